@@ -1,0 +1,145 @@
+/* See base.h. */
+#include "base/base.h"
+
+#include <glib/gi18n-lib.h>
+#include <string.h>
+
+GQuark hl_error_quark(void)
+{
+    return g_quark_from_static_string("hl-error-quark");
+}
+
+bool hl_fail_memory(GError **error)
+{
+    g_set_error_literal(error, HL_ERROR, HL_ERROR_LIMIT, _("There is not enough memory."));
+    return false;
+}
+
+bool hl_vector_grow(HlVector *vector, size_t item_size)
+{
+    if (vector->capacity >= HL_MAX_ROWS)
+        return false;
+    uint32_t capacity = MIN(MAX(vector->capacity * 2, 4), HL_MAX_ROWS);
+    void *data = g_try_realloc_n(vector->data, capacity, item_size);
+    if (!data)
+        return false;
+    vector->data = data;
+    vector->capacity = capacity;
+    return true;
+}
+
+void hl_vector_clear(HlVector *vector)
+{
+    g_free(vector->data);
+    *vector = (HlVector){0};
+}
+
+static inline void gather(char *to, const char *from, size_t item_size, const uint32_t *order,
+                          uint32_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        memcpy(to + i * item_size, from + order[i] * item_size, item_size);
+}
+
+bool hl_vector_permute(HlVector *vector, size_t item_size, const uint32_t *order)
+{
+    char *sorted = g_try_malloc_n((size_t)vector->count + 1, item_size);
+    if (!sorted)
+        return false;
+    /* A constant size turns each memcpy() into one move. */
+    if (item_size == 8)
+        gather(sorted, vector->data, 8, order, vector->count);
+    else if (item_size == 4)
+        gather(sorted, vector->data, 4, order, vector->count);
+    else
+        gather(sorted, vector->data, item_size, order, vector->count);
+    g_free(vector->data);
+    vector->data = sorted;
+    vector->capacity = vector->count;
+    return true;
+}
+
+static uint32_t end_of_run(const int64_t *keys, const uint32_t *order, uint32_t at, uint32_t count)
+{
+    while (at + 1 < count && keys[order[at]] <= keys[order[at + 1]])
+        at++;
+    return MIN(at + 1, count);
+}
+
+/* Merges neighbouring runs in pairs, and returns how many runs that made. */
+static uint32_t merge_runs(const int64_t *keys, const uint32_t *from, uint32_t *to, uint32_t count)
+{
+    uint32_t runs = 0;
+    for (uint32_t out = 0; out < count; runs++) {
+        uint32_t left = out;
+        uint32_t middle = end_of_run(keys, from, left, count);
+        uint32_t end = end_of_run(keys, from, middle, count);
+        uint32_t right = middle;
+        while (left < middle && right < end)
+            to[out++] = keys[from[right]] < keys[from[left]] ? from[right++] : from[left++];
+        while (left < middle)
+            to[out++] = from[left++];
+        while (right < end)
+            to[out++] = from[right++];
+    }
+    return runs;
+}
+
+uint32_t *hl_sort_order(const int64_t *keys, uint32_t count)
+{
+    g_autofree uint32_t *order = HL_TRY_ZEROES(uint32_t, count);
+    g_autofree uint32_t *spare = HL_TRY_ZEROES(uint32_t, count);
+    if (!order || !spare)
+        return NULL;
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = i;
+    while (merge_runs(keys, order, spare, count) > 1) {
+        uint32_t *merged = spare;
+        spare = order;
+        order = merged;
+    }
+    return g_steal_pointer(&spare);
+}
+
+struct HlStrings {
+    GStringChunk *chunk;
+    GHashTable *set;
+};
+
+HlStrings *hl_strings_new(void)
+{
+    HlStrings *strings = g_new(HlStrings, 1);
+    strings->chunk = g_string_chunk_new(4096);
+    strings->set = g_hash_table_new(g_str_hash, g_str_equal);
+    return strings;
+}
+
+void hl_strings_free(HlStrings *strings)
+{
+    g_string_chunk_free(strings->chunk);
+    g_hash_table_unref(strings->set);
+    g_free(strings);
+}
+
+const char *hl_strings_add(HlStrings *strings, const char *text)
+{
+    if (!text)
+        return NULL;
+    char *stored = g_hash_table_lookup(strings->set, text);
+    if (stored)
+        return stored;
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    stored = g_hash_table_lookup(strings->set, valid);
+    if (!stored) {
+        stored = g_string_chunk_insert(strings->chunk, valid);
+        g_hash_table_add(strings->set, stored);
+    }
+    return stored;
+}
+
+void hl_struct_copy(void *copy, size_t size, const void *original)
+{
+    memset(copy, 0, size);
+    memcpy(copy, original, MIN(size, *(const size_t *)original));
+    *(size_t *)copy = size;
+}

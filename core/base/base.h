@@ -1,0 +1,63 @@
+/* Small tools that the rest of core shares: columns that grow without aborting, a stable sort,
+ * a pool of strings, and copies of structs that start with their size. */
+#pragma once
+
+#include <hotloupe/types.h>
+
+/* No table has more rows, which leaves the top ids free for special meanings. */
+#define HL_MAX_ROWS (UINT32_MAX / 2)
+
+/* An array that reports a lack of memory. All zeroes is an empty one. */
+typedef struct {
+    void *data;
+    uint32_t count;
+    uint32_t capacity;
+} HlVector;
+
+bool hl_vector_grow(HlVector *vector, size_t item_size);
+void hl_vector_clear(HlVector *vector);
+
+/* Makes room for one more item and returns it uninitialised, or NULL. */
+static inline void *hl_vector_push(HlVector *vector, size_t item_size)
+{
+    if (G_UNLIKELY(vector->count == vector->capacity) && !hl_vector_grow(vector, item_size))
+        return NULL;
+    return (char *)vector->data + item_size * vector->count++;
+}
+
+#define HL_PUSH(vector, Type) ((Type *)hl_vector_push(vector, sizeof(Type)))
+#define HL_AT(vector, Type, index) (((Type *)(vector)->data)[index])
+
+/* An uninitialised or a zeroed array, or NULL for lack of memory. A count of 0 is no failure. */
+#define HL_TRY_ARRAY(Type, count) g_try_new(Type, (size_t)(count) + 1)
+#define HL_TRY_ZEROES(Type, count) g_try_new0(Type, (size_t)(count) + 1)
+
+/* Sets `error` to the message for a lack of memory, and returns false. */
+bool hl_fail_memory(GError **error);
+
+/* Negative, zero or positive, for comparison functions. */
+#define HL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* The indices of `keys` in ascending order, equal keys keeping theirs; NULL for lack of memory.
+ * Fastest when the keys are a few ascending runs, as per-CPU buffers are. */
+uint32_t *hl_sort_order(const int64_t *keys, uint32_t count);
+
+/* Rearranges a vector so that item i is the old item order[i]. */
+bool hl_vector_permute(HlVector *vector, size_t item_size, const uint32_t *order);
+
+/* Valid UTF-8 strings, each stored once, so that equal strings have equal pointers. Not locked. */
+typedef struct HlStrings HlStrings;
+
+HlStrings *hl_strings_new(void);
+void hl_strings_free(HlStrings *strings);
+
+/* NULL stays NULL. */
+const char *hl_strings_add(HlStrings *strings, const char *text);
+
+/* Copies a struct that starts with its size into this release's version of it. */
+void hl_struct_copy(void *copy, size_t size, const void *original);
+
+static inline uint64_t hl_hash_mix(uint64_t value)
+{
+    return value * UINT64_C(0x9e3779b97f4a7c15);
+}

@@ -1,0 +1,77 @@
+/* See trie.h. */
+#include "base/trie.h"
+
+/* Row 0 is never hashed, so a zeroed slot is free. */
+struct HlTrieBranch {
+    HlTrieRow path;
+    uint32_t row;
+};
+typedef struct HlTrieBranch Branch;
+
+enum {
+    FIRST_BRANCH_BITS = 10
+};
+
+static Branch *find_slot(Branch *slots, int bits, HlTrieRow path)
+{
+    size_t mask = ((size_t)1 << bits) - 1;
+    size_t at = hl_hash_mix((uint64_t)path.key << 32 | path.parent) >> (64 - bits);
+    while (slots[at].row &&
+           (slots[at].path.parent != path.parent || slots[at].path.key != path.key))
+        at = (at + 1) & mask;
+    return &slots[at];
+}
+
+static bool make_room(HlTrie *trie)
+{
+    size_t capacity = trie->branches ? (size_t)1 << trie->branch_bits : 0;
+    if (trie->n_branches * 2 < capacity)
+        return true;
+    int bits = MAX(trie->branch_bits + 1, FIRST_BRANCH_BITS);
+    Branch *slots = g_try_new0(Branch, (size_t)1 << bits);
+    if (!slots)
+        return false;
+    for (size_t i = 0; i < capacity; i++) {
+        if (trie->branches[i].row)
+            *find_slot(slots, bits, trie->branches[i].path) = trie->branches[i];
+    }
+    g_free(trie->branches);
+    trie->branches = slots;
+    trie->branch_bits = bits;
+    return true;
+}
+
+static uint32_t append(HlTrie *trie, HlTrieRow path)
+{
+    HlTrieRow *row = HL_PUSH(&trie->rows, HlTrieRow);
+    if (!row) {
+        trie->failed = true;
+        return HL_NONE;
+    }
+    *row = path;
+    return trie->rows.count - 1;
+}
+
+uint32_t hl_trie_branch(HlTrie *trie, uint32_t parent, uint32_t key)
+{
+    HlTrieRow path = {parent, key};
+    if (trie->failed)
+        return HL_NONE;
+    if (parent + 1 == trie->rows.count)
+        return append(trie, path);
+    if (!make_room(trie)) {
+        trie->failed = true;
+        return HL_NONE;
+    }
+    Branch *slot = find_slot(trie->branches, trie->branch_bits, path);
+    if (!slot->row) {
+        *slot = (Branch){path, append(trie, path)};
+        trie->n_branches++;
+    }
+    return slot->row;
+}
+
+void hl_trie_seal(HlTrie *trie)
+{
+    g_clear_pointer(&trie->branches, g_free);
+}

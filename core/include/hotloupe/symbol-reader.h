@@ -1,0 +1,68 @@
+/* How a plugin gives names to a module's addresses.
+ *
+ * Core offers each module that has unnamed frames to the readers in turn, on worker threads and
+ * several modules at once. One opened module is used by one thread at a time. */
+#pragma once
+
+#include <hotloupe/profile.h>
+
+G_BEGIN_DECLS
+
+/* The search for one module's files, and the record of where it looked. */
+typedef struct HlSymbolSearch HlSymbolSearch;
+
+typedef enum {
+    HL_PLACE_USED,
+    HL_PLACE_ABSENT,
+    HL_PLACE_MISMATCH, /* it belongs to another build */
+    HL_PLACE_UNUSABLE, /* unreadable, damaged, or without names */
+} HlPlaceOutcome;
+
+HL_API const HlModule *hl_symbol_search_get_module(HlSymbolSearch *search);
+
+/* Folders to search besides a format's usual places: the user's, then the trace's own. */
+HL_API const char *const *hl_symbol_search_get_folders(HlSymbolSearch *search);
+
+HL_API GCancellable *hl_symbol_search_get_cancellable(HlSymbolSearch *search);
+
+/* Records a place that was tried. `reason` is a translated sentence, or NULL if the outcome says
+ * it all. For a mismatch it gives both ids. */
+HL_API void hl_symbol_search_report(HlSymbolSearch *search, const char *place,
+                                    HlPlaceOutcome outcome, const char *reason);
+
+/* A batch of addresses to name. */
+typedef struct HlLookup HlLookup;
+
+typedef struct {
+    size_t size;
+    const char *name;            /* mangled or not; NULL if only the function's bounds are known */
+    uint64_t start;              /* the address of a function that has no name */
+    const char *file;            /* the place in this function that is running, or that makes */
+    uint32_t line;               /*   the call which was inlined; NULL and 0 if unknown */
+    const char *definition_file; /* where the function is defined; NULL and 0 if unknown */
+    uint32_t definition_line;
+} HlSymbol;
+
+/* Ascending and distinct, of the module's HlAddressKind. Return addresses are already moved back
+ * into their call instruction. */
+HL_API const uint64_t *hl_lookup_get_addresses(HlLookup *lookup, uint32_t *count);
+
+/* Appends a link to the chain of the address at `index`: first the function that holds the code,
+ * then each inlined one, innermost last. Addresses may be served in any order. Text is copied. */
+HL_API void hl_lookup_add(HlLookup *lookup, uint32_t index, const HlSymbol *symbol);
+
+typedef struct {
+    size_t size;
+    const char *id;
+
+    /* Finds the module's files and returns the reader's own state, or NULL if it found none or the
+     * module is not of its kind. It must never accept a file of another build. */
+    void *(*open)(HlSymbolSearch *search);
+
+    /* Names the addresses that it can, and leaves the rest. */
+    void (*resolve)(void *state, HlLookup *lookup, GCancellable *cancellable);
+
+    void (*close)(void *state);
+} HlSymbolReader;
+
+G_END_DECLS

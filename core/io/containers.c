@@ -1,0 +1,241 @@
+/* Unwraps what a trace may come in: gzip, xz, zstd, bzip2 and zip through libarchive, and text with
+ * a byte-order mark through GCharsetConverter. Each is known by its magic number alone. */
+#include "io/source-private.h"
+
+#include <archive.h>
+#include <archive_entry.h>
+#include <glib/gi18n-lib.h>
+#include <string.h>
+
+enum {
+    MAX_LAYERS = 4,
+    MAX_MEMBERS = 100000,
+    PIECE = 256 << 10,
+};
+
+#define MAGIC(text) text, sizeof text - 1
+
+static const struct {
+    const char *magic;
+    size_t length;
+    int (*add_filter)(struct archive *archive);
+    const char *charset;
+} wrappers[] = {
+    {MAGIC("\x1f\x8b\x08"), archive_read_support_filter_gzip, NULL},
+    {MAGIC("\xfd\x37\x7a\x58\x5a\x00"), archive_read_support_filter_xz, NULL},
+    {MAGIC("\x28\xb5\x2f\xfd"), archive_read_support_filter_zstd, NULL},
+    {MAGIC("BZh91AY&SY"), archive_read_support_filter_bzip2, NULL},
+    {MAGIC("\xef\xbb\xbf"), NULL, "UTF-8"},
+    {MAGIC("\xff\xfe"), NULL, "UTF-16LE"},
+    {MAGIC("\xfe\xff"), NULL, "UTF-16BE"},
+};
+
+/* Reads a source from front to back, for a decoder. */
+typedef struct {
+    HlSource *source;
+    uint64_t offset;
+    struct archive *archive;
+    GError *error; /* of the source, which libarchive cannot carry */
+    uint8_t piece[PIECE];
+} Reader;
+
+static Reader *reader_new(HlSource *source, uint64_t offset)
+{
+    Reader *reader = g_new0(Reader, 1);
+    reader->source = hl_source_ref(source);
+    reader->offset = offset;
+    return reader;
+}
+
+static void reader_free(void *data)
+{
+    Reader *reader = data;
+    archive_read_free(reader->archive);
+    g_clear_error(&reader->error);
+    hl_source_unref(reader->source);
+    g_free(reader);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reader, reader_free)
+
+static gssize read_plain(void *data, void *buffer, size_t size, GError **error)
+{
+    Reader *reader = data;
+    int64_t got = hl_source_read(reader->source, reader->offset, buffer, size, error);
+    reader->offset += (uint64_t)MAX(got, 0);
+    return (gssize)got;
+}
+
+static la_ssize_t feed_archive(struct archive *archive, void *data, const void **buffer)
+{
+    Reader *reader = data;
+    *buffer = reader->piece;
+    return reader->error ? -1 : read_plain(reader, reader->piece, PIECE, &reader->error);
+}
+
+static la_int64_t seek_archive(struct archive *archive, void *data, la_int64_t offset, int whence)
+{
+    Reader *reader = data;
+    int64_t base = whence == SEEK_CUR ? (int64_t)reader->offset : 0;
+    if (whence == SEEK_END)
+        base = reader->error ? -1 : hl_source_measure(reader->source, &reader->error);
+    if (base < 0 || offset < -base || offset > INT64_MAX - base)
+        return ARCHIVE_FATAL;
+    reader->offset = (uint64_t)(base + offset);
+    return base + offset;
+}
+
+static void *fail_archive(Reader *reader, GError **error)
+{
+    const char *detail = archive_error_string(reader->archive);
+    if (reader->error)
+        g_propagate_error(error, g_error_copy(reader->error));
+    else
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                    _("Its compressed data is damaged or cut short (%s)."),
+                    detail ? detail : _("no detail"));
+    return NULL;
+}
+
+static gssize read_unpacked(void *data, void *buffer, size_t size, GError **error)
+{
+    Reader *reader = data;
+    /* A read that fails drops what it had already decoded, so ask for one block at a time. */
+    la_ssize_t got = archive_read_data(reader->archive, buffer, MIN(size, 64 << 10));
+    if (got < 0)
+        fail_archive(reader, error);
+    return MAX(got, -1);
+}
+
+static HlSource *open_entry(Reader *reader, const char *name, GError **error)
+{
+    g_autoptr(GInputStream) feed = hl_callback_stream_new(read_unpacked, reader, reader_free);
+    return hl_source_new_decoded(reader->source, name, feed, error);
+}
+
+static HlSource *decompress(HlSource *source, int (*add_filter)(struct archive *), GError **error)
+{
+    g_autoptr(Reader) reader = reader_new(source, 0);
+    struct archive_entry *entry = NULL;
+    reader->archive = archive_read_new();
+    add_filter(reader->archive);
+    archive_read_support_format_raw(reader->archive);
+    archive_read_support_format_empty(reader->archive);
+    if (archive_read_open(reader->archive, reader, NULL, feed_archive, NULL) != ARCHIVE_OK)
+        return fail_archive(reader, error);
+    int status = archive_read_next_header(reader->archive, &entry);
+    if (status == ARCHIVE_EOF) {
+        g_autoptr(GInputStream) nothing = g_memory_input_stream_new();
+        return hl_source_new_decoded(source, source->name, nothing, error);
+    }
+    if (status != ARCHIVE_OK)
+        return fail_archive(reader, error);
+    return open_entry(g_steal_pointer(&reader), source->name, error);
+}
+
+static HlSource *convert(HlSource *source, size_t mark_length, const char *charset, GError **error)
+{
+    g_autoptr(GCharsetConverter) converter = g_charset_converter_new("UTF-8", charset, error);
+    if (!converter)
+        return NULL;
+    g_charset_converter_set_use_fallback(converter, TRUE);
+    g_autoptr(GInputStream) raw =
+        hl_callback_stream_new(read_plain, reader_new(source, mark_length), reader_free);
+    g_autoptr(GInputStream) text = g_converter_input_stream_new(raw, G_CONVERTER(converter));
+    return hl_source_new_decoded(source, source->name, text, error);
+}
+
+HlSource *hl_source_unwrap(HlSource *source, GError **error)
+{
+    g_autoptr(HlSource) layer = hl_source_ref(source);
+    for (int depth = 0; depth <= MAX_LAYERS; depth++) {
+        char head[16];
+        int64_t length = hl_source_read(layer, 0, head, sizeof head, error);
+        if (length < 0)
+            return NULL;
+        size_t i = 0;
+        while (i < G_N_ELEMENTS(wrappers) &&
+               ((size_t)length < wrappers[i].length ||
+                memcmp(head, wrappers[i].magic, wrappers[i].length) != 0))
+            i++;
+        if (i == G_N_ELEMENTS(wrappers))
+            return g_steal_pointer(&layer);
+
+        g_autoptr(HlSource) outer = g_steal_pointer(&layer);
+        layer = wrappers[i].charset ? convert(outer, wrappers[i].length, wrappers[i].charset, error)
+                                    : decompress(outer, wrappers[i].add_filter, error);
+        if (!layer)
+            return NULL;
+    }
+    g_set_error(error, HL_ERROR, HL_ERROR_LIMIT,
+                _("It is packed in more than %d layers, which is the limit."), MAX_LAYERS);
+    return NULL;
+}
+
+bool hl_zip_detect(const uint8_t *head, size_t length)
+{
+    return length >= 4 && memcmp(head, "PK\x03\x04", 4) == 0;
+}
+
+static Reader *open_zip(HlSource *zip, GError **error)
+{
+    g_autoptr(Reader) reader = reader_new(zip, 0);
+    reader->archive = archive_read_new();
+    archive_read_support_format_zip(reader->archive);
+    archive_read_set_seek_callback(reader->archive, seek_archive);
+    if (archive_read_open(reader->archive, reader, NULL, feed_archive, NULL) != ARCHIVE_OK)
+        return fail_archive(reader, error);
+    return g_steal_pointer(&reader);
+}
+
+/* Steps to the next file and returns its name, or NULL at the end or at damage. */
+static char *next_member(Reader *reader)
+{
+    struct archive_entry *entry = NULL;
+    for (int status; (status = archive_read_next_header(reader->archive, &entry)) != ARCHIVE_EOF &&
+                     status >= ARCHIVE_WARN;) {
+        const char *name = archive_entry_pathname(entry);
+        if (archive_entry_filetype(entry) == AE_IFREG)
+            return g_strdelimit(g_utf8_make_valid(name ? name : "?", -1), "\\", '/');
+    }
+    return NULL;
+}
+
+GStrv hl_zip_list(HlSource *zip, GError **error)
+{
+    g_autoptr(Reader) reader = open_zip(zip, error);
+    if (!reader)
+        return NULL;
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    for (int count = 0; count <= MAX_MEMBERS; count++) {
+        g_autofree char *name = next_member(reader);
+        if (!name)
+            return reader->error ? fail_archive(reader, error) : g_strv_builder_end(names);
+        g_strv_builder_add(names, name);
+    }
+    g_set_error(error, HL_ERROR, HL_ERROR_LIMIT,
+                _("The archive holds more than %d files, which is the limit."), MAX_MEMBERS);
+    return NULL;
+}
+
+HlSource *hl_zip_open(HlSource *zip, const char *member, GError **error)
+{
+    g_autoptr(Reader) reader = open_zip(zip, error);
+    if (!reader)
+        return NULL;
+    for (;;) {
+        g_autofree char *name = next_member(reader);
+        if (!name)
+            break;
+        if (g_str_equal(name, member)) {
+            HlSource *source = open_entry(g_steal_pointer(&reader), name, error);
+            if (source)
+                source->is_member = true;
+            return source;
+        }
+    }
+    if (reader->error)
+        return fail_archive(reader, error);
+    g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("There is no such file."));
+    return NULL;
+}

@@ -1,0 +1,52 @@
+/* What the files of io/ and the loader know about a source beyond its public face. */
+#pragma once
+
+#include <hotloupe-host/load.h>
+
+/* Refuses a small file that unpacks without end: see docs/formats.md. */
+#define HL_MAX_EXPANSION 2000
+#define HL_EXPANSION_ALLOWANCE (256 << 20)
+
+struct HlSource {
+    char *name;
+    char *path;      /* NULL unless it is a file */
+    HlSource *outer; /* what it was unpacked from, or NULL */
+    bool is_member;  /* `outer` is a zip archive */
+    GCancellable *cancellable;
+    HlProgress *progress; /* of the outermost source; may be NULL */
+    int states_progress;  /* the importer reports progress itself */
+
+    GMutex lock;
+    GInputStream *input; /* seekable; holds `size` bytes */
+    uint64_t size;
+
+    /* Data that can be read only once, from a pipe or a decoder, is copied to a temporary file as
+     * far as reads have needed it. `input` then reads that file. */
+    GInputStream *feed; /* NULL once it has ended */
+    GFileIOStream *spool;
+    GFile *spool_file;
+    char *feed_damage; /* why a decoder stopped before the end, or NULL */
+};
+
+/* Opens what the user named, which may be a pipe or "-". */
+HlSource *hl_source_open_trace(const char *path, HlProgress *progress, GCancellable *cancellable,
+                               GError **error);
+
+/* A source of what `feed` yields, which is decoded from `outer`. A feed reports damaged data as
+ * G_IO_ERROR_INVALID_DATA or G_IO_ERROR_PARTIAL_INPUT. */
+HlSource *hl_source_new_decoded(HlSource *outer, const char *name, GInputStream *feed,
+                                GError **error);
+
+/* Why some layer ended early, or NULL. */
+const char *hl_source_get_damage(HlSource *source);
+
+/* Strips compression and a byte-order mark. Returns a new reference, perhaps to `source`. */
+HlSource *hl_source_unwrap(HlSource *source, GError **error);
+
+bool hl_zip_detect(const uint8_t *head, size_t length);
+GStrv hl_zip_list(HlSource *zip, GError **error);
+HlSource *hl_zip_open(HlSource *zip, const char *member, GError **error);
+
+/* A stream that calls `read` for its bytes, and `destroy` at its end. */
+typedef gssize (*HlReadFunc)(void *data, void *buffer, size_t size, GError **error);
+GInputStream *hl_callback_stream_new(HlReadFunc read, void *data, GDestroyNotify destroy);

@@ -1,0 +1,63 @@
+core_sources = files(
+  'base/base.c',
+  'base/install.c',
+  'base/trie.c',
+  'io/callback-stream.c',
+  'io/containers.c',
+  'io/line-reader.c',
+  'io/source.c',
+  'model/address-space.c',
+  'model/builder-finish.c',
+  'model/builder-frames.c',
+  'model/builder-tasks.c',
+  'model/builder.c',
+  'model/categories.c',
+  'model/profile.c',
+  'model/stack-queue.c',
+  'plugin/load.c',
+  'plugin/registry.c',
+  'symbols/demangle.c',
+  'symbols/findings.c',
+  'symbols/overlay.c',
+  'symbols/symbolizer.c',
+)
+
+core_include = include_directories('include')
+public_deps = [dependency('gio-2.0', version: '>= 2.74'), dependency('pangocairo'), libm]
+
+libhotloupe = shared_library(
+  'hotloupe-1',
+  core_sources,
+  c_args: [
+    '-DHL_BUILDING_CORE',
+    '-DHL_LIBRARY_TO_DATA="@0@"'.format(library_to_prefix / data_dir),
+    '-DHL_LIBRARY_TO_LOCALE="@0@"'.format(library_to_prefix / get_option('localedir')),
+    '-DHL_LIBRARY_TO_PLUGINS="@0@"'.format(library_to_prefix / plugin_dir),
+  ],
+  # Calls within the library bind to it directly, and libiberty's symbols stay inside.
+  link_args: cc.get_supported_link_arguments('-Wl,-Bsymbolic-functions', '-Wl,--exclude-libs,ALL'),
+  dependencies: [
+    public_deps,
+    dependency('gmodule-no-export-2.0'),
+    dependency(is_windows ? 'gio-windows-2.0' : 'gio-unix-2.0'),
+    dependency('libarchive'),
+    is_windows ? [] : dependency('dl'),
+    cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
+  ],
+  include_directories: core_include,
+  gnu_symbol_visibility: 'hidden',
+  soversion: 0,
+  install: true,
+)
+
+hotloupe_dep = declare_dependency(
+  link_with: libhotloupe,
+  include_directories: core_include,
+  dependencies: public_deps,
+)
+
+configure_file(
+  input: 'uninstalled.ini.in',
+  output: 'uninstalled.ini',
+  configuration: {'source': meson.project_source_root().replace('\\', '/')},
+)

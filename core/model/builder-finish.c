@@ -1,0 +1,114 @@
+/* Freezes what a builder collected: sorts by time, moves the start of the trace to zero, and points
+ * the public rows at their columns. */
+#include "model/builder-private.h"
+
+static void shift_times(const HlBuilder *builder, HlVector *times)
+{
+    int64_t *time_ns = times->data;
+    for (uint32_t i = 0; i < times->count; i++)
+        time_ns[i] = builder->timeless ? 0 : time_ns[i] - builder->first_ns;
+}
+
+static int64_t shift_within_trace(const HlBuilder *builder, int64_t time_ns)
+{
+    if (builder->timeless || time_ns <= builder->first_ns)
+        return 0;
+    return time_ns > builder->last_ns ? builder->profile->duration_ns : time_ns - builder->first_ns;
+}
+
+static void shift_range(const HlBuilder *builder, HlTimeRange *range)
+{
+    range->start_ns = shift_within_trace(builder, range->start_ns);
+    range->end_ns = MAX(range->start_ns, shift_within_trace(builder, range->end_ns));
+}
+
+static bool finish_metric(const HlBuilder *builder, HlMetricStore *store, const HlVector *stack_ids)
+{
+    uint32_t count = store->time_ns.count;
+    HlStackId *stack = store->stack.data;
+    for (uint32_t i = 0; i < count; i++)
+        stack[i] = HL_AT(stack_ids, HlStackId, stack[i]);
+    shift_times(builder, &store->time_ns);
+
+    g_autofree uint32_t *order = hl_sort_order(store->time_ns.data, count);
+    if (!order || !hl_vector_permute(&store->time_ns, sizeof(int64_t), order) ||
+        !hl_vector_permute(&store->thread, sizeof(HlThreadId), order) ||
+        !hl_vector_permute(&store->stack, sizeof(HlStackId), order) ||
+        !hl_vector_permute(&store->weight, sizeof(int64_t), order) ||
+        !hl_vector_permute(&store->cpu, sizeof(uint16_t), order))
+        return false;
+    store->metric.count = count;
+    store->metric.time_ns = store->time_ns.data;
+    store->metric.thread = store->thread.data;
+    store->metric.stack = store->stack.data;
+    store->metric.weight = store->weight.data;
+    store->metric.cpu = store->cpu.data;
+    return true;
+}
+
+static bool finish_counter(const HlBuilder *builder, HlCounterStore *store)
+{
+    shift_times(builder, &store->time_ns);
+    g_autofree uint32_t *order = hl_sort_order(store->time_ns.data, store->time_ns.count);
+    if (!order || !hl_vector_permute(&store->time_ns, sizeof(int64_t), order) ||
+        !hl_vector_permute(&store->value, sizeof(int64_t), order))
+        return false;
+    store->counter.count = store->time_ns.count;
+    store->counter.time_ns = store->time_ns.data;
+    store->counter.value = store->value.data;
+    return true;
+}
+
+static bool finish_markers(const HlBuilder *builder)
+{
+    HlProfile *profile = builder->profile;
+    g_autofree int64_t *starts = HL_TRY_ZEROES(int64_t, profile->markers.count);
+    if (!starts)
+        return false;
+    uint32_t next_field = 0;
+    for (HlMarkerId id = 0; id < profile->markers.count; id++) {
+        HlMarker *marker = &HL_AT(&profile->markers, HlMarker, id);
+        if (marker->n_fields > 0)
+            marker->fields = &HL_AT(&profile->fields, HlField, next_field);
+        next_field += marker->n_fields;
+        shift_range(builder, &marker->time);
+        starts[id] = marker->time.start_ns;
+    }
+    g_autofree uint32_t *order = hl_sort_order(starts, profile->markers.count);
+    return order && hl_vector_permute(&profile->markers, sizeof(HlMarker), order);
+}
+
+static bool finish_tables(HlBuilder *builder)
+{
+    HlProfile *profile = builder->profile;
+    HlVector stack_ids = {0};
+    bool done = hl_stack_queue_finish(builder->stack_queue, &profile->stacks, &stack_ids);
+    for (HlMetricId id = 0; done && id < profile->metrics.count; id++)
+        done = finish_metric(builder, &HL_AT(&profile->metrics, HlMetricStore, id), &stack_ids);
+    hl_vector_clear(&stack_ids);
+
+    for (HlCounterId id = 0; done && id < profile->counters.count; id++)
+        done = finish_counter(builder, &HL_AT(&profile->counters, HlCounterStore, id));
+    for (HlProcessId id = 0; id < profile->processes.count; id++)
+        shift_range(builder, &HL_AT(&profile->processes, HlProcess, id).lifetime);
+    for (HlThreadId id = 0; id < profile->threads.count; id++)
+        shift_range(builder, &HL_AT(&profile->threads, HlThread, id).lifetime);
+    return done && finish_markers(builder);
+}
+
+HlProfile *hl_builder_finish(HlBuilder *builder, GError **error)
+{
+    HlProfile *profile = builder->profile;
+    if (profile->metrics.count == 0)
+        hl_builder_add_metric(builder, "samples", HL_UNIT_COUNT, false);
+    if (!hl_builder_check(builder, error))
+        return NULL;
+
+    builder->timeless |= builder->first_ns > builder->last_ns;
+    profile->duration_ns = builder->timeless ? 0 : builder->last_ns - builder->first_ns + 1;
+    if (!finish_tables(builder)) {
+        hl_fail_memory(error);
+        return NULL;
+    }
+    return hl_profile_ref(profile);
+}

@@ -1,0 +1,49 @@
+/* The state of a builder, shared by the files that implement it. */
+#pragma once
+
+#include "model/address-space.h"
+#include "model/profile-private.h"
+#include "model/stack-queue.h"
+
+#include <hotloupe-host/load.h>
+
+struct HlBuilder {
+    HlProfile *profile;
+    GError *error; /* the first failure */
+
+    bool timeless;
+    int64_t first_ns;
+    int64_t last_ns;
+
+    GHashTable *process_owners; /* OS id -> the rows that had it */
+    GHashTable *thread_owners;
+    GHashTable *module_ids;
+    GHashTable *frame_ids;
+    GHashTable *category_ids;
+    GHashTable *metric_names; /* name -> the last number appended to it */
+
+    HlVector spaces; /* HlAddressSpace, one for each process */
+    HlAddressSpace kernel_space;
+    struct HlResolvedSet *resolved; /* a cache, or NULL */
+
+    HlStackQueue *stack_queue;
+    uint32_t n_stack_handles;
+    HlStackHandle no_stack; /* HL_NONE until a sample needs it */
+};
+
+void hl_builder_fail(HlBuilder *builder, HlError code, const char *message);
+
+/* Whether `id` is below `count`. If not, the builder fails. */
+bool hl_builder_check_id(HlBuilder *builder, uint32_t id, uint32_t count);
+
+/* Appends a copy of `row` and returns its id. HL_NONE means that the builder failed. */
+uint32_t hl_builder_append(HlBuilder *builder, HlVector *table, const void *row, size_t size);
+
+static inline const char *hl_builder_intern(HlBuilder *builder, const char *text)
+{
+    return hl_strings_add(builder->profile->strings, text);
+}
+
+GHashTable *hl_owners_new(void);
+GHashTable *hl_frame_ids_new(void);
+void hl_builder_clear_spaces(HlBuilder *builder);

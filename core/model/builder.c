@@ -1,0 +1,258 @@
+/* The builder's life, its failed state, and the tables that have a time axis. */
+#include "model/builder-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <string.h>
+
+/* Any two times within this bound can be subtracted. */
+#define MAX_TIME ((INT64_C(1) << 62) - 1)
+
+enum {
+    MAX_STACK_FRAMES = 16 << 20
+};
+
+HlBuilder *hl_builder_new(const char *format, const char *path)
+{
+    HlBuilder *builder = g_new0(HlBuilder, 1);
+    builder->profile = hl_profile_new(format, path);
+    builder->first_ns = HL_TIME_MAX;
+    builder->last_ns = HL_TIME_MIN;
+    builder->process_owners = hl_owners_new();
+    builder->thread_owners = hl_owners_new();
+    builder->module_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    builder->frame_ids = hl_frame_ids_new();
+    builder->category_ids = g_hash_table_new(NULL, NULL);
+    builder->metric_names = g_hash_table_new(NULL, NULL);
+    builder->stack_queue = hl_stack_queue_new();
+    builder->no_stack = HL_NONE;
+    return builder;
+}
+
+void hl_builder_free(HlBuilder *builder)
+{
+    hl_stack_queue_free(builder->stack_queue);
+    hl_builder_clear_spaces(builder);
+    g_hash_table_unref(builder->process_owners);
+    g_hash_table_unref(builder->thread_owners);
+    g_hash_table_unref(builder->module_ids);
+    g_hash_table_unref(builder->frame_ids);
+    g_hash_table_unref(builder->category_ids);
+    g_hash_table_unref(builder->metric_names);
+    g_clear_error(&builder->error);
+    hl_profile_unref(builder->profile);
+    g_free(builder);
+}
+
+void hl_builder_fail(HlBuilder *builder, HlError code, const char *message)
+{
+    if (!builder->error)
+        builder->error = g_error_new_literal(HL_ERROR, (int)code, message);
+}
+
+static void fail_memory(HlBuilder *builder)
+{
+    if (!builder->error)
+        hl_fail_memory(&builder->error);
+}
+
+bool hl_builder_check(HlBuilder *builder, GError **error)
+{
+    if (builder->error)
+        g_propagate_error(error, g_error_copy(builder->error));
+    return !builder->error;
+}
+
+bool hl_builder_check_id(HlBuilder *builder, uint32_t id, uint32_t count)
+{
+    if (G_UNLIKELY(id >= count))
+        hl_builder_fail(builder, HL_ERROR_DAMAGED,
+                        _("It refers to a thread, frame or other entry that it does not hold."));
+    return id < count;
+}
+
+uint32_t hl_builder_append(HlBuilder *builder, HlVector *table, const void *row, size_t size)
+{
+    void *slot = hl_vector_push(table, size);
+    if (G_UNLIKELY(!slot)) {
+        fail_memory(builder);
+        return HL_NONE;
+    }
+    memcpy(slot, row, size);
+    return table->count - 1;
+}
+
+#define APPEND(builder, table, value) hl_builder_append(builder, table, &(value), sizeof(value))
+
+void hl_builder_set_timeless(HlBuilder *builder)
+{
+    builder->timeless = true;
+}
+
+void hl_builder_include_time(HlBuilder *builder, int64_t time_ns)
+{
+    if (G_UNLIKELY(time_ns < -MAX_TIME || time_ns > MAX_TIME))
+        hl_builder_fail(builder, HL_ERROR_DAMAGED, _("It holds an impossible time stamp."));
+    builder->first_ns = MIN(builder->first_ns, time_ns);
+    builder->last_ns = MAX(builder->last_ns, time_ns);
+}
+
+static const char *intern_or_empty(HlBuilder *builder, const char *text)
+{
+    return hl_builder_intern(builder, text ? text : "");
+}
+
+void hl_builder_add_note(HlBuilder *builder, const HlNote *note)
+{
+    HlNote row;
+    hl_struct_copy(&row, sizeof row, note);
+    row.kind = intern_or_empty(builder, row.kind);
+    row.title = intern_or_empty(builder, row.title);
+    row.cause = intern_or_empty(builder, row.cause);
+    row.remedy = hl_builder_intern(builder, row.remedy);
+    row.share = row.share > 0 ? MIN(row.share, 1) : 0;
+    APPEND(builder, &builder->profile->notes, row);
+}
+
+HlCategoryId hl_builder_add_category(HlBuilder *builder, const char *name)
+{
+    name = intern_or_empty(builder, name);
+    HlCategoryId id = GPOINTER_TO_UINT(g_hash_table_lookup(builder->category_ids, name));
+    if (id == HL_CATEGORY_DEFAULT &&
+        APPEND(builder, &builder->profile->categories, name) != HL_NONE) {
+        id = hl_profile_count_categories(builder->profile) - 1;
+        g_hash_table_insert(builder->category_ids, (void *)name, GUINT_TO_POINTER(id));
+    }
+    return id;
+}
+
+HlStackHandle hl_builder_add_stack(HlBuilder *builder, HlStackHandle parent,
+                                   const HlFrameId *frames, size_t count, HlStackOrder order)
+{
+    if (parent != HL_NONE && !hl_builder_check_id(builder, parent, builder->n_stack_handles))
+        return HL_NONE;
+    if (count == 0)
+        return parent;
+    if (count > MAX_STACK_FRAMES || builder->n_stack_handles == HL_MAX_ROWS) {
+        hl_builder_fail(builder, HL_ERROR_LIMIT,
+                        _("It has a stack of more than 16 million frames, or more than 2 billion "
+                          "stacks, which are the limits."));
+        return HL_NONE;
+    }
+    HlFrameId *restrict copy = hl_stack_queue_add(builder->stack_queue, parent, (uint32_t)count);
+    HlFrameId highest = 0;
+    for (size_t i = 0; i < count; i++) {
+        copy[i] = frames[order == HL_LEAF_FIRST ? count - 1 - i : i];
+        highest = MAX(highest, copy[i]);
+    }
+    hl_builder_check_id(builder, highest, builder->profile->frames.count);
+    return builder->n_stack_handles++;
+}
+
+static const char *claim_metric_name(HlBuilder *builder, const char *wanted)
+{
+    const char *name = wanted;
+    unsigned number = GPOINTER_TO_UINT(g_hash_table_lookup(builder->metric_names, wanted));
+    while (g_hash_table_contains(builder->metric_names, name)) {
+        g_autofree char *numbered = g_strdup_printf("%s-%u", wanted, ++number);
+        name = hl_builder_intern(builder, numbered);
+    }
+    g_hash_table_insert(builder->metric_names, (void *)wanted, GUINT_TO_POINTER(number));
+    g_hash_table_insert(builder->metric_names, (void *)name, GUINT_TO_POINTER(1));
+    return name;
+}
+
+HlMetricId hl_builder_add_metric(HlBuilder *builder, const char *name, HlUnit unit,
+                                 bool is_cpu_time)
+{
+    hl_builder_check_id(builder, unit, HL_UNIT_BYTES + 1);
+    HlMetricStore store = {.metric = {
+                               .size = sizeof(HlMetric),
+                               .name = claim_metric_name(builder, intern_or_empty(builder, name)),
+                               .unit = unit,
+                               .is_cpu_time = is_cpu_time,
+                           }};
+    return APPEND(builder, &builder->profile->metrics, store);
+}
+
+static HlStackHandle get_no_stack(HlBuilder *builder)
+{
+    if (builder->no_stack == HL_NONE) {
+        HlFrame frame = {.size = sizeof frame, .module = HL_NONE, .flags = HL_FRAME_NO_STACK};
+        HlFrameId id = hl_builder_add_frame(builder, &frame);
+        builder->no_stack = hl_builder_add_stack(builder, HL_NONE, &id, 1, HL_ROOT_FIRST);
+    }
+    return builder->no_stack;
+}
+
+void hl_builder_add_sample(HlBuilder *builder, HlMetricId metric, int64_t time_ns,
+                           HlThreadId thread, uint32_t cpu, HlStackHandle stack, int64_t weight)
+{
+    HlProfile *profile = builder->profile;
+    if (stack == HL_NONE)
+        stack = get_no_stack(builder);
+    if (builder->error || !hl_builder_check_id(builder, metric, profile->metrics.count) ||
+        !hl_builder_check_id(builder, thread, profile->threads.count) ||
+        !hl_builder_check_id(builder, stack, builder->n_stack_handles))
+        return;
+
+    HlMetricStore *store = &HL_AT(&profile->metrics, HlMetricStore, metric);
+    if (weight < 0 || weight > INT64_MAX - store->metric.total_weight) {
+        hl_builder_fail(builder, HL_ERROR_DAMAGED,
+                        _("Its samples have weights that are negative or too large to add up."));
+        return;
+    }
+    uint16_t short_cpu = (uint16_t)MIN(cpu, HL_CPU_UNKNOWN);
+    store->metric.total_weight += weight;
+    hl_builder_include_time(builder, time_ns);
+    APPEND(builder, &store->time_ns, time_ns);
+    APPEND(builder, &store->thread, thread);
+    APPEND(builder, &store->stack, stack);
+    APPEND(builder, &store->weight, weight);
+    APPEND(builder, &store->cpu, short_cpu);
+}
+
+void hl_builder_add_marker(HlBuilder *builder, const HlMarker *marker)
+{
+    HlProfile *profile = builder->profile;
+    HlMarker row;
+    hl_struct_copy(&row, sizeof row, marker);
+    hl_builder_check_id(builder, row.thread, profile->threads.count);
+    hl_builder_check_id(builder, row.category, hl_profile_count_categories(profile));
+    row.time.end_ns = MAX(row.time.end_ns, row.time.start_ns);
+    hl_builder_include_time(builder, row.time.start_ns);
+    hl_builder_include_time(builder, row.time.end_ns);
+    for (uint32_t i = 0; i < row.n_fields; i++) {
+        HlField field = {intern_or_empty(builder, row.fields[i].key),
+                         intern_or_empty(builder, row.fields[i].value)};
+        APPEND(builder, &profile->fields, field);
+    }
+    row.name = intern_or_empty(builder, row.name);
+    row.fields = NULL;
+    APPEND(builder, &profile->markers, row);
+}
+
+HlCounterId hl_builder_add_counter(HlBuilder *builder, HlProcessId process, const char *name,
+                                   HlUnit unit)
+{
+    hl_builder_check_id(builder, unit, HL_UNIT_BYTES + 1);
+    if (process != HL_NONE)
+        hl_builder_check_id(builder, process, builder->profile->processes.count);
+    HlCounterStore store = {.counter = {
+                                .size = sizeof(HlCounter),
+                                .name = intern_or_empty(builder, name),
+                                .unit = unit,
+                                .process = process,
+                            }};
+    return APPEND(builder, &builder->profile->counters, store);
+}
+
+void hl_builder_add_counter_value(HlBuilder *builder, HlCounterId counter, int64_t time_ns,
+                                  int64_t value)
+{
+    if (!hl_builder_check_id(builder, counter, builder->profile->counters.count))
+        return;
+    HlCounterStore *store = &HL_AT(&builder->profile->counters, HlCounterStore, counter);
+    hl_builder_include_time(builder, time_ns);
+    APPEND(builder, &store->time_ns, time_ns);
+    APPEND(builder, &store->value, value);
+}

@@ -1,0 +1,138 @@
+/* The life of a profile, and reading its tables. */
+#include "model/profile-private.h"
+
+#include <glib/gi18n-lib.h>
+
+HlProfile *hl_profile_new(const char *format, const char *path)
+{
+    HlProfile *profile = g_atomic_rc_box_new0(HlProfile);
+    profile->strings = hl_strings_new();
+    profile->format = hl_strings_add(profile->strings, format);
+    profile->path = g_strdup(path);
+    return profile;
+}
+
+static void profile_clear(void *data)
+{
+    HlProfile *profile = data;
+    for (uint32_t i = 0; i < profile->metrics.count; i++) {
+        HlMetricStore *store = &HL_AT(&profile->metrics, HlMetricStore, i);
+        hl_vector_clear(&store->time_ns);
+        hl_vector_clear(&store->thread);
+        hl_vector_clear(&store->stack);
+        hl_vector_clear(&store->weight);
+        hl_vector_clear(&store->cpu);
+    }
+    for (uint32_t i = 0; i < profile->counters.count; i++) {
+        HlCounterStore *store = &HL_AT(&profile->counters, HlCounterStore, i);
+        hl_vector_clear(&store->time_ns);
+        hl_vector_clear(&store->value);
+    }
+    HlVector *tables[] = {&profile->processes,  &profile->threads, &profile->modules,
+                          &profile->frames,     &profile->stacks,  &profile->metrics,
+                          &profile->markers,    &profile->fields,  &profile->counters,
+                          &profile->categories, &profile->notes};
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        hl_vector_clear(tables[i]);
+    hl_strings_free(profile->strings);
+    g_free(profile->path);
+}
+
+HlProfile *hl_profile_ref(HlProfile *profile)
+{
+    return g_atomic_rc_box_acquire(profile);
+}
+
+void hl_profile_unref(HlProfile *profile)
+{
+    g_atomic_rc_box_release_full(profile, profile_clear);
+}
+
+const char *hl_profile_get_format(const HlProfile *profile)
+{
+    return profile->format;
+}
+
+const char *hl_profile_get_path(const HlProfile *profile)
+{
+    return profile->path;
+}
+
+int64_t hl_profile_get_duration(const HlProfile *profile)
+{
+    return profile->duration_ns;
+}
+
+/* Defines hl_profile_count_TABLE() and hl_profile_get_ROW(). A `Store` starts with its `Row`. */
+#define DEFINE_TABLE(table, row, Row, Store)                                                       \
+    uint32_t hl_profile_count_##table(const HlProfile *profile)                                    \
+    {                                                                                              \
+        return profile->table.count;                                                               \
+    }                                                                                              \
+    const Row *hl_profile_get_##row(const HlProfile *profile, uint32_t id)                         \
+    {                                                                                              \
+        g_return_val_if_fail(id < profile->table.count, NULL);                                     \
+        return (const Row *)&HL_AT(&profile->table, Store, id);                                    \
+    }
+
+DEFINE_TABLE(processes, process, HlProcess, HlProcess)
+DEFINE_TABLE(threads, thread, HlThread, HlThread)
+DEFINE_TABLE(modules, module, HlModule, HlModule)
+DEFINE_TABLE(frames, frame, HlFrame, HlFrame)
+DEFINE_TABLE(metrics, metric, HlMetric, HlMetricStore)
+DEFINE_TABLE(markers, marker, HlMarker, HlMarker)
+DEFINE_TABLE(counters, counter, HlCounter, HlCounterStore)
+DEFINE_TABLE(notes, note, HlNote, HlNote)
+
+uint32_t hl_profile_count_stacks(const HlProfile *profile)
+{
+    return profile->stacks.count;
+}
+
+const HlStack *hl_profile_get_stacks(const HlProfile *profile)
+{
+    return profile->stacks.data;
+}
+
+HlMetricId hl_profile_get_default_metric(const HlProfile *profile)
+{
+    HlMetricId first_with_samples = HL_NONE;
+    for (HlMetricId id = 0; id < profile->metrics.count; id++) {
+        const HlMetric *metric = hl_profile_get_metric(profile, id);
+        if (metric->count > 0 && metric->is_cpu_time)
+            return id;
+        if (metric->count > 0 && first_with_samples == HL_NONE)
+            first_with_samples = id;
+    }
+    return first_with_samples == HL_NONE ? 0 : first_with_samples;
+}
+
+uint32_t hl_profile_count_categories(const HlProfile *profile)
+{
+    return HL_N_BUILT_IN_CATEGORIES + profile->categories.count;
+}
+
+const char *hl_profile_get_category_name(const HlProfile *profile, HlCategoryId id)
+{
+    static const char *const names[HL_N_BUILT_IN_CATEGORIES] = {
+        N_("Other"),   N_("Application"), N_("Library"), N_("System"),  N_("Kernel"),
+        N_("Managed"), N_("GC"),          N_("JIT"),     N_("Runtime"),
+    };
+    g_return_val_if_fail(id < hl_profile_count_categories(profile), "");
+    if (id < HL_N_BUILT_IN_CATEGORIES)
+        return _(names[id]);
+    return HL_AT(&profile->categories, const char *, id - HL_N_BUILT_IN_CATEGORIES);
+}
+
+uint32_t hl_times_bisect(const int64_t *times, uint32_t count, int64_t time_ns)
+{
+    uint32_t low = 0;
+    for (uint32_t high = count; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        if (times[middle] < time_ns)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -1,0 +1,127 @@
+/* See stack-queue.h. A few batches circle between the two threads, which bounds the memory. */
+#include "model/stack-queue.h"
+
+#include "base/trie.h"
+
+enum {
+    BATCH_WORDS = 32 << 10,
+    N_BATCHES = 8,
+    HEADER_WORDS = 2, /* each stack is its parent's handle, its count, then its frames */
+};
+
+G_STATIC_ASSERT(sizeof(HlStack) == sizeof(HlTrieRow));
+
+typedef struct {
+    uint32_t *words;
+    size_t count;
+    size_t capacity;
+    bool is_last;
+} Batch;
+
+struct HlStackQueue {
+    Batch batches[N_BATCHES];
+    Batch *filling;
+    GAsyncQueue *full;
+    GAsyncQueue *empty;
+    GThread *thread;
+
+    /* The thread's own, until it has ended. */
+    HlTrie trie;
+    HlVector ids;
+};
+
+static void merge_batch(HlStackQueue *queue, const Batch *batch)
+{
+    const uint32_t *word = batch->words;
+    while (word < batch->words + batch->count && !queue->trie.failed) {
+        HlStackId stack = word[0] == HL_NONE ? HL_NONE : HL_AT(&queue->ids, HlStackId, word[0]);
+        const uint32_t *end = word + HEADER_WORDS + word[1];
+        for (word += HEADER_WORDS; word < end; word++)
+            stack = hl_trie_step(&queue->trie, stack, *word);
+        HlStackId *id = HL_PUSH(&queue->ids, HlStackId);
+        if (id)
+            *id = stack;
+        else
+            queue->trie.failed = true;
+    }
+}
+
+static void *merge_batches(void *data)
+{
+    HlStackQueue *queue = data;
+    for (bool done = false; !done;) {
+        Batch *batch = g_async_queue_pop(queue->full);
+        merge_batch(queue, batch);
+        done = batch->is_last;
+        batch->count = 0;
+        g_async_queue_push(queue->empty, batch);
+    }
+    hl_trie_seal(&queue->trie);
+    return NULL;
+}
+
+HlStackQueue *hl_stack_queue_new(void)
+{
+    HlStackQueue *queue = g_new0(HlStackQueue, 1);
+    queue->full = g_async_queue_new();
+    queue->empty = g_async_queue_new();
+    for (int i = 0; i < N_BATCHES; i++) {
+        queue->batches[i].words = g_new(uint32_t, BATCH_WORDS);
+        queue->batches[i].capacity = BATCH_WORDS;
+        g_async_queue_push(queue->empty, &queue->batches[i]);
+    }
+    queue->filling = g_async_queue_pop(queue->empty);
+    queue->thread = g_thread_new("hl-stacks", merge_batches, queue);
+    return queue;
+}
+
+HlFrameId *hl_stack_queue_add(HlStackQueue *queue, HlStackHandle parent, uint32_t count)
+{
+    size_t needed = (size_t)count + HEADER_WORDS;
+    Batch *batch = queue->filling;
+    if (batch->count + needed > batch->capacity) {
+        g_async_queue_push(queue->full, batch);
+        batch = queue->filling = g_async_queue_pop(queue->empty);
+        if (needed > batch->capacity) {
+            batch->words = g_renew(uint32_t, batch->words, needed);
+            batch->capacity = needed;
+        }
+    }
+    uint32_t *words = batch->words + batch->count;
+    batch->count += needed;
+    words[0] = parent;
+    words[1] = count;
+    return words + HEADER_WORDS;
+}
+
+static void stop(HlStackQueue *queue)
+{
+    if (!queue->thread)
+        return;
+    queue->filling->is_last = true;
+    g_async_queue_push(queue->full, queue->filling);
+    g_thread_join(g_steal_pointer(&queue->thread));
+}
+
+bool hl_stack_queue_finish(HlStackQueue *queue, HlVector *stacks, HlVector *ids)
+{
+    stop(queue);
+    if (queue->trie.failed)
+        return false;
+    *stacks = queue->trie.rows;
+    *ids = queue->ids;
+    queue->trie.rows = queue->ids = (HlVector){0};
+    return true;
+}
+
+void hl_stack_queue_free(HlStackQueue *queue)
+{
+    stop(queue);
+    for (int i = 0; i < N_BATCHES; i++)
+        g_free(queue->batches[i].words);
+    g_async_queue_unref(queue->full);
+    g_async_queue_unref(queue->empty);
+    hl_vector_clear(&queue->trie.rows);
+    hl_vector_clear(&queue->ids);
+    g_free(queue);
+}

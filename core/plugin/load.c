@@ -1,0 +1,145 @@
+/* Opens a trace: unwraps it, asks each importer whether it knows the content, and runs the best. */
+#include "io/source-private.h"
+
+#include <glib/gi18n-lib.h>
+
+/* Members of an archive are probed in order until one is certain, or this many have been. */
+enum {
+    MAX_PROBED_MEMBERS = 256
+};
+
+typedef struct {
+    HlSource *source;
+    const HlImporter *importer;
+    int score;
+    bool is_empty;
+    bool is_zip;
+} Choice;
+
+/* Unwraps `packed` and makes it the choice if some importer scores it higher than the last. */
+static bool consider(const HlRegistry *registry, HlSource *packed, Choice *choice, GError **error)
+{
+    g_autoptr(HlSource) source = hl_source_unwrap(packed, error);
+    g_autofree uint8_t *head = g_malloc0(HL_PROBE_BYTES + 1);
+    int64_t length = source ? hl_source_read(source, 0, head, HL_PROBE_BYTES, error) : -1;
+    if (length < 0)
+        return false;
+    if (!choice->source) {
+        choice->source = hl_source_ref(source);
+        choice->is_empty = length == 0;
+        choice->is_zip = hl_zip_detect(head, (size_t)length);
+        if (choice->is_empty || choice->is_zip)
+            return true;
+    }
+
+    const GPtrArray *parts = hl_registry_get_parts(registry, HL_PART_IMPORTER);
+    for (guint i = 0; i < parts->len && length > 0; i++) {
+        const HlImporter *importer = ((const HlPart *)parts->pdata[i])->importer;
+        int score = 2 * (int)importer->probe(head, (size_t)length);
+        score += score > 0 && hl_patterns_match(importer->patterns, source->name);
+        if (score > choice->score) {
+            hl_source_unref(choice->source);
+            choice->source = hl_source_ref(source);
+            choice->importer = importer;
+            choice->score = score;
+        }
+    }
+    return true;
+}
+
+static bool consider_members(const HlRegistry *registry, Choice *choice, GError **error)
+{
+    g_autoptr(HlSource) zip = hl_source_ref(choice->source);
+    g_auto(GStrv) names = hl_zip_list(zip, error);
+    for (int i = 0; names && names[i] && i < MAX_PROBED_MEMBERS; i++) {
+        g_autoptr(HlSource) member = hl_zip_open(zip, names[i], error);
+        if (!member || !consider(registry, member, choice, error))
+            return false;
+        if (choice->score >= 2 * HL_PROBE_CERTAIN)
+            break;
+    }
+    return names != NULL;
+}
+
+static void explain_no_importer(const HlRegistry *registry, const Choice *choice, GError **error)
+{
+    g_autoptr(GString) formats = g_string_new(NULL);
+    const GPtrArray *parts = hl_registry_get_parts(registry, HL_PART_IMPORTER);
+    for (guint i = 0; i < parts->len; i++) {
+        const HlPart *part = parts->pdata[i];
+        g_string_append_printf(formats, "%s%s", i ? ", " : "",
+                               hl_plugin_translate(part->plugin, part->importer->name));
+    }
+    const char *damage = hl_source_get_damage(choice->source);
+    if (damage)
+        g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED, damage);
+    else if (choice->is_empty)
+        g_set_error_literal(error, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT, _("The file is empty."));
+    else if (parts->len == 0)
+        g_set_error_literal(error, HL_ERROR, HL_ERROR_PLUGIN,
+                            _("No importer plugin is installed."));
+    else
+        g_set_error(error, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT,
+                    choice->is_zip
+                        ? _("The archive holds no profile in a format that Hotloupe reads (%s).")
+                        : _("It is not a profile in a format that Hotloupe reads (%s)."),
+                    formats->str);
+}
+
+static HlProfile *import(const Choice *choice, const char *path, GError **error)
+{
+    g_autoptr(HlBuilder) builder = hl_builder_new(choice->importer->id, path);
+    g_autoptr(GError) cause = NULL;
+    if (!choice->importer->read(choice->source, builder, &cause)) {
+        if (cause)
+            g_propagate_error(error, g_steal_pointer(&cause));
+        else
+            g_set_error_literal(error, HL_ERROR, HL_ERROR_PLUGIN,
+                                _("Its importer failed without a reason."));
+        return NULL;
+    }
+    const char *damage = hl_source_get_damage(choice->source);
+    if (damage) {
+        hl_builder_add_note(
+            builder,
+            &(HlNote){
+                .size = sizeof(HlNote),
+                .kind = "cut-short",
+                .title = _("The file could not be unpacked to its end"),
+                .cause = damage,
+                .remedy =
+                    _("What came before the damage is shown. Copy the file again for the rest."),
+            });
+    }
+    return hl_builder_finish(builder, error);
+}
+
+static HlProfile *load(const HlRegistry *registry, HlSource *file, GError **error)
+{
+    Choice choice = {0};
+    HlProfile *profile = NULL;
+    if (consider(registry, file, &choice, error) &&
+        (!choice.is_zip || consider_members(registry, &choice, error))) {
+        if (choice.importer)
+            profile = import(&choice, file->path, error);
+        else
+            explain_no_importer(registry, &choice, error);
+    }
+    g_clear_pointer(&choice.source, hl_source_unref);
+    return profile;
+}
+
+HlProfile *hl_load_profile(const HlRegistry *registry, const char *path, HlProgress *progress,
+                           GCancellable *cancellable, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(HlSource) file = hl_source_open_trace(path, progress, cancellable, &cause);
+    HlProfile *profile = file ? load(registry, file, &cause) : NULL;
+    if (!profile) {
+        g_autofree char *name = g_filename_display_name(path);
+        /* Translators: a file's name, then a sentence that gives the cause. */
+        g_set_error(error, cause->domain, cause->code, _("Cannot open “%s”: %s"), name,
+                    cause->message);
+    }
+    return profile;
+}

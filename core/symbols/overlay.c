@@ -1,0 +1,226 @@
+/* Makes an HlSymbols from the trace's own names and the readers' findings so far.
+ *
+ * The symbolizer numbers functions once and for all, and owns every string. An overlay holds a copy
+ * of the function table as it then stood, and keeps the symbolizer alive. */
+#include "symbols/demangle.h"
+#include "symbols/symbols-private.h"
+
+#include <inttypes.h>
+
+struct HlSymbols {
+    HlSymbolizer *symbolizer;
+    GArray *functions;           /* HlFunction */
+    GArray *locations;           /* HlLocation, frame after frame */
+    uint32_t *chain_starts;      /* for each frame, and one past the last */
+    const HlFindings **findings; /* for each module, or NULL */
+};
+
+typedef struct {
+    HlModuleId module;
+    const char *name; /* interned */
+} FunctionKey;
+
+static guint hash_key(const void *data)
+{
+    const FunctionKey *key = data;
+    return (guint)(hl_hash_mix(hl_hash_mix((uintptr_t)key->name) + key->module) >> 32);
+}
+
+static gboolean equal_keys(const void *left, const void *right)
+{
+    const FunctionKey *a = left;
+    const FunctionKey *b = right;
+    return a->module == b->module && a->name == b->name;
+}
+
+GHashTable *hl_function_ids_new(void)
+{
+    return g_hash_table_new_full(hash_key, equal_keys, g_free, NULL);
+}
+
+static HlCategoryId get_category(const HlProfile *profile, const HlFrame *frame)
+{
+    if (frame->category != HL_CATEGORY_DEFAULT)
+        return frame->category;
+    if (frame->module != HL_NONE)
+        return hl_profile_get_module(profile, frame->module)->category;
+    return frame->name ? HL_CATEGORY_APPLICATION : HL_CATEGORY_DEFAULT;
+}
+
+static void add_location(HlSymbols *symbols, const HlFrame *frame, const HlSymbol *symbol,
+                         HlFunctionFlags flags)
+{
+    HlSymbolizer *self = symbols->symbolizer;
+    FunctionKey key = {frame->module, hl_strings_add(self->strings, symbol->name)};
+    void *id = NULL;
+    if (!g_hash_table_lookup_extended(self->function_ids, &key, NULL, &id)) {
+        HlFunction added = {.size = sizeof added,
+                            .name = key.name,
+                            .module = key.module,
+                            .category = get_category(self->profile, frame),
+                            .flags = flags};
+        id = GUINT_TO_POINTER(self->functions->len);
+        g_array_append_val(self->functions, added);
+        g_hash_table_insert(self->function_ids, g_memdup2(&key, sizeof key), id);
+    }
+    HlFunction *function = &g_array_index(self->functions, HlFunction, GPOINTER_TO_UINT(id));
+    if (!(flags & HL_FUNCTION_INLINED))
+        function->flags &= ~HL_FUNCTION_INLINED;
+    if (!function->file) {
+        function->file = symbol->definition_file;
+        function->line = symbol->definition_line;
+    }
+    HlLocation location = {GPOINTER_TO_UINT(id), symbol->line, symbol->file};
+    g_array_append_val(symbols->locations, location);
+}
+
+static void add_named_frame(HlSymbols *symbols, const HlFrame *frame)
+{
+    HlSymbolizer *self = symbols->symbolizer;
+    const char *name = g_hash_table_lookup(self->demangled, frame->name);
+    if (!name) {
+        g_autofree char *demangled = hl_demangle(frame->name);
+        name = demangled ? hl_strings_add(self->strings, demangled) : frame->name;
+        g_hash_table_insert(self->demangled, (void *)frame->name, (void *)name);
+    }
+    HlSymbol symbol = {
+        .name = name, .file = frame->file, .line = frame->line, .definition_file = frame->file};
+    add_location(symbols, frame, &symbol,
+                 frame->flags & HL_FRAME_INLINED ? HL_FUNCTION_INLINED : 0);
+}
+
+/* The made-up names are the same in every language, since scripts and exports see them. `bounds` is
+ * a function that a reader knows without its name, or NULL. */
+static void add_unnamed_frame(HlSymbols *symbols, const HlFrame *frame, const HlSymbol *bounds)
+{
+    HlSymbol symbol = bounds ? *bounds : (HlSymbol){.file = frame->file, .line = frame->line};
+    HlFunctionFlags flags = HL_FUNCTION_UNNAMED;
+    g_autofree char *name = NULL;
+    if (frame->flags & HL_FRAME_CUT) {
+        symbol.name = "[cut stack]";
+        flags = HL_FUNCTION_CUT;
+    } else if (frame->flags & HL_FRAME_NO_STACK) {
+        symbol.name = "[no stack]";
+        flags = HL_FUNCTION_NO_STACK;
+    } else if (frame->module == HL_NONE) {
+        symbol.name = "[unknown]";
+    } else {
+        const char *module =
+            hl_profile_get_module(symbols->symbolizer->profile, frame->module)->name;
+        if (bounds)
+            name = g_strdup_printf("[%s+0x%" PRIx64 "]", module, bounds->start);
+        else if (module[0] != '[')
+            name = g_strconcat("[", module, "]", NULL);
+        symbol.name = name ? name : module;
+    }
+    add_location(symbols, frame, &symbol, flags);
+}
+
+static void add_frame(HlSymbols *symbols, const HlFrame *frame)
+{
+    HlSymbolizer *self = symbols->symbolizer;
+    if (frame->name) {
+        add_named_frame(symbols, frame);
+        return;
+    }
+    const HlLink *chain = NULL;
+    uint32_t count = 0;
+    if (hl_frame_needs_reader(self->profile, frame) && symbols->findings[frame->module])
+        chain = hl_findings_get_chain(symbols->findings[frame->module],
+                                      hl_frame_get_lookup_address(frame), &count);
+    if (chain && chain->symbol.name)
+        add_location(symbols, frame, &chain->symbol, 0);
+    else
+        add_unnamed_frame(symbols, frame, chain ? &chain->symbol : NULL);
+    for (uint32_t i = 1; chain && self->inlines && i < count; i++) {
+        if (chain[i].symbol.name)
+            add_location(symbols, frame, &chain[i].symbol, HL_FUNCTION_INLINED);
+    }
+}
+
+HlSymbols *hl_symbolizer_dup_symbols(HlSymbolizer *symbolizer)
+{
+    const HlProfile *profile = symbolizer->profile;
+    uint32_t n_frames = hl_profile_count_frames(profile);
+    uint32_t n_modules = hl_profile_count_modules(profile);
+    HlSymbols *symbols = g_atomic_rc_box_new0(HlSymbols);
+    symbols->symbolizer = hl_symbolizer_ref(symbolizer);
+    symbols->locations = g_array_sized_new(FALSE, FALSE, sizeof(HlLocation), n_frames);
+    symbols->chain_starts = g_new0(uint32_t, n_frames + 1);
+    symbols->findings = g_new0(const HlFindings *, n_modules + 1);
+
+    g_mutex_lock(&symbolizer->lock);
+    for (HlModuleId id = 0; id < n_modules; id++)
+        symbols->findings[id] = symbolizer->modules[id].findings;
+    g_mutex_unlock(&symbolizer->lock);
+
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbolizer->functions_lock);
+    for (HlFrameId id = 0; id < n_frames; id++) {
+        add_frame(symbols, hl_profile_get_frame(profile, id));
+        symbols->chain_starts[id + 1] = symbols->locations->len;
+    }
+    symbols->functions = g_array_copy(symbolizer->functions);
+    return symbols;
+}
+
+static void symbols_clear(void *data)
+{
+    HlSymbols *symbols = data;
+    g_array_unref(symbols->functions);
+    g_array_unref(symbols->locations);
+    g_free(symbols->chain_starts);
+    g_free(symbols->findings);
+    hl_symbolizer_unref(symbols->symbolizer);
+}
+
+HlSymbols *hl_symbols_ref(HlSymbols *symbols)
+{
+    return g_atomic_rc_box_acquire(symbols);
+}
+
+void hl_symbols_unref(HlSymbols *symbols)
+{
+    g_atomic_rc_box_release_full(symbols, symbols_clear);
+}
+
+HlProfile *hl_symbols_get_profile(const HlSymbols *symbols)
+{
+    return symbols->symbolizer->profile;
+}
+
+bool hl_symbols_hides_inlines(const HlSymbols *symbols)
+{
+    return !symbols->symbolizer->inlines;
+}
+
+uint32_t hl_symbols_count_functions(const HlSymbols *symbols)
+{
+    return symbols->functions->len;
+}
+
+const HlFunction *hl_symbols_get_function(const HlSymbols *symbols, HlFunctionId id)
+{
+    g_return_val_if_fail(id < symbols->functions->len, NULL);
+    return &g_array_index(symbols->functions, HlFunction, id);
+}
+
+const HlLocation *hl_symbols_get_chain(const HlSymbols *symbols, HlFrameId frame, uint32_t *count)
+{
+    *count = symbols->chain_starts[frame + 1] - symbols->chain_starts[frame];
+    return &g_array_index(symbols->locations, HlLocation, symbols->chain_starts[frame]);
+}
+
+HlSymbolState hl_symbols_get_state(const HlSymbols *symbols, HlModuleId module)
+{
+    if (!symbols->symbolizer->modules[module].addresses)
+        return symbols->symbolizer->modules[module].has_names ? HL_SYMBOLS_LOADED
+                                                              : HL_SYMBOLS_MISSING;
+    return symbols->findings[module] ? symbols->findings[module]->state : HL_SYMBOLS_PENDING;
+}
+
+const HlPlace *hl_symbols_get_places(const HlSymbols *symbols, HlModuleId module, uint32_t *count)
+{
+    const HlFindings *findings = symbols->findings[module];
+    *count = findings ? findings->places->len : 0;
+    return findings ? (const void *)findings->places->data : NULL;
+}

@@ -1,0 +1,23 @@
+test_env = environment()
+test_env.set('G_DEBUG', 'fatal-warnings')
+test_env.set('G_SLICE', 'always-malloc')
+test_env.set('LC_ALL', 'C.UTF-8')
+# Nothing of the user's own gets in, and no test reaches a symbol server.
+test_env.set('XDG_DATA_HOME', meson.current_build_dir() / 'no-data')
+test_env.set('HOTLOUPE_PLUGIN_PATH', '')
+test_env.set('DEBUGINFOD_URLS', '')
+test_env.set('_NT_SYMBOL_PATH', '')
+
+support_dep = declare_dependency(
+  link_with: static_library('support', 'support/support.c', dependencies: hotloupe_dep),
+  include_directories: 'support',
+  dependencies: hotloupe_dep,
+)
+
+# For test(NAME, PROGRAM, kwargs: c_test_options), where PROGRAM uses GLib's test framework.
+c_test_options = {'env': test_env, 'depends': plugins, 'protocol': 'tap', 'timeout': 120}
+
+subdir('core')
+subdir('importers')
+subdir('symbols')
+subdir('views')

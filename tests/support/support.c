@@ -1,0 +1,99 @@
+/* See support.h. */
+#include "support.h"
+
+#include <locale.h>
+#include <string.h>
+
+void test_init(int *argc, char ***argv)
+{
+    setlocale(LC_ALL, "");
+    g_test_init(argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+}
+
+const HlRegistry *test_registry(void)
+{
+    static HlRegistry *registry;
+    if (!registry) {
+        registry = hl_registry_new();
+        hl_registry_load_all(registry);
+    }
+    return registry;
+}
+
+char *test_write_file(const char *name, const void *data, gssize length)
+{
+    g_autoptr(GError) error = NULL;
+    char *path = g_build_filename(g_get_user_cache_dir(), name, NULL);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_mkdir_with_parents(folder, 0700);
+    g_file_set_contents_full(path, data, length, G_FILE_SET_CONTENTS_NONE, 0600, &error);
+    g_assert_no_error(error);
+    return path;
+}
+
+HlProfile *test_load(const void *data, gssize length, GError **error)
+{
+    g_autofree char *path = test_write_file("trace", data, length);
+    return hl_load_profile(test_registry(), path, NULL, NULL, error);
+}
+
+HlSymbols *test_symbolize(HlProfile *profile, bool use_readers)
+{
+    g_autoptr(HlSymbolizer) symbolizer = hl_symbolizer_new(profile, test_registry(), NULL, true);
+    if (use_readers)
+        hl_symbolizer_run(symbolizer, NULL);
+    return hl_symbolizer_dup_symbols(symbolizer);
+}
+
+static char *spell_stack(const HlSymbols *symbols, HlStackId stack)
+{
+    const HlStack *stacks = hl_profile_get_stacks(hl_symbols_get_profile(symbols));
+    GString *text = g_string_new(NULL);
+    for (; stack != HL_NONE; stack = stacks[stack].parent) {
+        uint32_t count = 0;
+        const HlLocation *chain = hl_symbols_get_chain(symbols, stacks[stack].frame, &count);
+        while (count-- > 0) {
+            g_string_prepend(text, text->len ? ";" : "");
+            g_string_prepend(text, hl_symbols_get_function(symbols, chain[count].function)->name);
+        }
+    }
+    return g_string_free(text, FALSE);
+}
+
+static int compare_keys(const void *a, const void *b, void *unused)
+{
+    return strcmp(a, b);
+}
+
+static gboolean print_line(void *stack, void *weight, void *text)
+{
+    g_string_append_printf(text, "%s %" G_GINT64_FORMAT "\n", (char *)stack, *(int64_t *)weight);
+    return FALSE;
+}
+
+char *test_walk_stacks(const HlSymbols *symbols, HlMetricId metric)
+{
+    const HlMetric *samples = hl_profile_get_metric(hl_symbols_get_profile(symbols), metric);
+    g_autoptr(GTree) sums = g_tree_new_full(compare_keys, NULL, g_free, g_free);
+    for (uint32_t i = 0; i < samples->count; i++) {
+        g_autofree char *stack = spell_stack(symbols, samples->stack[i]);
+        int64_t *sum = g_tree_lookup(sums, stack);
+        if (!sum) {
+            sum = g_new0(int64_t, 1);
+            g_tree_insert(sums, g_steal_pointer(&stack), sum);
+        }
+        *sum += samples->weight[i];
+    }
+    GString *text = g_string_new(NULL);
+    g_tree_foreach(sums, print_line, text);
+    return g_string_free(text, FALSE);
+}
+
+const HlNote *test_find_note(const HlProfile *profile, const char *kind)
+{
+    for (uint32_t i = 0; i < hl_profile_count_notes(profile); i++) {
+        if (g_str_equal(hl_profile_get_note(profile, i)->kind, kind))
+            return hl_profile_get_note(profile, i);
+    }
+    return NULL;
+}
