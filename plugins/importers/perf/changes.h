@@ -1,0 +1,44 @@
+/* The records that change tasks and address spaces. A file is per-CPU buffers laid end to end, so
+ * these are all collected, and put in order of time, before any is applied. */
+#pragma once
+
+#include "records.h"
+
+typedef struct {
+    int64_t time_ns;
+    uint32_t type; /* COMM, FORK, EXIT, KSYMBOL or MMAP, which stands for MMAP2 too */
+    uint16_t misc;
+    int32_t pid;
+    int32_t tid;
+    const char *name; /* of the thread, file or symbol */
+    union {
+        struct {
+            int32_t parent_pid;
+            int32_t parent_tid;
+            bool is_made_up; /* by perf, for a task that was already running */
+        };
+        struct {
+            uint64_t start;
+            uint64_t length;
+            uint64_t file_offset;
+            uint64_t inode;       /* or 0 */
+            const char *build_id; /* or NULL */
+            bool is_bpf;
+            bool is_removal;
+        };
+    };
+} PerfChange;
+
+typedef struct {
+    GArray *list; /* PerfChange */
+    GStringChunk *strings;
+} PerfChanges;
+
+void perf_changes_init(PerfChanges *changes);
+void perf_changes_clear(PerfChanges *changes);
+
+/* Takes a record of one of those types. False if it is too short. */
+bool perf_changes_add(PerfChanges *changes, const PerfRecord *record, int64_t time_ns);
+
+/* Changes of the same time keep their order. */
+void perf_changes_sort(PerfChanges *changes);

@@ -1,0 +1,128 @@
+/* Parses the features that matter to a profile: build ids, event names, the architecture, the
+ * command line and the wall clock. */
+#include "format.h"
+#include "recording.h"
+
+enum {
+    BUILD_ID_FIELD_BYTES = 24,
+    MAX_ARGUMENTS = 4096,
+};
+
+char *perf_dup_text(HlCursor cursor)
+{
+    const uint8_t *end = cursor.left > 0 ? memchr(cursor.at, 0, cursor.left) : NULL;
+    size_t length = end ? (size_t)(end - cursor.at) : cursor.left;
+    return length > 0 ? g_strndup((const char *)cursor.at, length) : g_strdup("");
+}
+
+/* A string has a length, which includes its padding. */
+static char *take_string(HlCursor *cursor)
+{
+    uint32_t length = hl_cursor_u32(cursor);
+    return perf_dup_text(hl_cursor_slice(cursor, length));
+}
+
+char *perf_spell_build_id(const uint8_t *bytes, size_t length)
+{
+    GString *hex = g_string_new(NULL);
+    bool is_zero = true;
+    for (size_t i = 0; i < MIN(length, PERF_BUILD_ID_BYTES); i++) {
+        g_string_append_printf(hex, "%02x", bytes[i]);
+        is_zero &= bytes[i] == 0;
+    }
+    return g_string_free(hex, is_zero);
+}
+
+void perf_recording_add_build_id(PerfRecording *recording, uint16_t misc, HlCursor body)
+{
+    PerfMode mode = misc & PERF_MISC_MODE;
+    hl_cursor_u32(&body); /* the machine's pid */
+    const uint8_t *field = hl_cursor_take(&body, BUILD_ID_FIELD_BYTES);
+    if (!field || mode == PERF_MODE_GUEST_KERNEL || mode == PERF_MODE_GUEST_USER)
+        return;
+    char *id = perf_spell_build_id(
+        field, misc & PERF_MISC_BUILD_ID_SIZE ? field[PERF_BUILD_ID_BYTES] : PERF_BUILD_ID_BYTES);
+    if (!id)
+        return;
+
+    /* Where perf found a vmlinux, it lists the kernel under that file's path. */
+    g_autofree char *path = perf_dup_text(body);
+    bool is_vmlinux = mode == PERF_MODE_KERNEL && strstr(path, "vmlinu") && !strstr(path, ".ko");
+    g_hash_table_insert(recording->build_ids, g_strdup(is_vmlinux ? PERF_KERNEL_NAME : path), id);
+}
+
+static void read_build_ids(PerfRecording *recording, HlCursor content)
+{
+    while (content.left > 0) {
+        hl_cursor_u32(&content); /* a record type */
+        uint16_t misc = hl_cursor_u16(&content);
+        uint64_t size = hl_cursor_u16(&content);
+        perf_recording_add_build_id(recording, misc,
+                                    hl_cursor_slice(&content, size - PERF_RECORD_HEADER_BYTES));
+    }
+}
+
+/* The feature holds what `uname -m` prints. */
+static void read_architecture(PerfRecording *recording, HlCursor content)
+{
+    static const char *const names[][2] = {
+        {"i?86", "x86"}, {"aarch64*", "arm64"}, {"armv*", "arm"}};
+    g_autofree char *machine = take_string(&content);
+    const char *name = *machine ? machine : NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (g_pattern_match_simple(names[i][0], machine))
+            name = names[i][1];
+    }
+    g_free(recording->architecture);
+    recording->architecture = g_strdup(name);
+}
+
+static void read_arguments(PerfRecording *recording, HlCursor content)
+{
+    uint32_t count = hl_cursor_u32(&content);
+    g_ptr_array_set_size(recording->arguments, 0);
+    for (uint32_t i = 0; i < MIN(count, MAX_ARGUMENTS) && content.left > 0; i++)
+        g_ptr_array_add(recording->arguments, take_string(&content));
+}
+
+static void read_event_names(PerfRecording *recording, HlCursor content)
+{
+    uint32_t count = hl_cursor_u32(&content);
+    uint32_t attribute_size = hl_cursor_u32(&content);
+    for (uint32_t i = 0; i < count && content.left > 0; i++) {
+        hl_cursor_take(&content, attribute_size);
+        uint64_t n_ids = hl_cursor_u32(&content);
+        g_autofree char *name = take_string(&content);
+        HlCursor ids = hl_cursor_slice(&content, n_ids * PERF_WORD_BYTES);
+        PerfEvent *event = n_ids > 0 ? perf_events_find(recording->events, hl_cursor_u64(&ids))
+                                     : perf_events_get(recording->events, i);
+        if (event && !content.failed)
+            perf_event_set_name(event, name);
+    }
+}
+
+static void read_wall_clock(PerfRecording *recording, HlCursor content)
+{
+    uint32_t version = hl_cursor_u32(&content);
+    hl_cursor_u32(&content); /* which clock */
+    recording->wall_clock_ns = hl_cursor_u64(&content);
+    recording->own_clock_ns = hl_cursor_u64(&content);
+    recording->has_wall_clock = version == 1 && !content.failed;
+}
+
+static void (*const readers[])(PerfRecording *, HlCursor) = {
+    [PERF_FEATURE_BUILD_ID] = read_build_ids,    [PERF_FEATURE_ARCH] = read_architecture,
+    [PERF_FEATURE_CMDLINE] = read_arguments,     [PERF_FEATURE_EVENT_DESC] = read_event_names,
+    [PERF_FEATURE_CLOCK_DATA] = read_wall_clock,
+};
+
+bool perf_feature_is_wanted(uint64_t feature)
+{
+    return feature < G_N_ELEMENTS(readers) && readers[feature];
+}
+
+void perf_recording_add_feature(PerfRecording *recording, uint64_t feature, HlCursor content)
+{
+    if (perf_feature_is_wanted(feature))
+        readers[feature](recording, content);
+}

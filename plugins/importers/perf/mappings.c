@@ -1,0 +1,207 @@
+/* See mappings.h. What a frame's address counts from, which the symbol readers rely on:
+ *
+ *     a file, [vdso]       the start of the file
+ *     anonymous memory     zero, as in the process's perf-PID.map
+ *     the kernel           its reference symbol, which cancels the random base of each boot
+ *     a loadable module    the start of its mapping
+ */
+#include "mappings.h"
+
+#include "format.h"
+
+#define DELETED_SUFFIX " (deleted)"
+#define NS_PER_SECOND UINT64_C(1000000000)
+
+static HlModuleId add_module(const PerfMappings *mappings, HlModule module)
+{
+    module.size = sizeof module;
+    module.architecture = mappings->recording->architecture;
+    module.recorded_at = mappings->recorded_at;
+    return hl_builder_add_module(mappings->builder, &module);
+}
+
+static void map(const PerfMappings *mappings, HlProcessId space, const PerfChange *change,
+                HlModuleId module, uint64_t offset)
+{
+    HlMapping mapping = {
+        .size = sizeof mapping,
+        .space = space,
+        .time_ns = change->time_ns,
+        .start = change->start,
+        .length = change->length,
+        .module = module,
+        .offset = offset,
+        .function = change->type == PERF_RECORD_KSYMBOL ? change->name : NULL,
+    };
+    hl_builder_map(mappings->builder, &mapping);
+}
+
+static const char *find_build_id(const PerfMappings *mappings, const PerfChange *change,
+                                 const char *listed_as)
+{
+    return change->build_id ? change->build_id
+                            : g_hash_table_lookup(mappings->recording->build_ids, listed_as);
+}
+
+static bool is_in_guest(const PerfChange *change)
+{
+    PerfMode mode = change->misc & PERF_MISC_MODE;
+    return mode == PERF_MODE_GUEST_KERNEL || mode == PERF_MODE_GUEST_USER;
+}
+
+static bool is_in_kernel(const PerfChange *change)
+{
+    return change->pid == -1 || (change->misc & PERF_MISC_MODE) == PERF_MODE_KERNEL;
+}
+
+/* The kernel's mapping is named after a symbol, whose address stands in for the file offset. A
+ * recorder that may not see kernel addresses writes zeros. */
+static bool locates_kernel(const PerfChange *change)
+{
+    return change->type == PERF_RECORD_MMAP && is_in_kernel(change) && !is_in_guest(change) &&
+           g_str_has_prefix(change->name, PERF_KERNEL_NAME) &&
+           change->name[strlen(PERF_KERNEL_NAME)] && change->file_offset != 0 &&
+           change->length != 0;
+}
+
+static void map_kernel(const PerfMappings *mappings, const PerfChange *change)
+{
+    HlModule module = {
+        .path = PERF_KERNEL_NAME,
+        .kind = HL_MODULE_KERNEL,
+        .address_kind = HL_ADDRESS_RELATIVE,
+        .anchor = change->name + strlen(PERF_KERNEL_NAME),
+        .build_id = find_build_id(mappings, change, PERF_KERNEL_NAME),
+    };
+    /* An older perf starts the mapping far below the kernel's code. */
+    PerfChange code = *change;
+    uint64_t anchor = change->file_offset;
+    if (anchor > code.start && anchor - code.start < code.length) {
+        code.length -= anchor - code.start;
+        code.start = anchor;
+    }
+    map(mappings, HL_KERNEL_SPACE, &code, add_module(mappings, module), code.start - anchor);
+}
+
+/* From "/lib/modules/…/snd-pcm.ko.xz" to "[snd_pcm]". */
+static char *name_kernel_module(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    const char *file = slash ? slash + 1 : path;
+    const char *ending = g_strrstr(file, ".ko");
+    if (!ending)
+        return g_strdup(file);
+    return g_strdelimit(g_strdup_printf("[%.*s]", (int)(ending - file), file), "-", '_');
+}
+
+static void map_kernel_module(const PerfMappings *mappings, const PerfChange *change)
+{
+    g_autofree char *name = name_kernel_module(change->name);
+    HlModule module = {
+        .path = change->name,
+        .name = name,
+        .kind = HL_MODULE_KERNEL,
+        .address_kind = HL_ADDRESS_RELATIVE,
+        .build_id = find_build_id(mappings, change, change->name),
+    };
+    map(mappings, HL_KERNEL_SPACE, change, add_module(mappings, module), 0);
+}
+
+static void map_kernel_symbol(const PerfMappings *mappings, const PerfChange *change)
+{
+    HlModule module = {.path = change->is_bpf ? "[bpf]" : "[trampolines]",
+                       .kind = HL_MODULE_KERNEL};
+    map(mappings, HL_KERNEL_SPACE, change,
+        change->is_removal ? HL_NONE : add_module(mappings, module), 0);
+}
+
+static bool is_anonymous(const char *name)
+{
+    static const char *const prefixes[] = {
+        "//anon", "/dev/zero", "/anon_hugepage", "/memfd:", "/SYSV", "[anon:", "[anon_shmem:",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+        if (g_str_has_prefix(name, prefixes[i]))
+            return true;
+    }
+    return !*name;
+}
+
+/* A 32-bit process on a 64-bit system has another vdso, which perf lists under another name. */
+static const char *get_vdso_listing(const PerfMappings *mappings, const PerfChange *change)
+{
+    const char *architecture = mappings->recording->architecture;
+    bool is_wide = architecture && strstr(architecture, "64");
+    return is_wide && change->start <= UINT32_MAX ? "[vdso32]" : "[vdso]";
+}
+
+static void map_user(const PerfMappings *mappings, const PerfChange *change)
+{
+    HlProcessId process = perf_tasks_find_process(mappings->tasks, change->pid, change->time_ns);
+    if (change->misc & PERF_MISC_MMAP_DATA) {
+        map(mappings, process, change, HL_NONE, 0);
+        return;
+    }
+
+    g_autofree char *path = NULL;
+    HlModule module = {.path = change->name};
+    uint64_t offset = 0;
+    if (is_anonymous(change->name)) {
+        module.path = path = g_strdup_printf("/tmp/perf-%d.map", change->pid);
+        module.kind = HL_MODULE_JIT;
+        module.address_kind = HL_ADDRESS_ABSOLUTE;
+        offset = change->start;
+    } else if (g_str_equal(change->name, "[vdso]")) {
+        module.address_kind = HL_ADDRESS_FILE_OFFSET;
+        module.build_id = find_build_id(mappings, change, get_vdso_listing(mappings, change));
+    } else if (change->name[0] != '[') {
+        module.path = path = g_strdup(change->name);
+        if (g_str_has_suffix(path, DELETED_SUFFIX))
+            path[strlen(path) - strlen(DELETED_SUFFIX)] = '\0';
+        module.address_kind = HL_ADDRESS_FILE_OFFSET;
+        module.build_id = find_build_id(mappings, change, change->name);
+        module.inode = change->inode;
+        offset = change->file_offset;
+    }
+    map(mappings, process, change, add_module(mappings, module), offset);
+}
+
+void perf_mappings_apply(const PerfMappings *mappings, const PerfChange *change)
+{
+    if (change->type == PERF_RECORD_KSYMBOL)
+        map_kernel_symbol(mappings, change);
+    else if (is_in_guest(change))
+        return;
+    else if (!is_in_kernel(change))
+        map_user(mappings, change);
+    else if (locates_kernel(change))
+        map_kernel(mappings, change);
+    else if (change->start != 0 && !g_str_has_prefix(change->name, PERF_KERNEL_NAME))
+        map_kernel_module(mappings, change);
+}
+
+/* The Unix second by which the last record had been written, or 0. */
+static int64_t find_end_of_recording(const PerfRecording *recording, const PerfSurvey *survey)
+{
+    if (!recording->has_wall_clock)
+        return 0;
+    uint64_t elapsed_ns =
+        MAX((uint64_t)survey->last_ns, recording->own_clock_ns) - recording->own_clock_ns;
+    return (int64_t)((recording->wall_clock_ns + elapsed_ns) / NS_PER_SECOND + 1);
+}
+
+void perf_mappings_init(PerfMappings *mappings, const PerfRecording *recording,
+                        const PerfSurvey *survey, PerfTasks *tasks, HlBuilder *builder)
+{
+    *mappings = (PerfMappings){recording, builder, tasks, find_end_of_recording(recording, survey)};
+    const GArray *changes = survey->changes.list;
+    for (guint i = 0; i < changes->len; i++) {
+        if (locates_kernel(&g_array_index(changes, PerfChange, i)))
+            return;
+    }
+    if (survey->has_kernel_samples) {
+        PerfChange everything = {.time_ns = HL_TIME_MIN, .length = UINT64_MAX};
+        HlModule module = {.path = PERF_KERNEL_NAME, .kind = HL_MODULE_KERNEL};
+        map(mappings, HL_KERNEL_SPACE, &everything, add_module(mappings, module), 0);
+    }
+}

@@ -1,0 +1,18 @@
+/* Turns MMAP and KSYMBOL records into the builder's modules and mappings. */
+#pragma once
+
+#include "survey.h"
+#include "tasks.h"
+
+typedef struct {
+    const PerfRecording *recording;
+    HlBuilder *builder;
+    PerfTasks *tasks;
+    int64_t recorded_at;
+} PerfMappings;
+
+/* If the kernel was sampled but cannot be located, this also gives it all kernel addresses. */
+void perf_mappings_init(PerfMappings *mappings, const PerfRecording *recording,
+                        const PerfSurvey *survey, PerfTasks *tasks, HlBuilder *builder);
+
+void perf_mappings_apply(const PerfMappings *mappings, const PerfChange *change);

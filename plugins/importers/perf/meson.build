@@ -1,0 +1,18 @@
+plugins += shared_library(
+  'perf',
+  'changes.c',
+  'events.c',
+  'features.c',
+  'fields.c',
+  'header.c',
+  'mappings.c',
+  'notes.c',
+  'plugin.c',
+  'records.c',
+  'samples.c',
+  'stacks.c',
+  'survey.c',
+  'tasks.c',
+  dependencies: [hotloupe_dep, dependency('libzstd')],
+  kwargs: plugin_options,
+)

@@ -1,0 +1,147 @@
+/* See notes.h. */
+#include "notes.h"
+
+#include <glib/gi18n-lib.h>
+
+static void add_note(HlBuilder *builder, const char *kind, double share, const char *title,
+                     const char *cause, const char *remedy)
+{
+    hl_builder_add_note(builder, &(HlNote){sizeof(HlNote), kind, title, cause, remedy, share});
+}
+
+/* A count as ngettext takes it. */
+static gulong for_plural(double count)
+{
+    return count < G_MAXUINT32 ? (gulong)count : G_MAXUINT32;
+}
+
+static void explain_end(const PerfRecording *recording, const PerfSurvey *survey,
+                        HlBuilder *builder)
+{
+    if (survey->end.kind == PERF_END_DAMAGED) {
+        g_autofree char *cause = g_strdup_printf(
+            _("Its records stop making sense near byte %.0f of %.0f. What comes before is shown."),
+            (double)survey->end.offset, (double)recording->file_size);
+        add_note(builder, "damaged", 0, _("The file is damaged"), cause,
+                 _("Copy the file again, or record again."));
+    }
+    if (recording->is_unfinished) {
+        add_note(builder, "cut-short", 0, _("The recording was not finished"),
+                 _("perf was killed, or is still running. The samples that it had written are "
+                   "shown, but its list of build ids is missing."),
+                 _("Stop perf with Ctrl+C or SIGTERM, and wait for it to exit."));
+    } else if (survey->end.kind == PERF_END_CUT) {
+        add_note(builder, "cut-short", 0, _("The file is cut short"),
+                 _("It ends in the middle of its records. Every whole sample is shown, but later "
+                   "ones are missing, and build ids may be too."),
+                 _("Copy the file again, or check that the disk had room for the recording."));
+    } else if (recording->lacks_features) {
+        add_note(builder, "cut-short", 0, _("The file is cut short"),
+                 _("It ends after its samples, so build ids and event names may be missing."),
+                 _("Copy the file again, or check that the disk had room for the recording."));
+    }
+    if (survey->n_unreadable > 0) {
+        double count = (double)survey->n_unreadable;
+        g_autofree char *cause = g_strdup_printf(
+            g_dngettext(GETTEXT_PACKAGE,
+                        "%.0f record does not fit the events that the file lists, and is left out.",
+                        "%.0f records do not fit the events that the file lists, and are left out.",
+                        for_plural(count)),
+            count);
+        add_note(builder, "damaged", count / (count + (double)survey->n_samples),
+                 _("Some records cannot be read"), cause, NULL);
+    }
+}
+
+static void explain_losses(const PerfSurvey *survey, HlBuilder *builder)
+{
+    double n_samples = (double)survey->n_samples;
+    if (survey->n_lost > 0) {
+        g_autofree char *cause = g_strdup_printf(
+            g_dngettext(GETTEXT_PACKAGE, "%.0f sample was dropped before perf could write it.",
+                        "%.0f samples were dropped before perf could write them.",
+                        for_plural(survey->n_lost)),
+            survey->n_lost);
+        add_note(builder, "lost-samples", survey->n_lost / (survey->n_lost + n_samples),
+                 _("Samples were lost"), cause,
+                 _("Record with a larger buffer (-m 16M) or at a lower frequency (-F)."));
+    }
+    if (survey->n_throttles > 0) {
+        double count = (double)survey->n_throttles;
+        g_autofree char *cause = g_strdup_printf(
+            g_dngettext(GETTEXT_PACKAGE,
+                        "The kernel paused sampling %.0f time, because samples came too fast.",
+                        "The kernel paused sampling %.0f times, because samples came too fast.",
+                        for_plural(count)),
+            count);
+        add_note(builder, "throttled",
+                 survey->n_throttled / MAX(survey->n_throttled + n_samples, 1),
+                 _("Sampling was throttled"), cause,
+                 _("Record at a lower frequency (-F), or raise "
+                   "kernel.perf_event_max_sample_rate."));
+    }
+    if (survey->has_partial_mappings)
+        add_note(builder, "partial-mappings", 0, _("Some modules are missing"),
+                 _("perf ran out of time while it listed what a running process had loaded, so "
+                   "some of its samples may have no module."),
+                 _("Record with a longer --proc-map-timeout."));
+}
+
+static void explain_stacks(const PerfSurvey *survey, uint64_t n_cut_stacks, HlBuilder *builder)
+{
+    double n_samples = (double)survey->n_samples;
+    const char *use_frame_pointers = _("Build with -fno-omit-frame-pointer and record with -g.");
+    if (survey->n_samples > 0 && survey->n_without_chain == survey->n_samples)
+        add_note(builder, "no-stacks", 1, _("The recording has no stacks"),
+                 _("Samples show where the time went, but not who called that code."),
+                 use_frame_pointers);
+    if (n_cut_stacks > 0)
+        add_note(builder, "cut-stacks", (double)n_cut_stacks / n_samples,
+                 _("Deep stacks lost their roots"),
+                 _("The kernel stopped at its limit on the depth of a stack, so the outermost "
+                   "callers are missing."),
+                 _("Raise kernel.perf_event_max_stack and record again."));
+    if (survey->n_with_stack_copy > 0)
+        add_note(builder, "not-unwound", (double)survey->n_with_stack_copy / n_samples,
+                 _("DWARF stacks are not unwound"),
+                 _("The recording holds copies of the stack (--call-graph dwarf), which are not "
+                   "read. Samples show the sampled function and its callers in the kernel."),
+                 _("Open the output of “perf script”, or build with -fno-omit-frame-pointer and "
+                   "record with -g."));
+    if (survey->n_with_branch_stack > 0)
+        add_note(builder, "lbr-stacks", (double)survey->n_with_branch_stack / n_samples,
+                 _("LBR stacks are not read"),
+                 _("The callers in user code are in branch records (--call-graph lbr), which are "
+                   "not read."),
+                 _("Open the output of “perf script”, or build with -fno-omit-frame-pointer and "
+                   "record with -g."));
+}
+
+static void explain_unread(const PerfRecording *recording, const PerfSurvey *survey,
+                           HlBuilder *builder)
+{
+    if (survey->has_hardware_trace)
+        add_note(builder, "hardware-trace", 0, _("The hardware trace is not read"),
+                 _("The recording holds AUX data, such as Intel PT, CoreSight or Arm SPE. Only "
+                   "its ordinary samples are shown."),
+                 _("Turn the trace into samples with “perf inject --itrace”."));
+    if (recording->is_folder_header)
+        add_note(builder, "threads-folder", 0, _("The samples are in other files"),
+                 _("This is the header of a folder made by “perf record --threads”. The samples "
+                   "in the files beside it are not read."),
+                 _("Open the output of “perf script -i FOLDER”, or record without --threads."));
+    if (recording->has_own_symbols)
+        add_note(builder, "embedded-symbols", 0, _("simpleperf’s symbols are not read"),
+                 _("The file holds symbol tables of its own, which are not read. Functions have "
+                   "names only where their binaries are found."),
+                 NULL);
+}
+
+void perf_add_notes(const PerfRecording *recording, const PerfSurvey *survey, uint64_t n_cut_stacks,
+                    HlBuilder *builder)
+{
+    explain_end(recording, survey, builder);
+    explain_losses(survey, builder);
+    explain_stacks(survey, n_cut_stacks, builder);
+    explain_unread(recording, survey, builder);
+}

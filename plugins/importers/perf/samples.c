@@ -1,0 +1,119 @@
+/* See samples.h. */
+#include "samples.h"
+
+#include "table.h"
+
+enum {
+    RECORDS_BETWEEN_CHECKS = 4096,
+};
+
+typedef struct {
+    PerfKey id_and_tid;
+    uint64_t value;
+} Total;
+
+typedef struct {
+    const PerfRecording *recording;
+    const PerfSurvey *survey;
+    PerfTasks *tasks;
+    PerfStacks *stacks;
+    HlBuilder *builder;
+    GHashTable *totals; /* the last value of each counter that samples carry */
+} Pass;
+
+static void add_metrics(const PerfEvents *events, HlBuilder *builder)
+{
+    for (uint32_t i = 0; i < perf_events_count(events); i++) {
+        PerfEvent *event = perf_events_get(events, i);
+        g_autofree char *name = perf_event_dup_name(event);
+        bool is_clock = perf_event_is_clock(event);
+        if (!perf_event_is_dummy(event))
+            event->metric = hl_builder_add_metric(
+                builder, name, is_clock ? HL_UNIT_NANOSECONDS : HL_UNIT_COUNT, is_clock);
+    }
+}
+
+/* How much a counter has grown since its last sample. One id is one buffer, so file order is the
+ * order of time. Where threads inherit the counter, each has a total of its own. */
+static uint64_t take_growth(Pass *pass, const PerfSample *sample, uint64_t id, uint64_t value)
+{
+    uint32_t tid = sample->event->flags & PERF_FLAG_INHERIT ? (uint32_t)sample->origin.tid : 0;
+    Total *total = perf_table_ensure(pass->totals, id, tid, sizeof *total);
+    uint64_t growth = value >= total->value ? value - total->value : value;
+    total->value = value;
+    return growth;
+}
+
+static void add_sample(Pass *pass, PerfSample *sample)
+{
+    const PerfOrigin *origin = &sample->origin;
+    PerfTask task = perf_tasks_find(pass->tasks, origin->pid, origin->tid, origin->time_ns);
+    HlStackHandle stack = perf_stacks_add(pass->stacks, sample, task.process);
+
+    /* A sample with no time of its own must not stretch the time axis of those that have one. */
+    int64_t first_ns = pass->survey->first_sample_ns;
+    int64_t time_ns = first_ns == HL_TIME_MAX ? 0 : MAX(origin->time_ns, first_ns);
+
+    if (sample->counts.left == 0 && sample->event->metric != HL_NONE)
+        hl_builder_add_sample(pass->builder, sample->event->metric, time_ns, task.thread,
+                              sample->cpu, stack, (int64_t)sample->period);
+    for (uint64_t id = 0, value = 0;
+         sample->counts.left > 0 && perf_take_count(sample, &id, &value);) {
+        const PerfEvent *member = perf_events_find(pass->recording->events, id);
+        uint64_t growth = member ? take_growth(pass, sample, id, value) : 0;
+        if (growth > 0 && growth <= PERF_MAX_WEIGHT && member->metric != HL_NONE)
+            hl_builder_add_sample(pass->builder, member->metric, time_ns, task.thread, sample->cpu,
+                                  stack, (int64_t)growth);
+    }
+}
+
+static void add_deferred_chain(Pass *pass, const PerfRecord *record, const PerfClock *clock)
+{
+    const PerfEvents *events = pass->recording->events;
+    PerfOrigin origin = perf_parse_trailer(events, record, clock);
+    HlProcessId process = perf_tasks_find_process(pass->tasks, origin.pid, origin.time_ns);
+    perf_stacks_add_deferred(pass->stacks, perf_events_get(events, 0), process, origin.time_ns,
+                             record->body);
+}
+
+/* Adds the records of one type: samples or deferred chains. */
+static bool add_records(Pass *pass, uint32_t type, double progress_from, double progress_to,
+                        GError **error)
+{
+    g_autoptr(PerfRecords) records = perf_records_new(pass->recording, progress_from, progress_to);
+    PerfClock clock = {0};
+    PerfSample sample;
+    for (PerfRecord record; perf_records_next(records, &record);) {
+        /* Samples are parsed in either case, since they set the clock. */
+        if (record.type == PERF_RECORD_SAMPLE) {
+            if (perf_parse_sample(pass->recording->events, &record, &clock, &sample) &&
+                type == PERF_RECORD_SAMPLE)
+                add_sample(pass, &sample);
+        } else if (record.type == type) {
+            add_deferred_chain(pass, &record, &clock);
+        }
+        if (record.number % RECORDS_BETWEEN_CHECKS == 0 && !hl_builder_check(pass->builder, error))
+            return false;
+    }
+    return perf_records_finish(records, NULL, error);
+}
+
+bool perf_read_samples(const PerfRecording *recording, const PerfSurvey *survey, PerfTasks *tasks,
+                       PerfStacks *stacks, HlBuilder *builder, double progress_from, GError **error)
+{
+    g_autoptr(GHashTable) totals = perf_table_new();
+    Pass pass = {recording, survey, tasks, stacks, builder, totals};
+    add_metrics(recording->events, builder);
+    if (survey->first_sample_ns == HL_TIME_MAX)
+        hl_builder_set_timeless(builder);
+
+    /* A deferred chain can lie anywhere in the file, before or after its samples. A pass of their
+     * own turns each into a handle, so that neither chains nor samples wait in memory. */
+    if (survey->has_deferred_chains) {
+        double halfway = (progress_from + 1) / 2;
+        if (!add_records(&pass, PERF_RECORD_CALLCHAIN_DEFERRED, progress_from, halfway, error))
+            return false;
+        progress_from = halfway;
+    }
+    return add_records(&pass, PERF_RECORD_SAMPLE, progress_from, 1, error);
+}

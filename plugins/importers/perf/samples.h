@@ -1,0 +1,11 @@
+/* The second pass over the records: adds a metric for each event, and the samples. */
+#pragma once
+
+#include "stacks.h"
+#include "survey.h"
+#include "tasks.h"
+
+/* All tasks and mappings must be in the builder already. */
+bool perf_read_samples(const PerfRecording *recording, const PerfSurvey *survey, PerfTasks *tasks,
+                       PerfStacks *stacks, HlBuilder *builder, double progress_from,
+                       GError **error);

@@ -1,0 +1,233 @@
+/* See survey.h. */
+#include "survey.h"
+
+#include "fields.h"
+#include "table.h"
+
+#include <glib/gi18n-lib.h>
+
+enum {
+    MAX_CHANGES = 16 << 20,
+    FIRST_ATTRIBUTE_BYTES = 64, /* what an attribute's size of 0 stands for */
+
+    /* Throttling ends at the next timer tick, unless the task has stopped running by then. */
+    LONGEST_TICK_NS = 10000000,
+};
+
+typedef struct {
+    PerfKey stream;
+    uint64_t since_ns; /* 0 while it is not throttled */
+} Throttle;
+
+typedef struct {
+    PerfRecording *recording;
+    PerfSurvey *survey;
+    PerfClock clock;
+    GHashTable *throttles;
+
+    double n_overflowed;       /* by the kernel's reports of a full buffer */
+    double n_overflowed_total; /* by the totals that perf appends, which repeat those */
+    double n_dropped;          /* by the hardware */
+} Pass;
+
+static size_t count_frames(HlCursor chain)
+{
+    size_t count = 0;
+    for (bool is_cookie = false; chain.left > 0;) {
+        uint64_t word = hl_cursor_u64(&chain);
+        count += word < PERF_CONTEXT_LOWEST && !is_cookie;
+        is_cookie = word == PERF_CONTEXT_USER_DEFERRED;
+    }
+    return count;
+}
+
+static bool survey_sample(Pass *pass, const PerfRecord *record)
+{
+    PerfSurvey *survey = pass->survey;
+    PerfSample sample;
+    if (!perf_parse_sample(pass->recording->events, record, &pass->clock, &sample))
+        return false;
+    PerfEvent *event = sample.event;
+    survey->n_samples++;
+    if (sample.origin.has_time) {
+        survey->first_sample_ns = MIN(survey->first_sample_ns, sample.origin.time_ns);
+        survey->last_ns = MAX(survey->last_ns, sample.origin.time_ns);
+    }
+    survey->has_kernel_samples |= sample.mode == PERF_MODE_KERNEL;
+    survey->has_hardware_trace |= (event->sample_type & PERF_SAMPLE_AUX) != 0;
+    survey->n_without_chain += !(event->sample_type & PERF_SAMPLE_CALLCHAIN);
+    survey->n_with_stack_copy += perf_find_stack_copy(&sample).left > 0;
+    survey->n_with_branch_stack += event->sample_type & PERF_SAMPLE_BRANCH_STACK &&
+                                   event->branch_sample_type & PERF_BRANCH_CALL_STACK;
+    if (sample.chain.left / PERF_WORD_BYTES > PERF_DEFAULT_MAX_STACK && !event->exceeds_default)
+        event->exceeds_default = count_frames(sample.chain) > PERF_DEFAULT_MAX_STACK;
+    return true;
+}
+
+static bool survey_change(Pass *pass, const PerfRecord *record)
+{
+    PerfSurvey *survey = pass->survey;
+    PerfOrigin origin = perf_parse_trailer(pass->recording->events, record, &pass->clock);
+    survey->last_ns = MAX(survey->last_ns, origin.time_ns);
+    if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2)
+        survey->has_partial_mappings |= (record->misc & PERF_MISC_MMAP_TIMED_OUT) != 0;
+    return perf_changes_add(&survey->changes, record, origin.time_ns);
+}
+
+static bool survey_loss(Pass *pass, const PerfRecord *record)
+{
+    HlCursor body = record->body;
+    if (record->type == PERF_RECORD_LOST) {
+        hl_cursor_u64(&body); /* the event's id */
+        pass->n_overflowed += (double)hl_cursor_u64(&body);
+    } else if (!(record->misc & PERF_MISC_LOST_TO_FILTER)) {
+        PerfOrigin origin = perf_parse_trailer(pass->recording->events, record, &pass->clock);
+        bool is_from_kernel = origin.has_time && origin.time_ns != HL_TIME_MIN;
+        *(is_from_kernel ? &pass->n_dropped : &pass->n_overflowed_total) +=
+            (double)hl_cursor_u64(&body);
+    }
+    return !body.failed;
+}
+
+/* Samples in a nanosecond, or 0 if the event's settings do not tell. */
+static double get_rate(const PerfEvent *event)
+{
+    if (event->flags & PERF_FLAG_FREQUENCY)
+        return (double)event->period / 1e9;
+    return perf_event_is_clock(event) && event->period > 0 ? 1 / (double)event->period : 0;
+}
+
+static bool survey_throttle(Pass *pass, const PerfRecord *record)
+{
+    HlCursor body = record->body;
+    uint64_t time_ns = hl_cursor_u64(&body);
+    const PerfEvent *event = perf_events_find(pass->recording->events, hl_cursor_u64(&body));
+    uint64_t stream = hl_cursor_u64(&body);
+    if (body.failed)
+        return false;
+
+    Throttle *throttle = perf_table_ensure(pass->throttles, stream, 0, sizeof *throttle);
+    bool starts = record->type == PERF_RECORD_THROTTLE;
+    if (!starts && event && throttle->since_ns > 0 && time_ns > throttle->since_ns)
+        pass->survey->n_throttled +=
+            (double)MIN(time_ns - throttle->since_ns, LONGEST_TICK_NS) * get_rate(event);
+    throttle->since_ns = starts ? time_ns : 0;
+    pass->survey->n_throttles += starts;
+    return true;
+}
+
+/* In a pipe, an attribute's ids fill the record after the size that it gives itself. */
+static bool add_piped_event(PerfEvents *events, HlCursor body, GError **error)
+{
+    HlCursor start = body;
+    hl_cursor_u32(&start); /* its type */
+    uint32_t size = hl_cursor_u32(&start);
+    HlCursor attribute = hl_cursor_slice(&body, MAX(size, FIRST_ATTRIBUTE_BYTES));
+    return !body.failed && perf_events_add(events, attribute, body, error);
+}
+
+static void update_event(PerfEvents *events, HlCursor body)
+{
+    uint64_t what = hl_cursor_u64(&body);
+    PerfEvent *event = perf_events_find(events, hl_cursor_u64(&body));
+    g_autofree char *name = perf_dup_text(body);
+    if (event && what == PERF_UPDATE_NAME && !body.failed)
+        perf_event_set_name(event, name);
+}
+
+/* An old pipe names an event by its config alone, which is unique only among tracepoints. */
+static void name_tracepoint(PerfEvents *events, HlCursor body)
+{
+    uint64_t config = hl_cursor_u64(&body);
+    for (uint32_t i = 0; i < perf_events_count(events); i++) {
+        PerfEvent *event = perf_events_get(events, i);
+        if (event->type == PERF_TYPE_TRACEPOINT && event->config == config && !event->name) {
+            g_autofree char *name = perf_dup_text(body);
+            perf_event_set_name(event, name);
+            return;
+        }
+    }
+}
+
+/* False if the record cannot be read; with an error if the pass cannot go on. */
+static bool survey_record(Pass *pass, const PerfRecord *record, GError **error)
+{
+    PerfRecording *recording = pass->recording;
+    HlCursor body = record->body;
+    switch (record->type) {
+    case PERF_RECORD_SAMPLE:
+        return survey_sample(pass, record);
+    case PERF_RECORD_MMAP:
+    case PERF_RECORD_MMAP2:
+    case PERF_RECORD_COMM:
+    case PERF_RECORD_FORK:
+    case PERF_RECORD_EXIT:
+    case PERF_RECORD_KSYMBOL:
+        if (pass->survey->changes.list->len < MAX_CHANGES)
+            return survey_change(pass, record);
+        g_set_error(error, HL_ERROR, HL_ERROR_LIMIT,
+                    _("It has more than %d records of mappings and threads, which is the limit."),
+                    MAX_CHANGES);
+        return false;
+    case PERF_RECORD_LOST:
+    case PERF_RECORD_LOST_SAMPLES:
+        return survey_loss(pass, record);
+    case PERF_RECORD_THROTTLE:
+    case PERF_RECORD_UNTHROTTLE:
+        return survey_throttle(pass, record);
+    case PERF_RECORD_CALLCHAIN_DEFERRED:
+        pass->survey->has_deferred_chains = true;
+        return true;
+    case PERF_RECORD_AUXTRACE:
+        pass->survey->has_hardware_trace = true;
+        return true;
+    case PERF_RECORD_ATTR:
+        return !recording->is_pipe || add_piped_event(recording->events, body, error);
+    case PERF_RECORD_EVENT_TYPE:
+        name_tracepoint(recording->events, body);
+        return true;
+    case PERF_RECORD_EVENT_UPDATE:
+        update_event(recording->events, body);
+        return true;
+    case PERF_RECORD_BUILD_ID:
+        perf_recording_add_build_id(recording, record->misc, body);
+        return true;
+    case PERF_RECORD_FEATURE: {
+        uint64_t feature = hl_cursor_u64(&body);
+        perf_recording_add_feature(recording, feature, body);
+        return true;
+    }
+    default:
+        return true;
+    }
+}
+
+PerfSurvey *perf_survey_new(PerfRecording *recording, double progress_to, GError **error)
+{
+    g_autoptr(PerfSurvey) survey = g_new0(PerfSurvey, 1);
+    perf_changes_init(&survey->changes);
+    survey->first_sample_ns = HL_TIME_MAX;
+
+    g_autoptr(GHashTable) throttles = perf_table_new();
+    g_autoptr(PerfRecords) records = perf_records_new(recording, 0, progress_to);
+    Pass pass = {.recording = recording, .survey = survey, .throttles = throttles};
+    GError *failure = NULL;
+    for (PerfRecord record; !failure && perf_records_next(records, &record);)
+        survey->n_unreadable += !survey_record(&pass, &record, &failure);
+    if (failure) {
+        g_propagate_error(error, failure);
+        return NULL;
+    }
+    if (!perf_records_finish(records, &survey->end, error))
+        return NULL;
+
+    survey->n_lost = MAX(pass.n_overflowed, pass.n_overflowed_total) + pass.n_dropped;
+    perf_changes_sort(&survey->changes);
+    return g_steal_pointer(&survey);
+}
+
+void perf_survey_free(PerfSurvey *survey)
+{
+    perf_changes_clear(&survey->changes);
+    g_free(survey);
+}

@@ -1,0 +1,34 @@
+/* The first pass over the records: everything that must be known before a sample can be placed,
+ * and the counts that the notes report. */
+#pragma once
+
+#include "changes.h"
+
+typedef struct {
+    PerfChanges changes; /* in order of time */
+    PerfEnd end;
+
+    uint64_t n_samples;
+    uint64_t n_unreadable;   /* records */
+    int64_t first_sample_ns; /* HL_TIME_MAX if no sample has a time */
+    int64_t last_ns;         /* of any sample or change */
+    bool has_kernel_samples;
+    bool has_deferred_chains;
+    bool has_hardware_trace;
+    bool has_partial_mappings; /* perf gave up listing those of a running process */
+
+    /* Of all samples, how many... */
+    uint64_t n_with_stack_copy;
+    uint64_t n_with_branch_stack; /* that stands for the user half of the callchain */
+    uint64_t n_without_chain;
+
+    /* Doubles, so that no count in a file can overflow them. */
+    double n_lost;
+    double n_throttled; /* an estimate of the samples not taken; 0 where the rate is unknown */
+    uint64_t n_throttles;
+} PerfSurvey;
+
+/* Also completes `recording` with what a pipe has among its records. */
+PerfSurvey *perf_survey_new(PerfRecording *recording, double progress_to, GError **error);
+void perf_survey_free(PerfSurvey *survey);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfSurvey, perf_survey_free)
