@@ -1,1 +1,3 @@
 # One folder for each plugin.
+subdir('elf')
+subdir('perf-map')

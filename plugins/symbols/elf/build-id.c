@@ -1,0 +1,68 @@
+/* See build-id.h. */
+#include "build-id.h"
+
+#include <glib/gi18n-lib.h>
+
+/* Lengths in hex digits. */
+enum {
+    PERF_ID_LENGTH = 40,
+    MD5_ID_LENGTH = 32,
+    FAST_ID_LENGTH = 16, /* lld's default */
+};
+
+char *build_id_from_bytes(const void *bytes, size_t size)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < size; i++)
+        g_string_append_printf(text, "%02x", ((const uint8_t *)bytes)[i]);
+    return g_string_free(text, FALSE);
+}
+
+bool build_id_is_valid(const char *id)
+{
+    return id && strlen(id) > 2 && id[strspn(id, "0123456789abcdef")] == '\0';
+}
+
+static bool is_padded_from(const char *id, size_t length)
+{
+    return strlen(id) == PERF_ID_LENGTH && length + strspn(id + length, "0") == PERF_ID_LENGTH;
+}
+
+bool build_id_matches(const char *recorded, const char *actual)
+{
+    if (!build_id_is_valid(actual))
+        return false;
+    size_t shared = MIN(strlen(actual), PERF_ID_LENGTH);
+    return g_str_equal(recorded, actual) ||
+           (is_padded_from(recorded, shared) && strncmp(recorded, actual, shared) == 0);
+}
+
+void build_id_report_mismatch(HlSymbolSearch *search, const char *place, const char *wanted,
+                              const char *actual)
+{
+    g_autofree char *reason =
+        actual ? g_strdup_printf(_("Its build id is %s, but %s is needed."), actual, wanted)
+               : g_strdup_printf(_("It has no build id, but %s is needed."), wanted);
+    hl_symbol_search_report(search, place, HL_PLACE_MISMATCH, reason);
+}
+
+GStrv build_id_list_paths(const char *folder, const char *id)
+{
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    const size_t lengths[] = {id ? strlen(id) : 0, MD5_ID_LENGTH, FAST_ID_LENGTH};
+    for (size_t i = 0; build_id_is_valid(id) && i < G_N_ELEMENTS(lengths); i++) {
+        if (i > 0 && !is_padded_from(id, lengths[i]))
+            continue;
+        g_autofree char *name = g_strdup_printf("%.2s/%.*s", id, (int)lengths[i] - 2, id + 2);
+        g_autofree char *path = g_build_filename(folder, ".build-id", name, NULL);
+        g_strv_builder_add(paths, path);
+    }
+    return g_strv_builder_end(paths);
+}
+
+char *build_id_dup_cache_folder(void)
+{
+    const char *chosen = g_getenv("PERF_BUILDID_DIR");
+    return chosen && *chosen ? g_strdup(chosen)
+                             : g_build_filename(g_get_home_dir(), ".debug", NULL);
+}

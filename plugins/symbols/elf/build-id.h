@@ -1,0 +1,22 @@
+/* GNU build ids, as lower-case hex. */
+#pragma once
+
+#include <hotloupe/hotloupe.h>
+
+char *build_id_from_bytes(const void *bytes, size_t size);
+
+/* Whether text from a trace is a build id, and so is safe in a path. */
+bool build_id_is_valid(const char *id);
+
+/* Allows for perf, which pads or cuts ids to 20 bytes. `actual` may be NULL. */
+bool build_id_matches(const char *recorded, const char *actual);
+
+/* Reports a place whose id, `actual` or NULL, is not the one wanted. */
+void build_id_report_mismatch(HlSymbolSearch *search, const char *place, const char *wanted,
+                              const char *actual);
+
+/* FOLDER/.build-id/ab/cdef, for each id that a recorded one may stand for. */
+GStrv build_id_list_paths(const char *folder, const char *id);
+
+/* The folder of perf's build-id cache. */
+char *build_id_dup_cache_folder(void);

@@ -1,0 +1,29 @@
+/* Names for the functions that DWARF describes. */
+#pragma once
+
+#include "dwarf-file.h"
+
+enum {
+    MAX_ORIGINS = 8
+};
+
+/* An entry for some code, then those that it takes its attributes from: the function's abstract
+ * definition, and last its declaration. All copies of a function share that last entry. */
+typedef struct {
+    Dwarf_Die dies[MAX_ORIGINS];
+    unsigned count;
+} Origins;
+
+void origins_follow(Origins *origins, const Dwarf_Die *die);
+
+/* The name that the linker knows, or NULL. C has none, nor has GCC for local C++ functions. */
+const char *origins_get_linkage_name(Origins *origins);
+
+/* Finds the namespaces, types and functions around an entry, and remembers its way there. */
+typedef struct Qualifier Qualifier;
+
+Qualifier *qualifier_new(void);
+void qualifier_free(Qualifier *qualifier);
+
+/* A name such as "shapes::Circle::area", or NULL. */
+char *qualifier_dup_name(Qualifier *qualifier, const Origins *function);

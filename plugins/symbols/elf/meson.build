@@ -1,0 +1,28 @@
+elf_deps = [
+  dependency('libelf', required: get_option('elf')),
+  dependency('libdw', version: '>= 0.188', required: get_option('elf')),
+]
+have_elf = elf_deps[0].found() and elf_deps[1].found()
+
+if have_elf
+  plugins += shared_library(
+    'elf',
+    'build-id.c',
+    'debug-info.c',
+    'dwarf-file.c',
+    'dwarf-lines.c',
+    'dwarf-names.c',
+    'eh-frame.c',
+    'elf-file.c',
+    'elf-symbols.c',
+    'find-files.c',
+    'identity.c',
+    'kernel.c',
+    'plt.c',
+    'reader.c',
+    'symbol-table.c',
+    c_args: '-D_GNU_SOURCE',
+    dependencies: [hotloupe_dep, elf_deps, dependency('libarchive'), dependency('zlib')],
+    kwargs: plugin_options,
+  )
+endif

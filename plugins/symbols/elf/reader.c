@@ -1,0 +1,207 @@
+/* The symbol reader for Linux programs, libraries and kernels. It turns a module's addresses into
+ * those that its files use, and puts each chain together: the outermost name from the symbol
+ * table, lines and inlined functions from DWARF, and failing both, bounds from .eh_frame. */
+#include "debug-info.h"
+#include "elf-symbols.h"
+#include "kernel.h"
+
+#include <glib/gi18n-lib.h>
+
+typedef struct {
+    ModuleFiles files;
+    ElfFile *debugdata;
+    SymbolTable *symbols;
+    SymbolTable *bounds; /* read when first needed */
+    DebugInfo *debug_info;
+    bool uses_file_offsets;
+    uint64_t base; /* or else, the address that the module's count from */
+} Module;
+
+static void module_free(void *state)
+{
+    Module *self = state;
+    g_clear_pointer(&self->debug_info, debug_info_free);
+    g_clear_pointer(&self->bounds, symbol_table_free);
+    g_clear_pointer(&self->symbols, symbol_table_free);
+    g_clear_pointer(&self->debugdata, elf_file_unref);
+    module_files_clear(&self->files);
+    g_free(self);
+}
+
+static bool is_for_windows(const HlModule *module)
+{
+    return module->debug_id || module->debug_path ||
+           (module->path[0] != '/' && g_regex_match_simple("\\\\|^[a-z]:|\\.(dll|exe|sys)\\z",
+                                                           module->path, G_REGEX_CASELESS, 0));
+}
+
+static bool is_elf_module(const HlModule *module)
+{
+    if (!module->path[0] || is_for_windows(module))
+        return false;
+    if (module->kind == HL_MODULE_KERNEL)
+        return module->address_kind == HL_ADDRESS_RELATIVE;
+    return (module->path[0] != '[' || g_str_equal(module->path, "[vdso]")) &&
+           (module->address_kind == HL_ADDRESS_FILE_OFFSET ||
+            (module->address_kind == HL_ADDRESS_RELATIVE && !module->anchor));
+}
+
+static void read_files(Module *self)
+{
+    const ModuleFiles *files = &self->files;
+    self->symbols = symbol_table_new();
+    if (files->symbols)
+        elf_symbols_add(self->symbols, files->symbols, ".symtab");
+    else if (files->binary && (self->debugdata = elf_file_open_debugdata(files->binary)))
+        elf_symbols_add(self->symbols, self->debugdata, ".symtab");
+    symbol_table_settle(self->symbols);
+    if (files->binary) {
+        elf_symbols_add(self->symbols, files->binary, ".dynsym");
+        symbol_table_settle(self->symbols);
+        plt_add_symbols(self->symbols, files->binary);
+        symbol_table_settle(self->symbols);
+    }
+    self->debug_info = debug_info_new(files, self->symbols);
+}
+
+static void open_program(Module *self, HlSymbolSearch *search)
+{
+    const ModuleFiles *files = &self->files;
+    module_files_find(&self->files, search);
+    const ElfFile *debug_file = files->symbols ? files->symbols : files->dwarf;
+    if (files->binary || (debug_file && !self->uses_file_offsets)) {
+        self->base = elf_file_get_base(files->binary ? files->binary : debug_file);
+        read_files(self);
+    } else if (debug_file) {
+        hl_symbol_search_report(search, debug_file->path, HL_PLACE_UNUSABLE,
+                                _("It cannot be used without the binary that it belongs to."));
+    }
+}
+
+static void open_kernel(Module *self, HlSymbolSearch *search)
+{
+    const HlModule *module = hl_symbol_search_get_module(search);
+    if (!kernel_is_image(module))
+        module_files_find(&self->files, search);
+    else if (module->build_id)
+        module_files_find_vmlinux(&self->files, search);
+
+    const ElfFile *file = self->files.symbols;
+    if (file && (!kernel_is_image(module) ||
+                 elf_symbols_find_by_name(file, kernel_get_anchor(module), &self->base))) {
+        read_files(self);
+    } else {
+        module_files_clear(&self->files);
+        self->symbols = kernel_find_symbols(search, &self->base);
+    }
+}
+
+static void *module_open(HlSymbolSearch *search)
+{
+    const HlModule *module = hl_symbol_search_get_module(search);
+    if (!is_elf_module(module))
+        return NULL;
+    Module *self = g_new0(Module, 1);
+    self->uses_file_offsets = module->address_kind == HL_ADDRESS_FILE_OFFSET;
+    if (module->kind == HL_MODULE_KERNEL)
+        open_kernel(self, search);
+    else
+        open_program(self, search);
+    if (!self->symbols)
+        g_clear_pointer(&self, module_free);
+    return self;
+}
+
+static const Symbol *find_bounds(Module *self, uint64_t address)
+{
+    if (!self->bounds) {
+        self->bounds = symbol_table_new();
+        if (self->files.binary && self->files.binary->header.e_type != ET_REL)
+            eh_frame_add_bounds(self->bounds, self->files.binary);
+        symbol_table_settle(self->bounds);
+    }
+    return symbol_table_find(self->bounds, address);
+}
+
+typedef struct {
+    uint64_t address;  /* in the files' terms */
+    uint64_t recorded; /* in the module's */
+    uint32_t index;    /* in the lookup */
+} Wanted;
+
+static int compare_wanted(const void *left, const void *right)
+{
+    const Wanted *a = left;
+    const Wanted *b = right;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+/* Segments need not lie in the same order in the file and in memory, so this sorts again. */
+static GArray *list_wanted(const Module *self, HlLookup *lookup)
+{
+    uint32_t count = 0;
+    const uint64_t *recorded = hl_lookup_get_addresses(lookup, &count);
+    GArray *list = g_array_sized_new(FALSE, FALSE, sizeof(Wanted), count);
+    for (uint32_t i = 0; i < count; i++) {
+        Wanted wanted = {self->base + recorded[i], recorded[i], i};
+        if (!self->uses_file_offsets ||
+            elf_file_offset_to_address(self->files.binary, recorded[i], &wanted.address))
+            g_array_append_val(list, wanted);
+    }
+    g_array_sort(list, compare_wanted);
+    return list;
+}
+
+static void add_chain(Module *self, HlLookup *lookup, const Wanted *wanted, HlSymbol *chain,
+                      uint32_t length)
+{
+    const Symbol *symbol = symbol_table_find(self->symbols, wanted->address);
+    if (symbol && symbol->name)
+        chain->name = symbol->name;
+    if (!chain->name) {
+        const Symbol *bounds = find_bounds(self, wanted->address);
+        if (!bounds)
+            return;
+        chain->start = wanted->recorded - (wanted->address - bounds->start);
+    }
+    for (uint32_t i = 0; i < length; i++)
+        hl_lookup_add(lookup, wanted->index, &chain[i]);
+}
+
+static void module_resolve(void *state, HlLookup *lookup, GCancellable *cancellable)
+{
+    Module *self = state;
+    g_autoptr(GArray) wanted = list_wanted(self, lookup);
+    if (self->debug_info) {
+        g_autofree uint64_t *addresses = g_new(uint64_t, wanted->len);
+        for (guint i = 0; i < wanted->len; i++)
+            addresses[i] = g_array_index(wanted, Wanted, i).address;
+        debug_info_look_up(self->debug_info, addresses, wanted->len, cancellable);
+    }
+    HlSymbol chain[MAX_CHAIN];
+    for (guint i = 0; i < wanted->len && !g_cancellable_is_cancelled(cancellable); i++) {
+        chain[0] = (HlSymbol){.size = sizeof *chain};
+        uint32_t length = self->debug_info ? debug_info_get_chain(self->debug_info, i, chain) : 1;
+        add_chain(self, lookup, &g_array_index(wanted, Wanted, i), chain, length);
+    }
+}
+
+static const HlSymbolReader reader = {
+    .size = sizeof reader,
+    .id = "elf",
+    .open = module_open,
+    .resolve = module_resolve,
+    .close = module_free,
+};
+
+static const HlPlugin plugin = {
+    .size = sizeof plugin,
+    .abi_version = HL_ABI_VERSION,
+    .id = "elf",
+    .name = N_("Linux symbols (ELF, DWARF and kallsyms)"),
+    .version = HL_VERSION,
+    .gettext_domain = GETTEXT_PACKAGE,
+    .symbol_readers = (const HlSymbolReader *const[]){&reader, NULL},
+};
+
+HL_DEFINE_PLUGIN(plugin)

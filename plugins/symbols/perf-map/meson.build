@@ -1,0 +1,6 @@
+plugins += shared_library(
+  'perf-map',
+  'perf-map.c',
+  dependencies: hotloupe_dep,
+  kwargs: plugin_options,
+)
