@@ -1,1 +1,25 @@
-# Tests of symbols.
+# Tests of symbols. Those of ELF files compile fixtures/ as they run.
+lookup = static_library('lookup', 'lookup.c', dependencies: support_dep)
+test(
+  'perf-map',
+  executable('test-perf-map', 'test-perf-map.c', link_with: lookup, dependencies: support_dep),
+  suite: 'symbols',
+  kwargs: c_test_options,
+)
+
+if have_elf
+  elf_test_options = {
+    'c_args': ['-D_GNU_SOURCE', '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures')],
+    'dependencies': support_dep,
+  }
+  binaries = static_library('binaries', 'binaries.c', link_with: lookup, kwargs: elf_test_options)
+  foreach name : ['damage', 'dwarf', 'elf-symbols', 'find-files', 'kernel']
+    program = executable(
+      'test-' + name,
+      'test-' + name + '.c',
+      link_with: binaries,
+      kwargs: elf_test_options,
+    )
+    test(name, program, suite: 'symbols', kwargs: c_test_options)
+  endforeach
+endif

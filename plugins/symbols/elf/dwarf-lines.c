@@ -263,12 +263,13 @@ void line_table_locate(LineTable *table, uint64_t code_start, const uint64_t *ad
             next =
                 row.address < code_start ? count : find_first_from(addresses, count, row.address);
         for (; next < count && addresses[next] < row.address; next++) {
-            if (places[next].file) {
-                next = count; /* a second sequence for the same code: the linker merged copies */
+            const char *file = line_table_get_file(table, previous.file);
+            /* Damage, or a second sequence for the same code where the linker merged copies. */
+            if (!file || places[next].file) {
+                next = count;
                 break;
             }
-            const char *file = line_table_get_file(table, previous.file);
-            places[next] = (SourcePlace){file, file ? (uint32_t)previous.line : 0};
+            places[next] = (SourcePlace){file, (uint32_t)previous.line};
         }
         previous = row;
         in_sequence = step == ROW;

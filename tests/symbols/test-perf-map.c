@@ -1,0 +1,78 @@
+/* JIT names from perf-PID.map. */
+#include "lookup.h"
+
+static const HlModule jit = {.path = "/no/such/folder/perf-42.map",
+                             .kind = HL_MODULE_JIT,
+                             .address_kind = HL_ADDRESS_ABSOLUTE};
+
+static void test_syntax(void)
+{
+    g_free(test_write_file("traces/perf-42.map",
+                           "7f0000002000 10 JS:*run app.js:3\n"
+                           "0x1000 0x20  Ljava/lang/String;::hashCode\r\n"
+                           "nonsense\n"
+                           "3000 10\n"
+                           "ffffffffffffff00 200 wraps\n"
+                           "4000 8 last",
+                           -1));
+    assert_names(jit, NULL, "JS:*run app.js:3", 0x7f000000200f);
+    assert_names(jit, NULL, "Ljava/lang/String;::hashCode last", 0x101f, 0x4000);
+    assert_names(jit, NULL, "[perf-42.map] [perf-42.map] [perf-42.map]", 0x10, 0x1020, 0x3000);
+}
+
+static void test_later_line_wins(void)
+{
+    enum {
+        SPACE = 500
+    };
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GString) map = g_string_new(NULL);
+    int owners[SPACE] = {0};
+    for (int line = 1; line <= 60; line++) {
+        int start = g_rand_int_range(random, 0, SPACE - 40);
+        int size = g_rand_int_range(random, 0, 40);
+        g_string_append_printf(map, "%x %x f%d\n", start, size, line);
+        for (int i = 0; i < size; i++)
+            owners[start + i] = line;
+    }
+    g_free(test_write_file("traces/perf-42.map", map->str, -1));
+
+    uint64_t addresses[SPACE];
+    g_autoptr(GString) expected = g_string_new(NULL);
+    for (int i = 0; i < SPACE; i++) {
+        addresses[i] = i;
+        if (owners[i])
+            g_string_append_printf(expected, " f%d", owners[i]);
+        else
+            g_string_append(expected, " [perf-42.map]");
+    }
+    g_autoptr(HlSymbols) symbols = look_up(jit, NULL, addresses, SPACE);
+    g_autofree char *names = spell_frames(symbols);
+    g_assert_cmpstr(names, ==, expected->str + 1);
+}
+
+static void test_places(void)
+{
+    g_autoptr(HlSymbols) symbols = look_up(jit, NULL, (uint64_t[]){1}, 1);
+    expect_place(symbols, jit.path, HL_PLACE_ABSENT);
+
+    HlModule module = jit;
+    g_autofree char *recorded = test_write_file("tmp/perf-42.map", "0 10 recorded\n", -1);
+#ifdef G_OS_UNIX
+    module.path = recorded;
+    assert_names(module, NULL, "recorded", 1);
+#endif
+    g_free(test_write_file("traces/perf-42.map", "0 10 beside\n", -1));
+    assert_names(module, NULL, "beside", 1);
+    g_free(test_write_file("perf-42.map", "0 10 chosen\n", -1));
+    assert_names(module, test_folder(), "chosen", 1);
+}
+
+int main(int argc, char **argv)
+{
+    test_init(&argc, &argv);
+    g_test_add_func("/perf-map/syntax", test_syntax);
+    g_test_add_func("/perf-map/later-line-wins", test_later_line_wins);
+    g_test_add_func("/perf-map/places", test_places);
+    return g_test_run();
+}
