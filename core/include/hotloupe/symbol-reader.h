@@ -35,12 +35,13 @@ typedef struct HlLookup HlLookup;
 
 typedef struct {
     size_t size;
-    const char *name;            /* mangled or not; NULL if only the function's bounds are known */
-    uint64_t start;              /* the address of a function that has no name */
-    const char *file;            /* the place in this function that is running, or that makes */
-    uint32_t line;               /*   the call which was inlined; NULL and 0 if unknown */
-    const char *definition_file; /* where the function is defined; NULL and 0 if unknown */
-    uint32_t definition_line;
+    const char *name; /* mangled or not; NULL if only the function's bounds are known */
+    uint64_t start;   /* the address of a function that has no name */
+    const char *file; /* the place in this function that is running, or that makes */
+    uint32_t line;    /*   the call which was inlined; NULL and 0 if unknown */
+
+    uint32_t definition_line; /* where the function is defined; 0 and NULL if unknown */
+    const char *definition_file;
 } HlSymbol;
 
 /* Ascending and distinct, of the module's HlAddressKind. Return addresses are already moved back
