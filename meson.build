@@ -48,4 +48,5 @@ program_rpath = '$ORIGIN' / up['bindir'] / get_option('libdir')
 
 subdir('core')
 subdir('plugins')
+subdir('app')
 subdir('tests')

@@ -9,9 +9,10 @@
 
 struct HlSource {
     char *name;
-    char *path;      /* NULL unless it is a file */
-    HlSource *outer; /* what it was unpacked from, or NULL */
-    bool is_member;  /* `outer` is a zip archive */
+    char *path;          /* NULL unless it is a file */
+    int64_t modified_at; /* of the file, in Unix seconds */
+    HlSource *outer;     /* what it was unpacked from, or NULL */
+    bool is_member;      /* `outer` is a zip archive */
     GCancellable *cancellable;
     HlProgress *progress; /* of the outermost source; may be NULL */
     int states_progress;  /* the importer reports progress itself */
@@ -46,6 +47,8 @@ HlSource *hl_source_unwrap(HlSource *source, GError **error);
 bool hl_zip_detect(const uint8_t *head, size_t length);
 GStrv hl_zip_list(HlSource *zip, GError **error);
 HlSource *hl_zip_open(HlSource *zip, const char *member, GError **error);
+
+GInputStream *hl_standard_input_new(void);
 
 /* A stream that calls `read` for its bytes, and `destroy` at its end. */
 typedef gssize (*HlReadFunc)(void *data, void *buffer, size_t size, GError **error);

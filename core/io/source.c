@@ -3,13 +3,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#ifdef G_OS_WIN32
-#include <gio/gwin32inputstream.h>
-#include <windows.h>
-#else
-#include <gio/gunixinputstream.h>
-#endif
-
 enum {
     SPOOL_PIECE = 256 << 10
 };
@@ -82,7 +75,7 @@ static HlSource *open_path(const char *path, bool may_be_pipe, GCancellable *can
     g_autoptr(GError) cause = NULL;
     g_autoptr(GFile) file = g_file_new_for_path(path);
     g_autoptr(GFileInfo) info =
-        g_file_query_info(file, G_FILE_ATTRIBUTE_STANDARD_TYPE "," G_FILE_ATTRIBUTE_STANDARD_SIZE,
+        g_file_query_info(file, "standard::type,standard::size,time::modified",
                           G_FILE_QUERY_INFO_NONE, cancellable, &cause);
     if (!info)
         return fail_to_open(cause, error);
@@ -106,6 +99,8 @@ static HlSource *open_path(const char *path, bool may_be_pipe, GCancellable *can
     if (type == G_FILE_TYPE_REGULAR) {
         source->path = g_file_get_path(file);
         source->size = (uint64_t)g_file_info_get_size(info);
+        source->modified_at =
+            (int64_t)g_file_info_get_attribute_uint64(info, G_FILE_ATTRIBUTE_TIME_MODIFIED);
         source->input = g_steal_pointer(&stream);
     } else if (!start_spool(source, stream, error)) {
         return NULL;
@@ -115,12 +110,7 @@ static HlSource *open_path(const char *path, bool may_be_pipe, GCancellable *can
 
 static HlSource *open_standard_input(GCancellable *cancellable, GError **error)
 {
-#ifdef G_OS_WIN32
-    g_autoptr(GInputStream) stream =
-        g_win32_input_stream_new(GetStdHandle(STD_INPUT_HANDLE), FALSE);
-#else
-    g_autoptr(GInputStream) stream = g_unix_input_stream_new(0, FALSE);
-#endif
+    g_autoptr(GInputStream) stream = hl_standard_input_new();
     g_autoptr(HlSource) source = source_new("-", cancellable);
     return start_spool(source, stream, error) ? g_steal_pointer(&source) : NULL;
 }

@@ -51,6 +51,7 @@ HlModuleId hl_builder_add_module(HlBuilder *builder, const HlModule *module)
     row.name = hl_builder_intern(builder, row.name ? row.name : last_part(row.path));
     row.architecture = hl_builder_intern(builder, row.architecture);
     row.debug_path = hl_builder_intern(builder, row.debug_path);
+    row.recorded_at = row.recorded_at ? row.recorded_at : builder->file_modified_at;
     row.anchor = hl_builder_intern(builder, row.anchor);
     hl_builder_check_id(builder, row.category, hl_profile_count_categories(builder->profile));
     if (row.category == HL_CATEGORY_DEFAULT)

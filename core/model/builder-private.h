@@ -11,6 +11,8 @@ struct HlBuilder {
     HlProfile *profile;
     GError *error; /* the first failure */
 
+    int64_t
+        file_modified_at; /* Unix seconds, or 0: no recording ended after its file was written */
     bool timeless;
     int64_t first_ns;
     int64_t last_ns;

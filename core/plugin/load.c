@@ -1,5 +1,6 @@
 /* Opens a trace: unwraps it, asks each importer whether it knows the content, and runs the best. */
 #include "io/source-private.h"
+#include "model/builder-private.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -86,9 +87,10 @@ static void explain_no_importer(const HlRegistry *registry, const Choice *choice
                     formats->str);
 }
 
-static HlProfile *import(const Choice *choice, const char *path, GError **error)
+static HlProfile *import(const Choice *choice, const HlSource *file, GError **error)
 {
-    g_autoptr(HlBuilder) builder = hl_builder_new(choice->importer->id, path);
+    g_autoptr(HlBuilder) builder = hl_builder_new(choice->importer->id, file->path);
+    builder->file_modified_at = file->modified_at;
     g_autoptr(GError) cause = NULL;
     if (!choice->importer->read(choice->source, builder, &cause)) {
         if (cause)
@@ -121,7 +123,7 @@ static HlProfile *load(const HlRegistry *registry, HlSource *file, GError **erro
     if (consider(registry, file, &choice, error) &&
         (!choice.is_zip || consider_members(registry, &choice, error))) {
         if (choice.importer)
-            profile = import(&choice, file->path, error);
+            profile = import(&choice, file, error);
         else
             explain_no_importer(registry, &choice, error);
     }

@@ -73,7 +73,7 @@ static bool is_complete(const HlPart *part, HlPartKind kind)
         return part->symbol_reader->open && part->symbol_reader->resolve &&
                part->symbol_reader->close;
     default:
-        return true;
+        return part->view->name && (part->view->draw || part->view->make_table);
     }
 }
 
@@ -121,7 +121,7 @@ static char *add_plugin(HlRegistry *registry, const HlPlugin *plugin)
         {plugin->importers, sizeof(HlImporter)},
         {plugin->exporters, sizeof(HlExporter)},
         {plugin->symbol_readers, sizeof(HlSymbolReader)},
-        {plugin->views, sizeof(PartHeader)},
+        {plugin->views, sizeof(HlViewType)},
     };
     guint before[HL_N_PART_KINDS];
     char *failure = NULL;

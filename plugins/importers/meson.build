@@ -1,2 +1,3 @@
 # One folder for each plugin.
 subdir('perf')
+subdir('folded')

@@ -1,1 +1,2 @@
 # One folder for each plugin.
+subdir('functions')

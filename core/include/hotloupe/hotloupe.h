@@ -1,11 +1,17 @@
 /* Everything that a plugin may use. */
 #pragma once
 
+#include <hotloupe/analysis.h>
 #include <hotloupe/builder.h>
+#include <hotloupe/canvas.h>
 #include <hotloupe/cursor.h>
+#include <hotloupe/format.h>
 #include <hotloupe/plugin.h>
 #include <hotloupe/profile.h>
+#include <hotloupe/snapshot.h>
 #include <hotloupe/source.h>
 #include <hotloupe/symbol-reader.h>
 #include <hotloupe/symbols.h>
+#include <hotloupe/table.h>
 #include <hotloupe/types.h>
+#include <hotloupe/view.h>

@@ -15,14 +15,12 @@
 #include <hotloupe/builder.h>
 #include <hotloupe/source.h>
 #include <hotloupe/symbol-reader.h>
+#include <hotloupe/view.h>
 
 G_BEGIN_DECLS
 
 /* Rises with each release that adds to these headers. A host loads plugins up to its own. */
 #define HL_ABI_VERSION 1
-
-typedef struct HlSnapshot HlSnapshot;
-typedef struct HlViewType HlViewType;
 
 typedef enum {
     HL_PROBE_NO = 0,

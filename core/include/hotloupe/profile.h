@@ -1,7 +1,8 @@
 /* A trace after import: tables of processes, threads, modules, frames, stacks, samples, markers
  * and counters. A profile never changes, so any thread may read it without a lock.
  *
- * Times count from the start of the trace. Getters take an id below the table's count. */
+ * Equal strings have equal pointers. Times count from the start of the trace. Getters take an id
+ * below the table's count. */
 #pragma once
 
 #include <hotloupe/types.h>

@@ -1,0 +1,206 @@
+/* Parses a command's flags, those that its view declares included. */
+#include "cli.h"
+
+#include <glib/gi18n.h>
+
+enum {
+    TEXT_ROWS = 30
+};
+
+bool cli_fail_usage(GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_propagate_error(error, g_error_new_valist(HL_ERROR, HL_ERROR_USAGE, format, arguments));
+    va_end(arguments);
+    return false;
+}
+
+static void step_free(void *data)
+{
+    CliStep *step = data;
+    g_free(step->flag);
+    g_free(step->value);
+    g_free(step);
+}
+
+static gboolean take_step(const char *flag, const char *value, void *data, GError **error)
+{
+    CliStep step = {g_strdup(flag + 2), g_utf8_make_valid(value, -1)};
+    g_ptr_array_add(((Cli *)data)->steps, g_memdup2(&step, sizeof step));
+    return TRUE;
+}
+
+static gboolean take_view_option(const char *flag, const char *value, void *data, GError **error)
+{
+    g_hash_table_insert(((Cli *)data)->view_options, g_strdup(flag + 2),
+                        g_utf8_make_valid(value ? value : "true", -1));
+    return TRUE;
+}
+
+static gboolean take_format(const char *flag, const char *value, void *data, GError **error)
+{
+    static const char *const names[] = {"text", "json", "csv", "markdown", "html"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (g_str_equal(value, names[i])) {
+            ((Cli *)data)->format = (HlTableFormat)i;
+            return TRUE;
+        }
+    }
+    return cli_fail_usage(
+        error, _("There is no format “%s”. Use text, json, csv, markdown or html."), value);
+}
+
+static gboolean take_limit(const char *flag, const char *value, void *data, GError **error)
+{
+    guint64 limit = 0;
+    if (!g_ascii_string_to_unsigned(value, 10, 0, UINT32_MAX, &limit, NULL))
+        return cli_fail_usage(error, _("--limit takes a number of rows, or 0 for all, not “%s”."),
+                              value);
+    ((Cli *)data)->limit = limit > 0 ? (uint32_t)limit : UINT32_MAX;
+    return TRUE;
+}
+
+/* Values are taken as file names are, unconverted, so that UTF-8 also passes in the C locale. */
+#define CALLBACK_FLAG(name, function, help, value)                                                 \
+    {                                                                                              \
+        name, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, function, help, value              \
+    }
+
+static void add_trace_flags(Cli *cli, GOptionGroup *group)
+{
+    const GOptionEntry entries[] = {
+        {"metric", 0, 0, G_OPTION_ARG_FILENAME, &cli->metric,
+         _("What to weigh samples by (default: CPU time)"), _("NAME")},
+        {"count", 0, 0, G_OPTION_ARG_NONE, &cli->count, _("Weigh each sample as 1"), NULL},
+        {"function", 0, 0, G_OPTION_ARG_FILENAME, &cli->function, _("Select a function"),
+         _("NAME")},
+        {"symbols", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->symbol_folders,
+         _("Look for binaries and debug files here too"), _("FOLDER")},
+        {"no-symbols", 0, 0, G_OPTION_ARG_NONE, &cli->no_symbols, _("Open no binary or debug file"),
+         NULL},
+        {"no-inlines", 0, 0, G_OPTION_ARG_NONE, &cli->no_inlines,
+         _("Charge inlined code to the function that holds it"), NULL},
+        CALLBACK_FLAG("pid", take_step, _("Keep the process with this id"), "N"),
+        CALLBACK_FLAG("process", take_step, _("Keep the processes with this name"), _("NAME")),
+        CALLBACK_FLAG("tid", take_step, _("Keep the thread with this id"), "N"),
+        CALLBACK_FLAG("thread", take_step, _("Keep the threads with this name"), _("NAME")),
+        CALLBACK_FLAG("from", take_step, _("Keep samples from this time on, such as 1.5s or 200ms"),
+                      _("TIME")),
+        CALLBACK_FLAG("to", take_step, _("Keep samples before this time"), _("TIME")),
+        G_OPTION_ENTRY_NULL,
+    };
+    g_option_group_add_entries(group, entries);
+}
+
+static void add_output_flags(Cli *cli, CliFlags flags, GOptionGroup *group, char **view_id)
+{
+    const GOptionEntry printing[] = {
+        CALLBACK_FLAG("format", take_format, _("text, json, csv, markdown or html"), _("FORMAT")),
+        CALLBACK_FLAG("limit", take_limit,
+                      _("Print this many rows (default: 30 as text, else all)"), "N"),
+        G_OPTION_ENTRY_NULL,
+    };
+    const GOptionEntry rendering[] = {
+        {"view", 0, 0, G_OPTION_ARG_FILENAME, view_id, _("The view to draw (default: flame-graph)"),
+         _("ID")},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &cli->output, _("A .png, .svg or .pdf file"),
+         _("FILE")},
+        {"size", 0, 0, G_OPTION_ARG_FILENAME, &cli->size, _("In pixels (default: 1600x900)"),
+         _("WxH")},
+        {"dark", 0, 0, G_OPTION_ARG_NONE, &cli->dark, _("Use the dark colours"), NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    const GOptionEntry converting[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &cli->output,
+         _("The file to write, or - for standard output"), _("FILE")},
+        {"as", 0, 0, G_OPTION_ARG_FILENAME, &cli->exporter,
+         _("Its format (default: by the file’s ending)"), _("FORMAT")},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_option_group_add_entries(group, flags & CLI_RENDERS    ? rendering
+                                      : flags & CLI_CONVERTS ? converting
+                                                             : printing);
+}
+
+static void add_view_flags(const HlPart *view, GOptionGroup *group)
+{
+    g_autoptr(GArray) options = hl_view_type_list_options(view->view);
+    for (guint i = 0; i < options->len; i++) {
+        const HlOption *option = &g_array_index(options, HlOption, i);
+        GOptionEntry entries[] = {
+            CALLBACK_FLAG(option->key, take_view_option,
+                          hl_plugin_translate(view->plugin, option->label), _("VALUE")),
+            G_OPTION_ENTRY_NULL,
+        };
+        if (option->type == HL_OPTION_SWITCH) {
+            entries[0].flags = G_OPTION_FLAG_NO_ARG;
+            entries[0].arg_description = NULL;
+        }
+        g_option_group_add_entries(group, entries);
+    }
+}
+
+/* `render` takes its view's flags, so the view must be known before they are parsed. */
+static bool find_rendered_view(Cli *cli, GStrv arguments, GError **error)
+{
+    const char *id = "flame-graph";
+    for (char **word = arguments; *word; word++) {
+        if (g_str_has_prefix(*word, "--view="))
+            id = *word + strlen("--view=");
+        else if (g_str_equal(*word, "--view") && word[1])
+            id = word[1];
+    }
+    cli->view = hl_registry_find(cli->registry, HL_PART_VIEW, id);
+    return cli->view ||
+           cli_fail_usage(error, _("There is no view “%s”. See hotloupe-cli --help."), id);
+}
+
+bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summary,
+               GStrv *arguments, GError **error)
+{
+    cli->steps = g_ptr_array_new_with_free_func(step_free);
+    cli->view_options = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if ((flags & CLI_RENDERS) && !find_rendered_view(cli, *arguments, error))
+        return false;
+
+    g_autofree char *view_id = NULL;
+    g_autoptr(GOptionContext) context = g_option_context_new(operands);
+    GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, cli, NULL);
+    const GOptionEntry rest[] = {
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->operands, NULL, NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    add_output_flags(cli, flags, group, &view_id);
+    if (flags & CLI_READS_TRACE)
+        add_trace_flags(cli, group);
+    if (cli->view)
+        add_view_flags(cli->view, group);
+    g_option_group_add_entries(group, rest);
+    g_option_context_set_main_group(context, group);
+    g_option_context_set_summary(context, summary);
+
+    g_autoptr(GError) cause = NULL;
+    if (!g_option_context_parse_strv(context, arguments, &cause))
+        return cli_fail_usage(error, "%s", cause->message);
+    if (cli->limit == 0)
+        cli->limit = cli->format == HL_FORMAT_TEXT ? TEXT_ROWS : UINT32_MAX;
+    if ((flags & CLI_READS_TRACE) && (!cli->operands || g_strv_length(cli->operands) != 1))
+        return cli_fail_usage(error, _("“%s” takes one trace file."), cli->command);
+    if ((flags & (CLI_RENDERS | CLI_CONVERTS)) && !cli->output)
+        return cli_fail_usage(error, _("“%s” needs a file to write: add -o FILE."), cli->command);
+    return true;
+}
+
+void cli_clear(Cli *cli)
+{
+    g_clear_pointer(&cli->steps, g_ptr_array_unref);
+    g_clear_pointer(&cli->view_options, g_hash_table_unref);
+    g_strfreev(cli->operands);
+    g_strfreev(cli->symbol_folders);
+    g_free(cli->metric);
+    g_free(cli->function);
+    g_free(cli->output);
+    g_free(cli->exporter);
+    g_free(cli->size);
+}

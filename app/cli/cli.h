@@ -1,0 +1,67 @@
+/* What the commands of hotloupe-cli share. */
+#pragma once
+
+#include <hotloupe-host/table.h>
+#include <hotloupe-host/view.h>
+
+/* A filter step as it was typed, before the profile gives meaning to its names. */
+typedef struct {
+    char *flag; /* without its dashes */
+    char *value;
+} CliStep;
+
+typedef struct {
+    const HlRegistry *registry;
+    const char *command;
+    const HlPart *view; /* the one that the command prints or draws, or NULL */
+    GStrv operands;
+
+    HlTableFormat format;
+    uint32_t limit;
+    char *metric;
+    gboolean count;
+    char *function;
+    GStrv symbol_folders;
+    gboolean no_symbols;
+    gboolean no_inlines;
+    GPtrArray *steps;         /* CliStep */
+    GHashTable *view_options; /* key -> value */
+
+    char *output;
+    char *exporter;
+    char *size;
+    gboolean dark;
+} Cli;
+
+/* Which flags a command takes. */
+typedef enum {
+    CLI_READS_TRACE = 1 << 0,
+    CLI_PRINTS_TABLE = 1 << 1,
+    CLI_RENDERS = 1 << 2,
+    CLI_CONVERTS = 1 << 3,
+} CliFlags;
+
+/* arguments.c. Any error is HL_ERROR_USAGE. */
+bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summary,
+               GStrv *arguments, GError **error);
+void cli_clear(Cli *cli);
+G_GNUC_PRINTF(2, 3) bool cli_fail_usage(GError **error, const char *format, ...);
+
+/* steps.c */
+GPtrArray *cli_make_filter(const Cli *cli, const HlProfile *profile, GError **error);
+
+/* trace.c: loads the trace and its symbols, and applies the metric and the filter. */
+HlSnapshot *cli_open_trace(const Cli *cli, GError **error);
+void cli_print_notes(const HlSnapshot *snapshot);
+char *cli_spell_note(const HlNote *note);
+
+/* output.c */
+bool cli_print(const GString *text, GError **error);
+void cli_tell(const char *message);
+
+/* The commands. */
+bool cli_run_info(const Cli *cli, GError **error);
+bool cli_run_plugins(const Cli *cli, GError **error);
+bool cli_run_view(const Cli *cli, GError **error);
+bool cli_run_render(const Cli *cli, GError **error);
+bool cli_run_convert(const Cli *cli, GError **error);

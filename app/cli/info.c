@@ -1,0 +1,205 @@
+/* The commands that describe: `info` for a trace, and `plugins` for the installation. */
+#include "cli.h"
+
+#include <glib/gi18n.h>
+#include <hotloupe/format.h>
+
+static const HlSubject no_subject = {HL_SUBJECT_NONE, 0};
+
+static HlTable *list_metrics(HlSnapshot *snapshot)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    HlTable *table = hl_table_new(NULL);
+    hl_table_add_column(table, "name", _("Metric"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "samples", _("Samples"), HL_COLUMN_COUNT);
+    hl_table_add_column(table, "weight", _("Weight"), HL_COLUMN_COUNT);
+    hl_table_add_column(table, "unit", _("Unit"), HL_COLUMN_TEXT);
+    for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++) {
+        const HlMetric *metric = hl_profile_get_metric(profile, id);
+        hl_table_add_row(table, no_subject);
+        hl_table_add_text(table, metric->name);
+        hl_table_add_number(table, metric->count);
+        hl_table_add_number(table, metric->total_weight);
+        hl_table_add_text(table, hl_unit_get_key(metric->unit));
+    }
+    return table;
+}
+
+static HlTable *list_processes(HlSnapshot *snapshot)
+{
+    g_autoptr(GArray) ranked = hl_snapshot_rank_tasks(snapshot, HL_STEP_PROCESSES);
+    HlTable *table = hl_table_new(snapshot);
+    hl_table_add_column(table, "pid", _("PID"), HL_COLUMN_INTEGER);
+    hl_table_add_column(table, "name", _("Process"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "weight", hl_snapshot_get_metric_label(snapshot), HL_COLUMN_WEIGHT);
+    hl_table_add_column(table, "command_line", _("Command Line"), HL_COLUMN_TEXT);
+    for (guint i = 0; i < ranked->len; i++) {
+        const HlRankedTask *task = &g_array_index(ranked, HlRankedTask, i);
+        const HlProcess *process =
+            hl_profile_get_process(hl_snapshot_get_profile(snapshot), task->id);
+        hl_table_add_row(table, no_subject);
+        hl_table_add_number(table, process->pid);
+        hl_table_add_text(table, process->name);
+        hl_table_add_number(table, task->total);
+        hl_table_add_text(table, process->command_line);
+    }
+    return table;
+}
+
+/* Only modules that some stack passes through: a process maps many that never run. */
+static HlTable *list_modules(HlSnapshot *snapshot)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    g_autofree bool *is_used = g_new0(bool, hl_profile_count_modules(profile) + 1);
+    for (HlFrameId id = 0; id < hl_profile_count_frames(profile); id++)
+        is_used[MIN(hl_profile_get_frame(profile, id)->module, hl_profile_count_modules(profile))] =
+            true;
+
+    HlTable *table = hl_table_new(NULL);
+    hl_table_add_column(table, "name", _("Module"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "symbols", _("Symbols"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "path", _("Path"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "build_id", _("Build ID"), HL_COLUMN_TEXT);
+    for (HlModuleId id = 0; id < hl_profile_count_modules(profile); id++) {
+        const HlModule *module = hl_profile_get_module(profile, id);
+        HlSymbolState state = hl_symbols_get_state(hl_snapshot_get_symbols(snapshot), id);
+        if (!is_used[id])
+            continue;
+        hl_table_add_row(table, no_subject);
+        hl_table_add_text(table, module->name);
+        hl_table_add_text(table, state == HL_SYMBOLS_LOADED     ? "loaded"
+                                 : state == HL_SYMBOLS_MISMATCH ? "mismatch"
+                                                                : "missing");
+        hl_table_add_text(table, module->path);
+        hl_table_add_text(table, module->build_id);
+    }
+    return table;
+}
+
+static HlTable *list_notes(HlSnapshot *snapshot)
+{
+    g_autoptr(GPtrArray) notes = hl_snapshot_list_notes(snapshot);
+    HlTable *table = hl_table_new(NULL);
+    hl_table_add_column(table, "kind", _("Note"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "message", _("Message"), HL_COLUMN_TEXT);
+    for (guint i = 0; i < notes->len; i++) {
+        g_autofree char *message = cli_spell_note(notes->pdata[i]);
+        hl_table_add_row(table, no_subject);
+        hl_table_add_text(table, ((const HlNote *)notes->pdata[i])->kind);
+        hl_table_add_text(table, message);
+    }
+    return table;
+}
+
+static void print_summary(const HlProfile *profile, HlTableFormat format, GString *out)
+{
+    const struct {
+        const char *key;
+        const char *title;
+        int64_t value;
+    } facts[] = {
+        {"duration", _("Duration (ns)"), hl_profile_get_duration(profile)},
+        {"threads", _("Threads"), hl_profile_count_threads(profile)},
+        {"markers", _("Markers"), hl_profile_count_markers(profile)},
+        {"counters", _("Counters"), hl_profile_count_counters(profile)},
+    };
+    if (format == HL_FORMAT_JSON) {
+        g_string_append_printf(out, "{\"format\": \"%s\"", hl_profile_get_format(profile));
+        for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
+            g_string_append_printf(out, ", \"%s\": %" G_GINT64_FORMAT, facts[i].key,
+                                   facts[i].value);
+        return;
+    }
+    g_autoptr(HlTable) table = hl_table_new(NULL);
+    hl_table_add_column(table, "format", _("Format"), HL_COLUMN_TEXT);
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
+        hl_table_add_column(table, facts[i].key, facts[i].title, HL_COLUMN_COUNT);
+    hl_table_add_row(table, no_subject);
+    hl_table_add_text(table, hl_profile_get_format(profile));
+    for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
+        hl_table_add_number(table, facts[i].value);
+    hl_table_print(table, format, 1, out);
+}
+
+bool cli_run_info(const Cli *cli, GError **error)
+{
+    static const struct {
+        const char *key;
+        HlTable *(*list)(HlSnapshot *snapshot);
+        bool is_limited;
+    } sections[] = {
+        {"metrics", list_metrics, false},
+        {"processes", list_processes, true},
+        {"modules", list_modules, true},
+        {"notes", list_notes, false},
+    };
+    g_autoptr(HlSnapshot) snapshot = cli_open_trace(cli, error);
+    if (!snapshot)
+        return false;
+    bool is_json = cli->format == HL_FORMAT_JSON;
+    g_autoptr(GString) out = g_string_new(NULL);
+    print_summary(hl_snapshot_get_profile(snapshot), cli->format, out);
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
+        g_autoptr(HlTable) table = sections[i].list(snapshot);
+        if (is_json)
+            g_string_append_printf(out, ",\n\"%s\": ", sections[i].key);
+        else if (hl_table_count_rows(table) > 0)
+            g_string_append_c(out, '\n');
+        else
+            continue;
+        hl_table_print(table, cli->format, sections[i].is_limited ? cli->limit : UINT32_MAX, out);
+    }
+    g_string_append(out, is_json ? "}\n" : "");
+    return cli_print(out, error);
+}
+
+static char *list_parts(const HlRegistry *registry, const HlPlugin *plugin)
+{
+    static const char *const kinds[HL_N_PART_KINDS] = {"importer", "exporter", "symbols", "view"};
+    GString *text = g_string_new(NULL);
+    for (int kind = 0; kind < HL_N_PART_KINDS; kind++) {
+        const GPtrArray *parts = hl_registry_get_parts(registry, kind);
+        for (guint i = 0; i < parts->len; i++) {
+            const HlPart *part = parts->pdata[i];
+            if (part->plugin == plugin)
+                g_string_append_printf(text, "%s%s:%s", text->len ? " " : "", kinds[kind],
+                                       part->id);
+        }
+    }
+    return g_string_free(text, FALSE);
+}
+
+bool cli_run_plugins(const Cli *cli, GError **error)
+{
+    if (cli->operands &&
+        !g_strv_equal((const char *const *)cli->operands, (const char *const[]){"list", NULL}))
+        return cli_fail_usage(error, _("“plugins” takes “list” and nothing else."));
+    g_autoptr(HlTable) table = hl_table_new(NULL);
+    const char *const columns[][2] = {
+        {"id", _("Plugin")},     {"name", _("Name")},         {"version", _("Version")},
+        {"state", _("State")},   {"provides", _("Provides")}, {"path", _("Path")},
+        {"reason", _("Reason")},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+        hl_table_add_column(table, columns[i][0], columns[i][1], HL_COLUMN_TEXT);
+
+    const GPtrArray *rows = hl_registry_get_rows(cli->registry);
+    for (guint i = 0; i < rows->len; i++) {
+        const HlPluginRow *row = rows->pdata[i];
+        const HlPlugin *plugin = row->plugin;
+        g_autofree char *parts = plugin ? list_parts(cli->registry, plugin) : NULL;
+        hl_table_add_row(table, no_subject);
+        hl_table_add_text(table, plugin ? plugin->id : NULL);
+        hl_table_add_text(table, plugin ? hl_plugin_translate(plugin, plugin->name) : NULL);
+        hl_table_add_text(table, plugin ? plugin->version : NULL);
+        hl_table_add_text(table, plugin ? "loaded" : "failed");
+        hl_table_add_text(table, parts);
+        hl_table_add_text(table, row->path);
+        hl_table_add_text(table, row->failure);
+    }
+    bool is_json = cli->format == HL_FORMAT_JSON;
+    g_autoptr(GString) out = g_string_new(is_json ? "{\"plugins\": " : "");
+    hl_table_print(table, cli->format, UINT32_MAX, out);
+    g_string_append(out, is_json ? "}\n" : "");
+    return cli_print(out, error);
+}

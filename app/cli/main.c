@@ -1,0 +1,112 @@
+/* hotloupe-cli: picks the command, and turns its outcome into the exit status. */
+#include "cli.h"
+
+#include <glib/gi18n.h>
+#include <hotloupe-host/install.h>
+
+enum {
+    EXIT_DONE = 0,
+    EXIT_BAD_INPUT = 1,
+    EXIT_BAD_USAGE = 2,
+};
+
+typedef struct {
+    const char *name;
+    const char *operands;
+    const char *summary;
+    CliFlags flags;
+    bool (*run)(const Cli *cli, GError **error);
+} Command;
+
+static const Command commands[] = {
+    {"info", N_("FILE"), N_("What a trace holds, and what could mislead"),
+     CLI_READS_TRACE | CLI_PRINTS_TABLE, cli_run_info},
+    {"render", N_("FILE -o PICTURE"), N_("Draws any view as PNG, SVG or PDF"),
+     CLI_READS_TRACE | CLI_RENDERS, cli_run_render},
+    {"convert", N_("FILE -o OUT"), N_("Writes the trace in another format"),
+     CLI_READS_TRACE | CLI_CONVERTS, cli_run_convert},
+    {"plugins", "[list]", N_("Lists the plugins"), CLI_PRINTS_TABLE, cli_run_plugins},
+};
+
+static const char *describe_view(const HlPart *part)
+{
+    return hl_plugin_translate(part->plugin, part->view->description ? part->view->description
+                                                                     : part->view->name);
+}
+
+static bool print_help(const HlRegistry *registry, GError **error)
+{
+    g_autoptr(GString) out =
+        g_string_new(_("Usage: hotloupe-cli COMMAND FILE [OPTION…]\n\nCommands:\n"));
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        g_string_append_printf(out, "  %-14s %s\n", commands[i].name, _(commands[i].summary));
+    g_string_append(out, _("\nViews, each a command that prints its table:\n"));
+    const GPtrArray *views = hl_registry_get_parts(registry, HL_PART_VIEW);
+    for (guint i = 0; i < views->len; i++) {
+        const HlPart *part = views->pdata[i];
+        g_string_append_printf(out, "  %-14s %s\n", part->id, describe_view(part));
+    }
+    g_string_append(out, _("\n“hotloupe-cli COMMAND --help” lists a command’s options.\n"));
+    return cli_print(out, error);
+}
+
+/* `arguments` starts with the command's name. */
+static bool run_command(Cli *cli, GStrv *arguments, GError **error)
+{
+    Command command = {0};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (g_str_equal(cli->command, commands[i].name))
+            command = commands[i];
+    }
+    cli->view = command.run ? NULL : hl_registry_find(cli->registry, HL_PART_VIEW, cli->command);
+    if (cli->view)
+        command = (Command){cli->command, N_("FILE"), describe_view(cli->view),
+                            CLI_READS_TRACE | CLI_PRINTS_TABLE, cli_run_view};
+    if (!command.run)
+        return cli_fail_usage(error, _("There is no command “%s”. See hotloupe-cli --help."),
+                              cli->command);
+
+    g_autofree char *program = g_strconcat("hotloupe-cli ", command.name, NULL);
+    g_set_prgname(program);
+    return cli_parse(cli, command.flags, _(command.operands), _(command.summary), arguments,
+                     error) &&
+           command.run(cli, error);
+}
+
+static bool run(const HlRegistry *registry, GStrv words, GError **error)
+{
+    if (!words[0])
+        return cli_fail_usage(error, _("Give a command and a trace. See hotloupe-cli --help."));
+    if (g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, words[0]))
+        return print_help(registry, error);
+    if (g_str_equal(words[0], "--version")) {
+        g_autoptr(GString) version = g_string_new("hotloupe-cli " HL_VERSION "\n");
+        return cli_print(version, error);
+    }
+    g_auto(GStrv) arguments = g_strdupv(words);
+    Cli cli = {.registry = registry, .command = words[0]};
+    bool done = run_command(&cli, &arguments, error);
+    cli_clear(&cli);
+    return done;
+}
+
+int main(int argc, char **argv)
+{
+#ifdef G_OS_WIN32
+    g_auto(GStrv) words = g_win32_get_command_line();
+#else
+    g_auto(GStrv) words = g_strdupv(argv);
+#endif
+    hl_install_set_up_locale();
+    /* Every path is a local one, so GIO need not load its modules or ask the session bus. */
+    g_setenv("GIO_USE_VFS", "local", TRUE);
+    g_autoptr(HlRegistry) registry = hl_registry_new();
+    hl_registry_load_all(registry);
+
+    g_autoptr(GError) error = NULL;
+    if (run(registry, words + 1, &error) ||
+        g_error_matches(error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE))
+        return EXIT_DONE;
+    cli_tell(error->message);
+    return g_error_matches(error, HL_ERROR, HL_ERROR_USAGE) ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
+}

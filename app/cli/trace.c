@@ -1,0 +1,110 @@
+/* Takes a command from its trace file to a snapshot. */
+#include "cli.h"
+
+#include <glib/gi18n.h>
+#include <hotloupe-host/load.h>
+#include <stdio.h>
+
+#ifdef G_OS_WIN32
+#include <io.h>
+#else
+#include <unistd.h>
+#endif
+
+enum {
+    PROGRESS_INTERVAL_US = 400000
+};
+
+typedef struct {
+    HlProgress progress;
+    GAsyncQueue *finished;
+} Meter;
+
+static void *show_progress(void *data)
+{
+    Meter *meter = data;
+    int width = 0;
+    while (!g_async_queue_timeout_pop(meter->finished, PROGRESS_INTERVAL_US)) {
+        fputc('\r', stderr);
+        width = fprintf(stderr, _("Reading… %.0f%%"), 100 * hl_progress_get(&meter->progress));
+    }
+    if (width > 0)
+        fprintf(stderr, "\r%*s\r", width, "");
+    return NULL;
+}
+
+static HlProfile *load_profile(const Cli *cli, GError **error)
+{
+    g_autoptr(GAsyncQueue) finished = g_async_queue_new();
+    Meter meter = {.finished = finished};
+    GThread *thread = isatty(2) ? g_thread_new("progress", show_progress, &meter) : NULL;
+    HlProfile *profile =
+        hl_load_profile(cli->registry, cli->operands[0], &meter.progress, NULL, error);
+    g_async_queue_push(finished, &meter);
+    if (thread)
+        g_thread_join(thread);
+    return profile;
+}
+
+static HlMetricId find_metric(const HlProfile *profile, const char *name, GError **error)
+{
+    if (!name)
+        return hl_profile_get_default_metric(profile);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++) {
+        const char *candidate = hl_profile_get_metric(profile, id)->name;
+        if (g_str_equal(candidate, name))
+            return id;
+        g_string_append_printf(names, "%s%s", id ? ", " : "", candidate);
+    }
+    cli_fail_usage(error, _("The trace has no metric “%s”. It has: %s."), name, names->str);
+    return HL_NONE;
+}
+
+HlSnapshot *cli_open_trace(const Cli *cli, GError **error)
+{
+    for (char **folder = cli->symbol_folders; folder && *folder; folder++) {
+        if (!g_file_test(*folder, G_FILE_TEST_IS_DIR)) {
+            cli_fail_usage(error, _("--symbols takes a folder, and “%s” is none."), *folder);
+            return NULL;
+        }
+    }
+    g_autoptr(HlProfile) profile = load_profile(cli, error);
+    HlMetricId metric = profile ? find_metric(profile, cli->metric, error) : HL_NONE;
+    g_autoptr(GPtrArray) filter = metric != HL_NONE ? cli_make_filter(cli, profile, error) : NULL;
+    if (!filter)
+        return NULL;
+
+    g_autoptr(HlSymbolizer) symbolizer = hl_symbolizer_new(
+        profile, cli->registry, (const char *const *)cli->symbol_folders, !cli->no_inlines);
+    if (!cli->no_symbols)
+        hl_symbolizer_run(symbolizer, NULL);
+    g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(symbolizer);
+    HlQuery query = {.symbols = symbols, .metric = metric, .count = cli->count, .filter = filter};
+    HlSnapshot *snapshot = hl_snapshot_new(&query, NULL, NULL, error);
+    g_prefix_error(error, _("Cannot open “%s”: "), cli->operands[0]);
+    return snapshot;
+}
+
+char *cli_spell_note(const HlNote *note)
+{
+    g_autofree char *share =
+        note->share >= 0.0005 ? g_strdup_printf(" (%.1f%%)", 100 * note->share) : g_strdup("");
+    return g_strconcat(note->title, share, ". ", note->cause, note->remedy ? " " : NULL,
+                       note->remedy, NULL);
+}
+
+void cli_print_notes(const HlSnapshot *snapshot)
+{
+    g_autoptr(GPtrArray) notes = hl_snapshot_list_notes(snapshot);
+    for (guint i = 0; i < notes->len; i++) {
+        g_autofree char *message = cli_spell_note(notes->pdata[i]);
+        cli_tell(message);
+    }
+    const HlStep *step = hl_snapshot_find_emptying_step(snapshot);
+    if (step) {
+        g_autofree char *name = hl_step_describe(step, hl_snapshot_get_profile(snapshot));
+        g_autofree char *message = g_strdup_printf(_("The step “%s” leaves no samples."), name);
+        cli_tell(message);
+    }
+}

@@ -1,0 +1,143 @@
+/* The commands that pass a trace to a plugin: a view's table, `render` and `convert`. */
+#include "cli.h"
+
+#include <glib/gi18n.h>
+#include <hotloupe-host/files.h>
+#include <hotloupe/format.h>
+
+enum {
+    MIN_SIDE = 64,
+    MAX_SIDE = 16384,
+};
+
+static HlView *open_view(const Cli *cli, GError **error)
+{
+    g_autoptr(HlSnapshot) snapshot = cli_open_trace(cli, error);
+    if (!snapshot)
+        return NULL;
+    g_autoptr(HlAnalysis) analysis = hl_analysis_new(snapshot);
+    if (cli->function) {
+        HlFunctionId function = hl_snapshot_find_function(snapshot, cli->function);
+        if (function == HL_NONE) {
+            cli_fail_usage(error, _("The trace has no function “%s”."), cli->function);
+            return NULL;
+        }
+        hl_analysis_select_function(analysis, function);
+    }
+
+    g_autoptr(HlView) view = hl_view_new(cli->view, analysis, NULL, NULL);
+    GHashTableIter options;
+    g_hash_table_iter_init(&options, cli->view_options);
+    for (void *key, *value; g_hash_table_iter_next(&options, &key, &value);) {
+        if (!hl_view_set_option(view, key, value, error))
+            return NULL;
+    }
+    cli_print_notes(snapshot);
+    return g_steal_pointer(&view);
+}
+
+bool cli_run_view(const Cli *cli, GError **error)
+{
+    if (!cli->view->view->make_table)
+        return cli_fail_usage(error, _("The view “%s” has no table. Draw it with “render”."),
+                              cli->view->id);
+    g_autoptr(HlView) view = open_view(cli, error);
+    if (!view)
+        return false;
+    g_autoptr(HlTable) table = hl_view_make_table(view);
+    if (!table) {
+        g_set_error(error, HL_ERROR, HL_ERROR_PLUGIN, _("The view “%s” made no table."),
+                    cli->view->id);
+        return false;
+    }
+    g_autoptr(GString) out = g_string_new(NULL);
+    hl_table_print_view(table, hl_view_get_snapshot(view), cli->format, cli->limit, out);
+    if (cli->format == HL_FORMAT_TEXT && hl_table_count_rows(table) > cli->limit) {
+        uint32_t more = hl_table_count_rows(table) - cli->limit;
+        g_string_append_printf(out,
+                               ngettext("… and %s more row (--limit 0 prints all)\n",
+                                        "… and %s more rows (--limit 0 prints all)\n", more),
+                               hl_format_count(more).text);
+    }
+    return cli_print(out, error);
+}
+
+typedef struct {
+    HlView *view;
+    const char *format;
+} Rendering;
+
+static bool write_picture(GOutputStream *stream, void *data, GError **error)
+{
+    const Rendering *rendering = data;
+    return hl_view_render(rendering->view, rendering->format, stream, error);
+}
+
+bool cli_run_render(const Cli *cli, GError **error)
+{
+    const char *dot = strrchr(cli->output, '.');
+    g_autofree char *format = g_ascii_strdown(dot ? dot + 1 : "", -1);
+    if (!g_strv_contains((const char *const[]){"png", "svg", "pdf", NULL}, format))
+        return cli_fail_usage(error, _("The picture’s name must end in .png, .svg or .pdf."));
+
+    g_auto(GStrv) sides = g_strsplit(cli->size ? cli->size : "1600x900", "x", 2);
+    guint64 width = 0;
+    guint64 height = 0;
+    if (g_strv_length(sides) != 2 ||
+        !g_ascii_string_to_unsigned(sides[0], 10, MIN_SIDE, MAX_SIDE, &width, NULL) ||
+        !g_ascii_string_to_unsigned(sides[1], 10, MIN_SIDE, MAX_SIDE, &height, NULL))
+        return cli_fail_usage(
+            error, _("--size takes a width and a height from %d to %d, such as 1600x900."),
+            MIN_SIDE, MAX_SIDE);
+
+    g_autoptr(HlView) view = open_view(cli, error);
+    if (!view)
+        return false;
+    hl_view_set_theme(view, &(HlTheme){.dark = cli->dark});
+    hl_view_set_size(view, (double)width, (double)height, 1);
+    return hl_write_file(cli->output, cli->operands[0], write_picture, &(Rendering){view, format},
+                         error);
+}
+
+typedef struct {
+    const HlExporter *exporter;
+    HlSnapshot *snapshot;
+} Conversion;
+
+static bool write_profile(GOutputStream *stream, void *data, GError **error)
+{
+    const Conversion *conversion = data;
+    return conversion->exporter->write(conversion->snapshot, stream, NULL, error);
+}
+
+static const HlExporter *find_exporter(const Cli *cli, GError **error)
+{
+    const GPtrArray *parts = hl_registry_get_parts(cli->registry, HL_PART_EXPORTER);
+    g_autoptr(GString) ids = g_string_new(NULL);
+    for (guint i = 0; i < parts->len; i++) {
+        const HlPart *part = parts->pdata[i];
+        if (cli->exporter ? g_str_equal(cli->exporter, part->id)
+                          : hl_patterns_match(part->exporter->patterns, cli->output))
+            return part->exporter;
+        g_string_append_printf(ids, "%s%s", i ? ", " : "", part->id);
+    }
+    if (cli->exporter)
+        cli_fail_usage(error, _("There is no format “%s”. --as takes: %s."), cli->exporter,
+                       ids->str);
+    else
+        cli_fail_usage(error,
+                       _("The name “%s” does not tell the format. Add --as with one of: %s."),
+                       cli->output, ids->str);
+    return NULL;
+}
+
+bool cli_run_convert(const Cli *cli, GError **error)
+{
+    const HlExporter *exporter = find_exporter(cli, error);
+    g_autoptr(HlSnapshot) snapshot = exporter ? cli_open_trace(cli, error) : NULL;
+    if (!snapshot)
+        return false;
+    cli_print_notes(snapshot);
+    return hl_write_file(cli->output, cli->operands[0], write_profile,
+                         &(Conversion){exporter, snapshot}, error);
+}

@@ -1,0 +1,41 @@
+/* The inside of a canvas. A view keeps one for its whole life, for the sake of the text cache. */
+#pragma once
+
+#include <hotloupe-host/view.h>
+#include <math.h>
+#include <pango/pangocairo.h>
+
+struct HlCanvas {
+    cairo_t *cr;  /* between begin and end */
+    double scale; /* device pixels in one unit */
+    bool dark;
+    bool high_contrast;
+    char *font_family;
+
+    PangoContext *text_context;
+    GHashTable *layouts;     /* style and text -> its shaped line */
+    GHashTable *short_names; /* a function's name -> its shortened form */
+    cairo_pattern_t *hatching;
+};
+
+HlCanvas *hl_canvas_new(void);
+void hl_canvas_free(HlCanvas *canvas);
+void hl_canvas_set_theme(HlCanvas *canvas, const HlTheme *theme);
+
+/* Draws on `cr` until the end. One unit is `zoom` of cr's, and `scale` device pixels. */
+void hl_canvas_begin(HlCanvas *canvas, cairo_t *cr, double zoom, double scale);
+void hl_canvas_end(HlCanvas *canvas);
+
+static inline double hl_canvas_snap(const HlCanvas *canvas, double position)
+{
+    return floor(position * canvas->scale + 0.5) / canvas->scale;
+}
+
+void hl_canvas_prepare_text(HlCanvas *canvas);
+
+/* hl_name_shorten(), remembered. It lasts until the canvas's next begin. */
+const char *hl_canvas_shorten(HlCanvas *canvas, const char *name);
+
+/* Wrapped text, centred across the rectangle, from its top down. Returns its height. */
+double hl_canvas_draw_paragraph(HlCanvas *canvas, HlRect rect, const char *text, HlTextStyle style,
+                                HlColor color);

@@ -1,0 +1,220 @@
+/* A canvas's life, and its painters of shapes. */
+#include "draw/canvas-private.h"
+
+#include <hotloupe/format.h>
+
+enum {
+    HATCH_PITCH = 5,
+    BOX_RADIUS = 3,
+    BOX_INSET = 5,
+    BOX_LEAST_LABELLED = 29,
+    BOX_VALUE_GAP = 10,
+};
+
+HlCanvas *hl_canvas_new(void)
+{
+    HlCanvas *canvas = g_new0(HlCanvas, 1);
+    canvas->scale = 1;
+    canvas->font_family = g_strdup("Cantarell, Sans");
+    return canvas;
+}
+
+void hl_canvas_free(HlCanvas *canvas)
+{
+    g_clear_pointer(&canvas->layouts, g_hash_table_unref);
+    g_clear_pointer(&canvas->short_names, g_hash_table_unref);
+    g_clear_pointer(&canvas->hatching, cairo_pattern_destroy);
+    g_clear_object(&canvas->text_context);
+    g_free(canvas->font_family);
+    g_free(canvas);
+}
+
+void hl_canvas_set_theme(HlCanvas *canvas, const HlTheme *theme)
+{
+    canvas->dark = theme->dark;
+    canvas->high_contrast = theme->high_contrast;
+    if (theme->font_family && !g_str_equal(theme->font_family, canvas->font_family)) {
+        g_free(canvas->font_family);
+        canvas->font_family = g_strdup(theme->font_family);
+        if (canvas->layouts)
+            g_hash_table_remove_all(canvas->layouts);
+    }
+}
+
+void hl_canvas_begin(HlCanvas *canvas, cairo_t *cr, double zoom, double scale)
+{
+    if (scale != canvas->scale)
+        g_clear_pointer(&canvas->hatching, cairo_pattern_destroy);
+    canvas->cr = cr;
+    canvas->scale = scale;
+    cairo_save(cr);
+    cairo_scale(cr, zoom, zoom);
+    hl_canvas_prepare_text(canvas);
+}
+
+void hl_canvas_end(HlCanvas *canvas)
+{
+    cairo_restore(canvas->cr);
+    canvas->cr = NULL;
+}
+
+cairo_t *hl_canvas_get_cairo(HlCanvas *canvas)
+{
+    return canvas->cr;
+}
+
+void hl_canvas_set_color(HlCanvas *canvas, HlColor color)
+{
+    cairo_set_source_rgba(canvas->cr, (color >> 24) / 255.0, (color >> 16 & 0xff) / 255.0,
+                          (color >> 8 & 0xff) / 255.0, (color & 0xff) / 255.0);
+}
+
+/* Whatever has a size keeps at least one device pixel. */
+static HlRect snap(const HlCanvas *canvas, HlRect rect)
+{
+    double x = hl_canvas_snap(canvas, rect.x);
+    double y = hl_canvas_snap(canvas, rect.y);
+    double width = hl_canvas_snap(canvas, rect.x + rect.width) - x;
+    double height = hl_canvas_snap(canvas, rect.y + rect.height) - y;
+    return (HlRect){x, y, rect.width > 0 ? fmax(width, 1 / canvas->scale) : 0,
+                    rect.height > 0 ? fmax(height, 1 / canvas->scale) : 0};
+}
+
+static void trace(cairo_t *cr, HlRect rect, double radius)
+{
+    /* Curves cost ten times what a plain rectangle does, and on a sliver they do not show. */
+    if (radius <= 0 || rect.width < 2 * radius || rect.height < 2 * radius) {
+        cairo_rectangle(cr, rect.x, rect.y, rect.width, rect.height);
+        return;
+    }
+    double left = rect.x + radius;
+    double right = rect.x + rect.width - radius;
+    double top = rect.y + radius;
+    double bottom = rect.y + rect.height - radius;
+    cairo_new_sub_path(cr);
+    cairo_arc(cr, right, top, radius, -G_PI_2, 0);
+    cairo_arc(cr, right, bottom, radius, 0, G_PI_2);
+    cairo_arc(cr, left, bottom, radius, G_PI_2, G_PI);
+    cairo_arc(cr, left, top, radius, G_PI, 3 * G_PI_2);
+    cairo_close_path(cr);
+}
+
+void hl_canvas_fill(HlCanvas *canvas, HlRect rect, double radius, HlColor color)
+{
+    hl_canvas_set_color(canvas, color);
+    trace(canvas->cr, snap(canvas, rect), radius);
+    cairo_fill(canvas->cr);
+}
+
+void hl_canvas_outline(HlCanvas *canvas, HlRect rect, double radius, HlColor color)
+{
+    double line = fmax(hl_canvas_snap(canvas, 1), 1 / canvas->scale);
+    rect = snap(canvas, rect);
+    if (rect.width <= 2 * line || rect.height <= 2 * line) {
+        hl_canvas_fill(canvas, rect, 0, color);
+        return;
+    }
+    hl_canvas_set_color(canvas, color);
+    trace(canvas->cr,
+          (HlRect){rect.x + line / 2, rect.y + line / 2, rect.width - line, rect.height - line},
+          radius - line / 2);
+    cairo_set_line_width(canvas->cr, line);
+    cairo_stroke(canvas->cr);
+}
+
+static cairo_pattern_t *make_hatching(double scale)
+{
+    int size = (int)lround(HATCH_PITCH * scale);
+    cairo_surface_t *tile = cairo_image_surface_create(CAIRO_FORMAT_A8, size, size);
+    cairo_t *cr = cairo_create(tile);
+    for (int i = 0; i <= 2; i++) {
+        cairo_move_to(cr, i * size + size, -size);
+        cairo_rel_line_to(cr, -3 * size, 3 * size);
+    }
+    cairo_set_line_width(cr, scale);
+    cairo_stroke(cr);
+    cairo_destroy(cr);
+
+    cairo_pattern_t *pattern = cairo_pattern_create_for_surface(tile);
+    cairo_surface_destroy(tile);
+    cairo_matrix_t matrix;
+    cairo_matrix_init_scale(&matrix, scale, scale);
+    cairo_pattern_set_matrix(pattern, &matrix);
+    cairo_pattern_set_extend(pattern, CAIRO_EXTEND_REPEAT);
+    return pattern;
+}
+
+void hl_canvas_hatch(HlCanvas *canvas, HlRect rect, HlColor color)
+{
+    if (!canvas->hatching)
+        canvas->hatching = make_hatching(canvas->scale);
+    hl_canvas_push_clip(canvas, rect);
+    hl_canvas_set_color(canvas, color);
+    cairo_mask(canvas->cr, canvas->hatching);
+    hl_canvas_pop_clip(canvas);
+}
+
+void hl_canvas_push_clip(HlCanvas *canvas, HlRect rect)
+{
+    cairo_save(canvas->cr);
+    trace(canvas->cr, snap(canvas, rect), 0);
+    cairo_clip(canvas->cr);
+}
+
+void hl_canvas_pop_clip(HlCanvas *canvas)
+{
+    cairo_restore(canvas->cr);
+}
+
+static void label_box(HlCanvas *canvas, HlRect rect, HlBoxStyle style, const char *name,
+                      const char *value)
+{
+    bool selected = style & HL_BOX_SELECTED;
+    HlTextStyle font = HL_TEXT_SMALL | (selected ? HL_TEXT_BOLD : 0);
+    HlColor ink = hl_canvas_get_color(canvas, selected ? HL_COLOR_SELECTION_TEXT : HL_COLOR_TEXT);
+    rect.x += BOX_INSET;
+    rect.width -= 2 * BOX_INSET;
+    name = hl_canvas_shorten(canvas, name);
+    double name_width = hl_canvas_measure_text(canvas, name, font);
+    if (name_width > rect.width)
+        name += hl_name_measure_qualifier(name);
+    hl_canvas_draw_text(canvas, rect, name, font, ink);
+
+    rect.x += name_width + BOX_VALUE_GAP;
+    rect.width -= name_width + BOX_VALUE_GAP;
+    if (value && rect.width > 0)
+        hl_canvas_draw_text(canvas, rect, value, HL_TEXT_SMALL | HL_TEXT_RIGHT | HL_TEXT_WHOLE,
+                            style & (HL_BOX_SELECTED | HL_BOX_MATCH)
+                                ? ink
+                                : hl_canvas_get_color(canvas, HL_COLOR_SECONDARY_TEXT));
+}
+
+void hl_canvas_draw_box(HlCanvas *canvas, HlRect rect, HlCategoryId category, HlBoxStyle style,
+                        const char *name, const char *value)
+{
+    HlColor view = hl_canvas_get_color(canvas, HL_COLOR_VIEW);
+    HlColor fill = hl_canvas_get_tint(canvas, category);
+    HlColor outline = canvas->high_contrast ? hl_canvas_get_solid(canvas, category) : 0;
+    bool is_sliver = rect.width < 2 * BOX_RADIUS;
+    if (style & HL_BOX_SELECTED) {
+        fill = hl_canvas_get_color(canvas, HL_COLOR_SELECTION);
+        outline = 0;
+    } else if (style & HL_BOX_MATCH) {
+        fill = hl_canvas_get_color(canvas, HL_COLOR_MATCH);
+        outline = hl_canvas_get_color(canvas, HL_COLOR_MATCH_OUTLINE);
+    } else if (style & HL_BOX_RELATED) {
+        fill = hl_canvas_get_color(canvas, HL_COLOR_SELECTED_ROW);
+        outline = hl_canvas_get_color(canvas, HL_COLOR_SELECTION);
+    } else if ((style & HL_BOX_INLINED) && !is_sliver) {
+        fill = hl_color_mix(view, fill, 0.3);
+        outline = hl_canvas_get_solid(canvas, category);
+    }
+    hl_canvas_fill(canvas, rect, BOX_RADIUS, fill);
+    if ((style & HL_BOX_UNNAMED) && !(style & HL_BOX_SELECTED) && !is_sliver)
+        hl_canvas_hatch(canvas, (HlRect){rect.x + 1, rect.y + 1, rect.width - 2, rect.height - 2},
+                        hl_color_mix(fill, hl_canvas_get_solid(canvas, category), 0.5));
+    if (outline)
+        hl_canvas_outline(canvas, rect, BOX_RADIUS, outline);
+    if (name && rect.width >= BOX_LEAST_LABELLED)
+        label_box(canvas, rect, style, name, value);
+}

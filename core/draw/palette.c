@@ -1,0 +1,86 @@
+/* The colours, light then dark. Blue means selection and yellow a search match, so no category
+ * is either of those. */
+#include "draw/canvas-private.h"
+
+static const uint32_t roles[][2] = {
+    [HL_COLOR_VIEW] = {0xffffff, 0x1e1e1e},
+    [HL_COLOR_BAND] = {0xf6f6f7, 0x28282a},
+    [HL_COLOR_TEXT] = {0x241f31, 0xeeeeec},
+    [HL_COLOR_SECONDARY_TEXT] = {0x5e5c64, 0xb0afb4},
+    [HL_COLOR_GRID] = {0xebebed, 0x303033},
+    [HL_COLOR_DIVIDER] = {0xd5d5d9, 0x444448},
+    [HL_COLOR_BAR] = {0xb4b4bc, 0x6c6c74},
+    [HL_COLOR_SELECTION] = {0x1c71d8, 0x78aeed},
+    [HL_COLOR_SELECTION_TEXT] = {0xffffff, 0x10203a},
+    [HL_COLOR_SELECTED_ROW] = {0xe1edfb, 0x223650},
+    [HL_COLOR_MATCH] = {0xffe45c, 0x6b5a00},
+    [HL_COLOR_MATCH_OUTLINE] = {0x8f6a00, 0xf8e45c},
+};
+
+typedef struct {
+    uint32_t tint[2];
+    uint32_t solid[2];
+} Shades;
+
+static const Shades built_in[] = {
+    [HL_CATEGORY_DEFAULT] = {{0xececee, 0x343437}, {0xa8a8b0, 0x77777f}},
+    [HL_CATEGORY_APPLICATION] = {{0xd5e4f5, 0x2f435c}, {0x8db4e2, 0x7fa8d9}},
+    [HL_CATEGORY_LIBRARY] = {{0xcfebdc, 0x27493b}, {0x54b08c, 0x4fb58c}},
+    [HL_CATEGORY_SYSTEM] = {{0xe6e5e2, 0x3e3e40}, {0xc0bfbc, 0x8e8d8a}},
+    [HL_CATEGORY_KERNEL] = {{0xfbdfc8, 0x5a3c24}, {0xee9a4d, 0xeba05c}},
+    [HL_CATEGORY_MANAGED] = {{0xcdeaee, 0x22484e}, {0x4bb0bf, 0x5cbfce}},
+    [HL_CATEGORY_GC] = {{0xf8d5df, 0x5b2f3e}, {0xc2456f, 0xe57ba0}},
+    [HL_CATEGORY_JIT] = {{0xece8c3, 0x4a4624}, {0xa0932a, 0xc4b74f}},
+    [HL_CATEGORY_RUNTIME] = {{0xe7daf3, 0x47385c}, {0x8a5fbf, 0xb08ae0}},
+};
+
+static const Shades cycle[] = {
+    {{0xd9dcf7, 0x373b63}, {0x7f88dc, 0x939bea}}, {{0xdcecc8, 0x384a26}, {0x83b04a, 0x95c25c}},
+    {{0xf7d9d3, 0x5c332c}, {0xd9705c, 0xe88c7a}}, {{0xc9ece6, 0x214a44}, {0x3fae9c, 0x55c4b2}},
+    {{0xf1d7ee, 0x553252}, {0xbd62b2, 0xd485ca}}, {{0xeadfcf, 0x4c3f2d}, {0xb08c5a, 0xc4a272}},
+    {{0xd3e6ee, 0x2b4450}, {0x5f9bb5, 0x78b2cb}}, {{0xe3dfe9, 0x433d4c}, {0x9486a8, 0xab9dbf}},
+};
+
+static HlColor opaque(uint32_t rgb)
+{
+    return rgb << 8 | 0xff;
+}
+
+HlColor hl_canvas_get_color(const HlCanvas *canvas, HlColorRole role)
+{
+    g_return_val_if_fail(role < G_N_ELEMENTS(roles), 0);
+    HlColor color = opaque(roles[role][canvas->dark]);
+    bool is_faint = role == HL_COLOR_SECONDARY_TEXT || role == HL_COLOR_GRID ||
+                    role == HL_COLOR_DIVIDER || role == HL_COLOR_BAR;
+    if (canvas->high_contrast && is_faint)
+        return hl_color_mix(color, opaque(roles[HL_COLOR_TEXT][canvas->dark]), 0.45);
+    return color;
+}
+
+static const Shades *get_shades(HlCategoryId category)
+{
+    if (category < G_N_ELEMENTS(built_in))
+        return &built_in[category];
+    return &cycle[(category - G_N_ELEMENTS(built_in)) % G_N_ELEMENTS(cycle)];
+}
+
+HlColor hl_canvas_get_tint(const HlCanvas *canvas, HlCategoryId category)
+{
+    return opaque(get_shades(category)->tint[canvas->dark]);
+}
+
+HlColor hl_canvas_get_solid(const HlCanvas *canvas, HlCategoryId category)
+{
+    return opaque(get_shades(category)->solid[canvas->dark]);
+}
+
+HlColor hl_color_mix(HlColor from, HlColor to, double amount)
+{
+    HlColor mixed = 0;
+    for (int shift = 0; shift < 32; shift += 8) {
+        double a = from >> shift & 0xff;
+        double b = to >> shift & 0xff;
+        mixed |= (HlColor)lround(a + (b - a) * CLAMP(amount, 0, 1)) << shift;
+    }
+    return mixed;
+}

@@ -1,0 +1,38 @@
+/* The hosts' side of an analysis. It uses the main context of the thread that made it.
+ *
+ * Signals:
+ *   changed (HlChanges)  the snapshot or the selection is new. The flags are 0 when only the
+ *                        filter's list, a history or the busy state changed.
+ *   failed (GError *)    a query could not be answered; the last snapshot stays. */
+#pragma once
+
+#include <hotloupe-host/query.h>
+
+#define HL_TYPE_ANALYSIS (hl_analysis_get_type())
+HL_API G_DECLARE_FINAL_TYPE(HlAnalysis, hl_analysis, HL, ANALYSIS, GObject)
+
+/* Starts from a first snapshot, and takes over its query. */
+HL_API HlAnalysis *hl_analysis_new(HlSnapshot *snapshot);
+
+/* What has been asked for, which the snapshot may not show yet. */
+HL_API const HlQuery *hl_analysis_get_query(HlAnalysis *analysis);
+HL_API bool hl_analysis_is_busy(HlAnalysis *analysis);
+
+/* Runs the symbol readers in the background, and shows names as they arrive. */
+HL_API void hl_analysis_load_symbols(HlAnalysis *analysis, HlSymbolizer *symbolizer);
+
+HL_API void hl_analysis_set_metric(HlAnalysis *analysis, HlMetricId metric, bool count);
+HL_API void hl_analysis_set_search(HlAnalysis *analysis, GRegex *search);
+HL_API void hl_analysis_set_filter(HlAnalysis *analysis, GPtrArray *filter);
+
+/* Selects the match after (+1) or before (-1) the selected function. */
+HL_API void hl_analysis_select_match(HlAnalysis *analysis, int direction);
+
+typedef enum {
+    HL_HISTORY_FILTER,    /* Undo and Redo */
+    HL_HISTORY_SELECTION, /* Back and Forward */
+} HlHistoryKind;
+
+/* `direction` is -1 or +1. */
+HL_API bool hl_analysis_can_travel(HlAnalysis *analysis, HlHistoryKind kind, int direction);
+HL_API void hl_analysis_travel(HlAnalysis *analysis, HlHistoryKind kind, int direction);

@@ -1,0 +1,83 @@
+/* The hosts' side of a view. Sizes and positions here are the host's logical pixels. */
+#pragma once
+
+#include <hotloupe-host/analysis.h>
+#include <hotloupe-host/registry.h>
+
+typedef struct {
+    bool dark;
+    bool high_contrast;
+    const char *font_family;
+    double font_scale; /* 1 for an interface font of 11 points */
+} HlTheme;
+
+/* --- Options --- */
+
+struct HlChoices {
+    GPtrArray *values;
+    GPtrArray *labels;
+};
+
+HL_API HlChoices *hl_option_list_choices(const HlOption *option, HlSnapshot *snapshot);
+HL_API void hl_choices_free(HlChoices *choices);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlChoices, hl_choices_free)
+
+/* A view type's options and actions, with every member that this release knows. */
+HL_API GArray *hl_view_type_list_options(const HlViewType *type); /* HlOption */
+HL_API GArray *hl_view_type_list_actions(const HlViewType *type); /* HlAction */
+
+/* --- Life --- */
+
+/* `notify` is called when the picture, the scroll state, the status or the legend may be new. */
+HL_API HlView *hl_view_new(const HlPart *part, HlAnalysis *analysis, void (*notify)(void *data),
+                           void *data);
+HL_API void hl_view_free(HlView *view);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlView, hl_view_free)
+
+HL_API const HlPart *hl_view_get_part(HlView *view);
+HL_API bool hl_view_is_busy(HlView *view);
+HL_API const char *hl_view_get_status(HlView *view);
+HL_API bool hl_view_set_option(HlView *view, const char *key, const char *value, GError **error);
+HL_API void hl_view_activate(HlView *view, const char *action);
+
+/* The view's table as it stands, in the user's order; NULL if it has none. May be slow. */
+HL_API HlTable *hl_view_make_table(HlView *view);
+
+/* The same as text, made on a worker and handed to `done`, unless the view closes first. */
+HL_API void hl_view_request_text(HlView *view, void (*done)(const char *text, void *data),
+                                 void *data);
+
+/* --- Drawing. A view does no work until it has a size. --- */
+
+HL_API void hl_view_set_theme(HlView *view, const HlTheme *theme);
+HL_API void hl_view_set_size(HlView *view, double width, double height, double device_scale);
+HL_API void hl_view_set_focused(HlView *view, bool focused);
+HL_API void hl_view_draw(HlView *view, cairo_t *cr);
+HL_API HlColor hl_view_get_color(HlView *view, HlColorRole role);
+
+/* Draws as many entries as fit, flush right. */
+HL_API void hl_view_draw_legend(HlView *view, cairo_t *cr, double width, double height);
+
+/* Runs the main context until the view has all that it needs to draw. */
+HL_API void hl_view_settle(HlView *view);
+
+/* Writes the settled picture as "png", "svg" or "pdf". */
+HL_API bool hl_view_render(HlView *view, const char *format, GOutputStream *stream, GError **error);
+
+typedef struct {
+    double position;
+    double content_height;
+    double header_height;
+} HlScroll;
+
+HL_API HlScroll hl_view_get_scroll(HlView *view);
+HL_API void hl_view_set_scroll(HlView *view, double position);
+
+/* --- Input --- */
+
+HL_API bool hl_view_send(HlView *view, const HlEvent *event);
+HL_API HlHit hl_view_hit_test(HlView *view, double x, double y);
+HL_API HlHit hl_view_get_focus(HlView *view);
+
+/* Makes a function or a node the selection. Other subjects change nothing. */
+HL_API void hl_analysis_select_subject(HlAnalysis *analysis, HlSubject subject);

@@ -1,0 +1,72 @@
+/* What the user is asking of a profile: the metric, the filter, the selection, the search and the
+ * visible time. All views of a profile share one analysis and never talk to each other: a view
+ * changes the analysis, and every view hears of it through `update`.
+ *
+ * Use it only on the thread that calls the views. Queries run on a worker, so a change to the
+ * filter shows in the snapshot a little later. */
+#pragma once
+
+#include <hotloupe/snapshot.h>
+
+G_BEGIN_DECLS
+
+typedef struct _HlAnalysis HlAnalysis;
+
+typedef enum {
+    HL_CHANGE_TREE = 1 << 0,    /* node ids mean something else; implies the next two */
+    HL_CHANGE_SAMPLES = 1 << 1, /* the filter or the metric changed; implies the next */
+    HL_CHANGE_WEIGHTS = 1 << 2, /* also each move of a previewed range */
+    HL_CHANGE_MATCHES = 1 << 3,
+    HL_CHANGE_SELECTION = 1 << 4, /* the selected function or call path */
+    HL_CHANGE_RANGE = 1 << 5,     /* the selected time range */
+    HL_CHANGE_VISIBLE_TIME = 1 << 6,
+    HL_CHANGE_OPTIONS = 1 << 7,  /* of this view */
+    HL_CHANGE_VIEWPORT = 1 << 8, /* this view's size or scroll position */
+} HlChanges;
+
+/* Never NULL while a view is being called. Take a reference to keep it past that call. */
+HL_API HlSnapshot *hl_analysis_get_snapshot(HlAnalysis *analysis);
+
+/* --- Selection. Selecting never filters. --- */
+
+/* Selects a function wherever it is called. HL_NONE selects nothing. */
+HL_API void hl_analysis_select_function(HlAnalysis *analysis, HlFunctionId function);
+
+/* Selects one call path of the current snapshot, and the function at its end. */
+HL_API void hl_analysis_select_node(HlAnalysis *analysis, HlNodeId node);
+
+/* Each is HL_NONE if there is none. */
+HL_API HlFunctionId hl_analysis_get_selected_function(HlAnalysis *analysis);
+HL_API HlNodeId hl_analysis_get_selected_node(HlAnalysis *analysis);
+
+/* An empty range selects none. With `preview`, weights are that range's until the next call without
+ * it: pass it while a drag lasts. */
+HL_API void hl_analysis_select_range(HlAnalysis *analysis, HlTimeRange range, bool preview);
+HL_API HlTimeRange hl_analysis_get_selected_range(HlAnalysis *analysis);
+
+/* The zoom that views with a time axis share. It is kept inside the filter's span. */
+HL_API void hl_analysis_set_visible_time(HlAnalysis *analysis, HlTimeRange range);
+HL_API HlTimeRange hl_analysis_get_visible_time(HlAnalysis *analysis);
+
+/* --- Filter --- */
+
+typedef enum {
+    HL_STEP_PROCESSES, /* keeps the samples of `ids` */
+    HL_STEP_THREADS,
+    HL_STEP_TIME, /* keeps the samples in `range` */
+} HlStepKind;
+
+typedef struct {
+    size_t size;
+    HlStepKind kind;
+    bool hides;    /* for processes and threads: drop `ids` and keep the others */
+    bool disabled; /* the step stays in the list and does nothing */
+    uint32_t n_ids;
+    const uint32_t *ids;
+    HlTimeRange range;
+} HlStep;
+
+/* Copies the step to the end of the filter. A time step takes the place of the selected range. */
+HL_API void hl_analysis_add_step(HlAnalysis *analysis, const HlStep *step);
+
+G_END_DECLS

@@ -1,0 +1,79 @@
+/* A view's rows and columns. Core draws any table in the window, with sorting and selection, and
+ * prints it as text, JSON, CSV, Markdown or HTML.
+ *
+ * A table is filled in on one thread. After that it does not change and any thread may read it. */
+#pragma once
+
+#include <hotloupe/snapshot.h>
+
+G_BEGIN_DECLS
+
+typedef struct HlTable HlTable;
+
+typedef enum {
+    HL_SUBJECT_NONE,
+    HL_SUBJECT_FUNCTION,
+    HL_SUBJECT_NODE,
+    HL_SUBJECT_PROCESS,
+    HL_SUBJECT_THREAD,
+    HL_SUBJECT_RANGE, /* the selected time range; has no id */
+} HlSubjectKind;
+
+/* What a row or a spot in a picture stands for. The host makes tooltips and menus from it. */
+typedef struct {
+    HlSubjectKind kind;
+    uint32_t id;
+} HlSubject;
+
+typedef enum {
+    HL_COLUMN_TEXT,     /* `text`, or NULL for none */
+    HL_COLUMN_INTEGER,  /* `number`, an id or the like, never grouped in thousands */
+    HL_COLUMN_COUNT,    /* `number` */
+    HL_COLUMN_WEIGHT,   /* `number`, in the snapshot's unit; shown with its share and a bar */
+    HL_COLUMN_FUNCTION, /* `number`, an HlFunctionId; shown by name, with its colour and tags */
+    HL_COLUMN_ACTIVITY, /* `number`, an HlFunctionId; a sparkline of when it ran; never printed */
+} HlColumnType;
+
+typedef struct {
+    size_t size;
+    const char *text; /* must last as long as the table */
+    int64_t number;
+} HlCell;
+
+/* Rows that are computed when they are asked for. The callbacks run on any thread. */
+typedef struct {
+    size_t size;
+    void (*get_cell)(void *data, uint32_t row, uint32_t column, HlCell *cell);
+    HlSubject (*get_subject)(void *data, uint32_t row); /* may be NULL */
+    GDestroyNotify free;                                /* may be NULL */
+} HlRowSource;
+
+/* A table that stores its cells. It keeps a reference to the snapshot, which may be NULL if no
+ * column holds weights or functions. */
+HL_API HlTable *hl_table_new(HlSnapshot *snapshot);
+
+/* A table that asks for them. */
+HL_API HlTable *hl_table_new_lazy(HlSnapshot *snapshot, uint32_t n_rows, const HlRowSource *source,
+                                  void *data);
+
+HL_API HlTable *hl_table_ref(HlTable *table);
+HL_API void hl_table_unref(HlTable *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlTable, hl_table_unref)
+
+/* Add all columns before any row. `key` is for JSON and CSV; `title` is translated. Both are
+ * copied. */
+HL_API void hl_table_add_column(HlTable *table, const char *key, const char *title,
+                                HlColumnType type);
+
+/* For a stored table: start a row, then add its cells from the left. Text is copied. */
+HL_API void hl_table_add_row(HlTable *table, HlSubject subject);
+HL_API void hl_table_add_text(HlTable *table, const char *text);
+HL_API void hl_table_add_number(HlTable *table, int64_t number);
+
+/* Says that the rows come sorted by this column: numbers descending, text ascending. */
+HL_API void hl_table_set_sorted_by(HlTable *table, const char *key);
+
+/* A few words for the pane's header, such as "1,284 functions". */
+HL_API void hl_table_set_status(HlTable *table, const char *status);
+
+G_END_DECLS

@@ -1,0 +1,195 @@
+/* A view: a table, a picture drawn with cairo, or both. It needs no toolkit, and the hosts give it
+ * a pane, a command, controls for its options and image export.
+ *
+ * With `make_table` alone, core draws the table. With `draw`, the view draws itself, and the table
+ * serves the command line and the clipboard. All callbacks but `make_table` and a job's `run` are
+ * called on the analysis's thread, and must be quick. */
+#pragma once
+
+#include <hotloupe/analysis.h>
+#include <hotloupe/canvas.h>
+#include <hotloupe/table.h>
+
+G_BEGIN_DECLS
+
+/* The host's side of one open view. */
+typedef struct HlView HlView;
+
+/* --- Options --- */
+
+typedef enum {
+    HL_OPTION_SWITCH, /* "true" or "false" */
+    HL_OPTION_CHOICE,
+    HL_OPTION_NUMBER, /* from 0 to `largest`, with '.' as the decimal point */
+} HlOptionType;
+
+typedef struct HlChoices HlChoices;
+
+/* `label` is already translated. Both are copied. */
+HL_API void hl_choices_add(HlChoices *choices, const char *value, const char *label);
+
+typedef struct {
+    size_t size;
+    const char *key; /* also its flag on the command line */
+    const char *label;
+    HlOptionType type;
+    const char *initial;
+    void (*list_choices)(HlSnapshot *snapshot, HlChoices *choices); /* for HL_OPTION_CHOICE */
+    double largest;                                                 /* for HL_OPTION_NUMBER */
+} HlOption;
+
+/* The values of a view's options at one moment. */
+typedef struct HlOptions HlOptions;
+
+HL_API const char *hl_options_get_text(const HlOptions *options, const char *key);
+HL_API bool hl_options_get_switch(const HlOptions *options, const char *key);
+HL_API double hl_options_get_number(const HlOptions *options, const char *key);
+
+/* A command for the pane's menu, or with an icon, for a button in its header. */
+typedef struct {
+    size_t size;
+    const char *id;
+    const char *label;
+    const char *icon; /* a name from the icon theme, or NULL */
+    uint32_t key;     /* a character or HlKey that runs it, or 0 */
+} HlAction;
+
+/* --- Input --- */
+
+typedef enum {
+    HL_EVENT_CLICK,      /* the main button, released where it was pressed */
+    HL_EVENT_DRAG_BEGIN, /* it moved instead; x and y are where it was pressed */
+    HL_EVENT_DRAG,
+    HL_EVENT_DRAG_END,
+    HL_EVENT_SCROLL,
+    HL_EVENT_KEY,
+} HlEventType;
+
+/* Keys that are no characters. They start past the last Unicode character. */
+typedef enum {
+    HL_KEY_LEFT = 0x110000,
+    HL_KEY_RIGHT,
+    HL_KEY_UP,
+    HL_KEY_DOWN,
+    HL_KEY_PAGE_UP,
+    HL_KEY_PAGE_DOWN,
+    HL_KEY_HOME,
+    HL_KEY_END,
+    HL_KEY_RETURN,
+    HL_KEY_ESCAPE,
+    HL_KEY_BACKSPACE,
+    HL_KEY_DELETE,
+} HlKey;
+
+typedef enum {
+    HL_MODIFIER_SHIFT = 1 << 0,
+    HL_MODIFIER_CONTROL = 1 << 1,
+} HlModifiers;
+
+/* Positions count from the top left of the viewport, whatever the scroll position. */
+typedef struct {
+    size_t size;
+    HlEventType type;
+    HlModifiers modifiers;
+    double x;
+    double y;
+    double dx; /* a drag's move since the last event, or a scroll's steps of the wheel */
+    double dy;
+    int clicks;   /* 2 for a double click */
+    uint32_t key; /* a character or an HlKey */
+} HlEvent;
+
+typedef struct {
+    size_t size;
+    HlSubject subject;
+    HlRect area;        /* where the subject is drawn */
+    bool outlined;      /* whether hovering outlines `area` */
+    const char *cursor; /* a CSS cursor name, or NULL */
+    const char *detail; /* more plain text for the tooltip, lasting until the next call; or NULL */
+} HlHit;
+
+/* --- The view's description --- */
+
+typedef struct HlViewType {
+    size_t size;
+    const char *id;
+    const char *name;
+    const char *description;        /* one short sentence */
+    const HlOption *const *options; /* each list ends in NULL, or is NULL */
+    const HlAction *const *actions;
+
+    /* On a worker thread. It must use nothing but its arguments. */
+    HlTable *(*make_table)(HlSnapshot *snapshot, const HlOptions *options,
+                           GCancellable *cancellable);
+
+    /* `create` returns the `state` of the callbacks below. Without it, `state` is the HlView. */
+    void *(*create)(HlView *view);
+    void (*destroy)(void *state);
+
+    /* Called with every flag set before the first `draw`, and then on each change. The host redraws
+     * afterwards, as it does after a handled event, an action and a job. */
+    void (*update)(void *state, HlChanges changes);
+
+    /* Draws the viewport, on a background that is already cleared. */
+    void (*draw)(void *state, HlCanvas *canvas);
+
+    /* Returns whether it used the event. If not, a click selects what `hit_test` finds, the wheel
+     * scrolls, and a key runs its action. */
+    bool (*event)(void *state, const HlEvent *event);
+
+    /* Fill in what lies at a point, and what has the keyboard's focus. */
+    void (*hit_test)(void *state, double x, double y, HlHit *hit);
+    void (*get_focus)(void *state, HlHit *hit);
+
+    void (*activate)(void *state, const char *action);
+} HlViewType;
+
+/* --- What a view asks of its host --- */
+
+typedef struct {
+    size_t size;
+    double width;
+    double height;
+    double scroll_y; /* how much of the content lies above the top; the view subtracts it itself */
+    double scale;    /* device pixels in one unit */
+    bool focused;    /* the keyboard is here, and the focus should show */
+} HlViewport;
+
+HL_API HlAnalysis *hl_view_get_analysis(HlView *view);
+HL_API HlSnapshot *hl_view_get_snapshot(HlView *view);
+HL_API const HlOptions *hl_view_get_options(HlView *view);
+HL_API const HlViewport *hl_view_get_viewport(HlView *view);
+
+/* The height of everything, of which the top `header` stays in place while the rest scrolls. */
+HL_API void hl_view_set_content_height(HlView *view, double height, double header);
+HL_API void hl_view_scroll_to(HlView *view, double scroll_y);
+
+/* Scrolls as little as it takes to show this part of the content. */
+HL_API void hl_view_reveal(HlView *view, double y, double height);
+
+/* A few words for the pane's header, or NULL. */
+HL_API void hl_view_set_status(HlView *view, const char *status);
+
+/* Shows a message in place of the picture: why there is nothing, and what to do. NULL ends it. */
+HL_API void hl_view_set_message(HlView *view, const char *title, const char *advice);
+
+/* Sets the message that fits having no weight to show: no samples, or none left by the filter. */
+HL_API void hl_view_explain_emptiness(HlView *view);
+
+/* A legend entry is a category's swatch or, if `style` is not 0, a sample of that kind of box. */
+HL_API void hl_view_clear_legend(HlView *view);
+HL_API void hl_view_add_legend(HlView *view, const char *label, HlCategoryId category,
+                               HlBoxStyle style);
+
+/* Work that is too slow for a callback. */
+typedef struct {
+    size_t size;
+    void (*run)(void *data, GCancellable *cancellable); /* on a worker: it may use only `data` */
+    void (*done)(void *state, void *data);              /* not called if the view has closed */
+    GDestroyNotify free;                                /* always called, last */
+} HlJob;
+
+/* Of each `job`, which must be static, one runs and one waits: a third replaces the one waiting. */
+HL_API void hl_view_start_job(HlView *view, const HlJob *job, void *data);
+
+G_END_DECLS

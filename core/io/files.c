@@ -1,0 +1,97 @@
+/* See hotloupe-host/files.h. */
+#include <hotloupe-host/files.h>
+
+#include "io/source-private.h"
+
+#include <glib/gi18n-lib.h>
+
+#ifdef G_OS_WIN32
+#include <gio/gwin32inputstream.h>
+#include <gio/gwin32outputstream.h>
+#include <windows.h>
+#else
+#include <gio/gunixinputstream.h>
+#include <gio/gunixoutputstream.h>
+#endif
+
+GInputStream *hl_standard_input_new(void)
+{
+#ifdef G_OS_WIN32
+    return g_win32_input_stream_new(GetStdHandle(STD_INPUT_HANDLE), FALSE);
+#else
+    return g_unix_input_stream_new(0, FALSE);
+#endif
+}
+
+static GOutputStream *standard_output_new(void)
+{
+#ifdef G_OS_WIN32
+    return g_win32_output_stream_new(GetStdHandle(STD_OUTPUT_HANDLE), FALSE);
+#else
+    return g_unix_output_stream_new(1, FALSE);
+#endif
+}
+
+/* What tells a file from all others, under any of its names; NULL if it does not exist. */
+static char *identify(const char *path)
+{
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autoptr(GFileInfo) info = g_file_query_info(file, G_FILE_ATTRIBUTE_ID_FILE, 0, NULL, NULL);
+    return info ? g_file_info_get_attribute_as_string(info, G_FILE_ATTRIBUTE_ID_FILE) : NULL;
+}
+
+static bool write_stream(GOutputStream *target, bool compress, HlWriteFunc write, void *data,
+                         GError **error)
+{
+    g_autoptr(GOutputStream) stream = g_buffered_output_stream_new_sized(target, 64 << 10);
+    g_filter_output_stream_set_close_base_stream(G_FILTER_OUTPUT_STREAM(stream), FALSE);
+    if (compress) {
+        g_autoptr(GOutputStream) buffered = g_steal_pointer(&stream);
+        g_autoptr(GZlibCompressor) gzip = g_zlib_compressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP, -1);
+        stream = g_converter_output_stream_new(buffered, G_CONVERTER(gzip));
+    }
+    return write(stream, data, error) && g_output_stream_close(stream, NULL, error);
+}
+
+static bool write_path(const char *path, const char *input, HlWriteFunc write, void *data,
+                       GError **error)
+{
+    if (g_str_equal(path, "-")) {
+        g_autoptr(GOutputStream) output = standard_output_new();
+        return write_stream(output, false, write, data, error);
+    }
+    g_autofree char *identity = identify(path);
+    g_autofree char *input_identity = input ? identify(input) : NULL;
+    if (identity && g_strcmp0(identity, input_identity) == 0) {
+        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_EXISTS, _("It is the trace being read."));
+        return false;
+    }
+
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    bool is_device = identity && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    g_autoptr(GOutputStream) output =
+        G_OUTPUT_STREAM(is_device ? g_file_append_to(file, 0, NULL, error)
+                                  : g_file_replace(file, NULL, FALSE, 0, NULL, error));
+    if (!output)
+        return false;
+    if (write_stream(output, g_str_has_suffix(path, ".gz"), write, data, error))
+        return g_output_stream_close(output, NULL, error);
+
+    /* A cancelled close is how GIO drops a replacement and keeps the old file. */
+    g_autoptr(GCancellable) cancelled = g_cancellable_new();
+    g_cancellable_cancel(cancelled);
+    g_output_stream_close(output, cancelled, NULL);
+    if (!identity)
+        g_file_delete(file, NULL, NULL);
+    return false;
+}
+
+bool hl_write_file(const char *path, const char *input, HlWriteFunc write, void *data,
+                   GError **error)
+{
+    if (write_path(path, input, write, data, error))
+        return true;
+    g_autofree char *name = g_filename_display_name(path);
+    g_prefix_error(error, _("Cannot write “%s”: "), name);
+    return false;
+}

@@ -1,0 +1,106 @@
+/* Formats numbers. See hotloupe/format.h. */
+#include <hotloupe/format.h>
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+G_GNUC_PRINTF(1, 2) static HlLabel label(const char *format, ...)
+{
+    HlLabel result;
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    return result;
+}
+
+typedef struct {
+    double size;
+    const char *symbol;
+} Scale;
+
+enum {
+    N_SCALES = 4
+};
+
+static const Scale time_scales[N_SCALES] = {
+    {1, N_("ns")}, {1e3, N_("µs")}, {1e6, N_("ms")}, {1e9, N_("s")}};
+static const Scale byte_scales[N_SCALES] = {
+    {1, N_("B")}, {1e3, N_("kB")}, {1e6, N_("MB")}, {1e9, N_("GB")}};
+
+/* The largest scale in which `value` still comes to `least`. */
+static const Scale *pick_scale(HlUnit unit, double value, double least)
+{
+    const Scale *scales = unit == HL_UNIT_BYTES ? byte_scales : time_scales;
+    int i = 0;
+    while (i + 1 < N_SCALES && fabs(value) >= least * scales[i + 1].size)
+        i++;
+    return &scales[i];
+}
+
+static HlLabel in_scale(double value, const Scale *scale, int decimals)
+{
+    return label("%'.*f %s", scale->size == 1 ? 0 : decimals, value / scale->size,
+                 _(scale->symbol));
+}
+
+HlLabel hl_format_count(int64_t count)
+{
+    return label("%'" G_GINT64_FORMAT, count);
+}
+
+HlLabel hl_format_weight(HlUnit unit, int64_t weight)
+{
+    if (unit == HL_UNIT_COUNT)
+        return hl_format_count(weight);
+    if (unit == HL_UNIT_NANOSECONDS && weight == 0)
+        return in_scale(0, &time_scales[2], 0);
+    const Scale *scale = pick_scale(unit, (double)weight, 0.9995);
+    double shown = fabs((double)weight) / scale->size;
+    bool is_last = scale->size == 1e9;
+    int decimals = shown < 9.995 || (is_last && shown < 99.995) ? 2 : shown < 99.95 || is_last;
+    return in_scale((double)weight, scale, decimals);
+}
+
+HlLabel hl_format_weight_in_column(HlUnit unit, int64_t weight, int64_t largest)
+{
+    if (unit == HL_UNIT_COUNT)
+        return hl_format_count(weight);
+    const Scale *scale = pick_scale(unit, (double)largest, 100);
+    return in_scale((double)weight, scale, (double)largest / scale->size < 1000);
+}
+
+HlLabel hl_format_share(int64_t part, int64_t whole)
+{
+    /* Translators: a percentage. */
+    return label(_("%.1f%%"), whole > 0 ? 100.0 * (double)part / (double)whole : 0.0);
+}
+
+static int count_decimals(const Scale *scale, int64_t step_ns)
+{
+    return (int)MAX(0, ceil(log10(scale->size / (double)MAX(step_ns, 1)) - 1e-9));
+}
+
+HlLabel hl_format_time(int64_t time_ns, int64_t step_ns)
+{
+    const Scale *seconds = &time_scales[3];
+    return in_scale((double)time_ns, seconds, time_ns ? count_decimals(seconds, step_ns) : 0);
+}
+
+HlLabel hl_format_range(HlTimeRange range)
+{
+    const Scale *scale = pick_scale(HL_UNIT_NANOSECONDS, (double)range.end_ns, 1);
+    int decimals = count_decimals(scale, (range.end_ns - range.start_ns) / 100);
+    return label("%'.*f – %s", decimals, (double)range.start_ns / scale->size,
+                 in_scale((double)range.end_ns, scale, decimals).text);
+}
+
+const char *hl_process_get_label(const HlProcess *process)
+{
+    return *process->name ? process->name : _("Process");
+}
+
+const char *hl_thread_get_label(const HlThread *thread)
+{
+    return *thread->name ? thread->name : _("Thread");
+}

@@ -1,0 +1,453 @@
+/* Keeps the user's question, has a worker answer it, and tells the views. */
+#include "base/jobs.h"
+#include "query/query-private.h"
+
+#include <hotloupe-host/analysis.h>
+
+enum {
+    MAX_HISTORY = 200,
+    SYMBOL_REFRESH_MS = 500, /* each refresh rebuilds the call tree */
+};
+
+typedef struct {
+    HlFunctionId function;
+    GArray *path; /* or NULL */
+    HlTimeRange range;
+} Selection;
+
+typedef struct {
+    GPtrArray *entries; /* never empty */
+    guint current;
+} History;
+
+/* The last snapshot that a worker made, for the next query to build on. Only one query runs at a
+ * time, and nothing else touches this. */
+typedef struct {
+    HlSnapshot *snapshot;
+} Latest;
+
+struct _HlAnalysis {
+    GObject parent;
+    HlQuery query;
+    HlSnapshot *snapshot;
+    Latest *latest;
+    HlJobs *jobs;
+    HlChanges unannounced;
+
+    History histories[2]; /* by HlHistoryKind: of filters, and of Selection */
+    HlNodeId selected_node;
+    HlTimeRange selected_range; /* runs ahead of the history during a drag */
+    HlTimeRange visible_time;
+
+    HlJobs *symbol_jobs;
+    HlSymbolizer *symbolizer;
+    uint32_t modules_shown;
+    guint refresh_timer;
+};
+
+G_DEFINE_FINAL_TYPE(HlAnalysis, hl_analysis, G_TYPE_OBJECT)
+
+static guint changed_signal;
+static guint failed_signal;
+
+static void announce(HlAnalysis *self, HlChanges changes)
+{
+    g_signal_emit(self, changed_signal, 0, changes);
+}
+
+static void *get_current(HlAnalysis *self, HlHistoryKind kind)
+{
+    return self->histories[kind].entries->pdata[self->histories[kind].current];
+}
+
+static void remember(HlAnalysis *self, HlHistoryKind kind, void *entry)
+{
+    History *history = &self->histories[kind];
+    g_ptr_array_set_size(history->entries, (int)MIN(history->current + 1, history->entries->len));
+    g_ptr_array_add(history->entries, entry);
+    if (history->entries->len > MAX_HISTORY)
+        g_ptr_array_remove_index(history->entries, 0);
+    history->current = history->entries->len - 1;
+}
+
+static bool equal_ranges(HlTimeRange a, HlTimeRange b)
+{
+    return a.start_ns == b.start_ns && a.end_ns == b.end_ns;
+}
+
+/* --- Queries --- */
+
+typedef struct {
+    HlQuery query;
+    Latest *latest;
+    HlSnapshot *answer;
+    GError *error;
+} Question;
+
+static void latest_clear(void *data)
+{
+    hl_snapshot_unref(((Latest *)data)->snapshot);
+}
+
+static void question_run(void *data, GCancellable *cancellable)
+{
+    Question *question = data;
+    Latest *latest = question->latest;
+    question->answer =
+        hl_snapshot_new(&question->query, latest->snapshot, cancellable, &question->error);
+    if (question->answer) {
+        hl_snapshot_unref(latest->snapshot);
+        latest->snapshot = hl_snapshot_ref(question->answer);
+    }
+}
+
+static void find_selected_node(HlAnalysis *self)
+{
+    const Selection *selection = get_current(self, HL_HISTORY_SELECTION);
+    self->selected_node =
+        selection->path ? hl_snapshot_find_path(self->snapshot, selection->path) : HL_NONE;
+}
+
+static void question_done(void *state, void *data)
+{
+    HlAnalysis *self = state;
+    Question *question = data;
+    if (!question->answer) {
+        g_signal_emit(self, failed_signal, 0, question->error);
+        return;
+    }
+    g_autoptr(HlSnapshot) before = self->snapshot;
+    self->snapshot = g_steal_pointer(&question->answer);
+    self->unannounced = hl_snapshot_compare(before, self->snapshot);
+    if (self->unannounced & HL_CHANGE_TREE) {
+        find_selected_node(self);
+        self->unannounced |= HL_CHANGE_SELECTION;
+    }
+    HlTimeRange span = hl_snapshot_get_samples(self->snapshot)->span;
+    if (!equal_ranges(span, hl_snapshot_get_samples(before)->span)) {
+        self->visible_time = span;
+        self->unannounced |= HL_CHANGE_VISIBLE_TIME;
+    }
+}
+
+static void on_job_finished(void *owner)
+{
+    HlAnalysis *self = owner;
+    HlChanges changes = self->unannounced;
+    self->unannounced = 0;
+    announce(self, changes);
+}
+
+static void question_free(void *data)
+{
+    Question *question = data;
+    hl_query_clear(&question->query);
+    g_atomic_rc_box_release_full(question->latest, latest_clear);
+    g_clear_pointer(&question->answer, hl_snapshot_unref);
+    g_clear_error(&question->error);
+    g_free(question);
+}
+
+static void ask(HlAnalysis *self)
+{
+    static const HlJob job = {sizeof job, question_run, question_done, question_free};
+    Question question = {hl_query_copy(&self->query), g_atomic_rc_box_acquire(self->latest)};
+    hl_jobs_start(self->jobs, &job, self, g_memdup2(&question, sizeof question));
+    announce(self, 0);
+}
+
+HlSnapshot *hl_analysis_get_snapshot(HlAnalysis *analysis)
+{
+    return analysis->snapshot;
+}
+
+const HlQuery *hl_analysis_get_query(HlAnalysis *analysis)
+{
+    return &analysis->query;
+}
+
+bool hl_analysis_is_busy(HlAnalysis *analysis)
+{
+    return hl_jobs_are_busy(analysis->jobs);
+}
+
+void hl_analysis_set_metric(HlAnalysis *analysis, HlMetricId metric, bool count)
+{
+    g_return_if_fail(metric <
+                     hl_profile_count_metrics(hl_snapshot_get_profile(analysis->snapshot)));
+    analysis->query.metric = metric;
+    analysis->query.count = count;
+    ask(analysis);
+}
+
+void hl_analysis_set_search(HlAnalysis *analysis, GRegex *search)
+{
+    g_autoptr(GRegex) before = analysis->query.search;
+    analysis->query.search = search ? g_regex_ref(search) : NULL;
+    if (search != before)
+        ask(analysis);
+}
+
+static void apply_filter(HlAnalysis *self)
+{
+    g_ptr_array_unref(self->query.filter);
+    self->query.filter = g_ptr_array_ref(get_current(self, HL_HISTORY_FILTER));
+    self->query.preview = (HlTimeRange){0, 0};
+    ask(self);
+}
+
+void hl_analysis_set_filter(HlAnalysis *analysis, GPtrArray *filter)
+{
+    remember(analysis, HL_HISTORY_FILTER, g_ptr_array_ref(filter));
+    apply_filter(analysis);
+}
+
+void hl_analysis_add_step(HlAnalysis *analysis, const HlStep *step)
+{
+    g_autoptr(GPtrArray) filter = hl_filter_replace(analysis->query.filter, G_MAXUINT, step);
+    hl_analysis_set_filter(analysis, filter);
+    if (step->kind == HL_STEP_TIME)
+        hl_analysis_select_range(analysis, (HlTimeRange){0, 0}, false);
+}
+
+/* --- Symbols --- */
+
+typedef struct {
+    HlSymbolizer *symbolizer;
+    HlSymbols *symbols;
+} SymbolWork;
+
+static void symbol_work_free(void *data)
+{
+    SymbolWork *work = data;
+    hl_symbolizer_unref(work->symbolizer);
+    g_clear_pointer(&work->symbols, hl_symbols_unref);
+    g_free(work);
+}
+
+static void start_symbol_work(HlAnalysis *self, const HlJob *job)
+{
+    SymbolWork work = {hl_symbolizer_ref(self->symbolizer), NULL};
+    hl_jobs_start(self->symbol_jobs, job, self, g_memdup2(&work, sizeof work));
+}
+
+static void overlay_run(void *data, GCancellable *cancellable)
+{
+    SymbolWork *work = data;
+    work->symbols = hl_symbolizer_dup_symbols(work->symbolizer);
+}
+
+static void overlay_done(void *state, void *data)
+{
+    HlAnalysis *self = state;
+    hl_symbols_unref(self->query.symbols);
+    self->query.symbols = g_steal_pointer(&((SymbolWork *)data)->symbols);
+    ask(self);
+}
+
+static gboolean show_new_symbols(void *data)
+{
+    static const HlJob job = {sizeof job, overlay_run, overlay_done, symbol_work_free};
+    HlAnalysis *self = data;
+    uint32_t done = 0;
+    uint32_t total = 0;
+    hl_symbolizer_get_progress(self->symbolizer, &done, &total);
+    if (done != self->modules_shown)
+        start_symbol_work(self, &job);
+    self->modules_shown = done;
+    return G_SOURCE_CONTINUE;
+}
+
+static void readers_run(void *data, GCancellable *cancellable)
+{
+    hl_symbolizer_run(((SymbolWork *)data)->symbolizer, cancellable);
+}
+
+static void readers_done(void *state, void *data)
+{
+    HlAnalysis *self = state;
+    g_clear_handle_id(&self->refresh_timer, g_source_remove);
+    show_new_symbols(self);
+}
+
+void hl_analysis_load_symbols(HlAnalysis *analysis, HlSymbolizer *symbolizer)
+{
+    static const HlJob job = {sizeof job, readers_run, readers_done, symbol_work_free};
+    g_return_if_fail(analysis->symbolizer == NULL);
+    analysis->symbolizer = hl_symbolizer_ref(symbolizer);
+    analysis->refresh_timer = g_timeout_add(SYMBOL_REFRESH_MS, show_new_symbols, analysis);
+    start_symbol_work(analysis, &job);
+}
+
+/* --- Selection --- */
+
+static void selection_free(void *data)
+{
+    Selection *selection = data;
+    g_clear_pointer(&selection->path, g_array_unref);
+    g_free(selection);
+}
+
+static void remember_selection(HlAnalysis *self, HlFunctionId function, GArray *path)
+{
+    Selection selection = {function, path ? g_array_ref(path) : NULL, self->selected_range};
+    remember(self, HL_HISTORY_SELECTION, g_memdup2(&selection, sizeof selection));
+}
+
+void hl_analysis_select_function(HlAnalysis *analysis, HlFunctionId function)
+{
+    const Selection *selection = get_current(analysis, HL_HISTORY_SELECTION);
+    g_return_if_fail(function == HL_NONE ||
+                     function < hl_symbols_count_functions(analysis->snapshot->query.symbols));
+    if (selection->function == function && !selection->path)
+        return;
+    remember_selection(analysis, function, NULL);
+    analysis->selected_node = HL_NONE;
+    announce(analysis, HL_CHANGE_SELECTION);
+}
+
+void hl_analysis_select_node(HlAnalysis *analysis, HlNodeId node)
+{
+    const HlTree *tree = hl_snapshot_get_tree(analysis->snapshot);
+    if (node == HL_ROOT || node >= tree->count) {
+        hl_analysis_select_function(analysis, HL_NONE);
+    } else if (node != analysis->selected_node) {
+        g_autoptr(GArray) path = hl_snapshot_list_path(analysis->snapshot, node);
+        remember_selection(analysis, tree->function[node], path);
+        analysis->selected_node = node;
+        announce(analysis, HL_CHANGE_SELECTION);
+    }
+}
+
+void hl_analysis_select_match(HlAnalysis *analysis, int direction)
+{
+    const GArray *matches = hl_snapshot_get_matches(analysis->snapshot)->functions;
+    if (matches->len == 0)
+        return;
+    guint next = direction > 0 ? 0 : matches->len - 1;
+    for (guint i = 0; i < matches->len; i++) {
+        if (g_array_index(matches, HlFunctionId, i) == hl_analysis_get_selected_function(analysis))
+            next = (i + matches->len + (guint)direction) % matches->len;
+    }
+    hl_analysis_select_function(analysis, g_array_index(matches, HlFunctionId, next));
+}
+
+HlFunctionId hl_analysis_get_selected_function(HlAnalysis *analysis)
+{
+    return ((const Selection *)get_current(analysis, HL_HISTORY_SELECTION))->function;
+}
+
+HlNodeId hl_analysis_get_selected_node(HlAnalysis *analysis)
+{
+    return analysis->selected_node;
+}
+
+void hl_analysis_select_range(HlAnalysis *analysis, HlTimeRange range, bool preview)
+{
+    const Selection *selection = get_current(analysis, HL_HISTORY_SELECTION);
+    if (range.start_ns >= range.end_ns)
+        range = (HlTimeRange){0, 0};
+    analysis->selected_range = range;
+    if (!preview && !equal_ranges(range, selection->range))
+        remember_selection(analysis, selection->function, selection->path);
+
+    HlTimeRange previewed = preview ? range : (HlTimeRange){0, 0};
+    if (!equal_ranges(previewed, analysis->query.preview)) {
+        analysis->query.preview = previewed;
+        ask(analysis);
+    }
+    announce(analysis, HL_CHANGE_RANGE);
+}
+
+HlTimeRange hl_analysis_get_selected_range(HlAnalysis *analysis)
+{
+    return analysis->selected_range;
+}
+
+void hl_analysis_set_visible_time(HlAnalysis *analysis, HlTimeRange range)
+{
+    HlTimeRange span = hl_snapshot_get_samples(analysis->snapshot)->span;
+    uint64_t wanted =
+        range.end_ns > range.start_ns ? (uint64_t)range.end_ns - (uint64_t)range.start_ns : 1;
+    int64_t length = (int64_t)MIN(wanted, (uint64_t)(span.end_ns - span.start_ns));
+    range.start_ns = CLAMP(range.start_ns, span.start_ns, span.end_ns - length);
+    range.end_ns = range.start_ns + length;
+    if (!equal_ranges(range, analysis->visible_time)) {
+        analysis->visible_time = range;
+        announce(analysis, HL_CHANGE_VISIBLE_TIME);
+    }
+}
+
+HlTimeRange hl_analysis_get_visible_time(HlAnalysis *analysis)
+{
+    return analysis->visible_time;
+}
+
+bool hl_analysis_can_travel(HlAnalysis *analysis, HlHistoryKind kind, int direction)
+{
+    const History *history = &analysis->histories[kind];
+    return direction < 0 ? history->current > 0 : history->current + 1 < history->entries->len;
+}
+
+void hl_analysis_travel(HlAnalysis *analysis, HlHistoryKind kind, int direction)
+{
+    if (!hl_analysis_can_travel(analysis, kind, direction))
+        return;
+    analysis->histories[kind].current += (guint)direction;
+    if (kind == HL_HISTORY_FILTER) {
+        apply_filter(analysis);
+        return;
+    }
+    analysis->selected_range = ((const Selection *)get_current(analysis, kind))->range;
+    find_selected_node(analysis);
+    announce(analysis, HL_CHANGE_SELECTION | HL_CHANGE_RANGE);
+}
+
+/* --- Life --- */
+
+HlAnalysis *hl_analysis_new(HlSnapshot *snapshot)
+{
+    HlAnalysis *self = g_object_new(HL_TYPE_ANALYSIS, NULL);
+    self->query = hl_query_copy(&snapshot->query);
+    self->snapshot = hl_snapshot_ref(snapshot);
+    self->latest->snapshot = hl_snapshot_ref(snapshot);
+    self->visible_time = hl_snapshot_get_samples(snapshot)->span;
+    remember(self, HL_HISTORY_FILTER, g_ptr_array_ref(self->query.filter));
+    remember_selection(self, HL_NONE, NULL);
+    return self;
+}
+
+static void hl_analysis_init(HlAnalysis *self)
+{
+    self->latest = g_atomic_rc_box_new0(Latest);
+    self->jobs = hl_jobs_new(on_job_finished, self);
+    self->symbol_jobs = hl_jobs_new(on_job_finished, self);
+    self->histories[HL_HISTORY_FILTER].entries =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    self->histories[HL_HISTORY_SELECTION].entries = g_ptr_array_new_with_free_func(selection_free);
+    self->selected_node = HL_NONE;
+}
+
+static void hl_analysis_finalize(GObject *object)
+{
+    HlAnalysis *self = HL_ANALYSIS(object);
+    g_clear_handle_id(&self->refresh_timer, g_source_remove);
+    hl_jobs_close(self->jobs);
+    hl_jobs_close(self->symbol_jobs);
+    g_clear_pointer(&self->symbolizer, hl_symbolizer_unref);
+    g_ptr_array_unref(self->histories[HL_HISTORY_FILTER].entries);
+    g_ptr_array_unref(self->histories[HL_HISTORY_SELECTION].entries);
+    g_atomic_rc_box_release_full(self->latest, latest_clear);
+    hl_snapshot_unref(self->snapshot);
+    hl_query_clear(&self->query);
+    G_OBJECT_CLASS(hl_analysis_parent_class)->finalize(object);
+}
+
+static void hl_analysis_class_init(HlAnalysisClass *class)
+{
+    G_OBJECT_CLASS(class)->finalize = hl_analysis_finalize;
+    changed_signal = g_signal_new("changed", HL_TYPE_ANALYSIS, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                  NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
+    failed_signal = g_signal_new("failed", HL_TYPE_ANALYSIS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                                 G_TYPE_NONE, 1, G_TYPE_ERROR);
+}

@@ -1,0 +1,96 @@
+/* Queries that follow call paths through the tree. */
+#include "query/query-private.h"
+
+static int compare_children(const void *left, const void *right, void *data)
+{
+    const HlSnapshot *snapshot = data;
+    HlNodeId a = *(const HlNodeId *)left;
+    HlNodeId b = *(const HlNodeId *)right;
+    int order = HL_COMPARE(hl_snapshot_get_node_total(snapshot, b),
+                           hl_snapshot_get_node_total(snapshot, a));
+    const HlFunctionId *function = snapshot->shape->tree.function;
+    return order ? order
+                 : strcmp(hl_snapshot_get_function(snapshot, function[a])->name,
+                          hl_snapshot_get_function(snapshot, function[b])->name);
+}
+
+void hl_snapshot_append_children(const HlSnapshot *snapshot, HlNodeId node, int64_t least,
+                                 GArray *children)
+{
+    const HlTree *tree = &snapshot->shape->tree;
+    guint first = children->len;
+    for (HlNodeId child = node + 1; child < tree->end[node]; child = tree->end[child]) {
+        if (hl_snapshot_get_node_total(snapshot, child) >= MAX(least, 1))
+            g_array_append_val(children, child);
+    }
+    if (children->len > first + 1)
+        g_qsort_with_data(&g_array_index(children, HlNodeId, first), (int)(children->len - first),
+                          sizeof(HlNodeId), compare_children, (void *)snapshot);
+}
+
+GArray *hl_snapshot_list_path(const HlSnapshot *snapshot, HlNodeId node)
+{
+    const HlTree *tree = &snapshot->shape->tree;
+    guint depth = 0;
+    for (HlNodeId at = node; at != HL_ROOT; at = tree->parent[at])
+        depth++;
+    GArray *path = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(HlFunctionId)), depth);
+    for (HlNodeId at = node; at != HL_ROOT; at = tree->parent[at])
+        g_array_index(path, HlFunctionId, --depth) = tree->function[at];
+    return path;
+}
+
+HlNodeId hl_snapshot_find_path(const HlSnapshot *snapshot, const GArray *path)
+{
+    const HlTree *tree = &snapshot->shape->tree;
+    HlNodeId node = HL_ROOT;
+    for (guint depth = 0; depth < path->len; depth++) {
+        HlNodeId child = node + 1;
+        while (child < tree->end[node] &&
+               tree->function[child] != g_array_index(path, HlFunctionId, depth))
+            child = tree->end[child];
+        if (child >= tree->end[node])
+            return HL_NONE;
+        node = child;
+    }
+    return node;
+}
+
+uint8_t *hl_snapshot_mark_calls(const HlSnapshot *snapshot, HlFunctionId function)
+{
+    const HlTree *tree = &snapshot->shape->tree;
+    uint8_t *marks = g_new0(uint8_t, tree->count);
+    for (HlNodeId node = HL_ROOT + 1; node < tree->count; node++) {
+        if (tree->function[node] == function) {
+            memset(marks + node, 1, tree->end[node] - node);
+            node = tree->end[node] - 1;
+        }
+    }
+    return marks;
+}
+
+/* Each function is a bit, and each node gets the bits of the functions on its path. */
+void hl_snapshot_sum_activity(const HlSnapshot *snapshot, const HlFunctionId *functions,
+                              uint32_t count, HlActivity *activities)
+{
+    const HlTree *tree = &snapshot->shape->tree;
+    const HlSamples *samples = &snapshot->kept->samples;
+    g_autofree uint64_t *bits =
+        HL_TRY_ZEROES(uint64_t, hl_symbols_count_functions(snapshot->query.symbols));
+    g_autofree uint64_t *on_path = HL_TRY_ZEROES(uint64_t, tree->count);
+    memset(activities, 0, count * sizeof *activities);
+    if (!bits || !on_path || samples->span.end_ns <= samples->span.start_ns)
+        return;
+    for (uint32_t i = 0; i < count; i++)
+        bits[functions[i]] |= UINT64_C(1) << i;
+    for (HlNodeId node = HL_ROOT + 1; node < tree->count; node++)
+        on_path[node] = on_path[tree->parent[node]] | bits[tree->function[node]];
+
+    double bins_per_ns = HL_ACTIVITY_BINS / (double)(samples->span.end_ns - samples->span.start_ns);
+    for (uint32_t i = 0; i < samples->count; i++) {
+        int bin = (int)((double)(samples->time_ns[i] - samples->span.start_ns) * bins_per_ns);
+        for (uint64_t set = on_path[samples->node[i]]; set; set &= set - 1)
+            activities[__builtin_ctzll(set)].bins[MIN(bin, HL_ACTIVITY_BINS - 1)] +=
+                samples->weight[i];
+    }
+}

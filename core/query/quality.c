@@ -1,0 +1,217 @@
+/* Lists what could mislead a reader of a snapshot: the importer's notes, modules without names,
+ * cut stacks and too few samples, each with its share, its cause and its remedy. */
+#include "query/query-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <hotloupe/format.h>
+
+enum {
+    FEW_SAMPLES = 100,
+    MAX_MODULE_NOTES = 5, /* for missing symbols; the lighter modules share one note */
+};
+
+/* Unnamed code in a module that has symbols, or in none, is worth a note from this share on. */
+#define NOTABLE_SHARE 0.01
+
+typedef struct {
+    HlModuleId module;
+    int64_t self; /* of its unnamed functions */
+    bool is_on_stacks;
+} Unnamed;
+
+typedef struct {
+    const HlSnapshot *snapshot;
+    GPtrArray *notes;
+    Unnamed *modules; /* one for each, then one for frames with no module */
+    int64_t cut;
+    int64_t no_stack;
+} Survey;
+
+static void note_free(void *data)
+{
+    HlNote *note = data;
+    g_free((void *)note->title);
+    g_free((void *)note->cause);
+    g_free((void *)note->remedy);
+    g_free(note);
+}
+
+static double get_share(const Survey *survey, int64_t weight)
+{
+    return (double)weight / (double)MAX(hl_snapshot_get_total(survey->snapshot), 1);
+}
+
+static void add_note(Survey *survey, const char *kind, double share, const char *title,
+                     const char *cause, const char *remedy)
+{
+    HlNote note = {sizeof note, kind, g_strdup(title), g_strdup(cause), g_strdup(remedy), share};
+    g_ptr_array_add(survey->notes, g_memdup2(&note, sizeof note));
+}
+
+static void sum_functions(Survey *survey, uint32_t n_modules)
+{
+    const HlSnapshot *snapshot = survey->snapshot;
+    for (HlModuleId id = 0; id <= n_modules; id++)
+        survey->modules[id].module = id;
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->query.symbols); id++) {
+        const HlFunction *function = hl_snapshot_get_function(snapshot, id);
+        int64_t total = hl_snapshot_get_function_total(snapshot, id);
+        survey->cut += function->flags & HL_FUNCTION_CUT ? total : 0;
+        survey->no_stack += function->flags & HL_FUNCTION_NO_STACK ? total : 0;
+        if (function->flags & HL_FUNCTION_UNNAMED) {
+            Unnamed *unnamed = &survey->modules[MIN(function->module, n_modules)];
+            unnamed->self += hl_snapshot_get_function_self(snapshot, id);
+            unnamed->is_on_stacks |= total > 0;
+        }
+    }
+}
+
+/* Why the most telling place was refused: a mismatch before a damaged file before none at all. */
+static char *explain_search(const HlSymbols *symbols, HlModuleId module)
+{
+    uint32_t count = 0;
+    const HlPlace *places = hl_symbols_get_places(symbols, module, &count);
+    const HlPlace *telling = NULL;
+    for (uint32_t i = 0; i < count; i++) {
+        if (places[i].outcome == HL_PLACE_MISMATCH &&
+            (!telling || telling->outcome != HL_PLACE_MISMATCH))
+            telling = &places[i];
+        else if (places[i].outcome == HL_PLACE_UNUSABLE && !telling)
+            telling = &places[i];
+    }
+    if (telling && telling->reason)
+        /* Translators: a file's path, then a sentence on why it was not used. */
+        return g_strdup_printf(_("%s was not used. %s"), telling->place, telling->reason);
+    if (telling && telling->outcome == HL_PLACE_MISMATCH)
+        return g_strdup_printf(_("%s belongs to another build."), telling->place);
+    const HlModule *row = hl_profile_get_module(hl_symbols_get_profile(symbols), module);
+    if (count == 0)
+        return g_strdup_printf(_("The trace holds no names for %s."), row->path);
+    return g_strdup_printf(_("%s was not found, nor a copy of it."), row->path);
+}
+
+static void note_module(Survey *survey, const Unnamed *unnamed, HlSymbolState state)
+{
+    const HlSymbols *symbols = survey->snapshot->query.symbols;
+    const char *name =
+        hl_profile_get_module(hl_symbols_get_profile(symbols), unnamed->module)->name;
+    double share = get_share(survey, unnamed->self);
+    if (state == HL_SYMBOLS_LOADED) {
+        g_autofree char *title = g_strdup_printf(_("Few symbols for %s"), name);
+        add_note(survey, "partial-symbols", share, title,
+                 _("Some of its code has no name, as in a stripped binary."),
+                 _("Install its debug symbols, or build it with -g and do not strip it."));
+        return;
+    }
+    bool differs = state == HL_SYMBOLS_MISMATCH;
+    g_autofree char *title = g_strdup_printf(
+        differs ? _("%s is not the build that was recorded") : _("No symbols for %s"), name);
+    g_autofree char *cause = explain_search(symbols, unnamed->module);
+    add_note(survey, differs ? "mismatched-symbols" : "missing-symbols", share, title, cause,
+             _("Put the recorded binary or its debug file beside the trace, or record again."));
+}
+
+static int compare_unnamed(const void *a, const void *b, void *unused)
+{
+    return HL_COMPARE(((const Unnamed *)b)->self, ((const Unnamed *)a)->self);
+}
+
+static void note_modules(Survey *survey, uint32_t n_modules)
+{
+    const HlSymbols *symbols = survey->snapshot->query.symbols;
+    uint32_t n_missing = 0;
+    int64_t rest = 0;
+    g_qsort_with_data(survey->modules, (int)n_modules, sizeof(Unnamed), compare_unnamed, NULL);
+    for (const Unnamed *unnamed = survey->modules; unnamed < survey->modules + n_modules;
+         unnamed++) {
+        HlSymbolState state = hl_symbols_get_state(symbols, unnamed->module);
+        if (!unnamed->is_on_stacks || state == HL_SYMBOLS_PENDING ||
+            (state == HL_SYMBOLS_LOADED && get_share(survey, unnamed->self) < NOTABLE_SHARE))
+            continue;
+        if (state == HL_SYMBOLS_MISSING && ++n_missing > MAX_MODULE_NOTES)
+            rest += unnamed->self;
+        else
+            note_module(survey, unnamed, state);
+    }
+    if (n_missing > MAX_MODULE_NOTES) {
+        uint32_t more = n_missing - MAX_MODULE_NOTES;
+        g_autofree char *title =
+            g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "No symbols for %u more module",
+                                        "No symbols for %u more modules", more),
+                            more);
+        add_note(survey, "missing-symbols", get_share(survey, rest), title,
+                 _("The time in each is shown as one function."), NULL);
+    }
+}
+
+static void note_samples(Survey *survey, int64_t unmapped)
+{
+    const HlSnapshot *snapshot = survey->snapshot;
+    if (get_share(survey, unmapped) >= NOTABLE_SHARE)
+        add_note(survey, "unknown-code", get_share(survey, unmapped),
+                 _("Samples outside any module"),
+                 _("The trace does not say what code lay at their addresses."),
+                 _("Start the recorder before the program, so that it sees each module load."));
+    if (survey->cut > 0)
+        add_note(survey, "cut-stacks", get_share(survey, survey->cut), _("Stacks cut short"),
+                 _("These stacks lost their outermost callers, whose totals are too low. They hang "
+                   "under “[cut stack]”."),
+                 _("Record with a higher limit on the depth of stacks."));
+    if (survey->no_stack > 0)
+        add_note(survey, "no-stacks", get_share(survey, survey->no_stack),
+                 _("Samples without a stack"), _("They count in the total, under “[no stack]”."),
+                 _("Record with stacks."));
+
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    uint32_t count = snapshot->kept->samples.count;
+    if (hl_snapshot_get_metric(snapshot)->count == 0) {
+        add_note(survey, "no-samples", 0, _("No samples"),
+                 _("The trace holds no samples of this kind."),
+                 _("Record a program that is busy for at least a second, with sampling on."));
+    } else if (count > 0 && count < FEW_SAMPLES && hl_profile_get_duration(profile) > 0) {
+        g_autofree char *cause = g_strdup_printf(
+            g_dngettext(GETTEXT_PACKAGE, "With %u sample, the shares are mostly chance.",
+                        "With %u samples, the shares are mostly chance.", count),
+            count);
+        add_note(survey, "few-samples", 0, _("Too few samples"), cause,
+                 _("Record for longer or at a higher rate, or filter less."));
+    }
+}
+
+GPtrArray *hl_snapshot_list_notes(const HlSnapshot *snapshot)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    uint32_t n_modules = hl_profile_count_modules(profile);
+    g_autofree Unnamed *modules = g_new0(Unnamed, n_modules + 1);
+    Survey survey = {snapshot, g_ptr_array_new_with_free_func(note_free), modules};
+    for (uint32_t i = 0; i < hl_profile_count_notes(profile); i++) {
+        const HlNote *note = hl_profile_get_note(profile, i);
+        add_note(&survey, note->kind, note->share, note->title, note->cause, note->remedy);
+    }
+    sum_functions(&survey, n_modules);
+    note_modules(&survey, n_modules);
+    note_samples(&survey, modules[n_modules].self);
+    return survey.notes;
+}
+
+int64_t hl_snapshot_sum_sound_weight(const HlSnapshot *snapshot)
+{
+    const HlTree *tree = &snapshot->shape->tree;
+    int64_t sound = 0;
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->query.symbols); id++) {
+        if (!(hl_snapshot_get_function(snapshot, id)->flags & ~HL_FUNCTION_INLINED))
+            sound += hl_snapshot_get_function_self(snapshot, id);
+    }
+    /* That counted the named leaves of cut stacks too. */
+    for (HlNodeId root = HL_ROOT + 1; root < tree->count; root = tree->end[root]) {
+        bool is_cut =
+            hl_snapshot_get_function(snapshot, tree->function[root])->flags & HL_FUNCTION_CUT;
+        for (HlNodeId node = root; is_cut && node < tree->end[root]; node++) {
+            int64_t self = hl_snapshot_get_node_self(snapshot, node);
+            if (self > 0 && !(hl_snapshot_get_function(snapshot, tree->function[node])->flags &
+                              ~HL_FUNCTION_INLINED))
+                sound -= self;
+        }
+    }
+    return sound;
+}

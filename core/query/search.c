@@ -1,0 +1,102 @@
+/* Matches a search against each function once, and sums the samples that it touches. */
+#include "query/query-private.h"
+
+/* Ample for any honest pattern on a long name, and a few milliseconds for a runaway one. */
+#define STEP_LIMIT "(*LIMIT_MATCH=1000000)"
+
+GRegex *hl_search_new(const char *text, bool is_regex, GError **error)
+{
+    g_autofree char *pattern = is_regex ? g_strdup(text) : g_regex_escape_string(text, -1);
+    /* Compiled bare first, so that a message quotes the pattern as it was typed. */
+    g_autoptr(GRegex) bare = g_regex_new(pattern, 0, 0, error);
+    g_autofree char *limited = g_strconcat(STEP_LIMIT, pattern, NULL);
+    return bare ? g_regex_new(limited, G_REGEX_CASELESS, 0, error) : NULL;
+}
+
+static GBytes *match_functions(const HlQuery *query, bool *gave_up, GCancellable *cancellable)
+{
+    uint32_t count = hl_symbols_count_functions(query->symbols);
+    uint8_t *flags = g_new0(uint8_t, count + 1);
+    for (HlFunctionId id = 0; id < count && !*gave_up && !g_cancellable_is_cancelled(cancellable);
+         id++) {
+        g_autoptr(GError) error = NULL;
+        const char *name = hl_symbols_get_function(query->symbols, id)->name;
+        flags[id] = g_regex_match_full(query->search, name, -1, 0, 0, NULL, &error);
+        *gave_up = error != NULL;
+    }
+    if (*gave_up)
+        memset(flags, 0, count);
+    return g_bytes_new_take(flags, count + 1);
+}
+
+static int compare_totals(const void *a, const void *b, void *snapshot)
+{
+    return HL_COMPARE(hl_snapshot_get_function_total(snapshot, *(const HlFunctionId *)b),
+                      hl_snapshot_get_function_total(snapshot, *(const HlFunctionId *)a));
+}
+
+HlMatchSet *hl_match_set_new(const HlSnapshot *snapshot, const HlMatchSet *known,
+                             GCancellable *cancellable)
+{
+    HlMatchSet *set = g_atomic_rc_box_new0(HlMatchSet);
+    HlMatches *matches = &set->matches;
+    matches->functions = g_array_new(FALSE, FALSE, sizeof(HlFunctionId));
+    if (!snapshot->query.search)
+        return set;
+    matches->gave_up = known && known->matches.gave_up;
+    set->flags = known ? g_bytes_ref(known->flags)
+                       : match_functions(&snapshot->query, &matches->gave_up, cancellable);
+
+    const uint8_t *flags = g_bytes_get_data(set->flags, NULL);
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->query.symbols); id++) {
+        if (flags[id] && hl_snapshot_get_function_total(snapshot, id) > 0)
+            g_array_append_val(matches->functions, id);
+    }
+    g_array_sort_with_data(matches->functions, compare_totals, (void *)snapshot);
+
+    const HlTree *tree = &snapshot->shape->tree;
+    for (HlNodeId node = HL_ROOT + 1; node < tree->count;) {
+        bool is_match = flags[tree->function[node]];
+        matches->weight += is_match ? hl_snapshot_get_node_total(snapshot, node) : 0;
+        node = is_match ? tree->end[node] : node + 1;
+    }
+    return set;
+}
+
+static void match_set_clear(void *data)
+{
+    HlMatchSet *set = data;
+    g_array_unref(set->matches.functions);
+    g_clear_pointer(&set->flags, g_bytes_unref);
+}
+
+void hl_match_set_unref(HlMatchSet *set)
+{
+    g_atomic_rc_box_release_full(set, match_set_clear);
+}
+
+const HlMatches *hl_snapshot_get_matches(const HlSnapshot *snapshot)
+{
+    return &snapshot->match_set->matches;
+}
+
+bool hl_snapshot_is_match(const HlSnapshot *snapshot, HlFunctionId function)
+{
+    gsize count = 0;
+    GBytes *bytes = snapshot->match_set->flags;
+    const uint8_t *flags = bytes ? g_bytes_get_data(bytes, &count) : NULL;
+    return function < count && flags[function];
+}
+
+HlFunctionId hl_snapshot_find_function(const HlSnapshot *snapshot, const char *name)
+{
+    HlFunctionId best = HL_NONE;
+    size_t length = strlen(name);
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->query.symbols); id++) {
+        const char *whole = hl_snapshot_get_function(snapshot, id)->name;
+        if (strncmp(whole, name, length) == 0 && (whole[length] == '\0' || whole[length] == '(') &&
+            (best == HL_NONE || compare_totals(&id, &best, (void *)snapshot) < 0))
+            best = id;
+    }
+    return best;
+}

@@ -1,0 +1,136 @@
+/* Builds the call tree: merges the stacks, which are made of addresses, into paths of functions,
+ * and numbers those depth first. */
+#include "base/trie.h"
+#include "query/query-private.h"
+#include "symbols/symbols-private.h"
+
+/* A frame's chain, laid out for the one hot loop that walks it. */
+typedef struct {
+    HlFunctionId outermost;
+    uint32_t n_inlined;
+    const HlLocation *inlined;
+    bool is_inlined; /* even the outermost, by the trace's own word */
+} Chain;
+
+typedef struct {
+    HlTrie trie;     /* row 0 is the root; keys are functions */
+    uint8_t *called; /* for each row: some call along its path was not inlined */
+} Paths;
+
+static Chain *list_chains(const HlSymbols *symbols)
+{
+    const HlProfile *profile = hl_symbols_get_profile(symbols);
+    Chain *chains = HL_TRY_ZEROES(Chain, hl_profile_count_frames(profile));
+    for (HlFrameId id = 0; chains && id < hl_profile_count_frames(profile); id++) {
+        uint32_t count = 0;
+        const HlLocation *chain = hl_symbols_get_chain(symbols, id, &count);
+        chains[id] = (Chain){chain->function, count - 1, chain + 1,
+                             hl_profile_get_frame(profile, id)->flags & HL_FRAME_INLINED};
+    }
+    return chains;
+}
+
+static bool merge_stacks(const HlSymbols *symbols, Paths *paths, HlNodeId *stack_rows)
+{
+    const HlProfile *profile = hl_symbols_get_profile(symbols);
+    const HlStack *stacks = hl_profile_get_stacks(profile);
+    uint32_t n_stacks = hl_profile_count_stacks(profile);
+    bool hides_inlines = hl_symbols_hides_inlines(symbols);
+    g_autofree Chain *chains = list_chains(symbols);
+    if (!chains)
+        return false;
+
+    /* Only the part of this that is used becomes real memory. */
+    uint64_t most_rows = 1;
+    for (HlStackId id = 0; id < n_stacks; id++)
+        most_rows += 1 + chains[stacks[id].frame].n_inlined;
+    paths->called = HL_TRY_ZEROES(uint8_t, MIN(most_rows, HL_MAX_ROWS));
+    HlTrie *trie = &paths->trie;
+    if (!paths->called || hl_trie_step(trie, HL_NONE, HL_NONE) != HL_ROOT)
+        return false;
+    paths->called[HL_ROOT] = true;
+
+    for (HlStackId id = 0; id < n_stacks; id++) {
+        const Chain *chain = &chains[stacks[id].frame];
+        uint32_t row = stacks[id].parent == HL_NONE ? HL_ROOT : stack_rows[stacks[id].parent];
+        if (!(chain->is_inlined && hides_inlines && row != HL_ROOT)) {
+            row = hl_trie_step(trie, row, chain->outermost);
+            if (trie->failed)
+                return false;
+            paths->called[row] |= !chain->is_inlined;
+            for (uint32_t i = 0; i < chain->n_inlined; i++)
+                row = hl_trie_step(trie, row, chain->inlined[i].function);
+        }
+        stack_rows[id] = row;
+    }
+    hl_trie_seal(trie);
+    return !trie->failed;
+}
+
+/* A parent's row comes before its children's. So one pass backwards gives each subtree's size, and
+ * one forwards deals out the ids: each child takes the next `size` of its parent's. */
+static bool number_depth_first(Paths *paths, HlShape *shape, uint32_t n_stacks)
+{
+    HlTrieRow *rows = paths->trie.rows.data;
+    uint32_t count = paths->trie.rows.count;
+    g_autofree uint32_t *below = HL_TRY_ZEROES(uint32_t, count);
+    HlFunctionId *function = HL_TRY_ARRAY(HlFunctionId, count);
+    HlNodeId *parent = HL_TRY_ARRAY(HlNodeId, count);
+    HlNodeId *end = HL_TRY_ARRAY(HlNodeId, count);
+    uint8_t *flags = HL_TRY_ZEROES(uint8_t, count);
+    shape->tree = (HlTree){sizeof(HlTree), count, function, parent, end, flags};
+    if (!below || !function || !parent || !end || !flags)
+        return false;
+
+    for (uint32_t row = count - 1; row > HL_ROOT; row--)
+        below[rows[row].parent] += below[row] + 1;
+
+    /* Once a row is placed, its key holds its node and `below` its next free id. */
+    uint32_t *next_free = below;
+    function[HL_ROOT] = parent[HL_ROOT] = HL_NONE;
+    end[HL_ROOT] = count;
+    rows[HL_ROOT].key = HL_ROOT;
+    next_free[HL_ROOT] = HL_ROOT + 1;
+    for (uint32_t row = HL_ROOT + 1; row < count; row++) {
+        HlNodeId node = next_free[rows[row].parent];
+        function[node] = rows[row].key;
+        parent[node] = rows[rows[row].parent].key;
+        end[node] = next_free[rows[row].parent] = node + below[row] + 1;
+        flags[node] = paths->called[row] ? 0 : HL_NODE_INLINED;
+        rows[row].key = node;
+        next_free[row] = node + 1;
+    }
+    for (HlStackId id = 0; id < n_stacks; id++)
+        shape->stack_nodes[id] = rows[shape->stack_nodes[id]].key;
+    return true;
+}
+
+HlShape *hl_shape_new(const HlSymbols *symbols)
+{
+    uint32_t n_stacks = hl_profile_count_stacks(hl_symbols_get_profile(symbols));
+    HlShape *shape = g_atomic_rc_box_new0(HlShape);
+    Paths paths = {0};
+    shape->stack_nodes = HL_TRY_ZEROES(HlNodeId, n_stacks);
+    if (!shape->stack_nodes || !merge_stacks(symbols, &paths, shape->stack_nodes) ||
+        !number_depth_first(&paths, shape, n_stacks))
+        g_clear_pointer(&shape, hl_shape_unref);
+    hl_trie_seal(&paths.trie);
+    hl_vector_clear(&paths.trie.rows);
+    g_free(paths.called);
+    return shape;
+}
+
+static void shape_clear(void *data)
+{
+    HlShape *shape = data;
+    g_free((void *)shape->tree.function);
+    g_free((void *)shape->tree.parent);
+    g_free((void *)shape->tree.end);
+    g_free((void *)shape->tree.flags);
+    g_free(shape->stack_nodes);
+}
+
+void hl_shape_unref(HlShape *shape)
+{
+    g_atomic_rc_box_release_full(shape, shape_clear);
+}

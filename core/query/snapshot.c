@@ -1,0 +1,243 @@
+/* Puts a snapshot together from its layers, and reads single values from it. */
+#include "query/query-private.h"
+
+#include <glib/gi18n-lib.h>
+
+HlQuery hl_query_copy(const HlQuery *query)
+{
+    HlQuery copy = *query;
+    hl_symbols_ref(copy.symbols);
+    copy.filter = copy.filter ? g_ptr_array_ref(copy.filter) : hl_filter_new();
+    if (copy.search)
+        g_regex_ref(copy.search);
+    if (copy.preview.start_ns >= copy.preview.end_ns)
+        copy.preview = (HlTimeRange){0, 0};
+    return copy;
+}
+
+void hl_query_clear(HlQuery *query)
+{
+    g_clear_pointer(&query->symbols, hl_symbols_unref);
+    g_clear_pointer(&query->filter, g_ptr_array_unref);
+    g_clear_pointer(&query->search, g_regex_unref);
+}
+
+static HlChanges compare_queries(const HlQuery *a, const HlQuery *b)
+{
+    HlChanges changes = 0;
+    if (a->symbols != b->symbols)
+        changes |= HL_CHANGE_TREE;
+    if (changes || a->metric != b->metric || a->count != b->count || a->filter != b->filter)
+        changes |= HL_CHANGE_SAMPLES;
+    if (changes || a->preview.start_ns != b->preview.start_ns ||
+        a->preview.end_ns != b->preview.end_ns)
+        changes |= HL_CHANGE_WEIGHTS;
+    if (changes || a->search != b->search)
+        changes |= HL_CHANGE_MATCHES;
+    return changes;
+}
+
+static bool add_layers(HlSnapshot *self, HlSnapshot *previous, GCancellable *cancellable)
+{
+    const HlQuery *query = &self->query;
+    HlChanges changes = previous ? compare_queries(&previous->query, query) : 0;
+    self->shape = !previous || (changes & HL_CHANGE_TREE)
+                      ? hl_shape_new(query->symbols)
+                      : g_atomic_rc_box_acquire(previous->shape);
+    if (!self->shape || g_cancellable_is_cancelled(cancellable))
+        return false;
+    self->kept = !previous || (changes & HL_CHANGE_SAMPLES)
+                     ? hl_kept_new(query, self->shape)
+                     : g_atomic_rc_box_acquire(previous->kept);
+    if (!self->kept || g_cancellable_is_cancelled(cancellable))
+        return false;
+    self->weights = !previous || (changes & HL_CHANGE_WEIGHTS)
+                        ? hl_weights_new(query, self->shape, self->kept)
+                        : g_atomic_rc_box_acquire(previous->weights);
+    if (!self->weights)
+        return false;
+    bool same_search =
+        previous && !(changes & HL_CHANGE_TREE) && previous->query.search == query->search;
+    self->match_set = hl_match_set_new(self, same_search ? previous->match_set : NULL, cancellable);
+    return !g_cancellable_is_cancelled(cancellable);
+}
+
+HlSnapshot *hl_snapshot_new(const HlQuery *query, HlSnapshot *previous, GCancellable *cancellable,
+                            GError **error)
+{
+    g_autoptr(HlSnapshot) snapshot = g_atomic_rc_box_new0(HlSnapshot);
+    snapshot->query = hl_query_copy(query);
+    if (add_layers(snapshot, previous, cancellable))
+        return g_steal_pointer(&snapshot);
+    if (!g_cancellable_set_error_if_cancelled(cancellable, error))
+        hl_fail_memory(error);
+    return NULL;
+}
+
+static void snapshot_clear(void *data)
+{
+    HlSnapshot *snapshot = data;
+    g_clear_pointer(&snapshot->match_set, hl_match_set_unref);
+    g_clear_pointer(&snapshot->weights, hl_weights_unref);
+    g_clear_pointer(&snapshot->kept, hl_kept_unref);
+    g_clear_pointer(&snapshot->shape, hl_shape_unref);
+    hl_query_clear(&snapshot->query);
+}
+
+HlSnapshot *hl_snapshot_ref(HlSnapshot *snapshot)
+{
+    return g_atomic_rc_box_acquire(snapshot);
+}
+
+void hl_snapshot_unref(HlSnapshot *snapshot)
+{
+    g_atomic_rc_box_release_full(snapshot, snapshot_clear);
+}
+
+HlChanges hl_snapshot_compare(const HlSnapshot *before, const HlSnapshot *after)
+{
+    return compare_queries(&before->query, &after->query);
+}
+
+const HlQuery *hl_snapshot_get_query(const HlSnapshot *snapshot)
+{
+    return &snapshot->query;
+}
+
+const HlProfile *hl_snapshot_get_profile(const HlSnapshot *snapshot)
+{
+    return hl_symbols_get_profile(snapshot->query.symbols);
+}
+
+const HlSymbols *hl_snapshot_get_symbols(const HlSnapshot *snapshot)
+{
+    return snapshot->query.symbols;
+}
+
+const HlTree *hl_snapshot_get_tree(const HlSnapshot *snapshot)
+{
+    return &snapshot->shape->tree;
+}
+
+const HlSamples *hl_snapshot_get_samples(const HlSnapshot *snapshot)
+{
+    return &snapshot->kept->samples;
+}
+
+const HlMetric *hl_snapshot_get_metric(const HlSnapshot *snapshot)
+{
+    return hl_profile_get_metric(hl_snapshot_get_profile(snapshot), snapshot->query.metric);
+}
+
+HlUnit hl_snapshot_get_unit(const HlSnapshot *snapshot)
+{
+    return snapshot->query.count ? HL_UNIT_COUNT : hl_snapshot_get_metric(snapshot)->unit;
+}
+
+const char *hl_metric_get_label(const HlProfile *profile, const HlMetric *metric)
+{
+    bool is_the_cpu_time = metric->is_cpu_time && metric->unit == HL_UNIT_NANOSECONDS;
+    for (HlMetricId id = 0; is_the_cpu_time && id < hl_profile_count_metrics(profile); id++) {
+        const HlMetric *other = hl_profile_get_metric(profile, id);
+        is_the_cpu_time = other == metric || !other->is_cpu_time;
+    }
+    return is_the_cpu_time ? _("CPU time") : metric->name;
+}
+
+const char *hl_snapshot_get_metric_label(const HlSnapshot *snapshot)
+{
+    if (snapshot->query.count)
+        return _("Samples");
+    return hl_metric_get_label(hl_snapshot_get_profile(snapshot), hl_snapshot_get_metric(snapshot));
+}
+
+static int compare_tasks(const void *a, const void *b)
+{
+    return HL_COMPARE(((const HlRankedTask *)b)->unfiltered, ((const HlRankedTask *)a)->unfiltered);
+}
+
+GArray *hl_snapshot_rank_tasks(const HlSnapshot *snapshot, HlStepKind kind)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    bool by_thread = kind == HL_STEP_THREADS;
+    GArray *tasks = g_array_new(FALSE, TRUE, sizeof(HlRankedTask));
+    g_array_set_size(tasks, by_thread ? hl_profile_count_threads(profile)
+                                      : hl_profile_count_processes(profile));
+    for (uint32_t id = 0; id < tasks->len; id++)
+        g_array_index(tasks, HlRankedTask, id).id = id;
+    for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++) {
+        HlRankedTask *task = &g_array_index(
+            tasks, HlRankedTask, by_thread ? id : hl_profile_get_thread(profile, id)->process);
+        task->unfiltered += snapshot->kept->thread_unfiltered[id];
+        task->total += snapshot->kept->thread_totals[id];
+    }
+    g_array_sort(tasks, compare_tasks);
+    return tasks;
+}
+
+int64_t hl_snapshot_get_thread_total(const HlSnapshot *snapshot, HlThreadId thread)
+{
+    return snapshot->kept->thread_totals[thread];
+}
+
+int64_t hl_snapshot_get_weight_before_step(const HlSnapshot *snapshot, guint index)
+{
+    return snapshot->kept->step_weights[MIN(index, snapshot->query.filter->len)];
+}
+
+const HlStep *hl_snapshot_find_emptying_step(const HlSnapshot *snapshot)
+{
+    const int64_t *weights = snapshot->kept->step_weights;
+    for (guint i = 0; i < snapshot->query.filter->len; i++) {
+        if (weights[i] > 0 && weights[i + 1] == 0)
+            return snapshot->query.filter->pdata[i];
+    }
+    return NULL;
+}
+
+int64_t hl_snapshot_count_samples(const HlSnapshot *snapshot, int64_t weight)
+{
+    /* Without a time axis, a row of the trace stands for any number of samples. */
+    bool has_times = hl_profile_get_duration(hl_snapshot_get_profile(snapshot)) > 0;
+    return has_times && snapshot->kept->uniform_weight > 0 ? weight / snapshot->kept->uniform_weight
+                                                           : -1;
+}
+
+int64_t hl_snapshot_get_total(const HlSnapshot *snapshot)
+{
+    return hl_snapshot_get_node_total(snapshot, HL_ROOT);
+}
+
+int64_t hl_snapshot_get_node_self(const HlSnapshot *snapshot, HlNodeId node)
+{
+    return snapshot->weights->before[node + 1] - snapshot->weights->before[node];
+}
+
+int64_t hl_snapshot_get_node_total(const HlSnapshot *snapshot, HlNodeId node)
+{
+    const int64_t *before = snapshot->weights->before;
+    return before[snapshot->shape->tree.end[node]] - before[node];
+}
+
+int64_t hl_snapshot_get_function_self(const HlSnapshot *snapshot, HlFunctionId function)
+{
+    return snapshot->weights->functions[function].self;
+}
+
+int64_t hl_snapshot_get_function_total(const HlSnapshot *snapshot, HlFunctionId function)
+{
+    return snapshot->weights->functions[function].total;
+}
+
+const HlFunction *hl_snapshot_get_function(const HlSnapshot *snapshot, HlFunctionId function)
+{
+    return hl_symbols_get_function(snapshot->query.symbols, function);
+}
+
+const char *hl_snapshot_get_module_name(const HlSnapshot *snapshot, HlFunctionId function)
+{
+    HlModuleId module = hl_snapshot_get_function(snapshot, function)->module;
+    return module == HL_NONE
+               ? NULL
+               : hl_profile_get_module(hl_snapshot_get_profile(snapshot), module)->name;
+}

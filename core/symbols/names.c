@@ -1,0 +1,85 @@
+/* Takes C++, Rust, .NET and Java function names apart, for showing them in little room. */
+#include <hotloupe/format.h>
+
+#include <string.h>
+
+enum {
+    SHORT_ENOUGH = 40
+};
+
+/* The length of a token whose brackets open no list: `operator<<`, `operator()`, `->`. Else 0. */
+static size_t measure_literal(const char *name, const char *at)
+{
+    static const char word[] = "operator";
+    static const char anonymous[] = "(anonymous namespace)";
+    if (strncmp(at, word, sizeof word - 1) == 0 && (at == name || !g_ascii_isalnum(at[-1]))) {
+        const char *symbol = at + sizeof word - 1;
+        return sizeof word - 1 + (strncmp(symbol, "()", 2) == 0 ? 2 : strspn(symbol, "<>=-*"));
+    }
+    if (strncmp(at, anonymous, sizeof anonymous - 1) == 0)
+        return sizeof anonymous - 1;
+    return strncmp(at, "->", 2) == 0 ? 2 : 0;
+}
+
+/* The bracket that closes the one at `open`, or NULL. */
+static const char *find_close(const char *name, const char *open)
+{
+    size_t depth = 0;
+    for (const char *at = open; *at;) {
+        size_t literal = measure_literal(name, at);
+        if (!literal && strchr("<([{", *at))
+            depth++;
+        else if (!literal && strchr(">)]}", *at) && --depth == 0)
+            return at;
+        at += MAX(literal, 1);
+    }
+    return NULL;
+}
+
+char *hl_name_shorten(const char *name)
+{
+    if (strlen(name) <= SHORT_ENOUGH)
+        return g_strdup(name);
+    GString *text = g_string_new(NULL);
+    for (const char *at = name; *at;) {
+        size_t literal = measure_literal(name, at);
+        /* Rust's `<Type as Trait>::method` opens with a bracket that follows no name. */
+        bool opens_list = !literal && at > name && (*at == '(' || (*at == '<' && at[-1] != '<'));
+        const char *close = opens_list ? find_close(name, at) : NULL;
+        if (opens_list && !close) {
+            g_string_append(text, at);
+            break;
+        }
+        if (close && close > at + 1) {
+            g_string_append_printf(text, "%c…%c", *at, *close);
+            at = close + 1;
+        } else {
+            g_string_append_len(text, at, (gssize)MAX(literal, 1));
+            at += MAX(literal, 1);
+        }
+    }
+    return g_string_free(text, FALSE);
+}
+
+size_t hl_name_measure_qualifier(const char *name)
+{
+    size_t length = 0;
+    for (const char *at = name; *at;) {
+        size_t literal = measure_literal(name, at);
+        if (literal) {
+            at += literal;
+        } else if (strchr("<([{", *at)) {
+            const char *close = find_close(name, at);
+            if (!close)
+                break;
+            at = close + 1;
+        } else if (at[0] == ':' && at[1] == ':') {
+            at += 2;
+            if (*at && *at != '<') /* Rust's `name::<T>` is still the name */
+                length = (size_t)(at - name);
+        } else if (*at++ == '.' && g_ascii_isupper(*at)) {
+            length = (size_t)(at - name); /* .NET's `Class.Method`, but not C's `parse.cold` */
+        }
+    }
+    return length;
+}

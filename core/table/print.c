@@ -1,0 +1,214 @@
+/* Prints a table. JSON and CSV are for programs: keys, whole names and plain integers in any
+ * locale. Text, Markdown and HTML are for people: titles, units, and a share beside each weight. */
+#include "table/table-private.h"
+
+#include <hotloupe/format.h>
+
+const char *hl_unit_get_key(HlUnit unit)
+{
+    return unit == HL_UNIT_NANOSECONDS ? "ns" : unit == HL_UNIT_BYTES ? "bytes" : "count";
+}
+
+static bool is_printed(const HlTable *table, uint32_t column)
+{
+    return hl_table_get_column(table, column)->type != HL_COLUMN_ACTIVITY;
+}
+
+/* --- For programs --- */
+
+static void print_record(const HlTable *table, HlTableFormat format, uint32_t row, GString *out)
+{
+    const char *separator = "";
+    for (uint32_t i = 0; i < table->columns->len; i++) {
+        const HlColumn *column = hl_table_get_column(table, i);
+        if (!is_printed(table, i))
+            continue;
+        g_string_append(out, separator);
+        separator = format == HL_FORMAT_JSON ? ", " : ",";
+        if (format == HL_FORMAT_JSON || row == HL_NONE)
+            hl_append_escaped(out, format, column->key);
+        if (row == HL_NONE)
+            continue;
+        g_string_append(out, format == HL_FORMAT_JSON ? ": " : "");
+        HlCell cell = hl_table_get_cell(table, row, i);
+        if (!hl_column_is_text(column))
+            g_string_append_printf(out, "%" G_GINT64_FORMAT, cell.number);
+        else if (cell.text)
+            hl_append_escaped(out, format, cell.text);
+        else if (format == HL_FORMAT_JSON)
+            g_string_append(out, "null");
+    }
+}
+
+static void print_json(const HlTable *table, uint32_t n_rows, GString *out)
+{
+    g_string_append_c(out, '[');
+    for (uint32_t row = 0; row < n_rows; row++) {
+        g_string_append(out, row ? ",\n  {" : "\n  {");
+        print_record(table, HL_FORMAT_JSON, row, out);
+        g_string_append_c(out, '}');
+    }
+    g_string_append(out, n_rows ? "\n]" : "]");
+}
+
+static void print_csv(const HlTable *table, uint32_t n_rows, GString *out)
+{
+    print_record(table, HL_FORMAT_CSV, HL_NONE, out);
+    g_string_append_c(out, '\n');
+    for (uint32_t row = 0; row < n_rows; row++) {
+        print_record(table, HL_FORMAT_CSV, row, out);
+        g_string_append_c(out, '\n');
+    }
+}
+
+/* --- For people --- */
+
+/* One column as it is printed: its title, then its cells, all escaped. */
+typedef struct {
+    GPtrArray *texts;
+    bool flush_right;
+    size_t width;
+} Strip;
+
+/* A text column is padded to its widest cell up to this; a longer cell pushes the rest right. */
+enum {
+    MAX_PADDED_WIDTH = 60
+};
+
+static void strip_clear(void *data)
+{
+    g_ptr_array_unref(((Strip *)data)->texts);
+}
+
+static size_t measure(const char *text)
+{
+    size_t width = 0;
+    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
+        gunichar c = g_utf8_get_char(at);
+        width += g_unichar_iswide(c) ? 2 : !g_unichar_iszerowidth(c);
+    }
+    return width;
+}
+
+static void strip_add(Strip *strip, HlTableFormat format, const char *text)
+{
+    GString *escaped = g_string_new(NULL);
+    hl_append_escaped(escaped, format, text ? text : "");
+    size_t width = measure(escaped->str);
+    strip->width = MAX(strip->width, MIN(width, MAX_PADDED_WIDTH));
+    g_ptr_array_add(strip->texts, g_string_free(escaped, FALSE));
+}
+
+static void add_strips(GArray *strips, const HlTable *table, uint32_t index, HlTableFormat format,
+                       uint32_t n_rows)
+{
+    const HlColumn *column = hl_table_get_column(table, index);
+    bool is_weight = column->type == HL_COLUMN_WEIGHT;
+    int64_t largest = is_weight ? hl_table_find_largest(table, index) : 0;
+    Strip values = {g_ptr_array_new_with_free_func(g_free), !hl_column_is_text(column), 0};
+    strip_add(&values, format, column->title);
+    for (uint32_t row = 0; row < n_rows; row++) {
+        HlCell cell = hl_table_get_cell(table, row, index);
+        g_autofree char *text = NULL;
+        if (column->type == HL_COLUMN_FUNCTION && format == HL_FORMAT_TEXT)
+            text = hl_name_shorten(cell.text);
+        else if (!hl_column_is_text(column))
+            text = g_strdup(hl_table_format_number(table, index, cell.number, largest).text);
+        strip_add(&values, format, text ? text : cell.text);
+    }
+    g_array_append_val(strips, values);
+    if (!is_weight)
+        return;
+
+    Strip shares = {g_ptr_array_new_with_free_func(g_free), true, 0};
+    int64_t total = hl_snapshot_get_total(table->snapshot);
+    strip_add(&shares, format, "%");
+    for (uint32_t row = 0; row < n_rows; row++)
+        strip_add(&shares, format,
+                  hl_format_share(hl_table_get_cell(table, row, index).number, total).text);
+    g_array_append_val(strips, shares);
+}
+
+static void print_text_line(const GArray *strips, uint32_t line, GString *out)
+{
+    for (guint i = 0; i < strips->len; i++) {
+        const Strip *strip = &g_array_index(strips, Strip, i);
+        const char *text = strip->texts->pdata[line];
+        size_t width = measure(text);
+        int padding = (int)(strip->width - MIN(width, strip->width));
+        bool is_last = i + 1 == strips->len;
+        g_string_append_printf(out, "%*s%s%*s", strip->flush_right ? padding : 0, "", text,
+                               is_last ? 0 : 2 + (strip->flush_right ? 0 : padding), "");
+    }
+    g_string_append_c(out, '\n');
+}
+
+static void print_markdown_line(const GArray *strips, uint32_t line, GString *out)
+{
+    for (guint i = 0; i < strips->len; i++)
+        g_string_append_printf(out, "| %s ",
+                               (char *)g_array_index(strips, Strip, i).texts->pdata[line]);
+    g_string_append(out, "|\n");
+    for (guint i = 0; line == 0 && i < strips->len; i++)
+        g_string_append(out, g_array_index(strips, Strip, i).flush_right ? "|--:" : "|---");
+    g_string_append(out, line == 0 ? "|\n" : "");
+}
+
+static void print_html_line(const GArray *strips, uint32_t line, GString *out)
+{
+    const char *tag = line == 0 ? "th" : "td";
+    g_string_append(out, "<tr>");
+    for (guint i = 0; i < strips->len; i++) {
+        const Strip *strip = &g_array_index(strips, Strip, i);
+        g_string_append_printf(out, "<%s style=\"text-align:%s\">%s</%s>", tag,
+                               strip->flush_right ? "right" : "left",
+                               (char *)strip->texts->pdata[line], tag);
+    }
+    g_string_append(out, "</tr>\n");
+}
+
+static void print_for_people(const HlTable *table, HlTableFormat format, uint32_t n_rows,
+                             GString *out)
+{
+    g_autoptr(GArray) strips = g_array_new(FALSE, FALSE, sizeof(Strip));
+    g_array_set_clear_func(strips, strip_clear);
+    for (uint32_t i = 0; i < table->columns->len; i++) {
+        if (is_printed(table, i))
+            add_strips(strips, table, i, format, n_rows);
+    }
+    g_string_append(out, format == HL_FORMAT_HTML ? "<table>\n" : "");
+    for (uint32_t line = 0; line <= n_rows; line++) {
+        if (format == HL_FORMAT_TEXT)
+            print_text_line(strips, line, out);
+        else if (format == HL_FORMAT_MARKDOWN)
+            print_markdown_line(strips, line, out);
+        else
+            print_html_line(strips, line, out);
+    }
+    g_string_append(out, format == HL_FORMAT_HTML ? "</table>\n" : "");
+}
+
+void hl_table_print(const HlTable *table, HlTableFormat format, uint32_t limit, GString *out)
+{
+    uint32_t n_rows = MIN(table->n_rows, limit);
+    if (format == HL_FORMAT_JSON)
+        print_json(table, n_rows, out);
+    else if (format == HL_FORMAT_CSV)
+        print_csv(table, n_rows, out);
+    else
+        print_for_people(table, format, n_rows, out);
+}
+
+void hl_table_print_view(const HlTable *table, const HlSnapshot *snapshot, HlTableFormat format,
+                         uint32_t limit, GString *out)
+{
+    if (format == HL_FORMAT_JSON) {
+        g_string_append(out, "{\"metric\": ");
+        hl_append_escaped(out, format, hl_snapshot_get_metric(snapshot)->name);
+        g_string_append_printf(
+            out, ", \"unit\": \"%s\", \"total\": %" G_GINT64_FORMAT ", \"rows\": ",
+            hl_unit_get_key(hl_snapshot_get_unit(snapshot)), hl_snapshot_get_total(snapshot));
+    }
+    hl_table_print(table, format, limit, out);
+    g_string_append(out, format == HL_FORMAT_JSON ? "}\n" : "");
+}

@@ -1,0 +1,218 @@
+/* Tables: their columns, their stored or lazy rows, and sorting. */
+#include "table/table-private.h"
+
+typedef struct {
+    HlSubject subject;
+    guint first_cell;
+} StoredRow;
+
+typedef struct {
+    GArray *rows;  /* StoredRow */
+    GArray *cells; /* HlCell */
+} Store;
+
+static void store_get_cell(void *data, uint32_t row, uint32_t column, HlCell *cell)
+{
+    const Store *store = data;
+    guint index = g_array_index(store->rows, StoredRow, row).first_cell + column;
+    guint end = row + 1 < store->rows->len
+                    ? g_array_index(store->rows, StoredRow, row + 1).first_cell
+                    : store->cells->len;
+    if (index < end)
+        *cell = g_array_index(store->cells, HlCell, index);
+}
+
+static HlSubject store_get_subject(void *data, uint32_t row)
+{
+    return g_array_index(((Store *)data)->rows, StoredRow, row).subject;
+}
+
+static void store_free(void *data)
+{
+    Store *store = data;
+    g_array_unref(store->rows);
+    g_array_unref(store->cells);
+    g_free(store);
+}
+
+HlTable *hl_table_new_lazy(HlSnapshot *snapshot, uint32_t n_rows, const HlRowSource *source,
+                           void *data)
+{
+    HlTable *table = g_atomic_rc_box_new0(HlTable);
+    table->snapshot = snapshot ? hl_snapshot_ref(snapshot) : NULL;
+    table->strings = hl_strings_new();
+    table->columns = g_array_new(FALSE, FALSE, sizeof(HlColumn));
+    table->n_rows = n_rows;
+    hl_struct_copy(&table->source, sizeof table->source, source);
+    table->data = data;
+    table->sort_column = HL_NONE;
+    return table;
+}
+
+HlTable *hl_table_new(HlSnapshot *snapshot)
+{
+    static const HlRowSource source = {sizeof source, store_get_cell, store_get_subject,
+                                       store_free};
+    Store *store = g_new(Store, 1);
+    store->rows = g_array_new(FALSE, FALSE, sizeof(StoredRow));
+    store->cells = g_array_new(FALSE, FALSE, sizeof(HlCell));
+    return hl_table_new_lazy(snapshot, 0, &source, store);
+}
+
+static void table_clear(void *data)
+{
+    HlTable *table = data;
+    if (table->source.free)
+        table->source.free(table->data);
+    g_free(table->order);
+    g_array_unref(table->columns);
+    hl_strings_free(table->strings);
+    g_clear_pointer(&table->snapshot, hl_snapshot_unref);
+}
+
+HlTable *hl_table_ref(HlTable *table)
+{
+    return g_atomic_rc_box_acquire(table);
+}
+
+void hl_table_unref(HlTable *table)
+{
+    g_atomic_rc_box_release_full(table, table_clear);
+}
+
+void hl_table_add_column(HlTable *table, const char *key, const char *title, HlColumnType type)
+{
+    g_return_if_fail(key && title && (table->snapshot || type < HL_COLUMN_WEIGHT));
+    HlColumn column = {hl_strings_add(table->strings, key), hl_strings_add(table->strings, title),
+                       type};
+    g_array_append_val(table->columns, column);
+}
+
+void hl_table_add_row(HlTable *table, HlSubject subject)
+{
+    g_return_if_fail(table->source.free == store_free);
+    Store *store = table->data;
+    StoredRow row = {subject, store->cells->len};
+    g_array_append_val(store->rows, row);
+    table->n_rows++;
+}
+
+static void add_cell(HlTable *table, const char *text, int64_t number)
+{
+    g_return_if_fail(table->source.free == store_free);
+    HlCell cell = {sizeof cell, hl_strings_add(table->strings, text), number};
+    g_array_append_val(((Store *)table->data)->cells, cell);
+}
+
+void hl_table_add_text(HlTable *table, const char *text)
+{
+    add_cell(table, text, 0);
+}
+
+void hl_table_add_number(HlTable *table, int64_t number)
+{
+    add_cell(table, NULL, number);
+}
+
+uint32_t hl_table_find_column(const HlTable *table, const char *key)
+{
+    for (uint32_t i = 0; i < table->columns->len; i++) {
+        if (g_strcmp0(hl_table_get_column(table, i)->key, key) == 0)
+            return i;
+    }
+    return HL_NONE;
+}
+
+void hl_table_set_sorted_by(HlTable *table, const char *key)
+{
+    table->sort_column = hl_table_find_column(table, key);
+}
+
+void hl_table_set_status(HlTable *table, const char *status)
+{
+    table->status = hl_strings_add(table->strings, status);
+}
+
+uint32_t hl_table_count_rows(const HlTable *table)
+{
+    return table->n_rows;
+}
+
+HlCell hl_table_get_cell(const HlTable *table, uint32_t row, uint32_t column)
+{
+    HlCell cell = {.size = sizeof cell};
+    table->source.get_cell(table->data, table->order ? table->order[row] : row, column, &cell);
+    if (hl_table_get_column(table, column)->type == HL_COLUMN_FUNCTION)
+        cell.text = hl_snapshot_get_function(table->snapshot, (HlFunctionId)cell.number)->name;
+    return cell;
+}
+
+HlSubject hl_table_get_subject(const HlTable *table, uint32_t row)
+{
+    if (!table->source.get_subject)
+        return (HlSubject){HL_SUBJECT_NONE, 0};
+    return table->source.get_subject(table->data, table->order ? table->order[row] : row);
+}
+
+bool hl_column_is_text(const HlColumn *column)
+{
+    return column->type == HL_COLUMN_TEXT || column->type == HL_COLUMN_FUNCTION;
+}
+
+int64_t hl_table_find_largest(const HlTable *table, uint32_t column)
+{
+    int64_t largest = 0;
+    for (uint32_t row = 0; row < table->n_rows; row++) {
+        int64_t number = hl_table_get_cell(table, row, column).number;
+        largest = MAX(largest, number);
+    }
+    return largest;
+}
+
+typedef struct {
+    const HlCell *cells;
+    bool by_text;
+    bool reversed;
+} Sorting;
+
+static int compare_rows(const void *left, const void *right, void *data)
+{
+    const Sorting *sorting = data;
+    const HlCell *a = &sorting->cells[*(const uint32_t *)left];
+    const HlCell *b = &sorting->cells[*(const uint32_t *)right];
+    int order = sorting->by_text
+                    ? g_ascii_strcasecmp(a->text ? a->text : "", b->text ? b->text : "")
+                    : HL_COMPARE(b->number, a->number);
+    return sorting->reversed ? -order : order;
+}
+
+void hl_table_sort(HlTable *table, uint32_t column, bool reversed)
+{
+    if (column == table->sort_column && reversed == table->sort_reversed)
+        return;
+    g_clear_pointer(&table->order, g_free);
+    g_autofree HlCell *cells = g_new(HlCell, table->n_rows + 1);
+    uint32_t *order = g_new(uint32_t, table->n_rows + 1);
+    for (uint32_t row = 0; row < table->n_rows; row++) {
+        cells[row] = hl_table_get_cell(table, row, column);
+        order[row] = row;
+    }
+    Sorting sorting = {cells, hl_column_is_text(hl_table_get_column(table, column)), reversed};
+    g_qsort_with_data(order, (int)table->n_rows, sizeof *order, compare_rows, &sorting);
+    table->order = order;
+    table->sort_column = column;
+    table->sort_reversed = reversed;
+}
+
+HlLabel hl_table_format_number(const HlTable *table, uint32_t column, int64_t number,
+                               int64_t largest)
+{
+    HlColumnType type = hl_table_get_column(table, column)->type;
+    if (type == HL_COLUMN_WEIGHT)
+        return hl_format_weight_in_column(hl_snapshot_get_unit(table->snapshot), number, largest);
+    if (type == HL_COLUMN_COUNT)
+        return hl_format_count(number);
+    HlLabel label;
+    g_snprintf(label.text, sizeof label.text, "%" G_GINT64_FORMAT, number);
+    return label;
+}

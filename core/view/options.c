@@ -1,0 +1,144 @@
+/* A view's options: their declarations, their choices and their values. */
+#include "base/base.h"
+#include "view/view-private.h"
+
+#include <glib/gi18n-lib.h>
+
+static GArray *copy_list(const void *const *list, size_t size)
+{
+    GArray *copies = g_array_new(FALSE, FALSE, (guint)size);
+    for (; list && *list; list++) {
+        g_array_set_size(copies, copies->len + 1);
+        hl_struct_copy(copies->data + (copies->len - 1) * size, size, *list);
+    }
+    return copies;
+}
+
+GArray *hl_view_type_list_options(const HlViewType *type)
+{
+    return copy_list((const void *const *)type->options, sizeof(HlOption));
+}
+
+GArray *hl_view_type_list_actions(const HlViewType *type)
+{
+    return copy_list((const void *const *)type->actions, sizeof(HlAction));
+}
+
+HlChoices *hl_option_list_choices(const HlOption *option, HlSnapshot *snapshot)
+{
+    HlChoices *choices = g_new(HlChoices, 1);
+    choices->values = g_ptr_array_new_with_free_func(g_free);
+    choices->labels = g_ptr_array_new_with_free_func(g_free);
+    if (option->list_choices)
+        option->list_choices(snapshot, choices);
+    return choices;
+}
+
+void hl_choices_add(HlChoices *choices, const char *value, const char *label)
+{
+    g_ptr_array_add(choices->values, g_utf8_make_valid(value, -1));
+    g_ptr_array_add(choices->labels, g_utf8_make_valid(label, -1));
+}
+
+void hl_choices_free(HlChoices *choices)
+{
+    g_ptr_array_unref(choices->values);
+    g_ptr_array_unref(choices->labels);
+    g_free(choices);
+}
+
+HlOptions *hl_options_new(const HlViewType *type)
+{
+    HlOptions *options = g_atomic_rc_box_new(HlOptions);
+    options->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GArray) declared = hl_view_type_list_options(type);
+    for (guint i = 0; i < declared->len; i++) {
+        const HlOption *option = &g_array_index(declared, HlOption, i);
+        g_hash_table_insert(options->values, g_strdup(option->key),
+                            g_strdup(option->initial ? option->initial : ""));
+    }
+    return options;
+}
+
+HlOptions *hl_options_ref(const HlOptions *options)
+{
+    return g_atomic_rc_box_acquire((HlOptions *)options);
+}
+
+static void options_clear(void *data)
+{
+    g_hash_table_unref(((HlOptions *)data)->values);
+}
+
+void hl_options_unref(HlOptions *options)
+{
+    g_atomic_rc_box_release_full(options, options_clear);
+}
+
+/* What the option takes, if `value` is not that. Else NULL. */
+static char *check_value(const HlOption *option, HlSnapshot *snapshot, const char *value)
+{
+    enum {
+        MAX_LISTED = 12
+    };
+    if (option->type == HL_OPTION_SWITCH)
+        return g_str_equal(value, "true") || g_str_equal(value, "false") ? NULL
+                                                                         : g_strdup("true, false");
+    if (option->type == HL_OPTION_NUMBER) {
+        char *end = NULL;
+        double number = g_ascii_strtod(value, &end);
+        bool fits = end != value && !*end && number >= 0 && number <= option->largest;
+        return fits ? NULL : g_strdup_printf(_("a number from 0 to %g"), option->largest);
+    }
+    g_autoptr(HlChoices) choices = hl_option_list_choices(option, snapshot);
+    if (g_ptr_array_find_with_equal_func(choices->values, value, g_str_equal, NULL))
+        return NULL;
+    GString *listed = g_string_new(NULL);
+    for (guint i = 0; i < MIN(choices->values->len, MAX_LISTED); i++)
+        g_string_append_printf(listed, "%s%s", listed->len ? ", " : "",
+                               (char *)choices->values->pdata[i]);
+    return g_string_free(g_string_append(listed, choices->values->len > MAX_LISTED ? ", …" : ""),
+                         FALSE);
+}
+
+HlOptions *hl_options_change(const HlOptions *options, const HlViewType *type, HlSnapshot *snapshot,
+                             const char *key, const char *value, GError **error)
+{
+    if (!g_hash_table_contains(options->values, key)) {
+        g_set_error(error, HL_ERROR, HL_ERROR_USAGE, _("The view has no option “%s”."), key);
+        return NULL;
+    }
+    g_autoptr(GArray) declared = hl_view_type_list_options(type);
+    HlOptions *changed = hl_options_new(type);
+    for (guint i = 0; i < declared->len; i++) {
+        const HlOption *option = &g_array_index(declared, HlOption, i);
+        bool is_it = g_str_equal(option->key, key);
+        g_autofree char *wanted = is_it ? check_value(option, snapshot, value) : NULL;
+        if (wanted) {
+            g_set_error(error, HL_ERROR, HL_ERROR_USAGE,
+                        _("The option “%s” cannot be “%s”. It takes: %s."), key, value, wanted);
+            hl_options_unref(changed);
+            return NULL;
+        }
+        g_hash_table_insert(changed->values, g_strdup(option->key),
+                            g_strdup(is_it ? value : hl_options_get_text(options, option->key)));
+    }
+    return changed;
+}
+
+const char *hl_options_get_text(const HlOptions *options, const char *key)
+{
+    const char *value = g_hash_table_lookup(options->values, key);
+    g_return_val_if_fail(value != NULL, "");
+    return value;
+}
+
+bool hl_options_get_switch(const HlOptions *options, const char *key)
+{
+    return g_str_equal(hl_options_get_text(options, key), "true");
+}
+
+double hl_options_get_number(const HlOptions *options, const char *key)
+{
+    return g_ascii_strtod(hl_options_get_text(options, key), NULL);
+}

@@ -1,0 +1,153 @@
+/* Draws a view, its message and its legend, for a window or into a file. */
+#include "view/view-private.h"
+
+#include <cairo-pdf.h>
+#include <cairo-svg.h>
+#include <glib/gi18n-lib.h>
+
+enum {
+    MESSAGE_WIDTH = 520,
+    SWATCH = 10,
+    SAMPLE_WIDTH = 14,
+    LEGEND_GAP = 14,
+    LEGEND_LABEL_GAP = 5,
+};
+
+void hl_view_explain_emptiness(HlView *view)
+{
+    const HlSnapshot *snapshot = hl_view_get_snapshot(view);
+    const HlStep *step = hl_snapshot_find_emptying_step(snapshot);
+    if (step) {
+        g_autofree char *name = hl_step_describe(step, hl_snapshot_get_profile(snapshot));
+        g_autofree char *advice = g_strdup_printf(
+            _("The step “%s” removed the last of them. Switch it off, or undo it."), name);
+        hl_view_set_message(view, _("The filter leaves no samples"), advice);
+    } else if (hl_snapshot_get_samples(snapshot)->total_weight > 0) {
+        hl_view_set_message(view, _("No samples here"),
+                            _("Select a wider time range, or change this view’s options."));
+    } else {
+        hl_view_set_message(view, _("No samples"),
+                            _("Pick another metric, or record a busy program with sampling on: "
+                              "perf record -g PROGRAM"));
+    }
+}
+
+static void draw_message(HlView *view)
+{
+    HlCanvas *canvas = view->canvas;
+    double width = fmin(view->viewport.width - 24, MESSAGE_WIDTH);
+    HlRect rect = {(view->viewport.width - width) / 2, fmax(view->viewport.height / 2 - 26, 4),
+                   width, 0};
+    rect.y += 6 + hl_canvas_draw_paragraph(canvas, rect, view->message_title, HL_TEXT_BOLD,
+                                           hl_canvas_get_color(canvas, HL_COLOR_TEXT));
+    if (view->message_advice)
+        hl_canvas_draw_paragraph(canvas, rect, view->message_advice, HL_TEXT_NORMAL,
+                                 hl_canvas_get_color(canvas, HL_COLOR_SECONDARY_TEXT));
+}
+
+void hl_view_draw(HlView *view, cairo_t *cr)
+{
+    HlCanvas *canvas = view->canvas;
+    HlRect all = {0, 0, view->viewport.width, view->viewport.height};
+    hl_canvas_begin(canvas, cr, view->zoom, view->viewport.scale);
+    hl_canvas_push_clip(canvas, all);
+    hl_canvas_fill(canvas, all, 0, hl_canvas_get_color(canvas, HL_COLOR_VIEW));
+    if (view->message_title)
+        draw_message(view);
+    else if (view->started)
+        view->type->draw(view->state, canvas);
+    hl_canvas_pop_clip(canvas);
+    hl_canvas_end(canvas);
+}
+
+HlColor hl_view_get_color(HlView *view, HlColorRole role)
+{
+    return hl_canvas_get_color(view->canvas, role);
+}
+
+static double measure_entry(HlCanvas *canvas, const HlLegendEntry *entry)
+{
+    return SAMPLE_WIDTH + LEGEND_LABEL_GAP +
+           hl_canvas_measure_text(canvas, entry->label, HL_TEXT_SMALL) + LEGEND_GAP;
+}
+
+void hl_view_draw_legend(HlView *view, cairo_t *cr, double width, double height)
+{
+    HlCanvas *canvas = view->legend_canvas;
+    const HlLegendEntry *entries = (const void *)view->legend->data;
+    hl_canvas_begin(canvas, cr, view->zoom, view->viewport.scale);
+    height /= view->zoom;
+    double x = width / view->zoom;
+    guint count = 0;
+    while (!view->message_title && count < view->legend->len &&
+           measure_entry(canvas, &entries[count]) <= x)
+        x -= measure_entry(canvas, &entries[count++]);
+
+    for (guint i = 0; i < count; i++) {
+        const HlLegendEntry *entry = &entries[i];
+        HlRect swatch = {x + SAMPLE_WIDTH - SWATCH, (height - SWATCH) / 2, SWATCH, SWATCH};
+        if (entry->style & ~HL_BOX_SELECTED)
+            swatch = (HlRect){x, swatch.y - 1, SAMPLE_WIDTH, SWATCH + 2};
+        if (entry->style)
+            hl_canvas_draw_box(canvas, swatch, entry->category, entry->style, NULL, NULL);
+        else
+            hl_canvas_fill(canvas, swatch, 2, hl_canvas_get_solid(canvas, entry->category));
+        hl_canvas_draw_text(canvas, (HlRect){x + SAMPLE_WIDTH + LEGEND_LABEL_GAP, 0, width, height},
+                            entry->label, HL_TEXT_SMALL,
+                            hl_canvas_get_color(canvas, HL_COLOR_SECONDARY_TEXT));
+        x += measure_entry(canvas, entry);
+    }
+    hl_canvas_end(canvas);
+}
+
+void hl_view_settle(HlView *view)
+{
+    while (hl_view_is_busy(view))
+        g_main_context_iteration(g_main_context_get_thread_default(), TRUE);
+}
+
+typedef struct {
+    GOutputStream *stream;
+    GError *error;
+} Sink;
+
+static cairo_status_t write_to_sink(void *data, const unsigned char *bytes, unsigned length)
+{
+    Sink *sink = data;
+    bool written = !sink->error &&
+                   g_output_stream_write_all(sink->stream, bytes, length, NULL, NULL, &sink->error);
+    return written ? CAIRO_STATUS_SUCCESS : CAIRO_STATUS_WRITE_ERROR;
+}
+
+bool hl_view_render(HlView *view, const char *format, GOutputStream *stream, GError **error)
+{
+    Sink sink = {stream, NULL};
+    bool is_png = g_str_equal(format, "png");
+    cairo_surface_t *surface = NULL;
+    if (is_png)
+        surface =
+            cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)view->width, (int)view->height);
+    else if (g_str_equal(format, "svg"))
+        surface =
+            cairo_svg_surface_create_for_stream(write_to_sink, &sink, view->width, view->height);
+    else
+        surface =
+            cairo_pdf_surface_create_for_stream(write_to_sink, &sink, view->width, view->height);
+
+    hl_view_settle(view);
+    cairo_t *cr = cairo_create(surface);
+    hl_view_draw(view, cr);
+    cairo_status_t status = cairo_status(cr);
+    cairo_destroy(cr);
+    if (status == CAIRO_STATUS_SUCCESS && is_png)
+        status = cairo_surface_write_to_png_stream(surface, write_to_sink, &sink);
+    cairo_surface_finish(surface);
+    cairo_surface_destroy(surface);
+
+    if (sink.error)
+        g_propagate_error(error, sink.error);
+    else if (status != CAIRO_STATUS_SUCCESS)
+        g_set_error(error, HL_ERROR, HL_ERROR_PLUGIN, _("The view could not be drawn: %s."),
+                    cairo_status_to_string(status));
+    return !sink.error && status == CAIRO_STATUS_SUCCESS;
+}

@@ -1,0 +1,331 @@
+/* See table-view.h. Only the rows in sight are asked for, so a table's length costs nothing. */
+#include "view/table-view.h"
+
+#include <glib/gi18n-lib.h>
+
+enum {
+    DIGIT_WIDTH = 8,
+    SHARE_WIDTH = 56,
+    BAR_HEIGHT = 8,
+    BAR_ROOM = 140,
+    SWATCH = 8,
+    NAME_INSET = 16, /* the swatch and its gap */
+    SPARK_HEIGHT = 15,
+    SPARK_PITCH = 3,
+};
+
+/* --- Layout --- */
+
+/* A column gets `least`, then its share of what is left, by `stretch`, up to `most`. */
+typedef struct {
+    double least;
+    double most;
+    double stretch;
+} Need;
+
+static double get_number_width(const HlTableView *self, uint32_t column)
+{
+    int64_t largest = self->largest[column];
+    HlLabel widest = hl_table_format_number(self->table, column, largest, largest);
+    double title = (double)g_utf8_strlen(hl_table_get_column(self->table, column)->title, -1) + 2;
+    return fmax((double)g_utf8_strlen(widest.text, -1), title) * DIGIT_WIDTH;
+}
+
+static Need get_need(const HlTableView *self, uint32_t index)
+{
+    const HlColumn *column = hl_table_get_column(self->table, index);
+    double chosen = GPOINTER_TO_INT(g_hash_table_lookup(self->chosen_widths, column->key));
+    double width = 2 * HL_CELL_PADDING;
+    if (chosen > 0)
+        return (Need){chosen, chosen, 0};
+    switch (column->type) {
+    case HL_COLUMN_FUNCTION:
+        return (Need){220, G_MAXDOUBLE, 2};
+    case HL_COLUMN_TEXT:
+        return (Need){120, 260, 0.6};
+    case HL_COLUMN_WEIGHT:
+        width += get_number_width(self, index) + SHARE_WIDTH;
+        return (Need){width, width + BAR_ROOM, 1.2};
+    case HL_COLUMN_ACTIVITY:
+        width += HL_ACTIVITY_BINS * SPARK_PITCH;
+        return (Need){width, width, 0};
+    default:
+        width += get_number_width(self, index);
+        return (Need){width, width, 0};
+    }
+}
+
+void hl_table_view_lay_out(HlTableView *self)
+{
+    const HlTable *table = self->table;
+    uint32_t count = table->columns->len;
+    g_autofree Need *needs = g_new0(Need, count + 1);
+    double spare = self->view->viewport.width;
+    double stretch = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        needs[i] = get_need(self, i);
+        spare -= needs[i].least;
+        stretch += needs[i].stretch;
+    }
+    /* Sparklines go first when room is short, and need a time axis. */
+    for (uint32_t i = 0; i < count; i++) {
+        if (hl_table_get_column(table, i)->type == HL_COLUMN_ACTIVITY &&
+            (spare < 0 || hl_profile_get_duration(hl_snapshot_get_profile(table->snapshot)) == 0)) {
+            spare += needs[i].least;
+            needs[i] = (Need){0, 0, 0};
+        }
+    }
+
+    /* What bounded columns cannot use goes to the others. */
+    g_array_set_size(self->spans, count);
+    HlColumnSpan *spans = (void *)self->spans->data;
+    for (int pass = 0; pass < 2; pass++) {
+        for (uint32_t i = 0; i < count; i++) {
+            if ((needs[i].most == G_MAXDOUBLE) != (pass == 1))
+                continue;
+            double extra = needs[i].stretch > 0 ? fmax(spare, 0) * needs[i].stretch / stretch : 0;
+            spans[i].width = floor(fmin(needs[i].least + extra, needs[i].most));
+            spare -= spans[i].width - needs[i].least;
+            stretch -= needs[i].stretch;
+        }
+    }
+    for (uint32_t i = 0; i < count; i++)
+        spans[i].x = i > 0 ? spans[i - 1].x + spans[i - 1].width : 0;
+}
+
+uint32_t hl_table_view_get_visible(const HlTableView *self, uint32_t *first)
+{
+    const HlViewport *viewport = &self->view->viewport;
+    *first = (uint32_t)(viewport->scroll_y / HL_ROW_HEIGHT);
+    return MIN((uint32_t)((viewport->scroll_y + viewport->height) / HL_ROW_HEIGHT),
+               self->table->n_rows);
+}
+
+HlRect hl_table_view_get_row_rect(const HlTableView *self, uint32_t row)
+{
+    const HlViewport *viewport = &self->view->viewport;
+    return (HlRect){0, (row + 1.0) * HL_ROW_HEIGHT - viewport->scroll_y, viewport->width,
+                    HL_ROW_HEIGHT};
+}
+
+/* --- Cells --- */
+
+typedef struct {
+    const HlTableView *self;
+    HlCanvas *canvas;
+    HlRect rect; /* inside the padding */
+    uint32_t column;
+    bool selected;
+} Pen;
+
+static HlColor color(const Pen *pen, HlColorRole role)
+{
+    return hl_canvas_get_color(pen->canvas, role);
+}
+
+static void advance(HlRect *rect, double distance)
+{
+    rect->x += distance;
+    rect->width -= distance;
+}
+
+static HlRect centered(HlRect rect, double width, double height)
+{
+    return (HlRect){rect.x, rect.y + (rect.height - height) / 2, width, height};
+}
+
+static void draw_tag(const Pen *pen, HlRect rect, const char *tag)
+{
+    HlRect pill = centered(rect, hl_canvas_measure_text(pen->canvas, tag, HL_TEXT_TINY) + 12, 16);
+    if (pill.width > rect.width)
+        return;
+    hl_canvas_outline(pen->canvas, pill, 4, color(pen, HL_COLOR_DIVIDER));
+    hl_canvas_draw_text(pen->canvas, pill, tag, HL_TEXT_TINY | HL_TEXT_CENTERED,
+                        color(pen, HL_COLOR_SECONDARY_TEXT));
+}
+
+static void draw_function(const Pen *pen, HlFunctionId id)
+{
+    HlCanvas *canvas = pen->canvas;
+    const HlFunction *function = hl_snapshot_get_function(pen->self->table->snapshot, id);
+    HlRect rect = pen->rect;
+    if (function->flags & HL_FUNCTION_UNNAMED)
+        hl_canvas_hatch(canvas, centered(rect, SWATCH, SWATCH),
+                        color(pen, HL_COLOR_SECONDARY_TEXT));
+    else
+        hl_canvas_fill(canvas, centered(rect, SWATCH, SWATCH), 2,
+                       hl_canvas_get_solid(canvas, function->category));
+    advance(&rect, NAME_INSET);
+
+    const char *name = hl_canvas_shorten(canvas, function->name);
+    g_autofree char *qualifier = g_strndup(name, hl_name_measure_qualifier(name));
+    const char *own = name + strlen(qualifier);
+    HlTextStyle style = pen->selected ? HL_TEXT_BOLD : HL_TEXT_NORMAL;
+    double own_width = hl_canvas_measure_text(canvas, own, style);
+    /* The qualifier gives way first, down to a third of the cell. */
+    HlRect qualifier_rect = rect;
+    qualifier_rect.width = fmin(hl_canvas_measure_text(canvas, qualifier, HL_TEXT_NORMAL),
+                                fmax(rect.width - own_width, rect.width / 3));
+
+    bool is_match = hl_snapshot_is_match(hl_view_get_snapshot(pen->self->view), id);
+    if (is_match) {
+        HlRect mark = centered(rect, fmin(qualifier_rect.width + own_width, rect.width) + 6, 18);
+        mark.x -= 3;
+        hl_canvas_fill(canvas, mark, 3, color(pen, HL_COLOR_MATCH));
+    }
+    advance(&rect,
+            hl_canvas_draw_text(canvas, qualifier_rect, qualifier, HL_TEXT_NORMAL,
+                                color(pen, is_match ? HL_COLOR_TEXT : HL_COLOR_SECONDARY_TEXT)));
+    advance(&rect, hl_canvas_draw_text(canvas, rect, own, style, color(pen, HL_COLOR_TEXT)) + 8);
+    if (function->flags & HL_FUNCTION_UNNAMED)
+        draw_tag(pen, rect, _("no symbols"));
+    else if (function->flags & HL_FUNCTION_INLINED)
+        draw_tag(pen, rect, _("inlined"));
+}
+
+static void draw_number(const Pen *pen, int64_t number)
+{
+    const HlTable *table = pen->self->table;
+    int64_t largest = pen->self->largest[pen->column];
+    bool is_weight = hl_table_get_column(table, pen->column)->type == HL_COLUMN_WEIGHT;
+    HlTextStyle style = HL_TEXT_RIGHT | HL_TEXT_WHOLE;
+    HlRect rest = pen->rect;
+    HlRect part = rest;
+    if (is_weight)
+        part.width = fmin(rest.width, get_number_width(pen->self, pen->column));
+    hl_canvas_draw_text(pen->canvas, part,
+                        hl_table_format_number(table, pen->column, number, largest).text, style,
+                        color(pen, number == 0 ? HL_COLOR_SECONDARY_TEXT : HL_COLOR_TEXT));
+    advance(&rest, part.width);
+    if (!is_weight || rest.width < SHARE_WIDTH)
+        return;
+
+    part = (HlRect){rest.x, rest.y, SHARE_WIDTH, rest.height};
+    hl_canvas_draw_text(pen->canvas, part,
+                        hl_format_share(number, hl_snapshot_get_total(table->snapshot)).text, style,
+                        color(pen, HL_COLOR_SECONDARY_TEXT));
+    advance(&rest, SHARE_WIDTH + 10);
+    if (number > 0 && rest.width > 10)
+        hl_canvas_fill(pen->canvas,
+                       centered(rest, rest.width * (double)number / (double)largest, BAR_HEIGHT), 2,
+                       color(pen, pen->selected ? HL_COLOR_SELECTION : HL_COLOR_BAR));
+}
+
+static void draw_sparkline(const Pen *pen, HlFunctionId function)
+{
+    const HlSparkline *line =
+        g_hash_table_lookup(pen->self->activities, GUINT_TO_POINTER(function));
+    if (!line)
+        return;
+    int64_t highest = 1;
+    for (int i = 0; i < HL_ACTIVITY_BINS; i++)
+        highest = MAX(highest, line->activity.bins[i]);
+    double pitch = fmin(pen->rect.width / HL_ACTIVITY_BINS, 2 * SPARK_PITCH);
+    double bottom = pen->rect.y + floor((pen->rect.height + SPARK_HEIGHT) / 2);
+    HlColor ink = pen->selected
+                      ? color(pen, HL_COLOR_SELECTION)
+                      : hl_color_mix(color(pen, HL_COLOR_BAR), color(pen, HL_COLOR_TEXT), 0.15);
+    for (int i = 0; i < HL_ACTIVITY_BINS; i++) {
+        double height = ceil(SPARK_HEIGHT * (double)line->activity.bins[i] / (double)highest);
+        hl_canvas_fill(pen->canvas,
+                       (HlRect){pen->rect.x + i * pitch, bottom - height, pitch * 2 / 3, height}, 0,
+                       ink);
+    }
+}
+
+static void draw_cell(const Pen *pen, HlCell cell)
+{
+    switch (hl_table_get_column(pen->self->table, pen->column)->type) {
+    case HL_COLUMN_TEXT:
+        hl_canvas_draw_text(pen->canvas, pen->rect, cell.text ? cell.text : "", HL_TEXT_NORMAL,
+                            color(pen, pen->column == 0 ? HL_COLOR_TEXT : HL_COLOR_SECONDARY_TEXT));
+        break;
+    case HL_COLUMN_FUNCTION:
+        draw_function(pen, (HlFunctionId)cell.number);
+        break;
+    case HL_COLUMN_ACTIVITY:
+        draw_sparkline(pen, (HlFunctionId)cell.number);
+        break;
+    default:
+        draw_number(pen, cell.number);
+        break;
+    }
+}
+
+/* --- Rows and the header --- */
+
+static bool place_pen(Pen *pen, HlRect row, uint32_t column)
+{
+    HlColumnSpan span = g_array_index(pen->self->spans, HlColumnSpan, column);
+    pen->column = column;
+    pen->rect =
+        (HlRect){span.x + HL_CELL_PADDING, row.y, span.width - 2 * HL_CELL_PADDING, row.height};
+    return pen->rect.width > 0;
+}
+
+static void draw_row(Pen *pen, uint32_t row)
+{
+    const HlTableView *self = pen->self;
+    HlRect rect = hl_table_view_get_row_rect(self, row);
+    pen->selected = row == self->cursor;
+    if (pen->selected)
+        hl_canvas_fill(pen->canvas, rect, 0, color(pen, HL_COLOR_SELECTED_ROW));
+    else
+        hl_canvas_fill(pen->canvas, (HlRect){0, rect.y + rect.height - 1, rect.width, 1}, 0,
+                       color(pen, HL_COLOR_GRID));
+    if (pen->selected && self->view->viewport.focused)
+        hl_canvas_outline(pen->canvas, rect, 0, color(pen, HL_COLOR_SELECTION));
+    for (uint32_t column = 0; column < self->spans->len; column++) {
+        if (place_pen(pen, rect, column))
+            draw_cell(pen, hl_table_get_cell(self->table, row, column));
+    }
+}
+
+static void draw_title(const Pen *pen)
+{
+    const HlTable *table = pen->self->table;
+    const HlColumn *column = hl_table_get_column(table, pen->column);
+    bool is_sorted = table->sort_column == pen->column;
+    bool is_number = !hl_column_is_text(column) && column->type != HL_COLUMN_ACTIVITY;
+    HlTextStyle style =
+        HL_TEXT_SMALL | (is_sorted ? HL_TEXT_BOLD : 0) | (is_number ? HL_TEXT_RIGHT : 0);
+    HlRect rect = pen->rect;
+    if (column->type == HL_COLUMN_FUNCTION)
+        advance(&rect, NAME_INSET);
+    if (column->type == HL_COLUMN_WEIGHT)
+        rect.width = fmin(rect.width, get_number_width(pen->self, pen->column));
+    double width =
+        hl_canvas_draw_text(pen->canvas, rect, column->title, style,
+                            color(pen, is_sorted ? HL_COLOR_TEXT : HL_COLOR_SECONDARY_TEXT));
+    if (!is_sorted)
+        return;
+    cairo_t *cr = hl_canvas_get_cairo(pen->canvas);
+    double tip = is_number != table->sort_reversed ? 3.5 : -3.5;
+    cairo_move_to(cr, rect.x + (is_number ? rect.width : width) + 5,
+                  rect.y + (rect.height - tip) / 2 + 0.5);
+    cairo_rel_line_to(cr, 3.5, tip);
+    cairo_rel_line_to(cr, 3.5, -tip);
+    cairo_set_line_width(cr, 1.5);
+    cairo_stroke(cr);
+}
+
+void hl_table_view_draw(void *state, HlCanvas *canvas)
+{
+    const HlTableView *self = state;
+    if (!self->table)
+        return;
+    Pen pen = {.self = self, .canvas = canvas};
+    uint32_t first = 0;
+    uint32_t end = hl_table_view_get_visible(self, &first);
+    for (uint32_t row = first; row < end; row++)
+        draw_row(&pen, row);
+
+    HlRect header = {0, 0, self->view->viewport.width, HL_ROW_HEIGHT};
+    hl_canvas_fill(canvas, header, 0, color(&pen, HL_COLOR_VIEW));
+    hl_canvas_fill(canvas, (HlRect){0, HL_ROW_HEIGHT - 1, header.width, 1}, 0,
+                   color(&pen, HL_COLOR_DIVIDER));
+    for (uint32_t column = 0; column < self->spans->len; column++) {
+        if (place_pen(&pen, header, column))
+            draw_title(&pen);
+    }
+}

@@ -1,0 +1,322 @@
+/* See table-view.h. */
+#include "view/table-view.h"
+
+enum {
+    GRIP = 4, /* how near a column's edge a drag resizes it */
+    LEAST_WIDTH = 48,
+};
+
+static void *create(HlView *view)
+{
+    HlTableView *self = g_new0(HlTableView, 1);
+    self->view = view;
+    self->spans = g_array_new(FALSE, TRUE, sizeof(HlColumnSpan));
+    self->chosen_widths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    self->activities = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    self->resizing = self->cursor = HL_NONE;
+    self->reveal_cursor = true;
+    return self;
+}
+
+static void destroy(void *state)
+{
+    HlTableView *self = state;
+    g_clear_pointer(&self->table, hl_table_unref);
+    g_free(self->largest);
+    g_array_unref(self->spans);
+    g_hash_table_unref(self->chosen_widths);
+    g_hash_table_unref(self->activities);
+    g_free(self);
+}
+
+/* --- Sparklines, summed only for the rows in sight --- */
+
+typedef struct {
+    HlSnapshot *snapshot;
+    guint epoch;
+    uint32_t count;
+    HlFunctionId functions[HL_ACTIVITY_BATCH];
+    HlActivity activities[HL_ACTIVITY_BATCH];
+} ActivityWork;
+
+static void activity_run(void *data, GCancellable *cancellable)
+{
+    ActivityWork *work = data;
+    hl_snapshot_sum_activity(work->snapshot, work->functions, work->count, work->activities);
+}
+
+static void request_activities(HlTableView *self);
+
+static void activity_done(void *state, void *data)
+{
+    HlTableView *self = state;
+    ActivityWork *work = data;
+    for (uint32_t i = 0; i < work->count; i++) {
+        HlSparkline line = {work->activities[i], work->epoch};
+        g_hash_table_insert(self->activities, GUINT_TO_POINTER(work->functions[i]),
+                            g_memdup2(&line, sizeof line));
+    }
+    request_activities(self);
+}
+
+static void activity_free(void *data)
+{
+    hl_snapshot_unref(((ActivityWork *)data)->snapshot);
+    g_free(data);
+}
+
+static void request_activities(HlTableView *self)
+{
+    static const HlJob job = {sizeof job, activity_run, activity_done, activity_free};
+    g_autofree ActivityWork *work = g_new0(ActivityWork, 1);
+    uint32_t first = 0;
+    uint32_t end = hl_table_view_get_visible(self, &first);
+    for (uint32_t column = 0; column < self->spans->len; column++) {
+        if (hl_table_get_column(self->table, column)->type != HL_COLUMN_ACTIVITY ||
+            g_array_index(self->spans, HlColumnSpan, column).width == 0)
+            continue;
+        /* Once one row in sight lacks its line, a batch takes in the rows below for free. */
+        for (uint32_t row = first;
+             row < (work->count ? self->table->n_rows : end) && work->count < HL_ACTIVITY_BATCH;
+             row++) {
+            HlFunctionId function =
+                (HlFunctionId)hl_table_get_cell(self->table, row, column).number;
+            const HlSparkline *line =
+                g_hash_table_lookup(self->activities, GUINT_TO_POINTER(function));
+            if (!line || line->epoch != self->activity_epoch)
+                work->functions[work->count++] = function;
+        }
+    }
+    if (work->count > 0) {
+        work->snapshot = hl_snapshot_ref(self->table->snapshot);
+        work->epoch = self->activity_epoch;
+        hl_view_start_job(self->view, &job, g_steal_pointer(&work));
+    }
+}
+
+/* --- The table and the selection --- */
+
+/* A node's id means nothing once the tree has changed and the table has not yet. */
+static HlSubject get_subject(const HlTableView *self, uint32_t row)
+{
+    HlSubject subject = hl_table_get_subject(self->table, row);
+    if (subject.kind == HL_SUBJECT_NODE &&
+        (!self->table->snapshot || hl_snapshot_get_tree(self->table->snapshot) !=
+                                       hl_snapshot_get_tree(hl_view_get_snapshot(self->view))))
+        subject.kind = HL_SUBJECT_NONE;
+    return subject;
+}
+
+static bool is_shared(HlSubject subject)
+{
+    return subject.kind == HL_SUBJECT_FUNCTION || subject.kind == HL_SUBJECT_NODE;
+}
+
+static bool is_selected(const HlTableView *self, uint32_t row)
+{
+    HlAnalysis *analysis = self->view->analysis;
+    HlSubject subject = get_subject(self, row);
+    return is_shared(subject) && subject.id == (subject.kind == HL_SUBJECT_NODE
+                                                    ? hl_analysis_get_selected_node(analysis)
+                                                    : hl_analysis_get_selected_function(analysis));
+}
+
+static void reveal_cursor(HlTableView *self)
+{
+    if (self->cursor != HL_NONE)
+        hl_view_reveal(self->view, (self->cursor + 1.0) * HL_ROW_HEIGHT, HL_ROW_HEIGHT);
+}
+
+static void follow_selection(HlTableView *self)
+{
+    uint32_t n_rows = self->table->n_rows;
+    if (self->cursor < n_rows &&
+        (is_selected(self, self->cursor) || !is_shared(get_subject(self, self->cursor))))
+        return;
+    self->cursor = HL_NONE;
+    if (hl_analysis_get_selected_function(self->view->analysis) == HL_NONE)
+        return;
+    for (uint32_t row = 0; row < n_rows && self->cursor == HL_NONE; row++)
+        self->cursor = is_selected(self, row) ? row : HL_NONE;
+}
+
+static void table_done(void *state, void *data)
+{
+    HlTableView *self = state;
+    HlTableWork *work = data;
+    if (!work->table)
+        return;
+    if (!self->table || !self->table->snapshot ||
+        hl_snapshot_compare(self->table->snapshot, work->snapshot) & HL_CHANGE_SAMPLES)
+        self->activity_epoch++;
+    g_clear_pointer(&self->table, hl_table_unref);
+    g_free(self->largest);
+    self->table = g_steal_pointer(&work->table);
+    self->largest = g_steal_pointer(&work->largest);
+
+    HlView *view = self->view;
+    hl_view_set_status(view, self->table->status);
+    hl_view_set_content_height(view, (self->table->n_rows + 1.0) * HL_ROW_HEIGHT, HL_ROW_HEIGHT);
+    if (self->table->n_rows > 0)
+        hl_view_set_message(view, NULL, NULL);
+    else
+        hl_view_explain_emptiness(view);
+    follow_selection(self);
+    if (self->reveal_cursor)
+        reveal_cursor(self);
+    self->reveal_cursor = false;
+    hl_table_view_lay_out(self);
+    request_activities(self);
+}
+
+static void request_table(HlTableView *self)
+{
+    static const HlJob job = {sizeof job, hl_table_work_run, table_done, hl_table_work_free};
+    hl_view_start_job(self->view, &job, hl_table_work_new(self->view));
+}
+
+static void update(void *state, HlChanges changes)
+{
+    HlTableView *self = state;
+    if (changes & (HL_CHANGE_WEIGHTS | HL_CHANGE_OPTIONS))
+        request_table(self);
+    if (!self->table)
+        return;
+    if ((changes & HL_CHANGE_SELECTION) && !(changes & HL_CHANGE_TREE)) {
+        follow_selection(self);
+        reveal_cursor(self);
+    }
+    if (changes & HL_CHANGE_VIEWPORT) {
+        hl_table_view_lay_out(self);
+        request_activities(self);
+    }
+}
+
+/* --- Input --- */
+
+static uint32_t find_column(const HlTableView *self, double x, bool by_edge)
+{
+    for (uint32_t i = 0; i < self->spans->len; i++) {
+        HlColumnSpan span = g_array_index(self->spans, HlColumnSpan, i);
+        double right = span.x + span.width;
+        if (span.width > 0 && (by_edge ? fabs(x - right) <= GRIP : x >= span.x && x < right))
+            return i;
+    }
+    return HL_NONE;
+}
+
+static uint32_t find_row(const HlTableView *self, double y)
+{
+    double row = floor((y + self->view->viewport.scroll_y) / HL_ROW_HEIGHT) - 1;
+    return y >= HL_ROW_HEIGHT && row < self->table->n_rows ? (uint32_t)row : HL_NONE;
+}
+
+static void move_cursor(HlTableView *self, int64_t row)
+{
+    if (self->table->n_rows == 0)
+        return;
+    self->cursor = (uint32_t)CLAMP(row, 0, (int64_t)self->table->n_rows - 1);
+    reveal_cursor(self);
+    hl_analysis_select_subject(self->view->analysis, get_subject(self, self->cursor));
+}
+
+static bool is_sortable(const HlTableView *self, uint32_t column)
+{
+    return column < self->spans->len &&
+           hl_table_get_column(self->table, column)->type != HL_COLUMN_ACTIVITY;
+}
+
+static void sort_by(HlTableView *self, uint32_t column)
+{
+    HlView *view = self->view;
+    if (!is_sortable(self, column))
+        return;
+    view->sort_reversed = column == self->table->sort_column && !self->table->sort_reversed;
+    g_free(view->sort_key);
+    view->sort_key = g_strdup(hl_table_get_column(self->table, column)->key);
+    hl_view_scroll_to(view, 0);
+    request_table(self);
+}
+
+static bool handle_key(HlTableView *self, uint32_t key)
+{
+    int64_t at = self->cursor == HL_NONE ? -1 : (int64_t)self->cursor;
+    int64_t page = MAX((int64_t)(self->view->viewport.height / HL_ROW_HEIGHT) - 2, 1);
+    if (key == HL_KEY_UP || key == HL_KEY_DOWN)
+        move_cursor(self, at + (key == HL_KEY_UP ? -1 : 1));
+    else if (key == HL_KEY_PAGE_UP || key == HL_KEY_PAGE_DOWN)
+        move_cursor(self, at + (key == HL_KEY_PAGE_UP ? -page : page));
+    else if (key == HL_KEY_HOME || key == HL_KEY_END)
+        move_cursor(self, key == HL_KEY_HOME ? 0 : INT64_MAX);
+    else if (key >= '1' && key <= '9')
+        sort_by(self, key - '1');
+    else if (key == HL_KEY_ESCAPE && self->cursor != HL_NONE)
+        hl_analysis_select_function(self->view->analysis, HL_NONE);
+    else
+        return false;
+    return true;
+}
+
+static bool handle_event(void *state, const HlEvent *event)
+{
+    HlTableView *self = state;
+    if (!self->table)
+        return false;
+    switch (event->type) {
+    case HL_EVENT_CLICK:
+        if (event->y < HL_ROW_HEIGHT)
+            sort_by(self, find_column(self, event->x, false));
+        else if (find_row(self, event->y) != HL_NONE)
+            move_cursor(self, find_row(self, event->y));
+        return true;
+    case HL_EVENT_DRAG_BEGIN:
+        self->resizing = event->y < HL_ROW_HEIGHT ? find_column(self, event->x, true) : HL_NONE;
+        return true;
+    case HL_EVENT_DRAG:
+        if (self->resizing < self->spans->len) {
+            double width = event->x - g_array_index(self->spans, HlColumnSpan, self->resizing).x;
+            g_hash_table_insert(self->chosen_widths,
+                                g_strdup(hl_table_get_column(self->table, self->resizing)->key),
+                                GINT_TO_POINTER((int)fmax(width, LEAST_WIDTH)));
+            hl_table_view_lay_out(self);
+        }
+        return true;
+    case HL_EVENT_KEY:
+        return !(event->modifiers & HL_MODIFIER_CONTROL) && handle_key(self, event->key);
+    default:
+        return false;
+    }
+}
+
+static void describe_row(const HlTableView *self, uint32_t row, HlHit *hit)
+{
+    if (self->table && row < self->table->n_rows) {
+        hit->subject = get_subject(self, row);
+        hit->area = hl_table_view_get_row_rect(self, row);
+    }
+}
+
+static void hit_test(void *state, double x, double y, HlHit *hit)
+{
+    HlTableView *self = state;
+    if (y < HL_ROW_HEIGHT && find_column(self, x, true) != HL_NONE)
+        hit->cursor = "col-resize";
+    else if (self->table)
+        describe_row(self, find_row(self, y), hit);
+}
+
+static void get_focus(void *state, HlHit *hit)
+{
+    describe_row(state, ((HlTableView *)state)->cursor, hit);
+}
+
+const HlViewType hl_table_view_type = {
+    .size = sizeof(HlViewType),
+    .create = create,
+    .destroy = destroy,
+    .update = update,
+    .draw = hl_table_view_draw,
+    .event = handle_event,
+    .hit_test = hit_test,
+    .get_focus = get_focus,
+};

@@ -1,0 +1,43 @@
+/* The view that core makes of any table. table-view.c keeps its state and takes its input;
+ * table-paint.c lays it out and draws it. */
+#pragma once
+
+#include "query/query-private.h"
+#include "table/table-private.h"
+#include "view/view-private.h"
+
+enum {
+    HL_ROW_HEIGHT = 24, /* the header's too */
+    HL_CELL_PADDING = 12,
+};
+
+typedef struct {
+    double x;
+    double width; /* 0 when there is no room for it */
+} HlColumnSpan;
+
+typedef struct {
+    HlView *view;
+    HlTable *table;            /* NULL until the first is made */
+    int64_t *largest;          /* for each column */
+    GArray *spans;             /* HlColumnSpan, for each column */
+    GHashTable *chosen_widths; /* key -> the width that the user dragged it to */
+    uint32_t resizing;         /* the column being dragged, or HL_NONE */
+    uint32_t cursor;           /* the selected row, or HL_NONE */
+    bool reveal_cursor;        /* once the next table arrives */
+
+    GHashTable *activities; /* HlFunctionId -> HlSparkline */
+    guint activity_epoch;   /* rises when the samples change */
+} HlTableView;
+
+typedef struct {
+    HlActivity activity;
+    guint epoch; /* an older one is still drawn until its successor arrives */
+} HlSparkline;
+
+void hl_table_view_lay_out(HlTableView *self);
+void hl_table_view_draw(void *state, HlCanvas *canvas);
+
+/* The rows that the viewport shows, from `first` up to the result. */
+uint32_t hl_table_view_get_visible(const HlTableView *self, uint32_t *first);
+HlRect hl_table_view_get_row_rect(const HlTableView *self, uint32_t row);

@@ -1,0 +1,90 @@
+/* Has a view make its table, and puts the rows in the user's order. */
+#include "table/table-private.h"
+#include "view/view-private.h"
+
+HlTableWork *hl_table_work_new(HlView *view)
+{
+    HlTableWork work = {
+        .type = view->part->view,
+        .snapshot = hl_snapshot_ref(hl_view_get_snapshot(view)),
+        .options = hl_options_ref(view->options),
+        .sort_key = g_strdup(view->sort_key),
+        .sort_reversed = view->sort_reversed,
+    };
+    return g_memdup2(&work, sizeof work);
+}
+
+void hl_table_work_run(void *data, GCancellable *cancellable)
+{
+    HlTableWork *work = data;
+    HlTable *table = work->type->make_table
+                         ? work->type->make_table(work->snapshot, work->options, cancellable)
+                         : NULL;
+    if (!table)
+        return;
+    uint32_t column = hl_table_find_column(table, work->sort_key);
+    if (column != HL_NONE)
+        hl_table_sort(table, column, work->sort_reversed);
+    work->table = table;
+    work->largest = g_new0(int64_t, table->columns->len + 1);
+    for (uint32_t i = 0; i < table->columns->len; i++) {
+        if (!hl_column_is_text(hl_table_get_column(table, i)))
+            work->largest[i] = hl_table_find_largest(table, i);
+    }
+}
+
+void hl_table_work_free(void *data)
+{
+    HlTableWork *work = data;
+    g_clear_pointer(&work->table, hl_table_unref);
+    hl_options_unref(work->options);
+    hl_snapshot_unref(work->snapshot);
+    g_free(work->largest);
+    g_free(work->sort_key);
+    g_free(work);
+}
+
+HlTable *hl_view_make_table(HlView *view)
+{
+    HlTableWork *work = hl_table_work_new(view);
+    hl_table_work_run(work, NULL);
+    HlTable *table = g_steal_pointer(&work->table);
+    hl_table_work_free(work);
+    return table;
+}
+
+typedef struct {
+    HlTableWork *work;
+    GString *text;
+    void (*done)(const char *text, void *data);
+    void *data;
+} Printing;
+
+static void printing_run(void *data, GCancellable *cancellable)
+{
+    Printing *printing = data;
+    hl_table_work_run(printing->work, cancellable);
+    if (printing->work->table)
+        hl_table_print(printing->work->table, HL_FORMAT_TEXT, UINT32_MAX, printing->text);
+}
+
+static void printing_done(void *state, void *data)
+{
+    Printing *printing = data;
+    printing->done(printing->text->str, printing->data);
+}
+
+static void printing_free(void *data)
+{
+    Printing *printing = data;
+    hl_table_work_free(printing->work);
+    g_string_free(printing->text, TRUE);
+    g_free(printing);
+}
+
+void hl_view_request_text(HlView *view, void (*done)(const char *text, void *data), void *data)
+{
+    static const HlJob job = {sizeof job, printing_run, printing_done, printing_free};
+    Printing printing = {hl_table_work_new(view), g_string_new(NULL), done, data};
+    hl_view_start_job(view, &job, g_memdup2(&printing, sizeof printing));
+}

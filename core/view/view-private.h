@@ -1,0 +1,80 @@
+/* The inside of a view's host side, shared by the files of view/. */
+#pragma once
+
+#include "base/jobs.h"
+#include "draw/canvas-private.h"
+
+struct HlOptions {
+    GHashTable *values; /* key -> value; never changed */
+};
+
+HlOptions *hl_options_new(const HlViewType *type);
+HlOptions *hl_options_ref(const HlOptions *options);
+void hl_options_unref(HlOptions *options);
+
+/* A copy with one value changed, or NULL if the view has no such option or value. */
+HlOptions *hl_options_change(const HlOptions *options, const HlViewType *type, HlSnapshot *snapshot,
+                             const char *key, const char *value, GError **error);
+
+typedef struct {
+    char *label;
+    HlCategoryId category;
+    HlBoxStyle style;
+} HlLegendEntry;
+
+struct HlView {
+    const HlPart *part;
+    const HlViewType *type; /* the part's own, or the table painter */
+    void *state;
+    bool started; /* it has had a size, and so `create` and its first `update` */
+    HlAnalysis *analysis;
+    HlOptions *options;
+    HlJobs *jobs;
+    void (*notify)(void *data);
+    void *notify_data;
+
+    /* Changes that the view makes while it is being called reach it after that call. */
+    int calls;
+    HlChanges pending;
+
+    HlCanvas *canvas;
+    HlCanvas *legend_canvas;
+    double zoom; /* logical pixels in one unit */
+    double width;
+    double height;
+    double device_scale;
+    HlViewport viewport;
+    double content_height;
+    double header_height;
+
+    char *status;
+    char *message_title;
+    char *message_advice;
+    GArray *legend; /* HlLegendEntry */
+
+    char *sort_key; /* the column that the user sorted the table by, or NULL */
+    bool sort_reversed;
+};
+
+/* Brackets each call into the view. Leaving the outermost delivers what is pending, and notifies.
+ */
+void hl_view_enter(HlView *view);
+void hl_view_leave(HlView *view);
+
+/* The view's table, made and sorted on a worker. */
+typedef struct {
+    const HlViewType *type;
+    HlSnapshot *snapshot;
+    HlOptions *options;
+    char *sort_key;
+    bool sort_reversed;
+    HlTable *table;   /* the result, or NULL */
+    int64_t *largest; /* for each of its columns of numbers */
+} HlTableWork;
+
+HlTableWork *hl_table_work_new(HlView *view);
+void hl_table_work_run(void *data, GCancellable *cancellable);
+void hl_table_work_free(void *data);
+
+/* Stands in for the callbacks of a view that has a table and no picture. */
+extern const HlViewType hl_table_view_type;

@@ -1,0 +1,349 @@
+/* Stands between a view and its host: starts it, passes on changes and input, and keeps what it
+ * says about itself. Hosts work in logical pixels and views in units, `zoom` apart. */
+#include "view/view-private.h"
+
+enum {
+    WHEEL_STEP = 48
+};
+
+/* --- Calls into the view --- */
+
+void hl_view_enter(HlView *view)
+{
+    view->calls++;
+}
+
+void hl_view_leave(HlView *view)
+{
+    while (view->calls == 1 && view->started && view->pending) {
+        HlChanges changes = view->pending;
+        view->pending = 0;
+        if (view->type->update)
+            view->type->update(view->state, changes);
+    }
+    if (--view->calls == 0 && view->notify)
+        view->notify(view->notify_data);
+}
+
+static void tell(HlView *view, HlChanges changes)
+{
+    hl_view_enter(view);
+    view->pending |= changes;
+    hl_view_leave(view);
+}
+
+static void on_analysis_changed(HlAnalysis *analysis, guint changes, void *data)
+{
+    if (changes)
+        tell(data, changes);
+}
+
+static void on_job_finished(void *owner)
+{
+    tell(owner, 0);
+}
+
+void hl_view_start_job(HlView *view, const HlJob *job, void *data)
+{
+    hl_jobs_start(view->jobs, job, view->state, data);
+}
+
+/* --- Life --- */
+
+static void legend_entry_clear(void *data)
+{
+    g_free(((HlLegendEntry *)data)->label);
+}
+
+HlView *hl_view_new(const HlPart *part, HlAnalysis *analysis, void (*notify)(void *data),
+                    void *data)
+{
+    HlView *view = g_new0(HlView, 1);
+    view->part = part;
+    view->type = part->view->draw ? part->view : &hl_table_view_type;
+    view->state = view;
+    view->analysis = g_object_ref(analysis);
+    view->options = hl_options_new(part->view);
+    view->jobs = hl_jobs_new(on_job_finished, view);
+    view->notify = notify;
+    view->notify_data = data;
+    view->canvas = hl_canvas_new();
+    view->legend_canvas = hl_canvas_new();
+    view->zoom = view->device_scale = 1;
+    view->viewport = (HlViewport){.size = sizeof(HlViewport), .scale = 1};
+    view->legend = g_array_new(FALSE, FALSE, sizeof(HlLegendEntry));
+    g_array_set_clear_func(view->legend, legend_entry_clear);
+    g_signal_connect(analysis, "changed", G_CALLBACK(on_analysis_changed), view);
+    return view;
+}
+
+void hl_view_free(HlView *view)
+{
+    g_signal_handlers_disconnect_by_data(view->analysis, view);
+    hl_jobs_close(view->jobs);
+    if (view->started && view->type->destroy)
+        view->type->destroy(view->state);
+    g_array_unref(view->legend);
+    hl_canvas_free(view->canvas);
+    hl_canvas_free(view->legend_canvas);
+    hl_options_unref(view->options);
+    g_object_unref(view->analysis);
+    g_free(view->status);
+    g_free(view->message_title);
+    g_free(view->message_advice);
+    g_free(view->sort_key);
+    g_free(view);
+}
+
+const HlPart *hl_view_get_part(HlView *view)
+{
+    return view->part;
+}
+
+HlAnalysis *hl_view_get_analysis(HlView *view)
+{
+    return view->analysis;
+}
+
+HlSnapshot *hl_view_get_snapshot(HlView *view)
+{
+    return hl_analysis_get_snapshot(view->analysis);
+}
+
+const HlOptions *hl_view_get_options(HlView *view)
+{
+    return view->options;
+}
+
+bool hl_view_is_busy(HlView *view)
+{
+    return hl_jobs_are_busy(view->jobs) || hl_analysis_is_busy(view->analysis);
+}
+
+bool hl_view_set_option(HlView *view, const char *key, const char *value, GError **error)
+{
+    HlOptions *options = hl_options_change(view->options, view->part->view,
+                                           hl_view_get_snapshot(view), key, value, error);
+    if (!options)
+        return false;
+    hl_options_unref(view->options);
+    view->options = options;
+    tell(view, HL_CHANGE_OPTIONS);
+    return true;
+}
+
+/* --- Size and scrolling --- */
+
+static void update_viewport(HlView *view)
+{
+    hl_view_enter(view);
+    view->viewport.width = view->width / view->zoom;
+    view->viewport.height = view->height / view->zoom;
+    view->viewport.scale = view->device_scale * view->zoom;
+    view->pending |= HL_CHANGE_VIEWPORT;
+    hl_view_scroll_to(view, view->viewport.scroll_y);
+    if (!view->started && view->width > 0 && view->height > 0) {
+        view->started = true;
+        view->pending = ~0;
+        if (view->type->create)
+            view->state = view->type->create(view);
+    }
+    hl_view_leave(view);
+}
+
+void hl_view_set_theme(HlView *view, const HlTheme *theme)
+{
+    hl_canvas_set_theme(view->canvas, theme);
+    hl_canvas_set_theme(view->legend_canvas, theme);
+    view->zoom = theme->font_scale > 0 ? theme->font_scale : 1;
+    update_viewport(view);
+}
+
+void hl_view_set_size(HlView *view, double width, double height, double device_scale)
+{
+    if (width == view->width && height == view->height && device_scale == view->device_scale)
+        return;
+    view->width = width;
+    view->height = height;
+    view->device_scale = device_scale;
+    update_viewport(view);
+}
+
+void hl_view_set_focused(HlView *view, bool focused)
+{
+    view->viewport.focused = focused;
+    tell(view, 0);
+}
+
+const HlViewport *hl_view_get_viewport(HlView *view)
+{
+    return &view->viewport;
+}
+
+void hl_view_set_content_height(HlView *view, double height, double header)
+{
+    view->content_height = height;
+    view->header_height = header;
+    hl_view_scroll_to(view, view->viewport.scroll_y);
+}
+
+void hl_view_scroll_to(HlView *view, double scroll_y)
+{
+    HlViewport *viewport = &view->viewport;
+    scroll_y = fmax(0, fmin(scroll_y, view->content_height - viewport->height));
+    scroll_y = round(scroll_y * viewport->scale) / viewport->scale;
+    if (scroll_y != viewport->scroll_y)
+        view->pending |= HL_CHANGE_VIEWPORT;
+    viewport->scroll_y = scroll_y;
+}
+
+void hl_view_reveal(HlView *view, double y, double height)
+{
+    double lowest = fmax(view->viewport.scroll_y, y + height - view->viewport.height);
+    hl_view_scroll_to(view, fmin(lowest, y - view->header_height));
+}
+
+HlScroll hl_view_get_scroll(HlView *view)
+{
+    return (HlScroll){view->viewport.scroll_y * view->zoom, view->content_height * view->zoom,
+                      view->header_height * view->zoom};
+}
+
+void hl_view_set_scroll(HlView *view, double position)
+{
+    hl_view_scroll_to(view, position / view->zoom);
+    tell(view, 0);
+}
+
+/* --- What the view says of itself --- */
+
+static void set_text(char **field, const char *text)
+{
+    char *copy = text ? g_utf8_make_valid(text, -1) : NULL;
+    g_free(*field);
+    *field = copy;
+}
+
+void hl_view_set_status(HlView *view, const char *status)
+{
+    set_text(&view->status, status);
+}
+
+const char *hl_view_get_status(HlView *view)
+{
+    return view->status;
+}
+
+void hl_view_set_message(HlView *view, const char *title, const char *advice)
+{
+    set_text(&view->message_title, title);
+    set_text(&view->message_advice, advice);
+}
+
+void hl_view_clear_legend(HlView *view)
+{
+    g_array_set_size(view->legend, 0);
+}
+
+void hl_view_add_legend(HlView *view, const char *label, HlCategoryId category, HlBoxStyle style)
+{
+    HlLegendEntry entry = {g_strdup(label), category, style};
+    g_array_append_val(view->legend, entry);
+}
+
+/* --- Input --- */
+
+static bool takes_input(HlView *view)
+{
+    return view->started && !view->message_title;
+}
+
+static HlHit in_pixels(HlView *view, HlHit hit)
+{
+    double zoom = view->zoom;
+    hit.area = (HlRect){hit.area.x * zoom, hit.area.y * zoom, hit.area.width * zoom,
+                        hit.area.height * zoom};
+    return hit;
+}
+
+HlHit hl_view_hit_test(HlView *view, double x, double y)
+{
+    HlHit hit = {.size = sizeof hit};
+    if (takes_input(view) && view->type->hit_test)
+        view->type->hit_test(view->state, x / view->zoom, y / view->zoom, &hit);
+    return in_pixels(view, hit);
+}
+
+HlHit hl_view_get_focus(HlView *view)
+{
+    HlHit hit = {.size = sizeof hit};
+    if (takes_input(view) && view->type->get_focus)
+        view->type->get_focus(view->state, &hit);
+    return in_pixels(view, hit);
+}
+
+void hl_analysis_select_subject(HlAnalysis *analysis, HlSubject subject)
+{
+    if (subject.kind == HL_SUBJECT_FUNCTION)
+        hl_analysis_select_function(analysis, subject.id);
+    else if (subject.kind == HL_SUBJECT_NODE)
+        hl_analysis_select_node(analysis, subject.id);
+}
+
+void hl_view_activate(HlView *view, const char *action)
+{
+    hl_view_enter(view);
+    if (takes_input(view) && view->type->activate)
+        view->type->activate(view->state, action);
+    hl_view_leave(view);
+}
+
+static bool run_key(HlView *view, const HlEvent *event)
+{
+    g_autoptr(GArray) actions = hl_view_type_list_actions(view->type);
+    for (guint i = 0; i < actions->len && !(event->modifiers & HL_MODIFIER_CONTROL); i++) {
+        const HlAction *action = &g_array_index(actions, HlAction, i);
+        if (action->key == event->key) {
+            hl_view_activate(view, action->id);
+            return true;
+        }
+    }
+    if (event->key != HL_KEY_PAGE_UP && event->key != HL_KEY_PAGE_DOWN)
+        return false;
+    double page = 0.9 * (view->viewport.height - view->header_height);
+    hl_view_scroll_to(view,
+                      view->viewport.scroll_y + (event->key == HL_KEY_PAGE_UP ? -page : page));
+    return true;
+}
+
+static bool handle_by_default(HlView *view, const HlEvent *event)
+{
+    if (event->type == HL_EVENT_CLICK)
+        hl_analysis_select_subject(view->analysis,
+                                   hl_view_hit_test(view, event->x, event->y).subject);
+    else if (event->type == HL_EVENT_SCROLL)
+        hl_view_scroll_to(view, view->viewport.scroll_y + event->dy * WHEEL_STEP);
+    else
+        return event->type == HL_EVENT_KEY && run_key(view, event);
+    return true;
+}
+
+bool hl_view_send(HlView *view, const HlEvent *event)
+{
+    /* A drag must end even if a message has covered the view since it began. */
+    if (!takes_input(view) && !(view->started && event->type == HL_EVENT_DRAG_END))
+        return false;
+    HlEvent in_units = *event;
+    in_units.size = sizeof in_units;
+    in_units.x /= view->zoom;
+    in_units.y /= view->zoom;
+    if (event->type != HL_EVENT_SCROLL) {
+        in_units.dx /= view->zoom;
+        in_units.dy /= view->zoom;
+    }
+    hl_view_enter(view);
+    bool used = (view->type->event && view->type->event(view->state, &in_units)) ||
+                handle_by_default(view, event);
+    hl_view_leave(view);
+    return used;
+}

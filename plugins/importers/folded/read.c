@@ -1,0 +1,179 @@
+/* Reads folded stacks. The weight is the last word of a line, so names may hold spaces. */
+#include "folded.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+typedef struct {
+    char *stack;
+    int64_t weight;
+    bool was_rounded;
+} Entry;
+
+typedef struct {
+    HlBuilder *builder;
+    GHashTable *frame_ids; /* by the text of a frame */
+    GArray *frames;
+    uint64_t n_entries;
+    uint64_t n_rounded;
+    uint64_t n_skipped;
+    uint64_t first_skipped;
+} Reader;
+
+static bool parse_weight(const char *word, Entry *entry)
+{
+    guint64 whole = 0;
+    if (g_ascii_string_to_unsigned(word, 10, 0, INT64_MAX, &whole, NULL)) {
+        entry->weight = (int64_t)whole;
+        return true;
+    }
+    char *end = NULL;
+    double number = g_ascii_strtod(word, &end);
+    if (*end || !g_ascii_isdigit(*word) || strpbrk(word, "xX") || number >= (double)INT64_MAX)
+        return false;
+    entry->weight = llround(number);
+    entry->was_rounded = number != (double)entry->weight;
+    return true;
+}
+
+/* Cuts a stripped line into its stack and its weight. */
+static bool parse_line(char *line, Entry *entry)
+{
+    char *word = line + strlen(line);
+    while (word > line && !g_ascii_isspace(word[-1]))
+        word--;
+    *entry = (Entry){.stack = line};
+    if (word == line || !parse_weight(word, entry))
+        return false;
+    word[-1] = '\0';
+    g_strchomp(line);
+    return true;
+}
+
+HlProbeScore folded_probe(const uint8_t *head, size_t length)
+{
+    if (strlen((const char *)head) < length)
+        return HL_PROBE_NO;
+    g_auto(GStrv) lines = g_strsplit((const char *)head, "\n", -1);
+    size_t n_good = 0;
+    size_t n_bad = 0;
+    bool has_callers = false;
+    for (char **line = lines; *line; line++) {
+        Entry entry;
+        bool is_partial = !line[1] && length == HL_PROBE_BYTES;
+        /* One stack can be longer than all that a probe sees. */
+        if (is_partial && line == lines)
+            return strchr(*line, ';') && !strchr("{<", **line) ? HL_PROBE_POSSIBLE : HL_PROBE_NO;
+        if (is_partial || !*g_strstrip(*line))
+            continue;
+        bool is_good = parse_line(*line, &entry);
+        n_good += is_good && **line != '#';
+        n_bad += !is_good && **line != '#';
+        has_callers |= is_good && strchr(*line, ';');
+    }
+    if (n_good == 0 || n_bad > (has_callers ? n_good : 0))
+        return HL_PROBE_NO;
+    return has_callers && n_bad == 0 ? HL_PROBE_LIKELY : HL_PROBE_POSSIBLE;
+}
+
+static HlFrameId get_frame(Reader *reader, char *text)
+{
+    void *known = NULL;
+    if (g_hash_table_lookup_extended(reader->frame_ids, text, NULL, &known))
+        return GPOINTER_TO_UINT(known);
+
+    char *key = g_strdup(text);
+    HlFrame frame = {.size = sizeof frame, .module = HL_NONE, .name = text};
+    /* stackcollapse-perf.pl marks kernel, JIT and inlined frames with "_[k]", "_[j]" and "_[i]". */
+    size_t length = strlen(text);
+    char *mark = length > 4 ? text + length - 4 : NULL;
+    if (mark && g_str_has_prefix(mark, "_[") && mark[3] == ']' && strchr("kji", mark[2])) {
+        frame.category = mark[2] == 'k'   ? HL_CATEGORY_KERNEL
+                         : mark[2] == 'j' ? HL_CATEGORY_MANAGED
+                                          : HL_CATEGORY_DEFAULT;
+        frame.flags = mark[2] == 'i' ? HL_FRAME_INLINED : 0;
+        *mark = '\0';
+    }
+    if (g_str_equal(text, "[unknown]"))
+        frame.name = NULL;
+    HlFrameId id = hl_builder_add_frame(reader->builder, &frame);
+    g_hash_table_insert(reader->frame_ids, key, GUINT_TO_POINTER(id));
+    return id;
+}
+
+static HlStackHandle add_stack(Reader *reader, char *text)
+{
+    g_array_set_size(reader->frames, 0);
+    for (char *next = text; (text = next);) {
+        next = strchr(text, ';');
+        if (next)
+            *next++ = '\0';
+        if (*g_strstrip(text)) {
+            HlFrameId frame = get_frame(reader, text);
+            g_array_append_val(reader->frames, frame);
+        }
+    }
+    return hl_builder_add_stack(reader->builder, HL_NONE, (const void *)reader->frames->data,
+                                reader->frames->len, HL_ROOT_FIRST);
+}
+
+static void add_notes(const Reader *reader)
+{
+    if (reader->n_skipped > 0) {
+        g_autofree char *cause = g_strdup_printf(
+            g_dngettext(GETTEXT_PACKAGE,
+                        "%s line does not end in a weight, and was left out: line %s.",
+                        "%s lines do not end in a weight, and were left out. The first is line %s.",
+                        reader->n_skipped),
+            hl_format_count((int64_t)reader->n_skipped).text,
+            hl_format_count((int64_t)reader->first_skipped).text);
+        hl_builder_add_note(
+            reader->builder,
+            &(HlNote){sizeof(HlNote), "skipped-lines", _("Lines that are not stacks"), cause,
+                      _("Each line needs frames joined by “;”, a space and a number that is not "
+                        "negative."),
+                      (double)reader->n_skipped / (double)(reader->n_skipped + reader->n_entries)});
+    }
+    if (reader->n_rounded > 0)
+        hl_builder_add_note(
+            reader->builder,
+            &(HlNote){sizeof(HlNote), "rounded-weights", _("Weights were rounded"),
+                      _("Some weights have fractions, and weights are whole numbers here."),
+                      _("Write the weights in a smaller unit."),
+                      (double)reader->n_rounded / (double)reader->n_entries});
+}
+
+bool folded_read(HlSource *source, HlBuilder *builder, GError **error)
+{
+    g_autoptr(GHashTable) frame_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(HlFrameId));
+    g_autoptr(HlLineReader) lines = hl_line_reader_new(source);
+    g_autoptr(GError) cause = NULL;
+    Reader reader = {builder, frame_ids, frames};
+    HlMetricId metric = hl_builder_add_metric(builder, "samples", HL_UNIT_COUNT, false);
+    HlThreadId thread = hl_builder_add_thread(
+        builder, hl_builder_add_process(builder, -1, HL_TIME_MIN), -1, HL_TIME_MIN);
+    hl_builder_set_timeless(builder);
+
+    for (char *line;
+         (line = hl_line_reader_next(lines, NULL, &cause)) && hl_builder_check(builder, &cause);) {
+        Entry entry;
+        /* A name may start with '#' too, but no comment has a ';' and a weight. */
+        if (!*g_strstrip(line) || (line[0] == '#' && (line[1] == ' ' || !strchr(line, ';'))))
+            continue;
+        if (parse_line(line, &entry)) {
+            hl_builder_add_sample(builder, metric, 0, thread, HL_CPU_UNKNOWN,
+                                  add_stack(&reader, entry.stack), entry.weight);
+            reader.n_entries++;
+            reader.n_rounded += entry.was_rounded;
+        } else if (reader.n_skipped++ == 0) {
+            reader.first_skipped = hl_line_reader_get_number(lines);
+        }
+    }
+    if (cause) {
+        g_propagate_error(error, g_steal_pointer(&cause));
+        return false;
+    }
+    add_notes(&reader);
+    return true;
+}
