@@ -10,9 +10,25 @@ void test_init(int *argc, char ***argv)
     g_test_init(argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
 }
 
+/* GLib never frees the folder names of the test before. Holding on to them keeps LeakSanitizer's
+ * reports to real leaks. */
+static void hold_folder_names(void)
+{
+    static GHashTable *held;
+    const void *names[] = {g_get_home_dir(),         g_get_user_cache_dir(),
+                           g_get_user_config_dir(),  g_get_user_data_dir(),
+                           g_get_user_state_dir(),   g_get_user_runtime_dir(),
+                           g_get_system_data_dirs(), g_get_system_config_dirs()};
+    if (!held)
+        held = g_hash_table_new(NULL, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        g_hash_table_add(held, (void *)names[i]);
+}
+
 const HlRegistry *test_registry(void)
 {
     static HlRegistry *registry;
+    hold_folder_names();
     if (!registry) {
         registry = hl_registry_new();
         hl_registry_load_all(registry);
