@@ -13,6 +13,7 @@ void binaries_init(int *argc, char ***argv)
 
 bool need_tools(const char *programs)
 {
+    test_registry(); /* even a test that is skipped must call this, to pass LeakSanitizer */
     g_auto(GStrv) names = g_strsplit(programs, " ", -1);
     for (char **name = names; *name; name++) {
         g_autofree char *path = g_find_program_in_path(*name);

@@ -22,4 +22,13 @@ if have_elf
     )
     test(name, program, suite: 'symbols', kwargs: c_test_options)
   endforeach
+  test(
+    'perf-report',
+    find_program('test-perf-report.py'),
+    args: hotloupe_cli,
+    suite: 'symbols',
+    env: test_env,
+    depends: plugins,
+    timeout: 120,
+  )
 endif

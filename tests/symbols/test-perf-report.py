@@ -1,0 +1,92 @@
+#!/usr/bin/env python3
+"""Records a program, and checks each function's samples against `perf report`.
+
+Usage: test-perf-report.py HOTLOUPE_CLI [RECORDING]
+"""
+import collections
+import json
+import os
+import pathlib
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+
+FIXTURES = pathlib.Path(__file__).resolve().parent / "fixtures"
+
+
+def skip(reason):
+    print("Skipped:", reason)
+    sys.exit(77)
+
+
+def run(*command):
+    return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE).stdout
+
+
+def key(module, function):
+    """Pools what has no symbol. perf misnames stubs, or counts them as the `_init` before them."""
+    pooled = re.search(r"^\[|^0x|^0+$|@plt$|^_init$", function)
+    return module, "(no symbol)" if pooled else function
+
+
+def count_with_perf(recording):
+    report = run("perf", "report", "-i", recording, "--stdio", "--no-children", "-g", "none",
+                 "-n", "--sort", "dso,sym", "-t", "\t", "--no-inline")
+    counts = collections.Counter()
+    for samples, module, function in re.findall(r"^ *[\d.]+% *\t *(\d+) *\t(.*?) *\t\[.\] (.*?) *$",
+                                                report, re.MULTILINE):
+        counts[key(module, function)] += int(samples)
+    return counts
+
+
+def count_with_hotloupe(cli, recording):
+    table = run(cli, "functions", recording, "--count", "--no-inlines", "--format", "json")
+    counts = collections.Counter()
+    for row in json.loads(table)["rows"]:
+        counts[key(row["module"] or "[unknown]", row["function"])] += row["self"]
+    return +counts
+
+
+def compare(cli, recording):
+    theirs = count_with_perf(recording)
+    ours = count_with_hotloupe(cli, recording)
+    wrong = {name: (ours[name], theirs[name]) for name in ours | theirs
+             if ours[name] != theirs[name]}
+    assert theirs and not wrong, f"(ours, perf's): {wrong}"
+    print(sum(ours.values()), "samples in", len(ours), "functions agree")
+    return ours
+
+
+def record_and_compare(cli, folder):
+    if not shutil.which("perf") or not shutil.which("gcc"):
+        skip("perf or gcc is not installed")
+    os.chdir(folder)
+    os.environ["HOME"] = folder
+    os.environ.pop("PERF_BUILDID_DIR", None)
+    run("gcc", "-O2", "-g", "-o", "program", FIXTURES / "program.c", FIXTURES / "digest.c")
+    record = ["perf", "record", "-q", "-e", "cpu-clock", "-F", "4000", "--no-bpf-event",
+              "./program", "200000"]
+    if subprocess.run(record, stdout=subprocess.DEVNULL).returncode != 0:
+        skip("recording is not allowed here")
+    counts = compare(cli, "perf.data")
+    assert counts["program", "churn"] > 0
+
+    os.remove("program")
+    assert count_with_hotloupe(cli, "perf.data") == counts, "perf's cache should have the program"
+
+    shutil.rmtree(".debug")
+    uncached = count_with_hotloupe(cli, "perf.data")
+    assert uncached["program", "churn"] == 0
+    for name in counts:
+        if name[0] == "[kernel.kallsyms]":
+            assert uncached[name] == counts[name], f"the running kernel should give {name}"
+
+
+if __name__ == "__main__":
+    if len(sys.argv) > 2:
+        compare(sys.argv[1], sys.argv[2])
+    else:
+        with tempfile.TemporaryDirectory() as temporary:
+            record_and_compare(os.path.abspath(sys.argv[1]), temporary)
