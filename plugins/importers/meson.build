@@ -1,3 +1,4 @@
 # One folder for each plugin.
-subdir('perf')
 subdir('folded')
+subdir('perf')
+subdir('perf-script')

@@ -1,0 +1,11 @@
+plugins += shared_library(
+  'perf-script',
+  'frames.c',
+  'plugin.c',
+  'reader.c',
+  'samples.c',
+  'sniff.c',
+  'syntax.c',
+  dependencies: hotloupe_dep,
+  kwargs: plugin_options,
+)

@@ -1,0 +1,62 @@
+/* The importer of the text that `perf script` prints. */
+#include "reader.h"
+#include "sniff.h"
+
+#include <glib/gi18n-lib.h>
+
+static HlProbeScore probe(const uint8_t *head, size_t length)
+{
+    if (memchr(head, 0, length))
+        return HL_PROBE_NO;
+    ScriptSniff sniff = {0};
+    for (const char *at = (const char *)head; *at; at += strspn(at, "\r\n")) {
+        Text line = {at, strcspn(at, "\r\n")};
+        at += line.length;
+        bool is_partial = !*at && length == HL_PROBE_BYTES;
+        if (is_partial || !script_sniff_line(&sniff, line))
+            break;
+    }
+    return script_sniff_score(&sniff);
+}
+
+/* Looks past a preamble of any length, which the probe cannot. */
+static bool sniff_source(HlSource *source, ScriptSniff *sniff, GError **error)
+{
+    g_autoptr(HlLineReader) lines = hl_line_reader_new(source);
+    GError *failure = NULL;
+    Text line;
+    do
+        line.at = hl_line_reader_next(lines, &line.length, &failure);
+    while (line.at && script_sniff_line(sniff, line));
+    if (failure)
+        g_propagate_error(error, failure);
+    return !failure;
+}
+
+static bool read_text(HlSource *source, HlBuilder *builder, GError **error)
+{
+    ScriptSniff sniff = {0};
+    return sniff_source(source, &sniff, error) &&
+           script_read(source, sniff.n_timed_headers > 0, builder, error);
+}
+
+static const HlImporter importer = {
+    .size = sizeof importer,
+    .id = "perf-script",
+    .name = N_("perf script"),
+    .patterns = (const char *const[]){"*.perf", "*.script", "*.txt", NULL},
+    .probe = probe,
+    .read = read_text,
+};
+
+static const HlPlugin plugin = {
+    .size = sizeof plugin,
+    .abi_version = HL_ABI_VERSION,
+    .id = "perf-script",
+    .name = N_("Text from perf script"),
+    .version = HL_VERSION,
+    .gettext_domain = GETTEXT_PACKAGE,
+    .importers = (const HlImporter *const[]){&importer, NULL},
+};
+
+HL_DEFINE_PLUGIN(plugin)
