@@ -129,21 +129,17 @@ static bool runs_as(const char *argument, const char *name)
     return strncmp(slash ? slash + 1 : argument, name, PERF_MAX_NAME_BYTES) == 0;
 }
 
-/* Where the program starts among perf's arguments, or 0. Knowing its name spares us knowing which
- * of perf's options take a value. */
+/* Where the program starts among perf's arguments, or 0. Since its name is known, only the options
+ * whose value might have the same name matter. */
 static guint find_program(const GPtrArray *arguments, const char *name)
 {
-    guint found = 0;
+    static const char *const options[] = {"-o", "--output", "-G", "--cgroup", "-u", "--uid", NULL};
     for (guint i = 2; i < arguments->len; i++) {
-        const char *before = arguments->pdata[i - 1];
-        if (!runs_as(arguments->pdata[i], name))
-            continue;
-        if (g_str_equal(before, "--"))
+        if (runs_as(arguments->pdata[i], name) &&
+            !g_strv_contains(options, arguments->pdata[i - 1]))
             return i;
-        if (found == 0 && !g_str_equal(before, "-o") && !g_str_equal(before, "--output"))
-            found = i;
     }
-    return found;
+    return 0;
 }
 
 static void set_command_line(PerfTasks *tasks, HlProcessId process, const char *name)
