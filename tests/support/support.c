@@ -1,6 +1,7 @@
 /* See support.h. */
 #include "support.h"
 
+#include <glib/gstdio.h>
 #include <locale.h>
 #include <string.h>
 
@@ -42,6 +43,7 @@ char *test_write_file(const char *name, const void *data, gssize length)
     char *path = g_build_filename(g_get_user_cache_dir(), name, NULL);
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0700);
+    g_remove(path); /* without flags, GLib 2.74 keeps the tail of a longer file */
     g_file_set_contents_full(path, data, length, G_FILE_SET_CONTENTS_NONE, 0600, &error);
     g_assert_no_error(error);
     return path;
