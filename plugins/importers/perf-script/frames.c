@@ -36,6 +36,7 @@ struct ScriptFrames {
     HlBuilder *builder;
     GHashTable *lines;
     GStringChunk *strings;
+    GHashTable *root_names;
     size_t cached_bytes;
     bool exceeds_default;
 
@@ -75,6 +76,7 @@ ScriptFrames *script_frames_new(HlBuilder *builder)
     frames->builder = builder;
     frames->lines = g_hash_table_new_full(hash_text, equal_texts, g_free, NULL);
     frames->strings = g_string_chunk_new(STRING_BLOCK_BYTES);
+    frames->root_names = g_hash_table_new(NULL, NULL);
     frames->ids = g_new(HlFrameId, 1);
     return frames;
 }
@@ -82,6 +84,7 @@ ScriptFrames *script_frames_new(HlBuilder *builder)
 void script_frames_free(ScriptFrames *frames)
 {
     g_hash_table_unref(frames->lines);
+    g_hash_table_unref(frames->root_names);
     g_string_chunk_free(frames->strings);
     g_free(frames->pending);
     g_free(frames->ids);
@@ -195,7 +198,8 @@ size_t script_frames_count(const ScriptFrames *frames)
 
 bool script_frames_end_at_known_root(const ScriptFrames *frames)
 {
-    return frames->count > 0 && frames->pending[frames->count - 1].line->was_root;
+    const Line *last = frames->count > 0 ? frames->pending[frames->count - 1].line : NULL;
+    return last && (last->was_root || g_hash_table_contains(frames->root_names, last->name));
 }
 
 bool script_frames_are_at_limit(ScriptFrames *frames)
@@ -214,6 +218,7 @@ void script_frames_drop(ScriptFrames *frames)
     frames->count = 0;
     if (frames->cached_bytes > MAX_CACHED_BYTES) {
         g_hash_table_remove_all(frames->lines);
+        g_hash_table_remove_all(frames->root_names);
         g_string_chunk_clear(frames->strings);
         frames->cached_bytes = 0;
     }
@@ -238,6 +243,13 @@ static HlFrameId get_frame(HlBuilder *builder, const Pending *pending, HlModuleI
     return line->last_id;
 }
 
+static void remember_root(ScriptFrames *frames, Line *line)
+{
+    if (!line->was_root && line->name)
+        g_hash_table_add(frames->root_names, (void *)line->name);
+    line->was_root = true;
+}
+
 /* An inlined frame names no module. It has the address of its host: the real frame that follows.
  * But perf also says "inlined" of a real frame whose symbol and debug information spell its name
  * differently. Such a frame is the last at its address, and its module is not known. */
@@ -256,7 +268,7 @@ HlStackHandle script_frames_take_stack(ScriptFrames *frames, bool is_cut)
     if (is_cut)
         frames->ids[count++] = hl_builder_add_cut_frame(frames->builder);
     else if (count > 0)
-        frames->pending[count - 1].line->was_root = true;
+        remember_root(frames, frames->pending[count - 1].line);
     script_frames_drop(frames);
     return hl_builder_add_stack(frames->builder, HL_NONE, frames->ids, count, HL_LEAF_FIRST);
 }

@@ -247,7 +247,7 @@ static void parse_after_time(Text text, ScriptHeader *header)
 /* With no time between them, a lone number is a period if it is padded like one. */
 static bool parse_without_time(Text line, Word event, ScriptHeader *header)
 {
-    Text fields = line;
+    Text fields;
     if (event.text.length > 0) {
         header->event = (Text){event.text.at, event.text.length - 1};
         header->frame = find_frame(after(line, event));

@@ -147,7 +147,8 @@ static void map_user(const PerfMappings *mappings, const PerfChange *change)
     HlModule module = {.path = change->name};
     uint64_t offset = 0;
     if (is_anonymous(change->name)) {
-        module.path = path = g_strdup_printf("/tmp/perf-%d.map", change->pid);
+        path = g_strdup_printf("/tmp/perf-%d.map", change->pid);
+        module.path = path;
         module.kind = HL_MODULE_JIT;
         module.address_kind = HL_ADDRESS_ABSOLUTE;
         offset = change->start;
@@ -155,7 +156,8 @@ static void map_user(const PerfMappings *mappings, const PerfChange *change)
         module.address_kind = HL_ADDRESS_FILE_OFFSET;
         module.build_id = find_build_id(mappings, change, get_vdso_listing(mappings, change));
     } else if (change->name[0] != '[') {
-        module.path = path = g_strdup(change->name);
+        path = g_strdup(change->name);
+        module.path = path;
         if (g_str_has_suffix(path, DELETED_SUFFIX))
             path[strlen(path) - strlen(DELETED_SUFFIX)] = '\0';
         module.address_kind = HL_ADDRESS_FILE_OFFSET;
