@@ -1,1 +1,37 @@
 # Tests of importers.
+spell_dep = declare_dependency(
+  link_with: static_library('spell', 'spell.c', dependencies: support_dep),
+  dependencies: support_dep,
+)
+
+perf_writer_deps = [spell_dep, dependency('libzstd')]
+perf_writer = static_library('perf-writer', 'perf-writer.c', dependencies: perf_writer_deps)
+foreach name : ['perf-damage', 'perf-samples', 'perf-tasks']
+  program = executable(
+    'test-' + name,
+    'test-' + name + '.c',
+    link_with: perf_writer,
+    dependencies: perf_writer_deps,
+  )
+  test(name, program, kwargs: c_test_options)
+endforeach
+
+test(
+  'perf-script',
+  executable('test-perf-script', 'test-perf-script.c', dependencies: spell_dep),
+  kwargs: c_test_options,
+)
+
+if host_machine.system() == 'linux'
+  perf_workload = executable(
+    'perf-workload',
+    'perf-workload.c',
+    c_args: '-fno-omit-frame-pointer',
+    dependencies: dependency('threads'),
+  )
+  test(
+    'perf-recorded',
+    executable('test-perf-recorded', 'test-perf-recorded.c', dependencies: spell_dep),
+    kwargs: c_test_options + {'depends': [plugins, perf_workload]},
+  )
+endif
