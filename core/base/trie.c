@@ -1,12 +1,7 @@
 /* See trie.h. */
 #include "base/trie.h"
 
-/* Row 0 is never hashed, so a zeroed slot is free. */
-struct HlTrieBranch {
-    HlTrieRow path;
-    uint32_t row;
-};
-typedef struct HlTrieBranch Branch;
+typedef HlTrieBranch Branch;
 
 enum {
     FIRST_BRANCH_BITS = 10
@@ -15,7 +10,7 @@ enum {
 static Branch *find_slot(Branch *slots, int bits, HlTrieRow path)
 {
     size_t mask = ((size_t)1 << bits) - 1;
-    size_t at = hl_hash_mix((uint64_t)path.key << 32 | path.parent) >> (64 - bits);
+    size_t at = hl_trie_hash(path, bits);
     while (slots[at].row &&
            (slots[at].path.parent != path.parent || slots[at].path.key != path.key))
         at = (at + 1) & mask;
@@ -28,7 +23,7 @@ static bool make_room(HlTrie *trie)
     if (trie->n_branches * 2 < capacity)
         return true;
     int bits = MAX(trie->branch_bits + 1, FIRST_BRANCH_BITS);
-    Branch *slots = g_try_new0(Branch, (size_t)1 << bits);
+    Branch *slots = HL_TRY_ZEROES(Branch, (size_t)1 << bits);
     if (!slots)
         return false;
     for (size_t i = 0; i < capacity; i++) {

@@ -17,10 +17,16 @@ typedef struct {
     uint32_t key;
 } HlTrieRow;
 
+/* Row 0 is never hashed, so a zeroed slot is free. */
+typedef struct {
+    HlTrieRow path;
+    uint32_t row;
+} HlTrieBranch;
+
 /* All zeroes is an empty trie. */
 typedef struct {
     HlVector rows;
-    struct HlTrieBranch *branches;
+    HlTrieBranch *branches;
     size_t n_branches;
     int branch_bits;
     bool failed; /* memory ran out, and row numbers mean nothing */
@@ -28,19 +34,44 @@ typedef struct {
 
 uint32_t hl_trie_branch(HlTrie *trie, uint32_t parent, uint32_t key);
 
+static inline size_t hl_trie_hash(HlTrieRow path, int bits)
+{
+    return hl_hash_mix((uint64_t)path.key << 32 | path.parent) >> (64 - bits);
+}
+
+/* Whether the row after `parent` is its child for `key`. HL_NONE wraps to row 0. */
+static inline bool hl_trie_continues(const HlTrie *trie, uint32_t parent, uint32_t key)
+{
+    const HlTrieRow *rows = trie->rows.data;
+    uint32_t next = parent + 1;
+    return next < trie->rows.count && rows[next].parent == parent && rows[next].key == key;
+}
+
 /* The row for `key` under `parent`, added if it is new. */
 static inline uint32_t hl_trie_step(HlTrie *trie, uint32_t parent, uint32_t key)
 {
-    uint32_t next = parent + 1; /* HL_NONE wraps to row 0 */
-    HlTrieRow *rows = trie->rows.data;
-    if (next < trie->rows.count) {
-        if (rows[next].parent == parent && rows[next].key == key)
-            return next;
-    } else if (next < trie->rows.capacity) {
-        rows[trie->rows.count++] = (HlTrieRow){parent, key};
+    uint32_t next = parent + 1;
+    if (next == trie->rows.count && next < trie->rows.capacity) {
+        HL_AT(&trie->rows, HlTrieRow, trie->rows.count++) = (HlTrieRow){parent, key};
         return next;
     }
-    return hl_trie_branch(trie, parent, key);
+    return hl_trie_continues(trie, parent, key) ? next : hl_trie_branch(trie, parent, key);
+}
+
+/* Even those few misses are most of the time, so callers ask for the memory ahead of a step.
+ * Unless these are inlined at once, GCC finds that they have no effect and drops them. */
+G_ALWAYS_INLINE static inline void hl_trie_prefetch_rows(const HlTrie *trie, uint32_t parent)
+{
+    if (parent + 1 < trie->rows.count)
+        __builtin_prefetch(&HL_AT(&trie->rows, HlTrieRow, parent + 1));
+}
+
+G_ALWAYS_INLINE static inline void hl_trie_prefetch_branch(const HlTrie *trie, uint32_t parent,
+                                                           uint32_t key)
+{
+    if (trie->branches)
+        __builtin_prefetch(
+            &trie->branches[hl_trie_hash((HlTrieRow){parent, key}, trie->branch_bits)]);
 }
 
 /* Frees the index and leaves the rows, to which nothing more can be added. */

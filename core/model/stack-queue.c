@@ -5,9 +5,13 @@
 
 enum {
     BATCH_WORDS = 32 << 10,
-    N_BATCHES = 8,
+    N_BATCHES = 16,
+    N_WALKS = 16,
     HEADER_WORDS = 2, /* each stack is its parent's handle, its count, then its frames */
 };
+
+/* In place of the id of a stack that is still being walked. */
+#define UNDER_WAY (HL_NONE - 1)
 
 G_STATIC_ASSERT(sizeof(HlStack) == sizeof(HlTrieRow));
 
@@ -30,19 +34,64 @@ struct HlStackQueue {
     HlVector ids;
 };
 
+/* A stack on its way down the trie. */
+typedef struct {
+    const HlFrameId *frame;
+    const HlFrameId *end;
+    HlStackId stack;
+    HlStackHandle handle;
+    bool at_branch;
+} Walk;
+
+/* Goes on until the walk would have to wait for memory, and asks for that memory. Returns false
+ * when the walk is over. A path that is new gets all its rows in one go, so they stay together. */
+static inline bool advance(HlTrie *trie, Walk *walk)
+{
+    if (walk->at_branch) {
+        do
+            walk->stack = hl_trie_step(trie, walk->stack, *walk->frame++);
+        while (walk->frame < walk->end && walk->stack + 1 == trie->rows.count);
+        hl_trie_prefetch_rows(trie, walk->stack);
+    } else {
+        for (; walk->frame < walk->end && hl_trie_continues(trie, walk->stack, *walk->frame);
+             walk->frame++)
+            walk->stack++;
+        if (walk->frame < walk->end)
+            hl_trie_prefetch_branch(trie, walk->stack, *walk->frame);
+    }
+    walk->at_branch = !walk->at_branch;
+    return walk->frame < walk->end;
+}
+
+/* Takes turns among several walks, so that their cache misses overlap. */
 static void merge_batch(HlStackQueue *queue, const Batch *batch)
 {
+    Walk walks[N_WALKS];
+    int n_walks = 0;
     const uint32_t *word = batch->words;
-    while (word < batch->words + batch->count && !queue->trie.failed) {
-        HlStackId stack = word[0] == HL_NONE ? HL_NONE : HL_AT(&queue->ids, HlStackId, word[0]);
-        const uint32_t *end = word + HEADER_WORDS + word[1];
-        for (word += HEADER_WORDS; word < end; word++)
-            stack = hl_trie_step(&queue->trie, stack, *word);
-        HlStackId *id = HL_PUSH(&queue->ids, HlStackId);
-        if (id)
-            *id = stack;
-        else
-            queue->trie.failed = true;
+    const uint32_t *end = word + batch->count;
+    while ((word < end || n_walks > 0) && !queue->trie.failed) {
+        while (word < end && n_walks < N_WALKS) {
+            HlStackId parent =
+                word[0] == HL_NONE ? HL_NONE : HL_AT(&queue->ids, HlStackId, word[0]);
+            if (parent == UNDER_WAY)
+                break;
+            HlStackId *id = HL_PUSH(&queue->ids, HlStackId);
+            if (!id) {
+                queue->trie.failed = true;
+                return;
+            }
+            *id = UNDER_WAY;
+            const HlFrameId *frames = word + HEADER_WORDS;
+            word = frames + word[1];
+            walks[n_walks++] = (Walk){frames, word, parent, queue->ids.count - 1, false};
+        }
+        for (int i = 0; i < n_walks; i++) {
+            if (!advance(&queue->trie, &walks[i])) {
+                HL_AT(&queue->ids, HlStackId, walks[i].handle) = walks[i].stack;
+                walks[i--] = walks[--n_walks];
+            }
+        }
     }
 }
 

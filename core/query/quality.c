@@ -48,6 +48,15 @@ static void add_note(Survey *survey, const char *kind, double share, const char 
     g_ptr_array_add(survey->notes, g_memdup2(&note, sizeof note));
 }
 
+static HlNote *find_note(const Survey *survey, const char *kind)
+{
+    for (guint i = 0; i < survey->notes->len; i++) {
+        if (g_str_equal(((HlNote *)survey->notes->pdata[i])->kind, kind))
+            return survey->notes->pdata[i];
+    }
+    return NULL;
+}
+
 static void sum_functions(Survey *survey, uint32_t n_modules)
 {
     const HlSnapshot *snapshot = survey->snapshot;
@@ -152,7 +161,10 @@ static void note_samples(Survey *survey, int64_t unmapped)
                  _("Samples outside any module"),
                  _("The trace does not say what code lay at their addresses."),
                  _("Start the recorder before the program, so that it sees each module load."));
-    if (survey->cut > 0)
+    HlNote *own = find_note(survey, "cut-stacks"); /* the importer knows the cause and the remedy */
+    if (own)
+        own->share = get_share(survey, survey->cut);
+    else if (survey->cut > 0)
         add_note(survey, "cut-stacks", get_share(survey, survey->cut), _("Stacks cut short"),
                  _("These stacks lost their outermost callers, whose totals are too low. They hang "
                    "under “[cut stack]”."),
