@@ -226,8 +226,11 @@ const HlPart *hl_registry_find(const HlRegistry *registry, HlPartKind kind, cons
 
 const char *hl_plugin_translate(const HlPlugin *plugin, const char *text)
 {
-    return plugin->gettext_domain && text && *text ? g_dgettext(plugin->gettext_domain, text)
-                                                   : text;
+    if (!text || !*text)
+        return text;
+    /* What the plugin does not translate may be one of the host's own labels. */
+    const char *own = plugin->gettext_domain ? g_dgettext(plugin->gettext_domain, text) : text;
+    return own != text ? own : _(text);
 }
 
 bool hl_patterns_match(const char *const *patterns, const char *name)

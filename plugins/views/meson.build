@@ -1,2 +1,4 @@
 # One folder for each plugin.
 subdir('functions')
+subdir('flame-graph')
+subdir('timeline')

@@ -54,6 +54,16 @@ typedef struct {
     uint32_t key;     /* a character or HlKey that runs it, or 0 */
 } HlAction;
 
+/* The actions of a view that zooms, for its list. The host translates these labels itself. */
+#define HL_ZOOM_ACTIONS                                                                            \
+    &(const HlAction){sizeof(HlAction), "zoom-to-selection", N_("Zoom to Selection"), NULL, 'z'},  \
+        &(const HlAction){sizeof(HlAction), "zoom-out", N_("Zoom Out"), "zoom-out-symbolic", '-'}, \
+        &(const HlAction){sizeof(HlAction), "zoom-in", N_("Zoom In"), "zoom-in-symbolic", '+'},    \
+        &(const HlAction)                                                                          \
+    {                                                                                              \
+        sizeof(HlAction), "zoom-fit", N_("Show All"), "zoom-fit-best-symbolic", '0'                \
+    }
+
 /* --- Input --- */
 
 typedef enum {

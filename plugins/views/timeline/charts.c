@@ -1,0 +1,229 @@
+/* Sums the visible samples into columns, for the categories and for the tracks in sight.
+ *
+ * A sample of time stands for the interval that ends at it, and is spread over that. So a busy
+ * thread is a level of 1 at any zoom, and not a comb. Levels are gathered as steps up and down and
+ * summed at the end, which makes a long sample as cheap as a short one. */
+#include "timeline.h"
+
+#include <math.h>
+
+enum {
+    TAG_SELECTED = 0x80,
+    MAX_HOVERED_SAMPLES = 20000,
+};
+
+Survey *survey_new(HlSnapshot *snapshot, HlFunctionId function, HlNodeId node)
+{
+    Survey *survey = g_atomic_rc_box_new(Survey);
+    *survey = (Survey){hl_snapshot_ref(snapshot), function, node, G_ONCE_INIT};
+    return survey;
+}
+
+static void survey_clear(void *data)
+{
+    Survey *survey = data;
+    g_clear_pointer(&survey->tracks, g_array_unref);
+    g_free(survey->tags);
+    hl_snapshot_unref(survey->snapshot);
+}
+
+void survey_unref(Survey *survey)
+{
+    g_atomic_rc_box_release_full(survey, survey_clear);
+}
+
+static void *fill_survey(void *data)
+{
+    Survey *survey = data;
+    const HlSnapshot *snapshot = survey->snapshot;
+    const HlSamples *samples = hl_snapshot_get_samples(snapshot);
+    const HlTree *tree = hl_snapshot_get_tree(snapshot);
+    uint32_t n_functions = hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot));
+    g_autofree uint8_t *categories = g_new0(uint8_t, n_functions + 1);
+    for (HlFunctionId id = 0; id < n_functions; id++) {
+        HlCategoryId category = hl_snapshot_get_function(snapshot, id)->category;
+        categories[id] = category < MAX_CATEGORIES ? category : HL_CATEGORY_DEFAULT;
+    }
+
+    bool by_function = survey->node == HL_NONE && survey->function != HL_NONE;
+    g_autofree uint8_t *marks =
+        by_function ? hl_snapshot_mark_calls(snapshot, survey->function) : NULL;
+    HlNodeId subtree_end = survey->node == HL_NONE ? 0 : tree->end[survey->node];
+    uint8_t *tags = survey->tags = g_new(uint8_t, samples->count + 1);
+    for (uint32_t i = 0; i < samples->count; i++) {
+        HlNodeId node = samples->node[i];
+        bool selected = marks ? marks[node] : node >= survey->node && node < subtree_end;
+        tags[i] = categories[tree->function[node]] | (selected ? TAG_SELECTED : 0);
+    }
+    for (uint32_t i = 0; i < samples->count; i++) {
+        survey->used_categories |= 1U << (tags[i] & ~TAG_SELECTED);
+        survey->heaviest = MAX(survey->heaviest, samples->weight[i]);
+    }
+    survey->tracks = tracks_list(snapshot);
+    return NULL;
+}
+
+/* The series are the categories, then each track whole and selected. Each has two spare columns
+ * for steps past its end. */
+static double *get_series(const Charts *charts, size_t series)
+{
+    return charts->levels + series * ((size_t)charts->n_columns + 2);
+}
+
+static size_t get_track_series(const Charts *charts, guint track)
+{
+    return MAX_CATEGORIES + 2 * (size_t)(track - charts->first_track);
+}
+
+/* Raises the level by `height` from `from` to `to`, which count in columns. */
+static inline void add_block(double *steps, double from, double to, double height)
+{
+    int first = (int)from;
+    int last = (int)to;
+    steps[first] += height * (1 - (from - first));
+    steps[first + 1] += height * (from - first);
+    steps[last] -= height * (1 - (to - last));
+    steps[last + 1] -= height * (to - last);
+}
+
+/* For each thread, the series of its own track and of its process's; 0 for one not in sight. */
+typedef size_t Targets[2];
+
+static Targets *list_targets(const Charts *charts)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(charts->survey->snapshot);
+    Targets *targets = g_new0(Targets, hl_profile_count_threads(profile) + 1);
+    g_autofree size_t *by_process = g_new0(size_t, hl_profile_count_processes(profile) + 1);
+    for (guint i = charts->first_track; i < charts->first_track + charts->n_tracks; i++) {
+        HlSubject subject = g_array_index(charts->survey->tracks, Track, i).subject;
+        *(subject.kind == HL_SUBJECT_THREAD ? &targets[subject.id][0] : &by_process[subject.id]) =
+            get_track_series(charts, i);
+    }
+    for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++)
+        targets[id][1] = by_process[hl_profile_get_thread(profile, id)->process];
+    return targets;
+}
+
+static void add_samples(Charts *charts, bool is_time)
+{
+    const Survey *survey = charts->survey;
+    const HlSamples *samples = hl_snapshot_get_samples(survey->snapshot);
+    g_autofree Targets *targets = list_targets(charts);
+    HlTimeRange time = charts->time;
+    int64_t reach = is_time ? MIN(survey->heaviest,
+                                  samples->span.end_ns - MIN(time.end_ns, samples->span.end_ns))
+                            : 0;
+    uint32_t end = hl_times_bisect(samples->time_ns, samples->count, time.end_ns + reach);
+    double n_columns = charts->n_columns;
+    double per_ns = n_columns / (double)MAX(time.end_ns - time.start_ns, 1);
+
+    for (uint32_t i = hl_times_bisect(samples->time_ns, samples->count, time.start_ns); i < end;
+         i++) {
+        double at = (double)(samples->time_ns[i] - time.start_ns) * per_ns;
+        double from = is_time ? at - (double)samples->weight[i] * per_ns : floor(at);
+        double to = MIN(is_time ? at : from + 1, n_columns);
+        double height = is_time ? 1 : (double)samples->weight[i];
+        from = CLAMP(from, 0, to);
+        add_block(get_series(charts, survey->tags[i] & ~TAG_SELECTED), from, to, height);
+        for (int level = 0; level < 2; level++) {
+            size_t series = targets[samples->thread[i]][level];
+            if (series)
+                add_block(get_series(charts, series), from, to, height);
+            if (series && (survey->tags[i] & TAG_SELECTED))
+                add_block(get_series(charts, series + 1), from, to, height);
+        }
+    }
+}
+
+/* Turns steps into levels on top of `base`, which may be NULL, and returns the highest. */
+static double sum_steps(const Charts *charts, size_t series, const double *base)
+{
+    double *levels = get_series(charts, series);
+    double level = 0;
+    double peak = 0;
+    for (int column = 0; column < charts->n_columns; column++) {
+        level += levels[column];
+        levels[column] =
+            (level > 1e-6 ? level : 0) + (base ? base[column] : 0); /* rounding leaves dust */
+        peak = MAX(peak, levels[column]);
+    }
+    return peak;
+}
+
+Charts *charts_new(Survey *survey, HlTimeRange time, int n_columns, guint first_track,
+                   guint n_tracks)
+{
+    g_once(&survey->once, fill_survey, survey);
+    first_track = MIN(first_track, survey->tracks->len);
+    n_tracks = MIN(n_tracks, survey->tracks->len - first_track);
+    Charts *charts = g_new(Charts, 1);
+    *charts =
+        (Charts){g_atomic_rc_box_acquire(survey),
+                 time,
+                 n_columns,
+                 first_track,
+                 n_tracks,
+                 g_new0(double, (MAX_CATEGORIES + 2 * (size_t)n_tracks) * ((size_t)n_columns + 2))};
+    bool is_time = hl_snapshot_get_unit(survey->snapshot) == HL_UNIT_NANOSECONDS;
+    add_samples(charts, is_time);
+
+    for (size_t series = 0; series < MAX_CATEGORIES; series++)
+        charts->activity_peak =
+            sum_steps(charts, series, series ? get_series(charts, series - 1) : NULL);
+    for (guint i = first_track; i < first_track + n_tracks; i++) {
+        double peak = sum_steps(charts, get_track_series(charts, i), NULL);
+        sum_steps(charts, get_track_series(charts, i) + 1, NULL);
+        if (g_array_index(survey->tracks, Track, i).subject.kind == HL_SUBJECT_THREAD)
+            charts->thread_peak = MAX(charts->thread_peak, peak);
+    }
+    charts->thread_peak = is_time ? 1 : MAX(charts->thread_peak, 1);
+    charts->activity_peak = MAX(charts->activity_peak, 1);
+    return charts;
+}
+
+void charts_free(Charts *charts)
+{
+    survey_unref(charts->survey);
+    g_free(charts->levels);
+    g_free(charts);
+}
+
+const double *charts_get_category(const Charts *charts, HlCategoryId category)
+{
+    return get_series(charts, category);
+}
+
+const double *charts_get_track(const Charts *charts, guint track, bool selected)
+{
+    if (track < charts->first_track || track >= charts->first_track + charts->n_tracks)
+        return NULL;
+    return get_series(charts, get_track_series(charts, track) + selected);
+}
+
+HlNodeId find_heaviest_stack(const HlSnapshot *snapshot, const Track *track, HlTimeRange range)
+{
+    const HlSamples *samples = hl_snapshot_get_samples(snapshot);
+    uint32_t first = hl_times_bisect(samples->time_ns, samples->count, range.start_ns);
+    uint32_t end = hl_times_bisect(samples->time_ns, samples->count, range.end_ns);
+    /* This runs as the pointer moves, so a crowded range is narrowed to its middle. */
+    if (end > first + MAX_HOVERED_SAMPLES) {
+        first += (end - first - MAX_HOVERED_SAMPLES) / 2;
+        end = first + MAX_HOVERED_SAMPLES;
+    }
+    g_autoptr(GHashTable) sums = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    HlNodeId heaviest = HL_NONE;
+    int64_t most = 0;
+    for (uint32_t i = first; i < end; i++) {
+        if (track && !track_holds(track, hl_snapshot_get_profile(snapshot), samples->thread[i]))
+            continue;
+        int64_t *sum = g_hash_table_lookup(sums, GUINT_TO_POINTER(samples->node[i]));
+        if (!sum)
+            g_hash_table_insert(sums, GUINT_TO_POINTER(samples->node[i]), sum = g_new0(int64_t, 1));
+        *sum += samples->weight[i];
+        if (*sum > most) {
+            most = *sum;
+            heaviest = samples->node[i];
+        }
+    }
+    return heaviest;
+}

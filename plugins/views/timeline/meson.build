@@ -1,0 +1,11 @@
+plugins += shared_library(
+  'timeline',
+  'charts.c',
+  'draw.c',
+  'input.c',
+  'plugin.c',
+  'tracks.c',
+  'view.c',
+  dependencies: hotloupe_dep,
+  kwargs: plugin_options,
+)

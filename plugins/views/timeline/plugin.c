@@ -1,0 +1,61 @@
+/* Describes the timeline to its host, and gives it as a table: one row for each thread. */
+#include "timeline.h"
+
+#include <glib/gi18n-lib.h>
+
+static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
+                           GCancellable *cancellable)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    HlTable *table = hl_table_new(snapshot);
+    hl_table_add_column(table, "process", _("Process"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "pid", _("PID"), HL_COLUMN_INTEGER);
+    hl_table_add_column(table, "thread", _("Thread"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "tid", _("TID"), HL_COLUMN_INTEGER);
+    hl_table_add_column(table, "total", _("Total"), HL_COLUMN_WEIGHT);
+
+    g_autoptr(GArray) tracks = tracks_list(snapshot);
+    for (guint i = 0; i < tracks->len; i++) {
+        const Track *track = &g_array_index(tracks, Track, i);
+        if (track->subject.kind != HL_SUBJECT_THREAD)
+            continue;
+        const HlProcess *process = hl_profile_get_process(profile, track->process);
+        const HlThread *thread = hl_profile_get_thread(profile, track->subject.id);
+        hl_table_add_row(table, track->subject);
+        hl_table_add_text(table, process->name);
+        hl_table_add_number(table, process->pid);
+        hl_table_add_text(table, thread->name);
+        hl_table_add_number(table, thread->tid);
+        hl_table_add_number(table, track->total);
+    }
+    return table;
+}
+
+static const HlViewType view = {
+    .size = sizeof view,
+    .id = "timeline",
+    .name = N_("Timeline"),
+    .description = N_("When each thread ran"),
+    .actions = (const HlAction *const[]){HL_ZOOM_ACTIONS, NULL},
+    .make_table = make_table,
+    .create = timeline_create,
+    .destroy = timeline_destroy,
+    .update = timeline_update,
+    .draw = timeline_draw,
+    .event = timeline_handle_event,
+    .hit_test = timeline_hit_test,
+    .get_focus = timeline_get_focus,
+    .activate = timeline_activate,
+};
+
+static const HlPlugin plugin = {
+    .size = sizeof plugin,
+    .abi_version = HL_ABI_VERSION,
+    .id = "timeline",
+    .name = N_("Timeline"),
+    .version = HL_VERSION,
+    .gettext_domain = GETTEXT_PACKAGE,
+    .views = (const HlViewType *const[]){&view, NULL},
+};
+
+HL_DEFINE_PLUGIN(plugin)
