@@ -54,6 +54,23 @@ static void test_as_editors_save_it(void)
     }
 }
 
+static void test_carriage_returns_alone_are_refused(void)
+{
+    g_autofree char *text = g_strdelimit(g_strdup(two_samples), "\n", '\r');
+    g_autoptr(GError) error = NULL;
+    g_assert_null(test_load(text, -1, &error));
+    g_assert_nonnull(strstr(error->message, "carriage return"));
+}
+
+/* What a crash can leave at the end of a file. */
+static void test_zeros_are_a_strange_line(void)
+{
+    g_autoptr(GString) text = g_string_append_len(g_string_new(two_samples), "\0\0\0\n", 4);
+    g_autoptr(HlProfile) profile = test_load(text->str, (gssize)text->len, NULL);
+    assert_spelled(spell_samples(profile, 0), two_spelled);
+    assert_spelled(spell_notes(profile), "skipped-lines");
+}
+
 static void test_headers(void)
 {
     const char *const cases[][4] = {
@@ -314,6 +331,8 @@ int main(int argc, char **argv)
     test_init(&argc, &argv);
     g_test_add_func("/perf-script/usual-text", test_usual_text);
     g_test_add_func("/perf-script/as-editors-save-it", test_as_editors_save_it);
+    g_test_add_func("/perf-script/carriage-returns", test_carriage_returns_alone_are_refused);
+    g_test_add_func("/perf-script/zeros", test_zeros_are_a_strange_line);
     g_test_add_func("/perf-script/headers", test_headers);
     g_test_add_func("/perf-script/frames", test_frames);
     g_test_add_func("/perf-script/module-kinds", test_module_kinds);

@@ -6,8 +6,6 @@
 
 static HlProbeScore probe(const uint8_t *head, size_t length)
 {
-    if (memchr(head, 0, length))
-        return HL_PROBE_NO;
     ScriptSniff sniff = {0};
     for (const char *at = (const char *)head; *at; at += strspn(at, "\r\n")) {
         Text line = {at, strcspn(at, "\r\n")};
@@ -25,9 +23,13 @@ static bool sniff_source(HlSource *source, ScriptSniff *sniff, GError **error)
     g_autoptr(HlLineReader) lines = hl_line_reader_new(source);
     GError *failure = NULL;
     Text line;
-    do
+    line.at = hl_line_reader_next(lines, &line.length, &failure);
+    if (line.at && hl_line_reader_is_unterminated(lines) && strchr(line.at, '\r'))
+        g_set_error_literal(
+            &failure, HL_ERROR, HL_ERROR_UNSUPPORTED,
+            _("Its lines end in a carriage return alone; save it with LF or CRLF."));
+    while (line.at && !failure && script_sniff_line(sniff, line))
         line.at = hl_line_reader_next(lines, &line.length, &failure);
-    while (line.at && script_sniff_line(sniff, line));
     if (failure)
         g_propagate_error(error, failure);
     return !failure;

@@ -128,7 +128,7 @@ static bool read_line(Reader *reader, Text line, uint64_t number)
 {
     if (line.at[0] == '\t' && read_frame(reader, line, number))
         return true;
-    if (line.at[strspn(line.at, " \t")] == '\0') {
+    if (strspn(line.at, " \t") == line.length) {
         reader->had_blank_line |= reader->is_open;
         reader->is_in_record = false;
         close_sample(reader, false);
