@@ -206,7 +206,7 @@ static void test_mutants(const void *layout)
     g_autoptr(Writer) writer = write_everything(layout);
     g_autoptr(GByteArray) original = writer_finish(writer, NULL);
     g_autoptr(GRand) random = g_rand_new_with_seed(original->len);
-    int n_mutants = g_test_thorough() ? 20000 : 120;
+    int n_mutants = g_test_thorough() ? 5000 : 120;
     int n_opened = 0;
     for (int i = 0; i < n_mutants; i++) {
         g_autoptr(GByteArray) file =

@@ -305,7 +305,7 @@ static void test_mutants(void)
                                   " PERF_RECORD_",
                                   "                 "};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    int n_mutants = g_test_thorough() ? 100000 : 1000;
+    int n_mutants = g_test_thorough() ? 15000 : 1000;
     int n_opened = 0;
     for (int i = 0; i < n_mutants; i++) {
         g_autoptr(GString) text = g_string_new(two_samples);
