@@ -48,5 +48,6 @@ program_rpath = '$ORIGIN' / up['bindir'] / get_option('libdir')
 
 subdir('core')
 subdir('plugins')
+subdir('data')
 subdir('app')
 subdir('tests')

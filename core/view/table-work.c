@@ -56,7 +56,8 @@ HlTable *hl_view_make_table(HlView *view)
 typedef struct {
     HlTableWork *work;
     GString *text;
-    void (*done)(const char *text, void *data);
+    uint32_t limit;
+    HlTextFunc done;
     void *data;
 } Printing;
 
@@ -65,13 +66,14 @@ static void printing_run(void *data, GCancellable *cancellable)
     Printing *printing = data;
     hl_table_work_run(printing->work, cancellable);
     if (printing->work->table)
-        hl_table_print(printing->work->table, HL_FORMAT_TEXT, UINT32_MAX, printing->text);
+        hl_table_print(printing->work->table, HL_FORMAT_TEXT, printing->limit, printing->text);
 }
 
 static void printing_done(void *state, void *data)
 {
     Printing *printing = data;
-    printing->done(printing->text->str, printing->data);
+    if (printing->work->table)
+        printing->done(printing->text->str, printing->work->table->n_rows, printing->data);
 }
 
 static void printing_free(void *data)
@@ -82,9 +84,9 @@ static void printing_free(void *data)
     g_free(printing);
 }
 
-void hl_view_request_text(HlView *view, void (*done)(const char *text, void *data), void *data)
+void hl_view_request_text(HlView *view, uint32_t limit, HlTextFunc done, void *data)
 {
     static const HlJob job = {sizeof job, printing_run, printing_done, printing_free};
-    Printing printing = {hl_table_work_new(view), g_string_new(NULL), done, data};
+    Printing printing = {hl_table_work_new(view), g_string_new(NULL), limit, done, data};
     hl_view_start_job(view, &job, g_memdup2(&printing, sizeof printing));
 }

@@ -43,9 +43,10 @@ HL_API void hl_view_activate(HlView *view, const char *action);
 /* The view's table as it stands, in the user's order; NULL if it has none. May be slow. */
 HL_API HlTable *hl_view_make_table(HlView *view);
 
-/* The same as text, made on a worker and handed to `done`, unless the view closes first. */
-HL_API void hl_view_request_text(HlView *view, void (*done)(const char *text, void *data),
-                                 void *data);
+/* Its first `limit` rows as text, made on a worker. Unless the view closes first, `done` gets them
+ * and the number of all rows. */
+typedef void (*HlTextFunc)(const char *text, uint32_t n_rows, void *data);
+HL_API void hl_view_request_text(HlView *view, uint32_t limit, HlTextFunc done, void *data);
 
 /* --- Drawing. A view does no work until it has a size. --- */
 

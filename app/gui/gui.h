@@ -1,0 +1,131 @@
+/* The parts of the window. Those that show a trace are built for one analysis, follow it by
+ * themselves, and are thrown away with it. */
+#pragma once
+
+#include <adwaita.h>
+#include <glib/gi18n.h>
+#include <hotloupe-host/view.h>
+#include <hotloupe/format.h>
+
+/* --- main.c --- */
+
+const HlRegistry *gui_get_registry(void);
+GSettings *gui_get_settings(void);
+
+/* --- window.c --- */
+
+#define GUI_TYPE_WINDOW (gui_window_get_type())
+G_DECLARE_FINAL_TYPE(GuiWindow, gui_window, GUI, WINDOW, AdwApplicationWindow)
+
+GuiWindow *gui_window_new(GtkApplication *application);
+
+/* Opens the trace in this window, or in a new one if this one has a trace already. */
+void gui_window_open(GuiWindow *self, GFile *file);
+
+/* Shows plain text for a moment in the widget's window. */
+void gui_toast(GtkWidget *widget, const char *text);
+
+/* --- recent.c --- */
+
+void gui_recent_add(const char *path, const char *summary);
+
+/* Both are NULL when there are no recent traces. */
+GtkWidget *gui_recent_list_new(void);
+GMenuModel *gui_recent_menu_new(void);
+
+/* --- workspace.c: everything under the header bar --- */
+
+GtkWidget *gui_workspace_new(HlAnalysis *analysis, HlSymbolizer *symbolizer, int height);
+
+/* The buttons for the header bar, and the actions that go by the prefix "trace". */
+GtkWidget *gui_workspace_get_tools(GtkWidget *workspace);
+GActionGroup *gui_workspace_get_actions(GtkWidget *workspace);
+
+GtkWidget *gui_filter_bar_new(HlAnalysis *analysis);
+void gui_filter_bar_add_step(GtkWidget *bar);
+GtkWidget *gui_search_bar_new(HlAnalysis *analysis);
+void gui_search_bar_start(GtkWidget *bar, const char *text);
+GtkWidget *gui_status_bar_new(HlAnalysis *analysis, HlSymbolizer *symbolizer);
+GtkWidget *gui_metric_picker_new(HlAnalysis *analysis);
+GtkWidget *gui_quality_button_new(HlAnalysis *analysis);
+
+/* A popover that edits the filter's step at `index`, or past the end, adds one. */
+GtkWidget *gui_step_editor_new(HlAnalysis *analysis, guint index);
+
+/* --- pane.c: a group of tabs, each a view --- */
+
+GtkWidget *gui_pane_new(HlAnalysis *analysis);
+void gui_pane_open_view(GtkWidget *pane, const char *id);
+bool gui_pane_focus(GtkWidget *pane);
+
+/* --- view-widget.c and view-controls.c --- */
+
+#define GUI_TYPE_VIEW_WIDGET (gui_view_widget_get_type())
+G_DECLARE_FINAL_TYPE(GuiViewWidget, gui_view_widget, GUI, VIEW_WIDGET, GtkWidget)
+
+/* Emits "changed" when the view's status, legend or busy state may be new. */
+GtkWidget *gui_view_widget_new(const HlPart *part, HlAnalysis *analysis);
+HlView *gui_view_widget_get_view(GuiViewWidget *self);
+
+/* Starts the same kind of view afresh on another trace. */
+void gui_view_widget_set_analysis(GuiViewWidget *self, HlAnalysis *analysis);
+
+/* The view's legend, status, options and buttons, for its pane's header. */
+GtkWidget *gui_view_controls_new(GuiViewWidget *widget);
+
+/* The view's actions that have no button, and Copy. They go by the prefix "view". */
+void gui_view_append_menu(HlView *view, GMenu *menu);
+GSimpleActionGroup *gui_view_actions_new(GuiViewWidget *widget);
+
+/* --- subject.c: what the pointer or the focus is on --- */
+
+/* NULL if there is nothing to say. */
+GtkWidget *gui_subject_tooltip_new(HlAnalysis *analysis, const HlHit *hit);
+char *gui_subject_dup_name(HlAnalysis *analysis, HlSubject subject);
+void gui_subject_append_menu(HlAnalysis *analysis, HlSubject subject, GMenu *menu);
+
+/* The weights of a function, a node, a process or a thread. `self` is -1 where it has no meaning.
+ */
+void gui_subject_weigh(const HlSnapshot *snapshot, HlSubject subject, int64_t *total,
+                       int64_t *self);
+
+/* --- widgets.c --- */
+
+/* Gives a widget zeroed private data that goes with it, and that holds the analysis. The data
+ * starts with a GuiPart. `refresh`, if not NULL, is called once the widget is built and after each
+ * burst of changes, from the main loop, so it may destroy the widgets that caused them. */
+typedef struct GuiPart GuiPart;
+struct GuiPart {
+    GtkWidget *widget;
+    HlAnalysis *analysis;
+    void (*refresh)(void *part, HlChanges changes);
+    GDestroyNotify clear; /* frees what the rest of the data holds; may be NULL */
+    HlChanges changes;
+    guint idle;
+};
+
+void *gui_part_attach(GtkWidget *widget, size_t size, HlAnalysis *analysis,
+                      void (*refresh)(void *part, HlChanges changes));
+void *gui_part_get(GtkWidget *widget);
+void gui_part_queue_refresh(GuiPart *part, guint changes);
+
+/* These append to `box` unless it is NULL. `classes` are separated by spaces, or NULL. */
+GtkWidget *gui_add_box(GtkWidget *box, GtkOrientation orientation, int spacing,
+                       const char *classes);
+GtkWidget *gui_add_label(GtkWidget *box, const char *text, const char *classes);
+GtkWidget *gui_add_paragraph(GtkWidget *box, const char *text, const char *classes,
+                             int width_chars);
+GtkWidget *gui_add_icon_button(GtkWidget *box, const char *icon, const char *name,
+                               const char *action);
+
+/* Gives a control without a label its tooltip and its name for screen readers. */
+void gui_name_control(GtkWidget *widget, const char *name);
+
+/* Appends an item whose label is plain text. `target` may be NULL. */
+void gui_menu_append(GMenu *menu, const char *label, const char *action, GVariant *target);
+
+/* Appends a new section, which the menu owns. */
+GMenu *gui_menu_add_section(GMenu *menu);
+
+/* Text from a trace on one line, cut to at most `length` characters. */
+char *gui_clip_text(const char *text, glong length);

@@ -1,0 +1,125 @@
+/* hotloupe: the application, its settings and its plugins. */
+#include "gui.h"
+
+#include <hotloupe-host/install.h>
+
+/* Both last until the process ends, since a cancelled load may still be using the registry. */
+static HlRegistry *registry;
+static GSettings *settings;
+
+const HlRegistry *gui_get_registry(void)
+{
+    return registry;
+}
+
+GSettings *gui_get_settings(void)
+{
+    return settings;
+}
+
+static GSettings *open_settings(GError **error)
+{
+    g_autofree char *folder = hl_install_dup_folder(HL_FOLDER_SCHEMAS);
+    g_autoptr(GSettingsSchemaSource) source =
+        g_settings_schema_source_new_from_directory(folder, NULL, FALSE, error);
+    g_autoptr(GSettingsSchema) schema =
+        source ? g_settings_schema_source_lookup(source, APP_ID, FALSE) : NULL;
+    if (source && !schema)
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("%s lacks the settings schema."),
+                    folder);
+    return schema ? g_settings_new_full(schema, NULL, NULL) : NULL;
+}
+
+static void apply_color_scheme(void)
+{
+    g_autofree char *name = g_settings_get_string(settings, "color-scheme");
+    AdwColorScheme scheme = g_str_equal(name, "dark")    ? ADW_COLOR_SCHEME_FORCE_DARK
+                            : g_str_equal(name, "light") ? ADW_COLOR_SCHEME_FORCE_LIGHT
+                                                         : ADW_COLOR_SCHEME_DEFAULT;
+    adw_style_manager_set_color_scheme(adw_style_manager_get_default(), scheme);
+}
+
+static void show_about(GSimpleAction *action, GVariant *parameter, void *application)
+{
+    adw_show_about_window(gtk_application_get_active_window(application), "application-name",
+                          "Hotloupe", "application-icon", APP_ID, "version", HL_VERSION,
+                          "developer-name", _("The Hotloupe authors"), "license-type",
+                          GTK_LICENSE_MIT_X11, NULL);
+}
+
+static void quit(GSimpleAction *action, GVariant *parameter, void *application)
+{
+    g_autoptr(GList) windows = g_list_copy(gtk_application_get_windows(application));
+    for (GList *window = windows; window; window = window->next)
+        gtk_window_close(window->data);
+}
+
+static void on_startup(GtkApplication *application)
+{
+    static const GActionEntry actions[] = {{"about", show_about}, {"quit", quit}};
+    static const char *const keys[][2] = {
+        {"app.quit", "<Control>q"},
+        {"win.open", "<Control>o"},
+        {"win.close-trace", "<Control>w"},
+    };
+    registry = hl_registry_new();
+    hl_registry_load_all(registry);
+
+    g_autoptr(GAction) color_scheme = g_settings_create_action(settings, "color-scheme");
+    g_action_map_add_action(G_ACTION_MAP(application), color_scheme);
+    g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),
+                                    application);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        gtk_application_set_accels_for_action(application, keys[i][0],
+                                              (const char *const[]){keys[i][1], NULL});
+    g_signal_connect(settings, "changed::color-scheme", G_CALLBACK(apply_color_scheme), NULL);
+    apply_color_scheme();
+    gtk_window_set_default_icon_name(APP_ID);
+}
+
+static void on_activate(GtkApplication *application)
+{
+    gtk_window_present(GTK_WINDOW(gui_window_new(application)));
+}
+
+static void on_open(GtkApplication *application, GFile **files, int n_files)
+{
+    for (int i = 0; i < n_files; i++) {
+        GuiWindow *window = gui_window_new(application);
+        gui_window_open(window, files[i]);
+        gtk_window_present(GTK_WINDOW(window));
+    }
+}
+
+static int on_options(GApplication *application, GVariantDict *options)
+{
+    if (!g_variant_dict_contains(options, "version"))
+        return -1;
+    g_print("hotloupe %s\n", HL_VERSION);
+    return EXIT_SUCCESS;
+}
+
+int main(int argc, char **argv)
+{
+    hl_install_set_up_locale();
+    g_autoptr(GError) error = NULL;
+    settings = open_settings(&error);
+    if (!settings) {
+        g_printerr(_("Hotloupe is not installed whole: %s\n"), error->message);
+        return EXIT_FAILURE;
+    }
+
+    /* Each start is a process of its own: it has the caller's environment, which says where symbols
+     * and plugins are, and one trace's crash or memory is not another's. */
+    g_autoptr(AdwApplication) application =
+        adw_application_new(APP_ID, G_APPLICATION_HANDLES_OPEN | G_APPLICATION_NON_UNIQUE);
+    g_set_application_name("Hotloupe");
+    g_application_set_option_context_parameter_string(G_APPLICATION(application), _("[FILE…]"));
+    g_application_add_main_option(G_APPLICATION(application), "version", 0, 0, G_OPTION_ARG_NONE,
+                                  _("Print the version"), NULL);
+    g_signal_connect(application, "handle-local-options", G_CALLBACK(on_options), NULL);
+    g_signal_connect(application, "startup", G_CALLBACK(on_startup), NULL);
+    g_signal_connect(application, "activate", G_CALLBACK(on_activate), NULL);
+    g_signal_connect(application, "open", G_CALLBACK(on_open), NULL);
+    return g_application_run(G_APPLICATION(application), argc, argv);
+}

@@ -1,0 +1,36 @@
+gui_resources = import('gnome').compile_resources(
+  'resources',
+  'resources.xml',
+  source_dir: meson.project_source_root() / 'data',
+)
+
+hotloupe_gui = executable(
+  'hotloupe',
+  'filter-bar.c',
+  'main.c',
+  'metric-picker.c',
+  'pane.c',
+  'quality.c',
+  'recent.c',
+  'search-bar.c',
+  'status-bar.c',
+  'step-editor.c',
+  'subject.c',
+  'view-controls.c',
+  'view-widget.c',
+  'widgets.c',
+  'window.c',
+  'workspace.c',
+  gui_resources,
+  c_args: [
+    '-DAPP_ID="@0@"'.format(app_id),
+    '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',
+    '-DGDK_VERSION_MAX_ALLOWED=GDK_VERSION_4_8',
+    '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
+    '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
+  ],
+  dependencies: [hotloupe_dep, adwaita, dependency('gtk4', version: '>= 4.8')],
+  win_subsystem: 'windows',
+  install: true,
+  install_rpath: program_rpath,
+)

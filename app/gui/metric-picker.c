@@ -1,0 +1,62 @@
+/* The metric picker. Each metric that has samples is listed twice: by its weight and by its count.
+ */
+#include "gui.h"
+
+enum {
+    NAME_CHARS = 28
+};
+
+typedef struct {
+    HlMetricId metric;
+    bool count;
+} Choice;
+
+typedef struct {
+    GuiPart part;
+    GArray *choices;
+} Picker;
+
+static void on_picked(Picker *self)
+{
+    guint index = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->part.widget));
+    if (index < self->choices->len) {
+        Choice choice = g_array_index(self->choices, Choice, index);
+        hl_analysis_set_metric(self->part.analysis, choice.metric, choice.count);
+    }
+}
+
+static void clear(void *data)
+{
+    g_array_unref(((Picker *)data)->choices);
+}
+
+GtkWidget *gui_metric_picker_new(HlAnalysis *analysis)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(hl_analysis_get_snapshot(analysis));
+    GtkStringList *labels = gtk_string_list_new(NULL);
+    GtkWidget *widget = gtk_drop_down_new(G_LIST_MODEL(labels), NULL);
+    Picker *self = gui_part_attach(widget, sizeof *self, analysis, NULL);
+    self->part.clear = clear;
+    self->choices = g_array_new(FALSE, FALSE, sizeof(Choice));
+
+    guint selected = 0;
+    for (int count = 0; count < (hl_profile_get_duration(profile) > 0 ? 2 : 1); count++) {
+        for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++) {
+            const HlMetric *metric = hl_profile_get_metric(profile, id);
+            if (metric->count == 0)
+                continue;
+            Choice choice = {id, count};
+            g_autofree char *name = gui_clip_text(hl_metric_get_label(profile, metric), NAME_CHARS);
+            selected = !count && id == hl_analysis_get_query(analysis)->metric ? self->choices->len
+                                                                               : selected;
+            g_array_append_val(self->choices, choice);
+            /* Translators: a metric's name, when each of its samples counts as one. */
+            gtk_string_list_take(labels,
+                                 count ? g_strdup_printf(_("%s samples"), name) : g_strdup(name));
+        }
+    }
+    g_object_set(widget, "selected", selected, "visible", self->choices->len > 1, NULL);
+    gui_name_control(widget, _("Metric"));
+    g_signal_connect_swapped(widget, "notify::selected", G_CALLBACK(on_picked), self);
+    return widget;
+}

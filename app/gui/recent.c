@@ -1,0 +1,132 @@
+/* The traces opened lately: their setting, their list on the start page, and their menu. */
+#include "gui.h"
+
+enum {
+    MAX_RECENT = 8
+};
+
+typedef struct {
+    char *path;
+    char *summary;
+    int64_t opened;
+} Recent;
+
+static void recent_clear(void *data)
+{
+    Recent *recent = data;
+    g_free(recent->path);
+    g_free(recent->summary);
+}
+
+static GArray *list_recent(void)
+{
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(Recent));
+    g_array_set_clear_func(list, recent_clear);
+    g_autoptr(GVariant) stored = g_settings_get_value(gui_get_settings(), "recent-files");
+    for (gsize i = 0; i < g_variant_n_children(stored); i++) {
+        g_autoptr(GVariant) entry = g_variant_get_child_value(stored, i);
+        Recent recent = {0};
+        if (!g_variant_lookup(entry, "path", "^ay", &recent.path))
+            continue;
+        g_variant_lookup(entry, "summary", "s", &recent.summary);
+        g_variant_lookup(entry, "opened", "x", &recent.opened);
+        g_array_append_val(list, recent);
+    }
+    return list;
+}
+
+void gui_recent_add(const char *path, const char *summary)
+{
+    g_autoptr(GVariant) stored = g_settings_get_value(gui_get_settings(), "recent-files");
+    GVariantBuilder entries;
+    g_variant_builder_init(&entries, G_VARIANT_TYPE("aa{sv}"));
+    g_variant_builder_add_parsed(&entries, "{'path': <%^ay>, 'summary': <%s>, 'opened': <%x>}",
+                                 path, summary, g_get_real_time() / G_USEC_PER_SEC);
+    for (gsize i = 0, count = 1; i < g_variant_n_children(stored) && count < MAX_RECENT; i++) {
+        g_autoptr(GVariant) entry = g_variant_get_child_value(stored, i);
+        const char *other = NULL;
+        if (g_variant_lookup(entry, "path", "^&ay", &other) && !g_str_equal(other, path)) {
+            g_variant_builder_add_value(&entries, entry);
+            count++;
+        }
+    }
+    g_settings_set_value(gui_get_settings(), "recent-files", g_variant_builder_end(&entries));
+}
+
+static guint32 get_day_number(GDateTime *time)
+{
+    GDate date;
+    g_date_clear(&date, 1);
+    g_date_set_dmy(&date, g_date_time_get_day_of_month(time), g_date_time_get_month(time),
+                   g_date_time_get_year(time));
+    return g_date_get_julian(&date);
+}
+
+static char *describe_day(int64_t unix_seconds)
+{
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autoptr(GDateTime) then = g_date_time_new_from_unix_local(unix_seconds);
+    if (!then)
+        return g_strdup("");
+    guint32 days = get_day_number(now) - get_day_number(then);
+    if (days < 2)
+        return g_strdup(days == 0 ? _("Today") : _("Yesterday"));
+    /* Translators: a day of the month and the month, for g_date_time_format(). */
+    return g_date_time_format(then, days < 7 ? "%A" : _("%-e %b"));
+}
+
+static GtkWidget *row_new(const Recent *recent)
+{
+    g_autofree char *name = g_filename_display_basename(recent->path);
+    g_autofree char *whole = g_filename_display_name(recent->path);
+    g_autofree char *day = describe_day(recent->opened);
+    g_autofree char *title = g_markup_escape_text(name, -1);
+    g_autofree char *subtitle = g_markup_escape_text(recent->summary ? recent->summary : "", -1);
+    GtkWidget *row =
+        g_object_new(ADW_TYPE_ACTION_ROW, "title", title, "subtitle", subtitle, "title-lines", 1,
+                     "subtitle-lines", 1, "activatable", TRUE, "tooltip-text", whole, NULL);
+    gtk_actionable_set_action_target_value(GTK_ACTIONABLE(row),
+                                           g_variant_new_bytestring(recent->path));
+    gtk_actionable_set_action_name(GTK_ACTIONABLE(row), "win.open-path");
+    adw_action_row_add_suffix(ADW_ACTION_ROW(row), gui_add_label(NULL, day, "secondary"));
+    adw_action_row_add_suffix(ADW_ACTION_ROW(row),
+                              gtk_image_new_from_icon_name("go-next-symbolic"));
+    return row;
+}
+
+static void clear_recent(void)
+{
+    g_settings_reset(gui_get_settings(), "recent-files");
+}
+
+GtkWidget *gui_recent_list_new(void)
+{
+    g_autoptr(GArray) list = list_recent();
+    if (list->len == 0)
+        return NULL;
+    GtkWidget *clear = g_object_new(GTK_TYPE_BUTTON, "label", _("C_lear"), "use-underline", TRUE,
+                                    "has-frame", FALSE, NULL);
+    g_signal_connect(clear, "clicked", G_CALLBACK(clear_recent), NULL);
+    GtkWidget *group = g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title", _("Recent"),
+                                    "header-suffix", clear, NULL);
+    for (guint i = 0; i < list->len; i++)
+        adw_preferences_group_add(ADW_PREFERENCES_GROUP(group),
+                                  row_new(&g_array_index(list, Recent, i)));
+    return group;
+}
+
+GMenuModel *gui_recent_menu_new(void)
+{
+    g_autoptr(GArray) list = list_recent();
+    GMenu *menu = list->len > 0 ? g_menu_new() : NULL;
+    for (guint i = 0; i < list->len; i++) {
+        const char *path = g_array_index(list, Recent, i).path;
+        /* Most recordings are called perf.data, so the folder tells them apart. */
+        g_autofree char *folder = g_path_get_dirname(path);
+        g_autofree char *folder_name = g_filename_display_basename(folder);
+        g_autofree char *name = g_filename_display_basename(path);
+        g_autofree char *label = g_strdup_printf("%s — %s", name, folder_name);
+        gui_menu_append(menu, label, "win.open-path", g_variant_new_bytestring(path));
+    }
+    return G_MENU_MODEL(menu);
+}

@@ -1,0 +1,126 @@
+/* The status bar: Back and Forward, the sums of the selection, and the progress of symbols. */
+#include "gui.h"
+
+enum {
+    POLL_MS = 100,
+    NAME_CHARS = 70,
+};
+
+typedef struct {
+    GuiPart part;
+    HlSymbolizer *symbolizer;
+    guint timer;
+    GtkWidget *name;
+    GtkWidget *sums;
+    GtkWidget *symbols;
+    GtkWidget *progress;
+} StatusBar;
+
+static void append_weight(GString *sums, const HlSnapshot *snapshot, const char *title,
+                          int64_t weight)
+{
+    g_string_append_printf(sums, "%s %s (%s)    ", title,
+                           hl_format_weight(hl_snapshot_get_unit(snapshot), weight).text,
+                           hl_format_share(weight, hl_snapshot_get_total(snapshot)).text);
+}
+
+static void show_selection(StatusBar *self)
+{
+    HlAnalysis *analysis = self->part.analysis;
+    const HlSnapshot *snapshot = hl_analysis_get_snapshot(analysis);
+    HlFunctionId function = hl_analysis_get_selected_function(analysis);
+    HlNodeId node = hl_analysis_get_selected_node(analysis);
+    g_autoptr(GString) sums = g_string_new(NULL);
+    g_autofree char *name = NULL;
+    if (function != HL_NONE) {
+        int64_t total = 0;
+        int64_t self_weight = 0;
+        gui_subject_weigh(snapshot,
+                          node != HL_NONE ? (HlSubject){HL_SUBJECT_NODE, node}
+                                          : (HlSubject){HL_SUBJECT_FUNCTION, function},
+                          &total, &self_weight);
+        g_autofree char *shortened =
+            hl_name_shorten(hl_snapshot_get_function(snapshot, function)->name);
+        name = gui_clip_text(shortened, NAME_CHARS);
+        append_weight(sums, snapshot, node != HL_NONE ? _("Total on this path") : _("Total"),
+                      total);
+        append_weight(sums, snapshot, _("Self"), self_weight);
+    }
+    HlTimeRange range = hl_analysis_get_selected_range(analysis);
+    if (range.start_ns < range.end_ns)
+        g_string_append_printf(sums, _("Range %s"), hl_format_range(range).text);
+    g_object_set(self->name, "label", name, "visible", name != NULL, NULL);
+    gtk_label_set_text(GTK_LABEL(self->sums), sums->len ? sums->str : _("Nothing selected"));
+}
+
+static void show_symbols(StatusBar *self)
+{
+    const HlSymbols *symbols =
+        hl_snapshot_get_symbols(hl_analysis_get_snapshot(self->part.analysis));
+    uint32_t done = 0;
+    uint32_t total = 0;
+    const char *in_hand = hl_symbolizer_get_progress(self->symbolizer, &done, &total);
+    uint32_t counts[HL_SYMBOLS_MISMATCH + 1] = {0};
+    for (HlModuleId id = 0; id < hl_profile_count_modules(hl_symbols_get_profile(symbols)); id++)
+        counts[hl_symbols_get_state(symbols, id)]++;
+
+    bool is_loading = counts[HL_SYMBOLS_PENDING] > 0;
+    g_autofree char *module = gui_clip_text(in_hand ? in_hand : "", NAME_CHARS / 2);
+    g_autofree char *text = NULL;
+    if (is_loading && in_hand)
+        text = g_strdup_printf(_("Loading symbols: %s · %u of %u"), module, done + 1, total);
+    else if (is_loading)
+        text = g_strdup(_("Loading symbols"));
+    else if (counts[HL_SYMBOLS_LOADED] > 0)
+        text = g_strdup_printf(ngettext("Symbols loaded for %u module",
+                                        "Symbols loaded for %u modules", counts[HL_SYMBOLS_LOADED]),
+                               counts[HL_SYMBOLS_LOADED]);
+    gtk_label_set_text(GTK_LABEL(self->symbols), text);
+    g_object_set(self->progress, "visible", is_loading, "fraction", (double)done / MAX(total, 1),
+                 NULL);
+}
+
+static gboolean poll_symbols(void *data)
+{
+    StatusBar *self = data;
+    show_symbols(self);
+    self->timer = gtk_widget_get_visible(self->progress) ? self->timer : 0;
+    return self->timer != 0;
+}
+
+static void refresh(void *data, HlChanges changes)
+{
+    StatusBar *self = data;
+    if (changes & (HL_CHANGE_WEIGHTS | HL_CHANGE_SELECTION | HL_CHANGE_RANGE))
+        show_selection(self);
+    if ((changes & HL_CHANGE_TREE) && !self->timer)
+        self->timer = g_timeout_add(POLL_MS, poll_symbols, self);
+}
+
+static void clear(void *data)
+{
+    StatusBar *self = data;
+    g_clear_handle_id(&self->timer, g_source_remove);
+    hl_symbolizer_unref(self->symbolizer);
+}
+
+GtkWidget *gui_status_bar_new(HlAnalysis *analysis, HlSymbolizer *symbolizer)
+{
+    GtkWidget *bar = gui_add_box(NULL, GTK_ORIENTATION_HORIZONTAL, 12, "status-bar");
+    StatusBar *self = gui_part_attach(bar, sizeof *self, analysis, refresh);
+    self->part.clear = clear;
+    self->symbolizer = hl_symbolizer_ref(symbolizer);
+    GtkWidget *history = gui_add_box(bar, GTK_ORIENTATION_HORIZONTAL, 0, NULL);
+    gui_add_icon_button(history, "go-previous-symbolic", _("Earlier Selection"), "trace.back");
+    gui_add_icon_button(history, "go-next-symbolic", _("Later Selection"), "trace.forward");
+    self->name = gui_add_label(bar, "", "strong");
+    self->sums = gui_add_label(bar, "", "numeric");
+    self->symbols = gui_add_label(bar, "", "secondary numeric");
+    self->progress =
+        g_object_new(GTK_TYPE_PROGRESS_BAR, "valign", GTK_ALIGN_CENTER, "visible", FALSE, NULL);
+    gtk_box_append(GTK_BOX(bar), self->progress);
+    g_object_set(self->name, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+    g_object_set(self->sums, "ellipsize", PANGO_ELLIPSIZE_END, "hexpand", TRUE, NULL);
+    g_object_set(self->symbols, "ellipsize", PANGO_ELLIPSIZE_END, NULL);
+    return bar;
+}

@@ -1,0 +1,233 @@
+/* Names, tooltips and menus for whatever a view says is under the pointer. */
+#include "gui.h"
+
+enum {
+    TOOLTIP_CHARS = 72,
+    MOST_NAME_CHARS = 1200, /* more would fill the screen */
+    MENU_NAME_CHARS = 30,
+};
+
+/* HL_NONE for the root, and for a subject of another kind. */
+static HlFunctionId get_function(const HlSnapshot *snapshot, HlSubject subject)
+{
+    if (subject.kind == HL_SUBJECT_NODE)
+        return hl_snapshot_get_tree(snapshot)->function[subject.id];
+    return subject.kind == HL_SUBJECT_FUNCTION ? subject.id : HL_NONE;
+}
+
+void gui_subject_weigh(const HlSnapshot *snapshot, HlSubject subject, int64_t *total, int64_t *self)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    *total = 0;
+    *self = -1;
+    if (subject.kind == HL_SUBJECT_NODE) {
+        *total = hl_snapshot_get_node_total(snapshot, subject.id);
+        *self = subject.id == HL_ROOT ? -1 : hl_snapshot_get_node_self(snapshot, subject.id);
+    } else if (subject.kind == HL_SUBJECT_FUNCTION) {
+        *total = hl_snapshot_get_function_total(snapshot, subject.id);
+        *self = hl_snapshot_get_function_self(snapshot, subject.id);
+    } else if (subject.kind == HL_SUBJECT_THREAD) {
+        *total = hl_snapshot_get_thread_total(snapshot, subject.id);
+    } else if (subject.kind == HL_SUBJECT_PROCESS) {
+        for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++)
+            *total += hl_profile_get_thread(profile, id)->process == subject.id
+                          ? hl_snapshot_get_thread_total(snapshot, id)
+                          : 0;
+    }
+}
+
+char *gui_subject_dup_name(HlAnalysis *analysis, HlSubject subject)
+{
+    const HlSnapshot *snapshot = hl_analysis_get_snapshot(analysis);
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    HlFunctionId function = get_function(snapshot, subject);
+    switch (subject.kind) {
+    case HL_SUBJECT_FUNCTION:
+    case HL_SUBJECT_NODE:
+        return gui_clip_text(function == HL_NONE
+                                 ? _("All samples")
+                                 : hl_snapshot_get_function(snapshot, function)->name,
+                             MOST_NAME_CHARS);
+    case HL_SUBJECT_PROCESS:
+        return gui_clip_text(hl_process_get_label(hl_profile_get_process(profile, subject.id)),
+                             MOST_NAME_CHARS);
+    case HL_SUBJECT_THREAD:
+        return gui_clip_text(hl_thread_get_label(hl_profile_get_thread(profile, subject.id)),
+                             MOST_NAME_CHARS);
+    case HL_SUBJECT_RANGE:
+        return g_strdup(hl_format_range(hl_analysis_get_selected_range(analysis)).text);
+    default:
+        return NULL;
+    }
+}
+
+/* --- Tooltips --- */
+
+G_GNUC_PRINTF(2, 3) static void add_fact(GString *facts, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append(facts, facts->len ? " · " : "");
+    g_string_append_vprintf(facts, format, arguments);
+    va_end(arguments);
+}
+
+static void add_function_facts(GString *facts, const HlSnapshot *snapshot, HlSubject subject,
+                               HlFunctionId id)
+{
+    const HlFunction *function = hl_snapshot_get_function(snapshot, id);
+    if (subject.kind == HL_SUBJECT_NODE
+            ? hl_snapshot_get_tree(snapshot)->flags[subject.id] & HL_NODE_INLINED
+            : function->flags & HL_FUNCTION_INLINED)
+        add_fact(facts, "%s", _("Inlined"));
+    if (function->flags & HL_FUNCTION_UNNAMED)
+        add_fact(facts, "%s", _("No symbols"));
+    if (function->module != HL_NONE)
+        add_fact(facts, "%s", hl_snapshot_get_module_name(snapshot, id));
+    if (function->file) {
+        g_autofree char *path = g_strdelimit(g_strdup(function->file), "\\", '/');
+        g_autofree char *name = g_path_get_basename(path);
+        add_fact(facts, "%s", name);
+        if (function->line)
+            g_string_append_printf(facts, ":%u", function->line);
+    }
+}
+
+static char *list_facts(const HlSnapshot *snapshot, HlSubject subject)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    g_autoptr(GString) facts = g_string_new(NULL);
+    if (get_function(snapshot, subject) != HL_NONE)
+        add_function_facts(facts, snapshot, subject, get_function(snapshot, subject));
+    if (subject.kind == HL_SUBJECT_THREAD) {
+        const HlThread *thread = hl_profile_get_thread(profile, subject.id);
+        const HlProcess *process = hl_profile_get_process(profile, thread->process);
+        add_fact(facts, _("Thread %.0f"), (double)thread->tid);
+        add_fact(facts, "%s %" G_GINT64_FORMAT, hl_process_get_label(process), process->pid);
+    } else if (subject.kind == HL_SUBJECT_PROCESS) {
+        const HlProcess *process = hl_profile_get_process(profile, subject.id);
+        add_fact(facts, _("Process %.0f"), (double)process->pid);
+        if (process->command_line)
+            add_fact(facts, "%s", process->command_line);
+    }
+    return gui_clip_text(facts->str, 4 * TOOLTIP_CHARS);
+}
+
+static void add_weight_row(GtkGrid *grid, int row, const HlSnapshot *snapshot, const char *title,
+                           int64_t weight)
+{
+    int64_t count = hl_snapshot_get_unit(snapshot) == HL_UNIT_COUNT
+                        ? -1
+                        : hl_snapshot_count_samples(snapshot, weight);
+    g_autofree char *samples = count < 0
+                                   ? NULL
+                                   : g_strdup_printf(ngettext("%s sample", "%s samples", count),
+                                                     hl_format_count(count).text);
+    GtkWidget *cells[] = {
+        gui_add_label(NULL, title, "secondary"),
+        gui_add_label(NULL, hl_format_weight(hl_snapshot_get_unit(snapshot), weight).text,
+                      "numeric strong"),
+        gui_add_label(NULL, hl_format_share(weight, hl_snapshot_get_total(snapshot)).text,
+                      "numeric"),
+        gui_add_label(NULL, samples, "numeric secondary"),
+    };
+    for (int column = 0; column < (int)G_N_ELEMENTS(cells); column++) {
+        gtk_label_set_xalign(GTK_LABEL(cells[column]), column > 0);
+        gtk_grid_attach(grid, cells[column], column, row, 1, 1);
+    }
+}
+
+static void add_separator(GtkWidget *box)
+{
+    gtk_box_append(GTK_BOX(box),
+                   g_object_new(GTK_TYPE_SEPARATOR, "margin-top", 3, "margin-bottom", 3, NULL));
+}
+
+GtkWidget *gui_subject_tooltip_new(HlAnalysis *analysis, const HlHit *hit)
+{
+    const HlSnapshot *snapshot = hl_analysis_get_snapshot(analysis);
+    g_autofree char *name = gui_subject_dup_name(analysis, hit->subject);
+    if (!name && !hit->detail)
+        return NULL;
+    GtkWidget *box = gui_add_box(NULL, GTK_ORIENTATION_VERTICAL, 2, "subject-tooltip");
+    g_autofree char *facts = list_facts(snapshot, hit->subject);
+    if (name)
+        gui_add_paragraph(box, name, "strong", TOOLTIP_CHARS);
+    if (*facts)
+        gui_add_paragraph(box, facts, "secondary", TOOLTIP_CHARS);
+    if (name && hit->subject.kind != HL_SUBJECT_RANGE) {
+        int64_t total = 0;
+        int64_t self = 0;
+        gui_subject_weigh(snapshot, hit->subject, &total, &self);
+        GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 16, "row-spacing", 2, NULL);
+        add_weight_row(grid, 0, snapshot, _("Total"), total);
+        if (self >= 0)
+            add_weight_row(grid, 1, snapshot, _("Self"), self);
+        add_separator(box);
+        gtk_box_append(GTK_BOX(box), GTK_WIDGET(grid));
+    }
+    if (name && hit->detail)
+        add_separator(box);
+    if (hit->detail)
+        g_object_set(gui_add_label(box, hit->detail, NULL), "ellipsize", PANGO_ELLIPSIZE_END,
+                     "max-width-chars", TOOLTIP_CHARS, NULL);
+    return box;
+}
+
+/* --- Menus --- */
+
+static void append_steps(GMenu *menu, HlStepKind kind, const uint32_t *ids, gsize count,
+                         const char *keep, const char *hide)
+{
+    GMenu *section = gui_menu_add_section(menu);
+    for (int hides = 0; hides < 2; hides++)
+        gui_menu_append(section, hides ? hide : keep, "trace.filter-tasks",
+                        g_variant_new("(ub@au)", kind, hides,
+                                      g_variant_new_fixed_array(G_VARIANT_TYPE_UINT32, ids, count,
+                                                                sizeof *ids)));
+}
+
+static void append_thread_steps(GMenu *menu, const HlProfile *profile, HlThreadId id)
+{
+    const HlThread *thread = hl_profile_get_thread(profile, id);
+    append_steps(menu, HL_STEP_THREADS, &id, 1, _("Show Only This Thread"), _("Hide This Thread"));
+    g_autoptr(GArray) namesakes = g_array_new(FALSE, FALSE, sizeof(HlThreadId));
+    for (HlThreadId other = 0; *thread->name && other < hl_profile_count_threads(profile);
+         other++) {
+        if (hl_profile_get_thread(profile, other)->name == thread->name)
+            g_array_append_val(namesakes, other);
+    }
+    if (namesakes->len > 1) {
+        g_autofree char *name = gui_clip_text(thread->name, MENU_NAME_CHARS);
+        g_autofree char *keep = g_strdup_printf(_("Show Only Threads Named “%s”"), name);
+        g_autofree char *hide = g_strdup_printf(_("Hide Threads Named “%s”"), name);
+        append_steps(menu, HL_STEP_THREADS, (const void *)namesakes->data, namesakes->len, keep,
+                     hide);
+    }
+}
+
+void gui_subject_append_menu(HlAnalysis *analysis, HlSubject subject, GMenu *menu)
+{
+    const HlSnapshot *snapshot = hl_analysis_get_snapshot(analysis);
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    HlTimeRange range = hl_analysis_get_selected_range(analysis);
+    if (range.start_ns < range.end_ns)
+        gui_menu_append(gui_menu_add_section(menu), _("Filter to Selected Time"),
+                        "trace.filter-to-range", NULL);
+
+    HlFunctionId function = get_function(snapshot, subject);
+    if (function != HL_NONE) {
+        GMenu *section = gui_menu_add_section(menu);
+        gui_menu_append(section, _("Search for This Function"), "trace.search",
+                        g_variant_new_string(hl_snapshot_get_function(snapshot, function)->name));
+        gui_menu_append(section, _("Copy Name"), "trace.copy-name", NULL);
+    }
+    HlProcessId process = subject.kind == HL_SUBJECT_PROCESS ? subject.id : HL_NONE;
+    if (subject.kind == HL_SUBJECT_THREAD) {
+        append_thread_steps(menu, profile, subject.id);
+        process = hl_profile_get_thread(profile, subject.id)->process;
+    }
+    if (process != HL_NONE && hl_profile_count_processes(profile) > 1)
+        append_steps(menu, HL_STEP_PROCESSES, &process, 1, _("Show Only This Process"),
+                     _("Hide This Process"));
+}

@@ -1,0 +1,477 @@
+/* The one widget that wraps any view: it owns scrolling, focus, the pointer and tooltips.
+ *
+ * The view's picture is kept as a texture and drawn again only when the view says so. The outline
+ * under the pointer is a layer above it, so hovering costs no drawing. */
+#include "gui.h"
+
+#include <math.h>
+
+enum {
+    DRAG_THRESHOLD = 3,
+    PIXELS_IN_WHEEL_STEP = 32,
+};
+
+/* 11 points, the interface font that views are designed for. */
+#define BASE_FONT_PIXELS (11 * 96 / 72.0)
+
+struct _GuiViewWidget {
+    GtkWidget parent;
+    HlView *view;
+    GdkTexture *picture; /* NULL when out of date */
+    GtkWidget *scrollbar;
+    GtkAdjustment *adjustment;
+    bool is_adjusting;
+    GtkWidget *menu;
+
+    bool has_pointer;
+    graphene_point_t pointer;
+    HlRect outline;
+    GtkWidget *tooltip;
+    char *tooltip_key; /* what `tooltip` describes */
+
+    int clicks;
+    bool is_pressed;
+    bool is_dragging;
+    graphene_point_t dragged_to;
+};
+
+G_DEFINE_FINAL_TYPE(GuiViewWidget, gui_view_widget, GTK_TYPE_WIDGET)
+
+static guint changed_signal;
+
+HlView *gui_view_widget_get_view(GuiViewWidget *self)
+{
+    return self->view;
+}
+
+/* --- Following the view --- */
+
+static void update_hover(GuiViewWidget *self)
+{
+    HlHit hit = {0};
+    if (self->has_pointer && !self->is_dragging)
+        hit = hl_view_hit_test(self->view, self->pointer.x, self->pointer.y);
+    HlRect outline = hit.outlined ? hit.area : (HlRect){0};
+    if (outline.x != self->outline.x || outline.y != self->outline.y ||
+        outline.width != self->outline.width)
+        gtk_widget_queue_draw(GTK_WIDGET(self));
+    self->outline = outline;
+    GdkCursor *cursor = gtk_widget_get_cursor(GTK_WIDGET(self));
+    if (!self->is_dragging &&
+        g_strcmp0(cursor ? gdk_cursor_get_name(cursor) : NULL, hit.cursor) != 0)
+        gtk_widget_set_cursor_from_name(GTK_WIDGET(self), hit.cursor);
+}
+
+static void update_scrollbar(GuiViewWidget *self)
+{
+    HlScroll scroll = hl_view_get_scroll(self->view);
+    double page = fmax(gtk_widget_get_height(GTK_WIDGET(self)) - scroll.header_height, 1);
+    double length = fmax(scroll.content_height - scroll.header_height, page);
+    self->is_adjusting = true;
+    gtk_adjustment_configure(self->adjustment, scroll.position, 0, length, page / 10, page * 0.9,
+                             page);
+    self->is_adjusting = false;
+    gtk_widget_set_child_visible(self->scrollbar, length > page);
+}
+
+static void on_view_changed(void *data)
+{
+    GuiViewWidget *self = data;
+    g_clear_object(&self->picture);
+    g_clear_pointer(&self->tooltip_key, g_free);
+    gtk_widget_queue_allocate(GTK_WIDGET(self));
+    gtk_widget_queue_draw(GTK_WIDGET(self));
+    g_signal_emit(self, changed_signal, 0);
+}
+
+static void on_scrollbar_moved(GuiViewWidget *self)
+{
+    if (!self->is_adjusting)
+        hl_view_set_scroll(self->view, gtk_adjustment_get_value(self->adjustment));
+}
+
+static void update_theme(GuiViewWidget *self)
+{
+    g_autofree char *font_name = NULL;
+    int dpi = 0; /* in 1024ths */
+    g_object_get(gtk_settings_get_default(), "gtk-font-name", &font_name, "gtk-xft-dpi", &dpi,
+                 NULL);
+    g_autoptr(PangoFontDescription) font = pango_font_description_from_string(font_name);
+    double pixels = pango_units_to_double(pango_font_description_get_size(font));
+    if (!pango_font_description_get_size_is_absolute(font))
+        pixels *= (dpi > 0 ? dpi / 1024.0 : 96) / 72;
+    AdwStyleManager *style = adw_style_manager_get_default();
+    hl_view_set_theme(self->view, &(HlTheme){
+                                      .dark = adw_style_manager_get_dark(style),
+                                      .high_contrast = adw_style_manager_get_high_contrast(style),
+                                      .font_family = pango_font_description_get_family(font),
+                                      .font_scale = fmax(pixels / BASE_FONT_PIXELS,
+                                                         1), /* a view's text is small already */
+                                  });
+}
+
+/* --- Drawing --- */
+
+static void gui_view_widget_size_allocate(GtkWidget *widget, int width, int height, int baseline)
+{
+    GuiViewWidget *self = GUI_VIEW_WIDGET(widget);
+    hl_view_set_size(self->view, width, height, gtk_widget_get_scale_factor(widget));
+    update_scrollbar(self);
+    int bar_width = 0;
+    int least_height = 0;
+    gtk_widget_measure(self->scrollbar, GTK_ORIENTATION_HORIZONTAL, -1, NULL, &bar_width, NULL,
+                       NULL);
+    gtk_widget_measure(self->scrollbar, GTK_ORIENTATION_VERTICAL, -1, &least_height, NULL, NULL,
+                       NULL);
+    int top = (int)hl_view_get_scroll(self->view).header_height;
+    gtk_widget_size_allocate(
+        self->scrollbar,
+        &(GtkAllocation){width - bar_width, top, bar_width, MAX(height - top, least_height)}, -1);
+    gtk_popover_present(GTK_POPOVER(self->menu));
+    update_hover(self);
+}
+
+static GdkTexture *draw_picture(GuiViewWidget *self, int width, int height)
+{
+    int scale = gtk_widget_get_scale_factor(GTK_WIDGET(self));
+    cairo_surface_t *surface =
+        cairo_image_surface_create(CAIRO_FORMAT_ARGB32, width * scale, height * scale);
+    cairo_surface_set_device_scale(surface, scale, scale);
+    cairo_t *cr = cairo_create(surface);
+    hl_view_draw(self->view, cr);
+    cairo_destroy(cr);
+    cairo_surface_flush(surface);
+    gsize stride = (gsize)cairo_image_surface_get_stride(surface);
+    g_autoptr(GBytes) pixels =
+        g_bytes_new_with_free_func(cairo_image_surface_get_data(surface), stride * height * scale,
+                                   (GDestroyNotify)cairo_surface_destroy, surface);
+    return stride > 0 ? gdk_memory_texture_new(width * scale, height * scale, GDK_MEMORY_DEFAULT,
+                                               pixels, stride)
+                      : NULL;
+}
+
+static void gui_view_widget_snapshot(GtkWidget *widget, GtkSnapshot *snapshot)
+{
+    GuiViewWidget *self = GUI_VIEW_WIDGET(widget);
+    int width = gtk_widget_get_width(widget);
+    int height = gtk_widget_get_height(widget);
+    if (!self->picture && width > 0 && height > 0)
+        self->picture = draw_picture(self, width, height);
+    if (self->picture)
+        gtk_snapshot_append_texture(snapshot, self->picture,
+                                    &GRAPHENE_RECT_INIT(0, 0, width, height));
+
+    HlRect area = self->outline;
+    if (area.width > 0) {
+        HlColor ink = hl_view_get_color(self->view, HL_COLOR_TEXT);
+        GdkRGBA color = {(ink >> 24) / 255.0F, (ink >> 16 & 0xff) / 255.0F,
+                         (ink >> 8 & 0xff) / 255.0F, 1};
+        GskRoundedRect shape;
+        gsk_rounded_rect_init_from_rect(
+            &shape,
+            &GRAPHENE_RECT_INIT(round(area.x), round(area.y),
+                                round(area.x + area.width) - round(area.x), round(area.height)),
+            3);
+        gtk_snapshot_append_border(snapshot, &shape, (const float[]){1, 1, 1, 1},
+                                   (const GdkRGBA[]){color, color, color, color});
+    }
+    gtk_widget_snapshot_child(widget, self->scrollbar, snapshot);
+}
+
+static gboolean gui_view_widget_query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keyboard,
+                                              GtkTooltip *tooltip)
+{
+    GuiViewWidget *self = GUI_VIEW_WIDGET(widget);
+    if (self->is_dragging || gtk_widget_get_visible(self->menu))
+        return FALSE;
+    HlHit hit = by_keyboard ? hl_view_get_focus(self->view) : hl_view_hit_test(self->view, x, y);
+    g_autofree char *key =
+        g_strdup_printf("%d %u %s", hit.subject.kind, hit.subject.id, hit.detail ? hit.detail : "");
+    if (g_strcmp0(key, self->tooltip_key) != 0) {
+        GtkWidget *content = gui_subject_tooltip_new(hl_view_get_analysis(self->view), &hit);
+        g_clear_object(&self->tooltip);
+        self->tooltip = content ? g_object_ref_sink(content) : NULL;
+        g_free(self->tooltip_key);
+        self->tooltip_key = g_steal_pointer(&key);
+    }
+    gtk_tooltip_set_custom(tooltip, self->tooltip);
+    return self->tooltip != NULL;
+}
+
+/* --- Input --- */
+
+static bool send_event(GuiViewWidget *self, void *controller, HlEvent event)
+{
+    GdkModifierType state = gtk_event_controller_get_current_event_state(controller);
+    event.modifiers = (state & GDK_SHIFT_MASK ? HL_MODIFIER_SHIFT : 0) |
+                      (state & GDK_CONTROL_MASK ? HL_MODIFIER_CONTROL : 0);
+    return hl_view_send(self->view, &event);
+}
+
+static void show_menu(GuiViewWidget *self, HlSubject subject, HlRect at)
+{
+    HlAnalysis *analysis = hl_view_get_analysis(self->view);
+    g_autoptr(GMenu) menu = g_menu_new();
+    hl_analysis_select_subject(analysis, subject);
+    gui_subject_append_menu(analysis, subject, menu);
+    gui_view_append_menu(self->view, menu);
+    gtk_popover_menu_set_menu_model(GTK_POPOVER_MENU(self->menu), G_MENU_MODEL(menu));
+    gtk_popover_set_pointing_to(GTK_POPOVER(self->menu),
+                                &(GdkRectangle){(int)at.x, (int)at.y, 1, (int)at.height + 1});
+    gtk_popover_popup(GTK_POPOVER(self->menu));
+}
+
+static void show_focus_menu(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    HlHit focus = hl_view_get_focus(GUI_VIEW_WIDGET(widget)->view);
+    focus.area.y =
+        fmax(fmin(focus.area.y, gtk_widget_get_height(widget) - focus.area.height - 1), 0);
+    show_menu(GUI_VIEW_WIDGET(widget), focus.subject, focus.area);
+}
+
+static bool is_over_scrollbar(GuiViewWidget *self, double x, double y)
+{
+    return gtk_widget_pick(GTK_WIDGET(self), x, y, GTK_PICK_DEFAULT) != GTK_WIDGET(self);
+}
+
+static void on_pressed(GuiViewWidget *self, int clicks, double x, double y,
+                       GtkGestureSingle *gesture)
+{
+    enum {
+        BUTTON_BACK = 8,
+        BUTTON_FORWARD = 9
+    };
+    guint button = gtk_gesture_single_get_current_button(gesture);
+    self->clicks = clicks;
+    gtk_widget_grab_focus(GTK_WIDGET(self));
+    if (button == GDK_BUTTON_SECONDARY)
+        show_menu(self, hl_view_hit_test(self->view, x, y).subject, (HlRect){x, y, 0, 0});
+    else if (button == BUTTON_BACK || button == BUTTON_FORWARD)
+        hl_analysis_travel(hl_view_get_analysis(self->view), HL_HISTORY_SELECTION,
+                           button == BUTTON_BACK ? -1 : 1);
+}
+
+static void on_drag_begun(GuiViewWidget *self, double x, double y, GtkGesture *gesture)
+{
+    self->dragged_to = GRAPHENE_POINT_INIT(x, y);
+    if (is_over_scrollbar(self, x, y))
+        gtk_gesture_set_state(gesture, GTK_EVENT_SEQUENCE_DENIED);
+    else
+        self->is_pressed = true;
+}
+
+static void send_drag(GuiViewWidget *self, GtkGestureDrag *gesture, HlEventType type,
+                      double offset_x, double offset_y)
+{
+    double x = 0;
+    double y = 0;
+    gtk_gesture_drag_get_start_point(gesture, &x, &y);
+    HlEvent event = {.type = type, .x = x + offset_x, .y = y + offset_y, .clicks = self->clicks};
+    event.dx = event.x - self->dragged_to.x;
+    event.dy = event.y - self->dragged_to.y;
+    self->dragged_to = GRAPHENE_POINT_INIT(event.x, event.y);
+    send_event(self, gesture, event);
+}
+
+static void on_dragged(GuiViewWidget *self, double offset_x, double offset_y,
+                       GtkGestureDrag *gesture)
+{
+    if (self->is_pressed && !self->is_dragging && hypot(offset_x, offset_y) > DRAG_THRESHOLD) {
+        self->is_dragging = true;
+        send_drag(self, gesture, HL_EVENT_DRAG_BEGIN, 0, 0);
+    }
+    if (self->is_dragging)
+        send_drag(self, gesture, HL_EVENT_DRAG, offset_x, offset_y);
+}
+
+static void on_drag_ended(GuiViewWidget *self, double offset_x, double offset_y,
+                          GtkGestureDrag *gesture)
+{
+    if (self->is_dragging)
+        send_drag(self, gesture, HL_EVENT_DRAG_END, offset_x, offset_y);
+    else if (self->is_pressed)
+        send_drag(self, gesture, HL_EVENT_CLICK, 0, 0);
+    self->is_pressed = self->is_dragging = false;
+}
+
+static void on_motion(GuiViewWidget *self, double x, double y)
+{
+    self->has_pointer = !is_over_scrollbar(self, x, y);
+    self->pointer = GRAPHENE_POINT_INIT(x, y);
+    update_hover(self);
+}
+
+static void on_pointer_left(GuiViewWidget *self)
+{
+    self->has_pointer = false;
+    update_hover(self);
+}
+
+static gboolean on_scroll(GuiViewWidget *self, double dx, double dy,
+                          GtkEventControllerScroll *controller)
+{
+    double step = gtk_event_controller_scroll_get_unit(controller) == GDK_SCROLL_UNIT_WHEEL
+                      ? 1
+                      : PIXELS_IN_WHEEL_STEP;
+    return send_event(self, controller,
+                      (HlEvent){.type = HL_EVENT_SCROLL,
+                                .x = self->pointer.x,
+                                .y = self->pointer.y,
+                                .dx = dx / step,
+                                .dy = dy / step});
+}
+
+static uint32_t translate_key(guint keyval)
+{
+    static const uint32_t keys[][3] = {
+        {HL_KEY_LEFT, GDK_KEY_Left, GDK_KEY_KP_Left},
+        {HL_KEY_RIGHT, GDK_KEY_Right, GDK_KEY_KP_Right},
+        {HL_KEY_UP, GDK_KEY_Up, GDK_KEY_KP_Up},
+        {HL_KEY_DOWN, GDK_KEY_Down, GDK_KEY_KP_Down},
+        {HL_KEY_PAGE_UP, GDK_KEY_Page_Up, GDK_KEY_KP_Page_Up},
+        {HL_KEY_PAGE_DOWN, GDK_KEY_Page_Down, GDK_KEY_KP_Page_Down},
+        {HL_KEY_HOME, GDK_KEY_Home, GDK_KEY_KP_Home},
+        {HL_KEY_END, GDK_KEY_End, GDK_KEY_KP_End},
+        {HL_KEY_RETURN, GDK_KEY_Return, GDK_KEY_KP_Enter},
+        {HL_KEY_ESCAPE, GDK_KEY_Escape, GDK_KEY_Escape},
+        {HL_KEY_BACKSPACE, GDK_KEY_BackSpace, GDK_KEY_BackSpace},
+        {HL_KEY_DELETE, GDK_KEY_Delete, GDK_KEY_KP_Delete},
+        {'+', GDK_KEY_equal, GDK_KEY_KP_Add},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        if (keyval == keys[i][1] || keyval == keys[i][2])
+            return keys[i][0];
+    }
+    gunichar character = gdk_keyval_to_unicode(keyval);
+    return g_unichar_iscntrl(character) ? 0 : character;
+}
+
+/* A screen reader sees one widget, so its description follows the focused item. */
+static void describe_focus(GuiViewWidget *self)
+{
+    g_autofree char *name = gui_subject_dup_name(hl_view_get_analysis(self->view),
+                                                 hl_view_get_focus(self->view).subject);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                   name ? name : "", -1);
+}
+
+static gboolean on_key(GuiViewWidget *self, guint keyval, guint keycode, GdkModifierType state,
+                       void *controller)
+{
+    uint32_t key = translate_key(keyval);
+    if (!key || (state & GDK_ALT_MASK) || gtk_widget_get_visible(self->menu) ||
+        !send_event(self, controller, (HlEvent){.type = HL_EVENT_KEY, .key = key}))
+        return FALSE;
+    describe_focus(self);
+    return TRUE;
+}
+
+static void on_focus_changed(GuiViewWidget *self, GParamSpec *property,
+                             GtkEventControllerFocus *controller)
+{
+    if (self->view)
+        hl_view_set_focused(self->view, gtk_event_controller_focus_is_focus(controller));
+}
+
+/* --- Life --- */
+
+static void *listen_to(GuiViewWidget *self, void *controller, const char *signal,
+                       GCallback callback)
+{
+    if (!gtk_event_controller_get_widget(controller))
+        gtk_widget_add_controller(GTK_WIDGET(self), controller);
+    g_signal_connect_swapped(controller, signal, callback, self);
+    return controller;
+}
+
+static void gui_view_widget_init(GuiViewWidget *self)
+{
+    GtkWidget *widget = GTK_WIDGET(self);
+    g_object_set(self, "focusable", TRUE, "has-tooltip", TRUE, "overflow", GTK_OVERFLOW_HIDDEN,
+                 NULL);
+    self->adjustment = gtk_adjustment_new(0, 0, 0, 0, 0, 0);
+    g_signal_connect_swapped(self->adjustment, "value-changed", G_CALLBACK(on_scrollbar_moved),
+                             self);
+    self->scrollbar = gtk_scrollbar_new(GTK_ORIENTATION_VERTICAL, self->adjustment);
+    gtk_widget_set_parent(self->scrollbar, widget);
+    self->menu =
+        g_object_new(GTK_TYPE_POPOVER_MENU, "has-arrow", FALSE, "halign", GTK_ALIGN_START, NULL);
+    gtk_widget_set_parent(self->menu, widget);
+
+    GtkGesture *drag =
+        listen_to(self, gtk_gesture_drag_new(), "drag-begin", G_CALLBACK(on_drag_begun));
+    listen_to(self, drag, "drag-update", G_CALLBACK(on_dragged));
+    listen_to(self, drag, "drag-end", G_CALLBACK(on_drag_ended));
+    gtk_gesture_single_set_button(
+        listen_to(self, gtk_gesture_click_new(), "pressed", G_CALLBACK(on_pressed)), 0);
+    GtkEventController *motion =
+        listen_to(self, gtk_event_controller_motion_new(), "motion", G_CALLBACK(on_motion));
+    listen_to(self, motion, "enter", G_CALLBACK(on_motion));
+    listen_to(self, motion, "leave", G_CALLBACK(on_pointer_left));
+    listen_to(self, gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES),
+              "scroll", G_CALLBACK(on_scroll));
+    listen_to(self, gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_key));
+    listen_to(self, gtk_event_controller_focus_new(), "notify::is-focus",
+              G_CALLBACK(on_focus_changed));
+
+    g_signal_connect_object(adw_style_manager_get_default(), "notify", G_CALLBACK(update_theme),
+                            self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(gtk_settings_get_default(), "notify::gtk-font-name",
+                            G_CALLBACK(update_theme), self, G_CONNECT_SWAPPED);
+    g_signal_connect_object(gtk_settings_get_default(), "notify::gtk-xft-dpi",
+                            G_CALLBACK(update_theme), self, G_CONNECT_SWAPPED);
+    g_signal_connect(self, "notify::scale-factor", G_CALLBACK(gtk_widget_queue_allocate), NULL);
+}
+
+static void gui_view_widget_dispose(GObject *object)
+{
+    GuiViewWidget *self = GUI_VIEW_WIDGET(object);
+    g_clear_pointer(&self->menu, gtk_widget_unparent);
+    g_clear_pointer(&self->scrollbar, gtk_widget_unparent);
+    g_clear_pointer(&self->view, hl_view_free);
+    g_clear_pointer(&self->tooltip_key, g_free);
+    g_clear_object(&self->tooltip);
+    g_clear_object(&self->picture);
+    G_OBJECT_CLASS(gui_view_widget_parent_class)->dispose(object);
+}
+
+static void gui_view_widget_class_init(GuiViewWidgetClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->dispose = gui_view_widget_dispose;
+    widget_class->size_allocate = gui_view_widget_size_allocate;
+    widget_class->snapshot = gui_view_widget_snapshot;
+    widget_class->query_tooltip = gui_view_widget_query_tooltip;
+    gtk_widget_class_set_css_name(widget_class, "profileview");
+    gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
+    gtk_widget_class_install_action(widget_class, "menu.popup", NULL, show_focus_menu);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Menu, 0, "menu.popup", NULL);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_F10, GDK_SHIFT_MASK, "menu.popup",
+                                        NULL);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_c, GDK_CONTROL_MASK,
+                                        "view.copy-table", NULL);
+    changed_signal = g_signal_new("changed", GUI_TYPE_VIEW_WIDGET, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
+                                  NULL, G_TYPE_NONE, 0);
+}
+
+static void start_view(GuiViewWidget *self, const HlPart *part, HlAnalysis *analysis)
+{
+    g_clear_pointer(&self->view, hl_view_free);
+    self->view = hl_view_new(part, analysis, on_view_changed, self);
+    update_theme(self);
+}
+
+void gui_view_widget_set_analysis(GuiViewWidget *self, HlAnalysis *analysis)
+{
+    if (hl_view_get_analysis(self->view) != analysis)
+        start_view(self, hl_view_get_part(self->view), analysis);
+}
+
+GtkWidget *gui_view_widget_new(const HlPart *part, HlAnalysis *analysis)
+{
+    GuiViewWidget *self = g_object_new(GUI_TYPE_VIEW_WIDGET, NULL);
+    start_view(self, part, analysis);
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
+                                   hl_plugin_translate(part->plugin, part->view->name), -1);
+    return GTK_WIDGET(self);
+}

@@ -1,0 +1,387 @@
+/* A window: its start page, the ways to open a trace, and loading one off the main thread. */
+#include "gui.h"
+
+#include <hotloupe-host/install.h>
+#include <hotloupe-host/load.h>
+
+enum {
+    PROGRESS_INTERVAL_MS = 50,
+    HEADER_HEIGHT = 47,
+};
+
+/* Reading the file is this much of the bar; the call tree is the rest. */
+#define READING_SHARE 0.85
+
+typedef struct {
+    char *path;
+    HlProgress progress;
+    HlSymbolizer *symbolizer;
+    HlSnapshot *snapshot;
+    goffset file_size; /* 0 unless it is a file that can be opened again */
+} Load;
+
+struct _GuiWindow {
+    AdwApplicationWindow parent;
+    GtkWidget *header;
+    AdwWindowTitle *title;
+    AdwSplitButton *open_button;
+    AdwBin *tools;
+    AdwToastOverlay *toasts;
+    GtkStack *pages;
+    GtkWidget *start_page;
+    GtkWidget *start_button;
+    AdwClamp *recent;
+    GtkWidget *loading_page;
+    GtkProgressBar *progress;
+    GtkWidget *cancel_button;
+    GtkWidget *error_page;
+    GtkWidget *retry_button;
+    GtkWidget *trace_page;
+
+    GtkFileChooserNative *chooser;
+    GTask *loading;
+    guint progress_timer;
+};
+
+G_DEFINE_FINAL_TYPE(GuiWindow, gui_window, ADW_TYPE_APPLICATION_WINDOW)
+
+void gui_toast(GtkWidget *widget, const char *text)
+{
+    GtkRoot *root = gtk_widget_get_root(widget);
+    g_autofree char *markup = g_markup_escape_text(text, -1);
+    if (GUI_IS_WINDOW(root))
+        adw_toast_overlay_add_toast(
+            GUI_WINDOW(root)->toasts,
+            g_object_new(ADW_TYPE_TOAST, "title", markup, "timeout", 3, NULL));
+}
+
+/* `path` is NULL for no trace. */
+static void show_page(GuiWindow *self, GtkWidget *page, const char *path, const char *summary)
+{
+    g_autofree char *name = path ? g_filename_display_basename(path) : g_strdup("Hotloupe");
+    g_autofree char *title = path ? g_strdup_printf("%s – Hotloupe", name) : g_strdup(name);
+    gtk_window_set_title(GTK_WINDOW(self), title);
+    g_object_set(self->title, "title", name, "subtitle", summary, NULL);
+    gtk_stack_set_visible_child(self->pages, page);
+    (page == self->trace_page ? gtk_widget_remove_css_class
+                              : gtk_widget_add_css_class)(self->header, "flat");
+    gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.cancel", page == self->loading_page);
+}
+
+static void stop_loading(GuiWindow *self)
+{
+    g_clear_handle_id(&self->progress_timer, g_source_remove);
+    if (self->loading)
+        g_cancellable_cancel(g_task_get_cancellable(self->loading));
+    g_clear_object(&self->loading);
+}
+
+static void show_start_page(GuiWindow *self)
+{
+    stop_loading(self);
+    show_page(self, self->start_page, NULL, "");
+    gtk_widget_grab_focus(self->start_button);
+    gtk_widget_insert_action_group(GTK_WIDGET(self), "trace", NULL);
+    adw_bin_set_child(self->tools, NULL);
+    adw_bin_set_child(ADW_BIN(self->trace_page), NULL);
+}
+
+static void show_error(GuiWindow *self, const char *message)
+{
+    g_autofree char *markup = g_markup_escape_text(message, -1);
+    adw_status_page_set_description(ADW_STATUS_PAGE(self->error_page), markup);
+    show_page(self, self->error_page, NULL, "");
+    gtk_widget_grab_focus(self->retry_button);
+}
+
+/* --- Loading --- */
+
+static void load_free(void *data)
+{
+    Load *load = data;
+    g_clear_pointer(&load->snapshot, hl_snapshot_unref);
+    g_clear_pointer(&load->symbolizer, hl_symbolizer_unref);
+    g_free(load->path);
+    g_free(load);
+}
+
+static void load_in_thread(GTask *task, void *source, void *data, GCancellable *cancellable)
+{
+    Load *load = data;
+    GError *error = NULL;
+    g_autoptr(HlProfile) profile =
+        hl_load_profile(gui_get_registry(), load->path, &load->progress, cancellable, &error);
+    if (profile) {
+        g_autoptr(HlSource) file = hl_source_open(load->path, NULL, NULL);
+        load->file_size = file ? hl_source_measure(file, NULL) : 0;
+        load->symbolizer = hl_symbolizer_new(profile, gui_get_registry(), NULL, true);
+        g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(load->symbolizer);
+        HlQuery query = {.symbols = symbols, .metric = hl_profile_get_default_metric(profile)};
+        load->snapshot = hl_snapshot_new(&query, NULL, cancellable, &error);
+    }
+    if (load->snapshot)
+        g_task_return_boolean(task, TRUE);
+    else
+        g_task_return_error(task, error);
+}
+
+/* The busiest process, the length and the number of samples, as far as the trace has them. */
+static char *summarize(const HlSnapshot *snapshot)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    g_autoptr(GArray) ranked = hl_snapshot_rank_tasks(snapshot, HL_STEP_PROCESSES);
+    g_autoptr(GStrvBuilder) parts = g_strv_builder_new();
+    const char *busiest =
+        ranked->len
+            ? hl_profile_get_process(profile, g_array_index(ranked, HlRankedTask, 0).id)->name
+            : "";
+    g_autofree char *name = gui_clip_text(busiest, 40);
+    if (*name)
+        g_strv_builder_add(parts, name);
+
+    bool has_times = hl_profile_get_duration(profile) > 0;
+    if (has_times)
+        g_strv_builder_add(
+            parts, hl_format_weight(HL_UNIT_NANOSECONDS, hl_profile_get_duration(profile)).text);
+    uint32_t count = hl_snapshot_get_metric(snapshot)->count;
+    g_autofree char *samples =
+        g_strdup_printf(has_times ? ngettext("%s sample", "%s samples", count)
+                                  : ngettext("%s stack", "%s stacks", count),
+                        hl_format_count(count).text);
+    g_strv_builder_add(parts, samples);
+    g_auto(GStrv) list = g_strv_builder_end(parts);
+    return g_strjoinv(" · ", list);
+}
+
+static void on_query_failed(GuiWindow *self, const GError *error)
+{
+    gui_toast(GTK_WIDGET(self), error->message);
+}
+
+static void show_trace(GuiWindow *self, const Load *load)
+{
+    g_autoptr(HlAnalysis) analysis = hl_analysis_new(load->snapshot);
+    g_signal_connect_object(analysis, "failed", G_CALLBACK(on_query_failed), self,
+                            G_CONNECT_SWAPPED);
+    hl_analysis_load_symbols(analysis, load->symbolizer);
+
+    int height = gtk_widget_get_height(GTK_WIDGET(self));
+    if (height == 0)
+        gtk_window_get_default_size(GTK_WINDOW(self), NULL, &height);
+    GtkWidget *workspace = gui_workspace_new(analysis, load->symbolizer, height - HEADER_HEIGHT);
+    gtk_widget_insert_action_group(GTK_WIDGET(self), "trace", gui_workspace_get_actions(workspace));
+    adw_bin_set_child(self->tools, gui_workspace_get_tools(workspace));
+    adw_bin_set_child(ADW_BIN(self->trace_page), workspace);
+    g_autofree char *summary = summarize(load->snapshot);
+    show_page(self, self->trace_page, load->path, summary);
+    gtk_widget_activate_action(workspace, "trace.next-pane", "i", -1);
+
+    if (load->file_size > 0) {
+        g_autofree char *size = g_format_size((guint64)load->file_size);
+        g_autofree char *line =
+            g_strjoin(" · ", hl_profile_get_format(hl_snapshot_get_profile(load->snapshot)),
+                      summary, size, NULL);
+        gui_recent_add(load->path, line);
+    }
+}
+
+static void on_loaded(GObject *source, GAsyncResult *result, void *data)
+{
+    GuiWindow *self = data;
+    g_autoptr(GError) error = NULL;
+    /* A load that was cancelled may have outlived its window. */
+    if (!g_task_propagate_boolean(G_TASK(result), &error) &&
+        g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
+        return;
+    stop_loading(self);
+    if (error)
+        show_error(self, error->message);
+    else
+        show_trace(self, g_task_get_task_data(G_TASK(result)));
+}
+
+static gboolean show_progress(void *data)
+{
+    GuiWindow *self = data;
+    Load *load = g_task_get_task_data(self->loading);
+    double fraction = hl_progress_get(&load->progress);
+    if (fraction > 0)
+        gtk_progress_bar_set_fraction(self->progress, READING_SHARE * fraction);
+    else
+        gtk_progress_bar_pulse(self->progress);
+    return G_SOURCE_CONTINUE;
+}
+
+void gui_window_open(GuiWindow *self, GFile *file)
+{
+    if (self->loading || adw_bin_get_child(ADW_BIN(self->trace_page))) {
+        self = gui_window_new(gtk_window_get_application(GTK_WINDOW(self)));
+        gtk_window_present(GTK_WINDOW(self));
+    }
+    if (!g_file_peek_path(file)) {
+        g_autofree char *name = g_file_get_parse_name(file);
+        g_autofree char *message = g_strdup_printf(
+            _("Cannot open “%s”: It is not a local file. Download it first."), name);
+        show_error(self, message);
+        return;
+    }
+    Load *load = g_new0(Load, 1);
+    load->path = g_file_get_path(file);
+    g_autoptr(GCancellable) cancellable = g_cancellable_new();
+    self->loading = g_task_new(NULL, cancellable, on_loaded, self);
+    g_task_set_task_data(self->loading, load, load_free);
+    g_task_run_in_thread(self->loading, load_in_thread);
+    self->progress_timer = g_timeout_add(PROGRESS_INTERVAL_MS, show_progress, self);
+    gtk_progress_bar_set_fraction(self->progress, 0);
+    show_page(self, self->loading_page, load->path, _("Opening…"));
+    gtk_widget_grab_focus(self->cancel_button);
+}
+
+/* --- Ways to open --- */
+
+static void on_chosen(GuiWindow *self, int response)
+{
+    g_autoptr(GtkFileChooserNative) chooser = g_steal_pointer(&self->chooser);
+    g_autoptr(GFile) file = response == GTK_RESPONSE_ACCEPT
+                                ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser))
+                                : NULL;
+    if (file)
+        gui_window_open(self, file);
+}
+
+static void choose_file(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    GuiWindow *self = GUI_WINDOW(widget);
+    if (self->chooser)
+        return;
+    self->chooser = gtk_file_chooser_native_new(_("Open Trace"), GTK_WINDOW(self),
+                                                GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);
+    /* Content decides the format, and traces have all sorts of names, so all files come first. */
+    g_autoptr(GtkFileFilter) all = g_object_new(GTK_TYPE_FILE_FILTER, "name", _("All Files"), NULL);
+    gtk_file_filter_add_pattern(all, "*");
+    gtk_file_chooser_add_filter(GTK_FILE_CHOOSER(self->chooser), all);
+    const GPtrArray *parts = hl_registry_get_parts(gui_get_registry(), HL_PART_IMPORTER);
+    for (guint i = 0; i < parts->len; i++) {
+        const HlPart *part = parts->pdata[i];
+        g_autoptr(GtkFileFilter) filter =
+            g_object_new(GTK_TYPE_FILE_FILTER, "name",
+                         hl_plugin_translate(part->plugin, part->importer->name), NULL);
+        for (const char *const *pattern = part->importer->patterns; pattern && *pattern; pattern++)
+            gtk_file_filter_add_pattern(filter, *pattern);
+        gtk_file_chooser_add_filter(GTK_FILE_CHOOSER(self->chooser), filter);
+    }
+    g_signal_connect_swapped(self->chooser, "response", G_CALLBACK(on_chosen), self);
+    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(self->chooser), TRUE);
+    gtk_native_dialog_show(GTK_NATIVE_DIALOG(self->chooser));
+}
+
+static void open_path(GtkWidget *widget, const char *action, GVariant *path)
+{
+    g_autoptr(GFile) file = g_file_new_for_path(g_variant_get_bytestring(path));
+    gui_window_open(GUI_WINDOW(widget), file);
+}
+
+static void open_sample(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    g_autofree char *folder = hl_install_dup_folder(HL_FOLDER_DATA);
+    g_autoptr(GFile) file = g_file_new_build_filename(folder, "sample", "sample.txt.gz", NULL);
+    gui_window_open(GUI_WINDOW(widget), file);
+}
+
+static void close_trace(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    GuiWindow *self = GUI_WINDOW(widget);
+    if (gtk_stack_get_visible_child(self->pages) == self->start_page)
+        gtk_window_close(GTK_WINDOW(self));
+    else
+        show_start_page(self);
+}
+
+static gboolean on_drop(GuiWindow *self, const GValue *value)
+{
+    for (const GSList *file = g_value_get_boxed(value); file; file = file->next)
+        gui_window_open(self, file->data);
+    return TRUE;
+}
+
+static void show_recent(GuiWindow *self)
+{
+    g_autoptr(GMenuModel) menu = gui_recent_menu_new();
+    adw_split_button_set_menu_model(self->open_button, menu);
+    adw_clamp_set_child(self->recent, gui_recent_list_new());
+}
+
+/* --- Life --- */
+
+static gboolean gui_window_close_request(GtkWindow *window)
+{
+    int width = 0;
+    int height = 0;
+    gtk_window_get_default_size(window, &width, &height);
+    g_settings_set(gui_get_settings(), "window-size", "(ii)", width, height);
+    g_settings_set_boolean(gui_get_settings(), "window-maximized", gtk_window_is_maximized(window));
+    return GTK_WINDOW_CLASS(gui_window_parent_class)->close_request(window);
+}
+
+static void gui_window_dispose(GObject *object)
+{
+    GuiWindow *self = GUI_WINDOW(object);
+    stop_loading(self);
+    g_clear_object(&self->chooser);
+    G_OBJECT_CLASS(gui_window_parent_class)->dispose(object);
+}
+
+static void gui_window_class_init(GuiWindowClass *class)
+{
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    G_OBJECT_CLASS(class)->dispose = gui_window_dispose;
+    GTK_WINDOW_CLASS(class)->close_request = gui_window_close_request;
+    gtk_widget_class_install_action(widget_class, "win.open", NULL, choose_file);
+    gtk_widget_class_install_action(widget_class, "win.open-path", "ay", open_path);
+    gtk_widget_class_install_action(widget_class, "win.open-sample", NULL, open_sample);
+    gtk_widget_class_install_action(widget_class, "win.close-trace", NULL, close_trace);
+    gtk_widget_class_install_action(widget_class, "win.cancel", NULL, close_trace);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "win.cancel", NULL);
+
+    gtk_widget_class_set_template_from_resource(widget_class, "/org/hotloupe/Hotloupe/window.ui");
+#define BIND(child) gtk_widget_class_bind_template_child(widget_class, GuiWindow, child)
+    BIND(header);
+    BIND(title);
+    BIND(open_button);
+    BIND(tools);
+    BIND(toasts);
+    BIND(pages);
+    BIND(start_page);
+    BIND(start_button);
+    BIND(recent);
+    BIND(loading_page);
+    BIND(progress);
+    BIND(cancel_button);
+    BIND(error_page);
+    BIND(retry_button);
+    BIND(trace_page);
+}
+
+static void gui_window_init(GuiWindow *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+    GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
+    g_signal_connect_swapped(target, "drop", G_CALLBACK(on_drop), self);
+    gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(target));
+
+    GSettings *settings = gui_get_settings();
+    int width = 0;
+    int height = 0;
+    g_settings_get(settings, "window-size", "(ii)", &width, &height);
+    g_object_set(self, "default-width", MAX(width, 0), "default-height", MAX(height, 0),
+                 "maximized", g_settings_get_boolean(settings, "window-maximized"), NULL);
+    g_signal_connect_object(settings, "changed::recent-files", G_CALLBACK(show_recent), self,
+                            G_CONNECT_SWAPPED);
+    show_recent(self);
+    show_start_page(self);
+}
+
+GuiWindow *gui_window_new(GtkApplication *application)
+{
+    return g_object_new(GUI_TYPE_WINDOW, "application", application, NULL);
+}

@@ -1,0 +1,27 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<schemalist gettext-domain="hotloupe">
+  <schema id="org.hotloupe.Hotloupe" path="/org/hotloupe/Hotloupe/">
+    <key name="color-scheme" type="s">
+      <choices>
+        <choice value="system"/>
+        <choice value="light"/>
+        <choice value="dark"/>
+      </choices>
+      <default>'system'</default>
+      <summary>Light or dark style</summary>
+    </key>
+    <key name="window-size" type="(ii)">
+      <default>(1400, 900)</default>
+      <summary>Size of a new window</summary>
+    </key>
+    <key name="window-maximized" type="b">
+      <default>false</default>
+      <summary>Whether a new window is maximized</summary>
+    </key>
+    <key name="recent-files" type="aa{sv}">
+      <default>[]</default>
+      <summary>Traces opened lately, newest first</summary>
+      <description>Each has “path” (ay), “summary” (s) and “opened” (x, Unix seconds).</description>
+    </key>
+  </schema>
+</schemalist>
