@@ -49,6 +49,7 @@ core_sources = files(
 
 core_include = include_directories('include')
 public_deps = [dependency('gio-2.0', version: '>= 2.74'), dependency('pangocairo'), libm]
+msys2_libiberty_dirs = is_windows ? [public_deps[0].get_variable('libdir') / 'binutils'] : []
 
 libhotloupe = shared_library(
   'hotloupe-1',
@@ -67,7 +68,7 @@ libhotloupe = shared_library(
     dependency(is_windows ? 'gio-windows-2.0' : 'gio-unix-2.0'),
     dependency('libarchive'),
     is_windows ? [] : dependency('dl'),
-    cc.find_library('iberty', has_headers: 'libiberty/demangle.h'),
+    cc.find_library('iberty', dirs: msys2_libiberty_dirs),
   ],
   include_directories: core_include,
   gnu_symbol_visibility: 'hidden',

@@ -7,7 +7,11 @@
 #include <string.h>
 
 #define HAVE_DECL_BASENAME 1 /* or libiberty declares its own */
+#if __has_include(<libiberty/demangle.h>)
 #include <libiberty/demangle.h>
+#else
+#include <demangle.h> /* where Fedora has it */
+#endif
 
 /* Back-references let a short name expand exponentially. Past this length it stays mangled. */
 enum {
