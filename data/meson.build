@@ -11,3 +11,5 @@ compiled_schema = custom_target(
   install: true,
   install_dir: data_dir,
 )
+
+subdir('sample')

@@ -17,7 +17,15 @@ support_dep = declare_dependency(
 # For test(NAME, PROGRAM, kwargs: c_test_options), where PROGRAM uses GLib's test framework.
 c_test_options = {'env': test_env, 'depends': plugins, 'protocol': 'tap', 'timeout': 120}
 
+subdir('benchmarks')
 subdir('core')
 subdir('importers')
+subdir('install')
+subdir('scripts')
 subdir('symbols')
 subdir('views')
+if adwaita.found() and not is_windows
+  subdir('gui')
+endif
+
+test('translatable', find_program('check-translatable.py'))

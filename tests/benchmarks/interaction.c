@@ -1,0 +1,212 @@
+/* Times what a user waits for once a trace is open, with the views driven as the window drives them
+ * and drawn into an image surface. A target is held against the median: the worst case is shown
+ * too, but on a shared machine it measures the neighbours.
+ *
+ * Usage: interaction RECORDING */
+#include <hotloupe-host/load.h>
+#include <hotloupe-host/view.h>
+
+enum {
+    WIDTH = 1600,
+    HEIGHT = 900,
+    SEED = 1,
+    RANGES = 30,
+    DRAWS = 60,
+    ZOOM_SWEEPS = 5,
+    ZOOM_STEPS = 20, /* of the wheel, in and then out again */
+    RANGE_TARGET_MS = 100,
+    DRAW_TARGET_MS = 8,
+};
+
+typedef struct {
+    HlAnalysis *analysis;
+    HlView *flame_graph;
+    HlView *functions;
+    cairo_t *cr;
+    GRand *random;
+} Bench;
+
+static double now_ms(void)
+{
+    return (double)g_get_monotonic_time() / 1000;
+}
+
+static void add_time_since(GArray *times, double started_ms)
+{
+    double elapsed_ms = now_ms() - started_ms;
+    g_array_append_val(times, elapsed_ms);
+}
+
+static int compare_times(const void *left, const void *right)
+{
+    double a = *(const double *)left;
+    double b = *(const double *)right;
+    return (a > b) - (a < b);
+}
+
+static bool judge(const char *name, GArray *times, int target_ms)
+{
+    g_array_sort(times, compare_times);
+    double median = g_array_index(times, double, times->len / 2);
+    double worst = g_array_index(times, double, times->len - 1);
+    bool met = median <= target_ms;
+    g_print("%-36s median %6.1f ms, worst %6.1f ms of %3u; target %3d ms: %s\n", name, median,
+            worst, times->len, target_ms, met ? "met" : "MISSED");
+    return met;
+}
+
+/* Either view's job can end while the other is waited for, but neither starts one for the other. */
+static void settle(const Bench *bench)
+{
+    hl_view_settle(bench->flame_graph);
+    hl_view_settle(bench->functions);
+}
+
+static void draw(const Bench *bench, HlView *view)
+{
+    hl_view_draw(view, bench->cr);
+    cairo_surface_flush(cairo_get_target(bench->cr));
+    g_assert_cmpint(cairo_status(bench->cr), ==, CAIRO_STATUS_SUCCESS);
+}
+
+/* An empty picture would be quick to draw. */
+static void assert_shows(HlView *view, HlSubjectKind kind)
+{
+    const double y_in_first_rows = 60;
+    g_assert_cmpint(hl_view_hit_test(view, WIDTH / 10.0, y_in_first_rows).subject.kind, ==, kind);
+}
+
+static bool time_ranges(const Bench *bench)
+{
+    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
+    const HlSnapshot *whole = hl_analysis_get_snapshot(bench->analysis);
+    double duration_ns = (double)hl_profile_get_duration(hl_snapshot_get_profile(whole));
+    int64_t whole_total = hl_snapshot_get_total(whole);
+    for (int i = 0; i < RANGES; i++) {
+        double share = g_rand_double_range(bench->random, 0.01, 0.99);
+        double start = g_rand_double_range(bench->random, 0, 1 - share);
+        HlStep step = {
+            .size = sizeof step,
+            .kind = HL_STEP_TIME,
+            .range = {(int64_t)(start * duration_ns), (int64_t)((start + share) * duration_ns)},
+        };
+
+        double started_ms = now_ms();
+        hl_analysis_add_step(bench->analysis, &step);
+        settle(bench);
+        draw(bench, bench->flame_graph);
+        draw(bench, bench->functions);
+        add_time_since(times, started_ms);
+
+        int64_t total = hl_snapshot_get_total(hl_analysis_get_snapshot(bench->analysis));
+        g_assert_true(total > 0 && total < whole_total);
+        assert_shows(bench->flame_graph, HL_SUBJECT_NODE);
+        assert_shows(bench->functions, HL_SUBJECT_FUNCTION);
+        hl_analysis_travel(bench->analysis, HL_HISTORY_FILTER, -1);
+        settle(bench);
+    }
+    return judge("New time range, to both views drawn", times, RANGE_TARGET_MS);
+}
+
+static void time_one_draw(const Bench *bench, GArray *times)
+{
+    double started_ms = now_ms();
+    draw(bench, bench->flame_graph);
+    add_time_since(times, started_ms);
+    assert_shows(bench->flame_graph, HL_SUBJECT_NODE);
+}
+
+static bool time_still_draws(const Bench *bench)
+{
+    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
+    for (int i = 0; i < DRAWS; i++)
+        time_one_draw(bench, times);
+    return judge("Flame graph draw", times, DRAW_TARGET_MS);
+}
+
+/* Each step of the wheel is drawn twice: at once from the old layout, and then from its own. */
+static bool time_zooming_draws(const Bench *bench)
+{
+    g_autoptr(GArray) at_once = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(GArray) laid_out = g_array_new(FALSE, FALSE, sizeof(double));
+    for (int sweep = 0; sweep < ZOOM_SWEEPS; sweep++) {
+        HlEvent wheel = {
+            .size = sizeof wheel,
+            .type = HL_EVENT_SCROLL,
+            .modifiers = HL_MODIFIER_CONTROL,
+            .x = g_rand_double_range(bench->random, 0, WIDTH),
+        };
+        for (int step = 0; step < 2 * ZOOM_STEPS; step++) {
+            wheel.dy = step < ZOOM_STEPS ? -1 : 1;
+            hl_view_send(bench->flame_graph, &wheel);
+            g_assert_true(step > 0 || hl_view_is_busy(bench->flame_graph));
+            time_one_draw(bench, at_once);
+            settle(bench);
+            time_one_draw(bench, laid_out);
+        }
+    }
+    bool met = judge("  zooming, before the new layout", at_once, DRAW_TARGET_MS);
+    return judge("  zooming, with the new layout", laid_out, DRAW_TARGET_MS) && met;
+}
+
+static HlAnalysis *open_trace(const HlRegistry *registry, const char *path, GError **error)
+{
+    HlProgress progress = {0};
+    g_autoptr(HlProfile) profile = hl_load_profile(registry, path, &progress, NULL, error);
+    if (!profile)
+        return NULL;
+    g_autoptr(HlSymbolizer) symbolizer = hl_symbolizer_new(profile, registry, NULL, true);
+    hl_symbolizer_run(symbolizer, NULL);
+    g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(symbolizer);
+    HlQuery query = {.symbols = symbols, .metric = hl_profile_get_default_metric(profile)};
+    g_autoptr(HlSnapshot) snapshot = hl_snapshot_new(&query, NULL, NULL, error);
+    if (!snapshot)
+        return NULL;
+    g_print("%u samples, %u call paths, views of %dx%d\n", hl_snapshot_get_samples(snapshot)->count,
+            hl_snapshot_get_tree(snapshot)->count, WIDTH, HEIGHT);
+    return hl_analysis_new(snapshot);
+}
+
+static HlView *open_view(const HlRegistry *registry, HlAnalysis *analysis, const char *id)
+{
+    const HlPart *part = hl_registry_find(registry, HL_PART_VIEW, id);
+    g_assert_nonnull(part);
+    HlView *view = hl_view_new(part, analysis, NULL, NULL);
+    hl_view_set_theme(view, &(HlTheme){.font_family = "Cantarell", .font_scale = 1});
+    hl_view_set_size(view, WIDTH, HEIGHT, 1);
+    return view;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc != 2) {
+        g_printerr("Usage: %s RECORDING\n", argv[0]);
+        return 2;
+    }
+    g_autoptr(HlRegistry) registry = hl_registry_new();
+    hl_registry_load_all(registry);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(HlAnalysis) analysis = open_trace(registry, argv[1], &error);
+    if (!analysis) {
+        g_printerr("%s\n", error->message);
+        return 1;
+    }
+
+    g_autoptr(HlView) flame_graph = open_view(registry, analysis, "flame-graph");
+    g_autoptr(HlView) functions = open_view(registry, analysis, "functions");
+    g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, WIDTH, HEIGHT);
+    Bench bench = {analysis, flame_graph, functions, cairo_create(surface), random};
+
+    /* The first picture loads the fonts, and is part of opening the trace. */
+    settle(&bench);
+    draw(&bench, flame_graph);
+    draw(&bench, functions);
+
+    bool met = time_ranges(&bench);
+    met &= time_still_draws(&bench);
+    met &= time_zooming_draws(&bench);
+    cairo_destroy(bench.cr);
+    cairo_surface_destroy(surface);
+    return met ? 0 : 1;
+}

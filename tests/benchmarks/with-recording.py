@@ -1,0 +1,62 @@
+#!/usr/bin/env python3
+"""Runs a benchmark with the path of frames-1m.data as its last argument.
+
+Usage: with-recording.py CACHE_FOLDER COMMAND...
+
+That is a million samples of workload.py's program, with stacks from frame pointers: about 350 MB.
+It is recorded at first use and kept in CACHE_FOLDER; delete that to record again.
+HOTLOUPE_BENCHMARK_RECORDING gives the absolute path of a recording to use instead.
+"""
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+from typing import NoReturn
+
+import workload
+
+RECORD = ["perf", "record", "--quiet", "--no-buildid-cache", "--no-bpf-event",
+          "-F", "25000", "-e", "cpu-clock", "-g", "-m", "16M"]
+THREADS = 4
+SECONDS_PER_THREAD = 10
+SKIPPED = 77
+
+
+def skip(reason: str) -> NoReturn:
+    print("Skipped:", reason)
+    sys.exit(SKIPPED)
+
+
+def record(recording: Path) -> None:
+    if not shutil.which("perf") or not shutil.which("gcc"):
+        skip("perf or gcc is not installed")
+    recording.parent.mkdir(parents=True, exist_ok=True)
+    partial = recording.with_suffix(".partial")
+    command = [*RECORD, "-o", str(partial)]
+
+    # With --strict-freq, since perf would otherwise take fewer samples where the rate is limited.
+    trial = subprocess.run([*command, "--strict-freq", "true"], check=False)
+    partial.unlink(missing_ok=True)
+    if trial.returncode != 0:
+        skip(f"this is not allowed here: {' '.join(RECORD)}")
+
+    print(f"Recording {recording}, which takes about a minute.", flush=True)
+    program = workload.build(recording.parent)
+    subprocess.run([*command, str(program), str(THREADS), str(SECONDS_PER_THREAD)], check=True)
+    partial.replace(recording)
+
+
+def main() -> None:
+    cache, *command = sys.argv[1:]
+    given = os.environ.get("HOTLOUPE_BENCHMARK_RECORDING")
+    recording = Path(given or Path(cache, "frames-1m.data")).resolve()
+    if not recording.is_file():
+        if given:
+            sys.exit(f"HOTLOUPE_BENCHMARK_RECORDING names {recording}, which is not a file.")
+        record(recording)
+    os.execvp(command[0], [*command, str(recording)])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,102 @@
+"""An X server of its own, and a user at it: keys, the pointer, the clipboard and the screen."""
+import os
+import pathlib
+import subprocess
+import time
+
+TOOLS = ["Xvfb", "xdotool", "xclip", "import", "convert"]
+PATIENCE_S = 40
+
+
+def wait_for(what, probe):
+    """Polls until `probe` gives something true, and returns that."""
+    deadline = time.monotonic() + PATIENCE_S
+    while not (result := probe()):
+        assert time.monotonic() < deadline, f"gave up waiting for {what}"
+        time.sleep(0.1)
+    return result
+
+
+class Desktop:
+    def __init__(self, home):
+        self.home = pathlib.Path(home)
+        self.children = []
+        reader, writer = os.pipe()
+        self.server = subprocess.Popen(
+            ["Xvfb", "-displayfd", str(writer), "-screen", "0", "1420x920x24", "-nolisten", "tcp",
+             "-noreset"], pass_fds=[writer], stderr=subprocess.DEVNULL)
+        os.close(writer)
+        with os.fdopen(reader) as pipe:
+            display = pipe.readline().strip()
+        self.env = dict(
+            os.environ, DISPLAY=":" + display, HOME=str(home), GDK_BACKEND="x11", GTK_A11Y="none",
+            GSK_RENDERER="cairo", GDK_DEBUG="gl-disable", GSETTINGS_BACKEND="keyfile",
+            XDG_CONFIG_HOME=str(self.home / "config"), XDG_DATA_HOME=str(self.home / "data"),
+            DBUS_SESSION_BUS_ADDRESS="disabled:", G_DEBUG="fatal-criticals",
+            # GTK frees little at exit. The other sanitizer checks stay on.
+            ASAN_OPTIONS=os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0")
+        settings = self.home / "config/gtk-4.0/settings.ini"
+        settings.parent.mkdir(parents=True)
+        settings.write_text("[Settings]\ngtk-font-name=Sans 11\ngtk-enable-animations=false\n")
+
+    def close(self):
+        for process in [*self.children, self.server]:
+            process.terminate()
+            process.wait()
+
+    def start(self, *command):
+        self.children.append(subprocess.Popen(list(map(str, command)), env=self.env, cwd=self.home))
+        return self.children[-1]
+
+    def run(self, *command):
+        return subprocess.run(list(map(str, command)), env=self.env, cwd=self.home, text=True,
+                              capture_output=True, timeout=PATIENCE_S).stdout
+
+    def do(self, *words):
+        return self.run("xdotool", *words)
+
+    def find_window(self, title):
+        return self.do("search", "--onlyvisible", "--name", f"^{title}$").split()[:1]
+
+    def focus(self, title):
+        """Waits for the window with this title, a regular expression, and gives it the keys."""
+        window, = wait_for(f"the window “{title}”", lambda: self.find_window(title))
+        self.do("windowfocus", "--sync", window)
+        self.settle()
+        return window
+
+    def settle(self):
+        """Waits until the screen has stopped changing."""
+        def is_still():
+            before = self.run("import", "-window", "root", "-format", "%#", "info:")
+            time.sleep(0.15)
+            return before == self.run("import", "-window", "root", "-format", "%#", "info:")
+        wait_for("a still screen", is_still)
+
+    def press(self, *keys):
+        self.do("key", "--delay", 40, *keys)
+
+    def type(self, text):
+        self.do("type", "--delay", 8, text)
+
+    def drag(self, *points):
+        self.do("mousemove", *points[0], "sleep", 0.1, "mousedown", 1)
+        for point in points[1:]:
+            self.do("mousemove", *point, "sleep", 0.25)
+        self.do("mouseup", 1)
+
+    def copy(self, keys, fits):
+        """Copies with `keys` until the clipboard's text is one that `fits`."""
+        def attempt():
+            self.press(keys)
+            time.sleep(0.1)
+            text = self.run("xclip", "-selection", "clipboard", "-o")
+            return text and fits(text) and text
+        return wait_for(f"the right text after {keys}", attempt)
+
+    def count_pixels(self, color):
+        """How many pixels of the screen are exactly this "#rrggbb"."""
+        self.run("import", "-window", "root", "screen.ppm")
+        return int(self.run("convert", "screen.ppm", "-fill", "black", "+opaque", color, "-fill",
+                            "white", "-opaque", color, "-precision", 9, "-format",
+                            "%[fx:round(mean*w*h)]", "info:"))

@@ -1,0 +1,26 @@
+# Tests of the real window, each on an Xvfb of its own. A failure leaves a screenshot in the build
+# folder.
+phases = executable(
+  'phases',
+  'phases.c',
+  c_args: '-fno-omit-frame-pointer',
+  override_options: ['b_sanitize=none', 'optimization=0'],
+)
+drag_source = executable(
+  'drag-source',
+  'drag-source.c',
+  dependencies: adwaita,
+  override_options: ['b_sanitize=none'],
+)
+foreach name : ['filters', 'opening', 'recording']
+  test(
+    'window-' + name,
+    find_program('test-window.py'),
+    args: [hotloupe_gui, hotloupe_cli, phases, drag_source, name],
+    suite: 'gui',
+    env: test_env,
+    depends: [plugins, compiled_schema],
+    timeout: 240,
+    priority: 1,
+  )
+endforeach

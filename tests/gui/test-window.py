@@ -1,0 +1,174 @@
+#!/usr/bin/env python3
+"""Uses the real window as a person would, and reads its answers from the clipboard and the screen.
+
+Usage: test-window.py HOTLOUPE HOTLOUPE_CLI PHASES DRAG_SOURCE CASE
+"""
+import os
+import shutil
+import sys
+import tempfile
+
+from desktop import TOOLS, Desktop, wait_for
+
+HOTLOUPE, CLI, PHASES, DRAG_SOURCE = map(os.path.abspath, sys.argv[1:5])
+SELECTED_ROW = "#e1edfb"
+MATCH = "#ffe45c"
+DARK_VIEW = "#1e1e1e"
+TIMELINE_Y = 170  # in the chart of all threads
+
+
+def skip(reason):
+    print("Skipped:", reason)
+    sys.exit(77)
+
+
+def write_script(desktop, name="threads.txt"):
+    """Thread `left` runs parse() for 30 samples, then thread `right` runs draw() for 20."""
+    path = desktop.home / name
+    path.write_text("".join(
+        f"{thread} 7/{tid} {1 + i / 1000:.6f}: 1000000 cpu-clock:\n"
+        f"\t10 {leaf} (/bin/app)\n\t20 main (/bin/app)\n\n"
+        for i, (thread, tid, leaf) in enumerate([("left", 8, "parse")] * 30
+                                                + [("right", 9, "draw")] * 20)))
+    return path
+
+
+def expect_functions(desktop, trace, *options):
+    """The focused function list must be what the command line prints."""
+    expected = desktop.run(CLI, "functions", trace, "--limit", 0, *options)
+    desktop.copy("ctrl+c", lambda text: text == expected)
+    return expected
+
+
+def quit_cleanly(desktop, window):
+    desktop.press("ctrl+q")
+    assert window.wait(40) == 0
+
+
+def test_recording(desktop):
+    """A fresh recording, through the file dialog, to a selected function and a time range."""
+    trace = desktop.home / "fresh perf.data"
+    if shutil.which("perf"):
+        desktop.run("perf", "record", "-g", "-e", "cpu-clock", "-F", 999, "--no-bpf-event", "-o",
+                    trace, PHASES)
+    if not trace.exists() or not trace.stat().st_size:
+        skip("perf cannot record here")
+    window = desktop.start(HOTLOUPE)
+    desktop.focus("Hotloupe")
+    desktop.press("ctrl+o")
+    desktop.focus("Open Trace")
+    desktop.press("ctrl+l")
+    desktop.type(str(trace))
+    desktop.settle()
+    desktop.press("Return")
+    desktop.focus("fresh perf.data – Hotloupe")
+    assert expect_functions(desktop, trace).splitlines()[1].startswith("first_phase ")
+
+    assert desktop.count_pixels(SELECTED_ROW) < 1000
+    desktop.press("Down")
+    desktop.copy("ctrl+shift+c", lambda name: name == "first_phase")
+    wait_for("a selected row", lambda: desktop.count_pixels(SELECTED_ROW) > 15000)
+
+    # The last twentieth of the timeline is the second phase alone.
+    desktop.drag((1330, TIMELINE_Y), (1360, TIMELINE_Y), (1410, TIMELINE_Y))
+    desktop.press("Return", "shift+F6")
+    desktop.copy("ctrl+c", lambda text: "second_phase" in text and "first_phase" not in text)
+    desktop.copy("ctrl+shift+c", lambda name: name == "first_phase")
+
+    desktop.press("ctrl+z")
+    expect_functions(desktop, trace)
+    quit_cleanly(desktop, window)
+
+
+def test_filters(desktop):
+    """The thread picker, a typed time range, Undo and Redo, and the search, by keyboard alone."""
+    trace = write_script(desktop)
+    window = desktop.start(HOTLOUPE, trace)
+    desktop.focus("threads.txt – Hotloupe")
+    desktop.press("ctrl+l")
+    desktop.settle()
+    desktop.type("right\n")
+    desktop.settle()
+    desktop.press("shift+F6")
+    assert "parse" not in expect_functions(desktop, trace, "--thread", "right")
+
+    desktop.press("ctrl+l")
+    desktop.settle()
+    desktop.press("alt+r")
+    desktop.settle()
+    desktop.press("alt+f", "ctrl+a")
+    desktop.type("25ms\t37ms\n")
+    desktop.settle()
+    desktop.press("shift+F6")
+    narrowed = ("--thread", "right", "--from", "25ms", "--to", "37ms")
+    expect_functions(desktop, trace, *narrowed)
+    desktop.press("ctrl+z", "ctrl+z")
+    expect_functions(desktop, trace)
+    desktop.press("ctrl+shift+z")
+    expect_functions(desktop, trace, "--thread", "right")
+
+    assert desktop.count_pixels(MATCH) == 0
+    desktop.press("ctrl+f")
+    desktop.type("DRA")
+    wait_for("a yellow box", lambda: desktop.count_pixels(MATCH) > 5000)
+    desktop.press("Return", "shift+F6")
+    desktop.copy("ctrl+shift+c", lambda name: name == "draw")
+    quit_cleanly(desktop, window)
+
+
+def test_opening(desktop):
+    """A drop, the recent files, the dark style, the sample, Cancel, and a file of another kind."""
+    trace = write_script(desktop, "<b>dropped & co.txt")
+    window = desktop.start(HOTLOUPE)
+    desktop.focus("Hotloupe")
+    files = desktop.start(DRAG_SOURCE, trace)
+    desktop.focus("Files")
+    desktop.drag((40, 40), (60, 60), (300, 300), (400, 400), (410, 410))
+    desktop.focus("<b>dropped & co.txt – Hotloupe")
+    files.terminate()
+    quit_cleanly(desktop, window)
+
+    with open(desktop.home / "config/glib-2.0/settings/keyfile", "a") as settings:
+        settings.write("color-scheme='dark'\n")
+    window = desktop.start(HOTLOUPE)
+    desktop.focus("Hotloupe")
+    desktop.press("Tab", "Tab", "Tab", "Return")  # past Open Sample and Clear
+    desktop.focus("<b>dropped & co.txt – Hotloupe")
+    wait_for("dark views", lambda: desktop.count_pixels(DARK_VIEW) > 500000)
+    desktop.press("ctrl+w")
+    desktop.focus("Hotloupe")
+    desktop.press("Tab", "Return")
+    desktop.focus("sample.txt.gz – Hotloupe")
+    quit_cleanly(desktop, window)
+
+    os.mkfifo(desktop.home / "endless")
+    window = desktop.start(HOTLOUPE, "endless")
+    with open(desktop.home / "endless", "w"):
+        desktop.focus("endless – Hotloupe")
+        desktop.press("Escape")
+        desktop.focus("Hotloupe")
+    quit_cleanly(desktop, window)
+
+    (desktop.home / "letter").write_text("Dear reader,\n")
+    window = desktop.start(HOTLOUPE, "letter")
+    desktop.focus("Hotloupe")
+    desktop.press("Return")  # Open Another Trace
+    desktop.focus("Open Trace")
+    assert window.poll() is None
+
+
+def main():
+    if missing := [tool for tool in TOOLS if not shutil.which(tool)]:
+        skip(f"{', '.join(missing)} is not installed")
+    with tempfile.TemporaryDirectory() as home:
+        desktop = Desktop(home)
+        try:
+            globals()["test_" + sys.argv[5]](desktop)
+        except Exception:
+            desktop.run("import", "-window", "root", os.path.abspath(f"failed-{sys.argv[5]}.png"))
+            raise
+        finally:
+            desktop.close()
+
+
+main()

@@ -1,0 +1,8 @@
+test(
+  'install',
+  find_program('test-install.py'),
+  args: [meson.project_build_root(), hotloupe_cli],
+  env: test_env,
+  depends: plugins,
+  timeout: 120,
+)

@@ -1,0 +1,3 @@
+if not is_windows
+  test('scripts', find_program('test-scripts.py'), env: test_env, timeout: 120)
+endif
