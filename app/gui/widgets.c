@@ -82,8 +82,20 @@ GtkWidget *gui_add_paragraph(GtkWidget *box, const char *text, const char *class
     return label;
 }
 
+/* A popover is its button's child, and would inherit the tooltip. */
+static gboolean hide_tooltip_when_open(GtkMenuButton *button, int x, int y, gboolean by_keyboard,
+                                       GtkTooltip *tooltip)
+{
+    GtkPopover *popover = gtk_menu_button_get_popover(button);
+    if (popover && gtk_widget_get_visible(GTK_WIDGET(popover)))
+        g_signal_stop_emission_by_name(button, "query-tooltip");
+    return FALSE;
+}
+
 void gui_name_control(GtkWidget *widget, const char *name)
 {
+    if (GTK_IS_MENU_BUTTON(widget))
+        g_signal_connect(widget, "query-tooltip", G_CALLBACK(hide_tooltip_when_open), NULL);
     gtk_widget_set_tooltip_text(widget, name);
     gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
 }

@@ -167,7 +167,7 @@ static void show_trace(GuiWindow *self, const Load *load)
 
     int height = gtk_widget_get_height(GTK_WIDGET(self));
     if (height == 0)
-        gtk_window_get_default_size(GTK_WINDOW(self), NULL, &height);
+        g_object_get(self, "default-height", &height, NULL);
     GtkWidget *workspace = gui_workspace_new(analysis, load->symbolizer, height - HEADER_HEIGHT);
     gtk_widget_insert_action_group(GTK_WIDGET(self), "trace", gui_workspace_get_actions(workspace));
     adw_bin_set_child(self->tools, gui_workspace_get_tools(workspace));

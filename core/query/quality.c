@@ -99,11 +99,22 @@ static char *explain_search(const HlSymbols *symbols, HlModuleId module)
     return g_strdup_printf(_("%s was not found, nor a copy of it."), row->path);
 }
 
+static const char *suggest_remedy(const HlModule *module)
+{
+    /* The kernel and the vdso have no file whose age could show that it is the recorded one. */
+    if (module->path[0] == '[' && !module->build_id && module->address_kind != HL_ADDRESS_NONE &&
+        module->kind != HL_MODULE_JIT)
+        return _("Record with build ids: to a file that is written to its end, or with perf’s "
+                 "--buildid-mmap.");
+    return _("Put the recorded binary or its debug file beside the trace, or record again.");
+}
+
 static void note_module(Survey *survey, const Unnamed *unnamed, HlSymbolState state)
 {
     const HlSymbols *symbols = survey->snapshot->query.symbols;
-    const char *name =
-        hl_profile_get_module(hl_symbols_get_profile(symbols), unnamed->module)->name;
+    const HlModule *module =
+        hl_profile_get_module(hl_symbols_get_profile(symbols), unnamed->module);
+    const char *name = module->name;
     double share = get_share(survey, unnamed->self);
     if (state == HL_SYMBOLS_LOADED) {
         g_autofree char *title = g_strdup_printf(_("Few symbols for %s"), name);
@@ -117,7 +128,7 @@ static void note_module(Survey *survey, const Unnamed *unnamed, HlSymbolState st
         differs ? _("%s is not the build that was recorded") : _("No symbols for %s"), name);
     g_autofree char *cause = explain_search(symbols, unnamed->module);
     add_note(survey, differs ? "mismatched-symbols" : "missing-symbols", share, title, cause,
-             _("Put the recorded binary or its debug file beside the trace, or record again."));
+             suggest_remedy(module));
 }
 
 static int compare_unnamed(const void *a, const void *b, void *unused)
@@ -169,7 +180,7 @@ static void note_samples(Survey *survey, int64_t unmapped)
                  _("These stacks lost their outermost callers, whose totals are too low. They hang "
                    "under “[cut stack]”."),
                  _("Record with a higher limit on the depth of stacks."));
-    if (survey->no_stack > 0)
+    if (survey->no_stack > 0 && !find_note(survey, "no-stacks"))
         add_note(survey, "no-stacks", get_share(survey, survey->no_stack),
                  _("Samples without a stack"), _("They count in the total, under “[no stack]”."),
                  _("Record with stacks."));

@@ -1,6 +1,7 @@
 """An X server of its own, and a user at it: keys, the pointer, the clipboard and the screen."""
 import os
 import pathlib
+import signal
 import subprocess
 import time
 
@@ -56,13 +57,15 @@ class Desktop:
         return self.run("xdotool", *words)
 
     def find_window(self, title):
+        assert self.children[-1].poll() in (None, -signal.SIGTERM), "the program has ended"
         return self.do("search", "--onlyvisible", "--name", f"^{title}$").split()[:1]
 
-    def focus(self, title):
+    def focus(self, title, is_moving=False):
         """Waits for the window with this title, a regular expression, and gives it the keys."""
         window, = wait_for(f"the window “{title}”", lambda: self.find_window(title))
         self.do("windowfocus", "--sync", window)
-        self.settle()
+        if not is_moving:
+            self.settle()
         return window
 
     def settle(self):

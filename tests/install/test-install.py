@@ -84,7 +84,7 @@ class MovedTree(unittest.TestCase):
 
     def test_the_sample_names_no_folder_of_whoever_recorded_it(self):
         text = gzip.decompress(self.sample.read_bytes()).decode()
-        paths = set(re.findall(r"/[^\s)]*", text))
+        paths = set(re.findall(r"(?<!\d)/[^\s)]*", text))
         self.assertEqual({path for path in paths if not path.startswith(("/usr/lib", "/lib"))},
                          {"/opt/demo/raytracer"})
 

@@ -2,6 +2,7 @@
 #include "notes.h"
 
 #include <glib/gi18n-lib.h>
+#include <hotloupe/format.h>
 
 static void add_note(HlBuilder *builder, const char *kind, double share, const char *title,
                      const char *cause, const char *remedy)
@@ -13,6 +14,11 @@ static void add_note(HlBuilder *builder, const char *kind, double share, const c
 static gulong for_plural(double count)
 {
     return count < G_MAXUINT32 ? (gulong)count : G_MAXUINT32;
+}
+
+static HlLabel spell(double count)
+{
+    return hl_format_count((int64_t)MIN(count, 1e18));
 }
 
 static void explain_end(const PerfRecording *recording, const PerfSurvey *survey,
@@ -44,10 +50,10 @@ static void explain_end(const PerfRecording *recording, const PerfSurvey *survey
         double count = (double)survey->n_unreadable;
         g_autofree char *cause = g_strdup_printf(
             g_dngettext(GETTEXT_PACKAGE,
-                        "%.0f record does not fit the events that the file lists, and is left out.",
-                        "%.0f records do not fit the events that the file lists, and are left out.",
+                        "%s record does not fit the events that the file lists, and is left out.",
+                        "%s records do not fit the events that the file lists, and are left out.",
                         for_plural(count)),
-            count);
+            spell(count).text);
         add_note(builder, "damaged", count / (count + (double)survey->n_samples),
                  _("Some records cannot be read"), cause, NULL);
     }
@@ -58,10 +64,10 @@ static void explain_losses(const PerfSurvey *survey, HlBuilder *builder)
     double n_samples = (double)survey->n_samples;
     if (survey->n_lost > 0) {
         g_autofree char *cause = g_strdup_printf(
-            g_dngettext(GETTEXT_PACKAGE, "%.0f sample was dropped before perf could write it.",
-                        "%.0f samples were dropped before perf could write them.",
+            g_dngettext(GETTEXT_PACKAGE, "%s sample was dropped before perf could write it.",
+                        "%s samples were dropped before perf could write them.",
                         for_plural(survey->n_lost)),
-            survey->n_lost);
+            spell(survey->n_lost).text);
         add_note(builder, "lost-samples", survey->n_lost / (survey->n_lost + n_samples),
                  _("Samples were lost"), cause,
                  _("Record with a larger buffer (-m 16M) or at a lower frequency (-F)."));
@@ -70,10 +76,10 @@ static void explain_losses(const PerfSurvey *survey, HlBuilder *builder)
         double count = (double)survey->n_throttles;
         g_autofree char *cause = g_strdup_printf(
             g_dngettext(GETTEXT_PACKAGE,
-                        "The kernel paused sampling %.0f time, because samples came too fast.",
-                        "The kernel paused sampling %.0f times, because samples came too fast.",
+                        "The kernel paused sampling %s time, because samples came too fast.",
+                        "The kernel paused sampling %s times, because samples came too fast.",
                         for_plural(count)),
-            count);
+            spell(count).text);
         add_note(builder, "throttled",
                  survey->n_throttled / MAX(survey->n_throttled + n_samples, 1),
                  _("Sampling was throttled"), cause,
