@@ -2,6 +2,7 @@
 # building. Source it. It leaves the working folder alone, and prints only to standard error.
 
 source_dir=$(CDPATH='' cd -P -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
+# shellcheck disable=SC2034 # for the scripts that source this
 build_dir=${HOTLOUPE_BUILD_DIR:-$source_dir/build}
 installed_something=false
 

@@ -1,8 +1,12 @@
 /* See base.h. */
+#define _DEFAULT_SOURCE /* for madvise() */
 #include "base/base.h"
 
 #include <glib/gi18n-lib.h>
 #include <string.h>
+#ifdef __linux__
+#include <sys/mman.h>
+#endif
 
 GQuark hl_error_quark(void)
 {
@@ -13,6 +17,19 @@ bool hl_fail_memory(GError **error)
 {
     g_set_error_literal(error, HL_ERROR, HL_ERROR_LIMIT, _("There is not enough memory."));
     return false;
+}
+
+void *hl_try_array(size_t count, size_t item_size, bool zeroed)
+{
+    char *array = zeroed ? g_try_malloc0_n(count, item_size) : g_try_malloc_n(count, item_size);
+#ifdef MADV_HUGEPAGE
+    /* Each query fills fresh arrays, and small pages would make faults most of its time. */
+    const size_t huge = 2 << 20;
+    size_t lead = -(uintptr_t)array % huge;
+    if (array && count * item_size >= lead + huge)
+        madvise(array + lead, (count * item_size - lead) / huge * huge, MADV_HUGEPAGE);
+#endif
+    return array;
 }
 
 bool hl_vector_grow(HlVector *vector, size_t item_size)

@@ -29,8 +29,13 @@ static inline void *hl_vector_push(HlVector *vector, size_t item_size)
 #define HL_AT(vector, Type, index) (((Type *)(vector)->data)[index])
 
 /* An uninitialised or a zeroed array, or NULL for lack of memory. A count of 0 is no failure. */
-#define HL_TRY_ARRAY(Type, count) g_try_new(Type, (size_t)(count) + 1)
-#define HL_TRY_ZEROES(Type, count) g_try_new0(Type, (size_t)(count) + 1)
+#define HL_TRY_ARRAY(Type, count) ((Type *)hl_try_array((size_t)(count) + 1, sizeof(Type), false))
+#define HL_TRY_ZEROES(Type, count) ((Type *)hl_try_array((size_t)(count) + 1, sizeof(Type), true))
+
+void *hl_try_array(size_t count, size_t item_size, bool zeroed);
+
+/* Holds a mutex to the end of the block. */
+#define HL_LOCK(mutex) G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(mutex)
 
 /* Sets `error` to the message for a lack of memory, and returns false. */
 bool hl_fail_memory(GError **error);

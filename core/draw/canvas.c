@@ -87,15 +87,20 @@ static void trace(cairo_t *cr, HlRect rect, double radius)
         cairo_rectangle(cr, rect.x, rect.y, rect.width, rect.height);
         return;
     }
-    double left = rect.x + radius;
-    double right = rect.x + rect.width - radius;
-    double top = rect.y + radius;
-    double bottom = rect.y + rect.height - radius;
-    cairo_new_sub_path(cr);
-    cairo_arc(cr, right, top, radius, -G_PI_2, 0);
-    cairo_arc(cr, right, bottom, radius, 0, G_PI_2);
-    cairo_arc(cr, left, bottom, radius, G_PI_2, G_PI);
-    cairo_arc(cr, left, top, radius, G_PI, 3 * G_PI_2);
+    /* cairo_arc() would work out these same quarter circles with trigonometry. */
+    double control = radius * (1 - 4 * (G_SQRT2 - 1) / 3);
+    double left = rect.x;
+    double right = rect.x + rect.width;
+    double top = rect.y;
+    double bottom = rect.y + rect.height;
+    cairo_move_to(cr, right - radius, top);
+    cairo_curve_to(cr, right - control, top, right, top + control, right, top + radius);
+    cairo_line_to(cr, right, bottom - radius);
+    cairo_curve_to(cr, right, bottom - control, right - control, bottom, right - radius, bottom);
+    cairo_line_to(cr, left + radius, bottom);
+    cairo_curve_to(cr, left + control, bottom, left, bottom - control, left, bottom - radius);
+    cairo_line_to(cr, left, top + radius);
+    cairo_curve_to(cr, left, top + control, left + control, top, left + radius, top);
     cairo_close_path(cr);
 }
 

@@ -1,6 +1,8 @@
 /* Reads files, pipes and decoded data at any offset. See HlSource in source-private.h. */
 #include "io/source-private.h"
 
+#include "base/base.h"
+
 #include <glib/gi18n-lib.h>
 
 enum {
@@ -150,7 +152,7 @@ static bool check_expansion(HlSource *source, GError **error)
     HlSource *packed = get_outermost(source);
     if (packed == source || source->size < HL_EXPANSION_ALLOWANCE)
         return true;
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&packed->lock);
+    HL_LOCK(&packed->lock);
     if (source->size / HL_MAX_EXPANSION <= packed->size)
         return true;
     g_set_error(error, HL_ERROR, HL_ERROR_LIMIT,
@@ -195,13 +197,13 @@ static bool fill_spool(HlSource *source, uint64_t wanted, GError **error)
 
 int64_t hl_source_measure(HlSource *source, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+    HL_LOCK(&source->lock);
     return fill_spool(source, UINT64_MAX, error) ? (int64_t)source->size : -1;
 }
 
 int64_t hl_source_read(HlSource *source, uint64_t offset, void *buffer, size_t size, GError **error)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->lock);
+    HL_LOCK(&source->lock);
     uint64_t end = offset > UINT64_MAX - size ? UINT64_MAX : offset + size;
     if (g_cancellable_set_error_if_cancelled(source->cancellable, error) ||
         !fill_spool(source, end, error))

@@ -135,7 +135,8 @@ static void change_space(HlBuilder *builder, HlProcessId id, const HlSpaceChange
     HlAddressSpace *space = get_space(builder, id);
     if (space && !hl_address_space_add(space, change) && !builder->error)
         hl_fail_memory(&builder->error);
-    g_clear_pointer(&builder->resolved, g_aligned_free);
+    g_aligned_free(builder->resolved);
+    builder->resolved = NULL;
 }
 
 void hl_builder_map(HlBuilder *builder, const HlMapping *mapping)

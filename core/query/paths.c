@@ -69,6 +69,25 @@ uint8_t *hl_snapshot_mark_calls(const HlSnapshot *snapshot, HlFunctionId functio
     return marks;
 }
 
+/* Adds each sample's weight to the sum of every bit that its node has. Summing by whole bytes first
+ * leaves the loop over the samples without a branch. */
+static void sum_by_bit(const HlSamples *samples, uint32_t first, uint32_t end,
+                       const uint64_t *node_bits, int64_t *sums)
+{
+    int64_t by_byte[8][256] = {0};
+    for (uint32_t i = first; i < end; i++) {
+        __builtin_prefetch(&node_bits[samples->node[MIN(i + HL_LOOK_AHEAD, end - 1)]]);
+        uint64_t bits = node_bits[samples->node[i]];
+#pragma GCC unroll 8
+        for (int byte = 0; byte < 8; byte++)
+            by_byte[byte][bits >> 8 * byte & 0xff] += samples->weight[i];
+    }
+    for (int bit = 0; bit < HL_ACTIVITY_BATCH; bit++) {
+        for (int value = 0; value < 256; value++)
+            sums[bit] += by_byte[bit / 8][value] * (value >> bit % 8 & 1);
+    }
+}
+
 /* Each function is a bit, and each node gets the bits of the functions on its path. */
 void hl_snapshot_sum_activity(const HlSnapshot *snapshot, const HlFunctionId *functions,
                               uint32_t count, HlActivity *activities)
@@ -83,14 +102,22 @@ void hl_snapshot_sum_activity(const HlSnapshot *snapshot, const HlFunctionId *fu
         return;
     for (uint32_t i = 0; i < count; i++)
         bits[functions[i]] |= UINT64_C(1) << i;
-    for (HlNodeId node = HL_ROOT + 1; node < tree->count; node++)
-        on_path[node] = on_path[tree->parent[node]] | bits[tree->function[node]];
+    uint64_t last = 0; /* most nodes follow their parent, and need not wait for its store */
+    for (HlNodeId node = HL_ROOT + 1; node < tree->count; node++) {
+        HlNodeId parent = tree->parent[node];
+        last = (parent + 1 == node ? last : on_path[parent]) | bits[tree->function[node]];
+        on_path[node] = last;
+    }
 
-    double bins_per_ns = HL_ACTIVITY_BINS / (double)(samples->span.end_ns - samples->span.start_ns);
-    for (uint32_t i = 0; i < samples->count; i++) {
-        int bin = (int)((double)(samples->time_ns[i] - samples->span.start_ns) * bins_per_ns);
-        for (uint64_t set = on_path[samples->node[i]]; set; set &= set - 1)
-            activities[__builtin_ctzll(set)].bins[MIN(bin, HL_ACTIVITY_BINS - 1)] +=
-                samples->weight[i];
+    int64_t length = samples->span.end_ns - samples->span.start_ns;
+    for (uint32_t bin = 0, first = 0; bin < HL_ACTIVITY_BINS; bin++) {
+        int64_t end_ns = samples->span.start_ns + length / HL_ACTIVITY_BINS * (bin + 1) +
+                         length % HL_ACTIVITY_BINS * (bin + 1) / HL_ACTIVITY_BINS;
+        uint32_t end = hl_times_bisect(samples->time_ns, samples->count, end_ns);
+        int64_t sums[HL_ACTIVITY_BATCH] = {0};
+        sum_by_bit(samples, first, end, on_path, sums);
+        for (uint32_t i = 0; i < count; i++)
+            activities[i].bins[bin] = sums[i];
+        first = end;
     }
 }

@@ -82,10 +82,11 @@ static char *explain_search(const HlSymbols *symbols, HlModuleId module)
     const HlPlace *places = hl_symbols_get_places(symbols, module, &count);
     const HlPlace *telling = NULL;
     for (uint32_t i = 0; i < count; i++) {
-        if (places[i].outcome == HL_PLACE_MISMATCH &&
-            (!telling || telling->outcome != HL_PLACE_MISMATCH))
+        if (places[i].outcome == HL_PLACE_MISMATCH) {
             telling = &places[i];
-        else if (places[i].outcome == HL_PLACE_UNUSABLE && !telling)
+            break;
+        }
+        if (places[i].outcome == HL_PLACE_UNUSABLE && !telling)
             telling = &places[i];
     }
     if (telling && telling->reason)

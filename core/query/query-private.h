@@ -11,6 +11,9 @@
 
 #include <hotloupe-host/query.h>
 
+/* How many rows ahead a loop asks for the memory that it will jump to. */
+#define HL_LOOK_AHEAD 32
+
 typedef struct {
     HlTree tree;
     HlNodeId *stack_nodes; /* for each stack, the node at its leaf */
@@ -39,8 +42,8 @@ typedef struct {
 } HlFunctionWeights;
 
 typedef struct {
-    int64_t
-        *before; /* for each node, and one past the last: the self weight of all earlier nodes */
+    /* For each node, and one past the last: the self weight of all earlier nodes. */
+    int64_t *before;
     HlFunctionWeights *functions;
 } HlWeights;
 

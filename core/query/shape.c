@@ -4,10 +4,6 @@
 #include "query/query-private.h"
 #include "symbols/symbols-private.h"
 
-enum {
-    LOOK_AHEAD = 32
-};
-
 /* A frame's chain, laid out for the one hot loop that walks it. */
 typedef struct {
     HlFunctionId outermost;
@@ -55,11 +51,10 @@ static bool merge_stacks(const HlSymbols *symbols, Paths *paths, HlNodeId *stack
     paths->called[HL_ROOT] = true;
 
     for (HlStackId id = 0; id < n_stacks; id++) {
-        /* Two steps ahead, fetch the parent's row number; one step ahead, what that row leads to.
-         */
-        if (id + 2 * LOOK_AHEAD < n_stacks) {
-            __builtin_prefetch(&stack_rows[MIN(stacks[id + 2 * LOOK_AHEAD].parent, id)]);
-            const HlStack *soon = &stacks[id + LOOK_AHEAD];
+        /* Two steps ahead, fetch the parent's row number; one step ahead, where it leads. */
+        if (id + 2 * HL_LOOK_AHEAD < n_stacks) {
+            __builtin_prefetch(&stack_rows[MIN(stacks[id + 2 * HL_LOOK_AHEAD].parent, id)]);
+            const HlStack *soon = &stacks[id + HL_LOOK_AHEAD];
             if (soon->parent < id) {
                 hl_trie_prefetch_rows(trie, stack_rows[soon->parent]);
                 hl_trie_prefetch_branch(trie, stack_rows[soon->parent],
@@ -99,7 +94,8 @@ static bool number_depth_first(Paths *paths, HlShape *shape, uint32_t n_stacks)
         return false;
 
     for (uint32_t row = count - 1; row > HL_ROOT; row--) {
-        __builtin_prefetch(&below[rows[MAX(row, 2 * LOOK_AHEAD + 1) - 2 * LOOK_AHEAD].parent]);
+        __builtin_prefetch(
+            &below[rows[MAX(row, 2 * HL_LOOK_AHEAD + 1) - 2 * HL_LOOK_AHEAD].parent]);
         below[rows[row].parent] += below[row] + 1;
     }
 
@@ -110,7 +106,7 @@ static bool number_depth_first(Paths *paths, HlShape *shape, uint32_t n_stacks)
     rows[HL_ROOT].key = HL_ROOT;
     next_free[HL_ROOT] = HL_ROOT + 1;
     for (uint32_t row = HL_ROOT + 1; row < count; row++) {
-        uint32_t soon = rows[MIN(row + 2 * LOOK_AHEAD, count - 1)].parent;
+        uint32_t soon = rows[MIN(row + 2 * HL_LOOK_AHEAD, count - 1)].parent;
         __builtin_prefetch(&next_free[soon]);
         __builtin_prefetch(&rows[soon]);
         HlNodeId node = next_free[rows[row].parent];

@@ -5,8 +5,7 @@
  *
  *     node     all   main  load  read  draw
  *     self     0     1     2     30    7
- *     before   0     0     1     3     33    40       total(load) = before[draw] - before[load] =
- * 32
+ *     before   0     0     1     3     33    40       total(load) = 33 - 1
  */
 #include "query/query-private.h"
 
@@ -48,10 +47,13 @@ HlWeights *hl_weights_new(const HlQuery *query, const HlShape *shape, const HlKe
         first = hl_times_bisect(samples->time_ns, samples->count, query->preview.start_ns);
         end = hl_times_bisect(samples->time_ns, samples->count, query->preview.end_ns);
     }
-    for (uint32_t i = first; i < end; i++)
+    for (uint32_t i = first; i < end; i++) {
+        __builtin_prefetch(&before[samples->node[MIN(i + HL_LOOK_AHEAD, end - 1)] + 1], 1);
         before[samples->node[i] + 1] += samples->weight[i];
-    for (HlNodeId node = 0; node < shape->tree.count; node++)
-        before[node + 1] += before[node];
+    }
+    int64_t sum = 0;
+    for (HlNodeId node = 0; node <= shape->tree.count; node++)
+        before[node] = sum += before[node];
     sum_functions(&shape->tree, weights);
     return weights;
 }

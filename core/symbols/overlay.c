@@ -154,7 +154,7 @@ HlSymbols *hl_symbolizer_dup_symbols(HlSymbolizer *symbolizer)
         symbols->findings[id] = symbolizer->modules[id].findings;
     g_mutex_unlock(&symbolizer->lock);
 
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbolizer->functions_lock);
+    HL_LOCK(&symbolizer->functions_lock);
     for (HlFrameId id = 0; id < n_frames; id++) {
         add_frame(symbols, hl_profile_get_frame(profile, id));
         symbols->chain_starts[id + 1] = symbols->locations->len;

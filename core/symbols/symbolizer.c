@@ -129,7 +129,7 @@ static void look_up_module(void *item, void *data)
     if (g_cancellable_is_cancelled(run->cancellable))
         g_clear_pointer(&findings, hl_findings_free);
 
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    HL_LOCK(&self->lock);
     work->findings = findings;
     work->claimed = findings != NULL;
     self->n_done += findings != NULL;
@@ -156,7 +156,7 @@ void hl_symbolizer_run(HlSymbolizer *symbolizer, GCancellable *cancellable)
 
 const char *hl_symbolizer_get_progress(HlSymbolizer *symbolizer, uint32_t *done, uint32_t *total)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&symbolizer->lock);
+    HL_LOCK(&symbolizer->lock);
     *done = symbolizer->n_done;
     *total = symbolizer->n_needed;
     return *done < *total ? g_atomic_pointer_get(&symbolizer->in_hand) : NULL;

@@ -89,7 +89,7 @@ class MovedTree(unittest.TestCase):
                          {"/opt/demo/raytracer"})
 
     def test_the_window_needs_the_schema_of_the_tree_and_finds_it(self):
-        if not any((BUILD / "app" / "gui" / name).exists() for name in ("hotloupe", "hotloupe.exe")):
+        if not any((BUILD / "app/gui" / name).exists() for name in ("hotloupe", "hotloupe.exe")):
             self.skipTest("this build has no window")
         window = self.programs / "hotloupe"
         self.assertRegex(run(window, "--version"), r"\d+\.\d+")

@@ -134,7 +134,8 @@ class Scripts(unittest.TestCase):
         (self.folder / "testlog.json").write_text("\n".join(map(json.dumps, programs)))
         (self.build / "meson-logs").mkdir()
         self.fake("meson", '[ "$1" = setup ] || { cp testlog.json build/meson-logs; exit 3; }')
-        self.assertRegex(self.start("test", "--suite", "x", status=3)[-1], "^meson test .*--suite x$")
+        calls = self.start("test", "--suite", "x", status=3)
+        self.assertRegex(calls[-1], "^meson test .*--suite x$")
         self.assertEqual(self.result.stdout, "5 passed, 3 failed, 2 skipped\n")
 
 
