@@ -18,6 +18,7 @@ support_dep = declare_dependency(
 c_test_options = {'env': test_env, 'depends': plugins, 'protocol': 'tap', 'timeout': 120}
 
 subdir('benchmarks')
+subdir('cli')
 subdir('core')
 subdir('importers')
 subdir('install')

@@ -65,3 +65,6 @@ bool cli_run_plugins(const Cli *cli, GError **error);
 bool cli_run_view(const Cli *cli, GError **error);
 bool cli_run_render(const Cli *cli, GError **error);
 bool cli_run_convert(const Cli *cli, GError **error);
+
+/* In text, appends a line that counts the rows which the limit left out. */
+void cli_mention_rest(const Cli *cli, const HlTable *table, GString *out);

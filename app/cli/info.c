@@ -148,6 +148,8 @@ bool cli_run_info(const Cli *cli, GError **error)
         else
             continue;
         hl_table_print(table, cli->format, sections[i].is_limited ? cli->limit : UINT32_MAX, out);
+        if (sections[i].is_limited)
+            cli_mention_rest(cli, table, out);
     }
     g_string_append(out, is_json ? "}\n" : "");
     return cli_print(out, error);

@@ -62,6 +62,9 @@ static bool run_command(Cli *cli, GStrv *arguments, GError **error)
     if (cli->view)
         command = (Command){cli->command, N_("FILE"), describe_view(cli->view),
                             CLI_READS_TRACE | CLI_PRINTS_TABLE, cli_run_view};
+    if (!command.run && g_file_test(cli->command, G_FILE_TEST_IS_REGULAR))
+        return cli_fail_usage(error, _("Give a command first, such as: hotloupe-cli functions %s"),
+                              cli->command);
     if (!command.run)
         return cli_fail_usage(error, _("There is no command “%s”. See hotloupe-cli --help."),
                               cli->command);
@@ -77,14 +80,17 @@ static bool run(const HlRegistry *registry, GStrv words, GError **error)
 {
     if (!words[0])
         return cli_fail_usage(error, _("Give a command and a trace. See hotloupe-cli --help."));
-    if (g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, words[0]))
+    bool wants_help =
+        g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, words[0]);
+    if (wants_help && !words[1])
         return print_help(registry, error);
     if (g_str_equal(words[0], "--version")) {
         g_autoptr(GString) version = g_string_new("hotloupe-cli " HL_VERSION "\n");
         return cli_print(version, error);
     }
-    g_auto(GStrv) arguments = g_strdupv(words);
-    Cli cli = {.registry = registry, .command = words[0]};
+    g_auto(GStrv) arguments =
+        g_strdupv(wants_help ? (char *[]){words[1], (char[]){"--help"}, NULL} : words);
+    Cli cli = {.registry = registry, .command = words[wants_help ? 1 : 0]};
     bool done = run_command(&cli, &arguments, error);
     cli_clear(&cli);
     return done;

@@ -1,7 +1,9 @@
 /* Writes to standard output and standard error. */
 #include "cli.h"
 
+#include <glib/gi18n.h>
 #include <hotloupe-host/files.h>
+#include <hotloupe/format.h>
 #include <stdio.h>
 
 static bool write_text(GOutputStream *stream, void *data, GError **error)
@@ -13,6 +15,17 @@ static bool write_text(GOutputStream *stream, void *data, GError **error)
 bool cli_print(const GString *text, GError **error)
 {
     return hl_write_file("-", NULL, write_text, (void *)text, error);
+}
+
+void cli_mention_rest(const Cli *cli, const HlTable *table, GString *out)
+{
+    if (cli->format != HL_FORMAT_TEXT || hl_table_count_rows(table) <= cli->limit)
+        return;
+    uint32_t more = hl_table_count_rows(table) - cli->limit;
+    g_string_append_printf(out,
+                           ngettext("… and %s more row (--limit 0 prints all)\n",
+                                    "… and %s more rows (--limit 0 prints all)\n", more),
+                           hl_format_count(more).text);
 }
 
 void cli_tell(const char *message)

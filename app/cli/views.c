@@ -3,7 +3,6 @@
 
 #include <glib/gi18n.h>
 #include <hotloupe-host/files.h>
-#include <hotloupe/format.h>
 
 enum {
     MIN_SIDE = 64,
@@ -52,13 +51,7 @@ bool cli_run_view(const Cli *cli, GError **error)
     }
     g_autoptr(GString) out = g_string_new(NULL);
     hl_table_print_view(table, hl_view_get_snapshot(view), cli->format, cli->limit, out);
-    if (cli->format == HL_FORMAT_TEXT && hl_table_count_rows(table) > cli->limit) {
-        uint32_t more = hl_table_count_rows(table) - cli->limit;
-        g_string_append_printf(out,
-                               ngettext("… and %s more row (--limit 0 prints all)\n",
-                                        "… and %s more rows (--limit 0 prints all)\n", more),
-                               hl_format_count(more).text);
-    }
+    cli_mention_rest(cli, table, out);
     return cli_print(out, error);
 }
 

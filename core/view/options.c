@@ -97,6 +97,8 @@ static char *check_value(const HlOption *option, HlSnapshot *snapshot, const cha
     for (guint i = 0; i < MIN(choices->values->len, MAX_LISTED); i++)
         g_string_append_printf(listed, "%s%s", listed->len ? ", " : "",
                                (char *)choices->values->pdata[i]);
+    if (listed->len == 0)
+        g_string_append(listed, _("no choices in this trace"));
     return g_string_free(g_string_append(listed, choices->values->len > MAX_LISTED ? ", …" : ""),
                          FALSE);
 }

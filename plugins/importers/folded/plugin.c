@@ -3,8 +3,8 @@
 
 #include <glib/gi18n-lib.h>
 
-static const char *const patterns[] = {"*.folded",    "*.collapsed", "*.txt",
-                                       "*.folded.gz", "*.txt.gz",    NULL};
+static const char *const patterns[] = {"*.folded",       "*.collapsed", "*.txt", "*.folded.gz",
+                                       "*.collapsed.gz", "*.txt.gz",    NULL};
 
 static const HlImporter importer = {
     .size = sizeof importer,

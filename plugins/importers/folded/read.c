@@ -16,6 +16,7 @@ typedef struct {
     GArray *frames;
     uint64_t n_entries;
     uint64_t n_rounded;
+    uint64_t n_doubled; /* entries with another number before their weight */
     uint64_t n_skipped;
     uint64_t first_skipped;
 } Reader;
@@ -36,14 +37,32 @@ static bool parse_weight(const char *word, Entry *entry)
     return true;
 }
 
+static char *find_last_word(char *text)
+{
+    char *word = text + strlen(text);
+    while (word > text && !g_ascii_isspace(word[-1]))
+        word--;
+    return word;
+}
+
+static bool ends_in_number(char *text)
+{
+    const char *word = find_last_word(text);
+    return word > text && parse_weight(word, &(Entry){0});
+}
+
+/* Takes a stripped line. A name may start with '#' too, but then callees follow it. */
+static bool is_blank_or_comment(const char *line)
+{
+    return !*line || (line[0] == '#' && (line[1] == ' ' || !strchr(line, ';')));
+}
+
 /* Cuts a stripped line into its stack and its weight. */
 static bool parse_line(char *line, Entry *entry)
 {
-    char *word = line + strlen(line);
-    while (word > line && !g_ascii_isspace(word[-1]))
-        word--;
+    char *word = find_last_word(line);
     *entry = (Entry){.stack = line};
-    if (word == line || !parse_weight(word, entry))
+    if (word == line || strchr(line, '\r') || !parse_weight(word, entry))
         return false;
     word[-1] = '\0';
     g_strchomp(line);
@@ -61,14 +80,15 @@ HlProbeScore folded_probe(const uint8_t *head, size_t length)
     for (char **line = lines; *line; line++) {
         Entry entry;
         bool is_partial = !line[1] && length == HL_PROBE_BYTES;
-        /* One stack can be longer than all that a probe sees. */
+        /* One stack can be longer than all that a probe sees. So can a line of JSON or XML, but
+         * there a quotation mark comes before any semicolon. */
         if (is_partial && line == lines)
-            return strchr(*line, ';') && !strchr("{<", **line) ? HL_PROBE_POSSIBLE : HL_PROBE_NO;
-        if (is_partial || !*g_strstrip(*line))
+            return (*line)[strcspn(*line, ";\"")] == ';' ? HL_PROBE_POSSIBLE : HL_PROBE_NO;
+        if (is_partial || is_blank_or_comment(g_strstrip(*line)))
             continue;
         bool is_good = parse_line(*line, &entry);
-        n_good += is_good && **line != '#';
-        n_bad += !is_good && **line != '#';
+        n_good += is_good;
+        n_bad += !is_good;
         has_callers |= is_good && strchr(*line, ';');
     }
     if (n_good == 0 || n_bad > (has_callers ? n_good : 0))
@@ -134,6 +154,12 @@ static void add_notes(const Reader *reader)
                         "negative."),
                       (double)reader->n_skipped / (double)(reader->n_skipped + reader->n_entries)});
     }
+    if (reader->n_doubled > 1 && reader->n_doubled == reader->n_entries)
+        hl_builder_add_note(
+            reader->builder,
+            &(HlNote){sizeof(HlNote), "two-weights", _("Each line ends in two numbers"),
+                      _("The last was taken as the weight, and the other as part of a name."),
+                      _("If this file compares two profiles, open those instead."), 1});
     if (reader->n_rounded > 0)
         hl_builder_add_note(
             reader->builder,
@@ -158,10 +184,10 @@ bool folded_read(HlSource *source, HlBuilder *builder, GError **error)
     for (char *line;
          (line = hl_line_reader_next(lines, NULL, &cause)) && hl_builder_check(builder, &cause);) {
         Entry entry;
-        /* A name may start with '#' too, but no comment has a ';' and a weight. */
-        if (!*g_strstrip(line) || (line[0] == '#' && (line[1] == ' ' || !strchr(line, ';'))))
+        if (is_blank_or_comment(g_strstrip(line)))
             continue;
         if (parse_line(line, &entry)) {
+            reader.n_doubled += ends_in_number(entry.stack);
             hl_builder_add_sample(builder, metric, 0, thread, HL_CPU_UNKNOWN,
                                   add_stack(&reader, entry.stack), entry.weight);
             reader.n_entries++;

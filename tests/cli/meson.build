@@ -1,0 +1,12 @@
+# Tests of hotloupe-cli, as its users and their scripts run it.
+foreach name : ['commands', 'folded', 'tables']
+  test(
+    'cli-' + name,
+    find_program('test-' + name + '.py'),
+    args: hotloupe_cli,
+    suite: 'cli',
+    env: test_env,
+    depends: plugins,
+    timeout: 120,
+  )
+endforeach
