@@ -59,12 +59,12 @@ char *cli_spell_note(const HlNote *note);
 bool cli_print(const GString *text, GError **error);
 void cli_tell(const char *message);
 
+/* In text, appends a line that counts the rows which the limit left out. */
+void cli_mention_rest(const Cli *cli, const HlTable *table, GString *out);
+
 /* The commands. */
 bool cli_run_info(const Cli *cli, GError **error);
 bool cli_run_plugins(const Cli *cli, GError **error);
 bool cli_run_view(const Cli *cli, GError **error);
 bool cli_run_render(const Cli *cli, GError **error);
 bool cli_run_convert(const Cli *cli, GError **error);
-
-/* In text, appends a line that counts the rows which the limit left out. */
-void cli_mention_rest(const Cli *cli, const HlTable *table, GString *out);

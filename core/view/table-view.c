@@ -250,7 +250,8 @@ static bool handle_key(HlTableView *self, uint32_t key)
         move_cursor(self, key == HL_KEY_HOME ? 0 : INT64_MAX);
     else if (key >= '1' && key <= '9')
         sort_by(self, key - '1');
-    else if (key == HL_KEY_ESCAPE && self->cursor != HL_NONE)
+    else if (key == HL_KEY_ESCAPE &&
+             hl_analysis_get_selected_function(self->view->analysis) != HL_NONE)
         hl_analysis_select_function(self->view->analysis, HL_NONE);
     else
         return false;

@@ -1,1 +1,11 @@
-# Tests of views.
+# Tests of the views, driven as a window drives them, with no toolkit.
+driver = static_library('driver', 'driver.c', dependencies: support_dep)
+foreach name : ['flame-graph', 'storm', 'table-view', 'timeline']
+  program = executable(
+    'test-' + name,
+    'test-' + name + '.c',
+    link_with: driver,
+    dependencies: support_dep,
+  )
+  test(name, program, suite: 'views', kwargs: c_test_options)
+endforeach

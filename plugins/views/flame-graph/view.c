@@ -402,7 +402,8 @@ static bool handle_key(Flame *self, uint32_t key)
         walk(self, key);
     else if (key == HL_KEY_ESCAPE && get_window_width(self) < 1)
         zoom_to_node(self, HL_NONE);
-    else if (key == HL_KEY_ESCAPE && get_focused_node(self) != HL_ROOT)
+    else if (key == HL_KEY_ESCAPE &&
+             hl_analysis_get_selected_function(hl_view_get_analysis(self->view)) != HL_NONE)
         hl_analysis_select_function(hl_view_get_analysis(self->view), HL_NONE);
     else
         return false;

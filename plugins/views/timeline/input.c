@@ -166,6 +166,7 @@ static bool filter_to_range(Timeline *self)
                    .range = hl_analysis_get_selected_range(self->analysis)};
     if (!has_range(self))
         return false;
+    self->drag = DRAG_NONE;
     hl_analysis_add_step(self->analysis, &step);
     return true;
 }

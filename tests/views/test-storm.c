@@ -1,0 +1,221 @@
+/* Seeded random input, sizes and filters on all views at once, mostly without waiting for their
+ * workers. Nothing may crash or hang, and no hit may name what does not exist. At the end, each
+ * view must answer as a fresh one does. `-m slow` tries many more seeds. */
+#include "driver.h"
+
+enum {
+    STEPS = 300,
+    WIDTH = 700,
+    HEIGHT = 240,
+};
+
+static GRand *dice;
+
+static int roll(int count)
+{
+    return g_rand_int_range(dice, 0, count);
+}
+
+/* Also a little outside, as a drag can be. */
+static double pick_place(double extent)
+{
+    return g_rand_double_range(dice, -20, extent + 20);
+}
+
+static HlEvent pick_event(const HlViewport *viewport)
+{
+    static const char characters[] = "z+-0123459";
+    return (HlEvent){
+        .size = sizeof(HlEvent),
+        .type = MIN(roll(HL_EVENT_KEY + 3), HL_EVENT_KEY),
+        .modifiers = roll(2) ? 0 : roll(4),
+        .x = pick_place(viewport->width),
+        .y = pick_place(viewport->height),
+        .dx = roll(101) - 50,
+        .dy = roll(2) ? roll(5) - 2 : roll(401) - 200,
+        .clicks = 1 + roll(2),
+        .key = roll(3) ? HL_KEY_LEFT + roll(HL_KEY_DELETE - HL_KEY_LEFT + 1)
+                       : characters[roll(sizeof characters - 1)],
+    };
+}
+
+static void change_looks(HlView *view)
+{
+    static const double sides[] = {0, 1, 17, 180, 333.5, WIDTH};
+    if (roll(4) == 0)
+        hl_view_set_theme(view, &(HlTheme){roll(2), roll(2), NULL, 0.75 + roll(4) * 0.25});
+    hl_view_set_size(view, sides[roll(G_N_ELEMENTS(sides))], sides[roll(G_N_ELEMENTS(sides))],
+                     1 + roll(2));
+    hl_view_set_scroll(view, pick_place(hl_view_get_scroll(view).content_height));
+    hl_view_set_focused(view, roll(2));
+    if (roll(2))
+        hl_view_set_size(view, WIDTH, HEIGHT, 1);
+}
+
+static void change_option(HlView *view)
+{
+    g_autoptr(GArray) options = hl_view_type_list_options(hl_view_get_part(view)->view);
+    for (guint i = 0; i < options->len; i++) {
+        const HlOption *option = &g_array_index(options, HlOption, i);
+        g_autoptr(HlChoices) choices = hl_option_list_choices(option, hl_view_get_snapshot(view));
+        if (choices->values->len > 0)
+            g_assert_true(hl_view_set_option(
+                view, option->key, choices->values->pdata[roll((int)choices->values->len)], NULL));
+    }
+}
+
+static void change_analysis(HlAnalysis *analysis)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(hl_analysis_get_snapshot(analysis));
+    int64_t tenth = hl_profile_get_duration(profile) / 10;
+    int64_t start = roll(10) * tenth;
+    uint32_t thread = roll((int)MAX(hl_profile_count_threads(profile), 1));
+    HlStep step = {.size = sizeof step,
+                   .kind = roll(2) ? HL_STEP_TIME : HL_STEP_THREADS,
+                   .hides = roll(2),
+                   .n_ids = MIN(hl_profile_count_threads(profile), 1),
+                   .ids = &thread,
+                   .range = {start, start + 1 + roll(2) * tenth}};
+    g_autoptr(GRegex) search = hl_search_new(roll(2) ? "a" : "f", false, NULL);
+    g_autoptr(GPtrArray) no_steps = hl_filter_new();
+    HlHistoryKind history = roll(2);
+    int direction = roll(3) ? -1 : 1;
+    int choice = roll(6);
+    if (choice == 0) {
+        hl_analysis_add_step(analysis, &step);
+    } else if (choice == 1) {
+        hl_analysis_set_metric(analysis, roll((int)hl_profile_count_metrics(profile)), roll(2));
+    } else if (choice == 2) {
+        hl_analysis_set_search(analysis, search);
+        hl_analysis_select_match(analysis, direction);
+    } else if (choice == 3 && hl_analysis_can_travel(analysis, history, direction)) {
+        hl_analysis_travel(analysis, history, direction);
+    } else {
+        hl_analysis_set_filter(analysis, no_steps);
+    }
+}
+
+static void check_hit(HlView *view, HlHit hit)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(hl_view_get_snapshot(view));
+    g_assert_nonnull(name_subject(view, hit.subject));
+    if (hit.subject.kind == HL_SUBJECT_THREAD)
+        g_assert_cmpuint(hit.subject.id, <, hl_profile_count_threads(profile));
+    g_assert_true(!hit.detail || g_utf8_validate(hit.detail, -1, NULL));
+}
+
+static void disturb(HlView *view)
+{
+    HlEvent event = pick_event(hl_view_get_viewport(view));
+    int choice = roll(24);
+    if (choice == 0)
+        change_looks(view);
+    else if (choice == 1)
+        change_option(view);
+    else if (choice < 4)
+        change_analysis(hl_view_get_analysis(view));
+    else if (choice < 7)
+        hl_view_settle(view);
+    else if (choice < 9)
+        g_main_context_iteration(NULL, FALSE);
+    else if (choice < 12)
+        paint(view);
+    else
+        hl_view_send(view, &event);
+    check_hit(view, hl_view_hit_test(view, event.x, event.y));
+    check_hit(view, hl_view_get_focus(view));
+}
+
+static void assert_like_fresh(HlView *view)
+{
+    g_autoptr(HlView) fresh =
+        open_view(hl_view_get_analysis(view), hl_view_get_part(view)->id, WIDTH, HEIGHT);
+    g_autoptr(GArray) options = hl_view_type_list_options(hl_view_get_part(view)->view);
+    for (guint i = 0; i < options->len; i++) {
+        const char *key = g_array_index(options, HlOption, i).key;
+        g_assert_true(hl_view_set_option(
+            view, key, hl_options_get_text(hl_view_get_options(fresh), key), NULL));
+    }
+    hl_view_set_theme(view, &(HlTheme){.font_scale = 1});
+    hl_view_set_size(view, WIDTH, HEIGHT, 1);
+    hl_view_settle(view);
+    press(view, '0');
+    hl_view_settle(fresh);
+    g_assert_cmpstr(hl_view_get_status(view), ==, hl_view_get_status(fresh));
+    g_assert_cmpfloat(hl_view_get_scroll(view).content_height, ==,
+                      hl_view_get_scroll(fresh).content_height);
+}
+
+static void storm(const char *text, guint32 seed)
+{
+    const GPtrArray *parts = hl_registry_get_parts(test_registry(), HL_PART_VIEW);
+    g_autoptr(HlAnalysis) analysis = analyze(text);
+    g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func((GDestroyNotify)hl_view_free);
+    g_autoptr(GRand) seeded = dice = g_rand_new_with_seed(seed);
+    g_test_message("seed %u", seed);
+    for (guint i = 0; i < parts->len; i++)
+        g_ptr_array_add(views, open_view(analysis, ((HlPart *)parts->pdata[i])->id, WIDTH, HEIGHT));
+    for (guint step = 0; step < STEPS * parts->len; step++) {
+        guint index = roll((int)views->len);
+        disturb(views->pdata[index]);
+        if (step == STEPS) {
+            /* New symbols give the nodes new ids. */
+            const HlProfile *profile = hl_snapshot_get_profile(hl_analysis_get_snapshot(analysis));
+            g_autoptr(HlSymbolizer) symbolizer =
+                hl_symbolizer_new((HlProfile *)profile, test_registry(), NULL, false);
+            hl_analysis_load_symbols(analysis, symbolizer);
+        }
+        if (roll(100) == 0) {
+            const HlPart *part = hl_view_get_part(views->pdata[index]);
+            g_ptr_array_remove_index(views, index);
+            g_ptr_array_add(views, hl_view_new(part, analysis, NULL, NULL));
+            change_looks(views->pdata[views->len - 1]);
+        }
+    }
+    for (guint i = 0; i < views->len; i++)
+        assert_like_fresh(views->pdata[i]);
+    dice = NULL;
+}
+
+static void test_storm(const void *text)
+{
+    for (guint32 seed = 1; seed <= (g_test_slow() ? 30 : 2); seed++)
+        storm(text, seed);
+}
+
+static char *make_deep(void)
+{
+    GString *text = g_string_new(NULL);
+    for (int i = 0; i < 20000; i++)
+        g_string_append_printf(text, "f%d;", i % 7);
+    g_string_append(text, "leaf 1\nf0;a 1\n");
+    return g_string_free(text, FALSE);
+}
+
+static char *make_busy(void)
+{
+    static const char *const stacks[] = {"main;a;b", "main;a;a;a", "main;f<T>(int)", "work", ""};
+    GString *text = g_string_new(NULL);
+    for (int i = 0; i < 600; i++)
+        append_sample(text, 1 + i % 60 / 7, 100 + i % 60, i * i, stacks[i % 11 % 5]);
+    g_string_append(text,
+                    "t 1/100 400.0: 5 page-faults:\n\t10 a (inlined)\n\t10 f (/absent/f)\n\n");
+    return g_string_free(text, FALSE);
+}
+
+int main(int argc, char **argv)
+{
+    test_init(&argc, &argv);
+    g_test_add_data_func("/storm/empty", "a;b 0\n", test_storm);
+    g_test_add_data_func("/storm/tiny", "t 1/1 1.0: 1 cpu-clock:\n\t10 a (/absent/a)\n\n",
+                         test_storm);
+    g_test_add_data_func("/storm/timeless", "a;b 4000000000000000000\na;f 1\n[unknown] 9\n",
+                         test_storm);
+    g_test_add_data_func("/storm/long",
+                         "t 1/1 0.0: 4000000000000000000 cpu-clock:\n\t10 a (/absent/a)\n\n"
+                         "t 1/2 4000000000.0: 1 cpu-clock:\n\t20 f (/absent/a)\n\n",
+                         test_storm);
+    g_test_add_data_func_full("/storm/deep", make_deep(), test_storm, g_free);
+    g_test_add_data_func_full("/storm/busy", make_busy(), test_storm, g_free);
+    return g_test_run();
+}

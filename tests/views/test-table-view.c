@@ -1,0 +1,124 @@
+/* The view that core makes of a table, tried on the function list. */
+#include "driver.h"
+
+enum {
+    ROW = 24,
+    WIDTH = 1000,
+    HEIGHT = 10 * ROW,
+};
+
+static double row_y(int row)
+{
+    return (row + 1.5) * ROW;
+}
+
+static void assert_rows(HlView *view, const char *expected)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (int row = 0; *name_at(view, 50, row_y(row)); row++)
+        g_string_append_printf(names, "%s%s", row ? " " : "", name_at(view, 50, row_y(row)));
+    g_assert_cmpstr(names->str, ==, expected);
+}
+
+static void assert_focus(HlView *view, const char *name)
+{
+    HlHit focus = hl_view_get_focus(view);
+    g_assert_cmpstr(name_selection(view), ==, name);
+    g_assert_cmpstr(name_subject(view, focus.subject), ==, name);
+    g_assert_true(!*name || (focus.area.y >= ROW && focus.area.y + ROW <= HEIGHT));
+}
+
+/* "a" runs for 3 ms, then "c" for 4, then "b" for 2. */
+static HlView *open_short_list(void)
+{
+    g_autoptr(GString) script = g_string_new(NULL);
+    for (int time = 0; time < 9; time++)
+        append_sample(script, 1, 1, time, time < 3 ? "main;a" : time < 7 ? "main;c" : "main;b");
+    g_autoptr(HlAnalysis) analysis = analyze(script->str);
+    return open_view(analysis, "functions", WIDTH, HEIGHT);
+}
+
+static void test_sorting(void)
+{
+    g_autoptr(HlView) view = open_short_list();
+    assert_rows(view, "c a b main");
+    click(view, 50, row_y(2), 1);
+    click(view, 50, ROW / 2.0, 1);
+    assert_rows(view, "a b c main");
+    click(view, 50, ROW / 2.0, 1);
+    assert_rows(view, "main c b a");
+    press(view, '4');
+    assert_rows(view, "main c a b");
+    press(view, '4');
+    assert_rows(view, "b a c main");
+    assert_focus(view, "b");
+}
+
+static void test_keys(void)
+{
+    static const struct {
+        HlKey key;
+        const char *name;
+    } walk[] = {
+        {HL_KEY_DOWN, "f0"},      {HL_KEY_UP, "f0"},   {HL_KEY_DOWN, "f1"},
+        {HL_KEY_PAGE_DOWN, "f9"}, {HL_KEY_END, "f99"}, {HL_KEY_DOWN, "f99"},
+        {HL_KEY_PAGE_UP, "f91"},  {HL_KEY_HOME, "f0"}, {HL_KEY_ESCAPE, ""},
+    };
+    g_autoptr(GString) stacks = g_string_new(NULL);
+    for (int i = 0; i < 100; i++)
+        g_string_append_printf(stacks, "f%d %d\n", i, 100 - i);
+    g_autoptr(HlAnalysis) analysis = analyze(stacks->str);
+    g_autoptr(HlView) view = open_view(analysis, "functions", WIDTH, HEIGHT);
+    for (size_t i = 0; i < G_N_ELEMENTS(walk); i++) {
+        g_assert_true(press(view, walk[i].key));
+        assert_focus(view, walk[i].name);
+    }
+    send_event(view, (HlEvent){.type = HL_EVENT_SCROLL, .dy = 2});
+    g_assert_cmpstr(name_at(view, 50, row_y(0)), ==, "f4");
+
+    /* Another view's selection is scrolled into sight. */
+    hl_analysis_select_function(analysis,
+                                hl_snapshot_find_function(hl_view_get_snapshot(view), "f60"));
+    assert_focus(view, "f60");
+}
+
+static void test_selection_survives_a_filter(void)
+{
+    g_autoptr(HlView) view = open_short_list();
+    press(view, '1');
+    click(view, 50, row_y(1), 1);
+    keep_time(view, 3 * MS, 9 * MS);
+    assert_rows(view, "b c main");
+    assert_focus(view, "b");
+
+    keep_time(view, 3 * MS, 5 * MS);
+    assert_rows(view, "c main");
+    g_assert_cmpint(hl_view_get_focus(view).subject.kind, ==, HL_SUBJECT_NONE);
+    hl_analysis_travel(hl_view_get_analysis(view), HL_HISTORY_FILTER, -1);
+    hl_view_settle(view);
+    assert_focus(view, "b");
+}
+
+static void test_escape_clears_a_hidden_selection(void)
+{
+    static const char *const views[] = {"functions", "flame-graph"};
+    for (size_t i = 0; i < G_N_ELEMENTS(views); i++) {
+        g_autoptr(HlView) list = open_short_list();
+        g_autoptr(HlView) view = open_view(hl_view_get_analysis(list), views[i], WIDTH, HEIGHT);
+        click(list, 50, row_y(1), 1);
+        keep_time(view, 3 * MS, 9 * MS);
+        g_assert_cmpstr(name_selection(view), ==, "a");
+        g_assert_true(press(view, HL_KEY_ESCAPE));
+        g_assert_cmpstr(name_selection(view), ==, "");
+    }
+}
+
+int main(int argc, char **argv)
+{
+    test_init(&argc, &argv);
+    g_test_add_func("/table-view/sorting", test_sorting);
+    g_test_add_func("/table-view/keys", test_keys);
+    g_test_add_func("/table-view/selection-survives-a-filter", test_selection_survives_a_filter);
+    g_test_add_func("/table-view/escape", test_escape_clears_a_hidden_selection);
+    return g_test_run();
+}
