@@ -2,6 +2,11 @@
  * the public rows at their columns. */
 #include "model/builder-private.h"
 
+#include <glib/gi18n-lib.h>
+
+/* Any two times within this bound can be subtracted. */
+#define MAX_TIME ((INT64_C(1) << 62) - 1)
+
 static void shift_times(const HlBuilder *builder, HlVector *times)
 {
     int64_t *time_ns = times->data;
@@ -101,6 +106,8 @@ HlProfile *hl_builder_finish(HlBuilder *builder, GError **error)
     HlProfile *profile = builder->profile;
     if (profile->metrics.count == 0)
         hl_builder_add_metric(builder, "samples", HL_UNIT_COUNT, false);
+    if (!builder->timeless && (builder->first_ns < -MAX_TIME || builder->last_ns > MAX_TIME))
+        hl_builder_fail(builder, HL_ERROR_DAMAGED, _("It holds an impossible time stamp."));
     if (!hl_builder_check(builder, error))
         return NULL;
 

@@ -4,9 +4,6 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-/* Any two times within this bound can be subtracted. */
-#define MAX_TIME ((INT64_C(1) << 62) - 1)
-
 enum {
     MAX_STACK_FRAMES = 16 << 20
 };
@@ -90,8 +87,6 @@ void hl_builder_set_timeless(HlBuilder *builder)
 
 void hl_builder_include_time(HlBuilder *builder, int64_t time_ns)
 {
-    if (G_UNLIKELY(time_ns < -MAX_TIME || time_ns > MAX_TIME))
-        hl_builder_fail(builder, HL_ERROR_DAMAGED, _("It holds an impossible time stamp."));
     builder->first_ns = MIN(builder->first_ns, time_ns);
     builder->last_ns = MAX(builder->last_ns, time_ns);
 }
