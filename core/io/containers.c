@@ -1,5 +1,5 @@
-/* Unwraps what a trace may come in: gzip, xz, zstd, bzip2 and zip through libarchive, and text with
- * a byte-order mark through GCharsetConverter. Each is known by its magic number alone. */
+/* Unwraps what a trace may come in: xz, zstd, bzip2 and zip through libarchive, and gzip and text
+ * with a byte-order mark through GIO. Each is known by its magic number alone. */
 #include "io/source-private.h"
 
 #include <archive.h>
@@ -13,29 +13,16 @@ enum {
     PIECE = 256 << 10,
 };
 
-#define MAGIC(text) text, sizeof text - 1
-
-static const struct {
-    const char *magic;
-    size_t length;
-    int (*add_filter)(struct archive *archive);
-    const char *charset;
-} wrappers[] = {
-    {MAGIC("\x1f\x8b\x08"), archive_read_support_filter_gzip, NULL},
-    {MAGIC("\xfd\x37\x7a\x58\x5a\x00"), archive_read_support_filter_xz, NULL},
-    {MAGIC("\x28\xb5\x2f\xfd"), archive_read_support_filter_zstd, NULL},
-    {MAGIC("BZh91AY&SY"), archive_read_support_filter_bzip2, NULL},
-    {MAGIC("\xef\xbb\xbf"), NULL, "UTF-8"},
-    {MAGIC("\xff\xfe"), NULL, "UTF-16LE"},
-    {MAGIC("\xfe\xff"), NULL, "UTF-16BE"},
-};
-
 /* Reads a source from front to back, for a decoder. */
 typedef struct {
     HlSource *source;
     uint64_t offset;
     struct archive *archive;
     GError *error; /* of the source, which libarchive cannot carry */
+    GConverter *gzip;
+    bool after_member; /* of a gzip file, which may hold several in a row */
+    size_t used;       /* of the bytes that `piece` holds for gzip */
+    size_t held;
     uint8_t piece[PIECE];
 } Reader;
 
@@ -51,6 +38,7 @@ static void reader_free(void *data)
 {
     Reader *reader = data;
     archive_read_free(reader->archive);
+    g_clear_object(&reader->gzip);
     g_clear_error(&reader->error);
     hl_source_unref(reader->source);
     g_free(reader);
@@ -85,15 +73,19 @@ static la_int64_t seek_archive(struct archive *archive, void *data, la_int64_t o
     return base + offset;
 }
 
+static void fail_damaged(const char *detail, GError **error)
+{
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
+                _("Its compressed data is damaged or cut short (%s)."),
+                detail ? detail : _("no detail"));
+}
+
 static void *fail_archive(Reader *reader, GError **error)
 {
-    const char *detail = archive_error_string(reader->archive);
     if (reader->error)
         g_propagate_error(error, g_error_copy(reader->error));
     else
-        g_set_error(error, G_IO_ERROR, G_IO_ERROR_INVALID_DATA,
-                    _("Its compressed data is damaged or cut short (%s)."),
-                    detail ? detail : _("no detail"));
+        fail_damaged(archive_error_string(reader->archive), error);
     return NULL;
 }
 
@@ -123,6 +115,8 @@ static HlSource *decompress(HlSource *source, int (*add_filter)(struct archive *
     archive_read_support_format_empty(reader->archive);
     if (archive_read_open(reader->archive, reader, NULL, feed_archive, NULL) != ARCHIVE_OK)
         return fail_archive(reader, error);
+    if (archive_filter_code(reader->archive, 0) == ARCHIVE_FILTER_NONE)
+        return fail_archive(reader, error); /* too little follows the magic number */
     int status = archive_read_next_header(reader->archive, &entry);
     if (status == ARCHIVE_EOF) {
         g_autoptr(GInputStream) nothing = g_memory_input_stream_new();
@@ -131,6 +125,48 @@ static HlSource *decompress(HlSource *source, int (*add_filter)(struct archive *
     if (status != ARCHIVE_OK)
         return fail_archive(reader, error);
     return open_entry(g_steal_pointer(&reader), source->name, error);
+}
+
+/* libarchive does not verify gzip's checksum, and GConverterInputStream stops after one member. */
+static gssize read_gzip(void *data, void *buffer, size_t size, GError **error)
+{
+    Reader *reader = data;
+    gsize written = 0;
+    while (written == 0) {
+        if (reader->used == reader->held) {
+            gssize got = read_plain(reader, reader->piece, PIECE, error);
+            if (got < 0)
+                return -1;
+            reader->used = 0;
+            reader->held = (size_t)got;
+        }
+        const uint8_t *next = reader->piece + reader->used;
+        size_t left = reader->held - reader->used;
+        if (reader->after_member && (left == 0 || *next == 0)) /* zeros are padding */
+            return 0;
+
+        g_autoptr(GError) cause = NULL;
+        gsize taken = 0;
+        GConverterResult result = g_converter_convert(
+            reader->gzip, next, left, buffer, size, G_CONVERTER_NO_FLAGS, &taken, &written, &cause);
+        if (result == G_CONVERTER_ERROR) {
+            fail_damaged(cause->message, error);
+            return -1;
+        }
+        reader->used += taken;
+        reader->after_member = result == G_CONVERTER_FINISHED;
+        if (reader->after_member)
+            g_converter_reset(reader->gzip);
+    }
+    return (gssize)written;
+}
+
+static HlSource *gunzip(HlSource *source, GError **error)
+{
+    Reader *reader = reader_new(source, 0);
+    reader->gzip = G_CONVERTER(g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_GZIP));
+    g_autoptr(GInputStream) feed = hl_callback_stream_new(read_gzip, reader, reader_free);
+    return hl_source_new_decoded(source, source->name, feed, error);
 }
 
 static HlSource *convert(HlSource *source, size_t mark_length, const char *charset, GError **error)
@@ -145,27 +181,50 @@ static HlSource *convert(HlSource *source, size_t mark_length, const char *chars
     return hl_source_new_decoded(source, source->name, text, error);
 }
 
+/* In `magic`, '?' stands for any byte. */
+static bool has_magic(const char *head, size_t length, const char *magic)
+{
+    size_t i = 0;
+    while (magic[i] && i < length && (magic[i] == '?' || magic[i] == head[i]))
+        i++;
+    return !magic[i];
+}
+
+/* Takes off one layer, or returns a reference to a source that has none. */
+static HlSource *peel(HlSource *source, GError **error)
+{
+    char head[16];
+    int64_t got = hl_source_read(source, 0, head, sizeof head, error);
+    if (got < 0)
+        return NULL;
+    size_t length = (size_t)got;
+    if (has_magic(head, length, "\x1f\x8b\x08"))
+        return gunzip(source, error);
+    if (has_magic(head, length, "\xfd\x37zXZ"))
+        return decompress(source, archive_read_support_filter_xz, error);
+    /* A frame of data, or one to skip. */
+    if (has_magic(head, length, "\x28\xb5\x2f\xfd") || has_magic(head, length, "?\x2a\x4d\x18"))
+        return decompress(source, archive_read_support_filter_zstd, error);
+    /* The level, then a block or the end of the stream. */
+    if (has_magic(head, length, "BZh?1AY&SY") || has_magic(head, length, "BZh?\x17rE8P\x90"))
+        return decompress(source, archive_read_support_filter_bzip2, error);
+    if (has_magic(head, length, "\xef\xbb\xbf"))
+        return convert(source, 3, "UTF-8", error);
+    if (has_magic(head, length, "\xff\xfe"))
+        return convert(source, 2, "UTF-16LE", error);
+    if (has_magic(head, length, "\xfe\xff"))
+        return convert(source, 2, "UTF-16BE", error);
+    return hl_source_ref(source);
+}
+
 HlSource *hl_source_unwrap(HlSource *source, GError **error)
 {
     g_autoptr(HlSource) layer = hl_source_ref(source);
     for (int depth = 0; depth <= MAX_LAYERS; depth++) {
-        char head[16];
-        int64_t length = hl_source_read(layer, 0, head, sizeof head, error);
-        if (length < 0)
-            return NULL;
-        size_t i = 0;
-        while (i < G_N_ELEMENTS(wrappers) &&
-               ((size_t)length < wrappers[i].length ||
-                memcmp(head, wrappers[i].magic, wrappers[i].length) != 0))
-            i++;
-        if (i == G_N_ELEMENTS(wrappers))
-            return g_steal_pointer(&layer);
-
         g_autoptr(HlSource) outer = g_steal_pointer(&layer);
-        layer = wrappers[i].charset ? convert(outer, wrappers[i].length, wrappers[i].charset, error)
-                                    : decompress(outer, wrappers[i].add_filter, error);
-        if (!layer)
-            return NULL;
+        layer = peel(outer, error);
+        if (!layer || layer == outer)
+            return g_steal_pointer(&layer);
     }
     g_set_error(error, HL_ERROR, HL_ERROR_LIMIT,
                 _("It is packed in more than %d layers, which is the limit."), MAX_LAYERS);
@@ -209,8 +268,11 @@ GStrv hl_zip_list(HlSource *zip, GError **error)
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
     for (int count = 0; count <= MAX_MEMBERS; count++) {
         g_autofree char *name = next_member(reader);
-        if (!name)
-            return reader->error ? fail_archive(reader, error) : g_strv_builder_end(names);
+        if (!name) {
+            bool is_unreadable = count == 0 && archive_error_string(reader->archive);
+            return reader->error || is_unreadable ? fail_archive(reader, error)
+                                                  : g_strv_builder_end(names);
+        }
         g_strv_builder_add(names, name);
     }
     g_set_error(error, HL_ERROR, HL_ERROR_LIMIT,

@@ -61,13 +61,16 @@ static bool start_spool(HlSource *source, GInputStream *feed, GError **error)
 /* GIO's messages repeat the path, which the caller adds to every error. */
 static void *fail_to_open(GError *cause, GError **error)
 {
-    if (g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_NOT_FOUND))
-        g_set_error_literal(error, G_IO_ERROR, cause->code, _("There is no such file."));
+    const char *reason = g_strrstr(cause->message, ": ");
+    if (g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_NOT_FOUND) ||
+        g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_NOT_DIRECTORY))
+        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("There is no such file."));
     else if (g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_PERMISSION_DENIED))
         g_set_error_literal(error, G_IO_ERROR, cause->code,
                             _("You have no permission to read it."));
     else
-        g_propagate_error(error, g_error_copy(cause));
+        g_set_error(error, cause->domain, cause->code, _("It cannot be read (%s)."),
+                    reason ? reason + 2 : cause->message);
     return NULL;
 }
 

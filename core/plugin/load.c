@@ -15,6 +15,7 @@ typedef struct {
     int score;
     bool is_empty;
     bool is_zip;
+    char *damage; /* the first that was met, which explains why nothing was chosen */
 } Choice;
 
 /* Unwraps `packed` and makes it the choice if some importer scores it higher than the last. */
@@ -25,6 +26,8 @@ static bool consider(const HlRegistry *registry, HlSource *packed, Choice *choic
     int64_t length = source ? hl_source_read(source, 0, head, HL_PROBE_BYTES, error) : -1;
     if (length < 0)
         return false;
+    if (!choice->damage)
+        choice->damage = g_strdup(hl_source_get_damage(source));
     if (!choice->source) {
         choice->source = hl_source_ref(source);
         choice->is_empty = length == 0;
@@ -48,14 +51,21 @@ static bool consider(const HlRegistry *registry, HlSource *packed, Choice *choic
     return true;
 }
 
+/* A damaged member matters only if no other holds a trace. */
 static bool consider_members(const HlRegistry *registry, Choice *choice, GError **error)
 {
     g_autoptr(HlSource) zip = hl_source_ref(choice->source);
     g_auto(GStrv) names = hl_zip_list(zip, error);
     for (int i = 0; names && names[i] && i < MAX_PROBED_MEMBERS; i++) {
-        g_autoptr(HlSource) member = hl_zip_open(zip, names[i], error);
-        if (!member || !consider(registry, member, choice, error))
+        g_autoptr(GError) cause = NULL;
+        g_autoptr(HlSource) member = hl_zip_open(zip, names[i], &cause);
+        if ((!member || !consider(registry, member, choice, &cause)) &&
+            !g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_INVALID_DATA)) {
+            g_propagate_error(error, g_steal_pointer(&cause));
             return false;
+        }
+        if (cause && !choice->damage)
+            choice->damage = g_strdup(cause->message);
         if (choice->score >= 2 * HL_PROBE_CERTAIN)
             break;
     }
@@ -71,9 +81,8 @@ static void explain_no_importer(const HlRegistry *registry, const Choice *choice
         g_string_append_printf(formats, "%s%s", i ? ", " : "",
                                hl_plugin_translate(part->plugin, part->importer->name));
     }
-    const char *damage = hl_source_get_damage(choice->source);
-    if (damage)
-        g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED, damage);
+    if (choice->damage)
+        g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED, choice->damage);
     else if (choice->is_empty)
         g_set_error_literal(error, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT, _("The file is empty."));
     else if (parts->len == 0)
@@ -110,7 +119,8 @@ static HlProfile *import(const Choice *choice, const HlSource *file, GError **er
                 .title = _("The file could not be unpacked to its end"),
                 .cause = damage,
                 .remedy =
-                    _("What came before the damage is shown. Copy the file again for the rest."),
+                    _("What could be unpacked is shown, and damage may have changed some of it. "
+                      "Copy the file again."),
             });
     }
     return hl_builder_finish(builder, error);
@@ -128,6 +138,7 @@ static HlProfile *load(const HlRegistry *registry, HlSource *file, GError **erro
             explain_no_importer(registry, &choice, error);
     }
     g_clear_pointer(&choice.source, hl_source_unref);
+    g_free(choice.damage);
     return profile;
 }
 
