@@ -1,1 +1,12 @@
 # Tests of core.
+random_profile = static_library('random-profile', 'random-profile.c', dependencies: support_dep)
+
+foreach name : ['builder', 'loading', 'queries']
+  program = executable(
+    'test-' + name,
+    'test-' + name + '.c',
+    link_with: random_profile,
+    dependencies: [support_dep, dependency('libarchive')],
+  )
+  test(name, program, suite: 'core', kwargs: c_test_options)
+endforeach
