@@ -236,7 +236,10 @@ const char *hl_plugin_translate(const HlPlugin *plugin, const char *text)
 bool hl_patterns_match(const char *const *patterns, const char *name)
 {
     g_autofree char *lower = g_ascii_strdown(name, -1);
-    while (patterns && *patterns && !g_pattern_match_simple(*patterns, lower))
-        patterns++;
-    return patterns && *patterns;
+    for (; patterns && *patterns; patterns++) {
+        g_autofree char *pattern = g_ascii_strdown(*patterns, -1);
+        if (g_pattern_match_simple(pattern, lower))
+            return true;
+    }
+    return false;
 }

@@ -342,6 +342,14 @@ HlNodeId hl_analysis_get_selected_node(HlAnalysis *analysis)
     return analysis->selected_node;
 }
 
+static void set_preview(HlAnalysis *self, HlTimeRange range)
+{
+    if (!equal_ranges(range, self->query.preview)) {
+        self->query.preview = range;
+        ask(self);
+    }
+}
+
 void hl_analysis_select_range(HlAnalysis *analysis, HlTimeRange range, bool preview)
 {
     const Selection *selection = get_current(analysis, HL_HISTORY_SELECTION);
@@ -351,11 +359,7 @@ void hl_analysis_select_range(HlAnalysis *analysis, HlTimeRange range, bool prev
     if (!preview && !equal_ranges(range, selection->range))
         remember_selection(analysis, selection->function, selection->path);
 
-    HlTimeRange previewed = preview ? range : (HlTimeRange){0, 0};
-    if (!equal_ranges(previewed, analysis->query.preview)) {
-        analysis->query.preview = previewed;
-        ask(analysis);
-    }
+    set_preview(analysis, preview ? range : (HlTimeRange){0, 0});
     announce(analysis, HL_CHANGE_RANGE);
 }
 
@@ -399,6 +403,7 @@ void hl_analysis_travel(HlAnalysis *analysis, HlHistoryKind kind, int direction)
         return;
     }
     analysis->selected_range = ((const Selection *)get_current(analysis, kind))->range;
+    set_preview(analysis, (HlTimeRange){0, 0});
     find_selected_node(analysis);
     announce(analysis, HL_CHANGE_SELECTION | HL_CHANGE_RANGE);
 }

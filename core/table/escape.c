@@ -3,29 +3,20 @@
 
 #include <string.h>
 
-static void append_json(GString *out, const char *text)
+/* Control characters, and those that break or reorder a line. */
+static bool is_unsafe(gunichar c)
 {
-    g_string_append_c(out, '"');
-    for (const char *at = text; *at; at++) {
-        if ((unsigned char)*at < ' ' || *at == '\x7f')
-            g_string_append_printf(out, "\\u%04x", (unsigned)*at);
-        else if (*at == '"' || *at == '\\')
-            g_string_append_printf(out, "\\%c", *at);
-        else
-            g_string_append_c(out, *at);
-    }
-    g_string_append_c(out, '"');
+    return c < ' ' || (c >= 0x7f && c <= 0x9f) || (c >= 0x2028 && c <= 0x202e) ||
+           (c >= 0x2066 && c <= 0x2069);
 }
 
-/* Writes control characters, and those that reorder a line, as visible escapes. Each character of
- * `marked` gets a backslash. */
-static void append_visible(GString *out, const char *text, const char *marked)
+/* Writes unsafe characters as visible escapes. Each character of `marked` gets a backslash. */
+static void append_visible(GString *out, const char *text, const char *marked, bool is_json)
 {
     for (const char *at = text; *at; at = g_utf8_next_char(at)) {
         gunichar c = g_utf8_get_char(at);
-        bool reorders = (c >= 0x202a && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
-        if (reorders || (!g_ascii_isprint(*at) && g_unichar_iscntrl(c))) {
-            g_string_append_printf(out, c < 0x100 ? "\\x%02x" : "\\u%04x", c);
+        if (is_unsafe(c)) {
+            g_string_append_printf(out, c < 0x100 && !is_json ? "\\x%02x" : "\\u%04x", c);
             continue;
         }
         if (*marked && strchr(marked, *at))
@@ -34,13 +25,20 @@ static void append_visible(GString *out, const char *text, const char *marked)
     }
 }
 
+static void append_json(GString *out, const char *text)
+{
+    g_string_append_c(out, '"');
+    append_visible(out, text, "\"\\", true);
+    g_string_append_c(out, '"');
+}
+
 static void append_csv(GString *out, const char *text)
 {
     g_autoptr(GString) cell = g_string_new(NULL);
     /* A spreadsheet would run a cell that starts like a formula. */
-    if (*text && strchr("=+-@", text[strspn(text, " ")]))
+    if (strspn(text + strspn(text, " "), "=+-@") > 0)
         g_string_append_c(cell, '\'');
-    append_visible(cell, text, "");
+    append_visible(cell, text, "", false);
     if (strpbrk(cell->str, "\",;")) {
         g_string_replace(cell, "\"", "\"\"", 0);
         g_string_append_printf(out, "\"%s\"", cell->str);
@@ -52,7 +50,7 @@ static void append_csv(GString *out, const char *text)
 static void append_html(GString *out, const char *text)
 {
     g_autoptr(GString) visible = g_string_new(NULL);
-    append_visible(visible, text, "");
+    append_visible(visible, text, "", false);
     g_autofree char *escaped = g_markup_escape_text(visible->str, -1);
     g_string_append(out, escaped);
 }
@@ -64,7 +62,7 @@ void hl_append_escaped(GString *out, HlTableFormat format, const char *text)
     text = repaired ? repaired : text;
     switch (format) {
     case HL_FORMAT_TEXT:
-        append_visible(out, text, "");
+        append_visible(out, text, "", false);
         break;
     case HL_FORMAT_JSON:
         append_json(out, text);
@@ -73,7 +71,7 @@ void hl_append_escaped(GString *out, HlTableFormat format, const char *text)
         append_csv(out, text);
         break;
     case HL_FORMAT_MARKDOWN:
-        append_visible(out, text, "\\`*_[]<>|~&$@#!");
+        append_visible(out, text, "\\`*_[]<>|~&$@#!", false);
         break;
     case HL_FORMAT_HTML:
         append_html(out, text);
