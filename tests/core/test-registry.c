@@ -1,0 +1,134 @@
+/* A plugin that cannot be used is a row with a reason, and takes nothing else down. */
+#include "support.h"
+
+#include <gmodule.h>
+
+static HlProbeScore probe(const uint8_t *head, size_t length)
+{
+    return HL_PROBE_NO;
+}
+
+static bool read_nothing(HlSource *source, HlBuilder *builder, GError **error)
+{
+    return true;
+}
+
+static HlImporter make_importer(const char *id)
+{
+    return (HlImporter){sizeof(HlImporter), id, "Importer", NULL, probe, read_nothing};
+}
+
+static HlPlugin make_plugin(const char *id, const HlImporter *const *importers)
+{
+    return (HlPlugin){sizeof(HlPlugin), HL_ABI_VERSION, id, "Plugin", .importers = importers};
+}
+
+/* Returns why the plugin was refused, or NULL. */
+static const char *add(HlRegistry *registry, HlPlugin plugin)
+{
+    hl_registry_add(registry, &plugin, "here");
+    const GPtrArray *rows = hl_registry_get_rows(registry);
+    const HlPluginRow *row = rows->pdata[rows->len - 1];
+    g_assert_true((row->plugin == NULL) == (row->failure != NULL));
+    return row->failure;
+}
+
+static void test_modules_that_fail_to_load(void)
+{
+    g_autofree char *path = test_write_file("plugins/a." G_MODULE_SUFFIX, "not a library", -1);
+    g_free(test_write_file("plugins/b/b." G_MODULE_SUFFIX, "", 0));
+    g_free(test_write_file("plugins/README", "not a module", -1));
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autoptr(HlRegistry) registry = hl_registry_new();
+    hl_registry_load_folder(registry, folder);
+
+    const GPtrArray *rows = hl_registry_get_rows(registry);
+    g_assert_cmpuint(rows->len, ==, 2);
+    const HlPluginRow *row = rows->pdata[0];
+    g_assert_cmpstr(row->path, ==, path);
+    g_assert_null(row->plugin);
+    g_assert_true(g_str_has_prefix(row->failure, "It cannot be loaded: "));
+}
+
+static void test_interface_too_new(void)
+{
+    g_autoptr(HlRegistry) registry = hl_registry_new();
+    HlPlugin plugin = make_plugin("future", NULL);
+    plugin.abi_version = 9999;
+    g_assert_cmpstr(
+        add(registry, plugin), ==,
+        "It needs plugin interface 9999, and this Hotloupe has " G_STRINGIFY(HL_ABI_VERSION) ".");
+}
+
+static void test_wrong_ids(void)
+{
+    g_autoptr(HlRegistry) registry = hl_registry_new();
+    const char *const ids[] = {NULL, "", "Upper", "-flag", "a/b"};
+    for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
+        HlImporter importer = make_importer(ids[i]);
+        g_assert_nonnull(add(registry, make_plugin(ids[i], NULL)));
+        g_assert_cmpstr(add(registry, make_plugin("fine", (const HlImporter *[]){&importer, NULL})),
+                        ==, "One of its parts has no valid id.");
+    }
+}
+
+static void test_first_to_take_an_id_keeps_it(void)
+{
+    g_autoptr(HlRegistry) registry = hl_registry_new();
+    HlImporter shared = make_importer("shared");
+    HlImporter own = make_importer("own");
+    g_assert_null(add(registry, make_plugin("first", (const HlImporter *[]){&shared, NULL})));
+    g_assert_cmpstr(add(registry, make_plugin("first", NULL)), ==,
+                    "The plugin “first” is already loaded from here.");
+    g_assert_cmpstr(
+        add(registry, make_plugin("second", (const HlImporter *[]){&own, &shared, NULL})), ==,
+        "Another plugin already provides “shared”.");
+    g_assert_cmpstr(hl_registry_find(registry, HL_PART_IMPORTER, "shared")->plugin->id, ==,
+                    "first");
+    g_assert_null(hl_registry_find(registry, HL_PART_IMPORTER, "own"));
+}
+
+static void test_members_past_the_size_read_as_zero(void)
+{
+    g_autoptr(HlRegistry) registry = hl_registry_new();
+    HlImporter importer = make_importer("old");
+    const HlImporter *importers[] = {&importer, NULL};
+    HlPlugin plugin = make_plugin("old", importers);
+    plugin.size = offsetof(HlPlugin, importers);
+    g_assert_null(add(registry, plugin));
+    g_assert_null(hl_registry_find(registry, HL_PART_IMPORTER, "old"));
+
+    importer.size = offsetof(HlImporter, read);
+    g_assert_cmpstr(add(registry, make_plugin("short", importers)), ==,
+                    "Its part “old” lacks a name or a required callback.");
+}
+
+static void test_bundled_plugins_load(void)
+{
+    const GPtrArray *rows = hl_registry_get_rows(test_registry());
+    g_assert_cmpuint(rows->len, >, 0);
+    for (guint i = 0; i < rows->len; i++)
+        g_assert_cmpstr(((const HlPluginRow *)rows->pdata[i])->failure, ==, NULL);
+}
+
+static void test_patterns_ignore_case(void)
+{
+    const char *const patterns[] = {"*.etl", "*.cpuProfile", NULL};
+    g_assert_true(hl_patterns_match(patterns, "BOOT.ETL"));
+    g_assert_true(hl_patterns_match(patterns, "page.cpuProfile"));
+    g_assert_false(hl_patterns_match(patterns, "boot.etl.txt"));
+    g_assert_false(hl_patterns_match(NULL, "boot.etl"));
+}
+
+int main(int argc, char **argv)
+{
+    test_init(&argc, &argv);
+    g_test_add_func("/registry/failing-modules", test_modules_that_fail_to_load);
+    g_test_add_func("/registry/interface-too-new", test_interface_too_new);
+    g_test_add_func("/registry/wrong-ids", test_wrong_ids);
+    g_test_add_func("/registry/taken-ids", test_first_to_take_an_id_keeps_it);
+    g_test_add_func("/registry/smaller-structs", test_members_past_the_size_read_as_zero);
+    g_test_add_func("/registry/bundled", test_bundled_plugins_load);
+    g_test_add_func("/registry/patterns", test_patterns_ignore_case);
+    return g_test_run();
+}
