@@ -2,6 +2,10 @@ test_env = environment()
 test_env.set('G_DEBUG', 'fatal-warnings')
 test_env.set('G_SLICE', 'always-malloc')
 test_env.set('LC_ALL', 'C.UTF-8')
+test_env.set(
+  'LSAN_OPTIONS',
+  'print_suppressions=0:suppressions="@0@"'.format(meson.current_source_dir() / 'support/leaks.supp'),
+)
 # Nothing of the user's own gets in, and no test reaches a symbol server.
 test_env.set('XDG_DATA_HOME', meson.current_build_dir() / 'no-data')
 test_env.set('HOTLOUPE_PLUGIN_PATH', '')

@@ -136,6 +136,9 @@ static void test_zoom_follows_a_filter(void)
     g_assert_cmpstr(hl_view_get_status(view), ==, "Zoomed to 80%");
     keep_time(view, 5 * MS, 6 * MS);
     assert_box(view, "early", 2, 0, 1000);
+    press(view, '+');
+    keep_time(view, 0, MS);
+    g_assert_null(hl_view_get_status(view));
 }
 
 int main(int argc, char **argv)

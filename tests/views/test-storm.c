@@ -151,7 +151,7 @@ static void storm(const char *text, guint32 seed)
     const GPtrArray *parts = hl_registry_get_parts(test_registry(), HL_PART_VIEW);
     g_autoptr(HlAnalysis) analysis = analyze(text);
     g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func((GDestroyNotify)hl_view_free);
-    g_autoptr(GRand) seeded = dice = g_rand_new_with_seed(seed);
+    dice = g_rand_new_with_seed(seed);
     g_test_message("seed %u", seed);
     for (guint i = 0; i < parts->len; i++)
         g_ptr_array_add(views, open_view(analysis, ((HlPart *)parts->pdata[i])->id, WIDTH, HEIGHT));
@@ -174,12 +174,12 @@ static void storm(const char *text, guint32 seed)
     }
     for (guint i = 0; i < views->len; i++)
         assert_like_fresh(views->pdata[i]);
-    dice = NULL;
+    g_clear_pointer(&dice, g_rand_free);
 }
 
 static void test_storm(const void *text)
 {
-    for (guint32 seed = 1; seed <= (g_test_slow() ? 30 : 2); seed++)
+    for (guint32 seed = 1; seed <= (g_test_slow() ? 30 : 3); seed++)
         storm(text, seed);
 }
 

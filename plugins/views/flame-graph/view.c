@@ -184,7 +184,8 @@ static void set_window(Flame *self, double left, double width)
     self->laid_out_width = get_graph_width(self);
 
     g_autofree char *status = g_strdup_printf(_("Zoomed to %.3g%%"), 100 * width);
-    hl_view_set_status(self->view, width < 1 ? status : NULL);
+    bool has_boxes = hl_snapshot_get_total(hl_view_get_snapshot(self->view)) > 0;
+    hl_view_set_status(self->view, width < 1 && has_boxes ? status : NULL);
     Work work = {hl_snapshot_ref(hl_view_get_snapshot(self->view)), self->window,
                  LEAST_WIDTH * width / self->laid_out_width, NULL};
     hl_view_start_job(self->view, &job, g_memdup2(&work, sizeof work));
