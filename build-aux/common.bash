@@ -112,6 +112,7 @@ explain_needs() {
         "Packages can be installed for you only with apt, dnf or MSYS2's pacman. Hotloupe needs:" \
         "  a C compiler, meson, ninja, pkg-config and gettext;" \
         "  GTK 4, libadwaita, libarchive, libzstd, libiberty and zlib, with their headers;" \
+        "  libsoup 3 and glib-networking, to download symbols;" \
         "  libelf and libdw of elfutils, to read Linux symbols;" \
         "  the Adwaita icons, an SVG loader for gdk-pixbuf, and the font Cantarell." \
         "build-aux/packages.txt has these and what the tests need. Trying with what is here."

@@ -30,11 +30,16 @@ core_sources = files(
   'query/search.c',
   'query/shape.c',
   'query/snapshot.c',
+  'query/symbol-loader.c',
   'query/weights.c',
   'symbols/demangle.c',
+  'symbols/download.c',
   'symbols/findings.c',
+  'symbols/http.c',
   'symbols/names.c',
   'symbols/overlay.c',
+  'symbols/search.c',
+  'symbols/servers.c',
   'symbols/symbolizer.c',
   'table/escape.c',
   'table/print.c',
@@ -49,6 +54,7 @@ core_sources = files(
 
 core_include = include_directories('include')
 public_deps = [dependency('gio-2.0', version: '>= 2.74'), dependency('pangocairo'), libm]
+libsoup = dependency('libsoup-3.0', required: get_option('http'))
 msys2_libiberty_dirs = is_windows ? [public_deps[0].get_variable('libdir') / 'binutils'] : []
 
 libhotloupe = shared_library(
@@ -56,6 +62,7 @@ libhotloupe = shared_library(
   core_sources,
   c_args: [
     '-DHL_BUILDING_CORE',
+    libsoup.found() ? '-DHL_HAVE_HTTP' : [],
     '-DHL_LIBRARY_TO_DATA="@0@"'.format(library_to_prefix / data_dir),
     '-DHL_LIBRARY_TO_LOCALE="@0@"'.format(library_to_prefix / get_option('localedir')),
     '-DHL_LIBRARY_TO_PLUGINS="@0@"'.format(library_to_prefix / plugin_dir),
@@ -67,6 +74,7 @@ libhotloupe = shared_library(
     dependency('gmodule-no-export-2.0'),
     dependency(is_windows ? 'gio-windows-2.0' : 'gio-unix-2.0'),
     dependency('libarchive'),
+    libsoup,
     is_windows ? [] : dependency('dl'),
     cc.find_library('iberty', dirs: msys2_libiberty_dirs),
   ],

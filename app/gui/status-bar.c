@@ -57,18 +57,19 @@ static void show_symbols(StatusBar *self)
 {
     const HlSymbols *symbols =
         hl_snapshot_get_symbols(hl_analysis_get_snapshot(self->part.analysis));
-    uint32_t done = 0;
-    uint32_t total = 0;
-    const char *in_hand = hl_symbolizer_get_progress(self->symbolizer, &done, &total);
+    HlSymbolProgress progress = hl_symbolizer_get_progress(self->symbolizer);
     uint32_t counts[HL_SYMBOLS_MISMATCH + 1] = {0};
     for (HlModuleId id = 0; id < hl_profile_count_modules(hl_symbols_get_profile(symbols)); id++)
         counts[hl_symbols_get_state(symbols, id)]++;
 
-    bool is_loading = counts[HL_SYMBOLS_PENDING] > 0;
-    g_autofree char *module = gui_clip_text(in_hand ? in_hand : "", NAME_CHARS / 2);
+    bool is_loading = counts[HL_SYMBOLS_PENDING] > 0 || progress.done < progress.total;
+    g_autofree char *module =
+        gui_clip_text(progress.in_hand ? progress.in_hand : "", NAME_CHARS / 2);
     g_autofree char *text = NULL;
-    if (is_loading && in_hand)
-        text = g_strdup_printf(_("Loading symbols: %s · %u of %u"), module, done + 1, total);
+    if (progress.in_hand)
+        text = g_strdup_printf(progress.is_downloading ? _("Downloading symbols: %s · %u of %u")
+                                                       : _("Loading symbols: %s · %u of %u"),
+                               module, progress.done + 1, progress.total);
     else if (is_loading)
         text = g_strdup(_("Loading symbols"));
     else if (counts[HL_SYMBOLS_LOADED] > 0)
@@ -76,8 +77,8 @@ static void show_symbols(StatusBar *self)
                                         "Symbols loaded for %u modules", counts[HL_SYMBOLS_LOADED]),
                                counts[HL_SYMBOLS_LOADED]);
     gtk_label_set_text(GTK_LABEL(self->symbols), text);
-    g_object_set(self->progress, "visible", is_loading, "fraction", (double)done / MAX(total, 1),
-                 NULL);
+    g_object_set(self->progress, "visible", is_loading, "fraction",
+                 (double)progress.done / MAX(progress.total, 1), NULL);
 }
 
 static gboolean poll_symbols(void *data)
@@ -93,7 +94,7 @@ static void refresh(void *data, HlChanges changes)
     StatusBar *self = data;
     if (changes & (HL_CHANGE_WEIGHTS | HL_CHANGE_SELECTION | HL_CHANGE_RANGE))
         show_selection(self);
-    if ((changes & HL_CHANGE_TREE) && !self->timer)
+    if (!self->timer)
         self->timer = g_timeout_add(POLL_MS, poll_symbols, self);
 }
 

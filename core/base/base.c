@@ -154,6 +154,16 @@ const char *hl_strings_add(HlStrings *strings, const char *text)
     return stored;
 }
 
+const char *hl_path_get_last_part(const char *path)
+{
+    const char *name = path;
+    for (const char *at = path; *at; at++) {
+        if ((*at == '/' || *at == '\\') && at[1])
+            name = at + 1;
+    }
+    return name;
+}
+
 void hl_struct_copy(void *copy, size_t size, const void *original)
 {
     memset(copy, 0, size);

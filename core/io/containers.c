@@ -301,3 +301,30 @@ HlSource *hl_zip_open(HlSource *zip, const char *member, GError **error)
     g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("There is no such file."));
     return NULL;
 }
+
+bool hl_cabinet_detect(HlSource *source)
+{
+    char head[8] = {0};
+    return hl_source_read(source, 0, head, sizeof head, NULL) == sizeof head &&
+           memcmp(head, "MSCF\0\0\0\0", sizeof head) == 0;
+}
+
+HlSource *hl_cabinet_open(HlSource *cabinet, GError **error)
+{
+    g_autoptr(Reader) reader = reader_new(cabinet, 0);
+    reader->archive = archive_read_new();
+    archive_read_support_format_cab(reader->archive);
+    g_autofree char *name =
+        archive_read_open(reader->archive, reader, NULL, feed_archive, NULL) == ARCHIVE_OK
+            ? next_member(reader)
+            : NULL;
+    if (!name)
+        return fail_archive(reader, error);
+    g_autoptr(HlSource) member = open_entry(g_steal_pointer(&reader), name, error);
+    if (!member || hl_source_measure(member, error) < 0)
+        return NULL;
+    if (!member->feed_damage)
+        return g_steal_pointer(&member);
+    g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED, member->feed_damage);
+    return NULL;
+}

@@ -48,6 +48,11 @@ bool hl_zip_detect(const uint8_t *head, size_t length);
 GStrv hl_zip_list(HlSource *zip, GError **error);
 HlSource *hl_zip_open(HlSource *zip, const char *member, GError **error);
 
+/* Microsoft's cabinets, in which symbol stores keep single files. Damage is an error here, since
+ * part of such a file is of no use. */
+bool hl_cabinet_detect(HlSource *source);
+HlSource *hl_cabinet_open(HlSource *cabinet, GError **error);
+
 GInputStream *hl_standard_input_new(void);
 
 /* A stream that calls `read` for its bytes, and `destroy` at its end. */

@@ -249,6 +249,11 @@ const char *hl_source_get_name(HlSource *source)
     return source->name;
 }
 
+const char *hl_source_get_path(HlSource *source)
+{
+    return source->path;
+}
+
 const char *hl_source_get_damage(HlSource *source)
 {
     while (source->outer && !source->feed_damage)

@@ -25,16 +25,6 @@ struct HlResolvedSet {
     Resolved ways[2];
 };
 
-static const char *last_part(const char *path)
-{
-    const char *name = path;
-    for (const char *at = path; *at; at++) {
-        if ((*at == '/' || *at == '\\') && at[1])
-            name = at + 1;
-    }
-    return name;
-}
-
 HlModuleId hl_builder_add_module(HlBuilder *builder, const HlModule *module)
 {
     HlModule row;
@@ -48,7 +38,7 @@ HlModuleId hl_builder_add_module(HlBuilder *builder, const HlModule *module)
     if (g_hash_table_lookup_extended(builder->module_ids, key, NULL, &known))
         return GPOINTER_TO_UINT(known);
 
-    row.name = hl_builder_intern(builder, row.name ? row.name : last_part(row.path));
+    row.name = hl_builder_intern(builder, row.name ? row.name : hl_path_get_last_part(row.path));
     row.architecture = hl_builder_intern(builder, row.architecture);
     row.debug_path = hl_builder_intern(builder, row.debug_path);
     row.recorded_at = row.recorded_at ? row.recorded_at : builder->file_modified_at;

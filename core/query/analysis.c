@@ -1,12 +1,12 @@
 /* Keeps the user's question, has a worker answer it, and tells the views. */
 #include "base/jobs.h"
 #include "query/query-private.h"
+#include "query/symbol-loader.h"
 
 #include <hotloupe-host/analysis.h>
 
 enum {
-    MAX_HISTORY = 200,
-    SYMBOL_REFRESH_MS = 500, /* each refresh rebuilds the call tree */
+    MAX_HISTORY = 200
 };
 
 typedef struct {
@@ -39,10 +39,7 @@ struct _HlAnalysis {
     HlTimeRange selected_range; /* runs ahead of the history during a drag */
     HlTimeRange visible_time;
 
-    HlJobs *symbol_jobs;
-    HlSymbolizer *symbolizer;
-    uint32_t modules_shown;
-    guint refresh_timer;
+    HlSymbolLoader *loader; /* or NULL */
 };
 
 G_DEFINE_FINAL_TYPE(HlAnalysis, hl_analysis, G_TYPE_OBJECT)
@@ -123,6 +120,8 @@ static void question_done(void *state, void *data)
         find_selected_node(self);
         self->unannounced |= HL_CHANGE_SELECTION;
     }
+    if (self->loader && (self->unannounced & HL_CHANGE_SAMPLES))
+        hl_symbol_loader_plan_downloads(self->loader);
     HlTimeRange span = hl_snapshot_get_samples(self->snapshot)->span;
     if (!equal_ranges(span, hl_snapshot_get_samples(before)->span)) {
         self->visible_time = span;
@@ -212,71 +211,30 @@ void hl_analysis_add_step(HlAnalysis *analysis, const HlStep *step)
 
 /* --- Symbols --- */
 
-typedef struct {
-    HlSymbolizer *symbolizer;
-    HlSymbols *symbols;
-} SymbolWork;
-
-static void symbol_work_free(void *data)
+static void take_symbols(HlAnalysis *self, HlSymbols *symbols)
 {
-    SymbolWork *work = data;
-    hl_symbolizer_unref(work->symbolizer);
-    g_clear_pointer(&work->symbols, hl_symbols_unref);
-    g_free(work);
-}
-
-static void start_symbol_work(HlAnalysis *self, const HlJob *job)
-{
-    SymbolWork work = {hl_symbolizer_ref(self->symbolizer), NULL};
-    hl_jobs_start(self->symbol_jobs, job, self, g_memdup2(&work, sizeof work));
-}
-
-static void overlay_run(void *data, GCancellable *cancellable)
-{
-    SymbolWork *work = data;
-    work->symbols = hl_symbolizer_dup_symbols(work->symbolizer);
-}
-
-static void overlay_done(void *state, void *data)
-{
-    HlAnalysis *self = state;
+    if (!symbols) {
+        announce(self, 0);
+        return;
+    }
     hl_symbols_unref(self->query.symbols);
-    self->query.symbols = g_steal_pointer(&((SymbolWork *)data)->symbols);
+    self->query.symbols = hl_symbols_ref(symbols);
     ask(self);
-}
-
-static gboolean show_new_symbols(void *data)
-{
-    static const HlJob job = {sizeof job, overlay_run, overlay_done, symbol_work_free};
-    HlAnalysis *self = data;
-    uint32_t done = 0;
-    uint32_t total = 0;
-    hl_symbolizer_get_progress(self->symbolizer, &done, &total);
-    if (done != self->modules_shown)
-        start_symbol_work(self, &job);
-    self->modules_shown = done;
-    return G_SOURCE_CONTINUE;
-}
-
-static void readers_run(void *data, GCancellable *cancellable)
-{
-    hl_symbolizer_run(((SymbolWork *)data)->symbolizer, cancellable);
-}
-
-static void readers_done(void *state, void *data)
-{
-    HlAnalysis *self = state;
-    g_clear_handle_id(&self->refresh_timer, g_source_remove);
-    show_new_symbols(self);
 }
 
 void hl_analysis_load_symbols(HlAnalysis *analysis, HlSymbolizer *symbolizer)
 {
-    static const HlJob job = {sizeof job, readers_run, readers_done, symbol_work_free};
-    g_return_if_fail(analysis->symbolizer == NULL);
-    analysis->symbolizer = hl_symbolizer_ref(symbolizer);
-    analysis->refresh_timer = g_timeout_add(SYMBOL_REFRESH_MS, show_new_symbols, analysis);
-    start_symbol_work(analysis, &job);
+    if (!analysis->loader)
+        analysis->loader = hl_symbol_loader_new(analysis, symbolizer, take_symbols);
+    hl_symbol_loader_look_up(analysis->loader);
+    announce(analysis, 0);
+}
+
+void hl_analysis_set_servers(HlAnalysis *analysis, GPtrArray *servers)
+{
+    g_return_if_fail(analysis->loader != NULL);
+    hl_symbol_loader_set_servers(analysis->loader, servers);
+    announce(analysis, 0);
 }
 
 /* --- Selection --- */
@@ -426,7 +384,6 @@ static void hl_analysis_init(HlAnalysis *self)
 {
     self->latest = g_atomic_rc_box_new0(Latest);
     self->jobs = hl_jobs_new(on_job_finished, self);
-    self->symbol_jobs = hl_jobs_new(on_job_finished, self);
     self->histories[HL_HISTORY_FILTER].entries =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     self->histories[HL_HISTORY_SELECTION].entries = g_ptr_array_new_with_free_func(selection_free);
@@ -436,10 +393,8 @@ static void hl_analysis_init(HlAnalysis *self)
 static void hl_analysis_finalize(GObject *object)
 {
     HlAnalysis *self = HL_ANALYSIS(object);
-    g_clear_handle_id(&self->refresh_timer, g_source_remove);
     hl_jobs_close(self->jobs);
-    hl_jobs_close(self->symbol_jobs);
-    g_clear_pointer(&self->symbolizer, hl_symbolizer_unref);
+    g_clear_pointer(&self->loader, hl_symbol_loader_free);
     g_ptr_array_unref(self->histories[HL_HISTORY_FILTER].entries);
     g_ptr_array_unref(self->histories[HL_HISTORY_SELECTION].entries);
     g_atomic_rc_box_release_full(self->latest, latest_clear);

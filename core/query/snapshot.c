@@ -175,6 +175,38 @@ GArray *hl_snapshot_rank_tasks(const HlSnapshot *snapshot, HlStepKind kind)
     return tasks;
 }
 
+static int compare_modules(const void *left, const void *right)
+{
+    const HlRankedModule *a = left;
+    const HlRankedModule *b = right;
+    return a->self != b->self ? HL_COMPARE(b->self, a->self) : HL_COMPARE(b->widest, a->widest);
+}
+
+GArray *hl_snapshot_rank_modules(const HlSnapshot *snapshot)
+{
+    GArray *modules = g_array_new(FALSE, TRUE, sizeof(HlRankedModule));
+    g_array_set_size(modules, hl_profile_count_modules(hl_snapshot_get_profile(snapshot)));
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->query.symbols); id++) {
+        HlModuleId module = hl_snapshot_get_function(snapshot, id)->module;
+        if (module == HL_NONE)
+            continue;
+        HlRankedModule *row = &g_array_index(modules, HlRankedModule, module);
+        row->id = module;
+        row->self += hl_snapshot_get_function_self(snapshot, id);
+        row->widest = MAX(row->widest, hl_snapshot_get_function_total(snapshot, id));
+    }
+    g_array_sort(modules, compare_modules);
+    guint count = modules->len;
+    while (count > 0 && g_array_index(modules, HlRankedModule, count - 1).widest == 0)
+        count--;
+    return g_array_set_size(modules, count);
+}
+
+bool hl_snapshot_keeps_thread(const HlSnapshot *snapshot, HlThreadId thread)
+{
+    return snapshot->kept->thread_steps[thread] == snapshot->query.filter->len;
+}
+
 int64_t hl_snapshot_get_thread_total(const HlSnapshot *snapshot, HlThreadId thread)
 {
     return snapshot->kept->thread_totals[thread];

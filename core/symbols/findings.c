@@ -2,43 +2,10 @@
 #include "symbols/demangle.h"
 #include "symbols/symbols-private.h"
 
-struct HlSymbolSearch {
-    const HlModule *module;
-    const char *const *folders;
-    GCancellable *cancellable;
-    HlFindings *findings;
-};
-
 struct HlLookup {
     HlFindings *findings;
     GHashTable *demangled; /* by interned name */
 };
-
-const HlModule *hl_symbol_search_get_module(HlSymbolSearch *search)
-{
-    return search->module;
-}
-
-const char *const *hl_symbol_search_get_folders(HlSymbolSearch *search)
-{
-    return search->folders;
-}
-
-GCancellable *hl_symbol_search_get_cancellable(HlSymbolSearch *search)
-{
-    return search->cancellable;
-}
-
-void hl_symbol_search_report(HlSymbolSearch *search, const char *place, HlPlaceOutcome outcome,
-                             const char *reason)
-{
-    HlFindings *findings = search->findings;
-    HlPlace row = {hl_strings_add(findings->strings, place), outcome,
-                   hl_strings_add(findings->strings, reason)};
-    g_array_append_val(findings->places, row);
-    if (outcome == HL_PLACE_MISMATCH)
-        findings->state = HL_SYMBOLS_MISMATCH;
-}
 
 const uint64_t *hl_lookup_get_addresses(HlLookup *lookup, uint32_t *count)
 {
@@ -72,9 +39,18 @@ void hl_lookup_add(HlLookup *lookup, uint32_t index, const HlSymbol *symbol)
     g_array_append_val(findings->links, link);
 }
 
-static int compare_addresses(const void *a, const void *b)
+void hl_lookup_add_checksum(HlLookup *lookup, const char *file, GChecksumType type,
+                            const uint8_t *digest)
 {
-    return HL_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+    HlFindings *findings = lookup->findings;
+    file = hl_strings_add(findings->strings, file);
+    if (g_hash_table_contains(findings->checksums, file))
+        return;
+    g_autoptr(GString) hex = g_string_new(NULL);
+    for (gssize i = 0; i < g_checksum_type_get_length(type); i++)
+        g_string_append_printf(hex, "%02x", digest[i]);
+    HlChecksum checksum = {type, hl_strings_add(findings->strings, hex->str)};
+    g_hash_table_insert(findings->checksums, (void *)file, g_memdup2(&checksum, sizeof checksum));
 }
 
 static int compare_links(const void *a, const void *b)
@@ -82,41 +58,26 @@ static int compare_links(const void *a, const void *b)
     return HL_COMPARE(((const HlLink *)a)->address_index, ((const HlLink *)b)->address_index);
 }
 
-static void sort_distinct(GArray *addresses)
+HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses)
 {
-    g_array_sort(addresses, compare_addresses);
-    uint64_t *values = &g_array_index(addresses, uint64_t, 0);
-    guint kept = 0;
-    for (guint i = 0; i < addresses->len; i++) {
-        if (kept == 0 || values[i] != values[kept - 1])
-            values[kept++] = values[i];
-    }
-    g_array_set_size(addresses, kept);
-}
-
-HlFindings *hl_findings_gather(const HlRegistry *registry, const HlModule *module,
-                               const char *const *folders, GArray *addresses,
-                               GCancellable *cancellable)
-{
-    HlFindings *findings = g_new(HlFindings, 1);
+    HlFindings *findings = search->findings = g_new(HlFindings, 1);
     *findings = (HlFindings){
         .strings = hl_strings_new(),
         .state = HL_SYMBOLS_MISSING,
         .places = g_array_new(FALSE, FALSE, sizeof(HlPlace)),
         .addresses = g_array_ref(addresses),
         .links = g_array_new(FALSE, FALSE, sizeof(HlLink)),
+        .checksums = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
     };
-    sort_distinct(addresses);
-
-    HlSymbolSearch search = {module, folders, cancellable, findings};
-    const GPtrArray *parts = hl_registry_get_parts(registry, HL_PART_SYMBOL_READER);
+    const GPtrArray *parts =
+        hl_registry_get_parts(search->symbolizer->registry, HL_PART_SYMBOL_READER);
     for (guint i = 0; i < parts->len && findings->state != HL_SYMBOLS_LOADED; i++) {
         const HlSymbolReader *reader = ((const HlPart *)parts->pdata[i])->symbol_reader;
-        void *state = reader->open(&search);
+        void *state = reader->open(search);
         if (!state)
             continue;
         g_autoptr(GHashTable) demangled = g_hash_table_new(NULL, NULL);
-        reader->resolve(state, &(HlLookup){findings, demangled}, cancellable);
+        reader->resolve(state, &(HlLookup){findings, demangled}, search->cancellable);
         reader->close(state);
         findings->state = HL_SYMBOLS_LOADED;
     }
@@ -130,6 +91,7 @@ void hl_findings_free(HlFindings *findings)
     g_array_unref(findings->places);
     g_array_unref(findings->addresses);
     g_array_unref(findings->links);
+    g_hash_table_unref(findings->checksums);
     g_free(findings);
 }
 

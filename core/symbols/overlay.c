@@ -224,3 +224,19 @@ const HlPlace *hl_symbols_get_places(const HlSymbols *symbols, HlModuleId module
     *count = findings ? findings->places->len : 0;
     return findings ? (const void *)findings->places->data : NULL;
 }
+
+bool hl_symbols_wants_server(const HlSymbols *symbols, HlModuleId module, HlStoreKind kind)
+{
+    return symbols->findings[module] && (symbols->findings[module]->wanted_stores & 1U << kind);
+}
+
+const char *hl_symbols_get_checksum(const HlSymbols *symbols, HlModuleId module, const char *file,
+                                    GChecksumType *type)
+{
+    const HlFindings *findings = module == HL_NONE ? NULL : symbols->findings[module];
+    const HlChecksum *checksum = findings ? g_hash_table_lookup(findings->checksums, file) : NULL;
+    if (!checksum)
+        return NULL;
+    *type = checksum->type;
+    return checksum->digest;
+}

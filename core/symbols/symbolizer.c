@@ -1,9 +1,14 @@
-/* Decides which modules need a symbol reader, and shares them out among threads. */
+/* Decides which modules need a symbol reader, and shares them out among threads.
+ *
+ * A module is first looked up with what is on this machine. If a reader missed a file that a server
+ * might have, the module can be looked up again with servers, and the new findings replace the old.
+ * Overlays point into findings, so those that are replaced last as long as the symbolizer. */
+#include "io/source-private.h"
 #include "symbols/symbols-private.h"
 
-/* Readers wait for the disk as well as compute, but each may hold a large file's tables. */
 enum {
-    MAX_THREADS = 8
+    MAX_THREADS = 8, /* readers wait for the disk too, but each may hold a large file's tables */
+    N_DOWNLOADS = 4,
 };
 
 bool hl_frame_needs_reader(const HlProfile *profile, const HlFrame *frame)
@@ -17,16 +22,23 @@ uint64_t hl_frame_get_lookup_address(const HlFrame *frame)
     return frame->address - ((frame->flags & HL_FRAME_RETURN_ADDRESS) && frame->address > 0);
 }
 
-static GStrv list_folders(const HlProfile *profile, const char *const *user_folders)
+/* --- Life --- */
+
+static int compare_addresses(const void *a, const void *b)
 {
-    g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
-    if (user_folders)
-        g_strv_builder_addv(folders, (const char **)user_folders);
-    if (hl_profile_get_path(profile)) {
-        g_autofree char *own = g_path_get_dirname(hl_profile_get_path(profile));
-        g_strv_builder_add(folders, own);
+    return HL_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+static void sort_distinct(GArray *addresses)
+{
+    g_array_sort(addresses, compare_addresses);
+    uint64_t *values = &g_array_index(addresses, uint64_t, 0);
+    guint kept = 0;
+    for (guint i = 0; i < addresses->len; i++) {
+        if (kept == 0 || values[i] != values[kept - 1])
+            values[kept++] = values[i];
     }
-    return g_strv_builder_end(folders);
+    g_array_set_size(addresses, kept);
 }
 
 HlSymbolizer *hl_symbolizer_new(HlProfile *profile, const HlRegistry *registry,
@@ -35,11 +47,14 @@ HlSymbolizer *hl_symbolizer_new(HlProfile *profile, const HlRegistry *registry,
     HlSymbolizer *self = g_atomic_rc_box_new0(HlSymbolizer);
     self->profile = hl_profile_ref(profile);
     self->registry = registry;
-    self->folders = list_folders(profile, folders);
+    self->user_folders = g_strdupv((char **)folders);
     self->inlines = inlines;
     g_mutex_init(&self->lock);
     g_mutex_init(&self->functions_lock);
     self->modules = g_new0(HlModuleWork, hl_profile_count_modules(profile) + 1);
+    self->located_folders = g_ptr_array_new_with_free_func(g_free);
+    self->all_findings = g_ptr_array_new_with_free_func((GDestroyNotify)hl_findings_free);
+    self->failures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     self->strings = hl_strings_new();
     self->functions = g_array_new(FALSE, FALSE, sizeof(HlFunction));
     self->function_ids = hl_function_ids_new();
@@ -54,7 +69,7 @@ HlSymbolizer *hl_symbolizer_new(HlProfile *profile, const HlRegistry *registry,
         HlModuleWork *work = &self->modules[frame->module];
         if (!work->addresses) {
             work->addresses = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-            self->n_needed++;
+            work->is_due = true;
         }
         uint64_t address = hl_frame_get_lookup_address(frame);
         g_array_append_val(work->addresses, address);
@@ -67,16 +82,24 @@ static void symbolizer_clear(void *data)
     HlSymbolizer *self = data;
     for (HlModuleId id = 0; id < hl_profile_count_modules(self->profile); id++) {
         g_clear_pointer(&self->modules[id].addresses, g_array_unref);
-        g_clear_pointer(&self->modules[id].findings, hl_findings_free);
+        g_clear_pointer(&self->modules[id].servers, g_ptr_array_unref);
+        g_strfreev(self->modules[id].located);
     }
     g_free(self->modules);
+    g_ptr_array_unref(self->all_findings);
+    g_ptr_array_unref(self->located_folders);
+    g_hash_table_unref(self->failures);
+    g_queue_clear(&self->downloads);
+    g_clear_pointer(&self->servers, g_ptr_array_unref);
+    g_clear_pointer(&self->archive.zip, hl_source_unref);
+    g_strfreev(self->archive.members);
     g_hash_table_unref(self->demangled);
     g_hash_table_unref(self->function_ids);
     g_array_unref(self->functions);
     hl_strings_free(self->strings);
     g_mutex_clear(&self->functions_lock);
     g_mutex_clear(&self->lock);
-    g_strfreev(self->folders);
+    g_strfreev(self->user_folders);
     hl_profile_unref(self->profile);
 }
 
@@ -88,6 +111,138 @@ HlSymbolizer *hl_symbolizer_ref(HlSymbolizer *symbolizer)
 void hl_symbolizer_unref(HlSymbolizer *symbolizer)
 {
     g_atomic_rc_box_release_full(symbolizer, symbolizer_clear);
+}
+
+/* --- Where to look --- */
+
+const HlArchive *hl_symbolizer_get_archive(HlSymbolizer *symbolizer)
+{
+    HlArchive *archive = &symbolizer->archive;
+    if (g_once_init_enter(&archive->is_known)) {
+        const char *path = hl_profile_get_path(symbolizer->profile);
+        uint8_t head[4] = {0};
+        archive->zip = path ? hl_source_open(path, NULL, NULL) : NULL;
+        if (archive->zip && hl_source_read(archive->zip, 0, head, sizeof head, NULL) > 0 &&
+            hl_zip_detect(head, sizeof head))
+            archive->members = hl_zip_list(archive->zip, NULL);
+        else
+            g_clear_pointer(&archive->zip, hl_source_unref);
+        g_once_init_leave(&archive->is_known, 1);
+    }
+    return archive;
+}
+
+static void add_trace_folders(GStrvBuilder *folders, const char *trace)
+{
+    g_autofree char *own = g_path_get_dirname(trace);
+    g_autofree char *of_wpr = g_strconcat(trace, ".NGENPDB", NULL);
+    g_autofree char *of_perfview = g_build_filename(own, "symbols", NULL);
+    g_strv_builder_add(folders, own);
+    if (g_file_test(of_wpr, G_FILE_TEST_IS_DIR))
+        g_strv_builder_add(folders, of_wpr);
+    if (g_file_test(of_perfview, G_FILE_TEST_IS_DIR))
+        g_strv_builder_add(folders, of_perfview);
+}
+
+static GStrv list_folders(HlSymbolizer *self)
+{
+    g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
+    g_mutex_lock(&self->lock);
+    if (self->user_folders)
+        g_strv_builder_addv(folders, (const char **)self->user_folders);
+    for (guint i = 0; i < self->located_folders->len; i++)
+        g_strv_builder_add(folders, self->located_folders->pdata[i]);
+    g_mutex_unlock(&self->lock);
+    if (hl_profile_get_path(self->profile))
+        add_trace_folders(folders, hl_profile_get_path(self->profile));
+    hl_folders_add_from_environment(folders);
+    return g_strv_builder_end(folders);
+}
+
+static void retry_wanting_modules(HlSymbolizer *self)
+{
+    for (HlModuleId id = 0; id < hl_profile_count_modules(self->profile); id++) {
+        HlModuleWork *work = &self->modules[id];
+        work->is_due |=
+            work->is_claimed || (work->findings && (work->findings->wanted_stores ||
+                                                    work->findings->state != HL_SYMBOLS_LOADED));
+    }
+}
+
+void hl_symbolizer_set_folders(HlSymbolizer *symbolizer, const char *const *folders)
+{
+    HL_LOCK(&symbolizer->lock);
+    g_strfreev(symbolizer->user_folders);
+    symbolizer->user_folders = g_strdupv((char **)folders);
+    retry_wanting_modules(symbolizer);
+}
+
+void hl_symbolizer_locate(HlSymbolizer *symbolizer, HlModuleId module, const char *path)
+{
+    HL_LOCK(&symbolizer->lock);
+    HlModuleWork *work = &symbolizer->modules[module];
+    g_autoptr(GStrvBuilder) located = g_strv_builder_new();
+    g_strv_builder_add(located, path);
+    if (work->located)
+        g_strv_builder_addv(located, (const char **)work->located);
+    g_strfreev(work->located);
+    work->located = g_strv_builder_end(located);
+    work->is_due = work->addresses != NULL;
+
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (!g_ptr_array_find_with_equal_func(symbolizer->located_folders, folder, g_str_equal, NULL))
+        g_ptr_array_add(symbolizer->located_folders, g_steal_pointer(&folder));
+    retry_wanting_modules(symbolizer);
+}
+
+/* --- Looking up --- */
+
+typedef struct {
+    HlSymbolizer *symbolizer;
+    GCancellable *cancellable;
+} Run;
+
+/* Looks up a module that the caller has claimed, until nothing more is due, and gives it up. */
+static void look_up(const Run *run, HlModuleWork *work, GPtrArray *servers)
+{
+    HlSymbolizer *self = run->symbolizer;
+    const HlModule *module =
+        hl_profile_get_module(self->profile, (HlModuleId)(work - self->modules));
+    g_mutex_lock(&self->lock);
+    for (bool again = true; again && !g_cancellable_is_cancelled(run->cancellable);
+         again = work->is_due) {
+        g_auto(GStrv) located = g_strdupv(work->located);
+        bool is_first = !work->findings;
+        bool was_due = work->is_due;
+        work->is_due = false;
+        self->in_hand = module->name;
+        g_mutex_unlock(&self->lock);
+
+        if (is_first)
+            sort_distinct(work->addresses);
+        g_auto(GStrv) folders = list_folders(self);
+        HlSymbolSearch search = {self, module, folders, located, servers, run->cancellable};
+        HlFindings *findings = hl_findings_gather(&search, work->addresses);
+
+        g_mutex_lock(&self->lock);
+        g_ptr_array_add(self->all_findings, findings);
+        if (g_cancellable_is_cancelled(run->cancellable)) {
+            work->is_due |= was_due;
+        } else {
+            work->findings = findings;
+            g_clear_pointer(&work->servers, g_ptr_array_unref);
+            work->servers = servers ? g_ptr_array_ref(servers) : NULL;
+            self->generation++;
+        }
+    }
+    work->is_claimed = false;
+    self->n_done++;
+    g_mutex_unlock(&self->lock);
+}
+
+static void look_up_locally(void *work, void *run)
+{
+    look_up(run, work, NULL);
 }
 
 /* Module ids, the one with the most samples in it first. An even pick of the samples decides. */
@@ -108,31 +263,11 @@ static uint32_t *list_heaviest_first(const HlProfile *profile)
     return hl_sort_order(keys, n_modules);
 }
 
-typedef struct {
-    HlSymbolizer *symbolizer;
-    GCancellable *cancellable;
-} Run;
-
-static void look_up_module(void *item, void *data)
+/* Progress counts from the last moment at which there was nothing to do. */
+static void reset_progress_if_idle(HlSymbolizer *self)
 {
-    Run *run = data;
-    HlSymbolizer *self = run->symbolizer;
-    HlModuleWork *work = item;
-    const HlModule *module =
-        hl_profile_get_module(self->profile, (HlModuleId)(work - self->modules));
-    HlFindings *findings = NULL;
-    if (!g_cancellable_is_cancelled(run->cancellable)) {
-        g_atomic_pointer_set(&self->in_hand, module->name);
-        findings = hl_findings_gather(self->registry, module, (const char *const *)self->folders,
-                                      work->addresses, run->cancellable);
-    }
-    if (g_cancellable_is_cancelled(run->cancellable))
-        g_clear_pointer(&findings, hl_findings_free);
-
-    HL_LOCK(&self->lock);
-    work->findings = findings;
-    work->claimed = findings != NULL;
-    self->n_done += findings != NULL;
+    if (self->n_done == self->n_claimed && self->downloads.length == 0)
+        self->n_done = self->n_claimed = 0;
 }
 
 void hl_symbolizer_run(HlSymbolizer *symbolizer, GCancellable *cancellable)
@@ -140,13 +275,15 @@ void hl_symbolizer_run(HlSymbolizer *symbolizer, GCancellable *cancellable)
     Run run = {symbolizer, cancellable};
     g_autofree uint32_t *order = list_heaviest_first(symbolizer->profile);
     int n_threads = (int)MIN(g_get_num_processors() + 1, MAX_THREADS);
-    GThreadPool *pool = g_thread_pool_new(look_up_module, &run, n_threads, FALSE, NULL);
+    GThreadPool *pool = g_thread_pool_new(look_up_locally, &run, n_threads, FALSE, NULL);
 
     g_mutex_lock(&symbolizer->lock);
+    reset_progress_if_idle(symbolizer);
     for (uint32_t i = 0; i < hl_profile_count_modules(symbolizer->profile); i++) {
         HlModuleWork *work = &symbolizer->modules[order ? order[i] : i];
-        if (work->addresses && !work->claimed) {
-            work->claimed = true;
+        if (work->is_due && !work->is_claimed) {
+            work->is_claimed = true;
+            symbolizer->n_claimed++;
             g_thread_pool_push(pool, work, NULL);
         }
     }
@@ -154,10 +291,77 @@ void hl_symbolizer_run(HlSymbolizer *symbolizer, GCancellable *cancellable)
     g_thread_pool_free(pool, FALSE, TRUE);
 }
 
-const char *hl_symbolizer_get_progress(HlSymbolizer *symbolizer, uint32_t *done, uint32_t *total)
+/* --- Downloads --- */
+
+static bool could_use(const HlModuleWork *work, const GPtrArray *servers)
+{
+    if (!work->findings || work->is_claimed || work->is_due || work->servers == servers)
+        return false;
+    for (guint i = 0; i < servers->len; i++) {
+        if (work->findings->wanted_stores & 1U << ((const HlServer *)servers->pdata[i])->kind)
+            return true;
+    }
+    return false;
+}
+
+bool hl_symbolizer_queue_downloads(HlSymbolizer *symbolizer, GPtrArray *servers,
+                                   const GArray *modules)
 {
     HL_LOCK(&symbolizer->lock);
-    *done = symbolizer->n_done;
-    *total = symbolizer->n_needed;
-    return *done < *total ? g_atomic_pointer_get(&symbolizer->in_hand) : NULL;
+    g_autoptr(GPtrArray) before = symbolizer->servers;
+    symbolizer->servers = g_ptr_array_ref(servers);
+    if (servers != before)
+        g_hash_table_remove_all(symbolizer->failures);
+    reset_progress_if_idle(symbolizer);
+    g_queue_clear(&symbolizer->downloads);
+    for (guint i = 0; i < modules->len; i++) {
+        HlModuleWork *work = &symbolizer->modules[g_array_index(modules, HlRankedModule, i).id];
+        if (could_use(work, servers))
+            g_queue_push_tail(&symbolizer->downloads, work);
+    }
+    return symbolizer->downloads.length > 0;
+}
+
+static void *drain_downloads(void *data)
+{
+    const Run *run = data;
+    HlSymbolizer *self = run->symbolizer;
+    g_mutex_lock(&self->lock);
+    for (HlModuleWork *work; !g_cancellable_is_cancelled(run->cancellable) &&
+                             (work = g_queue_pop_head(&self->downloads));) {
+        if (!could_use(work, self->servers))
+            continue;
+        g_autoptr(GPtrArray) servers = g_ptr_array_ref(self->servers);
+        work->is_claimed = true;
+        self->n_claimed++;
+        self->n_downloading++;
+        g_mutex_unlock(&self->lock);
+        look_up(run, work, servers);
+        g_mutex_lock(&self->lock);
+        self->n_downloading--;
+    }
+    g_mutex_unlock(&self->lock);
+    return NULL;
+}
+
+void hl_symbolizer_download(HlSymbolizer *symbolizer, GCancellable *cancellable)
+{
+    Run run = {symbolizer, cancellable};
+    GThread *threads[N_DOWNLOADS];
+    for (int i = 0; i < N_DOWNLOADS; i++)
+        threads[i] = g_thread_new("hl-download", drain_downloads, &run);
+    for (int i = 0; i < N_DOWNLOADS; i++)
+        g_thread_join(threads[i]);
+}
+
+HlSymbolProgress hl_symbolizer_get_progress(HlSymbolizer *symbolizer)
+{
+    HL_LOCK(&symbolizer->lock);
+    return (HlSymbolProgress){
+        .done = symbolizer->n_done,
+        .total = symbolizer->n_claimed + symbolizer->downloads.length,
+        .in_hand = symbolizer->n_done < symbolizer->n_claimed ? symbolizer->in_hand : NULL,
+        .is_downloading = symbolizer->n_downloading > 0 || symbolizer->downloads.length > 0,
+        .generation = symbolizer->generation,
+    };
 }

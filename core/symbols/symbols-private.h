@@ -11,19 +11,48 @@ typedef struct {
     HlSymbol symbol;
 } HlLink;
 
+typedef struct {
+    GChecksumType type;
+    const char *digest;
+} HlChecksum;
+
 /* What the readers found for one module. It does not change once the symbolizer has it. */
 typedef struct {
     HlStrings *strings;
     HlSymbolState state;
-    GArray *places;    /* HlPlace */
-    GArray *addresses; /* uint64_t, ascending */
-    GArray *links;     /* HlLink, by address, outermost first */
+    uint32_t wanted_stores; /* a bit for each HlStoreKind in which a reader missed a file */
+    GArray *places;         /* HlPlace */
+    GArray *addresses;      /* uint64_t, ascending */
+    GArray *links;          /* HlLink, by address, outermost first */
+    GHashTable *checksums;  /* source file -> HlChecksum */
 } HlFindings;
 
-/* Runs the readers for one module. `addresses` is sorted and kept. */
-HlFindings *hl_findings_gather(const HlRegistry *registry, const HlModule *module,
-                               const char *const *folders, GArray *addresses,
-                               GCancellable *cancellable);
+struct HlSymbolSearch {
+    HlSymbolizer *symbolizer;
+    const HlModule *module;
+    GStrv folders;
+    GStrv located;            /* or NULL */
+    const GPtrArray *servers; /* that may be contacted, or NULL */
+    GCancellable *cancellable;
+    HlFindings *findings;
+};
+
+/* Opens a file and offers it to the reader. */
+bool hl_search_offer_path(HlSymbolSearch *search, const HlWantedFile *wanted, const char *path,
+                          const char *place);
+
+/* `wanted` has a key, and a name that is safe in a path. */
+bool hl_search_download(HlSymbolSearch *search, const HlWantedFile *wanted, const HlServer *server);
+char *hl_store_dup_path(const char *store, const HlWantedFile *wanted);
+char *hl_store_dup_cache(HlStoreKind kind);
+
+/* "a.pdb" -> "a.pd_" */
+char *hl_store_dup_cabinet_name(const char *name);
+
+void hl_folders_add_from_environment(GStrvBuilder *folders);
+
+/* Runs the readers for one module. `addresses` are ascending and distinct. */
+HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses);
 void hl_findings_free(HlFindings *findings);
 const HlLink *hl_findings_get_chain(const HlFindings *findings, uint64_t address, uint32_t *count);
 
@@ -33,21 +62,41 @@ uint64_t hl_frame_get_lookup_address(const HlFrame *frame);
 
 typedef struct {
     GArray *addresses;    /* that need a reader; NULL if none do */
-    HlFindings *findings; /* NULL while pending */
-    bool claimed;         /* a thread has taken it on */
+    HlFindings *findings; /* the latest; NULL while pending */
+    GPtrArray *servers;   /* that were asked for those findings, or NULL */
+    GStrv located;        /* files that the user picked, or NULL */
+    bool is_due;          /* to be looked up, for the first time or again */
+    bool is_claimed;      /* a thread has taken it on */
     bool has_names;       /* the trace names some of its frames */
 } HlModuleWork;
+
+/* The zip archive that the trace came in. Both members are NULL if it came in none. */
+typedef struct {
+    gsize is_known;
+    HlSource *zip;
+    GStrv members;
+} HlArchive;
+
+const HlArchive *hl_symbolizer_get_archive(HlSymbolizer *symbolizer);
 
 struct HlSymbolizer {
     HlProfile *profile;
     const HlRegistry *registry;
-    GStrv folders;
     bool inlines;
+    HlArchive archive;
 
     GMutex lock; /* guards the members below */
+    GStrv user_folders;
+    GPtrArray *located_folders;
     HlModuleWork *modules;
-    uint32_t n_needed;
+    GPtrArray *all_findings;
+    GPtrArray *servers;
+    GQueue downloads;     /* HlModuleWork */
+    GHashTable *failures; /* a server's URL -> how many of its last downloads failed */
+    uint32_t n_claimed;
     uint32_t n_done;
+    uint32_t n_downloading;
+    uint32_t generation;
     const char *in_hand;
 
     GMutex functions_lock; /* guards the members below, which only grow */

@@ -18,8 +18,12 @@ HL_API HlAnalysis *hl_analysis_new(HlSnapshot *snapshot);
 HL_API const HlQuery *hl_analysis_get_query(HlAnalysis *analysis);
 HL_API bool hl_analysis_is_busy(HlAnalysis *analysis);
 
-/* Runs the symbol readers in the background, and shows names as they arrive. */
+/* Runs the symbol readers in the background, and shows names as they arrive. Call it again, with
+ * the same symbolizer, when modules are due again. */
 HL_API void hl_analysis_load_symbols(HlAnalysis *analysis, HlSymbolizer *symbolizer);
+
+/* After that, allows downloads from these servers, for the modules that the filter keeps. */
+HL_API void hl_analysis_set_servers(HlAnalysis *analysis, GPtrArray *servers);
 
 HL_API void hl_analysis_set_metric(HlAnalysis *analysis, HlMetricId metric, bool count);
 HL_API void hl_analysis_set_search(HlAnalysis *analysis, GRegex *search);

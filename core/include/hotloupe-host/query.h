@@ -50,6 +50,9 @@ typedef struct {
 /* All processes or all threads, as HlRankedTask, heaviest in the whole trace first. */
 HL_API GArray *hl_snapshot_rank_tasks(const HlSnapshot *snapshot, HlStepKind kind);
 
+/* The modules on the stacks that the filter keeps, as HlRankedModule, heaviest first. */
+HL_API GArray *hl_snapshot_rank_modules(const HlSnapshot *snapshot);
+
 /* How many samples make up a weight, or -1 if their weights differ. */
 HL_API int64_t hl_snapshot_count_samples(const HlSnapshot *snapshot, int64_t weight);
 

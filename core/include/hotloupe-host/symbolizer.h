@@ -3,6 +3,7 @@
 #pragma once
 
 #include <hotloupe-host/registry.h>
+#include <hotloupe-host/servers.h>
 #include <hotloupe/symbols.h>
 
 typedef struct HlSymbolizer HlSymbolizer;
@@ -20,13 +21,38 @@ HL_API HlSymbolizer *hl_symbolizer_ref(HlSymbolizer *symbolizer);
 HL_API void hl_symbolizer_unref(HlSymbolizer *symbolizer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlSymbolizer, hl_symbolizer_unref)
 
-/* Looks up every module that is still pending, heaviest first, on all cores, and returns when they
- * are done. */
+/* Looks up every module that is due, heaviest first, on all cores, and returns when they are done.
+ * It contacts no server. */
 HL_API void hl_symbolizer_run(HlSymbolizer *symbolizer, GCancellable *cancellable);
 
-/* How many of the modules that need a reader are done, and the name of one in hand, or NULL. */
-HL_API const char *hl_symbolizer_get_progress(HlSymbolizer *symbolizer, uint32_t *done,
-                                              uint32_t *total);
+/* Each of these makes the modules that lack a file due again. A located file is offered to its own
+ * module, and its folder to all. */
+HL_API void hl_symbolizer_set_folders(HlSymbolizer *symbolizer, const char *const *folders);
+HL_API void hl_symbolizer_locate(HlSymbolizer *symbolizer, HlModuleId module, const char *path);
+
+typedef struct {
+    HlModuleId id;
+    int64_t self;
+    int64_t widest; /* the largest total of any of its functions */
+} HlRankedModule;
+
+/* Replaces the queue of downloads by those `modules`, of HlRankedModule, that these servers have
+ * not been asked about and might help. Returns whether there are any. */
+HL_API bool hl_symbolizer_queue_downloads(HlSymbolizer *symbolizer, GPtrArray *servers,
+                                          const GArray *modules);
+
+/* Works through that queue, several modules at once, and returns when it is empty. */
+HL_API void hl_symbolizer_download(HlSymbolizer *symbolizer, GCancellable *cancellable);
+
+typedef struct {
+    uint32_t done; /* modules, since there was last nothing to do */
+    uint32_t total;
+    const char *in_hand; /* the name of one being looked up, or NULL */
+    bool is_downloading;
+    uint32_t generation; /* rises with each module's new findings */
+} HlSymbolProgress;
+
+HL_API HlSymbolProgress hl_symbolizer_get_progress(HlSymbolizer *symbolizer);
 
 /* An overlay of all that is known now. Before any run, it has the names inside the trace. */
 HL_API HlSymbols *hl_symbolizer_dup_symbols(HlSymbolizer *symbolizer);
@@ -36,6 +62,9 @@ HL_API void hl_symbols_unref(HlSymbols *symbols);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlSymbols, hl_symbols_unref)
 
 HL_API HlProfile *hl_symbols_get_profile(const HlSymbols *symbols);
+
+/* Whether a reader missed a file of the module that a server of this kind might have. */
+HL_API bool hl_symbols_wants_server(const HlSymbols *symbols, HlModuleId module, HlStoreKind kind);
 
 /* Every place tried for a module, in order. */
 HL_API const HlPlace *hl_symbols_get_places(const HlSymbols *symbols, HlModuleId module,

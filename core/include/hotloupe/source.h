@@ -21,6 +21,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlSource, hl_source_unref)
 /* The name of the file or archive member, without folders. */
 HL_API const char *hl_source_get_name(HlSource *source);
 
+/* The file, for a library that must open it itself; NULL if the source is not a plain file. */
+HL_API const char *hl_source_get_path(HlSource *source);
+
 /* The length in bytes, or -1 with an error. Compressed data is unpacked to its end to find it. */
 HL_API int64_t hl_source_measure(HlSource *source, GError **error);
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <hotloupe/profile.h>
+#include <hotloupe/source.h>
 
 G_BEGIN_DECLS
 
@@ -20,7 +21,8 @@ typedef enum {
 
 HL_API const HlModule *hl_symbol_search_get_module(HlSymbolSearch *search);
 
-/* Folders to search besides a format's usual places: the user's, then the trace's own. */
+/* Folders to search besides a format's usual places: the user's, the trace's own, and those of
+ * _NT_SYMBOL_PATH. */
 HL_API const char *const *hl_symbol_search_get_folders(HlSymbolSearch *search);
 
 HL_API GCancellable *hl_symbol_search_get_cancellable(HlSymbolSearch *search);
@@ -29,6 +31,32 @@ HL_API GCancellable *hl_symbol_search_get_cancellable(HlSymbolSearch *search);
  * it all. For a mismatch it gives both ids. */
 HL_API void hl_symbol_search_report(HlSymbolSearch *search, const char *place,
                                     HlPlaceOutcome outcome, const char *reason);
+
+typedef enum {
+    HL_STORE_MICROSOFT,  /* NAME/KEY/NAME, as in Windows' symbol stores and servers */
+    HL_STORE_DEBUGINFOD, /* KEY is a build id; NAME is "debuginfo" or "executable" */
+} HlStoreKind;
+
+typedef struct {
+    size_t size;
+    HlStoreKind store;
+    const char *name; /* any folders in it are ignored */
+    const char *key;  /* hex digits, in the case that servers expect; NULL if unknown */
+    const char *const *recorded_paths; /* where the trace says it was, ending in NULL; or NULL */
+
+    /* Judges one candidate, reports it under `place`, and returns whether it is the file. To keep
+     * it, take a reference. A download that is refused is deleted. */
+    bool (*accept)(HlSource *file, const char *place, void *data);
+    void *data;
+} HlWantedFile;
+
+/* Offers `accept` the candidates until it takes one: files that the user picked for the module;
+ * for HL_STORE_MICROSOFT, the trace's archive, the recorded paths and the folders, flat or as
+ * stores; then the cache, and servers if the user allows them. Cabinet files are unpacked. Names,
+ * keys and paths may come straight from a trace.
+ *
+ * Ask only for what would add to the module's names: a miss makes it a candidate for downloads. */
+HL_API bool hl_symbol_search_find(HlSymbolSearch *search, const HlWantedFile *file);
 
 /* A batch of addresses to name. */
 typedef struct HlLookup HlLookup;
@@ -51,6 +79,10 @@ HL_API const uint64_t *hl_lookup_get_addresses(HlLookup *lookup, uint32_t *count
 /* Appends a link to the chain of the address at `index`: first the function that holds the code,
  * then each inlined one, innermost last. Addresses may be served in any order. Text is copied. */
 HL_API void hl_lookup_add(HlLookup *lookup, uint32_t index, const HlSymbol *symbol);
+
+/* States the checksum that a source file had when the module was built. */
+HL_API void hl_lookup_add_checksum(HlLookup *lookup, const char *file, GChecksumType type,
+                                   const uint8_t *digest);
 
 typedef struct {
     size_t size;

@@ -52,4 +52,9 @@ HL_API const HlLocation *hl_symbols_get_chain(const HlSymbols *symbols, HlFrameI
 
 HL_API HlSymbolState hl_symbols_get_state(const HlSymbols *symbols, HlModuleId module);
 
+/* The checksum, in lower-case hex, that one of a module's source files had when it was built; or
+ * NULL. */
+HL_API const char *hl_symbols_get_checksum(const HlSymbols *symbols, HlModuleId module,
+                                           const char *file, GChecksumType *type);
+
 G_END_DECLS
