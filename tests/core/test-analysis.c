@@ -156,7 +156,7 @@ static void test_going_back_ends_a_preview(Fixture *fixture, const void *unused)
 
 int main(int argc, char **argv)
 {
-    test_init(&argc, &argv);
+    g_test_init(&argc, &argv, NULL);
 #define ADD(path, test) g_test_add("/analysis/" path, Fixture, NULL, set_up, test, tear_down)
     ADD("new-symbols", test_selection_and_filter_survive_new_symbols);
     ADD("undo-and-redo", test_undo_and_redo);

@@ -232,7 +232,7 @@ static void test_markers_and_counters_are_sorted(void)
     g_assert_cmpuint(hl_profile_count_markers(profile), ==, 4);
     for (HlMarkerId id = 0; id < 4; id++) {
         const HlMarker *marker = hl_profile_get_marker(profile, id);
-        g_assert_cmpint(marker->name[0], ==, "abcd"[id]);
+        g_assert_cmpmem(marker->name, strlen(marker->name), &"abcd"[id], 1);
         g_assert_cmpstr(marker->fields[0].value, ==, marker->name);
         g_assert_cmpmem(&marker->time, sizeof marker->time, &times[id], sizeof times[id]);
     }
@@ -336,7 +336,7 @@ static void test_impossible_numbers(void)
 
 int main(int argc, char **argv)
 {
-    test_init(&argc, &argv);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/builder/address-spaces", test_address_spaces);
     g_test_add_func("/builder/reused-ids", test_reused_ids);
     g_test_add_func("/builder/equal-rows-merge", test_equal_rows_merge);

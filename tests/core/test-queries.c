@@ -335,7 +335,7 @@ static void test_large_profile(void)
 
 int main(int argc, char **argv)
 {
-    test_init(&argc, &argv);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/queries/small-profiles", test_small_profiles);
     g_test_add_func("/queries/large-profile", test_large_profile);
     return g_test_run();

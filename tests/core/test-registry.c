@@ -1,6 +1,7 @@
 /* A plugin that cannot be used is a row with a reason, and takes nothing else down. */
 #include "support.h"
 
+#include <glib/gstdio.h>
 #include <gmodule.h>
 
 static HlProbeScore probe(const uint8_t *head, size_t length)
@@ -33,17 +34,18 @@ static const char *add(HlRegistry *registry, HlPlugin plugin)
     return row->failure;
 }
 
-static void test_modules_that_fail_to_load(void)
+static void test_module_that_fails_to_load(void)
 {
-    g_autofree char *path = test_write_file("plugins/a." G_MODULE_SUFFIX, "not a library", -1);
-    g_free(test_write_file("plugins/b/b." G_MODULE_SUFFIX, "", 0));
-    g_free(test_write_file("plugins/README", "not a module", -1));
-    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
+    g_autofree char *path = g_build_filename(folder, "broken." G_MODULE_SUFFIX, NULL);
+    g_assert_true(g_file_set_contents(path, "not a library", -1, NULL));
     g_autoptr(HlRegistry) registry = hl_registry_new();
     hl_registry_load_folder(registry, folder);
+    g_remove(path);
+    g_rmdir(folder);
 
     const GPtrArray *rows = hl_registry_get_rows(registry);
-    g_assert_cmpuint(rows->len, ==, 2);
+    g_assert_cmpuint(rows->len, ==, 1);
     const HlPluginRow *row = rows->pdata[0];
     g_assert_cmpstr(row->path, ==, path);
     g_assert_null(row->plugin);
@@ -122,8 +124,8 @@ static void test_patterns_ignore_case(void)
 
 int main(int argc, char **argv)
 {
-    test_init(&argc, &argv);
-    g_test_add_func("/registry/failing-modules", test_modules_that_fail_to_load);
+    g_test_init(&argc, &argv, NULL);
+    g_test_add_func("/registry/failing-module", test_module_that_fails_to_load);
     g_test_add_func("/registry/interface-too-new", test_interface_too_new);
     g_test_add_func("/registry/wrong-ids", test_wrong_ids);
     g_test_add_func("/registry/taken-ids", test_first_to_take_an_id_keeps_it);

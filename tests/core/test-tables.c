@@ -88,7 +88,7 @@ static void test_html(void)
 
 int main(int argc, char **argv)
 {
-    test_init(&argc, &argv);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/tables/text", test_text);
     g_test_add_func("/tables/json", test_json);
     g_test_add_func("/tables/csv", test_csv);

@@ -40,6 +40,7 @@ const HlRegistry *test_registry(void)
 char *test_write_file(const char *name, const void *data, gssize length)
 {
     g_autoptr(GError) error = NULL;
+    hold_folder_names();
     char *path = g_build_filename(g_get_user_cache_dir(), name, NULL);
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0700);
