@@ -57,6 +57,8 @@ static void on_option_changed(GtkWidget *control, GParamSpec *property, void *da
     const char *value = NULL;
     if (GTK_IS_CHECK_BUTTON(control)) {
         value = gtk_check_button_get_active(GTK_CHECK_BUTTON(control)) ? "true" : "false";
+    } else if (GTK_IS_SEARCH_ENTRY(control)) {
+        value = gtk_editable_get_text(GTK_EDITABLE(control));
     } else if (GTK_IS_SPIN_BUTTON(control)) {
         value = g_ascii_dtostr(number, sizeof number,
                                gtk_spin_button_get_value(GTK_SPIN_BUTTON(control)));
@@ -107,6 +109,10 @@ static void add_option(Controls *self, const HlOption *option)
             gtk_spin_button_new_with_range(0, option->largest, option->largest > 100 ? 1 : 0.1);
         gtk_spin_button_set_value(GTK_SPIN_BUTTON(control),
                                   hl_options_get_number(hl_view_get_options(view), option->key));
+    } else if (option->type == HL_OPTION_TEXT) {
+        signal = "notify::text";
+        control = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", label, "text",
+                               hl_options_get_text(hl_view_get_options(view), option->key), NULL);
     } else {
         control = choice_control_new(view, option);
     }

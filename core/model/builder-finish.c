@@ -64,12 +64,22 @@ static bool finish_counter(const HlBuilder *builder, HlCounterStore *store)
     return true;
 }
 
+static bool sort_markers(HlVector *markers, bool by_start)
+{
+    g_autofree int64_t *keys = HL_TRY_ZEROES(int64_t, markers->count);
+    if (!keys)
+        return false;
+    for (HlMarkerId id = 0; id < markers->count; id++) {
+        HlTimeRange time = HL_AT(markers, HlMarker, id).time;
+        keys[id] = by_start ? time.start_ns : -time.end_ns;
+    }
+    g_autofree uint32_t *order = hl_sort_order(keys, markers->count);
+    return order && hl_vector_permute(markers, sizeof(HlMarker), order);
+}
+
 static bool finish_markers(const HlBuilder *builder)
 {
     HlProfile *profile = builder->profile;
-    g_autofree int64_t *starts = HL_TRY_ZEROES(int64_t, profile->markers.count);
-    if (!starts)
-        return false;
     uint32_t next_field = 0;
     for (HlMarkerId id = 0; id < profile->markers.count; id++) {
         HlMarker *marker = &HL_AT(&profile->markers, HlMarker, id);
@@ -77,10 +87,8 @@ static bool finish_markers(const HlBuilder *builder)
             marker->fields = &HL_AT(&profile->fields, HlField, next_field);
         next_field += marker->n_fields;
         shift_range(builder, &marker->time);
-        starts[id] = marker->time.start_ns;
     }
-    g_autofree uint32_t *order = hl_sort_order(starts, profile->markers.count);
-    return order && hl_vector_permute(&profile->markers, sizeof(HlMarker), order);
+    return sort_markers(&profile->markers, false) && sort_markers(&profile->markers, true);
 }
 
 static bool finish_tables(HlBuilder *builder)

@@ -104,3 +104,12 @@ const char *hl_thread_get_label(const HlThread *thread)
 {
     return *thread->name ? thread->name : _("Thread");
 }
+
+char *hl_marker_describe_fields(const HlMarker *marker, const char *separator)
+{
+    GString *text = g_string_new(NULL);
+    for (uint32_t i = 0; i < marker->n_fields; i++)
+        g_string_append_printf(text, "%s%s: %s", i ? separator : "", marker->fields[i].key,
+                               marker->fields[i].value);
+    return g_string_free(text, FALSE);
+}

@@ -124,6 +124,15 @@ const char *hl_profile_get_category_name(const HlProfile *profile, HlCategoryId 
     return HL_AT(&profile->categories, const char *, id - HL_N_BUILT_IN_CATEGORIES);
 }
 
+const HlNote *hl_profile_find_note(const HlProfile *profile, const char *kind)
+{
+    for (uint32_t i = 0; i < profile->notes.count; i++) {
+        if (g_str_equal(hl_profile_get_note(profile, i)->kind, kind))
+            return hl_profile_get_note(profile, i);
+    }
+    return NULL;
+}
+
 uint32_t hl_times_bisect(const int64_t *times, uint32_t count, int64_t time_ns)
 {
     uint32_t low = 0;

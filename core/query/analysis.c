@@ -13,6 +13,7 @@ typedef struct {
     HlFunctionId function;
     GArray *path; /* or NULL */
     HlTimeRange range;
+    HlMarkerId marker;
 } Selection;
 
 typedef struct {
@@ -248,7 +249,8 @@ static void selection_free(void *data)
 
 static void remember_selection(HlAnalysis *self, HlFunctionId function, GArray *path)
 {
-    Selection selection = {function, path ? g_array_ref(path) : NULL, self->selected_range};
+    Selection selection = {function, path ? g_array_ref(path) : NULL, self->selected_range,
+                           HL_NONE};
     remember(self, HL_HISTORY_SELECTION, g_memdup2(&selection, sizeof selection));
 }
 
@@ -257,7 +259,7 @@ void hl_analysis_select_function(HlAnalysis *analysis, HlFunctionId function)
     const Selection *selection = get_current(analysis, HL_HISTORY_SELECTION);
     g_return_if_fail(function == HL_NONE ||
                      function < hl_symbols_count_functions(analysis->snapshot->query.symbols));
-    if (selection->function == function && !selection->path)
+    if (selection->function == function && !selection->path && selection->marker == HL_NONE)
         return;
     remember_selection(analysis, function, NULL);
     analysis->selected_node = HL_NONE;
@@ -275,6 +277,27 @@ void hl_analysis_select_node(HlAnalysis *analysis, HlNodeId node)
         analysis->selected_node = node;
         announce(analysis, HL_CHANGE_SELECTION);
     }
+}
+
+void hl_analysis_select_marker(HlAnalysis *analysis, HlMarkerId marker)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(analysis->snapshot);
+    g_return_if_fail(marker == HL_NONE || marker < hl_profile_count_markers(profile));
+    if (marker == hl_analysis_get_selected_marker(analysis))
+        return;
+    HlTimeRange time =
+        marker == HL_NONE ? (HlTimeRange){0, 0} : hl_profile_get_marker(profile, marker)->time;
+    analysis->selected_range = time.start_ns < time.end_ns ? time : (HlTimeRange){0, 0};
+    analysis->selected_node = HL_NONE;
+    remember_selection(analysis, HL_NONE, NULL);
+    ((Selection *)get_current(analysis, HL_HISTORY_SELECTION))->marker = marker;
+    set_preview(analysis, (HlTimeRange){0, 0});
+    announce(analysis, HL_CHANGE_SELECTION | HL_CHANGE_RANGE);
+}
+
+HlMarkerId hl_analysis_get_selected_marker(HlAnalysis *analysis)
+{
+    return ((const Selection *)get_current(analysis, HL_HISTORY_SELECTION))->marker;
 }
 
 void hl_analysis_select_match(HlAnalysis *analysis, int direction)
@@ -311,6 +334,7 @@ static void set_preview(HlAnalysis *self, HlTimeRange range)
 void hl_analysis_select_range(HlAnalysis *analysis, HlTimeRange range, bool preview)
 {
     const Selection *selection = get_current(analysis, HL_HISTORY_SELECTION);
+    HlMarkerId marker = selection->marker;
     if (range.start_ns >= range.end_ns)
         range = (HlTimeRange){0, 0};
     analysis->selected_range = range;
@@ -318,7 +342,9 @@ void hl_analysis_select_range(HlAnalysis *analysis, HlTimeRange range, bool prev
         remember_selection(analysis, selection->function, selection->path);
 
     set_preview(analysis, preview ? range : (HlTimeRange){0, 0});
-    announce(analysis, HL_CHANGE_RANGE);
+    announce(analysis,
+             HL_CHANGE_RANGE |
+                 (marker != hl_analysis_get_selected_marker(analysis) ? HL_CHANGE_SELECTION : 0));
 }
 
 HlTimeRange hl_analysis_get_selected_range(HlAnalysis *analysis)

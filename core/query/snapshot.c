@@ -207,6 +207,15 @@ bool hl_snapshot_keeps_thread(const HlSnapshot *snapshot, HlThreadId thread)
     return snapshot->kept->thread_steps[thread] == snapshot->query.filter->len;
 }
 
+bool hl_snapshot_keeps_marker(const HlSnapshot *snapshot, HlMarkerId marker)
+{
+    const HlMarker *row = hl_profile_get_marker(hl_snapshot_get_profile(snapshot), marker);
+    HlTimeRange span = snapshot->kept->samples.span;
+    int64_t end_ns = MAX(row->time.end_ns, row->time.start_ns + 1);
+    return hl_snapshot_keeps_thread(snapshot, row->thread) &&
+           MAX(row->time.start_ns, span.start_ns) < MIN(end_ns, span.end_ns);
+}
+
 int64_t hl_snapshot_get_thread_total(const HlSnapshot *snapshot, HlThreadId thread)
 {
     return snapshot->kept->thread_totals[thread];

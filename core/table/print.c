@@ -16,6 +16,28 @@ static bool is_printed(const HlTable *table, uint32_t column)
 
 /* --- For programs --- */
 
+static void print_json_fields(const HlMarker *marker, GString *out)
+{
+    g_string_append_c(out, '{');
+    for (uint32_t i = 0; i < marker->n_fields; i++) {
+        g_string_append(out, i ? ", " : "");
+        hl_append_escaped(out, HL_FORMAT_JSON, marker->fields[i].key);
+        g_string_append(out, ": ");
+        hl_append_escaped(out, HL_FORMAT_JSON, marker->fields[i].value);
+    }
+    g_string_append_c(out, '}');
+}
+
+static void print_text_value(const HlTable *table, HlTableFormat format, uint32_t column,
+                             HlCell cell, GString *out)
+{
+    g_autofree char *text = hl_table_dup_text(table, column, cell);
+    if (text)
+        hl_append_escaped(out, format, text);
+    else if (format == HL_FORMAT_JSON)
+        g_string_append(out, "null");
+}
+
 static void print_record(const HlTable *table, HlTableFormat format, uint32_t row, GString *out)
 {
     const char *separator = "";
@@ -33,10 +55,10 @@ static void print_record(const HlTable *table, HlTableFormat format, uint32_t ro
         HlCell cell = hl_table_get_cell(table, row, i);
         if (!hl_column_is_text(column))
             g_string_append_printf(out, "%" G_GINT64_FORMAT, cell.number);
-        else if (cell.text)
-            hl_append_escaped(out, format, cell.text);
-        else if (format == HL_FORMAT_JSON)
-            g_string_append(out, "null");
+        else if (format == HL_FORMAT_JSON && column->type == HL_COLUMN_FIELDS)
+            print_json_fields(hl_table_get_marker(table, cell), out);
+        else
+            print_text_value(table, format, i, cell, out);
     }
 }
 
@@ -114,7 +136,9 @@ static void add_strips(GArray *strips, const HlTable *table, uint32_t index, HlT
             text = hl_name_shorten(cell.text);
         else if (!hl_column_is_text(column))
             text = g_strdup(hl_table_format_number(table, index, cell.number, largest).text);
-        strip_add(&values, format, text ? text : cell.text);
+        else
+            text = hl_table_dup_text(table, index, cell);
+        strip_add(&values, format, text);
     }
     g_array_append_val(strips, values);
     if (!is_weight)

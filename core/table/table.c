@@ -133,6 +133,12 @@ void hl_table_set_status(HlTable *table, const char *status)
     table->status = hl_strings_add(table->strings, status);
 }
 
+void hl_table_set_empty_message(HlTable *table, const char *title, const char *advice)
+{
+    table->empty_title = hl_strings_add(table->strings, title);
+    table->empty_advice = hl_strings_add(table->strings, advice);
+}
+
 uint32_t hl_table_count_rows(const HlTable *table)
 {
     return table->n_rows;
@@ -144,7 +150,21 @@ HlCell hl_table_get_cell(const HlTable *table, uint32_t row, uint32_t column)
     table->source.get_cell(table->data, table->order ? table->order[row] : row, column, &cell);
     if (hl_table_get_column(table, column)->type == HL_COLUMN_FUNCTION)
         cell.text = hl_snapshot_get_function(table->snapshot, (HlFunctionId)cell.number)->name;
+    else if (hl_table_get_column(table, column)->type == HL_COLUMN_MARKER)
+        cell.text = hl_table_get_marker(table, cell)->name;
     return cell;
+}
+
+const HlMarker *hl_table_get_marker(const HlTable *table, HlCell cell)
+{
+    return hl_profile_get_marker(hl_snapshot_get_profile(table->snapshot), (HlMarkerId)cell.number);
+}
+
+char *hl_table_dup_text(const HlTable *table, uint32_t column, HlCell cell)
+{
+    if (hl_table_get_column(table, column)->type == HL_COLUMN_FIELDS)
+        return hl_marker_describe_fields(hl_table_get_marker(table, cell), " · ");
+    return g_strdup(cell.text);
 }
 
 HlSubject hl_table_get_subject(const HlTable *table, uint32_t row)
@@ -156,7 +176,13 @@ HlSubject hl_table_get_subject(const HlTable *table, uint32_t row)
 
 bool hl_column_is_text(const HlColumn *column)
 {
-    return column->type == HL_COLUMN_TEXT || column->type == HL_COLUMN_FUNCTION;
+    return column->type == HL_COLUMN_TEXT || column->type == HL_COLUMN_FUNCTION ||
+           column->type == HL_COLUMN_MARKER || column->type == HL_COLUMN_FIELDS;
+}
+
+bool hl_column_sorts_ascending(const HlColumn *column)
+{
+    return hl_column_is_text(column) || column->type == HL_COLUMN_TIME;
 }
 
 int64_t hl_table_find_largest(const HlTable *table, uint32_t column)
@@ -172,7 +198,7 @@ int64_t hl_table_find_largest(const HlTable *table, uint32_t column)
 typedef struct {
     const HlCell *cells;
     bool by_text;
-    bool reversed;
+    bool descending;
 } Sorting;
 
 static int compare_rows(const void *left, const void *right, void *data)
@@ -182,8 +208,8 @@ static int compare_rows(const void *left, const void *right, void *data)
     const HlCell *b = &sorting->cells[*(const uint32_t *)right];
     int order = sorting->by_text
                     ? g_ascii_strcasecmp(a->text ? a->text : "", b->text ? b->text : "")
-                    : HL_COMPARE(b->number, a->number);
-    return sorting->reversed ? -order : order;
+                    : HL_COMPARE(a->number, b->number);
+    return sorting->descending ? -order : order;
 }
 
 void hl_table_sort(HlTable *table, uint32_t column, bool reversed)
@@ -197,7 +223,8 @@ void hl_table_sort(HlTable *table, uint32_t column, bool reversed)
         cells[row] = hl_table_get_cell(table, row, column);
         order[row] = row;
     }
-    Sorting sorting = {cells, hl_column_is_text(hl_table_get_column(table, column)), reversed};
+    const HlColumn *by = hl_table_get_column(table, column);
+    Sorting sorting = {cells, hl_column_is_text(by), hl_column_sorts_ascending(by) == reversed};
     g_qsort_with_data(order, (int)table->n_rows, sizeof *order, compare_rows, &sorting);
     table->order = order;
     table->sort_column = column;
@@ -212,6 +239,10 @@ HlLabel hl_table_format_number(const HlTable *table, uint32_t column, int64_t nu
         return hl_format_weight_in_column(hl_snapshot_get_unit(table->snapshot), number, largest);
     if (type == HL_COLUMN_COUNT)
         return hl_format_count(number);
+    if (type == HL_COLUMN_TIME)
+        return hl_format_time(number, 1000);
+    if (type == HL_COLUMN_DURATION)
+        return hl_format_weight(HL_UNIT_NANOSECONDS, number);
     HlLabel label;
     g_snprintf(label.text, sizeof label.text, "%" G_GINT64_FORMAT, number);
     return label;

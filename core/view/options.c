@@ -81,6 +81,8 @@ static char *check_value(const HlOption *option, HlSnapshot *snapshot, const cha
     enum {
         MAX_LISTED = 12
     };
+    if (option->type == HL_OPTION_TEXT)
+        return NULL;
     if (option->type == HL_OPTION_SWITCH)
         return g_str_equal(value, "true") || g_str_equal(value, "false") ? NULL
                                                                          : g_strdup("true, false");

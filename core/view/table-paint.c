@@ -5,6 +5,7 @@
 
 enum {
     DIGIT_WIDTH = 8,
+    DURATION_CHARS = 7, /* "99.9 ms", which may be longer than the largest */
     SHARE_WIDTH = 56,
     BAR_HEIGHT = 8,
     BAR_ROOM = 140,
@@ -28,7 +29,10 @@ static double get_number_width(const HlTableView *self, uint32_t column)
     int64_t largest = self->largest[column];
     HlLabel widest = hl_table_format_number(self->table, column, largest, largest);
     double title = (double)g_utf8_strlen(hl_table_get_column(self->table, column)->title, -1) + 2;
-    return fmax((double)g_utf8_strlen(widest.text, -1), title) * DIGIT_WIDTH;
+    bool is_duration = hl_table_get_column(self->table, column)->type == HL_COLUMN_DURATION;
+    return fmax(fmax((double)g_utf8_strlen(widest.text, -1), is_duration ? DURATION_CHARS : 0),
+                title) *
+           DIGIT_WIDTH;
 }
 
 static Need get_need(const HlTableView *self, uint32_t index)
@@ -41,6 +45,13 @@ static Need get_need(const HlTableView *self, uint32_t index)
     switch (column->type) {
     case HL_COLUMN_FUNCTION:
         return (Need){220, G_MAXDOUBLE, 2};
+    case HL_COLUMN_FIELDS:
+        return (Need){160, G_MAXDOUBLE, 4};
+    case HL_COLUMN_MARKER:
+        return (Need){150, 340, 1};
+    case HL_COLUMN_DURATION:
+        width += get_number_width(self, index);
+        return (Need){width, width + BAR_ROOM, 0.8};
     case HL_COLUMN_TEXT:
         return (Need){120, 260, 0.6};
     case HL_COLUMN_WEIGHT:
@@ -183,28 +194,43 @@ static void draw_function(const Pen *pen, HlFunctionId id)
         draw_tag(pen, rect, _("inlined"));
 }
 
+static void draw_marker(const Pen *pen, const HlMarker *marker)
+{
+    HlRect rect = pen->rect;
+    hl_canvas_fill(pen->canvas, centered(rect, SWATCH, SWATCH), 2,
+                   hl_canvas_get_solid(pen->canvas, marker->category));
+    advance(&rect, NAME_INSET);
+    hl_canvas_draw_text(pen->canvas, rect, marker->name,
+                        pen->selected ? HL_TEXT_BOLD : HL_TEXT_NORMAL, color(pen, HL_COLOR_TEXT));
+}
+
+static bool has_bar(const HlColumn *column)
+{
+    return column->type == HL_COLUMN_WEIGHT || column->type == HL_COLUMN_DURATION;
+}
+
 static void draw_number(const Pen *pen, int64_t number)
 {
     const HlTable *table = pen->self->table;
     int64_t largest = pen->self->largest[pen->column];
-    bool is_weight = hl_table_get_column(table, pen->column)->type == HL_COLUMN_WEIGHT;
+    const HlColumn *column = hl_table_get_column(table, pen->column);
     HlTextStyle style = HL_TEXT_RIGHT | HL_TEXT_WHOLE;
     HlRect rest = pen->rect;
     HlRect part = rest;
-    if (is_weight)
+    if (has_bar(column))
         part.width = fmin(rest.width, get_number_width(pen->self, pen->column));
     hl_canvas_draw_text(pen->canvas, part,
                         hl_table_format_number(table, pen->column, number, largest).text, style,
                         color(pen, number == 0 ? HL_COLOR_SECONDARY_TEXT : HL_COLOR_TEXT));
     advance(&rest, part.width);
-    if (!is_weight || rest.width < SHARE_WIDTH)
-        return;
-
-    part = (HlRect){rest.x, rest.y, SHARE_WIDTH, rest.height};
-    hl_canvas_draw_text(pen->canvas, part,
-                        hl_format_share(number, hl_snapshot_get_total(table->snapshot)).text, style,
-                        color(pen, HL_COLOR_SECONDARY_TEXT));
-    advance(&rest, SHARE_WIDTH + 10);
+    if (column->type == HL_COLUMN_WEIGHT) {
+        part = (HlRect){rest.x, rest.y, fmin(rest.width, SHARE_WIDTH), rest.height};
+        hl_canvas_draw_text(pen->canvas, part,
+                            hl_format_share(number, hl_snapshot_get_total(table->snapshot)).text,
+                            style, color(pen, HL_COLOR_SECONDARY_TEXT));
+        advance(&rest, SHARE_WIDTH);
+    }
+    advance(&rest, 10);
     if (number > 0 && rest.width > 10)
         hl_canvas_fill(pen->canvas,
                        centered(rest, rest.width * (double)number / (double)largest, BAR_HEIGHT), 2,
@@ -237,8 +263,14 @@ static void draw_cell(const Pen *pen, HlCell cell)
 {
     switch (hl_table_get_column(pen->self->table, pen->column)->type) {
     case HL_COLUMN_TEXT:
-        hl_canvas_draw_text(pen->canvas, pen->rect, cell.text ? cell.text : "", HL_TEXT_NORMAL,
+    case HL_COLUMN_FIELDS: {
+        g_autofree char *text = hl_table_dup_text(pen->self->table, pen->column, cell);
+        hl_canvas_draw_text(pen->canvas, pen->rect, text ? text : "", HL_TEXT_NORMAL,
                             color(pen, pen->column == 0 ? HL_COLOR_TEXT : HL_COLOR_SECONDARY_TEXT));
+        break;
+    }
+    case HL_COLUMN_MARKER:
+        draw_marker(pen, hl_table_get_marker(pen->self->table, cell));
         break;
     case HL_COLUMN_FUNCTION:
         draw_function(pen, (HlFunctionId)cell.number);
@@ -290,9 +322,9 @@ static void draw_title(const Pen *pen)
     HlTextStyle style =
         HL_TEXT_SMALL | (is_sorted ? HL_TEXT_BOLD : 0) | (is_number ? HL_TEXT_RIGHT : 0);
     HlRect rect = pen->rect;
-    if (column->type == HL_COLUMN_FUNCTION)
+    if (column->type == HL_COLUMN_FUNCTION || column->type == HL_COLUMN_MARKER)
         advance(&rect, NAME_INSET);
-    if (column->type == HL_COLUMN_WEIGHT)
+    if (has_bar(column))
         rect.width = fmin(rect.width, get_number_width(pen->self, pen->column));
     double width =
         hl_canvas_draw_text(pen->canvas, rect, column->title, style,
@@ -300,7 +332,7 @@ static void draw_title(const Pen *pen)
     if (!is_sorted)
         return;
     cairo_t *cr = hl_canvas_get_cairo(pen->canvas);
-    double tip = is_number != table->sort_reversed ? 3.5 : -3.5;
+    double tip = hl_column_sorts_ascending(column) == table->sort_reversed ? 3.5 : -3.5;
     cairo_move_to(cr, rect.x + (is_number ? rect.width : width) + 5,
                   rect.y + (rect.height - tip) / 2 + 0.5);
     cairo_rel_line_to(cr, 3.5, tip);

@@ -109,13 +109,16 @@ static HlSubject get_subject(const HlTableView *self, uint32_t row)
 
 static bool is_shared(HlSubject subject)
 {
-    return subject.kind == HL_SUBJECT_FUNCTION || subject.kind == HL_SUBJECT_NODE;
+    return subject.kind == HL_SUBJECT_FUNCTION || subject.kind == HL_SUBJECT_NODE ||
+           subject.kind == HL_SUBJECT_MARKER;
 }
 
 static bool is_selected(const HlTableView *self, uint32_t row)
 {
     HlAnalysis *analysis = self->view->analysis;
     HlSubject subject = get_subject(self, row);
+    if (subject.kind == HL_SUBJECT_MARKER)
+        return subject.id == hl_analysis_get_selected_marker(analysis);
     return is_shared(subject) && subject.id == (subject.kind == HL_SUBJECT_NODE
                                                     ? hl_analysis_get_selected_node(analysis)
                                                     : hl_analysis_get_selected_function(analysis));
@@ -134,7 +137,8 @@ static void follow_selection(HlTableView *self)
         (is_selected(self, self->cursor) || !is_shared(get_subject(self, self->cursor))))
         return;
     self->cursor = HL_NONE;
-    if (hl_analysis_get_selected_function(self->view->analysis) == HL_NONE)
+    if (hl_analysis_get_selected_function(self->view->analysis) == HL_NONE &&
+        hl_analysis_get_selected_marker(self->view->analysis) == HL_NONE)
         return;
     for (uint32_t row = 0; row < n_rows && self->cursor == HL_NONE; row++)
         self->cursor = is_selected(self, row) ? row : HL_NONE;
@@ -159,6 +163,8 @@ static void table_done(void *state, void *data)
     hl_view_set_content_height(view, (self->table->n_rows + 1.0) * HL_ROW_HEIGHT, HL_ROW_HEIGHT);
     if (self->table->n_rows > 0)
         hl_view_set_message(view, NULL, NULL);
+    else if (self->table->empty_title)
+        hl_view_set_message(view, self->table->empty_title, self->table->empty_advice);
     else
         hl_view_explain_emptiness(view);
     follow_selection(self);
@@ -223,7 +229,8 @@ static void move_cursor(HlTableView *self, int64_t row)
 static bool is_sortable(const HlTableView *self, uint32_t column)
 {
     return column < self->spans->len &&
-           hl_table_get_column(self->table, column)->type != HL_COLUMN_ACTIVITY;
+           hl_table_get_column(self->table, column)->type != HL_COLUMN_ACTIVITY &&
+           hl_table_get_column(self->table, column)->type != HL_COLUMN_FIELDS;
 }
 
 static void sort_by(HlTableView *self, uint32_t column)
@@ -250,6 +257,9 @@ static bool handle_key(HlTableView *self, uint32_t key)
         move_cursor(self, key == HL_KEY_HOME ? 0 : INT64_MAX);
     else if (key >= '1' && key <= '9')
         sort_by(self, key - '1');
+    else if (key == HL_KEY_ESCAPE &&
+             hl_analysis_get_selected_marker(self->view->analysis) != HL_NONE)
+        hl_analysis_select_marker(self->view->analysis, HL_NONE);
     else if (key == HL_KEY_ESCAPE &&
              hl_analysis_get_selected_function(self->view->analysis) != HL_NONE)
         hl_analysis_select_function(self->view->analysis, HL_NONE);

@@ -288,6 +288,8 @@ void hl_analysis_select_subject(HlAnalysis *analysis, HlSubject subject)
         hl_analysis_select_function(analysis, subject.id);
     else if (subject.kind == HL_SUBJECT_NODE)
         hl_analysis_select_node(analysis, subject.id);
+    else if (subject.kind == HL_SUBJECT_MARKER)
+        hl_analysis_select_marker(analysis, subject.id);
 }
 
 void hl_view_activate(HlView *view, const char *action)

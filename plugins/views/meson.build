@@ -2,3 +2,4 @@
 subdir('functions')
 subdir('flame-graph')
 subdir('timeline')
+subdir('markers')

@@ -80,5 +80,5 @@ HL_API bool hl_view_send(HlView *view, const HlEvent *event);
 HL_API HlHit hl_view_hit_test(HlView *view, double x, double y);
 HL_API HlHit hl_view_get_focus(HlView *view);
 
-/* Makes a function or a node the selection. Other subjects change nothing. */
+/* Makes a function, a node or a marker the selection. Other subjects change nothing. */
 HL_API void hl_analysis_select_subject(HlAnalysis *analysis, HlSubject subject);

@@ -17,7 +17,7 @@ typedef enum {
     HL_CHANGE_SAMPLES = 1 << 1, /* the filter or the metric changed; implies the next */
     HL_CHANGE_WEIGHTS = 1 << 2, /* also each move of a previewed range */
     HL_CHANGE_MATCHES = 1 << 3,
-    HL_CHANGE_SELECTION = 1 << 4, /* the selected function or call path */
+    HL_CHANGE_SELECTION = 1 << 4, /* the selected function, call path or marker */
     HL_CHANGE_RANGE = 1 << 5,     /* the selected time range */
     HL_CHANGE_VISIBLE_TIME = 1 << 6,
     HL_CHANGE_OPTIONS = 1 << 7,  /* of this view */
@@ -35,7 +35,11 @@ HL_API void hl_analysis_select_function(HlAnalysis *analysis, HlFunctionId funct
 /* Selects one call path of the current snapshot, and the function at its end. */
 HL_API void hl_analysis_select_node(HlAnalysis *analysis, HlNodeId node);
 
+/* Selects a marker in place of a function, and its time as the range. HL_NONE selects neither. */
+HL_API void hl_analysis_select_marker(HlAnalysis *analysis, HlMarkerId marker);
+
 /* Each is HL_NONE if there is none. */
+HL_API HlMarkerId hl_analysis_get_selected_marker(HlAnalysis *analysis);
 HL_API HlFunctionId hl_analysis_get_selected_function(HlAnalysis *analysis);
 HL_API HlNodeId hl_analysis_get_selected_node(HlAnalysis *analysis);
 

@@ -32,6 +32,9 @@ HL_API HlLabel hl_format_range(HlTimeRange range);
 HL_API const char *hl_process_get_label(const HlProcess *process);
 HL_API const char *hl_thread_get_label(const HlThread *thread);
 
+/* A marker's fields as "KEY: VALUE", joined by `separator`. */
+HL_API char *hl_marker_describe_fields(const HlMarker *marker, const char *separator);
+
 /* A long function name with its template and parameter lists folded to "<…>" and "(…)". */
 HL_API char *hl_name_shorten(const char *name);
 

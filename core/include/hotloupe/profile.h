@@ -105,7 +105,8 @@ typedef struct {
     const char *value;
 } HlField;
 
-/* Something that happened at an instant or over a range. Markers are in order of their start. */
+/* Something that happened at an instant or over a range. Markers are in order of their start, and
+ * then longest first. */
 typedef struct {
     size_t size;
     const char *name;
@@ -185,6 +186,9 @@ HL_API const char *hl_profile_get_category_name(const HlProfile *profile, HlCate
 
 HL_API uint32_t hl_profile_count_notes(const HlProfile *profile);
 HL_API const HlNote *hl_profile_get_note(const HlProfile *profile, uint32_t index);
+
+/* The first note of this kind, or NULL. */
+HL_API const HlNote *hl_profile_find_note(const HlProfile *profile, const char *kind);
 
 /* The first index of an ascending column of times whose value is at least `time_ns`. */
 HL_API uint32_t hl_times_bisect(const int64_t *times, uint32_t count, int64_t time_ns);

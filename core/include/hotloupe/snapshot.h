@@ -59,8 +59,9 @@ HL_API const HlMetric *hl_snapshot_get_metric(const HlSnapshot *snapshot);
 HL_API HlUnit hl_snapshot_get_unit(const HlSnapshot *snapshot);
 HL_API const char *hl_snapshot_get_metric_label(const HlSnapshot *snapshot);
 
-/* Whether the filter keeps the thread. A marker is kept if its thread is and it meets the span. */
+/* The filter keeps a marker if it keeps its thread and any part of its time. */
 HL_API bool hl_snapshot_keeps_thread(const HlSnapshot *snapshot, HlThreadId thread);
+HL_API bool hl_snapshot_keeps_marker(const HlSnapshot *snapshot, HlMarkerId marker);
 
 /* The weight of a thread's samples that the filter keeps. */
 HL_API int64_t hl_snapshot_get_thread_total(const HlSnapshot *snapshot, HlThreadId thread);

@@ -17,6 +17,7 @@ typedef enum {
     HL_SUBJECT_PROCESS,
     HL_SUBJECT_THREAD,
     HL_SUBJECT_RANGE, /* the selected time range; has no id */
+    HL_SUBJECT_MARKER,
 } HlSubjectKind;
 
 /* What a row or a spot in a picture stands for. The host makes tooltips and menus from it. */
@@ -32,6 +33,10 @@ typedef enum {
     HL_COLUMN_WEIGHT,   /* `number`, in the snapshot's unit; shown with its share and a bar */
     HL_COLUMN_FUNCTION, /* `number`, an HlFunctionId; shown by name, with its colour and tags */
     HL_COLUMN_ACTIVITY, /* `number`, an HlFunctionId; a sparkline of when it ran; never printed */
+    HL_COLUMN_TIME,     /* `number`, a moment in nanoseconds; sorts earliest first */
+    HL_COLUMN_DURATION, /* `number`, in nanoseconds */
+    HL_COLUMN_MARKER,   /* `number`, an HlMarkerId; shown by name, with its colour */
+    HL_COLUMN_FIELDS,   /* `number`, an HlMarkerId; its fields, which in JSON are an object */
 } HlColumnType;
 
 typedef struct {
@@ -48,8 +53,8 @@ typedef struct {
     GDestroyNotify free;                                /* may be NULL */
 } HlRowSource;
 
-/* A table that stores its cells. It keeps a reference to the snapshot, which may be NULL if no
- * column holds weights or functions. */
+/* A table that stores its cells. It keeps a reference to the snapshot, which may be NULL if
+ * its columns hold only text, integers and counts. */
 HL_API HlTable *hl_table_new(HlSnapshot *snapshot);
 
 /* A table that asks for them. */
@@ -70,10 +75,14 @@ HL_API void hl_table_add_row(HlTable *table, HlSubject subject);
 HL_API void hl_table_add_text(HlTable *table, const char *text);
 HL_API void hl_table_add_number(HlTable *table, int64_t number);
 
-/* Says that the rows come sorted by this column: numbers descending, text ascending. */
+/* Says that the rows come sorted by this column: text and times ascending, other numbers
+ * descending. */
 HL_API void hl_table_set_sorted_by(HlTable *table, const char *key);
 
 /* A few words for the pane's header, such as "1,284 functions". */
 HL_API void hl_table_set_status(HlTable *table, const char *status);
+
+/* What the window says if there are no rows, in place of its words on having no samples. */
+HL_API void hl_table_set_empty_message(HlTable *table, const char *title, const char *advice);
 
 G_END_DECLS

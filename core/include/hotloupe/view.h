@@ -21,6 +21,7 @@ typedef enum {
     HL_OPTION_SWITCH, /* "true" or "false" */
     HL_OPTION_CHOICE,
     HL_OPTION_NUMBER, /* from 0 to `largest`, with '.' as the decimal point */
+    HL_OPTION_TEXT,
 } HlOptionType;
 
 typedef struct HlChoices HlChoices;
