@@ -247,6 +247,14 @@ static void selection_free(void *data)
     g_free(selection);
 }
 
+static void set_preview(HlAnalysis *self, HlTimeRange range)
+{
+    if (!equal_ranges(range, self->query.preview)) {
+        self->query.preview = range;
+        ask(self);
+    }
+}
+
 static void remember_selection(HlAnalysis *self, HlFunctionId function, GArray *path)
 {
     Selection selection = {function, path ? g_array_ref(path) : NULL, self->selected_range,
@@ -321,14 +329,6 @@ HlFunctionId hl_analysis_get_selected_function(HlAnalysis *analysis)
 HlNodeId hl_analysis_get_selected_node(HlAnalysis *analysis)
 {
     return analysis->selected_node;
-}
-
-static void set_preview(HlAnalysis *self, HlTimeRange range)
-{
-    if (!equal_ranges(range, self->query.preview)) {
-        self->query.preview = range;
-        ask(self);
-    }
 }
 
 void hl_analysis_select_range(HlAnalysis *analysis, HlTimeRange range, bool preview)
