@@ -1,3 +1,4 @@
 # One folder for each plugin.
 subdir('elf')
+subdir('pe')
 subdir('perf-map')

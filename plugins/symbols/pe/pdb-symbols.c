@@ -1,0 +1,145 @@
+/* See pdb-symbols.h. An address leads to its contribution, that to its module, and the module to
+ * its function. Where a module's records were stripped, public symbols stand in. */
+#include "pdb-symbols.h"
+
+#include "names.h"
+#include "pdb-module.h"
+#include "pdb-publics.h"
+#include "pdb-types.h"
+#include "pe-layout.h"
+
+/* A split part's owner may be another part. */
+enum {
+    MAX_OWNERS = 8
+};
+
+struct PdbSymbols {
+    const PdbFile *file;
+    GHashTable *modules; /* PdbModule by stream, read when first needed */
+    PdbTypes *types;     /* likewise */
+};
+
+/* What the file has about one address. Any of the pointers may be NULL. */
+typedef struct {
+    uint32_t address;
+    const Contribution *contribution;
+    PdbModule *module;
+    const Code *code;
+} Place;
+
+/* A line in a module's terms. */
+typedef struct {
+    PdbModule *module; /* or NULL */
+    Position position;
+} Line;
+
+PdbSymbols *pdb_symbols_new(const PdbFile *file)
+{
+    PdbSymbols *self = g_new0(PdbSymbols, 1);
+    self->file = file;
+    self->modules = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pdb_module_free);
+    return self;
+}
+
+void pdb_symbols_free(PdbSymbols *symbols)
+{
+    g_clear_pointer(&symbols->types, pdb_types_free);
+    g_hash_table_unref(symbols->modules);
+    g_free(symbols);
+}
+
+static Place find_place(PdbSymbols *self, uint32_t address)
+{
+    Place place = {address, spans_find(self->file->contributions, address)};
+    if (!place.contribution)
+        return place;
+    void *key = GUINT_TO_POINTER(place.contribution->stream);
+    place.module = g_hash_table_lookup(self->modules, key);
+    if (!place.module) {
+        place.module = pdb_module_read(self->file, place.contribution);
+        g_hash_table_insert(self->modules, key, place.module);
+    }
+    place.code = spans_find(place.module->code, address);
+    return place;
+}
+
+static Line find_line(Place place, uint32_t address)
+{
+    return place.module ? (Line){place.module, pdb_lines_find(place.module->lines, address)}
+                        : (Line){0};
+}
+
+/* A public symbol has no size, but it ends with its contribution, and where recorded code starts.
+ */
+static bool public_reaches(const PdbFile *file, uint32_t start, Place place)
+{
+    if (!place.contribution)
+        return file->contributions->len == 0;
+    const Code *before = spans_find_nearest(place.module->code, place.address);
+    return start >= place.contribution->span.start && (!before || start > before->span.start);
+}
+
+/* The name of the function that a place belongs to, or NULL. */
+static char *name_function(PdbSymbols *self, Place place, Line *definition)
+{
+    for (int i = 0; i < MAX_OWNERS && place.code && !place.code->name; i++)
+        place = find_place(self, place.code->owner);
+    if (place.code && place.code->name) {
+        *definition = find_line(place, place.code->span.start);
+        return name_from_procedure(place.code->name);
+    }
+    uint32_t start = 0;
+    const char *name = pdb_publics_find(self->file, place.address, &start);
+    if (!name || !public_reaches(self->file, start, place))
+        return NULL;
+    *definition = find_line(place, start);
+    return name_from_linker(name, self->file->machine == MACHINE_X86);
+}
+
+/* Returns the path of a line's file, or NULL, and tells the lookup that file's checksum. */
+static const char *announce_file(HlLookup *lookup, Line line)
+{
+    if (!line.module)
+        return NULL;
+    SourceFile file = pdb_lines_get_file(line.module->lines, line.position);
+    if (file.digest)
+        hl_lookup_add_checksum(lookup, file.path, file.digest_type, file.digest);
+    return file.path;
+}
+
+static void add_link(HlLookup *lookup, uint32_t index, const char *name, Line line, Line definition)
+{
+    HlSymbol symbol = {.size = sizeof symbol,
+                       .name = name,
+                       .file = announce_file(lookup, line),
+                       .definition_file = announce_file(lookup, definition)};
+    symbol.line = symbol.file ? line.position.line : 0;
+    symbol.definition_line = symbol.definition_file ? definition.position.line : 0;
+    hl_lookup_add(lookup, index, &symbol);
+}
+
+static void add_inlined_links(PdbSymbols *self, HlLookup *lookup, uint32_t index, Place place)
+{
+    const PdbInlines *inlines = pdb_module_get_inlines(place.module, place.code);
+    const InlinedCode *code = NULL;
+    for (uint32_t depth = 0; inlines && (code = pdb_inlines_find(inlines, place.address, depth));
+         depth++) {
+        if (!self->types)
+            self->types = pdb_types_new(self->file);
+        Position definition = pdb_lines_find_inlinee(place.module->lines, code->inlinee);
+        add_link(lookup, index, pdb_types_get_function_name(self->types, code->inlinee),
+                 (Line){place.module, code->position}, (Line){place.module, definition});
+    }
+}
+
+void pdb_symbols_resolve(PdbSymbols *symbols, HlLookup *lookup, uint32_t index, uint32_t address)
+{
+    Place place = find_place(symbols, pdb_file_translate(symbols->file, address));
+    Line definition = {0};
+    g_autofree char *name = name_function(symbols, place, &definition);
+    if (!name || !*name)
+        return;
+    add_link(lookup, index, name, find_line(place, place.address), definition);
+    if (place.code)
+        add_inlined_links(symbols, lookup, index, place);
+}

@@ -1,0 +1,13 @@
+/* Names addresses from a PDB: the function, its line, and the calls inlined there. */
+#pragma once
+
+#include "pdb-file.h"
+
+typedef struct PdbSymbols PdbSymbols;
+
+/* The file must outlive it. */
+PdbSymbols *pdb_symbols_new(const PdbFile *file);
+void pdb_symbols_free(PdbSymbols *symbols);
+
+/* Gives the lookup's address at `index`, which is `address`, its chain. */
+void pdb_symbols_resolve(PdbSymbols *symbols, HlLookup *lookup, uint32_t index, uint32_t address);
