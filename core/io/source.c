@@ -269,6 +269,11 @@ static HlSource *get_placed_layer(HlSource *source)
     return source;
 }
 
+bool hl_source_is_in_archive(HlSource *source)
+{
+    return get_placed_layer(source)->is_member;
+}
+
 GStrv hl_source_list_siblings(HlSource *source)
 {
     source = get_placed_layer(source);

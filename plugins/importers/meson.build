@@ -1,4 +1,5 @@
 # One folder for each plugin.
+subdir('etl')
 subdir('folded')
 subdir('perf')
 subdir('perf-script')

@@ -36,7 +36,10 @@ HL_API int64_t hl_source_read(HlSource *source, uint64_t offset, void *buffer, s
  * separated by '/'), or else the files in its folder. */
 HL_API GStrv hl_source_list_siblings(HlSource *source);
 
-/* Opens one of those. Any other name is G_IO_ERROR_NOT_FOUND, so it may come from a trace. */
+/* Whether those are the members of an archive. */
+HL_API bool hl_source_is_in_archive(HlSource *source);
+
+/* Opens a sibling. Any other name is G_IO_ERROR_NOT_FOUND, so it may come from a trace. */
 HL_API HlSource *hl_source_open_sibling(HlSource *source, const char *name, GError **error);
 
 /* Progress follows the furthest byte read. An importer that makes several passes states it

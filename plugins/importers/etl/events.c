@@ -1,0 +1,106 @@
+/* See events.h. */
+#include "events.h"
+
+#include "format.h"
+
+#include <string.h>
+
+static void clear_lane(void *data)
+{
+    EtlLane *lane = data;
+    g_array_unref(lane->events);
+    g_array_unref(lane->runtime_ticks);
+    g_array_unref(lane->late_halves);
+}
+
+void etl_lanes_init(EtlLanes *lanes)
+{
+    *lanes = (EtlLanes){etl_table_new(clear_lane), g_ptr_array_new()};
+}
+
+void etl_lanes_clear(EtlLanes *lanes)
+{
+    g_hash_table_unref(lanes->by_key);
+    g_ptr_array_unref(lanes->all);
+}
+
+EtlLane *etl_lanes_get(EtlLanes *lanes, uint32_t tid, uint16_t cpu)
+{
+    /* Idle CPUs often sample on the same tick. Other threads move between a stack's two halves. */
+    uint64_t id = tid == ETL_IDLE_THREAD ? (uint64_t)cpu << 32 : tid;
+    if (lanes->last && lanes->last->key.parts[0] == id)
+        return lanes->last;
+    EtlLane *lane = etl_table_ensure(lanes->by_key, ETL_KEY(id), sizeof *lane);
+    if (!lane->events) {
+        lane->tid = tid;
+        lane->pid = tid == ETL_IDLE_THREAD ? ETL_KERNEL_PROCESS : -1;
+        lane->events = g_array_new(FALSE, FALSE, sizeof(EtlEvent));
+        lane->runtime_ticks = g_array_new(FALSE, FALSE, sizeof(int64_t));
+        lane->late_halves = g_array_new(FALSE, FALSE, sizeof(EtlLateHalf));
+        g_ptr_array_add(lanes->all, lane);
+    }
+    return lanes->last = lane;
+}
+
+void etl_lanes_sort(EtlLanes *lanes)
+{
+    for (guint i = 0; i < lanes->all->len; i++) {
+        EtlLane *lane = lanes->all->pdata[i];
+        etl_sort_by_ticks(lane->events);
+        etl_sort_by_ticks(lane->runtime_ticks);
+    }
+}
+
+void etl_lane_add(EtlLane *lane, EtlEvent event)
+{
+    event.kernel_half = HL_NONE;
+    event.user_half = HL_NONE;
+    g_array_append_val(lane->events, event);
+}
+
+EtlEvent *etl_lane_find(EtlLane *lane, int64_t ticks)
+{
+    EtlEvent *events = (void *)lane->events->data;
+    guint count = lane->events->len;
+    guint index = lane->next_guess;
+    if (index >= count || events[index].ticks < ticks ||
+        (index > 0 && events[index - 1].ticks >= ticks))
+        index = etl_bisect(lane->events, ticks);
+    if (index >= count)
+        return NULL;
+    lane->next_guess = index + (events[index].ticks == ticks);
+    return &events[index];
+}
+
+static inline int64_t get_ticks(const char *elements, size_t size, size_t index)
+{
+    int64_t ticks;
+    memcpy(&ticks, elements + index * size, sizeof ticks);
+    return ticks;
+}
+
+static int compare_ticks(const void *left, const void *right)
+{
+    int64_t a = get_ticks(left, 0, 0);
+    int64_t b = get_ticks(right, 0, 0);
+    return (a > b) - (a < b);
+}
+
+void etl_sort_by_ticks(GArray *array)
+{
+    g_array_sort(array, compare_ticks);
+}
+
+guint etl_bisect(GArray *array, int64_t ticks)
+{
+    size_t size = g_array_get_element_size(array);
+    guint low = 0;
+    for (guint high = array->len; low < high;) {
+        guint middle = low + (high - low) / 2;
+        if (get_ticks(array->data, size, middle) < ticks)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -1,0 +1,62 @@
+/* See journal.h. */
+#include "journal.h"
+
+enum {
+    CHUNK_BYTES = 256 << 10
+};
+
+void etl_journal_init(EtlJournal *journal, const EtlRecording *recording)
+{
+    *journal = (EtlJournal){recording, g_array_new(FALSE, FALSE, sizeof(EtlRecord)),
+                            g_string_chunk_new(CHUNK_BYTES)};
+}
+
+void etl_journal_clear(EtlJournal *journal)
+{
+    g_clear_pointer(&journal->records, g_array_unref);
+    g_clear_pointer(&journal->bytes, g_string_chunk_free);
+}
+
+static HlCursor keep(EtlJournal *journal, HlCursor bytes)
+{
+    if (bytes.left == 0)
+        return hl_cursor("", 0);
+    return hl_cursor(
+        g_string_chunk_insert_len(journal->bytes, (const char *)bytes.at, (gssize)bytes.left),
+        bytes.left);
+}
+
+void etl_journal_add(EtlJournal *journal, const EtlRecord *record)
+{
+    EtlRecord copy = *record;
+    copy.items = keep(journal, record->items);
+    copy.payload = keep(journal, record->payload);
+    g_array_append_val(journal->records, copy);
+}
+
+static int compare_records(const void *left, const void *right)
+{
+    const EtlRecord *a = left;
+    const EtlRecord *b = right;
+    return (a->ticks > b->ticks) - (a->ticks < b->ticks);
+}
+
+void etl_journal_sort(EtlJournal *journal)
+{
+    g_array_sort(journal->records, compare_records); /* stable, so ties keep the file's order */
+}
+
+void etl_journal_replay(EtlJournal *journal, const EtlApply handlers[ETL_N_TYPES], void *data)
+{
+    for (guint i = 0; i < journal->records->len; i++) {
+        EtlRecord *kept = &g_array_index(journal->records, EtlRecord, i);
+        if (!handlers[kept->type])
+            continue;
+        EtlRecord record = *kept;
+        handlers[record.type](data, &record, etl_recording_to_ns(journal->recording, record.ticks));
+        if (record.payload.failed) {
+            kept->type = ETL_UNREAD; /* so that it counts once */
+            journal->n_damaged++;
+        }
+    }
+}

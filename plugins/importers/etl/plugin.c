@@ -1,0 +1,65 @@
+/* The importer of Windows ETW traces. Much of what explains a sample is written after it, so the
+ * records are read more than once, in pieces: a survey collects events, tasks and mappings, and
+ * then stacks are joined to the events that own them. */
+#include "mappings.h"
+#include "notes.h"
+#include "runtime.h"
+#include "tasks.h"
+#include "tracelogging.h"
+
+#include <glib/gi18n-lib.h>
+#include <hotloupe/plugin.h>
+
+/* The survey's share of the time. */
+#define SURVEY_PROGRESS 0.25
+
+static HlProbeScore probe(const uint8_t *head, size_t length)
+{
+    return etl_file_detect(head, length) ? HL_PROBE_CERTAIN : HL_PROBE_NO;
+}
+
+static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
+{
+    hl_source_set_progress(source, 0);
+    g_autoptr(EtlRecording) recording = etl_recording_open(source, error);
+    g_autoptr(EtlSurvey) survey =
+        recording ? etl_survey_new(recording, SURVEY_PROGRESS, error) : NULL;
+    if (!survey)
+        return false;
+
+    EtlJournal *journal = &survey->journal;
+    etl_add_tasks(journal, builder);
+    g_autoptr(EtlBinaries) binaries = etl_binaries_new(journal, builder);
+    etl_add_mappings(journal, binaries, builder);
+    etl_add_runtime_activity(journal, builder);
+    etl_add_tracelogging_markers(journal, builder);
+
+    EtlJoin join;
+    g_autoptr(EtlHalves) halves = etl_halves_new();
+    if (!etl_join_stacks(recording, survey, halves, builder, SURVEY_PROGRESS, &join, error))
+        return false;
+    EtlTally tally = etl_add_samples(recording, survey, halves, builder);
+    etl_add_notes(recording, survey, binaries, &join, &tally, builder);
+    return true;
+}
+
+static const HlImporter importer = {
+    .size = sizeof importer,
+    .id = "etl",
+    .name = N_("Windows ETW"),
+    .patterns = (const char *const[]){"*.etl", "*.etl.zip", NULL},
+    .probe = probe,
+    .read = read_recording,
+};
+
+static const HlPlugin plugin = {
+    .size = sizeof plugin,
+    .abi_version = HL_ABI_VERSION,
+    .id = "etl",
+    .name = N_("Windows ETW traces"),
+    .version = HL_VERSION,
+    .gettext_domain = GETTEXT_PACKAGE,
+    .importers = (const HlImporter *const[]){&importer, NULL},
+};
+
+HL_DEFINE_PLUGIN(plugin)

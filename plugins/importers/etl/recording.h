@@ -1,0 +1,42 @@
+/* The files of one recording, read as one run of records on one clock. */
+#pragma once
+
+#include "file.h"
+#include "records.h"
+
+typedef struct {
+    HlSource *source; /* the one that the user opened */
+    GPtrArray *files;
+    uint64_t start_ticks;
+    int64_t ticks_per_second;
+} EtlRecording;
+
+EtlRecording *etl_recording_open(HlSource *source, GError **error);
+void etl_recording_free(EtlRecording *recording);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(EtlRecording, etl_recording_free)
+
+/* One reading of all records. They come in the order of the files, which is not that of time. */
+typedef struct {
+    /* May use up the record's payload. If that fails, the record counts as damaged. */
+    void (*visit)(EtlRecord *record, void *data);
+    void *data;
+    double progress_from;
+    double progress_to;
+    EtlDamage damage; /* the result */
+} EtlPass;
+
+bool etl_recording_read(const EtlRecording *recording, EtlPass *pass, GError **error);
+
+/* A time stamp from a payload, as ticks since the start. */
+static inline int64_t etl_recording_to_ticks(const EtlRecording *recording, uint64_t raw_ticks)
+{
+    return (int64_t)(raw_ticks - recording->start_ticks);
+}
+
+/* `ticks` must be those of a record. */
+static inline int64_t etl_recording_to_ns(const EtlRecording *recording, int64_t ticks)
+{
+    const int64_t second_ns = 1000000000;
+    int64_t rate = recording->ticks_per_second;
+    return ticks / rate * second_ns + ticks % rate * second_ns / rate;
+}

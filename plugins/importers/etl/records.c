@@ -1,0 +1,247 @@
+/* See records.h. */
+#include "records.h"
+
+/* Who defines an opcode or event id. The kernel's groups are the first. */
+enum {
+    PROVIDER_IMAGE_IDS = ETL_N_GROUPS,
+    PROVIDER_SYSTEM,
+    PROVIDER_RUNTIME,
+    PROVIDER_RUNDOWN,
+    N_PROVIDERS,
+};
+
+static const struct {
+    EtlGuid guid;
+    unsigned provider;
+} guids[] = {
+    {{0xe13c0d23, 0xccbc, 0x4e12, {0x93, 0x1b, 0xd9, 0xcc, 0x2e, 0xee, 0x27, 0xe4}},
+     PROVIDER_RUNTIME},
+    {{0xa669021c, 0xc450, 0x4609, {0xa0, 0x35, 0x5a, 0xf5, 0x9a, 0xf4, 0xdf, 0x18}},
+     PROVIDER_RUNDOWN},
+    {{0xb3e675d7, 0x2554, 0x4f18, {0x83, 0x0b, 0x27, 0x62, 0x73, 0x25, 0x60, 0xde}},
+     PROVIDER_IMAGE_IDS},
+    {{0x9b79ee91, 0xb5fd, 0x41c0, {0xa2, 0x43, 0x42, 0x48, 0xe2, 0x66, 0xe9, 0xd0}},
+     PROVIDER_SYSTEM},
+    {{0x68fdd900, 0x4a3e, 0x11d1, {0x84, 0xf4, 0x00, 0x00, 0xf8, 0x04, 0x64, 0xe3}},
+     ETL_GROUP_TRACE},
+    {{0x3d6fa8d0, 0xfe05, 0x11d0, {0x9d, 0xda, 0x00, 0xc0, 0x4f, 0xd7, 0xba, 0x7c}},
+     ETL_GROUP_PROCESS},
+    {{0x3d6fa8d1, 0xfe05, 0x11d0, {0x9d, 0xda, 0x00, 0xc0, 0x4f, 0xd7, 0xba, 0x7c}},
+     ETL_GROUP_THREAD},
+    {{0xce1dbfb4, 0x137e, 0x4da6, {0x87, 0xb0, 0x3f, 0x59, 0xaa, 0x10, 0x2c, 0xbc}},
+     ETL_GROUP_PERFINFO},
+    {{0x2cb15d1d, 0x5fc1, 0x11d2, {0xab, 0xe1, 0x00, 0xa0, 0xc9, 0x11, 0xf5, 0x18}},
+     ETL_GROUP_IMAGE},
+    {{0xdef2fe46, 0x7bd6, 0x4b80, {0xbd, 0x94, 0xf5, 0x7f, 0xe2, 0x0d, 0x0c, 0xe3}},
+     ETL_GROUP_STACK},
+};
+
+static const struct {
+    uint8_t type;
+    uint8_t phase;
+} meanings[N_PROVIDERS][UINT8_MAX + 1] = {
+    [ETL_GROUP_PROCESS][ETL_OP_START] = {ETL_PROCESS, ETL_BEGINS},
+    [ETL_GROUP_PROCESS][ETL_OP_END] = {ETL_PROCESS, ETL_ENDS},
+    [ETL_GROUP_PROCESS][ETL_OP_OPENING_RUNDOWN] = {ETL_PROCESS},
+    [ETL_GROUP_PROCESS][ETL_OP_CLOSING_RUNDOWN] = {ETL_PROCESS},
+    [ETL_GROUP_PROCESS][ETL_OP_DEFUNCT_PROCESS] = {ETL_PROCESS},
+    [ETL_GROUP_PROCESS][ETL_OP_IMAGE_LOAD] = {ETL_IMAGE, ETL_BEGINS},
+
+    [ETL_GROUP_THREAD][ETL_OP_START] = {ETL_THREAD, ETL_BEGINS},
+    [ETL_GROUP_THREAD][ETL_OP_END] = {ETL_THREAD, ETL_ENDS},
+    [ETL_GROUP_THREAD][ETL_OP_OPENING_RUNDOWN] = {ETL_THREAD},
+    [ETL_GROUP_THREAD][ETL_OP_CLOSING_RUNDOWN] = {ETL_THREAD},
+    [ETL_GROUP_THREAD][ETL_OP_THREAD_NAME] = {ETL_THREAD_NAME},
+
+    [ETL_GROUP_IMAGE][ETL_OP_IMAGE_LOAD] = {ETL_IMAGE, ETL_BEGINS},
+    [ETL_GROUP_IMAGE][ETL_OP_END] = {ETL_IMAGE, ETL_ENDS},
+    [ETL_GROUP_IMAGE][ETL_OP_OPENING_RUNDOWN] = {ETL_IMAGE},
+    [ETL_GROUP_IMAGE][ETL_OP_CLOSING_RUNDOWN] = {ETL_IMAGE},
+    [ETL_GROUP_IMAGE][ETL_OP_HYPERCALL_PAGE] = {ETL_HYPERCALL_PAGE},
+
+    [ETL_GROUP_PERFINFO][ETL_OP_TIMER_SAMPLE] = {ETL_TIMER_SAMPLE},
+    [ETL_GROUP_PERFINFO][ETL_OP_COUNTER_SAMPLE] = {ETL_COUNTER_SAMPLE},
+    [ETL_GROUP_PERFINFO][ETL_OP_INTERVAL_CHANGE] = {ETL_INTERVAL_CHANGE},
+    [ETL_GROUP_PERFINFO][ETL_OP_SAMPLING_START] = {ETL_SAMPLING_INTERVAL, ETL_BEGINS},
+    [ETL_GROUP_PERFINFO][ETL_OP_SAMPLING_END] = {ETL_SAMPLING_INTERVAL, ETL_ENDS},
+
+    [ETL_GROUP_STACK][ETL_OP_STACK] = {ETL_STACK},
+    [ETL_GROUP_STACK][ETL_OP_KEY_EVICTED] = {ETL_KEY_DEFINITION},
+    [ETL_GROUP_STACK][ETL_OP_KEY_RUNDOWN] = {ETL_KEY_DEFINITION},
+    [ETL_GROUP_STACK][ETL_OP_KERNEL_KEY] = {ETL_KERNEL_KEY},
+    [ETL_GROUP_STACK][ETL_OP_USER_KEY] = {ETL_USER_KEY},
+
+    [PROVIDER_IMAGE_IDS][ETL_OP_IMAGE_ID] = {ETL_IMAGE_ID},
+    [PROVIDER_IMAGE_IDS][ETL_OP_PDB_ID] = {ETL_PDB_ID},
+    [PROVIDER_IMAGE_IDS][ETL_OP_IL_PDB_ID] = {ETL_IL_PDB_ID},
+
+    [PROVIDER_SYSTEM][ETL_OP_SYSTEM_FOLDERS] = {ETL_SYSTEM_FOLDERS},
+    [PROVIDER_SYSTEM][ETL_OP_VOLUME] = {ETL_VOLUME},
+
+    [PROVIDER_RUNTIME][ETL_CLR_GC_START] = {ETL_GC, ETL_BEGINS},
+    [PROVIDER_RUNTIME][ETL_CLR_GC_END] = {ETL_GC, ETL_ENDS},
+    [PROVIDER_RUNTIME][ETL_CLR_SUSPEND_START] = {ETL_PAUSE, ETL_BEGINS},
+    [PROVIDER_RUNTIME][ETL_CLR_RESTART_END] = {ETL_PAUSE, ETL_ENDS},
+    [PROVIDER_RUNTIME][ETL_CLR_HEAP_STATISTICS] = {ETL_HEAP_STATISTICS},
+    [PROVIDER_RUNTIME][ETL_CLR_ALLOCATION_TICK] = {ETL_ALLOCATION_TICK},
+    [PROVIDER_RUNTIME][ETL_CLR_STACK] = {ETL_MANAGED_STACK},
+    [PROVIDER_RUNTIME][ETL_CLR_METHOD_LOAD] = {ETL_METHOD, ETL_BEGINS},
+    [PROVIDER_RUNTIME][ETL_CLR_METHOD_UNLOAD] = {ETL_METHOD, ETL_ENDS},
+    [PROVIDER_RUNTIME][ETL_CLR_JIT_START] = {ETL_JIT_START},
+    [PROVIDER_RUNTIME][ETL_CLR_MODULE_LOAD] = {ETL_MANAGED_MODULE, ETL_BEGINS},
+    [PROVIDER_RUNTIME][ETL_CLR_MODULE_UNLOAD] = {ETL_MANAGED_MODULE, ETL_ENDS},
+
+    [PROVIDER_RUNDOWN][ETL_CLR_METHOD_AT_OPENING] = {ETL_METHOD},
+    [PROVIDER_RUNDOWN][ETL_CLR_METHOD_AT_CLOSING] = {ETL_METHOD},
+    [PROVIDER_RUNDOWN][ETL_CLR_MODULE_AT_OPENING] = {ETL_MANAGED_MODULE},
+    [PROVIDER_RUNDOWN][ETL_CLR_MODULE_AT_CLOSING] = {ETL_MANAGED_MODULE},
+};
+
+static const struct {
+    uint8_t header_size;
+    uint8_t pointer_size;
+} kinds[UINT8_MAX + 1] = {
+    [ETL_KIND_PERFINFO_32] = {ETL_PERFINFO_HEADER_BYTES, 4},
+    [ETL_KIND_PERFINFO_64] = {ETL_PERFINFO_HEADER_BYTES, 8},
+    [ETL_KIND_COMPACT_32] = {ETL_COMPACT_HEADER_BYTES, 4},
+    [ETL_KIND_COMPACT_64] = {ETL_COMPACT_HEADER_BYTES, 8},
+    [ETL_KIND_SYSTEM_32] = {ETL_SYSTEM_HEADER_BYTES, 4},
+    [ETL_KIND_SYSTEM_64] = {ETL_SYSTEM_HEADER_BYTES, 8},
+    [ETL_KIND_CLASSIC_32] = {ETL_CLASSIC_HEADER_BYTES, 4},
+    [ETL_KIND_CLASSIC_64] = {ETL_CLASSIC_HEADER_BYTES, 8},
+    [ETL_KIND_INSTANCE_32] = {ETL_INSTANCE_HEADER_BYTES, 4},
+    [ETL_KIND_INSTANCE_64] = {ETL_INSTANCE_HEADER_BYTES, 8},
+    [ETL_KIND_EVENT_32] = {ETL_EVENT_HEADER_BYTES, 4},
+    [ETL_KIND_EVENT_64] = {ETL_EVENT_HEADER_BYTES, 8},
+};
+
+static void classify(EtlRecord *record, unsigned provider, unsigned id)
+{
+    if (provider == ETL_GROUP_TRACE) {
+        record->type = ETL_ABOUT_TRACE;
+    } else if (provider < N_PROVIDERS && id <= UINT8_MAX) {
+        record->type = meanings[provider][id].type;
+        record->phase = meanings[provider][id].phase;
+    }
+}
+
+/* N_PROVIDERS if it is unknown. */
+static unsigned find_provider(const uint8_t *header)
+{
+    HlCursor bytes = hl_cursor(header + ETL_PROVIDER_GUID_AT, ETL_GUID_BYTES);
+    EtlGuid guid = etl_read_guid(&bytes);
+    for (size_t i = 0; i < G_N_ELEMENTS(guids); i++) {
+        if (memcmp(&guid, &guids[i].guid, sizeof guid) == 0)
+            return guids[i].provider;
+    }
+    return N_PROVIDERS;
+}
+
+static void parse_kernel_header(EtlRecord *record, const uint8_t *header)
+{
+    uint8_t group = header[ETL_KERNEL_GROUP_AT];
+    record->version = header[ETL_KERNEL_VERSION_AT];
+    if (group < ETL_N_GROUPS)
+        classify(record, group, header[ETL_KERNEL_OPCODE_AT]);
+}
+
+static void parse_perfinfo_header(EtlRecord *record, const uint8_t *header)
+{
+    uint8_t extras = header[ETL_PERFINFO_EXTRAS_AT];
+    size_t n_extras = (extras & ETL_EXTRAS_COUNTERS) + ((extras & ETL_EXTRAS_PEBS) != 0);
+    hl_cursor_take(&record->payload, n_extras * sizeof(uint64_t));
+    record->raw_ticks = etl_u64_at(header, ETL_PERFINFO_TICKS_AT);
+    parse_kernel_header(record, header);
+}
+
+/* Steps over an extended item and returns its header, which its data follows; or NULL. */
+static const uint8_t *take_item(HlCursor *items)
+{
+    const uint8_t *item = hl_cursor_take(items, ETL_ITEM_HEADER_BYTES);
+    if (!item)
+        return NULL;
+    size_t size = etl_u16_at(item, ETL_ITEM_SIZE_AT);
+    bool holds_its_data =
+        size >= ETL_ITEM_HEADER_BYTES + (size_t)etl_u16_at(item, ETL_ITEM_DATA_SIZE_AT);
+    hl_cursor_take(items, holds_its_data ? size - ETL_ITEM_HEADER_BYTES : UINT64_MAX);
+    return items->failed ? NULL : item;
+}
+
+static void parse_event_header(EtlRecord *record, const uint8_t *header)
+{
+    unsigned provider = find_provider(header);
+    record->version = header[ETL_EVENT_VERSION_AT];
+    record->is_from_runtime = provider == PROVIDER_RUNTIME;
+    if (provider == PROVIDER_RUNTIME || provider == PROVIDER_RUNDOWN)
+        classify(record, provider, etl_u16_at(header, ETL_EVENT_ID_AT));
+
+    record->items = record->payload;
+    bool has_next = etl_u16_at(header, ETL_EVENT_FLAGS_AT) & ETL_EVENT_HAS_ITEMS;
+    for (const uint8_t *item; has_next && (item = take_item(&record->payload));) {
+        has_next = etl_u16_at(item, ETL_ITEM_FLAGS_AT) & ETL_ITEM_HAS_NEXT;
+        if (etl_u16_at(item, ETL_ITEM_TYPE_AT) == ETL_ITEM_SCHEMA)
+            record->type = ETL_TRACELOGGING;
+    }
+    record->items.left -= record->payload.left;
+}
+
+static void parse_header(EtlRecord *record, const uint8_t *header, size_t header_size)
+{
+    if (header_size == ETL_PERFINFO_HEADER_BYTES) {
+        parse_perfinfo_header(record, header);
+        return;
+    }
+    record->tid = etl_u32_at(header, ETL_THREAD_AT);
+    record->pid = etl_u32_at(header, ETL_PROCESS_AT);
+    record->raw_ticks = etl_u64_at(header, ETL_TICKS_AT);
+    if (header_size <= ETL_SYSTEM_HEADER_BYTES) {
+        parse_kernel_header(record, header);
+    } else if (header_size == ETL_EVENT_HEADER_BYTES) {
+        parse_event_header(record, header);
+    } else {
+        record->version = header[ETL_CLASSIC_VERSION_AT];
+        classify(record, find_provider(header), header[ETL_CLASSIC_OPCODE_AT]);
+    }
+}
+
+bool etl_record_next(HlCursor *buffer, EtlRecord *record)
+{
+    while (buffer->left >= ETL_RECORD_ALIGNMENT) {
+        const uint8_t *header = buffer->at;
+        uint8_t marker = header[ETL_RECORD_MARKER_AT];
+        uint8_t kind = header[ETL_RECORD_KIND_AT];
+        if (marker == ETL_MARKER_FILLER && kind == ETL_MARKER_FILLER)
+            break;
+
+        bool is_message = marker == ETL_MARKER_MESSAGE;
+        size_t header_size = is_message ? ETL_RECORD_ALIGNMENT : kinds[kind].header_size;
+        bool is_kernel = !is_message && header_size <= ETL_SYSTEM_HEADER_BYTES;
+        size_t size = etl_u16_at(header, is_kernel ? ETL_KERNEL_SIZE_AT : ETL_PROVIDER_SIZE_AT);
+        if ((!is_message && marker != ETL_MARKER_HEADER) || header_size == 0 ||
+            size < header_size || size > buffer->left)
+            return false;
+        size_t padding = -size % ETL_RECORD_ALIGNMENT;
+        hl_cursor_take(buffer, MIN(size + padding, buffer->left));
+        if (is_message)
+            continue;
+
+        *record = (EtlRecord){
+            .pointer_size = kinds[kind].pointer_size,
+            .payload = hl_cursor(header + header_size, size - header_size),
+        };
+        parse_header(record, header, header_size);
+        return true;
+    }
+    buffer->left = 0;
+    return false;
+}
+
+HlCursor etl_record_find_item(const EtlRecord *record, uint16_t type)
+{
+    HlCursor items = record->items;
+    for (const uint8_t *item; (item = take_item(&items));) {
+        if (etl_u16_at(item, ETL_ITEM_TYPE_AT) == type)
+            return hl_cursor(item + ETL_ITEM_HEADER_BYTES, etl_u16_at(item, ETL_ITEM_DATA_SIZE_AT));
+    }
+    return (HlCursor){.failed = true};
+}

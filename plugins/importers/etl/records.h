@@ -1,0 +1,70 @@
+/* Splits a buffer into records, and tells what each is about whatever its kind of header. */
+#pragma once
+
+#include "bytes.h"
+
+typedef enum {
+    ETL_UNREAD,
+    ETL_ABOUT_TRACE, /* the logfile header and its like */
+
+    ETL_TIMER_SAMPLE,
+    ETL_COUNTER_SAMPLE,
+    ETL_SAMPLING_INTERVAL,
+    ETL_INTERVAL_CHANGE,
+    ETL_STACK,
+    ETL_KERNEL_KEY,
+    ETL_USER_KEY,
+    ETL_KEY_DEFINITION,
+
+    ETL_PROCESS,
+    ETL_THREAD,
+    ETL_THREAD_NAME,
+    ETL_IMAGE,
+    ETL_HYPERCALL_PAGE,
+    ETL_IMAGE_ID,
+    ETL_PDB_ID,
+    ETL_IL_PDB_ID,
+    ETL_SYSTEM_FOLDERS,
+    ETL_VOLUME,
+
+    ETL_MANAGED_MODULE,
+    ETL_MANAGED_STACK,
+    ETL_METHOD,
+    ETL_JIT_START,
+    ETL_GC,
+    ETL_PAUSE,
+    ETL_HEAP_STATISTICS,
+    ETL_ALLOCATION_TICK,
+
+    ETL_TRACELOGGING,
+    ETL_N_TYPES,
+} EtlType;
+
+/* What a record says of something that lasts. */
+typedef enum {
+    ETL_EXISTS,
+    ETL_BEGINS,
+    ETL_ENDS,
+} EtlPhase;
+
+typedef struct {
+    uint8_t type;  /* EtlType */
+    uint8_t phase; /* EtlPhase */
+    uint8_t version;
+    uint8_t pointer_size;
+    bool is_from_runtime; /* the CLR's runtime provider wrote it */
+    uint16_t cpu;
+    uint32_t pid; /* of the writer; the kernel's events name their subject in the payload */
+    uint32_t tid;
+    uint64_t raw_ticks;
+    int64_t ticks;  /* since the recording's start */
+    HlCursor items; /* extended ones */
+    HlCursor payload;
+} EtlRecord;
+
+/* Takes the next record from a buffer's bytes, and fills in all but `cpu` and `ticks`. Returns
+ * false at their end, and also where they make no sense, which leaves some in the cursor. */
+bool etl_record_next(HlCursor *buffer, EtlRecord *record);
+
+/* The data of a record's extended item of that type. The cursor has failed if there is none. */
+HlCursor etl_record_find_item(const EtlRecord *record, uint16_t type);

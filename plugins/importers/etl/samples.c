@@ -1,0 +1,165 @@
+/* See samples.h. */
+#include "samples.h"
+
+#include "tasks.h"
+
+enum {
+    DEFAULT_TIMER_INTERVAL = 10000, /* a millisecond */
+};
+
+/* The timer or a hardware counter, by its number. */
+typedef struct {
+    EtlKey key;
+    char *name;
+    uint32_t interval;    /* as stated when sampling started or ended, or 0 */
+    uint32_t last_chosen; /* before the last change, which restores the default; or 0 */
+    bool has_metric;
+    HlMetricId metric;
+    int64_t weight;
+} Source;
+
+typedef struct {
+    const EtlRecording *recording;
+    const EtlSurvey *survey;
+    const EtlHalves *halves;
+    HlBuilder *builder;
+    GHashTable *sources;
+    Source *last_source;
+    HlMetricId allocations;
+    HlFrameId *type_frames;
+    EtlTally tally;
+} Sampler;
+
+static void clear_source(void *data)
+{
+    g_free(((Source *)data)->name);
+}
+
+static void apply_interval(void *data, EtlRecord *record, int64_t time_ns)
+{
+    Sampler *sampler = data;
+    HlCursor *payload = &record->payload;
+    uint32_t number = hl_cursor_u32(payload);
+    uint32_t new_interval = hl_cursor_u32(payload);
+    uint32_t old_interval = hl_cursor_u32(payload);
+    if (payload->failed)
+        return;
+    Source *source = etl_table_ensure(sampler->sources, ETL_KEY(number), sizeof *source);
+    if (record->type == ETL_INTERVAL_CHANGE)
+        source->last_chosen = old_interval;
+    else if (source->interval == 0)
+        source->interval = new_interval;
+    if (!source->name && payload->left > sizeof(gunichar2))
+        source->name = etl_read_text(payload);
+}
+
+static void add_metric(Sampler *sampler, Source *source, uint32_t number)
+{
+    int64_t interval = source->interval ? source->interval : source->last_chosen;
+    source->has_metric = true;
+    if (number == ETL_TIMER_SOURCE) {
+        source->weight = (interval ? interval : DEFAULT_TIMER_INTERVAL) * ETL_FILETIME_NS;
+        source->metric =
+            hl_builder_add_metric(sampler->builder, "cpu-time", HL_UNIT_NANOSECONDS, true);
+        return;
+    }
+    if (!source->name)
+        source->name = g_strdup_printf("counter-%u", number);
+    source->weight = MAX(interval, 1);
+    source->metric = hl_builder_add_metric(sampler->builder, source->name, HL_UNIT_COUNT, false);
+}
+
+static const Source *get_source(Sampler *sampler, uint32_t number)
+{
+    Source *source = sampler->last_source;
+    if (!source || source->key.parts[0] != number)
+        source = etl_table_ensure(sampler->sources, ETL_KEY(number), sizeof *source);
+    if (!source->has_metric)
+        add_metric(sampler, source, number);
+    return sampler->last_source = source;
+}
+
+static void add_type_frames(Sampler *sampler)
+{
+    const GPtrArray *names = sampler->survey->type_names;
+    sampler->type_frames = g_new(HlFrameId, names->len);
+    for (guint i = 0; i < names->len; i++) {
+        const char *type = names->pdata[i];
+        g_autofree char *name = g_strdup_printf("[new %s]", *type ? type : "?");
+        HlFrame frame = {
+            .size = sizeof frame, .module = HL_NONE, .name = name, .category = HL_CATEGORY_GC};
+        sampler->type_frames[i] = hl_builder_add_frame(sampler->builder, &frame);
+    }
+    if (names->len > 0)
+        sampler->allocations =
+            hl_builder_add_metric(sampler->builder, "allocations", HL_UNIT_BYTES, false);
+}
+
+static HlStackHandle join_halves(const Sampler *sampler, const EtlEvent *event)
+{
+    if (event->kernel_half == HL_NONE)
+        return event->user_half;
+    size_t count = 0;
+    const HlFrameId *frames = etl_halves_get(sampler->halves, event->kernel_half, &count);
+    return hl_builder_add_stack(sampler->builder, event->user_half, frames, count, HL_LEAF_FIRST);
+}
+
+static void add_event(Sampler *sampler, const EtlLane *lane, const EtlEvent *event)
+{
+    HlBuilder *builder = sampler->builder;
+    int64_t time_ns = etl_recording_to_ns(sampler->recording, event->ticks);
+    HlThreadId thread = etl_ensure_thread(builder, lane->pid, lane->tid, time_ns);
+    HlStackHandle stack = join_halves(sampler, event);
+    if (thread == HL_NONE)
+        return;
+    if (event->kind == ETL_EVENT_ALLOCATION) {
+        stack = hl_builder_add_stack(builder, stack, &sampler->type_frames[event->detail], 1,
+                                     HL_LEAF_FIRST);
+        hl_builder_add_sample(builder, sampler->allocations, time_ns, thread, event->cpu, stack,
+                              (int64_t)event->value);
+        return;
+    }
+
+    sampler->tally.n_with_stack += stack != HL_NONE;
+    sampler->tally.n_cut += (event->flags & ETL_EVENT_CUT) != 0;
+    if (!(event->flags & ETL_EVENT_STARTS_AT_LEAF)) {
+        HlProcessId space = event->flags & ETL_EVENT_IN_KERNEL
+                                ? HL_KERNEL_SPACE
+                                : hl_builder_get_thread(builder, thread)->process;
+        HlFrameId leaf;
+        hl_builder_resolve(builder, space, time_ns, &event->value, 1, true, &leaf);
+        stack = hl_builder_add_stack(builder, stack, &leaf, 1, HL_LEAF_FIRST);
+    }
+    const Source *source = get_source(sampler, event->detail);
+    hl_builder_add_sample(builder, source->metric, time_ns, thread, event->cpu, stack,
+                          source->weight);
+}
+
+EtlTally etl_add_samples(const EtlRecording *recording, EtlSurvey *survey, const EtlHalves *halves,
+                         HlBuilder *builder)
+{
+    static const EtlApply handlers[ETL_N_TYPES] = {
+        [ETL_SAMPLING_INTERVAL] = apply_interval,
+        [ETL_INTERVAL_CHANGE] = apply_interval,
+    };
+    g_autoptr(GHashTable) sources = etl_table_new(clear_source);
+    Sampler sampler = {recording, survey, halves, builder, sources};
+    etl_journal_replay(&survey->journal, handlers, &sampler);
+    get_source(&sampler, ETL_TIMER_SOURCE); /* CPU time is the first metric, even if it is empty */
+    add_type_frames(&sampler);
+
+    for (guint i = 0; i < survey->lanes.all->len; i++) {
+        EtlLane *lane = survey->lanes.all->pdata[i];
+        for (guint j = 0; j < lane->events->len; j++)
+            add_event(&sampler, lane, &g_array_index(lane->events, EtlEvent, j));
+        g_free(g_array_steal(lane->events, NULL));
+    }
+    /* Time in which every CPU was idle is a part of the recording too. */
+    if (survey->first_sample_ticks <= survey->last_sample_ticks) {
+        hl_builder_include_time(builder,
+                                etl_recording_to_ns(recording, survey->first_sample_ticks));
+        hl_builder_include_time(builder, etl_recording_to_ns(recording, survey->last_sample_ticks));
+    }
+    g_free(sampler.type_frames);
+    return sampler.tally;
+}

@@ -1,0 +1,167 @@
+/* See survey.h. */
+#include "survey.h"
+
+/* No allocation tick stands for this much, and the sum of all that do not cannot overflow. */
+#define MAX_ALLOCATION_BYTES (UINT64_C(1) << 40)
+
+static void add_sample(EtlSurvey *survey, EtlRecord *record)
+{
+    HlCursor *payload = &record->payload;
+    uint64_t address = etl_strip_address(etl_read_pointer(payload, record->pointer_size));
+    uint32_t tid = hl_cursor_u32(payload);
+    uint16_t source = hl_cursor_u16(payload); /* in a timer sample, a count that is always 1 */
+    uint8_t flags = hl_cursor_u8(payload);
+    if (payload->failed)
+        return;
+    survey->first_sample_ticks = MIN(survey->first_sample_ticks, record->ticks);
+    survey->last_sample_ticks = MAX(survey->last_sample_ticks, record->ticks);
+
+    if (record->type == ETL_TIMER_SAMPLE) {
+        if (tid == ETL_IDLE_THREAD && !(flags & (ETL_SAMPLE_IN_DPC | ETL_SAMPLE_IN_INTERRUPT)))
+            return;
+        source = ETL_TIMER_SOURCE;
+    }
+    bool is_in_kernel = etl_is_kernel_address(address, record->pointer_size);
+    survey->n_samples++;
+    etl_lane_add(etl_lanes_get(&survey->lanes, tid, record->cpu),
+                 (EtlEvent){
+                     .kind = ETL_EVENT_SAMPLE,
+                     .ticks = record->ticks,
+                     .cpu = record->cpu,
+                     .value = address,
+                     .detail = source,
+                     .flags = is_in_kernel ? ETL_EVENT_IN_KERNEL : 0,
+                 });
+}
+
+/* Takes the name over. */
+static uint32_t intern_type(EtlSurvey *survey, char *name)
+{
+    void *index = NULL;
+    if (g_hash_table_lookup_extended(survey->type_indices, name, NULL, &index)) {
+        g_free(name);
+        return GPOINTER_TO_UINT(index);
+    }
+    g_hash_table_insert(survey->type_indices, name, GUINT_TO_POINTER(survey->type_names->len));
+    g_ptr_array_add(survey->type_names, name);
+    return survey->type_names->len - 1;
+}
+
+static void add_allocation(EtlSurvey *survey, EtlRecord *record)
+{
+    HlCursor *payload = &record->payload;
+    uint64_t size = hl_cursor_u32(payload);
+    HlCursor type_name = {0};
+    if (record->version >= 2) {
+        hl_cursor_u32(payload); /* the kind of heap */
+        hl_cursor_u16(payload); /* the runtime's instance */
+        size = hl_cursor_u64(payload);
+        etl_read_pointer(payload, record->pointer_size); /* the type's id */
+        type_name = etl_skip_text(payload);
+    }
+    payload->failed |= size > MAX_ALLOCATION_BYTES;
+    if (payload->failed)
+        return;
+    bool holds_stack = !etl_record_find_item(record, ETL_ITEM_STACK_64).failed ||
+                       !etl_record_find_item(record, ETL_ITEM_STACK_32).failed;
+    etl_lane_add(etl_lanes_get(&survey->lanes, record->tid, record->cpu),
+                 (EtlEvent){
+                     .kind = ETL_EVENT_ALLOCATION,
+                     .ticks = record->ticks,
+                     .cpu = record->cpu,
+                     .value = size,
+                     .detail = intern_type(survey, etl_decode_text(type_name)),
+                     .flags = holds_stack ? ETL_EVENT_HOLDS_STACK : 0,
+                 });
+    survey->has_stacks |= holds_stack;
+}
+
+static void note_stack(EtlSurvey *survey, EtlRecord *record)
+{
+    HlCursor *payload = &record->payload;
+    hl_cursor_u64(payload); /* the event's time */
+    uint32_t pid = hl_cursor_u32(payload);
+    uint32_t tid = hl_cursor_u32(payload);
+    if (payload->failed)
+        return;
+    EtlLane *lane = etl_lanes_get(&survey->lanes, tid, record->cpu);
+    if (lane->pid < 0 && pid != UINT32_MAX)
+        lane->pid = pid;
+    survey->has_stacks = true;
+}
+
+static void note_key_definition(EtlSurvey *survey, EtlRecord *record)
+{
+    uint64_t key = etl_read_pointer(&record->payload, record->pointer_size);
+    if (!record->payload.failed)
+        etl_keys_announce(survey->keys, key, record->ticks);
+}
+
+static void note_runtime_event(EtlSurvey *survey, const EtlRecord *record)
+{
+    EtlLane *lane = etl_lanes_get(&survey->lanes, record->tid, record->cpu);
+    lane->pid = record->pid;
+    if (record->type != ETL_MANAGED_STACK)
+        g_array_append_val(lane->runtime_ticks, record->ticks);
+}
+
+static void visit(EtlRecord *record, void *data)
+{
+    EtlSurvey *survey = data;
+    if (record->is_from_runtime)
+        note_runtime_event(survey, record);
+    switch (record->type) {
+    case ETL_UNREAD:
+        break;
+    case ETL_TIMER_SAMPLE:
+    case ETL_COUNTER_SAMPLE:
+        add_sample(survey, record);
+        break;
+    case ETL_ALLOCATION_TICK:
+        add_allocation(survey, record);
+        break;
+    case ETL_STACK:
+    case ETL_KERNEL_KEY:
+    case ETL_USER_KEY:
+        note_stack(survey, record);
+        break;
+    case ETL_MANAGED_STACK:
+        survey->has_stacks = true;
+        break;
+    case ETL_KEY_DEFINITION:
+        note_key_definition(survey, record);
+        break;
+    default:
+        etl_journal_add(&survey->journal, record);
+    }
+}
+
+EtlSurvey *etl_survey_new(const EtlRecording *recording, double progress, GError **error)
+{
+    g_autoptr(EtlSurvey) survey = g_new0(EtlSurvey, 1);
+    etl_journal_init(&survey->journal, recording);
+    etl_lanes_init(&survey->lanes);
+    survey->keys = etl_keys_new();
+    survey->type_names = g_ptr_array_new_with_free_func(g_free);
+    survey->type_indices = g_hash_table_new(g_str_hash, g_str_equal);
+    survey->first_sample_ticks = INT64_MAX;
+    survey->last_sample_ticks = INT64_MIN;
+
+    EtlPass pass = {visit, survey, 0, progress};
+    if (!etl_recording_read(recording, &pass, error))
+        return NULL;
+    survey->damage = pass.damage;
+    etl_journal_sort(&survey->journal);
+    etl_lanes_sort(&survey->lanes);
+    return g_steal_pointer(&survey);
+}
+
+void etl_survey_free(EtlSurvey *survey)
+{
+    etl_journal_clear(&survey->journal);
+    etl_lanes_clear(&survey->lanes);
+    etl_keys_free(survey->keys);
+    g_hash_table_unref(survey->type_indices);
+    g_ptr_array_unref(survey->type_names);
+    g_free(survey);
+}

@@ -1,0 +1,23 @@
+/* The first pass over a recording, which collects everything but the addresses of stacks. */
+#pragma once
+
+#include "journal.h"
+#include "keys.h"
+
+typedef struct {
+    EtlJournal journal;
+    EtlLanes lanes;
+    EtlKeys *keys;
+    GPtrArray *type_names;      /* of what was allocated */
+    GHashTable *type_indices;   /* by name */
+    uint64_t n_samples;         /* but for idle ones */
+    int64_t first_sample_ticks; /* idle or not; above the last if there is none */
+    int64_t last_sample_ticks;
+    bool has_stacks;
+    EtlDamage damage;
+} EtlSurvey;
+
+/* Takes the progress from 0 to `progress`. */
+EtlSurvey *etl_survey_new(const EtlRecording *recording, double progress, GError **error);
+void etl_survey_free(EtlSurvey *survey);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(EtlSurvey, etl_survey_free)

@@ -1,0 +1,161 @@
+/* See values.h. */
+#include "values.h"
+
+static uint64_t read_unsigned(HlCursor *payload, size_t size)
+{
+    uint64_t value = 0;
+    for (size_t i = 0; i < size; i++)
+        value |= (uint64_t)hl_cursor_u8(payload) << 8 * i;
+    return value;
+}
+
+static void append_integer(GString *text, HlCursor *payload, size_t size, bool is_signed,
+                           uint8_t format)
+{
+    uint64_t value = read_unsigned(payload, size);
+    uint64_t sign = UINT64_C(1) << (8 * size - 1);
+    if (format == ETL_FORMAT_BOOLEAN)
+        g_string_append(text, value ? "true" : "false");
+    else if (format == ETL_FORMAT_CHARACTER && size <= sizeof(gunichar2))
+        g_string_append_unichar(text, (gunichar)value);
+    else if (format == ETL_FORMAT_HEX)
+        g_string_append_printf(text, "0x%" G_GINT64_MODIFIER "x", value);
+    else if (is_signed)
+        g_string_append_printf(text, "%" G_GINT64_FORMAT, (int64_t)((value ^ sign) - sign));
+    else
+        g_string_append_printf(text, "%" G_GUINT64_FORMAT, value);
+}
+
+static void append_real(GString *text, HlCursor *payload, bool is_double)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    if (is_double) {
+        union {
+            uint64_t bits;
+            double value;
+        } real = {hl_cursor_u64(payload)};
+        g_string_append(text, g_ascii_formatd(digits, sizeof digits, "%.15g", real.value));
+    } else {
+        union {
+            uint32_t bits;
+            float value;
+        } real = {hl_cursor_u32(payload)};
+        g_string_append(text, g_ascii_formatd(digits, sizeof digits, "%.7g", real.value));
+    }
+}
+
+static void append_and_free(GString *text, char *more)
+{
+    g_string_append(text, more);
+    g_free(more);
+}
+
+static void append_filetime(GString *text, uint64_t filetime)
+{
+    int64_t seconds = (int64_t)(filetime / ETL_FILETIME_PER_SECOND) -
+                      ETL_FILETIME_OF_1970 / ETL_FILETIME_PER_SECOND;
+    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(seconds);
+    if (!time) {
+        g_string_append_printf(text, "%" G_GUINT64_FORMAT, filetime);
+        return;
+    }
+    append_and_free(text, g_date_time_format(time, "%Y-%m-%dT%H:%M:%S"));
+    g_string_append_printf(text, ".%07uZ", (unsigned)(filetime % ETL_FILETIME_PER_SECOND));
+}
+
+static void append_systemtime(GString *text, HlCursor *payload)
+{
+    enum {
+        YEAR,
+        MONTH,
+        WEEKDAY,
+        DAY,
+        HOUR,
+        MINUTE,
+        SECOND,
+        MILLISECOND,
+        N_PARTS
+    };
+    unsigned parts[N_PARTS];
+    for (int i = 0; i < N_PARTS; i++)
+        parts[i] = hl_cursor_u16(payload);
+    g_string_append_printf(text, "%04u-%02u-%02uT%02u:%02u:%02u.%03u", parts[YEAR], parts[MONTH],
+                           parts[DAY], parts[HOUR], parts[MINUTE], parts[SECOND],
+                           parts[MILLISECOND]);
+}
+
+static void append_sid(GString *text, HlCursor *payload)
+{
+    uint8_t revision = hl_cursor_u8(payload);
+    uint8_t n_parts = hl_cursor_u8(payload);
+    uint64_t authority = 0;
+    for (int i = 0; i < ETL_SID_AUTHORITY_BYTES; i++)
+        authority = authority << 8 | hl_cursor_u8(payload);
+    g_string_append_printf(text, "S-%u-%" G_GUINT64_FORMAT, revision, authority);
+    for (int i = 0; i < n_parts; i++)
+        g_string_append_printf(text, "-%u", hl_cursor_u32(payload));
+}
+
+static void append_counted(GString *text, HlCursor *payload, uint8_t type)
+{
+    HlCursor bytes = hl_cursor_slice(payload, hl_cursor_u16(payload));
+    if (type == ETL_FIELD_COUNTED_WIDE_STRING) {
+        append_and_free(text, etl_decode_text(bytes));
+    } else if (type == ETL_FIELD_COUNTED_STRING) {
+        g_string_append_len(text, (const char *)bytes.at, (gssize)bytes.left);
+    } else {
+        while (bytes.left > 0)
+            g_string_append_printf(text, "%02x", hl_cursor_u8(&bytes));
+    }
+}
+
+void etl_append_value(GString *text, HlCursor *payload, uint8_t type, uint8_t format)
+{
+    /* The integers come in pairs of one size, the signed one first. */
+    if (type >= ETL_FIELD_I8 && type <= ETL_FIELD_U64) {
+        int rank = type - ETL_FIELD_I8;
+        append_integer(text, payload, (size_t)1 << rank / 2, rank % 2 == 0, format);
+        return;
+    }
+    switch (type) {
+    case ETL_FIELD_WIDE_STRING:
+        append_and_free(text, etl_read_text(payload));
+        break;
+    case ETL_FIELD_STRING:
+        g_string_append(text, hl_cursor_string(payload));
+        break;
+    case ETL_FIELD_FLOAT:
+    case ETL_FIELD_DOUBLE:
+        append_real(text, payload, type == ETL_FIELD_DOUBLE);
+        break;
+    case ETL_FIELD_BOOL32:
+        append_integer(text, payload, sizeof(uint32_t), false, ETL_FORMAT_BOOLEAN);
+        break;
+    case ETL_FIELD_HEX32:
+    case ETL_FIELD_HEX64:
+        append_integer(text, payload, type == ETL_FIELD_HEX32 ? 4 : 8, false, ETL_FORMAT_HEX);
+        break;
+    case ETL_FIELD_GUID: {
+        EtlGuid guid = etl_read_guid(payload);
+        append_and_free(text, etl_spell_guid(&guid));
+        break;
+    }
+    case ETL_FIELD_FILETIME:
+        append_filetime(text, hl_cursor_u64(payload));
+        break;
+    case ETL_FIELD_SYSTEMTIME:
+        append_systemtime(text, payload);
+        break;
+    case ETL_FIELD_SID:
+        append_sid(text, payload);
+        break;
+    case ETL_FIELD_BINARY:
+    case ETL_FIELD_COUNTED_BINARY:
+    case ETL_FIELD_COUNTED_STRING:
+    case ETL_FIELD_COUNTED_WIDE_STRING:
+        append_counted(text, payload, type);
+        break;
+    default:
+        hl_cursor_take(payload, UINT64_MAX);
+    }
+}
