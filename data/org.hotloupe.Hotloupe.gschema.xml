@@ -23,5 +23,19 @@
       <summary>Traces opened lately, newest first</summary>
       <description>Each has “path” (ay), “summary” (s) and “opened” (x, Unix seconds).</description>
     </key>
+    <key name="symbol-folders" type="aay">
+      <default>[]</default>
+      <summary>Folders to search for binaries, debug files and PDBs</summary>
+    </key>
+    <key name="symbol-servers" type="a(ss)">
+      <default>[('microsoft', 'https://msdl.microsoft.com/download/symbols')]</default>
+      <summary>Symbol servers</summary>
+      <description>Each is a protocol, “microsoft” or “debuginfod”, and an address.</description>
+    </key>
+    <key name="server-consent" type="a{sv}">
+      <default>{}</default>
+      <summary>Whether each symbol server may be contacted</summary>
+      <description>A boolean for each address. The user is asked about one that is not listed.</description>
+    </key>
   </schema>
 </schemalist>

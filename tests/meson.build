@@ -11,6 +11,8 @@ test_env.set('XDG_DATA_HOME', meson.current_build_dir() / 'no-data')
 test_env.set('HOTLOUPE_PLUGIN_PATH', '')
 test_env.set('DEBUGINFOD_URLS', '')
 test_env.set('_NT_SYMBOL_PATH', '')
+test_env.set('GIO_USE_PROXY_RESOLVER', 'dummy')
+test_env.set('XDG_CACHE_HOME', meson.current_build_dir() / 'no-cache')
 
 support_dep = declare_dependency(
   link_with: static_library('support', 'support/support.c', dependencies: hotloupe_dep),

@@ -38,6 +38,15 @@ static gboolean take_view_option(const char *flag, const char *value, void *data
     return TRUE;
 }
 
+static gboolean take_server(const char *flag, const char *value, void *data, GError **error)
+{
+    bool is_debuginfod = g_str_equal(flag, "--debuginfod");
+    const char *url =
+        !is_debuginfod && g_str_equal(value, "microsoft") ? HL_MICROSOFT_SERVER : value;
+    return hl_servers_add(((Cli *)data)->servers,
+                          is_debuginfod ? HL_STORE_DEBUGINFOD : HL_STORE_MICROSOFT, url, error);
+}
+
 static gboolean take_format(const char *flag, const char *value, void *data, GError **error)
 {
     static const char *const names[] = {"text", "json", "csv", "markdown", "html"};
@@ -77,6 +86,11 @@ static void add_trace_flags(Cli *cli, GOptionGroup *group)
          _("NAME")},
         {"symbols", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->symbol_folders,
          _("Look for binaries and debug files here too"), _("FOLDER")},
+        CALLBACK_FLAG("symbol-server", take_server,
+                      _("Download Windows symbols from this server, or from “microsoft”"),
+                      _("URL")),
+        CALLBACK_FLAG("debuginfod", take_server, _("Download Linux symbols from this server"),
+                      _("URL")),
         {"no-symbols", 0, 0, G_OPTION_ARG_NONE, &cli->no_symbols, _("Open no binary or debug file"),
          NULL},
         {"no-inlines", 0, 0, G_OPTION_ARG_NONE, &cli->no_inlines,
@@ -160,6 +174,7 @@ bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summa
                GStrv *arguments, GError **error)
 {
     cli->steps = g_ptr_array_new_with_free_func(step_free);
+    cli->servers = hl_servers_new();
     cli->view_options = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     if ((flags & CLI_RENDERS) && !find_rendered_view(cli, *arguments, error))
         return false;
@@ -183,6 +198,7 @@ bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summa
     g_autoptr(GError) cause = NULL;
     if (!g_option_context_parse_strv(context, arguments, &cause))
         return cli_fail_usage(error, "%s", cause->message);
+    hl_servers_add_from_environment(cli->servers);
     if (cli->limit == 0)
         cli->limit = cli->format == HL_FORMAT_TEXT ? TEXT_ROWS : UINT32_MAX;
     if ((flags & CLI_READS_TRACE) && (!cli->operands || g_strv_length(cli->operands) != 1))
@@ -196,6 +212,7 @@ void cli_clear(Cli *cli)
 {
     g_clear_pointer(&cli->steps, g_ptr_array_unref);
     g_clear_pointer(&cli->view_options, g_hash_table_unref);
+    g_clear_pointer(&cli->servers, g_ptr_array_unref);
     g_strfreev(cli->operands);
     g_strfreev(cli->symbol_folders);
     g_free(cli->metric);

@@ -22,6 +22,7 @@ typedef struct {
     gboolean count;
     char *function;
     GStrv symbol_folders;
+    GPtrArray *servers; /* HlServer */
     gboolean no_symbols;
     gboolean no_inlines;
     GPtrArray *steps;         /* CliStep */

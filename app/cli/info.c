@@ -60,6 +60,7 @@ static HlTable *list_modules(HlSnapshot *snapshot)
     hl_table_add_column(table, "symbols", _("Symbols"), HL_COLUMN_TEXT);
     hl_table_add_column(table, "path", _("Path"), HL_COLUMN_TEXT);
     hl_table_add_column(table, "build_id", _("Build ID"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "debug_id", _("PDB ID"), HL_COLUMN_TEXT);
     for (HlModuleId id = 0; id < hl_profile_count_modules(profile); id++) {
         const HlModule *module = hl_profile_get_module(profile, id);
         HlSymbolState state = hl_symbols_get_state(hl_snapshot_get_symbols(snapshot), id);
@@ -72,6 +73,7 @@ static HlTable *list_modules(HlSnapshot *snapshot)
                                                                 : "missing");
         hl_table_add_text(table, module->path);
         hl_table_add_text(table, module->build_id);
+        hl_table_add_text(table, module->debug_id);
     }
     return table;
 }

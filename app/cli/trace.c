@@ -15,10 +15,21 @@ enum {
     PROGRESS_INTERVAL_US = 400000
 };
 
+/* A line of progress on a terminal, for reading the trace or, with a symbolizer, for downloads. */
 typedef struct {
     HlProgress progress;
+    HlSymbolizer *symbolizer;
     GAsyncQueue *finished;
+    GThread *thread;
 } Meter;
+
+static int print_progress(Meter *meter)
+{
+    if (!meter->symbolizer)
+        return fprintf(stderr, _("Reading… %.0f%%"), 100 * hl_progress_get(&meter->progress));
+    HlSymbolProgress progress = hl_symbolizer_get_progress(meter->symbolizer);
+    return fprintf(stderr, _("Downloading symbols… %u of %u"), progress.done, progress.total);
+}
 
 static void *show_progress(void *data)
 {
@@ -26,24 +37,55 @@ static void *show_progress(void *data)
     int width = 0;
     while (!g_async_queue_timeout_pop(meter->finished, PROGRESS_INTERVAL_US)) {
         fputc('\r', stderr);
-        width = fprintf(stderr, _("Reading… %.0f%%"), 100 * hl_progress_get(&meter->progress));
+        width = print_progress(meter);
     }
     if (width > 0)
         fprintf(stderr, "\r%*s\r", width, "");
     return NULL;
 }
 
+static void meter_start(Meter *meter)
+{
+    meter->finished = g_async_queue_new();
+    meter->thread = isatty(2) ? g_thread_new("progress", show_progress, meter) : NULL;
+}
+
+static void meter_stop(Meter *meter)
+{
+    g_async_queue_push(meter->finished, meter);
+    if (meter->thread)
+        g_thread_join(meter->thread);
+    g_async_queue_unref(meter->finished);
+}
+
 static HlProfile *load_profile(const Cli *cli, GError **error)
 {
-    g_autoptr(GAsyncQueue) finished = g_async_queue_new();
-    Meter meter = {.finished = finished};
-    GThread *thread = isatty(2) ? g_thread_new("progress", show_progress, &meter) : NULL;
+    Meter meter = {0};
+    meter_start(&meter);
     HlProfile *profile =
         hl_load_profile(cli->registry, cli->operands[0], &meter.progress, NULL, error);
-    g_async_queue_push(finished, &meter);
-    if (thread)
-        g_thread_join(thread);
+    meter_stop(&meter);
     return profile;
+}
+
+/* Returns whether any server was asked. */
+static bool download_symbols(const Cli *cli, HlSymbolizer *symbolizer, const HlSnapshot *snapshot)
+{
+    g_autoptr(GArray) modules = hl_snapshot_rank_modules(snapshot);
+    if (!hl_symbolizer_queue_downloads(symbolizer, cli->servers, modules))
+        return false;
+    Meter meter = {.symbolizer = symbolizer};
+    meter_start(&meter);
+    hl_symbolizer_download(symbolizer, NULL);
+    meter_stop(&meter);
+    return true;
+}
+
+static HlSnapshot *ask(HlSymbolizer *symbolizer, HlQuery query, GError **error)
+{
+    g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(symbolizer);
+    query.symbols = symbols;
+    return hl_snapshot_new(&query, NULL, NULL, error);
 }
 
 static HlMetricId find_metric(const HlProfile *profile, const char *name, GError **error)
@@ -79,9 +121,12 @@ HlSnapshot *cli_open_trace(const Cli *cli, GError **error)
         profile, cli->registry, (const char *const *)cli->symbol_folders, !cli->no_inlines);
     if (!cli->no_symbols)
         hl_symbolizer_run(symbolizer, NULL);
-    g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(symbolizer);
-    HlQuery query = {.symbols = symbols, .metric = metric, .count = cli->count, .filter = filter};
-    HlSnapshot *snapshot = hl_snapshot_new(&query, NULL, NULL, error);
+    HlQuery query = {.metric = metric, .count = cli->count, .filter = filter};
+    HlSnapshot *snapshot = ask(symbolizer, query, error);
+    if (snapshot && download_symbols(cli, symbolizer, snapshot)) {
+        hl_snapshot_unref(snapshot);
+        snapshot = ask(symbolizer, query, error);
+    }
     g_prefix_error(error, _("Cannot open “%s”: "), cli->operands[0]);
     return snapshot;
 }

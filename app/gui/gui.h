@@ -25,6 +25,36 @@ void gui_window_open(GuiWindow *self, GFile *file);
 /* Shows plain text for a moment in the widget's window. */
 void gui_toast(GtkWidget *widget, const char *text);
 
+/* --- chooser.c --- */
+
+typedef void (*GuiChooserFunc)(GtkFileChooser *chooser);
+typedef void (*GuiChosenFunc)(GtkWidget *owner, const char *path);
+
+/* `prepare` may be NULL. `chosen` is not called if the user cancels or the owner is gone. */
+void gui_choose_path(GtkWidget *owner, const char *title, GtkFileChooserAction action,
+                     GuiChooserFunc prepare, GuiChosenFunc chosen);
+
+/* --- servers.c, preferences.c and modules.c: where symbols come from --- */
+
+typedef enum {
+    GUI_CONSENT_UNASKED,
+    GUI_CONSENT_GIVEN,
+    GUI_CONSENT_REFUSED,
+} GuiConsent;
+
+/* The servers of the settings, then those of the environment. `n_in_settings` may be NULL. */
+GPtrArray *gui_servers_list(guint *n_in_settings);
+void gui_servers_store(const GPtrArray *servers, guint count);
+GuiConsent gui_server_get_consent(const char *label);
+void gui_server_set_consent(const char *label, bool is_allowed);
+GStrv gui_list_symbol_folders(void);
+
+/* Asks for consent when a server could help, and keeps the analysis in step with the settings. */
+GtkWidget *gui_server_bar_new(HlAnalysis *analysis, HlSymbolizer *symbolizer);
+
+void gui_preferences_show(GtkWindow *parent);
+void gui_modules_show(GtkWidget *workspace, HlAnalysis *analysis, HlSymbolizer *symbolizer);
+
 /* --- recent.c --- */
 
 void gui_recent_add(const char *path, const char *summary);
@@ -47,15 +77,19 @@ GtkWidget *gui_search_bar_new(HlAnalysis *analysis);
 void gui_search_bar_start(GtkWidget *bar, const char *text);
 GtkWidget *gui_status_bar_new(HlAnalysis *analysis, HlSymbolizer *symbolizer);
 GtkWidget *gui_metric_picker_new(HlAnalysis *analysis);
+GtkWidget *gui_process_picker_new(HlAnalysis *analysis);
 GtkWidget *gui_quality_button_new(HlAnalysis *analysis);
 
 /* A popover that edits the filter's step at `index`, or past the end, adds one. */
 GtkWidget *gui_step_editor_new(HlAnalysis *analysis, guint index);
 
+/* The same for a step of processes, where one click on a row picks that process alone. */
+GtkWidget *gui_process_chooser_new(HlAnalysis *analysis, guint index);
+
 /* --- pane.c: a group of tabs, each a view --- */
 
 GtkWidget *gui_pane_new(HlAnalysis *analysis);
-void gui_pane_open_view(GtkWidget *pane, const char *id);
+void gui_pane_open_view(GtkWidget *pane, const char *id, bool in_front);
 bool gui_pane_focus(GtkWidget *pane);
 
 /* --- view-widget.c and view-controls.c --- */
@@ -115,11 +149,15 @@ GtkWidget *gui_add_box(GtkWidget *box, GtkOrientation orientation, int spacing,
 GtkWidget *gui_add_label(GtkWidget *box, const char *text, const char *classes);
 GtkWidget *gui_add_paragraph(GtkWidget *box, const char *text, const char *classes,
                              int width_chars);
+GtkWidget *gui_add_button(GtkWidget *box, const char *label, GCallback clicked, void *data);
 GtkWidget *gui_add_icon_button(GtkWidget *box, const char *icon, const char *name,
                                const char *action);
 
 /* Gives a control without a label its tooltip and its name for screen readers. */
 void gui_name_control(GtkWidget *widget, const char *name);
+
+/* The GtkStringObjects of `model`, which it takes over, that hold the text of `entry`. */
+GListModel *gui_searched_model_new(GListModel *model, GtkWidget *entry);
 
 /* Appends an item whose label is plain text. `target` may be NULL. */
 void gui_menu_append(GMenu *menu, const char *label, const char *action, GVariant *target);

@@ -47,6 +47,11 @@ static void show_about(GSimpleAction *action, GVariant *parameter, void *applica
                           GTK_LICENSE_MIT_X11, NULL);
 }
 
+static void show_preferences(GSimpleAction *action, GVariant *parameter, void *application)
+{
+    gui_preferences_show(gtk_application_get_active_window(application));
+}
+
 static void quit(GSimpleAction *action, GVariant *parameter, void *application)
 {
     g_autoptr(GList) windows = g_list_copy(gtk_application_get_windows(application));
@@ -56,8 +61,10 @@ static void quit(GSimpleAction *action, GVariant *parameter, void *application)
 
 static void on_startup(GtkApplication *application)
 {
-    static const GActionEntry actions[] = {{"about", show_about}, {"quit", quit}};
+    static const GActionEntry actions[] = {
+        {"about", show_about}, {"preferences", show_preferences}, {"quit", quit}};
     static const char *const keys[][2] = {
+        {"app.preferences", "<Control>comma"},
         {"app.quit", "<Control>q"},
         {"win.open", "<Control>o"},
         {"win.close-trace", "<Control>w"},

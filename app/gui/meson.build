@@ -6,13 +6,18 @@ gui_resources = import('gnome').compile_resources(
 
 hotloupe_gui = executable(
   'hotloupe',
+  'chooser.c',
   'filter-bar.c',
   'main.c',
   'metric-picker.c',
+  'modules.c',
   'pane.c',
+  'preferences.c',
+  'process-picker.c',
   'quality.c',
   'recent.c',
   'search-bar.c',
+  'servers.c',
   'status-bar.c',
   'step-editor.c',
   'subject.c',

@@ -52,7 +52,7 @@ static void adopt_tab(GtkWidget *pane, AdwTabPage *page)
                                  self->part.analysis);
 }
 
-void gui_pane_open_view(GtkWidget *pane, const char *id)
+void gui_pane_open_view(GtkWidget *pane, const char *id, bool in_front)
 {
     Pane *self = gui_part_get(pane);
     const HlPart *part = hl_registry_find(gui_get_registry(), HL_PART_VIEW, id);
@@ -61,7 +61,8 @@ void gui_pane_open_view(GtkWidget *pane, const char *id)
     AdwTabPage *page =
         adw_tab_view_append(self->tabs, gui_view_widget_new(part, self->part.analysis));
     adw_tab_page_set_title(page, hl_plugin_translate(part->plugin, part->view->name));
-    adw_tab_view_set_selected_page(self->tabs, page);
+    if (in_front)
+        adw_tab_view_set_selected_page(self->tabs, page);
 }
 
 bool gui_pane_focus(GtkWidget *pane)
@@ -73,7 +74,7 @@ bool gui_pane_focus(GtkWidget *pane)
 static void open_view(GSimpleAction *action, GVariant *id, void *data)
 {
     Pane *self = data;
-    gui_pane_open_view(self->part.widget, g_variant_get_string(id, NULL));
+    gui_pane_open_view(self->part.widget, g_variant_get_string(id, NULL), true);
     gui_pane_focus(self->part.widget);
 }
 

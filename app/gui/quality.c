@@ -34,6 +34,12 @@ static GtkWidget *note_row_new(const HlNote *note)
     return g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, "activatable", FALSE, NULL);
 }
 
+static void show_modules(GtkWidget *popover)
+{
+    gtk_popover_popdown(GTK_POPOVER(popover));
+    gtk_widget_activate_action(popover, "trace.modules", NULL);
+}
+
 static void fill_popover(GtkMenuButton *button, void *data)
 {
     const HlSnapshot *snapshot = hl_analysis_get_snapshot(((GuiPart *)data)->analysis);
@@ -74,8 +80,11 @@ static void fill_popover(GtkMenuButton *button, void *data)
                            NULL);
         gtk_widget_set_size_request(scroller, -1, MIN(height, MOST_HEIGHT));
     }
-    gtk_menu_button_set_popover(
-        button, g_object_new(GTK_TYPE_POPOVER, "child", box, "halign", GTK_ALIGN_END, NULL));
+    GtkWidget *popover =
+        g_object_new(GTK_TYPE_POPOVER, "child", box, "halign", GTK_ALIGN_END, NULL);
+    g_object_set(gui_add_button(box, _("Show _Modules"), G_CALLBACK(show_modules), popover),
+                 "halign", GTK_ALIGN_END, NULL);
+    gtk_menu_button_set_popover(button, popover);
 }
 
 static void refresh(void *data, HlChanges changes)

@@ -46,6 +46,16 @@ static void show_selection(StatusBar *self)
                       total);
         append_weight(sums, snapshot, _("Self"), self_weight);
     }
+    HlMarkerId id = hl_analysis_get_selected_marker(analysis);
+    if (id != HL_NONE && !name) {
+        HlTimeRange time = hl_profile_get_marker(hl_snapshot_get_profile(snapshot), id)->time;
+        name = gui_subject_dup_name(analysis, (HlSubject){HL_SUBJECT_MARKER, id});
+        g_string_append_printf(
+            sums, "%s    ",
+            time.end_ns > time.start_ns
+                ? hl_format_weight(HL_UNIT_NANOSECONDS, time.end_ns - time.start_ns).text
+                : hl_format_time(time.start_ns, 1000).text);
+    }
     HlTimeRange range = hl_analysis_get_selected_range(analysis);
     if (range.start_ns < range.end_ns)
         g_string_append_printf(sums, _("Range %s"), hl_format_range(range).text);

@@ -13,6 +13,7 @@ typedef struct {
     guint index;
     const HlStep *step; /* the one being edited, or NULL */
     GPtrArray *filter;  /* which holds it */
+    bool is_quick;      /* a click on a row picks it alone */
 } Editor;
 
 static void apply(Editor *self, const HlStep *step)
@@ -26,14 +27,6 @@ static void apply(Editor *self, const HlStep *step)
     hl_analysis_set_filter(self->part.analysis, filter);
 }
 
-static GtkWidget *add_button(GtkWidget *box, const char *label, GCallback clicked, void *data)
-{
-    GtkWidget *button = gtk_button_new_with_mnemonic(label);
-    g_signal_connect_swapped(button, "clicked", clicked, data);
-    gtk_box_append(GTK_BOX(box), button);
-    return button;
-}
-
 static void switch_step(Editor *self)
 {
     HlStep step = *self->step;
@@ -41,13 +34,20 @@ static void switch_step(Editor *self)
     apply(self, &step);
 }
 
+static void remove_step(Editor *self)
+{
+    apply(self, NULL);
+}
+
 /* A row for the page's buttons, which go at its end. */
 static GtkWidget *add_button_row(Editor *self, GtkWidget *page)
 {
     GtkWidget *row = gui_add_box(page, GTK_ORIENTATION_HORIZONTAL, 6, NULL);
-    if (self->step)
-        add_button(row, self->step->disabled ? _("S_witch On") : _("S_witch Off"),
-                   G_CALLBACK(switch_step), self);
+    if (self->step && self->is_quick)
+        gui_add_button(row, _("Show _All"), G_CALLBACK(remove_step), self);
+    else if (self->step)
+        gui_add_button(row, self->step->disabled ? _("S_witch On") : _("S_witch Off"),
+                       G_CALLBACK(switch_step), self);
     gtk_widget_set_hexpand(gui_add_label(row, "", NULL), TRUE);
     return row;
 }
@@ -123,25 +123,32 @@ static void bind_row(Picker *self, GtkListItem *row)
 
     GtkWidget *content = gui_add_box(NULL, GTK_ORIENTATION_HORIZONTAL, 12, NULL);
     GtkWidget *words = gui_add_box(content, GTK_ORIENTATION_VERTICAL, 0, NULL);
-    g_object_set(words, "hexpand", TRUE, "margin-start", 6, NULL);
+    g_object_set(words, "hexpand", TRUE, NULL);
     for (int i = 0; i < 2; i++)
         g_object_set(gui_add_label(words, lines[i], i ? "caption secondary" : NULL), "ellipsize",
                      PANGO_ELLIPSIZE_END, "max-width-chars", 1, NULL);
-    gui_add_label(content, hl_format_weight(hl_snapshot_get_unit(snapshot), task->unfiltered).text,
+    g_autofree char *markers = g_strdup_printf(ngettext("%s marker", "%s markers", task->n_markers),
+                                               hl_format_count(task->n_markers).text);
+    gui_add_label(content,
+                  task->unfiltered == 0
+                      ? markers
+                      : hl_format_weight(hl_snapshot_get_unit(snapshot), task->unfiltered).text,
                   "numeric");
-    g_object_set(
-        gui_add_label(
-            content,
-            hl_format_share(task->unfiltered, hl_snapshot_get_weight_before_step(snapshot, 0)).text,
-            "numeric secondary"),
-        "width-chars", 6, "xalign", 1.0, NULL);
+    if (task->unfiltered > 0)
+        g_object_set(gui_add_label(content,
+                                   hl_format_share(task->unfiltered,
+                                                   hl_snapshot_get_weight_before_step(snapshot, 0))
+                                       .text,
+                                   "numeric secondary"),
+                     "width-chars", 6, "xalign", 1.0, NULL);
 
-    GtkWidget *check = g_object_new(GTK_TYPE_CHECK_BUTTON, "child", content, "active",
+    GtkWidget *check = g_object_new(GTK_TYPE_CHECK_BUTTON, "valign", GTK_ALIGN_CENTER, "active",
                                     self->checked[task->id], "focusable", FALSE, NULL);
     g_object_set_data(G_OBJECT(check), "task", (void *)task);
     g_object_set_data(G_OBJECT(item), "check", check);
     g_signal_connect(check, "toggled", G_CALLBACK(on_toggled), self);
-    gtk_list_item_set_child(row, check);
+    gtk_box_prepend(GTK_BOX(content), check);
+    gtk_list_item_set_child(row, content);
 }
 
 static void unbind_row(Picker *self, GtkListItem *row)
@@ -153,7 +160,12 @@ static void on_row_activated(Picker *self, guint position)
 {
     g_autoptr(GObject) item = g_list_model_get_item(self->shown, position);
     GtkCheckButton *check = g_object_get_data(item, "check");
-    if (check)
+    if (self->editor->is_quick)
+        apply(self->editor, &(HlStep){.size = sizeof(HlStep),
+                                      .kind = self->kind,
+                                      .n_ids = 1,
+                                      .ids = &get_task(item)->id});
+    else if (check)
         gtk_check_button_set_active(check, !gtk_check_button_get_active(check));
 }
 
@@ -176,17 +188,14 @@ static GListModel *list_tasks(Picker *self)
     GListStore *store = g_list_store_new(GTK_TYPE_STRING_OBJECT);
     for (guint i = 0; i < self->tasks->len; i++) {
         HlRankedTask *task = &g_array_index(self->tasks, HlRankedTask, i);
-        if (task->unfiltered == 0 && !self->checked[task->id])
+        if (task->unfiltered == 0 && task->n_markers == 0 && !self->checked[task->id])
             continue;
         g_autofree char *text = describe_task(profile, self->kind, task->id);
         g_autoptr(GtkStringObject) item = gtk_string_object_new(text);
         g_object_set_data(G_OBJECT(item), "task", task);
         g_list_store_append(store, item);
     }
-    GtkStringFilter *filter =
-        gtk_string_filter_new(gtk_property_expression_new(GTK_TYPE_STRING_OBJECT, NULL, "string"));
-    g_object_bind_property(self->search, "text", filter, "search", G_BINDING_DEFAULT);
-    return G_LIST_MODEL(gtk_filter_list_model_new(G_LIST_MODEL(store), GTK_FILTER(filter)));
+    return gui_searched_model_new(G_LIST_MODEL(store), self->search);
 }
 
 static void picker_clear(void *data)
@@ -218,14 +227,15 @@ static GtkWidget *picker_new(Editor *editor, HlStepKind kind)
     GtkWidget *list =
         gtk_list_view_new(GTK_SELECTION_MODEL(gtk_no_selection_new(self->shown)), factory);
     gtk_widget_add_css_class(list, "task-list");
+    gtk_list_view_set_single_click_activate(GTK_LIST_VIEW(list), TRUE);
     gtk_box_append(GTK_BOX(page),
                    g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", list, "hscrollbar-policy",
                                 GTK_POLICY_NEVER, "width-request", LIST_WIDTH, "height-request",
                                 LIST_HEIGHT, NULL));
 
     GtkWidget *row = add_button_row(editor, page);
-    self->buttons[0] = add_button(row, _("_Hide"), G_CALLBACK(apply_chosen), self);
-    self->buttons[1] = add_button(row, _("_Show Only"), G_CALLBACK(apply_chosen), self);
+    self->buttons[0] = gui_add_button(row, _("_Hide"), G_CALLBACK(apply_chosen), self);
+    self->buttons[1] = gui_add_button(row, _("_Show Only"), G_CALLBACK(apply_chosen), self);
     gtk_widget_add_css_class(self->buttons[!(editor->step && editor->step->hides)],
                              "suggested-action");
     g_signal_connect_swapped(list, "activate", G_CALLBACK(on_row_activated), self);
@@ -293,9 +303,9 @@ static GtkWidget *time_page_new(Editor *editor)
     }
     self->hint =
         gui_add_label(page, _("Times count from the start of the trace."), "caption secondary");
-    gtk_widget_add_css_class(
-        add_button(add_button_row(editor, page), _("_Show Only"), G_CALLBACK(apply_times), self),
-        "suggested-action");
+    gtk_widget_add_css_class(gui_add_button(add_button_row(editor, page), _("_Show Only"),
+                                            G_CALLBACK(apply_times), self),
+                             "suggested-action");
     return page;
 }
 
@@ -317,16 +327,32 @@ static void editor_clear(void *data)
     g_ptr_array_unref(((Editor *)data)->filter);
 }
 
-GtkWidget *gui_step_editor_new(HlAnalysis *analysis, guint index)
+static Editor *editor_new(HlAnalysis *analysis, guint index, GtkWidget *box)
 {
-    const HlProfile *profile = hl_snapshot_get_profile(hl_analysis_get_snapshot(analysis));
-    GtkWidget *box = gui_add_box(NULL, GTK_ORIENTATION_VERTICAL, 8, NULL);
     GtkWidget *popover = g_object_new(GTK_TYPE_POPOVER, "child", box, NULL);
     Editor *self = gui_part_attach(popover, sizeof *self, analysis, NULL);
     self->part.clear = editor_clear;
     self->index = index;
     self->filter = g_ptr_array_ref(hl_analysis_get_query(analysis)->filter);
     self->step = index < self->filter->len ? self->filter->pdata[index] : NULL;
+    return self;
+}
+
+GtkWidget *gui_process_chooser_new(HlAnalysis *analysis, guint index)
+{
+    GtkWidget *box = gui_add_box(NULL, GTK_ORIENTATION_VERTICAL, 8, NULL);
+    Editor *self = editor_new(analysis, index, box);
+    self->is_quick = true;
+    gtk_box_append(GTK_BOX(box), picker_new(self, HL_STEP_PROCESSES));
+    return self->part.widget;
+}
+
+GtkWidget *gui_step_editor_new(HlAnalysis *analysis, guint index)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(hl_analysis_get_snapshot(analysis));
+    GtkWidget *box = gui_add_box(NULL, GTK_ORIENTATION_VERTICAL, 8, NULL);
+    Editor *self = editor_new(analysis, index, box);
+    GtkWidget *popover = self->part.widget;
     if (self->step) {
         gtk_box_append(GTK_BOX(box), page_new(self, self->step->kind));
         return popover;

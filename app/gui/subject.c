@@ -5,6 +5,7 @@ enum {
     TOOLTIP_CHARS = 72,
     MOST_NAME_CHARS = 1200, /* more would fill the screen */
     MENU_NAME_CHARS = 30,
+    MOST_FIELDS = 24,
 };
 
 /* HL_NONE for the root, and for a subject of another kind. */
@@ -54,6 +55,8 @@ char *gui_subject_dup_name(HlAnalysis *analysis, HlSubject subject)
     case HL_SUBJECT_THREAD:
         return gui_clip_text(hl_thread_get_label(hl_profile_get_thread(profile, subject.id)),
                              MOST_NAME_CHARS);
+    case HL_SUBJECT_MARKER:
+        return gui_clip_text(hl_profile_get_marker(profile, subject.id)->name, MOST_NAME_CHARS);
     case HL_SUBJECT_RANGE:
         return g_strdup(hl_format_range(hl_analysis_get_selected_range(analysis)).text);
     default:
@@ -99,6 +102,16 @@ static char *list_facts(const HlSnapshot *snapshot, HlSubject subject)
     g_autoptr(GString) facts = g_string_new(NULL);
     if (get_function(snapshot, subject) != HL_NONE)
         add_function_facts(facts, snapshot, subject, get_function(snapshot, subject));
+    if (subject.kind == HL_SUBJECT_MARKER) {
+        const HlMarker *marker = hl_profile_get_marker(profile, subject.id);
+        if (marker->time.end_ns > marker->time.start_ns)
+            add_fact(
+                facts, "%s",
+                hl_format_weight(HL_UNIT_NANOSECONDS, marker->time.end_ns - marker->time.start_ns)
+                    .text);
+        add_fact(facts, _("at %s"), hl_format_time(marker->time.start_ns, 1000).text);
+        subject = (HlSubject){HL_SUBJECT_THREAD, marker->thread};
+    }
     if (subject.kind == HL_SUBJECT_THREAD) {
         const HlThread *thread = hl_profile_get_thread(profile, subject.id);
         const HlProcess *process = hl_profile_get_process(profile, thread->process);
@@ -143,6 +156,21 @@ static void add_separator(GtkWidget *box)
                    g_object_new(GTK_TYPE_SEPARATOR, "margin-top", 3, "margin-bottom", 3, NULL));
 }
 
+static void add_fields(GtkWidget *box, const HlMarker *marker)
+{
+    if (marker->n_fields == 0)
+        return;
+    GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 16, "row-spacing", 2, NULL);
+    for (int row = 0; row < (int)MIN(marker->n_fields, MOST_FIELDS); row++) {
+        g_autofree char *key = gui_clip_text(marker->fields[row].key, MENU_NAME_CHARS);
+        g_autofree char *value = gui_clip_text(marker->fields[row].value, TOOLTIP_CHARS);
+        gtk_grid_attach(grid, gui_add_label(NULL, key, "secondary"), 0, row, 1, 1);
+        gtk_grid_attach(grid, gui_add_label(NULL, value, "numeric"), 1, row, 1, 1);
+    }
+    add_separator(box);
+    gtk_box_append(GTK_BOX(box), GTK_WIDGET(grid));
+}
+
 GtkWidget *gui_subject_tooltip_new(HlAnalysis *analysis, const HlHit *hit)
 {
     const HlSnapshot *snapshot = hl_analysis_get_snapshot(analysis);
@@ -155,7 +183,9 @@ GtkWidget *gui_subject_tooltip_new(HlAnalysis *analysis, const HlHit *hit)
         gui_add_paragraph(box, name, "strong", TOOLTIP_CHARS);
     if (*facts)
         gui_add_paragraph(box, facts, "secondary", TOOLTIP_CHARS);
-    if (name && hit->subject.kind != HL_SUBJECT_RANGE) {
+    if (hit->subject.kind == HL_SUBJECT_MARKER) {
+        add_fields(box, hl_profile_get_marker(hl_snapshot_get_profile(snapshot), hit->subject.id));
+    } else if (name && hit->subject.kind != HL_SUBJECT_RANGE) {
         int64_t total = 0;
         int64_t self = 0;
         gui_subject_weigh(snapshot, hit->subject, &total, &self);
@@ -222,6 +252,9 @@ void gui_subject_append_menu(HlAnalysis *analysis, HlSubject subject, GMenu *men
                         g_variant_new_string(hl_snapshot_get_function(snapshot, function)->name));
         gui_menu_append(section, _("Copy Name"), "trace.copy-name", NULL);
     }
+    if (subject.kind == HL_SUBJECT_MARKER)
+        subject =
+            (HlSubject){HL_SUBJECT_THREAD, hl_profile_get_marker(profile, subject.id)->thread};
     HlProcessId process = subject.kind == HL_SUBJECT_PROCESS ? subject.id : HL_NONE;
     if (subject.kind == HL_SUBJECT_THREAD) {
         append_thread_steps(menu, profile, subject.id);

@@ -100,6 +100,22 @@ void gui_name_control(GtkWidget *widget, const char *name)
     gtk_accessible_update_property(GTK_ACCESSIBLE(widget), GTK_ACCESSIBLE_PROPERTY_LABEL, name, -1);
 }
 
+GtkWidget *gui_add_button(GtkWidget *box, const char *label, GCallback clicked, void *data)
+{
+    GtkWidget *button = gtk_button_new_with_mnemonic(label);
+    g_signal_connect_swapped(button, "clicked", clicked, data);
+    gtk_box_append(GTK_BOX(box), button);
+    return button;
+}
+
+GListModel *gui_searched_model_new(GListModel *model, GtkWidget *entry)
+{
+    GtkStringFilter *filter =
+        gtk_string_filter_new(gtk_property_expression_new(GTK_TYPE_STRING_OBJECT, NULL, "string"));
+    g_object_bind_property(entry, "text", filter, "search", G_BINDING_DEFAULT);
+    return G_LIST_MODEL(gtk_filter_list_model_new(model, GTK_FILTER(filter)));
+}
+
 GtkWidget *gui_add_icon_button(GtkWidget *box, const char *icon, const char *name,
                                const char *action)
 {

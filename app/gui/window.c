@@ -14,6 +14,7 @@ enum {
 
 typedef struct {
     char *path;
+    GStrv symbol_folders;
     HlProgress progress;
     HlSymbolizer *symbolizer;
     HlSnapshot *snapshot;
@@ -38,7 +39,6 @@ struct _GuiWindow {
     GtkWidget *retry_button;
     GtkWidget *trace_page;
 
-    GtkFileChooserNative *chooser;
     GTask *loading;
     guint progress_timer;
 };
@@ -49,10 +49,11 @@ void gui_toast(GtkWidget *widget, const char *text)
 {
     GtkRoot *root = gtk_widget_get_root(widget);
     g_autofree char *markup = g_markup_escape_text(text, -1);
+    g_autoptr(AdwToast) toast = g_object_new(ADW_TYPE_TOAST, "title", markup, "timeout", 3, NULL);
     if (GUI_IS_WINDOW(root))
-        adw_toast_overlay_add_toast(
-            GUI_WINDOW(root)->toasts,
-            g_object_new(ADW_TYPE_TOAST, "title", markup, "timeout", 3, NULL));
+        adw_toast_overlay_add_toast(GUI_WINDOW(root)->toasts, g_steal_pointer(&toast));
+    else if (ADW_IS_PREFERENCES_WINDOW(root))
+        adw_preferences_window_add_toast(ADW_PREFERENCES_WINDOW(root), g_steal_pointer(&toast));
 }
 
 /* `path` is NULL for no trace. */
@@ -101,6 +102,7 @@ static void load_free(void *data)
     Load *load = data;
     g_clear_pointer(&load->snapshot, hl_snapshot_unref);
     g_clear_pointer(&load->symbolizer, hl_symbolizer_unref);
+    g_strfreev(load->symbol_folders);
     g_free(load->path);
     g_free(load);
 }
@@ -114,7 +116,8 @@ static void load_in_thread(GTask *task, void *source, void *data, GCancellable *
     if (profile) {
         g_autoptr(HlSource) file = hl_source_open(load->path, NULL, NULL);
         load->file_size = file ? hl_source_measure(file, NULL) : 0;
-        load->symbolizer = hl_symbolizer_new(profile, gui_get_registry(), NULL, true);
+        load->symbolizer = hl_symbolizer_new(profile, gui_get_registry(),
+                                             (const char *const *)load->symbol_folders, true);
         g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(load->symbolizer);
         HlQuery query = {.symbols = symbols, .metric = hl_profile_get_default_metric(profile)};
         load->snapshot = hl_snapshot_new(&query, NULL, cancellable, &error);
@@ -144,9 +147,12 @@ static char *summarize(const HlSnapshot *snapshot)
         g_strv_builder_add(
             parts, hl_format_weight(HL_UNIT_NANOSECONDS, hl_profile_get_duration(profile)).text);
     uint32_t count = hl_snapshot_get_metric(snapshot)->count;
+    bool has_only_markers = count == 0 && hl_profile_count_markers(profile) > 0;
+    count = has_only_markers ? hl_profile_count_markers(profile) : count;
     g_autofree char *samples =
-        g_strdup_printf(has_times ? ngettext("%s sample", "%s samples", count)
-                                  : ngettext("%s stack", "%s stacks", count),
+        g_strdup_printf(has_only_markers ? ngettext("%s marker", "%s markers", count)
+                        : has_times      ? ngettext("%s sample", "%s samples", count)
+                                         : ngettext("%s stack", "%s stacks", count),
                         hl_format_count(count).text);
     g_strv_builder_add(parts, samples);
     g_auto(GStrv) list = g_strv_builder_end(parts);
@@ -227,6 +233,7 @@ void gui_window_open(GuiWindow *self, GFile *file)
     }
     Load *load = g_new0(Load, 1);
     load->path = g_file_get_path(file);
+    load->symbol_folders = gui_list_symbol_folders();
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
     self->loading = g_task_new(NULL, cancellable, on_loaded, self);
     g_task_set_task_data(self->loading, load, load_free);
@@ -239,27 +246,18 @@ void gui_window_open(GuiWindow *self, GFile *file)
 
 /* --- Ways to open --- */
 
-static void on_chosen(GuiWindow *self, int response)
+static void on_chosen(GtkWidget *window, const char *path)
 {
-    g_autoptr(GtkFileChooserNative) chooser = g_steal_pointer(&self->chooser);
-    g_autoptr(GFile) file = response == GTK_RESPONSE_ACCEPT
-                                ? gtk_file_chooser_get_file(GTK_FILE_CHOOSER(chooser))
-                                : NULL;
-    if (file)
-        gui_window_open(self, file);
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    gui_window_open(GUI_WINDOW(window), file);
 }
 
-static void choose_file(GtkWidget *widget, const char *action, GVariant *parameter)
+static void add_filters(GtkFileChooser *chooser)
 {
-    GuiWindow *self = GUI_WINDOW(widget);
-    if (self->chooser)
-        return;
-    self->chooser = gtk_file_chooser_native_new(_("Open Trace"), GTK_WINDOW(self),
-                                                GTK_FILE_CHOOSER_ACTION_OPEN, NULL, NULL);
     /* Content decides the format, and traces have all sorts of names, so all files come first. */
     g_autoptr(GtkFileFilter) all = g_object_new(GTK_TYPE_FILE_FILTER, "name", _("All Files"), NULL);
     gtk_file_filter_add_pattern(all, "*");
-    gtk_file_chooser_add_filter(GTK_FILE_CHOOSER(self->chooser), all);
+    gtk_file_chooser_add_filter(chooser, all);
     const GPtrArray *parts = hl_registry_get_parts(gui_get_registry(), HL_PART_IMPORTER);
     for (guint i = 0; i < parts->len; i++) {
         const HlPart *part = parts->pdata[i];
@@ -268,17 +266,18 @@ static void choose_file(GtkWidget *widget, const char *action, GVariant *paramet
                          hl_plugin_translate(part->plugin, part->importer->name), NULL);
         for (const char *const *pattern = part->importer->patterns; pattern && *pattern; pattern++)
             gtk_file_filter_add_pattern(filter, *pattern);
-        gtk_file_chooser_add_filter(GTK_FILE_CHOOSER(self->chooser), filter);
+        gtk_file_chooser_add_filter(chooser, filter);
     }
-    g_signal_connect_swapped(self->chooser, "response", G_CALLBACK(on_chosen), self);
-    gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(self->chooser), TRUE);
-    gtk_native_dialog_show(GTK_NATIVE_DIALOG(self->chooser));
+}
+
+static void choose_file(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    gui_choose_path(widget, _("Open Trace"), GTK_FILE_CHOOSER_ACTION_OPEN, add_filters, on_chosen);
 }
 
 static void open_path(GtkWidget *widget, const char *action, GVariant *path)
 {
-    g_autoptr(GFile) file = g_file_new_for_path(g_variant_get_bytestring(path));
-    gui_window_open(GUI_WINDOW(widget), file);
+    on_chosen(widget, g_variant_get_bytestring(path));
 }
 
 static void open_sample(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -327,7 +326,6 @@ static void gui_window_dispose(GObject *object)
 {
     GuiWindow *self = GUI_WINDOW(object);
     stop_loading(self);
-    g_clear_object(&self->chooser);
     G_OBJECT_CLASS(gui_window_parent_class)->dispose(object);
 }
 

@@ -11,7 +11,9 @@ enum {
 
 typedef struct {
     GuiPart part;
+    HlSymbolizer *symbolizer;
     GSimpleActionGroup *actions;
+    GtkWidget *process_picker;
     GtkWidget *tools;
     GtkWidget *filter_bar;
     GtkWidget *search_bar;
@@ -45,11 +47,17 @@ static void lay_out_panes(Workspace *self, int height)
     for (int i = 0; i < N_PANES; i++) {
         self->panes[i] = gui_pane_new(self->part.analysis);
         if (i > 0 || has_times)
-            gui_pane_open_view(self->panes[i], overview[i]);
+            gui_pane_open_view(self->panes[i], overview[i], true);
     }
+    bool has_markers = hl_profile_count_markers(profile) > 0;
+    if (has_markers)
+        gui_pane_open_view(self->panes[N_PANES - 1], "markers",
+                           hl_snapshot_get_metric(snapshot)->count == 0);
 
     /* As many tracks as there are busy threads and processes, while the other views keep room. */
-    int n_tracks = (int)MIN(hl_profile_count_processes(profile) - 1, 1);
+    int n_tracks = has_markers || hl_profile_count_counters(profile) > 0
+                       ? TIMELINE_MOST_TRACKS
+                       : (int)MIN(hl_profile_count_processes(profile) - 1, 1);
     for (HlThreadId id = 0;
          id < hl_profile_count_threads(profile) && n_tracks < TIMELINE_MOST_TRACKS; id++)
         n_tracks += hl_snapshot_get_thread_total(snapshot, id) > 0;
@@ -132,6 +140,19 @@ static void add_step(GSimpleAction *action, GVariant *parameter, void *data)
     gui_filter_bar_add_step(((Workspace *)data)->filter_bar);
 }
 
+static void pick_process(GSimpleAction *action, GVariant *parameter, void *data)
+{
+    GtkWidget *picker = ((Workspace *)data)->process_picker;
+    if (gtk_widget_get_visible(picker))
+        gtk_menu_button_popup(GTK_MENU_BUTTON(picker));
+}
+
+static void show_modules(GSimpleAction *action, GVariant *parameter, void *data)
+{
+    Workspace *self = data;
+    gui_modules_show(self->part.widget, self->part.analysis, self->symbolizer);
+}
+
 static void filter_to_range(GSimpleAction *action, GVariant *parameter, void *data)
 {
     HlAnalysis *analysis = ((GuiPart *)data)->analysis;
@@ -177,6 +198,8 @@ static void add_actions(Workspace *self)
         {"search", search, "s"},
         {"select-match", select_match, "i"},
         {"add-step", add_step},
+        {"pick-process", pick_process},
+        {"modules", show_modules},
         {"filter-to-range", filter_to_range},
         {"filter-tasks", filter_tasks, "(ubau)"},
         {"copy-name", copy_name},
@@ -192,6 +215,8 @@ static void add_actions(Workspace *self)
         {"<Control>g", "trace.select-match", "1"},
         {"<Control><Shift>g", "trace.select-match", "-1"},
         {"<Control>l", "trace.add-step"},
+        {"<Control>p", "trace.pick-process"},
+        {"<Control>m", "trace.modules"},
         {"<Control><Shift>c", "trace.copy-name"},
         {"F6", "trace.next-pane", "1"},
         {"<Shift>F6", "trace.next-pane", "-1"},
@@ -224,6 +249,8 @@ static void add_tools(Workspace *self)
     gui_name_control(search_button, _("Search Functions"));
     g_object_bind_property(search_button, "active", self->search_bar, "search-mode-enabled",
                            G_BINDING_BIDIRECTIONAL);
+    self->process_picker = gui_process_picker_new(self->part.analysis);
+    gtk_box_append(GTK_BOX(self->tools), self->process_picker);
     gtk_box_append(GTK_BOX(self->tools), gui_metric_picker_new(self->part.analysis));
     gtk_box_append(GTK_BOX(self->tools), search_button);
     gtk_box_append(GTK_BOX(self->tools), gui_quality_button_new(self->part.analysis));
@@ -232,6 +259,7 @@ static void add_tools(Workspace *self)
 static void clear(void *data)
 {
     Workspace *self = data;
+    hl_symbolizer_unref(self->symbolizer);
     g_object_unref(self->actions);
     g_object_unref(self->tools);
 }
@@ -241,9 +269,11 @@ GtkWidget *gui_workspace_new(HlAnalysis *analysis, HlSymbolizer *symbolizer, int
     GtkWidget *box = gui_add_box(NULL, GTK_ORIENTATION_VERTICAL, 0, NULL);
     Workspace *self = gui_part_attach(box, sizeof *self, analysis, refresh);
     self->part.clear = clear;
+    self->symbolizer = hl_symbolizer_ref(symbolizer);
     self->filter_bar = gui_filter_bar_new(analysis);
     self->search_bar = gui_search_bar_new(analysis);
     self->pane_area = g_object_new(ADW_TYPE_BIN, "vexpand", TRUE, NULL);
+    gtk_box_append(GTK_BOX(box), gui_server_bar_new(analysis, symbolizer));
     gtk_box_append(GTK_BOX(box), self->filter_bar);
     gtk_box_append(GTK_BOX(box), self->search_bar);
     gtk_box_append(GTK_BOX(box), self->pane_area);

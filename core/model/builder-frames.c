@@ -122,11 +122,10 @@ static HlAddressSpace *get_space(HlBuilder *builder, HlProcessId id)
 
 static void change_space(HlBuilder *builder, HlProcessId id, const HlSpaceChange *change)
 {
+    g_clear_pointer(&builder->resolved, g_aligned_free);
     HlAddressSpace *space = get_space(builder, id);
     if (space && !hl_address_space_add(space, change) && !builder->error)
         hl_fail_memory(&builder->error);
-    g_aligned_free(builder->resolved);
-    builder->resolved = NULL;
 }
 
 void hl_builder_map(HlBuilder *builder, const HlMapping *mapping)

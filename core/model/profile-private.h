@@ -44,3 +44,6 @@ HlProfile *hl_profile_new(const char *format, const char *path);
 
 /* The category of a module that the trace gives none. */
 HlCategoryId hl_module_judge_category(const HlModule *module);
+
+/* The category of a function, given that of its frame. */
+HlCategoryId hl_function_judge_category(const char *name, HlCategoryId category);

@@ -151,9 +151,12 @@ const char *hl_snapshot_get_metric_label(const HlSnapshot *snapshot)
     return hl_metric_get_label(hl_snapshot_get_profile(snapshot), hl_snapshot_get_metric(snapshot));
 }
 
-static int compare_tasks(const void *a, const void *b)
+static int compare_tasks(const void *left, const void *right)
 {
-    return HL_COMPARE(((const HlRankedTask *)b)->unfiltered, ((const HlRankedTask *)a)->unfiltered);
+    const HlRankedTask *a = left;
+    const HlRankedTask *b = right;
+    return a->unfiltered != b->unfiltered ? HL_COMPARE(b->unfiltered, a->unfiltered)
+                                          : HL_COMPARE(b->n_markers, a->n_markers);
 }
 
 GArray *hl_snapshot_rank_tasks(const HlSnapshot *snapshot, HlStepKind kind)
@@ -170,6 +173,12 @@ GArray *hl_snapshot_rank_tasks(const HlSnapshot *snapshot, HlStepKind kind)
             tasks, HlRankedTask, by_thread ? id : hl_profile_get_thread(profile, id)->process);
         task->unfiltered += snapshot->kept->thread_unfiltered[id];
         task->total += snapshot->kept->thread_totals[id];
+    }
+    for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++) {
+        HlThreadId thread = hl_profile_get_marker(profile, id)->thread;
+        g_array_index(tasks, HlRankedTask,
+                      by_thread ? thread : hl_profile_get_thread(profile, thread)->process)
+            .n_markers++;
     }
     g_array_sort(tasks, compare_tasks);
     return tasks;

@@ -2,6 +2,7 @@
  *
  * The symbolizer numbers functions once and for all, and owns every string. An overlay holds a copy
  * of the function table as it then stood, and keeps the symbolizer alive. */
+#include "model/profile-private.h"
 #include "symbols/demangle.h"
 #include "symbols/symbols-private.h"
 
@@ -54,11 +55,12 @@ static void add_location(HlSymbols *symbols, const HlFrame *frame, const HlSymbo
     FunctionKey key = {frame->module, hl_strings_add(self->strings, symbol->name)};
     void *id = NULL;
     if (!g_hash_table_lookup_extended(self->function_ids, &key, NULL, &id)) {
-        HlFunction added = {.size = sizeof added,
-                            .name = key.name,
-                            .module = key.module,
-                            .category = get_category(self->profile, frame),
-                            .flags = flags};
+        HlFunction added = {
+            .size = sizeof added,
+            .name = key.name,
+            .module = key.module,
+            .category = hl_function_judge_category(key.name, get_category(self->profile, frame)),
+            .flags = flags};
         id = GUINT_TO_POINTER(self->functions->len);
         g_array_append_val(self->functions, added);
         g_hash_table_insert(self->function_ids, g_memdup2(&key, sizeof key), id);

@@ -50,6 +50,7 @@ HlSymbolizer *hl_symbolizer_new(HlProfile *profile, const HlRegistry *registry,
     self->user_folders = g_strdupv((char **)folders);
     self->inlines = inlines;
     g_mutex_init(&self->lock);
+    g_cond_init(&self->downloads_changed);
     g_mutex_init(&self->functions_lock);
     self->modules = g_new0(HlModuleWork, hl_profile_count_modules(profile) + 1);
     self->located_folders = g_ptr_array_new_with_free_func(g_free);
@@ -98,6 +99,7 @@ static void symbolizer_clear(void *data)
     g_array_unref(self->functions);
     hl_strings_free(self->strings);
     g_mutex_clear(&self->functions_lock);
+    g_cond_clear(&self->downloads_changed);
     g_mutex_clear(&self->lock);
     g_strfreev(self->user_folders);
     hl_profile_unref(self->profile);
@@ -319,6 +321,7 @@ bool hl_symbolizer_queue_downloads(HlSymbolizer *symbolizer, GPtrArray *servers,
         if (could_use(work, servers))
             g_queue_push_tail(&symbolizer->downloads, work);
     }
+    g_cond_broadcast(&symbolizer->downloads_changed);
     return symbolizer->downloads.length > 0;
 }
 
@@ -327,9 +330,13 @@ static void *drain_downloads(void *data)
     const Run *run = data;
     HlSymbolizer *self = run->symbolizer;
     g_mutex_lock(&self->lock);
-    for (HlModuleWork *work; !g_cancellable_is_cancelled(run->cancellable) &&
-                             (work = g_queue_pop_head(&self->downloads));) {
-        if (!could_use(work, self->servers))
+    while (!g_cancellable_is_cancelled(run->cancellable) &&
+           (self->downloads.length > 0 || self->n_downloading > 0)) {
+        /* While one download is slow, the other threads stay for what a new filter may queue. */
+        HlModuleWork *work = g_queue_pop_head(&self->downloads);
+        if (!work)
+            g_cond_wait(&self->downloads_changed, &self->lock);
+        if (!work || !could_use(work, self->servers))
             continue;
         g_autoptr(GPtrArray) servers = g_ptr_array_ref(self->servers);
         work->is_claimed = true;
@@ -339,6 +346,7 @@ static void *drain_downloads(void *data)
         look_up(run, work, servers);
         g_mutex_lock(&self->lock);
         self->n_downloading--;
+        g_cond_broadcast(&self->downloads_changed);
     }
     g_mutex_unlock(&self->lock);
     return NULL;

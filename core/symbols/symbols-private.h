@@ -91,7 +91,8 @@ struct HlSymbolizer {
     HlModuleWork *modules;
     GPtrArray *all_findings;
     GPtrArray *servers;
-    GQueue downloads;     /* HlModuleWork */
+    GQueue downloads; /* HlModuleWork */
+    GCond downloads_changed;
     GHashTable *failures; /* a server's URL -> how many of its last downloads failed */
     uint32_t n_claimed;
     uint32_t n_done;

@@ -7,6 +7,17 @@ test(
   kwargs: c_test_options,
 )
 
+keyed_reader = static_library('keyed-reader', 'keyed-reader.c', dependencies: support_dep)
+foreach name : ['search'] + (libsoup.found() ? ['downloads'] : [])
+  program = executable(
+    'test-' + name,
+    'test-' + name + '.c',
+    link_with: [keyed_reader, lookup],
+    dependencies: [support_dep, dependency('libarchive')],
+  )
+  test(name, program, suite: 'symbols', kwargs: c_test_options)
+endforeach
+
 if have_elf
   elf_test_options = {
     'c_args': ['-D_GNU_SOURCE', '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures')],

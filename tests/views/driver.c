@@ -3,16 +3,30 @@
 
 #include <math.h>
 
-HlAnalysis *analyze(const char *text)
+static HlAnalysis *analyze_profile(HlProfile *profile)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(HlProfile) profile = test_load(text, -1, &error);
-    g_assert_no_error(error);
+    g_assert_nonnull(profile);
     g_autoptr(HlSymbols) symbols = test_symbolize(profile, false);
     HlQuery query = {.symbols = symbols, .metric = hl_profile_get_default_metric(profile)};
     g_autoptr(HlSnapshot) snapshot = hl_snapshot_new(&query, NULL, NULL, &error);
     g_assert_no_error(error);
     return hl_analysis_new(snapshot);
+}
+
+HlAnalysis *analyze(const char *text)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(HlProfile) profile = test_load(text, -1, &error);
+    g_assert_no_error(error);
+    return analyze_profile(profile);
+}
+
+HlAnalysis *analyze_built(HlBuilder *builder)
+{
+    g_autoptr(HlProfile) profile = hl_builder_finish(builder, NULL);
+    hl_builder_free(builder);
+    return analyze_profile(profile);
 }
 
 void append_sample(GString *script, int pid, int tid, int time_ms, const char *stack)

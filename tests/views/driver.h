@@ -10,6 +10,9 @@
 /* An analysis of folded stacks or `perf script` text. */
 HlAnalysis *analyze(const char *text);
 
+/* Finishes the builder and frees it. */
+HlAnalysis *analyze_built(HlBuilder *builder);
+
 /* Appends a millisecond of CPU time as `perf script` text. `stack` is folded, and may be empty. */
 void append_sample(GString *script, int pid, int tid, int time_ms, const char *stack);
 

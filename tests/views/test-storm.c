@@ -58,6 +58,8 @@ static void change_option(HlView *view)
     for (guint i = 0; i < options->len; i++) {
         const HlOption *option = &g_array_index(options, HlOption, i);
         g_autoptr(HlChoices) choices = hl_option_list_choices(option, hl_view_get_snapshot(view));
+        if (option->type == HL_OPTION_SWITCH)
+            g_assert_true(hl_view_set_option(view, option->key, roll(2) ? "true" : "false", NULL));
         if (choices->values->len > 0)
             g_assert_true(hl_view_set_option(
                 view, option->key, choices->values->pdata[roll((int)choices->values->len)], NULL));
@@ -146,10 +148,35 @@ static void assert_like_fresh(HlView *view)
                       hl_view_get_scroll(fresh).content_height);
 }
 
+/* Markers and counters of extreme values, and no samples. */
+static HlAnalysis *analyze_events(void)
+{
+    HlBuilder *builder = hl_builder_new("test", NULL);
+    for (int i = 0; i < 3; i++) {
+        HlProcessId process = hl_builder_add_process(builder, i, HL_TIME_MIN);
+        HlThreadId thread = hl_builder_add_thread(builder, process, i, HL_TIME_MIN);
+        HlCounterId counter = hl_builder_add_counter(builder, i ? process : HL_NONE, "level", i);
+        for (int64_t at = 0; at < 200 * i; at++) {
+            hl_builder_add_marker(builder, &(HlMarker){sizeof(HlMarker),
+                                                       at % 3 ? "a" : "",
+                                                       {at * at, at * at + at % 7 * 900},
+                                                       thread,
+                                                       at % 4,
+                                                       at % 2,
+                                                       &(HlField){"key", "<b>\n"}});
+            hl_builder_add_counter_value(builder, counter, at * 99,
+                                         at == 5     ? INT64_MIN
+                                         : at == 150 ? INT64_MAX
+                                                     : at);
+        }
+    }
+    return analyze_built(builder);
+}
+
 static void storm(const char *text, guint32 seed)
 {
     const GPtrArray *parts = hl_registry_get_parts(test_registry(), HL_PART_VIEW);
-    g_autoptr(HlAnalysis) analysis = analyze(text);
+    g_autoptr(HlAnalysis) analysis = text ? analyze(text) : analyze_events();
     g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func((GDestroyNotify)hl_view_free);
     dice = g_rand_new_with_seed(seed);
     g_test_message("seed %u", seed);
@@ -207,6 +234,7 @@ int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     g_test_add_data_func("/storm/empty", "a;b 0\n", test_storm);
+    g_test_add_data_func("/storm/events", NULL, test_storm);
     g_test_add_data_func("/storm/tiny", "t 1/1 1.0: 1 cpu-clock:\n\t10 a (/absent/a)\n\n",
                          test_storm);
     g_test_add_data_func("/storm/timeless", "a;b 4000000000000000000\na;f 1\n[unknown] 9\n",

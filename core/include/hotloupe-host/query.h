@@ -42,7 +42,8 @@ HL_API int64_t hl_snapshot_get_weight_before_step(const HlSnapshot *snapshot, gu
 HL_API const HlStep *hl_snapshot_find_emptying_step(const HlSnapshot *snapshot);
 
 typedef struct {
-    uint32_t id;        /* of a process or a thread */
+    uint32_t id; /* of a process or a thread */
+    uint32_t n_markers;
     int64_t unfiltered; /* its weight in the whole trace */
     int64_t total;      /* and under the filter */
 } HlRankedTask;

@@ -46,6 +46,15 @@ void build_id_report_mismatch(HlSymbolSearch *search, const char *place, const c
     hl_symbol_search_report(search, place, HL_PLACE_MISMATCH, reason);
 }
 
+char *build_id_dup_unpadded(const char *id)
+{
+    if (!build_id_is_valid(id))
+        return NULL;
+    return g_strndup(id, is_padded_from(id, FAST_ID_LENGTH)  ? FAST_ID_LENGTH
+                         : is_padded_from(id, MD5_ID_LENGTH) ? MD5_ID_LENGTH
+                                                             : strlen(id));
+}
+
 GStrv build_id_list_paths(const char *folder, const char *id)
 {
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();

@@ -20,3 +20,6 @@ GStrv build_id_list_paths(const char *folder, const char *id);
 
 /* The folder of perf's build-id cache. */
 char *build_id_dup_cache_folder(void);
+
+/* The id without the zeroes that older perf pads a short one with; NULL if it is not valid. */
+char *build_id_dup_unpadded(const char *id);

@@ -48,10 +48,10 @@ static bool fill_role(ElfFile **role, ElfFile *file, bool is_fit)
     return true;
 }
 
-static void consider(Finder *finder, ElfFile *file)
+static bool consider(Finder *finder, ElfFile *file)
 {
     if (!identity_check(&finder->identity, file, finder->search))
-        return;
+        return false;
     ModuleFiles *files = finder->files;
     bool used = false;
     if (finder->wants_supplement) {
@@ -65,6 +65,7 @@ static void consider(Finder *finder, ElfFile *file)
         identity_learn(&finder->identity, file);
     hl_symbol_search_report(finder->search, file->path, used ? HL_PLACE_USED : HL_PLACE_UNUSABLE,
                             used ? NULL : _("It has no debugging information."));
+    return used;
 }
 
 /* Tries the path that the parts make up. */
@@ -84,6 +85,33 @@ G_GNUC_NULL_TERMINATED static void try_path(Finder *finder, const char *first, .
         consider(finder, file);
     else
         report_failure(finder->search, path, error);
+}
+
+static bool accept_file(HlSource *source, const char *place, void *data)
+{
+    Finder *finder = data;
+    const char *path = hl_source_get_path(source);
+    if (!path || !g_hash_table_add(finder->tried, g_strdup(path)))
+        return false;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ElfFile) file = elf_file_open(path, &error);
+    if (!file)
+        report_failure(finder->search, place, error);
+    return file && consider(finder, file);
+}
+
+/* The files that the user located, and those of debuginfod. */
+static void ask_core(Finder *finder)
+{
+    const ModuleFiles *files = finder->files;
+    g_autofree char *key = build_id_dup_unpadded(finder->identity.build_id);
+    HlWantedFile wanted = {sizeof wanted, HL_STORE_DEBUGINFOD, "executable", key,
+                           NULL,          accept_file,         finder};
+    if (!is_done(finder) && finder->needs_code && !files->binary)
+        hl_symbol_search_find(finder->search, &wanted);
+    wanted.name = "debuginfo";
+    if (!is_done(finder) && (finder->wants_supplement || !files->dwarf))
+        hl_symbol_search_find(finder->search, &wanted);
 }
 
 /* An entry is a file or, in perf's cache, a folder. Debug packages add ".debug" to its name. */
@@ -198,6 +226,7 @@ static void find_supplement(Finder *finder)
     try_path(finder, g_path_is_absolute(path) ? "/" : beside, path, NULL);
     try_by_build_id(finder);
     try_in_folders(finder, path);
+    ask_core(finder);
 }
 
 static Finder start(ModuleFiles *files, HlSymbolSearch *search)
@@ -213,6 +242,7 @@ static Finder start(ModuleFiles *files, HlSymbolSearch *search)
 
 static void finish(Finder *finder)
 {
+    ask_core(finder);
     if (finder->files->dwarf)
         find_supplement(finder);
     identity_clear(&finder->identity);

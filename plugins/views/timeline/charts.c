@@ -95,9 +95,11 @@ static Targets *list_targets(const Charts *charts)
     Targets *targets = g_new0(Targets, hl_profile_count_threads(profile) + 1);
     g_autofree size_t *by_process = g_new0(size_t, hl_profile_count_processes(profile) + 1);
     for (guint i = charts->first_track; i < charts->first_track + charts->n_tracks; i++) {
-        HlSubject subject = g_array_index(charts->survey->tracks, Track, i).subject;
-        *(subject.kind == HL_SUBJECT_THREAD ? &targets[subject.id][0] : &by_process[subject.id]) =
-            get_track_series(charts, i);
+        const Track *track = &g_array_index(charts->survey->tracks, Track, i);
+        if (track->kind == TRACK_THREAD)
+            targets[track->id][0] = get_track_series(charts, i);
+        else if (track->kind == TRACK_PROCESS)
+            by_process[track->id] = get_track_series(charts, i);
     }
     for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++)
         targets[id][1] = by_process[hl_profile_get_thread(profile, id)->process];
@@ -150,12 +152,27 @@ static double sum_steps(const Charts *charts, size_t series, const double *base)
     return peak;
 }
 
-Charts *charts_new(Survey *survey, HlTimeRange time, int n_columns, guint first_track,
-                   guint n_tracks)
+static void finish_track(Charts *charts, guint index)
+{
+    const Track *track = &g_array_index(charts->survey->tracks, Track, index);
+    size_t series = get_track_series(charts, index);
+    g_ptr_array_add(charts->markers, track->markers ? events_chart_markers(charts, track) : NULL);
+    if (track->kind == TRACK_COUNTER) {
+        events_chart_counter(charts, track, get_series(charts, series),
+                             get_series(charts, series + 1));
+        return;
+    }
+    double peak = sum_steps(charts, series, NULL);
+    sum_steps(charts, series + 1, NULL);
+    if (track->kind == TRACK_THREAD)
+        charts->thread_peak = MAX(charts->thread_peak, peak);
+}
+
+Charts *charts_new(Survey *survey, HlTimeRange time, int n_columns, double top, double bottom)
 {
     g_once(&survey->once, fill_survey, survey);
-    first_track = MIN(first_track, survey->tracks->len);
-    n_tracks = MIN(n_tracks, survey->tracks->len - first_track);
+    guint first_track = tracks_find(survey->tracks, top);
+    guint n_tracks = tracks_find(survey->tracks, bottom) - first_track;
     Charts *charts = g_new(Charts, 1);
     *charts =
         (Charts){g_atomic_rc_box_acquire(survey),
@@ -163,19 +180,16 @@ Charts *charts_new(Survey *survey, HlTimeRange time, int n_columns, guint first_
                  n_columns,
                  first_track,
                  n_tracks,
-                 g_new0(double, (MAX_CATEGORIES + 2 * (size_t)n_tracks) * ((size_t)n_columns + 2))};
+                 g_new0(double, (MAX_CATEGORIES + 2 * (size_t)n_tracks) * ((size_t)n_columns + 2)),
+                 g_ptr_array_new_with_free_func(g_free)};
     bool is_time = hl_snapshot_get_unit(survey->snapshot) == HL_UNIT_NANOSECONDS;
     add_samples(charts, is_time);
 
     for (size_t series = 0; series < MAX_CATEGORIES; series++)
         charts->activity_peak =
             sum_steps(charts, series, series ? get_series(charts, series - 1) : NULL);
-    for (guint i = first_track; i < first_track + n_tracks; i++) {
-        double peak = sum_steps(charts, get_track_series(charts, i), NULL);
-        sum_steps(charts, get_track_series(charts, i) + 1, NULL);
-        if (g_array_index(survey->tracks, Track, i).subject.kind == HL_SUBJECT_THREAD)
-            charts->thread_peak = MAX(charts->thread_peak, peak);
-    }
+    for (guint i = first_track; i < first_track + n_tracks; i++)
+        finish_track(charts, i);
     charts->thread_peak = is_time ? 1 : MAX(charts->thread_peak, 1);
     charts->activity_peak = MAX(charts->activity_peak, 1);
     return charts;
@@ -185,6 +199,7 @@ void charts_free(Charts *charts)
 {
     survey_unref(charts->survey);
     g_free(charts->levels);
+    g_ptr_array_unref(charts->markers);
     g_free(charts);
 }
 
@@ -193,11 +208,18 @@ const double *charts_get_category(const Charts *charts, HlCategoryId category)
     return get_series(charts, category);
 }
 
-const double *charts_get_track(const Charts *charts, guint track, bool selected)
+const double *charts_get_track(const Charts *charts, guint track, bool second)
 {
     if (track < charts->first_track || track >= charts->first_track + charts->n_tracks)
         return NULL;
-    return get_series(charts, get_track_series(charts, track) + selected);
+    return get_series(charts, get_track_series(charts, track) + second);
+}
+
+const HlMarkerId *charts_get_markers(const Charts *charts, guint track)
+{
+    return charts_get_track(charts, track, false)
+               ? charts->markers->pdata[track - charts->first_track]
+               : NULL;
 }
 
 HlNodeId find_heaviest_stack(const HlSnapshot *snapshot, const Track *track, HlTimeRange range)

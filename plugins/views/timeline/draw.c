@@ -1,5 +1,4 @@
-/* Paints the timeline. Charts made for another zoom are stretched to this one until theirs arrive.
- */
+/* Paints the timeline. Charts made for another zoom are stretched until theirs arrive. */
 #include "timeline.h"
 
 #include <glib/gi18n-lib.h>
@@ -9,6 +8,8 @@ enum {
     PADDING = 12,
     INDENT = 12,
     LEAST_TICK_GAP = 84,
+    LEAST_BOX_WIDTH = 29, /* a narrower marker is solid, with its label beside it */
+    LEAST_LABEL_GAP = 60,
     CHART_GAP = 3, /* above a track's highest level */
 };
 
@@ -112,17 +113,15 @@ static void draw_backdrop(const Pen *pen, double y, double height)
     draw_ticks(pen, y, height, false);
 }
 
-/* A name, its id if that fits, and a weight flush right. */
-static void draw_label(const Pen *pen, HlRect rect, const char *name, int64_t os_id, int64_t total,
-                       HlTextStyle style)
+/* A name, its id if that fits, and a figure flush right. */
+static void draw_label(const Pen *pen, HlRect rect, const char *name, int64_t os_id,
+                       const char *figure, HlTextStyle style)
 {
     HlCanvas *canvas = pen->canvas;
     HlColor ink = color(pen, HL_COLOR_TEXT);
     rect.width = NAMES_WIDTH - 8 - rect.x;
     rect.width -=
-        8 + hl_canvas_draw_text(canvas, rect,
-                                hl_format_weight(hl_snapshot_get_unit(pen->snapshot), total).text,
-                                style | HL_TEXT_RIGHT | HL_TEXT_WHOLE, ink);
+        8 + hl_canvas_draw_text(canvas, rect, figure, style | HL_TEXT_RIGHT | HL_TEXT_WHOLE, ink);
     double used = hl_canvas_draw_text(canvas, rect, name, style, ink) + 6;
     g_autofree char *id = g_strdup_printf("%" G_GINT64_FORMAT, os_id);
     if (os_id >= 0)
@@ -130,13 +129,95 @@ static void draw_label(const Pen *pen, HlRect rect, const char *name, int64_t os
                             id, HL_TEXT_TINY | HL_TEXT_WHOLE, color(pen, HL_COLOR_SECONDARY_TEXT));
 }
 
-static void draw_track(const Pen *pen, guint index)
+static HlLabel format_total(const Pen *pen, int64_t total)
+{
+    return total > 0 ? hl_format_weight(hl_snapshot_get_unit(pen->snapshot), total) : (HlLabel){""};
+}
+
+/* `gap` is the free room after it. */
+static void draw_marker(const Pen *pen, HlMarkerId id, HlRect rect, double gap)
+{
+    const HlMarker *marker = hl_profile_get_marker(hl_snapshot_get_profile(pen->snapshot), id);
+    bool is_selected = id == hl_analysis_get_selected_marker(pen->self->analysis);
+    g_autofree char *label = NULL;
+    if (rect.width >= LEAST_BOX_WIDTH || gap >= LEAST_LABEL_GAP)
+        label =
+            g_strjoin(" · ", marker->name, marker->n_fields ? marker->fields[0].value : NULL, NULL);
+    if (rect.width >= LEAST_BOX_WIDTH) {
+        hl_canvas_draw_box(pen->canvas, rect, marker->category, is_selected ? HL_BOX_SELECTED : 0,
+                           NULL, NULL);
+        hl_canvas_draw_text(pen->canvas, (HlRect){rect.x + 5, rect.y, rect.width - 10, rect.height},
+                            label, HL_TEXT_SMALL,
+                            color(pen, is_selected ? HL_COLOR_SELECTION_TEXT : HL_COLOR_TEXT));
+        return;
+    }
+    hl_canvas_fill(pen->canvas, rect, 3,
+                   is_selected ? color(pen, HL_COLOR_SELECTION)
+                               : hl_canvas_get_solid(pen->canvas, marker->category));
+    if (label)
+        hl_canvas_draw_text(pen->canvas,
+                            (HlRect){rect.x + rect.width + 5, rect.y, gap - 10, rect.height}, label,
+                            HL_TEXT_SMALL, color(pen, HL_COLOR_SECONDARY_TEXT));
+}
+
+static void draw_markers(const Pen *pen, HlRect row, const HlMarkerId *shown)
 {
     const Charts *charts = pen->self->charts;
+    double origin = timeline_get_x(pen->self, charts->time.start_ns);
+    double pitch = (timeline_get_x(pen->self, charts->time.end_ns) - origin) / charts->n_columns;
+    double limit = NAMES_WIDTH + timeline_get_chart_width(pen->self);
+    for (int first = 0, next = 0; shown && first < charts->n_columns; first = next) {
+        int end = first + 1;
+        while (end < charts->n_columns && shown[end] == shown[first])
+            end++;
+        for (next = end; next < charts->n_columns && shown[next] == HL_NONE;)
+            next++;
+        double left = CLAMP(origin + first * pitch, NAMES_WIDTH, limit);
+        double right = CLAMP(origin + end * pitch, NAMES_WIDTH, limit);
+        if (shown[first] != HL_NONE && right > left)
+            draw_marker(
+                pen, shown[first],
+                (HlRect){left, row.y + 3, right - left - (right - left > 4), row.height - 7},
+                fmin(origin + next * pitch, limit) - right);
+    }
+}
+
+/* The lows, drawn a little lower in the tint, leave a line along the highs. */
+static void draw_counter(const Pen *pen, HlRect row, guint index, double text_x)
+{
+    const Track *track = timeline_get_track(pen->self, index);
+    HlUnit unit = hl_profile_get_counter(hl_snapshot_get_profile(pen->snapshot), track->id)->unit;
+    g_autofree char *range = g_strdup_printf("%s – %s", hl_format_weight(unit, track->lowest).text,
+                                             hl_format_weight(unit, track->highest).text);
+    hl_canvas_draw_text(pen->canvas, (HlRect){text_x, row.y + 22, NAMES_WIDTH - 8 - text_x, 18},
+                        range, HL_TEXT_SMALL, color(pen, HL_COLOR_SECONDARY_TEXT));
+    hl_canvas_push_clip(pen->canvas, row);
+    draw_levels(pen, row, charts_get_track(pen->self->charts, index, false), 1,
+                hl_canvas_get_solid(pen->canvas, HL_CATEGORY_MANAGED));
+    row.y += 1.5;
+    draw_levels(pen, row, charts_get_track(pen->self->charts, index, true), 1,
+                hl_canvas_get_tint(pen->canvas, HL_CATEGORY_MANAGED));
+    hl_canvas_pop_clip(pen->canvas);
+}
+
+static void draw_samples(const Pen *pen, HlRect row, guint index, bool is_process)
+{
+    const Charts *charts = pen->self->charts;
+    double peak = is_process ? charts->activity_peak : charts->thread_peak;
+    HlColor ink =
+        hl_color_mix(color(pen, HL_COLOR_BAR), color(pen, HL_COLOR_VIEW), is_process ? 0 : 0.35);
+    draw_levels(pen, row, charts_get_track(charts, index, false), peak, ink);
+    draw_levels(pen, row, charts_get_track(charts, index, true), peak,
+                color(pen, HL_COLOR_SELECTION));
+}
+
+static void draw_track(const Pen *pen, guint index)
+{
     const Track *track = timeline_get_track(pen->self, index);
     HlRect row = timeline_get_track_rect(pen->self, index);
-    bool is_process = track->subject.kind == HL_SUBJECT_PROCESS;
-    if (track->subject.kind == pen->self->focus.kind && track->subject.id == pen->self->focus.id) {
+    HlSubject subject = track_get_subject(track);
+    if (subject.kind != HL_SUBJECT_NONE && subject.kind == pen->self->focus.kind &&
+        subject.id == pen->self->focus.id) {
         HlRect name = {0, row.y, NAMES_WIDTH - 1, row.height};
         fill(pen, name, HL_COLOR_SELECTED_ROW);
         if (pen->viewport->focused)
@@ -144,15 +225,18 @@ static void draw_track(const Pen *pen, guint index)
     }
     int64_t os_id = 0;
     const char *name = track_get_name(track, hl_snapshot_get_profile(pen->snapshot), &os_id);
-    draw_label(pen, (HlRect){PADDING + (track->is_nested ? INDENT : 0), row.y, 0, row.height}, name,
-               os_id, track->total, is_process ? HL_TEXT_BOLD : HL_TEXT_NORMAL);
+    double x = PADDING + (track->is_nested ? INDENT : 0);
+    HlLabel figure =
+        track->markers ? hl_format_count(track->markers->len) : format_total(pen, track->total);
+    draw_label(pen, (HlRect){x, row.y, 0, TRACK_HEIGHT}, name, os_id, figure.text,
+               track->kind == TRACK_PROCESS ? HL_TEXT_BOLD : HL_TEXT_NORMAL);
 
-    double peak = is_process ? charts->activity_peak : charts->thread_peak;
-    HlColor ink =
-        hl_color_mix(color(pen, HL_COLOR_BAR), color(pen, HL_COLOR_VIEW), is_process ? 0 : 0.35);
-    draw_levels(pen, row, charts_get_track(charts, index, false), peak, ink);
-    draw_levels(pen, row, charts_get_track(charts, index, true), peak,
-                color(pen, HL_COLOR_SELECTION));
+    if (track->kind == TRACK_MARKERS)
+        draw_markers(pen, row, charts_get_markers(pen->self->charts, index));
+    else if (track->kind == TRACK_COUNTER)
+        draw_counter(pen, row, index, x);
+    else
+        draw_samples(pen, row, index, track->kind == TRACK_PROCESS);
     fill(pen, (HlRect){0, row.y + row.height - 1, row.width, 1}, HL_COLOR_GRID);
 }
 
@@ -167,8 +251,8 @@ static void draw_activity(const Pen *pen)
                         charts->activity_peak * 1.08, hl_canvas_get_solid(pen->canvas, category));
     }
     draw_label(pen, (HlRect){PADDING, row.y + 6, 0, 22}, _("All threads"), -1,
-               samples->total_weight, HL_TEXT_BOLD);
-    if (hl_snapshot_get_metric(pen->snapshot)->is_cpu_time &&
+               format_total(pen, samples->total_weight).text, HL_TEXT_BOLD);
+    if (samples->count > 0 && hl_snapshot_get_metric(pen->snapshot)->is_cpu_time &&
         hl_snapshot_get_unit(pen->snapshot) == HL_UNIT_NANOSECONDS) {
         double cores = (double)samples->total_weight /
                        (double)MAX(samples->span.end_ns - samples->span.start_ns, 1);
@@ -186,7 +270,7 @@ static void draw_ruler(const Pen *pen)
     HlRect titles = {PADDING, 0, NAMES_WIDTH - PADDING - 8, RULER_HEIGHT};
     HlColor ink = color(pen, HL_COLOR_SECONDARY_TEXT);
     fill(pen, (HlRect){0, 0, pen->viewport->width, RULER_HEIGHT}, HL_COLOR_VIEW);
-    double used = hl_canvas_draw_text(pen->canvas, titles, _("Thread"), HL_TEXT_SMALL, ink) + 8;
+    double used = hl_canvas_draw_text(pen->canvas, titles, _("Track"), HL_TEXT_SMALL, ink) + 8;
     hl_canvas_draw_text(
         pen->canvas, (HlRect){titles.x + used, 0, titles.width - used, RULER_HEIGHT},
         hl_snapshot_get_metric_label(pen->snapshot), HL_TEXT_SMALL | HL_TEXT_RIGHT, ink);
@@ -235,7 +319,7 @@ void timeline_draw(void *state, HlCanvas *canvas)
         return;
     Pen pen = {self, canvas, self->charts->survey->snapshot, hl_view_get_viewport(self->view)};
     draw_backdrop(&pen, HEADER_HEIGHT, pen.viewport->height);
-    for (guint i = (guint)(pen.viewport->scroll_y / TRACK_HEIGHT);
+    for (guint i = tracks_find(self->charts->survey->tracks, pen.viewport->scroll_y);
          i < timeline_count_tracks(self) &&
          timeline_get_track_rect(self, i).y < pen.viewport->height;
          i++)

@@ -63,15 +63,16 @@ static void pan_by(Timeline *self, double distance)
 
 static guint find_track(const Timeline *self, double y)
 {
-    if (y < HEADER_HEIGHT)
+    if (y < HEADER_HEIGHT || !self->charts)
         return G_MAXUINT;
-    return (guint)((y - HEADER_HEIGHT + hl_view_get_viewport(self->view)->scroll_y) / TRACK_HEIGHT);
+    return tracks_find(self->charts->survey->tracks,
+                       y - HEADER_HEIGHT + hl_view_get_viewport(self->view)->scroll_y);
 }
 
 static guint find_focused_track(const Timeline *self)
 {
-    for (guint i = 0; i < timeline_count_tracks(self); i++) {
-        HlSubject subject = timeline_get_track(self, i)->subject;
+    for (guint i = 0; self->focus.kind != HL_SUBJECT_NONE && i < timeline_count_tracks(self); i++) {
+        HlSubject subject = track_get_subject(timeline_get_track(self, i));
         if (subject.kind == self->focus.kind && subject.id == self->focus.id)
             return i;
     }
@@ -120,6 +121,41 @@ static const char *describe_stack(Timeline *self, HlNodeId node, int64_t time_ns
     return self->detail->str;
 }
 
+/* The marker in the column at `x`, or in the nearest one within reach. */
+static HlMarkerId find_marker_at(const Timeline *self, double x, double y)
+{
+    const Charts *charts = self->charts;
+    const HlMarkerId *shown =
+        charts && x >= NAMES_WIDTH ? charts_get_markers(charts, find_track(self, y)) : NULL;
+    if (!shown)
+        return HL_NONE;
+    double origin = timeline_get_x(self, charts->time.start_ns);
+    double width = timeline_get_x(self, charts->time.end_ns) - origin;
+    static const double offsets[] = {0, -COLUMN_WIDTH, COLUMN_WIDTH, -2 * COLUMN_WIDTH,
+                                     2 * COLUMN_WIDTH};
+    for (size_t i = 0; i < G_N_ELEMENTS(offsets); i++) {
+        double column = (x + offsets[i] - origin) / width * charts->n_columns;
+        if (column >= 0 && column < charts->n_columns && shown[(int)column] != HL_NONE)
+            return shown[(int)column];
+    }
+    return HL_NONE;
+}
+
+static const char *describe_counter(Timeline *self, HlCounterId id, int64_t time_ns)
+{
+    const HlCounter *counter =
+        hl_profile_get_counter(hl_snapshot_get_profile(hl_view_get_snapshot(self->view)), id);
+    uint32_t later =
+        hl_times_bisect(counter->time_ns, counter->count, time_ns + (time_ns < HL_TIME_MAX));
+    if (later == 0)
+        return NULL;
+    /* Translators: a counter's name, a moment, and its value then. */
+    g_string_printf(self->detail, _("%s at %s: %s"), counter->name,
+                    hl_format_time(time_ns, get_visible_length(self) / 500).text,
+                    hl_format_weight(counter->unit, counter->value[later - 1]).text);
+    return self->detail->str;
+}
+
 void timeline_hit_test(void *state, double x, double y, HlHit *hit)
 {
     Timeline *self = state;
@@ -136,10 +172,15 @@ void timeline_hit_test(void *state, double x, double y, HlHit *hit)
         hit->subject.kind = HL_SUBJECT_RANGE;
 
     guint index = find_track(self, y);
-    if (timeline_get_track(self, index)) {
-        hit->subject = timeline_get_track(self, index)->subject;
+    const Track *track = timeline_get_track(self, index);
+    HlMarkerId marker = find_marker_at(self, x, y);
+    if (track) {
+        hit->subject =
+            marker != HL_NONE ? (HlSubject){HL_SUBJECT_MARKER, marker} : track_get_subject(track);
         hit->area = timeline_get_track_rect(self, index);
     }
+    if (track && track->kind == TRACK_COUNTER && x >= NAMES_WIDTH)
+        hit->detail = describe_counter(self, track->id, time_ns);
     HlNodeId node = find_stack_at(self, x, y);
     if (node != HL_NONE)
         hit->detail = describe_stack(self, node, time_ns);
@@ -223,9 +264,14 @@ static void step_between_tracks(Timeline *self, int direction)
 {
     guint focused = find_focused_track(self);
     guint index = focused == G_MAXUINT ? 0 : focused + (guint)direction;
-    if (timeline_get_track(self, index)) {
-        self->focus = timeline_get_track(self, index)->subject;
-        hl_view_reveal(self->view, HEADER_HEIGHT + (double)index * TRACK_HEIGHT, TRACK_HEIGHT);
+    const Track *track = timeline_get_track(self, index);
+    while (track && track_get_subject(track).kind == HL_SUBJECT_NONE)
+        track = timeline_get_track(self, index += focused == G_MAXUINT ? 1 : (guint)direction);
+    if (track) {
+        self->focus = track_get_subject(track);
+        hl_view_reveal(self->view, HEADER_HEIGHT + track->top, TRACK_HEIGHT);
+    } else if (direction < 0) {
+        hl_view_scroll_to(self->view, 0);
     }
 }
 
@@ -263,10 +309,12 @@ static void handle_click(Timeline *self, const HlEvent *event)
         filter_to_range(self);
         return;
     }
-    self->focus = track ? track->subject : (HlSubject){HL_SUBJECT_NONE, 0};
+    self->focus = track ? track_get_subject(track) : (HlSubject){HL_SUBJECT_NONE, 0};
     if (event->x < NAMES_WIDTH) {
         if (event->clicks == 2)
             filter_focused_track(self, false);
+    } else if (find_marker_at(self, event->x, event->y) != HL_NONE) {
+        hl_analysis_select_marker(self->analysis, find_marker_at(self, event->x, event->y));
     } else if (has_range(self)) {
         hl_analysis_select_range(self->analysis, (HlTimeRange){0, 0}, false);
     } else {

@@ -2,6 +2,7 @@ plugins += shared_library(
   'timeline',
   'charts.c',
   'draw.c',
+  'events.c',
   'input.c',
   'plugin.c',
   'tracks.c',

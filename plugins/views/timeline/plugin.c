@@ -17,11 +17,11 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
     g_autoptr(GArray) tracks = tracks_list(snapshot);
     for (guint i = 0; i < tracks->len; i++) {
         const Track *track = &g_array_index(tracks, Track, i);
-        if (track->subject.kind != HL_SUBJECT_THREAD)
+        if (track->kind != TRACK_THREAD)
             continue;
         const HlProcess *process = hl_profile_get_process(profile, track->process);
-        const HlThread *thread = hl_profile_get_thread(profile, track->subject.id);
-        hl_table_add_row(table, track->subject);
+        const HlThread *thread = hl_profile_get_thread(profile, track->id);
+        hl_table_add_row(table, track_get_subject(track));
         hl_table_add_text(table, process->name);
         hl_table_add_number(table, process->pid);
         hl_table_add_text(table, thread->name);

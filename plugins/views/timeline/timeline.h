@@ -1,7 +1,8 @@
-/* The timeline: a ruler, the activity of all threads by category, and a track for each thread.
+/* The timeline: a ruler, the activity of all threads by category, and tracks of markers, counters
+ * and threads.
  *
- * tracks.c lists the rows, charts.c sums samples into pixel columns on a worker, view.c keeps both
- * up to date, draw.c paints and input.c listens. */
+ * tracks.c lists the rows, charts.c and events.c reduce them to pixel columns on a worker, view.c
+ * keeps both up to date, draw.c paints and input.c listens. */
 #pragma once
 
 #include <hotloupe/hotloupe.h>
@@ -12,6 +13,7 @@ enum {
     ACTIVITY_HEIGHT = 54,
     HEADER_HEIGHT = RULER_HEIGHT + ACTIVITY_HEIGHT,
     TRACK_HEIGHT = 24,
+    COUNTER_HEIGHT = 48,
     RIGHT_MARGIN = 10,
     COLUMN_WIDTH = 2,
     MAX_CATEGORIES = 32, /* later ones are charted as HL_CATEGORY_DEFAULT */
@@ -19,16 +21,35 @@ enum {
 
 /* --- tracks.c --- */
 
+/* In their order within a process. */
+typedef enum {
+    TRACK_PROCESS,
+    TRACK_MARKERS,
+    TRACK_COUNTER,
+    TRACK_THREAD,
+} TrackKind;
+
 typedef struct {
-    HlSubject subject; /* a process or a thread */
-    HlProcessId process;
+    TrackKind kind;
+    uint32_t id;         /* of the process, the markers' category, the counter or the thread */
+    HlProcessId process; /* HL_NONE for a counter of the whole system */
     int64_t total;
-    bool is_nested; /* a thread under its process's own track */
+    GArray *markers; /* HlMarkerId, ascending */
+    int64_t lowest;  /* of a counter, within the filter's span */
+    int64_t highest;
+    double top;     /* below the header */
+    bool is_nested; /* under its process's own track */
 } Track;
 
-/* The threads that have weight, heaviest first. If there are several processes, the threads are
- * grouped by process, and one with several threads gets a track of its own above them. */
+/* What the filter keeps, by process, heaviest first. If there are several processes, each that is
+ * more than one thread gets a track of its own. */
 GArray *tracks_list(const HlSnapshot *snapshot);
+
+/* The index of the track at `y` below the header, or past the last, the number of tracks. */
+guint tracks_find(const GArray *tracks, double y);
+
+double track_get_height(const Track *track);
+HlSubject track_get_subject(const Track *track);
 const char *track_get_name(const Track *track, const HlProfile *profile, int64_t *os_id);
 bool track_holds(const Track *track, const HlProfile *profile, HlThreadId thread);
 
@@ -59,23 +80,31 @@ typedef struct {
     guint first_track;
     guint n_tracks;
     double *levels;
+    GPtrArray *markers; /* for each charted track: an HlMarkerId for each column, or NULL */
     double activity_peak;
     double thread_peak;
 } Charts;
 
-Charts *charts_new(Survey *survey, HlTimeRange time, int n_columns, guint first_track,
-                   guint n_tracks);
+/* Charts the tracks from `top` to `bottom`. */
+Charts *charts_new(Survey *survey, HlTimeRange time, int n_columns, double top, double bottom);
 void charts_free(Charts *charts);
 
 /* Categories are stacked: each one's levels include those of the ones before. */
 const double *charts_get_category(const Charts *charts, HlCategoryId category);
 
-/* NULL for a track that was not charted. */
-const double *charts_get_track(const Charts *charts, guint track, bool selected);
+/* A track has two series: all its samples and the selected ones, or a counter's highs and lows from
+ * 0 to 1. Both functions give NULL for a track that was not charted. */
+const double *charts_get_track(const Charts *charts, guint track, bool second);
+const HlMarkerId *charts_get_markers(const Charts *charts, guint track);
 
 /* The leaf with the most weight among a track's samples in a range, or HL_NONE. A NULL track is
  * all of them. */
 HlNodeId find_heaviest_stack(const HlSnapshot *snapshot, const Track *track, HlTimeRange range);
+
+/* --- events.c --- */
+
+HlMarkerId *events_chart_markers(const Charts *charts, const Track *track);
+void events_chart_counter(const Charts *charts, const Track *track, double *highs, double *lows);
 
 /* --- view.c --- */
 
@@ -91,6 +120,7 @@ typedef struct {
     Survey *survey; /* the newest; `charts` may still hold an older one */
     Charts *charts; /* NULL until the first arrive */
     HlSubject focus;
+    HlMarkerId marker; /* the selected one, once it has been brought into sight */
     DragKind drag;
     int64_t anchor_ns;    /* the end of the range that a drag leaves in place */
     HlRect filter_button; /* where it was last drawn */

@@ -1,64 +1,194 @@
 /* Lists the timeline's rows. */
 #include "timeline.h"
 
+#include <glib/gi18n-lib.h>
+
 typedef struct {
     int64_t total;
+    guint n_markers;
+    guint n_tracks;
     guint n_threads;
+    bool is_kept;
 } ProcessSum;
+
+typedef struct {
+    const HlSnapshot *snapshot;
+    const HlProfile *profile;
+    GArray *tracks;
+    ProcessSum *sums; /* for each process */
+} Listing;
+
+static void track_clear(void *data)
+{
+    g_clear_pointer(&((Track *)data)->markers, g_array_unref);
+}
+
+static void add_track(Listing *listing, Track track)
+{
+    g_array_append_val(listing->tracks, track);
+    if (track.process != HL_NONE)
+        listing->sums[track.process].n_tracks++;
+}
+
+static void add_threads(Listing *listing)
+{
+    for (HlThreadId id = 0; id < hl_profile_count_threads(listing->profile); id++) {
+        HlProcessId process = hl_profile_get_thread(listing->profile, id)->process;
+        int64_t total = hl_snapshot_get_thread_total(listing->snapshot, id);
+        listing->sums[process].is_kept |= hl_snapshot_keeps_thread(listing->snapshot, id);
+        listing->sums[process].total += total;
+        listing->sums[process].n_threads += total > 0;
+        if (total > 0)
+            add_track(listing, (Track){TRACK_THREAD, id, process, total});
+    }
+}
+
+/* One track for each process and category. */
+static void add_markers(Listing *listing)
+{
+    g_autoptr(GHashTable) places = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    for (HlMarkerId id = 0; id < hl_profile_count_markers(listing->profile); id++) {
+        if (!hl_snapshot_keeps_marker(listing->snapshot, id))
+            continue;
+        const HlMarker *marker = hl_profile_get_marker(listing->profile, id);
+        HlProcessId process = hl_profile_get_thread(listing->profile, marker->thread)->process;
+        int64_t key =
+            (int64_t)process * hl_profile_count_categories(listing->profile) + marker->category;
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, &key));
+        if (place == 0) {
+            add_track(listing, (Track){TRACK_MARKERS, marker->category, process,
+                                       .markers = g_array_new(FALSE, FALSE, sizeof(HlMarkerId))});
+            place = listing->tracks->len;
+            g_hash_table_insert(places, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(place));
+        }
+        g_array_append_val(g_array_index(listing->tracks, Track, place - 1).markers, id);
+        listing->sums[process].n_markers++;
+    }
+}
+
+static void add_counters(Listing *listing)
+{
+    HlTimeRange span = hl_snapshot_get_samples(listing->snapshot)->span;
+    for (HlCounterId id = 0; id < hl_profile_count_counters(listing->profile); id++) {
+        const HlCounter *counter = hl_profile_get_counter(listing->profile, id);
+        uint32_t end = hl_times_bisect(counter->time_ns, counter->count, span.end_ns);
+        uint32_t later = hl_times_bisect(counter->time_ns, counter->count, span.start_ns + 1);
+        if (end == 0 || span.start_ns >= span.end_ns ||
+            (counter->process != HL_NONE && !listing->sums[counter->process].is_kept))
+            continue;
+        Track track = {TRACK_COUNTER, id, counter->process, .lowest = INT64_MAX,
+                       .highest = INT64_MIN};
+        for (uint32_t i = MAX(later, 1) - 1; i < end; i++) {
+            track.lowest = MIN(track.lowest, counter->value[i]);
+            track.highest = MAX(track.highest, counter->value[i]);
+        }
+        add_track(listing, track);
+    }
+}
+
+static void add_processes(Listing *listing)
+{
+    uint32_t count = hl_profile_count_processes(listing->profile);
+    guint n_shown = 0;
+    for (HlProcessId id = 0; id < count; id++)
+        n_shown += listing->sums[id].n_tracks > 0;
+    if (n_shown < 2)
+        return;
+    for (guint i = 0; i < listing->tracks->len; i++) {
+        Track *track = &g_array_index(listing->tracks, Track, i);
+        track->is_nested =
+            track->process != HL_NONE &&
+            (track->kind != TRACK_THREAD || listing->sums[track->process].n_tracks > 1);
+    }
+    for (HlProcessId id = 0; id < count; id++) {
+        const ProcessSum *sum = &listing->sums[id];
+        if (sum->n_tracks > MIN(sum->n_threads, 1))
+            add_track(listing, (Track){TRACK_PROCESS, id, id, sum->total});
+    }
+}
 
 static int compare_tracks(const void *left, const void *right, void *data)
 {
     const ProcessSum *sums = data;
     const Track *a = left;
     const Track *b = right;
-    int64_t lead = sums[a->process].total - sums[b->process].total;
-    if (lead == 0)
-        lead = (int64_t)b->process - a->process;
-    if (lead == 0)
-        lead = b->is_nested - a->is_nested;
-    if (lead == 0)
-        lead = a->total - b->total;
+    if (a->process != b->process && (a->process == HL_NONE || b->process == HL_NONE))
+        return a->process == HL_NONE ? -1 : 1;
+    int64_t lead = 0;
+    if (a->process != b->process) {
+        lead = sums[a->process].total - sums[b->process].total;
+        lead = lead ? lead : (int64_t)sums[a->process].n_markers - sums[b->process].n_markers;
+        lead = lead ? lead : (int64_t)b->process - a->process;
+    }
+    lead = lead ? lead : (int64_t)b->kind - a->kind;
+    lead = lead ? lead : a->total - b->total;
+    lead = lead ? lead : (int64_t)b->id - a->id;
     return lead > 0 ? -1 : lead < 0;
 }
 
 GArray *tracks_list(const HlSnapshot *snapshot)
 {
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
-    GArray *tracks = g_array_new(FALSE, FALSE, sizeof(Track));
     g_autofree ProcessSum *sums = g_new0(ProcessSum, hl_profile_count_processes(profile) + 1);
-    guint n_processes = 0;
-    for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++) {
-        Track track = {{HL_SUBJECT_THREAD, id},
-                       hl_profile_get_thread(profile, id)->process,
-                       hl_snapshot_get_thread_total(snapshot, id),
-                       false};
-        if (track.total > 0) {
-            n_processes += sums[track.process].n_threads++ == 0;
-            sums[track.process].total += track.total;
-            g_array_append_val(tracks, track);
-        }
-    }
-    for (guint i = 0; n_processes > 1 && i < tracks->len; i++) {
-        Track *track = &g_array_index(tracks, Track, i);
-        track->is_nested = sums[track->process].n_threads > 1;
-    }
-    for (HlProcessId id = 0; n_processes > 1 && id < hl_profile_count_processes(profile); id++) {
-        Track track = {{HL_SUBJECT_PROCESS, id}, id, sums[id].total, false};
-        if (sums[id].n_threads > 1)
-            g_array_append_val(tracks, track);
-    }
+    GArray *tracks = g_array_new(FALSE, FALSE, sizeof(Track));
+    g_array_set_clear_func(tracks, track_clear);
+    Listing listing = {snapshot, profile, tracks, sums};
+    add_threads(&listing);
+    add_markers(&listing);
+    add_counters(&listing);
+    add_processes(&listing);
     g_array_sort_with_data(tracks, compare_tracks, sums);
+
+    double top = 0;
+    for (guint i = 0; i < tracks->len; i++) {
+        Track *track = &g_array_index(tracks, Track, i);
+        track->top = top;
+        top += track_get_height(track);
+    }
     return tracks;
+}
+
+guint tracks_find(const GArray *tracks, double y)
+{
+    guint first = 0;
+    for (guint end = tracks->len; first < end;) {
+        guint middle = first + (end - first) / 2;
+        const Track *track = &g_array_index(tracks, Track, middle);
+        if (track->top + track_get_height(track) <= y)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
+double track_get_height(const Track *track)
+{
+    return track->kind == TRACK_COUNTER ? COUNTER_HEIGHT : TRACK_HEIGHT;
+}
+
+HlSubject track_get_subject(const Track *track)
+{
+    if (track->kind == TRACK_THREAD || track->kind == TRACK_PROCESS)
+        return (HlSubject){track->kind == TRACK_THREAD ? HL_SUBJECT_THREAD : HL_SUBJECT_PROCESS,
+                           track->id};
+    return (HlSubject){HL_SUBJECT_NONE, 0};
 }
 
 const char *track_get_name(const Track *track, const HlProfile *profile, int64_t *os_id)
 {
+    *os_id = -1;
+    if (track->kind == TRACK_COUNTER)
+        return hl_profile_get_counter(profile, track->id)->name;
+    if (track->kind == TRACK_MARKERS)
+        return track->id == HL_CATEGORY_DEFAULT ? _("Markers")
+                                                : hl_profile_get_category_name(profile, track->id);
     const HlProcess *process = hl_profile_get_process(profile, track->process);
-    if (track->subject.kind == HL_SUBJECT_PROCESS) {
+    if (track->kind == TRACK_PROCESS) {
         *os_id = process->pid;
         return hl_process_get_label(process);
     }
-    const HlThread *thread = hl_profile_get_thread(profile, track->subject.id);
+    const HlThread *thread = hl_profile_get_thread(profile, track->id);
     *os_id = thread->tid;
     return *thread->name || track->is_nested || !*process->name ? hl_thread_get_label(thread)
                                                                 : process->name;
@@ -66,7 +196,8 @@ const char *track_get_name(const Track *track, const HlProfile *profile, int64_t
 
 bool track_holds(const Track *track, const HlProfile *profile, HlThreadId thread)
 {
-    if (track->subject.kind == HL_SUBJECT_THREAD)
-        return track->subject.id == thread;
-    return hl_profile_get_thread(profile, thread)->process == track->process;
+    if (track->kind == TRACK_THREAD)
+        return track->id == thread;
+    return track->kind == TRACK_PROCESS &&
+           hl_profile_get_thread(profile, thread)->process == track->process;
 }

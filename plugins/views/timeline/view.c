@@ -6,14 +6,16 @@
 
 /* Tracks above and below the viewport are charted too, so that scrolling finds them ready. */
 enum {
-    SPARE_TRACKS = 16
+    SPARE_HEIGHT = 16 * TRACK_HEIGHT
 };
 
 void *timeline_create(HlView *view)
 {
     Timeline *self = g_new(Timeline, 1);
-    *self = (Timeline){
-        .view = view, .analysis = hl_view_get_analysis(view), .detail = g_string_new(NULL)};
+    *self = (Timeline){.view = view,
+                       .analysis = hl_view_get_analysis(view),
+                       .marker = HL_NONE,
+                       .detail = g_string_new(NULL)};
     return self;
 }
 
@@ -63,8 +65,9 @@ const Track *timeline_get_track(const Timeline *self, guint index)
 HlRect timeline_get_track_rect(const Timeline *self, guint index)
 {
     const HlViewport *viewport = hl_view_get_viewport(self->view);
-    return (HlRect){0, HEADER_HEIGHT + (double)index * TRACK_HEIGHT - viewport->scroll_y,
-                    viewport->width, TRACK_HEIGHT};
+    const Track *track = timeline_get_track(self, index);
+    return (HlRect){0, HEADER_HEIGHT + track->top - viewport->scroll_y, viewport->width,
+                    track_get_height(track)};
 }
 
 static void update_legend(Timeline *self)
@@ -84,16 +87,18 @@ static void update_legend(Timeline *self)
 }
 
 typedef struct {
-    Charts wanted; /* holds a reference to its survey, and no levels */
+    Survey *survey;
+    HlTimeRange time;
+    int n_columns;
+    double top;
+    double bottom;
     Charts *charts;
 } Work;
 
 static void work_run(void *data, GCancellable *cancellable)
 {
     Work *work = data;
-    const Charts *wanted = &work->wanted;
-    work->charts = charts_new(wanted->survey, wanted->time, wanted->n_columns, wanted->first_track,
-                              wanted->n_tracks);
+    work->charts = charts_new(work->survey, work->time, work->n_columns, work->top, work->bottom);
 }
 
 static void work_done(void *state, void *data)
@@ -102,8 +107,9 @@ static void work_done(void *state, void *data)
     g_clear_pointer(&self->charts, charts_free);
     self->charts = g_steal_pointer(&((Work *)data)->charts);
     guint n_tracks = timeline_count_tracks(self);
-    hl_view_set_content_height(self->view, HEADER_HEIGHT + (double)n_tracks * TRACK_HEIGHT,
-                               HEADER_HEIGHT);
+    const Track *last = timeline_get_track(self, n_tracks - 1);
+    hl_view_set_content_height(
+        self->view, HEADER_HEIGHT + (last ? last->top + track_get_height(last) : 0), HEADER_HEIGHT);
     if (n_tracks > 0)
         hl_view_set_message(self->view, NULL, NULL);
     else
@@ -114,7 +120,7 @@ static void work_done(void *state, void *data)
 static void work_free(void *data)
 {
     Work *work = data;
-    survey_unref(work->wanted.survey);
+    survey_unref(work->survey);
     g_clear_pointer(&work->charts, charts_free);
     g_free(work);
 }
@@ -124,14 +130,38 @@ static void request_charts(Timeline *self)
     static const HlJob job = {sizeof job, work_run, work_done, work_free};
     const HlViewport *viewport = hl_view_get_viewport(self->view);
     Work work = {
-        .wanted = {
-            .survey = g_atomic_rc_box_acquire(self->survey),
-            .time = hl_analysis_get_visible_time(self->analysis),
-            .n_columns = (int)(timeline_get_chart_width(self) / COLUMN_WIDTH),
-            .first_track = (guint)fmax(viewport->scroll_y / TRACK_HEIGHT - SPARE_TRACKS, 0),
-            .n_tracks = (guint)(viewport->height / TRACK_HEIGHT) + 2 * SPARE_TRACKS,
-        }};
+        .survey = g_atomic_rc_box_acquire(self->survey),
+        .time = hl_analysis_get_visible_time(self->analysis),
+        .n_columns = (int)(timeline_get_chart_width(self) / COLUMN_WIDTH),
+        .top = viewport->scroll_y - SPARE_HEIGHT,
+        .bottom = viewport->scroll_y + viewport->height + SPARE_HEIGHT,
+    };
     hl_view_start_job(self->view, &job, g_memdup2(&work, sizeof work));
+}
+
+/* Scrolls to a newly selected marker's track, and pans to its time. */
+static void follow_marker(Timeline *self)
+{
+    HlMarkerId id = hl_analysis_get_selected_marker(self->analysis);
+    bool is_new = id != self->marker && id != HL_NONE;
+    self->marker = id;
+    if (!is_new)
+        return;
+    const HlProfile *profile = hl_snapshot_get_profile(hl_view_get_snapshot(self->view));
+    const HlMarker *marker = hl_profile_get_marker(profile, id);
+    for (guint i = 0; i < timeline_count_tracks(self); i++) {
+        const Track *track = timeline_get_track(self, i);
+        if (track->kind == TRACK_MARKERS && track->id == marker->category &&
+            track->process == hl_profile_get_thread(profile, marker->thread)->process)
+            hl_view_reveal(self->view, HEADER_HEIGHT + track->top, TRACK_HEIGHT);
+    }
+    HlTimeRange visible = hl_analysis_get_visible_time(self->analysis);
+    int64_t length = visible.end_ns - visible.start_ns;
+    int64_t start_ns = marker->time.start_ns - length / 4;
+    if (marker->time.end_ns < visible.start_ns || marker->time.start_ns >= visible.end_ns)
+        hl_analysis_set_visible_time(
+            self->analysis,
+            (HlTimeRange){start_ns, start_ns + MIN(length, INT64_MAX - MAX(start_ns, 0))});
 }
 
 void timeline_update(void *state, HlChanges changes)
@@ -145,12 +175,15 @@ void timeline_update(void *state, HlChanges changes)
             _("It holds only sums. For a timeline, open the recording that it was made from."));
         return;
     }
-    if (changes & (HL_CHANGE_SAMPLES | HL_CHANGE_SELECTION)) {
+    HlFunctionId function = hl_analysis_get_selected_function(self->analysis);
+    HlNodeId node = hl_analysis_get_selected_node(self->analysis);
+    if (!self->survey || (changes & HL_CHANGE_SAMPLES) || function != self->survey->function ||
+        node != self->survey->node) {
         g_clear_pointer(&self->survey, survey_unref);
-        self->survey = survey_new(snapshot, hl_analysis_get_selected_function(self->analysis),
-                                  hl_analysis_get_selected_node(self->analysis));
+        self->survey = survey_new(snapshot, function, node);
     }
-    if (self->survey && (changes & (HL_CHANGE_SAMPLES | HL_CHANGE_SELECTION |
-                                    HL_CHANGE_VISIBLE_TIME | HL_CHANGE_VIEWPORT)))
+    follow_marker(self);
+    if (changes &
+        (HL_CHANGE_SAMPLES | HL_CHANGE_SELECTION | HL_CHANGE_VISIBLE_TIME | HL_CHANGE_VIEWPORT))
         request_charts(self);
 }
