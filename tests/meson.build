@@ -1,6 +1,8 @@
 test_env = environment()
 test_env.set('G_DEBUG', 'fatal-warnings')
 test_env.set('G_SLICE', 'always-malloc')
+test_env.prepend('PYTHONPATH', meson.current_source_dir() / 'support')
+test_env.set('PYTHONDONTWRITEBYTECODE', '1')
 test_env.set('LC_ALL', 'C.UTF-8')
 test_env.set(
   'LSAN_OPTIONS',

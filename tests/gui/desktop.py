@@ -33,12 +33,19 @@ class Desktop:
             os.environ, DISPLAY=":" + display, HOME=str(home), GDK_BACKEND="x11", GTK_A11Y="none",
             GSK_RENDERER="cairo", GDK_DEBUG="gl-disable", GSETTINGS_BACKEND="keyfile",
             XDG_CONFIG_HOME=str(self.home / "config"), XDG_DATA_HOME=str(self.home / "data"),
+            XDG_CACHE_HOME=str(self.home / "cache"),
             DBUS_SESSION_BUS_ADDRESS="disabled:", G_DEBUG="fatal-criticals",
             # GTK frees little at exit. The other sanitizer checks stay on.
             ASAN_OPTIONS=os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0")
         settings = self.home / "config/gtk-4.0/settings.ini"
         settings.parent.mkdir(parents=True)
         settings.write_text("[Settings]\ngtk-font-name=Sans 11\ngtk-enable-animations=false\n")
+        (self.home / "config/glib-2.0/settings").mkdir(parents=True)
+        self.store_settings("[org/hotloupe/Hotloupe]\nsymbol-servers=@a(ss) []")
+
+    def store_settings(self, text):
+        with open(self.home / "config/glib-2.0/settings/keyfile", "a") as settings:
+            settings.write(text + "\n")
 
     def close(self):
         for process in [*self.children, self.server]:

@@ -8,6 +8,7 @@ import shutil
 import sys
 import tempfile
 
+import windows_recording
 from desktop import TOOLS, Desktop, wait_for
 
 HOTLOUPE, CLI, PHASES, DRAG_SOURCE = map(os.path.abspath, sys.argv[1:5])
@@ -40,6 +41,13 @@ def expect_functions(desktop, trace, *options):
     return expected
 
 
+def choose_file(desktop, path):
+    desktop.press("ctrl+l")
+    desktop.type(str(path))
+    desktop.settle()
+    desktop.press("Return")
+
+
 def quit_cleanly(desktop, window):
     desktop.press("ctrl+q")
     assert window.wait(40) == 0
@@ -57,10 +65,7 @@ def test_recording(desktop):
     desktop.focus("Hotloupe")
     desktop.press("ctrl+o")
     desktop.focus("Open Trace")
-    desktop.press("ctrl+l")
-    desktop.type(str(trace))
-    desktop.settle()
-    desktop.press("Return")
+    choose_file(desktop, trace)
     desktop.focus("fresh perf.data – Hotloupe")
     assert expect_functions(desktop, trace).splitlines()[1].startswith("first_phase ")
 
@@ -130,8 +135,7 @@ def test_opening(desktop):
     files.terminate()
     quit_cleanly(desktop, window)
 
-    with open(desktop.home / "config/glib-2.0/settings/keyfile", "a") as settings:
-        settings.write("color-scheme='dark'\n")
+    desktop.store_settings("color-scheme='dark'")
     window = desktop.start(HOTLOUPE)
     desktop.focus("Hotloupe")
     desktop.press("Tab", "Tab", "Tab", "Return")  # past Open Sample and Clear
@@ -157,6 +161,57 @@ def test_opening(desktop):
     desktop.press("Return")  # Open Another Trace
     desktop.focus("Open Trace")
     assert window.poll() is None
+
+
+def test_symbols(desktop):
+    """The process picker, Locate, and a server that hears nothing until the user agrees, once."""
+    if not windows_recording.has_tools():
+        skip("clang, lld or llvm is not installed")
+    pdb = windows_recording.record(desktop.home)
+    server = windows_recording.Server(desktop.home / "store")
+    desktop.env["_NT_SYMBOL_PATH"] = "srv*" + server.url
+
+    def start():
+        window = desktop.start(HOTLOUPE, "game.etl")
+        desktop.focus("game.etl – Hotloupe")
+        return window
+
+    def expect_rows(*names):
+        desktop.copy("ctrl+c", lambda text: [row.split()[0] for row in text.splitlines()[1:]]
+                     == list(names))
+
+    window = start()
+    expect_rows("[game.exe]", "[other.exe]")
+    desktop.press("ctrl+m")
+    desktop.focus("Modules")
+    desktop.press("alt+l")
+    desktop.focus("Locate Binary or Debug File")
+    choose_file(desktop, pdb)
+    desktop.focus("Modules")
+    desktop.press("Escape")
+    desktop.focus("game.etl – Hotloupe")
+    expect_rows("play", "[other.exe]")
+    quit_cleanly(desktop, window)
+
+    window = start()
+    desktop.press("ctrl+p")
+    desktop.settle()
+    desktop.type("game")
+    desktop.press("Return")
+    desktop.settle()
+    desktop.press("shift+F6")
+    expect_rows("[game.exe]")
+    assert server.requests == []
+    desktop.press("alt+d")
+    desktop.settle()
+    desktop.press("shift+F6")
+    expect_rows("play")
+    assert len(server.requests) == 1
+    quit_cleanly(desktop, window)
+
+    window = start()
+    wait_for("a request without a question", lambda: "other.pdb" in server.requests[-1])
+    quit_cleanly(desktop, window)
 
 
 def main():
