@@ -1,4 +1,4 @@
-/* See demangle.h. libiberty does the work. */
+/* See demangle.h. libiberty does the work, for all but MSVC's names. */
 #include "symbols/demangle.h"
 
 #include <glib.h>
@@ -43,6 +43,8 @@ static bool run(Demangler demangler, const char *name, GString *text)
 
 char *hl_demangle(const char *name)
 {
+    if (name[0] == '?')
+        return hl_demangle_msvc(name);
     if (name[0] != '_' || (name[1] != 'Z' && name[1] != 'R'))
         return NULL;
     /* A suffix such as "@plt" is no part of the mangling. */
