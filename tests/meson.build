@@ -25,10 +25,10 @@ support_dep = declare_dependency(
 # For test(NAME, PROGRAM, kwargs: c_test_options), where PROGRAM uses GLib's test framework.
 c_test_options = {'env': test_env, 'depends': plugins, 'protocol': 'tap', 'timeout': 120}
 
-subdir('benchmarks')
 subdir('cli')
 subdir('core')
 subdir('importers')
+subdir('benchmarks') # uses the importers' writers
 subdir('install')
 subdir('scripts')
 subdir('symbols')

@@ -52,22 +52,26 @@ def judge(name: str, figure: float, target: float, unit: str) -> bool:
     return met
 
 
+def race(cli: str, trace: str, peer: str, peer_command: list[str], max_ratio: float) -> bool:
+    our_command = [cli, "functions", trace]
+    rounds = [(measure(our_command), measure(peer_command)) for _ in range(1 + ROUNDS)][1:]
+    ours, theirs = zip(*rounds)
+
+    describe("hotloupe-cli functions", ours)
+    describe(peer, theirs)
+    ratio = statistics.median(our.wall_seconds / their.wall_seconds for our, their in rounds)
+    is_fast = judge("Ratio of wall times", ratio, max_ratio, "times")
+    is_small = judge("Peak memory", max(run.peak_mb for run in ours), MAX_PEAK_MB, "MB")
+    return is_fast and is_small
+
+
 def main() -> int:
     cli, recording = sys.argv[1:]
     if not shutil.which("perf"):
         print("Skipped: perf is not installed")
         return SKIPPED
-    our_command = [cli, "functions", recording]
-    their_command = ["perf", "report", "-i", recording, "--stdio", "--no-children", "-g", "none"]
-    rounds = [(measure(our_command), measure(their_command)) for _ in range(1 + ROUNDS)][1:]
-    ours, theirs = zip(*rounds)
-
-    describe("hotloupe-cli functions", ours)
-    describe("perf report", theirs)
-    ratio = statistics.median(our.wall_seconds / their.wall_seconds for our, their in rounds)
-    is_fast = judge("Wall time over perf's", ratio, MAX_RATIO, "times")
-    is_small = judge("Peak memory", max(run.peak_mb for run in ours), MAX_PEAK_MB, "MB")
-    return 0 if is_fast and is_small else 1
+    report = ["perf", "report", "-i", recording, "--stdio", "--no-children", "-g", "none"]
+    return 0 if race(cli, recording, "perf report", report, MAX_RATIO) else 1
 
 
 if __name__ == "__main__":

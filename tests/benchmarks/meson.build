@@ -1,4 +1,19 @@
-# Run these with `meson test -C build --benchmark`. with-recording.py says what they measure on.
+# Run these with `meson test -C build --benchmark`.
+benchmark_options = {
+  # Not test_env, whose checking allocator is slower than the one that users get.
+  'env': {
+    'DEBUGINFOD_URLS': '',
+    'HOTLOUPE_PLUGIN_PATH': '',
+    'PYTHONDONTWRITEBYTECODE': '1',
+    'XDG_DATA_HOME': meson.current_build_dir() / 'no-data',
+    '_NT_SYMBOL_PATH': '',
+  },
+  'depends': plugins,
+  'timeout': 600,
+  'verbose': true,
+}
+
+# with-recording.py says what these measure on.
 if have_elf
   commands = {
     'loading': [files('loading.py'), hotloupe_cli],
@@ -11,16 +26,15 @@ if have_elf
       name,
       find_program('with-recording.py'),
       args: [meson.current_build_dir() / 'recording', command],
-      # Not test_env, whose checking allocator is slower than the one that users get.
-      env: {
-        'DEBUGINFOD_URLS': '',
-        'HOTLOUPE_PLUGIN_PATH': '',
-        'PYTHONDONTWRITEBYTECODE': '1',
-        'XDG_DATA_HOME': meson.current_build_dir() / 'no-data',
-      },
-      depends: plugins,
-      timeout: 600,
-      verbose: true,
+      kwargs: benchmark_options,
     )
   endforeach
 endif
+
+write_etl = executable('write-etl', 'write-etl.c', dependencies: [etl_writer_dep, libm])
+benchmark(
+  'loading-etl',
+  find_program('loading-etl.py'),
+  args: [hotloupe_cli, write_etl, meson.current_build_dir() / 'samples-1m.etl'],
+  kwargs: benchmark_options,
+)

@@ -35,3 +35,16 @@ if host_machine.system() == 'linux'
     kwargs: c_test_options + {'depends': [plugins, perf_workload]},
   )
 endif
+
+etl_writer_dep = declare_dependency(
+  link_with: static_library('etl-writer', 'etl-writer.c', 'xpress-writer.c', dependencies: hotloupe_dep),
+  dependencies: hotloupe_dep,
+)
+foreach name : ['etl-damage', 'etl-providers', 'etl-stacks', 'etl-tasks']
+  program = executable(
+    'test-' + name,
+    'test-' + name + '.c',
+    dependencies: [etl_writer_dep, spell_dep, dependency('libarchive')],
+  )
+  test(name, program, kwargs: c_test_options)
+endforeach

@@ -172,6 +172,16 @@ static void apply_managed_module(void *data, EtlRecord *record, int64_t time_ns)
     add_managed_file(binaries, process, *native_path ? native_path : il_path, &pdbs);
 }
 
+/* Lets a path without a volume find a drive that comes later. */
+static void announce_image(void *data, EtlRecord *record, int64_t time_ns)
+{
+    EtlBinaries *binaries = data;
+    EtlImage image;
+    g_autofree char *path = etl_parse_image(record, &image) ? etl_decode_text(image.path) : NULL;
+    if (path)
+        etl_paths_translate(binaries->paths, path);
+}
+
 static bool are_at_odds(const Identity *a, const Identity *b)
 {
     return a->stamp && b->stamp && a->stamp != b->stamp;
@@ -211,6 +221,7 @@ static void apply_image(void *data, EtlRecord *record, int64_t time_ns)
 EtlBinaries *etl_binaries_new(EtlJournal *journal, HlBuilder *builder)
 {
     static const EtlApply identities[ETL_N_TYPES] = {
+        [ETL_IMAGE] = announce_image,
         [ETL_IMAGE_ID] = apply_image_id,
         [ETL_PDB_ID] = apply_pdb_id,
         [ETL_IL_PDB_ID] = apply_pdb_id,

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "table.h"
+#include "ticks.h"
 
 #include <hotloupe/builder.h>
 
@@ -25,7 +26,7 @@ typedef enum {
 } EtlEventFlags;
 
 typedef struct {
-    int64_t ticks; /* first, for etl_bisect() */
+    int64_t ticks; /* first, for ticks.h */
     uint64_t value;
     uint32_t detail;
     uint32_t kernel_half;    /* an id from halves.h, or HL_NONE */
@@ -37,7 +38,7 @@ typedef struct {
 
 /* A user half that was written some time after the event that it names. */
 typedef struct {
-    int64_t written_ticks; /* first, for etl_bisect() */
+    int64_t written_ticks; /* first, for ticks.h */
     int64_t event_ticks;
     HlStackHandle stack;
     uint8_t flags; /* for the events that take it */
@@ -74,8 +75,3 @@ void etl_lane_add(EtlLane *lane, EtlEvent event);
 
 /* The first event at or after a time, or NULL. */
 EtlEvent *etl_lane_find(EtlLane *lane, int64_t ticks);
-
-/* For arrays whose elements begin with their ticks: a stable sort, and the index of the first
- * element at or after a time. */
-void etl_sort_by_ticks(GArray *array);
-guint etl_bisect(GArray *array, int64_t ticks);

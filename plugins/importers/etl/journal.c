@@ -1,6 +1,8 @@
 /* See journal.h. */
 #include "journal.h"
 
+#include "ticks.h"
+
 enum {
     CHUNK_BYTES = 256 << 10
 };
@@ -34,16 +36,9 @@ void etl_journal_add(EtlJournal *journal, const EtlRecord *record)
     g_array_append_val(journal->records, copy);
 }
 
-static int compare_records(const void *left, const void *right)
-{
-    const EtlRecord *a = left;
-    const EtlRecord *b = right;
-    return (a->ticks > b->ticks) - (a->ticks < b->ticks);
-}
-
 void etl_journal_sort(EtlJournal *journal)
 {
-    g_array_sort(journal->records, compare_records); /* stable, so ties keep the file's order */
+    etl_sort_by_ticks(journal->records);
 }
 
 void etl_journal_replay(EtlJournal *journal, const EtlApply handlers[ETL_N_TYPES], void *data)

@@ -2,7 +2,7 @@
 #include "keys.h"
 
 typedef struct {
-    int64_t ticks; /* first, for etl_bisect() */
+    int64_t ticks; /* first, for ticks.h */
     uint32_t first_use;
 } Definition;
 

@@ -22,6 +22,7 @@ plugins += shared_library(
   'survey.c',
   'table.c',
   'tasks.c',
+  'ticks.c',
   'tracelogging.c',
   'values.c',
   'xpress.c',

@@ -19,6 +19,7 @@ struct EtlPaths {
     GArray *volumes;
     char *windows_folder;
     GHashTable *spellings; /* the first, by the path in one case */
+    GHashTable *by_key;    /* the spellings that have a drive; NULL for a key that several have */
 };
 
 static bool has_drive(const char *path)
@@ -81,6 +82,7 @@ EtlPaths *etl_paths_new(EtlJournal *journal)
     paths->volumes = g_array_new(FALSE, FALSE, sizeof(Volume));
     g_array_set_clear_func(paths->volumes, clear_volume);
     paths->spellings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    paths->by_key = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     etl_journal_replay(journal, handlers, paths);
     return paths;
 }
@@ -89,6 +91,7 @@ void etl_paths_free(EtlPaths *paths)
 {
     g_array_unref(paths->volumes);
     g_hash_table_unref(paths->spellings);
+    g_hash_table_unref(paths->by_key);
     g_free(paths->windows_folder);
     g_free(paths);
 }
@@ -114,10 +117,18 @@ const char *etl_paths_translate(EtlPaths *paths, const char *path)
 {
     g_autofree char *spelling = add_drive(paths, path);
     g_autofree char *folded = g_utf8_casefold(spelling, -1);
-    const char *first = g_hash_table_lookup(paths->spellings, folded);
-    if (!first) {
-        first = spelling;
-        g_hash_table_insert(paths->spellings, g_steal_pointer(&folded), g_steal_pointer(&spelling));
+    const char *known = g_hash_table_lookup(paths->by_key, folded);
+    if (!known)
+        known = g_hash_table_lookup(paths->spellings, folded);
+    if (known)
+        return known;
+
+    char *first = g_steal_pointer(&spelling);
+    g_hash_table_insert(paths->spellings, g_steal_pointer(&folded), first);
+    if (has_drive(first)) {
+        char *key = etl_path_to_key(first);
+        g_hash_table_insert(paths->by_key, key,
+                            g_hash_table_contains(paths->by_key, key) ? NULL : first);
     }
     return first;
 }

@@ -11,7 +11,8 @@ typedef struct EtlPaths EtlPaths;
 EtlPaths *etl_paths_new(EtlJournal *journal);
 void etl_paths_free(EtlPaths *paths);
 
-/* The path with a drive, if the recording tells which. Paths that differ only in case give the same
+/* The path with a drive, if the recording tells which. Windows 7 can leave out the volume; such a
+ * path gets the drive that an earlier call had for it. Paths that differ only in case give the same
  * pointer, which `paths` owns. */
 const char *etl_paths_translate(EtlPaths *paths, const char *path);
 

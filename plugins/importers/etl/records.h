@@ -48,6 +48,7 @@ typedef enum {
 } EtlPhase;
 
 typedef struct {
+    int64_t ticks; /* since the recording's start; first, for ticks.h */
     uint8_t type;  /* EtlType */
     uint8_t phase; /* EtlPhase */
     uint8_t version;
@@ -57,7 +58,6 @@ typedef struct {
     uint32_t pid; /* of the writer; the kernel's events name their subject in the payload */
     uint32_t tid;
     uint64_t raw_ticks;
-    int64_t ticks;  /* since the recording's start */
     HlCursor items; /* extended ones */
     HlCursor payload;
 } EtlRecord;

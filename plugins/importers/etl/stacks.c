@@ -293,6 +293,7 @@ bool etl_join_stacks(const EtlRecording *recording, EtlSurvey *survey, EtlHalves
         !etl_recording_read(recording, &(EtlPass){visit_definition, joiner, midway, 1}, error))
         return false;
 
+    g_clear_pointer(&survey->keys, etl_keys_free);
     join->distrusts_keys = joiner->n_wrong_keys * TOLERATED_WRONG_KEYS > join->n_key_uses;
     for (guint i = 0; i < survey->lanes.all->len; i++)
         complete_lane(survey->lanes.all->pdata[i], join->distrusts_keys);

@@ -160,7 +160,7 @@ void etl_survey_free(EtlSurvey *survey)
 {
     etl_journal_clear(&survey->journal);
     etl_lanes_clear(&survey->lanes);
-    etl_keys_free(survey->keys);
+    g_clear_pointer(&survey->keys, etl_keys_free);
     g_hash_table_unref(survey->type_indices);
     g_ptr_array_unref(survey->type_names);
     g_free(survey);

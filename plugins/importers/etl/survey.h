@@ -7,7 +7,7 @@
 typedef struct {
     EtlJournal journal;
     EtlLanes lanes;
-    EtlKeys *keys;
+    EtlKeys *keys;              /* until stacks are joined */
     GPtrArray *type_names;      /* of what was allocated */
     GHashTable *type_indices;   /* by name */
     uint64_t n_samples;         /* but for idle ones */
