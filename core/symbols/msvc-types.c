@@ -48,7 +48,7 @@ static const char *spell(MsvcParser *parser, Type type)
 {
     if (type.convention)
         return hl_msvc_join(parser, type.before, " ", type.convention, type.after);
-    return *type.after ? hl_msvc_join(parser, type.before, " ", type.after) : type.before;
+    return hl_msvc_join(parser, type.before, type.after[0] == '[' ? " " : "", type.after);
 }
 
 static Type qualify(MsvcParser *parser, Type type, const char *qualifier)

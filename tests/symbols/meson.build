@@ -18,18 +18,23 @@ foreach name : ['search'] + (libsoup.found() ? ['downloads'] : [])
   test(name, program, suite: 'symbols', kwargs: c_test_options)
 endforeach
 
+fixture_options = {
+  'c_args': ['-D_GNU_SOURCE', '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures')],
+  'dependencies': support_dep,
+}
+if not is_windows
+  binaries = static_library('binaries', 'binaries.c', link_with: lookup, kwargs: fixture_options)
+endif
+
+subdir('windows')
+
 if have_elf
-  elf_test_options = {
-    'c_args': ['-D_GNU_SOURCE', '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures')],
-    'dependencies': support_dep,
-  }
-  binaries = static_library('binaries', 'binaries.c', link_with: lookup, kwargs: elf_test_options)
   foreach name : ['damage', 'dwarf', 'elf-symbols', 'find-files', 'kernel']
     program = executable(
       'test-' + name,
       'test-' + name + '.c',
       link_with: binaries,
-      kwargs: elf_test_options,
+      kwargs: fixture_options,
     )
     test(name, program, suite: 'symbols', kwargs: c_test_options)
   endforeach

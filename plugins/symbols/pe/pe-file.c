@@ -78,10 +78,20 @@ static void read_pdb_link(PeFile *self)
     }
 }
 
-static bool is_whole(const PeFile *self)
+/* The strings that follow the COFF symbols end the file. */
+static uint64_t find_end_of_symbols(PeFile *self)
 {
-    uint64_t symbols_size = (uint64_t)u32_at(self->header, PE_SYMBOL_COUNT) * COFF_BYTES;
-    uint64_t end = symbols_size ? u32_at(self->header, PE_SYMBOLS_OFFSET) + symbols_size : 0;
+    uint64_t offset = u32_at(self->header, PE_SYMBOLS_OFFSET);
+    uint64_t size = (uint64_t)u32_at(self->header, PE_SYMBOL_COUNT) * COFF_BYTES;
+    if (offset == 0 || size == 0)
+        return 0;
+    uint32_t strings_size = u32_at(pe_file_read(self, offset + size, sizeof(uint32_t)), 0);
+    return offset + size + MAX(strings_size, sizeof(uint32_t));
+}
+
+static bool is_whole(PeFile *self)
+{
+    uint64_t end = find_end_of_symbols(self);
     for (guint i = 0; i < self->sections->len; i++) {
         const Section *section = &g_array_index(self->sections, Section, i);
         end = MAX(end, (uint64_t)section->file_offset + section->file_size);

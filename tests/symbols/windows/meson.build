@@ -1,0 +1,24 @@
+# Tests of Windows' symbols. Those that build binaries as they run need a POSIX shell.
+helpers = {
+  'msvc-names': lookup,
+  'pdb-written': static_library(
+    'pdb-writer',
+    'pdb-writer.c',
+    link_with: lookup,
+    dependencies: support_dep,
+  ),
+}
+if not is_windows
+  images = static_library('images', 'images.c', link_with: binaries, kwargs: fixture_options)
+  helpers += {'pdb': images, 'pe': images, 'pe-damage': images, 'pe-identity': images}
+endif
+
+foreach name, helper : helpers
+  program = executable(
+    'test-' + name,
+    'test-' + name + '.c',
+    link_with: helper,
+    kwargs: fixture_options,
+  )
+  test(name, program, suite: 'symbols', kwargs: c_test_options)
+endforeach
