@@ -59,7 +59,7 @@ static void put_values(const EtlWriter *writer, GByteArray *bytes, const char *l
             guint size = va_arg(values, unsigned);
             g_byte_array_append(bytes, va_arg(values, const uint8_t *), size);
         } else {
-            g_assert_cmpint(*letter, ==, 'a');
+            g_assert_true(*letter == 'a');
             Addresses addresses = va_arg(values, Addresses);
             for (size_t i = 0; i < addresses.count; i++)
                 put_number(bytes, addresses.values[i], pointer_size);

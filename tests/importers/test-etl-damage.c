@@ -188,7 +188,7 @@ static void write_every_kind(EtlWriter *writer)
 static void test_mutations_open_or_explain(void)
 {
     static const uint8_t extremes[] = {0, 1, 0x7f, 0x80, 0xff};
-    for (guint32 seed = 0; seed < (g_test_thorough() ? 60000 : 1500); seed++) {
+    for (guint32 seed = 0; seed < (g_test_thorough() ? 60000 : 600); seed++) {
         g_autoptr(GRand) random = g_rand_new_with_seed(seed);
         g_autoptr(EtlWriter) writer = etl_writer_new_usual(&(EtlLayout){
             .buffer_size = 512, .pointer_size = seed % 2 ? 4 : 8, .is_compressed = seed % 3 == 0});

@@ -170,6 +170,10 @@ static void test_files_in_a_folder(void)
     g_free(test_write_file("x.kernel2.etl", "not a trace", -1));
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
         assert_spelled(spell_what_opens(paths->pdata[i]), cases[i].expected);
+
+    g_autoptr(HlProfile) profile =
+        hl_load_profile(test_registry(), paths->pdata[0], NULL, NULL, NULL);
+    g_assert_nonnull(strstr(test_find_note(profile, "unread-file")->cause, "x.kernel2.etl"));
 }
 
 static void test_files_in_an_archive(void)

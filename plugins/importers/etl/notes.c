@@ -119,6 +119,9 @@ void etl_add_notes(const EtlRecording *recording, const EtlSurvey *survey,
         n_lost_buffers += file->n_lost_buffers;
         is_unfinished |= file->end_filetime == 0;
     }
+    for (guint i = 0; i < recording->failures->len; i++)
+        add_note(builder, "unread-file", 0, _("A file of the recording is left out"),
+                 recording->failures->pdata[i], NULL);
     explain_damage(survey, is_unfinished, builder);
     explain_losses(n_lost_events, n_lost_buffers, builder);
     explain_keys(join, builder);

@@ -10,18 +10,21 @@
 EtlRecording *etl_recording_open(HlSource *source, GError **error)
 {
     EtlFile *opened = etl_file_open(source, error);
-    GPtrArray *files = opened ? etl_list_files(opened, error) : NULL;
+    g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func(g_free);
+    GPtrArray *files = opened ? etl_list_files(opened, failures, error) : NULL;
     if (!files)
         return NULL;
     const EtlFile *first = files->pdata[0];
     EtlRecording *recording = g_new(EtlRecording, 1);
-    *recording = (EtlRecording){source, files, first->start_ticks, first->ticks_per_second};
+    *recording = (EtlRecording){source, files, g_steal_pointer(&failures), first->start_ticks,
+                                first->ticks_per_second};
     return recording;
 }
 
 void etl_recording_free(EtlRecording *recording)
 {
     g_ptr_array_unref(recording->files);
+    g_ptr_array_unref(recording->failures);
     g_free(recording);
 }
 

@@ -7,6 +7,7 @@
 typedef struct {
     HlSource *source; /* the one that the user opened */
     GPtrArray *files;
+    GPtrArray *failures; /* a message for each file that could not be opened */
     uint64_t start_ticks;
     int64_t ticks_per_second;
 } EtlRecording;

@@ -5,6 +5,8 @@
 #include "buffers.h"
 #include "records.h"
 
+#include <glib/gi18n-lib.h>
+
 enum {
     MAX_FILES = 64,
     MAX_CLOCK_DRIFT_SECONDS = 2,
@@ -60,8 +62,7 @@ static gboolean is_copy(const void *left, const void *right)
            a->end_filetime == b->end_filetime && a->n_buffers == b->n_buffers;
 }
 
-/* A sibling that does not open is no part of the recording. */
-static void add_siblings(GPtrArray *files, const EtlFile *opened)
+static void add_siblings(GPtrArray *files, const EtlFile *opened, GPtrArray *failures)
 {
     bool is_in_archive = hl_source_is_in_archive(opened->source);
     const char *own_name = hl_source_get_name(opened->source);
@@ -74,8 +75,14 @@ static void add_siblings(GPtrArray *files, const EtlFile *opened)
         if (!stem || g_str_equal(*name, own_name) || !(is_named_alike || is_in_archive))
             continue;
         n_tried++;
-        g_autoptr(HlSource) source = hl_source_open_sibling(opened->source, *name, NULL);
-        g_autoptr(EtlFile) file = source ? etl_file_open(source, NULL) : NULL;
+        g_autoptr(GError) cause = NULL;
+        g_autoptr(HlSource) source = hl_source_open_sibling(opened->source, *name, &cause);
+        g_autoptr(EtlFile) file = source ? etl_file_open(source, &cause) : NULL;
+        if (cause && is_named_alike) {
+            g_autofree char *label = g_filename_display_name(*name);
+            g_ptr_array_add(failures,
+                            g_strdup_printf(_("Cannot open “%s”: %s"), label, cause->message));
+        }
         if (file && is_same_recording(file, opened, is_named_alike ? MAX_GAP_SECONDS : 0) &&
             !g_ptr_array_find_with_equal_func(files, file, is_copy, NULL))
             g_ptr_array_add(files, g_steal_pointer(&file));
@@ -126,11 +133,11 @@ static int compare_files(const void *left, const void *right)
     return (a_size < b_size) - (a_size > b_size);
 }
 
-GPtrArray *etl_list_files(EtlFile *opened, GError **error)
+GPtrArray *etl_list_files(EtlFile *opened, GPtrArray *failures, GError **error)
 {
     g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)etl_file_free);
     g_ptr_array_add(files, opened);
-    add_siblings(files, opened);
+    add_siblings(files, opened, failures);
     g_ptr_array_sort(files, compare_files);
     for (guint merged = 0; merged < files->len; merged++) {
         for (guint part = files->len - 1; part > merged; part--) {

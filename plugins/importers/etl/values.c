@@ -111,13 +111,23 @@ static void append_counted(GString *text, HlCursor *payload, uint8_t type)
 
 void etl_append_value(GString *text, HlCursor *payload, uint8_t type, uint8_t format)
 {
-    /* The integers come in pairs of one size, the signed one first. */
-    if (type >= ETL_FIELD_I8 && type <= ETL_FIELD_U64) {
-        int rank = type - ETL_FIELD_I8;
-        append_integer(text, payload, (size_t)1 << rank / 2, rank % 2 == 0, format);
-        return;
-    }
+    static const uint8_t integer_sizes[] = {
+        [ETL_FIELD_I8] = 1,  [ETL_FIELD_U8] = 1,  [ETL_FIELD_I16] = 2, [ETL_FIELD_U16] = 2,
+        [ETL_FIELD_I32] = 4, [ETL_FIELD_U32] = 4, [ETL_FIELD_I64] = 8, [ETL_FIELD_U64] = 8,
+    };
     switch (type) {
+    case ETL_FIELD_I8:
+    case ETL_FIELD_I16:
+    case ETL_FIELD_I32:
+    case ETL_FIELD_I64:
+        append_integer(text, payload, integer_sizes[type], true, format);
+        break;
+    case ETL_FIELD_U8:
+    case ETL_FIELD_U16:
+    case ETL_FIELD_U32:
+    case ETL_FIELD_U64:
+        append_integer(text, payload, integer_sizes[type], false, format);
+        break;
     case ETL_FIELD_WIDE_STRING:
         append_and_free(text, etl_read_text(payload));
         break;
