@@ -38,3 +38,13 @@ benchmark(
   args: [hotloupe_cli, write_etl, meson.current_build_dir() / 'samples-1m.etl'],
   kwargs: benchmark_options,
 )
+
+name_addresses = executable(
+  'name-addresses',
+  'name-addresses.c',
+  '../symbols/lookup.c',
+  dependencies: support_dep,
+)
+foreach name : ['pdb-agreement', 'pdb-speed']
+  benchmark(name, find_program(name + '.py'), args: name_addresses, kwargs: benchmark_options)
+endforeach

@@ -79,13 +79,15 @@ Position pdb_lines_find(PdbLines *lines, uint32_t address)
     const Run *run = spans_find(lines->runs, address);
     if (!run)
         return found;
+    /* clang may begin a function without a row, if it begins with inlined code. */
+    uint32_t offset =
+        MAX(address - run->span.start, u32_at(run->blocks, BLOCK_HEADER_BYTES + LINE_OFFSET));
     uint32_t found_offset = 0;
     for (HlCursor blocks = run->blocks; blocks.left >= BLOCK_HEADER_BYTES;) {
         uint32_t size = u32_at(blocks, BLOCK_SIZE);
         HlCursor block = hl_cursor_slice(&blocks, MAX(size, BLOCK_HEADER_BYTES));
         uint64_t rows_size = (uint64_t)u32_at(block, BLOCK_ROW_COUNT) * LINE_BYTES;
-        HlCursor row = find_row(bytes_at(block, BLOCK_HEADER_BYTES, rows_size), LINE_BYTES,
-                                address - run->span.start);
+        HlCursor row = find_row(bytes_at(block, BLOCK_HEADER_BYTES, rows_size), LINE_BYTES, offset);
         if (row.left > 0 && u32_at(row, LINE_OFFSET) >= found_offset) {
             found_offset = u32_at(row, LINE_OFFSET);
             found.file = u32_at(block, BLOCK_FILE);

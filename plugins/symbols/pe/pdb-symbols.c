@@ -107,13 +107,12 @@ static const char *announce_file(HlLookup *lookup, Line line)
     return file.path;
 }
 
-static void add_link(HlLookup *lookup, uint32_t index, const char *name, Line line, Line definition)
+static void add_link(HlLookup *lookup, uint32_t index, HlSymbol symbol, Line line, Line definition)
 {
-    HlSymbol symbol = {.size = sizeof symbol,
-                       .name = name,
-                       .file = announce_file(lookup, line),
-                       .definition_file = announce_file(lookup, definition)};
+    symbol.size = sizeof symbol;
+    symbol.file = announce_file(lookup, line);
     symbol.line = symbol.file ? line.position.line : 0;
+    symbol.definition_file = announce_file(lookup, definition);
     symbol.definition_line = symbol.definition_file ? definition.position.line : 0;
     hl_lookup_add(lookup, index, &symbol);
 }
@@ -127,8 +126,9 @@ static void add_inlined_links(PdbSymbols *self, HlLookup *lookup, uint32_t index
         if (!self->types)
             self->types = pdb_types_new(self->file);
         Position definition = pdb_lines_find_inlinee(place.module->lines, code->inlinee);
-        add_link(lookup, index, pdb_types_get_function_name(self->types, code->inlinee),
-                 (Line){place.module, code->position}, (Line){place.module, definition});
+        HlSymbol symbol = {.name = pdb_types_get_function_name(self->types, code->inlinee)};
+        add_link(lookup, index, symbol, (Line){place.module, code->position},
+                 (Line){place.module, definition});
     }
 }
 
@@ -137,9 +137,14 @@ void pdb_symbols_resolve(PdbSymbols *symbols, HlLookup *lookup, uint32_t index, 
     Place place = find_place(symbols, pdb_file_translate(symbols->file, address));
     Line definition = {0};
     g_autofree char *name = name_function(symbols, place, &definition);
-    if (!name || !*name)
-        return;
-    add_link(lookup, index, name, find_line(place, place.address), definition);
-    if (place.code)
-        add_inlined_links(symbols, lookup, index, place);
+    Line line = find_line(place, place.address);
+    if (name && *name) {
+        add_link(lookup, index, (HlSymbol){.name = name}, line, definition);
+        if (place.code)
+            add_inlined_links(symbols, lookup, index, place);
+    } else if (line.position.line && place.address == address) {
+        /* Assembly has lines but no records for its local functions. */
+        add_link(lookup, index, (HlSymbol){.start = place.contribution->span.start}, line,
+                 definition);
+    }
 }

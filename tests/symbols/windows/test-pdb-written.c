@@ -191,6 +191,18 @@ static void test_reach_of_publics(void)
                  0x100f, 0x1017, 0x1018, 0x103f, 0x1040, 0x1054);
 }
 
+static void test_lines_without_function(void)
+{
+    PdbWriter pdb;
+    pdb_writer_init(&pdb);
+    add_contribution(&pdb, 0x40, 0x40);
+    add_line(&pdb, 0x40, 0x40, 7);
+    add_public(&pdb, 0x60, "global");
+    HlModule module = pdb_writer_finish(&pdb);
+    assert_chain(module, 0x105f, "[w.dll+0x1040]:7");
+    assert_chain(module, 0x1060, "global:7");
+}
+
 static void test_ngen(void)
 {
     PdbWriter pdb;
@@ -229,6 +241,7 @@ int main(int argc, char **argv)
     g_test_add_func("/pdb/msvc-annotations", test_msvc_annotations);
     g_test_add_func("/pdb/one-name", test_one_name);
     g_test_add_func("/pdb/reach-of-publics", test_reach_of_publics);
+    g_test_add_func("/pdb/lines-without-function", test_lines_without_function);
     g_test_add_func("/pdb/ngen", test_ngen);
     g_test_add_func("/pdb/endless-nesting", test_endless_nesting);
     return g_test_run();
