@@ -70,6 +70,16 @@ static gboolean take_limit(const char *flag, const char *value, void *data, GErr
     return TRUE;
 }
 
+static gboolean take_depth(const char *flag, const char *value, void *data, GError **error)
+{
+    guint64 depth = 0;
+    if (!g_ascii_string_to_unsigned(value, 10, 0, INT32_MAX, &depth, NULL))
+        return cli_fail_usage(error, _("--depth takes a number of levels, or 0 for all, not “%s”."),
+                              value);
+    ((Cli *)data)->depth = depth > 0 ? (uint32_t)depth : UINT32_MAX;
+    return TRUE;
+}
+
 /* Values are taken as file names are, unconverted, so that UTF-8 also passes in the C locale. */
 #define CALLBACK_FLAG(name, function, help, value)                                                 \
     {                                                                                              \
@@ -113,6 +123,8 @@ static void add_output_flags(Cli *cli, CliFlags flags, GOptionGroup *group, char
         CALLBACK_FLAG("format", take_format, _("text, json, csv, markdown or html"), _("FORMAT")),
         CALLBACK_FLAG("limit", take_limit,
                       _("Print this many rows (default: 30 as text, else all)"), "N"),
+        CALLBACK_FLAG("depth", take_depth, _("Print this many levels of a tree, or 0 for all"),
+                      "N"),
         G_OPTION_ENTRY_NULL,
     };
     const GOptionEntry rendering[] = {
@@ -174,6 +186,7 @@ bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summa
                GStrv *arguments, GError **error)
 {
     cli->steps = g_ptr_array_new_with_free_func(step_free);
+    cli->depth = HL_USUAL_DEPTH;
     cli->servers = hl_servers_new();
     cli->view_options = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     if ((flags & CLI_RENDERS) && !find_rendered_view(cli, *arguments, error))

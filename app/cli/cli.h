@@ -18,6 +18,7 @@ typedef struct {
 
     HlTableFormat format;
     uint32_t limit;
+    uint32_t depth;
     char *metric;
     gboolean count;
     char *function;

@@ -11,6 +11,10 @@ enum {
 
 static HlView *open_view(const Cli *cli, GError **error)
 {
+    if ((cli->view->view->flags & HL_VIEW_FOLLOWS_SELECTION) && !cli->function) {
+        cli_fail_usage(error, _("“%s” is about one function: add --function NAME."), cli->view->id);
+        return NULL;
+    }
     g_autoptr(HlSnapshot) snapshot = cli_open_trace(cli, error);
     if (!snapshot)
         return NULL;
@@ -43,7 +47,7 @@ bool cli_run_view(const Cli *cli, GError **error)
     g_autoptr(HlView) view = open_view(cli, error);
     if (!view)
         return false;
-    g_autoptr(HlTable) table = hl_view_make_table(view);
+    g_autoptr(HlTable) table = hl_view_make_table_to_depth(view, cli->depth);
     if (!table) {
         g_set_error(error, HL_ERROR, HL_ERROR_PLUGIN, _("The view “%s” made no table."),
                     cli->view->id);

@@ -23,7 +23,7 @@ void gui_choose_path(GtkWidget *owner, const char *title, GtkFileChooserAction a
     g_object_set_data_full(G_OBJECT(owner), "gui-chooser", dialog, g_object_unref);
     g_object_set_data(G_OBJECT(dialog), "chosen", chosen);
     if (prepare)
-        prepare(GTK_FILE_CHOOSER(dialog));
+        prepare(owner, GTK_FILE_CHOOSER(dialog));
     g_signal_connect_object(dialog, "response", G_CALLBACK(on_response), owner, G_CONNECT_SWAPPED);
     gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
     gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));

@@ -4,6 +4,7 @@
 
 #include <adwaita.h>
 #include <glib/gi18n.h>
+#include <hotloupe-host/files.h>
 #include <hotloupe-host/view.h>
 #include <hotloupe/format.h>
 
@@ -27,12 +28,28 @@ void gui_toast(GtkWidget *widget, const char *text);
 
 /* --- chooser.c --- */
 
-typedef void (*GuiChooserFunc)(GtkFileChooser *chooser);
+typedef void (*GuiChooserFunc)(GtkWidget *owner, GtkFileChooser *chooser);
 typedef void (*GuiChosenFunc)(GtkWidget *owner, const char *path);
 
 /* `prepare` may be NULL. `chosen` is not called if the user cancels or the owner is gone. */
 void gui_choose_path(GtkWidget *owner, const char *title, GtkFileChooserAction action,
                      GuiChooserFunc prepare, GuiChosenFunc chosen);
+
+/* --- export.c --- */
+
+typedef struct {
+    const char *title;
+    const char *ending; /* of the suggested name */
+    HlWriteFunc write;  /* on a worker */
+    void *data;
+    GDestroyNotify free;
+} GuiExport;
+
+void gui_export(GtkWidget *widget, const HlProfile *profile, const GuiExport *export);
+void gui_export_profile(GtkWidget *widget, HlSnapshot *snapshot, const char *exporter_id);
+
+/* An item for each exporter. */
+void gui_export_fill_menu(GMenu *menu);
 
 /* --- servers.c, preferences.c and modules.c: where symbols come from --- */
 

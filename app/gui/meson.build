@@ -7,6 +7,7 @@ gui_resources = import('gnome').compile_resources(
 hotloupe_gui = executable(
   'hotloupe',
   'chooser.c',
+  'export.c',
   'filter-bar.c',
   'main.c',
   'metric-picker.c',

@@ -38,6 +38,7 @@ struct _GuiWindow {
     GtkWidget *error_page;
     GtkWidget *retry_button;
     GtkWidget *trace_page;
+    GMenu *export_menu;
 
     GTask *loading;
     guint progress_timer;
@@ -252,7 +253,7 @@ static void on_chosen(GtkWidget *window, const char *path)
     gui_window_open(GUI_WINDOW(window), file);
 }
 
-static void add_filters(GtkFileChooser *chooser)
+static void add_filters(GtkWidget *window, GtkFileChooser *chooser)
 {
     /* Content decides the format, and traces have all sorts of names, so all files come first. */
     g_autoptr(GtkFileFilter) all = g_object_new(GTK_TYPE_FILE_FILTER, "name", _("All Files"), NULL);
@@ -358,6 +359,7 @@ static void gui_window_class_init(GuiWindowClass *class)
     BIND(error_page);
     BIND(retry_button);
     BIND(trace_page);
+    BIND(export_menu);
 }
 
 static void gui_window_init(GuiWindow *self)
@@ -375,6 +377,7 @@ static void gui_window_init(GuiWindow *self)
                  "maximized", g_settings_get_boolean(settings, "window-maximized"), NULL);
     g_signal_connect_object(settings, "changed::recent-files", G_CALLBACK(show_recent), self,
                             G_CONNECT_SWAPPED);
+    gui_export_fill_menu(self->export_menu);
     show_recent(self);
     show_start_page(self);
 }

@@ -49,6 +49,7 @@ static void lay_out_panes(Workspace *self, int height)
         if (i > 0 || has_times)
             gui_pane_open_view(self->panes[i], overview[i], true);
     }
+    gui_pane_open_view(self->panes[N_PANES - 1], "callers", false);
     bool has_markers = hl_profile_count_markers(profile) > 0;
     if (has_markers)
         gui_pane_open_view(self->panes[N_PANES - 1], "markers",
@@ -153,6 +154,13 @@ static void show_modules(GSimpleAction *action, GVariant *parameter, void *data)
     gui_modules_show(self->part.widget, self->part.analysis, self->symbolizer);
 }
 
+static void export_profile(GSimpleAction *action, GVariant *id, void *data)
+{
+    GuiPart *part = data;
+    gui_export_profile(part->widget, hl_analysis_get_snapshot(part->analysis),
+                       g_variant_get_string(id, NULL));
+}
+
 static void filter_to_range(GSimpleAction *action, GVariant *parameter, void *data)
 {
     HlAnalysis *analysis = ((GuiPart *)data)->analysis;
@@ -200,6 +208,7 @@ static void add_actions(Workspace *self)
         {"add-step", add_step},
         {"pick-process", pick_process},
         {"modules", show_modules},
+        {"export", export_profile, "s"},
         {"filter-to-range", filter_to_range},
         {"filter-tasks", filter_tasks, "(ubau)"},
         {"copy-name", copy_name},

@@ -61,8 +61,10 @@ static bool write_path(const char *path, const char *input, HlWriteFunc write, v
         return write_stream(output, false, write, data, error);
     }
     g_autofree char *identity = identify(path);
-    g_autofree char *input_identity = input ? identify(input) : NULL;
-    if (identity && g_strcmp0(identity, input_identity) == 0) {
+    g_autofree char *input_identity =
+        input ? identify(g_str_equal(input, "-") ? "/dev/stdin" : input) : NULL;
+    if (identity && g_strcmp0(identity, input_identity) == 0 &&
+        g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_EXISTS, _("It is the trace being read."));
         return false;
     }

@@ -3,6 +3,7 @@
 #include "model/builder-private.h"
 
 #include <glib/gi18n-lib.h>
+#include <hotloupe/json.h>
 
 /* Members of an archive are probed in order until one is certain, or this many have been. */
 enum {
@@ -15,7 +16,9 @@ typedef struct {
     int score;
     bool is_empty;
     bool is_zip;
-    char *damage; /* the first that was met, which explains why nothing was chosen */
+    bool is_json;
+    char *damage;        /* the first that was met, which explains why nothing was chosen */
+    GPtrArray *declined; /* importers that read the file and found it not theirs */
 } Choice;
 
 /* Unwraps `packed` and makes it the choice if some importer scores it higher than the last. */
@@ -32,6 +35,8 @@ static bool consider(const HlRegistry *registry, HlSource *packed, Choice *choic
         choice->source = hl_source_ref(source);
         choice->is_empty = length == 0;
         choice->is_zip = hl_zip_detect(head, (size_t)length);
+        g_auto(GStrv) keys = hl_json_list_keys(head, (size_t)length);
+        choice->is_json = keys && *keys;
         if (choice->is_empty || choice->is_zip)
             return true;
     }
@@ -41,7 +46,7 @@ static bool consider(const HlRegistry *registry, HlSource *packed, Choice *choic
         const HlImporter *importer = ((const HlPart *)parts->pdata[i])->importer;
         int score = 2 * (int)importer->probe(head, (size_t)length);
         score += score > 0 && hl_patterns_match(importer->patterns, source->name);
-        if (score > choice->score) {
+        if (score > choice->score && !g_ptr_array_find(choice->declined, importer, NULL)) {
             hl_source_unref(choice->source);
             choice->source = hl_source_ref(source);
             choice->importer = importer;
@@ -81,6 +86,10 @@ static void explain_no_importer(const HlRegistry *registry, const Choice *choice
         g_string_append_printf(formats, "%s%s", i ? ", " : "",
                                hl_plugin_translate(part->plugin, part->importer->name));
     }
+    g_autoptr(HlJson) json =
+        choice->is_json && !choice->damage ? hl_json_new(choice->source, 0, UINT64_MAX) : NULL;
+    if (json && !hl_json_finish(json, error))
+        return;
     if (choice->damage)
         g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED, choice->damage);
     else if (choice->is_empty)
@@ -102,7 +111,11 @@ static HlProfile *import(const Choice *choice, const HlSource *file, GError **er
     builder->file_modified_at = file->modified_at;
     g_autoptr(GError) cause = NULL;
     if (!choice->importer->read(choice->source, builder, &cause)) {
-        if (cause)
+        if (g_error_matches(cause, HL_ERROR, HL_ERROR_DAMAGED) &&
+            hl_source_get_damage(choice->source))
+            g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED,
+                                hl_source_get_damage(choice->source));
+        else if (cause)
             g_propagate_error(error, g_steal_pointer(&cause));
         else
             g_set_error_literal(error, HL_ERROR, HL_ERROR_PLUGIN,
@@ -128,17 +141,27 @@ static HlProfile *import(const Choice *choice, const HlSource *file, GError **er
 
 static HlProfile *load(const HlRegistry *registry, HlSource *file, GError **error)
 {
-    Choice choice = {0};
+    g_autoptr(GPtrArray) declined = g_ptr_array_new();
     HlProfile *profile = NULL;
-    if (consider(registry, file, &choice, error) &&
-        (!choice.is_zip || consider_members(registry, &choice, error))) {
-        if (choice.importer)
-            profile = import(&choice, file, error);
-        else
-            explain_no_importer(registry, &choice, error);
+    for (bool again = true; again;) {
+        g_autoptr(GError) cause = NULL;
+        Choice choice = {.declined = declined};
+        if (consider(registry, file, &choice, &cause) &&
+            (!choice.is_zip || consider_members(registry, &choice, &cause))) {
+            if (choice.importer)
+                profile = import(&choice, file, &cause);
+            else
+                explain_no_importer(registry, &choice, &cause);
+        }
+        again = choice.importer && choice.score < 2 * HL_PROBE_CERTAIN &&
+                g_error_matches(cause, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT);
+        if (again)
+            g_ptr_array_add(declined, (void *)choice.importer);
+        else if (cause)
+            g_propagate_error(error, g_steal_pointer(&cause));
+        g_clear_pointer(&choice.source, hl_source_unref);
+        g_free(choice.damage);
     }
-    g_clear_pointer(&choice.source, hl_source_unref);
-    g_free(choice.damage);
     return profile;
 }
 

@@ -1,6 +1,7 @@
 /* Keeps text from a trace from meaning anything in the format that it is printed in. */
 #include <hotloupe-host/table.h>
 
+#include <hotloupe/json.h>
 #include <string.h>
 
 /* Control characters, and those that break or reorder a line. */
@@ -25,7 +26,7 @@ static void append_visible(GString *out, const char *text, const char *marked, b
     }
 }
 
-static void append_json(GString *out, const char *text)
+void hl_json_append_string(GString *out, const char *text)
 {
     g_string_append_c(out, '"');
     append_visible(out, text, "\"\\", true);
@@ -65,7 +66,7 @@ void hl_append_escaped(GString *out, HlTableFormat format, const char *text)
         append_visible(out, text, "", false);
         break;
     case HL_FORMAT_JSON:
-        append_json(out, text);
+        hl_json_append_string(out, text);
         break;
     case HL_FORMAT_CSV:
         append_csv(out, text);

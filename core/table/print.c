@@ -14,6 +14,35 @@ static bool is_printed(const HlTable *table, uint32_t column)
     return hl_table_get_column(table, column)->type != HL_COLUMN_ACTIVITY;
 }
 
+static GArray *list_printed_rows(const HlTable *table, uint32_t limit)
+{
+    GArray *rows = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    for (uint32_t row = 0; row < table->n_rows && rows->len < limit; row++) {
+        if (!(hl_table_get_outline_row(table, row).flags & HL_ROW_IS_HEADING))
+            g_array_append_val(rows, row);
+    }
+    return rows;
+}
+
+uint32_t hl_table_count_rows(const HlTable *table)
+{
+    uint32_t count = table->n_rows;
+    for (uint32_t row = 0; table->outline && row < table->n_rows; row++)
+        count -= (hl_table_get_outline_row(table, row).flags & HL_ROW_IS_HEADING) != 0;
+    return count;
+}
+
+static uint32_t get_depth(const HlTable *table, const GArray *rows, guint index)
+{
+    return hl_table_get_outline_row(table, g_array_index(rows, uint32_t, index)).depth;
+}
+
+/* Bounded, or the text of a very deep tree would grow with the square of its depth. */
+static int get_indent(uint32_t depth)
+{
+    return 2 * (int)MIN(depth, 200);
+}
+
 /* --- For programs --- */
 
 static void print_json_fields(const HlMarker *marker, GString *out)
@@ -62,23 +91,31 @@ static void print_record(const HlTable *table, HlTableFormat format, uint32_t ro
     }
 }
 
-static void print_json(const HlTable *table, uint32_t n_rows, GString *out)
+static void print_json(const HlTable *table, const GArray *rows, GString *out)
 {
     g_string_append_c(out, '[');
-    for (uint32_t row = 0; row < n_rows; row++) {
-        g_string_append(out, row ? ",\n  {" : "\n  {");
-        print_record(table, HL_FORMAT_JSON, row, out);
-        g_string_append_c(out, '}');
+    for (guint i = 0; i < rows->len; i++) {
+        uint32_t depth = get_depth(table, rows, i);
+        uint32_t next_depth = i + 1 < rows->len ? get_depth(table, rows, i + 1) : 0;
+        g_string_append_printf(out, "\n  %*s{", get_indent(depth), "");
+        print_record(table, HL_FORMAT_JSON, g_array_index(rows, uint32_t, i), out);
+        g_string_append(out, next_depth > depth ? ", \"children\": [" : "}");
+        for (uint32_t level = depth; level > next_depth; level--)
+            g_string_append(out, "]}");
+        g_string_append(out, i + 1 == rows->len ? "\n" : next_depth > depth ? "" : ",");
     }
-    g_string_append(out, n_rows ? "\n]" : "]");
+    g_string_append_c(out, ']');
 }
 
-static void print_csv(const HlTable *table, uint32_t n_rows, GString *out)
+static void print_csv(const HlTable *table, const GArray *rows, GString *out)
 {
+    g_string_append(out, hl_table_is_tree(table) ? "depth," : "");
     print_record(table, HL_FORMAT_CSV, HL_NONE, out);
     g_string_append_c(out, '\n');
-    for (uint32_t row = 0; row < n_rows; row++) {
-        print_record(table, HL_FORMAT_CSV, row, out);
+    for (guint i = 0; i < rows->len; i++) {
+        if (hl_table_is_tree(table))
+            g_string_append_printf(out, "%u,", get_depth(table, rows, i));
+        print_record(table, HL_FORMAT_CSV, g_array_index(rows, uint32_t, i), out);
         g_string_append_c(out, '\n');
     }
 }
@@ -112,33 +149,42 @@ static size_t measure(const char *text)
     return width;
 }
 
-static void strip_add(Strip *strip, HlTableFormat format, const char *text)
+static void strip_add_indented(Strip *strip, HlTableFormat format, const char *text, int indent)
 {
     GString *escaped = g_string_new(NULL);
+    for (int i = 0; i < indent; i++)
+        g_string_append(escaped, format == HL_FORMAT_TEXT ? " " : "\u00a0");
     hl_append_escaped(escaped, format, text ? text : "");
     size_t width = measure(escaped->str);
-    strip->width = MAX(strip->width, MIN(width, MAX_PADDED_WIDTH));
+    strip->width = MAX(strip->width, MIN(width, MAX_PADDED_WIDTH + (size_t)indent));
     g_ptr_array_add(strip->texts, g_string_free(escaped, FALSE));
 }
 
+static void strip_add(Strip *strip, HlTableFormat format, const char *text)
+{
+    strip_add_indented(strip, format, text, 0);
+}
+
 static void add_strips(GArray *strips, const HlTable *table, uint32_t index, HlTableFormat format,
-                       uint32_t n_rows)
+                       const GArray *rows)
 {
     const HlColumn *column = hl_table_get_column(table, index);
     bool is_weight = column->type == HL_COLUMN_WEIGHT;
     int64_t largest = is_weight ? hl_table_find_largest(table, index) : 0;
     Strip values = {g_ptr_array_new_with_free_func(g_free), !hl_column_is_text(column), 0};
     strip_add(&values, format, column->title);
-    for (uint32_t row = 0; row < n_rows; row++) {
-        HlCell cell = hl_table_get_cell(table, row, index);
+    for (guint i = 0; i < rows->len; i++) {
+        HlOutlineRow place = hl_table_get_outline_row(table, g_array_index(rows, uint32_t, i));
+        HlCell cell = hl_table_get_cell(table, g_array_index(rows, uint32_t, i), index);
         g_autofree char *text = NULL;
-        if (column->type == HL_COLUMN_FUNCTION && format == HL_FORMAT_TEXT)
+        if (column->type == HL_COLUMN_FUNCTION && format == HL_FORMAT_TEXT && cell.text)
             text = hl_name_shorten(cell.text);
         else if (!hl_column_is_text(column))
             text = g_strdup(hl_table_format_number(table, index, cell.number, largest).text);
         else
             text = hl_table_dup_text(table, index, cell);
-        strip_add(&values, format, text);
+        strip_add_indented(&values, format, text,
+                           place.column == index ? get_indent(place.indent) : 0);
     }
     g_array_append_val(strips, values);
     if (!is_weight)
@@ -147,9 +193,12 @@ static void add_strips(GArray *strips, const HlTable *table, uint32_t index, HlT
     Strip shares = {g_ptr_array_new_with_free_func(g_free), true, 0};
     int64_t total = hl_snapshot_get_total(table->snapshot);
     strip_add(&shares, format, "%");
-    for (uint32_t row = 0; row < n_rows; row++)
-        strip_add(&shares, format,
-                  hl_format_share(hl_table_get_cell(table, row, index).number, total).text);
+    for (guint i = 0; i < rows->len; i++)
+        strip_add(
+            &shares, format,
+            hl_format_share(
+                hl_table_get_cell(table, g_array_index(rows, uint32_t, i), index).number, total)
+                .text);
     g_array_append_val(strips, shares);
 }
 
@@ -191,17 +240,17 @@ static void print_html_line(const GArray *strips, uint32_t line, GString *out)
     g_string_append(out, "</tr>\n");
 }
 
-static void print_for_people(const HlTable *table, HlTableFormat format, uint32_t n_rows,
+static void print_for_people(const HlTable *table, HlTableFormat format, const GArray *rows,
                              GString *out)
 {
     g_autoptr(GArray) strips = g_array_new(FALSE, FALSE, sizeof(Strip));
     g_array_set_clear_func(strips, strip_clear);
     for (uint32_t i = 0; i < table->columns->len; i++) {
         if (is_printed(table, i))
-            add_strips(strips, table, i, format, n_rows);
+            add_strips(strips, table, i, format, rows);
     }
     g_string_append(out, format == HL_FORMAT_HTML ? "<table>\n" : "");
-    for (uint32_t line = 0; line <= n_rows; line++) {
+    for (uint32_t line = 0; line <= rows->len; line++) {
         if (format == HL_FORMAT_TEXT)
             print_text_line(strips, line, out);
         else if (format == HL_FORMAT_MARKDOWN)
@@ -214,13 +263,13 @@ static void print_for_people(const HlTable *table, HlTableFormat format, uint32_
 
 void hl_table_print(const HlTable *table, HlTableFormat format, uint32_t limit, GString *out)
 {
-    uint32_t n_rows = MIN(table->n_rows, limit);
+    g_autoptr(GArray) rows = list_printed_rows(table, limit);
     if (format == HL_FORMAT_JSON)
-        print_json(table, n_rows, out);
+        print_json(table, rows, out);
     else if (format == HL_FORMAT_CSV)
-        print_csv(table, n_rows, out);
+        print_csv(table, rows, out);
     else
-        print_for_people(table, format, n_rows, out);
+        print_for_people(table, format, rows, out);
 }
 
 void hl_table_print_view(const HlTable *table, const HlSnapshot *snapshot, HlTableFormat format,

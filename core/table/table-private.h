@@ -10,6 +10,7 @@ typedef struct {
     const char *key;
     const char *title;
     HlColumnType type;
+    bool is_hidden;
 } HlColumn;
 
 struct HlTable {
@@ -25,7 +26,64 @@ struct HlTable {
     const char *status;
     const char *empty_title; /* or NULL */
     const char *empty_advice;
+    const char *tree_column; /* or NULL */
+    HlTreeFlags tree_flags;
+    struct HlOutline *outline; /* if its rows are the open rows of a tree; else NULL */
 };
+
+/* Beyond HlRowFlags. */
+enum {
+    HL_ROW_IS_HEADING = 1 << 16,
+    HL_ROW_IS_OPEN = 1 << 17,
+};
+
+/* The title of a row that hl_table_add_section() added, or NULL. */
+const char *hl_table_get_section_title(const HlTable *table, uint32_t row);
+
+/* --- outline.c: a tree as the list of its rows that are in sight --- */
+
+typedef struct {
+    const HlTable *table;
+    uint32_t row;
+    uint32_t flags;
+    uint32_t depth;  /* headings do not count */
+    uint32_t indent; /* the depth within its column */
+    uint32_t column; /* in which it opens and closes */
+    uint64_t path;   /* a hash of the keys from the top down */
+} HlOutlineRow;
+
+typedef enum {
+    HL_OPENING_CLOSED = 1,
+    HL_OPENING_OPEN,
+    HL_OPENING_HOT,
+} HlOpening;
+
+/* What the user has opened and closed: path -> HlOpening. */
+GHashTable *hl_openings_new(void);
+GHashTable *hl_openings_copy(GHashTable *openings);
+void hl_openings_set(GHashTable *openings, uint64_t path, HlOpening opening);
+uint64_t hl_outline_extend_path(uint64_t path, uint64_t key);
+
+typedef struct {
+    GHashTable *openings;
+    uint32_t depth;       /* if not 0, this many levels are shown, whatever else says */
+    const char *sort_key; /* or NULL */
+    bool sort_reversed;
+} HlOutlineRules;
+
+/* Sorts a table that has just been made, and returns a new reference to what is to be shown: the
+ * table itself, or its outline. */
+HlTable *hl_table_arrange(HlTable *table, const HlOutlineRules *rules, GCancellable *cancellable);
+
+/* Another outline of the same tree, with the same order and other rows open. */
+HlTable *hl_outline_rearrange(const HlTable *outline, const HlOutlineRules *rules,
+                              GCancellable *cancellable);
+
+/* For any table. Outside an outline, the row is the table's own and has no flags. */
+HlOutlineRow hl_table_get_outline_row(const HlTable *table, uint32_t row);
+
+/* Whether rows can have children, besides those of headings. */
+bool hl_table_is_tree(const HlTable *table);
 
 static inline const HlColumn *hl_table_get_column(const HlTable *table, uint32_t column)
 {

@@ -4,6 +4,8 @@
 typedef struct {
     HlSubject subject;
     guint first_cell;
+    const char *title; /* of a section, or NULL */
+    HlTable *section;
 } StoredRow;
 
 typedef struct {
@@ -27,9 +29,28 @@ static HlSubject store_get_subject(void *data, uint32_t row)
     return g_array_index(((Store *)data)->rows, StoredRow, row).subject;
 }
 
+static HlRowFlags store_get_flags(void *data, uint32_t row)
+{
+    return g_array_index(((Store *)data)->rows, StoredRow, row).section
+               ? (HlRowFlags)HL_ROW_IS_HEADING | HL_ROW_HAS_CHILDREN | HL_ROW_STARTS_OPEN
+               : 0;
+}
+
+static uint64_t store_get_key(void *data, uint32_t row)
+{
+    return row;
+}
+
+static HlTable *store_make_children(void *data, uint32_t row)
+{
+    return hl_table_ref(g_array_index(((Store *)data)->rows, StoredRow, row).section);
+}
+
 static void store_free(void *data)
 {
     Store *store = data;
+    for (guint i = 0; i < store->rows->len; i++)
+        g_clear_pointer(&g_array_index(store->rows, StoredRow, i).section, hl_table_unref);
     g_array_unref(store->rows);
     g_array_unref(store->cells);
     g_free(store);
@@ -97,6 +118,25 @@ void hl_table_add_row(HlTable *table, HlSubject subject)
     table->n_rows++;
 }
 
+void hl_table_add_section(HlTable *table, const char *title, HlTable *rows)
+{
+    g_return_if_fail(table->source.free == store_free && title && rows);
+    hl_table_add_row(table, (HlSubject){HL_SUBJECT_NONE, 0});
+    StoredRow *row = &g_array_index(((Store *)table->data)->rows, StoredRow, table->n_rows - 1);
+    row->title = hl_strings_add(table->strings, title);
+    row->section = rows;
+    table->source.get_flags = store_get_flags;
+    table->source.get_key = store_get_key;
+    table->source.make_children = store_make_children;
+}
+
+const char *hl_table_get_section_title(const HlTable *table, uint32_t row)
+{
+    return table->source.free == store_free
+               ? g_array_index(((Store *)table->data)->rows, StoredRow, row).title
+               : NULL;
+}
+
 static void add_cell(HlTable *table, const char *text, int64_t number)
 {
     g_return_if_fail(table->source.free == store_free);
@@ -128,6 +168,23 @@ void hl_table_set_sorted_by(HlTable *table, const char *key)
     table->sort_column = hl_table_find_column(table, key);
 }
 
+void hl_table_hide_column(HlTable *table, const char *key)
+{
+    uint32_t column = hl_table_find_column(table, key);
+    g_return_if_fail(column != HL_NONE);
+    g_array_index(table->columns, HlColumn, column).is_hidden = true;
+}
+
+void hl_table_set_tree_column(HlTable *table, const char *key)
+{
+    table->tree_column = hl_strings_add(table->strings, key);
+}
+
+void hl_table_set_tree_flags(HlTable *table, HlTreeFlags flags)
+{
+    table->tree_flags = flags;
+}
+
 void hl_table_set_status(HlTable *table, const char *status)
 {
     table->status = hl_strings_add(table->strings, status);
@@ -139,17 +196,17 @@ void hl_table_set_empty_message(HlTable *table, const char *title, const char *a
     table->empty_advice = hl_strings_add(table->strings, advice);
 }
 
-uint32_t hl_table_count_rows(const HlTable *table)
-{
-    return table->n_rows;
-}
-
 HlCell hl_table_get_cell(const HlTable *table, uint32_t row, uint32_t column)
 {
     HlCell cell = {.size = sizeof cell};
+    if (table->outline && (hl_table_get_outline_row(table, row).flags & HL_ROW_IS_HEADING))
+        return cell;
     table->source.get_cell(table->data, table->order ? table->order[row] : row, column, &cell);
     if (hl_table_get_column(table, column)->type == HL_COLUMN_FUNCTION)
-        cell.text = hl_snapshot_get_function(table->snapshot, (HlFunctionId)cell.number)->name;
+        cell.text =
+            cell.number == HL_NONE
+                ? NULL
+                : hl_snapshot_get_function(table->snapshot, (HlFunctionId)cell.number)->name;
     else if (hl_table_get_column(table, column)->type == HL_COLUMN_MARKER)
         cell.text = hl_table_get_marker(table, cell)->name;
     return cell;

@@ -49,7 +49,8 @@ void hl_choices_free(HlChoices *choices)
 
 HlOptions *hl_options_new(const HlViewType *type)
 {
-    HlOptions *options = g_atomic_rc_box_new(HlOptions);
+    HlOptions *options = g_atomic_rc_box_new0(HlOptions);
+    options->function = HL_NONE;
     options->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GArray) declared = hl_view_type_list_options(type);
     for (guint i = 0; i < declared->len; i++) {
@@ -67,7 +68,9 @@ HlOptions *hl_options_ref(const HlOptions *options)
 
 static void options_clear(void *data)
 {
-    g_hash_table_unref(((HlOptions *)data)->values);
+    HlOptions *options = data;
+    g_hash_table_unref(options->values);
+    g_clear_pointer(&options->path, g_array_unref);
 }
 
 void hl_options_unref(HlOptions *options)
@@ -114,6 +117,8 @@ HlOptions *hl_options_change(const HlOptions *options, const HlViewType *type, H
     }
     g_autoptr(GArray) declared = hl_view_type_list_options(type);
     HlOptions *changed = hl_options_new(type);
+    changed->function = options->function;
+    changed->path = options->path ? g_array_ref(options->path) : NULL;
     for (guint i = 0; i < declared->len; i++) {
         const HlOption *option = &g_array_index(declared, HlOption, i);
         bool is_it = g_str_equal(option->key, key);
@@ -128,6 +133,29 @@ HlOptions *hl_options_change(const HlOptions *options, const HlViewType *type, H
                             g_strdup(is_it ? value : hl_options_get_text(options, option->key)));
     }
     return changed;
+}
+
+void hl_view_take_selection(HlView *view)
+{
+    HlNodeId node = hl_analysis_get_selected_node(view->analysis);
+    HlOptions *options = g_atomic_rc_box_new(HlOptions);
+    *options = (HlOptions){
+        g_hash_table_ref(view->options->values), hl_analysis_get_selected_function(view->analysis),
+        node == HL_NONE ? NULL : hl_snapshot_list_path(hl_view_get_snapshot(view), node)};
+    hl_options_unref(view->options);
+    view->options = options;
+    g_hash_table_remove_all(view->openings);
+    hl_view_scroll_to(view, 0);
+}
+
+HlFunctionId hl_options_get_function(const HlOptions *options)
+{
+    return options->function;
+}
+
+HlNodeId hl_options_find_node(const HlOptions *options, const HlSnapshot *snapshot)
+{
+    return options->path ? hl_snapshot_find_path(snapshot, options->path) : HL_NONE;
 }
 
 const char *hl_options_get_text(const HlOptions *options, const char *key)

@@ -9,6 +9,8 @@ enum {
     SHARE_WIDTH = 56,
     BAR_HEIGHT = 8,
     BAR_ROOM = 140,
+    EXPANDER_WIDTH = 16,
+    INDENT_WIDTH = 12,
     SWATCH = 8,
     NAME_INSET = 16, /* the swatch and its gap */
     SPARK_HEIGHT = 15,
@@ -40,6 +42,8 @@ static Need get_need(const HlTableView *self, uint32_t index)
     const HlColumn *column = hl_table_get_column(self->table, index);
     double chosen = GPOINTER_TO_INT(g_hash_table_lookup(self->chosen_widths, column->key));
     double width = 2 * HL_CELL_PADDING;
+    if (column->is_hidden)
+        return (Need){0, 0, 0};
     if (chosen > 0)
         return (Need){chosen, chosen, 0};
     switch (column->type) {
@@ -64,6 +68,25 @@ static Need get_need(const HlTableView *self, uint32_t index)
         width += get_number_width(self, index);
         return (Need){width, width, 0};
     }
+}
+
+/* Deep rows would leave their column. So the rows in sight lose the indent that they share, and if
+ * that is not enough, their steps shrink. */
+static void lay_out_indents(HlTableView *self)
+{
+    uint32_t first = 0;
+    uint32_t end = hl_table_view_get_visible(self, &first);
+    uint32_t least = UINT32_MAX;
+    HlOutlineRow deepest = {0};
+    for (uint32_t row = first; row < end; row++) {
+        HlOutlineRow place = hl_table_get_outline_row(self->table, row);
+        least = MIN(least, place.indent);
+        deepest = place.indent > deepest.indent ? place : deepest;
+    }
+    double room =
+        deepest.indent > 0 ? g_array_index(self->spans, HlColumnSpan, deepest.column).width / 2 : 0;
+    self->first_indent = MIN(least, (uint32_t)fmax(deepest.indent - room / INDENT_WIDTH, 0));
+    self->indent_width = fmin(INDENT_WIDTH, room / MAX(deepest.indent - self->first_indent, 1));
 }
 
 void hl_table_view_lay_out(HlTableView *self)
@@ -102,6 +125,7 @@ void hl_table_view_lay_out(HlTableView *self)
     }
     for (uint32_t i = 0; i < count; i++)
         spans[i].x = i > 0 ? spans[i - 1].x + spans[i - 1].width : 0;
+    lay_out_indents(self);
 }
 
 uint32_t hl_table_view_get_visible(const HlTableView *self, uint32_t *first)
@@ -119,6 +143,19 @@ HlRect hl_table_view_get_row_rect(const HlTableView *self, uint32_t row)
                     HL_ROW_HEIGHT};
 }
 
+HlRect hl_table_view_get_expander_rect(const HlTableView *self, uint32_t row)
+{
+    HlOutlineRow place = hl_table_get_outline_row(self->table, row);
+    HlRect rect = hl_table_view_get_row_rect(self, row);
+    bool has_room = hl_table_is_tree(self->table) || (place.flags & HL_ROW_IS_HEADING);
+    rect.width = has_room ? EXPANDER_WIDTH : 0;
+    if (place.column < self->spans->len && !(place.flags & HL_ROW_IS_HEADING))
+        rect.x = g_array_index(self->spans, HlColumnSpan, place.column).x +
+                 round((place.indent - MIN(self->first_indent, place.indent)) * self->indent_width);
+    rect.x += HL_CELL_PADDING - (has_room ? 4 : 0);
+    return rect;
+}
+
 /* --- Cells --- */
 
 typedef struct {
@@ -127,6 +164,7 @@ typedef struct {
     HlRect rect; /* inside the padding */
     uint32_t column;
     bool selected;
+    bool is_main; /* the column names the row */
 } Pen;
 
 static HlColor color(const Pen *pen, HlColorRole role)
@@ -266,14 +304,15 @@ static void draw_cell(const Pen *pen, HlCell cell)
     case HL_COLUMN_FIELDS: {
         g_autofree char *text = hl_table_dup_text(pen->self->table, pen->column, cell);
         hl_canvas_draw_text(pen->canvas, pen->rect, text ? text : "", HL_TEXT_NORMAL,
-                            color(pen, pen->column == 0 ? HL_COLOR_TEXT : HL_COLOR_SECONDARY_TEXT));
+                            color(pen, pen->is_main ? HL_COLOR_TEXT : HL_COLOR_SECONDARY_TEXT));
         break;
     }
     case HL_COLUMN_MARKER:
         draw_marker(pen, hl_table_get_marker(pen->self->table, cell));
         break;
     case HL_COLUMN_FUNCTION:
-        draw_function(pen, (HlFunctionId)cell.number);
+        if (cell.number != HL_NONE)
+            draw_function(pen, (HlFunctionId)cell.number);
         break;
     case HL_COLUMN_ACTIVITY:
         draw_sparkline(pen, (HlFunctionId)cell.number);
@@ -295,21 +334,50 @@ static bool place_pen(Pen *pen, HlRect row, uint32_t column)
     return pen->rect.width > 0;
 }
 
+static void draw_expander(const Pen *pen, HlRect rect, bool is_open)
+{
+    cairo_t *cr = hl_canvas_get_cairo(pen->canvas);
+    double x = rect.x + rect.width / 2;
+    double y = rect.y + rect.height / 2;
+    cairo_move_to(cr, x - (is_open ? 4 : 2), y - (is_open ? 2 : 4));
+    cairo_line_to(cr, x + (is_open ? 0 : 2), y + (is_open ? 2 : 0));
+    cairo_line_to(cr, x + (is_open ? 4 : -2), y + (is_open ? -2 : 4));
+    hl_canvas_set_color(pen->canvas, color(pen, HL_COLOR_SECONDARY_TEXT));
+    cairo_set_line_width(cr, 1.5);
+    cairo_stroke(cr);
+}
+
 static void draw_row(Pen *pen, uint32_t row)
 {
     const HlTableView *self = pen->self;
+    HlOutlineRow place = hl_table_get_outline_row(self->table, row);
+    HlRect expander = hl_table_view_get_expander_rect(self, row);
     HlRect rect = hl_table_view_get_row_rect(self, row);
     pen->selected = row == self->cursor;
     if (pen->selected)
         hl_canvas_fill(pen->canvas, rect, 0, color(pen, HL_COLOR_SELECTED_ROW));
+    else if (place.flags & HL_ROW_IS_HEADING)
+        hl_canvas_fill(pen->canvas, rect, 0, color(pen, HL_COLOR_BAND));
     else
         hl_canvas_fill(pen->canvas, (HlRect){0, rect.y + rect.height - 1, rect.width, 1}, 0,
                        color(pen, HL_COLOR_GRID));
     if (pen->selected && self->view->viewport.focused)
         hl_canvas_outline(pen->canvas, rect, 0, color(pen, HL_COLOR_SELECTION));
+    if (place.flags & HL_ROW_HAS_CHILDREN)
+        draw_expander(pen, expander, place.flags & HL_ROW_IS_OPEN);
+    if (place.flags & HL_ROW_IS_HEADING) {
+        advance(&rect, expander.x + expander.width);
+        hl_canvas_draw_text(pen->canvas, rect, hl_table_get_section_title(place.table, place.row),
+                            HL_TEXT_SMALL | HL_TEXT_BOLD, color(pen, HL_COLOR_TEXT));
+        return;
+    }
     for (uint32_t column = 0; column < self->spans->len; column++) {
-        if (place_pen(pen, rect, column))
-            draw_cell(pen, hl_table_get_cell(self->table, row, column));
+        if (!place_pen(pen, rect, column))
+            continue;
+        pen->is_main = column == place.column;
+        if (pen->is_main)
+            advance(&pen->rect, expander.x + expander.width - pen->rect.x);
+        draw_cell(pen, hl_table_get_cell(self->table, row, column));
     }
 }
 

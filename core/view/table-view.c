@@ -144,6 +144,37 @@ static void follow_selection(HlTableView *self)
         self->cursor = is_selected(self, row) ? row : HL_NONE;
 }
 
+/* The row of the new table that the cursor was on, which in a tree may not be the only selected
+ * one. */
+static uint32_t find_cursor(const HlTableView *self, const HlTable *table)
+{
+    if (!self->table || self->cursor >= self->table->n_rows || !table->outline)
+        return self->cursor;
+    uint64_t path = hl_table_get_outline_row(self->table, self->cursor).path;
+    for (uint32_t row = 0; row < table->n_rows; row++) {
+        if (hl_table_get_outline_row(table, row).path == path)
+            return row;
+    }
+    return HL_NONE;
+}
+
+static void request_table(HlTableView *self, bool is_new);
+
+/* Opens the rows above the selected call path. Returns whether the tree is one of call paths. */
+static bool open_to_selection(HlTableView *self)
+{
+    HlNodeId node = hl_analysis_get_selected_node(self->view->analysis);
+    if (!(self->table->tree_flags & HL_TREE_OF_PATHS) || node == HL_NONE || self->cursor != HL_NONE)
+        return false;
+    g_autoptr(GArray) functions = hl_snapshot_list_path(hl_view_get_snapshot(self->view), node);
+    uint64_t path = 0;
+    for (guint i = 0; i + 1 < functions->len; i++) {
+        path = hl_outline_extend_path(path, g_array_index(functions, HlFunctionId, i));
+        hl_openings_set(self->view->openings, path, HL_OPENING_OPEN);
+    }
+    return true;
+}
+
 static void table_done(void *state, void *data)
 {
     HlTableView *self = state;
@@ -153,6 +184,12 @@ static void table_done(void *state, void *data)
     if (!self->table || !self->table->snapshot ||
         hl_snapshot_compare(self->table->snapshot, work->snapshot) & HL_CHANGE_SAMPLES)
         self->activity_epoch++;
+    bool is_first = !self->table || self->table->tree_flags != work->table->tree_flags;
+    self->cursor = find_cursor(self, work->table);
+    self->is_stale = work->snapshot != hl_view_get_snapshot(self->view) ||
+                     work->options != self->view->options ||
+                     work->sort_reversed != self->view->sort_reversed ||
+                     g_strcmp0(work->sort_key, self->view->sort_key) != 0;
     g_clear_pointer(&self->table, hl_table_unref);
     g_free(self->largest);
     self->table = g_steal_pointer(&work->table);
@@ -170,27 +207,38 @@ static void table_done(void *state, void *data)
     follow_selection(self);
     if (self->reveal_cursor)
         reveal_cursor(self);
-    self->reveal_cursor = false;
+    self->reveal_cursor = is_first && open_to_selection(self);
+    if (self->reveal_cursor)
+        request_table(self, false);
     hl_table_view_lay_out(self);
     request_activities(self);
 }
 
-static void request_table(HlTableView *self)
+/* Unless `is_new`, only what is open has changed. */
+static void request_table(HlTableView *self, bool is_new)
 {
     static const HlJob job = {sizeof job, hl_table_work_run, table_done, hl_table_work_free};
-    hl_view_start_job(self->view, &job, hl_table_work_new(self->view));
+    HlTableWork *work = hl_table_work_new(self->view);
+    self->is_stale |= is_new;
+    if (!self->is_stale && self->table->outline)
+        work->previous = hl_table_ref(self->table);
+    hl_view_start_job(self->view, &job, work);
 }
 
 static void update(void *state, HlChanges changes)
 {
     HlTableView *self = state;
     if (changes & (HL_CHANGE_WEIGHTS | HL_CHANGE_OPTIONS))
-        request_table(self);
+        request_table(self, true);
     if (!self->table)
         return;
     if ((changes & HL_CHANGE_SELECTION) && !(changes & HL_CHANGE_TREE)) {
         follow_selection(self);
         reveal_cursor(self);
+        if (open_to_selection(self)) {
+            self->reveal_cursor = true;
+            request_table(self, false);
+        }
     }
     if (changes & HL_CHANGE_VIEWPORT) {
         hl_table_view_lay_out(self);
@@ -223,7 +271,75 @@ static void move_cursor(HlTableView *self, int64_t row)
         return;
     self->cursor = (uint32_t)CLAMP(row, 0, (int64_t)self->table->n_rows - 1);
     reveal_cursor(self);
+    self->view->is_selecting = true;
     hl_analysis_select_subject(self->view->analysis, get_subject(self, self->cursor));
+    self->view->is_selecting = false;
+}
+
+static void set_opening(HlTableView *self, uint32_t row, HlOpening opening)
+{
+    HlOutlineRow place = hl_table_get_outline_row(self->table, row);
+    if (place.flags & HL_ROW_HAS_CHILDREN) {
+        hl_openings_set(self->view->openings, place.path, opening);
+        request_table(self, false);
+    }
+}
+
+static void toggle(HlTableView *self, uint32_t row, bool along_hottest)
+{
+    bool is_open = hl_table_get_outline_row(self->table, row).flags & HL_ROW_IS_OPEN;
+    set_opening(self, row,
+                along_hottest ? HL_OPENING_HOT
+                : is_open     ? HL_OPENING_CLOSED
+                              : HL_OPENING_OPEN);
+}
+
+/* Return, or a double click. */
+static void activate_cursor(HlTableView *self)
+{
+    HlView *view = self->view;
+    if ((view->part->view->flags & HL_VIEW_FOLLOWS_SELECTION) && is_selected(self, self->cursor)) {
+        hl_view_take_selection(view);
+        request_table(self, true);
+    } else {
+        toggle(self, self->cursor, false);
+    }
+}
+
+static uint32_t find_parent(const HlTableView *self, uint32_t row)
+{
+    uint32_t depth = hl_table_get_outline_row(self->table, row).depth;
+    for (uint32_t above = row; above-- > 0;) {
+        HlOutlineRow place = hl_table_get_outline_row(self->table, above);
+        if (place.depth < depth || (place.flags & HL_ROW_IS_HEADING))
+            return above;
+    }
+    return row;
+}
+
+/* Closes what the user has opened, and goes back to the selection. */
+static void reset(HlTableView *self)
+{
+    hl_view_take_selection(self->view);
+    self->cursor = HL_NONE;
+    self->reveal_cursor = true;
+    open_to_selection(self);
+    request_table(self, true);
+}
+
+static bool handle_row_key(HlTableView *self, uint32_t key)
+{
+    uint32_t flags = hl_table_get_outline_row(self->table, self->cursor).flags;
+    bool is_open = flags & HL_ROW_IS_OPEN;
+    if (key == HL_KEY_RETURN)
+        activate_cursor(self);
+    else if (key == '*' || key == (is_open ? HL_KEY_LEFT : HL_KEY_RIGHT))
+        toggle(self, self->cursor, key == '*');
+    else if (key == HL_KEY_LEFT || key == HL_KEY_RIGHT)
+        move_cursor(self, key == HL_KEY_LEFT ? find_parent(self, self->cursor) : self->cursor + 1);
+    else
+        return false;
+    return true;
 }
 
 static bool is_sortable(const HlTableView *self, uint32_t column)
@@ -242,7 +358,7 @@ static void sort_by(HlTableView *self, uint32_t column)
     g_free(view->sort_key);
     view->sort_key = g_strdup(hl_table_get_column(self->table, column)->key);
     hl_view_scroll_to(view, 0);
-    request_table(self);
+    request_table(self, true);
 }
 
 static bool handle_key(HlTableView *self, uint32_t key)
@@ -255,6 +371,8 @@ static bool handle_key(HlTableView *self, uint32_t key)
         move_cursor(self, at + (key == HL_KEY_PAGE_UP ? -page : page));
     else if (key == HL_KEY_HOME || key == HL_KEY_END)
         move_cursor(self, key == HL_KEY_HOME ? 0 : INT64_MAX);
+    else if (key == '0')
+        reset(self);
     else if (key >= '1' && key <= '9')
         sort_by(self, key - '1');
     else if (key == HL_KEY_ESCAPE &&
@@ -264,8 +382,25 @@ static bool handle_key(HlTableView *self, uint32_t key)
              hl_analysis_get_selected_function(self->view->analysis) != HL_NONE)
         hl_analysis_select_function(self->view->analysis, HL_NONE);
     else
-        return false;
+        return self->cursor < self->table->n_rows && handle_row_key(self, key);
     return true;
+}
+
+static void click_row(HlTableView *self, uint32_t row, const HlEvent *event)
+{
+    HlOutlineRow place = hl_table_get_outline_row(self->table, row);
+    HlRect expander = hl_table_view_get_expander_rect(self, row);
+    bool on_expander =
+        (place.flags & HL_ROW_IS_HEADING) ||
+        ((place.flags & HL_ROW_HAS_CHILDREN) &&
+         fabs(event->x - expander.x - expander.width / 2) < expander.width / 2 + GRIP);
+    if (on_expander) {
+        toggle(self, row, event->modifiers & HL_MODIFIER_SHIFT);
+        return;
+    }
+    move_cursor(self, row);
+    if (event->clicks == 2)
+        activate_cursor(self);
 }
 
 static bool handle_event(void *state, const HlEvent *event)
@@ -278,7 +413,7 @@ static bool handle_event(void *state, const HlEvent *event)
         if (event->y < HL_ROW_HEIGHT)
             sort_by(self, find_column(self, event->x, false));
         else if (find_row(self, event->y) != HL_NONE)
-            move_cursor(self, find_row(self, event->y));
+            click_row(self, find_row(self, event->y), event);
         return true;
     case HL_EVENT_DRAG_BEGIN:
         self->resizing = event->y < HL_ROW_HEIGHT ? find_column(self, event->x, true) : HL_NONE;

@@ -22,9 +22,12 @@ typedef struct {
     int64_t *largest;          /* for each column */
     GArray *spans;             /* HlColumnSpan, for each column */
     GHashTable *chosen_widths; /* key -> the width that the user dragged it to */
-    uint32_t resizing;         /* the column being dragged, or HL_NONE */
-    uint32_t cursor;           /* the selected row, or HL_NONE */
-    bool reveal_cursor;        /* once the next table arrives */
+    uint32_t first_indent;     /* the indent that is drawn as none */
+    double indent_width;
+    uint32_t resizing;  /* the column being dragged, or HL_NONE */
+    uint32_t cursor;    /* the selected row, or HL_NONE */
+    bool reveal_cursor; /* once the next table arrives */
+    bool is_stale;      /* a new table has been asked for */
 
     GHashTable *activities; /* HlFunctionId -> HlSparkline */
     guint activity_epoch;   /* rises when the samples change */
@@ -41,3 +44,6 @@ void hl_table_view_draw(void *state, HlCanvas *canvas);
 /* The rows that the viewport shows, from `first` up to the result. */
 uint32_t hl_table_view_get_visible(const HlTableView *self, uint32_t *first);
 HlRect hl_table_view_get_row_rect(const HlTableView *self, uint32_t row);
+
+/* The place of a row's triangle. The row's text follows it. No width outside a tree. */
+HlRect hl_table_view_get_expander_rect(const HlTableView *self, uint32_t row);

@@ -10,6 +10,7 @@ HlTableWork *hl_table_work_new(HlView *view)
         .options = hl_options_ref(view->options),
         .sort_key = g_strdup(view->sort_key),
         .sort_reversed = view->sort_reversed,
+        .openings = hl_openings_copy(view->openings),
     };
     return g_memdup2(&work, sizeof work);
 }
@@ -17,15 +18,17 @@ HlTableWork *hl_table_work_new(HlView *view)
 void hl_table_work_run(void *data, GCancellable *cancellable)
 {
     HlTableWork *work = data;
-    HlTable *table = work->type->make_table
-                         ? work->type->make_table(work->snapshot, work->options, cancellable)
-                         : NULL;
-    if (!table)
+    g_autoptr(HlTable) made =
+        work->type->make_table && !work->previous
+            ? work->type->make_table(work->snapshot, work->options, cancellable)
+            : NULL;
+    if (!made && !work->previous)
         return;
-    uint32_t column = hl_table_find_column(table, work->sort_key);
-    if (column != HL_NONE)
-        hl_table_sort(table, column, work->sort_reversed);
-    work->table = table;
+    HlOutlineRules rules = {work->openings, work->depth, work->sort_key, work->sort_reversed};
+    if (work->depth == HL_USUAL_DEPTH)
+        rules.depth = made && (made->tree_flags & HL_TREE_PRINTED_WHOLE) ? UINT32_MAX : 0;
+    HlTable *table = work->table = made ? hl_table_arrange(made, &rules, cancellable)
+                                        : hl_outline_rearrange(work->previous, &rules, cancellable);
     work->largest = g_new0(int64_t, table->columns->len + 1);
     for (uint32_t i = 0; i < table->columns->len; i++) {
         if (!hl_column_is_text(hl_table_get_column(table, i)))
@@ -37,6 +40,8 @@ void hl_table_work_free(void *data)
 {
     HlTableWork *work = data;
     g_clear_pointer(&work->table, hl_table_unref);
+    g_clear_pointer(&work->previous, hl_table_unref);
+    g_hash_table_unref(work->openings);
     hl_options_unref(work->options);
     hl_snapshot_unref(work->snapshot);
     g_free(work->largest);
@@ -46,7 +51,13 @@ void hl_table_work_free(void *data)
 
 HlTable *hl_view_make_table(HlView *view)
 {
+    return hl_view_make_table_to_depth(view, 0);
+}
+
+HlTable *hl_view_make_table_to_depth(HlView *view, uint32_t depth)
+{
     HlTableWork *work = hl_table_work_new(view);
+    work->depth = depth;
     hl_table_work_run(work, NULL);
     HlTable *table = g_steal_pointer(&work->table);
     hl_table_work_free(work);
@@ -73,7 +84,8 @@ static void printing_done(void *state, void *data)
 {
     Printing *printing = data;
     if (printing->work->table)
-        printing->done(printing->text->str, printing->work->table->n_rows, printing->data);
+        printing->done(printing->text->str, hl_table_count_rows(printing->work->table),
+                       printing->data);
 }
 
 static void printing_free(void *data)

@@ -5,7 +5,9 @@
 #include "draw/canvas-private.h"
 
 struct HlOptions {
-    GHashTable *values; /* key -> value; never changed */
+    GHashTable *values;    /* key -> value; never changed */
+    HlFunctionId function; /* the selection that the view follows */
+    GArray *path;          /* or NULL */
 };
 
 HlOptions *hl_options_new(const HlViewType *type);
@@ -15,6 +17,9 @@ void hl_options_unref(HlOptions *options);
 /* A copy with one value changed, or NULL if the view has no such option or value. */
 HlOptions *hl_options_change(const HlOptions *options, const HlViewType *type, HlSnapshot *snapshot,
                              const char *key, const char *value, GError **error);
+
+/* Makes the analysis's selection the subject of a view that follows it. */
+void hl_view_take_selection(HlView *view);
 
 typedef struct {
     char *label;
@@ -54,6 +59,8 @@ struct HlView {
 
     char *sort_key; /* the column that the user sorted the table by, or NULL */
     bool sort_reversed;
+    GHashTable *openings;
+    bool is_selecting; /* the table painter is changing the selection itself */
 };
 
 /* Brackets each call into the view. Leaving the outermost delivers what is pending, and notifies.
@@ -68,8 +75,11 @@ typedef struct {
     HlOptions *options;
     char *sort_key;
     bool sort_reversed;
-    HlTable *table;   /* the result, or NULL */
-    int64_t *largest; /* for each of its columns of numbers */
+    GHashTable *openings;
+    uint32_t depth;    /* see hl_view_make_table_to_depth() */
+    HlTable *previous; /* an outline to rearrange in place of making a table, or NULL */
+    HlTable *table;    /* the result, or NULL */
+    int64_t *largest;  /* for each of its columns of numbers */
 } HlTableWork;
 
 HlTableWork *hl_table_work_new(HlView *view);

@@ -1,5 +1,6 @@
 /* Stands between a view and its host: starts it, passes on changes and input, and keeps what it
  * says about itself. Hosts work in logical pixels and views in units, `zoom` apart. */
+#include "table/table-private.h"
 #include "view/view-private.h"
 
 enum {
@@ -34,8 +35,14 @@ static void tell(HlView *view, HlChanges changes)
 
 static void on_analysis_changed(HlAnalysis *analysis, guint changes, void *data)
 {
+    HlView *view = data;
+    if ((view->part->view->flags & HL_VIEW_FOLLOWS_SELECTION) && (changes & HL_CHANGE_SELECTION) &&
+        !(changes & HL_CHANGE_TREE) && !view->is_selecting) {
+        hl_view_take_selection(view);
+        changes |= HL_CHANGE_OPTIONS;
+    }
     if (changes)
-        tell(data, changes);
+        tell(view, changes);
 }
 
 static void on_job_finished(void *owner)
@@ -64,6 +71,8 @@ HlView *hl_view_new(const HlPart *part, HlAnalysis *analysis, void (*notify)(voi
     view->state = view;
     view->analysis = g_object_ref(analysis);
     view->options = hl_options_new(part->view);
+    view->openings = hl_openings_new();
+    hl_view_take_selection(view);
     view->jobs = hl_jobs_new(on_job_finished, view);
     view->notify = notify;
     view->notify_data = data;
@@ -92,6 +101,7 @@ void hl_view_free(HlView *view)
     g_free(view->message_title);
     g_free(view->message_advice);
     g_free(view->sort_key);
+    g_hash_table_unref(view->openings);
     g_free(view);
 }
 

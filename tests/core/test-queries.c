@@ -215,8 +215,69 @@ static void check_samples(const HlSnapshot *snapshot, const Walk *walk, guint n_
     }
 }
 
-static void check_snapshot(const HlSnapshot *snapshot, const RandomProfile *fed,
-                           const Question *question, GRand *rand)
+/* The weight of the stacks that hold these calls in a row, anywhere or at their end. */
+static int64_t sum_holding(const Walk *walk, const char *calls, bool at_end)
+{
+    int64_t sum = 0;
+    GHashTableIter paths;
+    g_hash_table_iter_init(&paths, walk->paths);
+    for (void *path, *sums; g_hash_table_iter_next(&paths, &path, &sums);) {
+        if (at_end ? g_str_has_suffix(path, calls) : strstr(path, calls) != NULL)
+            sum += ((Sums *)sums)->self;
+    }
+    return sum;
+}
+
+/* Splits the bundle three times, each time going on from a random part. */
+static void check_bundle(const HlSnapshot *snapshot, const Walk *walk, HlBundle *first,
+                         HlDirection direction, bool self_only, GRand *rand)
+{
+    g_autoptr(HlBundle) bundle = first;
+    g_autoptr(GString) calls = g_string_new(NULL);
+    if (hl_bundle_get_function(bundle) != HL_NONE)
+        g_string_append_c(
+            calls, get_letter(hl_snapshot_get_function(snapshot, hl_bundle_get_function(bundle))));
+    for (int step = 0; step < 3; step++) {
+        g_assert_cmpint(hl_bundle_get_total(bundle), ==, sum_holding(walk, calls->str, self_only));
+        g_assert_cmpint(hl_bundle_get_self(bundle), ==, sum_holding(walk, calls->str, true));
+        gssize place = direction == HL_TO_CALLERS ? 0 : (gssize)calls->len;
+        guint n_expected = 0;
+        g_string_insert_c(calls, place, '?');
+        for (int letter = 'A'; letter <= 'z'; letter++) {
+            calls->str[place] = (char)letter;
+            n_expected +=
+                walk->functions[letter].total > 0 && sum_holding(walk, calls->str, self_only) > 0;
+        }
+        g_autoptr(GPtrArray) parts = hl_bundle_split(bundle, direction, 1);
+        g_assert_cmpuint(parts->len, ==, n_expected);
+        g_assert_cmpint(hl_bundle_can_split(bundle, direction), ==, n_expected > 0);
+        if (parts->len == 0)
+            return;
+        hl_bundle_unref(bundle);
+        bundle = hl_bundle_ref(parts->pdata[g_rand_int_range(rand, 0, (int)parts->len)]);
+        g_assert_cmpint(hl_bundle_get_total(parts->pdata[0]), >=, hl_bundle_get_total(bundle));
+        calls->str[place] =
+            get_letter(hl_snapshot_get_function(snapshot, hl_bundle_get_function(bundle)));
+    }
+}
+
+static void check_bundles(HlSnapshot *snapshot, const Walk *walk, GRand *rand)
+{
+    uint32_t n_functions = hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot));
+    HlFunctionId id = g_rand_int_range(rand, 0, (int)MAX(n_functions, 1));
+    check_bundle(snapshot, walk, hl_bundle_new_leaves(snapshot), HL_TO_CALLERS, true, rand);
+    if (id < n_functions) {
+        check_bundle(snapshot, walk, hl_bundle_new_function(snapshot, id, true), HL_TO_CALLERS,
+                     true, rand);
+        check_bundle(snapshot, walk, hl_bundle_new_function(snapshot, id, false), HL_TO_CALLERS,
+                     false, rand);
+        check_bundle(snapshot, walk, hl_bundle_new_function(snapshot, id, false), HL_TO_CALLEES,
+                     false, rand);
+    }
+}
+
+static void check_snapshot(HlSnapshot *snapshot, const RandomProfile *fed, const Question *question,
+                           GRand *rand)
 {
     g_autoptr(GHashTable) paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     Walk walk = {paths};
@@ -228,6 +289,7 @@ static void check_snapshot(const HlSnapshot *snapshot, const RandomProfile *fed,
     g_assert_cmpint(hl_snapshot_get_total(snapshot), ==, walk.total);
     check_samples(snapshot, &walk, question->query.filter->len);
     check_functions(snapshot, &walk, question->searched);
+    check_bundles(snapshot, &walk, rand);
     check_nodes(snapshot, &walk, rand);
 }
 

@@ -41,11 +41,13 @@ def expect_functions(desktop, trace, *options):
     return expected
 
 
-def choose_file(desktop, path):
+def choose_file(desktop, title, path):
+    desktop.focus(title)
     desktop.press("ctrl+l")
     desktop.type(str(path))
     desktop.settle()
     desktop.press("Return")
+    wait_for("the dialog to close", lambda: not desktop.find_window(title))
 
 
 def quit_cleanly(desktop, window):
@@ -64,8 +66,7 @@ def test_recording(desktop):
     window = desktop.start(HOTLOUPE)
     desktop.focus("Hotloupe")
     desktop.press("ctrl+o")
-    desktop.focus("Open Trace")
-    choose_file(desktop, trace)
+    choose_file(desktop, "Open Trace", trace)
     desktop.focus("fresh perf.data – Hotloupe")
     assert expect_functions(desktop, trace).splitlines()[1].startswith("first_phase ")
 
@@ -185,8 +186,7 @@ def test_symbols(desktop):
     desktop.press("ctrl+m")
     desktop.focus("Modules")
     desktop.press("alt+l")
-    desktop.focus("Locate Binary or Debug File")
-    choose_file(desktop, pdb)
+    choose_file(desktop, "Locate Binary or Debug File", pdb)
     desktop.focus("Modules")
     desktop.press("Escape")
     desktop.focus("game.etl – Hotloupe")
@@ -203,8 +203,6 @@ def test_symbols(desktop):
     expect_rows("[game.exe]")
     assert server.requests == []
     desktop.press("alt+d")
-    desktop.settle()
-    desktop.press("shift+F6")
     expect_rows("play")
     assert len(server.requests) == 1
     quit_cleanly(desktop, window)

@@ -11,9 +11,11 @@ typedef enum {
     HL_FORMAT_HTML,
 } HlTableFormat;
 
+/* Those that would be printed. */
 HL_API uint32_t hl_table_count_rows(const HlTable *table);
 
-/* Appends the first `limit` rows. In JSON they are an array of objects. */
+/* Appends the first `limit` rows. In JSON they are an array of objects, with those of an open row
+ * under its key "children". */
 HL_API void hl_table_print(const HlTable *table, HlTableFormat format, uint32_t limit,
                            GString *out);
 

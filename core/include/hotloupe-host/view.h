@@ -43,6 +43,11 @@ HL_API void hl_view_activate(HlView *view, const char *action);
 /* The view's table as it stands, in the user's order; NULL if it has none. May be slow. */
 HL_API HlTable *hl_view_make_table(HlView *view);
 
+/* The same with this many levels of a tree. The usual depth is the one that the view prints by
+ * default. */
+#define HL_USUAL_DEPTH (UINT32_MAX - 1)
+HL_API HlTable *hl_view_make_table_to_depth(HlView *view, uint32_t depth);
+
 /* Its first `limit` rows as text, made on a worker. Unless the view closes first, `done` gets them
  * and the number of all rows. */
 typedef void (*HlTextFunc)(const char *text, uint32_t n_rows, void *data);

@@ -3,9 +3,11 @@
 
 #include <hotloupe/analysis.h>
 #include <hotloupe/builder.h>
+#include <hotloupe/bundle.h>
 #include <hotloupe/canvas.h>
 #include <hotloupe/cursor.h>
 #include <hotloupe/format.h>
+#include <hotloupe/json.h>
 #include <hotloupe/plugin.h>
 #include <hotloupe/profile.h>
 #include <hotloupe/snapshot.h>

@@ -42,7 +42,9 @@ typedef struct {
     HlProbeScore (*probe)(const uint8_t *head, size_t length);
 
     /* Reads the trace, on a worker thread. An error's message is one sentence that gives the cause;
-     * core adds the file's name. Damage that leaves something to show is a note, not an error. */
+     * core adds the file's name. Damage that leaves something to show is a note, not an error. If
+     * the probe was not certain, HL_ERROR_UNKNOWN_FORMAT passes the file to the next best importer.
+     */
     bool (*read)(HlSource *source, HlBuilder *builder, GError **error);
 } HlImporter;
 

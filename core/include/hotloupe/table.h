@@ -31,7 +31,7 @@ typedef enum {
     HL_COLUMN_INTEGER,  /* `number`, an id or the like, never grouped in thousands */
     HL_COLUMN_COUNT,    /* `number` */
     HL_COLUMN_WEIGHT,   /* `number`, in the snapshot's unit; shown with its share and a bar */
-    HL_COLUMN_FUNCTION, /* `number`, an HlFunctionId; shown by name, with its colour and tags */
+    HL_COLUMN_FUNCTION, /* `number`, an HlFunctionId or HL_NONE; shown with its colour and tags */
     HL_COLUMN_ACTIVITY, /* `number`, an HlFunctionId; a sparkline of when it ran; never printed */
     HL_COLUMN_TIME,     /* `number`, a moment in nanoseconds; sorts earliest first */
     HL_COLUMN_DURATION, /* `number`, in nanoseconds */
@@ -45,12 +45,25 @@ typedef struct {
     int64_t number;
 } HlCell;
 
+typedef enum {
+    HL_ROW_HAS_CHILDREN = 1 << 0,
+    HL_ROW_STARTS_OPEN = 1 << 1,
+    HL_ROW_STARTS_HOT = 1 << 2, /* open, and so on down through each first child */
+} HlRowFlags;
+
 /* Rows that are computed when they are asked for. The callbacks run on any thread. */
 typedef struct {
     size_t size;
     void (*get_cell)(void *data, uint32_t row, uint32_t column, HlCell *cell);
     HlSubject (*get_subject)(void *data, uint32_t row); /* may be NULL */
     GDestroyNotify free;                                /* may be NULL */
+
+    /* A tree has all three of these. A key tells a row from its siblings, and should be the same
+     * under another filter, so that the row stays open. The table of children is made on a worker,
+     * heaviest row first. It adds no columns, since it has its parent's. */
+    HlRowFlags (*get_flags)(void *data, uint32_t row);
+    uint64_t (*get_key)(void *data, uint32_t row);
+    HlTable *(*make_children)(void *data, uint32_t row);
 } HlRowSource;
 
 /* A table that stores its cells. It keeps a reference to the snapshot, which may be NULL if
@@ -74,6 +87,24 @@ HL_API void hl_table_add_column(HlTable *table, const char *key, const char *tit
 HL_API void hl_table_add_row(HlTable *table, HlSubject subject);
 HL_API void hl_table_add_text(HlTable *table, const char *text);
 HL_API void hl_table_add_number(HlTable *table, int64_t number);
+
+/* For a stored table, in place of rows: a heading, and under it the rows of a table that adds no
+ * columns. It takes that table over. Headings are not printed. */
+HL_API void hl_table_add_section(HlTable *table, const char *title, HlTable *rows);
+
+/* Leaves a column out of the window, where a heading or the like says the same. */
+HL_API void hl_table_hide_column(HlTable *table, const char *key);
+
+/* The column in which this table's rows open and close; by default its parent's, or the first. */
+HL_API void hl_table_set_tree_column(HlTable *table, const char *key);
+
+typedef enum {
+    HL_TREE_OF_PATHS =
+        1 << 0, /* keys are functions from the root down, so it opens to the selection */
+    HL_TREE_PRINTED_WHOLE = 1 << 1, /* the command line opens every row unless told otherwise */
+} HlTreeFlags;
+
+HL_API void hl_table_set_tree_flags(HlTable *table, HlTreeFlags flags);
 
 /* Says that the rows come sorted by this column: text and times ascending, other numbers
  * descending. */

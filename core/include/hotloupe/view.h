@@ -46,6 +46,10 @@ HL_API const char *hl_options_get_text(const HlOptions *options, const char *key
 HL_API bool hl_options_get_switch(const HlOptions *options, const char *key);
 HL_API double hl_options_get_number(const HlOptions *options, const char *key);
 
+/* What a view with HL_VIEW_FOLLOWS_SELECTION is to show. Each is HL_NONE if there is none. */
+HL_API HlFunctionId hl_options_get_function(const HlOptions *options);
+HL_API HlNodeId hl_options_find_node(const HlOptions *options, const HlSnapshot *snapshot);
+
 /* A command for the pane's menu, or with an icon, for a button in its header. */
 typedef struct {
     size_t size;
@@ -121,6 +125,12 @@ typedef struct {
 
 /* --- The view's description --- */
 
+typedef enum {
+    /* Its table is about the selection, and is made again when that changes. A row that the user
+     * selects in that table itself becomes the table's subject only on Return or a double click. */
+    HL_VIEW_FOLLOWS_SELECTION = 1 << 0,
+} HlViewFlags;
+
 typedef struct HlViewType {
     size_t size;
     const char *id;
@@ -153,6 +163,8 @@ typedef struct HlViewType {
     void (*get_focus)(void *state, HlHit *hit);
 
     void (*activate)(void *state, const char *action);
+
+    HlViewFlags flags;
 } HlViewType;
 
 /* --- What a view asks of its host --- */

@@ -187,8 +187,10 @@ static void draw_counter(const Pen *pen, HlRect row, guint index, double text_x)
 {
     const Track *track = timeline_get_track(pen->self, index);
     HlUnit unit = hl_profile_get_counter(hl_snapshot_get_profile(pen->snapshot), track->id)->unit;
-    g_autofree char *range = g_strdup_printf("%s – %s", hl_format_weight(unit, track->lowest).text,
-                                             hl_format_weight(unit, track->highest).text);
+    HlLabel lowest = hl_format_weight(unit, track->lowest);
+    HlLabel highest = hl_format_weight(unit, track->highest);
+    g_autofree char *range = g_strjoin(
+        " – ", lowest.text, g_str_equal(lowest.text, highest.text) ? NULL : highest.text, NULL);
     hl_canvas_draw_text(pen->canvas, (HlRect){text_x, row.y + 22, NAMES_WIDTH - 8 - text_x, 18},
                         range, HL_TEXT_SMALL, color(pen, HL_COLOR_SECONDARY_TEXT));
     hl_canvas_push_clip(pen->canvas, row);

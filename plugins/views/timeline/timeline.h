@@ -38,6 +38,7 @@ typedef struct {
     int64_t lowest;  /* of a counter, within the filter's span */
     int64_t highest;
     double top;     /* below the header */
+    bool is_alone;  /* the only thread of its process, whose name it may borrow */
     bool is_nested; /* under its process's own track */
 } Track;
 

@@ -143,6 +143,7 @@ GArray *tracks_list(const HlSnapshot *snapshot)
     for (guint i = 0; i < tracks->len; i++) {
         Track *track = &g_array_index(tracks, Track, i);
         track->top = top;
+        track->is_alone = track->kind == TRACK_THREAD && sums[track->process].n_threads == 1;
         top += track_get_height(track);
     }
     return tracks;
@@ -190,8 +191,9 @@ const char *track_get_name(const Track *track, const HlProfile *profile, int64_t
     }
     const HlThread *thread = hl_profile_get_thread(profile, track->id);
     *os_id = thread->tid;
-    return *thread->name || track->is_nested || !*process->name ? hl_thread_get_label(thread)
-                                                                : process->name;
+    return *thread->name || track->is_nested || !track->is_alone || !*process->name
+               ? hl_thread_get_label(thread)
+               : process->name;
 }
 
 bool track_holds(const Track *track, const HlProfile *profile, HlThreadId thread)

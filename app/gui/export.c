@@ -1,0 +1,122 @@
+/* Saves to a file that the user picks, off the main thread. */
+#include "gui.h"
+
+typedef struct {
+    char *name; /* suggested */
+    char *input;
+    char *path;
+    GuiExport export;
+} Saving;
+
+static void saving_free(void *data)
+{
+    Saving *saving = data;
+    saving->export.free(saving->export.data);
+    g_free(saving->name);
+    g_free(saving->input);
+    g_free(saving->path);
+    g_free(saving);
+}
+
+static void write_in_thread(GTask *task, void *window, void *data, GCancellable *cancellable)
+{
+    Saving *saving = data;
+    GError *error = NULL;
+    if (hl_write_file(saving->path, saving->input, saving->export.write, saving->export.data,
+                      &error))
+        g_task_return_boolean(task, TRUE);
+    else
+        g_task_return_error(task, error);
+}
+
+static void on_written(GObject *window, GAsyncResult *result, void *application)
+{
+    const Saving *saving = g_task_get_task_data(G_TASK(result));
+    g_autoptr(GError) error = NULL;
+    g_autofree char *name = g_filename_display_basename(saving->path);
+    g_autofree char *message = g_strdup_printf(_("Exported “%s”"), name);
+    if (g_task_propagate_boolean(G_TASK(result), &error)) {
+        if (gtk_widget_get_mapped(GTK_WIDGET(window)))
+            gui_toast(GTK_WIDGET(window), message);
+    } else {
+        GtkWidget *dialog = adw_message_dialog_new(gtk_application_get_active_window(application),
+                                                   _("The Export Failed"), error->message);
+        adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
+        gtk_window_set_application(GTK_WINDOW(dialog), application);
+        gtk_window_present(GTK_WINDOW(dialog));
+    }
+    g_application_release(application);
+}
+
+static void on_chosen(GtkWidget *window, const char *path)
+{
+    /* The program outlives its last window until the file is whole. */
+    GApplication *application = g_application_get_default();
+    Saving *saving = g_object_steal_data(G_OBJECT(window), "gui-saving");
+    saving->path = g_strdup(path);
+    g_application_hold(application);
+    g_autoptr(GTask) task = g_task_new(window, NULL, on_written, application);
+    g_task_set_task_data(task, saving, saving_free);
+    g_task_run_in_thread(task, write_in_thread);
+}
+
+static void suggest_name(GtkWidget *window, GtkFileChooser *chooser)
+{
+    const Saving *saving = g_object_get_data(G_OBJECT(window), "gui-saving");
+    gtk_file_chooser_set_current_name(chooser, saving->name);
+}
+
+void gui_export(GtkWidget *widget, const HlProfile *profile, const GuiExport *export)
+{
+    const char *input = hl_profile_get_path(profile);
+    g_autofree char *stem = input ? g_filename_display_basename(input) : g_strdup(_("profile"));
+    stem[strcspn(stem + 1, ".") + 1] = '\0';
+    Saving saving = {g_strconcat(stem, export->ending, NULL), g_strdup(input), NULL, *export};
+    GtkWidget *window = GTK_WIDGET(gtk_widget_get_root(widget));
+    g_object_set_data_full(G_OBJECT(window), "gui-saving", g_memdup2(&saving, sizeof saving),
+                           saving_free);
+    gui_choose_path(window, export->title, GTK_FILE_CHOOSER_ACTION_SAVE, suggest_name, on_chosen);
+}
+
+/* --- Profiles --- */
+
+typedef struct {
+    const HlExporter *exporter;
+    HlSnapshot *snapshot;
+} Conversion;
+
+static bool write_profile(GOutputStream *stream, void *data, GError **error)
+{
+    const Conversion *conversion = data;
+    return conversion->exporter->write(conversion->snapshot, stream, NULL, error);
+}
+
+static void conversion_free(void *data)
+{
+    hl_snapshot_unref(((Conversion *)data)->snapshot);
+    g_free(data);
+}
+
+void gui_export_profile(GtkWidget *widget, HlSnapshot *snapshot, const char *exporter_id)
+{
+    const HlExporter *exporter =
+        hl_registry_find(gui_get_registry(), HL_PART_EXPORTER, exporter_id)->exporter;
+    const char *ending =
+        exporter->patterns && exporter->patterns[0] ? strchr(exporter->patterns[0], '.') : NULL;
+    Conversion conversion = {exporter, hl_snapshot_ref(snapshot)};
+    gui_export(widget, hl_snapshot_get_profile(snapshot),
+               &(GuiExport){_("Export Profile"), ending ? ending : "", write_profile,
+                            g_memdup2(&conversion, sizeof conversion), conversion_free});
+}
+
+void gui_export_fill_menu(GMenu *menu)
+{
+    const GPtrArray *parts = hl_registry_get_parts(gui_get_registry(), HL_PART_EXPORTER);
+    g_menu_remove_all(menu);
+    for (guint i = 0; i < parts->len; i++) {
+        const HlPart *part = parts->pdata[i];
+        g_autofree char *label =
+            g_strconcat(hl_plugin_translate(part->plugin, part->exporter->name), "…", NULL);
+        gui_menu_append(menu, label, "trace.export", g_variant_new_string(part->id));
+    }
+}

@@ -1,0 +1,249 @@
+/* See hotloupe/bundle.h. Each path of a bundle is two nodes: the one whose samples it stands for,
+ * and the one that the walk has reached. Towards callees they move together. The first kind are
+ * kept in ascending order, in which one that lies inside another's subtree comes right after it. */
+#include "query/query-private.h"
+
+#include <hotloupe/bundle.h>
+
+struct HlBundle {
+    HlSnapshot *snapshot;
+    HlFunctionId function;
+    bool self_only;
+    bool can_split[HL_TO_CALLEES + 1];
+    int64_t total;
+    int64_t self;
+    GBytes *storage; /* shared by the bundles of one split */
+    uint32_t count;
+    const HlNodeId *weighed;
+    const HlNodeId *reached;
+};
+
+/* A path, with all that a split needs of it, so that each is fetched from the tree only once. */
+typedef struct {
+    HlNodeId weighed;
+    HlNodeId reached;
+    HlFunctionId function;
+} Path;
+
+typedef struct {
+    int64_t total;
+    int64_t self;
+    HlNodeId counted_until;
+    uint32_t count;
+    uint32_t next; /* where its next path goes, or HL_NONE if it is too light */
+    bool has_callers;
+    bool has_callees;
+} Group;
+
+static void bundle_clear(void *data)
+{
+    HlBundle *bundle = data;
+    g_bytes_unref(bundle->storage);
+    hl_snapshot_unref(bundle->snapshot);
+}
+
+HlBundle *hl_bundle_ref(HlBundle *bundle)
+{
+    return g_atomic_rc_box_acquire(bundle);
+}
+
+void hl_bundle_unref(HlBundle *bundle)
+{
+    g_atomic_rc_box_release_full(bundle, bundle_clear);
+}
+
+static inline void add_to_group(const HlSnapshot *snapshot, Group *group, Path path, bool self_only)
+{
+    const HlTree *tree = &snapshot->shape->tree;
+    const int64_t *before = snapshot->weights->before;
+    int64_t self = before[path.weighed + 1] - before[path.weighed];
+    group->self += self;
+    group->count++;
+    group->has_callers |= tree->parent[path.reached] != HL_ROOT;
+    if (self_only) {
+        group->total += self;
+    } else if (path.weighed >= group->counted_until) {
+        group->counted_until = tree->end[path.weighed];
+        group->total += before[group->counted_until] - before[path.weighed];
+        group->has_callees |= before[group->counted_until] > before[path.weighed + 1];
+    }
+}
+
+static HlBundle *bundle_new(HlSnapshot *snapshot, HlFunctionId function, bool self_only,
+                            const Group *group, GBytes *storage)
+{
+    HlBundle *bundle = g_atomic_rc_box_new(HlBundle);
+    *bundle = (HlBundle){hl_snapshot_ref(snapshot),
+                         function,
+                         self_only,
+                         {group->has_callers, group->has_callees},
+                         group->total,
+                         group->self,
+                         g_bytes_ref(storage),
+                         group->count};
+    return bundle;
+}
+
+/* HL_NONE takes every function. */
+static HlBundle *gather(HlSnapshot *snapshot, HlFunctionId function, bool self_only)
+{
+    const HlTree *tree = &snapshot->shape->tree;
+    const int64_t *before = snapshot->weights->before;
+    GArray *nodes = g_array_new(FALSE, FALSE, sizeof(HlNodeId));
+    Group group = {0};
+    for (HlNodeId node = HL_ROOT + 1; node < tree->count; node++) {
+        if ((function == HL_NONE || tree->function[node] == function) &&
+            before[self_only ? node + 1 : tree->end[node]] > before[node]) {
+            g_array_append_val(nodes, node);
+            add_to_group(snapshot, &group, (Path){node, node}, self_only);
+        }
+    }
+    group.has_callers |= function == HL_NONE && group.count > 0;
+    g_autoptr(GBytes) storage =
+        g_bytes_new_take(g_array_free(nodes, FALSE), group.count * sizeof(HlNodeId));
+    HlBundle *bundle = bundle_new(snapshot, function, self_only, &group, storage);
+    bundle->weighed = bundle->reached = g_bytes_get_data(storage, NULL);
+    return bundle;
+}
+
+HlBundle *hl_bundle_new_function(HlSnapshot *snapshot, HlFunctionId function, bool self_only)
+{
+    g_return_val_if_fail(function != HL_NONE, NULL);
+    return gather(snapshot, function, self_only);
+}
+
+HlBundle *hl_bundle_new_leaves(HlSnapshot *snapshot)
+{
+    return gather(snapshot, HL_NONE, true);
+}
+
+static GArray *step_to_callers(const HlBundle *bundle)
+{
+    const HlTree *tree = &bundle->snapshot->shape->tree;
+    GArray *paths = g_array_sized_new(FALSE, FALSE, sizeof(Path), bundle->count);
+    Path *items = (void *)g_array_set_size(paths, bundle->count)->data;
+    guint count = 0;
+    for (uint32_t i = 0; i < bundle->count; i++) {
+        HlNodeId node =
+            bundle->function == HL_NONE ? bundle->reached[i] : tree->parent[bundle->reached[i]];
+        items[count] = (Path){bundle->weighed[i], node, tree->function[node]};
+        count += node != HL_ROOT;
+    }
+    return g_array_set_size(paths, count);
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return HL_COMPARE(((const Path *)a)->weighed, ((const Path *)b)->weighed);
+}
+
+static GArray *step_to_callees(const HlBundle *bundle)
+{
+    const HlTree *tree = &bundle->snapshot->shape->tree;
+    GArray *paths = g_array_new(FALSE, FALSE, sizeof(Path));
+    bool is_sorted = true;
+    for (uint32_t i = 0; i < bundle->count; i++) {
+        HlNodeId node = bundle->reached[i];
+        is_sorted &= i == 0 || node >= tree->end[bundle->reached[i - 1]];
+        for (HlNodeId child = node + 1; child < tree->end[node]; child = tree->end[child]) {
+            if (hl_snapshot_get_node_total(bundle->snapshot, child) > 0)
+                g_array_append_vals(paths, &(Path){child, child, tree->function[child]}, 1);
+        }
+    }
+    if (!is_sorted)
+        g_array_sort(paths, compare_paths);
+    return paths;
+}
+
+static int compare_bundles(const void *left, const void *right)
+{
+    const HlBundle *a = *(HlBundle *const *)left;
+    const HlBundle *b = *(HlBundle *const *)right;
+    if (a->total != b->total)
+        return HL_COMPARE(b->total, a->total);
+    return strcmp(hl_snapshot_get_function(a->snapshot, a->function)->name,
+                  hl_snapshot_get_function(a->snapshot, b->function)->name);
+}
+
+GPtrArray *hl_bundle_split(const HlBundle *bundle, HlDirection direction, int64_t least)
+{
+    HlSnapshot *snapshot = bundle->snapshot;
+    GPtrArray *parts = g_ptr_array_new_with_free_func((GDestroyNotify)hl_bundle_unref);
+    if (!hl_bundle_can_split(bundle, direction))
+        return parts;
+    g_autoptr(GArray) steps =
+        direction == HL_TO_CALLERS ? step_to_callers(bundle) : step_to_callees(bundle);
+    Path *paths = (void *)steps->data;
+
+    /* A path's function gives way to the number of its group. */
+    g_autoptr(GArray) groups = g_array_new(FALSE, TRUE, sizeof(Group));
+    g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(HlFunctionId));
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    for (guint i = 0, number = 0; i < steps->len; i++) {
+        HlFunctionId function = paths[i].function;
+        if (number == 0 || g_array_index(functions, HlFunctionId, number - 1) != function)
+            number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, GUINT_TO_POINTER(function)));
+        if (number == 0) {
+            number = g_array_append_val(functions, function)->len;
+            g_array_set_size(groups, number);
+            g_hash_table_insert(numbers, GUINT_TO_POINTER(function), GUINT_TO_POINTER(number));
+        }
+        paths[i].function = number - 1;
+        add_to_group(snapshot, &g_array_index(groups, Group, number - 1), paths[i],
+                     bundle->self_only);
+    }
+
+    uint32_t kept = 0;
+    for (guint i = 0; i < groups->len; i++) {
+        Group *group = &g_array_index(groups, Group, i);
+        group->next = group->total >= least ? kept : HL_NONE;
+        kept += group->total >= least ? group->count : 0;
+    }
+    HlNodeId *nodes = g_new(HlNodeId, 2 * (size_t)kept + 1);
+    g_autoptr(GBytes) storage = g_bytes_new_take(nodes, 2 * (size_t)kept * sizeof *nodes);
+    for (guint i = 0; i < groups->len; i++) {
+        const Group *group = &g_array_index(groups, Group, i);
+        if (group->next == HL_NONE)
+            continue;
+        HlBundle *part = bundle_new(snapshot, g_array_index(functions, HlFunctionId, i),
+                                    bundle->self_only, group, storage);
+        part->weighed = nodes + group->next;
+        part->reached = nodes + kept + group->next;
+        g_ptr_array_add(parts, part);
+    }
+    for (guint i = 0; i < steps->len; i++) {
+        Group *group = &g_array_index(groups, Group, paths[i].function);
+        if (group->next != HL_NONE) {
+            nodes[group->next] = paths[i].weighed;
+            nodes[kept + group->next++] = paths[i].reached;
+        }
+    }
+    g_ptr_array_sort(parts, compare_bundles);
+    return parts;
+}
+
+HlFunctionId hl_bundle_get_function(const HlBundle *bundle)
+{
+    return bundle->function;
+}
+
+int64_t hl_bundle_get_total(const HlBundle *bundle)
+{
+    return bundle->total;
+}
+
+int64_t hl_bundle_get_self(const HlBundle *bundle)
+{
+    return bundle->self;
+}
+
+const HlNodeId *hl_bundle_get_nodes(const HlBundle *bundle, uint32_t *count)
+{
+    *count = bundle->count;
+    return bundle->reached;
+}
+
+bool hl_bundle_can_split(const HlBundle *bundle, HlDirection direction)
+{
+    return bundle->can_split[direction == HL_TO_CALLEES];
+}

@@ -1,0 +1,238 @@
+/* Flattens a tree of tables into one table of the rows that are in sight, which is then drawn and
+ * printed as any other. An outline never changes: opening a row makes a new one, which takes over
+ * the tables of children that the old one had made. */
+#include "table/table-private.h"
+
+enum {
+    MAX_HOT_LEVELS = 200, /* that one request opens */
+    MAX_ROWS = 20 << 20,
+};
+
+typedef struct HlOutline {
+    HlTable *top;
+    GArray *rows;         /* HlOutlineRow */
+    GHashTable *children; /* an open row's path -> HlTable */
+    bool is_tree;
+} HlOutline;
+
+/* --- Openings --- */
+
+GHashTable *hl_openings_new(void)
+{
+    return g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+}
+
+void hl_openings_set(GHashTable *openings, uint64_t path, HlOpening opening)
+{
+    g_hash_table_insert(openings, g_memdup2(&path, sizeof path), GUINT_TO_POINTER(opening));
+}
+
+GHashTable *hl_openings_copy(GHashTable *openings)
+{
+    GHashTable *copy = hl_openings_new();
+    GHashTableIter entries;
+    g_hash_table_iter_init(&entries, openings);
+    for (void *path, *opening; g_hash_table_iter_next(&entries, &path, &opening);)
+        hl_openings_set(copy, *(uint64_t *)path, GPOINTER_TO_UINT(opening));
+    return copy;
+}
+
+uint64_t hl_outline_extend_path(uint64_t path, uint64_t key)
+{
+    uint64_t hash = hl_hash_mix(hl_hash_mix(path + 1) ^ key);
+    return hash ^ hash >> 29;
+}
+
+/* --- The outline as a source of rows --- */
+
+static void outline_get_cell(void *data, uint32_t row, uint32_t column, HlCell *cell)
+{
+    const HlOutlineRow *place = &g_array_index(((HlOutline *)data)->rows, HlOutlineRow, row);
+    *cell = hl_table_get_cell(place->table, place->row, column);
+}
+
+static HlSubject outline_get_subject(void *data, uint32_t row)
+{
+    const HlOutlineRow *place = &g_array_index(((HlOutline *)data)->rows, HlOutlineRow, row);
+    return hl_table_get_subject(place->table, place->row);
+}
+
+static void outline_free(void *data)
+{
+    HlOutline *outline = data;
+    g_array_unref(outline->rows);
+    g_hash_table_unref(outline->children);
+    hl_table_unref(outline->top);
+    g_free(outline);
+}
+
+static uint32_t find_first_shown(const HlTable *table)
+{
+    uint32_t column = 0;
+    while (column + 1 < table->columns->len && hl_table_get_column(table, column)->is_hidden)
+        column++;
+    return column;
+}
+
+HlOutlineRow hl_table_get_outline_row(const HlTable *table, uint32_t row)
+{
+    if (table->outline)
+        return g_array_index(table->outline->rows, HlOutlineRow, row);
+    return (HlOutlineRow){.table = table, .row = row, .column = find_first_shown(table)};
+}
+
+bool hl_table_is_tree(const HlTable *table)
+{
+    return table->outline && table->outline->is_tree;
+}
+
+/* --- Walking the tree --- */
+
+static bool has_sections(const HlTable *table)
+{
+    return table->n_rows > 0 && hl_table_get_section_title(table, 0);
+}
+
+static void sort(HlTable *table, const HlOutlineRules *rules)
+{
+    uint32_t column = hl_table_find_column(table, rules->sort_key);
+    if (column == HL_NONE)
+        return;
+    if (!has_sections(table))
+        hl_table_sort(table, column, rules->sort_reversed);
+    table->sort_column = column;
+    table->sort_reversed = rules->sort_reversed;
+}
+
+typedef struct {
+    HlOutlineRow next;   /* all but its flags, and with its parent's path */
+    uint32_t hot_levels; /* still to be opened from the first row down */
+} Level;
+
+typedef struct {
+    HlOutline *outline;
+    const HlOutline *previous; /* or NULL */
+    const HlOutlineRules *rules;
+    GArray *levels;
+} Walk;
+
+static void push_level(Walk *walk, const HlTable *table, HlOutlineRow parent, uint32_t hot_levels)
+{
+    uint32_t column = hl_table_find_column(table, table->tree_column);
+    uint32_t step = parent.table && !(parent.flags & HL_ROW_IS_HEADING);
+    bool keeps_column = column == HL_NONE || column == parent.column;
+    Level level = {{table, 0, 0, parent.depth + step, keeps_column ? parent.indent + step : 0,
+                    keeps_column ? parent.column : column, parent.path},
+                   hot_levels};
+    g_array_append_val(walk->levels, level);
+    walk->outline->is_tree |= table->source.make_children && !has_sections(table);
+}
+
+static HlTable *get_children(Walk *walk, const HlOutlineRow *row, uint32_t source_row)
+{
+    const HlTable *top = walk->outline->top;
+    HlTable *children =
+        walk->previous ? g_hash_table_lookup(walk->previous->children, &row->path) : NULL;
+    if (children) {
+        hl_table_ref(children);
+    } else {
+        children = row->table->source.make_children(row->table->data, source_row);
+        if (children && children->columns != top->columns) { /* a section's may have been used */
+            g_array_unref(children->columns);
+            children->columns = g_array_ref(top->columns);
+            children->snapshot = children->snapshot || !top->snapshot
+                                     ? children->snapshot
+                                     : hl_snapshot_ref(top->snapshot);
+            sort(children, walk->rules);
+        }
+    }
+    /* Two rows with one key would share a path, and the later would free the earlier's table. */
+    if (children && g_hash_table_contains(walk->outline->children, &row->path))
+        g_clear_pointer(&children, hl_table_unref);
+    if (children)
+        g_hash_table_insert(walk->outline->children, g_memdup2(&row->path, sizeof row->path),
+                            children);
+    return children;
+}
+
+/* How many levels to open from this row down through first children; 0 leaves it closed. */
+static uint32_t count_open_levels(const Walk *walk, const HlOutlineRow *row, uint32_t inherited)
+{
+    if (!(row->flags & HL_ROW_HAS_CHILDREN))
+        return 0;
+    if (walk->rules->depth > 0)
+        return (row->flags & HL_ROW_IS_HEADING) || row->depth + 1 < walk->rules->depth;
+    HlOpening opening = GPOINTER_TO_UINT(g_hash_table_lookup(walk->rules->openings, &row->path));
+    if (opening == HL_OPENING_CLOSED)
+        return 0;
+    if (opening == HL_OPENING_HOT || (row->flags & HL_ROW_STARTS_HOT))
+        return MAX_HOT_LEVELS;
+    return MAX(inherited, opening == HL_OPENING_OPEN || (row->flags & HL_ROW_STARTS_OPEN));
+}
+
+static void add_next_row(Walk *walk, Level *level)
+{
+    HlOutlineRow row = level->next;
+    const HlTable *table = row.table;
+    uint32_t source_row = table->order ? table->order[row.row] : row.row;
+    bool is_tree = table->source.make_children != NULL;
+    level->next.row++;
+    row.flags = is_tree ? table->source.get_flags(table->data, source_row) : 0;
+    row.path = hl_outline_extend_path(
+        row.path, is_tree ? table->source.get_key(table->data, source_row) : source_row);
+
+    uint32_t levels = count_open_levels(walk, &row, source_row == 0 ? level->hot_levels : 0);
+    const HlTable *children = levels > 0 && walk->outline->rows->len < MAX_ROWS
+                                  ? get_children(walk, &row, source_row)
+                                  : NULL;
+    row.flags |= children ? HL_ROW_IS_OPEN : 0;
+    g_array_append_val(walk->outline->rows, row);
+    if (children)
+        push_level(walk, children, row, levels - 1);
+}
+
+static HlTable *outline_new(HlTable *top, const HlOutline *previous, const HlOutlineRules *rules,
+                            GCancellable *cancellable)
+{
+    static const HlRowSource source = {sizeof source, outline_get_cell, outline_get_subject,
+                                       outline_free};
+    HlOutline *outline = g_new(HlOutline, 1);
+    *outline = (HlOutline){
+        hl_table_ref(top), g_array_new(FALSE, FALSE, sizeof(HlOutlineRow)),
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)hl_table_unref)};
+    g_autoptr(GArray) levels = g_array_new(FALSE, FALSE, sizeof(Level));
+    Walk walk = {outline, previous, rules, levels};
+    push_level(&walk, top, (HlOutlineRow){.column = find_first_shown(top)}, 0);
+    while (levels->len > 0 && !g_cancellable_is_cancelled(cancellable)) {
+        Level *level = &g_array_index(levels, Level, levels->len - 1);
+        if (level->next.row < level->next.table->n_rows)
+            add_next_row(&walk, level);
+        else
+            g_array_set_size(levels, levels->len - 1);
+    }
+
+    HlTable *table = hl_table_new_lazy(top->snapshot, outline->rows->len, &source, outline);
+    g_array_unref(table->columns);
+    table->columns = g_array_ref(top->columns);
+    table->sort_column = top->sort_column;
+    table->sort_reversed = top->sort_reversed;
+    table->status = top->status;
+    table->empty_title = top->empty_title;
+    table->empty_advice = top->empty_advice;
+    table->tree_flags = top->tree_flags;
+    table->outline = outline;
+    return table;
+}
+
+HlTable *hl_table_arrange(HlTable *table, const HlOutlineRules *rules, GCancellable *cancellable)
+{
+    sort(table, rules);
+    return table->source.make_children ? outline_new(table, NULL, rules, cancellable)
+                                       : hl_table_ref(table);
+}
+
+HlTable *hl_outline_rearrange(const HlTable *outline, const HlOutlineRules *rules,
+                              GCancellable *cancellable)
+{
+    return outline_new(outline->outline->top, outline->outline, rules, cancellable);
+}
