@@ -25,15 +25,27 @@ static size_t measure_without_arguments(const char *name)
     return length;
 }
 
-static void unify_anonymous_namespaces(GString *name)
+/* The length of the anonymous namespace that `text` begins with, in any spelling; or 0. */
+static size_t measure_anonymous_namespace(const char *text)
 {
-    g_string_replace(name, "`anonymous namespace'", ANONYMOUS_NAMESPACE, 0);
-    g_string_replace(name, "`anonymous-namespace'", ANONYMOUS_NAMESPACE, 0);
-    for (const char *found; (found = strstr(name->str, HASHED_NAMESPACE_PREFIX));) {
-        gssize at = found - name->str;
-        g_string_erase(name, at, (gssize)strcspn(found, ":"));
-        g_string_insert(name, at, ANONYMOUS_NAMESPACE);
+    if (g_str_has_prefix(text, "`anonymous namespace'") ||
+        g_str_has_prefix(text, "`anonymous-namespace'"))
+        return strlen("`anonymous namespace'");
+    return g_str_has_prefix(text, HASHED_NAMESPACE_PREFIX) ? strcspn(text, ":") : 0;
+}
+
+static GString *unify_anonymous_namespaces(const char *name, size_t length)
+{
+    GString *text = g_string_sized_new(length);
+    for (size_t at = 0; at < length;) {
+        size_t anonymous = strchr("`?", name[at]) ? measure_anonymous_namespace(name + at) : 0;
+        if (anonymous)
+            g_string_append(text, ANONYMOUS_NAMESPACE);
+        else
+            g_string_append_c(text, name[at]);
+        at += MAX(anonymous, 1);
     }
+    return text;
 }
 
 /* --- C --- */
@@ -88,8 +100,7 @@ char *name_from_procedure(const char *name)
 {
     if (is_mangled(name))
         return g_strdup(name);
-    GString *text = g_string_new_len(name, (gssize)measure_without_arguments(name));
-    unify_anonymous_namespaces(text);
+    GString *text = unify_anonymous_namespaces(name, measure_without_arguments(name));
     strip_decoration(text, false);
     return g_string_free(text, FALSE);
 }
