@@ -89,6 +89,8 @@ typedef struct {
 
 static const char *parse_inner_symbol(MsvcParser *parser);
 
+/* NOLINTBEGIN(misc-no-recursion): the grammar is recursive, and hl_msvc_enter() bounds it. */
+
 /* --- Parts --- */
 
 /* Notes that the input since `start` means `text`, unless that is already known. */
@@ -311,3 +313,5 @@ const char *hl_msvc_parse_outermost_symbol(MsvcParser *parser)
 {
     return parse_symbol(parser, false);
 }
+
+/* NOLINTEND(misc-no-recursion) */

@@ -42,6 +42,8 @@ static const struct {
 /* Four letters in a row stand for these, wherever they occur. */
 static const char *const qualifiers[] = {"", " const", " volatile", " const volatile"};
 
+/* NOLINTBEGIN(misc-no-recursion): the grammar is recursive, and hl_msvc_enter() bounds it. */
+
 static Type parse_type(MsvcParser *parser);
 
 static const char *spell(MsvcParser *parser, Type type)
@@ -270,3 +272,5 @@ const char *hl_msvc_parse_signature(MsvcParser *parser)
     parse_function(parser, letter >= 0 && kind != MEMBER_STATIC, &result);
     return spell(parser, result);
 }
+
+/* NOLINTEND(misc-no-recursion) */

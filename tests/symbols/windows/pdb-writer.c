@@ -22,6 +22,7 @@ enum {
     N_STREAMS,
 };
 
+/* NOLINTBEGIN(clang-analyzer-valist.*): it misses va_start() in all but the first file of a run. */
 static void put_list(GByteArray *bytes, const char *format, va_list fields)
 {
     for (; *format; format++) {
@@ -34,6 +35,7 @@ static void put_list(GByteArray *bytes, const char *format, va_list fields)
         }
     }
 }
+/* NOLINTEND(clang-analyzer-valist.*) */
 
 void put(GByteArray *bytes, const char *format, ...)
 {
