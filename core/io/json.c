@@ -431,6 +431,13 @@ bool hl_json_next_item(HlJson *json)
     return step(json, NULL);
 }
 
+bool hl_json_check(HlJson *json, GError **error)
+{
+    if (json->error)
+        g_propagate_error(error, g_error_copy(json->error));
+    return !json->error;
+}
+
 bool hl_json_finish(HlJson *json, GError **error)
 {
     pass_value(json, NULL);
@@ -439,9 +446,7 @@ bool hl_json_finish(HlJson *json, GError **error)
     skip_space(json);
     if (json->at < json->end)
         fail(json, _("more follows the end of the value"));
-    if (json->error)
-        g_propagate_error(error, g_error_copy(json->error));
-    return !json->error;
+    return hl_json_check(json, error);
 }
 
 /* --- Values --- */
@@ -527,6 +532,16 @@ size_t hl_json_read_indices(HlJson *json, uint32_t *indices, size_t capacity)
         indices[count++] = make_index(hl_json_read_number(json), is_null);
     }
     return count;
+}
+
+void hl_json_append_numbers(HlJson *json, GArray *numbers)
+{
+    double run[256];
+    for (bool goes_on = hl_json_enter_array(json); goes_on;) {
+        size_t count = hl_json_read_numbers(json, run, G_N_ELEMENTS(run));
+        g_array_append_vals(numbers, run, (guint)count);
+        goes_on = count == G_N_ELEMENTS(run);
+    }
 }
 
 GStrv hl_json_list_keys(const uint8_t *head, size_t length)

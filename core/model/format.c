@@ -113,3 +113,26 @@ char *hl_marker_describe_fields(const HlMarker *marker, const char *separator)
                                marker->fields[i].value);
     return g_string_free(text, FALSE);
 }
+
+bool hl_unit_parse(const char *name, HlUnit *unit, double *scale)
+{
+    static const struct {
+        const char *name;
+        HlUnit unit;
+        double scale;
+    } units[] = {
+        {"nanoseconds", HL_UNIT_NANOSECONDS, 1},
+        {"microseconds", HL_UNIT_NANOSECONDS, 1e3},
+        {"milliseconds", HL_UNIT_NANOSECONDS, 1e6},
+        {"seconds", HL_UNIT_NANOSECONDS, 1e9},
+        {"bytes", HL_UNIT_BYTES, 1},
+        {"kilobytes", HL_UNIT_BYTES, 1024},
+        {NULL, HL_UNIT_COUNT, 1},
+    };
+    size_t i = 0;
+    while (units[i].name && !g_str_equal(units[i].name, name))
+        i++;
+    *unit = units[i].unit;
+    *scale = units[i].scale;
+    return units[i].name != NULL;
+}

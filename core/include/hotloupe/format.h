@@ -28,6 +28,10 @@ HL_API HlLabel hl_format_time(int64_t time_ns, int64_t step_ns);
 /* "13.20 – 15.40 s" */
 HL_API HlLabel hl_format_range(HlTimeRange range);
 
+/* Reads a unit as files spell it, such as "milliseconds" or "bytes". `scale` takes a value into
+ * `unit`. For any other name it gives a count and returns false. */
+HL_API bool hl_unit_parse(const char *name, HlUnit *unit, double *scale);
+
 /* A process's or thread's name, or a stand-in where the trace has none. */
 HL_API const char *hl_process_get_label(const HlProcess *process);
 HL_API const char *hl_thread_get_label(const HlThread *thread);

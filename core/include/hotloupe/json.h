@@ -31,6 +31,9 @@ HL_API HlJson *hl_json_new(HlSource *source, uint64_t offset, uint64_t length);
 HL_API void hl_json_free(HlJson *json);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlJson, hl_json_free)
 
+/* Whether the text has had no fault so far. */
+HL_API bool hl_json_check(HlJson *json, GError **error);
+
 /* Skips what is left and checks that nothing follows. An error gives the byte offset and cause. */
 HL_API bool hl_json_finish(HlJson *json, GError **error);
 
@@ -66,6 +69,9 @@ HL_API const char *hl_json_read_text(HlJson *json);
  * HL_NONE for null or a negative number, and HL_NONE - 1 for anything else that is no index. */
 HL_API size_t hl_json_read_numbers(HlJson *json, double *numbers, size_t capacity);
 HL_API size_t hl_json_read_indices(HlJson *json, uint32_t *indices, size_t capacity);
+
+/* Appends all the items of the array that is due to a GArray of double. */
+HL_API void hl_json_append_numbers(HlJson *json, GArray *numbers);
 
 /* For a probe: the keys of the outermost object, as far as `head` goes; NULL if it starts none. */
 HL_API GStrv hl_json_list_keys(const uint8_t *head, size_t length);

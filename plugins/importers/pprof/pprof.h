@@ -1,0 +1,85 @@
+/* pprof's format: the messages of its profile.proto, in the wire format of protocol buffers. */
+#pragma once
+
+#include <hotloupe/hotloupe.h>
+
+/* Field numbers. Names and paths are indices into the table of strings, whose first is "". */
+enum {
+    PROFILE_SAMPLE_TYPE = 1,
+    PROFILE_SAMPLE = 2,
+    PROFILE_MAPPING = 3,
+    PROFILE_LOCATION = 4,
+    PROFILE_FUNCTION = 5,
+    PROFILE_STRING = 6,
+    PROFILE_DURATION = 10,
+    PROFILE_PERIOD_TYPE = 11,
+    PROFILE_COMMENT = 13,
+    PROFILE_DEFAULT_TYPE = 14,
+    PROFILE_LAST_FIELD = 16,
+
+    TYPE_NAME = 1,
+    TYPE_UNIT = 2,
+
+    SAMPLE_LOCATION = 1, /* leaf first */
+    SAMPLE_VALUE = 2,    /* one for each sample type */
+    SAMPLE_LABEL = 3,
+
+    LABEL_KEY = 1,
+    LABEL_STRING = 2,
+    LABEL_NUMBER = 3,
+
+    ANY_ID = 1, /* of a mapping, a location or a function; never 0 */
+
+    MAPPING_START = 2,
+    MAPPING_OFFSET = 4,
+    MAPPING_PATH = 5,
+    MAPPING_BUILD_ID = 6,
+    MAPPING_HAS_FUNCTIONS = 7,
+
+    LOCATION_MAPPING = 2,
+    LOCATION_ADDRESS = 3,
+    LOCATION_LINE = 4, /* innermost first; all but the last were inlined */
+
+    LINE_FUNCTION = 1,
+    LINE_NUMBER = 2,
+
+    FUNCTION_NAME = 2,
+    FUNCTION_SYSTEM_NAME = 3,
+    FUNCTION_FILE = 4,
+    FUNCTION_START_LINE = 5,
+};
+
+/* The most lines of one location. */
+#define MAX_INLINED 256
+
+/* --- wire.c --- */
+
+typedef struct {
+    uint64_t number;
+    bool has_bytes; /* a message, a string, or packed integers */
+    uint64_t value;
+    HlCursor bytes;
+} Field;
+
+/* False at the end of the message, and at a fault, which fails the cursor. */
+bool wire_next(HlCursor *message, Field *field);
+
+/* Reads the integer fields below WIRE_RECORD_FIELDS by their numbers. Absent ones are 0. */
+#define WIRE_RECORD_FIELDS 8
+bool wire_read_record(HlCursor message, uint64_t *values);
+
+/* Appends a repeated field's integers, packed or not, to an array of uint64_t. */
+bool wire_append_integers(Field field, GArray *integers);
+
+void wire_put_varint(GString *out, uint64_t value);
+void wire_put_integer(GString *out, int number, uint64_t value);
+
+/* Also empties `content`, for the next message. */
+void wire_put_bytes(GString *out, int number, GString *content);
+
+/* --- read.c and write.c --- */
+
+HlProbeScore pprof_probe(const uint8_t *head, size_t length);
+bool pprof_read(HlSource *source, HlBuilder *builder, GError **error);
+bool pprof_write(HlSnapshot *snapshot, GOutputStream *stream, GCancellable *cancellable,
+                 GError **error);

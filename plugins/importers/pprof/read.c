@@ -1,0 +1,359 @@
+/* Reads a pprof profile. Its tables may come in any order and refer to each other by id, so the
+ * file is read whole and passed over once for each table. */
+#include "pprof.h"
+
+#include <glib/gi18n-lib.h>
+
+enum {
+    MAX_FILE_MB = 2000,
+    MAX_SAMPLE_TYPES = 1024,
+};
+
+typedef uint64_t Record[WIRE_RECORD_FIELDS];
+
+/* A run of `frames`, leaf first. A bare address is another frame in a caller than at the leaf. */
+typedef struct {
+    guint first;
+    guint count;
+    HlFrameId at_leaf;
+} Location;
+
+typedef struct {
+    HlMetricId metric;
+    double scale;
+} SampleType;
+
+typedef struct {
+    HlBuilder *builder;
+    HlCursor file;
+    GPtrArray *strings;
+    GHashTable *mappings;  /* id -> Record */
+    GHashTable *functions; /* id -> Record */
+    GHashTable *locations; /* id -> Location */
+    GHashTable *threads;   /* their labels -> HlThreadId */
+    GHashTable *processes;
+    GArray *frames;
+    GArray *types; /* SampleType */
+    GArray *stack; /* these three hold the sample in hand */
+    GArray *ids;
+    GArray *values;
+    const char *fault;
+} Reader;
+
+HlProbeScore pprof_probe(const uint8_t *head, size_t length)
+{
+    enum {
+        MESSAGES = 0x7e | 1 << PROFILE_PERIOD_TYPE,
+        ENOUGH_FIELDS = 3
+    };
+    HlCursor cursor = hl_cursor(head, length);
+    int count = 0;
+    uint32_t seen = 0;
+    for (Field field; wire_next(&cursor, &field); count++) {
+        if (field.number == 0 || field.number > PROFILE_LAST_FIELD ||
+            (field.number < PROFILE_COMMENT && field.has_bytes != (MESSAGES >> field.number & 1)))
+            return HL_PROBE_NO;
+        Record record;
+        if (field.has_bytes && field.number < PROFILE_STRING &&
+            !wire_read_record(field.bytes, record))
+            return HL_PROBE_NO;
+        seen |= 1U << field.number;
+    }
+    bool has_types = (seen & 1 << PROFILE_SAMPLE_TYPE) || count > 100;
+    return count >= ENOUGH_FIELDS && has_types ? HL_PROBE_LIKELY : HL_PROBE_NO;
+}
+
+static void require(Reader *reader, bool is_whole)
+{
+    if (!is_whole && !reader->fault)
+        reader->fault = _("It is cut short, or is damaged.");
+}
+
+static void *require_entry(Reader *reader, void *entry)
+{
+    if (!entry && !reader->fault)
+        reader->fault = _("It refers to a location, function or string that it does not hold.");
+    return entry;
+}
+
+static const char *get_string(Reader *reader, uint64_t index)
+{
+    const char *text =
+        require_entry(reader, index < reader->strings->len ? reader->strings->pdata[index] : NULL);
+    return text ? text : "";
+}
+
+static void for_each(Reader *reader, uint64_t number,
+                     void (*read)(Reader *reader, HlCursor message))
+{
+    HlCursor file = reader->file;
+    for (Field field; !reader->fault && wire_next(&file, &field);) {
+        if (field.number == number)
+            read(reader, field.bytes);
+    }
+    require(reader, !file.failed);
+}
+
+/* --- Tables --- */
+
+static void read_string(Reader *reader, HlCursor text)
+{
+    g_ptr_array_add(reader->strings, g_strndup(text.left ? (const char *)text.at : "", text.left));
+}
+
+static void keep_record(Reader *reader, HlCursor message, GHashTable *table)
+{
+    Record record;
+    require(reader, wire_read_record(message, record));
+    uint64_t *copy = g_memdup2(record, sizeof record);
+    g_hash_table_replace(table, &copy[ANY_ID], copy);
+}
+
+static void read_mapping(Reader *reader, HlCursor message)
+{
+    keep_record(reader, message, reader->mappings);
+}
+
+static void read_function(Reader *reader, HlCursor message)
+{
+    keep_record(reader, message, reader->functions);
+}
+
+static HlFrame place_frame(Reader *reader, const uint64_t *location)
+{
+    HlFrame frame = {.size = sizeof frame, .module = HL_NONE};
+    const uint64_t *mapping = g_hash_table_lookup(reader->mappings, &location[LOCATION_MAPPING]);
+    if (!mapping || !*get_string(reader, mapping[MAPPING_PATH]))
+        return frame;
+    const char *id = get_string(reader, mapping[MAPPING_BUILD_ID]);
+    frame.module = hl_builder_add_module(
+        reader->builder, &(HlModule){.size = sizeof(HlModule),
+                                     .path = get_string(reader, mapping[MAPPING_PATH]),
+                                     .address_kind = HL_ADDRESS_FILE_OFFSET,
+                                     .build_id = *id ? id : NULL});
+    frame.address = location[LOCATION_ADDRESS] - mapping[MAPPING_START] + mapping[MAPPING_OFFSET];
+    frame.flags = location[LOCATION_ADDRESS] ? HL_FRAME_HAS_ADDRESS : 0;
+    return frame;
+}
+
+static void add_line(Reader *reader, HlFrame frame, HlCursor message, bool is_inlined)
+{
+    Record line;
+    require(reader, wire_read_record(message, line));
+    const uint64_t *function =
+        require_entry(reader, g_hash_table_lookup(reader->functions, &line[LINE_FUNCTION]));
+    if (function) {
+        frame.name = get_string(
+            reader, function[function[FUNCTION_NAME] ? FUNCTION_NAME : FUNCTION_SYSTEM_NAME]);
+        frame.file = function[FUNCTION_FILE] ? get_string(reader, function[FUNCTION_FILE]) : NULL;
+    }
+    frame.line = line[LINE_NUMBER] < INT32_MAX ? (uint32_t)line[LINE_NUMBER] : 0;
+    frame.flags |= is_inlined ? HL_FRAME_INLINED : 0;
+    g_array_append_vals(reader->frames, &(HlFrameId){hl_builder_add_frame(reader->builder, &frame)},
+                        1);
+}
+
+static void read_location(Reader *reader, HlCursor message)
+{
+    Record record;
+    require(reader, wire_read_record(message, record));
+    HlFrame frame = place_frame(reader, record);
+    Location location = {.first = reader->frames->len};
+    Field inner = {0};
+    for (Field field; wire_next(&message, &field);) {
+        if (field.number != LOCATION_LINE)
+            continue;
+        if (inner.number)
+            add_line(reader, frame, inner.bytes, true);
+        inner = field;
+    }
+    if (inner.number) {
+        add_line(reader, frame, inner.bytes, false);
+        location.at_leaf = g_array_index(reader->frames, HlFrameId, location.first);
+    } else {
+        location.at_leaf = hl_builder_add_frame(reader->builder, &frame);
+        frame.flags |= frame.flags ? HL_FRAME_RETURN_ADDRESS : 0;
+        g_array_append_vals(reader->frames,
+                            &(HlFrameId){hl_builder_add_frame(reader->builder, &frame)}, 1);
+    }
+    location.count = reader->frames->len - location.first;
+    g_hash_table_insert(reader->locations, g_memdup2(&record[ANY_ID], sizeof(uint64_t)),
+                        g_memdup2(&location, sizeof location));
+}
+
+/* The type that the file prefers, or else its last, becomes the first metric. */
+static void read_types(Reader *reader)
+{
+    g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(Record));
+    uint64_t preferred_name = 0;
+    HlCursor file = reader->file;
+    for (Field field; wire_next(&file, &field) && records->len <= MAX_SAMPLE_TYPES;) {
+        Record record;
+        preferred_name = field.number == PROFILE_DEFAULT_TYPE ? field.value : preferred_name;
+        if (field.number == PROFILE_SAMPLE_TYPE) {
+            require(reader, wire_read_record(field.bytes, record));
+            g_array_append_vals(records, record, 1);
+        }
+    }
+    if (records->len > MAX_SAMPLE_TYPES)
+        reader->fault = _("It has more than 1,024 sample types, which is the limit.");
+    guint preferred = records->len - 1;
+    for (guint i = 0; i < records->len; i++)
+        preferred = preferred_name && g_array_index(records, Record, i)[TYPE_NAME] == preferred_name
+                        ? i
+                        : preferred;
+
+    g_array_set_size(reader->types, records->len);
+    for (guint step = 0; step < records->len; step++) {
+        guint i = (preferred + step) % records->len;
+        SampleType *type = &g_array_index(reader->types, SampleType, i);
+        const char *name = get_string(reader, g_array_index(records, Record, i)[TYPE_NAME]);
+        HlUnit unit = HL_UNIT_COUNT;
+        hl_unit_parse(get_string(reader, g_array_index(records, Record, i)[TYPE_UNIT]), &unit,
+                      &type->scale);
+        bool is_cpu_time = unit == HL_UNIT_NANOSECONDS &&
+                           (g_str_has_prefix(name, "cpu") || g_str_equal(name, "task-clock"));
+        type->metric = hl_builder_add_metric(reader->builder, name, unit, is_cpu_time);
+    }
+}
+
+/* --- Samples --- */
+
+typedef struct {
+    int64_t pid;
+    int64_t tid;
+    const char *process;
+    const char *thread;
+} Labels;
+
+static void read_label(Reader *reader, HlCursor message, Labels *labels)
+{
+    Record label;
+    require(reader, wire_read_record(message, label));
+    const char *key = get_string(reader, label[LABEL_KEY]);
+    if (g_str_equal(key, "pid") && !label[LABEL_STRING])
+        labels->pid = (int64_t)label[LABEL_NUMBER];
+    else if (g_str_equal(key, "tid") && !label[LABEL_STRING])
+        labels->tid = (int64_t)label[LABEL_NUMBER];
+    else if (g_str_equal(key, "process"))
+        labels->process = get_string(reader, label[LABEL_STRING]);
+    else if (g_str_equal(key, "thread"))
+        labels->thread = get_string(reader, label[LABEL_STRING]);
+}
+
+static HlThreadId get_thread(Reader *reader, const Labels *labels)
+{
+    HlBuilder *builder = reader->builder;
+    g_autofree char *process_key =
+        g_strdup_printf("%" G_GINT64_FORMAT " %p", labels->pid, labels->process);
+    g_autofree char *key =
+        g_strdup_printf("%s %" G_GINT64_FORMAT " %p", process_key, labels->tid, labels->thread);
+    void *id = NULL;
+    if (g_hash_table_lookup_extended(reader->threads, key, NULL, &id))
+        return GPOINTER_TO_UINT(id);
+    if (!g_hash_table_lookup_extended(reader->processes, process_key, NULL, &id)) {
+        id = GUINT_TO_POINTER(hl_builder_add_process(builder, labels->pid, HL_TIME_MIN));
+        hl_builder_name_process(builder, GPOINTER_TO_UINT(id), labels->process);
+        g_hash_table_insert(reader->processes, g_steal_pointer(&process_key), id);
+    }
+    HlThreadId thread =
+        hl_builder_add_thread(builder, GPOINTER_TO_UINT(id), labels->tid, HL_TIME_MIN);
+    hl_builder_name_thread(builder, thread, labels->thread);
+    g_hash_table_insert(reader->threads, g_steal_pointer(&key), GUINT_TO_POINTER(thread));
+    return thread;
+}
+
+/* Each location of a sample brings all its lines, so a small file could ask for endless frames. */
+static HlStackHandle make_stack(Reader *reader)
+{
+    GArray *stack = g_array_set_size(reader->stack, 0);
+    for (guint i = 0; i < reader->ids->len && !reader->fault; i++) {
+        const Location *location =
+            require_entry(reader, g_hash_table_lookup(reader->locations,
+                                                      &g_array_index(reader->ids, uint64_t, i)));
+        if (!location)
+            break;
+        if (location->count > MAX_INLINED)
+            reader->fault =
+                _("It has a location of more than 255 inlined functions, which is the limit.");
+        g_array_append_vals(stack, &g_array_index(reader->frames, HlFrameId, location->first),
+                            location->count);
+        if (i == 0)
+            g_array_index(stack, HlFrameId, 0) = location->at_leaf;
+    }
+    return hl_builder_add_stack(reader->builder, HL_NONE, (const void *)stack->data, stack->len,
+                                HL_LEAF_FIRST);
+}
+
+static void read_sample(Reader *reader, HlCursor message)
+{
+    Labels labels = {-1, -1, "", ""};
+    g_array_set_size(reader->ids, 0);
+    g_array_set_size(reader->values, 0);
+    for (Field field; wire_next(&message, &field);) {
+        if (field.number == SAMPLE_LOCATION || field.number == SAMPLE_VALUE)
+            require(reader,
+                    wire_append_integers(field, field.number == SAMPLE_VALUE ? reader->values
+                                                                             : reader->ids));
+        else if (field.number == SAMPLE_LABEL)
+            read_label(reader, field.bytes, &labels);
+    }
+    require(reader, !message.failed && reader->values->len == reader->types->len);
+    HlStackHandle stack = make_stack(reader);
+    HlThreadId thread = get_thread(reader, &labels);
+    for (guint i = 0; i < reader->types->len && !reader->fault; i++) {
+        const SampleType *type = &g_array_index(reader->types, SampleType, i);
+        int64_t value = g_array_index(reader->values, int64_t, i);
+        if (value < 0)
+            reader->fault = _("It has negative weights, as the difference of two profiles does. "
+                              "Open the two themselves.");
+        else if (value > 0)
+            hl_builder_add_sample(
+                reader->builder, type->metric, 0, thread, HL_CPU_UNKNOWN, stack,
+                value <= INT64_MAX / (int64_t)type->scale ? value * (int64_t)type->scale : -1);
+    }
+}
+
+static const char *read_tables(HlBuilder *builder, HlCursor file)
+{
+    g_autoptr(GPtrArray) strings = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) mappings =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    g_autoptr(GHashTable) functions =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
+    g_autoptr(GHashTable) locations =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
+    g_autoptr(GHashTable) threads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GHashTable) processes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(HlFrameId));
+    g_autoptr(GArray) types = g_array_new(FALSE, TRUE, sizeof(SampleType));
+    g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(HlFrameId));
+    g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    Reader reader = {builder,   file,   strings, mappings, functions, locations, threads,
+                     processes, frames, types,   stack,    ids,       values};
+    for_each(&reader, PROFILE_STRING, read_string);
+    for_each(&reader, PROFILE_MAPPING, read_mapping);
+    for_each(&reader, PROFILE_FUNCTION, read_function);
+    for_each(&reader, PROFILE_LOCATION, read_location);
+    read_types(&reader);
+    for_each(&reader, PROFILE_SAMPLE, read_sample);
+    return reader.fault;
+}
+
+bool pprof_read(HlSource *source, HlBuilder *builder, GError **error)
+{
+    int64_t size = hl_source_measure(source, error);
+    g_autofree uint8_t *bytes =
+        size >= 0 && size <= (int64_t)MAX_FILE_MB << 20 ? g_try_malloc((size_t)size) : NULL;
+    if (size >= 0 && !bytes)
+        g_set_error(error, HL_ERROR, HL_ERROR_LIMIT,
+                    _("It is larger than the limit of %d MB, or than memory allows."), MAX_FILE_MB);
+    if (!bytes || hl_source_read(source, 0, bytes, (size_t)size, error) < 0)
+        return false;
+    hl_builder_set_timeless(builder);
+    const char *fault = read_tables(builder, hl_cursor(bytes, (size_t)size));
+    if (fault)
+        g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED, fault);
+    return !fault;
+}
