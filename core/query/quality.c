@@ -75,20 +75,26 @@ static void sum_functions(Survey *survey, uint32_t n_modules)
     }
 }
 
-/* Why the most telling place was refused: a mismatch before a damaged file before none at all. */
-static char *explain_search(const HlSymbols *symbols, HlModuleId module)
+/* A mismatch before a damaged file; NULL if every place just lacked the file. */
+static const HlPlace *find_telling_place(const HlSymbols *symbols, HlModuleId module)
 {
     uint32_t count = 0;
     const HlPlace *places = hl_symbols_get_places(symbols, module, &count);
     const HlPlace *telling = NULL;
     for (uint32_t i = 0; i < count; i++) {
-        if (places[i].outcome == HL_PLACE_MISMATCH) {
-            telling = &places[i];
-            break;
-        }
+        if (places[i].outcome == HL_PLACE_MISMATCH)
+            return &places[i];
         if (places[i].outcome == HL_PLACE_UNUSABLE && !telling)
             telling = &places[i];
     }
+    return telling;
+}
+
+static char *explain_search(const HlSymbols *symbols, HlModuleId module)
+{
+    uint32_t count = 0;
+    hl_symbols_get_places(symbols, module, &count);
+    const HlPlace *telling = find_telling_place(symbols, module);
     if (telling && telling->reason)
         /* Translators: a file's path, then a sentence on why it was not used. */
         return g_strdup_printf(_("%s was not used. %s"), telling->place, telling->reason);
@@ -97,7 +103,8 @@ static char *explain_search(const HlSymbols *symbols, HlModuleId module)
     const HlModule *row = hl_profile_get_module(hl_symbols_get_profile(symbols), module);
     if (count == 0)
         return g_strdup_printf(_("The trace holds no names for %s."), row->path);
-    return g_strdup_printf(_("%s was not found, nor a copy of it."), row->path);
+    return g_strdup_printf(_("%s was not found, nor a copy of it."),
+                           row->debug_path ? row->debug_path : row->path);
 }
 
 static const char *suggest_remedy(const HlModule *module)
@@ -107,6 +114,8 @@ static const char *suggest_remedy(const HlModule *module)
         module->kind != HL_MODULE_JIT)
         return _("Record with build ids: to a file that is written to its end, or with perf’s "
                  "--buildid-mmap.");
+    if (module->debug_id)
+        return _("Put its PDB beside the trace or in a symbol folder, or allow a symbol server.");
     return _("Put the recorded binary or its debug file beside the trace, or record again.");
 }
 
@@ -119,8 +128,12 @@ static void note_module(Survey *survey, const Unnamed *unnamed, HlSymbolState st
     double share = get_share(survey, unnamed->self);
     if (state == HL_SYMBOLS_LOADED) {
         g_autofree char *title = g_strdup_printf(_("Few symbols for %s"), name);
-        add_note(survey, "partial-symbols", share, title,
-                 _("Some of its code has no name, as in a stripped binary."),
+        const HlPlace *telling = find_telling_place(symbols, unnamed->module);
+        g_autofree char *refusal = telling && telling->outcome == HL_PLACE_MISMATCH
+                                       ? explain_search(symbols, unnamed->module)
+                                       : NULL;
+        add_note(survey, refusal ? "mismatched-symbols" : "partial-symbols", share, title,
+                 refusal ? refusal : _("Some of its code has no name, as in a stripped binary."),
                  _("Install its debug symbols, or build it with -g and do not strip it."));
         return;
     }

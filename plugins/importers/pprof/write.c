@@ -54,11 +54,30 @@ static void put_type(Writer *writer)
     wire_put_integer(writer->out, PROFILE_DURATION, (uint64_t)(span.end_ns - span.start_ns));
 }
 
+static void put_mappings(Writer *writer, const bool *is_used, bool of_application)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(writer->snapshot);
+    GString *message = writer->message;
+    for (HlModuleId id = 0; id < hl_profile_count_modules(profile); id++) {
+        const HlModule *module = hl_profile_get_module(profile, id);
+        if (!is_used[id] || (module->category == HL_CATEGORY_APPLICATION) != of_application)
+            continue;
+        wire_put_integer(message, ANY_ID, id + 1);
+        wire_put_integer(message, MAPPING_PATH,
+                         put_string(writer, g_str_has_suffix(module->path, module->name)
+                                                ? module->path
+                                                : module->name));
+        wire_put_integer(message, MAPPING_BUILD_ID, put_string(writer, module->build_id));
+        wire_put_integer(message, MAPPING_HAS_FUNCTIONS, true);
+        wire_put_bytes(writer->out, PROFILE_MAPPING, message);
+    }
+}
+
 static void put_mappings_and_functions(Writer *writer)
 {
     const HlProfile *profile = hl_snapshot_get_profile(writer->snapshot);
     GString *message = writer->message;
-    g_autofree bool *is_mapped = g_new0(bool, hl_profile_count_modules(profile) + 1);
+    g_autofree bool *is_used = g_new0(bool, hl_profile_count_modules(profile) + 1);
     for (HlFunctionId id = 0;
          id < hl_symbols_count_functions(hl_snapshot_get_symbols(writer->snapshot)); id++) {
         const HlFunction *function = hl_snapshot_get_function(writer->snapshot, id);
@@ -69,19 +88,11 @@ static void put_mappings_and_functions(Writer *writer)
         wire_put_integer(message, FUNCTION_FILE, put_string(writer, function->file));
         wire_put_integer(message, FUNCTION_START_LINE, function->line);
         wire_put_bytes(writer->out, PROFILE_FUNCTION, message);
-        if (function->module == HL_NONE || is_mapped[function->module])
-            continue;
-        const HlModule *module = hl_profile_get_module(profile, function->module);
-        is_mapped[function->module] = true;
-        wire_put_integer(message, ANY_ID, function->module + 1);
-        wire_put_integer(message, MAPPING_PATH,
-                         put_string(writer, g_str_has_suffix(module->path, module->name)
-                                                ? module->path
-                                                : module->name));
-        wire_put_integer(message, MAPPING_BUILD_ID, put_string(writer, module->build_id));
-        wire_put_integer(message, MAPPING_HAS_FUNCTIONS, true);
-        wire_put_bytes(writer->out, PROFILE_MAPPING, message);
+        if (function->module != HL_NONE)
+            is_used[function->module] = true;
     }
+    put_mappings(writer, is_used, true); /* the first is taken for the program */
+    put_mappings(writer, is_used, false);
 }
 
 static const Location *get_location(const Writer *writer, uint32_t id)
