@@ -398,6 +398,11 @@ static void pass_value(HlJson *json, GString *copy)
     }
 }
 
+void hl_json_skip(HlJson *json)
+{
+    pass_value(json, NULL);
+}
+
 static bool enter(HlJson *json, HlJsonType type)
 {
     if (hl_json_peek(json) != type) {

@@ -1,5 +1,6 @@
 # One folder for each plugin.
 subdir('etl')
+subdir('firefox')
 subdir('folded')
 subdir('perf')
 subdir('perf-script')

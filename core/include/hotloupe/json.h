@@ -43,6 +43,9 @@ HL_API HlJsonType hl_json_peek(HlJson *json);
 /* Where in the source the value that is due starts. */
 HL_API uint64_t hl_json_get_offset(HlJson *json);
 
+/* Goes past the value that is due, after which the offset is that of its end. */
+HL_API void hl_json_skip(HlJson *json);
+
 HL_API bool hl_json_enter_object(HlJson *json);
 HL_API bool hl_json_enter_array(HlJson *json);
 
