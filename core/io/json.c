@@ -11,6 +11,7 @@ enum {
     MAX_DEPTH = 1000000,
     MAX_STRING_MB = 64,
     EXACT_DIGITS = 19, /* that fit in 64 bits */
+    INDEX_DIGITS = 9,  /* that fit in 32 */
 };
 
 struct HlJson {
@@ -323,14 +324,19 @@ static bool step(HlJson *json, GString *key)
     return json->is_due = !json->error;
 }
 
+static inline bool is_past_first_item(const HlJson *json)
+{
+    return !json->is_first && json->closers->len > 0 &&
+           json->closers->str[json->closers->len - 1] == ']';
+}
+
 /* The fast way through an array as programs write it: numbers and nulls, with bare commas between
  * them. It stops before anything else, and reads nothing from an array's first item. */
 static size_t scan_run(HlJson *json, double *numbers, size_t capacity)
 {
     const char *at = json->at;
     size_t count = 0;
-    bool is_inside = !json->is_first && json->closers->len > 0 &&
-                     json->closers->str[json->closers->len - 1] == ']';
+    bool is_inside = is_past_first_item(json);
     while (is_inside && count < capacity && json->end - at > MAX_NUMBER_BYTES && *at == ',') {
         const char *end = parse_number(at + 1, &numbers[count]);
         if (!end && memcmp(at + 1, "null", 4) != 0)
@@ -338,6 +344,25 @@ static size_t scan_run(HlJson *json, double *numbers, size_t capacity)
         numbers[count] = end ? numbers[count] : NAN;
         at = end ? end : at + strlen(",null");
         count++;
+    }
+    json->at = at;
+    return count;
+}
+
+/* The same for the plainest of indices, which most of a large profile is. */
+static size_t scan_index_run(HlJson *json, uint32_t *indices, size_t capacity)
+{
+    const char *at = json->at;
+    size_t count = 0;
+    bool is_inside = is_past_first_item(json);
+    while (is_inside && count < capacity && json->end - at > MAX_NUMBER_BYTES && *at == ',') {
+        uint64_t index = 0;
+        const char *end = scan_digits(at + 1, &index);
+        size_t digits = (size_t)(end - at - 1);
+        if (*end != ',' || digits - 1 >= INDEX_DIGITS || (at[1] == '0' && digits > 1))
+            break;
+        indices[count++] = (uint32_t)index;
+        at = end;
     }
     json->at = at;
     return count;
@@ -381,8 +406,11 @@ static void pass_value(HlJson *json, GString *copy)
         }
         char closer = json->closers->str[json->closers->len - 1];
         bool is_first = json->is_first;
+        uint32_t indices[256];
         double numbers[64];
-        if (!copy && closer == ']' && scan_run(json, numbers, G_N_ELEMENTS(numbers)) > 0)
+        if (!copy && closer == ']' &&
+            (scan_index_run(json, indices, G_N_ELEMENTS(indices)) > 0 ||
+             scan_run(json, numbers, G_N_ELEMENTS(numbers)) > 0))
             continue;
         bool goes_on = step(json, key ? g_string_truncate(key, 0) : NULL);
         if (copy && (!goes_on || !is_first))
@@ -522,14 +550,15 @@ static inline uint32_t make_index(double number, bool is_null)
 
 size_t hl_json_read_indices(HlJson *json, uint32_t *indices, size_t capacity)
 {
-    double numbers[256];
+    double numbers[4];
     size_t count = 0;
     pass_value(json, NULL);
     while (count < capacity) {
+        count += scan_index_run(json, indices + count, capacity - count);
         size_t run = scan_run(json, numbers, MIN(capacity - count, G_N_ELEMENTS(numbers)));
         for (size_t i = 0; i < run; i++)
             indices[count++] = make_index(numbers[i], isnan(numbers[i]));
-        if (run > 0)
+        if (run > 0 || count == capacity)
             continue;
         if (!step(json, NULL))
             break;

@@ -1,4 +1,5 @@
 /* Describes the Firefox Profiler plugin to its host. */
+#include "export.h"
 #include "import.h"
 
 #include <glib/gi18n-lib.h>
@@ -12,6 +13,14 @@ static const HlImporter importer = {
     .read = ff_import,
 };
 
+static const HlExporter exporter = {
+    .size = sizeof exporter,
+    .id = "firefox",
+    .name = N_("Firefox Profiler"),
+    .patterns = (const char *const[]){"*.json.gz", "*.json", NULL},
+    .write = ff_export,
+};
+
 static const HlPlugin plugin = {
     .size = sizeof plugin,
     .abi_version = HL_ABI_VERSION,
@@ -20,6 +29,7 @@ static const HlPlugin plugin = {
     .version = HL_VERSION,
     .gettext_domain = GETTEXT_PACKAGE,
     .importers = (const HlImporter *const[]){&importer, NULL},
+    .exporters = (const HlExporter *const[]){&exporter, NULL},
 };
 
 HL_DEFINE_PLUGIN(plugin)
