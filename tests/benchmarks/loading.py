@@ -12,6 +12,7 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 ROUNDS = 7
@@ -52,8 +53,10 @@ def judge(name: str, figure: float, target: float, unit: str) -> bool:
     return met
 
 
-def race(cli: str, trace: str, peer: str, peer_command: list[str], max_ratio: float) -> bool:
-    our_command = [cli, "functions", trace]
+def race(cli: str, trace: str, peer: str, peer_command: list[str], max_ratio: float,
+         options: Sequence[str] = (), max_peak_mb: int | None = MAX_PEAK_MB) -> bool:
+    """Without `max_peak_mb`, the peer's memory is the target."""
+    our_command = [cli, "functions", trace, *options]
     rounds = [(measure(our_command), measure(peer_command)) for _ in range(1 + ROUNDS)][1:]
     ours, theirs = zip(*rounds)
 
@@ -61,7 +64,8 @@ def race(cli: str, trace: str, peer: str, peer_command: list[str], max_ratio: fl
     describe(peer, theirs)
     ratio = statistics.median(our.wall_seconds / their.wall_seconds for our, their in rounds)
     is_fast = judge("Ratio of wall times", ratio, max_ratio, "times")
-    is_small = judge("Peak memory", max(run.peak_mb for run in ours), MAX_PEAK_MB, "MB")
+    target_mb = max_peak_mb or int(min(run.peak_mb for run in theirs))
+    is_small = judge("Peak memory", max(run.peak_mb for run in ours), target_mb, "MB")
     return is_fast and is_small
 
 

@@ -48,3 +48,14 @@ foreach name : ['etl-damage', 'etl-providers', 'etl-stacks', 'etl-tasks']
   )
   test(name, program, kwargs: c_test_options)
 endforeach
+
+firefox_support = static_library('firefox-support', 'firefox-support.c', dependencies: spell_dep)
+foreach name : ['firefox-damage', 'firefox-export', 'firefox-formats']
+  program = executable(
+    'test-' + name,
+    'test-' + name + '.c',
+    link_with: firefox_support,
+    dependencies: spell_dep,
+  )
+  test(name, program, kwargs: c_test_options)
+endforeach

@@ -67,6 +67,7 @@ typedef struct {
 /* `meta.hotloupe`: what an export needs, beyond the format, to read back as it was. */
 typedef struct {
     const char *metric; /* NULL in the files of other programs */
+    const char *weight_type;
     bool is_cpu_time;
     bool is_timeless;
 } FfExtension;

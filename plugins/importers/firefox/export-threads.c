@@ -44,8 +44,8 @@ static Track *ensure_track(const Layout *layout, HlThreadId thread)
     return track;
 }
 
-/* A process exists only through its threads, and the metric's unit only in their samples. So a
- * counter, and a file that would have no thread, get an idle one. */
+/* A process exists only through its threads. So one that has a counter, and a file that would have
+ * no thread, get an idle one. */
 static void choose_tracks(const Layout *layout)
 {
     const HlSnapshot *snapshot = layout->export->snapshot;
@@ -87,9 +87,6 @@ static char *spell_id(GHashTable *uses, const int64_t *id)
 
 static void write_samples(const FfExport *export, const GArray *indices)
 {
-    static const char *const weight_types[] = {[HL_UNIT_COUNT] = "samples",
-                                               [HL_UNIT_NANOSECONDS] = "tracing-ms",
-                                               [HL_UNIT_BYTES] = "bytes"};
     FfWriter *writer = export->writer;
     const HlSamples *samples = hl_snapshot_get_samples(export->snapshot);
     const uint32_t *index = (const void *)indices->data;
@@ -97,7 +94,7 @@ static void write_samples(const FfExport *export, const GArray *indices)
     bool is_timeless = hl_profile_get_duration(export->profile) == 0;
 
     ff_write_table_start(writer, "samples");
-    ff_write_member(writer, "weightType", weight_types[unit]);
+    ff_write_member(writer, "weightType", export->weight_type);
     FF_WRITE_COLUMN (writer, "stack", row, indices->len)
         ff_write_index(writer, export->stack_rows[samples->node[index[row]]], "null");
     FF_WRITE_COLUMN (writer, "time", row, indices->len)

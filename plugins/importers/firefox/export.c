@@ -9,6 +9,12 @@ enum {
     MILLISECOND_NS = 1000000,
 };
 
+static const char *const weight_types[] = {
+    [HL_UNIT_COUNT] = "samples",
+    [HL_UNIT_NANOSECONDS] = "tracing-ms",
+    [HL_UNIT_BYTES] = "bytes",
+};
+
 /* Numbers the nodes that the samples lie on or under, callers first. */
 static uint32_t *number_stacks(const HlSnapshot *snapshot)
 {
@@ -74,6 +80,7 @@ static void write_meta(const FfExport *export)
     ff_write_schemas(export);
     ff_write(writer, "\"hotloupe\":{");
     ff_write_member(writer, "metric", metric->name);
+    ff_write_member(writer, "weightType", export->weight_type);
     ff_write_format(writer, "\"isCpuTime\":%s,\"isTimeless\":%s}}", is_cpu_time ? "true" : "false",
                     is_timeless ? "true" : "false");
 }
@@ -85,8 +92,13 @@ bool ff_export(HlSnapshot *snapshot, GOutputStream *stream, GCancellable *cancel
     g_autoptr(FfNumbering) strings = ff_numbering_new();
     g_autoptr(FfNumbering) schemas = ff_numbering_new();
     g_autofree uint32_t *stack_rows = number_stacks(snapshot);
-    FfExport export = {snapshot,  hl_snapshot_get_profile(snapshot), writer, strings, schemas,
-                       stack_rows};
+    FfExport export = {.snapshot = snapshot,
+                       .profile = hl_snapshot_get_profile(snapshot),
+                       .weight_type = weight_types[hl_snapshot_get_unit(snapshot)],
+                       .writer = writer,
+                       .strings = strings,
+                       .schemas = schemas,
+                       .stack_rows = stack_rows};
     ff_write(writer, "{");
     ff_write_threads(&export);
     ff_write_shared(&export);

@@ -12,6 +12,7 @@ bool ff_export(HlSnapshot *snapshot, GOutputStream *stream, GCancellable *cancel
 typedef struct {
     const HlSnapshot *snapshot;
     const HlProfile *profile;
+    const char *weight_type;
     FfWriter *writer;
     FfNumbering *strings;
     FfNumbering *schemas; /* each as the JSON of its fields */

@@ -86,6 +86,8 @@ static void read_extension_member(FfParser *parser, const char *key, void *data)
     FfExtension *extension = data;
     if (g_str_equal(key, "metric"))
         extension->metric = ff_read_text(parser);
+    else if (g_str_equal(key, "weightType"))
+        extension->weight_type = ff_read_text(parser);
     else if (g_str_equal(key, "isCpuTime"))
         extension->is_cpu_time = read_flag(parser);
     else if (g_str_equal(key, "isTimeless"))

@@ -21,8 +21,6 @@ static void add_thread_samples(const FfContext *context, guint index, const FfSt
     FfMetric metric =
         ff_choose_weight_metric(context, has_durations ? "tracing-ms" : samples->weight_type);
     FfMetric cpu = ff_choose_cpu_metric(context);
-    if (context->import->is_export)
-        ff_ensure_metric(context->import, &metric);
 
     HlThreadId thread = context->threads[index];
     for (uint32_t row = 0; row < count; row++) {
@@ -74,6 +72,11 @@ static bool add_threads(const FfContext *context, guint first, guint end, const 
 
 bool ff_add_samples(const FfContext *context, GError **error)
 {
+    FfImport *import = context->import;
+    if (import->is_export) { /* it has its metric even without samples */
+        FfMetric metric = ff_choose_weight_metric(context, import->meta->extension.weight_type);
+        ff_ensure_metric(import, &metric);
+    }
     guint count = FF_LENGTH(context->profile->threads);
     g_autoptr(FfModules) modules = ff_modules_new(context, context->profile->libraries);
     if (context->profile->shared.stacks)
