@@ -179,7 +179,7 @@ static void read_counter(FfParser *parser, void *counters)
 
 /* --- Profiles --- */
 
-static void read_profile(FfParser *parser, void *document);
+static void read_profile(FfParser *parser, void *data);
 
 static void read_profile_member(FfParser *parser, const char *key, void *data)
 {

@@ -37,28 +37,23 @@ static const char *get_string(const FfFrames *frames, const FfTable *table, FfCo
 
 /* --- Gecko --- */
 
-/* Returns the text that the frame points into. */
-static char *describe_location(const FfFrames *frames, uint32_t row, HlFrame *frame)
+/* Cuts up `text`, and points the frame into it. */
+static void describe_location(const FfFrames *frames, char *text, HlFrame *frame)
 {
-    const char *text = get_string(frames, frames->tables->frames, FF_LOCATION, row);
     uint64_t address = 0;
-    if (!text)
-        return NULL;
     if (ff_parse_address(text, &address)) {
         frame->module = ff_modules_find_address(frames->modules, &address);
         if (frame->module != HL_NONE) {
             frame->flags |= HL_FRAME_HAS_ADDRESS;
             frame->address = address;
         }
-        return NULL;
+        return;
     }
-    char *pieces = g_strdup(text);
-    FfLocation location = ff_split_location(pieces);
+    FfLocation location = ff_split_location(text);
     frame->name = location.name;
     frame->file = location.file;
     frame->module =
         ff_modules_find_name(frames->modules, location.library ? location.library : location.file);
-    return pieces;
 }
 
 /* --- Processed --- */
@@ -150,9 +145,10 @@ HlFrameId ff_frames_add(FfFrames *frames, uint32_t row, uint32_t caller, bool is
         return hl_builder_add_frame(import->builder, &frame);
     }
 
-    g_autofree char *pieces = NULL;
-    if (import->is_gecko)
-        pieces = describe_location(frames, row, &frame);
+    g_autofree char *location =
+        g_strdup(get_string(frames, frames->tables->frames, FF_LOCATION, row));
+    if (location)
+        describe_location(frames, location, &frame);
     else
         describe_function(frames, row, &frame);
     if (is_return && (frame.flags & HL_FRAME_HAS_ADDRESS))
