@@ -120,6 +120,43 @@ static void test_numbers_against_strtod(void)
     g_assert_true(hl_json_finish(json, NULL));
 }
 
+/* Long runs take a path of their own, which must stop at all that is no plain index. */
+static void test_runs_of_indices(void)
+{
+    static const struct {
+        const char *text;
+        uint32_t index;
+    } items[] = {{"0", 0},
+                 {"7", 7},
+                 {"999999999", 999999999},
+                 {"4000000000", 4000000000},
+                 {"4294967297", HL_NONE - 1},
+                 {"1.5", HL_NONE - 1},
+                 {"1e2", 100},
+                 {" 3", 3},
+                 {"-1", HL_NONE},
+                 {"null", HL_NONE}};
+    uint32_t expected[3000];
+    uint32_t indices[G_N_ELEMENTS(expected) + 7];
+    g_autoptr(GRand) dice = g_rand_new_with_seed(2);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(expected); i++) {
+        int which = g_rand_int_range(dice, 0, g_rand_boolean(dice) ? 3 : G_N_ELEMENTS(items));
+        g_string_append_printf(text, "%c%s", i ? ',' : '[', items[which].text);
+        expected[i] = items[which].index;
+    }
+    g_autoptr(HlJson) json = open_text(g_string_append_c(text, ']')->str, -1);
+    g_assert_true(hl_json_enter_array(json));
+    size_t count = 0;
+    for (size_t got = 7; got == 7; count += got)
+        got = hl_json_read_indices(json, indices + count, 7);
+    g_assert_cmpmem(indices, count * sizeof *indices, expected, sizeof expected);
+    g_assert_true(hl_json_finish(json, NULL));
+
+    g_autoptr(HlJson) faulty = open_text(g_string_insert(text, 1, "1,2,03,")->str, -1);
+    g_assert_false(hl_json_finish(faulty, NULL));
+}
+
 static void test_every_place_of_the_buffers_end(void)
 {
     static const char value[] = "{\"k\\\\\":[\"a😀\",-12.5e3,true,null,123456,7]}";
@@ -167,6 +204,7 @@ int main(int argc, char **argv)
     g_test_add_func("/json/values", test_values);
     g_test_add_func("/json/faults", test_faults);
     g_test_add_func("/json/numbers-against-strtod", test_numbers_against_strtod);
+    g_test_add_func("/json/runs-of-indices", test_runs_of_indices);
     g_test_add_func("/json/every-place-of-the-buffers-end", test_every_place_of_the_buffers_end);
     g_test_add_func("/json/keys-of-a-head", test_keys_of_a_head);
     g_test_add_func("/json/loading-explains", test_loading_explains);
