@@ -175,6 +175,7 @@ static void test_every_place_of_the_buffers_end(void)
 
 static void test_keys_of_a_head(void)
 {
+    test_registry(); /* it holds on to the folder names that GLib would leak after this test */
     static const char head[] = " {\"a\": {\"inner\": 1}, \"b\": [1, 2";
     g_auto(GStrv) keys = hl_json_list_keys((const uint8_t *)head, strlen(head));
     g_assert_cmpstrv(keys, ((const char *[]){"a", "b", NULL}));
