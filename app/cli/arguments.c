@@ -96,6 +96,8 @@ static void add_trace_flags(Cli *cli, GOptionGroup *group)
          _("NAME")},
         {"symbols", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->symbol_folders,
          _("Look for binaries and debug files here too"), _("FOLDER")},
+        {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &cli->sysroot,
+         _("Look for the recorded paths under this folder first"), _("FOLDER")},
         CALLBACK_FLAG("symbol-server", take_server,
                       _("Download Windows symbols from this server, or from “microsoft”"),
                       _("URL")),
@@ -228,6 +230,7 @@ void cli_clear(Cli *cli)
     g_clear_pointer(&cli->servers, g_ptr_array_unref);
     g_strfreev(cli->operands);
     g_strfreev(cli->symbol_folders);
+    g_free(cli->sysroot);
     g_free(cli->metric);
     g_free(cli->function);
     g_free(cli->output);

@@ -22,6 +22,7 @@ typedef struct {
     char *metric;
     gboolean count;
     char *function;
+    char *sysroot;
     GStrv symbol_folders;
     GPtrArray *servers; /* HlServer */
     gboolean no_symbols;

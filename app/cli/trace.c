@@ -58,12 +58,13 @@ static void meter_stop(Meter *meter)
     g_async_queue_unref(meter->finished);
 }
 
-static HlProfile *load_profile(const Cli *cli, GError **error)
+static HlProfile *load_profile(const Cli *cli, const char *const *folders, GError **error)
 {
+    HlLoadOptions options = {.folders = folders, .no_binaries = cli->no_symbols};
     Meter meter = {0};
     meter_start(&meter);
-    HlProfile *profile =
-        hl_load_profile(cli->registry, cli->operands[0], &meter.progress, NULL, error);
+    HlProfile *profile = hl_load_profile_with(cli->registry, cli->operands[0], &options,
+                                              &meter.progress, NULL, error);
     meter_stop(&meter);
     return profile;
 }
@@ -103,22 +104,39 @@ static HlMetricId find_metric(const HlProfile *profile, const char *name, GError
     return HL_NONE;
 }
 
+static bool add_folder(GStrvBuilder *folders, const char *flag, const char *folder, GError **error)
+{
+    g_strv_builder_add(folders, folder);
+    return g_file_test(folder, G_FILE_TEST_IS_DIR) ||
+           cli_fail_usage(error, _("%s takes a folder, and “%s” is none."), flag, folder);
+}
+
+/* Recorded paths are looked up under every symbol folder, so a sysroot is the first of them. */
+static GStrv list_folders(const Cli *cli, GError **error)
+{
+    g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
+    if (cli->sysroot && !add_folder(folders, "--sysroot", cli->sysroot, error))
+        return NULL;
+    for (char **folder = cli->symbol_folders; folder && *folder; folder++) {
+        if (!add_folder(folders, "--symbols", *folder, error))
+            return NULL;
+    }
+    return g_strv_builder_end(folders);
+}
+
 HlSnapshot *cli_open_trace(const Cli *cli, GError **error)
 {
-    for (char **folder = cli->symbol_folders; folder && *folder; folder++) {
-        if (!g_file_test(*folder, G_FILE_TEST_IS_DIR)) {
-            cli_fail_usage(error, _("--symbols takes a folder, and “%s” is none."), *folder);
-            return NULL;
-        }
-    }
-    g_autoptr(HlProfile) profile = load_profile(cli, error);
+    g_auto(GStrv) folders = list_folders(cli, error);
+    if (!folders)
+        return NULL;
+    g_autoptr(HlProfile) profile = load_profile(cli, (const char *const *)folders, error);
     HlMetricId metric = profile ? find_metric(profile, cli->metric, error) : HL_NONE;
     g_autoptr(GPtrArray) filter = metric != HL_NONE ? cli_make_filter(cli, profile, error) : NULL;
     if (!filter)
         return NULL;
 
-    g_autoptr(HlSymbolizer) symbolizer = hl_symbolizer_new(
-        profile, cli->registry, (const char *const *)cli->symbol_folders, !cli->no_inlines);
+    g_autoptr(HlSymbolizer) symbolizer =
+        hl_symbolizer_new(profile, cli->registry, (const char *const *)folders, !cli->no_inlines);
     if (!cli->no_symbols)
         hl_symbolizer_run(symbolizer, NULL);
     HlQuery query = {.metric = metric, .count = cli->count, .filter = filter};

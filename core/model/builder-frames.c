@@ -51,6 +51,12 @@ HlModuleId hl_builder_add_module(HlBuilder *builder, const HlModule *module)
     return id;
 }
 
+const HlModule *hl_builder_get_module(HlBuilder *builder, HlModuleId module)
+{
+    HlVector *table = &builder->profile->modules;
+    return module < table->count ? &HL_AT(table, HlModule, module) : NULL;
+}
+
 /* A frame's strings are interned, so their pointers stand for them. */
 static guint hash_frame(const void *data)
 {
@@ -172,20 +178,38 @@ void hl_builder_clear_spaces(HlBuilder *builder)
     g_clear_pointer(&builder->resolved, g_aligned_free);
 }
 
+/* The change that put a module at `address`, in this space or one that it inherits; or NULL. */
+static const HlSpaceChange *find_mapping(HlBuilder *builder, HlAddressSpace *space, int64_t time_ns,
+                                         uint64_t address, HlTimeRange *steady)
+{
+    const HlSpaceChange *change = hl_address_space_find(space, address, time_ns, steady);
+    for (int depth = 0; change && change->parent != HL_NONE && depth < MAX_FORK_DEPTH; depth++) {
+        HlTimeRange unused;
+        change = hl_address_space_find(&HL_AT(&builder->spaces, HlAddressSpace, change->parent),
+                                       address, change->time_ns, &unused);
+    }
+    return change && change->module != HL_NONE ? change : NULL;
+}
+
+HlModuleId hl_builder_find_module(HlBuilder *builder, HlProcessId space, int64_t time_ns,
+                                  uint64_t address, uint64_t *module_address, HlTimeRange *steady)
+{
+    *steady = (HlTimeRange){HL_TIME_MIN, HL_TIME_MAX};
+    HlAddressSpace *history = get_space(builder, space);
+    const HlSpaceChange *change =
+        history ? find_mapping(builder, history, time_ns, address, steady) : NULL;
+    *module_address = change ? address - change->first + change->offset : 0;
+    return change ? change->module : HL_NONE;
+}
+
 static HlFrameId look_up(HlBuilder *builder, HlAddressSpace *space, int64_t time_ns,
                          uint64_t address, bool is_return, HlTimeRange *steady)
 {
     /* A call can be the last instruction of its mapping. */
     uint64_t instruction = address - (is_return && address > 0);
-    const HlSpaceChange *change = hl_address_space_find(space, instruction, time_ns, steady);
-    for (int depth = 0; change && change->parent != HL_NONE && depth < MAX_FORK_DEPTH; depth++) {
-        HlTimeRange unused;
-        change = hl_address_space_find(&HL_AT(&builder->spaces, HlAddressSpace, change->parent),
-                                       instruction, change->time_ns, &unused);
-    }
-
+    const HlSpaceChange *change = find_mapping(builder, space, time_ns, instruction, steady);
     HlFrame frame = {.size = sizeof frame, .module = HL_NONE};
-    if (change && change->module != HL_NONE) {
+    if (change) {
         frame.module = change->module;
         frame.flags = HL_FRAME_HAS_ADDRESS | (is_return ? HL_FRAME_RETURN_ADDRESS : 0);
         frame.address = address - change->first + change->offset;

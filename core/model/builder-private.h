@@ -4,12 +4,14 @@
 #include "model/address-space.h"
 #include "model/profile-private.h"
 #include "model/stack-queue.h"
+#include "symbols/binary.h"
 
 #include <hotloupe-host/load.h>
 
 struct HlBuilder {
     HlProfile *profile;
-    GError *error; /* the first failure */
+    GError *error;            /* the first failure */
+    HlBinaryFinder *binaries; /* or NULL */
 
     int64_t
         file_modified_at; /* Unix seconds, or 0: no recording ended after its file was written */

@@ -36,6 +36,8 @@ struct HlProfile {
     HlVector counters;   /* HlCounterStore */
     HlVector categories; /* const char *, after the built-in ones */
     HlVector notes;      /* HlNote */
+
+    HlVector missed_binaries; /* HlModuleId: the importer asked for these in vain */
 };
 
 #define HL_N_BUILT_IN_CATEGORIES (HL_CATEGORY_RUNTIME + 1)

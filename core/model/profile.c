@@ -31,7 +31,7 @@ static void profile_clear(void *data)
     HlVector *tables[] = {&profile->processes,  &profile->threads, &profile->modules,
                           &profile->frames,     &profile->stacks,  &profile->metrics,
                           &profile->markers,    &profile->fields,  &profile->counters,
-                          &profile->categories, &profile->notes};
+                          &profile->categories, &profile->notes,   &profile->missed_binaries};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         hl_vector_clear(tables[i]);
     hl_strings_free(profile->strings);

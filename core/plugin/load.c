@@ -105,10 +105,12 @@ static void explain_no_importer(const HlRegistry *registry, const Choice *choice
                     formats->str);
 }
 
-static HlProfile *import(const Choice *choice, const HlSource *file, GError **error)
+static HlProfile *import(const Choice *choice, const HlSource *file, HlBinaryFinder *binaries,
+                         GError **error)
 {
     g_autoptr(HlBuilder) builder = hl_builder_new(choice->importer->id, file->path);
     builder->file_modified_at = file->modified_at;
+    builder->binaries = binaries;
     g_autoptr(GError) cause = NULL;
     if (!choice->importer->read(choice->source, builder, &cause)) {
         if (g_error_matches(cause, HL_ERROR, HL_ERROR_DAMAGED) &&
@@ -139,8 +141,11 @@ static HlProfile *import(const Choice *choice, const HlSource *file, GError **er
     return hl_builder_finish(builder, error);
 }
 
-static HlProfile *load(const HlRegistry *registry, HlSource *file, GError **error)
+static HlProfile *load(const HlRegistry *registry, HlSource *file, const HlLoadOptions *options,
+                       GCancellable *cancellable, GError **error)
 {
+    g_autoptr(HlBinaryFinder) binaries =
+        hl_binary_finder_new(registry, file->path, options, cancellable);
     g_autoptr(GPtrArray) declined = g_ptr_array_new();
     HlProfile *profile = NULL;
     for (bool again = true; again;) {
@@ -149,7 +154,7 @@ static HlProfile *load(const HlRegistry *registry, HlSource *file, GError **erro
         if (consider(registry, file, &choice, &cause) &&
             (!choice.is_zip || consider_members(registry, &choice, &cause))) {
             if (choice.importer)
-                profile = import(&choice, file, &cause);
+                profile = import(&choice, file, binaries, &cause);
             else
                 explain_no_importer(registry, &choice, &cause);
         }
@@ -168,9 +173,16 @@ static HlProfile *load(const HlRegistry *registry, HlSource *file, GError **erro
 HlProfile *hl_load_profile(const HlRegistry *registry, const char *path, HlProgress *progress,
                            GCancellable *cancellable, GError **error)
 {
+    return hl_load_profile_with(registry, path, &(HlLoadOptions){0}, progress, cancellable, error);
+}
+
+HlProfile *hl_load_profile_with(const HlRegistry *registry, const char *path,
+                                const HlLoadOptions *options, HlProgress *progress,
+                                GCancellable *cancellable, GError **error)
+{
     g_autoptr(GError) cause = NULL;
     g_autoptr(HlSource) file = hl_source_open_trace(path, progress, cancellable, &cause);
-    HlProfile *profile = file ? load(registry, file, &cause) : NULL;
+    HlProfile *profile = file ? load(registry, file, options, cancellable, &cause) : NULL;
     if (!profile) {
         g_autofree char *name = g_filename_display_name(path);
         /* Translators: a file's name, then a sentence that gives the cause. */

@@ -58,17 +58,23 @@ static int compare_links(const void *a, const void *b)
     return HL_COMPARE(((const HlLink *)a)->address_index, ((const HlLink *)b)->address_index);
 }
 
-HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses)
+HlFindings *hl_findings_new(void)
 {
-    HlFindings *findings = search->findings = g_new(HlFindings, 1);
+    HlFindings *findings = g_new(HlFindings, 1);
     *findings = (HlFindings){
         .strings = hl_strings_new(),
         .state = HL_SYMBOLS_MISSING,
         .places = g_array_new(FALSE, FALSE, sizeof(HlPlace)),
-        .addresses = g_array_ref(addresses),
         .links = g_array_new(FALSE, FALSE, sizeof(HlLink)),
         .checksums = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
     };
+    return findings;
+}
+
+HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses)
+{
+    HlFindings *findings = search->findings = hl_findings_new();
+    findings->addresses = g_array_ref(addresses);
     const GPtrArray *parts =
         hl_registry_get_parts(search->symbolizer->registry, HL_PART_SYMBOL_READER);
     for (guint i = 0; i < parts->len && findings->state != HL_SYMBOLS_LOADED; i++) {
@@ -89,7 +95,7 @@ void hl_findings_free(HlFindings *findings)
 {
     hl_strings_free(findings->strings);
     g_array_unref(findings->places);
-    g_array_unref(findings->addresses);
+    g_clear_pointer(&findings->addresses, g_array_unref);
     g_array_unref(findings->links);
     g_hash_table_unref(findings->checksums);
     g_free(findings);

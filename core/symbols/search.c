@@ -10,6 +10,11 @@ const HlModule *hl_symbol_search_get_module(HlSymbolSearch *search)
     return search->module;
 }
 
+HlSymbolNeeds hl_symbol_search_get_needs(HlSymbolSearch *search)
+{
+    return search->needs;
+}
+
 const char *const *hl_symbol_search_get_folders(HlSymbolSearch *search)
 {
     return (const char *const *)search->folders;
@@ -128,7 +133,8 @@ static bool ends_in_part(const char *path, const char *end)
 
 static bool try_archive(Hunt *hunt, const char *ending)
 {
-    const HlArchive *archive = hl_symbolizer_get_archive(hunt->search->symbolizer);
+    HlArchive *archive = hunt->search->archive;
+    hl_archive_open(archive);
     for (char **member = archive->members; member && *member; member++) {
         if (!ends_in_part(*member, ending))
             continue;

@@ -3,7 +3,6 @@
  * A module is first looked up with what is on this machine. If a reader missed a file that a server
  * might have, the module can be looked up again with servers, and the new findings replace the old.
  * Overlays point into findings, so those that are replaced last as long as the symbolizer. */
-#include "io/source-private.h"
 #include "symbols/symbols-private.h"
 
 enum {
@@ -49,6 +48,7 @@ HlSymbolizer *hl_symbolizer_new(HlProfile *profile, const HlRegistry *registry,
     self->registry = registry;
     self->user_folders = g_strdupv((char **)folders);
     self->inlines = inlines;
+    self->archive.trace = hl_profile_get_path(profile);
     g_mutex_init(&self->lock);
     g_cond_init(&self->downloads_changed);
     g_mutex_init(&self->functions_lock);
@@ -92,8 +92,7 @@ static void symbolizer_clear(void *data)
     g_hash_table_unref(self->failures);
     g_queue_clear(&self->downloads);
     g_clear_pointer(&self->servers, g_ptr_array_unref);
-    g_clear_pointer(&self->archive.zip, hl_source_unref);
-    g_strfreev(self->archive.members);
+    hl_archive_clear(&self->archive);
     g_hash_table_unref(self->demangled);
     g_hash_table_unref(self->function_ids);
     g_array_unref(self->functions);
@@ -117,48 +116,11 @@ void hl_symbolizer_unref(HlSymbolizer *symbolizer)
 
 /* --- Where to look --- */
 
-const HlArchive *hl_symbolizer_get_archive(HlSymbolizer *symbolizer)
-{
-    HlArchive *archive = &symbolizer->archive;
-    if (g_once_init_enter(&archive->is_known)) {
-        const char *path = hl_profile_get_path(symbolizer->profile);
-        uint8_t head[4] = {0};
-        archive->zip = path ? hl_source_open(path, NULL, NULL) : NULL;
-        if (archive->zip && hl_source_read(archive->zip, 0, head, sizeof head, NULL) > 0 &&
-            hl_zip_detect(head, sizeof head))
-            archive->members = hl_zip_list(archive->zip, NULL);
-        else
-            g_clear_pointer(&archive->zip, hl_source_unref);
-        g_once_init_leave(&archive->is_known, 1);
-    }
-    return archive;
-}
-
-static void add_trace_folders(GStrvBuilder *folders, const char *trace)
-{
-    g_autofree char *own = g_path_get_dirname(trace);
-    g_autofree char *of_wpr = g_strconcat(trace, ".NGENPDB", NULL);
-    g_autofree char *of_perfview = g_build_filename(own, "symbols", NULL);
-    g_strv_builder_add(folders, own);
-    if (g_file_test(of_wpr, G_FILE_TEST_IS_DIR))
-        g_strv_builder_add(folders, of_wpr);
-    if (g_file_test(of_perfview, G_FILE_TEST_IS_DIR))
-        g_strv_builder_add(folders, of_perfview);
-}
-
 static GStrv list_folders(HlSymbolizer *self)
 {
-    g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
-    g_mutex_lock(&self->lock);
-    if (self->user_folders)
-        g_strv_builder_addv(folders, (const char **)self->user_folders);
-    for (guint i = 0; i < self->located_folders->len; i++)
-        g_strv_builder_add(folders, self->located_folders->pdata[i]);
-    g_mutex_unlock(&self->lock);
-    if (hl_profile_get_path(self->profile))
-        add_trace_folders(folders, hl_profile_get_path(self->profile));
-    hl_folders_add_from_environment(folders);
-    return g_strv_builder_end(folders);
+    HL_LOCK(&self->lock);
+    return hl_folders_list((const char *const *)self->user_folders, self->located_folders,
+                           hl_profile_get_path(self->profile));
 }
 
 static void retry_wanting_modules(HlSymbolizer *self)
@@ -190,10 +152,7 @@ void hl_symbolizer_locate(HlSymbolizer *symbolizer, HlModuleId module, const cha
     g_strfreev(work->located);
     work->located = g_strv_builder_end(located);
     work->is_due = work->addresses != NULL;
-
-    g_autofree char *folder = g_path_get_dirname(path);
-    if (!g_ptr_array_find_with_equal_func(symbolizer->located_folders, folder, g_str_equal, NULL))
-        g_ptr_array_add(symbolizer->located_folders, g_steal_pointer(&folder));
+    hl_folders_add_located(symbolizer->located_folders, path);
     retry_wanting_modules(symbolizer);
 }
 
@@ -223,7 +182,16 @@ static void look_up(const Run *run, HlModuleWork *work, GPtrArray *servers)
         if (is_first)
             sort_distinct(work->addresses);
         g_auto(GStrv) folders = list_folders(self);
-        HlSymbolSearch search = {self, module, folders, located, servers, run->cancellable};
+        HlSymbolSearch search = {
+            .module = module,
+            .needs = HL_NEEDS_NAMES,
+            .folders = folders,
+            .located = located,
+            .archive = &self->archive,
+            .servers = servers,
+            .symbolizer = self,
+            .cancellable = run->cancellable,
+        };
         HlFindings *findings = hl_findings_gather(&search, work->addresses);
 
         g_mutex_lock(&self->lock);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/base.h"
+#include "symbols/places.h"
 
 #include <hotloupe-host/symbolizer.h>
 
@@ -28,11 +29,13 @@ typedef struct {
 } HlFindings;
 
 struct HlSymbolSearch {
-    HlSymbolizer *symbolizer;
     const HlModule *module;
+    HlSymbolNeeds needs;
     GStrv folders;
-    GStrv located;            /* or NULL */
+    GStrv located; /* or NULL */
+    HlArchive *archive;
     const GPtrArray *servers; /* that may be contacted, or NULL */
+    HlSymbolizer *symbolizer; /* NULL in the search for an HlBinary */
     GCancellable *cancellable;
     HlFindings *findings;
 };
@@ -50,6 +53,8 @@ char *hl_store_dup_cache(HlStoreKind kind);
 char *hl_store_dup_cabinet_name(const char *name);
 
 void hl_folders_add_from_environment(GStrvBuilder *folders);
+
+HlFindings *hl_findings_new(void);
 
 /* Runs the readers for one module. `addresses` are ascending and distinct. */
 HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses);
@@ -69,15 +74,6 @@ typedef struct {
     bool is_claimed;      /* a thread has taken it on */
     bool has_names;       /* the trace names some of its frames */
 } HlModuleWork;
-
-/* The zip archive that the trace came in. Both members are NULL if it came in none. */
-typedef struct {
-    gsize is_known;
-    HlSource *zip;
-    GStrv members;
-} HlArchive;
-
-const HlArchive *hl_symbolizer_get_archive(HlSymbolizer *symbolizer);
 
 struct HlSymbolizer {
     HlProfile *profile;

@@ -246,9 +246,9 @@ static void test_unread_stacks_are_named(const void *layout)
                                    .chain = WORDS(KERNEL_CHAIN, TEXT, TEXT + 9)});
     g_autoptr(HlProfile) profile = writer_load(writer);
     assert_spelled(spell_samples(profile, 0),
-                   "app app+10 1\napp [kernel.kallsyms]+9^;[kernel.kallsyms]+0 1\n");
-    assert_spelled(spell_notes(profile), "not-unwound lbr-stacks");
-    g_assert_cmpfloat(test_find_note(profile, "not-unwound")->share, ==, 0.5);
+                   "app CUT;app+10 1\napp [kernel.kallsyms]+9^;[kernel.kallsyms]+0 1\n");
+    assert_spelled(spell_notes(profile), "lbr-stacks cut-stacks");
+    g_assert_cmpfloat(test_find_note(profile, "cut-stacks")->share, ==, 0.5);
 }
 
 static void test_payloads_and_unknown_records_are_skipped(void)

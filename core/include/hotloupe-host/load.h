@@ -15,6 +15,27 @@ HL_API double hl_progress_get(HlProgress *progress);
 HL_API HlProfile *hl_load_profile(const HlRegistry *registry, const char *path,
                                   HlProgress *progress, GCancellable *cancellable, GError **error);
 
+typedef struct {
+    const char *module_path; /* as the trace records it */
+    const char *file;        /* that the user picked for it; its folder serves all modules */
+} HlLocatedFile;
+
+/* Where an importer finds the files that a trace refers to. All zeroes means the usual places. */
+typedef struct {
+    const char *const *folders; /* the user's symbol folders, a sysroot first; or NULL */
+    const HlLocatedFile *located;
+    size_t n_located;
+    bool no_binaries; /* open none */
+} HlLoadOptions;
+
+HL_API HlProfile *hl_load_profile_with(const HlRegistry *registry, const char *path,
+                                       const HlLoadOptions *options, HlProgress *progress,
+                                       GCancellable *cancellable, GError **error);
+
+/* Whether the importer asked for the module's binary and got none. Loading again once it has been
+ * located may then give better stacks. */
+HL_API bool hl_profile_missed_binary(const HlProfile *profile, HlModuleId module);
+
 /* The builder's two ends, which importers do not see. `path` may be NULL. */
 HL_API HlBuilder *hl_builder_new(const char *format, const char *path);
 HL_API void hl_builder_free(HlBuilder *builder);

@@ -7,6 +7,7 @@
  * no harm, and the import ends with that error. So an importer need not check each call. */
 #pragma once
 
+#include <hotloupe/binary.h>
 #include <hotloupe/profile.h>
 
 G_BEGIN_DECLS
@@ -62,6 +63,9 @@ HL_API void hl_builder_end_thread(HlBuilder *builder, HlThreadId thread, int64_t
  * other members. */
 HL_API HlModuleId hl_builder_add_module(HlBuilder *builder, const HlModule *module);
 
+/* The row, valid until the next one is added; NULL for a wrong id. */
+HL_API const HlModule *hl_builder_get_module(HlBuilder *builder, HlModuleId module);
+
 typedef struct {
     size_t size;
     HlProcessId space;
@@ -89,6 +93,24 @@ HL_API void hl_builder_clear_space(HlBuilder *builder, HlProcessId process, int6
 HL_API void hl_builder_resolve(HlBuilder *builder, HlProcessId space, int64_t time_ns,
                                const uint64_t *addresses, size_t count, bool starts_at_leaf,
                                HlFrameId *frames);
+
+/* The module that lies at `address` at `time_ns`, or HL_NONE. `module_address` gets the module's
+ * own address for it. `steady` gets a range of time around `time_ns` in which both answers hold,
+ * until the next change to a space, so that they can be cached. */
+HL_API HlModuleId hl_builder_find_module(HlBuilder *builder, HlProcessId space, int64_t time_ns,
+                                         uint64_t address, uint64_t *module_address,
+                                         HlTimeRange *steady);
+
+/* --- Files outside the trace --- */
+
+/* Opens a module's files through the same search as its names, but never asks a server. NULL if no
+ * file of the right build is found, or if the user wants none opened. Each call searches anew. */
+HL_API HlBinary *hl_builder_open_binary(HlBuilder *builder, HlModuleId module);
+
+/* The folders of that search, ending in NULL: the user's, then the trace's own. Any may be the root
+ * of the recording machine's files, so look for a recorded path under each, and then for its last
+ * part in each, before trying the path itself. */
+HL_API const char *const *hl_builder_get_folders(HlBuilder *builder);
 
 /* --- Frames, stacks and samples --- */
 

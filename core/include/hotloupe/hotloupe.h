@@ -2,6 +2,7 @@
 #pragma once
 
 #include <hotloupe/analysis.h>
+#include <hotloupe/binary.h>
 #include <hotloupe/builder.h>
 #include <hotloupe/bundle.h>
 #include <hotloupe/canvas.h>

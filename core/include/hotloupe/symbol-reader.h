@@ -1,9 +1,10 @@
-/* How a plugin gives names to a module's addresses.
+/* How a plugin gives names to a module's addresses, and what it serves through an HlBinary.
  *
  * Core offers each module that has unnamed frames to the readers in turn, on worker threads and
  * several modules at once. One opened module is used by one thread at a time. */
 #pragma once
 
+#include <hotloupe/binary.h>
 #include <hotloupe/profile.h>
 #include <hotloupe/source.h>
 
@@ -21,8 +22,17 @@ typedef enum {
 
 HL_API const HlModule *hl_symbol_search_get_module(HlSymbolSearch *search);
 
+typedef enum {
+    HL_NEEDS_NAMES = 1 << 0,        /* `resolve` may be called */
+    HL_NEEDS_UNWIND_RULES = 1 << 1, /* `get_unwind_rule` may be called */
+} HlSymbolNeeds;
+
+/* What the module is opened for, so that a reader can skip the rest. A reader is never opened for
+ * something that it has no callback for. */
+HL_API HlSymbolNeeds hl_symbol_search_get_needs(HlSymbolSearch *search);
+
 /* Folders to search besides a format's usual places: the user's, the trace's own, and those of
- * _NT_SYMBOL_PATH. */
+ * _NT_SYMBOL_PATH. Any may be the root of the recording machine's files. */
 HL_API const char *const *hl_symbol_search_get_folders(HlSymbolSearch *search);
 
 HL_API GCancellable *hl_symbol_search_get_cancellable(HlSymbolSearch *search);
@@ -96,6 +106,9 @@ typedef struct {
     void (*resolve)(void *state, HlLookup *lookup, GCancellable *cancellable);
 
     void (*close)(void *state);
+
+    /* Optional. Serves hl_binary_get_unwind_rule(). `rule` comes zeroed, with its `size` set. */
+    bool (*get_unwind_rule)(void *state, uint64_t address, HlUnwindRule *rule);
 } HlSymbolReader;
 
 G_END_DECLS

@@ -106,12 +106,12 @@ bool perf_parse_sample(const PerfEvents *events, const PerfRecord *record, PerfC
     return true;
 }
 
-HlCursor perf_find_stack_copy(const PerfSample *sample)
+bool perf_find_stack_copy(const PerfSample *sample, PerfStackCopy *copy)
 {
     const PerfEvent *event = sample->event;
     HlCursor rest = sample->rest;
     if (!(event->sample_type & PERF_SAMPLE_STACK_USER))
-        return hl_cursor(NULL, 0);
+        return false;
     if (event->sample_type & PERF_SAMPLE_RAW)
         hl_cursor_take(&rest, hl_cursor_u32(&rest));
     if (event->sample_type & PERF_SAMPLE_BRANCH_STACK) {
@@ -121,15 +121,18 @@ HlCursor perf_find_stack_copy(const PerfSample *sample)
                              PERF_BRANCH_BYTES +
                                  measure(event->branch_sample_type, PERF_BRANCH_COUNTERS));
     }
-    /* The first word names the registers' ABI, and is 0 if there are none. */
-    if (event->sample_type & PERF_SAMPLE_REGS_USER && hl_cursor_u64(&rest) != 0)
-        hl_cursor_take(&rest, measure(event->user_registers, UINT64_MAX));
+    uint64_t abi =
+        event->sample_type & PERF_SAMPLE_REGS_USER ? hl_cursor_u64(&rest) : PERF_ABI_NONE;
+    copy->is_64_bit = abi == PERF_ABI_64;
+    copy->registers = hl_cursor_slice(
+        &rest, abi == PERF_ABI_NONE ? 0 : measure(event->user_registers, UINT64_MAX));
 
     /* The room for the copy, and after it how much of that was filled. */
-    HlCursor copy = hl_cursor_slice(&rest, hl_cursor_u64(&rest));
+    copy->stack = hl_cursor_slice(&rest, hl_cursor_u64(&rest));
     uint64_t filled = hl_cursor_u64(&rest);
-    copy.left = (size_t)MIN(copy.left, filled);
-    return copy;
+    copy->is_full = filled >= copy->stack.left;
+    copy->stack.left = (size_t)MIN(copy->stack.left, filled);
+    return !rest.failed && abi != PERF_ABI_NONE;
 }
 
 /* The last `bytes` of a record. The cursor has failed if there are fewer. */

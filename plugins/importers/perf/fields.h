@@ -41,9 +41,16 @@ bool perf_parse_sample(const PerfEvents *events, const PerfRecord *record, PerfC
 /* The next of the running totals that a sample carries for its group. False after the last. */
 bool perf_take_count(PerfSample *sample, uint64_t *id, uint64_t *total);
 
-/* The copy of the top of the user stack. It is empty in a kernel thread's sample, and in one that
- * simpleperf has unwound already. */
-HlCursor perf_find_stack_copy(const PerfSample *sample);
+/* What a sample holds of the thread's state in user code. */
+typedef struct {
+    bool is_64_bit;
+    HlCursor registers; /* a word for each bit of the event's `user_registers` */
+    HlCursor stack;     /* from the stack pointer up */
+    bool is_full;       /* the stack went on past the room for it */
+} PerfStackCopy;
+
+/* False if there is none, as in a kernel thread's sample, or one that simpleperf has unwound. */
+bool perf_find_stack_copy(const PerfSample *sample, PerfStackCopy *copy);
 
 /* The time is HL_TIME_MIN in what perf made up for things that were there before it started. */
 PerfOrigin perf_parse_trailer(const PerfEvents *events, const PerfRecord *record,

@@ -104,6 +104,12 @@ enum {
     PERF_SAMPLE_AUX = 1 << 20,
 };
 
+/* The word before a sample's registers. */
+enum {
+    PERF_ABI_NONE = 0, /* none follow */
+    PERF_ABI_64 = 2,
+};
+
 /* An attribute's `read_format`. */
 enum {
     PERF_READ_TIME_ENABLED = 1 << 0,

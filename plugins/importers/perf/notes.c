@@ -93,27 +93,15 @@ static void explain_losses(const PerfSurvey *survey, HlBuilder *builder)
                  _("Record with a longer --proc-map-timeout."));
 }
 
-static void explain_stacks(const PerfSurvey *survey, uint64_t n_cut_stacks, HlBuilder *builder)
+static void explain_stacks(const PerfSurvey *survey, HlBuilder *builder)
 {
     double n_samples = (double)survey->n_samples;
-    const char *use_frame_pointers = _("Build with -fno-omit-frame-pointer and record with -g.");
-    if (survey->n_samples > 0 && survey->n_without_chain == survey->n_samples)
+    if (survey->n_samples > 0 && survey->n_without_chain == survey->n_samples &&
+        !survey->has_stack_copies)
         add_note(builder, "no-stacks", 1, _("The recording has no stacks"),
                  _("Samples show where the time went, but not who called that code."),
-                 use_frame_pointers);
-    if (n_cut_stacks > 0)
-        add_note(builder, "cut-stacks", (double)n_cut_stacks / n_samples,
-                 _("Deep stacks lost their roots"),
-                 _("The kernel stopped at its limit on the depth of a stack, so the outermost "
-                   "callers are missing."),
-                 _("Raise kernel.perf_event_max_stack and record again."));
-    if (survey->n_with_stack_copy > 0)
-        add_note(builder, "not-unwound", (double)survey->n_with_stack_copy / n_samples,
-                 _("DWARF stacks are not unwound"),
-                 _("The recording holds copies of the stack (--call-graph dwarf), which are not "
-                   "read. Samples show the sampled function and its callers in the kernel."),
-                 _("Open the output of “perf script”, or build with -fno-omit-frame-pointer and "
-                   "record with -g."));
+                 _("Build with -fno-omit-frame-pointer and record with -g, or record with "
+                   "--call-graph dwarf."));
     if (survey->n_with_branch_stack > 0)
         add_note(builder, "lbr-stacks", (double)survey->n_with_branch_stack / n_samples,
                  _("LBR stacks are not read"),
@@ -143,11 +131,10 @@ static void explain_unread(const PerfRecording *recording, const PerfSurvey *sur
                  NULL);
 }
 
-void perf_add_notes(const PerfRecording *recording, const PerfSurvey *survey, uint64_t n_cut_stacks,
-                    HlBuilder *builder)
+void perf_add_notes(const PerfRecording *recording, const PerfSurvey *survey, HlBuilder *builder)
 {
     explain_end(recording, survey, builder);
     explain_losses(survey, builder);
-    explain_stacks(survey, n_cut_stacks, builder);
+    explain_stacks(survey, builder);
     explain_unread(recording, survey, builder);
 }

@@ -5,5 +5,4 @@
 
 #include <hotloupe/builder.h>
 
-void perf_add_notes(const PerfRecording *recording, const PerfSurvey *survey, uint64_t n_cut_stacks,
-                    HlBuilder *builder);
+void perf_add_notes(const PerfRecording *recording, const PerfSurvey *survey, HlBuilder *builder);

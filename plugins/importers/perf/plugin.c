@@ -56,7 +56,8 @@ static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
     apply_changes(recording, survey, tasks, builder);
     if (!perf_read_samples(recording, survey, tasks, stacks, builder, SURVEY_PROGRESS, error))
         return false;
-    perf_add_notes(recording, survey, perf_stacks_count_cut(stacks), builder);
+    perf_add_notes(recording, survey, builder);
+    perf_cuts_explain(perf_stacks_get_cuts(stacks), survey->n_samples, builder);
     return true;
 }
 

@@ -2,6 +2,7 @@
 #include "samples.h"
 
 #include "table.h"
+#include "unwind-queue.h"
 
 enum {
     RECORDS_BETWEEN_CHECKS = 4096,
@@ -19,6 +20,9 @@ typedef struct {
     PerfStacks *stacks;
     HlBuilder *builder;
     GHashTable *totals; /* the last value of each counter that samples carry */
+
+    PerfUnwindQueue *queue; /* NULL if the samples have no copies of the stack */
+    GMutex builder_lock;    /* which its threads share with this one */
 } Pass;
 
 static void add_metrics(const PerfEvents *events, HlBuilder *builder)
@@ -44,11 +48,11 @@ static uint64_t take_growth(Pass *pass, const PerfSample *sample, uint64_t id, u
     return growth;
 }
 
-static void add_sample(Pass *pass, PerfSample *sample)
+static void add_sample(PerfSample *sample, PerfTask task, const PerfUnwound *unwound, void *data)
 {
+    Pass *pass = data;
     const PerfOrigin *origin = &sample->origin;
-    PerfTask task = perf_tasks_find(pass->tasks, origin->pid, origin->tid, origin->time_ns);
-    HlStackHandle stack = perf_stacks_add(pass->stacks, sample, task.process);
+    HlStackHandle stack = perf_stacks_add(pass->stacks, sample, task.process, unwound);
 
     /* A sample with no time of its own must not stretch the time axis of those that have one. */
     int64_t first_ns = pass->survey->first_sample_ns;
@@ -65,6 +69,28 @@ static void add_sample(Pass *pass, PerfSample *sample)
             hl_builder_add_sample(pass->builder, member->metric, time_ns, task.thread, sample->cpu,
                                   stack, (int64_t)growth);
     }
+}
+
+static void take_sample(Pass *pass, const PerfRecord *record, PerfSample *sample)
+{
+    const PerfOrigin *origin = &sample->origin;
+    if (!pass->queue) {
+        add_sample(sample, perf_tasks_find(pass->tasks, origin->pid, origin->tid, origin->time_ns),
+                   NULL, pass);
+        return;
+    }
+    g_mutex_lock(&pass->builder_lock);
+    PerfTask task = perf_tasks_find(pass->tasks, origin->pid, origin->tid, origin->time_ns);
+    g_mutex_unlock(&pass->builder_lock);
+    perf_unwind_queue_add(pass->queue, record, sample, task);
+}
+
+static bool check_builder(Pass *pass, GError **error)
+{
+    g_mutex_lock(&pass->builder_lock);
+    bool is_well = hl_builder_check(pass->builder, error);
+    g_mutex_unlock(&pass->builder_lock);
+    return is_well;
 }
 
 static void add_deferred_chain(Pass *pass, const PerfRecord *record, const PerfClock *clock)
@@ -88,11 +114,11 @@ static bool add_records(Pass *pass, uint32_t type, double progress_from, double 
         if (record.type == PERF_RECORD_SAMPLE) {
             if (perf_parse_sample(pass->recording->events, &record, &clock, &sample) &&
                 type == PERF_RECORD_SAMPLE)
-                add_sample(pass, &sample);
+                take_sample(pass, &record, &sample);
         } else if (record.type == type) {
             add_deferred_chain(pass, &record, &clock);
         }
-        if (record.number % RECORDS_BETWEEN_CHECKS == 0 && !hl_builder_check(pass->builder, error))
+        if (record.number % RECORDS_BETWEEN_CHECKS == 0 && !check_builder(pass, error))
             return false;
     }
     return perf_records_finish(records, NULL, error);
@@ -109,11 +135,18 @@ bool perf_read_samples(const PerfRecording *recording, const PerfSurvey *survey,
 
     /* A deferred chain can lie anywhere in the file, before or after its samples. A pass of their
      * own turns each into a handle, so that neither chains nor samples wait in memory. */
+    bool is_read = true;
+    g_mutex_init(&pass.builder_lock);
     if (survey->has_deferred_chains) {
         double halfway = (progress_from + 1) / 2;
-        if (!add_records(&pass, PERF_RECORD_CALLCHAIN_DEFERRED, progress_from, halfway, error))
-            return false;
+        is_read = add_records(&pass, PERF_RECORD_CALLCHAIN_DEFERRED, progress_from, halfway, error);
         progress_from = halfway;
     }
-    return add_records(&pass, PERF_RECORD_SAMPLE, progress_from, 1, error);
+    if (survey->has_stack_copies)
+        pass.queue =
+            perf_unwind_queue_new(recording, builder, &pass.builder_lock, add_sample, &pass);
+    is_read = is_read && add_records(&pass, PERF_RECORD_SAMPLE, progress_from, 1, error);
+    g_clear_pointer(&pass.queue, perf_unwind_queue_finish);
+    g_mutex_clear(&pass.builder_lock);
+    return is_read;
 }

@@ -8,6 +8,10 @@
 
 #include "table.h"
 
+enum {
+    MAX_WORDS = PERF_MAX_RECORD_WORDS + PERF_MAX_UNWOUND_WORDS,
+};
+
 typedef struct {
     PerfMode mode;
     uint64_t *addresses;
@@ -31,14 +35,14 @@ typedef struct {
 struct PerfStacks {
     HlBuilder *builder;
     GHashTable *deferred;
-    uint64_t n_cut;
+    PerfCuts cuts;
     HlFrameId cut_frame;                    /* HL_NONE until it is needed */
     HlFrameId foreign_frames[PERF_N_MODES]; /* likewise */
 
     /* The chain at hand. */
     uint64_t words[PERF_MAX_RECORD_WORDS];
-    Run runs[PERF_MAX_RECORD_WORDS];
-    HlFrameId frames[PERF_MAX_RECORD_WORDS + 2]; /* with the sample's IP and the cut frame */
+    Run runs[MAX_WORDS];
+    HlFrameId frames[MAX_WORDS + 2]; /* with the sample's IP and the cut frame */
     size_t n_frames;
 };
 
@@ -47,6 +51,7 @@ PerfStacks *perf_stacks_new(HlBuilder *builder)
     PerfStacks *stacks = g_new0(PerfStacks, 1);
     stacks->builder = builder;
     stacks->deferred = perf_table_new();
+    perf_cuts_init(&stacks->cuts);
     stacks->cut_frame = HL_NONE;
     for (int mode = 0; mode < PERF_N_MODES; mode++)
         stacks->foreign_frames[mode] = HL_NONE;
@@ -56,12 +61,13 @@ PerfStacks *perf_stacks_new(HlBuilder *builder)
 void perf_stacks_free(PerfStacks *stacks)
 {
     g_hash_table_unref(stacks->deferred);
+    perf_cuts_clear(&stacks->cuts);
     g_free(stacks);
 }
 
-uint64_t perf_stacks_count_cut(const PerfStacks *stacks)
+const PerfCuts *perf_stacks_get_cuts(const PerfStacks *stacks)
 {
-    return stacks->n_cut;
+    return &stacks->cuts;
 }
 
 static PerfMode get_marked_mode(uint64_t marker)
@@ -112,6 +118,21 @@ static Chain split_chain(PerfStacks *stacks, HlCursor bytes, PerfMode mode)
         }
     }
     return chain;
+}
+
+/* Puts what was unwound in place of any user half that the kernel walked. */
+static void add_unwound_runs(PerfStacks *stacks, Chain *chain, const PerfUnwound *unwound)
+{
+    while (chain->n_runs > 0 && stacks->runs[chain->n_runs - 1].mode == PERF_MODE_USER)
+        chain->n_runs--;
+    chain->is_deferred = false;
+    for (size_t start = 0, end = 0; start < unwound->n_words; start = ++end) {
+        while (end < unwound->n_words && unwound->words[end] != PERF_CONTEXT_USER)
+            end++;
+        if (end > start)
+            stacks->runs[chain->n_runs++] =
+                (Run){PERF_MODE_USER, unwound->words + start, end - start};
+    }
 }
 
 /* The one frame for code whose mappings are not the host's. */
@@ -207,9 +228,12 @@ static size_t place_leaf(PerfStacks *stacks, const PerfSample *sample, const Cha
     return next;
 }
 
-HlStackHandle perf_stacks_add(PerfStacks *stacks, const PerfSample *sample, HlProcessId process)
+HlStackHandle perf_stacks_add(PerfStacks *stacks, const PerfSample *sample, HlProcessId process,
+                              const PerfUnwound *unwound)
 {
     Chain chain = split_chain(stacks, sample->chain, sample->mode);
+    if (unwound && unwound->n_words > 0)
+        add_unwound_runs(stacks, &chain, unwound);
     bool has_ip = sample->event->sample_type & PERF_SAMPLE_IP;
     size_t next = has_ip ? place_leaf(stacks, sample, &chain, process) : 0;
     for (; next < chain.n_runs; next++)
@@ -218,10 +242,12 @@ HlStackHandle perf_stacks_add(PerfStacks *stacks, const PerfSample *sample, HlPr
     const Deferred *deferred =
         chain.is_deferred ? perf_table_find(stacks->deferred, chain.cookie, 0) : NULL;
     if (deferred) {
-        stacks->n_cut += deferred->is_cut;
+        perf_cuts_count(&stacks->cuts, deferred->is_cut ? PERF_CUT_DEPTH : PERF_CUT_NONE, HL_NONE);
         return finish_stack(stacks, deferred->stack, false);
     }
-    bool is_at_limit = is_at_depth_limit(sample->event, &chain);
-    stacks->n_cut += is_at_limit;
-    return finish_stack(stacks, HL_NONE, is_at_limit || chain.is_deferred);
+    PerfCut cut = is_at_depth_limit(sample->event, &chain) ? PERF_CUT_DEPTH : PERF_CUT_NONE;
+    if (unwound)
+        cut = unwound->cut;
+    perf_cuts_count(&stacks->cuts, cut, unwound ? unwound->module : HL_NONE);
+    return finish_stack(stacks, HL_NONE, cut != PERF_CUT_NONE || chain.is_deferred);
 }

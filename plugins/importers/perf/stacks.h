@@ -1,7 +1,8 @@
 /* Turns callchains into the builder's stacks. */
 #pragma once
 
-#include "fields.h"
+#include "cuts.h"
+#include "unwind.h"
 
 #include <hotloupe/builder.h>
 
@@ -16,7 +17,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfStacks, perf_stacks_free)
 void perf_stacks_add_deferred(PerfStacks *stacks, const PerfEvent *event, HlProcessId process,
                               int64_t time_ns, HlCursor body);
 
-HlStackHandle perf_stacks_add(PerfStacks *stacks, const PerfSample *sample, HlProcessId process);
+/* `unwound` is the user half of the stack, or NULL if the sample has no copy of that. */
+HlStackHandle perf_stacks_add(PerfStacks *stacks, const PerfSample *sample, HlProcessId process,
+                              const PerfUnwound *unwound);
 
-/* How many samples have had a chain that stops at the depth limit. */
-uint64_t perf_stacks_count_cut(const PerfStacks *stacks);
+const PerfCuts *perf_stacks_get_cuts(const PerfStacks *stacks);

@@ -56,7 +56,7 @@ static bool survey_sample(Pass *pass, const PerfRecord *record)
     survey->has_kernel_samples |= sample.mode == PERF_MODE_KERNEL;
     survey->has_hardware_trace |= (event->sample_type & PERF_SAMPLE_AUX) != 0;
     survey->n_without_chain += !(event->sample_type & PERF_SAMPLE_CALLCHAIN);
-    survey->n_with_stack_copy += perf_find_stack_copy(&sample).left > 0;
+    survey->has_stack_copies |= (event->sample_type & PERF_SAMPLE_STACK_USER) != 0;
     survey->n_with_branch_stack += event->sample_type & PERF_SAMPLE_BRANCH_STACK &&
                                    event->branch_sample_type & PERF_BRANCH_CALL_STACK;
     if (sample.chain.left / PERF_WORD_BYTES > PERF_DEFAULT_MAX_STACK && !event->exceeds_default)

@@ -13,12 +13,12 @@ typedef struct {
     int64_t first_sample_ns; /* HL_TIME_MAX if no sample has a time */
     int64_t last_ns;         /* of any sample or change */
     bool has_kernel_samples;
+    bool has_stack_copies;
     bool has_deferred_chains;
     bool has_hardware_trace;
     bool has_partial_mappings; /* perf gave up listing those of a running process */
 
     /* Of all samples, how many... */
-    uint64_t n_with_stack_copy;
     uint64_t n_with_branch_stack; /* that stands for the user half of the callchain */
     uint64_t n_without_chain;
 

@@ -11,11 +11,8 @@ static const char *get_short_name(const char *name)
 /* libdw reads and unpacks every section that it knows as soon as it begins, and it follows
  * .gnu_debugaltlink without checking what lies there. It passes over a section without contents.
  * The change is to the headers in memory only. */
-static void hide_unneeded_sections(Elf *elf)
+static void hide_other_sections(Elf *elf, const char *const *needed)
 {
-    static const char *const needed[] = {"abbrev",      "addr",   "info",     "line",
-                                         "line_str",    "ranges", "rnglists", "str",
-                                         "str_offsets", "types",  NULL};
     for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
         GElf_Shdr header;
         const char *name = elf_describe_section(elf, section, &header);
@@ -49,13 +46,22 @@ static void terminate_strings(Elf *elf, const char *name)
 
 Dwarf *debug_file_begin(const ElfFile *file)
 {
-    hide_unneeded_sections(file->elf);
+    static const char *const needed[] = {"abbrev",      "addr",   "info",     "line",
+                                         "line_str",    "ranges", "rnglists", "str",
+                                         "str_offsets", "types",  NULL};
+    hide_other_sections(file->elf, needed);
     Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     if (dwarf) {
         terminate_strings(file->elf, "str");
         terminate_strings(file->elf, "line_str");
     }
     return dwarf;
+}
+
+Dwarf *debug_file_begin_frames(const ElfFile *file)
+{
+    hide_other_sections(file->elf, (const char *const[]){"frame", NULL});
+    return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
 
 static bool is_safe_to_open(const char *folder, const char *subfolder, const char *name)

@@ -243,7 +243,7 @@ static Finder start(ModuleFiles *files, HlSymbolSearch *search)
 static void finish(Finder *finder)
 {
     ask_core(finder);
-    if (finder->files->dwarf)
+    if (finder->files->dwarf && hl_symbol_search_get_needs(finder->search) & HL_NEEDS_NAMES)
         find_supplement(finder);
     identity_clear(&finder->identity);
     g_hash_table_unref(finder->tried);

@@ -8,6 +8,7 @@ if have_elf
   plugins += shared_library(
     'elf',
     'build-id.c',
+    'call-frames.c',
     'debug-info.c',
     'dwarf-file.c',
     'dwarf-lines.c',
@@ -21,6 +22,7 @@ if have_elf
     'plt.c',
     'reader.c',
     'symbol-table.c',
+    'unstated-rules.c',
     c_args: '-D_GNU_SOURCE',
     dependencies: [hotloupe_dep, elf_deps, dependency('libarchive'), dependency('zlib')],
     kwargs: plugin_options,

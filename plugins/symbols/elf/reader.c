@@ -1,6 +1,8 @@
 /* The symbol reader for Linux programs, libraries and kernels. It turns a module's addresses into
  * those that its files use, and puts each chain together: the outermost name from the symbol
- * table, lines and inlined functions from DWARF, and failing both, bounds from .eh_frame. */
+ * table, lines and inlined functions from DWARF, and failing both, bounds from .eh_frame.
+ * Opened for unwinding, it reads the call frame information and nothing else. */
+#include "call-frames.h"
 #include "debug-info.h"
 #include "elf-symbols.h"
 #include "kernel.h"
@@ -13,6 +15,7 @@ typedef struct {
     SymbolTable *symbols;
     SymbolTable *bounds; /* read when first needed */
     DebugInfo *debug_info;
+    CallFrames *call_frames;
     bool uses_file_offsets;
     uint64_t base; /* or else, the address that the module's count from */
 } Module;
@@ -20,6 +23,7 @@ typedef struct {
 static void module_free(void *state)
 {
     Module *self = state;
+    g_clear_pointer(&self->call_frames, call_frames_free);
     g_clear_pointer(&self->debug_info, debug_info_free);
     g_clear_pointer(&self->bounds, symbol_table_free);
     g_clear_pointer(&self->symbols, symbol_table_free);
@@ -96,6 +100,18 @@ static void open_kernel(Module *self, HlSymbolSearch *search)
     }
 }
 
+static void open_for_unwinding(Module *self, HlSymbolSearch *search)
+{
+    ModuleFiles files = {0};
+    module_files_find(&files, search);
+    if (files.binary) {
+        self->files.binary = elf_file_ref(files.binary);
+        self->base = elf_file_get_base(files.binary);
+        self->call_frames = call_frames_new(&files);
+    }
+    module_files_clear(&files);
+}
+
 static void *module_open(HlSymbolSearch *search)
 {
     const HlModule *module = hl_symbol_search_get_module(search);
@@ -103,13 +119,23 @@ static void *module_open(HlSymbolSearch *search)
         return NULL;
     Module *self = g_new0(Module, 1);
     self->uses_file_offsets = module->address_kind == HL_ADDRESS_FILE_OFFSET;
-    if (module->kind == HL_MODULE_KERNEL)
+    if (hl_symbol_search_get_needs(search) == HL_NEEDS_UNWIND_RULES)
+        open_for_unwinding(self, search);
+    else if (module->kind == HL_MODULE_KERNEL)
         open_kernel(self, search);
     else
         open_program(self, search);
-    if (!self->symbols)
+    if (!self->symbols && !self->call_frames)
         g_clear_pointer(&self, module_free);
     return self;
+}
+
+/* From an address in the module's terms to one in its files'. */
+static bool translate(const Module *self, uint64_t recorded, uint64_t *address)
+{
+    *address = self->base + recorded;
+    return !self->uses_file_offsets ||
+           elf_file_offset_to_address(self->files.binary, recorded, address);
 }
 
 static const Symbol *find_bounds(Module *self, uint64_t address)
@@ -143,9 +169,8 @@ static GArray *list_wanted(const Module *self, HlLookup *lookup)
     const uint64_t *recorded = hl_lookup_get_addresses(lookup, &count);
     GArray *list = g_array_sized_new(FALSE, FALSE, sizeof(Wanted), count);
     for (uint32_t i = 0; i < count; i++) {
-        Wanted wanted = {self->base + recorded[i], recorded[i], i};
-        if (!self->uses_file_offsets ||
-            elf_file_offset_to_address(self->files.binary, recorded[i], &wanted.address))
+        Wanted wanted = {.recorded = recorded[i], .index = i};
+        if (translate(self, recorded[i], &wanted.address))
             g_array_append_val(list, wanted);
     }
     g_array_sort(list, compare_wanted);
@@ -186,12 +211,24 @@ static void module_resolve(void *state, HlLookup *lookup, GCancellable *cancella
     }
 }
 
+static bool module_get_unwind_rule(void *state, uint64_t recorded, HlUnwindRule *rule)
+{
+    Module *self = state;
+    uint64_t address = 0;
+    if (!translate(self, recorded, &address) || !call_frames_find(self->call_frames, address, rule))
+        return false;
+    rule->start += recorded - address;
+    rule->end += recorded - address;
+    return true;
+}
+
 static const HlSymbolReader reader = {
     .size = sizeof reader,
     .id = "elf",
     .open = module_open,
     .resolve = module_resolve,
     .close = module_free,
+    .get_unwind_rule = module_get_unwind_rule,
 };
 
 static const HlPlugin plugin = {

@@ -1,0 +1,28 @@
+/* What an importer may see of the files outside its trace. */
+#include "model/builder-private.h"
+
+const char *const *hl_builder_get_folders(HlBuilder *builder)
+{
+    static const char *const none[] = {NULL};
+    return builder->binaries ? hl_binary_finder_get_folders(builder->binaries) : none;
+}
+
+HlBinary *hl_builder_open_binary(HlBuilder *builder, HlModuleId module)
+{
+    if (!hl_builder_check_id(builder, module, builder->profile->modules.count))
+        return NULL;
+    const HlModule *row = hl_builder_get_module(builder, module);
+    HlBinary *binary = builder->binaries ? hl_binary_finder_open(builder->binaries, row) : NULL;
+    if (!binary)
+        hl_builder_append(builder, &builder->profile->missed_binaries, &module, sizeof module);
+    return binary;
+}
+
+bool hl_profile_missed_binary(const HlProfile *profile, HlModuleId module)
+{
+    for (uint32_t i = 0; i < profile->missed_binaries.count; i++) {
+        if (HL_AT(&profile->missed_binaries, HlModuleId, i) == module)
+            return true;
+    }
+    return false;
+}

@@ -1,0 +1,55 @@
+/* See places.h. */
+#include "io/source-private.h"
+#include "symbols/symbols-private.h"
+
+static void add_trace_folders(GStrvBuilder *folders, const char *trace)
+{
+    g_autofree char *own = g_path_get_dirname(trace);
+    g_autofree char *of_wpr = g_strconcat(trace, ".NGENPDB", NULL);
+    g_autofree char *of_perfview = g_build_filename(own, "symbols", NULL);
+    g_strv_builder_add(folders, own);
+    if (g_file_test(of_wpr, G_FILE_TEST_IS_DIR))
+        g_strv_builder_add(folders, of_wpr);
+    if (g_file_test(of_perfview, G_FILE_TEST_IS_DIR))
+        g_strv_builder_add(folders, of_perfview);
+}
+
+GStrv hl_folders_list(const char *const *chosen, const GPtrArray *located, const char *trace)
+{
+    g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
+    if (chosen)
+        g_strv_builder_addv(folders, (const char **)chosen);
+    for (guint i = 0; located && i < located->len; i++)
+        g_strv_builder_add(folders, located->pdata[i]);
+    if (trace)
+        add_trace_folders(folders, trace);
+    hl_folders_add_from_environment(folders);
+    return g_strv_builder_end(folders);
+}
+
+void hl_folders_add_located(GPtrArray *located, const char *file)
+{
+    g_autofree char *folder = g_path_get_dirname(file);
+    if (!g_ptr_array_find_with_equal_func(located, folder, g_str_equal, NULL))
+        g_ptr_array_add(located, g_steal_pointer(&folder));
+}
+
+void hl_archive_open(HlArchive *archive)
+{
+    if (!g_once_init_enter(&archive->is_known))
+        return;
+    uint8_t head[4] = {0};
+    archive->zip = archive->trace ? hl_source_open(archive->trace, NULL, NULL) : NULL;
+    if (archive->zip && hl_source_read(archive->zip, 0, head, sizeof head, NULL) > 0 &&
+        hl_zip_detect(head, sizeof head))
+        archive->members = hl_zip_list(archive->zip, NULL);
+    else
+        g_clear_pointer(&archive->zip, hl_source_unref);
+    g_once_init_leave(&archive->is_known, 1);
+}
+
+void hl_archive_clear(HlArchive *archive)
+{
+    g_clear_pointer(&archive->zip, hl_source_unref);
+    g_strfreev(archive->members);
+}

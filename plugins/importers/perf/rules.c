@@ -1,0 +1,216 @@
+/* See rules.h. A program has many addresses but few distinct rules. Each is stored once, so that
+ * they stay in the processor's cache. */
+#include "rules.h"
+
+#include "table.h"
+
+enum {
+    CACHE_BITS = 16,
+};
+
+typedef struct {
+    PerfKey address;
+    const HlUnwindRule *rule; /* or NULL */
+} Known;
+
+typedef struct {
+    PerfKey id;
+    bool lacks_binary;
+    HlBinary *binary; /* also NULL for code that never had a file */
+
+    GMutex lock;          /* guards the use of the binary, and the members below */
+    GHashTable *known;    /* Known */
+    GHashTable *distinct; /* HlUnwindRule */
+} Module;
+
+struct PerfRules {
+    HlBuilder *builder;
+    GMutex *builder_lock; /* also guards `modules` */
+    GHashTable *modules;
+};
+
+/* Zeroed, it holds at no time. */
+typedef struct {
+    uint64_t address;
+    HlProcessId process;
+    HlTimeRange steady;
+    PerfCode code;
+} Cached;
+
+struct PerfRuleCache {
+    PerfRules *rules;
+    Cached entries[1 << CACHE_BITS];
+};
+
+/* --- Distinct rules --- */
+
+static guint hash_rule(const void *data)
+{
+    const HlUnwindRule *rule = data;
+    PerfKey key = {(uint64_t)rule->frame_address.offset, rule->frame_address.base};
+    for (uint32_t i = 0; i < rule->n_registers; i++)
+        key.minor =
+            key.minor * 31 + (uint64_t)rule->registers[i].offset + rule->registers[i].target;
+    return perf_key_hash(&key);
+}
+
+static bool equal_values(const HlUnwindValue *a, const HlUnwindValue *b)
+{
+    bool is_equal = a->kind == b->kind && a->target == b->target && a->base == b->base &&
+                    a->offset == b->offset && a->n_operations == b->n_operations;
+    for (uint32_t i = 0; is_equal && i < a->n_operations; i++) {
+        const HlUnwindOperation *x = &a->operations[i];
+        const HlUnwindOperation *y = &b->operations[i];
+        is_equal = x->code == y->code && x->operands[0] == y->operands[0] &&
+                   x->operands[1] == y->operands[1];
+    }
+    return is_equal;
+}
+
+static gboolean equal_rules(const void *left, const void *right)
+{
+    const HlUnwindRule *a = left;
+    const HlUnwindRule *b = right;
+    bool is_equal = a->is_signal_frame == b->is_signal_frame && a->n_registers == b->n_registers &&
+                    equal_values(&a->frame_address, &b->frame_address) &&
+                    equal_values(&a->return_address, &b->return_address);
+    for (uint32_t i = 0; is_equal && i < a->n_registers; i++)
+        is_equal = equal_values(&a->registers[i], &b->registers[i]);
+    return is_equal;
+}
+
+static void own_operations(HlUnwindValue *value)
+{
+    value->operations =
+        g_memdup2(value->operations, value->n_operations * sizeof *value->operations);
+}
+
+static HlUnwindRule *rule_copy(const HlUnwindRule *rule)
+{
+    HlUnwindRule *copy = g_memdup2(rule, sizeof *rule);
+    HlUnwindValue *registers = g_memdup2(rule->registers, rule->n_registers * sizeof *registers);
+    copy->start = copy->end = 0;
+    copy->registers = registers;
+    own_operations(&copy->frame_address);
+    own_operations(&copy->return_address);
+    for (uint32_t i = 0; i < rule->n_registers; i++)
+        own_operations(&registers[i]);
+    return copy;
+}
+
+static void rule_free(void *data)
+{
+    HlUnwindRule *rule = data;
+    for (uint32_t i = 0; i < rule->n_registers; i++)
+        g_free((void *)rule->registers[i].operations);
+    g_free((void *)rule->registers);
+    g_free((void *)rule->frame_address.operations);
+    g_free((void *)rule->return_address.operations);
+    g_free(rule);
+}
+
+/* --- Modules --- */
+
+static void module_free(void *data)
+{
+    Module *module = data;
+    g_clear_pointer(&module->binary, hl_binary_free);
+    g_hash_table_unref(module->known);
+    g_hash_table_unref(module->distinct);
+    g_mutex_clear(&module->lock);
+    g_free(module);
+}
+
+static Module *get_module(PerfRules *rules, HlModuleId id)
+{
+    Module *module = perf_table_ensure(rules->modules, id, 0, sizeof *module);
+    if (module->known)
+        return module;
+    g_mutex_init(&module->lock);
+    module->known = perf_table_new();
+    module->distinct = g_hash_table_new_full(hash_rule, equal_rules, rule_free, NULL);
+    if (hl_builder_get_module(rules->builder, id)->address_kind == HL_ADDRESS_FILE_OFFSET) {
+        module->binary = hl_builder_open_binary(rules->builder, id);
+        module->lacks_binary = !module->binary;
+    }
+    return module;
+}
+
+static const HlUnwindRule *read_rule(Module *module, uint64_t address)
+{
+    HlUnwindRule rule = {.size = sizeof rule};
+    if (!hl_binary_get_unwind_rule(module->binary, address, &rule))
+        return NULL;
+    HlUnwindRule *stored = g_hash_table_lookup(module->distinct, &rule);
+    if (!stored) {
+        stored = rule_copy(&rule);
+        g_hash_table_add(module->distinct, stored);
+    }
+    return stored;
+}
+
+static const HlUnwindRule *find_rule(Module *module, uint64_t address)
+{
+    g_mutex_lock(&module->lock);
+    Known *known = perf_table_find(module->known, address, 0);
+    if (!known) {
+        known = perf_table_ensure(module->known, address, 0, sizeof *known);
+        known->rule = read_rule(module, address);
+    }
+    g_mutex_unlock(&module->lock);
+    return known->rule;
+}
+
+PerfRules *perf_rules_new(HlBuilder *builder, GMutex *builder_lock)
+{
+    PerfRules *rules = g_new(PerfRules, 1);
+    *rules = (PerfRules){builder, builder_lock,
+                         g_hash_table_new_full(perf_key_hash, perf_key_equal, module_free, NULL)};
+    return rules;
+}
+
+void perf_rules_free(PerfRules *rules)
+{
+    g_hash_table_unref(rules->modules);
+    g_free(rules);
+}
+
+/* --- A thread's cache --- */
+
+PerfRuleCache *perf_rule_cache_new(PerfRules *rules)
+{
+    PerfRuleCache *cache = g_new0(PerfRuleCache, 1);
+    cache->rules = rules;
+    return cache;
+}
+
+void perf_rule_cache_free(PerfRuleCache *cache)
+{
+    g_free(cache);
+}
+
+static Cached look_up(PerfRules *rules, HlProcessId process, int64_t time_ns, uint64_t address)
+{
+    Cached found = {.address = address, .process = process};
+    uint64_t module_address = 0;
+    g_mutex_lock(rules->builder_lock);
+    found.code.module = hl_builder_find_module(rules->builder, process, time_ns, address,
+                                               &module_address, &found.steady);
+    Module *module = found.code.module == HL_NONE ? NULL : get_module(rules, found.code.module);
+    g_mutex_unlock(rules->builder_lock);
+
+    found.code.lacks_binary = module && module->lacks_binary;
+    found.code.rule = module && module->binary ? find_rule(module, module_address) : NULL;
+    return found;
+}
+
+PerfCode perf_rule_cache_find(PerfRuleCache *cache, HlProcessId process, int64_t time_ns,
+                              uint64_t address)
+{
+    Cached *entry =
+        &cache->entries[perf_key_hash(&(PerfKey){process, address}) >> (32 - CACHE_BITS)];
+    if (entry->address != address || entry->process != process ||
+        time_ns < entry->steady.start_ns || time_ns >= entry->steady.end_ns)
+        *entry = look_up(cache->rules, process, time_ns, address);
+    return entry->code;
+}
