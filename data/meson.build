@@ -12,4 +12,6 @@ compiled_schema = custom_target(
   install_dir: data_dir,
 )
 
+install_data('categories.ini', install_dir: data_dir)
+
 subdir('sample')

@@ -15,6 +15,7 @@ test_env.set('DEBUGINFOD_URLS', '')
 test_env.set('_NT_SYMBOL_PATH', '')
 test_env.set('GIO_USE_PROXY_RESOLVER', 'dummy')
 test_env.set('XDG_CACHE_HOME', meson.current_build_dir() / 'no-cache')
+test_env.set('XDG_CONFIG_HOME', meson.current_build_dir() / 'no-config')
 
 support_dep = declare_dependency(
   link_with: static_library('support', 'support/support.c', dependencies: hotloupe_dep),

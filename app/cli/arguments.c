@@ -26,7 +26,7 @@ static void step_free(void *data)
 
 static gboolean take_step(const char *flag, const char *value, void *data, GError **error)
 {
-    CliStep step = {g_strdup(flag + 2), g_utf8_make_valid(value, -1)};
+    CliStep step = {g_strdup(flag + 2), g_utf8_make_valid(value ? value : "", -1)};
     g_ptr_array_add(((Cli *)data)->steps, g_memdup2(&step, sizeof step));
     return TRUE;
 }
@@ -107,13 +107,47 @@ static void add_trace_flags(Cli *cli, GOptionGroup *group)
          NULL},
         {"no-inlines", 0, 0, G_OPTION_ARG_NONE, &cli->no_inlines,
          _("Charge inlined code to the function that holds it"), NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    g_option_group_add_entries(group, entries);
+}
+
+static void add_step_flags(GOptionGroup *group)
+{
+    const GOptionEntry entries[] = {
         CALLBACK_FLAG("pid", take_step, _("Keep the process with this id"), "N"),
         CALLBACK_FLAG("process", take_step, _("Keep the processes with this name"), _("NAME")),
         CALLBACK_FLAG("tid", take_step, _("Keep the thread with this id"), "N"),
         CALLBACK_FLAG("thread", take_step, _("Keep the threads with this name"), _("NAME")),
+        CALLBACK_FLAG("hide-pid", take_step, _("Drop the process with this id"), "N"),
+        CALLBACK_FLAG("hide-process", take_step, _("Drop the processes with this name"), _("NAME")),
+        CALLBACK_FLAG("hide-tid", take_step, _("Drop the thread with this id"), "N"),
+        CALLBACK_FLAG("hide-thread", take_step, _("Drop the threads with this name"), _("NAME")),
         CALLBACK_FLAG("from", take_step, _("Keep samples from this time on, such as 1.5s or 200ms"),
                       _("TIME")),
         CALLBACK_FLAG("to", take_step, _("Keep samples before this time"), _("TIME")),
+        CALLBACK_FLAG("include", take_step, _("Keep stacks with a matching frame"), _("PATTERN")),
+        CALLBACK_FLAG("exclude", take_step, _("Drop stacks with a matching frame"), _("PATTERN")),
+        CALLBACK_FLAG("focus", take_step, _("Start each stack at its outermost match"),
+                      _("PATTERN")),
+        CALLBACK_FLAG("focus-path", take_step,
+                      _("Start at the end of this call path, a pattern for each call"),
+                      _("PATTERNS")),
+        CALLBACK_FLAG("fold", take_step,
+                      _("Give matching frames’ time and callees to their callers"), _("PATTERN")),
+        CALLBACK_FLAG("collapse", take_step, _("Make everything below a match its self time"),
+                      _("PATTERN")),
+        {"collapse-recursion", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, take_step,
+         _("Merge equal neighboring frames"), NULL},
+        CALLBACK_FLAG("group", take_step, _("Rename matching frames; => keeps their entry points"),
+                      _("PATTERN->NAME")),
+        CALLBACK_FLAG("fold-under", take_step, _("Fold functions with less than this share"),
+                      _("PERCENT")),
+        CALLBACK_FLAG("preset", take_step, _("just-my-code, group-by-module or hide-kernel"),
+                      _("NAME")),
+        CALLBACK_FLAG("mark", take_step,
+                      _("Color matching functions in pictures, as in red:malloc"),
+                      _("COLOR:PATTERN")),
         G_OPTION_ENTRY_NULL,
     };
     g_option_group_add_entries(group, entries);
@@ -202,8 +236,10 @@ bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summa
         G_OPTION_ENTRY_NULL,
     };
     add_output_flags(cli, flags, group, &view_id);
-    if (flags & CLI_READS_TRACE)
+    if (flags & CLI_READS_TRACE) {
         add_trace_flags(cli, group);
+        add_step_flags(group);
+    }
     if (cli->view)
         add_view_flags(cli->view, group);
     g_option_group_add_entries(group, rest);
@@ -214,6 +250,8 @@ bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summa
     if (!g_option_context_parse_strv(context, arguments, &cause))
         return cli_fail_usage(error, "%s", cause->message);
     hl_servers_add_from_environment(cli->servers);
+    if (!cli_check_steps(cli, error))
+        return false;
     if (cli->limit == 0)
         cli->limit = cli->format == HL_FORMAT_TEXT ? TEXT_ROWS : UINT32_MAX;
     if ((flags & CLI_READS_TRACE) && (!cli->operands || g_strv_length(cli->operands) != 1))

@@ -51,7 +51,9 @@ void cli_clear(Cli *cli);
 G_GNUC_PRINTF(2, 3) bool cli_fail_usage(GError **error, const char *format, ...);
 
 /* steps.c */
+bool cli_check_steps(const Cli *cli, GError **error); /* as far as it can before a trace is read */
 GPtrArray *cli_make_filter(const Cli *cli, const HlProfile *profile, GError **error);
+GPtrArray *cli_make_marks(const Cli *cli, const HlProfile *profile, GError **error);
 
 /* trace.c: loads the trace and its symbols, and applies the metric and the filter. */
 HlSnapshot *cli_open_trace(const Cli *cli, GError **error);

@@ -1,5 +1,6 @@
-/* Turns the typed steps into a filter. All flags about processes make one step, which keeps any
- * process that they name; so do those about threads; and --from and --to make one range. */
+/* Turns the typed steps into a filter, in their order. All flags that keep processes make one step,
+ * which keeps any process that they name; so do those for threads, and those that hide; and --from
+ * and --to make one range. */
 #include "cli.h"
 
 #include <glib/gi18n.h>
@@ -58,32 +59,123 @@ static bool add_tasks(const CliStep *typed, const HlProfile *profile, Draft *dra
     return true;
 }
 
+static const char *skip_hide(const char *flag)
+{
+    return g_str_has_prefix(flag, "hide-") ? flag + strlen("hide-") : flag;
+}
+
 static HlStepKind get_kind(const char *flag)
 {
+    for (HlStepKind kind = HL_STEP_INCLUDE; kind <= HL_STEP_FOLD_UNDER; kind++) {
+        if (g_str_equal(flag, hl_step_kind_get_flag(kind)))
+            return kind;
+    }
+    if (g_str_equal(flag, "preset") || g_str_equal(flag, "mark"))
+        return HL_STEP_INCLUDE;
     if (g_str_equal(flag, "from") || g_str_equal(flag, "to"))
         return HL_STEP_TIME;
-    return g_str_equal(flag, "pid") || g_str_equal(flag, "process") ? HL_STEP_PROCESSES
-                                                                    : HL_STEP_THREADS;
+    return *skip_hide(flag) == 'p' ? HL_STEP_PROCESSES : HL_STEP_THREADS;
+}
+
+/* A step on stacks, or a mark. */
+static bool parse_step(const CliStep *typed, HlStep *step, GError **error)
+{
+    *step = (HlStep){sizeof *step, get_kind(typed->flag), .pattern = typed->value};
+    if (g_str_equal(typed->flag, "preset")) {
+        const HlPreset *preset = hl_list_presets();
+        while (preset->id && !g_str_equal(preset->id, typed->value))
+            preset++;
+        *step = preset->step;
+        step->label = preset->id;
+        return preset->id ||
+               cli_fail_usage(
+                   error,
+                   _("There is no preset “%s”. Use just-my-code, group-by-module or hide-kernel."),
+                   typed->value);
+    }
+    if (g_str_equal(typed->flag, "mark"))
+        step->pattern += strchr(typed->value, ':') ? strcspn(typed->value, ":") + 1 : 0;
+    if (step->kind == HL_STEP_FOLD_UNDER) {
+        char *end = NULL;
+        step->number = g_ascii_strtod(typed->value, &end);
+        step->number = end > typed->value && !end[*end == '%'] ? step->number : -1;
+    }
+    if (hl_step_check(step, error))
+        return true;
+    g_prefix_error(error, "--%s: ", typed->flag);
+    return false;
+}
+
+bool cli_check_steps(const Cli *cli, GError **error)
+{
+    for (guint i = 0; i < cli->steps->len; i++) {
+        const CliStep *typed = cli->steps->pdata[i];
+        if (get_kind(typed->flag) > HL_STEP_TIME && !parse_step(typed, &(HlStep){0}, error))
+            return false;
+    }
+    return true;
+}
+
+static void draft_clear(void *data)
+{
+    g_array_unref(((Draft *)data)->ids);
+}
+
+static Draft *get_draft(GArray *drafts, const char *flag)
+{
+    HlStep step = {sizeof step, get_kind(flag), .hides = skip_hide(flag) != flag};
+    for (guint i = 0; i < drafts->len && step.kind <= HL_STEP_TIME; i++) {
+        Draft *draft = &g_array_index(drafts, Draft, i);
+        if (draft->step.kind == step.kind && draft->step.hides == step.hides)
+            return draft;
+    }
+    g_array_append_vals(drafts, &(Draft){step, g_array_new(FALSE, FALSE, sizeof(uint32_t))}, 1);
+    return &g_array_index(drafts, Draft, drafts->len - 1);
 }
 
 GPtrArray *cli_make_filter(const Cli *cli, const HlProfile *profile, GError **error)
 {
-    g_autoptr(GArray) processes = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_autoptr(GArray) threads = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    g_autoptr(GPtrArray) in_order = g_ptr_array_new();
-    Draft drafts[] = {
-        [HL_STEP_PROCESSES] = {{sizeof(HlStep), HL_STEP_PROCESSES}, processes},
-        [HL_STEP_THREADS] = {{sizeof(HlStep), HL_STEP_THREADS}, threads},
-        [HL_STEP_TIME] = {{sizeof(HlStep), HL_STEP_TIME}, NULL},
-    };
+    g_autoptr(GArray) drafts = g_array_new(FALSE, FALSE, sizeof(Draft));
+    g_array_set_clear_func(drafts, draft_clear);
     for (guint i = 0; i < cli->steps->len; i++) {
         const CliStep *typed = cli->steps->pdata[i];
-        Draft *draft = &drafts[get_kind(typed->flag)];
-        if (!(draft->ids ? add_tasks : add_time)(typed, profile, draft, error))
+        if (g_str_equal(typed->flag, "mark"))
+            continue;
+        Draft *draft = get_draft(drafts, typed->flag);
+        HlStepKind kind = draft->step.kind;
+        if (kind > HL_STEP_TIME
+                ? !parse_step(typed, &draft->step, error)
+                : !(kind == HL_STEP_TIME ? add_time : add_tasks)(typed, profile, draft, error))
             return NULL;
-        if (!draft->is_used)
-            g_ptr_array_add(in_order, &draft->step);
         draft->is_used = true;
     }
-    return hl_filter_replace(in_order, G_MAXUINT, NULL);
+    g_autoptr(GPtrArray) steps = g_ptr_array_new();
+    for (guint i = 0; i < drafts->len; i++)
+        g_ptr_array_add(steps, &g_array_index(drafts, Draft, i).step);
+    return hl_filter_new_prefix(steps, steps->len);
+}
+
+GPtrArray *cli_make_marks(const Cli *cli, const HlProfile *profile, GError **error)
+{
+    g_autoptr(GPtrArray) marks = hl_filter_new();
+    for (guint i = 0; i < cli->steps->len; i++) {
+        const CliStep *typed = cli->steps->pdata[i];
+        HlStep mark;
+        if (!g_str_equal(typed->flag, "mark") || !parse_step(typed, &mark, NULL))
+            continue;
+        g_autofree char *name = g_strndup(typed->value, strcspn(typed->value, ":"));
+        HlCategoryId color = HL_CATEGORY_FIRST_MARK;
+        while (color < HL_CATEGORY_FIRST_OWN &&
+               g_ascii_strcasecmp(name, hl_profile_get_category_key(profile, color)) != 0)
+            color++;
+        if (color == HL_CATEGORY_FIRST_OWN || mark.pattern == typed->value) {
+            cli_fail_usage(error, _("--mark takes COLOR:PATTERN, with red, orange, green, teal, "
+                                    "purple, pink or brown."));
+            return NULL;
+        }
+        mark.number = color;
+        g_autoptr(GPtrArray) before = marks;
+        marks = hl_filter_replace(before, G_MAXUINT, &mark);
+    }
+    return g_steal_pointer(&marks);
 }

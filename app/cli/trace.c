@@ -132,20 +132,22 @@ HlSnapshot *cli_open_trace(const Cli *cli, GError **error)
     g_autoptr(HlProfile) profile = load_profile(cli, (const char *const *)folders, error);
     HlMetricId metric = profile ? find_metric(profile, cli->metric, error) : HL_NONE;
     g_autoptr(GPtrArray) filter = metric != HL_NONE ? cli_make_filter(cli, profile, error) : NULL;
-    if (!filter)
+    g_autoptr(GPtrArray) marks = filter ? cli_make_marks(cli, profile, error) : NULL;
+    if (!marks)
         return NULL;
 
     g_autoptr(HlSymbolizer) symbolizer =
         hl_symbolizer_new(profile, cli->registry, (const char *const *)folders, !cli->no_inlines);
     if (!cli->no_symbols)
         hl_symbolizer_run(symbolizer, NULL);
-    HlQuery query = {.metric = metric, .count = cli->count, .filter = filter};
+    HlQuery query = {.metric = metric, .count = cli->count, .filter = filter, .marks = marks};
     HlSnapshot *snapshot = ask(symbolizer, query, error);
     if (snapshot && download_symbols(cli, symbolizer, snapshot)) {
         hl_snapshot_unref(snapshot);
         snapshot = ask(symbolizer, query, error);
     }
-    g_prefix_error(error, _("Cannot open “%s”: "), cli->operands[0]);
+    if (!g_error_matches(*error, HL_ERROR, HL_ERROR_USAGE))
+        g_prefix_error(error, _("Cannot open “%s”: "), cli->operands[0]);
     return snapshot;
 }
 

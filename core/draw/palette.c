@@ -22,7 +22,7 @@ typedef struct {
     uint32_t solid[2];
 } Shades;
 
-static const Shades built_in[] = {
+static const Shades built_in[HL_CATEGORY_FIRST_OWN] = {
     [HL_CATEGORY_DEFAULT] = {{0xececee, 0x343437}, {0xa8a8b0, 0x77777f}},
     [HL_CATEGORY_APPLICATION] = {{0xd5e4f5, 0x2f435c}, {0x8db4e2, 0x7fa8d9}},
     [HL_CATEGORY_LIBRARY] = {{0xcfebdc, 0x27493b}, {0x54b08c, 0x4fb58c}},
@@ -32,6 +32,14 @@ static const Shades built_in[] = {
     [HL_CATEGORY_GC] = {{0xf8d5df, 0x5b2f3e}, {0xc2456f, 0xe57ba0}},
     [HL_CATEGORY_JIT] = {{0xece8c3, 0x4a4624}, {0xa0932a, 0xc4b74f}},
     [HL_CATEGORY_RUNTIME] = {{0xe7daf3, 0x47385c}, {0x8a5fbf, 0xb08ae0}},
+    /* Marks are stronger than any category's tint, so that they stand out. */
+    {{0xf9a8a8, 0x8c2226}, {0xe01b24, 0xf66151}},
+    {{0xffbe6f, 0x8a4200}, {0xe66100, 0xffa348}},
+    {{0x8fe0a4, 0x17623a}, {0x26a269, 0x57e389}},
+    {{0x7fdcdc, 0x0f5e63}, {0x0b8f96, 0x4fd2d9}},
+    {{0xd3a6ee, 0x64308a}, {0x9141ac, 0xc88af0}},
+    {{0xfaa9d8, 0x86255f}, {0xd6359a, 0xf582c6}},
+    {{0xd9b78f, 0x684727}, {0x865e3c, 0xcdab8f}},
 };
 
 static const Shades cycle[] = {

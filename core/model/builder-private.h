@@ -48,6 +48,7 @@ static inline const char *hl_builder_intern(HlBuilder *builder, const char *text
     return hl_strings_add(builder->profile->strings, text);
 }
 
+void hl_builder_add_rule_categories(HlBuilder *builder);
 GHashTable *hl_owners_new(void);
 GHashTable *hl_frame_ids_new(void);
 void hl_builder_clear_spaces(HlBuilder *builder);

@@ -1,4 +1,4 @@
-/* Sorts modules and functions into categories by their kind, path and name. */
+/* Sorts modules into categories by their kind and their path. */
 #include "model/profile-private.h"
 
 #include <string.h>
@@ -29,14 +29,4 @@ HlCategoryId hl_module_judge_category(const HlModule *module)
     if (fits_any(system_names, name) || strstr(path, "\\windows\\sys"))
         return HL_CATEGORY_SYSTEM;
     return fits_any(library_names, name) ? HL_CATEGORY_LIBRARY : HL_CATEGORY_APPLICATION;
-}
-
-HlCategoryId hl_function_judge_category(const char *name, HlCategoryId category)
-{
-    /* .NET's collector is part of the runtime's module, in a namespace for each of its two modes.
-     */
-    static const char *const collector_names[] = {"WKS::*", "SVR::*", "GCToEEInterface::*",
-                                                  "GCScan::*", NULL};
-    return category == HL_CATEGORY_RUNTIME && fits_any(collector_names, name) ? HL_CATEGORY_GC
-                                                                              : category;
 }

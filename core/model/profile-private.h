@@ -37,15 +37,15 @@ struct HlProfile {
     HlVector categories; /* const char *, after the built-in ones */
     HlVector notes;      /* HlNote */
 
-    HlVector missed_binaries; /* HlModuleId: the importer asked for these in vain */
+    HlVector missed_binaries;      /* HlModuleId: the importer asked for these in vain */
+    HlCategoryId *rule_categories; /* for each rule of category-rules.c */
 };
-
-#define HL_N_BUILT_IN_CATEGORIES (HL_CATEGORY_RUNTIME + 1)
 
 HlProfile *hl_profile_new(const char *format, const char *path);
 
 /* The category of a module that the trace gives none. */
 HlCategoryId hl_module_judge_category(const HlModule *module);
 
-/* The category of a function, given that of its frame. */
-HlCategoryId hl_function_judge_category(const char *name, HlCategoryId category);
+/* The category that the rule files give a function, or else `fallback`. */
+HlCategoryId hl_function_judge_category(const HlProfile *profile, const char *name,
+                                        HlModuleId module, HlCategoryId fallback);

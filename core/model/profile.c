@@ -36,6 +36,7 @@ static void profile_clear(void *data)
         hl_vector_clear(tables[i]);
     hl_strings_free(profile->strings);
     g_free(profile->path);
+    g_free(profile->rule_categories);
 }
 
 HlProfile *hl_profile_ref(HlProfile *profile)
@@ -109,19 +110,29 @@ HlMetricId hl_profile_get_default_metric(const HlProfile *profile)
 
 uint32_t hl_profile_count_categories(const HlProfile *profile)
 {
-    return HL_N_BUILT_IN_CATEGORIES + profile->categories.count;
+    return HL_CATEGORY_FIRST_OWN + profile->categories.count;
+}
+
+const char *hl_profile_get_category_key(const HlProfile *profile, HlCategoryId id)
+{
+    static const char *const names[HL_CATEGORY_FIRST_OWN] = {
+        N_("Other"), N_("Application"), N_("Library"), N_("System"), N_("Kernel"), N_("Managed"),
+        N_("GC"),    N_("JIT"),         N_("Runtime"), N_("Red"),    N_("Orange"), N_("Green"),
+        N_("Teal"),  N_("Purple"),      N_("Pink"),    N_("Brown"),
+    };
+    g_return_val_if_fail(id < hl_profile_count_categories(profile), "");
+    return id < HL_CATEGORY_FIRST_OWN
+               ? names[id]
+               : HL_AT(&profile->categories, const char *, id - HL_CATEGORY_FIRST_OWN);
 }
 
 const char *hl_profile_get_category_name(const HlProfile *profile, HlCategoryId id)
 {
-    static const char *const names[HL_N_BUILT_IN_CATEGORIES] = {
-        N_("Other"),   N_("Application"), N_("Library"), N_("System"),  N_("Kernel"),
-        N_("Managed"), N_("GC"),          N_("JIT"),     N_("Runtime"),
-    };
-    g_return_val_if_fail(id < hl_profile_count_categories(profile), "");
-    if (id < HL_N_BUILT_IN_CATEGORIES)
-        return _(names[id]);
-    return HL_AT(&profile->categories, const char *, id - HL_N_BUILT_IN_CATEGORIES);
+    static const char *const of_rules[] = {
+        N_("Allocation"), N_("Copying"), N_("Locking"),    N_("Page faults"),
+        N_("File I/O"),   N_("Network"), N_("Exceptions"), NULL};
+    const char *key = hl_profile_get_category_key(profile, id);
+    return id < HL_CATEGORY_FIRST_OWN || g_strv_contains(of_rules, key) ? _(key) : key;
 }
 
 const HlNote *hl_profile_find_note(const HlProfile *profile, const char *kind)

@@ -106,11 +106,26 @@ static void find_selected_node(HlAnalysis *self)
         selection->path ? hl_snapshot_find_path(self->snapshot, selection->path) : HL_NONE;
 }
 
+/* Goes back to the filter of the last answer, and forgets the one that failed. */
+static void withdraw_filter(HlAnalysis *self)
+{
+    History *history = &self->histories[HL_HISTORY_FILTER];
+    GPtrArray *good = self->snapshot->query.filter;
+    g_ptr_array_remove_index(history->entries, history->current);
+    if (!g_ptr_array_find(history->entries, good, &history->current))
+        g_ptr_array_insert(history->entries, (int)history->current, g_ptr_array_ref(good));
+    g_ptr_array_unref(self->query.filter);
+    self->query.filter = g_ptr_array_ref(good);
+}
+
 static void question_done(void *state, void *data)
 {
     HlAnalysis *self = state;
     Question *question = data;
     if (!question->answer) {
+        if (question->query.filter == self->query.filter &&
+            self->query.filter != self->snapshot->query.filter)
+            withdraw_filter(self);
         g_signal_emit(self, failed_signal, 0, question->error);
         return;
     }
@@ -186,6 +201,21 @@ void hl_analysis_set_search(HlAnalysis *analysis, GRegex *search)
     analysis->query.search = search ? g_regex_ref(search) : NULL;
     if (search != before)
         ask(analysis);
+}
+
+void hl_analysis_mark(HlAnalysis *analysis, const char *pattern, HlCategoryId color)
+{
+    g_autoptr(GPtrArray) before = analysis->query.marks;
+    guint index = 0;
+    while (index < before->len &&
+           !g_str_equal(((HlStep *)before->pdata[index])->pattern, pattern ? pattern : ""))
+        index++;
+    g_autoptr(GPtrArray) others =
+        pattern ? hl_filter_replace(before, index, NULL) : hl_filter_new();
+    HlStep mark = {sizeof mark, .pattern = pattern, .number = color};
+    analysis->query.marks = hl_filter_replace(
+        others, G_MAXUINT, pattern && color != HL_CATEGORY_DEFAULT ? &mark : NULL);
+    ask(analysis);
 }
 
 static void apply_filter(HlAnalysis *self)
@@ -266,7 +296,7 @@ void hl_analysis_select_function(HlAnalysis *analysis, HlFunctionId function)
 {
     const Selection *selection = get_current(analysis, HL_HISTORY_SELECTION);
     g_return_if_fail(function == HL_NONE ||
-                     function < hl_symbols_count_functions(analysis->snapshot->query.symbols));
+                     function < hl_symbols_count_functions(analysis->snapshot->symbols));
     if (selection->function == function && !selection->path && selection->marker == HL_NONE)
         return;
     remember_selection(analysis, function, NULL);

@@ -54,7 +54,7 @@ void hl_bundle_unref(HlBundle *bundle)
 
 static inline void add_to_group(const HlSnapshot *snapshot, Group *group, Path path, bool self_only)
 {
-    const HlTree *tree = &snapshot->shape->tree;
+    const HlTree *tree = snapshot->shape->tree;
     const int64_t *before = snapshot->weights->before;
     int64_t self = before[path.weighed + 1] - before[path.weighed];
     group->self += self;
@@ -87,7 +87,7 @@ static HlBundle *bundle_new(HlSnapshot *snapshot, HlFunctionId function, bool se
 /* HL_NONE takes every function. */
 static HlBundle *gather(HlSnapshot *snapshot, HlFunctionId function, bool self_only)
 {
-    const HlTree *tree = &snapshot->shape->tree;
+    const HlTree *tree = snapshot->shape->tree;
     const int64_t *before = snapshot->weights->before;
     GArray *nodes = g_array_new(FALSE, FALSE, sizeof(HlNodeId));
     Group group = {0};
@@ -119,7 +119,7 @@ HlBundle *hl_bundle_new_leaves(HlSnapshot *snapshot)
 
 static GArray *step_to_callers(const HlBundle *bundle)
 {
-    const HlTree *tree = &bundle->snapshot->shape->tree;
+    const HlTree *tree = bundle->snapshot->shape->tree;
     GArray *paths = g_array_sized_new(FALSE, FALSE, sizeof(Path), bundle->count);
     Path *items = (void *)g_array_set_size(paths, bundle->count)->data;
     guint count = 0;
@@ -139,7 +139,7 @@ static int compare_paths(const void *a, const void *b)
 
 static GArray *step_to_callees(const HlBundle *bundle)
 {
-    const HlTree *tree = &bundle->snapshot->shape->tree;
+    const HlTree *tree = bundle->snapshot->shape->tree;
     GArray *paths = g_array_new(FALSE, FALSE, sizeof(Path));
     bool is_sorted = true;
     for (uint32_t i = 0; i < bundle->count; i++) {

@@ -1,4 +1,5 @@
 /* Lists of filter steps, and their descriptions. */
+#include "query/pattern.h"
 #include "query/query-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -9,6 +10,8 @@ static void step_free(void *data)
 {
     HlStep *step = data;
     g_free((void *)step->ids);
+    g_free((void *)step->pattern);
+    g_free((void *)step->label);
     g_free(step);
 }
 
@@ -17,6 +20,8 @@ static HlStep *step_copy(const HlStep *step)
     HlStep *copy = g_new(HlStep, 1);
     hl_struct_copy(copy, sizeof *copy, step);
     copy->ids = g_memdup2(copy->ids, copy->n_ids * sizeof *copy->ids);
+    copy->pattern = g_utf8_make_valid(copy->pattern ? copy->pattern : "", -1);
+    copy->label = copy->label ? g_utf8_make_valid(copy->label, -1) : NULL;
     return copy;
 }
 
@@ -38,6 +43,88 @@ GPtrArray *hl_filter_replace(const GPtrArray *filter, guint index, const HlStep 
     return copy;
 }
 
+GPtrArray *hl_filter_new_prefix(const GPtrArray *filter, guint count)
+{
+    GPtrArray *copy = hl_filter_new();
+    for (guint i = 0; i < MIN(count, filter->len); i++)
+        g_ptr_array_add(copy, step_copy(filter->pdata[i]));
+    return copy;
+}
+
+bool hl_steps_equal(const HlStep *a, const HlStep *b)
+{
+    return a->kind == b->kind && a->hides == b->hides && a->disabled == b->disabled &&
+           a->n_ids == b->n_ids &&
+           (a->n_ids == 0 || memcmp(a->ids, b->ids, a->n_ids * sizeof *a->ids) == 0) &&
+           a->range.start_ns == b->range.start_ns && a->range.end_ns == b->range.end_ns &&
+           g_strcmp0(a->pattern, b->pattern) == 0 && a->number == b->number;
+}
+
+static const struct {
+    const char *flag;
+    const char *name;
+} kinds[] = {
+    [HL_STEP_INCLUDE] = {"include", N_("Include")},
+    [HL_STEP_EXCLUDE] = {"exclude", N_("Exclude")},
+    [HL_STEP_FOCUS] = {"focus", N_("Focus")},
+    [HL_STEP_FOCUS_PATH] = {"focus-path", N_("Focus Path")},
+    [HL_STEP_FOLD] = {"fold", N_("Fold")},
+    [HL_STEP_COLLAPSE] = {"collapse", N_("Collapse")},
+    [HL_STEP_GROUP] = {"group", N_("Group")},
+    [HL_STEP_COLLAPSE_RECURSION] = {"collapse-recursion", N_("Collapse Recursion")},
+    [HL_STEP_FOLD_UNDER] = {"fold-under", N_("Fold Under")},
+};
+
+const char *hl_step_kind_get_flag(HlStepKind kind)
+{
+    return kinds[kind].flag;
+}
+
+const char *hl_step_kind_get_name(HlStepKind kind)
+{
+    return _(kinds[kind].name);
+}
+
+bool hl_step_kind_has_pattern(HlStepKind kind)
+{
+    return kind >= HL_STEP_INCLUDE && kind <= HL_STEP_GROUP;
+}
+
+bool hl_step_works_on_stacks(const HlStep *step)
+{
+    return step->kind >= HL_STEP_INCLUDE && step->kind <= HL_STEP_FOLD_UNDER && !step->disabled;
+}
+
+bool hl_step_check(const HlStep *step, GError **error)
+{
+    if (step->kind == HL_STEP_FOLD_UNDER && !(step->number >= 0 && step->number <= 100)) {
+        g_set_error_literal(error, HL_ERROR, HL_ERROR_USAGE, _("Give a percentage from 0 to 100."));
+        return false;
+    }
+    if (!hl_step_kind_has_pattern(step->kind))
+        return true;
+    g_autoptr(HlPatterns) patterns =
+        hl_patterns_new(step->pattern, step->kind == HL_STEP_GROUP, error);
+    return patterns != NULL;
+}
+
+const HlPreset *hl_list_presets(void)
+{
+    static const HlPreset presets[] = {
+        {"just-my-code",
+         {sizeof(HlStep), HL_STEP_GROUP, .label = N_("Just My Code"),
+          .pattern = "!System.=>OTHER;!Microsoft.=>OTHER;category:Application->;category:Managed->;"
+                     "!=>OTHER"}},
+        {"group-by-module",
+         {sizeof(HlStep), HL_STEP_GROUP, .label = N_("Group by Module"),
+          .pattern = "@([^\\\\/!]*)!->module $1"}},
+        {"hide-kernel",
+         {sizeof(HlStep), HL_STEP_FOLD, .label = N_("Hide Kernel"), .pattern = "category:Kernel"}},
+        {NULL},
+    };
+    return presets;
+}
+
 static char *describe_one(const HlStep *step, const char *name, int64_t os_id)
 {
     g_autofree char *label =
@@ -48,6 +135,13 @@ static char *describe_one(const HlStep *step, const char *name, int64_t os_id)
 
 char *hl_step_describe(const HlStep *step, const HlProfile *profile)
 {
+    if (step->label)
+        return g_strdup(step->label);
+    if (step->kind == HL_STEP_FOLD_UNDER)
+        return g_strdup_printf(_("Fold Under %g%%"), step->number);
+    if (step->kind > HL_STEP_TIME)
+        return g_strjoin(" ", hl_step_kind_get_name(step->kind),
+                         hl_step_kind_has_pattern(step->kind) ? step->pattern : NULL, NULL);
     if (step->kind == HL_STEP_TIME)
         return g_strdup(hl_format_range(step->range).text);
 

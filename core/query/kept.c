@@ -1,11 +1,19 @@
-/* Applies a filter to a metric's samples, and works out how much each step removed. */
+/* Picks the samples that a filter keeps, and works out how much each step removed or moved. */
 #include "query/query-private.h"
 
-/* The samples that are left after some steps: a run of rows, less the threads dropped so far. */
 typedef struct {
     uint32_t first;
     uint32_t end;
 } Rows;
+
+typedef struct {
+    const HlQuery *query;
+    const HlMetric *metric;
+    const HlLeaves *leaves;
+    HlKept *kept;
+    guint *stack_steps; /* the index of each step that works on stacks */
+    int64_t *lost;      /* to each step; past the last, what is kept */
+} Tally;
 
 static void drop_threads(const HlProfile *profile, const HlStep *step, guint index,
                          guint *thread_steps)
@@ -30,43 +38,58 @@ static Rows narrow_time(const HlMetric *metric, HlTimeRange range, HlTimeRange *
                   hl_times_bisect(metric->time_ns, metric->count, span->end_ns)};
 }
 
-static void sum_threads(const HlMetric *metric, bool count, Rows rows, int64_t *sums,
-                        uint32_t n_threads)
+/* Counts samples that no time step before `last_step` drops. */
+static void tally_rows(const Tally *tally, Rows rows, guint last_step)
 {
-    memset(sums, 0, n_threads * sizeof *sums);
-    for (uint32_t i = rows.first; i < rows.end; i++)
-        sums[metric->thread[i]] += count ? 1 : metric->weight[i];
+    const HlMetric *metric = tally->metric;
+    HlKept *kept = tally->kept;
+    guint n_steps = tally->query->filter->len;
+    for (uint32_t i = rows.first; i < rows.end; i++) {
+        int64_t weight = tally->query->count ? 1 : metric->weight[i];
+        HlNodeId node = tally->leaves->nodes[i];
+        guint step = MIN(last_step, kept->thread_steps[metric->thread[i]]);
+        if (node > HL_MAX_ROWS)
+            step = MIN(step, tally->stack_steps[HL_DROPPED_BY(node)]);
+        tally->lost[step] += weight;
+        kept->threads[metric->thread[i]].unfiltered += weight;
+        kept->threads[metric->thread[i]].total += step == n_steps ? weight : 0;
+        for (uint32_t moved = tally->leaves->moved ? tally->leaves->moved[i] : 0; moved;
+             moved &= moved - 1) {
+            guint mover = tally->stack_steps[__builtin_ctz(moved)];
+            kept->moved_weights[mover] += mover < step ? weight : 0;
+        }
+    }
 }
 
 /* Fills in everything but the columns, and returns the rows in the filter's span. */
-static Rows run_steps(const HlQuery *query, const HlProfile *profile, const HlMetric *metric,
-                      HlKept *kept)
+static Rows run_steps(const Tally *tally, const HlProfile *profile)
 {
-    const GPtrArray *filter = query->filter;
-    uint32_t n_threads = hl_profile_count_threads(profile);
-    int64_t *totals = kept->thread_totals;
-    Rows rows = {0, metric->count};
-    for (HlThreadId id = 0; id < n_threads; id++)
+    const GPtrArray *filter = tally->query->filter;
+    HlKept *kept = tally->kept;
+    for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++)
         kept->thread_steps[id] = filter->len;
-    sum_threads(metric, query->count, rows, totals, n_threads);
-    memcpy(kept->thread_unfiltered, totals, n_threads * sizeof *totals);
-
-    for (guint index = 0; index <= filter->len; index++) {
-        for (HlThreadId id = 0; id < n_threads; id++) {
-            totals[id] = kept->thread_steps[id] < index ? 0 : totals[id];
-            kept->step_weights[index] += totals[id];
-        }
-        const HlStep *step = index < filter->len ? filter->pdata[index] : NULL;
-        if (!step || step->disabled)
-            continue;
-        if (step->kind == HL_STEP_TIME) {
-            rows = narrow_time(metric, step->range, &kept->samples.span);
-            sum_threads(metric, query->count, rows, totals, n_threads);
-        } else {
+    for (guint index = 0, ordinal = 0; index < filter->len; index++) {
+        const HlStep *step = filter->pdata[index];
+        if (hl_step_works_on_stacks(step))
+            tally->stack_steps[ordinal++] = index;
+        else if (!step->disabled && step->kind < HL_STEP_TIME)
             drop_threads(profile, step, index, kept->thread_steps);
-        }
     }
-    kept->samples.total_weight = kept->step_weights[filter->len];
+
+    Rows rows = {0, tally->metric->count};
+    for (guint index = 0; index < filter->len; index++) {
+        const HlStep *step = filter->pdata[index];
+        if (step->disabled || step->kind != HL_STEP_TIME)
+            continue;
+        Rows inner = narrow_time(tally->metric, step->range, &kept->samples.span);
+        tally_rows(tally, (Rows){rows.first, inner.first}, index);
+        tally_rows(tally, (Rows){inner.end, rows.end}, index);
+        rows = inner;
+    }
+    tally_rows(tally, rows, filter->len);
+    for (guint index = filter->len + 1; index-- > 0;)
+        kept->step_weights[index] = tally->lost[index] + kept->step_weights[index + 1];
+    kept->samples.total_weight = tally->lost[filter->len];
     return rows;
 }
 
@@ -79,46 +102,55 @@ static bool drops_any_thread(const HlQuery *query, const HlProfile *profile, con
     return false;
 }
 
-/* With no thread dropped, the metric's own columns serve, and only the nodes are new. */
-static bool share_columns(const HlMetric *metric, const HlShape *shape, Rows rows, HlKept *kept)
+/* If only time is narrowed, the metric's and the shape's own columns serve. */
+static void share_columns(const Tally *tally, Rows rows)
 {
-    HlSamples *samples = &kept->samples;
+    const HlMetric *metric = tally->metric;
+    HlSamples *samples = &tally->kept->samples;
     samples->count = rows.end - rows.first;
-    HlNodeId *node = kept->own_columns[0] = HL_TRY_ARRAY(HlNodeId, samples->count);
-    for (uint32_t i = 0; node && i < samples->count; i++)
-        node[i] = shape->stack_nodes[metric->stack[rows.first + i]];
-    samples->node = node;
+    samples->node = tally->leaves->nodes + rows.first;
     samples->time_ns = metric->time_ns + rows.first;
     samples->thread = metric->thread + rows.first;
     samples->weight = metric->weight + rows.first;
-    return node != NULL;
+    samples->stack = metric->stack + rows.first;
+    samples->cpu = metric->cpu + rows.first;
 }
 
-static bool copy_columns(const HlQuery *query, const HlMetric *metric, const HlShape *shape,
-                         Rows rows, HlKept *kept)
+static bool copy_columns(const Tally *tally, Rows rows)
 {
+    const HlMetric *metric = tally->metric;
+    HlKept *kept = tally->kept;
+    HlSamples *samples = &kept->samples;
     uint32_t most = rows.end - rows.first;
     HlNodeId *node = kept->own_columns[0] = HL_TRY_ARRAY(HlNodeId, most);
     int64_t *time_ns = kept->own_columns[1] = HL_TRY_ARRAY(int64_t, most);
     HlThreadId *thread = kept->own_columns[2] = HL_TRY_ARRAY(HlThreadId, most);
     int64_t *weight = kept->own_columns[3] = HL_TRY_ARRAY(int64_t, most);
-    if (!node || !time_ns || !thread || !weight)
+    HlStackId *stack = kept->own_columns[4] = HL_TRY_ARRAY(HlStackId, most);
+    uint16_t *cpu = kept->own_columns[5] = HL_TRY_ARRAY(uint16_t, most);
+    if (!node || !time_ns || !thread || !weight || !stack || !cpu)
         return false;
     uint32_t count = 0;
     for (uint32_t i = rows.first; i < rows.end; i++) {
-        if (kept->thread_steps[metric->thread[i]] < query->filter->len)
-            continue;
-        node[count] = shape->stack_nodes[metric->stack[i]];
+        node[count] = tally->leaves->nodes[i];
         time_ns[count] = metric->time_ns[i];
         thread[count] = metric->thread[i];
-        weight[count++] = query->count ? 1 : metric->weight[i];
+        weight[count] = tally->query->count ? 1 : metric->weight[i];
+        stack[count] = metric->stack[i];
+        cpu[count] = metric->cpu[i];
+        count += (kept->thread_steps[metric->thread[i]] == tally->query->filter->len) &
+                 (node[count] <= HL_MAX_ROWS);
     }
-    HlSamples *samples = &kept->samples;
-    samples->count = count;
-    samples->node = node;
-    samples->time_ns = time_ns;
-    samples->thread = thread;
-    samples->weight = weight;
+    *samples = (HlSamples){samples->size,
+                           samples->span,
+                           samples->total_weight,
+                           count,
+                           time_ns,
+                           thread,
+                           node,
+                           weight,
+                           stack,
+                           cpu};
     return true;
 }
 
@@ -134,23 +166,32 @@ static int64_t find_uniform_weight(const HlSamples *samples)
 HlKept *hl_kept_new(const HlQuery *query, const HlShape *shape)
 {
     const HlProfile *profile = hl_symbols_get_profile(query->symbols);
-    const HlMetric *metric = hl_profile_get_metric(profile, query->metric);
     uint32_t n_threads = hl_profile_count_threads(profile);
+    guint n_steps = query->filter->len;
     HlKept *kept = g_atomic_rc_box_new0(HlKept);
     kept->samples.size = sizeof kept->samples;
     kept->samples.span.end_ns = hl_profile_get_duration(profile);
-    kept->step_weights = g_new0(int64_t, query->filter->len + 1);
+    kept->step_weights = g_new0(int64_t, n_steps + 2);
+    kept->moved_weights = g_new0(int64_t, n_steps + 1);
     kept->thread_steps = g_new0(guint, n_threads + 1);
-    kept->thread_unfiltered = g_new0(int64_t, n_threads + 1);
-    kept->thread_totals = g_new0(int64_t, n_threads + 1);
+    kept->threads = g_new0(HlThreadWeights, n_threads + 1);
 
-    Rows rows = run_steps(query, profile, metric, kept);
-    bool must_copy = query->count || drops_any_thread(query, profile, kept);
-    if (must_copy ? copy_columns(query, metric, shape, rows, kept)
-                  : share_columns(metric, shape, rows, kept))
-        kept->uniform_weight = find_uniform_weight(&kept->samples);
-    else
-        g_clear_pointer(&kept, hl_kept_unref);
+    g_autofree guint *stack_steps = g_new0(guint, n_steps + 1);
+    g_autofree int64_t *lost = g_new0(int64_t, n_steps + 1);
+    Tally tally = {query,
+                   hl_profile_get_metric(profile, query->metric),
+                   &shape->leaves[query->metric],
+                   kept,
+                   stack_steps,
+                   lost};
+    Rows rows = run_steps(&tally, profile);
+    if (!query->count && !tally.leaves->has_dropped && !drops_any_thread(query, profile, kept)) {
+        share_columns(&tally, rows);
+    } else if (!copy_columns(&tally, rows)) {
+        hl_kept_unref(kept);
+        return NULL;
+    }
+    kept->uniform_weight = find_uniform_weight(&kept->samples);
     return kept;
 }
 
@@ -160,9 +201,9 @@ static void kept_clear(void *data)
     for (size_t i = 0; i < G_N_ELEMENTS(kept->own_columns); i++)
         g_free(kept->own_columns[i]);
     g_free(kept->step_weights);
+    g_free(kept->moved_weights);
     g_free(kept->thread_steps);
-    g_free(kept->thread_unfiltered);
-    g_free(kept->thread_totals);
+    g_free(kept->threads);
 }
 
 void hl_kept_unref(HlKept *kept)

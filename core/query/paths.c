@@ -8,7 +8,7 @@ static int compare_children(const void *left, const void *right, void *data)
     HlNodeId b = *(const HlNodeId *)right;
     int order = HL_COMPARE(hl_snapshot_get_node_total(snapshot, b),
                            hl_snapshot_get_node_total(snapshot, a));
-    const HlFunctionId *function = snapshot->shape->tree.function;
+    const HlFunctionId *function = snapshot->shape->tree->function;
     return order ? order
                  : strcmp(hl_snapshot_get_function(snapshot, function[a])->name,
                           hl_snapshot_get_function(snapshot, function[b])->name);
@@ -17,7 +17,7 @@ static int compare_children(const void *left, const void *right, void *data)
 void hl_snapshot_append_children(const HlSnapshot *snapshot, HlNodeId node, int64_t least,
                                  GArray *children)
 {
-    const HlTree *tree = &snapshot->shape->tree;
+    const HlTree *tree = snapshot->shape->tree;
     guint first = children->len;
     for (HlNodeId child = node + 1; child < tree->end[node]; child = tree->end[child]) {
         if (hl_snapshot_get_node_total(snapshot, child) >= MAX(least, 1))
@@ -30,7 +30,7 @@ void hl_snapshot_append_children(const HlSnapshot *snapshot, HlNodeId node, int6
 
 GArray *hl_snapshot_list_path(const HlSnapshot *snapshot, HlNodeId node)
 {
-    const HlTree *tree = &snapshot->shape->tree;
+    const HlTree *tree = snapshot->shape->tree;
     guint depth = 0;
     for (HlNodeId at = node; at != HL_ROOT; at = tree->parent[at])
         depth++;
@@ -42,7 +42,7 @@ GArray *hl_snapshot_list_path(const HlSnapshot *snapshot, HlNodeId node)
 
 HlNodeId hl_snapshot_find_path(const HlSnapshot *snapshot, const GArray *path)
 {
-    const HlTree *tree = &snapshot->shape->tree;
+    const HlTree *tree = snapshot->shape->tree;
     HlNodeId node = HL_ROOT;
     for (guint depth = 0; depth < path->len; depth++) {
         HlNodeId child = node + 1;
@@ -58,7 +58,7 @@ HlNodeId hl_snapshot_find_path(const HlSnapshot *snapshot, const GArray *path)
 
 uint8_t *hl_snapshot_mark_calls(const HlSnapshot *snapshot, HlFunctionId function)
 {
-    const HlTree *tree = &snapshot->shape->tree;
+    const HlTree *tree = snapshot->shape->tree;
     uint8_t *marks = g_new0(uint8_t, tree->count);
     for (HlNodeId node = HL_ROOT + 1; node < tree->count; node++) {
         if (tree->function[node] == function) {
@@ -92,10 +92,10 @@ static void sum_by_bit(const HlSamples *samples, uint32_t first, uint32_t end,
 void hl_snapshot_sum_activity(const HlSnapshot *snapshot, const HlFunctionId *functions,
                               uint32_t count, HlActivity *activities)
 {
-    const HlTree *tree = &snapshot->shape->tree;
+    const HlTree *tree = snapshot->shape->tree;
     const HlSamples *samples = &snapshot->kept->samples;
     g_autofree uint64_t *bits =
-        HL_TRY_ZEROES(uint64_t, hl_symbols_count_functions(snapshot->query.symbols));
+        HL_TRY_ZEROES(uint64_t, hl_symbols_count_functions(snapshot->symbols));
     g_autofree uint64_t *on_path = HL_TRY_ZEROES(uint64_t, tree->count);
     memset(activities, 0, count * sizeof *activities);
     if (!bits || !on_path || samples->span.end_ns <= samples->span.start_ns)

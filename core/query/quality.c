@@ -62,7 +62,7 @@ static void sum_functions(Survey *survey, uint32_t n_modules)
     const HlSnapshot *snapshot = survey->snapshot;
     for (HlModuleId id = 0; id <= n_modules; id++)
         survey->modules[id].module = id;
-    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->query.symbols); id++) {
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->symbols); id++) {
         const HlFunction *function = hl_snapshot_get_function(snapshot, id);
         int64_t total = hl_snapshot_get_function_total(snapshot, id);
         survey->cut += function->flags & HL_FUNCTION_CUT ? total : 0;
@@ -121,7 +121,7 @@ static const char *suggest_remedy(const HlModule *module)
 
 static void note_module(Survey *survey, const Unnamed *unnamed, HlSymbolState state)
 {
-    const HlSymbols *symbols = survey->snapshot->query.symbols;
+    const HlSymbols *symbols = survey->snapshot->symbols;
     const HlModule *module =
         hl_profile_get_module(hl_symbols_get_profile(symbols), unnamed->module);
     const char *name = module->name;
@@ -152,7 +152,7 @@ static int compare_unnamed(const void *a, const void *b, void *unused)
 
 static void note_modules(Survey *survey, uint32_t n_modules)
 {
-    const HlSymbols *symbols = survey->snapshot->query.symbols;
+    const HlSymbols *symbols = survey->snapshot->symbols;
     uint32_t n_missing = 0;
     int64_t rest = 0;
     g_qsort_with_data(survey->modules, (int)n_modules, sizeof(Unnamed), compare_unnamed, NULL);
@@ -233,10 +233,11 @@ GPtrArray *hl_snapshot_list_notes(const HlSnapshot *snapshot)
 
 int64_t hl_snapshot_sum_sound_weight(const HlSnapshot *snapshot)
 {
-    const HlTree *tree = &snapshot->shape->tree;
+    const HlTree *tree = snapshot->shape->tree;
     int64_t sound = 0;
-    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->query.symbols); id++) {
-        if (!(hl_snapshot_get_function(snapshot, id)->flags & ~HL_FUNCTION_INLINED))
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->symbols); id++) {
+        if (!(hl_snapshot_get_function(snapshot, id)->flags &
+              ~(HL_FUNCTION_INLINED | HL_FUNCTION_GROUP)))
             sound += hl_snapshot_get_function_self(snapshot, id);
     }
     /* That counted the named leaves of cut stacks too. */
@@ -246,7 +247,7 @@ int64_t hl_snapshot_sum_sound_weight(const HlSnapshot *snapshot)
         for (HlNodeId node = root; is_cut && node < tree->end[root]; node++) {
             int64_t self = hl_snapshot_get_node_self(snapshot, node);
             if (self > 0 && !(hl_snapshot_get_function(snapshot, tree->function[node])->flags &
-                              ~HL_FUNCTION_INLINED))
+                              ~(HL_FUNCTION_INLINED | HL_FUNCTION_GROUP)))
                 sound -= self;
         }
     }

@@ -1,10 +1,10 @@
-/* A snapshot is four layers. Each is reference-counted and rests on the one before, so a new
+/* A snapshot is made in layers. Each is reference-counted and rests on the one before, so a new
  * snapshot redoes only those from the first that its query changes:
  *
- *     symbols ─▶ HlShape ─▶ HlKept ─▶ HlWeights ─▶ HlMatchSet
- *                  metric, filter ┘  preview ┘     search ┘
+ *     symbols ─▶ HlShape ─▶ HlShape ─▶ HlKept ─▶ HlWeights ─▶ HlMatchSet
+ *        steps on stacks ┘  other steps ┘ preview ┘    search ┘
  *
- * A constructor returns NULL when memory runs out. */
+ * A constructor without a GError returns NULL when memory runs out. */
 #pragma once
 
 #include "base/base.h"
@@ -14,22 +14,67 @@
 /* How many rows ahead a loop asks for the memory that it will jump to. */
 #define HL_LOOK_AHEAD 32
 
+/* Ample for any honest pattern on a long name, and a few milliseconds for a runaway one. */
+#define HL_MATCH_LIMIT "(*LIMIT_MATCH=1000000)"
+
+bool hl_step_works_on_stacks(const HlStep *step); /* and is switched on */
+bool hl_steps_equal(const HlStep *a, const HlStep *b);
+
+/* Reference-counted, with room for `count` nodes. */
+HlTree *hl_tree_new(uint32_t count);
+void hl_tree_unref(HlTree *tree);
+
+/* `renames` gives a function for each function, or is NULL. `map` gets each old node's new one,
+ * which for one that vanishes is its caller's. */
+HlTree *hl_tree_rewrite(const HlTree *old, const uint8_t *vanishes, const HlFunctionId *renames,
+                        uint32_t n_functions, HlNodeId *map);
+
+/* In place of the node of a sample that the nth step on stacks has dropped. It is its own inverse.
+ */
+#define HL_DROPPED_BY(ordinal) (HL_NONE - (ordinal))
+
+/* Where each sample of one metric lies in a tree. */
 typedef struct {
-    HlTree tree;
-    HlNodeId *stack_nodes; /* for each stack, the node at its leaf */
+    HlNodeId *nodes;
+    uint32_t
+        *moved; /* a bit for each of the first 32 steps on stacks that changed its leaf; or NULL */
+    bool has_dropped;
+} HlLeaves;
+
+typedef struct {
+    HlTree *tree;
+    uint32_t n_metrics;
+    HlLeaves *leaves;
+
+    /* What it was made with. */
+    GPtrArray *filter; /* up to its last step on stacks; NULL if there was none */
+    guint n_stack_steps;
+    bool is_weighed; /* a step depended on weights, and so on the next two */
+    HlMetricId metric;
+    bool count;
 } HlShape;
 
 HlShape *hl_shape_new(const HlSymbols *symbols);
+HlShape *hl_shape_new_empty(HlTree *tree, uint32_t n_metrics); /* takes the tree over */
 void hl_shape_unref(HlShape *shape);
+
+/* Applies the steps on stacks to `base`, or goes on from `earlier`, which may be NULL. */
+HlShape *hl_shape_apply_filter(const HlQuery *query, HlShape *base, HlShape *earlier,
+                               GCancellable *cancellable, GError **error);
+
+typedef struct {
+    int64_t unfiltered;
+    int64_t total;
+} HlThreadWeights;
 
 typedef struct {
     HlSamples samples;
-    void *own_columns[4];   /* those that are not the metric's own */
+    void *own_columns[6];   /* those that are not the metric's own */
     int64_t uniform_weight; /* of every sample, or 0 if they differ */
     int64_t *step_weights;  /* reaching each step, then what is kept */
     guint *thread_steps;    /* for each thread, the step that drops it, else the number of steps */
-    int64_t *thread_unfiltered;
-    int64_t *thread_totals;
+    int64_t *moved_weights; /* by each step */
+    HlThreadWeights *threads;
 } HlKept;
 
 HlKept *hl_kept_new(const HlQuery *query, const HlShape *shape);
@@ -47,7 +92,8 @@ typedef struct {
     HlFunctionWeights *functions;
 } HlWeights;
 
-HlWeights *hl_weights_new(const HlQuery *query, const HlShape *shape, const HlKept *kept);
+HlWeights *hl_weights_new(const HlQuery *query, const HlShape *shape, const HlKept *kept,
+                          uint32_t n_functions);
 void hl_weights_unref(HlWeights *weights);
 
 typedef struct {
@@ -62,6 +108,8 @@ void hl_match_set_unref(HlMatchSet *set);
 
 struct HlSnapshot {
     HlQuery query;
+    HlSymbols *symbols; /* the query's, with groups and marks */
+    HlShape *base;
     HlShape *shape;
     HlKept *kept;
     HlWeights *weights;

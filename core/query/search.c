@@ -1,27 +1,25 @@
 /* Matches a search against each function once, and sums the samples that it touches. */
+#include "query/pattern.h"
 #include "query/query-private.h"
-
-/* Ample for any honest pattern on a long name, and a few milliseconds for a runaway one. */
-#define STEP_LIMIT "(*LIMIT_MATCH=1000000)"
 
 GRegex *hl_search_new(const char *text, bool is_regex, GError **error)
 {
     g_autofree char *pattern = is_regex ? g_strdup(text) : g_regex_escape_string(text, -1);
     /* Compiled bare first, so that a message quotes the pattern as it was typed. */
     g_autoptr(GRegex) bare = g_regex_new(pattern, 0, 0, error);
-    g_autofree char *limited = g_strconcat(STEP_LIMIT, pattern, NULL);
+    g_autofree char *limited = g_strconcat(HL_MATCH_LIMIT, pattern, NULL);
     return bare ? g_regex_new(limited, G_REGEX_CASELESS, 0, error) : NULL;
 }
 
-static GBytes *match_functions(const HlQuery *query, bool *gave_up, GCancellable *cancellable)
+static GBytes *match_functions(const HlSnapshot *snapshot, bool *gave_up, GCancellable *cancellable)
 {
-    uint32_t count = hl_symbols_count_functions(query->symbols);
+    uint32_t count = hl_symbols_count_functions(snapshot->symbols);
     uint8_t *flags = g_new0(uint8_t, count + 1);
     for (HlFunctionId id = 0; id < count && !*gave_up && !g_cancellable_is_cancelled(cancellable);
          id++) {
         g_autoptr(GError) error = NULL;
-        const char *name = hl_symbols_get_function(query->symbols, id)->name;
-        flags[id] = g_regex_match_full(query->search, name, -1, 0, 0, NULL, &error);
+        const char *name = hl_symbols_get_function(snapshot->symbols, id)->name;
+        flags[id] = g_regex_match_full(snapshot->query.search, name, -1, 0, 0, NULL, &error);
         *gave_up = error != NULL;
     }
     if (*gave_up)
@@ -35,6 +33,45 @@ static int compare_totals(const void *a, const void *b, void *snapshot)
                       hl_snapshot_get_function_total(snapshot, *(const HlFunctionId *)a));
 }
 
+static int64_t sum_stacks_with(const HlSnapshot *snapshot, const uint8_t *functions)
+{
+    const HlTree *tree = snapshot->shape->tree;
+    int64_t weight = 0;
+    for (HlNodeId node = HL_ROOT + 1; node < tree->count;) {
+        bool is_match = functions[tree->function[node]];
+        weight += is_match ? hl_snapshot_get_node_total(snapshot, node) : 0;
+        node = is_match ? tree->end[node] : node + 1;
+    }
+    return weight;
+}
+
+bool hl_snapshot_count_matches(const HlSnapshot *snapshot, const HlStep *step, uint32_t *count,
+                               int64_t *weight, GError **error)
+{
+    g_autoptr(HlPatterns) patterns =
+        hl_patterns_new(step->pattern, step->kind == HL_STEP_GROUP, error);
+    if (!patterns)
+        return false;
+    g_autofree uint8_t *matches =
+        g_new0(uint8_t, hl_symbols_count_functions(snapshot->symbols) + 1);
+    *count = 0;
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->symbols); id++) {
+        if (hl_snapshot_get_function_total(snapshot, id) == 0)
+            continue;
+        g_autofree char *entry = NULL;
+        g_autofree char *group =
+            step->kind == HL_STEP_GROUP
+                ? hl_patterns_find_group(patterns, snapshot->symbols, id, &entry)
+                : NULL;
+        matches[id] = step->kind == HL_STEP_GROUP
+                          ? group != NULL
+                          : hl_patterns_match_one(patterns, G_MAXUINT, snapshot->symbols, id);
+        *count += matches[id];
+    }
+    *weight = sum_stacks_with(snapshot, matches);
+    return hl_patterns_check(patterns, error);
+}
+
 HlMatchSet *hl_match_set_new(const HlSnapshot *snapshot, const HlMatchSet *known,
                              GCancellable *cancellable)
 {
@@ -45,21 +82,16 @@ HlMatchSet *hl_match_set_new(const HlSnapshot *snapshot, const HlMatchSet *known
         return set;
     matches->gave_up = known && known->matches.gave_up;
     set->flags = known ? g_bytes_ref(known->flags)
-                       : match_functions(&snapshot->query, &matches->gave_up, cancellable);
+                       : match_functions(snapshot, &matches->gave_up, cancellable);
 
     const uint8_t *flags = g_bytes_get_data(set->flags, NULL);
-    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->query.symbols); id++) {
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->symbols); id++) {
         if (flags[id] && hl_snapshot_get_function_total(snapshot, id) > 0)
             g_array_append_val(matches->functions, id);
     }
     g_array_sort_with_data(matches->functions, compare_totals, (void *)snapshot);
 
-    const HlTree *tree = &snapshot->shape->tree;
-    for (HlNodeId node = HL_ROOT + 1; node < tree->count;) {
-        bool is_match = flags[tree->function[node]];
-        matches->weight += is_match ? hl_snapshot_get_node_total(snapshot, node) : 0;
-        node = is_match ? tree->end[node] : node + 1;
-    }
+    matches->weight = sum_stacks_with(snapshot, flags);
     return set;
 }
 
@@ -92,7 +124,7 @@ HlFunctionId hl_snapshot_find_function(const HlSnapshot *snapshot, const char *n
 {
     HlFunctionId best = HL_NONE;
     size_t length = strlen(name);
-    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->query.symbols); id++) {
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->symbols); id++) {
         const char *whole = hl_snapshot_get_function(snapshot, id)->name;
         if (strncmp(whole, name, length) == 0 && (whole[length] == '\0' || whole[length] == '(') &&
             (best == HL_NONE || compare_totals(&id, &best, (void *)snapshot) < 0))

@@ -80,18 +80,18 @@ static bool merge_stacks(const HlSymbols *symbols, Paths *paths, HlNodeId *stack
 
 /* A parent's row comes before its children's. So one pass backwards gives each subtree's size, and
  * one forwards deals out the ids: each child takes the next `size` of its parent's. */
-static bool number_depth_first(Paths *paths, HlShape *shape, uint32_t n_stacks)
+static HlTree *number_depth_first(Paths *paths)
 {
     HlTrieRow *rows = paths->trie.rows.data;
     uint32_t count = paths->trie.rows.count;
     g_autofree uint32_t *below = HL_TRY_ZEROES(uint32_t, count);
-    HlFunctionId *function = HL_TRY_ARRAY(HlFunctionId, count);
-    HlNodeId *parent = HL_TRY_ARRAY(HlNodeId, count);
-    HlNodeId *end = HL_TRY_ARRAY(HlNodeId, count);
-    uint8_t *flags = HL_TRY_ZEROES(uint8_t, count);
-    shape->tree = (HlTree){sizeof(HlTree), count, function, parent, end, flags};
-    if (!below || !function || !parent || !end || !flags)
-        return false;
+    HlTree *tree = below ? hl_tree_new(count) : NULL;
+    if (!tree)
+        return NULL;
+    HlFunctionId *function = (HlFunctionId *)tree->function;
+    HlNodeId *parent = (HlNodeId *)tree->parent;
+    HlNodeId *end = (HlNodeId *)tree->end;
+    uint8_t *flags = (uint8_t *)tree->flags;
 
     for (uint32_t row = count - 1; row > HL_ROOT; row--) {
         __builtin_prefetch(
@@ -117,19 +117,35 @@ static bool number_depth_first(Paths *paths, HlShape *shape, uint32_t n_stacks)
         rows[row].key = node;
         next_free[row] = node + 1;
     }
-    for (HlStackId id = 0; id < n_stacks; id++)
-        shape->stack_nodes[id] = rows[shape->stack_nodes[id]].key;
+    return tree;
+}
+
+static bool place_samples(HlShape *shape, const HlProfile *profile, const Paths *paths,
+                          const uint32_t *stack_rows)
+{
+    const HlTrieRow *rows = paths->trie.rows.data;
+    for (HlMetricId id = 0; id < shape->n_metrics; id++) {
+        const HlMetric *metric = hl_profile_get_metric(profile, id);
+        HlNodeId *nodes = shape->leaves[id].nodes = HL_TRY_ARRAY(HlNodeId, metric->count);
+        if (!nodes)
+            return false;
+        for (uint32_t i = 0; i < metric->count; i++)
+            nodes[i] = stack_rows[metric->stack[i]];
+        for (uint32_t i = 0; i < metric->count; i++)
+            nodes[i] = rows[nodes[i]].key;
+    }
     return true;
 }
 
 HlShape *hl_shape_new(const HlSymbols *symbols)
 {
-    uint32_t n_stacks = hl_profile_count_stacks(hl_symbols_get_profile(symbols));
-    HlShape *shape = g_atomic_rc_box_new0(HlShape);
+    const HlProfile *profile = hl_symbols_get_profile(symbols);
     Paths paths = {0};
-    shape->stack_nodes = HL_TRY_ZEROES(HlNodeId, n_stacks);
-    if (!shape->stack_nodes || !merge_stacks(symbols, &paths, shape->stack_nodes) ||
-        !number_depth_first(&paths, shape, n_stacks))
+    g_autofree uint32_t *stack_rows = HL_TRY_ZEROES(uint32_t, hl_profile_count_stacks(profile));
+    HlTree *tree =
+        stack_rows && merge_stacks(symbols, &paths, stack_rows) ? number_depth_first(&paths) : NULL;
+    HlShape *shape = tree ? hl_shape_new_empty(tree, hl_profile_count_metrics(profile)) : NULL;
+    if (shape && !place_samples(shape, profile, &paths, stack_rows))
         g_clear_pointer(&shape, hl_shape_unref);
     hl_trie_seal(&paths.trie);
     hl_vector_clear(&paths.trie.rows);
@@ -137,17 +153,54 @@ HlShape *hl_shape_new(const HlSymbols *symbols)
     return shape;
 }
 
+HlShape *hl_shape_new_empty(HlTree *tree, uint32_t n_metrics)
+{
+    HlShape *shape = g_atomic_rc_box_new(HlShape);
+    *shape = (HlShape){tree, n_metrics, g_new0(HlLeaves, n_metrics)};
+    return shape;
+}
+
 static void shape_clear(void *data)
 {
     HlShape *shape = data;
-    g_free((void *)shape->tree.function);
-    g_free((void *)shape->tree.parent);
-    g_free((void *)shape->tree.end);
-    g_free((void *)shape->tree.flags);
-    g_free(shape->stack_nodes);
+    for (HlMetricId id = 0; id < shape->n_metrics; id++) {
+        g_free(shape->leaves[id].nodes);
+        g_free(shape->leaves[id].moved);
+    }
+    g_free(shape->leaves);
+    g_clear_pointer(&shape->filter, g_ptr_array_unref);
+    hl_tree_unref(shape->tree);
 }
 
 void hl_shape_unref(HlShape *shape)
 {
     g_atomic_rc_box_release_full(shape, shape_clear);
+}
+
+HlTree *hl_tree_new(uint32_t count)
+{
+    HlTree *tree = g_atomic_rc_box_new(HlTree);
+    *tree = (HlTree){sizeof(HlTree),
+                     count,
+                     HL_TRY_ARRAY(HlFunctionId, count),
+                     HL_TRY_ARRAY(HlNodeId, count),
+                     HL_TRY_ARRAY(HlNodeId, count),
+                     HL_TRY_ZEROES(uint8_t, count)};
+    if (!tree->function || !tree->parent || !tree->end || !tree->flags)
+        g_clear_pointer(&tree, hl_tree_unref);
+    return tree;
+}
+
+static void tree_clear(void *data)
+{
+    HlTree *tree = data;
+    g_free((void *)tree->function);
+    g_free((void *)tree->parent);
+    g_free((void *)tree->end);
+    g_free((void *)tree->flags);
+}
+
+void hl_tree_unref(HlTree *tree)
+{
+    g_atomic_rc_box_release_full(tree, tree_clear);
 }

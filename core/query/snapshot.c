@@ -1,5 +1,7 @@
 /* Puts a snapshot together from its layers, and reads single values from it. */
+#include "query/pattern.h"
 #include "query/query-private.h"
+#include "symbols/symbols-private.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -8,6 +10,7 @@ HlQuery hl_query_copy(const HlQuery *query)
     HlQuery copy = *query;
     hl_symbols_ref(copy.symbols);
     copy.filter = copy.filter ? g_ptr_array_ref(copy.filter) : hl_filter_new();
+    copy.marks = copy.marks ? g_ptr_array_ref(copy.marks) : hl_filter_new();
     if (copy.search)
         g_regex_ref(copy.search);
     if (copy.preview.start_ns >= copy.preview.end_ns)
@@ -19,6 +22,7 @@ void hl_query_clear(HlQuery *query)
 {
     g_clear_pointer(&query->symbols, hl_symbols_unref);
     g_clear_pointer(&query->filter, g_ptr_array_unref);
+    g_clear_pointer(&query->marks, g_ptr_array_unref);
     g_clear_pointer(&query->search, g_regex_unref);
 }
 
@@ -27,7 +31,8 @@ static HlChanges compare_queries(const HlQuery *a, const HlQuery *b)
     HlChanges changes = 0;
     if (a->symbols != b->symbols)
         changes |= HL_CHANGE_TREE;
-    if (changes || a->metric != b->metric || a->count != b->count || a->filter != b->filter)
+    if (changes || a->metric != b->metric || a->count != b->count || a->filter != b->filter ||
+        (a->marks != b->marks && a->marks->len + b->marks->len > 0))
         changes |= HL_CHANGE_SAMPLES;
     if (changes || a->preview.start_ns != b->preview.start_ns ||
         a->preview.end_ns != b->preview.end_ns)
@@ -37,41 +42,88 @@ static HlChanges compare_queries(const HlQuery *a, const HlQuery *b)
     return changes;
 }
 
-static bool add_layers(HlSnapshot *self, HlSnapshot *previous, GCancellable *cancellable)
+static HlSymbols *dup_marked_symbols(const HlQuery *query, GError **error)
+{
+    g_autoptr(HlSymbols) symbols = hl_symbols_dup_latest(query->symbols);
+    if (query->marks->len == 0)
+        return g_steal_pointer(&symbols);
+    g_autofree uint8_t *categories = g_new0(uint8_t, hl_symbols_count_functions(symbols) + 1);
+    for (guint i = 0; i < query->marks->len; i++) {
+        const HlStep *mark = query->marks->pdata[i];
+        g_autoptr(HlPatterns) patterns = hl_patterns_new(mark->pattern, false, error);
+        g_autofree uint8_t *matches =
+            patterns ? hl_patterns_match_all(patterns, G_MAXUINT, symbols, error) : NULL;
+        if (!matches)
+            return NULL;
+        for (HlFunctionId id = 0; id < hl_symbols_count_functions(symbols); id++)
+            categories[id] = matches[id] ? (uint8_t)mark->number : categories[id];
+    }
+    return hl_symbols_dup_recolored(symbols, categories);
+}
+
+static bool add_samples(HlSnapshot *self, const HlSnapshot *previous, HlChanges changes,
+                        GCancellable *cancellable, GError **error)
 {
     const HlQuery *query = &self->query;
-    HlChanges changes = previous ? compare_queries(&previous->query, query) : 0;
-    self->shape = !previous || (changes & HL_CHANGE_TREE)
-                      ? hl_shape_new(query->symbols)
-                      : g_atomic_rc_box_acquire(previous->shape);
-    if (!self->shape || g_cancellable_is_cancelled(cancellable))
+    self->base = changes & HL_CHANGE_TREE ? hl_shape_new(query->symbols)
+                                          : g_atomic_rc_box_acquire(previous->base);
+    if (!self->base)
+        return hl_fail_memory(error);
+    if (!(changes & HL_CHANGE_SAMPLES)) {
+        self->shape = g_atomic_rc_box_acquire(previous->shape);
+        self->symbols = hl_symbols_ref(previous->symbols);
+        self->kept = g_atomic_rc_box_acquire(previous->kept);
+        return true;
+    }
+    self->shape = hl_shape_apply_filter(
+        query, self->base, changes & HL_CHANGE_TREE ? NULL : previous->shape, cancellable, error);
+    self->symbols = self->shape ? dup_marked_symbols(query, error) : NULL;
+    if (!self->symbols || g_cancellable_set_error_if_cancelled(cancellable, error))
         return false;
-    self->kept = !previous || (changes & HL_CHANGE_SAMPLES)
-                     ? hl_kept_new(query, self->shape)
-                     : g_atomic_rc_box_acquire(previous->kept);
-    if (!self->kept || g_cancellable_is_cancelled(cancellable))
-        return false;
-    self->weights = !previous || (changes & HL_CHANGE_WEIGHTS)
-                        ? hl_weights_new(query, self->shape, self->kept)
-                        : g_atomic_rc_box_acquire(previous->weights);
-    if (!self->weights)
-        return false;
-    bool same_search =
-        previous && !(changes & HL_CHANGE_TREE) && previous->query.search == query->search;
-    self->match_set = hl_match_set_new(self, same_search ? previous->match_set : NULL, cancellable);
-    return !g_cancellable_is_cancelled(cancellable);
+    self->kept = hl_kept_new(query, self->shape);
+    return self->kept || hl_fail_memory(error);
+}
+
+static HlWeights *weigh(const HlSnapshot *self)
+{
+    return hl_weights_new(&self->query, self->shape, self->kept,
+                          hl_symbols_count_functions(self->symbols));
 }
 
 HlSnapshot *hl_snapshot_new(const HlQuery *query, HlSnapshot *previous, GCancellable *cancellable,
                             GError **error)
 {
-    g_autoptr(HlSnapshot) snapshot = g_atomic_rc_box_new0(HlSnapshot);
-    snapshot->query = hl_query_copy(query);
-    if (add_layers(snapshot, previous, cancellable))
-        return g_steal_pointer(&snapshot);
-    if (!g_cancellable_set_error_if_cancelled(cancellable, error))
+    g_autoptr(HlSnapshot) self = g_atomic_rc_box_new0(HlSnapshot);
+    self->query = hl_query_copy(query);
+    HlChanges changes = previous ? compare_queries(&previous->query, &self->query) : ~0U;
+    if (!add_samples(self, previous, changes, cancellable, error))
+        return NULL;
+    self->weights =
+        changes & HL_CHANGE_WEIGHTS ? weigh(self) : g_atomic_rc_box_acquire(previous->weights);
+    if (!self->weights) {
         hl_fail_memory(error);
-    return NULL;
+        return NULL;
+    }
+    bool same_search =
+        previous && previous->symbols == self->symbols && previous->query.search == query->search;
+    self->match_set = hl_match_set_new(self, same_search ? previous->match_set : NULL, cancellable);
+    return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL : g_steal_pointer(&self);
+}
+
+HlSnapshot *hl_snapshot_new_for_metric(const HlSnapshot *snapshot, HlMetricId metric)
+{
+    g_return_val_if_fail(metric < snapshot->shape->n_metrics, NULL);
+    g_autoptr(HlSnapshot) self = g_atomic_rc_box_new(HlSnapshot);
+    *self = (HlSnapshot){hl_query_copy(&snapshot->query), hl_symbols_ref(snapshot->symbols),
+                         g_atomic_rc_box_acquire(snapshot->base),
+                         g_atomic_rc_box_acquire(snapshot->shape)};
+    self->query.metric = metric;
+    self->kept = hl_kept_new(&self->query, self->shape);
+    self->weights = self->kept ? weigh(self) : NULL;
+    if (!self->weights)
+        return NULL;
+    self->match_set = hl_match_set_new(self, snapshot->match_set, NULL);
+    return g_steal_pointer(&self);
 }
 
 static void snapshot_clear(void *data)
@@ -81,6 +133,8 @@ static void snapshot_clear(void *data)
     g_clear_pointer(&snapshot->weights, hl_weights_unref);
     g_clear_pointer(&snapshot->kept, hl_kept_unref);
     g_clear_pointer(&snapshot->shape, hl_shape_unref);
+    g_clear_pointer(&snapshot->base, hl_shape_unref);
+    g_clear_pointer(&snapshot->symbols, hl_symbols_unref);
     hl_query_clear(&snapshot->query);
 }
 
@@ -96,7 +150,11 @@ void hl_snapshot_unref(HlSnapshot *snapshot)
 
 HlChanges hl_snapshot_compare(const HlSnapshot *before, const HlSnapshot *after)
 {
-    return compare_queries(&before->query, &after->query);
+    HlChanges changes = compare_queries(&before->query, &after->query);
+    return before->shape->tree == after->shape->tree
+               ? changes
+               : changes | HL_CHANGE_TREE | HL_CHANGE_SAMPLES | HL_CHANGE_WEIGHTS |
+                     HL_CHANGE_MATCHES;
 }
 
 const HlQuery *hl_snapshot_get_query(const HlSnapshot *snapshot)
@@ -106,17 +164,17 @@ const HlQuery *hl_snapshot_get_query(const HlSnapshot *snapshot)
 
 const HlProfile *hl_snapshot_get_profile(const HlSnapshot *snapshot)
 {
-    return hl_symbols_get_profile(snapshot->query.symbols);
+    return hl_symbols_get_profile(snapshot->symbols);
 }
 
 const HlSymbols *hl_snapshot_get_symbols(const HlSnapshot *snapshot)
 {
-    return snapshot->query.symbols;
+    return snapshot->symbols;
 }
 
 const HlTree *hl_snapshot_get_tree(const HlSnapshot *snapshot)
 {
-    return &snapshot->shape->tree;
+    return snapshot->shape->tree;
 }
 
 const HlSamples *hl_snapshot_get_samples(const HlSnapshot *snapshot)
@@ -171,8 +229,8 @@ GArray *hl_snapshot_rank_tasks(const HlSnapshot *snapshot, HlStepKind kind)
     for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++) {
         HlRankedTask *task = &g_array_index(
             tasks, HlRankedTask, by_thread ? id : hl_profile_get_thread(profile, id)->process);
-        task->unfiltered += snapshot->kept->thread_unfiltered[id];
-        task->total += snapshot->kept->thread_totals[id];
+        task->unfiltered += snapshot->kept->threads[id].unfiltered;
+        task->total += snapshot->kept->threads[id].total;
     }
     for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++) {
         HlThreadId thread = hl_profile_get_marker(profile, id)->thread;
@@ -195,7 +253,7 @@ GArray *hl_snapshot_rank_modules(const HlSnapshot *snapshot)
 {
     GArray *modules = g_array_new(FALSE, TRUE, sizeof(HlRankedModule));
     g_array_set_size(modules, hl_profile_count_modules(hl_snapshot_get_profile(snapshot)));
-    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->query.symbols); id++) {
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->symbols); id++) {
         HlModuleId module = hl_snapshot_get_function(snapshot, id)->module;
         if (module == HL_NONE)
             continue;
@@ -227,12 +285,17 @@ bool hl_snapshot_keeps_marker(const HlSnapshot *snapshot, HlMarkerId marker)
 
 int64_t hl_snapshot_get_thread_total(const HlSnapshot *snapshot, HlThreadId thread)
 {
-    return snapshot->kept->thread_totals[thread];
+    return snapshot->kept->threads[thread].total;
 }
 
 int64_t hl_snapshot_get_weight_before_step(const HlSnapshot *snapshot, guint index)
 {
     return snapshot->kept->step_weights[MIN(index, snapshot->query.filter->len)];
+}
+
+int64_t hl_snapshot_get_weight_moved_by_step(const HlSnapshot *snapshot, guint index)
+{
+    return snapshot->kept->moved_weights[MIN(index, snapshot->query.filter->len)];
 }
 
 const HlStep *hl_snapshot_find_emptying_step(const HlSnapshot *snapshot)
@@ -266,7 +329,7 @@ int64_t hl_snapshot_get_node_self(const HlSnapshot *snapshot, HlNodeId node)
 int64_t hl_snapshot_get_node_total(const HlSnapshot *snapshot, HlNodeId node)
 {
     const int64_t *before = snapshot->weights->before;
-    return before[snapshot->shape->tree.end[node]] - before[node];
+    return before[snapshot->shape->tree->end[node]] - before[node];
 }
 
 int64_t hl_snapshot_get_function_self(const HlSnapshot *snapshot, HlFunctionId function)
@@ -281,7 +344,7 @@ int64_t hl_snapshot_get_function_total(const HlSnapshot *snapshot, HlFunctionId 
 
 const HlFunction *hl_snapshot_get_function(const HlSnapshot *snapshot, HlFunctionId function)
 {
-    return hl_symbols_get_function(snapshot->query.symbols, function);
+    return hl_symbols_get_function(snapshot->symbols, function);
 }
 
 const char *hl_snapshot_get_module_name(const HlSnapshot *snapshot, HlFunctionId function)

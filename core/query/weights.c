@@ -29,12 +29,27 @@ static void sum_functions(const HlTree *tree, HlWeights *weights)
     }
 }
 
-HlWeights *hl_weights_new(const HlQuery *query, const HlShape *shape, const HlKept *kept)
+static void find_weighed(const HlQuery *query, const HlSamples *samples, uint32_t *first,
+                         uint32_t *end)
+{
+    bool previews = query->preview.start_ns < query->preview.end_ns;
+    *first =
+        previews ? hl_times_bisect(samples->time_ns, samples->count, query->preview.start_ns) : 0;
+    *end = previews ? hl_times_bisect(samples->time_ns, samples->count, query->preview.end_ns)
+                    : samples->count;
+}
+
+void hl_snapshot_get_weighed_samples(const HlSnapshot *snapshot, uint32_t *first, uint32_t *end)
+{
+    find_weighed(&snapshot->query, &snapshot->kept->samples, first, end);
+}
+
+HlWeights *hl_weights_new(const HlQuery *query, const HlShape *shape, const HlKept *kept,
+                          uint32_t n_functions)
 {
     HlWeights *weights = g_atomic_rc_box_new0(HlWeights);
-    int64_t *before = weights->before = HL_TRY_ZEROES(int64_t, shape->tree.count);
-    weights->functions =
-        HL_TRY_ZEROES(HlFunctionWeights, hl_symbols_count_functions(query->symbols));
+    int64_t *before = weights->before = HL_TRY_ZEROES(int64_t, shape->tree->count);
+    weights->functions = HL_TRY_ZEROES(HlFunctionWeights, n_functions);
     if (!before || !weights->functions) {
         hl_weights_unref(weights);
         return NULL;
@@ -42,19 +57,16 @@ HlWeights *hl_weights_new(const HlQuery *query, const HlShape *shape, const HlKe
 
     const HlSamples *samples = &kept->samples;
     uint32_t first = 0;
-    uint32_t end = samples->count;
-    if (query->preview.start_ns < query->preview.end_ns) {
-        first = hl_times_bisect(samples->time_ns, samples->count, query->preview.start_ns);
-        end = hl_times_bisect(samples->time_ns, samples->count, query->preview.end_ns);
-    }
+    uint32_t end = 0;
+    find_weighed(query, samples, &first, &end);
     for (uint32_t i = first; i < end; i++) {
         __builtin_prefetch(&before[samples->node[MIN(i + HL_LOOK_AHEAD, end - 1)] + 1], 1);
         before[samples->node[i] + 1] += samples->weight[i];
     }
     int64_t sum = 0;
-    for (HlNodeId node = 0; node <= shape->tree.count; node++)
+    for (HlNodeId node = 0; node <= shape->tree->count; node++)
         before[node] = sum += before[node];
-    sum_functions(&shape->tree, weights);
+    sum_functions(shape->tree, weights);
     return weights;
 }
 

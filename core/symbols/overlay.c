@@ -10,6 +10,7 @@
 
 struct HlSymbols {
     HlSymbolizer *symbolizer;
+    HlSymbols *base;             /* which owns all but `functions`; or NULL */
     GArray *functions;           /* HlFunction */
     GArray *locations;           /* HlLocation, frame after frame */
     uint32_t *chain_starts;      /* for each frame, and one past the last */
@@ -39,13 +40,14 @@ GHashTable *hl_function_ids_new(void)
     return g_hash_table_new_full(hash_key, equal_keys, g_free, NULL);
 }
 
-static HlCategoryId get_category(const HlProfile *profile, const HlFrame *frame)
+static HlCategoryId get_category(const HlProfile *profile, const HlFrame *frame, const char *name)
 {
     if (frame->category != HL_CATEGORY_DEFAULT)
         return frame->category;
+    HlCategoryId fallback = frame->name ? HL_CATEGORY_APPLICATION : HL_CATEGORY_DEFAULT;
     if (frame->module != HL_NONE)
-        return hl_profile_get_module(profile, frame->module)->category;
-    return frame->name ? HL_CATEGORY_APPLICATION : HL_CATEGORY_DEFAULT;
+        fallback = hl_profile_get_module(profile, frame->module)->category;
+    return hl_function_judge_category(profile, name, frame->module, fallback);
 }
 
 static void add_location(HlSymbols *symbols, const HlFrame *frame, const HlSymbol *symbol,
@@ -55,12 +57,11 @@ static void add_location(HlSymbols *symbols, const HlFrame *frame, const HlSymbo
     FunctionKey key = {frame->module, hl_strings_add(self->strings, symbol->name)};
     void *id = NULL;
     if (!g_hash_table_lookup_extended(self->function_ids, &key, NULL, &id)) {
-        HlFunction added = {
-            .size = sizeof added,
-            .name = key.name,
-            .module = key.module,
-            .category = hl_function_judge_category(key.name, get_category(self->profile, frame)),
-            .flags = flags};
+        HlFunction added = {.size = sizeof added,
+                            .name = key.name,
+                            .module = key.module,
+                            .category = get_category(self->profile, frame, key.name),
+                            .flags = flags};
         id = GUINT_TO_POINTER(self->functions->len);
         g_array_append_val(self->functions, added);
         g_hash_table_insert(self->function_ids, g_memdup2(&key, sizeof key), id);
@@ -165,10 +166,59 @@ HlSymbols *hl_symbolizer_dup_symbols(HlSymbolizer *symbolizer)
     return symbols;
 }
 
+static HlSymbols *derive(HlSymbols *symbols, GArray *functions)
+{
+    HlSymbols *derived = g_atomic_rc_box_dup(sizeof *symbols, symbols);
+    derived->base = hl_symbols_ref(symbols->base ? symbols->base : symbols);
+    derived->functions = g_array_copy(functions);
+    return derived;
+}
+
+HlSymbols *hl_symbols_dup_latest(HlSymbols *symbols)
+{
+    HlSymbolizer *self = symbols->symbolizer;
+    HL_LOCK(&self->functions_lock);
+    return self->functions->len == symbols->functions->len ? hl_symbols_ref(symbols)
+                                                           : derive(symbols, self->functions);
+}
+
+HlSymbols *hl_symbols_dup_recolored(HlSymbols *symbols, const uint8_t *categories)
+{
+    HlSymbols *derived = derive(symbols, symbols->functions);
+    for (HlFunctionId id = 0; id < derived->functions->len; id++) {
+        if (categories[id] != HL_CATEGORY_DEFAULT)
+            g_array_index(derived->functions, HlFunction, id).category = categories[id];
+    }
+    return derived;
+}
+
+HlFunctionId hl_symbols_add_group(HlSymbols *symbols, const char *name, const HlFunction *member)
+{
+    HlSymbolizer *self = symbols->symbolizer;
+    HL_LOCK(&self->functions_lock);
+    FunctionKey key = {HL_NONE, hl_strings_add(self->strings, name)};
+    void *id = NULL;
+    if (!g_hash_table_lookup_extended(self->function_ids, &key, NULL, &id)) {
+        HlCategoryId category =
+            member->module == HL_NONE
+                ? member->category
+                : hl_profile_get_module(self->profile, member->module)->category;
+        HlFunction added = {sizeof added, key.name, HL_NONE, category, HL_FUNCTION_GROUP};
+        id = GUINT_TO_POINTER(self->functions->len);
+        g_array_append_val(self->functions, added);
+        g_hash_table_insert(self->function_ids, g_memdup2(&key, sizeof key), id);
+    }
+    return GPOINTER_TO_UINT(id);
+}
+
 static void symbols_clear(void *data)
 {
     HlSymbols *symbols = data;
     g_array_unref(symbols->functions);
+    if (symbols->base) {
+        hl_symbols_unref(symbols->base);
+        return;
+    }
     g_array_unref(symbols->locations);
     g_free(symbols->chain_starts);
     g_free(symbols->findings);

@@ -107,3 +107,13 @@ GHashTable *hl_function_ids_new(void);
 
 /* Whether frames that the trace marks as inlined are to be left out of stacks. */
 bool hl_symbols_hides_inlines(const HlSymbols *symbols);
+
+/* Numbers a function that stands for a group. It is in the overlays that are made from then on. */
+HlFunctionId hl_symbols_add_group(HlSymbols *symbols, const char *name, const HlFunction *member);
+
+/* The same overlay, with every function that has been numbered since it was made. */
+HlSymbols *hl_symbols_dup_latest(HlSymbols *symbols);
+
+/* The same overlay, with these categories for its functions where they are not HL_CATEGORY_DEFAULT.
+ */
+HlSymbols *hl_symbols_dup_recolored(HlSymbols *symbols, const uint8_t *categories);

@@ -3,7 +3,7 @@
  * Signals:
  *   changed (HlChanges)  the snapshot or the selection is new. The flags are 0 when only the
  *                        filter's list, a history or the busy state changed.
- *   failed (GError *)    a query could not be answered; the last snapshot stays. */
+ *   failed (GError *)    a query could not be answered; the last snapshot and its filter stay. */
 #pragma once
 
 #include <hotloupe-host/query.h>
@@ -28,6 +28,10 @@ HL_API void hl_analysis_set_servers(HlAnalysis *analysis, GPtrArray *servers);
 HL_API void hl_analysis_set_metric(HlAnalysis *analysis, HlMetricId metric, bool count);
 HL_API void hl_analysis_set_search(HlAnalysis *analysis, GRegex *search);
 HL_API void hl_analysis_set_filter(HlAnalysis *analysis, GPtrArray *filter);
+
+/* Gives what matches one of the marks' categories. HL_CATEGORY_DEFAULT takes that pattern's mark
+ * off, and a NULL pattern all marks. */
+HL_API void hl_analysis_mark(HlAnalysis *analysis, const char *pattern, HlCategoryId color);
 
 /* Selects the match after (+1) or before (-1) the selected function. */
 HL_API void hl_analysis_select_match(HlAnalysis *analysis, int direction);

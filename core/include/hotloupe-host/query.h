@@ -10,6 +10,26 @@ HL_API GPtrArray *hl_filter_new(void);
 /* A copy with the step at `index` replaced. NULL removes it; an index past the end appends. */
 HL_API GPtrArray *hl_filter_replace(const GPtrArray *filter, guint index, const HlStep *step);
 
+/* A copy of the first `count` steps. */
+HL_API GPtrArray *hl_filter_new_prefix(const GPtrArray *filter, guint count);
+
+/* A step's flag on the command line, and its name for people. For those that work on stacks. */
+HL_API const char *hl_step_kind_get_flag(HlStepKind kind);
+HL_API const char *hl_step_kind_get_name(HlStepKind kind);
+HL_API bool hl_step_kind_has_pattern(HlStepKind kind);
+
+/* Fails with what is wrong with the step's pattern or number, and where. */
+HL_API bool hl_step_check(const HlStep *step, GError **error);
+
+/* Steps that are one click away. Their labels are untranslated. */
+typedef struct {
+    const char *id;
+    HlStep step;
+} HlPreset;
+
+/* The list ends with a NULL id. */
+HL_API const HlPreset *hl_list_presets(void);
+
 /* "8.00 – 20.00 s", "5 of 23 threads" */
 HL_API char *hl_step_describe(const HlStep *step, const HlProfile *profile);
 
@@ -26,6 +46,8 @@ typedef struct {
     GPtrArray *filter;   /* or NULL */
     HlTimeRange preview; /* empty for none */
     GRegex *search;      /* or NULL */
+    GPtrArray
+        *marks; /* or NULL; as a filter, of steps whose `pattern` gets the category `number` */
 } HlQuery;
 
 /* Answers a query. What `previous` already worked out is shared, not done again; it may be NULL. */
@@ -37,6 +59,19 @@ HL_API HlChanges hl_snapshot_compare(const HlSnapshot *before, const HlSnapshot 
 
 /* The weight that reaches a step of the filter. Past the last step, the weight that is kept. */
 HL_API int64_t hl_snapshot_get_weight_before_step(const HlSnapshot *snapshot, guint index);
+
+/* The part of that which the step gave to another function as its self weight. */
+HL_API int64_t hl_snapshot_get_weight_moved_by_step(const HlSnapshot *snapshot, guint index);
+
+/* How many functions with weight a step's pattern matches, and the weight of the stacks that hold
+ * any. */
+HL_API bool hl_snapshot_count_matches(const HlSnapshot *snapshot, const HlStep *step,
+                                      uint32_t *count, int64_t *weight, GError **error);
+
+/* The shell command that prints this view of the snapshot. `arguments`, which may be NULL, go last.
+ */
+HL_API char *hl_snapshot_spell_command(const HlSnapshot *snapshot, const char *view,
+                                       const char *const *arguments);
 
 /* The step that left nothing, or NULL. */
 HL_API const HlStep *hl_snapshot_find_emptying_step(const HlSnapshot *snapshot);

@@ -14,7 +14,7 @@ typedef struct _HlAnalysis HlAnalysis;
 
 typedef enum {
     HL_CHANGE_TREE = 1 << 0,    /* node ids mean something else; implies the next two */
-    HL_CHANGE_SAMPLES = 1 << 1, /* the filter or the metric changed; implies the next */
+    HL_CHANGE_SAMPLES = 1 << 1, /* the filter, the metric or a mark changed; implies the next */
     HL_CHANGE_WEIGHTS = 1 << 2, /* also each move of a previewed range */
     HL_CHANGE_MATCHES = 1 << 3,
     HL_CHANGE_SELECTION = 1 << 4, /* the selected function, call path or marker */
@@ -58,6 +58,17 @@ typedef enum {
     HL_STEP_PROCESSES, /* keeps the samples of `ids` */
     HL_STEP_THREADS,
     HL_STEP_TIME, /* keeps the samples in `range` */
+
+    /* These work on stacks. docs/filters.md defines them, and the syntax of `pattern`. */
+    HL_STEP_INCLUDE,
+    HL_STEP_EXCLUDE,
+    HL_STEP_FOCUS,
+    HL_STEP_FOCUS_PATH, /* `pattern` lists one for each call from the root down */
+    HL_STEP_FOLD,
+    HL_STEP_COLLAPSE,
+    HL_STEP_GROUP,
+    HL_STEP_COLLAPSE_RECURSION,
+    HL_STEP_FOLD_UNDER, /* `number` is a percentage */
 } HlStepKind;
 
 typedef struct {
@@ -68,9 +79,17 @@ typedef struct {
     uint32_t n_ids;
     const uint32_t *ids;
     HlTimeRange range;
+    const char *pattern;
+    double number;
+    const char *label; /* what to call it in place of its pattern, or NULL */
 } HlStep;
 
 /* Copies the step to the end of the filter. A time step takes the place of the selected range. */
 HL_API void hl_analysis_add_step(HlAnalysis *analysis, const HlStep *step);
+
+/* Patterns that match just this. */
+HL_API char *hl_pattern_for_function(const HlSnapshot *snapshot, HlFunctionId function);
+HL_API char *hl_pattern_for_module(const HlProfile *profile, HlModuleId module);
+HL_API char *hl_pattern_for_category(const HlProfile *profile, HlCategoryId category);
 
 G_END_DECLS

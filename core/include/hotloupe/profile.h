@@ -184,6 +184,9 @@ HL_API uint32_t hl_profile_count_categories(const HlProfile *profile);
 /* The name to show: translated for the built-in categories. */
 HL_API const char *hl_profile_get_category_name(const HlProfile *profile, HlCategoryId id);
 
+/* The same, never translated. */
+HL_API const char *hl_profile_get_category_key(const HlProfile *profile, HlCategoryId id);
+
 HL_API uint32_t hl_profile_count_notes(const HlProfile *profile);
 HL_API const HlNote *hl_profile_get_note(const HlProfile *profile, uint32_t index);
 

@@ -1,8 +1,9 @@
 /* The answer to one question about a profile: its call tree and weights under one set of symbols,
  * one metric, one filter and one search. A snapshot never changes, and any thread may read it.
  *
- * Shape is kept apart from weight. The tree holds every call path of the profile, so its node ids
- * last until HL_CHANGE_TREE; a filter only changes the weights, and may leave a node at zero. */
+ * Shape is kept apart from weight. The tree holds every call path of the profile, as the filter's
+ * steps have reshaped them, and its node ids last until HL_CHANGE_TREE. A step that only picks
+ * samples changes just the weights, and may leave a node at zero. */
 #pragma once
 
 #include <hotloupe/symbols.h>
@@ -42,11 +43,17 @@ typedef struct {
     const HlThreadId *thread;
     const HlNodeId *node; /* the leaf of the sample's stack */
     const int64_t *weight;
+    const HlStackId *stack; /* as it was recorded, whatever the steps */
+    const uint16_t *cpu;
 } HlSamples;
 
 HL_API HlSnapshot *hl_snapshot_ref(HlSnapshot *snapshot);
 HL_API void hl_snapshot_unref(HlSnapshot *snapshot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlSnapshot, hl_snapshot_unref)
+
+/* The same question in another of the profile's metrics, with the same tree. It is slow enough to
+ * belong on a worker, and is NULL if memory runs out. */
+HL_API HlSnapshot *hl_snapshot_new_for_metric(const HlSnapshot *snapshot, HlMetricId metric);
 
 HL_API const HlProfile *hl_snapshot_get_profile(const HlSnapshot *snapshot);
 HL_API const HlSymbols *hl_snapshot_get_symbols(const HlSnapshot *snapshot);
@@ -65,6 +72,11 @@ HL_API bool hl_snapshot_keeps_marker(const HlSnapshot *snapshot, HlMarkerId mark
 
 /* The weight of a thread's samples that the filter keeps. */
 HL_API int64_t hl_snapshot_get_thread_total(const HlSnapshot *snapshot, HlThreadId thread);
+
+/* The part of the samples that the weights below are sums of: all, or those of a previewed range.
+ */
+HL_API void hl_snapshot_get_weighed_samples(const HlSnapshot *snapshot, uint32_t *first,
+                                            uint32_t *end);
 
 /* --- Weights. While a time range is previewed, they are that range's. --- */
 

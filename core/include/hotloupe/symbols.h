@@ -15,6 +15,7 @@ typedef enum {
     HL_FUNCTION_INLINED = 1 << 1,  /* seen only inlined into others */
     HL_FUNCTION_CUT = 1 << 2,      /* "[cut stack]", the stand-in for lost roots */
     HL_FUNCTION_NO_STACK = 1 << 3, /* "[no stack]" */
+    HL_FUNCTION_GROUP = 1 << 4,    /* made by a filter step, and in no frame's chain */
 } HlFunctionFlags;
 
 /* A function is its module and its name. */

@@ -58,7 +58,8 @@ typedef enum {
     HL_UNIT_BYTES,
 } HlUnit;
 
-/* The categories that every profile has. A trace's own come after them. */
+/* The categories that every profile has. Those of the rule files, and a trace's own, come after
+ * them. */
 enum {
     HL_CATEGORY_DEFAULT, /* on a frame: use the module's; on a module: judge by its path */
     HL_CATEGORY_APPLICATION,
@@ -69,6 +70,8 @@ enum {
     HL_CATEGORY_GC,
     HL_CATEGORY_JIT,
     HL_CATEGORY_RUNTIME,
+    HL_CATEGORY_FIRST_MARK, /* the colours with which the user marks functions */
+    HL_CATEGORY_FIRST_OWN = 16,
 };
 
 #define HL_ERROR (hl_error_quark())

@@ -65,10 +65,12 @@ static HlNodeId get_selected_node(const Flame *self)
 /* Modules borrow the colours that follow the built-in categories. */
 static HlCategoryId get_color_key(const Flame *self, const HlFunction *function)
 {
-    if (!self->by_module)
+    bool is_marked =
+        function->category >= HL_CATEGORY_FIRST_MARK && function->category < HL_CATEGORY_FIRST_OWN;
+    if (!self->by_module || is_marked)
         return function->category;
     return function->module == HL_NONE ? HL_CATEGORY_DEFAULT
-                                       : HL_CATEGORY_RUNTIME + 1 + function->module;
+                                       : HL_CATEGORY_FIRST_OWN + function->module;
 }
 
 static HlBoxStyle get_marks(const HlSnapshot *snapshot, HlNodeId node)

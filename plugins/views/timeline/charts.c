@@ -56,7 +56,7 @@ static void *fill_survey(void *data)
         tags[i] = categories[tree->function[node]] | (selected ? TAG_SELECTED : 0);
     }
     for (uint32_t i = 0; i < samples->count; i++) {
-        survey->used_categories |= 1U << (tags[i] & ~TAG_SELECTED);
+        survey->used_categories |= UINT64_C(1) << (tags[i] & ~TAG_SELECTED);
         survey->heaviest = MAX(survey->heaviest, samples->weight[i]);
     }
     survey->tracks = tracks_list(snapshot);

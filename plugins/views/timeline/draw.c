@@ -248,7 +248,7 @@ static void draw_activity(const Pen *pen)
     const HlSamples *samples = hl_snapshot_get_samples(pen->snapshot);
     HlRect row = {0, RULER_HEIGHT, pen->viewport->width, ACTIVITY_HEIGHT};
     for (HlCategoryId category = MAX_CATEGORIES; category-- > 0;) {
-        if (charts->survey->used_categories & (1U << category))
+        if (charts->survey->used_categories & (UINT64_C(1) << category))
             draw_levels(pen, row, charts_get_category(charts, category),
                         charts->activity_peak * 1.08, hl_canvas_get_solid(pen->canvas, category));
     }

@@ -16,7 +16,7 @@ enum {
     COUNTER_HEIGHT = 48,
     RIGHT_MARGIN = 10,
     COLUMN_WIDTH = 2,
-    MAX_CATEGORIES = 32, /* later ones are charted as HL_CATEGORY_DEFAULT */
+    MAX_CATEGORIES = 64, /* later ones are charted as HL_CATEGORY_DEFAULT */
 };
 
 /* --- tracks.c --- */
@@ -65,7 +65,7 @@ typedef struct {
     GArray *tracks;
     uint8_t *tags; /* for each sample: its category, and TAG_SELECTED */
     int64_t heaviest;
-    uint32_t used_categories; /* a bit for each */
+    uint64_t used_categories; /* a bit for each */
 } Survey;
 
 /* Cheap: the work is done by the first charts_new() that gets it. */

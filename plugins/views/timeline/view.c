@@ -76,7 +76,7 @@ static void update_legend(Timeline *self)
     hl_view_clear_legend(self->view);
     for (HlCategoryId i = 1; i <= MAX_CATEGORIES; i++) {
         HlCategoryId category = i % MAX_CATEGORIES; /* "Other" goes last */
-        if (survey->used_categories & (1U << category))
+        if (survey->used_categories & (UINT64_C(1) << category))
             hl_view_add_legend(
                 self->view,
                 hl_profile_get_category_name(hl_snapshot_get_profile(survey->snapshot), category),

@@ -1,0 +1,102 @@
+/* Spells a query as the command line that asks it. */
+#include "query/query-private.h"
+
+/* Anything but plain words is quoted, so that a name stays text in the shell. */
+static void append_word(GString *line, const char *word)
+{
+    g_autofree char *quoted = g_shell_quote(word);
+    bool is_plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:_")];
+    g_string_append(g_string_append_c(line, ' '), is_plain ? word : quoted);
+}
+
+static void append_flag(GString *line, const char *flag, const char *value)
+{
+    g_string_append_printf(line, " --%s", flag);
+    if (value)
+        append_word(line, value);
+}
+
+static void append_number(GString *line, const char *flag, double number, const char *unit)
+{
+    char digits[G_ASCII_DTOSTR_BUF_SIZE];
+    g_string_append_printf(line, " --%s %s%s", flag,
+                           g_ascii_formatd(digits, sizeof digits, "%.15g", number), unit);
+}
+
+/* The flags of one kind make one step, which keeps what any of them names. So a filter's steps of
+ * that kind are given as their joint effect. */
+static void append_tasks(GString *line, const HlQuery *query, HlStepKind kind)
+{
+    const HlProfile *profile = hl_symbols_get_profile(query->symbols);
+    bool of_threads = kind == HL_STEP_THREADS;
+    uint32_t count =
+        of_threads ? hl_profile_count_threads(profile) : hl_profile_count_processes(profile);
+    g_autofree bool *is_dropped = g_new0(bool, count + 1);
+    for (guint i = 0; i < query->filter->len; i++) {
+        const HlStep *step = query->filter->pdata[i];
+        g_autofree bool *listed = g_new0(bool, count + 1);
+        for (uint32_t k = 0; k < step->n_ids; k++)
+            listed[MIN(step->ids[k], count)] = true;
+        for (uint32_t id = 0; step->kind == kind && !step->disabled && id < count; id++)
+            is_dropped[id] |= listed[id] == step->hides;
+    }
+    uint32_t n_dropped = 0;
+    for (uint32_t id = 0; id < count; id++)
+        n_dropped += is_dropped[id];
+    bool hides = n_dropped == count || n_dropped < count - n_dropped;
+    for (uint32_t id = 0; id < count; id++) {
+        int64_t os_id = of_threads ? hl_profile_get_thread(profile, id)->tid
+                                   : hl_profile_get_process(profile, id)->pid;
+        const char *name = of_threads ? hl_profile_get_thread(profile, id)->name
+                                      : hl_profile_get_process(profile, id)->name;
+        g_autofree char *flag = g_strconcat(hides ? "hide-" : "",
+                                            os_id < 0    ? (of_threads ? "thread" : "process")
+                                            : of_threads ? "tid"
+                                                         : "pid",
+                                            NULL);
+        g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, os_id);
+        if (is_dropped[id] == hides)
+            append_flag(line, flag, os_id < 0 ? name : number);
+    }
+}
+
+static void append_step(GString *line, const HlSnapshot *snapshot, const HlStep *step)
+{
+    HlTimeRange span = hl_snapshot_get_samples(snapshot)->span;
+    if (step->kind == HL_STEP_TIME) {
+        append_number(line, "from", (double)span.start_ns / 1e9, "s");
+        append_number(line, "to", (double)span.end_ns / 1e9, "s");
+    } else if (step->kind == HL_STEP_FOLD_UNDER) {
+        append_number(line, hl_step_kind_get_flag(step->kind), step->number, "");
+    } else if (hl_step_works_on_stacks(step)) {
+        append_flag(line, hl_step_kind_get_flag(step->kind),
+                    hl_step_kind_has_pattern(step->kind) ? step->pattern : NULL);
+    } else {
+        append_tasks(line, &snapshot->query, step->kind);
+    }
+}
+
+char *hl_snapshot_spell_command(const HlSnapshot *snapshot, const char *view,
+                                const char *const *arguments)
+{
+    const HlQuery *query = &snapshot->query;
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    GString *line = g_string_new("hotloupe-cli");
+    append_word(line, view);
+    append_word(line, hl_profile_get_path(profile) ? hl_profile_get_path(profile) : "-");
+    if (query->metric != hl_profile_get_default_metric(profile))
+        append_flag(line, "metric", hl_snapshot_get_metric(snapshot)->name);
+    if (query->count)
+        append_flag(line, "count", NULL);
+    bool is_given[HL_STEP_TIME + 1] = {false};
+    for (guint i = 0; i < query->filter->len; i++) {
+        const HlStep *step = query->filter->pdata[i];
+        if (step->disabled || (step->kind <= HL_STEP_TIME && is_given[step->kind]))
+            continue;
+        is_given[MIN(step->kind, HL_STEP_TIME)] |= step->kind <= HL_STEP_TIME;
+        append_step(line, snapshot, step);
+    }
+    for (; arguments && *arguments; arguments++)
+        append_word(line, *arguments);
+    return g_string_free(line, FALSE);
+}

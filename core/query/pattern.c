@@ -1,0 +1,352 @@
+/* See pattern.h. Each pattern becomes a regular expression, which is matched once for each function
+ * against "folder/module!function". */
+#include "query/pattern.h"
+
+#include "query/query-private.h"
+
+#include <glib/gi18n-lib.h>
+
+#define CATEGORY_PREFIX "category:"
+
+enum {
+    PATIENCE_S = 10 /* for a pattern that stays just under HL_MATCH_LIMIT on every name */
+};
+
+typedef struct {
+    char *text;
+    GRegex *regex;
+    const char *category; /* within `text`, or NULL */
+    char *name;           /* of a rule's group */
+    bool keeps_entry;
+} Pattern;
+
+struct HlPatterns {
+    GArray *list;
+    GPtrArray *prefixes; /* by module, made when first needed */
+    GString *subject;
+    int64_t deadline;
+    const Pattern *runaway;
+};
+
+static void pattern_clear(void *data)
+{
+    Pattern *pattern = data;
+    g_clear_pointer(&pattern->regex, g_regex_unref);
+    g_free(pattern->text);
+    g_free(pattern->name);
+}
+
+void hl_patterns_free(HlPatterns *patterns)
+{
+    g_array_unref(patterns->list);
+    g_ptr_array_unref(patterns->prefixes);
+    g_string_free(patterns->subject, TRUE);
+    g_free(patterns);
+}
+
+guint hl_patterns_count(const HlPatterns *patterns)
+{
+    return patterns->list->len;
+}
+
+/* --- Parsing. A piece is a part of the whole text, so that a message can say where it is. --- */
+
+typedef struct {
+    const char *whole;
+    const char *start;
+    const char *end;
+} Piece;
+
+static bool fail_at(Piece piece, const char *at, const char *cause, GError **error)
+{
+    /* Translators: a position, a pattern, and a cause such as "this } closes nothing". */
+    g_set_error(error, HL_ERROR, HL_ERROR_USAGE, _("At character %d of “%s”: %s."),
+                (int)g_utf8_strlen(piece.whole, at - piece.whole) + 1, piece.whole, cause);
+    return false;
+}
+
+static Piece trim(Piece piece)
+{
+    while (piece.start < piece.end && g_ascii_isspace(*piece.start))
+        piece.start++;
+    while (piece.end > piece.start && g_ascii_isspace(piece.end[-1]))
+        piece.end--;
+    return piece;
+}
+
+static char *dup_piece(Piece piece)
+{
+    return g_strndup(piece.start, (gsize)(piece.end - piece.start));
+}
+
+static bool translate(Piece piece, GString *regex, GError **error)
+{
+    const char *outermost = NULL;
+    int depth = 0;
+    for (const char *at = piece.start; at < piece.end; at++) {
+        if (*at == '}' && depth-- == 0)
+            return fail_at(piece, at, _("this } closes nothing"), error);
+        if (*at == '{' && depth++ == 0)
+            outermost = at;
+        if (*at == '*')
+            g_string_append(regex, at > piece.start && at[-1] == '*' ? "" : ".*");
+        else if (*at == '%')
+            g_string_append(regex, "[\\w.?+-]*");
+        else if (*at == '\\' || *at == '/')
+            g_string_append(regex, "[\\\\/]");
+        else if (*at == '{' || *at == '}')
+            g_string_append_c(regex, *at == '{' ? '(' : ')');
+        else if (g_ascii_ispunct(*at) && *at != '^' && *at != '|')
+            g_string_append_c(g_string_append_c(regex, '\\'), *at);
+        else
+            g_string_append_c(regex, *at);
+    }
+    return depth == 0 || fail_at(piece, outermost, _("this { is never closed"), error);
+}
+
+static bool compile(Piece piece, Pattern *pattern, GError **error)
+{
+    g_autoptr(GString) source = g_string_new(NULL);
+    g_autoptr(GError) cause = NULL;
+    pattern->text = dup_piece(piece);
+    if (g_ascii_strncasecmp(pattern->text, CATEGORY_PREFIX, strlen(CATEGORY_PREFIX)) == 0 &&
+        pattern->text[strlen(CATEGORY_PREFIX)] != ':')
+        pattern->category = pattern->text + strlen(CATEGORY_PREFIX);
+    if (*pattern->text == '@')
+        g_string_assign(source, pattern->text + 1);
+    else if (!translate(piece, source, error))
+        return false;
+    pattern->regex = hl_search_new(source->str, true, &cause);
+    return pattern->regex || fail_at(piece, piece.start, cause->message, error);
+}
+
+static bool parse_rule(Piece piece, Pattern *rule, GError **error)
+{
+    const char *comment_end =
+        *piece.start == '[' ? memchr(piece.start, ']', (size_t)(piece.end - piece.start)) : NULL;
+    const char *start = comment_end ? comment_end + 1 : piece.start;
+    const char *arrow = start;
+    while (arrow + 1 < piece.end && !((*arrow == '-' || *arrow == '=') && arrow[1] == '>'))
+        arrow++;
+    if (arrow + 1 >= piece.end)
+        return fail_at(piece, piece.start,
+                       _("a rule needs -> or => between its pattern and its group’s name"), error);
+    rule->keeps_entry = *arrow == '=';
+    rule->name = dup_piece(trim((Piece){piece.whole, arrow + 2, piece.end}));
+    if (!compile(trim((Piece){piece.whole, start, arrow}), rule, error))
+        return false;
+    for (const char *at = arrow; at + 1 < piece.end; at++) {
+        if (*at == '$' && g_ascii_digit_value(at[1]) > g_regex_get_capture_count(rule->regex))
+            return fail_at(piece, at, _("the pattern has no such capture"), error);
+    }
+    return true;
+}
+
+HlPatterns *hl_patterns_new(const char *text, bool are_rules, GError **error)
+{
+    g_autoptr(HlPatterns) patterns = g_new(HlPatterns, 1);
+    *patterns = (HlPatterns){g_array_new(FALSE, TRUE, sizeof(Pattern)),
+                             g_ptr_array_new_with_free_func(g_free), g_string_new(NULL),
+                             g_get_monotonic_time() + PATIENCE_S * G_TIME_SPAN_SECOND};
+    GArray *list = patterns->list;
+    g_array_set_clear_func(list, pattern_clear);
+    for (const char *start = text; *start;) {
+        const char *end = start + strcspn(start, ";");
+        Piece piece = trim((Piece){text, start, end});
+        start = *end ? end + 1 : end;
+        if (piece.start == piece.end)
+            continue;
+        g_array_set_size(list, list->len + 1);
+        if (!(are_rules ? parse_rule : compile)(piece, &g_array_index(list, Pattern, list->len - 1),
+                                                error))
+            return NULL;
+    }
+    if (list->len == 0) {
+        g_set_error_literal(error, HL_ERROR, HL_ERROR_USAGE, _("The pattern is empty."));
+        return NULL;
+    }
+    return g_steal_pointer(&patterns);
+}
+
+/* --- Subjects --- */
+
+/* "libc" for "libc.so.6", "app" for "app.dll [JIT]", "vdso" for "[vdso]". */
+static char *dup_stem(const HlModule *module)
+{
+    static GRegex *endings;
+    if (g_once_init_enter(&endings))
+        g_once_init_leave(
+            &endings, g_regex_new("^\\[|\\.(dll|exe|sys|dylib|ko|so(\\.\\d+)*)( \\[JIT\\])?$|\\]$",
+                                  G_REGEX_CASELESS, 0, NULL));
+    return g_regex_replace_literal(endings, module->name, -1, 0, "", 0, NULL);
+}
+
+static char *dup_prefix(const HlModule *module)
+{
+    g_autofree char *folder =
+        g_strndup(module->path, (gsize)(hl_path_get_last_part(module->path) - module->path));
+    g_autofree char *stem = dup_stem(module);
+    return g_strconcat(folder, stem, "!", NULL);
+}
+
+/* PerfView calls a function that has no name "?". */
+static const char *get_question_mark(const HlFunction *function)
+{
+    return function->flags & HL_FUNCTION_UNNAMED ? "?" : "";
+}
+
+static const char *make_subject(HlPatterns *patterns, const HlSymbols *symbols,
+                                const HlFunction *function)
+{
+    if (function->module == HL_NONE)
+        return function->name;
+    GPtrArray *prefixes = patterns->prefixes;
+    g_ptr_array_set_size(prefixes, (int)MAX(prefixes->len, function->module + 1));
+    if (!prefixes->pdata[function->module])
+        prefixes->pdata[function->module] =
+            dup_prefix(hl_profile_get_module(hl_symbols_get_profile(symbols), function->module));
+    g_string_assign(patterns->subject, prefixes->pdata[function->module]);
+    return g_string_append(g_string_append(patterns->subject, get_question_mark(function)),
+                           function->name)
+        ->str;
+}
+
+static void append_literal(GString *regex, const char *text)
+{
+    for (const char *at = text; *at; at++) {
+        if (*at == ';' || g_ascii_iscntrl(*at) || (*at == '>' && at > text && strchr("-=", at[-1])))
+            g_string_append_printf(regex, "\\x%02x", *at);
+        else
+            g_string_append_c(
+                strchr("\\^$.|?*+()[]{}", *at) ? g_string_append_c(regex, '\\') : regex, *at);
+    }
+}
+
+char *hl_pattern_for_module(const HlProfile *profile, HlModuleId module)
+{
+    g_autofree char *stem = dup_stem(hl_profile_get_module(profile, module));
+    GString *pattern = g_string_new("@(^|[\\\\/])");
+    append_literal(pattern, stem);
+    return g_string_free(g_string_append_c(pattern, '!'), FALSE);
+}
+
+char *hl_pattern_for_function(const HlSnapshot *snapshot, HlFunctionId id)
+{
+    const HlFunction *function = hl_snapshot_get_function(snapshot, id);
+    g_autofree char *module =
+        function->module == HL_NONE
+            ? NULL
+            : hl_pattern_for_module(hl_snapshot_get_profile(snapshot), function->module);
+    GString *pattern = g_string_append(g_string_new(module ? module : "@^"), "(?-i)");
+    append_literal(pattern, module ? get_question_mark(function) : "");
+    append_literal(pattern, function->name);
+    return g_string_free(g_string_append_c(pattern, '$'), FALSE);
+}
+
+char *hl_pattern_for_category(const HlProfile *profile, HlCategoryId category)
+{
+    return g_strconcat(CATEGORY_PREFIX, hl_profile_get_category_key(profile, category), NULL);
+}
+
+/* --- Matching --- */
+
+static bool is_of_category(const HlSymbols *symbols, const HlFunction *function, const char *key)
+{
+    const HlProfile *profile = hl_symbols_get_profile(symbols);
+    HlCategoryId of_module = function->module == HL_NONE
+                                 ? function->category
+                                 : hl_profile_get_module(profile, function->module)->category;
+    return g_ascii_strcasecmp(key, hl_profile_get_category_key(profile, function->category)) == 0 ||
+           g_ascii_strcasecmp(key, hl_profile_get_category_key(profile, of_module)) == 0;
+}
+
+static bool match(HlPatterns *patterns, const Pattern *pattern, const char *subject,
+                  GMatchInfo **captures)
+{
+    g_autoptr(GError) error = NULL;
+    bool is_match = !patterns->runaway &&
+                    g_regex_match_full(pattern->regex, subject, -1, 0, 0, captures, &error);
+    if (error || (!patterns->runaway && g_get_monotonic_time() > patterns->deadline))
+        patterns->runaway = pattern;
+    return is_match;
+}
+
+bool hl_patterns_match_one(HlPatterns *patterns, guint index, const HlSymbols *symbols,
+                           HlFunctionId function)
+{
+    const HlFunction *row = hl_symbols_get_function(symbols, function);
+    const char *subject = make_subject(patterns, symbols, row);
+    for (guint i = index == G_MAXUINT ? 0 : index; i < patterns->list->len && i <= index; i++) {
+        const Pattern *pattern = &g_array_index(patterns->list, Pattern, i);
+        if (pattern->category ? is_of_category(symbols, row, pattern->category)
+                              : match(patterns, pattern, subject, NULL))
+            return true;
+    }
+    return false;
+}
+
+uint8_t *hl_patterns_match_all(HlPatterns *patterns, guint index, const HlSymbols *symbols,
+                               GError **error)
+{
+    g_autofree uint8_t *flags = g_new0(uint8_t, hl_symbols_count_functions(symbols) + 1);
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(symbols); id++)
+        flags[id] = hl_patterns_match_one(patterns, index, symbols, id);
+    return hl_patterns_check(patterns, error) ? g_steal_pointer(&flags) : NULL;
+}
+
+static char *expand_name(const char *name, const GMatchInfo *captures)
+{
+    GString *text = g_string_new(NULL);
+    for (const char *at = name; *at; at++) {
+        if (*at == '$' && g_ascii_isdigit(at[1])) {
+            int number = g_ascii_digit_value(*++at);
+            g_autofree char *capture = captures ? g_match_info_fetch(captures, number) : NULL;
+            g_string_append(text, capture ? capture : "");
+        } else {
+            g_string_append_c(text, *at);
+        }
+    }
+    return g_string_free(text, FALSE);
+}
+
+static char *dup_entry(const HlSymbols *symbols, const HlFunction *function)
+{
+    g_autofree char *stem =
+        function->module == HL_NONE
+            ? NULL
+            : dup_stem(hl_profile_get_module(hl_symbols_get_profile(symbols), function->module));
+    return stem ? g_strconcat(stem, "!",
+                              function->flags & HL_FUNCTION_UNNAMED ? "?" : function->name, NULL)
+                : g_strdup(function->name);
+}
+
+char *hl_patterns_find_group(HlPatterns *rules, const HlSymbols *symbols, HlFunctionId function,
+                             char **entry)
+{
+    const HlFunction *row = hl_symbols_get_function(symbols, function);
+    const char *subject = make_subject(rules, symbols, row);
+    char *group = NULL;
+    *entry = NULL;
+    for (guint i = 0; i < rules->list->len && !*entry; i++) {
+        const Pattern *rule = &g_array_index(rules->list, Pattern, i);
+        g_autoptr(GMatchInfo) captures = NULL;
+        if (!(rule->category ? !group && is_of_category(symbols, row, rule->category)
+                             : match(rules, rule, group ? group : subject, &captures)))
+            continue;
+        if (!*rule->name)
+            break;
+        g_autofree char *earlier = group;
+        group = expand_name(rule->name, captures);
+        *entry = rule->keeps_entry ? dup_entry(symbols, row) : NULL;
+    }
+    return group;
+}
+
+bool hl_patterns_check(HlPatterns *patterns, GError **error)
+{
+    if (patterns->runaway)
+        g_set_error(error, HL_ERROR, HL_ERROR_USAGE,
+                    _("The pattern “%s” was stopped, because it backtracks without end."),
+                    patterns->runaway->text);
+    return !patterns->runaway;
+}

@@ -1,0 +1,295 @@
+/* Applies the filter's steps that work on stacks. Each marks nodes of the call tree in one pass, in
+ * which a parent comes before its children, and then drops their samples or rewrites the tree. */
+#include "query/pattern.h"
+#include "query/query-private.h"
+#include "symbols/symbols-private.h"
+
+typedef struct {
+    const HlQuery *query;
+    const HlShape *shape;
+    const HlTree *tree;
+    const HlStep *step;
+    guint index; /* of the step in the filter */
+    HlSymbols *symbols;
+    HlPatterns *patterns;
+    uint8_t *marks;        /* for each node */
+    HlFunctionId *renames; /* for each function, or NULL */
+} Pass;
+
+/* --- Marking nodes --- */
+
+/* Sets `value` on each node that has a matching function on its path, or with `below`, above it. */
+static bool mark_subtrees(Pass *pass, guint pattern, uint8_t value, bool below, GError **error)
+{
+    g_autofree uint8_t *matches =
+        hl_patterns_match_all(pass->patterns, pattern, pass->symbols, error);
+    const HlTree *tree = pass->tree;
+    for (HlNodeId node = HL_ROOT + 1; matches && node < tree->count; node++) {
+        if (matches[tree->function[node]]) {
+            memset(pass->marks + node + below, value, tree->end[node] - node - below);
+            node = tree->end[node] - 1;
+        }
+    }
+    return matches != NULL;
+}
+
+static bool mark_not_included(Pass *pass, GError **error)
+{
+    uint32_t count = pass->tree->count;
+    g_autofree uint8_t *lacking = HL_TRY_ZEROES(uint8_t, count);
+    if (!lacking)
+        return hl_fail_memory(error);
+    for (guint pattern = 0; pattern < hl_patterns_count(pass->patterns); pattern++) {
+        memset(pass->marks, 1, count);
+        if (!mark_subtrees(pass, pattern, 0, false, error))
+            return false;
+        for (HlNodeId node = 0; node < count; node++)
+            lacking[node] |= pass->marks[node];
+    }
+    memcpy(pass->marks, lacking, count);
+    return true;
+}
+
+/* Each pattern picks among the callees of what the one before it picked. */
+static bool mark_outside_path(Pass *pass, GError **error)
+{
+    const HlTree *tree = pass->tree;
+    g_autoptr(GArray) nodes = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(HlNodeId)), 1);
+    for (guint level = 0; level < hl_patterns_count(pass->patterns); level++) {
+        guint n_parents = nodes->len;
+        for (guint i = 0; i < n_parents; i++) {
+            HlNodeId parent = g_array_index(nodes, HlNodeId, i);
+            for (HlNodeId child = parent + 1; child < tree->end[parent]; child = tree->end[child]) {
+                if (hl_patterns_match_one(pass->patterns, level, pass->symbols,
+                                          tree->function[child]))
+                    g_array_append_val(nodes, child);
+            }
+        }
+        g_array_remove_range(nodes, 0, n_parents);
+    }
+    memset(pass->marks, 1, tree->count);
+    for (guint i = 0; i < nodes->len; i++) {
+        HlNodeId node = g_array_index(nodes, HlNodeId, i);
+        memset(pass->marks + node, 0, tree->end[node] - node);
+    }
+    return hl_patterns_check(pass->patterns, error);
+}
+
+static bool mark_folded(Pass *pass, GError **error)
+{
+    g_autofree uint8_t *matches =
+        hl_patterns_match_all(pass->patterns, G_MAXUINT, pass->symbols, error);
+    const HlTree *tree = pass->tree;
+    for (HlNodeId node = HL_ROOT + 1; matches && node < tree->count; node++)
+        pass->marks[node] = matches[tree->function[node]] & (tree->parent[node] != HL_ROOT);
+    return matches != NULL;
+}
+
+/* Marks each node whose function has the key of its caller's. A function's key is itself if `keys`
+ * is NULL, and HL_NONE equals nothing. */
+static void mark_repeats(Pass *pass, const uint32_t *keys)
+{
+    const HlTree *tree = pass->tree;
+    for (HlNodeId node = HL_ROOT + 1; node < tree->count; node++) {
+        HlFunctionId own = tree->function[node];
+        HlFunctionId above = tree->function[tree->parent[node]];
+        pass->marks[node] =
+            above != HL_NONE &&
+            (keys ? keys[own] != HL_NONE && keys[own] == keys[above] : own == above);
+    }
+}
+
+static bool mark_grouped(Pass *pass, GError **error)
+{
+    uint32_t count = hl_symbols_count_functions(pass->symbols);
+    g_autofree HlFunctionId *groups = g_new(HlFunctionId, count + 1);
+    g_autofree bool *is_used = g_new0(bool, count + 1);
+    for (HlNodeId node = HL_ROOT + 1; node < pass->tree->count; node++)
+        is_used[pass->tree->function[node]] = true;
+    pass->renames = g_new(HlFunctionId, count + 1);
+    for (HlFunctionId id = 0; id < count; id++) {
+        g_autofree char *entry = NULL;
+        g_autofree char *name =
+            is_used[id] ? hl_patterns_find_group(pass->patterns, pass->symbols, id, &entry) : NULL;
+        g_autofree char *entered = entry ? g_strdup_printf("%s <<%s>>", name, entry) : NULL;
+        const HlFunction *function = hl_symbols_get_function(pass->symbols, id);
+        groups[id] = name ? hl_symbols_add_group(pass->symbols, name, function) : HL_NONE;
+        pass->renames[id] = entered ? hl_symbols_add_group(pass->symbols, entered, function)
+                            : name  ? groups[id]
+                                    : id;
+    }
+    mark_repeats(pass, groups);
+    return hl_patterns_check(pass->patterns, error);
+}
+
+/* Shares are of what the earlier steps have left. */
+static bool mark_light(Pass *pass, GError **error)
+{
+    const HlTree *tree = pass->tree;
+    HlQuery so_far = {pass->symbols, pass->query->metric, pass->query->count,
+                      hl_filter_new_prefix(pass->query->filter, pass->index)};
+    HlKept *kept = hl_kept_new(&so_far, pass->shape);
+    HlWeights *weights =
+        kept ? hl_weights_new(&so_far, pass->shape, kept, hl_symbols_count_functions(pass->symbols))
+             : NULL;
+    g_clear_pointer(&kept, hl_kept_unref);
+    g_ptr_array_unref(so_far.filter);
+    if (!weights)
+        return hl_fail_memory(error);
+    const int64_t *before = weights->before;
+    double limit = (double)before[tree->count] * pass->step->number / 100;
+    for (HlNodeId node = HL_ROOT + 1; node < tree->count; node++) {
+        /* No node outweighs its function. */
+        if ((double)weights->functions[tree->function[node]].total < limit &&
+            tree->parent[node] != HL_ROOT) {
+            memset(pass->marks + node, 1, tree->end[node] - node);
+            node = tree->end[node] - 1;
+        }
+    }
+    hl_weights_unref(weights);
+    return true;
+}
+
+static bool mark(Pass *pass, GError **error)
+{
+    switch (pass->step->kind) {
+    case HL_STEP_INCLUDE:
+        return mark_not_included(pass, error);
+    case HL_STEP_FOCUS:
+        memset(pass->marks, 1, pass->tree->count);
+        return mark_subtrees(pass, G_MAXUINT, 0, false, error);
+    case HL_STEP_FOCUS_PATH:
+        return mark_outside_path(pass, error);
+    case HL_STEP_FOLD:
+        return mark_folded(pass, error);
+    case HL_STEP_COLLAPSE_RECURSION:
+        mark_repeats(pass, NULL);
+        return true;
+    case HL_STEP_GROUP:
+        return mark_grouped(pass, error);
+    case HL_STEP_FOLD_UNDER:
+        return mark_light(pass, error);
+    default:
+        return mark_subtrees(pass, G_MAXUINT, 1, pass->step->kind == HL_STEP_COLLAPSE, error);
+    }
+}
+
+/* --- Moving samples --- */
+
+/* `map` is NULL if the marked nodes' samples are just dropped. */
+static bool move_samples(const Pass *pass, HlShape *next, const HlNodeId *map)
+{
+    const HlProfile *profile = hl_symbols_get_profile(pass->symbols);
+    guint ordinal = pass->shape->n_stack_steps;
+    uint32_t bit = ordinal < 32 ? 1U << ordinal : 0;
+    for (HlMetricId metric = 0; metric < next->n_metrics; metric++) {
+        const HlLeaves *old = &pass->shape->leaves[metric];
+        uint32_t count = hl_profile_get_metric(profile, metric)->count;
+        HlLeaves leaves = next->leaves[metric] = (HlLeaves){
+            HL_TRY_ARRAY(HlNodeId, count), HL_TRY_ARRAY(uint32_t, count), old->has_dropped};
+        if (!leaves.nodes || !leaves.moved)
+            return false;
+        for (uint32_t i = 0; i < count; i++) {
+            HlNodeId soon = MIN(old->nodes[MIN(i + HL_LOOK_AHEAD, count - 1)], pass->tree->count);
+            __builtin_prefetch(map ? (const void *)&map[soon] : &pass->marks[soon]);
+            HlNodeId node = old->nodes[i];
+            bool is_moved = false;
+            if (node <= HL_MAX_ROWS) {
+                HlNodeId moved_to = map ? map[node] : pass->marks[node] ? HL_ROOT : node;
+                is_moved = map && (pass->renames ? pass->renames[pass->tree->function[node]] !=
+                                                       pass->tree->function[node]
+                                                 : pass->marks[node]);
+                node = moved_to == HL_ROOT ? HL_DROPPED_BY(ordinal) : moved_to;
+                leaves.has_dropped |= moved_to == HL_ROOT;
+            }
+            leaves.nodes[i] = node;
+            leaves.moved[i] = (old->moved ? old->moved[i] : 0) | (is_moved ? bit : 0);
+        }
+        next->leaves[metric] = leaves;
+    }
+    return true;
+}
+
+static HlShape *apply(Pass *pass, GError **error)
+{
+    HlStepKind kind = pass->step->kind;
+    bool rewrites = kind != HL_STEP_INCLUDE && kind != HL_STEP_EXCLUDE;
+    g_autofree uint8_t *marks = pass->marks = HL_TRY_ZEROES(uint8_t, pass->tree->count);
+    g_autofree HlNodeId *map = rewrites ? HL_TRY_ARRAY(HlNodeId, pass->tree->count) : NULL;
+    if (!marks || (rewrites && !map)) {
+        hl_fail_memory(error);
+        return NULL;
+    }
+    if (!mark(pass, error))
+        return NULL;
+
+    g_autoptr(HlSymbols) symbols = hl_symbols_dup_latest(pass->symbols);
+    HlTree *tree = rewrites ? hl_tree_rewrite(pass->tree, marks, pass->renames,
+                                              hl_symbols_count_functions(symbols), map)
+                            : g_atomic_rc_box_acquire(pass->shape->tree);
+    HlShape *next = tree ? hl_shape_new_empty(tree, pass->shape->n_metrics) : NULL;
+    if (!next || !move_samples(pass, next, map)) {
+        g_clear_pointer(&next, hl_shape_unref);
+        hl_fail_memory(error);
+        return NULL;
+    }
+    next->filter = hl_filter_new_prefix(pass->query->filter, pass->index + 1);
+    next->n_stack_steps = pass->shape->n_stack_steps + 1;
+    next->is_weighed = pass->shape->is_weighed || kind == HL_STEP_FOLD_UNDER;
+    next->metric = pass->query->metric;
+    next->count = pass->query->count;
+    return next;
+}
+
+static HlShape *take_step(const HlQuery *query, const HlShape *shape, guint index, GError **error)
+{
+    const HlStep *step = query->filter->pdata[index];
+    g_autoptr(HlSymbols) symbols = hl_symbols_dup_latest(query->symbols);
+    g_autoptr(HlPatterns) patterns = NULL;
+    if (hl_step_kind_has_pattern(step->kind) &&
+        !(patterns = hl_patterns_new(step->pattern, step->kind == HL_STEP_GROUP, error)))
+        return NULL;
+    Pass pass = {query, shape, shape->tree, step, index, symbols, patterns};
+    HlShape *next = apply(&pass, error);
+    g_free(pass.renames);
+    return next;
+}
+
+/* --- Reusing a shape --- */
+
+/* If the query's filter starts with what made the shape, the index of the step after those. Else
+ * G_MAXUINT. Steps that only pick samples matter to a shape only if it depends on weights. */
+static guint find_continuation(const HlShape *shape, const HlQuery *query)
+{
+    const GPtrArray *filter = query->filter;
+    guint next = 0;
+    if (shape->is_weighed && (shape->metric != query->metric || shape->count != query->count))
+        return G_MAXUINT;
+    for (guint i = 0; shape->filter && i < shape->filter->len; i++) {
+        if (!shape->is_weighed && !hl_step_works_on_stacks(shape->filter->pdata[i]))
+            continue;
+        while (next < filter->len && !shape->is_weighed &&
+               !hl_step_works_on_stacks(filter->pdata[next]))
+            next++;
+        if (next == filter->len || !hl_steps_equal(shape->filter->pdata[i], filter->pdata[next++]))
+            return G_MAXUINT;
+    }
+    return next;
+}
+
+HlShape *hl_shape_apply_filter(const HlQuery *query, HlShape *base, HlShape *earlier,
+                               GCancellable *cancellable, GError **error)
+{
+    guint index = earlier ? find_continuation(earlier, query) : G_MAXUINT;
+    HlShape *shape = g_atomic_rc_box_acquire(index == G_MAXUINT ? base : earlier);
+    for (index = index == G_MAXUINT ? 0 : index; shape && index < query->filter->len; index++) {
+        if (!hl_step_works_on_stacks(query->filter->pdata[index]))
+            continue;
+        HlShape *next = g_cancellable_set_error_if_cancelled(cancellable, error)
+                            ? NULL
+                            : take_step(query, shape, index, error);
+        hl_shape_unref(shape);
+        shape = next;
+    }
+    return shape;
+}
