@@ -39,7 +39,8 @@ EXAMPLES = [
     (["--fold", "category:allocation"], [A, "main;Load;RtlpAlloc 20", "main;Draw 10", D]),
     (["--preset", "just-my-code", "--include", "OTHER*Read"],
      ["main;Load;OTHER <<kernel32!ReadFile>> 30"]),
-    (["--preset", "group-by-module", "--exclude", "32"], ["module app 40", "module app;module ntdll 30"]),
+    (["--preset", "group-by-module", "--exclude", "32"],
+     ["module app 40", "module app;module ntdll 30"]),
 ]
 
 
@@ -66,7 +67,8 @@ def first_match(pattern, stack):
 
 def group(rule, stack):
     pattern, arrow, name = re.split("([-=]>)", rule)
-    return [frame if not matches(pattern, frame) else name if arrow == "->" else f"{name} <<{frame}>>"
+    return [frame if not matches(pattern, frame)
+            else name if arrow == "->" else f"{name} <<{frame}>>"
             for i, frame in enumerate(stack)
             if not (i > 0 and matches(pattern, frame) and matches(pattern, stack[i - 1]))]
 
@@ -96,7 +98,8 @@ def take_step(flag, value, samples):
         "focus-path": lambda s: len(s) >= len(parts) and all(map(matches, parts, s))
         and s[len(parts) - 1:],
         "fold": lambda s: s[:1] + [frame for frame in s[1:] if not matches(either, frame)],
-        "collapse": lambda s: s if first_match(either, s) is None else s[:first_match(either, s) + 1],
+        "collapse": lambda s: (s if first_match(either, s) is None
+                               else s[:first_match(either, s) + 1]),
         "collapse-recursion": lambda s: [f for i, f in enumerate(s) if i == 0 or f != s[i - 1]],
         "group": lambda s: group(value, s),
     }[flag]
@@ -118,7 +121,8 @@ def pick_steps(dice):
         ("collapse-recursion", ""),
         ("fold-under", str(dice.randint(0, 70))),
     ]) for i in range(dice.randint(1, 4))]
-    for extra in dice.sample([("tid", "1"), ("hide-tid", "2"), ("from", "20ms")], dice.randint(0, 2)):
+    extras = [("tid", "1"), ("hide-tid", "2"), ("from", "20ms")]
+    for extra in dice.sample(extras, dice.randint(0, 2)):
         steps.insert(dice.randint(0, len(steps)), extra)
     return steps
 
@@ -157,7 +161,7 @@ class Steps(harness.CliTest):
         for flag, value, *parts in [
             ("--fold", "é;ab{c", "character 5", "never closed"),
             ("--include", "a}", "character 2", "closes nothing"),
-            ("--exclude", "a;@(b", "character 3", "parenthesis"),
+            ("--exclude", "a;@(b", "character 3", "regular expression"),
             ("--group", "a->b;c", "character 6", "-> or =>"),
             ("--group", "{a}->$2", "character 6", "no such capture"),
             ("--focus", " ; ", "empty"),

@@ -128,9 +128,10 @@ char *spell_markers(const HlProfile *profile)
     for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++) {
         const HlMarker *marker = hl_profile_get_marker(profile, id);
         g_autofree char *fields = hl_marker_describe_fields(marker, ", ");
-        g_string_append_printf(text, "%s %d-%d %u {%s}\n", marker->name,
+        g_string_append_printf(text, "%s %d-%d %s {%s}\n", marker->name,
                                (int)(marker->time.start_ns / 1000),
-                               (int)(marker->time.end_ns / 1000), marker->category, fields);
+                               (int)(marker->time.end_ns / 1000),
+                               hl_profile_get_category_key(profile, marker->category), fields);
     }
     return g_string_free(text, FALSE);
 }

@@ -127,7 +127,7 @@ static void test_markers_without_phases(void)
                         "{'type':'tracing','interval':'start'},{'type':'tracing','interval':'end'},"
                         "{'type':'GC','startTime':3,'endTime':4,'why':'full'}]}");
     assert_spelled(spell_markers(profile),
-                   "main 0-0 0 {}\nwork 1000-2000 0 {}\na.c 3000-4000 0 {why: full}\n");
+                   "main 0-0 Other {}\nwork 1000-2000 Other {}\na.c 3000-4000 Other {why: full}\n");
 }
 
 static void test_marker_halves(void)
@@ -136,8 +136,8 @@ static void test_marker_halves(void)
         "'interval':1", "'samples':{'stack':[0,0],'time':[0,9]},"
                         "'markers':{'name':[0,0,0,0,1,2],'phase':[3,2,2,3,3,2],"
                         "'startTime':[null,1,2,1e99,0,8],'endTime':[4,0,null,3,5,null]}");
-    assert_spelled(spell_markers(profile), "work 0-5000 0 {}\nmain 1000-4000 0 {}\n"
-                                           "main 2000-3000 0 {}\na.c 8000-9000 0 {}\n");
+    assert_spelled(spell_markers(profile), "work 0-5000 Other {}\nmain 1000-4000 Other {}\n"
+                                           "main 2000-3000 Other {}\na.c 8000-9000 Other {}\n");
 }
 
 static void test_field_formats(void)
@@ -149,7 +149,7 @@ static void test_field_formats(void)
         "'markers':{'name':[0],'phase':[0],'startTime':[0],"
         "'data':[{'x':255,'l':[1, 2],'h':'no','p':0.125,'d':1.5,'type':'T'}]}");
     assert_spelled(spell_markers(profile),
-                   "main 0-0 0 {Took: 1.5 ms, p: 12.5%, l: [1,2], x: 0xff}\n");
+                   "main 0-0 Other {Took: 1.5 ms, p: 12.5%, l: [1,2], x: 0xff}\n");
 }
 
 static void test_counters(void)
@@ -180,8 +180,7 @@ static void check_gecko(const HlProfile *profile)
     assert_spelled(spell_samples(profile, 2),
                    "Main liba.so+110^;app.js!run@https://a.test/app.js:9 64\n");
     g_assert_cmpint(hl_profile_get_metric(profile, 0)->time_ns[3], ==, 11000000);
-    assert_spelled(spell_markers(profile), "Load 1000-3500 9 {Text: hello, a: b, z: 1}\n");
-    g_assert_cmpstr(hl_profile_get_category_name(profile, 9), ==, "JavaScript");
+    assert_spelled(spell_markers(profile), "Load 1000-3500 JavaScript {Text: hello, a: b, z: 1}\n");
     assert_spelled(spell_counters(profile), "malloc of 2 in bytes: 11000=100 12000=60\n");
     assert_spelled(spell_notes(profile), "");
 }
@@ -268,9 +267,9 @@ static void test_ultra(void)
     assert_spelled(spell_samples(profile, 2), "Worker ?![new System.String] 102400\n");
     g_assert_cmpuint(hl_profile_get_frame(profile, 0)->category, ==, HL_CATEGORY_MANAGED);
     g_assert_cmpuint(hl_profile_get_frame(profile, 1)->category, ==, HL_CATEGORY_RUNTIME);
-    assert_spelled(spell_markers(profile), "JitCompile 0-500 7 {Method: Main(), IL: 20 B}\n"
-                                           "0 - GC Alloc (8) 1000-1000 6 {Type: System.String}\n"
-                                           "GC Restart EE 2000-2250 6 {}\n");
+    assert_spelled(spell_markers(profile), "JitCompile 0-500 JIT {Method: Main(), IL: 20 B}\n"
+                                           "0 - GC Alloc (8) 1000-1000 GC {Type: System.String}\n"
+                                           "GC Restart EE 2000-2250 GC {}\n");
     assert_spelled(spell_counters(profile), "GCHeapStats of 7 in bytes: 1000=5000 2000=4000\n");
     g_assert_null(find_module(profile, "App")->debug_id);
 }

@@ -52,8 +52,11 @@ static int compare_functions(const void *left, const void *right, void *snapshot
                hl_snapshot_get_function_total(snapshot, b);
     if (lead != 0)
         return lead > 0 ? -1 : 1;
-    return strcmp(hl_snapshot_get_function(snapshot, a)->name,
-                  hl_snapshot_get_function(snapshot, b)->name);
+    int order = strcmp(hl_snapshot_get_function(snapshot, a)->name,
+                       hl_snapshot_get_function(snapshot, b)->name);
+    return order ? order
+                 : g_strcmp0(hl_snapshot_get_module_name(snapshot, a),
+                             hl_snapshot_get_module_name(snapshot, b));
 }
 
 static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
