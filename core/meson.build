@@ -60,6 +60,7 @@ core_sources = files(
   'table/table.c',
   'view/options.c',
   'view/picture.c',
+  'view/table-order.c',
   'view/table-paint.c',
   'view/table-view.c',
   'view/table-work.c',

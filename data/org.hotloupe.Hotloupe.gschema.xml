@@ -18,6 +18,11 @@
       <default>false</default>
       <summary>Whether a new window is maximized</summary>
     </key>
+    <key name="layouts" type="a{sv}">
+      <default>{}</default>
+      <summary>The layouts that the user has changed</summary>
+      <description>For each layout’s id, its “version” (i) and its “root” (a{sv}): a tree of splits, panes and tabs.</description>
+    </key>
     <key name="recent-files" type="aa{sv}">
       <default>[]</default>
       <summary>Traces opened lately, newest first</summary>

@@ -54,6 +54,8 @@ static void on_chosen(GtkWidget *window, const char *path)
     GApplication *application = g_application_get_default();
     Saving *saving = g_object_steal_data(G_OBJECT(window), "gui-saving");
     saving->path = g_strdup(path);
+    if (saving->export.chosen)
+        saving->export.chosen(saving->export.data, path);
     g_application_hold(application);
     g_autoptr(GTask) task = g_task_new(window, NULL, on_written, application);
     g_task_set_task_data(task, saving, saving_free);

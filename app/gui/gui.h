@@ -43,6 +43,7 @@ typedef struct {
     HlWriteFunc write;  /* on a worker */
     void *data;
     GDestroyNotify free;
+    void (*chosen)(void *data, const char *path); /* before `write`; may be NULL */
 } GuiExport;
 
 void gui_export(GtkWidget *widget, const HlProfile *profile, const GuiExport *export);
@@ -82,10 +83,11 @@ GMenuModel *gui_recent_menu_new(void);
 
 /* --- workspace.c: everything under the header bar --- */
 
-GtkWidget *gui_workspace_new(HlAnalysis *analysis, HlSymbolizer *symbolizer, int height);
+GtkWidget *gui_workspace_new(HlAnalysis *analysis, HlSymbolizer *symbolizer);
 
 /* The buttons for the header bar, and the actions that go by the prefix "trace". */
 GtkWidget *gui_workspace_get_tools(GtkWidget *workspace);
+GtkWidget *gui_workspace_get_switcher(GtkWidget *workspace);
 GActionGroup *gui_workspace_get_actions(GtkWidget *workspace);
 
 GtkWidget *gui_filter_bar_new(HlAnalysis *analysis);
@@ -103,11 +105,12 @@ GtkWidget *gui_step_editor_new(HlAnalysis *analysis, guint index);
 /* The same for a step of processes, where one click on a row picks that process alone. */
 GtkWidget *gui_process_chooser_new(HlAnalysis *analysis, guint index);
 
-/* --- pane.c: a group of tabs, each a view --- */
+/* --- layouts.c: the panes, in named arrangements --- */
 
-GtkWidget *gui_pane_new(HlAnalysis *analysis);
-void gui_pane_open_view(GtkWidget *pane, const char *id, bool in_front);
-bool gui_pane_focus(GtkWidget *pane);
+/* Adds the actions "reset-layout", "next-pane" and "layout". The last shows the layout with the id
+ * that it is given, such as "code", if that one is offered. */
+GtkWidget *gui_layouts_new(HlAnalysis *analysis, GActionMap *actions);
+GtkWidget *gui_layouts_get_switcher(GtkWidget *layouts);
 
 /* --- view-widget.c and view-controls.c --- */
 
@@ -118,15 +121,19 @@ G_DECLARE_FINAL_TYPE(GuiViewWidget, gui_view_widget, GUI, VIEW_WIDGET, GtkWidget
 GtkWidget *gui_view_widget_new(const HlPart *part, HlAnalysis *analysis);
 HlView *gui_view_widget_get_view(GuiViewWidget *self);
 
-/* Starts the same kind of view afresh on another trace. */
-void gui_view_widget_set_analysis(GuiViewWidget *self, HlAnalysis *analysis);
-
 /* The view's legend, status, options and buttons, for its pane's header. */
 GtkWidget *gui_view_controls_new(GuiViewWidget *widget);
+bool gui_view_controls_take_input(GtkWidget *controls);
 
-/* The view's actions that have no button, and Copy. They go by the prefix "view". */
+/* The view's actions that have no button, Copy and Export. They go by the prefix "view". */
 void gui_view_append_menu(HlView *view, GMenu *menu);
 GSimpleActionGroup *gui_view_actions_new(GuiViewWidget *widget);
+
+/* --- view-export.c: the part of those that copies and exports --- */
+
+void gui_view_add_export_actions(GuiViewWidget *widget, GActionMap *actions);
+void gui_view_append_export_menu(HlView *view, GMenu *menu);
+void gui_view_add_shortcuts(GtkEventController *keys);
 
 /* --- subject.c: what the pointer or the focus is on --- */
 
@@ -178,6 +185,14 @@ GListModel *gui_searched_model_new(GListModel *model, GtkWidget *entry);
 
 /* Appends an item whose label is plain text. `target` may be NULL. */
 void gui_menu_append(GMenu *menu, const char *label, const char *action, GVariant *target);
+
+/* The same, showing a key such as "<Control>w", which may be NULL. */
+void gui_menu_append_with_key(GMenu *menu, const char *label, const char *action, GVariant *target,
+                              const char *key);
+
+/* Has a shortcut controller run an action on a key. `target` may be NULL. */
+void gui_add_shortcut(GtkEventController *keys, const char *key, const char *action,
+                      GVariant *target);
 
 /* Appends a new section, which the menu owns. */
 GMenu *gui_menu_add_section(GMenu *menu);

@@ -67,7 +67,7 @@ static void on_startup(GtkApplication *application)
         {"app.preferences", "<Control>comma"},
         {"app.quit", "<Control>q"},
         {"win.open", "<Control>o"},
-        {"win.close-trace", "<Control>w"},
+        {"win.close-trace", "<Control><Shift>w"},
     };
     registry = hl_registry_new();
     hl_registry_load_all(registry);

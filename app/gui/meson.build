@@ -4,11 +4,17 @@ gui_resources = import('gnome').compile_resources(
   source_dir: meson.project_source_root() / 'data',
 )
 
+# These need no toolkit, and have tests of their own.
+gui_layout_sources = files('layout-format.c', 'layout.c')
+
 hotloupe_gui = executable(
   'hotloupe',
+  'board-drop.c',
+  'board.c',
   'chooser.c',
   'export.c',
   'filter-bar.c',
+  'layouts.c',
   'main.c',
   'metric-picker.c',
   'modules.c',
@@ -22,11 +28,14 @@ hotloupe_gui = executable(
   'status-bar.c',
   'step-editor.c',
   'subject.c',
+  'tab.c',
   'view-controls.c',
+  'view-export.c',
   'view-widget.c',
   'widgets.c',
   'window.c',
   'workspace.c',
+  gui_layout_sources,
   gui_resources,
   c_args: [
     '-DAPP_ID="@0@"'.format(app_id),

@@ -4,7 +4,6 @@
 enum {
     BUSY_DELAY_MS = 150, /* work that ends sooner shows no spinner */
     SEARCHABLE_CHOICES = 12,
-    MOST_COPIED_ROWS = 20000,
 };
 
 typedef struct {
@@ -129,28 +128,12 @@ static void run_action(GSimpleAction *action, GVariant *id, void *widget)
     hl_view_activate(gui_view_widget_get_view(widget), g_variant_get_string(id, NULL));
 }
 
-static void on_text_ready(const char *text, uint32_t n_rows, void *widget)
-{
-    g_autofree char *message =
-        n_rows > MOST_COPIED_ROWS
-            ? g_strdup_printf(_("Copied the first %s rows of %s"),
-                              hl_format_count(MOST_COPIED_ROWS).text, hl_format_count(n_rows).text)
-            : g_strdup_printf(ngettext("Copied %s row", "Copied %s rows", n_rows),
-                              hl_format_count(n_rows).text);
-    gdk_clipboard_set_text(gtk_widget_get_clipboard(widget), text);
-    gui_toast(widget, message);
-}
-
-static void copy_table(GSimpleAction *action, GVariant *parameter, void *widget)
-{
-    hl_view_request_text(gui_view_widget_get_view(widget), MOST_COPIED_ROWS, on_text_ready, widget);
-}
-
 GSimpleActionGroup *gui_view_actions_new(GuiViewWidget *widget)
 {
-    static const GActionEntry entries[] = {{"run", run_action, "s"}, {"copy-table", copy_table}};
+    static const GActionEntry entries[] = {{"run", run_action, "s"}};
     GSimpleActionGroup *actions = g_simple_action_group_new();
     g_action_map_add_action_entries(G_ACTION_MAP(actions), entries, G_N_ELEMENTS(entries), widget);
+    gui_view_add_export_actions(widget, G_ACTION_MAP(actions));
     return actions;
 }
 
@@ -165,8 +148,7 @@ void gui_view_append_menu(HlView *view, GMenu *menu)
             gui_menu_append(section, hl_plugin_translate(part->plugin, action->label), "view.run",
                             g_variant_new_string(action->id));
     }
-    if (part->view->make_table)
-        gui_menu_append(section, _("Copy Table"), "view.copy-table", NULL);
+    gui_view_append_export_menu(view, menu);
 }
 
 static void add_buttons(Controls *self)
@@ -215,4 +197,12 @@ GtkWidget *gui_view_controls_new(GuiViewWidget *widget)
     add_buttons(self);
     g_signal_connect_object(widget, "changed", G_CALLBACK(on_view_changed), box, G_CONNECT_SWAPPED);
     return box;
+}
+
+bool gui_view_controls_take_input(GtkWidget *controls)
+{
+    GtkWidget *control = gtk_widget_get_next_sibling(((Controls *)gui_part_get(controls))->status);
+    while (control && !gtk_widget_get_visible(control))
+        control = gtk_widget_get_next_sibling(control);
+    return control != NULL;
 }

@@ -454,23 +454,11 @@ static void gui_view_widget_class_init(GuiViewWidgetClass *class)
                                   NULL, G_TYPE_NONE, 0);
 }
 
-static void start_view(GuiViewWidget *self, const HlPart *part, HlAnalysis *analysis)
-{
-    g_clear_pointer(&self->view, hl_view_free);
-    self->view = hl_view_new(part, analysis, on_view_changed, self);
-    update_theme(self);
-}
-
-void gui_view_widget_set_analysis(GuiViewWidget *self, HlAnalysis *analysis)
-{
-    if (hl_view_get_analysis(self->view) != analysis)
-        start_view(self, hl_view_get_part(self->view), analysis);
-}
-
 GtkWidget *gui_view_widget_new(const HlPart *part, HlAnalysis *analysis)
 {
     GuiViewWidget *self = g_object_new(GUI_TYPE_VIEW_WIDGET, NULL);
-    start_view(self, part, analysis);
+    self->view = hl_view_new(part, analysis, on_view_changed, self);
+    update_theme(self);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    hl_plugin_translate(part->plugin, part->view->name), -1);
     return GTK_WIDGET(self);

@@ -130,11 +130,29 @@ GtkWidget *gui_add_icon_button(GtkWidget *box, const char *icon, const char *nam
 
 void gui_menu_append(GMenu *menu, const char *label, const char *action, GVariant *target)
 {
+    gui_menu_append_with_key(menu, label, action, target, NULL);
+}
+
+void gui_menu_append_with_key(GMenu *menu, const char *label, const char *action, GVariant *target,
+                              const char *key)
+{
     g_autoptr(GString) literal = g_string_new(label);
     g_string_replace(literal, "_", "__", 0); /* one would mark a mnemonic */
     g_autoptr(GMenuItem) item = g_menu_item_new(literal->str, NULL);
     g_menu_item_set_action_and_target_value(item, action, target);
+    if (key)
+        g_menu_item_set_attribute(item, "accel", "s", key);
     g_menu_append_item(menu, item);
+}
+
+void gui_add_shortcut(GtkEventController *keys, const char *key, const char *action,
+                      GVariant *target)
+{
+    GtkShortcut *shortcut =
+        gtk_shortcut_new(gtk_shortcut_trigger_parse_string(key), gtk_named_action_new(action));
+    g_autoptr(GVariant) held = target ? g_variant_ref_sink(target) : NULL;
+    gtk_shortcut_set_arguments(shortcut, held);
+    gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(keys), shortcut);
 }
 
 GMenu *gui_menu_add_section(GMenu *menu)

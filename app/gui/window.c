@@ -6,7 +6,6 @@
 
 enum {
     PROGRESS_INTERVAL_MS = 50,
-    HEADER_HEIGHT = 47,
 };
 
 /* Reading the file is this much of the bar; the call tree is the rest. */
@@ -26,6 +25,7 @@ struct _GuiWindow {
     GtkWidget *header;
     AdwWindowTitle *title;
     AdwSplitButton *open_button;
+    AdwBin *switcher;
     AdwBin *tools;
     AdwToastOverlay *toasts;
     GtkStack *pages;
@@ -84,6 +84,7 @@ static void show_start_page(GuiWindow *self)
     show_page(self, self->start_page, NULL, "");
     gtk_widget_grab_focus(self->start_button);
     gtk_widget_insert_action_group(GTK_WIDGET(self), "trace", NULL);
+    adw_bin_set_child(self->switcher, NULL);
     adw_bin_set_child(self->tools, NULL);
     adw_bin_set_child(ADW_BIN(self->trace_page), NULL);
 }
@@ -172,16 +173,14 @@ static void show_trace(GuiWindow *self, const Load *load)
                             G_CONNECT_SWAPPED);
     hl_analysis_load_symbols(analysis, load->symbolizer);
 
-    int height = gtk_widget_get_height(GTK_WIDGET(self));
-    if (height == 0)
-        g_object_get(self, "default-height", &height, NULL);
-    GtkWidget *workspace = gui_workspace_new(analysis, load->symbolizer, height - HEADER_HEIGHT);
+    GtkWidget *workspace = gui_workspace_new(analysis, load->symbolizer);
     gtk_widget_insert_action_group(GTK_WIDGET(self), "trace", gui_workspace_get_actions(workspace));
+    adw_bin_set_child(self->switcher, gui_workspace_get_switcher(workspace));
     adw_bin_set_child(self->tools, gui_workspace_get_tools(workspace));
     adw_bin_set_child(ADW_BIN(self->trace_page), workspace);
     g_autofree char *summary = summarize(load->snapshot);
     show_page(self, self->trace_page, load->path, summary);
-    gtk_widget_activate_action(workspace, "trace.next-pane", "i", -1);
+    gtk_widget_activate_action(workspace, "trace.next-pane", "i", 0);
 
     if (load->file_size > 0) {
         g_autofree char *size = g_format_size((guint64)load->file_size);
@@ -347,6 +346,7 @@ static void gui_window_class_init(GuiWindowClass *class)
     BIND(header);
     BIND(title);
     BIND(open_button);
+    BIND(switcher);
     BIND(tools);
     BIND(toasts);
     BIND(pages);

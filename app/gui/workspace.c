@@ -1,14 +1,6 @@
 /* An open trace: the bars, the panes, and the actions that they and their menus share. */
 #include "gui.h"
 
-enum {
-    N_PANES = 3,
-    BARS_HEIGHT = 64,
-    TIMELINE_BASE_HEIGHT = 112, /* its tab strip, ruler and activity chart */
-    TIMELINE_TRACK_HEIGHT = 24,
-    TIMELINE_MOST_TRACKS = 7,
-};
-
 typedef struct {
     GuiPart part;
     HlSymbolizer *symbolizer;
@@ -17,81 +9,8 @@ typedef struct {
     GtkWidget *tools;
     GtkWidget *filter_bar;
     GtkWidget *search_bar;
-    GtkWidget *pane_area;
-    GtkWidget *panes[N_PANES];
+    GtkWidget *layouts;
 } Workspace;
-
-/* --- Panes --- */
-
-static GtkWidget *split(GtkWidget *top, GtkWidget *bottom, int position, bool top_grows)
-{
-    return g_object_new(GTK_TYPE_PANED, "orientation", GTK_ORIENTATION_VERTICAL, "start-child", top,
-                        "end-child", bottom, "position", position, "resize-start-child", top_grows,
-                        "shrink-start-child", FALSE, "shrink-end-child", FALSE, NULL);
-}
-
-static gboolean hide_split_when_empty(GBinding *binding, const GValue *from, GValue *to,
-                                      void *split)
-{
-    g_value_set_boolean(to, gtk_widget_get_visible(gtk_paned_get_start_child(split)) ||
-                                gtk_widget_get_visible(gtk_paned_get_end_child(split)));
-    return TRUE;
-}
-
-static void lay_out_panes(Workspace *self, int height)
-{
-    static const char *const overview[N_PANES] = {"timeline", "flame-graph", "functions"};
-    const HlSnapshot *snapshot = hl_analysis_get_snapshot(self->part.analysis);
-    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
-    bool has_times = hl_profile_get_duration(profile) > 0;
-    for (int i = 0; i < N_PANES; i++) {
-        self->panes[i] = gui_pane_new(self->part.analysis);
-        if (i > 0 || has_times)
-            gui_pane_open_view(self->panes[i], overview[i], true);
-    }
-    gui_pane_open_view(self->panes[N_PANES - 1], "callers", false);
-    bool has_markers = hl_profile_count_markers(profile) > 0;
-    if (has_markers)
-        gui_pane_open_view(self->panes[N_PANES - 1], "markers",
-                           hl_snapshot_get_metric(snapshot)->count == 0);
-
-    /* As many tracks as there are busy threads and processes, while the other views keep room. */
-    int n_tracks = has_markers || hl_profile_count_counters(profile) > 0
-                       ? TIMELINE_MOST_TRACKS
-                       : (int)MIN(hl_profile_count_processes(profile) - 1, 1);
-    for (HlThreadId id = 0;
-         id < hl_profile_count_threads(profile) && n_tracks < TIMELINE_MOST_TRACKS; id++)
-        n_tracks += hl_snapshot_get_thread_total(snapshot, id) > 0;
-    n_tracks = MAX(MIN(n_tracks, (height / 3 - TIMELINE_BASE_HEIGHT) / TIMELINE_TRACK_HEIGHT), 1);
-    int timeline = has_times ? TIMELINE_BASE_HEIGHT + n_tracks * TIMELINE_TRACK_HEIGHT : 0;
-
-    GtkWidget *lower = split(self->panes[1], self->panes[2], (height - timeline) * 11 / 20, true);
-    for (int i = 1; i < N_PANES; i++)
-        g_object_bind_property_full(self->panes[i], "visible", lower, "visible", G_BINDING_DEFAULT,
-                                    hide_split_when_empty, NULL, lower, NULL);
-    adw_bin_set_child(ADW_BIN(self->pane_area), split(self->panes[0], lower, timeline, false));
-}
-
-static void focus_next_pane(GSimpleAction *action, GVariant *parameter, void *data)
-{
-    Workspace *self = data;
-    int direction = g_variant_get_int32(parameter);
-    GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(self->part.widget));
-    int at = direction > 0 ? N_PANES - 1 : 0;
-    for (int i = 0; i < N_PANES; i++)
-        at = focus && gtk_widget_is_ancestor(focus, self->panes[i]) ? i : at;
-    for (int tries = 0; tries < N_PANES; tries++) {
-        at = (at + N_PANES + direction) % N_PANES;
-        if (gui_pane_focus(self->panes[at]))
-            return;
-    }
-}
-
-static void reset_panes(GSimpleAction *action, GVariant *parameter, void *data)
-{
-    Workspace *self = data;
-    lay_out_panes(self, gtk_widget_get_height(self->pane_area));
-}
 
 /* --- Actions on the analysis --- */
 
@@ -212,8 +131,6 @@ static void add_actions(Workspace *self)
         {"filter-to-range", filter_to_range},
         {"filter-tasks", filter_tasks, "(ubau)"},
         {"copy-name", copy_name},
-        {"next-pane", focus_next_pane, "i"},
-        {"reset-panes", reset_panes},
     };
     static const char *const keys[][3] = {
         {"<Control>z", "trace.undo"},
@@ -230,7 +147,6 @@ static void add_actions(Workspace *self)
         {"F6", "trace.next-pane", "1"},
         {"<Shift>F6", "trace.next-pane", "-1"},
     };
-    self->actions = g_simple_action_group_new();
     g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries),
                                     self);
 
@@ -238,12 +154,9 @@ static void add_actions(Workspace *self)
     gtk_shortcut_controller_set_scope(GTK_SHORTCUT_CONTROLLER(controller),
                                       GTK_SHORTCUT_SCOPE_MANAGED);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        GtkShortcut *shortcut = gtk_shortcut_new(gtk_shortcut_trigger_parse_string(keys[i][0]),
-                                                 gtk_named_action_new(keys[i][1]));
         g_autoptr(GVariant) argument =
             keys[i][2] ? g_variant_parse(NULL, keys[i][2], NULL, NULL, NULL) : NULL;
-        gtk_shortcut_set_arguments(shortcut, argument);
-        gtk_shortcut_controller_add_shortcut(GTK_SHORTCUT_CONTROLLER(controller), shortcut);
+        gui_add_shortcut(controller, keys[i][0], keys[i][1], argument);
     }
     gtk_widget_add_controller(self->part.widget, controller);
 }
@@ -273,7 +186,7 @@ static void clear(void *data)
     g_object_unref(self->tools);
 }
 
-GtkWidget *gui_workspace_new(HlAnalysis *analysis, HlSymbolizer *symbolizer, int height)
+GtkWidget *gui_workspace_new(HlAnalysis *analysis, HlSymbolizer *symbolizer)
 {
     GtkWidget *box = gui_add_box(NULL, GTK_ORIENTATION_VERTICAL, 0, NULL);
     Workspace *self = gui_part_attach(box, sizeof *self, analysis, refresh);
@@ -281,13 +194,13 @@ GtkWidget *gui_workspace_new(HlAnalysis *analysis, HlSymbolizer *symbolizer, int
     self->symbolizer = hl_symbolizer_ref(symbolizer);
     self->filter_bar = gui_filter_bar_new(analysis);
     self->search_bar = gui_search_bar_new(analysis);
-    self->pane_area = g_object_new(ADW_TYPE_BIN, "vexpand", TRUE, NULL);
+    self->actions = g_simple_action_group_new();
+    self->layouts = gui_layouts_new(analysis, G_ACTION_MAP(self->actions));
     gtk_box_append(GTK_BOX(box), gui_server_bar_new(analysis, symbolizer));
     gtk_box_append(GTK_BOX(box), self->filter_bar);
     gtk_box_append(GTK_BOX(box), self->search_bar);
-    gtk_box_append(GTK_BOX(box), self->pane_area);
+    gtk_box_append(GTK_BOX(box), self->layouts);
     gtk_box_append(GTK_BOX(box), gui_status_bar_new(analysis, symbolizer));
-    lay_out_panes(self, height - BARS_HEIGHT);
     add_actions(self);
     add_tools(self);
     return box;
@@ -296,6 +209,11 @@ GtkWidget *gui_workspace_new(HlAnalysis *analysis, HlSymbolizer *symbolizer, int
 GtkWidget *gui_workspace_get_tools(GtkWidget *workspace)
 {
     return ((Workspace *)gui_part_get(workspace))->tools;
+}
+
+GtkWidget *gui_workspace_get_switcher(GtkWidget *workspace)
+{
+    return gui_layouts_get_switcher(((Workspace *)gui_part_get(workspace))->layouts);
 }
 
 GActionGroup *gui_workspace_get_actions(GtkWidget *workspace)

@@ -88,12 +88,25 @@ static bool write_path(const char *path, const char *input, HlWriteFunc write, v
     return false;
 }
 
+/* GIO words a failure to open as “Error opening file “PATH”: CAUSE”. */
+static const char *find_cause(const char *message, const char *path)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *name = g_filename_display_name(absolute);
+    const char *named = strstr(message, name);
+    const char *colon = named ? g_strrstr(named + strlen(name), ": ") : NULL;
+    return colon ? colon + strlen(": ") : message;
+}
+
 bool hl_write_file(const char *path, const char *input, HlWriteFunc write, void *data,
                    GError **error)
 {
-    if (write_path(path, input, write, data, error))
+    g_autoptr(GError) failure = NULL;
+    if (write_path(path, input, write, data, &failure))
         return true;
     g_autofree char *name = g_filename_display_name(path);
-    g_prefix_error(error, _("Cannot write “%s”: "), name);
+    if (failure)
+        g_set_error(error, failure->domain, failure->code, _("Cannot write “%s”: %s"), name,
+                    find_cause(failure->message, path));
     return false;
 }

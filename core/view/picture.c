@@ -110,6 +110,35 @@ void hl_view_settle(HlView *view)
         g_main_context_iteration(g_main_context_get_thread_default(), TRUE);
 }
 
+/* --- Files --- */
+
+struct HlPicture {
+    cairo_surface_t *recording;
+    double width;
+    double height;
+    double device_scale;
+};
+
+HlPicture *hl_view_take_picture(HlView *view)
+{
+    cairo_rectangle_t extents = {0, 0, view->width, view->height};
+    HlPicture picture = {cairo_recording_surface_create(CAIRO_CONTENT_COLOR_ALPHA, &extents),
+                         view->width, view->height, view->device_scale};
+    bool is_focused = view->viewport.focused;
+    view->viewport.focused = false;
+    cairo_t *cr = cairo_create(picture.recording);
+    hl_view_draw(view, cr);
+    cairo_destroy(cr);
+    view->viewport.focused = is_focused;
+    return g_memdup2(&picture, sizeof picture);
+}
+
+void hl_picture_free(HlPicture *picture)
+{
+    cairo_surface_destroy(picture->recording);
+    g_free(picture);
+}
+
 typedef struct {
     GOutputStream *stream;
     GError *error;
@@ -123,24 +152,25 @@ static cairo_status_t write_to_sink(void *data, const unsigned char *bytes, unsi
     return written ? CAIRO_STATUS_SUCCESS : CAIRO_STATUS_WRITE_ERROR;
 }
 
-bool hl_view_render(HlView *view, const char *format, GOutputStream *stream, GError **error)
+bool hl_picture_write(HlPicture *picture, const char *format, GOutputStream *stream, GError **error)
 {
     Sink sink = {stream, NULL};
     bool is_png = g_str_equal(format, "png");
+    double scale = is_png ? picture->device_scale : 1;
+    double width = picture->width * scale;
+    double height = picture->height * scale;
     cairo_surface_t *surface = NULL;
     if (is_png)
-        surface =
-            cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)view->width, (int)view->height);
+        surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, (int)width, (int)height);
     else if (g_str_equal(format, "svg"))
-        surface =
-            cairo_svg_surface_create_for_stream(write_to_sink, &sink, view->width, view->height);
+        surface = cairo_svg_surface_create_for_stream(write_to_sink, &sink, width, height);
     else
-        surface =
-            cairo_pdf_surface_create_for_stream(write_to_sink, &sink, view->width, view->height);
+        surface = cairo_pdf_surface_create_for_stream(write_to_sink, &sink, width, height);
 
-    hl_view_settle(view);
     cairo_t *cr = cairo_create(surface);
-    hl_view_draw(view, cr);
+    cairo_scale(cr, scale, scale);
+    cairo_set_source_surface(cr, picture->recording, 0, 0);
+    cairo_paint(cr);
     cairo_status_t status = cairo_status(cr);
     cairo_destroy(cr);
     if (status == CAIRO_STATUS_SUCCESS && is_png)
@@ -154,4 +184,13 @@ bool hl_view_render(HlView *view, const char *format, GOutputStream *stream, GEr
         g_set_error(error, HL_ERROR, HL_ERROR_PLUGIN, _("The view could not be drawn: %s."),
                     cairo_status_to_string(status));
     return !sink.error && status == CAIRO_STATUS_SUCCESS;
+}
+
+bool hl_view_render(HlView *view, const char *format, GOutputStream *stream, GError **error)
+{
+    hl_view_settle(view);
+    HlPicture *picture = hl_view_take_picture(view);
+    bool is_written = hl_picture_write(picture, format, stream, error);
+    hl_picture_free(picture);
+    return is_written;
 }

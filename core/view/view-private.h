@@ -41,6 +41,7 @@ struct HlView {
     /* Changes that the view makes while it is being called reach it after that call. */
     int calls;
     HlChanges pending;
+    bool paused;
 
     HlCanvas *canvas;
     HlCanvas *legend_canvas;

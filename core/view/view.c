@@ -14,9 +14,15 @@ void hl_view_enter(HlView *view)
     view->calls++;
 }
 
+/* A job's `done` may count on the view being up to date, so the pause waits for the last job. */
+static bool is_resting(HlView *view)
+{
+    return view->paused && !hl_jobs_are_busy(view->jobs);
+}
+
 void hl_view_leave(HlView *view)
 {
-    while (view->calls == 1 && view->started && view->pending) {
+    while (view->calls == 1 && view->started && view->pending && !is_resting(view)) {
         HlChanges changes = view->pending;
         view->pending = 0;
         if (view->type->update)
@@ -185,6 +191,12 @@ void hl_view_set_focused(HlView *view, bool focused)
     tell(view, 0);
 }
 
+void hl_view_set_paused(HlView *view, bool paused)
+{
+    view->paused = paused;
+    tell(view, 0);
+}
+
 const HlViewport *hl_view_get_viewport(HlView *view)
 {
     return &view->viewport;
@@ -265,7 +277,7 @@ void hl_view_add_legend(HlView *view, const char *label, HlCategoryId category, 
 
 static bool takes_input(HlView *view)
 {
-    return view->started && !view->message_title;
+    return view->started && !view->paused && !view->message_title;
 }
 
 static HlHit in_pixels(HlView *view, HlHit hit)

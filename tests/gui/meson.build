@@ -24,3 +24,12 @@ foreach name : ['filters', 'opening', 'recording'] + (libsoup.found() ? ['symbol
     priority: 1,
   )
 endforeach
+
+test(
+  'layout',
+  executable('test-layout', 'test-layout.c', gui_layout_sources, dependencies: public_deps),
+  suite: 'gui',
+  kwargs: c_test_options,
+)
+
+probe_view = shared_module('probe-view', 'probe-view.c', dependencies: hotloupe_dep)

@@ -77,7 +77,7 @@ def test_recording(desktop):
 
     # The last twentieth of the timeline is the second phase alone.
     desktop.drag((1330, TIMELINE_Y), (1360, TIMELINE_Y), (1410, TIMELINE_Y))
-    desktop.press("Return", "shift+F6")
+    desktop.press("Return", "F6", "F6")
     desktop.copy("ctrl+c", lambda text: "second_phase" in text and "first_phase" not in text)
     desktop.copy("ctrl+shift+c", lambda name: name == "first_phase")
 
@@ -142,7 +142,7 @@ def test_opening(desktop):
     desktop.press("Tab", "Tab", "Tab", "Return")  # past Open Sample and Clear
     desktop.focus("<b>dropped & co.txt – Hotloupe")
     wait_for("dark views", lambda: desktop.count_pixels(DARK_VIEW) > 500000)
-    desktop.press("ctrl+w")
+    desktop.press("ctrl+shift+w")
     desktop.focus("Hotloupe")
     desktop.press("Tab", "Return")
     desktop.focus("sample.txt.gz – Hotloupe")

@@ -53,11 +53,25 @@ HL_API HlTable *hl_view_make_table_to_depth(HlView *view, uint32_t depth);
 typedef void (*HlTextFunc)(const char *text, uint32_t n_rows, void *data);
 HL_API void hl_view_request_text(HlView *view, uint32_t limit, HlTextFunc done, void *data);
 
+/* The view's table as it stands now, to be made later, on any thread. It may outlive the view. */
+typedef struct HlTableOrder HlTableOrder;
+HL_API HlTableOrder *hl_view_order_table(HlView *view);
+HL_API void hl_table_order_free(HlTableOrder *order);
+
+/* Call it once. The order owns the table, which may be NULL, and the snapshot that it is of. */
+HL_API const HlTable *hl_table_order_make(HlTableOrder *order, const HlSnapshot **snapshot,
+                                          GCancellable *cancellable);
+
 /* --- Drawing. A view does no work until it has a size. --- */
 
 HL_API void hl_view_set_theme(HlView *view, const HlTheme *theme);
 HL_API void hl_view_set_size(HlView *view, double width, double height, double device_scale);
 HL_API void hl_view_set_focused(HlView *view, bool focused);
+
+/* A paused view ends the jobs that it has, and hears of later changes only when it goes on. It must
+ * not be drawn or given input. */
+HL_API void hl_view_set_paused(HlView *view, bool paused);
+
 HL_API void hl_view_draw(HlView *view, cairo_t *cr);
 HL_API HlColor hl_view_get_color(HlView *view, HlColorRole role);
 
@@ -69,6 +83,14 @@ HL_API void hl_view_settle(HlView *view);
 
 /* Writes the settled picture as "png", "svg" or "pdf". */
 HL_API bool hl_view_render(HlView *view, const char *format, GOutputStream *stream, GError **error);
+
+/* What the view shows now, settled or not, to be written on any thread. It may outlive the view. A
+ * PNG has the view's device scale. */
+typedef struct HlPicture HlPicture;
+HL_API HlPicture *hl_view_take_picture(HlView *view);
+HL_API bool hl_picture_write(HlPicture *picture, const char *format, GOutputStream *stream,
+                             GError **error);
+HL_API void hl_picture_free(HlPicture *picture);
 
 typedef struct {
     double position;

@@ -1,0 +1,220 @@
+/* The named layouts: their presets, what the user has made of them, and the switcher. */
+#include "board.h"
+
+/* For writing presets. The format is described in layout-format.c. */
+#define TAB(view) "{'view': <'" view "'>}"
+#define PANE(tabs) "{'tabs': <[" tabs "]>}"
+#define BESIDE(size, first, second) "{" size ", 'first': <" first ">, 'second': <" second ">}"
+#define ABOVE(size, first, second) BESIDE("'stacked': <true>, " size, first, second)
+#define SHARE(first) "'share': <" #first ">"
+#define SECOND_IS(pixels) "'fixed': <'second'>, 'size': <" #pixels ">"
+#define FIT_TO_TRACKS "'fixed': <'first'>"
+#define AND ","
+
+typedef struct {
+    const char *id; /* the settings go by it, so it never changes */
+    const char *name;
+    const char *first_view; /* where the focus starts */
+    const char *needs[4];   /* it is offered if one of these is installed, or it names none */
+    const char *root;
+} Preset;
+
+// clang-format off
+static const Preset presets[] = {
+    {"overview", N_("Overview"), "functions", {NULL},
+     BESIDE(SECOND_IS(343),
+            ABOVE(FIT_TO_TRACKS,
+                  PANE(TAB("timeline")),
+                  ABOVE(SHARE(0.55),
+                        PANE(TAB("flame-graph")),
+                        PANE(TAB("functions") AND TAB("call-tree") AND TAB("callers") AND
+                             TAB("pivot") AND TAB("markers")))),
+            PANE(TAB("details")))},
+    {"code", N_("Code"), "source", {"source", "assembly", "flow-graph"},
+     ABOVE(SHARE(0.76),
+           BESIDE(SHARE(0.39),
+                  PANE(TAB("source")),
+                  BESIDE(SHARE(0.62), PANE(TAB("assembly")), PANE(TAB("flow-graph")))),
+           PANE(TAB("functions") AND TAB("loops")))},
+};
+// clang-format on
+
+typedef struct {
+    GuiPart part;
+    GtkStack *boards; /* each is made when it is first shown */
+    GtkWidget *switcher;
+    GSimpleAction *action;
+    const Preset *current;
+} Layouts;
+
+static bool is_installed(const char *view)
+{
+    return hl_registry_find(gui_get_registry(), HL_PART_VIEW, view) != NULL;
+}
+
+static bool is_offered(const Preset *preset)
+{
+    bool is_met = !preset->needs[0];
+    for (size_t i = 0; i < G_N_ELEMENTS(preset->needs) && preset->needs[i]; i++)
+        is_met = is_met || is_installed(preset->needs[i]);
+    return is_met;
+}
+
+/* --- Remembering --- */
+
+static GVariant *dup_stored(const char *id)
+{
+    g_autoptr(GVariant) all = g_settings_get_value(gui_get_settings(), "layouts");
+    return g_variant_lookup_value(all, id, NULL);
+}
+
+void gui_layouts_store(const char *id, const GuiLayout *layout)
+{
+    g_autoptr(GVariant) stored = dup_stored(id);
+    if (layout && stored && gui_layout_is_of_later_version(stored))
+        return;
+    g_autoptr(GVariant) all = g_settings_get_value(gui_get_settings(), "layouts");
+    GVariantDict changed = G_VARIANT_DICT_INIT(all);
+    if (layout)
+        g_variant_dict_insert_value(&changed, id, gui_layout_write(layout));
+    else
+        g_variant_dict_remove(&changed, id);
+    g_settings_set_value(gui_get_settings(), "layouts", g_variant_dict_end(&changed));
+}
+
+static GuiLayout *load(const Preset *preset)
+{
+    g_autoptr(GVariant) stored = dup_stored(preset->id);
+    GuiLayout *layout = stored ? gui_layout_read(stored) : NULL;
+    if (layout)
+        return layout;
+    g_autoptr(GVariant) root = g_variant_parse(NULL, preset->root, NULL, NULL, NULL);
+    g_autoptr(GVariant) first = g_variant_ref_sink(
+        g_variant_new_parsed("{'version': <%i>, 'root': %v}", GUI_LAYOUT_VERSION, root));
+    return gui_layout_read(first);
+}
+
+/* Leaves out the tabs that would have nothing to show. */
+static void fit_to_trace(GuiLayout *layout, const HlSnapshot *snapshot)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    g_autoptr(GPtrArray) tabs = gui_layout_list_tabs(layout);
+    for (guint i = 0; i < tabs->len; i++) {
+        GuiTab *tab = tabs->pdata[i];
+        tab->is_shown = is_installed(tab->view);
+        if (g_str_equal(tab->view, "timeline"))
+            tab->is_shown = tab->is_shown && hl_profile_get_duration(profile) > 0;
+        if (g_str_equal(tab->view, "markers")) {
+            tab->is_shown = tab->is_shown && hl_profile_count_markers(profile) > 0;
+            tab->is_urgent = hl_snapshot_get_metric(snapshot)->count == 0;
+        }
+    }
+}
+
+/* --- Switching --- */
+
+static GuiBoard *get_board(Layouts *self)
+{
+    return gui_part_get(gtk_stack_get_visible_child(self->boards));
+}
+
+static void show(Layouts *self, const Preset *preset)
+{
+    self->current = preset;
+    if (!gtk_stack_get_child_by_name(self->boards, preset->id)) {
+        GuiLayout *layout = load(preset);
+        fit_to_trace(layout, hl_analysis_get_snapshot(self->part.analysis));
+        gtk_stack_add_named(
+            self->boards,
+            gui_board_new(self->part.analysis, preset->id, layout, preset->first_view), preset->id);
+    }
+    GtkRoot *root = gtk_widget_get_root(self->part.widget);
+    if (root) /* or the stack would move the focus to the board's first control */
+        gtk_root_set_focus(root, NULL);
+    gtk_stack_set_visible_child_name(self->boards, preset->id);
+    g_simple_action_set_state(self->action, g_variant_new_string(preset->id));
+    if (root)
+        gui_board_move_focus(get_board(self), 0);
+}
+
+static void switch_layout(GSimpleAction *action, GVariant *id, void *data)
+{
+    Layouts *self = data;
+    for (const Preset *preset = presets; preset < presets + G_N_ELEMENTS(presets); preset++) {
+        if (g_str_equal(preset->id, g_variant_get_string(id, NULL)) && is_offered(preset) &&
+            preset != self->current)
+            show(self, preset);
+    }
+}
+
+static void reset_layout(GSimpleAction *action, GVariant *parameter, void *data)
+{
+    Layouts *self = data;
+    GtkWidget *board = gtk_stack_get_visible_child(self->boards);
+    gui_keep_until_idle(board);
+    gtk_stack_remove(self->boards, board);
+    gui_layouts_store(self->current->id, NULL);
+    show(self, self->current);
+}
+
+static void focus_next_pane(GSimpleAction *action, GVariant *direction, void *data)
+{
+    gui_board_move_focus(get_board(data), g_variant_get_int32(direction));
+}
+
+static void add_switcher(Layouts *self)
+{
+    self->switcher = g_object_ref_sink(gui_add_box(NULL, GTK_ORIENTATION_HORIZONTAL, 2, NULL));
+    gtk_box_append(GTK_BOX(self->switcher),
+                   g_object_new(GTK_TYPE_SEPARATOR, "margin-top", 6, "margin-bottom", 6,
+                                "margin-end", 4, NULL));
+
+    /* Before the focused view, for which a digit sorts a table. */
+    GtkEventController *keys = gtk_shortcut_controller_new();
+    gtk_shortcut_controller_set_scope(GTK_SHORTCUT_CONTROLLER(keys), GTK_SHORTCUT_SCOPE_MANAGED);
+    gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
+    int count = 0;
+    for (const Preset *preset = presets; preset < presets + G_N_ELEMENTS(presets); preset++) {
+        if (!is_offered(preset))
+            continue;
+        g_autofree char *key = g_strdup_printf("<Control>%d", ++count);
+        gui_add_shortcut(keys, key, "trace.layout", g_variant_new_string(preset->id));
+        gtk_box_append(GTK_BOX(self->switcher),
+                       g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", _(preset->name), "has-frame",
+                                    FALSE, "focus-on-click", FALSE, "action-target",
+                                    g_variant_new_string(preset->id), "action-name", "trace.layout",
+                                    NULL));
+    }
+    gtk_widget_add_controller(self->part.widget, keys);
+    gtk_widget_set_visible(self->switcher, count > 1);
+}
+
+/* --- Life --- */
+
+static void clear(void *data)
+{
+    Layouts *self = data;
+    g_object_unref(self->switcher);
+    g_object_unref(self->action);
+}
+
+GtkWidget *gui_layouts_new(HlAnalysis *analysis, GActionMap *actions)
+{
+    static const GActionEntry entries[] = {{"layout", NULL, "s", "''", switch_layout},
+                                           {"reset-layout", reset_layout},
+                                           {"next-pane", focus_next_pane, "i"}};
+    GtkWidget *stack = g_object_new(GTK_TYPE_STACK, "vexpand", TRUE, NULL);
+    Layouts *self = gui_part_attach(stack, sizeof *self, analysis, NULL);
+    self->part.clear = clear;
+    self->boards = GTK_STACK(stack);
+    g_action_map_add_action_entries(actions, entries, G_N_ELEMENTS(entries), self);
+    self->action = g_object_ref(G_SIMPLE_ACTION(g_action_map_lookup_action(actions, "layout")));
+    add_switcher(self);
+    show(self, &presets[0]);
+    return stack;
+}
+
+GtkWidget *gui_layouts_get_switcher(GtkWidget *layouts)
+{
+    return ((Layouts *)gui_part_get(layouts))->switcher;
+}
