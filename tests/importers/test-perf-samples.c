@@ -266,10 +266,9 @@ static void test_payloads_and_unknown_records_are_skipped(void)
     writer_record(writer, 32769, 0, 0, WORDS(1, 2));
     writer_sample(writer, (Sample){0, 7, .time = 1, .ip = 0x1010});
     writer_empty_feature(writer, 24);
-    writer_empty_feature(writer, 132);
     g_autoptr(HlProfile) profile = writer_load(writer);
     assert_spelled(spell_samples(profile, 0), "app app+10 1\n");
-    assert_spelled(spell_notes(profile), "hardware-trace threads-folder embedded-symbols");
+    assert_spelled(spell_notes(profile), "hardware-trace threads-folder");
 }
 
 /* Enough to slide every window many times. */

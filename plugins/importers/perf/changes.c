@@ -40,7 +40,8 @@ static void take_file_identity(PerfChanges *changes, HlCursor *body, PerfChange 
         change->inode = hl_cursor_u64(body);
         hl_cursor_u64(body); /* the inode's generation */
     }
-    hl_cursor_u64(body); /* protection and flags */
+    change->is_simpleperf_jit = hl_cursor_u32(body) & PERF_PROTECTION_SIMPLEPERF_JIT;
+    hl_cursor_u32(body); /* its flags */
 }
 
 static void parse_mapping(PerfChanges *changes, HlCursor *body, PerfChange *change)

@@ -4,9 +4,14 @@
 
 #include "records.h"
 
+enum {
+    PERF_MAX_CHANGES = 16 << 20,
+    PERF_CHANGE_JIT_CODE = 0, /* the type of a function from a jitdump file; no record has it */
+};
+
 typedef struct {
     int64_t time_ns;
-    uint32_t type; /* COMM, FORK, EXIT, KSYMBOL or MMAP, which stands for MMAP2 too */
+    uint32_t type; /* JIT_CODE, COMM, FORK, EXIT, KSYMBOL or MMAP, which stands for MMAP2 too */
     uint16_t misc;
     int32_t pid;
     int32_t tid;
@@ -23,6 +28,7 @@ typedef struct {
             uint64_t file_offset;
             uint64_t inode;       /* or 0 */
             const char *build_id; /* or NULL */
+            bool is_simpleperf_jit;
             bool is_bpf;
             bool is_removal;
         };

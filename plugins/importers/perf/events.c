@@ -11,6 +11,7 @@ enum {
     MAX_IDS = 4 << 20, /* an event has one for each CPU or thread */
 
     BRANCH_SAMPLE_TYPE_OFFSET = 72,
+    CLOCK_OFFSET = 92,
     MAX_STACK_OFFSET = 108,
     ATTRIBUTE_BYTES_SINCE_V4 = 112,
 };
@@ -68,6 +69,7 @@ static HlCursor cursor_at(HlCursor cursor, size_t offset)
 static PerfEvent *parse_attribute(HlCursor attribute)
 {
     HlCursor branches = cursor_at(attribute, BRANCH_SAMPLE_TYPE_OFFSET);
+    HlCursor clock = cursor_at(attribute, CLOCK_OFFSET);
     HlCursor max_stack = cursor_at(attribute, MAX_STACK_OFFSET);
     PerfEvent *event = g_new0(PerfEvent, 1);
     event->metric = HL_NONE;
@@ -81,6 +83,8 @@ static PerfEvent *parse_attribute(HlCursor attribute)
     event->flags = take_bit_fields(&attribute);
     event->branch_sample_type = hl_cursor_u64(&branches);
     event->user_registers = hl_cursor_u64(&branches);
+    event->has_monotonic_times =
+        event->flags & PERF_FLAG_CHOOSES_CLOCK && hl_cursor_u32(&clock) == PERF_CLOCK_MONOTONIC;
     event->max_stack = hl_cursor_u16(&max_stack);
     return event;
 }

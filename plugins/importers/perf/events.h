@@ -11,12 +11,13 @@ typedef struct {
     uint64_t read_format;
     uint64_t flags;
     uint64_t branch_sample_type;
-    uint64_t user_registers; /* a bit for each that is sampled */
-    uint32_t max_stack;      /* 0 for the system's limit, which the file does not state */
-    bool is_before_v4;       /* recorded by a perf older than Linux 4.1 */
-    bool exceeds_default;    /* some chain is deeper than the default limit */
-    char *name;              /* NULL unless the file has one */
-    HlMetricId metric;       /* HL_NONE for the dummy event, and before the samples are read */
+    uint64_t user_registers;  /* a bit for each that is sampled */
+    uint32_t max_stack;       /* 0 for the system's limit, which the file does not state */
+    bool is_before_v4;        /* recorded by a perf older than Linux 4.1 */
+    bool exceeds_default;     /* some chain is deeper than the default limit */
+    bool has_monotonic_times; /* by CLOCK_MONOTONIC, and not by perf's own clock */
+    char *name;               /* NULL unless the file has one */
+    HlMetricId metric;        /* HL_NONE for the dummy event, and before the samples are read */
 } PerfEvent;
 
 typedef struct PerfEvents PerfEvents;

@@ -1,5 +1,6 @@
 /* Parses the features that matter to a profile: build ids, event names, the architecture, the
- * command line and the wall clock. */
+ * command line and the wall clock. Tracing data and simpleperf's symbols have files of their own.
+ */
 #include "format.h"
 #include "recording.h"
 
@@ -110,10 +111,30 @@ static void read_wall_clock(PerfRecording *recording, HlCursor content)
     recording->has_wall_clock = version == 1 && !content.failed;
 }
 
+static void read_tracing_data(PerfRecording *recording, HlCursor content)
+{
+    perf_tracepoints_read(recording->tracepoints, content);
+}
+
+static void read_own_symbols(PerfRecording *recording, HlCursor content)
+{
+    perf_own_symbols_read(recording->own_symbols, content);
+}
+
+static void read_own_symbols2(PerfRecording *recording, HlCursor content)
+{
+    perf_own_symbols_read2(recording->own_symbols, content);
+}
+
 static void (*const readers[])(PerfRecording *, HlCursor) = {
-    [PERF_FEATURE_BUILD_ID] = read_build_ids,    [PERF_FEATURE_ARCH] = read_architecture,
-    [PERF_FEATURE_CMDLINE] = read_arguments,     [PERF_FEATURE_EVENT_DESC] = read_event_names,
+    [PERF_FEATURE_TRACING_DATA] = read_tracing_data,
+    [PERF_FEATURE_BUILD_ID] = read_build_ids,
+    [PERF_FEATURE_ARCH] = read_architecture,
+    [PERF_FEATURE_CMDLINE] = read_arguments,
+    [PERF_FEATURE_EVENT_DESC] = read_event_names,
     [PERF_FEATURE_CLOCK_DATA] = read_wall_clock,
+    [PERF_FEATURE_SIMPLEPERF_FILE] = read_own_symbols,
+    [PERF_FEATURE_SIMPLEPERF_FILE2] = read_own_symbols2,
 };
 
 bool perf_feature_is_wanted(uint64_t feature)

@@ -106,6 +106,13 @@ bool perf_parse_sample(const PerfEvents *events, const PerfRecord *record, PerfC
     return true;
 }
 
+HlCursor perf_find_raw(const PerfSample *sample)
+{
+    HlCursor rest = sample->rest;
+    return hl_cursor_slice(&rest,
+                           sample->event->sample_type & PERF_SAMPLE_RAW ? hl_cursor_u32(&rest) : 0);
+}
+
 bool perf_find_stack_copy(const PerfSample *sample, PerfStackCopy *copy)
 {
     const PerfEvent *event = sample->event;
@@ -128,11 +135,12 @@ bool perf_find_stack_copy(const PerfSample *sample, PerfStackCopy *copy)
         &rest, abi == PERF_ABI_NONE ? 0 : measure(event->user_registers, UINT64_MAX));
 
     /* The room for the copy, and after it how much of that was filled. */
-    copy->stack = hl_cursor_slice(&rest, hl_cursor_u64(&rest));
+    uint64_t room = hl_cursor_u64(&rest);
+    copy->stack = hl_cursor_slice(&rest, room);
     uint64_t filled = hl_cursor_u64(&rest);
-    copy->is_full = filled >= copy->stack.left;
+    copy->is_full = filled >= room;
     copy->stack.left = (size_t)MIN(copy->stack.left, filled);
-    return !rest.failed && abi != PERF_ABI_NONE;
+    return !rest.failed && abi != PERF_ABI_NONE && room > 0;
 }
 
 /* The last `bytes` of a record. The cursor has failed if there are fewer. */

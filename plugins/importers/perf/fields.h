@@ -41,6 +41,9 @@ bool perf_parse_sample(const PerfEvents *events, const PerfRecord *record, PerfC
 /* The next of the running totals that a sample carries for its group. False after the last. */
 bool perf_take_count(PerfSample *sample, uint64_t *id, uint64_t *total);
 
+/* A tracepoint's fields; or empty. */
+HlCursor perf_find_raw(const PerfSample *sample);
+
 /* What a sample holds of the thread's state in user code. */
 typedef struct {
     bool is_64_bit;

@@ -125,6 +125,7 @@ enum {
     PERF_FLAG_FREQUENCY = 1 << 10,
     PERF_FLAG_PRECISE = 3 << 15,
     PERF_FLAG_SAMPLE_ID_ALL = 1 << 18,
+    PERF_FLAG_CHOOSES_CLOCK = 1 << 25,
 };
 
 /* An attribute's `branch_sample_type`. */
@@ -138,6 +139,8 @@ enum {
     PERF_KSYMBOL_BPF = 1,
     PERF_KSYMBOL_UNREGISTER = 1,
     PERF_UPDATE_NAME = 2,
+    PERF_CLOCK_MONOTONIC = 1,
+    PERF_PROTECTION_SIMPLEPERF_JIT = 0x4000,
 };
 
 enum {
@@ -153,6 +156,7 @@ enum {
 };
 
 enum {
+    PERF_FEATURE_TRACING_DATA = 1,
     PERF_FEATURE_BUILD_ID = 2,
     PERF_FEATURE_HOSTNAME = 3,
     PERF_FEATURE_ARCH = 6,

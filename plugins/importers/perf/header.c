@@ -92,6 +92,19 @@ static void take_feature_bits(HlCursor *header, uint64_t *bits)
     }
 }
 
+bool perf_recording_load_feature(PerfRecording *recording, uint64_t feature, uint64_t offset,
+                                 uint64_t size, GError **error)
+{
+    if (!perf_feature_is_wanted(feature) || !is_in_file(recording, (Section){offset, size}))
+        return true;
+    HlCursor content;
+    g_autofree uint8_t *bytes =
+        load_section(recording, (Section){offset, MIN(size, MAX_SECTION_BYTES)}, &content, error);
+    if (bytes)
+        perf_recording_add_feature(recording, feature, content);
+    return bytes != NULL;
+}
+
 /* A table after the records has one section for each bit that is set. */
 static bool read_features(PerfRecording *recording, const uint64_t *bits, GError **error)
 {
@@ -110,15 +123,9 @@ static bool read_features(PerfRecording *recording, const uint64_t *bits, GError
         entry.offset += SECTION_BYTES;
 
         Section section = take_section(&cursor);
-        if (!is_in_file(recording, section)) {
-            recording->lacks_features = true;
-        } else if (perf_feature_is_wanted(feature)) {
-            section.size = MIN(section.size, MAX_SECTION_BYTES);
-            g_autofree uint8_t *bytes = load_section(recording, section, &cursor, error);
-            if (!bytes)
-                return false;
-            perf_recording_add_feature(recording, feature, cursor);
-        }
+        recording->lacks_features |= !is_in_file(recording, section);
+        if (!perf_recording_load_feature(recording, feature, section.offset, section.size, error))
+            return false;
     }
     return true;
 }
@@ -138,8 +145,6 @@ static bool read_file_header(PerfRecording *recording, HlCursor header, GError *
     recording->data_start = data.offset;
     recording->data_end = recording->is_unfinished ? recording->file_size : data.offset + data.size;
     recording->is_folder_header = has_feature(bits, PERF_FEATURE_DIR_FORMAT);
-    recording->has_own_symbols = has_feature(bits, PERF_FEATURE_SIMPLEPERF_FILE) ||
-                                 has_feature(bits, PERF_FEATURE_SIMPLEPERF_FILE2);
     return read_events(recording, attributes, entry_size, error) &&
            (recording->is_unfinished || read_features(recording, bits, error));
 }
@@ -182,6 +187,8 @@ PerfRecording *perf_recording_open(HlSource *source, GError **error)
     recording->events = perf_events_new();
     recording->build_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     recording->arguments = g_ptr_array_new_with_free_func(g_free);
+    recording->own_symbols = perf_own_symbols_new();
+    recording->tracepoints = perf_tracepoints_new();
     return read_header(recording, error) ? g_steal_pointer(&recording) : NULL;
 }
 
@@ -190,6 +197,8 @@ void perf_recording_free(PerfRecording *recording)
     perf_events_free(recording->events);
     g_hash_table_unref(recording->build_ids);
     g_ptr_array_unref(recording->arguments);
+    perf_own_symbols_free(recording->own_symbols);
+    perf_tracepoints_free(recording->tracepoints);
     g_free(recording->architecture);
     g_free(recording);
 }

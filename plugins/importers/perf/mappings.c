@@ -8,6 +8,7 @@
 #include "mappings.h"
 
 #include "format.h"
+#include "table.h"
 
 #define DELETED_SUFFIX " (deleted)"
 #define NS_PER_SECOND UINT64_C(1000000000)
@@ -31,9 +32,14 @@ static void map(const PerfMappings *mappings, HlProcessId space, const PerfChang
         .length = change->length,
         .module = module,
         .offset = offset,
-        .function = change->type == PERF_RECORD_KSYMBOL ? change->name : NULL,
+        .function = change->type == PERF_RECORD_MMAP ? NULL : change->name,
     };
     hl_builder_map(mappings->builder, &mapping);
+
+    const HlModule *row = hl_builder_get_module(mappings->builder, module);
+    if (row && !mapping.function)
+        perf_own_symbols_map(mappings->recording->own_symbols, row->path, &mapping,
+                             change->file_offset, change->is_simpleperf_jit, mappings->builder);
 }
 
 static const char *find_build_id(const PerfMappings *mappings, const PerfChange *change,
@@ -135,24 +141,50 @@ static const char *get_vdso_listing(const PerfMappings *mappings, const PerfChan
     return is_wide && change->start <= UINT32_MAX ? "[vdso32]" : "[vdso]";
 }
 
+static HlModuleId add_jit_module(const PerfMappings *mappings, const PerfChange *change)
+{
+    g_autofree char *perf_map = g_strdup_printf("/tmp/perf-%d.map", change->pid);
+    return add_module(mappings,
+                      (HlModule){.path = change->is_simpleperf_jit ? change->name : perf_map,
+                                 .kind = HL_MODULE_JIT,
+                                 .address_kind = HL_ADDRESS_ABSOLUTE});
+}
+
+static void map_jit_code(const PerfMappings *mappings, const PerfChange *change)
+{
+    HlProcessId process = perf_tasks_find_process(mappings->tasks, change->pid, change->time_ns);
+    PerfKey key = {process, change->start};
+    g_tree_insert(mappings->jit_code, g_memdup2(&key, sizeof key), NULL);
+    map(mappings, process, change, add_jit_module(mappings, change), change->start);
+}
+
+static bool covers_jit_code(const PerfMappings *mappings, HlProcessId process,
+                            const PerfChange *change)
+{
+    GTreeNode *next = g_tree_lower_bound(mappings->jit_code, &(PerfKey){process, change->start});
+    const PerfKey *key = next ? g_tree_node_key(next) : NULL;
+    return key && key->major == process && key->minor - change->start < change->length;
+}
+
 static void map_user(const PerfMappings *mappings, const PerfChange *change)
 {
     HlProcessId process = perf_tasks_find_process(mappings->tasks, change->pid, change->time_ns);
+    /* Each time a runtime changes the protection of its code, that is recorded as a new mapping. */
+    if (is_anonymous(change->name) && covers_jit_code(mappings, process, change))
+        return;
     if (change->misc & PERF_MISC_MMAP_DATA) {
         map(mappings, process, change, HL_NONE, 0);
+        return;
+    }
+    if (is_anonymous(change->name) || change->is_simpleperf_jit) {
+        map(mappings, process, change, add_jit_module(mappings, change), change->start);
         return;
     }
 
     g_autofree char *path = NULL;
     HlModule module = {.path = change->name};
     uint64_t offset = 0;
-    if (is_anonymous(change->name)) {
-        path = g_strdup_printf("/tmp/perf-%d.map", change->pid);
-        module.path = path;
-        module.kind = HL_MODULE_JIT;
-        module.address_kind = HL_ADDRESS_ABSOLUTE;
-        offset = change->start;
-    } else if (g_str_equal(change->name, "[vdso]")) {
+    if (g_str_equal(change->name, "[vdso]")) {
         module.address_kind = HL_ADDRESS_FILE_OFFSET;
         module.build_id = find_build_id(mappings, change, get_vdso_listing(mappings, change));
     } else if (change->name[0] != '[') {
@@ -172,6 +204,8 @@ void perf_mappings_apply(const PerfMappings *mappings, const PerfChange *change)
 {
     if (change->type == PERF_RECORD_KSYMBOL)
         map_kernel_symbol(mappings, change);
+    else if (change->type == PERF_CHANGE_JIT_CODE)
+        map_jit_code(mappings, change);
     else if (is_in_guest(change))
         return;
     else if (!is_in_kernel(change))
@@ -195,15 +229,22 @@ static int64_t find_end_of_recording(const PerfRecording *recording, const PerfS
 void perf_mappings_init(PerfMappings *mappings, const PerfRecording *recording,
                         const PerfSurvey *survey, PerfTasks *tasks, HlBuilder *builder)
 {
-    *mappings = (PerfMappings){recording, builder, tasks, find_end_of_recording(recording, survey)};
+    *mappings = (PerfMappings){recording, builder, tasks, find_end_of_recording(recording, survey),
+                               g_tree_new_full(perf_key_compare, NULL, g_free, NULL)};
     const GArray *changes = survey->changes.list;
     for (guint i = 0; i < changes->len; i++) {
         if (locates_kernel(&g_array_index(changes, PerfChange, i)))
             return;
     }
     if (survey->has_kernel_samples) {
-        PerfChange everything = {.time_ns = HL_TIME_MIN, .length = UINT64_MAX};
+        PerfChange everything = {
+            .time_ns = HL_TIME_MIN, .type = PERF_RECORD_MMAP, .length = UINT64_MAX};
         HlModule module = {.path = PERF_KERNEL_NAME, .kind = HL_MODULE_KERNEL};
         map(mappings, HL_KERNEL_SPACE, &everything, add_module(mappings, module), 0);
     }
+}
+
+void perf_mappings_clear(PerfMappings *mappings)
+{
+    g_tree_unref(mappings->jit_code);
 }

@@ -1,4 +1,4 @@
-/* Turns MMAP and KSYMBOL records into the builder's modules and mappings. */
+/* Turns MMAP and KSYMBOL records, and JIT code, into the builder's modules and mappings. */
 #pragma once
 
 #include "survey.h"
@@ -9,10 +9,13 @@ typedef struct {
     HlBuilder *builder;
     PerfTasks *tasks;
     int64_t recorded_at;
+    GTree *jit_code; /* PerfKey: the process and start of each function that a jitdump has named */
 } PerfMappings;
 
 /* If the kernel was sampled but cannot be located, this also gives it all kernel addresses. */
 void perf_mappings_init(PerfMappings *mappings, const PerfRecording *recording,
                         const PerfSurvey *survey, PerfTasks *tasks, HlBuilder *builder);
+
+void perf_mappings_clear(PerfMappings *mappings);
 
 void perf_mappings_apply(const PerfMappings *mappings, const PerfChange *change);

@@ -124,10 +124,10 @@ static void explain_unread(const PerfRecording *recording, const PerfSurvey *sur
                  _("This is the header of a folder made by “perf record --threads”. The samples "
                    "in the files beside it are not read."),
                  _("Open the output of “perf script -i FOLDER”, or record without --threads."));
-    if (recording->has_own_symbols)
-        add_note(builder, "embedded-symbols", 0, _("simpleperf’s symbols are not read"),
-                 _("The file holds symbol tables of its own, which are not read. Functions have "
-                   "names only where their binaries are found."),
+    if (perf_own_symbols_are_partial(recording->own_symbols))
+        add_note(builder, "embedded-symbols", 0, _("Some of simpleperf’s symbols are not read"),
+                 _("The symbol tables in the file are damaged, or too large. Some functions have "
+                   "names only if their binaries are found."),
                  NULL);
 }
 

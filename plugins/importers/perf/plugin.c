@@ -1,6 +1,7 @@
 /* The importer of Linux perf.data. The records are read twice, in pieces: a survey collects tasks
  * and mappings, which are applied in order of time, and then each sample finds those of its own
  * time. */
+#include "jitdump.h"
 #include "mappings.h"
 #include "notes.h"
 #include "samples.h"
@@ -29,11 +30,13 @@ static void apply_changes(const PerfRecording *recording, const PerfSurvey *surv
     perf_mappings_init(&mappings, recording, survey, tasks, builder);
     for (guint i = 0; i < survey->changes.list->len; i++) {
         const PerfChange *change = &g_array_index(survey->changes.list, PerfChange, i);
-        if (change->type == PERF_RECORD_MMAP || change->type == PERF_RECORD_KSYMBOL)
+        if (change->type == PERF_RECORD_MMAP || change->type == PERF_RECORD_KSYMBOL ||
+            change->type == PERF_CHANGE_JIT_CODE)
             perf_mappings_apply(&mappings, change);
         else
             perf_tasks_apply(tasks, change);
     }
+    perf_mappings_clear(&mappings);
 }
 
 static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
@@ -53,6 +56,7 @@ static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
 
     g_autoptr(PerfTasks) tasks = perf_tasks_new(recording, builder);
     g_autoptr(PerfStacks) stacks = perf_stacks_new(builder);
+    perf_jitdump_add_changes(recording, &survey->changes, builder);
     apply_changes(recording, survey, tasks, builder);
     if (!perf_read_samples(recording, survey, tasks, stacks, builder, SURVEY_PROGRESS, error))
         return false;

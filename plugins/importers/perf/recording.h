@@ -3,6 +3,8 @@
 #pragma once
 
 #include "events.h"
+#include "simpleperf.h"
+#include "tracepoints.h"
 
 #include <hotloupe/source.h>
 
@@ -24,7 +26,8 @@ typedef struct {
     uint64_t wall_clock_ns; /* since 1970, at the moment when the recording's clock read... */
     uint64_t own_clock_ns;  /* ...this */
     bool is_folder_header;  /* the samples are in other files */
-    bool has_own_symbols;   /* as simpleperf stores them */
+    PerfOwnSymbols *own_symbols;
+    PerfTracepoints *tracepoints;
 } PerfRecording;
 
 /* --- header.c --- */
@@ -32,6 +35,11 @@ typedef struct {
 PerfRecording *perf_recording_open(HlSource *source, GError **error);
 void perf_recording_free(PerfRecording *recording);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfRecording, perf_recording_free)
+
+/* Adds the feature that lies at `offset`, unless the file ends first. Fails only if reading does.
+ */
+bool perf_recording_load_feature(PerfRecording *recording, uint64_t feature, uint64_t offset,
+                                 uint64_t size, GError **error);
 
 /* --- features.c. What is damaged in a feature is left out. --- */
 

@@ -209,8 +209,9 @@ static void reach_limit(PerfRecords *records, const PerfRecord *partial)
 }
 
 /* Two types are followed by bytes that their size does not cover. */
-static void skip_payload(PerfRecords *records, const PerfRecord *record)
+static void skip_payload(PerfRecords *records, PerfRecord *record)
 {
+    record->payload_offset = records->offset - count_unused(&records->file);
     HlCursor body = record->body;
     uint64_t length =
         record->type == PERF_RECORD_AUXTRACE ? hl_cursor_u64(&body) : hl_cursor_u32(&body);
@@ -226,6 +227,7 @@ static void skip_payload(PerfRecords *records, const PerfRecord *record)
 bool perf_records_next(PerfRecords *records, PerfRecord *record)
 {
     record->number = ++records->n_records;
+    record->payload_offset = UINT64_MAX;
     for (;;) {
         if (records->packed_bytes > 0 && !records->error && next_unpacked(records, record))
             return true;

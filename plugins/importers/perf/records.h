@@ -6,8 +6,9 @@
 typedef struct {
     uint32_t type;
     uint16_t misc;
-    uint64_t number; /* from 1; the same in every pass */
-    HlCursor body;   /* what follows the header; valid until the next record is read */
+    uint64_t number;         /* from 1; the same in every pass */
+    HlCursor body;           /* what follows the header; valid until the next record is read */
+    uint64_t payload_offset; /* in the file, of what follows an AUXTRACE or TRACING_DATA record */
 } PerfRecord;
 
 typedef enum {

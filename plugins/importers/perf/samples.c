@@ -25,10 +25,13 @@ typedef struct {
     GMutex builder_lock;    /* which its threads share with this one */
 } Pass;
 
-static void add_metrics(const PerfEvents *events, HlBuilder *builder)
+static void add_metrics(const PerfRecording *recording, HlBuilder *builder)
 {
-    for (uint32_t i = 0; i < perf_events_count(events); i++) {
-        PerfEvent *event = perf_events_get(events, i);
+    for (uint32_t i = 0; i < perf_events_count(recording->events); i++) {
+        PerfEvent *event = perf_events_get(recording->events, i);
+        if (event->type == PERF_TYPE_TRACEPOINT && !event->name)
+            event->name =
+                g_strdup(perf_tracepoints_get_name(recording->tracepoints, event->config));
         g_autofree char *name = perf_event_dup_name(event);
         bool is_clock = perf_event_is_clock(event);
         if (!perf_event_is_dummy(event))
@@ -48,6 +51,15 @@ static uint64_t take_growth(Pass *pass, const PerfSample *sample, uint64_t id, u
     return growth;
 }
 
+static void add_marker(Pass *pass, const PerfSample *sample, HlThreadId thread)
+{
+    g_autofree char *name = perf_event_dup_name(sample->event);
+    int64_t time_ns = sample->origin.time_ns;
+    HlMarker marker = {sizeof marker, name, {time_ns, time_ns}, thread};
+    perf_tracepoints_add_marker(pass->recording->tracepoints, sample->event->config,
+                                perf_find_raw(sample), marker, pass->builder);
+}
+
 static void add_sample(PerfSample *sample, PerfTask task, const PerfUnwound *unwound, void *data)
 {
     Pass *pass = data;
@@ -58,6 +70,8 @@ static void add_sample(PerfSample *sample, PerfTask task, const PerfUnwound *unw
     int64_t first_ns = pass->survey->first_sample_ns;
     int64_t time_ns = first_ns == HL_TIME_MAX ? 0 : MAX(origin->time_ns, first_ns);
 
+    if (sample->event->type == PERF_TYPE_TRACEPOINT && origin->has_time)
+        add_marker(pass, sample, task.thread);
     if (sample->counts.left == 0 && sample->event->metric != HL_NONE)
         hl_builder_add_sample(pass->builder, sample->event->metric, time_ns, task.thread,
                               sample->cpu, stack, (int64_t)sample->period);
@@ -129,7 +143,7 @@ bool perf_read_samples(const PerfRecording *recording, const PerfSurvey *survey,
 {
     g_autoptr(GHashTable) totals = perf_table_new();
     Pass pass = {recording, survey, tasks, stacks, builder, totals};
-    add_metrics(recording->events, builder);
+    add_metrics(recording, builder);
     if (survey->first_sample_ns == HL_TIME_MAX)
         hl_builder_set_timeless(builder);
 

@@ -1,4 +1,5 @@
-/* The second pass over the records: adds a metric for each event, and the samples. */
+/* The second pass over the records: adds a metric for each event, the samples, and a marker for
+ * each sample of a tracepoint. */
 #pragma once
 
 #include "stacks.h"

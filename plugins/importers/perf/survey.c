@@ -7,7 +7,6 @@
 #include <glib/gi18n-lib.h>
 
 enum {
-    MAX_CHANGES = 16 << 20,
     FIRST_ATTRIBUTE_BYTES = 64, /* what an attribute's size of 0 stands for */
 
     /* Throttling ends at the next timer tick, unless the task has stopped running by then. */
@@ -163,11 +162,11 @@ static bool survey_record(Pass *pass, const PerfRecord *record, GError **error)
     case PERF_RECORD_FORK:
     case PERF_RECORD_EXIT:
     case PERF_RECORD_KSYMBOL:
-        if (pass->survey->changes.list->len < MAX_CHANGES)
+        if (pass->survey->changes.list->len < PERF_MAX_CHANGES)
             return survey_change(pass, record);
         g_set_error(error, HL_ERROR, HL_ERROR_LIMIT,
                     _("It has more than %d records of mappings and threads, which is the limit."),
-                    MAX_CHANGES);
+                    PERF_MAX_CHANGES);
         return false;
     case PERF_RECORD_LOST:
     case PERF_RECORD_LOST_SAMPLES:
@@ -189,6 +188,9 @@ static bool survey_record(Pass *pass, const PerfRecord *record, GError **error)
     case PERF_RECORD_EVENT_UPDATE:
         update_event(recording->events, body);
         return true;
+    case PERF_RECORD_TRACING_DATA:
+        return perf_recording_load_feature(recording, PERF_FEATURE_TRACING_DATA,
+                                           record->payload_offset, hl_cursor_u32(&body), error);
     case PERF_RECORD_BUILD_ID:
         perf_recording_add_build_id(recording, record->misc, body);
         return true;

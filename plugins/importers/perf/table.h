@@ -22,6 +22,15 @@ static inline gboolean perf_key_equal(const void *left, const void *right)
     return a->major == b->major && a->minor == b->minor;
 }
 
+static inline int perf_key_compare(const void *left, const void *right, void *unused)
+{
+    const PerfKey *a = left;
+    const PerfKey *b = right;
+    if (a->major != b->major)
+        return a->major < b->major ? -1 : 1;
+    return (a->minor > b->minor) - (a->minor < b->minor);
+}
+
 static inline GHashTable *perf_table_new(void)
 {
     return g_hash_table_new_full(perf_key_hash, perf_key_equal, g_free, NULL);

@@ -3,6 +3,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#define ROOT_CACHE "/root/.debug"
+
 /* Lengths in hex digits. */
 enum {
     PERF_ID_LENGTH = 40,
@@ -69,9 +71,24 @@ GStrv build_id_list_paths(const char *folder, const char *id)
     return g_strv_builder_end(paths);
 }
 
-char *build_id_dup_cache_folder(void)
+static void add_if_folder(GStrvBuilder *caches, const char *root, const char *path)
+{
+    g_autofree char *cache = g_build_filename(root, path, NULL);
+    if (g_file_test(cache, G_FILE_TEST_IS_DIR))
+        g_strv_builder_add(caches, cache);
+}
+
+GStrv build_id_list_caches(const char *const *folders)
 {
     const char *chosen = g_getenv("PERF_BUILDID_DIR");
-    return chosen && *chosen ? g_strdup(chosen)
-                             : g_build_filename(g_get_home_dir(), ".debug", NULL);
+    g_autofree char *own =
+        chosen && *chosen ? g_strdup(chosen) : g_build_filename(g_get_home_dir(), ".debug", NULL);
+    g_autoptr(GStrvBuilder) caches = g_strv_builder_new();
+    for (; *folders; folders++) {
+        add_if_folder(caches, *folders, own);
+        if (!g_str_equal(own, ROOT_CACHE))
+            add_if_folder(caches, *folders, ROOT_CACHE);
+    }
+    g_strv_builder_add(caches, own);
+    return g_strv_builder_end(caches);
 }

@@ -18,8 +18,9 @@ void build_id_report_mismatch(HlSymbolSearch *search, const char *place, const c
 /* FOLDER/.build-id/ab/cdef, for each id that a recorded one may stand for. */
 GStrv build_id_list_paths(const char *folder, const char *id);
 
-/* The folder of perf's build-id cache. */
-char *build_id_dup_cache_folder(void);
+/* perf's caches: the user's and root's under each of `folders` that has them, then this machine's.
+ */
+GStrv build_id_list_caches(const char *const *folders);
 
 /* The id without the zeroes that older perf pads a short one with; NULL if it is not valid. */
 char *build_id_dup_unpadded(const char *id);

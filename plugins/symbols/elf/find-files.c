@@ -135,8 +135,9 @@ static void try_build_id_folder(Finder *finder, const char *folder, bool is_perf
 
 static void try_by_build_id(Finder *finder)
 {
-    g_autofree char *cache = build_id_dup_cache_folder();
-    try_build_id_folder(finder, cache, true);
+    g_auto(GStrv) caches = build_id_list_caches(finder->folders);
+    for (char **cache = caches; *cache; cache++)
+        try_build_id_folder(finder, *cache, true);
     for (const char *const *folder = finder->folders; *folder; folder++) {
         g_autofree char *as_root = g_build_filename(*folder, SYSTEM_DEBUG_FOLDER, NULL);
         try_build_id_folder(finder, *folder, false);
@@ -144,6 +145,16 @@ static void try_by_build_id(Finder *finder)
             try_build_id_folder(finder, as_root, false);
     }
     try_build_id_folder(finder, SYSTEM_DEBUG_FOLDER, false);
+}
+
+/* Any folder may be a sysroot. Most are not, so those without the path are not reported. */
+static void try_under_roots(Finder *finder, const char *path)
+{
+    for (const char *const *folder = finder->folders; *folder; folder++) {
+        g_autofree char *rooted = g_build_filename(*folder, path, NULL);
+        if (g_file_test(rooted, G_FILE_TEST_EXISTS))
+            try_path(finder, rooted, NULL);
+    }
 }
 
 static void try_in_folders(Finder *finder, const char *path)
@@ -173,9 +184,11 @@ static void try_debug_name(Finder *finder, const char *recorded_path)
     g_autofree char *path = g_build_filename(recorded_folder, name, NULL);
     try_in_folders(finder, path);
     if (g_path_is_absolute(path)) {
+        g_autofree char *installed = g_build_filename(SYSTEM_DEBUG_FOLDER, path, NULL);
+        try_under_roots(finder, installed);
         try_path(finder, path, NULL);
         try_path(finder, recorded_folder, ".debug", name, NULL);
-        try_path(finder, SYSTEM_DEBUG_FOLDER, path, NULL);
+        try_path(finder, installed, NULL);
     }
 }
 
@@ -195,14 +208,15 @@ static void try_own_vdso(Finder *finder)
 static void try_binary(Finder *finder)
 {
     const char *path = finder->identity.path;
+    try_under_roots(finder, path);
     /* Without an id, a folder that the user chose is a better guess than this machine's file. */
-    if (g_path_is_absolute(path) &&
+    if (g_path_is_absolute(path) && !finder->files->binary &&
         (finder->identity.build_id || identity_has_recorded_inode(&finder->identity)))
         try_path(finder, path, NULL);
     try_by_build_id(finder);
     if (!finder->files->binary || finder->identity.build_id)
         try_in_folders(finder, path);
-    if (g_path_is_absolute(path) && !finder->files->binary)
+    if (g_path_is_absolute(path) && (!finder->files->binary || finder->identity.build_id))
         try_path(finder, path, NULL);
     try_by_build_id(finder); /* the binary may have just given the id */
     try_debug_name(finder, path);

@@ -199,9 +199,10 @@ SymbolTable *kernel_find_symbols(HlSymbolSearch *search, uint64_t *base)
     SymbolTable *table = NULL;
     /* The kernel takes far longer to write its list than a copy takes to read. */
     if (kernel_is_image(hl_symbol_search_get_module(search))) {
-        g_autofree char *cache = build_id_dup_cache_folder();
-        table = try_cache(search, cache, base);
         const char *const *folder = hl_symbol_search_get_folders(search);
+        g_auto(GStrv) caches = build_id_list_caches(folder);
+        for (char **cache = caches; *cache && !table; cache++)
+            table = try_cache(search, *cache, base);
         for (; *folder && !table; folder++)
             table = try_cache(search, *folder, base);
     }

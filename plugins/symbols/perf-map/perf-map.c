@@ -85,7 +85,9 @@ static void *map_open(HlSymbolSearch *search)
     bool tried_recorded = false;
     for (const char *const *folder = hl_symbol_search_get_folders(search); *folder; folder++) {
         g_autofree char *path = g_build_filename(*folder, strrchr(module->path, '/') + 1, NULL);
-        Map *map = try_place(search, path);
+        g_autofree char *rooted = g_build_filename(*folder, module->path, NULL);
+        Map *map = g_file_test(rooted, G_FILE_TEST_EXISTS) ? try_place(search, rooted) : NULL;
+        map = map ? map : try_place(search, path);
         if (map)
             return map;
         tried_recorded |= g_str_equal(path, module->path);

@@ -1,0 +1,200 @@
+/* See jitdump.h. The format is in tools/perf/Documentation/jitdump-specification.txt of the Linux
+ * tree. Most of a file is machine code, which is stepped over. */
+#include "jitdump.h"
+
+#include "format.h"
+#include "table.h"
+
+#include <glib/gi18n-lib.h>
+
+enum {
+    MAGIC = 0x4a695444,
+    HEADER_BYTES = 40,
+    RECORD_HEADER_BYTES = 16,
+    FLAG_PROCESSOR_CLOCK = 1,
+
+    CODE_LOAD = 0,
+    CODE_MOVE = 1,
+
+    HEAD_BYTES = 4096, /* of a record, which hold all that is read of it */
+    WINDOW_BYTES = 256 << 10,
+};
+
+typedef struct {
+    PerfKey index;
+    const char *name;
+} Function;
+
+typedef struct {
+    HlSource *source;
+    PerfChange mapping; /* the one that announced it */
+    PerfChanges *changes;
+    bool big_endian;
+    bool is_timed; /* on the recording's clock */
+    GHashTable *functions;
+
+    uint8_t *window;
+    uint64_t window_start;
+    size_t window_size;
+} Dump;
+
+typedef enum {
+    TROUBLE_NONE,
+    TROUBLE_CLOCK,
+    TROUBLE_DAMAGED,
+    TROUBLE_MISSING,
+    N_TROUBLES,
+} Trouble;
+
+/* HEAD_BYTES from `offset` on, or as many as the file has. */
+static HlCursor peek(Dump *dump, uint64_t offset)
+{
+    if (dump->window_size == 0 || offset - dump->window_start + HEAD_BYTES > WINDOW_BYTES) {
+        int64_t got = hl_source_read(dump->source, offset, dump->window, WINDOW_BYTES, NULL);
+        dump->window_start = offset;
+        dump->window_size = (size_t)MAX(got, 0);
+    }
+    HlCursor bytes = hl_cursor(dump->window, dump->window_size);
+    bytes.big_endian = dump->big_endian;
+    hl_cursor_take(&bytes, MIN(offset - dump->window_start, bytes.left));
+    bytes.left = MIN(bytes.left, HEAD_BYTES);
+    return bytes;
+}
+
+/* A record's own pid may be a container's, so the mapping's is used. */
+static bool add_code(Dump *dump, uint32_t type, uint64_t time_ns, HlCursor body)
+{
+    PerfChange change = {
+        .type = PERF_CHANGE_JIT_CODE, .pid = dump->mapping.pid, .time_ns = dump->mapping.time_ns};
+    if (dump->is_timed)
+        change.time_ns = MAX(change.time_ns, (int64_t)MIN(time_ns, INT64_MAX));
+    hl_cursor_u64(&body); /* the pid and tid */
+    hl_cursor_u64(&body); /* an address that repeats the code's */
+    if (type == CODE_MOVE)
+        hl_cursor_u64(&body); /* where it was */
+    change.start = hl_cursor_u64(&body);
+    change.length = hl_cursor_u64(&body);
+    uint64_t index = hl_cursor_u64(&body);
+    if (body.failed)
+        return false;
+
+    Function *function = perf_table_ensure(dump->functions, index, 0, sizeof *function);
+    if (type == CODE_LOAD) {
+        g_autofree char *name = perf_dup_text(body);
+        function->name = g_string_chunk_insert_const(dump->changes->strings, name);
+    }
+    change.name = function->name;
+    if (change.name)
+        g_array_append_val(dump->changes->list, change);
+    return true;
+}
+
+static Trouble read_records(Dump *dump)
+{
+    HlCursor header = peek(dump, 0);
+    uint32_t magic = hl_cursor_u32(&header);
+    dump->big_endian = header.big_endian = magic == GUINT32_SWAP_LE_BE(MAGIC);
+    hl_cursor_u32(&header); /* the version */
+    uint64_t offset = hl_cursor_u32(&header);
+    hl_cursor_take(&header, 3 * sizeof(uint32_t) + sizeof(uint64_t)); /* machine, pid and time */
+    dump->is_timed &= !(hl_cursor_u64(&header) & FLAG_PROCESSOR_CLOCK);
+    if (header.failed || (magic != MAGIC && !dump->big_endian) || offset < HEADER_BYTES)
+        return TROUBLE_DAMAGED;
+
+    for (HlCursor record; (record = peek(dump, offset)).left > 0;) {
+        uint32_t type = hl_cursor_u32(&record);
+        uint32_t size = hl_cursor_u32(&record);
+        uint64_t time_ns = hl_cursor_u64(&record);
+        if (record.failed || size < RECORD_HEADER_BYTES ||
+            dump->changes->list->len >= PERF_MAX_CHANGES)
+            return TROUBLE_DAMAGED;
+        HlCursor body = hl_cursor_slice(&record, MIN(size, HEAD_BYTES) - RECORD_HEADER_BYTES);
+        if ((type == CODE_LOAD || type == CODE_MOVE) && !add_code(dump, type, time_ns, body))
+            return TROUBLE_DAMAGED;
+        offset += size;
+    }
+    return dump->is_timed ? TROUBLE_NONE : TROUBLE_CLOCK;
+}
+
+static HlSource *open_in_folder(const char *folder, const char *path)
+{
+    g_autofree char *joined = g_build_filename(folder, path, NULL);
+    return hl_source_open(joined, NULL, NULL);
+}
+
+/* The recorded path comes last: another process with that number may have written it since. */
+static HlSource *open_dump(const char *path, const char *const *folders)
+{
+    HlSource *source = NULL;
+    for (; *folders && !source; folders++) {
+        source = open_in_folder(*folders, path);
+        source = source ? source : open_in_folder(*folders, strrchr(path, '/'));
+    }
+    return source ? source : hl_source_open(path, NULL, NULL);
+}
+
+static Trouble read_dump(PerfChange mapping, bool is_timed, PerfChanges *changes,
+                         HlBuilder *builder)
+{
+    g_autoptr(HlSource) source = open_dump(mapping.name, hl_builder_get_folders(builder));
+    if (!source)
+        return TROUBLE_MISSING;
+    g_autoptr(GHashTable) functions = perf_table_new();
+    g_autofree uint8_t *window = g_malloc(WINDOW_BYTES);
+    Dump dump = {source,          mapping, changes, .is_timed = is_timed, .functions = functions,
+                 .window = window};
+    return read_records(&dump);
+}
+
+/* The pattern also keeps out paths that Windows would look for on the network. */
+static bool announces_dump(const PerfChange *change)
+{
+    return change->type == PERF_RECORD_MMAP && g_str_has_suffix(change->name, ".dump") &&
+           g_regex_match_simple("\\A(/[^/\\\\]+)*/jit-[0-9]+\\.dump\\z", change->name, G_REGEX_RAW,
+                                0);
+}
+
+static void explain(Trouble trouble, const char *path, HlBuilder *builder)
+{
+    HlNote note = {.size = sizeof note, .kind = "jitdump"};
+    g_autofree char *cause = NULL;
+    if (trouble == TROUBLE_MISSING) {
+        note.title = _("A list of JIT code is missing");
+        cause = g_strdup_printf(_("%s was not found, nor a copy of it."), path);
+        note.remedy = _("Put it beside the trace, and open the trace again.");
+    } else if (trouble == TROUBLE_DAMAGED) {
+        note.title = _("A list of JIT code is damaged");
+        cause = g_strdup_printf(
+            _("%s could not be read to its end, so some functions may have no name."), path);
+        note.remedy = _("Let the program exit by itself, or copy the file again.");
+    } else {
+        note.title = _("JIT code may have wrong names");
+        cause =
+            g_strdup_printf(_("%s is not on the recording’s clock. Where an address was reused, "
+                              "it has the name of its last function."),
+                            path);
+        note.remedy = _("Record with -k mono.");
+    }
+    note.cause = cause;
+    hl_builder_add_note(builder, &note);
+}
+
+void perf_jitdump_add_changes(const PerfRecording *recording, PerfChanges *changes,
+                              HlBuilder *builder)
+{
+    bool is_timed = perf_events_get(recording->events, 0)->has_monotonic_times;
+    const char *examples[N_TROUBLES] = {NULL};
+    g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL); /* names are interned */
+    guint n_recorded = changes->list->len;
+    for (guint i = 0; i < n_recorded; i++) {
+        PerfChange change = g_array_index(changes->list, PerfChange, i);
+        if (announces_dump(&change) && g_hash_table_add(seen, (void *)change.name))
+            examples[read_dump(change, is_timed, changes, builder)] = change.name;
+    }
+    for (Trouble trouble = TROUBLE_NONE + 1; trouble < N_TROUBLES; trouble++) {
+        if (examples[trouble])
+            explain(trouble, examples[trouble], builder);
+    }
+    if (changes->list->len > n_recorded)
+        perf_changes_sort(changes);
+}
