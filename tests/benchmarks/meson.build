@@ -26,10 +26,16 @@ if have_elf
     benchmark(
       name,
       find_program('with-recording.py'),
-      args: [meson.current_build_dir() / 'recording', command],
+      args: [meson.current_build_dir() / 'recording', 'frames-1m.data', command],
       kwargs: benchmark_options,
     )
   endforeach
+  benchmark(
+    'loading-dwarf',
+    find_program('with-recording.py'),
+    args: [meson.current_build_dir() / 'recording', 'dwarf-20k.data', files('loading-dwarf.py'), hotloupe_cli],
+    kwargs: benchmark_options,
+  )
 endif
 
 write_etl = executable('write-etl', 'write-etl.c', dependencies: [etl_writer_dep, libm])

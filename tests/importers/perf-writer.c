@@ -208,7 +208,10 @@ static void put_counts(Writer *writer, uint64_t format, Words counts)
 
 static void put_after_chain(Writer *writer, const Event *event, const Sample *sample)
 {
-    if (event->fields & HAS_RAW) {
+    if (sample->raw) {
+        put(writer, sample->raw->len, 4);
+        put_bytes(writer, sample->raw->data, sample->raw->len);
+    } else if (event->fields & HAS_RAW) {
         put(writer, 12, 4);
         put_filler(writer, 0xee, 12);
     }
@@ -217,6 +220,14 @@ static void put_after_chain(Writer *writer, const Event *event, const Sample *sa
         put_if(writer, event->branch_type & 1 << 17, 0); /* the hardware's index */
         put_words(writer, WORDS(0x1500, 0x1600, 0));
         put_if(writer, event->branch_type & 1 << 19, 0); /* counters */
+    }
+    if (sample->registers.count > 0) {
+        put(writer, 2, 8);
+        put_words(writer, sample->registers);
+        put(writer, sample->stack.count * 8, 8);
+        put_words(writer, sample->stack);
+        put(writer, sample->stack_bytes, 8);
+        return;
     }
     if (event->fields & HAS_REGISTERS)
         put_words(writer, sample->stack_bytes ? WORDS(2, 0, 0, 0) : WORDS(0));
@@ -272,7 +283,7 @@ void writer_map(Writer *writer, Mapping mapping)
         put_words(writer, WORDS(mapping.inode, 3));
     }
     if (is_mmap2)
-        put_pair(writer, 5, 2); /* PROT_READ | PROT_EXEC, MAP_PRIVATE */
+        put_pair(writer, (int)(5 | mapping.protection), 2); /* PROT_READ | PROT_EXEC, MAP_PRIVATE */
     put_text(writer, mapping.path);
     end_with_trailer(writer, mapping.pid, mapping.pid, mapping.time);
 }
@@ -342,6 +353,37 @@ void writer_empty_feature(Writer *writer, unsigned feature)
     open_feature(writer, feature);
 }
 
+void writer_feature(Writer *writer, unsigned feature, const GByteArray *content)
+{
+    if (feature == 1 && writer->layout->is_pipe) {
+        begin(writer, writer->records, 66, 0);
+        put_pair(writer, (int)content->len, 0);
+        end(writer);
+    } else {
+        open_feature(writer, feature);
+    }
+    put_bytes(writer, content->data, content->len);
+}
+
+void bytes_add_number(GByteArray *bytes, uint64_t value, size_t size, bool big_endian)
+{
+    put(&(Writer){&(Layout){.big_endian = big_endian}, .out = bytes}, value, size);
+}
+
+void bytes_add_string(GByteArray *bytes, const char *text)
+{
+    g_byte_array_append(bytes, (const uint8_t *)text, (guint)strlen(text) + 1);
+}
+
+void bytes_mutate(GRand *random, uint8_t *bytes, size_t start, size_t end)
+{
+    for (int count = g_rand_int_range(random, 1, 4); count > 0; count--) {
+        uint8_t *byte = bytes + g_rand_int_range(random, (int)start, (int)end);
+        *byte = g_rand_boolean(random) ? *byte ^ 1 << g_rand_int_range(random, 0, 8)
+                                       : (uint8_t)g_rand_int(random);
+    }
+}
+
 void writer_build_id(Writer *writer, uint16_t mode, const char *path, const char *hex,
                      bool states_length)
 {
@@ -383,8 +425,11 @@ static void put_attribute(Writer *writer, const Event *event)
     for (int bit = 0; bit < 64; bit++)
         flags |= (event->flags >> bit & 1) << (writer->layout->big_endian ? 63 - bit : bit);
     put_pair(writer, (int)event->type, (int)writer->layout->attribute_size);
-    put_words(writer, WORDS(event->config, event->period, event->fields, event->read_format, flags,
-                            0, 0, 0, event->branch_type, USER_REGISTERS, 0, 0));
+    put_words(writer,
+              WORDS(event->config, event->period, event->fields, event->read_format, flags, 0, 0, 0,
+                    event->branch_type, event->registers ? event->registers : USER_REGISTERS));
+    put_pair(writer, 0, event->flags & IS_MONOTONIC ? 1 : 0);
+    put(writer, 0, 8);
     put(writer, 0, 4);
     put(writer, event->max_stack, 2);
     put_filler(writer, 0, 2);

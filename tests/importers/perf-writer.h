@@ -30,6 +30,7 @@ enum {
     BY_FREQUENCY = 1 << 10,
     IS_PRECISE = 1 << 16,
     HAS_TRAILERS = 1 << 18,
+    IS_MONOTONIC = 1 << 25,
 
     IN_KERNEL = 1,
     IN_USER = 2,
@@ -73,6 +74,7 @@ typedef struct {
     uint64_t branch_type;
     uint16_t max_stack;
     const char *name;
+    uint64_t registers; /* a bit for each that is sampled; 0 means three */
 } Event;
 
 typedef struct {
@@ -86,7 +88,10 @@ typedef struct {
     uint64_t period; /* 0 means 1 */
     Words counts;    /* pairs of a value and an id */
     Words chain;
-    size_t stack_bytes;
+    size_t stack_bytes; /* how much of the copy is filled */
+    Words registers;    /* if there are any, the copy is `stack` */
+    Words stack;
+    const GByteArray *raw; /* or NULL */
 } Sample;
 
 typedef struct {
@@ -99,6 +104,7 @@ typedef struct {
     const char *path;
     uint64_t inode;       /* either of these makes it an MMAP2 */
     const char *build_id; /* in hex */
+    uint32_t protection;  /* bits besides those for reading and running */
 } Mapping;
 
 typedef struct Writer Writer;
@@ -141,6 +147,16 @@ void writer_architecture(Writer *writer, const char *machine);
 void writer_arguments(Writer *writer, const char *const *arguments);
 void writer_wall_clock(Writer *writer, uint64_t wall_ns, uint64_t own_ns);
 void writer_empty_feature(Writer *writer, unsigned feature);
+
+/* Appends to a feature. In a pipe, tracing data (1) follows a record of its own. */
+void writer_feature(Writer *writer, unsigned feature, const GByteArray *content);
+
+/* For the contents of features and other files. */
+void bytes_add_number(GByteArray *bytes, uint64_t value, size_t size, bool big_endian);
+void bytes_add_string(GByteArray *bytes, const char *text); /* with its NUL */
+
+/* Damages a few of the bytes from `start` to `end`. */
+void bytes_mutate(GRand *random, uint8_t *bytes, size_t start, size_t end);
 
 /* The file. If `sample_ends` is not NULL, it gets the offset after each sample as a size_t; the
  * layout must then have no compression. */

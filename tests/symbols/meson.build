@@ -38,6 +38,17 @@ if have_elf
     )
     test(name, program, suite: 'symbols', kwargs: c_test_options)
   endforeach
+  foreach name : ['unwind-arm64', 'unwind-recorded']
+    program = executable(
+      'test-' + name,
+      'test-' + name + '.c',
+      include_directories: '../importers',
+      link_with: [binaries, perf_writer],
+      c_args: fixture_options['c_args'],
+      dependencies: perf_writer_deps,
+    )
+    test(name, program, suite: 'symbols', kwargs: c_test_options)
+  endforeach
   test(
     'perf-report',
     find_program('test-perf-report.py'),

@@ -94,8 +94,9 @@ static const char *const remedies[PERF_N_CUTS] = {
     [PERF_CUT_BINARY] = N_("Locate the recorded build of each binary, or give its folder with "
                            "--symbols or --sysroot; with --no-symbols, none is opened."),
 #endif
-    [PERF_CUT_RULE] = N_("Build with -fasynchronous-unwind-tables, and let JIT code keep frame "
-                         "pointers."),
+    [PERF_CUT_RULE] =
+        N_("A few have no rule while a program or thread starts; for more, build with "
+           "-fasynchronous-unwind-tables, and let JIT code keep frame pointers."),
     [PERF_CUT_PROCESSOR] = N_("Open the output of “perf script”, or build with "
                               "-fno-omit-frame-pointer and record with -g."),
 };

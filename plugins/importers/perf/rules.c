@@ -129,9 +129,11 @@ static Module *get_module(PerfRules *rules, HlModuleId id)
     g_mutex_init(&module->lock);
     module->known = perf_table_new();
     module->distinct = g_hash_table_new_full(hash_rule, equal_rules, rule_free, NULL);
-    if (hl_builder_get_module(rules->builder, id)->address_kind == HL_ADDRESS_FILE_OFFSET) {
+    const HlModule *row = hl_builder_get_module(rules->builder, id);
+    if (row->address_kind == HL_ADDRESS_FILE_OFFSET) {
         module->binary = hl_builder_open_binary(rules->builder, id);
-        module->lacks_binary = !module->binary;
+        /* The vdso is often out of reach, but the kernel builds it with frame pointers. */
+        module->lacks_binary = !module->binary && !g_str_equal(row->path, "[vdso]");
     }
     return module;
 }

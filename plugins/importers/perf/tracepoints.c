@@ -37,7 +37,8 @@ typedef enum {
 typedef struct {
     char *name;
     uint64_t offset;
-    uint64_t size; /* 0 for an array that takes the rest */
+    uint64_t size;  /* 0 for an array that takes the rest */
+    uint64_t count; /* of the integers that share the size */
     Spelling spelling;
     Placement placement;
 } Field;
@@ -84,19 +85,21 @@ static uint64_t find_number(const char *text, const char *label)
     return at ? g_ascii_strtoull(at + strlen(label), NULL, 10) : 0;
 }
 
-static Spelling choose_spelling(const char *declaration, uint64_t size, bool is_signed)
+static bool is_integer_size(uint64_t size)
 {
-    if (strchr(declaration, '['))
-        return strstr(declaration, "char") && !strstr(declaration, "unsigned") &&
-                       !strchr(declaration, '*')
-                   ? AS_TEXT
-                   : AS_BYTES;
-    if (g_str_has_prefix(declaration, "__data_loc") ||
-        (size != 1 && size != 2 && size != 4 && size != 8))
+    return size == 1 || size == 2 || size == 4 || size == 8;
+}
+
+static Spelling choose_spelling(const Field *field, const char *declaration, bool is_signed)
+{
+    bool is_array = strchr(declaration, '[');
+    bool is_pointer = strchr(declaration, '*');
+    if (is_array && !is_pointer && strstr(declaration, "char") && !strstr(declaration, "unsigned"))
+        return AS_TEXT;
+    if (field->placement != IN_PLACE || field->count == 0 || field->size > MAX_SPELLED_BYTES ||
+        field->size % field->count != 0 || !is_integer_size(field->size / field->count))
         return AS_BYTES;
-    if (strchr(declaration, '*'))
-        return AS_POINTER;
-    return is_signed ? AS_SIGNED : AS_UNSIGNED;
+    return is_pointer ? AS_POINTER : is_signed ? AS_SIGNED : AS_UNSIGNED;
 }
 
 static void add_field(Layout *layout, char *line)
@@ -110,10 +113,12 @@ static void add_field(Layout *layout, char *line)
 
     Field field = {.offset = find_number(numbers, "offset:"),
                    .size = find_number(numbers, "size:")};
-    field.spelling = choose_spelling(declaration, field.size, find_number(numbers, "signed:") != 0);
     field.placement = g_str_has_prefix(declaration, "__data_loc")  ? FROM_START
                       : g_str_has_prefix(declaration, "__rel_loc") ? FROM_FIELD
                                                                    : IN_PLACE;
+    field.count = strchr(declaration, '[') ? find_number(declaration, "[") : 1;
+    field.spelling = choose_spelling(&field, declaration, find_number(numbers, "signed:") != 0);
+
     /* The name is the last word before any bounds, which can hold spaces themselves. */
     char *bounds = g_str_has_suffix(declaration, "]") ? strchr(declaration, '[') : NULL;
     if (bounds)
@@ -210,20 +215,28 @@ static char *spell_bytes(HlCursor bytes)
     return g_string_free(hex, FALSE);
 }
 
-static char *spell_value(Spelling spelling, HlCursor bytes)
+static char *spell_integers(const Field *field, HlCursor bytes)
 {
-    switch (spelling) {
-    case AS_UNSIGNED:
-        return g_strdup_printf("%" G_GUINT64_FORMAT, read_integer(bytes, false));
-    case AS_SIGNED:
-        return g_strdup_printf("%" G_GINT64_FORMAT, (int64_t)read_integer(bytes, true));
-    case AS_POINTER:
-        return g_strdup_printf("0x%" G_GINT64_MODIFIER "x", read_integer(bytes, false));
-    case AS_TEXT:
-        return perf_dup_text(hl_cursor_slice(&bytes, MIN(bytes.left, MAX_TEXT_BYTES)));
-    default:
-        return spell_bytes(bytes);
+    GString *text = g_string_new(NULL);
+    while (bytes.left > 0) {
+        HlCursor one = hl_cursor_slice(&bytes, field->size / field->count);
+        uint64_t value = read_integer(one, field->spelling == AS_SIGNED);
+        if (field->spelling == AS_POINTER)
+            g_string_append_printf(text, "0x%" G_GINT64_MODIFIER "x", value);
+        else if (field->spelling == AS_SIGNED)
+            g_string_append_printf(text, "%" G_GINT64_FORMAT, (int64_t)value);
+        else
+            g_string_append_printf(text, "%" G_GUINT64_FORMAT, value);
+        g_string_append(text, bytes.left > 0 ? ", " : "");
     }
+    return g_string_free(text, FALSE);
+}
+
+static char *spell_value(const Field *field, HlCursor bytes)
+{
+    if (field->spelling == AS_TEXT)
+        return perf_dup_text(hl_cursor_slice(&bytes, MIN(bytes.left, MAX_TEXT_BYTES)));
+    return field->spelling == AS_BYTES ? spell_bytes(bytes) : spell_integers(field, bytes);
 }
 
 void perf_tracepoints_add_marker(const PerfTracepoints *tracepoints, uint64_t id, HlCursor raw,
@@ -236,7 +249,7 @@ void perf_tracepoints_add_marker(const PerfTracepoints *tracepoints, uint64_t id
         const Field *field = &g_array_index(layout->fields, Field, i);
         HlCursor bytes = find_bytes(field, raw);
         if (!bytes.failed)
-            fields[count++] = (HlField){field->name, spell_value(field->spelling, bytes)};
+            fields[count++] = (HlField){field->name, spell_value(field, bytes)};
     }
     marker.fields = fields;
     marker.n_fields = count;

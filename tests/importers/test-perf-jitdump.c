@@ -1,0 +1,135 @@
+/* Names for JIT code from jit-PID.dump files. */
+#include "perf-writer.h"
+#include "spell.h"
+
+#define RECORDED_PATH "/absent/jit-7.dump"
+
+static const Layout plain_file = {.attribute_size = 128};
+
+typedef struct {
+    GByteArray *bytes;
+    bool big_endian;
+} Dump;
+
+static void put(Dump *dump, size_t size, Words words)
+{
+    for (size_t i = 0; i < words.count; i++)
+        bytes_add_number(dump->bytes, words.at[i], size, dump->big_endian);
+}
+
+/* The runtime's own pid is 1, as in a container. */
+static void put_load(Dump *dump, uint64_t time, uint64_t start, uint64_t size, uint64_t index,
+                     const char *name)
+{
+    put(dump, 4, WORDS(0, 56 + strlen(name) + 1 + size));
+    put(dump, 8, WORDS(time));
+    put(dump, 4, WORDS(1, 1));
+    put(dump, 8, WORDS(start, start, size, index));
+    bytes_add_string(dump->bytes, name);
+    for (uint64_t i = 0; i < size / 8; i++)
+        put(dump, 8, WORDS(0));
+}
+
+static GByteArray *write_dump(bool big_endian, uint64_t large_size)
+{
+    Dump dump = {g_byte_array_new(), big_endian};
+    put(&dump, 4, WORDS(0x4a695444, 1, 48, 62, 0, 1));
+    put(&dump, 8, WORDS(0, 0, UINT64_MAX)); /* the header is longer than the known one */
+    put_load(&dump, 10, 0x20000, 16, 1, "first");
+    put_load(&dump, 11, 0x80000, large_size, 2, "large one");
+    put(&dump, 4, WORDS(2, 24)); /* lines */
+    put(&dump, 8, WORDS(20, 0));
+    put(&dump, 4, WORDS(1, 64)); /* "first" moves */
+    put(&dump, 8, WORDS(20, 0, 0x20100, 0x20000, 0x20100, 16, 1));
+    put_load(&dump, 30, 0x20000, 16, 3, "second");
+    return dump.bytes;
+}
+
+/* `dump` is put under a sysroot, unless it is NULL. */
+static HlProfile *load(const GByteArray *dump, uint64_t flags)
+{
+    g_autoptr(Writer) writer = writer_new(&plain_file);
+    writer_event(writer, (Event){1, 0, 1, USUAL_FIELDS, .flags = HAS_TRAILERS | flags});
+    writer_start_app(writer);
+    writer_map(writer, (Mapping){7, 1, 0, 0x10000, 0x1000, 0, RECORDED_PATH});
+    writer_map(writer, (Mapping){7, 2, 0, 0x20000, 0x1000, 0, "//anon"});
+    writer_map(writer, (Mapping){7, 12, MISC_13, 0x20000, 0x1000, 0, "//anon"}); /* mprotect */
+    writer_map(writer, (Mapping){7, 13, 0, 0x20000, 0x1000, 0, "//anon"});
+    const uint64_t samples[][2] = {
+        {5, 0x20008}, {15, 0x20008}, {16, 0x80004}, {25, 0x20108}, {35, 0x20008}};
+    for (size_t i = 0; i < G_N_ELEMENTS(samples); i++)
+        writer_sample(writer, (Sample){0, 7, .time = samples[i][0], .ip = samples[i][1]});
+    g_autoptr(GByteArray) file = writer_finish(writer, NULL);
+    g_autofree char *trace = test_write_file("perf.data", file->data, file->len);
+    if (dump)
+        g_free(test_write_file("root" RECORDED_PATH, dump->data, dump->len));
+
+    g_autofree char *folder = g_path_get_dirname(trace);
+    g_autofree char *root = g_build_filename(folder, "root", NULL);
+    HlLoadOptions options = {.folders = (const char *const[]){root, NULL}};
+    HlProfile *profile = hl_load_profile_with(test_registry(), trace, &options, NULL, NULL, NULL);
+    g_assert_nonnull(profile);
+    return profile;
+}
+
+static void test_names_follow_time(void)
+{
+    for (int big_endian = 0; big_endian < 2; big_endian++) {
+        g_autoptr(GByteArray) dump = write_dump(big_endian, 300000);
+        g_autoptr(HlProfile) profile = load(dump, IS_MONOTONIC);
+        assert_spelled(
+            spell_samples(profile, 0),
+            "app perf-7.map+20008 1\napp perf-7.map!first 1\napp perf-7.map!large one 1\n"
+            "app perf-7.map!first 1\napp perf-7.map!second 1\n");
+        assert_spelled(spell_notes(profile), "");
+    }
+}
+
+static void test_other_clock(void)
+{
+    g_autoptr(GByteArray) dump = write_dump(false, 8);
+    g_autoptr(HlProfile) profile = load(dump, 0);
+    assert_spelled(spell_samples(profile, 0),
+                   "app perf-7.map!second 1\napp perf-7.map!second 1\napp perf-7.map!large one 1\n"
+                   "app perf-7.map!first 1\napp perf-7.map!second 1\n");
+    g_assert_nonnull(strstr(test_find_note(profile, "jitdump")->remedy, "-k mono"));
+}
+
+static void test_missing_then_beside_the_trace(void)
+{
+    g_autoptr(HlProfile) without = load(NULL, IS_MONOTONIC);
+    g_assert_nonnull(strstr(test_find_note(without, "jitdump")->cause, RECORDED_PATH));
+
+    g_autoptr(GByteArray) dump = write_dump(false, 8);
+    g_free(test_write_file("jit-7.dump", dump->data, dump->len));
+    g_autoptr(HlProfile) with = load(NULL, IS_MONOTONIC);
+    assert_spelled(spell_notes(with), "");
+}
+
+static void test_damage(void)
+{
+    g_autoptr(GByteArray) cut = write_dump(false, 8);
+    g_byte_array_set_size(cut, cut->len - 40);
+    g_autoptr(HlProfile) partial = load(cut, IS_MONOTONIC);
+    g_autofree char *samples = spell_samples(partial, 0);
+    g_assert_true(g_str_has_suffix(samples, "!first 1\napp perf-7.map!first 1\n"));
+    g_assert_nonnull(strstr(test_find_note(partial, "jitdump")->title, "damaged"));
+
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    for (int round = 0; round < 100; round++) {
+        g_autoptr(GByteArray) dump = write_dump(false, 8);
+        bytes_mutate(random, dump->data, 0, dump->len);
+        g_autoptr(HlProfile) profile = load(dump, IS_MONOTONIC);
+        g_assert_cmpuint(count_samples(profile), ==, 5);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    test_init(&argc, &argv);
+    g_test_add_func("/perf/jitdump/names-follow-time", test_names_follow_time);
+    g_test_add_func("/perf/jitdump/other-clock", test_other_clock);
+    g_test_add_func("/perf/jitdump/missing", test_missing_then_beside_the_trace);
+    g_test_add_func("/perf/jitdump/damage", test_damage);
+    return g_test_run();
+}

@@ -1,0 +1,111 @@
+/* Records fixtures/frames.c with --call-graph dwarf, and holds every stack against `perf script`.
+ * Skipped where perf cannot record. */
+#include "binaries.h"
+#include "spell.h"
+
+#define PERF "HOME=$PWD perf "
+#define RECORD                                                                                     \
+    PERF "record -q --no-bpf-event -e cpu-clock:u -F 4000 --call-graph dwarf -o perf.data "
+
+static bool record(const char *flags)
+{
+    if (!need_tools("gcc perf ld.lld"))
+        return false;
+    run("gcc -O2 -fomit-frame-pointer -fno-builtin -pthread %s -o frames \"$FIXTURES/frames.c\"",
+        flags);
+    g_autofree char *failure = run_for_output(RECORD "true || echo failed");
+    if (*failure)
+        g_test_skip("perf may not record here");
+    else
+        run(RECORD "./frames");
+    return !*failure;
+}
+
+static HlProfile *load(void)
+{
+    HlProfile *profile = hl_load_profile(test_registry(), path_of("perf.data"), NULL, NULL, NULL);
+    g_assert_nonnull(profile);
+    return profile;
+}
+
+/* Checks the frames that both stacks have, and returns whether they end together. perf prints the
+ * leaf first. It moves a caller's address back by one, and with some unwinders also the two around
+ * a signal, which follow no call. */
+static bool compare_stack(const HlProfile *profile, HlStackId stack, const char *printed)
+{
+    g_auto(GStrv) lines = g_strsplit(printed, "\n", 0);
+    const HlStack *stacks = hl_profile_get_stacks(profile);
+    for (char **line = lines;; line++, stack = stacks[stack].parent) {
+        const HlFrame *frame =
+            stack == HL_NONE ? NULL : hl_profile_get_frame(profile, stacks[stack].frame);
+        bool has_ours = frame && frame->module != HL_NONE;
+        bool has_theirs = *line && !strstr(*line, "([unknown])");
+        if (!has_ours || !has_theirs)
+            return has_ours == has_theirs;
+
+        char *module = NULL;
+        uint64_t address = g_ascii_strtoull(*line, &module, 16);
+        g_autofree char *ours =
+            g_strdup_printf(" (%s)", hl_profile_get_module(profile, frame->module)->path);
+        g_assert_cmpstr(ours, ==, module);
+        bool is_moved =
+            frame->flags & HL_FRAME_RETURN_ADDRESS || (line > lines && address != frame->address);
+        g_assert_cmphex(frame->address - is_moved, ==, address);
+    }
+}
+
+/* A rare sample is in start-up code that has no rules, where the two may give up differently. */
+static void compare_with_perf(const HlProfile *profile)
+{
+    g_autofree char *script = run_for_output(PERF "script -i perf.data -F ip,dso --no-inline");
+    g_auto(GStrv) printed = g_strsplit(g_strstrip(script), "\n\n\n", 0);
+    const HlMetric *metric = hl_profile_get_metric(profile, 0);
+    g_assert_cmpuint(g_strv_length(printed), ==, metric->count);
+    uint32_t n_uneven = 0;
+    for (uint32_t i = 0; i < metric->count; i++)
+        n_uneven += !compare_stack(profile, metric->stack[i], printed[i]);
+    g_test_message("%u of %u stacks end elsewhere than perf's", n_uneven, metric->count);
+    g_assert_cmpuint(n_uneven, <=, metric->count / 100);
+}
+
+static void check_shapes(HlProfile *profile)
+{
+    static const char *const shapes[] = {
+        "^_start;.*;main;.*;in_handler;repeat;call_stub",
+        "^[^[].*;in_thread;repeat;call_vdso;.*;.*(vdso|clock_gettime)",
+        "^\\[cut stack];(recurse;){20,}repeat;call_stub",
+        "^_start;.*;call_stub;labs@plt ",
+    };
+    g_autoptr(HlSymbols) symbols = test_symbolize(profile, true);
+    g_autofree char *stacks = test_walk_stacks(symbols, 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(shapes); i++) {
+        if (!g_regex_match_simple(shapes[i], stacks, G_REGEX_MULTILINE, 0))
+            g_error("No stack is like %s:\n%s", shapes[i], stacks);
+    }
+}
+
+static void test_against_perf(void)
+{
+    if (!record(""))
+        return;
+    g_autoptr(HlProfile) profile = load();
+    compare_with_perf(profile);
+    check_shapes(profile);
+}
+
+/* lld writes no rules for its stubs, and perf makes nothing of them. */
+static void test_lld_and_debug_frame(void)
+{
+    if (!record("-fuse-ld=lld -g -fno-asynchronous-unwind-tables"))
+        return;
+    g_autoptr(HlProfile) profile = load();
+    check_shapes(profile);
+}
+
+int main(int argc, char **argv)
+{
+    binaries_init(&argc, &argv);
+    g_test_add_func("/unwind/recorded/against-perf", test_against_perf);
+    g_test_add_func("/unwind/recorded/lld-and-debug-frame", test_lld_and_debug_frame);
+    return g_test_run();
+}
