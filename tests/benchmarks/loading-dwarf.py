@@ -29,7 +29,7 @@ def has_planted_callers(cli: str, recording: str) -> bool:
         abs(counts[name] - share * total)
         <= MAX_STANDARD_ERRORS * math.sqrt(total * share * (1 - share))
         for name, share in PLANTED_SHARES.items())
-    print(f"{'Callers of hot_checksum':24}{counts}; target 6:3:1: {'met' if is_right else 'MISSED'}")
+    print(f"Callers of hot_checksum {counts}; target 6:3:1: {'met' if is_right else 'MISSED'}")
     return is_right
 
 

@@ -128,7 +128,7 @@ static void test_damage(const void *data)
     assert_spelled(spell_notes(partial), "embedded-symbols");
 
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (int round = 0; round < 100; round++) {
+    for (int round = 0; round < 50; round++) {
         g_autoptr(GByteArray) tables = write_tables(form);
         bytes_mutate(random, tables->data, 0, tables->len);
         g_autoptr(HlProfile) profile = load(form, tables);

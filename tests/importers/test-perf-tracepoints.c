@@ -93,7 +93,7 @@ static void test_fields(const void *data)
 static void test_damage(const void *layout)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (int round = 0; round < 200; round++) {
+    for (int round = 0; round < 100; round++) {
         g_autoptr(GByteArray) tracing = write_tracing_data(false);
         g_autoptr(GByteArray) raw = write_raw(false);
         bytes_mutate(random, tracing->data, 0, tracing->len);

@@ -66,6 +66,10 @@ static void test_places(void)
     assert_names(module, NULL, "beside", 1);
     g_free(test_write_file("perf-42.map", "0 10 chosen\n", -1));
     assert_names(module, test_folder(), "chosen", 1);
+    g_autofree char *rooted = g_strconcat("root", jit.path, NULL);
+    g_autofree char *root = g_build_filename(test_folder(), "root", NULL);
+    g_free(test_write_file(rooted, "0 10 rooted\n", -1));
+    assert_names(jit, root, "rooted", 1);
 }
 
 int main(int argc, char **argv)

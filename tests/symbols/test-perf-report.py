@@ -41,8 +41,8 @@ def count_with_perf(recording):
     return counts
 
 
-def count_with_hotloupe(cli, recording):
-    table = run(cli, "functions", recording, "--count", "--no-inlines", "--format", "json")
+def count_with_hotloupe(cli, recording, *flags):
+    table = run(cli, "functions", recording, "--count", "--no-inlines", "--format", "json", *flags)
     counts = collections.Counter()
     for row in json.loads(table)["rows"]:
         counts[key(row["module"] or "[unknown]", row["function"])] += row["self"]
@@ -73,12 +73,15 @@ def record_and_compare(cli, folder):
     counts = compare(cli, "perf.data")
     assert counts["program", "churn"] > 0
 
-    os.remove("program")
+    sysroot = pathlib.Path(folder, "sysroot")
+    os.renames("program", sysroot / os.path.abspath("program").lstrip("/"))
     assert count_with_hotloupe(cli, "perf.data") == counts, "perf's cache should have the program"
 
     shutil.rmtree(".debug")
     uncached = count_with_hotloupe(cli, "perf.data")
     assert uncached["program", "churn"] == 0
+    rooted = count_with_hotloupe(cli, "perf.data", "--sysroot", sysroot)
+    assert rooted["program", "churn"] == counts["program", "churn"]
     for name in counts:
         if name[0] == "[kernel.kallsyms]":
             assert uncached[name] == counts[name], f"the running kernel should give {name}"

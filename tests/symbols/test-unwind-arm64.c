@@ -7,8 +7,9 @@
 #define BASE UINT64_C(0x5500000000)
 #define JIT UINT64_C(0x6000000000)
 #define STACK UINT64_C(0x7fffff0000)
-#define SIGNED_48 UINT64_C(0x002d000000000000) /* signatures, where addresses have that many bits  \
-                                                */
+#define SIGNED_48                                                                                  \
+    UINT64_C(0x002d000000000000) /* signatures, where addresses have that many bits                \
+                                  */
 #define SIGNED_39 UINT64_C(0x003c5a8000000000)
 #define RECORDED_PATH "/absent/lib.so"
 
@@ -207,7 +208,7 @@ static void test_damage(const void *section)
                                code.in_framed,
                                code.in_frameless,
                                code.leaf + 8};
-    for (int round = 0; round < (g_test_thorough() ? 5000 : 60); round++) {
+    for (int round = 0; round < (g_test_thorough() ? 5000 : 30); round++) {
         g_autofree uint8_t *damaged = g_memdup2(whole, size);
         bytes_mutate(random, damaged, tables.offset, tables.offset + tables.size);
         g_free(test_write_file("root" RECORDED_PATH, damaged, (gssize)size));

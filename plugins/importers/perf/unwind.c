@@ -145,7 +145,9 @@ static PerfCode find_code(Walk *walk, uint64_t *pc)
 
 static PerfCut walk_to_root(Walk *walk, bool is_copy_full, PerfUnwound *unwound)
 {
-    while (unwound->n_words + MAX_WORDS_PER_FRAME <= PERF_MAX_UNWOUND_WORDS) {
+    /* All but the first two frames take a word of the copy. This ends a loop of signal frames. */
+    size_t max_frames = walk->frame.stack.left / PERF_WORD_BYTES + 2;
+    while (max_frames-- > 0 && unwound->n_words + MAX_WORDS_PER_FRAME <= PERF_MAX_UNWOUND_WORDS) {
         uint64_t *pc = &walk->frame.registers.values[walk->processor->pc];
         PerfCode code = find_code(walk, pc);
         /* A return address that leads to no code is not one. */
