@@ -33,3 +33,15 @@ test(
 )
 
 probe_view = shared_module('probe-view', 'probe-view.c', dependencies: hotloupe_dep)
+foreach name, script : {'panes': 'panes', 'layouts': 'panes', 'copy': 'export', 'export': 'export'}
+  test(
+    'window-' + name,
+    find_program('test-' + script + '.py'),
+    args: [hotloupe_gui, hotloupe_cli, probe_view, name],
+    suite: 'gui',
+    env: test_env,
+    depends: [plugins, compiled_schema],
+    timeout: 240,
+    priority: 1,
+  )
+endforeach

@@ -6,10 +6,10 @@ Usage: test-window.py HOTLOUPE HOTLOUPE_CLI PHASES DRAG_SOURCE CASE
 import os
 import shutil
 import sys
-import tempfile
 
 import windows_recording
-from desktop import TOOLS, Desktop, wait_for
+from cases import choose_file, quit_cleanly, run_case, skip, write_script
+from desktop import wait_for
 
 HOTLOUPE, CLI, PHASES, DRAG_SOURCE = map(os.path.abspath, sys.argv[1:5])
 SELECTED_ROW = "#e1edfb"
@@ -18,41 +18,11 @@ DARK_VIEW = "#1e1e1e"
 TIMELINE_Y = 170  # in the chart of all threads
 
 
-def skip(reason):
-    print("Skipped:", reason)
-    sys.exit(77)
-
-
-def write_script(desktop, name="threads.txt"):
-    """Thread `left` runs parse() for 30 samples, then thread `right` runs draw() for 20."""
-    path = desktop.home / name
-    path.write_text("".join(
-        f"{thread} 7/{tid} {1 + i / 1000:.6f}: 1000000 cpu-clock:\n"
-        f"\t10 {leaf} (/bin/app)\n\t20 main (/bin/app)\n\n"
-        for i, (thread, tid, leaf) in enumerate([("left", 8, "parse")] * 30
-                                                + [("right", 9, "draw")] * 20)))
-    return path
-
-
 def expect_functions(desktop, trace, *options):
     """The focused function list must be what the command line prints."""
     expected = desktop.run(CLI, "functions", trace, "--limit", 0, *options)
     desktop.copy("ctrl+c", lambda text: text == expected)
     return expected
-
-
-def choose_file(desktop, title, path):
-    desktop.focus(title)
-    desktop.press("ctrl+l")
-    desktop.type(str(path))
-    desktop.settle()
-    desktop.press("Return")
-    wait_for("the dialog to close", lambda: not desktop.find_window(title))
-
-
-def quit_cleanly(desktop, window):
-    desktop.press("ctrl+q")
-    assert window.wait(40) == 0
 
 
 def test_recording(desktop):
@@ -212,18 +182,4 @@ def test_symbols(desktop):
     quit_cleanly(desktop, window)
 
 
-def main():
-    if missing := [tool for tool in TOOLS if not shutil.which(tool)]:
-        skip(f"{', '.join(missing)} is not installed")
-    with tempfile.TemporaryDirectory() as home:
-        desktop = Desktop(home)
-        try:
-            globals()["test_" + sys.argv[5]](desktop)
-        except Exception:
-            desktop.run("import", "-window", "root", os.path.abspath(f"failed-{sys.argv[5]}.png"))
-            raise
-        finally:
-            desktop.close()
-
-
-main()
+run_case(globals()["test_" + sys.argv[5]])

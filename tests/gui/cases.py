@@ -1,0 +1,52 @@
+"""What the tests of the window have in common."""
+import os
+import shutil
+import sys
+import tempfile
+
+from desktop import TOOLS, Desktop, wait_for
+
+
+def skip(reason):
+    print("Skipped:", reason)
+    sys.exit(77)
+
+
+def write_script(desktop, name="threads.txt"):
+    """Thread `left` runs parse() for 30 samples, then thread `right` runs draw() for 20."""
+    path = desktop.home / name
+    path.write_text("".join(
+        f"{thread} 7/{tid} {1 + i / 1000:.6f}: 1000000 cpu-clock:\n"
+        f"\t10 {leaf} (/bin/app)\n\t20 main (/bin/app)\n\n"
+        for i, (thread, tid, leaf) in enumerate([("left", 8, "parse")] * 30
+                                                + [("right", 9, "draw")] * 20)))
+    return path
+
+
+def choose_file(desktop, title, path):
+    desktop.focus(title)
+    desktop.press("ctrl+l")
+    desktop.type(str(path))
+    desktop.settle()
+    desktop.press("Return")
+    wait_for("the dialog to close", lambda: not desktop.find_window(title))
+
+
+def quit_cleanly(desktop, window):
+    desktop.press("ctrl+q")
+    assert window.wait(40) == 0
+
+
+def run_case(case):
+    if missing := [tool for tool in TOOLS if not shutil.which(tool)]:
+        skip(f"{', '.join(missing)} is not installed")
+    with tempfile.TemporaryDirectory() as home:
+        desktop = Desktop(home)
+        try:
+            case(desktop)
+        except Exception:
+            name = case.__name__.removeprefix("test_")
+            desktop.run("import", "-window", "root", os.path.abspath(f"failed-{name}.png"))
+            raise
+        finally:
+            desktop.close()
