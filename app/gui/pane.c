@@ -63,10 +63,18 @@ static void move_to_pane(Pane *self, GuiTab *front, int direction)
     put(self, front, target, GUI_SIDE_INSIDE, target == self->node ? front : NULL);
 }
 
+/* The next tab, shown or not; NULL after the last. */
+static GuiTab *get_following(const GuiTab *tab)
+{
+    GPtrArray *tabs = tab->pane->tabs;
+    guint index = 0;
+    g_ptr_array_find(tabs, tab, &index);
+    return index + 1 < tabs->len ? tabs->pdata[index + 1] : NULL;
+}
+
 static void duplicate(Pane *self, GuiTab *front, int unused)
 {
-    put(self, gui_tab_copy(front), self->node, GUI_SIDE_INSIDE,
-        gui_tab_get_neighbor(front, 1, false));
+    put(self, gui_tab_copy(front), self->node, GUI_SIDE_INSIDE, get_following(front));
 }
 
 static void close_front(Pane *self, GuiTab *front, int unused)
@@ -85,8 +93,7 @@ static void pass_neighbor(Pane *self, GuiTab *front, int direction)
 {
     GuiTab *next = gui_tab_get_neighbor(front, direction, false);
     if (next)
-        put(self, front, self->node, GUI_SIDE_INSIDE,
-            direction < 0 ? next : gui_tab_get_neighbor(next, 1, false));
+        put(self, front, self->node, GUI_SIDE_INSIDE, direction < 0 ? next : get_following(next));
 }
 
 /* What can be done with the tab in front. Those with a label are in the menu. */

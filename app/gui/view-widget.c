@@ -397,6 +397,7 @@ static void gui_view_widget_init(GuiViewWidget *self)
     self->menu =
         g_object_new(GTK_TYPE_POPOVER_MENU, "has-arrow", FALSE, "halign", GTK_ALIGN_START, NULL);
     gtk_widget_set_parent(self->menu, widget);
+    g_signal_connect_swapped(self->menu, "closed", G_CALLBACK(gtk_widget_grab_focus), self);
 
     GtkGesture *drag =
         listen_to(self, gtk_gesture_drag_new(), "drag-begin", G_CALLBACK(on_drag_begun));

@@ -25,7 +25,7 @@ def write_script(desktop, name="threads.txt"):
 
 def choose_file(desktop, title, path):
     desktop.focus(title)
-    desktop.press("ctrl+l")
+    desktop.press("ctrl+l", "ctrl+a")
     desktop.type(str(path))
     desktop.settle()
     desktop.press("Return")

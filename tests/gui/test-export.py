@@ -50,7 +50,7 @@ def paste(desktop, target):
 def test_copy(desktop):
     """Each format under its own type and as plain text, from the context menu."""
     window = start(desktop, 0)
-    for place, kind in enumerate(["csv", "markdown", "html"], start=1):
+    for place, kind in enumerate(["csv", "markdown", "html"], start=2):
         pick(desktop, "shift+F10", ["Up", "Up", "Up", "Up", "Return"], ["Down"] * place + ["Return"])
         expected = print_functions(desktop, kind)
         charset = '<meta charset="utf-8">\n' if kind == "html" else ""
@@ -80,9 +80,9 @@ def test_export(desktop):
     page = save(desktop, "Export Table", "table.html")
     desktop.press("ctrl+shift+e")
     drawing = save(desktop, "Export Picture", "picture.svg")
-    pick(desktop, "F10", ["alt+e"], ["Return"])
+    pick(desktop, "F10", ["e"], ["Down", "Return"])
     profile = save(desktop, "Export Profile", "profile")
-    desktop.press("1", "ctrl+e")
+    desktop.press("F6", "1", "ctrl+e")
     table = save(desktop, "Export Table", "table.csv")
     wait_for("the last row", lambda: table.read_bytes().count(b"\n") == 1 + len(NAMES) + N_PLAIN)
 

@@ -128,7 +128,7 @@ def test_layouts(desktop):
 
     desktop.press("F10")
     desktop.settle()
-    desktop.press("alt+r")
+    desktop.press("r")
     wait_for("the reset", lambda: read_stored(desktop) is None)
     desktop.copy("ctrl+c", lambda text: text == functions)
     desktop.press("ctrl+d")
