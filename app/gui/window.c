@@ -27,6 +27,7 @@ struct _GuiWindow {
     AdwSplitButton *open_button;
     AdwBin *switcher;
     AdwBin *tools;
+    GtkMenuButton *menu_button;
     AdwToastOverlay *toasts;
     GtkStack *pages;
     GtkWidget *start_page;
@@ -312,6 +313,13 @@ static void show_recent(GuiWindow *self)
 
 /* --- Life --- */
 
+/* GTK leaves the focus inside a menu that closes from a submenu, and no key works after that. */
+static void on_menu_closed(GuiWindow *self)
+{
+    if (!gtk_widget_activate_action(GTK_WIDGET(self), "trace.next-pane", "i", 0))
+        gtk_widget_grab_focus(GTK_WIDGET(self->menu_button));
+}
+
 static gboolean gui_window_close_request(GtkWindow *window)
 {
     int width = 0;
@@ -348,6 +356,7 @@ static void gui_window_class_init(GuiWindowClass *class)
     BIND(open_button);
     BIND(switcher);
     BIND(tools);
+    BIND(menu_button);
     BIND(toasts);
     BIND(pages);
     BIND(start_page);
@@ -377,6 +386,8 @@ static void gui_window_init(GuiWindow *self)
                  "maximized", g_settings_get_boolean(settings, "window-maximized"), NULL);
     g_signal_connect_object(settings, "changed::recent-files", G_CALLBACK(show_recent), self,
                             G_CONNECT_SWAPPED);
+    g_signal_connect_object(gtk_menu_button_get_popover(self->menu_button), "closed",
+                            G_CALLBACK(on_menu_closed), self, G_CONNECT_SWAPPED);
     gui_export_fill_menu(self->export_menu);
     show_recent(self);
     show_start_page(self);

@@ -39,7 +39,8 @@ class Desktop:
             ASAN_OPTIONS=os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0")
         settings = self.home / "config/gtk-4.0/settings.ini"
         settings.parent.mkdir(parents=True)
-        settings.write_text("[Settings]\ngtk-font-name=Sans 11\ngtk-enable-animations=false\n")
+        settings.write_text("[Settings]\ngtk-font-name=Sans 11\ngtk-enable-animations=false\n"
+                            "gtk-cursor-blink=false\n")
         (self.home / "config/glib-2.0/settings").mkdir(parents=True)
         self.store_settings("[org/hotloupe/Hotloupe]\nsymbol-servers=@a(ss) []")
 

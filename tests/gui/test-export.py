@@ -48,7 +48,7 @@ def paste(desktop, target):
 
 
 def test_copy(desktop):
-    """Each format under its own type and as plain text, from the context menu."""
+    """Each format under its own type and as plain text, from both menus."""
     window = start(desktop, 0)
     for place, kind in enumerate(["csv", "markdown", "html"], start=2):
         pick(desktop, "shift+F10", ["Up", "Up", "Up", "Up", "Return"], ["Down"] * place + ["Return"])
@@ -57,6 +57,10 @@ def test_copy(desktop):
         wait_for(kind, lambda kind=kind, text=charset + expected:
                  f"text/{kind}" in paste(desktop, "TARGETS") and paste(desktop, f"text/{kind}") == text)
         assert paste(desktop, "UTF8_STRING") == expected
+
+    pick(desktop, "ctrl+t", ["Down", "Down", "Return"], ["Down", "Return"])
+    wait_for("plain text alone", lambda: "text/html" not in paste(desktop, "TARGETS"))
+    assert paste(desktop, "UTF8_STRING") == print_functions(desktop, "text")
 
     pick(desktop, "shift+F10", ["Up", "Up", "Return"])
     wait_for("a picture", lambda: "image/png" in paste(desktop, "TARGETS"))
@@ -82,7 +86,7 @@ def test_export(desktop):
     drawing = save(desktop, "Export Picture", "picture.svg")
     pick(desktop, "F10", ["e"], ["Down", "Return"])
     profile = save(desktop, "Export Profile", "profile")
-    desktop.press("F6", "1", "ctrl+e")
+    desktop.press("1", "ctrl+e")
     table = save(desktop, "Export Table", "table.csv")
     wait_for("the last row", lambda: table.read_bytes().count(b"\n") == 1 + len(NAMES) + N_PLAIN)
 
@@ -91,7 +95,9 @@ def test_export(desktop):
     desktop.press("1", "ctrl+e")
     desktop.focus("Export Table")
     desktop.press("ctrl+a")
-    desktop.type(f"{table}\n")
+    desktop.type(str(table))
+    desktop.settle()
+    desktop.press("Return")
     desktop.settle()
     desktop.press("alt+r")  # Replace
     desktop.focus("The Export Failed")
