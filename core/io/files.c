@@ -53,6 +53,41 @@ static bool write_stream(GOutputStream *target, bool compress, HlWriteFunc write
     return write(stream, data, error) && g_output_stream_close(stream, NULL, error);
 }
 
+/* GIO empties a file that has links and writes over it, so a failure would lose it. This replaces
+ * the file that a symbolic link leads to, and parts a hard link from its twins. */
+static GFileOutputStream *replace(GFile *named, GError **error)
+{
+    enum {
+        MOST_LINKS = 40
+    };
+    g_autoptr(GFile) file = g_object_ref(named);
+    GFileCreateFlags flags = G_FILE_CREATE_NONE;
+    for (int i = 0; i < MOST_LINKS; i++) {
+        g_autoptr(GFileInfo) info = g_file_query_info(
+            file, G_FILE_ATTRIBUTE_STANDARD_SYMLINK_TARGET "," G_FILE_ATTRIBUTE_UNIX_NLINK,
+            G_FILE_QUERY_INFO_NOFOLLOW_SYMLINKS, NULL, NULL);
+        if (!info)
+            break;
+        const char *target =
+            g_file_info_get_attribute_byte_string(info, G_FILE_ATTRIBUTE_STANDARD_SYMLINK_TARGET);
+        if (!target) {
+            if (g_file_info_get_attribute_uint32(info, G_FILE_ATTRIBUTE_UNIX_NLINK) > 1)
+                flags = G_FILE_CREATE_REPLACE_DESTINATION;
+            break;
+        }
+        g_autoptr(GFile) folder = g_file_get_parent(file);
+        g_object_unref(file);
+        file = g_file_resolve_relative_path(folder, target);
+    }
+
+    /* A link need not lead where its text says: one to an open descriptor, for example. */
+    g_autofree char *wanted = identify(g_file_peek_path(named));
+    g_autofree char *found = identify(g_file_peek_path(file));
+    return wanted && g_strcmp0(wanted, found) == 0
+               ? g_file_replace(file, NULL, FALSE, flags, NULL, error)
+               : g_file_replace(named, NULL, FALSE, G_FILE_CREATE_NONE, NULL, error);
+}
+
 static bool write_path(const char *path, const char *input, HlWriteFunc write, void *data,
                        GError **error)
 {
@@ -72,8 +107,7 @@ static bool write_path(const char *path, const char *input, HlWriteFunc write, v
     g_autoptr(GFile) file = g_file_new_for_path(path);
     bool is_device = identity && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
     g_autoptr(GOutputStream) output =
-        G_OUTPUT_STREAM(is_device ? g_file_append_to(file, 0, NULL, error)
-                                  : g_file_replace(file, NULL, FALSE, 0, NULL, error));
+        G_OUTPUT_STREAM(is_device ? g_file_append_to(file, 0, NULL, error) : replace(file, error));
     if (!output)
         return false;
     if (write_stream(output, g_str_has_suffix(path, ".gz"), write, data, error))

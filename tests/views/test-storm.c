@@ -97,6 +97,18 @@ static void change_analysis(HlAnalysis *analysis)
     }
 }
 
+/* A view that was out of sight hears of several changes at once. */
+static void change_while_paused(HlView *view)
+{
+    hl_view_set_paused(view, true);
+    for (int count = roll(4); count > 0; count--) {
+        change_analysis(hl_view_get_analysis(view));
+        if (roll(2))
+            hl_view_settle(view);
+    }
+    hl_view_set_paused(view, false);
+}
+
 static void check_hit(HlView *view, HlHit hit)
 {
     const HlProfile *profile = hl_snapshot_get_profile(hl_view_get_snapshot(view));
@@ -122,6 +134,8 @@ static void disturb(HlView *view)
         g_main_context_iteration(NULL, FALSE);
     else if (choice < 12)
         paint(view);
+    else if (choice == 12)
+        change_while_paused(view);
     else
         hl_view_send(view, &event);
     check_hit(view, hl_view_hit_test(view, event.x, event.y));
