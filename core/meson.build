@@ -55,6 +55,7 @@ core_sources = files(
   'symbols/servers.c',
   'symbols/symbolizer.c',
   'table/escape.c',
+  'table/metrics.c',
   'table/outline.c',
   'table/print.c',
   'table/table.c',

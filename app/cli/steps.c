@@ -59,6 +59,20 @@ static bool add_tasks(const CliStep *typed, const HlProfile *profile, Draft *dra
     return true;
 }
 
+static bool add_cpus(const CliStep *typed, const HlProfile *profile, Draft *draft, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit(typed->value, ",", -1);
+    for (char **word = words; *word; word++) {
+        guint64 number = 0;
+        if (!g_ascii_string_to_unsigned(*word, 10, 0, UINT16_MAX, &number, NULL))
+            return cli_fail_usage(error, _("--%s takes a number, not “%s”."), typed->flag, *word);
+        g_array_append_vals(draft->ids, &(uint32_t){(uint32_t)number}, 1);
+    }
+    draft->step.ids = (const void *)draft->ids->data;
+    draft->step.n_ids = draft->ids->len;
+    return true;
+}
+
 static const char *skip_hide(const char *flag)
 {
     return g_str_has_prefix(flag, "hide-") ? flag + strlen("hide-") : flag;
@@ -66,7 +80,7 @@ static const char *skip_hide(const char *flag)
 
 static HlStepKind get_kind(const char *flag)
 {
-    for (HlStepKind kind = HL_STEP_INCLUDE; kind <= HL_STEP_FOLD_UNDER; kind++) {
+    for (HlStepKind kind = HL_STEP_INCLUDE; kind <= HL_STEP_CPUS; kind++) {
         if (g_str_equal(flag, hl_step_kind_get_flag(kind)))
             return kind;
     }
@@ -143,7 +157,7 @@ GPtrArray *cli_make_filter(const Cli *cli, const HlProfile *profile, GError **er
             continue;
         Draft *draft = get_draft(drafts, typed->flag);
         HlStepKind kind = draft->step.kind;
-        if (kind > HL_STEP_TIME
+        if (kind == HL_STEP_CPUS ? !add_cpus(typed, profile, draft, error) : kind > HL_STEP_TIME
                 ? !parse_step(typed, &draft->step, error)
                 : !(kind == HL_STEP_TIME ? add_time : add_tasks)(typed, profile, draft, error))
             return NULL;

@@ -79,21 +79,31 @@ static void rebuild_chips(FilterBar *self, GPtrArray *filter)
         add_chip(self, i);
 }
 
-/* Each chip's share is of what reached it. */
+char *gui_describe_effect(const HlSnapshot *snapshot, guint index)
+{
+    const HlStep *step = hl_snapshot_get_query(snapshot)->filter->pdata[index];
+    int64_t before = hl_snapshot_get_weight_before_step(snapshot, index);
+    int64_t removed = before - hl_snapshot_get_weight_before_step(snapshot, index + 1);
+    int64_t part = removed ? removed : hl_snapshot_get_weight_moved_by_step(snapshot, index);
+    if (part == 0)
+        return NULL;
+    double percent = 100 * (double)part / (double)MAX(before, 1);
+    percent = part < before ? CLAMP(percent, 0.1, 99.9) : percent;
+    int decimals = percent < 9.95 || (percent >= 99.5 && part < before);
+    /* Translators: how much a filter step removed. The sign is a true minus. */
+    return removed                       ? g_strdup_printf(_("−%.*f%%"), decimals, percent)
+           : step->kind == HL_STEP_GROUP ? g_strdup_printf(_("%.*f%% grouped"), decimals, percent)
+                                         : g_strdup_printf(_("%.*f%% folded"), decimals, percent);
+}
+
 static void show_removed(FilterBar *self, const HlSnapshot *snapshot)
 {
     for (guint i = 0; i < self->filter->len; i++) {
         const HlStep *step = self->filter->pdata[i];
-        int64_t before = hl_snapshot_get_weight_before_step(snapshot, i);
-        int64_t after = hl_snapshot_get_weight_before_step(snapshot, i + 1);
-        double percent = 100 * (double)(before - after) / (double)MAX(before, 1);
-        percent = after > 0 ? MIN(percent, 99.9) : percent;
-        /* Translators: how much a filter step removed. The sign is a true minus. */
-        g_autofree char *text = g_strdup_printf(
-            _("−%.*f%%"), percent < 9.95 || (percent >= 99.5 && after > 0), percent);
+        g_autofree char *text = gui_describe_effect(snapshot, i);
         GtkWidget *label = self->removed->pdata[i];
-        gtk_label_set_text(GTK_LABEL(label), text);
-        gtk_widget_set_visible(label, before > after);
+        gtk_label_set_text(GTK_LABEL(label), text ? text : "");
+        gtk_widget_set_visible(label, text != NULL);
         GtkWidget *chip =
             gtk_widget_get_parent(gtk_widget_get_ancestor(label, GTK_TYPE_MENU_BUTTON));
         (step == hl_snapshot_find_emptying_step(snapshot)
@@ -164,7 +174,8 @@ GtkWidget *gui_filter_bar_new(HlAnalysis *analysis)
     gtk_widget_add_css_class(self->add_button, "add");
     gtk_box_append(GTK_BOX(bar), self->add_button);
     self->summary = gui_add_label(bar, "", "secondary numeric");
-    g_object_set(self->summary, "hexpand", TRUE, "xalign", 1.0, "margin-start", 12, NULL);
+    g_object_set(self->summary, "hexpand", TRUE, "xalign", 1.0, "margin-start", 12, "margin-end", 6, NULL);
+    gui_add_icon_button(bar, "utilities-terminal-symbolic", _("Copy as Command"), "trace.copy-command");
     return bar;
 }
 

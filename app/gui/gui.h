@@ -92,6 +92,9 @@ GActionGroup *gui_workspace_get_actions(GtkWidget *workspace);
 
 GtkWidget *gui_filter_bar_new(HlAnalysis *analysis);
 void gui_filter_bar_add_step(GtkWidget *bar);
+/* "−52%" or "1.9% folded", as a share of what reached the step; NULL if it changed no weight. */
+char *gui_describe_effect(const HlSnapshot *snapshot, guint index);
+
 GtkWidget *gui_search_bar_new(HlAnalysis *analysis);
 void gui_search_bar_start(GtkWidget *bar, const char *text);
 GtkWidget *gui_status_bar_new(HlAnalysis *analysis, HlSymbolizer *symbolizer);
@@ -140,12 +143,19 @@ void gui_view_add_shortcuts(GtkEventController *keys);
 /* NULL if there is nothing to say. */
 GtkWidget *gui_subject_tooltip_new(HlAnalysis *analysis, const HlHit *hit);
 char *gui_subject_dup_name(HlAnalysis *analysis, HlSubject subject);
-void gui_subject_append_menu(HlAnalysis *analysis, HlSubject subject, GMenu *menu);
+/* HL_NONE for the root, and for a subject of another kind. */
+HlFunctionId gui_subject_get_function(const HlSnapshot *snapshot, HlSubject subject);
 
 /* The weights of a function, a node, a process or a thread. `self` is -1 where it has no meaning.
  */
 void gui_subject_weigh(const HlSnapshot *snapshot, HlSubject subject, int64_t *total,
                        int64_t *self);
+
+/* --- step-menu.c --- */
+
+void gui_add_step_actions(GActionMap *actions, HlAnalysis *analysis);
+void gui_bind_step_keys(GtkWidgetClass *class);
+void gui_subject_append_menu(HlAnalysis *analysis, HlSubject subject, GMenu *menu);
 
 /* --- widgets.c --- */
 

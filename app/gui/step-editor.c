@@ -1,6 +1,6 @@
-/* The popover that adds or edits a filter step: a picker of processes or threads, heaviest first,
- * or the two ends of a time range. */
-#include "gui.h"
+/* The popover that adds or edits a filter step: a pattern, a picker of processes or threads,
+ * heaviest first, or the two ends of a time range. */
+#include "step-editor.h"
 
 enum {
     LIST_WIDTH = 440,
@@ -8,15 +8,7 @@ enum {
     MOST_CHARS = 300,
 };
 
-typedef struct {
-    GuiPart part;
-    guint index;
-    const HlStep *step; /* the one being edited, or NULL */
-    GPtrArray *filter;  /* which holds it */
-    bool is_quick;      /* a click on a row picks it alone */
-} Editor;
-
-static void apply(Editor *self, const HlStep *step)
+void gui_editor_apply(GuiEditor *self, const HlStep *step)
 {
     gtk_popover_popdown(GTK_POPOVER(self->part.widget));
     if (!self->step) {
@@ -27,20 +19,19 @@ static void apply(Editor *self, const HlStep *step)
     hl_analysis_set_filter(self->part.analysis, filter);
 }
 
-static void switch_step(Editor *self)
+static void switch_step(GuiEditor *self)
 {
     HlStep step = *self->step;
     step.disabled = !step.disabled;
-    apply(self, &step);
+    gui_editor_apply(self, &step);
 }
 
-static void remove_step(Editor *self)
+static void remove_step(GuiEditor *self)
 {
-    apply(self, NULL);
+    gui_editor_apply(self, NULL);
 }
 
-/* A row for the page's buttons, which go at its end. */
-static GtkWidget *add_button_row(Editor *self, GtkWidget *page)
+GtkWidget *gui_editor_add_button_row(GuiEditor *self, GtkWidget *page)
 {
     GtkWidget *row = gui_add_box(page, GTK_ORIENTATION_HORIZONTAL, 6, NULL);
     if (self->step && self->is_quick)
@@ -56,7 +47,7 @@ static GtkWidget *add_button_row(Editor *self, GtkWidget *page)
 
 typedef struct {
     GuiPart part;
-    Editor *editor;
+    GuiEditor *editor;
     HlStepKind kind;
     GArray *tasks;     /* HlRankedTask */
     bool *checked;     /* by id */
@@ -97,7 +88,7 @@ static void apply_chosen(Picker *self, GtkWidget *cause)
 {
     g_autoptr(GArray) ids = list_chosen(self);
     if (ids->len > 0)
-        apply(self->editor, &(HlStep){.size = sizeof(HlStep),
+        gui_editor_apply(self->editor, &(HlStep){.size = sizeof(HlStep),
                                       .kind = self->kind,
                                       .hides = cause == self->buttons[0],
                                       .n_ids = ids->len,
@@ -161,7 +152,7 @@ static void on_row_activated(Picker *self, guint position)
     g_autoptr(GObject) item = g_list_model_get_item(self->shown, position);
     GtkCheckButton *check = g_object_get_data(item, "check");
     if (self->editor->is_quick)
-        apply(self->editor, &(HlStep){.size = sizeof(HlStep),
+        gui_editor_apply(self->editor, &(HlStep){.size = sizeof(HlStep),
                                       .kind = self->kind,
                                       .n_ids = 1,
                                       .ids = &get_task(item)->id});
@@ -205,7 +196,7 @@ static void picker_clear(void *data)
     g_free(self->checked);
 }
 
-static GtkWidget *picker_new(Editor *editor, HlStepKind kind)
+static GtkWidget *picker_new(GuiEditor *editor, HlStepKind kind)
 {
     GtkWidget *page = gui_add_box(NULL, GTK_ORIENTATION_VERTICAL, 8, NULL);
     Picker *self = gui_part_attach(page, sizeof *self, editor->part.analysis, NULL);
@@ -233,7 +224,7 @@ static GtkWidget *picker_new(Editor *editor, HlStepKind kind)
                                 GTK_POLICY_NEVER, "width-request", LIST_WIDTH, "height-request",
                                 LIST_HEIGHT, NULL));
 
-    GtkWidget *row = add_button_row(editor, page);
+    GtkWidget *row = gui_editor_add_button_row(editor, page);
     self->buttons[0] = gui_add_button(row, _("_Hide"), G_CALLBACK(apply_chosen), self);
     self->buttons[1] = gui_add_button(row, _("_Show Only"), G_CALLBACK(apply_chosen), self);
     gtk_widget_add_css_class(self->buttons[!(editor->step && editor->step->hides)],
@@ -251,7 +242,7 @@ static GtkWidget *picker_new(Editor *editor, HlStepKind kind)
 
 typedef struct {
     GuiPart part;
-    Editor *editor;
+    GuiEditor *editor;
     GtkWidget *entries[2];
     GtkWidget *hint;
 } TimePage;
@@ -273,10 +264,10 @@ static void apply_times(TimePage *self)
         g_object_set(self->hint, "label", fault, "css-classes",
                      (const char *[]){"caption", "error", NULL}, NULL);
     else
-        apply(self->editor, &step);
+        gui_editor_apply(self->editor, &step);
 }
 
-static GtkWidget *time_page_new(Editor *editor)
+static GtkWidget *time_page_new(GuiEditor *editor)
 {
     HlAnalysis *analysis = editor->part.analysis;
     GtkWidget *page = gui_add_box(NULL, GTK_ORIENTATION_VERTICAL, 8, NULL);
@@ -303,34 +294,70 @@ static GtkWidget *time_page_new(Editor *editor)
     }
     self->hint =
         gui_add_label(page, _("Times count from the start of the trace."), "caption secondary");
-    gtk_widget_add_css_class(gui_add_button(add_button_row(editor, page), _("_Show Only"),
+    gtk_widget_add_css_class(gui_add_button(gui_editor_add_button_row(editor, page), _("_Show Only"),
                                             G_CALLBACK(apply_times), self),
+                             "suggested-action");
+    return page;
+}
+
+/* --- Steps with a number, or with nothing to edit --- */
+
+static void apply_share(GtkSpinButton *spin)
+{
+    gtk_spin_button_update(spin);
+    gui_editor_apply(g_object_get_data(G_OBJECT(spin), "editor"),
+                     &(HlStep){sizeof(HlStep), HL_STEP_FOLD_UNDER,
+                               .number = gtk_spin_button_get_value(spin)});
+}
+
+static GtkWidget *plain_page_new(GuiEditor *editor)
+{
+    GtkWidget *page = gui_add_box(NULL, GTK_ORIENTATION_VERTICAL, 8, NULL);
+    if (editor->step->kind != HL_STEP_FOLD_UNDER) {
+        gui_editor_add_button_row(editor, page);
+        return page;
+    }
+    GtkWidget *spin = gtk_spin_button_new_with_range(0, 100, 0.1);
+    g_object_set(spin, "value", editor->step->number, "digits", 2, NULL);
+    g_object_set_data(G_OBJECT(spin), "editor", editor);
+    g_object_set(gui_add_label(page, _("Fold functions under this _percentage"), NULL),
+                 "use-underline", TRUE, "mnemonic-widget", spin, NULL);
+    gtk_box_append(GTK_BOX(page), spin);
+    g_signal_connect_data(gtk_editable_get_delegate(GTK_EDITABLE(spin)), "activate",
+                          G_CALLBACK(apply_share), spin, NULL, G_CONNECT_SWAPPED);
+    gtk_widget_add_css_class(gui_add_button(gui_editor_add_button_row(editor, page), _("_Apply"),
+                                            G_CALLBACK(apply_share), spin),
                              "suggested-action");
     return page;
 }
 
 /* --- The popover --- */
 
-static GtkWidget *page_new(Editor *self, HlStepKind kind)
+static GtkWidget *page_new(GuiEditor *self, HlStepKind kind)
 {
-    return kind == HL_STEP_TIME ? time_page_new(self) : picker_new(self, kind);
+    if (kind == HL_STEP_PROCESSES || kind == HL_STEP_THREADS)
+        return picker_new(self, kind);
+    if (kind == HL_STEP_TIME)
+        return time_page_new(self);
+    return hl_step_kind_has_pattern(kind) ? gui_pattern_page_new(self) : plain_page_new(self);
 }
 
 static void focus_page(GtkStack *pages)
 {
-    if (gtk_stack_get_visible_child(pages))
-        gtk_widget_child_focus(gtk_stack_get_visible_child(pages), GTK_DIR_TAB_FORWARD);
+    GtkWidget *page = gtk_stack_get_visible_child(pages);
+    if (page && gtk_widget_get_root(page) && !gtk_widget_get_focus_child(page))
+        gtk_widget_child_focus(page, GTK_DIR_TAB_FORWARD);
 }
 
 static void editor_clear(void *data)
 {
-    g_ptr_array_unref(((Editor *)data)->filter);
+    g_ptr_array_unref(((GuiEditor *)data)->filter);
 }
 
-static Editor *editor_new(HlAnalysis *analysis, guint index, GtkWidget *box)
+static GuiEditor *editor_new(HlAnalysis *analysis, guint index, GtkWidget *box)
 {
     GtkWidget *popover = g_object_new(GTK_TYPE_POPOVER, "child", box, NULL);
-    Editor *self = gui_part_attach(popover, sizeof *self, analysis, NULL);
+    GuiEditor *self = gui_part_attach(popover, sizeof *self, analysis, NULL);
     self->part.clear = editor_clear;
     self->index = index;
     self->filter = g_ptr_array_ref(hl_analysis_get_query(analysis)->filter);
@@ -341,7 +368,7 @@ static Editor *editor_new(HlAnalysis *analysis, guint index, GtkWidget *box)
 GtkWidget *gui_process_chooser_new(HlAnalysis *analysis, guint index)
 {
     GtkWidget *box = gui_add_box(NULL, GTK_ORIENTATION_VERTICAL, 8, NULL);
-    Editor *self = editor_new(analysis, index, box);
+    GuiEditor *self = editor_new(analysis, index, box);
     self->is_quick = true;
     gtk_box_append(GTK_BOX(box), picker_new(self, HL_STEP_PROCESSES));
     return self->part.widget;
@@ -351,7 +378,7 @@ GtkWidget *gui_step_editor_new(HlAnalysis *analysis, guint index)
 {
     const HlProfile *profile = hl_snapshot_get_profile(hl_analysis_get_snapshot(analysis));
     GtkWidget *box = gui_add_box(NULL, GTK_ORIENTATION_VERTICAL, 8, NULL);
-    Editor *self = editor_new(analysis, index, box);
+    GuiEditor *self = editor_new(analysis, index, box);
     GtkWidget *popover = self->part.widget;
     if (self->step) {
         gtk_box_append(GTK_BOX(box), page_new(self, self->step->kind));
@@ -359,6 +386,7 @@ GtkWidget *gui_step_editor_new(HlAnalysis *analysis, guint index)
     }
 
     GtkStack *pages = g_object_new(GTK_TYPE_STACK, "vhomogeneous", FALSE, NULL);
+    gtk_stack_add_titled(pages, page_new(self, HL_STEP_INCLUDE), NULL, _("F_unctions"));
     if (hl_profile_count_processes(profile) > 1)
         gtk_stack_add_titled(pages, page_new(self, HL_STEP_PROCESSES), NULL, _("_Processes"));
     gtk_stack_add_titled(pages, page_new(self, HL_STEP_THREADS), NULL, _("_Threads"));
@@ -369,6 +397,7 @@ GtkWidget *gui_step_editor_new(HlAnalysis *analysis, guint index)
         gtk_stack_page_set_use_underline(gtk_stack_get_page(pages, page), TRUE);
     gtk_box_append(GTK_BOX(box), g_object_new(GTK_TYPE_STACK_SWITCHER, "stack", pages, NULL));
     gtk_box_append(GTK_BOX(box), GTK_WIDGET(pages));
+    g_signal_connect_after(pages, "notify::visible-child", G_CALLBACK(focus_page), NULL);
     g_signal_connect_object(popover, "show", G_CALLBACK(focus_page), pages,
                             G_CONNECT_SWAPPED | G_CONNECT_AFTER);
     return popover;

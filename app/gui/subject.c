@@ -1,15 +1,14 @@
-/* Names, tooltips and menus for whatever a view says is under the pointer. */
+/* Names and tooltips for whatever a view says is under the pointer. */
 #include "gui.h"
 
 enum {
     TOOLTIP_CHARS = 72,
     MOST_NAME_CHARS = 1200, /* more would fill the screen */
-    MENU_NAME_CHARS = 30,
+    KEY_CHARS = 30,
     MOST_FIELDS = 24,
 };
 
-/* HL_NONE for the root, and for a subject of another kind. */
-static HlFunctionId get_function(const HlSnapshot *snapshot, HlSubject subject)
+HlFunctionId gui_subject_get_function(const HlSnapshot *snapshot, HlSubject subject)
 {
     if (subject.kind == HL_SUBJECT_NODE)
         return hl_snapshot_get_tree(snapshot)->function[subject.id];
@@ -41,7 +40,7 @@ char *gui_subject_dup_name(HlAnalysis *analysis, HlSubject subject)
 {
     const HlSnapshot *snapshot = hl_analysis_get_snapshot(analysis);
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
-    HlFunctionId function = get_function(snapshot, subject);
+    HlFunctionId function = gui_subject_get_function(snapshot, subject);
     switch (subject.kind) {
     case HL_SUBJECT_FUNCTION:
     case HL_SUBJECT_NODE:
@@ -57,6 +56,10 @@ char *gui_subject_dup_name(HlAnalysis *analysis, HlSubject subject)
                              MOST_NAME_CHARS);
     case HL_SUBJECT_MARKER:
         return gui_clip_text(hl_profile_get_marker(profile, subject.id)->name, MOST_NAME_CHARS);
+    case HL_SUBJECT_MODULE:
+        return gui_clip_text(hl_profile_get_module(profile, subject.id)->name, MOST_NAME_CHARS);
+    case HL_SUBJECT_CATEGORY:
+        return gui_clip_text(hl_profile_get_category_name(profile, subject.id), MOST_NAME_CHARS);
     case HL_SUBJECT_RANGE:
         return g_strdup(hl_format_range(hl_analysis_get_selected_range(analysis)).text);
     default:
@@ -100,8 +103,10 @@ static char *list_facts(const HlSnapshot *snapshot, HlSubject subject)
 {
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
     g_autoptr(GString) facts = g_string_new(NULL);
-    if (get_function(snapshot, subject) != HL_NONE)
-        add_function_facts(facts, snapshot, subject, get_function(snapshot, subject));
+    if (gui_subject_get_function(snapshot, subject) != HL_NONE)
+        add_function_facts(facts, snapshot, subject, gui_subject_get_function(snapshot, subject));
+    if (subject.kind == HL_SUBJECT_MODULE)
+        add_fact(facts, "%s", hl_profile_get_module(profile, subject.id)->path);
     if (subject.kind == HL_SUBJECT_MARKER) {
         const HlMarker *marker = hl_profile_get_marker(profile, subject.id);
         if (marker->time.end_ns > marker->time.start_ns)
@@ -162,7 +167,7 @@ static void add_fields(GtkWidget *box, const HlMarker *marker)
         return;
     GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 16, "row-spacing", 2, NULL);
     for (int row = 0; row < (int)MIN(marker->n_fields, MOST_FIELDS); row++) {
-        g_autofree char *key = gui_clip_text(marker->fields[row].key, MENU_NAME_CHARS);
+        g_autofree char *key = gui_clip_text(marker->fields[row].key, KEY_CHARS);
         g_autofree char *value = gui_clip_text(marker->fields[row].value, TOOLTIP_CHARS);
         gtk_grid_attach(grid, gui_add_label(NULL, key, "secondary"), 0, row, 1, 1);
         gtk_grid_attach(grid, gui_add_label(NULL, value, "numeric"), 1, row, 1, 1);
@@ -185,7 +190,7 @@ GtkWidget *gui_subject_tooltip_new(HlAnalysis *analysis, const HlHit *hit)
         gui_add_paragraph(box, facts, "secondary", TOOLTIP_CHARS);
     if (hit->subject.kind == HL_SUBJECT_MARKER) {
         add_fields(box, hl_profile_get_marker(hl_snapshot_get_profile(snapshot), hit->subject.id));
-    } else if (name && hit->subject.kind != HL_SUBJECT_RANGE) {
+    } else if (name && hit->subject.kind <= HL_SUBJECT_THREAD) {
         int64_t total = 0;
         int64_t self = 0;
         gui_subject_weigh(snapshot, hit->subject, &total, &self);
@@ -202,65 +207,4 @@ GtkWidget *gui_subject_tooltip_new(HlAnalysis *analysis, const HlHit *hit)
         g_object_set(gui_add_label(box, hit->detail, NULL), "ellipsize", PANGO_ELLIPSIZE_END,
                      "max-width-chars", TOOLTIP_CHARS, NULL);
     return box;
-}
-
-/* --- Menus --- */
-
-static void append_steps(GMenu *menu, HlStepKind kind, const uint32_t *ids, gsize count,
-                         const char *keep, const char *hide)
-{
-    GMenu *section = gui_menu_add_section(menu);
-    for (int hides = 0; hides < 2; hides++)
-        gui_menu_append(section, hides ? hide : keep, "trace.filter-tasks",
-                        g_variant_new("(ub@au)", kind, hides,
-                                      g_variant_new_fixed_array(G_VARIANT_TYPE_UINT32, ids, count,
-                                                                sizeof *ids)));
-}
-
-static void append_thread_steps(GMenu *menu, const HlProfile *profile, HlThreadId id)
-{
-    const HlThread *thread = hl_profile_get_thread(profile, id);
-    append_steps(menu, HL_STEP_THREADS, &id, 1, _("Show Only This Thread"), _("Hide This Thread"));
-    g_autoptr(GArray) namesakes = g_array_new(FALSE, FALSE, sizeof(HlThreadId));
-    for (HlThreadId other = 0; *thread->name && other < hl_profile_count_threads(profile);
-         other++) {
-        if (hl_profile_get_thread(profile, other)->name == thread->name)
-            g_array_append_val(namesakes, other);
-    }
-    if (namesakes->len > 1) {
-        g_autofree char *name = gui_clip_text(thread->name, MENU_NAME_CHARS);
-        g_autofree char *keep = g_strdup_printf(_("Show Only Threads Named “%s”"), name);
-        g_autofree char *hide = g_strdup_printf(_("Hide Threads Named “%s”"), name);
-        append_steps(menu, HL_STEP_THREADS, (const void *)namesakes->data, namesakes->len, keep,
-                     hide);
-    }
-}
-
-void gui_subject_append_menu(HlAnalysis *analysis, HlSubject subject, GMenu *menu)
-{
-    const HlSnapshot *snapshot = hl_analysis_get_snapshot(analysis);
-    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
-    HlTimeRange range = hl_analysis_get_selected_range(analysis);
-    if (range.start_ns < range.end_ns)
-        gui_menu_append(gui_menu_add_section(menu), _("Filter to Selected Time"),
-                        "trace.filter-to-range", NULL);
-
-    HlFunctionId function = get_function(snapshot, subject);
-    if (function != HL_NONE) {
-        GMenu *section = gui_menu_add_section(menu);
-        gui_menu_append(section, _("Search for This Function"), "trace.search",
-                        g_variant_new_string(hl_snapshot_get_function(snapshot, function)->name));
-        gui_menu_append(section, _("Copy Name"), "trace.copy-name", NULL);
-    }
-    if (subject.kind == HL_SUBJECT_MARKER)
-        subject =
-            (HlSubject){HL_SUBJECT_THREAD, hl_profile_get_marker(profile, subject.id)->thread};
-    HlProcessId process = subject.kind == HL_SUBJECT_PROCESS ? subject.id : HL_NONE;
-    if (subject.kind == HL_SUBJECT_THREAD) {
-        append_thread_steps(menu, profile, subject.id);
-        process = hl_profile_get_thread(profile, subject.id)->process;
-    }
-    if (process != HL_NONE && hl_profile_count_processes(profile) > 1)
-        append_steps(menu, HL_STEP_PROCESSES, &process, 1, _("Show Only This Process"),
-                     _("Hide This Process"));
 }

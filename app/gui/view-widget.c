@@ -215,6 +215,7 @@ static void show_menu(GuiViewWidget *self, HlSubject subject, HlRect at)
     hl_analysis_select_subject(analysis, subject);
     gui_subject_append_menu(analysis, subject, menu);
     gui_view_append_menu(self->view, menu);
+    gui_menu_append(menu, _("Copy as Command"), "trace.copy-command", NULL);
     gtk_popover_menu_set_menu_model(GTK_POPOVER_MENU(self->menu), G_MENU_MODEL(menu));
     gtk_popover_set_pointing_to(GTK_POPOVER(self->menu),
                                 &(GdkRectangle){(int)at.x, (int)at.y, 1, (int)at.height + 1});
@@ -451,6 +452,7 @@ static void gui_view_widget_class_init(GuiViewWidgetClass *class)
                                         NULL);
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_c, GDK_CONTROL_MASK,
                                         "view.copy-table", NULL);
+    gui_bind_step_keys(widget_class);
     changed_signal = g_signal_new("changed", GUI_TYPE_VIEW_WIDGET, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                   NULL, G_TYPE_NONE, 0);
 }

@@ -80,28 +80,25 @@ static void export_profile(GSimpleAction *action, GVariant *id, void *data)
                        g_variant_get_string(id, NULL));
 }
 
-static void filter_to_range(GSimpleAction *action, GVariant *parameter, void *data)
+/* For the view that has the keyboard, or else for the function list. */
+static void copy_command(GSimpleAction *action, GVariant *parameter, void *data)
 {
-    HlAnalysis *analysis = ((GuiPart *)data)->analysis;
-    hl_analysis_add_step(analysis, &(HlStep){.size = sizeof(HlStep),
-                                             .kind = HL_STEP_TIME,
-                                             .range = hl_analysis_get_selected_range(analysis)});
-}
-
-/* The parameter is the step's kind, whether it hides, and its ids. */
-static void filter_tasks(GSimpleAction *action, GVariant *parameter, void *data)
-{
-    guint32 kind = 0;
-    gboolean hides = FALSE;
-    g_autoptr(GVariant) ids = NULL;
-    g_variant_get(parameter, "(ub@au)", &kind, &hides, &ids);
-    gsize count = 0;
-    HlStep step = {.size = sizeof step,
-                   .kind = kind,
-                   .hides = hides,
-                   .ids = g_variant_get_fixed_array(ids, &count, sizeof(uint32_t))};
-    step.n_ids = (uint32_t)count;
-    hl_analysis_add_step(((GuiPart *)data)->analysis, &step);
+    GuiPart *part = data;
+    GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(part->widget));
+    GtkWidget *widget = focus ? gtk_widget_get_ancestor(focus, GUI_TYPE_VIEW_WIDGET) : NULL;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_auto(GStrv) folders = gui_list_symbol_folders();
+    for (char **folder = folders; *folder; folder++)
+        g_strv_builder_add_many(builder, "--symbols", *folder, NULL);
+    HlView *view = widget ? gui_view_widget_get_view(GUI_VIEW_WIDGET(widget)) : NULL;
+    if (view)
+        hl_view_list_arguments(view, builder);
+    g_auto(GStrv) arguments = g_strv_builder_end(builder);
+    g_autofree char *command = hl_snapshot_spell_command(
+        hl_analysis_get_snapshot(part->analysis), view ? hl_view_get_part(view)->id : "functions",
+        (const char *const *)arguments);
+    gdk_clipboard_set_text(gtk_widget_get_clipboard(part->widget), command);
+    gui_toast(part->widget, _("The command was copied"));
 }
 
 static void copy_name(GSimpleAction *action, GVariant *parameter, void *data)
@@ -128,8 +125,7 @@ static void add_actions(Workspace *self)
         {"pick-process", pick_process},
         {"modules", show_modules},
         {"export", export_profile, "s"},
-        {"filter-to-range", filter_to_range},
-        {"filter-tasks", filter_tasks, "(ubau)"},
+        {"copy-command", copy_command},
         {"copy-name", copy_name},
     };
     static const char *const keys[][3] = {
@@ -144,11 +140,13 @@ static void add_actions(Workspace *self)
         {"<Control>p", "trace.pick-process"},
         {"<Control>m", "trace.modules"},
         {"<Control><Shift>c", "trace.copy-name"},
+        {"<Control><Shift>l", "trace.copy-command"},
         {"F6", "trace.next-pane", "1"},
         {"<Shift>F6", "trace.next-pane", "-1"},
     };
     g_action_map_add_action_entries(G_ACTION_MAP(self->actions), entries, G_N_ELEMENTS(entries),
                                     self);
+    gui_add_step_actions(G_ACTION_MAP(self->actions), self->part.analysis);
 
     GtkEventController *controller = gtk_shortcut_controller_new();
     gtk_shortcut_controller_set_scope(GTK_SHORTCUT_CONTROLLER(controller),

@@ -12,6 +12,7 @@ struct HlBundle {
     bool can_split[HL_TO_CALLEES + 1];
     int64_t total;
     int64_t self;
+    int64_t at_roots;
     GBytes *storage; /* shared by the bundles of one split */
     uint32_t count;
     const HlNodeId *weighed;
@@ -28,6 +29,7 @@ typedef struct {
 typedef struct {
     int64_t total;
     int64_t self;
+    int64_t at_roots;
     HlNodeId counted_until;
     uint32_t count;
     uint32_t next; /* where its next path goes, or HL_NONE if it is too light */
@@ -59,7 +61,9 @@ static inline void add_to_group(const HlSnapshot *snapshot, Group *group, Path p
     int64_t self = before[path.weighed + 1] - before[path.weighed];
     group->self += self;
     group->count++;
-    group->has_callers |= tree->parent[path.reached] != HL_ROOT;
+    bool is_root = tree->parent[path.reached] == HL_ROOT;
+    group->at_roots += is_root ? self : 0;
+    group->has_callers |= (self > 0 || !self_only) && !is_root;
     if (self_only) {
         group->total += self;
     } else if (path.weighed >= group->counted_until) {
@@ -79,13 +83,14 @@ static HlBundle *bundle_new(HlSnapshot *snapshot, HlFunctionId function, bool se
                          {group->has_callers, group->has_callees},
                          group->total,
                          group->self,
+ group->at_roots,
                          g_bytes_ref(storage),
                          group->count};
     return bundle;
 }
 
 /* HL_NONE takes every function. */
-static HlBundle *gather(HlSnapshot *snapshot, HlFunctionId function, bool self_only)
+static HlBundle *gather(HlSnapshot *snapshot, HlFunctionId function, bool self_only, int64_t least)
 {
     const HlTree *tree = snapshot->shape->tree;
     const int64_t *before = snapshot->weights->before;
@@ -93,12 +98,15 @@ static HlBundle *gather(HlSnapshot *snapshot, HlFunctionId function, bool self_o
     Group group = {0};
     for (HlNodeId node = HL_ROOT + 1; node < tree->count; node++) {
         if ((function == HL_NONE || tree->function[node] == function) &&
-            before[self_only ? node + 1 : tree->end[node]] > before[node]) {
+            before[self_only ? node + 1 : tree->end[node]] - before[node] >= least) {
             g_array_append_val(nodes, node);
             add_to_group(snapshot, &group, (Path){node, node}, self_only);
         }
     }
-    group.has_callers |= function == HL_NONE && group.count > 0;
+    if (function == HL_NONE) {
+ group.has_callers = group.total > 0;
+ group.at_roots = 0;
+ }
     g_autoptr(GBytes) storage =
         g_bytes_new_take(g_array_free(nodes, FALSE), group.count * sizeof(HlNodeId));
     HlBundle *bundle = bundle_new(snapshot, function, self_only, &group, storage);
@@ -109,12 +117,12 @@ static HlBundle *gather(HlSnapshot *snapshot, HlFunctionId function, bool self_o
 HlBundle *hl_bundle_new_function(HlSnapshot *snapshot, HlFunctionId function, bool self_only)
 {
     g_return_val_if_fail(function != HL_NONE, NULL);
-    return gather(snapshot, function, self_only);
+    return gather(snapshot, function, self_only, 1);
 }
 
-HlBundle *hl_bundle_new_leaves(HlSnapshot *snapshot)
+HlBundle *hl_bundle_new_leaves(HlSnapshot *snapshot, bool for_any_metric)
 {
-    return gather(snapshot, HL_NONE, true);
+    return gather(snapshot, HL_NONE, true, !for_any_metric);
 }
 
 static GArray *step_to_callers(const HlBundle *bundle)
@@ -232,9 +240,26 @@ int64_t hl_bundle_get_total(const HlBundle *bundle)
     return bundle->total;
 }
 
+int64_t hl_bundle_weigh(const HlBundle *bundle, const HlSnapshot *snapshot)
+{
+    if (snapshot == bundle->snapshot)
+        return bundle->total;
+    g_return_val_if_fail(snapshot->shape->tree == bundle->snapshot->shape->tree, 0);
+    Group group = {0};
+    for (uint32_t i = 0; i < bundle->count; i++)
+        add_to_group(snapshot, &group, (Path){bundle->weighed[i], bundle->reached[i]},
+                     bundle->self_only);
+    return group.total;
+}
+
 int64_t hl_bundle_get_self(const HlBundle *bundle)
 {
     return bundle->self;
+}
+
+int64_t hl_bundle_get_at_roots(const HlBundle *bundle)
+{
+    return bundle->at_roots;
 }
 
 const HlNodeId *hl_bundle_get_nodes(const HlBundle *bundle, uint32_t *count)

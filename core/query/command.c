@@ -1,11 +1,29 @@
 /* Spells a query as the command line that asks it. */
 #include "query/query-private.h"
 
-/* Anything but plain words is quoted, so that a name stays text in the shell. */
+static bool has_controls(const char *word)
+{
+    /* In UTF-8, the C1 controls are 0xc2 and a byte under 0xa0. */
+    for (const guchar *at = (const guchar *)word; *at; at++) {
+        if (g_ascii_iscntrl(*at) || (*at == 0xc2 && at[1] < 0xa0))
+            return true;
+    }
+    return false;
+}
+
+/* Anything but plain words is quoted, so that a name stays text in the shell. A control character
+ * would act on the terminal that it is pasted into, quoted or not, so it is spelled out. */
 static void append_word(GString *line, const char *word)
 {
+    if (has_controls(word)) {
+        g_autofree char *escaped = g_strescape(word, NULL);
+        g_autoptr(GString) body = g_string_new(escaped);
+        g_string_replace(body, "'", "\\'", 0);
+        g_string_append_printf(line, " $'%s'", body->str);
+        return;
+    }
     g_autofree char *quoted = g_shell_quote(word);
-    bool is_plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:_")];
+    bool is_plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:=_")];
     g_string_append(g_string_append_c(line, ' '), is_plain ? word : quoted);
 }
 
@@ -69,8 +87,9 @@ static void append_step(GString *line, const HlSnapshot *snapshot, const HlStep 
     } else if (step->kind == HL_STEP_FOLD_UNDER) {
         append_number(line, hl_step_kind_get_flag(step->kind), step->number, "");
     } else if (hl_step_works_on_stacks(step)) {
+        g_autofree char *cpus = step->kind == HL_STEP_CPUS ? hl_step_spell_ids(step) : NULL;
         append_flag(line, hl_step_kind_get_flag(step->kind),
-                    hl_step_kind_has_pattern(step->kind) ? step->pattern : NULL);
+                    hl_step_kind_has_pattern(step->kind) ? step->pattern : cpus);
     } else {
         append_tasks(line, &snapshot->query, step->kind);
     }
@@ -95,6 +114,13 @@ char *hl_snapshot_spell_command(const HlSnapshot *snapshot, const char *view,
             continue;
         is_given[MIN(step->kind, HL_STEP_TIME)] |= step->kind <= HL_STEP_TIME;
         append_step(line, snapshot, step);
+    }
+    for (guint i = 0; query->marks && i < query->marks->len; i++) {
+        const HlStep *mark = query->marks->pdata[i];
+        g_autofree char *color =
+            g_ascii_strdown(hl_profile_get_category_key(profile, (HlCategoryId)mark->number), -1);
+        g_autofree char *value = g_strjoin(":", color, mark->pattern, NULL);
+        append_flag(line, "mark", value);
     }
     for (; arguments && *arguments; arguments++)
         append_word(line, *arguments);

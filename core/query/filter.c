@@ -66,6 +66,7 @@ static const struct {
 } kinds[] = {
     [HL_STEP_INCLUDE] = {"include", N_("Include")},
     [HL_STEP_EXCLUDE] = {"exclude", N_("Exclude")},
+    [HL_STEP_SELF] = {"self", N_("Self in")},
     [HL_STEP_FOCUS] = {"focus", N_("Focus")},
     [HL_STEP_FOCUS_PATH] = {"focus-path", N_("Focus Path")},
     [HL_STEP_FOLD] = {"fold", N_("Fold")},
@@ -73,6 +74,7 @@ static const struct {
     [HL_STEP_GROUP] = {"group", N_("Group")},
     [HL_STEP_COLLAPSE_RECURSION] = {"collapse-recursion", N_("Collapse Recursion")},
     [HL_STEP_FOLD_UNDER] = {"fold-under", N_("Fold Under")},
+    [HL_STEP_CPUS] = {"cpu", N_("CPU")},
 };
 
 const char *hl_step_kind_get_flag(HlStepKind kind)
@@ -92,7 +94,7 @@ bool hl_step_kind_has_pattern(HlStepKind kind)
 
 bool hl_step_works_on_stacks(const HlStep *step)
 {
-    return step->kind >= HL_STEP_INCLUDE && step->kind <= HL_STEP_FOLD_UNDER && !step->disabled;
+    return step->kind >= HL_STEP_INCLUDE && step->kind < G_N_ELEMENTS(kinds) && !step->disabled;
 }
 
 bool hl_step_check(const HlStep *step, GError **error)
@@ -133,15 +135,24 @@ static char *describe_one(const HlStep *step, const char *name, int64_t os_id)
     return step->hides ? g_strdup_printf(_("Without %s"), label) : g_steal_pointer(&label);
 }
 
+char *hl_step_spell_ids(const HlStep *step)
+{
+    GString *text = g_string_new(NULL);
+    for (uint32_t i = 0; i < step->n_ids; i++)
+        g_string_append_printf(text, "%s%u", i ? "," : "", step->ids[i]);
+    return g_string_free(text, FALSE);
+}
+
 char *hl_step_describe(const HlStep *step, const HlProfile *profile)
 {
     if (step->label)
         return g_strdup(step->label);
     if (step->kind == HL_STEP_FOLD_UNDER)
         return g_strdup_printf(_("Fold Under %g%%"), step->number);
+    g_autofree char *cpus = step->kind == HL_STEP_CPUS ? hl_step_spell_ids(step) : NULL;
     if (step->kind > HL_STEP_TIME)
         return g_strjoin(" ", hl_step_kind_get_name(step->kind),
-                         hl_step_kind_has_pattern(step->kind) ? step->pattern : NULL, NULL);
+                         hl_step_kind_has_pattern(step->kind) ? step->pattern : cpus, NULL);
     if (step->kind == HL_STEP_TIME)
         return g_strdup(hl_format_range(step->range).text);
 

@@ -7,6 +7,7 @@
 #include <glib/gi18n-lib.h>
 
 #define CATEGORY_PREFIX "category:"
+#define FILE_PREFIX "file:"
 
 enum {
     PATIENCE_S = 10 /* for a pattern that stays just under HL_MATCH_LIMIT on every name */
@@ -18,6 +19,7 @@ typedef struct {
     const char *category; /* within `text`, or NULL */
     char *name;           /* of a rule's group */
     bool keeps_entry;
+    bool is_of_file; /* its subject is the path of the source file */
 } Pattern;
 
 struct HlPatterns {
@@ -104,16 +106,24 @@ static bool translate(Piece piece, GString *regex, GError **error)
     return depth == 0 || fail_at(piece, outermost, _("this { is never closed"), error);
 }
 
+/* "file::open" is a function of a namespace, and "file:///" starts a script's address. */
+static bool has_prefix(const char *text, const char *prefix)
+{
+    return g_ascii_strncasecmp(text, prefix, strlen(prefix)) == 0 && text[strlen(prefix)] != ':' &&
+           !g_str_has_prefix(text + strlen(prefix), "//");
+}
+
 static bool compile(Piece piece, Pattern *pattern, GError **error)
 {
     g_autoptr(GString) source = g_string_new(NULL);
     g_autoptr(GError) cause = NULL;
     pattern->text = dup_piece(piece);
-    if (g_ascii_strncasecmp(pattern->text, CATEGORY_PREFIX, strlen(CATEGORY_PREFIX)) == 0 &&
-        pattern->text[strlen(CATEGORY_PREFIX)] != ':')
+    if (has_prefix(pattern->text, CATEGORY_PREFIX))
         pattern->category = pattern->text + strlen(CATEGORY_PREFIX);
-    if (*pattern->text == '@')
-        g_string_assign(source, pattern->text + 1);
+    pattern->is_of_file = has_prefix(pattern->text, FILE_PREFIX);
+    piece.start += pattern->is_of_file ? strlen(FILE_PREFIX) : 0;
+    if (piece.start < piece.end && *piece.start == '@')
+        g_string_append_len(source, piece.start + 1, piece.end - piece.start - 1);
     else if (!translate(piece, source, error))
         return false;
     pattern->regex = hl_search_new(source->str, true, &cause);
@@ -243,6 +253,25 @@ char *hl_pattern_for_function(const HlSnapshot *snapshot, HlFunctionId id)
     return g_string_free(g_string_append_c(pattern, '$'), FALSE);
 }
 
+char *hl_pattern_for_path(const HlSnapshot *snapshot, HlNodeId node)
+{
+    g_autoptr(GArray) path = hl_snapshot_list_path(snapshot, node);
+    GString *patterns = g_string_new(NULL);
+    for (guint i = 0; i < path->len; i++) {
+        g_autofree char *pattern =
+            hl_pattern_for_function(snapshot, g_array_index(path, HlFunctionId, i));
+        g_string_append_printf(patterns, "%s%s", i ? ";" : "", pattern);
+    }
+    return g_string_free(patterns, FALSE);
+}
+
+char *hl_pattern_for_file(const char *path)
+{
+    GString *pattern = g_string_new(FILE_PREFIX "@^(?-i)");
+    append_literal(pattern, path);
+    return g_string_free(g_string_append_c(pattern, '$'), FALSE);
+}
+
 char *hl_pattern_for_category(const HlProfile *profile, HlCategoryId category)
 {
     return g_strconcat(CATEGORY_PREFIX, hl_profile_get_category_key(profile, category), NULL);
@@ -260,9 +289,11 @@ static bool is_of_category(const HlSymbols *symbols, const HlFunction *function,
            g_ascii_strcasecmp(key, hl_profile_get_category_key(profile, of_module)) == 0;
 }
 
-static bool match(HlPatterns *patterns, const Pattern *pattern, const char *subject,
+static bool match(HlPatterns *patterns, const Pattern *pattern, const HlFunction *function, const char *subject,
                   GMatchInfo **captures)
 {
+    if (pattern->is_of_file)
+        subject = function->file ? function->file : "";
     g_autoptr(GError) error = NULL;
     bool is_match = !patterns->runaway &&
                     g_regex_match_full(pattern->regex, subject, -1, 0, 0, captures, &error);
@@ -279,7 +310,7 @@ bool hl_patterns_match_one(HlPatterns *patterns, guint index, const HlSymbols *s
     for (guint i = index == G_MAXUINT ? 0 : index; i < patterns->list->len && i <= index; i++) {
         const Pattern *pattern = &g_array_index(patterns->list, Pattern, i);
         if (pattern->category ? is_of_category(symbols, row, pattern->category)
-                              : match(patterns, pattern, subject, NULL))
+                              : match(patterns, pattern, row, subject, NULL))
             return true;
     }
     return false;
@@ -331,7 +362,7 @@ char *hl_patterns_find_group(HlPatterns *rules, const HlSymbols *symbols, HlFunc
         const Pattern *rule = &g_array_index(rules->list, Pattern, i);
         g_autoptr(GMatchInfo) captures = NULL;
         if (!(rule->category ? !group && is_of_category(symbols, row, rule->category)
-                             : match(rules, rule, group ? group : subject, &captures)))
+                             : match(rules, rule, row, group ? group : subject, &captures)))
             continue;
         if (!*rule->name)
             break;

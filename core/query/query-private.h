@@ -19,6 +19,7 @@
 
 bool hl_step_works_on_stacks(const HlStep *step); /* and is switched on */
 bool hl_steps_equal(const HlStep *a, const HlStep *b);
+char *hl_step_spell_ids(const HlStep *step); /* "0,3" */
 
 /* Reference-counted, with room for `count` nodes. */
 HlTree *hl_tree_new(uint32_t count);

@@ -45,8 +45,7 @@ static int64_t sum_stacks_with(const HlSnapshot *snapshot, const uint8_t *functi
     return weight;
 }
 
-bool hl_snapshot_count_matches(const HlSnapshot *snapshot, const HlStep *step, uint32_t *count,
-                               int64_t *weight, GError **error)
+bool hl_snapshot_match_step(const HlSnapshot *snapshot, const HlStep *step, HlMatches *result, GError **error)
 {
     g_autoptr(HlPatterns) patterns =
         hl_patterns_new(step->pattern, step->kind == HL_STEP_GROUP, error);
@@ -54,7 +53,7 @@ bool hl_snapshot_count_matches(const HlSnapshot *snapshot, const HlStep *step, u
         return false;
     g_autofree uint8_t *matches =
         g_new0(uint8_t, hl_symbols_count_functions(snapshot->symbols) + 1);
-    *count = 0;
+    result->functions = g_array_new(FALSE, FALSE, sizeof(HlFunctionId));
     for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->symbols); id++) {
         if (hl_snapshot_get_function_total(snapshot, id) == 0)
             continue;
@@ -66,9 +65,11 @@ bool hl_snapshot_count_matches(const HlSnapshot *snapshot, const HlStep *step, u
         matches[id] = step->kind == HL_STEP_GROUP
                           ? group != NULL
                           : hl_patterns_match_one(patterns, G_MAXUINT, snapshot->symbols, id);
-        *count += matches[id];
+        if (matches[id])
+            g_array_append_val(result->functions, id);
     }
-    *weight = sum_stacks_with(snapshot, matches);
+    g_array_sort_with_data(result->functions, compare_totals, (void *)snapshot);
+    result->weight = sum_stacks_with(snapshot, matches);
     return hl_patterns_check(patterns, error);
 }
 

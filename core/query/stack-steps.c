@@ -85,6 +85,15 @@ static bool mark_folded(Pass *pass, GError **error)
     return matches != NULL;
 }
 
+static bool mark_not_running(Pass *pass, GError **error)
+{
+    g_autofree uint8_t *matches =
+        hl_patterns_match_all(pass->patterns, G_MAXUINT, pass->symbols, error);
+    for (HlNodeId node = HL_ROOT + 1; matches && node < pass->tree->count; node++)
+        pass->marks[node] = !matches[pass->tree->function[node]];
+    return matches != NULL;
+}
+
 /* Marks each node whose function has the key of its caller's. A function's key is itself if `keys`
  * is NULL, and HL_NONE equals nothing. */
 static void mark_repeats(Pass *pass, const uint32_t *keys)
@@ -155,6 +164,10 @@ static bool mark(Pass *pass, GError **error)
     switch (pass->step->kind) {
     case HL_STEP_INCLUDE:
         return mark_not_included(pass, error);
+    case HL_STEP_SELF:
+        return mark_not_running(pass, error);
+    case HL_STEP_CPUS:
+        return true;
     case HL_STEP_FOCUS:
         memset(pass->marks, 1, pass->tree->count);
         return mark_subtrees(pass, G_MAXUINT, 0, false, error);
@@ -175,6 +188,20 @@ static bool mark(Pass *pass, GError **error)
 }
 
 /* --- Moving samples --- */
+
+/* For a step that picks samples by something other than their stacks. */
+static void drop_other_cpus(const HlStep *step, const HlMetric *metric, HlLeaves *leaves,
+                            guint ordinal)
+{
+    g_autofree bool *is_listed = g_new0(bool, UINT16_MAX + 2);
+    for (uint32_t i = 0; i < step->n_ids; i++)
+        is_listed[MIN(step->ids[i], UINT16_MAX + 1U)] = true;
+    for (uint32_t i = 0; i < metric->count; i++) {
+        if (leaves->nodes[i] <= HL_MAX_ROWS && !is_listed[metric->cpu[i]])
+            leaves->nodes[i] = HL_DROPPED_BY(ordinal);
+    }
+    leaves->has_dropped = true;
+}
 
 /* `map` is NULL if the marked nodes' samples are just dropped. */
 static bool move_samples(const Pass *pass, HlShape *next, const HlNodeId *map)
@@ -205,6 +232,8 @@ static bool move_samples(const Pass *pass, HlShape *next, const HlNodeId *map)
             leaves.nodes[i] = node;
             leaves.moved[i] = (old->moved ? old->moved[i] : 0) | (is_moved ? bit : 0);
         }
+        if (pass->step->kind == HL_STEP_CPUS)
+            drop_other_cpus(pass->step, hl_profile_get_metric(profile, metric), &leaves, ordinal);
         next->leaves[metric] = leaves;
     }
     return true;
@@ -213,7 +242,7 @@ static bool move_samples(const Pass *pass, HlShape *next, const HlNodeId *map)
 static HlShape *apply(Pass *pass, GError **error)
 {
     HlStepKind kind = pass->step->kind;
-    bool rewrites = kind != HL_STEP_INCLUDE && kind != HL_STEP_EXCLUDE;
+    bool rewrites = kind >= HL_STEP_FOCUS && kind <= HL_STEP_FOLD_UNDER;
     g_autofree uint8_t *marks = pass->marks = HL_TRY_ZEROES(uint8_t, pass->tree->count);
     g_autofree HlNodeId *map = rewrites ? HL_TRY_ARRAY(HlNodeId, pass->tree->count) : NULL;
     if (!marks || (rewrites && !map)) {

@@ -3,6 +3,7 @@
 #include "table/table-private.h"
 
 #include <hotloupe/format.h>
+#include <math.h>
 
 const char *hl_unit_get_key(HlUnit unit)
 {
@@ -82,7 +83,10 @@ static void print_record(const HlTable *table, HlTableFormat format, uint32_t ro
             continue;
         g_string_append(out, format == HL_FORMAT_JSON ? ": " : "");
         HlCell cell = hl_table_get_cell(table, row, i);
-        if (!hl_column_is_text(column))
+        char digits[G_ASCII_DTOSTR_BUF_SIZE];
+        if (column->type == HL_COLUMN_REAL)
+            g_string_append(out, isfinite(cell.real) ? g_ascii_formatd(digits, sizeof digits, "%.12g", cell.real) : format == HL_FORMAT_JSON ? "null" : "");
+        else if (!hl_column_is_text(column))
             g_string_append_printf(out, "%" G_GINT64_FORMAT, cell.number);
         else if (format == HL_FORMAT_JSON && column->type == HL_COLUMN_FIELDS)
             print_json_fields(hl_table_get_marker(table, cell), out);
@@ -180,7 +184,7 @@ static void add_strips(GArray *strips, const HlTable *table, uint32_t index, HlT
         if (column->type == HL_COLUMN_FUNCTION && format == HL_FORMAT_TEXT && cell.text)
             text = hl_name_shorten(cell.text);
         else if (!hl_column_is_text(column))
-            text = g_strdup(hl_table_format_number(table, index, cell.number, largest).text);
+            text = g_strdup(hl_table_format_number(table, index, cell, largest).text);
         else
             text = hl_table_dup_text(table, index, cell);
         strip_add_indented(&values, format, text,
@@ -191,7 +195,7 @@ static void add_strips(GArray *strips, const HlTable *table, uint32_t index, HlT
         return;
 
     Strip shares = {g_ptr_array_new_with_free_func(g_free), true, 0};
-    int64_t total = hl_snapshot_get_total(table->snapshot);
+    int64_t total = hl_snapshot_get_total(hl_table_get_weigher(table, index));
     strip_add(&shares, format, "%");
     for (guint i = 0; i < rows->len; i++)
         strip_add(

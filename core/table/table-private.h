@@ -11,6 +11,8 @@ typedef struct {
     const char *title;
     HlColumnType type;
     bool is_hidden;
+    HlSnapshot *other; /* if it repeats the column `original` in another metric; else NULL */
+    uint32_t original;
 } HlColumn;
 
 struct HlTable {
@@ -96,6 +98,17 @@ HlSubject hl_table_get_subject(const HlTable *table, uint32_t row);
 
 const HlMarker *hl_table_get_marker(const HlTable *table, HlCell cell);
 
+/* For a column that has `other`. `row` is the source's. */
+void hl_table_get_other_cell(const HlTable *table, uint32_t row, const HlColumn *column,
+                             HlCell *cell);
+
+/* The snapshot that a column's weights are of. */
+static inline const HlSnapshot *hl_table_get_weigher(const HlTable *table, uint32_t column)
+{
+    const HlSnapshot *other = hl_table_get_column(table, column)->other;
+    return other ? other : table->snapshot;
+}
+
 /* The text of a cell of text or of fields; NULL for none. */
 char *hl_table_dup_text(const HlTable *table, uint32_t column, HlCell cell);
 
@@ -112,5 +125,4 @@ int64_t hl_table_find_largest(const HlTable *table, uint32_t column);
 void hl_table_sort(HlTable *table, uint32_t column, bool reversed);
 
 /* A number of this column as people read it. `largest` is the column's. */
-HlLabel hl_table_format_number(const HlTable *table, uint32_t column, int64_t number,
-                               int64_t largest);
+HlLabel hl_table_format_number(const HlTable *table, uint32_t column, HlCell cell, int64_t largest);

@@ -1,6 +1,8 @@
 /* Tables: their columns, their stored or lazy rows, and sorting. */
 #include "table/table-private.h"
 
+#include <math.h>
+
 typedef struct {
     HlSubject subject;
     guint first_cell;
@@ -56,6 +58,11 @@ static void store_free(void *data)
     g_free(store);
 }
 
+static void column_clear(void *data)
+{
+    g_clear_pointer(&((HlColumn *)data)->other, hl_snapshot_unref);
+}
+
 HlTable *hl_table_new_lazy(HlSnapshot *snapshot, uint32_t n_rows, const HlRowSource *source,
                            void *data)
 {
@@ -63,6 +70,7 @@ HlTable *hl_table_new_lazy(HlSnapshot *snapshot, uint32_t n_rows, const HlRowSou
     table->snapshot = snapshot ? hl_snapshot_ref(snapshot) : NULL;
     table->strings = hl_strings_new();
     table->columns = g_array_new(FALSE, FALSE, sizeof(HlColumn));
+    g_array_set_clear_func(table->columns, column_clear);
     table->n_rows = n_rows;
     hl_struct_copy(&table->source, sizeof table->source, source);
     table->data = data;
@@ -103,7 +111,7 @@ void hl_table_unref(HlTable *table)
 
 void hl_table_add_column(HlTable *table, const char *key, const char *title, HlColumnType type)
 {
-    g_return_if_fail(key && title && (table->snapshot || type < HL_COLUMN_WEIGHT));
+    g_return_if_fail(key && title && (table->snapshot || type < HL_COLUMN_WEIGHT || type == HL_COLUMN_REAL));
     HlColumn column = {hl_strings_add(table->strings, key), hl_strings_add(table->strings, title),
                        type};
     g_array_append_val(table->columns, column);
@@ -137,21 +145,26 @@ const char *hl_table_get_section_title(const HlTable *table, uint32_t row)
                : NULL;
 }
 
-static void add_cell(HlTable *table, const char *text, int64_t number)
+static void add_cell(HlTable *table, const char *text, int64_t number, double real)
 {
     g_return_if_fail(table->source.free == store_free);
-    HlCell cell = {sizeof cell, hl_strings_add(table->strings, text), number};
+    HlCell cell = {sizeof cell, hl_strings_add(table->strings, text), number, real};
     g_array_append_val(((Store *)table->data)->cells, cell);
 }
 
 void hl_table_add_text(HlTable *table, const char *text)
 {
-    add_cell(table, text, 0);
+    add_cell(table, text, 0, 0);
 }
 
 void hl_table_add_number(HlTable *table, int64_t number)
 {
-    add_cell(table, NULL, number);
+    add_cell(table, NULL, number, 0);
+}
+
+void hl_table_add_real(HlTable *table, double real)
+{
+    add_cell(table, NULL, 0, real);
 }
 
 uint32_t hl_table_find_column(const HlTable *table, const char *key)
@@ -201,7 +214,11 @@ HlCell hl_table_get_cell(const HlTable *table, uint32_t row, uint32_t column)
     HlCell cell = {.size = sizeof cell};
     if (table->outline && (hl_table_get_outline_row(table, row).flags & HL_ROW_IS_HEADING))
         return cell;
-    table->source.get_cell(table->data, table->order ? table->order[row] : row, column, &cell);
+    uint32_t source_row = table->order ? table->order[row] : row;
+    if (hl_table_get_column(table, column)->other && !table->outline)
+        hl_table_get_other_cell(table, source_row, hl_table_get_column(table, column), &cell);
+    else
+        table->source.get_cell(table->data, source_row, column, &cell);
     if (hl_table_get_column(table, column)->type == HL_COLUMN_FUNCTION)
         cell.text =
             cell.number == HL_NONE
@@ -258,6 +275,13 @@ typedef struct {
     bool descending;
 } Sorting;
 
+/* None comes below any number. */
+static int compare_numbers(const HlCell *a, const HlCell *b)
+{
+    return a->number != b->number ? HL_COMPARE(a->number, b->number)
+                                  : HL_COMPARE(fmax(a->real, -INFINITY), fmax(b->real, -INFINITY));
+}
+
 static int compare_rows(const void *left, const void *right, void *data)
 {
     const Sorting *sorting = data;
@@ -265,7 +289,7 @@ static int compare_rows(const void *left, const void *right, void *data)
     const HlCell *b = &sorting->cells[*(const uint32_t *)right];
     int order = sorting->by_text
                     ? g_ascii_strcasecmp(a->text ? a->text : "", b->text ? b->text : "")
-                    : HL_COMPARE(a->number, b->number);
+                    : compare_numbers(a, b);
     return sorting->descending ? -order : order;
 }
 
@@ -288,19 +312,24 @@ void hl_table_sort(HlTable *table, uint32_t column, bool reversed)
     table->sort_reversed = reversed;
 }
 
-HlLabel hl_table_format_number(const HlTable *table, uint32_t column, int64_t number,
-                               int64_t largest)
+HlLabel hl_table_format_number(const HlTable *table, uint32_t column, HlCell cell, int64_t largest)
 {
+    int64_t number = cell.number;
     HlColumnType type = hl_table_get_column(table, column)->type;
     if (type == HL_COLUMN_WEIGHT)
-        return hl_format_weight_in_column(hl_snapshot_get_unit(table->snapshot), number, largest);
+        return hl_format_weight_in_column(hl_snapshot_get_unit(hl_table_get_weigher(table, column)), number, largest);
     if (type == HL_COLUMN_COUNT)
         return hl_format_count(number);
     if (type == HL_COLUMN_TIME)
         return hl_format_time(number, 1000);
     if (type == HL_COLUMN_DURATION)
         return hl_format_weight(HL_UNIT_NANOSECONDS, number);
-    HlLabel label;
-    g_snprintf(label.text, sizeof label.text, "%" G_GINT64_FORMAT, number);
+    if (type == HL_COLUMN_REAL && fabs(cell.real) >= 1000 && fabs(cell.real) < 1e15)
+        return hl_format_count(llround(cell.real));
+    HlLabel label = {""};
+    if (type != HL_COLUMN_REAL)
+        g_snprintf(label.text, sizeof label.text, "%" G_GINT64_FORMAT, number);
+    else if (isfinite(cell.real))
+        g_snprintf(label.text, sizeof label.text, fabs(cell.real) < 0.1 && cell.real != 0 ? "%.2g" : "%.2f", cell.real);
     return label;
 }

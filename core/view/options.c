@@ -148,6 +148,24 @@ void hl_view_take_selection(HlView *view)
     hl_view_scroll_to(view, 0);
 }
 
+void hl_view_list_arguments(HlView *view, GStrvBuilder *arguments)
+{
+    g_autoptr(GArray) declared = hl_view_type_list_options(view->part->view);
+    for (guint i = 0; i < declared->len; i++) {
+        const HlOption *option = &g_array_index(declared, HlOption, i);
+        const char *value = hl_options_get_text(view->options, option->key);
+        bool is_switch = option->type == HL_OPTION_SWITCH;
+        g_autofree char *flag = g_strconcat("--", option->key, is_switch ? NULL : "=", value, NULL);
+        if (is_switch ? g_str_equal(value, "true") : !g_str_equal(value, option->initial ? option->initial : ""))
+            g_strv_builder_add(arguments, flag);
+    }
+    HlFunctionId function = view->options->function;
+    if ((view->part->view->flags & HL_VIEW_FOLLOWS_SELECTION) && function != HL_NONE)
+        g_strv_builder_add_many(arguments, "--function",
+                                hl_snapshot_get_function(hl_view_get_snapshot(view), function)->name,
+                                NULL);
+}
+
 HlFunctionId hl_options_get_function(const HlOptions *options)
 {
     return options->function;

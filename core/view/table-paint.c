@@ -29,7 +29,7 @@ typedef struct {
 static double get_number_width(const HlTableView *self, uint32_t column)
 {
     int64_t largest = self->largest[column];
-    HlLabel widest = hl_table_format_number(self->table, column, largest, largest);
+    HlLabel widest = hl_table_format_number(self->table, column, (HlCell){.number = largest, .real = 999999}, largest);
     double title = (double)g_utf8_strlen(hl_table_get_column(self->table, column)->title, -1) + 2;
     bool is_duration = hl_table_get_column(self->table, column)->type == HL_COLUMN_DURATION;
     return fmax(fmax((double)g_utf8_strlen(widest.text, -1), is_duration ? DURATION_CHARS : 0),
@@ -123,8 +123,10 @@ void hl_table_view_lay_out(HlTableView *self)
             stretch -= needs[i].stretch;
         }
     }
+    self->overhang = fmax(-spare, 0);
+    self->scroll_x = CLAMP(self->scroll_x, 0, self->overhang);
     for (uint32_t i = 0; i < count; i++)
-        spans[i].x = i > 0 ? spans[i - 1].x + spans[i - 1].width : 0;
+        spans[i].x = i > 0 ? spans[i - 1].x + spans[i - 1].width : -round(self->scroll_x);
     lay_out_indents(self);
 }
 
@@ -247,8 +249,9 @@ static bool has_bar(const HlColumn *column)
     return column->type == HL_COLUMN_WEIGHT || column->type == HL_COLUMN_DURATION;
 }
 
-static void draw_number(const Pen *pen, int64_t number)
+static void draw_number(const Pen *pen, HlCell cell)
 {
+    int64_t number = cell.number;
     const HlTable *table = pen->self->table;
     int64_t largest = pen->self->largest[pen->column];
     const HlColumn *column = hl_table_get_column(table, pen->column);
@@ -258,13 +261,13 @@ static void draw_number(const Pen *pen, int64_t number)
     if (has_bar(column))
         part.width = fmin(rest.width, get_number_width(pen->self, pen->column));
     hl_canvas_draw_text(pen->canvas, part,
-                        hl_table_format_number(table, pen->column, number, largest).text, style,
-                        color(pen, number == 0 ? HL_COLOR_SECONDARY_TEXT : HL_COLOR_TEXT));
+                        hl_table_format_number(table, pen->column, cell, largest).text, style,
+                        color(pen, number == 0 && cell.real == 0 ? HL_COLOR_SECONDARY_TEXT : HL_COLOR_TEXT));
     advance(&rest, part.width);
     if (column->type == HL_COLUMN_WEIGHT) {
         part = (HlRect){rest.x, rest.y, fmin(rest.width, SHARE_WIDTH), rest.height};
         hl_canvas_draw_text(pen->canvas, part,
-                            hl_format_share(number, hl_snapshot_get_total(table->snapshot)).text,
+                            hl_format_share(number, hl_snapshot_get_total(hl_table_get_weigher(table, pen->column))).text,
                             style, color(pen, HL_COLOR_SECONDARY_TEXT));
         advance(&rest, SHARE_WIDTH);
     }
@@ -318,7 +321,7 @@ static void draw_cell(const Pen *pen, HlCell cell)
         draw_sparkline(pen, (HlFunctionId)cell.number);
         break;
     default:
-        draw_number(pen, cell.number);
+        draw_number(pen, cell);
         break;
     }
 }
@@ -427,5 +430,12 @@ void hl_table_view_draw(void *state, HlCanvas *canvas)
     for (uint32_t column = 0; column < self->spans->len; column++) {
         if (place_pen(&pen, header, column))
             draw_title(&pen);
+    }
+    if (self->overhang > 0) {
+        double scale = header.width / (header.width + self->overhang);
+        hl_canvas_fill(canvas,
+                       (HlRect){self->scroll_x * scale, self->view->viewport.height - 7,
+                                header.width * scale, 5},
+                       2.5, color(&pen, HL_COLOR_BAR));
     }
 }

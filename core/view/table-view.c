@@ -4,6 +4,7 @@
 enum {
     GRIP = 4, /* how near a column's edge a drag resizes it */
     LEAST_WIDTH = 48,
+    PAN_STEP = 64,
 };
 
 static void *create(HlView *view)
@@ -403,6 +404,13 @@ static void click_row(HlTableView *self, uint32_t row, const HlEvent *event)
         activate_cursor(self);
 }
 
+static bool pan(HlTableView *self, double distance)
+{
+    self->scroll_x += distance;
+    hl_table_view_lay_out(self);
+    return self->overhang > 0;
+}
+
 static bool handle_event(void *state, const HlEvent *event)
 {
     HlTableView *self = state;
@@ -425,9 +433,15 @@ static bool handle_event(void *state, const HlEvent *event)
                                 g_strdup(hl_table_get_column(self->table, self->resizing)->key),
                                 GINT_TO_POINTER((int)fmax(width, LEAST_WIDTH)));
             hl_table_view_lay_out(self);
+        } else {
+            pan(self, event->dx * (1 + self->overhang / self->view->viewport.width));
         }
         return true;
+    case HL_EVENT_SCROLL:
+        return pan(self, PAN_STEP * (event->dx + (event->modifiers == HL_MODIFIER_SHIFT ? event->dy : 0))) && event->modifiers == HL_MODIFIER_SHIFT;
     case HL_EVENT_KEY:
+        if (event->modifiers == HL_MODIFIER_SHIFT && (event->key == HL_KEY_LEFT || event->key == HL_KEY_RIGHT))
+            return pan(self, event->key == HL_KEY_LEFT ? -PAN_STEP : PAN_STEP);
         return !(event->modifiers & HL_MODIFIER_CONTROL) && handle_key(self, event->key);
     default:
         return false;

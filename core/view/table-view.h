@@ -24,6 +24,8 @@ typedef struct {
     GHashTable *chosen_widths; /* key -> the width that the user dragged it to */
     uint32_t first_indent;     /* the indent that is drawn as none */
     double indent_width;
+    double overhang; /* by how much the columns are wider than the viewport */
+    double scroll_x;
     uint32_t resizing;  /* the column being dragged, or HL_NONE */
     uint32_t cursor;    /* the selected row, or HL_NONE */
     bool reveal_cursor; /* once the next table arrives */

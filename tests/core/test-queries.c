@@ -265,7 +265,7 @@ static void check_bundles(HlSnapshot *snapshot, const Walk *walk, GRand *rand)
 {
     uint32_t n_functions = hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot));
     HlFunctionId id = g_rand_int_range(rand, 0, (int)MAX(n_functions, 1));
-    check_bundle(snapshot, walk, hl_bundle_new_leaves(snapshot), HL_TO_CALLERS, true, rand);
+    check_bundle(snapshot, walk, hl_bundle_new_leaves(snapshot, false), HL_TO_CALLERS, true, rand);
     if (id < n_functions) {
         check_bundle(snapshot, walk, hl_bundle_new_function(snapshot, id, true), HL_TO_CALLERS,
                      true, rand);

@@ -40,6 +40,9 @@ HL_API const char *hl_view_get_status(HlView *view);
 HL_API bool hl_view_set_option(HlView *view, const char *key, const char *value, GError **error);
 HL_API void hl_view_activate(HlView *view, const char *action);
 
+/* Adds the flags that give the view its present options and subject on the command line. */
+HL_API void hl_view_list_arguments(HlView *view, GStrvBuilder *arguments);
+
 /* The view's table as it stands, in the user's order; NULL if it has none. May be slow. */
 HL_API HlTable *hl_view_make_table(HlView *view);
 

@@ -62,6 +62,7 @@ typedef enum {
     /* These work on stacks. docs/filters.md defines them, and the syntax of `pattern`. */
     HL_STEP_INCLUDE,
     HL_STEP_EXCLUDE,
+    HL_STEP_SELF,
     HL_STEP_FOCUS,
     HL_STEP_FOCUS_PATH, /* `pattern` lists one for each call from the root down */
     HL_STEP_FOLD,
@@ -69,6 +70,7 @@ typedef enum {
     HL_STEP_GROUP,
     HL_STEP_COLLAPSE_RECURSION,
     HL_STEP_FOLD_UNDER, /* `number` is a percentage */
+    HL_STEP_CPUS,       /* keeps the samples taken on the processors `ids` */
 } HlStepKind;
 
 typedef struct {
@@ -89,6 +91,8 @@ HL_API void hl_analysis_add_step(HlAnalysis *analysis, const HlStep *step);
 
 /* Patterns that match just this. */
 HL_API char *hl_pattern_for_function(const HlSnapshot *snapshot, HlFunctionId function);
+HL_API char *hl_pattern_for_path(const HlSnapshot *snapshot, HlNodeId node); /* for HL_STEP_FOCUS_PATH */
+HL_API char *hl_pattern_for_file(const char *path); /* the functions of a source file */
 HL_API char *hl_pattern_for_module(const HlProfile *profile, HlModuleId module);
 HL_API char *hl_pattern_for_category(const HlProfile *profile, HlCategoryId category);
 

@@ -15,8 +15,9 @@ typedef struct HlBundle HlBundle;
 HL_API HlBundle *hl_bundle_new_function(HlSnapshot *snapshot, HlFunctionId function,
                                         bool self_only);
 
-/* The root of the inverted tree: its callers are the functions that have self weight. */
-HL_API HlBundle *hl_bundle_new_leaves(HlSnapshot *snapshot);
+/* The root of the inverted tree: its callers are the functions that have self weight. With
+ * `for_any_metric` it also holds the paths that weigh nothing in this one. */
+HL_API HlBundle *hl_bundle_new_leaves(HlSnapshot *snapshot, bool for_any_metric);
 
 HL_API HlBundle *hl_bundle_ref(HlBundle *bundle);
 HL_API void hl_bundle_unref(HlBundle *bundle);
@@ -28,8 +29,15 @@ HL_API HlFunctionId hl_bundle_get_function(const HlBundle *bundle);
 /* Under recursion a sample counts once in a bundle, though it may count in several. */
 HL_API int64_t hl_bundle_get_total(const HlBundle *bundle);
 
+/* The total of the same paths under a snapshot that has the same tree. For another metric, the
+ * bundle must come from one that was made for any. */
+HL_API int64_t hl_bundle_weigh(const HlBundle *bundle, const HlSnapshot *snapshot);
+
 /* The part of the total that is in the code of the innermost function of the paths. */
 HL_API int64_t hl_bundle_get_self(const HlBundle *bundle);
+
+/* The part of the self weight whose paths have no further caller. */
+HL_API int64_t hl_bundle_get_at_roots(const HlBundle *bundle);
 
 /* Where each of the bundle's paths now stands: nodes of its function. One may occur twice. */
 HL_API const HlNodeId *hl_bundle_get_nodes(const HlBundle *bundle, uint32_t *count);

@@ -18,6 +18,8 @@ typedef enum {
     HL_SUBJECT_THREAD,
     HL_SUBJECT_RANGE, /* the selected time range; has no id */
     HL_SUBJECT_MARKER,
+    HL_SUBJECT_MODULE,
+    HL_SUBJECT_CATEGORY,
 } HlSubjectKind;
 
 /* What a row or a spot in a picture stands for. The host makes tooltips and menus from it. */
@@ -37,12 +39,14 @@ typedef enum {
     HL_COLUMN_DURATION, /* `number`, in nanoseconds */
     HL_COLUMN_MARKER,   /* `number`, an HlMarkerId; shown by name, with its colour */
     HL_COLUMN_FIELDS,   /* `number`, an HlMarkerId; its fields, which in JSON are an object */
+    HL_COLUMN_REAL, /* `real`, or NAN for none */
 } HlColumnType;
 
 typedef struct {
     size_t size;
     const char *text; /* must last as long as the table */
     int64_t number;
+    double real;
 } HlCell;
 
 typedef enum {
@@ -64,6 +68,10 @@ typedef struct {
     HlRowFlags (*get_flags)(void *data, uint32_t row);
     uint64_t (*get_key)(void *data, uint32_t row);
     HlTable *(*make_children)(void *data, uint32_t row);
+
+    /* A weight column's cell under a snapshot with the same tree and another metric. Only
+     * hl_table_add_other_metrics() needs it. */
+    int64_t (*weigh)(void *data, uint32_t row, uint32_t column, const HlSnapshot *snapshot);
 } HlRowSource;
 
 /* A table that stores its cells. It keeps a reference to the snapshot, which may be NULL if
@@ -83,10 +91,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlTable, hl_table_unref)
 HL_API void hl_table_add_column(HlTable *table, const char *key, const char *title,
                                 HlColumnType type);
 
+/* Repeats the weight column `key` in the metrics that `choice`, a value of HL_WITH_OPTION, names.
+ * Each gets the columns "KEY:METRIC" and "ratio:METRIC". Call it after adding all others. */
+HL_API void hl_table_add_other_metrics(HlTable *table, const char *choice, const char *key);
+
 /* For a stored table: start a row, then add its cells from the left. Text is copied. */
 HL_API void hl_table_add_row(HlTable *table, HlSubject subject);
 HL_API void hl_table_add_text(HlTable *table, const char *text);
 HL_API void hl_table_add_number(HlTable *table, int64_t number);
+HL_API void hl_table_add_real(HlTable *table, double real);
 
 /* For a stored table, in place of rows: a heading, and under it the rows of a table that adds no
  * columns. It takes that table over. Headings are not printed. */

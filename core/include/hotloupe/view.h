@@ -18,7 +18,7 @@ typedef struct HlView HlView;
 /* --- Options --- */
 
 typedef enum {
-    HL_OPTION_SWITCH, /* "true" or "false" */
+    HL_OPTION_SWITCH, /* "true" or "false"; it starts as "false" */
     HL_OPTION_CHOICE,
     HL_OPTION_NUMBER, /* from 0 to `largest`, with '.' as the decimal point */
     HL_OPTION_TEXT,
@@ -38,6 +38,12 @@ typedef struct {
     void (*list_choices)(HlSnapshot *snapshot, HlChoices *choices); /* for HL_OPTION_CHOICE */
     double largest;                                                 /* for HL_OPTION_NUMBER */
 } HlOption;
+
+/* The option "with", for a view's list: its table shows other metrics too. The host translates its
+ * label. See hl_table_add_other_metrics(). */
+HL_API void hl_list_other_metrics(HlSnapshot *snapshot, HlChoices *choices);
+#define HL_WITH_OPTION \
+    &(const HlOption){sizeof(HlOption), "with", N_("Other Metrics"), HL_OPTION_CHOICE, "", hl_list_other_metrics}
 
 /* The values of a view's options at one moment. */
 typedef struct HlOptions HlOptions;

@@ -1,4 +1,5 @@
-/* The flame graph: the call tree with its root on top, each call as wide as its total. */
+/* The flame graph: the call tree with its root on top, each call as wide as its total. Inverted, it
+ * has the running functions on top, and under each its callers. */
 #pragma once
 
 #include <hotloupe/hotloupe.h>
@@ -11,27 +12,38 @@ typedef struct {
 
 typedef struct {
     Span span;
-    HlNodeId node;   /* for slivers, their caller */
-    bool is_slivers; /* stands for all the siblings that are too narrow to draw */
+    int64_t weight;
+    HlFunctionId function; /* HL_NONE for the root and for slivers */
+    HlNodeId node;         /* HL_NONE in an inverted graph and for slivers */
+    guint parent;          /* the index of the box above it */
+    bool is_slivers;       /* stands for all the siblings that are too narrow to draw */
 } Box;
 
 /* The boxes that one zoom shows, row after row, each row from the left. */
 typedef struct {
     HlSnapshot *snapshot;
+    bool is_inverted;
     GArray *boxes;
     GArray *row_starts; /* guint, for each row and one past the last */
 } Layout;
 
-/* Lays out what lies in `window`, down to boxes of `least` width. Its cost follows the boxes. */
-Layout *layout_new(HlSnapshot *snapshot, Span window, double least);
+/* Lays out what lies in `window`, down to boxes of `least` width. */
+Layout *layout_new(HlSnapshot *snapshot, bool is_inverted, Span window, double least);
 void layout_free(Layout *layout);
 guint layout_count_rows(const Layout *layout);
 
 /* A row's boxes, from the result up to `end`. */
 const Box *layout_get_row(const Layout *layout, guint row, const Box **end);
 
+/* The functions from the top down to a box, as HlFunctionId. */
+GArray *layout_list_path(const Layout *layout, const Box *box);
+bool layout_is_path(const Layout *layout, const Box *box, const GArray *path);
+
 /* Where a node lies, even if no layout holds it, and its row. */
 Span layout_locate(const HlSnapshot *snapshot, HlNodeId node, guint *row);
+
+/* The same for a path of the inverted graph, which is slow. If there is none, the whole graph. */
+Span layout_locate_inverted(HlSnapshot *snapshot, const GArray *path);
 
 void *flame_create(HlView *view);
 void flame_destroy(void *state);

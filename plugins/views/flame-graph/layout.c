@@ -6,47 +6,86 @@ static double get_width(const HlSnapshot *snapshot, int64_t weight)
     return (double)weight / (double)MAX(hl_snapshot_get_total(snapshot), 1);
 }
 
-static void add_if_shown(Layout *layout, Span window, Box box)
+typedef struct {
+    Layout *layout;
+    Span window;
+    int64_t least;      /* the weight of the narrowest box */
+    GArray *children;   /* HlNodeId */
+    GPtrArray *bundles; /* if inverted: for each box, until its callers are placed */
+} Placing;
+
+static void drop_bundle(void *bundle)
 {
-    if (box.span.right > window.left && box.span.left < window.right)
-        g_array_append_val(layout->boxes, box);
+    if (bundle)
+        hl_bundle_unref(bundle);
 }
 
-static void add_children(Layout *layout, Box parent, Span window, double least, GArray *children)
+/* Puts the box at `left`, which it moves past the box. */
+static void place(Placing *placing, Box box, HlBundle *bundle, double *left)
 {
-    const HlSnapshot *snapshot = layout->snapshot;
-    int64_t least_weight = (int64_t)(least * (double)hl_snapshot_get_total(snapshot)) + 1;
-    int64_t rest = hl_snapshot_get_node_total(snapshot, parent.node) -
-                   hl_snapshot_get_node_self(snapshot, parent.node);
+    box.span = (Span){*left, *left + get_width(placing->layout->snapshot, box.weight)};
+    *left = box.span.right;
+    if (box.span.right > placing->window.left && box.span.left < placing->window.right) {
+        g_array_append_val(placing->layout->boxes, box);
+        g_ptr_array_add(placing->bundles, bundle ? hl_bundle_ref(bundle) : NULL);
+    }
+}
+
+static void add_callees(Placing *placing, guint index)
+{
+    const HlSnapshot *snapshot = placing->layout->snapshot;
+    Box parent = g_array_index(placing->layout->boxes, Box, index);
+    int64_t rest = parent.weight - hl_snapshot_get_node_self(snapshot, parent.node);
     double left = parent.span.left;
-    hl_snapshot_append_children(snapshot, parent.node, least_weight, g_array_set_size(children, 0));
+    GArray *children = g_array_set_size(placing->children, 0);
+    hl_snapshot_append_children(snapshot, parent.node, placing->least, children);
     for (guint i = 0; i < children->len; i++) {
         HlNodeId child = g_array_index(children, HlNodeId, i);
-        int64_t weight = hl_snapshot_get_node_total(snapshot, child);
-        Box box = {{left, left + get_width(snapshot, weight)}, child, false};
-        add_if_shown(layout, window, box);
-        left = box.span.right;
-        rest -= weight;
+        Box box = {.weight = hl_snapshot_get_node_total(snapshot, child),
+                   hl_snapshot_get_tree(snapshot)->function[child], child, index};
+        place(placing, box, NULL, &left);
+        rest -= box.weight;
     }
-    if (rest >= least_weight)
-        add_if_shown(layout, window,
-                     (Box){{left, left + get_width(snapshot, rest)}, parent.node, true});
+    if (rest >= placing->least)
+        place(placing, (Box){.weight = rest, HL_NONE, HL_NONE, index, true}, NULL, &left);
 }
 
-Layout *layout_new(HlSnapshot *snapshot, Span window, double least)
+static void add_callers(Placing *placing, guint index)
+{
+    g_autoptr(HlBundle) bundle = g_steal_pointer(&placing->bundles->pdata[index]);
+    g_autoptr(GPtrArray) callers = hl_bundle_split(bundle, HL_TO_CALLERS, placing->least);
+    double left = g_array_index(placing->layout->boxes, Box, index).span.left;
+    int64_t rest = hl_bundle_get_total(bundle) - hl_bundle_get_at_roots(bundle);
+    for (guint i = 0; i < callers->len; i++) {
+        HlBundle *caller = callers->pdata[i];
+        Box box = {.weight = hl_bundle_get_total(caller), hl_bundle_get_function(caller), HL_NONE,
+                   index};
+        place(placing, box, caller, &left);
+        rest -= box.weight;
+    }
+    if (rest >= placing->least)
+        place(placing, (Box){.weight = rest, HL_NONE, HL_NONE, index, true}, NULL, &left);
+}
+
+Layout *layout_new(HlSnapshot *snapshot, bool is_inverted, Span window, double least)
 {
     Layout *layout = g_new(Layout, 1);
-    *layout = (Layout){hl_snapshot_ref(snapshot), g_array_new(FALSE, FALSE, sizeof(Box)),
+    *layout = (Layout){hl_snapshot_ref(snapshot), is_inverted,
+                       g_array_new(FALSE, FALSE, sizeof(Box)),
                        g_array_new(FALSE, FALSE, sizeof(guint))};
     g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(HlNodeId));
-    add_if_shown(layout, window, (Box){{0, 1}, HL_ROOT, false});
+    g_autoptr(GPtrArray) bundles = g_ptr_array_new_with_free_func(drop_bundle);
+    int64_t total = hl_snapshot_get_total(snapshot);
+    Placing placing = {layout, window, (int64_t)(least * (double)total) + 1, children, bundles};
+    Box root = {{0, 1}, total, HL_NONE, is_inverted ? HL_NONE : HL_ROOT};
+    g_array_append_val(layout->boxes, root);
+    g_ptr_array_add(bundles, is_inverted ? hl_bundle_new_leaves(snapshot, false) : NULL);
     guint next = 0;
     g_array_append_val(layout->row_starts, next);
     while (next < layout->boxes->len) {
         for (guint end = layout->boxes->len; next < end; next++) {
-            Box box = g_array_index(layout->boxes, Box, next);
-            if (!box.is_slivers)
-                add_children(layout, box, window, least, children);
+            if (!g_array_index(layout->boxes, Box, next).is_slivers)
+                (is_inverted ? add_callers : add_callees)(&placing, next);
         }
         g_array_append_val(layout->row_starts, next);
     }
@@ -73,6 +112,30 @@ const Box *layout_get_row(const Layout *layout, guint row, const Box **end)
     return boxes + g_array_index(layout->row_starts, guint, row);
 }
 
+static const Box *get_parent(const Layout *layout, const Box *box)
+{
+    return &g_array_index(layout->boxes, Box, box->parent);
+}
+
+GArray *layout_list_path(const Layout *layout, const Box *box)
+{
+    guint length = 0;
+    for (const Box *at = box; at->function != HL_NONE; at = get_parent(layout, at))
+        length++;
+    GArray *path = g_array_set_size(g_array_new(FALSE, FALSE, sizeof(HlFunctionId)), length);
+    for (; length > 0; box = get_parent(layout, box))
+        g_array_index(path, HlFunctionId, --length) = box->function;
+    return path;
+}
+
+bool layout_is_path(const Layout *layout, const Box *box, const GArray *path)
+{
+    guint length = path->len;
+    for (; length > 0 && box->function == g_array_index(path, HlFunctionId, length - 1); length--)
+        box = get_parent(layout, box);
+    return length == 0 && box->function == HL_NONE;
+}
+
 Span layout_locate(const HlSnapshot *snapshot, HlNodeId node, guint *row)
 {
     const HlTree *tree = hl_snapshot_get_tree(snapshot);
@@ -88,4 +151,23 @@ Span layout_locate(const HlSnapshot *snapshot, HlNodeId node, guint *row)
     }
     return (Span){get_width(snapshot, before),
                   get_width(snapshot, before + hl_snapshot_get_node_total(snapshot, node))};
+}
+
+Span layout_locate_inverted(HlSnapshot *snapshot, const GArray *path)
+{
+    g_autoptr(HlBundle) bundle = hl_bundle_new_leaves(snapshot, false);
+    int64_t before = 0;
+    for (guint level = 0; level < path->len; level++) {
+        g_autoptr(GPtrArray) callers = hl_bundle_split(bundle, HL_TO_CALLERS, 1);
+        guint i = 0;
+        while (i < callers->len && hl_bundle_get_function(callers->pdata[i]) !=
+                                       g_array_index(path, HlFunctionId, level))
+            before += hl_bundle_get_total(callers->pdata[i++]);
+        if (i == callers->len)
+            return (Span){0, 1};
+        hl_bundle_unref(bundle);
+        bundle = hl_bundle_ref(callers->pdata[i]);
+    }
+    return (Span){get_width(snapshot, before),
+                  get_width(snapshot, before + hl_bundle_get_total(bundle))};
 }

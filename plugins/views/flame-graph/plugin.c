@@ -12,8 +12,10 @@ enum {
 };
 
 typedef struct {
-    HlNodeId node;
+    HlFunctionId function;
     uint32_t depth;
+    int64_t self;
+    int64_t total;
 } Row;
 
 typedef struct {
@@ -25,17 +27,15 @@ static void get_cell(void *data, uint32_t index, uint32_t column, HlCell *cell)
 {
     const Rows *rows = data;
     Row row = g_array_index(rows->rows, Row, index);
-    HlFunctionId function = hl_snapshot_get_tree(rows->snapshot)->function[row.node];
+    
     if (column == DEPTH)
         cell->number = row.depth;
     else if (column == FUNCTION)
-        cell->number = function;
+        cell->number = row.function;
     else if (column == MODULE)
-        cell->text = hl_snapshot_get_module_name(rows->snapshot, function);
-    else if (column == SELF)
-        cell->number = hl_snapshot_get_node_self(rows->snapshot, row.node);
+        cell->text = hl_snapshot_get_module_name(rows->snapshot, row.function);
     else
-        cell->number = hl_snapshot_get_node_total(rows->snapshot, row.node);
+        cell->number = column == SELF ? row.self : row.total;
 }
 
 static void rows_free(void *data)
@@ -44,23 +44,45 @@ static void rows_free(void *data)
     g_free(data);
 }
 
-/* Each call, then its callees from the heaviest. */
-static GArray *list_rows(const HlSnapshot *snapshot)
+typedef struct {
+    uint32_t depth; /* of what lies below it */
+    HlNodeId node;
+    HlBundle *bundle; /* in an inverted graph; else NULL */
+} Waiting;
+
+static void push_below(GArray *waiting, const HlSnapshot *snapshot, Waiting above)
+{
+    g_autoptr(GPtrArray) callers =
+        above.bundle ? hl_bundle_split(above.bundle, HL_TO_CALLERS, 1) : NULL;
+    g_autoptr(GArray) callees = g_array_new(FALSE, FALSE, sizeof(HlNodeId));
+    if (!callers)
+        hl_snapshot_append_children(snapshot, above.node, 1, callees);
+    for (guint i = callers ? callers->len : callees->len; i-- > 0;) {
+        Waiting below = {above.depth + 1, callers ? HL_NONE : g_array_index(callees, HlNodeId, i),
+                         callers ? hl_bundle_ref(callers->pdata[i]) : NULL};
+        g_array_append_val(waiting, below);
+    }
+}
+
+/* Each box, then those below it from the heaviest. As in a top-down graph, an inverted box's self
+ * is the part that has nothing below it. */
+static GArray *list_rows(HlSnapshot *snapshot, bool is_inverted)
 {
     GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
-    g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(Row));
-    g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(HlNodeId));
-    for (Row row = {HL_ROOT, 0};;) {
-        hl_snapshot_append_children(snapshot, row.node, 1, g_array_set_size(children, 0));
-        for (guint i = children->len; i-- > 0;) {
-            Row child = {g_array_index(children, HlNodeId, i),
-                         row.node == HL_ROOT ? 0 : row.depth + 1};
-            g_array_append_val(waiting, child);
-        }
+    g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(Waiting));
+    Waiting at = {0, HL_ROOT, is_inverted ? hl_bundle_new_leaves(snapshot, false) : NULL};
+    for (;;) {
+        push_below(waiting, snapshot, at);
+        g_clear_pointer(&at.bundle, hl_bundle_unref);
         if (waiting->len == 0)
             return rows;
-        row = g_array_index(waiting, Row, waiting->len - 1);
+        at = g_array_index(waiting, Waiting, waiting->len - 1);
         g_array_set_size(waiting, waiting->len - 1);
+        Row row = at.bundle ? (Row){hl_bundle_get_function(at.bundle), at.depth - 1,
+                                    hl_bundle_get_at_roots(at.bundle), hl_bundle_get_total(at.bundle)}
+                            : (Row){hl_snapshot_get_tree(snapshot)->function[at.node], at.depth - 1,
+                                    hl_snapshot_get_node_self(snapshot, at.node),
+                                    hl_snapshot_get_node_total(snapshot, at.node)};
         g_array_append_val(rows, row);
     }
 }
@@ -69,7 +91,7 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
                            GCancellable *cancellable)
 {
     static const HlRowSource source = {sizeof source, get_cell, NULL, rows_free};
-    Rows rows = {snapshot, list_rows(snapshot)};
+    Rows rows = {snapshot, list_rows(snapshot, hl_options_get_switch(options, "invert"))};
     HlTable *table =
         hl_table_new_lazy(snapshot, rows.rows->len, &source, g_memdup2(&rows, sizeof rows));
     hl_table_add_column(table, "depth", _("Depth"), HL_COLUMN_INTEGER);
@@ -95,12 +117,19 @@ static const HlOption colors_option = {
     .list_choices = list_colorings,
 };
 
+static const HlOption invert_option = {
+    .size = sizeof invert_option,
+    .key = "invert",
+    .label = N_("Invert"),
+    .type = HL_OPTION_SWITCH,
+};
+
 static const HlViewType view = {
     .size = sizeof view,
     .id = "flame-graph",
     .name = N_("Flame Graph"),
     .description = N_("Every call path, as wide as its weight"),
-    .options = (const HlOption *const[]){&colors_option, NULL},
+    .options = (const HlOption *const[]){&colors_option, &invert_option, NULL},
     .actions = (const HlAction *const[]){HL_ZOOM_ACTIONS, NULL},
     .make_table = make_table,
     .create = flame_create,

@@ -25,9 +25,12 @@ typedef struct {
     Layout *layout; /* NULL until the first arrives */
     Span window;
     GArray *zoom_path; /* the call that the window follows when weights change, or NULL */
+    GArray *picked_path; /* the box last selected in the inverted graph, or NULL */
     double laid_out_width;
+    bool is_inverted;
     bool by_module;
     bool reveal_selection; /* once the next layout arrives */
+    char detail[256];
 } Flame;
 
 static double get_graph_width(const Flame *self)
@@ -53,7 +56,7 @@ static HlRect get_rect(const Flame *self, Span span, guint row)
 /* Whether the layout's node ids are those of the analysis. */
 static bool is_current(const Flame *self)
 {
-    return self->layout && hl_snapshot_get_tree(self->layout->snapshot) ==
+    return self->layout && self->layout->is_inverted == self->is_inverted && hl_snapshot_get_tree(self->layout->snapshot) ==
                                hl_snapshot_get_tree(hl_view_get_snapshot(self->view));
 }
 
@@ -73,13 +76,26 @@ static HlCategoryId get_color_key(const Flame *self, const HlFunction *function)
                                        : HL_CATEGORY_FIRST_OWN + function->module;
 }
 
-static HlBoxStyle get_marks(const HlSnapshot *snapshot, HlNodeId node)
+static HlBoxStyle get_marks(const HlSnapshot *snapshot, const Box *box)
 {
-    const HlTree *tree = hl_snapshot_get_tree(snapshot);
-    bool is_unnamed =
-        hl_snapshot_get_function(snapshot, tree->function[node])->flags & HL_FUNCTION_UNNAMED;
-    return (tree->flags[node] & HL_NODE_INLINED ? HL_BOX_INLINED : 0) |
-           (is_unnamed ? HL_BOX_UNNAMED : 0);
+    uint32_t flags = hl_snapshot_get_function(snapshot, box->function)->flags;
+    bool is_inlined = box->node == HL_NONE
+                          ? flags & HL_FUNCTION_INLINED
+                          : hl_snapshot_get_tree(snapshot)->flags[box->node] & HL_NODE_INLINED;
+    return (is_inlined ? HL_BOX_INLINED : 0) | (flags & HL_FUNCTION_UNNAMED ? HL_BOX_UNNAMED : 0);
+}
+
+/* Whether the selection is this box's call path. With only a function selected, every box of that
+ * function is. */
+static bool is_selected_path(const Flame *self, const Box *box)
+{
+    const GArray *picked = self->picked_path;
+    if (!self->layout->is_inverted)
+        return get_selected_node(self) == HL_NONE ||
+               (get_selected_node(self) == box->node && is_current(self));
+    return !picked || picked->len == 0 ||
+           g_array_index(picked, HlFunctionId, picked->len - 1) != box->function ||
+           layout_is_path(self->layout, box, picked);
 }
 
 /* --- Layouts --- */
@@ -94,9 +110,9 @@ static void update_legend(Flame *self)
         const Box *box = &g_array_index(self->layout->boxes, Box, i);
         if (box->is_slivers)
             continue;
-        HlFunctionId id = hl_snapshot_get_tree(snapshot)->function[box->node];
+        HlFunctionId id = box->function;
         HlCategoryId key = get_color_key(self, hl_snapshot_get_function(snapshot, id));
-        marks |= get_marks(snapshot, box->node);
+        marks |= get_marks(snapshot, box);
         if (self->by_module && key != HL_CATEGORY_DEFAULT &&
             g_hash_table_size(listed) < MAX_LEGEND_COLORS &&
             g_hash_table_add(listed, GUINT_TO_POINTER(key)))
@@ -112,18 +128,12 @@ static void update_legend(Flame *self)
 static const Box *find_selected_box(const Flame *self, guint *found_row)
 {
     HlFunctionId function = hl_analysis_get_selected_function(hl_view_get_analysis(self->view));
-    HlNodeId node = get_selected_node(self);
     const Box *found = NULL;
     for (guint row = 1;
          function != HL_NONE && is_current(self) && row < layout_count_rows(self->layout); row++) {
-        const HlTree *tree = hl_snapshot_get_tree(self->layout->snapshot);
         const Box *end = NULL;
         for (const Box *box = layout_get_row(self->layout, row, &end); box < end; box++) {
-            bool is_it =
-                !box->is_slivers &&
-                (node != HL_NONE ? box->node == node : tree->function[box->node] == function);
-            if (is_it && (!found || box->span.right - box->span.left >
-                                        found->span.right - found->span.left)) {
+            if (box->function == function && (!found || box->weight > found->weight) && is_selected_path(self, box)) {
                 found = box;
                 *found_row = row;
             }
@@ -141,22 +151,38 @@ static void reveal_selection(Flame *self)
 
 typedef struct {
     HlSnapshot *snapshot;
+    bool is_inverted;
     Span window;
-    double least;
+    GArray *zoom_path; /* if not NULL, the window is to be that path's in the inverted graph */
+    double least;      /* as a part of the window */
     Layout *layout;
 } Work;
 
 static void work_run(void *data, GCancellable *cancellable)
 {
     Work *work = data;
-    work->layout = layout_new(work->snapshot, work->window, work->least);
+    if (work->zoom_path)
+        work->window = layout_locate_inverted(work->snapshot, work->zoom_path);
+    work->layout = layout_new(work->snapshot, work->is_inverted, work->window, work->least * (work->window.right - work->window.left));
+}
+
+static void show_zoom(Flame *self)
+{
+    g_autofree char *status = g_strdup_printf(_("Zoomed to %.3g%%"), 100 * get_window_width(self));
+    bool has_boxes = hl_snapshot_get_total(hl_view_get_snapshot(self->view)) > 0;
+    hl_view_set_status(self->view, get_window_width(self) < 1 && has_boxes ? status : NULL);
 }
 
 static void work_done(void *state, void *data)
 {
     Flame *self = state;
+    Work *work = data;
     g_clear_pointer(&self->layout, layout_free);
-    self->layout = g_steal_pointer(&((Work *)data)->layout);
+    self->layout = g_steal_pointer(&work->layout);
+    if (work->zoom_path && work->zoom_path == self->zoom_path) {
+        self->window = work->window;
+        show_zoom(self);
+    }
     hl_view_set_content_height(self->view,
                                2 * TOP + (double)layout_count_rows(self->layout) * PITCH, 0);
     if (hl_snapshot_get_total(self->layout->snapshot) > 0)
@@ -173,6 +199,7 @@ static void work_free(void *data)
 {
     Work *work = data;
     g_clear_pointer(&work->layout, layout_free);
+    g_clear_pointer(&work->zoom_path, g_array_unref);
     hl_snapshot_unref(work->snapshot);
     g_free(work);
 }
@@ -185,11 +212,10 @@ static void set_window(Flame *self, double left, double width)
     self->window = (Span){left, left + width};
     self->laid_out_width = get_graph_width(self);
 
-    g_autofree char *status = g_strdup_printf(_("Zoomed to %.3g%%"), 100 * width);
-    bool has_boxes = hl_snapshot_get_total(hl_view_get_snapshot(self->view)) > 0;
-    hl_view_set_status(self->view, width < 1 && has_boxes ? status : NULL);
-    Work work = {hl_snapshot_ref(hl_view_get_snapshot(self->view)), self->window,
-                 LEAST_WIDTH * width / self->laid_out_width, NULL};
+    show_zoom(self);
+    Work work = {hl_snapshot_ref(hl_view_get_snapshot(self->view)), self->is_inverted, self->window,
+                 self->is_inverted && self->zoom_path ? g_array_ref(self->zoom_path) : NULL,
+                 LEAST_WIDTH / self->laid_out_width};
     hl_view_start_job(self->view, &job, g_memdup2(&work, sizeof work));
 }
 
@@ -209,6 +235,12 @@ static void zoom_to_node(Flame *self, HlNodeId node)
     move_window(self, span.left, span.right - span.left);
     if (node != HL_NONE)
         self->zoom_path = hl_snapshot_list_path(snapshot, node);
+}
+
+static void zoom_to_box(Flame *self, const Box *box)
+{
+    move_window(self, box->span.left, box->span.right - box->span.left);
+    self->zoom_path = layout_list_path(self->layout, box);
 }
 
 /* `anchor` is the place that stays still, from 0 at the left edge to 1 at the right. */
@@ -237,6 +269,7 @@ void flame_destroy(void *state)
     Flame *self = state;
     g_clear_pointer(&self->layout, layout_free);
     g_clear_pointer(&self->zoom_path, g_array_unref);
+    g_clear_pointer(&self->picked_path, g_array_unref);
     g_free(self);
 }
 
@@ -245,39 +278,40 @@ void flame_update(void *state, HlChanges changes)
     Flame *self = state;
     self->by_module =
         g_str_equal(hl_options_get_text(hl_view_get_options(self->view), "colors"), "module");
-    if ((changes & HL_CHANGE_WEIGHTS) && self->zoom_path)
+    bool was_inverted = self->is_inverted;
+    self->is_inverted = hl_options_get_switch(hl_view_get_options(self->view), "invert");
+    if (self->is_inverted != was_inverted) {
+        hl_view_scroll_to(self->view, 0);
+        move_window(self, 0, 1);
+    } else if ((changes & HL_CHANGE_WEIGHTS) && self->zoom_path && !self->is_inverted) {
         zoom_to_node(self,
                      hl_snapshot_find_path(hl_view_get_snapshot(self->view), self->zoom_path));
-    else if ((changes & (HL_CHANGE_WEIGHTS | HL_CHANGE_OPTIONS)) ||
-             self->laid_out_width != get_graph_width(self))
+    } else if ((changes & (HL_CHANGE_WEIGHTS | HL_CHANGE_OPTIONS)) ||
+             self->laid_out_width != get_graph_width(self)) {
         set_window(self, self->window.left, get_window_width(self));
+    }
     if ((changes & HL_CHANGE_SELECTION) && !(changes & HL_CHANGE_TREE))
         reveal_selection(self);
 }
 
 /* --- Drawing --- */
 
-static void draw_call(const Flame *self, HlCanvas *canvas, HlNodeId node, HlRect rect)
+static void draw_call(const Flame *self, HlCanvas *canvas, const Box *box, HlRect rect)
 {
     const HlSnapshot *snapshot = self->layout->snapshot;
-    HlLabel share = {""};
-    if (rect.width >= LEAST_WITH_VALUE)
-        share = hl_format_share(hl_snapshot_get_node_total(snapshot, node),
-                                hl_snapshot_get_total(snapshot));
-    if (node == HL_ROOT) {
-        hl_canvas_draw_box(
-            canvas, rect, HL_CATEGORY_SYSTEM, 0, _("All samples"),
-            hl_format_weight(hl_snapshot_get_unit(snapshot), hl_snapshot_get_total(snapshot)).text);
+    HlFunctionId id = box->function;
+    if (id == HL_NONE) {
+        hl_canvas_draw_box(canvas, rect, HL_CATEGORY_SYSTEM, 0, _("All samples"),
+                           hl_format_weight(hl_snapshot_get_unit(snapshot), box->weight).text);
         return;
     }
-    HlFunctionId id = hl_snapshot_get_tree(snapshot)->function[node];
+    HlLabel share = {""};
+    if (rect.width >= LEAST_WITH_VALUE)
+        share = hl_format_share(box->weight, hl_snapshot_get_total(snapshot));
     const HlFunction *function = hl_snapshot_get_function(snapshot, id);
-    HlBoxStyle style = get_marks(snapshot, node);
-    if (id == hl_analysis_get_selected_function(hl_view_get_analysis(self->view))) {
-        HlNodeId selected = get_selected_node(self);
-        style |= selected == HL_NONE || (selected == node && is_current(self)) ? HL_BOX_SELECTED
-                                                                               : HL_BOX_RELATED;
-    }
+    HlBoxStyle style = get_marks(snapshot, box);
+    if (id == hl_analysis_get_selected_function(hl_view_get_analysis(self->view)))
+        style |= is_selected_path(self, box) ? HL_BOX_SELECTED : HL_BOX_RELATED;
     if (hl_snapshot_is_match(hl_view_get_snapshot(self->view), id))
         style |= HL_BOX_MATCH;
     hl_canvas_draw_box(canvas, rect, get_color_key(self, function), style, function->name,
@@ -299,41 +333,88 @@ void flame_draw(void *state, HlCanvas *canvas)
             if (rect.width > 0 && box->is_slivers)
                 hl_canvas_fill(canvas, rect, 0, hl_canvas_get_color(canvas, HL_COLOR_GRID));
             else if (rect.width > 0)
-                draw_call(self, canvas, box->node, rect);
+                draw_call(self, canvas, box, rect);
         }
     }
 }
 
 /* --- Input --- */
 
+static const Box *find_box(const Flame *self, double x, double y, guint *row)
+{
+    double place = floor((y + hl_view_get_viewport(self->view)->scroll_y - TOP) / PITCH);
+    if (!is_current(self) || place < 0 || place >= layout_count_rows(self->layout))
+        return NULL;
+    *row = (guint)place;
+    const Box *end = NULL;
+    for (const Box *box = layout_get_row(self->layout, *row, &end); box < end; box++) {
+        HlRect rect = get_rect(self, box->span, *row);
+        if (x >= rect.x && x < rect.x + rect.width + 1)
+            return box;
+    }
+    return NULL;
+}
+
+static void describe_box(Flame *self, const Box *box, guint row, HlHit *hit)
+{
+    const HlSnapshot *snapshot = self->layout->snapshot;
+    hit->area = get_rect(self, box->span, row);
+    if (box->is_slivers) {
+        hit->detail = _("Calls too narrow to draw. Zoom in to see them.");
+    } else if (box->node != HL_NONE || box->function == HL_NONE) {
+        hit->subject = (HlSubject){HL_SUBJECT_NODE, box->function == HL_NONE ? HL_ROOT : box->node};
+    } else {
+        g_snprintf(self->detail, sizeof self->detail, _("This box: %s, %s"),
+                   hl_format_weight(hl_snapshot_get_unit(snapshot), box->weight).text,
+                   hl_format_share(box->weight, hl_snapshot_get_total(snapshot)).text);
+        hit->subject = (HlSubject){HL_SUBJECT_FUNCTION, box->function};
+        hit->detail = self->detail;
+    }
+}
+
 void flame_hit_test(void *state, double x, double y, HlHit *hit)
 {
-    const Flame *self = state;
-    double row = floor((y + hl_view_get_viewport(self->view)->scroll_y - TOP) / PITCH);
-    if (!is_current(self) || row < 0 || row >= layout_count_rows(self->layout))
-        return;
-    const Box *end = NULL;
-    for (const Box *box = layout_get_row(self->layout, (guint)row, &end); box < end; box++) {
-        HlRect rect = get_rect(self, box->span, (guint)row);
-        if (x < rect.x || x >= rect.x + rect.width + 1)
-            continue;
-        hit->area = rect;
-        hit->outlined = true;
-        if (box->is_slivers)
-            hit->detail = _("Calls too narrow to draw. Zoom in to see them.");
-        else
-            hit->subject = (HlSubject){HL_SUBJECT_NODE, box->node};
-    }
+    guint row = 0;
+    const Box *box = find_box(state, x, y, &row);
+    hit->outlined = box != NULL;
+    if (box)
+        describe_box(state, box, row, hit);
 }
 
 void flame_get_focus(void *state, HlHit *hit)
 {
     guint row = 0;
     const Box *box = find_selected_box(state, &row);
-    if (box) {
-        hit->subject = (HlSubject){HL_SUBJECT_NODE, box->node};
-        hit->area = get_rect(state, box->span, row);
+    if (box)
+        describe_box(state, box, row, hit);
+}
+
+/* An inverted path is no selection that views share, so the graph keeps it itself. */
+static void pick_inverted(Flame *self, const Box *box)
+{
+    g_clear_pointer(&self->picked_path, g_array_unref);
+    self->picked_path = layout_list_path(self->layout, box);
+    hl_analysis_select_function(hl_view_get_analysis(self->view), box->function);
+    reveal_selection(self);
+}
+
+/* Among the boxes that are drawn. Those with one parent are neighbours in the layout. */
+static void walk_inverted(Flame *self, uint32_t key)
+{
+    guint row = 0;
+    const Box *from = find_selected_box(self, &row);
+    const Box *boxes = (const void *)self->layout->boxes->data;
+    const Box *end = boxes + self->layout->boxes->len;
+    const Box *to = NULL;
+    if (!from || key == HL_KEY_DOWN) {
+        for (to = boxes + 1; to < end && boxes + to->parent != (from ? from : boxes);)
+            to++;
+    } else {
+        to = key == HL_KEY_UP ? boxes + from->parent : from + (key == HL_KEY_LEFT ? -1 : 1);
+        to = to == end || key == HL_KEY_UP || to->parent == from->parent ? to : end;
     }
+    if (to < end && to->function != HL_NONE)
+        pick_inverted(self, to);
 }
 
 /* Where the keyboard starts from: the selection, or the root. */
@@ -391,8 +472,10 @@ void flame_activate(void *state, const char *action)
     const Box *box = find_selected_box(self, &row);
     HlRect rect = box ? get_rect(self, box->span, row) : (HlRect){PADDING, 0, 0, 0};
     double anchor = CLAMP((rect.x + rect.width / 2 - PADDING) / get_graph_width(self), 0, 1);
-    if (g_str_equal(action, "zoom-to-selection"))
-        zoom_to_node(self, get_focused_node(self));
+    if (g_str_equal(action, "zoom-to-selection") && box && self->is_inverted)
+        zoom_to_box(self, box);
+    else if (g_str_equal(action, "zoom-to-selection"))
+        zoom_to_node(self, self->is_inverted ? HL_NONE : get_focused_node(self));
     else if (g_str_equal(action, "zoom-fit"))
         zoom_to_node(self, HL_NONE);
     else
@@ -401,8 +484,8 @@ void flame_activate(void *state, const char *action)
 
 static bool handle_key(Flame *self, uint32_t key)
 {
-    if (key >= HL_KEY_LEFT && key <= HL_KEY_DOWN)
-        walk(self, key);
+    if (key >= HL_KEY_LEFT && key <= HL_KEY_DOWN && is_current(self))
+        (self->is_inverted ? walk_inverted : walk)(self, key);
     else if (key == HL_KEY_ESCAPE && get_window_width(self) < 1)
         zoom_to_node(self, HL_NONE);
     else if (key == HL_KEY_ESCAPE &&
@@ -425,17 +508,25 @@ static bool handle_scroll(Flame *self, const HlEvent *event)
     return sideways;
 }
 
+static bool handle_click(Flame *self, const HlEvent *event)
+{
+    guint row = 0;
+    const Box *box = find_box(self, event->x, event->y, &row);
+    if (!box || box->is_slivers)
+        return false;
+    if (event->clicks > 1)
+        zoom_to_box(self, box);
+    else if (self->is_inverted)
+        pick_inverted(self, box);
+    return event->clicks > 1 || self->is_inverted;
+}
+
 bool flame_handle_event(void *state, const HlEvent *event)
 {
     Flame *self = state;
-    HlHit hit = {.size = sizeof hit};
     switch (event->type) {
     case HL_EVENT_CLICK:
-        flame_hit_test(self, event->x, event->y, &hit);
-        if (event->clicks < 2 || hit.subject.kind != HL_SUBJECT_NODE)
-            return false;
-        zoom_to_node(self, hit.subject.id);
-        return true;
+        return handle_click(self, event);
     case HL_EVENT_DRAG:
         pan_by(self, -event->dx);
         hl_view_scroll_to(self->view, hl_view_get_viewport(self->view)->scroll_y - event->dy);

@@ -15,16 +15,21 @@ typedef struct {
     GArray *functions;
 } Rows;
 
+static int64_t weigh(void *data, uint32_t row, uint32_t column, const HlSnapshot *snapshot)
+{
+    HlFunctionId function = g_array_index(((Rows *)data)->functions, HlFunctionId, row);
+    return column == SELF ? hl_snapshot_get_function_self(snapshot, function)
+                          : hl_snapshot_get_function_total(snapshot, function);
+}
+
 static void get_cell(void *data, uint32_t row, uint32_t column, HlCell *cell)
 {
     const Rows *rows = data;
     HlFunctionId function = g_array_index(rows->functions, HlFunctionId, row);
     if (column == MODULE)
         cell->text = hl_snapshot_get_module_name(rows->snapshot, function);
-    else if (column == SELF)
-        cell->number = hl_snapshot_get_function_self(rows->snapshot, function);
-    else if (column == TOTAL)
-        cell->number = hl_snapshot_get_function_total(rows->snapshot, function);
+    else if (column == SELF || column == TOTAL)
+        cell->number = weigh(data, row, column, rows->snapshot);
     else
         cell->number = function;
 }
@@ -62,7 +67,7 @@ static int compare_functions(const void *left, const void *right, void *snapshot
 static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
                            GCancellable *cancellable)
 {
-    static const HlRowSource source = {sizeof source, get_cell, get_subject, rows_free};
+    static const HlRowSource source = {sizeof source, get_cell, get_subject, rows_free, .weigh = weigh};
     const char *module = hl_options_get_text(options, "module");
     Rows *rows = g_new(Rows, 1);
     *rows = (Rows){snapshot, g_array_new(FALSE, FALSE, sizeof(HlFunctionId))};
@@ -83,6 +88,7 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
     g_autofree char *when = g_strdup_printf(
         _("When (%s)"), hl_format_range(hl_snapshot_get_samples(snapshot)->span).text);
     hl_table_add_column(table, "when", when, HL_COLUMN_ACTIVITY);
+    hl_table_add_other_metrics(table, hl_options_get_text(options, "with"), "self");
     hl_table_set_sorted_by(table, "self");
     g_autofree char *status =
         g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s function", "%s functions", count),
@@ -137,7 +143,7 @@ static const HlViewType view = {
     .id = "functions",
     .name = N_("Functions"),
     .description = N_("Each function’s self and total weight"),
-    .options = (const HlOption *const[]){&module_option, NULL},
+    .options = (const HlOption *const[]){HL_WITH_OPTION, &module_option, NULL},
     .make_table = make_table,
 };
 
