@@ -14,6 +14,8 @@ enum {
 typedef struct {
     char *path;
     GStrv symbol_folders;
+    GArray *located;   /* HlLocatedFile; these and the filter are kept when a trace is read again */
+    GPtrArray *filter; /* or NULL */
     HlProgress progress;
     HlSymbolizer *symbolizer;
     HlSnapshot *snapshot;
@@ -43,6 +45,11 @@ struct _GuiWindow {
 
     GTask *loading;
     guint progress_timer;
+
+    /* Of the open trace. */
+    HlAnalysis *analysis;
+    HlSymbolizer *symbolizer;
+    bool *was_missing; /* for each module: the importer missed its binary, and so did the readers */
 };
 
 G_DEFINE_FINAL_TYPE(GuiWindow, gui_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -79,9 +86,19 @@ static void stop_loading(GuiWindow *self)
     g_clear_object(&self->loading);
 }
 
+static void forget_trace(GuiWindow *self)
+{
+    if (self->analysis)
+        g_signal_handlers_disconnect_by_data(self->analysis, self);
+    g_clear_object(&self->analysis);
+    g_clear_pointer(&self->symbolizer, hl_symbolizer_unref);
+    g_clear_pointer(&self->was_missing, g_free);
+}
+
 static void show_start_page(GuiWindow *self)
 {
     stop_loading(self);
+    forget_trace(self);
     show_page(self, self->start_page, NULL, "");
     gtk_widget_grab_focus(self->start_button);
     gtk_widget_insert_action_group(GTK_WIDGET(self), "trace", NULL);
@@ -105,6 +122,8 @@ static void load_free(void *data)
     Load *load = data;
     g_clear_pointer(&load->snapshot, hl_snapshot_unref);
     g_clear_pointer(&load->symbolizer, hl_symbolizer_unref);
+    g_clear_pointer(&load->filter, g_ptr_array_unref);
+    g_array_unref(load->located);
     g_strfreev(load->symbol_folders);
     g_free(load->path);
     g_free(load);
@@ -114,13 +133,16 @@ static void load_in_thread(GTask *task, void *source, void *data, GCancellable *
 {
     Load *load = data;
     GError *error = NULL;
-    g_autoptr(HlProfile) profile =
-        hl_load_profile(gui_get_registry(), load->path, &load->progress, cancellable, &error);
+    HlLoadOptions options = {(const char *const *)load->symbol_folders,
+                             (const void *)load->located->data, load->located->len};
+    g_autoptr(HlProfile) profile = hl_load_profile_with(gui_get_registry(), load->path, &options,
+                                                        &load->progress, cancellable, &error);
     if (profile) {
         g_autoptr(HlSource) file = hl_source_open(load->path, NULL, NULL);
         load->file_size = file ? hl_source_measure(file, NULL) : 0;
         load->symbolizer = hl_symbolizer_new(profile, gui_get_registry(),
                                              (const char *const *)load->symbol_folders, true);
+        hl_symbolizer_locate_all(load->symbolizer, load->located);
         g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(load->symbolizer);
         HlQuery query = {.symbols = symbols, .metric = hl_profile_get_default_metric(profile)};
         load->snapshot = hl_snapshot_new(&query, NULL, cancellable, &error);
@@ -167,11 +189,35 @@ static void on_query_failed(GuiWindow *self, const GError *error)
     gui_toast(GTK_WIDGET(self), error->message);
 }
 
+/* Stacks are unwound while the file is read, so a binary that turns up later needs another read. */
+static void offer_reload(GuiWindow *self, HlChanges changes)
+{
+    const HlSnapshot *snapshot = hl_analysis_get_snapshot(self->analysis);
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    bool has_turned_up = false;
+    for (HlModuleId id = 0; (changes & HL_CHANGE_TREE) && id < hl_profile_count_modules(profile);
+         id++) {
+        HlSymbolState state = hl_symbols_get_state(hl_snapshot_get_symbols(snapshot), id);
+        has_turned_up |= self->was_missing[id] && state == HL_SYMBOLS_LOADED;
+        self->was_missing[id] = state > HL_SYMBOLS_LOADED && hl_profile_missed_binary(profile, id);
+    }
+    if (has_turned_up)
+        adw_toast_overlay_add_toast(
+            self->toasts,
+            g_object_new(ADW_TYPE_TOAST, "title", _("More stacks can be unwound now"), "timeout", 0,
+                         "button-label", _("_Reload"), "action-name", "win.reload", NULL));
+}
+
 static void show_trace(GuiWindow *self, const Load *load)
 {
-    g_autoptr(HlAnalysis) analysis = hl_analysis_new(load->snapshot);
-    g_signal_connect_object(analysis, "failed", G_CALLBACK(on_query_failed), self,
-                            G_CONNECT_SWAPPED);
+    HlAnalysis *analysis = self->analysis = hl_analysis_new(load->snapshot);
+    self->symbolizer = hl_symbolizer_ref(load->symbolizer);
+    self->was_missing =
+        g_new0(bool, hl_profile_count_modules(hl_snapshot_get_profile(load->snapshot)) + 1);
+    g_signal_connect_swapped(analysis, "failed", G_CALLBACK(on_query_failed), self);
+    g_signal_connect_swapped(analysis, "changed", G_CALLBACK(offer_reload), self);
+    if (load->filter && load->filter->len > 0)
+        hl_analysis_set_filter(analysis, load->filter);
     hl_analysis_load_symbols(analysis, load->symbolizer);
 
     GtkWidget *workspace = gui_workspace_new(analysis, load->symbolizer);
@@ -219,6 +265,21 @@ static gboolean show_progress(void *data)
     return G_SOURCE_CONTINUE;
 }
 
+/* Takes `located` and `filter` over. */
+static void start_loading(GuiWindow *self, const char *path, GArray *located, GPtrArray *filter)
+{
+    Load *load = g_new(Load, 1);
+    *load = (Load){g_strdup(path), gui_list_symbol_folders(), located, filter};
+    g_autoptr(GCancellable) cancellable = g_cancellable_new();
+    self->loading = g_task_new(NULL, cancellable, on_loaded, self);
+    g_task_set_task_data(self->loading, load, load_free);
+    g_task_run_in_thread(self->loading, load_in_thread);
+    self->progress_timer = g_timeout_add(PROGRESS_INTERVAL_MS, show_progress, self);
+    gtk_progress_bar_set_fraction(self->progress, 0);
+    show_page(self, self->loading_page, load->path, _("Opening…"));
+    gtk_widget_grab_focus(self->cancel_button);
+}
+
 void gui_window_open(GuiWindow *self, GFile *file)
 {
     if (self->loading || adw_bin_get_child(ADW_BIN(self->trace_page))) {
@@ -232,17 +293,25 @@ void gui_window_open(GuiWindow *self, GFile *file)
         show_error(self, message);
         return;
     }
-    Load *load = g_new0(Load, 1);
-    load->path = g_file_get_path(file);
-    load->symbol_folders = gui_list_symbol_folders();
-    g_autoptr(GCancellable) cancellable = g_cancellable_new();
-    self->loading = g_task_new(NULL, cancellable, on_loaded, self);
-    g_task_set_task_data(self->loading, load, load_free);
-    g_task_run_in_thread(self->loading, load_in_thread);
-    self->progress_timer = g_timeout_add(PROGRESS_INTERVAL_MS, show_progress, self);
-    gtk_progress_bar_set_fraction(self->progress, 0);
-    show_page(self, self->loading_page, load->path, _("Opening…"));
-    gtk_widget_grab_focus(self->cancel_button);
+    start_loading(self, g_file_peek_path(file), g_array_new(FALSE, FALSE, sizeof(HlLocatedFile)),
+                  NULL);
+}
+
+static void reload(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    GuiWindow *self = GUI_WINDOW(widget);
+    if (!self->analysis)
+        return;
+    g_autoptr(HlAnalysis) analysis = g_object_ref(self->analysis);
+    const char *path =
+        hl_profile_get_path(hl_snapshot_get_profile(hl_analysis_get_snapshot(analysis)));
+    if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        gui_toast(widget, _("The trace’s file cannot be read again"));
+        return;
+    }
+    GArray *located = hl_symbolizer_list_located(self->symbolizer);
+    show_start_page(self);
+    start_loading(self, path, located, g_ptr_array_ref(hl_analysis_get_query(analysis)->filter));
 }
 
 /* --- Ways to open --- */
@@ -334,6 +403,7 @@ static void gui_window_dispose(GObject *object)
 {
     GuiWindow *self = GUI_WINDOW(object);
     stop_loading(self);
+    forget_trace(self);
     G_OBJECT_CLASS(gui_window_parent_class)->dispose(object);
 }
 
@@ -346,6 +416,8 @@ static void gui_window_class_init(GuiWindowClass *class)
     gtk_widget_class_install_action(widget_class, "win.open-path", "ay", open_path);
     gtk_widget_class_install_action(widget_class, "win.open-sample", NULL, open_sample);
     gtk_widget_class_install_action(widget_class, "win.close-trace", NULL, close_trace);
+    gtk_widget_class_install_action(widget_class, "win.reload", NULL, reload);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_F5, 0, "win.reload", NULL);
     gtk_widget_class_install_action(widget_class, "win.cancel", NULL, close_trace);
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "win.cancel", NULL);
 

@@ -156,6 +156,40 @@ void hl_symbolizer_locate(HlSymbolizer *symbolizer, HlModuleId module, const cha
     retry_wanting_modules(symbolizer);
 }
 
+static void located_clear(void *data)
+{
+    HlLocatedFile *located = data;
+    g_free((char *)located->module_path);
+    g_free((char *)located->file);
+}
+
+GArray *hl_symbolizer_list_located(HlSymbolizer *symbolizer)
+{
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(HlLocatedFile));
+    g_array_set_clear_func(list, located_clear);
+    HL_LOCK(&symbolizer->lock);
+    for (HlModuleId id = 0; id < hl_profile_count_modules(symbolizer->profile); id++) {
+        for (char **file = symbolizer->modules[id].located; file && *file; file++) {
+            HlLocatedFile located = {g_strdup(hl_profile_get_module(symbolizer->profile, id)->path),
+                                     g_strdup(*file)};
+            g_array_prepend_val(list, located);
+        }
+    }
+    return list;
+}
+
+void hl_symbolizer_locate_all(HlSymbolizer *symbolizer, const GArray *located)
+{
+    for (guint i = 0; i < located->len; i++) {
+        const HlLocatedFile *file = &g_array_index(located, HlLocatedFile, i);
+        for (HlModuleId id = 0; id < hl_profile_count_modules(symbolizer->profile); id++) {
+            if (g_str_equal(hl_profile_get_module(symbolizer->profile, id)->path,
+                            file->module_path))
+                hl_symbolizer_locate(symbolizer, id, file->file);
+        }
+    }
+}
+
 /* --- Looking up --- */
 
 typedef struct {

@@ -3,6 +3,7 @@
  * too, but on a shared machine it measures the neighbours.
  *
  * Usage: interaction RECORDING */
+#include <glib/gstdio.h>
 #include <hotloupe-host/load.h>
 #include <hotloupe-host/view.h>
 
@@ -16,6 +17,11 @@ enum {
     ZOOM_STEPS = 20, /* of the wheel, in and then out again */
     RANGE_TARGET_MS = 100,
     DRAW_TARGET_MS = 8,
+    STEP_TARGET_MS = 250,
+    REPLY_TARGET_MS = 50,
+    FRAME_TARGET_MS = 16,
+    REPEATS = 7,
+    MANY_ROWS = 1000000,
 };
 
 typedef struct {
@@ -177,6 +183,100 @@ static HlView *open_view(const HlRegistry *registry, HlAnalysis *analysis, const
     return view;
 }
 
+static void time_until_drawn(const Bench *bench, HlView *view, double started_ms, GArray *times)
+{
+    hl_view_settle(view);
+    draw(bench, view);
+    add_time_since(times, started_ms);
+}
+
+static bool time_steps(const Bench *bench)
+{
+    static const HlStep steps[] = {
+        {sizeof(HlStep), HL_STEP_INCLUDE, .pattern = "1"},
+        {sizeof(HlStep), HL_STEP_EXCLUDE, .pattern = "77"},
+        {sizeof(HlStep), HL_STEP_FOCUS, .pattern = "@!.*1"},
+        {sizeof(HlStep), HL_STEP_FOLD, .pattern = "@!.*1"},
+        {sizeof(HlStep), HL_STEP_COLLAPSE, .pattern = "77"},
+        {sizeof(HlStep), HL_STEP_GROUP, .pattern = "!*1=>ones"},
+        {sizeof(HlStep), HL_STEP_COLLAPSE_RECURSION},
+        {sizeof(HlStep), HL_STEP_FOLD_UNDER, .number = 1},
+    };
+    bool met = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+        g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
+        for (int repeat = 0; repeat < REPEATS; repeat++) {
+            double started_ms = now_ms();
+            hl_analysis_add_step(bench->analysis, &steps[i]);
+            settle(bench);
+            draw(bench, bench->flame_graph);
+            time_until_drawn(bench, bench->functions, started_ms, times);
+            assert_shows(bench->functions, HL_SUBJECT_FUNCTION);
+            hl_analysis_travel(bench->analysis, HL_HISTORY_FILTER, -1);
+            settle(bench);
+        }
+        g_autofree char *name = hl_step_describe(&steps[i], NULL);
+        met &= judge(name, times, STEP_TARGET_MS);
+    }
+    return met;
+}
+
+static bool time_inverting(const Bench *bench, HlView *view, const char *name)
+{
+    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
+    for (int repeat = 0; repeat < REPEATS; repeat++) {
+        double started_ms = now_ms();
+        g_assert_true(hl_view_set_option(view, "invert", "true", NULL));
+        time_until_drawn(bench, view, started_ms, times);
+        assert_shows(view, HL_SUBJECT_FUNCTION);
+        hl_view_set_option(view, "invert", "false", NULL);
+        hl_view_settle(view);
+    }
+    return judge(name, times, REPLY_TARGET_MS);
+}
+
+/* Walks down the inverted tree's hottest path, whose rows stand for the most call paths. */
+static bool time_tree_keys(const Bench *bench, HlView *tree)
+{
+    g_autoptr(GArray) selecting = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(GArray) expanding = g_array_new(FALSE, FALSE, sizeof(double));
+    hl_view_set_option(tree, "invert", "true", NULL);
+    hl_view_settle(tree);
+    for (int i = 0; i < 2 * REPEATS; i++) {
+        double started_ms = now_ms();
+        g_assert_true(hl_view_send(tree, &(HlEvent){sizeof(HlEvent), HL_EVENT_KEY,
+                                                    .key = i % 2 ? HL_KEY_RIGHT : HL_KEY_DOWN}));
+        settle(bench);
+        draw(bench, bench->flame_graph);
+        draw(bench, bench->functions);
+        time_until_drawn(bench, tree, started_ms, i % 2 ? expanding : selecting);
+    }
+    bool met = judge("New selection, to three views drawn", selecting, REPLY_TARGET_MS);
+    return judge("Expanding a row", expanding, REPLY_TARGET_MS) && met;
+}
+
+static bool time_scrolling(const Bench *bench, const HlRegistry *registry)
+{
+    g_autoptr(GString) folded = g_string_new(NULL);
+    for (int i = 0; i < MANY_ROWS; i++)
+        g_string_append_printf(folded, "Space::function_%d %d\n", i, i % 997 + 1);
+    g_autofree char *path = NULL;
+    g_close(g_file_open_tmp("XXXXXX.folded", &path, NULL), NULL);
+    g_assert_true(g_file_set_contents(path, folded->str, (gssize)folded->len, NULL));
+    g_autoptr(HlAnalysis) analysis = open_trace(registry, path, NULL);
+    g_unlink(path);
+    g_autoptr(HlView) table = open_view(registry, analysis, "functions");
+    hl_view_settle(table);
+    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
+    for (int i = 0; i < DRAWS; i++) {
+        double started_ms = now_ms();
+        hl_view_set_scroll(table, hl_view_get_scroll(table).content_height * i / DRAWS);
+        time_until_drawn(bench, table, started_ms, times);
+        assert_shows(table, HL_SUBJECT_FUNCTION);
+    }
+    return judge("A million rows, a new page each frame", times, FRAME_TARGET_MS);
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 2) {
@@ -206,6 +306,13 @@ int main(int argc, char **argv)
     bool met = time_ranges(&bench);
     met &= time_still_draws(&bench);
     met &= time_zooming_draws(&bench);
+    met &= time_steps(&bench);
+    met &= time_inverting(&bench, flame_graph, "Inverting the flame graph");
+    g_autoptr(HlView) tree = open_view(registry, analysis, "call-tree");
+    hl_view_settle(tree);
+    met &= time_inverting(&bench, tree, "Inverting the call tree");
+    met &= time_tree_keys(&bench, tree);
+    met &= time_scrolling(&bench, registry);
     cairo_destroy(bench.cr);
     cairo_surface_destroy(surface);
     return met ? 0 : 1;

@@ -32,6 +32,7 @@ EXAMPLES = [
     (["--focus", "heap"], ["RtlAllocateHeap;RtlpAlloc 20", "RtlAllocateHeap 10"]),
     (["--focus-path", "main;Draw;Heap"], ["RtlAllocateHeap 10"]),
     (["--collapse", "@!(Load|Walk)$"], ["main;Load 50", C, "main;Draw;Walk 40"]),
+    (["--self", "Rtl"], [B, C]),
     (["--collapse-recursion"], [A, B, C, "main;Draw;Walk 40"]),
     (["--fold", "main"], [A, B, C, D]),
     (["--group", "[two rules] !Rtl->heap; ^heap->memory;/SYSTEM32/->os", "--exclude", "^os"],
@@ -94,6 +95,7 @@ def take_step(flag, value, samples):
     change = fold_under(int(value), samples) if flag == "fold-under" else {
         "include": lambda s: all(first_match(part, s) is not None for part in parts) and s,
         "exclude": lambda s: first_match(either, s) is None and s,
+        "self": lambda s: matches(either, s[-1]) and s,
         "focus": lambda s: first_match(either, s) is not None and s[first_match(either, s):],
         "focus-path": lambda s: len(s) >= len(parts) and all(map(matches, parts, s))
         and s[len(parts) - 1:],
@@ -114,7 +116,7 @@ def pick_steps(dice):
         return "|".join(dice.sample(["fa", "fb", "fc", "fd", "fe", "one!", "two!", "g0", "g1"],
                                     dice.randint(1, 3)))
     steps = [dice.choice([
-        (dice.choice(["include", "exclude", "focus", "focus-path", "fold", "collapse"]),
+        (dice.choice(["include", "exclude", "focus", "self", "focus-path", "fold", "collapse"]),
          ";".join(pattern() for _ in range(dice.randint(1, 2)))),
         ("fold", pattern()),
         ("group", f"{pattern()}{dice.choice(['->', '=>'])}g{i}"),
@@ -156,6 +158,47 @@ class Steps(harness.CliTest):
                 sums[";".join(re.sub(r"^\w+!", "", frame) for frame in stack)] += weight
             self.assertCountEqual(self.folded("random.txt", *words),
                                   [f"{stack} {weight}" for stack, weight in sums.items()], words)
+
+    def test_processors_and_source_files(self):
+        self.write("cpus.txt", "".join(f"t 1/1 [{i % 4:03}] 1.00{i}: {2 ** i} events:\n"
+                                       f"\t10 f{i % 2} (/app)\n  /src/{'ab'[i % 2]}.c:3\n\n"
+                                       for i in range(8)))
+        self.assertCountEqual(self.folded("cpus.txt", "--cpu", "0,3"), ["f0 17", "f1 136"])
+        self.assertEqual(self.folded("cpus.txt", "--cpu", "0,3", "--cpu", "3"), ["f1 136"])
+        self.assertEqual(self.folded("cpus.txt", "--self", "file:src/b.c"), ["f1 170"])
+        self.assert_fails(2, ["functions", "cpus.txt", "--cpu", "1,x"], "number")
+
+    def test_trees_and_other_metrics_equal_plain_lists(self):
+        def flatten(rows, path=()):
+            for row in rows:
+                yield (here := (*path, f"{row['module'][:3]}!{row['function']}")), row
+                yield from flatten(row.get("children", []), here)
+
+        for seed in range(6):
+            dice = random.Random(seed)
+            metrics = {name: [(dice.randint(1, 9), 1, dice.choices(FRAMES, k=dice.randint(1, 5)))
+                              for _ in range(60)] for name in ("events", "other")}
+            self.write("two.txt", "".join(spell_script(samples).replace(" events:", f" {name}:")
+                                          for name, samples in metrics.items()))
+            for step, flags in (1, []), (-1, ["--invert"]):
+                sums = {name: collections.Counter() for name in metrics}
+                for name, samples in metrics.items():
+                    for weight, _, stack in samples:
+                        sums[name].update({tuple(stack[::step][:end + 1]): weight
+                                           for end in range(len(stack))})
+                rows = dict(flatten(self.json("call-tree", "two.txt", "--depth", "0", "--with",
+                                              "other", *flags)["rows"]))
+                self.assertEqual({path: row["total"] for path, row in rows.items()}, sums["events"])
+                for path, row in rows.items():
+                    self.assertEqual(row["total:other"], sums["other"][path])
+                    self.assertAlmostEqual(row["ratio:other"], row["total:other"] / row["total"])
+                boxes = self.json("flame-graph", "two.txt", *flags)["rows"]
+                self.assertEqual([(box["depth"] + 1, box["total"]) for box in boxes],
+                                 [(len(path), row["total"]) for path, row in rows.items()])
+            for row in self.json("functions", "two.txt", "--with", "all")["rows"]:
+                name = f"{row['module'][:3]}!{row['function']}"
+                self.assertEqual(row["self:other"], sums["other"][name,])
+                self.assertEqual(row["ratio:other"] is None, row["self"] == 0)
 
     def test_a_wrong_pattern_says_what_and_where(self):
         for flag, value, *parts in [

@@ -14,6 +14,8 @@ from desktop import wait_for
 HOTLOUPE, CLI, PHASES, DRAG_SOURCE = map(os.path.abspath, sys.argv[1:5])
 SELECTED_ROW = "#e1edfb"
 MATCH = "#ffe45c"
+MARK_RED = "#f9a8a8"
+ERROR_TEXT = "#c01c28"
 DARK_VIEW = "#1e1e1e"
 TIMELINE_Y = 170  # in the chart of all threads
 
@@ -63,6 +65,8 @@ def test_filters(desktop):
     desktop.focus("threads.txt – Hotloupe")
     desktop.press("ctrl+l")
     desktop.settle()
+    desktop.press("alt+t")
+    desktop.settle()
     desktop.type("right")
     desktop.press("Return")
     desktop.settle()
@@ -91,6 +95,44 @@ def test_filters(desktop):
     wait_for("a yellow box", lambda: desktop.count_pixels(MATCH) > 5000)
     desktop.press("Return", "shift+F6")
     desktop.copy("ctrl+shift+c", lambda name: name == "draw")
+    quit_cleanly(desktop, window)
+
+
+def test_steps(desktop):
+    """Typed patterns, right and wrong; the keys of steps; a mark; and the command for it all."""
+    trace = desktop.home / "it's $(here).folded"
+    hostile = "<i>`touch pwned`\x1b[201~'$x"
+    trace.write_text(f"main;load;{hostile} 5\nmain;draw;walk 3\nmain;draw;{'a' * 60}! 1\n")
+    window = desktop.start(HOTLOUPE, trace)
+    desktop.focus(".*here.*")
+    desktop.press("ctrl+l")
+    desktop.settle()
+    desktop.press("alt+x")
+    for wrong in "a{", "@^(a|aa)+$":
+        desktop.type(wrong)
+        wait_for("a red message", lambda: desktop.count_pixels(ERROR_TEXT) > 10)
+        desktop.press("Return", "ctrl+a", "BackSpace")
+        wait_for("the message to go", lambda: desktop.count_pixels(ERROR_TEXT) == 0)
+    desktop.type("WALK")
+    desktop.press("Return")
+    desktop.settle()
+    desktop.press("shift+F6")
+    expect_functions(desktop, trace, "--exclude", "walk")
+
+    desktop.press("Down", "k")
+    wait_for("a red box", lambda: desktop.count_pixels(MARK_RED) > 5000)
+    desktop.press("m")
+    expected = expect_functions(desktop, trace, "--exclude", "walk", "--fold", "pwned")
+    command = desktop.copy("ctrl+shift+l", lambda text: text.startswith("hotloupe-cli functions"))
+    assert command.isprintable()
+    assert desktop.run("bash", "-c", CLI + command.removeprefix("hotloupe-cli")) == expected
+    assert not (desktop.home / "pwned").exists()
+
+    with trace.open("a") as more:
+        more.write("main;later 9\n")
+    desktop.press("F5")
+    desktop.settle()
+    assert "later" in expect_functions(desktop, trace, "--exclude", "walk", "--fold", "pwned")
     quit_cleanly(desktop, window)
 
 

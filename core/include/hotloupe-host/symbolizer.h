@@ -2,7 +2,7 @@
  * Any thread may call any of this. */
 #pragma once
 
-#include <hotloupe-host/registry.h>
+#include <hotloupe-host/load.h>
 #include <hotloupe-host/servers.h>
 #include <hotloupe/symbols.h>
 
@@ -29,6 +29,10 @@ HL_API void hl_symbolizer_run(HlSymbolizer *symbolizer, GCancellable *cancellabl
  * module, and its folder to all. */
 HL_API void hl_symbolizer_set_folders(HlSymbolizer *symbolizer, const char *const *folders);
 HL_API void hl_symbolizer_locate(HlSymbolizer *symbolizer, HlModuleId module, const char *path);
+
+/* The located files as HlLocatedFile, oldest first, for the next read of the same trace. */
+HL_API GArray *hl_symbolizer_list_located(HlSymbolizer *symbolizer);
+HL_API void hl_symbolizer_locate_all(HlSymbolizer *symbolizer, const GArray *located);
 
 typedef struct {
     HlModuleId id;
