@@ -231,7 +231,7 @@ void gui_layout_put(GuiLayout *layout, GuiTab *tab, GuiNode *pane, GuiSide side,
 {
     GuiNode *source = tab->pane;
     GuiNode *target = side == GUI_SIDE_INSIDE ? pane : split_off(layout, pane, side);
-    if (before != tab || target != source) {
+    if (!source || before != tab || target != source) {
         if (source)
             take_out(tab);
         guint index = 0;

@@ -129,7 +129,7 @@ static void pause_view(GuiViewWidget *widget, void *is_paused)
         hl_view_set_paused(view, is_paused != NULL);
 }
 
-/* A drag, or an export's handler, may hold the view for longer than its board lasts. */
+/* A drag may hold the view for longer than its board lasts. */
 static void forget_tab(GtkWidget *label)
 {
     ((Label *)gui_part_get(label))->tab = NULL;

@@ -7,7 +7,10 @@ struct HlTableOrder {
 
 HlTableOrder *hl_view_order_table(HlView *view)
 {
-    return g_memdup2(&(HlTableOrder){hl_table_work_new(view)}, sizeof(HlTableOrder));
+    HlTableOrder order = {hl_table_work_new(view)};
+    if (view->part->view->draw) /* it has no rows for the user to open */
+        order.work->depth = HL_USUAL_DEPTH;
+    return g_memdup2(&order, sizeof order);
 }
 
 const HlTable *hl_table_order_make(HlTableOrder *order, const HlSnapshot **snapshot,

@@ -51,11 +51,12 @@ def test_copy(desktop):
     """Each format under its own type and as plain text, from both menus."""
     window = start(desktop, 0)
     for place, kind in enumerate(["csv", "markdown", "html"], start=2):
-        pick(desktop, "shift+F10", ["Up", "Up", "Up", "Up", "Return"], ["Down"] * place + ["Return"])
+        pick(desktop, "shift+F10", ["Up"] * 4 + ["Return"], ["Down"] * place + ["Return"])
         expected = print_functions(desktop, kind)
         charset = '<meta charset="utf-8">\n' if kind == "html" else ""
-        wait_for(kind, lambda kind=kind, text=charset + expected:
-                 f"text/{kind}" in paste(desktop, "TARGETS") and paste(desktop, f"text/{kind}") == text)
+        target = f"text/{kind}"
+        wait_for(target, lambda target=target: target in paste(desktop, "TARGETS"))
+        assert paste(desktop, target) == charset + expected
         assert paste(desktop, "UTF8_STRING") == expected
 
     pick(desktop, "ctrl+t", ["Down", "Down", "Return"], ["Down", "Return"])

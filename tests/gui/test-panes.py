@@ -29,7 +29,8 @@ def beside(first, second):
 
 
 def store(desktop, root, version=1):
-    desktop.store_settings(f"layouts={{'overview': <{{'version': <{version}>, 'root': <{root}>}}>}}")
+    layout = f"{{'version': <{version}>, 'root': <{root}>}}"
+    desktop.store_settings(f"layouts={{'overview': <{layout}>}}")
 
 
 def read_stored(desktop):
