@@ -83,7 +83,7 @@ static HlBundle *bundle_new(HlSnapshot *snapshot, HlFunctionId function, bool se
                          {group->has_callers, group->has_callees},
                          group->total,
                          group->self,
- group->at_roots,
+                         group->at_roots,
                          g_bytes_ref(storage),
                          group->count};
     return bundle;
@@ -104,9 +104,9 @@ static HlBundle *gather(HlSnapshot *snapshot, HlFunctionId function, bool self_o
         }
     }
     if (function == HL_NONE) {
- group.has_callers = group.total > 0;
- group.at_roots = 0;
- }
+        group.has_callers = group.total > 0;
+        group.at_roots = 0;
+    }
     g_autoptr(GBytes) storage =
         g_bytes_new_take(g_array_free(nodes, FALSE), group.count * sizeof(HlNodeId));
     HlBundle *bundle = bundle_new(snapshot, function, self_only, &group, storage);
@@ -169,8 +169,9 @@ static int compare_bundles(const void *left, const void *right)
     const HlBundle *b = *(HlBundle *const *)right;
     if (a->total != b->total)
         return HL_COMPARE(b->total, a->total);
-    return strcmp(hl_snapshot_get_function(a->snapshot, a->function)->name,
-                  hl_snapshot_get_function(a->snapshot, b->function)->name);
+    int order = strcmp(hl_snapshot_get_function(a->snapshot, a->function)->name,
+                       hl_snapshot_get_function(a->snapshot, b->function)->name);
+    return order ? order : HL_COMPARE(a->function, b->function);
 }
 
 GPtrArray *hl_bundle_split(const HlBundle *bundle, HlDirection direction, int64_t least)

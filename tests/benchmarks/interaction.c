@@ -78,7 +78,7 @@ static void draw(const Bench *bench, HlView *view)
 /* An empty picture would be quick to draw. */
 static void assert_shows(HlView *view, HlSubjectKind kind)
 {
-    const double y_in_first_rows = 60;
+    const double y_in_first_rows = 35;
     g_assert_cmpint(hl_view_hit_test(view, WIDTH / 10.0, y_in_first_rows).subject.kind, ==, kind);
 }
 

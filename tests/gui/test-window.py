@@ -119,9 +119,9 @@ def test_steps(desktop):
     desktop.press("shift+F6")
     expect_functions(desktop, trace, "--exclude", "walk")
 
-    desktop.press("Down", "k")
+    desktop.press("Down", "k", "Escape")
     wait_for("a red box", lambda: desktop.count_pixels(MARK_RED) > 5000)
-    desktop.press("m")
+    desktop.press("Down", "m")
     expected = expect_functions(desktop, trace, "--exclude", "walk", "--fold", "pwned")
     command = desktop.copy("ctrl+shift+l", lambda text: text.startswith("hotloupe-cli functions"))
     assert command.isprintable()
