@@ -147,7 +147,7 @@ static void fill_menu(GtkMenuButton *button, void *data)
     g_autoptr(GMenu) views = views_menu_new();
     g_autoptr(GMenu) menu = g_menu_new();
     if (front) {
-        g_menu_append_submenu(menu, _("Open Here"), G_MENU_MODEL(views));
+        g_menu_append_submenu(menu, _("_Open Here"), G_MENU_MODEL(views));
         gui_view_append_menu(gui_view_widget_get_view(front->widget), menu);
         GMenu *section = gui_menu_add_section(menu);
         for (guint32 i = 0; commands[i].label; i++)

@@ -276,9 +276,9 @@ void gui_view_append_export_menu(HlView *view, GMenu *menu)
     GMenu *section = gui_menu_add_section(menu);
     if (hl_view_get_part(view)->view->make_table) {
         gui_menu_append_with_key(section, _("Copy Table"), "view.copy-table", NULL, "<Control>c");
-        g_menu_append_submenu(section, _("Copy Table As"), G_MENU_MODEL(copies));
-        g_menu_append_submenu(section, _("Export Table"), G_MENU_MODEL(tables));
+        g_menu_append_submenu(section, _("Copy Table _As"), G_MENU_MODEL(copies));
+        g_menu_append_submenu(section, _("Export _Table"), G_MENU_MODEL(tables));
     }
-    gui_menu_append(section, _("Copy Picture"), "view.copy-picture", g_variant_new_string("png"));
-    g_menu_append_submenu(section, _("Export Picture"), G_MENU_MODEL(pictures));
+    g_menu_append(section, _("Copy _Picture"), "view.copy-picture::png");
+    g_menu_append_submenu(section, _("Export Pictur_e"), G_MENU_MODEL(pictures));
 }

@@ -51,7 +51,7 @@ def test_copy(desktop):
     """Each format under its own type and as plain text, from both menus."""
     window = start(desktop, 0)
     for place, kind in enumerate(["csv", "markdown", "html"], start=2):
-        pick(desktop, "shift+F10", ["Up"] * 4 + ["Return"], ["Down"] * place + ["Return"])
+        pick(desktop, "shift+F10", ["a"], ["Down"] * place + ["Return"])
         expected = print_functions(desktop, kind)
         charset = '<meta charset="utf-8">\n' if kind == "html" else ""
         target = f"text/{kind}"
@@ -59,11 +59,11 @@ def test_copy(desktop):
         assert paste(desktop, target) == charset + expected
         assert paste(desktop, "UTF8_STRING") == expected
 
-    pick(desktop, "ctrl+t", ["Down", "Down", "Return"], ["Down", "Return"])
+    pick(desktop, "ctrl+t", ["a"], ["Down", "Return"])
     wait_for("plain text alone", lambda: "text/html" not in paste(desktop, "TARGETS"))
     assert paste(desktop, "UTF8_STRING") == print_functions(desktop, "text")
 
-    pick(desktop, "shift+F10", ["Up", "Up", "Return"])
+    pick(desktop, "shift+F10", ["p"])
     wait_for("a picture", lambda: "image/png" in paste(desktop, "TARGETS"))
     width, colors = desktop.run("sh", "-c", "xclip -selection clipboard -t image/png -o |"
                                 " convert - -format '%w %k' info:").split()
