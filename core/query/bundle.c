@@ -5,6 +5,13 @@
 
 #include <hotloupe/bundle.h>
 
+/* The tree is far larger than the caches, so a path carries what the next split needs of it. */
+typedef struct {
+    HlNodeId weighed;
+    HlNodeId above; /* the parent of the node that it has reached */
+    int64_t self;
+} Path;
+
 struct HlBundle {
     HlSnapshot *snapshot;
     HlFunctionId function;
@@ -15,16 +22,16 @@ struct HlBundle {
     int64_t at_roots;
     GBytes *storage; /* shared by the bundles of one split */
     uint32_t count;
-    const HlNodeId *weighed;
+    const Path *paths;
     const HlNodeId *reached;
 };
 
-/* A path, with all that a split needs of it, so that each is fetched from the tree only once. */
+/* A path after one more step. */
 typedef struct {
-    HlNodeId weighed;
+    Path path;
     HlNodeId reached;
-    HlFunctionId function;
-} Path;
+    uint32_t key; /* its function, and then the number of its group */
+} Step;
 
 typedef struct {
     int64_t total;
@@ -54,18 +61,24 @@ void hl_bundle_unref(HlBundle *bundle)
     g_atomic_rc_box_release_full(bundle, bundle_clear);
 }
 
+static inline Step make_step(const HlSnapshot *snapshot, HlNodeId node)
+{
+    const HlTree *tree = snapshot->shape->tree;
+    const int64_t *before = snapshot->weights->before;
+    return (Step){
+        {node, tree->parent[node], before[node + 1] - before[node]}, node, tree->function[node]};
+}
+
 static inline void add_to_group(const HlSnapshot *snapshot, Group *group, Path path, bool self_only)
 {
     const HlTree *tree = snapshot->shape->tree;
     const int64_t *before = snapshot->weights->before;
-    int64_t self = before[path.weighed + 1] - before[path.weighed];
-    group->self += self;
+    group->self += path.self;
     group->count++;
-    bool is_root = tree->parent[path.reached] == HL_ROOT;
-    group->at_roots += is_root ? self : 0;
-    group->has_callers |= (self > 0 || !self_only) && !is_root;
+    group->at_roots += path.above == HL_ROOT ? path.self : 0;
+    group->has_callers |= (path.self > 0 || !self_only) & (path.above != HL_ROOT);
     if (self_only) {
-        group->total += self;
+        group->total += path.self;
     } else if (path.weighed >= group->counted_until) {
         group->counted_until = tree->end[path.weighed];
         group->total += before[group->counted_until] - before[path.weighed];
@@ -89,28 +102,43 @@ static HlBundle *bundle_new(HlSnapshot *snapshot, HlFunctionId function, bool se
     return bundle;
 }
 
+/* Room for the paths, and after them for the nodes that they have reached. */
+static GBytes *storage_new(uint32_t count, Path **paths, HlNodeId **reached)
+{
+    size_t size = count * (sizeof(Path) + sizeof(HlNodeId));
+    *paths = g_malloc(size + 1);
+    *reached = (HlNodeId *)(*paths + count);
+    return g_bytes_new_take(*paths, size);
+}
+
 /* HL_NONE takes every function. */
 static HlBundle *gather(HlSnapshot *snapshot, HlFunctionId function, bool self_only, int64_t least)
 {
     const HlTree *tree = snapshot->shape->tree;
     const int64_t *before = snapshot->weights->before;
-    GArray *nodes = g_array_new(FALSE, FALSE, sizeof(HlNodeId));
-    Group group = {0};
+    g_autofree HlNodeId *nodes = g_new(HlNodeId, tree->count); /* only the used part is touched */
+    uint32_t count = 0;
     for (HlNodeId node = HL_ROOT + 1; node < tree->count; node++) {
-        if ((function == HL_NONE || tree->function[node] == function) &&
-            before[self_only ? node + 1 : tree->end[node]] - before[node] >= least) {
-            g_array_append_val(nodes, node);
-            add_to_group(snapshot, &group, (Path){node, node}, self_only);
-        }
+        nodes[count] = node;
+        if (function == HL_NONE || tree->function[node] == function)
+            count += before[self_only ? node + 1 : tree->end[node]] - before[node] >= least;
+    }
+    Path *paths = NULL;
+    HlNodeId *reached = NULL;
+    g_autoptr(GBytes) storage = storage_new(count, &paths, &reached);
+    Group group = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        paths[i] = make_step(snapshot, nodes[i]).path;
+        reached[i] = nodes[i];
+        add_to_group(snapshot, &group, paths[i], self_only);
     }
     if (function == HL_NONE) {
         group.has_callers = group.total > 0;
         group.at_roots = 0;
     }
-    g_autoptr(GBytes) storage =
-        g_bytes_new_take(g_array_free(nodes, FALSE), group.count * sizeof(HlNodeId));
     HlBundle *bundle = bundle_new(snapshot, function, self_only, &group, storage);
-    bundle->weighed = bundle->reached = g_bytes_get_data(storage, NULL);
+    bundle->paths = paths;
+    bundle->reached = reached;
     return bundle;
 }
 
@@ -128,39 +156,44 @@ HlBundle *hl_bundle_new_leaves(HlSnapshot *snapshot, bool for_any_metric)
 static GArray *step_to_callers(const HlBundle *bundle)
 {
     const HlTree *tree = bundle->snapshot->shape->tree;
-    GArray *paths = g_array_sized_new(FALSE, FALSE, sizeof(Path), bundle->count);
-    Path *items = (void *)g_array_set_size(paths, bundle->count)->data;
+    GArray *steps = g_array_sized_new(FALSE, FALSE, sizeof(Step), bundle->count);
+    Step *items = (void *)g_array_set_size(steps, bundle->count)->data;
     guint count = 0;
     for (uint32_t i = 0; i < bundle->count; i++) {
-        HlNodeId node =
-            bundle->function == HL_NONE ? bundle->reached[i] : tree->parent[bundle->reached[i]];
-        items[count] = (Path){bundle->weighed[i], node, tree->function[node]};
+        HlNodeId soon = bundle->paths[MIN(i + HL_LOOK_AHEAD, bundle->count - 1)].above;
+        __builtin_prefetch(&tree->parent[soon]);
+        __builtin_prefetch(&tree->function[soon]);
+        Path path = bundle->paths[i];
+        HlNodeId node = bundle->function == HL_NONE ? bundle->reached[i] : path.above;
+        path.above = tree->parent[node];
+        items[count] = (Step){path, node, tree->function[node]};
         count += node != HL_ROOT;
     }
-    return g_array_set_size(paths, count);
+    return g_array_set_size(steps, count);
 }
 
-static int compare_paths(const void *a, const void *b)
+static int compare_steps(const void *a, const void *b)
 {
-    return HL_COMPARE(((const Path *)a)->weighed, ((const Path *)b)->weighed);
+    return HL_COMPARE(((const Step *)a)->reached, ((const Step *)b)->reached);
 }
 
 static GArray *step_to_callees(const HlBundle *bundle)
 {
     const HlTree *tree = bundle->snapshot->shape->tree;
-    GArray *paths = g_array_new(FALSE, FALSE, sizeof(Path));
+    GArray *steps = g_array_new(FALSE, FALSE, sizeof(Step));
     bool is_sorted = true;
     for (uint32_t i = 0; i < bundle->count; i++) {
         HlNodeId node = bundle->reached[i];
         is_sorted &= i == 0 || node >= tree->end[bundle->reached[i - 1]];
         for (HlNodeId child = node + 1; child < tree->end[node]; child = tree->end[child]) {
+            Step step = make_step(bundle->snapshot, child);
             if (hl_snapshot_get_node_total(bundle->snapshot, child) > 0)
-                g_array_append_vals(paths, &(Path){child, child, tree->function[child]}, 1);
+                g_array_append_val(steps, step);
         }
     }
     if (!is_sorted)
-        g_array_sort(paths, compare_paths);
-    return paths;
+        g_array_sort(steps, compare_steps);
+    return steps;
 }
 
 static int compare_bundles(const void *left, const void *right)
@@ -174,6 +207,13 @@ static int compare_bundles(const void *left, const void *right)
     return order ? order : HL_COMPARE(a->function, b->function);
 }
 
+/* A zero for each function, unless making them would cost more than hashing `n_steps` would. */
+static uint32_t *take_numbers(const HlSnapshot *snapshot, guint n_steps)
+{
+    uint32_t count = hl_symbols_count_functions(snapshot->symbols);
+    return count / 64 <= n_steps ? g_new0(uint32_t, count + 1) : NULL;
+}
+
 GPtrArray *hl_bundle_split(const HlBundle *bundle, HlDirection direction, int64_t least)
 {
     HlSnapshot *snapshot = bundle->snapshot;
@@ -182,23 +222,29 @@ GPtrArray *hl_bundle_split(const HlBundle *bundle, HlDirection direction, int64_
         return parts;
     g_autoptr(GArray) steps =
         direction == HL_TO_CALLERS ? step_to_callers(bundle) : step_to_callees(bundle);
-    Path *paths = (void *)steps->data;
+    Step *items = (void *)steps->data;
 
-    /* A path's function gives way to the number of its group. */
     g_autoptr(GArray) groups = g_array_new(FALSE, TRUE, sizeof(Group));
     g_autoptr(GArray) functions = g_array_new(FALSE, FALSE, sizeof(HlFunctionId));
-    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
-    for (guint i = 0, number = 0; i < steps->len; i++) {
-        HlFunctionId function = paths[i].function;
-        if (number == 0 || g_array_index(functions, HlFunctionId, number - 1) != function)
-            number = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, GUINT_TO_POINTER(function)));
+    g_autofree uint32_t *numbers = take_numbers(snapshot, steps->len);
+    g_autoptr(GHashTable) few_numbers = numbers ? NULL : g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < steps->len; i++) {
+        HlFunctionId function = items[i].key;
+        guint number =
+            numbers
+                ? numbers[function]
+                : GPOINTER_TO_UINT(g_hash_table_lookup(few_numbers, GUINT_TO_POINTER(function)));
         if (number == 0) {
             number = g_array_append_val(functions, function)->len;
             g_array_set_size(groups, number);
-            g_hash_table_insert(numbers, GUINT_TO_POINTER(function), GUINT_TO_POINTER(number));
+            if (numbers)
+                numbers[function] = number;
+            else
+                g_hash_table_insert(few_numbers, GUINT_TO_POINTER(function),
+                                    GUINT_TO_POINTER(number));
         }
-        paths[i].function = number - 1;
-        add_to_group(snapshot, &g_array_index(groups, Group, number - 1), paths[i],
+        items[i].key = number - 1;
+        add_to_group(snapshot, &g_array_index(groups, Group, number - 1), items[i].path,
                      bundle->self_only);
     }
 
@@ -208,23 +254,24 @@ GPtrArray *hl_bundle_split(const HlBundle *bundle, HlDirection direction, int64_
         group->next = group->total >= least ? kept : HL_NONE;
         kept += group->total >= least ? group->count : 0;
     }
-    HlNodeId *nodes = g_new(HlNodeId, 2 * (size_t)kept + 1);
-    g_autoptr(GBytes) storage = g_bytes_new_take(nodes, 2 * (size_t)kept * sizeof *nodes);
+    Path *paths = NULL;
+    HlNodeId *reached = NULL;
+    g_autoptr(GBytes) storage = storage_new(kept, &paths, &reached);
     for (guint i = 0; i < groups->len; i++) {
         const Group *group = &g_array_index(groups, Group, i);
         if (group->next == HL_NONE)
             continue;
         HlBundle *part = bundle_new(snapshot, g_array_index(functions, HlFunctionId, i),
                                     bundle->self_only, group, storage);
-        part->weighed = nodes + group->next;
-        part->reached = nodes + kept + group->next;
+        part->paths = paths + group->next;
+        part->reached = reached + group->next;
         g_ptr_array_add(parts, part);
     }
     for (guint i = 0; i < steps->len; i++) {
-        Group *group = &g_array_index(groups, Group, paths[i].function);
+        Group *group = &g_array_index(groups, Group, items[i].key);
         if (group->next != HL_NONE) {
-            nodes[group->next] = paths[i].weighed;
-            nodes[kept + group->next++] = paths[i].reached;
+            paths[group->next] = items[i].path;
+            reached[group->next++] = items[i].reached;
         }
     }
     g_ptr_array_sort(parts, compare_bundles);
@@ -248,7 +295,7 @@ int64_t hl_bundle_weigh(const HlBundle *bundle, const HlSnapshot *snapshot)
     g_return_val_if_fail(snapshot->shape->tree == bundle->snapshot->shape->tree, 0);
     Group group = {0};
     for (uint32_t i = 0; i < bundle->count; i++)
-        add_to_group(snapshot, &group, (Path){bundle->weighed[i], bundle->reached[i]},
+        add_to_group(snapshot, &group, make_step(snapshot, bundle->paths[i].weighed).path,
                      bundle->self_only);
     return group.total;
 }
