@@ -4,6 +4,7 @@ core_sources = files(
   'base/jobs.c',
   'base/trie.c',
   'draw/canvas.c',
+  'draw/names.c',
   'draw/palette.c',
   'draw/text.c',
   'io/callback-stream.c',

@@ -11,7 +11,9 @@ enum {
 
 static HlView *open_view(const Cli *cli, GError **error)
 {
-    if ((cli->view->view->flags & HL_VIEW_FOLLOWS_SELECTION) && !cli->function) {
+    HlViewFlags flags = cli->view->view->flags;
+    if ((flags & HL_VIEW_FOLLOWS_SELECTION) && !(flags & HL_VIEW_NEEDS_NO_SELECTION) &&
+        !cli->function) {
         cli_fail_usage(error, _("“%s” is about one function: add --function NAME."), cli->view->id);
         return NULL;
     }

@@ -9,7 +9,7 @@ enum {
     MAX_CACHED = 8192,
     MAX_SHAPED_BYTES = 600, /* more than fits across any screen */
     LEAST_GLYPHS = 2,       /* before an ellipsis; fewer say nothing */
-    FONT_STYLES = HL_TEXT_SMALL | HL_TEXT_TINY | HL_TEXT_BOLD,
+    FONT_STYLES = HL_TEXT_SMALL | HL_TEXT_TINY | HL_TEXT_BOLD | HL_TEXT_TITLE | HL_TEXT_FIGURE,
 };
 
 typedef struct {
@@ -57,6 +57,8 @@ const char *hl_canvas_shorten(HlCanvas *canvas, const char *name)
 
 static double get_font_size(HlTextStyle style)
 {
+    if (style & (HL_TEXT_TITLE | HL_TEXT_FIGURE))
+        return style & HL_TEXT_FIGURE ? 20 : 15;
     return style & HL_TEXT_TINY ? 11 : style & HL_TEXT_SMALL ? 12 : 13;
 }
 

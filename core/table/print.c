@@ -84,8 +84,13 @@ static void print_record(const HlTable *table, HlTableFormat format, uint32_t ro
         g_string_append(out, format == HL_FORMAT_JSON ? ": " : "");
         HlCell cell = hl_table_get_cell(table, row, i);
         char digits[G_ASCII_DTOSTR_BUF_SIZE];
-        if (column->type == HL_COLUMN_REAL)
-            g_string_append(out, isfinite(cell.real) ? g_ascii_formatd(digits, sizeof digits, "%.12g", cell.real) : format == HL_FORMAT_JSON ? "null" : "");
+        if (cell.is_blank)
+            g_string_append(out, format == HL_FORMAT_JSON ? "null" : "");
+        else if (column->type == HL_COLUMN_REAL)
+            g_string_append(out, isfinite(cell.real)
+                                     ? g_ascii_formatd(digits, sizeof digits, "%.12g", cell.real)
+                                 : format == HL_FORMAT_JSON ? "null"
+                                                            : "");
         else if (!hl_column_is_text(column))
             g_string_append_printf(out, "%" G_GINT64_FORMAT, cell.number);
         else if (format == HL_FORMAT_JSON && column->type == HL_COLUMN_FIELDS)
@@ -183,7 +188,7 @@ static void add_strips(GArray *strips, const HlTable *table, uint32_t index, HlT
         g_autofree char *text = NULL;
         if (column->type == HL_COLUMN_FUNCTION && format == HL_FORMAT_TEXT && cell.text)
             text = hl_name_shorten(cell.text);
-        else if (!hl_column_is_text(column))
+        else if (!hl_column_is_text(column) && !cell.is_blank)
             text = g_strdup(hl_table_format_number(table, index, cell, largest).text);
         else
             text = hl_table_dup_text(table, index, cell);

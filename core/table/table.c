@@ -111,7 +111,8 @@ void hl_table_unref(HlTable *table)
 
 void hl_table_add_column(HlTable *table, const char *key, const char *title, HlColumnType type)
 {
-    g_return_if_fail(key && title && (table->snapshot || type < HL_COLUMN_WEIGHT || type == HL_COLUMN_REAL));
+    g_return_if_fail(key && title &&
+                     (table->snapshot || type < HL_COLUMN_WEIGHT || type == HL_COLUMN_REAL));
     HlColumn column = {hl_strings_add(table->strings, key), hl_strings_add(table->strings, title),
                        type};
     g_array_append_val(table->columns, column);
@@ -145,26 +146,31 @@ const char *hl_table_get_section_title(const HlTable *table, uint32_t row)
                : NULL;
 }
 
-static void add_cell(HlTable *table, const char *text, int64_t number, double real)
+static void add_cell(HlTable *table, HlCell cell)
 {
     g_return_if_fail(table->source.free == store_free);
-    HlCell cell = {sizeof cell, hl_strings_add(table->strings, text), number, real};
+    cell.size = sizeof cell;
     g_array_append_val(((Store *)table->data)->cells, cell);
 }
 
 void hl_table_add_text(HlTable *table, const char *text)
 {
-    add_cell(table, text, 0, 0);
+    add_cell(table, (HlCell){.text = hl_strings_add(table->strings, text)});
 }
 
 void hl_table_add_number(HlTable *table, int64_t number)
 {
-    add_cell(table, NULL, number, 0);
+    add_cell(table, (HlCell){.number = number});
 }
 
 void hl_table_add_real(HlTable *table, double real)
 {
-    add_cell(table, NULL, 0, real);
+    add_cell(table, (HlCell){.real = real});
+}
+
+void hl_table_add_blank(HlTable *table)
+{
+    add_cell(table, (HlCell){.is_blank = true});
 }
 
 uint32_t hl_table_find_column(const HlTable *table, const char *key)
@@ -219,11 +225,10 @@ HlCell hl_table_get_cell(const HlTable *table, uint32_t row, uint32_t column)
         hl_table_get_other_cell(table, source_row, hl_table_get_column(table, column), &cell);
     else
         table->source.get_cell(table->data, source_row, column, &cell);
-    if (hl_table_get_column(table, column)->type == HL_COLUMN_FUNCTION)
-        cell.text =
-            cell.number == HL_NONE
-                ? NULL
-                : hl_snapshot_get_function(table->snapshot, (HlFunctionId)cell.number)->name;
+    if (cell.is_blank)
+        return (HlCell){.size = sizeof cell, .is_blank = true};
+    if (hl_table_get_column(table, column)->type == HL_COLUMN_FUNCTION && cell.number != HL_NONE)
+        cell.text = hl_snapshot_get_function(table->snapshot, (HlFunctionId)cell.number)->name;
     else if (hl_table_get_column(table, column)->type == HL_COLUMN_MARKER)
         cell.text = hl_table_get_marker(table, cell)->name;
     return cell;
@@ -236,7 +241,7 @@ const HlMarker *hl_table_get_marker(const HlTable *table, HlCell cell)
 
 char *hl_table_dup_text(const HlTable *table, uint32_t column, HlCell cell)
 {
-    if (hl_table_get_column(table, column)->type == HL_COLUMN_FIELDS)
+    if (!cell.is_blank && hl_table_get_column(table, column)->type == HL_COLUMN_FIELDS)
         return hl_marker_describe_fields(hl_table_get_marker(table, cell), " · ");
     return g_strdup(cell.text);
 }
@@ -317,7 +322,8 @@ HlLabel hl_table_format_number(const HlTable *table, uint32_t column, HlCell cel
     int64_t number = cell.number;
     HlColumnType type = hl_table_get_column(table, column)->type;
     if (type == HL_COLUMN_WEIGHT)
-        return hl_format_weight_in_column(hl_snapshot_get_unit(hl_table_get_weigher(table, column)), number, largest);
+        return hl_format_weight_in_column(hl_snapshot_get_unit(hl_table_get_weigher(table, column)),
+                                          number, largest);
     if (type == HL_COLUMN_COUNT)
         return hl_format_count(number);
     if (type == HL_COLUMN_TIME)
@@ -330,6 +336,7 @@ HlLabel hl_table_format_number(const HlTable *table, uint32_t column, HlCell cel
     if (type != HL_COLUMN_REAL)
         g_snprintf(label.text, sizeof label.text, "%" G_GINT64_FORMAT, number);
     else if (isfinite(cell.real))
-        g_snprintf(label.text, sizeof label.text, fabs(cell.real) < 0.1 && cell.real != 0 ? "%.2g" : "%.2f", cell.real);
+        g_snprintf(label.text, sizeof label.text,
+                   fabs(cell.real) < 0.1 && cell.real != 0 ? "%.2g" : "%.2f", cell.real);
     return label;
 }

@@ -50,7 +50,7 @@ void hl_choices_free(HlChoices *choices)
 HlOptions *hl_options_new(const HlViewType *type)
 {
     HlOptions *options = g_atomic_rc_box_new0(HlOptions);
-    options->function = HL_NONE;
+    options->function = options->marker = HL_NONE;
     options->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GArray) declared = hl_view_type_list_options(type);
     for (guint i = 0; i < declared->len; i++) {
@@ -118,6 +118,7 @@ HlOptions *hl_options_change(const HlOptions *options, const HlViewType *type, H
     g_autoptr(GArray) declared = hl_view_type_list_options(type);
     HlOptions *changed = hl_options_new(type);
     changed->function = options->function;
+    changed->marker = options->marker;
     changed->path = options->path ? g_array_ref(options->path) : NULL;
     for (guint i = 0; i < declared->len; i++) {
         const HlOption *option = &g_array_index(declared, HlOption, i);
@@ -141,11 +142,13 @@ void hl_view_take_selection(HlView *view)
     HlOptions *options = g_atomic_rc_box_new(HlOptions);
     *options = (HlOptions){
         g_hash_table_ref(view->options->values), hl_analysis_get_selected_function(view->analysis),
-        node == HL_NONE ? NULL : hl_snapshot_list_path(hl_view_get_snapshot(view), node)};
+        node == HL_NONE ? NULL : hl_snapshot_list_path(hl_view_get_snapshot(view), node),
+        hl_analysis_get_selected_marker(view->analysis)};
     hl_options_unref(view->options);
     view->options = options;
     g_hash_table_remove_all(view->openings);
-    hl_view_scroll_to(view, 0);
+    if (!view->part->view->draw)
+        hl_view_scroll_to(view, 0);
 }
 
 void hl_view_list_arguments(HlView *view, GStrvBuilder *arguments)
@@ -156,19 +159,25 @@ void hl_view_list_arguments(HlView *view, GStrvBuilder *arguments)
         const char *value = hl_options_get_text(view->options, option->key);
         bool is_switch = option->type == HL_OPTION_SWITCH;
         g_autofree char *flag = g_strconcat("--", option->key, is_switch ? NULL : "=", value, NULL);
-        if (is_switch ? g_str_equal(value, "true") : !g_str_equal(value, option->initial ? option->initial : ""))
+        if (is_switch ? g_str_equal(value, "true")
+                      : !g_str_equal(value, option->initial ? option->initial : ""))
             g_strv_builder_add(arguments, flag);
     }
     HlFunctionId function = view->options->function;
     if ((view->part->view->flags & HL_VIEW_FOLLOWS_SELECTION) && function != HL_NONE)
-        g_strv_builder_add_many(arguments, "--function",
-                                hl_snapshot_get_function(hl_view_get_snapshot(view), function)->name,
-                                NULL);
+        g_strv_builder_add_many(
+            arguments, "--function",
+            hl_snapshot_get_function(hl_view_get_snapshot(view), function)->name, NULL);
 }
 
 HlFunctionId hl_options_get_function(const HlOptions *options)
 {
     return options->function;
+}
+
+HlMarkerId hl_options_get_marker(const HlOptions *options)
+{
+    return options->marker;
 }
 
 HlNodeId hl_options_find_node(const HlOptions *options, const HlSnapshot *snapshot)

@@ -1,8 +1,6 @@
 /* See table-view.h. Only the rows in sight are asked for, so a table's length costs nothing. */
 #include "view/table-view.h"
 
-#include <glib/gi18n-lib.h>
-
 enum {
     DIGIT_WIDTH = 8,
     DURATION_CHARS = 7, /* "99.9 ms", which may be longer than the largest */
@@ -11,8 +9,6 @@ enum {
     BAR_ROOM = 140,
     EXPANDER_WIDTH = 16,
     INDENT_WIDTH = 12,
-    SWATCH = 8,
-    NAME_INSET = 16, /* the swatch and its gap */
     SPARK_HEIGHT = 15,
     SPARK_PITCH = 3,
 };
@@ -29,7 +25,8 @@ typedef struct {
 static double get_number_width(const HlTableView *self, uint32_t column)
 {
     int64_t largest = self->largest[column];
-    HlLabel widest = hl_table_format_number(self->table, column, (HlCell){.number = largest, .real = 999999}, largest);
+    HlLabel widest = hl_table_format_number(self->table, column,
+                                            (HlCell){.number = largest, .real = 999999}, largest);
     double title = (double)g_utf8_strlen(hl_table_get_column(self->table, column)->title, -1) + 2;
     bool is_duration = hl_table_get_column(self->table, column)->type == HL_COLUMN_DURATION;
     return fmax(fmax((double)g_utf8_strlen(widest.text, -1), is_duration ? DURATION_CHARS : 0),
@@ -185,61 +182,19 @@ static HlRect centered(HlRect rect, double width, double height)
     return (HlRect){rect.x, rect.y + (rect.height - height) / 2, width, height};
 }
 
-static void draw_tag(const Pen *pen, HlRect rect, const char *tag)
-{
-    HlRect pill = centered(rect, hl_canvas_measure_text(pen->canvas, tag, HL_TEXT_TINY) + 12, 16);
-    if (pill.width > rect.width)
-        return;
-    hl_canvas_outline(pen->canvas, pill, 4, color(pen, HL_COLOR_DIVIDER));
-    hl_canvas_draw_text(pen->canvas, pill, tag, HL_TEXT_TINY | HL_TEXT_CENTERED,
-                        color(pen, HL_COLOR_SECONDARY_TEXT));
-}
-
 static void draw_function(const Pen *pen, HlFunctionId id)
 {
-    HlCanvas *canvas = pen->canvas;
-    const HlFunction *function = hl_snapshot_get_function(pen->self->table->snapshot, id);
-    HlRect rect = pen->rect;
-    if (function->flags & HL_FUNCTION_UNNAMED)
-        hl_canvas_hatch(canvas, centered(rect, SWATCH, SWATCH),
-                        color(pen, HL_COLOR_SECONDARY_TEXT));
-    else
-        hl_canvas_fill(canvas, centered(rect, SWATCH, SWATCH), 2,
-                       hl_canvas_get_solid(canvas, function->category));
-    advance(&rect, NAME_INSET);
-
-    const char *name = hl_canvas_shorten(canvas, function->name);
-    g_autofree char *qualifier = g_strndup(name, hl_name_measure_qualifier(name));
-    const char *own = name + strlen(qualifier);
-    HlTextStyle style = pen->selected ? HL_TEXT_BOLD : HL_TEXT_NORMAL;
-    double own_width = hl_canvas_measure_text(canvas, own, style);
-    /* The qualifier gives way first, down to a third of the cell. */
-    HlRect qualifier_rect = rect;
-    qualifier_rect.width = fmin(hl_canvas_measure_text(canvas, qualifier, HL_TEXT_NORMAL),
-                                fmax(rect.width - own_width, rect.width / 3));
-
     bool is_match = hl_snapshot_is_match(hl_view_get_snapshot(pen->self->view), id);
-    if (is_match) {
-        HlRect mark = centered(rect, fmin(qualifier_rect.width + own_width, rect.width) + 6, 18);
-        mark.x -= 3;
-        hl_canvas_fill(canvas, mark, 3, color(pen, HL_COLOR_MATCH));
-    }
-    advance(&rect,
-            hl_canvas_draw_text(canvas, qualifier_rect, qualifier, HL_TEXT_NORMAL,
-                                color(pen, is_match ? HL_COLOR_TEXT : HL_COLOR_SECONDARY_TEXT)));
-    advance(&rect, hl_canvas_draw_text(canvas, rect, own, style, color(pen, HL_COLOR_TEXT)) + 8);
-    if (function->flags & HL_FUNCTION_UNNAMED)
-        draw_tag(pen, rect, _("no symbols"));
-    else if (function->flags & HL_FUNCTION_INLINED)
-        draw_tag(pen, rect, _("inlined"));
+    hl_canvas_draw_function(pen->canvas, pen->rect,
+                            hl_snapshot_get_function(pen->self->table->snapshot, id),
+                            (is_match ? HL_BOX_MATCH : 0) | (pen->selected ? HL_BOX_SELECTED : 0));
 }
 
 static void draw_marker(const Pen *pen, const HlMarker *marker)
 {
     HlRect rect = pen->rect;
-    hl_canvas_fill(pen->canvas, centered(rect, SWATCH, SWATCH), 2,
-                   hl_canvas_get_solid(pen->canvas, marker->category));
-    advance(&rect, NAME_INSET);
+    hl_canvas_draw_swatch(pen->canvas, rect, marker->category);
+    advance(&rect, HL_SWATCH_ROOM);
     hl_canvas_draw_text(pen->canvas, rect, marker->name,
                         pen->selected ? HL_TEXT_BOLD : HL_TEXT_NORMAL, color(pen, HL_COLOR_TEXT));
 }
@@ -260,15 +215,17 @@ static void draw_number(const Pen *pen, HlCell cell)
     HlRect part = rest;
     if (has_bar(column))
         part.width = fmin(rest.width, get_number_width(pen->self, pen->column));
-    hl_canvas_draw_text(pen->canvas, part,
-                        hl_table_format_number(table, pen->column, cell, largest).text, style,
-                        color(pen, number == 0 && cell.real == 0 ? HL_COLOR_SECONDARY_TEXT : HL_COLOR_TEXT));
+    hl_canvas_draw_text(
+        pen->canvas, part, hl_table_format_number(table, pen->column, cell, largest).text, style,
+        color(pen, number == 0 && cell.real == 0 ? HL_COLOR_SECONDARY_TEXT : HL_COLOR_TEXT));
     advance(&rest, part.width);
     if (column->type == HL_COLUMN_WEIGHT) {
         part = (HlRect){rest.x, rest.y, fmin(rest.width, SHARE_WIDTH), rest.height};
-        hl_canvas_draw_text(pen->canvas, part,
-                            hl_format_share(number, hl_snapshot_get_total(hl_table_get_weigher(table, pen->column))).text,
-                            style, color(pen, HL_COLOR_SECONDARY_TEXT));
+        hl_canvas_draw_text(
+            pen->canvas, part,
+            hl_format_share(number, hl_snapshot_get_total(hl_table_get_weigher(table, pen->column)))
+                .text,
+            style, color(pen, HL_COLOR_SECONDARY_TEXT));
         advance(&rest, SHARE_WIDTH);
     }
     advance(&rest, 10);
@@ -302,6 +259,8 @@ static void draw_sparkline(const Pen *pen, HlFunctionId function)
 
 static void draw_cell(const Pen *pen, HlCell cell)
 {
+    if (cell.is_blank)
+        return;
     switch (hl_table_get_column(pen->self->table, pen->column)->type) {
     case HL_COLUMN_TEXT:
     case HL_COLUMN_FIELDS: {
@@ -394,7 +353,7 @@ static void draw_title(const Pen *pen)
         HL_TEXT_SMALL | (is_sorted ? HL_TEXT_BOLD : 0) | (is_number ? HL_TEXT_RIGHT : 0);
     HlRect rect = pen->rect;
     if (column->type == HL_COLUMN_FUNCTION || column->type == HL_COLUMN_MARKER)
-        advance(&rect, NAME_INSET);
+        advance(&rect, HL_SWATCH_ROOM);
     if (has_bar(column))
         rect.width = fmin(rect.width, get_number_width(pen->self, pen->column));
     double width =

@@ -8,6 +8,7 @@ struct HlOptions {
     GHashTable *values;    /* key -> value; never changed */
     HlFunctionId function; /* the selection that the view follows */
     GArray *path;          /* or NULL */
+    HlMarkerId marker;
 };
 
 HlOptions *hl_options_new(const HlViewType *type);

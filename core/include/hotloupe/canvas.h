@@ -71,6 +71,8 @@ typedef enum {
     HL_TEXT_RIGHT = 1 << 3,
     HL_TEXT_CENTERED = 1 << 4,
     HL_TEXT_WHOLE = 1 << 5, /* draw nothing rather than cut it, as for a number */
+    HL_TEXT_TITLE = 1 << 6,
+    HL_TEXT_FIGURE = 1 << 7, /* the largest, for a key number */
 } HlTextStyle;
 
 HL_API double hl_canvas_measure_text(HlCanvas *canvas, const char *text, HlTextStyle style);
@@ -92,5 +94,14 @@ typedef enum {
  * qualifier, then the name's end. `name` and `value` may be NULL. */
 HL_API void hl_canvas_draw_box(HlCanvas *canvas, HlRect rect, HlCategoryId category,
                                HlBoxStyle style, const char *name, const char *value);
+
+/* A category's colour as a small square at the rectangle's left. Text follows it this far in. */
+#define HL_SWATCH_ROOM 16
+HL_API void hl_canvas_draw_swatch(HlCanvas *canvas, HlRect rect, HlCategoryId category);
+
+/* A function in a list: its swatch, its shortened name and its tags. Of `style`, only
+ * HL_BOX_MATCH and HL_BOX_SELECTED count. */
+HL_API void hl_canvas_draw_function(HlCanvas *canvas, HlRect rect, const HlFunction *function,
+                                    HlBoxStyle style);
 
 G_END_DECLS

@@ -39,7 +39,7 @@ typedef enum {
     HL_COLUMN_DURATION, /* `number`, in nanoseconds */
     HL_COLUMN_MARKER,   /* `number`, an HlMarkerId; shown by name, with its colour */
     HL_COLUMN_FIELDS,   /* `number`, an HlMarkerId; its fields, which in JSON are an object */
-    HL_COLUMN_REAL, /* `real`, or NAN for none */
+    HL_COLUMN_REAL,     /* `real`, or NAN for none */
 } HlColumnType;
 
 typedef struct {
@@ -47,6 +47,7 @@ typedef struct {
     const char *text; /* must last as long as the table */
     int64_t number;
     double real;
+    bool is_blank; /* it has no value, whatever its column: null in JSON */
 } HlCell;
 
 typedef enum {
@@ -100,6 +101,7 @@ HL_API void hl_table_add_row(HlTable *table, HlSubject subject);
 HL_API void hl_table_add_text(HlTable *table, const char *text);
 HL_API void hl_table_add_number(HlTable *table, int64_t number);
 HL_API void hl_table_add_real(HlTable *table, double real);
+HL_API void hl_table_add_blank(HlTable *table);
 
 /* For a stored table, in place of rows: a heading, and under it the rows of a table that adds no
  * columns. It takes that table over. Headings are not printed. */

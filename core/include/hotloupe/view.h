@@ -42,8 +42,11 @@ typedef struct {
 /* The option "with", for a view's list: its table shows other metrics too. The host translates its
  * label. See hl_table_add_other_metrics(). */
 HL_API void hl_list_other_metrics(HlSnapshot *snapshot, HlChoices *choices);
-#define HL_WITH_OPTION \
-    &(const HlOption){sizeof(HlOption), "with", N_("Other Metrics"), HL_OPTION_CHOICE, "", hl_list_other_metrics}
+#define HL_WITH_OPTION                                                                             \
+    &(const HlOption)                                                                              \
+    {                                                                                              \
+        sizeof(HlOption), "with", N_("Other Metrics"), HL_OPTION_CHOICE, "", hl_list_other_metrics \
+    }
 
 /* The values of a view's options at one moment. */
 typedef struct HlOptions HlOptions;
@@ -55,6 +58,7 @@ HL_API double hl_options_get_number(const HlOptions *options, const char *key);
 /* What a view with HL_VIEW_FOLLOWS_SELECTION is to show. Each is HL_NONE if there is none. */
 HL_API HlFunctionId hl_options_get_function(const HlOptions *options);
 HL_API HlNodeId hl_options_find_node(const HlOptions *options, const HlSnapshot *snapshot);
+HL_API HlMarkerId hl_options_get_marker(const HlOptions *options);
 
 /* A command for the pane's menu, or with an icon, for a button in its header. */
 typedef struct {
@@ -135,6 +139,8 @@ typedef enum {
     /* Its table is about the selection, and is made again when that changes. A row that the user
      * selects in that table itself becomes the table's subject only on Return or a double click. */
     HL_VIEW_FOLLOWS_SELECTION = 1 << 0,
+    /* With that: it also has something to show while nothing is selected. */
+    HL_VIEW_NEEDS_NO_SELECTION = 1 << 1,
 } HlViewFlags;
 
 typedef struct HlViewType {

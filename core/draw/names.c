@@ -1,0 +1,71 @@
+/* Draws a function's name as lists show it: its colour, a dimmed qualifier, and tags. */
+#include "draw/canvas-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <hotloupe/format.h>
+
+enum {
+    SWATCH = 8,
+};
+
+static HlRect centered(HlRect rect, double width, double height)
+{
+    return (HlRect){rect.x, rect.y + (rect.height - height) / 2, width, height};
+}
+
+static void advance(HlRect *rect, double distance)
+{
+    rect->x += distance;
+    rect->width -= distance;
+}
+
+static void draw_tag(HlCanvas *canvas, HlRect rect, const char *tag)
+{
+    HlRect pill = centered(rect, hl_canvas_measure_text(canvas, tag, HL_TEXT_TINY) + 12, 16);
+    if (pill.width > rect.width)
+        return;
+    hl_canvas_outline(canvas, pill, 4, hl_canvas_get_color(canvas, HL_COLOR_DIVIDER));
+    hl_canvas_draw_text(canvas, pill, tag, HL_TEXT_TINY | HL_TEXT_CENTERED,
+                        hl_canvas_get_color(canvas, HL_COLOR_SECONDARY_TEXT));
+}
+
+void hl_canvas_draw_swatch(HlCanvas *canvas, HlRect rect, HlCategoryId category)
+{
+    hl_canvas_fill(canvas, centered(rect, SWATCH, SWATCH), 2,
+                   hl_canvas_get_solid(canvas, category));
+}
+
+void hl_canvas_draw_function(HlCanvas *canvas, HlRect rect, const HlFunction *function,
+                             HlBoxStyle style)
+{
+    HlColor ink = hl_canvas_get_color(canvas, HL_COLOR_TEXT);
+    HlColor dim = hl_canvas_get_color(canvas, HL_COLOR_SECONDARY_TEXT);
+    if (function->flags & HL_FUNCTION_UNNAMED)
+        hl_canvas_hatch(canvas, centered(rect, SWATCH, SWATCH), dim);
+    else
+        hl_canvas_draw_swatch(canvas, rect, function->category);
+    advance(&rect, HL_SWATCH_ROOM);
+
+    const char *name = hl_canvas_shorten(canvas, function->name);
+    g_autofree char *qualifier = g_strndup(name, hl_name_measure_qualifier(name));
+    const char *own = name + strlen(qualifier);
+    HlTextStyle own_style = style & HL_BOX_SELECTED ? HL_TEXT_BOLD : HL_TEXT_NORMAL;
+    double own_width = hl_canvas_measure_text(canvas, own, own_style);
+    /* The qualifier gives way first, down to a third of the room. */
+    HlRect qualifier_rect = rect;
+    qualifier_rect.width = fmin(hl_canvas_measure_text(canvas, qualifier, HL_TEXT_NORMAL),
+                                fmax(rect.width - own_width, rect.width / 3));
+
+    if (style & HL_BOX_MATCH) {
+        HlRect mark = centered(rect, fmin(qualifier_rect.width + own_width, rect.width) + 6, 18);
+        mark.x -= 3;
+        hl_canvas_fill(canvas, mark, 3, hl_canvas_get_color(canvas, HL_COLOR_MATCH));
+    }
+    advance(&rect, hl_canvas_draw_text(canvas, qualifier_rect, qualifier, HL_TEXT_NORMAL,
+                                       style & HL_BOX_MATCH ? ink : dim));
+    advance(&rect, hl_canvas_draw_text(canvas, rect, own, own_style, ink) + 8);
+    if (function->flags & HL_FUNCTION_UNNAMED)
+        draw_tag(canvas, rect, _("no symbols"));
+    else if (function->flags & HL_FUNCTION_INLINED)
+        draw_tag(canvas, rect, _("inlined"));
+}

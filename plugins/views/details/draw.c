@@ -1,0 +1,363 @@
+/* See details.h. */
+#include "details.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+enum {
+    SHARE_WIDTH = 54,
+    GAP = 8,
+    CARD_INSET = 10,
+    RIVAL_PATHS = 8,    /* the heaviest, from which a path's label must tell it apart */
+    MOST_SKIPPED = 200, /* callers that it shares with one of them */
+    LABEL_CALLERS = 5,
+};
+
+typedef struct {
+    const Details *self;
+    const Figures *figures;
+    const HlProfile *profile;
+    HlCanvas *canvas;
+} Pen;
+
+static HlColor color(const Pen *pen, HlColorRole role)
+{
+    return hl_canvas_get_color(pen->canvas, role);
+}
+
+/* Draws at the rectangle's left or right, and takes that room from it. */
+static void put(const Pen *pen, HlRect *rect, const char *text, HlTextStyle style, HlColorRole role)
+{
+    double width = hl_canvas_draw_text(pen->canvas, *rect, text, style, color(pen, role)) + GAP;
+    rect->x += style & HL_TEXT_RIGHT ? 0 : width;
+    rect->width -= width;
+}
+
+static void put_swatch(const Pen *pen, HlRect *rect, HlCategoryId category)
+{
+    hl_canvas_draw_swatch(pen->canvas, *rect, category);
+    rect->x += HL_SWATCH_ROOM;
+    rect->width -= HL_SWATCH_ROOM;
+}
+
+static HlRect strip(HlRect rect, double top, double height)
+{
+    return (HlRect){rect.x, rect.y + top, rect.width, height};
+}
+
+/* --- The top --- */
+
+static char *describe_place(const Pen *pen, const HlFunction *function)
+{
+    const char *module =
+        hl_snapshot_get_module_name(pen->figures->snapshot, pen->figures->function);
+    GString *text = g_string_new(
+        module ? module : hl_profile_get_category_name(pen->profile, function->category));
+    if (function->file) {
+        g_autofree char *path = g_strdelimit(g_strdup(function->file), "\\", '/');
+        g_autofree char *name = g_path_get_basename(path);
+        g_string_append_printf(text, " · %s", name);
+        if (function->line)
+            g_string_append_printf(text, ":%u", function->line);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void draw_title(const Pen *pen, HlRect rect)
+{
+    const Figures *figures = pen->figures;
+    HlRect above = strip(rect, 10, 24);
+    HlRect below = strip(rect, 34, 18);
+    HlTextStyle style = HL_TEXT_TITLE | HL_TEXT_BOLD;
+    if (figures->marker != HL_NONE) {
+        const HlMarker *marker = hl_profile_get_marker(pen->profile, figures->marker);
+        put(pen, &above, marker->name, style, HL_COLOR_TEXT);
+        put_swatch(pen, &below, marker->category);
+        put(pen, &below, _("Marker"), HL_TEXT_SMALL, HL_COLOR_SECONDARY_TEXT);
+    } else if (figures->function != HL_NONE) {
+        const HlFunction *function = hl_snapshot_get_function(figures->snapshot, figures->function);
+        g_autofree char *name = hl_name_shorten(function->name);
+        g_autofree char *place = describe_place(pen, function);
+        bool fits = hl_canvas_measure_text(pen->canvas, name, style) <= rect.width;
+        put(pen, &above, name + (fits ? 0 : hl_name_measure_qualifier(name)), style, HL_COLOR_TEXT);
+        put_swatch(pen, &below, function->category);
+        put(pen, &below, place, HL_TEXT_SMALL, HL_COLOR_SECONDARY_TEXT);
+    } else {
+        put(pen, &above, _("All samples"), style, HL_COLOR_TEXT);
+        put(pen, &below, _("Select a function to see its details"), HL_TEXT_SMALL,
+            HL_COLOR_SECONDARY_TEXT);
+    }
+}
+
+static void draw_card(const Pen *pen, HlRect rect, const char *title, int64_t weight,
+                      uint32_t n_samples)
+{
+    const HlSnapshot *snapshot = pen->figures->snapshot;
+    hl_canvas_fill(pen->canvas, rect, 8, color(pen, HL_COLOR_BAND));
+    rect.x += CARD_INSET;
+    rect.width -= 2 * CARD_INSET;
+    HlRect line = strip(rect, 6, 18);
+    if (pen->figures->function != HL_NONE)
+        put(pen, &line, hl_format_share(weight, hl_snapshot_get_total(snapshot)).text,
+            HL_TEXT_SMALL | HL_TEXT_RIGHT | HL_TEXT_WHOLE, HL_COLOR_TEXT);
+    put(pen, &line, title, HL_TEXT_SMALL, HL_COLOR_SECONDARY_TEXT);
+
+    HlLabel figure = hl_format_weight(hl_snapshot_get_unit(snapshot), weight);
+    bool fits = hl_canvas_measure_text(pen->canvas, figure.text, HL_TEXT_FIGURE | HL_TEXT_BOLD) <=
+                rect.width;
+    line = strip(rect, 23, 26);
+    put(pen, &line, figure.text,
+        (fits ? HL_TEXT_FIGURE : HL_TEXT_SMALL) | HL_TEXT_BOLD | HL_TEXT_WHOLE, HL_COLOR_TEXT);
+
+    /* Without a time axis, a row of the trace stands for any number of samples. */
+    if (hl_profile_get_duration(pen->profile) == 0)
+        return;
+    g_autofree char *samples =
+        g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%s sample", "%s samples", n_samples),
+                        hl_format_count(n_samples).text);
+    line = strip(rect, 48, 18);
+    put(pen, &line, samples, HL_TEXT_SMALL | HL_TEXT_WHOLE, HL_COLOR_SECONDARY_TEXT);
+}
+
+static void draw_cards(const Pen *pen, HlRect rect)
+{
+    const Figures *figures = pen->figures;
+    if (figures->function != HL_NONE) {
+        rect.width = (rect.width - GAP) / 2;
+        draw_card(pen, (HlRect){rect.x + rect.width + GAP, rect.y, rect.width, rect.height},
+                  _("Self"), figures->self, figures->self_samples);
+    }
+    draw_card(pen, rect, _("Total"), figures->total, figures->total_samples);
+}
+
+/* --- Lists --- */
+
+static void draw_heading(const Pen *pen, HlRect rect, ListId list)
+{
+    static const char *const words[][2] = {
+        [CALLERS] = {N_("Callers"), N_("Share of total")},
+        [CALLEES] = {N_("Callees")},
+        [THREADS] = {N_("Threads")},
+        [PATHS] = {N_("Call Paths"), N_("Nearest caller first")},
+        [STACK] = {N_("Heaviest Stack"), N_("Root first")},
+        [MODULES] = {N_("Modules"), N_("Of the running code")},
+        [CATEGORIES] = {N_("Categories"), N_("Of the running code")},
+        [N_LISTS] = {N_("Fields")},
+    };
+    hl_canvas_fill(pen->canvas, (HlRect){0, rect.y, rect.width + 2 * PADDING, 1}, 0,
+                   color(pen, HL_COLOR_GRID));
+    rect = strip(rect, 8, rect.height - 10);
+    bool is_picked = list == STACK && pen->figures->node != HL_NONE;
+    put(pen, &rect, is_picked ? _("Stack") : _(words[list][0]), HL_TEXT_BOLD, HL_COLOR_TEXT);
+    if (words[list][1])
+        put(pen, &rect, _(words[list][1]), HL_TEXT_SMALL | HL_TEXT_RIGHT | HL_TEXT_WHOLE,
+            HL_COLOR_SECONDARY_TEXT);
+}
+
+/* How many of their nearest callers two paths have in common. */
+static int count_shared_callers(const HlTree *tree, HlNodeId a, HlNodeId b)
+{
+    int count = 0;
+    while (count < MOST_SKIPPED && (a = tree->parent[a]) != HL_ROOT &&
+           (b = tree->parent[b]) != HL_ROOT && tree->parent[a] != HL_ROOT &&
+           tree->function[a] == tree->function[b])
+        count++;
+    return count;
+}
+
+/* There is room for few callers, so they start where the path parts from the others. */
+static char *describe_path(const Figures *figures, HlNodeId node)
+{
+    const HlTree *tree = hl_snapshot_get_tree(figures->snapshot);
+    int skipped = 0;
+    for (guint i = 0; i < MIN(figures->lists[PATHS]->len, RIVAL_PATHS); i++) {
+        HlNodeId rival = figures_get_entry(figures, PATHS, i).subject.id;
+        int shared = rival == node ? 0 : count_shared_callers(tree, node, rival);
+        skipped = MAX(skipped, shared);
+    }
+    GString *text = g_string_new(skipped ? "…" : NULL);
+    for (int i = 0; i < skipped + LABEL_CALLERS && (node = tree->parent[node]) != HL_ROOT; i++) {
+        if (i < skipped)
+            continue;
+        g_autofree char *name =
+            hl_name_shorten(figures_get_name(figures, (HlSubject){HL_SUBJECT_NODE, node}));
+        g_string_append_printf(text, "%s%s", i ? " ‹ " : "",
+                               name + hl_name_measure_qualifier(name));
+    }
+    return g_string_free(text->len ? text : g_string_append(text, _("As a root")), FALSE);
+}
+
+static void draw_thread(const Pen *pen, HlRect rect, HlThreadId id)
+{
+    const HlThread *thread = hl_profile_get_thread(pen->profile, id);
+    const char *process = hl_profile_get_process(pen->profile, thread->process)->name;
+    g_autofree char *tid =
+        thread->tid < 0 ? g_strdup("") : g_strdup_printf("%" G_GINT64_FORMAT, thread->tid);
+    double room = hl_canvas_measure_text(pen->canvas, tid, HL_TEXT_SMALL) + GAP;
+    rect.width -= room;
+    put(pen, &rect, *thread->name || !*process ? hl_thread_get_label(thread) : process,
+        HL_TEXT_NORMAL, HL_COLOR_TEXT);
+    rect.width += room;
+    put(pen, &rect, tid, HL_TEXT_SMALL | HL_TEXT_WHOLE, HL_COLOR_SECONDARY_TEXT);
+}
+
+static void draw_name(const Pen *pen, HlRect rect, ListId list, HlSubject subject)
+{
+    const Figures *figures = pen->figures;
+    HlFunctionId function = figures_get_function(figures, subject);
+    if (list == PATHS) {
+        g_autofree char *label = function == HL_NONE ? g_strdup(_("All other paths"))
+                                                     : describe_path(figures, subject.id);
+        put(pen, &rect, label, HL_TEXT_NORMAL, HL_COLOR_TEXT);
+    } else if (function != HL_NONE) {
+        bool is_match = hl_snapshot_is_match(hl_view_get_snapshot(pen->self->view), function);
+        hl_canvas_draw_function(
+            pen->canvas, rect, hl_snapshot_get_function(figures->snapshot, function),
+            (is_match ? HL_BOX_MATCH : 0) |
+                (list == STACK && function == figures->function ? HL_BOX_SELECTED : 0));
+    } else if (list == THREADS) {
+        draw_thread(pen, rect, subject.id);
+    } else if (list == CALLEES) {
+        put_swatch(pen, &rect,
+                   hl_snapshot_get_function(figures->snapshot, figures->function)->category);
+        put(pen, &rect, _("Self"), HL_TEXT_NORMAL, HL_COLOR_TEXT);
+    } else if (subject.kind == HL_SUBJECT_NONE) {
+        put(pen, &rect, _("No module"), HL_TEXT_NORMAL, HL_COLOR_SECONDARY_TEXT);
+    } else {
+        put_swatch(pen, &rect,
+                   list == MODULES ? hl_profile_get_module(pen->profile, subject.id)->category
+                                   : subject.id);
+        put(pen, &rect, figures_get_name(figures, subject), HL_TEXT_NORMAL, HL_COLOR_TEXT);
+    }
+}
+
+static void draw_entry(const Pen *pen, HlRect rect, const Line *line)
+{
+    const Figures *figures = pen->figures;
+    Entry entry = figures_get_entry(figures, line->list, line->index);
+    int64_t whole = line->list == STACK ? hl_snapshot_get_total(figures->snapshot)
+                    : line->list == PATHS
+                        ? hl_snapshot_get_function_total(figures->snapshot, figures->function)
+                        : figures->total;
+    bool is_picked = line->list == PATHS && entry.subject.kind == HL_SUBJECT_NODE &&
+                     entry.subject.id == figures->node;
+    if (is_picked)
+        hl_canvas_fill(pen->canvas, (HlRect){0, rect.y, rect.width + 2 * PADDING, rect.height}, 0,
+                       color(pen, HL_COLOR_SELECTED_ROW));
+    if (line->list != STACK) {
+        HlRect bar = strip(rect, rect.height - 4, 2);
+        hl_canvas_fill(pen->canvas, bar, 0, color(pen, HL_COLOR_GRID));
+        bar.width = ceil(bar.width * (double)entry.weight / (double)whole);
+        hl_canvas_fill(pen->canvas, bar, 0,
+                       color(pen, is_picked ? HL_COLOR_SELECTION : HL_COLOR_BAR));
+        rect.height -= 4;
+    }
+    HlTextStyle number = HL_TEXT_RIGHT | HL_TEXT_WHOLE;
+    hl_canvas_draw_text(pen->canvas, rect, hl_format_share(entry.weight, whole).text, number,
+                        color(pen, HL_COLOR_SECONDARY_TEXT));
+    rect.width -= SHARE_WIDTH;
+    if (line->list != STACK)
+        put(pen, &rect,
+            hl_format_weight_in_column(hl_snapshot_get_unit(figures->snapshot), entry.weight, whole)
+                .text,
+            number, HL_COLOR_TEXT);
+    draw_name(pen, rect, line->list, entry.subject);
+}
+
+static void draw_more(const Pen *pen, HlRect rect, guint hidden)
+{
+    g_autofree char *text =
+        g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Show %s More", "Show %s More", hidden),
+                        hl_format_count(hidden).text);
+    put(pen, &rect, hidden ? text : _("Show Fewer"), HL_TEXT_SMALL, HL_COLOR_SELECTION);
+}
+
+static void draw_fact(const Pen *pen, HlRect rect, guint index)
+{
+    static const char *const names[] = {N_("Start"), N_("End"), N_("Duration"), N_("Thread")};
+    const HlMarker *marker = hl_profile_get_marker(pen->profile, pen->figures->marker);
+    HlTimeRange time = marker->time;
+    const HlField *field =
+        index >= FACT_FIRST_FIELD ? &marker->fields[index - FACT_FIRST_FIELD] : NULL;
+    HlRect key = {rect.x, rect.y, rect.width * 0.45 - GAP, rect.height};
+    HlRect value = {rect.x + rect.width * 0.45, rect.y, rect.width * 0.55, rect.height};
+    HlLabel label = index == FACT_DURATION
+                        ? hl_format_weight(HL_UNIT_NANOSECONDS, time.end_ns - time.start_ns)
+                        : hl_format_time(index == FACT_START ? time.start_ns : time.end_ns, 1000);
+    put(pen, &key, field ? field->key : _(names[index]), HL_TEXT_NORMAL, HL_COLOR_SECONDARY_TEXT);
+    if (index == FACT_THREAD)
+        draw_thread(pen, value, marker->thread);
+    else
+        put(pen, &value, field ? field->value : label.text, HL_TEXT_NORMAL, HL_COLOR_TEXT);
+}
+
+/* --- The whole --- */
+
+static void draw_button(const Pen *pen, HlRect rect, guint index)
+{
+    const HlViewport *viewport = hl_view_get_viewport(pen->self->view);
+    if (index == 0) {
+        HlRect footer = {0, viewport->height - FOOTER_HEIGHT, viewport->width, FOOTER_HEIGHT};
+        hl_canvas_fill(pen->canvas, footer, 0, color(pen, HL_COLOR_VIEW));
+        hl_canvas_fill(pen->canvas, strip(footer, 0, 1), 0, color(pen, HL_COLOR_GRID));
+    }
+    hl_canvas_fill(pen->canvas, rect, 6, color(pen, HL_COLOR_GRID));
+    put(pen, &rect, _(details_actions[index]->label), HL_TEXT_BOLD | HL_TEXT_CENTERED,
+        HL_COLOR_TEXT);
+}
+
+static void draw_line(const Pen *pen, guint index)
+{
+    const Line *line = &g_array_index(pen->self->lines, Line, index);
+    const HlViewport *viewport = hl_view_get_viewport(pen->self->view);
+    HlRect outer = details_get_rect(pen->self, line);
+    HlRect rect = {PADDING, outer.y, outer.width - 2 * PADDING, outer.height};
+    if (rect.y + rect.height <= 0 || rect.y >= viewport->height)
+        return;
+    switch (line->kind) {
+    case LINE_TITLE:
+        draw_title(pen, rect);
+        break;
+    case LINE_NOTICE:
+        hl_canvas_fill(pen->canvas, outer, 0, color(pen, HL_COLOR_SELECTED_ROW));
+        put(pen, &rect, _("Show All Paths"), HL_TEXT_SMALL | HL_TEXT_BOLD | HL_TEXT_RIGHT,
+            HL_COLOR_TEXT);
+        put(pen, &rect, _("One call path only"), HL_TEXT_SMALL, HL_COLOR_TEXT);
+        break;
+    case LINE_CARDS:
+        draw_cards(pen, rect);
+        break;
+    case LINE_HEADING:
+        draw_heading(pen, rect, line->list);
+        break;
+    case LINE_ENTRY:
+        draw_entry(pen, rect, line);
+        break;
+    case LINE_MORE:
+        draw_more(pen, rect, line->index);
+        break;
+    case LINE_FACT:
+        draw_fact(pen, rect, line->index);
+        break;
+    case LINE_BUTTON:
+        draw_button(pen, outer, line->index);
+        break;
+    }
+    if (index == pen->self->cursor && viewport->focused)
+        hl_canvas_outline(pen->canvas, outer, line->kind == LINE_BUTTON ? 6 : 0,
+                          color(pen, HL_COLOR_SELECTION));
+}
+
+void details_draw(void *state, HlCanvas *canvas)
+{
+    const Details *self = state;
+    if (!self->figures)
+        return;
+    Pen pen = {self, self->figures, hl_snapshot_get_profile(self->figures->snapshot), canvas};
+    /* The first line comes last, since a notice lies over what scrolls. */
+    bool has_notice = self->figures->node != HL_NONE;
+    for (guint i = has_notice; i < self->lines->len; i++)
+        draw_line(&pen, i);
+    if (has_notice)
+        draw_line(&pen, 0);
+}

@@ -1,0 +1,9 @@
+plugins += shared_library(
+  'details',
+  'draw.c',
+  'figures.c',
+  'plugin.c',
+  'view.c',
+  dependencies: hotloupe_dep,
+  kwargs: plugin_options,
+)
