@@ -15,6 +15,13 @@ static const uint32_t roles[][2] = {
     [HL_COLOR_SELECTED_ROW] = {0xe1edfb, 0x223650},
     [HL_COLOR_MATCH] = {0xffe45c, 0x6b5a00},
     [HL_COLOR_MATCH_OUTLINE] = {0x8f6a00, 0xf8e45c},
+    [HL_COLOR_KEYWORD] = {0x813d9c, 0xdc9ff0},
+    [HL_COLOR_TYPE] = {0x0b6e75, 0x6fd3c7},
+    [HL_COLOR_FUNCTION] = {0x1a5fb4, 0x99c1f1},
+    [HL_COLOR_NUMBER] = {0x9c4a00, 0xf2c18a},
+    [HL_COLOR_STRING] = {0x26702f, 0x9ddc8f},
+    [HL_COLOR_COMMENT] = {0x66646c, 0xa3a2a8},
+    [HL_COLOR_HOT] = {0xc65a11, 0xf5a345},
 };
 
 typedef struct {
@@ -80,6 +87,43 @@ HlColor hl_canvas_get_tint(const HlCanvas *canvas, HlCategoryId category)
 HlColor hl_canvas_get_solid(const HlCanvas *canvas, HlCategoryId category)
 {
     return opaque(get_shades(category)->solid[canvas->dark]);
+}
+
+HlColor hl_canvas_get_heat(const HlCanvas *canvas, int64_t part, int64_t whole)
+{
+    static const struct {
+        double percent;
+        uint32_t color[2];
+    } steps[] = {
+        {20, {0xee7f33, 0xf5a345}}, {10, {0xf9a552, 0x9c5214}},  {5, {0xfdc97e, 0x74451b}},
+        {2, {0xfee5b0, 0x4d3520}},  {0.5, {0xfff6e0, 0x332a22}},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(steps) && whole > 0; i++) {
+        if (100 * (double)part >= steps[i].percent * (double)whole)
+            return opaque(steps[i].color[canvas->dark]);
+    }
+    return hl_canvas_get_color(canvas, HL_COLOR_VIEW);
+}
+
+void hl_canvas_draw_heat(HlCanvas *canvas, HlRect rect, int64_t part, int64_t whole)
+{
+    if (part <= 0 || whole <= 0)
+        return;
+    HlColor fill = hl_canvas_get_heat(canvas, part, whole);
+    bool is_hottest = fill == hl_canvas_get_heat(canvas, whole, whole);
+    bool is_cold = fill == hl_canvas_get_color(canvas, HL_COLOR_VIEW);
+    double percent = 100 * (double)part / (double)whole;
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    g_snprintf(text, sizeof text, "%s%.1f", percent < 0.05 ? "<" : "", fmax(percent, 0.1));
+    if (!is_cold)
+        hl_canvas_fill(canvas, rect, 3, fill);
+    rect.width -= 4;
+    hl_canvas_draw_text(canvas, rect, text,
+                        HL_TEXT_TINY | HL_TEXT_RIGHT | HL_TEXT_WHOLE |
+                            (is_hottest ? HL_TEXT_BOLD : 0),
+                        hl_canvas_get_color(canvas, is_cold ? HL_COLOR_SECONDARY_TEXT
+                                                    : is_hottest && canvas->dark ? HL_COLOR_VIEW
+                                                                                 : HL_COLOR_TEXT));
 }
 
 HlColor hl_color_mix(HlColor from, HlColor to, double amount)

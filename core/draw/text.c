@@ -66,14 +66,16 @@ static PangoLayout *layout_new(HlCanvas *canvas, const char *text, HlTextStyle s
 {
     PangoLayout *layout = pango_layout_new(canvas->text_context);
     g_autoptr(PangoFontDescription) font = pango_font_description_new();
-    pango_font_description_set_family(font, canvas->font_family);
+    pango_font_description_set_family(font,
+                                      style & HL_TEXT_MONO ? "Monospace" : canvas->font_family);
     pango_font_description_set_absolute_size(font, get_font_size(style) * PANGO_SCALE);
     pango_font_description_set_weight(font, style & HL_TEXT_BOLD ? PANGO_WEIGHT_BOLD
                                                                  : PANGO_WEIGHT_NORMAL);
     pango_layout_set_font_description(layout, font);
 
     g_autoptr(PangoAttrList) attributes = pango_attr_list_new();
-    pango_attr_list_insert(attributes, pango_attr_font_features_new("tnum"));
+    pango_attr_list_insert(
+        attributes, pango_attr_font_features_new(style & HL_TEXT_MONO ? "liga 0, calt 0" : "tnum"));
     pango_layout_set_attributes(layout, attributes);
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     pango_layout_set_text(layout, valid, -1);

@@ -22,6 +22,7 @@ typedef enum {
     HL_CHANGE_VISIBLE_TIME = 1 << 6,
     HL_CHANGE_OPTIONS = 1 << 7,  /* of this view */
     HL_CHANGE_VIEWPORT = 1 << 8, /* this view's size or scroll position */
+    HL_CHANGE_SPOT = 1 << 9,     /* the selected spot, or the marked ones */
 } HlChanges;
 
 /* Never NULL while a view is being called. Take a reference to keep it past that call. */
@@ -42,6 +43,29 @@ HL_API void hl_analysis_select_marker(HlAnalysis *analysis, HlMarkerId marker);
 HL_API HlMarkerId hl_analysis_get_selected_marker(HlAnalysis *analysis);
 HL_API HlFunctionId hl_analysis_get_selected_function(HlAnalysis *analysis);
 HL_API HlNodeId hl_analysis_get_selected_node(HlAnalysis *analysis);
+
+/* A place in code: a line, some instructions, or both. */
+typedef struct {
+    size_t size;
+    const char *file; /* or NULL */
+    uint32_t line;
+    HlModuleId module; /* of the instructions */
+    uint64_t start;    /* their addresses; equal if there are none */
+    uint64_t end;
+} HlSpot;
+
+/* Compares instructions if both have some, and else lines. */
+HL_API bool hl_spots_touch(const HlSpot *a, const HlSpot *b);
+
+/* The spot goes with the selected function, and is copied. NULL selects none. */
+HL_API void hl_analysis_select_spot(HlAnalysis *analysis, const HlSpot *spot);
+
+/* NULL if there is none. It lasts until the selection changes. */
+HL_API const HlSpot *hl_analysis_get_selected_spot(HlAnalysis *analysis);
+
+/* Takes off the marks that touch the spot, or if there are none, marks it. */
+HL_API void hl_analysis_toggle_spot_mark(HlAnalysis *analysis, const HlSpot *spot);
+HL_API bool hl_analysis_is_spot_marked(HlAnalysis *analysis, const HlSpot *spot);
 
 /* An empty range selects none. With `preview`, weights are that range's until the next call without
  * it: pass it while a drag lasts. */
@@ -91,7 +115,8 @@ HL_API void hl_analysis_add_step(HlAnalysis *analysis, const HlStep *step);
 
 /* Patterns that match just this. */
 HL_API char *hl_pattern_for_function(const HlSnapshot *snapshot, HlFunctionId function);
-HL_API char *hl_pattern_for_path(const HlSnapshot *snapshot, HlNodeId node); /* for HL_STEP_FOCUS_PATH */
+HL_API char *hl_pattern_for_path(const HlSnapshot *snapshot,
+                                 HlNodeId node);    /* for HL_STEP_FOCUS_PATH */
 HL_API char *hl_pattern_for_file(const char *path); /* the functions of a source file */
 HL_API char *hl_pattern_for_module(const HlProfile *profile, HlModuleId module);
 HL_API char *hl_pattern_for_category(const HlProfile *profile, HlCategoryId category);

@@ -39,6 +39,13 @@ typedef enum {
     HL_COLOR_SELECTED_ROW,
     HL_COLOR_MATCH,
     HL_COLOR_MATCH_OUTLINE,
+    HL_COLOR_KEYWORD, /* also jumps and calls */
+    HL_COLOR_TYPE,    /* also loops and their back edges */
+    HL_COLOR_FUNCTION,
+    HL_COLOR_NUMBER,
+    HL_COLOR_STRING,
+    HL_COLOR_COMMENT,
+    HL_COLOR_HOT, /* a line or a tick that warns of cost */
 } HlColorRole;
 
 HL_API HlColor hl_canvas_get_color(const HlCanvas *canvas, HlColorRole role);
@@ -71,6 +78,7 @@ typedef enum {
     HL_TEXT_RIGHT = 1 << 3,
     HL_TEXT_CENTERED = 1 << 4,
     HL_TEXT_WHOLE = 1 << 5, /* draw nothing rather than cut it, as for a number */
+    HL_TEXT_MONO = 1 << 6,
     HL_TEXT_TITLE = 1 << 6,
     HL_TEXT_FIGURE = 1 << 7, /* the largest, for a key number */
 } HlTextStyle;
@@ -81,6 +89,12 @@ HL_API double hl_canvas_measure_text(HlCanvas *canvas, const char *text, HlTextS
  * Returns the width drawn. */
 HL_API double hl_canvas_draw_text(HlCanvas *canvas, HlRect rect, const char *text,
                                   HlTextStyle style, HlColor color);
+
+/* A share as a number, flush right, on the colour of its heat. It draws nothing for no part. */
+HL_API void hl_canvas_draw_heat(HlCanvas *canvas, HlRect rect, int64_t part, int64_t whole);
+
+/* That colour, which under 0.5% is the view's own. */
+HL_API HlColor hl_canvas_get_heat(const HlCanvas *canvas, int64_t part, int64_t whole);
 
 typedef enum {
     HL_BOX_INLINED = 1 << 0,

@@ -6,11 +6,13 @@
 #include <hotloupe/builder.h>
 #include <hotloupe/bundle.h>
 #include <hotloupe/canvas.h>
+#include <hotloupe/code.h>
 #include <hotloupe/cursor.h>
 #include <hotloupe/format.h>
 #include <hotloupe/json.h>
 #include <hotloupe/plugin.h>
 #include <hotloupe/profile.h>
+#include <hotloupe/sheet.h>
 #include <hotloupe/snapshot.h>
 #include <hotloupe/source.h>
 #include <hotloupe/symbol-reader.h>

@@ -64,6 +64,7 @@ typedef enum {
     HL_FRAME_INLINED = 1 << 2,        /* the trace says that it was inlined into its caller */
     HL_FRAME_CUT = 1 << 3,            /* stands for the lost root of a stack */
     HL_FRAME_NO_STACK = 1 << 4,       /* stands for the stack of a sample that has none */
+    HL_FRAME_WHOLE_FUNCTION = 1 << 5, /* stands for the function there, and no place in it */
 } HlFrameFlags;
 
 typedef struct {

@@ -25,6 +25,7 @@ HL_API const HlModule *hl_symbol_search_get_module(HlSymbolSearch *search);
 typedef enum {
     HL_NEEDS_NAMES = 1 << 0,        /* `resolve` may be called */
     HL_NEEDS_UNWIND_RULES = 1 << 1, /* `get_unwind_rule` may be called */
+    HL_NEEDS_CODE = 1 << 2,         /* so may those that read code; it comes with HL_NEEDS_NAMES */
 } HlSymbolNeeds;
 
 /* What the module is opened for, so that a reader can skip the rest. A reader is never opened for
@@ -94,6 +95,20 @@ HL_API void hl_lookup_add(HlLookup *lookup, uint32_t index, const HlSymbol *symb
 HL_API void hl_lookup_add_checksum(HlLookup *lookup, const char *file, GChecksumType type,
                                    const uint8_t *digest);
 
+/* A part of a binary that is loaded in one piece. */
+typedef struct {
+    uint64_t recorded; /* where it starts, as an address of the module's HlAddressKind */
+    uint64_t linked;   /* the same place, as the binary's own instructions see it */
+    uint64_t length;
+} HlSegment;
+
+typedef struct {
+    size_t size;
+    const char *architecture; /* as in HlModule */
+    uint32_t n_segments;
+    const HlSegment *segments; /* they last until the module is closed */
+} HlCodeMap;
+
 typedef struct {
     size_t size;
     const char *id;
@@ -109,6 +124,18 @@ typedef struct {
 
     /* Optional. Serves hl_binary_get_unwind_rule(). `rule` comes zeroed, with its `size` set. */
     bool (*get_unwind_rule)(void *state, uint64_t address, HlUnwindRule *rule);
+
+    /* Optional, but these three go together. Their addresses are linked ones. `map_code` returns
+     * false if the binary itself was not found. `read_code` returns how many bytes it could read,
+     * of code or data. `find_bounds` gives the function, or the part of one, that holds an address.
+     */
+    bool (*map_code)(void *state, HlCodeMap *map);
+    size_t (*read_code)(void *state, uint64_t address, void *buffer, size_t size);
+    bool (*find_bounds)(void *state, uint64_t address, uint64_t *start, uint64_t *end);
+
+    /* Optional. The imported function whose address the loader stores at `address`, or NULL. The
+     * name lasts until the next call. */
+    const char *(*name_import)(void *state, uint64_t address);
 } HlSymbolReader;
 
 G_END_DECLS

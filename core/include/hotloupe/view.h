@@ -208,6 +208,29 @@ HL_API void hl_view_set_status(HlView *view, const char *status);
 /* Shows a message in place of the picture: why there is nothing, and what to do. NULL ends it. */
 HL_API void hl_view_set_message(HlView *view, const char *title, const char *advice);
 
+typedef enum {
+    HL_REQUEST_SHOW_CODE,       /* of the selected function */
+    HL_REQUEST_SHOW_CODE_APART, /* the same, in a tab that stays with that function */
+    HL_REQUEST_COPY,            /* `text` */
+    HL_REQUEST_LOCATE_BINARY,   /* of `module` */
+    HL_REQUEST_LOCATE_SOURCE,   /* the file that was recorded as `text` */
+    HL_REQUEST_EDIT,            /* the file `text` of this machine, at `line` */
+} HlRequestKind;
+
+typedef struct {
+    size_t size;
+    HlRequestKind kind;
+    HlModuleId module;
+    const char *text;
+    uint32_t line;
+} HlRequest;
+
+/* Asks for what only a window can do. Other hosts ignore it. */
+HL_API void hl_view_request(HlView *view, const HlRequest *request);
+
+/* Gives the message a button, until the next message. Both are copied. */
+HL_API void hl_view_set_message_button(HlView *view, const char *label, const HlRequest *request);
+
 /* Sets the message that fits having no weight to show: no samples, or none left by the filter. */
 HL_API void hl_view_explain_emptiness(HlView *view);
 
