@@ -35,6 +35,7 @@ add_project_arguments(
 # Installed files find each other by relative paths, so that the tree can be moved.
 data_dir = get_option('datadir') / 'hotloupe'
 plugin_dir = get_option('libdir') / 'hotloupe' / 'plugins'
+grammar_dir = get_option('libdir') / 'hotloupe' / 'grammars'
 up = {}
 foreach folder : ['bindir', 'libdir']
   steps = []

@@ -1,5 +1,6 @@
-# What build-aux/run, build-aux/test and .ci/run share: installing the packages of packages.txt, and
-# building. Source it. It leaves the working folder alone, and prints only to standard error.
+# What build-aux/run, build-aux/test and .ci/run share: installing the packages of packages.txt,
+# getting the grammars, and building. Source it. It leaves the working folder alone, and prints only
+# to standard error.
 
 source_dir=$(CDPATH='' cd -P -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034 # for the scripts that source this
@@ -113,6 +114,7 @@ explain_needs() {
         "  a C compiler, meson, ninja, pkg-config and gettext;" \
         "  GTK 4, libadwaita, libarchive, libzstd, libiberty and zlib, with their headers;" \
         "  libsoup 3 and glib-networking, to download symbols;" \
+        "  tree-sitter, with its headers, and npm, to fetch its grammars;" \
         "  libelf and libdw of elfutils, to read Linux symbols;" \
         "  the Adwaita icons, an SVG loader for gdk-pixbuf, and the font Cantarell." \
         "build-aux/packages.txt has these and what the tests need. Trying with what is here."
@@ -141,6 +143,12 @@ install_missing() {
     msys2) pacman --sync --needed --noconfirm "${missing[@]}" ;;
     esac >&2 || fail "The packages could not be installed."
     installed_something=true
+}
+
+# Hotloupe works without them, so a failure stops nothing.
+get_grammars() {
+    "$source_dir/build-aux/grammars" >&2 ||
+        say "Going on: source code whose grammar is missing will be shown as plain text."
 }
 
 # build FOLDER [MESON_OPTION...]

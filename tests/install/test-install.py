@@ -49,6 +49,7 @@ class MovedTree(unittest.TestCase):
         (cls.folder / "staged" / prefix.relative_to(prefix.anchor)).rename(cls.tree)
         cls.programs = cls.tree / places["bindir"]
         cls.data = cls.tree / places["datadir"] / "hotloupe"
+        cls.grammars = cls.tree / places["libdir"] / "hotloupe" / "grammars"
         cls.cli = cls.programs / "hotloupe-cli"
         cls.sample = cls.data / "sample" / "sample.txt.gz"
 
@@ -72,6 +73,13 @@ class MovedTree(unittest.TestCase):
         link = self.folder / "link"
         link.symlink_to(self.cli)
         self.assertEqual(list_plugins(link), list_plugins(self.cli))
+
+    def test_the_grammars_come_with_their_licences(self):
+        built = [path.parent.name for path in (SOURCE / "data/grammars").glob("*/version")]
+        if not built and not os.environ.get("HOTLOUPE_TESTS_NEED_GRAMMARS"):
+            self.skipTest("no grammar is built")
+        self.assertCountEqual([path.parent.name for path in self.grammars.glob("*/LICENSE")],
+                              ["c", "c-sharp", "cpp", "rust"])
 
     def test_the_sample_opens_and_shows_its_hot_function(self):
         table = json.loads(run(self.cli, "functions", self.sample, "--count", "--format", "json"))

@@ -52,7 +52,8 @@ class Scripts(unittest.TestCase):
     def start(self, script, *arguments, status=0, **environment):
         log = self.folder / "log"
         log.write_text("")
-        environment |= {"PATH": self.bin, "LOG": log, "HOTLOUPE_BUILD_DIR": self.build}
+        environment |= {"PATH": self.bin, "LOG": log, "HOTLOUPE_BUILD_DIR": self.build,
+                        "HOTLOUPE_GRAMMAR_DIR": self.folder / "grammars"}
         self.result = subprocess.run([SOURCE / "build-aux" / script, *arguments], env=environment,
                                      cwd=self.folder, capture_output=True, text=True, check=False)
         self.assertEqual(self.result.returncode, status, self.result.stderr)
@@ -117,10 +118,37 @@ class Scripts(unittest.TestCase):
 
     def test_another_system_is_told_what_is_needed(self):
         self.fake("pacman")
+        self.fake("npm", "exit 1", logged=False)
         self.fake_query("pkg-config", ["libadwaita"])
         self.assertRegex(self.start("run")[0], "^meson setup")
         self.assertIn("Not found: libadwaita-1.pc\n", self.result.stderr)
         self.assertIn("libiberty", self.result.stderr)
+
+    def fake_npm(self, body):
+        for name in ("mktemp", "sha256sum"):
+            (self.bin / name).symlink_to(shutil.which(name))
+        self.fake("npm", body)
+
+    def test_grammars_that_cannot_be_fetched_stop_nothing(self):
+        self.fake_npm("exit 1")
+        self.assertRegex(self.start("run")[-1], "^hotloupe-cli functions")
+        self.assertRegex(self.result.stderr, "could not be fetched.\nGoing on: .* plain text")
+
+    def test_a_grammar_with_another_checksum_is_not_compiled(self):
+        self.fake_npm('for last; do :; done; echo other >"${last%@*}-${last#*@}.tgz"')
+        self.assertRegex("\n".join(self.start("grammars", status=1)), r"\Anpm pack .*\Z")
+        self.assertIn("does not have the checksum", self.result.stderr)
+
+    def test_only_a_grammar_of_another_version_is_fetched_again(self):
+        self.fake_npm("exit 1")
+        for line in (SOURCE / "build-aux/grammars.txt").read_text().splitlines():
+            if not line.startswith("#"):
+                name, *pin = line.split()
+                (self.folder / "grammars" / name).mkdir(parents=True)
+                (self.folder / "grammars" / name / "version").write_text(" ".join(pin))
+        self.assertEqual(self.start("grammars"), [])
+        (self.folder / "grammars/rust/version").write_text("0.1.0 0")
+        self.assertRegex(self.start("grammars", status=1)[0], " tree-sitter-rust@")
 
     def test_the_last_line_counts_cases_and_programs(self):
         programs = [
