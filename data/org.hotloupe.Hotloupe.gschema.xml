@@ -42,5 +42,15 @@
       <summary>Whether each symbol server may be contacted</summary>
       <description>A boolean for each address. The user is asked about one that is not listed.</description>
     </key>
+    <key name="source-map" type="a(say)">
+      <default>[]</default>
+      <summary>Where source files have moved to</summary>
+      <description>Each is the start of recorded paths, and what takes its place on this machine.</description>
+    </key>
+    <key name="editor-command" type="s">
+      <default>''</default>
+      <summary>The command that opens a source file</summary>
+      <description>{file} and {line} are filled in. If it is empty, the desktop’s text editor is used.</description>
+    </key>
   </schema>
 </schemalist>

@@ -98,6 +98,8 @@ static void add_trace_flags(Cli *cli, GOptionGroup *group)
          _("Look for binaries and debug files here too"), _("FOLDER")},
         {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &cli->sysroot,
          _("Look for the recorded paths under this folder first"), _("FOLDER")},
+        {"source-map", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->source_map,
+         _("Look for source files that were under FROM under TO"), _("FROM=TO")},
         CALLBACK_FLAG("symbol-server", take_server,
                       _("Download Windows symbols from this server, or from “microsoft”"),
                       _("URL")),
@@ -129,7 +131,8 @@ static void add_step_flags(GOptionGroup *group)
         CALLBACK_FLAG("to", take_step, _("Keep samples before this time"), _("TIME")),
         CALLBACK_FLAG("include", take_step, _("Keep stacks with a matching frame"), _("PATTERN")),
         CALLBACK_FLAG("exclude", take_step, _("Drop stacks with a matching frame"), _("PATTERN")),
-        CALLBACK_FLAG("self", take_step, _("Keep samples in a matching function’s own code"), _("PATTERN")),
+        CALLBACK_FLAG("self", take_step, _("Keep samples in a matching function’s own code"),
+                      _("PATTERN")),
         CALLBACK_FLAG("focus", take_step, _("Start each stack at its outermost match"),
                       _("PATTERN")),
         CALLBACK_FLAG("focus-path", take_step,
@@ -270,6 +273,7 @@ void cli_clear(Cli *cli)
     g_clear_pointer(&cli->servers, g_ptr_array_unref);
     g_strfreev(cli->operands);
     g_strfreev(cli->symbol_folders);
+    g_strfreev(cli->source_map);
     g_free(cli->sysroot);
     g_free(cli->metric);
     g_free(cli->function);

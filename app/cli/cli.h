@@ -24,6 +24,7 @@ typedef struct {
     char *function;
     char *sysroot;
     GStrv symbol_folders;
+    GStrv source_map;   /* each is FROM=TO */
     GPtrArray *servers; /* HlServer */
     gboolean no_symbols;
     gboolean no_inlines;

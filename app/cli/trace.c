@@ -3,6 +3,7 @@
 
 #include <glib/gi18n.h>
 #include <hotloupe-host/load.h>
+#include <hotloupe-host/source-map.h>
 #include <stdio.h>
 
 #ifdef G_OS_WIN32
@@ -124,10 +125,26 @@ static GStrv list_folders(const Cli *cli, GError **error)
     return g_strv_builder_end(folders);
 }
 
+static GVariant *make_source_map(const Cli *cli, GError **error)
+{
+    g_autoptr(GVariantBuilder) map = g_variant_builder_new(G_VARIANT_TYPE(HL_SOURCE_MAP_TYPE));
+    for (char **pair = cli->source_map; pair && *pair; pair++) {
+        const char *sign = strchr(*pair, '=');
+        if (!sign || sign == *pair || !sign[1]) {
+            cli_fail_usage(error, _("--source-map takes FROM=TO, not “%s”."), *pair);
+            return NULL;
+        }
+        g_autofree char *from = g_utf8_make_valid(*pair, sign - *pair);
+        g_variant_builder_add(map, "(s^ay)", from, sign + 1);
+    }
+    return g_variant_ref_sink(g_variant_builder_end(map));
+}
+
 HlSnapshot *cli_open_trace(const Cli *cli, GError **error)
 {
     g_auto(GStrv) folders = list_folders(cli, error);
-    if (!folders)
+    g_autoptr(GVariant) source_map = folders ? make_source_map(cli, error) : NULL;
+    if (!source_map)
         return NULL;
     g_autoptr(HlProfile) profile = load_profile(cli, (const char *const *)folders, error);
     HlMetricId metric = profile ? find_metric(profile, cli->metric, error) : HL_NONE;
@@ -138,6 +155,7 @@ HlSnapshot *cli_open_trace(const Cli *cli, GError **error)
 
     g_autoptr(HlSymbolizer) symbolizer =
         hl_symbolizer_new(profile, cli->registry, (const char *const *)folders, !cli->no_inlines);
+    hl_symbolizer_set_source_map(symbolizer, source_map);
     if (!cli->no_symbols)
         hl_symbolizer_run(symbolizer, NULL);
     HlQuery query = {.metric = metric, .count = cli->count, .filter = filter, .marks = marks};

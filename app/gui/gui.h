@@ -70,6 +70,9 @@ GStrv gui_list_symbol_folders(void);
 /* Asks for consent when a server could help, and keeps the analysis in step with the settings. */
 GtkWidget *gui_server_bar_new(HlAnalysis *analysis, HlSymbolizer *symbolizer);
 
+/* An unseen widget that locates source files and opens them in an editor when a view asks. */
+GtkWidget *gui_source_requests_new(HlAnalysis *analysis, HlSymbolizer *symbolizer);
+
 void gui_preferences_show(GtkWindow *parent);
 void gui_modules_show(GtkWidget *workspace, HlAnalysis *analysis, HlSymbolizer *symbolizer);
 

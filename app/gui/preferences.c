@@ -1,10 +1,12 @@
 /* The Preferences window. Its lists are rebuilt from the settings whenever those change. */
+#include "editor-command.h"
 #include "gui.h"
 
 typedef struct {
     GtkWidget *window;
     AdwBin *folders;
     AdwBin *servers[HL_STORE_DEBUGINFOD + 1];
+    AdwBin *source_map;
     guint idle;
 } Preferences;
 
@@ -144,6 +146,57 @@ static void show_servers(Preferences *self, HlStoreKind kind)
     gtk_widget_set_sensitive(list, hl_servers_are_supported());
 }
 
+/* --- Source --- */
+
+static void remove_mapping(GtkWidget *button, void *index)
+{
+    g_autoptr(GVariant) map = g_settings_get_value(gui_get_settings(), "source-map");
+    GVariantBuilder kept;
+    g_variant_builder_init(&kept, g_variant_get_type(map));
+    for (gsize i = 0; i < g_variant_n_children(map); i++) {
+        g_autoptr(GVariant) pair = g_variant_get_child_value(map, i);
+        if (i != GPOINTER_TO_UINT(index))
+            g_variant_builder_add_value(&kept, pair);
+    }
+    g_settings_set_value(gui_get_settings(), "source-map", g_variant_builder_end(&kept));
+}
+
+static void show_source_map(Preferences *self)
+{
+    GtkWidget *list = list_new(self->source_map);
+    g_autoptr(GVariant) map = g_settings_get_value(gui_get_settings(), "source-map");
+    for (guint i = 0; i < g_variant_n_children(map); i++) {
+        g_autofree char *from = NULL;
+        g_autofree char *to = NULL;
+        g_variant_get_child(map, i, "(s^ay)", &from, &to);
+        g_autofree char *name = g_filename_display_name(to);
+        g_autofree char *now = g_strdup_printf(_("Now at %s"), name);
+        add_remove_button(add_row(list, from, now), G_CALLBACK(remove_mapping), i);
+    }
+    if (g_variant_n_children(map) == 0)
+        gtk_widget_add_css_class(GTK_WIDGET(add_row(list, _("None yet"), "")), "dim-label");
+}
+
+static void store_editor(GtkEditable *entry)
+{
+    g_autofree char *command = g_strstrip(g_strdup(gtk_editable_get_text(entry)));
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) trial = *command ? gui_editor_command_expand(command, "file", 1, &error) : NULL;
+    if (trial || !*command)
+        g_settings_set_string(gui_get_settings(), "editor-command", command);
+    else
+        gui_toast(GTK_WIDGET(entry), error->message);
+}
+
+static void show_editor(AdwBin *place)
+{
+    g_autofree char *command = g_settings_get_string(gui_get_settings(), "editor-command");
+    GtkWidget *entry = g_object_new(ADW_TYPE_ENTRY_ROW, "title", _("Command"), "text", command,
+                                    "show-apply-button", TRUE, NULL);
+    g_signal_connect(entry, "apply", G_CALLBACK(store_editor), NULL);
+    gtk_list_box_append(GTK_LIST_BOX(list_new(place)), entry);
+}
+
 /* --- The window --- */
 
 static gboolean show_lists(void *data)
@@ -153,6 +206,7 @@ static gboolean show_lists(void *data)
     show_folders(self);
     show_servers(self, HL_STORE_MICROSOFT);
     show_servers(self, HL_STORE_DEBUGINFOD);
+    show_source_map(self);
     return G_SOURCE_REMOVE;
 }
 
@@ -194,12 +248,23 @@ void gui_preferences_show(GtkWindow *parent)
     self->servers[HL_STORE_MICROSOFT] =
         add_group(page, _("Windows Symbol Servers"),
                   _("A server learns the names and ids of the modules that it is asked for."));
-    self->servers[HL_STORE_DEBUGINFOD] =
-        add_group(page, _("debuginfod Servers"),
-                  _("For Linux programs. A server learns the modules’ build ids."));
+    self->servers[HL_STORE_DEBUGINFOD] = add_group(
+        page, _("debuginfod Servers"),
+        _("For Linux programs. A server learns build ids and the paths of source files."));
+    adw_preferences_window_add(ADW_PREFERENCES_WINDOW(self->window), page);
+
+    page = g_object_new(ADW_TYPE_PREFERENCES_PAGE, "title", _("Source"), "icon-name",
+                        "text-editor-symbolic", NULL);
+    show_editor(add_group(page, _("Editor"),
+                          _("Such as “code --goto {file}:{line}”. With no command, files open in "
+                            "the desktop’s text editor.")));
+    self->source_map = add_group(page, _("Moved Source Folders"),
+                                 _("Locating one source file teaches where its neighbors are."));
     adw_preferences_window_add(ADW_PREFERENCES_WINDOW(self->window), page);
     show_lists(self);
 
+    g_signal_connect_swapped(gui_get_settings(), "changed::source-map", G_CALLBACK(on_list_changed),
+                             self->window);
     g_signal_connect_swapped(gui_get_settings(), "changed::symbol-folders",
                              G_CALLBACK(on_list_changed), self->window);
     g_signal_connect_swapped(gui_get_settings(), "changed::symbol-servers",

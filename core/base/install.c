@@ -58,6 +58,7 @@ char *hl_install_dup_folder(HlFolder folder)
         [HL_FOLDER_DATA] = {"data", HL_LIBRARY_TO_DATA},
         [HL_FOLDER_SCHEMAS] = {"schemas", HL_LIBRARY_TO_DATA},
         [HL_FOLDER_LOCALE] = {"locale", HL_LIBRARY_TO_LOCALE},
+        [HL_FOLDER_GRAMMARS] = {"grammars", HL_LIBRARY_TO_GRAMMARS},
     };
     g_auto(GStrv) folders = list_folders(places[folder][0], places[folder][1]);
     return g_strdup(folders[0]);

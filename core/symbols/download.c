@@ -20,6 +20,7 @@ typedef struct {
     HlSymbolSearch *search;
     const HlWantedFile *wanted;
     const HlServer *server;
+    const char *request; /* what debuginfod is asked for, if not the name; or NULL */
     char *cache;
     char *path; /* of the file in the cache */
 } Download;
@@ -43,11 +44,13 @@ char *hl_store_dup_cabinet_name(const char *name)
     return g_strconcat(stem, "_", NULL);
 }
 
-static char *dup_url(const char *base, const HlWantedFile *wanted, bool as_cabinet)
+static char *dup_url(const char *base, const Download *download, bool as_cabinet)
 {
+    const HlWantedFile *wanted = download->wanted;
     g_autofree char *name = g_uri_escape_string(wanted->name, NULL, FALSE);
     if (wanted->store == HL_STORE_DEBUGINFOD)
-        return g_strjoin("/", base, "buildid", wanted->key, name, NULL);
+        return g_strjoin("/", base, "buildid", wanted->key,
+                         download->request ? download->request : name, NULL);
     g_autofree char *cabinet = hl_store_dup_cabinet_name(wanted->name);
     g_autofree char *file = g_uri_escape_string(as_cabinet ? cabinet : wanted->name, NULL, FALSE);
     return g_strjoin("/", base, name, wanted->key, file, NULL);
@@ -57,7 +60,7 @@ static char *dup_url(const char *base, const HlWantedFile *wanted, bool as_cabin
 
 static char *dup_miss_path(const Download *download)
 {
-    g_autofree char *url = dup_url(download->server->url, download->wanted, false);
+    g_autofree char *url = dup_url(download->server->url, download, false);
     g_autofree char *hash = g_compute_checksum_for_string(G_CHECKSUM_SHA256, url, -1);
     return g_build_filename(g_get_user_cache_dir(), "hotloupe", "misses", hash, NULL);
 }
@@ -169,7 +172,7 @@ static bool unpack_cabinet(const Download *download, const char *path, GError **
 static bool fetch(const Download *download, bool as_cabinet, GError **error)
 {
     g_auto(Partial) partial = {0};
-    g_autofree char *url = dup_url(download->server->url, download->wanted, as_cabinet);
+    g_autofree char *url = dup_url(download->server->url, download, as_cabinet);
     if (!partial_open(&partial, download->cache, error) ||
         !hl_http_get(url, partial.stream, download->search->cancellable, error))
         return false;
@@ -235,11 +238,18 @@ static bool run(const Download *download, const char *place)
     return false;
 }
 
-bool hl_search_download(HlSymbolSearch *search, const HlWantedFile *wanted, const HlServer *server)
+bool hl_search_download_as(HlSymbolSearch *search, const HlWantedFile *wanted,
+                           const HlServer *server, const char *request)
 {
     g_autofree char *cache =
         server->cache ? g_strdup(server->cache) : hl_store_dup_cache(server->kind);
     g_autofree char *path = hl_store_dup_path(cache, wanted);
-    g_autofree char *place = dup_url(server->label, wanted, false);
-    return run(&(Download){search, wanted, server, cache, path}, place);
+    Download download = {search, wanted, server, request, cache, path};
+    g_autofree char *place = dup_url(server->label, &download, false);
+    return run(&download, place);
+}
+
+bool hl_search_download(HlSymbolSearch *search, const HlWantedFile *wanted, const HlServer *server)
+{
+    return hl_search_download_as(search, wanted, server, NULL);
 }

@@ -240,6 +240,11 @@ HlProfile *hl_symbols_get_profile(const HlSymbols *symbols)
     return symbols->symbolizer->profile;
 }
 
+HlSymbolizer *hl_symbols_get_symbolizer(const HlSymbols *symbols)
+{
+    return symbols->symbolizer;
+}
+
 bool hl_symbols_hides_inlines(const HlSymbols *symbols)
 {
     return !symbols->symbolizer->inlines;

@@ -78,13 +78,22 @@ static bool try_path(Hunt *hunt, const char *path)
 
 /* --- Folders and stores, whose names are Windows' and so ignore case --- */
 
-static char *dup_child(const char *folder, const char *name)
+bool hl_names_match_in_any_case(const char *a, const char *b)
+{
+    if (g_str_is_ascii(a) || !g_utf8_validate(a, -1, NULL) || !g_utf8_validate(b, -1, NULL))
+        return g_ascii_strcasecmp(a, b) == 0;
+    g_autofree char *folded_a = g_utf8_casefold(a, -1);
+    g_autofree char *folded_b = g_utf8_casefold(b, -1);
+    return g_str_equal(folded_a, folded_b);
+}
+
+char *hl_folder_dup_child(const char *folder, const char *name)
 {
     char *path = g_build_filename(folder, name, NULL);
     g_autoptr(GDir) listing =
         g_file_test(path, G_FILE_TEST_EXISTS) ? NULL : g_dir_open(folder, 0, NULL);
     for (const char *entry; listing && (entry = g_dir_read_name(listing));) {
-        if (g_ascii_strcasecmp(entry, name) == 0) {
+        if (hl_names_match_in_any_case(entry, name)) {
             g_free(path);
             return g_build_filename(folder, entry, NULL);
         }
@@ -97,26 +106,27 @@ static char *dup_store_root(const char *store, const char *name)
 {
     g_autofree char *index = g_build_filename(store, "index2.txt", NULL);
     g_autofree char *letters = g_utf8_substring(name, 0, MIN(g_utf8_strlen(name, -1), 2));
-    return name[0] != '.' && g_file_test(index, G_FILE_TEST_EXISTS) ? dup_child(store, letters)
-                                                                    : g_strdup(store);
+    return name[0] != '.' && g_file_test(index, G_FILE_TEST_EXISTS)
+               ? hl_folder_dup_child(store, letters)
+               : g_strdup(store);
 }
 
 static bool try_store(Hunt *hunt, const char *store)
 {
     const HlWantedFile *wanted = hunt->wanted;
     g_autofree char *root = dup_store_root(store, wanted->name);
-    g_autofree char *name_folder = dup_child(root, wanted->name);
-    g_autofree char *key_folder = dup_child(name_folder, wanted->key);
-    g_autofree char *path = dup_child(key_folder, wanted->name);
+    g_autofree char *name_folder = hl_folder_dup_child(root, wanted->name);
+    g_autofree char *key_folder = hl_folder_dup_child(name_folder, wanted->key);
+    g_autofree char *path = hl_folder_dup_child(key_folder, wanted->name);
     g_autofree char *cabinet_name = hl_store_dup_cabinet_name(wanted->name);
-    g_autofree char *cabinet = dup_child(key_folder, cabinet_name);
+    g_autofree char *cabinet = hl_folder_dup_child(key_folder, cabinet_name);
     return try_path(hunt, path) ||
            (g_file_test(cabinet, G_FILE_TEST_EXISTS) && try_path(hunt, cabinet));
 }
 
 static bool try_folder(Hunt *hunt, const char *folder)
 {
-    g_autofree char *flat = dup_child(folder, hunt->wanted->name);
+    g_autofree char *flat = hl_folder_dup_child(folder, hunt->wanted->name);
     return (!g_file_test(flat, G_FILE_TEST_IS_DIR) && try_path(hunt, flat)) ||
            (hunt->wanted->key && try_store(hunt, folder));
 }
@@ -154,7 +164,7 @@ static bool try_archive(Hunt *hunt, const char *ending)
 /* --- The search --- */
 
 /* Opening a network path would hand the user's credentials to a host that the trace chose. */
-static bool is_local_path(const char *path)
+bool hl_path_is_local(const char *path)
 {
 #ifdef G_OS_WIN32
     return g_ascii_isalpha(path[0]) && path[1] == ':' && G_IS_DIR_SEPARATOR(path[2]);
@@ -179,7 +189,7 @@ static bool try_windows_places(Hunt *hunt)
     if ((wanted->key && try_archive(hunt, keyed)) || try_archive(hunt, wanted->name))
         return true;
     for (const char *const *path = wanted->recorded_paths; path && *path; path++) {
-        if (is_local_path(*path) && try_path(hunt, *path))
+        if (hl_path_is_local(*path) && try_path(hunt, *path))
             return true;
     }
     for (char **folder = hunt->search->folders; *folder; folder++) {

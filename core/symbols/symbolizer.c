@@ -101,6 +101,7 @@ static void symbolizer_clear(void *data)
     g_cond_clear(&self->downloads_changed);
     g_mutex_clear(&self->lock);
     g_strfreev(self->user_folders);
+    g_clear_pointer(&self->source_map, g_variant_unref);
     hl_profile_unref(self->profile);
 }
 

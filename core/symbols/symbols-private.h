@@ -46,11 +46,23 @@ bool hl_search_offer_path(HlSymbolSearch *search, const HlWantedFile *wanted, co
 
 /* `wanted` has a key, and a name that is safe in a path. */
 bool hl_search_download(HlSymbolSearch *search, const HlWantedFile *wanted, const HlServer *server);
+
+/* The same, where the URL has `request`, which is escaped, in place of the name. */
+bool hl_search_download_as(HlSymbolSearch *search, const HlWantedFile *wanted,
+                           const HlServer *server, const char *request);
 char *hl_store_dup_path(const char *store, const HlWantedFile *wanted);
 char *hl_store_dup_cache(HlStoreKind kind);
 
 /* "a.pdb" -> "a.pd_" */
 char *hl_store_dup_cabinet_name(const char *name);
+
+bool hl_names_match_in_any_case(const char *a, const char *b);
+
+/* The path of `name` in a folder, in the case that it has there. */
+char *hl_folder_dup_child(const char *folder, const char *name);
+
+/* Whether a path from a trace is absolute here, and names no other machine. */
+bool hl_path_is_local(const char *path);
 
 void hl_folders_add_from_environment(GStrvBuilder *folders);
 
@@ -83,6 +95,7 @@ struct HlSymbolizer {
 
     GMutex lock; /* guards the members below */
     GStrv user_folders;
+    GVariant *source_map; /* or NULL */
     GPtrArray *located_folders;
     HlModuleWork *modules;
     GPtrArray *all_findings;
@@ -104,6 +117,8 @@ struct HlSymbolizer {
 };
 
 GHashTable *hl_function_ids_new(void);
+
+HlSymbolizer *hl_symbols_get_symbolizer(const HlSymbols *symbols);
 
 /* Whether frames that the trace marks as inlined are to be left out of stacks. */
 bool hl_symbols_hides_inlines(const HlSymbols *symbols);

@@ -7,6 +7,7 @@ typedef enum {
     HL_FOLDER_DATA,
     HL_FOLDER_SCHEMAS,
     HL_FOLDER_LOCALE,
+    HL_FOLDER_GRAMMARS,
 } HlFolder;
 
 HL_API char *hl_install_dup_folder(HlFolder folder);

@@ -14,6 +14,7 @@
 #include <hotloupe/profile.h>
 #include <hotloupe/sheet.h>
 #include <hotloupe/snapshot.h>
+#include <hotloupe/source-file.h>
 #include <hotloupe/source.h>
 #include <hotloupe/symbol-reader.h>
 #include <hotloupe/symbols.h>
