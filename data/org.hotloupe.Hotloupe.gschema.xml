@@ -23,6 +23,11 @@
       <summary>The layouts that the user has changed</summary>
       <description>For each layout’s id, its “version” (i) and its “root” (a{sv}): a tree of splits, panes and tabs.</description>
     </key>
+    <key name="presets" type="aa{sv}">
+      <default>[]</default>
+      <summary>Values of views’ options that the user has saved under a name</summary>
+      <description>Each has “view” (s), “option” (s), “name” (s) and “value” (s).</description>
+    </key>
     <key name="recent-files" type="aa{sv}">
       <default>[]</default>
       <summary>Traces opened lately, newest first</summary>

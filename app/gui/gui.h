@@ -141,6 +141,14 @@ void gui_view_add_export_actions(GuiViewWidget *widget, GActionMap *actions);
 void gui_view_append_export_menu(HlView *view, GMenu *menu);
 void gui_view_add_shortcuts(GtkEventController *keys);
 
+/* --- list-option.c and presets.c --- */
+
+GtkWidget *gui_list_option_new(GuiViewWidget *widget, const HlOption *option, const char *label);
+
+/* The presets that the user has saved for a view's option. A NULL `value` deletes one. */
+void gui_presets_append(HlChoices *presets, const char *view, const char *option);
+void gui_presets_store(const char *view, const char *option, const char *name, const char *value);
+
 /* --- subject.c: what the pointer or the focus is on --- */
 
 /* NULL if there is nothing to say. */

@@ -108,6 +108,9 @@ static void add_option(Controls *self, const HlOption *option)
             gtk_spin_button_new_with_range(0, option->largest, option->largest > 100 ? 1 : 0.1);
         gtk_spin_button_set_value(GTK_SPIN_BUTTON(control),
                                   hl_options_get_number(hl_view_get_options(view), option->key));
+    } else if (option->type == HL_OPTION_LIST) {
+        signal = NULL;
+        control = gui_list_option_new(self->widget, option, label);
     } else if (option->type == HL_OPTION_TEXT) {
         signal = "notify::text";
         control = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", label, "text",
@@ -117,7 +120,8 @@ static void add_option(Controls *self, const HlOption *option)
     }
     g_object_set(control, "name", option->key, "valign", GTK_ALIGN_CENTER, NULL);
     gui_name_control(control, label);
-    g_signal_connect(control, signal, G_CALLBACK(on_option_changed), self);
+    if (signal)
+        g_signal_connect(control, signal, G_CALLBACK(on_option_changed), self);
     gtk_box_append(GTK_BOX(self->part.widget), control);
 }
 

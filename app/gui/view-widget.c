@@ -4,6 +4,7 @@
  * under the pointer is a layer above it, so hovering costs no drawing. */
 #include "gui.h"
 
+#include <hotloupe-host/table.h>
 #include <math.h>
 
 enum {
@@ -22,6 +23,7 @@ struct _GuiViewWidget {
     GtkAdjustment *adjustment;
     bool is_adjusting;
     GtkWidget *menu;
+    GPtrArray *row_steps; /* of the row that the menu is for, or NULL */
 
     bool has_pointer;
     graphene_point_t pointer;
@@ -208,10 +210,22 @@ static bool send_event(GuiViewWidget *self, void *controller, HlEvent event)
     return hl_view_send(self->view, &event);
 }
 
-static void show_menu(GuiViewWidget *self, HlSubject subject, HlRect at)
+static void filter_to_row(GtkWidget *widget, const char *action, GVariant *parameter)
 {
+    GuiViewWidget *self = GUI_VIEW_WIDGET(widget);
+    if (self->row_steps)
+        hl_analysis_add_steps(hl_view_get_analysis(self->view), self->row_steps);
+}
+
+static void show_menu(GuiViewWidget *self, HlHit hit, HlRect at)
+{
+    HlSubject subject = hit.subject;
     HlAnalysis *analysis = hl_view_get_analysis(self->view);
     g_autoptr(GMenu) menu = g_menu_new();
+    g_clear_pointer(&self->row_steps, g_ptr_array_unref);
+    self->row_steps = hit.table ? hl_table_list_steps(hit.table, hit.row) : NULL;
+    if (self->row_steps)
+        gui_menu_append_with_key(menu, _("Filter to This Row"), "menu.filter-to-row", NULL, "o");
     hl_analysis_select_subject(analysis, subject);
     gui_subject_append_menu(analysis, subject, menu);
     gui_view_append_menu(self->view, menu);
@@ -227,7 +241,7 @@ static void show_focus_menu(GtkWidget *widget, const char *action, GVariant *par
     HlHit focus = hl_view_get_focus(GUI_VIEW_WIDGET(widget)->view);
     focus.area.y =
         fmax(fmin(focus.area.y, gtk_widget_get_height(widget) - focus.area.height - 1), 0);
-    show_menu(GUI_VIEW_WIDGET(widget), focus.subject, focus.area);
+    show_menu(GUI_VIEW_WIDGET(widget), focus, focus.area);
 }
 
 static bool is_over_scrollbar(GuiViewWidget *self, double x, double y)
@@ -246,7 +260,7 @@ static void on_pressed(GuiViewWidget *self, int clicks, double x, double y,
     self->clicks = clicks;
     gtk_widget_grab_focus(GTK_WIDGET(self));
     if (button == GDK_BUTTON_SECONDARY)
-        show_menu(self, hl_view_hit_test(self->view, x, y).subject, (HlRect){x, y, 0, 0});
+        show_menu(self, hl_view_hit_test(self->view, x, y), (HlRect){x, y, 0, 0});
     else if (button == BUTTON_BACK || button == BUTTON_FORWARD)
         hl_analysis_travel(hl_view_get_analysis(self->view), HL_HISTORY_SELECTION,
                            button == BUTTON_BACK ? -1 : 1);
@@ -430,6 +444,7 @@ static void gui_view_widget_dispose(GObject *object)
     GuiViewWidget *self = GUI_VIEW_WIDGET(object);
     g_clear_pointer(&self->menu, gtk_widget_unparent);
     g_clear_pointer(&self->scrollbar, gtk_widget_unparent);
+    g_clear_pointer(&self->row_steps, g_ptr_array_unref);
     g_clear_pointer(&self->view, hl_view_free);
     g_clear_pointer(&self->tooltip_key, g_free);
     g_clear_object(&self->tooltip);
@@ -447,6 +462,7 @@ static void gui_view_widget_class_init(GuiViewWidgetClass *class)
     gtk_widget_class_set_css_name(widget_class, "profileview");
     gtk_widget_class_set_accessible_role(widget_class, GTK_ACCESSIBLE_ROLE_GROUP);
     gtk_widget_class_install_action(widget_class, "menu.popup", NULL, show_focus_menu);
+    gtk_widget_class_install_action(widget_class, "menu.filter-to-row", NULL, filter_to_row);
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Menu, 0, "menu.popup", NULL);
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_F10, GDK_SHIFT_MASK, "menu.popup",
                                         NULL);

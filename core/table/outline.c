@@ -6,6 +6,8 @@
 enum {
     MAX_HOT_LEVELS = 200, /* that one request opens */
     MAX_ROWS = 20 << 20,
+    MAX_FLAME_LEVELS = 2000, /* below the row that is zoomed to */
+    LEAST_OPEN_WIDTH = 2,
 };
 
 typedef struct HlOutline {
@@ -86,6 +88,17 @@ bool hl_table_is_tree(const HlTable *table)
     return table->outline && table->outline->is_tree;
 }
 
+int64_t hl_table_sum_top_rows(const HlTable *table, uint32_t column)
+{
+    const HlTable *top = table->outline ? table->outline->top : table;
+    int64_t sum = 0;
+    for (uint32_t row = 0; row < top->n_rows; row++) {
+        int64_t number = hl_table_get_cell(top, row, column).number;
+        sum += CLAMP(number, 0, INT64_MAX - sum);
+    }
+    return sum;
+}
+
 /* --- Walking the tree --- */
 
 static bool has_sections(const HlTable *table)
@@ -114,6 +127,8 @@ typedef struct {
     const HlOutline *previous; /* or NULL */
     const HlOutlineRules *rules;
     GArray *levels;
+    uint32_t flame_column; /* or HL_NONE */
+    int64_t flame_whole;   /* the weight that fills the width */
 } Walk;
 
 static void push_level(Walk *walk, const HlTable *table, HlOutlineRow parent, uint32_t hot_levels)
@@ -155,11 +170,26 @@ static HlTable *get_children(Walk *walk, const HlOutlineRow *row, uint32_t sourc
     return children;
 }
 
+static bool is_wide_enough(Walk *walk, const HlOutlineRow *row)
+{
+    const HlFlameRules *rules = &walk->rules->flames;
+    int64_t weight = hl_table_get_cell(row->table, row->row, walk->flame_column).number;
+    if (row->depth >= rules->zoom->len)
+        return row->depth - rules->zoom->len < MAX_FLAME_LEVELS && weight > 0 &&
+               (double)weight * rules->width >= (double)walk->flame_whole * LEAST_OPEN_WIDTH;
+    if (row->path != g_array_index(rules->zoom, uint64_t, row->depth))
+        return false;
+    walk->flame_whole = weight;
+    return true;
+}
+
 /* How many levels to open from this row down through first children; 0 leaves it closed. */
-static uint32_t count_open_levels(const Walk *walk, const HlOutlineRow *row, uint32_t inherited)
+static uint32_t count_open_levels(Walk *walk, const HlOutlineRow *row, uint32_t inherited)
 {
     if (!(row->flags & HL_ROW_HAS_CHILDREN))
         return 0;
+    if (walk->flame_column != HL_NONE)
+        return is_wide_enough(walk, row);
     if (walk->rules->depth > 0)
         return (row->flags & HL_ROW_IS_HEADING) || row->depth + 1 < walk->rules->depth;
     HlOpening opening = GPOINTER_TO_UINT(g_hash_table_lookup(walk->rules->openings, &row->path));
@@ -201,7 +231,11 @@ static HlTable *outline_new(HlTable *top, const HlOutline *previous, const HlOut
         hl_table_ref(top), g_array_new(FALSE, FALSE, sizeof(HlOutlineRow)),
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)hl_table_unref)};
     g_autoptr(GArray) levels = g_array_new(FALSE, FALSE, sizeof(Level));
-    Walk walk = {outline, previous, rules, levels};
+    Walk walk = {outline, previous, rules, levels, HL_NONE};
+    if (rules->flames.zoom && top->flame_column) {
+        walk.flame_column = hl_table_find_column(top, top->flame_column);
+        walk.flame_whole = hl_table_sum_top_rows(top, walk.flame_column);
+    }
     push_level(&walk, top, (HlOutlineRow){.column = find_first_shown(top)}, 0);
     while (levels->len > 0 && !g_cancellable_is_cancelled(cancellable)) {
         Level *level = &g_array_index(levels, Level, levels->len - 1);
@@ -220,6 +254,7 @@ static HlTable *outline_new(HlTable *top, const HlOutline *previous, const HlOut
     table->empty_title = top->empty_title;
     table->empty_advice = top->empty_advice;
     table->tree_flags = top->tree_flags;
+    table->flame_column = top->flame_column;
     table->outline = outline;
     return table;
 }

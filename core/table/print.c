@@ -184,7 +184,7 @@ static void add_strips(GArray *strips, const HlTable *table, uint32_t index, HlT
     strip_add(&values, format, column->title);
     for (guint i = 0; i < rows->len; i++) {
         HlOutlineRow place = hl_table_get_outline_row(table, g_array_index(rows, uint32_t, i));
-        HlCell cell = hl_table_get_cell(table, g_array_index(rows, uint32_t, i), index);
+        HlCell cell = hl_table_get_shown_cell(table, g_array_index(rows, uint32_t, i), index);
         g_autofree char *text = NULL;
         if (column->type == HL_COLUMN_FUNCTION && format == HL_FORMAT_TEXT && cell.text)
             text = hl_name_shorten(cell.text);

@@ -30,6 +30,7 @@ struct HlTable {
     const char *empty_advice;
     const char *tree_column; /* or NULL */
     HlTreeFlags tree_flags;
+    const char *flame_column;  /* or NULL */
     struct HlOutline *outline; /* if its rows are the open rows of a tree; else NULL */
 };
 
@@ -66,11 +67,18 @@ GHashTable *hl_openings_copy(GHashTable *openings);
 void hl_openings_set(GHashTable *openings, uint64_t path, HlOpening opening);
 uint64_t hl_outline_extend_path(uint64_t path, uint64_t key);
 
+/* In a flame graph, the rows that are open are those that are wide enough. */
+typedef struct {
+    GArray *zoom; /* the path of each row down to the one that fills the width; NULL for no graph */
+    double width;
+} HlFlameRules;
+
 typedef struct {
     GHashTable *openings;
     uint32_t depth;       /* if not 0, this many levels are shown, whatever else says */
     const char *sort_key; /* or NULL */
     bool sort_reversed;
+    HlFlameRules flames; /* for a table that is shown as flames */
 } HlOutlineRules;
 
 /* Sorts a table that has just been made, and returns a new reference to what is to be shown: the
@@ -83,6 +91,15 @@ HlTable *hl_outline_rearrange(const HlTable *outline, const HlOutlineRules *rule
 
 /* For any table. Outside an outline, the row is the table's own and has no flags. */
 HlOutlineRow hl_table_get_outline_row(const HlTable *table, uint32_t row);
+
+/* The sum of a column over the rows that have no parent, up to INT64_MAX. */
+int64_t hl_table_sum_top_rows(const HlTable *table, uint32_t column);
+
+/* The cell as people see it: blank where it repeats a group above, and with its label as `text`. */
+HlCell hl_table_get_shown_cell(const HlTable *table, uint32_t row, uint32_t column);
+
+/* The name of a group that has none. */
+#define HL_NO_VALUE "—"
 
 /* Whether rows can have children, besides those of headings. */
 bool hl_table_is_tree(const HlTable *table);

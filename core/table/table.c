@@ -204,6 +204,12 @@ void hl_table_set_tree_flags(HlTable *table, HlTreeFlags flags)
     table->tree_flags = flags;
 }
 
+void hl_table_show_as_flames(HlTable *table, const char *key)
+{
+    g_return_if_fail(hl_table_find_column(table, key) != HL_NONE);
+    table->flame_column = hl_strings_add(table->strings, key);
+}
+
 void hl_table_set_status(HlTable *table, const char *status)
 {
     table->status = hl_strings_add(table->strings, status);
@@ -231,6 +237,22 @@ HlCell hl_table_get_cell(const HlTable *table, uint32_t row, uint32_t column)
         cell.text = hl_snapshot_get_function(table->snapshot, (HlFunctionId)cell.number)->name;
     else if (hl_table_get_column(table, column)->type == HL_COLUMN_MARKER)
         cell.text = hl_table_get_marker(table, cell)->name;
+    return cell;
+}
+
+HlCell hl_table_get_shown_cell(const HlTable *table, uint32_t row, uint32_t column)
+{
+    uint32_t own = table->tree_flags & HL_TREE_OF_GROUPS
+                       ? hl_table_get_outline_row(table, row).column
+                       : HL_NONE;
+    if (own != HL_NONE && column < own)
+        return (HlCell){.size = sizeof(HlCell), .is_blank = true};
+    HlCell cell = hl_table_get_cell(table, row, column);
+    if (cell.label)
+        cell.text = cell.label;
+    else if (column == own && !cell.text &&
+             hl_table_get_column(table, column)->type == HL_COLUMN_TEXT)
+        cell.text = HL_NO_VALUE;
     return cell;
 }
 
@@ -324,6 +346,8 @@ HlLabel hl_table_format_number(const HlTable *table, uint32_t column, HlCell cel
     if (type == HL_COLUMN_WEIGHT)
         return hl_format_weight_in_column(hl_snapshot_get_unit(hl_table_get_weigher(table, column)),
                                           number, largest);
+    if (type == HL_COLUMN_AMOUNT)
+        return hl_format_weight(hl_snapshot_get_unit(table->snapshot), number);
     if (type == HL_COLUMN_COUNT)
         return hl_format_count(number);
     if (type == HL_COLUMN_TIME)

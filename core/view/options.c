@@ -47,6 +47,11 @@ void hl_choices_free(HlChoices *choices)
     g_free(choices);
 }
 
+static const char *get_initial(const HlOption *option)
+{
+    return option->initial ? option->initial : option->type == HL_OPTION_SWITCH ? "false" : "";
+}
+
 HlOptions *hl_options_new(const HlViewType *type)
 {
     HlOptions *options = g_atomic_rc_box_new0(HlOptions);
@@ -55,8 +60,7 @@ HlOptions *hl_options_new(const HlViewType *type)
     g_autoptr(GArray) declared = hl_view_type_list_options(type);
     for (guint i = 0; i < declared->len; i++) {
         const HlOption *option = &g_array_index(declared, HlOption, i);
-        g_hash_table_insert(options->values, g_strdup(option->key),
-                            g_strdup(option->initial ? option->initial : ""));
+        g_hash_table_insert(options->values, g_strdup(option->key), g_strdup(get_initial(option)));
     }
     return options;
 }
@@ -78,6 +82,21 @@ void hl_options_unref(HlOptions *options)
     g_atomic_rc_box_release_full(options, options_clear);
 }
 
+static bool is_choice(const HlChoices *choices, const char *value)
+{
+    return g_ptr_array_find_with_equal_func(choices->values, value, g_str_equal, NULL);
+}
+
+static bool is_list_of_choices(const HlChoices *choices, const char *value)
+{
+    g_auto(GStrv) items = g_strsplit(value, ",", -1);
+    for (char **item = items; *item; item++) {
+        if (!is_choice(choices, *item) || g_strv_contains((const char *const *)item + 1, *item))
+            return false;
+    }
+    return *items != NULL;
+}
+
 /* What the option takes, if `value` is not that. Else NULL. */
 static char *check_value(const HlOption *option, HlSnapshot *snapshot, const char *value)
 {
@@ -96,7 +115,8 @@ static char *check_value(const HlOption *option, HlSnapshot *snapshot, const cha
         return fits ? NULL : g_strdup_printf(_("a number from 0 to %g"), option->largest);
     }
     g_autoptr(HlChoices) choices = hl_option_list_choices(option, snapshot);
-    if (g_ptr_array_find_with_equal_func(choices->values, value, g_str_equal, NULL))
+    if (option->type == HL_OPTION_LIST ? is_list_of_choices(choices, value)
+                                       : is_choice(choices, value))
         return NULL;
     GString *listed = g_string_new(NULL);
     for (guint i = 0; i < MIN(choices->values->len, MAX_LISTED); i++)
@@ -104,8 +124,11 @@ static char *check_value(const HlOption *option, HlSnapshot *snapshot, const cha
                                (char *)choices->values->pdata[i]);
     if (listed->len == 0)
         g_string_append(listed, _("no choices in this trace"));
-    return g_string_free(g_string_append(listed, choices->values->len > MAX_LISTED ? ", …" : ""),
-                         FALSE);
+    g_autofree char *all = g_string_free(
+        g_string_append(listed, choices->values->len > MAX_LISTED ? ", …" : ""), FALSE);
+    return option->type == HL_OPTION_LIST
+               ? g_strdup_printf(_("different items joined by commas, out of %s"), all)
+               : g_steal_pointer(&all);
 }
 
 HlOptions *hl_options_change(const HlOptions *options, const HlViewType *type, HlSnapshot *snapshot,
@@ -124,9 +147,14 @@ HlOptions *hl_options_change(const HlOptions *options, const HlViewType *type, H
         const HlOption *option = &g_array_index(declared, HlOption, i);
         bool is_it = g_str_equal(option->key, key);
         g_autofree char *wanted = is_it ? check_value(option, snapshot, value) : NULL;
-        if (wanted) {
+        g_autofree char *objection =
+            is_it && !wanted && option->check ? option->check(value) : NULL;
+        if (objection)
+            g_set_error_literal(error, HL_ERROR, HL_ERROR_USAGE, objection);
+        else if (wanted)
             g_set_error(error, HL_ERROR, HL_ERROR_USAGE,
                         _("The option “%s” cannot be “%s”. It takes: %s."), key, value, wanted);
+        if (wanted || objection) {
             hl_options_unref(changed);
             return NULL;
         }
@@ -159,8 +187,7 @@ void hl_view_list_arguments(HlView *view, GStrvBuilder *arguments)
         const char *value = hl_options_get_text(view->options, option->key);
         bool is_switch = option->type == HL_OPTION_SWITCH;
         g_autofree char *flag = g_strconcat("--", option->key, is_switch ? NULL : "=", value, NULL);
-        if (is_switch ? g_str_equal(value, "true")
-                      : !g_str_equal(value, option->initial ? option->initial : ""))
+        if (is_switch ? g_str_equal(value, "true") : !g_str_equal(value, get_initial(option)))
             g_strv_builder_add(arguments, flag);
     }
     HlFunctionId function = view->options->function;

@@ -9,6 +9,7 @@ enum {
     BAR_ROOM = 140,
     EXPANDER_WIDTH = 16,
     INDENT_WIDTH = 12,
+    GROUP_WIDTH = 96,
     SPARK_HEIGHT = 15,
     SPARK_PITCH = 3,
 };
@@ -28,10 +29,26 @@ static double get_number_width(const HlTableView *self, uint32_t column)
     HlLabel widest = hl_table_format_number(self->table, column,
                                             (HlCell){.number = largest, .real = 999999}, largest);
     double title = (double)g_utf8_strlen(hl_table_get_column(self->table, column)->title, -1) + 2;
-    bool is_duration = hl_table_get_column(self->table, column)->type == HL_COLUMN_DURATION;
+    HlColumnType type = hl_table_get_column(self->table, column)->type;
+    bool is_duration = type == HL_COLUMN_DURATION || type == HL_COLUMN_AMOUNT;
     return fmax(fmax((double)g_utf8_strlen(widest.text, -1), is_duration ? DURATION_CHARS : 0),
                 title) *
            DIGIT_WIDTH;
+}
+
+static bool has_bar(const HlColumn *column)
+{
+    return column->type == HL_COLUMN_WEIGHT || column->type == HL_COLUMN_DURATION;
+}
+
+/* A group's name runs on over the columns of the groups below it, so only the last needs room. */
+static Need get_group_need(const HlTable *table, uint32_t column)
+{
+    do
+        column++;
+    while (column < table->columns->len && hl_table_get_column(table, column)->is_hidden);
+    bool is_last = column == table->columns->len || has_bar(hl_table_get_column(table, column));
+    return is_last ? (Need){180, G_MAXDOUBLE, 3} : (Need){GROUP_WIDTH, 2 * GROUP_WIDTH, 0.3};
 }
 
 static Need get_need(const HlTableView *self, uint32_t index)
@@ -43,6 +60,8 @@ static Need get_need(const HlTableView *self, uint32_t index)
         return (Need){0, 0, 0};
     if (chosen > 0)
         return (Need){chosen, chosen, 0};
+    if ((self->table->tree_flags & HL_TREE_OF_GROUPS) && column->type == HL_COLUMN_TEXT)
+        return get_group_need(self->table, index);
     switch (column->type) {
     case HL_COLUMN_FUNCTION:
         return (Need){220, G_MAXDOUBLE, 2};
@@ -199,11 +218,6 @@ static void draw_marker(const Pen *pen, const HlMarker *marker)
                         pen->selected ? HL_TEXT_BOLD : HL_TEXT_NORMAL, color(pen, HL_COLOR_TEXT));
 }
 
-static bool has_bar(const HlColumn *column)
-{
-    return column->type == HL_COLUMN_WEIGHT || column->type == HL_COLUMN_DURATION;
-}
-
 static void draw_number(const Pen *pen, HlCell cell)
 {
     int64_t number = cell.number;
@@ -275,6 +289,9 @@ static void draw_cell(const Pen *pen, HlCell cell)
     case HL_COLUMN_FUNCTION:
         if (cell.number != HL_NONE)
             draw_function(pen, (HlFunctionId)cell.number);
+        else if (cell.text)
+            hl_canvas_draw_text(pen->canvas, pen->rect, cell.text, HL_TEXT_NORMAL,
+                                color(pen, HL_COLOR_SECONDARY_TEXT));
         break;
     case HL_COLUMN_ACTIVITY:
         draw_sparkline(pen, (HlFunctionId)cell.number);
@@ -309,6 +326,31 @@ static void draw_expander(const Pen *pen, HlRect rect, bool is_open)
     cairo_stroke(cr);
 }
 
+/* The name takes the room of the blank cells after it, and hidden ids follow it. */
+static void draw_group(Pen *pen, uint32_t row, HlCell cell)
+{
+    const HlTable *table = pen->self->table;
+    g_autoptr(GString) ids = g_string_new(NULL);
+    for (uint32_t column = pen->column + 1; column < table->columns->len; column++) {
+        HlCell next = hl_table_get_cell(table, row, column);
+        if (!next.is_blank && !hl_table_get_column(table, column)->is_hidden)
+            break;
+        if (!next.is_blank && next.number >= 0)
+            g_string_append_printf(ids, "  %" G_GINT64_FORMAT, next.number);
+        pen->rect.width += g_array_index(pen->self->spans, HlColumnSpan, column).width;
+    }
+    if (ids->len == 0 || !cell.text) {
+        draw_cell(pen, cell);
+        return;
+    }
+    HlRect rect = pen->rect;
+    rect.width -= hl_canvas_measure_text(pen->canvas, ids->str, HL_TEXT_SMALL);
+    advance(&pen->rect, hl_canvas_draw_text(pen->canvas, rect, cell.text, HL_TEXT_NORMAL,
+                                            color(pen, HL_COLOR_TEXT)));
+    hl_canvas_draw_text(pen->canvas, pen->rect, ids->str, HL_TEXT_SMALL | HL_TEXT_WHOLE,
+                        color(pen, HL_COLOR_SECONDARY_TEXT));
+}
+
 static void draw_row(Pen *pen, uint32_t row)
 {
     const HlTableView *self = pen->self;
@@ -339,7 +381,12 @@ static void draw_row(Pen *pen, uint32_t row)
         pen->is_main = column == place.column;
         if (pen->is_main)
             advance(&pen->rect, expander.x + expander.width - pen->rect.x);
-        draw_cell(pen, hl_table_get_cell(self->table, row, column));
+        HlCell cell = hl_table_get_shown_cell(self->table, row, column);
+        if (pen->is_main && (self->table->tree_flags & HL_TREE_OF_GROUPS) &&
+            hl_column_is_text(hl_table_get_column(self->table, column)))
+            draw_group(pen, row, cell);
+        else
+            draw_cell(pen, cell);
     }
 }
 
@@ -376,6 +423,10 @@ void hl_table_view_draw(void *state, HlCanvas *canvas)
     const HlTableView *self = state;
     if (!self->table)
         return;
+    if (self->boxes) {
+        hl_flames_draw(self, canvas);
+        return;
+    }
     Pen pen = {.self = self, .canvas = canvas};
     uint32_t first = 0;
     uint32_t end = hl_table_view_get_visible(self, &first);

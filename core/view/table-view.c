@@ -14,6 +14,7 @@ static void *create(HlView *view)
     self->spans = g_array_new(FALSE, TRUE, sizeof(HlColumnSpan));
     self->chosen_widths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     self->activities = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    self->zoom = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     self->resizing = self->cursor = HL_NONE;
     self->reveal_cursor = true;
     return self;
@@ -24,6 +25,9 @@ static void destroy(void *state)
     HlTableView *self = state;
     g_clear_pointer(&self->table, hl_table_unref);
     g_free(self->largest);
+    g_clear_pointer(&self->boxes, g_array_unref);
+    g_array_unref(self->zoom);
+    g_free(self->detail);
     g_array_unref(self->spans);
     g_hash_table_unref(self->chosen_widths);
     g_hash_table_unref(self->activities);
@@ -127,7 +131,9 @@ static bool is_selected(const HlTableView *self, uint32_t row)
 
 static void reveal_cursor(HlTableView *self)
 {
-    if (self->cursor != HL_NONE)
+    if (self->cursor != HL_NONE && self->boxes)
+        hl_flames_reveal_cursor(self);
+    else if (self->cursor != HL_NONE)
         hl_view_reveal(self->view, (self->cursor + 1.0) * HL_ROW_HEIGHT, HL_ROW_HEIGHT);
 }
 
@@ -158,8 +164,6 @@ static uint32_t find_cursor(const HlTableView *self, const HlTable *table)
     }
     return HL_NONE;
 }
-
-static void request_table(HlTableView *self, bool is_new);
 
 /* Opens the rows above the selected call path. Returns whether the tree is one of call paths. */
 static bool open_to_selection(HlTableView *self)
@@ -195,10 +199,16 @@ static void table_done(void *state, void *data)
     g_free(self->largest);
     self->table = g_steal_pointer(&work->table);
     self->largest = g_steal_pointer(&work->largest);
+    g_clear_pointer(&self->boxes, g_array_unref);
+    self->boxes = g_steal_pointer(&work->boxes);
 
     HlView *view = self->view;
     hl_view_set_status(view, self->table->status);
-    hl_view_set_content_height(view, (self->table->n_rows + 1.0) * HL_ROW_HEIGHT, HL_ROW_HEIGHT);
+    if (self->boxes)
+        hl_flames_take_layout(self, work->flames.zoom->len);
+    else
+        hl_view_set_content_height(view, (self->table->n_rows + 1.0) * HL_ROW_HEIGHT,
+                                   HL_ROW_HEIGHT);
     if (self->table->n_rows > 0)
         hl_view_set_message(view, NULL, NULL);
     else if (self->table->empty_title)
@@ -210,16 +220,17 @@ static void table_done(void *state, void *data)
         reveal_cursor(self);
     self->reveal_cursor = is_first && open_to_selection(self);
     if (self->reveal_cursor)
-        request_table(self, false);
+        hl_table_view_request(self, false);
     hl_table_view_lay_out(self);
     request_activities(self);
 }
 
-/* Unless `is_new`, only what is open has changed. */
-static void request_table(HlTableView *self, bool is_new)
+void hl_table_view_request(HlTableView *self, bool is_new)
 {
     static const HlJob job = {sizeof job, hl_table_work_run, table_done, hl_table_work_free};
     HlTableWork *work = hl_table_work_new(self->view);
+    self->requested_width = self->view->viewport.width;
+    work->flames = (HlFlameRules){g_array_copy(self->zoom), self->requested_width};
     self->is_stale |= is_new;
     if (!self->is_stale && self->table->outline)
         work->previous = hl_table_ref(self->table);
@@ -230,7 +241,7 @@ static void update(void *state, HlChanges changes)
 {
     HlTableView *self = state;
     if (changes & (HL_CHANGE_WEIGHTS | HL_CHANGE_OPTIONS))
-        request_table(self, true);
+        hl_table_view_request(self, true);
     if (!self->table)
         return;
     if ((changes & HL_CHANGE_SELECTION) && !(changes & HL_CHANGE_TREE)) {
@@ -238,10 +249,12 @@ static void update(void *state, HlChanges changes)
         reveal_cursor(self);
         if (open_to_selection(self)) {
             self->reveal_cursor = true;
-            request_table(self, false);
+            hl_table_view_request(self, false);
         }
     }
     if (changes & HL_CHANGE_VIEWPORT) {
+        if (self->boxes && self->view->viewport.width > self->requested_width)
+            hl_table_view_request(self, false);
         hl_table_view_lay_out(self);
         request_activities(self);
     }
@@ -266,7 +279,7 @@ static uint32_t find_row(const HlTableView *self, double y)
     return y >= HL_ROW_HEIGHT && row < self->table->n_rows ? (uint32_t)row : HL_NONE;
 }
 
-static void move_cursor(HlTableView *self, int64_t row)
+void hl_table_view_move_cursor(HlTableView *self, int64_t row)
 {
     if (self->table->n_rows == 0)
         return;
@@ -282,7 +295,7 @@ static void set_opening(HlTableView *self, uint32_t row, HlOpening opening)
     HlOutlineRow place = hl_table_get_outline_row(self->table, row);
     if (place.flags & HL_ROW_HAS_CHILDREN) {
         hl_openings_set(self->view->openings, place.path, opening);
-        request_table(self, false);
+        hl_table_view_request(self, false);
     }
 }
 
@@ -301,7 +314,7 @@ static void activate_cursor(HlTableView *self)
     HlView *view = self->view;
     if ((view->part->view->flags & HL_VIEW_FOLLOWS_SELECTION) && is_selected(self, self->cursor)) {
         hl_view_take_selection(view);
-        request_table(self, true);
+        hl_table_view_request(self, true);
     } else {
         toggle(self, self->cursor, false);
     }
@@ -325,7 +338,7 @@ static void reset(HlTableView *self)
     self->cursor = HL_NONE;
     self->reveal_cursor = true;
     open_to_selection(self);
-    request_table(self, true);
+    hl_table_view_request(self, true);
 }
 
 static bool handle_row_key(HlTableView *self, uint32_t key)
@@ -337,7 +350,8 @@ static bool handle_row_key(HlTableView *self, uint32_t key)
     else if (key == '*' || key == (is_open ? HL_KEY_LEFT : HL_KEY_RIGHT))
         toggle(self, self->cursor, key == '*');
     else if (key == HL_KEY_LEFT || key == HL_KEY_RIGHT)
-        move_cursor(self, key == HL_KEY_LEFT ? find_parent(self, self->cursor) : self->cursor + 1);
+        hl_table_view_move_cursor(self, key == HL_KEY_LEFT ? find_parent(self, self->cursor)
+                                                           : self->cursor + 1);
     else
         return false;
     return true;
@@ -359,7 +373,7 @@ static void sort_by(HlTableView *self, uint32_t column)
     g_free(view->sort_key);
     view->sort_key = g_strdup(hl_table_get_column(self->table, column)->key);
     hl_view_scroll_to(view, 0);
-    request_table(self, true);
+    hl_table_view_request(self, true);
 }
 
 static bool handle_key(HlTableView *self, uint32_t key)
@@ -367,11 +381,11 @@ static bool handle_key(HlTableView *self, uint32_t key)
     int64_t at = self->cursor == HL_NONE ? -1 : (int64_t)self->cursor;
     int64_t page = MAX((int64_t)(self->view->viewport.height / HL_ROW_HEIGHT) - 2, 1);
     if (key == HL_KEY_UP || key == HL_KEY_DOWN)
-        move_cursor(self, at + (key == HL_KEY_UP ? -1 : 1));
+        hl_table_view_move_cursor(self, at + (key == HL_KEY_UP ? -1 : 1));
     else if (key == HL_KEY_PAGE_UP || key == HL_KEY_PAGE_DOWN)
-        move_cursor(self, at + (key == HL_KEY_PAGE_UP ? -page : page));
+        hl_table_view_move_cursor(self, at + (key == HL_KEY_PAGE_UP ? -page : page));
     else if (key == HL_KEY_HOME || key == HL_KEY_END)
-        move_cursor(self, key == HL_KEY_HOME ? 0 : INT64_MAX);
+        hl_table_view_move_cursor(self, key == HL_KEY_HOME ? 0 : INT64_MAX);
     else if (key == '0')
         reset(self);
     else if (key >= '1' && key <= '9')
@@ -399,7 +413,7 @@ static void click_row(HlTableView *self, uint32_t row, const HlEvent *event)
         toggle(self, row, event->modifiers & HL_MODIFIER_SHIFT);
         return;
     }
-    move_cursor(self, row);
+    hl_table_view_move_cursor(self, row);
     if (event->clicks == 2)
         activate_cursor(self);
 }
@@ -411,11 +425,24 @@ static bool pan(HlTableView *self, double distance)
     return self->overhang > 0;
 }
 
+static bool filter_to_cursor(HlTableView *self)
+{
+    g_autoptr(GPtrArray) steps =
+        self->cursor < self->table->n_rows ? hl_table_list_steps(self->table, self->cursor) : NULL;
+    if (steps)
+        hl_analysis_add_steps(self->view->analysis, steps);
+    return steps != NULL;
+}
+
 static bool handle_event(void *state, const HlEvent *event)
 {
     HlTableView *self = state;
     if (!self->table)
         return false;
+    if (event->type == HL_EVENT_KEY && event->key == 'o' && !event->modifiers)
+        return filter_to_cursor(self);
+    if (self->boxes)
+        return hl_flames_handle_event(self, event);
     switch (event->type) {
     case HL_EVENT_CLICK:
         if (event->y < HL_ROW_HEIGHT)
@@ -438,9 +465,12 @@ static bool handle_event(void *state, const HlEvent *event)
         }
         return true;
     case HL_EVENT_SCROLL:
-        return pan(self, PAN_STEP * (event->dx + (event->modifiers == HL_MODIFIER_SHIFT ? event->dy : 0))) && event->modifiers == HL_MODIFIER_SHIFT;
+        return pan(self, PAN_STEP * (event->dx +
+                                     (event->modifiers == HL_MODIFIER_SHIFT ? event->dy : 0))) &&
+               event->modifiers == HL_MODIFIER_SHIFT;
     case HL_EVENT_KEY:
-        if (event->modifiers == HL_MODIFIER_SHIFT && (event->key == HL_KEY_LEFT || event->key == HL_KEY_RIGHT))
+        if (event->modifiers == HL_MODIFIER_SHIFT &&
+            (event->key == HL_KEY_LEFT || event->key == HL_KEY_RIGHT))
             return pan(self, event->key == HL_KEY_LEFT ? -PAN_STEP : PAN_STEP);
         return !(event->modifiers & HL_MODIFIER_CONTROL) && handle_key(self, event->key);
     default:
@@ -448,10 +478,12 @@ static bool handle_event(void *state, const HlEvent *event)
     }
 }
 
-static void describe_row(const HlTableView *self, uint32_t row, HlHit *hit)
+void hl_table_view_describe_row(const HlTableView *self, uint32_t row, HlHit *hit)
 {
     if (self->table && row < self->table->n_rows) {
         hit->subject = get_subject(self, row);
+        hit->table = self->table;
+        hit->row = row;
         hit->area = hl_table_view_get_row_rect(self, row);
     }
 }
@@ -459,15 +491,21 @@ static void describe_row(const HlTableView *self, uint32_t row, HlHit *hit)
 static void hit_test(void *state, double x, double y, HlHit *hit)
 {
     HlTableView *self = state;
-    if (y < HL_ROW_HEIGHT && find_column(self, x, true) != HL_NONE)
+    if (self->boxes)
+        hl_flames_hit_test(self, x, y, hit);
+    else if (y < HL_ROW_HEIGHT && find_column(self, x, true) != HL_NONE)
         hit->cursor = "col-resize";
     else if (self->table)
-        describe_row(self, find_row(self, y), hit);
+        hl_table_view_describe_row(self, find_row(self, y), hit);
 }
 
 static void get_focus(void *state, HlHit *hit)
 {
-    describe_row(state, ((HlTableView *)state)->cursor, hit);
+    HlTableView *self = state;
+    if (self->boxes)
+        hl_flames_get_focus(self, hit);
+    else
+        hl_table_view_describe_row(self, self->cursor, hit);
 }
 
 const HlViewType hl_table_view_type = {

@@ -1,5 +1,6 @@
 /* The view that core makes of any table. table-view.c keeps its state and takes its input;
- * table-paint.c lays it out and draws it. */
+ * table-paint.c lays it out and draws it, and table-flames.c stands in for both in a flame graph.
+ */
 #pragma once
 
 #include "query/query-private.h"
@@ -33,6 +34,11 @@ typedef struct {
 
     GHashTable *activities; /* HlFunctionId -> HlSparkline */
     guint activity_epoch;   /* rises when the samples change */
+
+    GArray *boxes; /* NULL unless it is a flame graph */
+    GArray *zoom;  /* see HlFlameRules */
+    double requested_width;
+    char *detail; /* of the last hit */
 } HlTableView;
 
 typedef struct {
@@ -49,3 +55,18 @@ HlRect hl_table_view_get_row_rect(const HlTableView *self, uint32_t row);
 
 /* The place of a row's triangle. The row's text follows it. No width outside a tree. */
 HlRect hl_table_view_get_expander_rect(const HlTableView *self, uint32_t row);
+
+/* Unless `is_new`, only what is open has changed. */
+void hl_table_view_request(HlTableView *self, bool is_new);
+void hl_table_view_move_cursor(HlTableView *self, int64_t row);
+void hl_table_view_describe_row(const HlTableView *self, uint32_t row, HlHit *hit);
+
+/* --- table-flames.c. These need `boxes`. --- */
+
+/* After new boxes arrive, which were laid out for a zoom this deep. */
+void hl_flames_take_layout(HlTableView *self, guint zoom_depth);
+void hl_flames_reveal_cursor(HlTableView *self);
+void hl_flames_draw(const HlTableView *self, HlCanvas *canvas);
+bool hl_flames_handle_event(HlTableView *self, const HlEvent *event);
+void hl_flames_hit_test(HlTableView *self, double x, double y, HlHit *hit);
+void hl_flames_get_focus(HlTableView *self, HlHit *hit);

@@ -24,13 +24,16 @@ void hl_table_work_run(void *data, GCancellable *cancellable)
             : NULL;
     if (!made && !work->previous)
         return;
-    HlOutlineRules rules = {work->openings, work->depth, work->sort_key, work->sort_reversed};
+    HlOutlineRules rules = {work->openings, work->depth, work->sort_key, work->sort_reversed,
+                            work->flames};
     if (work->depth == HL_USUAL_DEPTH)
         rules.depth = made && (made->tree_flags & HL_TREE_PRINTED_WHOLE) ? UINT32_MAX : 0;
     HlTable *table = work->table = made ? hl_table_arrange(made, &rules, cancellable)
                                         : hl_outline_rearrange(work->previous, &rules, cancellable);
     work->largest = g_new0(int64_t, table->columns->len + 1);
-    for (uint32_t i = 0; i < table->columns->len; i++) {
+    if (table->flame_column && work->flames.zoom)
+        work->boxes = hl_flames_lay_out(table, &work->flames);
+    for (uint32_t i = 0; i < table->columns->len && !work->boxes; i++) {
         if (!hl_column_is_text(hl_table_get_column(table, i)))
             work->largest[i] = hl_table_find_largest(table, i);
     }
@@ -41,6 +44,8 @@ void hl_table_work_free(void *data)
     HlTableWork *work = data;
     g_clear_pointer(&work->table, hl_table_unref);
     g_clear_pointer(&work->previous, hl_table_unref);
+    g_clear_pointer(&work->flames.zoom, g_array_unref);
+    g_clear_pointer(&work->boxes, g_array_unref);
     g_hash_table_unref(work->openings);
     hl_options_unref(work->options);
     hl_snapshot_unref(work->snapshot);

@@ -3,6 +3,7 @@
 
 #include "base/jobs.h"
 #include "draw/canvas-private.h"
+#include "table/table-private.h"
 
 struct HlOptions {
     GHashTable *values;    /* key -> value; never changed */
@@ -82,11 +83,14 @@ typedef struct {
     HlTable *previous; /* an outline to rearrange in place of making a table, or NULL */
     HlTable *table;    /* the result, or NULL */
     int64_t *largest;  /* for each of its columns of numbers */
+    HlFlameRules flames;
+    GArray *boxes; /* if the table is shown as flames; else NULL */
 } HlTableWork;
 
 HlTableWork *hl_table_work_new(HlView *view);
 void hl_table_work_run(void *data, GCancellable *cancellable);
 void hl_table_work_free(void *data);
+GArray *hl_flames_lay_out(const HlTable *table, const HlFlameRules *rules);
 
 /* Stands in for the callbacks of a view that has a table and no picture. */
 extern const HlViewType hl_table_view_type;

@@ -17,6 +17,11 @@ enum {
     ZOOM_STEPS = 20, /* of the wheel, in and then out again */
     RANGE_TARGET_MS = 100,
     DRAW_TARGET_MS = 8,
+    SELECTIONS = 21,
+    DETAILS_WIDTH = 343,
+    DETAILS_TARGET_MS = 50,
+    GROUPING_TARGET_MS = 250,
+    OPENING_TARGET_MS = 50,
     STEP_TARGET_MS = 250,
     REPLY_TARGET_MS = 50,
     FRAME_TARGET_MS = 16,
@@ -277,6 +282,68 @@ static bool time_scrolling(const Bench *bench, const HlRegistry *registry)
     return judge("A million rows, a new page each frame", times, FRAME_TARGET_MS);
 }
 
+/* The functions of random samples and their callers, so mostly heavy ones. */
+static bool time_details(const Bench *bench, HlView *view)
+{
+    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
+    const HlSamples *samples = hl_snapshot_get_samples(hl_view_get_snapshot(view));
+    const HlTree *tree = hl_snapshot_get_tree(hl_view_get_snapshot(view));
+    hl_view_set_size(view, DETAILS_WIDTH, HEIGHT, 1);
+    hl_view_settle(view);
+    HlNodeId node = HL_ROOT;
+    for (int i = 0; i < SELECTIONS; i++, node = tree->parent[node]) {
+        if (node == HL_ROOT)
+            node = samples->node[g_rand_int_range(bench->random, 0, (int)samples->count)];
+        hl_analysis_select_function(bench->analysis, HL_NONE);
+        hl_view_settle(view);
+        double started_ms = now_ms();
+        hl_analysis_select_function(bench->analysis, tree->function[node]);
+        time_until_drawn(bench, view, started_ms, times);
+        g_assert_cmpuint(hl_view_hit_test(view, 100, 20).subject.id, ==, tree->function[node]);
+    }
+    hl_analysis_select_function(bench->analysis, HL_NONE);
+    return judge("Details of a new selection", times, DETAILS_TARGET_MS);
+}
+
+static void press(HlView *view, uint32_t key)
+{
+    hl_view_send(view, &(HlEvent){sizeof(HlEvent), HL_EVENT_KEY, .key = key});
+}
+
+/* Groups, opens the heaviest row, and then draws the grouping as a flame graph. */
+static bool time_pivot(const Bench *bench, HlView *view, const char *keys)
+{
+    g_autoptr(GArray) grouping = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(GArray) opening = g_array_new(FALSE, FALSE, sizeof(double));
+    g_autoptr(GArray) flames = g_array_new(FALSE, FALSE, sizeof(double));
+    for (int i = 0; i < REPEATS; i++) {
+        hl_view_settle(view);
+        double started_ms = now_ms();
+        g_assert_true(hl_view_set_option(view, "by", keys, NULL));
+        time_until_drawn(bench, view, started_ms, grouping);
+
+        press(view, HL_KEY_HOME);
+        press(view, HL_KEY_LEFT);
+        hl_view_settle(view);
+        double closed_height = hl_view_get_scroll(view).content_height;
+        started_ms = now_ms();
+        press(view, HL_KEY_RIGHT);
+        time_until_drawn(bench, view, started_ms, opening);
+        g_assert_cmpfloat(hl_view_get_scroll(view).content_height, >, closed_height);
+
+        started_ms = now_ms();
+        g_assert_true(hl_view_set_option(view, "flames", "true", NULL));
+        time_until_drawn(bench, view, started_ms, flames);
+        g_assert_true(hl_view_set_option(view, "flames", "false", NULL));
+        hl_view_settle(view);
+        press(view, '0');
+    }
+    g_autofree char *name = g_strconcat("Pivot by ", keys, NULL);
+    bool met = judge(name, grouping, GROUPING_TARGET_MS);
+    met &= judge("  opening its heaviest row", opening, OPENING_TARGET_MS);
+    return judge("  as a flame graph", flames, GROUPING_TARGET_MS) && met;
+}
+
 int main(int argc, char **argv)
 {
     if (argc != 2) {
@@ -306,6 +373,7 @@ int main(int argc, char **argv)
     bool met = time_ranges(&bench);
     met &= time_still_draws(&bench);
     met &= time_zooming_draws(&bench);
+
     met &= time_steps(&bench);
     met &= time_inverting(&bench, flame_graph, "Inverting the flame graph");
     g_autoptr(HlView) tree = open_view(registry, analysis, "call-tree");
@@ -313,6 +381,17 @@ int main(int argc, char **argv)
     met &= time_inverting(&bench, tree, "Inverting the call tree");
     met &= time_tree_keys(&bench, tree);
     met &= time_scrolling(&bench, registry);
+
+    hl_view_set_paused(flame_graph, true);
+    hl_view_set_paused(tree, true);
+    hl_view_set_paused(functions, true);
+    g_autoptr(HlView) details = open_view(registry, analysis, "details");
+    met &= time_details(&bench, details);
+    hl_view_set_paused(details, true);
+    g_autoptr(HlView) pivot = open_view(registry, analysis, "pivot");
+    met &= time_pivot(&bench, pivot, "process,stack");
+    met &= time_pivot(&bench, pivot, "module,function,thread");
+    met &= time_pivot(&bench, pivot, "stack,thread");
     cairo_destroy(bench.cr);
     cairo_surface_destroy(surface);
     return met ? 0 : 1;

@@ -1,6 +1,6 @@
 # Tests of the views, driven as a window drives them, with no toolkit.
 driver = static_library('driver', 'driver.c', dependencies: support_dep)
-foreach name : ['callers', 'flame-graph', 'markers', 'storm', 'table-view', 'timeline']
+foreach name : ['callers', 'details', 'flame-graph', 'markers', 'pivot', 'storm', 'table-view', 'timeline']
   program = executable(
     'test-' + name,
     'test-' + name + '.c',

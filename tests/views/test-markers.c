@@ -150,6 +150,17 @@ static void test_summary_against_naive(void)
     }
 }
 
+/* So the summary of a range is that of the same range exported. */
+static void test_self_ignores_dropped_markers(void)
+{
+    g_autoptr(HlAnalysis) analysis = analyze_example();
+    g_autoptr(HlView) view = open_view(analysis, "markers", WIDTH, HEIGHT);
+    set_option(view, "summary", "true");
+    keep_time(view, 160 * MS, 300 * MS);
+    g_autofree char *csv = print_table(view, HL_FORMAT_CSV);
+    g_assert_nonnull(strstr(csv, "\nPause,1,100000000,100000000,"));
+}
+
 static void test_summary_leads_to_the_worst(void)
 {
     g_autoptr(HlAnalysis) analysis = analyze_example();
@@ -216,6 +227,7 @@ int main(int argc, char **argv)
     g_test_add_func("/markers/list", test_list);
     g_test_add_func("/markers/summary-against-naive", test_summary_against_naive);
     g_test_add_func("/markers/summary-leads-to-the-worst", test_summary_leads_to_the_worst);
+    g_test_add_func("/markers/self-ignores-dropped-markers", test_self_ignores_dropped_markers);
     g_test_add_func("/markers/timeline", test_timeline);
     g_test_add_func("/markers/a-spike-is-drawn", test_a_spike_is_drawn);
     return g_test_run();

@@ -14,6 +14,12 @@ typedef enum {
 /* Those that would be printed. */
 HL_API uint32_t hl_table_count_rows(const HlTable *table);
 
+/* The filter steps that keep just this row's samples, or NULL. */
+HL_API GPtrArray *hl_table_list_steps(const HlTable *table, uint32_t row);
+
+/* Adds those to the end of the filter, as one change to undo. On the analysis's thread. */
+HL_API void hl_analysis_add_steps(HlAnalysis *analysis, const GPtrArray *more);
+
 /* Appends the first `limit` rows. In JSON they are an array of objects, with those of an open row
  * under its key "children". */
 HL_API void hl_table_print(const HlTable *table, HlTableFormat format, uint32_t limit,

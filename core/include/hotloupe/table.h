@@ -4,7 +4,7 @@
  * A table is filled in on one thread. After that it does not change and any thread may read it. */
 #pragma once
 
-#include <hotloupe/snapshot.h>
+#include <hotloupe/analysis.h>
 
 G_BEGIN_DECLS
 
@@ -40,6 +40,7 @@ typedef enum {
     HL_COLUMN_MARKER,   /* `number`, an HlMarkerId; shown by name, with its colour */
     HL_COLUMN_FIELDS,   /* `number`, an HlMarkerId; its fields, which in JSON are an object */
     HL_COLUMN_REAL,     /* `real`, or NAN for none */
+    HL_COLUMN_AMOUNT,   /* `number`, in the snapshot's unit, but no part of its total: a mean */
 } HlColumnType;
 
 typedef struct {
@@ -47,7 +48,8 @@ typedef struct {
     const char *text; /* must last as long as the table */
     int64_t number;
     double real;
-    bool is_blank; /* it has no value, whatever its column: null in JSON */
+    bool is_blank;     /* it has no value, whatever its column: null in JSON */
+    const char *label; /* what people read in place of `text`, such as its translation; or NULL */
 } HlCell;
 
 typedef enum {
@@ -55,6 +57,11 @@ typedef enum {
     HL_ROW_STARTS_OPEN = 1 << 1,
     HL_ROW_STARTS_HOT = 1 << 2, /* open, and so on down through each first child */
 } HlRowFlags;
+
+typedef struct HlSteps HlSteps;
+
+/* The step is copied. */
+HL_API void hl_steps_add(HlSteps *steps, const HlStep *step);
 
 /* Rows that are computed when they are asked for. The callbacks run on any thread. */
 typedef struct {
@@ -73,6 +80,10 @@ typedef struct {
     /* A weight column's cell under a snapshot with the same tree and another metric. Only
      * hl_table_add_other_metrics() needs it. */
     int64_t (*weigh)(void *data, uint32_t row, uint32_t column, const HlSnapshot *snapshot);
+
+    /* Adds the filter steps that keep just this row's samples, for "Filter to This Row". Returns
+     * false if there are none such. May be NULL. */
+    bool (*list_steps)(void *data, uint32_t row, HlSteps *steps);
 } HlRowSource;
 
 /* A table that stores its cells. It keeps a reference to the snapshot, which may be NULL if
@@ -117,9 +128,16 @@ typedef enum {
     HL_TREE_OF_PATHS =
         1 << 0, /* keys are functions from the root down, so it opens to the selection */
     HL_TREE_PRINTED_WHOLE = 1 << 1, /* the command line opens every row unless told otherwise */
+    /* Cells before a row's tree column repeat its ancestors', so only programs get them. Hidden
+     * integer columns right after that one are ids, which follow the row's name. */
+    HL_TREE_OF_GROUPS = 1 << 2,
 } HlTreeFlags;
 
 HL_API void hl_table_set_tree_flags(HlTable *table, HlTreeFlags flags);
+
+/* Has the window draw a tree without sections as a flame graph. The column `key` gives the widths,
+ * and in it a row's children must add up to no more than the row. */
+HL_API void hl_table_show_as_flames(HlTable *table, const char *key);
 
 /* Says that the rows come sorted by this column: text and times ascending, other numbers
  * descending. */

@@ -22,6 +22,7 @@ typedef enum {
     HL_OPTION_CHOICE,
     HL_OPTION_NUMBER, /* from 0 to `largest`, with '.' as the decimal point */
     HL_OPTION_TEXT,
+    HL_OPTION_LIST, /* one or more different choices in an order, joined by commas */
 } HlOptionType;
 
 typedef struct HlChoices HlChoices;
@@ -35,8 +36,13 @@ typedef struct {
     const char *label;
     HlOptionType type;
     const char *initial;
-    void (*list_choices)(HlSnapshot *snapshot, HlChoices *choices); /* for HL_OPTION_CHOICE */
+    void (*list_choices)(HlSnapshot *snapshot, HlChoices *choices); /* for a choice or a list */
     double largest;                                                 /* for HL_OPTION_NUMBER */
+
+    /* For a list; each may be NULL. The presets are whole values, to which the user adds others.
+     * `check` returns NULL, or translated sentences on why these choices do not go together. */
+    void (*list_presets)(HlSnapshot *snapshot, HlChoices *presets);
+    char *(*check)(const char *value);
 } HlOption;
 
 /* The option "with", for a view's list: its table shows other metrics too. The host translates its
@@ -131,6 +137,8 @@ typedef struct {
     bool outlined;      /* whether hovering outlines `area` */
     const char *cursor; /* a CSS cursor name, or NULL */
     const char *detail; /* more plain text for the tooltip, lasting until the next call; or NULL */
+    const HlTable *table; /* with `row`, what lies there, lasting until the next call; or NULL */
+    uint32_t row;
 } HlHit;
 
 /* --- The view's description --- */

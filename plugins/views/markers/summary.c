@@ -1,5 +1,5 @@
 /* See summary.h. A marker's self time is its length less the markers that lie wholly inside it on
- * the same thread. */
+ * the same thread, if the filter keeps them. */
 #include "summary.h"
 
 #include <glib/gi18n-lib.h>
@@ -24,13 +24,16 @@ static int64_t get_length(const HlMarker *marker)
 }
 
 /* A marker comes before those inside it, so each thread needs only its chain of open ones. */
-static Nesting *nest_markers(const HlProfile *profile)
+static Nesting *nest_markers(const HlSnapshot *snapshot)
 {
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
     uint32_t n_threads = hl_profile_count_threads(profile);
     Nesting *nestings = g_new0(Nesting, hl_profile_count_markers(profile) + 1);
     g_autofree HlMarkerId *innermost = g_new(HlMarkerId, n_threads + 1);
     memset(innermost, 0xff, n_threads * sizeof *innermost); /* HL_NONE */
     for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++) {
+        if (!hl_snapshot_keeps_marker(snapshot, id))
+            continue;
         const HlMarker *marker = hl_profile_get_marker(profile, id);
         HlMarkerId outer = innermost[marker->thread];
         while (outer != HL_NONE &&
@@ -59,11 +62,12 @@ static int64_t add_up_to_limit(int64_t sum, int64_t more)
     return sum + MIN(more, INT64_MAX - sum);
 }
 
-static GPtrArray *group_by_name(const HlProfile *profile, const GArray *markers)
+static GPtrArray *group_by_name(const HlSnapshot *snapshot, const GArray *markers)
 {
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
     GPtrArray *groups = g_ptr_array_new_with_free_func(group_free);
     g_autoptr(GHashTable) by_name = g_hash_table_new(NULL, NULL); /* equal names are one pointer */
-    g_autofree Nesting *nestings = nest_markers(profile);
+    g_autofree Nesting *nestings = nest_markers(snapshot);
     for (guint i = 0; i < markers->len; i++) {
         HlMarkerId id = g_array_index(markers, HlMarkerId, i);
         const HlMarker *marker = hl_profile_get_marker(profile, id);
@@ -110,7 +114,7 @@ static int64_t get_percentile(const GArray *lengths, uint64_t percent)
 
 HlTable *summary_new(HlSnapshot *snapshot, const GArray *markers)
 {
-    g_autoptr(GPtrArray) groups = group_by_name(hl_snapshot_get_profile(snapshot), markers);
+    g_autoptr(GPtrArray) groups = group_by_name(snapshot, markers);
     g_ptr_array_sort(groups, compare_groups);
     HlTable *table = hl_table_new(snapshot);
     hl_table_add_column(table, "name", _("Marker"), HL_COLUMN_MARKER);

@@ -1,0 +1,276 @@
+/* Shows a tree table as a flame graph. Its outline has every row open that is wide enough to show
+ * anything below it, and each box is one of those rows. */
+#include "view/table-view.h"
+
+#include <glib/gi18n-lib.h>
+
+enum {
+    MARGIN = 8,
+    PITCH = 20,
+};
+
+#define LEAST_BOX_WIDTH 0.5
+
+typedef struct {
+    uint32_t row; /* HL_NONE for the box above all */
+    uint32_t depth;
+    guint parent;
+    int64_t weight;
+    double start; /* as parts of the width */
+    double width;
+} Box;
+
+static const Box *get_box(const HlTableView *self, guint index)
+{
+    return &g_array_index(self->boxes, Box, index);
+}
+
+/* --- Layout, on a worker --- */
+
+typedef struct {
+    guint box;   /* HL_NONE if it is out of sight */
+    double next; /* where its next child starts */
+} Parent;
+
+GArray *hl_flames_lay_out(const HlTable *table, const HlFlameRules *rules)
+{
+    uint32_t column = hl_table_find_column(table, table->flame_column);
+    GArray *boxes = g_array_new(FALSE, FALSE, sizeof(Box));
+    Box all = {HL_NONE, 0, HL_NONE, hl_table_sum_top_rows(table, column), 0, 1};
+    g_array_append_val(boxes, all);
+    g_autoptr(GArray) parents = g_array_new(FALSE, FALSE, sizeof(Parent));
+    g_array_append_vals(parents, &(Parent){0}, 1);
+    int64_t whole = all.weight;
+    for (uint32_t row = 0; row < table->n_rows; row++) {
+        HlOutlineRow place = hl_table_get_outline_row(table, row);
+        Parent *parent =
+            &g_array_index(g_array_set_size(parents, place.depth + 2), Parent, place.depth);
+        Box box = {row, place.depth + 1, parent->box, hl_table_get_cell(table, row, column).number,
+                   parent->next};
+        if (place.depth >= rules->zoom->len) {
+            box.width = (double)box.weight / (double)MAX(whole, 1);
+            parent->next += box.width;
+        } else if (place.path == g_array_index(rules->zoom, uint64_t, place.depth)) {
+            box.width = 1;
+            whole = box.weight;
+        }
+        bool is_shown = parent->box != HL_NONE && box.width * rules->width >= LEAST_BOX_WIDTH;
+        parent[1] = (Parent){is_shown ? boxes->len : HL_NONE, box.start};
+        if (is_shown)
+            g_array_append_val(boxes, box);
+    }
+    return boxes;
+}
+
+/* --- Following the table --- */
+
+static guint find_cursor(const HlTableView *self)
+{
+    guint index = self->boxes->len - 1;
+    while (index > 0 && get_box(self, index)->row != self->cursor)
+        index--;
+    return index;
+}
+
+static HlRect get_rect(const HlTableView *self, const Box *box)
+{
+    const HlViewport *viewport = &self->view->viewport;
+    double room = fmax(viewport->width - 2 * MARGIN, 1);
+    double width = box->width * room;
+    return (HlRect){MARGIN + box->start * room,
+                    MARGIN + box->depth * (double)PITCH - viewport->scroll_y,
+                    width > 3 ? width - 1 : width, PITCH - 1};
+}
+
+void hl_flames_reveal_cursor(HlTableView *self)
+{
+    hl_view_reveal(self->view, get_box(self, find_cursor(self))->depth * (double)PITCH,
+                   PITCH + 2 * MARGIN);
+}
+
+void hl_flames_take_layout(HlTableView *self, guint zoom_depth)
+{
+    uint32_t depth = 0;
+    for (guint i = 0; i < self->boxes->len; i++)
+        depth = MAX(depth, get_box(self, i)->depth);
+    hl_view_set_content_height(self->view, (depth + 1.0) * PITCH + 2 * MARGIN, 0);
+    /* The filter or the keys have taken away the row that was zoomed to. */
+    if (depth < zoom_depth && depth < self->zoom->len) {
+        g_array_set_size(self->zoom, depth);
+        hl_table_view_request(self, false);
+    }
+}
+
+/* --- Drawing --- */
+
+static HlCategoryId get_category(const HlSnapshot *snapshot, HlSubject subject)
+{
+    const HlProfile *profile = snapshot ? hl_snapshot_get_profile(snapshot) : NULL;
+    switch (subject.kind) {
+    case HL_SUBJECT_MODULE:
+        return hl_profile_get_module(profile, subject.id)->category;
+    case HL_SUBJECT_MARKER:
+        return hl_profile_get_marker(profile, subject.id)->category;
+    case HL_SUBJECT_CATEGORY:
+        return subject.id;
+    default:
+        return HL_CATEGORY_SYSTEM;
+    }
+}
+
+/* Its own cell, and any ids that follow it. */
+static char *dup_name(const HlTable *table, uint32_t row)
+{
+    if (row == HL_NONE)
+        return g_strdup(_("All"));
+    uint32_t column = hl_table_get_outline_row(table, row).column;
+    const HlColumn *own = hl_table_get_column(table, column);
+    HlCell cell = hl_table_get_cell(table, row, column);
+    if (!hl_column_is_text(own))
+        return g_strjoin(" ", own->title,
+                         cell.is_blank ? HL_NO_VALUE
+                                       : hl_table_format_number(table, column, cell, 0).text,
+                         NULL);
+    GString *name = g_string_new(cell.label ? cell.label : cell.text ? cell.text : HL_NO_VALUE);
+    while (++column < table->columns->len &&
+           hl_table_get_column(table, column)->type == HL_COLUMN_INTEGER &&
+           !(cell = hl_table_get_cell(table, row, column)).is_blank && cell.number >= 0)
+        g_string_append_printf(name, " %" G_GINT64_FORMAT, cell.number);
+    return g_string_free(name, FALSE);
+}
+
+static void draw_box(const HlTableView *self, HlCanvas *canvas, const Box *box, HlRect rect)
+{
+    const HlSnapshot *snapshot = self->table->snapshot;
+    HlSubject subject =
+        box->row == HL_NONE ? (HlSubject){0} : hl_table_get_subject(self->table, box->row);
+    HlFunctionId id = subject.kind == HL_SUBJECT_NODE
+                          ? hl_snapshot_get_tree(snapshot)->function[subject.id]
+                      : subject.kind == HL_SUBJECT_FUNCTION ? subject.id
+                                                            : HL_NONE;
+    HlCategoryId category = get_category(snapshot, subject);
+    HlBoxStyle style = box->row != HL_NONE && box->row == self->cursor ? HL_BOX_SELECTED : 0;
+    if (id != HL_NONE) {
+        const HlFunction *function = hl_snapshot_get_function(snapshot, id);
+        category = function->category;
+        style |= (function->flags & HL_FUNCTION_UNNAMED ? HL_BOX_UNNAMED : 0) |
+                 (function->flags & HL_FUNCTION_INLINED ? HL_BOX_INLINED : 0) |
+                 (hl_snapshot_is_match(hl_view_get_snapshot(self->view), id) ? HL_BOX_MATCH : 0) |
+                 (id == hl_analysis_get_selected_function(self->view->analysis) && !style
+                      ? HL_BOX_RELATED
+                      : 0);
+    }
+    g_autofree char *name = rect.width > PITCH ? dup_name(self->table, box->row) : NULL;
+    hl_canvas_draw_box(canvas, rect, category, style, name,
+                       name ? hl_format_share(box->weight, get_box(self, 0)->weight).text : NULL);
+}
+
+void hl_flames_draw(const HlTableView *self, HlCanvas *canvas)
+{
+    for (guint i = 0; i < self->boxes->len; i++) {
+        HlRect rect = get_rect(self, get_box(self, i));
+        if (rect.y + rect.height > 0 && rect.y < self->view->viewport.height)
+            draw_box(self, canvas, get_box(self, i), rect);
+    }
+}
+
+/* --- Input --- */
+
+static guint find_box(const HlTableView *self, double x, double y)
+{
+    for (guint i = 0; i < self->boxes->len; i++) {
+        HlRect rect = get_rect(self, get_box(self, i));
+        if (hl_rect_contains((HlRect){rect.x, rect.y, rect.width + 1, PITCH}, x, y))
+            return i;
+    }
+    return HL_NONE;
+}
+
+static void describe_box(HlTableView *self, guint index, HlHit *hit)
+{
+    if (index == HL_NONE)
+        return;
+    const Box *box = get_box(self, index);
+    hl_table_view_describe_row(self, box->row, hit);
+    hit->area = get_rect(self, box);
+    hit->outlined = true;
+    g_autofree char *name =
+        hit->subject.kind == HL_SUBJECT_NONE || hit->subject.kind == HL_SUBJECT_MARKER
+            ? dup_name(self->table, box->row)
+            : g_strdup(_("This box"));
+    uint32_t column = hl_table_find_column(self->table, self->table->flame_column);
+    HlLabel weight =
+        hl_table_get_column(self->table, column)->type == HL_COLUMN_WEIGHT
+            ? hl_format_weight(hl_snapshot_get_unit(self->table->snapshot), box->weight)
+            : hl_table_format_number(self->table, column, (HlCell){.number = box->weight},
+                                     box->weight);
+    g_free(self->detail);
+    hit->detail = self->detail = g_strdup_printf(
+        "%s: %s · %s", name,
+        hl_table_format_number(self->table, column, (HlCell){.number = box->weight}, box->weight)
+            .text,
+        hl_format_share(box->weight, get_box(self, 0)->weight).text);
+}
+
+void hl_flames_hit_test(HlTableView *self, double x, double y, HlHit *hit)
+{
+    describe_box(self, find_box(self, x, y), hit);
+}
+
+void hl_flames_get_focus(HlTableView *self, HlHit *hit)
+{
+    describe_box(self, find_cursor(self), hit);
+}
+
+static void select_box(HlTableView *self, guint index)
+{
+    if (index == 0)
+        self->cursor = HL_NONE;
+    else if (index < self->boxes->len)
+        hl_table_view_move_cursor(self, get_box(self, index)->row);
+}
+
+static void zoom_to(HlTableView *self, guint index)
+{
+    g_array_set_size(self->zoom, get_box(self, index)->depth);
+    for (const Box *box = get_box(self, index); box->depth > 0; box = get_box(self, box->parent))
+        g_array_index(self->zoom, uint64_t, box->depth - 1) =
+            hl_table_get_outline_row(self->table, box->row).path;
+    hl_table_view_request(self, false);
+}
+
+static guint find_neighbor(const HlTableView *self, guint index, uint32_t key)
+{
+    const Box *box = get_box(self, index);
+    if (key == HL_KEY_UP)
+        return box->parent;
+    if (key == HL_KEY_DOWN)
+        return index + 1 < self->boxes->len && get_box(self, index + 1)->parent == index ? index + 1
+                                                                                         : HL_NONE;
+    do
+        index = key == HL_KEY_LEFT ? index - 1 : index + 1;
+    while (index < self->boxes->len && get_box(self, index)->depth != box->depth);
+    return index;
+}
+
+bool hl_flames_handle_event(HlTableView *self, const HlEvent *event)
+{
+    if (event->type == HL_EVENT_CLICK) {
+        guint index = find_box(self, event->x, event->y);
+        select_box(self, index);
+        if (index != HL_NONE && event->clicks == 2)
+            zoom_to(self, index);
+        return true;
+    }
+    if (event->type != HL_EVENT_KEY || (event->modifiers & HL_MODIFIER_CONTROL))
+        return false;
+    if (event->key >= HL_KEY_LEFT && event->key <= HL_KEY_DOWN)
+        select_box(self, find_neighbor(self, find_cursor(self), event->key));
+    else if (event->key == HL_KEY_RETURN)
+        zoom_to(self, find_cursor(self));
+    else if (event->key == '0' || (event->key == HL_KEY_ESCAPE && self->zoom->len > 0))
+        zoom_to(self, 0);
+    else
+        return false;
+    return true;
+}
