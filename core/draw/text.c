@@ -9,7 +9,8 @@ enum {
     MAX_CACHED = 8192,
     MAX_SHAPED_BYTES = 600, /* more than fits across any screen */
     LEAST_GLYPHS = 2,       /* before an ellipsis; fewer say nothing */
-    FONT_STYLES = HL_TEXT_SMALL | HL_TEXT_TINY | HL_TEXT_BOLD | HL_TEXT_TITLE | HL_TEXT_FIGURE,
+    FONT_STYLES =
+        HL_TEXT_SMALL | HL_TEXT_TINY | HL_TEXT_BOLD | HL_TEXT_MONO | HL_TEXT_TITLE | HL_TEXT_FIGURE,
 };
 
 typedef struct {
@@ -85,15 +86,16 @@ static PangoLayout *layout_new(HlCanvas *canvas, const char *text, HlTextStyle s
 static const Shaped *shape(HlCanvas *canvas, const char *text, HlTextStyle style)
 {
     char key[MAX_SHAPED_BYTES];
-    key[0] = (char)('0' + (style & FONT_STYLES));
-    g_strlcpy(key + 1, text, sizeof key - 1);
+    key[0] = (char)('0' + (style & FONT_STYLES) % 64);
+    key[1] = (char)('0' + (style & FONT_STYLES) / 64);
+    g_strlcpy(key + 2, text, sizeof key - 2);
     Shaped *shaped = g_hash_table_lookup(canvas->layouts, key);
     if (shaped)
         return shaped;
 
     shaped = g_new(Shaped, 1);
     g_hash_table_insert(canvas->layouts, g_strdup(key), shaped);
-    shaped->layout = layout_new(canvas, key + 1, style);
+    shaped->layout = layout_new(canvas, key + 2, style);
     pango_layout_set_single_paragraph_mode(shaped->layout, TRUE);
     pango_layout_set_auto_dir(shaped->layout, FALSE);
     int width = 0;

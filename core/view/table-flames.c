@@ -205,11 +205,9 @@ static void describe_box(HlTableView *self, guint index, HlHit *hit)
             : hl_table_format_number(self->table, column, (HlCell){.number = box->weight},
                                      box->weight);
     g_free(self->detail);
-    hit->detail = self->detail = g_strdup_printf(
-        "%s: %s · %s", name,
-        hl_table_format_number(self->table, column, (HlCell){.number = box->weight}, box->weight)
-            .text,
-        hl_format_share(box->weight, get_box(self, 0)->weight).text);
+    hit->detail = self->detail =
+        g_strdup_printf("%s: %s · %s", name, weight.text,
+                        hl_format_share(box->weight, get_box(self, 0)->weight).text);
 }
 
 void hl_flames_hit_test(HlTableView *self, double x, double y, HlHit *hit)

@@ -79,8 +79,8 @@ typedef enum {
     HL_TEXT_CENTERED = 1 << 4,
     HL_TEXT_WHOLE = 1 << 5, /* draw nothing rather than cut it, as for a number */
     HL_TEXT_MONO = 1 << 6,
-    HL_TEXT_TITLE = 1 << 6,
-    HL_TEXT_FIGURE = 1 << 7, /* the largest, for a key number */
+    HL_TEXT_TITLE = 1 << 7,
+    HL_TEXT_FIGURE = 1 << 8, /* the largest, for a key number */
 } HlTextStyle;
 
 HL_API double hl_canvas_measure_text(HlCanvas *canvas, const char *text, HlTextStyle style);
