@@ -315,9 +315,12 @@ GtkWidget *gui_list_option_new(GuiViewWidget *widget, const HlOption *option, co
     gtk_box_append(GTK_BOX(saving), self->name);
     gui_add_button(saving, _("_Save"), G_CALLBACK(save_preset), self);
 
-    self->popover = g_object_new(GTK_TYPE_POPOVER, "child", columns, NULL);
+    /* The button's end stays put while its text changes, and above it the view stays in sight. */
+    self->popover = g_object_new(GTK_TYPE_POPOVER, "child", columns, "has-arrow", FALSE, "halign",
+                                 GTK_ALIGN_END, NULL);
     g_signal_connect_data(self->popover, "show", G_CALLBACK(on_shown), self, NULL,
                           G_CONNECT_SWAPPED | G_CONNECT_AFTER);
     g_object_set(button, "child", self->summary, "popover", self->popover, "hexpand", FALSE, NULL);
+    gtk_popover_set_position(GTK_POPOVER(self->popover), GTK_POS_TOP);
     return button;
 }

@@ -17,24 +17,34 @@ static const Row *get_row(const Level *level, uint32_t row)
     return &g_array_index(level->rows, Row, row);
 }
 
-/* A process or a thread has a second column, for its id. */
+/* A process or a thread has a second column, for its id. One cell serves both. */
 static guint count_columns(const Key *key)
 {
     return key->kind <= KEY_THREAD ? 2 : 1;
 }
 
-static void describe_key(const Pivot *pivot, const Key *key, const Row *row, bool as_id,
-                         HlCell *cell)
+/* One without a name goes by its process's, unless that is a key too. */
+static const char *name_thread(const Pivot *pivot, const HlThread *thread)
+{
+    const char *process = hl_profile_get_process(pivot->profile, thread->process)->name;
+    for (guint i = 0; i < pivot->n_keys; i++)
+        process = pivot->keys[i].kind == KEY_PROCESS ? "" : process;
+    return *thread->name || !*process ? hl_thread_get_label(thread) : process;
+}
+
+static void describe_key(const Pivot *pivot, const Key *key, const Row *row, HlCell *cell)
 {
     const HlProfile *profile = pivot->profile;
     uint32_t value = row->value;
     switch (key->kind) {
     case KEY_PROCESS:
-        cell->text = as_id ? NULL : hl_process_get_label(hl_profile_get_process(profile, value));
+        cell->text = hl_profile_get_process(profile, value)->name;
+        cell->label = hl_process_get_label(hl_profile_get_process(profile, value));
         cell->number = hl_profile_get_process(profile, value)->pid;
         break;
     case KEY_THREAD:
-        cell->text = as_id ? NULL : hl_thread_get_label(hl_profile_get_thread(profile, value));
+        cell->text = hl_profile_get_thread(profile, value)->name;
+        cell->label = name_thread(pivot, hl_profile_get_thread(profile, value));
         cell->number = hl_profile_get_thread(profile, value)->tid;
         break;
     case KEY_CPU:
@@ -79,7 +89,7 @@ static void get_cell(void *data, uint32_t index, uint32_t column, HlCell *cell)
     else if (key > level->key)
         cell->is_blank = true;
     else
-        describe_key(pivot, &pivot->keys[key], level_get_part(level, row, key), column > 0, cell);
+        describe_key(pivot, &pivot->keys[key], level_get_part(level, row, key), cell);
 }
 
 static HlSubject get_subject(void *data, uint32_t index)
