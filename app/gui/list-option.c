@@ -259,6 +259,24 @@ static void refresh(void *data, HlChanges changes)
     restore_focus(self);
 }
 
+/* GTK's own search for a neighbour would skip the presets for the entry below them. */
+static gboolean on_column_key(Control *self, guint key, guint code, GdkModifierType state,
+                              GtkEventController *controller)
+{
+    if (key != GDK_KEY_Left && key != GDK_KEY_Right)
+        return FALSE;
+    GtkWidget *list = gtk_event_controller_get_widget(controller);
+    bool goes_on = (key == GDK_KEY_Right) != (gtk_widget_get_direction(list) == GTK_TEXT_DIR_RTL);
+    Column column = 0;
+    while (self->columns[column] != list)
+        column++;
+    do
+        column = (column + (goes_on ? 1 : N_COLUMNS - 1)) % N_COLUMNS;
+    while (!gtk_widget_child_focus(self->columns[column], GTK_DIR_TAB_FORWARD) &&
+           self->columns[column] != list);
+    return TRUE;
+}
+
 static void on_shown(Control *self)
 {
     self->focus_column = CHOSEN;
@@ -274,6 +292,9 @@ static GtkWidget *add_column(Control *self, GtkWidget *parent, Column column, co
         g_object_new(GTK_TYPE_LIST_BOX, "selection-mode", GTK_SELECTION_NONE, NULL);
     gtk_accessible_update_property(GTK_ACCESSIBLE(list), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);
     g_signal_connect_swapped(list, "row-activated", G_CALLBACK(on_row_activated), self);
+    GtkEventController *keys = gtk_event_controller_key_new();
+    g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_column_key), self);
+    gtk_widget_add_controller(list, keys);
     GtkWidget *viewport =
         g_object_new(GTK_TYPE_VIEWPORT, "child", list, "scroll-to-focus", TRUE, NULL);
     gtk_box_append(GTK_BOX(box),
@@ -300,17 +321,19 @@ GtkWidget *gui_list_option_new(GuiViewWidget *widget, const HlOption *option, co
     self->widget = g_object_ref(widget);
     self->option = *option;
     self->choices = hl_option_list_choices(option, hl_view_get_snapshot(view));
-    self->summary = g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END,
-                                 "max-width-chars", SUMMARY_CHARS, NULL);
+    self->summary =
+        g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_END, "max-width-chars",
+                     SUMMARY_CHARS, "width-chars", SUMMARY_CHARS / 2, "xalign", 1.0, NULL);
 
     GtkWidget *columns = gui_add_box(NULL, GTK_ORIENTATION_HORIZONTAL, 12, "list-option");
     add_column(self, columns, CHOSEN, label);
     add_column(self, columns, OFFERED, _("Add"));
-    GtkWidget *saving = gui_add_box(add_column(self, columns, PRESETS, _("Presets")),
-                                    GTK_ORIENTATION_HORIZONTAL, 0, "linked");
+    GtkWidget *presets = add_column(self, columns, PRESETS, _("Presets"));
+    GtkWidget *prompt = gui_add_label(presets, _("_New Preset"), "heading");
+    GtkWidget *saving = gui_add_box(presets, GTK_ORIENTATION_HORIZONTAL, 0, "linked");
     self->name = g_object_new(GTK_TYPE_ENTRY, "placeholder-text", _("Name"), "hexpand", TRUE,
                               "width-chars", 8, NULL);
-    gui_name_control(self->name, _("Name of the New Preset"));
+    g_object_set(prompt, "use-underline", TRUE, "mnemonic-widget", self->name, NULL);
     g_signal_connect_swapped(self->name, "activate", G_CALLBACK(save_preset), self);
     gtk_box_append(GTK_BOX(saving), self->name);
     gui_add_button(saving, _("_Save"), G_CALLBACK(save_preset), self);

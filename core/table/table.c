@@ -250,8 +250,9 @@ HlCell hl_table_get_shown_cell(const HlTable *table, uint32_t row, uint32_t colu
     HlCell cell = hl_table_get_cell(table, row, column);
     if (cell.label)
         cell.text = cell.label;
-    else if (column == own && !cell.text &&
-             hl_table_get_column(table, column)->type == HL_COLUMN_TEXT)
+    else if (column == own &&
+             (cell.is_blank ||
+              (!cell.text && hl_table_get_column(table, column)->type == HL_COLUMN_TEXT)))
         cell.text = HL_NO_VALUE;
     return cell;
 }

@@ -62,6 +62,8 @@ static Need get_need(const HlTableView *self, uint32_t index)
         return (Need){chosen, chosen, 0};
     if ((self->table->tree_flags & HL_TREE_OF_GROUPS) && column->type == HL_COLUMN_TEXT)
         return get_group_need(self->table, index);
+    if ((self->table->tree_flags & HL_TREE_OF_GROUPS) && column->type == HL_COLUMN_INTEGER)
+        width += EXPANDER_WIDTH;
     switch (column->type) {
     case HL_COLUMN_FUNCTION:
         return (Need){220, G_MAXDOUBLE, 2};
@@ -273,9 +275,8 @@ static void draw_sparkline(const Pen *pen, HlFunctionId function)
 
 static void draw_cell(const Pen *pen, HlCell cell)
 {
-    if (cell.is_blank)
-        return;
-    switch (hl_table_get_column(pen->self->table, pen->column)->type) {
+    switch (cell.is_blank ? HL_COLUMN_TEXT
+                          : hl_table_get_column(pen->self->table, pen->column)->type) {
     case HL_COLUMN_TEXT:
     case HL_COLUMN_FIELDS: {
         g_autofree char *text = hl_table_dup_text(pen->self->table, pen->column, cell);

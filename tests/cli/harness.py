@@ -7,7 +7,7 @@ import unittest
 from pathlib import Path
 
 CLI = Path(sys.argv[1]).resolve()
-VIEWS = ["functions", "flame-graph", "timeline"]
+VIEWS = ["functions", "flame-graph", "timeline", "details", "pivot"]
 MS = 1_000_000
 
 FOLDED = "main 1\nmain;load 2\nmain;load;read 3\nmain;ui::draw(int, char) 5\n"

@@ -120,8 +120,8 @@ HlRect details_get_rect(const Details *self, const Line *line)
                     BUTTON_HEIGHT};
 }
 
-/* Rearranges the lines, and keeps the cursor on what it was on. Where that line was in sight, it
- * stays in its place, so that the pointer is still over it. */
+/* Rearranges the lines, and keeps the cursor on what it was on. With `keeps_place`, a line that was
+ * in sight stays in its place, so that the pointer is still over it. */
 static void rearrange(Details *self, bool keeps_place)
 {
     bool has_cursor = self->cursor < self->lines->len;
@@ -159,6 +159,9 @@ static void work_done(void *state, void *data)
         hl_view_scroll_to(self->view, 0);
     }
     rearrange(self, old && old->node != figures->node);
+    hl_view_set_status(self->view, figures->function != HL_NONE && figures->total == 0
+                                       ? _("No samples here")
+                                       : NULL);
     if (figures->function == HL_NONE && figures->marker == HL_NONE && figures->total == 0)
         hl_view_explain_emptiness(self->view);
     else
