@@ -7,7 +7,8 @@ import unittest
 from pathlib import Path
 
 CLI = Path(sys.argv[1]).resolve()
-VIEWS = ["functions", "flame-graph", "timeline", "details", "pivot"]
+PLAIN_VIEWS = ["functions", "flame-graph", "timeline"]  # no tree, and no blank cells
+VIEWS = [*PLAIN_VIEWS, "details", "pivot"]
 MS = 1_000_000
 
 FOLDED = "main 1\nmain;load 2\nmain;load;read 3\nmain;ui::draw(int, char) 5\n"

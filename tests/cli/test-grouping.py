@@ -127,6 +127,17 @@ class Grouping(harness.CliTest):
         self.assertEqual([row["total"] for row in rows if row["section"] == "path"],
                          [*range(1300, 800, -1), sum(range(801))])
 
+    def test_csv_has_the_rows_of_json(self):
+        def flatten(rows):
+            for row in rows:
+                children = row.pop("children", [])
+                yield {key: "" if value is None else str(value) for key, value in row.items()}
+                yield from flatten(children)
+        for view in "details", "pivot":
+            rows = csv.DictReader(io.StringIO(self.text(view, "script.txt", "--format", "csv")))
+            self.assertEqual([{key: row[key] for key in row if key != "depth"} for row in rows],
+                             list(flatten(self.json(view, "script.txt")["rows"])))
+
     def test_wrong_keys(self):
         for keys in "colour", "", "thread,thread", "thread,", "field:absent":
             self.assert_fails(2, ["pivot", "script.txt", "--by", keys], "process, thread, cpu")

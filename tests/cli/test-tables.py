@@ -8,7 +8,7 @@ import io
 import re
 from html.parser import HTMLParser
 
-from harness import MS, VIEWS, CliTest, main
+from harness import MS, PLAIN_VIEWS, VIEWS, CliTest, main
 
 
 class Html(HTMLParser):
@@ -92,7 +92,7 @@ class Values(CliTest):
 
 class Formats(CliTest):
     def test_every_format_has_the_same_rows(self):
-        for view in VIEWS:
+        for view in PLAIN_VIEWS:
             with self.subTest(view):
                 words = [view, "script.txt", "--format"]
                 rows = self.json(view, "script.txt")["rows"]
