@@ -43,6 +43,12 @@ bool hl_fail_memory(GError **error);
 /* Negative, zero or positive, for comparison functions. */
 #define HL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+/* Compares two uint32_t. */
+static inline int hl_compare_ids(const void *a, const void *b)
+{
+    return HL_COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
 /* The indices of `keys` in ascending order, equal keys keeping theirs; NULL for lack of memory.
  * Fastest when the keys are a few ascending runs, as per-CPU buffers are. */
 uint32_t *hl_sort_order(const int64_t *keys, uint32_t count);

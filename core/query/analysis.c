@@ -14,6 +14,8 @@ typedef struct {
     GArray *path; /* or NULL */
     HlTimeRange range;
     HlMarkerId marker;
+    HlSpot
+        *spot; /* or NULL; it changes in place, so that Back leads to where a function was left */
 } Selection;
 
 typedef struct {
@@ -39,6 +41,8 @@ struct _HlAnalysis {
     HlNodeId selected_node;
     HlTimeRange selected_range; /* runs ahead of the history during a drag */
     HlTimeRange visible_time;
+    GPtrArray *marked_spots;
+    HlCodeScope code_scope;
 
     HlSymbolLoader *loader; /* or NULL */
 };
@@ -274,6 +278,7 @@ static void selection_free(void *data)
 {
     Selection *selection = data;
     g_clear_pointer(&selection->path, g_array_unref);
+    g_clear_pointer(&selection->spot, hl_spot_free);
     g_free(selection);
 }
 
@@ -289,6 +294,11 @@ static void remember_selection(HlAnalysis *self, HlFunctionId function, GArray *
 {
     Selection selection = {function, path ? g_array_ref(path) : NULL, self->selected_range,
                            HL_NONE};
+    const Selection *before = self->histories[HL_HISTORY_SELECTION].entries->len > 0
+                                  ? get_current(self, HL_HISTORY_SELECTION)
+                                  : NULL;
+    if (before && before->spot && before->function == function)
+        selection.spot = hl_spot_copy(before->spot);
     remember(self, HL_HISTORY_SELECTION, g_memdup2(&selection, sizeof selection));
 }
 
@@ -359,6 +369,52 @@ HlFunctionId hl_analysis_get_selected_function(HlAnalysis *analysis)
 HlNodeId hl_analysis_get_selected_node(HlAnalysis *analysis)
 {
     return analysis->selected_node;
+}
+
+void hl_analysis_select_spot(HlAnalysis *analysis, const HlSpot *spot)
+{
+    Selection *selection = get_current(analysis, HL_HISTORY_SELECTION);
+    HlSpot *copy = spot ? hl_spot_copy(spot) : NULL;
+    g_clear_pointer(&selection->spot, hl_spot_free);
+    selection->spot = copy;
+    announce(analysis, HL_CHANGE_SPOT);
+}
+
+const HlSpot *hl_analysis_get_selected_spot(HlAnalysis *analysis)
+{
+    return ((const Selection *)get_current(analysis, HL_HISTORY_SELECTION))->spot;
+}
+
+static gboolean touches(const void *a, const void *b)
+{
+    return hl_spots_touch(a, b);
+}
+
+bool hl_analysis_is_spot_marked(HlAnalysis *analysis, const HlSpot *spot)
+{
+    return g_ptr_array_find_with_equal_func(analysis->marked_spots, spot, touches, NULL);
+}
+
+void hl_analysis_toggle_spot_mark(HlAnalysis *analysis, const HlSpot *spot)
+{
+    GPtrArray *marked = analysis->marked_spots;
+    guint before = marked->len;
+    for (guint index = 0; g_ptr_array_find_with_equal_func(marked, spot, touches, &index);)
+        g_ptr_array_remove_index(marked, index);
+    if (marked->len == before && hl_spots_touch(spot, spot))
+        g_ptr_array_add(marked, hl_spot_copy(spot));
+    announce(analysis, HL_CHANGE_SPOT);
+}
+
+void hl_analysis_set_code_scope(HlAnalysis *analysis, HlCodeScope scope)
+{
+    analysis->code_scope = scope;
+    announce(analysis, HL_CHANGE_SELECTION);
+}
+
+HlCodeScope hl_analysis_get_code_scope(HlAnalysis *analysis)
+{
+    return analysis->code_scope;
 }
 
 void hl_analysis_select_range(HlAnalysis *analysis, HlTimeRange range, bool preview)
@@ -443,7 +499,8 @@ static void hl_analysis_init(HlAnalysis *self)
     self->histories[HL_HISTORY_FILTER].entries =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     self->histories[HL_HISTORY_SELECTION].entries = g_ptr_array_new_with_free_func(selection_free);
-    self->selected_node = HL_NONE;
+    self->selected_node = self->code_scope.thread = HL_NONE;
+    self->marked_spots = g_ptr_array_new_with_free_func((GDestroyNotify)hl_spot_free);
 }
 
 static void hl_analysis_finalize(GObject *object)
@@ -456,6 +513,7 @@ static void hl_analysis_finalize(GObject *object)
     g_atomic_rc_box_release_full(self->latest, latest_clear);
     hl_snapshot_unref(self->snapshot);
     hl_query_clear(&self->query);
+    g_ptr_array_unref(self->marked_spots);
     G_OBJECT_CLASS(hl_analysis_parent_class)->finalize(object);
 }
 
@@ -466,4 +524,6 @@ static void hl_analysis_class_init(HlAnalysisClass *class)
                                   NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
     failed_signal = g_signal_new("failed", HL_TYPE_ANALYSIS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                  G_TYPE_NONE, 1, G_TYPE_ERROR);
+    g_signal_new("request", HL_TYPE_ANALYSIS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                 2, G_TYPE_POINTER, G_TYPE_POINTER);
 }

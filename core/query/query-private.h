@@ -46,6 +46,7 @@ typedef struct {
     HlTree *tree;
     uint32_t n_metrics;
     HlLeaves *leaves;
+    struct HlSites *sites; /* of the function whose code was last asked for; see code/sites.c */
 
     /* What it was made with. */
     GPtrArray *filter; /* up to its last step on stacks; NULL if there was none */
@@ -54,6 +55,8 @@ typedef struct {
     HlMetricId metric;
     bool count;
 } HlShape;
+
+void hl_sites_unref(struct HlSites *sites);
 
 HlShape *hl_shape_new(const HlSymbols *symbols);
 HlShape *hl_shape_new_empty(HlTree *tree, uint32_t n_metrics); /* takes the tree over */
@@ -120,6 +123,9 @@ struct HlSnapshot {
 /* Takes and drops the references that a query holds. A copy always has a filter. */
 HlQuery hl_query_copy(const HlQuery *query);
 void hl_query_clear(HlQuery *query);
+
+HlSpot *hl_spot_copy(const HlSpot *spot);
+void hl_spot_free(HlSpot *spot);
 
 #define HL_ACTIVITY_BINS 52
 #define HL_ACTIVITY_BATCH 64

@@ -168,6 +168,7 @@ static void shape_clear(void *data)
         g_free(shape->leaves[id].moved);
     }
     g_free(shape->leaves);
+    g_clear_pointer(&shape->sites, hl_sites_unref);
     g_clear_pointer(&shape->filter, g_ptr_array_unref);
     hl_tree_unref(shape->tree);
 }

@@ -71,6 +71,14 @@ HlFindings *hl_findings_new(void)
     return findings;
 }
 
+void hl_findings_resolve(HlFindings *findings, const HlSymbolReader *reader, void *state,
+                         GCancellable *cancellable)
+{
+    g_autoptr(GHashTable) demangled = g_hash_table_new(NULL, NULL);
+    reader->resolve(state, &(HlLookup){findings, demangled}, cancellable);
+    g_array_sort(findings->links, compare_links); /* stable, so each chain keeps its order */
+}
+
 HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses)
 {
     HlFindings *findings = search->findings = hl_findings_new();
@@ -82,12 +90,11 @@ HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses)
         void *state = reader->open(search);
         if (!state)
             continue;
-        g_autoptr(GHashTable) demangled = g_hash_table_new(NULL, NULL);
-        reader->resolve(state, &(HlLookup){findings, demangled}, search->cancellable);
+        hl_findings_resolve(findings, reader, state, search->cancellable);
         reader->close(state);
         findings->state = HL_SYMBOLS_LOADED;
     }
-    g_array_sort(findings->links, compare_links); /* stable, so each chain keeps its order */
+
     return findings;
 }
 

@@ -135,7 +135,8 @@ static void add_frame(HlSymbols *symbols, const HlFrame *frame)
         add_location(symbols, frame, &chain->symbol, 0);
     else
         add_unnamed_frame(symbols, frame, chain ? &chain->symbol : NULL);
-    for (uint32_t i = 1; chain && self->inlines && i < count; i++) {
+    bool has_inlines = chain && self->inlines && !(frame->flags & HL_FRAME_WHOLE_FUNCTION);
+    for (uint32_t i = 1; has_inlines && i < count; i++) {
         if (chain[i].symbol.name)
             add_location(symbols, frame, &chain[i].symbol, HL_FUNCTION_INLINED);
     }

@@ -28,7 +28,7 @@ static int compare_addresses(const void *a, const void *b)
     return HL_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
-static void sort_distinct(GArray *addresses)
+void hl_addresses_sort_distinct(GArray *addresses)
 {
     g_array_sort(addresses, compare_addresses);
     uint64_t *values = &g_array_index(addresses, uint64_t, 0);
@@ -84,6 +84,7 @@ static void symbolizer_clear(void *data)
     for (HlModuleId id = 0; id < hl_profile_count_modules(self->profile); id++) {
         g_clear_pointer(&self->modules[id].addresses, g_array_unref);
         g_clear_pointer(&self->modules[id].servers, g_ptr_array_unref);
+        g_clear_pointer(&self->modules[id].code, hl_module_code_free);
         g_strfreev(self->modules[id].located);
     }
     g_free(self->modules);
@@ -117,7 +118,7 @@ void hl_symbolizer_unref(HlSymbolizer *symbolizer)
 
 /* --- Where to look --- */
 
-static GStrv list_folders(HlSymbolizer *self)
+GStrv hl_symbolizer_list_folders(HlSymbolizer *self)
 {
     HL_LOCK(&self->lock);
     return hl_folders_list((const char *const *)self->user_folders, self->located_folders,
@@ -126,6 +127,7 @@ static GStrv list_folders(HlSymbolizer *self)
 
 static void retry_wanting_modules(HlSymbolizer *self)
 {
+    self->generation++; /* a binary that only a code view missed may be found now */
     for (HlModuleId id = 0; id < hl_profile_count_modules(self->profile); id++) {
         HlModuleWork *work = &self->modules[id];
         work->is_due |=
@@ -215,8 +217,8 @@ static void look_up(const Run *run, HlModuleWork *work, GPtrArray *servers)
         g_mutex_unlock(&self->lock);
 
         if (is_first)
-            sort_distinct(work->addresses);
-        g_auto(GStrv) folders = list_folders(self);
+            hl_addresses_sort_distinct(work->addresses);
+        g_auto(GStrv) folders = hl_symbolizer_list_folders(self);
         HlSymbolSearch search = {
             .module = module,
             .needs = HL_NEEDS_NAMES,
@@ -278,6 +280,7 @@ static void reset_progress_if_idle(HlSymbolizer *self)
 void hl_symbolizer_run(HlSymbolizer *symbolizer, GCancellable *cancellable)
 {
     Run run = {symbolizer, cancellable};
+    g_atomic_int_set(&symbolizer->has_run, true);
     g_autofree uint32_t *order = list_heaviest_first(symbolizer->profile);
     int n_threads = (int)MIN(g_get_num_processors() + 1, MAX_THREADS);
     GThreadPool *pool = g_thread_pool_new(look_up_locally, &run, n_threads, FALSE, NULL);

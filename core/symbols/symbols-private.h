@@ -70,6 +70,9 @@ HlFindings *hl_findings_new(void);
 
 /* Runs the readers for one module. `addresses` are ascending and distinct. */
 HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses);
+/* Has an opened reader name the findings' addresses. */
+void hl_findings_resolve(HlFindings *findings, const HlSymbolReader *reader, void *state,
+                         GCancellable *cancellable);
 void hl_findings_free(HlFindings *findings);
 const HlLink *hl_findings_get_chain(const HlFindings *findings, uint64_t address, uint32_t *count);
 
@@ -78,13 +81,14 @@ bool hl_frame_needs_reader(const HlProfile *profile, const HlFrame *frame);
 uint64_t hl_frame_get_lookup_address(const HlFrame *frame);
 
 typedef struct {
-    GArray *addresses;    /* that need a reader; NULL if none do */
-    HlFindings *findings; /* the latest; NULL while pending */
-    GPtrArray *servers;   /* that were asked for those findings, or NULL */
-    GStrv located;        /* files that the user picked, or NULL */
-    bool is_due;          /* to be looked up, for the first time or again */
-    bool is_claimed;      /* a thread has taken it on */
-    bool has_names;       /* the trace names some of its frames */
+    GArray *addresses;         /* that need a reader; NULL if none do */
+    HlFindings *findings;      /* the latest; NULL while pending */
+    GPtrArray *servers;        /* that were asked for those findings, or NULL */
+    GStrv located;             /* files that the user picked, or NULL */
+    struct HlModuleCode *code; /* once a code view has asked for it; else NULL */
+    bool is_due;               /* to be looked up, for the first time or again */
+    bool is_claimed;           /* a thread has taken it on */
+    bool has_names;            /* the trace names some of its frames */
 } HlModuleWork;
 
 struct HlSymbolizer {
@@ -92,6 +96,7 @@ struct HlSymbolizer {
     const HlRegistry *registry;
     bool inlines;
     HlArchive archive;
+    int has_run; /* atomic; until then, no binary may be opened */
 
     GMutex lock; /* guards the members below */
     GStrv user_folders;
@@ -116,6 +121,9 @@ struct HlSymbolizer {
     GHashTable *demangled;    /* a name in the trace -> its readable form */
 };
 
+GStrv hl_symbolizer_list_folders(HlSymbolizer *symbolizer);
+void hl_addresses_sort_distinct(GArray *addresses);
+void hl_module_code_free(struct HlModuleCode *code);
 GHashTable *hl_function_ids_new(void);
 
 HlSymbolizer *hl_symbols_get_symbolizer(const HlSymbols *symbols);

@@ -55,7 +55,7 @@ static const char *get_initial(const HlOption *option)
 HlOptions *hl_options_new(const HlViewType *type)
 {
     HlOptions *options = g_atomic_rc_box_new0(HlOptions);
-    options->function = options->marker = HL_NONE;
+    options->function = options->marker = options->scope.thread = HL_NONE;
     options->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GArray) declared = hl_view_type_list_options(type);
     for (guint i = 0; i < declared->len; i++) {
@@ -141,6 +141,7 @@ HlOptions *hl_options_change(const HlOptions *options, const HlViewType *type, H
     g_autoptr(GArray) declared = hl_view_type_list_options(type);
     HlOptions *changed = hl_options_new(type);
     changed->function = options->function;
+    changed->scope = options->scope;
     changed->marker = options->marker;
     changed->path = options->path ? g_array_ref(options->path) : NULL;
     for (guint i = 0; i < declared->len; i++) {
@@ -171,6 +172,7 @@ void hl_view_take_selection(HlView *view)
     *options = (HlOptions){
         g_hash_table_ref(view->options->values), hl_analysis_get_selected_function(view->analysis),
         node == HL_NONE ? NULL : hl_snapshot_list_path(hl_view_get_snapshot(view), node),
+        hl_analysis_get_code_scope(view->analysis),
         hl_analysis_get_selected_marker(view->analysis)};
     hl_options_unref(view->options);
     view->options = options;

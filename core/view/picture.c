@@ -45,8 +45,19 @@ static void draw_message(HlView *view)
     rect.y += 6 + hl_canvas_draw_paragraph(canvas, rect, view->message_title, HL_TEXT_BOLD,
                                            hl_canvas_get_color(canvas, HL_COLOR_TEXT));
     if (view->message_advice)
-        hl_canvas_draw_paragraph(canvas, rect, view->message_advice, HL_TEXT_NORMAL,
-                                 hl_canvas_get_color(canvas, HL_COLOR_SECONDARY_TEXT));
+        rect.y += hl_canvas_draw_paragraph(canvas, rect, view->message_advice, HL_TEXT_NORMAL,
+                                           hl_canvas_get_color(canvas, HL_COLOR_SECONDARY_TEXT));
+    if (!view->button_label)
+        return;
+    width = hl_canvas_measure_text(canvas, view->button_label, HL_TEXT_BOLD) + 36;
+    HlRect button = view->button =
+        (HlRect){round((view->viewport.width - width) / 2), round(rect.y) + 14, width, 30};
+    hl_canvas_fill(canvas, button, 15, hl_canvas_get_color(canvas, HL_COLOR_SELECTION));
+    hl_canvas_draw_text(canvas, button, view->button_label, HL_TEXT_BOLD | HL_TEXT_CENTERED,
+                        hl_canvas_get_color(canvas, HL_COLOR_SELECTION_TEXT));
+    if (view->viewport.focused)
+        hl_canvas_outline(canvas, (HlRect){button.x - 3, button.y - 3, width + 6, 36}, 18,
+                          hl_canvas_get_color(canvas, HL_COLOR_SELECTION));
 }
 
 void hl_view_draw(HlView *view, cairo_t *cr)

@@ -9,12 +9,11 @@ struct HlOptions {
     GHashTable *values;    /* key -> value; never changed */
     HlFunctionId function; /* the selection that the view follows */
     GArray *path;          /* or NULL */
+    HlCodeScope scope;
     HlMarkerId marker;
 };
 
 HlOptions *hl_options_new(const HlViewType *type);
-HlOptions *hl_options_ref(const HlOptions *options);
-void hl_options_unref(HlOptions *options);
 
 /* A copy with one value changed, or NULL if the view has no such option or value. */
 HlOptions *hl_options_change(const HlOptions *options, const HlViewType *type, HlSnapshot *snapshot,
@@ -58,13 +57,20 @@ struct HlView {
     char *status;
     char *message_title;
     char *message_advice;
-    GArray *legend; /* HlLegendEntry */
+    char *button_label;       /* of the message, or NULL */
+    HlRequest button_request; /* its text is owned */
+    HlRect button;            /* where it was last drawn */
+    bool is_pinned;           /* it has stopped following the selection */
+    GArray *legend;           /* HlLegendEntry */
 
     char *sort_key; /* the column that the user sorted the table by, or NULL */
     bool sort_reversed;
     GHashTable *openings;
     bool is_selecting; /* the table painter is changing the selection itself */
 };
+
+/* Asks for the selected function's code, if there is one. */
+bool hl_view_show_code(HlView *view, HlModifiers modifiers);
 
 /* Brackets each call into the view. Leaving the outermost delivers what is pending, and notifies.
  */

@@ -43,7 +43,7 @@ static void on_analysis_changed(HlAnalysis *analysis, guint changes, void *data)
 {
     HlView *view = data;
     if ((view->part->view->flags & HL_VIEW_FOLLOWS_SELECTION) && (changes & HL_CHANGE_SELECTION) &&
-        !(changes & HL_CHANGE_TREE) && !view->is_selecting) {
+        !(changes & HL_CHANGE_TREE) && !view->is_selecting && !view->is_pinned) {
         hl_view_take_selection(view);
         changes |= HL_CHANGE_OPTIONS;
     }
@@ -106,6 +106,8 @@ void hl_view_free(HlView *view)
     g_free(view->status);
     g_free(view->message_title);
     g_free(view->message_advice);
+    g_free(view->button_label);
+    g_free((char *)view->button_request.text);
     g_free(view->sort_key);
     g_hash_table_unref(view->openings);
     g_free(view);
@@ -260,6 +262,27 @@ void hl_view_set_message(HlView *view, const char *title, const char *advice)
 {
     set_text(&view->message_title, title);
     set_text(&view->message_advice, advice);
+    set_text(&view->button_label, NULL);
+}
+
+void hl_view_set_message_button(HlView *view, const char *label, const HlRequest *request)
+{
+    g_autofree const char *before = view->button_request.text;
+    set_text(&view->button_label, label);
+    hl_struct_copy(&view->button_request, sizeof view->button_request, request);
+    view->button_request.text = g_strdup(view->button_request.text);
+}
+
+void hl_view_request(HlView *view, const HlRequest *request)
+{
+    HlRequest whole;
+    hl_struct_copy(&whole, sizeof whole, request);
+    g_signal_emit_by_name(view->analysis, "request", view, &whole);
+}
+
+void hl_view_pin(HlView *view)
+{
+    view->is_pinned = true;
 }
 
 void hl_view_clear_legend(HlView *view)
@@ -293,6 +316,8 @@ HlHit hl_view_hit_test(HlView *view, double x, double y)
     HlHit hit = {.size = sizeof hit};
     if (takes_input(view) && view->type->hit_test)
         view->type->hit_test(view->state, x / view->zoom, y / view->zoom, &hit);
+    else if (view->button_label && hl_rect_contains(view->button, x / view->zoom, y / view->zoom))
+        hit.cursor = "pointer";
     return in_pixels(view, hit);
 }
 
@@ -340,8 +365,20 @@ static bool run_key(HlView *view, const HlEvent *event)
     return true;
 }
 
+bool hl_view_show_code(HlView *view, HlModifiers modifiers)
+{
+    if (hl_analysis_get_selected_function(view->analysis) == HL_NONE)
+        return false;
+    hl_view_request(view, &(HlRequest){sizeof(HlRequest), modifiers & HL_MODIFIER_CONTROL
+                                                              ? HL_REQUEST_SHOW_CODE_APART
+                                                              : HL_REQUEST_SHOW_CODE});
+    return true;
+}
+
 static bool handle_by_default(HlView *view, const HlEvent *event)
 {
+    if (event->type == HL_EVENT_KEY && event->key == HL_KEY_RETURN)
+        return run_key(view, event) || hl_view_show_code(view, event->modifiers);
     if (event->type == HL_EVENT_CLICK)
         hl_analysis_select_subject(view->analysis,
                                    hl_view_hit_test(view, event->x, event->y).subject);
@@ -354,6 +391,13 @@ static bool handle_by_default(HlView *view, const HlEvent *event)
 
 bool hl_view_send(HlView *view, const HlEvent *event)
 {
+    if (view->button_label &&
+        (event->type == HL_EVENT_CLICK
+             ? hl_rect_contains(view->button, event->x / view->zoom, event->y / view->zoom)
+             : event->type == HL_EVENT_KEY && (event->key == HL_KEY_RETURN || event->key == ' '))) {
+        hl_view_request(view, &view->button_request);
+        return true;
+    }
     /* A drag must end even if a message has covered the view since it began. */
     if (!takes_input(view) && !(view->started && event->type == HL_EVENT_DRAG_END))
         return false;

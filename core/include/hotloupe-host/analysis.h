@@ -3,7 +3,8 @@
  * Signals:
  *   changed (HlChanges)  the snapshot or the selection is new. The flags are 0 when only the
  *                        filter's list, a history or the busy state changed.
- *   failed (GError *)    a query could not be answered; the last snapshot and its filter stay. */
+ *   failed (GError *)    a query could not be answered; the last snapshot and its filter stay.
+ *   request (HlView *, const HlRequest *)  a view has called hl_view_request(). */
 #pragma once
 
 #include <hotloupe-host/query.h>
@@ -32,6 +33,15 @@ HL_API void hl_analysis_set_filter(HlAnalysis *analysis, GPtrArray *filter);
 /* Gives what matches one of the marks' categories. HL_CATEGORY_DEFAULT takes that pattern's mark
  * off, and a NULL pattern all marks. */
 HL_API void hl_analysis_mark(HlAnalysis *analysis, const char *pattern, HlCategoryId color);
+
+/* The samples that code views weigh, among those that the filter keeps. */
+typedef struct {
+    bool by_path;      /* only those of the selected call path, if there is one */
+    HlThreadId thread; /* or HL_NONE for all */
+} HlCodeScope;
+
+HL_API void hl_analysis_set_code_scope(HlAnalysis *analysis, HlCodeScope scope);
+HL_API HlCodeScope hl_analysis_get_code_scope(HlAnalysis *analysis);
 
 /* Selects the match after (+1) or before (-1) the selected function. */
 HL_API void hl_analysis_select_match(HlAnalysis *analysis, int direction);

@@ -40,6 +40,9 @@ HL_API const char *hl_view_get_status(HlView *view);
 HL_API bool hl_view_set_option(HlView *view, const char *key, const char *value, GError **error);
 HL_API void hl_view_activate(HlView *view, const char *action);
 
+/* A view that follows the selection keeps its present subject from now on. */
+HL_API void hl_view_pin(HlView *view);
+
 /* Adds the flags that give the view its present options and subject on the command line. */
 HL_API void hl_view_list_arguments(HlView *view, GStrvBuilder *arguments);
 
@@ -50,11 +53,6 @@ HL_API HlTable *hl_view_make_table(HlView *view);
  * default. */
 #define HL_USUAL_DEPTH (UINT32_MAX - 1)
 HL_API HlTable *hl_view_make_table_to_depth(HlView *view, uint32_t depth);
-
-/* Its first `limit` rows as text, made on a worker. Unless the view closes first, `done` gets them
- * and the number of all rows. */
-typedef void (*HlTextFunc)(const char *text, uint32_t n_rows, void *data);
-HL_API void hl_view_request_text(HlView *view, uint32_t limit, HlTextFunc done, void *data);
 
 /* The view's table as it stands now, to be made later, on any thread. It may outlive the view. */
 typedef struct HlTableOrder HlTableOrder;

@@ -90,6 +90,9 @@ HL_API double hl_canvas_measure_text(HlCanvas *canvas, const char *text, HlTextS
 HL_API double hl_canvas_draw_text(HlCanvas *canvas, HlRect rect, const char *text,
                                   HlTextStyle style, HlColor color);
 
+/* The category whose colours a marked spot has. */
+#define HL_CATEGORY_SPOT_MARK (HL_CATEGORY_FIRST_MARK + 2)
+
 /* A share as a number, flush right, on the colour of its heat. It draws nothing for no part. */
 HL_API void hl_canvas_draw_heat(HlCanvas *canvas, HlRect rect, int64_t part, int64_t whole);
 

@@ -78,6 +78,9 @@ HL_API void hl_sheet_set_contents(HlSheet *sheet, const HlSheetContents *content
 /* HL_NONE if there is none. */
 HL_API uint32_t hl_sheet_get_cursor(const HlSheet *sheet);
 
+/* The row at a height in the viewport, or HL_NONE. */
+HL_API uint32_t hl_sheet_find_row(const HlSheet *sheet, double y);
+
 /* Also shows that row and selects its spot. */
 HL_API void hl_sheet_move_cursor(HlSheet *sheet, uint32_t row);
 

@@ -57,6 +57,10 @@ HL_API void hl_list_other_metrics(HlSnapshot *snapshot, HlChoices *choices);
 /* The values of a view's options at one moment. */
 typedef struct HlOptions HlOptions;
 
+/* For a job, which may outlast the view's own. */
+HL_API HlOptions *hl_options_ref(const HlOptions *options);
+HL_API void hl_options_unref(HlOptions *options);
+
 HL_API const char *hl_options_get_text(const HlOptions *options, const char *key);
 HL_API bool hl_options_get_switch(const HlOptions *options, const char *key);
 HL_API double hl_options_get_number(const HlOptions *options, const char *key);
@@ -147,6 +151,9 @@ typedef enum {
     /* Its table is about the selection, and is made again when that changes. A row that the user
      * selects in that table itself becomes the table's subject only on Return or a double click. */
     HL_VIEW_FOLLOWS_SELECTION = 1 << 0,
+
+    /* It shows the code of that function, so the host may open it for HL_REQUEST_SHOW_CODE. */
+    HL_VIEW_SHOWS_CODE = 1 << 1,
     /* With that: it also has something to show while nothing is selected. */
     HL_VIEW_NEEDS_NO_SELECTION = 1 << 1,
 } HlViewFlags;

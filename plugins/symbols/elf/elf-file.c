@@ -251,3 +251,42 @@ bool elf_file_offset_to_address(const ElfFile *file, uint64_t offset, uint64_t *
     }
     return false;
 }
+
+size_t elf_file_read_loaded(const ElfFile *file, uint64_t address, void *buffer, size_t size)
+{
+    for (guint i = 0; i < file->segments->len; i++) {
+        const GElf_Phdr *segment = &g_array_index(file->segments, GElf_Phdr, i);
+        uint64_t skipped = address - segment->p_vaddr;
+        uint64_t offset = segment->p_offset + skipped;
+        if (skipped >= segment->p_filesz || offset > INT64_MAX)
+            continue;
+        size = MIN(size, segment->p_filesz - skipped);
+        if (!file->image) {
+            ssize_t got = pread(file->fd, buffer, size, (off_t)offset);
+            return (size_t)MAX(got, 0);
+        }
+        size_t length = 0;
+        const char *image = elf_rawfile(file->elf, &length);
+        size = image && offset < length ? MIN(size, length - offset) : 0;
+        if (size > 0)
+            memcpy(buffer, image + offset, size);
+        return size;
+    }
+    return 0;
+}
+
+const char *elf_file_get_architecture(const ElfFile *file)
+{
+    switch (file->header.e_machine) {
+    case EM_X86_64:
+        return "x86_64";
+    case EM_386:
+        return "x86";
+    case EM_AARCH64:
+        return "arm64";
+    case EM_ARM:
+        return "arm";
+    default:
+        return NULL;
+    }
+}

@@ -58,3 +58,9 @@ uint64_t elf_file_get_base(const ElfFile *file);
 
 /* Finds the address at which a byte of the file is loaded. */
 bool elf_file_offset_to_address(const ElfFile *file, uint64_t offset, uint64_t *address);
+
+/* Copies up to `size` bytes of one segment, and returns how many. */
+size_t elf_file_read_loaded(const ElfFile *file, uint64_t address, void *buffer, size_t size);
+
+/* As in HlModule. */
+const char *elf_file_get_architecture(const ElfFile *file);

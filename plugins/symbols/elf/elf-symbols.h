@@ -14,5 +14,8 @@ bool elf_symbols_find_by_name(const ElfFile *file, const char *name, uint64_t *v
 /* Adds the stubs that call into other libraries, as "name@plt". The table must be settled. */
 void plt_add_symbols(SymbolTable *table, const ElfFile *binary);
 
+/* The address of each slot of the global offset table, as a uint64_t -> the name that it gets. */
+GHashTable *plt_list_imports(SymbolTable *table, const ElfFile *binary);
+
 /* Adds a symbol with no name for each function that has unwind rules. */
 void eh_frame_add_bounds(SymbolTable *table, const ElfFile *binary);

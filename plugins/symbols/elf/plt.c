@@ -153,3 +153,18 @@ void plt_add_symbols(SymbolTable *table, const ElfFile *binary)
         count_off_stubs(&stubs);
     }
 }
+
+GHashTable *plt_list_imports(SymbolTable *table, const ElfFile *binary)
+{
+    static const char *const sections[] = {".rela.plt", ".rel.plt", ".rela.dyn", ".rel.dyn"};
+    g_autoptr(GArray) slots = g_array_new(FALSE, FALSE, sizeof(Slot));
+    for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
+        add_slots(&(Stubs){table, binary, slots}, sections[i], true);
+    GHashTable *names = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    for (guint i = 0; i < slots->len; i++) {
+        const Slot *slot = &g_array_index(slots, Slot, i);
+        g_hash_table_insert(names, g_memdup2(&slot->address, sizeof slot->address),
+                            (void *)slot->name);
+    }
+    return names;
+}

@@ -16,6 +16,8 @@ typedef struct {
     SymbolTable *bounds; /* read when first needed */
     DebugInfo *debug_info;
     CallFrames *call_frames;
+    GArray *segments; /* HlSegment; this and the next are made when first needed */
+    GHashTable *imports;
     bool uses_file_offsets;
     uint64_t base; /* or else, the address that the module's count from */
 } Module;
@@ -23,6 +25,8 @@ typedef struct {
 static void module_free(void *state)
 {
     Module *self = state;
+    g_clear_pointer(&self->segments, g_array_unref);
+    g_clear_pointer(&self->imports, g_hash_table_unref);
     g_clear_pointer(&self->call_frames, call_frames_free);
     g_clear_pointer(&self->debug_info, debug_info_free);
     g_clear_pointer(&self->bounds, symbol_table_free);
@@ -222,6 +226,48 @@ static bool module_get_unwind_rule(void *state, uint64_t recorded, HlUnwindRule 
     return true;
 }
 
+static bool module_map_code(void *state, HlCodeMap *map)
+{
+    Module *self = state;
+    const ElfFile *binary = self->files.binary;
+    if (!binary || binary->segments->len == 0)
+        return false;
+    self->segments = g_array_new(FALSE, FALSE, sizeof(HlSegment));
+    for (guint i = 0; i < binary->segments->len; i++) {
+        const GElf_Phdr *load = &g_array_index(binary->segments, GElf_Phdr, i);
+        HlSegment segment = {self->uses_file_offsets ? load->p_offset : load->p_vaddr - self->base,
+                             load->p_vaddr, load->p_filesz};
+        g_array_append_val(self->segments, segment);
+    }
+    map->architecture = elf_file_get_architecture(binary);
+    map->n_segments = self->segments->len;
+    map->segments = (const void *)self->segments->data;
+    return true;
+}
+
+static size_t module_read_code(void *state, uint64_t address, void *buffer, size_t size)
+{
+    return elf_file_read_loaded(((Module *)state)->files.binary, address, buffer, size);
+}
+
+static bool module_find_bounds(void *state, uint64_t address, uint64_t *start, uint64_t *end)
+{
+    const Symbol *symbol = symbol_table_find(((Module *)state)->symbols, address);
+    if (!symbol && !(symbol = find_bounds(state, address)))
+        return false;
+    *start = symbol->start;
+    *end = symbol->end;
+    return true;
+}
+
+static const char *module_name_import(void *state, uint64_t address)
+{
+    Module *self = state;
+    if (!self->imports)
+        self->imports = plt_list_imports(self->symbols, self->files.binary);
+    return g_hash_table_lookup(self->imports, &address);
+}
+
 static const HlSymbolReader reader = {
     .size = sizeof reader,
     .id = "elf",
@@ -229,6 +275,10 @@ static const HlSymbolReader reader = {
     .resolve = module_resolve,
     .close = module_free,
     .get_unwind_rule = module_get_unwind_rule,
+    .map_code = module_map_code,
+    .read_code = module_read_code,
+    .find_bounds = module_find_bounds,
+    .name_import = module_name_import,
 };
 
 static const HlPlugin plugin = {

@@ -11,6 +11,7 @@ plugins += shared_library(
   'pdb-symbols.c',
   'pdb-types.c',
   'pe-file.c',
+  'pe-imports.c',
   'pe-labels.c',
   'pe-symbols.c',
   'pe-unwind.c',

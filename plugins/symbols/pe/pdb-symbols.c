@@ -148,3 +148,21 @@ void pdb_symbols_resolve(PdbSymbols *symbols, HlLookup *lookup, uint32_t index, 
                  definition);
     }
 }
+
+Span pdb_symbols_find_bounds(PdbSymbols *symbols, uint32_t address)
+{
+    const Code *code = symbols->file->omap.left ? NULL : find_place(symbols, address).code;
+    return code ? code->span : (Span){0, 0};
+}
+
+uint32_t pdb_symbols_find_owner(PdbSymbols *symbols, uint32_t address)
+{
+    Place place = find_place(symbols, pdb_file_translate(symbols->file, address));
+    uint32_t start = 0;
+    if (place.code)
+        return place.code->span.start;
+    return pdb_publics_find(symbols->file, place.address, &start) &&
+                   public_reaches(symbols->file, start, place)
+               ? start
+               : 0;
+}

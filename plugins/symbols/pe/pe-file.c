@@ -116,7 +116,10 @@ static const char *read_headers(PeFile *self)
     self->sections = sections_parse(rest);
     if (rest.failed || !is_whole(self))
         return _("It is cut short.");
-    bool is_64_bit = u16_at(optional, OPTIONAL_MAGIC) == MAGIC_64_BIT;
+    bool is_64_bit = self->is_64_bit = u16_at(optional, OPTIONAL_MAGIC) == MAGIC_64_BIT;
+    HlCursor base =
+        bytes_from(optional, is_64_bit ? OPTIONAL_IMAGE_BASE_64 : OPTIONAL_IMAGE_BASE_32);
+    self->image_base = is_64_bit ? hl_cursor_u64(&base) : hl_cursor_u32(&base);
     self->directories =
         bytes_from(optional, is_64_bit ? OPTIONAL_DIRECTORIES_64 : OPTIONAL_DIRECTORIES_32);
     self->build_id = g_strdup_printf("%08x%x", u32_at(self->header, PE_TIME_STAMP),
@@ -148,4 +151,13 @@ void pe_file_free(PeFile *file)
     g_ptr_array_unref(file->pieces);
     hl_source_unref(file->source);
     g_free(file);
+}
+
+const char *pe_machine_get_architecture(uint16_t machine)
+{
+    return machine == MACHINE_X64     ? "x86_64"
+           : machine == MACHINE_X86   ? "x86"
+           : machine == MACHINE_ARM64 ? "arm64"
+           : machine == MACHINE_ARM   ? "arm"
+                                      : NULL;
 }

@@ -13,7 +13,9 @@ typedef struct {
     HlCursor header;
     HlCursor directories;
     uint16_t machine;
-    GArray *sections; /* Section */
+    bool is_64_bit;
+    uint64_t image_base; /* where it was linked to be loaded */
+    GArray *sections;    /* Section */
     char *build_id;
     char *debug_id;         /* or NULL */
     const char *debug_path; /* if there is a `debug_id` */
@@ -35,3 +37,6 @@ HlCursor pe_file_peek(const PeFile *file, uint32_t address, void *buffer, size_t
 
 /* Where one of the standard tables lies. Its size is 0 if the file has none. */
 Span pe_file_find_table(const PeFile *file, PeTable table);
+
+/* As in HlModule. */
+const char *pe_machine_get_architecture(uint16_t machine);

@@ -31,6 +31,8 @@ enum {
 
 enum {
     OPTIONAL_MAGIC = 0,
+    OPTIONAL_IMAGE_BASE_64 = 24,
+    OPTIONAL_IMAGE_BASE_32 = 28,
     OPTIONAL_IMAGE_SIZE = 56,
     OPTIONAL_DIRECTORIES_32 = 96,
     OPTIONAL_DIRECTORIES_64 = 112,
@@ -40,6 +42,7 @@ enum {
 
 typedef enum {
     PE_TABLE_EXPORTS = 0,
+    PE_TABLE_IMPORTS = 1,
     PE_TABLE_UNWIND = 3,
     PE_TABLE_DEBUG = 6,
 } PeTable;
@@ -86,6 +89,16 @@ enum {
     EXPORTS_NAMES = 32,     /* the address of 32-bit addresses of strings */
     EXPORTS_ORDINALS = 36,  /* the address of a 16-bit index into the functions for each name */
 };
+
+/* One library that is imported from. */
+enum {
+    IMPORTS_WISHES = 0, /* the address of a list of numbers, or of addresses of names */
+    IMPORTS_SLOTS = 16,
+    IMPORTS_BYTES = 20,
+
+    IMPORT_NAME = 2,
+};
+#define IMPORT_IS_BY_NUMBER 0x80000000U
 
 /* A COFF symbol. The strings follow the last one, and begin with their own 32-bit size. */
 enum {

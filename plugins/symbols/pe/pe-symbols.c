@@ -7,6 +7,7 @@
 
 enum {
     MAX_EXPORT_REACH = 4096, /* for an export whose end nothing tells */
+    MAX_PARTS = 256,
     X86_BREAKPOINT = 0xcc,
 };
 
@@ -56,20 +57,51 @@ static bool label_reaches(const PeFile *file, const Label *label, UnwindPart bef
     return !label->is_export || (way.size <= MAX_EXPORT_REACH && !crosses_padding(file, way));
 }
 
-void pe_symbols_resolve(PeSymbols *symbols, HlLookup *lookup, uint32_t index, uint32_t address)
+/* Returns the function's start, or 0, and gives its label if it has one. */
+static uint32_t find_function(PeSymbols *self, uint32_t address, const Label **found)
 {
-    const Label *label = spans_find_nearest(symbols->labels, address);
-    UnwindPart part = pe_unwind_find_nearest(symbols->file, symbols->unwind_rows, address);
+    const Label *label = spans_find_nearest(self->labels, address);
+    UnwindPart part = pe_unwind_find_nearest(self->file, self->unwind_rows, address);
     if (!span_holds(part.span, address)) {
-        if (!label || !label_reaches(symbols->file, label, part, address))
-            return;
+        if (!label || !label_reaches(self->file, label, part, address))
+            return 0;
     } else if (!label || label->span.start < part.span.start) {
-        label = spans_find_nearest(symbols->labels, part.function);
+        label = spans_find_nearest(self->labels, part.function);
         if (label && label->span.start != part.function)
             label = NULL;
     }
+    *found = label;
+    return label ? label->span.start : part.function;
+}
+
+void pe_symbols_resolve(PeSymbols *symbols, HlLookup *lookup, uint32_t index, uint32_t address)
+{
+    const Label *label = NULL;
+    uint32_t start = find_function(symbols, address, &label);
     g_autofree char *name = label ? pe_label_dup_name(symbols->file, label) : NULL;
-    HlSymbol symbol = {
-        .size = sizeof symbol, .name = name, .start = label ? label->span.start : part.function};
-    hl_lookup_add(lookup, index, &symbol);
+    if (start)
+        hl_lookup_add(lookup, index, &(HlSymbol){sizeof(HlSymbol), name, start});
+}
+
+uint32_t pe_symbols_find_owner(PeSymbols *symbols, uint32_t address)
+{
+    return find_function(symbols, address, &(const Label *){NULL});
+}
+
+Span pe_symbols_find_bounds(PeSymbols *symbols, uint32_t address)
+{
+    UnwindPart part = pe_unwind_find_nearest(symbols->file, symbols->unwind_rows, address);
+    if (!span_holds(part.span, address))
+        return (Span){0, 0};
+    for (int is_after = 0; is_after < 2; is_after++) {
+        for (int i = 0; i < MAX_PARTS; i++) {
+            uint32_t beside = is_after ? part.span.start + part.span.size : part.span.start - 1;
+            UnwindPart next = pe_unwind_find_nearest(symbols->file, symbols->unwind_rows, beside);
+            if (next.function != part.function || !span_holds(next.span, beside))
+                break;
+            part.span =
+                (Span){MIN(part.span.start, next.span.start), part.span.size + next.span.size};
+        }
+    }
+    return part.span;
 }

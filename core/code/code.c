@@ -1,0 +1,265 @@
+/* Puts an HlCode together, and answers the plain questions about it. */
+#include "code/code-private.h"
+#include "view/view-private.h"
+
+/* --- Weights --- */
+
+static void weigh_samples(HlCode *self, HlNodeId path, HlThreadId thread)
+{
+    const HlSamples *samples = hl_snapshot_get_samples(self->snapshot);
+    const HlTree *tree = hl_snapshot_get_tree(self->snapshot);
+    const uint32_t *of_stack = self->sites->of_stack;
+    uint32_t first = 0;
+    uint32_t end = 0;
+    hl_snapshot_get_weighed_samples(self->snapshot, &first, &end);
+    for (uint32_t i = first; i < end; i++) {
+        __builtin_prefetch(&of_stack[samples->stack[MIN(i + HL_LOOK_AHEAD, end - 1)]]);
+        if (samples->node[i] >= path && samples->node[i] < tree->end[path] &&
+            (thread == HL_NONE || samples->thread[i] == thread))
+            self->set_weights[of_stack[samples->stack[i]] & ~HL_SET_IS_RUNNING] +=
+                samples->weight[i];
+    }
+}
+
+static const HlFrame *get_site_frame(const HlCode *self, uint32_t site)
+{
+    return hl_profile_get_frame(hl_snapshot_get_profile(self->snapshot),
+                                hl_code_get_site(self, site)->frame);
+}
+
+/* From the weight of each set alone to that with the larger sets too. */
+static void sum_sets(HlCode *self)
+{
+    const HlSiteSet *sets = (const void *)self->sites->sets->data;
+    for (uint32_t set = self->sites->sets->len; set-- > 1;) {
+        if (get_site_frame(self, sets[set].site)->flags & HL_FRAME_WHOLE_FUNCTION)
+            self->set_weights[set] = 0;
+        self->set_weights[sets[set].parent] += self->set_weights[set];
+        self->is_recursive |= sets[set].parent != 0;
+    }
+}
+
+/* --- The listing --- */
+
+static HlFunctionId get_host(const HlCode *self, uint32_t site)
+{
+    return hl_symbols_get_chain(self->snapshot->symbols, hl_code_get_site(self, site)->frame,
+                                &(uint32_t){0})
+        ->function;
+}
+
+/* The function whose instructions hold most of this one's weight. */
+static HlFunctionId pick_host(const HlCode *self)
+{
+    uint32_t n_sites = self->sites->sites->len;
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    g_autofree uint32_t *keys = g_new0(uint32_t, n_sites + 1);
+    for (uint32_t site = 0; site < n_sites; site++) {
+        void *host = GUINT_TO_POINTER(get_host(self, site));
+        if (!g_hash_table_contains(numbers, host))
+            g_hash_table_insert(numbers, host, GUINT_TO_POINTER(site));
+        keys[site] = GPOINTER_TO_UINT(g_hash_table_lookup(numbers, host));
+    }
+    g_autofree HlCost *costs = hl_code_sum_by_key(self, keys, n_sites, false);
+    uint32_t best = 0;
+    for (uint32_t site = 1; site < n_sites; site++) {
+        int64_t lead = costs[keys[site]].total - costs[best].total;
+        best =
+            lead > 0 || (lead == 0 && get_host(self, site) == self->function) ? keys[site] : best;
+    }
+    return get_host(self, best);
+}
+
+static int compare_ranges(const void *a, const void *b)
+{
+    return HL_COMPARE(((const HlAddressRange *)a)->start, ((const HlAddressRange *)b)->start);
+}
+
+static GArray *list_ranges(const HlCode *self, HlModuleCode *module)
+{
+    GArray *ranges = g_array_new(FALSE, FALSE, sizeof(HlAddressRange));
+    HlFunctionId host = pick_host(self);
+    HlAddressRange range = {0, 0};
+    for (uint32_t site = 0; site < self->sites->sites->len; site++) {
+        const HlFrame *frame = get_site_frame(self, site);
+        uint64_t address = 0;
+        if (get_host(self, site) == host && (frame->flags & HL_FRAME_HAS_ADDRESS) &&
+            hl_code_map_link(&module->map, hl_frame_get_lookup_address(frame), &address) &&
+            (address < range.start || address >= range.end) &&
+            module->reader->find_bounds(module->state, address, &range.start, &range.end) &&
+            !g_array_binary_search(ranges, &range, compare_ranges, NULL))
+            g_array_sort(g_array_append_val(ranges, range), compare_ranges);
+    }
+    return ranges;
+}
+
+static bool has_addresses(const HlCode *self)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(self->snapshot);
+    const HlModule *module =
+        self->module == HL_NONE ? NULL : hl_profile_get_module(profile, self->module);
+    if (!module || module->kind == HL_MODULE_JIT || module->address_kind == HL_ADDRESS_NONE)
+        return false;
+    for (uint32_t site = 0; site < self->sites->sites->len; site++) {
+        if (get_site_frame(self, site)->flags & HL_FRAME_HAS_ADDRESS)
+            return true;
+    }
+    return false;
+}
+
+static HlCodeFault add_listing(HlCode *self, HlCodeFlags flags, GCancellable *cancellable)
+{
+    HlSymbolizer *symbolizer = hl_symbols_get_symbolizer(self->snapshot->symbols);
+    if (!has_addresses(self))
+        return HL_FAULT_NO_ADDRESSES;
+    if (!g_atomic_int_get(&symbolizer->has_run) ||
+        hl_symbols_get_state(self->snapshot->symbols, self->module) == HL_SYMBOLS_PENDING)
+        return HL_FAULT_NO_SYMBOLS_YET;
+    HlModuleCode *module = hl_module_code_lock(symbolizer, self->module, cancellable);
+    g_autoptr(GArray) ranges = module->state ? list_ranges(self, module) : NULL;
+    self->listing = ranges && ranges->len > 0 ? hl_listing_get(module, ranges, flags) : NULL;
+    g_mutex_unlock(&module->lock);
+    if (!ranges)
+        return HL_FAULT_NO_BINARY;
+    if (ranges->len > 0 && !self->listing)
+        return HL_FAULT_PROCESSOR;
+    if (self->listing && self->listing->instructions->len == 0)
+        g_clear_pointer(&self->listing, hl_listing_unref);
+    return self->listing ? HL_FAULT_NONE : HL_FAULT_NO_BOUNDS;
+}
+
+/* A trace's own name for a function may not be the binary's. */
+static const char *find_own_name(const HlCode *self)
+{
+    const char *name = hl_snapshot_get_function(self->snapshot, self->function)->name;
+    const char *other = NULL;
+    for (guint i = 0; i < self->listing->links->len; i++) {
+        const char *linked = g_array_index(self->listing->links, HlCodeLink, i).name;
+        if (linked != other && g_strcmp0(linked, name) == 0)
+            return linked;
+        other = linked;
+    }
+    return NULL;
+}
+
+/* --- Life --- */
+
+/* Takes the sites over. */
+static HlCode *code_new(HlSnapshot *snapshot, HlSites *sites)
+{
+    HlCode *self = g_atomic_rc_box_new(HlCode);
+    *self = (HlCode){
+        .snapshot = hl_snapshot_ref(snapshot),
+        .function = sites->function,
+        .module = sites->function == HL_NONE
+                      ? HL_NONE
+                      : hl_snapshot_get_function(snapshot, sites->function)->module,
+        .fault = HL_FAULT_NO_FUNCTION,
+        .sites = sites,
+        .set_weights = g_new0(int64_t, sites->sets->len),
+        .lines = g_array_new(FALSE, FALSE, sizeof(HlCodeLine)),
+    };
+    return self;
+}
+
+static HlCode *complete(HlCode *self, HlCodeFlags flags, GCancellable *cancellable)
+{
+    sum_sets(self);
+    hl_code_weigh_all_lines(self);
+    self->fault = add_listing(self, flags, cancellable);
+    if (self->listing) {
+        self->own_name = find_own_name(self);
+        hl_code_weigh_listing(self);
+    }
+    return self;
+}
+
+HlCode *hl_code_new(HlSnapshot *snapshot, const HlOptions *options, HlCodeFlags flags,
+                    GCancellable *cancellable)
+{
+    if (options->function >= hl_symbols_count_functions(snapshot->symbols))
+        return code_new(snapshot, hl_sites_new_running(HL_NONE, &(GArray){0}));
+    HlSites *sites =
+        g_cancellable_is_cancelled(cancellable) ? NULL : hl_sites_get(snapshot, options->function);
+    if (!sites)
+        return NULL;
+    HlCode *self = code_new(snapshot, sites);
+    HlNodeId path =
+        options->scope.by_path && options->path ? hl_options_find_node(options, snapshot) : HL_ROOT;
+    if (path != HL_NONE)
+        weigh_samples(self, path, options->scope.thread);
+    return complete(self, flags, cancellable);
+}
+
+static int compare_weights(const void *a, const void *b, void *weights)
+{
+    return HL_COMPARE(((const int64_t *)weights)[*(const HlFunctionId *)b],
+                      ((const int64_t *)weights)[*(const HlFunctionId *)a]);
+}
+
+GPtrArray *hl_code_list_hottest(HlSnapshot *snapshot, uint32_t limit, GCancellable *cancellable)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    const HlSamples *samples = hl_snapshot_get_samples(snapshot);
+    const HlStack *stacks = hl_profile_get_stacks(profile);
+    g_autofree int64_t *by_frame = g_new0(int64_t, hl_profile_count_frames(profile) + 1);
+    uint32_t first = 0;
+    uint32_t end = 0;
+    hl_snapshot_get_weighed_samples(snapshot, &first, &end);
+    for (uint32_t i = first; i < end; i++)
+        by_frame[stacks[samples->stack[i]].frame] += samples->weight[i];
+
+    g_autofree int64_t *weights =
+        g_new0(int64_t, hl_symbols_count_functions(snapshot->symbols) + 1);
+    g_autoptr(GHashTable) frames =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    g_autoptr(GArray) hosts = g_array_new(FALSE, FALSE, sizeof(HlFunctionId));
+    for (HlFrameId id = 0; id < hl_profile_count_frames(profile); id++) {
+        HlFunctionId host = hl_symbols_get_chain(snapshot->symbols, id, &(uint32_t){0})->function;
+        if (by_frame[id] == 0)
+            continue;
+        if (weights[host] == 0) {
+            g_array_append_val(hosts, host);
+            g_hash_table_insert(frames, GUINT_TO_POINTER(host),
+                                g_array_new(FALSE, FALSE, sizeof id));
+        }
+        weights[host] += by_frame[id];
+        g_array_append_val(g_hash_table_lookup(frames, GUINT_TO_POINTER(host)), id);
+    }
+    g_array_sort_with_data(hosts, compare_weights, weights);
+
+    GPtrArray *list = g_ptr_array_new_with_free_func((GDestroyNotify)hl_code_unref);
+    for (guint i = 0; i < MIN(hosts->len, limit) && !g_cancellable_is_cancelled(cancellable); i++) {
+        HlFunctionId host = g_array_index(hosts, HlFunctionId, i);
+        const GArray *own = g_hash_table_lookup(frames, GUINT_TO_POINTER(host));
+        HlCode *code = code_new(snapshot, hl_sites_new_running(host, own));
+        for (guint k = 0; k < own->len; k++)
+            code->set_weights[k + 1] = by_frame[g_array_index(own, HlFrameId, k)];
+        g_ptr_array_add(list, complete(code, 0, cancellable));
+    }
+    return list;
+}
+
+static void code_clear(void *data)
+{
+    HlCode *self = data;
+    g_clear_pointer(&self->listing, hl_listing_unref);
+    hl_sites_unref(self->sites);
+    g_array_unref(self->lines);
+    g_free(self->set_weights);
+    g_free(self->site_instructions);
+    g_free(self->instruction_costs);
+    g_free(self->block_costs);
+    g_free(self->loop_costs);
+    hl_snapshot_unref(self->snapshot);
+}
+
+HlCode *hl_code_ref(HlCode *code)
+{
+    return g_atomic_rc_box_acquire(code);
+}
+
+void hl_code_unref(HlCode *code)
+{
+    g_atomic_rc_box_release_full(code, code_clear);
+}

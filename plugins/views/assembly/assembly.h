@@ -1,0 +1,30 @@
+/* The assembly view: a function's instructions under the headings of their blocks. */
+#pragma once
+
+#include <hotloupe/hotloupe.h>
+
+HlCodeFlags assembly_get_flags(const HlOptions *options);
+
+/* A jump within the function, from its row to its block's heading. */
+typedef struct {
+    uint32_t from;
+    uint32_t to;
+    uint32_t lane; /* 0 is nearest to the code */
+    bool is_back_edge;
+} Arrow;
+
+/* Gives each Arrow a lane, short ones innermost. Returns the width that they need. */
+double arrows_lay_out(GArray *arrows);
+
+/* As HlSheetSource's `draw_margin`. Those that start or end at `cursor` stand out. */
+void arrows_draw(const GArray *arrows, HlCanvas *canvas, HlRect area, uint32_t first, uint32_t end,
+                 uint32_t cursor);
+
+void *assembly_create(HlView *view);
+void assembly_destroy(void *state);
+void assembly_update(void *state, HlChanges changes);
+void assembly_draw(void *state, HlCanvas *canvas);
+bool assembly_handle_event(void *state, const HlEvent *event);
+void assembly_hit_test(void *state, double x, double y, HlHit *hit);
+void assembly_get_focus(void *state, HlHit *hit);
+void assembly_activate(void *state, const char *action);
