@@ -48,7 +48,7 @@ def test_recording(desktop):
     wait_for("a selected row", lambda: desktop.count_pixels(SELECTED_ROW) > 15000)
 
     # The last twentieth of the timeline is the second phase alone.
-    desktop.drag((1330, TIMELINE_Y), (1360, TIMELINE_Y), (1410, TIMELINE_Y))
+    desktop.drag((1000, TIMELINE_Y), (1020, TIMELINE_Y), (1060, TIMELINE_Y))
     desktop.press("Return", "F6", "F6")
     desktop.copy("ctrl+c", lambda text: "second_phase" in text and "first_phase" not in text)
     desktop.copy("ctrl+shift+c", lambda name: name == "first_phase")
