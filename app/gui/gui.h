@@ -98,6 +98,10 @@ void gui_filter_bar_add_step(GtkWidget *bar);
 /* "−52%" or "1.9% folded", as a share of what reached the step; NULL if it changed no weight. */
 char *gui_describe_effect(const HlSnapshot *snapshot, guint index);
 
+/* Adds the actions "show-code", "show-function" and "close-function" beside those of the layouts.
+ */
+GtkWidget *gui_code_bar_new(HlAnalysis *analysis, HlSymbolizer *symbolizer, GActionMap *actions);
+
 GtkWidget *gui_search_bar_new(HlAnalysis *analysis);
 void gui_search_bar_start(GtkWidget *bar, const char *text);
 GtkWidget *gui_status_bar_new(HlAnalysis *analysis, HlSymbolizer *symbolizer);

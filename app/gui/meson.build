@@ -12,6 +12,7 @@ hotloupe_gui = executable(
   'board-drop.c',
   'board.c',
   'chooser.c',
+  'code-bar.c',
   'editor-command.c',
   'export.c',
   'filter-bar.c',

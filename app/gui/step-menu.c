@@ -40,10 +40,9 @@ static void add_pattern_step(HlAnalysis *analysis, HlStepKind kind, const char *
     /* In a group's name, ; would end the rule and $ would stand for a capture. */
     g_autofree char *group = g_strdelimit(g_strdup(name), ";$", '_');
     g_autofree char *rule = g_strconcat(pattern, "->", group, NULL);
-    hl_analysis_add_step(analysis,
-                         &(HlStep){sizeof(HlStep), kind,
-                                   .pattern = kind == HL_STEP_GROUP ? rule : pattern,
-                                   .label = label});
+    hl_analysis_add_step(analysis, &(HlStep){sizeof(HlStep), kind,
+                                             .pattern = kind == HL_STEP_GROUP ? rule : pattern,
+                                             .label = label});
 }
 
 static void filter_pattern(GSimpleAction *action, GVariant *parameter, void *analysis)
@@ -233,6 +232,8 @@ static void append_owner(GMenu *menu, HlAnalysis *analysis, HlSubject subject)
 static void append_function(GMenu *menu, HlAnalysis *analysis, HlFunctionId id, bool has_path)
 {
     const HlSnapshot *snapshot = hl_analysis_get_snapshot(analysis);
+    gui_menu_append(gui_menu_add_section(menu), _("Open Code"), "trace.show-code",
+                    g_variant_new_boolean(FALSE));
     GMenu *section = gui_menu_add_section(menu);
     for (size_t i = 0; i < G_N_ELEMENTS(offers); i++) {
         if (offers[i].of_function && (has_path || offers[i].kind != HL_STEP_FOCUS_PATH))

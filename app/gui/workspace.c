@@ -156,6 +156,10 @@ static void add_actions(Workspace *self)
             keys[i][2] ? g_variant_parse(NULL, keys[i][2], NULL, NULL, NULL) : NULL;
         gui_add_shortcut(controller, keys[i][0], keys[i][1], argument);
     }
+    for (guint32 i = 0; i < 9; i++) {
+        g_autofree char *key = g_strdup_printf("<Alt>%u", i + 1);
+        gui_add_shortcut(controller, key, "trace.show-function", g_variant_new_uint32(i));
+    }
     gtk_widget_add_controller(self->part.widget, controller);
 }
 
@@ -197,6 +201,8 @@ GtkWidget *gui_workspace_new(HlAnalysis *analysis, HlSymbolizer *symbolizer)
     gtk_box_append(GTK_BOX(box), gui_server_bar_new(analysis, symbolizer));
     gtk_box_append(GTK_BOX(box), self->filter_bar);
     gtk_box_append(GTK_BOX(box), self->search_bar);
+    gtk_box_append(GTK_BOX(box),
+                   gui_code_bar_new(analysis, symbolizer, G_ACTION_MAP(self->actions)));
     gtk_box_append(GTK_BOX(box), self->layouts);
     gtk_box_append(GTK_BOX(box), gui_status_bar_new(analysis, symbolizer));
     add_actions(self);

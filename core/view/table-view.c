@@ -315,7 +315,7 @@ static void activate_cursor(HlTableView *self)
     if ((view->part->view->flags & HL_VIEW_FOLLOWS_SELECTION) && is_selected(self, self->cursor)) {
         hl_view_take_selection(view);
         hl_table_view_request(self, true);
-    } else {
+    } else if (!is_selected(self, self->cursor) || !hl_view_show_code(view, 0)) {
         toggle(self, self->cursor, false);
     }
 }

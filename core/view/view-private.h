@@ -60,8 +60,8 @@ struct HlView {
     char *button_label;       /* of the message, or NULL */
     HlRequest button_request; /* its text is owned */
     HlRect button;            /* where it was last drawn */
-    bool is_pinned;           /* it has stopped following the selection */
-    GArray *legend;           /* HlLegendEntry */
+
+    GArray *legend; /* HlLegendEntry */
 
     char *sort_key; /* the column that the user sorted the table by, or NULL */
     bool sort_reversed;

@@ -43,7 +43,7 @@ static void on_analysis_changed(HlAnalysis *analysis, guint changes, void *data)
 {
     HlView *view = data;
     if ((view->part->view->flags & HL_VIEW_FOLLOWS_SELECTION) && (changes & HL_CHANGE_SELECTION) &&
-        !(changes & HL_CHANGE_TREE) && !view->is_selecting && !view->is_pinned) {
+        !(changes & HL_CHANGE_TREE) && !view->is_selecting) {
         hl_view_take_selection(view);
         changes |= HL_CHANGE_OPTIONS;
     }
@@ -278,11 +278,6 @@ void hl_view_request(HlView *view, const HlRequest *request)
     HlRequest whole;
     hl_struct_copy(&whole, sizeof whole, request);
     g_signal_emit_by_name(view->analysis, "request", view, &whole);
-}
-
-void hl_view_pin(HlView *view)
-{
-    view->is_pinned = true;
 }
 
 void hl_view_clear_legend(HlView *view)

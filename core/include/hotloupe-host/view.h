@@ -40,9 +40,6 @@ HL_API const char *hl_view_get_status(HlView *view);
 HL_API bool hl_view_set_option(HlView *view, const char *key, const char *value, GError **error);
 HL_API void hl_view_activate(HlView *view, const char *action);
 
-/* A view that follows the selection keeps its present subject from now on. */
-HL_API void hl_view_pin(HlView *view);
-
 /* Adds the flags that give the view its present options and subject on the command line. */
 HL_API void hl_view_list_arguments(HlView *view, GStrvBuilder *arguments);
 

@@ -152,8 +152,6 @@ typedef enum {
      * selects in that table itself becomes the table's subject only on Return or a double click. */
     HL_VIEW_FOLLOWS_SELECTION = 1 << 0,
 
-    /* It shows the code of that function, so the host may open it for HL_REQUEST_SHOW_CODE. */
-    HL_VIEW_SHOWS_CODE = 1 << 1,
     /* With that: it also has something to show while nothing is selected. */
     HL_VIEW_NEEDS_NO_SELECTION = 1 << 1,
 } HlViewFlags;
@@ -225,7 +223,7 @@ HL_API void hl_view_set_message(HlView *view, const char *title, const char *adv
 
 typedef enum {
     HL_REQUEST_SHOW_CODE,       /* of the selected function */
-    HL_REQUEST_SHOW_CODE_APART, /* the same, in a tab that stays with that function */
+    HL_REQUEST_SHOW_CODE_APART, /* the same, and the function stays open in a tab */
     HL_REQUEST_COPY,            /* `text` */
     HL_REQUEST_LOCATE_BINARY,   /* of `module` */
     HL_REQUEST_LOCATE_SOURCE,   /* the file that was recorded as `text` */

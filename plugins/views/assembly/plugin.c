@@ -87,7 +87,7 @@ static const HlViewType view = {
     .hit_test = assembly_hit_test,
     .get_focus = assembly_get_focus,
     .activate = assembly_activate,
-    .flags = HL_VIEW_FOLLOWS_SELECTION | HL_VIEW_SHOWS_CODE,
+    .flags = HL_VIEW_FOLLOWS_SELECTION,
 };
 
 static const HlPlugin plugin = {

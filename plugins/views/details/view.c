@@ -18,6 +18,7 @@ enum {
 };
 
 const HlAction *const details_actions[] = {
+    &(const HlAction){sizeof(HlAction), "code", N_("Open Code")},
     &(const HlAction){sizeof(HlAction), "focus", N_("Focus")},
     &(const HlAction){sizeof(HlAction), "fold", N_("Fold")},
     NULL,
@@ -282,6 +283,10 @@ void details_activate(void *state, const char *action)
     HlNodeId node = hl_analysis_get_selected_node(analysis);
     if (function == HL_NONE)
         return;
+    if (g_str_equal(action, "code")) {
+        hl_view_request(self->view, &(HlRequest){sizeof(HlRequest), HL_REQUEST_SHOW_CODE});
+        return;
+    }
     HlStepKind kind = g_str_equal(action, "fold") ? HL_STEP_FOLD
                       : node == HL_NONE           ? HL_STEP_FOCUS
                                                   : HL_STEP_FOCUS_PATH;
