@@ -199,6 +199,7 @@ GtkWidget *gui_workspace_new(HlAnalysis *analysis, HlSymbolizer *symbolizer)
     self->actions = g_simple_action_group_new();
     self->layouts = gui_layouts_new(analysis, G_ACTION_MAP(self->actions));
     gtk_box_append(GTK_BOX(box), gui_server_bar_new(analysis, symbolizer));
+    gtk_box_append(GTK_BOX(box), gui_source_requests_new(analysis, symbolizer));
     gtk_box_append(GTK_BOX(box), self->filter_bar);
     gtk_box_append(GTK_BOX(box), self->search_bar);
     gtk_box_append(GTK_BOX(box),

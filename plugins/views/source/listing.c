@@ -1,0 +1,334 @@
+/* See listing.h. */
+#include "listing.h"
+
+#include <glib/gi18n-lib.h>
+
+enum {
+    CONTEXT_LINES = 3, /* around the function's lines in a file other than its own */
+    MAX_FILES = 64,    /* that are looked for; the rest keep their weights */
+};
+
+/* A run of the code's lines that are in one file. */
+typedef struct {
+    uint32_t first;
+    uint32_t end;
+} Weighed;
+
+typedef struct {
+    Listing *listing;
+    ListingUse use;
+    const Listing *before;
+    GCancellable *cancellable;
+} Making;
+
+static bool holds(Span span, uint32_t number)
+{
+    return span.first <= number && number <= span.last;
+}
+
+/* --- Files --- */
+
+static const HlSymbols *get_symbols(const HlCode *code)
+{
+    return hl_snapshot_get_symbols(hl_code_get_snapshot(code));
+}
+
+static HlSourceFile *find_file(const Making *making, const char *recorded)
+{
+    const HlCode *code = making->listing->code;
+    const Listing *before = making->before;
+    HlFunctionId function = hl_code_get_function(code);
+    bool is_current = before && get_symbols(before->code) == get_symbols(code) &&
+                      hl_code_get_function(before->code) == function;
+    for (guint i = 0; is_current && i < before->parts->len; i++) {
+        const Part *part = listing_get_part(before, i);
+        if (part->file && g_str_equal(part->recorded, recorded))
+            return hl_source_file_ref(part->file);
+    }
+    HlModuleId module = hl_snapshot_get_function(hl_code_get_snapshot(code), function)->module;
+    return hl_source_file_find(get_symbols(code), module, recorded, making->cancellable);
+}
+
+/* The innermost function that holds all of `known`, or else the outermost that holds `anchor`. */
+static void find_extent(Part *part, Span known, uint32_t anchor)
+{
+    part->function = known;
+    for (guint i = 0; part->text && i < part->text->functions->len; i++) {
+        Span span = g_array_index(part->text->functions, Span, i);
+        if (part->is_exact ? holds(span, known.first) && holds(span, known.last)
+                           : holds(span, anchor)) {
+            part->function = span;
+            part->is_exact = true;
+        }
+    }
+}
+
+/* --- Lines --- */
+
+static void add_line(Listing *listing, uint32_t number, const HlCodeLine *weighed)
+{
+    uint32_t index = listing->parts->len - 1;
+    Line line = {
+        .part = index,
+        .number = number,
+        .cost = weighed ? weighed->cost : (HlCost){0},
+        .bracket = HL_NONE,
+        .is_inside = weighed || holds(listing_get_part(listing, index)->function, number),
+        .heaviest = HL_NONE,
+    };
+    g_array_append_val(listing->lines, line);
+}
+
+/* Those of `shown` that the file has, and wherever they lie, all that have weight. */
+static void add_lines(Listing *listing, Span shown, Weighed weighed)
+{
+    const Text *text = listing_get_part(listing, listing->parts->len - 1)->text;
+    uint32_t next = MAX(shown.first, 1);
+    uint32_t last = text ? MIN(shown.last, text_count_lines(text)) : 0;
+    for (uint32_t i = weighed.first; i < weighed.end; i++) {
+        const HlCodeLine *line = hl_code_get_line(listing->code, i);
+        for (; next <= last && next <= line->line; next++) {
+            if (next < line->line)
+                add_line(listing, next, NULL);
+        }
+        add_line(listing, line->line, line);
+    }
+    for (; next <= last; next++)
+        add_line(listing, next, NULL);
+}
+
+/* The first line that is not before this one. */
+static uint32_t bisect(const Listing *listing, uint32_t part, uint32_t number)
+{
+    uint32_t low = 0;
+    for (uint32_t high = listing->lines->len; low < high;) {
+        uint32_t middle = low + (high - low) / 2;
+        const Line *line = listing_get_line(listing, middle);
+        if (line->part < part || (line->part == part && line->number < number))
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static bool has_weight(const Listing *listing, uint32_t first, uint32_t last)
+{
+    while (first < last && listing_get_line(listing, first)->cost.total == 0)
+        first++;
+    return listing_get_line(listing, first)->cost.total > 0;
+}
+
+static void add_brackets(const Making *making)
+{
+    Listing *listing = making->listing;
+    uint32_t index = listing->parts->len - 1;
+    const Part *part = listing_get_part(listing, index);
+    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(uint32_t)); /* their last lines */
+    for (guint i = 0; part->text && i < part->text->constructs->len; i++) {
+        Construct construct = g_array_index(part->text->constructs, Construct, i);
+        Span span = construct.span;
+        if (!holds(part->function, span.first) || span.first > text_count_lines(part->text) ||
+            g_cancellable_is_cancelled(making->cancellable))
+            continue;
+        Bracket bracket = {construct, 0, bisect(listing, index, span.first),
+                           bisect(listing, index, span.last + 1) - 1};
+        if (has_weight(listing, bracket.first, bracket.last))
+            bracket.total =
+                hl_code_weigh_lines(listing->code, part->recorded, span.first, span.last).total;
+        while (open->len > 0 && g_array_index(open, uint32_t, open->len - 1) < span.first)
+            g_array_set_size(open, open->len - 1);
+        bracket.depth = open->len;
+        if (bracket.total > 0)
+            g_array_append_val(open, span.last);
+        listing->depth = MAX(listing->depth, open->len);
+        listing_get_line(listing, bracket.first)->bracket = listing->brackets->len;
+        g_array_append_val(listing->brackets, bracket);
+    }
+}
+
+/* `anchor` is the line of the function's definition, or 0. */
+static void add_part(const Making *making, const char *recorded, uint32_t anchor, Weighed weighed)
+{
+    Listing *listing = making->listing;
+    Part part = {.recorded = recorded};
+    part.file = listing->parts->len < MAX_FILES ? find_file(making, recorded) : NULL;
+    if (part.file && part.file->text)
+        part.text =
+            text_get(part.file, recorded, making->use == LISTING_FOR_VIEW, making->cancellable);
+
+    Span known = {anchor, anchor};
+    for (uint32_t i = weighed.first; i < weighed.end; i++) {
+        uint32_t number = hl_code_get_line(listing->code, i)->line;
+        known = (Span){known.first ? MIN(known.first, number) : number, MAX(known.last, number)};
+    }
+    find_extent(&part, known, anchor ? anchor : known.first);
+
+    Span shown = part.function;
+    if (making->use == LISTING_FOR_VIEW && listing->parts->len == 0)
+        shown = (Span){1, UINT32_MAX};
+    else if (making->use == LISTING_FOR_VIEW)
+        shown = (Span){MAX(shown.first, CONTEXT_LINES) - CONTEXT_LINES,
+                       MIN(shown.last, UINT32_MAX - CONTEXT_LINES) + CONTEXT_LINES};
+    g_array_append_val(listing->parts, part);
+    add_lines(listing, shown, weighed);
+    add_brackets(making);
+}
+
+static Weighed find_run(const HlCode *code, uint32_t first)
+{
+    uint32_t end = first;
+    while (end < hl_code_count_lines(code) &&
+           g_strcmp0(hl_code_get_line(code, end)->file, hl_code_get_line(code, first)->file) == 0)
+        end++;
+    return (Weighed){first, end};
+}
+
+static void add_parts(const Making *making)
+{
+    const HlCode *code = making->listing->code;
+    uint32_t anchor = 0;
+    const char *own = hl_code_get_file(code, &anchor);
+    if (!own)
+        return;
+    Weighed run = find_run(code, 0);
+    while (run.first < run.end && g_strcmp0(hl_code_get_line(code, run.first)->file, own) != 0)
+        run = find_run(code, run.end);
+    add_part(making, own, anchor, run);
+    for (run = find_run(code, 0); run.first < run.end; run = find_run(code, run.end)) {
+        const char *file = hl_code_get_line(code, run.first)->file;
+        if (file && !g_str_equal(file, own))
+            add_part(making, file, 0, run);
+    }
+}
+
+/* --- What lies behind a line --- */
+
+static void add_callees(const Making *making)
+{
+    const Listing *listing = making->listing;
+    for (guint i = 0; i < listing->lines->len; i++) {
+        Line *line = listing_get_line(listing, i);
+        if (line->cost.total == line->cost.self || g_cancellable_is_cancelled(making->cancellable))
+            continue;
+        g_autoptr(GArray) callees = hl_code_list_line_callees(
+            listing->code, listing_get_part(listing, line->part)->recorded, line->number);
+        line->n_callees = callees->len;
+        if (callees->len > 0) {
+            line->heaviest = g_array_index(callees, HlCallee, 0).function;
+            line->has_inlined = g_array_index(callees, HlCallee, 0).is_inlined;
+        }
+    }
+}
+
+static Line *find_line_of(const Listing *listing, uint32_t instruction)
+{
+    uint32_t own = hl_code_find_own_link(listing->code, instruction);
+    if (own == HL_NONE)
+        return NULL;
+    const HlCodeLink *link = &hl_code_get_instruction(listing->code, instruction)->links[own];
+    for (uint32_t part = 0; link->file && part < MIN(listing->parts->len, MAX_FILES); part++) {
+        if (!g_str_equal(listing_get_part(listing, part)->recorded, link->file))
+            continue;
+        uint32_t index = bisect(listing, part, link->line);
+        Line *line = index < listing->lines->len ? listing_get_line(listing, index) : NULL;
+        return line && line->part == part && line->number == link->line ? line : NULL;
+    }
+    return NULL;
+}
+
+/* A counting sort, so each line's stay in order of address. */
+static void add_instructions(Listing *listing)
+{
+    uint32_t count = hl_code_count_instructions(listing->code);
+    g_autofree Line **owners = g_new(Line *, count + 1);
+    for (uint32_t i = 0; i < count; i++) {
+        owners[i] = find_line_of(listing, i);
+        if (owners[i])
+            owners[i]->n_instructions++;
+    }
+    uint32_t end = 0;
+    for (guint i = 0; i < listing->lines->len; i++) {
+        Line *line = listing_get_line(listing, i);
+        end += line->n_instructions;
+        line->first_instruction = end;
+        line->is_inside |= line->n_instructions > 0;
+    }
+    g_array_set_size(listing->instructions, end);
+    for (uint32_t i = count; i-- > 0;) {
+        if (owners[i])
+            g_array_index(listing->instructions, uint32_t, --owners[i]->first_instruction) = i;
+    }
+}
+
+/* --- Life --- */
+
+static void part_clear(void *data)
+{
+    Part *part = data;
+    g_clear_pointer(&part->file, hl_source_file_unref);
+    g_clear_pointer(&part->text, text_unref);
+}
+
+Listing *listing_new(HlCode *code, ListingUse use, const Listing *before, GCancellable *cancellable)
+{
+    Listing *listing = g_atomic_rc_box_new0(Listing);
+    listing->code = code;
+    listing->parts = g_array_new(FALSE, FALSE, sizeof(Part));
+    g_array_set_clear_func(listing->parts, part_clear);
+    listing->lines = g_array_new(FALSE, FALSE, sizeof(Line));
+    listing->brackets = g_array_new(FALSE, FALSE, sizeof(Bracket));
+    listing->instructions = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    Making making = {listing, use, before, cancellable};
+    if (hl_code_get_function(code) != HL_NONE)
+        add_parts(&making);
+    if (use == LISTING_FOR_VIEW) {
+        add_callees(&making);
+        add_instructions(listing);
+    }
+    return listing;
+}
+
+Listing *listing_ref(Listing *listing)
+{
+    return g_atomic_rc_box_acquire(listing);
+}
+
+static void listing_clear(void *data)
+{
+    Listing *listing = data;
+    g_array_unref(listing->parts);
+    g_array_unref(listing->lines);
+    g_array_unref(listing->brackets);
+    g_array_unref(listing->instructions);
+    hl_code_unref(listing->code);
+}
+
+void listing_unref(Listing *listing)
+{
+    g_atomic_rc_box_release_full(listing, listing_clear);
+}
+
+/* --- Words --- */
+
+void listing_explain(const Listing *listing, const char **title, const char **advice)
+{
+    bool has_function = hl_code_get_function(listing->code) != HL_NONE;
+    *title = has_function ? _("No Line Information") : _("No Function Selected");
+    *advice = has_function ? _("Neither the trace nor the symbols say where this function’s source "
+                               "is. Native code needs debug information, as from -g or /Zi.")
+                           : _("Select a function to see its source.");
+}
+
+char *part_dup_warning(const Part *part)
+{
+    if (!part->text)
+        return g_strdup(_("The file was not found"));
+    HlSourceFit fit = part->file->fit;
+    const char *doubt = fit == HL_SOURCE_DIFFERS ? _("Differs from the build: lines may be off")
+                        : fit == HL_SOURCE_NEWER ? _("Newer than the binary: lines may be off")
+                                                 : NULL;
+    const char *problem = part->text->problem;
+    return doubt && problem ? g_strconcat(doubt, " · ", problem, NULL)
+                            : g_strdup(doubt ? doubt : problem);
+}
