@@ -55,3 +55,9 @@ name_addresses = executable(
 foreach name : ['pdb-agreement', 'pdb-speed']
   benchmark(name, find_program(name + '.py'), args: name_addresses, kwargs: benchmark_options)
 endforeach
+
+benchmark(
+  'source',
+  executable('source', 'source.c', '../views/driver.c', dependencies: support_dep),
+  kwargs: benchmark_options,
+)

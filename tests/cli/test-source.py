@@ -123,10 +123,29 @@ class Grid {
 """
 
 
+def encode_pprof(places, weights):
+    """One function, work(), of one module, with a sample at each (file, line)."""
+    def number(value):
+        return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + number(value >> 7)
+
+    def message(*fields):
+        return b"".join(number(key << 3 | 2) + number(len(value)) + value
+                        if isinstance(value, bytes) else number(key << 3) + number(value)
+                        for key, value in fields)
+
+    strings = ["", "samples", "count", "work", "/gone/program", *(str(file) for file, _ in places)]
+    fields = [(1, message((1, 1), (2, 2))), (3, message((1, 1), (5, 4)))]
+    for i, ((_, line), weight) in enumerate(zip(places, weights), 1):
+        fields += [(2, message((1, i), (2, weight))),
+                   (4, message((1, i), (2, 1), (4, message((1, i), (2, line))))),
+                   (5, message((1, i), (2, 3), (4, 4 + i)))]
+    return message(*fields, *((6, text.encode()) for text in strings))
+
+
 class SourceTest(harness.CliTest):
     def profile(self, samples):
         """Each sample is a weight and then frames, root first, as (name, file, line)."""
-        frames = sorted({frame for _, *stack in samples for frame in stack})
+        frames = list(dict.fromkeys(frame for _, *stack in samples for frame in stack))
         return self.write("profile.json", json.dumps({
             "$schema": "https://www.speedscope.app/file-format-schema.json",
             "shared": {"frames": [{"name": name, "file": str(file), "line": line}
@@ -182,7 +201,7 @@ class Constructs(SourceTest):
             mark = re.search(r"// (loop|branch|case) (\d+)", lines[number])
             expected.append({
                 "file": str(path), "line": number, "text": lines[number], "warning": None,
-                "self": sum(sample[0] for sample in samples if sample[-1] == ("work", path, number)),
+                "self": sum(each[0] for each in samples if each[-1] == ("work", path, number)),
                 "total": total(number, 1), "construct": mark and mark[1],
                 "construct_total": mark and total(number, int(mark[2]))})
         self.assertEqual(self.rows(self.profile(samples)), expected)
@@ -230,7 +249,7 @@ class Texts(SourceTest):
     def test_no_line_is_lost_in_another_file_a_missing_one_or_past_the_end(self):
         own, other = self.place("a.py", "1\n2\n3\n"), self.place("b.py", "x\ny\n")
         places = [(own, 1), (own, 3), (own, 2_000_000_000), (other, 2), ("/gone/c.py", 5)]
-        trace = self.profile([(16 >> i, ("work", *place)) for i, place in enumerate(places)])
+        trace = self.write("work.pprof", encode_pprof(places, [16, 8, 4, 2, 1]))
         self.assertCountEqual([(row["text"], row["total"]) for row in self.rows(trace)],
                               [("1", 16), ("2", 0), ("3", 8), (None, 4), ("y", 2), (None, 1)])
 
@@ -241,8 +260,8 @@ class Texts(SourceTest):
             "nodes": [{"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2]},
                       {"id": 2, "callFrame": frame}],
             "startTime": 0, "endTime": 3, "samples": [2, 2], "timeDeltas": [1, 1]}))
-        self.assertEqual([(row["text"], row["self"]) for row in self.rows("app.cpuprofile", "--count")],
-                         [("function work() {}", 2)])
+        rows = self.rows("app.cpuprofile", "--count")
+        self.assertEqual([(row["text"], row["self"]) for row in rows], [("function work() {}", 2)])
 
 
 class Places(SourceTest):
@@ -318,7 +337,8 @@ class Perf(SourceTest):
         self.source = self.place("my src/work.c", PROGRAM)
         self.shell("gcc -g -no-pie -Wl,--build-id -o work 'my src/work.c'")
         try:
-            self.shell("perf record -q -N --no-bpf-event -g -F 8000 -e cpu-clock:u -o perf.data ./work")
+            self.shell("perf record -q -N --no-bpf-event -g -F 8000 -e cpu-clock:u "
+                       "-o perf.data ./work")
         except subprocess.CalledProcessError:
             self.skipTest("perf cannot record here")
 
@@ -327,7 +347,7 @@ class Perf(SourceTest):
         start = int(re.search(r"(\w+) T work\n", self.shell("nm work"))[1], 16)
         places = collections.Counter()
         for sample in script.strip().split("\n\n"):
-            for depth, frame in enumerate(sample.splitlines()):
+            for depth, frame in enumerate(sample.strip().splitlines()):
                 if offset := re.search(r" work\+(0x\w+)", frame):
                     places[start + int(offset[1], 16) - (depth > 0), depth == 0] += 1
         own, total = collections.Counter(), collections.Counter()
@@ -386,8 +406,9 @@ class Windows(SourceTest):
         counts = collections.Counter(map(int, re.findall(r"game\.c:(\d+)", listing)))
         self.assertGreater(len(counts), 3)
         rows = self.rows("game.etl", "--count", "--source-map", "d:/agent/game=here")
+        lines = self.SOURCE.splitlines()
         self.assertEqual({row["line"]: (row["self"], row["text"]) for row in rows if row["total"]},
-                         {line: (counts[line], self.SOURCE.splitlines()[line - 1]) for line in counts})
+                         {line: (counts[line], lines[line - 1]) for line in counts})
         self.assertNotIn("Differs", rows[0]["warning"] or "")
 
     def test_the_checksum_picks_among_files_and_warns(self):

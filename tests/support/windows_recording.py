@@ -32,8 +32,8 @@ def buffer(kind, records):
     return (header + body).ljust(65536, b"\xff")
 
 
-def write_trace(path, guid):
-    """game.exe (pid 100) has 200 samples in its one function; other.exe (pid 200) has 100."""
+def write_trace(path, guid, addresses=(BASE + 0x1000,) * 200):
+    """game.exe (pid 100) has a sample at each address; other.exe (pid 200) has 100."""
     records = []
     for pid, name in [(100, "game"), (200, "other")]:
         records += [
@@ -46,13 +46,20 @@ def write_trace(path, guid):
             system_record(0x14, 3, 3, 1, struct.pack("<QQI36x", BASE, 0x4000, pid)
                           + wide(f"C:\\Games\\{name}.exe")),
         ]
-    for i in range(300):
-        sample = struct.pack("<QIHH", BASE + 0x1000, 101 if i < 200 else 201, 1, 0)
+    for i, address in enumerate([*addresses, *[BASE + 0x1000] * 100]):
+        sample = struct.pack("<QIHH", address, 101 if i < len(addresses) else 201, 1, 0)
         records.append(system_record(0x0F, 46, 2, 10000 * (i + 1), sample))
     header = struct.pack("<I4BII16xIIII8x16x176xqqqII", 65536, 10, 0, 1, 5, 22000, 1, 1, 2, 1, 8,
                          0, 10_000_000, 133 * 10**15, 1, 0)
     header += wide("Relogger") + wide("[multiple files]")
     path.write_bytes(buffer(4, [system_record(0, 0, 2, 0, header)]) + buffer(0, records))
+
+
+def read_guid(program):
+    listing = subprocess.run(["llvm-readobj", "--coff-debug-directory", program], check=True,
+                             capture_output=True, text=True).stdout
+    opening, digits = re.search(r"PDBGUID: ([({])(.*)[)}]", listing).groups()
+    return uuid.UUID(bytes_le=bytes.fromhex(digits)) if opening == "(" else uuid.UUID(digits)
 
 
 def record(folder):
@@ -63,9 +70,7 @@ def record(folder):
     run = functools.partial(subprocess.run, cwd=build, check=True, capture_output=True, text=True)
     run(["clang", "--target=x86_64-pc-windows-msvc", "-g", "-gcodeview", "-c", "game.c"])
     run(["lld-link", "/debug", "/nodefaultlib", "/entry:play", "/subsystem:console", "game.o"])
-    listing = run(["llvm-readobj", "--coff-debug-directory", "game.exe"]).stdout
-    opening, digits = re.search(r"PDBGUID: ([({])(.*)[)}]", listing).groups()
-    guid = uuid.UUID(bytes_le=bytes.fromhex(digits)) if opening == "(" else uuid.UUID(digits)
+    guid = read_guid(build / "game.exe")
     write_trace(folder / "game.etl", guid)
     pdb = folder / "store/game.pdb" / f"{guid.hex.upper()}1/game.pdb"
     pdb.parent.mkdir(parents=True)

@@ -9,3 +9,10 @@ foreach name : ['callers', 'details', 'flame-graph', 'markers', 'pivot', 'storm'
   )
   test(name, program, suite: 'views', kwargs: c_test_options)
 endforeach
+
+test(
+  'source',
+  executable('test-source', 'test-source.c', '../../app/gui/editor-command.c', link_with: driver, dependencies: support_dep),
+  suite: 'views',
+  kwargs: c_test_options,
+)

@@ -80,7 +80,7 @@ static const HlViewType view = {
     .hit_test = source_hit_test,
     .get_focus = source_get_focus,
     .activate = source_activate,
-    .flags = HL_VIEW_FOLLOWS_SELECTION | HL_VIEW_SHOWS_CODE,
+    .flags = HL_VIEW_FOLLOWS_SELECTION,
 };
 
 static const HlPlugin plugin = {

@@ -1,0 +1,200 @@
+/* The source view as a user drives it, with what the window does for it: learning where files have
+ * moved, and the editor's command. tests/cli/test-source.py checks its weights. */
+#include "../../app/gui/editor-command.h"
+#include "driver.h"
+
+#include <hotloupe-host/source-map.h>
+
+#define WORK "def work():\n    quick()\n    slow()\n"
+
+typedef struct {
+    HlRequestKind kind;
+    char *text;
+    uint32_t line;
+} Asked;
+
+static void on_request(HlAnalysis *analysis, HlView *view, const HlRequest *request, Asked *asked)
+{
+    g_free(asked->text);
+    *asked = (Asked){request->kind, g_strdup(request->text), request->line};
+}
+
+/* work() spends 1 on its line 2, and on its line 3, 2 in quick() and 5 in slow(). */
+static HlAnalysis *analyze_script(HlSymbolizer **symbolizer)
+{
+    g_autoptr(HlProfile) profile = test_load(
+        "{\"$schema\": \"https://www.speedscope.app/file-format-schema.json\","
+        " \"shared\": {\"frames\": ["
+        "  {\"name\": \"work\", \"file\": \"C:\\\\Build\\\\App\\\\Work.py\", \"line\": 2},"
+        "  {\"name\": \"work\", \"file\": \"C:\\\\Build\\\\App\\\\Work.py\", \"line\": 3},"
+        "  {\"name\": \"quick\"},"
+        "  {\"name\": \"slow\", \"file\": \"C:\\\\Build\\\\Lib\\\\Slow.py\", \"line\": 1}]},"
+        " \"profiles\": [{\"type\": \"sampled\", \"name\": \"main\", \"unit\": \"none\","
+        "  \"samples\": [[0], [1, 2], [1, 3]], \"weights\": [1, 2, 5]}]}",
+        -1, NULL);
+    *symbolizer = hl_symbolizer_new(profile, test_registry(), NULL, true);
+    hl_symbolizer_set_source_map(*symbolizer, g_variant_new(HL_SOURCE_MAP_TYPE, NULL));
+    g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(*symbolizer);
+    g_autoptr(HlSnapshot) snapshot =
+        hl_snapshot_new(&(HlQuery){.symbols = symbols}, NULL, NULL, NULL);
+    HlAnalysis *analysis = hl_analysis_new(snapshot);
+    hl_analysis_select_function(analysis, hl_snapshot_find_function(snapshot, "work"));
+    return analysis;
+}
+
+static void test_locating_one_file_finds_its_neighbor(void)
+{
+    g_autofree char *work = test_write_file("mine/app/work.py", WORK, -1);
+    g_autofree char *slow = test_write_file("mine/lib/slow.py", "def slow(): pass\n", -1);
+    g_autoptr(HlSymbolizer) symbolizer = NULL;
+    g_autoptr(HlAnalysis) analysis = analyze_script(&symbolizer);
+    Asked asked = {0};
+    g_signal_connect(analysis, "request", G_CALLBACK(on_request), &asked);
+    g_autoptr(HlView) view = open_view(analysis, "source", 800, 400);
+    paint(view);
+    press(view, HL_KEY_RETURN);
+    g_assert_cmpint(asked.kind, ==, HL_REQUEST_LOCATE_SOURCE);
+    g_assert_cmpstr(asked.text, ==, "C:\\Build\\App\\Work.py");
+
+    g_autoptr(GVariant) empty = g_variant_ref_sink(g_variant_new(HL_SOURCE_MAP_TYPE, NULL));
+    hl_symbolizer_set_source_map(symbolizer, hl_source_map_learn(empty, asked.text, work));
+    hl_analysis_load_symbols(analysis, symbolizer);
+    while (!hl_view_get_focus(view).detail)
+        g_main_context_iteration(NULL, TRUE);
+    hl_view_settle(view);
+    g_assert_cmpstr(hl_view_get_focus(view).detail, ==, "    slow()");
+    hl_view_activate(view, "edit");
+    g_assert_cmpint(asked.kind, ==, HL_REQUEST_EDIT);
+    g_assert_cmpstr(asked.text, ==, work);
+    g_assert_cmpuint(asked.line, ==, 3);
+
+    press(view, HL_KEY_RETURN);
+    g_assert_cmpstr(name_selection(view), ==, "slow");
+    hl_view_activate(view, "edit");
+    g_assert_cmpstr(asked.text, ==, slow);
+    g_free(asked.text);
+}
+
+#ifndef G_OS_WIN32
+/* A program with one sample at its entry point, which is the start of work(). */
+static HlAnalysis *analyze_program(void)
+{
+    g_autofree char *source = test_write_file("work.c", "int work(int n)\n{\n\treturn n;\n}\n", -1);
+    g_autofree char *program = g_strconcat(source, ".out", NULL);
+    const char *command[] = {"cc", "-g",    "-nostdlib", "-pie", "-ework",
+                             "-o", program, source,      NULL};
+    g_assert_true(g_spawn_sync(NULL, (char **)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL,
+                               NULL, NULL, NULL));
+    g_autofree char *bytes = NULL;
+    g_assert_true(g_file_get_contents(program, &bytes, NULL, NULL));
+    enum {
+        ELF64_ENTRY = 24
+    };
+    HlFrame frame = {sizeof frame, .flags = HL_FRAME_HAS_ADDRESS};
+    memcpy(&frame.address, bytes + ELF64_ENTRY, sizeof frame.address);
+
+    HlBuilder *builder = hl_builder_new("test", NULL);
+    frame.module = hl_builder_add_module(
+        builder, &(HlModule){sizeof(HlModule), program, .address_kind = HL_ADDRESS_FILE_OFFSET});
+    HlFrameId id = hl_builder_add_frame(builder, &frame);
+    hl_builder_add_sample(
+        builder, hl_builder_add_metric(builder, "samples", HL_UNIT_COUNT, false), 0,
+        hl_builder_add_thread(builder, hl_builder_add_process(builder, 1, 0), 1, 0), 0,
+        hl_builder_add_stack(builder, HL_NONE, &id, 1, HL_ROOT_FIRST), 1);
+    g_autoptr(HlProfile) profile = hl_builder_finish(builder, NULL);
+    hl_builder_free(builder);
+    g_autoptr(HlSymbols) symbols = test_symbolize(profile, true);
+    g_autoptr(HlSnapshot) snapshot =
+        hl_snapshot_new(&(HlQuery){.symbols = symbols}, NULL, NULL, NULL);
+    HlAnalysis *analysis = hl_analysis_new(snapshot);
+    hl_analysis_select_function(analysis, hl_snapshot_find_function(snapshot, "work"));
+    return analysis;
+}
+
+static void test_a_line_unfolds_to_its_instructions(void)
+{
+    if (!hl_registry_find(test_registry(), HL_PART_SYMBOL_READER, "elf")) {
+        g_test_skip("needs the ELF reader");
+        return;
+    }
+    g_autoptr(HlAnalysis) analysis = analyze_program();
+    g_autoptr(HlView) view = open_view(analysis, "source", 800, 400);
+    guint folded = paint(view);
+    g_assert_cmpstr(hl_view_get_focus(view).detail, ==, "{");
+    press(view, HL_KEY_DOWN);
+    press(view, HL_KEY_DOWN);
+    press(view, HL_KEY_RIGHT);
+    press(view, HL_KEY_END);
+    g_assert_nonnull(strstr(hl_view_get_focus(view).detail, "ret"));
+    const HlSpot *spot = hl_analysis_get_selected_spot(analysis);
+    g_assert_true(spot->line == 4 && spot->start < spot->end);
+    g_assert_cmpuint(paint(view), !=, folded);
+
+    press(view, HL_KEY_LEFT);
+    press(view, HL_KEY_END);
+    HlHit focus = hl_view_get_focus(view);
+    g_assert_cmpstr(focus.detail, ==, "}");
+    double x = 0;
+    while (x < focus.area.x &&
+           g_strcmp0(hl_view_hit_test(view, x, focus.area.y + 5).cursor, "pointer") != 0)
+        x++;
+    click(view, x, focus.area.y + 5, 1);
+    press(view, HL_KEY_END);
+    g_assert_nonnull(strstr(hl_view_get_focus(view).detail, "ret"));
+}
+
+static void test_what_an_answer_teaches(void)
+{
+    static const char *const cases[][4] = {
+        {"/ci/job/src/a.c", "/home/p/src/a.c", "/ci/job", "/home/p"},
+        {"D:\\ci\\SRC\\A.c", "/home/p/src/a.c", "D:\\ci", "/home/p"},
+        {"/src/a.c", "/home/p/src/a.c", "/src", "/home/p/src"},
+        {"/ci/src/a.c", "/src/a.c", "/ci/src", "/src"},
+        {"src/a.c", "/home/p/src/a.c", ".", "/home/p"},
+        {"/ci/out/../src/a.c", "/home/p/src/a.c", "/ci/out/..", "/home/p"},
+        {"/ci/a.c", "/home/p/b.c", "/ci/a.c", "/home/p/b.c"},
+        {"webpack://app/js/a.js?v=2", "/home/p/js/a.js", "webpack://app", "/home/p"},
+    };
+    g_autoptr(GVariant) empty = g_variant_ref_sink(g_variant_new(HL_SOURCE_MAP_TYPE, NULL));
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GVariant) once = hl_source_map_learn(empty, cases[i][0], cases[i][1]);
+        g_autoptr(GVariant) twice = hl_source_map_learn(once, cases[i][0], cases[i][1]);
+        const char *from = NULL;
+        const char *to = NULL;
+        g_assert_cmpuint(g_variant_n_children(twice), ==, 1);
+        g_variant_get_child(twice, 0, "(&s^&ay)", &from, &to);
+        g_assert_cmpstr(from, ==, cases[i][2]);
+        g_assert_cmpstr(to, ==, cases[i][3]);
+    }
+}
+
+static void test_a_path_stays_one_argument_of_the_editor(void)
+{
+    static const char *const cases[][3] = {
+        {"ed --goto {file}:{line}", "/a b/$(x);'{line}.c", "ed|--goto|/a b/$(x);'{line}.c:7"},
+        {"'my ed' +{line}", "/{file}", "my ed|+7|/{file}"},
+        {"{file}", "/bin/true", NULL},
+        {"sh -c 'ed {file}'", "/a", NULL},
+        {"ed 'open", "/a", NULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_auto(GStrv) words = gui_editor_command_expand(cases[i][0], cases[i][1], 7, NULL);
+        g_autofree char *joined = words ? g_strjoinv("|", words) : NULL;
+        g_assert_cmpstr(joined, ==, cases[i][2]);
+    }
+    g_auto(GStrv) words = gui_editor_command_expand("ed {file}", "-x", 1, NULL);
+    g_assert_true(g_path_is_absolute(words[1]));
+}
+#endif
+
+int main(int argc, char **argv)
+{
+    test_init(&argc, &argv);
+    g_test_add_func("/source/locating", test_locating_one_file_finds_its_neighbor);
+#ifndef G_OS_WIN32
+    g_test_add_func("/source/unfolding", test_a_line_unfolds_to_its_instructions);
+    g_test_add_func("/source/learning", test_what_an_answer_teaches);
+    g_test_add_func("/source/editor", test_a_path_stays_one_argument_of_the_editor);
+#endif
+    return g_test_run();
+}
