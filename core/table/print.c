@@ -202,12 +202,10 @@ static void add_strips(GArray *strips, const HlTable *table, uint32_t index, HlT
     Strip shares = {g_ptr_array_new_with_free_func(g_free), true, 0};
     int64_t total = hl_snapshot_get_total(hl_table_get_weigher(table, index));
     strip_add(&shares, format, "%");
-    for (guint i = 0; i < rows->len; i++)
-        strip_add(
-            &shares, format,
-            hl_format_share(
-                hl_table_get_cell(table, g_array_index(rows, uint32_t, i), index).number, total)
-                .text);
+    for (guint i = 0; i < rows->len; i++) {
+        HlCell cell = hl_table_get_cell(table, g_array_index(rows, uint32_t, i), index);
+        strip_add(&shares, format, cell.is_blank ? "" : hl_format_share(cell.number, total).text);
+    }
     g_array_append_val(strips, shares);
 }
 
