@@ -103,6 +103,7 @@ static bool accept_file(HlSource *source, const char *place, void *data)
     found->path = g_strdup(source->path);
     found->text = g_steal_pointer(&text);
     found->fit = fit;
+    found->is_download = hunt->is_served;
     return !is_doubtful || hunt->is_served;
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     GBytes *text;     /* or NULL. Meant as UTF-8, which it may fail to be; no byte-order mark */
     HlSourceFit fit;
     const char *const *places; /* those tried in vain, each with any reason; ends in NULL */
+    bool is_download;          /* so `path` is in the cache, under a name that says nothing */
 } HlSourceFile;
 
 /* Looks for the file that `module`, which may be HL_NONE, records as `recorded`: a path of any

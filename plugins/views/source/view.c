@@ -19,11 +19,20 @@ static const Part *get_part(const SourceView *self, const Line *line)
     return listing_get_part(self->listing, line->part);
 }
 
+/* The name comes first, since a narrow pane cuts the end. */
 static char *dup_shown_path(const Part *part)
 {
-    /* A server's file has no name of its own in the cache. */
-    bool is_named = part->text && !strstr(part->file->path, "debuginfod" G_DIR_SEPARATOR_S);
-    return is_named ? g_filename_display_name(part->file->path) : g_strdup(part->recorded);
+    g_autofree char *path = part->text && !part->file->is_download
+                                ? g_filename_display_name(part->file->path)
+                                : g_strdup(part->recorded);
+    char *name = path + strlen(path);
+    while (name > path && !strchr("/\\", name[-1]))
+        name--;
+    if (name <= path + 1 || !*name)
+        return g_steal_pointer(&path);
+    name[-1] = '\0';
+    /* Translators: a file, then its folder. */
+    return g_strdup_printf(_("%s in %s"), name, path);
 }
 
 /* --- Rows, for the sheet --- */
