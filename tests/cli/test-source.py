@@ -218,6 +218,16 @@ class Constructs(SourceTest):
     def test_c_sharp(self):
         self.check("Work.cs", C_SHARP, "\r\n")
 
+    def test_more_than_65535_siblings_are_right_or_plain(self):
+        # The old libraries that lose count of them also leak them.
+        options = os.environ.get("ASAN_OPTIONS", "") + ":detect_leaks=0"
+        path = self.place("work.c", "//\n" * 70000 + "void work() {\nfor (;;);\n}")
+        rows = self.rows(self.profile([(7, ("work", path, 70002))]), ASAN_OPTIONS=options)
+        self.assertIn([(row["text"], row["construct_total"], bool(row["warning"])) for row in rows],
+                      [[("for (;;);", None, True)],
+                       [("void work() {", None, False), ("for (;;);", 7, False),
+                        ("}", None, False)]])
+
 
 class Texts(SourceTest):
     def test_a_missing_or_broken_grammar_leaves_plain_text(self):

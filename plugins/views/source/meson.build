@@ -3,6 +3,7 @@ plugins += shared_library(
   'grammar.c',
   'listing.c',
   'margin.c',
+  'overflow.c',
   'plugin.c',
   'syntax.c',
   'text.c',

@@ -1,12 +1,14 @@
 /* Parses a text, and keeps of its tree only the colours and the lines of its functions, loops,
  * branches and cases. */
+#include "overflow.h"
 #include "text.h"
 
 #include <glib/gi18n-lib.h>
 
 enum {
     PIECE = 4096,
-    PATIENCE_S = 10,
+    PARSING_S = 10, /* how long each may take */
+    COLORING_S = 3,
 };
 
 typedef struct {
@@ -15,6 +17,7 @@ typedef struct {
     GCancellable *cancellable;
     int64_t deadline_us;
     bool has_given_up;
+    size_t served; /* how far the parser has read */
 } Parse;
 
 static bool must_give_up(Parse *parse)
@@ -24,13 +27,21 @@ static bool must_give_up(Parse *parse)
     return parse->has_given_up;
 }
 
-/* Feigning the end of the text is the one way to stop that every version of the library has. */
+static void allow_time(Parse *parse, int seconds)
+{
+    parse->deadline_us = g_get_monotonic_time() + (int64_t)seconds * G_USEC_PER_SEC;
+}
+
+/* Feigning the end of the text is the one way to stop that every version of the library has. What
+ * it has read must stay there, since it reads some of that again. */
 static const char *read_piece(void *data, uint32_t offset, TSPoint point, uint32_t *length)
 {
     Parse *parse = data;
     size_t size = 0;
     const char *bytes = g_bytes_get_data(parse->text->bytes, &size);
-    *length = offset >= size || must_give_up(parse) ? 0 : (uint32_t)MIN(size - offset, PIECE);
+    if (!must_give_up(parse))
+        parse->served = MAX(parse->served, MIN(size, (size_t)offset + PIECE));
+    *length = offset < parse->served ? (uint32_t)MIN(parse->served - offset, PIECE) : 0;
     return *length ? bytes + offset : "";
 }
 
@@ -160,6 +171,7 @@ static void find_colors(Parse *parse, TSNode root)
     }
     size_t size = g_bytes_get_size(text->bytes);
     text->colors = g_malloc0(size + 1);
+    allow_time(parse, COLORING_S);
     TSQueryCursor *cursor = ts_query_cursor_new();
     ts_query_cursor_exec(cursor, highlights->query, root);
     for (TSQueryMatch match; !must_give_up(parse) && ts_query_cursor_next_match(cursor, &match);) {
@@ -172,28 +184,35 @@ static void find_colors(Parse *parse, TSNode root)
         }
     }
     ts_query_cursor_delete(cursor);
+    if (parse->has_given_up)
+        text->problem = _("Colors end early: the file takes too long");
 }
 
 void text_parse(Text *text, GCancellable *cancellable)
 {
-    Parse parse = {text, language_get_grammar(text->language), cancellable,
-                   g_get_monotonic_time() + (int64_t)PATIENCE_S * G_USEC_PER_SEC};
+    overflow_watch();
+    Parse parse = {text, language_get_grammar(text->language), cancellable};
     text->problem = parse.grammar->problem;
     if (!parse.grammar->parser)
         return;
     TSParser *parser = ts_parser_new();
     ts_parser_set_language(parser, parse.grammar->parser);
     TSInput input = {.payload = &parse, .read = read_piece, .encoding = TSInputEncodingUTF8};
+    allow_time(&parse, PARSING_S);
     TSTree *tree = ts_parser_parse(parser, NULL, input);
     if (tree && !parse.has_given_up) {
         find_constructs(&parse, ts_tree_root_node(tree));
         if (text->wants_colors)
             find_colors(&parse, ts_tree_root_node(tree));
-    }
-    if (!tree || parse.has_given_up) {
-        g_clear_pointer(&text->colors, g_free);
+    } else {
         text->problem = _("Plain text: the file takes too long to parse");
     }
     g_clear_pointer(&tree, ts_tree_delete);
     ts_parser_delete(parser);
+    if (overflow_was_seen()) {
+        g_clear_pointer(&text->colors, g_free);
+        g_array_set_size(text->functions, 0);
+        g_array_set_size(text->constructs, 0);
+        text->problem = _("Plain text: the file is beyond this version of tree-sitter");
+    }
 }
