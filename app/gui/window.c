@@ -176,7 +176,7 @@ static char *summarize(const HlSnapshot *snapshot)
     count = has_only_markers ? hl_profile_count_markers(profile) : count;
     g_autofree char *samples =
         g_strdup_printf(has_only_markers ? ngettext("%s marker", "%s markers", count)
-                        : has_times      ? ngettext("%s sample", "%s samples", count)
+                        : hl_profile_is_program(profile) ? ngettext("%s function", "%s functions", count) : has_times ? ngettext("%s sample", "%s samples", count)
                                          : ngettext("%s stack", "%s stacks", count),
                         hl_format_count(count).text);
     g_strv_builder_add(parts, samples);

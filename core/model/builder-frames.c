@@ -111,6 +111,11 @@ HlFrameId hl_builder_add_frame(HlBuilder *builder, const HlFrame *frame)
     return intern_frame(builder, &row);
 }
 
+void hl_builder_set_frame_pointers(HlBuilder *builder)
+{
+    builder->profile->walks_frame_pointers = true;
+}
+
 HlFrameId hl_builder_add_cut_frame(HlBuilder *builder)
 {
     HlFrame frame = {.size = sizeof frame, .module = HL_NONE, .flags = HL_FRAME_CUT};

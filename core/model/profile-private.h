@@ -25,6 +25,7 @@ struct HlProfile {
     const char *format;
     char *path;
     int64_t duration_ns;
+    bool walks_frame_pointers;
     HlVector processes;  /* HlProcess */
     HlVector threads;    /* HlThread */
     HlVector modules;    /* HlModule */

@@ -1,6 +1,7 @@
 /* Lists what could mislead a reader of a snapshot: the importer's notes, modules without names,
  * cut stacks and too few samples, each with its share, its cause and its remedy. */
 #include "query/query-private.h"
+#include "symbols/symbols-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <hotloupe/format.h>
@@ -215,6 +216,44 @@ static void note_samples(Survey *survey, int64_t unmapped)
     }
 }
 
+static void note_hidden_callers(Survey *survey)
+{
+    const HlSnapshot *snapshot = survey->snapshot;
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    g_autofree bool *is_frameless = g_new(bool, hl_profile_count_frames(profile) + 1);
+    bool has_any = false;
+    for (HlFrameId id = 0; id < hl_profile_count_frames(profile); id++)
+        has_any |= is_frameless[id] = hl_symbols_is_frameless(snapshot->symbols, id);
+
+    const HlSamples *samples = hl_snapshot_get_samples(snapshot);
+    const HlStack *stacks = hl_profile_get_stacks(profile);
+    g_autofree int64_t *weights = g_new0(int64_t, hl_symbols_count_functions(snapshot->symbols) + 1);
+    HlFunctionId worst = 0;
+    int64_t sum = 0;
+    for (uint32_t i = 0; i < samples->count && has_any; i++) {
+        __builtin_prefetch(&stacks[samples->stack[MIN(i + HL_LOOK_AHEAD, samples->count - 1)]]);
+        HlFrameId frame = stacks[samples->stack[i]].frame;
+        if (!is_frameless[frame])
+            continue;
+        HlFunctionId function = hl_symbols_get_chain(snapshot->symbols, frame, &(uint32_t){0})->function;
+        weights[function] += samples->weight[i];
+        worst = weights[function] > weights[worst] ? function : worst;
+        sum += samples->weight[i];
+    }
+    /* Every function is without its frame for an instruction or two, which misleads nobody. */
+    if ((double)weights[worst] < NOTABLE_SHARE * (double)MAX(samples->total_weight, 1))
+        return;
+    g_autofree char *name = hl_name_shorten(hl_snapshot_get_function(snapshot, worst)->name);
+    g_autofree char *cause = g_strdup_printf(
+        _("These samples were taken in code that has no frame of its own, most of all in %s (%s). "
+          "Their stacks skip the function that called it."),
+        name, hl_format_share(weights[worst], samples->total_weight).text);
+    add_note(survey, "hidden-callers", (double)sum / (double)samples->total_weight,
+             _("Some callers are hidden"), cause,
+             _("Record with --call-graph dwarf, or build with -fno-omit-frame-pointer "
+               "-mno-omit-leaf-frame-pointer, and with GCC also -fno-shrink-wrap."));
+}
+
 GPtrArray *hl_snapshot_list_notes(const HlSnapshot *snapshot)
 {
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
@@ -228,6 +267,7 @@ GPtrArray *hl_snapshot_list_notes(const HlSnapshot *snapshot)
     sum_functions(&survey, n_modules);
     note_modules(&survey, n_modules);
     note_samples(&survey, modules[n_modules].self);
+    note_hidden_callers(&survey);
     return survey.notes;
 }
 

@@ -66,6 +66,7 @@ HlFindings *hl_findings_new(void)
         .state = HL_SYMBOLS_MISSING,
         .places = g_array_new(FALSE, FALSE, sizeof(HlPlace)),
         .links = g_array_new(FALSE, FALSE, sizeof(HlLink)),
+        .frameless = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
         .checksums = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
     };
     return findings;
@@ -79,7 +80,7 @@ void hl_findings_resolve(HlFindings *findings, const HlSymbolReader *reader, voi
     g_array_sort(findings->links, compare_links); /* stable, so each chain keeps its order */
 }
 
-HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses)
+HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses, const GArray *leaves)
 {
     HlFindings *findings = search->findings = hl_findings_new();
     findings->addresses = g_array_ref(addresses);
@@ -87,10 +88,14 @@ HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses)
         hl_registry_get_parts(search->symbolizer->registry, HL_PART_SYMBOL_READER);
     for (guint i = 0; i < parts->len && findings->state != HL_SYMBOLS_LOADED; i++) {
         const HlSymbolReader *reader = ((const HlPart *)parts->pdata[i])->symbol_reader;
+        bool checks_frames = leaves && leaves->len > 0 && reader->get_unwind_rule;
+        search->needs = HL_NEEDS_NAMES | (checks_frames ? HL_NEEDS_UNWIND_RULES : 0);
         void *state = reader->open(search);
         if (!state)
             continue;
         hl_findings_resolve(findings, reader, state, search->cancellable);
+        if (checks_frames)
+            hl_findings_find_frameless(findings, search->module, leaves, reader, state);
         reader->close(state);
         findings->state = HL_SYMBOLS_LOADED;
     }
@@ -104,6 +109,7 @@ void hl_findings_free(HlFindings *findings)
     g_array_unref(findings->places);
     g_clear_pointer(&findings->addresses, g_array_unref);
     g_array_unref(findings->links);
+    g_array_unref(findings->frameless);
     g_hash_table_unref(findings->checksums);
     g_free(findings);
 }

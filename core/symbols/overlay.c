@@ -246,6 +246,14 @@ HlSymbolizer *hl_symbols_get_symbolizer(const HlSymbols *symbols)
     return symbols->symbolizer;
 }
 
+bool hl_symbols_is_frameless(const HlSymbols *symbols, HlFrameId id)
+{
+    const HlFrame *frame = hl_profile_get_frame(symbols->symbolizer->profile, id);
+    const HlFindings *findings = frame->module == HL_NONE ? NULL : symbols->findings[frame->module];
+    return findings && !(frame->flags & HL_FRAME_RETURN_ADDRESS) &&
+           g_array_binary_search(findings->frameless, &frame->address, hl_compare_addresses, NULL);
+}
+
 bool hl_symbols_hides_inlines(const HlSymbols *symbols)
 {
     return !symbols->symbolizer->inlines;

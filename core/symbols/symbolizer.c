@@ -23,14 +23,14 @@ uint64_t hl_frame_get_lookup_address(const HlFrame *frame)
 
 /* --- Life --- */
 
-static int compare_addresses(const void *a, const void *b)
+int hl_compare_addresses(const void *a, const void *b)
 {
     return HL_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 void hl_addresses_sort_distinct(GArray *addresses)
 {
-    g_array_sort(addresses, compare_addresses);
+    g_array_sort(addresses, hl_compare_addresses);
     uint64_t *values = &g_array_index(addresses, uint64_t, 0);
     guint kept = 0;
     for (guint i = 0; i < addresses->len; i++) {
@@ -71,9 +71,13 @@ HlSymbolizer *hl_symbolizer_new(HlProfile *profile, const HlRegistry *registry,
         if (!work->addresses) {
             work->addresses = g_array_new(FALSE, FALSE, sizeof(uint64_t));
             work->is_due = true;
+            if (hl_module_may_hide_callers(profile, hl_profile_get_module(profile, frame->module)))
+                work->leaves = g_array_new(FALSE, FALSE, sizeof(uint64_t));
         }
         uint64_t address = hl_frame_get_lookup_address(frame);
         g_array_append_val(work->addresses, address);
+        if (work->leaves && !(frame->flags & HL_FRAME_RETURN_ADDRESS))
+            g_array_append_val(work->leaves, address);
     }
     return self;
 }
@@ -83,6 +87,7 @@ static void symbolizer_clear(void *data)
     HlSymbolizer *self = data;
     for (HlModuleId id = 0; id < hl_profile_count_modules(self->profile); id++) {
         g_clear_pointer(&self->modules[id].addresses, g_array_unref);
+        g_clear_pointer(&self->modules[id].leaves, g_array_unref);
         g_clear_pointer(&self->modules[id].servers, g_ptr_array_unref);
         g_clear_pointer(&self->modules[id].code, hl_module_code_free);
         g_strfreev(self->modules[id].located);
@@ -218,10 +223,12 @@ static void look_up(const Run *run, HlModuleWork *work, GPtrArray *servers)
 
         if (is_first)
             hl_addresses_sort_distinct(work->addresses);
+        if (is_first && work->leaves)
+            g_array_sort(work->leaves, hl_compare_addresses);
         g_auto(GStrv) folders = hl_symbolizer_list_folders(self);
         HlSymbolSearch search = {
             .module = module,
-            .needs = HL_NEEDS_NAMES,
+            
             .folders = folders,
             .located = located,
             .archive = &self->archive,
@@ -229,7 +236,7 @@ static void look_up(const Run *run, HlModuleWork *work, GPtrArray *servers)
             .symbolizer = self,
             .cancellable = run->cancellable,
         };
-        HlFindings *findings = hl_findings_gather(&search, work->addresses);
+        HlFindings *findings = hl_findings_gather(&search, work->addresses, work->leaves);
 
         g_mutex_lock(&self->lock);
         g_ptr_array_add(self->all_findings, findings);

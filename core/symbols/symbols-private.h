@@ -25,6 +25,7 @@ typedef struct {
     GArray *places;         /* HlPlace */
     GArray *addresses;      /* uint64_t, ascending */
     GArray *links;          /* HlLink, by address, outermost first */
+    GArray *frameless; /* uint64_t, ascending; see frameless.c */
     GHashTable *checksums;  /* source file -> HlChecksum */
 } HlFindings;
 
@@ -68,8 +69,16 @@ void hl_folders_add_from_environment(GStrvBuilder *folders);
 
 HlFindings *hl_findings_new(void);
 
-/* Runs the readers for one module. `addresses` are ascending and distinct. */
-HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses);
+/* Runs the readers for one module. `addresses` are ascending and distinct. So are `leaves`, those
+ * of them to check for a frame, which may be NULL. */
+HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses, const GArray *leaves);
+
+bool hl_module_may_hide_callers(const HlProfile *profile, const HlModule *module);
+void hl_findings_find_frameless(HlFindings *findings, const HlModule *module, const GArray *leaves,
+                                const HlSymbolReader *reader, void *state);
+
+/* Whether a sample taken in this frame lacks its function's caller. */
+bool hl_symbols_is_frameless(const HlSymbols *symbols, HlFrameId frame);
 /* Has an opened reader name the findings' addresses. */
 void hl_findings_resolve(HlFindings *findings, const HlSymbolReader *reader, void *state,
                          GCancellable *cancellable);
@@ -82,7 +91,8 @@ uint64_t hl_frame_get_lookup_address(const HlFrame *frame);
 
 typedef struct {
     GArray *addresses;         /* that need a reader; NULL if none do */
-    HlFindings *findings;      /* the latest; NULL while pending */
+    GArray *leaves; /* those where samples were taken, if they may hide callers; else NULL */
+    HlFindings *findings; /* the latest; NULL while pending */
     GPtrArray *servers;        /* that were asked for those findings, or NULL */
     GStrv located;             /* files that the user picked, or NULL */
     struct HlModuleCode *code; /* once a code view has asked for it; else NULL */
@@ -122,6 +132,7 @@ struct HlSymbolizer {
 };
 
 GStrv hl_symbolizer_list_folders(HlSymbolizer *symbolizer);
+int hl_compare_addresses(const void *a, const void *b);
 void hl_addresses_sort_distinct(GArray *addresses);
 void hl_module_code_free(struct HlModuleCode *code);
 GHashTable *hl_function_ids_new(void);

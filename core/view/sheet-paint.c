@@ -5,7 +5,7 @@
 
 enum {
     EDGE = 5,
-    SHARE_WIDTH = 44,
+    SHARE_WIDTH = 48,
     GAP = 8,
     NOTES_FROM_COLUMN = 38,
     WIDTH_FOR_SELF = 420, /* a narrower view shows only the total */
@@ -41,7 +41,7 @@ static Pen lay_out(HlSheet *sheet, HlCanvas *canvas)
     pen.margin_x = pen.total_x + (contents->whole > 0 ? SHARE_WIDTH : 0);
     pen.label_x = pen.margin_x + contents->margin_width;
     sheet->text_x = round(pen.label_x + contents->label_chars * sheet->char_width + 1.5 * GAP);
-    pen.note_x = fmax(sheet->text_x + NOTES_FROM_COLUMN * sheet->char_width, pen.right - 260);
+    pen.note_x = sheet->text_x + CLAMP(pen.right - 200 - sheet->text_x, NOTES_FROM_COLUMN * sheet->char_width, 1.5 * NOTES_FROM_COLUMN * sheet->char_width);
     sheet->text_width = fmax(pen.right - sheet->text_x, 1);
     return pen;
 }
@@ -109,7 +109,8 @@ static void draw_shares(const Pen *pen, const HlSheetRow *row, double y)
     HlRect cell = {pen->total_x, y + 1, SHARE_WIDTH - 3, HL_SHEET_ROW_HEIGHT - 2};
     if (row->flags & (HL_SHEET_HEADING | HL_SHEET_DETAIL) && row->cost.total > 0 && whole > 0) {
         char share[G_ASCII_DTOSTR_BUF_SIZE];
-        g_snprintf(share, sizeof share, "%.1f", 100 * (double)row->cost.total / (double)whole);
+        double percent = 100 * (double)row->cost.total / (double)whole;
+        g_snprintf(share, sizeof share, "%s%.1f", percent < 0.05 ? "<" : "", fmax(percent, 0.1));
         cell.width -= 4;
         hl_canvas_draw_text(pen->canvas, cell, share,
                             HL_TEXT_TINY | HL_TEXT_RIGHT |

@@ -143,6 +143,18 @@ HL_API void hl_builder_add_sample(HlBuilder *builder, HlMetricId metric, int64_t
                                   HlThreadId thread, uint32_t cpu, HlStackHandle stack,
                                   int64_t weight);
 
+/* Says that some stacks of user code were found by following frame pointers. */
+HL_API void hl_builder_set_frame_pointers(HlBuilder *builder);
+
+typedef struct {
+    uint64_t address; /* of the module's HlAddressKind */
+    uint64_t length;
+} HlExtent;
+
+/* The whole profile of a program that is opened without a trace. Each function weighs its size. */
+HL_API void hl_builder_add_program(HlBuilder *builder, const HlModule *module,
+                                   const HlExtent *functions, size_t count);
+
 /* --- Markers and counters, in any order of time --- */
 
 HL_API void hl_builder_add_marker(HlBuilder *builder, const HlMarker *marker);

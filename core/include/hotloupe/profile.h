@@ -146,6 +146,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlProfile, hl_profile_unref)
 /* The id of the importer that read it. */
 HL_API const char *hl_profile_get_format(const HlProfile *profile);
 
+/* Whether it lists the functions of a program that was opened without a trace. */
+HL_API bool hl_profile_is_program(const HlProfile *profile);
+
 /* The file that it was read from, or NULL. */
 HL_API const char *hl_profile_get_path(const HlProfile *profile);
 

@@ -18,6 +18,7 @@ if have_elf
     'elf-symbols.c',
     'find-files.c',
     'identity.c',
+    'importer.c',
     'kernel.c',
     'plt.c',
     'reader.c',

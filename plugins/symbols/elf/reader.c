@@ -5,6 +5,7 @@
 #include "call-frames.h"
 #include "debug-info.h"
 #include "elf-symbols.h"
+#include "importer.h"
 #include "kernel.h"
 
 #include <glib/gi18n-lib.h>
@@ -80,6 +81,8 @@ static void open_program(Module *self, HlSymbolSearch *search)
     if (files->binary || (debug_file && !self->uses_file_offsets)) {
         self->base = elf_file_get_base(files->binary ? files->binary : debug_file);
         read_files(self);
+        if (files->binary && (hl_symbol_search_get_needs(search) & HL_NEEDS_UNWIND_RULES))
+            self->call_frames = call_frames_new(files);
     } else if (debug_file) {
         hl_symbol_search_report(search, debug_file->path, HL_PLACE_UNUSABLE,
                                 _("It cannot be used without the binary that it belongs to."));
@@ -219,7 +222,7 @@ static bool module_get_unwind_rule(void *state, uint64_t recorded, HlUnwindRule 
 {
     Module *self = state;
     uint64_t address = 0;
-    if (!translate(self, recorded, &address) || !call_frames_find(self->call_frames, address, rule))
+    if (!self->call_frames || !translate(self, recorded, &address) || !call_frames_find(self->call_frames, address, rule))
         return false;
     rule->start += recorded - address;
     rule->end += recorded - address;
@@ -288,6 +291,7 @@ static const HlPlugin plugin = {
     .name = N_("Linux symbols (ELF, DWARF and kallsyms)"),
     .version = HL_VERSION,
     .gettext_domain = GETTEXT_PACKAGE,
+    .importers = (const HlImporter *const[]){&elf_importer, NULL},
     .symbol_readers = (const HlSymbolReader *const[]){&reader, NULL},
 };
 

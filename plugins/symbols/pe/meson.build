@@ -1,6 +1,7 @@
 plugins += shared_library(
   'pe',
   'find-files.c',
+  'importer.c',
   'msf.c',
   'names.c',
   'pdb-file.c',

@@ -38,3 +38,13 @@ const char *pdb_publics_find(const PdbFile *file, uint32_t address, uint32_t *st
     *start = section->span.start + u32_at(nearest.body, PUBLIC_OFFSET);
     return string_at(nearest.body, PUBLIC_NAME);
 }
+
+void pdb_publics_list(const PdbFile *file, GArray *spans)
+{
+    for (HlCursor order = read_order(file->publics); order.left >= sizeof(uint32_t);) {
+        Record record = record_read(file->global_records, hl_cursor_u32(&order));
+        Span span = {pdb_file_locate(file, record.body, PUBLIC_SECTION, PUBLIC_OFFSET), 0};
+        if (record.kind == S_PUB32 && span.start)
+            g_array_append_val(spans, span);
+    }
+}

@@ -6,3 +6,6 @@
 
 /* The name of the last public symbol at or before an address, in its section; or NULL. */
 const char *pdb_publics_find(const PdbFile *file, uint32_t address, uint32_t *start);
+
+/* Appends a Span of no size for each one in code. */
+void pdb_publics_list(const PdbFile *file, GArray *spans);

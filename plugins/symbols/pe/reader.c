@@ -1,6 +1,7 @@
 /* The symbol reader for Windows programs, libraries and drivers. Names come from the module's PDB,
  * or failing that from its binary. */
 #include "find-files.h"
+#include "importer.h"
 #include "pdb-symbols.h"
 #include "pe-imports.h"
 #include "pe-symbols.h"
@@ -156,6 +157,7 @@ static const HlPlugin plugin = {
     .name = N_("Windows symbols (PDB and PE)"),
     .version = HL_VERSION,
     .gettext_domain = GETTEXT_PACKAGE,
+    .importers = (const HlImporter *const[]){&pe_importer, NULL},
     .symbol_readers = (const HlSymbolReader *const[]){&reader, NULL},
 };
 
