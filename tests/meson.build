@@ -27,6 +27,7 @@ support_dep = declare_dependency(
 c_test_options = {'env': test_env, 'depends': plugins, 'protocol': 'tap', 'timeout': 120}
 
 subdir('cli')
+subdir('code')
 subdir('core')
 subdir('importers')
 subdir('benchmarks') # uses the importers' writers

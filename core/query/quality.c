@@ -251,7 +251,7 @@ static void note_hidden_callers(Survey *survey)
     add_note(survey, "hidden-callers", (double)sum / (double)samples->total_weight,
              _("Some callers are hidden"), cause,
              _("Record with --call-graph dwarf, or build with -fno-omit-frame-pointer "
-               "-mno-omit-leaf-frame-pointer, and with GCC also -fno-shrink-wrap."));
+               "-mno-omit-leaf-frame-pointer. GCC may leave a leaf’s frame out even so."));
 }
 
 GPtrArray *hl_snapshot_list_notes(const HlSnapshot *snapshot)

@@ -1,0 +1,40 @@
+"""Reads a program's functions with list-code, and its instructions with llvm-objdump."""
+import collections
+import json
+import re
+import subprocess
+
+import harness
+
+LIST_CODE = harness.CLI.parents[2] / "tests/code/list-code"
+CALL, DATA = 1, 6
+ENTRY, UNRESOLVED, FILLER = 1, 4, 8
+Block = collections.namedtuple("Block", "first flags dominator loop successors")
+Loop = collections.namedtuple("Loop", "header parent depth is_vector")
+
+
+def run(*command, **options):
+    return subprocess.run(command, check=True, text=True, stdout=subprocess.PIPE, **options).stdout
+
+
+def list_code(program):
+    functions = [json.loads(line) for line in run(LIST_CODE, program).splitlines()]
+    for function in functions:
+        function["blocks"] = [Block(*block) for block in function["blocks"]]
+        function["loops"] = [Loop(*loop) for loop in function["loops"]]
+    return functions
+
+
+def objdump(program):
+    """{address: direct target or 0}. It prints some prefixes on a line of their own."""
+    listing = run("llvm-objdump", "--disassemble", "--disassemble-zeroes", "--no-show-raw-insn",
+                  program)
+    instructions = {}
+    prefix = None
+    for address, text in re.findall(r"^ *([0-9a-f]+): +\t(.*)", listing, re.MULTILINE):
+        start = prefix or int(address, 16)
+        prefix = start if text.strip() in ("lock", "data16", "rep", "rex64", "cs") else None
+        target = re.match(r"(?:j\w+|call\w*|loop\w*|xbegin|bl?|b\.\w+|[ct]bn?z)\t(?:.*, )?"
+                          r"0x([0-9a-f]+) <", text)
+        instructions[start] = int(target[1], 16) if target else 0
+    return instructions
