@@ -55,6 +55,9 @@ bool cli_run_view(const Cli *cli, GError **error)
                     cli->view->id);
         return false;
     }
+    g_autofree char *reason = hl_table_explain_emptiness(table);
+    if (reason)
+        cli_tell(reason);
     g_autoptr(GString) out = g_string_new(NULL);
     hl_table_print_view(table, hl_view_get_snapshot(view), cli->format, cli->limit, out);
     cli_mention_rest(cli, table, out);

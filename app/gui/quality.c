@@ -12,6 +12,8 @@ typedef struct {
     GuiPart part;
     GtkWidget *icon;
     GtkWidget *badge;
+    GPtrArray *notes;
+    void *latest; /* the task that is listing them anew; only compared */
 } Quality;
 
 static GtkWidget *note_row_new(const HlNote *note)
@@ -61,7 +63,7 @@ static void fill_popover(GtkMenuButton *button, void *data)
         gtk_box_append(GTK_BOX(box), bar);
     }
 
-    g_autoptr(GPtrArray) notes = hl_snapshot_list_notes(snapshot);
+    const GPtrArray *notes = ((Quality *)data)->notes;
     if (notes->len == 0) {
         gui_add_label(box, _("Nothing was found that would mislead."), NULL);
     } else {
@@ -87,17 +89,40 @@ static void fill_popover(GtkMenuButton *button, void *data)
     gtk_menu_button_set_popover(button, popover);
 }
 
+static void list_notes(GTask *task, void *button, void *snapshot, GCancellable *cancellable)
+{
+    g_task_return_pointer(task, hl_snapshot_list_notes(snapshot),
+                          (GDestroyNotify)g_ptr_array_unref);
+}
+
+static void show_notes(GObject *button, GAsyncResult *task, void *data)
+{
+    Quality *self = data;
+    g_autoptr(GPtrArray) notes = g_task_propagate_pointer(G_TASK(task), NULL);
+    if (!gtk_widget_get_root(self->part.widget) || task != self->latest)
+        return;
+    g_ptr_array_unref(self->notes);
+    self->notes = g_ptr_array_ref(notes);
+    gtk_image_set_from_icon_name(GTK_IMAGE(self->icon),
+                                 notes->len > 0 ? "dialog-warning-symbolic" : "emblem-ok-symbolic");
+    g_object_set(self->badge, "label", hl_format_count(notes->len).text, "visible", notes->len > 0,
+                 NULL);
+}
+
 static void refresh(void *data, HlChanges changes)
 {
     Quality *self = data;
     if (!(changes & HL_CHANGE_SAMPLES))
         return;
-    g_autoptr(GPtrArray) notes =
-        hl_snapshot_list_notes(hl_analysis_get_snapshot(self->part.analysis));
-    gtk_image_set_from_icon_name(GTK_IMAGE(self->icon),
-                                 notes->len > 0 ? "dialog-warning-symbolic" : "emblem-ok-symbolic");
-    g_object_set(self->badge, "label", hl_format_count(notes->len).text, "visible", notes->len > 0,
-                 NULL);
+    g_autoptr(GTask) task = self->latest = g_task_new(self->part.widget, NULL, show_notes, self);
+    g_task_set_task_data(task, hl_snapshot_ref(hl_analysis_get_snapshot(self->part.analysis)),
+                         (GDestroyNotify)hl_snapshot_unref);
+    g_task_run_in_thread(task, list_notes);
+}
+
+static void clear(void *data)
+{
+    g_ptr_array_unref(((Quality *)data)->notes);
 }
 
 GtkWidget *gui_quality_button_new(HlAnalysis *analysis)
@@ -106,10 +131,12 @@ GtkWidget *gui_quality_button_new(HlAnalysis *analysis)
     GtkWidget *button =
         g_object_new(GTK_TYPE_MENU_BUTTON, "child", content, "has-frame", FALSE, NULL);
     Quality *self = gui_part_attach(button, sizeof *self, analysis, refresh);
-    self->icon = gtk_image_new();
+    self->part.clear = clear;
+    self->notes = g_ptr_array_new();
+    self->icon = gtk_image_new_from_icon_name("emblem-ok-symbolic");
     gtk_box_append(GTK_BOX(content), self->icon);
     self->badge = gui_add_label(content, "", "badge");
-    g_object_set(self->badge, "xalign", 0.5, "valign", GTK_ALIGN_CENTER, NULL);
+    g_object_set(self->badge, "xalign", 0.5, "valign", GTK_ALIGN_CENTER, "visible", FALSE, NULL);
     gui_name_control(button, _("Data Quality"));
     gtk_menu_button_set_create_popup_func(GTK_MENU_BUTTON(button), fill_popover, self, NULL);
     return button;

@@ -221,6 +221,13 @@ void hl_table_set_empty_message(HlTable *table, const char *title, const char *a
     table->empty_advice = hl_strings_add(table->strings, advice);
 }
 
+char *hl_table_explain_emptiness(const HlTable *table)
+{
+    return table->n_rows == 0 && table->empty_title
+               ? g_strjoin(". ", table->empty_title, table->empty_advice, NULL)
+               : NULL;
+}
+
 HlCell hl_table_get_cell(const HlTable *table, uint32_t row, uint32_t column)
 {
     HlCell cell = {.size = sizeof cell};

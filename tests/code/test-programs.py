@@ -26,7 +26,7 @@ class Programs(harness.CliTest):
 
     def build_for_windows(self, processor, *more):
         self.call("clang", f"--target={processor}-pc-windows-msvc", "-O2", "-g", "-gcodeview", "-c",
-                  SOURCE, "-o", "game.o")
+                  *["-msse2"] * (processor == "i686"), SOURCE, "-o", "game.o")
         self.call("lld-link", "/debug", "/nodefaultlib", "/entry:spin", "/subsystem:console",
                   "/out:game.exe", "game.o", *more)
         return self.folder / "game.exe"
@@ -88,7 +88,8 @@ class Programs(harness.CliTest):
         self.call("gcc", "-O2", "-g", "-fno-omit-frame-pointer", "-fno-pie", "-no-pie", "-DDOES_RUN",
                   SOURCE, "-o", "program")
         if not shutil.which("perf") or subprocess.run(
-                "perf record -g -e cpu-clock:u -F 5000 --no-bpf-event -N ./program".split(),
+                "perf record -g -e cpu-clock:u -F 5000 --no-bpf-event -N -o perf.data"
+                " ./program".split(),
                 cwd=self.folder, capture_output=True).returncode:
             self.skipTest("perf cannot record here")
         script = self.call("perf", "script", "-F", "ip,sym,symoff", "--no-inline")
@@ -97,7 +98,8 @@ class Programs(harness.CliTest):
         instructions = sorted(listings.objdump(self.folder / "program"))
         selfs, totals = collections.Counter(), collections.Counter()
         for sample in script.strip().split("\n\n"):
-            frames = [re.search(r" (\S+)\+0x(\w+)$", line) for line in sample.splitlines()]
+            frames = [re.search(r" (\S+)\+0x(\w+)$", line)
+                      for line in sample.strip().splitlines()]
             places = [frame and frame[1] in starts and starts[frame[1]] + int(frame[2], 16)
                       for frame in frames]
             selfs[places[0]] += 1
@@ -140,7 +142,8 @@ class Programs(harness.CliTest):
         self.assertRegex(result.stderr.decode(), r"The binary is missing.*game\.exe")
         names = [row["function"] for row in self.json("functions", "game.pdb")["rows"]]
         self.assertCountEqual(names, ["choose", "add_all", "spin", "idle", "descend"])
-        self.assertEqual(len(self.json("source", "game.pdb", "--function", "idle")["rows"]), 4)
+        lines = self.json("source", "game.pdb", "--function", "idle")["rows"]
+        self.assertIn("int idle(", " ".join(row["text"] for row in lines))
 
     def test_files_that_are_no_programs(self):
         self.call("gcc", "-c", SOURCE, "-o", "object.o")

@@ -16,3 +16,12 @@ test(
   suite: 'views',
   kwargs: c_test_options,
 )
+
+if have_elf
+  test(
+    'assembly',
+    executable('test-assembly', 'test-assembly.c', link_with: driver, dependencies: support_dep),
+    suite: 'views',
+    kwargs: c_test_options,
+  )
+endif

@@ -20,6 +20,9 @@ HL_API GPtrArray *hl_table_list_steps(const HlTable *table, uint32_t row);
 /* Adds those to the end of the filter, as one change to undo. On the analysis's thread. */
 HL_API void hl_analysis_add_steps(HlAnalysis *analysis, const GPtrArray *more);
 
+/* What its view says of its having no rows, or NULL. */
+HL_API char *hl_table_explain_emptiness(const HlTable *table);
+
 /* Appends the first `limit` rows. In JSON they are an array of objects, with those of an open row
  * under its key "children". */
 HL_API void hl_table_print(const HlTable *table, HlTableFormat format, uint32_t limit,

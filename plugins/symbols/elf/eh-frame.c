@@ -8,6 +8,7 @@
 
 enum {
     FORMAT_MASK = 0x0f, /* of a pointer's encoding; the rest says what it counts from */
+    IS_SIGNAL = 0x100,  /* kept beside an encoding */
 };
 
 static uint64_t take_encoded(HlCursor *cursor, unsigned encoding, bool is_64_bit)
@@ -61,8 +62,10 @@ void eh_frame_add_bounds(SymbolTable *table, const ElfFile *binary)
     for (Dwarf_Off offset = 0, next = 0;
          dwarf_next_cfi(ident, data, true, offset, &next, &entry) == 0; offset = next) {
         if (dwarf_cfi_cie_p(&entry)) {
-            g_hash_table_insert(encodings, GSIZE_TO_POINTER(offset),
-                                GUINT_TO_POINTER(get_address_encoding(&entry.cie, is_64_bit)));
+            g_hash_table_insert(
+                encodings, GSIZE_TO_POINTER(offset),
+                GUINT_TO_POINTER(get_address_encoding(&entry.cie, is_64_bit) |
+                                 (strchr(entry.cie.augmentation, 'S') ? IS_SIGNAL : 0)));
             continue;
         }
         void *value = NULL;
@@ -70,7 +73,7 @@ void eh_frame_add_bounds(SymbolTable *table, const ElfFile *binary)
             !g_hash_table_lookup_extended(encodings, GSIZE_TO_POINTER(entry.fde.CIE_pointer), NULL,
                                           &value))
             continue;
-        unsigned encoding = GPOINTER_TO_UINT(value);
+        unsigned encoding = GPOINTER_TO_UINT(value) & ~IS_SIGNAL;
         HlCursor fields = hl_cursor(entry.fde.start, (size_t)(entry.fde.end - entry.fde.start));
         fields.big_endian = ident[EI_DATA] == ELFDATA2MSB;
         Symbol bounds = {.start = take_encoded(&fields, encoding, is_64_bit), .has_size = true};
@@ -79,6 +82,7 @@ void eh_frame_add_bounds(SymbolTable *table, const ElfFile *binary)
         else if (encoding & ~FORMAT_MASK)
             continue;
         bounds.end = bounds.start + take_encoded(&fields, encoding, is_64_bit);
+        bounds.starts_early = (GPOINTER_TO_UINT(value) & IS_SIGNAL) && bounds.start % 8 == 7;
         if (!fields.failed)
             symbol_table_add(table, &bounds);
     }

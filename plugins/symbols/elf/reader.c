@@ -222,7 +222,8 @@ static bool module_get_unwind_rule(void *state, uint64_t recorded, HlUnwindRule 
 {
     Module *self = state;
     uint64_t address = 0;
-    if (!self->call_frames || !translate(self, recorded, &address) || !call_frames_find(self->call_frames, address, rule))
+    if (!self->call_frames || !translate(self, recorded, &address) ||
+        !call_frames_find(self->call_frames, address, rule))
         return false;
     rule->start += recorded - address;
     rule->end += recorded - address;
@@ -258,7 +259,7 @@ static bool module_find_bounds(void *state, uint64_t address, uint64_t *start, u
     const Symbol *symbol = symbol_table_find(((Module *)state)->symbols, address);
     if (!symbol && !(symbol = find_bounds(state, address)))
         return false;
-    *start = symbol->start;
+    *start = symbol->start + symbol->starts_early;
     *end = symbol->end;
     return true;
 }

@@ -10,6 +10,8 @@ typedef struct {
     uint32_t enclosing; /* set by the table: the symbol that this one starts inside, or HL_NONE */
     uint8_t binding;    /* STB_LOCAL, STB_GLOBAL or STB_WEAK */
     bool has_size;
+    bool starts_early; /* by a byte, as a signal's trampoline does to be found from a return address
+                        */
 } Symbol;
 
 typedef struct {
