@@ -155,6 +155,7 @@ static void test_what_an_answer_teaches(void)
         {"/ci/a.c", "/home/p/b.c", "/ci/a.c", "/home/p/b.c"},
         {"webpack://app/js/a.js?v=2", "/home/p/js/a.js", "webpack://app", "/home/p"},
     };
+    test_registry(); /* which keeps GLib's folder names from counting as leaks */
     g_autoptr(GVariant) empty = g_variant_ref_sink(g_variant_new(HL_SOURCE_MAP_TYPE, NULL));
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(GVariant) once = hl_source_map_learn(empty, cases[i][0], cases[i][1]);
