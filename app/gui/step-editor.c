@@ -53,6 +53,7 @@ typedef struct {
     bool *checked;     /* by id */
     GListModel *shown; /* what the search leaves; each item's "task" is in `tasks` */
     GtkWidget *search;
+    GtkWidget *list;
     GtkWidget *buttons[2];
 } Picker;
 
@@ -89,10 +90,10 @@ static void apply_chosen(Picker *self, GtkWidget *cause)
     g_autoptr(GArray) ids = list_chosen(self);
     if (ids->len > 0)
         gui_editor_apply(self->editor, &(HlStep){.size = sizeof(HlStep),
-                                      .kind = self->kind,
-                                      .hides = cause == self->buttons[0],
-                                      .n_ids = ids->len,
-                                      .ids = (const void *)ids->data});
+                                                 .kind = self->kind,
+                                                 .hides = cause == self->buttons[0],
+                                                 .n_ids = ids->len,
+                                                 .ids = (const void *)ids->data});
 }
 
 static void on_toggled(GtkCheckButton *check, Picker *self)
@@ -153,11 +154,28 @@ static void on_row_activated(Picker *self, guint position)
     GtkCheckButton *check = g_object_get_data(item, "check");
     if (self->editor->is_quick)
         gui_editor_apply(self->editor, &(HlStep){.size = sizeof(HlStep),
-                                      .kind = self->kind,
-                                      .n_ids = 1,
-                                      .ids = &get_task(item)->id});
+                                                 .kind = self->kind,
+                                                 .n_ids = 1,
+                                                 .ids = &get_task(item)->id});
     else if (check)
         gtk_check_button_set_active(check, !gtk_check_button_get_active(check));
+}
+
+/* In the quick picker, Return with nothing typed or ticked takes the heaviest. */
+static void on_search_activated(Picker *self)
+{
+    g_autoptr(GArray) ids = list_chosen(self);
+    if (ids->len == 0 && self->editor->is_quick && g_list_model_get_n_items(self->shown) > 0)
+        on_row_activated(self, 0);
+    else
+        apply_chosen(self, NULL);
+}
+
+/* GTK's own order of focus passes over a list that has never had it. */
+static gboolean on_search_key(Picker *self, guint key)
+{
+    GtkWidget *first = gtk_widget_get_first_child(self->list);
+    return (key == GDK_KEY_Down || key == GDK_KEY_Tab) && first && gtk_widget_grab_focus(first);
 }
 
 static char *describe_task(const HlProfile *profile, HlStepKind kind, uint32_t id)
@@ -215,7 +233,7 @@ static GtkWidget *picker_new(GuiEditor *editor, HlStepKind kind)
     GtkListItemFactory *factory = gtk_signal_list_item_factory_new();
     g_signal_connect_swapped(factory, "bind", G_CALLBACK(bind_row), self);
     g_signal_connect_swapped(factory, "unbind", G_CALLBACK(unbind_row), self);
-    GtkWidget *list =
+    GtkWidget *list = self->list =
         gtk_list_view_new(GTK_SELECTION_MODEL(gtk_no_selection_new(self->shown)), factory);
     gtk_widget_add_css_class(list, "task-list");
     gtk_list_view_set_single_click_activate(GTK_LIST_VIEW(list), TRUE);
@@ -230,10 +248,13 @@ static GtkWidget *picker_new(GuiEditor *editor, HlStepKind kind)
     gtk_widget_add_css_class(self->buttons[!(editor->step && editor->step->hides)],
                              "suggested-action");
     g_signal_connect_swapped(list, "activate", G_CALLBACK(on_row_activated), self);
-    g_signal_connect_swapped(self->search, "activate", G_CALLBACK(apply_chosen), self);
+    g_signal_connect_swapped(self->search, "activate", G_CALLBACK(on_search_activated), self);
     g_signal_connect_swapped(self->search, "notify::text", G_CALLBACK(update_buttons), self);
     g_signal_connect_swapped(self->search, "stop-search", G_CALLBACK(gtk_popover_popdown),
                              editor->part.widget);
+    GtkEventController *keys = gtk_event_controller_key_new();
+    g_signal_connect_swapped(keys, "key-pressed", G_CALLBACK(on_search_key), self);
+    gtk_widget_add_controller(self->search, keys);
     update_buttons(self);
     return page;
 }
@@ -294,8 +315,8 @@ static GtkWidget *time_page_new(GuiEditor *editor)
     }
     self->hint =
         gui_add_label(page, _("Times count from the start of the trace."), "caption secondary");
-    gtk_widget_add_css_class(gui_add_button(gui_editor_add_button_row(editor, page), _("_Show Only"),
-                                            G_CALLBACK(apply_times), self),
+    gtk_widget_add_css_class(gui_add_button(gui_editor_add_button_row(editor, page),
+                                            _("_Show Only"), G_CALLBACK(apply_times), self),
                              "suggested-action");
     return page;
 }
@@ -305,9 +326,9 @@ static GtkWidget *time_page_new(GuiEditor *editor)
 static void apply_share(GtkSpinButton *spin)
 {
     gtk_spin_button_update(spin);
-    gui_editor_apply(g_object_get_data(G_OBJECT(spin), "editor"),
-                     &(HlStep){sizeof(HlStep), HL_STEP_FOLD_UNDER,
-                               .number = gtk_spin_button_get_value(spin)});
+    gui_editor_apply(
+        g_object_get_data(G_OBJECT(spin), "editor"),
+        &(HlStep){sizeof(HlStep), HL_STEP_FOLD_UNDER, .number = gtk_spin_button_get_value(spin)});
 }
 
 static GtkWidget *plain_page_new(GuiEditor *editor)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Programs built here for each processor and system: tables, weights, and files that are missing."""
+"""Programs built here for each processor and system: tables, weights and missing files."""
 import collections
 import pathlib
 import random
@@ -85,8 +85,8 @@ class Programs(harness.CliTest):
         self.assertEqual(rows[4]["text"], "call Sleep")
 
     def test_weights_of_a_real_recording_equal_perf_scripts(self):
-        self.call("gcc", "-O2", "-g", "-fno-omit-frame-pointer", "-fno-pie", "-no-pie", "-DDOES_RUN",
-                  SOURCE, "-o", "program")
+        self.call("gcc", "-O2", "-g", "-fno-omit-frame-pointer", "-fno-pie", "-no-pie",
+                  "-DDOES_RUN", SOURCE, "-o", "program")
         if not shutil.which("perf") or subprocess.run(
                 "perf record -g -e cpu-clock:u -F 5000 --no-bpf-event -N -o perf.data"
                 " ./program".split(),
@@ -119,9 +119,12 @@ class Programs(harness.CliTest):
             return [note["message"] for note in self.json("info", trace)["notes"]
                     if note["kind"] == "hidden-callers"]
         self.assertIn("most of all in spin", find_note("perf.data")[0])
-        self.call("perf", "record", "--call-graph", "dwarf,1024", "-e", "cpu-clock:u", "-F", "500",
+        self.call("perf", "record", "--call-graph", "dwarf,1024", "-e", "cpu-clock:u", "-F", "2000",
                   "--no-bpf-event", "-N", "-q", "-o", "unwound.data", "./program")
         self.assertEqual(find_note("unwound.data"), [])
+        rows = self.json("assembly", "unwound.data", "--function", "descend")["rows"]
+        self.assertEqual({name for row in rows if row["targets"]
+                          for name in row["targets"].split("; ")}, {"spin", "idle"})
 
     def test_a_windows_trace_and_its_missing_binary(self):
         program = self.build_for_windows("x86_64")

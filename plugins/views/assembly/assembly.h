@@ -5,6 +5,10 @@
 
 HlCodeFlags assembly_get_flags(const HlOptions *options);
 
+/* What samples show an indirect call to have reached, as HlCallee. Empty for any other instruction.
+ */
+GArray *assembly_list_targets(const HlCode *code, uint32_t index);
+
 /* A jump within the function, from its row to its block's heading. */
 typedef struct {
     uint32_t from;

@@ -18,6 +18,29 @@ static char *list_inlined(const HlInstruction *instruction)
     return names->len > 0 ? g_strdup(names->str) : NULL;
 }
 
+GArray *assembly_list_targets(const HlCode *code, uint32_t index)
+{
+    const HlInstruction *call = hl_code_get_instruction(code, index);
+    HlCost cost = hl_code_get_instruction_cost(code, index);
+    return call->kind == HL_INSTRUCTION_CALL && !call->target && !call->target_name &&
+                   cost.total > cost.self
+               ? hl_code_list_callees(code, index)
+               : g_array_new(FALSE, FALSE, sizeof(HlCallee));
+}
+
+static char *name_targets(const HlCode *code, uint32_t index)
+{
+    g_autoptr(GArray) targets = assembly_list_targets(code, index);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < targets->len; i++)
+        g_string_append_printf(
+            names, "%s%s", i ? "; " : "",
+            hl_snapshot_get_function(hl_code_get_snapshot(code),
+                                     g_array_index(targets, HlCallee, i).function)
+                ->name);
+    return names->len > 0 ? g_strdup(names->str) : NULL;
+}
+
 static void add_row(HlTable *table, const HlCode *code, uint32_t index)
 {
     const HlInstruction *instruction = hl_code_get_instruction(code, index);
@@ -33,6 +56,8 @@ static void add_row(HlTable *table, const HlCode *code, uint32_t index)
     hl_table_add_number(table, instruction->block + 1);
     hl_table_add_number(table, spot.line);
     hl_table_add_text(table, inlined);
+    g_autofree char *targets = name_targets(code, index);
+    hl_table_add_text(table, targets);
 }
 
 static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
@@ -50,6 +75,7 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
     hl_table_add_column(table, "block", _("Block"), HL_COLUMN_INTEGER);
     hl_table_add_column(table, "line", _("Line"), HL_COLUMN_INTEGER);
     hl_table_add_column(table, "inlined", _("Inlined"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "targets", _("Sampled Targets"), HL_COLUMN_TEXT);
     for (uint32_t i = 0; i < hl_code_count_instructions(code); i++)
         add_row(table, code, i);
     hl_table_explain_code(table, code);

@@ -58,11 +58,7 @@ static void add_instruction(Page *page, uint32_t index)
         g_array_append_val(page->arrows, arrow);
     }
     g_array_append_vals(page->rows, &(Row){ROW_INSTRUCTION, index}, 1);
-    HlCost cost = hl_code_get_instruction_cost(page->code, index);
-    if (instruction->kind != HL_INSTRUCTION_CALL || instruction->target ||
-        instruction->target_name || cost.total == cost.self)
-        return;
-    g_autoptr(GArray) targets = hl_code_list_callees(page->code, index);
+    g_autoptr(GArray) targets = assembly_list_targets(page->code, index);
     for (guint i = 0; i < MIN(targets->len, MOST_TARGETS); i++)
         g_array_append_vals(page->rows,
                             &(Row){ROW_TARGET, index, g_array_index(targets, HlCallee, i)}, 1);
