@@ -5,7 +5,7 @@
 enum {
     MAX_BYTES = 4 << 20, /* of one listing; the rest is left out */
     MAX_PARTS = 64,
-    MAX_CACHED = 16,
+    MAX_CACHED_INSTRUCTIONS = 500000, /* of one module */
     MAX_TABLE_JUMPS = 1 << 20,
 };
 
@@ -260,6 +260,18 @@ static HlListing *listing_new(HlModuleCode *module, GArray *ranges, HlCodeFlags 
     return self;
 }
 
+/* The first stays, however long it is. */
+static void trim_cache(GQueue *listings)
+{
+    guint kept = 0;
+    size_t instructions = 0;
+    for (GList *entry = listings->head; entry && instructions < MAX_CACHED_INSTRUCTIONS;
+         entry = entry->next, kept++)
+        instructions += ((const HlListing *)entry->data)->instructions->len + 1;
+    while (listings->length > kept)
+        hl_listing_unref(g_queue_pop_tail(listings));
+}
+
 HlListing *hl_listing_get(HlModuleCode *module, GArray *ranges, HlCodeFlags flags)
 {
     HlListing *listing = NULL;
@@ -274,7 +286,6 @@ HlListing *hl_listing_get(HlModuleCode *module, GArray *ranges, HlCodeFlags flag
     else if (!(listing = listing_new(module, ranges, flags)))
         return NULL;
     g_queue_push_head(&module->listings, listing);
-    if (module->listings.length > MAX_CACHED)
-        hl_listing_unref(g_queue_pop_tail(&module->listings));
+    trim_cache(&module->listings);
     return g_atomic_rc_box_acquire(listing);
 }

@@ -113,6 +113,9 @@ static inline const HlColumn *hl_table_get_column(const HlTable *table, uint32_t
 HlCell hl_table_get_cell(const HlTable *table, uint32_t row, uint32_t column);
 HlSubject hl_table_get_subject(const HlTable *table, uint32_t row);
 
+/* Returns whether the row has one. */
+bool hl_table_get_spot(const HlTable *table, uint32_t row, HlSpot *spot);
+
 const HlMarker *hl_table_get_marker(const HlTable *table, HlCell cell);
 
 /* For a column that has `other`. `row` is the source's. */

@@ -283,6 +283,17 @@ HlSubject hl_table_get_subject(const HlTable *table, uint32_t row)
     return table->source.get_subject(table->data, table->order ? table->order[row] : row);
 }
 
+bool hl_table_get_spot(const HlTable *table, uint32_t row, HlSpot *spot)
+{
+    HlOutlineRow place = hl_table_get_outline_row(table, row);
+    const HlTable *owner = place.table;
+    *spot = (HlSpot){.size = sizeof *spot};
+    if (owner->source.get_spot)
+        owner->source.get_spot(owner->data, owner->order ? owner->order[place.row] : place.row,
+                               spot);
+    return spot->file || spot->start < spot->end;
+}
+
 bool hl_column_is_text(const HlColumn *column)
 {
     return column->type == HL_COLUMN_TEXT || column->type == HL_COLUMN_FUNCTION ||

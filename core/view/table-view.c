@@ -137,9 +137,28 @@ static void reveal_cursor(HlTableView *self)
         hl_view_reveal(self->view, (self->cursor + 1.0) * HL_ROW_HEIGHT, HL_ROW_HEIGHT);
 }
 
+/* Of a function's several rows, the one at the selected spot; or HL_NONE. */
+static uint32_t find_selected_spot(const HlTableView *self)
+{
+    const HlSpot *selected = hl_analysis_get_selected_spot(self->view->analysis);
+    uint32_t found = HL_NONE;
+    if (!selected || !(self->table->source.get_spot || self->table->outline))
+        return HL_NONE;
+    for (uint32_t row = 0; row < self->table->n_rows; row++) {
+        HlSpot spot;
+        if (hl_table_get_spot(self->table, row, &spot) && hl_spots_touch(&spot, selected) &&
+            is_selected(self, row) && (found == HL_NONE || row == self->cursor))
+            found = row;
+    }
+    return found;
+}
+
 static void follow_selection(HlTableView *self)
 {
     uint32_t n_rows = self->table->n_rows;
+    uint32_t at_spot = find_selected_spot(self);
+    if (at_spot != HL_NONE)
+        self->cursor = at_spot;
     if (self->cursor < n_rows &&
         (is_selected(self, self->cursor) || !is_shared(get_subject(self, self->cursor))))
         return;
@@ -252,6 +271,8 @@ static void update(void *state, HlChanges changes)
             hl_table_view_request(self, false);
         }
     }
+    if ((changes & HL_CHANGE_SPOT) && find_selected_spot(self) != HL_NONE)
+        follow_selection(self);
     if (changes & HL_CHANGE_VIEWPORT) {
         if (self->boxes && self->view->viewport.width > self->requested_width)
             hl_table_view_request(self, false);
@@ -287,6 +308,9 @@ void hl_table_view_move_cursor(HlTableView *self, int64_t row)
     reveal_cursor(self);
     self->view->is_selecting = true;
     hl_analysis_select_subject(self->view->analysis, get_subject(self, self->cursor));
+    HlSpot spot;
+    if (hl_table_get_spot(self->table, self->cursor, &spot))
+        hl_analysis_select_spot(self->view->analysis, &spot);
     self->view->is_selecting = false;
 }
 

@@ -84,6 +84,10 @@ typedef struct {
     /* Adds the filter steps that keep just this row's samples, for "Filter to This Row". Returns
      * false if there are none such. May be NULL. */
     bool (*list_steps)(void *data, uint32_t row, HlSteps *steps);
+
+    /* The place in its function's code that is selected with a row. Its file must last as long as
+     * the table. It may leave `spot` empty, and may be NULL. */
+    void (*get_spot)(void *data, uint32_t row, HlSpot *spot);
 } HlRowSource;
 
 /* A table that stores its cells. It keeps a reference to the snapshot, which may be NULL if
