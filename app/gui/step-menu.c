@@ -184,7 +184,8 @@ static void append_submenu(GMenu *menu, const char *label, GMenu *submenu)
     g_menu_append_submenu(menu, literal->str, G_MENU_MODEL(submenu));
 }
 
-static void append_marks(GMenu *menu, HlAnalysis *analysis, const char *pattern)
+/* GTK tells submenus apart by their labels. */
+static void append_marks(GMenu *menu, const char *label, HlAnalysis *analysis, const char *pattern)
 {
     const HlProfile *profile = hl_snapshot_get_profile(hl_analysis_get_snapshot(analysis));
     g_autoptr(GMenu) colors = g_menu_new();
@@ -198,7 +199,7 @@ static void append_marks(GMenu *menu, HlAnalysis *analysis, const char *pattern)
     if (hl_analysis_get_query(analysis)->marks->len > 0)
         gui_menu_append(section, _("Remove All Marks"), "trace.mark",
                         g_variant_new("(su)", "", HL_CATEGORY_DEFAULT));
-    append_submenu(menu, _("Mark"), colors);
+    append_submenu(menu, label, colors);
 }
 
 /* For a module or a category. That of the selection gets the actions that have keys. */
@@ -214,7 +215,7 @@ static void append_several(GMenu *menu, HlAnalysis *analysis, HlSubject subject,
                             g_variant_new("(uss)", offers[i].kind, target.pattern, target.name));
     }
     if (subject.kind == HL_SUBJECT_MODULE)
-        append_marks(gui_menu_add_section(menu), analysis, target.pattern);
+        append_marks(gui_menu_add_section(menu), _("Mark Module"), analysis, target.pattern);
 }
 
 static void append_owner(GMenu *menu, HlAnalysis *analysis, HlSubject subject)
@@ -235,18 +236,20 @@ static void append_function(GMenu *menu, HlAnalysis *analysis, HlFunctionId id, 
     gui_menu_append(gui_menu_add_section(menu), _("Open Code"), "trace.show-code",
                     g_variant_new_boolean(FALSE));
     GMenu *section = gui_menu_add_section(menu);
+    g_autoptr(GMenu) more = g_menu_new();
     for (size_t i = 0; i < G_N_ELEMENTS(offers); i++) {
+        bool is_usual = offers[i].kind >= HL_STEP_FOCUS && offers[i].kind <= HL_STEP_FOLD;
         if (offers[i].of_function && (has_path || offers[i].kind != HL_STEP_FOCUS_PATH))
-            gui_menu_append(section, _(offers[i].of_function), "trace.filter-selection",
-                            g_variant_new("(ub)", offers[i].kind, FALSE));
+            gui_menu_append(is_usual ? section : more, _(offers[i].of_function),
+                            "trace.filter-selection", g_variant_new("(ub)", offers[i].kind, FALSE));
     }
     const HlFunction *function = hl_snapshot_get_function(snapshot, id);
-    section = gui_menu_add_section(menu);
+    append_submenu(section, _("More Steps"), more);
     if (function->module != HL_NONE)
         append_owner(section, analysis, (HlSubject){HL_SUBJECT_MODULE, function->module});
     append_owner(section, analysis, (HlSubject){HL_SUBJECT_CATEGORY, function->category});
     g_autofree char *pattern = hl_pattern_for_function(snapshot, id);
-    append_marks(section, analysis, pattern);
+    append_marks(section, _("Mark"), analysis, pattern);
 
     section = gui_menu_add_section(menu);
     gui_menu_append(section, _("Search for This Function"), "trace.search",
