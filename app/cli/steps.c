@@ -147,6 +147,21 @@ static Draft *get_draft(GArray *drafts, const char *flag)
     return &g_array_index(drafts, Draft, drafts->len - 1);
 }
 
+static bool fill_draft(const CliStep *typed, const HlProfile *profile, Draft *draft, GError **error)
+{
+    switch (draft->step.kind) {
+    case HL_STEP_PROCESSES:
+    case HL_STEP_THREADS:
+        return add_tasks(typed, profile, draft, error);
+    case HL_STEP_TIME:
+        return add_time(typed, profile, draft, error);
+    case HL_STEP_CPUS:
+        return add_cpus(typed, profile, draft, error);
+    default:
+        return parse_step(typed, &draft->step, error);
+    }
+}
+
 GPtrArray *cli_make_filter(const Cli *cli, const HlProfile *profile, GError **error)
 {
     g_autoptr(GArray) drafts = g_array_new(FALSE, FALSE, sizeof(Draft));
@@ -156,10 +171,7 @@ GPtrArray *cli_make_filter(const Cli *cli, const HlProfile *profile, GError **er
         if (g_str_equal(typed->flag, "mark"))
             continue;
         Draft *draft = get_draft(drafts, typed->flag);
-        HlStepKind kind = draft->step.kind;
-        if (kind == HL_STEP_CPUS ? !add_cpus(typed, profile, draft, error) : kind > HL_STEP_TIME
-                ? !parse_step(typed, &draft->step, error)
-                : !(kind == HL_STEP_TIME ? add_time : add_tasks)(typed, profile, draft, error))
+        if (!fill_draft(typed, profile, draft, error))
             return NULL;
         draft->is_used = true;
     }

@@ -136,6 +136,36 @@ def test_steps(desktop):
     quit_cleanly(desktop, window)
 
 
+def test_code(desktop):
+    """From a function to its instructions, a binary that is located, and two functions in tabs."""
+    program = shutil.copy(PHASES, desktop.home / "phases")
+
+    def expect_code(view, function):
+        expected = desktop.run(CLI, view, PHASES, "--function", function, "--limit", 0)
+        desktop.copy("ctrl+c", lambda text: text == expected)
+
+    window = desktop.start(HOTLOUPE, program)
+    desktop.focus("phases – Hotloupe")
+    names = [row.split()[0] for row in expect_functions(desktop, program).splitlines()[1:]]
+    os.remove(program)
+    desktop.press(*["Down"] * (names.index("first_phase") + 1), "ctrl+Return")
+    desktop.settle()
+    desktop.press("F6", "Return")
+    choose_file(desktop, "Locate Binary or Debug File", PHASES)
+    desktop.focus("phases – Hotloupe")
+    expect_code("assembly", "first_phase")
+
+    desktop.press("ctrl+1", "Home", *["Down"] * names.index("main"), "Return")
+    expect_code("assembly", "main")
+    desktop.press("alt+1")
+    expect_code("assembly", "first_phase")
+    desktop.press("alt+Left")
+    expect_code("assembly", "main")
+    desktop.press("Home", "Down", "shift+Down")
+    desktop.copy("ctrl+c", lambda text: text.count("\n") == 1)
+    quit_cleanly(desktop, window)
+
+
 def test_opening(desktop):
     """A drop, the recent files, the dark style, the sample, Cancel, and a file of another kind."""
     trace = write_script(desktop, "<b>dropped & co.txt")
