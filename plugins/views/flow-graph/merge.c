@@ -90,8 +90,9 @@ static void add_nodes(Layout *self, const HlCode *code, const bool *is_kept,
             continue;
         uint32_t frame = block->loop == HL_NONE ? HL_NONE : frame_of_loop[block->loop];
         keys[i] = (uint64_t)frame << 32 | find_anchor(above, is_kept, i);
-        void *index = GUINT_TO_POINTER(self->nodes->len);
+        void *index = NULL;
         if (is_kept[i] || !g_hash_table_lookup_extended(groups, &keys[i], NULL, &index)) {
+            index = GUINT_TO_POINTER(self->nodes->len);
             g_array_append_vals(self->nodes, &(Node){.block = i, .frame = frame}, 1);
             if (!is_kept[i])
                 g_hash_table_insert(groups, &keys[i], index);
