@@ -30,11 +30,11 @@ subdir('cli')
 subdir('code')
 subdir('core')
 subdir('importers')
-subdir('benchmarks') # uses the importers' writers
 subdir('install')
 subdir('scripts')
 subdir('symbols')
 subdir('views')
+subdir('benchmarks') # uses the others' writers
 if adwaita.found() and not is_windows
   subdir('gui')
 endif

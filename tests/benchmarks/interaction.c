@@ -3,13 +3,11 @@
  * too, but on a shared machine it measures the neighbours.
  *
  * Usage: interaction RECORDING */
+#include "timing.h"
+
 #include <glib/gstdio.h>
-#include <hotloupe-host/load.h>
-#include <hotloupe-host/view.h>
 
 enum {
-    WIDTH = 1600,
-    HEIGHT = 900,
     SEED = 1,
     RANGES = 30,
     DRAWS = 60,
@@ -36,35 +34,6 @@ typedef struct {
     cairo_t *cr;
     GRand *random;
 } Bench;
-
-static double now_ms(void)
-{
-    return (double)g_get_monotonic_time() / 1000;
-}
-
-static void add_time_since(GArray *times, double started_ms)
-{
-    double elapsed_ms = now_ms() - started_ms;
-    g_array_append_val(times, elapsed_ms);
-}
-
-static int compare_times(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-static bool judge(const char *name, GArray *times, int target_ms)
-{
-    g_array_sort(times, compare_times);
-    double median = g_array_index(times, double, times->len / 2);
-    double worst = g_array_index(times, double, times->len - 1);
-    bool met = median <= target_ms;
-    g_print("%-36s median %6.1f ms, worst %6.1f ms of %3u; target %3d ms: %s\n", name, median,
-            worst, times->len, target_ms, met ? "met" : "MISSED");
-    return met;
-}
 
 /* Either view's job can end while the other is waited for, but neither starts one for the other. */
 static void settle(const Bench *bench)
@@ -158,34 +127,6 @@ static bool time_zooming_draws(const Bench *bench)
     }
     bool met = judge("  zooming, before the new layout", at_once, DRAW_TARGET_MS);
     return judge("  zooming, with the new layout", laid_out, DRAW_TARGET_MS) && met;
-}
-
-static HlAnalysis *open_trace(const HlRegistry *registry, const char *path, GError **error)
-{
-    HlProgress progress = {0};
-    g_autoptr(HlProfile) profile = hl_load_profile(registry, path, &progress, NULL, error);
-    if (!profile)
-        return NULL;
-    g_autoptr(HlSymbolizer) symbolizer = hl_symbolizer_new(profile, registry, NULL, true);
-    hl_symbolizer_run(symbolizer, NULL);
-    g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(symbolizer);
-    HlQuery query = {.symbols = symbols, .metric = hl_profile_get_default_metric(profile)};
-    g_autoptr(HlSnapshot) snapshot = hl_snapshot_new(&query, NULL, NULL, error);
-    if (!snapshot)
-        return NULL;
-    g_print("%u samples, %u call paths, views of %dx%d\n", hl_snapshot_get_samples(snapshot)->count,
-            hl_snapshot_get_tree(snapshot)->count, WIDTH, HEIGHT);
-    return hl_analysis_new(snapshot);
-}
-
-static HlView *open_view(const HlRegistry *registry, HlAnalysis *analysis, const char *id)
-{
-    const HlPart *part = hl_registry_find(registry, HL_PART_VIEW, id);
-    g_assert_nonnull(part);
-    HlView *view = hl_view_new(part, analysis, NULL, NULL);
-    hl_view_set_theme(view, &(HlTheme){.font_family = "Cantarell", .font_scale = 1});
-    hl_view_set_size(view, WIDTH, HEIGHT, 1);
-    return view;
 }
 
 static void time_until_drawn(const Bench *bench, HlView *view, double started_ms, GArray *times)

@@ -18,10 +18,13 @@ if have_elf
   commands = {
     'loading': [files('loading.py'), hotloupe_cli],
     'loading-firefox': [files('loading-firefox.py'), hotloupe_cli, meson.current_build_dir()],
-    'interaction': [executable('interaction', 'interaction.c', dependencies: hotloupe_dep)],
+    'interaction': [executable('interaction', 'interaction.c', 'timing.c', dependencies: hotloupe_dep)],
     # Speed counts only if the answer is right.
     'self-counts': [files('../symbols/test-perf-report.py'), hotloupe_cli],
   }
+  if graphviz.found()
+    commands += {'code': [executable('code', 'code.c', 'timing.c', link_with: planted, dependencies: support_dep)]}
+  endif
   foreach name, command : commands
     benchmark(
       name,

@@ -1,10 +1,15 @@
 # Tests of the views, driven as a window drives them, with no toolkit.
 driver = static_library('driver', 'driver.c', dependencies: support_dep)
+planted = []
+if have_elf
+  planted = static_library('planted', 'planted.c', link_with: binaries, dependencies: support_dep)
+endif
 foreach name : ['callers', 'details', 'flame-graph', 'markers', 'pivot', 'storm', 'table-view', 'timeline']
   program = executable(
     'test-' + name,
     'test-' + name + '.c',
-    link_with: driver,
+    c_args: have_elf ? ['-DHAVE_PLANTED'] : [],
+    link_with: [driver, planted],
     dependencies: support_dep,
   )
   test(name, program, suite: 'views', kwargs: c_test_options)
@@ -24,4 +29,16 @@ if have_elf
     suite: 'views',
     kwargs: c_test_options,
   )
+endif
+
+if have_elf
+  foreach name : ['loops'] + (graphviz.found() ? ['flow-layout'] : [])
+    program = executable(
+      'test-' + name,
+      'test-' + name + '.c',
+      link_with: [driver, planted],
+      dependencies: [support_dep, libm] + (name == 'flow-layout' ? [flow_layout_dep] : []),
+    )
+    test(name, program, suite: 'views', kwargs: c_test_options)
+  endforeach
 endif

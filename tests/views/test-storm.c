@@ -3,6 +3,10 @@
  * view must answer as a fresh one does. `-m slow` tries many more seeds. */
 #include "driver.h"
 
+#ifdef HAVE_PLANTED
+#include "planted.h"
+#endif
+
 enum {
     STEPS = 300,
     WIDTH = 700,
@@ -24,7 +28,7 @@ static double pick_place(double extent)
 
 static HlEvent pick_event(const HlViewport *viewport)
 {
-    static const char characters[] = "z+-0123459";
+    static const char characters[] = "z+-0123459[]b";
     return (HlEvent){
         .size = sizeof(HlEvent),
         .type = MIN(roll(HL_EVENT_KEY + 3), HL_EVENT_KEY),
@@ -157,6 +161,7 @@ static void assert_like_fresh(HlView *view)
     hl_view_settle(view);
     press(view, '0');
     hl_view_settle(fresh);
+    press(fresh, '0');
     g_assert_cmpstr(hl_view_get_status(view), ==, hl_view_get_status(fresh));
     g_assert_cmpfloat(hl_view_get_scroll(view).content_height, ==,
                       hl_view_get_scroll(fresh).content_height);
@@ -187,10 +192,9 @@ static HlAnalysis *analyze_events(void)
     return analyze_built(builder);
 }
 
-static void storm(const char *text, guint32 seed)
+static void storm(HlAnalysis *analysis, guint32 seed)
 {
     const GPtrArray *parts = hl_registry_get_parts(test_registry(), HL_PART_VIEW);
-    g_autoptr(HlAnalysis) analysis = text ? analyze(text) : analyze_events();
     g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func((GDestroyNotify)hl_view_free);
     dice = g_rand_new_with_seed(seed);
     g_test_message("seed %u", seed);
@@ -220,9 +224,31 @@ static void storm(const char *text, guint32 seed)
 
 static void test_storm(const void *text)
 {
-    for (guint32 seed = 1; seed <= (g_test_slow() ? 30 : 3); seed++)
-        storm(text, seed);
+    for (guint32 seed = 1; seed <= (g_test_slow() ? 30 : 3); seed++) {
+        g_autoptr(HlAnalysis) analysis = text ? analyze(text) : analyze_events();
+        storm(analysis, seed);
+    }
 }
+
+#ifdef HAVE_PLANTED
+/* With a binary, so that the code views have something to show. */
+static void test_code_storm(void)
+{
+    static const Plant plants[] = {{"a_3", 5},   {"f_7", 2}, {"a_11", 9},
+                                   {"f_290", 4}, {"a_0", 1}, {NULL}};
+    for (guint32 seed = 1; seed <= (g_test_slow() ? 30 : 2); seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(GString) assembly = g_string_new(NULL);
+        append_random_function(assembly, "a", 12, 0, random);
+        append_random_function(assembly, "f", 300, 0.05, random);
+        g_autoptr(HlAnalysis) analysis = analyze_planted(assembly->str, plants);
+        if (!analysis)
+            return;
+        select_named(analysis, "a");
+        storm(analysis, seed);
+    }
+}
+#endif
 
 static char *make_deep(void)
 {
@@ -246,7 +272,12 @@ static char *make_busy(void)
 
 int main(int argc, char **argv)
 {
+#ifdef HAVE_PLANTED
+    binaries_init(&argc, &argv);
+    g_test_add_func("/storm/code", test_code_storm);
+#else
     test_init(&argc, &argv);
+#endif
     g_test_add_data_func("/storm/empty", "a;b 0\n", test_storm);
     g_test_add_data_func("/storm/events", NULL, test_storm);
     g_test_add_data_func("/storm/tiny", "t 1/1 1.0: 1 cpu-clock:\n\t10 a (/absent/a)\n\n",

@@ -4,8 +4,8 @@
 
 /* Within these, dot takes a fraction of a second. */
 enum {
-    MOST_STOPS = 500,
-    MOST_EDGES = 400,
+    MOST_STOPS = 800,
+    MOST_EDGES = 600,
 };
 
 /* The innermost that holds both, or HL_NONE. */
