@@ -138,9 +138,38 @@ static void test_random(void)
     }
 }
 
+/* An interpreter's loop around a jump table, which gives the widest row there can be. */
+static void test_wide(void)
+{
+    const int n_cases = 600;
+    g_autoptr(GString) assembly = g_string_new(NULL);
+    g_string_printf(assembly,
+                    ".type wide, @function\nwide: xor eax, eax\n"
+                    ".Lnext: mov edi, [rsi]\n cmp edi, %d\n ja .Ldone\n lea rdx, [rip + .Ltable]\n"
+                    "movsxd rax, dword ptr [rdx + rdi * 4]\n add rax, rdx\n jmp rax\n",
+                    n_cases - 1);
+    for (int i = 0; i < n_cases; i++)
+        g_string_append_printf(assembly, ".Lcase%d: add rsi, %d\n jmp .Lnext\n", i, i);
+    g_string_append(assembly, ".Ldone: ret\n.size wide, . - wide\n.section .rodata\n.Ltable:\n");
+    for (int i = 0; i < n_cases; i++)
+        g_string_append_printf(assembly, ".long .Lcase%d - .Ltable\n", i);
+    g_autoptr(HlAnalysis) analysis =
+        analyze_planted(assembly->str, (const Plant[]){{"case555", 1}, {NULL}});
+    if (!analysis)
+        return;
+    select_named(analysis, "wide");
+    g_autoptr(HlView) view = open_view(analysis, "flow-graph", 400, 400);
+    g_autoptr(HlCode) code =
+        hl_code_new(hl_view_get_snapshot(view), hl_view_get_options(view), 0, NULL);
+    g_assert_cmpuint(hl_code_get_block(code, 2)->n_successors, ==, n_cases);
+    check_function(code, find_label("case555"));
+    g_assert_true(g_str_has_suffix(hl_view_get_status(view), "cold blocks merged"));
+}
+
 int main(int argc, char **argv)
 {
     binaries_init(&argc, &argv);
     g_test_add_func("/flow-layout/random", test_random);
+    g_test_add_func("/flow-layout/wide", test_wide);
     return g_test_run();
 }

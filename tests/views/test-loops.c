@@ -210,6 +210,9 @@ static void test_pointer(void)
     send_event(view, (HlEvent){.type = HL_EVENT_DRAG, .dx = -10, .dy = 7});
     g_assert_cmpfloat_with_epsilon(hl_view_get_focus(view).area.x, zoomed.x - 10, 0.01);
     g_assert_cmpfloat_with_epsilon(hl_view_get_focus(view).area.y, zoomed.y + 7, 0.01);
+    press(view, '-');
+    press(view, '-');
+    g_assert_cmpfloat_with_epsilon(hl_view_get_focus(view).area.width, 0.8 * box.width, 0.01);
     press(view, '0');
     g_assert_cmpfloat(hl_view_get_scroll(view).content_height, <=, 150);
 }

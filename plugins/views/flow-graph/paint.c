@@ -8,6 +8,7 @@ enum {
     RADIUS = 6,
     INSET = 8,
     HEAT_WIDTH = 38,
+    HEAT_INSET = 5,
     ARROW_LENGTH = 6,
     STUB_LENGTH = 8,
     BLEED = 16, /* past the viewport, where cut shapes end */
@@ -192,11 +193,17 @@ static void type_tightly(void *data, const char *text, size_t length, HlColorRol
     type_piece(data, text, *text == ' ' && strspn(text, " ") >= length ? 1 : length, role);
 }
 
+static bool lists_instructions(const Pen *pen, uint32_t node)
+{
+    const Layout *layout = pen->page->layout;
+    return pen->drawing == &layout->detailed && NODE(layout, node)->n_blocks == 1;
+}
+
 static void draw_instructions(const Pen *pen, uint32_t node, HlRect box)
 {
     const HlCode *code = pen->page->code;
     HlRect room = {box.x + INSET, box.y + TITLE_HEIGHT, box.width - 2 * INSET, LINE_HEIGHT};
-    if (pen->drawing == &pen->page->layout->brief || NODE(pen->page->layout, node)->n_blocks > 1) {
+    if (!lists_instructions(pen, node)) {
         hl_code_spell_instruction(code, pen->page->heats[node].hottest, type_tightly,
                                   &(Typist){pen, room});
         return;
@@ -204,31 +211,35 @@ static void draw_instructions(const Pen *pen, uint32_t node, HlRect box)
     const HlBlock *block = page_get_block(pen->page, node);
     uint32_t hidden = (uint32_t)fmax((pen->sight.y - room.y) / LINE_HEIGHT, 0);
     room.y += (double)hidden * LINE_HEIGHT;
-    room.width -= HEAT_WIDTH;
+    skip(&room, HEAT_WIDTH + 3);
     for (uint32_t i = block->first + hidden;
          i < block->end && room.y < pen->sight.y + pen->sight.height; i++) {
         hl_code_spell_instruction(code, i, type_piece, &(Typist){pen, room});
-        hl_canvas_draw_heat(
-            pen->canvas,
-            (HlRect){box.x + box.width - HEAT_WIDTH - 5, room.y, HEAT_WIDTH, LINE_HEIGHT - 1},
-            hl_code_get_instruction_cost(code, i).total, pen->whole);
+        hl_canvas_draw_heat(pen->canvas,
+                            (HlRect){box.x + HEAT_INSET, room.y, HEAT_WIDTH, LINE_HEIGHT - 1},
+                            hl_code_get_instruction_cost(code, i).total, pen->whole);
         room.y += LINE_HEIGHT;
     }
 }
 
+/* A detailed box may be wider than the pane, so its heat stands at the left. */
 static void draw_title(const Pen *pen, uint32_t node, HlRect box)
 {
     g_autofree char *name = page_dup_name(pen->page, node);
     g_autofree char *tags = page_dup_tags(pen->page, node);
     int64_t total = pen->page->heats[node].cost.total;
-    HlRect room = {box.x + INSET, box.y + 4, box.width - 2 * INSET - (total > 0 ? HEAT_WIDTH : 0),
-                   LINE_HEIGHT + 1};
+    HlRect room = {box.x + INSET, box.y + 4, box.width - 2 * INSET, LINE_HEIGHT + 1};
+    HlRect heat = {box.x + HEAT_INSET, room.y, HEAT_WIDTH, room.height};
+    if (lists_instructions(pen, node)) {
+        skip(&room, HEAT_WIDTH + 3);
+    } else if (total > 0) {
+        heat.x = box.x + box.width - HEAT_WIDTH - HEAT_INSET;
+        room.width -= HEAT_WIDTH;
+    }
     skip(&room, INSET + hl_canvas_draw_text(pen->canvas, room, name, HL_TEXT_SMALL | HL_TEXT_BOLD,
                                             color(pen, HL_COLOR_TEXT)));
     hl_canvas_draw_text(pen->canvas, room, tags, HL_TEXT_TINY, color(pen, HL_COLOR_SECONDARY_TEXT));
-    hl_canvas_draw_heat(
-        pen->canvas, (HlRect){box.x + box.width - HEAT_WIDTH - 5, room.y, HEAT_WIDTH, room.height},
-        total, pen->whole);
+    hl_canvas_draw_heat(pen->canvas, heat, total, pen->whole);
 }
 
 /* A bar lies on the entry and under an exit, and dots trail from a jump to who knows where. */
