@@ -174,8 +174,10 @@ GtkWidget *gui_filter_bar_new(HlAnalysis *analysis)
     gtk_widget_add_css_class(self->add_button, "add");
     gtk_box_append(GTK_BOX(bar), self->add_button);
     self->summary = gui_add_label(bar, "", "secondary numeric");
-    g_object_set(self->summary, "hexpand", TRUE, "xalign", 1.0, "margin-start", 12, "margin-end", 6, NULL);
-    gui_add_icon_button(bar, "utilities-terminal-symbolic", _("Copy as Command"), "trace.copy-command");
+    g_object_set(self->summary, "hexpand", TRUE, "xalign", 1.0, "margin-start", 12, "margin-end", 6,
+                 NULL);
+    gui_add_icon_button(bar, "utilities-terminal-symbolic", _("Copy as Command"),
+                        "trace.copy-command");
     return bar;
 }
 

@@ -238,10 +238,9 @@ GtkWidget *gui_pattern_page_new(GuiEditor *editor)
     GtkWidget *row = gui_add_box(page, GTK_ORIENTATION_HORIZONTAL, 0, "linked step-kinds");
     self->effect = gui_add_paragraph(page, "", "caption secondary", PAGE_CHARS);
     for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++) {
-        self->toggles[i] =
-            g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", _(kinds[i].label), "use-underline", TRUE,
-                         "group", self->toggles[0], "hexpand", TRUE, "active",
-                         kinds[i].kind == self->kind, NULL);
+        self->toggles[i] = g_object_new(GTK_TYPE_TOGGLE_BUTTON, "label", _(kinds[i].label),
+                                        "use-underline", TRUE, "group", self->toggles[0], "hexpand",
+                                        TRUE, "active", kinds[i].kind == self->kind, NULL);
         if (kinds[i].kind == self->kind)
             gtk_label_set_text(GTK_LABEL(self->effect), _(kinds[i].effect));
         gtk_box_append(GTK_BOX(row), self->toggles[i]);

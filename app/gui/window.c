@@ -174,11 +174,12 @@ static char *summarize(const HlSnapshot *snapshot)
     uint32_t count = hl_snapshot_get_metric(snapshot)->count;
     bool has_only_markers = count == 0 && hl_profile_count_markers(profile) > 0;
     count = has_only_markers ? hl_profile_count_markers(profile) : count;
-    g_autofree char *samples =
-        g_strdup_printf(has_only_markers ? ngettext("%s marker", "%s markers", count)
-                        : hl_profile_is_program(profile) ? ngettext("%s function", "%s functions", count) : has_times ? ngettext("%s sample", "%s samples", count)
+    g_autofree char *samples = g_strdup_printf(
+        has_only_markers                 ? ngettext("%s marker", "%s markers", count)
+        : hl_profile_is_program(profile) ? ngettext("%s function", "%s functions", count)
+        : has_times                      ? ngettext("%s sample", "%s samples", count)
                                          : ngettext("%s stack", "%s stacks", count),
-                        hl_format_count(count).text);
+        hl_format_count(count).text);
     g_strv_builder_add(parts, samples);
     g_auto(GStrv) list = g_strv_builder_end(parts);
     return g_strjoinv(" · ", list);

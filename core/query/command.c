@@ -23,7 +23,8 @@ static void append_word(GString *line, const char *word)
         return;
     }
     g_autofree char *quoted = g_shell_quote(word);
-    bool is_plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:=_")];
+    bool is_plain =
+        *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:=_")];
     g_string_append(g_string_append_c(line, ' '), is_plain ? word : quoted);
 }
 

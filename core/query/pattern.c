@@ -289,8 +289,8 @@ static bool is_of_category(const HlSymbols *symbols, const HlFunction *function,
            g_ascii_strcasecmp(key, hl_profile_get_category_key(profile, of_module)) == 0;
 }
 
-static bool match(HlPatterns *patterns, const Pattern *pattern, const HlFunction *function, const char *subject,
-                  GMatchInfo **captures)
+static bool match(HlPatterns *patterns, const Pattern *pattern, const HlFunction *function,
+                  const char *subject, GMatchInfo **captures)
 {
     if (pattern->is_of_file)
         subject = function->file ? function->file : "";

@@ -227,7 +227,8 @@ static void note_hidden_callers(Survey *survey)
 
     const HlSamples *samples = hl_snapshot_get_samples(snapshot);
     const HlStack *stacks = hl_profile_get_stacks(profile);
-    g_autofree int64_t *weights = g_new0(int64_t, hl_symbols_count_functions(snapshot->symbols) + 1);
+    g_autofree int64_t *weights =
+        g_new0(int64_t, hl_symbols_count_functions(snapshot->symbols) + 1);
     HlFunctionId worst = 0;
     int64_t sum = 0;
     for (uint32_t i = 0; i < samples->count && has_any; i++) {
@@ -235,7 +236,8 @@ static void note_hidden_callers(Survey *survey)
         HlFrameId frame = stacks[samples->stack[i]].frame;
         if (!is_frameless[frame])
             continue;
-        HlFunctionId function = hl_symbols_get_chain(snapshot->symbols, frame, &(uint32_t){0})->function;
+        HlFunctionId function =
+            hl_symbols_get_chain(snapshot->symbols, frame, &(uint32_t){0})->function;
         weights[function] += samples->weight[i];
         worst = weights[function] > weights[worst] ? function : worst;
         sum += samples->weight[i];

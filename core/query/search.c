@@ -45,7 +45,8 @@ static int64_t sum_stacks_with(const HlSnapshot *snapshot, const uint8_t *functi
     return weight;
 }
 
-bool hl_snapshot_match_step(const HlSnapshot *snapshot, const HlStep *step, HlMatches *result, GError **error)
+bool hl_snapshot_match_step(const HlSnapshot *snapshot, const HlStep *step, HlMatches *result,
+                            GError **error)
 {
     g_autoptr(HlPatterns) patterns =
         hl_patterns_new(step->pattern, step->kind == HL_STEP_GROUP, error);

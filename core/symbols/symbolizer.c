@@ -228,7 +228,7 @@ static void look_up(const Run *run, HlModuleWork *work, GPtrArray *servers)
         g_auto(GStrv) folders = hl_symbolizer_list_folders(self);
         HlSymbolSearch search = {
             .module = module,
-            
+
             .folders = folders,
             .located = located,
             .archive = &self->archive,

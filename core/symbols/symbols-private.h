@@ -25,7 +25,7 @@ typedef struct {
     GArray *places;         /* HlPlace */
     GArray *addresses;      /* uint64_t, ascending */
     GArray *links;          /* HlLink, by address, outermost first */
-    GArray *frameless; /* uint64_t, ascending; see frameless.c */
+    GArray *frameless;      /* uint64_t, ascending; see frameless.c */
     GHashTable *checksums;  /* source file -> HlChecksum */
 } HlFindings;
 
@@ -90,11 +90,11 @@ bool hl_frame_needs_reader(const HlProfile *profile, const HlFrame *frame);
 uint64_t hl_frame_get_lookup_address(const HlFrame *frame);
 
 typedef struct {
-    GArray *addresses;         /* that need a reader; NULL if none do */
-    GArray *leaves; /* those where samples were taken, if they may hide callers; else NULL */
+    GArray *addresses;    /* that need a reader; NULL if none do */
+    GArray *leaves;       /* those where samples were taken, if they may hide callers; else NULL */
     HlFindings *findings; /* the latest; NULL while pending */
-    GPtrArray *servers;        /* that were asked for those findings, or NULL */
-    GStrv located;             /* files that the user picked, or NULL */
+    GPtrArray *servers;   /* that were asked for those findings, or NULL */
+    GStrv located;        /* files that the user picked, or NULL */
     struct HlModuleCode *code; /* once a code view has asked for it; else NULL */
     bool is_due;               /* to be looked up, for the first time or again */
     bool is_claimed;           /* a thread has taken it on */

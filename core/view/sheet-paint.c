@@ -41,7 +41,9 @@ static Pen lay_out(HlSheet *sheet, HlCanvas *canvas)
     pen.margin_x = pen.total_x + (contents->whole > 0 ? SHARE_WIDTH : 0);
     pen.label_x = pen.margin_x + contents->margin_width;
     sheet->text_x = round(pen.label_x + contents->label_chars * sheet->char_width + 1.5 * GAP);
-    pen.note_x = sheet->text_x + CLAMP(pen.right - 200 - sheet->text_x, NOTES_FROM_COLUMN * sheet->char_width, 1.5 * NOTES_FROM_COLUMN * sheet->char_width);
+    pen.note_x = sheet->text_x + CLAMP(pen.right - 200 - sheet->text_x,
+                                       NOTES_FROM_COLUMN * sheet->char_width,
+                                       1.5 * NOTES_FROM_COLUMN * sheet->char_width);
     sheet->text_width = fmax(pen.right - sheet->text_x, 1);
     return pen;
 }

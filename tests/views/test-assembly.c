@@ -127,7 +127,8 @@ static void test_copying_text(Fixture *self, const void *unused)
 {
     HlEvent copy = {.type = HL_EVENT_KEY, .modifiers = HL_MODIFIER_CONTROL, .key = 'c'};
     g_assert_false(send_event(self->view, copy));
-    send_event(self->view, (HlEvent){.type = HL_EVENT_KEY, .modifiers = HL_MODIFIER_CONTROL, .key = 'a'});
+    send_event(self->view,
+               (HlEvent){.type = HL_EVENT_KEY, .modifiers = HL_MODIFIER_CONTROL, .key = 'a'});
     g_assert_true(send_event(self->view, copy));
     g_auto(GStrv) lines = g_strsplit(self->text, "\n", -1);
     g_assert_cmpuint(g_strv_length(lines), ==,
@@ -135,7 +136,8 @@ static void test_copying_text(Fixture *self, const void *unused)
     g_assert_true(g_str_has_prefix(lines[1], hl_code_get_instruction(self->code, 0)->mnemonic));
 
     const double first_instruction_y = 24 + 1.5 * HL_SHEET_ROW_HEIGHT;
-    send_event(self->view, (HlEvent){.type = HL_EVENT_DRAG_BEGIN, .x = 0, .y = first_instruction_y});
+    send_event(self->view,
+               (HlEvent){.type = HL_EVENT_DRAG_BEGIN, .x = 0, .y = first_instruction_y});
     send_event(self->view, (HlEvent){.type = HL_EVENT_DRAG, .x = 780, .y = first_instruction_y});
     send_event(self->view, copy);
     g_assert_cmpstr(self->text, ==, lines[1]);
@@ -169,10 +171,13 @@ static void test_narrowing_to_a_call_path(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    g_test_add("/assembly/hot-spots-and-marks", Fixture, NULL, set_up, test_hot_spots_and_marks, tear_down);
-    g_test_add("/assembly/following-a-jump", Fixture, NULL, set_up, test_following_a_jump, tear_down);
+    g_test_add("/assembly/hot-spots-and-marks", Fixture, NULL, set_up, test_hot_spots_and_marks,
+               tear_down);
+    g_test_add("/assembly/following-a-jump", Fixture, NULL, set_up, test_following_a_jump,
+               tear_down);
     g_test_add("/assembly/copying-text", Fixture, NULL, set_up, test_copying_text, tear_down);
-    g_test_add("/assembly/narrowing-to-a-thread", Fixture, NULL, set_up, test_narrowing_to_a_thread, tear_down);
+    g_test_add("/assembly/narrowing-to-a-thread", Fixture, NULL, set_up, test_narrowing_to_a_thread,
+               tear_down);
     g_test_add_func("/assembly/narrowing-to-a-call-path", test_narrowing_to_a_call_path);
     return g_test_run();
 }

@@ -63,8 +63,6 @@ HL_API int64_t hl_snapshot_get_weight_before_step(const HlSnapshot *snapshot, gu
 /* The part of that which the step gave to another function as its self weight. */
 HL_API int64_t hl_snapshot_get_weight_moved_by_step(const HlSnapshot *snapshot, guint index);
 
-
-
 /* The shell command that prints this view of the snapshot. `arguments`, which may be NULL, go last.
  */
 HL_API char *hl_snapshot_spell_command(const HlSnapshot *snapshot, const char *view,
@@ -99,7 +97,7 @@ HL_API const HlMatches *hl_snapshot_get_matches(const HlSnapshot *snapshot);
 
 /* The same for a step's pattern. The caller frees `functions` unless it is NULL. */
 HL_API bool hl_snapshot_match_step(const HlSnapshot *snapshot, const HlStep *step,
-                                      HlMatches *result, GError **error);
+                                   HlMatches *result, GError **error);
 
 /* The heaviest function of that name, whose parameter list may be left out; or HL_NONE. */
 HL_API HlFunctionId hl_snapshot_find_function(const HlSnapshot *snapshot, const char *name);

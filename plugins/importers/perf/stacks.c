@@ -234,7 +234,9 @@ HlStackHandle perf_stacks_add(PerfStacks *stacks, const PerfSample *sample, HlPr
     Chain chain = split_chain(stacks, sample->chain, sample->mode);
     if (unwound && unwound->n_words > 0)
         add_unwound_runs(stacks, &chain, unwound);
-    else if (chain.is_deferred || (chain.n_runs > 0 && stacks->runs[chain.n_runs - 1].mode == PERF_MODE_USER && stacks->runs[chain.n_runs - 1].count > 1))
+    else if (chain.is_deferred ||
+             (chain.n_runs > 0 && stacks->runs[chain.n_runs - 1].mode == PERF_MODE_USER &&
+              stacks->runs[chain.n_runs - 1].count > 1))
         hl_builder_set_frame_pointers(stacks->builder);
     bool has_ip = sample->event->sample_type & PERF_SAMPLE_IP;
     size_t next = has_ip ? place_leaf(stacks, sample, &chain, process) : 0;

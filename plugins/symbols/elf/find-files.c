@@ -250,7 +250,8 @@ static Finder start(ModuleFiles *files, HlSymbolSearch *search)
                      .files = files,
                      .tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     identity_init(&finder.identity, hl_symbol_search_get_module(search));
-    finder.needs_code = finder.identity.module->address_kind == HL_ADDRESS_FILE_OFFSET || (hl_symbol_search_get_needs(search) & HL_NEEDS_CODE);
+    finder.needs_code = finder.identity.module->address_kind == HL_ADDRESS_FILE_OFFSET ||
+                        (hl_symbol_search_get_needs(search) & HL_NEEDS_CODE);
     return finder;
 }
 

@@ -43,7 +43,8 @@ static bool read_program(HlSource *source, HlBuilder *builder, GError **error)
 {
     if (!hl_source_get_path(source)) {
         g_set_error_literal(error, HL_ERROR,
-                            hl_source_is_in_archive(source) ? HL_ERROR_UNKNOWN_FORMAT : HL_ERROR_UNSUPPORTED,
+                            hl_source_is_in_archive(source) ? HL_ERROR_UNKNOWN_FORMAT
+                                                            : HL_ERROR_UNSUPPORTED,
                             _("A program can be opened only as a plain file. Unpack it first."));
         return false;
     }
@@ -51,16 +52,21 @@ static bool read_program(HlSource *source, HlBuilder *builder, GError **error)
     g_autoptr(ElfFile) file = elf_file_open(path, error);
     if (!file)
         return false;
-    g_autoptr(GArray) functions =
-        file->header.e_type == ET_EXEC || file->header.e_type == ET_DYN ? list_functions(file) : NULL;
+    g_autoptr(GArray) functions = file->header.e_type == ET_EXEC || file->header.e_type == ET_DYN
+                                      ? list_functions(file)
+                                      : NULL;
     if (!functions || functions->len == 0) {
-        g_set_error_literal(error, HL_ERROR, HL_ERROR_UNSUPPORTED,
-                            functions ? _("It has neither symbols nor unwind rules to find its functions by.")
-                                      : _("It is an ELF file, but no linked program or library."));
+        g_set_error_literal(
+            error, HL_ERROR, HL_ERROR_UNSUPPORTED,
+            functions ? _("It has neither symbols nor unwind rules to find its functions by.")
+                      : _("It is an ELF file, but no linked program or library."));
         return false;
     }
-    HlModule module = {sizeof module, path, .address_kind = HL_ADDRESS_RELATIVE,
-                       .architecture = elf_file_get_architecture(file), .build_id = file->build_id,
+    HlModule module = {sizeof module,
+                       path,
+                       .address_kind = HL_ADDRESS_RELATIVE,
+                       .architecture = elf_file_get_architecture(file),
+                       .build_id = file->build_id,
                        .inode = file->status.st_ino};
     hl_builder_add_program(builder, &module, (const void *)functions->data, functions->len);
     return true;

@@ -14,8 +14,8 @@
 static HlProbeScore probe(const uint8_t *head, size_t length)
 {
     HlCursor bytes = hl_cursor(head, length);
-    bool is_image = has_magic(bytes, DOS_MAGIC) &&
-                    u32_at(bytes, u32_at(bytes, DOS_PE_OFFSET)) == SIGNATURE_PE;
+    bool is_image =
+        has_magic(bytes, DOS_MAGIC) && u32_at(bytes, u32_at(bytes, DOS_PE_OFFSET)) == SIGNATURE_PE;
     return is_image || msf_is_pdb(bytes) ? HL_PROBE_POSSIBLE : HL_PROBE_NO;
 }
 
@@ -114,7 +114,8 @@ static bool read_program(HlSource *source, HlBuilder *builder, GError **error)
 {
     if (!hl_source_get_path(source)) {
         g_set_error_literal(error, HL_ERROR,
-                            hl_source_is_in_archive(source) ? HL_ERROR_UNKNOWN_FORMAT : HL_ERROR_UNSUPPORTED,
+                            hl_source_is_in_archive(source) ? HL_ERROR_UNKNOWN_FORMAT
+                                                            : HL_ERROR_UNSUPPORTED,
                             _("A program can be opened only as a plain file. Unpack it first."));
         return false;
     }
@@ -151,7 +152,9 @@ static bool read_program(HlSource *source, HlBuilder *builder, GError **error)
         .architecture = pe_machine_get_architecture(binary ? binary->machine : pdb->machine),
         .build_id = binary ? binary->build_id : NULL,
         /* Even an empty one tells a Windows binary from another. */
-        .debug_path = !binary ? path : binary->debug_id ? binary->debug_path : "",
+        .debug_path = !binary            ? path
+                      : binary->debug_id ? binary->debug_path
+                                         : "",
         .debug_id = binary ? binary->debug_id : pdb->debug_id,
     };
     hl_builder_add_program(builder, &module, (const void *)functions->data, functions->len);

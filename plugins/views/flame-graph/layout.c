@@ -42,7 +42,9 @@ static void add_callees(Placing *placing, guint index)
     for (guint i = 0; i < children->len; i++) {
         HlNodeId child = g_array_index(children, HlNodeId, i);
         Box box = {.weight = hl_snapshot_get_node_total(snapshot, child),
-                   hl_snapshot_get_tree(snapshot)->function[child], child, index};
+                   hl_snapshot_get_tree(snapshot)->function[child],
+                   child,
+                   index};
         place(placing, box, NULL, &left);
         rest -= box.weight;
     }
@@ -58,8 +60,8 @@ static void add_callers(Placing *placing, guint index)
     int64_t rest = hl_bundle_get_total(bundle) - hl_bundle_get_at_roots(bundle);
     for (guint i = 0; i < callers->len; i++) {
         HlBundle *caller = callers->pdata[i];
-        Box box = {.weight = hl_bundle_get_total(caller), hl_bundle_get_function(caller), HL_NONE,
-                   index};
+        Box box = {
+            .weight = hl_bundle_get_total(caller), hl_bundle_get_function(caller), HL_NONE, index};
         place(placing, box, caller, &left);
         rest -= box.weight;
     }
@@ -70,9 +72,9 @@ static void add_callers(Placing *placing, guint index)
 Layout *layout_new(HlSnapshot *snapshot, bool is_inverted, Span window, double least)
 {
     Layout *layout = g_new(Layout, 1);
-    *layout = (Layout){hl_snapshot_ref(snapshot), is_inverted,
-                       g_array_new(FALSE, FALSE, sizeof(Box)),
-                       g_array_new(FALSE, FALSE, sizeof(guint))};
+    *layout =
+        (Layout){hl_snapshot_ref(snapshot), is_inverted, g_array_new(FALSE, FALSE, sizeof(Box)),
+                 g_array_new(FALSE, FALSE, sizeof(guint))};
     g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(HlNodeId));
     g_autoptr(GPtrArray) bundles = g_ptr_array_new_with_free_func(drop_bundle);
     int64_t total = hl_snapshot_get_total(snapshot);

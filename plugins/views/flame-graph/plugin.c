@@ -27,7 +27,7 @@ static void get_cell(void *data, uint32_t index, uint32_t column, HlCell *cell)
 {
     const Rows *rows = data;
     Row row = g_array_index(rows->rows, Row, index);
-    
+
     if (column == DEPTH)
         cell->number = row.depth;
     else if (column == FUNCTION)
@@ -78,11 +78,12 @@ static GArray *list_rows(HlSnapshot *snapshot, bool is_inverted)
             return rows;
         at = g_array_index(waiting, Waiting, waiting->len - 1);
         g_array_set_size(waiting, waiting->len - 1);
-        Row row = at.bundle ? (Row){hl_bundle_get_function(at.bundle), at.depth - 1,
-                                    hl_bundle_get_at_roots(at.bundle), hl_bundle_get_total(at.bundle)}
-                            : (Row){hl_snapshot_get_tree(snapshot)->function[at.node], at.depth - 1,
-                                    hl_snapshot_get_node_self(snapshot, at.node),
-                                    hl_snapshot_get_node_total(snapshot, at.node)};
+        Row row = at.bundle
+                      ? (Row){hl_bundle_get_function(at.bundle), at.depth - 1,
+                              hl_bundle_get_at_roots(at.bundle), hl_bundle_get_total(at.bundle)}
+                      : (Row){hl_snapshot_get_tree(snapshot)->function[at.node], at.depth - 1,
+                              hl_snapshot_get_node_self(snapshot, at.node),
+                              hl_snapshot_get_node_total(snapshot, at.node)};
         g_array_append_val(rows, row);
     }
 }

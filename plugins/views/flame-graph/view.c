@@ -24,7 +24,7 @@ typedef struct {
     HlView *view;
     Layout *layout; /* NULL until the first arrives */
     Span window;
-    GArray *zoom_path; /* the call that the window follows when weights change, or NULL */
+    GArray *zoom_path;   /* the call that the window follows when weights change, or NULL */
     GArray *picked_path; /* the box last selected in the inverted graph, or NULL */
     double laid_out_width;
     bool is_inverted;
@@ -56,8 +56,9 @@ static HlRect get_rect(const Flame *self, Span span, guint row)
 /* Whether the layout's node ids are those of the analysis. */
 static bool is_current(const Flame *self)
 {
-    return self->layout && self->layout->is_inverted == self->is_inverted && hl_snapshot_get_tree(self->layout->snapshot) ==
-                               hl_snapshot_get_tree(hl_view_get_snapshot(self->view));
+    return self->layout && self->layout->is_inverted == self->is_inverted &&
+           hl_snapshot_get_tree(self->layout->snapshot) ==
+               hl_snapshot_get_tree(hl_view_get_snapshot(self->view));
 }
 
 static HlNodeId get_selected_node(const Flame *self)
@@ -133,7 +134,8 @@ static const Box *find_selected_box(const Flame *self, guint *found_row)
          function != HL_NONE && is_current(self) && row < layout_count_rows(self->layout); row++) {
         const Box *end = NULL;
         for (const Box *box = layout_get_row(self->layout, row, &end); box < end; box++) {
-            if (box->function == function && (!found || box->weight > found->weight) && is_selected_path(self, box)) {
+            if (box->function == function && (!found || box->weight > found->weight) &&
+                is_selected_path(self, box)) {
                 found = box;
                 *found_row = row;
             }
@@ -163,7 +165,8 @@ static void work_run(void *data, GCancellable *cancellable)
     Work *work = data;
     if (work->zoom_path)
         work->window = layout_locate_inverted(work->snapshot, work->zoom_path);
-    work->layout = layout_new(work->snapshot, work->is_inverted, work->window, work->least * (work->window.right - work->window.left));
+    work->layout = layout_new(work->snapshot, work->is_inverted, work->window,
+                              work->least * (work->window.right - work->window.left));
 }
 
 static void show_zoom(Flame *self)
@@ -287,7 +290,7 @@ void flame_update(void *state, HlChanges changes)
         zoom_to_node(self,
                      hl_snapshot_find_path(hl_view_get_snapshot(self->view), self->zoom_path));
     } else if ((changes & (HL_CHANGE_WEIGHTS | HL_CHANGE_OPTIONS)) ||
-             self->laid_out_width != get_graph_width(self)) {
+               self->laid_out_width != get_graph_width(self)) {
         set_window(self, self->window.left, get_window_width(self));
     }
     if ((changes & HL_CHANGE_SELECTION) && !(changes & HL_CHANGE_TREE))

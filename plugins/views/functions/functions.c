@@ -67,7 +67,8 @@ static int compare_functions(const void *left, const void *right, void *snapshot
 static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
                            GCancellable *cancellable)
 {
-    static const HlRowSource source = {sizeof source, get_cell, get_subject, rows_free, .weigh = weigh};
+    static const HlRowSource source = {sizeof source, get_cell, get_subject, rows_free,
+                                       .weigh = weigh};
     const char *module = hl_options_get_text(options, "module");
     Rows *rows = g_new(Rows, 1);
     *rows = (Rows){snapshot, g_array_new(FALSE, FALSE, sizeof(HlFunctionId))};
