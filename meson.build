@@ -4,7 +4,7 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>= 1.0',
-  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized'],
+  default_options: ['c_std=c11', 'warning_level=2', 'buildtype=debugoptimized', 'pkgconfig.relocatable=true'],
 )
 
 app_id = 'org.hotloupe.Hotloupe'
@@ -51,5 +51,6 @@ subdir('core')
 subdir('plugins')
 subdir('data')
 subdir('app')
+subdir('docs')
 subdir('po')
 subdir('tests')

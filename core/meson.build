@@ -78,6 +78,7 @@ core_sources = files(
   'table/table.c',
   'view/options.c',
   'view/picture.c',
+  'view/prepare.c',
   'view/sheet-paint.c',
   'view/sheet-text.c',
   'view/sheet.c',
@@ -127,6 +128,18 @@ hotloupe_dep = declare_dependency(
   link_with: libhotloupe,
   include_directories: core_include,
   dependencies: public_deps,
+)
+
+# The SDK. Its paths count from the .pc file's own place, as the rest of the tree's do.
+install_subdir('include/hotloupe', install_dir: get_option('includedir') / 'hotloupe-1')
+import('pkgconfig').generate(
+  name: 'Hotloupe',
+  description: 'For plugins of the Hotloupe profile viewer',
+  filebase: 'hotloupe-1',
+  libraries: ['-L${libdir}', '-lhotloupe-1'],
+  requires: ['gio-2.0 >= 2.74', 'cairo'],
+  subdirs: 'hotloupe-1',
+  variables: {'plugindir': '${libdir}/hotloupe/plugins'},
 )
 
 configure_file(

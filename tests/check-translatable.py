@@ -11,7 +11,8 @@ marked = {
     path.relative_to(ROOT).as_posix()
     for folder in ["app", "core", "data", "plugins"]
     for path in (ROOT / folder).rglob("*")
-    if path.suffix in {".c", ".h", ".ui", ".xml"} and MARKS.search(path.read_text("utf-8"))
+    if "example" not in path.parts[-2:]  # it has a domain of its own
+    and path.suffix in {".c", ".h", ".ui", ".xml"} and MARKS.search(path.read_text("utf-8"))
 }
 listed = set((ROOT / "po/POTFILES").read_text("utf-8").split())
 for name in sorted(marked ^ listed):

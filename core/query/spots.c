@@ -10,8 +10,7 @@ bool hl_spots_touch(const HlSpot *a, const HlSpot *b)
 
 HlSpot *hl_spot_copy(const HlSpot *spot)
 {
-    HlSpot *copy = g_new(HlSpot, 1);
-    hl_struct_copy(copy, sizeof *copy, spot);
+    HlSpot *copy = g_memdup2(spot, sizeof *spot);
     copy->file = g_strdup(copy->file);
     return copy;
 }

@@ -287,7 +287,7 @@ bool hl_table_get_spot(const HlTable *table, uint32_t row, HlSpot *spot)
 {
     HlOutlineRow place = hl_table_get_outline_row(table, row);
     const HlTable *owner = place.table;
-    *spot = (HlSpot){.size = sizeof *spot};
+    *spot = (HlSpot){0};
     if (owner->source.get_spot)
         owner->source.get_spot(owner->data, owner->order ? owner->order[place.row] : place.row,
                                spot);

@@ -28,6 +28,9 @@ typedef struct {
     HlBoxStyle style;
 } HlLegendEntry;
 
+typedef struct HlPreparation HlPreparation;
+void hl_preparation_free(void *preparation);
+
 struct HlView {
     const HlPart *part;
     const HlViewType *type; /* the part's own, or the table painter */
@@ -36,6 +39,7 @@ struct HlView {
     HlAnalysis *analysis;
     HlOptions *options;
     HlJobs *jobs;
+    HlPreparation *prepared; /* or NULL */
     void (*notify)(void *data);
     void *notify_data;
 

@@ -98,6 +98,7 @@ void hl_view_free(HlView *view)
     hl_jobs_close(view->jobs);
     if (view->started && view->type->destroy)
         view->type->destroy(view->state);
+    g_clear_pointer(&view->prepared, hl_preparation_free);
     g_array_unref(view->legend);
     hl_canvas_free(view->canvas);
     hl_canvas_free(view->legend_canvas);

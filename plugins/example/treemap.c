@@ -33,10 +33,12 @@ static int compare_tiles(const void *left, const void *right)
 static GArray *list_functions(const HlSnapshot *snapshot, const HlOptions *options)
 {
     uint32_t n_modules = hl_profile_count_modules(hl_snapshot_get_profile(snapshot));
-    double least = hl_options_get_number(options, "least") / 100 * (double)hl_snapshot_get_total(snapshot);
+    double least =
+        hl_options_get_number(options, "least") / 100 * (double)hl_snapshot_get_total(snapshot);
     g_autofree int64_t *module_weights = g_new0(int64_t, n_modules + 1);
     GArray *tiles = g_array_new(FALSE, FALSE, sizeof(Tile));
-    for (HlFunctionId id = 0; id < hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot)); id++) {
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot));
+         id++) {
         Tile tile = {hl_snapshot_get_function(snapshot, id)->module, id,
                      hl_snapshot_get_function_self(snapshot, id)};
         module_weights[MIN(tile.module, n_modules)] += tile.weight;
@@ -52,7 +54,8 @@ static GArray *list_functions(const HlSnapshot *snapshot, const HlOptions *optio
 }
 
 /* The table serves `hotloupe-cli treemap`, Copy and Export. */
-static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options, GCancellable *cancellable)
+static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
+                           GCancellable *cancellable)
 {
     g_autoptr(GArray) tiles = list_functions(snapshot, options);
     HlTable *table = hl_table_new(snapshot);
@@ -82,8 +85,9 @@ static void place(Tile *tiles, guint count, int64_t whole, HlRect room)
         int64_t sum = 0;
         do
             sum += tiles[end++].weight;
-        while (end < count && depth * (double)sum / (double)whole <
-                                  length * (double)tiles[first].weight / (double)(sum + tiles[end].weight));
+        while (end < count &&
+               depth * (double)sum / (double)whole <
+                   length * (double)tiles[first].weight / (double)(sum + tiles[end].weight));
         double thickness = depth * (double)sum / (double)whole;
         double along = 0;
         for (Tile *tile = tiles + first; tile < tiles + end; tile++) {
@@ -149,9 +153,11 @@ static void draw(void *view, HlCanvas *canvas)
         if (tile.function == HL_NONE && tile.area.height > 2 * TITLE_HEIGHT) {
             const HlProfile *profile = hl_snapshot_get_profile(snapshot);
             area.height = TITLE_HEIGHT;
-            hl_canvas_draw_text(canvas, area,
-                                tile.module == HL_NONE ? _("No module") : hl_profile_get_module(profile, tile.module)->name,
-                                HL_TEXT_SMALL | HL_TEXT_BOLD, hl_canvas_get_color(canvas, HL_COLOR_TEXT));
+            hl_canvas_draw_text(
+                canvas, area,
+                tile.module == HL_NONE ? _("No module")
+                                       : hl_profile_get_module(profile, tile.module)->name,
+                HL_TEXT_SMALL | HL_TEXT_BOLD, hl_canvas_get_color(canvas, HL_COLOR_TEXT));
         } else if (tile.function != HL_NONE && area.width > 0 && area.height > 0) {
             const HlFunction *function = hl_snapshot_get_function(snapshot, tile.function);
             HlBoxStyle style = (tile.function == selected ? HL_BOX_SELECTED : 0) |
@@ -187,7 +193,8 @@ static bool handle_event(void *view, const HlEvent *event)
 {
     const GArray *tiles = hl_view_get_prepared(view);
     HlAnalysis *analysis = hl_view_get_analysis(view);
-    if (!tiles || event->type != HL_EVENT_KEY || event->key < HL_KEY_LEFT || event->key > HL_KEY_DOWN)
+    if (!tiles || event->type != HL_EVENT_KEY || event->key < HL_KEY_LEFT ||
+        event->key > HL_KEY_DOWN)
         return false;
     guint next = 0;
     for (guint i = 0; i < tiles->len; i++) {

@@ -6,3 +6,7 @@ test(
   depends: plugins,
   timeout: 120,
 )
+
+if host_machine.system() == 'linux'
+  test('abi', find_program('test-abi.py'), args: libhotloupe, env: test_env)
+endif

@@ -46,7 +46,6 @@ HL_API HlNodeId hl_analysis_get_selected_node(HlAnalysis *analysis);
 
 /* A place in code: a line, some instructions, or both. */
 typedef struct {
-    size_t size;
     const char *file; /* or NULL */
     uint32_t line;
     HlModuleId module; /* of the instructions */

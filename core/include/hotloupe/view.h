@@ -263,4 +263,15 @@ typedef struct {
 /* Of each `job`, which must be static, one runs and one waits: a third replaces the one waiting. */
 HL_API void hl_view_start_job(HlView *view, const HlJob *job, void *data);
 
+/* On a worker. It must use nothing but its arguments. */
+typedef void *(*HlPrepareFunc)(HlSnapshot *snapshot, const HlOptions *options,
+                               const HlViewport *viewport, GCancellable *cancellable);
+
+/* A job that needs no more code: the view keeps what `prepare` returns, and is drawn again. */
+HL_API void hl_view_prepare(HlView *view, HlPrepareFunc prepare, GDestroyNotify free);
+
+/* The last that has arrived, or NULL. It may be of an earlier snapshot, whose function ids still
+ * hold but whose node ids may not. */
+HL_API void *hl_view_get_prepared(HlView *view);
+
 G_END_DECLS

@@ -53,7 +53,7 @@ static void get_row(void *state, uint32_t index, HlSheetRow *out)
     } else {
         out->flags = part->is_exact && !line->is_inside ? HL_SHEET_DIM : 0;
         out->cost = line->cost;
-        out->spot = (HlSpot){sizeof out->spot, part->recorded, line->number, HL_NONE};
+        out->spot = (HlSpot){part->recorded, line->number, HL_NONE};
         if (line->heaviest != HL_NONE)
             out->subject = (HlSubject){HL_SUBJECT_FUNCTION, line->heaviest};
     }
