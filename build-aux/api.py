@@ -119,8 +119,8 @@ PAGE = """<!DOCTYPE html>
 pre {{ background: #8882; padding: .6em; overflow-x: auto }} a {{ text-decoration: none }}
 :target {{ outline: 2px solid #1c71d8 }}</style>
 <h1>Hotloupe API</h1>
-<p>Include <code>&lt;hotloupe/hotloupe.h&gt;</code>. Start with <a href="#plugin.h">plugin.h</a>, and
-<a href="#types.h">types.h</a> for the conventions.</p>
+<p>Include <code>&lt;hotloupe/hotloupe.h&gt;</code>. Start with <a href="#plugin.h">plugin.h</a>,
+and <a href="#types.h">types.h</a> for the conventions.</p>
 <ul>{contents}</ul>
 {body}
 </html>

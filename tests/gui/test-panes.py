@@ -118,8 +118,8 @@ def test_layouts(desktop):
     desktop.press("ctrl+1")
     desktop.settle()
     count = int(updates.read_text())
-    desktop.press("Down")
-    desktop.copy("ctrl+shift+c", lambda name: name in ("draw", "main", "parse"))
+    desktop.press("Home")
+    desktop.copy("ctrl+shift+c", lambda name: name == "draw")
     desktop.copy("ctrl+c", lambda text: text == by_name)
     assert int(updates.read_text()) == count
     desktop.press("ctrl+2")

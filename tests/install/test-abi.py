@@ -30,11 +30,11 @@ class Baseline(unittest.TestCase):
 
     def test_no_declaration_is_overlooked(self):
         text = "".join(path.read_text() for path in api.HEADERS.glob("*.h"))
-        declared = re.findall(r"^HL_API [^(]*?(\w+)\(|^} (\w+);|^    (HL_\w+)(?: =.*)?,", text, re.M)
-        known = " ".join(BASELINE)
-        self.assertEqual([name for name in map("".join, declared)
-                          if name not in known and not re.search(rf"enum {{[^}}]*}} {name};", text)],
-                         [])
+        declared = re.findall(r"^HL_API [^(]*?(\w+)\(|^typedef struct [^{;]*{[^}]*} (\w+);"
+                              r"|^    (HL_\w+)(?: =.*)?,", text, re.MULTILINE)
+        self.assertGreater(len(declared), 300)
+        self.assertLessEqual(set(map("".join, declared)),
+                             {re.match(r"\w+", fact)[0] for fact in BASELINE})
 
     def test_a_symbol_that_disappears(self):
         faults = api.find_faults(BASELINE, BASELINE, SYMBOLS - {"hl_table_new"})
@@ -56,8 +56,8 @@ class Baseline(unittest.TestCase):
 
     def test_what_is_no_break(self):
         self.assertEqual(self.list_faults_after("table.h", "int64_t number);", "int64_t n);"), [])
-        self.assertRegex(*self.list_faults_after("profile.h", "} HlThread;", "int more;\n} HlThread;"),
-                         "^Not in the baseline")
+        self.assertRegex(*self.list_faults_after("profile.h", "} HlThread;",
+                                                 "int more;\n} HlThread;"), "^Not in the baseline")
         self.assertRegex(self.list_faults_after("profile.h", "} HlThread;",
                                                 "HlProcess own;\n} HlThread;")[0], "may grow")
 

@@ -7,6 +7,8 @@ import gzip
 import json
 import os
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -26,9 +28,9 @@ def make_environment():
     return environment | {"GSETTINGS_BACKEND": "memory"}
 
 
-def run(*command):
+def run(*command, **variables):
     return subprocess.run(command, check=True, encoding="utf-8", stdout=subprocess.PIPE,
-                          env=make_environment(), cwd=SOURCE.anchor).stdout
+                          env=make_environment() | variables, cwd=SOURCE.anchor).stdout
 
 
 def list_plugins(cli):
@@ -50,6 +52,10 @@ class MovedTree(unittest.TestCase):
         cls.programs = cls.tree / places["bindir"]
         cls.data = cls.tree / places["datadir"] / "hotloupe"
         cls.grammars = cls.tree / places["libdir"] / "hotloupe" / "grammars"
+        cls.manual = cls.tree / places["datadir"] / "doc/hotloupe"
+        # pkgconf puts a backslash before each byte of a letter that is not ASCII.
+        (plain := cls.folder / "plain").symlink_to(cls.tree)
+        cls.sdk = {"PKG_CONFIG_PATH": str(plain / places["libdir"] / "pkgconfig")}
         cls.cli = cls.programs / "hotloupe-cli"
         cls.sample = cls.data / "sample" / "sample.txt.gz"
 
@@ -73,6 +79,48 @@ class MovedTree(unittest.TestCase):
         link = self.folder / "link"
         link.symlink_to(self.cli)
         self.assertEqual(list_plugins(link), list_plugins(self.cli))
+
+    def compile(self, source):
+        """With pkg-config alone, into a folder of its own."""
+        plugin = self.folder / source.stem / (source.stem + ".so")
+        plugin.parent.mkdir(exist_ok=True)
+        flags = shlex.split(run("pkg-config", "--cflags", "--libs", "hotloupe-1", **self.sdk))
+        run("cc", "-shared", "-fPIC", "-Wall", "-Werror", source, "-o", plugin, *flags)
+        return plugin
+
+    def read_table(self, plugin, *words):
+        return json.loads(run(self.cli, *words, "--format", "json",
+                              HOTLOUPE_PLUGIN_PATH=str(plugin.parent)))
+
+    def test_the_plugins_in_the_manual_work(self):
+        samples = re.findall(r"```c\n(.*?)```", (self.manual / "plugins.md").read_text(), re.DOTALL)
+        for name, code in zip(["busy.c", "tally.c"], samples, strict=True):
+            (self.folder / name).write_text(code)
+        table = self.read_table(self.compile(self.folder / "busy.c"), "busy", self.sample)
+        self.assertEqual(sum(row["total"] for row in table["rows"]), table["total"])
+        (self.folder / "calls").write_text("tally\nparse 12\nload file 30\n")
+        table = self.read_table(self.compile(self.folder / "tally.c"), "functions",
+                                self.folder / "calls")
+        self.assertEqual([(row["function"], row["self"]) for row in table["rows"]],
+                         [("load file", 30), ("parse", 12)])
+
+    def test_the_example_builds_with_meson_and_agrees_with_the_function_list(self):
+        copy = shutil.copytree(self.manual / "example", self.folder / "copy")
+        run("meson", "setup", copy / "build", copy, "--werror", **self.sdk)
+        run("meson", "compile", "-C", copy / "build")
+        plugin, = (copy / "build").glob("treemap.so")
+        functions = self.read_table(plugin, "functions", self.sample)
+        self.assertCountEqual(
+            self.read_table(plugin, "treemap", self.sample, "--least", "2")["rows"],
+            [{key: row[key] for key in ("module", "function", "self")}
+             for row in functions["rows"] if row["self"] >= 0.02 * functions["total"]])
+
+    def test_the_reference_has_every_function_and_no_dead_link(self):
+        page = (self.manual / "api.html").read_text()
+        anchors = set(re.findall(r' id="(.*?)"', page))
+        headers = "".join(path.read_text() for path in self.tree.rglob("hotloupe-1/*/*.h"))
+        self.assertLessEqual(set(re.findall(r"^HL_API [^(]*?(\w+)\(", headers, re.M)), anchors)
+        self.assertLessEqual({"hl_table_new", *re.findall(r'href="#(.*?)"', page)}, anchors)
 
     def test_the_grammars_come_with_their_licences(self):
         built = [path.parent.name for path in (SOURCE / "data/grammars").glob("*/version")]
