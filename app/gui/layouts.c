@@ -32,7 +32,7 @@ static const Preset presets[] = {
             PANE(TAB("details")))},
     {"code", N_("Code"), "source", {"source", "assembly", "flow-graph"},
      ABOVE(SHARE(0.76),
-           BESIDE(SHARE(0.39),
+           BESIDE(SHARE(0.42),
                   PANE(TAB("source")),
                   BESIDE(SHARE(0.62), PANE(TAB("assembly")), PANE(TAB("flow-graph")))),
            PANE(TAB("functions") AND TAB("loops")))},
