@@ -103,8 +103,10 @@ typedef struct {
     GArray *loops;        /* HlLoop */
 } HlListing;
 
-/* From the module's cache, or new. `ranges` are ascending and distinct. */
-HlListing *hl_listing_get(HlModuleCode *module, GArray *ranges, HlCodeFlags flags);
+/* For each GArray of ascending ranges a listing, from the module's cache or new; NULL for an empty
+ * one. Fails if the processor's code cannot be decoded. */
+bool hl_listings_get(HlModuleCode *module, const GPtrArray *range_lists, HlCodeFlags flags,
+                     HlListing **listings);
 void hl_listing_unref(HlListing *listing);
 uint32_t hl_listing_find(const HlListing *listing, uint64_t address);
 

@@ -107,27 +107,6 @@ static bool has_addresses(const HlCode *self)
     return false;
 }
 
-static HlCodeFault add_listing(HlCode *self, HlCodeFlags flags, GCancellable *cancellable)
-{
-    HlSymbolizer *symbolizer = hl_symbols_get_symbolizer(self->snapshot->symbols);
-    if (!has_addresses(self))
-        return HL_FAULT_NO_ADDRESSES;
-    if (!g_atomic_int_get(&symbolizer->has_run) ||
-        hl_symbols_get_state(self->snapshot->symbols, self->module) == HL_SYMBOLS_PENDING)
-        return HL_FAULT_NO_SYMBOLS_YET;
-    HlModuleCode *module = hl_module_code_lock(symbolizer, self->module, cancellable);
-    g_autoptr(GArray) ranges = module->state ? list_ranges(self, module) : NULL;
-    self->listing = ranges && ranges->len > 0 ? hl_listing_get(module, ranges, flags) : NULL;
-    g_mutex_unlock(&module->lock);
-    if (!ranges)
-        return HL_FAULT_NO_BINARY;
-    if (ranges->len > 0 && !self->listing)
-        return HL_FAULT_PROCESSOR;
-    if (self->listing && self->listing->instructions->len == 0)
-        g_clear_pointer(&self->listing, hl_listing_unref);
-    return self->listing ? HL_FAULT_NONE : HL_FAULT_NO_BOUNDS;
-}
-
 /* A trace's own name for a function may not be the binary's. */
 static const char *find_own_name(const HlCode *self)
 {
@@ -140,6 +119,46 @@ static const char *find_own_name(const HlCode *self)
         other = linked;
     }
     return NULL;
+}
+
+/* What is known before the binary is opened. */
+static HlCodeFault find_first_fault(const HlCode *self)
+{
+    if (!has_addresses(self))
+        return HL_FAULT_NO_ADDRESSES;
+    return g_atomic_int_get(&hl_symbols_get_symbolizer(self->snapshot->symbols)->has_run) &&
+                   hl_symbols_get_state(self->snapshot->symbols, self->module) != HL_SYMBOLS_PENDING
+               ? HL_FAULT_NONE
+               : HL_FAULT_NO_SYMBOLS_YET;
+}
+
+/* For functions of one module. */
+static void add_listings(const GPtrArray *codes, HlCodeFlags flags, GCancellable *cancellable)
+{
+    const HlCode *first = codes->pdata[0];
+    HlModuleCode *module = hl_module_code_lock(hl_symbols_get_symbolizer(first->snapshot->symbols),
+                                               first->module, cancellable);
+    g_autoptr(GPtrArray) range_lists =
+        g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    g_autofree HlListing **listings = g_new0(HlListing *, codes->len);
+    for (guint i = 0; i < codes->len && module->state; i++)
+        g_ptr_array_add(range_lists, list_ranges(codes->pdata[i], module));
+    HlCodeFault fault = !module->state ? HL_FAULT_NO_BINARY
+                        : !hl_listings_get(module, range_lists, flags, listings)
+                            ? HL_FAULT_PROCESSOR
+                            : HL_FAULT_NO_BOUNDS;
+    g_mutex_unlock(&module->lock);
+    for (guint i = 0; i < codes->len; i++) {
+        HlCode *self = codes->pdata[i];
+        if (listings[i] && listings[i]->instructions->len == 0)
+            g_clear_pointer(&listings[i], hl_listing_unref);
+        self->listing = listings[i];
+        self->fault = self->listing ? HL_FAULT_NONE : fault;
+        if (self->listing) {
+            self->own_name = find_own_name(self);
+            hl_code_weigh_listing(self);
+        }
+    }
 }
 
 /* --- Life --- */
@@ -162,16 +181,27 @@ static HlCode *code_new(HlSnapshot *snapshot, HlSites *sites)
     return self;
 }
 
-static HlCode *complete(HlCode *self, HlCodeFlags flags, GCancellable *cancellable)
+/* Works out the rest, once each has the weights of its sets. */
+static void complete(HlCode *const *codes, guint count, HlCodeFlags flags,
+                     GCancellable *cancellable)
 {
-    sum_sets(self);
-    hl_code_weigh_all_lines(self);
-    self->fault = add_listing(self, flags, cancellable);
-    if (self->listing) {
-        self->own_name = find_own_name(self);
-        hl_code_weigh_listing(self);
+    g_autoptr(GHashTable) by_module =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < count; i++) {
+        HlCode *self = codes[i];
+        sum_sets(self);
+        hl_code_weigh_all_lines(self);
+        self->fault = find_first_fault(self);
+        void *key = GUINT_TO_POINTER(self->module);
+        if (self->fault == HL_FAULT_NONE && !g_hash_table_contains(by_module, key))
+            g_hash_table_insert(by_module, key, g_ptr_array_new());
+        if (self->fault == HL_FAULT_NONE)
+            g_ptr_array_add(g_hash_table_lookup(by_module, key), self);
     }
-    return self;
+    GHashTableIter modules;
+    g_hash_table_iter_init(&modules, by_module);
+    for (void *same; g_hash_table_iter_next(&modules, NULL, &same);)
+        add_listings(same, flags, cancellable);
 }
 
 HlCode *hl_code_new(HlSnapshot *snapshot, const HlOptions *options, HlCodeFlags flags,
@@ -188,7 +218,8 @@ HlCode *hl_code_new(HlSnapshot *snapshot, const HlOptions *options, HlCodeFlags 
         options->scope.by_path && options->path ? hl_options_find_node(options, snapshot) : HL_ROOT;
     if (path != HL_NONE)
         weigh_samples(self, path, options->scope.thread);
-    return complete(self, flags, cancellable);
+    complete(&self, 1, flags, cancellable);
+    return self;
 }
 
 static int compare_weights(const void *a, const void *b, void *weights)
@@ -235,8 +266,9 @@ GPtrArray *hl_code_list_hottest(HlSnapshot *snapshot, uint32_t limit, GCancellab
         HlCode *code = code_new(snapshot, hl_sites_new_running(host, own));
         for (guint k = 0; k < own->len; k++)
             code->set_weights[k + 1] = by_frame[g_array_index(own, HlFrameId, k)];
-        g_ptr_array_add(list, complete(code, 0, cancellable));
+        g_ptr_array_add(list, code);
     }
+    complete((HlCode **)list->pdata, list->len, 0, cancellable);
     return list;
 }
 

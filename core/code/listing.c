@@ -120,15 +120,17 @@ static bool leads_out(const HlListing *self, const HlInstruction *instruction)
            (instruction->kind == HL_INSTRUCTION_CALL || !holds(self->ranges, instruction->target));
 }
 
-static void name_instructions(HlListing *self, HlModuleCode *module)
+static void list_addresses(const HlListing *self, GArray *addresses)
 {
-    g_autoptr(GArray) addresses = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     for (guint i = 0; i < self->instructions->len; i++) {
         g_array_append_val(addresses, get_instruction(self, i)->address);
         if (leads_out(self, get_instruction(self, i)))
             g_array_append_val(addresses, get_instruction(self, i)->target);
     }
-    HlFindings *findings = hl_module_code_resolve(module, addresses);
+}
+
+static void name_instructions(HlListing *self, HlModuleCode *module, const HlFindings *findings)
+{
     for (guint i = 0; i < self->instructions->len; i++) {
         HlInstruction *instruction = get_instruction(self, i);
         const HlLink *chain =
@@ -154,7 +156,7 @@ static void name_instructions(HlListing *self, HlModuleCode *module)
                                                                  : readable ? readable
                                                                             : import);
     }
-    hl_findings_free(findings);
+
     const HlCodeLink *links = (const void *)self->links->data;
     for (guint i = 0, used = 0; i < self->instructions->len && links; i++) {
         get_instruction(self, i)->links = links + used;
@@ -226,14 +228,9 @@ void hl_listing_unref(HlListing *listing)
 
 static HlListing *listing_new(HlModuleCode *module, GArray *ranges, HlCodeFlags flags)
 {
-    HlProcessor processor = hl_processor_parse(module->map.architecture);
-    g_autoptr(HlDecoder) decoder =
-        processor == HL_PROCESSOR_OTHER ? NULL : hl_decoder_new(processor, 0);
-    if (!decoder)
-        return NULL;
     HlListing *self = g_atomic_rc_box_new(HlListing);
     *self = (HlListing){
-        processor,
+        hl_processor_parse(module->map.architecture),
         flags,
         g_array_ref(ranges),
         g_array_copy(ranges),
@@ -246,18 +243,39 @@ static HlListing *listing_new(HlModuleCode *module, GArray *ranges, HlCodeFlags 
         ARRAY_OF(uint32_t),
         ARRAY_OF(HlLoop)};
     settle_ranges(self->ranges);
-    do {
-        g_array_set_size(self->instructions, 0);
-        g_array_set_size(self->links, 0);
-        g_array_set_size(self->table_jumps, 0);
-        for (guint i = 0; i < self->ranges->len; i++)
-            decode_range(self, module, decoder, g_array_index(self->ranges, HlAddressRange, i));
-        name_instructions(self, module);
-    } while (add_parts(self, module));
-    hl_listing_build_graph(self);
-    if ((flags & HL_CODE_ATT_SYNTAX) && processor != HL_PROCESSOR_ARM64)
-        respell(self, module);
     return self;
+}
+
+/* A reader may go through a whole compilation unit for any address in it, so all the listings are
+ * named in one batch. Those that turn out to have more parts go round again. */
+static void fill_listings(const GPtrArray *listings, HlModuleCode *module, HlDecoder *decoder)
+{
+    g_autoptr(GPtrArray) waiting = g_ptr_array_new();
+    g_ptr_array_extend(waiting, (GPtrArray *)listings, NULL, NULL);
+    while (waiting->len > 0) {
+        g_autoptr(GArray) addresses = ARRAY_OF(uint64_t);
+        for (guint i = 0; i < waiting->len; i++) {
+            HlListing *self = waiting->pdata[i];
+            g_array_set_size(self->instructions, 0);
+            g_array_set_size(self->links, 0);
+            g_array_set_size(self->table_jumps, 0);
+            for (guint k = 0; k < self->ranges->len; k++)
+                decode_range(self, module, decoder, g_array_index(self->ranges, HlAddressRange, k));
+            list_addresses(self, addresses);
+        }
+        HlFindings *findings = hl_module_code_resolve(module, addresses);
+        for (guint i = waiting->len; i-- > 0;) {
+            HlListing *self = waiting->pdata[i];
+            name_instructions(self, module, findings);
+            if (add_parts(self, module))
+                continue;
+            hl_listing_build_graph(self);
+            if ((self->flags & HL_CODE_ATT_SYNTAX) && self->processor != HL_PROCESSOR_ARM64)
+                respell(self, module);
+            g_ptr_array_remove_index_fast(waiting, i);
+        }
+        hl_findings_free(findings);
+    }
 }
 
 /* The first stays, however long it is. */
@@ -272,20 +290,39 @@ static void trim_cache(GQueue *listings)
         hl_listing_unref(g_queue_pop_tail(listings));
 }
 
-HlListing *hl_listing_get(HlModuleCode *module, GArray *ranges, HlCodeFlags flags)
+static HlListing *take_cached(GQueue *listings, const GArray *ranges, HlCodeFlags flags)
 {
-    HlListing *listing = NULL;
-    for (GList *entry = module->listings.head; entry && !listing; entry = entry->next) {
-        const HlListing *known = entry->data;
+    for (GList *entry = listings->head; entry; entry = entry->next) {
+        HlListing *known = entry->data;
         if (known->flags == flags && known->asked->len == ranges->len &&
-            memcmp(known->asked->data, ranges->data, ranges->len * sizeof(HlAddressRange)) == 0)
-            listing = entry->data;
+            memcmp(known->asked->data, ranges->data, ranges->len * sizeof(HlAddressRange)) == 0) {
+            g_queue_delete_link(listings, entry);
+            return known;
+        }
     }
-    if (listing)
-        g_queue_remove(&module->listings, listing);
-    else if (!(listing = listing_new(module, ranges, flags)))
-        return NULL;
-    g_queue_push_head(&module->listings, listing);
+    return NULL;
+}
+
+bool hl_listings_get(HlModuleCode *module, const GPtrArray *range_lists, HlCodeFlags flags,
+                     HlListing **listings)
+{
+    HlProcessor processor = hl_processor_parse(module->map.architecture);
+    g_autoptr(HlDecoder) decoder =
+        processor == HL_PROCESSOR_OTHER ? NULL : hl_decoder_new(processor, 0);
+    if (!decoder)
+        return false;
+    g_autoptr(GPtrArray) fresh = g_ptr_array_new();
+    for (guint i = 0; i < range_lists->len; i++) {
+        GArray *ranges = range_lists->pdata[i];
+        listings[i] = ranges->len > 0 ? take_cached(&module->listings, ranges, flags) : NULL;
+        if (!listings[i] && ranges->len > 0)
+            g_ptr_array_add(fresh, listings[i] = listing_new(module, ranges, flags));
+    }
+    fill_listings(fresh, module, decoder);
+    for (guint i = range_lists->len; i-- > 0;) {
+        if (listings[i])
+            g_queue_push_head(&module->listings, g_atomic_rc_box_acquire(listings[i]));
+    }
     trim_cache(&module->listings);
-    return g_atomic_rc_box_acquire(listing);
+    return true;
 }

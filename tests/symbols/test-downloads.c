@@ -109,6 +109,7 @@ static void *accept_connections(void *data)
 
 static void start_server(Server *server, const void *unused)
 {
+    test_registry(); /* which keeps GLib's folder names from counting as leaks */
     g_autoptr(GSocketAddress) any = g_inet_socket_address_new_from_string("127.0.0.1", 0);
     g_autoptr(GSocketAddress) bound = NULL;
     *server = (Server){.listener = g_socket_listener_new(),
