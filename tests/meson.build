@@ -31,6 +31,9 @@ subdir('code')
 subdir('core')
 subdir('importers')
 subdir('install')
+if not is_windows
+  subdir('plugins')
+endif
 subdir('scripts')
 subdir('symbols')
 subdir('views')

@@ -240,7 +240,14 @@ bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summa
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->operands, NULL, NULL},
         G_OPTION_ENTRY_NULL,
     };
+    const GOptionEntry trying[] = {
+        {"timeout", 0, 0, G_OPTION_ARG_INT, &cli->timeout,
+         _("For check: the time limit of each case (default: 30)"), _("SECONDS")},
+        G_OPTION_ENTRY_NULL,
+    };
     add_output_flags(cli, flags, group, &view_id);
+    if (flags & CLI_TRIES_PLUGINS)
+        g_option_group_add_entries(group, trying);
     if (flags & CLI_READS_TRACE) {
         add_trace_flags(cli, group);
         add_step_flags(group);

@@ -35,6 +35,9 @@ typedef struct {
     char *exporter;
     char *size;
     gboolean dark;
+
+    bool is_safe_mode;
+    int timeout; /* seconds, or 0 */
 } Cli;
 
 /* Which flags a command takes. */
@@ -43,6 +46,7 @@ typedef enum {
     CLI_PRINTS_TABLE = 1 << 1,
     CLI_RENDERS = 1 << 2,
     CLI_CONVERTS = 1 << 3,
+    CLI_TRIES_PLUGINS = 1 << 4,
 } CliFlags;
 
 /* arguments.c. Any error is HL_ERROR_USAGE. */
@@ -67,6 +71,9 @@ void cli_tell(const char *message);
 
 /* In text, appends a line that counts the rows which the limit left out. */
 void cli_mention_rest(const Cli *cli, const HlTable *table, GString *out);
+
+/* plugin-trial.c: the child process of hl_trial_run(). It does not return. */
+G_NORETURN void cli_run_trial(GStrv words);
 
 /* The commands. */
 bool cli_run_info(const Cli *cli, GError **error);

@@ -1,4 +1,4 @@
-/* The commands that describe: `info` for a trace, and `plugins` for the installation. */
+/* The command `info`, which describes a trace. */
 #include "cli.h"
 
 #include <glib/gi18n.h>
@@ -153,57 +153,6 @@ bool cli_run_info(const Cli *cli, GError **error)
         if (sections[i].is_limited)
             cli_mention_rest(cli, table, out);
     }
-    g_string_append(out, is_json ? "}\n" : "");
-    return cli_print(out, error);
-}
-
-static char *list_parts(const HlRegistry *registry, const HlPlugin *plugin)
-{
-    static const char *const kinds[HL_N_PART_KINDS] = {"importer", "exporter", "symbols", "view"};
-    GString *text = g_string_new(NULL);
-    for (int kind = 0; kind < HL_N_PART_KINDS; kind++) {
-        const GPtrArray *parts = hl_registry_get_parts(registry, kind);
-        for (guint i = 0; i < parts->len; i++) {
-            const HlPart *part = parts->pdata[i];
-            if (part->plugin == plugin)
-                g_string_append_printf(text, "%s%s:%s", text->len ? " " : "", kinds[kind],
-                                       part->id);
-        }
-    }
-    return g_string_free(text, FALSE);
-}
-
-bool cli_run_plugins(const Cli *cli, GError **error)
-{
-    if (cli->operands &&
-        !g_strv_equal((const char *const *)cli->operands, (const char *const[]){"list", NULL}))
-        return cli_fail_usage(error, _("“plugins” takes “list” and nothing else."));
-    g_autoptr(HlTable) table = hl_table_new(NULL);
-    const char *const columns[][2] = {
-        {"id", _("Plugin")},     {"name", _("Name")},         {"version", _("Version")},
-        {"state", _("State")},   {"provides", _("Provides")}, {"path", _("Path")},
-        {"reason", _("Reason")},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
-        hl_table_add_column(table, columns[i][0], columns[i][1], HL_COLUMN_TEXT);
-
-    const GPtrArray *rows = hl_registry_get_rows(cli->registry);
-    for (guint i = 0; i < rows->len; i++) {
-        const HlPluginRow *row = rows->pdata[i];
-        const HlPlugin *plugin = row->plugin;
-        g_autofree char *parts = plugin ? list_parts(cli->registry, plugin) : NULL;
-        hl_table_add_row(table, no_subject);
-        hl_table_add_text(table, plugin ? plugin->id : NULL);
-        hl_table_add_text(table, plugin ? hl_plugin_translate(plugin, plugin->name) : NULL);
-        hl_table_add_text(table, plugin ? plugin->version : NULL);
-        hl_table_add_text(table, plugin ? "loaded" : "failed");
-        hl_table_add_text(table, parts);
-        hl_table_add_text(table, row->path);
-        hl_table_add_text(table, row->failure);
-    }
-    bool is_json = cli->format == HL_FORMAT_JSON;
-    g_autoptr(GString) out = g_string_new(is_json ? "{\"plugins\": " : "");
-    hl_table_print(table, cli->format, UINT32_MAX, out);
     g_string_append(out, is_json ? "}\n" : "");
     return cli_print(out, error);
 }

@@ -3,6 +3,7 @@
 
 #include <glib/gi18n.h>
 #include <hotloupe-host/install.h>
+#include <hotloupe-host/plugins.h>
 
 enum {
     EXIT_DONE = 0,
@@ -18,6 +19,7 @@ typedef struct {
     bool (*run)(const Cli *cli, GError **error);
 } Command;
 
+/* No view may have one of these names: see core/plugin/module.c. */
 static const Command commands[] = {
     {"info", N_("FILE"), N_("What a trace holds, and what could mislead"),
      CLI_READS_TRACE | CLI_PRINTS_TABLE, cli_run_info},
@@ -25,7 +27,9 @@ static const Command commands[] = {
      CLI_READS_TRACE | CLI_RENDERS, cli_run_render},
     {"convert", N_("FILE -o OUT"), N_("Writes the trace in another format"),
      CLI_READS_TRACE | CLI_CONVERTS, cli_run_convert},
-    {"plugins", "[list]", N_("Lists the plugins"), CLI_PRINTS_TABLE, cli_run_plugins},
+    {"plugins", N_("[list | install FILE | remove ID | enable ID | disable ID | check FILE]"),
+     N_("Lists, installs, removes, switches and checks plugins"),
+     CLI_PRINTS_TABLE | CLI_TRIES_PLUGINS, cli_run_plugins},
 };
 
 static const char *describe_view(const HlPart *part)
@@ -47,6 +51,7 @@ static bool print_help(const HlRegistry *registry, GError **error)
         g_string_append_printf(out, "  %-14s %s\n", part->id, describe_view(part));
     }
     g_string_append(out, _("\n“hotloupe-cli COMMAND --help” lists a command’s options.\n"));
+    g_string_append(out, _("With --safe-mode, any command loads only the bundled plugins.\n"));
     return cli_print(out, error);
 }
 
@@ -76,10 +81,30 @@ static bool run_command(Cli *cli, GStrv *arguments, GError **error)
            command.run(cli, error);
 }
 
-static bool run(const HlRegistry *registry, GStrv words, GError **error)
+/* Removes the flag wherever it stands, since plugins load before the others can be parsed. */
+static bool take_flag(GStrv words, const char *flag)
 {
+    bool is_found = false;
+    for (char **word = words; *word && !g_str_equal(*word, "--");) {
+        if (g_str_equal(*word, flag)) {
+            g_free(*word);
+            memmove(word, word + 1, (g_strv_length(word + 1) + 1) * sizeof *word);
+            is_found = true;
+        } else {
+            word++;
+        }
+    }
+    return is_found;
+}
+
+static bool run(HlRegistry *registry, GStrv words, GError **error)
+{
+    bool is_safe_mode = take_flag(words, "--safe-mode");
     if (!words[0])
         return cli_fail_usage(error, _("Give a command and a trace. See hotloupe-cli --help."));
+    hl_registry_set_flags(registry, is_safe_mode ? HL_REGISTRY_SAFE_MODE : 0);
+    if (!g_str_equal(words[0], "plugins")) /* which has a registry of its own */
+        hl_registry_load_all(registry);
     bool wants_help =
         g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, words[0]);
     if (wants_help && !words[1])
@@ -90,7 +115,8 @@ static bool run(const HlRegistry *registry, GStrv words, GError **error)
     }
     g_auto(GStrv) arguments =
         g_strdupv(wants_help ? (char *[]){words[1], (char[]){"--help"}, NULL} : words);
-    Cli cli = {.registry = registry, .command = words[wants_help ? 1 : 0]};
+    Cli cli = {
+        .registry = registry, .command = words[wants_help ? 1 : 0], .is_safe_mode = is_safe_mode};
     bool done = run_command(&cli, &arguments, error);
     cli_clear(&cli);
     return done;
@@ -106,9 +132,11 @@ int main(int argc, char **argv)
     hl_install_set_up_locale();
     /* Every path is a local one, so GIO need not load its modules or ask the session bus. */
     g_setenv("GIO_USE_VFS", "local", TRUE);
-    g_autoptr(HlRegistry) registry = hl_registry_new();
-    hl_registry_load_all(registry);
+    if (g_strcmp0(words[1], HL_TRIAL_FLAG) == 0)
+        cli_run_trial(words + 2);
+    hl_plugins_watch_for_crashes();
 
+    g_autoptr(HlRegistry) registry = hl_registry_new();
     g_autoptr(GError) error = NULL;
     if (run(registry, words + 1, &error) ||
         g_error_matches(error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE))

@@ -236,6 +236,13 @@ void gui_board_commit(GuiBoard *board, const GuiTab *focus)
     gui_board_save_soon(board);
 }
 
+void gui_board_refresh(GuiBoard *board)
+{
+    update(board);
+    if (!is_child(board, board->last_pane))
+        board->last_pane = NULL;
+}
+
 /* --- Focus --- */
 
 GuiNode *gui_board_get_neighbor(const GuiBoard *board, const GuiNode *pane, int direction)

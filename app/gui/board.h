@@ -33,6 +33,9 @@ GtkWidget *gui_board_new(HlAnalysis *analysis, const char *id, GuiLayout *layout
 void gui_board_commit(GuiBoard *board, const GuiTab *focus);
 void gui_board_save_soon(GuiBoard *board);
 
+/* Shows a change in which tabs are shown, and leaves the focus and the stored layout alone. */
+void gui_board_refresh(GuiBoard *board);
+
 /* Whether the tab, or with NULL a new one, may go there: in the limits, and with room to split. */
 bool gui_board_can_put(const GuiBoard *board, const GuiTab *tab, const GuiNode *pane, GuiSide side);
 
@@ -64,6 +67,9 @@ int gui_pane_get_header_height(GtkWidget *pane);
 /* Makes the tab's view, as its `widget`, and its label for the strip. */
 void gui_tab_start(GuiTab *tab, GuiBoard *board);
 GtkWidget *gui_tab_get_label(const GuiTab *tab);
+
+/* Undoes gui_tab_start(). The tab keeps its place and its options. */
+void gui_tab_stop(GuiTab *tab);
 void gui_tab_close(GuiTab *tab, GuiBoard *board);
 
 /* The tab of a view's widget, which is what a drag carries; NULL if it has been closed. */

@@ -43,6 +43,7 @@ typedef struct {
     GuiPart part;
     GtkStack *boards; /* each is made when it is first shown */
     GtkWidget *switcher;
+    GtkEventController *keys; /* of the switcher */
     GSimpleAction *action;
     const Preset *current;
 } Layouts;
@@ -94,21 +95,41 @@ static GuiLayout *load(const Preset *preset)
     return gui_layout_read(first);
 }
 
-/* Leaves out the tabs that would have nothing to show. */
+static bool has_something_to_show(const GuiTab *tab, const HlProfile *profile)
+{
+    if (!is_installed(tab->view))
+        return false;
+    if (g_str_equal(tab->view, "timeline"))
+        return hl_profile_get_duration(profile) > 0;
+    return !g_str_equal(tab->view, "markers") || hl_profile_count_markers(profile) > 0;
+}
+
 static void fit_to_trace(GuiLayout *layout, const HlSnapshot *snapshot)
 {
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
     g_autoptr(GPtrArray) tabs = gui_layout_list_tabs(layout);
     for (guint i = 0; i < tabs->len; i++) {
         GuiTab *tab = tabs->pdata[i];
-        tab->is_shown = is_installed(tab->view);
-        if (g_str_equal(tab->view, "timeline"))
-            tab->is_shown = tab->is_shown && hl_profile_get_duration(profile) > 0;
-        if (g_str_equal(tab->view, "markers")) {
-            tab->is_shown = tab->is_shown && hl_profile_count_markers(profile) > 0;
+        tab->is_shown = has_something_to_show(tab, profile);
+        if (g_str_equal(tab->view, "markers"))
             tab->is_urgent = hl_snapshot_get_metric(snapshot)->count == 0;
-        }
     }
+}
+
+/* Tabs whose view is still there stay as they are. */
+static void fit_to_plugins(GuiBoard *board)
+{
+    const HlSnapshot *snapshot = hl_analysis_get_snapshot(board->part.analysis);
+    g_autoptr(GPtrArray) tabs = gui_layout_list_tabs(board->layout);
+    for (guint i = 0; i < tabs->len; i++) {
+        GuiTab *tab = tabs->pdata[i];
+        if (tab->widget && hl_view_get_part(gui_view_widget_get_view(tab->widget)) !=
+                               hl_registry_find(gui_get_registry(), HL_PART_VIEW, tab->view))
+            gui_tab_stop(tab);
+        if (!tab->widget)
+            tab->is_shown = has_something_to_show(tab, hl_snapshot_get_profile(snapshot));
+    }
+    gui_board_refresh(board);
 }
 
 /* --- Switching --- */
@@ -162,15 +183,18 @@ static void focus_next_pane(GSimpleAction *action, GVariant *direction, void *da
     gui_board_move_focus(get_board(data), g_variant_get_int32(direction));
 }
 
-static void add_switcher(Layouts *self)
+static void fill_switcher(Layouts *self)
 {
-    self->switcher = g_object_ref_sink(gui_add_box(NULL, GTK_ORIENTATION_HORIZONTAL, 2, NULL));
+    for (GtkWidget *child; (child = gtk_widget_get_first_child(self->switcher));)
+        gtk_box_remove(GTK_BOX(self->switcher), child);
+    if (self->keys)
+        gtk_widget_remove_controller(self->part.widget, self->keys);
     gtk_box_append(GTK_BOX(self->switcher),
                    g_object_new(GTK_TYPE_SEPARATOR, "margin-top", 6, "margin-bottom", 6,
                                 "margin-end", 4, NULL));
 
     /* Before the focused view, for which a digit sorts a table. */
-    GtkEventController *keys = gtk_shortcut_controller_new();
+    GtkEventController *keys = self->keys = gtk_shortcut_controller_new();
     gtk_shortcut_controller_set_scope(GTK_SHORTCUT_CONTROLLER(keys), GTK_SHORTCUT_SCOPE_MANAGED);
     gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
     int count = 0;
@@ -187,6 +211,17 @@ static void add_switcher(Layouts *self)
     }
     gtk_widget_add_controller(self->part.widget, keys);
     gtk_widget_set_visible(self->switcher, count > 1);
+}
+
+static void on_plugins_changed(GtkWidget *boards)
+{
+    Layouts *self = gui_part_get(boards);
+    for (GtkWidget *board = gtk_widget_get_first_child(boards); board;
+         board = gtk_widget_get_next_sibling(board))
+        fit_to_plugins(gui_part_get(board));
+    fill_switcher(self);
+    if (!is_offered(self->current))
+        show(self, &presets[0]);
 }
 
 /* --- Life --- */
@@ -209,7 +244,9 @@ GtkWidget *gui_layouts_new(HlAnalysis *analysis, GActionMap *actions)
     self->boards = GTK_STACK(stack);
     g_action_map_add_action_entries(actions, entries, G_N_ELEMENTS(entries), self);
     self->action = g_object_ref(G_SIMPLE_ACTION(g_action_map_lookup_action(actions, "layout")));
-    add_switcher(self);
+    self->switcher = g_object_ref_sink(gui_add_box(NULL, GTK_ORIENTATION_HORIZONTAL, 2, NULL));
+    fill_switcher(self);
+    gui_plugins_watch(stack, on_plugins_changed);
     show(self, &presets[0]);
     return stack;
 }

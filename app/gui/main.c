@@ -1,16 +1,10 @@
-/* hotloupe: the application, its settings and its plugins. */
+/* hotloupe: the application and its settings. */
 #include "gui.h"
 
 #include <hotloupe-host/install.h>
 
-/* Both last until the process ends, since a cancelled load may still be using the registry. */
-static HlRegistry *registry;
 static GSettings *settings;
-
-const HlRegistry *gui_get_registry(void)
-{
-    return registry;
-}
+static gboolean is_safe_mode;
 
 GSettings *gui_get_settings(void)
 {
@@ -69,8 +63,7 @@ static void on_startup(GtkApplication *application)
         {"win.open", "<Control>o"},
         {"win.close-trace", "<Control><Shift>w"},
     };
-    registry = hl_registry_new();
-    hl_registry_load_all(registry);
+    gui_plugins_load(is_safe_mode);
 
     g_autoptr(GAction) color_scheme = g_settings_create_action(settings, "color-scheme");
     g_action_map_add_action(G_ACTION_MAP(application), color_scheme);
@@ -87,6 +80,7 @@ static void on_startup(GtkApplication *application)
 static void on_activate(GtkApplication *application)
 {
     gtk_window_present(GTK_WINDOW(gui_window_new(application)));
+    gui_plugins_ask_about_crash(gtk_application_get_active_window(application));
 }
 
 static void on_open(GtkApplication *application, GFile **files, int n_files)
@@ -96,10 +90,12 @@ static void on_open(GtkApplication *application, GFile **files, int n_files)
         gui_window_open(window, files[i]);
         gtk_window_present(GTK_WINDOW(window));
     }
+    gui_plugins_ask_about_crash(gtk_application_get_active_window(application));
 }
 
 static int on_options(GApplication *application, GVariantDict *options)
 {
+    is_safe_mode = g_variant_dict_contains(options, "safe-mode");
     if (!g_variant_dict_contains(options, "version"))
         return -1;
     g_print("hotloupe %s\n", HL_VERSION);
@@ -124,6 +120,8 @@ int main(int argc, char **argv)
     g_application_set_option_context_parameter_string(G_APPLICATION(application), _("[FILE…]"));
     g_application_add_main_option(G_APPLICATION(application), "version", 0, 0, G_OPTION_ARG_NONE,
                                   _("Print the version"), NULL);
+    g_application_add_main_option(G_APPLICATION(application), "safe-mode", 0, 0, G_OPTION_ARG_NONE,
+                                  _("Load only the bundled plugins"), NULL);
     g_signal_connect(application, "handle-local-options", G_CALLBACK(on_options), NULL);
     g_signal_connect(application, "startup", G_CALLBACK(on_startup), NULL);
     g_signal_connect(application, "activate", G_CALLBACK(on_activate), NULL);

@@ -23,6 +23,8 @@ hotloupe_gui = executable(
   'modules.c',
   'pane.c',
   'pattern-page.c',
+  'plugins-page.c',
+  'plugins.c',
   'preferences.c',
   'presets.c',
   'process-picker.c',

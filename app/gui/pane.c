@@ -39,6 +39,8 @@ static void open_view(GSimpleAction *action, GVariant *parameter, void *data)
 {
     Pane *self = data;
     const char *id = g_variant_get_string(parameter, NULL);
+    if (!hl_registry_find(gui_get_registry(), HL_PART_VIEW, id)) /* gone since the menu opened */
+        return;
     for (guint i = 0; i < self->node->tabs->len; i++) {
         GuiTab *tab = self->node->tabs->pdata[i];
         if (!tab->is_shown && g_str_equal(tab->view, id)) {

@@ -261,6 +261,7 @@ void gui_preferences_show(GtkWindow *parent)
     self->source_map = add_group(page, _("Moved Source Folders"),
                                  _("Locating one source file teaches where its neighbors are."));
     adw_preferences_window_add(ADW_PREFERENCES_WINDOW(self->window), page);
+    adw_preferences_window_add(ADW_PREFERENCES_WINDOW(self->window), gui_plugins_page_new());
     show_lists(self);
 
     g_signal_connect_swapped(gui_get_settings(), "changed::source-map", G_CALLBACK(on_list_changed),

@@ -21,10 +21,16 @@ GuiTab *gui_tab_from_widget(void *widget, GuiBoard **board)
     return self->tab;
 }
 
-void gui_tab_close(GuiTab *tab, GuiBoard *board)
+void gui_tab_stop(GuiTab *tab)
 {
     ((Label *)gui_part_get(gui_tab_get_label(tab)))->tab = NULL;
     gui_keep_until_idle(tab->widget);
+    g_clear_object(&tab->widget);
+}
+
+void gui_tab_close(GuiTab *tab, GuiBoard *board)
+{
+    gui_tab_stop(tab);
     gui_layout_close(board->layout, tab);
     gui_board_commit(board, NULL);
 }

@@ -444,6 +444,11 @@ static void gui_window_class_init(GuiWindowClass *class)
     BIND(export_menu);
 }
 
+static void list_exporters(GtkWidget *window)
+{
+    gui_export_fill_menu(GUI_WINDOW(window)->export_menu);
+}
+
 static void gui_window_init(GuiWindow *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
@@ -461,7 +466,8 @@ static void gui_window_init(GuiWindow *self)
                             G_CONNECT_SWAPPED);
     g_signal_connect_object(gtk_menu_button_get_popover(self->menu_button), "closed",
                             G_CALLBACK(on_menu_closed), self, G_CONNECT_SWAPPED);
-    gui_export_fill_menu(self->export_menu);
+    list_exporters(GTK_WIDGET(self));
+    gui_plugins_watch(GTK_WIDGET(self), list_exporters);
     show_recent(self);
     show_start_page(self);
 }

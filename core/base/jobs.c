@@ -8,12 +8,14 @@ struct HlJobs {
     GCancellable *cancellable;
     void (*finished)(void *owner);
     void *owner;
+    const HlSuspect *suspect;
 };
 
 typedef struct Run {
     HlJobs *jobs; /* not to be touched once the task is cancelled */
     const HlJob *key;
     HlJob job;
+    const HlSuspect *suspect;
     void *state;
     void *data;
     struct Run *waiting;
@@ -21,6 +23,7 @@ typedef struct Run {
 
 static void run_free(Run *run)
 {
+    HL_INSIDE(run->suspect);
     if (run->job.free)
         run->job.free(run->data);
     g_free(run);
@@ -31,6 +34,11 @@ HlJobs *hl_jobs_new(void (*finished)(void *owner), void *owner)
     HlJobs *jobs = g_new(HlJobs, 1);
     *jobs = (HlJobs){g_hash_table_new(NULL, NULL), g_cancellable_new(), finished, owner};
     return jobs;
+}
+
+void hl_jobs_set_suspect(HlJobs *jobs, const HlSuspect *suspect)
+{
+    jobs->suspect = suspect;
 }
 
 void hl_jobs_close(HlJobs *jobs)
@@ -44,8 +52,10 @@ void hl_jobs_close(HlJobs *jobs)
 static void run_in_thread(GTask *task, void *source, void *data, GCancellable *cancellable)
 {
     Run *run = data;
-    if (!g_cancellable_is_cancelled(cancellable))
+    if (!g_cancellable_is_cancelled(cancellable)) {
+        HL_INSIDE(run->suspect);
         run->job.run(run->data, cancellable);
+    }
     g_task_return_boolean(task, TRUE);
 }
 
@@ -61,6 +71,7 @@ static void on_finished(GObject *source, GAsyncResult *result, void *data)
         g_hash_table_remove(run->jobs->running, run->key);
         if (run->waiting)
             launch(run->waiting);
+        HL_INSIDE(run->suspect);
         if (run->job.done)
             run->job.done(run->state, run->data);
     }
@@ -80,7 +91,7 @@ static void launch(Run *run)
 void hl_jobs_start(HlJobs *jobs, const HlJob *job, void *state, void *data)
 {
     Run *run = g_new(Run, 1);
-    *run = (Run){.jobs = jobs, .key = job, .state = state, .data = data};
+    *run = (Run){.jobs = jobs, .key = job, .suspect = jobs->suspect, .state = state, .data = data};
     hl_struct_copy(&run->job, sizeof run->job, job);
     Run *running = g_hash_table_lookup(jobs->running, job);
     if (running) {

@@ -4,12 +4,17 @@
  * changes costs two runs, and something is always finishing during a drag. */
 #pragma once
 
+#include "plugin/crash.h"
+
 #include <hotloupe/view.h>
 
 typedef struct HlJobs HlJobs;
 
 /* `finished` is called after each job's `done`. */
 HlJobs *hl_jobs_new(void (*finished)(void *owner), void *owner);
+
+/* Says whose code the jobs are. */
+void hl_jobs_set_suspect(HlJobs *jobs, const HlSuspect *suspect);
 
 /* Cancels what runs. No `done` is called after this. */
 void hl_jobs_close(HlJobs *jobs);

@@ -1,6 +1,7 @@
 /* Opens a trace: unwraps it, asks each importer whether it knows the content, and runs the best. */
 #include "io/source-private.h"
 #include "model/builder-private.h"
+#include "plugin/crash.h"
 
 #include <glib/gi18n-lib.h>
 #include <hotloupe/json.h>
@@ -13,6 +14,7 @@ enum {
 typedef struct {
     HlSource *source;
     const HlImporter *importer;
+    const HlSuspect *suspect;
     int score;
     bool is_empty;
     bool is_zip;
@@ -43,13 +45,16 @@ static bool consider(const HlRegistry *registry, HlSource *packed, Choice *choic
 
     const GPtrArray *parts = hl_registry_get_parts(registry, HL_PART_IMPORTER);
     for (guint i = 0; i < parts->len && length > 0; i++) {
-        const HlImporter *importer = ((const HlPart *)parts->pdata[i])->importer;
+        const HlPart *part = parts->pdata[i];
+        const HlImporter *importer = part->importer;
+        HL_INSIDE(part->suspect);
         int score = 2 * (int)importer->probe(head, (size_t)length);
         score += score > 0 && hl_patterns_match(importer->patterns, source->name);
         if (score > choice->score && !g_ptr_array_find(choice->declined, importer, NULL)) {
             hl_source_unref(choice->source);
             choice->source = hl_source_ref(source);
             choice->importer = importer;
+            choice->suspect = part->suspect;
             choice->score = score;
         }
     }
@@ -105,6 +110,12 @@ static void explain_no_importer(const HlRegistry *registry, const Choice *choice
                     formats->str);
 }
 
+static bool run_importer(const Choice *choice, HlBuilder *builder, GError **error)
+{
+    HL_INSIDE(choice->suspect);
+    return choice->importer->read(choice->source, builder, error);
+}
+
 static HlProfile *import(const Choice *choice, const HlSource *file, HlBinaryFinder *binaries,
                          GError **error)
 {
@@ -112,7 +123,7 @@ static HlProfile *import(const Choice *choice, const HlSource *file, HlBinaryFin
     builder->file_modified_at = file->modified_at;
     builder->binaries = binaries;
     g_autoptr(GError) cause = NULL;
-    if (!choice->importer->read(choice->source, builder, &cause)) {
+    if (!run_importer(choice, builder, &cause)) {
         if (g_error_matches(cause, HL_ERROR, HL_ERROR_DAMAGED) &&
             hl_source_get_damage(choice->source))
             g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED,

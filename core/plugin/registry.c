@@ -1,172 +1,223 @@
-/* Loads plugin modules and checks their descriptors. A plugin is taken whole or not at all. */
-#include "base/base.h"
+/* Finds the plugins, and decides which are in use. Of two that want an id, the first keeps it. */
+#include "plugin/plugin-private.h"
 
 #include <glib/gi18n-lib.h>
-#include <gmodule.h>
 #include <hotloupe-host/install.h>
-#include <hotloupe-host/registry.h>
-#include <string.h>
 
-#ifdef G_OS_WIN32
-#define MODULE_ENDING ".dll"
-#else
-#define MODULE_ENDING ".so"
-#endif
+/* What readers see. It never changes once it is published. */
+typedef struct {
+    GPtrArray *rows;
+    GPtrArray *parts[HL_N_PART_KINDS]; /* the modules own them */
+} Edition;
+
+/* A plugin that may be used. */
+typedef struct {
+    char *file;
+    HlPluginOrigin origin;
+    HlPluginModule *adopted; /* or NULL for one that is in the file */
+} Entry;
 
 struct HlRegistry {
-    GPtrArray *rows;
-    GPtrArray *parts[HL_N_PART_KINDS];
+    Edition *current;
+    GPtrArray *editions; /* a worker may still be reading any of them */
+    GPtrArray *found;    /* Entry, from hl_registry_load_all() */
+    GPtrArray *added;    /* Entry */
+    GHashTable *modules; /* file -> HlPluginModule */
+    HlRegistryFlags flags;
 };
-
-/* How every kind of part begins. */
-typedef struct {
-    size_t size;
-    const char *id;
-} PartHeader;
 
 static void row_free(void *data)
 {
     HlPluginRow *row = data;
+    g_free(row->file);
     g_free(row->path);
-    g_free((void *)row->plugin);
-    g_free(row->failure);
+    g_free(row->id);
+    g_free(row->name);
+    g_free(row->version);
+    g_free(row->reason);
     g_free(row);
 }
 
-static void part_free(void *data)
+static void edition_free(void *data)
 {
-    HlPart *part = data;
-    g_free(part->any);
-    g_free(part);
+    Edition *edition = data;
+    for (int kind = 0; kind < HL_N_PART_KINDS; kind++)
+        g_ptr_array_unref(edition->parts[kind]);
+    g_ptr_array_unref(edition->rows);
+    g_free(edition);
 }
+
+static void entry_free(void *data)
+{
+    Entry *entry = data;
+    g_clear_pointer(&entry->adopted, hl_plugin_module_free);
+    g_free(entry->file);
+    g_free(entry);
+}
+
+static const HlPart *find_part(const GPtrArray *parts, const char *id)
+{
+    for (guint i = 0; i < parts->len; i++) {
+        const HlPart *part = parts->pdata[i];
+        if (g_str_equal(part->id, id))
+            return part;
+    }
+    return NULL;
+}
+
+/* --- Making an edition --- */
+
+static char *find_conflict(const Edition *edition, const HlPluginModule *module)
+{
+    for (guint i = 0; i < edition->rows->len; i++) {
+        const HlPluginRow *row = edition->rows->pdata[i];
+        if (row->plugin && g_str_equal(row->id, module->plugin.id))
+            return g_strdup_printf(_("The plugin “%s” is already loaded from %s."), row->id,
+                                   row->path);
+    }
+    for (int kind = 0; kind < HL_N_PART_KINDS; kind++) {
+        for (guint i = 0; i < module->parts[kind]->len; i++) {
+            const HlPart *part = module->parts[kind]->pdata[i];
+            if (find_part(edition->parts[kind], part->id))
+                return g_strdup_printf(_("Another plugin already provides “%s”."), part->id);
+        }
+    }
+    return NULL;
+}
+
+static const HlPluginModule *open_module(HlRegistry *registry, const Entry *entry)
+{
+    HlPluginModule *module = g_hash_table_lookup(registry->modules, entry->file);
+    if (!module || !module->is_resident) {
+        module = hl_plugin_module_open(entry->file, entry->origin == HL_ORIGIN_BUNDLED);
+        g_hash_table_insert(registry->modules, g_strdup(entry->file), module);
+    }
+    return module;
+}
+
+static void set_text(char **field, const char *text)
+{
+    if (text) {
+        g_free(*field);
+        *field = g_strdup(text);
+    }
+}
+
+static void use_module(Edition *edition, HlPluginRow *row, const HlPluginModule *module)
+{
+    const HlPlugin *plugin = &module->plugin;
+    set_text(&row->id, plugin->id);
+    set_text(&row->name, hl_plugin_translate(plugin, plugin->name));
+    set_text(&row->version, plugin->version);
+    row->reason = module->failure ? g_strdup(module->failure) : find_conflict(edition, module);
+    row->state = row->reason ? HL_PLUGIN_FAILED : HL_PLUGIN_LOADED;
+    row->plugin = row->reason ? NULL : plugin;
+    for (int kind = 0; row->plugin && kind < HL_N_PART_KINDS; kind++)
+        g_ptr_array_extend(edition->parts[kind], module->parts[kind], NULL, NULL);
+    row->needs_restart = hl_plugin_module_is_outdated(module, row->file);
+    if (row->needs_restart)
+        set_text(&row->reason, _("It has been replaced. Restart Hotloupe to use the new one."));
+}
+
+static void recall(char **field, GKeyFile *store, const char *group, const char *key)
+{
+    g_autofree char *text = g_key_file_get_string(store, group, key, NULL);
+    set_text(field, text);
+}
+
+/* Whether the plugin is not to be run. If so, the row says why. */
+static bool hold_back(HlRegistry *registry, HlPluginRow *row, GKeyFile *store)
+{
+    g_autofree char *group = hl_store_dup_group(row->origin, row->file);
+    g_autofree char *enabled = g_key_file_get_value(store, group, "enabled", NULL);
+    bool is_foreign = row->origin != HL_ORIGIN_BUNDLED;
+    /* A crash of another process takes nothing away that this one has. */
+    g_autofree char *crashed = is_foreign && (registry->flags & HL_REGISTRY_HOLD_CRASHED) &&
+                                       !g_hash_table_contains(registry->modules, row->file)
+                                   ? hl_crash_recall(row->file)
+                                   : NULL;
+    if (g_strcmp0(enabled, "false") == 0) {
+        row->state = HL_PLUGIN_OFF;
+    } else if (is_foreign && (registry->flags & HL_REGISTRY_SAFE_MODE)) {
+        row->state = HL_PLUGIN_SKIPPED;
+        row->reason = g_strdup(_("Safe mode loads only the bundled plugins."));
+    } else if (crashed) {
+        row->state = HL_PLUGIN_CRASHED;
+        row->reason = g_strdup(_("It crashed Hotloupe. Switch it on to try it again."));
+        set_text(&row->name, crashed);
+    } else {
+        return false;
+    }
+    recall(&row->id, store, group, "id");
+    recall(&row->name, store, group, "name");
+    recall(&row->version, store, group, "version");
+    return true;
+}
+
+/* Without a `store`, the plugin is used whatever the user has said of it. */
+static void add_row(HlRegistry *registry, Edition *edition, const Entry *entry, GKeyFile *store)
+{
+    HlPluginRow *row = g_new(HlPluginRow, 1);
+    *row = (HlPluginRow){g_strdup(entry->file), g_filename_display_name(entry->file),
+                         hl_store_dup_stem(entry->file), hl_store_dup_stem(entry->file),
+                         .origin = entry->origin};
+    if (!store || !hold_back(registry, row, store))
+        use_module(edition, row, entry->adopted ? entry->adopted : open_module(registry, entry));
+    g_ptr_array_add(edition->rows, row);
+}
+
+static void publish(HlRegistry *registry)
+{
+    Edition *edition = g_new(Edition, 1);
+    edition->rows = g_ptr_array_new_with_free_func(row_free);
+    for (int kind = 0; kind < HL_N_PART_KINDS; kind++)
+        edition->parts[kind] = g_ptr_array_new();
+    g_autoptr(GKeyFile) store = registry->found->len > 0 ? hl_store_read(NULL) : NULL;
+    if (!store)
+        store = g_key_file_new();
+    for (guint i = 0; i < registry->found->len; i++)
+        add_row(registry, edition, registry->found->pdata[i], store);
+    for (guint i = 0; i < registry->added->len; i++)
+        add_row(registry, edition, registry->added->pdata[i], NULL);
+    g_ptr_array_add(registry->editions, edition);
+    g_atomic_pointer_set(&registry->current, edition);
+}
+
+/* --- Life --- */
 
 HlRegistry *hl_registry_new(void)
 {
-    HlRegistry *registry = g_new(HlRegistry, 1);
-    registry->rows = g_ptr_array_new_with_free_func(row_free);
-    for (int kind = 0; kind < HL_N_PART_KINDS; kind++)
-        registry->parts[kind] = g_ptr_array_new_with_free_func(part_free);
+    HlRegistry *registry = g_new0(HlRegistry, 1);
+    registry->editions = g_ptr_array_new_with_free_func(edition_free);
+    registry->found = g_ptr_array_new_with_free_func(entry_free);
+    registry->added = g_ptr_array_new_with_free_func(entry_free);
+    registry->modules = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                              (GDestroyNotify)hl_plugin_module_free);
+    publish(registry);
     return registry;
 }
 
 void hl_registry_free(HlRegistry *registry)
 {
-    for (int kind = 0; kind < HL_N_PART_KINDS; kind++)
-        g_ptr_array_unref(registry->parts[kind]);
-    g_ptr_array_unref(registry->rows);
+    g_ptr_array_unref(registry->editions);
+    g_ptr_array_unref(registry->found);
+    g_ptr_array_unref(registry->added);
+    g_hash_table_unref(registry->modules);
     g_free(registry);
 }
 
-static bool is_valid_id(const char *id)
+void hl_registry_set_flags(HlRegistry *registry, HlRegistryFlags flags)
 {
-    return id && g_ascii_islower(*id) && !id[strspn(id, "abcdefghijklmnopqrstuvwxyz0123456789-")];
+    registry->flags = flags;
 }
 
-static bool is_complete(const HlPart *part, HlPartKind kind)
-{
-    switch (kind) {
-    case HL_PART_IMPORTER:
-        return part->importer->name && part->importer->probe && part->importer->read;
-    case HL_PART_EXPORTER:
-        return part->exporter->name && part->exporter->write;
-    case HL_PART_SYMBOL_READER:
-        return part->symbol_reader->open && part->symbol_reader->resolve &&
-               part->symbol_reader->close;
-    default:
-        return part->view->name && (part->view->draw || part->view->make_table);
-    }
-}
+/* --- Finding --- */
 
-/* Returns why the parts cannot be used, or NULL. */
-static char *add_parts(HlRegistry *registry, const HlPlugin *plugin, HlPartKind kind,
-                       const void *const *list, size_t size)
+static void add_entry(GPtrArray *entries, const char *file, HlPluginOrigin origin,
+                      HlPluginModule *adopted)
 {
-    for (; list && *list; list++) {
-        HlPart *part = g_new(HlPart, 1);
-        part->plugin = plugin;
-        part->any = g_malloc(size);
-        hl_struct_copy(part->any, size, *list);
-        part->id = ((const PartHeader *)part->any)->id;
-        bool is_taken = part->id && hl_registry_find(registry, kind, part->id);
-        g_ptr_array_add(registry->parts[kind], part);
-        if (!is_valid_id(part->id))
-            return g_strdup(_("One of its parts has no valid id."));
-        if (is_taken)
-            return g_strdup_printf(_("Another plugin already provides “%s”."), part->id);
-        if (!is_complete(part, kind))
-            return g_strdup_printf(_("Its part “%s” lacks a name or a required callback."),
-                                   part->id);
-    }
-    return NULL;
-}
-
-static char *add_plugin(HlRegistry *registry, const HlPlugin *plugin)
-{
-    if (plugin->abi_version > HL_ABI_VERSION)
-        return g_strdup_printf(_("It needs plugin interface %u, and this Hotloupe has %d."),
-                               plugin->abi_version, HL_ABI_VERSION);
-    if (plugin->abi_version == 0 || !is_valid_id(plugin->id) || !plugin->name)
-        return g_strdup(_("Its descriptor lacks an interface version, a valid id or a name."));
-    for (guint i = 0; i < registry->rows->len; i++) {
-        const HlPluginRow *row = registry->rows->pdata[i];
-        if (row->plugin && g_str_equal(row->plugin->id, plugin->id))
-            return g_strdup_printf(_("The plugin “%s” is already loaded from %s."), plugin->id,
-                                   row->path);
-    }
-
-    const struct {
-        const void *list;
-        size_t size;
-    } lists[HL_N_PART_KINDS] = {
-        {plugin->importers, sizeof(HlImporter)},
-        {plugin->exporters, sizeof(HlExporter)},
-        {plugin->symbol_readers, sizeof(HlSymbolReader)},
-        {plugin->views, sizeof(HlViewType)},
-    };
-    guint before[HL_N_PART_KINDS];
-    char *failure = NULL;
-    for (int kind = 0; kind < HL_N_PART_KINDS; kind++) {
-        before[kind] = registry->parts[kind]->len;
-        if (!failure)
-            failure = add_parts(registry, plugin, kind, lists[kind].list, lists[kind].size);
-    }
-    for (int kind = 0; failure && kind < HL_N_PART_KINDS; kind++)
-        g_ptr_array_set_size(registry->parts[kind], (int)before[kind]);
-    return failure;
-}
-
-static void add_row(HlRegistry *registry, const char *path, const HlPlugin *plugin, char *failure)
-{
-    HlPluginRow *row = g_new(HlPluginRow, 1);
-    *row = (HlPluginRow){g_filename_display_name(path), plugin, failure};
-    g_ptr_array_add(registry->rows, row);
-}
-
-void hl_registry_add(HlRegistry *registry, const HlPlugin *plugin, const char *path)
-{
-    g_autofree HlPlugin *copy = g_new(HlPlugin, 1);
-    hl_struct_copy(copy, sizeof *copy, plugin);
-    char *failure = add_plugin(registry, copy);
-    add_row(registry, path, failure ? NULL : g_steal_pointer(&copy), failure);
-}
-
-static void load_module(HlRegistry *registry, const char *path)
-{
-    GModule *module = g_module_open(path, G_MODULE_BIND_LOCAL);
-    if (!module) {
-        g_autofree char *cause = g_utf8_make_valid(g_module_error(), -1);
-        add_row(registry, path, NULL, g_strdup_printf(_("It cannot be loaded: %s"), cause));
-        return;
-    }
-    g_module_make_resident(module);
-    const HlPlugin *(*describe)(void) = NULL;
-    const HlPlugin *plugin = NULL;
-    if (g_module_symbol(module, "hl_plugin_describe", (void **)&describe) && describe)
-        plugin = describe();
-    if (plugin)
-        hl_registry_add(registry, plugin, path);
-    else
-        add_row(registry, path, NULL, g_strdup(_("It is a library, but not a Hotloupe plugin.")));
+    Entry entry = {g_strdup(file), origin, adopted};
+    g_ptr_array_add(entries, g_memdup2(&entry, sizeof entry));
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -174,54 +225,103 @@ static int compare_paths(const void *a, const void *b)
     return strcmp(*(char *const *)a, *(char *const *)b);
 }
 
-void hl_registry_load_folder(HlRegistry *registry, const char *folder)
+static void list_folder(GPtrArray *entries, const char *folder, HlPluginOrigin origin)
 {
     g_autoptr(GDir) listing = g_path_is_absolute(folder) ? g_dir_open(folder, 0, NULL) : NULL;
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     for (const char *name; listing && (name = g_dir_read_name(listing));) {
-        g_autofree char *inner = g_strconcat(name, MODULE_ENDING, NULL);
+        g_autofree char *inner = g_strconcat(name, HL_MODULE_ENDING, NULL);
         g_autofree char *path = g_build_filename(
-            folder, name, g_str_has_suffix(name, MODULE_ENDING) ? NULL : inner, NULL);
+            folder, name, g_str_has_suffix(name, HL_MODULE_ENDING) ? NULL : inner, NULL);
         if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
             g_ptr_array_add(paths, g_steal_pointer(&path));
     }
     g_ptr_array_sort(paths, compare_paths);
     for (guint i = 0; i < paths->len; i++)
-        load_module(registry, paths->pdata[i]);
+        add_entry(entries, paths->pdata[i], origin, NULL);
+}
+
+void hl_registry_add(HlRegistry *registry, const HlPlugin *plugin, const char *path)
+{
+    add_entry(registry->added, path, HL_ORIGIN_PATH, hl_plugin_module_adopt(plugin));
+    publish(registry);
+}
+
+void hl_registry_load_file(HlRegistry *registry, const char *path)
+{
+    add_entry(registry->added, path, HL_ORIGIN_PATH, NULL);
+    publish(registry);
+}
+
+void hl_registry_load_folder(HlRegistry *registry, const char *folder)
+{
+    list_folder(registry->added, folder, HL_ORIGIN_PATH);
+    publish(registry);
 }
 
 void hl_registry_load_all(HlRegistry *registry)
 {
     const char *variable = g_getenv("HOTLOUPE_PLUGIN_PATH");
     g_auto(GStrv) chosen = g_strsplit(variable ? variable : "", G_SEARCHPATH_SEPARATOR_S, -1);
-    g_autofree char *own = g_build_filename(g_get_user_data_dir(), "hotloupe", "plugins", NULL);
+    g_autofree char *own = hl_store_dup_folder();
     g_auto(GStrv) bundled = hl_install_list_plugin_folders();
+    hl_store_sweep();
+    g_ptr_array_set_size(registry->found, 0);
     for (char **folder = chosen; *folder; folder++)
-        hl_registry_load_folder(registry, *folder);
-    hl_registry_load_folder(registry, own);
+        list_folder(registry->found, *folder, HL_ORIGIN_PATH);
+    list_folder(registry->found, own, HL_ORIGIN_USER);
     for (char **folder = bundled; *folder; folder++)
-        hl_registry_load_folder(registry, *folder);
+        list_folder(registry->found, *folder, HL_ORIGIN_BUNDLED);
+    publish(registry);
+}
+
+/* --- Reading --- */
+
+static const Edition *get_edition(const HlRegistry *registry)
+{
+    return g_atomic_pointer_get(&((HlRegistry *)registry)->current);
 }
 
 const GPtrArray *hl_registry_get_rows(const HlRegistry *registry)
 {
-    return registry->rows;
+    return get_edition(registry)->rows;
 }
 
 const GPtrArray *hl_registry_get_parts(const HlRegistry *registry, HlPartKind kind)
 {
-    return registry->parts[kind];
+    return get_edition(registry)->parts[kind];
 }
 
 const HlPart *hl_registry_find(const HlRegistry *registry, HlPartKind kind, const char *id)
 {
-    const GPtrArray *parts = registry->parts[kind];
-    for (guint i = 0; i < parts->len; i++) {
-        const HlPart *part = parts->pdata[i];
-        if (g_str_equal(part->id, id))
-            return part;
+    return find_part(hl_registry_get_parts(registry, kind), id);
+}
+
+const char *hl_part_kind_get_key(HlPartKind kind)
+{
+    static const char *const keys[HL_N_PART_KINDS] = {"importer", "exporter", "symbols", "view"};
+    return keys[kind];
+}
+
+const char *hl_plugin_origin_get_key(HlPluginOrigin origin)
+{
+    static const char *const keys[] = {"path", "user", "bundled"};
+    return keys[origin];
+}
+
+char *hl_registry_spell_parts(const HlRegistry *registry, const HlPlugin *plugin)
+{
+    GString *text = g_string_new(NULL);
+    for (int kind = 0; kind < HL_N_PART_KINDS; kind++) {
+        const GPtrArray *parts = hl_registry_get_parts(registry, kind);
+        for (guint i = 0; i < parts->len; i++) {
+            const HlPart *part = parts->pdata[i];
+            if (part->plugin == plugin)
+                g_string_append_printf(text, "%s%s:%s", text->len ? " " : "",
+                                       hl_part_kind_get_key(kind), part->id);
+        }
     }
-    return NULL;
+    return g_string_free(text, FALSE);
 }
 
 const char *hl_plugin_translate(const HlPlugin *plugin, const char *text)

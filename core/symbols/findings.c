@@ -1,4 +1,5 @@
 /* Offers one module to the symbol readers and keeps what they report. */
+#include "plugin/crash.h"
 #include "symbols/demangle.h"
 #include "symbols/symbols-private.h"
 
@@ -88,6 +89,7 @@ HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses, const 
         hl_registry_get_parts(search->symbolizer->registry, HL_PART_SYMBOL_READER);
     for (guint i = 0; i < parts->len && findings->state != HL_SYMBOLS_LOADED; i++) {
         const HlSymbolReader *reader = ((const HlPart *)parts->pdata[i])->symbol_reader;
+        HL_INSIDE(((const HlPart *)parts->pdata[i])->suspect);
         bool checks_frames = leaves && leaves->len > 0 && reader->get_unwind_rule;
         search->needs = HL_NEEDS_NAMES | (checks_frames ? HL_NEEDS_UNWIND_RULES : 0);
         void *state = reader->open(search);

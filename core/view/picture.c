@@ -36,22 +36,30 @@ void hl_view_explain_emptiness(HlView *view)
     }
 }
 
-static void draw_message(HlView *view)
+/* Returns where they end. */
+static double draw_words(HlView *view, const char *title, const char *advice)
 {
     HlCanvas *canvas = view->canvas;
     double width = fmin(view->viewport.width - 24, MESSAGE_WIDTH);
     HlRect rect = {(view->viewport.width - width) / 2, fmax(view->viewport.height / 2 - 26, 4),
                    width, 0};
-    rect.y += 6 + hl_canvas_draw_paragraph(canvas, rect, view->message_title, HL_TEXT_BOLD,
+    rect.y += 6 + hl_canvas_draw_paragraph(canvas, rect, title, HL_TEXT_BOLD,
                                            hl_canvas_get_color(canvas, HL_COLOR_TEXT));
-    if (view->message_advice)
-        rect.y += hl_canvas_draw_paragraph(canvas, rect, view->message_advice, HL_TEXT_NORMAL,
+    if (advice)
+        rect.y += hl_canvas_draw_paragraph(canvas, rect, advice, HL_TEXT_NORMAL,
                                            hl_canvas_get_color(canvas, HL_COLOR_SECONDARY_TEXT));
+    return rect.y;
+}
+
+static void draw_message(HlView *view)
+{
+    HlCanvas *canvas = view->canvas;
+    double bottom = draw_words(view, view->message_title, view->message_advice);
     if (!view->button_label)
         return;
-    width = hl_canvas_measure_text(canvas, view->button_label, HL_TEXT_BOLD) + 36;
+    double width = hl_canvas_measure_text(canvas, view->button_label, HL_TEXT_BOLD) + 36;
     HlRect button = view->button =
-        (HlRect){round((view->viewport.width - width) / 2), round(rect.y) + 14, width, 30};
+        (HlRect){round((view->viewport.width - width) / 2), round(bottom) + 14, width, 30};
     hl_canvas_fill(canvas, button, 15, hl_canvas_get_color(canvas, HL_COLOR_SELECTION));
     hl_canvas_draw_text(canvas, button, view->button_label, HL_TEXT_BOLD | HL_TEXT_CENTERED,
                         hl_canvas_get_color(canvas, HL_COLOR_SELECTION_TEXT));
@@ -60,19 +68,77 @@ static void draw_message(HlView *view)
                           hl_canvas_get_color(canvas, HL_COLOR_SELECTION));
 }
 
-void hl_view_draw(HlView *view, cairo_t *cr)
+static void draw_content(HlView *view)
+{
+    HL_INSIDE(view->part->suspect);
+    if (view->message_title)
+        draw_message(view);
+    else if (view->started)
+        view->type->draw(view->state, view->canvas);
+}
+
+static void draw_failure(HlView *view)
+{
+    g_autofree char *cause =
+        g_strdup_printf(_("The plugin “%s” made an error while drawing: %s."),
+                        hl_plugin_translate(view->part->plugin, view->part->plugin->name),
+                        cairo_status_to_string(view->draw_status));
+    draw_words(view, _("This view could not be drawn"), cause);
+}
+
+static void paint(HlView *view, cairo_t *cr, void (*draw)(HlView *view))
 {
     HlCanvas *canvas = view->canvas;
     HlRect all = {0, 0, view->viewport.width, view->viewport.height};
     hl_canvas_begin(canvas, cr, view->zoom, view->viewport.scale);
     hl_canvas_push_clip(canvas, all);
     hl_canvas_fill(canvas, all, 0, hl_canvas_get_color(canvas, HL_COLOR_VIEW));
-    if (view->message_title)
-        draw_message(view);
-    else if (view->started)
-        view->type->draw(view->state, canvas);
+    draw(view);
     hl_canvas_pop_clip(canvas);
     hl_canvas_end(canvas);
+}
+
+/* An error sticks to a context or a surface for good, so a third party gets its own of both. */
+static void paint_apart(HlView *view, cairo_t *cr)
+{
+    cairo_surface_t *surface =
+        cairo_surface_create_similar(cairo_get_target(cr), CAIRO_CONTENT_COLOR_ALPHA,
+                                     (int)ceil(view->width), (int)ceil(view->height));
+    cairo_t *own = cairo_create(surface);
+    paint(view, own, draw_content);
+    view->draw_status = cairo_status(own);
+    cairo_destroy(own);
+    if (!view->draw_status) {
+        /* Using the surface is the only way to learn that the view has finished it. */
+        own = cairo_create(surface);
+        view->draw_status = cairo_status(own);
+        cairo_destroy(own);
+    }
+    if (view->draw_status) {
+        g_clear_pointer(&view->canvas->hatching, cairo_pattern_destroy);
+        paint(view, cr, draw_failure);
+    } else {
+        cairo_save(cr);
+        cairo_set_source_surface(cr, surface, 0, 0);
+        cairo_paint(cr);
+        cairo_restore(cr);
+    }
+    cairo_surface_destroy(surface);
+}
+
+void hl_view_draw(HlView *view, cairo_t *cr)
+{
+    if (view->part->suspect && view->part->view->draw) {
+        paint_apart(view, cr);
+    } else {
+        paint(view, cr, draw_content);
+        view->draw_status = cairo_status(cr);
+    }
+}
+
+cairo_status_t hl_view_get_draw_status(HlView *view)
+{
+    return view->draw_status;
 }
 
 HlColor hl_view_get_color(HlView *view, HlColorRole role)
@@ -128,6 +194,7 @@ struct HlPicture {
     double width;
     double height;
     double device_scale;
+    cairo_status_t status;
 };
 
 HlPicture *hl_view_take_picture(HlView *view)
@@ -140,6 +207,7 @@ HlPicture *hl_view_take_picture(HlView *view)
     cairo_t *cr = cairo_create(picture.recording);
     hl_view_draw(view, cr);
     cairo_destroy(cr);
+    picture.status = view->draw_status;
     view->viewport.focused = is_focused;
     return g_memdup2(&picture, sizeof picture);
 }
@@ -182,7 +250,7 @@ bool hl_picture_write(HlPicture *picture, const char *format, GOutputStream *str
     cairo_scale(cr, scale, scale);
     cairo_set_source_surface(cr, picture->recording, 0, 0);
     cairo_paint(cr);
-    cairo_status_t status = cairo_status(cr);
+    cairo_status_t status = picture->status ? picture->status : cairo_status(cr);
     cairo_destroy(cr);
     if (status == CAIRO_STATUS_SUCCESS && is_png)
         status = cairo_surface_write_to_png_stream(surface, write_to_sink, &sink);

@@ -6,6 +6,7 @@ HlTableWork *hl_table_work_new(HlView *view)
 {
     HlTableWork work = {
         .type = view->part->view,
+        .suspect = view->part->suspect,
         .snapshot = hl_snapshot_ref(hl_view_get_snapshot(view)),
         .options = hl_options_ref(view->options),
         .sort_key = g_strdup(view->sort_key),
@@ -18,6 +19,7 @@ HlTableWork *hl_table_work_new(HlView *view)
 void hl_table_work_run(void *data, GCancellable *cancellable)
 {
     HlTableWork *work = data;
+    HL_INSIDE(work->suspect);
     g_autoptr(HlTable) made =
         work->type->make_table && !work->previous
             ? work->type->make_table(work->snapshot, work->options, cancellable)

@@ -50,7 +50,8 @@ struct HlView {
 
     HlCanvas *canvas;
     HlCanvas *legend_canvas;
-    double zoom; /* logical pixels in one unit */
+    cairo_status_t draw_status; /* that the last draw left */
+    double zoom;                /* logical pixels in one unit */
     double width;
     double height;
     double device_scale;
@@ -84,6 +85,7 @@ void hl_view_leave(HlView *view);
 /* The view's table, made and sorted on a worker. */
 typedef struct {
     const HlViewType *type;
+    const HlSuspect *suspect;
     HlSnapshot *snapshot;
     HlOptions *options;
     char *sort_key;

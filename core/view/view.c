@@ -25,6 +25,7 @@ void hl_view_leave(HlView *view)
     while (view->calls == 1 && view->started && view->pending && !is_resting(view)) {
         HlChanges changes = view->pending;
         view->pending = 0;
+        HL_INSIDE(view->part->suspect);
         if (view->type->update)
             view->type->update(view->state, changes);
     }
@@ -80,6 +81,7 @@ HlView *hl_view_new(const HlPart *part, HlAnalysis *analysis, void (*notify)(voi
     view->openings = hl_openings_new();
     hl_view_take_selection(view);
     view->jobs = hl_jobs_new(on_job_finished, view);
+    hl_jobs_set_suspect(view->jobs, part->suspect);
     view->notify = notify;
     view->notify_data = data;
     view->canvas = hl_canvas_new();
@@ -96,8 +98,10 @@ void hl_view_free(HlView *view)
 {
     g_signal_handlers_disconnect_by_data(view->analysis, view);
     hl_jobs_close(view->jobs);
-    if (view->started && view->type->destroy)
+    if (view->started && view->type->destroy) {
+        HL_INSIDE(view->part->suspect);
         view->type->destroy(view->state);
+    }
     g_clear_pointer(&view->prepared, hl_preparation_free);
     g_array_unref(view->legend);
     hl_canvas_free(view->canvas);
@@ -139,10 +143,16 @@ bool hl_view_is_busy(HlView *view)
     return hl_jobs_are_busy(view->jobs) || hl_analysis_is_busy(view->analysis);
 }
 
+static HlOptions *change_option(HlView *view, const char *key, const char *value, GError **error)
+{
+    HL_INSIDE(view->part->suspect);
+    return hl_options_change(view->options, view->part->view, hl_view_get_snapshot(view), key,
+                             value, error);
+}
+
 bool hl_view_set_option(HlView *view, const char *key, const char *value, GError **error)
 {
-    HlOptions *options = hl_options_change(view->options, view->part->view,
-                                           hl_view_get_snapshot(view), key, value, error);
+    HlOptions *options = change_option(view, key, value, error);
     if (!options)
         return false;
     hl_options_unref(view->options);
@@ -164,6 +174,7 @@ static void update_viewport(HlView *view)
     if (!view->started && view->width > 0 && view->height > 0) {
         view->started = true;
         view->pending = ~0;
+        HL_INSIDE(view->part->suspect);
         if (view->type->create)
             view->state = view->type->create(view);
     }
@@ -288,7 +299,7 @@ void hl_view_clear_legend(HlView *view)
 
 void hl_view_add_legend(HlView *view, const char *label, HlCategoryId category, HlBoxStyle style)
 {
-    HlLegendEntry entry = {g_strdup(label), category, style};
+    HlLegendEntry entry = {g_utf8_make_valid(label, -1), category, style};
     g_array_append_val(view->legend, entry);
 }
 
@@ -296,7 +307,7 @@ void hl_view_add_legend(HlView *view, const char *label, HlCategoryId category, 
 
 static bool takes_input(HlView *view)
 {
-    return view->started && !view->paused && !view->message_title;
+    return view->started && !view->paused && !view->message_title && !view->draw_status;
 }
 
 static HlHit in_pixels(HlView *view, HlHit hit)
@@ -309,6 +320,7 @@ static HlHit in_pixels(HlView *view, HlHit hit)
 
 HlHit hl_view_hit_test(HlView *view, double x, double y)
 {
+    HL_INSIDE(view->part->suspect);
     HlHit hit = {.size = sizeof hit};
     if (takes_input(view) && view->type->hit_test)
         view->type->hit_test(view->state, x / view->zoom, y / view->zoom, &hit);
@@ -319,6 +331,7 @@ HlHit hl_view_hit_test(HlView *view, double x, double y)
 
 HlHit hl_view_get_focus(HlView *view)
 {
+    HL_INSIDE(view->part->suspect);
     HlHit hit = {.size = sizeof hit};
     if (takes_input(view) && view->type->get_focus)
         view->type->get_focus(view->state, &hit);
@@ -338,8 +351,10 @@ void hl_analysis_select_subject(HlAnalysis *analysis, HlSubject subject)
 void hl_view_activate(HlView *view, const char *action)
 {
     hl_view_enter(view);
-    if (takes_input(view) && view->type->activate)
+    if (takes_input(view) && view->type->activate) {
+        HL_INSIDE(view->part->suspect);
         view->type->activate(view->state, action);
+    }
     hl_view_leave(view);
 }
 
@@ -385,6 +400,12 @@ static bool handle_by_default(HlView *view, const HlEvent *event)
     return true;
 }
 
+static bool offer_event(HlView *view, const HlEvent *event)
+{
+    HL_INSIDE(view->part->suspect);
+    return view->type->event && view->type->event(view->state, event);
+}
+
 bool hl_view_send(HlView *view, const HlEvent *event)
 {
     if (view->button_label &&
@@ -406,8 +427,7 @@ bool hl_view_send(HlView *view, const HlEvent *event)
         in_units.dy /= view->zoom;
     }
     hl_view_enter(view);
-    bool used = (view->type->event && view->type->event(view->state, &in_units)) ||
-                handle_by_default(view, event);
+    bool used = offer_event(view, &in_units) || handle_by_default(view, event);
     hl_view_leave(view);
     return used;
 }

@@ -30,8 +30,8 @@ static const char *add(HlRegistry *registry, HlPlugin plugin)
     hl_registry_add(registry, &plugin, "here");
     const GPtrArray *rows = hl_registry_get_rows(registry);
     const HlPluginRow *row = rows->pdata[rows->len - 1];
-    g_assert_true((row->plugin == NULL) == (row->failure != NULL));
-    return row->failure;
+    g_assert_true((row->plugin == NULL) == (row->reason != NULL));
+    return row->reason;
 }
 
 static void test_module_that_fails_to_load(void)
@@ -49,7 +49,7 @@ static void test_module_that_fails_to_load(void)
     const HlPluginRow *row = rows->pdata[0];
     g_assert_cmpstr(row->path, ==, path);
     g_assert_null(row->plugin);
-    g_assert_true(g_str_has_prefix(row->failure, "It cannot be loaded: "));
+    g_assert_true(g_str_has_prefix(row->reason, "It cannot be loaded: "));
 }
 
 static void test_interface_too_new(void)
@@ -110,7 +110,7 @@ static void test_bundled_plugins_load(void)
     const GPtrArray *rows = hl_registry_get_rows(test_registry());
     g_assert_cmpuint(rows->len, >, 0);
     for (guint i = 0; i < rows->len; i++)
-        g_assert_cmpstr(((const HlPluginRow *)rows->pdata[i])->failure, ==, NULL);
+        g_assert_cmpstr(((const HlPluginRow *)rows->pdata[i])->reason, ==, NULL);
 }
 
 static void test_patterns_ignore_case(void)

@@ -45,3 +45,14 @@ foreach name, script : {'panes': 'panes', 'layouts': 'panes', 'pivot': 'pivot', 
     priority: 1,
   )
 endforeach
+
+test(
+  'window-plugins',
+  find_program('test-plugins.py'),
+  args: [hotloupe_gui, hotloupe_cli, plugin_fixtures[1]],
+  suite: 'gui',
+  env: test_env,
+  depends: [plugins, compiled_schema],
+  timeout: 240,
+  priority: 1,
+)

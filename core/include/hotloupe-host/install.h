@@ -8,6 +8,7 @@ typedef enum {
     HL_FOLDER_SCHEMAS,
     HL_FOLDER_LOCALE,
     HL_FOLDER_GRAMMARS,
+    HL_FOLDER_CLI, /* holds hotloupe-cli */
 } HlFolder;
 
 HL_API char *hl_install_dup_folder(HlFolder folder);

@@ -1,4 +1,5 @@
-/* Finds and loads plugins. Once loaded, a registry is only read, so threads may share it.
+/* Finds and loads plugins. One thread may change a registry while any others read it: a change
+ * makes new lists, and the lists, rows and parts handed out before last as long as the registry.
  *
  * Like all of hotloupe-host/, this serves the two programs and the tests. It is not installed and
  * makes no promise to plugins. */
@@ -8,10 +9,32 @@
 
 typedef struct HlRegistry HlRegistry;
 
+typedef enum {
+    HL_ORIGIN_PATH, /* HOTLOUPE_PLUGIN_PATH, or whatever the program adds itself */
+    HL_ORIGIN_USER,
+    HL_ORIGIN_BUNDLED,
+} HlPluginOrigin;
+
+typedef enum {
+    HL_PLUGIN_LOADED,
+    HL_PLUGIN_FAILED,
+    HL_PLUGIN_OFF,
+    HL_PLUGIN_SKIPPED, /* in safe mode */
+    HL_PLUGIN_CRASHED, /* left out until the user switches it on or off */
+} HlPluginState;
+
+/* Where a plugin has not described itself, its file's name stands in for its id and name. */
 typedef struct {
-    char *path;
-    const HlPlugin *plugin; /* NULL if it failed to load */
-    char *failure;          /* why, as a sentence */
+    char *file;
+    char *path; /* the same, for people */
+    char *id;
+    char *name;    /* translated */
+    char *version; /* or NULL */
+    HlPluginOrigin origin;
+    HlPluginState state;
+    bool needs_restart;     /* the file was replaced, and this process has the earlier one */
+    char *reason;           /* for the state or the restart, as sentences; or NULL */
+    const HlPlugin *plugin; /* NULL unless it is loaded */
 } HlPluginRow;
 
 typedef enum {
@@ -33,14 +56,27 @@ typedef struct {
         const HlSymbolReader *symbol_reader;
         const HlViewType *view;
     };
+    const struct HlSuspect *suspect; /* to blame for a crash in it; NULL if it is bundled */
 } HlPart;
 
 HL_API HlRegistry *hl_registry_new(void);
 HL_API void hl_registry_free(HlRegistry *registry);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlRegistry, hl_registry_free)
 
-/* Loads from HOTLOUPE_PLUGIN_PATH, the user's data folder, and the installation, in that order. */
+typedef enum {
+    HL_REGISTRY_SAFE_MODE = 1 << 0,    /* only the bundled plugins are loaded */
+    HL_REGISTRY_HOLD_CRASHED = 1 << 1, /* the one that last crashed a program is not */
+} HlRegistryFlags;
+
+/* Call it before loading. */
+HL_API void hl_registry_set_flags(HlRegistry *registry, HlRegistryFlags flags);
+
+/* Loads what is switched on from HOTLOUPE_PLUGIN_PATH, the user's data folder, and the
+ * installation, in that order. Call it again to follow changes to those. */
 HL_API void hl_registry_load_all(HlRegistry *registry);
+
+/* `path` is absolute. */
+HL_API void hl_registry_load_file(HlRegistry *registry, const char *path);
 
 /* Loads FOLDER/NAME.so and FOLDER/NAME/NAME.so (or .dll). A relative folder is ignored. */
 HL_API void hl_registry_load_folder(HlRegistry *registry, const char *folder);
@@ -52,6 +88,15 @@ HL_API const GPtrArray *hl_registry_get_rows(const HlRegistry *registry); /* HlP
 HL_API const GPtrArray *hl_registry_get_parts(const HlRegistry *registry,
                                               HlPartKind kind); /* HlPart */
 HL_API const HlPart *hl_registry_find(const HlRegistry *registry, HlPartKind kind, const char *id);
+
+/* "importer", "exporter", "symbols" or "view" */
+HL_API const char *hl_part_kind_get_key(HlPartKind kind);
+
+/* What a loaded plugin provides, as "importer:folded exporter:folded". */
+HL_API char *hl_registry_spell_parts(const HlRegistry *registry, const HlPlugin *plugin);
+
+/* "path", "user" or "bundled" */
+HL_API const char *hl_plugin_origin_get_key(HlPluginOrigin origin);
 
 /* One of a plugin's names or labels in the user's language. */
 HL_API const char *hl_plugin_translate(const HlPlugin *plugin, const char *text);

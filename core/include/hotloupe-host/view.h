@@ -71,6 +71,9 @@ HL_API void hl_view_set_focused(HlView *view, bool focused);
 HL_API void hl_view_set_paused(HlView *view, bool paused);
 
 HL_API void hl_view_draw(HlView *view, cairo_t *cr);
+
+/* The error that the last draw left, in which case a third party's view shows a message. */
+HL_API cairo_status_t hl_view_get_draw_status(HlView *view);
 HL_API HlColor hl_view_get_color(HlView *view, HlColorRole role);
 
 /* Draws as many entries as fit, flush right. */

@@ -1,0 +1,153 @@
+/* The child process that loads a plugin and tries one of its parts on one case. Its protocol is in
+ * hotloupe-host/plugins.h. */
+#include "trial.h"
+
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+#include <hotloupe-host/load.h>
+#include <hotloupe-host/plugins.h>
+
+static FILE *report;
+
+static void tell(const char *key, const char *value)
+{
+    g_autofree char *escaped = value ? g_strescape(value, NULL) : NULL;
+    if (escaped)
+        fprintf(report, "%s %s\n", key, escaped);
+    fflush(report);
+}
+
+void trial_step(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *step = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    tell("step", step);
+}
+
+void trial_end(const char *result, const char *detail)
+{
+    tell("detail", detail);
+    tell("result", result);
+    _Exit(EXIT_SUCCESS);
+}
+
+static GLogWriterOutput on_log(GLogLevelFlags level, const GLogField *fields, gsize n_fields,
+                               void *data)
+{
+    for (gsize i = 0; i < n_fields && (level & (G_LOG_LEVEL_ERROR | G_LOG_LEVEL_CRITICAL)); i++) {
+        if (g_str_equal(fields[i].key, "MESSAGE") && fields[i].length < 0)
+            trial_end("critical", fields[i].value);
+    }
+    return g_log_writer_default(level, fields, n_fields, data);
+}
+
+const char *const *trial_list_cases(const char *part)
+{
+    static const char *const profiles[] = {"empty", "tiny", "deep", "large", NULL};
+    static const char *const files[] = {"empty", "text", "zeroes", "random", NULL};
+    return g_str_has_prefix(part, "importer:") ? files : profiles;
+}
+
+/* --- The kinds of part --- */
+
+static GString *make_junk(const char *kind)
+{
+    static const char text[] = "{\"a\": [1, -2e999, \"b\"]} main;work 12 0x10 (c)\n";
+    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    GString *junk = g_string_new(NULL);
+    for (size_t i = 0; i < 3 * HL_PROBE_BYTES && !g_str_equal(kind, "empty"); i++)
+        g_string_append_c(junk, g_str_equal(kind, "text")     ? text[i % (sizeof text - 1)]
+                                : g_str_equal(kind, "random") ? (char)g_rand_int(dice)
+                                                              : '\0');
+    return junk;
+}
+
+static void try_importer(const HlImporter *importer, const char *kind, const char *file)
+{
+    static const size_t lengths[] = {1, 3, 8, 100, HL_PROBE_BYTES};
+    g_autoptr(GString) junk = make_junk(kind);
+    for (size_t i = 0; i < G_N_ELEMENTS(lengths) && lengths[i] <= junk->len; i++) {
+        g_autofree uint8_t *head = g_memdup2(junk->str, lengths[i] + 1);
+        head[lengths[i]] = '\0';
+        trial_step(_("probing a length of %u"), (unsigned)lengths[i]);
+        importer->probe(head, lengths[i]);
+    }
+    trial_step(_("reading"));
+    g_autoptr(GError) error = NULL;
+    g_autoptr(HlSource) source = g_file_set_contents(file, junk->str, (gssize)junk->len, &error)
+                                     ? hl_source_open(file, NULL, &error)
+                                     : NULL;
+    if (!source)
+        trial_end("error", error->message);
+    g_autoptr(HlBuilder) builder = hl_builder_new(importer->id, file);
+    if (importer->read(source, builder, &error)) {
+        g_autoptr(HlProfile) profile = hl_builder_finish(builder, NULL);
+        (void)profile;
+    } else if (!error) {
+        trial_end("error", _("It failed without a reason."));
+    }
+}
+
+/* It may refuse a profile, if it says why. */
+static void try_exporter(const HlExporter *exporter, HlSnapshot *snapshot)
+{
+    trial_step(_("writing"));
+    g_autoptr(GOutputStream) stream = g_memory_output_stream_new_resizable();
+    g_autoptr(GError) error = NULL;
+    if (!exporter->write(snapshot, stream, NULL, &error) && !error)
+        trial_end("error", _("It failed without a reason."));
+}
+
+static void try_part(const HlRegistry *registry, const HlPart *part, HlPartKind kind,
+                     const char *test_case, const char *scratch_file)
+{
+    if (kind == HL_PART_IMPORTER) {
+        try_importer(part->importer, test_case, scratch_file);
+        return;
+    }
+    trial_step(_("generating the profile"));
+    g_autoptr(HlSymbolizer) symbolizer = trial_make_symbolizer(registry, test_case);
+    if (kind == HL_PART_SYMBOL_READER) {
+        trial_step(_("looking up symbols"));
+        hl_symbolizer_run(symbolizer, NULL);
+    }
+    g_autoptr(HlSnapshot) snapshot = trial_make_snapshot(symbolizer);
+    if (kind == HL_PART_EXPORTER)
+        try_exporter(part->exporter, snapshot);
+    else if (kind == HL_PART_VIEW)
+        trial_run_view(part, snapshot);
+}
+
+void cli_run_trial(GStrv words)
+{
+    guint n_words = g_strv_length(words);
+    report = n_words == 2 || n_words == 4 ? g_fopen(words[0], "ab") : NULL;
+    if (!report)
+        _Exit(EXIT_FAILURE);
+    g_log_set_writer_func(on_log, NULL, NULL);
+
+    trial_step(_("loading"));
+    HlRegistry *registry = hl_registry_new();
+    hl_registry_load_file(registry, words[1]);
+    const HlPluginRow *row = hl_registry_get_rows(registry)->pdata[0];
+    if (!row->plugin)
+        trial_end("error", row->reason);
+    g_autofree char *parts = hl_registry_spell_parts(registry, row->plugin);
+    tell("id", row->id);
+    tell("name", row->name);
+    tell("version", row->version);
+    tell("parts", parts);
+
+    g_autofree char *scratch_file = g_strconcat(words[0], ".input", NULL);
+    for (int kind = 0; n_words == 4 && kind < HL_N_PART_KINDS; kind++) {
+        g_autofree char *prefix = g_strconcat(hl_part_kind_get_key(kind), ":", NULL);
+        const HlPart *part = g_str_has_prefix(words[2], prefix)
+                                 ? hl_registry_find(registry, kind, words[2] + strlen(prefix))
+                                 : NULL;
+        if (part)
+            try_part(registry, part, kind, words[3], scratch_file);
+    }
+    trial_end("passed", NULL);
+}

@@ -1,0 +1,195 @@
+/* Opens one plugin, and checks its descriptor. A plugin is taken whole or not at all. */
+#include "base/base.h"
+#include "plugin/plugin-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
+#include <gmodule.h>
+#include <hotloupe-host/view.h>
+
+/* A view's id is a command of hotloupe-cli, which has or keeps these for itself. */
+static const char *const commands[] = {"convert", "help",   "info",  "plugins",
+                                       "record",  "render", "serve", NULL};
+
+/* How every kind of part begins. */
+typedef struct {
+    size_t size;
+    const char *id;
+} PartHeader;
+
+bool hl_plugin_id_is_valid(const char *id)
+{
+    return id && g_ascii_islower(*id) && !id[strspn(id, "abcdefghijklmnopqrstuvwxyz0123456789-")];
+}
+
+static bool is_text(const char *text)
+{
+    return text && g_utf8_validate(text, -1, NULL);
+}
+
+static bool is_complete(const HlPart *part, HlPartKind kind)
+{
+    switch (kind) {
+    case HL_PART_IMPORTER:
+        return is_text(part->importer->name) && part->importer->probe && part->importer->read;
+    case HL_PART_EXPORTER:
+        return is_text(part->exporter->name) && part->exporter->write;
+    case HL_PART_SYMBOL_READER:
+        return part->symbol_reader->open && part->symbol_reader->resolve &&
+               part->symbol_reader->close;
+    default:
+        return is_text(part->view->name) && (part->view->draw || part->view->make_table);
+    }
+}
+
+static bool has_valid_labels(const HlViewType *view)
+{
+    bool is_valid = !view->description || is_text(view->description);
+    g_autoptr(GArray) options = hl_view_type_list_options(view);
+    for (guint i = 0; i < options->len; i++) {
+        const HlOption *option = &g_array_index(options, HlOption, i);
+        is_valid = is_valid && hl_plugin_id_is_valid(option->key) && is_text(option->label) &&
+                   (!option->initial || is_text(option->initial));
+    }
+    g_autoptr(GArray) actions = hl_view_type_list_actions(view);
+    for (guint i = 0; i < actions->len; i++) {
+        const HlAction *action = &g_array_index(actions, HlAction, i);
+        is_valid = is_valid && is_text(action->id) && is_text(action->label);
+    }
+    return is_valid;
+}
+
+/* Returns why the part cannot join those before it, or NULL. */
+static char *check_part(const HlPart *part, HlPartKind kind, const GPtrArray *before)
+{
+    if (!hl_plugin_id_is_valid(part->id))
+        return g_strdup(_("One of its parts has no valid id."));
+    for (guint i = 0; i < before->len; i++) {
+        if (g_str_equal(((const HlPart *)before->pdata[i])->id, part->id))
+            return g_strdup_printf(_("It provides “%s” twice."), part->id);
+    }
+    if (!is_complete(part, kind))
+        return g_strdup_printf(_("Its part “%s” lacks a name or a required callback."), part->id);
+    if (kind == HL_PART_VIEW && g_strv_contains(commands, part->id))
+        return g_strdup_printf(_("Its view “%s” has the name of a command."), part->id);
+    if (kind == HL_PART_VIEW && !has_valid_labels(part->view))
+        return g_strdup_printf(
+            _("Its view “%s” has a key or a label that is missing or not valid."), part->id);
+    return NULL;
+}
+
+static char *take_descriptor(HlPluginModule *module, const HlPlugin *original,
+                             const HlSuspect *suspect)
+{
+    HlPlugin *plugin = &module->plugin;
+    hl_struct_copy(plugin, sizeof *plugin, original);
+    plugin->id = hl_plugin_id_is_valid(plugin->id) ? plugin->id : NULL;
+    plugin->name = is_text(plugin->name) ? plugin->name : NULL;
+    plugin->version = is_text(plugin->version) ? plugin->version : NULL;
+    if (plugin->abi_version > HL_ABI_VERSION)
+        return g_strdup_printf(_("It needs plugin interface %u, and this Hotloupe has %d."),
+                               plugin->abi_version, HL_ABI_VERSION);
+    if (plugin->abi_version == 0 || !plugin->id || !plugin->name)
+        return g_strdup(_("Its descriptor lacks an interface version, a valid id or a name."));
+
+    const struct {
+        const void *list;
+        size_t size;
+    } lists[HL_N_PART_KINDS] = {
+        {plugin->importers, sizeof(HlImporter)},
+        {plugin->exporters, sizeof(HlExporter)},
+        {plugin->symbol_readers, sizeof(HlSymbolReader)},
+        {plugin->views, sizeof(HlViewType)},
+    };
+    char *failure = NULL;
+    for (int kind = 0; kind < HL_N_PART_KINDS; kind++) {
+        for (const void *const *item = lists[kind].list; !failure && item && *item; item++) {
+            HlPart *part = g_new(HlPart, 1);
+            *part =
+                (HlPart){.plugin = plugin, .any = g_malloc(lists[kind].size), .suspect = suspect};
+            hl_struct_copy(part->any, lists[kind].size, *item);
+            part->id = ((const PartHeader *)part->any)->id;
+            failure = check_part(part, kind, module->parts[kind]);
+            g_ptr_array_add(module->parts[kind], part);
+        }
+    }
+    return failure;
+}
+
+static void part_free(void *data)
+{
+    HlPart *part = data;
+    g_free(part->any);
+    g_free(part);
+}
+
+static HlPluginModule *module_new(void)
+{
+    HlPluginModule *module = g_new0(HlPluginModule, 1);
+    for (int kind = 0; kind < HL_N_PART_KINDS; kind++)
+        module->parts[kind] = g_ptr_array_new_with_free_func(part_free);
+    return module;
+}
+
+void hl_plugin_module_free(HlPluginModule *module)
+{
+    for (int kind = 0; kind < HL_N_PART_KINDS; kind++)
+        g_ptr_array_unref(module->parts[kind]);
+    g_free(module->failure);
+    g_free(module->stamp);
+    g_free(module);
+}
+
+HlPluginModule *hl_plugin_module_adopt(const HlPlugin *plugin)
+{
+    HlPluginModule *module = module_new();
+    module->failure = take_descriptor(module, plugin, NULL);
+    return module;
+}
+
+static char *make_stamp(const char *file)
+{
+    GStatBuf info = {0};
+    g_stat(file, &info);
+    return g_strdup_printf("%" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT,
+                           (guint64)info.st_ino, (guint64)info.st_size, (guint64)info.st_mtime);
+}
+
+bool hl_plugin_module_is_outdated(const HlPluginModule *module, const char *file)
+{
+    g_autofree char *stamp = module->is_resident ? make_stamp(file) : NULL;
+    return stamp && !g_str_equal(stamp, module->stamp);
+}
+
+static char *explain_refusal(const char *file)
+{
+    const char *message = g_module_error();
+    g_autofree char *prefix = g_strconcat(file, ": ", NULL);
+    g_autofree char *cause =
+        g_utf8_make_valid(message + (g_str_has_prefix(message, prefix) ? strlen(prefix) : 0), -1);
+    return g_strdup_printf(_("It cannot be loaded: %s"), cause);
+}
+
+HlPluginModule *hl_plugin_module_open(const char *file, bool is_bundled)
+{
+    HlPluginModule *module = module_new();
+    module->stamp = make_stamp(file);
+    HlSuspect *known = hl_suspect_new(file, is_bundled);
+    const HlSuspect *suspect = is_bundled ? NULL : known;
+    HL_INSIDE(suspect);
+    GModule *library = g_module_open(file, G_MODULE_BIND_LOCAL);
+    if (!library) {
+        module->failure = explain_refusal(file);
+        return module;
+    }
+    g_module_make_resident(library);
+    module->is_resident = true;
+    void *entry = NULL;
+    const HlPlugin *plugin = NULL;
+    if (g_module_symbol(library, "hl_plugin_describe", &entry) && entry)
+        plugin = ((const HlPlugin *(*)(void))entry)();
+    module->failure = plugin ? take_descriptor(module, plugin, suspect)
+                             : g_strdup(_("It is a library, but not a Hotloupe plugin."));
+    hl_suspect_identify(known, entry, hl_plugin_translate(&module->plugin, module->plugin.name));
+    return module;
+}
