@@ -47,11 +47,11 @@ struct HlView {
     int calls;
     HlChanges pending;
     bool paused;
+    cairo_status_t draw_status; /* that the last draw left */
 
     HlCanvas *canvas;
     HlCanvas *legend_canvas;
-    cairo_status_t draw_status; /* that the last draw left */
-    double zoom;                /* logical pixels in one unit */
+    double zoom; /* logical pixels in one unit */
     double width;
     double height;
     double device_scale;

@@ -279,10 +279,11 @@ void hl_view_set_message(HlView *view, const char *title, const char *advice)
 
 void hl_view_set_message_button(HlView *view, const char *label, const HlRequest *request)
 {
-    g_autofree const char *before = view->button_request.text;
+    char *before = (char *)view->button_request.text;
     set_text(&view->button_label, label);
     hl_struct_copy(&view->button_request, sizeof view->button_request, request);
     view->button_request.text = g_strdup(view->button_request.text);
+    g_free(before);
 }
 
 void hl_view_request(HlView *view, const HlRequest *request)
