@@ -101,8 +101,10 @@ static void conversion_free(void *data)
 
 void gui_export_profile(GtkWidget *widget, HlSnapshot *snapshot, const char *exporter_id)
 {
-    const HlExporter *exporter =
-        hl_registry_find(gui_get_registry(), HL_PART_EXPORTER, exporter_id)->exporter;
+    const HlPart *part = hl_registry_find(gui_get_registry(), HL_PART_EXPORTER, exporter_id);
+    if (!part) /* switched off since its menu opened */
+        return;
+    const HlExporter *exporter = part->exporter;
     const char *ending =
         exporter->patterns && exporter->patterns[0] ? strchr(exporter->patterns[0], '.') : NULL;
     Conversion conversion = {exporter, hl_snapshot_ref(snapshot)};

@@ -3,6 +3,7 @@
 
 #include <glib/gstdio.h>
 #include <gmodule.h>
+#include <hotloupe-host/plugins.h>
 
 static HlProbeScore probe(const uint8_t *head, size_t length)
 {
@@ -113,6 +114,42 @@ static void test_bundled_plugins_load(void)
         g_assert_cmpstr(((const HlPluginRow *)rows->pdata[i])->reason, ==, NULL);
 }
 
+static int is_switching;
+
+static void *read_views(void *registry)
+{
+    while (g_atomic_int_get(&is_switching))
+        g_assert_nonnull(hl_registry_find(registry, HL_PART_VIEW, "timeline"));
+    return NULL;
+}
+
+static const HlPluginRow *find_row(const HlRegistry *registry, const char *id)
+{
+    const GPtrArray *rows = hl_registry_get_rows(registry);
+    guint index = 0;
+    while (!g_str_equal(((const HlPluginRow *)rows->pdata[index])->id, id))
+        index++;
+    return rows->pdata[index];
+}
+
+static void test_switching_under_a_reader(void)
+{
+    g_autoptr(HlRegistry) registry = hl_registry_new();
+    hl_registry_load_all(registry);
+    const GPtrArray *views = hl_registry_get_parts(registry, HL_PART_VIEW);
+    const HlPart *functions = hl_registry_find(registry, HL_PART_VIEW, "functions");
+    is_switching = true;
+    GThread *reader = g_thread_new("reader", read_views, registry);
+    for (int i = 0; i < 10; i++) {
+        g_assert_true(hl_registry_switch(registry, find_row(registry, "functions"), i % 2, NULL));
+        g_assert_true(hl_registry_find(registry, HL_PART_VIEW, "functions") ==
+                      (i % 2 ? functions : NULL));
+        g_assert_true(g_ptr_array_find((GPtrArray *)views, functions, NULL));
+    }
+    g_atomic_int_set(&is_switching, false);
+    g_thread_join(reader);
+}
+
 static void test_patterns_ignore_case(void)
 {
     const char *const patterns[] = {"*.etl", "*.cpuProfile", NULL};
@@ -124,6 +161,8 @@ static void test_patterns_ignore_case(void)
 
 int main(int argc, char **argv)
 {
+    g_autofree char *config = g_dir_make_tmp(NULL, NULL);
+    g_setenv("XDG_CONFIG_HOME", config, TRUE);
     g_test_init(&argc, &argv, NULL);
     g_test_add_func("/registry/failing-module", test_module_that_fails_to_load);
     g_test_add_func("/registry/interface-too-new", test_interface_too_new);
@@ -131,6 +170,13 @@ int main(int argc, char **argv)
     g_test_add_func("/registry/taken-ids", test_first_to_take_an_id_keeps_it);
     g_test_add_func("/registry/smaller-structs", test_members_past_the_size_read_as_zero);
     g_test_add_func("/registry/bundled", test_bundled_plugins_load);
+    g_test_add_func("/registry/switching", test_switching_under_a_reader);
     g_test_add_func("/registry/patterns", test_patterns_ignore_case);
-    return g_test_run();
+    int status = g_test_run();
+    g_autofree char *state = hl_plugins_dup_state_file();
+    g_autofree char *folder = g_path_get_dirname(state);
+    g_remove(state);
+    g_rmdir(folder);
+    g_rmdir(config);
+    return status;
 }

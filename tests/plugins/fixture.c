@@ -130,8 +130,9 @@ const HlPlugin *hl_plugin_describe(void)
     plugin.abi_version = IS("newer-abi") ? HL_ABI_VERSION + 1 : HL_ABI_VERSION;
     plugin.id = IS("bundled-id") ? "functions" : IS("rival") ? "rival" : "sample";
     importer.read = IS("no-callback") ? NULL : read_nothing;
-    const char *command = g_getenv("FIXTURE_COMMAND");
-    view.id = IS("command") ? (command ? command : "render") : "sample";
+    view.id = IS("command") ? "render" : "sample";
+    if (g_getenv("FIXTURE_COMMAND"))
+        view.id = g_getenv("FIXTURE_COMMAND");
     if (IS("bad-text"))
         view.name = "\xff";
     return &plugin;

@@ -36,12 +36,13 @@ class PluginTest(CliTest):
         patch = mock.patch.dict(
             os.environ, XDG_DATA_HOME=str(self.folder / "data"), LD_LIBRARY_PATH="",
             XDG_CONFIG_HOME=str(self.folder / "config"), G_DEBUG="",
-            ASAN_OPTIONS=os.environ.get("ASAN_OPTIONS", "") + ":handle_segv=0:handle_abort=0")
+            ASAN_OPTIONS=os.environ.get("ASAN_OPTIONS", "") + ":handle_segv=0:handle_sigbus=0")
         patch.start()
         self.addCleanup(patch.stop)
 
     def added(self, *flags):
-        return [row for row in self.json("plugins", *flags)["plugins"] if row["origin"] != "bundled"]
+        rows = self.json("plugins", *flags)["plugins"]
+        return [row for row in rows if row["origin"] != "bundled"]
 
     def states(self, *flags):
         return [(row["id"], row["version"], row["state"]) for row in self.added(*flags)]
@@ -187,8 +188,9 @@ class Checking(PluginTest):
         self.assertEqual((row["result"], row["step"]), ("hang", "loading"))
         self.assertFalse(self.record.exists())
 
-    def test_a_sound_view_passes(self):
-        self.assertEqual([row["result"] for row in self.check(fixture("first"), 0)], 13 * ["passed"])
+    def test_a_sound_plugin_passes(self):
+        rows = self.check(fixture("first"), 0)
+        self.assertEqual([row["result"] for row in rows], 13 * ["passed"])
 
 
 if __name__ == "__main__":
