@@ -334,7 +334,7 @@ static void apply_share(GtkSpinButton *spin)
 static GtkWidget *plain_page_new(GuiEditor *editor)
 {
     GtkWidget *page = gui_add_box(NULL, GTK_ORIENTATION_VERTICAL, 8, NULL);
-    if (editor->step->kind != HL_STEP_FOLD_UNDER) {
+    if (!editor->step || editor->step->kind != HL_STEP_FOLD_UNDER) {
         gui_editor_add_button_row(editor, page);
         return page;
     }

@@ -9,8 +9,8 @@ enum {
     MAX_CACHED = 8192,
     MAX_SHAPED_BYTES = 600, /* more than fits across any screen */
     LEAST_GLYPHS = 2,       /* before an ellipsis; fewer say nothing */
-    FONT_STYLES = HL_TEXT_MONO | HL_TEXT_SMALL | HL_TEXT_TINY | HL_TEXT_BOLD | HL_TEXT_MONO |
-                  HL_TEXT_TITLE | HL_TEXT_FIGURE,
+    FONT_STYLES =
+        HL_TEXT_MONO | HL_TEXT_SMALL | HL_TEXT_TINY | HL_TEXT_BOLD | HL_TEXT_TITLE | HL_TEXT_FIGURE,
 };
 
 typedef struct {

@@ -366,8 +366,9 @@ char *hl_patterns_find_group(HlPatterns *rules, const HlSymbols *symbols, HlFunc
             continue;
         if (!*rule->name)
             break;
-        g_autofree char *earlier = group;
-        group = expand_name(rule->name, captures);
+        char *name = expand_name(rule->name, captures);
+        g_free(group); /* which the captures point into */
+        group = name;
         *entry = rule->keeps_entry ? dup_entry(symbols, row) : NULL;
     }
     return group;

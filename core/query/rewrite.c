@@ -35,7 +35,7 @@ static inline bool deal(Rewriter *self, HlNodeId child, HlNodeId parent)
     HlFunctionId function =
         self->renames ? self->renames[self->old->function[child]] : self->old->function[child];
     Slot *slot = &self->slots[function];
-    if (slot->parent == parent) {
+    if (self->waiting.data && slot->parent == parent) {
         Group *group = &HL_AT(&self->waiting, Group, slot->place);
         self->map[child] = group->first;
         group->first = child;

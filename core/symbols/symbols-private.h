@@ -131,10 +131,10 @@ struct HlSymbolizer {
     GHashTable *demangled;    /* a name in the trace -> its readable form */
 };
 
-GStrv hl_symbolizer_list_folders(HlSymbolizer *symbolizer);
+GStrv hl_symbolizer_list_folders(HlSymbolizer *self);
 int hl_compare_addresses(const void *a, const void *b);
 void hl_addresses_sort_distinct(GArray *addresses);
-void hl_module_code_free(struct HlModuleCode *code);
+void hl_module_code_free(struct HlModuleCode *self);
 GHashTable *hl_function_ids_new(void);
 
 HlSymbolizer *hl_symbols_get_symbolizer(const HlSymbols *symbols);

@@ -56,3 +56,14 @@ test(
   timeout: 240,
   priority: 1,
 )
+
+test(
+  'window-example',
+  find_program('test-example.py'),
+  args: meson.project_build_root(),
+  suite: 'gui',
+  env: test_env,
+  depends: [hotloupe_gui, plugins, compiled_schema],
+  timeout: 240,
+  is_parallel: false, # `meson install` writes a log in the build folder, as the install test's does
+)

@@ -67,9 +67,11 @@ static HlFrameId make_frame(HlBuilder *builder, const char *name, const char *ur
                          : g_str_equal(name, "(idle)")            ? HL_CATEGORY_SYSTEM
                                                                   : HL_CATEGORY_RUNTIME;
     }
-    if (!*name)
-        frame.name = anonymous =
+    if (!*name) {
+        anonymous =
             frame.line ? g_strdup_printf("(anonymous:%u)", frame.line) : g_strdup("(anonymous)");
+        frame.name = anonymous;
+    }
     return hl_builder_add_frame(builder, &frame);
 }
 
