@@ -4,6 +4,8 @@ benchmark_options = {
   'env': {
     'DEBUGINFOD_URLS': '',
     'HOTLOUPE_PLUGIN_PATH': '',
+    # Meson would have every allocation filled.
+    'MALLOC_PERTURB_': '0',
     'PYTHONDONTWRITEBYTECODE': '1',
     'XDG_DATA_HOME': meson.current_build_dir() / 'no-data',
     '_NT_SYMBOL_PATH': '',

@@ -37,8 +37,9 @@ class MovedTree(unittest.TestCase):
     def test_every_binary_finds_the_library_of_the_tree(self):
         plugins = [plugin["path"] for plugin in self.list_plugins(self.cli)]
         for binary in [*self.tree.programs.iterdir(), *plugins]:
-            library = re.search(r"libhotloupe\S* => (.*?)( \(0x.*)?$", self.tree.run("ldd", binary), re.M)[1]
-            self.assertTrue(Path(library).resolve().is_relative_to(self.tree.root), (binary, library))
+            libraries = self.tree.run("ldd", binary)
+            core = re.search(r"libhotloupe\S* => (.*?)( \(0x.*)?$", libraries, re.M)[1]
+            self.assertTrue(Path(core).resolve().is_relative_to(self.tree.root), (binary, core))
 
     def test_every_plugin_loads_from_the_tree(self):
         plugins = self.list_plugins(self.cli)
@@ -56,10 +57,11 @@ class MovedTree(unittest.TestCase):
 
     def read_table(self, plugin, *words):
         return json.loads(self.tree.run(self.cli, *words, "--format", "json",
-                              HOTLOUPE_PLUGIN_PATH=str(plugin.parent)))
+                                        HOTLOUPE_PLUGIN_PATH=str(plugin.parent)))
 
     def test_the_plugins_in_the_manual_work(self):
-        samples = re.findall(r"```c\n(.*?)```", (self.tree.manual / "plugins.md").read_text(), re.DOTALL)
+        page = (self.tree.manual / "plugins.md").read_text()
+        samples = re.findall(r"```c\n(.*?)```", page, re.DOTALL)
         for name, code in zip(["busy.c", "tally.c"], samples, strict=True):
             (self.folder / name).write_text(code)
         table = self.read_table(self.tree.compile(self.folder / "busy.c"), "busy", self.sample)
@@ -97,7 +99,8 @@ class MovedTree(unittest.TestCase):
                               ["c", "c-sharp", "cpp", "rust"])
 
     def test_the_sample_opens_and_shows_its_hot_function(self):
-        table = json.loads(self.tree.run(self.cli, "functions", self.sample, "--count", "--format", "json"))
+        words = ["functions", self.sample, "--count", "--format", "json"]
+        table = json.loads(self.tree.run(self.cli, *words))
         text = gzip.decompress(self.sample.read_bytes()).decode()
         leaves = re.findall(r"cpu-clock: *\n\s*\w+ (\S+)", text)
         self.assertEqual(table["total"], len(leaves))
