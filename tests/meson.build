@@ -4,9 +4,14 @@ test_env.set('G_SLICE', 'always-malloc')
 test_env.prepend('PYTHONPATH', meson.current_source_dir() / 'support')
 test_env.set('PYTHONDONTWRITEBYTECODE', '1')
 test_env.set('LC_ALL', 'C.UTF-8')
+# Up to GCC 13, the sanitizers take a plugin's thread-local block that happens to lie 16 bytes into a
+# page for one with the header of glibc 2.19, and crash on it at exit.
 test_env.set(
   'LSAN_OPTIONS',
-  'print_suppressions=0:suppressions="@0@"'.format(meson.current_source_dir() / 'support/leaks.supp'),
+  'intercept_tls_get_addr=0',
+  'print_suppressions=0',
+  'suppressions="@0@"'.format(meson.current_source_dir() / 'support/leaks.supp'),
+  separator: ':',
 )
 # Nothing of the user's own gets in, and no test reaches a symbol server.
 test_env.set('XDG_DATA_HOME', meson.current_build_dir() / 'no-data')

@@ -61,8 +61,8 @@ static bool aim(GuiBoard *board, const GValue *value, double x, double y, Drop *
 {
     GuiBoard *source = NULL;
     *drop = (Drop){.tab = value ? gui_tab_from_widget(g_value_get_object(value), &source) : NULL};
-    drop->is_foreign = source != board;
     g_autoptr(GPtrArray) panes = gui_layout_list_panes(board->layout);
+    drop->is_foreign = source != board;
     for (guint i = 0; i < panes->len; i++) {
         GuiArea area = ((GuiNode *)panes->pdata[i])->area;
         if (x >= area.x && x < area.x + area.width + GUI_DIVIDER && y >= area.y &&

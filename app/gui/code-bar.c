@@ -49,7 +49,8 @@ static void show_function(GSimpleAction *action, GVariant *parameter, void *data
         return;
     const Kept *kept = &g_array_index(self->kept, Kept, index);
     hl_analysis_select_function(self->part.analysis, kept->function);
-    hl_analysis_select_spot(self->part.analysis, hl_spots_touch(&kept->spot, &kept->spot) ? &kept->spot : NULL);
+    hl_analysis_select_spot(self->part.analysis,
+                            hl_spots_touch(&kept->spot, &kept->spot) ? &kept->spot : NULL);
     gtk_widget_activate_action(self->part.widget, "trace.layout", "s", "code");
 }
 

@@ -89,8 +89,8 @@ HlSpot hl_code_get_spot(const HlCode *code, uint32_t first, uint32_t end)
     const HlInstruction *last = hl_code_get_instruction(code, end - 1);
     uint32_t own = hl_code_find_own_link(code, first);
     HlCodeLink link = own == HL_NONE ? (HlCodeLink){0} : start->links[own];
-    return (HlSpot){link.line ? link.file : NULL, link.line, code->module,
-                    start->address, last->address + last->length};
+    return (HlSpot){link.line ? link.file : NULL, link.line, code->module, start->address,
+                    last->address + last->length};
 }
 
 HlFunctionId hl_code_find_target(const HlCode *code, uint32_t index)

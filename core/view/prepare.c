@@ -1,4 +1,5 @@
-/* The job that most views need: to work something out from the snapshot, and keep it for drawing. */
+/* The job that most views need: to work something out from the snapshot, and keep it for drawing.
+ */
 #include "view/view-private.h"
 
 struct HlPreparation {
@@ -42,8 +43,13 @@ void hl_preparation_free(void *preparation)
 void hl_view_prepare(HlView *view, HlPrepareFunc prepare, GDestroyNotify free)
 {
     static const HlJob job = {sizeof job, run, done, hl_preparation_free};
-    HlPreparation work = {hl_snapshot_ref(hl_view_get_snapshot(view)), hl_options_ref(view->options),
-                          view->viewport, prepare, free, NULL, view};
+    HlPreparation work = {hl_snapshot_ref(hl_view_get_snapshot(view)),
+                          hl_options_ref(view->options),
+                          view->viewport,
+                          prepare,
+                          free,
+                          NULL,
+                          view};
     hl_view_start_job(view, &job, g_memdup2(&work, sizeof work));
 }
 

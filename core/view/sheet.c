@@ -51,7 +51,7 @@ HlSheetRow hl_sheet_get_row(const HlSheet *sheet, uint32_t index)
 {
     HlSheetRow row = {.size = sizeof row};
     sheet->source.get_row(sheet->data, index, &row);
-    
+
     return row;
 }
 

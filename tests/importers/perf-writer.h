@@ -97,7 +97,6 @@ typedef struct {
 typedef struct {
     int64_t pid;
     uint64_t time;
-    uint16_t misc; /* the mode follows from the pid unless it is here */
     uint64_t start;
     uint64_t length;
     uint64_t offset;
@@ -105,6 +104,7 @@ typedef struct {
     uint64_t inode;       /* either of these makes it an MMAP2 */
     const char *build_id; /* in hex */
     uint32_t protection;  /* bits besides those for reading and running */
+    uint16_t misc;        /* the mode follows from the pid unless it is here */
 } Mapping;
 
 typedef struct Writer Writer;

@@ -162,9 +162,9 @@ static Writer *write_everything(const Layout *layout)
     writer_start_app(writer);
     writer_name(writer, 8, 8, 0, 0, "perf-exec");
     writer_name(writer, 8, 8, 1, MISC_13, "ls");
-    writer_map(writer, (Mapping){-1, 0, 0, 0x9000, 0x1000, 0x9000, "[kernel.kallsyms]_text"});
-    writer_map(writer, (Mapping){-1, 0, 0, 0xa000, 0x1000, 0, "/a.ko", .build_id = "abcd"});
-    writer_map(writer, (Mapping){8, 2, 0, 0x1000, 0x1000, 0, "//anon", .inode = 1});
+    writer_map(writer, (Mapping){-1, 0, 0x9000, 0x1000, 0x9000, "[kernel.kallsyms]_text"});
+    writer_map(writer, (Mapping){-1, 0, 0xa000, 0x1000, 0, "/a.ko", .build_id = "abcd"});
+    writer_map(writer, (Mapping){8, 2, 0x1000, 0x1000, 0, "//anon", .inode = 1});
     writer_fork(writer, 9, 9, 7, 3, 0);
     writer_kernel_symbol(writer, 4, 0xb000, 16, false, "bpf");
     writer_sample(writer, (Sample){0, 9, 9, 5, IN_KERNEL, 0x9010, .counts = WORDS(5, 100, 6, 110),

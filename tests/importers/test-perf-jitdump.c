@@ -51,10 +51,11 @@ static HlProfile *load(const GByteArray *dump, uint64_t flags)
     g_autoptr(Writer) writer = writer_new(&plain_file);
     writer_event(writer, (Event){1, 0, 1, USUAL_FIELDS, .flags = HAS_TRAILERS | flags});
     writer_start_app(writer);
-    writer_map(writer, (Mapping){7, 1, 0, 0x10000, 0x1000, 0, RECORDED_PATH});
-    writer_map(writer, (Mapping){7, 2, 0, 0x20000, 0x1000, 0, "//anon"});
-    writer_map(writer, (Mapping){7, 12, MISC_13, 0x20000, 0x1000, 0, "//anon"}); /* mprotect */
-    writer_map(writer, (Mapping){7, 13, 0, 0x20000, 0x1000, 0, "//anon"});
+    writer_map(writer, (Mapping){7, 1, 0x10000, 0x1000, 0, RECORDED_PATH});
+    writer_map(writer, (Mapping){7, 2, 0x20000, 0x1000, 0, "//anon"});
+    writer_map(writer,
+               (Mapping){7, 12, 0x20000, 0x1000, 0, "//anon", .misc = MISC_13}); /* mprotect */
+    writer_map(writer, (Mapping){7, 13, 0x20000, 0x1000, 0, "//anon"});
     const uint64_t samples[][2] = {
         {5, 0x20008}, {15, 0x20008}, {16, 0x80004}, {25, 0x20108}, {35, 0x20008}};
     for (size_t i = 0; i < G_N_ELEMENTS(samples); i++)

@@ -92,12 +92,12 @@ static GByteArray *write_tables(unsigned form)
 static HlProfile *load(unsigned form, const GByteArray *tables)
 {
     g_autoptr(Writer) writer = writer_new_usual(&plain_file);
-    writer_map(writer, (Mapping){-1, 0, 0, 0xe00000, 0x1000, 0, "/lib/wifi.ko"});
-    writer_map(writer, (Mapping){7, 0, 0, 0x20000, 0x1000, 0x5000, "/lib/new.so"});
-    writer_map(writer, (Mapping){7, 0, 0, 0x30000, 0x1000, 0x4000, "/lib/old.so"});
-    writer_map(writer, (Mapping){7, 0, 0, 0x40000, 0x1000, 0x2000, "/app/base.vdex"});
+    writer_map(writer, (Mapping){-1, 0, 0xe00000, 0x1000, 0, "/lib/wifi.ko"});
+    writer_map(writer, (Mapping){7, 0, 0x20000, 0x1000, 0x5000, "/lib/new.so"});
+    writer_map(writer, (Mapping){7, 0, 0x30000, 0x1000, 0x4000, "/lib/old.so"});
+    writer_map(writer, (Mapping){7, 0, 0x40000, 0x1000, 0x2000, "/app/base.vdex"});
     writer_map(writer,
-               (Mapping){7, 0, 0, 0x50000, 0x1000, 0x77, "jit_cache:1-2", 1, .protection = 0x4000});
+               (Mapping){7, 0, 0x50000, 0x1000, 0x77, "jit_cache:1-2", 1, .protection = 0x4000});
     writer_sample(writer, (Sample){0, 7, .time = 1, .mode = IN_KERNEL, .ip = 0xe00110,
                                    .chain = WORDS(KERNEL_CHAIN, 0xe00110, 0xf00020, USER_CHAIN,
                                                   0x2001f, 0x20021, 0x30011, 0x40018, 0x50018)});

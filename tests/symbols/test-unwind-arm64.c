@@ -61,8 +61,8 @@ static Writer *start(const Code *code)
                          .flags = HAS_TRAILERS, .registers = (UINT64_C(1) << N_REGISTERS) - 1});
     writer_architecture(writer, "aarch64");
     writer_map(writer,
-               (Mapping){7, 0, 0, BASE, 0x10000, 0, RECORDED_PATH, .build_id = code->build_id});
-    writer_map(writer, (Mapping){7, 0, 0, JIT, 0x1000, 0, "//anon"});
+               (Mapping){7, 0, BASE, 0x10000, 0, RECORDED_PATH, .build_id = code->build_id});
+    writer_map(writer, (Mapping){7, 0, JIT, 0x1000, 0, "//anon"});
     return writer;
 }
 
@@ -138,7 +138,7 @@ static void test_cuts_are_counted_by_cause(void)
         return;
     Code code = build(".eh_frame");
     g_autoptr(Writer) writer = start(&code);
-    writer_map(writer, (Mapping){7, 0, 0, 0x1000, 0x1000, 0, "/absent/other.so"});
+    writer_map(writer, (Mapping){7, 0, 0x1000, 0x1000, 0, "/absent/other.so"});
     add_deepest(writer, &code, 0, SIZE_MAX);
     add_deepest(writer, &code, 0, 9);
     add_deepest(writer, &code, 0, 9);

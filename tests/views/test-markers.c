@@ -164,7 +164,7 @@ static void test_self_ignores_dropped_markers(void)
 static void test_summary_leads_to_the_worst(void)
 {
     g_autoptr(HlAnalysis) analysis = analyze_example();
-    g_autoptr(HlView) timeline = open_view(analysis, "timeline", WIDTH, HEIGHT);
+    G_GNUC_UNUSED g_autoptr(HlView) timeline = open_view(analysis, "timeline", WIDTH, HEIGHT);
     g_autoptr(HlView) view = open_view(analysis, "markers", WIDTH, HEIGHT);
     set_option(view, "summary", "true");
     g_autofree char *csv = print_table(view, HL_FORMAT_CSV);
