@@ -112,7 +112,7 @@ explain_needs() {
     say "Not found: $*" \
         "Packages can be installed for you only with apt, dnf or MSYS2's pacman. Hotloupe needs:" \
         "  a C compiler, meson, ninja, pkg-config and gettext;" \
-        "  GTK 4, libadwaita, libarchive, libzstd, libiberty and zlib, with their headers;" \
+        "  GTK 4, libadwaita, md4c, libarchive, libzstd, libiberty and zlib, with their headers;" \
         "  libsoup 3 and glib-networking, to download symbols;" \
         "  tree-sitter, with its headers, and npm, to fetch its grammars;" \
         "  libelf and libdw of elfutils, to read Linux symbols;" \

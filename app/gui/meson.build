@@ -53,7 +53,7 @@ hotloupe_gui = executable(
     '-DADW_VERSION_MIN_REQUIRED=ADW_VERSION_1_2',
     '-DADW_VERSION_MAX_ALLOWED=ADW_VERSION_1_2',
   ],
-  dependencies: [hotloupe_dep, adwaita, dependency('gtk4', version: '>= 4.8')],
+  dependencies: [hotloupe_dep, adwaita, dependency('gtk4', version: '>= 4.8'), dependency('md4c')],
   win_subsystem: 'windows',
   install: true,
   install_rpath: program_rpath,
