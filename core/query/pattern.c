@@ -216,9 +216,8 @@ static const char *make_subject(HlPatterns *patterns, const HlSymbols *symbols,
         prefixes->pdata[function->module] =
             dup_prefix(hl_profile_get_module(hl_symbols_get_profile(symbols), function->module));
     g_string_assign(patterns->subject, prefixes->pdata[function->module]);
-    return g_string_append(g_string_append(patterns->subject, get_question_mark(function)),
-                           function->name)
-        ->str;
+    g_string_append(patterns->subject, get_question_mark(function));
+    return g_string_append(patterns->subject, function->name)->str;
 }
 
 static void append_literal(GString *regex, const char *text)

@@ -55,7 +55,8 @@ static int64_t enter_group(Walk *walk, Level *level, GString *stack)
     int64_t self = 0;
     g_array_set_size(walk->nodes, level->end);
     g_string_truncate(stack, level->prefix);
-    g_string_append(g_string_append(stack, walk->levels->len > 1 ? ";" : ""), name);
+    g_string_append(stack, walk->levels->len > 1 ? ";" : "");
+    g_string_append(stack, name);
     for (; level->next < level->end; level->next++) {
         HlNodeId node = g_array_index(walk->nodes, HlNodeId, level->next);
         if (strcmp(get_name(walk, node), name) != 0)
