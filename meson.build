@@ -35,6 +35,7 @@ add_project_arguments(
 # Installed files find each other by relative paths, so that the tree can be moved.
 data_dir = get_option('datadir') / 'hotloupe'
 plugin_dir = get_option('libdir') / 'hotloupe' / 'plugins'
+extension_dir = get_option('libdir') / 'hotloupe' / 'extensions'
 grammar_dir = get_option('libdir') / 'hotloupe' / 'grammars'
 up = {}
 foreach folder : ['bindir', 'libdir']
@@ -47,10 +48,14 @@ endforeach
 library_to_prefix = up[is_windows ? 'bindir' : 'libdir']
 program_rpath = '$ORIGIN' / up['bindir'] / get_option('libdir')
 
+adwaita = dependency('libadwaita-1', version: '>= 1.2', required: get_option('gui'))
+
 subdir('core')
 subdir('plugins')
 subdir('data')
 subdir('app')
 subdir('docs')
 subdir('po')
-subdir('tests')
+if get_option('tests')
+  subdir('tests')
+endif

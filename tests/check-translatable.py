@@ -5,14 +5,15 @@ import re
 import sys
 
 ROOT = pathlib.Path(__file__).resolve().parent.parent
-MARKS = re.compile(r'\b(N?C?_|ngettext|g_dngettext)\(|translatable="yes"|<schemalist')
+MARKS = re.compile(r'\b(N?C?_|ngettext|g_dngettext)\(|translatable="yes"|<schemalist|'
+                   r'<mime-info|<component|\[Desktop Entry]')
 
 marked = {
     path.relative_to(ROOT).as_posix()
     for folder in ["app", "core", "data", "plugins"]
     for path in (ROOT / folder).rglob("*")
     if "example" not in path.parts[-2:]  # it has a domain of its own
-    and path.suffix in {".c", ".h", ".ui", ".xml"} and MARKS.search(path.read_text("utf-8"))
+    and path.suffix in {".c", ".h", ".ui", ".xml", ".in"} and MARKS.search(path.read_text("utf-8"))
 }
 listed = set((ROOT / "po/POTFILES").read_text("utf-8").split())
 for name in sorted(marked ^ listed):

@@ -10,3 +10,14 @@ test(
 if host_machine.system() == 'linux'
   test('abi', find_program('test-abi.py'), args: libhotloupe, env: test_env)
 endif
+
+if adwaita.found() and not is_windows
+  test(
+    'desktop',
+    find_program('test-desktop.py'),
+    args: [hotloupe_cli, hotloupe_gui, desktop_files],
+    env: test_env,
+    depends: [plugins, compiled_schema],
+    timeout: 120,
+  )
+endif
