@@ -73,7 +73,8 @@ static void on_switched(GtkSwitch *toggle, GParamSpec *property, void *plugin)
 
 static char *describe(const HlPluginRow *plugin)
 {
-    const char *const origins[] = {"HOTLOUPE_PLUGIN_PATH", _("Installed by you"), _("Bundled")};
+    const char *const origins[] = {"HOTLOUPE_PLUGIN_PATH", _("Installed by you"), _("Extension"),
+                                   _("Bundled")};
     const char *const states[] = {_("Loaded"), _("Failed"), _("Switched off"), _("Skipped"),
                                   _("Crashed")};
     g_autofree char *version = plugin->version ? gui_clip_text(plugin->version, 30) : NULL;

@@ -122,8 +122,9 @@ static int64_t find_build_time(const HlSymbols *symbols, HlModuleId module)
 
 /* --- Places --- */
 
-static bool try_path(Hunt *hunt, const char *path)
+static bool try_path(Hunt *hunt, const char *wanted)
 {
+    g_autofree char *path = hl_path_dup_reachable(wanted);
     g_autofree char *place = g_filename_display_name(path);
     return !g_cancellable_is_cancelled(hunt->search.cancellable) &&
            g_hash_table_add(hunt->tried, g_strdup(path)) &&

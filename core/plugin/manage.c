@@ -162,8 +162,9 @@ bool hl_registry_remove(HlRegistry *registry, const HlPluginRow *row, GError **e
     if (row->origin != HL_ORIGIN_USER)
         g_set_error_literal(
             error, HL_ERROR, HL_ERROR_PLUGIN,
-            row->origin == HL_ORIGIN_BUNDLED
-                ? _("It is bundled, and can only be switched off.")
+            row->origin == HL_ORIGIN_BUNDLED ? _("It is bundled, and can only be switched off.")
+            : row->origin == HL_ORIGIN_EXTENSION
+                ? _("It is an extension. Uninstall its package, or switch it off.")
                 : _("It is in HOTLOUPE_PLUGIN_PATH, and can only be switched off."));
     g_autoptr(GKeyFile) store = row->origin == HL_ORIGIN_USER ? hl_store_read(error) : NULL;
     bool is_done = store && discard(store, row, error) && hl_store_write(store, error);

@@ -264,12 +264,14 @@ void hl_registry_load_all(HlRegistry *registry)
     const char *variable = g_getenv("HOTLOUPE_PLUGIN_PATH");
     g_auto(GStrv) chosen = g_strsplit(variable ? variable : "", G_SEARCHPATH_SEPARATOR_S, -1);
     g_autofree char *own = hl_store_dup_folder();
+    g_autofree char *extensions = hl_install_dup_folder(HL_FOLDER_EXTENSIONS);
     g_auto(GStrv) bundled = hl_install_list_plugin_folders();
     hl_store_sweep();
     g_ptr_array_set_size(registry->found, 0);
     for (char **folder = chosen; *folder; folder++)
         list_folder(registry->found, *folder, HL_ORIGIN_PATH);
     list_folder(registry->found, own, HL_ORIGIN_USER);
+    list_folder(registry->found, extensions, HL_ORIGIN_EXTENSION);
     for (char **folder = bundled; *folder; folder++)
         list_folder(registry->found, *folder, HL_ORIGIN_BUNDLED);
     publish(registry);
@@ -305,7 +307,7 @@ const char *hl_part_kind_get_key(HlPartKind kind)
 
 const char *hl_plugin_origin_get_key(HlPluginOrigin origin)
 {
-    static const char *const keys[] = {"path", "user", "bundled"};
+    static const char *const keys[] = {"path", "user", "extension", "bundled"};
     return keys[origin];
 }
 

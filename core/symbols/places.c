@@ -17,8 +17,10 @@ static void add_trace_folders(GStrvBuilder *folders, const char *trace)
 GStrv hl_folders_list(const char *const *chosen, const GPtrArray *located, const char *trace)
 {
     g_autoptr(GStrvBuilder) folders = g_strv_builder_new();
-    if (chosen)
-        g_strv_builder_addv(folders, (const char **)chosen);
+    for (; chosen && *chosen; chosen++) {
+        g_autofree char *reachable = hl_path_dup_reachable(*chosen);
+        g_strv_builder_add(folders, reachable);
+    }
     for (guint i = 0; located && i < located->len; i++)
         g_strv_builder_add(folders, located->pdata[i]);
     if (trace)

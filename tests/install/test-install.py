@@ -55,6 +55,21 @@ class MovedTree(unittest.TestCase):
         link.symlink_to(self.cli)
         self.assertEqual(self.list_plugins(link), self.list_plugins(self.cli))
 
+    @unittest.skipIf(os.name == "nt", "compiles with cc")
+    def test_an_extension_loads_as_a_plugin_that_is_not_bundled(self):
+        source = shutil.copy(self.tree.manual / "example/treemap.c", self.folder / "added.c")
+        extensions = self.tree.grammars.with_name("extensions")
+        self.addCleanup(shutil.rmtree, extensions)
+        shutil.copytree(self.tree.compile(source).parent, extensions / "added")
+        for flags, state in [([], "loaded"), (["--safe-mode"], "skipped")]:
+            rows = json.loads(self.tree.run(self.cli, "plugins", "--format", "json", *flags))
+            self.assertEqual([(row["origin"], row["state"]) for row in rows["plugins"]
+                              if row["origin"] != "bundled"], [("extension", state)])
+        refusal = subprocess.run([self.cli, "plugins", "remove", "treemap"], env=self.tree.env,
+                                 capture_output=True, encoding="utf-8")
+        self.assertIn("It is an extension", refusal.stderr)
+        self.assertTrue((extensions / "added/added.so").exists())
+
     def read_table(self, plugin, *words):
         return json.loads(self.tree.run(self.cli, *words, "--format", "json",
                                         HOTLOUPE_PLUGIN_PATH=str(plugin.parent)))
@@ -113,6 +128,18 @@ class MovedTree(unittest.TestCase):
         paths = set(re.findall(r"(?<!\d)/[^\s)]*", text))
         self.assertEqual({path for path in paths if not path.startswith(("/usr/lib", "/lib"))},
                          {"/opt/demo/raytracer"})
+
+    @unittest.skipIf(os.name == "nt", "Windows reads none of these")
+    def test_the_desktop_gets_its_files(self):
+        if not (self.tree.programs / "hotloupe").exists():
+            self.skipTest("this build has no window")
+        for pattern in ["applications/{}.desktop", "metainfo/{}.metainfo.xml",
+                        "mime/packages/{}.xml", "glib-2.0/schemas/{}.gschema.xml",
+                        "icons/hicolor/scalable/apps/{}.svg",
+                        "icons/hicolor/symbolic/apps/{}-symbolic.svg",
+                        "man/man1/hotloupe.1", "man/man1/hotloupe-cli.1"]:
+            path = self.tree.data.parent / pattern.format("org.hotloupe.Hotloupe")
+            self.assertTrue(path.is_file(), path)
 
     def test_the_window_needs_the_schema_of_the_tree_and_finds_it(self):
         if not any((BUILD / "app/gui" / name).exists() for name in ("hotloupe", "hotloupe.exe")):

@@ -12,6 +12,7 @@ typedef struct HlRegistry HlRegistry;
 typedef enum {
     HL_ORIGIN_PATH, /* HOTLOUPE_PLUGIN_PATH, or whatever the program adds itself */
     HL_ORIGIN_USER,
+    HL_ORIGIN_EXTENSION, /* of a Flatpak, or of any other package */
     HL_ORIGIN_BUNDLED,
 } HlPluginOrigin;
 

@@ -36,6 +36,10 @@ HL_API HlSymbolNeeds hl_symbol_search_get_needs(HlSymbolSearch *search);
  * _NT_SYMBOL_PATH. Any may be the root of the recording machine's files. */
 HL_API const char *const *hl_symbol_search_get_folders(HlSymbolSearch *search);
 
+/* Where this process can open a path of the machine that it runs on. A Flatpak's /usr is its
+ * runtime's, and the machine's is /run/host/usr. Without a sandbox, this gives a copy. */
+HL_API char *hl_path_dup_reachable(const char *path);
+
 HL_API GCancellable *hl_symbol_search_get_cancellable(HlSymbolSearch *search);
 
 /* Records a place that was tried. `reason` is a translated sentence, or NULL if the outcome says

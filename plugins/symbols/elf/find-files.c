@@ -75,8 +75,9 @@ G_GNUC_NULL_TERMINATED static void try_path(Finder *finder, const char *first, .
         return;
     va_list parts;
     va_start(parts, first);
-    g_autofree char *path = g_build_filename_valist(first, &parts);
+    g_autofree char *whole = g_build_filename_valist(first, &parts);
     va_end(parts);
+    g_autofree char *path = hl_path_dup_reachable(whole);
     if (!g_hash_table_add(finder->tried, g_strdup(path)))
         return;
     g_autoptr(GError) error = NULL;
@@ -117,7 +118,8 @@ static void ask_core(Finder *finder)
 /* An entry is a file or, in perf's cache, a folder. Debug packages add ".debug" to its name. */
 static void try_build_id_folder(Finder *finder, const char *folder, bool is_perf_cache)
 {
-    g_auto(GStrv) entries = build_id_list_paths(folder, finder->identity.build_id);
+    g_autofree char *reachable = hl_path_dup_reachable(folder);
+    g_auto(GStrv) entries = build_id_list_paths(reachable, finder->identity.build_id);
     for (char **entry = entries; *entry; entry++) {
         if (g_file_test(*entry, G_FILE_TEST_IS_DIR)) {
             bool is_vdso = g_str_equal(finder->identity.module->path, "[vdso]");

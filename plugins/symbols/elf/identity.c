@@ -37,10 +37,16 @@ void identity_learn(Identity *identity, const ElfFile *binary)
     identity->build_id = g_strdup(binary->build_id);
 }
 
+static bool stat_recorded_path(const Identity *identity, struct stat *status)
+{
+    g_autofree char *path = hl_path_dup_reachable(identity->path);
+    return stat(path, status) == 0;
+}
+
 bool identity_has_recorded_inode(const Identity *identity)
 {
     struct stat status;
-    return stat(identity->path, &status) == 0 && status.st_ino == identity->module->inode;
+    return stat_recorded_path(identity, &status) && status.st_ino == identity->module->inode;
 }
 
 static uint32_t compute_crc(const ElfFile *file)
@@ -67,7 +73,7 @@ static bool fits_architecture(const char *architecture, unsigned machine)
 static bool is_at_recorded_path(const Identity *identity, const ElfFile *file)
 {
     struct stat status;
-    return stat(identity->path, &status) == 0 && status.st_dev == file->status.st_dev &&
+    return stat_recorded_path(identity, &status) && status.st_dev == file->status.st_dev &&
            status.st_ino == file->status.st_ino;
 }
 
