@@ -34,6 +34,7 @@ add_project_arguments(
 
 # Installed files find each other by relative paths, so that the tree can be moved.
 data_dir = get_option('datadir') / 'hotloupe'
+doc_dir = get_option('datadir') / 'doc' / 'hotloupe'
 plugin_dir = get_option('libdir') / 'hotloupe' / 'plugins'
 extension_dir = get_option('libdir') / 'hotloupe' / 'extensions'
 grammar_dir = get_option('libdir') / 'hotloupe' / 'grammars'

@@ -1,4 +1,4 @@
-doc_dir = get_option('datadir') / 'doc' / 'hotloupe'
+
 api_tool = find_program('../build-aux/api.py')
 
 custom_target(

@@ -48,3 +48,4 @@ if adwaita.found() and not is_windows
 endif
 
 test('translatable', find_program('check-translatable.py'))
+test('manual', find_program('check-manual.py'))

@@ -11,11 +11,6 @@ enum {
     TIMELINE_MOST_TRACKS = 7,
 };
 
-void gui_keep_until_idle(void *widget)
-{
-    g_idle_add_once(g_object_unref, g_object_ref(widget));
-}
-
 /* --- Remembering --- */
 
 static void save_now(void *data)

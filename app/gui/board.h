@@ -45,9 +45,6 @@ GuiNode *gui_board_get_neighbor(const GuiBoard *board, const GuiNode *pane, int 
 /* Moves the focus that way; from outside the board, back to where it was. */
 void gui_board_move_focus(GuiBoard *board, int direction);
 
-/* Keeps a widget alive until the event that removes it has been handled. */
-void gui_keep_until_idle(void *widget);
-
 /* Gives a child exactly this area, or its least size if that is more. */
 void gui_allocate(GtkWidget *widget, GuiArea area);
 

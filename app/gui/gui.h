@@ -175,6 +175,7 @@ void gui_presets_store(const char *view, const char *option, const char *name, c
 /* NULL if there is nothing to say. */
 GtkWidget *gui_subject_tooltip_new(HlAnalysis *analysis, const HlHit *hit);
 char *gui_subject_dup_name(HlAnalysis *analysis, HlSubject subject);
+char *gui_subject_list_facts(const HlSnapshot *snapshot, HlSubject subject);
 /* HL_NONE for the root, and for a subject of another kind. */
 HlFunctionId gui_subject_get_function(const HlSnapshot *snapshot, HlSubject subject);
 
@@ -182,6 +183,19 @@ HlFunctionId gui_subject_get_function(const HlSnapshot *snapshot, HlSubject subj
  */
 void gui_subject_weigh(const HlSnapshot *snapshot, HlSubject subject, int64_t *total,
                        int64_t *self);
+
+/* --- speech.c --- */
+
+char *gui_view_dup_speech(HlView *view);
+
+/* --- help.c and markdown.c --- */
+
+/* Shows the view's page, or with NULL the first. */
+void gui_help_show(GtkApplication *application, const HlPart *view);
+
+/* `follow_link` is a swapped handler of GtkLabel's "activate-link". */
+GtkWidget *gui_markdown_new(const char *markdown, GCallback follow_link, void *data);
+GtkWidget *gui_markdown_find_heading(GtkWidget *markdown, const char *anchor);
 
 /* --- step-menu.c --- */
 
@@ -235,6 +249,9 @@ void gui_menu_append_with_key(GMenu *menu, const char *label, const char *action
 /* Has a shortcut controller run an action on a key. `target` may be NULL. */
 void gui_add_shortcut(GtkEventController *keys, const char *key, const char *action,
                       GVariant *target);
+
+/* Keeps a widget alive until the event that removes it has been handled. */
+void gui_keep_until_idle(void *widget);
 
 /* Appends a new section, which the menu owns. */
 GMenu *gui_menu_add_section(GMenu *menu);

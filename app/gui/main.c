@@ -38,7 +38,12 @@ static void show_about(GSimpleAction *action, GVariant *parameter, void *applica
     adw_show_about_window(gtk_application_get_active_window(application), "application-name",
                           "Hotloupe", "application-icon", APP_ID, "version", HL_VERSION,
                           "developer-name", _("The Hotloupe authors"), "license-type",
-                          GTK_LICENSE_MIT_X11, NULL);
+                          GTK_LICENSE_MIT_X11, "translator-credits", _("translator-credits"), NULL);
+}
+
+static void show_help(GSimpleAction *action, GVariant *parameter, void *application)
+{
+    gui_help_show(application, NULL);
 }
 
 static void show_preferences(GSimpleAction *action, GVariant *parameter, void *application)
@@ -55,8 +60,10 @@ static void quit(GSimpleAction *action, GVariant *parameter, void *application)
 
 static void on_startup(GtkApplication *application)
 {
-    static const GActionEntry actions[] = {
-        {"about", show_about}, {"preferences", show_preferences}, {"quit", quit}};
+    static const GActionEntry actions[] = {{"about", show_about},
+                                           {"help", show_help},
+                                           {"preferences", show_preferences},
+                                           {"quit", quit}};
     static const char *const keys[][2] = {
         {"app.preferences", "<Control>comma"},
         {"app.quit", "<Control>q"},

@@ -14,6 +14,7 @@ typedef struct {
     GtkWidget *strip;
     GtkWidget *strip_scroller;
     GtkWidget *controls; /* a scroller too */
+    GtkWidget *buttons;  /* for help and for the menu */
     GtkWidget *menu;
     GtkWidget *body;
     GtkWidget *front_label; /* to scroll into sight, or NULL */
@@ -130,6 +131,13 @@ static void show_menu(GSimpleAction *action, GVariant *parameter, void *data)
     gtk_menu_button_popup(GTK_MENU_BUTTON(((Pane *)data)->menu));
 }
 
+static void show_help(GSimpleAction *action, GVariant *parameter, void *data)
+{
+    const GuiTab *front = gui_node_get_front(((Pane *)data)->node);
+    gui_help_show(GTK_APPLICATION(g_application_get_default()),
+                  front ? hl_view_get_part(gui_view_widget_get_view(front->widget)) : NULL);
+}
+
 static GMenu *views_menu_new(void)
 {
     GMenu *menu = g_menu_new();
@@ -163,8 +171,10 @@ static void fill_menu(GtkMenuButton *button, void *data)
 
 static void add_actions(Pane *self)
 {
-    static const GActionEntry entries[] = {
-        {"open-view", open_view, "s"}, {"run", run_command, "u"}, {"menu", show_menu}};
+    static const GActionEntry entries[] = {{"open-view", open_view, "s"},
+                                           {"run", run_command, "u"},
+                                           {"menu", show_menu},
+                                           {"help", show_help}};
     g_autoptr(GSimpleActionGroup) actions = g_simple_action_group_new();
     g_action_map_add_action_entries(G_ACTION_MAP(actions), entries, G_N_ELEMENTS(entries), self);
     gtk_widget_insert_action_group(self->part.widget, "pane", G_ACTION_GROUP(actions));
@@ -175,6 +185,7 @@ static void add_actions(Pane *self)
     for (guint32 i = 0; i < G_N_ELEMENTS(commands); i++)
         gui_add_shortcut(keys, commands[i].key, "pane.run", g_variant_new_uint32(i));
     gui_add_shortcut(keys, "<Control>t", "pane.menu", NULL);
+    gui_add_shortcut(keys, "F1", "pane.help", NULL);
     gui_view_add_shortcuts(keys);
     gtk_widget_add_controller(self->part.widget, keys);
 }
@@ -205,7 +216,7 @@ static bool needs_two_rows(Pane *self, int width)
 {
     GtkWidget *controls = get_controls(self);
     return width >= 0 && controls && gui_view_controls_take_input(controls) &&
-           get_width(self->strip) + get_width(controls) + get_width(self->menu) > width;
+           get_width(self->strip) + get_width(controls) + get_width(self->buttons) > width;
 }
 
 static int get_row_height(Pane *self)
@@ -224,7 +235,7 @@ static void measure_header(GtkWidget *header, GtkOrientation orientation, int fo
 {
     Pane *self = gui_part_get(gtk_widget_get_parent(header));
     if (orientation == GTK_ORIENTATION_HORIZONTAL) {
-        *least = *natural = get_width(self->menu);
+        *least = *natural = get_width(self->buttons);
     } else {
         *least = get_row_height(self);
         *natural = *least * (1 + needs_two_rows(self, for_size));
@@ -252,11 +263,11 @@ static void allocate_header(GtkWidget *header, int width, int height, int baseli
 {
     Pane *self = gui_part_get(gtk_widget_get_parent(header));
     int row = get_row_height(self);
-    int room = width - get_width(self->menu);
+    int room = width - get_width(self->buttons);
     int strip = MIN(get_width(self->strip), room);
     bool has_two_rows = height >= 2 * row;
     allocate_in_header(self->strip_scroller, width, (GuiArea){0, 0, strip, row});
-    allocate_in_header(self->menu, width, (GuiArea){room, 0, width - room, row});
+    allocate_in_header(self->buttons, width, (GuiArea){room, 0, width - room, row});
     allocate_in_header(self->controls, width,
                        has_two_rows ? (GuiArea){0, row, width, row}
                                     : (GuiArea){strip, 0, room - strip, row});
@@ -381,11 +392,15 @@ GtkWidget *gui_pane_new(GuiBoard *board, GuiNode *node)
     gtk_widget_set_can_focus(self->strip_scroller, FALSE);
     self->controls = add_scroller(self->header, NULL);
     gtk_widget_set_focusable(self->controls, FALSE);
+    self->buttons = gui_add_box(self->header, GTK_ORIENTATION_HORIZONTAL, 0, "pane-buttons");
+    gtk_widget_set_focusable(gui_add_icon_button(self->buttons, "hotloupe-help-symbolic",
+                                                 _("Help for This View"), "pane.help"),
+                             FALSE); /* the keyboard has F1 */
     self->menu = g_object_new(GTK_TYPE_MENU_BUTTON, "icon-name", "view-more-symbolic", "has-frame",
                               FALSE, "valign", GTK_ALIGN_CENTER, NULL);
     gui_name_control(self->menu, _("Pane Menu"));
     gtk_menu_button_set_create_popup_func(GTK_MENU_BUTTON(self->menu), fill_menu, self, NULL);
-    gtk_box_append(GTK_BOX(self->header), self->menu);
+    gtk_box_append(GTK_BOX(self->buttons), self->menu);
     self->body = g_object_new(ADW_TYPE_BIN, "vexpand", TRUE, NULL);
     gtk_box_append(GTK_BOX(box), self->body);
 

@@ -99,7 +99,7 @@ static void add_function_facts(GString *facts, const HlSnapshot *snapshot, HlSub
     }
 }
 
-static char *list_facts(const HlSnapshot *snapshot, HlSubject subject)
+char *gui_subject_list_facts(const HlSnapshot *snapshot, HlSubject subject)
 {
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
     g_autoptr(GString) facts = g_string_new(NULL);
@@ -183,7 +183,7 @@ GtkWidget *gui_subject_tooltip_new(HlAnalysis *analysis, const HlHit *hit)
     if (!name && !hit->detail)
         return NULL;
     GtkWidget *box = gui_add_box(NULL, GTK_ORIENTATION_VERTICAL, 2, "subject-tooltip");
-    g_autofree char *facts = list_facts(snapshot, hit->subject);
+    g_autofree char *facts = gui_subject_list_facts(snapshot, hit->subject);
     if (name)
         gui_add_paragraph(box, name, "strong", TOOLTIP_CHARS);
     if (*facts)

@@ -30,6 +30,7 @@ struct _GuiViewWidget {
     HlRect outline;
     GtkWidget *tooltip;
     char *tooltip_key; /* what `tooltip` describes */
+    char *speech;      /* the last that a screen reader was given */
 
     int clicks;
     bool is_pressed;
@@ -114,6 +115,20 @@ static void update_theme(GuiViewWidget *self)
 
 /* --- Drawing --- */
 
+/* A busy view would be read out twice: as it was, and as it turns out. */
+static void update_speech(GuiViewWidget *self)
+{
+    if (!gtk_widget_is_focus(GTK_WIDGET(self)) || hl_view_is_busy(self->view))
+        return;
+    g_autofree char *speech = gui_view_dup_speech(self->view);
+    if (g_strcmp0(speech, self->speech) == 0)
+        return;
+    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
+                                   speech, -1);
+    g_free(self->speech);
+    self->speech = g_steal_pointer(&speech);
+}
+
 static void gui_view_widget_size_allocate(GtkWidget *widget, int width, int height, int baseline)
 {
     GuiViewWidget *self = GUI_VIEW_WIDGET(widget);
@@ -131,6 +146,7 @@ static void gui_view_widget_size_allocate(GtkWidget *widget, int width, int heig
         &(GtkAllocation){width - bar_width, top, bar_width, MAX(height - top, least_height)}, -1);
     gtk_popover_present(GTK_POPOVER(self->menu));
     update_hover(self);
+    update_speech(self);
 }
 
 static GdkTexture *draw_picture(GuiViewWidget *self, int width, int height)
@@ -361,31 +377,21 @@ static uint32_t translate_key(guint keyval)
     return g_unichar_iscntrl(character) ? 0 : character;
 }
 
-/* A screen reader sees one widget, so its description follows the focused item. */
-static void describe_focus(GuiViewWidget *self)
-{
-    g_autofree char *name = gui_subject_dup_name(hl_view_get_analysis(self->view),
-                                                 hl_view_get_focus(self->view).subject);
-    gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-                                   name ? name : "", -1);
-}
-
 static gboolean on_key(GuiViewWidget *self, guint keyval, guint keycode, GdkModifierType state,
                        void *controller)
 {
     uint32_t key = translate_key(keyval);
-    if (!key || (state & GDK_ALT_MASK) || gtk_widget_get_visible(self->menu) ||
-        !send_event(self, controller, (HlEvent){.type = HL_EVENT_KEY, .key = key}))
-        return FALSE;
-    describe_focus(self);
-    return TRUE;
+    return key && !(state & GDK_ALT_MASK) && !gtk_widget_get_visible(self->menu) &&
+           send_event(self, controller, (HlEvent){.type = HL_EVENT_KEY, .key = key});
 }
 
 static void on_focus_changed(GuiViewWidget *self, GParamSpec *property,
                              GtkEventControllerFocus *controller)
 {
-    if (self->view)
-        hl_view_set_focused(self->view, gtk_event_controller_focus_is_focus(controller));
+    if (!self->view)
+        return;
+    hl_view_set_focused(self->view, gtk_event_controller_focus_is_focus(controller));
+    update_speech(self);
 }
 
 /* --- Life --- */
@@ -447,6 +453,7 @@ static void gui_view_widget_dispose(GObject *object)
     g_clear_pointer(&self->row_steps, g_ptr_array_unref);
     g_clear_pointer(&self->view, hl_view_free);
     g_clear_pointer(&self->tooltip_key, g_free);
+    g_clear_pointer(&self->speech, g_free);
     g_clear_object(&self->tooltip);
     g_clear_object(&self->picture);
     G_OBJECT_CLASS(gui_view_widget_parent_class)->dispose(object);

@@ -54,6 +54,11 @@ void *gui_part_get(GtkWidget *widget)
     return g_object_get_data(G_OBJECT(widget), "gui-part");
 }
 
+void gui_keep_until_idle(void *widget)
+{
+    g_idle_add_once(g_object_unref, g_object_ref(widget));
+}
+
 static GtkWidget *add(GtkWidget *box, GtkWidget *widget, const char *classes)
 {
     g_auto(GStrv) names = g_strsplit(classes ? classes : "", " ", -1);

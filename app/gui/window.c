@@ -419,6 +419,7 @@ static void gui_window_class_init(GuiWindowClass *class)
     gtk_widget_class_install_action(widget_class, "win.close-trace", NULL, close_trace);
     gtk_widget_class_install_action(widget_class, "win.reload", NULL, reload);
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_F5, 0, "win.reload", NULL);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_F1, 0, "app.help", NULL);
     gtk_widget_class_install_action(widget_class, "win.cancel", NULL, close_trace);
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "win.cancel", NULL);
 

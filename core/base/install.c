@@ -60,6 +60,7 @@ char *hl_install_dup_folder(HlFolder folder)
         [HL_FOLDER_LOCALE] = {"locale", HL_LIBRARY_TO_LOCALE},
         [HL_FOLDER_GRAMMARS] = {"grammars", HL_LIBRARY_TO_GRAMMARS},
         [HL_FOLDER_EXTENSIONS] = {"extensions", HL_LIBRARY_TO_EXTENSIONS},
+        [HL_FOLDER_MANUAL] = {"manual", HL_LIBRARY_TO_MANUAL},
         [HL_FOLDER_CLI] = {"cli", HL_LIBRARY_TO_PROGRAMS},
     };
     g_auto(GStrv) folders = list_folders(places[folder][0], places[folder][1]);

@@ -43,6 +43,7 @@ struct HlSheet {
     HlTextPlace anchor; /* the selected text lies between these */
     HlTextPlace head;
     char detail[256]; /* of the last hit */
+    GString *speech;
     double scroll_x;
 
     /* From the last drawing. */

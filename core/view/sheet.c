@@ -21,6 +21,7 @@ HlSheet *hl_sheet_new(HlView *view, const HlSheetSource *source, void *data)
         .hot_rows = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .touched_rows = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
         .cursor = HL_NONE,
+        .speech = g_string_new(NULL),
         .char_width = 1,
     };
     hl_struct_copy(&self->source, sizeof self->source, source);
@@ -41,6 +42,7 @@ void hl_sheet_free(HlSheet *sheet)
     g_string_free(sheet->text.text, TRUE);
     g_string_free(sheet->text.label, TRUE);
     g_string_free(sheet->text.note, TRUE);
+    g_string_free(sheet->speech, TRUE);
     g_array_unref(sheet->text.glyphs);
     g_array_unref(sheet->hot_rows);
     g_array_unref(sheet->touched_rows);
@@ -370,6 +372,19 @@ void hl_sheet_hit_test(HlSheet *sheet, double x, double y, HlHit *hit)
 void hl_sheet_get_focus(HlSheet *sheet, HlHit *hit)
 {
     describe_row(sheet, sheet->cursor, hit);
-    if (sheet->cursor < sheet->contents.n_rows)
-        hit->detail = hl_sheet_write_row(sheet, sheet->cursor)->text->str;
+    if (sheet->cursor >= sheet->contents.n_rows)
+        return;
+    HlCost cost = hl_sheet_get_row(sheet, sheet->cursor).cost;
+    const HlSheetText *text = hl_sheet_write_row(sheet, sheet->cursor);
+    const char *title = text->label->len ? sheet->contents.label_title : NULL;
+    g_string_printf(sheet->speech, "%s %s\n%s\n", title ? title : "", text->label->str,
+                    text->text->str);
+    if (cost.total > 0 && sheet->contents.whole > 0)
+        g_string_append_printf(sheet->speech, _("Total %s · Self %s"),
+                               hl_format_share(cost.total, sheet->contents.whole).text,
+                               hl_format_share(cost.self, sheet->contents.whole).text);
+    title = text->note->len ? sheet->contents.note_title : NULL;
+    g_string_append_printf(sheet->speech, "\n%s %s", title ? title : "", text->note->str);
+    hit->detail = text->text->str;
+    hit->speech = g_strdelimit(sheet->speech->str, "\t", ' ');
 }

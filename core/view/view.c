@@ -3,6 +3,8 @@
 #include "table/table-private.h"
 #include "view/view-private.h"
 
+#include <glib/gi18n-lib.h>
+
 enum {
     WHEEL_STEP = 48
 };
@@ -334,9 +336,28 @@ HlHit hl_view_get_focus(HlView *view)
 {
     HL_INSIDE(view->part->suspect);
     HlHit hit = {.size = sizeof hit};
-    if (takes_input(view) && view->type->get_focus)
+    HlFunctionId function = hl_analysis_get_selected_function(view->analysis);
+    HlMarkerId marker = hl_analysis_get_selected_marker(view->analysis);
+    if (!takes_input(view))
+        return hit;
+    if (view->type->get_focus)
         view->type->get_focus(view->state, &hit);
+    else if (function != HL_NONE)
+        hit.subject = (HlSubject){HL_SUBJECT_FUNCTION, function};
+    else if (marker != HL_NONE)
+        hit.subject = (HlSubject){HL_SUBJECT_MARKER, marker};
     return in_pixels(view, hit);
+}
+
+void hl_view_describe_message(HlView *view, GStrvBuilder *phrases)
+{
+    g_autofree char *button =
+        view->button_label ? g_strdup_printf(_("Press Return for “%s”"), view->button_label) : NULL;
+    const char *words[] = {view->message_title, view->message_advice, button};
+    for (size_t i = 0; view->message_title && i < G_N_ELEMENTS(words); i++) {
+        if (words[i])
+            g_strv_builder_add(phrases, words[i]);
+    }
 }
 
 void hl_analysis_select_subject(HlAnalysis *analysis, HlSubject subject)

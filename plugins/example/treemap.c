@@ -227,6 +227,8 @@ static const HlViewType treemap = {
     .draw = draw,
     .event = handle_event,
     .hit_test = hit_test,
+    .help = N_("Each tile is a function, as large as its **self** weight. The arrow keys go from "
+               "one to the next, and [filters](filters.md) apply."),
 };
 
 static const HlPlugin plugin = {

@@ -67,3 +67,16 @@ test(
   timeout: 240,
   is_parallel: false, # `meson install` writes a log in the build folder, as the install test's does
 )
+
+foreach name : ['help', 'reader'] + (have_elf ? ['reader-code'] : [])
+  test(
+    'window-' + name,
+    find_program('test-access.py'),
+    args: [hotloupe_gui, hotloupe_cli, phases, name],
+    suite: 'gui',
+    env: test_env,
+    depends: [plugins, compiled_schema],
+    timeout: 240,
+    priority: 1,
+  )
+endforeach

@@ -10,6 +10,7 @@ typedef enum {
     HL_FOLDER_GRAMMARS,
     HL_FOLDER_EXTENSIONS, /* plugins that other packages add */
     HL_FOLDER_CLI,        /* holds hotloupe-cli */
+    HL_FOLDER_MANUAL,
 } HlFolder;
 
 HL_API char *hl_install_dup_folder(HlFolder folder);

@@ -20,6 +20,9 @@ HL_API GPtrArray *hl_table_list_steps(const HlTable *table, uint32_t row);
 /* Adds those to the end of the filter, as one change to undo. On the analysis's thread. */
 HL_API void hl_analysis_add_steps(HlAnalysis *analysis, const GPtrArray *more);
 
+/* Adds what a screen reader says of a row: its name, each cell with its title, and its place. */
+HL_API void hl_table_describe_row(const HlTable *table, uint32_t row, GStrvBuilder *phrases);
+
 /* What its view says of its having no rows, or NULL. */
 HL_API char *hl_table_explain_emptiness(const HlTable *table);
 

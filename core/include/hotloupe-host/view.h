@@ -108,5 +108,8 @@ HL_API bool hl_view_send(HlView *view, const HlEvent *event);
 HL_API HlHit hl_view_hit_test(HlView *view, double x, double y);
 HL_API HlHit hl_view_get_focus(HlView *view);
 
+/* Adds the words of the message that stands in place of the picture, if there is one. */
+HL_API void hl_view_describe_message(HlView *view, GStrvBuilder *phrases);
+
 /* Makes a function, a node or a marker the selection. Other subjects change nothing. */
 HL_API void hl_analysis_select_subject(HlAnalysis *analysis, HlSubject subject);

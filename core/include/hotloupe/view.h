@@ -143,6 +143,10 @@ typedef struct {
     const char *detail; /* more plain text for the tooltip, lasting until the next call; or NULL */
     const HlTable *table; /* with `row`, what lies there, lasting until the next call; or NULL */
     uint32_t row;
+
+    /* For the focus: lines for a screen reader, lasting until the next call. With NULL it gets the
+     * table's row, or else the subject with its weights and `detail`. */
+    const char *speech;
 } HlHit;
 
 /* --- The view's description --- */
@@ -183,13 +187,18 @@ typedef struct HlViewType {
      * scrolls, and a key runs its action. */
     bool (*event)(void *state, const HlEvent *event);
 
-    /* Fill in what lies at a point, and what has the keyboard's focus. */
+    /* Fill in what lies at a point, and what has the keyboard's focus. Without `get_focus`, that is
+     * the selected function or marker. */
     void (*hit_test)(void *state, double x, double y, HlHit *hit);
     void (*get_focus)(void *state, HlHit *hit);
 
     void (*activate)(void *state, const char *action);
 
     HlViewFlags flags;
+
+    /* Markdown that F1 shows under its name, or NULL for just its description. It may link to the
+     * manual's pages, such as "filters.md". */
+    const char *help;
 } HlViewType;
 
 /* --- What a view asks of its host --- */

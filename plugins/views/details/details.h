@@ -1,5 +1,5 @@
 /* The details in the window. view.c arranges the figures in lines and takes the input; draw.c draws
- * them. */
+ * them, and words.c has their text. */
 #pragma once
 
 #include "figures.h"
@@ -43,6 +43,7 @@ typedef struct {
     bool is_open[N_LISTS];
     guint cursor; /* a line, or HL_NONE */
     char *detail; /* of the last hit */
+    char *speech;
 } Details;
 
 /* Each has a button. */
@@ -59,3 +60,16 @@ void details_activate(void *state, const char *action);
 
 /* In the viewport. */
 HlRect details_get_rect(const Details *self, const Line *line);
+
+const char *details_get_heading(const Figures *figures, ListId list);
+char *details_dup_entry_name(const Figures *figures, ListId list, HlSubject subject);
+char *details_dup_more(guint hidden);
+
+/* What the shares of a list are of. */
+int64_t details_get_whole(const Figures *figures, ListId list);
+
+/* The value may lie in `room`. */
+HlField details_get_fact(const Figures *figures, guint index, HlLabel *room);
+
+/* For a screen reader. NULL where the line's subject says it all. */
+char *details_dup_speech(const Figures *figures, const Line *line);

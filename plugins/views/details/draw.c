@@ -8,9 +8,6 @@ enum {
     SHARE_WIDTH = 54,
     GAP = 8,
     CARD_INSET = 10,
-    RIVAL_PATHS = 8,    /* the heaviest, from which a path's label must tell it apart */
-    MOST_SKIPPED = 200, /* callers that it shares with one of them */
-    LABEL_CALLERS = 5,
 };
 
 typedef struct {
@@ -134,57 +131,20 @@ static void draw_cards(const Pen *pen, HlRect rect)
 
 static void draw_heading(const Pen *pen, HlRect rect, ListId list)
 {
-    static const char *const words[][2] = {
-        [CALLERS] = {N_("Callers"), N_("Share of total")},
-        [CALLEES] = {N_("Callees")},
-        [THREADS] = {N_("Threads")},
-        [PATHS] = {N_("Call Paths"), N_("Nearest caller first")},
-        [STACK] = {N_("Heaviest Stack"), N_("Root first")},
-        [MODULES] = {N_("Modules"), N_("Of the running code")},
-        [CATEGORIES] = {N_("Categories"), N_("Of the running code")},
-        [N_LISTS] = {N_("Fields")},
+    static const char *const hints[N_LISTS + 1] = {
+        [CALLERS] = N_("Share of total"),
+        [PATHS] = N_("Nearest caller first"),
+        [STACK] = N_("Root first"),
+        [MODULES] = N_("Of the running code"),
+        [CATEGORIES] = N_("Of the running code"),
     };
     hl_canvas_fill(pen->canvas, (HlRect){0, rect.y, rect.width + 2 * PADDING, 1}, 0,
                    color(pen, HL_COLOR_GRID));
     rect = strip(rect, 8, rect.height - 10);
-    bool is_picked = list == STACK && pen->figures->node != HL_NONE;
-    put(pen, &rect, is_picked ? _("Stack") : _(words[list][0]), HL_TEXT_BOLD, HL_COLOR_TEXT);
-    if (words[list][1])
-        put(pen, &rect, _(words[list][1]), HL_TEXT_SMALL | HL_TEXT_RIGHT | HL_TEXT_WHOLE,
+    put(pen, &rect, details_get_heading(pen->figures, list), HL_TEXT_BOLD, HL_COLOR_TEXT);
+    if (hints[list])
+        put(pen, &rect, _(hints[list]), HL_TEXT_SMALL | HL_TEXT_RIGHT | HL_TEXT_WHOLE,
             HL_COLOR_SECONDARY_TEXT);
-}
-
-/* How many of their nearest callers two paths have in common. */
-static int count_shared_callers(const HlTree *tree, HlNodeId a, HlNodeId b)
-{
-    int count = 0;
-    while (count < MOST_SKIPPED && (a = tree->parent[a]) != HL_ROOT &&
-           (b = tree->parent[b]) != HL_ROOT && tree->parent[a] != HL_ROOT &&
-           tree->function[a] == tree->function[b])
-        count++;
-    return count;
-}
-
-/* There is room for few callers, so they start where the path parts from the others. */
-static char *describe_path(const Figures *figures, HlNodeId node)
-{
-    const HlTree *tree = hl_snapshot_get_tree(figures->snapshot);
-    int skipped = 0;
-    for (guint i = 0; i < MIN(figures->lists[PATHS]->len, RIVAL_PATHS); i++) {
-        HlNodeId rival = figures_get_entry(figures, PATHS, i).subject.id;
-        int shared = rival == node ? 0 : count_shared_callers(tree, node, rival);
-        skipped = MAX(skipped, shared);
-    }
-    GString *text = g_string_new(skipped ? "…" : NULL);
-    for (int i = 0; i < skipped + LABEL_CALLERS && (node = tree->parent[node]) != HL_ROOT; i++) {
-        if (i < skipped)
-            continue;
-        g_autofree char *name =
-            hl_name_shorten(figures_get_name(figures, (HlSubject){HL_SUBJECT_NODE, node}));
-        g_string_append_printf(text, "%s%s", i ? " ‹ " : "",
-                               name + hl_name_measure_qualifier(name));
-    }
-    return g_string_free(text->len ? text : g_string_append(text, _("As a root")), FALSE);
 }
 
 static void draw_thread(const Pen *pen, HlRect rect, HlThreadId id)
@@ -205,10 +165,9 @@ static void draw_name(const Pen *pen, HlRect rect, ListId list, HlSubject subjec
 {
     const Figures *figures = pen->figures;
     HlFunctionId function = figures_get_function(figures, subject);
+    g_autofree char *name = details_dup_entry_name(figures, list, subject);
     if (list == PATHS) {
-        g_autofree char *label = function == HL_NONE ? g_strdup(_("All other paths"))
-                                                     : describe_path(figures, subject.id);
-        put(pen, &rect, label, HL_TEXT_NORMAL, HL_COLOR_TEXT);
+        put(pen, &rect, name, HL_TEXT_NORMAL, HL_COLOR_TEXT);
     } else if (function != HL_NONE) {
         bool is_match = hl_snapshot_is_match(hl_view_get_snapshot(pen->self->view), function);
         hl_canvas_draw_function(
@@ -220,14 +179,14 @@ static void draw_name(const Pen *pen, HlRect rect, ListId list, HlSubject subjec
     } else if (list == CALLEES) {
         put_swatch(pen, &rect,
                    hl_snapshot_get_function(figures->snapshot, figures->function)->category);
-        put(pen, &rect, _("Self"), HL_TEXT_NORMAL, HL_COLOR_TEXT);
+        put(pen, &rect, name, HL_TEXT_NORMAL, HL_COLOR_TEXT);
     } else if (subject.kind == HL_SUBJECT_NONE) {
-        put(pen, &rect, _("No module"), HL_TEXT_NORMAL, HL_COLOR_SECONDARY_TEXT);
+        put(pen, &rect, name, HL_TEXT_NORMAL, HL_COLOR_SECONDARY_TEXT);
     } else {
         put_swatch(pen, &rect,
                    list == MODULES ? hl_profile_get_module(pen->profile, subject.id)->category
                                    : subject.id);
-        put(pen, &rect, figures_get_name(figures, subject), HL_TEXT_NORMAL, HL_COLOR_TEXT);
+        put(pen, &rect, name, HL_TEXT_NORMAL, HL_COLOR_TEXT);
     }
 }
 
@@ -235,10 +194,7 @@ static void draw_entry(const Pen *pen, HlRect rect, const Line *line)
 {
     const Figures *figures = pen->figures;
     Entry entry = figures_get_entry(figures, line->list, line->index);
-    int64_t whole = line->list == STACK ? hl_snapshot_get_total(figures->snapshot)
-                    : line->list == PATHS
-                        ? hl_snapshot_get_function_total(figures->snapshot, figures->function)
-                        : figures->total;
+    int64_t whole = details_get_whole(figures, line->list);
     bool is_picked = line->list == PATHS && entry.subject.kind == HL_SUBJECT_NODE &&
                      entry.subject.id == figures->node;
     if (is_picked)
@@ -266,29 +222,21 @@ static void draw_entry(const Pen *pen, HlRect rect, const Line *line)
 
 static void draw_more(const Pen *pen, HlRect rect, guint hidden)
 {
-    g_autofree char *text =
-        g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "Show %s More", "Show %s More", hidden),
-                        hl_format_count(hidden).text);
-    put(pen, &rect, hidden ? text : _("Show Fewer"), HL_TEXT_SMALL, HL_COLOR_SELECTION);
+    g_autofree char *text = details_dup_more(hidden);
+    put(pen, &rect, text, HL_TEXT_SMALL, HL_COLOR_SELECTION);
 }
 
 static void draw_fact(const Pen *pen, HlRect rect, guint index)
 {
-    static const char *const names[] = {N_("Start"), N_("End"), N_("Duration"), N_("Thread")};
-    const HlMarker *marker = hl_profile_get_marker(pen->profile, pen->figures->marker);
-    HlTimeRange time = marker->time;
-    const HlField *field =
-        index >= FACT_FIRST_FIELD ? &marker->fields[index - FACT_FIRST_FIELD] : NULL;
+    HlLabel room;
+    HlField fact = details_get_fact(pen->figures, index, &room);
     HlRect key = {rect.x, rect.y, rect.width * 0.45 - GAP, rect.height};
     HlRect value = {rect.x + rect.width * 0.45, rect.y, rect.width * 0.55, rect.height};
-    HlLabel label = index == FACT_DURATION
-                        ? hl_format_weight(HL_UNIT_NANOSECONDS, time.end_ns - time.start_ns)
-                        : hl_format_time(index == FACT_START ? time.start_ns : time.end_ns, 1000);
-    put(pen, &key, field ? field->key : _(names[index]), HL_TEXT_NORMAL, HL_COLOR_SECONDARY_TEXT);
+    put(pen, &key, fact.key, HL_TEXT_NORMAL, HL_COLOR_SECONDARY_TEXT);
     if (index == FACT_THREAD)
-        draw_thread(pen, value, marker->thread);
+        draw_thread(pen, value, hl_profile_get_marker(pen->profile, pen->figures->marker)->thread);
     else
-        put(pen, &value, field ? field->value : label.text, HL_TEXT_NORMAL, HL_COLOR_TEXT);
+        put(pen, &value, fact.value, HL_TEXT_NORMAL, HL_COLOR_TEXT);
 }
 
 /* --- The whole --- */
@@ -301,7 +249,8 @@ static void draw_button(const Pen *pen, HlRect rect, guint index)
         hl_canvas_fill(pen->canvas, footer, 0, color(pen, HL_COLOR_VIEW));
         hl_canvas_fill(pen->canvas, strip(footer, 0, 1), 0, color(pen, HL_COLOR_GRID));
     }
-    hl_canvas_fill(pen->canvas, rect, 6, color(pen, HL_COLOR_GRID));
+    hl_canvas_fill(pen->canvas, rect, 6, color(pen, HL_COLOR_BAND));
+    hl_canvas_outline(pen->canvas, rect, 6, color(pen, HL_COLOR_GRID));
     put(pen, &rect, _(details_actions[index]->label), HL_TEXT_BOLD | HL_TEXT_CENTERED,
         HL_COLOR_TEXT);
 }

@@ -4,6 +4,7 @@ plugins += shared_library(
   'figures.c',
   'plugin.c',
   'view.c',
+  'words.c',
   dependencies: hotloupe_dep,
   kwargs: plugin_options,
 )

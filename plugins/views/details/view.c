@@ -40,6 +40,7 @@ void details_destroy(void *state)
     g_clear_pointer(&self->figures, figures_free);
     g_array_unref(self->lines);
     g_free(self->detail);
+    g_free(self->speech);
     g_free(self);
 }
 
@@ -269,7 +270,14 @@ void details_hit_test(void *state, double x, double y, HlHit *hit)
 
 void details_get_focus(void *state, HlHit *hit)
 {
-    describe_line(state, ((Details *)state)->cursor, hit);
+    Details *self = state;
+    guint index = self->cursor;
+    if (index >= self->lines->len) /* the title, which follows any notice */
+        index = self->lines->len > 0 && get_line(self, 0)->kind == LINE_NOTICE;
+    describe_line(self, index, hit);
+    g_free(self->speech);
+    hit->speech = self->speech =
+        index < self->lines->len ? details_dup_speech(self->figures, get_line(self, index)) : NULL;
 }
 
 /* --- Input --- */

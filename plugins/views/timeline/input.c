@@ -188,12 +188,14 @@ void timeline_hit_test(void *state, double x, double y, HlHit *hit)
 
 void timeline_get_focus(void *state, HlHit *hit)
 {
-    const Timeline *self = state;
+    Timeline *self = state;
     guint index = find_focused_track(self);
     if (timeline_get_track(self, index)) {
         hit->subject = self->focus;
         hit->area = timeline_get_track_rect(self, index);
         hit->area.width = NAMES_WIDTH;
+        HlLabel range = hl_format_range(hl_analysis_get_selected_range(self->analysis));
+        hit->detail = has_range(self) ? g_string_assign(self->detail, range.text)->str : NULL;
     } else if (has_range(self)) {
         hit->subject.kind = HL_SUBJECT_RANGE;
         hit->area = self->filter_button;
