@@ -256,5 +256,9 @@ void gui_keep_until_idle(void *widget);
 /* Appends a new section, which the menu owns. */
 GMenu *gui_menu_add_section(GMenu *menu);
 
+/* Has `focus` place the focus whenever the button's present menu closes. `widget` holds
+ * the button, and is its argument. */
+void gui_focus_after_menu(GtkMenuButton *button, void (*focus)(GtkWidget *), GtkWidget *widget);
+
 /* Text from a trace on one line, cut to at most `length` characters. */
 char *gui_clip_text(const char *text, glong length);

@@ -165,8 +165,7 @@ static void fill_menu(GtkMenuButton *button, void *data)
                                      g_variant_new_uint32(i), commands[i].key);
     }
     gtk_menu_button_set_menu_model(button, G_MENU_MODEL(front ? menu : views));
-    g_signal_connect_object(gtk_menu_button_get_popover(button), "closed",
-                            G_CALLBACK(gui_pane_focus), self->part.widget, G_CONNECT_SWAPPED);
+    gui_focus_after_menu(button, gui_pane_focus, self->part.widget);
 }
 
 static void add_actions(Pane *self)

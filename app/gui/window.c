@@ -384,10 +384,10 @@ static void show_recent(GuiWindow *self)
 /* --- Life --- */
 
 /* GTK leaves the focus inside a menu that closes from a submenu, and no key works after that. */
-static void on_menu_closed(GuiWindow *self)
+static void on_menu_closed(GtkWidget *window)
 {
-    if (!gtk_widget_activate_action(GTK_WIDGET(self), "trace.next-pane", "i", 0))
-        gtk_widget_grab_focus(GTK_WIDGET(self->menu_button));
+    if (!gtk_widget_activate_action(window, "trace.next-pane", "i", 0))
+        gtk_widget_grab_focus(GTK_WIDGET(GUI_WINDOW(window)->menu_button));
 }
 
 static gboolean gui_window_close_request(GtkWindow *window)
@@ -465,8 +465,7 @@ static void gui_window_init(GuiWindow *self)
                  "maximized", g_settings_get_boolean(settings, "window-maximized"), NULL);
     g_signal_connect_object(settings, "changed::recent-files", G_CALLBACK(show_recent), self,
                             G_CONNECT_SWAPPED);
-    g_signal_connect_object(gtk_menu_button_get_popover(self->menu_button), "closed",
-                            G_CALLBACK(on_menu_closed), self, G_CONNECT_SWAPPED);
+    gui_focus_after_menu(self->menu_button, on_menu_closed, GTK_WIDGET(self));
     list_exporters(GTK_WIDGET(self));
     gui_plugins_watch(GTK_WIDGET(self), list_exporters);
     show_recent(self);

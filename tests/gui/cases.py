@@ -28,7 +28,7 @@ def choose_file(desktop, title, path):
     desktop.press("ctrl+l", "ctrl+a")
     desktop.type(str(path))
     desktop.settle()
-    desktop.press("Return")
+    desktop.press("shift+End", "Delete", "Return")  # less what was completed along the way
     wait_for("the dialog to close", lambda: not desktop.find_window(title))
 
 

@@ -31,7 +31,8 @@ class Desktop:
             display = pipe.readline().strip()
         self.env = dict(
             os.environ, DISPLAY=":" + display, HOME=str(home), GDK_BACKEND="x11", GTK_A11Y="none",
-            GSK_RENDERER="cairo", GDK_DEBUG="gl-disable", GSETTINGS_BACKEND="keyfile",
+            GSK_RENDERER="cairo", GDK_DEBUG="gl-disable", GDK_DISABLE="gl,vulkan",
+            GSETTINGS_BACKEND="keyfile",
             XDG_CONFIG_HOME=str(self.home / "config"), XDG_DATA_HOME=str(self.home / "data"),
             XDG_CACHE_HOME=str(self.home / "cache"),
             DBUS_SESSION_BUS_ADDRESS="disabled:", G_DEBUG="fatal-criticals",
@@ -94,7 +95,9 @@ class Desktop:
         self.do("mousemove", *points[0], "sleep", 0.1, "mousedown", 1)
         for point in points[1:]:
             self.do("mousemove", *point, "sleep", 0.25)
-        self.do("mouseup", 1)
+        # Later versions of GTK spend the first moves on starting a drag and on entering its target.
+        self.do("mousemove_relative", 0, 1, "sleep", 0.1, "mousemove", *points[-1], "sleep", 0.1,
+                "mouseup", 1)
 
     def copy(self, keys, fits):
         """Copies with `keys` until the clipboard's text is one that `fits`."""

@@ -15,7 +15,7 @@ HOTLOUPE, CLI, PHASES, DRAG_SOURCE = map(os.path.abspath, sys.argv[1:5])
 SELECTED_ROW = "#e1edfb"
 MATCH = "#ffe45c"
 MARK_RED = "#f9a8a8"
-ERROR_TEXT = "#c01c28"
+ERROR_TEXTS = ["#c01c28", "#c30000"]  # of libadwaita 1.2 and 1.9
 DARK_VIEW = "#1e1e1e"
 TIMELINE_Y = 170  # in the chart of all threads
 
@@ -110,9 +110,9 @@ def test_steps(desktop):
     desktop.press("alt+x")
     for wrong in "a{", "@^(a|aa)+$":
         desktop.type(wrong)
-        wait_for("a red message", lambda: desktop.count_pixels(ERROR_TEXT) > 10)
+        wait_for("a red message", lambda: sum(map(desktop.count_pixels, ERROR_TEXTS)) > 10)
         desktop.press("Return", "ctrl+a", "BackSpace")
-        wait_for("the message to go", lambda: desktop.count_pixels(ERROR_TEXT) == 0)
+        wait_for("the message to go", lambda: not any(map(desktop.count_pixels, ERROR_TEXTS)))
     desktop.type("WALK")
     desktop.press("Return")
     desktop.settle()
