@@ -5,6 +5,8 @@
 source_dir=$(CDPATH='' cd -P -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
 # shellcheck disable=SC2034 # for the scripts that source this
 build_dir=${HOTLOUPE_BUILD_DIR:-$source_dir/build}
+# shellcheck disable=SC2034 # what the slow checks keep between runs
+cache_dir=${XDG_CACHE_HOME:-${HOME-}/.cache}/hotloupe-build
 installed_something=false
 
 say() {
