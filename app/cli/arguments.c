@@ -129,6 +129,8 @@ static void add_step_flags(GOptionGroup *group)
         CALLBACK_FLAG("from", take_step, _("Keep samples from this time on, such as 1.5s or 200ms"),
                       _("TIME")),
         CALLBACK_FLAG("to", take_step, _("Keep samples before this time"), _("TIME")),
+        CALLBACK_FLAG("during", take_step, _("Keep the time of the markers with this name"),
+                      _("MARKER")),
         CALLBACK_FLAG("include", take_step, _("Keep stacks with a matching frame"), _("PATTERN")),
         CALLBACK_FLAG("exclude", take_step, _("Drop stacks with a matching frame"), _("PATTERN")),
         CALLBACK_FLAG("self", take_step, _("Keep samples in a matching function’s own code"),

@@ -73,6 +73,20 @@ static bool add_cpus(const CliStep *typed, const HlProfile *profile, Draft *draf
     return true;
 }
 
+static bool add_marker_name(const CliStep *typed, const HlProfile *profile, Draft *draft,
+                            GError **error)
+{
+    draft->step.pattern = typed->value;
+    for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++) {
+        const HlMarker *marker = hl_profile_get_marker(profile, id);
+        if (marker->time.end_ns > marker->time.start_ns && g_str_equal(marker->name, typed->value))
+            return true;
+    }
+    return cli_fail_usage(
+        error, _("No marker that has a duration is named “%s”. “markers --summary” lists them."),
+        typed->value);
+}
+
 static const char *skip_hide(const char *flag)
 {
     return g_str_has_prefix(flag, "hide-") ? flag + strlen("hide-") : flag;
@@ -80,7 +94,7 @@ static const char *skip_hide(const char *flag)
 
 static HlStepKind get_kind(const char *flag)
 {
-    for (HlStepKind kind = HL_STEP_INCLUDE; kind <= HL_STEP_CPUS; kind++) {
+    for (HlStepKind kind = HL_STEP_INCLUDE; kind <= HL_STEP_DURING; kind++) {
         if (g_str_equal(flag, hl_step_kind_get_flag(kind)))
             return kind;
     }
@@ -157,6 +171,8 @@ static bool fill_draft(const CliStep *typed, const HlProfile *profile, Draft *dr
         return add_time(typed, profile, draft, error);
     case HL_STEP_CPUS:
         return add_cpus(typed, profile, draft, error);
+    case HL_STEP_DURING:
+        return add_marker_name(typed, profile, draft, error);
     default:
         return parse_step(typed, &draft->step, error);
     }

@@ -85,6 +85,12 @@ static void filter_to_range(GSimpleAction *action, GVariant *parameter, void *an
                                              .range = hl_analysis_get_selected_range(analysis)});
 }
 
+static void filter_during(GSimpleAction *action, GVariant *name, void *analysis)
+{
+    hl_analysis_add_step(analysis, &(HlStep){sizeof(HlStep), HL_STEP_DURING,
+                                             .pattern = g_variant_get_string(name, NULL)});
+}
+
 /* The parameter is the step's kind, whether it hides, and its ids. */
 static void filter_tasks(GSimpleAction *action, GVariant *parameter, void *analysis)
 {
@@ -140,6 +146,7 @@ void gui_add_step_actions(GActionMap *actions, HlAnalysis *analysis)
         {"filter-pattern", filter_pattern, "(uss)"},
         {"filter-selection", filter_selection, "(ub)"},
         {"filter-to-range", filter_to_range},
+        {"filter-during", filter_during, "s"},
         {"filter-tasks", filter_tasks, "(ubau)"},
         {"mark", mark, "(su)"},
         {"toggle-mark", toggle_mark},
@@ -287,6 +294,15 @@ static void append_thread_steps(GMenu *menu, const HlProfile *profile, HlThreadI
     }
 }
 
+static void append_during(GMenu *menu, const HlMarker *marker)
+{
+    g_autofree char *name = gui_clip_text(marker->name, NAME_CHARS);
+    g_autofree char *label = g_strdup_printf(_("Show Only the Time During Any “%s”"), name);
+    if (marker->time.end_ns > marker->time.start_ns)
+        gui_menu_append(gui_menu_add_section(menu), label, "trace.filter-during",
+                        g_variant_new_string(marker->name));
+}
+
 void gui_subject_append_menu(HlAnalysis *analysis, HlSubject subject, GMenu *menu)
 {
     const HlSnapshot *snapshot = hl_analysis_get_snapshot(analysis);
@@ -301,9 +317,11 @@ void gui_subject_append_menu(HlAnalysis *analysis, HlSubject subject, GMenu *men
         append_function(menu, analysis, function, subject.kind == HL_SUBJECT_NODE);
     if (subject.kind == HL_SUBJECT_MODULE || subject.kind == HL_SUBJECT_CATEGORY)
         append_several(gui_menu_add_section(menu), analysis, subject, false);
-    if (subject.kind == HL_SUBJECT_MARKER)
+    if (subject.kind == HL_SUBJECT_MARKER) {
+        append_during(menu, hl_profile_get_marker(profile, subject.id));
         subject =
             (HlSubject){HL_SUBJECT_THREAD, hl_profile_get_marker(profile, subject.id)->thread};
+    }
     HlProcessId process = subject.kind == HL_SUBJECT_PROCESS ? subject.id : HL_NONE;
     if (subject.kind == HL_SUBJECT_THREAD) {
         append_thread_steps(menu, profile, subject.id);

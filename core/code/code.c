@@ -6,13 +6,10 @@
 
 static void weigh_samples(HlCode *self, HlNodeId path, HlThreadId thread)
 {
-    const HlSamples *samples = hl_snapshot_get_samples(self->snapshot);
+    const HlSamples *samples = hl_snapshot_get_weighed_samples(self->snapshot);
     const HlTree *tree = hl_snapshot_get_tree(self->snapshot);
     const uint32_t *of_stack = self->sites->of_stack;
-    uint32_t first = 0;
-    uint32_t end = 0;
-    hl_snapshot_get_weighed_samples(self->snapshot, &first, &end);
-    for (uint32_t i = first; i < end; i++) {
+    for (uint32_t i = 0, end = samples->count; i < end; i++) {
         __builtin_prefetch(&of_stack[samples->stack[MIN(i + HL_LOOK_AHEAD, end - 1)]]);
         if (samples->node[i] >= path && samples->node[i] < tree->end[path] &&
             (thread == HL_NONE || samples->thread[i] == thread))
@@ -231,13 +228,10 @@ static int compare_weights(const void *a, const void *b, void *weights)
 GPtrArray *hl_code_list_hottest(HlSnapshot *snapshot, uint32_t limit, GCancellable *cancellable)
 {
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
-    const HlSamples *samples = hl_snapshot_get_samples(snapshot);
+    const HlSamples *samples = hl_snapshot_get_weighed_samples(snapshot);
     const HlStack *stacks = hl_profile_get_stacks(profile);
     g_autofree int64_t *by_frame = g_new0(int64_t, hl_profile_count_frames(profile) + 1);
-    uint32_t first = 0;
-    uint32_t end = 0;
-    hl_snapshot_get_weighed_samples(snapshot, &first, &end);
-    for (uint32_t i = first; i < end; i++)
+    for (uint32_t i = 0, end = samples->count; i < end; i++)
         by_frame[stacks[samples->stack[i]].frame] += samples->weight[i];
 
     g_autofree int64_t *weights =

@@ -64,6 +64,13 @@ static bool finish_counter(const HlBuilder *builder, HlCounterStore *store)
     return true;
 }
 
+static void finish_schedule(const HlBuilder *builder, HlScheduleStore *store)
+{
+    shift_times(builder, &store->time_ns);
+    store->schedule = (HlSchedule){sizeof(HlSchedule), store->time_ns.count, store->time_ns.data,
+                                   store->state.data, store->waker.data};
+}
+
 static bool sort_markers(HlVector *markers, bool by_start)
 {
     g_autofree int64_t *keys = HL_TRY_ZEROES(int64_t, markers->count);
@@ -106,22 +113,28 @@ static bool finish_tables(HlBuilder *builder)
         shift_range(builder, &HL_AT(&profile->processes, HlProcess, id).lifetime);
     for (HlThreadId id = 0; id < profile->threads.count; id++)
         shift_range(builder, &HL_AT(&profile->threads, HlThread, id).lifetime);
+    for (HlThreadId id = 0; id < profile->schedules.count; id++)
+        finish_schedule(builder, &HL_AT(&profile->schedules, HlScheduleStore, id));
     return done && finish_markers(builder);
 }
 
 HlProfile *hl_builder_finish(HlBuilder *builder, GError **error)
 {
     HlProfile *profile = builder->profile;
-    if (profile->metrics.count == 0)
-        hl_builder_add_metric(builder, "samples", HL_UNIT_COUNT, false);
+
     if (!builder->timeless && (builder->first_ns < -MAX_TIME || builder->last_ns > MAX_TIME))
         hl_builder_fail(builder, HL_ERROR_DAMAGED, _("It holds an impossible time stamp."));
+    bool is_derived = builder->error || builder->timeless ||
+                      (hl_builder_finish_scopes(builder) && hl_builder_finish_switches(builder) &&
+                       hl_builder_finish_memory(builder));
+    if (profile->metrics.count == 0)
+        hl_builder_add_metric(builder, "samples", HL_UNIT_COUNT, false);
     if (!hl_builder_check(builder, error))
         return NULL;
 
     builder->timeless |= builder->first_ns > builder->last_ns;
     profile->duration_ns = builder->timeless ? 0 : builder->last_ns - builder->first_ns + 1;
-    if (!finish_tables(builder)) {
+    if (!is_derived || !finish_tables(builder)) {
         hl_fail_memory(error);
         return NULL;
     }

@@ -8,6 +8,21 @@
 
 #include <hotloupe-host/load.h>
 
+typedef struct {
+    HlMarkerId marker; /* in the order that they were added */
+    bool has_no_start;
+    bool has_no_end;
+} HlScopeRow;
+
+typedef struct {
+    int64_t time_ns;
+    HlThreadId thread;
+    HlThreadId waker;
+    HlStackHandle stack;
+    uint16_t cpu;
+    uint8_t kind; /* HlSwitchKind */
+} HlSwitchRow;
+
 struct HlBuilder {
     HlProfile *profile;
     GError *error;            /* the first failure */
@@ -33,6 +48,10 @@ struct HlBuilder {
     HlStackQueue *stack_queue;
     uint32_t n_stack_handles;
     HlStackHandle no_stack; /* HL_NONE until a sample needs it */
+
+    HlVector scopes;        /* HlScopeRow */
+    HlVector switches;      /* HlSwitchRow */
+    HlVector memory_events; /* HlMemoryEvent */
 };
 
 void hl_builder_fail(HlBuilder *builder, HlError code, const char *message);
@@ -47,6 +66,16 @@ static inline const char *hl_builder_intern(HlBuilder *builder, const char *text
 {
     return hl_strings_add(builder->profile->strings, text);
 }
+
+/* A metric that has spans, and one of its samples. An empty range adds none. */
+HlMetricId hl_builder_add_span_metric(HlBuilder *builder, const char *name);
+void hl_builder_add_span(HlBuilder *builder, HlMetricId metric, HlTimeRange time, HlThreadId thread,
+                         uint32_t cpu, HlStackHandle stack);
+
+/* These add the derived metrics, once all else is in. False for lack of memory. */
+bool hl_builder_finish_scopes(HlBuilder *builder);
+bool hl_builder_finish_switches(HlBuilder *builder);
+bool hl_builder_finish_memory(HlBuilder *builder);
 
 void hl_builder_add_rule_categories(HlBuilder *builder);
 GHashTable *hl_owners_new(void);

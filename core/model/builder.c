@@ -36,6 +36,9 @@ void hl_builder_free(HlBuilder *builder)
     g_hash_table_unref(builder->frame_ids);
     g_hash_table_unref(builder->category_ids);
     g_hash_table_unref(builder->metric_names);
+    hl_vector_clear(&builder->scopes);
+    hl_vector_clear(&builder->switches);
+    hl_vector_clear(&builder->memory_events);
     g_clear_error(&builder->error);
     hl_profile_unref(builder->profile);
     g_free(builder);
@@ -205,6 +208,22 @@ void hl_builder_add_sample(HlBuilder *builder, HlMetricId metric, int64_t time_n
     APPEND(builder, &store->stack, stack);
     APPEND(builder, &store->weight, weight);
     APPEND(builder, &store->cpu, short_cpu);
+}
+
+HlMetricId hl_builder_add_span_metric(HlBuilder *builder, const char *name)
+{
+    HlMetricId id = hl_builder_add_metric(builder, name, HL_UNIT_NANOSECONDS, false);
+    if (id != HL_NONE)
+        HL_AT(&builder->profile->metrics, HlMetricStore, id).metric.has_spans = true;
+    return id;
+}
+
+void hl_builder_add_span(HlBuilder *builder, HlMetricId metric, HlTimeRange time, HlThreadId thread,
+                         uint32_t cpu, HlStackHandle stack)
+{
+    if (time.end_ns > time.start_ns)
+        hl_builder_add_sample(builder, metric, time.end_ns - 1, thread, cpu, stack,
+                              time.end_ns - time.start_ns);
 }
 
 void hl_builder_add_marker(HlBuilder *builder, const HlMarker *marker)

@@ -20,6 +20,13 @@ typedef struct {
     HlVector value;
 } HlCounterStore;
 
+typedef struct {
+    HlSchedule schedule;
+    HlVector time_ns;
+    HlVector state;
+    HlVector waker;
+} HlScheduleStore;
+
 struct HlProfile {
     HlStrings *strings;
     const char *format;
@@ -28,6 +35,7 @@ struct HlProfile {
     bool walks_frame_pointers;
     HlVector processes;  /* HlProcess */
     HlVector threads;    /* HlThread */
+    HlVector schedules;  /* HlScheduleStore, for each thread or for none */
     HlVector modules;    /* HlModule */
     HlVector frames;     /* HlFrame */
     HlVector stacks;     /* HlStack */

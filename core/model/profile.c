@@ -28,10 +28,17 @@ static void profile_clear(void *data)
         hl_vector_clear(&store->time_ns);
         hl_vector_clear(&store->value);
     }
+    for (uint32_t i = 0; i < profile->schedules.count; i++) {
+        HlScheduleStore *store = &HL_AT(&profile->schedules, HlScheduleStore, i);
+        hl_vector_clear(&store->time_ns);
+        hl_vector_clear(&store->state);
+        hl_vector_clear(&store->waker);
+    }
     HlVector *tables[] = {&profile->processes,  &profile->threads, &profile->modules,
                           &profile->frames,     &profile->stacks,  &profile->metrics,
                           &profile->markers,    &profile->fields,  &profile->counters,
-                          &profile->categories, &profile->notes,   &profile->missed_binaries};
+                          &profile->categories, &profile->notes,   &profile->missed_binaries,
+                          &profile->schedules};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         hl_vector_clear(tables[i]);
     hl_strings_free(profile->strings);
@@ -93,6 +100,13 @@ uint32_t hl_profile_count_stacks(const HlProfile *profile)
 const HlStack *hl_profile_get_stacks(const HlProfile *profile)
 {
     return profile->stacks.data;
+}
+
+const HlSchedule *hl_profile_get_schedule(const HlProfile *profile, HlThreadId thread)
+{
+    return thread < profile->schedules.count
+               ? &HL_AT(&profile->schedules, HlScheduleStore, thread).schedule
+               : NULL;
 }
 
 HlMetricId hl_profile_get_default_metric(const HlProfile *profile)

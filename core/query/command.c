@@ -87,6 +87,8 @@ static void append_step(GString *line, const HlSnapshot *snapshot, const HlStep 
         append_number(line, "to", (double)span.end_ns / 1e9, "s");
     } else if (step->kind == HL_STEP_FOLD_UNDER) {
         append_number(line, hl_step_kind_get_flag(step->kind), step->number, "");
+    } else if (step->kind == HL_STEP_DURING) {
+        append_flag(line, hl_step_kind_get_flag(step->kind), step->pattern);
     } else if (hl_step_works_on_stacks(step)) {
         g_autofree char *cpus = step->kind == HL_STEP_CPUS ? hl_step_spell_ids(step) : NULL;
         append_flag(line, hl_step_kind_get_flag(step->kind),

@@ -75,6 +75,7 @@ static const struct {
     [HL_STEP_COLLAPSE_RECURSION] = {"collapse-recursion", N_("Collapse Recursion")},
     [HL_STEP_FOLD_UNDER] = {"fold-under", N_("Fold Under")},
     [HL_STEP_CPUS] = {"cpu", N_("CPU")},
+    [HL_STEP_DURING] = {"during", N_("During")},
 };
 
 const char *hl_step_kind_get_flag(HlStepKind kind)
@@ -94,7 +95,7 @@ bool hl_step_kind_has_pattern(HlStepKind kind)
 
 bool hl_step_works_on_stacks(const HlStep *step)
 {
-    return step->kind >= HL_STEP_INCLUDE && step->kind < G_N_ELEMENTS(kinds) && !step->disabled;
+    return step->kind >= HL_STEP_INCLUDE && step->kind <= HL_STEP_CPUS && !step->disabled;
 }
 
 bool hl_step_check(const HlStep *step, GError **error)
@@ -149,6 +150,8 @@ char *hl_step_describe(const HlStep *step, const HlProfile *profile)
         return g_strdup(step->label);
     if (step->kind == HL_STEP_FOLD_UNDER)
         return g_strdup_printf(_("Fold Under %g%%"), step->number);
+    if (step->kind == HL_STEP_DURING)
+        return g_strdup_printf(_("During %s"), step->pattern);
     g_autofree char *cpus = step->kind == HL_STEP_CPUS ? hl_step_spell_ids(step) : NULL;
     if (step->kind > HL_STEP_TIME)
         return g_strjoin(" ", hl_step_kind_get_name(step->kind),

@@ -38,31 +38,48 @@ static Rows narrow_time(const HlMetric *metric, HlTimeRange range, HlTimeRange *
                   hl_times_bisect(metric->time_ns, metric->count, span->end_ns)};
 }
 
-/* Counts samples that no time step before `last_step` drops. */
-static void tally_rows(const Tally *tally, Rows rows, guint last_step)
+/* The first step before `last_step` that drops a sample for its thread or its stack, else that. */
+static inline guint find_dropping_step(const Tally *tally, uint32_t row, guint last_step)
 {
-    const HlMetric *metric = tally->metric;
+    HlNodeId node = tally->leaves->nodes[row];
+    guint step = MIN(last_step, tally->kept->thread_steps[tally->metric->thread[row]]);
+    return node > HL_MAX_ROWS ? MIN(step, tally->stack_steps[HL_DROPPED_BY(node)]) : step;
+}
+
+/* Counts some of a sample's weight as lost to a step, or past the last as kept. */
+static inline void tally_row(const Tally *tally, uint32_t row, int64_t weight, guint step)
+{
     HlKept *kept = tally->kept;
-    guint n_steps = tally->query->filter->len;
-    for (uint32_t i = rows.first; i < rows.end; i++) {
-        int64_t weight = tally->query->count ? 1 : metric->weight[i];
-        HlNodeId node = tally->leaves->nodes[i];
-        guint step = MIN(last_step, kept->thread_steps[metric->thread[i]]);
-        if (node > HL_MAX_ROWS)
-            step = MIN(step, tally->stack_steps[HL_DROPPED_BY(node)]);
-        tally->lost[step] += weight;
-        kept->threads[metric->thread[i]].unfiltered += weight;
-        kept->threads[metric->thread[i]].total += step == n_steps ? weight : 0;
-        for (uint32_t moved = tally->leaves->moved ? tally->leaves->moved[i] : 0; moved;
-             moved &= moved - 1) {
-            guint mover = tally->stack_steps[__builtin_ctz(moved)];
-            kept->moved_weights[mover] += mover < step ? weight : 0;
-        }
+    HlThreadWeights *thread = &kept->threads[tally->metric->thread[row]];
+    tally->lost[step] += weight;
+    thread->unfiltered += weight;
+    thread->total += step == tally->query->filter->len ? weight : 0;
+    for (uint32_t moved = tally->leaves->moved ? tally->leaves->moved[row] : 0; moved;
+         moved &= moved - 1) {
+        guint mover = tally->stack_steps[__builtin_ctz(moved)];
+        kept->moved_weights[mover] += mover < step ? weight : 0;
     }
 }
 
-/* Fills in everything but the columns, and returns the rows in the filter's span. */
-static Rows run_steps(const Tally *tally, const HlProfile *profile)
+/* Counts samples that no time step before `last_step` drops. */
+static void tally_rows(const Tally *tally, Rows rows, guint last_step)
+{
+    for (uint32_t i = rows.first; i < rows.end; i++)
+        tally_row(tally, i, tally->query->count ? 1 : tally->metric->weight[i],
+                  find_dropping_step(tally, i, last_step));
+}
+
+static void sum_losses(const Tally *tally)
+{
+    HlKept *kept = tally->kept;
+    guint n_steps = tally->query->filter->len;
+    for (guint index = n_steps + 1; index-- > 0;)
+        kept->step_weights[index] = tally->lost[index] + kept->step_weights[index + 1];
+    kept->samples.total_weight = tally->lost[n_steps];
+}
+
+/* Notes the steps on stacks and on threads. */
+static void list_steps(const Tally *tally, const HlProfile *profile)
 {
     const GPtrArray *filter = tally->query->filter;
     HlKept *kept = tally->kept;
@@ -75,7 +92,13 @@ static Rows run_steps(const Tally *tally, const HlProfile *profile)
         else if (!step->disabled && step->kind < HL_STEP_TIME)
             drop_threads(profile, step, index, kept->thread_steps);
     }
+}
 
+/* Fills in everything but the columns, and returns the rows in the filter's span. */
+static Rows run_time_steps(const Tally *tally)
+{
+    const GPtrArray *filter = tally->query->filter;
+    HlKept *kept = tally->kept;
     Rows rows = {0, tally->metric->count};
     for (guint index = 0; index < filter->len; index++) {
         const HlStep *step = filter->pdata[index];
@@ -87,9 +110,7 @@ static Rows run_steps(const Tally *tally, const HlProfile *profile)
         rows = inner;
     }
     tally_rows(tally, rows, filter->len);
-    for (guint index = filter->len + 1; index-- > 0;)
-        kept->step_weights[index] = tally->lost[index] + kept->step_weights[index + 1];
-    kept->samples.total_weight = tally->lost[filter->len];
+    sum_losses(tally);
     return rows;
 }
 
@@ -103,54 +124,145 @@ static bool drops_any_thread(const HlQuery *query, const HlProfile *profile, con
 }
 
 /* If only time is narrowed, the metric's and the shape's own columns serve. */
-static void share_columns(const Tally *tally, Rows rows)
+static HlSamples share_columns(const Tally *tally, Rows rows)
 {
     const HlMetric *metric = tally->metric;
-    HlSamples *samples = &tally->kept->samples;
-    samples->count = rows.end - rows.first;
-    samples->node = tally->leaves->nodes + rows.first;
-    samples->time_ns = metric->time_ns + rows.first;
-    samples->thread = metric->thread + rows.first;
-    samples->weight = metric->weight + rows.first;
-    samples->stack = metric->stack + rows.first;
-    samples->cpu = metric->cpu + rows.first;
+    const HlSamples *samples = &tally->kept->samples;
+    return (HlSamples){samples->size,
+                       samples->span,
+                       samples->total_weight,
+                       rows.end - rows.first,
+                       metric->time_ns + rows.first,
+                       metric->thread + rows.first,
+                       tally->leaves->nodes + rows.first,
+                       metric->weight + rows.first,
+                       metric->stack + rows.first,
+                       metric->cpu + rows.first};
+}
+
+bool hl_samples_allocate(HlSamples *samples, void **columns, uint32_t count)
+{
+    samples->count = 0;
+    samples->node = columns[0] = HL_TRY_ARRAY(HlNodeId, count);
+    samples->time_ns = columns[1] = HL_TRY_ARRAY(int64_t, count);
+    samples->thread = columns[2] = HL_TRY_ARRAY(HlThreadId, count);
+    samples->weight = columns[3] = HL_TRY_ARRAY(int64_t, count);
+    samples->stack = columns[4] = HL_TRY_ARRAY(HlStackId, count);
+    samples->cpu = columns[5] = HL_TRY_ARRAY(uint16_t, count);
+    return columns[0] && columns[1] && columns[2] && columns[3] && columns[4] && columns[5];
+}
+
+void hl_samples_append(HlSamples *samples, const HlSamples *from, uint32_t row, int64_t time_ns,
+                       int64_t weight)
+{
+    uint32_t index = samples->count++;
+    ((HlNodeId *)samples->node)[index] = from->node[row];
+    ((int64_t *)samples->time_ns)[index] = time_ns;
+    ((HlThreadId *)samples->thread)[index] = from->thread[row];
+    ((int64_t *)samples->weight)[index] = weight;
+    ((HlStackId *)samples->stack)[index] = from->stack[row];
+    ((uint16_t *)samples->cpu)[index] = from->cpu[row];
 }
 
 static bool copy_columns(const Tally *tally, Rows rows)
 {
-    const HlMetric *metric = tally->metric;
     HlKept *kept = tally->kept;
-    HlSamples *samples = &kept->samples;
-    uint32_t most = rows.end - rows.first;
-    HlNodeId *node = kept->own_columns[0] = HL_TRY_ARRAY(HlNodeId, most);
-    int64_t *time_ns = kept->own_columns[1] = HL_TRY_ARRAY(int64_t, most);
-    HlThreadId *thread = kept->own_columns[2] = HL_TRY_ARRAY(HlThreadId, most);
-    int64_t *weight = kept->own_columns[3] = HL_TRY_ARRAY(int64_t, most);
-    HlStackId *stack = kept->own_columns[4] = HL_TRY_ARRAY(HlStackId, most);
-    uint16_t *cpu = kept->own_columns[5] = HL_TRY_ARRAY(uint16_t, most);
-    if (!node || !time_ns || !thread || !weight || !stack || !cpu)
+    const HlSamples all = share_columns(tally, rows);
+    HlSamples samples = all;
+    if (!hl_samples_allocate(&samples, kept->own_columns, all.count))
         return false;
-    uint32_t count = 0;
-    for (uint32_t i = rows.first; i < rows.end; i++) {
-        node[count] = tally->leaves->nodes[i];
-        time_ns[count] = metric->time_ns[i];
-        thread[count] = metric->thread[i];
-        weight[count] = tally->query->count ? 1 : metric->weight[i];
-        stack[count] = metric->stack[i];
-        cpu[count] = metric->cpu[i];
-        count += (kept->thread_steps[metric->thread[i]] == tally->query->filter->len) &
-                 (node[count] <= HL_MAX_ROWS);
+    for (uint32_t i = 0; i < all.count; i++) {
+        hl_samples_append(&samples, &all, i, all.time_ns[i],
+                          tally->query->count ? 1 : all.weight[i]);
+        samples.count -= (kept->thread_steps[all.thread[i]] < tally->query->filter->len) |
+                         (all.node[i] > HL_MAX_ROWS);
     }
-    *samples = (HlSamples){samples->size,
-                           samples->span,
-                           samples->total_weight,
-                           count,
-                           time_ns,
-                           thread,
-                           node,
-                           weight,
-                           stack,
-                           cpu};
+    kept->samples = samples;
+    return true;
+}
+
+/* --- Where steps on time cut samples, or keep more than one range --- */
+
+static bool narrows_time(const HlStep *step)
+{
+    return !step->disabled && (step->kind == HL_STEP_TIME || step->kind == HL_STEP_DURING);
+}
+
+static bool needs_time_sets(const Tally *tally)
+{
+    for (guint i = 0; i < tally->query->filter->len; i++) {
+        const HlStep *step = tally->query->filter->pdata[i];
+        if (narrows_time(step) && (step->kind == HL_STEP_DURING || tally->metric->has_spans))
+            return true;
+    }
+    return false;
+}
+
+/* `sets` has what is left after each step on time, and NULL for the other steps. */
+static void cut_sample(const Tally *tally, HlTimeSet **sets, const HlSamples *all, uint32_t row)
+{
+    HlKept *kept = tally->kept;
+    guint n_steps = tally->query->filter->len;
+    guint last_step = find_dropping_step(tally, row, n_steps);
+    int64_t whole = tally->query->count ? 1 : all->weight[row];
+    int64_t last_ns = all->time_ns[row];
+    HlTimeRange time = {last_ns + 1 - (tally->metric->has_spans ? all->weight[row] : 1),
+                        last_ns + 1};
+    bool is_cut = tally->metric->has_spans && !tally->query->count;
+    int64_t weight = whole;
+    for (guint step = 0; step < last_step; step++) {
+        if (!sets[step])
+            continue;
+        int64_t part = hl_time_set_measure(sets[step], time, &last_ns);
+        if (part == 0) {
+            last_step = step;
+        } else if (is_cut) {
+            tally_row(tally, row, weight - part, step);
+            weight = part;
+        }
+    }
+    tally_row(tally, row, weight, last_step);
+    if (last_step == n_steps)
+        hl_samples_append(&kept->samples, all, row, last_ns, weight);
+}
+
+static bool cut_samples(const Tally *tally, const HlProfile *profile)
+{
+    const GPtrArray *filter = tally->query->filter;
+    HlKept *kept = tally->kept;
+    const HlSamples all = share_columns(tally, (Rows){0, tally->metric->count});
+    if (!hl_samples_allocate(&kept->samples, kept->own_columns, all.count))
+        return false;
+    g_autofree HlTimeSet **sets = g_new0(HlTimeSet *, filter->len + 1);
+    for (guint i = 0; i < filter->len; i++) {
+        const HlStep *step = filter->pdata[i];
+        if (narrows_time(step))
+            kept->times = sets[i] = hl_time_set_new(profile, step, kept->times);
+        if (narrows_time(step) && step->kind == HL_STEP_TIME)
+            narrow_time(tally->metric, step->range, &kept->samples.span);
+    }
+    for (uint32_t row = 0; row < all.count; row++)
+        cut_sample(tally, sets, &all, row);
+    for (guint i = 0; i < filter->len; i++) {
+        if (sets[i] && sets[i] != kept->times)
+            hl_time_set_free(sets[i]);
+    }
+    sum_losses(tally);
+    return true;
+}
+
+/* --- Life --- */
+
+static bool pick_samples(const Tally *tally, const HlProfile *profile)
+{
+    list_steps(tally, profile);
+    if (needs_time_sets(tally))
+        return cut_samples(tally, profile);
+    Rows rows = run_time_steps(tally);
+    if (tally->query->count || tally->leaves->has_dropped ||
+        drops_any_thread(tally->query, profile, tally->kept))
+        return copy_columns(tally, rows);
+    tally->kept->samples = share_columns(tally, rows);
     return true;
 }
 
@@ -184,10 +296,7 @@ HlKept *hl_kept_new(const HlQuery *query, const HlShape *shape)
                    kept,
                    stack_steps,
                    lost};
-    Rows rows = run_steps(&tally, profile);
-    if (!query->count && !tally.leaves->has_dropped && !drops_any_thread(query, profile, kept)) {
-        share_columns(&tally, rows);
-    } else if (!copy_columns(&tally, rows)) {
+    if (!pick_samples(&tally, profile)) {
         hl_kept_unref(kept);
         return NULL;
     }
@@ -204,6 +313,7 @@ static void kept_clear(void *data)
     g_free(kept->moved_weights);
     g_free(kept->thread_steps);
     g_free(kept->threads);
+    g_clear_pointer(&kept->times, hl_time_set_free);
 }
 
 void hl_kept_unref(HlKept *kept)

@@ -88,6 +88,22 @@ static void sum_by_bit(const HlSamples *samples, uint32_t first, uint32_t end,
     }
 }
 
+/* Spreads each span over the bins that it touches. */
+static void spread_spans(const HlSamples *samples, const uint64_t *node_bits,
+                         HlActivity *activities)
+{
+    double width = (double)(samples->span.end_ns - samples->span.start_ns) / HL_ACTIVITY_BINS;
+    for (uint32_t i = 0; i < samples->count; i++) {
+        double to = (double)(samples->time_ns[i] + 1 - samples->span.start_ns);
+        double from = MAX(to - (double)samples->weight[i], 0);
+        for (int bin = (int)(from / width); bin < HL_ACTIVITY_BINS && bin * width < to; bin++) {
+            int64_t part = (int64_t)(MIN(to, (bin + 1) * width) - MAX(from, bin * width));
+            for (uint64_t bits = node_bits[samples->node[i]]; bits; bits &= bits - 1)
+                activities[__builtin_ctzll(bits)].bins[bin] += part;
+        }
+    }
+}
+
 /* Each function is a bit, and each node gets the bits of the functions on its path. */
 void hl_snapshot_sum_activity(const HlSnapshot *snapshot, const HlFunctionId *functions,
                               uint32_t count, HlActivity *activities)
@@ -109,6 +125,10 @@ void hl_snapshot_sum_activity(const HlSnapshot *snapshot, const HlFunctionId *fu
         on_path[node] = last;
     }
 
+    if (hl_snapshot_get_metric(snapshot)->has_spans && !snapshot->query.count) {
+        spread_spans(samples, on_path, activities);
+        return;
+    }
     int64_t length = samples->span.end_ns - samples->span.start_ns;
     for (uint32_t bin = 0, first = 0; bin < HL_ACTIVITY_BINS; bin++) {
         int64_t end_ns = samples->span.start_ns + length / HL_ACTIVITY_BINS * (bin + 1) +

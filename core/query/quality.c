@@ -206,7 +206,8 @@ static void note_samples(Survey *survey, int64_t unmapped)
         add_note(survey, "no-samples", 0, _("No samples"),
                  _("The trace holds no samples of this kind."),
                  _("Record a program that is busy for at least a second, with sampling on."));
-    } else if (count > 0 && count < FEW_SAMPLES && hl_profile_get_duration(profile) > 0) {
+    } else if (count > 0 && count < FEW_SAMPLES && hl_profile_get_duration(profile) > 0 &&
+               !hl_snapshot_get_metric(snapshot)->has_spans) {
         g_autofree char *cause = g_strdup_printf(
             g_dngettext(GETTEXT_PACKAGE, "With %u sample, the shares are mostly chance.",
                         "With %u samples, the shares are mostly chance.", count),

@@ -66,6 +66,19 @@ void hl_shape_unref(HlShape *shape);
 HlShape *hl_shape_apply_filter(const HlQuery *query, HlShape *base, HlShape *earlier,
                                GCancellable *cancellable, GError **error);
 
+/* Ranges of time that do not touch, in order. */
+typedef struct {
+    GArray *starts; /* int64_t */
+    GArray *before; /* int64_t: the length of all earlier ones; one more entry has the whole */
+} HlTimeSet;
+
+/* What a step on time keeps of `within`, which may be NULL. */
+HlTimeSet *hl_time_set_new(const HlProfile *profile, const HlStep *step, const HlTimeSet *within);
+void hl_time_set_free(HlTimeSet *set);
+
+/* How much of a range lies in the set. If any does, `last_ns` gets its last moment. */
+int64_t hl_time_set_measure(const HlTimeSet *set, HlTimeRange range, int64_t *last_ns);
+
 typedef struct {
     int64_t unfiltered;
     int64_t total;
@@ -79,7 +92,15 @@ typedef struct {
     guint *thread_steps;    /* for each thread, the step that drops it, else the number of steps */
     int64_t *moved_weights; /* by each step */
     HlThreadWeights *threads;
+    HlTimeSet *times; /* that the filter keeps, where `samples.span` does not say it all; or NULL */
 } HlKept;
+
+/* Gives `samples` columns of their own with room for `count`, and `columns` those to free. */
+bool hl_samples_allocate(HlSamples *samples, void **columns, uint32_t count);
+
+/* Appends a row of `from`, with a new time and weight. */
+void hl_samples_append(HlSamples *samples, const HlSamples *from, uint32_t row, int64_t time_ns,
+                       int64_t weight);
 
 HlKept *hl_kept_new(const HlQuery *query, const HlShape *shape);
 void hl_kept_unref(HlKept *kept);
@@ -94,6 +115,8 @@ typedef struct {
     /* For each node, and one past the last: the self weight of all earlier nodes. */
     int64_t *before;
     HlFunctionWeights *functions;
+    HlSamples samples; /* that were weighed */
+    void *own_columns[6];
 } HlWeights;
 
 HlWeights *hl_weights_new(const HlQuery *query, const HlShape *shape, const HlKept *kept,

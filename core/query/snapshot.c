@@ -194,6 +194,15 @@ HlUnit hl_snapshot_get_unit(const HlSnapshot *snapshot)
 
 const char *hl_metric_get_label(const HlProfile *profile, const HlMetric *metric)
 {
+    static const char *const labels[][2] = {
+        {HL_METRIC_WAIT, N_("Waiting time")},     {HL_METRIC_WALL, N_("Wall-clock time")},
+        {HL_METRIC_SCOPES, N_("Time in scopes")}, {HL_METRIC_ALLOCATED, N_("Allocated")},
+        {HL_METRIC_LIVE, N_("Still live")},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
+        if (g_str_equal(metric->name, labels[i][0]))
+            return _(labels[i][1]);
+    }
     bool is_the_cpu_time = metric->is_cpu_time && metric->unit == HL_UNIT_NANOSECONDS;
     for (HlMetricId id = 0; is_the_cpu_time && id < hl_profile_count_metrics(profile); id++) {
         const HlMetric *other = hl_profile_get_metric(profile, id);
@@ -279,8 +288,11 @@ bool hl_snapshot_keeps_marker(const HlSnapshot *snapshot, HlMarkerId marker)
     const HlMarker *row = hl_profile_get_marker(hl_snapshot_get_profile(snapshot), marker);
     HlTimeRange span = snapshot->kept->samples.span;
     int64_t end_ns = MAX(row->time.end_ns, row->time.start_ns + 1);
+    const HlTimeSet *times = snapshot->kept->times;
     return hl_snapshot_keeps_thread(snapshot, row->thread) &&
-           MAX(row->time.start_ns, span.start_ns) < MIN(end_ns, span.end_ns);
+           MAX(row->time.start_ns, span.start_ns) < MIN(end_ns, span.end_ns) &&
+           (!times ||
+            hl_time_set_measure(times, (HlTimeRange){row->time.start_ns, end_ns}, &(int64_t){0}));
 }
 
 int64_t hl_snapshot_get_thread_total(const HlSnapshot *snapshot, HlThreadId thread)
@@ -312,8 +324,10 @@ int64_t hl_snapshot_count_samples(const HlSnapshot *snapshot, int64_t weight)
 {
     /* Without a time axis, a row of the trace stands for any number of samples. */
     bool has_times = hl_profile_get_duration(hl_snapshot_get_profile(snapshot)) > 0;
-    return has_times && snapshot->kept->uniform_weight > 0 ? weight / snapshot->kept->uniform_weight
-                                                           : -1;
+    return has_times && !hl_snapshot_get_metric(snapshot)->has_spans &&
+                   snapshot->kept->uniform_weight > 0
+               ? weight / snapshot->kept->uniform_weight
+               : -1;
 }
 
 int64_t hl_snapshot_get_total(const HlSnapshot *snapshot)

@@ -29,19 +29,45 @@ static void sum_functions(const HlTree *tree, HlWeights *weights)
     }
 }
 
-static void find_weighed(const HlQuery *query, const HlSamples *samples, uint32_t *first,
-                         uint32_t *end)
+static HlSamples slice(const HlSamples *all, HlTimeRange range)
 {
-    bool previews = query->preview.start_ns < query->preview.end_ns;
-    *first =
-        previews ? hl_times_bisect(samples->time_ns, samples->count, query->preview.start_ns) : 0;
-    *end = previews ? hl_times_bisect(samples->time_ns, samples->count, query->preview.end_ns)
-                    : samples->count;
+    uint32_t first = hl_times_bisect(all->time_ns, all->count, range.start_ns);
+    uint32_t end = hl_times_bisect(all->time_ns, all->count, range.end_ns);
+    return (HlSamples){all->size,
+                       range,
+                       0,
+                       end - first,
+                       all->time_ns + first,
+                       all->thread + first,
+                       all->node + first,
+                       all->weight + first,
+                       all->stack + first,
+                       all->cpu + first};
 }
 
-void hl_snapshot_get_weighed_samples(const HlSnapshot *snapshot, uint32_t *first, uint32_t *end)
+static bool pick_weighed(HlWeights *weights, const HlQuery *query, const HlSamples *all)
 {
-    find_weighed(&snapshot->query, &snapshot->kept->samples, first, end);
+    const HlProfile *profile = hl_symbols_get_profile(query->symbols);
+    HlTimeRange range = query->preview;
+    weights->samples = range.start_ns < range.end_ns ? slice(all, range) : *all;
+    if (range.start_ns >= range.end_ns || query->count ||
+        !hl_profile_get_metric(profile, query->metric)->has_spans)
+        return true;
+    HlSamples later = slice(all, (HlTimeRange){range.start_ns, HL_TIME_MAX});
+    if (!hl_samples_allocate(&weights->samples, weights->own_columns, later.count))
+        return false;
+    for (uint32_t i = 0; i < later.count; i++) {
+        int64_t start_ns = MAX(later.time_ns[i] + 1 - later.weight[i], range.start_ns);
+        int64_t end_ns = MIN(later.time_ns[i] + 1, range.end_ns);
+        if (start_ns < end_ns)
+            hl_samples_append(&weights->samples, &later, i, end_ns - 1, end_ns - start_ns);
+    }
+    return true;
+}
+
+const HlSamples *hl_snapshot_get_weighed_samples(const HlSnapshot *snapshot)
+{
+    return &snapshot->weights->samples;
 }
 
 HlWeights *hl_weights_new(const HlQuery *query, const HlShape *shape, const HlKept *kept,
@@ -50,22 +76,20 @@ HlWeights *hl_weights_new(const HlQuery *query, const HlShape *shape, const HlKe
     HlWeights *weights = g_atomic_rc_box_new0(HlWeights);
     int64_t *before = weights->before = HL_TRY_ZEROES(int64_t, shape->tree->count);
     weights->functions = HL_TRY_ZEROES(HlFunctionWeights, n_functions);
-    if (!before || !weights->functions) {
+    if (!before || !weights->functions || !pick_weighed(weights, query, &kept->samples)) {
         hl_weights_unref(weights);
         return NULL;
     }
 
-    const HlSamples *samples = &kept->samples;
-    uint32_t first = 0;
-    uint32_t end = 0;
-    find_weighed(query, samples, &first, &end);
-    for (uint32_t i = first; i < end; i++) {
+    const HlSamples *samples = &weights->samples;
+    for (uint32_t i = 0, end = samples->count; i < end; i++) {
         __builtin_prefetch(&before[samples->node[MIN(i + HL_LOOK_AHEAD, end - 1)] + 1], 1);
         before[samples->node[i] + 1] += samples->weight[i];
     }
     int64_t sum = 0;
     for (HlNodeId node = 0; node <= shape->tree->count; node++)
         before[node] = sum += before[node];
+    weights->samples.total_weight = sum;
     sum_functions(shape->tree, weights);
     return weights;
 }
@@ -73,6 +97,8 @@ HlWeights *hl_weights_new(const HlQuery *query, const HlShape *shape, const HlKe
 static void weights_clear(void *data)
 {
     HlWeights *weights = data;
+    for (size_t i = 0; i < G_N_ELEMENTS(weights->own_columns); i++)
+        g_free(weights->own_columns[i]);
     g_free(weights->before);
     g_free(weights->functions);
 }

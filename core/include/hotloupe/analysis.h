@@ -94,6 +94,9 @@ typedef enum {
     HL_STEP_COLLAPSE_RECURSION,
     HL_STEP_FOLD_UNDER, /* `number` is a percentage */
     HL_STEP_CPUS,       /* keeps the samples taken on the processors `ids` */
+
+    /* Keeps the time of all markers that are named `pattern`, on every thread. */
+    HL_STEP_DURING,
 } HlStepKind;
 
 typedef struct {

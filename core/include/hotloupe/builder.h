@@ -164,4 +164,57 @@ HL_API HlCounterId hl_builder_add_counter(HlBuilder *builder, HlProcessId proces
 HL_API void hl_builder_add_counter_value(HlBuilder *builder, HlCounterId counter, int64_t time_ns,
                                          int64_t value);
 
+/* --- Events from which the builder derives metrics, in any order of time ---
+ *
+ * It counts those that do not fit together, and says so in a note. */
+
+/* A marker that also counts towards HL_METRIC_SCOPES, in which the scopes that are open on a thread
+ * are its stack. One that lacks a start or an end has HL_TIME_MIN or HL_TIME_MAX there. Of two with
+ * equal times, the first is the outer. */
+HL_API void hl_builder_add_scope(HlBuilder *builder, const HlMarker *scope);
+
+typedef enum {
+    HL_SWITCH_IN,
+    HL_SWITCH_BLOCK, /* the thread leaves its processor, as in the next two */
+    HL_SWITCH_PREEMPT,
+    HL_SWITCH_EXIT,
+    HL_SWITCH_WAKE,  /* it becomes ready */
+    HL_SWITCH_STACK, /* only gives the stack of its next wait */
+} HlSwitchKind;
+
+typedef struct {
+    size_t size;
+    HlSwitchKind kind;
+    int64_t time_ns;
+    HlThreadId thread;
+    uint32_t cpu;        /* or HL_CPU_UNKNOWN */
+    HlStackHandle stack; /* in which it waits, given at either end of the wait; or HL_NONE */
+    HlThreadId waker;    /* for HL_SWITCH_WAKE; or HL_NONE */
+} HlSwitch;
+
+/* These make each thread's HlSchedule, HL_METRIC_WAIT and HL_METRIC_WALL. Of a thread's events at
+ * one time, the first added comes first. */
+HL_API void hl_builder_add_switch(HlBuilder *builder, const HlSwitch *event);
+
+typedef enum {
+    HL_MEMORY_ALLOCATE, /* a block, known by its address alone. It replaces an earlier one there */
+    HL_MEMORY_COMMIT,   /* pages, of which those that are committed already do not count again */
+    HL_MEMORY_RESERVE,  /* addresses, which weigh nothing but may be freed */
+    HL_MEMORY_FREE,     /* any part of those pages, or with 0 bytes a block */
+} HlMemoryKind;
+
+typedef struct {
+    size_t size;
+    HlMemoryKind kind;
+    int64_t time_ns;
+    HlThreadId thread;
+    HlProcessId process; /* that owns the memory */
+    HlStackHandle stack;
+    uint64_t address;
+    uint64_t bytes;
+} HlMemoryEvent;
+
+/* These make HL_METRIC_ALLOCATED, HL_METRIC_LIVE, and a counter for each process. */
+HL_API void hl_builder_add_memory_event(HlBuilder *builder, const HlMemoryEvent *event);
+
 G_END_DECLS

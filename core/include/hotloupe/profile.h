@@ -99,7 +99,35 @@ typedef struct {
     const HlStackId *stack; /* never HL_NONE */
     const int64_t *weight;  /* never negative */
     const uint16_t *cpu;
+
+    /* Each sample is a stretch of time as long as its weight, whose last nanosecond is its time. A
+     * filter on time keeps just the part that lies within it. */
+    bool has_spans;
 } HlMetric;
+
+/* The names of the metrics that the builder derives. See builder.h. */
+#define HL_METRIC_WAIT "wait"
+#define HL_METRIC_WALL "wall"
+#define HL_METRIC_SCOPES "scopes"
+#define HL_METRIC_ALLOCATED "allocated"
+#define HL_METRIC_LIVE "live"
+
+typedef enum {
+    HL_THREAD_UNKNOWN,
+    HL_THREAD_RUNNING,
+    HL_THREAD_READY, /* and waiting for a processor */
+    HL_THREAD_BLOCKED,
+} HlThreadState;
+
+/* A thread's states. Each lasts until the next. The last, like the time before the first, is
+ * HL_THREAD_UNKNOWN. */
+typedef struct {
+    size_t size;
+    uint32_t count;
+    const int64_t *time_ns;  /* ascending */
+    const uint8_t *state;    /* HlThreadState */
+    const HlThreadId *waker; /* which made it ready, or HL_NONE */
+} HlSchedule;
 
 typedef struct {
     const char *key;
@@ -160,6 +188,9 @@ HL_API const HlProcess *hl_profile_get_process(const HlProfile *profile, HlProce
 
 HL_API uint32_t hl_profile_count_threads(const HlProfile *profile);
 HL_API const HlThread *hl_profile_get_thread(const HlProfile *profile, HlThreadId id);
+
+/* NULL if the trace has no context switches. */
+HL_API const HlSchedule *hl_profile_get_schedule(const HlProfile *profile, HlThreadId thread);
 
 HL_API uint32_t hl_profile_count_modules(const HlProfile *profile);
 HL_API const HlModule *hl_profile_get_module(const HlProfile *profile, HlModuleId id);

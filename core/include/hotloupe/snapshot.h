@@ -73,10 +73,8 @@ HL_API bool hl_snapshot_keeps_marker(const HlSnapshot *snapshot, HlMarkerId mark
 /* The weight of a thread's samples that the filter keeps. */
 HL_API int64_t hl_snapshot_get_thread_total(const HlSnapshot *snapshot, HlThreadId thread);
 
-/* The part of the samples that the weights below are sums of: all, or those of a previewed range.
- */
-HL_API void hl_snapshot_get_weighed_samples(const HlSnapshot *snapshot, uint32_t *first,
-                                            uint32_t *end);
+/* The samples that the weights below are sums of: all, or those of a previewed range. */
+HL_API const HlSamples *hl_snapshot_get_weighed_samples(const HlSnapshot *snapshot);
 
 /* --- Weights. While a time range is previewed, they are that range's. --- */
 

@@ -174,16 +174,13 @@ static void add_running_code(Figures *figures, const int64_t *by_function, uint3
 static void add_splits(Figures *figures, const uint8_t *counts)
 {
     const HlSnapshot *snapshot = figures->snapshot;
-    const HlSamples *samples = hl_snapshot_get_samples(snapshot);
+    const HlSamples *samples = hl_snapshot_get_weighed_samples(snapshot);
     const HlFunctionId *functions = hl_snapshot_get_tree(snapshot)->function;
     uint32_t n_threads = hl_profile_count_threads(hl_snapshot_get_profile(snapshot));
     uint32_t n_functions = hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot));
     g_autofree int64_t *by_thread = g_new0(int64_t, n_threads + 1);
     g_autofree int64_t *by_function = g_new0(int64_t, n_functions + 1);
-    uint32_t first = 0;
-    uint32_t end = 0;
-    hl_snapshot_get_weighed_samples(snapshot, &first, &end);
-    for (uint32_t i = first; i < end; i++) {
+    for (uint32_t i = 0, end = samples->count; i < end; i++) {
         HlNodeId node = samples->node[i];
         if (counts && !counts[node])
             continue;

@@ -212,7 +212,7 @@ void pivot_unref(Pivot *pivot)
 
 void key_apply(const Pivot *pivot, const Key *key, const Item *items, uint32_t count, Item *result)
 {
-    const HlSamples *samples = hl_snapshot_get_samples(pivot->snapshot);
+    const HlSamples *samples = hl_snapshot_get_weighed_samples(pivot->snapshot);
     const HlFunctionId *functions = hl_snapshot_get_tree(pivot->snapshot)->function;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = (uint32_t)items[i];

@@ -112,7 +112,7 @@ static void group(Level *level, const Item *ungrouped, uint32_t count)
     sort_items(&items, &spare, count);
 
     int64_t *weights = (int64_t *)spare;
-    const int64_t *of_samples = hl_snapshot_get_samples(pivot->snapshot)->weight;
+    const int64_t *of_samples = hl_snapshot_get_weighed_samples(pivot->snapshot)->weight;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = (uint32_t)items[i];
         const HlMarker *marker =
@@ -134,13 +134,11 @@ static void group(Level *level, const Item *ungrouped, uint32_t count)
 
 Level *level_new_top(Pivot *pivot)
 {
-    uint32_t first = 0;
-    uint32_t end = hl_profile_count_markers(pivot->profile);
-    if (!pivot->of_markers)
-        hl_snapshot_get_weighed_samples(pivot->snapshot, &first, &end);
-    g_autofree Item *items = g_new(Item, end - first + 1);
+    uint32_t end = pivot->of_markers ? hl_profile_count_markers(pivot->profile)
+                                     : hl_snapshot_get_weighed_samples(pivot->snapshot)->count;
+    g_autofree Item *items = g_new(Item, end + 1);
     uint32_t count = 0;
-    for (uint32_t index = first; index < end; index++) {
+    for (uint32_t index = 0; index < end; index++) {
         if (!pivot->of_markers || hl_snapshot_keeps_marker(pivot->snapshot, index))
             items[count++] = index;
     }

@@ -1,0 +1,186 @@
+/* Replays allocations and frees, to find what was allocated and what is still live at the end. */
+#include "model/builder-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <hotloupe/format.h>
+
+/* Addresses that one event took and nothing has freed. A block takes just its first. */
+typedef struct {
+    uint64_t start;
+    uint64_t end;
+    uint32_t event;
+} Extent;
+
+typedef struct {
+    GTree *taken; /* each key is its Extent */
+    GTree *reserved;
+    HlCounterId counter;
+    int64_t level;
+} Heap;
+
+typedef struct {
+    HlBuilder *builder;
+    const HlMemoryEvent *events;
+    int64_t *live; /* for each event */
+    Heap *heaps;   /* for each process */
+    HlMetricId allocated;
+    int64_t n_stray_frees;
+} Replay;
+
+/* Beyond any machine's addresses. */
+#define MAX_BYTES (UINT64_C(1) << 57)
+
+void hl_builder_add_memory_event(HlBuilder *builder, const HlMemoryEvent *event)
+{
+    HlMemoryEvent row;
+    hl_struct_copy(&row, sizeof row, event);
+    hl_builder_check_id(builder, row.kind, HL_MEMORY_FREE + 1);
+    hl_builder_check_id(builder, row.thread, builder->profile->threads.count);
+    hl_builder_check_id(builder, row.process, builder->profile->processes.count);
+    hl_builder_include_time(builder, row.time_ns);
+    row.address = MIN(row.address, UINT64_MAX - 1);
+    row.bytes = MIN(row.bytes, MIN(MAX_BYTES, UINT64_MAX - row.address));
+    hl_builder_append(builder, &builder->memory_events, &row, sizeof row);
+}
+
+/* Extents never overlap, so they are in order of their ends too. */
+static int compare_ends(const void *a, const void *b, void *data)
+{
+    return HL_COMPARE(((const Extent *)a)->end, ((const Extent *)b)->end);
+}
+
+/* The first extent that has an address from `start` up to `end`, or NULL. */
+static Extent *find_overlap(GTree *tree, uint64_t start, uint64_t end)
+{
+    GTreeNode *node = g_tree_upper_bound(tree, &(Extent){.end = start});
+    Extent *extent = node ? g_tree_node_key(node) : NULL;
+    return extent && extent->start < end && start < end ? extent : NULL;
+}
+
+static void insert(GTree *tree, Extent extent)
+{
+    if (extent.start < extent.end)
+        g_tree_insert(tree, g_memdup2(&extent, sizeof extent), NULL);
+}
+
+/* Returns whether it found anything to take out. */
+static bool cut_out(Replay *self, Heap *heap, GTree *tree, uint64_t start, uint64_t end)
+{
+    bool has_found = false;
+    for (Extent *found; (found = find_overlap(tree, start, end)); has_found = true) {
+        Extent old = *found;
+        g_tree_remove(tree, found);
+        insert(tree, (Extent){old.start, start, old.event});
+        insert(tree, (Extent){end, old.end, old.event});
+        HlMemoryKind kind = self->events[old.event].kind;
+        int64_t freed = kind == HL_MEMORY_COMMIT
+                            ? (int64_t)(MIN(old.end, end) - MAX(old.start, start))
+                            : self->live[old.event];
+        self->live[old.event] -= freed;
+        heap->level -= freed;
+    }
+    return has_found;
+}
+
+/* Takes the addresses that are still free, and returns how many those are. */
+static int64_t fill_gaps(GTree *tree, Extent wanted)
+{
+    int64_t taken = 0;
+    while (wanted.start < wanted.end) {
+        const Extent *next = find_overlap(tree, wanted.start, wanted.end);
+        Extent gap = {wanted.start, next ? MAX(next->start, wanted.start) : wanted.end,
+                      wanted.event};
+        wanted.start = next ? next->end : wanted.end;
+        insert(tree, gap);
+        taken += (int64_t)(gap.end - gap.start);
+    }
+    return taken;
+}
+
+static Heap *get_heap(Replay *self, HlProcessId process)
+{
+    Heap *heap = &self->heaps[process];
+    if (!heap->taken)
+        *heap =
+            (Heap){g_tree_new_full(compare_ends, NULL, g_free, NULL),
+                   g_tree_new_full(compare_ends, NULL, g_free, NULL),
+                   hl_builder_add_counter(self->builder, process, "Live memory", HL_UNIT_BYTES)};
+    return heap;
+}
+
+static void replay(Replay *self, uint32_t index)
+{
+    const HlMemoryEvent *event = &self->events[index];
+    Heap *heap = get_heap(self, event->process);
+    int64_t level = heap->level;
+    Extent extent = {
+        event->address,
+        event->address + (event->kind == HL_MEMORY_ALLOCATE ? 1 : MAX(event->bytes, 1)), index};
+    if (event->kind == HL_MEMORY_FREE) {
+        bool is_known = cut_out(self, heap, heap->taken, extent.start, extent.end);
+        self->n_stray_frees += !is_known && !find_overlap(heap->reserved, extent.start, extent.end);
+    } else if (event->kind == HL_MEMORY_RESERVE) {
+        cut_out(self, heap, heap->reserved, extent.start, extent.end);
+        insert(heap->reserved, extent);
+    } else if (event->kind == HL_MEMORY_ALLOCATE) {
+        cut_out(self, heap, heap->taken, extent.start, extent.end);
+        insert(heap->taken, extent);
+        self->live[index] = (int64_t)event->bytes;
+    } else if (event->bytes > 0) {
+        self->live[index] = fill_gaps(heap->taken, extent);
+    }
+    if (self->live[index] > 0)
+        hl_builder_add_sample(self->builder, self->allocated, event->time_ns, event->thread,
+                              HL_CPU_UNKNOWN, event->stack, self->live[index]);
+    if (self->builder->error) /* the sum is too large */
+        return;
+    heap->level += self->live[index];
+    if (heap->level != level)
+        hl_builder_add_counter_value(self->builder, heap->counter, event->time_ns, heap->level);
+}
+
+static void explain(HlBuilder *builder, int64_t n_stray_frees)
+{
+    g_autofree char *cause = g_strdup_printf(
+        g_dngettext(GETTEXT_PACKAGE, "%s free is of memory whose allocation is not in the trace.",
+                    "%s frees are of memory whose allocation is not in the trace.",
+                    (gulong)n_stray_frees),
+        hl_format_count(n_stray_frees).text);
+    hl_builder_add_note(
+        builder, &(HlNote){sizeof(HlNote), "stray-frees", _("Earlier memory is not counted"), cause,
+                           _("To see all that a program holds, record it from its start.")});
+}
+
+bool hl_builder_finish_memory(HlBuilder *builder)
+{
+    const HlMemoryEvent *events = builder->memory_events.data;
+    uint32_t count = builder->memory_events.count;
+    if (count == 0)
+        return true;
+    g_autofree int64_t *live = HL_TRY_ARRAY(int64_t, count);
+    for (uint32_t i = 0; live && i < count; i++)
+        live[i] = events[i].time_ns;
+    g_autofree uint32_t *order = live ? hl_sort_order(live, count) : NULL;
+    g_autofree Heap *heaps = HL_TRY_ZEROES(Heap, builder->profile->processes.count);
+    if (!order || !heaps)
+        return false;
+    memset(live, 0, count * sizeof *live);
+
+    Replay self = {builder, events, live, heaps,
+                   hl_builder_add_metric(builder, HL_METRIC_ALLOCATED, HL_UNIT_BYTES, false)};
+    HlMetricId still_live = hl_builder_add_metric(builder, HL_METRIC_LIVE, HL_UNIT_BYTES, false);
+    for (uint32_t i = 0; i < count && !builder->error; i++)
+        replay(&self, order[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        if (live[i] > 0)
+            hl_builder_add_sample(builder, still_live, events[i].time_ns, events[i].thread,
+                                  HL_CPU_UNKNOWN, events[i].stack, live[i]);
+    }
+    for (HlProcessId id = 0; id < builder->profile->processes.count; id++) {
+        g_clear_pointer(&heaps[id].taken, g_tree_unref);
+        g_clear_pointer(&heaps[id].reserved, g_tree_unref);
+    }
+    if (self.n_stray_frees > 0)
+        explain(builder, self.n_stray_frees);
+    return true;
+}

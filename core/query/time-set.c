@@ -1,0 +1,94 @@
+/* The stretches of time that steps keep, and the parts of samples that lie in them. */
+#include "query/query-private.h"
+
+static HlTimeSet *time_set_new(void)
+{
+    HlTimeSet *set = g_new(HlTimeSet, 1);
+    *set = (HlTimeSet){g_array_new(FALSE, FALSE, sizeof(int64_t)),
+                       g_array_new(FALSE, TRUE, sizeof(int64_t))};
+    g_array_set_size(set->before, 1);
+    return set;
+}
+
+void hl_time_set_free(HlTimeSet *set)
+{
+    g_array_unref(set->starts);
+    g_array_unref(set->before);
+    g_free(set);
+}
+
+static HlTimeRange get_range(const HlTimeSet *set, guint index)
+{
+    const int64_t *before = &g_array_index(set->before, int64_t, index);
+    int64_t start_ns = g_array_index(set->starts, int64_t, index);
+    return (HlTimeRange){start_ns, start_ns + before[1] - before[0]};
+}
+
+/* Ranges come in order of their starts. */
+static void add_range(HlTimeSet *set, HlTimeRange range)
+{
+    guint count = set->starts->len;
+    int64_t total = g_array_index(set->before, int64_t, count);
+    int64_t end_ns = count ? get_range(set, count - 1).end_ns : HL_TIME_MIN;
+    if (range.end_ns <= MAX(range.start_ns, end_ns))
+        return;
+    if (range.start_ns <= end_ns) {
+        g_array_index(set->before, int64_t, count) += range.end_ns - end_ns;
+        return;
+    }
+    total += range.end_ns - range.start_ns;
+    g_array_append_val(set->starts, range.start_ns);
+    g_array_append_val(set->before, total);
+}
+
+static HlTimeSet *list_step_times(const HlProfile *profile, const HlStep *step)
+{
+    HlTimeSet *set = time_set_new();
+    if (step->kind == HL_STEP_TIME)
+        add_range(set, (HlTimeRange){MAX(step->range.start_ns, 0), step->range.end_ns});
+    const char *name = NULL; /* the profile's own copy, once it has turned up */
+    for (HlMarkerId id = 0; step->kind == HL_STEP_DURING && id < hl_profile_count_markers(profile);
+         id++) {
+        const HlMarker *marker = hl_profile_get_marker(profile, id);
+        if (name ? marker->name == name : g_str_equal(marker->name, step->pattern)) {
+            name = marker->name;
+            add_range(set, marker->time);
+        }
+    }
+    return set;
+}
+
+HlTimeSet *hl_time_set_new(const HlProfile *profile, const HlStep *step, const HlTimeSet *within)
+{
+    HlTimeSet *own = list_step_times(profile, step);
+    if (!within)
+        return own;
+    HlTimeSet *both = time_set_new();
+    for (guint i = 0, j = 0; i < own->starts->len && j < within->starts->len;) {
+        HlTimeRange a = get_range(own, i);
+        HlTimeRange b = get_range(within, j);
+        add_range(both, (HlTimeRange){MAX(a.start_ns, b.start_ns), MIN(a.end_ns, b.end_ns)});
+        i += a.end_ns <= b.end_ns;
+        j += b.end_ns <= a.end_ns;
+    }
+    hl_time_set_free(own);
+    return both;
+}
+
+/* How much of the set lies before a time. `last_ns` gets the last moment of that, if there is any.
+ */
+static int64_t measure_before(const HlTimeSet *set, int64_t time_ns, int64_t *last_ns)
+{
+    uint32_t count = hl_times_bisect((const void *)set->starts->data, set->starts->len, time_ns);
+    if (count == 0)
+        return 0;
+    HlTimeRange range = get_range(set, count - 1);
+    *last_ns = MIN(range.end_ns, time_ns) - 1;
+    return g_array_index(set->before, int64_t, count - 1) + *last_ns + 1 - range.start_ns;
+}
+
+int64_t hl_time_set_measure(const HlTimeSet *set, HlTimeRange range, int64_t *last_ns)
+{
+    int64_t before = measure_before(set, range.start_ns, last_ns);
+    return measure_before(set, range.end_ns, last_ns) - before;
+}
