@@ -38,6 +38,7 @@ doc_dir = get_option('datadir') / 'doc' / 'hotloupe'
 plugin_dir = get_option('libdir') / 'hotloupe' / 'plugins'
 extension_dir = get_option('libdir') / 'hotloupe' / 'extensions'
 grammar_dir = get_option('libdir') / 'hotloupe' / 'grammars'
+built_grammars = get_option('grammars') != '' ? get_option('grammars') : meson.project_source_root() / 'data/grammars'
 up = {}
 foreach folder : ['bindir', 'libdir']
   steps = []

@@ -1,3 +1,4 @@
+subdir('windows')
 subdir('cli')
 
 if adwaita.found()

@@ -41,6 +41,7 @@ core_sources = files(
   'model/profile.c',
   'model/stack-queue.c',
   'plugin/crash.c',
+  'plugin/library.c',
   'plugin/load.c',
   'plugin/manage.c',
   'plugin/module.c',
@@ -159,5 +160,8 @@ import('pkgconfig').generate(
 configure_file(
   input: 'uninstalled.ini.in',
   output: 'uninstalled.ini',
-  configuration: {'source': meson.project_source_root().replace('\\', '/')},
+  configuration: {
+    'grammars': built_grammars.replace('\\', '/'),
+    'source': meson.project_source_root().replace('\\', '/'),
+  },
 )

@@ -3,6 +3,10 @@ test_env.set('G_DEBUG', 'fatal-warnings')
 test_env.set('G_SLICE', 'always-malloc')
 test_env.prepend('PYTHONPATH', meson.current_source_dir() / 'support')
 test_env.set('PYTHONDONTWRITEBYTECODE', '1')
+test_env.set('PYTHONUTF8', '1')
+test_env.set('HOTLOUPE_TESTS_SYSTEM', host_machine.system())
+test_env.set('HOTLOUPE_TESTS_LACK_ELF', have_elf ? '' : '1')
+test_env.set('HOTLOUPE_TESTS_GRAMMARS', built_grammars)
 test_env.set('LC_ALL', 'C.UTF-8')
 # Up to GCC 13, the sanitizers take a plugin's thread-local block that happens to lie 16 bytes into a
 # page for one with the header of glibc 2.19, and crash on it at exit.
@@ -25,6 +29,7 @@ test_env.set('XDG_CONFIG_HOME', meson.current_build_dir() / 'no-config')
 support_dep = declare_dependency(
   link_with: static_library('support', 'support/support.c', dependencies: hotloupe_dep),
   include_directories: 'support',
+  sources: windows_resources, # for the programs' code page
   dependencies: hotloupe_dep,
 )
 
@@ -36,9 +41,7 @@ subdir('code')
 subdir('core')
 subdir('importers')
 subdir('install')
-if not is_windows
-  subdir('plugins')
-endif
+subdir('plugins')
 subdir('scripts')
 subdir('symbols')
 subdir('views')

@@ -66,6 +66,7 @@ void cli_print_notes(const HlSnapshot *snapshot);
 char *cli_spell_note(const HlNote *note);
 
 /* output.c */
+void cli_set_up_output(void); /* makes it UTF-8 with plain line feeds, on Windows too */
 bool cli_print(const GString *text, GError **error);
 void cli_tell(const char *message);
 

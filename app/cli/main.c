@@ -130,6 +130,7 @@ int main(int argc, char **argv)
     g_auto(GStrv) words = g_strdupv(argv);
 #endif
     hl_install_set_up_locale();
+    cli_set_up_output();
     /* Every path is a local one, so GIO need not load its modules or ask the session bus. */
     g_setenv("GIO_USE_VFS", "local", TRUE);
     if (g_strcmp0(words[1], HL_TRIAL_FLAG) == 0)

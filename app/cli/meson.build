@@ -11,6 +11,7 @@ hotloupe_cli = executable(
   'trial-profiles.c',
   'trial-view.c',
   'views.c',
+  windows_resources,
   dependencies: hotloupe_dep,
   install: true,
   install_rpath: program_rpath,

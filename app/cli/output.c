@@ -6,6 +6,40 @@
 #include <hotloupe/format.h>
 #include <stdio.h>
 
+#ifdef G_OS_WIN32
+#include <fcntl.h>
+#include <io.h>
+#include <windows.h>
+
+/* The console belongs to the shell, which must get it back as it was. */
+static UINT earlier_code_page;
+
+static void restore_console(void)
+{
+    fflush(NULL);
+    SetConsoleOutputCP(earlier_code_page);
+}
+
+static BOOL WINAPI on_interrupt(DWORD event)
+{
+    SetConsoleOutputCP(earlier_code_page);
+    return FALSE;
+}
+#endif
+
+void cli_set_up_output(void)
+{
+#ifdef G_OS_WIN32
+    _setmode(_fileno(stdout), _O_BINARY);
+    _setmode(_fileno(stderr), _O_BINARY);
+    earlier_code_page = GetConsoleOutputCP();
+    if (earlier_code_page != CP_UTF8 && SetConsoleOutputCP(CP_UTF8)) {
+        atexit(restore_console);
+        SetConsoleCtrlHandler(on_interrupt, TRUE);
+    }
+#endif
+}
+
 static bool write_text(GOutputStream *stream, void *data, GError **error)
 {
     const GString *text = data;

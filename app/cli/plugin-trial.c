@@ -9,7 +9,7 @@
 
 static FILE *report;
 
-static void tell(const char *key, const char *value)
+static void report_fact(const char *key, const char *value)
 {
     g_autofree char *escaped = value ? g_strescape(value, NULL) : NULL;
     if (escaped)
@@ -23,13 +23,13 @@ void trial_step(const char *format, ...)
     va_start(arguments, format);
     g_autofree char *step = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    tell("step", step);
+    report_fact("step", step);
 }
 
 void trial_end(const char *result, const char *detail)
 {
-    tell("detail", detail);
-    tell("result", result);
+    report_fact("detail", detail);
+    report_fact("result", result);
     _Exit(EXIT_SUCCESS);
 }
 
@@ -135,10 +135,10 @@ void cli_run_trial(GStrv words)
     if (!row->plugin)
         trial_end("error", row->reason);
     g_autofree char *parts = hl_registry_spell_parts(registry, row->plugin);
-    tell("id", row->id);
-    tell("name", row->name);
-    tell("version", row->version);
-    tell("parts", parts);
+    report_fact("id", row->id);
+    report_fact("name", row->name);
+    report_fact("version", row->version);
+    report_fact("parts", parts);
 
     g_autofree char *scratch_file = g_strconcat(words[0], ".input", NULL);
     for (int kind = 0; n_words == 4 && kind < HL_N_PART_KINDS; kind++) {

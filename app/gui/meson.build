@@ -49,6 +49,7 @@ hotloupe_gui = executable(
   'workspace.c',
   gui_layout_sources,
   gui_resources,
+  windows_resources,
   c_args: [
     '-DAPP_ID="@0@"'.format(app_id),
     '-DGDK_VERSION_MIN_REQUIRED=GDK_VERSION_4_8',

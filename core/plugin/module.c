@@ -4,7 +4,6 @@
 
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
-#include <gmodule.h>
 #include <hotloupe-host/view.h>
 
 /* A view's id is a command of hotloupe-cli, which has or keeps these for itself. */
@@ -161,15 +160,6 @@ bool hl_plugin_module_is_outdated(const HlPluginModule *module, const char *file
     return stamp && !g_str_equal(stamp, module->stamp);
 }
 
-static char *explain_refusal(const char *file)
-{
-    const char *message = g_module_error();
-    g_autofree char *prefix = g_strconcat(file, ": ", NULL);
-    g_autofree char *cause =
-        g_utf8_make_valid(message + (g_str_has_prefix(message, prefix) ? strlen(prefix) : 0), -1);
-    return g_strdup_printf(_("It cannot be loaded: %s"), cause);
-}
-
 HlPluginModule *hl_plugin_module_open(const char *file, bool is_bundled)
 {
     HlPluginModule *module = module_new();
@@ -177,9 +167,10 @@ HlPluginModule *hl_plugin_module_open(const char *file, bool is_bundled)
     HlSuspect *known = hl_suspect_new(file, is_bundled);
     const HlSuspect *suspect = is_bundled ? NULL : known;
     HL_INSIDE(suspect);
-    GModule *library = g_module_open(file, G_MODULE_BIND_LOCAL);
+    g_autofree char *cause = NULL;
+    GModule *library = hl_library_open(file, &cause);
     if (!library) {
-        module->failure = explain_refusal(file);
+        module->failure = g_strdup_printf(_("It cannot be loaded: %s"), cause);
         return module;
     }
     g_module_make_resident(library);

@@ -3,6 +3,7 @@
 
 #include "plugin/crash.h"
 
+#include <gmodule.h>
 #include <hotloupe-host/plugins.h>
 
 #ifdef G_OS_WIN32
@@ -10,6 +11,11 @@
 #else
 #define HL_MODULE_ENDING ".so"
 #endif
+
+/* --- library.c: the system's loader --- */
+
+/* On failure, `cause` is set. On Windows, the file may import DLLs that lie beside it. */
+GModule *hl_library_open(const char *file, char **cause);
 
 /* --- module.c: one plugin by itself --- */
 

@@ -58,6 +58,16 @@ static GHashTable *read_facts(const char *report)
     return facts;
 }
 
+static char *describe_end(GSubprocess *child)
+{
+    if (g_subprocess_get_if_signaled(child))
+        return g_strdup_printf(_("It crashed: %s."), g_strsignal(g_subprocess_get_term_sig(child)));
+    int status = g_subprocess_get_exit_status(child);
+    /* On Windows, the status after a crash is the exception's code, which has its top bit set. */
+    return status < 0 ? g_strdup_printf(_("It crashed with the exception 0x%X."), (unsigned)status)
+                      : g_strdup_printf(_("It ended the program with status %d."), status);
+}
+
 static HlTrial *judge(GSubprocess *child, const char *report, int seconds)
 {
     bool is_in_time = wait_for(child, seconds);
@@ -71,11 +81,7 @@ static HlTrial *judge(GSubprocess *child, const char *report, int seconds)
         trial->detail = g_strdup_printf(_("It had not finished after %d s."), seconds);
     } else {
         trial->result = "crash";
-        trial->detail = g_subprocess_get_if_signaled(child)
-                            ? g_strdup_printf(_("It crashed: %s."),
-                                              g_strsignal(g_subprocess_get_term_sig(child)))
-                            : g_strdup_printf(_("It ended the program with status %d."),
-                                              g_subprocess_get_exit_status(child));
+        trial->detail = describe_end(child);
     }
     return trial;
 }

@@ -1,5 +1,5 @@
 # Tests of hotloupe-cli, as its users and their scripts run it.
-foreach name : ['commands', 'folded', 'formats', 'grouping', 'steps', 'tables'] + (libsoup.found() and have_elf ? ['source', 'symbols'] : [])
+foreach name : ['commands', 'folded', 'formats', 'grouping', 'steps', 'tables'] + (libsoup.found() ? ['source', 'symbols'] : []) + (is_windows ? ['windows'] : [])
   test(
     'cli-' + name,
     find_program('test-' + name + '.py'),

@@ -6,6 +6,7 @@ import random
 import subprocess
 
 import harness
+import target
 
 
 def node(number, name, children=(), url="file:///srv/app%20one.js"):
@@ -126,8 +127,8 @@ class Formats(harness.CliTest):
                 for _ in range(dice.randint(1, 3)):
                     mutant[dice.randrange(len(mutant))] = dice.choice(b"0129-[]\1\7\x7f\xff")
                 self.write("mutant", mutant)
-                result = subprocess.run([harness.CLI, "functions", self.folder / "mutant"],
-                                        capture_output=True, timeout=60)
+                result = subprocess.run(target.command(harness.CLI, "functions", "mutant"),
+                                        cwd=self.folder, capture_output=True, timeout=60)
                 self.assertIn(result.returncode, (0, 1), mutant)
                 self.assertNotIn(b"Sanitizer", result.stderr)
                 self.assertNotIn(b"runtime error", result.stderr)

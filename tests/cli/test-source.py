@@ -8,14 +8,14 @@ import re
 import shutil
 import subprocess
 import unittest
-from pathlib import Path
 
 import harness
+import target
 import windows_recording
 
-GRAMMARS = Path(__file__).resolve().parents[2] / "data" / "grammars"
 needs_grammars = unittest.skipUnless(
-    os.environ.get("HOTLOUPE_TESTS_NEED_GRAMMARS") or (GRAMMARS / "c-sharp/version").exists(),
+    os.environ.get("HOTLOUPE_TESTS_NEED_GRAMMARS")
+    or (target.GRAMMARS / "c-sharp/version").exists(),
     "needs build-aux/grammars to have run")
 
 # A comment names the construct that starts on its line, and how many lines that has.
@@ -133,7 +133,8 @@ def encode_pprof(places, weights):
                         if isinstance(value, bytes) else number(key << 3) + number(value)
                         for key, value in fields)
 
-    strings = ["", "samples", "count", "work", "/gone/program", *(str(file) for file, _ in places)]
+    strings = ["", "samples", "count", "work", "/gone/program"]
+    strings += [target.spell(file) for file, _ in places]
     fields = [(1, message((1, 1), (2, 2))), (3, message((1, 1), (5, 4)))]
     for i, ((_, line), weight) in enumerate(zip(places, weights), 1):
         fields += [(2, message((1, i), (2, weight))),
@@ -148,7 +149,7 @@ class SourceTest(harness.CliTest):
         frames = list(dict.fromkeys(frame for _, *stack in samples for frame in stack))
         return self.write("profile.json", json.dumps({
             "$schema": "https://www.speedscope.app/file-format-schema.json",
-            "shared": {"frames": [{"name": name, "file": str(file), "line": line}
+            "shared": {"frames": [{"name": name, "file": target.spell(file), "line": line}
                                   for name, file, line in frames]},
             "profiles": [{"type": "sampled", "name": "main", "unit": "none", "startValue": 0,
                           "endValue": 1, "weights": [weight for weight, *_ in samples],
@@ -200,7 +201,7 @@ class Constructs(SourceTest):
         for number in range(first, last + 1):
             mark = re.search(r"// (loop|branch|case) (\d+)", lines[number])
             expected.append({
-                "file": str(path), "line": number, "text": lines[number], "warning": None,
+                "file": target.spell(path), "line": number, "text": lines[number], "warning": None,
                 "self": sum(each[0] for each in samples if each[-1] == ("work", path, number)),
                 "total": total(number, 1), "construct": mark and mark[1],
                 "construct_total": mark and total(number, int(mark[2]))})
@@ -234,7 +235,7 @@ class Texts(SourceTest):
         path = self.place("work.c", "void work() { for (;;); }")
         grammars = {"HOTLOUPE_GRAMMAR_DIR": str(self.folder / "grammars")}
         self.assertIn("C grammar is not installed", self.row(path, **grammars)["warning"])
-        self.place("grammars/c/parser.so", "not a module")
+        self.place("grammars/c/parser" + target.MODULE_ENDING, "not a module")
         row = self.row(path, **grammars)
         self.assertIn("C grammar is incompatible", row["warning"])
         self.assertEqual((row["text"], row["construct"]), (path.read_text(), None))
@@ -265,7 +266,7 @@ class Texts(SourceTest):
 
     def test_a_v8_profile_needs_no_binary(self):
         path = self.place("my app.js", "// app\nfunction work() {}\n")
-        frame = {"functionName": "work", "url": path.as_uri(), "lineNumber": 1}
+        frame = {"functionName": "work", "url": target.uri(path), "lineNumber": 1}
         self.write("app.cpuprofile", json.dumps({
             "nodes": [{"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2]},
                       {"id": 2, "callFrame": frame}],
@@ -278,7 +279,8 @@ class Places(SourceTest):
     def test_what_is_never_read(self):
         server = self.serve()
         path = self.place("store/work.py", "text")
-        os.mkfifo(self.folder / "pipe.py")
+        if hasattr(os, "mkfifo"):
+            os.mkfifo(self.folder / "pipe.py")
         with open(self.folder / "huge.py", "wb") as huge:
             huge.truncate((32 << 20) + 1)
         for recorded in ["/dev/zero", self.folder / "pipe.py", self.folder / "huge.py", self.folder,
@@ -288,7 +290,7 @@ class Places(SourceTest):
                 row = self.row(recorded)
                 self.assertEqual((row["text"], row["warning"]), (None, "The file was not found"))
         self.assertEqual(server.requests, [])
-        self.assertEqual(self.row(path.as_uri())["text"], "text")
+        self.assertEqual(self.row(target.uri(path))["text"], "text")
 
     def test_folders(self):
         self.place("root/build/src/work.py", "whole")
@@ -340,6 +342,7 @@ int main(void) { work(); }
 """
 
 
+@target.needs_elf
 @unittest.skipUnless(shutil.which("perf") and shutil.which("gcc"), "needs perf and gcc")
 class Perf(SourceTest):
     def setUp(self):

@@ -7,6 +7,7 @@ import subprocess
 import unittest
 
 import harness
+import target
 import windows_recording
 
 
@@ -18,7 +19,8 @@ class SymbolTest(harness.CliTest):
         self.addCleanup(self.server.shutdown)
 
     def hottest(self, trace, *words, **variables):
-        environment = os.environ | {"XDG_CACHE_HOME": str(self.folder / "cache")} | variables
+        environment = os.environ | {"XDG_CACHE_HOME": target.spell(self.folder / "cache")}
+        environment |= variables
         return self.json("functions", trace, *words, env=environment)["rows"][0]["function"]
 
 
@@ -41,7 +43,7 @@ class Windows(SymbolTest):
         self.assertEqual(self.server.requests, [f"/game.pdb/{self.pdb.parent.name}/game.pdb"])
 
     def test_the_variable_downloads_into_its_own_store(self):
-        path = f"srv*{self.folder / 'mine'}*{self.server.url}"
+        path = f"srv*{target.spell(self.folder / 'mine')}*{self.server.url}"
         self.assertEqual(self.hottest("game.etl", _NT_SYMBOL_PATH=path), "play")
         self.assertEqual(self.read(f"mine/game.pdb/{self.pdb.parent.name}/game.pdb"),
                          self.pdb.read_bytes())
@@ -55,6 +57,7 @@ class Windows(SymbolTest):
         self.assert_fails(2, ["info", "game.etl", "--symbol-server", "store"], "“store”")
 
 
+@target.needs_elf
 @unittest.skipUnless(shutil.which("perf") and shutil.which("gcc"), "needs perf and gcc")
 class Linux(SymbolTest):
     def test_debuginfod_stands_in_for_a_deleted_program(self):

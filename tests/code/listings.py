@@ -5,8 +5,9 @@ import re
 import subprocess
 
 import harness
+import target
 
-LIST_CODE = harness.CLI.parents[2] / "tests/code/list-code"
+LIST_CODE = harness.CLI.parents[2] / f"tests/code/list-code{target.PROGRAM_ENDING}"
 CALL, DATA = 1, 6
 ENTRY, UNRESOLVED, FILLER = 1, 4, 8
 Block = collections.namedtuple("Block", "first flags dominator loop successors")
@@ -18,7 +19,8 @@ def run(*command, **options):
 
 
 def list_code(program):
-    functions = [json.loads(line) for line in run(LIST_CODE, program).splitlines()]
+    listing = run(*target.command(LIST_CODE, target.spell(program)))
+    functions = [json.loads(line) for line in listing.splitlines()]
     for function in functions:
         function["blocks"] = [Block(*block) for block in function["blocks"]]
         function["loops"] = [Loop(*loop) for loop in function["loops"]]
@@ -34,7 +36,7 @@ def objdump(program):
     for address, text in re.findall(r"^ *([0-9a-f]+): +\t(.*)", listing, re.MULTILINE):
         start = prefix or int(address, 16)
         prefix = start if text.strip() in ("lock", "data16", "rep", "rex64", "cs") else None
-        target = re.match(r"(?:j\w+|call\w*|loop\w*|xbegin|bl?|b\.\w+|[ct]bn?z)\t(?:.*, )?"
-                          r"0x([0-9a-f]+) <", text)
-        instructions[start] = int(target[1], 16) if target else 0
+        jump = re.match(r"(?:j\w+|call\w*|loop\w*|xbegin|bl?|b\.\w+|[ct]bn?z)\t(?:.*, )?"
+                        r"0x([0-9a-f]+) <", text)
+        instructions[start] = int(jump[1], 16) if jump else 0
     return instructions

@@ -1,15 +1,13 @@
 # Tests of disassembly, flow graphs and the weights of instructions.
 list_code = executable('list-code', 'list-code.c', dependencies: support_dep)
-if have_elf
-  foreach name : ['libraries', 'programs']
-    test(
-      'code-' + name,
-      find_program('test-' + name + '.py'),
-      args: [hotloupe_cli],
-      suite: 'code',
-      env: test_env,
-      depends: [plugins, list_code],
-      timeout: 240,
-    )
-  endforeach
-endif
+foreach name : (have_elf ? ['libraries'] : []) + ['programs']
+  test(
+    'code-' + name,
+    find_program('test-' + name + '.py'),
+    args: [hotloupe_cli],
+    suite: 'code',
+    env: test_env,
+    depends: [plugins, list_code],
+    timeout: 240,
+  )
+endforeach

@@ -10,6 +10,7 @@ import uuid
 
 import harness
 import listings
+import target
 import windows_recording
 
 SOURCE = pathlib.Path(__file__).resolve().parents[1] / "symbols/fixtures/shapes-of-code.c"
@@ -40,6 +41,7 @@ class Programs(harness.CliTest):
         self.assertFalse([loop for loop in functions["spin"]["loops"] if loop.is_vector])
         self.assertEqual([loop.is_vector for loop in functions["add_all"]["loops"]], [is_optimized])
 
+    @target.needs_elf
     def test_switches_and_loops_on_linux(self):
         cross = ["clang", "-fuse-ld=lld", "-nostdlib", "-O2", "-msse2"]
         for command in (["gcc", "-O3", "-fPIC", "-shared"], ["gcc", "-O0", "-fPIC", "-shared"],
@@ -84,6 +86,7 @@ class Programs(harness.CliTest):
                           (".byte", 4)])
         self.assertEqual(rows[4]["text"], "call Sleep")
 
+    @target.needs_elf
     def test_weights_of_a_real_recording_equal_perf_scripts(self):
         self.call("gcc", "-O2", "-g", "-fno-omit-frame-pointer", "-fno-pie", "-no-pie",
                   "-DDOES_RUN", SOURCE, "-o", "program")
@@ -148,9 +151,12 @@ class Programs(harness.CliTest):
         lines = self.json("source", "game.pdb", "--function", "idle")["rows"]
         self.assertIn("int idle(", " ".join(row["text"] for row in lines))
 
-    def test_files_that_are_no_programs(self):
+    @target.needs_elf
+    def test_an_object_file_is_no_program(self):
         self.call("gcc", "-c", SOURCE, "-o", "object.o")
         self.assert_fails(1, ["functions", "object.o"], "no linked program")
+
+    def test_a_packed_or_cut_program(self):
         self.build_for_windows("x86_64")
         self.call("gzip", "-k", "game.exe")
         self.assert_fails(1, ["functions", "game.exe.gz"], "Unpack it")
@@ -160,7 +166,7 @@ class Programs(harness.CliTest):
     def test_damaged_code_never_crashes(self):
         self.call("gcc", "-O2", "-fPIC", "-shared", SOURCE, "-o", "program")
         self.build_for_windows("aarch64")
-        for name in "program", "game.exe":
+        for name in ["program"] * target.READS_ELF + ["game.exe"]:
             original = self.read(name)
             for seed in range(8):
                 dice = random.Random(seed)

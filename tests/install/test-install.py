@@ -15,9 +15,9 @@ import unittest
 from pathlib import Path
 
 import installed
+import target
 
 BUILD, BUILT_CLI = (Path(argument).resolve() for argument in sys.argv[1:3])
-SOURCE = Path(__file__).resolve().parents[2]
 
 
 class MovedTree(unittest.TestCase):
@@ -27,13 +27,13 @@ class MovedTree(unittest.TestCase):
         cls.addClassCleanup(temporary.cleanup)
         cls.folder = Path(temporary.name).resolve()
         cls.tree = installed.Tree(BUILD, cls.folder)
-        cls.cli = cls.tree.programs / "hotloupe-cli"
+        cls.cli = cls.tree.cli
         cls.sample = cls.tree.data / "sample" / "sample.txt.gz"
 
     def list_plugins(self, cli):
         return json.loads(self.tree.run(cli, "plugins", "list", "--format", "json"))["plugins"]
 
-    @unittest.skipUnless(sys.platform == "linux", "needs ldd")
+    @unittest.skipIf(sys.platform != "linux" or target.IS_WINDOWS, "needs ldd")
     def test_every_binary_finds_the_library_of_the_tree(self):
         plugins = [plugin["path"] for plugin in self.list_plugins(self.cli)]
         for binary in [*self.tree.programs.iterdir(), *plugins]:
@@ -47,15 +47,14 @@ class MovedTree(unittest.TestCase):
                               [plugin["id"] for plugin in self.list_plugins(BUILT_CLI)])
         for plugin in plugins:
             self.assertEqual(plugin["state"], "loaded", plugin)
-            self.assertTrue(Path(plugin["path"]).is_relative_to(self.tree.root), plugin)
+            self.assertTrue(target.find(plugin["path"]).is_relative_to(self.tree.root), plugin)
 
-    @unittest.skipIf(os.name == "nt", "a DLL is looked for beside the link")
+    @unittest.skipIf(target.IS_WINDOWS, "a DLL is looked for beside the link")
     def test_a_link_to_the_program_works(self):
         link = self.folder / "link"
         link.symlink_to(self.cli)
         self.assertEqual(self.list_plugins(link), self.list_plugins(self.cli))
 
-    @unittest.skipIf(os.name == "nt", "compiles with cc")
     def test_an_extension_loads_as_a_plugin_that_is_not_bundled(self):
         source = shutil.copy(self.tree.manual / "example/treemap.c", self.folder / "added.c")
         extensions = self.tree.grammars.with_name("extensions")
@@ -65,14 +64,14 @@ class MovedTree(unittest.TestCase):
             rows = json.loads(self.tree.run(self.cli, "plugins", "--format", "json", *flags))
             self.assertEqual([(row["origin"], row["state"]) for row in rows["plugins"]
                               if row["origin"] != "bundled"], [("extension", state)])
-        refusal = subprocess.run([self.cli, "plugins", "remove", "treemap"], env=self.tree.env,
-                                 capture_output=True, encoding="utf-8")
+        refusal = subprocess.run(target.command(self.cli, "plugins", "remove", "treemap"),
+                                 env=self.tree.env, capture_output=True, encoding="utf-8")
         self.assertIn("It is an extension", refusal.stderr)
-        self.assertTrue((extensions / "added/added.so").exists())
+        self.assertTrue((extensions / f"added/added{target.MODULE_ENDING}").exists())
 
     def read_table(self, plugin, *words):
         return json.loads(self.tree.run(self.cli, *words, "--format", "json",
-                                        HOTLOUPE_PLUGIN_PATH=str(plugin.parent)))
+                                        HOTLOUPE_PLUGIN_PATH=target.spell(plugin.parent)))
 
     def test_the_plugins_in_the_manual_work(self):
         page = (self.tree.manual / "plugins.md").read_text()
@@ -89,9 +88,10 @@ class MovedTree(unittest.TestCase):
 
     def test_the_example_builds_with_meson_and_agrees_with_the_function_list(self):
         copy = shutil.copytree(self.tree.manual / "example", self.folder / "copy")
-        self.tree.run("meson", "setup", copy / "build", copy, "--werror")
+        self.tree.run("meson", "setup", copy / "build", copy, "--werror",
+                      *target.describe_toolchain()[1])
         self.tree.run("meson", "compile", "-C", copy / "build")
-        plugin, = (copy / "build").glob("treemap.so")
+        plugin, = (copy / "build").glob("treemap" + target.MODULE_ENDING)
         self.tree.run(self.cli, "plugins", "check", plugin)
         functions = self.read_table(plugin, "functions", self.sample)
         self.assertCountEqual(
@@ -107,7 +107,7 @@ class MovedTree(unittest.TestCase):
         self.assertLessEqual({"hl_table_new", *re.findall(r'href="#(.*?)"', page)}, anchors)
 
     def test_the_grammars_come_with_their_licences(self):
-        built = [path.parent.name for path in (SOURCE / "data/grammars").glob("*/version")]
+        built = [path.parent.name for path in target.GRAMMARS.glob("*/version")]
         if not built and not os.environ.get("HOTLOUPE_TESTS_NEED_GRAMMARS"):
             self.skipTest("no grammar is built")
         self.assertCountEqual([path.parent.name for path in self.tree.grammars.glob("*/LICENSE")],
@@ -129,7 +129,7 @@ class MovedTree(unittest.TestCase):
         self.assertEqual({path for path in paths if not path.startswith(("/usr/lib", "/lib"))},
                          {"/opt/demo/raytracer"})
 
-    @unittest.skipIf(os.name == "nt", "Windows reads none of these")
+    @unittest.skipIf(target.IS_WINDOWS, "Windows reads none of these")
     def test_the_desktop_gets_its_files(self):
         if not (self.tree.programs / "hotloupe").exists():
             self.skipTest("this build has no window")
@@ -144,7 +144,7 @@ class MovedTree(unittest.TestCase):
     def test_the_window_needs_the_schema_of_the_tree_and_finds_it(self):
         if not any((BUILD / "app/gui" / name).exists() for name in ("hotloupe", "hotloupe.exe")):
             self.skipTest("this build has no window")
-        window = self.tree.programs / "hotloupe"
+        window = self.tree.programs / f"hotloupe{target.PROGRAM_ENDING}"
         self.assertRegex(self.tree.run(window, "--version"), r"\d+\.\d+")
 
         schema = self.tree.data / "gschemas.compiled"

@@ -5,6 +5,9 @@
 
 #define IS(variant) (strcmp(VARIANT, variant) == 0)
 
+void hl_absent_function(void);
+int fixture_library_value(void);
+
 static int *volatile nowhere;
 static volatile int forever = 1;
 
@@ -66,6 +69,9 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
                            GCancellable *cancellable)
 {
     reach(hl_options_get_switch(options, "fancy") ? "fancy" : "table");
+#ifdef IS_NO_LIBRARY
+    g_assert_cmpint(fixture_library_value(), ==, 1);
+#endif
     HlTable *table = hl_table_new(snapshot);
     hl_table_add_column(table, "variant", "Variant", HL_COLUMN_TEXT);
     hl_table_add_row(table, (HlSubject){HL_SUBJECT_NONE, 0});
@@ -98,13 +104,9 @@ static void draw(void *view, HlCanvas *canvas)
         cairo_surface_finish(cairo_get_target(hl_canvas_get_cairo(canvas)));
 }
 
-#ifdef NEEDS_A_SYMBOL
-void hl_absent_function(void);
-#endif
-
 static void activate(void *view, const char *action)
 {
-#ifdef NEEDS_A_SYMBOL
+#ifdef IS_NO_SYMBOL
     hl_absent_function();
 #endif
     reach("action");

@@ -1,2 +1,7 @@
-/* A library that is no plugin. A fixture links to it, and is given no way to find it. */
-int fixture_library_value = 1;
+/* A library that is no plugin. A fixture links to it, and finds it only as a DLL beside itself. */
+int fixture_library_value(void);
+
+int fixture_library_value(void)
+{
+    return 1;
+}

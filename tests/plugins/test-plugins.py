@@ -5,26 +5,37 @@ Usage: test-plugins.py HOTLOUPE_CLI
 """
 import json
 import os
-import resource
 import shutil
 import signal
 import subprocess
 import time
+import unittest
 from unittest import mock
 
+import target
 from harness import CLI, CliTest, main
 
 BUILD = CLI.parents[2]
 FIXTURES = BUILD / "tests/plugins"
+SO = target.MODULE_ENDING
 RENDER = ["render", "sums.folded", "--view", "sample", "--size", "64x64", "-o", "out.svg"]
 REFUSED = {"library": "not a Hotloupe plugin", "no-symbol": "hl_absent_function",
-           "no-library": "library.so", "newer-abi": "needs plugin interface",
+           "no-library": "library" + SO, "newer-abi": "needs plugin interface",
            "no-callback": "required callback", "command": "“render” has the name of a command",
            "bad-text": "lacks a name"}
 
 
+def crash_status(fault):
+    """On Windows it is 3 after abort(), or else the exception's code, of which Wine keeps a byte."""
+    kind = fault.split(":")[1]
+    if not target.IS_WINDOWS:
+        return -signal.SIGABRT if kind == "abort" else -signal.SIGSEGV
+    code = {"abort": 3, "crash": 0xC0000005, "recurse": 0xC00000FD}[kind]
+    return code & 0xFF if target.IS_WINE else code
+
+
 def fixture(name):
-    return FIXTURES / f"{name}.so"
+    return FIXTURES / (name + SO)
 
 
 class PluginTest(CliTest):
@@ -34,8 +45,8 @@ class PluginTest(CliTest):
         self.state = self.folder / "config/hotloupe/plugins.ini"
         self.record = self.folder / "data/hotloupe/plugin-crash.ini"
         patch = mock.patch.dict(
-            os.environ, XDG_DATA_HOME=str(self.folder / "data"), LD_LIBRARY_PATH="",
-            XDG_CONFIG_HOME=str(self.folder / "config"), G_DEBUG="",
+            os.environ, XDG_DATA_HOME=target.spell(self.folder / "data"), LD_LIBRARY_PATH="",
+            XDG_CONFIG_HOME=target.spell(self.folder / "config"), G_DEBUG="",
             ASAN_OPTIONS=os.environ.get("ASAN_OPTIONS", "") + ":handle_segv=0:handle_sigbus=0")
         patch.start()
         self.addCleanup(patch.stop)
@@ -55,10 +66,10 @@ class Managing(PluginTest):
     def test_install_replace_switch_and_remove(self):
         self.assertIn("Installed", self.install("first"))
         self.assertEqual(self.json("sample", "sums.folded")["rows"], [{"variant": "first"}])
-        (self.own / "sample.so").rename(self.own / "copied by hand.so")
+        (self.own / f"sample{SO}").rename(self.own / f"copied by hand{SO}")
         self.install("second")
         self.assertIn("restarted", self.install("second"))
-        self.assertEqual(os.listdir(self.own), ["sample.so"])
+        self.assertEqual(os.listdir(self.own), [f"sample{SO}"])
         self.assertEqual(self.json("sample", "sums.folded")["rows"], [{"variant": "second"}])
 
         later = "\n# A note\n[later release]\nkey=value\n"
@@ -90,24 +101,24 @@ class Managing(PluginTest):
         files = {fixture(name): reason for name, reason in REFUSED.items()}
         files |= {"sums.folded": "cannot be loaded", "absent.so": "absent.so", "data": "data",
                   fixture("rival"): "already provides",
-                  self.write("cut.so", fixture("first").read_bytes()[:3000]): "cut.so"}
+                  self.write("cut", fixture("first").read_bytes()[:3000]): "“cut”"}
         for file, reason in files.items():
             with self.subTest(file):
                 self.assert_fails(1, ["plugins", "install", file], reason)
         self.state.write_text("not a key file")
         self.assert_fails(1, ["plugins", "install", fixture("second")], "plugins.ini")
         self.assertEqual(self.states(), [("sample", "first", "loaded")])
-        self.assertEqual(os.listdir(self.own), ["sample.so"])
+        self.assertEqual(os.listdir(self.own), [f"sample{SO}"])
 
     def test_each_bad_file_is_a_row(self):
         folder = self.folder / "path"
         folder.mkdir()
         reasons = REFUSED | {"second": "already loaded", "rival": "already provides"}
         for name in [*reasons, "first"]:
-            shutil.copy(fixture(name), folder / ("z-" * (name == "library") + name + ".so"))
-        (folder / "text.so").write_text("text")
-        os.environ["HOTLOUPE_PLUGIN_PATH"] = str(folder)
-        rows = {os.path.basename(row["path"])[:-3].removeprefix("z-"): row for row in self.added()}
+            shutil.copy(fixture(name), folder / ("z-" * (name == "library") + name + SO))
+        (folder / f"text{SO}").write_text("text")
+        os.environ["HOTLOUPE_PLUGIN_PATH"] = target.spell(folder)
+        rows = {target.find(row["path"]).stem.removeprefix("z-"): row for row in self.added()}
         for name, reason in (reasons | {"text": "cannot be loaded"}).items():
             self.assertEqual((rows[name]["state"], rows[name]["origin"]), ("failed", "path"))
             self.assertIn(reason, rows[name]["reason"])
@@ -115,6 +126,17 @@ class Managing(PluginTest):
         self.assertEqual({row["state"] for row in self.added("--safe-mode")}, {"skipped"})
         self.assert_fails(2, ["--safe-mode", "sample", "sums.folded"], "no command")
         self.run_cli("functions", "sums.folded", "--safe-mode")
+
+    @unittest.skipUnless(target.IS_WINDOWS, "elsewhere, a plugin's rpath does this")
+    def test_a_dll_is_found_beside_its_plugin_and_never_in_the_working_folder(self):
+        own = self.own / "größer 日本"
+        own.mkdir(parents=True)
+        shutil.copy(fixture("no-library"), own / f"{own.name}.dll")
+        shutil.copy(fixture("library"), self.folder)
+        self.assertIn("library.dll is missing", self.added()[0]["reason"])
+        shutil.copy(fixture("library"), own)
+        self.assertEqual(self.states(), [("sample", "no-library", "loaded")])
+        self.assertEqual(self.json("sample", "sums.folded")["rows"], [{"variant": "no-library"}])
 
     def test_the_name_of_every_command_is_kept_from_views(self):
         commands = self.text("--help").split("\n\n")[1].split("\n")[1:]
@@ -141,13 +163,13 @@ class Faults(PluginTest):
                              "job:crash": RENDER, "job:recurse": RENDER, "write:crash": convert,
                              "table:crash": ["sample", "sums.folded"]}.items():
             with self.subTest(fault), mock.patch.dict(os.environ, FIXTURE_FAULT=fault):
-                number = signal.SIGABRT if "abort" in fault else signal.SIGSEGV
-                self.assertRegex(self.run_cli(*words, status=-number).stderr.decode(),
+                self.assertRegex(self.run_cli(*words, status=crash_status(fault)).stderr.decode(),
                                  r"The plugin “.*[Ss]ample.*” crashed")
                 self.assertEqual(self.states(), [("sample", "first", "crashed")])
             self.run_cli("plugins", "enable", "sample")
             self.assertFalse(self.record.exists())
 
+    @unittest.skipIf(target.IS_WINDOWS, "needs signals")
     def test_a_kill_inside_the_plugin_is_not_blamed(self):
         self.install("first")
         os.environ["FIXTURE_FAULT"] = "table:hang"
@@ -164,7 +186,7 @@ class Faults(PluginTest):
     def test_a_crash_elsewhere_is_not_blamed(self):
         self.install("first")
         os.environ["FIXTURE_FAULT"] = "host:crash"
-        self.run_cli(*RENDER, status=-signal.SIGSEGV)
+        self.run_cli(*RENDER, status=crash_status("host:crash"))
         self.assertFalse(self.record.exists())
 
 
@@ -194,5 +216,7 @@ class Checking(PluginTest):
 
 
 if __name__ == "__main__":
-    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    if os.name != "nt":
+        import resource
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     main()

@@ -6,6 +6,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
+import target
+
 CLI = Path(sys.argv[1]).resolve()
 PLAIN_VIEWS = ["functions", "flame-graph", "timeline"]  # no tree, and no blank cells
 VIEWS = [*PLAIN_VIEWS, "details", "pivot"]
@@ -57,8 +59,8 @@ class CliTest(unittest.TestCase):
         if "input" not in options:
             options.setdefault("stdin", subprocess.DEVNULL)
         options.setdefault("stdout", subprocess.PIPE)
-        result = subprocess.run([CLI, *words], cwd=self.folder, stderr=subprocess.PIPE, timeout=60,
-                                **options)
+        result = subprocess.run(target.command(CLI, *words), cwd=self.folder, timeout=60,
+                                stderr=subprocess.PIPE, **options)
         self.assertEqual(result.returncode, status, (words, result.stderr))
         return result
 

@@ -19,12 +19,10 @@ foreach name : ['search'] + (libsoup.found() ? ['downloads'] : [])
 endforeach
 
 fixture_options = {
-  'c_args': ['-D_GNU_SOURCE', '-DFIXTURES="@0@"'.format(meson.current_source_dir() / 'fixtures')],
+  'c_args': ['-D_GNU_SOURCE', '-DFIXTURES="@0@"'.format(meson.current_source_dir().replace('\\', '/') / 'fixtures')],
   'dependencies': support_dep,
 }
-if not is_windows
-  binaries = static_library('binaries', 'binaries.c', link_with: lookup, kwargs: fixture_options)
-endif
+binaries = static_library('binaries', 'binaries.c', link_with: lookup, kwargs: fixture_options)
 
 subdir('windows')
 

@@ -1,4 +1,4 @@
-# Tests of Windows' symbols. Those that build binaries as they run need a POSIX shell.
+# Tests of Windows' symbols. Those that build binaries as they run need a POSIX shell and LLVM.
 helpers = {
   'msvc-names': lookup,
   'pdb-written': static_library(
@@ -8,10 +8,8 @@ helpers = {
     dependencies: support_dep,
   ),
 }
-if not is_windows
-  images = static_library('images', 'images.c', link_with: binaries, kwargs: fixture_options)
-  helpers += {'pdb': images, 'pe': images, 'pe-damage': images, 'pe-identity': images}
-endif
+images = static_library('images', 'images.c', link_with: binaries, kwargs: fixture_options)
+helpers += {'pdb': images, 'pe': images, 'pe-damage': images, 'pe-identity': images}
 
 foreach name, helper : helpers
   program = executable(
