@@ -25,6 +25,7 @@ core_sources = files(
   'io/json.c',
   'io/line-reader.c',
   'io/source.c',
+  'io/standard-streams.c',
   'model/address-space.c',
   'model/builder-binaries.c',
   'model/builder-finish.c',
@@ -126,7 +127,7 @@ libhotloupe = shared_library(
   dependencies: [
     public_deps,
     dependency('gmodule-no-export-2.0'),
-    dependency(is_windows ? 'gio-windows-2.0' : 'gio-unix-2.0'),
+    is_windows ? [] : dependency('gio-unix-2.0'),
     dependency('capstone', include_type: 'system'),
     dependency('libarchive'),
     libsoup,

@@ -11,6 +11,10 @@
 #include <io.h>
 #include <windows.h>
 
+enum {
+    CONSOLE_BUFFER_BYTES = 32 << 10
+};
+
 /* The console belongs to the shell, which must get it back as it was. */
 static UINT earlier_code_page;
 
@@ -33,7 +37,10 @@ void cli_set_up_output(void)
     _setmode(_fileno(stdout), _O_BINARY);
     _setmode(_fileno(stderr), _O_BINARY);
     earlier_code_page = GetConsoleOutputCP();
-    if (earlier_code_page != CP_UTF8 && SetConsoleOutputCP(CP_UTF8)) {
+    if (SetConsoleOutputCP(CP_UTF8)) {
+        /* A console may not join the bytes of a letter that come in separate writes. */
+        setvbuf(stdout, NULL, _IOFBF, CONSOLE_BUFFER_BYTES);
+        setvbuf(stderr, NULL, _IOFBF, CONSOLE_BUFFER_BYTES);
         atexit(restore_console);
         SetConsoleCtrlHandler(on_interrupt, TRUE);
     }
@@ -67,4 +74,5 @@ void cli_tell(const char *message)
     g_autoptr(GString) line = g_string_new("hotloupe-cli: ");
     hl_append_escaped(line, HL_FORMAT_TEXT, message);
     fprintf(stderr, "%s\n", line->str);
+    fflush(stderr);
 }

@@ -39,9 +39,11 @@ static void *show_progress(void *data)
     while (!g_async_queue_timeout_pop(meter->finished, PROGRESS_INTERVAL_US)) {
         fputc('\r', stderr);
         width = print_progress(meter);
+        fflush(stderr);
     }
     if (width > 0)
         fprintf(stderr, "\r%*s\r", width, "");
+    fflush(stderr);
     return NULL;
 }
 

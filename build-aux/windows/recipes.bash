@@ -1,5 +1,5 @@
 # How `dependencies` builds each library. A recipe runs in the unpacked source of its package.
-# shellcheck disable=SC2154 # cross.bash sets the folders
+# shellcheck disable=SC2154,SC2164 # cross.bash sets the folders, and a recipe runs under `set -e`
 
 # shellcheck disable=SC2034 # for the script that sources this
 libraries=(
@@ -7,7 +7,7 @@ libraries=(
     libpng1.6 pixman cairo fribidi harfbuzz pango1.0
     bzip2 xz-utils libzstd libarchive capstone tree-sitter libiberty graphviz md4c
     nghttp2 libpsl libsoup3
-    libjpeg-turbo tiff gdk-pixbuf graphene libepoxy gtk4 libadwaita-1 adwaita-icon-theme
+    libjpeg-turbo tiff gdk-pixbuf graphene libepoxy gtk4 libadwaita-1 icons
 )
 
 with_meson() {
@@ -106,6 +106,9 @@ recipe_harfbuzz() {
 }
 
 recipe_pango1_0() {
+    # This version logs a critical for each font that DirectWrite cannot name, and Wine has such.
+    sed -i 's/if (!pango_font_description_get_family (description))/if (!description)/' \
+        pango/pangowin32-fontmap.c
     sed -i -E "/^subdir\('(utils|examples|tests|tools)'\)/d" meson.build
     with_meson
 }
@@ -252,12 +255,13 @@ recipe_libadwaita_1() {
     with_meson -D{tests,examples,vapi}=false
 }
 
-# The SVG loader is written in Rust and is not built, so the icons are drawn here.
-recipe_adwaita_icon_theme() {
+# The SVG loader is written in Rust and is not built, so the installed theme's icons are drawn here.
+recipe_icons() {
     local theme=$prefix/share/icons/Adwaita
     mkdir -p "$theme/symbolic"
-    find Adwaita/scalable -name '*-symbolic.svg' -print0 |
+    find /usr/share/icons/Adwaita/scalable -name '*-symbolic.svg' -print0 |
         xargs -0 -P "$(nproc)" -I '{}' gtk4-encode-symbolic-svg -o "$theme/symbolic" '{}' 32x32
     printf '%s\n' '[Icon Theme]' Name=Adwaita Directories=symbolic \
         '[symbolic]' Size=16 MinSize=8 MaxSize=512 Type=Scalable >"$theme/index.theme"
+    install -m 644 -Dt "$prefix/share/licenses/icons" /usr/share/doc/adwaita-icon-theme/copyright
 }

@@ -5,33 +5,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#ifdef G_OS_WIN32
-#include <gio/gwin32inputstream.h>
-#include <gio/gwin32outputstream.h>
-#include <windows.h>
-#else
-#include <gio/gunixinputstream.h>
-#include <gio/gunixoutputstream.h>
-#endif
-
-GInputStream *hl_standard_input_new(void)
-{
-#ifdef G_OS_WIN32
-    return g_win32_input_stream_new(GetStdHandle(STD_INPUT_HANDLE), FALSE);
-#else
-    return g_unix_input_stream_new(0, FALSE);
-#endif
-}
-
-static GOutputStream *standard_output_new(void)
-{
-#ifdef G_OS_WIN32
-    return g_win32_output_stream_new(GetStdHandle(STD_OUTPUT_HANDLE), FALSE);
-#else
-    return g_unix_output_stream_new(1, FALSE);
-#endif
-}
-
 /* What tells a file from all others, under any of its names; NULL if it does not exist. */
 static char *identify(const char *path)
 {
@@ -92,7 +65,7 @@ static bool write_path(const char *path, const char *input, HlWriteFunc write, v
                        GError **error)
 {
     if (g_str_equal(path, "-")) {
-        g_autoptr(GOutputStream) output = standard_output_new();
+        g_autoptr(GOutputStream) output = hl_standard_output_new();
         return write_stream(output, false, write, data, error);
     }
     g_autofree char *identity = identify(path);

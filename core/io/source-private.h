@@ -54,6 +54,7 @@ bool hl_cabinet_detect(HlSource *source);
 HlSource *hl_cabinet_open(HlSource *cabinet, GError **error);
 
 GInputStream *hl_standard_input_new(void);
+GOutputStream *hl_standard_output_new(void);
 
 /* A stream that calls `read` for its bytes, and `destroy` at its end. */
 typedef gssize (*HlReadFunc)(void *data, void *buffer, size_t size, GError **error);

@@ -41,8 +41,10 @@ static char *find_missing(const wchar_t *file)
     if (!mapped)
         return NULL;
     const char *image = (const char *)mapped;
-    const IMAGE_NT_HEADERS *headers = (const void *)(image + ((IMAGE_DOS_HEADER *)mapped)->e_lfanew);
-    DWORD start = headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress;
+    const IMAGE_NT_HEADERS *headers =
+        (const void *)(image + ((IMAGE_DOS_HEADER *)mapped)->e_lfanew);
+    DWORD start =
+        headers->OptionalHeader.DataDirectory[IMAGE_DIRECTORY_ENTRY_IMPORT].VirtualAddress;
     char *missing = NULL;
     for (const IMAGE_IMPORT_DESCRIPTOR *import = (const void *)(image + start);
          start && import->Name && !missing; import++)

@@ -12,6 +12,7 @@ import sys
 import unittest
 from xml.etree import ElementTree
 
+import target
 from harness import FOLDED, MS, SCRIPT, VIEWS, CliTest, main
 
 
@@ -102,6 +103,7 @@ class Others(CliTest):
         self.assertEqual(self.text("help", "render"), self.text("render", "--help"))
         self.assertRegex(self.text("--version"), r"\Ahotloupe-cli \d+\.\d+")
 
+    @unittest.skipIf(target.IS_WINE, "Wine itself decodes the name by the locale")
     def test_a_file_name_in_any_locale(self):
         name = self.write("größe 1.folded", "main;größe 1\n")
         table = self.json("functions", name, "--function", "größe",
@@ -125,7 +127,7 @@ class Failures(CliTest):
         self.assertFalse((self.folder / "out.png").exists())
         self.assert_fails(1, ["info", "-"], "empty", input=b"")
 
-    @unittest.skipUnless(sys.platform == "linux", "needs Linux's permissions")
+    @unittest.skipIf(sys.platform != "linux" or target.IS_WINDOWS, "needs Linux's permissions")
     def test_no_permission(self):
         (self.folder / "sums.folded").chmod(0)
         try:

@@ -305,7 +305,7 @@ class Places(SourceTest):
         self.place("here/Src/Über.py", "text")
         for recorded, start, text in [
             ("/build/x/../Src/Über.py", "/build/", "text"),
-            ("/build/src/Über.py", "/build", None),
+            ("/build/src/Über.py", "/build", "text" if target.IS_WINDOWS else None),
             ("/builder/Src/Über.py", "/build", None),
             ("D:\\A\\Work\\SRC/über.PY", "d:/a/work", "text"),
             ("file:///D:/a/Src/%C3%9Cber.py", "D:\\a", "text"),

@@ -10,6 +10,7 @@ import shutil
 import struct
 import subprocess
 import unittest
+import uuid
 import zipfile
 
 import harness
@@ -39,7 +40,7 @@ class Names(harness.CliTest):
         with zipfile.ZipFile(self.folder / "packed.zip", "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr(f"{NAME}.folded", harness.FOLDED)
         temporary = target.spell(self.folder / NAME)
-        variables = os.environ | {"TMPDIR": temporary, "TEMP": temporary}
+        variables = os.environ | {"WINETEMP" if target.IS_WINE else "TEMP": temporary}
         self.assertEqual(self.json("functions", "packed.zip", env=variables),
                          self.json("functions", "sums.folded"))
         self.assertEqual(os.listdir(self.folder / NAME), [])
@@ -68,6 +69,19 @@ class Streams(harness.CliTest):
             for source in {"input": plain}, {"stdin": file}:
                 self.assertEqual(self.text("convert", "-", "--as=folded", "-o", "-", **source),
                                  "a 10\nb 26\nc 13\n")
+
+    def test_output_goes_on_where_a_file_ends(self):
+        text = "".join(f"f{i:05} 1\n" for i in range(30000))
+        with open(self.folder / "out", "wb", buffering=0) as file:
+            file.write(b"before\n")
+            self.run_cli("convert", self.write("long", text), "--as=folded", "-o", "-", stdout=file)
+        self.assertTrue(self.read("out").decode() == "before\n" + text)
+
+    def test_a_reader_that_has_gone_is_no_error(self):
+        reader, writer = os.pipe()
+        os.close(reader)
+        self.addCleanup(os.close, writer)
+        self.assertEqual(self.run_cli("functions", "sums.folded", stdout=writer).stderr, b"")
 
     def test_help_and_messages_are_like_the_rest(self):
         for text in (self.text("info", "--help"), self.text("--help"),
@@ -98,14 +112,15 @@ class LargeFiles(harness.CliTest):
     def test_samples_beyond_4_gb(self):
         """The buffers before them are empty, and all but their headers is a hole in the file."""
         size = 16 << 20
-        windows_recording.write_trace(self.folder / "small.etl", windows_recording.uuid.uuid4())
+        windows_recording.write_trace(self.folder / "small.etl", uuid.uuid4())
         first, last = bytearray(self.read("small.etl")[:65536]), self.read("small.etl")[65536:]
         struct.pack_into("<I", first, 72 + 32, size)
+        buffers = [first, *256 * [windows_recording.buffer(0, [])], last]
         with open(self.folder / "large.etl", "wb") as trace:
-            for index, content in enumerate([first, *256 * [windows_recording.buffer(0, [])], last]):
+            for index, content in enumerate(buffers):
                 trace.seek(index * size)
                 trace.write(struct.pack("<I", size) + content[4:])
-            trace.truncate((index + 1) * size)
+            trace.truncate(len(buffers) * size)
         table = self.json("functions", "large.etl", "--count")
         self.assertEqual(table["total"], 300)
         self.assertEqual(table, self.json("functions", "small.etl", "--count"))

@@ -148,7 +148,9 @@ class Programs(harness.CliTest):
         self.assertRegex(result.stderr.decode(), r"The binary is missing.*game\.exe")
         names = [row["function"] for row in self.json("functions", "game.pdb")["rows"]]
         self.assertCountEqual(names, ["choose", "add_all", "spin", "idle", "descend"])
-        lines = self.json("source", "game.pdb", "--function", "idle")["rows"]
+        # Under Wine, the compiler has recorded a path with no drive.
+        drive = [f"--source-map={SOURCE.parent}={target.spell(SOURCE.parent)}"] * target.IS_WINE
+        lines = self.json("source", "game.pdb", "--function", "idle", *drive)["rows"]
         self.assertIn("int idle(", " ".join(row["text"] for row in lines))
 
     @target.needs_elf
@@ -164,7 +166,8 @@ class Programs(harness.CliTest):
         self.assert_fails(1, ["functions", "cut.exe"], "cut short")
 
     def test_damaged_code_never_crashes(self):
-        self.call("gcc", "-O2", "-fPIC", "-shared", SOURCE, "-o", "program")
+        if target.READS_ELF:
+            self.call("gcc", "-O2", "-fPIC", "-shared", SOURCE, "-o", "program")
         self.build_for_windows("aarch64")
         for name in ["program"] * target.READS_ELF + ["game.exe"]:
             original = self.read(name)

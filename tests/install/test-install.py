@@ -43,8 +43,9 @@ class MovedTree(unittest.TestCase):
 
     def test_every_plugin_loads_from_the_tree(self):
         plugins = self.list_plugins(self.cli)
+        built = subprocess.check_output(target.command(BUILT_CLI, "plugins", "--format", "json"))
         self.assertCountEqual([plugin["id"] for plugin in plugins],
-                              [plugin["id"] for plugin in self.list_plugins(BUILT_CLI)])
+                              [plugin["id"] for plugin in json.loads(built)["plugins"]])
         for plugin in plugins:
             self.assertEqual(plugin["state"], "loaded", plugin)
             self.assertTrue(target.find(plugin["path"]).is_relative_to(self.tree.root), plugin)

@@ -26,7 +26,7 @@ REFUSED = {"library": "not a Hotloupe plugin", "no-symbol": "hl_absent_function"
 
 
 def crash_status(fault):
-    """On Windows it is 3 after abort(), or else the exception's code, of which Wine keeps a byte."""
+    """On Windows it is 3 after abort(), or the exception's code, of which Wine keeps a byte."""
     kind = fault.split(":")[1]
     if not target.IS_WINDOWS:
         return -signal.SIGABRT if kind == "abort" else -signal.SIGSEGV

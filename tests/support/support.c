@@ -1,6 +1,7 @@
 /* See support.h. */
 #include "support.h"
 
+#include <errno.h>
 #include <glib/gstdio.h>
 #include <locale.h>
 #include <string.h>
@@ -39,14 +40,16 @@ const HlRegistry *test_registry(void)
 
 char *test_write_file(const char *name, const void *data, gssize length)
 {
-    g_autoptr(GError) error = NULL;
     hold_folder_names();
     char *path = g_build_filename(g_get_user_cache_dir(), name, NULL);
     g_autofree char *folder = g_path_get_dirname(path);
     g_mkdir_with_parents(folder, 0700);
-    g_remove(path); /* without flags, GLib 2.74 keeps the tail of a longer file */
-    g_file_set_contents_full(path, data, length, G_FILE_SET_CONTENTS_NONE, 0600, &error);
-    g_assert_no_error(error);
+    g_remove(path); /* so that whoever has it open keeps the old one, except on Windows */
+    FILE *file = g_fopen(path, "wb");
+    g_assert_nonnull(file);
+    size_t size = length < 0 ? strlen(data) : (size_t)length;
+    g_assert_true(size == 0 || fwrite(data, size, 1, file) == 1);
+    g_assert_no_errno(fclose(file));
     return path;
 }
 

@@ -52,7 +52,9 @@ const HlPlace *expect_place(const HlSymbols *symbols, const char *suffix, HlPlac
     uint32_t count = 0;
     const HlPlace *places = hl_symbols_get_places(symbols, 0, &count);
     for (uint32_t i = 0; i < count; i++) {
-        if (places[i].outcome == outcome && g_str_has_suffix(places[i].place, suffix))
+        g_autofree char *place = g_strdelimit(g_strdup(places[i].place), G_DIR_SEPARATOR_S, '/');
+        if (places[i].outcome == outcome &&
+            (g_str_has_suffix(place, suffix) || g_str_has_suffix(places[i].place, suffix)))
             return &places[i];
     }
     for (uint32_t i = 0; i < count; i++)

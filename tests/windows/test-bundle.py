@@ -38,8 +38,8 @@ class Bundle(unittest.TestCase):
             cls.env = cls.desktop.env
             # Under Wine, GTK draws with GDI, and Pango complains of some fonts.
             del cls.env["GDK_BACKEND"], cls.env["G_DEBUG"], cls.env["WINEPATH"]
-            subprocess.run("wineboot", env=cls.env, check=True, stdout=subprocess.DEVNULL,
-                           stderr=subprocess.DEVNULL)
+            subprocess.run("wineboot && wine net start rpcss", shell=True, env=cls.env,
+                           stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         else:
             cls.env = os.environ | {"PATH": os.environ["SYSTEMROOT"] + r"\System32"}
         for kind in "DATA", "CONFIG", "CACHE":
@@ -69,7 +69,8 @@ class Bundle(unittest.TestCase):
     def test_a_translation_loads(self):
         catalogue = self.root / "share/locale/eo/LC_MESSAGES/hotloupe.mo"
         catalogue.parent.mkdir(parents=True)
-        subprocess.run(["msgfmt", "-o", "eo.mo", "-"], check=True, cwd=self.folder, encoding="utf-8",
+        subprocess.run(["msgfmt", "-o", "eo.mo", "-"], check=True, cwd=self.folder,
+                       encoding="utf-8",
                        input='msgid ""\nmsgstr "Content-Type: text/plain; charset=UTF-8"\n'
                              'msgid "Draws any view as PNG, SVG or PDF"\nmsgstr "Ĉiu vido"\n')
         (self.folder / "eo.mo").rename(catalogue)

@@ -15,8 +15,8 @@ def read(expression):
 
 class Recipe(unittest.TestCase):
     def test_the_version(self):
-        self.assertEqual(read("$pkgver"),
-                         re.findall(r"^  version: '(.*)'", (SOURCE / "meson.build").read_text(), re.M))
+        project = (SOURCE / "meson.build").read_text()
+        self.assertEqual(read("$pkgver"), re.findall(r"^  version: '(.*)'", project, re.M))
 
     def test_the_packages(self):
         rows = map(str.split, (SOURCE / "build-aux/packages.txt").read_text().splitlines())
