@@ -155,7 +155,7 @@ import('pkgconfig').generate(
   libraries: ['-L${libdir}', '-lhotloupe-1'],
   requires: ['gio-2.0 >= 2.74', 'cairo'],
   subdirs: 'hotloupe-1',
-  variables: {'plugindir': '${libdir}/hotloupe/plugins'},
+  variables: {'plugindir': '${libdir}/hotloupe/extensions'},
 )
 
 configure_file(

@@ -79,14 +79,17 @@ class Sandbox(unittest.TestCase):
 
     @classmethod
     def call(cls, *command):
-        return subprocess.run(command, env=cls.desktop.env, cwd=cls.home, check=True, text=True,
-                              stdout=subprocess.PIPE, timeout=120).stdout
+        result = subprocess.run(command, env=cls.desktop.env, cwd=cls.home, text=True,
+                                capture_output=True, timeout=120)
+        # graphviz reports so when it lacks the plugin for dot.
+        assert result.returncode == 0 and "Error:" not in result.stderr, (command, result.stderr)
+        return result.stdout
 
-    def inside(self, program, *words):
-        return self.call("flatpak", "run", f"--command={program}", APP, *words)
+    def inside(self, program, *words, options=()):
+        return self.call("flatpak", "run", f"--command={program}", *options, APP, *words)
 
-    def table(self, *words):
-        return json.loads(self.inside("hotloupe-cli", *words, "--format", "json"))
+    def table(self, *words, options=()):
+        return json.loads(self.inside("hotloupe-cli", *words, "--format", "json", options=options))
 
     def test_the_machine_is_out_of_sight_or_read_only(self):
         script = "for f; do test -e $f && echo $f; done; touch written 2>/dev/null; true"
@@ -112,11 +115,16 @@ class Sandbox(unittest.TestCase):
         for name in ["spin", "msort_with_tmp", "made_at_run_time"]:
             self.assertEqual(ours.get(name), theirs[name], name)
 
-    def test_the_files_of_the_system_and_the_kernel_are_found(self):
-        modules = self.table("info", "perf.data")["modules"]
-        for part in ["libcapstone", "libc.so", "kernel"]:
-            self.assertEqual([row["symbols"] for row in modules if part in row["name"]], ["loaded"],
-                             part)
+    def test_libraries_come_from_the_system_and_never_from_the_runtime(self):
+        # The local runtime's libc is the very file that was recorded.
+        for options, state in [([], "loaded"), (["--nofilesystem=host"], "missing")]:
+            modules = self.table("info", "perf.data", options=options)["modules"]
+            self.assertEqual([row["symbols"] for row in modules
+                              if row["name"].startswith(("libcapstone.", "libc."))], [state] * 2)
+
+    def test_the_build_id_of_the_kernel_can_be_read(self):
+        self.assertEqual(self.inside("cksum", "/sys/kernel/notes"),
+                         self.call("cksum", "/sys/kernel/notes"))
 
     def test_source_is_found_under_usr(self):
         (self.home / "header.txt").write_text(
@@ -129,8 +137,9 @@ class Sandbox(unittest.TestCase):
         lines = self.table("source", *words)["rows"]
         self.assertIn("loop", [row.get("construct") for row in lines])
         self.assertIn("ret", [row["text"] for row in self.table("assembly", *words)["rows"]])
-        picture = self.home / ".var/app" / APP / "cache/graph.png"
-        self.inside("hotloupe-cli", "render", *words, "--view", "flow-graph", "-o", picture)
+        self.inside("hotloupe-cli", "render", *words, "--view", "flow-graph", "-o", "graph.png",
+                    options=[f"--filesystem={self.home}"])
+        (self.home / "graph.png").replace(WORK / "graph.png")
 
     def test_a_compressed_recording_is_unpacked(self):
         self.call("xz", "--keep", "perf.data")
