@@ -89,6 +89,8 @@ core_sources = files(
   'table/speech.c',
   'table/steps.c',
   'table/table.c',
+  'view/lanes-paint.c',
+  'view/lanes.c',
   'view/options.c',
   'view/picture.c',
   'view/prepare.c',
@@ -100,6 +102,8 @@ core_sources = files(
   'view/table-paint.c',
   'view/table-view.c',
   'view/table-work.c',
+  'view/time-axis-paint.c',
+  'view/time-axis.c',
   'view/view.c',
 )
 

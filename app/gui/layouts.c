@@ -7,6 +7,7 @@
 #define BESIDE(size, first, second) "{" size ", 'first': <" first ">, 'second': <" second ">}"
 #define ABOVE(size, first, second) BESIDE("'stacked': <true>, " size, first, second)
 #define SHARE(first) "'share': <" #first ">"
+#define FIRST_IS(pixels) "'fixed': <'first'>, 'size': <" #pixels ">"
 #define SECOND_IS(pixels) "'fixed': <'second'>, 'size': <" #pixels ">"
 #define FIT_TO_TRACKS "'fixed': <'first'>"
 #define AND ","
@@ -36,6 +37,16 @@ static const Preset presets[] = {
                   PANE(TAB("source")),
                   BESIDE(SHARE(0.62), PANE(TAB("assembly")), PANE(TAB("flow-graph")))),
            PANE(TAB("functions") AND TAB("loops")))},
+    {"time", N_("Time"), "stack-chart", {"stack-chart", "marker-chart", "frames"},
+     ABOVE(FIRST_IS(126),
+           PANE(TAB("frames")),
+           ABOVE(SHARE(0.74),
+                 ABOVE(FIT_TO_TRACKS,
+                       PANE(TAB("timeline")),
+                       PANE(TAB("stack-chart") AND TAB("marker-chart"))),
+                 BESIDE(SECOND_IS(343),
+                        PANE(TAB("markers") AND TAB("functions") AND TAB("flame-graph")),
+                        PANE(TAB("details")))))},
 };
 // clang-format on
 
@@ -99,9 +110,11 @@ static bool has_something_to_show(const GuiTab *tab, const HlProfile *profile)
 {
     if (!is_installed(tab->view))
         return false;
-    if (g_str_equal(tab->view, "timeline"))
+    if (g_strv_contains((const char *const[]){"timeline", "stack-chart", NULL}, tab->view))
         return hl_profile_get_duration(profile) > 0;
-    return !g_str_equal(tab->view, "markers") || hl_profile_count_markers(profile) > 0;
+    return !g_strv_contains((const char *const[]){"markers", "marker-chart", "frames", NULL},
+                            tab->view) ||
+           hl_profile_count_markers(profile) > 0;
 }
 
 static void fit_to_trace(GuiLayout *layout, const HlSnapshot *snapshot)

@@ -36,6 +36,7 @@ struct _GuiViewWidget {
     bool is_pressed;
     bool is_dragging;
     graphene_point_t dragged_to;
+    double pinched_to;
 };
 
 G_DEFINE_FINAL_TYPE(GuiViewWidget, gui_view_widget, GTK_TYPE_WIDGET)
@@ -352,6 +353,21 @@ static gboolean on_scroll(GuiViewWidget *self, double dx, double dy,
                                 .dy = dy / step});
 }
 
+static void on_pinch_begun(GuiViewWidget *self)
+{
+    self->pinched_to = 1;
+}
+
+static void on_pinched(GuiViewWidget *self, double scale, GtkGesture *gesture)
+{
+    HlEvent event = {.type = HL_EVENT_SCROLL,
+                     .modifiers = HL_MODIFIER_CONTROL,
+                     .dy = log(self->pinched_to / scale) / log(HL_WHEEL_ZOOM)};
+    self->pinched_to = scale;
+    if (isfinite(event.dy) && gtk_gesture_get_bounding_box_center(gesture, &event.x, &event.y))
+        hl_view_send(self->view, &event);
+}
+
 static uint32_t translate_key(guint keyval)
 {
     static const uint32_t keys[][3] = {
@@ -381,8 +397,10 @@ static gboolean on_key(GuiViewWidget *self, guint keyval, guint keycode, GdkModi
                        void *controller)
 {
     uint32_t key = translate_key(keyval);
+    graphene_point_t at = self->has_pointer ? self->pointer : GRAPHENE_POINT_INIT(0, 0);
     return key && !(state & GDK_ALT_MASK) && !gtk_widget_get_visible(self->menu) &&
-           send_event(self, controller, (HlEvent){.type = HL_EVENT_KEY, .key = key});
+           send_event(self, controller,
+                      (HlEvent){.type = HL_EVENT_KEY, .x = at.x, .y = at.y, .key = key});
 }
 
 static void on_focus_changed(GuiViewWidget *self, GParamSpec *property,
@@ -432,6 +450,9 @@ static void gui_view_widget_init(GuiViewWidget *self)
     listen_to(self, motion, "leave", G_CALLBACK(on_pointer_left));
     listen_to(self, gtk_event_controller_scroll_new(GTK_EVENT_CONTROLLER_SCROLL_BOTH_AXES),
               "scroll", G_CALLBACK(on_scroll));
+    GtkGesture *pinch =
+        listen_to(self, gtk_gesture_zoom_new(), "begin", G_CALLBACK(on_pinch_begun));
+    listen_to(self, pinch, "scale-changed", G_CALLBACK(on_pinched));
     listen_to(self, gtk_event_controller_key_new(), "key-pressed", G_CALLBACK(on_key));
     listen_to(self, gtk_event_controller_focus_new(), "notify::is-focus",
               G_CALLBACK(on_focus_changed));

@@ -105,6 +105,13 @@ const char *hl_thread_get_label(const HlThread *thread)
     return *thread->name ? thread->name : _("Thread");
 }
 
+const char *hl_profile_get_thread_title(const HlProfile *profile, HlThreadId id)
+{
+    const HlThread *thread = hl_profile_get_thread(profile, id);
+    const char *process = hl_profile_get_process(profile, thread->process)->name;
+    return *thread->name || !*process ? hl_thread_get_label(thread) : process;
+}
+
 char *hl_marker_describe_fields(const HlMarker *marker, const char *separator)
 {
     GString *text = g_string_new(NULL);

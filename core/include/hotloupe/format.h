@@ -36,6 +36,9 @@ HL_API bool hl_unit_parse(const char *name, HlUnit *unit, double *scale);
 HL_API const char *hl_process_get_label(const HlProcess *process);
 HL_API const char *hl_thread_get_label(const HlThread *thread);
 
+/* The same, but a thread without a name borrows its process's. */
+HL_API const char *hl_profile_get_thread_title(const HlProfile *profile, HlThreadId id);
+
 /* A marker's fields as "KEY: VALUE", joined by `separator`. */
 HL_API char *hl_marker_describe_fields(const HlMarker *marker, const char *separator);
 

@@ -10,6 +10,7 @@
 #include <hotloupe/cursor.h>
 #include <hotloupe/format.h>
 #include <hotloupe/json.h>
+#include <hotloupe/lanes.h>
 #include <hotloupe/plugin.h>
 #include <hotloupe/profile.h>
 #include <hotloupe/sheet.h>
@@ -19,5 +20,6 @@
 #include <hotloupe/symbol-reader.h>
 #include <hotloupe/symbols.h>
 #include <hotloupe/table.h>
+#include <hotloupe/time-axis.h>
 #include <hotloupe/types.h>
 #include <hotloupe/view.h>

@@ -121,7 +121,11 @@ typedef enum {
     HL_MODIFIER_CONTROL = 1 << 1,
 } HlModifiers;
 
-/* Positions count from the top left of the viewport, whatever the scroll position. */
+/* How much one step of the wheel zooms with Control. A pinch comes as such steps too. */
+#define HL_WHEEL_ZOOM 1.3
+
+/* Positions count from the top left of the viewport, whatever the scroll position. A key has the
+ * pointer's, or 0 if the pointer is elsewhere. */
 typedef struct {
     size_t size;
     HlEventType type;

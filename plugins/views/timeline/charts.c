@@ -157,6 +157,12 @@ static void finish_track(Charts *charts, guint index)
     const Track *track = &g_array_index(charts->survey->tracks, Track, index);
     size_t series = get_track_series(charts, index);
     g_ptr_array_add(charts->markers, track->markers ? events_chart_markers(charts, track) : NULL);
+    const HlSchedule *schedule =
+        track->kind == TRACK_THREAD
+            ? hl_profile_get_schedule(hl_snapshot_get_profile(charts->survey->snapshot), track->id)
+            : NULL;
+    g_ptr_array_add(charts->states,
+                    schedule && schedule->count ? states_chart(charts, schedule) : NULL);
     if (track->kind == TRACK_COUNTER) {
         events_chart_counter(charts, track, get_series(charts, series),
                              get_series(charts, series + 1));
@@ -181,6 +187,7 @@ Charts *charts_new(Survey *survey, HlTimeRange time, int n_columns, double top, 
                  first_track,
                  n_tracks,
                  g_new0(double, (MAX_CATEGORIES + 2 * (size_t)n_tracks) * ((size_t)n_columns + 2)),
+                 g_ptr_array_new_with_free_func(g_free),
                  g_ptr_array_new_with_free_func(g_free)};
     bool is_time = hl_snapshot_get_unit(survey->snapshot) == HL_UNIT_NANOSECONDS;
     add_samples(charts, is_time);
@@ -200,6 +207,7 @@ void charts_free(Charts *charts)
     survey_unref(charts->survey);
     g_free(charts->levels);
     g_ptr_array_unref(charts->markers);
+    g_ptr_array_unref(charts->states);
     g_free(charts);
 }
 
@@ -220,6 +228,17 @@ const HlMarkerId *charts_get_markers(const Charts *charts, guint track)
     return charts_get_track(charts, track, false)
                ? charts->markers->pdata[track - charts->first_track]
                : NULL;
+}
+
+HlNodeId find_covering_stack(const Survey *survey, HlThreadId thread, int64_t time_ns)
+{
+    const HlSamples *samples = hl_snapshot_get_samples(survey->snapshot);
+    for (uint32_t i = hl_times_bisect(samples->time_ns, samples->count, time_ns);
+         i < samples->count && samples->time_ns[i] - time_ns < survey->heaviest; i++) {
+        if (samples->thread[i] == thread)
+            return samples->time_ns[i] - time_ns < samples->weight[i] ? samples->node[i] : HL_NONE;
+    }
+    return HL_NONE;
 }
 
 HlNodeId find_heaviest_stack(const HlSnapshot *snapshot, const Track *track, HlTimeRange range)

@@ -7,11 +7,12 @@
 enum {
     PADDING = 12,
     INDENT = 12,
-    LEAST_TICK_GAP = 84,
     LEAST_BOX_WIDTH = 29, /* a narrower marker is solid, with its label beside it */
     LEAST_LABEL_GAP = 60,
     CHART_GAP = 3, /* above a track's highest level */
 };
+
+#define LEAST_READY_SHARE 0.05 /* every wake-up takes a moment */
 
 typedef struct {
     Timeline *self;
@@ -30,32 +31,20 @@ static void fill(const Pen *pen, HlRect rect, HlColorRole role)
     hl_canvas_fill(pen->canvas, rect, 0, color(pen, role));
 }
 
-static HlRect get_chart_area(const Pen *pen, double y, double height)
-{
-    return (HlRect){NAMES_WIDTH, y, timeline_get_chart_width(pen->self), height};
-}
-
-/* The selected range's place, cut to the charts; no width if it is out of sight. */
-static HlRect get_range_rect(const Pen *pen, double y, double height)
-{
-    HlTimeRange range = hl_analysis_get_selected_range(pen->self->analysis);
-    HlRect area = get_chart_area(pen, y, height);
-    double left = fmax(timeline_get_x(pen->self, range.start_ns), area.x);
-    double right = fmin(timeline_get_x(pen->self, range.end_ns), area.x + area.width);
-    return (HlRect){left, y, right > left ? fmax(right - left, 1) : 0, height};
-}
-
 /* One rectangle for each run of equal heights, all on whole device pixels, which cairo fills
  * without any tessellation. Any level at all gets a pixel. */
-static void draw_levels(const Pen *pen, HlRect row, const double *levels, double peak, HlColor ink)
+static void draw_columns(const Pen *pen, HlRect row, const double *levels, double peak, HlColor ink,
+                         bool is_centred)
 {
     const Charts *charts = pen->self->charts;
     cairo_t *cr = hl_canvas_get_cairo(pen->canvas);
     double scale = pen->viewport->scale;
-    double left = timeline_get_x(pen->self, charts->time.start_ns);
-    double pitch = (timeline_get_x(pen->self, charts->time.end_ns) - left) / charts->n_columns;
-    double limit = NAMES_WIDTH + timeline_get_chart_width(pen->self);
+    double left = hl_time_axis_get_x(pen->self->axis, charts->time.start_ns);
+    double pitch =
+        (hl_time_axis_get_x(pen->self->axis, charts->time.end_ns) - left) / charts->n_columns;
+    double limit = HL_AXIS_LEFT + hl_time_axis_get_width(pen->self->axis);
     double bottom = round((row.y + row.height - 1) * scale);
+    double middle = round((row.y + row.height / 2) * scale);
     double run_x = 0;
     double run_height = 0;
     for (int column = 0; levels && column <= charts->n_columns; column++) {
@@ -64,10 +53,12 @@ static void draw_levels(const Pen *pen, HlRect row, const double *levels, double
             level > 0 ? fmax(round(level * (row.height - 1 - CHART_GAP) * scale), 1) : 0;
         if (height == run_height)
             continue;
-        double x = round(CLAMP(left + column * pitch, NAMES_WIDTH, limit) * scale);
+        double x = round(CLAMP(left + column * pitch, HL_AXIS_LEFT, limit) * scale);
         if (run_height > 0)
-            cairo_rectangle(cr, run_x / scale, (bottom - run_height) / scale, (x - run_x) / scale,
-                            run_height / scale);
+            cairo_rectangle(cr, run_x / scale,
+                            (is_centred ? round(middle - run_height / 2) : bottom - run_height) /
+                                scale,
+                            (x - run_x) / scale, run_height / scale);
         run_x = x;
         run_height = height;
     }
@@ -75,42 +66,9 @@ static void draw_levels(const Pen *pen, HlRect row, const double *levels, double
     cairo_fill(cr);
 }
 
-/* The smallest of 1, 2, 5, 10, 20, ... nanoseconds that keeps the ticks apart. */
-static int64_t choose_tick_step(const Pen *pen)
+static void draw_levels(const Pen *pen, HlRect row, const double *levels, double peak, HlColor ink)
 {
-    HlTimeRange visible = hl_analysis_get_visible_time(pen->self->analysis);
-    double least = (double)(visible.end_ns - visible.start_ns) * LEAST_TICK_GAP /
-                   timeline_get_chart_width(pen->self);
-    double power = pow(10, floor(log10(CLAMP(least, 1, 1e17))));
-    return (int64_t)(power * (least <= power       ? 1
-                              : least <= 2 * power ? 2
-                              : least <= 5 * power ? 5
-                                                   : 10));
-}
-
-/* Draws a line at each tick from `y` down, and if `labelled`, its time. */
-static void draw_ticks(const Pen *pen, double y, double height, bool labelled)
-{
-    HlTimeRange visible = hl_analysis_get_visible_time(pen->self->analysis);
-    int64_t step = choose_tick_step(pen);
-    for (int64_t tick = visible.start_ns / step; tick <= visible.end_ns / step; tick++) {
-        double x = timeline_get_x(pen->self, tick * step);
-        if (x < NAMES_WIDTH)
-            continue;
-        fill(pen, (HlRect){x, y, 1, height}, labelled ? HL_COLOR_BAR : HL_COLOR_GRID);
-        if (labelled)
-            hl_canvas_draw_text(pen->canvas,
-                                (HlRect){x + 5, 0, pen->viewport->width - x - 5, RULER_HEIGHT},
-                                hl_format_time(tick * step, step).text,
-                                HL_TEXT_TINY | HL_TEXT_WHOLE, color(pen, HL_COLOR_SECONDARY_TEXT));
-    }
-}
-
-static void draw_backdrop(const Pen *pen, double y, double height)
-{
-    fill(pen, (HlRect){0, y, pen->viewport->width, height}, HL_COLOR_VIEW);
-    fill(pen, get_range_rect(pen, y, height), HL_COLOR_SELECTED_ROW);
-    draw_ticks(pen, y, height, false);
+    draw_columns(pen, row, levels, peak, ink, false);
 }
 
 /* A name, its id if that fits, and a figure flush right. */
@@ -119,7 +77,7 @@ static void draw_label(const Pen *pen, HlRect rect, const char *name, int64_t os
 {
     HlCanvas *canvas = pen->canvas;
     HlColor ink = color(pen, HL_COLOR_TEXT);
-    rect.width = NAMES_WIDTH - 8 - rect.x;
+    rect.width = HL_AXIS_LEFT - 8 - rect.x;
     rect.width -=
         8 + hl_canvas_draw_text(canvas, rect, figure, style | HL_TEXT_RIGHT | HL_TEXT_WHOLE, ink);
     double used = hl_canvas_draw_text(canvas, rect, name, style, ink) + 6;
@@ -163,17 +121,18 @@ static void draw_marker(const Pen *pen, HlMarkerId id, HlRect rect, double gap)
 static void draw_markers(const Pen *pen, HlRect row, const HlMarkerId *shown)
 {
     const Charts *charts = pen->self->charts;
-    double origin = timeline_get_x(pen->self, charts->time.start_ns);
-    double pitch = (timeline_get_x(pen->self, charts->time.end_ns) - origin) / charts->n_columns;
-    double limit = NAMES_WIDTH + timeline_get_chart_width(pen->self);
+    double origin = hl_time_axis_get_x(pen->self->axis, charts->time.start_ns);
+    double pitch =
+        (hl_time_axis_get_x(pen->self->axis, charts->time.end_ns) - origin) / charts->n_columns;
+    double limit = HL_AXIS_LEFT + hl_time_axis_get_width(pen->self->axis);
     for (int first = 0, next = 0; shown && first < charts->n_columns; first = next) {
         int end = first + 1;
         while (end < charts->n_columns && shown[end] == shown[first])
             end++;
         for (next = end; next < charts->n_columns && shown[next] == HL_NONE;)
             next++;
-        double left = CLAMP(origin + first * pitch, NAMES_WIDTH, limit);
-        double right = CLAMP(origin + end * pitch, NAMES_WIDTH, limit);
+        double left = CLAMP(origin + first * pitch, HL_AXIS_LEFT, limit);
+        double right = CLAMP(origin + end * pitch, HL_AXIS_LEFT, limit);
         if (shown[first] != HL_NONE && right > left)
             draw_marker(
                 pen, shown[first],
@@ -191,7 +150,7 @@ static void draw_counter(const Pen *pen, HlRect row, guint index, double text_x)
     HlLabel highest = hl_format_weight(unit, track->highest);
     g_autofree char *range = g_strjoin(
         " – ", lowest.text, g_str_equal(lowest.text, highest.text) ? NULL : highest.text, NULL);
-    hl_canvas_draw_text(pen->canvas, (HlRect){text_x, row.y + 22, NAMES_WIDTH - 8 - text_x, 18},
+    hl_canvas_draw_text(pen->canvas, (HlRect){text_x, row.y + 22, HL_AXIS_LEFT - 8 - text_x, 18},
                         range, HL_TEXT_SMALL, color(pen, HL_COLOR_SECONDARY_TEXT));
     hl_canvas_push_clip(pen->canvas, row);
     draw_levels(pen, row, charts_get_track(pen->self->charts, index, false), 1,
@@ -202,15 +161,73 @@ static void draw_counter(const Pen *pen, HlRect row, guint index, double text_x)
     hl_canvas_pop_clip(pen->canvas);
 }
 
+/* Each state is a band about the middle of the row, as high as its share of the column allows. */
+static void draw_state(const Pen *pen, HlRect row, StateShares *shares, HlThreadState state)
+{
+    static const double heights[] = {
+        [HL_THREAD_RUNNING] = 12, [HL_THREAD_READY] = 8, [HL_THREAD_BLOCKED] = 2};
+    static const HlCategoryId colors[] = {[HL_THREAD_RUNNING] = RUNNING_CATEGORY,
+                                          [HL_THREAD_READY] = READY_CATEGORY,
+                                          [HL_THREAD_BLOCKED] = HL_CATEGORY_DEFAULT};
+    const Charts *charts = pen->self->charts;
+    g_autofree double *levels = g_new0(double, charts->n_columns + 1);
+    for (int i = 0; i < charts->n_columns; i++) {
+        double height = shares[i][state] * heights[state];
+        if (state == HL_THREAD_READY) /* so that it shows from behind */
+            height += shares[i][HL_THREAD_RUNNING] * heights[HL_THREAD_RUNNING];
+        levels[i] = shares[i][state] > (state == HL_THREAD_READY ? LEAST_READY_SHARE : 0)
+                        ? 2 * fmax(round(height / 2), 1)
+                        : 0;
+    }
+    draw_columns(pen, row, levels, row.height - 1 - CHART_GAP,
+                 hl_canvas_get_solid(pen->canvas, colors[state]), true);
+}
+
+/* Names the waker in each wait that is wide enough. */
+static void draw_wakers(const Pen *pen, HlRect row, HlThreadId thread)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(pen->snapshot);
+    const HlSchedule *schedule = hl_profile_get_schedule(profile, thread);
+    const HlTimeAxis *axis = pen->self->axis;
+    double limit = HL_AXIS_LEFT + hl_time_axis_get_width(axis);
+    for (int x = HL_AXIS_LEFT; x < limit;) {
+        uint32_t index = states_find(schedule, hl_time_axis_get_time(axis, x));
+        x += LEAST_LABEL_GAP;
+        if (index == HL_NONE || schedule->state[index] != HL_THREAD_BLOCKED)
+            continue;
+        double left = fmax(hl_time_axis_get_x(axis, schedule->time_ns[index]), HL_AXIS_LEFT);
+        double right = fmin(hl_time_axis_get_x(axis, schedule->time_ns[index + 1]), limit);
+        g_autofree char *text =
+            right - left > LEAST_LABEL_GAP ? states_name_waker(profile, schedule, index) : NULL;
+        double width = text ? hl_canvas_measure_text(pen->canvas, text, HL_TEXT_TINY) + 10 : 0;
+        HlRect rect = {(left + right - width) / 2, row.y + 4, width, row.height - 9};
+        if (text && width + 16 < right - left) {
+            hl_canvas_fill(pen->canvas, rect, 3, color(pen, HL_COLOR_VIEW));
+            hl_canvas_draw_text(pen->canvas, rect, text, HL_TEXT_TINY | HL_TEXT_CENTERED,
+                                color(pen, HL_COLOR_SECONDARY_TEXT));
+        }
+        x = MAX(x, (int)right + 1);
+    }
+}
+
 static void draw_samples(const Pen *pen, HlRect row, guint index, bool is_process)
 {
     const Charts *charts = pen->self->charts;
+    const double *selected = charts_get_track(charts, index, true);
+    StateShares *shares = selected ? charts->states->pdata[index - charts->first_track] : NULL;
+    if (shares) {
+        for (HlThreadState state = HL_THREAD_BLOCKED; state > HL_THREAD_UNKNOWN; state--)
+            draw_state(pen, row, shares, state);
+        draw_wakers(pen, row, timeline_get_track(pen->self, index)->id);
+        draw_levels(pen, (HlRect){0, row.y + row.height - 8, row.width, 8}, selected,
+                    charts->thread_peak, color(pen, HL_COLOR_SELECTION));
+        return;
+    }
     double peak = is_process ? charts->activity_peak : charts->thread_peak;
     HlColor ink =
         hl_color_mix(color(pen, HL_COLOR_BAR), color(pen, HL_COLOR_VIEW), is_process ? 0 : 0.35);
     draw_levels(pen, row, charts_get_track(charts, index, false), peak, ink);
-    draw_levels(pen, row, charts_get_track(charts, index, true), peak,
-                color(pen, HL_COLOR_SELECTION));
+    draw_levels(pen, row, selected, peak, color(pen, HL_COLOR_SELECTION));
 }
 
 static void draw_track(const Pen *pen, guint index)
@@ -220,7 +237,7 @@ static void draw_track(const Pen *pen, guint index)
     HlSubject subject = track_get_subject(track);
     if (subject.kind != HL_SUBJECT_NONE && subject.kind == pen->self->focus.kind &&
         subject.id == pen->self->focus.id) {
-        HlRect name = {0, row.y, NAMES_WIDTH - 1, row.height};
+        HlRect name = {0, row.y, HL_AXIS_LEFT - 1, row.height};
         fill(pen, name, HL_COLOR_SELECTED_ROW);
         if (pen->viewport->focused)
             hl_canvas_outline(pen->canvas, name, 0, color(pen, HL_COLOR_SELECTION));
@@ -246,7 +263,7 @@ static void draw_activity(const Pen *pen)
 {
     const Charts *charts = pen->self->charts;
     const HlSamples *samples = hl_snapshot_get_samples(pen->snapshot);
-    HlRect row = {0, RULER_HEIGHT, pen->viewport->width, ACTIVITY_HEIGHT};
+    HlRect row = {0, HL_AXIS_RULER_HEIGHT, pen->viewport->width, ACTIVITY_HEIGHT};
     for (HlCategoryId category = MAX_CATEGORIES; category-- > 0;) {
         if (charts->survey->used_categories & (UINT64_C(1) << category))
             draw_levels(pen, row, charts_get_category(charts, category),
@@ -261,57 +278,10 @@ static void draw_activity(const Pen *pen)
         g_autofree char *average =
             g_strdup_printf(_("%.*f cores on average"), cores < 0.95 ? 2 : 1, cores);
         hl_canvas_draw_text(pen->canvas,
-                            (HlRect){PADDING, row.y + 27, NAMES_WIDTH - 2 * PADDING, 18}, average,
+                            (HlRect){PADDING, row.y + 27, HL_AXIS_LEFT - 2 * PADDING, 18}, average,
                             HL_TEXT_SMALL, color(pen, HL_COLOR_SECONDARY_TEXT));
     }
     fill(pen, (HlRect){0, HEADER_HEIGHT - 1, row.width, 1}, HL_COLOR_GRID);
-}
-
-static void draw_ruler(const Pen *pen)
-{
-    HlRect titles = {PADDING, 0, NAMES_WIDTH - PADDING - 8, RULER_HEIGHT};
-    HlColor ink = color(pen, HL_COLOR_SECONDARY_TEXT);
-    fill(pen, (HlRect){0, 0, pen->viewport->width, RULER_HEIGHT}, HL_COLOR_VIEW);
-    double used = hl_canvas_draw_text(pen->canvas, titles, _("Track"), HL_TEXT_SMALL, ink) + 8;
-    hl_canvas_draw_text(
-        pen->canvas, (HlRect){titles.x + used, 0, titles.width - used, RULER_HEIGHT},
-        hl_snapshot_get_metric_label(pen->snapshot), HL_TEXT_SMALL | HL_TEXT_RIGHT, ink);
-    draw_ticks(pen, RULER_HEIGHT - 8, 8, true);
-    fill(pen, (HlRect){0, RULER_HEIGHT - 1, pen->viewport->width, 1}, HL_COLOR_DIVIDER);
-}
-
-/* The range's edges, and its tab in the ruler, which grows past a narrow range to fit its words. */
-static void draw_range(const Pen *pen)
-{
-    HlCanvas *canvas = pen->canvas;
-    HlTimeRange range = hl_analysis_get_selected_range(pen->self->analysis);
-    HlRect rect = get_range_rect(pen, 0, pen->viewport->height);
-    pen->self->filter_button = (HlRect){0};
-    if (rect.width == 0)
-        return;
-    fill(pen, (HlRect){rect.x, 0, 1, rect.height}, HL_COLOR_SELECTION);
-    fill(pen, (HlRect){rect.x + rect.width - 1, 0, 1, rect.height}, HL_COLOR_SELECTION);
-
-    g_autofree char *length =
-        g_strdup_printf(_("%s selected"),
-                        hl_format_weight(HL_UNIT_NANOSECONDS, range.end_ns - range.start_ns).text);
-    double button_width =
-        hl_canvas_measure_text(canvas, _("Filter"), HL_TEXT_SMALL | HL_TEXT_BOLD) + 18;
-    HlRect tab = {
-        rect.x, 0,
-        fmax(rect.width, hl_canvas_measure_text(canvas, length, HL_TEXT_SMALL) + 16 + button_width),
-        RULER_HEIGHT};
-    tab.x = fmin(tab.x, NAMES_WIDTH + timeline_get_chart_width(pen->self) - tab.width);
-    HlRect button = pen->self->filter_button =
-        (HlRect){tab.x + tab.width - button_width, 0, button_width, RULER_HEIGHT};
-    HlColor ink = color(pen, HL_COLOR_SELECTION_TEXT);
-    fill(pen, tab, HL_COLOR_SELECTION);
-    hl_canvas_draw_text(canvas, (HlRect){tab.x + 8, 0, tab.width, RULER_HEIGHT}, length,
-                        HL_TEXT_SMALL, ink);
-    hl_canvas_fill(canvas, (HlRect){button.x, 5, 1, RULER_HEIGHT - 10}, 0,
-                   hl_color_mix(ink, color(pen, HL_COLOR_SELECTION), 0.4));
-    hl_canvas_draw_text(canvas, button, _("Filter"),
-                        HL_TEXT_SMALL | HL_TEXT_BOLD | HL_TEXT_CENTERED, ink);
 }
 
 void timeline_draw(void *state, HlCanvas *canvas)
@@ -320,15 +290,14 @@ void timeline_draw(void *state, HlCanvas *canvas)
     if (!self->charts)
         return;
     Pen pen = {self, canvas, self->charts->survey->snapshot, hl_view_get_viewport(self->view)};
-    draw_backdrop(&pen, HEADER_HEIGHT, pen.viewport->height);
+    hl_time_axis_draw_backdrop(self->axis, canvas, HEADER_HEIGHT, pen.viewport->height);
     for (guint i = tracks_find(self->charts->survey->tracks, pen.viewport->scroll_y);
          i < timeline_count_tracks(self) &&
          timeline_get_track_rect(self, i).y < pen.viewport->height;
          i++)
         draw_track(&pen, i);
-    draw_backdrop(&pen, RULER_HEIGHT, ACTIVITY_HEIGHT);
+    hl_time_axis_draw_backdrop(self->axis, canvas, HL_AXIS_RULER_HEIGHT, ACTIVITY_HEIGHT);
     draw_activity(&pen);
-    draw_ruler(&pen);
-    fill(&pen, (HlRect){NAMES_WIDTH - 1, 0, 1, pen.viewport->height}, HL_COLOR_DIVIDER);
-    draw_range(&pen);
+    hl_time_axis_draw_ruler(self->axis, canvas, _("Track"),
+                            hl_snapshot_get_metric_label(pen.snapshot));
 }

@@ -5,6 +5,7 @@ plugins += shared_library(
   'events.c',
   'input.c',
   'plugin.c',
+  'states.c',
   'tracks.c',
   'view.c',
   dependencies: hotloupe_dep,

@@ -13,6 +13,12 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
     hl_table_add_column(table, "thread", _("Thread"), HL_COLUMN_TEXT);
     hl_table_add_column(table, "tid", _("TID"), HL_COLUMN_INTEGER);
     hl_table_add_column(table, "total", _("Total"), HL_COLUMN_WEIGHT);
+    static const char *const keys[] = {[HL_THREAD_RUNNING] = "running",
+                                       [HL_THREAD_READY] = "ready",
+                                       [HL_THREAD_BLOCKED] = "blocked"};
+    bool has_states = hl_profile_get_schedule(profile, 0) != NULL;
+    for (HlThreadState state = HL_THREAD_RUNNING; has_states && state <= HL_THREAD_BLOCKED; state++)
+        hl_table_add_column(table, keys[state], states_get_name(state), HL_COLUMN_DURATION);
 
     g_autoptr(GArray) tracks = tracks_list(snapshot);
     for (guint i = 0; i < tracks->len; i++) {
@@ -27,6 +33,13 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
         hl_table_add_text(table, thread->name);
         hl_table_add_number(table, thread->tid);
         hl_table_add_number(table, track->total);
+        int64_t sums[HL_THREAD_BLOCKED + 1] = {0};
+        if (has_states)
+            states_sum(hl_profile_get_schedule(profile, track->id),
+                       hl_snapshot_get_samples(snapshot)->span, sums);
+        for (HlThreadState state = HL_THREAD_RUNNING; has_states && state <= HL_THREAD_BLOCKED;
+             state++)
+            hl_table_add_number(table, sums[state]);
     }
     return table;
 }

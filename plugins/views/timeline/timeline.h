@@ -1,21 +1,20 @@
 /* The timeline: a ruler, the activity of all threads by category, and tracks of markers, counters
  * and threads.
  *
- * tracks.c lists the rows, charts.c and events.c reduce them to pixel columns on a worker, view.c
- * keeps both up to date, draw.c paints and input.c listens. */
+ * tracks.c lists the rows, charts.c, events.c and states.c reduce them to pixel columns on a
+ * worker, view.c keeps both up to date, draw.c paints and input.c listens. */
 #pragma once
 
 #include <hotloupe/hotloupe.h>
 
 enum {
-    NAMES_WIDTH = 176,
-    RULER_HEIGHT = 24,
     ACTIVITY_HEIGHT = 54,
-    HEADER_HEIGHT = RULER_HEIGHT + ACTIVITY_HEIGHT,
+    HEADER_HEIGHT = HL_AXIS_RULER_HEIGHT + ACTIVITY_HEIGHT,
     TRACK_HEIGHT = 24,
     COUNTER_HEIGHT = 48,
-    RIGHT_MARGIN = 10,
     COLUMN_WIDTH = 2,
+    RUNNING_CATEGORY = HL_CATEGORY_LIBRARY, /* whose colours the states borrow */
+    READY_CATEGORY = HL_CATEGORY_KERNEL,
     MAX_CATEGORIES = 64, /* later ones are charted as HL_CATEGORY_DEFAULT */
 };
 
@@ -82,6 +81,7 @@ typedef struct {
     guint n_tracks;
     double *levels;
     GPtrArray *markers; /* for each charted track: an HlMarkerId for each column, or NULL */
+    GPtrArray *states;  /* likewise StateShares */
     double activity_peak;
     double thread_peak;
 } Charts;
@@ -98,6 +98,9 @@ const double *charts_get_category(const Charts *charts, HlCategoryId category);
 const double *charts_get_track(const Charts *charts, guint track, bool second);
 const HlMarkerId *charts_get_markers(const Charts *charts, guint track);
 
+/* The leaf of the thread's sample of time that covers a moment, or HL_NONE. */
+HlNodeId find_covering_stack(const Survey *survey, HlThreadId thread, int64_t time_ns);
+
 /* The leaf with the most weight among a track's samples in a range, or HL_NONE. A NULL track is
  * all of them. */
 HlNodeId find_heaviest_stack(const HlSnapshot *snapshot, const Track *track, HlTimeRange range);
@@ -107,24 +110,37 @@ HlNodeId find_heaviest_stack(const HlSnapshot *snapshot, const Track *track, HlT
 HlMarkerId *events_chart_markers(const Charts *charts, const Track *track);
 void events_chart_counter(const Charts *charts, const Track *track, double *highs, double *lows);
 
-/* --- view.c --- */
+/* --- states.c --- */
 
-typedef enum {
-    DRAG_NONE,
-    DRAG_SELECT,
-    DRAG_PAN,
-} DragKind;
+/* How much of a column each state takes, from 0 to 1. */
+typedef float StateShares[HL_THREAD_BLOCKED + 1];
+
+StateShares *states_chart(const Charts *charts, const HlSchedule *schedule);
+
+/* The state at a time, or HL_NONE before the first. */
+uint32_t states_find(const HlSchedule *schedule, int64_t time_ns);
+
+/* Adds the time in each state to `sums`. */
+void states_sum(const HlSchedule *schedule, HlTimeRange range, int64_t *sums);
+
+const char *states_get_name(HlThreadState state);
+
+/* Words on the thread that ended a wait, or NULL. The state must not be the last. */
+char *states_name_waker(const HlProfile *profile, const HlSchedule *schedule, uint32_t index);
+
+/* Appends a line on a thread's state at a time, if that is known. */
+void states_describe(const HlProfile *profile, HlThreadId thread, int64_t time_ns, GString *text);
+
+/* --- view.c --- */
 
 typedef struct {
     HlView *view;
     HlAnalysis *analysis;
+    HlTimeAxis *axis;
     Survey *survey; /* the newest; `charts` may still hold an older one */
     Charts *charts; /* NULL until the first arrive */
     HlSubject focus;
     HlMarkerId marker; /* the selected one, once it has been brought into sight */
-    DragKind drag;
-    int64_t anchor_ns;    /* the end of the range that a drag leaves in place */
-    HlRect filter_button; /* where it was last drawn */
     GString *detail;
 } Timeline;
 
@@ -132,9 +148,6 @@ void *timeline_create(HlView *view);
 void timeline_destroy(void *state);
 void timeline_update(void *state, HlChanges changes);
 
-double timeline_get_chart_width(const Timeline *self);
-double timeline_get_x(const Timeline *self, int64_t time_ns);
-int64_t timeline_get_time(const Timeline *self, double x);
 guint timeline_count_tracks(const Timeline *self);
 const Track *timeline_get_track(const Timeline *self, guint index);
 HlRect timeline_get_track_rect(const Timeline *self, guint index);

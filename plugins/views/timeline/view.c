@@ -1,4 +1,4 @@
-/* Keeps the timeline's charts in step with the analysis, and maps between time and position. */
+/* Keeps the timeline's charts in step with the analysis. */
 #include "timeline.h"
 
 #include <glib/gi18n-lib.h>
@@ -14,6 +14,7 @@ void *timeline_create(HlView *view)
     Timeline *self = g_new(Timeline, 1);
     *self = (Timeline){.view = view,
                        .analysis = hl_view_get_analysis(view),
+                       .axis = hl_time_axis_new(view, 0),
                        .marker = HL_NONE,
                        .detail = g_string_new(NULL)};
     return self;
@@ -24,30 +25,9 @@ void timeline_destroy(void *state)
     Timeline *self = state;
     g_clear_pointer(&self->charts, charts_free);
     g_clear_pointer(&self->survey, survey_unref);
+    hl_time_axis_free(self->axis);
     g_string_free(self->detail, TRUE);
     g_free(self);
-}
-
-double timeline_get_chart_width(const Timeline *self)
-{
-    return fmax(hl_view_get_viewport(self->view)->width - NAMES_WIDTH - RIGHT_MARGIN, COLUMN_WIDTH);
-}
-
-double timeline_get_x(const Timeline *self, int64_t time_ns)
-{
-    HlTimeRange visible = hl_analysis_get_visible_time(self->analysis);
-    return NAMES_WIDTH + timeline_get_chart_width(self) * (double)(time_ns - visible.start_ns) /
-                             (double)MAX(visible.end_ns - visible.start_ns, 1);
-}
-
-int64_t timeline_get_time(const Timeline *self, double x)
-{
-    HlTimeRange visible = hl_analysis_get_visible_time(self->analysis);
-    double along = (x - NAMES_WIDTH) / timeline_get_chart_width(self);
-    if (along >= 1)
-        return visible.end_ns;
-    return visible.start_ns +
-           (int64_t)(fmax(along, 0) * (double)(visible.end_ns - visible.start_ns));
 }
 
 guint timeline_count_tracks(const Timeline *self)
@@ -74,6 +54,11 @@ static void update_legend(Timeline *self)
 {
     const Survey *survey = self->charts->survey;
     hl_view_clear_legend(self->view);
+    if (hl_profile_get_schedule(hl_snapshot_get_profile(survey->snapshot), 0)) {
+        hl_view_add_legend(self->view, states_get_name(HL_THREAD_RUNNING), RUNNING_CATEGORY, 0);
+        hl_view_add_legend(self->view, states_get_name(HL_THREAD_READY), READY_CATEGORY, 0);
+        hl_view_add_legend(self->view, states_get_name(HL_THREAD_BLOCKED), HL_CATEGORY_DEFAULT, 0);
+    }
     for (HlCategoryId i = 1; i <= MAX_CATEGORIES; i++) {
         HlCategoryId category = i % MAX_CATEGORIES; /* "Other" goes last */
         if (survey->used_categories & (UINT64_C(1) << category))
@@ -132,7 +117,7 @@ static void request_charts(Timeline *self)
     Work work = {
         .survey = g_atomic_rc_box_acquire(self->survey),
         .time = hl_analysis_get_visible_time(self->analysis),
-        .n_columns = (int)(timeline_get_chart_width(self) / COLUMN_WIDTH),
+        .n_columns = (int)(hl_time_axis_get_width(self->axis) / COLUMN_WIDTH),
         .top = viewport->scroll_y - SPARE_HEIGHT,
         .bottom = viewport->scroll_y + viewport->height + SPARE_HEIGHT,
     };
@@ -155,26 +140,15 @@ static void follow_marker(Timeline *self)
             track->process == hl_profile_get_thread(profile, marker->thread)->process)
             hl_view_reveal(self->view, HEADER_HEIGHT + track->top, TRACK_HEIGHT);
     }
-    HlTimeRange visible = hl_analysis_get_visible_time(self->analysis);
-    int64_t length = visible.end_ns - visible.start_ns;
-    int64_t start_ns = marker->time.start_ns - length / 4;
-    if (marker->time.end_ns < visible.start_ns || marker->time.start_ns >= visible.end_ns)
-        hl_analysis_set_visible_time(
-            self->analysis,
-            (HlTimeRange){start_ns, start_ns + MIN(length, INT64_MAX - MAX(start_ns, 0))});
+    hl_time_axis_reveal(self->axis, marker->time);
 }
 
 void timeline_update(void *state, HlChanges changes)
 {
     Timeline *self = state;
     HlSnapshot *snapshot = hl_view_get_snapshot(self->view);
-    if (hl_profile_get_duration(hl_snapshot_get_profile(snapshot)) == 0 &&
-        hl_snapshot_get_metric(snapshot)->count > 0) {
-        hl_view_set_message(
-            self->view, _("This profile has no times"),
-            _("It holds only sums. For a timeline, open the recording that it was made from."));
+    if (hl_view_explain_timelessness(self->view))
         return;
-    }
     HlFunctionId function = hl_analysis_get_selected_function(self->analysis);
     HlNodeId node = hl_analysis_get_selected_node(self->analysis);
     if (!self->survey || (changes & HL_CHANGE_SAMPLES) || function != self->survey->function ||

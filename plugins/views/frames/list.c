@@ -1,0 +1,154 @@
+/* See frames.h. */
+#include "frames.h"
+
+#include <glib/gi18n-lib.h>
+
+typedef struct {
+    const char *name;
+    uint32_t count;
+    HlMarkerId first;
+} Tally;
+
+static int compare_tallies(const void *left, const void *right)
+{
+    const Tally *a = left;
+    const Tally *b = right;
+    return a->count != b->count ? (a->count < b->count ? 1 : -1) : a->first < b->first ? -1 : 1;
+}
+
+/* The names of markers, commonest first. */
+static GArray *tally_names(const HlProfile *profile)
+{
+    GArray *tallies = g_array_new(FALSE, FALSE, sizeof(Tally));
+    g_autoptr(GHashTable) places = g_hash_table_new(NULL, NULL);
+    for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++) {
+        const char *name = hl_profile_get_marker(profile, id)->name;
+        guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, name));
+        if (place == 0) {
+            place = g_array_append_vals(tallies, &(Tally){name, 0, id}, 1)->len;
+            g_hash_table_insert(places, (void *)name, GUINT_TO_POINTER(place));
+        }
+        g_array_index(tallies, Tally, place - 1).count++;
+    }
+    g_array_sort(tallies, compare_tallies);
+    return tallies;
+}
+
+void frames_list_choices(HlSnapshot *snapshot, HlChoices *choices)
+{
+    g_autoptr(GArray) tallies = tally_names(hl_snapshot_get_profile(snapshot));
+    hl_choices_add(choices, "", _("Automatic"));
+    for (guint i = 0; i < tallies->len; i++) {
+        const Tally *tally = &g_array_index(tallies, Tally, i);
+        if (tally->count > 1 && *tally->name)
+            hl_choices_add(choices, tally->name, tally->name);
+    }
+}
+
+/* The profile's own copy of the name. For "", the one that most looks like a frame's. */
+static const char *find_name(const HlProfile *profile, const char *wanted)
+{
+    /* Those of microprofile and most engines, Firefox, Chrome, Android and DXGI. */
+    static const char *const usual[] = {"Frame",      "RefreshDriverTick",     "DrawFrame",
+                                        "BeginFrame", "Choreographer#doFrame", "Present"};
+    g_autoptr(GArray) tallies = tally_names(profile);
+    for (size_t i = 0; i < (*wanted ? 1 : G_N_ELEMENTS(usual)); i++) {
+        for (guint j = 0; j < tallies->len; j++) {
+            const Tally *tally = &g_array_index(tallies, Tally, j);
+            if (*wanted ? g_str_equal(tally->name, wanted)
+                        : tally->count > 1 && g_ascii_strcasecmp(tally->name, usual[i]) == 0)
+                return tally->name;
+        }
+    }
+    return NULL;
+}
+
+/* Of the threads that the filter keeps, the one with the most of these markers. */
+static HlThreadId find_thread(const HlSnapshot *snapshot, const char *name)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    g_autofree uint32_t *counts = g_new0(uint32_t, hl_profile_count_threads(profile) + 1);
+    HlThreadId busiest = hl_profile_count_threads(profile);
+    for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++) {
+        const HlMarker *marker = hl_profile_get_marker(profile, id);
+        if (marker->name == name && hl_snapshot_keeps_thread(snapshot, marker->thread) &&
+            ++counts[marker->thread] > counts[busiest])
+            busiest = marker->thread;
+    }
+    return busiest;
+}
+
+static void add_frame(Frames *self, HlMarkerId marker, uint32_t number, HlTimeRange time)
+{
+    int64_t length_ns = time.end_ns - time.start_ns;
+    if (length_ns > self->budget_ns)
+        g_array_append_val(self->slow, self->starts->len);
+    g_array_append_val(self->starts, time.start_ns);
+    g_array_append_val(self->lengths, length_ns);
+    g_array_append_val(self->markers, marker);
+    g_array_append_val(self->numbers, number);
+    self->worst_ns = MAX(self->worst_ns, length_ns);
+}
+
+static int compare_lengths(const void *left, const void *right)
+{
+    return (*(const int64_t *)left > *(const int64_t *)right) -
+           (*(const int64_t *)left < *(const int64_t *)right);
+}
+
+static void add_frames(Frames *self, const HlSnapshot *snapshot)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    HlThreadId thread = find_thread(snapshot, self->name);
+    HlMarkerId instant = HL_NONE; /* whose frame ends at the next marker */
+    uint32_t number = 0;
+    for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++) {
+        const HlMarker *marker = hl_profile_get_marker(profile, id);
+        if (marker->name != self->name || marker->thread != thread)
+            continue;
+        if (instant != HL_NONE && hl_snapshot_keeps_marker(snapshot, instant))
+            add_frame(self, instant, number,
+                      (HlTimeRange){hl_profile_get_marker(profile, instant)->time.start_ns,
+                                    marker->time.start_ns});
+        number++;
+        instant = marker->time.end_ns == marker->time.start_ns ? id : HL_NONE;
+        if (instant == HL_NONE && hl_snapshot_keeps_marker(snapshot, id))
+            add_frame(self, id, number, marker->time);
+    }
+    g_autoptr(GArray) sorted = g_array_copy(self->lengths);
+    g_array_sort(sorted, compare_lengths);
+    self->median_ns = sorted->len ? g_array_index(sorted, int64_t, (sorted->len - 1) / 2) : 0;
+}
+
+Frames *frames_new(const HlSnapshot *snapshot, const HlOptions *options)
+{
+    Frames *self = g_new(Frames, 1);
+    *self = (Frames){
+        find_name(hl_snapshot_get_profile(snapshot), hl_options_get_text(options, "marker")),
+        (int64_t)(1e9 / MAX(hl_options_get_number(options, "fps"), 0.001) + 0.5),
+        g_array_new(FALSE, FALSE, sizeof(int64_t)),
+        g_array_new(FALSE, FALSE, sizeof(int64_t)),
+        g_array_new(FALSE, FALSE, sizeof(HlMarkerId)),
+        g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+        g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+    };
+    if (self->name)
+        add_frames(self, snapshot);
+    return self;
+}
+
+void frames_free(void *frames)
+{
+    Frames *self = frames;
+    GArray *columns[] = {self->starts, self->lengths, self->markers, self->numbers, self->slow};
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+        g_array_unref(columns[i]);
+    g_free(self);
+}
+
+void frames_explain_emptiness(const Frames *frames, const char **title, const char **advice)
+{
+    *title = _("No frames");
+    *advice = frames->name ? _("The filter keeps none of them.")
+                           : _("Choose a marker that repeats once in each frame.");
+}
