@@ -6,10 +6,10 @@
 #define VIEW_PREFIX "view:"
 
 static const char *const pages[] = {
-    "window.md",  "views.md",       "code.md",         "filters.md",          "cli.md",
-    "formats.md", "perf.md",        "etw.md",          "firefox.md",          "symbols.md",
-    "elf.md",     "pdb.md",         "plugins.md",      "managing-plugins.md", "install.md",
-    "windows.md", "performance.md", "architecture.md",
+    "window.md",  "views.md",   "code.md",        "time.md",         "filters.md",
+    "cli.md",     "formats.md", "perf.md",        "etw.md",          "firefox.md",
+    "symbols.md", "elf.md",     "pdb.md",         "plugins.md",      "managing-plugins.md",
+    "install.md", "windows.md", "performance.md", "architecture.md",
 };
 
 /* A place is a page's file or VIEW_PREFIX and a view's id, with "#" and an anchor if need be. */
@@ -198,7 +198,7 @@ static void open_window(GtkApplication *application)
 /* A bundled view has the heading in the manual whose anchor is its id. */
 static char *find_place(const HlPart *view)
 {
-    static const char *const of_views[] = {"views.md", "code.md"};
+    static const char *const of_views[] = {"views.md", "code.md", "time.md"};
     for (size_t i = 0; !view->suspect && i < G_N_ELEMENTS(of_views); i++) {
         g_autofree char *text = read_page(of_views[i], NULL);
         g_autofree char *heading = g_strdelimit(g_strdup_printf("\n## %s", view->id), "-", ' ');

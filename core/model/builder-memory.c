@@ -117,6 +117,9 @@ static void replay(Replay *self, uint32_t index)
         event->address,
         event->address + (event->kind == HL_MEMORY_ALLOCATE ? 1 : MAX(event->bytes, 1)), index};
     if (event->kind == HL_MEMORY_FREE) {
+        const Extent *whole =
+            event->bytes ? NULL : find_overlap(heap->reserved, extent.start, extent.end);
+        extent = whole ? *whole : extent;
         bool is_known = cut_out(self, heap, heap->taken, extent.start, extent.end);
         self->n_stray_frees += !is_known && !find_overlap(heap->reserved, extent.start, extent.end);
     } else if (event->kind == HL_MEMORY_RESERVE) {

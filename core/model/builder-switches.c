@@ -22,12 +22,18 @@ typedef struct {
 } Lane;
 
 typedef struct {
+    bool has_switched;
+    HlThreadId thread; /* of its last switch */
+} Processor;
+
+typedef struct {
     HlBuilder *builder;
     HlMetricId source; /* whose samples tell what a running thread did, or HL_NONE */
     HlMetricId wait;
     HlMetricId wall;
     Lane *lanes;         /* for each thread */
     uint32_t *following; /* for each of the source's samples, its thread's next, or HL_NONE */
+    Processor *processors;
     int64_t n_unpaired;
 } Pairer;
 
@@ -137,6 +143,8 @@ static void begin(Pairer *self, const HlSwitchRow *event)
     Lane *lane = &self->lanes[event->thread];
     bool was_waiting = event->kind == HL_SWITCH_IN || event->kind == HL_SWITCH_WAKE;
     lane->has_begun = true;
+    if (!was_waiting && self->processors[event->cpu].has_switched)
+        return;      /* its switch in is missing */
     if (was_waiting) /* unless it was sampled, and the switch after that is missing */
         pass_samples(self, event->thread, event->time_ns);
     lane->since_ns = MAX(MIN(get_life(self, event->thread).start_ns, event->time_ns),
@@ -159,6 +167,17 @@ static void forget_since_switch(Pairer *self, HlThreadId thread, int64_t time_ns
     pass_samples(self, thread, time_ns);
 }
 
+/* A thread that was taken to be running there has missed its switch out. */
+static void take_processor(Pairer *self, const HlSwitchRow *event)
+{
+    Processor *processor = &self->processors[event->cpu];
+    const Lane *last = &self->lanes[processor->thread];
+    if (processor->has_switched && processor->thread != event->thread &&
+        last->state == HL_THREAD_RUNNING && last->cpu == event->cpu)
+        forget_since_switch(self, processor->thread, event->time_ns);
+    *processor = (Processor){event->cpu != HL_CPU_UNKNOWN, event->thread};
+}
+
 static void take_event(Pairer *self, const HlSwitchRow *event)
 {
     static const HlThreadState next_states[] = {[HL_SWITCH_IN] = HL_THREAD_RUNNING,
@@ -176,6 +195,7 @@ static void take_event(Pairer *self, const HlSwitchRow *event)
     if (event->kind == HL_SWITCH_WAKE || event->kind == HL_SWITCH_STACK)
         return;
 
+    take_processor(self, event);
     bool comes_in = event->kind == HL_SWITCH_IN;
     if (comes_in && is_waiting(lane))
         end_wait(self, thread, event->time_ns);
@@ -267,7 +287,8 @@ bool hl_builder_finish_switches(HlBuilder *builder)
         hl_builder_append(builder, &profile->schedules, &(HlScheduleStore){0},
                           sizeof(HlScheduleStore));
     }
-    Pairer self = {builder, choose_source(profile), .lanes = lanes};
+    g_autofree Processor *processors = g_new0(Processor, HL_CPU_UNKNOWN + 1);
+    Pairer self = {builder, choose_source(profile), .lanes = lanes, .processors = processors};
     bool is_ready =
         order && lanes && !builder->error && (self.source == HL_NONE || chain_samples(&self));
     self.wait = hl_builder_add_span_metric(builder, HL_METRIC_WAIT);

@@ -70,7 +70,7 @@ static void expect_sums(HlProfile *profile, const char *metric, const int *sums)
 static void add_switch(HlBuilder *builder, HlSwitchKind kind, int time, HlThreadId thread,
                        HlStackHandle stack)
 {
-    hl_builder_add_switch(builder, &(HlSwitch){sizeof(HlSwitch), kind, time, thread, 0, stack,
+    hl_builder_add_switch(builder, &(HlSwitch){sizeof(HlSwitch), kind, time, thread, thread, stack,
                                                (thread + 1) % N_THREADS});
 }
 

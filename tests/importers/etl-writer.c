@@ -157,7 +157,8 @@ void etl_write_kernel(EtlWriter *writer, int group, int opcode, int version, con
             0xc0, 0, opcode, group, U64(writer->ticks), 8 * writer->n_counters);
     else
         put(writer, record, "hbbhbbwwqz", version, is_wide(writer) ? 2 : 1, 0xc0, 0, opcode, group,
-            1, 1, U64(writer->ticks), 8);
+            group == MEMORY_GROUP ? writer->tid : 1, group == MEMORY_GROUP ? writer->pid : 1,
+            U64(writer->ticks), 8);
     PUT_ARGUMENTS(writer, record, letters);
     write_record(writer, record, 4);
 }

@@ -48,6 +48,7 @@ typedef struct {
 #define U64(value) ((uint64_t)(value))
 
 enum {
+    MEMORY_GROUP = 0x02,
     PROCESS_GROUP = 0x03,
     THREAD_GROUP = 0x05,
     PERFINFO_GROUP = 0x0f,

@@ -34,13 +34,27 @@ if host_machine.system() == 'linux'
     executable('test-perf-recorded', 'test-perf-recorded.c', dependencies: spell_dep),
     kwargs: c_test_options + {'depends': [plugins, perf_workload]},
   )
+  waiter = executable(
+    'waiter',
+    'waiter.c',
+    dependencies: dependency('threads'),
+    override_options: ['b_sanitize=none', 'optimization=0'],
+  )
+  test(
+    'perf-waits',
+    find_program('test-perf-waits.py'),
+    args: [hotloupe_cli, waiter],
+    env: test_env,
+    depends: plugins,
+    timeout: 120,
+  )
 endif
 
 etl_writer_dep = declare_dependency(
   link_with: static_library('etl-writer', 'etl-writer.c', 'xpress-writer.c', dependencies: hotloupe_dep),
   dependencies: hotloupe_dep,
 )
-foreach name : ['etl-damage', 'etl-providers', 'etl-stacks', 'etl-tasks']
+foreach name : ['etl-damage', 'etl-providers', 'etl-stacks', 'etl-tasks', 'etl-waits']
   program = executable(
     'test-' + name,
     'test-' + name + '.c',

@@ -200,7 +200,7 @@ typedef enum {
     HL_MEMORY_ALLOCATE, /* a block, known by its address alone. It replaces an earlier one there */
     HL_MEMORY_COMMIT,   /* pages, of which those that are committed already do not count again */
     HL_MEMORY_RESERVE,  /* addresses, which weigh nothing but may be freed */
-    HL_MEMORY_FREE,     /* any part of those pages, or with 0 bytes a block */
+    HL_MEMORY_FREE,     /* any part of those pages, or with 0 bytes a block or a reservation */
 } HlMemoryKind;
 
 typedef struct {

@@ -153,6 +153,7 @@ enum {
 
 enum {
     ETL_GROUP_TRACE = 0x00,
+    ETL_GROUP_MEMORY = 0x02,
     ETL_GROUP_PROCESS = 0x03,
     ETL_GROUP_THREAD = 0x05,
     ETL_GROUP_PERFINFO = 0x0f,
@@ -171,6 +172,15 @@ enum {
     ETL_OP_HYPERCALL_PAGE = 34,
     ETL_OP_DEFUNCT_PROCESS = 39,
     ETL_OP_THREAD_NAME = 72,
+
+    /* Scheduling, in the group of threads. */
+    ETL_OP_SWITCH = 36,
+    ETL_OP_COMPACT_SWITCHES = 37,
+    ETL_OP_READY_THREAD = 50,
+
+    /* Memory. */
+    ETL_OP_VIRTUAL_ALLOC = 98,
+    ETL_OP_VIRTUAL_FREE = 99,
 
     /* Perfinfo. */
     ETL_OP_TIMER_SAMPLE = 46,
@@ -200,6 +210,21 @@ enum {
 enum {
     ETL_SAMPLE_IN_DPC = 0x01,
     ETL_SAMPLE_IN_INTERRUPT = 0x02,
+};
+
+enum {
+    ETL_SWITCH_BYTES_BEFORE_STATE = 6, /* after the two threads */
+
+    /* Of the thread that is switched out. In the others it waits. */
+    ETL_STATE_READY = 1,
+    ETL_STATE_RUNNING = 2,
+    ETL_STATE_STANDBY = 3,
+    ETL_STATE_TERMINATED = 4,
+    ETL_STATE_DEFERRED_READY = 7,
+
+    ETL_READY_FROM_DPC = 0x01,
+    ETL_MEMORY_COMMIT = 0x1000,
+    ETL_MEMORY_RESERVE = 0x2000,
 };
 
 /* --- .NET --- */

@@ -20,6 +20,7 @@ plugins += shared_library(
   'siblings.c',
   'stacks.c',
   'survey.c',
+  'switches.c',
   'table.c',
   'tasks.c',
   'ticks.c',

@@ -1,6 +1,7 @@
 /* See samples.h. */
 #include "samples.h"
 
+#include "switches.h"
 #include "tasks.h"
 
 enum {
@@ -112,6 +113,10 @@ static void add_event(Sampler *sampler, const EtlLane *lane, const EtlEvent *eve
     HlStackHandle stack = join_halves(sampler, event);
     if (thread == HL_NONE)
         return;
+    if (event->kind >= ETL_EVENT_SWITCH_IN) {
+        etl_add_stacked_event(sampler->survey, event, time_ns, thread, stack, builder);
+        return;
+    }
     if (event->kind == ETL_EVENT_ALLOCATION) {
         stack = hl_builder_add_stack(builder, stack, &sampler->type_frames[event->detail], 1,
                                      HL_LEAF_FIRST);
@@ -147,6 +152,7 @@ EtlTally etl_add_samples(const EtlRecording *recording, EtlSurvey *survey, const
     etl_journal_replay(&survey->journal, handlers, &sampler);
     get_source(&sampler, ETL_TIMER_SOURCE); /* CPU time is the first metric, even if it is empty */
     add_type_frames(&sampler);
+    etl_add_switches(recording, survey, builder);
 
     for (guint i = 0; i < survey->lanes.all->len; i++) {
         EtlLane *lane = survey->lanes.all->pdata[i];

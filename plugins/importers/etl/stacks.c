@@ -1,5 +1,5 @@
-/* See stacks.h. Only stacks that some event wants are resolved; most of those in a trace of context
- * switches or of I/O are not. */
+/* See stacks.h. Only stacks that some event wants are resolved; most of those in a trace of I/O
+ * are not. */
 #include "stacks.h"
 
 #include "tasks.h"
@@ -277,7 +277,9 @@ bool etl_join_stacks(const EtlRecording *recording, EtlSurvey *survey, EtlHalves
                      HlBuilder *builder, double progress, EtlJoin *join, GError **error)
 {
     *join = (EtlJoin){0};
-    if (!survey->has_stacks || (survey->n_samples == 0 && survey->type_names->len == 0))
+    if (!survey->has_stacks ||
+        survey->n_samples + survey->type_names->len + survey->switches->len + survey->memory->len ==
+            0)
         return true;
     g_autofree Joiner *joiner = g_new0(Joiner, 1);
     joiner->recording = recording;

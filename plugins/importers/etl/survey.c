@@ -1,6 +1,8 @@
 /* See survey.h. */
 #include "survey.h"
 
+#include "switches.h"
+
 /* No allocation tick stands for this much, and the sum of all that do not cannot overflow. */
 #define MAX_ALLOCATION_BYTES (UINT64_C(1) << 40)
 
@@ -120,6 +122,18 @@ static void visit(EtlRecord *record, void *data)
     case ETL_ALLOCATION_TICK:
         add_allocation(survey, record);
         break;
+    case ETL_SWITCH:
+        etl_survey_switch(survey, record);
+        break;
+    case ETL_COMPACT_SWITCHES:
+        survey->has_compact_switches = true;
+        break;
+    case ETL_WAKE_UP:
+        etl_survey_wake_up(survey, record);
+        break;
+    case ETL_VIRTUAL_MEMORY:
+        etl_survey_memory(survey, record);
+        break;
     case ETL_STACK:
     case ETL_KERNEL_KEY:
     case ETL_USER_KEY:
@@ -144,6 +158,8 @@ EtlSurvey *etl_survey_new(const EtlRecording *recording, double progress, GError
     survey->keys = etl_keys_new();
     survey->type_names = g_ptr_array_new_with_free_func(g_free);
     survey->type_indices = g_hash_table_new(g_str_hash, g_str_equal);
+    survey->switches = g_array_new(FALSE, FALSE, sizeof(EtlSwitch));
+    survey->memory = g_array_new(FALSE, FALSE, sizeof(EtlMemory));
     survey->first_sample_ticks = INT64_MAX;
     survey->last_sample_ticks = INT64_MIN;
 
@@ -163,5 +179,7 @@ void etl_survey_free(EtlSurvey *survey)
     g_clear_pointer(&survey->keys, etl_keys_free);
     g_hash_table_unref(survey->type_indices);
     g_ptr_array_unref(survey->type_names);
+    g_array_unref(survey->switches);
+    g_array_unref(survey->memory);
     g_free(survey);
 }

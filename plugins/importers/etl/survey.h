@@ -5,6 +5,23 @@
 #include "keys.h"
 
 typedef struct {
+    int64_t ticks;    /* first, for ticks.h */
+    uint32_t new_tid; /* that comes in, or is woken */
+    uint32_t old_tid;
+    uint16_t cpu;
+    uint8_t kind; /* HlSwitchKind, for the old thread; or HL_SWITCH_WAKE */
+    bool is_from_interrupt;
+} EtlSwitch;
+
+typedef struct {
+    uint64_t address;
+    uint64_t bytes;
+    uint32_t pid; /* of the owner */
+    uint32_t flags;
+    bool frees;
+} EtlMemory;
+
+typedef struct {
     EtlJournal journal;
     EtlLanes lanes;
     EtlKeys *keys;              /* until stacks are joined */
@@ -13,6 +30,9 @@ typedef struct {
     uint64_t n_samples;         /* but for idle ones */
     int64_t first_sample_ticks; /* idle or not; above the last if there is none */
     int64_t last_sample_ticks;
+    GArray *switches; /* EtlSwitch */
+    GArray *memory;   /* EtlMemory */
+    bool has_compact_switches;
     bool has_stacks;
     EtlDamage damage;
 } EtlSurvey;

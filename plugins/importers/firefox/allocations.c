@@ -1,4 +1,4 @@
-/* See allocations.h. A negative size is a free, which no metric counts. */
+/* See allocations.h. A negative size is a free, which counts only where addresses pair it up. */
 #include "allocations.h"
 
 #include "metrics.h"
@@ -32,15 +32,37 @@ void ff_want_allocation_stacks(const FfThread *thread, FfStacks *stacks)
     }
 }
 
+/* Returns false if the numbers make no allocation or free that can be paired. */
+static bool add_paired(const FfContext *context, HlThreadId thread, double time,
+                       HlStackHandle stack, double address, double size)
+{
+    HlBuilder *builder = context->import->builder;
+    const HlThread *row = hl_builder_get_thread(builder, thread);
+    HlMemoryEvent event = {sizeof event, size < 0 ? HL_MEMORY_FREE : HL_MEMORY_ALLOCATE,
+                           .thread = thread, .stack = stack};
+    int64_t bytes = 0;
+    if (!row || !(address > 0 && address < 0x1p64) || !ff_round(size < 0 ? 0 : size, &bytes) ||
+        !ff_convert_time(context, time, &event.time_ns))
+        return false;
+    event.process = row->process;
+    event.address = (uint64_t)address;
+    event.bytes = (uint64_t)bytes;
+    ff_see_time(context->import, event.time_ns);
+    hl_builder_add_memory_event(builder, &event);
+    return true;
+}
+
 static void add_table(const FfContext *context, HlThreadId thread, const FfTable *table,
                       const FfStacks *stacks, FfMetric metric)
 {
     FfColumnId sizes = ff_count_cells(table, FF_WEIGHT) > 0 ? FF_WEIGHT : FF_DURATION;
     for (uint32_t row = 0; row < ff_count_cells(table, FF_STACK); row++) {
         double size = ff_get_number(table, sizes, row);
-        if (size > 0)
-            ff_add_sample(context, &metric, thread, ff_get_number(table, FF_TIME, row),
-                          ff_stacks_get(stacks, ff_get_index(table, FF_STACK, row)), size);
+        double time = ff_get_number(table, FF_TIME, row);
+        double address = ff_get_number(table, FF_MEMORY_ADDRESS, row);
+        HlStackHandle stack = ff_stacks_get(stacks, ff_get_index(table, FF_STACK, row));
+        if (!add_paired(context, thread, time, stack, address, size) && size > 0)
+            ff_add_sample(context, &metric, thread, time, stack, size);
     }
 }
 
@@ -61,6 +83,10 @@ static void add_marker(const FfContext *context, HlThreadId thread, const FfTabl
     double time = ff_get_number(markers, has_phases ? FF_START_TIME : FF_TIME, row);
     double size = ff_payload_find(payload, "size")->number;
     double amount = ff_payload_find(payload, "allocationAmount")->number;
+    if (ff_is_gecko_allocation(payload) &&
+        add_paired(context, thread, time, ff_stacks_get(stacks, get_payload_stack(payload)),
+                   ff_payload_find(payload, "memoryAddress")->number, size))
+        return;
     if (size > 0 && ff_is_gecko_allocation(payload)) {
         FfMetric metric = ff_payload_has_type(payload, "JS allocation") ? js_metric : native_metric;
         ff_add_sample(context, &metric, thread, time,

@@ -29,6 +29,7 @@ static const char *const keys[FF_N_COLUMNS] = {
     [FF_CPU_DELTA] = "threadCPUDelta",
     [FF_DURATION] = "duration",
     [FF_END_TIME] = "endTime",
+    [FF_MEMORY_ADDRESS] = "memoryAddress",
     [FF_START_TIME] = "startTime",
     [FF_TIME] = "time",
     [FF_TIME_DELTAS] = "timeDeltas",

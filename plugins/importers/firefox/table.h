@@ -35,6 +35,7 @@ typedef enum {
     FF_CPU_DELTA,
     FF_DURATION,
     FF_END_TIME,
+    FF_MEMORY_ADDRESS,
     FF_START_TIME,
     FF_TIME, /* also the running sum of `timeDeltas` */
     FF_TIME_DELTAS,

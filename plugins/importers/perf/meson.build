@@ -18,6 +18,7 @@ plugins += shared_library(
   'simpleperf.c',
   'stacks.c',
   'survey.c',
+  'switches.c',
   'tasks.c',
   'tracepoints.c',
   'unwind-queue.c',

@@ -5,6 +5,7 @@
 #include "mappings.h"
 #include "notes.h"
 #include "samples.h"
+#include "switches.h"
 
 #include <glib/gi18n-lib.h>
 #include <hotloupe/plugin.h>
@@ -61,6 +62,7 @@ static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
     if (!perf_read_samples(recording, survey, tasks, stacks, builder, SURVEY_PROGRESS, error))
         return false;
     perf_add_notes(recording, survey, builder);
+    perf_switches_explain(recording, survey, builder);
     perf_cuts_explain(perf_stacks_get_cuts(stacks), survey->n_samples, builder);
     return true;
 }

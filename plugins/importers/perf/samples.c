@@ -1,6 +1,7 @@
 /* See samples.h. */
 #include "samples.h"
 
+#include "switches.h"
 #include "table.h"
 #include "unwind-queue.h"
 
@@ -72,6 +73,9 @@ static void add_sample(PerfSample *sample, PerfTask task, const PerfUnwound *unw
 
     if (sample->event->type == PERF_TYPE_TRACEPOINT && origin->has_time)
         add_marker(pass, sample, task.thread);
+    if (!perf_event_is_clock(sample->event))
+        perf_switches_add_sample(pass->recording, pass->survey, sample, task.thread, stack,
+                                 pass->builder);
     if (sample->counts.left == 0 && sample->event->metric != HL_NONE)
         hl_builder_add_sample(pass->builder, sample->event->metric, time_ns, task.thread,
                               sample->cpu, stack, (int64_t)sample->period);
@@ -99,6 +103,14 @@ static void take_sample(Pass *pass, const PerfRecord *record, PerfSample *sample
     perf_unwind_queue_add(pass->queue, record, sample, task);
 }
 
+static void take_switch(Pass *pass, const PerfRecord *record, const PerfClock *clock)
+{
+    PerfOrigin origin = perf_parse_trailer(pass->recording->events, record, clock);
+    g_mutex_lock(&pass->builder_lock);
+    perf_switches_add_record(record, origin, pass->tasks, pass->builder);
+    g_mutex_unlock(&pass->builder_lock);
+}
+
 static bool check_builder(Pass *pass, GError **error)
 {
     g_mutex_lock(&pass->builder_lock);
@@ -116,7 +128,7 @@ static void add_deferred_chain(Pass *pass, const PerfRecord *record, const PerfC
                              record->body);
 }
 
-/* Adds the records of one type: samples or deferred chains. */
+/* Adds the records of one type: samples, with which go the switches, or deferred chains. */
 static bool add_records(Pass *pass, uint32_t type, double progress_from, double progress_to,
                         GError **error)
 {
@@ -131,6 +143,9 @@ static bool add_records(Pass *pass, uint32_t type, double progress_from, double 
                 take_sample(pass, &record, &sample);
         } else if (record.type == type) {
             add_deferred_chain(pass, &record, &clock);
+        } else if (type == PERF_RECORD_SAMPLE && (record.type == PERF_RECORD_SWITCH ||
+                                                  record.type == PERF_RECORD_SWITCH_CPU_WIDE)) {
+            take_switch(pass, &record, &clock);
         }
         if (record.number % RECORDS_BETWEEN_CHECKS == 0 && !check_builder(pass, error))
             return false;
@@ -144,7 +159,7 @@ bool perf_read_samples(const PerfRecording *recording, const PerfSurvey *survey,
     g_autoptr(GHashTable) totals = perf_table_new();
     Pass pass = {recording, survey, tasks, stacks, builder, totals};
     add_metrics(recording, builder);
-    if (survey->first_sample_ns == HL_TIME_MAX)
+    if (survey->first_sample_ns == HL_TIME_MAX && (survey->n_samples > 0 || !survey->has_switches))
         hl_builder_set_timeless(builder);
 
     /* A deferred chain can lie anywhere in the file, before or after its samples. A pass of their

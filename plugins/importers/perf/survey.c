@@ -52,6 +52,7 @@ static bool survey_sample(Pass *pass, const PerfRecord *record)
         survey->first_sample_ns = MIN(survey->first_sample_ns, sample.origin.time_ns);
         survey->last_ns = MAX(survey->last_ns, sample.origin.time_ns);
     }
+    survey->is_system_wide |= sample.origin.tid == 0;
     survey->has_kernel_samples |= sample.mode == PERF_MODE_KERNEL;
     survey->has_hardware_trace |= (event->sample_type & PERF_SAMPLE_AUX) != 0;
     survey->n_without_chain += !(event->sample_type & PERF_SAMPLE_CALLCHAIN);
@@ -70,6 +71,8 @@ static bool survey_change(Pass *pass, const PerfRecord *record)
     survey->last_ns = MAX(survey->last_ns, origin.time_ns);
     if (record->type == PERF_RECORD_MMAP || record->type == PERF_RECORD_MMAP2)
         survey->has_partial_mappings |= (record->misc & PERF_MISC_MMAP_TIMED_OUT) != 0;
+    HlCursor body = record->body;
+    survey->is_system_wide |= record->type == PERF_RECORD_COMM && hl_cursor_u32(&body) == 1;
     return perf_changes_add(&survey->changes, record, origin.time_ns);
 }
 
@@ -176,6 +179,10 @@ static bool survey_record(Pass *pass, const PerfRecord *record, GError **error)
         return survey_throttle(pass, record);
     case PERF_RECORD_CALLCHAIN_DEFERRED:
         pass->survey->has_deferred_chains = true;
+        return true;
+    case PERF_RECORD_SWITCH:
+    case PERF_RECORD_SWITCH_CPU_WIDE:
+        pass->survey->has_switches = true;
         return true;
     case PERF_RECORD_AUXTRACE:
         pass->survey->has_hardware_trace = true;

@@ -16,6 +16,8 @@ typedef struct {
     bool has_stack_copies;
     bool has_deferred_chains;
     bool has_hardware_trace;
+    bool has_switches;
+    bool is_system_wide;       /* it has seen the idle thread or the first process */
     bool has_partial_mappings; /* perf gave up listing those of a running process */
 
     /* Of all samples, how many... */

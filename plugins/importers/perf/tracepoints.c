@@ -205,6 +205,18 @@ static uint64_t read_integer(HlCursor bytes, bool is_signed)
     return (value ^ sign) - sign;
 }
 
+int64_t perf_tracepoints_read_integer(const PerfTracepoints *tracepoints, uint64_t id, HlCursor raw,
+                                      const char *name)
+{
+    const Layout *layout = perf_table_find(tracepoints->layouts, id, 0);
+    for (guint i = 0; layout && i < layout->fields->len; i++) {
+        const Field *field = &g_array_index(layout->fields, Field, i);
+        if (g_str_equal(field->name, name))
+            return (int64_t)read_integer(find_bytes(field, raw), field->spelling == AS_SIGNED);
+    }
+    return 0;
+}
+
 static char *spell_bytes(HlCursor bytes)
 {
     GString *hex = g_string_new(NULL);

@@ -1,0 +1,113 @@
+/* See switches.h. */
+#include "switches.h"
+
+#include "tasks.h"
+
+void etl_survey_switch(EtlSurvey *survey, EtlRecord *record)
+{
+    HlCursor *payload = &record->payload;
+    EtlSwitch row = {.ticks = record->ticks, .cpu = record->cpu};
+    row.new_tid = hl_cursor_u32(payload);
+    row.old_tid = hl_cursor_u32(payload);
+    hl_cursor_take(payload, ETL_SWITCH_BYTES_BEFORE_STATE);
+    uint8_t state = hl_cursor_u8(payload);
+    if (payload->failed)
+        return;
+    row.kind = state == ETL_STATE_TERMINATED ? HL_SWITCH_EXIT
+               : state == ETL_STATE_READY || state == ETL_STATE_RUNNING ||
+                       state == ETL_STATE_STANDBY || state == ETL_STATE_DEFERRED_READY
+                   ? HL_SWITCH_PREEMPT
+                   : HL_SWITCH_BLOCK;
+    g_array_append_val(survey->switches, row);
+    if (row.new_tid != ETL_IDLE_THREAD)
+        etl_lane_add(etl_lanes_get(&survey->lanes, row.new_tid, record->cpu),
+                     (EtlEvent){.kind = ETL_EVENT_SWITCH_IN,
+                                .ticks = record->ticks,
+                                .cpu = record->cpu,
+                                .flags = ETL_EVENT_IN_KERNEL});
+}
+
+void etl_survey_wake_up(EtlSurvey *survey, EtlRecord *record)
+{
+    HlCursor *payload = &record->payload;
+    EtlSwitch row = {.ticks = record->ticks, .cpu = record->cpu, .kind = HL_SWITCH_WAKE};
+    row.new_tid = hl_cursor_u32(payload);
+    hl_cursor_u16(payload); /* why and by how much its priority rises */
+    row.is_from_interrupt = hl_cursor_u8(payload) & ETL_READY_FROM_DPC;
+    if (!payload->failed)
+        g_array_append_val(survey->switches, row);
+}
+
+void etl_survey_memory(EtlSurvey *survey, EtlRecord *record)
+{
+    HlCursor *payload = &record->payload;
+    EtlMemory row = {.frees = record->phase == ETL_ENDS};
+    row.address = etl_read_pointer(payload, record->pointer_size);
+    row.bytes = etl_read_pointer(payload, record->pointer_size);
+    row.pid = hl_cursor_u32(payload);
+    row.flags = hl_cursor_u32(payload);
+    if (payload->failed)
+        return;
+    EtlLane *lane = etl_lanes_get(&survey->lanes, record->tid, record->cpu);
+    if (lane->pid < 0 && record->pid != UINT32_MAX)
+        lane->pid = record->pid;
+    etl_lane_add(lane, (EtlEvent){.kind = ETL_EVENT_MEMORY,
+                                  .ticks = record->ticks,
+                                  .cpu = record->cpu,
+                                  .detail = survey->memory->len,
+                                  .flags = ETL_EVENT_IN_KERNEL});
+    g_array_append_val(survey->memory, row);
+}
+
+static HlThreadId find_thread(EtlSurvey *survey, uint32_t tid, int64_t time_ns, HlBuilder *builder)
+{
+    return tid == ETL_IDLE_THREAD
+               ? HL_NONE
+               : etl_ensure_thread(builder, etl_lanes_get(&survey->lanes, tid, 0)->pid, tid,
+                                   time_ns);
+}
+
+/* A wake-up names no waker: that is the thread which runs on its CPU. */
+void etl_add_switches(const EtlRecording *recording, EtlSurvey *survey, HlBuilder *builder)
+{
+    g_autofree uint32_t *running = g_new0(uint32_t, UINT16_MAX + 1);
+    etl_sort_by_ticks(survey->switches);
+    for (guint i = 0; i < survey->switches->len; i++) {
+        EtlSwitch row = g_array_index(survey->switches, EtlSwitch, i);
+        int64_t time_ns = etl_recording_to_ns(recording, row.ticks);
+        bool wakes = row.kind == HL_SWITCH_WAKE;
+        HlSwitch event = {
+            sizeof event, row.kind,
+            time_ns,      find_thread(survey, wakes ? row.new_tid : row.old_tid, time_ns, builder),
+            row.cpu,      HL_NONE,
+            HL_NONE};
+        if (!wakes)
+            running[row.cpu] = row.new_tid;
+        else if (!row.is_from_interrupt)
+            event.waker = find_thread(survey, running[row.cpu], time_ns, builder);
+        if (event.thread != HL_NONE)
+            hl_builder_add_switch(builder, &event);
+    }
+    g_free(g_array_steal(survey->switches, NULL));
+}
+
+void etl_add_stacked_event(const EtlSurvey *survey, const EtlEvent *event, int64_t time_ns,
+                           HlThreadId thread, HlStackHandle stack, HlBuilder *builder)
+{
+    if (event->kind == ETL_EVENT_SWITCH_IN) {
+        hl_builder_add_switch(builder, &(HlSwitch){sizeof(HlSwitch), HL_SWITCH_IN, time_ns, thread,
+                                                   event->cpu, stack, HL_NONE});
+        return;
+    }
+    EtlMemory row = g_array_index(survey->memory, EtlMemory, event->detail);
+    const bool applies[] = {[HL_MEMORY_COMMIT] = !row.frees && row.flags & ETL_MEMORY_COMMIT,
+                            [HL_MEMORY_RESERVE] = !row.frees && row.flags & ETL_MEMORY_RESERVE,
+                            [HL_MEMORY_FREE] = row.frees};
+    for (HlMemoryKind kind = HL_MEMORY_COMMIT; kind <= HL_MEMORY_FREE; kind++) {
+        if (applies[kind])
+            hl_builder_add_memory_event(
+                builder, &(HlMemoryEvent){sizeof(HlMemoryEvent), kind, time_ns, thread,
+                                          etl_ensure_process(builder, row.pid, time_ns), stack,
+                                          row.address, row.bytes});
+    }
+}

@@ -1,0 +1,134 @@
+/* See switches.h. */
+#include "switches.h"
+
+#include <glib/gi18n-lib.h>
+
+enum {
+    IDLE_THREAD = 0,
+
+    /* Of sched_switch's prev_state. Higher bits say that it was preempted. */
+    STATE_SLEEPING = 0xff,
+    STATE_DEAD = 0x30,
+
+    /* In the byte common_flags, with which every tracepoint starts. */
+    COMMON_FLAGS_AT = 2,
+    IN_INTERRUPT = 0x18,
+};
+
+static void add_switch(HlBuilder *builder, HlSwitchKind kind, int64_t time_ns, HlThreadId thread,
+                       uint32_t cpu, HlStackHandle stack)
+{
+    if (thread != HL_NONE)
+        hl_builder_add_switch(
+            builder, &(HlSwitch){sizeof(HlSwitch), kind, time_ns, thread, cpu, stack, HL_NONE});
+}
+
+void perf_switches_add_record(const PerfRecord *record, PerfOrigin origin, PerfTasks *tasks,
+                              HlBuilder *builder)
+{
+    HlSwitchKind kind = !(record->misc & PERF_MISC_SWITCH_OUT)    ? HL_SWITCH_IN
+                        : record->misc & PERF_MISC_SWITCH_PREEMPT ? HL_SWITCH_PREEMPT
+                                                                  : HL_SWITCH_BLOCK;
+    if (origin.tid > IDLE_THREAD && origin.has_time && origin.time_ns != HL_TIME_MIN)
+        add_switch(builder, kind, origin.time_ns,
+                   perf_tasks_find(tasks, origin.pid, origin.tid, origin.time_ns).thread,
+                   HL_CPU_UNKNOWN, HL_NONE);
+}
+
+static bool is_tracepoint(const PerfRecording *recording, const PerfEvent *event, const char *name)
+{
+    return event->type == PERF_TYPE_TRACEPOINT &&
+           g_strcmp0(perf_tracepoints_get_name(recording->tracepoints, event->config), name) == 0;
+}
+
+static bool gives_stacks(const PerfRecording *recording, const PerfEvent *event)
+{
+    return (event->type == PERF_TYPE_SOFTWARE && event->config == PERF_SOFTWARE_CONTEXT_SWITCHES) ||
+           is_tracepoint(recording, event, "sched:sched_switch");
+}
+
+static bool gives_times(const PerfRecording *recording, const PerfSurvey *survey,
+                        const PerfEvent *event)
+{
+    return !survey->has_switches && survey->is_system_wide &&
+           is_tracepoint(recording, event, "sched:sched_switch");
+}
+
+static int64_t read_field(const PerfRecording *recording, const PerfSample *sample,
+                          const char *name)
+{
+    return perf_tracepoints_read_integer(recording->tracepoints, sample->event->config,
+                                         perf_find_raw(sample), name);
+}
+
+static HlThreadId find_thread(const PerfRecording *recording, const PerfSample *sample,
+                              const char *field, HlBuilder *builder)
+{
+    int64_t tid = read_field(recording, sample, field);
+    return tid > IDLE_THREAD ? hl_builder_find_thread(builder, tid, sample->origin.time_ns)
+                             : HL_NONE;
+}
+
+static void add_wake_up(const PerfRecording *recording, const PerfSample *sample, HlThreadId waker,
+                        HlBuilder *builder)
+{
+    HlCursor raw = perf_find_raw(sample);
+    hl_cursor_take(&raw, COMMON_FLAGS_AT);
+    HlSwitch event = {sizeof event,
+                      HL_SWITCH_WAKE,
+                      sample->origin.time_ns,
+                      find_thread(recording, sample, "pid", builder),
+                      sample->cpu,
+                      HL_NONE,
+                      hl_cursor_u8(&raw) & IN_INTERRUPT ? HL_NONE : waker};
+    if (event.thread != HL_NONE)
+        hl_builder_add_switch(builder, &event);
+}
+
+void perf_switches_add_sample(const PerfRecording *recording, const PerfSurvey *survey,
+                              const PerfSample *sample, HlThreadId thread, HlStackHandle stack,
+                              HlBuilder *builder)
+{
+    const PerfEvent *event = sample->event;
+    int64_t time_ns = sample->origin.time_ns;
+    thread = sample->origin.tid > IDLE_THREAD ? thread : HL_NONE;
+    if (!sample->origin.has_time || time_ns == HL_TIME_MIN)
+        return;
+    if (gives_times(recording, survey, event)) {
+        int64_t state = read_field(recording, sample, "prev_state");
+        add_switch(builder,
+                   state & STATE_DEAD       ? HL_SWITCH_EXIT
+                   : state & STATE_SLEEPING ? HL_SWITCH_BLOCK
+                                            : HL_SWITCH_PREEMPT,
+                   time_ns, thread, sample->cpu, stack);
+        add_switch(builder, HL_SWITCH_IN, time_ns,
+                   find_thread(recording, sample, "next_pid", builder), sample->cpu, HL_NONE);
+    } else if (gives_stacks(recording, event)) {
+        add_switch(builder, HL_SWITCH_STACK, time_ns, thread, sample->cpu, stack);
+    } else if (is_tracepoint(recording, event, "sched:sched_waking") ||
+               is_tracepoint(recording, event, "sched:sched_wakeup") ||
+               is_tracepoint(recording, event, "sched:sched_wakeup_new")) {
+        add_wake_up(recording, sample, thread, builder);
+    }
+}
+
+void perf_switches_explain(const PerfRecording *recording, const PerfSurvey *survey,
+                           HlBuilder *builder)
+{
+    bool has_times = survey->has_switches;
+    bool has_stacks = false;
+    for (uint32_t i = 0; i < perf_events_count(recording->events); i++) {
+        const PerfEvent *event = perf_events_get(recording->events, i);
+        has_times |= gives_times(recording, survey, event);
+        has_stacks |= gives_stacks(recording, event);
+    }
+    if (has_times != has_stacks)
+        hl_builder_add_note(
+            builder,
+            &(HlNote){
+                sizeof(HlNote), "partial-waits",
+                has_times ? _("Waits have no stacks") : _("Waits have no lengths"),
+                has_times ? _("The recording says when threads waited, but not where.")
+                          : _("The recording says where threads waited, but not how long."),
+                _("Record with -g --switch-events -e cpu-clock -e context-switches/period=1/.")});
+}

@@ -1,0 +1,22 @@
+/* Hands context switches and wake-ups to the builder.
+ *
+ * Times come from the records of --switch-events, or from sched:sched_switch if it covers the whole
+ * system. A wait's stack is that of the sample that the thread wrote as it left. */
+#pragma once
+
+#include "fields.h"
+#include "survey.h"
+#include "tasks.h"
+
+/* Takes a SWITCH or SWITCH_CPU_WIDE record. */
+void perf_switches_add_record(const PerfRecord *record, PerfOrigin origin, PerfTasks *tasks,
+                              HlBuilder *builder);
+
+/* Takes any sample. */
+void perf_switches_add_sample(const PerfRecording *recording, const PerfSurvey *survey,
+                              const PerfSample *sample, HlThreadId thread, HlStackHandle stack,
+                              HlBuilder *builder);
+
+/* Says which half is missing, if the recording has only the times or only the stacks. */
+void perf_switches_explain(const PerfRecording *recording, const PerfSurvey *survey,
+                           HlBuilder *builder);

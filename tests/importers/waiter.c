@@ -1,0 +1,72 @@
+/* A program to record. One thread sleeps, and two fight over a lock. It prints how long, by its own
+ * clock, it was off the processor in each of those places. */
+#define _POSIX_C_SOURCE 200809L
+
+#include <pthread.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <time.h>
+
+enum {
+    ROUNDS = 20,
+    NAP_NS = 10000000,
+    WORK_NS = 8000000,
+};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static int64_t read_clock(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* It advances only while the thread does not run. */
+static int64_t read_idle_clock(void)
+{
+    return read_clock(CLOCK_MONOTONIC) - read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+__attribute__((noinline)) static int64_t nap(void)
+{
+    int64_t start = read_idle_clock();
+    nanosleep(&(struct timespec){0, NAP_NS}, NULL);
+    return read_idle_clock() - start;
+}
+
+__attribute__((noinline)) static int64_t take_lock(void)
+{
+    int64_t start = read_idle_clock();
+    pthread_mutex_lock(&lock);
+    return read_idle_clock() - start;
+}
+
+static void *fight(void *waited)
+{
+    for (int i = 0; i < ROUNDS; i++) {
+        *(int64_t *)waited += take_lock();
+        for (int64_t start = read_clock(CLOCK_MONOTONIC);
+             read_clock(CLOCK_MONOTONIC) - start < WORK_NS;)
+            continue;
+        pthread_mutex_unlock(&lock);
+        nanosleep(&(struct timespec){0, WORK_NS / 8}, NULL);
+    }
+    return NULL;
+}
+
+int main(void)
+{
+    pthread_t threads[2];
+    int64_t waited[2] = {0};
+    int64_t slept = 0;
+    for (int i = 0; i < 2; i++)
+        pthread_create(&threads[i], NULL, fight, &waited[i]);
+    for (int i = 0; i < ROUNDS; i++)
+        slept += nap();
+    for (int i = 0; i < 2; i++)
+        pthread_join(threads[i], NULL);
+    printf("{\"nap\": %lld, \"take_lock\": %lld}\n", (long long)slept,
+           (long long)waited[0] + waited[1]);
+    return 0;
+}
