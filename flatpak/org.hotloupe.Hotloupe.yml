@@ -51,5 +51,5 @@ modules:
     sources:
       - type: dir
         path: ..
-        skip: [.flatpak-builder, .git, .mypy_cache, build, build-asan, build-newest,
+        skip: [.flatpak-builder, .git, .mypy_cache, build, build-asan, build-newest, build-windows,
                data/grammars/c, data/grammars/c-sharp, data/grammars/cpp, data/grammars/rust]
