@@ -27,6 +27,8 @@ jobs:
       run:
         shell: msys2 {0}
     steps:
+      - run: git config --global core.autocrlf false
+        shell: pwsh
       - uses: actions/checkout@v4
       - uses: msys2/setup-msys2@v2
         with:

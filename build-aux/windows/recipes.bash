@@ -12,7 +12,7 @@ libraries=(
 
 with_meson() {
     meson setup _build --cross-file "$cross_file" --prefix "$prefix" --libdir lib \
-        --buildtype plain --wrap-mode nodownload --auto-features disabled -Dc_args=-w "$@"
+        --buildtype plain --wrap-mode nodownload --auto-features disabled "$@"
     meson install -C _build
 }
 
@@ -66,7 +66,7 @@ recipe_libffi() {
 }
 
 recipe_glib2_0() {
-    with_meson -Dtests=false -Dglib_debug=disabled -Doptimization=1
+    with_meson -Dtests=false -Dglib_debug=disabled
     # Builds that use this GLib must run this machine's tools.
     sed -i -E 's#^(glib_compile_(resources|schemas))=.\{bindir\}#\1=/usr/bin#' \
         "$prefix/lib/pkgconfig/gio-2.0.pc"

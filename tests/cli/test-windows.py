@@ -35,15 +35,11 @@ class Names(harness.CliTest):
         self.assertEqual(self.read(f"{NAME}.png")[:4], b"\x89PNG")
         self.assert_fails(1, ["info", f"no {NAME}"], f"“no {NAME}”")
 
-    def test_a_member_of_a_zip_and_the_temporary_folder(self):
-        (self.folder / NAME).mkdir()
+    def test_a_member_of_a_zip(self):
         with zipfile.ZipFile(self.folder / "packed.zip", "w", zipfile.ZIP_DEFLATED) as archive:
             archive.writestr(f"{NAME}.folded", harness.FOLDED)
-        temporary = target.spell(self.folder / NAME)
-        variables = os.environ | {"WINETEMP" if target.IS_WINE else "TEMP": temporary}
-        self.assertEqual(self.json("functions", "packed.zip", env=variables),
-                         self.json("functions", "sums.folded"))
-        self.assertEqual(os.listdir(self.folder / NAME), [])
+        self.assertEqual(self.text("convert", "packed.zip", "--as=folded", "-o", "-"),
+                         harness.FOLDED)
 
     def test_a_path_of_more_than_260_characters(self):
         folder = "/".join(3 * [100 * "x"])

@@ -23,6 +23,8 @@ REFUSED = {"library": "not a Hotloupe plugin", "no-symbol": "hl_absent_function"
            "no-library": "library" + SO, "newer-abi": "needs plugin interface",
            "no-callback": "required callback", "command": "“render” has the name of a command",
            "bad-text": "lacks a name"}
+if target.IS_WINE:  # which makes up a function that is missing
+    del REFUSED["no-symbol"]
 
 
 def crash_status(fault):
@@ -69,8 +71,8 @@ class Managing(PluginTest):
         (self.own / f"sample{SO}").rename(self.own / f"copied by hand{SO}")
         self.install("second")
         self.assertIn("restarted", self.install("second"))
-        self.assertEqual(os.listdir(self.own), [f"sample{SO}"])
         self.assertEqual(self.json("sample", "sums.folded")["rows"], [{"variant": "second"}])
+        self.assertEqual(os.listdir(self.own), [f"sample{SO}"])
 
         later = "\n# A note\n[later release]\nkey=value\n"
         self.state.write_text(self.state.read_text() + "channel=beta\n" + later)
@@ -159,10 +161,14 @@ class Faults(PluginTest):
     def test_a_crash_is_blamed_and_remembered(self):
         self.install("first")
         convert = ["convert", "sums.folded", "--as", "sample", "-o", "-"]
-        for fault, words in {"load:crash": RENDER, "probe:abort": RENDER, "draw:recurse": RENDER,
+        # Windows' loader catches a crash, and refuses the DLL.
+        loading = "load:abort" if target.IS_WINDOWS else "load:crash"
+        for fault, words in {loading: RENDER, "probe:abort": RENDER, "draw:recurse": RENDER,
                              "job:crash": RENDER, "job:recurse": RENDER, "write:crash": convert,
                              "table:crash": ["sample", "sums.folded"]}.items():
             with self.subTest(fault), mock.patch.dict(os.environ, FIXTURE_FAULT=fault):
+                if target.IS_WINE and "recurse" in fault:
+                    self.skipTest("Wine leaves a handler no stack")
                 self.assertRegex(self.run_cli(*words, status=crash_status(fault)).stderr.decode(),
                                  r"The plugin “.*[Ss]ample.*” crashed")
                 self.assertEqual(self.states(), [("sample", "first", "crashed")])

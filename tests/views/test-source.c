@@ -42,6 +42,16 @@ static HlAnalysis *analyze_script(HlSymbolizer **symbolizer)
     return analysis;
 }
 
+static void assert_same_path(const char *got, const char *expected)
+{
+#ifdef G_OS_WIN32
+    g_autofree char *plain = g_canonicalize_filename(expected, NULL);
+    g_assert_cmpint(g_ascii_strcasecmp(got, plain), ==, 0);
+#else
+    g_assert_cmpstr(got, ==, expected);
+#endif
+}
+
 static void test_locating_one_file_finds_its_neighbor(void)
 {
     g_autofree char *work = test_write_file("mine/app/work.py", WORK, -1);
@@ -65,13 +75,13 @@ static void test_locating_one_file_finds_its_neighbor(void)
     g_assert_cmpstr(hl_view_get_focus(view).detail, ==, "    slow()");
     hl_view_activate(view, "edit");
     g_assert_cmpint(asked.kind, ==, HL_REQUEST_EDIT);
-    g_assert_cmpstr(asked.text, ==, work);
+    assert_same_path(asked.text, work);
     g_assert_cmpuint(asked.line, ==, 3);
 
     press(view, HL_KEY_RETURN);
     g_assert_cmpstr(name_selection(view), ==, "slow");
     hl_view_activate(view, "edit");
-    g_assert_cmpstr(asked.text, ==, slow);
+    assert_same_path(asked.text, slow);
     g_free(asked.text);
 }
 

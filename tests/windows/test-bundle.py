@@ -6,6 +6,7 @@ Under Wine it also uses the window, and leaves a screenshot beside the zip.
 """
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -74,7 +75,8 @@ class Bundle(unittest.TestCase):
                        input='msgid ""\nmsgstr "Content-Type: text/plain; charset=UTF-8"\n'
                              'msgid "Draws any view as PNG, SVG or PDF"\nmsgstr "Ĉiu vido"\n')
         (self.folder / "eo.mo").rename(catalogue)
-        self.assertIn("Ĉiu vido", self.run_cli("--help", LC_ALL="eo"))
+        self.assertIn("Ĉiu vido", self.run_cli("--help", LANGUAGE="eo", LC_ALL="", LANG="",
+                                               LC_CTYPE="C.UTF-8"))
 
     def test_a_grammar_loads(self):
         code = self.folder / "work.c"
@@ -89,11 +91,11 @@ class Bundle(unittest.TestCase):
                           for row in rows if row["construct"]], [(3, "loop", 7)])
 
     def test_the_flow_graph_is_laid_out(self):
-        """dot puts the two sides of a branch next to each other, and without it there are none."""
-        picture = self.folder / "graph.svg"
-        self.run_cli("render", self.build_game(), "--view", "flow-graph", "--function", "work",
-                     "-o", picture)
-        shutil.copy(picture, ZIP.with_name("graph.svg"))
+        """Without dot, the picture is a message, which has no outlines or arrows."""
+        self.run_cli("render", self.root / "bin/libhotloupe-1-0.dll", "--view", "flow-graph",
+                     "--function", "hl_write_file", "-o", "graph.svg")
+        strokes = re.findall('fill(?::|=")none', (self.folder / "graph.svg").read_text())
+        self.assertGreater(len(strokes), 10)
 
     def test_the_example_is_built_against_it_and_installed(self):
         compiler, _, variables = target.describe_toolchain()
