@@ -75,8 +75,7 @@ class Bundle(unittest.TestCase):
                        input='msgid ""\nmsgstr "Content-Type: text/plain; charset=UTF-8"\n'
                              'msgid "Draws any view as PNG, SVG or PDF"\nmsgstr "Ĉiu vido"\n')
         (self.folder / "eo.mo").rename(catalogue)
-        self.assertIn("Ĉiu vido", self.run_cli("--help", LANGUAGE="eo", LC_ALL="", LANG="",
-                                               LC_CTYPE="C.UTF-8"))
+        self.assertIn("Ĉiu vido", self.run_cli("--help", LANGUAGE="eo"))
 
     def test_a_grammar_loads(self):
         code = self.folder / "work.c"
