@@ -43,7 +43,9 @@ GtkWidget *gui_metric_picker_new(HlAnalysis *analysis)
     for (int count = 0; count < (hl_profile_get_duration(profile) > 0 ? 2 : 1); count++) {
         for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++) {
             const HlMetric *metric = hl_profile_get_metric(profile, id);
-            if (metric->count == 0)
+            /* The other spans are pieces, whose number means nothing. */
+            if (metric->count == 0 ||
+                (count && metric->has_spans && !g_str_equal(metric->name, HL_METRIC_WAIT)))
                 continue;
             Choice choice = {id, count};
             g_autofree char *name = gui_clip_text(hl_metric_get_label(profile, metric), NAME_CHARS);

@@ -128,8 +128,17 @@ static void draw_lane(const Pen *pen, uint32_t index)
         text.width -= 8 + hl_canvas_draw_text(pen->canvas, text, lane->figure,
                                               HL_TEXT_SMALL | HL_TEXT_RIGHT | HL_TEXT_WHOLE,
                                               color(pen, HL_COLOR_SECONDARY_TEXT));
-    hl_canvas_draw_text(pen->canvas, text, lane->title, is_main ? HL_TEXT_BOLD : HL_TEXT_NORMAL,
-                        color(pen, HL_COLOR_TEXT));
+    double used =
+        6 + hl_canvas_draw_text(pen->canvas, text, lane->title,
+                                is_main ? HL_TEXT_BOLD : HL_TEXT_NORMAL, color(pen, HL_COLOR_TEXT));
+    int64_t tid =
+        lane->subject.kind == HL_SUBJECT_THREAD
+            ? hl_profile_get_thread(hl_snapshot_get_profile(pen->snapshot), lane->subject.id)->tid
+            : -1;
+    g_autofree char *id = g_strdup_printf("%" G_GINT64_FORMAT, tid);
+    if (tid >= 0)
+        hl_canvas_draw_text(pen->canvas, (HlRect){text.x + used, text.y, text.width - used, height},
+                            id, HL_TEXT_TINY | HL_TEXT_WHOLE, color(pen, HL_COLOR_SECONDARY_TEXT));
     hl_canvas_fill(pen->canvas, (HlRect){0, rect.y + rect.height - 1, rect.width, 1}, 0,
                    color(pen, HL_COLOR_GRID));
 }

@@ -66,3 +66,5 @@ benchmark(
   executable('source', 'source.c', '../views/driver.c', dependencies: support_dep),
   kwargs: benchmark_options,
 )
+
+benchmark('time', executable('time', 'time.c', 'timing.c', dependencies: hotloupe_dep), kwargs: benchmark_options)

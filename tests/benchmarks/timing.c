@@ -19,10 +19,15 @@ static int compare_times(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-bool judge(const char *name, GArray *times, int target_ms)
+double get_median(GArray *times)
 {
     g_array_sort(times, compare_times);
-    double median = g_array_index(times, double, times->len / 2);
+    return g_array_index(times, double, times->len / 2);
+}
+
+bool judge(const char *name, GArray *times, int target_ms)
+{
+    double median = get_median(times);
     double worst = g_array_index(times, double, times->len - 1);
     bool met = median <= target_ms;
     g_print("%-36s median %6.1f ms, worst %6.1f ms of %3u; target %3d ms: %s\n", name, median,

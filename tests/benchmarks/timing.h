@@ -12,6 +12,9 @@ enum {
 double now_ms(void);
 void add_time_since(GArray *times, double started_ms);
 
+/* Sorts them too. */
+double get_median(GArray *times);
+
 /* Prints the median and the worst, and returns whether the median meets the target. */
 bool judge(const char *name, GArray *times, int target_ms);
 

@@ -79,7 +79,7 @@ def open_views(desktop, path, *views):
 def test_reader(desktop):
     reader = Reader(desktop)
     window = open_views(desktop, write_script(desktop), "functions", "flame-graph", "call-tree",
-                        "callers", "details", "pivot", "timeline")
+                        "callers", "details", "pivot", "timeline", "stack-chart")
     parse = r"parse\. .*Self: 30.0 ms, 60.0%.*"
     reader.expect(rf"Functions: {parse}Row 1 of 3", "Down")
     reader.expect(r"Functions: draw\. .*Total: 20.0 ms, 40.0%.*Row 2 of 3", "Down")
@@ -95,6 +95,7 @@ def test_reader(desktop):
     reader.expect(r"Pivot: .*50.0 ms.*Level 1", "ctrl+Page_Down", "Home")
     reader.expect(r"Timeline: left\. Total: 30.0 ms, 60.0%\. Thread 8.*", "ctrl+Page_Down", "Down")
     reader.expect(r"Timeline: left\. .* – .*", "shift+Right")
+    reader.expect(r"Stack Chart: parse\. .*Here for 29.0 ms.*", "ctrl+Page_Down", "Down", "Down")
 
     roles = {"push button", "button", "toggle button", "check box", "combo box", "page tab"}
     controls = [node for node in reader.walk() if node.getRoleName() in roles]

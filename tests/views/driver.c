@@ -121,3 +121,17 @@ const char *name_selection(HlView *view)
     HlFunctionId function = hl_analysis_get_selected_function(hl_view_get_analysis(view));
     return name_subject(view, (HlSubject){HL_SUBJECT_FUNCTION, function});
 }
+
+char *print_table(HlView *view, HlTableFormat format)
+{
+    g_autoptr(HlTable) table = hl_view_make_table(view);
+    GString *text = g_string_new(NULL);
+    hl_table_print(table, format, UINT32_MAX, text);
+    return g_string_free(text, FALSE);
+}
+
+void set_option(HlView *view, const char *key, const char *value)
+{
+    g_assert_true(hl_view_set_option(view, key, value, NULL));
+    hl_view_settle(view);
+}

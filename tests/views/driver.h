@@ -3,6 +3,7 @@
 
 #include "support.h"
 
+#include <hotloupe-host/table.h>
 #include <hotloupe-host/view.h>
 
 #define MS G_GINT64_CONSTANT(1000000)
@@ -20,6 +21,8 @@ HlView *open_view(HlAnalysis *analysis, const char *id, double width, double hei
 bool send_event(HlView *view, HlEvent event);
 bool press(HlView *view, uint32_t key);
 void click(HlView *view, double x, double y, int clicks);
+void set_option(HlView *view, const char *key, const char *value);
+char *print_table(HlView *view, HlTableFormat format);
 void keep_time(HlView *view, int64_t start_ns, int64_t end_ns);
 
 /* Draws the view as it stands, settled or not, and returns a checksum of its pixels. */

@@ -51,20 +51,6 @@ static HlAnalysis *analyze_example(void)
     return analyze_built(builder);
 }
 
-static char *print_table(HlView *view, HlTableFormat format)
-{
-    g_autoptr(HlTable) table = hl_view_make_table(view);
-    GString *text = g_string_new(NULL);
-    hl_table_print(table, format, UINT32_MAX, text);
-    return g_string_free(text, FALSE);
-}
-
-static void set_option(HlView *view, const char *key, const char *value)
-{
-    g_assert_true(hl_view_set_option(view, key, value, NULL));
-    hl_view_settle(view);
-}
-
 static void test_list(void)
 {
     g_autoptr(HlAnalysis) analysis = analyze_example();

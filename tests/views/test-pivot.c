@@ -9,12 +9,6 @@ enum {
     HEIGHT = 400,
 };
 
-static void set_option(HlView *view, const char *key, const char *value)
-{
-    g_assert_true(hl_view_set_option(view, key, value, NULL));
-    hl_view_settle(view);
-}
-
 static char *print_csv(const HlTable *table)
 {
     GString *text = g_string_new(NULL);

@@ -28,7 +28,7 @@ static double pick_place(double extent)
 
 static HlEvent pick_event(const HlViewport *viewport)
 {
-    static const char characters[] = "z+-0123459[]b";
+    static const char characters[] = "z+-0123459[]bwasd";
     return (HlEvent){
         .size = sizeof(HlEvent),
         .type = MIN(roll(HL_EVENT_KEY + 3), HL_EVENT_KEY),
@@ -77,7 +77,10 @@ static void change_analysis(HlAnalysis *analysis)
     int64_t start = roll(10) * tenth;
     uint32_t thread = roll((int)MAX(hl_profile_count_threads(profile), 1));
     HlStep step = {.size = sizeof step,
-                   .kind = roll(2) ? HL_STEP_TIME : HL_STEP_THREADS,
+                   .kind = roll(2)   ? HL_STEP_TIME
+                           : roll(3) ? HL_STEP_THREADS
+                                     : HL_STEP_DURING,
+                   .pattern = "Frame",
                    .hides = roll(2),
                    .n_ids = MIN(hl_profile_count_threads(profile), 1),
                    .ids = &thread,
@@ -162,27 +165,32 @@ static void assert_like_fresh(HlView *view)
     press(view, '0');
     hl_view_settle(fresh);
     press(fresh, '0');
+    g_test_message("comparing %s", hl_view_get_part(view)->id);
     g_assert_cmpstr(hl_view_get_status(view), ==, hl_view_get_status(fresh));
     g_assert_cmpfloat(hl_view_get_scroll(view).content_height, ==,
                       hl_view_get_scroll(fresh).content_height);
 }
 
-/* Markers and counters of extreme values, and no samples. */
+/* Markers, scopes, switches that rarely pair up, and counters of extreme values. */
 static HlAnalysis *analyze_events(void)
 {
     HlBuilder *builder = hl_builder_new("test", NULL);
+    hl_builder_add_metric(builder, "none", HL_UNIT_COUNT, false);
     for (int i = 0; i < 3; i++) {
         HlProcessId process = hl_builder_add_process(builder, i, HL_TIME_MIN);
         HlThreadId thread = hl_builder_add_thread(builder, process, i, HL_TIME_MIN);
         HlCounterId counter = hl_builder_add_counter(builder, i ? process : HL_NONE, "level", i);
         for (int64_t at = 0; at < 200 * i; at++) {
-            hl_builder_add_marker(builder, &(HlMarker){sizeof(HlMarker),
-                                                       at % 3 ? "a" : "",
-                                                       {at * at, at * at + at % 7 * 900},
-                                                       thread,
-                                                       at % 4,
-                                                       at % 2,
-                                                       &(HlField){"key", "<b>\n"}});
+            hl_builder_add_switch(builder, &(HlSwitch){sizeof(HlSwitch), at * at % 5, at * 150,
+                                                       thread, 0, HL_NONE, 0});
+            (at % 2 ? hl_builder_add_marker
+                    : hl_builder_add_scope)(builder, &(HlMarker){sizeof(HlMarker),
+                                                                 at % 3 ? "Frame" : "",
+                                                                 {at * at, at * at + at % 7 * 900},
+                                                                 thread,
+                                                                 at % 4,
+                                                                 at % 2,
+                                                                 &(HlField){"key", "<b>\n"}});
             hl_builder_add_counter_value(builder, counter, at * 99,
                                          at == 5     ? INT64_MIN
                                          : at == 150 ? INT64_MAX

@@ -51,7 +51,8 @@ static void pin(FlowGraph *self, Point point, double x, double y)
     double overhang = drawing->width * scale - viewport->width;
     self->scroll_x = overhang < 0 ? overhang / 2 : CLAMP(point.x * scale - x, 0, overhang);
     self->scroll_x = round(self->scroll_x * viewport->scale) / viewport->scale;
-    hl_view_set_content_height(self->view, floor(drawing->height * scale), 0);
+    /* A graph that just fits comes to the height of the viewport, give or take rounding. */
+    hl_view_set_content_height(self->view, floor(drawing->height * scale + 1e-6), 0);
     hl_view_scroll_to(self->view, point.y * scale - y);
 }
 

@@ -183,7 +183,10 @@ static void close_boxes(Boxes *boxes, uint32_t depth)
 
 static void add_stack(const Index *self, Boxes *boxes, HlNodeId leaf, HlTimeRange time)
 {
-    uint32_t shared = time.start_ns > boxes->until_ns ? 0 : boxes->depth;
+    /* A gap too narrow to see would only keep the names from being drawn. */
+    uint32_t shared = boxes->depth > 0 && time.start_ns - boxes->until_ns < boxes->window->step_ns
+                          ? boxes->depth
+                          : 0;
     while (shared > 0 &&
            (leaf < boxes->open[shared - 1] || leaf >= self->tree->end[boxes->open[shared - 1]]))
         shared--;
@@ -203,7 +206,7 @@ static void list_bars(void *index, const HlLaneWindow *window, HlBarList *bars)
     const Index *self = index;
     const Lane *lane = &g_array_index(self->lanes, Lane, window->lane);
     uint32_t end = lane->first + lane->count;
-    Boxes boxes = {window, bars, .until_ns = HL_TIME_MIN};
+    Boxes boxes = {window, bars};
     uint32_t at = lane->first +
                   hl_times_bisect(self->ends + lane->first, lane->count, window->time.start_ns + 1);
     while (at < end && self->starts[at] < window->time.end_ns) {
