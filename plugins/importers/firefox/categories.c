@@ -37,6 +37,6 @@ FfCategory ff_export_category(const HlProfile *profile, HlCategoryId id)
     static const char *const colors[] = {"magenta", "lightgreen", "darkgrey", "blue", "green"};
     if (id < G_N_ELEMENTS(built_in))
         return built_in[id].written;
-    return (FfCategory){hl_profile_get_category_name(profile, id),
+    return (FfCategory){hl_profile_get_category_key(profile, id),
                         colors[id % G_N_ELEMENTS(colors)]};
 }
