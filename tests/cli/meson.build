@@ -1,5 +1,5 @@
 # Tests of hotloupe-cli, as its users and their scripts run it.
-foreach name : ['commands', 'folded', 'formats', 'grouping', 'steps', 'tables'] + (libsoup.found() ? ['source', 'symbols'] : []) + [is_windows ? 'windows' : 'locale']
+foreach name : ['commands', 'folded', 'formats', 'grouping', 'scopes', 'steps', 'tables'] + (libsoup.found() ? ['source', 'symbols'] : []) + [is_windows ? 'windows' : 'locale']
   test(
     'cli-' + name,
     find_program('test-' + name + '.py'),

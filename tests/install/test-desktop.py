@@ -121,13 +121,15 @@ class MimeTypes(DesktopTest):
             "perf": b"PERFILE2" + bytes(96),
             "perf-script": b"# ========\n# captured on : today\n" + harness.SCRIPT.encode(),
             "speedscope": json.dumps(SPEEDSCOPE).encode(),
+            "trace-event": b'{"traceEvents": [{"ph": "X", "name": "a", "ts": 1, "dur": 2}]}',
             "v8": json.dumps(V8).encode()}
 
     def test_every_format_is_known_by_its_name_and_by_its_content(self):
         traces = self.make_traces()
         plugins = json.loads(self.run_tool(CLI, "plugins", "--format", "json"))["plugins"]
         importers = re.findall(r"importer:(\S+)", " ".join(row["provides"] for row in plugins))
-        self.assertEqual(set(traces), set(importers) - {"elf", "pe"})  # the system knows programs
+        # The system knows programs, and a microprofile dump stays the web page that it also is.
+        self.assertEqual(set(traces), set(importers) - {"elf", "pe", "microprofile"})
 
         with zipfile.ZipFile(self.folder / "zipped", "w") as archive:
             archive.writestr("a.etl", traces["etl"])
@@ -136,6 +138,7 @@ class MimeTypes(DesktopTest):
             "a.perf": (traces["perf"], "application/x-perf-data"),
             "b.perf": (traces["perf-script"], "text/x-perf-script"),
             "a.etl": (traces["etl"], "application/x-etl"),
+            "a.trace.json": (traces["trace-event"], "application/x-trace-event+json"),
             "Firefox 12.00 profile.json": (traces["firefox"], "application/x-firefox-profile+json"),
             "a.jslb": (b"\xdc\xdfJSLB\1\0" + bytes(12), "application/x-firefox-profile-jslb"),
             "a.cpuprofile": (traces["v8"], "application/x-v8-cpuprofile+json"),

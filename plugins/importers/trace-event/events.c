@@ -1,0 +1,397 @@
+/* Turns events into scopes, markers and counters. An event's members come in any order, and events
+ * in any order of time. */
+#include "trace.h"
+
+#include <math.h>
+
+enum {
+    MAX_FIELDS = 32,
+    MAX_FIELD_BYTES = 1024, /* screenshots and scripts are arguments too */
+    SEARCHED_SCOPES = 64,   /* for the one that an end names */
+};
+
+typedef struct {
+    char phase;
+    char *name;
+    char *category;
+    char *pid;
+    char *tid;
+    char *id;
+    bool is_global; /* its id is */
+    double time_us;
+    double duration_us;
+    HlField fields[MAX_FIELDS];
+    uint32_t n_fields;
+    V8Profile *chunk; /* or NULL */
+    double start_us;
+} Event;
+
+typedef struct {
+    int64_t time_ns;
+    const char *name;
+    const char *key; /* that an asynchronous pair shares; NULL for a scope */
+    HlThreadId thread;
+    HlCategoryId category;
+    uint32_t first_field;
+    uint16_t n_fields;
+    bool is_end;
+} Half;
+
+void trace_init_events(Trace *trace)
+{
+    trace->halves = g_array_new(FALSE, FALSE, sizeof(Half));
+    trace->fields = g_array_new(FALSE, FALSE, sizeof(HlField));
+}
+
+static double parse_number(const char *text)
+{
+    char *end = NULL;
+    double number = g_ascii_strtod(text, &end);
+    return end > text && !*end ? number : NAN;
+}
+
+double trace_read_number(HlJson *json)
+{
+    return hl_json_peek(json) == HL_JSON_STRING ? parse_number(hl_json_read_string(json))
+                                                : hl_json_read_number(json);
+}
+
+bool trace_convert_time(double time_us, int64_t *time_ns)
+{
+    bool is_possible = fabs(time_us) < V8_MAX_MICROSECONDS;
+    /* In two parts, or times since 1970 would be rounded once more. */
+    *time_ns =
+        is_possible ? (int64_t)time_us * 1000 + llround((time_us - trunc(time_us)) * 1000) : 0;
+    return is_possible;
+}
+
+/* --- Processes and threads. An id that is no number is a name. --- */
+
+static int64_t parse_id(const char *text)
+{
+    gint64 id = -1;
+    return g_ascii_string_to_signed(text, 10, 0, G_MAXINT64, &id, NULL) ? id : -1;
+}
+
+static uint32_t look_up(GHashTable *rows, const char *key)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(rows, key)) - 1;
+}
+
+static uint32_t remember(GHashTable *rows, const char *key, uint32_t row)
+{
+    g_hash_table_insert(rows, g_strdup(key), GUINT_TO_POINTER(row + 1));
+    return row;
+}
+
+static HlProcessId get_process(Trace *trace, const char *pid)
+{
+    pid = pid ? pid : "";
+    HlProcessId process = look_up(trace->processes, pid);
+    if (process != HL_NONE)
+        return process;
+    process = hl_builder_add_process(trace->builder, parse_id(pid), HL_TIME_MIN);
+    hl_builder_name_process(trace->builder, process, isnan(parse_number(pid)) ? pid : "");
+    return remember(trace->processes, pid, process);
+}
+
+HlThreadId trace_get_thread(Trace *trace, const char *pid, const char *tid)
+{
+    tid = tid ? tid : "";
+    g_autofree char *key = g_strjoin("\n", pid ? pid : "", tid, NULL);
+    HlThreadId thread = look_up(trace->threads, key);
+    if (thread != HL_NONE)
+        return thread;
+    thread =
+        hl_builder_add_thread(trace->builder, get_process(trace, pid), parse_id(tid), HL_TIME_MIN);
+    hl_builder_name_thread(trace->builder, thread, isnan(parse_number(tid)) ? tid : "");
+    return remember(trace->threads, key, thread);
+}
+
+/* --- Reading --- */
+
+static void read_field(Trace *trace, Event *event, const char *key)
+{
+    char *name = g_strdup(key); /* reading an object reads other keys */
+    const char *text = hl_json_read_text(trace->json);
+    g_autofree char *start = g_strndup(text, MAX_FIELD_BYTES * (strlen(text) > MAX_FIELD_BYTES));
+    if (g_str_equal(name, "startTime"))
+        event->start_us = parse_number(text);
+    if (event->n_fields < MAX_FIELDS)
+        event->fields[event->n_fields++] =
+            (HlField){name, *start ? g_strconcat(start, "…", NULL) : g_strdup(text)};
+    else
+        g_free(name);
+}
+
+static V8Profile *get_chunk(Trace *trace, Event *event)
+{
+    return event->chunk = event->chunk ? event->chunk : v8_profile_new(trace->builder);
+}
+
+/* Chrome puts most of what an event says one level down, under "data". */
+static void read_data(Trace *trace, Event *event)
+{
+    for (const char *key; (key = hl_json_next_key(trace->json));) {
+        if (g_str_equal(key, "cpuProfile") && hl_json_enter_object(trace->json))
+            v8_profile_read(get_chunk(trace, event), trace->json);
+        else if (g_str_equal(key, "timeDeltas"))
+            hl_json_append_numbers(trace->json, get_chunk(trace, event)->deltas);
+        else if (hl_json_peek(trace->json) != HL_JSON_NONE)
+            read_field(trace, event, key);
+    }
+}
+
+static void read_arguments(Trace *trace, Event *event)
+{
+    for (const char *key; (key = hl_json_next_key(trace->json));) {
+        if (g_str_equal(key, "data") && hl_json_peek(trace->json) == HL_JSON_OBJECT) {
+            hl_json_enter_object(trace->json);
+            read_data(trace, event);
+        } else {
+            read_field(trace, event, key);
+        }
+    }
+}
+
+static void read_text(HlJson *json, char **text)
+{
+    g_free(*text);
+    *text = g_strdup(hl_json_read_text(json));
+}
+
+static void read_member(Trace *trace, Event *event, const char *key)
+{
+    HlJson *json = trace->json;
+    char **text = g_str_equal(key, "name")  ? &event->name
+                  : g_str_equal(key, "cat") ? &event->category
+                  : g_str_equal(key, "pid") ? &event->pid
+                  : g_str_equal(key, "tid") ? &event->tid
+                                            : NULL;
+    if (text) {
+        read_text(json, text);
+    } else if (g_str_equal(key, "ph")) {
+        event->phase = *hl_json_read_text(json);
+    } else if (g_str_equal(key, "ts")) {
+        event->time_us = trace_read_number(json);
+    } else if (g_str_equal(key, "dur")) {
+        event->duration_us = trace_read_number(json);
+    } else if (g_str_equal(key, "id") || g_str_equal(key, "id2")) {
+        read_text(json, &event->id);
+        event->is_global = !g_str_has_prefix(event->id, "{\"local\"");
+    } else if (g_str_equal(key, "args") && hl_json_enter_object(json)) {
+        read_arguments(trace, event);
+    }
+}
+
+/* --- Taking --- */
+
+static void take_metadata(Trace *trace, const Event *event)
+{
+    for (uint32_t i = 0; i < event->n_fields; i++) {
+        HlField field = event->fields[i];
+        if (g_str_equal(field.key, "name") && g_str_equal(event->name, "process_name"))
+            hl_builder_name_process(trace->builder, get_process(trace, event->pid), field.value);
+        else if (g_str_equal(field.key, "name") && g_str_equal(event->name, "thread_name"))
+            hl_builder_name_thread(trace->builder, trace_get_thread(trace, event->pid, event->tid),
+                                   field.value);
+    }
+}
+
+/* Each argument is a series. */
+static void take_counter(Trace *trace, const Event *event, int64_t time_ns)
+{
+    HlProcessId process = get_process(trace, event->pid);
+    for (uint32_t i = 0; i < event->n_fields; i++) {
+        double value = parse_number(event->fields[i].value);
+        if (!(fabs(value) < 0x1p63)) {
+            trace->n_unreadable++;
+            continue;
+        }
+        const char *series = event->fields[i].key;
+        bool is_plain = g_str_equal(series, "value") || g_str_equal(series, event->name);
+        g_autofree char *name =
+            g_strconcat(event->name, event->id ? " " : "", event->id ? event->id : "",
+                        is_plain ? NULL : " ", series, NULL);
+        g_autofree char *key = g_strdup_printf("%u\n%s", process, name);
+        HlCounterId counter = look_up(trace->counters, key);
+        if (counter == HL_NONE)
+            counter =
+                remember(trace->counters, key,
+                         hl_builder_add_counter(trace->builder, process, name, HL_UNIT_COUNT));
+        trace->n_rounded += value != round(value);
+        hl_builder_add_counter_value(trace->builder, counter, time_ns, llround(value));
+    }
+}
+
+static const char *keep(Trace *trace, const char *text)
+{
+    return g_string_chunk_insert_const(trace->strings, text);
+}
+
+static void take_half(Trace *trace, const Event *event, const HlMarker *marker)
+{
+    g_autofree char *key =
+        strchr("BE", event->phase)
+            ? NULL
+            : g_strjoin("\n", event->is_global || !event->pid ? "" : event->pid,
+                        event->category ? event->category : "", event->id ? event->id : "",
+                        strchr("SF", event->phase) ? event->name : "", NULL);
+    Half half = {marker->time.start_ns,
+                 keep(trace, event->name),
+                 key ? keep(trace, key) : NULL,
+                 marker->thread,
+                 marker->category,
+                 trace->fields->len,
+                 (uint16_t)event->n_fields,
+                 strchr("EeF", event->phase) != NULL};
+    g_array_append_val(trace->halves, half);
+    for (uint32_t i = 0; i < event->n_fields; i++) {
+        HlField field = {keep(trace, event->fields[i].key), keep(trace, event->fields[i].value)};
+        g_array_append_val(trace->fields, field);
+    }
+}
+
+static void take_marker(Trace *trace, const Event *event, int64_t time_ns)
+{
+    g_autofree char *category =
+        event->category ? g_strndup(event->category, strcspn(event->category, ",")) : NULL;
+    HlMarker marker = {sizeof marker,
+                       event->name,
+                       {time_ns, time_ns},
+                       trace_get_thread(trace, event->pid, event->tid),
+                       category && *category ? hl_builder_add_category(trace->builder, category)
+                                             : HL_CATEGORY_DEFAULT,
+                       event->n_fields,
+                       event->fields};
+    int64_t length_ns = 0;
+    if (strchr("BEbeSF", event->phase)) {
+        take_half(trace, event, &marker);
+    } else if (event->phase == 'X') {
+        bool has_end = trace_convert_time(event->duration_us, &length_ns) && length_ns >= 0;
+        marker.time.end_ns = has_end ? time_ns + length_ns : HL_TIME_MAX;
+        hl_builder_add_scope(trace->builder, &marker);
+    } else {
+        hl_builder_add_marker(trace->builder, &marker);
+    }
+}
+
+static void take_chunk(Trace *trace, Event *event)
+{
+    bool is_whole = event->phase != 'P';
+    bool starts = is_whole || g_str_equal(event->name, "Profile");
+    g_autofree char *key =
+        is_whole ? NULL : g_strjoin("\n", event->pid ? event->pid : "", event->id, NULL);
+    if (!is_whole)
+        get_chunk(trace, event)->start_us =
+            isnan(event->start_us) ? event->time_us : event->start_us;
+    trace_add_chunk(trace, key, event->chunk,
+                    starts ? trace_get_thread(trace, event->pid, event->tid) : HL_NONE);
+}
+
+/* Flows, objects and memory dumps are passed over. */
+static void take_event(Trace *trace, Event *event)
+{
+    int64_t time_ns = 0;
+    if (event->phase == 'M')
+        take_metadata(trace, event);
+    else if (event->phase == 'P' ? g_str_has_prefix(event->name, "Profile") : event->chunk != NULL)
+        take_chunk(trace, event);
+    else if (event->phase && !strchr("BEXIiRnbeSFC", event->phase))
+        return;
+    else if (!event->phase || !trace_convert_time(event->time_us, &time_ns))
+        trace->n_unreadable++;
+    else if (event->phase == 'C')
+        take_counter(trace, event, time_ns);
+    else
+        take_marker(trace, event, time_ns);
+}
+
+void trace_read_event(Trace *trace)
+{
+    Event event = {.name = g_strdup(""), .time_us = NAN, .duration_us = NAN, .start_us = NAN};
+    for (const char *key; (key = hl_json_next_key(trace->json));)
+        read_member(trace, &event, key);
+    if (hl_json_check(trace->json, NULL))
+        take_event(trace, &event);
+    char *texts[] = {event.name, event.category, event.pid, event.tid, event.id};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+    for (uint32_t i = 0; i < event.n_fields; i++) {
+        g_free((char *)event.fields[i].key);
+        g_free((char *)event.fields[i].value);
+    }
+    g_clear_pointer(&event.chunk, v8_profile_free);
+}
+
+/* --- Pairing --- */
+
+static int compare_halves(const void *left, const void *right)
+{
+    return (((const Half *)left)->time_ns > ((const Half *)right)->time_ns) -
+           (((const Half *)left)->time_ns < ((const Half *)right)->time_ns);
+}
+
+/* Either may be NULL. An asynchronous half by itself is an instant. */
+static void add_pair(Trace *trace, const Half *begin, const Half *end)
+{
+    const Half *halves[] = {begin, end};
+    const Half *known = begin ? begin : end;
+    HlField fields[2 * MAX_FIELDS];
+    HlMarker marker = {sizeof marker,
+                       known->name,
+                       {begin        ? begin->time_ns
+                        : known->key ? known->time_ns
+                                     : HL_TIME_MIN,
+                        end          ? end->time_ns
+                        : known->key ? known->time_ns
+                                     : HL_TIME_MAX},
+                       known->thread,
+                       known->category,
+                       0,
+                       fields};
+    for (int i = 0; i < 2; i++) {
+        for (uint32_t j = 0; halves[i] && j < halves[i]->n_fields; j++)
+            fields[marker.n_fields++] =
+                g_array_index(trace->fields, HlField, halves[i]->first_field + j);
+    }
+    (known->key ? hl_builder_add_marker : hl_builder_add_scope)(trace->builder, &marker);
+}
+
+/* An end closes the innermost that has its name, or else the innermost. */
+static guint find_beginning(const GPtrArray *open, const Half *end)
+{
+    for (guint i = open->len; i-- > 0 && open->len - i <= SEARCHED_SCOPES;) {
+        if (((const Half *)open->pdata[i])->name == end->name)
+            return i;
+    }
+    return open->len - 1;
+}
+
+void trace_pair_halves(Trace *trace)
+{
+    g_array_sort(trace->halves, compare_halves);
+    Half *halves = (void *)trace->halves->data;
+    g_autofree const Half **ends = g_new0(const Half *, trace->halves->len + 1);
+    g_autoptr(GHashTable) lanes =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) keyed =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    for (Half *half = halves; half && half < halves + trace->halves->len; half++) {
+        void *key = half->key ? (void *)half->key : GUINT_TO_POINTER(half->thread);
+        GPtrArray *open = g_hash_table_lookup(half->key ? keyed : lanes, key);
+        if (!open)
+            g_hash_table_insert(half->key ? keyed : lanes, key, open = g_ptr_array_new());
+        if (!half->is_end)
+            g_ptr_array_add(open, half);
+        else if (open->len == 0)
+            add_pair(trace, NULL, half);
+        else
+            ends[(Half *)g_ptr_array_remove_index(open, find_beginning(open, half)) - halves] =
+                half;
+    }
+    for (guint i = 0; halves && i < trace->halves->len; i++) {
+        if (!halves[i].is_end)
+            add_pair(trace, &halves[i], ends[i]);
+    }
+}
