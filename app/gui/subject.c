@@ -120,11 +120,14 @@ char *gui_subject_list_facts(const HlSnapshot *snapshot, HlSubject subject)
     if (subject.kind == HL_SUBJECT_THREAD) {
         const HlThread *thread = hl_profile_get_thread(profile, subject.id);
         const HlProcess *process = hl_profile_get_process(profile, thread->process);
-        add_fact(facts, _("Thread %.0f"), (double)thread->tid);
-        add_fact(facts, "%s %" G_GINT64_FORMAT, hl_process_get_label(process), process->pid);
+        if (thread->tid >= 0)
+            add_fact(facts, _("Thread %.0f"), (double)thread->tid);
+        if (process->pid >= 0)
+            add_fact(facts, "%s %" G_GINT64_FORMAT, hl_process_get_label(process), process->pid);
     } else if (subject.kind == HL_SUBJECT_PROCESS) {
         const HlProcess *process = hl_profile_get_process(profile, subject.id);
-        add_fact(facts, _("Process %.0f"), (double)process->pid);
+        if (process->pid >= 0)
+            add_fact(facts, _("Process %.0f"), (double)process->pid);
         if (process->command_line)
             add_fact(facts, "%s", process->command_line);
     }

@@ -230,7 +230,8 @@ static void draw_budget(const FramesView *self, const Frames *frames, HlCanvas *
         _("Budget %s"), hl_format_weight(HL_UNIT_NANOSECONDS, frames->budget_ns).text);
     HlRect rect = {HL_AXIS_LEFT + 4, y - 17,
                    hl_canvas_measure_text(canvas, label, HL_TEXT_TINY) + 8, 15};
-    hl_canvas_fill(canvas, rect, 3, hl_canvas_get_color(canvas, HL_COLOR_VIEW));
+    /* Translucent, so that it hides no bar. */
+    hl_canvas_fill(canvas, rect, 3, (hl_canvas_get_color(canvas, HL_COLOR_VIEW) & ~0xffU) | 0xb0);
     hl_canvas_draw_text(canvas, rect, label, HL_TEXT_TINY | HL_TEXT_CENTERED, ink);
 }
 
