@@ -50,6 +50,10 @@ def test_example(desktop):
     desktop.press("x")
     expected = desktop.run(cli, "treemap", trace, "--exclude", "parse", "--limit", 0)
     desktop.copy("ctrl+c", lambda text: text == expected)
+    desktop.press("F1")
+    desktop.focus("Treemap – Manual")
+    desktop.press("Escape")
+    desktop.focus(title)
     quit_cleanly(desktop, window)
 
     window = desktop.start(tree.programs / "hotloupe", trace)
