@@ -97,7 +97,8 @@ static void add_wall(Pairer *self, HlThreadId thread, HlTimeRange time, HlStackH
 static void pass_samples(Pairer *self, HlThreadId thread, int64_t end_ns)
 {
     Lane *lane = &self->lanes[thread];
-    for (uint32_t i; (i = lane->next_sample) != HL_NONE; lane->next_sample = self->following[i]) {
+    for (uint32_t i; self->following && (i = lane->next_sample) != HL_NONE;
+         lane->next_sample = self->following[i]) {
         const HlMetricStore *source = get_source(self);
         int64_t time_ns = HL_AT(&source->time_ns, int64_t, i);
         if (time_ns >= end_ns)
