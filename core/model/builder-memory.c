@@ -14,6 +14,7 @@ typedef struct {
 typedef struct {
     GTree *taken; /* each key is its Extent */
     GTree *reserved;
+    GTree *committed; /* runs without gaps in `taken`, which a commit passes in one step */
     HlCounterId counter;
     int64_t level;
 } Heap;
@@ -72,6 +73,8 @@ static bool cut_out(Replay *self, Heap *heap, GTree *tree, uint64_t start, uint6
         g_tree_remove(tree, found);
         insert(tree, (Extent){old.start, start, old.event});
         insert(tree, (Extent){end, old.end, old.event});
+        if (tree != heap->taken)
+            continue;
         HlMemoryKind kind = self->events[old.event].kind;
         int64_t freed = kind == HL_MEMORY_COMMIT
                             ? (int64_t)(MIN(old.end, end) - MAX(old.start, start))
@@ -97,12 +100,28 @@ static int64_t fill_gaps(GTree *tree, Extent wanted)
     return taken;
 }
 
+/* The same, however many extents earlier commits have left there. */
+static int64_t commit(Heap *heap, Extent wanted)
+{
+    Extent run = wanted;
+    int64_t taken = 0;
+    for (Extent *old; (old = find_overlap(heap->committed, wanted.start, wanted.end));) {
+        taken += fill_gaps(heap->taken, (Extent){wanted.start, old->start, wanted.event});
+        run = (Extent){MIN(run.start, old->start), MAX(run.end, old->end)};
+        wanted.start = old->end;
+        g_tree_remove(heap->committed, old);
+    }
+    insert(heap->committed, run);
+    return taken + fill_gaps(heap->taken, wanted);
+}
+
 static Heap *get_heap(Replay *self, HlProcessId process)
 {
     Heap *heap = &self->heaps[process];
     if (!heap->taken)
         *heap =
             (Heap){g_tree_new_full(compare_ends, NULL, g_free, NULL),
+                   g_tree_new_full(compare_ends, NULL, g_free, NULL),
                    g_tree_new_full(compare_ends, NULL, g_free, NULL),
                    hl_builder_add_counter(self->builder, process, "Live memory", HL_UNIT_BYTES)};
     return heap;
@@ -120,6 +139,7 @@ static void replay(Replay *self, uint32_t index)
         const Extent *whole =
             event->bytes ? NULL : find_overlap(heap->reserved, extent.start, extent.end);
         extent = whole ? *whole : extent;
+        cut_out(self, heap, heap->committed, extent.start, extent.end);
         bool is_known = cut_out(self, heap, heap->taken, extent.start, extent.end);
         self->n_stray_frees += !is_known && !find_overlap(heap->reserved, extent.start, extent.end);
     } else if (event->kind == HL_MEMORY_RESERVE) {
@@ -130,7 +150,7 @@ static void replay(Replay *self, uint32_t index)
         insert(heap->taken, extent);
         self->live[index] = (int64_t)event->bytes;
     } else if (event->bytes > 0) {
-        self->live[index] = fill_gaps(heap->taken, extent);
+        self->live[index] = commit(heap, extent);
     }
     if (self->live[index] > 0)
         hl_builder_add_sample(self->builder, self->allocated, event->time_ns, event->thread,
@@ -182,6 +202,7 @@ bool hl_builder_finish_memory(HlBuilder *builder)
     for (HlProcessId id = 0; id < builder->profile->processes.count; id++) {
         g_clear_pointer(&heaps[id].taken, g_tree_unref);
         g_clear_pointer(&heaps[id].reserved, g_tree_unref);
+        g_clear_pointer(&heaps[id].committed, g_tree_unref);
     }
     if (self.n_stray_frees > 0)
         explain(builder, self.n_stray_frees);

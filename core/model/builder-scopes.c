@@ -56,6 +56,12 @@ static void advance(Nester *self, HlThreadId thread, int64_t time_ns)
     lane->since_ns = time_ns;
 }
 
+/* Whether so small a part of a scope may be due to how its times were rounded. */
+static bool is_sliver(int64_t part_ns, HlTimeRange whole)
+{
+    return part_ns <= MIN(1000, (whole.end_ns - whole.start_ns) / 10);
+}
+
 static void enter(Nester *self, const HlMarker *marker)
 {
     Lane *lane = &self->lanes[marker->thread];
@@ -63,12 +69,16 @@ static void enter(Nester *self, const HlMarker *marker)
         return;
     advance(self, marker->thread, marker->time.start_ns);
     const OpenScope *outer = get_innermost(lane);
+    while (outer && is_sliver(outer->end_ns - marker->time.start_ns, marker->time)) {
+        lane->open.count--; /* it is followed, not entered */
+        outer = get_innermost(lane);
+    }
     HlFrame frame = {sizeof frame, HL_NONE, .name = marker->name, .category = marker->category};
     HlFrameId id = hl_builder_add_frame(self->builder, &frame);
     OpenScope scope = {
         outer ? MIN(marker->time.end_ns, outer->end_ns) : marker->time.end_ns,
         hl_builder_add_stack(self->builder, outer ? outer->stack : HL_NONE, &id, 1, HL_ROOT_FIRST)};
-    self->n_overlapping += scope.end_ns < marker->time.end_ns;
+    self->n_overlapping += !is_sliver(marker->time.end_ns - scope.end_ns, marker->time);
     hl_builder_append(self->builder, &lane->open, &scope, sizeof scope);
 }
 

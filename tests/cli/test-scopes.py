@@ -3,6 +3,7 @@
 import collections
 import json
 import random
+import re
 import subprocess
 
 import harness
@@ -142,21 +143,62 @@ class Scopes(harness.CliTest):
             self.assertEqual(sorted(self.folded("trace")),
                              sorted(f"{path} {time}" for path, time in sums.items() if path))
 
+    def test_the_outer_of_two_with_equal_times(self):
+        events = [event("X", "a", 0, dur=9), event("X", "b", 1, dur=5), event("X", "c", 1, dur=5)]
+        for ordered in (events, events[::-1]):
+            self.write("trace", json.dumps(ordered))
+            self.assertEqual(self.folded("trace"), ["a 4000", "a;b;c 5000"])
+        self.write("trace", json.dumps([event("i", "", 0), event("E", "b", 5), event("E", "a", 5)]))
+        self.assertEqual(self.folded("trace"), ["a;b 5000"])
+        self.write("dump", DUMP.replace("[1000,2000,6000,", "[1000,2000,2000,")
+                   .replace("[13000,29000,]", "[29000,29000,]"))
+        self.assertIn("tick;load 27000000", self.folded("dump"))
+
+    def test_rounded_times_do_not_nest_neighbours(self):
+        self.write("trace", json.dumps([event("X", "a", 0.3336, dur=50.3336),
+                                        event("X", "b", 50.6672, dur=70),
+                                        event("X", "c", 100, dur=21)]))
+        self.assertEqual(self.folded("trace"), ["a 50333", "b 49333", "b;c 20667"])
+        self.assertEqual(self.list_notes("trace"), [])
+
+    def test_nanoseconds_since_1970(self):
+        text = json.dumps([event("B", "a", "@.001"), event("E", "a", "@.999")])
+        self.write("trace", re.sub(r'"@(.*?)"', r"1700000000000000\1", text))
+        self.assertEqual(self.folded("trace"), ["a 998"])
+
+    def test_null_is_absent(self):
+        self.write("trace", json.dumps({
+            "traceEvents": [event("B", "a", 0, cat=None, tid=None), event(None, "b", 1),
+                            {"ph": "E", "ts": 2, "pid": 1}],
+            "samples": [{"ts": 1, "sf": None, "weight": None}]}))
+        self.assertEqual([(row[0], row[3]) for row in self.list_markers("trace")], [("a", 2000)])
+        self.assertEqual(self.json("marker-chart", "trace")["rows"][0]["category"], "Other")
+        self.assertEqual(self.json("functions", "trace", "--metric", "samples")["total"], 1)
+
+    def test_long_text_is_cut_between_characters(self):
+        self.write("trace", json.dumps([event("i", "a", 0, args={"text": "€" * 999})]))
+        self.assertEqual(self.list_markers("trace")[0][4], {"text": "€" * 341 + "…"})
+        self.write("dump", DUMP.replace("shadows", "€" * 999).encode())
+        self.assertIn("€" * 341 + "…", [row[0] for row in self.list_markers("dump")])
+
     def test_a_trace_that_ends_early(self):
         text = json.dumps([event("X", "a", 0, dur=5), event("B", "b", 5), event("i", "c", 9)])
         for ending in ("", ",\n", ",]\n"):
             self.write("trace", text[:-1] + ending)
             self.assertEqual(self.list_notes("trace"), ["broken-scopes"])
             self.assertEqual(self.folded("trace"), ["a 5000", "b 4000"])
+        self.write("trace", text[:-1] + ', {"ts": "1')
+        self.assertEqual(self.list_notes("trace"), ["cut-short", "broken-scopes"])
         self.write("trace", text[:-9])
         self.assertEqual(self.list_notes("trace"), ["cut-short", "broken-scopes"])
         self.assert_fails(1, ["info", self.write("trace", text[:20])], "ends too soon")
 
     def test_samples_with_stack_frames(self):
         self.write("trace", json.dumps({
-            "traceEvents": [], "samples": [{"ts": "5", "tid": "1", "sf": "x", "weight": "3"}],
+            "traceEvents": EVENTS[:1],
+            "samples": [{"ts": "5", "tid": "2", "sf": "x", "weight": "3"}],
             "stackFrames": {"x": {"name": "leaf", "parent": 1}, "1": {"name": "root"}}}))
-        self.assertEqual(self.folded("trace"), ["root;leaf 3"])
+        self.assertEqual(self.folded("trace", "--thread", "main"), ["root;leaf 3"])
 
     def test_microprofile(self):
         for line_end in ("\n", "\r\n"):

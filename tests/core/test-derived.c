@@ -320,6 +320,22 @@ static void test_pages(void)
     }
 }
 
+/* A step for each page in each commit would take many minutes. */
+static void test_commits_over_many_pages(void)
+{
+    enum {
+        PAGES = 60000
+    };
+    HlBuilder *builder = begin_trace();
+    HlStackHandle stack = add_named_stack(builder, 0);
+    for (int i = 0; i < 2 * PAGES; i++)
+        hl_builder_add_memory_event(
+            builder, &(HlMemoryEvent){sizeof(HlMemoryEvent), HL_MEMORY_COMMIT, i, 0, 0, stack,
+                                      i < PAGES ? i : 0, i < PAGES ? 1 : PAGES + 5});
+    g_autoptr(HlProfile) profile = end_trace(builder);
+    expect_sums(profile, HL_METRIC_LIVE, (const int[N_NAMES]){PAGES + 5});
+}
+
 static void test_blocks(void)
 {
     static const struct {
@@ -354,6 +370,7 @@ int main(int argc, char **argv)
     g_test_add_func("/derived/unpaired", test_unpaired);
     g_test_add_func("/derived/scopes", test_scopes);
     g_test_add_func("/derived/pages", test_pages);
+    g_test_add_func("/derived/commits-over-many-pages", test_commits_over_many_pages);
     g_test_add_func("/derived/blocks", test_blocks);
     return g_test_run();
 }

@@ -22,24 +22,32 @@ static int64_t read_clock(clockid_t clock)
     return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
 }
 
-/* It advances only while the thread does not run. */
-static int64_t read_idle_clock(void)
+/* Both give a time that advances only while the thread does not run. Asking for CPU time is a
+ * system call, and so a likely place to be preempted: that must fall between the two readings. */
+static int64_t start_idle_clock(void)
 {
-    return read_clock(CLOCK_MONOTONIC) - read_clock(CLOCK_THREAD_CPUTIME_ID);
+    int64_t now = read_clock(CLOCK_MONOTONIC);
+    return now - read_clock(CLOCK_THREAD_CPUTIME_ID);
+}
+
+static int64_t stop_idle_clock(void)
+{
+    int64_t running = read_clock(CLOCK_THREAD_CPUTIME_ID);
+    return read_clock(CLOCK_MONOTONIC) - running;
 }
 
 __attribute__((noinline)) static int64_t nap(void)
 {
-    int64_t start = read_idle_clock();
+    int64_t start = start_idle_clock();
     nanosleep(&(struct timespec){0, NAP_NS}, NULL);
-    return read_idle_clock() - start;
+    return stop_idle_clock() - start;
 }
 
 __attribute__((noinline)) static int64_t take_lock(void)
 {
-    int64_t start = read_idle_clock();
+    int64_t start = start_idle_clock();
     pthread_mutex_lock(&lock);
-    return read_idle_clock() - start;
+    return stop_idle_clock() - start;
 }
 
 static void *fight(void *waited)

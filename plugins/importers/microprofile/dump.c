@@ -55,7 +55,8 @@ typedef struct {
 
 typedef struct {
     uint32_t timer;
-    int64_t start_ns;
+    HlThreadId thread;
+    HlTimeRange time;
     GArray *notes; /* or NULL */
 } Scope;
 
@@ -64,7 +65,8 @@ typedef struct {
     GHashTable *variables; /* name -> Value */
     GArray *groups;        /* HlCategoryId */
     GArray *timers;
-    GPtrArray *open; /* for each thread, an array of Scope; its index is its row in the builder */
+    GArray *scopes;  /* as they were entered, which of two with equal times tells the outer */
+    GPtrArray *open; /* for each thread, by its row in the builder: guint, indices of scopes */
     HlThreadId frame_thread;
     GArray *frame_starts; /* int64_t */
     uint64_t n_unreadable;
@@ -102,10 +104,14 @@ static void note_clear(void *data)
     g_free(((Note *)data)->label);
 }
 
-/* Counts with one name are added up. */
-static void add_note(GArray *open, const char *key, const char *label, int64_t count)
+static Scope *get_open(const Dump *dump, const GArray *open, guint depth)
 {
-    Scope *scope = open->len ? &g_array_index(open, Scope, open->len - 1) : NULL;
+    return &g_array_index(dump->scopes, Scope, g_array_index(open, guint, depth));
+}
+
+/* Counts with one name are added up. */
+static void add_note(Scope *scope, const char *key, const char *label, int64_t count)
+{
     if (scope && !scope->notes) {
         scope->notes = g_array_new(FALSE, FALSE, sizeof(Note));
         g_array_set_clear_func(scope->notes, note_clear);
@@ -121,15 +127,14 @@ static void add_note(GArray *open, const char *key, const char *label, int64_t c
         g_array_append_vals(scope->notes, &(Note){g_strdup(key), g_strdup(label), count}, 1);
 }
 
-static void add_scope(Dump *dump, HlThreadId thread, Scope scope, int64_t end_ns)
+static void add_scope(Dump *dump, Scope scope)
 {
     Timer timer = g_array_index(dump->timers, Timer, scope.timer);
     g_autoptr(GArray) notes = scope.notes;
     HlField fields[MAX_FIELDS];
     char counts[MAX_FIELDS][24];
-    HlMarker marker = {sizeof marker, timer.name,     {scope.start_ns, end_ns},
-                       thread,        timer.category, notes ? notes->len : 0,
-                       fields};
+    HlMarker marker = {sizeof marker,          timer.name, scope.time, scope.thread, timer.category,
+                       notes ? notes->len : 0, fields};
     for (guint i = 0; i < marker.n_fields; i++) {
         Note note = g_array_index(notes, Note, i);
         g_snprintf(counts[i], sizeof counts[i], "%" G_GINT64_FORMAT, note.count);
@@ -142,13 +147,33 @@ static void leave(Dump *dump, HlThreadId thread, uint32_t timer, int64_t time_ns
 {
     GArray *open = dump->open->pdata[thread];
     for (guint i = open->len; i-- > 0 && open->len - i <= SEARCHED_SCOPES;) {
-        if (g_array_index(open, Scope, i).timer == timer) {
-            add_scope(dump, thread, g_array_index(open, Scope, i), time_ns);
+        if (get_open(dump, open, i)->timer == timer) {
+            get_open(dump, open, i)->time.end_ns = time_ns;
             g_array_remove_index(open, i);
             return;
         }
     }
-    add_scope(dump, thread, (Scope){timer, HL_TIME_MIN}, time_ns);
+    g_array_append_vals(dump->scopes, &(Scope){timer, thread, {HL_TIME_MIN, time_ns}}, 1);
+}
+
+static void enter(Dump *dump, HlThreadId thread, uint32_t timer, int64_t time_ns)
+{
+    g_array_append_vals(dump->open->pdata[thread], &dump->scopes->len, 1);
+    g_array_append_vals(dump->scopes, &(Scope){timer, thread, {time_ns, HL_TIME_MAX}}, 1);
+}
+
+/* Of those that were never entered, the last to be left is the outermost. */
+static void add_scopes(Dump *dump)
+{
+    const Scope *scopes = (void *)dump->scopes->data;
+    for (guint i = dump->scopes->len; i-- > 0;) {
+        if (scopes[i].time.start_ns == HL_TIME_MIN)
+            add_scope(dump, scopes[i]);
+    }
+    for (guint i = 0; i < dump->scopes->len; i++) {
+        if (scopes[i].time.start_ns != HL_TIME_MIN)
+            add_scope(dump, scopes[i]);
+    }
 }
 
 /* `log` has the thread's row of each of the frame's arrays. */
@@ -162,17 +187,19 @@ static void read_log(Dump *dump, HlThreadId thread, const Value *const *log, int
         const Value *index = value_at(log[2], i);
         uint32_t timer = as_index(index, dump->timers->len);
         double time_ms = value_at(ticks, i)->number * value_at(log[0], 0)->number;
+        Scope *scope = open->len ? get_open(dump, open, open->len - 1) : NULL;
         if (type >= first_meta)
-            add_note(open, value_get_text(value_at(meta_names, as_index(index, G_MAXINT))), NULL,
+            add_note(scope, value_get_text(value_at(meta_names, as_index(index, G_MAXINT))), NULL,
                      as_integer(type - first_meta));
         else if (type == LABEL)
-            add_note(open, "label", value_get_text(value_at(log[3], as_index(index, G_MAXINT))), 0);
+            add_note(scope, "label", value_get_text(value_at(log[3], as_index(index, G_MAXINT))),
+                     0);
         else if (type != ENTER && type != LEAVE)
             continue;
         else if (timer == HL_NONE || isnan(time_ms))
             dump->n_unreadable++;
         else if (type == ENTER)
-            g_array_append_vals(open, &(Scope){timer, as_time(time_ms)}, 1);
+            enter(dump, thread, timer, as_time(time_ms));
         else
             leave(dump, thread, timer, as_time(time_ms));
     }
@@ -188,7 +215,7 @@ static void add_threads(Dump *dump)
         HlThreadId thread =
             hl_builder_add_thread(dump->builder, process, tid > 0 ? tid : -1, HL_TIME_MIN);
         hl_builder_name_thread(dump->builder, thread, value_get_text(value_at(names, i)));
-        g_ptr_array_add(dump->open, g_array_new(FALSE, FALSE, sizeof(Scope)));
+        g_ptr_array_add(dump->open, g_array_new(FALSE, FALSE, sizeof(guint)));
     }
     dump->frame_thread = hl_builder_add_thread(dump->builder, process, -1, HL_TIME_MIN);
     hl_builder_name_thread(dump->builder, dump->frame_thread, "Frames");
@@ -337,11 +364,7 @@ static void finish(Dump *dump, bool is_whole)
     for (guint i = 0; i < value_count(counters); i++)
         add_counter(dump, counters, value_at(counters, i));
     add_switches(dump);
-    for (HlThreadId thread = 0; thread < dump->open->len; thread++) {
-        const GArray *open = dump->open->pdata[thread];
-        for (guint i = 0; i < open->len; i++)
-            add_scope(dump, thread, g_array_index(open, Scope, i), HL_TIME_MAX);
-    }
+    add_scopes(dump);
     if (!is_whole || dump->n_unreadable > 0)
         hl_builder_add_note(
             dump->builder,
@@ -358,10 +381,11 @@ bool dump_read(const char *text, HlBuilder *builder, GError **error)
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, variable_free);
     g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(HlCategoryId));
     g_autoptr(GArray) timers = g_array_new(FALSE, FALSE, sizeof(Timer));
+    g_autoptr(GArray) scopes = g_array_new(FALSE, FALSE, sizeof(Scope));
     g_autoptr(GPtrArray) open = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GArray) frame_starts = g_array_new(FALSE, FALSE, sizeof(int64_t));
     g_array_set_clear_func(timers, timer_clear);
-    Dump dump = {builder, variables, groups, timers, open, HL_NONE, frame_starts};
+    Dump dump = {builder, variables, groups, timers, scopes, open, HL_NONE, frame_starts};
     bool is_whole = read_statements(&dump, text);
     if (frame_starts->len > 0)
         finish(&dump, is_whole);

@@ -7,7 +7,8 @@
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 
 enum {
-    MAX_DEPTH = 8
+    MAX_DEPTH = 8,
+    MAX_TEXT_BYTES = 1024, /* one text can be copied for each event */
 };
 
 void value_clear(void *value)
@@ -30,12 +31,20 @@ static bool take(const char **at, char wanted)
     return is_there;
 }
 
+static char *copy_text(const char *start, size_t length)
+{
+    if (length <= MAX_TEXT_BYTES)
+        return g_strndup(start, length);
+    const char *cut = g_utf8_find_prev_char(start, start + MAX_TEXT_BYTES + 1);
+    return g_strdup_printf("%.*s…", cut ? (int)(cut - start) : 0, start);
+}
+
 static char *take_name(const char **at)
 {
     *at += strspn(*at, WHITE_SPACE);
     size_t length = strspn(*at, NAME_CHARACTERS);
     *at += length;
-    return length ? g_strndup(*at - length, length) : NULL;
+    return length ? copy_text(*at - length, length) : NULL;
 }
 
 /* Nothing in a string is escaped, so only what follows a quote tells whether it is the last. */
@@ -58,7 +67,7 @@ static bool read_string(const char **at, Value *value)
     while ((end = strchr(end + 1, **at)) && !ends_string(end + 1))
         continue;
     if (end) {
-        value->text = g_strndup(*at + 1, (gsize)(end - *at - 1));
+        value->text = copy_text(*at + 1, (size_t)(end - *at - 1));
         *at = end + 1;
     }
     return end != NULL;

@@ -17,9 +17,9 @@ typedef struct {
     char *pid;
     char *tid;
     char *id;
-    bool is_global; /* its id is */
-    double time_us;
-    double duration_us;
+    bool is_global;  /* its id is */
+    int64_t time_ns; /* or NO_TIME, as is the next */
+    int64_t duration_ns;
     HlField fields[MAX_FIELDS];
     uint32_t n_fields;
     V8Profile *chunk; /* or NULL */
@@ -37,9 +37,15 @@ typedef struct {
     bool is_end;
 } Half;
 
+typedef struct {
+    Half begin;
+    int64_t end_ns;
+} Whole;
+
 void trace_init_events(Trace *trace)
 {
     trace->halves = g_array_new(FALSE, FALSE, sizeof(Half));
+    trace->wholes = g_array_new(FALSE, FALSE, sizeof(Whole));
     trace->fields = g_array_new(FALSE, FALSE, sizeof(HlField));
 }
 
@@ -52,17 +58,28 @@ static double parse_number(const char *text)
 
 double trace_read_number(HlJson *json)
 {
-    return hl_json_peek(json) == HL_JSON_STRING ? parse_number(hl_json_read_string(json))
-                                                : hl_json_read_number(json);
+    return parse_number(hl_json_read_text(json));
 }
 
-bool trace_convert_time(double time_us, int64_t *time_ns)
+int64_t trace_read_time(HlJson *json)
 {
-    bool is_possible = fabs(time_us) < V8_MAX_MICROSECONDS;
-    /* In two parts, or times since 1970 would be rounded once more. */
-    *time_ns =
-        is_possible ? (int64_t)time_us * 1000 + llround((time_us - trunc(time_us)) * 1000) : 0;
-    return is_possible;
+    const char *text = hl_json_read_text(json);
+    double time_us = parse_number(text);
+    if (!(fabs(time_us) < V8_MAX_MICROSECONDS))
+        return NO_TIME;
+    /* A double has no room for the nanoseconds of a time since 1970. */
+    const char *point = text + strspn(text, G_CSET_DIGITS);
+    if (time_us > 1e12 && *point == '.' && !strpbrk(point, "eE"))
+        return g_ascii_strtoll(text, NULL, 10) * 1000 + llround(g_ascii_strtod(point, NULL) * 1000);
+    return (int64_t)time_us * 1000 + llround((time_us - trunc(time_us)) * 1000);
+}
+
+const char *trace_next_key(HlJson *json)
+{
+    const char *key = hl_json_next_key(json);
+    while (key && hl_json_peek(json) == HL_JSON_NULL)
+        key = hl_json_next_key(json);
+    return key;
 }
 
 /* --- Processes and threads. An id that is no number is a name. --- */
@@ -114,7 +131,10 @@ static void read_field(Trace *trace, Event *event, const char *key)
 {
     char *name = g_strdup(key); /* reading an object reads other keys */
     const char *text = hl_json_read_text(trace->json);
-    g_autofree char *start = g_strndup(text, MAX_FIELD_BYTES * (strlen(text) > MAX_FIELD_BYTES));
+    const char *cut = strlen(text) > MAX_FIELD_BYTES
+                          ? g_utf8_find_prev_char(text, text + MAX_FIELD_BYTES + 1)
+                          : text;
+    g_autofree char *start = g_strndup(text, cut ? (gsize)(cut - text) : MAX_FIELD_BYTES);
     if (g_str_equal(name, "startTime"))
         event->start_us = parse_number(text);
     if (event->n_fields < MAX_FIELDS)
@@ -173,9 +193,9 @@ static void read_member(Trace *trace, Event *event, const char *key)
     } else if (g_str_equal(key, "ph")) {
         event->phase = *hl_json_read_text(json);
     } else if (g_str_equal(key, "ts")) {
-        event->time_us = trace_read_number(json);
+        event->time_ns = trace_read_time(json);
     } else if (g_str_equal(key, "dur")) {
-        event->duration_us = trace_read_number(json);
+        event->duration_ns = trace_read_time(json);
     } else if (g_str_equal(key, "id") || g_str_equal(key, "id2")) {
         read_text(json, &event->id);
         event->is_global = !g_str_has_prefix(event->id, "{\"local\"");
@@ -229,10 +249,10 @@ static const char *keep(Trace *trace, const char *text)
     return g_string_chunk_insert_const(trace->strings, text);
 }
 
-static void take_half(Trace *trace, const Event *event, const HlMarker *marker)
+static Half keep_half(Trace *trace, const Event *event, const HlMarker *marker)
 {
     g_autofree char *key =
-        strchr("BE", event->phase)
+        strchr("BEX", event->phase)
             ? NULL
             : g_strjoin("\n", event->is_global || !event->pid ? "" : event->pid,
                         event->category ? event->category : "", event->id ? event->id : "",
@@ -245,11 +265,11 @@ static void take_half(Trace *trace, const Event *event, const HlMarker *marker)
                  trace->fields->len,
                  (uint16_t)event->n_fields,
                  strchr("EeF", event->phase) != NULL};
-    g_array_append_val(trace->halves, half);
     for (uint32_t i = 0; i < event->n_fields; i++) {
         HlField field = {keep(trace, event->fields[i].key), keep(trace, event->fields[i].value)};
         g_array_append_val(trace->fields, field);
     }
+    return half;
 }
 
 static void take_marker(Trace *trace, const Event *event, int64_t time_ns)
@@ -264,13 +284,13 @@ static void take_marker(Trace *trace, const Event *event, int64_t time_ns)
                                              : HL_CATEGORY_DEFAULT,
                        event->n_fields,
                        event->fields};
-    int64_t length_ns = 0;
     if (strchr("BEbeSF", event->phase)) {
-        take_half(trace, event, &marker);
+        Half half = keep_half(trace, event, &marker);
+        g_array_append_val(trace->halves, half);
     } else if (event->phase == 'X') {
-        bool has_end = trace_convert_time(event->duration_us, &length_ns) && length_ns >= 0;
-        marker.time.end_ns = has_end ? time_ns + length_ns : HL_TIME_MAX;
-        hl_builder_add_scope(trace->builder, &marker);
+        Whole whole = {keep_half(trace, event, &marker),
+                       event->duration_ns >= 0 ? time_ns + event->duration_ns : HL_TIME_MAX};
+        g_array_append_val(trace->wholes, whole);
     } else {
         hl_builder_add_marker(trace->builder, &marker);
     }
@@ -284,7 +304,7 @@ static void take_chunk(Trace *trace, Event *event)
         is_whole ? NULL : g_strjoin("\n", event->pid ? event->pid : "", event->id, NULL);
     if (!is_whole)
         get_chunk(trace, event)->start_us =
-            isnan(event->start_us) ? event->time_us : event->start_us;
+            isnan(event->start_us) ? (double)event->time_ns / 1000 : event->start_us;
     trace_add_chunk(trace, key, event->chunk,
                     starts ? trace_get_thread(trace, event->pid, event->tid) : HL_NONE);
 }
@@ -292,25 +312,25 @@ static void take_chunk(Trace *trace, Event *event)
 /* Flows, objects and memory dumps are passed over. */
 static void take_event(Trace *trace, Event *event)
 {
-    int64_t time_ns = 0;
     if (event->phase == 'M')
         take_metadata(trace, event);
     else if (event->phase == 'P' ? g_str_has_prefix(event->name, "Profile") : event->chunk != NULL)
         take_chunk(trace, event);
     else if (event->phase && !strchr("BEXIiRnbeSFC", event->phase))
         return;
-    else if (!event->phase || !trace_convert_time(event->time_us, &time_ns))
+    else if (!event->phase || event->time_ns == NO_TIME)
         trace->n_unreadable++;
     else if (event->phase == 'C')
-        take_counter(trace, event, time_ns);
+        take_counter(trace, event, event->time_ns);
     else
-        take_marker(trace, event, time_ns);
+        take_marker(trace, event, event->time_ns);
 }
 
 void trace_read_event(Trace *trace)
 {
-    Event event = {.name = g_strdup(""), .time_us = NAN, .duration_us = NAN, .start_us = NAN};
-    for (const char *key; (key = hl_json_next_key(trace->json));)
+    Event event = {
+        .name = g_strdup(""), .time_ns = NO_TIME, .duration_ns = NO_TIME, .start_us = NAN};
+    for (const char *key; (key = trace_next_key(trace->json));)
         read_member(trace, &event, key);
     if (hl_json_check(trace->json, NULL))
         take_event(trace, &event);
@@ -368,8 +388,31 @@ static guint find_beginning(const GPtrArray *open, const Half *end)
     return open->len - 1;
 }
 
+static bool contains(const Whole *outer, const Whole *inner)
+{
+    return outer->begin.thread == inner->begin.thread && inner->begin.time_ns < inner->end_ns &&
+           outer->begin.time_ns <= inner->begin.time_ns && outer->end_ns >= inner->end_ns;
+}
+
+/* Chrome writes a scope when it begins, and clang when it ends. Only that order tells which of two
+ * with equal times is the outer. */
+static void add_wholes(Trace *trace)
+{
+    const Whole *wholes = (void *)trace->wholes->data;
+    guint count = trace->wholes->len;
+    int64_t outer_last = 0;
+    for (guint i = 1; i < count; i++)
+        outer_last += contains(&wholes[i], &wholes[i - 1]) - contains(&wholes[i - 1], &wholes[i]);
+    for (guint i = 0; i < count; i++) {
+        const Whole *whole = &wholes[outer_last > 0 ? count - 1 - i : i];
+        add_pair(trace, &whole->begin, &(Half){whole->end_ns});
+    }
+}
+
 void trace_pair_halves(Trace *trace)
 {
+    add_wholes(trace);
+    g_autoptr(GPtrArray) unbegun = g_ptr_array_new();
     g_array_sort(trace->halves, compare_halves);
     Half *halves = (void *)trace->halves->data;
     g_autofree const Half **ends = g_new0(const Half *, trace->halves->len + 1);
@@ -385,11 +428,13 @@ void trace_pair_halves(Trace *trace)
         if (!half->is_end)
             g_ptr_array_add(open, half);
         else if (open->len == 0)
-            add_pair(trace, NULL, half);
+            g_ptr_array_add(unbegun, half);
         else
             ends[(Half *)g_ptr_array_remove_index(open, find_beginning(open, half)) - halves] =
                 half;
     }
+    for (guint i = unbegun->len; i-- > 0;) /* the last to end is the outermost */
+        add_pair(trace, NULL, unbegun->pdata[i]);
     for (guint i = 0; halves && i < trace->halves->len; i++) {
         if (!halves[i].is_end)
             add_pair(trace, &halves[i], ends[i]);

@@ -113,6 +113,7 @@ static bool read_trace(HlSource *source, HlBuilder *builder, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(*tables[i]);
     g_array_unref(trace.halves);
+    g_array_unref(trace.wholes);
     g_array_unref(trace.fields);
     g_array_unref(trace.samples);
     g_ptr_array_unref(trace.recordings_in_order);

@@ -61,13 +61,13 @@ static void read_stack_frame(Trace *trace, int64_t id)
     g_autoptr(GString) name = g_string_new(NULL);
     HlFrame frame = {.size = sizeof frame, .module = HL_NONE};
     int64_t parent = -1;
-    for (const char *key; (key = hl_json_next_key(trace->json));) {
+    for (const char *key; (key = trace_next_key(trace->json));) {
         if (g_str_equal(key, "name"))
             g_string_assign(name, hl_json_read_text(trace->json));
         else if (g_str_equal(key, "category"))
             frame.category =
                 hl_builder_add_category(trace->builder, hl_json_read_text(trace->json));
-        else if (g_str_equal(key, "parent") && hl_json_peek(trace->json) != HL_JSON_NULL)
+        else if (g_str_equal(key, "parent"))
             parent = number_frame(trace, hl_json_read_text(trace->json));
     }
     frame.name = name->str;
@@ -88,25 +88,31 @@ static void read_sample(Trace *trace)
 {
     g_autoptr(GString) pid = g_string_new(NULL);
     g_autoptr(GString) tid = g_string_new(NULL);
-    Sample sample = {0};
-    double time_us = NAN;
+    Sample sample = {NO_TIME};
     double weight = 1;
-    for (const char *key; (key = hl_json_next_key(trace->json));) {
+    for (const char *key; (key = trace_next_key(trace->json));) {
         if (g_str_equal(key, "pid") || g_str_equal(key, "tid"))
             g_string_assign(*key == 'p' ? pid : tid, hl_json_read_text(trace->json));
         else if (g_str_equal(key, "ts"))
-            time_us = trace_read_number(trace->json);
+            sample.time_ns = trace_read_time(trace->json);
         else if (g_str_equal(key, "weight"))
             weight = trace_read_number(trace->json);
         else if (g_str_equal(key, "sf"))
             sample.frame = number_frame(trace, hl_json_read_text(trace->json));
     }
-    if (!trace_convert_time(time_us, &sample.time_ns) || !(weight >= 0 && weight < 0x1p53)) {
+    if (sample.time_ns == NO_TIME || !(weight >= 0 && weight < 0x1p53)) {
         trace->n_unreadable++;
         return;
     }
     sample.weight = llround(weight);
-    sample.thread = trace_get_thread(trace, pid->str, tid->str);
+    /* The format gives a sample no process. */
+    gint64 id = 0;
+    sample.thread =
+        pid->len == 0 && g_ascii_string_to_signed(tid->str, 10, 0, G_MAXINT64, &id, NULL)
+            ? hl_builder_find_thread(trace->builder, id, sample.time_ns)
+            : HL_NONE;
+    if (sample.thread == HL_NONE)
+        sample.thread = trace_get_thread(trace, pid->str, tid->str);
     g_array_append_val(trace->samples, sample);
 }
 

@@ -4,6 +4,8 @@
 
 #include "cpu-profile.h"
 
+#define NO_TIME HL_TIME_MIN
+
 typedef struct {
     HlBuilder *builder;
     HlJson *json;
@@ -15,7 +17,8 @@ typedef struct {
     GHashTable *counters;
 
     GArray *halves; /* the beginnings and ends that are still to be paired */
-    GArray *fields; /* HlField, of those */
+    GArray *wholes; /* the scopes that came as one event */
+    GArray *fields; /* HlField, of both */
     uint64_t n_unreadable;
     uint64_t n_rounded;
 
@@ -39,8 +42,11 @@ HlThreadId trace_get_thread(Trace *trace, const char *pid, const char *tid);
 /* A number, or a string that holds one; else NAN. */
 double trace_read_number(HlJson *json);
 
-/* False if the time is missing or impossible. */
-bool trace_convert_time(double time_us, int64_t *time_ns);
+/* Reads microseconds as nanoseconds; NO_TIME if they are no number, or impossible. */
+int64_t trace_read_time(HlJson *json);
+
+/* As hl_json_next_key(), but a member that is null is absent. */
+const char *trace_next_key(HlJson *json);
 
 /* --- samples.c --- */
 

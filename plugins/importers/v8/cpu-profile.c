@@ -92,6 +92,8 @@ static HlFrameId read_call_frame(V8Profile *profile, HlJson *json)
     int64_t line = -1; /* from 0 */
     bool is_object = hl_json_enter_object(json);
     for (const char *key; is_object && (key = hl_json_next_key(json));) {
+        if (hl_json_peek(json) == HL_JSON_NULL)
+            continue;
         if (g_str_equal(key, "functionName"))
             g_string_assign(name, hl_json_read_text(json));
         else if (g_str_equal(key, "url"))
