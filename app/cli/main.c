@@ -5,6 +5,10 @@
 #include <hotloupe-host/install.h>
 #include <hotloupe-host/plugins.h>
 
+#ifdef G_OS_WIN32
+#include <windows.h>
+#endif
+
 enum {
     EXIT_DONE = 0,
     EXIT_BAD_INPUT = 1,
@@ -132,7 +136,12 @@ int main(int argc, char **argv)
     hl_install_set_up_locale();
     cli_set_up_output();
     /* Every path is a local one, so GIO need not load its modules or ask the session bus. */
+#ifdef G_OS_WIN32
+    /* GIO has started a thread already, which may be reading the C runtime's copy. */
+    SetEnvironmentVariableW(L"GIO_USE_VFS", L"local");
+#else
     g_setenv("GIO_USE_VFS", "local", TRUE);
+#endif
     if (g_strcmp0(words[1], HL_TRIAL_FLAG) == 0)
         cli_run_trial(words + 2);
     hl_plugins_watch_for_crashes();
