@@ -11,9 +11,11 @@ enum {
     ROUNDS = 20,
     NAP_NS = 10000000,
     WORK_NS = 8000000,
+    FIGHT_NS = 150000000,
 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static int64_t waited; /* for the lock, which guards it */
 
 static int64_t read_clock(clockid_t clock)
 {
@@ -50,31 +52,31 @@ __attribute__((noinline)) static int64_t take_lock(void)
     return stop_idle_clock() - start;
 }
 
-static void *fight(void *waited)
+/* On a busy machine the two meet less often, so they go on until they have waited enough. */
+static void *fight(void *unused)
 {
-    for (int i = 0; i < ROUNDS; i++) {
-        *(int64_t *)waited += take_lock();
+    for (int64_t so_far = 0; so_far < FIGHT_NS;) {
+        int64_t wait = take_lock();
+        so_far = waited += wait;
         for (int64_t start = read_clock(CLOCK_MONOTONIC);
              read_clock(CLOCK_MONOTONIC) - start < WORK_NS;)
             continue;
         pthread_mutex_unlock(&lock);
         nanosleep(&(struct timespec){0, WORK_NS / 8}, NULL);
     }
-    return NULL;
+    return unused;
 }
 
 int main(void)
 {
     pthread_t threads[2];
-    int64_t waited[2] = {0};
     int64_t slept = 0;
     for (int i = 0; i < 2; i++)
-        pthread_create(&threads[i], NULL, fight, &waited[i]);
+        pthread_create(&threads[i], NULL, fight, NULL);
     for (int i = 0; i < ROUNDS; i++)
         slept += nap();
     for (int i = 0; i < 2; i++)
         pthread_join(threads[i], NULL);
-    printf("{\"nap\": %lld, \"take_lock\": %lld}\n", (long long)slept,
-           (long long)waited[0] + waited[1]);
+    printf("{\"nap\": %lld, \"take_lock\": %lld}\n", (long long)slept, (long long)waited);
     return 0;
 }
