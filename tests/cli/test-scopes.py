@@ -87,7 +87,7 @@ def chunk(nodes, samples):
 EVENTS = [
     event("M", "thread_name", 0, args={"name": "main"}),
     event("E", "", 150, args={"result": [1, 2]}),
-    event("B", "run", 100, cat="loop,other", args={"data": {"url": "a"}}),
+    event("B", "run", 100, cat="disabled-by-default-loop,other", args={"data": {"url": "a"}}),
     event("X", "parse", "110.5", dur=9.5),
     event("b", "fetch", 105, cat="net", id="0x7"),
     event("e", "fetch", 140, cat="net", id="0x7", tid=3),
@@ -153,6 +153,20 @@ class Scopes(harness.CliTest):
         self.write("dump", DUMP.replace("[1000,2000,6000,", "[1000,2000,2000,")
                    .replace("[13000,29000,]", "[29000,29000,]"))
         self.assertIn("tick;load 27000000", self.folded("dump"))
+
+    def test_the_totals_of_clang_weigh_nothing(self):
+        total = event("X", "Total Frontend", 0, dur=7, tid=3, args={"count": 1, "avg ms": 0})
+        self.write("trace", json.dumps([event("X", "Frontend", 0, dur=7), total]))
+        self.assertEqual(self.folded("trace"), ["Frontend 7000"])
+        self.assertIn(("Total Frontend", 7000),
+                      [(row[0], row[3]) for row in self.list_markers("trace")])
+
+    def test_an_export_stamps_a_span_with_its_start(self):
+        self.write("trace", json.dumps([event("X", "a", 0, dur=9000),
+                                        event("X", "b", 2000, dur=3000)]))
+        exported = json.loads(self.text("convert", "trace", "--as", "firefox", "-o", "-"))
+        samples = exported["threads"][0]["samples"]
+        self.assertEqual((samples["time"], samples["weight"]), ([0, 2, 5], [2, 3, 4]))
 
     def test_rounded_times_do_not_nest_neighbours(self):
         self.write("trace", json.dumps([event("X", "a", 0.3336, dur=50.3336),

@@ -97,9 +97,18 @@ static void write_samples(const FfExport *export, const GArray *indices)
     ff_write_member(writer, "weightType", export->weight_type);
     FF_WRITE_COLUMN (writer, "stack", row, indices->len)
         ff_write_index(writer, export->stack_rows[samples->node[index[row]]], "null");
-    FF_WRITE_COLUMN (writer, "time", row, indices->len)
-        ff_write_milliseconds(writer, is_timeless ? (int64_t)row * TIMELESS_STEP_NS
-                                                  : samples->time_ns[index[row]]);
+    /* There, a stretch of time is stamped with its start, and times never go back. */
+    bool has_spans = hl_snapshot_get_metric(export->snapshot)->has_spans;
+    int64_t time_ns = 0;
+    FF_WRITE_COLUMN (writer, "time", row, indices->len) {
+        if (is_timeless)
+            time_ns = (int64_t)row * TIMELESS_STEP_NS;
+        else if (has_spans)
+            time_ns = MAX(time_ns, samples->time_ns[index[row]] + 1 - samples->weight[index[row]]);
+        else
+            time_ns = samples->time_ns[index[row]];
+        ff_write_milliseconds(writer, time_ns);
+    }
     FF_WRITE_COLUMN (writer, "weight", row, indices->len) {
         if (unit == HL_UNIT_NANOSECONDS)
             ff_write_milliseconds(writer, samples->weight[index[row]]);

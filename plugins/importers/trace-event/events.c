@@ -272,21 +272,39 @@ static Half keep_half(Trace *trace, const Event *event, const HlMarker *marker)
     return half;
 }
 
+static HlCategoryId take_category(Trace *trace, const char *list)
+{
+    static const char switch_prefix[] = "disabled-by-default-";
+    if (list && g_str_has_prefix(list, switch_prefix))
+        list += strlen(switch_prefix);
+    g_autofree char *first = list ? g_strndup(list, strcspn(list, ",")) : NULL;
+    return first && *first ? hl_builder_add_category(trace->builder, first) : HL_CATEGORY_DEFAULT;
+}
+
+/* clang ends its trace with the sum for each name, dressed as a scope on a thread of its own. */
+static bool is_clang_total(const Event *event)
+{
+    return event->time_ns == 0 && event->duration_ns >= 0 &&
+           g_str_has_prefix(event->name, "Total ") && event->n_fields == 2 &&
+           (g_str_equal(event->fields[0].key, "avg ms") ||
+            g_str_equal(event->fields[1].key, "avg ms"));
+}
+
 static void take_marker(Trace *trace, const Event *event, int64_t time_ns)
 {
-    g_autofree char *category =
-        event->category ? g_strndup(event->category, strcspn(event->category, ",")) : NULL;
     HlMarker marker = {sizeof marker,
                        event->name,
                        {time_ns, time_ns},
                        trace_get_thread(trace, event->pid, event->tid),
-                       category && *category ? hl_builder_add_category(trace->builder, category)
-                                             : HL_CATEGORY_DEFAULT,
+                       take_category(trace, event->category),
                        event->n_fields,
                        event->fields};
     if (strchr("BEbeSF", event->phase)) {
         Half half = keep_half(trace, event, &marker);
         g_array_append_val(trace->halves, half);
+    } else if (event->phase == 'X' && is_clang_total(event)) {
+        marker.time.end_ns = event->duration_ns;
+        hl_builder_add_marker(trace->builder, &marker);
     } else if (event->phase == 'X') {
         Whole whole = {keep_half(trace, event, &marker),
                        event->duration_ns >= 0 ? time_ns + event->duration_ns : HL_TIME_MAX};
