@@ -10,6 +10,7 @@ enum {
     INDENT = 12,
     LEAST_LABELLED = 32,
     LEAST_WITH_GAP = 4,
+    BARS_AHEAD = 16, /* whose markers, far apart in memory, are fetched while one is drawn */
 };
 
 typedef struct {
@@ -112,6 +113,21 @@ static void draw_bar(const Pen *pen, const HlBar *bar)
             : NULL);
 }
 
+static void draw_bars(const Pen *pen)
+{
+    const GArray *bars = pen->self->bars;
+    const HlProfile *profile = hl_snapshot_get_profile(pen->snapshot);
+    for (guint i = 0; i < bars->len; i++) {
+        HlSubject later = g_array_index(bars, HlBar, MIN(i + BARS_AHEAD, bars->len - 1)).subject;
+        if (later.kind == HL_SUBJECT_MARKER) {
+            const HlMarker *marker = hl_profile_get_marker(profile, later.id);
+            __builtin_prefetch(&marker->name);
+            __builtin_prefetch(&marker->category);
+        }
+        draw_bar(pen, &g_array_index(bars, HlBar, i));
+    }
+}
+
 /* A tall lane's title stays in sight. */
 static void draw_lane(const Pen *pen, uint32_t index)
 {
@@ -174,8 +190,7 @@ void hl_lanes_draw(void *lanes, HlCanvas *canvas)
          lane < self->list->lanes->len && hl_lanes_get_lane_rect(self, lane).y < viewport->height;
          lane++)
         draw_lane(&pen, lane);
-    for (guint i = 0; i < self->bars->len; i++)
-        draw_bar(&pen, &g_array_index(self->bars, HlBar, i));
+    draw_bars(&pen);
     g_hash_table_foreach(slivers, fill_slivers, canvas);
     draw_cursor(&pen);
     hl_time_axis_draw_ruler(self->axis, canvas, _("Thread"), "");

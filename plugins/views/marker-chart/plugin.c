@@ -7,9 +7,16 @@ enum {
     MAX_ROWS = 64
 };
 
+/* It repeats the marker's start, so that listing bars does not jump about among the markers. */
+typedef struct {
+    int64_t start_ns;
+    HlMarkerId id;
+    bool is_instant;
+} Entry;
+
 /* Markers that do not overlap, in order of time. An instant takes a nanosecond. */
 typedef struct {
-    GArray *markers; /* HlMarkerId */
+    GArray *markers; /* Entry */
     GArray *ends;    /* int64_t */
     int64_t last_end_ns;
 } Row;
@@ -56,13 +63,14 @@ static bool place(Lane *lane, HlMarkerId id, HlTimeRange time)
     if (index == MAX_ROWS)
         return false;
     if (index == lane->rows->len) {
-        Row row = {g_array_new(FALSE, FALSE, sizeof(HlMarkerId)),
+        Row row = {g_array_new(FALSE, FALSE, sizeof(Entry)),
                    g_array_new(FALSE, FALSE, sizeof(int64_t))};
         g_array_append_val(lane->rows, row);
     }
     Row *row = &g_array_index(lane->rows, Row, index);
     row->last_end_ns = MAX(time.end_ns, time.start_ns + 1);
-    g_array_append_val(row->markers, id);
+    Entry entry = {time.start_ns, id, time.end_ns <= time.start_ns};
+    g_array_append_val(row->markers, entry);
     g_array_append_val(row->ends, row->last_end_ns);
     return true;
 }
@@ -174,11 +182,11 @@ static void list_bars(void *index, const HlLaneWindow *window, HlBarList *bars)
         const int64_t *ends = (const void *)row->ends->data;
         uint32_t count = row->ends->len;
         for (uint32_t at = hl_times_bisect(ends, count, window->time.start_ns + 1); at < count;) {
-            HlMarkerId id = g_array_index(row->markers, HlMarkerId, at);
-            HlTimeRange time = hl_profile_get_marker(self->profile, id)->time;
+            Entry entry = g_array_index(row->markers, Entry, at);
+            HlTimeRange time = {entry.start_ns, ends[at] - entry.is_instant};
             if (time.start_ns >= window->time.end_ns)
                 break;
-            hl_bar_list_add(bars, i, time, (HlSubject){HL_SUBJECT_MARKER, id});
+            hl_bar_list_add(bars, i, time, (HlSubject){HL_SUBJECT_MARKER, entry.id});
             int64_t step_end_ns = ((ends[at] - 1) / window->step_ns + 1) * window->step_ns;
             at += hl_times_bisect(ends + at, count - at, step_end_ns + 1);
         }
