@@ -3,7 +3,6 @@
 #include "plugin/plugin-private.h"
 
 #include <glib/gi18n-lib.h>
-#include <glib/gstdio.h>
 #include <hotloupe-host/view.h>
 
 /* A view's id is a command of hotloupe-cli, which has or keeps these for itself. */
@@ -146,12 +145,17 @@ HlPluginModule *hl_plugin_module_adopt(const HlPlugin *plugin)
     return module;
 }
 
-static char *make_stamp(const char *file)
+/* Not from stat(), which on Windows has no inode and only whole seconds. */
+static char *make_stamp(const char *path)
 {
-    GStatBuf info = {0};
-    g_stat(file, &info);
-    return g_strdup_printf("%" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT " %" G_GUINT64_FORMAT,
-                           (guint64)info.st_ino, (guint64)info.st_size, (guint64)info.st_mtime);
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autoptr(GFileInfo) info = g_file_query_info(file, "id::file,etag::value,standard::size",
+                                                  G_FILE_QUERY_INFO_NONE, NULL, NULL);
+    if (!info)
+        return g_strdup("");
+    return g_strdup_printf("%s %s %" G_GOFFSET_FORMAT,
+                           g_file_info_get_attribute_string(info, G_FILE_ATTRIBUTE_ID_FILE),
+                           g_file_info_get_etag(info), g_file_info_get_size(info));
 }
 
 bool hl_plugin_module_is_outdated(const HlPluginModule *module, const char *file)
