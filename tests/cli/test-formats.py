@@ -2,11 +2,8 @@
 """V8, speedscope and pprof profiles, and pprof's way back."""
 import gzip
 import json
-import random
-import subprocess
 
 import harness
-import target
 
 
 def node(number, name, children=(), url="file:///srv/app%20one.js"):
@@ -120,18 +117,9 @@ class Formats(harness.CliTest):
                 self.assertEqual(self.json(*view, "out.pb.gz"), self.json(*view, trace, *words))
 
     def test_mutations_never_crash(self):
-        dice = random.Random(1)
-        for original in (json.dumps(V8).encode(), json.dumps(SPEEDSCOPE).encode(), PPROF):
-            for _ in range(25):
-                mutant = bytearray(original)
-                for _ in range(dice.randint(1, 3)):
-                    mutant[dice.randrange(len(mutant))] = dice.choice(b"0129-[]\1\7\x7f\xff")
-                self.write("mutant", mutant)
-                result = subprocess.run(target.command(harness.CLI, "functions", "mutant"),
-                                        cwd=self.folder, capture_output=True, timeout=60)
-                self.assertIn(result.returncode, (0, 1), mutant)
-                self.assertNotIn(b"Sanitizer", result.stderr)
-                self.assertNotIn(b"runtime error", result.stderr)
+        self.assert_mutants_never_crash(
+            (json.dumps(V8).encode(), json.dumps(SPEEDSCOPE).encode(), PPROF),
+            b"0129-[]\1\7\x7f\xff")
 
 
 if __name__ == "__main__":

@@ -4,10 +4,8 @@ import collections
 import json
 import random
 import re
-import subprocess
 
 import harness
-import target
 
 DUMP = """<html><script>
 function MakeTimes(scale, ts) { return ts; }
@@ -248,17 +246,9 @@ class Scopes(harness.CliTest):
         self.assert_fails(2, ["functions", "dump", "--during", "absent"], "“absent”")
 
     def test_mutations_never_crash(self):
-        dice = random.Random(1)
-        for original in (json.dumps(EVENTS).encode(), DUMP.encode()):
-            for _ in range(25):
-                mutant = bytearray(original)
-                for _ in range(dice.randint(1, 3)):
-                    mutant[dice.randrange(len(mutant))] = dice.choice(b"0129-[]'\"e,\0\xff")
-                self.write("mutant", mutant)
-                result = subprocess.run(target.command(harness.CLI, "functions", "mutant"),
-                                        cwd=self.folder, capture_output=True, timeout=60)
-                self.assertIn(result.returncode, (0, 1), mutant)
-                self.assertNotRegex(result.stderr, b"Sanitizer|runtime error")
+        self.assert_mutants_never_crash(
+            (json.dumps(EVENTS).encode(), DUMP.encode()),
+            b"0129-[]'\"e,\0\xff")
 
 
 harness.main()

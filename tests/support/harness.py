@@ -1,5 +1,6 @@
 """Runs the hotloupe-cli that the first argument names, in a fresh folder for each test."""
 import json
+import random
 import subprocess
 import sys
 import tempfile
@@ -77,6 +78,20 @@ class CliTest(unittest.TestCase):
         self.assertRegex(result.stderr.decode(), r"\Ahotloupe-cli: [^\n]+\n\Z")
         for part in parts:
             self.assertIn(part, result.stderr.decode())
+
+    def assert_mutants_never_crash(self, originals, alphabet):
+        """Copies of each original, with a few bytes from `alphabet`, open or are refused."""
+        dice = random.Random(1)
+        for original in originals:
+            for _ in range(25):
+                mutant = bytearray(original)
+                for _ in range(dice.randint(1, 3)):
+                    mutant[dice.randrange(len(mutant))] = dice.choice(alphabet)
+                self.write("mutant", mutant)
+                result = subprocess.run(target.command(CLI, "functions", "mutant"),
+                                        cwd=self.folder, capture_output=True, timeout=60)
+                self.assertIn(result.returncode, (0, 1), mutant)
+                self.assertNotRegex(result.stderr, b"Sanitizer|runtime error")
 
 
 def main():
