@@ -54,16 +54,32 @@ static bool compare_stack(const HlProfile *profile, HlStackId stack, const char 
     }
 }
 
+/* The kernel copies nothing of a stack whose top lies in a page that was never touched. perf then
+ * prints no frame at all, where we keep the sampled instruction under a cut root. */
+static void check_uncopied(const HlProfile *profile, HlStackId stack)
+{
+    const HlStack *stacks = hl_profile_get_stacks(profile);
+    HlStackId root = stacks[stack].parent;
+    g_assert_true(hl_profile_get_frame(profile, stacks[stack].frame)->flags & HL_FRAME_HAS_ADDRESS);
+    g_assert_cmpuint(root, !=, HL_NONE);
+    g_assert_true(hl_profile_get_frame(profile, stacks[root].frame)->flags & HL_FRAME_CUT);
+}
+
 /* A rare sample is in start-up code that has no rules, where the two may give up differently. */
 static void compare_with_perf(const HlProfile *profile)
 {
-    g_autofree char *script = run_for_output(PERF "script -i perf.data -F ip,dso --no-inline");
-    g_auto(GStrv) printed = g_strsplit(g_strstrip(script), "\n\n\n", 0);
+    g_autofree char *script = run_for_output(PERF "script -i perf.data -F tid,ip,dso --no-inline");
+    g_auto(GStrv) printed = g_strsplit(g_strstrip(script), "\n\n", 0);
     const HlMetric *metric = hl_profile_get_metric(profile, 0);
     g_assert_cmpuint(g_strv_length(printed), ==, metric->count);
     uint32_t n_uneven = 0;
-    for (uint32_t i = 0; i < metric->count; i++)
-        n_uneven += !compare_stack(profile, metric->stack[i], printed[i]);
+    for (uint32_t i = 0; i < metric->count; i++) {
+        const char *after_tid = strchr(printed[i], '\n');
+        if (after_tid)
+            n_uneven += !compare_stack(profile, metric->stack[i], after_tid + 1);
+        else
+            check_uncopied(profile, metric->stack[i]);
+    }
     g_test_message("%u of %u stacks end elsewhere than perf's", n_uneven, metric->count);
     g_assert_cmpuint(n_uneven, <=, metric->count / 100);
 }
