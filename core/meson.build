@@ -97,6 +97,7 @@ core_sources = files(
   'view/sheet-paint.c',
   'view/sheet-text.c',
   'view/sheet.c',
+  'view/table-excerpt.c',
   'view/table-flames.c',
   'view/table-order.c',
   'view/table-paint.c',

@@ -1,10 +1,11 @@
-/* Parses a command's flags, those that its view declares included. */
+/* Parses a command's flags or a request's options, those that its view declares included. */
 #include "cli.h"
 
 #include <glib/gi18n.h>
 
 enum {
-    TEXT_ROWS = 30
+    TEXT_ROWS = 30,
+    MAX_PARAMETERS = 100,
 };
 
 bool cli_fail_usage(GError **error, const char *format, ...)
@@ -80,13 +81,51 @@ static gboolean take_depth(const char *flag, const char *value, void *data, GErr
     return TRUE;
 }
 
+static gboolean take_under(const char *flag, const char *value, void *data, GError **error)
+{
+    GArray *under = g_array_set_size(((Cli *)data)->under, 0);
+    g_auto(GStrv) words = g_strsplit(value, ".", -1);
+    for (char **word = words; *word; word++) {
+        guint64 row = 0;
+        if (!g_ascii_string_to_unsigned(*word, 10, 0, INT32_MAX, &row, NULL))
+            return cli_fail_usage(
+                error, _("--under takes row numbers joined by dots, such as 0.2, not “%s”."),
+                value);
+        g_array_append_vals(under, &(uint32_t){(uint32_t)row}, 1);
+    }
+    return TRUE;
+}
+
+static gboolean take_min_percent(const char *flag, const char *value, void *data, GError **error)
+{
+    char *end = NULL;
+    double percent = ((Cli *)data)->min_percent = g_ascii_strtod(value, &end);
+    return (end > value && !*end && percent >= 0 && percent <= 100) ||
+           cli_fail_usage(error, _("--min-percent takes a number from 0 to 100, not “%s”."), value);
+}
+
+static gboolean take_search(const char *flag, const char *value, void *data, GError **error)
+{
+    Cli *cli = data;
+    g_free(cli->search);
+    cli->search = g_utf8_make_valid(value, -1);
+    return TRUE;
+}
+
 /* Values are taken as file names are, unconverted, so that UTF-8 also passes in the C locale. */
 #define CALLBACK_FLAG(name, function, help, value)                                                 \
     {                                                                                              \
         name, 0, G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK, function, help, value              \
     }
 
-static void add_trace_flags(Cli *cli, GOptionGroup *group)
+static void add_entries(GArray *table, const GOptionEntry *entries)
+{
+    for (; entries->long_name; entries++)
+        g_array_append_vals(table, entries, 1);
+}
+
+/* A request to `serve` may give these, so none may name a file. */
+static void add_query_flags(Cli *cli, GArray *table)
 {
     const GOptionEntry entries[] = {
         {"metric", 0, 0, G_OPTION_ARG_FILENAME, &cli->metric,
@@ -94,6 +133,17 @@ static void add_trace_flags(Cli *cli, GOptionGroup *group)
         {"count", 0, 0, G_OPTION_ARG_NONE, &cli->count, _("Weigh each sample as 1"), NULL},
         {"function", 0, 0, G_OPTION_ARG_FILENAME, &cli->function, _("Select a function"),
          _("NAME")},
+        CALLBACK_FLAG("search", take_search,
+                      _("Highlight or list the functions whose names hold this"), _("TEXT")),
+        G_OPTION_ENTRY_NULL,
+    };
+    add_entries(table, entries);
+}
+
+/* These count once, as the trace is read. No request may give them. */
+static void add_loading_flags(Cli *cli, GArray *table)
+{
+    const GOptionEntry entries[] = {
         {"symbols", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->symbol_folders,
          _("Look for binaries and debug files here too"), _("FOLDER")},
         {"sysroot", 0, 0, G_OPTION_ARG_FILENAME, &cli->sysroot,
@@ -111,10 +161,10 @@ static void add_trace_flags(Cli *cli, GOptionGroup *group)
          _("Charge inlined code to the function that holds it"), NULL},
         G_OPTION_ENTRY_NULL,
     };
-    g_option_group_add_entries(group, entries);
+    add_entries(table, entries);
 }
 
-static void add_step_flags(GOptionGroup *group)
+static void add_step_flags(GArray *table)
 {
     const GOptionEntry entries[] = {
         CALLBACK_FLAG("pid", take_step, _("Keep the process with this id"), "N"),
@@ -157,27 +207,44 @@ static void add_step_flags(GOptionGroup *group)
                       _("COLOR:PATTERN")),
         G_OPTION_ENTRY_NULL,
     };
-    g_option_group_add_entries(group, entries);
+    add_entries(table, entries);
 }
 
-static void add_output_flags(Cli *cli, CliFlags flags, GOptionGroup *group, char **view_id)
+static void add_table_flags(GArray *table)
 {
-    const GOptionEntry printing[] = {
+    const GOptionEntry entries[] = {
         CALLBACK_FLAG("format", take_format, _("text, json, csv, markdown or html"), _("FORMAT")),
         CALLBACK_FLAG("limit", take_limit,
                       _("Print this many rows (default: 30 as text, else all)"), "N"),
         CALLBACK_FLAG("depth", take_depth, _("Print this many levels of a tree, or 0 for all"),
                       "N"),
+        CALLBACK_FLAG("under", take_under, _("Print the rows under this row of a tree, as in 0.2"),
+                      _("ROW")),
+        CALLBACK_FLAG("min-percent", take_min_percent,
+                      _("Leave out rows whose total is less than this share"), _("PERCENT")),
         G_OPTION_ENTRY_NULL,
     };
+    add_entries(table, entries);
+}
+
+static void add_picture_flags(Cli *cli, GArray *table)
+{
+    const GOptionEntry entries[] = {
+        {"size", 0, 0, G_OPTION_ARG_FILENAME, &cli->size, _("In pixels (default: 1600x900)"),
+         _("WxH")},
+        {"dark", 0, 0, G_OPTION_ARG_NONE, &cli->dark, _("Use the dark colours"), NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    add_entries(table, entries);
+}
+
+static void add_output_flags(Cli *cli, CliFlags flags, GArray *table, char **view_id)
+{
     const GOptionEntry rendering[] = {
         {"view", 0, 0, G_OPTION_ARG_FILENAME, view_id, _("The view to draw (default: flame-graph)"),
          _("ID")},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &cli->output, _("A .png, .svg or .pdf file"),
          _("FILE")},
-        {"size", 0, 0, G_OPTION_ARG_FILENAME, &cli->size, _("In pixels (default: 1600x900)"),
-         _("WxH")},
-        {"dark", 0, 0, G_OPTION_ARG_NONE, &cli->dark, _("Use the dark colours"), NULL},
         G_OPTION_ENTRY_NULL,
     };
     const GOptionEntry converting[] = {
@@ -187,16 +254,31 @@ static void add_output_flags(Cli *cli, CliFlags flags, GOptionGroup *group, char
          _("Its format (default: by the file’s ending)"), _("FORMAT")},
         G_OPTION_ENTRY_NULL,
     };
-    g_option_group_add_entries(group, flags & CLI_RENDERS    ? rendering
-                                      : flags & CLI_CONVERTS ? converting
-                                                             : printing);
+    const GOptionEntry serving[] = {
+        {"port", 0, 0, G_OPTION_ARG_INT, &cli->port,
+         _("The port to listen on (default: a free one)"), "N"},
+        G_OPTION_ENTRY_NULL,
+    };
+    if (flags & CLI_PRINTS_TABLE)
+        add_table_flags(table);
+    if (flags & CLI_RENDERS) {
+        add_entries(table, rendering);
+        add_picture_flags(cli, table);
+    }
+    if (flags & CLI_CONVERTS)
+        add_entries(table, converting);
+    if (flags & CLI_SERVES)
+        add_entries(table, serving);
 }
 
-static void add_view_flags(const HlPart *view, GOptionGroup *group)
+static void add_view_flags(const Cli *cli, GArray *table)
 {
+    const HlPart *view = cli->view;
     g_autoptr(GArray) options = hl_view_type_list_options(view->view);
     for (guint i = 0; i < options->len; i++) {
         const HlOption *option = &g_array_index(options, HlOption, i);
+        if (cli->served && !hl_option_is_served(option))
+            continue;
         GOptionEntry entries[] = {
             CALLBACK_FLAG(option->key, take_view_option,
                           hl_plugin_translate(view->plugin, option->label), _("VALUE")),
@@ -206,7 +288,7 @@ static void add_view_flags(const HlPart *view, GOptionGroup *group)
             entries[0].flags = G_OPTION_FLAG_NO_ARG;
             entries[0].arg_description = NULL;
         }
-        g_option_group_add_entries(group, entries);
+        add_entries(table, entries);
     }
 }
 
@@ -225,19 +307,92 @@ static bool find_rendered_view(Cli *cli, GStrv arguments, GError **error)
            cli_fail_usage(error, _("There is no view “%s”. See hotloupe-cli --help."), id);
 }
 
-bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summary,
-               GStrv *arguments, GError **error)
+static GArray *start_parsing(Cli *cli)
 {
     cli->steps = g_ptr_array_new_with_free_func(step_free);
     cli->depth = HL_USUAL_DEPTH;
+    cli->under = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     cli->servers = hl_servers_new();
     cli->view_options = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    return g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+}
+
+static bool parse(Cli *cli, GOptionContext *context, const GArray *table, GStrv *arguments,
+                  GError **error)
+{
+    GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, cli, NULL);
+    g_option_group_add_entries(group, (const void *)table->data);
+    g_option_context_set_main_group(context, group);
+    g_autoptr(GError) cause = NULL;
+    if (!g_option_context_parse_strv(context, arguments, &cause))
+        return cli_fail_usage(error, "%s", cause->message);
+    if (cli->limit == 0)
+        cli->limit = cli->format == HL_FORMAT_TEXT ? TEXT_ROWS : UINT32_MAX;
+    return cli_check_steps(cli, error);
+}
+
+/* Turns KEY=VALUE into a flag, if the table has that key. */
+static bool add_parameter(const GArray *table, char *parameter, GStrvBuilder *words, GError **error)
+{
+    char *sign = strchr(g_strdelimit(parameter, "+", ' '), '=');
+    g_autofree char *key = g_uri_unescape_segment(parameter, sign, NULL);
+    g_autofree char *value = g_uri_unescape_string(sign ? sign + 1 : "", NULL);
+    if (!key || !value || !g_utf8_validate(key, -1, NULL) || !g_utf8_validate(value, -1, NULL))
+        return cli_fail_usage(error, _("“%s” is not percent-encoded UTF-8 text."), parameter);
+    const GOptionEntry *entry = (const void *)table->data;
+    while (entry->long_name && !g_str_equal(entry->long_name, key))
+        entry++;
+    if (!entry->long_name)
+        return cli_fail_usage(error, _("This route takes no option “%s”."), key);
+
+    bool is_switch = entry->arg == G_OPTION_ARG_NONE || (entry->flags & G_OPTION_FLAG_NO_ARG);
+    if (is_switch && g_strv_contains((const char *const[]){"false", "0", NULL}, value))
+        return true;
+    if (is_switch && !g_strv_contains((const char *const[]){"", "true", "1", NULL}, value))
+        return cli_fail_usage(error, _("The option “%s” cannot be “%s”. It takes: %s."), key, value,
+                              "true, false");
+    g_autofree char *word = g_strconcat("--", key, is_switch ? NULL : "=", value, NULL);
+    g_strv_builder_add(words, word);
+    return true;
+}
+
+bool cli_parse_request(Cli *cli, bool is_picture, const char *query, GError **error)
+{
+    g_autoptr(GArray) table = start_parsing(cli);
+    cli->format = HL_FORMAT_JSON;
+    if (is_picture)
+        add_picture_flags(cli, table);
+    else
+        add_table_flags(table);
+    add_query_flags(cli, table);
+    add_step_flags(table);
+    if (cli->view)
+        add_view_flags(cli, table);
+
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_add(words, cli->command);
+    g_auto(GStrv) parameters = g_strsplit(query, "&", -1);
+    if (g_strv_length(parameters) > MAX_PARAMETERS)
+        return cli_fail_usage(error, _("The request has more than %d options, which is the limit."),
+                              MAX_PARAMETERS);
+    for (char **parameter = parameters; *parameter; parameter++) {
+        if (**parameter && !add_parameter(table, *parameter, words, error))
+            return false;
+    }
+    g_auto(GStrv) arguments = g_strv_builder_end(words);
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_help_enabled(context, FALSE); /* which would end the process */
+    return parse(cli, context, table, &arguments, error);
+}
+
+bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summary,
+               GStrv *arguments, GError **error)
+{
+    g_autoptr(GArray) table = start_parsing(cli);
     if ((flags & CLI_RENDERS) && !find_rendered_view(cli, *arguments, error))
         return false;
 
     g_autofree char *view_id = NULL;
-    g_autoptr(GOptionContext) context = g_option_context_new(operands);
-    GOptionGroup *group = g_option_group_new(NULL, NULL, NULL, cli, NULL);
     const GOptionEntry rest[] = {
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->operands, NULL, NULL},
         G_OPTION_ENTRY_NULL,
@@ -247,27 +402,23 @@ bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summa
          _("For check: the time limit of each case (default: 30)"), _("SECONDS")},
         G_OPTION_ENTRY_NULL,
     };
-    add_output_flags(cli, flags, group, &view_id);
+    add_output_flags(cli, flags, table, &view_id);
     if (flags & CLI_TRIES_PLUGINS)
-        g_option_group_add_entries(group, trying);
+        add_entries(table, trying);
     if (flags & CLI_READS_TRACE) {
-        add_trace_flags(cli, group);
-        add_step_flags(group);
+        add_query_flags(cli, table);
+        add_loading_flags(cli, table);
+        add_step_flags(table);
     }
     if (cli->view)
-        add_view_flags(cli->view, group);
-    g_option_group_add_entries(group, rest);
-    g_option_context_set_main_group(context, group);
-    g_option_context_set_summary(context, summary);
+        add_view_flags(cli, table);
+    add_entries(table, rest);
 
-    g_autoptr(GError) cause = NULL;
-    if (!g_option_context_parse_strv(context, arguments, &cause))
-        return cli_fail_usage(error, "%s", cause->message);
-    hl_servers_add_from_environment(cli->servers);
-    if (!cli_check_steps(cli, error))
+    g_autoptr(GOptionContext) context = g_option_context_new(operands);
+    g_option_context_set_summary(context, summary);
+    if (!parse(cli, context, table, arguments, error))
         return false;
-    if (cli->limit == 0)
-        cli->limit = cli->format == HL_FORMAT_TEXT ? TEXT_ROWS : UINT32_MAX;
+    hl_servers_add_from_environment(cli->servers);
     if ((flags & CLI_READS_TRACE) && (!cli->operands || g_strv_length(cli->operands) != 1))
         return cli_fail_usage(error, _("“%s” takes one trace file."), cli->command);
     if ((flags & (CLI_RENDERS | CLI_CONVERTS)) && !cli->output)
@@ -280,6 +431,8 @@ void cli_clear(Cli *cli)
     g_clear_pointer(&cli->steps, g_ptr_array_unref);
     g_clear_pointer(&cli->view_options, g_hash_table_unref);
     g_clear_pointer(&cli->servers, g_ptr_array_unref);
+    g_clear_pointer(&cli->under, g_array_unref);
+    g_free(cli->search);
     g_strfreev(cli->operands);
     g_strfreev(cli->symbol_folders);
     g_strfreev(cli->source_map);

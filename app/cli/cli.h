@@ -10,6 +10,13 @@ typedef struct {
     char *value;
 } CliStep;
 
+/* A trace that `serve` keeps open for all its requests. */
+typedef struct {
+    HlSnapshot *first; /* under the server's own options, to which a request adds its own */
+    HlSnapshot *latest;
+    GMutex lock; /* for `latest` */
+} CliServedTrace;
+
 typedef struct {
     const HlRegistry *registry;
     const char *command;
@@ -19,6 +26,9 @@ typedef struct {
     HlTableFormat format;
     uint32_t limit;
     uint32_t depth;
+    GArray *under; /* uint32_t */
+    double min_percent;
+    char *search;
     char *metric;
     gboolean count;
     char *function;
@@ -38,6 +48,12 @@ typedef struct {
 
     bool is_safe_mode;
     int timeout; /* seconds, or 0 */
+    int port;
+
+    /* These are NULL, except in a request to `serve`. */
+    CliServedTrace *served;
+    GCancellable *cancellable;
+    GPtrArray *remarks; /* what a command would write to standard error */
 } Cli;
 
 /* Which flags a command takes. */
@@ -47,12 +63,16 @@ typedef enum {
     CLI_RENDERS = 1 << 2,
     CLI_CONVERTS = 1 << 3,
     CLI_TRIES_PLUGINS = 1 << 4,
+    CLI_SERVES = 1 << 8,
 } CliFlags;
 
 /* arguments.c. Any error is HL_ERROR_USAGE. */
 bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summary,
                GStrv *arguments, GError **error);
 void cli_clear(Cli *cli);
+
+/* The same for the query of a URL, which has no flag that names a file or a server. */
+bool cli_parse_request(Cli *cli, bool is_picture, const char *query, GError **error);
 G_GNUC_PRINTF(2, 3) bool cli_fail_usage(GError **error, const char *format, ...);
 
 /* steps.c */
@@ -60,21 +80,28 @@ bool cli_check_steps(const Cli *cli, GError **error); /* as far as it can before
 GPtrArray *cli_make_filter(const Cli *cli, const HlProfile *profile, GError **error);
 GPtrArray *cli_make_marks(const Cli *cli, const HlProfile *profile, GError **error);
 
-/* trace.c: loads the trace and its symbols, and applies the metric and the filter. */
+/* trace.c: loads the trace and its symbols unless it is served, and applies the metric and the
+ * filter. */
 HlSnapshot *cli_open_trace(const Cli *cli, GError **error);
-void cli_print_notes(const HlSnapshot *snapshot);
+void cli_print_notes(const Cli *cli, const HlSnapshot *snapshot);
 char *cli_spell_note(const HlNote *note);
 
 /* output.c */
 void cli_set_up_output(void); /* makes it UTF-8 with plain line feeds, on Windows too */
 bool cli_print(const GString *text, GError **error);
 void cli_tell(const char *message);
+void cli_remark(const Cli *cli, const char *message); /* tells it, or keeps it for a request */
 
 /* In text, appends a line that counts the rows which the limit left out. */
 void cli_mention_rest(const Cli *cli, const HlTable *table, GString *out);
 
 /* plugin-trial.c: the child process of hl_trial_run(). It does not return. */
 G_NORETURN void cli_run_trial(GStrv words);
+
+/* What the commands print and draw. Any thread. `n_rows` counts those past the limit too. */
+bool cli_spell_info(const Cli *cli, GString *out, GError **error);
+bool cli_spell_table(const Cli *cli, GString *out, uint32_t *n_rows, GError **error);
+HlPicture *cli_draw(const Cli *cli, GError **error);
 
 /* The commands. */
 bool cli_run_info(const Cli *cli, GError **error);

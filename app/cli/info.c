@@ -123,7 +123,7 @@ static void print_summary(const HlProfile *profile, HlTableFormat format, GStrin
     hl_table_print(table, format, 1, out);
 }
 
-bool cli_run_info(const Cli *cli, GError **error)
+bool cli_spell_info(const Cli *cli, GString *out, GError **error)
 {
     static const struct {
         const char *key;
@@ -139,7 +139,6 @@ bool cli_run_info(const Cli *cli, GError **error)
     if (!snapshot)
         return false;
     bool is_json = cli->format == HL_FORMAT_JSON;
-    g_autoptr(GString) out = g_string_new(NULL);
     print_summary(hl_snapshot_get_profile(snapshot), cli->format, out);
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++) {
         g_autoptr(HlTable) table = sections[i].list(snapshot);
@@ -154,5 +153,11 @@ bool cli_run_info(const Cli *cli, GError **error)
             cli_mention_rest(cli, table, out);
     }
     g_string_append(out, is_json ? "}\n" : "");
-    return cli_print(out, error);
+    return true;
+}
+
+bool cli_run_info(const Cli *cli, GError **error)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    return cli_spell_info(cli, out, error) && cli_print(out, error);
 }

@@ -69,6 +69,14 @@ void cli_mention_rest(const Cli *cli, const HlTable *table, GString *out)
                            hl_format_count(more).text);
 }
 
+void cli_remark(const Cli *cli, const char *message)
+{
+    if (cli->remarks)
+        g_ptr_array_add(cli->remarks, g_strdup(message));
+    else
+        cli_tell(message);
+}
+
 void cli_tell(const char *message)
 {
     g_autoptr(GString) line = g_string_new("hotloupe-cli: ");

@@ -29,7 +29,8 @@ static bool add_time(const CliStep *typed, const HlProfile *profile, Draft *draf
            cli_fail_usage(error, _("--from must come before --to."));
 }
 
-static bool add_tasks(const CliStep *typed, const HlProfile *profile, Draft *draft, GError **error)
+static bool add_tasks(const Cli *cli, const CliStep *typed, const HlProfile *profile, Draft *draft,
+                      GError **error)
 {
     bool by_thread = draft->step.kind == HL_STEP_THREADS;
     bool by_number = g_str_has_suffix(typed->flag, "id");
@@ -52,7 +53,7 @@ static bool add_tasks(const CliStep *typed, const HlProfile *profile, Draft *dra
     if (draft->ids->len == before) {
         g_autofree char *message =
             g_strdup_printf(_("Nothing in the trace matches --%s %s."), typed->flag, typed->value);
-        cli_tell(message);
+        cli_remark(cli, message);
     }
     draft->step.ids = (const void *)draft->ids->data;
     draft->step.n_ids = draft->ids->len;
@@ -161,12 +162,13 @@ static Draft *get_draft(GArray *drafts, const char *flag)
     return &g_array_index(drafts, Draft, drafts->len - 1);
 }
 
-static bool fill_draft(const CliStep *typed, const HlProfile *profile, Draft *draft, GError **error)
+static bool fill_draft(const Cli *cli, const CliStep *typed, const HlProfile *profile, Draft *draft,
+                       GError **error)
 {
     switch (draft->step.kind) {
     case HL_STEP_PROCESSES:
     case HL_STEP_THREADS:
-        return add_tasks(typed, profile, draft, error);
+        return add_tasks(cli, typed, profile, draft, error);
     case HL_STEP_TIME:
         return add_time(typed, profile, draft, error);
     case HL_STEP_CPUS:
@@ -187,7 +189,7 @@ GPtrArray *cli_make_filter(const Cli *cli, const HlProfile *profile, GError **er
         if (g_str_equal(typed->flag, "mark"))
             continue;
         Draft *draft = get_draft(drafts, typed->flag);
-        if (!fill_draft(typed, profile, draft, error))
+        if (!fill_draft(cli, typed, profile, draft, error))
             return NULL;
         draft->is_used = true;
     }

@@ -94,8 +94,6 @@ static HlSnapshot *ask(HlSymbolizer *symbolizer, HlQuery query, GError **error)
 
 static HlMetricId find_metric(const HlProfile *profile, const char *name, GError **error)
 {
-    if (!name)
-        return hl_profile_get_default_metric(profile);
     g_autoptr(GString) names = g_string_new(NULL);
     for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++) {
         const char *candidate = hl_profile_get_metric(profile, id)->name;
@@ -142,17 +140,82 @@ static GVariant *make_source_map(const Cli *cli, GError **error)
     return g_variant_ref_sink(g_variant_builder_end(map));
 }
 
+static void add_steps(GPtrArray **steps, const GPtrArray *more)
+{
+    for (guint i = 0; i < more->len; i++) {
+        g_autoptr(GPtrArray) before = *steps;
+        *steps = hl_filter_replace(before, G_MAXUINT, more->pdata[i]);
+    }
+}
+
+/* A query without symbols, which owns what it points to. */
+typedef HlQuery Question;
+
+static void question_clear(Question *question)
+{
+    g_clear_pointer(&question->filter, g_ptr_array_unref);
+    g_clear_pointer(&question->marks, g_ptr_array_unref);
+    g_clear_pointer(&question->search, g_regex_unref);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Question, question_clear)
+
+/* Adds what the flags ask for to `start`. */
+static bool make_question(const Cli *cli, const HlProfile *profile, const HlQuery *start,
+                          Question *question, GError **error)
+{
+    *question = *start;
+    question->filter = start->filter ? g_ptr_array_ref(start->filter) : hl_filter_new();
+    question->marks = start->marks ? g_ptr_array_ref(start->marks) : hl_filter_new();
+    question->search = cli->search && *cli->search ? hl_search_new(cli->search, false, error)
+                       : start->search             ? g_regex_ref(start->search)
+                                                   : NULL;
+    if (*error)
+        return false;
+    question->count |= cli->count;
+    question->metric = cli->metric ? find_metric(profile, cli->metric, error) : start->metric;
+    g_autoptr(GPtrArray) filter = *error ? NULL : cli_make_filter(cli, profile, error);
+    g_autoptr(GPtrArray) marks = filter ? cli_make_marks(cli, profile, error) : NULL;
+    if (!marks)
+        return false;
+    add_steps(&question->filter, filter);
+    add_steps(&question->marks, marks);
+    return true;
+}
+
+/* Requests in a row tend to differ little, so each builds on the last one's answer. */
+static HlSnapshot *ask_served_trace(const Cli *cli, GError **error)
+{
+    CliServedTrace *trace = cli->served;
+    g_auto(Question) query = {0};
+    if (!make_question(cli, hl_snapshot_get_profile(trace->first),
+                       hl_snapshot_get_query(trace->first), &query, error))
+        return NULL;
+    g_mutex_lock(&trace->lock);
+    g_autoptr(HlSnapshot) previous = hl_snapshot_ref(trace->latest);
+    g_mutex_unlock(&trace->lock);
+    HlSnapshot *snapshot = hl_snapshot_new(&query, previous, cli->cancellable, error);
+    if (snapshot) {
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&trace->lock);
+        hl_snapshot_unref(trace->latest);
+        trace->latest = hl_snapshot_ref(snapshot);
+    }
+    return snapshot;
+}
+
 HlSnapshot *cli_open_trace(const Cli *cli, GError **error)
 {
+    if (cli->served)
+        return ask_served_trace(cli, error);
     g_auto(GStrv) folders = list_folders(cli, error);
     g_autoptr(GVariant) source_map = folders ? make_source_map(cli, error) : NULL;
     if (!source_map)
         return NULL;
     g_autoptr(HlProfile) profile = load_profile(cli, (const char *const *)folders, error);
-    HlMetricId metric = profile ? find_metric(profile, cli->metric, error) : HL_NONE;
-    g_autoptr(GPtrArray) filter = metric != HL_NONE ? cli_make_filter(cli, profile, error) : NULL;
-    g_autoptr(GPtrArray) marks = filter ? cli_make_marks(cli, profile, error) : NULL;
-    if (!marks)
+    g_auto(Question) query = {0};
+    if (!profile ||
+        !make_question(cli, profile, &(HlQuery){.metric = hl_profile_get_default_metric(profile)},
+                       &query, error))
         return NULL;
 
     g_autoptr(HlSymbolizer) symbolizer =
@@ -160,7 +223,6 @@ HlSnapshot *cli_open_trace(const Cli *cli, GError **error)
     hl_symbolizer_set_source_map(symbolizer, source_map);
     if (!cli->no_symbols)
         hl_symbolizer_run(symbolizer, NULL);
-    HlQuery query = {.metric = metric, .count = cli->count, .filter = filter, .marks = marks};
     HlSnapshot *snapshot = ask(symbolizer, query, error);
     if (snapshot && download_symbols(cli, symbolizer, snapshot)) {
         hl_snapshot_unref(snapshot);
@@ -179,17 +241,17 @@ char *cli_spell_note(const HlNote *note)
                        note->remedy, NULL);
 }
 
-void cli_print_notes(const HlSnapshot *snapshot)
+void cli_print_notes(const Cli *cli, const HlSnapshot *snapshot)
 {
     g_autoptr(GPtrArray) notes = hl_snapshot_list_notes(snapshot);
     for (guint i = 0; i < notes->len; i++) {
         g_autofree char *message = cli_spell_note(notes->pdata[i]);
-        cli_tell(message);
+        cli_remark(cli, message);
     }
     const HlStep *step = hl_snapshot_find_emptying_step(snapshot);
     if (step) {
         g_autofree char *name = hl_step_describe(step, hl_snapshot_get_profile(snapshot));
         g_autofree char *message = g_strdup_printf(_("The step “%s” leaves no samples."), name);
-        cli_tell(message);
+        cli_remark(cli, message);
     }
 }

@@ -3,13 +3,40 @@
 
 #include <glib/gi18n.h>
 #include <hotloupe-host/files.h>
+#include <hotloupe/format.h>
 
 enum {
     MIN_SIDE = 64,
     MAX_SIDE = 16384,
+    MAX_SERVED_PIXELS = 32000000,
 };
 
-static HlView *open_view(const Cli *cli, GError **error)
+/* Plugins are promised that no two of a view's callbacks run at once, but for its workers'. */
+static GMutex view_lock;
+
+static int poll_unlocked(GPollFD *descriptors, guint count, int timeout_ms)
+{
+    g_mutex_unlock(&view_lock);
+    int result = g_poll(descriptors, count, timeout_ms);
+    g_mutex_lock(&view_lock);
+    return result;
+}
+
+/* By its name, or else as MODULE!NAME with both whole. */
+static HlFunctionId find_function(const HlSnapshot *snapshot, const char *name)
+{
+    HlFunctionId found = hl_snapshot_find_function(snapshot, name);
+    uint32_t count = hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot));
+    for (HlFunctionId id = 0; found == HL_NONE && id < count; id++) {
+        const char *module = hl_snapshot_get_module_name(snapshot, id);
+        if (module && g_str_has_prefix(name, module) && name[strlen(module)] == '!' &&
+            g_str_equal(name + strlen(module) + 1, hl_snapshot_get_function(snapshot, id)->name))
+            found = id;
+    }
+    return found;
+}
+
+static HlAnalysis *open_analysis(const Cli *cli, GError **error)
 {
     HlViewFlags flags = cli->view->view->flags;
     if ((flags & HL_VIEW_FOLLOWS_SELECTION) && !(flags & HL_VIEW_NEEDS_NO_SELECTION) &&
@@ -22,57 +49,104 @@ static HlView *open_view(const Cli *cli, GError **error)
         return NULL;
     g_autoptr(HlAnalysis) analysis = hl_analysis_new(snapshot);
     if (cli->function) {
-        HlFunctionId function = hl_snapshot_find_function(snapshot, cli->function);
+        HlFunctionId function = find_function(snapshot, cli->function);
         if (function == HL_NONE) {
             cli_fail_usage(error, _("The trace has no function “%s”."), cli->function);
             return NULL;
         }
         hl_analysis_select_function(analysis, function);
     }
+    return g_steal_pointer(&analysis);
+}
 
+static HlView *open_view(const Cli *cli, GError **error)
+{
+    g_autoptr(HlAnalysis) analysis = open_analysis(cli, error);
+    if (!analysis)
+        return NULL;
     g_autoptr(HlView) view = hl_view_new(cli->view, analysis, NULL, NULL);
     GHashTableIter options;
     g_hash_table_iter_init(&options, cli->view_options);
     for (void *key, *value; g_hash_table_iter_next(&options, &key, &value);) {
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&view_lock);
         if (!hl_view_set_option(view, key, value, error))
             return NULL;
     }
-    cli_print_notes(snapshot);
+    cli_print_notes(cli, hl_view_get_snapshot(view));
     return g_steal_pointer(&view);
 }
 
-bool cli_run_view(const Cli *cli, GError **error)
+bool cli_spell_table(const Cli *cli, GString *out, uint32_t *n_rows, GError **error)
 {
     if (!cli->view->view->make_table)
         return cli_fail_usage(error, _("The view “%s” has no table. Draw it with “render”."),
                               cli->view->id);
     g_autoptr(HlView) view = open_view(cli, error);
-    if (!view)
+    HlExcerpt excerpt = {cli->under, cli->depth, cli->min_percent / 100};
+    g_autoptr(HlTable) table =
+        view ? hl_view_make_excerpt(view, &excerpt, cli->cancellable, error) : NULL;
+    if (!table)
         return false;
-    g_autoptr(HlTable) table = hl_view_make_table_to_depth(view, cli->depth);
-    if (!table) {
-        g_set_error(error, HL_ERROR, HL_ERROR_PLUGIN, _("The view “%s” made no table."),
-                    cli->view->id);
-        return false;
-    }
     g_autofree char *reason = hl_table_explain_emptiness(table);
     if (reason)
-        cli_tell(reason);
-    g_autoptr(GString) out = g_string_new(NULL);
+        cli_remark(cli, reason);
+    *n_rows = hl_table_count_rows(table);
     hl_table_print_view(table, hl_view_get_snapshot(view), cli->format, cli->limit, out);
     cli_mention_rest(cli, table, out);
-    return cli_print(out, error);
+    return true;
+}
+
+bool cli_run_view(const Cli *cli, GError **error)
+{
+    g_autoptr(GString) out = g_string_new(NULL);
+    return cli_spell_table(cli, out, &(uint32_t){0}, error) && cli_print(out, error);
+}
+
+static bool parse_size(const Cli *cli, guint64 *width, guint64 *height, GError **error)
+{
+    g_auto(GStrv) sides = g_strsplit(cli->size ? cli->size : "1600x900", "x", 2);
+    if (g_strv_length(sides) != 2 ||
+        !g_ascii_string_to_unsigned(sides[0], 10, MIN_SIDE, MAX_SIDE, width, NULL) ||
+        !g_ascii_string_to_unsigned(sides[1], 10, MIN_SIDE, MAX_SIDE, height, NULL))
+        return cli_fail_usage(
+            error, _("--size takes a width and a height from %d to %d, such as 1600x900."),
+            MIN_SIDE, MAX_SIDE);
+    return !cli->served || *width * *height <= MAX_SERVED_PIXELS ||
+           cli_fail_usage(error, _("The picture has more than %s pixels, which is the limit."),
+                          hl_format_count(MAX_SERVED_PIXELS).text);
+}
+
+HlPicture *cli_draw(const Cli *cli, GError **error)
+{
+    guint64 width = 0;
+    guint64 height = 0;
+    HlView *view = parse_size(cli, &width, &height, error) ? open_view(cli, error) : NULL;
+    if (!view)
+        return NULL;
+    g_autoptr(GMainContext) context = g_main_context_new();
+    g_main_context_set_poll_func(context, poll_unlocked);
+    g_main_context_push_thread_default(context);
+    g_mutex_lock(&view_lock);
+    hl_view_set_theme(view, &(HlTheme){.dark = cli->dark});
+    hl_view_set_size(view, (double)width, (double)height, 1);
+    hl_view_settle(view);
+    HlPicture *picture = hl_view_take_picture(view);
+    hl_view_settle(view); /* a job that drawing began must end while its context lasts */
+    hl_view_free(view);
+    g_mutex_unlock(&view_lock);
+    g_main_context_pop_thread_default(context);
+    return picture;
 }
 
 typedef struct {
-    HlView *view;
+    HlPicture *picture;
     const char *format;
 } Rendering;
 
 static bool write_picture(GOutputStream *stream, void *data, GError **error)
 {
     const Rendering *rendering = data;
-    return hl_view_render(rendering->view, rendering->format, stream, error);
+    return hl_picture_write(rendering->picture, rendering->format, stream, error);
 }
 
 bool cli_run_render(const Cli *cli, GError **error)
@@ -81,24 +155,9 @@ bool cli_run_render(const Cli *cli, GError **error)
     g_autofree char *format = g_ascii_strdown(dot ? dot + 1 : "", -1);
     if (!g_strv_contains((const char *const[]){"png", "svg", "pdf", NULL}, format))
         return cli_fail_usage(error, _("The picture’s name must end in .png, .svg or .pdf."));
-
-    g_auto(GStrv) sides = g_strsplit(cli->size ? cli->size : "1600x900", "x", 2);
-    guint64 width = 0;
-    guint64 height = 0;
-    if (g_strv_length(sides) != 2 ||
-        !g_ascii_string_to_unsigned(sides[0], 10, MIN_SIDE, MAX_SIDE, &width, NULL) ||
-        !g_ascii_string_to_unsigned(sides[1], 10, MIN_SIDE, MAX_SIDE, &height, NULL))
-        return cli_fail_usage(
-            error, _("--size takes a width and a height from %d to %d, such as 1600x900."),
-            MIN_SIDE, MAX_SIDE);
-
-    g_autoptr(HlView) view = open_view(cli, error);
-    if (!view)
-        return false;
-    hl_view_set_theme(view, &(HlTheme){.dark = cli->dark});
-    hl_view_set_size(view, (double)width, (double)height, 1);
-    return hl_write_file(cli->output, cli->operands[0], write_picture, &(Rendering){view, format},
-                         error);
+    g_autoptr(HlPicture) picture = cli_draw(cli, error);
+    return picture && hl_write_file(cli->output, cli->operands[0], write_picture,
+                                    &(Rendering){picture, format}, error);
 }
 
 typedef struct {
@@ -139,7 +198,7 @@ bool cli_run_convert(const Cli *cli, GError **error)
     g_autoptr(HlSnapshot) snapshot = exporter ? cli_open_trace(cli, error) : NULL;
     if (!snapshot)
         return false;
-    cli_print_notes(snapshot);
+    cli_print_notes(cli, snapshot);
     return hl_write_file(cli->output, cli->operands[0], write_profile,
                          &(Conversion){exporter, snapshot}, error);
 }

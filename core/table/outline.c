@@ -15,6 +15,7 @@ typedef struct HlOutline {
     GArray *rows;         /* HlOutlineRow */
     GHashTable *children; /* an open row's path -> HlTable */
     bool is_tree;
+    HlTable *above; /* the outline that `top` is a row of, or NULL */
 } HlOutline;
 
 /* --- Openings --- */
@@ -65,6 +66,7 @@ static void outline_free(void *data)
     g_array_unref(outline->rows);
     g_hash_table_unref(outline->children);
     hl_table_unref(outline->top);
+    g_clear_pointer(&outline->above, hl_table_unref);
     g_free(outline);
 }
 
@@ -143,24 +145,28 @@ static void push_level(Walk *walk, const HlTable *table, HlOutlineRow parent, ui
     walk->outline->is_tree |= table->source.make_children && !has_sections(table);
 }
 
-static HlTable *get_children(Walk *walk, const HlOutlineRow *row, uint32_t source_row)
+static HlTable *make_children(const HlTable *top, const HlOutlineRow *row,
+                              const HlOutlineRules *rules)
 {
-    const HlTable *top = walk->outline->top;
+    const HlTable *table = row->table;
+    HlTable *children =
+        table->source.make_children(table->data, table->order ? table->order[row->row] : row->row);
+    if (children && children->columns != top->columns) { /* a section's may have been used */
+        g_array_unref(children->columns);
+        children->columns = g_array_ref(top->columns);
+        children->snapshot = children->snapshot || !top->snapshot ? children->snapshot
+                                                                  : hl_snapshot_ref(top->snapshot);
+        sort(children, rules);
+    }
+    return children;
+}
+
+static HlTable *get_children(Walk *walk, const HlOutlineRow *row)
+{
     HlTable *children =
         walk->previous ? g_hash_table_lookup(walk->previous->children, &row->path) : NULL;
-    if (children) {
-        hl_table_ref(children);
-    } else {
-        children = row->table->source.make_children(row->table->data, source_row);
-        if (children && children->columns != top->columns) { /* a section's may have been used */
-            g_array_unref(children->columns);
-            children->columns = g_array_ref(top->columns);
-            children->snapshot = children->snapshot || !top->snapshot
-                                     ? children->snapshot
-                                     : hl_snapshot_ref(top->snapshot);
-            sort(children, walk->rules);
-        }
-    }
+    children =
+        children ? hl_table_ref(children) : make_children(walk->outline->top, row, walk->rules);
     /* Two rows with one key would share a path, and the later would free the earlier's table. */
     if (children && g_hash_table_contains(walk->outline->children, &row->path))
         g_clear_pointer(&children, hl_table_unref);
@@ -207,14 +213,15 @@ static void add_next_row(Walk *walk, Level *level)
     uint32_t source_row = table->order ? table->order[row.row] : row.row;
     bool is_tree = table->source.make_children != NULL;
     level->next.row++;
+    if (walk->rules->keeps && !walk->rules->keeps(table, row.row, walk->rules->keeps_data))
+        return;
     row.flags = is_tree ? table->source.get_flags(table->data, source_row) : 0;
     row.path = hl_outline_extend_path(
         row.path, is_tree ? table->source.get_key(table->data, source_row) : source_row);
 
     uint32_t levels = count_open_levels(walk, &row, source_row == 0 ? level->hot_levels : 0);
-    const HlTable *children = levels > 0 && walk->outline->rows->len < MAX_ROWS
-                                  ? get_children(walk, &row, source_row)
-                                  : NULL;
+    const HlTable *children =
+        levels > 0 && walk->outline->rows->len < MAX_ROWS ? get_children(walk, &row) : NULL;
     row.flags |= children ? HL_ROW_IS_OPEN : 0;
     g_array_append_val(walk->outline->rows, row);
     if (children)
@@ -262,12 +269,31 @@ static HlTable *outline_new(HlTable *top, const HlOutline *previous, const HlOut
 HlTable *hl_table_arrange(HlTable *table, const HlOutlineRules *rules, GCancellable *cancellable)
 {
     sort(table, rules);
-    return table->source.make_children ? outline_new(table, NULL, rules, cancellable)
-                                       : hl_table_ref(table);
+    return table->source.make_children || rules->keeps
+               ? outline_new(table, NULL, rules, cancellable)
+               : hl_table_ref(table);
 }
 
 HlTable *hl_outline_rearrange(const HlTable *outline, const HlOutlineRules *rules,
                               GCancellable *cancellable)
 {
     return outline_new(outline->outline->top, outline->outline, rules, cancellable);
+}
+
+HlTable *hl_outline_descend(HlTable *outline, uint32_t row, const HlOutlineRules *rules,
+                            GCancellable *cancellable)
+{
+    HlOutlineRow place = hl_table_get_outline_row(outline, row);
+    g_autoptr(HlTable) children =
+        place.flags & HL_ROW_HAS_CHILDREN ? make_children(outline, &place, rules) : NULL;
+    if (!children) {
+        children = hl_table_new(outline->snapshot);
+        g_array_unref(children->columns);
+        children->columns = g_array_ref(outline->columns);
+    }
+    HlTable *below = outline_new(children, NULL, rules, cancellable);
+    below->tree_flags = outline->tree_flags;
+    below->outline->above = hl_table_ref(outline);
+    below->outline->is_tree = hl_table_is_tree(outline);
+    return below;
 }

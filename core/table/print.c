@@ -108,7 +108,10 @@ static void print_json(const HlTable *table, const GArray *rows, GString *out)
         uint32_t next_depth = i + 1 < rows->len ? get_depth(table, rows, i + 1) : 0;
         g_string_append_printf(out, "\n  %*s{", get_indent(depth), "");
         print_record(table, HL_FORMAT_JSON, g_array_index(rows, uint32_t, i), out);
-        g_string_append(out, next_depth > depth ? ", \"children\": [" : "}");
+        uint32_t flags = hl_table_get_outline_row(table, g_array_index(rows, uint32_t, i)).flags;
+        g_string_append(out, next_depth > depth            ? ", \"children\": ["
+                             : flags & HL_ROW_HAS_CHILDREN ? ", \"expandable\": true}"
+                                                           : "}");
         for (uint32_t level = depth; level > next_depth; level--)
             g_string_append(out, "]}");
         g_string_append(out, i + 1 == rows->len ? "\n" : next_depth > depth ? "" : ",");

@@ -79,6 +79,8 @@ typedef struct {
     const char *sort_key; /* or NULL */
     bool sort_reversed;
     HlFlameRules flames; /* for a table that is shown as flames */
+    bool (*keeps)(const HlTable *table, uint32_t row, const void *data); /* or NULL for all rows */
+    const void *keeps_data;
 } HlOutlineRules;
 
 /* Sorts a table that has just been made, and returns a new reference to what is to be shown: the
@@ -88,6 +90,10 @@ HlTable *hl_table_arrange(HlTable *table, const HlOutlineRules *rules, GCancella
 /* Another outline of the same tree, with the same order and other rows open. */
 HlTable *hl_outline_rearrange(const HlTable *outline, const HlOutlineRules *rules,
                               GCancellable *cancellable);
+
+/* The outline of what lies under a closed row, which may be nothing. It keeps `outline` alive. */
+HlTable *hl_outline_descend(HlTable *outline, uint32_t row, const HlOutlineRules *rules,
+                            GCancellable *cancellable);
 
 /* For any table. Outside an outline, the row is the table's own and has no flags. */
 HlOutlineRow hl_table_get_outline_row(const HlTable *table, uint32_t row);

@@ -22,6 +22,12 @@ HL_API HlChoices *hl_option_list_choices(const HlOption *option, HlSnapshot *sna
 HL_API void hl_choices_free(HlChoices *choices);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlChoices, hl_choices_free)
 
+/* Whether a request to `serve` may set it. Core checks every value but a text. */
+static inline bool hl_option_is_served(const HlOption *option)
+{
+    return option->type != HL_OPTION_TEXT || option->is_plain_text;
+}
+
 /* A view type's options and actions, with every member that this release knows. */
 HL_API GArray *hl_view_type_list_options(const HlViewType *type); /* HlOption */
 HL_API GArray *hl_view_type_list_actions(const HlViewType *type); /* HlAction */
@@ -50,6 +56,16 @@ HL_API HlTable *hl_view_make_table(HlView *view);
  * default. */
 #define HL_USUAL_DEPTH (UINT32_MAX - 1)
 HL_API HlTable *hl_view_make_table_to_depth(HlView *view, uint32_t depth);
+
+typedef struct {
+    const GArray *under; /* uint32_t: a row's number at each level, down to the one to open */
+    uint32_t depth;
+    double min_share; /* of the snapshot's total, that a row's "total" must reach */
+} HlExcerpt;
+
+/* A part of the table. Under a search, a list that is no tree keeps the matching functions. */
+HL_API HlTable *hl_view_make_excerpt(HlView *view, const HlExcerpt *excerpt,
+                                     GCancellable *cancellable, GError **error);
 
 /* The view's table as it stands now, to be made later, on any thread. It may outlive the view. */
 typedef struct HlTableOrder HlTableOrder;
@@ -92,6 +108,7 @@ HL_API HlPicture *hl_view_take_picture(HlView *view);
 HL_API bool hl_picture_write(HlPicture *picture, const char *format, GOutputStream *stream,
                              GError **error);
 HL_API void hl_picture_free(HlPicture *picture);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlPicture, hl_picture_free)
 
 typedef struct {
     double position;

@@ -43,6 +43,10 @@ typedef struct {
      * `check` returns NULL, or translated sentences on why these choices do not go together. */
     void (*list_presets)(HlSnapshot *snapshot, HlChoices *presets);
     char *(*check)(const char *value);
+
+    /* For a text: it never names a file, a program or an address. Only then does `serve` take it
+     * from a request. */
+    bool is_plain_text;
 } HlOption;
 
 /* The option "with", for a view's list: its table shows other metrics too. The host translates its

@@ -141,6 +141,7 @@ static const HlOption match_option = {
     .key = "match",
     .label = N_("Search markers"),
     .type = HL_OPTION_TEXT,
+    .is_plain_text = true,
 };
 
 static const HlViewType view = {
