@@ -32,6 +32,10 @@ add_project_arguments(
   language: 'c',
 )
 
+if get_option('fuzzing')
+  add_project_arguments('-fsanitize=fuzzer-no-link', '-fno-sanitize-recover=all', language: 'c')
+endif
+
 # Installed files find each other by relative paths, so that the tree can be moved.
 data_dir = get_option('datadir') / 'hotloupe'
 doc_dir = get_option('datadir') / 'doc' / 'hotloupe'

@@ -13,7 +13,8 @@ marked = {
     for folder in ["app", "core", "data", "plugins"]
     for path in (ROOT / folder).rglob("*")
     if "example" not in path.parts[-2:]  # it has a domain of its own
-    and path.suffix in {".c", ".h", ".ui", ".xml", ".in"} and MARKS.search(path.read_text("utf-8"))
+    and path.suffix in {".c", ".h", ".js", ".ui", ".xml", ".in"}
+    and MARKS.search(path.read_text("utf-8"))
 }
 listed = set((ROOT / "po/POTFILES").read_text("utf-8").split())
 for name in sorted(marked ^ listed):

@@ -45,7 +45,8 @@ subdir('plugins')
 subdir('scripts')
 subdir('symbols')
 subdir('views')
-subdir('benchmarks') # uses the others' writers
+subdir('benchmarks') # these two use the others' writers
+subdir('fuzz')
 if adwaita.found() and not is_windows
   subdir('gui')
 endif

@@ -108,4 +108,5 @@ bool cli_run_info(const Cli *cli, GError **error);
 bool cli_run_plugins(const Cli *cli, GError **error);
 bool cli_run_view(const Cli *cli, GError **error);
 bool cli_run_render(const Cli *cli, GError **error);
+bool cli_run_serve(const Cli *cli, GError **error);
 bool cli_run_convert(const Cli *cli, GError **error);

@@ -31,6 +31,10 @@ static const Command commands[] = {
      CLI_READS_TRACE | CLI_RENDERS, cli_run_render},
     {"convert", N_("FILE -o OUT"), N_("Writes the trace in another format"),
      CLI_READS_TRACE | CLI_CONVERTS, cli_run_convert},
+#ifdef HL_HAVE_HTTP
+    {"serve", N_("FILE"), N_("Answers with tables, pictures and a page over HTTP"),
+     CLI_READS_TRACE | CLI_SERVES, cli_run_serve},
+#endif
     {"plugins", N_("[list | install FILE | remove ID | enable ID | disable ID | check FILE]"),
      N_("Lists, installs, removes, switches and checks plugins"),
      CLI_PRINTS_TABLE | CLI_TRIES_PLUGINS, cli_run_plugins},

@@ -1,3 +1,17 @@
+serving = []
+if libsoup.found()
+  serving = declare_dependency(
+    sources: [
+      'serve-page.c',
+      'serve-routes.c',
+      'serve.c',
+      import('gnome').compile_resources('page', 'page/resources.xml', source_dir: 'page'),
+    ],
+    compile_args: '-DHL_HAVE_HTTP',
+    dependencies: libsoup,
+  )
+endif
+
 hotloupe_cli = executable(
   'hotloupe-cli',
   'arguments.c',
@@ -12,7 +26,7 @@ hotloupe_cli = executable(
   'trial-view.c',
   'views.c',
   windows_resources,
-  dependencies: hotloupe_dep,
+  dependencies: [hotloupe_dep, serving],
   install: true,
   install_rpath: program_rpath,
 )

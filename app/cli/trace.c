@@ -196,7 +196,7 @@ static HlSnapshot *ask_served_trace(const Cli *cli, GError **error)
     g_mutex_unlock(&trace->lock);
     HlSnapshot *snapshot = hl_snapshot_new(&query, previous, cli->cancellable, error);
     if (snapshot) {
-        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&trace->lock);
+        G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&trace->lock);
         hl_snapshot_unref(trace->latest);
         trace->latest = hl_snapshot_ref(snapshot);
     }

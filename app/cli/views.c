@@ -68,7 +68,7 @@ static HlView *open_view(const Cli *cli, GError **error)
     GHashTableIter options;
     g_hash_table_iter_init(&options, cli->view_options);
     for (void *key, *value; g_hash_table_iter_next(&options, &key, &value);) {
-        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&view_lock);
+        G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&view_lock);
         if (!hl_view_set_option(view, key, value, error))
             return NULL;
     }

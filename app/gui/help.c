@@ -6,9 +6,10 @@
 #define VIEW_PREFIX "view:"
 
 static const char *const pages[] = {
-    "window.md",  "views.md",   "code.md",        "time.md",         "filters.md",
-    "cli.md",     "formats.md", "perf.md",        "etw.md",          "firefox.md",
-    "symbols.md", "elf.md",     "pdb.md",         "plugins.md",      "managing-plugins.md",
+    "window.md",  "views.md",   "code.md",        "time.md",
+    "filters.md", "cli.md",     "serving.md",     "formats.md",
+    "perf.md",    "etw.md",     "firefox.md",     "symbols.md",
+    "elf.md",     "pdb.md",     "plugins.md",     "managing-plugins.md",
     "install.md", "windows.md", "performance.md", "architecture.md",
 };
 

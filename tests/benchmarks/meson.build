@@ -24,6 +24,9 @@ if have_elf
     # Speed counts only if the answer is right.
     'self-counts': [files('../symbols/test-perf-report.py'), hotloupe_cli],
   }
+  if libsoup.found()
+    commands += {'serving': [files('serving.py'), hotloupe_cli]}
+  endif
   if graphviz.found()
     commands += {'code': [executable('code', 'code.c', 'timing.c', link_with: planted, dependencies: support_dep)]}
   endif

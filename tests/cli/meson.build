@@ -1,12 +1,13 @@
 # Tests of hotloupe-cli, as its users and their scripts run it.
-foreach name : ['commands', 'folded', 'formats', 'grouping', 'scopes', 'steps', 'tables'] + (libsoup.found() ? ['source', 'symbols'] : []) + [is_windows ? 'windows' : 'locale']
+served_view = shared_module('served-view', 'served-view.c', name_prefix: '', dependencies: hotloupe_dep)
+foreach name : ['commands', 'folded', 'formats', 'grouping', 'scopes', 'steps', 'tables'] + (libsoup.found() ? ['serve', 'source', 'symbols'] : []) + [is_windows ? 'windows' : 'locale']
   test(
     'cli-' + name,
     find_program('test-' + name + '.py'),
     args: hotloupe_cli,
     suite: 'cli',
     env: test_env,
-    depends: [plugins, translations[0]],
+    depends: [plugins, served_view, translations[0]],
     timeout: 120,
   )
 endforeach

@@ -1,5 +1,7 @@
 """Runs the hotloupe-cli that the first argument names, in a fresh folder for each test."""
+import hashlib
 import json
+import os
 import random
 import subprocess
 import sys
@@ -13,6 +15,7 @@ CLI = Path(sys.argv[1]).resolve()
 PLAIN_VIEWS = ["functions", "flame-graph", "timeline"]  # no tree, and no blank cells
 VIEWS = [*PLAIN_VIEWS, "details", "pivot"]
 MS = 1_000_000
+SEEDS = os.environ.get("HOTLOUPE_TESTS_SEEDS")  # a folder, for tests/fuzz/run
 
 FOLDED = "main 1\nmain;load 2\nmain;load;read 3\nmain;ui::draw(int, char) 5\n"
 
@@ -50,7 +53,10 @@ class CliTest(unittest.TestCase):
         self.write("script.txt", SCRIPT)
 
     def write(self, name, content):
-        (self.folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        data = content.encode() if isinstance(content, str) else content
+        (self.folder / name).write_bytes(data)
+        if SEEDS and len(data) <= 128 << 10:
+            Path(SEEDS, f"{hashlib.md5(data).hexdigest()}-{Path(name).name}").write_bytes(data)
         return name
 
     def read(self, name):

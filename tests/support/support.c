@@ -38,6 +38,23 @@ const HlRegistry *test_registry(void)
     return registry;
 }
 
+/* tests/fuzz/run starts from the files that the tests write. */
+static void keep_seed(const char *name, const void *data, size_t size)
+{
+    enum {
+        MOST_SEEDS = 300,
+        MOST_BYTES = 128 << 10,
+    };
+    static int count;
+    const char *folder = g_getenv("HOTLOUPE_TESTS_SEEDS");
+    if (!folder || size > MOST_BYTES || count++ >= MOST_SEEDS)
+        return;
+    g_autofree char *sum = g_compute_checksum_for_data(G_CHECKSUM_MD5, data, size);
+    g_autofree char *last = g_path_get_basename(name);
+    g_autofree char *path = g_strconcat(folder, "/", sum, "-", last, NULL);
+    g_file_set_contents_full(path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+}
+
 char *test_write_file(const char *name, const void *data, gssize length)
 {
     hold_folder_names();
@@ -50,6 +67,7 @@ char *test_write_file(const char *name, const void *data, gssize length)
     size_t size = length < 0 ? strlen(data) : (size_t)length;
     g_assert_true(size == 0 || fwrite(data, size, 1, file) == 1);
     g_assert_no_errno(fclose(file));
+    keep_seed(name, data, size);
     return path;
 }
 

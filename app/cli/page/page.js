@@ -1,0 +1,449 @@
+/* The page of `serve`. It uses only the routes that scripts do, and keeps its state in the address's
+ * fragment. Text from a trace goes into text nodes and properties, never into markup. The server
+ * translates each string that is marked as in C. */
+"use strict";
+
+/** @typedef {{function: string, module: ?string, total: number, self?: number, role?: string,
+ *             expandable?: boolean, children?: Row[]}} Row */
+/** @typedef {{unit: string, total: number, rows: Row[], count: number, notes: string[]}} Table */
+/** @typedef {Record<string, string | number>} Options */
+
+const PAGE_ROWS = 200;
+const FLAME_LEVELS = 300;
+const BOX_PITCH = 20;
+const LEAST_LABEL_WIDTH = 29;
+
+/* In the order in which the steps apply, which is PerfView's. */
+const FILTERS = [
+  ["process", _("Process"), ""],
+  ["thread", _("Thread"), ""],
+  ["from", _("From"), "1.5s"],
+  ["to", _("To"), "2s"],
+  ["group", _("Group"), "{%}!->$1"],
+  ["exclude", _("Exclude"), "idle;sleep"],
+  ["fold", _("Fold"), "libc!"],
+  ["collapse", _("Collapse"), "malloc"],
+  ["collapse-recursion", _("Collapse Recursion"), null],
+  ["include", _("Include"), "parse|load"],
+  ["self", _("Running In"), "memcpy"],
+  ["focus", _("Focus"), "render"],
+  ["focus-path", _("Focus on Path"), "main;render"],
+  ["fold-under", _("Fold Under"), "1%"],
+];
+
+const LISTS = [
+  ["functions", _("Functions")],
+  ["call-tree", _("Call Tree")],
+  ["inverted", _("Inverted Tree")],
+];
+
+const token = new URLSearchParams(location.search).get("token");
+let state = new URLSearchParams(location.hash.slice(1));
+let functionLimit = PAGE_ROWS;
+
+/** The boxes from a root down to the one that fills the width.
+ * @type {{row: Row, index: number}[]} */
+let zoom = [];
+
+/** What each box and row stands for. @type {WeakMap<Element, Row>} */
+const subjects = new WeakMap();
+
+/** Each module's colour, from the heaviest on. @type {Map<string, number>} */
+const hues = new Map();
+
+/* --- Elements and numbers --- */
+
+/** @param {string} selector @returns {HTMLElement} */
+const find = (selector) => document.querySelector(selector);
+
+/** @param {string} tag @param {object} properties @param {...(Node | string)} children */
+function make(tag, properties, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+/** @param {string} template @param {string} text */
+const fill = (template, text) => template.replace("%s", () => text);
+
+/** @param {number} value @param {number} digits */
+const spellNumber = (value, digits = 0) =>
+  value.toLocaleString(undefined, { minimumFractionDigits: digits, maximumFractionDigits: digits });
+
+/** @param {number} weight @param {number} whole */
+const spellShare = (weight, whole) => `${spellNumber(whole ? (100 * weight) / whole : 0, 1)}%`;
+
+/** A column has one unit, which its largest value picks.
+ * @param {number} weight @param {string} unit @param {number} largest */
+function spellWeight(weight, unit, largest = weight) {
+  const names = { ns: ["ns", "µs", "ms", "s"], bytes: ["B", "kB", "MB", "GB"] }[unit];
+  if (!names) return spellNumber(weight);
+  let step = 0;
+  while (step + 1 < names.length && largest >= 10 * 1000 ** (step + 1)) step++;
+  const digits = step > 0 && largest < 100 * 1000 ** step ? 1 : 0;
+  return `${spellNumber(weight / 1000 ** step, digits)} ${names[step]}`;
+}
+
+/** @param {Row} row */
+function getHue(row) {
+  if (row.module === null) return "hue-none";
+  if (!hues.has(row.module)) hues.set(row.module, hues.size % 6);
+  return `hue-${hues.get(row.module)}`;
+}
+
+/** As the option `function` takes it. @param {Row} row */
+const getName = (row) => (row.module === null ? row.function : `${row.module}!${row.function}`);
+
+/** @param {Row} row */
+function isMatch(row) {
+  const search = state.get("search");
+  return Boolean(search) && row.function.toLowerCase().includes(search.toLowerCase());
+}
+
+/* --- Requests --- */
+
+/** @param {string} route @param {Options} options @param {AbortSignal} [signal] */
+async function request(route, options, signal) {
+  const response = await fetch(`api/${route}?${new URLSearchParams(options)}`, {
+    headers: { Authorization: `Bearer ${token}` },
+    signal,
+  }).catch((error) => {
+    throw signal?.aborted ? error : new Error(_("The server does not answer."));
+  });
+  const answer = await response.json();
+  if (!response.ok) throw new Error(answer.error);
+  const notes = response.headers.get("Hotloupe-Note");
+  answer.notes ??= notes ? notes.split(", ").map(decodeURIComponent) : [];
+  answer.count = Number(response.headers.get("Hotloupe-Rows"));
+  return answer;
+}
+
+/** A view's table under the filter.
+ * @param {string} view @param {Options} options @param {AbortSignal} [signal]
+ * @returns {Promise<Table>} */
+function ask(view, options, signal) {
+  const keys = ["metric", ...FILTERS.map(([key]) => key)].filter((key) => state.has(key));
+  const filter = Object.fromEntries(keys.map((key) => [key, state.get(key)]));
+  return request(view, { ...filter, ...options }, signal);
+}
+
+/** @param {?Error} error */
+function showError(error) {
+  find("#error").hidden = !error;
+  find("#error").textContent = error?.message ?? "";
+}
+
+/** Returns a function that fills a pane anew, and drops the answer that it was still waiting for.
+ * @param {string} id
+ * @param {(signal: AbortSignal) => Promise<{content: Node[], status: string}>} build */
+function makePane(id, build) {
+  const pane = find(`#${id}`);
+  let running = new AbortController();
+  return async () => {
+    running.abort();
+    const { signal } = (running = new AbortController());
+    pane.ariaBusy = "true";
+    try {
+      const { content, status } = await build(signal);
+      signal.throwIfAborted();
+      pane.querySelector(".content").replaceChildren(...content);
+      pane.querySelector(".status").textContent = status;
+      pane.classList.remove("stale");
+      markRows();
+    } catch (error) {
+      if (signal.aborted) return;
+      pane.classList.add("stale");
+      showError(error);
+    }
+    pane.ariaBusy = "false";
+  };
+}
+
+/** @param {string} text */
+const sayEmpty = (text) => ({ content: [make("p", { className: "empty" }, text)], status: "" });
+
+/* --- Selection and search --- */
+
+function markRows() {
+  for (const element of document.querySelectorAll(".box, tr[tabindex]")) {
+    const row = subjects.get(element);
+    if (!row) continue;
+    element.classList.toggle("selected", getName(row) === state.get("function"));
+    (element.querySelector(".name") ?? element).classList.toggle("match", isMatch(row));
+  }
+}
+
+/** @param {string} key @param {string} value */
+function remember(key, value) {
+  if (value) state.set(key, value);
+  else state.delete(key);
+  history.replaceState(null, "", `#${state}`);
+}
+
+/** @param {Row} row */
+function select(row) {
+  remember("function", getName(row));
+  markRows();
+  showCallers();
+}
+
+/* --- Tables --- */
+
+/** @typedef {{table: Table, columns: string[], largest: Record<string, number>,
+ *             open: ?(path: number[]) => Promise<Table>}} Sheet */
+
+/** @param {Sheet} sheet @param {Row} row @param {string} key */
+function makeWeightCells(sheet, row, key) {
+  const bar = make("i", { className: "bar" });
+  bar.style.width = `${(36 * row[key]) / sheet.largest[key]}px`;
+  const share = make("span", {}, spellShare(row[key], sheet.table.total));
+  return [
+    make("td", { className: "number" }, spellWeight(row[key], sheet.table.unit, sheet.table.total)),
+    make("td", { className: "share" }, share, bar),
+  ];
+}
+
+/** @param {Sheet} sheet @param {HTMLElement} line @param {number[]} path */
+async function toggle(sheet, line, path) {
+  if (!line.ariaExpanded || line.ariaBusy === "true") return;
+  if (line.ariaExpanded === "true") {
+    while (Number(line.nextElementSibling?.ariaLevel) > path.length) line.nextElementSibling.remove();
+    line.ariaExpanded = "false";
+    return;
+  }
+  line.ariaBusy = "true";
+  try {
+    const below = await sheet.open(path);
+    line.after(makeLines(sheet, below.rows, path));
+    line.ariaExpanded = "true";
+    markRows();
+  } catch (error) {
+    showError(error);
+  }
+  line.ariaBusy = "false";
+}
+
+/** @param {Sheet} sheet @param {Row} row @param {number[]} path */
+function makeLine(sheet, row, path) {
+  const name = make("td", { className: "name" });
+  if (sheet.open) {
+    const twist = name.appendChild(make("i", { className: "twist" }));
+    twist.style.marginLeft = `${12 * (path.length - 1)}px`;
+  }
+  name.append(make("i", { className: `swatch ${getHue(row)}` }), make("span", {}, row.function),
+    make("small", {}, row.module ?? ""));
+  const weights = sheet.columns.flatMap((key) => makeWeightCells(sheet, row, key));
+  const line = make("tr", { tabIndex: 0, ariaLevel: path.length }, ...weights, name);
+  if (row.children || row.expandable) line.ariaExpanded = String(Boolean(row.children));
+  subjects.set(line, row);
+  line.onclick = ({ target }) => (target.matches(".twist") ? toggle(sheet, line, path) : select(row));
+  line.onkeydown = (event) => {
+    if (event.key === "Enter") select(row);
+    else if (event.key === "ArrowDown") line.nextElementSibling?.focus();
+    else if (event.key === "ArrowUp") line.previousElementSibling?.focus();
+    else if (event.key === (line.ariaExpanded === "true" ? "ArrowLeft" : "ArrowRight"))
+      toggle(sheet, line, path);
+    else return;
+    event.preventDefault();
+  };
+  return line;
+}
+
+/** @param {Sheet} sheet @param {Row[]} rows @param {number[]} above
+ * @param {(row: Row) => boolean} keeps */
+function makeLines(sheet, rows, above, keeps = () => true) {
+  const lines = new DocumentFragment();
+  rows.forEach((row, index) => {
+    const path = [...above, index];
+    if (keeps(row)) lines.append(makeLine(sheet, row, path), makeLines(sheet, row.children ?? [], path));
+  });
+  return lines;
+}
+
+/** @param {Table} table @param {[string, string][]} weights the key and title of each
+ * @param {Sheet["open"]} open @param {[string, string][]} roles the same for each section */
+function makeTable(table, weights, open, roles = []) {
+  const columns = weights.map(([key]) => key);
+  const findLargest = (key) => table.rows.reduce((most, row) => Math.max(most, row[key]), 1);
+  const largest = Object.fromEntries(columns.map((key) => [key, findLargest(open ? "total" : key)]));
+  const sheet = { table, columns, largest, open };
+  const titles = weights.flatMap(([, title]) => [
+    make("th", { className: "number" }, title),
+    make("th", { className: "share" }),
+  ]);
+  const head = make("tr", {}, ...titles, make("th", {}, _("Function")));
+  const sections = roles.map(([role, title]) =>
+    make("tbody", {}, make("tr", {}, make("th", { colSpan: head.cells.length }, title)),
+      makeLines(sheet, table.rows, [], (row) => row.role === role)));
+  const bodies = roles.length ? sections : [make("tbody", {}, makeLines(sheet, table.rows, []))];
+  return make("table", { role: open ? "treegrid" : "grid" }, make("thead", {}, head), ...bodies);
+}
+
+/** @param {AbortSignal} signal */
+async function listFunctions(signal) {
+  const search = state.get("search") ?? "";
+  const table = await ask("functions", { limit: functionLimit, search }, signal);
+  if (!table.count) return sayEmpty(search ? _("No function matches") : _("No samples"));
+  const content = [makeTable(table, [["self", _("Self")], ["total", _("Total")]], null)];
+  if (table.count > table.rows.length) {
+    const onclick = () => {
+      functionLimit *= 5;
+      showList();
+    };
+    content.push(make("button", { className: "more", onclick }, _("Show More")));
+  }
+  return { content, status: fill(_("Functions: %s"), spellNumber(table.count)) };
+}
+
+const showList = makePane("lists", async (signal) => {
+  const list = state.get("list") ?? "functions";
+  for (const tab of find("nav").children) tab.ariaPressed = String(tab.value === list);
+  if (list === "functions") return listFunctions(signal);
+  const invert = list === "inverted";
+  const table = await ask("call-tree", { invert }, signal);
+  if (!table.count) return sayEmpty(_("No samples"));
+  const weights = invert ? [["total", _("Self")]] : [["total", _("Total")], ["self", _("Self")]];
+  const open = (path) => ask("call-tree", { invert, under: path.join(".") });
+  return { content: [makeTable(table, weights, open)], status: "" };
+});
+
+const showCallers = makePane("callers", async (signal) => {
+  const name = state.get("function");
+  if (!name) return sayEmpty(_("Select a function to see its callers and callees."));
+  const table = await ask("callers", { function: name }, signal);
+  if (!table.count) return { ...sayEmpty(_("It has no callers or callees here.")), status: name };
+  const open = (path) => ask("callers", { function: name, under: path.join(".") });
+  const roles = [["caller", _("Callers")], ["callee", _("Callees")]];
+  return { content: [makeTable(table, [["total", _("Total")]], open, roles)], status: name };
+});
+
+/* --- The flame graph --- */
+
+/** @param {Table} table @param {number} width in pixels */
+function makeFlames(table, width) {
+  const flames = make("div", { className: "flames" });
+  const whole = zoom.at(-1)?.row.total ?? table.total;
+  let levels = 0;
+
+  /** @param {Row} row @param {typeof zoom} path @param {number} start @param {number} weight */
+  const addBox = (row, path, start, weight) => {
+    const figures = `${spellWeight(row.total, table.unit)} · ${spellShare(row.total, table.total)}`;
+    const box = make("div", {
+      className: `box ${path.length < zoom.length ? "above" : getHue(row)}`,
+      title: [row.function, row.module, figures].filter(Boolean).join("\n"),
+      textContent: (width * weight) / whole < LEAST_LABEL_WIDTH ? "" : row.function,
+      onclick: () => path.length && select(row),
+      ondblclick: () => {
+        zoom = path;
+        showFlames();
+      },
+    });
+    box.style.left = `${(100 * start) / whole}%`;
+    box.style.width = `${(100 * weight) / whole}%`;
+    box.style.top = `${BOX_PITCH * path.length}px`;
+    if (path.length) subjects.set(box, row);
+    levels = Math.max(levels, path.length + 1);
+    flames.append(box);
+  };
+
+  /** @param {Row[]} rows @param {typeof zoom} above @param {number} start */
+  const addRows = (rows, above, start) =>
+    rows.forEach((row, index) => {
+      const path = [...above, { row, index }];
+      addBox(row, path, start, row.total);
+      addRows(row.children ?? [], path, start);
+      start += row.total;
+    });
+
+  addBox({ function: _("All samples"), module: null, total: table.total }, [], 0, whole);
+  zoom.forEach(({ row }, level) => addBox(row, zoom.slice(0, level + 1), 0, whole));
+  addRows(table.rows, zoom, 0);
+  flames.style.height = `${BOX_PITCH * levels}px`;
+  flames.onmousedown = (event) => event.detail > 1 && event.preventDefault();
+  return flames;
+}
+
+/** @param {Table} table */
+function showOverview(table) {
+  find("#summary").textContent = spellWeight(table.total, table.unit);
+  find("#metric").value = table.metric;
+  find("#notes").hidden = table.notes.length === 0;
+  find("#notes summary").textContent =
+    table.notes.length === 1 ? table.notes[0].split(". ")[0] : fill(_("Notes: %s"), table.notes.length);
+  find("#notes ul").replaceChildren(...table.notes.map((note) => make("li", {}, note)));
+}
+
+let lastTotal = 0;
+
+const showFlames = makePane("flame-graph", async (signal) => {
+  const width = find("#flame-graph").clientWidth;
+  const zoomedShare = zoom.length ? zoom.at(-1).row.total / lastTotal : 1;
+  const table = await ask("call-tree", {
+    under: zoom.map(({ index }) => index).join("."),
+    depth: FLAME_LEVELS,
+    "min-percent": Math.min(100, (200 * zoomedShare) / width), /* two pixels */
+  }, signal);
+  lastTotal = table.total;
+  showOverview(table);
+  if (!table.total) return sayEmpty(_("No samples"));
+  return { content: [makeFlames(table, width)], status: _("Click to select, double-click to zoom") };
+});
+
+/* --- Controls --- */
+
+function showAll() {
+  zoom = [];
+  functionLimit = PAGE_ROWS;
+  showError(null);
+  showFlames();
+  showList();
+  showCallers();
+}
+
+function showState() {
+  state = new URLSearchParams(location.hash.slice(1));
+  for (const input of document.querySelectorAll("input")) {
+    if (input.type === "checkbox") input.checked = state.has(input.name);
+    else input.value = state.get(input.name) ?? "";
+  }
+  showAll();
+}
+
+/** @param {Event & {target: HTMLInputElement}} event */
+function changeFilter({ target }) {
+  remember(target.name, target.type === "checkbox" ? (target.checked ? "true" : "") : target.value);
+  showAll();
+}
+
+async function start() {
+  find("h1").textContent = document.title;
+  find("#flame-graph h2").textContent = _("Flame Graph");
+  find("#callers h2").textContent = _("Callers and Callees");
+  Object.assign(find("#metric"), { ariaLabel: _("Metric"), onchange: changeFilter });
+  Object.assign(find("#search"), { ariaLabel: _("Search"), placeholder: _("Search") });
+  find("#search").oninput = ({ target }) => {
+    remember("search", target.value);
+    markRows();
+    if (!state.has("list")) showList();
+  };
+  for (const [name, title, example] of FILTERS) {
+    const input = make("input", { name, onchange: changeFilter, spellcheck: false, autocomplete: "off" });
+    Object.assign(input, example === null ? { type: "checkbox" } : { placeholder: example });
+    find("#filters").append(
+      example === null ? make("label", { className: "switch" }, input, title) : make("label", {}, title, input));
+  }
+  for (const [value, title] of LISTS) {
+    const onclick = () => {
+      remember("list", value === "functions" ? "" : value);
+      showList();
+    };
+    find("nav").append(make("button", { value, onclick }, title));
+  }
+  const { metrics } = await request("info", { limit: 1 });
+  (await request("functions", { limit: PAGE_ROWS })).rows.forEach(getHue);
+  find("#metric").append(...metrics.map(({ name }) => make("option", { value: name }, name)));
+  window.onhashchange = showState;
+  showState();
+}
+
+start().catch(showError);

@@ -1,0 +1,33 @@
+# Fuzzing. `run` builds and runs libFuzzer's targets; the test replays and mutates inputs/.
+fuzz_sources = [
+  'targets.c',
+  'traces.c',
+  '../../app/gui/layout-format.c',
+  '../../app/gui/layout.c',
+  '../../core/symbols/msvc-names.c',
+  '../../core/symbols/msvc-parser.c',
+  '../../core/symbols/msvc-types.c',
+  '../../plugins/importers/etl/xpress.c',
+]
+fuzz_options = {
+  'include_directories': ['../importers', '../symbols', '../../app/gui', '../../core', '../../plugins/importers/etl'],
+  'link_with': [lookup, perf_writer],
+}
+
+# Outside a build for fuzzing it is only compiled, which keeps it in step and in the linter's sight.
+if adwaita.found()
+  build_target(
+    'fuzz',
+    fuzz_sources,
+    'libfuzzer.c',
+    'markdown.c',
+    '../../app/gui/markdown.c',
+    '../../app/gui/widgets.c',
+    target_type: get_option('fuzzing') ? 'executable' : 'static_library',
+    build_by_default: get_option('fuzzing'),
+    c_args: '-DFUZZ_MARKDOWN',
+    link_args: '-fsanitize=fuzzer',
+    dependencies: [perf_writer_deps, adwaita, dependency('md4c')],
+    kwargs: fuzz_options,
+  )
+endif

@@ -1,0 +1,131 @@
+/* The list of targets, and those that read no trace. */
+#include "fuzz.h"
+#include "layout.h"
+#include "lookup.h"
+#include "symbols/demangle.h"
+#include "xpress.h"
+
+#include <hotloupe-host/query.h>
+
+static const uint64_t addresses[] = {0, 0x10, 0x1ff, 0x1000, 0x101f, 0x4000, 0x7f000000200f};
+
+static bool has_names(HlModule module, const char *place, const uint8_t *data, size_t size)
+{
+    g_free(test_write_file(place, data, (gssize)size));
+    g_autoptr(HlSymbols) symbols =
+        look_up(module, test_folder(), addresses, G_N_ELEMENTS(addresses));
+    return hl_symbols_get_state(symbols, 0) == HL_SYMBOLS_LOADED;
+}
+
+static bool fuzz_kallsyms(const char *name, const uint8_t *data, size_t size)
+{
+    HlModule kernel = {.path = "[kernel.kallsyms]",
+                       .kind = HL_MODULE_KERNEL,
+                       .address_kind = HL_ADDRESS_RELATIVE,
+                       .anchor = "_text",
+                       .build_id = "00112233"};
+    return has_names(kernel, ".build-id/00/112233/kallsyms", data, size);
+}
+
+static bool fuzz_perf_map(const char *name, const uint8_t *data, size_t size)
+{
+    HlModule jit = {
+        .path = "/absent/perf-42.map", .kind = HL_MODULE_JIT, .address_kind = HL_ADDRESS_ABSOLUTE};
+    return has_names(jit, "perf-42.map", data, size);
+}
+
+static bool fuzz_msvc_names(const char *name, const uint8_t *data, size_t size)
+{
+    g_autofree char *mangled = g_strndup((const char *)data, size);
+    g_autofree char *readable = mangled && *mangled == '?' ? hl_demangle_msvc(mangled) : NULL;
+    return readable != NULL;
+}
+
+/* The same importer reads programs, but mutation would hardly lead from one format to the other. */
+static bool fuzz_pdb(const char *name, const uint8_t *data, size_t size)
+{
+    return fuzz_importer("pe", data, size);
+}
+
+/* The first two bytes give the size that the rest must expand to. */
+static bool fuzz_xpress(const char *name, const uint8_t *data, size_t size)
+{
+    if (size < 2)
+        return false;
+    size_t wanted = data[0] | data[1] << 8;
+    g_autofree uint8_t *output = g_malloc(MAX(wanted, 1));
+    return etl_xpress_expand(data + 2, size - 2, output, wanted);
+}
+
+/* The text is tried in each kind of step that has a pattern, and as a search. */
+static bool fuzz_patterns(const char *name, const uint8_t *data, size_t size)
+{
+    static HlSnapshot *whole;
+    if (!whole) {
+        g_autoptr(HlProfile) profile =
+            test_load("app 1/1 1.0: 1 cpu-clock:\n"
+                      "\t10 aaaaaaaaaaaaaaaaaaaaaaaa+0x1 (/absent/libc.so.6)\n"
+                      "\t20 ns::Größe<int>::load(char*)+0x1 (/absent/game/app)\n"
+                      "\t30 main+0x1 (/absent/game/app)\n\n",
+                      -1, NULL);
+        g_autoptr(HlSymbols) symbols = test_symbolize(profile, false);
+        whole = hl_snapshot_new(&(HlQuery){symbols}, NULL, NULL, NULL);
+    }
+    g_autofree char *text = g_utf8_make_valid(size ? (const char *)data : "", (gssize)size);
+    g_autoptr(HlSymbols) symbols =
+        test_symbolize((HlProfile *)hl_snapshot_get_profile(whole), false);
+    g_autoptr(GRegex) search = hl_search_new(text, true, NULL);
+    g_autoptr(GPtrArray) none = hl_filter_new();
+    bool is_used = false;
+    for (HlStepKind kind = HL_STEP_INCLUDE; kind <= HL_STEP_GROUP; kind++) {
+        HlStep step = {sizeof step, kind, .pattern = text};
+        if (!hl_step_check(&step, NULL))
+            continue;
+        g_autoptr(GPtrArray) filter = hl_filter_replace(none, 0, &step);
+        g_autoptr(HlSnapshot) snapshot = hl_snapshot_new(
+            &(HlQuery){symbols, .filter = filter, .search = search}, NULL, NULL, NULL);
+        is_used |= snapshot != NULL;
+    }
+    return is_used;
+}
+
+/* As GSettings spells it. */
+static bool fuzz_layout(const char *name, const uint8_t *data, size_t size)
+{
+    g_autofree char *text = g_utf8_make_valid(size ? (const char *)data : "", (gssize)size);
+    g_autoptr(GVariant) stored = g_variant_parse(G_VARIANT_TYPE_VARDICT, text, NULL, NULL, NULL);
+    g_autoptr(GuiLayout) layout = stored ? gui_layout_read(stored) : NULL;
+    if (!layout)
+        return false;
+    gui_layout_place(layout, 1600, 900, 200);
+    gui_layout_place(layout, 1, 1, 200);
+    g_autoptr(GVariant) written = g_variant_ref_sink(gui_layout_write(layout));
+    g_autoptr(GuiLayout) again = gui_layout_read(written);
+    g_assert_nonnull(again);
+    return true;
+}
+
+const GArray *fuzz_list_targets(void)
+{
+    static const FuzzTarget others[] = {
+        {"containers", fuzz_containers}, {"jitdump", fuzz_jitdump},   {"layout", fuzz_layout},
+        {"msvc-names", fuzz_msvc_names}, {"patterns", fuzz_patterns}, {"pdb", fuzz_pdb},
+        {"perf-map", fuzz_perf_map},     {"xpress", fuzz_xpress},
+#ifdef FUZZ_MARKDOWN
+        {"markdown", fuzz_markdown},
+#endif
+    };
+    static const FuzzTarget with_elf[] = {{"kallsyms", fuzz_kallsyms}, {"unwind", fuzz_unwind}};
+    static GArray *targets;
+    if (targets)
+        return targets;
+    targets = g_array_new(FALSE, FALSE, sizeof(FuzzTarget));
+    const GPtrArray *importers = hl_registry_get_parts(test_registry(), HL_PART_IMPORTER);
+    for (guint i = 0; i < importers->len; i++)
+        g_array_append_vals(targets,
+                            &(FuzzTarget){((HlPart *)importers->pdata[i])->id, fuzz_importer}, 1);
+    g_array_append_vals(targets, others, G_N_ELEMENTS(others));
+    if (hl_registry_find(test_registry(), HL_PART_IMPORTER, "elf"))
+        g_array_append_vals(targets, with_elf, G_N_ELEMENTS(with_elf));
+    return targets;
+}
