@@ -1,4 +1,5 @@
 subdir('windows')
+subdir('record')
 subdir('cli')
 
 if adwaita.found()

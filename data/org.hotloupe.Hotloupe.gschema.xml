@@ -33,6 +33,10 @@
       <summary>Traces opened lately, newest first</summary>
       <description>Each has “path” (ay), “summary” (s) and “opened” (x, Unix seconds).</description>
     </key>
+    <key name="record" type="a{sv}">
+      <default>{}</default>
+      <summary>The last choices in the Record dialog</summary>
+    </key>
     <key name="symbol-folders" type="aay">
       <default>[]</default>
       <summary>Folders to search for binaries, debug files and PDBs</summary>

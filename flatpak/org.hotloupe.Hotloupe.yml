@@ -25,6 +25,8 @@ finish-args:
   - --filesystem=/sys/module:ro
   # Symbol servers, each after the user has agreed.
   - --share=network
+  # Recording needs --talk-name=org.freedesktop.Flatpak, which undoes the whole sandbox. Hotloupe asks
+  # those who record to add it: see docs/recording.md.
 
 add-extensions:
   # org.hotloupe.Hotloupe.Plugin.NAME holds NAME.so. The version is that of the plugin interface.

@@ -110,3 +110,6 @@ bool cli_run_view(const Cli *cli, GError **error);
 bool cli_run_render(const Cli *cli, GError **error);
 bool cli_run_serve(const Cli *cli, GError **error);
 bool cli_run_convert(const Cli *cli, GError **error);
+
+/* It shares no flag with the others, and parses its own. `arguments` starts with its name. */
+bool cli_run_record(const HlRegistry *registry, GStrv arguments, GError **error);

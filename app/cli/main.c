@@ -31,6 +31,7 @@ static const Command commands[] = {
      CLI_READS_TRACE | CLI_RENDERS, cli_run_render},
     {"convert", N_("FILE -o OUT"), N_("Writes the trace in another format"),
      CLI_READS_TRACE | CLI_CONVERTS, cli_run_convert},
+    {"record", NULL, N_("Records a command, a process or the whole system")},
 #ifdef HL_HAVE_HTTP
     {"serve", N_("FILE"), N_("Answers with tables, pictures and a page over HTTP"),
      CLI_READS_TRACE | CLI_SERVES, cli_run_serve},
@@ -66,6 +67,8 @@ static bool print_help(const HlRegistry *registry, GError **error)
 /* `arguments` starts with the command's name. */
 static bool run_command(Cli *cli, GStrv *arguments, GError **error)
 {
+    if (g_str_equal(cli->command, "record"))
+        return cli_run_record(cli->registry, *arguments, error);
     Command command = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (g_str_equal(cli->command, commands[i].name))

@@ -6,7 +6,7 @@
 #define VIEW_PREFIX "view:"
 
 static const char *const pages[] = {
-    "window.md",  "views.md",   "code.md",        "time.md",
+    "window.md", "recording.md",  "views.md",   "code.md",        "time.md",
     "filters.md", "cli.md",     "serving.md",     "formats.md",
     "perf.md",    "etw.md",     "firefox.md",     "symbols.md",
     "elf.md",     "pdb.md",     "plugins.md",     "managing-plugins.md",

@@ -68,6 +68,7 @@ static void on_startup(GtkApplication *application)
         {"app.preferences", "<Control>comma"},
         {"app.quit", "<Control>q"},
         {"win.open", "<Control>o"},
+        {"win.record", "<Control>r"},
         {"win.close-trace", "<Control><Shift>w"},
     };
     gui_plugins_load(is_safe_mode);

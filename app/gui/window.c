@@ -416,6 +416,7 @@ static void gui_window_class_init(GuiWindowClass *class)
     gtk_widget_class_install_action(widget_class, "win.open", NULL, choose_file);
     gtk_widget_class_install_action(widget_class, "win.open-path", "ay", open_path);
     gtk_widget_class_install_action(widget_class, "win.open-sample", NULL, open_sample);
+    gtk_widget_class_install_action(widget_class, "win.record", NULL, gui_record_show);
     gtk_widget_class_install_action(widget_class, "win.close-trace", NULL, close_trace);
     gtk_widget_class_install_action(widget_class, "win.reload", NULL, reload);
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_F5, 0, "win.reload", NULL);

@@ -1,0 +1,128 @@
+/* Lists and signals the machine's processes. A Flatpak's /proc has only its own, so it asks ps. */
+#define _GNU_SOURCE
+#include "host.h"
+
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/wait.h>
+
+static char *read_command_line(const char *folder)
+{
+    g_autofree char *path = g_build_filename(folder, "cmdline", NULL);
+    g_autofree char *words = NULL;
+    gsize length = 0;
+    if (!g_file_get_contents(path, &words, &length, NULL))
+        return g_strdup("");
+    for (gsize i = 0; i < length; i++)
+        words[i] = words[i] ? words[i] : ' ';
+    return g_utf8_make_valid(g_strchomp(words), -1);
+}
+
+static void add_from_proc(GArray *processes, const char *id)
+{
+    g_autofree char *folder = g_build_filename("/proc", id, NULL);
+    g_autofree char *path = g_build_filename(folder, "stat", NULL);
+    g_autofree char *line = NULL;
+    GStatBuf owner;
+    if (g_stat(folder, &owner) != 0 || !g_file_get_contents(path, &line, NULL, NULL))
+        return;
+    /* "PID (NAME) STATE PARENT GROUP SESSION …", where the name may hold anything. */
+    const char *name = strchr(line, '(');
+    const char *rest = strrchr(line, ')');
+    RecordProcess process = {atoi(id), .is_own = owner.st_uid == geteuid()};
+    char state = 0;
+    if (!name || !rest ||
+        sscanf(rest, ") %c %d %*d %d", &state, &process.parent, &process.session) != 3 ||
+        state == 'Z')
+        return;
+    process.name = g_utf8_make_valid(name + 1, rest - name - 1);
+    process.command_line = read_command_line(folder);
+    g_array_append_val(processes, process);
+}
+
+static bool add_from_ps(GArray *processes, GError **error)
+{
+    enum {
+        NAME_COLUMNS = 16
+    };
+    int status = 0;
+    g_autofree char *text = host_run(
+        (const char *const[]){"ps", "-eww", "-o", "pid=,ppid=,sid=,euid=,s=,comm:16=,args=", NULL},
+        &status, error);
+    g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
+    for (char **line = lines; *line; line++) {
+        RecordProcess process = {0};
+        unsigned user = 0;
+        char state = 0;
+        int used = 0;
+        if (sscanf(*line, "%d %d %d %u %c %n", &process.pid, &process.parent, &process.session,
+                   &user, &state, &used) != 5 ||
+            state == 'Z' || g_utf8_strlen(*line + used, -1) <= NAME_COLUMNS)
+            continue;
+        const char *rest = g_utf8_offset_to_pointer(*line + used, NAME_COLUMNS);
+        process.is_own = user == geteuid();
+        process.name = g_strchomp(g_strndup(*line + used, (gsize)(rest - *line - used)));
+        process.command_line = g_strchug(g_strdup(rest));
+        g_array_append_val(processes, process);
+    }
+    return text != NULL;
+}
+
+GArray *record_list_processes(GError **error)
+{
+    g_autoptr(GArray) processes = record_processes_new();
+    if (host_is_outside())
+        return add_from_ps(processes, error) ? g_steal_pointer(&processes) : NULL;
+    g_autoptr(GDir) folder = g_dir_open("/proc", 0, error);
+    for (const char *id; folder && (id = g_dir_read_name(folder));) {
+        if (g_ascii_isdigit(*id))
+            add_from_proc(processes, id);
+    }
+    return folder ? g_steal_pointer(&processes) : NULL;
+}
+
+static void send_signal(int pid, int number)
+{
+    if (!host_is_outside()) {
+        kill(pid, number);
+        return;
+    }
+    g_autofree char *flag = g_strdup_printf("-%d", number);
+    g_autofree char *id = g_strdup_printf("%d", pid);
+    g_free(host_run((const char *const[]){"kill", flag, id, NULL}, NULL, NULL));
+}
+
+bool host_signal_descendants(const HostChild *child, bool with_orphans, int number)
+{
+    int leader = host_child_get_pid(child);
+    g_autoptr(GArray) processes = record_list_processes(NULL);
+    g_autoptr(GHashTable) family = g_hash_table_new(NULL, NULL);
+    /* Ids wrap around, so a child can come before its parent. */
+    for (bool has_grown = processes; has_grown;) {
+        has_grown = false;
+        for (guint i = 0; i < processes->len; i++) {
+            const RecordProcess *process = &g_array_index(processes, RecordProcess, i);
+            bool is_adopted = with_orphans && !host_is_outside() && process->parent == getpid() &&
+                              process->session != getsid(0);
+            if (process->pid != leader &&
+                (process->session == leader || process->parent == leader || is_adopted ||
+                 g_hash_table_contains(family, GINT_TO_POINTER(process->parent))))
+                has_grown |= g_hash_table_add(family, GINT_TO_POINTER(process->pid));
+        }
+    }
+    GHashTableIter members;
+    g_hash_table_iter_init(&members, family);
+    for (void *pid; number && g_hash_table_iter_next(&members, &pid, NULL);)
+        send_signal(GPOINTER_TO_INT(pid), number);
+    return g_hash_table_size(family) > 0;
+}
+
+GStrv record_split_command(const char *text, GError **error)
+{
+    GStrv words = NULL;
+    if (!g_shell_parse_argv(text, NULL, &words, NULL))
+        record_fail(error, NULL, _("The command is empty, or a quote in it is not closed."));
+    return words;
+}

@@ -1,0 +1,30 @@
+/* The programs and processes of the Linux machine, also from inside a Flatpak. */
+#pragma once
+
+#include "recorder.h"
+
+typedef struct HostChild HostChild;
+
+bool host_is_outside(void); /* of this process's sandbox */
+
+/* Starts a program, with no shell, as the leader of a new session. It gets `fds[i]` as its
+ * descriptor i, and is told to end if the calling thread does. If it is not installed, the error is
+ * G_SPAWN_ERROR_NOENT. */
+HostChild *host_spawn(const char *const *words, const char *folder, const int *fds, int n_fds,
+                      GError **error);
+int host_child_get_pid(const HostChild *child);
+
+/* `status` is as waitpid() gives it, and may be NULL. */
+bool host_child_has_ended(HostChild *child, int *status);
+void host_child_signal(HostChild *child, int number);
+void host_child_free(HostChild *child);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HostChild, host_child_free)
+
+/* Runs a program to its end, and returns what it wrote to both streams. */
+char *host_run(const char *const *words, int *status, GError **error);
+
+/* Sends a signal, which may be 0, to all that descend from the child. Returns whether any live. */
+bool host_signal_descendants(const HostChild *child, bool with_orphans, int number);
+
+/* perf-remedies.c: says why perf refused, from what it printed. `said` is NULL if there is none. */
+bool perf_explain_refusal(const RecordOptions *options, const char *said, GError **error);

@@ -1,0 +1,175 @@
+/* See program.h. GLib can start neither a suspended process nor one without a console. */
+#include "program.h"
+
+#ifdef G_OS_WIN32
+#include <glib/gi18n.h>
+#include <windows.h>
+
+#include <shellapi.h>
+#include <tlhelp32.h>
+
+struct Program {
+    HANDLE process;
+    HANDLE job; /* or NULL */
+};
+
+/* By the rules of CommandLineToArgvW(), where backslashes count only before a quote. */
+static void append_word(GString *line, const char *word)
+{
+    bool is_plain = *word && !strpbrk(word, " \t\n\v\"");
+    g_string_append(line, line->len ? " " : "");
+    g_string_append(line, is_plain ? word : "\"");
+    for (const char *at = word; !is_plain; at++) {
+        size_t n_backslashes = strspn(at, "\\");
+        at += n_backslashes;
+        if (*at == '"' || !*at)
+            n_backslashes = 2 * n_backslashes + (*at == '"');
+        while (n_backslashes--)
+            g_string_append_c(line, '\\');
+        g_string_append_c(line, *at ? *at : '"');
+        if (!*at)
+            break;
+    }
+}
+
+static wchar_t *widen(const char *text)
+{
+    return text ? g_utf8_to_utf16(text, -1, NULL, NULL, NULL) : NULL;
+}
+
+/* A handle for the child to inherit: of the file, or without one, a copy of our own stream. */
+static HANDLE open_stream(const char *path, DWORD own)
+{
+    SECURITY_ATTRIBUTES inherited = {sizeof inherited, NULL, TRUE};
+    HANDLE copy = NULL;
+    if (!path && DuplicateHandle(GetCurrentProcess(), GetStdHandle(own), GetCurrentProcess(), &copy,
+                                 0, TRUE, DUPLICATE_SAME_ACCESS))
+        return copy;
+    g_autofree wchar_t *name = widen(path ? path : "NUL");
+    return CreateFileW(name, own == STD_INPUT_HANDLE ? GENERIC_READ : FILE_APPEND_DATA,
+                       FILE_SHARE_READ | FILE_SHARE_WRITE | FILE_SHARE_DELETE, &inherited,
+                       OPEN_ALWAYS, 0, NULL);
+}
+
+Program *program_start(const char *path, const char *const *words, const ProgramOptions *options,
+                       GError **error)
+{
+    g_autoptr(GString) line = g_string_new(NULL);
+    for (const char *const *word = words; *word; word++)
+        append_word(line, *word);
+    g_autofree wchar_t *wide_path = widen(path);
+    g_autofree wchar_t *wide_line = widen(line->str);
+    g_autofree wchar_t *folder = widen(options->folder);
+    STARTUPINFOW startup = {
+        sizeof startup,
+        .dwFlags = STARTF_USESTDHANDLES,
+        .hStdInput = open_stream(options->hides_input ? "NUL" : NULL, STD_INPUT_HANDLE),
+        .hStdOutput = open_stream(options->output, STD_OUTPUT_HANDLE),
+        .hStdError = open_stream(options->output, STD_ERROR_HANDLE),
+    };
+    bool needs_no_console = options->is_helper || (options->output && !GetConsoleWindow());
+    PROCESS_INFORMATION started;
+    BOOL has_started =
+        CreateProcessW(wide_path, wide_line, NULL, NULL, TRUE,
+                       CREATE_SUSPENDED | (needs_no_console ? CREATE_NO_WINDOW : 0), NULL, folder,
+                       &startup, &started);
+    DWORD code = GetLastError();
+    CloseHandle(startup.hStdInput);
+    CloseHandle(startup.hStdOutput);
+    CloseHandle(startup.hStdError);
+    if (!has_started) {
+        g_autofree char *cause = g_win32_error_message((int)code);
+        record_fail(error, NULL, _("Cannot start “%s”: %s"), path, cause);
+        return NULL;
+    }
+
+    Program program = {started.hProcess, CreateJobObjectW(NULL, NULL)};
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {
+        .BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE};
+    SetInformationJobObject(program.job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
+    AssignProcessToJobObject(program.job, program.process);
+    ResumeThread(started.hThread);
+    CloseHandle(started.hThread);
+    return g_memdup2(&program, sizeof program);
+}
+
+Program *program_watch(int pid)
+{
+    Program program = {OpenProcess(SYNCHRONIZE, FALSE, (DWORD)pid)};
+    return program.process ? g_memdup2(&program, sizeof program) : NULL;
+}
+
+bool program_wait(Program *program, int64_t limit_us, uint32_t *status)
+{
+    DWORD code = 0;
+    if (WaitForSingleObject(program->process, limit_us < 0 ? INFINITE : (DWORD)(limit_us / 1000)))
+        return false;
+    if (status && GetExitCodeProcess(program->process, &code))
+        *status = code;
+    return true;
+}
+
+typedef struct {
+    DWORD pid;
+    bool has_windows;
+} Closing;
+
+static BOOL CALLBACK close_window(HWND window, LPARAM data)
+{
+    Closing *closing = (Closing *)data;
+    DWORD owner = 0;
+    GetWindowThreadProcessId(window, &owner);
+    if (owner == closing->pid && IsWindowVisible(window) && window != GetConsoleWindow())
+        closing->has_windows |= PostMessageW(window, WM_CLOSE, 0, 0);
+    return TRUE;
+}
+
+void program_free(Program *program)
+{
+    if (program->job) {
+        Closing closing = {GetProcessId(program->process)};
+        if (!program_wait(program, 0, NULL))
+            EnumWindows(close_window, (LPARAM)&closing);
+        program_wait(program, closing.has_windows ? RECORD_GRACE_US : 0, NULL);
+        TerminateJobObject(program->job, 1);
+        program_wait(program, RECORD_GRACE_US, NULL);
+        CloseHandle(program->job);
+    }
+    CloseHandle(program->process);
+    g_free(program);
+}
+
+GArray *record_list_processes(GError **error)
+{
+    GArray *processes = record_processes_new();
+    HANDLE snapshot = CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0);
+    PROCESSENTRY32W entry = {sizeof entry};
+    for (BOOL has_more = Process32FirstW(snapshot, &entry); has_more;
+         has_more = Process32NextW(snapshot, &entry)) {
+        char *name = g_utf16_to_utf8(entry.szExeFile, -1, NULL, NULL, NULL);
+        RecordProcess process = {(int)entry.th32ProcessID, (int)entry.th32ParentProcessID,
+                                 .is_own = true, .name = name ? name : g_strdup("?"),
+                                 .command_line = g_strdup("")};
+        g_array_append_val(processes, process);
+    }
+    CloseHandle(snapshot);
+    return processes;
+}
+
+GStrv record_split_command(const char *text, GError **error)
+{
+    g_autofree char *trimmed = g_strstrip(g_strdup(text));
+    g_autofree wchar_t *line = widen(trimmed);
+    int count = 0;
+    wchar_t **wide_words = *trimmed ? CommandLineToArgvW(line, &count) : NULL;
+    if (!wide_words) {
+        record_fail(error, NULL, _("The command is empty, or a quote in it is not closed."));
+        return NULL;
+    }
+    GStrv words = g_new0(char *, count + 1);
+    for (int i = 0; i < count; i++)
+        words[i] = g_utf16_to_utf8(wide_words[i], -1, NULL, NULL, NULL);
+    LocalFree(wide_words);
+    return words;
+}
+#endif

@@ -1,0 +1,98 @@
+/* Records a trace with the system's own recorder, on a thread of its own.
+ *
+ * An error's first line says what is wrong and what to do. A second line, if there is one, is the
+ * command that does it. */
+#pragma once
+
+#include <hotloupe-host/registry.h>
+
+enum {
+    RECORD_USUAL_RATE = 1000,
+    RECORD_MAX_RATE = 100000,
+    RECORD_USUAL_STACK_KB = 16,
+    RECORD_MAX_STACK_KB = 64,
+};
+
+typedef enum {
+    RECORD_STACKS_DWARF,
+    RECORD_STACKS_FRAME_POINTERS,
+} RecordStacks;
+
+/* It needs a command, a process or the whole system. The first two end the recording when they end,
+ * also one of the whole system. Other members may be zero. */
+typedef struct {
+    GStrv command;
+    int pid;
+    bool is_system_wide;
+
+    char *working_folder; /* of the command */
+    bool hides_input;
+    bool hides_output;
+    char *log; /* an existing file that takes the command's output in place of ours */
+
+    char *output; /* by default it is named after the program and the time */
+    char *output_folder;
+    GStrv symbol_folders; /* for an output that is converted */
+
+    int rate;
+    RecordStacks stacks;
+    int stack_kb;
+    bool has_waits;
+
+    bool is_paused;   /* until recording_resume() */
+    int64_t delay_ns; /* after that */
+    int64_t duration_ns;
+
+    /* For a caller that starts no other process: a daemon that the command leaves is ended too. */
+    bool adopts_orphans;
+} RecordOptions;
+
+void record_options_clear(RecordOptions *options);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RecordOptions, record_options_clear)
+
+typedef enum {
+    RECORD_STARTING,
+    RECORD_PAUSED,
+    RECORD_DELAYED,
+    RECORD_RUNNING,
+    RECORD_SAVING,
+    RECORD_CONVERTING,
+    RECORD_DONE,
+} RecordPhase;
+
+typedef struct {
+    RecordPhase phase;
+    int64_t time_ns; /* what has been recorded, or what is left of the delay */
+    int64_t size;    /* bytes so far */
+} RecordStatus;
+
+typedef struct Recording Recording;
+
+/* Takes what `options` holds, and leaves it zeroed. */
+Recording *recording_start(const HlRegistry *registry, RecordOptions *options);
+RecordStatus recording_get_status(Recording *recording);
+void recording_resume(Recording *recording);
+
+/* Ends the recording and keeps it. While it is being converted, gives up the conversion. */
+void recording_stop(Recording *recording);
+
+/* Waits for the end, frees the recording, and returns the trace's path. `warning` is set if the
+ * command failed or the recorder ended early. */
+char *recording_finish(Recording *recording, char **warning, GError **error);
+
+/* Its time, as in "1:05". */
+char *record_spell_clock(RecordStatus status);
+
+typedef struct {
+    int pid;
+    int parent;
+    int session;
+    bool is_own; /* it runs as this user */
+    char *name;
+    char *command_line; /* empty where the system does not tell */
+} RecordProcess;
+
+GArray *record_list_processes(GError **error); /* those that live on the machine */
+
+/* Splits a typed command into words by the system's rules for quotes, and expands nothing. */
+GStrv record_split_command(const char *text, GError **error);

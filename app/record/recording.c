@@ -1,0 +1,344 @@
+/* The course of a recording on any system: its name, its pause and clock, and its conversion. */
+#include "recorder.h"
+
+#include <errno.h>
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+#include <hotloupe-host/files.h>
+#include <hotloupe-host/load.h>
+#include <hotloupe-host/query.h>
+#include <hotloupe-host/symbolizer.h>
+#include <hotloupe/format.h>
+
+struct Recording {
+    const HlRegistry *registry;
+    RecordOptions options;
+    GThread *thread;
+    GCancellable *converting;
+
+    GMutex lock; /* of the next three */
+    RecordStatus status;
+    bool is_resumed;
+    bool is_stopped;
+
+    char *path;
+    char *warning;
+    GError *error;
+};
+
+void record_options_clear(RecordOptions *options)
+{
+    g_strfreev(options->command);
+    g_strfreev(options->symbol_folders);
+    g_free(options->working_folder);
+    g_free(options->log);
+    g_free(options->output);
+    g_free(options->output_folder);
+}
+
+char *record_spell_clock(RecordStatus status)
+{
+    const int64_t second_ns = 1000000000;
+    int64_t seconds = (status.time_ns + (status.phase == RECORD_DELAYED ? second_ns - 1 : 0)) / second_ns;
+    return g_strdup_printf("%d:%02d", (int)(seconds / 60), (int)(seconds % 60));
+}
+
+static void clear_process(void *process)
+{
+    g_free(((RecordProcess *)process)->name);
+    g_free(((RecordProcess *)process)->command_line);
+}
+
+GArray *record_processes_new(void)
+{
+    GArray *processes = g_array_new(FALSE, FALSE, sizeof(RecordProcess));
+    g_array_set_clear_func(processes, clear_process);
+    return processes;
+}
+
+/* --- Errors --- */
+
+bool record_fail(GError **error, const char *remedy, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    /* A line feed in a name must not make the rest of that name look like the remedy. */
+    g_autofree char *line = g_utf8_make_valid(g_strdelimit(text, "\n", ' '), -1);
+    g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "%s%s%s", line, remedy ? "\n" : "",
+                remedy ? remedy : "");
+    return false;
+}
+
+bool record_fail_to_write(GError **error, const char *path, int code)
+{
+    if (code == EROFS && g_getenv("FLATPAK_ID"))
+        return record_fail(error, "flatpak run --filesystem=\"$PWD\" …",
+                           _("The sandbox may not write “%s”. Let it write to the folder:"), path);
+    return record_fail(error, NULL, _("Cannot write “%s”: %s"), path, g_strerror(code));
+}
+
+bool record_fail_without_command(GError **error, const RecordOptions *options)
+{
+    const char *name = options->command[0];
+    g_autofree char *here = g_canonicalize_filename(name, options->working_folder);
+    bool is_bare = !strpbrk(name, "/" G_DIR_SEPARATOR_S);
+    if (is_bare && g_file_test(here, G_FILE_TEST_IS_REGULAR))
+        return record_fail(error, NULL,
+                           _("There is no command “%s”. For the file in the working folder, write "
+                             "“.%c%s”."),
+                           name, G_DIR_SEPARATOR, name);
+    if (strchr(name, ' ') && !options->command[1])
+        return record_fail(error, NULL,
+                           _("There is no command “%s”. No shell splits it, so give each argument "
+                             "as a word of its own."),
+                           name);
+    if (is_bare)
+        return record_fail(error, NULL,
+                           _("There is no command “%s” on the PATH. Give the program’s path."),
+                           name);
+    return record_fail(error, NULL, _("There is no program at “%s”. Check the path."), here);
+}
+
+/* --- Names --- */
+
+static char *name_target(const RecordOptions *options, GError **error)
+{
+    if (options->command)
+        return g_path_get_basename(options->command[0]);
+    if (!options->pid)
+        return g_strdup("system");
+    g_autoptr(GArray) processes = record_list_processes(error);
+    for (guint i = 0; processes && i < processes->len; i++) {
+        if (g_array_index(processes, RecordProcess, i).pid == options->pid)
+            return g_strdup(g_array_index(processes, RecordProcess, i).name);
+    }
+    if (processes)
+        record_fail(error, G_DIR_SEPARATOR == '/' ? "ps -e" : "tasklist",
+                    _("There is no process %d. This lists those that run:"), options->pid);
+    return NULL;
+}
+
+/* The first of STEM, STEM-2, STEM-3 and so on that is not taken. */
+static char *find_free_path(const char *stem)
+{
+    char *path = g_strconcat(stem, recorder_ending, NULL);
+    for (int number = 2; g_file_test(path, G_FILE_TEST_EXISTS); number++) {
+        g_free(path);
+        path = g_strdup_printf("%s-%d%s", stem, number, recorder_ending);
+    }
+    return path;
+}
+
+static char *choose_path(const RecordOptions *options, GError **error)
+{
+    g_autofree char *target = name_target(options, error);
+    if (!target)
+        return NULL;
+    if (options->output)
+        return g_canonicalize_filename(options->output, options->output_folder);
+    if (g_str_has_suffix(target, ".exe"))
+        *strrchr(target, '.') = '\0';
+    g_autofree char *valid = g_utf8_make_valid(target, -1);
+    g_autofree char *plain = g_str_to_ascii(valid, "C");
+    g_strcanon(plain, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+-_", '_');
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *time = g_date_time_format(now, "%Y-%m-%d-%H%M%S");
+    g_autofree char *name = g_strdup_printf("%.60s-%s", plain, time);
+    g_autofree char *stem = g_canonicalize_filename(name, options->output_folder);
+    return find_free_path(stem);
+}
+
+/* --- Converting --- */
+
+static const HlExporter *find_exporter(const HlRegistry *registry, const char *path)
+{
+    const GPtrArray *parts = hl_registry_get_parts(registry, HL_PART_EXPORTER);
+    for (guint i = 0; i < parts->len; i++) {
+        const HlPart *part = parts->pdata[i];
+        if (hl_patterns_match(part->exporter->patterns, path))
+            return part->exporter;
+    }
+    return NULL;
+}
+
+typedef struct {
+    const HlExporter *exporter;
+    HlSnapshot *snapshot;
+    GCancellable *cancellable;
+} Conversion;
+
+static bool write_profile(GOutputStream *stream, void *data, GError **error)
+{
+    const Conversion *conversion = data;
+    return conversion->exporter->write(conversion->snapshot, stream, conversion->cancellable,
+                                       error);
+}
+
+static bool convert(Recording *self, const HlExporter *exporter, const char *raw, GError **error)
+{
+    const char *const *folders = (const char *const *)self->options.symbol_folders;
+    HlProgress progress = {0};
+    g_autoptr(HlProfile) profile =
+        hl_load_profile_with(self->registry, raw, &(HlLoadOptions){.folders = folders}, &progress,
+                             self->converting, error);
+    if (!profile)
+        return false;
+    g_autoptr(HlSymbolizer) symbolizer = hl_symbolizer_new(profile, self->registry, folders, true);
+    hl_symbolizer_run(symbolizer, self->converting);
+    g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(symbolizer);
+    HlQuery query = {.symbols = symbols, .metric = hl_profile_get_default_metric(profile)};
+    g_autoptr(HlSnapshot) snapshot = hl_snapshot_new(&query, NULL, self->converting, error);
+    return snapshot && !g_cancellable_set_error_if_cancelled(self->converting, error) &&
+           hl_write_file(self->path, raw, write_profile,
+                         &(Conversion){exporter, snapshot, self->converting}, error);
+}
+
+/* --- Running --- */
+
+static void enter(Recording *self, RecordPhase phase)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    self->status.phase = phase;
+}
+
+/* Stays in the phase for `length_ns`, or if that is 0, without limit. Returns whether the recording
+ * goes on after it. */
+static bool spend(Recording *self, Recorder *recorder, RecordPhase phase, int64_t length_ns)
+{
+    for (int64_t start_us = g_get_monotonic_time();; g_usleep(RECORD_POLL_US)) {
+        int64_t spent_ns = (g_get_monotonic_time() - start_us) * 1000;
+        bool has_ended = recorder_has_ended(recorder);
+        RecordStatus status = {phase};
+        if (phase == RECORD_DELAYED)
+            status.time_ns = MAX(length_ns - spent_ns, 0);
+        else if (phase == RECORD_RUNNING)
+            status = (RecordStatus){phase, spent_ns, recorder_measure(recorder)};
+
+        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+        self->status = status;
+        if (has_ended || self->is_stopped)
+            return false;
+        if (phase == RECORD_PAUSED ? self->is_resumed : length_ns > 0 && spent_ns >= length_ns)
+            return true;
+    }
+}
+
+static bool is_stopped(Recording *self)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    return self->is_stopped;
+}
+
+static bool record(Recording *self, const char *path, GError **error)
+{
+    const RecordOptions *options = &self->options;
+    g_autoptr(Recorder) recorder = recorder_new(options, path, error);
+    if (!recorder)
+        return false;
+    bool is_late = options->is_paused || options->delay_ns > 0;
+    if (is_late && options->command && !is_stopped(self) && !recorder_launch(recorder, error))
+        return false;
+    bool goes_on =
+        !is_stopped(self) && (!options->is_paused || spend(self, recorder, RECORD_PAUSED, 0)) &&
+        (options->delay_ns == 0 || spend(self, recorder, RECORD_DELAYED, options->delay_ns));
+    if (!goes_on && is_stopped(self)) {
+        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_CANCELLED,
+                            _("Stopped before the recording began, so there is no trace."));
+        return false;
+    }
+    if (!goes_on)
+        return record_fail(error, NULL,
+                           _("The program ended before the recording began, so there is no trace."));
+    if (!recorder_begin(recorder, error))
+        return false;
+    spend(self, recorder, RECORD_RUNNING, options->duration_ns);
+    enter(self, RECORD_SAVING);
+    return recorder_save(recorder, &self->warning, error);
+}
+
+static bool record_and_convert(Recording *self, GError **error)
+{
+    const char *folder = self->options.working_folder;
+    if (folder && !g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return record_fail(error, NULL, _("There is no folder “%s”."), folder);
+    self->path = choose_path(&self->options, error);
+    if (!self->path)
+        return false;
+    if (g_file_test(self->path, G_FILE_TEST_EXISTS) &&
+        !g_file_test(self->path, G_FILE_TEST_IS_REGULAR))
+        return record_fail(error, NULL, _("“%s” is not an ordinary file. Choose another name."),
+                           self->path);
+    const HlExporter *exporter = find_exporter(self->registry, self->path);
+    if (!exporter)
+        return record(self, self->path, error);
+
+    g_autofree char *raw = find_free_path(self->path);
+    g_autoptr(GError) cause = NULL;
+    if (!record(self, raw, error))
+        return false;
+    enter(self, RECORD_CONVERTING);
+    if (!convert(self, exporter, raw, &cause))
+        return record_fail(error, NULL, _("The recording is kept as “%s”, unconverted: %s"), raw,
+                           cause ? cause->message : "");
+    g_unlink(raw);
+    return true;
+}
+
+static void *run(void *data)
+{
+    Recording *self = data;
+    GStatBuf file;
+    if (!record_and_convert(self, &self->error))
+        g_clear_pointer(&self->path, g_free);
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    if (self->path && g_stat(self->path, &file) == 0)
+        self->status.size = file.st_size;
+    self->status.phase = RECORD_DONE;
+    return NULL;
+}
+
+Recording *recording_start(const HlRegistry *registry, RecordOptions *options)
+{
+    Recording *self = g_new(Recording, 1);
+    *self = (Recording){registry, *options, .converting = g_cancellable_new()};
+    *options = (RecordOptions){0};
+    g_mutex_init(&self->lock);
+    self->thread = g_thread_new("recording", run, self);
+    return self;
+}
+
+RecordStatus recording_get_status(Recording *recording)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&recording->lock);
+    return recording->status;
+}
+
+void recording_resume(Recording *recording)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&recording->lock);
+    recording->is_resumed = true;
+}
+
+void recording_stop(Recording *recording)
+{
+    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&recording->lock);
+    recording->is_stopped = true;
+    if (recording->status.phase == RECORD_CONVERTING)
+        g_cancellable_cancel(recording->converting);
+}
+
+char *recording_finish(Recording *recording, char **warning, GError **error)
+{
+    g_thread_join(recording->thread);
+    char *path = recording->path;
+    *warning = recording->warning;
+    if (recording->error)
+        g_propagate_error(error, recording->error);
+    record_options_clear(&recording->options);
+    g_object_unref(recording->converting);
+    g_mutex_clear(&recording->lock);
+    g_free(recording);
+    return path;
+}

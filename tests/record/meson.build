@@ -1,0 +1,30 @@
+# Recording, with the real perf on Linux and a stand-in for wpr.exe on Windows.
+record_subject = executable(
+  'subject',
+  'subject.c',
+  c_args: ['-fomit-frame-pointer', '-fno-optimize-sibling-calls'],
+  dependencies: public_deps,
+  override_options: ['b_sanitize=none', 'optimization=1'],
+)
+if is_windows
+  test(
+    'record-wpr',
+    find_program('test-wpr.py'),
+    args: [hotloupe_cli, record_subject, executable('wpr', 'wpr.c', dependencies: public_deps)],
+    suite: 'cli',
+    env: test_env,
+    depends: plugins,
+    timeout: 120,
+  )
+elif have_elf
+  test(
+    'record-perf',
+    find_program('test-perf.py'),
+    args: [hotloupe_cli, record_subject],
+    suite: 'cli',
+    env: test_env,
+    depends: plugins,
+    timeout: 240,
+    priority: 1,
+  )
+endif

@@ -1,0 +1,130 @@
+#!/usr/bin/env python3
+"""Has `hotloupe-cli record` drive a stand-in for wpr.exe.
+
+Usage: test-wpr.py HOTLOUPE_CLI SUBJECT WPR
+"""
+import os
+import re
+import signal
+import subprocess
+import sys
+import time
+import unittest
+from pathlib import Path
+
+import target
+import windows_recording
+from harness import CLI, CliTest, main
+
+SUBJECT, WPR = (Path(sys.argv.pop(2)).resolve() for _ in range(2))
+PATH = "WINEPATH" if target.IS_WINE else "PATH"
+START = r"-start\|CPU\|-start\|DotNET\|-filemode\|-recordtempto\|[^|]+\|-instancename\|Hotloupe\n"
+STOP = r"-stop\|[A-Z]:[^|]+\.etl\|[^|]+\|-instancename\|Hotloupe\n"
+CANCEL = r"-cancel\|-instancename\|Hotloupe\n"
+
+
+def wait_for(probe):
+    deadline = time.monotonic() + 60
+    while not probe():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)
+
+
+class Recording(CliTest):
+    def setUp(self):
+        super().setUp()
+        windows_recording.write_trace(self.folder / "canned.etl",
+                                      windows_recording.KERNEL_TRACE_CONTROL)
+        self.subject = target.spell(SUBJECT)
+        self.env = os.environ | {PATH: f"{target.spell(WPR.parent)};{os.environ[PATH]}"}
+
+    def record(self, *words, **options):
+        return self.run_cli("record", *words, env=self.env, **options)
+
+    def start(self, *words):
+        child = subprocess.Popen(target.command(*words), cwd=self.folder, env=self.env,
+                                 stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+        self.enterContext(child)
+        self.addCleanup(child.kill)
+        return child
+
+    def assert_calls(self, *patterns):
+        self.assertRegex(self.read("calls").decode(), rf"\A{''.join(patterns)}\Z")
+        self.assertFalse(list(self.folder.glob("*.part-*")))
+
+    def is_running(self):
+        """Whether the subject does, by Windows' own list."""
+        listed = subprocess.check_output(target.command("wmic", "process", "get", "processid"))
+        return self.read("pid") in re.findall(rb"\d+", listed.replace(b"\0", b""))
+
+    def test_a_command_gets_its_words_and_a_name(self):
+        words = ["exit", "7", "a b", "", "%PATH%&*", 'x\\"y', "z \\", "größe"]
+        done = self.record("--", self.subject.removesuffix(".exe"), *words)
+        self.assertEqual(done.stdout.decode(), "".join(f"[{word}]" for word in words))
+        self.assertIn(b"ended with status 7", done.stderr)
+        self.assert_calls(START, STOP)
+        trace, = self.folder.glob("subject-????-??-??-??????.etl")
+        self.assertEqual(trace.read_bytes(), self.read("canned.etl"))
+
+    def test_a_duration_ends_the_command_and_the_trace_is_converted(self):
+        done = self.record("-o", "a.json.gz", "--hide-output", "--rate", "1000", "--duration",
+                           "200ms", "--", self.subject, "word")
+        self.assertEqual(done.stdout, b"")
+        self.assert_calls(r"-profint\n", START, STOP)
+        self.assertEqual([path.name for path in self.folder.glob("a.*")], ["a.json.gz"])
+        self.assertEqual(self.json("functions", "a.json.gz")["total"],
+                         self.json("functions", "canned.etl")["total"])
+
+    @unittest.skipUnless(target.IS_WINE, "Wine turns the signal into Ctrl+C")
+    def test_a_key_begins_and_one_ctrl_c_ends(self):
+        cli = self.start(CLI, "record", "--paused", "-o", "a.etl", "--", self.subject)
+        self.assertIn(b"Press any key", cli.stderr.readline())
+        wait_for((self.folder / "early").exists)
+        self.assertTrue(self.is_running())
+        self.assertFalse((self.folder / "running").exists())
+        cli.stdin.write(b"x")
+        cli.stdin.flush()
+        self.assertIn(b"Recording.", cli.stderr.readline())
+        cli.send_signal(signal.SIGINT)
+        self.assertEqual(cli.wait(60), 0)
+        self.assert_calls(START, CANCEL, START, STOP)
+        self.assertEqual(self.read("a.etl"), self.read("canned.etl"))
+        self.assertFalse(self.is_running())
+
+    def test_attaching_leaves_the_process_running_and_ends_with_it(self):
+        subject = self.start(SUBJECT)
+        wait_for((self.folder / "early").exists)
+        pid = self.read("pid").decode()
+        self.record("--delay", "10ms", "--duration", "10ms", pid)
+        self.assertTrue(list(self.folder.glob("subject-*.etl")))
+        self.assertTrue(self.is_running())
+        cli = self.start(CLI, "record", "-o", "a.etl", pid)
+        self.assertIn(b"Recording.", cli.stderr.readline())
+        subject.kill()
+        self.assertEqual(cli.wait(60), 0)
+        self.assert_calls(START, CANCEL, START, STOP, START, STOP)
+
+    def test_each_refusal_has_its_remedy(self):
+        self.write("a.bat", "")
+        for words, remedy in [(["--", "absent"], "Give the program’s path"),
+                              (["--", "a.bat"], "cmd /c a.bat"), (["2147483647"], "tasklist"),
+                              (["--system", "--rate", "4000"], "wpr -setprofint 2500"),
+                              (["--system", "--rate", "9000"], "at most 8190")]:
+            self.assert_fails(1, ["record", *words], remedy, env=self.env)
+        for code, remedy in [("c5585011", "Run as administrator"),
+                             ("c5583001", "wpr -cancel -instancename Hotloupe"),
+                             ("c5583014", "logman query -ets"), ("1234", "The stand-in refuses.")]:
+            self.write("refusal", code)
+            self.assert_fails(1, ["record", "--", self.subject], remedy, env=self.env)
+        self.assert_calls(r"-profint\n", START * 4)
+        self.assertFalse((self.folder / "pid").exists())
+
+    @unittest.skipUnless(target.IS_WINE, "Windows has the real one")
+    def test_no_wpr_and_never_the_one_in_the_working_folder(self):
+        self.write("wpr.exe", WPR.read_bytes())
+        path = ";".join(folder for folder in os.environ[PATH].split(";") if "record" not in folder)
+        self.assert_fails(1, ["record", "--system"], "Windows Performance Toolkit",
+                          env=os.environ | {PATH: path})
+
+
+main()

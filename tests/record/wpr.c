@@ -1,0 +1,72 @@
+/* Stands in for wpr.exe, as far as Microsoft's "WPR Command-Line Options" describes it.
+ *
+ * It keeps its state in the working folder. "calls" gets a line for each call, "running" exists
+ * while it records, "-stop" delivers a copy of "canned.etl", and if there is a file "refusal",
+ * "-start" fails with the code in it. */
+#include <glib.h>
+#include <glib/gstdio.h>
+#include <stdio.h>
+
+#define NOT_RUNNING 0xc5583000
+#define ALREADY_RUNNING 0xc5583001
+#define BAD_SYNTAX 0xc5600602
+
+enum {
+    PART_BYTES = 3000,
+};
+
+static unsigned start(GStrv words)
+{
+    g_autofree char *refusal = NULL;
+    if (g_file_get_contents("refusal", &refusal, NULL, NULL))
+        return (unsigned)g_ascii_strtoull(refusal, NULL, 16);
+    if (g_file_test("running", G_FILE_TEST_EXISTS))
+        return ALREADY_RUNNING;
+    while (*words && !g_str_equal(*words, "-recordtempto"))
+        words++;
+    if (!*words || !g_file_test(words[1], G_FILE_TEST_IS_DIR))
+        return BAD_SYNTAX;
+    static const char zeroes[PART_BYTES];
+    g_autofree char *part = g_build_filename(words[1], "collector.etl", NULL);
+    return !g_file_set_contents(part, zeroes, sizeof zeroes, NULL) ||
+           !g_file_set_contents("running", part, -1, NULL);
+}
+
+static unsigned stop(const char *path)
+{
+    g_autofree char *part = NULL;
+    g_autofree char *trace = NULL;
+    gsize length = 0;
+    if (!g_file_get_contents("running", &part, NULL, NULL))
+        return NOT_RUNNING;
+    g_unlink(part);
+    g_unlink("running");
+    return path && !(g_file_get_contents("canned.etl", &trace, &length, NULL) &&
+                     g_file_set_contents(path, trace, (gssize)length, NULL));
+}
+
+int main(int argc, char **argv)
+{
+#ifdef G_OS_WIN32
+    argv = g_win32_get_command_line();
+#endif
+    g_autofree char *line = g_strjoinv("|", argv + 1);
+    FILE *calls = g_fopen("calls", "ab");
+    if (!calls || argc < 2)
+        return (int)BAD_SYNTAX;
+    fprintf(calls, "%s\n", line);
+    fclose(calls);
+
+    unsigned code = BAD_SYNTAX;
+    if (g_str_equal(argv[1], "-profint"))
+        code = puts("Current Profile Interval = 10000 [1.0000ms]") < 0;
+    else if (g_str_equal(argv[1], "-start"))
+        code = start(argv);
+    else if (g_str_equal(argv[1], "-stop"))
+        code = stop(argv[2]);
+    else if (g_str_equal(argv[1], "-cancel"))
+        code = stop(NULL);
+    if (code)
+        fprintf(stderr, "\n\tThe stand-in refuses.\n\tError code: 0x%x\n", code);
+    return (int)code;
+}
