@@ -18,7 +18,8 @@ static gboolean take_time(const char *flag, const char *value, void *data, GErro
     bool is_delay = g_str_equal(flag, "--delay");
     int64_t *time_ns = is_delay ? &options->delay_ns : &options->duration_ns;
     return (hl_parse_time(value, time_ns) && *time_ns >= (is_delay ? 0 : 1)) ||
-           cli_fail_usage(error, _("--%s takes a time with its unit, such as 1.5s or 200ms, not “%s”."),
+           cli_fail_usage(error,
+                          _("--%s takes a time with its unit, such as 1.5s or 200ms, not “%s”."),
                           flag + 2, value);
 }
 
@@ -63,8 +64,8 @@ static bool parse_flags(RecordOptions *options, GStrv *words, GError **error)
         {"delay", 0, 0, callback, take_time, _("Begin after this time, such as 1.5s or 200ms"),
          _("TIME")},
         {"duration", 0, 0, callback, take_time, _("Stop after recording for this time"), _("TIME")},
-        {"paused", 0, G_OPTION_FLAG_NO_ARG, callback, take_switch,
-         _("Begin when a key is pressed"), NULL},
+        {"paused", 0, G_OPTION_FLAG_NO_ARG, callback, take_switch, _("Begin when a key is pressed"),
+         NULL},
         {"stacks", 0, 0, callback, take_stacks,
          _("On Linux: dwarf (default), or frame-pointers for a small file"), _("KIND")},
         {"stack-size", 0, 0, callback, take_number,
@@ -105,7 +106,8 @@ static bool parse(RecordOptions *options, GStrv arguments, GError **error)
             words[1], words[1]);
     options->pid = (int)pid;
     if (pid ? words[2] || options->command : !options->command && !options->is_system_wide)
-        return cli_fail_usage(error, _("“record” takes one process id, or -- and a command, or --system."));
+        return cli_fail_usage(
+            error, _("“record” takes one process id, or -- and a command, or --system."));
     if (options->output && (!*options->output || g_str_equal(options->output, "-")))
         return cli_fail_usage(error, _("“record” writes to a file, so -o needs a name."));
     return true;
@@ -178,9 +180,10 @@ bool cli_run_record(const HlRegistry *registry, GStrv arguments, GError **error)
         return false;
     }
     g_autofree char *name = g_filename_display_name(path);
-    g_autofree char *message = g_strdup_printf(
-        _("Recorded %s into “%s” (%s)."), hl_format_weight(HL_UNIT_NANOSECONDS, status.time_ns).text,
-        name, hl_format_weight(HL_UNIT_BYTES, status.size).text);
+    g_autofree char *message =
+        g_strdup_printf(_("Recorded %s into “%s” (%s)."),
+                        hl_format_weight(HL_UNIT_NANOSECONDS, status.time_ns).text, name,
+                        hl_format_weight(HL_UNIT_BYTES, status.size).text);
     cli_tell(message);
     return true;
 }

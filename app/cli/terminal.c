@@ -18,7 +18,7 @@
 #endif
 
 static int is_interrupted;
-static int plain_width;   /* of a status on the cursor's line */
+static int plain_width;  /* of a status on the cursor's line */
 static int reserved_row; /* for one below the lines that scroll, or 0 */
 
 bool terminal_take_interrupt(void)
@@ -31,7 +31,8 @@ bool terminal_take_interrupt(void)
 static BOOL WINAPI on_interrupt(DWORD event)
 {
     g_atomic_int_set(&is_interrupted, 1);
-    if (event == CTRL_CLOSE_EVENT) /* after which Windows ends the process as soon as this returns */
+    if (event ==
+        CTRL_CLOSE_EVENT) /* after which Windows ends the process as soon as this returns */
         Sleep(INFINITE);
     return TRUE;
 }
@@ -50,7 +51,9 @@ bool terminal_take_key(void)
     return !PeekNamedPipe(input, NULL, 0, NULL, &value, NULL) || value > 0;
 }
 
-static void release_keys(void) {}
+static void release_keys(void)
+{
+}
 
 /* Not every console of Windows can keep a row from scrolling. */
 static void measure(int *rows, int *columns)
@@ -131,7 +134,8 @@ bool terminal_show_status(const char *text, bool is_shared)
         if (rows != reserved_row)
             fprintf(stderr, "\033D\033M" SAVE_CURSOR "\033[1;%dr" RESTORE_CURSOR, rows - 1);
         reserved_row = rows;
-        fprintf(stderr, SAVE_CURSOR "\033[%d;1H\033[0;7m%s\033[0m\033[K" RESTORE_CURSOR, rows, line);
+        fprintf(stderr, SAVE_CURSOR "\033[%d;1H\033[0;7m%s\033[0m\033[K" RESTORE_CURSOR, rows,
+                line);
     } else {
         fprintf(stderr, "\r%s%*s\r", line, MAX(plain_width - width, 0), "");
         plain_width = width;

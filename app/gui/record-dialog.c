@@ -70,13 +70,15 @@ static void show_problem(Dialog *self, const GError *error)
     gtk_label_set_text(self->cause, lines[0]);
     gtk_label_set_text(self->remedy, lines[1]);
     gtk_widget_set_visible(gtk_widget_get_parent(GTK_WIDGET(self->remedy)), lines[1] != NULL);
-    gtk_widget_set_visible(self->problem, !g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED));
+    gtk_widget_set_visible(self->problem,
+                           !g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED));
     show_page(self, self->form_page);
 }
 
 static void copy_remedy(Dialog *self)
 {
-    gdk_clipboard_set_text(gtk_widget_get_clipboard(self->problem), gtk_label_get_text(self->remedy));
+    gdk_clipboard_set_text(gtk_widget_get_clipboard(self->problem),
+                           gtk_label_get_text(self->remedy));
 }
 
 /* --- While it records --- */
@@ -245,8 +247,9 @@ static GtkWidget *add_scrolled(GtkWidget *box, GtkWidget *child)
 static void build_form_page(Dialog *self)
 {
     self->form_page = gui_add_box(NULL, GTK_ORIENTATION_VERTICAL, 0, NULL);
-    self->problem = g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6,
-                                 "accessible-role", GTK_ACCESSIBLE_ROLE_ALERT, "visible", FALSE, NULL);
+    self->problem =
+        g_object_new(GTK_TYPE_BOX, "orientation", GTK_ORIENTATION_VERTICAL, "spacing", 6,
+                     "accessible-role", GTK_ACCESSIBLE_ROLE_ALERT, "visible", FALSE, NULL);
     gtk_widget_add_css_class(self->problem, "record-problem");
     gtk_box_append(GTK_BOX(self->form_page), self->problem);
     self->cause = GTK_LABEL(gui_add_paragraph(self->problem, NULL, NULL, 40));

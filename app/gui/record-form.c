@@ -50,7 +50,7 @@ static void form_free(void *data)
 {
     Form *form = data;
     g_array_unref(form->memories);
-    
+
     g_clear_error(&form->listing_error);
     g_free(form);
 }
@@ -180,7 +180,8 @@ static void choose_folder(GtkWidget *row)
 static AdwActionRow *add_folder(Form *form, GtkWidget *parent, const char *key, const char *title,
                                 const char *folder)
 {
-    GtkWidget *button = gui_add_icon_button(NULL, "folder-open-symbolic", _("Choose a Folder"), NULL);
+    GtkWidget *button =
+        gui_add_icon_button(NULL, "folder-open-symbolic", _("Choose a Folder"), NULL);
     GtkWidget *row = get_row(add_row(parent, title, NULL, button));
     g_object_set(row, "subtitle-lines", 1, NULL);
     on_folder_chosen(row, folder);
@@ -258,8 +259,9 @@ static void add_processes(Form *form, GtkWidget *group)
     gtk_accessible_update_property(GTK_ACCESSIBLE(list), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    _("Processes"), -1);
     g_signal_connect(list, "activate", G_CALLBACK(activate_default), NULL);
-    GtkWidget *scrolled = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
-                                       "min-content-height", 140, "child", list, NULL);
+    GtkWidget *scrolled =
+        g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
+                     "min-content-height", 140, "child", list, NULL);
     form->process_row = add(group, g_object_new(GTK_TYPE_LIST_BOX_ROW, "activatable", FALSE,
                                                 "focusable", FALSE, "child", scrolled, NULL));
 }
@@ -379,7 +381,8 @@ static bool read_target(const Form *form, RecordOptions *options, GError **error
 {
     guint target = adw_combo_row_get_selected(form->target);
     GObject *process = gtk_single_selection_get_selected_item(form->process);
-    options->is_system_wide = target == TARGET_SYSTEM || gtk_switch_get_active(form->is_system_wide);
+    options->is_system_wide =
+        target == TARGET_SYSTEM || gtk_switch_get_active(form->is_system_wide);
     if (target == TARGET_COMMAND) {
         options->command = record_split_command(gtk_editable_get_text(form->command), error);
         options->working_folder = read_path(adw_action_row_get_subtitle(form->working_folder));

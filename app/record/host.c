@@ -53,8 +53,8 @@ static void on_exited(GDBusConnection *bus, const char *sender, const char *path
 
 static bool ask_for_permission(GError **error)
 {
-    g_autofree char *remedy =
-        g_strconcat("flatpak override --user --talk-name=" HELPER " ", g_getenv("FLATPAK_ID"), NULL);
+    g_autofree char *remedy = g_strconcat("flatpak override --user --talk-name=" HELPER " ",
+                                          g_getenv("FLATPAK_ID"), NULL);
     return record_fail(error, remedy,
                        _("perf runs outside the sandbox, where Hotloupe may not start programs. To "
                          "allow that, run this and start Hotloupe again:"));
@@ -70,9 +70,9 @@ static bool spawn_outside(HostChild *child, const char *const *words, const char
                              "Start one:"));
     child->context = g_main_context_new();
     g_main_context_push_thread_default(child->context);
-    child->subscription = g_dbus_connection_signal_subscribe(
-        child->bus, HELPER, HELPER_INTERFACE, "HostCommandExited", HELPER_PATH, NULL, 0, on_exited,
-        child, NULL);
+    child->subscription = g_dbus_connection_signal_subscribe(child->bus, HELPER, HELPER_INTERFACE,
+                                                             "HostCommandExited", HELPER_PATH, NULL,
+                                                             0, on_exited, child, NULL);
     g_main_context_pop_thread_default(child->context);
 
     g_autoptr(GUnixFDList) list = g_unix_fd_list_new();
@@ -124,8 +124,8 @@ HostChild *host_spawn(const char *const *words, const char *folder, const int *f
             ? spawn_outside(child, words, folder, fds, n_fds, error)
             : g_spawn_async_with_pipes_and_fds(
                   folder, words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
-                  set_up_child, NULL, fds[0], fds[1], fds[2], fds + 3, places + 3,
-                  (gsize)n_fds - 3, &child->pid, NULL, NULL, NULL, error);
+                  set_up_child, NULL, fds[0], fds[1], fds[2], fds + 3, places + 3, (gsize)n_fds - 3,
+                  &child->pid, NULL, NULL, NULL, error);
     return has_started ? g_steal_pointer(&child) : NULL;
 }
 
@@ -153,10 +153,9 @@ void host_child_signal(HostChild *child, int number)
     if (host_child_has_ended(child, NULL))
         return;
     if (child->bus)
-        g_dbus_connection_call(child->bus, HELPER, HELPER_PATH, HELPER_INTERFACE,
-                               "HostCommandSignal",
-                               g_variant_new("(uub)", child->pid, number, FALSE), NULL, 0, -1, NULL,
-                               NULL, NULL);
+        g_dbus_connection_call(
+            child->bus, HELPER, HELPER_PATH, HELPER_INTERFACE, "HostCommandSignal",
+            g_variant_new("(uub)", child->pid, number, FALSE), NULL, 0, -1, NULL, NULL, NULL);
     else
         kill(child->pid, number);
 }
@@ -177,13 +176,15 @@ char *host_run(const char *const *words, int *status, GError **error)
     if (!g_unix_open_pipe(ends, FD_CLOEXEC, error))
         return NULL;
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    g_autoptr(HostChild) child = host_spawn(words, "/", (int[]){nothing, ends[1], ends[1]}, 3, error);
+    g_autoptr(HostChild) child =
+        host_spawn(words, "/", (int[]){nothing, ends[1], ends[1]}, 3, error);
     close(nothing);
     close(ends[1]);
 
     g_autoptr(GString) text = g_string_new(NULL);
     char piece[4096];
-    for (ssize_t n; child && ((n = read(ends[0], piece, sizeof piece)) > 0 || (n && errno == EINTR));)
+    for (ssize_t n;
+         child && ((n = read(ends[0], piece, sizeof piece)) > 0 || (n && errno == EINTR));)
         g_string_append_len(text, piece, MAX(n, 0));
     close(ends[0]);
     while (child && !host_child_has_ended(child, status))

@@ -22,7 +22,8 @@ static bool explain_absence(GError **error)
             return record_fail(error, commands[i][1],
                                _("Recording needs perf, which is not installed. Install it:"));
     }
-    return record_fail(error, NULL, _("Recording needs perf. Install your system’s package of it."));
+    return record_fail(error, NULL,
+                       _("Recording needs perf. Install your system’s package of it."));
 }
 
 static int read_setting(const char *name)
@@ -50,7 +51,8 @@ static bool explain_denial(const RecordOptions *options, GError **error)
             g_strdup_printf(host_is_outside() ? "sudo perf record --call-graph dwarf -p %d"
                                               : "sudo hotloupe-cli record %d",
                             options->pid);
-        return record_fail(error, remedy, _("Process %d belongs to another user. Record it as root:"),
+        return record_fail(error, remedy,
+                           _("Process %d belongs to another user. Record it as root:"),
                            options->pid);
     }
     int needed = options->is_system_wide ? 0 : options->has_waits ? 1 : 2;

@@ -18,7 +18,7 @@
 
 enum {
     MAX_STACK_BYTES = 65528,
-    DATA_SIZE_OFFSET = 48,   /* in the file's header; it is 0 until perf has finished */
+    DATA_SIZE_OFFSET = 48,    /* in the file's header; it is 0 until perf has finished */
     PREAMBLE_BYTES = 4 << 20, /* more than perf writes before the command starts */
     ANSWER_US = 10000000,
 };
@@ -55,7 +55,8 @@ static GPtrArray *list_words(const Recorder *self)
     add(words, "perf");
     add(words, "record");
     add(words, "--output=%s", self->part);
-    /* A timer gives time rather than cycles, and works in virtual machines. "I" leaves out idling. */
+    /* A timer gives time rather than cycles, and works in virtual machines. "I" leaves out idling.
+     */
     add(words, "--event=cpu-clock/name=cpu-clock/I");
     add(words, "--freq=%d", options->rate ? options->rate : RECORD_USUAL_RATE);
     add(words, "--strict-freq");
@@ -150,8 +151,8 @@ Recorder *recorder_new(const RecordOptions *options, const char *path, GError **
     }
     close(fd);
     g_autoptr(Recorder) self = g_new(Recorder, 1);
-    *self = (Recorder){options, path, g_steal_pointer(&part), .orders = {-1, -1},
-                       .answers = {-1, -1}};
+    *self =
+        (Recorder){options, path, g_steal_pointer(&part), .orders = {-1, -1}, .answers = {-1, -1}};
     return g_unix_open_pipe(self->orders, FD_CLOEXEC, error) &&
                    g_unix_open_pipe(self->answers, FD_CLOEXEC, error) && try_settings(self, error)
                ? g_steal_pointer(&self)
@@ -250,7 +251,8 @@ static void end_all(Recorder *self)
     }
     /* One that runs as another user cannot be ended, so this gives up in time. */
     int64_t start_us = g_get_monotonic_time();
-    for (int number = SIGTERM; self->options->command && g_get_monotonic_time() - start_us < 2 * RECORD_GRACE_US &&
+    for (int number = SIGTERM; self->options->command &&
+                               g_get_monotonic_time() - start_us < 2 * RECORD_GRACE_US &&
                                host_signal_descendants(self->perf, with_orphans, number);) {
         g_usleep(RECORD_POLL_US);
         number = g_get_monotonic_time() - start_us > RECORD_GRACE_US ? SIGKILL : 0;
@@ -301,13 +303,14 @@ bool recorder_save(Recorder *recorder, char **warning, GError **error)
     } else if (WIFSIGNALED(status) || recorder_measure(recorder) > PREAMBLE_BYTES) {
         *warning = g_strdup(_("perf ended early, so the trace is cut short. Is the disk full?"));
     } else if (options->command) {
-        return record_fail(error, NULL,
-                           _("“%s” did not start. Check that it exists, and so does the interpreter "
-                             "that it names."),
-                           options->command[0]);
+        return record_fail(
+            error, NULL,
+            _("“%s” did not start. Check that it exists, and so does the interpreter "
+              "that it names."),
+            options->command[0]);
     } else {
-        return record_fail(error, NULL,
-                           _("The program ended before the recording began, so there is no trace."));
+        return record_fail(
+            error, NULL, _("The program ended before the recording began, so there is no trace."));
     }
     g_autofree char *part = g_steal_pointer(&recorder->part);
     give_to_user(part);

@@ -69,10 +69,9 @@ Program *program_start(const char *path, const char *const *words, const Program
     };
     bool needs_no_console = options->is_helper || (options->output && !GetConsoleWindow());
     PROCESS_INFORMATION started;
-    BOOL has_started =
-        CreateProcessW(wide_path, wide_line, NULL, NULL, TRUE,
-                       CREATE_SUSPENDED | (needs_no_console ? CREATE_NO_WINDOW : 0), NULL, folder,
-                       &startup, &started);
+    BOOL has_started = CreateProcessW(wide_path, wide_line, NULL, NULL, TRUE,
+                                      CREATE_SUSPENDED | (needs_no_console ? CREATE_NO_WINDOW : 0),
+                                      NULL, folder, &startup, &started);
     DWORD code = GetLastError();
     CloseHandle(startup.hStdInput);
     CloseHandle(startup.hStdOutput);
@@ -84,8 +83,8 @@ Program *program_start(const char *path, const char *const *words, const Program
     }
 
     Program program = {started.hProcess, CreateJobObjectW(NULL, NULL)};
-    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {
-        .BasicLimitInformation.LimitFlags = JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE};
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION limits = {.BasicLimitInformation.LimitFlags =
+                                                       JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE};
     SetInformationJobObject(program.job, JobObjectExtendedLimitInformation, &limits, sizeof limits);
     AssignProcessToJobObject(program.job, program.process);
     ResumeThread(started.hThread);

@@ -39,7 +39,8 @@ void record_options_clear(RecordOptions *options)
 char *record_spell_clock(RecordStatus status)
 {
     const int64_t second_ns = 1000000000;
-    int64_t seconds = (status.time_ns + (status.phase == RECORD_DELAYED ? second_ns - 1 : 0)) / second_ns;
+    int64_t seconds =
+        (status.time_ns + (status.phase == RECORD_DELAYED ? second_ns - 1 : 0)) / second_ns;
     return g_strdup_printf("%d:%02d", (int)(seconds / 60), (int)(seconds % 60));
 }
 
@@ -95,9 +96,8 @@ bool record_fail_without_command(GError **error, const RecordOptions *options)
                              "as a word of its own."),
                            name);
     if (is_bare)
-        return record_fail(error, NULL,
-                           _("There is no command “%s” on the PATH. Give the program’s path."),
-                           name);
+        return record_fail(
+            error, NULL, _("There is no command “%s” on the PATH. Give the program’s path."), name);
     return record_fail(error, NULL, _("There is no program at “%s”. Check the path."), here);
 }
 
@@ -199,7 +199,7 @@ static bool convert(Recording *self, const HlExporter *exporter, const char *raw
 
 static void enter(Recording *self, RecordPhase phase)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     self->status.phase = phase;
 }
 
@@ -216,7 +216,7 @@ static bool spend(Recording *self, Recorder *recorder, RecordPhase phase, int64_
         else if (phase == RECORD_RUNNING)
             status = (RecordStatus){phase, spent_ns, recorder_measure(recorder)};
 
-        g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+        G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
         self->status = status;
         if (has_ended || self->is_stopped)
             return false;
@@ -227,7 +227,7 @@ static bool spend(Recording *self, Recorder *recorder, RecordPhase phase, int64_
 
 static bool is_stopped(Recording *self)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     return self->is_stopped;
 }
 
@@ -249,8 +249,8 @@ static bool record(Recording *self, const char *path, GError **error)
         return false;
     }
     if (!goes_on)
-        return record_fail(error, NULL,
-                           _("The program ended before the recording began, so there is no trace."));
+        return record_fail(
+            error, NULL, _("The program ended before the recording began, so there is no trace."));
     if (!recorder_begin(recorder, error))
         return false;
     spend(self, recorder, RECORD_RUNNING, options->duration_ns);
@@ -292,7 +292,7 @@ static void *run(void *data)
     GStatBuf file;
     if (!record_and_convert(self, &self->error))
         g_clear_pointer(&self->path, g_free);
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     if (self->path && g_stat(self->path, &file) == 0)
         self->status.size = file.st_size;
     self->status.phase = RECORD_DONE;
@@ -311,19 +311,19 @@ Recording *recording_start(const HlRegistry *registry, RecordOptions *options)
 
 RecordStatus recording_get_status(Recording *recording)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&recording->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&recording->lock);
     return recording->status;
 }
 
 void recording_resume(Recording *recording)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&recording->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&recording->lock);
     recording->is_resumed = true;
 }
 
 void recording_stop(Recording *recording)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&recording->lock);
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&recording->lock);
     recording->is_stopped = true;
     if (recording->status.phase == RECORD_CONVERTING)
         g_cancellable_cancel(recording->converting);

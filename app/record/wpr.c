@@ -83,8 +83,9 @@ static bool explain_refusal(uint32_t code, const char *said, GError **error)
                            _("Windows lets only administrators record. Start Hotloupe or its "
                              "terminal with “Run as administrator”."));
     if (code == WPR_ALREADY_RUNNING)
-        return record_fail(error, "wpr -cancel -instancename " INSTANCE,
-                           _("Another recording of Hotloupe’s still runs. Stop it, or discard it:"));
+        return record_fail(
+            error, "wpr -cancel -instancename " INSTANCE,
+            _("Another recording of Hotloupe’s still runs. Stop it, or discard it:"));
     if (code == WPR_COLLECTOR_IN_USE)
         return record_fail(error, "logman query -ets",
                            _("Another tool is recording. Stop it; this lists what runs:"));
@@ -118,8 +119,9 @@ static bool run(const Recorder *self, const char *const *words, GError **error)
 /* The profile "CPU" has samples and context switches, each with stacks. "DotNET" names methods. */
 static bool start(Recorder *self, GError **error)
 {
-    const char *const words[] = {"wpr",       "-start",        "CPU",        "-start",      "DotNET",
-                                 "-filemode", "-recordtempto", self->folder, INSTANCE_WORDS};
+    const char *const words[] = {"wpr",           "-start",     "CPU",
+                                 "-start",        "DotNET",     "-filemode",
+                                 "-recordtempto", self->folder, INSTANCE_WORDS};
     self->is_recording = run(self, words, error);
     return self->is_recording;
 }

@@ -80,3 +80,16 @@ foreach name : ['help', 'reader'] + (have_elf ? ['reader-code'] : [])
     priority: 1,
   )
 endforeach
+
+if have_elf
+  test(
+    'window-record',
+    find_program('test-record.py'),
+    args: [hotloupe_gui, record_subject],
+    suite: 'gui',
+    env: test_env,
+    depends: [plugins, compiled_schema],
+    timeout: 240,
+    priority: 1,
+  )
+endif

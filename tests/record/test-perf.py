@@ -84,6 +84,9 @@ class Recording(RecordTest):
         rows = self.json("functions", name, *options)["rows"]
         return {row["function"]: row["total"] for row in rows}
 
+    def ask_perf(self, *words):
+        return subprocess.check_output(["perf", *words, "-i", "a.data"], cwd=self.folder)
+
     def assert_ended(self, *files):
         self.assertFalse([name for name in files if is_alive(int(self.read(name)))])
 
@@ -108,7 +111,7 @@ class Recording(RecordTest):
                             "--stacks", "frame-pointers", "--", SUBJECT, "exit", "7")
         self.assertEqual(done.stdout, b"")
         self.assertIn(b"ended with status 7", done.stderr)
-        event = subprocess.check_output(["perf", "evlist", "-v", "-i", self.folder / "a.data"])
+        event = self.ask_perf("evlist", "-v")
         self.assertRegex(event, rb"sample_freq }: 2500, sample_type: \S*CALLCHAIN")
         self.assertNotIn(b"STACK_USER", event)
 
@@ -117,8 +120,7 @@ class Recording(RecordTest):
         self.run_cli("record", "-o", "a.data", "--waits", "--stack-size", "64", "--", SUBJECT,
                      "exit", "0")
         self.assertGreater(self.totals("a.data", "--metric", "wait")["nap"], 45 * MS)
-        self.assertIn(b"sample_stack_user: 65528",
-                      subprocess.check_output(["perf", "evlist", "-v", "-i", self.folder / "a.data"]))
+        self.assertIn(b"sample_stack_user: 65528", self.ask_perf("evlist", "-v"))
 
     def test_a_converted_recording_keeps_its_names_without_the_program(self):
         for name in ["a.json.gz"]:
@@ -157,8 +159,7 @@ class Recording(RecordTest):
                             "--", SUBJECT)
         self.assertNotIn(b"signal", done.stderr)
         self.assert_ended("pid")
-        times = re.findall(rb"([\d.]+):", subprocess.check_output(
-            ["perf", "script", "-G", "-F", "time", "-i", self.folder / "a.data"]))
+        times = re.findall(rb"([\d.]+):", self.ask_perf("script", "-G", "-F", "time"))
         self.assertGreater(float(times[0]), start + 0.4)  # by the same clock
         self.assertGreater(time.monotonic(), start + 0.6)
 
@@ -191,7 +192,7 @@ class Recording(RecordTest):
         self.assertEqual(termios.tcgetattr(far_end), modes)
         self.assert_ended("pid")
         self.assertEqual({"early", "late"} & set(self.totals("a.data")), {"late"})
-        self.assertNotIn("cut-short", [note["kind"] for note in self.json("info", "a.data")["notes"]])
+        self.assertNotIn("cut-short", self.text("info", "a.data", "--format", "csv"))
 
     def test_no_child_is_left_however_stubborn(self):
         script = ("setsid -f sh -c 'echo $$ >daemon; exec sleep 100'; trap '' TERM INT;"
@@ -232,8 +233,8 @@ class Refusals(RecordTest):
         for words, cause in [([], "one process id"), (["--"], "one process id"),
                              (["7", "8"], "one process id"), (["7", "--", "a"], "one process id"),
                              (["./a"], "record -- ./a"), (["--rate", "0", "7"], "from 1 to"),
-                             (["--duration", "5", "7"], "unit"), (["--stacks", "lbr", "7"], "dwarf"),
-                             (["-o", "-", "7"], "needs a name")]:
+                             (["--duration", "5", "7"], "unit"),
+                             (["--stacks", "lbr", "7"], "dwarf"), (["-o", "-", "7"], "needs a name")]:
             self.assert_fails(2, ["record", *words], cause)
 
     def test_no_such_command_process_or_folder(self):
