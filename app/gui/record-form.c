@@ -262,7 +262,7 @@ static void add_processes(Form *form, GtkWidget *group)
     GtkWidget *scrolled =
         g_object_new(GTK_TYPE_SCROLLED_WINDOW, "hscrollbar-policy", GTK_POLICY_NEVER,
                      "min-content-height", 140, "child", list, NULL);
-    form->process_row = add(group, g_object_new(GTK_TYPE_LIST_BOX_ROW, "activatable", FALSE,
+    form->process_row = add(group, g_object_new(ADW_TYPE_PREFERENCES_ROW, "activatable", FALSE,
                                                 "focusable", FALSE, "child", scrolled, NULL));
 }
 

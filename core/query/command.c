@@ -1,6 +1,40 @@
 /* Spells a query as the command line that asks it. */
 #include "query/query-private.h"
 
+/* Anything but plain words is quoted, so that a name stays text in the shell. A control character
+ * would act on the terminal that it is pasted into, quoted or not, so it is spelled out. */
+#ifdef G_OS_WIN32
+
+/* PowerShell's way to run a program. To cmd, which knows no single quotes, it is a syntax error. */
+#define PROGRAM "& hotloupe-cli"
+
+static void append_word(GString *line, const char *word)
+{
+    if (*word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-./:\\_")]) {
+        g_string_append_printf(line, " %s", word);
+        return;
+    }
+    g_autofree char *valid = g_utf8_make_valid(word, -1);
+    g_autoptr(GString) body = g_string_new(NULL);
+    bool is_sum = false;
+    for (const char *at = valid; *at; at = g_utf8_next_char(at)) {
+        gunichar letter = g_utf8_get_char(at);
+        if (g_unichar_iscntrl(letter)) {
+            g_string_append_printf(body, "'+[char]%u+'", letter);
+            is_sum = true;
+            continue;
+        }
+        if (letter == '\'' || (letter >= 0x2018 && letter <= 0x201b)) /* typographic ones count */
+            g_string_append_unichar(body, letter);
+        g_string_append_unichar(body, letter);
+    }
+    g_string_append_printf(line, is_sum ? " ('%s')" : " '%s'", body->str);
+}
+
+#else
+
+#define PROGRAM "hotloupe-cli"
+
 static bool has_controls(const char *word)
 {
     /* In UTF-8, the C1 controls are 0xc2 and a byte under 0xa0. */
@@ -11,8 +45,6 @@ static bool has_controls(const char *word)
     return false;
 }
 
-/* Anything but plain words is quoted, so that a name stays text in the shell. A control character
- * would act on the terminal that it is pasted into, quoted or not, so it is spelled out. */
 static void append_word(GString *line, const char *word)
 {
     if (has_controls(word)) {
@@ -27,6 +59,8 @@ static void append_word(GString *line, const char *word)
         *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+,-./:=_")];
     g_string_append(g_string_append_c(line, ' '), is_plain ? word : quoted);
 }
+
+#endif
 
 static void append_flag(GString *line, const char *flag, const char *value)
 {
@@ -103,7 +137,7 @@ char *hl_snapshot_spell_command(const HlSnapshot *snapshot, const char *view,
 {
     const HlQuery *query = &snapshot->query;
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
-    GString *line = g_string_new("hotloupe-cli");
+    GString *line = g_string_new(PROGRAM);
     append_word(line, view);
     append_word(line, hl_profile_get_path(profile) ? hl_profile_get_path(profile) : "-");
     if (query->metric != hl_profile_get_default_metric(profile))

@@ -54,6 +54,15 @@ benchmark(
   kwargs: benchmark_options,
 )
 
+foreach kind : [['etl', write_etl]] + (have_elf ? [['perf']] : [])
+  benchmark(
+    'scaling-' + kind[0],
+    find_program('scaling.py'),
+    args: [hotloupe_cli, meson.current_build_dir(), kind],
+    kwargs: benchmark_options + {'timeout': 1800},
+  )
+endforeach
+
 name_addresses = executable(
   'name-addresses',
   'name-addresses.c',

@@ -4,6 +4,8 @@
  * functions in 56 layers, with hot paths and a long tail. One sample in ten is in the kernel. */
 #include "../importers/etl-writer.h"
 
+#include <errno.h>
+#include <glib/gstdio.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -19,6 +21,7 @@ enum {
     PID = 4000,
     TICKS_PER_SAMPLE = 10000,
     N_KEYS = 4096,
+    PIECE_BYTES = 16 << 20,
 };
 
 #define CODE_BASE UINT64_C(0x7ffa10000000)
@@ -114,6 +117,24 @@ static void write_sample(EtlWriter *writer, GRand *random, uint32_t tid, bool us
     }
 }
 
+static void check(bool is_done)
+{
+    if (is_done)
+        return;
+    g_printerr("write-etl: %s\n", g_strerror(errno));
+    exit(EXIT_FAILURE);
+}
+
+/* Moves the finished buffers to the file. The first stays, since it counts the others. */
+static void drain(EtlWriter *writer, FILE *file)
+{
+    guint kept = g_array_index(writer->buffer_ends, guint, 0);
+    guint start = ftell(file) == 0 ? 0 : kept;
+    check(fwrite(writer->file->data + start, 1, writer->file->len - start, file) ==
+          writer->file->len - start);
+    g_byte_array_set_size(writer->file, kept);
+}
+
 int main(int argc, char **argv)
 {
     if (argc < 2) {
@@ -125,6 +146,8 @@ int main(int argc, char **argv)
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autoptr(EtlWriter) writer = etl_writer_new_usual(
         &(EtlLayout){.buffer_size = 64 << 10, .is_compressed = g_str_equal(form, "compressed")});
+    FILE *file = g_fopen(argv[1], "wb");
+    check(file);
     make_graph(random);
 
     /* The functions are .NET methods, so that they have names without a PDB. */
@@ -142,11 +165,14 @@ int main(int argc, char **argv)
         /* Threads change CPUs every 30 ms. */
         uint32_t thread = (uint32_t)((round / 30 * 3 + writer->cpu) % N_THREADS);
         write_sample(writer, random, 100 + 4 * thread, g_str_equal(form, "keyed"));
+        if (writer->file->len > PIECE_BYTES)
+            drain(writer, file);
     }
 
-    GByteArray *file = etl_flush(writer);
-    g_autoptr(GError) error = NULL;
-    if (!g_file_set_contents(argv[1], (const char *)file->data, file->len, &error))
-        g_printerr("%s\n", error->message);
-    return error ? EXIT_FAILURE : EXIT_SUCCESS;
+    etl_flush(writer);
+    drain(writer, file);
+    rewind(file);
+    drain(writer, file); /* the first buffer again */
+    check(fclose(file) == 0);
+    return EXIT_SUCCESS;
 }

@@ -146,6 +146,40 @@ class Sandbox(unittest.TestCase):
         self.assertEqual(self.table("functions", "perf.data.xz"),
                          self.table("functions", "perf.data"))
 
+    def record(self, *words, options):
+        result = subprocess.run(
+            ["dbus-run-session", "flatpak", "run", "--command=hotloupe-cli", *options, APP,
+             "record", *words],
+            env=self.desktop.env, cwd=self.home, text=True, capture_output=True, timeout=120)
+        return result.returncode, result.stdout, result.stderr
+
+    def test_recording_goes_through_the_host_once_that_is_allowed(self):
+        allowed = [f"--filesystem={self.home}", "--talk-name=org.freedesktop.Flatpak"]
+        for options, remedy in [(allowed[:1], f"flatpak override --user {allowed[1]} {APP}"),
+                                (allowed[1:], "--filesystem=")]:
+            status, _, said = self.record("--", "true", options=options)
+            self.assertEqual(status, 1)
+            self.assertIn(remedy, said)
+        self.assertIn("did not start", self.record("--", "absent", options=allowed)[2])
+
+        # Only the host has awk. This one must be killed, and its shell with it.
+        script = "trap '' TERM; awk 'BEGIN { for (;;); }' & echo $!; wait"
+        status, pid, said = self.record("-o", "host.json.gz", "--delay", "100ms", "--duration",
+                                        "1s", "--", "sh", "-c", script, options=allowed)
+        self.assertEqual(status, 0, said)
+        wait_for("awk to be gone", lambda: not Path("/proc", str(int(pid))).exists())
+        self.assertTrue(self.table("functions", "host.json.gz", "--include", "awk")["total"])
+
+        with subprocess.Popen(["awk", "BEGIN { for (;;); }"]) as busy:
+            try:
+                status, _, said = self.record("--duration", "500ms", str(busy.pid), options=allowed)
+                self.assertIsNone(busy.poll())
+            finally:
+                busy.kill()
+        self.assertEqual(status, 0, said)
+        trace, = self.home.glob("awk-*.perf.data")
+        self.assertTrue(self.table("functions", trace.name)["total"])
+
     def test_the_window_shows_the_extension(self):
         settings = self.home / ".var/app" / APP / "config/glib-2.0/settings/keyfile"
         settings.parent.mkdir(parents=True, exist_ok=True)

@@ -234,7 +234,8 @@ class Refusals(RecordTest):
                              (["7", "8"], "one process id"), (["7", "--", "a"], "one process id"),
                              (["./a"], "record -- ./a"), (["--rate", "0", "7"], "from 1 to"),
                              (["--duration", "5", "7"], "unit"),
-                             (["--stacks", "lbr", "7"], "dwarf"), (["-o", "-", "7"], "needs a name")]:
+                             (["--stacks", "lbr", "7"], "dwarf"),
+                             (["-o", "-", "7"], "needs a name")]:
             self.assert_fails(2, ["record", *words], cause)
 
     def test_no_such_command_process_or_folder(self):
