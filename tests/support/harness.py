@@ -66,8 +66,8 @@ class CliTest(unittest.TestCase):
         if "input" not in options:
             options.setdefault("stdin", subprocess.DEVNULL)
         options.setdefault("stdout", subprocess.PIPE)
-        result = subprocess.run(target.command(CLI, *words), cwd=self.folder, timeout=60,
-                                stderr=subprocess.PIPE, **options)
+        result = target.run(CLI, *words, cwd=self.folder, timeout=60, stderr=subprocess.PIPE,
+                            **options)
         self.assertEqual(result.returncode, status, (words, result.stderr))
         return result
 
@@ -94,8 +94,8 @@ class CliTest(unittest.TestCase):
                 for _ in range(dice.randint(1, 3)):
                     mutant[dice.randrange(len(mutant))] = dice.choice(alphabet)
                 self.write("mutant", mutant)
-                result = subprocess.run(target.command(CLI, "functions", "mutant"),
-                                        cwd=self.folder, capture_output=True, timeout=60)
+                result = target.run(CLI, "functions", "mutant", cwd=self.folder,
+                                    capture_output=True, timeout=60)
                 self.assertIn(result.returncode, (0, 1), mutant)
                 self.assertNotRegex(result.stderr, b"Sanitizer|runtime error")
 

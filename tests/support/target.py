@@ -2,6 +2,9 @@
 import ast
 import configparser
 import os
+import signal
+import subprocess
+import sys
 import unittest
 from pathlib import Path, PureWindowsPath
 
@@ -30,6 +33,16 @@ def describe_toolchain():
 
 def command(program, *words):
     return [*["wine"] * IS_WINE, program, *words]
+
+
+def run(program, *words, **options):
+    """As subprocess.run(). Wine's server kills a program that has ended but is not gone half a
+    second later, as happens on a busy machine. That loses its status, so it runs once more."""
+    result = subprocess.run(command(program, *words), **options)
+    if IS_WINE and result.returncode == -signal.SIGKILL:
+        print(f"Wine killed {words} as it ended.", file=sys.stderr)
+        result = subprocess.run(command(program, *words), **options)
+    return result
 
 
 def spell(path):
