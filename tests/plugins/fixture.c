@@ -88,9 +88,12 @@ static void update(void *view, HlChanges changes)
 {
     static const HlJob job = {sizeof job, run_job};
     hl_view_start_job(view, &job, NULL);
-    if (is_asked("host", "crash")) /* later, with nothing of the plugin on the stack */
-        g_idle_add_full(G_PRIORITY_HIGH, (GSourceFunc)(void (*)(void))g_strreverse, (void *)8,
-                        NULL);
+    if (is_asked("host", "crash")) { /* later, with nothing of the plugin on the stack */
+        g_autoptr(GSource) idle = g_idle_source_new();
+        g_source_set_priority(idle, G_PRIORITY_HIGH);
+        g_source_set_callback(idle, (GSourceFunc)(void (*)(void))g_strreverse, (void *)8, NULL);
+        g_source_attach(idle, g_main_context_get_thread_default());
+    }
 }
 
 static void draw(void *view, HlCanvas *canvas)
