@@ -42,13 +42,24 @@ void terminal_catch_interrupts(void)
     SetConsoleCtrlHandler(on_interrupt, TRUE);
 }
 
+static DWORD WINAPI await_byte(void *input)
+{
+    char byte;
+    DWORD count = 0;
+    return ReadFile(input, &byte, 1, &count, NULL);
+}
+
+/* Of a pipe or a file, only a read tells whether a read would wait. */
 bool terminal_take_key(void)
 {
+    static HANDLE reader;
     HANDLE input = GetStdHandle(STD_INPUT_HANDLE);
-    DWORD value = 0;
-    if (GetConsoleMode(input, &value))
+    DWORD mode = 0;
+    if (!reader && GetConsoleMode(input, &mode))
         return _kbhit() && _getwch() != WEOF;
-    return !PeekNamedPipe(input, NULL, 0, NULL, &value, NULL) || value > 0;
+    if (!reader)
+        reader = CreateThread(NULL, 0, await_byte, input, 0, NULL);
+    return WaitForSingleObject(reader, 0) != WAIT_TIMEOUT;
 }
 
 static void release_keys(void)
