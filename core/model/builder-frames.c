@@ -133,7 +133,7 @@ static HlAddressSpace *get_space(HlBuilder *builder, HlProcessId id)
 
 static void change_space(HlBuilder *builder, HlProcessId id, const HlSpaceChange *change)
 {
-    g_clear_pointer(&builder->resolved, g_aligned_free);
+    g_clear_pointer(&builder->resolved, g_free);
     HlAddressSpace *space = get_space(builder, id);
     if (space && !hl_address_space_add(space, change) && !builder->error)
         hl_fail_memory(&builder->error);
@@ -180,7 +180,7 @@ void hl_builder_clear_spaces(HlBuilder *builder)
         hl_address_space_clear(&HL_AT(&builder->spaces, HlAddressSpace, i));
     hl_vector_clear(&builder->spaces);
     hl_address_space_clear(&builder->kernel_space);
-    g_clear_pointer(&builder->resolved, g_aligned_free);
+    g_clear_pointer(&builder->resolved, g_free);
 }
 
 /* The change that put a module at `address`, in this space or one that it inherits; or NULL. */
@@ -241,10 +241,11 @@ void hl_builder_resolve(HlBuilder *builder, HlProcessId space, int64_t time_ns,
         return;
     }
     if (!builder->resolved)
-        builder->resolved =
-            g_aligned_alloc0(1 << RESOLVED_SET_BITS, sizeof(struct HlResolvedSet), CACHE_LINE);
+        builder->resolved = g_new0(struct HlResolvedSet, (1 << RESOLVED_SET_BITS) + 1);
 
-    struct HlResolvedSet *sets = builder->resolved;
+    /* Aligned by hand: an aligned allocation is zeroed in full, even for the smallest trace. */
+    struct HlResolvedSet *sets =
+        (void *)((char *)builder->resolved + -(uintptr_t)builder->resolved % CACHE_LINE);
     uint32_t space_bits = MIN(space, HL_MAX_ROWS) << 1;
     for (size_t i = 0; i < count; i++) {
         uint64_t address = addresses[i];

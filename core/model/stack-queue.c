@@ -69,7 +69,7 @@ static void merge_batch(HlStackQueue *queue, const Batch *batch)
     Walk walks[N_WALKS];
     int n_walks = 0;
     const uint32_t *word = batch->words;
-    const uint32_t *end = word + batch->count;
+    const uint32_t *end = word ? word + batch->count : NULL;
     while ((word < end || n_walks > 0) && !queue->trie.failed) {
         while (word < end && n_walks < N_WALKS) {
             HlStackId parent =
@@ -114,11 +114,8 @@ HlStackQueue *hl_stack_queue_new(void)
     HlStackQueue *queue = g_new0(HlStackQueue, 1);
     queue->full = g_async_queue_new();
     queue->empty = g_async_queue_new();
-    for (int i = 0; i < N_BATCHES; i++) {
-        queue->batches[i].words = g_new(uint32_t, BATCH_WORDS);
-        queue->batches[i].capacity = BATCH_WORDS;
+    for (int i = 0; i < N_BATCHES; i++) /* each gets its words at first use */
         g_async_queue_push(queue->empty, &queue->batches[i]);
-    }
     queue->filling = g_async_queue_pop(queue->empty);
     queue->thread = g_thread_new("hl-stacks", merge_batches, queue);
     return queue;
@@ -132,8 +129,8 @@ HlFrameId *hl_stack_queue_add(HlStackQueue *queue, HlStackHandle parent, uint32_
         g_async_queue_push(queue->full, batch);
         batch = queue->filling = g_async_queue_pop(queue->empty);
         if (needed > batch->capacity) {
-            batch->words = g_renew(uint32_t, batch->words, needed);
-            batch->capacity = needed;
+            batch->capacity = MAX(needed, BATCH_WORDS);
+            batch->words = g_renew(uint32_t, batch->words, batch->capacity);
         }
     }
     uint32_t *words = batch->words + batch->count;

@@ -337,7 +337,8 @@ const char *hl_plugin_translate(const HlPlugin *plugin, const char *text)
 
 bool hl_patterns_match(const char *const *patterns, const char *name)
 {
-    g_autofree char *lower = g_ascii_strdown(name, -1);
+    g_autofree char *valid = g_utf8_make_valid(name, -1); /* or else matching may abort */
+    g_autofree char *lower = g_ascii_strdown(valid, -1);
     for (; patterns && *patterns; patterns++) {
         g_autofree char *pattern = g_ascii_strdown(*patterns, -1);
         if (g_pattern_match_simple(pattern, lower))

@@ -1,11 +1,14 @@
 """An X server of its own, and a user at it: keys, the pointer, the clipboard and the screen."""
+import array
 import os
 import pathlib
 import signal
 import subprocess
+import tempfile
 import time
 
 TOOLS = ["Xvfb", "xdotool", "xclip", "import", "convert"]
+WIDTH, HEIGHT = 1420, 920
 PATIENCE_S = 40
 
 
@@ -22,10 +25,12 @@ class Desktop:
     def __init__(self, home):
         self.home = pathlib.Path(home)
         self.children = []
+        self.frame_folder = tempfile.TemporaryDirectory()
         reader, writer = os.pipe()
         self.server = subprocess.Popen(
-            ["Xvfb", "-displayfd", str(writer), "-screen", "0", "1420x920x24", "-nolisten", "tcp",
-             "-noreset"], pass_fds=[writer], stderr=subprocess.DEVNULL)
+            ["Xvfb", "-displayfd", str(writer), "-screen", "0", f"{WIDTH}x{HEIGHT}x24",
+             "-nolisten", "tcp", "-noreset", "-nocursor", "-fbdir", self.frame_folder.name],
+            pass_fds=[writer], stderr=subprocess.DEVNULL)
         os.close(writer)
         with os.fdopen(reader) as pipe:
             display = pipe.readline().strip()
@@ -53,6 +58,7 @@ class Desktop:
         for process in [*self.children, self.server]:
             process.terminate()
             process.wait()
+        self.frame_folder.cleanup()
 
     def start(self, *command):
         self.children.append(subprocess.Popen(list(map(str, command)), env=self.env, cwd=self.home))
@@ -77,12 +83,17 @@ class Desktop:
             self.settle()
         return window
 
+    def read_screen(self):
+        """Xvfb draws straight into this file, which ends in a word for each pixel."""
+        frame = pathlib.Path(self.frame_folder.name, "Xvfb_screen0").read_bytes()
+        return frame[-4 * WIDTH * HEIGHT:]
+
     def settle(self):
         """Waits until the screen has stopped changing."""
         def is_still():
-            before = self.run("import", "-window", "root", "-format", "%#", "info:")
-            time.sleep(0.15)
-            return before == self.run("import", "-window", "root", "-format", "%#", "info:")
+            before = self.read_screen()
+            time.sleep(0.3)
+            return before == self.read_screen()
         wait_for("a still screen", is_still)
 
     def press(self, *keys):
@@ -110,7 +121,5 @@ class Desktop:
 
     def count_pixels(self, color):
         """How many pixels of the screen are exactly this "#rrggbb"."""
-        self.run("import", "-window", "root", "screen.ppm")
-        return int(self.run("convert", "screen.ppm", "-fill", "black", "+opaque", color, "-fill",
-                            "white", "-opaque", color, "-precision", 9, "-format",
-                            "%[fx:round(mean*w*h)]", "info:"))
+        pixels, wanted = array.array("I", self.read_screen()), int(color[1:], 16)
+        return pixels.count(wanted) + pixels.count(0xff000000 | wanted)  # the top byte is unused

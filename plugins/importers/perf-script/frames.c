@@ -98,7 +98,7 @@ static bool fits_any(const char *const *patterns, const char *text)
     return *patterns != NULL;
 }
 
-static HlModuleKind judge_module(const char *path)
+static HlModuleKind judge_module(const char *recorded)
 {
     static const char *const jit[] = {
         "*perf-*.map", "*/jitted-*.so", "//anon*", "/memfd:*", "[anon:*", "[JIT*", NULL,
@@ -110,6 +110,7 @@ static HlModuleKind judge_module(const char *path)
     static const char *const kernel[] = {
         "[*]", "*vmlinux*", "*.ko", "*.ko.*", "bpf_prog_*", "bpf_trampoline_*", "/proc/kcore", NULL,
     };
+    g_autofree char *path = g_utf8_make_valid(recorded, -1); /* or else matching may abort */
     if (fits_any(jit, path))
         return HL_MODULE_JIT;
     return !fits_any(user, path) && fits_any(kernel, path) ? HL_MODULE_KERNEL : HL_MODULE_USER;

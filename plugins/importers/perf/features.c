@@ -68,7 +68,8 @@ static void read_architecture(PerfRecording *recording, HlCursor content)
 {
     static const char *const names[][2] = {
         {"i?86", "x86"}, {"aarch64*", "arm64"}, {"armv*", "arm"}};
-    g_autofree char *machine = take_string(&content);
+    g_autofree char *recorded = take_string(&content);
+    g_autofree char *machine = g_utf8_make_valid(recorded, -1);
     const char *name = *machine ? machine : NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (g_pattern_match_simple(names[i][0], machine))
