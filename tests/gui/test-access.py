@@ -146,7 +146,7 @@ def test_help(desktop):
     desktop.do("mousemove", 60, 76, "click", 1)
     desktop.focus("The window – Manual")
     wait_for("the first link to be followed",
-             lambda: desktop.find_window("Views – Manual") or desktop.press("Tab", "Return"))
+             lambda: desktop.find_window("Recording – Manual") or desktop.press("Tab", "Return"))
     desktop.press("alt+Left")
     desktop.focus("The window – Manual")
     quit_cleanly(desktop, window)

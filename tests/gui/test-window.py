@@ -181,7 +181,7 @@ def test_opening(desktop):
     desktop.store_settings("color-scheme='dark'")
     window = desktop.start(HOTLOUPE)
     desktop.focus("Hotloupe")
-    desktop.press("Tab", "Tab", "Tab", "Return")  # past Open Sample and Clear
+    desktop.press(*["Tab"] * 4, "Return")  # past Record, Open Sample and Clear
     desktop.focus("<b>dropped & co.txt – Hotloupe")
     wait_for("dark views", lambda: desktop.count_pixels(DARK_VIEW) > 500000)
     desktop.press("ctrl+shift+w")
