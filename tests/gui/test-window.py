@@ -186,7 +186,7 @@ def test_opening(desktop):
     wait_for("dark views", lambda: desktop.count_pixels(DARK_VIEW) > 500000)
     desktop.press("ctrl+shift+w")
     desktop.focus("Hotloupe")
-    desktop.press("Tab", "Return")
+    desktop.press("Tab", "Tab", "Return")
     desktop.focus("sample.txt.gz – Hotloupe")
     quit_cleanly(desktop, window)
 
