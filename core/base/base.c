@@ -6,6 +6,7 @@
 #include <string.h>
 #ifdef __linux__
 #include <sys/mman.h>
+#include <unistd.h>
 #endif
 
 GQuark hl_error_quark(void)
@@ -19,16 +20,51 @@ bool hl_fail_memory(GError **error)
     return false;
 }
 
+void hl_prefer_huge_pages(void *block, size_t size)
+{
+#ifdef MADV_HUGEPAGE
+    /* For all its pages, since a block whose parts differ cannot grow without a copy. */
+    if (block && size >= 2 * HL_HUGE_PAGE_BYTES) {
+        size_t lead = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+        madvise((char *)block - lead, lead + size, MADV_HUGEPAGE);
+    }
+#endif
+}
+
+#ifdef MADV_POPULATE_WRITE
+typedef struct {
+    char *start;
+    size_t size;
+} Pages;
+
+/* This changes no byte, so it does no harm if the block has been freed meanwhile. A piece at a
+ * time, because the kernel holds up every new mapping during the call. */
+static void populate(void *data, void *unused)
+{
+    g_autofree Pages *pages = data;
+    for (size_t at = 0; at + HL_HUGE_PAGE_BYTES <= pages->size; at += HL_HUGE_PAGE_BYTES)
+        madvise(pages->start + at, HL_HUGE_PAGE_BYTES, MADV_POPULATE_WRITE);
+}
+#endif
+
+void hl_populate_soon(const void *block, size_t size)
+{
+#ifdef MADV_POPULATE_WRITE
+    static GThreadPool *pool;
+    if (!block || size < 2 * HL_HUGE_PAGE_BYTES)
+        return;
+    if (g_once_init_enter(&pool))
+        g_once_init_leave(&pool, g_thread_pool_new(populate, NULL, 1, FALSE, NULL));
+    size_t lead = -(uintptr_t)block % HL_HUGE_PAGE_BYTES;
+    Pages pages = {(char *)block + lead, size - lead};
+    g_thread_pool_push(pool, g_memdup2(&pages, sizeof pages), NULL);
+#endif
+}
+
 void *hl_try_array(size_t count, size_t item_size, bool zeroed)
 {
-    char *array = zeroed ? g_try_malloc0_n(count, item_size) : g_try_malloc_n(count, item_size);
-#ifdef MADV_HUGEPAGE
-    /* Each query fills fresh arrays, and small pages would make faults most of its time. */
-    const size_t huge = 2 << 20;
-    size_t lead = -(uintptr_t)array % huge;
-    if (array && count * item_size >= lead + huge)
-        madvise(array + lead, (count * item_size - lead) / huge * huge, MADV_HUGEPAGE);
-#endif
+    void *array = zeroed ? g_try_malloc0_n(count, item_size) : g_try_malloc_n(count, item_size);
+    hl_prefer_huge_pages(array, count * item_size);
     return array;
 }
 
@@ -40,6 +76,7 @@ bool hl_vector_grow(HlVector *vector, size_t item_size)
     void *data = g_try_realloc_n(vector->data, capacity, item_size);
     if (!data)
         return false;
+    hl_prefer_huge_pages(data, capacity * item_size);
     vector->data = data;
     vector->capacity = capacity;
     return true;
@@ -60,7 +97,7 @@ static inline void gather(char *to, const char *from, size_t item_size, const ui
 
 bool hl_vector_permute(HlVector *vector, size_t item_size, const uint32_t *order)
 {
-    char *sorted = g_try_malloc_n((size_t)vector->count + 1, item_size);
+    char *sorted = hl_try_array((size_t)vector->count + 1, item_size, false);
     if (!sorted)
         return false;
     /* A constant size turns each memcpy() into one move. */

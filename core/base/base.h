@@ -34,6 +34,15 @@ static inline void *hl_vector_push(HlVector *vector, size_t item_size)
 
 void *hl_try_array(size_t count, size_t item_size, bool zeroed);
 
+/* With small pages, faults and address translation are much of the time that a large array takes.
+ */
+#define HL_HUGE_PAGE_BYTES ((size_t)2 << 20)
+
+void hl_prefer_huge_pages(void *block, size_t size);
+
+/* Has another processor clear the pages of a block that this one is about to fill. */
+void hl_populate_soon(const void *block, size_t size);
+
 /* Holds a mutex to the end of the block. */
 #define HL_LOCK(mutex) G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(mutex)
 

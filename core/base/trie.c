@@ -20,7 +20,7 @@ static Branch *find_slot(Branch *slots, int bits, HlTrieRow path)
 static bool make_room(HlTrie *trie)
 {
     size_t capacity = trie->branches ? (size_t)1 << trie->branch_bits : 0;
-    if (trie->n_branches * 2 < capacity)
+    if (trie->n_branches * 3 < capacity * 2)
         return true;
     int bits = MAX(trie->branch_bits + 1, FIRST_BRANCH_BITS);
     Branch *slots = HL_TRY_ZEROES(Branch, (size_t)1 << bits);
@@ -45,6 +45,13 @@ static uint32_t append(HlTrie *trie, HlTrieRow path)
     }
     *row = path;
     return trie->rows.count - 1;
+}
+
+void hl_trie_expect(HlTrie *trie, uint32_t n_steps)
+{
+    trie->rows.data = HL_TRY_ARRAY(HlTrieRow, n_steps);
+    trie->rows.capacity = trie->rows.data ? n_steps : 0;
+    hl_populate_soon(trie->rows.data, n_steps / 2 * sizeof(HlTrieRow));
 }
 
 uint32_t hl_trie_branch(HlTrie *trie, uint32_t parent, uint32_t key)

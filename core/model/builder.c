@@ -71,7 +71,8 @@ bool hl_builder_check_id(HlBuilder *builder, uint32_t id, uint32_t count)
     return id < count;
 }
 
-uint32_t hl_builder_append(HlBuilder *builder, HlVector *table, const void *row, size_t size)
+/* Inline, so that the size of each column of a sample is a constant. */
+static inline uint32_t append(HlBuilder *builder, HlVector *table, const void *row, size_t size)
 {
     void *slot = hl_vector_push(table, size);
     if (G_UNLIKELY(!slot)) {
@@ -82,7 +83,12 @@ uint32_t hl_builder_append(HlBuilder *builder, HlVector *table, const void *row,
     return table->count - 1;
 }
 
-#define APPEND(builder, table, value) hl_builder_append(builder, table, &(value), sizeof(value))
+uint32_t hl_builder_append(HlBuilder *builder, HlVector *table, const void *row, size_t size)
+{
+    return append(builder, table, row, size);
+}
+
+#define APPEND(builder, table, value) append(builder, table, &(value), sizeof(value))
 
 void hl_builder_set_timeless(HlBuilder *builder)
 {
@@ -139,8 +145,10 @@ HlStackHandle hl_builder_add_stack(HlBuilder *builder, HlStackHandle parent,
     }
     HlFrameId *restrict copy = hl_stack_queue_add(builder->stack_queue, parent, (uint32_t)count);
     HlFrameId highest = 0;
-    for (size_t i = 0; i < count; i++) {
-        copy[i] = frames[order == HL_LEAF_FIRST ? count - 1 - i : i];
+    ptrdiff_t step = order == HL_LEAF_FIRST ? -1 : 1;
+    const HlFrameId *root = order == HL_LEAF_FIRST ? frames + count - 1 : frames;
+    for (ptrdiff_t i = 0; i < (ptrdiff_t)count; i++) {
+        copy[i] = root[i * step];
         highest = MAX(highest, copy[i]);
     }
     hl_builder_check_id(builder, highest, builder->profile->frames.count);

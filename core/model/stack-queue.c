@@ -3,11 +3,15 @@
 
 #include "base/trie.h"
 
+#include <string.h>
+
 enum {
     BATCH_WORDS = 32 << 10,
     N_BATCHES = 16,
     N_WALKS = 16,
     HEADER_WORDS = 2, /* each stack is its parent's handle, its count, then its frames */
+    TRUNK_FRAMES = 15,
+    TRUNK_BITS = 13,
 };
 
 /* In place of the id of a stack that is still being walked. */
@@ -22,6 +26,13 @@ typedef struct {
     bool is_last;
 } Batch;
 
+/* Most stacks start in one of few ways, and a cache of those saves their first steps. Its row is
+ * never 0, which marks an empty one. */
+typedef struct {
+    HlFrameId frames[TRUNK_FRAMES];
+    HlStackId stack;
+} Trunk;
+
 struct HlStackQueue {
     Batch batches[N_BATCHES];
     Batch *filling;
@@ -32,6 +43,7 @@ struct HlStackQueue {
     /* The thread's own, until it has ended. */
     HlTrie trie;
     HlVector ids;
+    Trunk *trunks;
 };
 
 /* A stack on its way down the trie. */
@@ -63,6 +75,22 @@ static inline bool advance(HlTrie *trie, Walk *walk)
     return walk->frame < walk->end;
 }
 
+static inline void skip_trunk(HlStackQueue *queue, Walk *walk)
+{
+    uint64_t sum = 0;
+    for (int i = 0; i < TRUNK_FRAMES; i++)
+        sum = sum * 33 + walk->frame[i];
+    Trunk *trunk = &queue->trunks[hl_hash_mix(sum) >> (64 - TRUNK_BITS)];
+    if (!trunk->stack || memcmp(trunk->frames, walk->frame, sizeof trunk->frames) != 0) {
+        memcpy(trunk->frames, walk->frame, sizeof trunk->frames);
+        trunk->stack = HL_NONE;
+        for (int i = 0; i < TRUNK_FRAMES; i++)
+            trunk->stack = hl_trie_step(&queue->trie, trunk->stack, walk->frame[i]);
+    }
+    walk->stack = trunk->stack;
+    walk->frame += TRUNK_FRAMES;
+}
+
 /* Takes turns among several walks, so that their cache misses overlap. */
 static void merge_batch(HlStackQueue *queue, const Batch *batch)
 {
@@ -84,7 +112,10 @@ static void merge_batch(HlStackQueue *queue, const Batch *batch)
             *id = UNDER_WAY;
             const HlFrameId *frames = word + HEADER_WORDS;
             word = frames + word[1];
-            walks[n_walks++] = (Walk){frames, word, parent, queue->ids.count - 1, false};
+            walks[n_walks] = (Walk){frames, word, parent, queue->ids.count - 1, false};
+            if (parent == HL_NONE && word - frames > TRUNK_FRAMES)
+                skip_trunk(queue, &walks[n_walks]);
+            n_walks++;
         }
         for (int i = 0; i < n_walks; i++) {
             if (!advance(&queue->trie, &walks[i])) {
@@ -116,6 +147,7 @@ HlStackQueue *hl_stack_queue_new(void)
     queue->empty = g_async_queue_new();
     for (int i = 0; i < N_BATCHES; i++) /* each gets its words at first use */
         g_async_queue_push(queue->empty, &queue->batches[i]);
+    queue->trunks = g_new0(Trunk, 1 << TRUNK_BITS);
     queue->filling = g_async_queue_pop(queue->empty);
     queue->thread = g_thread_new("hl-stacks", merge_batches, queue);
     return queue;
@@ -169,5 +201,6 @@ void hl_stack_queue_free(HlStackQueue *queue)
     g_async_queue_unref(queue->empty);
     hl_vector_clear(&queue->trie.rows);
     hl_vector_clear(&queue->ids);
+    g_free(queue->trunks);
     g_free(queue);
 }

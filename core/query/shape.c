@@ -46,6 +46,7 @@ static bool merge_stacks(const HlSymbols *symbols, Paths *paths, HlNodeId *stack
         most_rows += 1 + chains[stacks[id].frame].n_inlined;
     paths->called = HL_TRY_ZEROES(uint8_t, MIN(most_rows, HL_MAX_ROWS));
     HlTrie *trie = &paths->trie;
+    hl_trie_expect(trie, n_stacks);
     if (!paths->called || hl_trie_step(trie, HL_NONE, HL_NONE) != HL_ROOT)
         return false;
     paths->called[HL_ROOT] = true;
@@ -92,6 +93,9 @@ static HlTree *number_depth_first(Paths *paths)
     HlNodeId *parent = (HlNodeId *)tree->parent;
     HlNodeId *end = (HlNodeId *)tree->end;
     uint8_t *flags = (uint8_t *)tree->flags;
+    hl_populate_soon(function, count * sizeof *function);
+    hl_populate_soon(parent, count * sizeof *parent);
+    hl_populate_soon(end, count * sizeof *end);
 
     for (uint32_t row = count - 1; row > HL_ROOT; row--) {
         __builtin_prefetch(
@@ -109,6 +113,15 @@ static HlTree *number_depth_first(Paths *paths)
         uint32_t soon = rows[MIN(row + 2 * HL_LOOK_AHEAD, count - 1)].parent;
         __builtin_prefetch(&next_free[soon]);
         __builtin_prefetch(&rows[soon]);
+        /* A new branch is written far from the last one. */
+        uint32_t sooner = rows[MIN(row + HL_LOOK_AHEAD, count - 1)].parent;
+        if (sooner < row) {
+            HlNodeId place = next_free[sooner];
+            __builtin_prefetch(&function[place], 1);
+            __builtin_prefetch(&parent[place], 1);
+            __builtin_prefetch(&end[place], 1);
+            __builtin_prefetch(&flags[place], 1);
+        }
         HlNodeId node = next_free[rows[row].parent];
         function[node] = rows[row].key;
         parent[node] = rows[rows[row].parent].key;
@@ -142,6 +155,7 @@ HlShape *hl_shape_new(const HlSymbols *symbols)
     const HlProfile *profile = hl_symbols_get_profile(symbols);
     Paths paths = {0};
     g_autofree uint32_t *stack_rows = HL_TRY_ZEROES(uint32_t, hl_profile_count_stacks(profile));
+    hl_populate_soon(stack_rows, hl_profile_count_stacks(profile) * sizeof *stack_rows);
     HlTree *tree =
         stack_rows && merge_stacks(symbols, &paths, stack_rows) ? number_depth_first(&paths) : NULL;
     HlShape *shape = tree ? hl_shape_new_empty(tree, hl_profile_count_metrics(profile)) : NULL;
