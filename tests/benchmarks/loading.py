@@ -16,7 +16,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 ROUNDS = 7
-MAX_RATIO = 1.5
+MAX_RATIO = 1
 MAX_PEAK_MB = 500
 SKIPPED = 77
 

@@ -5,8 +5,8 @@ Usage: scaling.py HOTLOUPE_CLI FOLDER etl WRITE_ETL
        scaling.py HOTLOUPE_CLI FOLDER perf
 
 Both are made in FOLDER and deleted afterwards. The ETL files take 11 GB, and the recordings 4 GB.
-They should fit in memory beside Hotloupe, or else this measures the disk. The two take turns, and a
-first round does not count.
+They should fit in memory beside Hotloupe, or else this measures the disk. The two take turns, after
+a run of each that counts its samples.
 """
 import json
 import os
