@@ -153,6 +153,26 @@ get_grammars() {
         say "Going on: source code whose grammar is missing will be shown as plain text."
 }
 
+# unpack_debian_source CACHE PACKAGE
+# Into the working folder, from Debian 12 at the mirror that apt uses. apt's own state is left alone.
+unpack_debian_source() {
+    local mirror
+    local -a apt=(apt-get -q -o "Dir::Etc::SourceList=$1/apt/sources.list"
+        -o Dir::Etc::SourceParts=/dev/null -o "Dir::State::Lists=$1/apt/lists"
+        -o "Dir::Cache=$1/apt/cache")
+    if [[ ! -e $1/apt/listed ]]; then
+        # shellcheck disable=SC2016 # apt expands it
+        mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' 'Codename: bookworm' | sort -u)
+        [[ $mirror ]] || fail "This needs Debian 12, with apt's lists up to date."
+        mkdir -p "$1"/apt/{lists,cache/archives}/partial "$1/sources"
+        echo "deb-src ${mirror%%$'\n'*} bookworm main" >"$1/apt/sources.list"
+        "${apt[@]}" update
+        touch "$1/apt/listed"
+    fi
+    (cd "$1/sources" && "${apt[@]}" source --tar-only "$2")
+    tar --strip-components=1 -xf "$(compgen -G "$1/sources/$2_*.orig.tar.*[z2]")"
+}
+
 # build FOLDER [MESON_OPTION...]
 # A folder that is set up already keeps its other options.
 build() {

@@ -3,6 +3,7 @@
 
 #include <glib/gi18n.h>
 #include <hotloupe-host/load.h>
+#include <hotloupe-host/memory.h>
 #include <hotloupe-host/source-map.h>
 #include <stdio.h>
 
@@ -59,6 +60,14 @@ static void meter_stop(Meter *meter)
     if (meter->thread)
         g_thread_join(meter->thread);
     g_async_queue_unref(meter->finished);
+}
+
+static void watch_memory(const char *path)
+{
+    g_autofree char *message = g_strdup_printf(_("There is not enough memory for “%s”."), path);
+    g_autoptr(GString) line = g_string_new("hotloupe-cli: ");
+    hl_append_escaped(line, HL_FORMAT_TEXT, message);
+    hl_watch_memory(line->str, NULL, NULL);
 }
 
 static HlProfile *load_profile(const Cli *cli, const char *const *folders, GError **error)
@@ -207,6 +216,7 @@ HlSnapshot *cli_open_trace(const Cli *cli, GError **error)
 {
     if (cli->served)
         return ask_served_trace(cli, error);
+    watch_memory(cli->operands[0]);
     g_auto(GStrv) folders = list_folders(cli, error);
     g_autoptr(GVariant) source_map = folders ? make_source_map(cli, error) : NULL;
     if (!source_map)

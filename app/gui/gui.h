@@ -39,6 +39,7 @@ GuiWindow *gui_window_new(GtkApplication *application);
 
 /* Opens the trace in this window, or in a new one if this one has a trace already. */
 void gui_window_open(GuiWindow *self, GFile *file);
+gboolean gui_tell_lack_of_memory(void *application); /* for hl_watch_memory() */
 
 /* Shows plain text for a moment in the widget's window. */
 void gui_toast(GtkWidget *widget, const char *text);

@@ -2,6 +2,7 @@
 #include "gui.h"
 
 #include <hotloupe-host/install.h>
+#include <hotloupe-host/memory.h>
 
 static GSettings *settings;
 static gboolean is_safe_mode;
@@ -72,6 +73,7 @@ static void on_startup(GtkApplication *application)
         {"win.close-trace", "<Control><Shift>w"},
     };
     gui_plugins_load(is_safe_mode);
+    hl_watch_memory(_("There is not enough memory."), gui_tell_lack_of_memory, application);
 
     g_autoptr(GAction) color_scheme = g_settings_create_action(settings, "color-scheme");
     g_action_map_add_action(G_ACTION_MAP(application), color_scheme);

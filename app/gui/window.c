@@ -281,6 +281,20 @@ static void start_loading(GuiWindow *self, const char *path, GArray *located, GP
     gtk_widget_grab_focus(self->cancel_button);
 }
 
+gboolean gui_tell_lack_of_memory(void *application)
+{
+    const char *message = _("There is not enough memory. Restart Hotloupe to get it back.");
+    for (GList *each = gtk_application_get_windows(application); each; each = each->next) {
+        if (GUI_IS_WINDOW(each->data) && GUI_WINDOW(each->data)->loading) {
+            stop_loading(each->data);
+            show_error(each->data, message);
+        } else {
+            gui_toast(each->data, message);
+        }
+    }
+    return G_SOURCE_REMOVE;
+}
+
 void gui_window_open(GuiWindow *self, GFile *file)
 {
     if (self->loading || adw_bin_get_child(ADW_BIN(self->trace_page))) {

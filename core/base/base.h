@@ -49,6 +49,9 @@ void hl_populate_soon(const void *block, size_t size);
 /* Sets `error` to the message for a lack of memory, and returns false. */
 bool hl_fail_memory(GError **error);
 
+/* memory.c: for a handler of SIGABRT. It does not return if a lack of memory was the cause. */
+void hl_memory_explain_abort(void);
+
 /* Negative, zero or positive, for comparison functions. */
 #define HL_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 

@@ -3,7 +3,7 @@
 
 #include <hotloupe-host/load.h>
 
-/* Refuses a small file that unpacks without end: see docs/formats.md. */
+/* Refuses a small file that unpacks without end: see docs/limits.md. */
 #define HL_MAX_EXPANSION 2000
 #define HL_EXPANSION_ALLOWANCE (256 << 20)
 

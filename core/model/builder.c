@@ -4,10 +4,6 @@
 #include <glib/gi18n-lib.h>
 #include <string.h>
 
-enum {
-    MAX_STACK_FRAMES = 16 << 20
-};
-
 HlBuilder *hl_builder_new(const char *format, const char *path)
 {
     HlBuilder *builder = g_new0(HlBuilder, 1);
@@ -137,7 +133,7 @@ HlStackHandle hl_builder_add_stack(HlBuilder *builder, HlStackHandle parent,
         return HL_NONE;
     if (count == 0)
         return parent;
-    if (count > MAX_STACK_FRAMES || builder->n_stack_handles == HL_MAX_ROWS) {
+    if (count > HL_MAX_STACK_FRAMES || builder->n_stack_handles == HL_MAX_ROWS) {
         hl_builder_fail(builder, HL_ERROR_LIMIT,
                         _("It has a stack of more than 16 million frames, or more than 2 billion "
                           "stacks, which are the limits."));

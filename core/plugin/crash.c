@@ -4,6 +4,8 @@
 
 #include "plugin/crash.h"
 
+#include "base/base.h"
+
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
@@ -176,6 +178,7 @@ static LONG WINAPI on_exception(EXCEPTION_POINTERS *exception)
 
 static void on_abort(int number)
 {
+    hl_memory_explain_abort();
     blame();
 }
 
@@ -197,6 +200,8 @@ static struct sigaction earlier_actions[NSIG];
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
+    if (number == SIGABRT)
+        hl_memory_explain_abort();
     sigaction(number, &earlier_actions[number], NULL);
     bool was_sent = info->si_code <= 0;
     if (!was_sent || info->si_pid == getpid()) {

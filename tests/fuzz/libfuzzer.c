@@ -1,10 +1,7 @@
 /* libFuzzer's way into the target that HOTLOUPE_FUZZ_TARGET names. Without one, it lists them. */
 #include "fuzz.h"
 
-#include <pthread.h>
 #include <stdio.h>
-
-void __lsan_register_root_region(const void *start, size_t size);
 
 int LLVMFuzzerInitialize(int *argc, char ***argv);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
@@ -24,9 +21,6 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     }
     if (!chosen)
         exit(name != NULL);
-    /* Clang 14 does not find the main thread's keyed values, and takes GLib's for leaks. */
-    enum { THREAD_DESCRIPTOR_BYTES = 2048 };
-    __lsan_register_root_region((void *)pthread_self(), THREAD_DESCRIPTOR_BYTES);
     g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
     return 0;
 }

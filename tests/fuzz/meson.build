@@ -14,6 +14,19 @@ fuzz_options = {
   'link_with': [lookup, perf_writer],
 }
 
+test(
+  'mutations',
+  executable(
+    'test-mutations',
+    'test-mutations.c',
+    fuzz_sources,
+    c_args: '-DINPUTS="@0@"'.format(meson.current_source_dir().replace('\\', '/') / 'inputs'),
+    dependencies: perf_writer_deps,
+    kwargs: fuzz_options,
+  ),
+  kwargs: c_test_options,
+)
+
 # Outside a build for fuzzing it is only compiled, which keeps it in step and in the linter's sight.
 if adwaita.found()
   build_target(

@@ -93,3 +93,16 @@ if have_elf
     priority: 1,
   )
 endif
+
+# A sanitizer needs far more address space than this leaves. `.ci/full damage` runs its other case.
+if get_option('b_sanitize') == 'none'
+  test(
+    'window-memory',
+    find_program('test-memory.py'),
+    args: [hotloupe_gui, 'running_out'],
+    suite: 'gui',
+    env: test_env,
+    depends: [plugins, compiled_schema],
+    timeout: 240,
+  )
+endif

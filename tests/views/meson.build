@@ -15,6 +15,16 @@ foreach name : ['callers', 'details', 'flame-graph', 'markers', 'pivot', 'storm'
   test(name, program, suite: 'views', kwargs: c_test_options)
 endforeach
 
+reopening_env = test_env
+# What is freed into a thread's cache would count as in use.
+reopening_env.set('GLIBC_TUNABLES', 'glibc.malloc.tcache_count=0')
+test(
+  'reopening',
+  executable('test-reopening', 'test-reopening.c', link_with: driver, dependencies: support_dep),
+  suite: 'views',
+  kwargs: c_test_options + {'env': reopening_env},
+)
+
 test(
   'source',
   executable('test-source', 'test-source.c', '../../app/gui/editor-command.c', link_with: driver, dependencies: support_dep),

@@ -128,6 +128,9 @@ typedef enum {
     HL_LEAF_FIRST,
 } HlStackOrder;
 
+/* One call with more fails the builder. */
+#define HL_MAX_STACK_FRAMES (16 << 20)
+
 /* The stack made of `frames` called from `parent`. Passing whole stacks is fast: an importer gains
  * nothing by merging them itself. */
 HL_API HlStackHandle hl_builder_add_stack(HlBuilder *builder, HlStackHandle parent,

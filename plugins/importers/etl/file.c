@@ -50,9 +50,10 @@ static void parse_header(EtlFile *file, const uint8_t *head)
 static bool check_header(const EtlFile *file, uint32_t compression, GError **error)
 {
     if (file->buffer_size < ETL_BUFFER_HEADER_BYTES || file->buffer_size > ETL_MAX_BUFFER_BYTES) {
-        g_set_error(error, HL_ERROR, HL_ERROR_DAMAGED,
-                    _("Its header gives an impossible size of buffer (%u bytes)."),
-                    file->buffer_size);
+        g_set_error(
+            error, HL_ERROR, HL_ERROR_DAMAGED,
+            _("Its header gives an impossible size of buffer (%u bytes; the limit is %d MB)."),
+            file->buffer_size, ETL_MAX_BUFFER_BYTES >> 20);
         return false;
     }
     if (file->ticks_per_second <= 0 || file->ticks_per_second > MAX_TICKS_PER_SECOND) {

@@ -38,6 +38,8 @@ enum {
 enum {
     FORMAT_BYTES = 1,
     MAX_FIELDS = 32,
+    MAX_HELD_MEGABYTES = 256, /* of variables. A frame's are dropped once it is read. */
+    MAX_COUNTERS = 10000,
     MAX_COUNTER_DEPTH = 16,
     SEARCHED_SCOPES = 64, /* for the one that is left */
 };
@@ -48,8 +50,14 @@ typedef struct {
 } Timer;
 
 typedef struct {
-    char *key;
-    char *label; /* or NULL for a count */
+    Value value;
+    int64_t bytes;
+    int64_t *room; /* which gets those back */
+} Variable;
+
+typedef struct {
+    const char *key;
+    const char *label; /* or NULL for a count */
     int64_t count;
 } Note;
 
@@ -62,7 +70,7 @@ typedef struct {
 
 typedef struct {
     HlBuilder *builder;
-    GHashTable *variables; /* name -> Value */
+    GHashTable *variables; /* name -> Variable */
     GArray *groups;        /* HlCategoryId */
     GArray *timers;
     GArray *scopes;  /* as they were entered, which of two with equal times tells the outer */
@@ -70,13 +78,15 @@ typedef struct {
     HlThreadId frame_thread;
     GArray *frame_starts; /* int64_t */
     uint64_t n_unreadable;
+    GStringChunk *texts; /* of notes, which repeat */
+    int64_t *room;       /* bytes */
 } Dump;
 
 static const Value *get_variable(const Dump *dump, const char *name)
 {
     static const Value nothing = {NAN};
-    const Value *value = g_hash_table_lookup(dump->variables, name);
-    return value ? value : &nothing;
+    const Variable *variable = g_hash_table_lookup(dump->variables, name);
+    return variable ? &variable->value : &nothing;
 }
 
 /* HL_NONE unless it is below `count`. */
@@ -98,24 +108,16 @@ static int64_t as_time(double milliseconds)
 
 /* --- Scopes --- */
 
-static void note_clear(void *data)
-{
-    g_free(((Note *)data)->key);
-    g_free(((Note *)data)->label);
-}
-
 static Scope *get_open(const Dump *dump, const GArray *open, guint depth)
 {
     return &g_array_index(dump->scopes, Scope, g_array_index(open, guint, depth));
 }
 
 /* Counts with one name are added up. */
-static void add_note(Scope *scope, const char *key, const char *label, int64_t count)
+static void add_note(Dump *dump, Scope *scope, const char *key, const char *label, int64_t count)
 {
-    if (scope && !scope->notes) {
+    if (scope && !scope->notes)
         scope->notes = g_array_new(FALSE, FALSE, sizeof(Note));
-        g_array_set_clear_func(scope->notes, note_clear);
-    }
     for (guint i = 0; scope && !label && i < scope->notes->len; i++) {
         Note *note = &g_array_index(scope->notes, Note, i);
         if (g_str_equal(note->key, key)) {
@@ -123,8 +125,11 @@ static void add_note(Scope *scope, const char *key, const char *label, int64_t c
             return;
         }
     }
-    if (scope && scope->notes->len < MAX_FIELDS)
-        g_array_append_vals(scope->notes, &(Note){g_strdup(key), g_strdup(label), count}, 1);
+    if (scope && scope->notes->len < MAX_FIELDS) {
+        Note note = {g_string_chunk_insert_const(dump->texts, key),
+                     label ? g_string_chunk_insert_const(dump->texts, label) : NULL, count};
+        g_array_append_val(scope->notes, note);
+    }
 }
 
 static void add_scope(Dump *dump, Scope scope)
@@ -189,11 +194,11 @@ static void read_log(Dump *dump, HlThreadId thread, const Value *const *log, int
         double time_ms = value_at(ticks, i)->number * value_at(log[0], 0)->number;
         Scope *scope = open->len ? get_open(dump, open, open->len - 1) : NULL;
         if (type >= first_meta)
-            add_note(scope, value_get_text(value_at(meta_names, as_index(index, G_MAXINT))), NULL,
-                     as_integer(type - first_meta));
+            add_note(dump, scope, value_get_text(value_at(meta_names, as_index(index, G_MAXINT))),
+                     NULL, as_integer(type - first_meta));
         else if (type == LABEL)
-            add_note(scope, "label", value_get_text(value_at(log[3], as_index(index, G_MAXINT))),
-                     0);
+            add_note(dump, scope, "label",
+                     value_get_text(value_at(log[3], as_index(index, G_MAXINT))), 0);
         else if (type != ENTER && type != LEAVE)
             continue;
         else if (timer == HL_NONE || isnan(time_ms))
@@ -310,10 +315,12 @@ static void add_switches(Dump *dump)
 
 /* --- Statements --- */
 
-static void variable_free(void *value)
+static void variable_free(void *data)
 {
-    value_clear(value);
-    g_free(value);
+    Variable *variable = data;
+    *variable->room += variable->bytes;
+    value_clear(&variable->value);
+    g_free(variable);
 }
 
 static void timer_clear(void *data)
@@ -321,11 +328,14 @@ static void timer_clear(void *data)
     g_free(((Timer *)data)->name);
 }
 
-static bool take_statement(Dump *dump, const char *name, Value *value)
+/* Timers and groups never give their `bytes` back. */
+static bool take_statement(Dump *dump, const char *name, Value *value, int64_t bytes)
 {
     const char *function = value->items ? value_get_text(value) : "";
-    if (g_str_equal(function, "MakeFrame"))
+    if (g_str_equal(function, "MakeFrame")) {
+        *dump->room += bytes;
         return read_frame(dump, value);
+    }
     if (g_str_equal(function, "MakeGroup")) {
         HlCategoryId category =
             hl_builder_add_category(dump->builder, value_get_text(value_at(value, NAME)));
@@ -337,7 +347,8 @@ static bool take_statement(Dump *dump, const char *name, Value *value)
                                         : g_array_index(dump->groups, HlCategoryId, group)};
         g_array_append_val(dump->timers, timer);
     } else {
-        g_hash_table_insert(dump->variables, g_strdup(name), g_memdup2(value, sizeof *value));
+        Variable variable = {*value, bytes, dump->room};
+        g_hash_table_insert(dump->variables, g_strdup(name), g_memdup2(&variable, sizeof variable));
         *value = (Value){NAN};
     }
     return true;
@@ -348,9 +359,10 @@ static bool read_statements(Dump *dump, const char *text)
 {
     for (bool is_well = true; is_well;) {
         Value value;
-        g_autofree char *name = script_read_statement(&text, &value);
-        is_well =
-            name && take_statement(dump, name, &value) && hl_builder_check(dump->builder, NULL);
+        int64_t room = *dump->room;
+        g_autofree char *name = script_read_statement(&text, &value, dump->room);
+        is_well = name && take_statement(dump, name, &value, room - *dump->room) &&
+                  hl_builder_check(dump->builder, NULL);
         value_clear(&value);
         if (is_well && g_str_equal(name, "CSwitchTime"))
             return true;
@@ -377,6 +389,8 @@ static void finish(Dump *dump, bool is_whole)
 
 bool dump_read(const char *text, HlBuilder *builder, GError **error)
 {
+    int64_t room = (int64_t)MAX_HELD_MEGABYTES << 20;
+    g_autoptr(GStringChunk) texts = g_string_chunk_new(4096);
     g_autoptr(GHashTable) variables =
         g_hash_table_new_full(g_str_hash, g_str_equal, g_free, variable_free);
     g_autoptr(GArray) groups = g_array_new(FALSE, FALSE, sizeof(HlCategoryId));
@@ -385,8 +399,18 @@ bool dump_read(const char *text, HlBuilder *builder, GError **error)
     g_autoptr(GPtrArray) open = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     g_autoptr(GArray) frame_starts = g_array_new(FALSE, FALSE, sizeof(int64_t));
     g_array_set_clear_func(timers, timer_clear);
-    Dump dump = {builder, variables, groups, timers, scopes, open, HL_NONE, frame_starts};
+    Dump dump = {builder, variables, groups,       timers,         scopes,
+                 open,    HL_NONE,   frame_starts, .texts = texts, .room = &room};
     bool is_whole = read_statements(&dump, text);
+    if (room < 0 || value_count(get_variable(&dump, "CounterInfo")) > MAX_COUNTERS) {
+        for (guint i = 0; i < scopes->len; i++)
+            g_clear_pointer(&g_array_index(scopes, Scope, i).notes, g_array_unref);
+        g_set_error(error, HL_ERROR, HL_ERROR_LIMIT,
+                    _("It has a frame that takes more than %d MB, or more than %d counters, which "
+                      "are the limits."),
+                    MAX_HELD_MEGABYTES, MAX_COUNTERS);
+        return false;
+    }
     if (frame_starts->len > 0)
         finish(&dump, is_whole);
     else

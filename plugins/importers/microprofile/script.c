@@ -8,6 +8,7 @@
 
 enum {
     MAX_DEPTH = 8,
+    BLOCK_BYTES = 64,      /* about what an array or a text takes beyond its content */
     MAX_TEXT_BYTES = 1024, /* one text can be copied for each event */
 };
 
@@ -100,7 +101,13 @@ static bool read_start(const char **at, Value *value, char *closer)
     return value->text || *closer;
 }
 
-static bool read_value(const char **at, Value *whole)
+static int64_t measure(const Value *value)
+{
+    return (int64_t)(sizeof *value + (value->text ? BLOCK_BYTES + strlen(value->text) : 0) +
+                     (value->items ? BLOCK_BYTES : 0));
+}
+
+static bool read_value(const char **at, Value *whole, int64_t *room)
 {
     GArray *open[MAX_DEPTH];
     char closers[MAX_DEPTH];
@@ -108,6 +115,8 @@ static bool read_value(const char **at, Value *whole)
     for (Value *value = whole;;) {
         char closer = '\0';
         if (!read_start(at, value, &closer) || (closer && depth == MAX_DEPTH))
+            return false;
+        if ((*room -= measure(value)) < 0)
             return false;
         if (closer) {
             open[depth] = value->items;
@@ -123,7 +132,7 @@ static bool read_value(const char **at, Value *whole)
     }
 }
 
-char *script_read_statement(const char **at, Value *value)
+char *script_read_statement(const char **at, Value *value, int64_t *room)
 {
     *value = (Value){NAN};
     g_autofree char *name = take_name(at);
@@ -134,7 +143,7 @@ char *script_read_statement(const char **at, Value *value)
         *at += strspn(*at, G_CSET_DIGITS);
         take(at, ']');
     }
-    if (name && take(at, '=') && read_value(at, value) && take(at, ';'))
+    if (name && take(at, '=') && read_value(at, value, room) && take(at, ';'))
         return g_steal_pointer(&name);
     value_clear(value);
     return NULL;

@@ -27,5 +27,7 @@ static inline const char *value_get_text(const Value *value)
 }
 
 /* Reads "var NAME = VALUE;" or "NAME[INDEX] = VALUE;" from text that ends in a NUL, and moves `*at`
- * past it. Returns the name, or NULL if no such statement is there. */
-char *script_read_statement(const char **at, Value *value);
+ * past it. Returns the name, or NULL if no such statement is there. The value's memory is taken
+ * from
+ * `*room`, in bytes; when that is below zero, reading stops. */
+char *script_read_statement(const char **at, Value *value, int64_t *room);

@@ -147,8 +147,10 @@ static void unpack_more(PerfRecords *records)
     if (records->unpacked_bytes > FREE_UNPACKED_BYTES + packed * MAX_BYTES_PER_PACKED_BYTE ||
         records->n_records >
             FREE_UNPACKED_RECORDS + records->offset * MAX_RECORDS_PER_PACKED_BYTE) {
-        g_set_error_literal(&records->error, HL_ERROR, HL_ERROR_LIMIT,
-                            _("Its compressed data expands far more than a recording can."));
+        g_set_error(&records->error, HL_ERROR, HL_ERROR_LIMIT,
+                    _("It unpacks to more than %d times its size, or to more than %d records a "
+                      "byte, which are the limits."),
+                    MAX_BYTES_PER_PACKED_BYTE, MAX_RECORDS_PER_PACKED_BYTE);
         stop(records, PERF_END_DAMAGED);
         return;
     }

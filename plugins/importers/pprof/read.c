@@ -267,7 +267,8 @@ static HlThreadId get_thread(Reader *reader, const Labels *labels)
 static HlStackHandle make_stack(Reader *reader)
 {
     GArray *stack = g_array_set_size(reader->stack, 0);
-    for (guint i = 0; i < reader->ids->len && !reader->fault; i++) {
+    for (guint i = 0; i < reader->ids->len && !reader->fault && stack->len <= HL_MAX_STACK_FRAMES;
+         i++) {
         const Location *location =
             require_entry(reader, g_hash_table_lookup(reader->locations,
                                                       &g_array_index(reader->ids, uint64_t, i)));
