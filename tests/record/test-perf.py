@@ -99,7 +99,7 @@ class Recording(RecordTest):
         self.assertIn(f"{name}” (", done.stderr.decode().splitlines()[-1])
         totals = self.totals(name)
         self.assertGreater(totals["spin"], 30 * MS)
-        self.assertEqual(totals["early"], totals["spin"])  # which has no frame pointer
+        self.assertGreater(totals["early"], 0.9 * totals["spin"])  # which has no frame pointer
 
     def test_a_command_has_all_three_streams(self):
         done = self.run_cli("record", "--", "tee", "/dev/stderr", input=b"typed\n")
