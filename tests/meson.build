@@ -38,6 +38,7 @@ support_dep = declare_dependency(
 c_test_options = {'env': test_env, 'depends': plugins, 'protocol': 'tap', 'timeout': 120}
 
 subdir('cli')
+subdir('saved')
 subdir('code')
 subdir('core')
 subdir('importers')

@@ -17,6 +17,17 @@ bool cli_fail_usage(GError **error, const char *format, ...)
     return false;
 }
 
+static bool is_comparing(const Cli *cli)
+{
+    return cli->view && g_str_equal(cli->view->id, "compare");
+}
+
+bool cli_is_brief(const Cli *cli)
+{
+    return cli->format == HL_FORMAT_TEXT ||
+           (cli->format == HL_FORMAT_MARKDOWN && is_comparing(cli));
+}
+
 static void step_free(void *data)
 {
     CliStep *step = data;
@@ -104,6 +115,17 @@ static gboolean take_min_percent(const char *flag, const char *value, void *data
            cli_fail_usage(error, _("--min-percent takes a number from 0 to 100, not “%s”."), value);
 }
 
+static gboolean take_budget(const char *flag, const char *value, void *data, GError **error)
+{
+    Cli *cli = data;
+    char *end = NULL;
+    cli->has_budget = true;
+    cli->budget_percent = g_ascii_strtod(value, &end);
+    return (end > value && !end[*end == '%'] && cli->budget_percent >= 0 &&
+            cli->budget_percent <= 1e9) ||
+           cli_fail_usage(error, _("--fail-above takes a percentage, not “%s”."), value);
+}
+
 static gboolean take_search(const char *flag, const char *value, void *data, GError **error)
 {
     Cli *cli = data;
@@ -135,6 +157,14 @@ static void add_query_flags(Cli *cli, GArray *table)
          _("NAME")},
         CALLBACK_FLAG("search", take_search,
                       _("Highlight or list the functions whose names hold this"), _("TEXT")),
+        {"baseline-from", 0, 0, G_OPTION_ARG_FILENAME, &cli->baseline_from,
+         _("Compare with the same trace from this time on"), _("TIME")},
+        {"baseline-to", 0, 0, G_OPTION_ARG_FILENAME, &cli->baseline_to,
+         _("Compare with the same trace before this time"), _("TIME")},
+        CALLBACK_FLAG("slow-frames", take_step, _("Compare the slowest frames with typical ones"),
+                      _("MARKER")),
+        {"scale", 0, 0, G_OPTION_ARG_FILENAME, &cli->scale,
+         _("Compare as absolute weights, by share or by rate"), "absolute|share|rate"},
         G_OPTION_ENTRY_NULL,
     };
     add_entries(table, entries);
@@ -159,6 +189,10 @@ static void add_loading_flags(Cli *cli, GArray *table)
          NULL},
         {"no-inlines", 0, 0, G_OPTION_ARG_NONE, &cli->no_inlines,
          _("Charge inlined code to the function that holds it"), NULL},
+        {"baseline", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->baselines,
+         _("Compare with this file; repeat it for several runs"), _("FILE")},
+        {"ignore-saved-steps", 0, 0, G_OPTION_ARG_NONE, &cli->ignores_saved_steps,
+         _("Start without a saved profile’s filter, marks and metric"), NULL},
         G_OPTION_ENTRY_NULL,
     };
     add_entries(table, entries);
@@ -180,6 +214,8 @@ static void add_step_flags(GArray *table)
                       _("TIME")),
         CALLBACK_FLAG("to", take_step, _("Keep samples before this time"), _("TIME")),
         CALLBACK_FLAG("during", take_step, _("Keep the time of the markers with this name"),
+                      _("MARKER")),
+        CALLBACK_FLAG("slowest", take_step, _("Keep the slowest twentieth of these frames"),
                       _("MARKER")),
         CALLBACK_FLAG("include", take_step, _("Keep stacks with a matching frame"), _("PATTERN")),
         CALLBACK_FLAG("exclude", take_step, _("Drop stacks with a matching frame"), _("PATTERN")),
@@ -252,6 +288,12 @@ static void add_output_flags(Cli *cli, CliFlags flags, GArray *table, char **vie
          _("The file to write, or - for standard output"), _("FILE")},
         {"as", 0, 0, G_OPTION_ARG_FILENAME, &cli->exporter,
          _("Its format (default: by the file’s ending)"), _("FORMAT")},
+        {"with-source", 0, 0, G_OPTION_ARG_NONE, &cli->with_source,
+         _("Put the source files into a .hotloupe file"), NULL},
+        {"no-code", 0, 0, G_OPTION_ARG_NONE, &cli->no_code,
+         _("Leave machine code out of a .hotloupe file"), NULL},
+        {"notes", 0, 0, G_OPTION_ARG_FILENAME, &cli->notes, _("Your notes, for a .hotloupe file"),
+         _("TEXT")},
         G_OPTION_ENTRY_NULL,
     };
     const GOptionEntry serving[] = {
@@ -259,8 +301,16 @@ static void add_output_flags(Cli *cli, CliFlags flags, GArray *table, char **vie
          _("The port to listen on (default: a free one)"), "N"},
         G_OPTION_ENTRY_NULL,
     };
+    const GOptionEntry gating[] = {
+        CALLBACK_FLAG("fail-above", take_budget,
+                      _("Exit with 3 if a significant regression exceeds this share of the total"),
+                      _("PERCENT")),
+        G_OPTION_ENTRY_NULL,
+    };
     if (flags & CLI_PRINTS_TABLE)
         add_table_flags(table);
+    if ((flags & CLI_PRINTS_TABLE) && is_comparing(cli))
+        add_entries(table, gating);
     if (flags & CLI_RENDERS) {
         add_entries(table, rendering);
         add_picture_flags(cli, table);
@@ -327,8 +377,10 @@ static bool parse(Cli *cli, GOptionContext *context, const GArray *table, GStrv 
     if (!g_option_context_parse_strv(context, arguments, &cause))
         return cli_fail_usage(error, "%s", cause->message);
     if (cli->limit == 0)
-        cli->limit = cli->format == HL_FORMAT_TEXT ? TEXT_ROWS : UINT32_MAX;
-    return cli_check_steps(cli, error);
+        cli->limit = cli_is_brief(cli) ? TEXT_ROWS : UINT32_MAX;
+    if (cli_is_brief(cli) && is_comparing(cli)) /* or the limit would hide all that got faster */
+        take_view_option("--significant-first", NULL, cli, NULL);
+    return cli_check_steps(cli, error) && cli_check_baseline(cli, error);
 }
 
 /* Turns KEY=VALUE into a flag, if the table has that key. */
@@ -419,7 +471,7 @@ bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summa
     if (!parse(cli, context, table, arguments, error))
         return false;
     hl_servers_add_from_environment(cli->servers);
-    if ((flags & CLI_READS_TRACE) && (!cli->operands || g_strv_length(cli->operands) != 1))
+    if ((flags & CLI_READS_TRACE) && (!cli->operands || (cli->operands[1] && !cli->baselines)))
         return cli_fail_usage(error, _("“%s” takes one trace file."), cli->command);
     if ((flags & (CLI_RENDERS | CLI_CONVERTS)) && !cli->output)
         return cli_fail_usage(error, _("“%s” needs a file to write: add -o FILE."), cli->command);
@@ -441,5 +493,10 @@ void cli_clear(Cli *cli)
     g_free(cli->function);
     g_free(cli->output);
     g_free(cli->exporter);
+    g_free(cli->notes);
+    g_strfreev(cli->baselines);
+    g_free(cli->baseline_from);
+    g_free(cli->baseline_to);
+    g_free(cli->scale);
     g_free(cli->size);
 }

@@ -41,7 +41,19 @@ typedef struct {
     GPtrArray *steps;         /* CliStep */
     GHashTable *view_options; /* key -> value */
 
+    gboolean ignores_saved_steps;
+
+    GStrv baselines;
+    char *baseline_from;
+    char *baseline_to;
+    char *scale;
+    bool has_budget;
+    double budget_percent;
+
     char *output;
+    gboolean with_source;
+    gboolean no_code;
+    char *notes;
     char *exporter;
     char *size;
     gboolean dark;
@@ -71,6 +83,9 @@ bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summa
                GStrv *arguments, GError **error);
 void cli_clear(Cli *cli);
 
+/* Whether it prints few rows unless told: text, and a comparison for a pull request. */
+bool cli_is_brief(const Cli *cli);
+
 /* The same for the query of a URL, which has no flag that names a file or a server. */
 bool cli_parse_request(Cli *cli, bool is_picture, const char *query, GError **error);
 G_GNUC_PRINTF(2, 3) bool cli_fail_usage(GError **error, const char *format, ...);
@@ -83,8 +98,20 @@ GPtrArray *cli_make_marks(const Cli *cli, const HlProfile *profile, GError **err
 /* trace.c: loads the trace and its symbols unless it is served, and applies the metric and the
  * filter. */
 HlSnapshot *cli_open_trace(const Cli *cli, GError **error);
+HlSymbols *cli_open_run(const Cli *cli, const char *path, GError **error); /* to compare with */
 void cli_print_notes(const Cli *cli, const HlSnapshot *snapshot);
 char *cli_spell_note(const HlNote *note);
+
+/* baseline.c */
+#define CLI_BUDGET_ERROR g_quark_from_static_string("cli-budget-error")
+
+bool cli_check_baseline(const Cli *cli, GError **error); /* before a trace is read */
+
+/* What the flags make of `start`. Both may be NULL, without an error. */
+HlComparison *cli_make_comparison(const Cli *cli, const HlProfile *profile, HlComparison *start,
+                                  GError **error);
+void cli_mention_totals(const Cli *cli, const HlSnapshot *snapshot, GString *out);
+bool cli_check_budget(const Cli *cli, const HlSnapshot *snapshot, GError **error);
 
 /* output.c */
 void cli_set_up_output(void); /* makes it UTF-8 with plain line feeds, on Windows too */
@@ -92,7 +119,7 @@ bool cli_print(const GString *text, GError **error);
 void cli_tell(const char *message);
 void cli_remark(const Cli *cli, const char *message); /* tells it, or keeps it for a request */
 
-/* In text, appends a line that counts the rows which the limit left out. */
+/* In brief output, appends a line that counts the rows which the limit left out. */
 void cli_mention_rest(const Cli *cli, const HlTable *table, GString *out);
 
 /* plugin-trial.c: the child process of hl_trial_run(). It does not return. */

@@ -2,6 +2,7 @@
 #include "cli.h"
 
 #include <glib/gi18n.h>
+#include <hotloupe-host/saved.h>
 #include <hotloupe/format.h>
 
 static const HlSubject no_subject = {HL_SUBJECT_NONE, 0};
@@ -123,6 +124,25 @@ static void print_summary(const HlProfile *profile, HlTableFormat format, GStrin
     hl_table_print(table, format, 1, out);
 }
 
+static void print_user_notes(const HlProfile *profile, HlTableFormat format, GString *out)
+{
+    const HlSavedWork *work = hl_profile_get_saved_work(profile);
+    if (!work || !*work->notes)
+        return;
+    if (format == HL_FORMAT_JSON) {
+        hl_append_escaped(g_string_append(out, ",\n\"user_notes\": "), format, work->notes);
+        return;
+    }
+    g_autoptr(HlTable) table = hl_table_new(NULL);
+    hl_table_add_column(table, "user_notes", _("Saved Notes"), HL_COLUMN_TEXT);
+    g_auto(GStrv) lines = g_strsplit(work->notes, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        hl_table_add_row(table, no_subject);
+        hl_table_add_text(table, *line);
+    }
+    hl_table_print(table, format, UINT32_MAX, g_string_append_c(out, '\n'));
+}
+
 bool cli_spell_info(const Cli *cli, GString *out, GError **error)
 {
     static const struct {
@@ -152,6 +172,7 @@ bool cli_spell_info(const Cli *cli, GString *out, GError **error)
         if (sections[i].is_limited)
             cli_mention_rest(cli, table, out);
     }
+    print_user_notes(hl_snapshot_get_profile(snapshot), cli->format, out);
     g_string_append(out, is_json ? "}\n" : "");
     return true;
 }

@@ -13,6 +13,7 @@ enum {
     EXIT_DONE = 0,
     EXIT_BAD_INPUT = 1,
     EXIT_BAD_USAGE = 2,
+    EXIT_OVER_BUDGET = 3,
 };
 
 typedef struct {
@@ -159,5 +160,7 @@ int main(int argc, char **argv)
         g_error_matches(error, G_IO_ERROR, G_IO_ERROR_BROKEN_PIPE))
         return EXIT_DONE;
     cli_tell(error->message);
+    if (error->domain == CLI_BUDGET_ERROR)
+        return EXIT_OVER_BUDGET;
     return g_error_matches(error, HL_ERROR, HL_ERROR_USAGE) ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
 }

@@ -15,6 +15,8 @@ endif
 hotloupe_cli = executable(
   'hotloupe-cli',
   'arguments.c',
+  'baseline.c',
+  'convert.c',
   'info.c',
   'main.c',
   'output.c',

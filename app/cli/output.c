@@ -60,8 +60,9 @@ bool cli_print(const GString *text, GError **error)
 
 void cli_mention_rest(const Cli *cli, const HlTable *table, GString *out)
 {
-    if (cli->format != HL_FORMAT_TEXT || hl_table_count_rows(table) <= cli->limit)
+    if (!cli_is_brief(cli) || hl_table_count_rows(table) <= cli->limit)
         return;
+    g_string_append(out, cli->format == HL_FORMAT_MARKDOWN ? "\n" : "");
     uint32_t more = hl_table_count_rows(table) - cli->limit;
     g_string_append_printf(out,
                            ngettext("… and %s more row (--limit 0 prints all)\n",

@@ -88,6 +88,19 @@ static bool add_marker_name(const CliStep *typed, const HlProfile *profile, Draf
         typed->value);
 }
 
+static bool add_frame_name(const CliStep *typed, const HlProfile *profile, Draft *draft,
+                           GError **error)
+{
+    draft->step.pattern = typed->value;
+    for (HlMarkerId id = 0, count = 0; id < hl_profile_count_markers(profile); id++) {
+        if (g_str_equal(hl_profile_get_marker(profile, id)->name, typed->value) && ++count > 1)
+            return true;
+    }
+    return cli_fail_usage(
+        error, _("No marker that repeats is named “%s”. “markers --summary” lists them."),
+        typed->value);
+}
+
 static const char *skip_hide(const char *flag)
 {
     return g_str_has_prefix(flag, "hide-") ? flag + strlen("hide-") : flag;
@@ -95,12 +108,14 @@ static const char *skip_hide(const char *flag)
 
 static HlStepKind get_kind(const char *flag)
 {
-    for (HlStepKind kind = HL_STEP_INCLUDE; kind <= HL_STEP_DURING; kind++) {
+    for (HlStepKind kind = HL_STEP_INCLUDE; kind <= HL_STEP_SLOWEST; kind++) {
         if (g_str_equal(flag, hl_step_kind_get_flag(kind)))
             return kind;
     }
     if (g_str_equal(flag, "preset") || g_str_equal(flag, "mark"))
         return HL_STEP_INCLUDE;
+    if (g_str_equal(flag, "slow-frames"))
+        return HL_STEP_SLOWEST;
     if (g_str_equal(flag, "from") || g_str_equal(flag, "to"))
         return HL_STEP_TIME;
     return *skip_hide(flag) == 'p' ? HL_STEP_PROCESSES : HL_STEP_THREADS;
@@ -173,6 +188,8 @@ static bool fill_draft(const Cli *cli, const CliStep *typed, const HlProfile *pr
         return add_time(typed, profile, draft, error);
     case HL_STEP_CPUS:
         return add_cpus(typed, profile, draft, error);
+    case HL_STEP_SLOWEST:
+        return add_frame_name(typed, profile, draft, error);
     case HL_STEP_DURING:
         return add_marker_name(typed, profile, draft, error);
     default:

@@ -4,6 +4,7 @@
 #include <glib/gi18n.h>
 #include <hotloupe-host/load.h>
 #include <hotloupe-host/memory.h>
+#include <hotloupe-host/saved.h>
 #include <hotloupe-host/source-map.h>
 #include <stdio.h>
 
@@ -70,13 +71,14 @@ static void watch_memory(const char *path)
     hl_watch_memory(line->str, NULL, NULL);
 }
 
-static HlProfile *load_profile(const Cli *cli, const char *const *folders, GError **error)
+static HlProfile *load_profile(const Cli *cli, const char *path, const char *const *folders,
+                               GError **error)
 {
     HlLoadOptions options = {.folders = folders, .no_binaries = cli->no_symbols};
     Meter meter = {0};
     meter_start(&meter);
-    HlProfile *profile = hl_load_profile_with(cli->registry, cli->operands[0], &options,
-                                              &meter.progress, NULL, error);
+    HlProfile *profile =
+        hl_load_profile_with(cli->registry, path, &options, &meter.progress, NULL, error);
     meter_stop(&meter);
     return profile;
 }
@@ -165,6 +167,7 @@ static void question_clear(Question *question)
     g_clear_pointer(&question->filter, g_ptr_array_unref);
     g_clear_pointer(&question->marks, g_ptr_array_unref);
     g_clear_pointer(&question->search, g_regex_unref);
+    g_clear_pointer(&question->comparison, hl_comparison_unref);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Question, question_clear)
@@ -174,6 +177,7 @@ static bool make_question(const Cli *cli, const HlProfile *profile, const HlQuer
                           Question *question, GError **error)
 {
     *question = *start;
+    question->comparison = NULL;
     question->filter = start->filter ? g_ptr_array_ref(start->filter) : hl_filter_new();
     question->marks = start->marks ? g_ptr_array_ref(start->marks) : hl_filter_new();
     question->search = cli->search && *cli->search ? hl_search_new(cli->search, false, error)
@@ -189,7 +193,8 @@ static bool make_question(const Cli *cli, const HlProfile *profile, const HlQuer
         return false;
     add_steps(&question->filter, filter);
     add_steps(&question->marks, marks);
-    return true;
+    question->comparison = cli_make_comparison(cli, profile, start->comparison, error);
+    return !*error;
 }
 
 /* Requests in a row tend to differ little, so each builds on the last one's answer. */
@@ -212,25 +217,50 @@ static HlSnapshot *ask_served_trace(const Cli *cli, GError **error)
     return snapshot;
 }
 
+/* Nothing has been looked up yet. */
+static HlSymbolizer *open_file(const Cli *cli, const char *path, HlProfile **profile,
+                               GError **error)
+{
+    g_auto(GStrv) folders = list_folders(cli, error);
+    g_autoptr(GVariant) source_map = folders ? make_source_map(cli, error) : NULL;
+    *profile = source_map ? load_profile(cli, path, (const char *const *)folders, error) : NULL;
+    if (!*profile)
+        return NULL;
+    HlSymbolizer *symbolizer =
+        hl_symbolizer_new(*profile, cli->registry, (const char *const *)folders, !cli->no_inlines);
+    hl_symbolizer_set_source_map(symbolizer, source_map);
+    return symbolizer;
+}
+
+HlSymbols *cli_open_run(const Cli *cli, const char *path, GError **error)
+{
+    g_autoptr(HlProfile) profile = NULL;
+    g_autoptr(HlSymbolizer) symbolizer = open_file(cli, path, &profile, error);
+    if (!symbolizer)
+        return NULL;
+    return cli->no_symbols ? hl_symbolizer_dup_symbols(symbolizer)
+                           : hl_symbolizer_name_run(symbolizer, cli->servers, NULL);
+}
+
 HlSnapshot *cli_open_trace(const Cli *cli, GError **error)
 {
     if (cli->served)
         return ask_served_trace(cli, error);
     watch_memory(cli->operands[0]);
-    g_auto(GStrv) folders = list_folders(cli, error);
-    g_autoptr(GVariant) source_map = folders ? make_source_map(cli, error) : NULL;
-    if (!source_map)
+    g_autoptr(HlProfile) profile = NULL;
+    g_autoptr(HlSymbolizer) symbolizer = open_file(cli, cli->operands[0], &profile, error);
+    if (!symbolizer)
         return NULL;
-    g_autoptr(HlProfile) profile = load_profile(cli, (const char *const *)folders, error);
+    const HlSavedWork *work = cli->ignores_saved_steps ? NULL : hl_profile_get_saved_work(profile);
+    HlQuery start =
+        work ? (HlQuery){NULL, work->metric, work->count, work->filter, .marks = work->marks}
+             : (HlQuery){.metric = hl_profile_get_default_metric(profile)};
     g_auto(Question) query = {0};
-    if (!profile ||
-        !make_question(cli, profile, &(HlQuery){.metric = hl_profile_get_default_metric(profile)},
-                       &query, error))
+    if (!make_question(cli, profile, &start, &query, error))
         return NULL;
-
-    g_autoptr(HlSymbolizer) symbolizer =
-        hl_symbolizer_new(profile, cli->registry, (const char *const *)folders, !cli->no_inlines);
-    hl_symbolizer_set_source_map(symbolizer, source_map);
+    if (work && work->filter->len > 0)
+        cli_remark(cli, _("The filter that was saved with the profile applies first. "
+                          "--ignore-saved-steps leaves it out."));
     if (!cli->no_symbols)
         hl_symbolizer_run(symbolizer, NULL);
     HlSnapshot *snapshot = ask(symbolizer, query, error);
@@ -238,7 +268,7 @@ HlSnapshot *cli_open_trace(const Cli *cli, GError **error)
         hl_snapshot_unref(snapshot);
         snapshot = ask(symbolizer, query, error);
     }
-    if (!g_error_matches(*error, HL_ERROR, HL_ERROR_USAGE))
+    if (!g_error_matches(*error, HL_ERROR, HL_ERROR_USAGE) && !query.comparison)
         g_prefix_error(error, _("Cannot open “%s”: "), cli->operands[0]);
     return snapshot;
 }

@@ -1,4 +1,4 @@
-/* The commands that pass a trace to a plugin: a view's table, `render` and `convert`. */
+/* The commands that pass a trace to a plugin: a view's table and `render`. */
 #include "cli.h"
 
 #include <glib/gi18n.h>
@@ -93,13 +93,17 @@ bool cli_spell_table(const Cli *cli, GString *out, uint32_t *n_rows, GError **er
     *n_rows = hl_table_count_rows(table);
     hl_table_print_view(table, hl_view_get_snapshot(view), cli->format, cli->limit, out);
     cli_mention_rest(cli, table, out);
-    return true;
+    cli_mention_totals(cli, hl_view_get_snapshot(view), out);
+    return !cli->has_budget || cli_check_budget(cli, hl_view_get_snapshot(view), error);
 }
 
 bool cli_run_view(const Cli *cli, GError **error)
 {
     g_autoptr(GString) out = g_string_new(NULL);
-    return cli_spell_table(cli, out, &(uint32_t){0}, error) && cli_print(out, error);
+    if (cli_spell_table(cli, out, &(uint32_t){0}, error))
+        return cli_print(out, error);
+    cli_print(out, NULL); /* the table that a budget was checked on */
+    return false;
 }
 
 static bool parse_size(const Cli *cli, guint64 *width, guint64 *height, GError **error)
@@ -156,49 +160,11 @@ bool cli_run_render(const Cli *cli, GError **error)
     if (!g_strv_contains((const char *const[]){"png", "svg", "pdf", NULL}, format))
         return cli_fail_usage(error, _("The picture’s name must end in .png, .svg or .pdf."));
     g_autoptr(HlPicture) picture = cli_draw(cli, error);
-    return picture && hl_write_file(cli->output, cli->operands[0], write_picture,
+    g_autoptr(GStrvBuilder) files = g_strv_builder_new();
+    g_strv_builder_addv(files, (const char **)cli->operands);
+    if (cli->baselines)
+        g_strv_builder_addv(files, (const char **)cli->baselines);
+    g_auto(GStrv) inputs = g_strv_builder_end(files);
+    return picture && hl_write_file(cli->output, (const char *const *)inputs, write_picture,
                                     &(Rendering){picture, format}, error);
-}
-
-typedef struct {
-    const HlExporter *exporter;
-    HlSnapshot *snapshot;
-} Conversion;
-
-static bool write_profile(GOutputStream *stream, void *data, GError **error)
-{
-    const Conversion *conversion = data;
-    return conversion->exporter->write(conversion->snapshot, stream, NULL, error);
-}
-
-static const HlExporter *find_exporter(const Cli *cli, GError **error)
-{
-    const GPtrArray *parts = hl_registry_get_parts(cli->registry, HL_PART_EXPORTER);
-    g_autoptr(GString) ids = g_string_new(NULL);
-    for (guint i = 0; i < parts->len; i++) {
-        const HlPart *part = parts->pdata[i];
-        if (cli->exporter ? g_str_equal(cli->exporter, part->id)
-                          : hl_patterns_match(part->exporter->patterns, cli->output))
-            return part->exporter;
-        g_string_append_printf(ids, "%s%s", i ? ", " : "", part->id);
-    }
-    if (cli->exporter)
-        cli_fail_usage(error, _("There is no format “%s”. --as takes: %s."), cli->exporter,
-                       ids->str);
-    else
-        cli_fail_usage(error,
-                       _("The name “%s” does not tell the format. Add --as with one of: %s."),
-                       cli->output, ids->str);
-    return NULL;
-}
-
-bool cli_run_convert(const Cli *cli, GError **error)
-{
-    const HlExporter *exporter = find_exporter(cli, error);
-    g_autoptr(HlSnapshot) snapshot = exporter ? cli_open_trace(cli, error) : NULL;
-    if (!snapshot)
-        return false;
-    cli_print_notes(cli, snapshot);
-    return hl_write_file(cli->output, cli->operands[0], write_profile,
-                         &(Conversion){exporter, snapshot}, error);
 }

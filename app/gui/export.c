@@ -1,19 +1,31 @@
 /* Saves to a file that the user picks, off the main thread. */
 #include "gui.h"
 
+#include <hotloupe-host/saved.h>
+
 typedef struct {
     char *name; /* suggested */
-    char *input;
+    GStrv inputs;
+    bool may_replace_first; /* of the inputs */
+    bool is_finished;
     char *path;
     GuiExport export;
 } Saving;
 
+static void finish(Saving *saving, bool is_written)
+{
+    if (saving->export.finished && !saving->is_finished)
+        saving->export.finished(saving->export.data, is_written);
+    saving->is_finished = true;
+}
+
 static void saving_free(void *data)
 {
     Saving *saving = data;
+    finish(saving, false);
     saving->export.free(saving->export.data);
     g_free(saving->name);
-    g_free(saving->input);
+    g_strfreev(saving->inputs);
     g_free(saving->path);
     g_free(saving);
 }
@@ -22,8 +34,8 @@ static void write_in_thread(GTask *task, void *window, void *data, GCancellable 
 {
     Saving *saving = data;
     GError *error = NULL;
-    if (hl_write_file(saving->path, saving->input, saving->export.write, saving->export.data,
-                      &error))
+    if (hl_write_file(saving->path, (const char *const *)saving->inputs + saving->may_replace_first,
+                      saving->export.write, saving->export.data, &error))
         g_task_return_boolean(task, TRUE);
     else
         g_task_return_error(task, error);
@@ -31,20 +43,24 @@ static void write_in_thread(GTask *task, void *window, void *data, GCancellable 
 
 static void on_written(GObject *window, GAsyncResult *result, void *application)
 {
-    const Saving *saving = g_task_get_task_data(G_TASK(result));
+    Saving *saving = g_task_get_task_data(G_TASK(result));
     g_autoptr(GError) error = NULL;
     g_autofree char *name = g_filename_display_basename(saving->path);
-    g_autofree char *message = g_strdup_printf(_("Exported “%s”"), name);
+    g_autofree char *message =
+        g_strdup_printf(saving->export.is_save ? _("Saved “%s”") : _("Exported “%s”"), name);
     if (g_task_propagate_boolean(G_TASK(result), &error)) {
         if (gtk_widget_get_mapped(GTK_WIDGET(window)))
             gui_toast(GTK_WIDGET(window), message);
     } else {
-        GtkWidget *dialog = adw_message_dialog_new(gtk_application_get_active_window(application),
-                                                   _("The Export Failed"), error->message);
+        GtkWidget *dialog = adw_message_dialog_new(
+            gtk_application_get_active_window(application),
+            saving->export.is_save ? _("The Profile Was Not Saved") : _("The Export Failed"),
+            error->message);
         adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
         gtk_window_set_application(GTK_WINDOW(dialog), application);
         gtk_window_present(GTK_WINDOW(dialog));
     }
+    finish(saving, !error);
     g_application_release(application);
 }
 
@@ -52,7 +68,7 @@ static void on_chosen(GtkWidget *window, const char *path)
 {
     /* The program outlives its last window until the file is whole. */
     GApplication *application = g_application_get_default();
-    Saving *saving = g_object_steal_data(G_OBJECT(window), "gui-saving");
+    Saving *saving = g_object_steal_data(G_OBJECT(window), GUI_WHILE_CHOOSING);
     saving->path = g_strdup(path);
     if (saving->export.chosen)
         saving->export.chosen(saving->export.data, path);
@@ -64,18 +80,26 @@ static void on_chosen(GtkWidget *window, const char *path)
 
 static void suggest_name(GtkWidget *window, GtkFileChooser *chooser)
 {
-    const Saving *saving = g_object_get_data(G_OBJECT(window), "gui-saving");
+    const Saving *saving = g_object_get_data(G_OBJECT(window), GUI_WHILE_CHOOSING);
+    g_autoptr(GFile) open = g_file_new_for_path(saving->inputs[0]);
+    g_autoptr(GFile) folder = g_file_get_parent(open);
+    if (saving->may_replace_first)
+        gtk_file_chooser_set_current_folder(chooser, folder, NULL);
     gtk_file_chooser_set_current_name(chooser, saving->name);
 }
 
-void gui_export(GtkWidget *widget, const HlProfile *profile, const GuiExport *export)
+void gui_export(GtkWidget *widget, const HlSnapshot *snapshot, const GuiExport *export)
 {
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
     const char *input = hl_profile_get_path(profile);
     g_autofree char *stem = input ? g_filename_display_basename(input) : g_strdup(_("profile"));
-    stem[strcspn(stem + 1, ".") + 1] = '\0';
-    Saving saving = {g_strconcat(stem, export->ending, NULL), g_strdup(input), NULL, *export};
+    bool is_again = export->is_save && hl_profile_get_saved_work(profile) &&
+                    g_str_has_suffix(stem, export->ending);
+    stem[is_again ? strlen(stem) - strlen(export->ending) : strcspn(stem + 1, ".") + 1] = '\0';
+    Saving saving = {g_strconcat(stem, export->ending, NULL), hl_snapshot_list_inputs(snapshot),
+                     is_again, .export = *export};
     GtkWidget *window = GTK_WIDGET(gtk_widget_get_root(widget));
-    g_object_set_data_full(G_OBJECT(window), "gui-saving", g_memdup2(&saving, sizeof saving),
+    g_object_set_data_full(G_OBJECT(window), GUI_WHILE_CHOOSING, g_memdup2(&saving, sizeof saving),
                            saving_free);
     gui_choose_path(window, export->title, GTK_FILE_CHOOSER_ACTION_SAVE, suggest_name, on_chosen);
 }
@@ -108,7 +132,7 @@ void gui_export_profile(GtkWidget *widget, HlSnapshot *snapshot, const char *exp
     const char *ending =
         exporter->patterns && exporter->patterns[0] ? strchr(exporter->patterns[0], '.') : NULL;
     Conversion conversion = {exporter, hl_snapshot_ref(snapshot)};
-    gui_export(widget, hl_snapshot_get_profile(snapshot),
+    gui_export(widget, snapshot,
                &(GuiExport){_("Export Profile"), ending ? ending : "", write_profile,
                             g_memdup2(&conversion, sizeof conversion), conversion_free});
 }
@@ -121,6 +145,7 @@ void gui_export_fill_menu(GMenu *menu)
         const HlPart *part = parts->pdata[i];
         g_autofree char *label =
             g_strconcat(hl_plugin_translate(part->plugin, part->exporter->name), "…", NULL);
-        gui_menu_append(menu, label, "trace.export", g_variant_new_string(part->id));
+        if (!g_str_equal(part->id, HL_SAVED_FORMAT)) /* which has Save */
+            gui_menu_append(menu, label, "trace.export", g_variant_new_string(part->id));
     }
 }

@@ -44,14 +44,24 @@ gboolean gui_tell_lack_of_memory(void *application); /* for hl_watch_memory() */
 /* Shows plain text for a moment in the widget's window. */
 void gui_toast(GtkWidget *widget, const char *text);
 
+/* The same for a failure that has to be read: it stays until it is closed. */
+void gui_alert(GtkWidget *widget, const char *title, const char *text);
+
 /* --- chooser.c --- */
 
 typedef void (*GuiChooserFunc)(GtkWidget *owner, GtkFileChooser *chooser);
 typedef void (*GuiChosenFunc)(GtkWidget *owner, const char *path);
 
+/* The key of an owner's data that is dropped if nothing is chosen. */
+#define GUI_WHILE_CHOOSING "gui-while-choosing"
+
 /* `prepare` may be NULL. `chosen` is not called if the user cancels or the owner is gone. */
 void gui_choose_path(GtkWidget *owner, const char *title, GtkFileChooserAction action,
                      GuiChooserFunc prepare, GuiChosenFunc chosen);
+
+/* The same for one or more files to open. */
+void gui_choose_paths(GtkWidget *owner, const char *title,
+                      void (*chosen)(GtkWidget *owner, const char *const *paths));
 
 /* --- export.c --- */
 
@@ -61,14 +71,30 @@ typedef struct {
     HlWriteFunc write;  /* on a worker */
     void *data;
     GDestroyNotify free;
-    void (*chosen)(void *data, const char *path); /* before `write`; may be NULL */
+    void (*chosen)(void *data, const char *path);  /* before `write`; may be NULL */
+    void (*finished)(void *data, bool is_written); /* may be NULL */
+    bool is_save; /* it may replace the saved profile that is open, all of which is in memory */
 } GuiExport;
 
-void gui_export(GtkWidget *widget, const HlProfile *profile, const GuiExport *export);
+void gui_export(GtkWidget *widget, const HlSnapshot *snapshot, const GuiExport *export);
 void gui_export_profile(GtkWidget *widget, HlSnapshot *snapshot, const char *exporter_id);
 
 /* An item for each exporter. */
 void gui_export_fill_menu(GMenu *menu);
+
+/* --- notes.c and saving.c --- */
+
+/* Adds the action "notes", which shows and hides them. */
+GtkWidget *gui_notes_new(HlAnalysis *analysis, GActionMap *actions);
+char *gui_notes_dup_text(GtkWidget *notes);
+
+/* Whether nothing would be lost if `action` ran now. If not, it asks, and may run it later. */
+bool gui_notes_allow(GtkWidget *notes, const char *action);
+
+/* Ends a save: `text` is what was saved, or NULL if nothing was. */
+void gui_notes_settle(GtkWidget *notes, const char *text);
+
+void gui_save(HlAnalysis *analysis, GtkWidget *notes);
 
 /* --- servers.c, preferences.c and modules.c: where symbols come from --- */
 
@@ -80,6 +106,7 @@ typedef enum {
 
 /* The servers of the settings, then those of the environment. `n_in_settings` may be NULL. */
 GPtrArray *gui_servers_list(guint *n_in_settings);
+GPtrArray *gui_servers_list_allowed(void);
 void gui_servers_store(const GPtrArray *servers, guint count);
 GuiConsent gui_server_get_consent(const char *label);
 void gui_server_set_consent(const char *label, bool is_allowed);
@@ -114,6 +141,11 @@ GtkWidget *gui_workspace_new(HlAnalysis *analysis, HlSymbolizer *symbolizer);
 GtkWidget *gui_workspace_get_tools(GtkWidget *workspace);
 GtkWidget *gui_workspace_get_switcher(GtkWidget *workspace);
 GActionGroup *gui_workspace_get_actions(GtkWidget *workspace);
+
+GtkWidget *gui_workspace_get_notes(GtkWidget *workspace);
+
+/* Adds the actions that start and stop a comparison. */
+GtkWidget *gui_compare_bar_new(HlAnalysis *analysis, GActionMap *actions);
 
 GtkWidget *gui_filter_bar_new(HlAnalysis *analysis);
 void gui_filter_bar_add_step(GtkWidget *bar);
@@ -188,6 +220,10 @@ HlFunctionId gui_subject_get_function(const HlSnapshot *snapshot, HlSubject subj
  */
 void gui_subject_weigh(const HlSnapshot *snapshot, HlSubject subject, int64_t *total,
                        int64_t *self);
+
+/* Returns false without a baseline, and for what is no function or node. */
+bool gui_subject_compare(const HlSnapshot *snapshot, HlSubject subject, bool self_only,
+                         HlDifference *difference);
 
 /* --- speech.c --- */
 

@@ -6,12 +6,11 @@
 #define VIEW_PREFIX "view:"
 
 static const char *const pages[] = {
-    "window.md",      "recording.md",        "views.md",   "code.md",
-    "time.md",        "filters.md",          "cli.md",     "serving.md",
-    "formats.md",     "limits.md",           "perf.md",    "etw.md",
-    "firefox.md",     "symbols.md",          "elf.md",     "pdb.md",
-    "plugins.md",     "managing-plugins.md", "install.md", "windows.md",
-    "performance.md", "architecture.md",
+    "window.md",  "recording.md", "views.md",       "code.md",         "time.md",
+    "filters.md", "comparing.md", "saving.md",      "cli.md",          "serving.md",
+    "formats.md", "limits.md",    "perf.md",        "etw.md",          "firefox.md",
+    "symbols.md", "elf.md",       "pdb.md",         "plugins.md",      "managing-plugins.md",
+    "install.md", "windows.md",   "performance.md", "architecture.md",
 };
 
 /* A place is a page's file or VIEW_PREFIX and a view's id, with "#" and an anchor if need be. */

@@ -3,6 +3,7 @@
 
 /* For writing presets. The format is described in layout-format.c. */
 #define TAB(view) "{'view': <'" view "'>}"
+#define TAB_WITH(view, option) "{'view': <'" view "'>, 'options': <{'" option "': 'true'}>}"
 #define PANE(tabs) "{'tabs': <[" tabs "]>}"
 #define BESIDE(size, first, second) "{" size ", 'first': <" first ">, 'second': <" second ">}"
 #define ABOVE(size, first, second) BESIDE("'stacked': <true>, " size, first, second)
@@ -47,6 +48,12 @@ static const Preset presets[] = {
                  BESIDE(SECOND_IS(343),
                         PANE(TAB("markers") AND TAB("functions") AND TAB("flame-graph")),
                         PANE(TAB("details")))))},
+    {"compare", N_("Compare"), "compare", {"compare"},
+     BESIDE(SECOND_IS(343),
+            ABOVE(SHARE(0.42),
+                  PANE(TAB("flame-graph") AND TAB("call-tree") AND TAB("timeline")),
+                  PANE(TAB_WITH("compare", "significant-first"))),
+            PANE(TAB("details")))},
 };
 // clang-format on
 

@@ -19,9 +19,23 @@ typedef struct {
 static void on_picked(Picker *self)
 {
     guint index = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->part.widget));
-    if (index < self->choices->len) {
-        Choice choice = g_array_index(self->choices, Choice, index);
+    const HlQuery *query = hl_analysis_get_query(self->part.analysis);
+    if (index >= self->choices->len)
+        return;
+    Choice choice = g_array_index(self->choices, Choice, index);
+    if (choice.metric != query->metric || choice.count != query->count)
         hl_analysis_set_metric(self->part.analysis, choice.metric, choice.count);
+}
+
+/* A metric that the baseline lacks is taken back. */
+static void refresh(void *data, HlChanges changes)
+{
+    Picker *self = data;
+    const HlQuery *query = hl_analysis_get_query(self->part.analysis);
+    for (guint i = 0; i < self->choices->len; i++) {
+        Choice choice = g_array_index(self->choices, Choice, i);
+        if (choice.metric == query->metric && choice.count == query->count)
+            gtk_drop_down_set_selected(GTK_DROP_DOWN(self->part.widget), i);
     }
 }
 
@@ -35,11 +49,10 @@ GtkWidget *gui_metric_picker_new(HlAnalysis *analysis)
     const HlProfile *profile = hl_snapshot_get_profile(hl_analysis_get_snapshot(analysis));
     GtkStringList *labels = gtk_string_list_new(NULL);
     GtkWidget *widget = gtk_drop_down_new(G_LIST_MODEL(labels), NULL);
-    Picker *self = gui_part_attach(widget, sizeof *self, analysis, NULL);
+    Picker *self = gui_part_attach(widget, sizeof *self, analysis, refresh);
     self->part.clear = clear;
     self->choices = g_array_new(FALSE, FALSE, sizeof(Choice));
 
-    guint selected = 0;
     for (int count = 0; count < (hl_profile_get_duration(profile) > 0 ? 2 : 1); count++) {
         for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++) {
             const HlMetric *metric = hl_profile_get_metric(profile, id);
@@ -49,15 +62,14 @@ GtkWidget *gui_metric_picker_new(HlAnalysis *analysis)
                 continue;
             Choice choice = {id, count};
             g_autofree char *name = gui_clip_text(hl_metric_get_label(profile, metric), NAME_CHARS);
-            selected = !count && id == hl_analysis_get_query(analysis)->metric ? self->choices->len
-                                                                               : selected;
             g_array_append_val(self->choices, choice);
             /* Translators: a metric's name, when each of its samples counts as one. */
             gtk_string_list_take(labels,
                                  count ? g_strdup_printf(_("%s samples"), name) : g_strdup(name));
         }
     }
-    g_object_set(widget, "selected", selected, "visible", self->choices->len > 1, NULL);
+    gtk_widget_set_visible(widget, self->choices->len > 1);
+    refresh(self, 0);
     gui_name_control(widget, _("Metric"));
     g_signal_connect_swapped(widget, "notify::selected", G_CALLBACK(on_picked), self);
     return widget;

@@ -63,6 +63,11 @@ static GPtrArray *list_by_consent(GuiConsent consent)
     return servers;
 }
 
+GPtrArray *gui_servers_list_allowed(void)
+{
+    return list_by_consent(GUI_CONSENT_GIVEN);
+}
+
 /* --- The bar --- */
 
 typedef struct {
@@ -107,7 +112,7 @@ static void refresh(void *data, HlChanges changes)
 static void apply_servers(GtkWidget *bar)
 {
     ServerBar *self = gui_part_get(bar);
-    g_autoptr(GPtrArray) allowed = list_by_consent(GUI_CONSENT_GIVEN);
+    g_autoptr(GPtrArray) allowed = gui_servers_list_allowed();
     hl_analysis_set_servers(self->part.analysis, allowed);
     gui_part_queue_refresh(&self->part, HL_CHANGE_SAMPLES);
 }

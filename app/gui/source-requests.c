@@ -73,6 +73,8 @@ static void on_request(GtkWidget *widget, HlView *view, const HlRequest *request
         locate(gui_part_get(widget), request->text);
     else if (request->kind == HL_REQUEST_EDIT && request->text)
         edit(widget, request->text, request->line);
+    else if (request->kind == HL_REQUEST_EDIT)
+        gui_toast(widget, _("This source is a copy inside the saved profile"));
 }
 
 static void apply_map(SourceRequests *self)

@@ -17,11 +17,18 @@ typedef struct {
 } StatusBar;
 
 static void append_weight(GString *sums, const HlSnapshot *snapshot, const char *title,
-                          int64_t weight)
+                          HlSubject subject, bool self_only)
 {
+    int64_t weights[2];
+    HlDifference difference;
+    gui_subject_weigh(snapshot, subject, &weights[0], &weights[1]);
+    bool is_compared = gui_subject_compare(snapshot, subject, self_only, &difference);
+    int64_t weight = is_compared ? difference.after : weights[self_only];
     g_string_append_printf(sums, "%s %s (%s)    ", title,
                            hl_format_weight(hl_snapshot_get_unit(snapshot), weight).text,
-                           hl_format_share(weight, hl_snapshot_get_total(snapshot)).text);
+                           is_compared
+                               ? hl_format_growth(difference.before, weight).text
+                               : hl_format_share(weight, hl_snapshot_get_total(snapshot)).text);
 }
 
 static void show_selection(StatusBar *self)
@@ -33,18 +40,14 @@ static void show_selection(StatusBar *self)
     g_autoptr(GString) sums = g_string_new(NULL);
     g_autofree char *name = NULL;
     if (function != HL_NONE) {
-        int64_t total = 0;
-        int64_t self_weight = 0;
-        gui_subject_weigh(snapshot,
-                          node != HL_NONE ? (HlSubject){HL_SUBJECT_NODE, node}
-                                          : (HlSubject){HL_SUBJECT_FUNCTION, function},
-                          &total, &self_weight);
+        HlSubject subject = node != HL_NONE ? (HlSubject){HL_SUBJECT_NODE, node}
+                                            : (HlSubject){HL_SUBJECT_FUNCTION, function};
         g_autofree char *shortened =
             hl_name_shorten(hl_snapshot_get_function(snapshot, function)->name);
         name = gui_clip_text(shortened, NAME_CHARS);
         append_weight(sums, snapshot, node != HL_NONE ? _("Total on this path") : _("Total"),
-                      total);
-        append_weight(sums, snapshot, _("Self"), self_weight);
+                      subject, false);
+        append_weight(sums, snapshot, _("Self"), subject, true);
     }
     HlMarkerId id = hl_analysis_get_selected_marker(analysis);
     if (id != HL_NONE && !name) {

@@ -308,9 +308,11 @@ void gui_subject_append_menu(HlAnalysis *analysis, HlSubject subject, GMenu *men
     const HlSnapshot *snapshot = hl_analysis_get_snapshot(analysis);
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
     HlTimeRange range = hl_analysis_get_selected_range(analysis);
-    if (range.start_ns < range.end_ns)
-        gui_menu_append(gui_menu_add_section(menu), _("Filter to Selected Time"),
-                        "trace.filter-to-range", NULL);
+    if (range.start_ns < range.end_ns) {
+        GMenu *section = gui_menu_add_section(menu);
+        gui_menu_append(section, _("Filter to Selected Time"), "trace.filter-to-range", NULL);
+        gui_menu_append(section, _("Compare with Selected Time"), "trace.compare-range", NULL);
+    }
 
     HlFunctionId function = gui_subject_get_function(snapshot, subject);
     if (function != HL_NONE)

@@ -36,6 +36,17 @@ void gui_subject_weigh(const HlSnapshot *snapshot, HlSubject subject, int64_t *t
     }
 }
 
+bool gui_subject_compare(const HlSnapshot *snapshot, HlSubject subject, bool self_only,
+                         HlDifference *difference)
+{
+    if (!hl_snapshot_get_baseline(snapshot) ||
+        (subject.kind != HL_SUBJECT_NODE && subject.kind != HL_SUBJECT_FUNCTION))
+        return false;
+    *difference = (subject.kind == HL_SUBJECT_NODE ? hl_compare_node : hl_compare_function)(
+        snapshot, subject.id, self_only);
+    return true;
+}
+
 char *gui_subject_dup_name(HlAnalysis *analysis, HlSubject subject)
 {
     const HlSnapshot *snapshot = hl_analysis_get_snapshot(analysis);
@@ -158,6 +169,25 @@ static void add_weight_row(GtkGrid *grid, int row, const HlSnapshot *snapshot, c
     }
 }
 
+static void add_difference_row(GtkGrid *grid, int row, HlUnit unit, const char *title,
+                               HlDifference difference)
+{
+    g_autofree char *both =
+        g_strdup_printf(_("%s to %s"), hl_format_weight(unit, difference.before).text,
+                        hl_format_weight(unit, difference.after).text);
+    GtkWidget *cells[] = {
+        gui_add_label(NULL, title, "secondary"),
+        gui_add_label(NULL, both, "numeric"),
+        gui_add_label(NULL, hl_format_growth(difference.before, difference.after).text,
+                      "numeric strong"),
+        gui_add_label(NULL, difference.is_significant ? NULL : _("not significant"), "secondary"),
+    };
+    for (int column = 0; column < (int)G_N_ELEMENTS(cells); column++) {
+        gtk_label_set_xalign(GTK_LABEL(cells[column]), column > 0);
+        gtk_grid_attach(grid, cells[column], column, row, 1, 1);
+    }
+}
+
 static void add_separator(GtkWidget *box)
 {
     gtk_box_append(GTK_BOX(box),
@@ -198,9 +228,14 @@ GtkWidget *gui_subject_tooltip_new(HlAnalysis *analysis, const HlHit *hit)
         int64_t self = 0;
         gui_subject_weigh(snapshot, hit->subject, &total, &self);
         GtkGrid *grid = g_object_new(GTK_TYPE_GRID, "column-spacing", 16, "row-spacing", 2, NULL);
-        add_weight_row(grid, 0, snapshot, _("Total"), total);
-        if (self >= 0)
-            add_weight_row(grid, 1, snapshot, _("Self"), self);
+        for (int row = 0; row < 1 + (self >= 0); row++) {
+            HlDifference difference;
+            const char *title = row ? _("Self") : _("Total");
+            if (gui_subject_compare(snapshot, hit->subject, row, &difference))
+                add_difference_row(grid, row, hl_snapshot_get_unit(snapshot), title, difference);
+            else
+                add_weight_row(grid, row, snapshot, title, row ? self : total);
+        }
         add_separator(box);
         gtk_box_append(GTK_BOX(box), GTK_WIDGET(grid));
     }

@@ -40,6 +40,12 @@ static void refresh(void *data, HlChanges changes)
     if (g_strcmp0(status ? status : "", gtk_label_get_text(GTK_LABEL(self->status))) != 0)
         gtk_label_set_text(GTK_LABEL(self->status), status);
     gtk_widget_queue_draw(self->legend);
+    for (GtkWidget *control = self->status; control;
+         control = gtk_widget_get_next_sibling(control)) {
+        bool (*applies)(HlSnapshot *) = g_object_get_data(G_OBJECT(control), "applies");
+        if (applies)
+            gtk_widget_set_visible(control, applies(hl_view_get_snapshot(get_view(self))));
+    }
     if (!hl_view_is_busy(get_view(self))) {
         g_clear_handle_id(&self->busy_timer, g_source_remove);
         gtk_spinner_stop(GTK_SPINNER(self->spinner));
@@ -120,6 +126,7 @@ static void add_option(Controls *self, const HlOption *option)
     }
     g_object_set(control, "name", option->key, "valign", GTK_ALIGN_CENTER, NULL);
     gui_name_control(control, label);
+    g_object_set_data(G_OBJECT(control), "applies", option->applies);
     if (signal)
         g_signal_connect(control, signal, G_CALLBACK(on_option_changed), self);
     gtk_box_append(GTK_BOX(self->part.widget), control);

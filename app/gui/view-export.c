@@ -228,7 +228,7 @@ static void export_as(GSimpleAction *action, GVariant *format, void *widget)
     Capture *capture = capture_new(view, format);
     g_autofree char *ending =
         g_strconcat("-", hl_view_get_part(view)->id, capture->format->ending, NULL);
-    gui_export(widget, hl_snapshot_get_profile(hl_view_get_snapshot(view)),
+    gui_export(widget, hl_view_get_snapshot(view),
                &(GuiExport){capture->picture ? _("Export Picture") : _("Export Table"), ending,
                             write_capture, capture, capture_free, follow_ending});
 }

@@ -3,6 +3,7 @@
 
 #include <hotloupe-host/install.h>
 #include <hotloupe-host/load.h>
+#include <hotloupe-host/saved.h>
 
 enum {
     PROGRESS_INTERVAL_MS = 50,
@@ -16,6 +17,7 @@ typedef struct {
     GStrv symbol_folders;
     GArray *located;   /* HlLocatedFile; these and the filter are kept when a trace is read again */
     GPtrArray *filter; /* or NULL */
+    HlSnapshot *swapped; /* if not NULL, no file is read: this comparison's sides change places */
     HlProgress progress;
     HlSymbolizer *symbolizer;
     HlSnapshot *snapshot;
@@ -63,6 +65,21 @@ void gui_toast(GtkWidget *widget, const char *text)
         adw_toast_overlay_add_toast(GUI_WINDOW(root)->toasts, g_steal_pointer(&toast));
     else if (ADW_IS_PREFERENCES_WINDOW(root))
         adw_preferences_window_add_toast(ADW_PREFERENCES_WINDOW(root), g_steal_pointer(&toast));
+}
+
+void gui_alert(GtkWidget *widget, const char *title, const char *text)
+{
+    GtkWidget *dialog =
+        adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(widget)), title, text);
+    adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
+    gtk_window_present(GTK_WINDOW(dialog));
+}
+
+/* Whether the trace may go now. If not, the user is asked, and `action` may run again. */
+static bool may_let_go(GuiWindow *self, const char *action)
+{
+    GtkWidget *workspace = adw_bin_get_child(ADW_BIN(self->trace_page));
+    return !workspace || gui_notes_allow(gui_workspace_get_notes(workspace), action);
 }
 
 /* `path` is NULL for no trace. */
@@ -122,6 +139,7 @@ static void load_free(void *data)
     Load *load = data;
     g_clear_pointer(&load->snapshot, hl_snapshot_unref);
     g_clear_pointer(&load->symbolizer, hl_symbolizer_unref);
+    g_clear_pointer(&load->swapped, hl_snapshot_unref);
     g_clear_pointer(&load->filter, g_ptr_array_unref);
     g_array_unref(load->located);
     g_strfreev(load->symbol_folders);
@@ -129,24 +147,39 @@ static void load_free(void *data)
     g_free(load);
 }
 
+static void read_trace(Load *load, GCancellable *cancellable, GError **error)
+{
+    HlLoadOptions options = {(const char *const *)load->symbol_folders,
+                             (const void *)load->located->data, load->located->len};
+    g_autoptr(HlProfile) profile = hl_load_profile_with(gui_get_registry(), load->path, &options,
+                                                        &load->progress, cancellable, error);
+    if (!profile)
+        return;
+    g_autoptr(HlSource) file = hl_source_open(load->path, NULL, NULL);
+    load->file_size = file ? hl_source_measure(file, NULL) : 0;
+    load->symbolizer = hl_symbolizer_new(profile, gui_get_registry(), options.folders, true);
+    hl_symbolizer_locate_all(load->symbolizer, load->located);
+    g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(load->symbolizer);
+    HlQuery plain = {symbols, hl_profile_get_default_metric(profile)};
+    const HlSavedWork *work = hl_profile_get_saved_work(profile);
+    if (work) { /* whose marks must not keep the file from opening. Its filter can be undone */
+        HlQuery saved = {symbols, work->metric, work->count, .marks = work->marks};
+        load->snapshot = hl_snapshot_new(&saved, NULL, cancellable, NULL);
+        load->filter = load->filter ? load->filter : g_ptr_array_ref(work->filter);
+    }
+    if (!load->snapshot)
+        load->snapshot = hl_snapshot_new(&plain, NULL, cancellable, error);
+}
+
 static void load_in_thread(GTask *task, void *source, void *data, GCancellable *cancellable)
 {
     Load *load = data;
     GError *error = NULL;
-    HlLoadOptions options = {(const char *const *)load->symbol_folders,
-                             (const void *)load->located->data, load->located->len};
-    g_autoptr(HlProfile) profile = hl_load_profile_with(gui_get_registry(), load->path, &options,
-                                                        &load->progress, cancellable, &error);
-    if (profile) {
-        g_autoptr(HlSource) file = hl_source_open(load->path, NULL, NULL);
-        load->file_size = file ? hl_source_measure(file, NULL) : 0;
-        load->symbolizer = hl_symbolizer_new(profile, gui_get_registry(),
-                                             (const char *const *)load->symbol_folders, true);
-        hl_symbolizer_locate_all(load->symbolizer, load->located);
-        g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(load->symbolizer);
-        HlQuery query = {.symbols = symbols, .metric = hl_profile_get_default_metric(profile)};
-        load->snapshot = hl_snapshot_new(&query, NULL, cancellable, &error);
-    }
+    if (!load->swapped)
+        read_trace(load, cancellable, &error);
+    else if ((load->snapshot = hl_snapshot_new_swapped(load->swapped, cancellable, &error)))
+        load->symbolizer =
+            hl_symbolizer_ref(hl_symbols_get_symbolizer(hl_snapshot_get_symbols(load->snapshot)));
     if (load->snapshot)
         g_task_return_boolean(task, TRUE);
     else
@@ -187,7 +220,10 @@ static char *summarize(const HlSnapshot *snapshot)
 
 static void on_query_failed(GuiWindow *self, const GError *error)
 {
-    gui_toast(GTK_WIDGET(self), error->message);
+    if (g_error_matches(error, HL_ERROR, HL_ERROR_UNSUPPORTED))
+        gui_alert(GTK_WIDGET(self), _("These Cannot Be Compared"), error->message);
+    else
+        gui_toast(GTK_WIDGET(self), error->message);
 }
 
 /* Stacks are unwound while the file is read, so a binary that turns up later needs another read. */
@@ -229,6 +265,8 @@ static void show_trace(GuiWindow *self, const Load *load)
     g_autofree char *summary = summarize(load->snapshot);
     show_page(self, self->trace_page, load->path, summary);
     gtk_widget_activate_action(workspace, "trace.next-pane", "i", 0);
+    if (load->swapped)
+        gtk_widget_activate_action(workspace, "trace.layout", "s", "compare");
 
     if (load->file_size > 0) {
         g_autofree char *size = g_format_size((guint64)load->file_size);
@@ -266,11 +304,13 @@ static gboolean show_progress(void *data)
     return G_SOURCE_CONTINUE;
 }
 
-/* Takes `located` and `filter` over. */
-static void start_loading(GuiWindow *self, const char *path, GArray *located, GPtrArray *filter)
+/* Takes over what `wanted` holds. */
+static void start_loading(GuiWindow *self, Load wanted)
 {
-    Load *load = g_new(Load, 1);
-    *load = (Load){g_strdup(path), gui_list_symbol_folders(), located, filter};
+    Load *load = g_memdup2(&wanted, sizeof wanted);
+    load->symbol_folders = gui_list_symbol_folders();
+    load->located =
+        load->located ? load->located : g_array_new(FALSE, FALSE, sizeof(HlLocatedFile));
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
     self->loading = g_task_new(NULL, cancellable, on_loaded, self);
     g_task_set_task_data(self->loading, load, load_free);
@@ -308,14 +348,13 @@ void gui_window_open(GuiWindow *self, GFile *file)
         show_error(self, message);
         return;
     }
-    start_loading(self, g_file_peek_path(file), g_array_new(FALSE, FALSE, sizeof(HlLocatedFile)),
-                  NULL);
+    start_loading(self, (Load){g_file_get_path(file)});
 }
 
 static void reload(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     GuiWindow *self = GUI_WINDOW(widget);
-    if (!self->analysis)
+    if (!self->analysis || !may_let_go(self, action))
         return;
     g_autoptr(HlAnalysis) analysis = g_object_ref(self->analysis);
     const char *path =
@@ -326,7 +365,21 @@ static void reload(GtkWidget *widget, const char *action, GVariant *parameter)
     }
     GArray *located = hl_symbolizer_list_located(self->symbolizer);
     show_start_page(self);
-    start_loading(self, path, located, g_ptr_array_ref(hl_analysis_get_query(analysis)->filter));
+    start_loading(self, (Load){g_strdup(path), .located = located,
+                               g_ptr_array_ref(hl_analysis_get_query(analysis)->filter)});
+}
+
+static void swap_sides(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    GuiWindow *self = GUI_WINDOW(widget);
+    HlSnapshot *snapshot = self->analysis ? hl_analysis_get_snapshot(self->analysis) : NULL;
+    const HlComparison *comparison = snapshot ? hl_snapshot_get_query(snapshot)->comparison : NULL;
+    if (!comparison || comparison->before->len == 0 || !may_let_go(self, action))
+        return;
+    const char *path = hl_profile_get_path(hl_symbols_get_profile(comparison->before->pdata[0]));
+    Load load = {g_strdup(path), .swapped = hl_snapshot_ref(snapshot)};
+    show_start_page(self);
+    start_loading(self, load);
 }
 
 /* --- Ways to open --- */
@@ -368,7 +421,7 @@ static void open_path(GtkWidget *widget, const char *action, GVariant *path)
 static void open_sample(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     g_autofree char *folder = hl_install_dup_folder(HL_FOLDER_DATA);
-    g_autoptr(GFile) file = g_file_new_build_filename(folder, "sample", "sample.txt.gz", NULL);
+    g_autoptr(GFile) file = g_file_new_build_filename(folder, "sample", "sample.hotloupe", NULL);
     gui_window_open(GUI_WINDOW(widget), file);
 }
 
@@ -377,7 +430,7 @@ static void close_trace(GtkWidget *widget, const char *action, GVariant *paramet
     GuiWindow *self = GUI_WINDOW(widget);
     if (gtk_stack_get_visible_child(self->pages) == self->start_page)
         gtk_window_close(GTK_WINDOW(self));
-    else
+    else if (may_let_go(self, action))
         show_start_page(self);
 }
 
@@ -406,6 +459,8 @@ static void on_menu_closed(GtkWidget *window)
 
 static gboolean gui_window_close_request(GtkWindow *window)
 {
+    if (!may_let_go(GUI_WINDOW(window), "window.close"))
+        return TRUE;
     int width = 0;
     int height = 0;
     gtk_window_get_default_size(window, &width, &height);
@@ -433,6 +488,7 @@ static void gui_window_class_init(GuiWindowClass *class)
     gtk_widget_class_install_action(widget_class, "win.record", NULL, gui_record_show);
     gtk_widget_class_install_action(widget_class, "win.close-trace", NULL, close_trace);
     gtk_widget_class_install_action(widget_class, "win.reload", NULL, reload);
+    gtk_widget_class_install_action(widget_class, "win.swap-sides", NULL, swap_sides);
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_F5, 0, "win.reload", NULL);
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_F1, 0, "app.help", NULL);
     gtk_widget_class_install_action(widget_class, "win.cancel", NULL, close_trace);

@@ -10,6 +10,7 @@ typedef struct {
     GtkWidget *filter_bar;
     GtkWidget *search_bar;
     GtkWidget *layouts;
+    GtkWidget *notes;
 } Workspace;
 
 /* --- Actions on the analysis --- */
@@ -80,6 +81,12 @@ static void export_profile(GSimpleAction *action, GVariant *id, void *data)
                        g_variant_get_string(id, NULL));
 }
 
+static void save(GSimpleAction *action, GVariant *parameter, void *data)
+{
+    Workspace *self = data;
+    gui_save(self->part.analysis, self->notes);
+}
+
 /* For the view that has the keyboard, or else for the function list. */
 static void copy_command(GSimpleAction *action, GVariant *parameter, void *data)
 {
@@ -124,6 +131,7 @@ static void add_actions(Workspace *self)
         {"add-step", add_step},
         {"pick-process", pick_process},
         {"modules", show_modules},
+        {"save", save},
         {"export", export_profile, "s"},
         {"copy-command", copy_command},
         {"copy-name", copy_name},
@@ -139,6 +147,9 @@ static void add_actions(Workspace *self)
         {"<Control>l", "trace.add-step"},
         {"<Control>p", "trace.pick-process"},
         {"<Control>m", "trace.modules"},
+        {"<Control>s", "trace.save"},
+        {"<Control>n", "trace.notes"},
+        {"<Control>b", "trace.compare-files"},
         {"<Control><Shift>c", "trace.copy-name"},
         {"<Control><Shift>l", "trace.copy-command"},
         {"F6", "trace.next-pane", "1"},
@@ -204,7 +215,10 @@ GtkWidget *gui_workspace_new(HlAnalysis *analysis, HlSymbolizer *symbolizer)
     gtk_box_append(GTK_BOX(box), self->search_bar);
     gtk_box_append(GTK_BOX(box),
                    gui_code_bar_new(analysis, symbolizer, G_ACTION_MAP(self->actions)));
+    gtk_box_append(GTK_BOX(box), gui_compare_bar_new(analysis, G_ACTION_MAP(self->actions)));
     gtk_box_append(GTK_BOX(box), self->layouts);
+    self->notes = gui_notes_new(analysis, G_ACTION_MAP(self->actions));
+    gtk_box_append(GTK_BOX(box), self->notes);
     gtk_box_append(GTK_BOX(box), gui_status_bar_new(analysis, symbolizer));
     add_actions(self);
     add_tools(self);
@@ -224,4 +238,9 @@ GtkWidget *gui_workspace_get_switcher(GtkWidget *workspace)
 GActionGroup *gui_workspace_get_actions(GtkWidget *workspace)
 {
     return G_ACTION_GROUP(((Workspace *)gui_part_get(workspace))->actions);
+}
+
+GtkWidget *gui_workspace_get_notes(GtkWidget *workspace)
+{
+    return ((Workspace *)gui_part_get(workspace))->notes;
 }

@@ -191,7 +191,7 @@ static bool convert(Recording *self, const HlExporter *exporter, const char *raw
     HlQuery query = {.symbols = symbols, .metric = hl_profile_get_default_metric(profile)};
     g_autoptr(HlSnapshot) snapshot = hl_snapshot_new(&query, NULL, self->converting, error);
     return snapshot && !g_cancellable_set_error_if_cancelled(self->converting, error) &&
-           hl_write_file(self->path, raw, write_profile,
+           hl_write_file(self->path, (const char *const[]){raw, NULL}, write_profile,
                          &(Conversion){exporter, snapshot, self->converting}, error);
 }
 

@@ -23,11 +23,27 @@ typedef struct HlModuleCode {
     const GPtrArray *servers;
 } HlModuleCode;
 
+typedef enum {
+    HL_FAULT_NONE,
+    HL_FAULT_NO_FUNCTION,
+    HL_FAULT_NO_ADDRESSES,
+    HL_FAULT_NO_SYMBOLS_YET,
+    HL_FAULT_NO_BINARY,
+    HL_FAULT_PROCESSOR,
+    HL_FAULT_NO_BOUNDS,
+} HlCodeFault;
+
+/* What is known before the binary is opened. `module` may be HL_NONE. */
+HlCodeFault hl_module_check_code(const HlSymbols *symbols, HlModuleId module);
+
 /* Locked, and opened if it can be. */
 HlModuleCode *hl_module_code_lock(HlSymbolizer *symbolizer, HlModuleId module,
                                   GCancellable *cancellable);
 
 bool hl_code_map_link(const HlCodeMap *map, uint64_t recorded, uint64_t *linked);
+
+/* Adds the function, or the part of one, that holds a frame to ascending HlAddressRange. */
+void hl_module_code_add_range(HlModuleCode *self, const HlFrame *frame, GArray *ranges);
 
 /* The chains of linked addresses. Look them up with hl_module_code_get_chain(). */
 HlFindings *hl_module_code_resolve(HlModuleCode *self, const GArray *addresses);
@@ -149,16 +165,6 @@ HlSites *hl_sites_get(const HlSnapshot *snapshot, HlFunctionId function);
 HlSites *hl_sites_new_running(HlFunctionId function, const GArray *frames);
 
 /* --- code.c --- */
-
-typedef enum {
-    HL_FAULT_NONE,
-    HL_FAULT_NO_FUNCTION,
-    HL_FAULT_NO_ADDRESSES,
-    HL_FAULT_NO_SYMBOLS_YET,
-    HL_FAULT_NO_BINARY,
-    HL_FAULT_PROCESSOR,
-    HL_FAULT_NO_BOUNDS,
-} HlCodeFault;
 
 struct HlCode {
     HlSnapshot *snapshot;

@@ -67,41 +67,15 @@ static HlFunctionId pick_host(const HlCode *self)
     return get_host(self, best);
 }
 
-static int compare_ranges(const void *a, const void *b)
-{
-    return HL_COMPARE(((const HlAddressRange *)a)->start, ((const HlAddressRange *)b)->start);
-}
-
 static GArray *list_ranges(const HlCode *self, HlModuleCode *module)
 {
     GArray *ranges = g_array_new(FALSE, FALSE, sizeof(HlAddressRange));
     HlFunctionId host = pick_host(self);
-    HlAddressRange range = {0, 0};
     for (uint32_t site = 0; site < self->sites->sites->len; site++) {
-        const HlFrame *frame = get_site_frame(self, site);
-        uint64_t address = 0;
-        if (get_host(self, site) == host && (frame->flags & HL_FRAME_HAS_ADDRESS) &&
-            hl_code_map_link(&module->map, hl_frame_get_lookup_address(frame), &address) &&
-            (address < range.start || address >= range.end) &&
-            module->reader->find_bounds(module->state, address, &range.start, &range.end) &&
-            !g_array_binary_search(ranges, &range, compare_ranges, NULL))
-            g_array_sort(g_array_append_val(ranges, range), compare_ranges);
+        if (get_host(self, site) == host)
+            hl_module_code_add_range(module, get_site_frame(self, site), ranges);
     }
     return ranges;
-}
-
-static bool has_addresses(const HlCode *self)
-{
-    const HlProfile *profile = hl_snapshot_get_profile(self->snapshot);
-    const HlModule *module =
-        self->module == HL_NONE ? NULL : hl_profile_get_module(profile, self->module);
-    if (!module || module->kind == HL_MODULE_JIT || module->address_kind == HL_ADDRESS_NONE)
-        return false;
-    for (uint32_t site = 0; site < self->sites->sites->len; site++) {
-        if (get_site_frame(self, site)->flags & HL_FRAME_HAS_ADDRESS)
-            return true;
-    }
-    return false;
 }
 
 /* A trace's own name for a function may not be the binary's. */
@@ -121,12 +95,11 @@ static const char *find_own_name(const HlCode *self)
 /* What is known before the binary is opened. */
 static HlCodeFault find_first_fault(const HlCode *self)
 {
-    if (!has_addresses(self))
-        return HL_FAULT_NO_ADDRESSES;
-    return g_atomic_int_get(&hl_symbols_get_symbolizer(self->snapshot->symbols)->has_run) &&
-                   hl_symbols_get_state(self->snapshot->symbols, self->module) != HL_SYMBOLS_PENDING
-               ? HL_FAULT_NONE
-               : HL_FAULT_NO_SYMBOLS_YET;
+    for (uint32_t site = 0; site < self->sites->sites->len; site++) {
+        if (get_site_frame(self, site)->flags & HL_FRAME_HAS_ADDRESS)
+            return hl_module_check_code(self->snapshot->symbols, self->module);
+    }
+    return HL_FAULT_NO_ADDRESSES;
 }
 
 /* For functions of one module. */

@@ -1,5 +1,6 @@
 /* Opens a module's binary for its code, and keeps it open until there are new places to look. */
 #include "code/code-private.h"
+#include "saved/saved-private.h"
 
 static void close_binary(HlModuleCode *self)
 {
@@ -15,8 +16,12 @@ void hl_module_code_free(HlModuleCode *self)
     g_free(self);
 }
 
-static void open_binary(HlModuleCode *self, HlSymbolSearch *search)
+static void open_binary(HlModuleCode *self, HlModuleId module, HlSymbolSearch *search)
 {
+    self->reader = &hl_saved_reader;
+    self->state = (void *)hl_profile_get_saved_code(search->symbolizer->profile, module);
+    if (self->state)
+        self->reader->map_code(self->state, &self->map);
     const GPtrArray *parts =
         hl_registry_get_parts(search->symbolizer->registry, HL_PART_SYMBOL_READER);
     for (guint i = 0; i < parts->len && !self->state; i++) {
@@ -28,6 +33,18 @@ static void open_binary(HlModuleCode *self, HlSymbolSearch *search)
         if (self->state && !reader->map_code(self->state, &self->map))
             close_binary(self);
     }
+}
+
+HlCodeFault hl_module_check_code(const HlSymbols *symbols, HlModuleId id)
+{
+    const HlProfile *profile = hl_symbols_get_profile(symbols);
+    const HlModule *module = id == HL_NONE ? NULL : hl_profile_get_module(profile, id);
+    if (!module || module->kind == HL_MODULE_JIT || module->address_kind == HL_ADDRESS_NONE)
+        return HL_FAULT_NO_ADDRESSES;
+    bool may_open = g_atomic_int_get(&hl_symbols_get_symbolizer(symbols)->has_run) &&
+                    hl_symbols_get_state(symbols, id) != HL_SYMBOLS_PENDING;
+    return may_open || hl_profile_get_saved_code(profile, id) ? HL_FAULT_NONE
+                                                              : HL_FAULT_NO_SYMBOLS_YET;
 }
 
 HlModuleCode *hl_module_code_lock(HlSymbolizer *symbolizer, HlModuleId module,
@@ -66,7 +83,7 @@ HlModuleCode *hl_module_code_lock(HlSymbolizer *symbolizer, HlModuleId module,
     };
     self->was_tried = !g_cancellable_is_cancelled(cancellable);
     if (self->was_tried)
-        open_binary(self, &search);
+        open_binary(self, module, &search);
     hl_findings_free(search.findings);
     self->generation = generation;
     self->findings = findings;
@@ -82,6 +99,22 @@ bool hl_code_map_link(const HlCodeMap *map, uint64_t recorded, uint64_t *linked)
             return true;
     }
     return false;
+}
+
+static int compare_ranges(const void *a, const void *b)
+{
+    return HL_COMPARE(((const HlAddressRange *)a)->start, ((const HlAddressRange *)b)->start);
+}
+
+void hl_module_code_add_range(HlModuleCode *self, const HlFrame *frame, GArray *ranges)
+{
+    HlAddressRange range;
+    uint64_t address = 0;
+    if ((frame->flags & HL_FRAME_HAS_ADDRESS) &&
+        hl_code_map_link(&self->map, hl_frame_get_lookup_address(frame), &address) &&
+        self->reader->find_bounds(self->state, address, &range.start, &range.end) &&
+        !g_array_binary_search(ranges, &range, compare_ranges, NULL))
+        g_array_sort(g_array_append_val(ranges, range), compare_ranges);
 }
 
 static bool unlink_address(const HlCodeMap *map, uint64_t linked, uint64_t *recorded)

@@ -4,10 +4,9 @@
  * or may, is kept in case there is no better. */
 #include "code/source-paths.h"
 #include "io/source-private.h"
-#include "symbols/symbols-private.h"
+#include "saved/saved-private.h"
 
 #include <glib/gi18n-lib.h>
-#include <glib/gstdio.h>
 #include <hotloupe-host/install.h>
 #include <hotloupe/source-file.h>
 
@@ -93,7 +92,7 @@ static bool accept_file(HlSource *source, const char *place, void *data)
     HlSourceFit fit = judge(hunt, source, bytes);
     bool is_doubtful = fit == HL_SOURCE_DIFFERS || fit == HL_SOURCE_NEWER;
     HlSourceFile *found = hunt->found;
-    if (is_doubtful && (found->path || hunt->is_guess)) {
+    if (is_doubtful && (found->text || hunt->is_guess)) {
         hl_symbol_search_report(&hunt->search, place, HL_PLACE_MISMATCH,
                                 _("It is not the file that was built."));
         return false;
@@ -101,23 +100,10 @@ static bool accept_file(HlSource *source, const char *place, void *data)
     g_free((char *)found->path);
     g_clear_pointer(&found->text, g_bytes_unref);
     found->path = g_strdup(source->path);
+    found->is_download = hunt->is_served;
     found->text = g_steal_pointer(&text);
     found->fit = fit;
-    found->is_download = hunt->is_served;
     return !is_doubtful || hunt->is_served;
-}
-
-/* The time of the first file that a symbol reader used. */
-static int64_t find_build_time(const HlSymbols *symbols, HlModuleId module)
-{
-    uint32_t count = 0;
-    const HlPlace *places = hl_symbols_get_places(symbols, module, &count);
-    for (uint32_t i = 0; i < count; i++) {
-        GStatBuf status;
-        if (places[i].outcome == HL_PLACE_USED && g_stat(places[i].place, &status) == 0)
-            return status.st_mtime;
-    }
-    return 0;
 }
 
 /* --- Places --- */
@@ -244,6 +230,10 @@ static GStrv spell_places(const GArray *places)
 HlSourceFile *hl_source_file_find(const HlSymbols *symbols, HlModuleId module, const char *recorded,
                                   GCancellable *cancellable)
 {
+    HlSourceFile *saved =
+        hl_source_file_find_saved(hl_symbols_get_profile(symbols), module, recorded);
+    if (saved)
+        return saved;
     g_autoptr(GHashTable) tried = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     Hunt hunt = {
         .search = {.symbolizer = hl_symbols_get_symbolizer(symbols),
@@ -259,7 +249,8 @@ HlSourceFile *hl_source_file_find(const HlSymbols *symbols, HlModuleId module, c
     if (module != HL_NONE) {
         hunt.search.module = hl_profile_get_module(hl_symbols_get_profile(symbols), module);
         hunt.checksum = hl_symbols_get_checksum(symbols, module, recorded, &hunt.checksum_type);
-        hunt.built_at = find_build_time(symbols, module);
+        const HlFindings *findings = hl_symbols_get_findings(symbols, module);
+        hunt.built_at = findings ? findings->built_at : 0;
     }
     if (strlen(recorded) <= MAX_PATH_BYTES) {
         hl_recorded_path_init(&hunt.path, recorded);

@@ -176,7 +176,11 @@ static void label_box(HlCanvas *canvas, HlRect rect, HlBoxStyle style, const cha
 {
     bool selected = style & HL_BOX_SELECTED;
     HlTextStyle font = HL_TEXT_SMALL | (selected ? HL_TEXT_BOLD : 0);
-    HlColor ink = hl_canvas_get_color(canvas, selected ? HL_COLOR_SELECTION_TEXT : HL_COLOR_TEXT);
+    bool is_grey = (style & HL_BOX_NOISE) && !(style & (HL_BOX_SELECTED | HL_BOX_MATCH));
+    HlColor ink =
+        hl_canvas_get_color(canvas, selected && !(style & HL_BOX_COMPARED) ? HL_COLOR_SELECTION_TEXT
+                                    : is_grey                              ? HL_COLOR_SECONDARY_TEXT
+                                                                           : HL_COLOR_TEXT);
     rect.x += BOX_INSET;
     rect.width -= 2 * BOX_INSET;
     name = hl_canvas_shorten(canvas, name);
@@ -189,13 +193,29 @@ static void label_box(HlCanvas *canvas, HlRect rect, HlBoxStyle style, const cha
     rect.width -= name_width + BOX_VALUE_GAP;
     if (value && rect.width > 0)
         hl_canvas_draw_text(canvas, rect, value, HL_TEXT_SMALL | HL_TEXT_RIGHT | HL_TEXT_WHOLE,
-                            style & (HL_BOX_SELECTED | HL_BOX_MATCH)
+                            style & (HL_BOX_SELECTED | HL_BOX_MATCH | HL_BOX_COMPARED)
                                 ? ink
                                 : hl_canvas_get_color(canvas, HL_COLOR_SECONDARY_TEXT));
 }
 
-void hl_canvas_draw_box(HlCanvas *canvas, HlRect rect, HlCategoryId category, HlBoxStyle style,
-                        const char *name, const char *value)
+/* The fill tells the change, so the selection is an outline. */
+static void draw_compared_box(HlCanvas *canvas, HlRect rect, HlBoxStyle style)
+{
+    HlColor text = hl_canvas_get_color(canvas, HL_COLOR_TEXT);
+    bool is_match = style & HL_BOX_MATCH;
+    hl_canvas_fill(canvas, rect, BOX_RADIUS,
+                   is_match ? hl_canvas_get_color(canvas, HL_COLOR_MATCH)
+                            : hl_canvas_get_change_fill(canvas, style));
+    if (style & (HL_BOX_SELECTED | HL_BOX_RELATED))
+        hl_canvas_outline(canvas, rect, BOX_RADIUS, text);
+    else if (is_match || canvas->high_contrast)
+        hl_canvas_outline(canvas, rect, BOX_RADIUS, hl_canvas_get_change_ink(canvas, style));
+    if ((style & HL_BOX_SELECTED) && rect.width > 2)
+        hl_canvas_outline(canvas, (HlRect){rect.x + 1, rect.y + 1, rect.width - 2, rect.height - 2},
+                          BOX_RADIUS - 1, text);
+}
+
+static void draw_plain_box(HlCanvas *canvas, HlRect rect, HlCategoryId category, HlBoxStyle style)
 {
     HlColor view = hl_canvas_get_color(canvas, HL_COLOR_VIEW);
     HlColor fill = hl_canvas_get_tint(canvas, category);
@@ -220,6 +240,15 @@ void hl_canvas_draw_box(HlCanvas *canvas, HlRect rect, HlCategoryId category, Hl
                         hl_color_mix(fill, hl_canvas_get_solid(canvas, category), 0.5));
     if (outline)
         hl_canvas_outline(canvas, rect, BOX_RADIUS, outline);
+}
+
+void hl_canvas_draw_box(HlCanvas *canvas, HlRect rect, HlCategoryId category, HlBoxStyle style,
+                        const char *name, const char *value)
+{
+    if (style & HL_BOX_COMPARED)
+        draw_compared_box(canvas, rect, style);
+    else
+        draw_plain_box(canvas, rect, category, style);
     if (name && rect.width >= BOX_LEAST_LABELLED)
         label_box(canvas, rect, style, name, value);
 }

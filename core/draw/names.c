@@ -35,12 +35,29 @@ void hl_canvas_draw_swatch(HlCanvas *canvas, HlRect rect, HlCategoryId category)
                    hl_canvas_get_solid(canvas, category));
 }
 
+/* So that the direction of a change does not rest on colour alone. */
+static void draw_arrow(HlCanvas *canvas, HlRect rect, HlBoxStyle style)
+{
+    double tip = style & HL_BOX_MORE ? -1 : 1;
+    cairo_move_to(canvas->cr, rect.x + SWATCH / 2.0, rect.y + rect.height / 2 + 4 * tip);
+    cairo_rel_line_to(canvas->cr, 4.5, -7 * tip);
+    cairo_rel_line_to(canvas->cr, -9, 0);
+    hl_canvas_set_color(canvas, hl_canvas_get_change_ink(canvas, style));
+    cairo_fill(canvas->cr);
+}
+
 void hl_canvas_draw_function(HlCanvas *canvas, HlRect rect, const HlFunction *function,
                              HlBoxStyle style)
 {
     HlColor ink = hl_canvas_get_color(canvas, HL_COLOR_TEXT);
     HlColor dim = hl_canvas_get_color(canvas, HL_COLOR_SECONDARY_TEXT);
-    if (function->flags & HL_FUNCTION_UNNAMED)
+    bool is_marked =
+        function->category >= HL_CATEGORY_FIRST_MARK && function->category < HL_CATEGORY_FIRST_OWN;
+    if (style & (HL_BOX_MORE | HL_BOX_LESS))
+        draw_arrow(canvas, rect, style);
+    else if ((style & HL_BOX_NOISE) && !is_marked)
+        ink = style & (HL_BOX_SELECTED | HL_BOX_MATCH) ? ink : dim;
+    else if (function->flags & HL_FUNCTION_UNNAMED)
         hl_canvas_hatch(canvas, centered(rect, SWATCH, SWATCH), dim);
     else
         hl_canvas_draw_swatch(canvas, rect, function->category);
@@ -64,7 +81,9 @@ void hl_canvas_draw_function(HlCanvas *canvas, HlRect rect, const HlFunction *fu
     advance(&rect, hl_canvas_draw_text(canvas, qualifier_rect, qualifier, HL_TEXT_NORMAL,
                                        style & HL_BOX_MATCH ? ink : dim));
     advance(&rect, hl_canvas_draw_text(canvas, rect, own, own_style, ink) + 8);
-    if (function->flags & HL_FUNCTION_UNNAMED)
+    if (function->flags & HL_FUNCTION_OF_OTHER_RUN)
+        draw_tag(canvas, rect, _("not in this trace"));
+    else if (function->flags & HL_FUNCTION_UNNAMED)
         draw_tag(canvas, rect, _("no symbols"));
     else if (function->flags & HL_FUNCTION_INLINED)
         draw_tag(canvas, rect, _("inlined"));

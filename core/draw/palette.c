@@ -136,3 +136,38 @@ HlColor hl_color_mix(HlColor from, HlColor to, double amount)
     }
     return mixed;
 }
+
+HlBoxStyle hl_box_style_for_difference(const HlDifference *difference)
+{
+    double change = fabs((double)difference->after - (double)difference->before);
+    if (!difference->is_significant)
+        return HL_BOX_NOISE;
+    return (difference->after > difference->before ? HL_BOX_MORE : HL_BOX_LESS) |
+           (change >= 0.3 * (double)difference->before   ? HL_BOX_BY_30_PERCENT
+            : change >= 0.1 * (double)difference->before ? HL_BOX_BY_10_PERCENT
+                                                         : 0);
+}
+
+/* More, then less: three fills, then text. They stay apart for every kind of colour blindness. */
+static const uint32_t changes[2][4][2] = {
+    {{0xfde6cf, 0x54402e}, {0xfac596, 0x7d4c20}, {0xf39c55, 0xa85410}, {0xa34700, 0xffb570}},
+    {{0xd9ecf5, 0x2a424f}, {0xa9d3ea, 0x205875}, {0x6db4dc, 0x0f6c9e}, {0x0b6291, 0x7ccbf2}},
+};
+
+HlColor hl_canvas_get_change_fill(const HlCanvas *canvas, HlBoxStyle style)
+{
+    int step = style & HL_BOX_BY_30_PERCENT ? 2 : style & HL_BOX_BY_10_PERCENT ? 1 : 0;
+    return style & HL_BOX_NOISE ? hl_canvas_get_tint(canvas, HL_CATEGORY_DEFAULT)
+                                : opaque(changes[(style & HL_BOX_LESS) != 0][step][canvas->dark]);
+}
+
+HlColor hl_canvas_get_change_ink(const HlCanvas *canvas, HlBoxStyle style)
+{
+    return style & HL_BOX_NOISE ? hl_canvas_get_color(canvas, HL_COLOR_SECONDARY_TEXT)
+                                : opaque(changes[(style & HL_BOX_LESS) != 0][3][canvas->dark]);
+}
+
+HlColor hl_canvas_get_change_color(const HlCanvas *canvas, const HlDifference *difference)
+{
+    return hl_canvas_get_change_ink(canvas, hl_box_style_for_difference(difference));
+}

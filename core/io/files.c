@@ -61,7 +61,7 @@ static GFileOutputStream *replace(GFile *named, GError **error)
                : g_file_replace(named, NULL, FALSE, G_FILE_CREATE_NONE, NULL, error);
 }
 
-static bool write_path(const char *path, const char *input, HlWriteFunc write, void *data,
+static bool write_path(const char *path, const char *const *inputs, HlWriteFunc write, void *data,
                        GError **error)
 {
     if (g_str_equal(path, "-")) {
@@ -69,12 +69,13 @@ static bool write_path(const char *path, const char *input, HlWriteFunc write, v
         return write_stream(output, false, write, data, error);
     }
     g_autofree char *identity = identify(path);
-    g_autofree char *input_identity =
-        input ? identify(g_str_equal(input, "-") ? "/dev/stdin" : input) : NULL;
-    if (identity && g_strcmp0(identity, input_identity) == 0 &&
-        g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_EXISTS, _("It is the trace being read."));
-        return false;
+    for (; identity && inputs && *inputs; inputs++) {
+        g_autofree char *input = identify(g_str_equal(*inputs, "-") ? "/dev/stdin" : *inputs);
+        if (g_strcmp0(identity, input) == 0 && g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+            g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_EXISTS,
+                                _("It is the trace being read."));
+            return false;
+        }
     }
 
     g_autoptr(GFile) file = g_file_new_for_path(path);
@@ -105,11 +106,11 @@ static const char *find_cause(const char *message, const char *path)
     return colon ? colon + strlen(": ") : message;
 }
 
-bool hl_write_file(const char *path, const char *input, HlWriteFunc write, void *data,
+bool hl_write_file(const char *path, const char *const *inputs, HlWriteFunc write, void *data,
                    GError **error)
 {
     g_autoptr(GError) failure = NULL;
-    if (write_path(path, input, write, data, &failure))
+    if (write_path(path, inputs, write, data, &failure))
         return true;
     g_autofree char *name = g_filename_display_name(path);
     if (failure)

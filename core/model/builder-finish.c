@@ -31,7 +31,7 @@ static bool finish_metric(const HlBuilder *builder, HlMetricStore *store, const 
 {
     uint32_t count = store->time_ns.count;
     HlStackId *stack = store->stack.data;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count && !builder->has_merged_stacks; i++)
         stack[i] = HL_AT(stack_ids, HlStackId, stack[i]);
     shift_times(builder, &store->time_ns);
 
@@ -102,7 +102,8 @@ static bool finish_tables(HlBuilder *builder)
 {
     HlProfile *profile = builder->profile;
     HlVector stack_ids = {0};
-    bool done = hl_stack_queue_finish(builder->stack_queue, &profile->stacks, &stack_ids);
+    bool done = builder->has_merged_stacks ||
+                hl_stack_queue_finish(builder->stack_queue, &profile->stacks, &stack_ids);
     for (HlMetricId id = 0; done && id < profile->metrics.count; id++)
         done = finish_metric(builder, &HL_AT(&profile->metrics, HlMetricStore, id), &stack_ids);
     hl_vector_clear(&stack_ids);

@@ -1,5 +1,5 @@
 /* Formats numbers. See hotloupe/format.h. */
-#include <hotloupe/format.h>
+#include "table/table-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -74,6 +74,32 @@ HlLabel hl_format_share(int64_t part, int64_t whole)
 {
     /* Translators: a percentage. */
     return label(_("%.1f%%"), whole > 0 ? 100.0 * (double)part / (double)whole : 0.0);
+}
+
+static const char *get_sign(double value)
+{
+    return value > 0 ? "+" : value < 0 ? "−" : "";
+}
+
+HlLabel hl_format_change(HlUnit unit, int64_t change, int64_t largest)
+{
+    int64_t size = change < -INT64_MAX ? INT64_MAX : ABS(change);
+    return label("%s%.70s", get_sign((double)change),
+                 largest ? hl_format_weight_in_column(unit, size, largest).text
+                         : hl_format_weight(unit, size).text);
+}
+
+HlLabel hl_format_relative(double ratio)
+{
+    if (isinf(ratio)) /* Translators: in place of a percentage, for what was not there before. */
+        return label("%s", _("new"));
+    return label("%s%.70s", get_sign(ratio), label(_("%.1f%%"), 100 * fabs(ratio)).text);
+}
+
+HlLabel hl_format_growth(int64_t before, int64_t after)
+{
+    double change = (double)after - (double)before;
+    return hl_format_relative(before > 0 ? change / (double)before : after > 0 ? INFINITY : 0);
 }
 
 static int count_decimals(const Scale *scale, int64_t step_ns)

@@ -48,6 +48,7 @@ struct HlProfile {
 
     HlVector missed_binaries;      /* HlModuleId: the importer asked for these in vain */
     HlCategoryId *rule_categories; /* for each rule of category-rules.c */
+    struct HlSaved *saved;         /* the rest of a .hotloupe file, or NULL */
 };
 
 HlProfile *hl_profile_new(const char *format, const char *path);
@@ -58,3 +59,7 @@ HlCategoryId hl_module_judge_category(const HlModule *module);
 /* The category that the rule files give a function, or else `fallback`. */
 HlCategoryId hl_function_judge_category(const HlProfile *profile, const char *name,
                                         HlModuleId module, HlCategoryId fallback);
+
+/* The HlTimeRange of each, on the thread with the most markers of this name. A marker that lasts is
+ * a frame, and an instant starts one. */
+GArray *hl_profile_list_drawn_frames(const HlProfile *profile, const char *name);

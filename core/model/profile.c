@@ -1,5 +1,6 @@
 /* The life of a profile, and reading its tables. */
 #include "model/profile-private.h"
+#include "saved/saved-private.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -41,6 +42,7 @@ static void profile_clear(void *data)
                           &profile->schedules};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         hl_vector_clear(tables[i]);
+    g_clear_pointer(&profile->saved, hl_saved_free);
     hl_strings_free(profile->strings);
     g_free(profile->path);
     g_free(profile->rule_categories);

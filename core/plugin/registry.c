@@ -1,5 +1,6 @@
 /* Finds the plugins, and decides which are in use. Of two that want an id, the first keeps it. */
 #include "plugin/plugin-private.h"
+#include "saved/saved-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <hotloupe-host/install.h>
@@ -23,6 +24,7 @@ struct HlRegistry {
     GPtrArray *found;    /* Entry, from hl_registry_load_all() */
     GPtrArray *added;    /* Entry */
     GHashTable *modules; /* file -> HlPluginModule */
+    HlPluginModule *own; /* core's own parts, which come with the bundled ones; or NULL */
     HlRegistryFlags flags;
 };
 
@@ -172,6 +174,8 @@ static void publish(HlRegistry *registry)
     edition->rows = g_ptr_array_new_with_free_func(row_free);
     for (int kind = 0; kind < HL_N_PART_KINDS; kind++)
         edition->parts[kind] = g_ptr_array_new();
+    for (int kind = 0; registry->own && kind < HL_N_PART_KINDS; kind++)
+        g_ptr_array_extend(edition->parts[kind], registry->own->parts[kind], NULL, NULL);
     g_autoptr(GKeyFile) store = registry->found->len > 0 ? hl_store_read(NULL) : NULL;
     if (!store)
         store = g_key_file_new();
@@ -203,6 +207,7 @@ void hl_registry_free(HlRegistry *registry)
     g_ptr_array_unref(registry->found);
     g_ptr_array_unref(registry->added);
     g_hash_table_unref(registry->modules);
+    g_clear_pointer(&registry->own, hl_plugin_module_free);
     g_free(registry);
 }
 
@@ -267,6 +272,8 @@ void hl_registry_load_all(HlRegistry *registry)
     g_autofree char *extensions = hl_install_dup_folder(HL_FOLDER_EXTENSIONS);
     g_auto(GStrv) bundled = hl_install_list_plugin_folders();
     hl_store_sweep();
+    if (!registry->own)
+        registry->own = hl_plugin_module_adopt(&hl_saved_plugin);
     g_ptr_array_set_size(registry->found, 0);
     for (char **folder = chosen; *folder; folder++)
         list_folder(registry->found, *folder, HL_ORIGIN_PATH);

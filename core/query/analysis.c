@@ -4,6 +4,7 @@
 #include "query/symbol-loader.h"
 
 #include <hotloupe-host/analysis.h>
+#include <hotloupe-host/saved.h>
 
 enum {
     MAX_HISTORY = 200
@@ -122,6 +123,18 @@ static void withdraw_filter(HlAnalysis *self)
     self->query.filter = g_ptr_array_ref(good);
 }
 
+/* The same for a baseline, or for a metric that the baseline lacks. */
+static void withdraw_comparison(HlAnalysis *self, const HlQuery *failed)
+{
+    const HlQuery *good = &self->snapshot->query;
+    if (!failed->comparison || failed->comparison != self->query.comparison)
+        return;
+    hl_comparison_unref(self->query.comparison);
+    self->query.comparison = good->comparison ? hl_comparison_ref(good->comparison) : NULL;
+    self->query.metric = good->metric;
+    self->query.count = good->count;
+}
+
 static void question_done(void *state, void *data)
 {
     HlAnalysis *self = state;
@@ -130,6 +143,7 @@ static void question_done(void *state, void *data)
         if (question->query.filter == self->query.filter &&
             self->query.filter != self->snapshot->query.filter)
             withdraw_filter(self);
+        withdraw_comparison(self, &question->query);
         g_signal_emit(self, failed_signal, 0, question->error);
         return;
     }
@@ -205,6 +219,13 @@ void hl_analysis_set_search(HlAnalysis *analysis, GRegex *search)
     analysis->query.search = search ? g_regex_ref(search) : NULL;
     if (search != before)
         ask(analysis);
+}
+
+void hl_analysis_set_comparison(HlAnalysis *analysis, HlComparison *comparison)
+{
+    g_autoptr(HlComparison) before = analysis->query.comparison;
+    analysis->query.comparison = comparison ? hl_comparison_ref(comparison) : NULL;
+    ask(analysis);
 }
 
 void hl_analysis_mark(HlAnalysis *analysis, const char *pattern, HlCategoryId color)
@@ -406,6 +427,14 @@ void hl_analysis_toggle_spot_mark(HlAnalysis *analysis, const HlSpot *spot)
     announce(analysis, HL_CHANGE_SPOT);
 }
 
+GPtrArray *hl_analysis_list_marked_spots(HlAnalysis *analysis)
+{
+    GPtrArray *spots = g_ptr_array_new_with_free_func((GDestroyNotify)hl_spot_free);
+    for (guint i = 0; i < analysis->marked_spots->len; i++)
+        g_ptr_array_add(spots, hl_spot_copy(analysis->marked_spots->pdata[i]));
+    return spots;
+}
+
 void hl_analysis_set_code_scope(HlAnalysis *analysis, HlCodeScope scope)
 {
     analysis->code_scope = scope;
@@ -489,6 +518,9 @@ HlAnalysis *hl_analysis_new(HlSnapshot *snapshot)
     self->visible_time = hl_snapshot_get_samples(snapshot)->span;
     remember(self, HL_HISTORY_FILTER, g_ptr_array_ref(self->query.filter));
     remember_selection(self, HL_NONE, NULL);
+    const HlSavedWork *work = hl_profile_get_saved_work(hl_snapshot_get_profile(snapshot));
+    for (guint i = 0; work && i < work->spots->len; i++)
+        g_ptr_array_add(self->marked_spots, hl_spot_copy(work->spots->pdata[i]));
     return self;
 }
 

@@ -1,5 +1,7 @@
 /* Spells a query as the command line that asks it. */
-#include "query/query-private.h"
+#include "compare/compare-private.h"
+
+#include <hotloupe-host/saved.h>
 
 /* Anything but plain words is quoted, so that a name stays text in the shell. A control character
  * would act on the terminal that it is pasted into, quoted or not, so it is spelled out. */
@@ -121,8 +123,12 @@ static void append_step(GString *line, const HlSnapshot *snapshot, const HlStep 
         append_number(line, "to", (double)span.end_ns / 1e9, "s");
     } else if (step->kind == HL_STEP_FOLD_UNDER) {
         append_number(line, hl_step_kind_get_flag(step->kind), step->number, "");
-    } else if (step->kind == HL_STEP_DURING) {
-        append_flag(line, hl_step_kind_get_flag(step->kind), step->pattern);
+    } else if (step->kind >= HL_STEP_DURING) {
+        const HlComparison *comparison = snapshot->query.comparison;
+        bool is_compared =
+            step->kind == HL_STEP_SLOWEST && comparison && comparison->kind == HL_BASELINE_TYPICAL;
+        append_flag(line, is_compared ? "slow-frames" : hl_step_kind_get_flag(step->kind),
+                    step->pattern);
     } else if (hl_step_works_on_stacks(step)) {
         g_autofree char *cpus = step->kind == HL_STEP_CPUS ? hl_step_spell_ids(step) : NULL;
         append_flag(line, hl_step_kind_get_flag(step->kind),
@@ -132,6 +138,34 @@ static void append_step(GString *line, const HlSnapshot *snapshot, const HlStep 
     }
 }
 
+static const char *get_path(const HlSymbols *symbols)
+{
+    const char *path = hl_profile_get_path(hl_symbols_get_profile(symbols));
+    return path ? path : "-";
+}
+
+static void append_comparison(GString *line, const HlComparison *comparison)
+{
+    for (guint i = 0; i < comparison->after->len; i++)
+        append_word(line, get_path(comparison->after->pdata[i]));
+    for (guint i = 0; i < comparison->before->len; i++)
+        append_flag(line, "baseline", get_path(comparison->before->pdata[i]));
+    if (comparison->kind == HL_BASELINE_RANGE) {
+        append_number(line, "baseline-from", (double)comparison->range.start_ns / 1e9, "s");
+        append_number(line, "baseline-to", (double)comparison->range.end_ns / 1e9, "s");
+    }
+    append_flag(line, "scale", hl_scale_get_key(comparison->scale));
+}
+
+GStrv hl_snapshot_list_inputs(const HlSnapshot *snapshot)
+{
+    g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
+    g_autoptr(GArray) runs = hl_query_list_runs(&snapshot->query);
+    for (guint i = 0; i < runs->len; i++)
+        g_strv_builder_add(paths, get_path(g_array_index(runs, HlRunSource, i).symbols));
+    return g_strv_builder_end(paths);
+}
+
 char *hl_snapshot_spell_command(const HlSnapshot *snapshot, const char *view,
                                 const char *const *arguments)
 {
@@ -139,7 +173,11 @@ char *hl_snapshot_spell_command(const HlSnapshot *snapshot, const char *view,
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
     GString *line = g_string_new(PROGRAM);
     append_word(line, view);
-    append_word(line, hl_profile_get_path(profile) ? hl_profile_get_path(profile) : "-");
+    append_word(line, get_path(query->symbols));
+    if (query->comparison)
+        append_comparison(line, query->comparison);
+    if (hl_profile_get_saved_work(profile))
+        append_flag(line, "ignore-saved-steps", NULL);
     if (query->metric != hl_profile_get_default_metric(profile))
         append_flag(line, "metric", hl_snapshot_get_metric(snapshot)->name);
     if (query->count)

@@ -15,7 +15,7 @@ static void step_free(void *data)
     g_free(step);
 }
 
-static HlStep *step_copy(const HlStep *step)
+HlStep *hl_step_copy(const HlStep *step)
 {
     HlStep *copy = g_new(HlStep, 1);
     hl_struct_copy(copy, sizeof *copy, step);
@@ -38,7 +38,7 @@ GPtrArray *hl_filter_replace(const GPtrArray *filter, guint index, const HlStep 
         if (i == MIN(index, filter->len))
             source = step;
         if (source)
-            g_ptr_array_add(copy, step_copy(source));
+            g_ptr_array_add(copy, hl_step_copy(source));
     }
     return copy;
 }
@@ -47,7 +47,7 @@ GPtrArray *hl_filter_new_prefix(const GPtrArray *filter, guint count)
 {
     GPtrArray *copy = hl_filter_new();
     for (guint i = 0; i < MIN(count, filter->len); i++)
-        g_ptr_array_add(copy, step_copy(filter->pdata[i]));
+        g_ptr_array_add(copy, hl_step_copy(filter->pdata[i]));
     return copy;
 }
 
@@ -76,6 +76,7 @@ static const struct {
     [HL_STEP_FOLD_UNDER] = {"fold-under", N_("Fold Under")},
     [HL_STEP_CPUS] = {"cpu", N_("CPU")},
     [HL_STEP_DURING] = {"during", N_("During")},
+    [HL_STEP_SLOWEST] = {"slowest", N_("Slowest")},
 };
 
 const char *hl_step_kind_get_flag(HlStepKind kind)
@@ -152,6 +153,9 @@ char *hl_step_describe(const HlStep *step, const HlProfile *profile)
         return g_strdup_printf(_("Fold Under %g%%"), step->number);
     if (step->kind == HL_STEP_DURING)
         return g_strdup_printf(_("During %s"), step->pattern);
+    if (step->kind == HL_STEP_SLOWEST)
+        return g_strdup_printf(step->hides ? _("Typical: %s") : _("Slowest 5%%: %s"),
+                               step->pattern);
     g_autofree char *cpus = step->kind == HL_STEP_CPUS ? hl_step_spell_ids(step) : NULL;
     if (step->kind > HL_STEP_TIME)
         return g_strjoin(" ", hl_step_kind_get_name(step->kind),

@@ -185,14 +185,14 @@ static bool copy_columns(const Tally *tally, Rows rows)
 
 static bool narrows_time(const HlStep *step)
 {
-    return !step->disabled && (step->kind == HL_STEP_TIME || step->kind == HL_STEP_DURING);
+    return !step->disabled && (step->kind == HL_STEP_TIME || step->kind >= HL_STEP_DURING);
 }
 
 static bool needs_time_sets(const Tally *tally)
 {
     for (guint i = 0; i < tally->query->filter->len; i++) {
         const HlStep *step = tally->query->filter->pdata[i];
-        if (narrows_time(step) && (step->kind == HL_STEP_DURING || tally->metric->has_spans))
+        if (narrows_time(step) && (step->kind != HL_STEP_TIME || tally->metric->has_spans))
             return true;
     }
     return false;
@@ -275,7 +275,7 @@ static int64_t find_uniform_weight(const HlSamples *samples)
     return samples->count > 0 ? samples->weight[0] : 0;
 }
 
-HlKept *hl_kept_new(const HlQuery *query, const HlShape *shape)
+HlKept *hl_kept_new(const HlQuery *query, const HlLeaves *leaves)
 {
     const HlProfile *profile = hl_symbols_get_profile(query->symbols);
     uint32_t n_threads = hl_profile_count_threads(profile);
@@ -290,12 +290,7 @@ HlKept *hl_kept_new(const HlQuery *query, const HlShape *shape)
 
     g_autofree guint *stack_steps = g_new0(guint, n_steps + 1);
     g_autofree int64_t *lost = g_new0(int64_t, n_steps + 1);
-    Tally tally = {query,
-                   hl_profile_get_metric(profile, query->metric),
-                   &shape->leaves[query->metric],
-                   kept,
-                   stack_steps,
-                   lost};
+    Tally tally = {query, leaves->metric, leaves, kept, stack_steps, lost};
     if (!pick_samples(&tally, profile)) {
         hl_kept_unref(kept);
         return NULL;

@@ -181,21 +181,21 @@ HlPatterns *hl_patterns_new(const char *text, bool are_rules, GError **error)
 /* --- Subjects --- */
 
 /* "libc" for "libc.so.6", "app" for "app.dll [JIT]", "vdso" for "[vdso]". */
-static char *dup_stem(const HlModule *module)
+static char *dup_stem(const char *module_name)
 {
     static GRegex *endings;
     if (g_once_init_enter(&endings))
         g_once_init_leave(
             &endings, g_regex_new("^\\[|\\.(dll|exe|sys|dylib|ko|so(\\.\\d+)*)( \\[JIT\\])?$|\\]$",
                                   G_REGEX_CASELESS, 0, NULL));
-    return g_regex_replace_literal(endings, module->name, -1, 0, "", 0, NULL);
+    return g_regex_replace_literal(endings, module_name, -1, 0, "", 0, NULL);
 }
 
 static char *dup_prefix(const HlModule *module)
 {
     g_autofree char *folder =
         g_strndup(module->path, (gsize)(hl_path_get_last_part(module->path) - module->path));
-    g_autofree char *stem = dup_stem(module);
+    g_autofree char *stem = dup_stem(module->name);
     return g_strconcat(folder, stem, "!", NULL);
 }
 
@@ -208,8 +208,14 @@ static const char *get_question_mark(const HlFunction *function)
 static const char *make_subject(HlPatterns *patterns, const HlSymbols *symbols,
                                 const HlFunction *function)
 {
-    if (function->module == HL_NONE)
+    if (!function->module_name)
         return function->name;
+    if (function->module == HL_NONE) {
+        g_autofree char *stem = dup_stem(function->module_name);
+        g_string_printf(patterns->subject, "%s!%s%s", stem, get_question_mark(function),
+                        function->name);
+        return patterns->subject->str;
+    }
     GPtrArray *prefixes = patterns->prefixes;
     g_ptr_array_set_size(prefixes, (int)MAX(prefixes->len, function->module + 1));
     if (!prefixes->pdata[function->module])
@@ -231,21 +237,23 @@ static void append_literal(GString *regex, const char *text)
     }
 }
 
-char *hl_pattern_for_module(const HlProfile *profile, HlModuleId module)
+static char *spell_module(const char *name)
 {
-    g_autofree char *stem = dup_stem(hl_profile_get_module(profile, module));
+    g_autofree char *stem = dup_stem(name);
     GString *pattern = g_string_new("@(^|[\\\\/])");
     append_literal(pattern, stem);
     return g_string_free(g_string_append_c(pattern, '!'), FALSE);
 }
 
+char *hl_pattern_for_module(const HlProfile *profile, HlModuleId module)
+{
+    return spell_module(hl_profile_get_module(profile, module)->name);
+}
+
 char *hl_pattern_for_function(const HlSnapshot *snapshot, HlFunctionId id)
 {
     const HlFunction *function = hl_snapshot_get_function(snapshot, id);
-    g_autofree char *module =
-        function->module == HL_NONE
-            ? NULL
-            : hl_pattern_for_module(hl_snapshot_get_profile(snapshot), function->module);
+    g_autofree char *module = function->module_name ? spell_module(function->module_name) : NULL;
     GString *pattern = g_string_append(g_string_new(module ? module : "@^"), "(?-i)");
     append_literal(pattern, module ? get_question_mark(function) : "");
     append_literal(pattern, function->name);
@@ -339,12 +347,9 @@ static char *expand_name(const char *name, const GMatchInfo *captures)
     return g_string_free(text, FALSE);
 }
 
-static char *dup_entry(const HlSymbols *symbols, const HlFunction *function)
+static char *dup_entry(const HlFunction *function)
 {
-    g_autofree char *stem =
-        function->module == HL_NONE
-            ? NULL
-            : dup_stem(hl_profile_get_module(hl_symbols_get_profile(symbols), function->module));
+    g_autofree char *stem = function->module_name ? dup_stem(function->module_name) : NULL;
     return stem ? g_strconcat(stem, "!",
                               function->flags & HL_FUNCTION_UNNAMED ? "?" : function->name, NULL)
                 : g_strdup(function->name);
@@ -368,7 +373,7 @@ char *hl_patterns_find_group(HlPatterns *rules, const HlSymbols *symbols, HlFunc
         char *name = expand_name(rule->name, captures);
         g_free(group); /* which the captures point into */
         group = name;
-        *entry = rule->keeps_entry ? dup_entry(symbols, row) : NULL;
+        *entry = rule->keeps_entry ? dup_entry(row) : NULL;
     }
     return group;
 }

@@ -1,6 +1,6 @@
 /* Lists what could mislead a reader of a snapshot: the importer's notes, modules without names,
  * cut stacks and too few samples, each with its share, its cause and its remedy. */
-#include "query/query-private.h"
+#include "compare/compare-private.h"
 #include "symbols/symbols-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -8,6 +8,7 @@
 
 enum {
     FEW_SAMPLES = 100,
+    FEW_RUNS = 6,
     MAX_MODULE_NOTES = 5, /* for missing symbols; the lighter modules share one note */
 };
 
@@ -257,6 +258,42 @@ static void note_hidden_callers(Survey *survey)
                "-mno-omit-leaf-frame-pointer. GCC may leave a leaf’s frame out even so."));
 }
 
+static double get_unnamed_share(const HlSnapshot *run)
+{
+    int64_t weight = 0;
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(run->symbols); id++)
+        weight += hl_snapshot_get_function(run, id)->flags & HL_FUNCTION_UNNAMED
+                      ? hl_snapshot_get_function_self(run, id)
+                      : 0;
+    return (double)weight / (double)MAX(hl_snapshot_get_total(run), 1);
+}
+
+static void note_run(Survey *survey, const HlRun *run)
+{
+    bool is_own = run->profile == hl_snapshot_get_profile(survey->snapshot);
+    g_autofree char *name =
+        is_own ? hl_comparison_describe_baseline(survey->snapshot->query.comparison)
+               : hl_profile_dup_name(run->profile);
+    if (hl_snapshot_get_total(run->weights) == 0) {
+        g_autofree char *title = g_strdup_printf(_("Nothing to compare in %s"), name);
+        add_note(survey, "empty-run", 0, title,
+                 _("It has no samples, or the filter keeps none of them."),
+                 _("Steps find processes and threads there by name, and keep the same times."));
+    } else if (!is_own && get_unnamed_share(run->weights) >=
+                              get_unnamed_share(survey->snapshot) + NOTABLE_SHARE) {
+        g_autofree char *title = g_strdup_printf(_("Names are missing in %s"), name);
+        add_note(survey, "unnamed-run", get_unnamed_share(run->weights), title,
+                 _("Code without names matches no function, so changes show where there are none. "
+                   "Its binaries may have been rebuilt since."),
+                 _("Save each run as a .hotloupe file before rebuilding."));
+    }
+    for (uint32_t i = 0; !is_own && i < hl_profile_count_notes(run->profile); i++) {
+        const HlNote *note = hl_profile_get_note(run->profile, i);
+        g_autofree char *title = g_strjoin(": ", name, note->title, NULL);
+        add_note(survey, note->kind, note->share, title, note->cause, note->remedy);
+    }
+}
+
 GPtrArray *hl_snapshot_list_notes(const HlSnapshot *snapshot)
 {
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
@@ -271,6 +308,13 @@ GPtrArray *hl_snapshot_list_notes(const HlSnapshot *snapshot)
     note_modules(&survey, n_modules);
     note_samples(&survey, modules[n_modules].self);
     note_hidden_callers(&survey);
+    for (guint i = 1; snapshot->sides && i < snapshot->sides->runs->len; i++)
+        note_run(&survey, &g_array_index(snapshot->sides->runs, HlRun, i));
+    if (snapshot->sides && snapshot->sides->runs->len > 2 && snapshot->sides->runs->len < FEW_RUNS)
+        add_note(&survey, "few-runs", 0, _("Few runs"),
+                 _("So few show only roughly how runs vary. Chance may pass for a change, and a "
+                   "change for chance."),
+                 _("Compare six or more in all."));
     return survey.notes;
 }
 

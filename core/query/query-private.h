@@ -18,6 +18,7 @@
 #define HL_MATCH_LIMIT "(*LIMIT_MATCH=1000000)"
 
 bool hl_step_works_on_stacks(const HlStep *step); /* and is switched on */
+HlStep *hl_step_copy(const HlStep *step);         /* for a filter, which frees it */
 bool hl_steps_equal(const HlStep *a, const HlStep *b);
 char *hl_step_spell_ids(const HlStep *step); /* "0,3" */
 
@@ -36,6 +37,7 @@ HlTree *hl_tree_rewrite(const HlTree *old, const uint8_t *vanishes, const HlFunc
 
 /* Where each sample of one metric lies in a tree. */
 typedef struct {
+    const HlMetric *metric;
     HlNodeId *nodes;
     uint32_t
         *moved; /* a bit for each of the first 32 steps on stacks that changed its leaf; or NULL */
@@ -44,7 +46,7 @@ typedef struct {
 
 typedef struct {
     HlTree *tree;
-    uint32_t n_metrics;
+    uint32_t n_metrics; /* the profile's, then those of each compared file */
     HlLeaves *leaves;
     struct HlSites *sites; /* of the function whose code was last asked for; see code/sites.c */
 
@@ -58,7 +60,7 @@ typedef struct {
 
 void hl_sites_unref(struct HlSites *sites);
 
-HlShape *hl_shape_new(const HlSymbols *symbols);
+HlShape *hl_shape_new(const HlQuery *query);
 HlShape *hl_shape_new_empty(HlTree *tree, uint32_t n_metrics); /* takes the tree over */
 void hl_shape_unref(HlShape *shape);
 
@@ -70,6 +72,7 @@ HlShape *hl_shape_apply_filter(const HlQuery *query, HlShape *base, HlShape *ear
 typedef struct {
     GArray *starts; /* int64_t */
     GArray *before; /* int64_t: the length of all earlier ones; one more entry has the whole */
+    GArray *frames; /* HlTimeRange: those that the last HL_STEP_SLOWEST picked; or NULL */
 } HlTimeSet;
 
 /* What a step on time keeps of `within`, which may be NULL. */
@@ -78,6 +81,9 @@ void hl_time_set_free(HlTimeSet *set);
 
 /* How much of a range lies in the set. If any does, `last_ns` gets its last moment. */
 int64_t hl_time_set_measure(const HlTimeSet *set, HlTimeRange range, int64_t *last_ns);
+
+/* How many of its frames lie in the set and in a range, counting parts of them. */
+double hl_time_set_count_frames(const HlTimeSet *set, HlTimeRange range);
 
 typedef struct {
     int64_t unfiltered;
@@ -102,7 +108,7 @@ bool hl_samples_allocate(HlSamples *samples, void **columns, uint32_t count);
 void hl_samples_append(HlSamples *samples, const HlSamples *from, uint32_t row, int64_t time_ns,
                        int64_t weight);
 
-HlKept *hl_kept_new(const HlQuery *query, const HlShape *shape);
+HlKept *hl_kept_new(const HlQuery *query, const HlLeaves *leaves);
 void hl_kept_unref(HlKept *kept);
 
 typedef struct {
@@ -119,6 +125,10 @@ typedef struct {
     void *own_columns[6];
 } HlWeights;
 
+/* Takes `before` over, which may be NULL for lack of memory. It has no samples. */
+HlWeights *hl_weights_new_summed(const HlTree *tree, int64_t *before, uint32_t n_functions);
+
+/* `query` gives the previewed range, and may be NULL. */
 HlWeights *hl_weights_new(const HlQuery *query, const HlShape *shape, const HlKept *kept,
                           uint32_t n_functions);
 void hl_weights_unref(HlWeights *weights);
@@ -141,7 +151,11 @@ struct HlSnapshot {
     HlKept *kept;
     HlWeights *weights;
     HlMatchSet *match_set;
+    struct HlSides *sides; /* NULL without a comparison */
 };
+
+/* The same but for its weights, which it takes over. It has no sides. */
+HlSnapshot *hl_snapshot_new_with_weights(const HlSnapshot *snapshot, HlWeights *weights);
 
 /* Takes and drops the references that a query holds. A copy always has a filter. */
 HlQuery hl_query_copy(const HlQuery *query);

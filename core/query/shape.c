@@ -1,56 +1,81 @@
 /* Builds the call tree: merges the stacks, which are made of addresses, into paths of functions,
  * and numbers those depth first. */
 #include "base/trie.h"
-#include "query/query-private.h"
+#include "compare/compare-private.h"
 #include "symbols/symbols-private.h"
 
 /* A frame's chain, laid out for the one hot loop that walks it. */
 typedef struct {
     HlFunctionId outermost;
+    uint32_t first_inlined;
     uint32_t n_inlined;
-    const HlLocation *inlined;
     bool is_inlined; /* even the outermost, by the trace's own word */
 } Chain;
+
+/* One of the files whose stacks go into the tree. */
+typedef struct {
+    const HlSymbols *symbols;
+    Chain *chains;
+    GArray *inlined; /* HlFunctionId */
+    uint32_t *stack_rows;
+} Input;
 
 typedef struct {
     HlTrie trie;     /* row 0 is the root; keys are functions */
     uint8_t *called; /* for each row: some call along its path was not inlined */
 } Paths;
 
-static Chain *list_chains(const HlSymbols *symbols)
+static void input_clear(void *data)
 {
-    const HlProfile *profile = hl_symbols_get_profile(symbols);
-    Chain *chains = HL_TRY_ZEROES(Chain, hl_profile_count_frames(profile));
-    for (HlFrameId id = 0; chains && id < hl_profile_count_frames(profile); id++) {
-        uint32_t count = 0;
-        const HlLocation *chain = hl_symbols_get_chain(symbols, id, &count);
-        chains[id] = (Chain){chain->function, count - 1, chain + 1,
-                             hl_profile_get_frame(profile, id)->flags & HL_FRAME_INLINED};
-    }
-    return chains;
+    Input *input = data;
+    g_free(input->chains);
+    g_array_unref(input->inlined);
+    g_free(input->stack_rows);
 }
 
-static bool merge_stacks(const HlSymbols *symbols, Paths *paths, HlNodeId *stack_rows)
+/* Its functions get the ids that they have in `first`. */
+static Input prepare_input(const HlSymbols *symbols, HlSymbols *first)
 {
     const HlProfile *profile = hl_symbols_get_profile(symbols);
+    g_autofree HlFunctionId *ids =
+        symbols == first ? NULL : hl_symbols_match_functions(first, symbols);
+    Input input = {symbols, HL_TRY_ARRAY(Chain, hl_profile_count_frames(profile)),
+                   g_array_new(FALSE, FALSE, sizeof(HlFunctionId)),
+                   HL_TRY_ZEROES(uint32_t, hl_profile_count_stacks(profile))};
+    hl_populate_soon(input.stack_rows, hl_profile_count_stacks(profile) * sizeof *input.stack_rows);
+    for (HlFrameId id = 0; input.chains && id < hl_profile_count_frames(profile); id++) {
+        uint32_t count = 0;
+        const HlLocation *chain = hl_symbols_get_chain(symbols, id, &count);
+        input.chains[id] =
+            (Chain){ids ? ids[chain->function] : chain->function, input.inlined->len, count - 1,
+                    hl_profile_get_frame(profile, id)->flags & HL_FRAME_INLINED};
+        for (uint32_t i = 1; i < count; i++)
+            g_array_append_vals(input.inlined, ids ? &ids[chain[i].function] : &chain[i].function,
+                                1);
+    }
+    return input;
+}
+
+static uint64_t count_links(const Input *input)
+{
+    const HlProfile *profile = hl_symbols_get_profile(input->symbols);
+    const HlStack *stacks = hl_profile_get_stacks(profile);
+    uint64_t count = hl_profile_count_stacks(profile);
+    for (HlStackId id = 0, end = input->inlined->len ? (HlStackId)count : 0; id < end; id++)
+        count += input->chains[stacks[id].frame].n_inlined;
+    return count;
+}
+
+static bool merge_stacks(const Input *input, Paths *paths)
+{
+    const HlProfile *profile = hl_symbols_get_profile(input->symbols);
     const HlStack *stacks = hl_profile_get_stacks(profile);
     uint32_t n_stacks = hl_profile_count_stacks(profile);
-    bool hides_inlines = hl_symbols_hides_inlines(symbols);
-    g_autofree Chain *chains = list_chains(symbols);
-    if (!chains)
-        return false;
-
-    /* Only the part of this that is used becomes real memory. */
-    uint64_t most_rows = 1;
-    for (HlStackId id = 0; id < n_stacks; id++)
-        most_rows += 1 + chains[stacks[id].frame].n_inlined;
-    paths->called = HL_TRY_ZEROES(uint8_t, MIN(most_rows, HL_MAX_ROWS));
+    bool hides_inlines = hl_symbols_hides_inlines(input->symbols);
+    const Chain *chains = input->chains;
+    const HlFunctionId *inlined = (const void *)input->inlined->data;
+    uint32_t *stack_rows = input->stack_rows;
     HlTrie *trie = &paths->trie;
-    hl_trie_expect(trie, n_stacks);
-    if (!paths->called || hl_trie_step(trie, HL_NONE, HL_NONE) != HL_ROOT)
-        return false;
-    paths->called[HL_ROOT] = true;
-
     for (HlStackId id = 0; id < n_stacks; id++) {
         /* Two steps ahead, fetch the parent's row number; one step ahead, where it leads. */
         if (id + 2 * HL_LOOK_AHEAD < n_stacks) {
@@ -71,12 +96,35 @@ static bool merge_stacks(const HlSymbols *symbols, Paths *paths, HlNodeId *stack
                 return false;
             paths->called[row] |= !chain->is_inlined;
             for (uint32_t i = 0; i < chain->n_inlined; i++)
-                row = hl_trie_step(trie, row, chain->inlined[i].function);
+                row = hl_trie_step(trie, row, inlined[chain->first_inlined + i]);
         }
         stack_rows[id] = row;
     }
-    hl_trie_seal(trie);
     return !trie->failed;
+}
+
+static bool merge_inputs(const GArray *inputs, Paths *paths)
+{
+    /* Only the part of this that is used becomes real memory. */
+    uint64_t most_rows = 1;
+    for (guint i = 0; i < inputs->len; i++) {
+        const Input *input = &g_array_index(inputs, Input, i);
+        if (!input->chains || !input->stack_rows)
+            return false;
+        most_rows += count_links(input);
+    }
+    paths->called = HL_TRY_ZEROES(uint8_t, MIN(most_rows, HL_MAX_ROWS));
+    const HlProfile *first = hl_symbols_get_profile(g_array_index(inputs, Input, 0).symbols);
+    hl_trie_expect(&paths->trie, hl_profile_count_stacks(first));
+    if (!paths->called || hl_trie_step(&paths->trie, HL_NONE, HL_NONE) != HL_ROOT)
+        return false;
+    paths->called[HL_ROOT] = true;
+    for (guint i = 0; i < inputs->len; i++) {
+        if (!merge_stacks(&g_array_index(inputs, Input, i), paths))
+            return false;
+    }
+    hl_trie_seal(&paths->trie);
+    return true;
 }
 
 /* A parent's row comes before its children's. So one pass backwards gives each subtree's size, and
@@ -133,33 +181,45 @@ static HlTree *number_depth_first(Paths *paths)
     return tree;
 }
 
-static bool place_samples(HlShape *shape, const HlProfile *profile, const Paths *paths,
-                          const uint32_t *stack_rows)
+static bool place_samples(HlShape *shape, const GArray *inputs, const Paths *paths)
 {
     const HlTrieRow *rows = paths->trie.rows.data;
-    for (HlMetricId id = 0; id < shape->n_metrics; id++) {
-        const HlMetric *metric = hl_profile_get_metric(profile, id);
-        HlNodeId *nodes = shape->leaves[id].nodes = HL_TRY_ARRAY(HlNodeId, metric->count);
-        if (!nodes)
-            return false;
-        for (uint32_t i = 0; i < metric->count; i++)
-            nodes[i] = stack_rows[metric->stack[i]];
-        for (uint32_t i = 0; i < metric->count; i++)
-            nodes[i] = rows[nodes[i]].key;
+    HlLeaves *leaves = shape->leaves;
+    for (guint index = 0; index < inputs->len; index++) {
+        const Input *input = &g_array_index(inputs, Input, index);
+        const HlProfile *profile = hl_symbols_get_profile(input->symbols);
+        for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++, leaves++) {
+            const HlMetric *metric = leaves->metric = hl_profile_get_metric(profile, id);
+            HlNodeId *nodes = leaves->nodes = HL_TRY_ARRAY(HlNodeId, metric->count);
+            if (!nodes)
+                return false;
+            for (uint32_t i = 0; i < metric->count; i++)
+                nodes[i] = input->stack_rows[metric->stack[i]];
+            for (uint32_t i = 0; i < metric->count; i++)
+                nodes[i] = rows[nodes[i]].key;
+        }
     }
     return true;
 }
 
-HlShape *hl_shape_new(const HlSymbols *symbols)
+HlShape *hl_shape_new(const HlQuery *query)
 {
-    const HlProfile *profile = hl_symbols_get_profile(symbols);
+    g_autoptr(GArray) runs = hl_query_list_runs(query);
+    g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(Input));
+    g_array_set_clear_func(inputs, input_clear);
+    uint32_t n_metrics = 0;
+    for (guint i = 0; i < runs->len; i++) {
+        const HlRunSource *run = &g_array_index(runs, HlRunSource, i);
+        if (run->first_leaves != n_metrics) /* the open trace as its own baseline */
+            continue;
+        Input input = prepare_input(run->symbols, query->symbols);
+        g_array_append_val(inputs, input);
+        n_metrics += hl_profile_count_metrics(hl_symbols_get_profile(run->symbols));
+    }
     Paths paths = {0};
-    g_autofree uint32_t *stack_rows = HL_TRY_ZEROES(uint32_t, hl_profile_count_stacks(profile));
-    hl_populate_soon(stack_rows, hl_profile_count_stacks(profile) * sizeof *stack_rows);
-    HlTree *tree =
-        stack_rows && merge_stacks(symbols, &paths, stack_rows) ? number_depth_first(&paths) : NULL;
-    HlShape *shape = tree ? hl_shape_new_empty(tree, hl_profile_count_metrics(profile)) : NULL;
-    if (shape && !place_samples(shape, profile, &paths, stack_rows))
+    HlTree *tree = merge_inputs(inputs, &paths) ? number_depth_first(&paths) : NULL;
+    HlShape *shape = tree ? hl_shape_new_empty(tree, n_metrics) : NULL;
+    if (shape && !place_samples(shape, inputs, &paths))
         g_clear_pointer(&shape, hl_shape_unref);
     hl_trie_seal(&paths.trie);
     hl_vector_clear(&paths.trie.rows);

@@ -1,6 +1,6 @@
 /* Puts a snapshot together from its layers, and reads single values from it. */
+#include "compare/compare-private.h"
 #include "query/pattern.h"
-#include "query/query-private.h"
 #include "symbols/symbols-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -13,6 +13,8 @@ HlQuery hl_query_copy(const HlQuery *query)
     copy.marks = copy.marks ? g_ptr_array_ref(copy.marks) : hl_filter_new();
     if (copy.search)
         g_regex_ref(copy.search);
+    if (copy.comparison)
+        hl_comparison_ref(copy.comparison);
     if (copy.preview.start_ns >= copy.preview.end_ns)
         copy.preview = (HlTimeRange){0, 0};
     return copy;
@@ -24,14 +26,16 @@ void hl_query_clear(HlQuery *query)
     g_clear_pointer(&query->filter, g_ptr_array_unref);
     g_clear_pointer(&query->marks, g_ptr_array_unref);
     g_clear_pointer(&query->search, g_regex_unref);
+    g_clear_pointer(&query->comparison, hl_comparison_unref);
 }
 
 static HlChanges compare_queries(const HlQuery *a, const HlQuery *b)
 {
     HlChanges changes = 0;
-    if (a->symbols != b->symbols)
+    if (a->symbols != b->symbols || !hl_comparisons_share_files(a->comparison, b->comparison))
         changes |= HL_CHANGE_TREE;
     if (changes || a->metric != b->metric || a->count != b->count || a->filter != b->filter ||
+        a->comparison != b->comparison ||
         (a->marks != b->marks && a->marks->len + b->marks->len > 0))
         changes |= HL_CHANGE_SAMPLES;
     if (changes || a->preview.start_ns != b->preview.start_ns ||
@@ -65,8 +69,8 @@ static bool add_samples(HlSnapshot *self, const HlSnapshot *previous, HlChanges 
                         GCancellable *cancellable, GError **error)
 {
     const HlQuery *query = &self->query;
-    self->base = changes & HL_CHANGE_TREE ? hl_shape_new(query->symbols)
-                                          : g_atomic_rc_box_acquire(previous->base);
+    self->base =
+        changes & HL_CHANGE_TREE ? hl_shape_new(query) : g_atomic_rc_box_acquire(previous->base);
     if (!self->base)
         return hl_fail_memory(error);
     if (!(changes & HL_CHANGE_SAMPLES)) {
@@ -75,12 +79,14 @@ static bool add_samples(HlSnapshot *self, const HlSnapshot *previous, HlChanges 
         self->kept = g_atomic_rc_box_acquire(previous->kept);
         return true;
     }
-    self->shape = hl_shape_apply_filter(
-        query, self->base, changes & HL_CHANGE_TREE ? NULL : previous->shape, cancellable, error);
+    bool goes_on = !(changes & HL_CHANGE_TREE) && (!previous->shape->is_weighed ||
+                                                   previous->query.comparison == query->comparison);
+    self->shape = hl_shape_apply_filter(query, self->base, goes_on ? previous->shape : NULL,
+                                        cancellable, error);
     self->symbols = self->shape ? dup_marked_symbols(query, error) : NULL;
     if (!self->symbols || g_cancellable_set_error_if_cancelled(cancellable, error))
         return false;
-    self->kept = hl_kept_new(query, self->shape);
+    self->kept = hl_kept_new(query, &self->shape->leaves[query->metric]);
     return self->kept || hl_fail_memory(error);
 }
 
@@ -107,18 +113,40 @@ HlSnapshot *hl_snapshot_new(const HlQuery *query, HlSnapshot *previous, GCancell
     bool same_search =
         previous && previous->symbols == self->symbols && previous->query.search == query->search;
     self->match_set = hl_match_set_new(self, same_search ? previous->match_set : NULL, cancellable);
+    if (query->comparison) {
+        self->sides = changes & HL_CHANGE_WEIGHTS ? hl_sides_new(self, cancellable, error)
+                                                  : g_atomic_rc_box_acquire(previous->sides);
+        if (!self->sides)
+            return NULL;
+    }
     return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL : g_steal_pointer(&self);
+}
+
+static HlSnapshot *share_shape(const HlSnapshot *snapshot)
+{
+    HlSnapshot *self = g_atomic_rc_box_new(HlSnapshot);
+    *self = (HlSnapshot){hl_query_copy(&snapshot->query), hl_symbols_ref(snapshot->symbols),
+                         g_atomic_rc_box_acquire(snapshot->base),
+                         g_atomic_rc_box_acquire(snapshot->shape)};
+    return self;
+}
+
+HlSnapshot *hl_snapshot_new_with_weights(const HlSnapshot *snapshot, HlWeights *weights)
+{
+    HlSnapshot *self = share_shape(snapshot);
+    self->kept = g_atomic_rc_box_acquire(snapshot->kept);
+    self->weights = weights;
+    self->match_set = g_atomic_rc_box_acquire(snapshot->match_set);
+    return self;
 }
 
 HlSnapshot *hl_snapshot_new_for_metric(const HlSnapshot *snapshot, HlMetricId metric)
 {
-    g_return_val_if_fail(metric < snapshot->shape->n_metrics, NULL);
-    g_autoptr(HlSnapshot) self = g_atomic_rc_box_new(HlSnapshot);
-    *self = (HlSnapshot){hl_query_copy(&snapshot->query), hl_symbols_ref(snapshot->symbols),
-                         g_atomic_rc_box_acquire(snapshot->base),
-                         g_atomic_rc_box_acquire(snapshot->shape)};
+    g_return_val_if_fail(metric < hl_profile_count_metrics(hl_snapshot_get_profile(snapshot)),
+                         NULL);
+    g_autoptr(HlSnapshot) self = share_shape(snapshot);
     self->query.metric = metric;
-    self->kept = hl_kept_new(&self->query, self->shape);
+    self->kept = hl_kept_new(&self->query, &self->shape->leaves[metric]);
     self->weights = self->kept ? weigh(self) : NULL;
     if (!self->weights)
         return NULL;
@@ -129,6 +157,7 @@ HlSnapshot *hl_snapshot_new_for_metric(const HlSnapshot *snapshot, HlMetricId me
 static void snapshot_clear(void *data)
 {
     HlSnapshot *snapshot = data;
+    g_clear_pointer(&snapshot->sides, hl_sides_unref);
     g_clear_pointer(&snapshot->match_set, hl_match_set_unref);
     g_clear_pointer(&snapshot->weights, hl_weights_unref);
     g_clear_pointer(&snapshot->kept, hl_kept_unref);
@@ -363,8 +392,5 @@ const HlFunction *hl_snapshot_get_function(const HlSnapshot *snapshot, HlFunctio
 
 const char *hl_snapshot_get_module_name(const HlSnapshot *snapshot, HlFunctionId function)
 {
-    HlModuleId module = hl_snapshot_get_function(snapshot, function)->module;
-    return module == HL_NONE
-               ? NULL
-               : hl_profile_get_module(hl_snapshot_get_profile(snapshot), module)->name;
+    return hl_snapshot_get_function(snapshot, function)->module_name;
 }

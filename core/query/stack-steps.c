@@ -1,7 +1,7 @@
 /* Applies the filter's steps that work on stacks. Each marks nodes of the call tree in one pass, in
  * which a parent comes before its children, and then drops their samples or rewrites the tree. */
+#include "compare/compare-private.h"
 #include "query/pattern.h"
-#include "query/query-private.h"
 #include "symbols/symbols-private.h"
 
 typedef struct {
@@ -131,31 +131,43 @@ static bool mark_grouped(Pass *pass, GError **error)
     return hl_patterns_check(pass->patterns, error);
 }
 
-/* Shares are of what the earlier steps have left. */
+/* Sets a byte for each function that has the step's share of what the earlier steps have left. */
+static bool find_heavy(const Pass *pass, const HlRunSource *run, uint8_t *is_heavy, GError **error)
+{
+    uint32_t n_functions = hl_symbols_count_functions(pass->symbols);
+    g_autoptr(GPtrArray) so_far = hl_filter_new_prefix(pass->query->filter, pass->index);
+    HlQuery query = {pass->symbols, pass->query->metric, pass->query->count, so_far,
+                     .comparison = pass->query->comparison};
+    HlRunWeights weighed;
+    bool is_weighed =
+        hl_run_weigh(&query, run, pass->shape, n_functions, NULL, false, &weighed, error);
+    for (HlFunctionId id = 0; is_weighed && id < n_functions; id++) {
+        int64_t total = weighed.weights->functions[id].total;
+        double limit =
+            (double)weighed.weights->before[pass->tree->count] * pass->step->number / 100;
+        is_heavy[id] |= (double)total >= limit && (total > 0 || !run->is_before);
+    }
+    hl_run_weights_clear(&weighed);
+    return is_weighed;
+}
+
+/* In a comparison, a function that is heavy in any run stays. */
 static bool mark_light(Pass *pass, GError **error)
 {
     const HlTree *tree = pass->tree;
-    HlQuery so_far = {pass->symbols, pass->query->metric, pass->query->count,
-                      hl_filter_new_prefix(pass->query->filter, pass->index)};
-    HlKept *kept = hl_kept_new(&so_far, pass->shape);
-    HlWeights *weights =
-        kept ? hl_weights_new(&so_far, pass->shape, kept, hl_symbols_count_functions(pass->symbols))
-             : NULL;
-    g_clear_pointer(&kept, hl_kept_unref);
-    g_ptr_array_unref(so_far.filter);
-    if (!weights)
-        return hl_fail_memory(error);
-    const int64_t *before = weights->before;
-    double limit = (double)before[tree->count] * pass->step->number / 100;
+    g_autofree uint8_t *is_heavy = g_new0(uint8_t, hl_symbols_count_functions(pass->symbols) + 1);
+    g_autoptr(GArray) runs = hl_query_list_runs(pass->query);
+    for (guint i = 0; i < runs->len; i++) {
+        if (!find_heavy(pass, &g_array_index(runs, HlRunSource, i), is_heavy, error))
+            return false;
+    }
     for (HlNodeId node = HL_ROOT + 1; node < tree->count; node++) {
         /* No node outweighs its function. */
-        if ((double)weights->functions[tree->function[node]].total < limit &&
-            tree->parent[node] != HL_ROOT) {
+        if (!is_heavy[tree->function[node]] && tree->parent[node] != HL_ROOT) {
             memset(pass->marks + node, 1, tree->end[node] - node);
             node = tree->end[node] - 1;
         }
     }
-    hl_weights_unref(weights);
     return true;
 }
 
@@ -206,14 +218,14 @@ static void drop_other_cpus(const HlStep *step, const HlMetric *metric, HlLeaves
 /* `map` is NULL if the marked nodes' samples are just dropped. */
 static bool move_samples(const Pass *pass, HlShape *next, const HlNodeId *map)
 {
-    const HlProfile *profile = hl_symbols_get_profile(pass->symbols);
     guint ordinal = pass->shape->n_stack_steps;
     uint32_t bit = ordinal < 32 ? 1U << ordinal : 0;
     for (HlMetricId metric = 0; metric < next->n_metrics; metric++) {
         const HlLeaves *old = &pass->shape->leaves[metric];
-        uint32_t count = hl_profile_get_metric(profile, metric)->count;
-        HlLeaves leaves = next->leaves[metric] = (HlLeaves){
-            HL_TRY_ARRAY(HlNodeId, count), HL_TRY_ARRAY(uint32_t, count), old->has_dropped};
+        uint32_t count = old->metric->count;
+        HlLeaves leaves = next->leaves[metric] =
+            (HlLeaves){old->metric, HL_TRY_ARRAY(HlNodeId, count), HL_TRY_ARRAY(uint32_t, count),
+                       old->has_dropped};
         if (!leaves.nodes || !leaves.moved)
             return false;
         for (uint32_t i = 0; i < count; i++) {
@@ -233,7 +245,7 @@ static bool move_samples(const Pass *pass, HlShape *next, const HlNodeId *map)
             leaves.moved[i] = (old->moved ? old->moved[i] : 0) | (is_moved ? bit : 0);
         }
         if (pass->step->kind == HL_STEP_CPUS)
-            drop_other_cpus(pass->step, hl_profile_get_metric(profile, metric), &leaves, ordinal);
+            drop_other_cpus(pass->step, old->metric, &leaves, ordinal);
         next->leaves[metric] = leaves;
     }
     return true;

@@ -1,5 +1,10 @@
 /* The stretches of time that steps keep, and the parts of samples that lie in them. */
+#include "model/profile-private.h"
 #include "query/query-private.h"
+
+enum {
+    SLOW_ONE_IN = 20
+};
 
 static HlTimeSet *time_set_new(void)
 {
@@ -14,6 +19,7 @@ void hl_time_set_free(HlTimeSet *set)
 {
     g_array_unref(set->starts);
     g_array_unref(set->before);
+    g_clear_pointer(&set->frames, g_array_unref);
     g_free(set);
 }
 
@@ -41,9 +47,46 @@ static void add_range(HlTimeSet *set, HlTimeRange range)
     g_array_append_val(set->before, total);
 }
 
-static HlTimeSet *list_step_times(const HlProfile *profile, const HlStep *step)
+static int compare_lengths(const void *left, const void *right)
+{
+    const HlTimeRange *a = left;
+    const HlTimeRange *b = right;
+    return HL_COMPARE(a->end_ns - a->start_ns, b->end_ns - b->start_ns);
+}
+
+static int compare_starts(const void *a, const void *b)
+{
+    return HL_COMPARE(((const HlTimeRange *)a)->start_ns, ((const HlTimeRange *)b)->start_ns);
+}
+
+/* Frames are ranked among those that the earlier steps keep whole. */
+static GArray *pick_frames(const HlProfile *profile, const HlStep *step, const HlTimeSet *within)
+{
+    GArray *frames = hl_profile_list_drawn_frames(profile, step->pattern);
+    guint count = 0;
+    for (guint i = 0; i < frames->len; i++) {
+        HlTimeRange frame = g_array_index(frames, HlTimeRange, i);
+        if (!within ||
+            hl_time_set_measure(within, frame, &(int64_t){0}) == frame.end_ns - frame.start_ns)
+            g_array_index(frames, HlTimeRange, count++) = frame;
+    }
+    g_array_sort(g_array_set_size(frames, count), compare_lengths);
+    guint n_slowest = (count + SLOW_ONE_IN - 1) / SLOW_ONE_IN;
+    if (step->hides)
+        g_array_set_size(frames, count - MAX(count / 4, n_slowest));
+    if (frames->len > 0)
+        g_array_remove_range(frames, 0, step->hides ? count / 4 : count - n_slowest);
+    g_array_sort(frames, compare_starts);
+    return frames;
+}
+
+static HlTimeSet *list_step_times(const HlProfile *profile, const HlStep *step,
+                                  const HlTimeSet *within)
 {
     HlTimeSet *set = time_set_new();
+    set->frames = step->kind == HL_STEP_SLOWEST ? pick_frames(profile, step, within) : NULL;
+    for (guint i = 0; set->frames && i < set->frames->len; i++)
+        add_range(set, g_array_index(set->frames, HlTimeRange, i));
     if (step->kind == HL_STEP_TIME)
         add_range(set, (HlTimeRange){MAX(step->range.start_ns, 0), step->range.end_ns});
     const char *name = NULL; /* the profile's own copy, once it has turned up */
@@ -60,7 +103,7 @@ static HlTimeSet *list_step_times(const HlProfile *profile, const HlStep *step)
 
 HlTimeSet *hl_time_set_new(const HlProfile *profile, const HlStep *step, const HlTimeSet *within)
 {
-    HlTimeSet *own = list_step_times(profile, step);
+    HlTimeSet *own = list_step_times(profile, step, within);
     if (!within)
         return own;
     HlTimeSet *both = time_set_new();
@@ -71,6 +114,8 @@ HlTimeSet *hl_time_set_new(const HlProfile *profile, const HlStep *step, const H
         i += a.end_ns <= b.end_ns;
         j += b.end_ns <= a.end_ns;
     }
+    GArray *frames = own->frames ? own->frames : within->frames;
+    both->frames = frames ? g_array_ref(frames) : NULL;
     hl_time_set_free(own);
     return both;
 }
@@ -91,4 +136,17 @@ int64_t hl_time_set_measure(const HlTimeSet *set, HlTimeRange range, int64_t *la
 {
     int64_t before = measure_before(set, range.start_ns, last_ns);
     return measure_before(set, range.end_ns, last_ns) - before;
+}
+
+double hl_time_set_count_frames(const HlTimeSet *set, HlTimeRange range)
+{
+    double count = 0;
+    for (guint i = 0; i < set->frames->len; i++) {
+        HlTimeRange frame = g_array_index(set->frames, HlTimeRange, i);
+        HlTimeRange part = {MAX(frame.start_ns, range.start_ns), MIN(frame.end_ns, range.end_ns)};
+        if (part.start_ns < part.end_ns)
+            count += (double)hl_time_set_measure(set, part, &(int64_t){0}) /
+                     (double)(frame.end_ns - frame.start_ns);
+    }
+    return count;
 }

@@ -47,11 +47,10 @@ static HlSamples slice(const HlSamples *all, HlTimeRange range)
 
 static bool pick_weighed(HlWeights *weights, const HlQuery *query, const HlSamples *all)
 {
-    const HlProfile *profile = hl_symbols_get_profile(query->symbols);
-    HlTimeRange range = query->preview;
+    HlTimeRange range = query ? query->preview : (HlTimeRange){0, 0};
     weights->samples = range.start_ns < range.end_ns ? slice(all, range) : *all;
     if (range.start_ns >= range.end_ns || query->count ||
-        !hl_profile_get_metric(profile, query->metric)->has_spans)
+        !hl_profile_get_metric(hl_symbols_get_profile(query->symbols), query->metric)->has_spans)
         return true;
     HlSamples later = slice(all, (HlTimeRange){range.start_ns, HL_TIME_MAX});
     if (!hl_samples_allocate(&weights->samples, weights->own_columns, later.count))
@@ -91,6 +90,19 @@ HlWeights *hl_weights_new(const HlQuery *query, const HlShape *shape, const HlKe
         before[node] = sum += before[node];
     weights->samples.total_weight = sum;
     sum_functions(shape->tree, weights);
+    return weights;
+}
+
+HlWeights *hl_weights_new_summed(const HlTree *tree, int64_t *before, uint32_t n_functions)
+{
+    HlWeights *weights = g_atomic_rc_box_new(HlWeights);
+    *weights = (HlWeights){before, HL_TRY_ZEROES(HlFunctionWeights, n_functions),
+                           .samples.size = sizeof(HlSamples)};
+    if (!before || !weights->functions) {
+        hl_weights_unref(weights);
+        return NULL;
+    }
+    sum_functions(tree, weights);
     return weights;
 }
 

@@ -3,6 +3,8 @@
 #include "symbols/demangle.h"
 #include "symbols/symbols-private.h"
 
+#include <glib/gstdio.h>
+
 struct HlLookup {
     HlFindings *findings;
     GHashTable *demangled; /* by interned name */
@@ -12,6 +14,11 @@ const uint64_t *hl_lookup_get_addresses(HlLookup *lookup, uint32_t *count)
 {
     *count = lookup->findings->addresses->len;
     return &g_array_index(lookup->findings->addresses, uint64_t, 0);
+}
+
+HlFindings *hl_lookup_get_findings(HlLookup *lookup)
+{
+    return lookup->findings;
 }
 
 static const char *make_readable(HlLookup *lookup, const char *name)
@@ -81,6 +88,17 @@ void hl_findings_resolve(HlFindings *findings, const HlSymbolReader *reader, voi
     g_array_sort(findings->links, compare_links); /* stable, so each chain keeps its order */
 }
 
+static int64_t find_build_time(const GArray *places)
+{
+    for (guint i = 0; i < places->len; i++) {
+        const HlPlace *place = &g_array_index(places, HlPlace, i);
+        GStatBuf status;
+        if (place->outcome == HL_PLACE_USED && g_stat(place->place, &status) == 0)
+            return status.st_mtime;
+    }
+    return 0;
+}
+
 HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses, const GArray *leaves)
 {
     HlFindings *findings = search->findings = hl_findings_new();
@@ -101,7 +119,7 @@ HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses, const 
         reader->close(state);
         findings->state = HL_SYMBOLS_LOADED;
     }
-
+    findings->built_at = find_build_time(findings->places);
     return findings;
 }
 

@@ -19,7 +19,8 @@ struct HlSymbols {
 
 typedef struct {
     HlModuleId module;
-    const char *name; /* interned */
+    const char *name;        /* interned */
+    const char *module_name; /* the same, of a module that only another run has; else NULL */
 } FunctionKey;
 
 static guint hash_key(const void *data)
@@ -32,7 +33,7 @@ static gboolean equal_keys(const void *left, const void *right)
 {
     const FunctionKey *a = left;
     const FunctionKey *b = right;
-    return a->module == b->module && a->name == b->name;
+    return a->module == b->module && a->name == b->name && a->module_name == b->module_name;
 }
 
 GHashTable *hl_function_ids_new(void)
@@ -50,30 +51,42 @@ static HlCategoryId get_category(const HlProfile *profile, const HlFrame *frame,
     return hl_function_judge_category(profile, name, frame->module, fallback);
 }
 
+/* The function's row. A new one has just its name and module, and a `size` of 0. */
+static HlFunction *find_or_add(HlSymbolizer *self, FunctionKey key, HlFunctionId *id)
+{
+    void *known = NULL;
+    if (!g_hash_table_lookup_extended(self->function_ids, &key, NULL, &known)) {
+        HlFunction added = {.name = key.name, .module = key.module, .module_name = key.module_name};
+        if (key.module != HL_NONE)
+            added.module_name = hl_profile_get_module(self->profile, key.module)->name;
+        known = GUINT_TO_POINTER(self->functions->len);
+        g_array_append_val(self->functions, added);
+        g_hash_table_insert(self->function_ids, g_memdup2(&key, sizeof key), known);
+    }
+    *id = GPOINTER_TO_UINT(known);
+    return &g_array_index(self->functions, HlFunction, *id);
+}
+
 static void add_location(HlSymbols *symbols, const HlFrame *frame, const HlSymbol *symbol,
                          HlFunctionFlags flags)
 {
     HlSymbolizer *self = symbols->symbolizer;
-    FunctionKey key = {frame->module, hl_strings_add(self->strings, symbol->name)};
-    void *id = NULL;
-    if (!g_hash_table_lookup_extended(self->function_ids, &key, NULL, &id)) {
-        HlFunction added = {.size = sizeof added,
-                            .name = key.name,
-                            .module = key.module,
-                            .category = get_category(self->profile, frame, key.name),
-                            .flags = flags};
-        id = GUINT_TO_POINTER(self->functions->len);
-        g_array_append_val(self->functions, added);
-        g_hash_table_insert(self->function_ids, g_memdup2(&key, sizeof key), id);
+    HlFunctionId id = 0;
+    HlFunction *function = find_or_add(
+        self, (FunctionKey){frame->module, hl_strings_add(self->strings, symbol->name)}, &id);
+    if (function->size == 0 || (function->flags & HL_FUNCTION_OF_OTHER_RUN)) {
+        function->size = sizeof *function;
+        function->category = get_category(self->profile, frame, function->name);
+        function->flags = flags;
+        function->file = NULL;
     }
-    HlFunction *function = &g_array_index(self->functions, HlFunction, GPOINTER_TO_UINT(id));
     if (!(flags & HL_FUNCTION_INLINED))
         function->flags &= ~HL_FUNCTION_INLINED;
     if (!function->file) {
         function->file = symbol->definition_file;
         function->line = symbol->definition_line;
     }
-    HlLocation location = {GPOINTER_TO_UINT(id), symbol->line, symbol->file};
+    HlLocation location = {id, symbol->line, symbol->file};
     g_array_append_val(symbols->locations, location);
 }
 
@@ -197,19 +210,36 @@ HlFunctionId hl_symbols_add_group(HlSymbols *symbols, const char *name, const Hl
 {
     HlSymbolizer *self = symbols->symbolizer;
     HL_LOCK(&self->functions_lock);
-    FunctionKey key = {HL_NONE, hl_strings_add(self->strings, name)};
-    void *id = NULL;
-    if (!g_hash_table_lookup_extended(self->function_ids, &key, NULL, &id)) {
-        HlCategoryId category =
-            member->module == HL_NONE
-                ? member->category
-                : hl_profile_get_module(self->profile, member->module)->category;
-        HlFunction added = {sizeof added, key.name, HL_NONE, category, HL_FUNCTION_GROUP};
-        id = GUINT_TO_POINTER(self->functions->len);
-        g_array_append_val(self->functions, added);
-        g_hash_table_insert(self->function_ids, g_memdup2(&key, sizeof key), id);
+    HlFunctionId id = 0;
+    HlFunction *group =
+        find_or_add(self, (FunctionKey){HL_NONE, hl_strings_add(self->strings, name)}, &id);
+    if (group->size == 0) {
+        group->size = sizeof *group;
+        group->category = member->module == HL_NONE
+                              ? member->category
+                              : hl_profile_get_module(self->profile, member->module)->category;
+        group->flags = HL_FUNCTION_GROUP;
     }
-    return GPOINTER_TO_UINT(id);
+    return id;
+}
+
+HlFunctionId hl_symbols_add_function_of_other_run(HlSymbols *symbols, const HlFunction *function)
+{
+    HlSymbolizer *self = symbols->symbolizer;
+    HL_LOCK(&self->functions_lock);
+    HlFunctionId id = 0;
+    FunctionKey key = {
+        function->module, hl_strings_add(self->strings, function->name),
+        function->module == HL_NONE ? hl_strings_add(self->strings, function->module_name) : NULL};
+    HlFunction *row = find_or_add(self, key, &id);
+    if (row->size == 0) {
+        row->size = sizeof *row;
+        row->category = function->category;
+        row->flags = function->flags | HL_FUNCTION_OF_OTHER_RUN;
+        row->file = hl_strings_add(self->strings, function->file);
+        row->line = function->line;
+    }
+    return id;
 }
 
 static void symbols_clear(void *data)
@@ -244,6 +274,11 @@ HlProfile *hl_symbols_get_profile(const HlSymbols *symbols)
 HlSymbolizer *hl_symbols_get_symbolizer(const HlSymbols *symbols)
 {
     return symbols->symbolizer;
+}
+
+const HlFindings *hl_symbols_get_findings(const HlSymbols *symbols, HlModuleId module)
+{
+    return symbols->findings[module];
 }
 
 bool hl_symbols_is_frameless(const HlSymbols *symbols, HlFrameId id)

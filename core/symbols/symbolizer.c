@@ -3,7 +3,7 @@
  * A module is first looked up with what is on this machine. If a reader missed a file that a server
  * might have, the module can be looked up again with servers, and the new findings replace the old.
  * Overlays point into findings, so those that are replaced last as long as the symbolizer. */
-#include "symbols/symbols-private.h"
+#include "saved/saved-private.h"
 
 enum {
     MAX_THREADS = 8, /* readers wait for the disk too, but each may hold a large file's tables */
@@ -38,6 +38,20 @@ void hl_addresses_sort_distinct(GArray *addresses)
             values[kept++] = values[i];
     }
     g_array_set_size(addresses, kept);
+}
+
+static void take_saved_names(HlSymbolizer *self)
+{
+    for (HlModuleId id = 0; id < hl_profile_count_modules(self->profile); id++) {
+        HlModuleWork *work = &self->modules[id];
+        if (!work->addresses ||
+            !(work->findings = hl_findings_new_saved(self->profile, id, work->addresses)))
+            continue;
+        g_ptr_array_add(self->all_findings, work->findings);
+        work->is_due = false;
+        if (work->leaves)
+            g_array_sort(work->leaves, hl_compare_addresses);
+    }
 }
 
 HlSymbolizer *hl_symbolizer_new(HlProfile *profile, const HlRegistry *registry,
@@ -79,6 +93,7 @@ HlSymbolizer *hl_symbolizer_new(HlProfile *profile, const HlRegistry *registry,
         if (work->leaves && !(frame->flags & HL_FRAME_RETURN_ADDRESS))
             g_array_append_val(work->leaves, address);
     }
+    take_saved_names(self);
     return self;
 }
 
@@ -243,7 +258,10 @@ static void look_up(const Run *run, HlModuleWork *work, GPtrArray *servers)
         if (g_cancellable_is_cancelled(run->cancellable)) {
             work->is_due |= was_due;
         } else {
-            work->findings = findings;
+            /* Saved names stay unless a located file gives others. */
+            if (is_first || !self->profile->saved || findings->state == HL_SYMBOLS_LOADED ||
+                work->findings->state != HL_SYMBOLS_LOADED)
+                work->findings = findings;
             g_clear_pointer(&work->servers, g_ptr_array_unref);
             work->servers = servers ? g_ptr_array_ref(servers) : NULL;
             self->generation++;

@@ -26,7 +26,8 @@ typedef struct {
     GArray *addresses;      /* uint64_t, ascending */
     GArray *links;          /* HlLink, by address, outermost first */
     GArray *frameless;      /* uint64_t, ascending; see frameless.c */
-    GHashTable *checksums;  /* source file -> HlChecksum */
+    int64_t built_at; /* when the first file that was used was written, in Unix seconds; or 0 */
+    GHashTable *checksums; /* source file -> HlChecksum */
 } HlFindings;
 
 struct HlSymbolSearch {
@@ -82,6 +83,7 @@ bool hl_symbols_is_frameless(const HlSymbols *symbols, HlFrameId frame);
 /* Has an opened reader name the findings' addresses. */
 void hl_findings_resolve(HlFindings *findings, const HlSymbolReader *reader, void *state,
                          GCancellable *cancellable);
+HlFindings *hl_lookup_get_findings(HlLookup *lookup);
 void hl_findings_free(HlFindings *findings);
 const HlLink *hl_findings_get_chain(const HlFindings *findings, uint64_t address, uint32_t *count);
 
@@ -137,13 +139,17 @@ void hl_addresses_sort_distinct(GArray *addresses);
 void hl_module_code_free(struct HlModuleCode *self);
 GHashTable *hl_function_ids_new(void);
 
-HlSymbolizer *hl_symbols_get_symbolizer(const HlSymbols *symbols);
+const HlFindings *hl_symbols_get_findings(const HlSymbols *symbols,
+                                          HlModuleId module); /* or NULL */
 
 /* Whether frames that the trace marks as inlined are to be left out of stacks. */
 bool hl_symbols_hides_inlines(const HlSymbols *symbols);
 
 /* Numbers a function that stands for a group. It is in the overlays that are made from then on. */
 HlFunctionId hl_symbols_add_group(HlSymbols *symbols, const char *name, const HlFunction *member);
+
+/* The same for a function that only a compared file has. Its ids are of this profile. */
+HlFunctionId hl_symbols_add_function_of_other_run(HlSymbols *symbols, const HlFunction *function);
 
 /* The same overlay, with every function that has been numbered since it was made. */
 HlSymbols *hl_symbols_dup_latest(HlSymbols *symbols);

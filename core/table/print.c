@@ -86,6 +86,8 @@ static void print_record(const HlTable *table, HlTableFormat format, uint32_t ro
         char digits[G_ASCII_DTOSTR_BUF_SIZE];
         if (cell.is_blank)
             g_string_append(out, format == HL_FORMAT_JSON ? "null" : "");
+        else if (column->part == HL_DIFFERENCE_SIGNIFICANT)
+            g_string_append(out, cell.number ? "true" : "false");
         else if (column->type == HL_COLUMN_REAL)
             g_string_append(out, isfinite(cell.real)
                                      ? g_ascii_formatd(digits, sizeof digits, "%.12g", cell.real)
@@ -282,15 +284,27 @@ void hl_table_print(const HlTable *table, HlTableFormat format, uint32_t limit, 
         print_for_people(table, format, rows, out);
 }
 
+static void print_json_totals(HlDifference total, GString *out)
+{
+    g_string_append_printf(out,
+                           ", \"before\": %" G_GINT64_FORMAT ", \"after\": %" G_GINT64_FORMAT
+                           ", \"noise\": %" G_GINT64_FORMAT ", \"significant\": %s",
+                           total.before, total.after, total.noise,
+                           total.is_significant ? "true" : "false");
+}
+
 void hl_table_print_view(const HlTable *table, const HlSnapshot *snapshot, HlTableFormat format,
                          uint32_t limit, GString *out)
 {
     if (format == HL_FORMAT_JSON) {
         g_string_append(out, "{\"metric\": ");
         hl_append_escaped(out, format, hl_snapshot_get_metric(snapshot)->name);
-        g_string_append_printf(
-            out, ", \"unit\": \"%s\", \"total\": %" G_GINT64_FORMAT ", \"rows\": ",
-            hl_unit_get_key(hl_snapshot_get_unit(snapshot)), hl_snapshot_get_total(snapshot));
+        g_string_append_printf(out, ", \"unit\": \"%s\", \"total\": %" G_GINT64_FORMAT,
+                               hl_unit_get_key(hl_snapshot_get_unit(snapshot)),
+                               hl_snapshot_get_total(snapshot));
+        if (hl_snapshot_get_baseline(snapshot))
+            print_json_totals(hl_compare_node(snapshot, HL_ROOT, false), out);
+        g_string_append(out, ", \"rows\": ");
     }
     hl_table_print(table, format, limit, out);
     g_string_append(out, format == HL_FORMAT_JSON ? "}\n" : "");

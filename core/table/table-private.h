@@ -6,6 +6,16 @@
 #include <hotloupe-host/table.h>
 #include <hotloupe/format.h>
 
+typedef enum {
+    HL_DIFFERENCE_NONE,
+    HL_DIFFERENCE_BEFORE,
+    HL_DIFFERENCE_AFTER,
+    HL_DIFFERENCE_CHANGE,
+    HL_DIFFERENCE_RELATIVE,
+    HL_DIFFERENCE_NOISE,
+    HL_DIFFERENCE_SIGNIFICANT,
+} HlDifferencePart;
+
 typedef struct {
     const char *key;
     const char *title;
@@ -13,6 +23,7 @@ typedef struct {
     bool is_hidden;
     HlSnapshot *other; /* if it repeats the column `original` in another metric; else NULL */
     uint32_t original;
+    HlDifferencePart part;
 } HlColumn;
 
 struct HlTable {
@@ -152,3 +163,13 @@ void hl_table_sort(HlTable *table, uint32_t column, bool reversed);
 
 /* A number of this column as people read it. `largest` is the column's. */
 HlLabel hl_table_format_number(const HlTable *table, uint32_t column, HlCell cell, int64_t largest);
+
+/* --- differences.c --- */
+
+/* Returns whether the row has one. */
+bool hl_table_get_difference(const HlTable *table, uint32_t row, HlDifference *difference);
+HlCell hl_table_get_difference_cell(const HlTable *table, uint32_t row, HlDifferencePart part);
+HlLabel hl_table_format_difference(const HlTable *table, HlDifferencePart part, HlCell cell);
+
+/* As hl_format_growth(), from the change over what was before. */
+HlLabel hl_format_relative(double ratio);

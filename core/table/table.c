@@ -8,6 +8,7 @@ typedef struct {
     guint first_cell;
     const char *title; /* of a section, or NULL */
     HlTable *section;
+    HlDifference *difference; /* or NULL */
 } StoredRow;
 
 typedef struct {
@@ -48,11 +49,21 @@ static HlTable *store_make_children(void *data, uint32_t row)
     return hl_table_ref(g_array_index(((Store *)data)->rows, StoredRow, row).section);
 }
 
+static bool store_get_difference(void *data, uint32_t row, HlDifference *difference)
+{
+    const HlDifference *stored = g_array_index(((Store *)data)->rows, StoredRow, row).difference;
+    if (stored)
+        *difference = *stored;
+    return stored != NULL;
+}
+
 static void store_free(void *data)
 {
     Store *store = data;
-    for (guint i = 0; i < store->rows->len; i++)
+    for (guint i = 0; i < store->rows->len; i++) {
         g_clear_pointer(&g_array_index(store->rows, StoredRow, i).section, hl_table_unref);
+        g_free(g_array_index(store->rows, StoredRow, i).difference);
+    }
     g_array_unref(store->rows);
     g_array_unref(store->cells);
     g_free(store);
@@ -80,8 +91,8 @@ HlTable *hl_table_new_lazy(HlSnapshot *snapshot, uint32_t n_rows, const HlRowSou
 
 HlTable *hl_table_new(HlSnapshot *snapshot)
 {
-    static const HlRowSource source = {sizeof source, store_get_cell, store_get_subject,
-                                       store_free};
+    static const HlRowSource source = {sizeof source, store_get_cell, store_get_subject, store_free,
+                                       .get_difference = store_get_difference};
     Store *store = g_new(Store, 1);
     store->rows = g_array_new(FALSE, FALSE, sizeof(StoredRow));
     store->cells = g_array_new(FALSE, FALSE, sizeof(HlCell));
@@ -173,6 +184,14 @@ void hl_table_add_blank(HlTable *table)
     add_cell(table, (HlCell){.is_blank = true});
 }
 
+void hl_table_set_difference(HlTable *table, const HlDifference *difference)
+{
+    g_return_if_fail(table->source.free == store_free && table->n_rows > 0);
+    StoredRow *row = &g_array_index(((Store *)table->data)->rows, StoredRow, table->n_rows - 1);
+    g_free(row->difference);
+    row->difference = g_memdup2(difference, sizeof *difference);
+}
+
 uint32_t hl_table_find_column(const HlTable *table, const char *key)
 {
     for (uint32_t i = 0; i < table->columns->len; i++) {
@@ -233,6 +252,8 @@ HlCell hl_table_get_cell(const HlTable *table, uint32_t row, uint32_t column)
     HlCell cell = {.size = sizeof cell};
     if (table->outline && (hl_table_get_outline_row(table, row).flags & HL_ROW_IS_HEADING))
         return cell;
+    if (hl_table_get_column(table, column)->part)
+        return hl_table_get_difference_cell(table, row, hl_table_get_column(table, column)->part);
     uint32_t source_row = table->order ? table->order[row] : row;
     if (hl_table_get_column(table, column)->other && !table->outline)
         hl_table_get_other_cell(table, source_row, hl_table_get_column(table, column), &cell);
@@ -310,7 +331,7 @@ int64_t hl_table_find_largest(const HlTable *table, uint32_t column)
     int64_t largest = 0;
     for (uint32_t row = 0; row < table->n_rows; row++) {
         int64_t number = hl_table_get_cell(table, row, column).number;
-        largest = MAX(largest, number);
+        largest = MAX(largest, hl_table_get_column(table, column)->part ? ABS(number) : number);
     }
     return largest;
 }
@@ -362,6 +383,8 @@ HlLabel hl_table_format_number(const HlTable *table, uint32_t column, HlCell cel
 {
     int64_t number = cell.number;
     HlColumnType type = hl_table_get_column(table, column)->type;
+    if (hl_table_get_column(table, column)->part)
+        return hl_table_format_difference(table, hl_table_get_column(table, column)->part, cell);
     if (type == HL_COLUMN_WEIGHT)
         return hl_format_weight_in_column(hl_snapshot_get_unit(hl_table_get_weigher(table, column)),
                                           number, largest);

@@ -1,12 +1,15 @@
 /* See table-view.h. Only the rows in sight are asked for, so a table's length costs nothing. */
 #include "view/table-view.h"
 
+#include <glib/gi18n-lib.h>
+
 enum {
     DIGIT_WIDTH = 8,
     DURATION_CHARS = 7, /* "99.9 ms", which may be longer than the largest */
     SHARE_WIDTH = 56,
     BAR_HEIGHT = 8,
     BAR_ROOM = 140,
+    CHANGE_BAR_ROOM = 110,
     EXPANDER_WIDTH = 16,
     INDENT_WIDTH = 12,
     GROUP_WIDTH = 96,
@@ -26,8 +29,9 @@ typedef struct {
 static double get_number_width(const HlTableView *self, uint32_t column)
 {
     int64_t largest = self->largest[column];
+    double real = hl_table_get_column(self->table, column)->part ? 9.999 : 999999;
     HlLabel widest = hl_table_format_number(self->table, column,
-                                            (HlCell){.number = largest, .real = 999999}, largest);
+                                            (HlCell){.number = largest, .real = real}, largest);
     double title = (double)g_utf8_strlen(hl_table_get_column(self->table, column)->title, -1) + 2;
     HlColumnType type = hl_table_get_column(self->table, column)->type;
     bool is_duration = type == HL_COLUMN_DURATION || type == HL_COLUMN_AMOUNT;
@@ -64,6 +68,8 @@ static Need get_need(const HlTableView *self, uint32_t index)
         return get_group_need(self->table, index);
     if ((self->table->tree_flags & HL_TREE_OF_GROUPS) && column->type == HL_COLUMN_INTEGER)
         width += EXPANDER_WIDTH;
+    if (column->part == HL_DIFFERENCE_SIGNIFICANT)
+        return (Need){CHANGE_BAR_ROOM, 3 * CHANGE_BAR_ROOM, 1.5};
     switch (column->type) {
     case HL_COLUMN_FUNCTION:
         return (Need){220, G_MAXDOUBLE, 2};
@@ -185,6 +191,8 @@ typedef struct {
     uint32_t column;
     bool selected;
     bool is_main; /* the column names the row */
+    bool is_compared;
+    HlDifference difference;
 } Pen;
 
 static HlColor color(const Pen *pen, HlColorRole role)
@@ -206,9 +214,10 @@ static HlRect centered(HlRect rect, double width, double height)
 static void draw_function(const Pen *pen, HlFunctionId id)
 {
     bool is_match = hl_snapshot_is_match(hl_view_get_snapshot(pen->self->view), id);
-    hl_canvas_draw_function(pen->canvas, pen->rect,
-                            hl_snapshot_get_function(pen->self->table->snapshot, id),
-                            (is_match ? HL_BOX_MATCH : 0) | (pen->selected ? HL_BOX_SELECTED : 0));
+    hl_canvas_draw_function(
+        pen->canvas, pen->rect, hl_snapshot_get_function(pen->self->table->snapshot, id),
+        (is_match ? HL_BOX_MATCH : 0) | (pen->selected ? HL_BOX_SELECTED : 0) |
+            (pen->is_compared ? hl_box_style_for_difference(&pen->difference) : 0));
 }
 
 static void draw_marker(const Pen *pen, const HlMarker *marker)
@@ -251,6 +260,45 @@ static void draw_number(const Pen *pen, HlCell cell)
                        color(pen, pen->selected ? HL_COLOR_SELECTION : HL_COLOR_BAR));
 }
 
+/* From the middle to either side, over a band as wide as the noise. */
+static void draw_change_bar(const Pen *pen)
+{
+    const HlDifference *difference = &pen->difference;
+    double half = pen->rect.width / 2;
+    uint32_t changes = pen->column - (HL_DIFFERENCE_SIGNIFICANT - HL_DIFFERENCE_CHANGE);
+    double scale = half / (double)MAX(pen->self->largest[changes], 1);
+    double noise = fmin((double)difference->noise * scale, half);
+    double length = (double)(difference->after - difference->before) * scale;
+    HlRect middle = {pen->rect.x + half, pen->rect.y, 1, pen->rect.height};
+    HlRect band = centered(middle, 2 * noise, 2 * BAR_HEIGHT);
+    HlRect bar = centered(middle, fabs(length), BAR_HEIGHT);
+    band.x -= noise;
+    bar.x += fmin(length, 0);
+    hl_canvas_fill(pen->canvas, band, 2,
+                   hl_color_mix(color(pen, HL_COLOR_GRID), color(pen, HL_COLOR_BAR), 0.12));
+    hl_canvas_fill(pen->canvas, middle, 0, color(pen, HL_COLOR_BAR));
+    hl_canvas_fill(pen->canvas, bar, 2,
+                   difference->is_significant ? hl_canvas_get_change_color(pen->canvas, difference)
+                                              : color(pen, HL_COLOR_BAR));
+}
+
+static void draw_difference(const Pen *pen, HlDifferencePart part, HlCell cell)
+{
+    bool is_real = pen->difference.is_significant;
+    bool is_change = part == HL_DIFFERENCE_CHANGE || part == HL_DIFFERENCE_RELATIVE;
+    if (part == HL_DIFFERENCE_SIGNIFICANT) {
+        draw_change_bar(pen);
+        return;
+    }
+    hl_canvas_draw_text(
+        pen->canvas, pen->rect, hl_table_format_difference(pen->self->table, part, cell).text,
+        HL_TEXT_RIGHT | HL_TEXT_WHOLE |
+            (is_real && part == HL_DIFFERENCE_CHANGE ? HL_TEXT_BOLD : 0),
+        is_change ? hl_canvas_get_change_color(pen->canvas, &pen->difference)
+                  : color(pen, is_real && part != HL_DIFFERENCE_NOISE ? HL_COLOR_TEXT
+                                                                      : HL_COLOR_SECONDARY_TEXT));
+}
+
 static void draw_sparkline(const Pen *pen, HlFunctionId function)
 {
     const HlSparkline *line =
@@ -275,6 +323,11 @@ static void draw_sparkline(const Pen *pen, HlFunctionId function)
 
 static void draw_cell(const Pen *pen, HlCell cell)
 {
+    HlDifferencePart part = hl_table_get_column(pen->self->table, pen->column)->part;
+    if (part && !cell.is_blank) {
+        draw_difference(pen, part, cell);
+        return;
+    }
     switch (cell.is_blank ? HL_COLUMN_TEXT
                           : hl_table_get_column(pen->self->table, pen->column)->type) {
     case HL_COLUMN_TEXT:
@@ -359,6 +412,7 @@ static void draw_row(Pen *pen, uint32_t row)
     HlRect expander = hl_table_view_get_expander_rect(self, row);
     HlRect rect = hl_table_view_get_row_rect(self, row);
     pen->selected = row == self->cursor;
+    pen->is_compared = hl_table_get_difference(self->table, row, &pen->difference);
     if (pen->selected)
         hl_canvas_fill(pen->canvas, rect, 0, color(pen, HL_COLOR_SELECTED_ROW));
     else if (place.flags & HL_ROW_IS_HEADING)
@@ -400,6 +454,11 @@ static void draw_title(const Pen *pen)
     HlTextStyle style =
         HL_TEXT_SMALL | (is_sorted ? HL_TEXT_BOLD : 0) | (is_number ? HL_TEXT_RIGHT : 0);
     HlRect rect = pen->rect;
+    if (column->part == HL_DIFFERENCE_SIGNIFICANT && !is_sorted) {
+        hl_canvas_draw_text(pen->canvas, rect, _("Less · More"), HL_TEXT_SMALL | HL_TEXT_CENTERED,
+                            color(pen, HL_COLOR_SECONDARY_TEXT));
+        return;
+    }
     if (column->type == HL_COLUMN_FUNCTION || column->type == HL_COLUMN_MARKER)
         advance(&rect, HL_SWATCH_ROOM);
     if (has_bar(column))

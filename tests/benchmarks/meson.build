@@ -19,6 +19,7 @@ benchmark_options = {
 if have_elf
   commands = {
     'loading': [files('loading.py'), hotloupe_cli],
+    'saving': [files('saving.py'), hotloupe_cli],
     'loading-firefox': [files('loading-firefox.py'), hotloupe_cli, meson.current_build_dir()],
     'interaction': [executable('interaction', 'interaction.c', 'timing.c', dependencies: hotloupe_dep)],
     # Speed counts only if the answer is right.

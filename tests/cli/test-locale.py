@@ -9,7 +9,7 @@ from pathlib import Path
 from harness import CliTest, main
 
 ROOT = Path(__file__).resolve().parents[2]
-SAMPLE = ROOT / "data/sample/sample.txt.gz"
+SAMPLE = ROOT / "data/sample/sample.hotloupe"
 SCOPES = """{"meta": {"version": 27, "interval": 1.5, "startTime": 0, "categories": []}, "libs": [],
 "threads": [{"name": "", "pid": 1, "tid": 1, "stringTable": ["run", "Frame"],
   "frameTable": {"schema": {"location": 0}, "data": [[0]]},

@@ -1,7 +1,7 @@
 # Tests of core.
 random_profile = static_library('random-profile', 'random-profile.c', dependencies: support_dep)
 
-foreach name : ['analysis', 'builder', 'command', 'derived', 'json', 'loading', 'queries', 'registry', 'tables', 'writing']
+foreach name : ['analysis', 'builder', 'command', 'derived', 'json', 'loading', 'noise', 'queries', 'registry', 'tables', 'writing']
   program = executable(
     'test-' + name,
     'test-' + name + '.c',

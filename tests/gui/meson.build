@@ -47,6 +47,17 @@ foreach name, script : {'panes': 'panes', 'layouts': 'panes', 'pivot': 'pivot', 
 endforeach
 
 test(
+  'window-saving',
+  find_program('test-saving.py'),
+  args: [hotloupe_gui, hotloupe_cli],
+  suite: 'gui',
+  env: test_env,
+  depends: [plugins, compiled_schema],
+  timeout: 240,
+  priority: 1,
+)
+
+test(
   'window-plugins',
   find_program('test-plugins.py'),
   args: [hotloupe_gui, hotloupe_cli, plugin_fixtures[1]],

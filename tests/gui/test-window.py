@@ -187,7 +187,7 @@ def test_opening(desktop):
     desktop.press("ctrl+shift+w")
     desktop.focus("Hotloupe")
     desktop.press("Tab", "Tab", "Return")
-    desktop.focus("sample.txt.gz – Hotloupe")
+    desktop.focus("sample.hotloupe – Hotloupe")
     quit_cleanly(desktop, window)
 
     os.mkfifo(desktop.home / "endless")

@@ -16,7 +16,7 @@ def test_installed(desktop):
     desktop.env.pop("LD_LIBRARY_PATH", None)
     desktop.env |= {"DEBUGINFOD_URLS": "", "_NT_SYMBOL_PATH": "", "HOTLOUPE_PLUGIN_PATH": ""}
     cli = PREFIX / "bin/hotloupe-cli"
-    sample = PREFIX / "share/hotloupe/sample/sample.txt.gz"
+    sample = PREFIX / "share/hotloupe/sample/sample.hotloupe"
     for plugin in json.loads(desktop.run(cli, "plugins", "--format", "json"))["plugins"]:
         assert plugin["state"] == "loaded" and Path(plugin["path"]).is_relative_to(PREFIX), plugin
     assert any(PREFIX.rglob("grammars/c/parser.so"))
@@ -24,7 +24,7 @@ def test_installed(desktop):
     assert expected.splitlines()[1].startswith("intersect_box "), expected
 
     window = desktop.start(PREFIX / "bin/hotloupe", sample)
-    desktop.focus("sample.txt.gz – Hotloupe")
+    desktop.focus("sample.hotloupe – Hotloupe")
     desktop.copy("ctrl+c", lambda text: text == expected)
     quit_cleanly(desktop, window)
     print(f"Both programs in {PREFIX} opened the sample.")

@@ -3,7 +3,7 @@
 
 Usage: test-install.py BUILD_FOLDER HOTLOUPE_CLI
 """
-import gzip
+
 import json
 import os
 import re
@@ -28,7 +28,7 @@ class MovedTree(unittest.TestCase):
         cls.folder = Path(temporary.name).resolve()
         cls.tree = installed.Tree(BUILD, cls.folder)
         cls.cli = cls.tree.cli
-        cls.sample = cls.tree.data / "sample" / "sample.txt.gz"
+        cls.sample = cls.tree.data / "sample" / "sample.hotloupe"
 
     def list_plugins(self, cli):
         return json.loads(self.tree.run(cli, "plugins", "list", "--format", "json"))["plugins"]
@@ -117,18 +117,21 @@ class MovedTree(unittest.TestCase):
     def test_the_sample_opens_and_shows_its_hot_function(self):
         words = ["functions", self.sample, "--count", "--format", "json"]
         table = json.loads(self.tree.run(self.cli, *words))
-        text = gzip.decompress(self.sample.read_bytes()).decode()
-        leaves = re.findall(r"cpu-clock: *\n\s*\w+ (\S+)", text)
-        self.assertEqual(table["total"], len(leaves))
-        hottest = table["rows"][0]
-        self.assertEqual((hottest["function"], hottest["self"]),
-                         ("intersect_box", leaves.count("intersect_box")))
+        counts = Path(__file__).with_name("sample-counts.txt").read_text().splitlines()
+        self.assertEqual([f"(all) {table['total']}",
+                          *(f"{row['function']} {row['self']}" for row in table["rows"][:2])], counts)
+
+    def test_the_sample_fills_every_view(self):
+        for view in ["timeline", "markers", "frames", "loops", "source", "assembly"]:
+            words = [view, self.sample, "--function", "intersect_box", "--format", "json"]
+            self.assertGreater(len(json.loads(self.tree.run(self.cli, *words))["rows"]), 2, view)
+        words = ["functions", self.sample, "--metric", "wait", "--format", "json"]
+        self.assertGreater(json.loads(self.tree.run(self.cli, *words))["total"], 0)
 
     def test_the_sample_names_no_folder_of_whoever_recorded_it(self):
-        text = gzip.decompress(self.sample.read_bytes()).decode()
-        paths = set(re.findall(r"(?<!\d)/[^\s)]*", text))
-        self.assertEqual({path for path in paths if not path.startswith(("/usr/lib", "/lib"))},
-                         {"/opt/demo/raytracer"})
+        info = json.loads(self.tree.run(self.cli, "info", self.sample, "--format", "json"))
+        for module in info["modules"]:
+            self.assertRegex(module["path"], r"^(/tmp/raytracer/|\[)")
 
     @unittest.skipIf(target.IS_WINDOWS, "Windows reads none of these")
     def test_the_desktop_gets_its_files(self):

@@ -13,7 +13,7 @@ import unittest
 from pathlib import Path
 
 SOURCE = Path(__file__).resolve().parents[2]
-SAMPLE = SOURCE / "data" / "sample" / "sample.txt.gz"
+SAMPLE = SOURCE / "data" / "sample" / "sample.hotloupe"
 
 
 class Scripts(unittest.TestCase):

@@ -105,7 +105,7 @@ class Bundle(unittest.TestCase):
                         "lib/libhotloupe-1.dll.a", *flags], cwd=self.root, check=True)
         self.run_cli("plugins", "install", "trée map.dll")
         self.addCleanup(self.run_cli, "plugins", "remove", "treemap")
-        sample = self.root / "share/hotloupe/sample/sample.txt.gz"
+        sample = self.root / "share/hotloupe/sample/sample.hotloupe"
         hottest = self.rows("functions", sample)[0]
         self.assertIn({key: hottest[key] for key in ("module", "function", "self")},
                       self.rows("treemap", sample))

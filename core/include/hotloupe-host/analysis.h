@@ -29,6 +29,9 @@ HL_API void hl_analysis_set_servers(HlAnalysis *analysis, GPtrArray *servers);
 HL_API void hl_analysis_set_metric(HlAnalysis *analysis, HlMetricId metric, bool count);
 HL_API void hl_analysis_set_search(HlAnalysis *analysis, GRegex *search);
 HL_API void hl_analysis_set_filter(HlAnalysis *analysis, GPtrArray *filter);
+HL_API void hl_analysis_set_comparison(HlAnalysis *analysis,
+                                       HlComparison *comparison);      /* or NULL */
+HL_API GPtrArray *hl_analysis_list_marked_spots(HlAnalysis *analysis); /* HlSpot */
 
 /* Gives what matches one of the marks' categories. HL_CATEGORY_DEFAULT takes that pattern's mark
  * off, and a NULL pattern all marks. */

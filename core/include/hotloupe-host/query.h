@@ -1,7 +1,7 @@
 /* Making snapshots, and what hosts read from them beyond what views do. Any thread. */
 #pragma once
 
-#include <hotloupe-host/symbolizer.h>
+#include <hotloupe-host/comparison.h>
 #include <hotloupe/analysis.h>
 
 /* A filter is a GPtrArray of HlStep that never changes once it is made. */
@@ -48,6 +48,7 @@ typedef struct {
     GRegex *search;      /* or NULL */
     GPtrArray
         *marks; /* or NULL; as a filter, of steps whose `pattern` gets the category `number` */
+    HlComparison *comparison; /* or NULL */
 } HlQuery;
 
 /* Answers a query. What `previous` already worked out is shared, not done again; it may be NULL. */
@@ -67,6 +68,9 @@ HL_API int64_t hl_snapshot_get_weight_moved_by_step(const HlSnapshot *snapshot, 
  */
 HL_API char *hl_snapshot_spell_command(const HlSnapshot *snapshot, const char *view,
                                        const char *const *arguments);
+
+/* The files that the snapshot was made from, which no export may overwrite. */
+HL_API GStrv hl_snapshot_list_inputs(const HlSnapshot *snapshot);
 
 /* The step that left nothing, or NULL. */
 HL_API const HlStep *hl_snapshot_find_emptying_step(const HlSnapshot *snapshot);

@@ -66,6 +66,7 @@ HL_API void hl_symbols_unref(HlSymbols *symbols);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlSymbols, hl_symbols_unref)
 
 HL_API HlProfile *hl_symbols_get_profile(const HlSymbols *symbols);
+HL_API HlSymbolizer *hl_symbols_get_symbolizer(const HlSymbols *symbols);
 
 /* Whether a reader missed a file of the module that a server of this kind might have. */
 HL_API bool hl_symbols_wants_server(const HlSymbols *symbols, HlModuleId module, HlStoreKind kind);

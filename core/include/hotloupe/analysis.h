@@ -13,8 +13,9 @@ G_BEGIN_DECLS
 typedef struct _HlAnalysis HlAnalysis;
 
 typedef enum {
-    HL_CHANGE_TREE = 1 << 0,    /* node ids mean something else; implies the next two */
-    HL_CHANGE_SAMPLES = 1 << 1, /* the filter, the metric or a mark changed; implies the next */
+    HL_CHANGE_TREE = 1 << 0, /* node ids mean something else; implies the next two */
+    HL_CHANGE_SAMPLES =
+        1 << 1, /* the filter, metric, baseline or a mark changed; implies the next */
     HL_CHANGE_WEIGHTS = 1 << 2, /* also each move of a previewed range */
     HL_CHANGE_MATCHES = 1 << 3,
     HL_CHANGE_SELECTION = 1 << 4, /* the selected function, call path or marker */
@@ -97,6 +98,10 @@ typedef enum {
 
     /* Keeps the time of all markers that are named `pattern`, on every thread. */
     HL_STEP_DURING,
+
+    /* Keeps the slowest twentieth of the frames that the markers named `pattern` make, or with
+     * `hides`, the typical ones: the middle half. */
+    HL_STEP_SLOWEST,
 } HlStepKind;
 
 typedef struct {

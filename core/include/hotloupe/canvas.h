@@ -5,7 +5,7 @@
 #pragma once
 
 #include <cairo.h>
-#include <hotloupe/symbols.h>
+#include <hotloupe/compare.h>
 
 G_BEGIN_DECLS
 
@@ -105,7 +105,19 @@ typedef enum {
     HL_BOX_MATCH = 1 << 2,
     HL_BOX_SELECTED = 1 << 3,
     HL_BOX_RELATED = 1 << 4, /* another call of the selected function */
+
+    /* In a comparison, these take the place of the category's colour. */
+    HL_BOX_NOISE = 1 << 5,
+    HL_BOX_MORE = 1 << 6,
+    HL_BOX_LESS = 1 << 7,
+    HL_BOX_BY_10_PERCENT = 1 << 8, /* with one of those two */
+    HL_BOX_BY_30_PERCENT = 1 << 9,
 } HlBoxStyle;
+
+HL_API HlBoxStyle hl_box_style_for_difference(const HlDifference *difference);
+
+/* For text and bars: the colour of more or of less, or for noise that of secondary text. */
+HL_API HlColor hl_canvas_get_change_color(const HlCanvas *canvas, const HlDifference *difference);
 
 /* Draws a box of a flame graph or the like. Where room is short it drops `value`, then the name's
  * qualifier, then the name's end. `name` and `value` may be NULL. */
@@ -117,7 +129,7 @@ HL_API void hl_canvas_draw_box(HlCanvas *canvas, HlRect rect, HlCategoryId categ
 HL_API void hl_canvas_draw_swatch(HlCanvas *canvas, HlRect rect, HlCategoryId category);
 
 /* A function in a list: its swatch, its shortened name and its tags. Of `style`, only
- * HL_BOX_MATCH and HL_BOX_SELECTED count. */
+ * HL_BOX_MATCH, HL_BOX_SELECTED and those of a comparison count. */
 HL_API void hl_canvas_draw_function(HlCanvas *canvas, HlRect rect, const HlFunction *function,
                                     HlBoxStyle style);
 

@@ -7,6 +7,7 @@
 #include <hotloupe/bundle.h>
 #include <hotloupe/canvas.h>
 #include <hotloupe/code.h>
+#include <hotloupe/compare.h>
 #include <hotloupe/cursor.h>
 #include <hotloupe/format.h>
 #include <hotloupe/json.h>

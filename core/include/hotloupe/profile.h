@@ -211,6 +211,9 @@ HL_API HlMetricId hl_profile_get_default_metric(const HlProfile *profile);
 HL_API uint32_t hl_profile_count_markers(const HlProfile *profile);
 HL_API const HlMarker *hl_profile_get_marker(const HlProfile *profile, HlMarkerId id);
 
+/* The name of the marker that looks most like one that each drawn frame has, or NULL. */
+HL_API const char *hl_profile_find_frame_marker(const HlProfile *profile);
+
 HL_API uint32_t hl_profile_count_counters(const HlProfile *profile);
 HL_API const HlCounter *hl_profile_get_counter(const HlProfile *profile, HlCounterId id);
 

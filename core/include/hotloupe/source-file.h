@@ -16,8 +16,10 @@ typedef enum {
 
 typedef struct {
     size_t size;
-    const char *path; /* absolute, on this machine; NULL if it was not found */
-    GBytes *text;     /* or NULL. Meant as UTF-8, which it may fail to be; no byte-order mark */
+    const char
+        *path;    /* absolute, on this machine; NULL if it was not found, or is in the profile */
+    GBytes *text; /* NULL if it was not found. Meant as UTF-8, which it may fail to be; no
+                     byte-order mark */
     HlSourceFit fit;
     const char *const *places; /* those tried in vain, each with any reason; ends in NULL */
     bool is_download;          /* so `path` is in the cache, under a name that says nothing */

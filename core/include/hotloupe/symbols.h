@@ -11,11 +11,12 @@ G_BEGIN_DECLS
 typedef struct HlSymbols HlSymbols;
 
 typedef enum {
-    HL_FUNCTION_UNNAMED = 1 << 0,  /* no symbol: the name is made up, such as "[libc.so.6]" */
-    HL_FUNCTION_INLINED = 1 << 1,  /* seen only inlined into others */
-    HL_FUNCTION_CUT = 1 << 2,      /* "[cut stack]", the stand-in for lost roots */
-    HL_FUNCTION_NO_STACK = 1 << 3, /* "[no stack]" */
-    HL_FUNCTION_GROUP = 1 << 4,    /* made by a filter step, and in no frame's chain */
+    HL_FUNCTION_UNNAMED = 1 << 0,      /* no symbol: the name is made up, such as "[libc.so.6]" */
+    HL_FUNCTION_INLINED = 1 << 1,      /* seen only inlined into others */
+    HL_FUNCTION_CUT = 1 << 2,          /* "[cut stack]", the stand-in for lost roots */
+    HL_FUNCTION_NO_STACK = 1 << 3,     /* "[no stack]" */
+    HL_FUNCTION_GROUP = 1 << 4,        /* made by a filter step, and in no frame's chain */
+    HL_FUNCTION_OF_OTHER_RUN = 1 << 5, /* only a compared file has it, so it is in none either */
 } HlFunctionFlags;
 
 /* A function is its module and its name. */
@@ -27,6 +28,9 @@ typedef struct {
     HlFunctionFlags flags;
     uint32_t line;    /* where it is defined, or 0 */
     const char *file; /* or NULL */
+
+    /* NULL for none. A function of another run can have one though `module` is HL_NONE. */
+    const char *module_name;
 } HlFunction;
 
 /* One link of a frame's chain: a function, and the place in it that was running. */

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <hotloupe/analysis.h>
+#include <hotloupe/compare.h>
 
 G_BEGIN_DECLS
 
@@ -88,6 +89,10 @@ typedef struct {
     /* The place in its function's code that is selected with a row. Its file must last as long as
      * the table. It may leave `spot` empty, and may be NULL. */
     void (*get_spot)(void *data, uint32_t row, HlSpot *spot);
+
+    /* For hl_table_add_differences(). Returns false for a row that has none. It is called for each
+     * cell, so it should be quick. May be NULL. */
+    bool (*get_difference)(void *data, uint32_t row, HlDifference *difference);
 } HlRowSource;
 
 /* A table that stores its cells. It keeps a reference to the snapshot, which may be NULL if
@@ -111,12 +116,18 @@ HL_API void hl_table_add_column(HlTable *table, const char *key, const char *tit
  * Each gets the columns "KEY:METRIC" and "ratio:METRIC". Call it after adding all others. */
 HL_API void hl_table_add_other_metrics(HlTable *table, const char *choice, const char *key);
 
+/* Adds the columns "before", "after", "change", "relative", "noise" and "significant", and has the
+ * window grey the rows that are not. Call it after adding those that `get_cell` serves. */
+HL_API void hl_table_add_differences(HlTable *table);
+
 /* For a stored table: start a row, then add its cells from the left. Text is copied. */
 HL_API void hl_table_add_row(HlTable *table, HlSubject subject);
 HL_API void hl_table_add_text(HlTable *table, const char *text);
 HL_API void hl_table_add_number(HlTable *table, int64_t number);
 HL_API void hl_table_add_real(HlTable *table, double real);
 HL_API void hl_table_add_blank(HlTable *table);
+HL_API void hl_table_set_difference(HlTable *table,
+                                    const HlDifference *difference); /* of the row */
 
 /* For a stored table, in place of rows: a heading, and under it the rows of a table that adds no
  * columns. It takes that table over. Headings are not printed. */

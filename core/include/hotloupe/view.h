@@ -47,6 +47,9 @@ typedef struct {
     /* For a text: it never names a file, a program or an address. Only then does `serve` take it
      * from a request. */
     bool is_plain_text;
+
+    /* The window hides its control while this returns false. May be NULL. */
+    bool (*applies)(HlSnapshot *snapshot);
 } HlOption;
 
 /* The option "with", for a view's list: its table shows other metrics too. The host translates its
@@ -244,7 +247,8 @@ typedef enum {
     HL_REQUEST_COPY,            /* `text` */
     HL_REQUEST_LOCATE_BINARY,   /* of `module` */
     HL_REQUEST_LOCATE_SOURCE,   /* the file that was recorded as `text` */
-    HL_REQUEST_EDIT,            /* the file `text` of this machine, at `line` */
+    HL_REQUEST_EDIT, /* the file `text` of this machine, at `line`; NULL if there is none */
+    HL_REQUEST_COMPARE_FRAMES, /* the slowest of the markers named `text` with typical ones */
 } HlRequestKind;
 
 typedef struct {

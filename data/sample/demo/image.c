@@ -46,7 +46,8 @@ static bool write_pixel(FILE *file, Vector color)
 {
     unsigned char bytes[] = {correct_gamma(color.x), correct_gamma(color.y),
                              correct_gamma(color.z)};
-    return fwrite(bytes, sizeof bytes, 1, file) == 1;
+    return fputc(bytes[0], file) != EOF && fputc(bytes[1], file) != EOF &&
+           fputc(bytes[2], file) != EOF;
 }
 
 bool save_image(const Image *image, const char *path)
@@ -54,7 +55,7 @@ bool save_image(const Image *image, const char *path)
     FILE *file = fopen(path, "wb");
     if (!file)
         return false;
-    /* A second fault to find: with no buffer, each pixel is a system call. */
+    /* A second fault to find: with no buffer, each byte is a system call. */
     setvbuf(file, NULL, _IONBF, 0);
     bool written = fprintf(file, "P6 %d %d 255\n", WIDTH, HEIGHT) > 0;
     for (int i = 0; written && i < WIDTH * HEIGHT; i++)

@@ -1,5 +1,5 @@
-/* Loads the scene. Then, for each frame, the workers render and the main thread saves. All files go
- * to the working folder. */
+/* Loads the scene. Then, for each frame, the workers render and the main thread smooths. It saves
+ * some frames, which makes those stutter. All files go to the working folder. */
 #define _GNU_SOURCE /* pthread_setname_np(), pthread_setaffinity_np() */
 
 #include "raytracer.h"
@@ -10,7 +10,8 @@
 #include <stdlib.h>
 
 enum {
-    FRAMES = 3,
+    FRAMES = 120,
+    FRAMES_PER_SAVE = 20,
     WORKERS = 2,
 };
 
@@ -57,30 +58,41 @@ static pthread_t start_worker(int core)
 
 static void prepare_scene(const char *path)
 {
+    long long start = read_clock();
     check(generate_scene_file(path), path);
     check(load_scene(&scene, path), path);
     scene.root = build_bvh(scene.spheres, scene.count);
+    add_marker("Prepare scene", start);
 }
 
 static void render_frame(int frame)
 {
-    scene.camera = (Vector){4.0F * frame, 7, 10};
+    long long start = read_clock();
+    scene.camera = (Vector){0.1F * frame, 7, 10};
     next_row = 0;
     pthread_barrier_wait(&frame_begins);
     pthread_barrier_wait(&frame_ends);
+    add_marker("Render", start);
 }
 
 static void finish_frame(int frame)
 {
+    long long start = read_clock();
+    denoise(&rendered, &denoised);
+    add_marker("Denoise", start);
+    if (frame % FRAMES_PER_SAVE != FRAMES_PER_SAVE / 2)
+        return;
     char path[32];
     snprintf(path, sizeof path, "frame-%d.ppm", frame);
-    denoise(&rendered, &denoised);
+    start = read_clock();
     check(save_image(&denoised, path), path);
+    add_marker("Save", start);
 }
 
 int main(void)
 {
     pthread_t workers[WORKERS];
+    check(open_markers(), "markers");
     prepare_scene("marbles.scene");
 
     pthread_barrier_init(&frame_begins, NULL, WORKERS + 1);
@@ -88,8 +100,10 @@ int main(void)
     for (int i = 0; i < WORKERS; i++)
         workers[i] = start_worker(i);
     for (int frame = 0; frame < FRAMES; frame++) {
+        long long start = read_clock();
         render_frame(frame);
         finish_frame(frame);
+        add_marker("Frame", start);
     }
     for (int i = 0; i < WORKERS; i++)
         pthread_join(workers[i], NULL);

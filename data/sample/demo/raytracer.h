@@ -6,9 +6,9 @@
 #include <stdbool.h>
 
 enum {
-    WIDTH = 640,
-    HEIGHT = 360,
-    TILE_ROWS = 4,
+    WIDTH = 80,
+    HEIGHT = 44,
+    TILE_ROWS = 2,
     MAX_TREE_DEPTH = 64,
 };
 
@@ -49,3 +49,8 @@ void render_tile(const Scene *scene, Image *image, int top);
 /* image.c */
 void denoise(const Image *noisy, Image *smooth);
 bool save_image(const Image *image, const char *path);
+
+/* markers.c */
+bool open_markers(void);
+long long read_clock(void);
+void add_marker(const char *name, long long start); /* it ends now */

@@ -3,6 +3,7 @@
 #include "jitdump.h"
 
 #include "format.h"
+#include "side-files.h"
 #include "table.h"
 
 #include <glib/gi18n-lib.h>
@@ -116,27 +117,10 @@ static Trouble read_records(Dump *dump)
     return dump->is_timed ? TROUBLE_NONE : TROUBLE_CLOCK;
 }
 
-static HlSource *open_in_folder(const char *folder, const char *path)
-{
-    g_autofree char *joined = g_build_filename(folder, path, NULL);
-    return hl_source_open(joined, NULL, NULL);
-}
-
-/* The recorded path comes last: another process with that number may have written it since. */
-static HlSource *open_dump(const char *path, const char *const *folders)
-{
-    HlSource *source = NULL;
-    for (; *folders && !source; folders++) {
-        source = open_in_folder(*folders, path);
-        source = source ? source : open_in_folder(*folders, strrchr(path, '/'));
-    }
-    return source ? source : hl_source_open(path, NULL, NULL);
-}
-
 static Trouble read_dump(PerfChange mapping, bool is_timed, PerfChanges *changes,
                          HlBuilder *builder)
 {
-    g_autoptr(HlSource) source = open_dump(mapping.name, hl_builder_get_folders(builder));
+    g_autoptr(HlSource) source = perf_side_file_open(mapping.name, builder);
     if (!source)
         return TROUBLE_MISSING;
     g_autoptr(GHashTable) functions = perf_table_new();
@@ -144,14 +128,6 @@ static Trouble read_dump(PerfChange mapping, bool is_timed, PerfChanges *changes
     Dump dump = {source,          mapping, changes, .is_timed = is_timed, .functions = functions,
                  .window = window};
     return read_records(&dump);
-}
-
-/* The pattern also keeps out paths that Windows would look for on the network. */
-static bool announces_dump(const PerfChange *change)
-{
-    return change->type == PERF_RECORD_MMAP && g_str_has_suffix(change->name, ".dump") &&
-           g_regex_match_simple("\\A(/[^/\\\\]+)*/jit-[0-9]+\\.dump\\z", change->name, G_REGEX_RAW,
-                                0);
 }
 
 static void explain(Trouble trouble, const char *path, HlBuilder *builder)
@@ -188,7 +164,8 @@ void perf_jitdump_add_changes(const PerfRecording *recording, PerfChanges *chang
     guint n_recorded = changes->list->len;
     for (guint i = 0; i < n_recorded; i++) {
         PerfChange change = g_array_index(changes->list, PerfChange, i);
-        if (announces_dump(&change) && g_hash_table_add(seen, (void *)change.name))
+        if (perf_side_file_is_announced(&change, "jit-[0-9]+", ".dump") &&
+            g_hash_table_add(seen, (void *)change.name))
             examples[read_dump(change, is_timed, changes, builder)] = change.name;
     }
     for (Trouble trouble = TROUBLE_NONE + 1; trouble < N_TROUBLES; trouble++) {

@@ -3,6 +3,7 @@
  * time. */
 #include "jitdump.h"
 #include "mappings.h"
+#include "marker-files.h"
 #include "notes.h"
 #include "samples.h"
 #include "switches.h"
@@ -61,6 +62,7 @@ static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
     apply_changes(recording, survey, tasks, builder);
     if (!perf_read_samples(recording, survey, tasks, stacks, builder, SURVEY_PROGRESS, error))
         return false;
+    perf_marker_files_read(recording, survey, tasks, builder);
     perf_add_notes(recording, survey, builder);
     perf_switches_explain(recording, survey, builder);
     perf_cuts_explain(perf_stacks_get_cuts(stacks), survey->n_samples, builder);

@@ -15,6 +15,7 @@ typedef struct {
     GArray *nodes;
     GPtrArray *bundles;
     bool is_top;
+    GArray *differences; /* NULL without a baseline */
 } Rows;
 
 static HlNodeId get_node(const Rows *rows, uint32_t row)
@@ -62,15 +63,62 @@ static HlRowFlags get_flags(void *data, uint32_t row)
     if (rows->bundles)
         return hl_bundle_can_split(rows->bundles->pdata[row], HL_TO_CALLERS) ? HL_ROW_HAS_CHILDREN
                                                                              : 0;
-    if (weigh(data, row, TOTAL, rows->snapshot) == weigh(data, row, SELF, rows->snapshot))
+    const HlSnapshot *both = hl_snapshot_get_union(rows->snapshot);
+    if (weigh(data, row, TOTAL, both) == weigh(data, row, SELF, both))
         return 0;
     return HL_ROW_HAS_CHILDREN | (rows->is_top && row == 0 ? HL_ROW_STARTS_HOT : 0);
+}
+
+static bool get_difference(void *data, uint32_t row, HlDifference *difference)
+{
+    const Rows *rows = data;
+    if (rows->differences)
+        *difference = g_array_index(rows->differences, HlDifference, row);
+    return rows->differences != NULL;
+}
+
+typedef struct {
+    HlDifference difference;
+    HlNodeId node;
+    HlBundle *bundle;
+} Compared;
+
+static int compare_rows(const void *left, const void *right)
+{
+    const HlDifference *a = left;
+    const HlDifference *b = right;
+    return a->after != b->after ? (a->after < b->after) - (a->after > b->after)
+                                : (a->before < b->before) - (a->before > b->before);
+}
+
+/* Puts the rows in the order of their weights after. */
+static void add_differences(Rows *rows, guint count)
+{
+    g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(Compared));
+    for (guint i = 0; i < count; i++) {
+        Compared row = {.bundle = rows->bundles ? rows->bundles->pdata[i] : NULL};
+        row.node = row.bundle ? HL_NONE : get_node(rows, i);
+        row.difference = row.bundle ? hl_compare_bundle(rows->snapshot, row.bundle)
+                                    : hl_compare_node(rows->snapshot, row.node, false);
+        g_array_append_val(sorted, row);
+    }
+    g_array_sort(sorted, compare_rows);
+    rows->differences = g_array_new(FALSE, FALSE, sizeof(HlDifference));
+    for (guint i = 0; i < count; i++) {
+        const Compared *row = &g_array_index(sorted, Compared, i);
+        g_array_append_val(rows->differences, row->difference);
+        if (rows->bundles)
+            rows->bundles->pdata[i] = row->bundle;
+        else
+            g_array_index(rows->nodes, HlNodeId, i) = row->node;
+    }
 }
 
 static void rows_free(void *data)
 {
     Rows *rows = data;
     g_clear_pointer(&rows->nodes, g_array_unref);
+    g_clear_pointer(&rows->differences, g_array_unref);
     g_clear_pointer(&rows->bundles, g_ptr_array_unref);
     g_free(rows);
 }
@@ -80,17 +128,20 @@ static HlTable *make_children(void *data, uint32_t row);
 /* `bundle` is NULL unless the tree is inverted. */
 static HlTable *list_below(HlSnapshot *snapshot, HlNodeId node, const HlBundle *bundle)
 {
-    static const HlRowSource source = {sizeof source, get_cell,     get_subject,   rows_free,
-                                       get_flags,     get_function, make_children, weigh};
+    static const HlRowSource source = {sizeof source, get_cell,  get_subject,
+                                       rows_free,     get_flags, get_function,
+                                       make_children, weigh,     .get_difference = get_difference};
     Rows rows = {snapshot, .is_top = node == HL_ROOT};
     if (bundle) {
         rows.bundles = hl_bundle_split(bundle, HL_TO_CALLERS, 1);
     } else {
         rows.nodes = g_array_new(FALSE, FALSE, sizeof(HlNodeId));
-        hl_snapshot_append_children(snapshot, node, 1, rows.nodes);
+        hl_snapshot_append_children(hl_snapshot_get_union(snapshot), node, 1, rows.nodes);
     }
-    return hl_table_new_lazy(snapshot, bundle ? rows.bundles->len : rows.nodes->len, &source,
-                             g_memdup2(&rows, sizeof rows));
+    guint count = bundle ? rows.bundles->len : rows.nodes->len;
+    if (hl_snapshot_get_baseline(snapshot))
+        add_differences(&rows, count);
+    return hl_table_new_lazy(snapshot, count, &source, g_memdup2(&rows, sizeof rows));
 }
 
 static HlTable *make_children(void *data, uint32_t row)
@@ -105,7 +156,8 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
 {
     bool is_inverted = hl_options_get_switch(options, "invert");
     const char *with = hl_options_get_text(options, "with");
-    g_autoptr(HlBundle) leaves = is_inverted ? hl_bundle_new_leaves(snapshot, *with) : NULL;
+    g_autoptr(HlBundle) leaves =
+        is_inverted ? hl_bundle_new_leaves(hl_snapshot_get_union(snapshot), *with) : NULL;
     HlTable *table = list_below(snapshot, HL_ROOT, leaves);
     hl_table_add_column(table, "function", _("Function"), HL_COLUMN_FUNCTION);
     hl_table_add_column(table, "module", _("Module"), HL_COLUMN_TEXT);
@@ -116,6 +168,13 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
     }
     hl_table_add_other_metrics(table, with, "total");
     hl_table_set_sorted_by(table, "total");
+    if (hl_snapshot_get_baseline(snapshot)) {
+        hl_table_add_differences(table);
+        hl_table_set_sorted_by(table, "after");
+        hl_table_hide_column(table, "total");
+        if (!is_inverted)
+            hl_table_hide_column(table, "self");
+    }
     return table;
 }
 

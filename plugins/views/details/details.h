@@ -13,6 +13,7 @@ typedef enum {
     LINE_TITLE,
     LINE_NOTICE, /* says that the figures are one call path's */
     LINE_CARDS,
+    LINE_VERDICT, /* on whether the total changed */
     LINE_HEADING,
     LINE_ENTRY,
     LINE_MORE,
@@ -64,6 +65,7 @@ HlRect details_get_rect(const Details *self, const Line *line);
 const char *details_get_heading(const Figures *figures, ListId list);
 char *details_dup_entry_name(const Figures *figures, ListId list, HlSubject subject);
 char *details_dup_more(guint hidden);
+char *details_dup_verdict(const Figures *figures);
 
 /* What the shares of a list are of. */
 int64_t details_get_whole(const Figures *figures, ListId list);

@@ -116,15 +116,56 @@ static void draw_card(const Pen *pen, HlRect rect, const char *title, int64_t we
     put(pen, &line, samples, HL_TEXT_SMALL | HL_TEXT_WHOLE, HL_COLOR_SECONDARY_TEXT);
 }
 
+static void draw_compared_card(const Pen *pen, HlRect rect, const char *title,
+                               const HlDifference *difference)
+{
+    HlUnit unit = hl_snapshot_get_unit(pen->figures->snapshot);
+    HlColor ink = hl_canvas_get_change_color(pen->canvas, difference);
+    hl_canvas_fill(pen->canvas, rect, 8, color(pen, HL_COLOR_BAND));
+    rect.x += CARD_INSET;
+    rect.width -= 2 * CARD_INSET;
+    HlRect line = strip(rect, 6, 18);
+    line.width -= hl_canvas_draw_text(pen->canvas, line,
+                                      hl_format_growth(difference->before, difference->after).text,
+                                      HL_TEXT_SMALL | HL_TEXT_RIGHT | HL_TEXT_WHOLE, ink);
+    put(pen, &line, title, HL_TEXT_SMALL, HL_COLOR_SECONDARY_TEXT);
+
+    HlLabel figure = hl_format_change(unit, difference->after - difference->before, 0);
+    bool fits = hl_canvas_measure_text(pen->canvas, figure.text, HL_TEXT_FIGURE | HL_TEXT_BOLD) <=
+                rect.width;
+    hl_canvas_draw_text(pen->canvas, strip(rect, 23, 26), figure.text,
+                        (fits ? HL_TEXT_FIGURE : HL_TEXT_SMALL) | HL_TEXT_BOLD | HL_TEXT_WHOLE,
+                        ink);
+    g_autofree char *both =
+        /* Translators: a weight before, and after. */
+        g_strdup_printf(_("%s to %s"), hl_format_weight(unit, difference->before).text,
+                        hl_format_weight(unit, difference->after).text);
+    line = strip(rect, 48, 18);
+    put(pen, &line, both, HL_TEXT_SMALL | HL_TEXT_WHOLE, HL_COLOR_SECONDARY_TEXT);
+}
+
+static void draw_verdict(const Pen *pen, HlRect rect)
+{
+    g_autofree char *verdict = details_dup_verdict(pen->figures);
+    rect = strip(rect, 6, rect.height - 6);
+    put(pen, &rect, verdict, HL_TEXT_SMALL, HL_COLOR_SECONDARY_TEXT);
+}
+
 static void draw_cards(const Pen *pen, HlRect rect)
 {
     const Figures *figures = pen->figures;
-    if (figures->function != HL_NONE) {
-        rect.width = (rect.width - GAP) / 2;
-        draw_card(pen, (HlRect){rect.x + rect.width + GAP, rect.y, rect.width, rect.height},
-                  _("Self"), figures->self, figures->self_samples);
+    bool has_self = figures->function != HL_NONE;
+    rect.width = has_self ? (rect.width - GAP) / 2 : rect.width;
+    HlRect right = {rect.x + rect.width + GAP, rect.y, rect.width, rect.height};
+    if (figures->is_compared) {
+        draw_compared_card(pen, rect, _("Total"), &figures->total_difference);
+        if (has_self)
+            draw_compared_card(pen, right, _("Self"), &figures->self_difference);
+        return;
     }
     draw_card(pen, rect, _("Total"), figures->total, figures->total_samples);
+    if (has_self)
+        draw_card(pen, right, _("Self"), figures->self, figures->self_samples);
 }
 
 /* --- Lists --- */
@@ -142,8 +183,11 @@ static void draw_heading(const Pen *pen, HlRect rect, ListId list)
                    color(pen, HL_COLOR_GRID));
     rect = strip(rect, 8, rect.height - 10);
     put(pen, &rect, details_get_heading(pen->figures, list), HL_TEXT_BOLD, HL_COLOR_TEXT);
-    if (hints[list])
-        put(pen, &rect, _(hints[list]), HL_TEXT_SMALL | HL_TEXT_RIGHT | HL_TEXT_WHOLE,
+    const char *hint = pen->figures->is_compared && list != PATHS
+                           ? N_("Upper bar before, lower after")
+                           : hints[list];
+    if (hint)
+        put(pen, &rect, _(hint), HL_TEXT_SMALL | HL_TEXT_RIGHT | HL_TEXT_WHOLE,
             HL_COLOR_SECONDARY_TEXT);
 }
 
@@ -190,6 +234,27 @@ static void draw_name(const Pen *pen, HlRect rect, ListId list, HlSubject subjec
     }
 }
 
+static void draw_compared_entry(const Pen *pen, HlRect rect, ListId list, const Entry *entry)
+{
+    const HlDifference *own = &entry->difference;
+    const HlDifference *total = &pen->figures->total_difference;
+    int64_t whole = MAX(MAX(total->before, total->after), MAX(own->before, own->after));
+    HlColor ink = hl_canvas_get_change_color(pen->canvas, own);
+    HlColor grey = color(pen, HL_COLOR_BAR);
+    HlRect bar = strip(rect, rect.height - 13, 4);
+    bar.width = ceil(rect.width * (double)own->before / (double)whole);
+    hl_canvas_fill(pen->canvas, bar, 1.5, grey);
+    bar.y += 5;
+    bar.width = ceil(rect.width * (double)own->after / (double)whole);
+    hl_canvas_fill(pen->canvas, bar, 1.5, own->is_significant ? ink : hl_color_mix(grey, ink, 0.5));
+    rect.height -= 13;
+    HlLabel change = hl_format_change(hl_snapshot_get_unit(pen->figures->snapshot),
+                                      own->after - own->before, MAX(total->before, total->after));
+    rect.width -= GAP + hl_canvas_draw_text(pen->canvas, rect, change.text,
+                                            HL_TEXT_RIGHT | HL_TEXT_WHOLE, ink);
+    draw_name(pen, rect, list, entry->subject);
+}
+
 static void draw_entry(const Pen *pen, HlRect rect, const Line *line)
 {
     const Figures *figures = pen->figures;
@@ -200,6 +265,10 @@ static void draw_entry(const Pen *pen, HlRect rect, const Line *line)
     if (is_picked)
         hl_canvas_fill(pen->canvas, (HlRect){0, rect.y, rect.width + 2 * PADDING, rect.height}, 0,
                        color(pen, HL_COLOR_SELECTED_ROW));
+    if (entry.is_compared) {
+        draw_compared_entry(pen, rect, line->list, &entry);
+        return;
+    }
     if (line->list != STACK) {
         HlRect bar = strip(rect, rect.height - 4, 2);
         hl_canvas_fill(pen->canvas, bar, 0, color(pen, HL_COLOR_GRID));
@@ -275,6 +344,9 @@ static void draw_line(const Pen *pen, guint index)
         break;
     case LINE_CARDS:
         draw_cards(pen, rect);
+        break;
+    case LINE_VERDICT:
+        draw_verdict(pen, rect);
         break;
     case LINE_HEADING:
         draw_heading(pen, rect, line->list);

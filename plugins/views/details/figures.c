@@ -199,6 +199,10 @@ void figures_compute(Figures *figures)
 {
     if (figures->marker != HL_NONE)
         return;
+    if (hl_snapshot_get_baseline(figures->snapshot)) {
+        figures_compare(figures);
+        return;
+    }
     figures->total = hl_snapshot_get_total(figures->snapshot);
     g_autofree uint8_t *counts = figures->function == HL_NONE ? NULL : add_calls(figures);
     add_splits(figures, counts);

@@ -17,6 +17,8 @@ typedef enum {
 typedef struct {
     HlSubject subject;
     int64_t weight;
+    bool is_compared;
+    HlDifference difference;
 } Entry;
 
 typedef struct {
@@ -30,14 +32,23 @@ typedef struct {
     uint32_t total_samples;
     uint32_t self_samples;
     uint32_t n_paths;
+    bool is_compared; /* then the lists are of both sides, and those that cannot be are empty */
+    HlDifference total_difference;
+    HlDifference self_difference;
     GArray *lists[N_LISTS]; /* Entry; all but the stack heaviest first */
 } Figures;
 
 /* Takes the question. figures_compute() then answers it, on any thread. */
 Figures *figures_new(HlSnapshot *snapshot, const HlOptions *options);
 void figures_compute(Figures *figures);
+void figures_compare(Figures *figures); /* what that does if there is a baseline */
 void figures_free(Figures *figures);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Figures, figures_free)
+
+static inline bool figures_are_empty(const Figures *figures)
+{
+    return figures->total == 0 && figures->total_difference.before == 0;
+}
 
 static inline Entry figures_get_entry(const Figures *figures, ListId list, guint index)
 {

@@ -1,5 +1,6 @@
 plugins += shared_library(
   'details',
+  'differences.c',
   'draw.c',
   'figures.c',
   'plugin.c',

@@ -38,6 +38,8 @@ static void add_row(HlTable *table, const Figures *figures, const char *section,
     else
         hl_table_add_blank(table);
     hl_table_add_text(table, path ? path : name);
+    if (entry.is_compared)
+        hl_table_set_difference(table, &entry.difference);
 }
 
 static void add_weights(HlTable *table, const Figures *figures)
@@ -48,13 +50,19 @@ static void add_weights(HlTable *table, const Figures *figures)
     hl_table_add_column(table, "module", _("Module"), HL_COLUMN_TEXT);
     hl_table_add_column(table, "tid", _("TID"), HL_COLUMN_INTEGER);
     hl_table_add_column(table, "name", _("Name"), HL_COLUMN_TEXT);
-    if (figures->total == 0)
+    if (figures->is_compared)
+        hl_table_add_differences(table);
+    if (figures_are_empty(figures))
         return;
     HlSubject selection = {figures->function == HL_NONE ? HL_SUBJECT_NONE : HL_SUBJECT_FUNCTION,
                            figures->function};
-    add_row(table, figures, "total", (Entry){selection, figures->total}, false);
+    add_row(table, figures, "total",
+            (Entry){selection, figures->total, figures->is_compared, figures->total_difference},
+            false);
     if (figures->function != HL_NONE)
-        add_row(table, figures, "self", (Entry){selection, figures->self}, false);
+        add_row(table, figures, "self",
+                (Entry){selection, figures->self, figures->is_compared, figures->self_difference},
+                false);
     for (ListId list = 0; list < N_LISTS; list++) {
         for (guint i = 0; i < figures->lists[list]->len; i++) {
             Entry entry = figures_get_entry(figures, list, i);

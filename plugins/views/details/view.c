@@ -10,6 +10,8 @@ enum {
     GAP = 10, /* above a heading, and between buttons */
     HEADING_HEIGHT = 36,
     ENTRY_HEIGHT = 28,
+    COMPARED_HEIGHT = 36,
+    VERDICT_HEIGHT = 26,
     PLAIN_HEIGHT = 24,
     BUTTON_HEIGHT = 28,
     FEW_ENTRIES = 5,
@@ -72,7 +74,10 @@ static void add_list(Details *self, ListId list)
     if (count > 0)
         add_line(self, LINE_HEADING, list, 0, HEADING_HEIGHT);
     for (guint i = 0; i < shown; i++)
-        add_line(self, LINE_ENTRY, list, i, list == STACK ? PLAIN_HEIGHT : ENTRY_HEIGHT);
+        add_line(self, LINE_ENTRY, list, i,
+                 list == STACK                ? PLAIN_HEIGHT
+                 : self->figures->is_compared ? COMPARED_HEIGHT
+                                              : ENTRY_HEIGHT);
     if (is_long)
         add_line(self, LINE_MORE, list, count - shown, PLAIN_HEIGHT);
 }
@@ -89,6 +94,8 @@ static void arrange(Details *self)
     add_line(self, LINE_TITLE, 0, 0, TITLE_HEIGHT);
     if (figures->marker == HL_NONE) {
         add_line(self, LINE_CARDS, 0, 0, CARDS_HEIGHT);
+        if (figures->is_compared)
+            add_line(self, LINE_VERDICT, 0, 0, VERDICT_HEIGHT);
     } else {
         for (guint i = 0; i < FACT_FIRST_FIELD + get_marker(figures)->n_fields; i++) {
             if (i == FACT_FIRST_FIELD)
@@ -161,10 +168,10 @@ static void work_done(void *state, void *data)
         hl_view_scroll_to(self->view, 0);
     }
     rearrange(self, old && old->node != figures->node);
-    hl_view_set_status(self->view, figures->function != HL_NONE && figures->total == 0
+    hl_view_set_status(self->view, figures->function != HL_NONE && figures_are_empty(figures)
                                        ? _("No samples here")
                                        : NULL);
-    if (figures->function == HL_NONE && figures->marker == HL_NONE && figures->total == 0)
+    if (figures->function == HL_NONE && figures->marker == HL_NONE && figures_are_empty(figures))
         hl_view_explain_emptiness(self->view);
     else
         hl_view_set_message(self->view, NULL, NULL);

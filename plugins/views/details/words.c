@@ -77,6 +77,17 @@ char *details_dup_more(guint hidden)
                   : g_strdup(_("Show Fewer"));
 }
 
+char *details_dup_verdict(const Figures *figures)
+{
+    const HlDifference *total = &figures->total_difference;
+    return g_strdup_printf(
+        total->is_significant ? _("The change is beyond its noise of ±%s.")
+        : ABS(total->after - total->before) > total->noise
+            ? _("Beyond its noise of ±%s, but under 1%% of all.")
+            : _("The change is within its noise of ±%s."),
+        hl_format_weight(hl_snapshot_get_unit(figures->snapshot), total->noise).text);
+}
+
 HlField details_get_fact(const Figures *figures, guint index, HlLabel *room)
 {
     static const char *const names[] = {N_("Start"), N_("End"), N_("Duration"), N_("Thread")};
@@ -101,7 +112,9 @@ static char *speak_entry(const Figures *figures, const Line *line)
     return g_strdup_printf(
         "%s: %s\n%s, %s", details_get_heading(figures, line->list), name,
         hl_format_weight(hl_snapshot_get_unit(figures->snapshot), entry.weight).text,
-        hl_format_share(entry.weight, details_get_whole(figures, line->list)).text);
+        entry.is_compared
+            ? hl_format_growth(entry.difference.before, entry.difference.after).text
+            : hl_format_share(entry.weight, details_get_whole(figures, line->list)).text);
 }
 
 char *details_dup_speech(const Figures *figures, const Line *line)
@@ -111,6 +124,8 @@ char *details_dup_speech(const Figures *figures, const Line *line)
     switch (line->kind) {
     case LINE_NOTICE:
         return g_strconcat(_("One call path only"), "\n", _("Show All Paths"), NULL);
+    case LINE_VERDICT:
+        return details_dup_verdict(figures);
     case LINE_ENTRY:
         return speak_entry(figures, line);
     case LINE_MORE:

@@ -13,22 +13,26 @@ typedef struct {
 typedef struct {
     Span span;
     int64_t weight;
-    HlFunctionId function; /* HL_NONE for the root and for slivers */
-    HlNodeId node;         /* HL_NONE in an inverted graph and for slivers */
-    guint parent;          /* the index of the box above it */
-    bool is_slivers;       /* stands for all the siblings that are too narrow to draw */
+    HlFunctionId function;   /* HL_NONE for the root and for slivers */
+    HlNodeId node;           /* HL_NONE in an inverted graph and for slivers */
+    guint parent;            /* the index of the box above it */
+    bool is_slivers;         /* stands for all the siblings that are too narrow to draw */
+    HlDifference difference; /* in a comparison */
 } Box;
 
 /* The boxes that one zoom shows, row after row, each row from the left. */
 typedef struct {
-    HlSnapshot *snapshot;
+    HlSnapshot *compared; /* the one that was asked about, if it has a baseline; else NULL */
+    HlSnapshot *snapshot; /* that gives the widths */
     bool is_inverted;
     GArray *boxes;
     GArray *row_starts; /* guint, for each row and one past the last */
 } Layout;
 
-/* Lays out what lies in `window`, down to boxes of `least` width. */
-Layout *layout_new(HlSnapshot *snapshot, bool is_inverted, Span window, double least);
+/* Lays out what lies in `window`, down to boxes of `least` width. `widths` is the snapshot or its
+ * baseline. */
+Layout *layout_new(HlSnapshot *snapshot, HlSnapshot *widths, bool is_inverted, Span window,
+                   double least);
 void layout_free(Layout *layout);
 guint layout_count_rows(const Layout *layout);
 

@@ -12,6 +12,7 @@ typedef struct {
     int64_t least;      /* the weight of the narrowest box */
     GArray *children;   /* HlNodeId */
     GPtrArray *bundles; /* if inverted: for each box, until its callers are placed */
+    GPtrArray *twins;   /* in a comparison, the same of the union */
 } Placing;
 
 static void drop_bundle(void *bundle)
@@ -21,12 +22,18 @@ static void drop_bundle(void *bundle)
 }
 
 /* Puts the box at `left`, which it moves past the box. */
-static void place(Placing *placing, Box box, HlBundle *bundle, double *left)
+static void place(Placing *placing, Box box, HlBundle *bundle, HlBundle *twin, double *left)
 {
     box.span = (Span){*left, *left + get_width(placing->layout->snapshot, box.weight)};
     *left = box.span.right;
     if (box.span.right > placing->window.left && box.span.left < placing->window.right) {
+        const HlSnapshot *compared = placing->layout->compared;
+        if (twin)
+            box.difference = hl_compare_bundle(compared, twin);
+        else if (compared && box.node != HL_NONE)
+            box.difference = hl_compare_node(compared, box.node, false);
         g_array_append_val(placing->layout->boxes, box);
+        g_ptr_array_add(placing->twins, twin ? hl_bundle_ref(twin) : NULL);
         g_ptr_array_add(placing->bundles, bundle ? hl_bundle_ref(bundle) : NULL);
     }
 }
@@ -45,43 +52,64 @@ static void add_callees(Placing *placing, guint index)
                    hl_snapshot_get_tree(snapshot)->function[child],
                    child,
                    index};
-        place(placing, box, NULL, &left);
+        place(placing, box, NULL, NULL, &left);
         rest -= box.weight;
     }
     if (rest >= placing->least)
-        place(placing, (Box){.weight = rest, HL_NONE, HL_NONE, index, true}, NULL, &left);
+        place(placing, (Box){.weight = rest, HL_NONE, HL_NONE, index, true}, NULL, NULL, &left);
+}
+
+static HlBundle *find_twin(const GPtrArray *twins, HlFunctionId function)
+{
+    for (guint i = 0; twins && i < twins->len; i++) {
+        if (hl_bundle_get_function(twins->pdata[i]) == function)
+            return twins->pdata[i];
+    }
+    return NULL;
 }
 
 static void add_callers(Placing *placing, guint index)
 {
     g_autoptr(HlBundle) bundle = g_steal_pointer(&placing->bundles->pdata[index]);
     g_autoptr(GPtrArray) callers = hl_bundle_split(bundle, HL_TO_CALLERS, placing->least);
+    g_autoptr(HlBundle) twin = g_steal_pointer(&placing->twins->pdata[index]);
+    g_autoptr(GPtrArray) twins =
+        twin && callers->len > 0 ? hl_bundle_split(twin, HL_TO_CALLERS, 1) : NULL;
     double left = g_array_index(placing->layout->boxes, Box, index).span.left;
     int64_t rest = hl_bundle_get_total(bundle) - hl_bundle_get_at_roots(bundle);
     for (guint i = 0; i < callers->len; i++) {
         HlBundle *caller = callers->pdata[i];
         Box box = {
             .weight = hl_bundle_get_total(caller), hl_bundle_get_function(caller), HL_NONE, index};
-        place(placing, box, caller, &left);
+        place(placing, box, caller, find_twin(twins, box.function), &left);
         rest -= box.weight;
     }
     if (rest >= placing->least)
-        place(placing, (Box){.weight = rest, HL_NONE, HL_NONE, index, true}, NULL, &left);
+        place(placing, (Box){.weight = rest, HL_NONE, HL_NONE, index, true}, NULL, NULL, &left);
 }
 
-Layout *layout_new(HlSnapshot *snapshot, bool is_inverted, Span window, double least)
+Layout *layout_new(HlSnapshot *snapshot, HlSnapshot *widths, bool is_inverted, Span window,
+                   double least)
 {
+    HlSnapshot *compared = hl_snapshot_get_baseline(snapshot) ? hl_snapshot_ref(snapshot) : NULL;
     Layout *layout = g_new(Layout, 1);
     *layout =
-        (Layout){hl_snapshot_ref(snapshot), is_inverted, g_array_new(FALSE, FALSE, sizeof(Box)),
-                 g_array_new(FALSE, FALSE, sizeof(guint))};
+        (Layout){compared, hl_snapshot_ref(widths), is_inverted,
+                 g_array_new(FALSE, FALSE, sizeof(Box)), g_array_new(FALSE, FALSE, sizeof(guint))};
     g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(HlNodeId));
     g_autoptr(GPtrArray) bundles = g_ptr_array_new_with_free_func(drop_bundle);
-    int64_t total = hl_snapshot_get_total(snapshot);
-    Placing placing = {layout, window, (int64_t)(least * (double)total) + 1, children, bundles};
+    g_autoptr(GPtrArray) twins = g_ptr_array_new_with_free_func(drop_bundle);
+    int64_t total = hl_snapshot_get_total(widths);
+    Placing placing = {layout,   window,  (int64_t)(least * (double)total) + 1,
+                       children, bundles, twins};
     Box root = {{0, 1}, total, HL_NONE, is_inverted ? HL_NONE : HL_ROOT};
+    if (compared)
+        root.difference = hl_compare_node(compared, HL_ROOT, false);
     g_array_append_val(layout->boxes, root);
-    g_ptr_array_add(bundles, is_inverted ? hl_bundle_new_leaves(snapshot, false) : NULL);
+    g_ptr_array_add(bundles, is_inverted ? hl_bundle_new_leaves(widths, false) : NULL);
+    g_ptr_array_add(twins, is_inverted && compared
+                               ? hl_bundle_new_leaves(hl_snapshot_get_union(compared), false)
+                               : NULL);
     guint next = 0;
     g_array_append_val(layout->row_starts, next);
     while (next < layout->boxes->len) {
@@ -96,6 +124,7 @@ Layout *layout_new(HlSnapshot *snapshot, bool is_inverted, Span window, double l
 
 void layout_free(Layout *layout)
 {
+    g_clear_pointer(&layout->compared, hl_snapshot_unref);
     hl_snapshot_unref(layout->snapshot);
     g_array_unref(layout->boxes);
     g_array_unref(layout->row_starts);

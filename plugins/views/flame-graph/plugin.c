@@ -21,6 +21,7 @@ typedef struct {
 typedef struct {
     HlSnapshot *snapshot; /* the table keeps it alive */
     GArray *rows;
+    GArray *differences; /* for each, if there is a baseline */
 } Rows;
 
 static void get_cell(void *data, uint32_t index, uint32_t column, HlCell *cell)
@@ -38,8 +39,17 @@ static void get_cell(void *data, uint32_t index, uint32_t column, HlCell *cell)
         cell->number = column == SELF ? row.self : row.total;
 }
 
+static bool get_difference(void *data, uint32_t index, HlDifference *difference)
+{
+    const GArray *differences = ((const Rows *)data)->differences;
+    if (index < differences->len)
+        *difference = g_array_index(differences, HlDifference, index);
+    return index < differences->len;
+}
+
 static void rows_free(void *data)
 {
+    g_array_unref(((Rows *)data)->differences);
     g_array_unref(((Rows *)data)->rows);
     g_free(data);
 }
@@ -64,35 +74,60 @@ static void push_below(GArray *waiting, const HlSnapshot *snapshot, Waiting abov
     }
 }
 
-/* Each box, then those below it from the heaviest. As in a top-down graph, an inverted box's self
- * is the part that has nothing below it. */
-static GArray *list_rows(HlSnapshot *snapshot, bool is_inverted)
+/* As in a top-down graph, an inverted box's self is the part that has nothing below it. */
+static Row weigh_inverted(HlSnapshot *snapshot, Waiting box)
 {
-    GArray *rows = g_array_new(FALSE, FALSE, sizeof(Row));
+    Row row = {hl_bundle_get_function(box.bundle), box.depth - 1,
+               hl_bundle_get_at_roots(box.bundle), hl_bundle_weigh(box.bundle, snapshot)};
+    if (hl_snapshot_get_baseline(snapshot)) { /* the bundle's own weights are the union's */
+        g_autoptr(GPtrArray) callers = hl_bundle_split(box.bundle, HL_TO_CALLERS, 1);
+        row.self = row.total;
+        for (guint i = 0; i < callers->len; i++)
+            row.self -= hl_bundle_weigh(callers->pdata[i], snapshot);
+    }
+    return row;
+}
+
+static void add_row(const Rows *rows, Waiting box)
+{
+    HlSnapshot *snapshot = rows->snapshot;
+    Row row = box.bundle ? weigh_inverted(snapshot, box)
+                         : (Row){hl_snapshot_get_tree(snapshot)->function[box.node], box.depth - 1,
+                                 hl_snapshot_get_node_self(snapshot, box.node),
+                                 hl_snapshot_get_node_total(snapshot, box.node)};
+    g_array_append_val(rows->rows, row);
+    if (!hl_snapshot_get_baseline(snapshot))
+        return;
+    HlDifference difference = box.bundle ? hl_compare_bundle(snapshot, box.bundle)
+                                         : hl_compare_node(snapshot, box.node, false);
+    g_array_append_val(rows->differences, difference);
+}
+
+/* Each box, then those below it from the heaviest. */
+static void add_rows(const Rows *rows, bool is_inverted)
+{
+    HlSnapshot *both = hl_snapshot_get_union(rows->snapshot);
     g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(Waiting));
-    Waiting at = {0, HL_ROOT, is_inverted ? hl_bundle_new_leaves(snapshot, false) : NULL};
+    Waiting at = {0, HL_ROOT, is_inverted ? hl_bundle_new_leaves(both, false) : NULL};
     for (;;) {
-        push_below(waiting, snapshot, at);
+        push_below(waiting, both, at);
         g_clear_pointer(&at.bundle, hl_bundle_unref);
         if (waiting->len == 0)
-            return rows;
+            return;
         at = g_array_index(waiting, Waiting, waiting->len - 1);
         g_array_set_size(waiting, waiting->len - 1);
-        Row row = at.bundle
-                      ? (Row){hl_bundle_get_function(at.bundle), at.depth - 1,
-                              hl_bundle_get_at_roots(at.bundle), hl_bundle_get_total(at.bundle)}
-                      : (Row){hl_snapshot_get_tree(snapshot)->function[at.node], at.depth - 1,
-                              hl_snapshot_get_node_self(snapshot, at.node),
-                              hl_snapshot_get_node_total(snapshot, at.node)};
-        g_array_append_val(rows, row);
+        add_row(rows, at);
     }
 }
 
 static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
                            GCancellable *cancellable)
 {
-    static const HlRowSource source = {sizeof source, get_cell, NULL, rows_free};
-    Rows rows = {snapshot, list_rows(snapshot, hl_options_get_switch(options, "invert"))};
+    static const HlRowSource source = {sizeof source, get_cell, NULL, rows_free,
+                                       .get_difference = get_difference};
+    Rows rows = {snapshot, g_array_new(FALSE, FALSE, sizeof(Row)),
+                 g_array_new(FALSE, FALSE, sizeof(HlDifference))};
+    add_rows(&rows, hl_options_get_switch(options, "invert"));
     HlTable *table =
         hl_table_new_lazy(snapshot, rows.rows->len, &source, g_memdup2(&rows, sizeof rows));
     hl_table_add_column(table, "depth", _("Depth"), HL_COLUMN_INTEGER);
@@ -100,6 +135,8 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
     hl_table_add_column(table, "module", _("Module"), HL_COLUMN_TEXT);
     hl_table_add_column(table, "self", _("Self"), HL_COLUMN_WEIGHT);
     hl_table_add_column(table, "total", _("Total"), HL_COLUMN_WEIGHT);
+    if (hl_snapshot_get_baseline(snapshot))
+        hl_table_add_differences(table);
     return table;
 }
 
@@ -109,6 +146,32 @@ static void list_colorings(HlSnapshot *snapshot, HlChoices *choices)
     hl_choices_add(choices, "module", _("Color by Module"));
 }
 
+static void list_sides(HlSnapshot *snapshot, HlChoices *choices)
+{
+    hl_choices_add(choices, "after", _("Widths After"));
+    hl_choices_add(choices, "before", _("Widths Before"));
+}
+
+static bool is_compared(HlSnapshot *snapshot)
+{
+    return hl_snapshot_get_baseline(snapshot) != NULL;
+}
+
+static bool is_plain(HlSnapshot *snapshot)
+{
+    return !is_compared(snapshot);
+}
+
+static const HlOption widths_option = {
+    .size = sizeof widths_option,
+    .key = "widths",
+    .label = N_("The side that gives the widths"),
+    .type = HL_OPTION_CHOICE,
+    .initial = "after",
+    .list_choices = list_sides,
+    .applies = is_compared,
+};
+
 static const HlOption colors_option = {
     .size = sizeof colors_option,
     .key = "colors",
@@ -116,6 +179,7 @@ static const HlOption colors_option = {
     .type = HL_OPTION_CHOICE,
     .initial = "category",
     .list_choices = list_colorings,
+    .applies = is_plain,
 };
 
 static const HlOption invert_option = {
@@ -130,7 +194,7 @@ static const HlViewType view = {
     .id = "flame-graph",
     .name = N_("Flame Graph"),
     .description = N_("Every call path, as wide as its weight"),
-    .options = (const HlOption *const[]){&colors_option, &invert_option, NULL},
+    .options = (const HlOption *const[]){&colors_option, &widths_option, &invert_option, NULL},
     .actions = (const HlAction *const[]){HL_ZOOM_ACTIONS, NULL},
     .make_table = make_table,
     .create = flame_create,

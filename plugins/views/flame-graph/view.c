@@ -33,6 +33,15 @@ typedef struct {
     char detail[256];
 } Flame;
 
+/* The snapshot, or its baseline. */
+static HlSnapshot *get_widths(const Flame *self)
+{
+    HlSnapshot *snapshot = hl_view_get_snapshot(self->view);
+    HlSnapshot *baseline = hl_snapshot_get_baseline(snapshot);
+    const char *side = hl_options_get_text(hl_view_get_options(self->view), "widths");
+    return baseline && g_str_equal(side, "before") ? baseline : snapshot;
+}
+
 static double get_graph_width(const Flame *self)
 {
     return fmax(hl_view_get_viewport(self->view)->width - 2 * PADDING, 1);
@@ -101,12 +110,25 @@ static bool is_selected_path(const Flame *self, const Box *box)
 
 /* --- Layouts --- */
 
+static void add_change_legend(HlView *view)
+{
+    hl_view_add_legend(view, _("−30%"), 0, HL_BOX_LESS | HL_BOX_BY_30_PERCENT);
+    hl_view_add_legend(view, _("−10%"), 0, HL_BOX_LESS | HL_BOX_BY_10_PERCENT);
+    hl_view_add_legend(view, _("Noise"), 0, HL_BOX_NOISE);
+    hl_view_add_legend(view, _("+10%"), 0, HL_BOX_MORE | HL_BOX_BY_10_PERCENT);
+    hl_view_add_legend(view, _("+30%"), 0, HL_BOX_MORE | HL_BOX_BY_30_PERCENT);
+}
+
 static void update_legend(Flame *self)
 {
     const HlSnapshot *snapshot = self->layout->snapshot;
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     HlBoxStyle marks = 0;
     hl_view_clear_legend(self->view);
+    if (self->layout->compared) {
+        add_change_legend(self->view);
+        return;
+    }
     for (guint i = 1; i < self->layout->boxes->len; i++) {
         const Box *box = &g_array_index(self->layout->boxes, Box, i);
         if (box->is_slivers)
@@ -153,6 +175,7 @@ static void reveal_selection(Flame *self)
 
 typedef struct {
     HlSnapshot *snapshot;
+    HlSnapshot *widths; /* which lasts as long */
     bool is_inverted;
     Span window;
     GArray *zoom_path; /* if not NULL, the window is to be that path's in the inverted graph */
@@ -164,15 +187,15 @@ static void work_run(void *data, GCancellable *cancellable)
 {
     Work *work = data;
     if (work->zoom_path)
-        work->window = layout_locate_inverted(work->snapshot, work->zoom_path);
-    work->layout = layout_new(work->snapshot, work->is_inverted, work->window,
+        work->window = layout_locate_inverted(work->widths, work->zoom_path);
+    work->layout = layout_new(work->snapshot, work->widths, work->is_inverted, work->window,
                               work->least * (work->window.right - work->window.left));
 }
 
 static void show_zoom(Flame *self)
 {
     g_autofree char *status = g_strdup_printf(_("Zoomed to %.3g%%"), 100 * get_window_width(self));
-    bool has_boxes = hl_snapshot_get_total(hl_view_get_snapshot(self->view)) > 0;
+    bool has_boxes = hl_snapshot_get_total(get_widths(self)) > 0;
     hl_view_set_status(self->view, get_window_width(self) < 1 && has_boxes ? status : NULL);
 }
 
@@ -216,7 +239,10 @@ static void set_window(Flame *self, double left, double width)
     self->laid_out_width = get_graph_width(self);
 
     show_zoom(self);
-    Work work = {hl_snapshot_ref(hl_view_get_snapshot(self->view)), self->is_inverted, self->window,
+    Work work = {hl_snapshot_ref(hl_view_get_snapshot(self->view)),
+                 get_widths(self),
+                 self->is_inverted,
+                 self->window,
                  self->is_inverted && self->zoom_path ? g_array_ref(self->zoom_path) : NULL,
                  LEAST_WIDTH / self->laid_out_width};
     hl_view_start_job(self->view, &job, g_memdup2(&work, sizeof work));
@@ -230,7 +256,7 @@ static void move_window(Flame *self, double left, double width)
 
 static void zoom_to_node(Flame *self, HlNodeId node)
 {
-    HlSnapshot *snapshot = hl_view_get_snapshot(self->view);
+    HlSnapshot *snapshot = get_widths(self);
     guint row = 0;
     Span span = {0, 1};
     if (node != HL_NONE && hl_snapshot_get_node_total(snapshot, node) > 0)
@@ -286,7 +312,8 @@ void flame_update(void *state, HlChanges changes)
     if (self->is_inverted != was_inverted) {
         hl_view_scroll_to(self->view, 0);
         move_window(self, 0, 1);
-    } else if ((changes & HL_CHANGE_WEIGHTS) && self->zoom_path && !self->is_inverted) {
+    } else if ((changes & (HL_CHANGE_WEIGHTS | HL_CHANGE_OPTIONS)) && self->zoom_path &&
+               !self->is_inverted) {
         zoom_to_node(self,
                      hl_snapshot_find_path(hl_view_get_snapshot(self->view), self->zoom_path));
     } else if ((changes & (HL_CHANGE_WEIGHTS | HL_CHANGE_OPTIONS)) ||
@@ -303,16 +330,22 @@ static void draw_call(const Flame *self, HlCanvas *canvas, const Box *box, HlRec
 {
     const HlSnapshot *snapshot = self->layout->snapshot;
     HlFunctionId id = box->function;
+    const HlDifference *difference = self->layout->compared ? &box->difference : NULL;
+    HlBoxStyle change = difference ? hl_box_style_for_difference(difference) : 0;
+    HlLabel share = {""};
+    if (difference &&
+        (id == HL_NONE || (difference->is_significant && rect.width >= LEAST_WITH_VALUE)))
+        share = hl_format_growth(difference->before, difference->after);
+    else if (id == HL_NONE)
+        share = hl_format_weight(hl_snapshot_get_unit(snapshot), box->weight);
+    else if (!difference && rect.width >= LEAST_WITH_VALUE)
+        share = hl_format_share(box->weight, hl_snapshot_get_total(snapshot));
     if (id == HL_NONE) {
-        hl_canvas_draw_box(canvas, rect, HL_CATEGORY_SYSTEM, 0, _("All samples"),
-                           hl_format_weight(hl_snapshot_get_unit(snapshot), box->weight).text);
+        hl_canvas_draw_box(canvas, rect, HL_CATEGORY_SYSTEM, change, _("All samples"), share.text);
         return;
     }
-    HlLabel share = {""};
-    if (rect.width >= LEAST_WITH_VALUE)
-        share = hl_format_share(box->weight, hl_snapshot_get_total(snapshot));
     const HlFunction *function = hl_snapshot_get_function(snapshot, id);
-    HlBoxStyle style = get_marks(snapshot, box);
+    HlBoxStyle style = get_marks(snapshot, box) | change;
     if (id == hl_analysis_get_selected_function(hl_view_get_analysis(self->view)))
         style |= is_selected_path(self, box) ? HL_BOX_SELECTED : HL_BOX_RELATED;
     if (hl_snapshot_is_match(hl_view_get_snapshot(self->view), id))
@@ -367,9 +400,12 @@ static void describe_box(Flame *self, const Box *box, guint row, HlHit *hit)
     } else if (box->node != HL_NONE || box->function == HL_NONE) {
         hit->subject = (HlSubject){HL_SUBJECT_NODE, box->function == HL_NONE ? HL_ROOT : box->node};
     } else {
+        const HlDifference *difference = &box->difference;
         g_snprintf(self->detail, sizeof self->detail, _("This box: %s, %s"),
                    hl_format_weight(hl_snapshot_get_unit(snapshot), box->weight).text,
-                   hl_format_share(box->weight, hl_snapshot_get_total(snapshot)).text);
+                   self->layout->compared
+                       ? hl_format_growth(difference->before, difference->after).text
+                       : hl_format_share(box->weight, hl_snapshot_get_total(snapshot)).text);
         hit->subject = (HlSubject){HL_SUBJECT_FUNCTION, box->function};
         hit->detail = self->detail;
     }
@@ -426,9 +462,8 @@ static HlNodeId get_focused_node(const Flame *self)
     guint row = 0;
     const Box *box = find_selected_box(self, &row);
     HlNodeId node = box ? box->node : get_selected_node(self);
-    return node != HL_NONE && hl_snapshot_get_node_total(hl_view_get_snapshot(self->view), node) > 0
-               ? node
-               : HL_ROOT;
+    return node != HL_NONE && hl_snapshot_get_node_total(get_widths(self), node) > 0 ? node
+                                                                                     : HL_ROOT;
 }
 
 static HlNodeId find_neighbour(const HlSnapshot *snapshot, HlNodeId node, uint32_t key)
@@ -453,7 +488,7 @@ static HlNodeId find_neighbour(const HlSnapshot *snapshot, HlNodeId node, uint32
 static void walk(Flame *self, uint32_t key)
 {
     HlSnapshot *snapshot = hl_view_get_snapshot(self->view);
-    HlNodeId node = find_neighbour(snapshot, get_focused_node(self), key);
+    HlNodeId node = find_neighbour(get_widths(self), get_focused_node(self), key);
     hl_analysis_select_node(hl_view_get_analysis(self->view), node);
 
     /* Follow it out of the window, or into the slivers. */

@@ -48,17 +48,11 @@ void frames_list_choices(HlSnapshot *snapshot, HlChoices *choices)
 /* The profile's own copy of the name. For "", the one that most looks like a frame's. */
 static const char *find_name(const HlProfile *profile, const char *wanted)
 {
-    /* Those of microprofile and most engines, Firefox, Chrome, Android and DXGI. */
-    static const char *const usual[] = {"Frame",      "RefreshDriverTick",     "DrawFrame",
-                                        "BeginFrame", "Choreographer#doFrame", "Present"};
-    g_autoptr(GArray) tallies = tally_names(profile);
-    for (size_t i = 0; i < (*wanted ? 1 : G_N_ELEMENTS(usual)); i++) {
-        for (guint j = 0; j < tallies->len; j++) {
-            const Tally *tally = &g_array_index(tallies, Tally, j);
-            if (*wanted ? g_str_equal(tally->name, wanted)
-                        : tally->count > 1 && g_ascii_strcasecmp(tally->name, usual[i]) == 0)
-                return tally->name;
-        }
+    if (!*wanted)
+        return hl_profile_find_frame_marker(profile);
+    for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++) {
+        if (g_str_equal(hl_profile_get_marker(profile, id)->name, wanted))
+            return hl_profile_get_marker(profile, id)->name;
     }
     return NULL;
 }

@@ -63,6 +63,8 @@ static const HlViewType view = {
                                                     "go-previous-symbolic", '['},
                                   &(const HlAction){sizeof(HlAction), "next-slow",
                                                     N_("Next Slow Frame"), "go-next-symbolic", ']'},
+                                  &(const HlAction){sizeof(HlAction), "compare",
+                                                    N_("Compare Slowest with Typical Frames")},
                                   HL_ZOOM_ACTIONS, NULL},
     .make_table = make_table,
     .create = frames_view_create,

@@ -346,6 +346,9 @@ void frames_view_activate(void *state, const char *action)
     const Frames *frames = get_frames(self);
     if (frames && g_str_has_suffix(action, "-slow"))
         go_to_slow(self, frames, g_str_equal(action, "next-slow") ? 1 : -1);
+    else if (frames && g_str_equal(action, "compare"))
+        hl_view_request(self->view, &(HlRequest){sizeof(HlRequest), HL_REQUEST_COMPARE_FRAMES,
+                                                 HL_NONE, frames->name});
     else
         hl_time_axis_activate(self->axis, action);
 }
@@ -377,7 +380,7 @@ static bool step(FramesView *self, const Frames *frames, uint32_t key)
                      ? find_frame(frames, hl_analysis_get_visible_time(self->analysis).start_ns)
                      : from + (key == HL_KEY_LEFT ? -1 : 1);
     if (key != HL_KEY_LEFT && key != HL_KEY_RIGHT && key != HL_KEY_HOME && key != HL_KEY_END)
-        return false;
+        return key == HL_KEY_UP || key == HL_KEY_DOWN; /* or the focus would leave the view */
     go_to(self, frames, (uint32_t)CLAMP(to, 0, last));
     return true;
 }

@@ -22,7 +22,7 @@ static const Part *get_part(const SourceView *self, const Line *line)
 /* The name comes first, since a narrow pane cuts the end. */
 static char *dup_shown_path(const Part *part)
 {
-    g_autofree char *path = part->text && !part->file->is_download
+    g_autofree char *path = part->text && part->file->path && !part->file->is_download
                                 ? g_filename_display_name(part->file->path)
                                 : g_strdup(part->recorded);
     char *name = path + strlen(path);
@@ -369,7 +369,7 @@ void source_activate(void *state, const char *action)
     const Line *line = cursor < self->rows->len ? get_line(self, cursor) : NULL;
     const Part *part = listing_get_part(self->listing, line ? line->part : 0);
     HlRequest request = make_locate_request(part);
-    if (edits && part->text)
+    if (edits && part->text) /* a saved profile's copy is in no file */
         request = (HlRequest){sizeof request, HL_REQUEST_EDIT, HL_NONE, part->file->path,
                               line ? line->number : part->function.first};
     hl_view_request(self->view, &request);

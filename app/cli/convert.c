@@ -1,0 +1,86 @@
+/* The command `convert`. */
+#include "cli.h"
+
+#include <glib/gi18n.h>
+#include <hotloupe-host/files.h>
+#include <hotloupe-host/saved.h>
+
+typedef struct {
+    const HlExporter *exporter;
+    HlSnapshot *snapshot;
+    HlSaveOptions options;
+} Conversion;
+
+static bool is_saving(const HlExporter *exporter)
+{
+    return g_str_equal(exporter->id, HL_SAVED_FORMAT);
+}
+
+static bool write_profile(GOutputStream *stream, void *data, GError **error)
+{
+    const Conversion *self = data;
+    return is_saving(self->exporter) ? hl_save(self->snapshot, &self->options, stream, NULL, error)
+                                     : self->exporter->write(self->snapshot, stream, NULL, error);
+}
+
+static const HlExporter *find_exporter(const Cli *cli, GError **error)
+{
+    const GPtrArray *parts = hl_registry_get_parts(cli->registry, HL_PART_EXPORTER);
+    g_autoptr(GString) ids = g_string_new(NULL);
+    for (guint i = 0; i < parts->len; i++) {
+        const HlPart *part = parts->pdata[i];
+        if (cli->exporter ? g_str_equal(cli->exporter, part->id)
+                          : hl_patterns_match(part->exporter->patterns, cli->output))
+            return part->exporter;
+        g_string_append_printf(ids, "%s%s", i ? ", " : "", part->id);
+    }
+    if (cli->exporter)
+        cli_fail_usage(error, _("There is no format “%s”. --as takes: %s."), cli->exporter,
+                       ids->str);
+    else
+        cli_fail_usage(error,
+                       _("The name “%s” does not tell the format. Add --as with one of: %s."),
+                       cli->output, ids->str);
+    return NULL;
+}
+
+static void tell_contents(const HlSaveOptions *options)
+{
+    cli_tell(hl_save_get_warning());
+    if (!options->no_code)
+        cli_tell(
+            _("It also holds the machine code of sampled functions, unless you add --no-code."));
+    for (guint i = 0; options->sources && i < options->sources->len; i++) {
+        const HlFoundSource *source = options->sources->pdata[i];
+        g_autofree char *name = hl_found_source_dup_name(source);
+        g_autofree char *message = g_strdup_printf(_("It holds the source file %s"), name);
+        cli_tell(message);
+    }
+    if (options->sources && options->sources->len == 0)
+        cli_tell(_("No source file was found."));
+}
+
+bool cli_run_convert(const Cli *cli, GError **error)
+{
+    const HlExporter *exporter = find_exporter(cli, error);
+    if (exporter && !is_saving(exporter) && (cli->with_source || cli->no_code || cli->notes))
+        return cli_fail_usage(error,
+                              _("--with-source, --no-code and --notes are for .hotloupe files."));
+    g_autoptr(HlSnapshot) snapshot = exporter ? cli_open_trace(cli, error) : NULL;
+    if (!snapshot)
+        return false;
+    cli_print_notes(cli, snapshot);
+    const HlSavedWork *work = hl_profile_get_saved_work(hl_snapshot_get_profile(snapshot));
+    g_autoptr(GPtrArray) sources =
+        cli->with_source ? hl_symbols_find_sources(hl_snapshot_get_symbols(snapshot), NULL) : NULL;
+    g_autofree char *notes =
+        cli->notes ? g_utf8_make_valid(cli->notes, -1) : g_strdup(work ? work->notes : NULL);
+    Conversion conversion = {
+        exporter, snapshot, {cli->no_code, sources, work ? work->spots : NULL, notes}};
+    g_auto(GStrv) inputs = hl_snapshot_list_inputs(snapshot);
+    if (!hl_write_file(cli->output, (const char *const *)inputs, write_profile, &conversion, error))
+        return false;
+    if (is_saving(exporter))
+        tell_contents(&conversion.options);
+    return true;
+}

@@ -1,0 +1,253 @@
+/* Finds in one profile what another has: functions, threads, processes and metrics. */
+#include "compare/compare-private.h"
+#include "symbols/symbols-private.h"
+
+#include <glib/gi18n-lib.h>
+
+/* --- Functions --- */
+
+/* Module name -> its first id, plus 1. */
+static GHashTable *index_modules(const HlProfile *profile)
+{
+    GHashTable *modules = g_hash_table_new(g_str_hash, g_str_equal);
+    for (HlModuleId id = hl_profile_count_modules(profile); id-- > 0;)
+        g_hash_table_insert(modules, (void *)hl_profile_get_module(profile, id)->name,
+                            GUINT_TO_POINTER(id + 1));
+    return modules;
+}
+
+/* A function goes by its module and its name. Where only one side has the module, as after a
+ * renaming or in a format without modules, the name alone counts. */
+static char *dup_key(const HlFunction *function, GHashTable *other_modules)
+{
+    bool is_shared =
+        function->module_name && g_hash_table_contains(other_modules, function->module_name);
+    return g_strconcat(is_shared ? function->module_name : "", "\n", function->name, NULL);
+}
+
+static HlCategoryId match_category(const HlProfile *profile, const HlProfile *other,
+                                   HlCategoryId category)
+{
+    const char *key = hl_profile_get_category_key(other, category);
+    for (HlCategoryId id = HL_CATEGORY_FIRST_OWN;
+         category >= HL_CATEGORY_FIRST_OWN && id < hl_profile_count_categories(profile); id++) {
+        if (g_str_equal(key, hl_profile_get_category_key(profile, id)))
+            return id;
+    }
+    return category < HL_CATEGORY_FIRST_OWN ? category : HL_CATEGORY_DEFAULT;
+}
+
+static void list_free(void *list)
+{
+    g_slist_free(list);
+}
+
+/* Of several functions with one key, that in a module of the same path, or else the first. */
+static HlFunctionId pick(const HlSymbols *symbols, const GSList *candidates, const char *path)
+{
+    const HlProfile *profile = hl_symbols_get_profile(symbols);
+    for (const GSList *at = candidates; path && candidates->next && at; at = at->next) {
+        HlModuleId module = hl_symbols_get_function(symbols, GPOINTER_TO_UINT(at->data))->module;
+        if (module != HL_NONE && g_str_equal(hl_profile_get_module(profile, module)->path, path))
+            return GPOINTER_TO_UINT(at->data);
+    }
+    return GPOINTER_TO_UINT(candidates->data);
+}
+
+/* Key -> a GSList of ids, lowest first. An overlay also lists what earlier ones had. */
+static GHashTable *index_functions(const HlSymbols *symbols, GHashTable *other_modules)
+{
+    uint32_t count = hl_symbols_count_functions(symbols);
+    g_autofree bool *is_used = g_new0(bool, count + 1);
+    for (HlFrameId id = 0; id < hl_profile_count_frames(hl_symbols_get_profile(symbols)); id++) {
+        uint32_t n_links = 0;
+        const HlLocation *chain = hl_symbols_get_chain(symbols, id, &n_links);
+        for (uint32_t i = 0; i < n_links; i++)
+            is_used[chain[i].function] = true;
+    }
+    GHashTable *functions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, list_free);
+    for (HlFunctionId id = count; id-- > 0;) {
+        if (!is_used[id])
+            continue;
+        char *key = dup_key(hl_symbols_get_function(symbols, id), other_modules);
+        g_autofree void *old_key = NULL;
+        void *others = NULL;
+        g_hash_table_steal_extended(functions, key, &old_key, &others);
+        g_hash_table_insert(functions, key, g_slist_prepend(others, GUINT_TO_POINTER(id)));
+    }
+    return functions;
+}
+
+HlFunctionId *hl_symbols_match_functions(HlSymbols *symbols, const HlSymbols *other)
+{
+    const HlProfile *profile = hl_symbols_get_profile(symbols);
+    const HlProfile *other_profile = hl_symbols_get_profile(other);
+    g_autoptr(GHashTable) modules = index_modules(profile);
+    g_autoptr(GHashTable) other_modules = index_modules(other_profile);
+    g_autoptr(GHashTable) functions = index_functions(symbols, other_modules);
+    HlFunctionId *ids = g_new(HlFunctionId, hl_symbols_count_functions(other) + 1);
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(other); id++) {
+        HlFunction function = *hl_symbols_get_function(other, id);
+        g_autofree char *key = dup_key(&function, modules);
+        const GSList *candidates = g_hash_table_lookup(functions, key);
+        bool has_module = function.module != HL_NONE;
+        if (candidates) {
+            ids[id] = pick(symbols, candidates,
+                           has_module ? hl_profile_get_module(other_profile, function.module)->path
+                                      : NULL);
+        } else if (function.flags & (HL_FUNCTION_GROUP | HL_FUNCTION_OF_OTHER_RUN)) {
+            ids[id] = HL_NONE; /* it is in none of that profile's frames */
+        } else {
+            function.module =
+                has_module
+                    ? GPOINTER_TO_UINT(g_hash_table_lookup(modules, function.module_name)) - 1
+                    : HL_NONE;
+            function.category = match_category(profile, other_profile, function.category);
+            ids[id] = hl_symbols_add_function_of_other_run(symbols, &function);
+        }
+    }
+    return ids;
+}
+
+/* --- Processes and threads --- */
+
+static uint32_t count_tasks(const HlProfile *profile, HlStepKind kind)
+{
+    return kind == HL_STEP_THREADS ? hl_profile_count_threads(profile)
+                                   : hl_profile_count_processes(profile);
+}
+
+static const char *get_task_name(const HlProfile *profile, HlStepKind kind, uint32_t id)
+{
+    return kind == HL_STEP_THREADS ? hl_profile_get_thread(profile, id)->name
+                                   : hl_profile_get_process(profile, id)->name;
+}
+
+static GHashTable *list_process_names(const HlProfile *profile)
+{
+    GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
+    for (HlProcessId id = 0; id < hl_profile_count_processes(profile); id++)
+        g_hash_table_add(names, (void *)hl_profile_get_process(profile, id)->name);
+    return names;
+}
+
+/* Key -> a GArray of the ids that have it. As with modules, a thread's process counts only if both
+ * sides have one of that name. */
+static GHashTable *index_tasks(const HlProfile *profile, const HlProfile *other, HlStepKind kind)
+{
+    g_autoptr(GHashTable) processes = list_process_names(other);
+    GHashTable *tasks =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_array_unref);
+    for (uint32_t id = 0; id < count_tasks(profile, kind); id++) {
+        const char *process = get_task_name(
+            profile, HL_STEP_PROCESSES,
+            kind == HL_STEP_THREADS ? hl_profile_get_thread(profile, id)->process : id);
+        g_autofree char *key = g_strconcat(g_hash_table_contains(processes, process) ? process : "",
+                                           "\n", get_task_name(profile, kind, id), NULL);
+        if (!g_hash_table_contains(tasks, key))
+            g_hash_table_insert(tasks, g_strdup(key), g_array_new(FALSE, FALSE, sizeof id));
+        g_array_append_val(g_hash_table_lookup(tasks, key), id);
+    }
+    return tasks;
+}
+
+/* If the step lists all tasks of a name, it lists all of the other's. Else the nth is the nth. */
+static GArray *match_ids(const HlStep *step, const HlProfile *profile, const HlProfile *other)
+{
+    uint32_t count = count_tasks(profile, step->kind);
+    g_autofree bool *is_listed = g_new0(bool, count + 1);
+    for (uint32_t i = 0; i < step->n_ids; i++)
+        is_listed[MIN(step->ids[i], count)] = true;
+    g_autoptr(GHashTable) ours = index_tasks(profile, other, step->kind);
+    g_autoptr(GHashTable) theirs = index_tasks(other, profile, step->kind);
+    GArray *ids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    GHashTableIter names;
+    g_hash_table_iter_init(&names, ours);
+    for (void *key, *value; g_hash_table_iter_next(&names, &key, &value);) {
+        const GArray *own = value;
+        const GArray *matches = g_hash_table_lookup(theirs, key);
+        bool lists_all = true;
+        for (guint i = 0; i < own->len; i++)
+            lists_all &= is_listed[g_array_index(own, uint32_t, i)];
+        for (guint i = 0; matches && i < matches->len; i++) {
+            if (lists_all || (i < own->len && is_listed[g_array_index(own, uint32_t, i)]))
+                g_array_append_val(ids, g_array_index(matches, uint32_t, i));
+        }
+    }
+    return ids;
+}
+
+GPtrArray *hl_filter_match_tasks(const GPtrArray *filter, const HlProfile *profile,
+                                 const HlProfile *other)
+{
+    GPtrArray *matched = hl_filter_new();
+    for (guint i = 0; i < filter->len; i++) {
+        HlStep step = *(const HlStep *)filter->pdata[i];
+        g_autoptr(GArray) ids = step.kind < HL_STEP_TIME ? match_ids(&step, profile, other) : NULL;
+        if (ids) {
+            step.ids = (const void *)ids->data;
+            step.n_ids = ids->len;
+        }
+        g_ptr_array_add(matched, hl_step_copy(&step));
+    }
+    return matched;
+}
+
+/* --- Metrics --- */
+
+static const char *name_unit(HlUnit unit)
+{
+    return unit == HL_UNIT_NANOSECONDS ? _("time")
+           : unit == HL_UNIT_BYTES     ? _("bytes")
+                                       : _("a count");
+}
+
+/* By name, else CPU time for CPU time, else the one that opens first for the one that does. */
+static HlMetricId find_metric(const HlQuery *query, const HlProfile *other)
+{
+    const HlProfile *profile = hl_symbols_get_profile(query->symbols);
+    const HlMetric *wanted = hl_profile_get_metric(profile, query->metric);
+    HlMetricId first = hl_profile_get_default_metric(other);
+    for (HlMetricId id = 0; id < hl_profile_count_metrics(other); id++) {
+        if (g_str_equal(hl_profile_get_metric(other, id)->name, wanted->name))
+            return id;
+    }
+    return (wanted->is_cpu_time && hl_profile_get_metric(other, first)->is_cpu_time) ||
+                   query->metric == hl_profile_get_default_metric(profile)
+               ? first
+               : HL_NONE;
+}
+
+HlMetricId hl_query_match_metric(const HlQuery *query, const HlProfile *other, GError **error)
+{
+    const HlProfile *profile = hl_symbols_get_profile(query->symbols);
+    const HlMetric *ours = hl_profile_get_metric(profile, query->metric);
+    HlMetricId id = find_metric(query, other);
+    const HlMetric *theirs = id == HL_NONE ? NULL : hl_profile_get_metric(other, id);
+    bool have_times = hl_profile_get_duration(profile) > 0 && hl_profile_get_duration(other) > 0;
+    g_autofree char *reason = NULL;
+    if (!theirs) {
+        reason = g_strdup_printf(_("It has no metric “%s”."), ours->name);
+    } else if (query->count) {
+        /* Without times a row stands for any number of samples, unless its weight is that number.
+         */
+        if (hl_profile_get_duration(profile) == 0 ? hl_profile_get_duration(other) > 0
+                                                  : !have_times && theirs->unit != HL_UNIT_COUNT)
+            reason = g_strdup(_("One side does not say how many samples it has."));
+    } else if (ours->unit != theirs->unit) {
+        reason = g_strdup_printf(_("The units differ: its “%s” is %s, and the trace’s “%s” is %s."),
+                                 theirs->name, name_unit(theirs->unit), ours->name,
+                                 name_unit(ours->unit));
+    } else if (ours->unit == HL_UNIT_COUNT && have_times &&
+               !g_str_equal(ours->name, theirs->name) &&
+               !(ours->is_cpu_time && theirs->is_cpu_time)) {
+        reason = g_strdup_printf(_("The units differ: it counts “%s”, and the trace counts “%s”."),
+                                 theirs->name, ours->name);
+    }
+    if (!reason)
+        return id;
+    g_autofree char *name = hl_profile_dup_name(other);
+    g_set_error(error, HL_ERROR, HL_ERROR_UNSUPPORTED, _("Cannot compare with “%s”: %s"), name,
+                reason);
+    return HL_NONE;
+}

@@ -1,0 +1,243 @@
+/* The tables of a saved profile that have a time axis. Each time is the step from the one before.
+ */
+#include "saved/saved-private.h"
+
+enum {
+    BLOCK = 4096, /* samples, whose columns lie apart so that they compress well */
+    N_COLUMNS = 5,
+};
+
+enum {
+    IS_CPU_TIME = 1 << 0,
+    HAS_SPANS = 1 << 1,
+};
+
+/* --- Writing --- */
+
+static void pack_time(HlPacker *out, const int64_t *times, uint32_t index)
+{
+    hl_pack_number(out, (uint64_t)(times[index] - (index ? times[index - 1] : 0)));
+}
+
+static void pack_metric(HlPacker *out, const HlMetric *metric)
+{
+    hl_pack_text(out, metric->name);
+    hl_pack_number(out, metric->unit);
+    hl_pack_number(out,
+                   (metric->is_cpu_time ? IS_CPU_TIME : 0) | (metric->has_spans ? HAS_SPANS : 0));
+    hl_pack_number(out, metric->count);
+    for (uint32_t first = 0; first < metric->count; first += BLOCK) {
+        uint32_t end = MIN(first + BLOCK, metric->count);
+        for (uint32_t i = first; i < end; i++)
+            pack_time(out, metric->time_ns, i);
+        for (uint32_t i = first; i < end; i++)
+            hl_pack_number(out, metric->thread[i]);
+        for (uint32_t i = first; i < end; i++)
+            hl_pack_signed(out, (int64_t)metric->stack[i] - (i ? metric->stack[i - 1] : 0));
+        for (uint32_t i = first; i < end; i++)
+            hl_pack_signed(out, metric->weight[i] - (i ? metric->weight[i - 1] : 0));
+        for (uint32_t i = first; i < end; i++)
+            hl_pack_number(out, (uint16_t)(metric->cpu[i] + 1));
+    }
+}
+
+static void pack_counter(HlPacker *out, const HlCounter *counter)
+{
+    hl_pack_text(out, counter->name);
+    hl_pack_number(out, counter->unit);
+    hl_pack_id(out, counter->process);
+    hl_pack_number(out, counter->count);
+    for (uint32_t i = 0; i < counter->count; i++) {
+        pack_time(out, counter->time_ns, i);
+        hl_pack_signed(out, counter->value[i]);
+    }
+}
+
+static void pack_schedule(HlPacker *out, const HlSchedule *schedule)
+{
+    hl_pack_number(out, schedule->count);
+    for (uint32_t i = 0; i < schedule->count; i++) {
+        pack_time(out, schedule->time_ns, i);
+        hl_pack_number(out, schedule->state[i]);
+        hl_pack_id(out, schedule->waker[i]);
+    }
+}
+
+static void pack_marker(HlPacker *out, const HlMarker *marker, int64_t last_start_ns)
+{
+    hl_pack_number(out, (uint64_t)(marker->time.start_ns - last_start_ns));
+    hl_pack_number(out, (uint64_t)(marker->time.end_ns - marker->time.start_ns));
+    hl_pack_text(out, marker->name);
+    hl_pack_number(out, marker->thread);
+    hl_pack_number(out, marker->category);
+    hl_pack_number(out, marker->n_fields);
+    for (uint32_t i = 0; i < marker->n_fields; i++) {
+        hl_pack_text(out, marker->fields[i].key);
+        hl_pack_text(out, marker->fields[i].value);
+    }
+}
+
+void hl_pack_events(HlPacker *out, const HlProfile *profile)
+{
+    hl_pack_number(out, (uint64_t)hl_profile_get_duration(profile));
+    hl_pack_number(out, hl_profile_count_metrics(profile));
+    for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++)
+        pack_metric(out, hl_profile_get_metric(profile, id));
+    hl_pack_number(out, hl_profile_count_counters(profile));
+    for (HlCounterId id = 0; id < hl_profile_count_counters(profile); id++)
+        pack_counter(out, hl_profile_get_counter(profile, id));
+    hl_pack_number(out, profile->schedules.count);
+    for (HlThreadId id = 0; id < profile->schedules.count; id++)
+        pack_schedule(out, hl_profile_get_schedule(profile, id));
+    hl_pack_number(out, hl_profile_count_markers(profile));
+    for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++)
+        pack_marker(out, hl_profile_get_marker(profile, id),
+                    id ? hl_profile_get_marker(profile, id - 1)->time.start_ns : 0);
+}
+
+/* --- Reading --- */
+
+typedef struct {
+    HlUnpacker *in;
+    HlBuilder *builder;
+    int64_t last_ns; /* of the trace */
+} Reading;
+
+static int64_t advance(const Reading *self, int64_t time_ns, uint64_t step, int64_t last_ns)
+{
+    bool fits = step <= (uint64_t)(last_ns - time_ns);
+    return G_LIKELY(fits) || hl_unpacker_require(self->in, false) ? time_ns + (int64_t)step
+                                                                  : time_ns;
+}
+
+static int64_t unpack_time(const Reading *self, int64_t before_ns)
+{
+    return advance(self, before_ns, hl_unpack_number(self->in), self->last_ns);
+}
+
+static void unpack_samples(const Reading *self, HlMetricId metric, bool has_spans)
+{
+    HlUnpacker *in = self->in;
+    const HlProfile *profile = self->builder->profile;
+    g_autofree uint64_t *block = g_new(uint64_t, (size_t)N_COLUMNS * BLOCK);
+    int64_t time_ns = 0;
+    uint64_t stack = 0;
+    uint64_t weight = 0;
+    for (uint32_t left = hl_unpack_below(in, HL_MAX_ROWS); left > 0 && hl_unpacker_is_ok(in);) {
+        uint32_t count = MIN(left, BLOCK);
+        hl_unpack_numbers(in, block, (size_t)N_COLUMNS * count);
+        for (const uint64_t *row = block; row < block + count; row++) {
+            time_ns = advance(self, time_ns, row[0], self->last_ns);
+            stack += hl_unzigzag(row[2 * count]);
+            weight += hl_unzigzag(row[3 * count]);
+            if (row[count] >= profile->threads.count || stack >= profile->stacks.count ||
+                (has_spans && weight > (uint64_t)time_ns + 1)) {
+                hl_unpacker_require(in, false);
+                return;
+            }
+            hl_builder_add_sample(self->builder, metric, time_ns, (HlThreadId)row[count],
+                                  (uint16_t)(row[4 * count] - 1), (HlStackHandle)stack,
+                                  (int64_t)weight);
+        }
+        hl_saved_check_row(in, self->builder, metric, metric);
+        left -= count;
+    }
+}
+
+static void unpack_metric(const Reading *self, HlMetricId id)
+{
+    const char *name = hl_unpack_name(self->in);
+    HlUnit unit = hl_unpack_below(self->in, HL_UNIT_BYTES + 1);
+    uint32_t flags = hl_unpack_below(self->in, HAS_SPANS << 1);
+    hl_saved_check_row(self->in, self->builder, id,
+                       hl_builder_add_metric(self->builder, name, unit, flags & IS_CPU_TIME));
+    if (!hl_unpacker_is_ok(self->in))
+        return;
+    HL_AT(&self->builder->profile->metrics, HlMetricStore, id).metric.has_spans = flags & HAS_SPANS;
+    unpack_samples(self, id, flags & HAS_SPANS);
+}
+
+static void unpack_counter(const Reading *self, HlCounterId id)
+{
+    HlUnpacker *in = self->in;
+    const char *name = hl_unpack_name(in);
+    HlUnit unit = hl_unpack_below(in, HL_UNIT_BYTES + 1);
+    HlProcessId process = hl_unpack_id(in, self->builder->profile->processes.count);
+    hl_saved_check_row(in, self->builder, id,
+                       hl_builder_add_counter(self->builder, process, name, unit));
+    int64_t time_ns = 0;
+    HL_UNPACK_EACH (in, i) {
+        time_ns = unpack_time(self, time_ns);
+        hl_builder_add_counter_value(self->builder, id, time_ns, hl_unpack_signed(in));
+        hl_saved_check_row(in, self->builder, i, i);
+    }
+}
+
+static void unpack_schedule(const Reading *self, HlScheduleStore *store)
+{
+    HlUnpacker *in = self->in;
+    HlBuilder *builder = self->builder;
+    int64_t time_ns = 0;
+    uint8_t state = HL_THREAD_UNKNOWN;
+    *store = (HlScheduleStore){0};
+    HL_UNPACK_EACH (in, i) {
+        time_ns = advance(self, time_ns, hl_unpack_number(in), self->last_ns + 1);
+        state = (uint8_t)hl_unpack_below(in, HL_THREAD_BLOCKED + 1);
+        HlThreadId waker = hl_unpack_id(in, builder->profile->threads.count);
+        hl_builder_append(builder, &store->time_ns, &time_ns, sizeof time_ns);
+        hl_builder_append(builder, &store->state, &state, sizeof state);
+        hl_saved_check_row(in, builder, i,
+                           hl_builder_append(builder, &store->waker, &waker, sizeof waker));
+    }
+    hl_unpacker_require(in, state == HL_THREAD_UNKNOWN);
+}
+
+static void unpack_markers(const Reading *self, const HlVector *categories)
+{
+    HlUnpacker *in = self->in;
+    HlVector fields = {0};
+    HlMarker marker = {sizeof marker};
+    HL_UNPACK_EACH (in, id) {
+        HlTimeRange *time = &marker.time;
+        time->start_ns = advance(self, time->start_ns, hl_unpack_number(in), self->last_ns + 1);
+        time->end_ns = advance(self, time->start_ns, hl_unpack_number(in), self->last_ns + 1);
+        marker.name = hl_unpack_name(in);
+        marker.thread = hl_unpack_below(in, self->builder->profile->threads.count);
+        marker.category = hl_unpack_category(in, categories);
+        fields.count = 0;
+        HL_UNPACK_EACH (in, i) {
+            HlField field = {hl_unpack_name(in)};
+            field.value = hl_unpack_name(in);
+            HL_UNPACKER_APPEND(in, &fields, field);
+        }
+        marker.n_fields = fields.count;
+        marker.fields = fields.data;
+        hl_builder_add_marker(self->builder, &marker);
+        hl_saved_check_row(in, self->builder, id, id);
+    }
+    hl_vector_clear(&fields);
+}
+
+void hl_unpack_events(HlUnpacker *in, HlBuilder *builder, const HlVector *categories)
+{
+    HlProfile *profile = builder->profile;
+    uint64_t duration_ns = hl_unpack_number(in);
+    if (!hl_unpacker_require(in, duration_ns <= UINT64_C(1) << 62))
+        return;
+    Reading self = {in, builder, MAX((int64_t)duration_ns - 1, 0)};
+    HL_UNPACK_EACH (in, id)
+        unpack_metric(&self, id);
+    HL_UNPACK_EACH (in, id)
+        unpack_counter(&self, id);
+    HL_UNPACK_EACH (in, id) {
+        HlScheduleStore *store = hl_unpacker_require(in, id_count == profile->threads.count)
+                                     ? hl_unpacker_push(in, &profile->schedules, sizeof *store)
+                                     : NULL;
+        if (store)
+            unpack_schedule(&self, store);
+    }
+    unpack_markers(&self, categories);
+    builder->timeless = duration_ns == 0;
+    builder->first_ns = 0;
+    builder->last_ns = self.last_ns;
+}

@@ -1,0 +1,170 @@
+/* A .hotloupe file as a whole: its header, the order of its parts, and the plugin for it. */
+#include "saved/saved-private.h"
+
+#include <glib/gi18n-lib.h>
+#include <hotloupe/cursor.h>
+
+#define MAGIC "\x89HOTLOUPE\r\n\x1a"
+
+enum {
+    MAGIC_BYTES = sizeof MAGIC - 1,
+    HEADER_BYTES = MAGIC_BYTES + 4,
+
+    /* Any change to what follows the header needs the next number, and every older one stays
+     * readable: tests/saved/ keeps a file of each. */
+    VERSION = 1,
+};
+
+/* --- Writing --- */
+
+static bool pack_modules(HlPacker *out, const HlSymbols *symbols, bool with_code,
+                         GCancellable *cancellable)
+{
+    const HlProfile *profile = hl_symbols_get_profile(symbols);
+    g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (HlModuleId id = 0; id < hl_profile_count_modules(profile); id++)
+        g_ptr_array_add(frames, g_array_new(FALSE, FALSE, sizeof(HlFrameId)));
+    for (HlFrameId id = 0; id < hl_profile_count_frames(profile); id++) {
+        const HlFrame *frame = hl_profile_get_frame(profile, id);
+        if (frame->module != HL_NONE && (frame->flags & HL_FRAME_HAS_ADDRESS))
+            g_array_append_val(frames->pdata[frame->module], id);
+    }
+    bool has_room = true;
+    for (HlModuleId id = 0; has_room && id < frames->len; id++) {
+        HlStrings *strings = hl_strings_new();
+        HlSavedModule module = {0};
+        has_room = hl_saved_module_capture(&module, symbols, id, frames->pdata[id], with_code,
+                                           strings, cancellable);
+        if (has_room)
+            hl_pack_module(out, &module);
+        hl_saved_module_clear(&module);
+        hl_strings_free(strings);
+    }
+    return has_room;
+}
+
+bool hl_save(HlSnapshot *snapshot, const HlSaveOptions *options, GOutputStream *stream,
+             GCancellable *cancellable, GError **error)
+{
+    static const char header[HEADER_BYTES] = {
+        '\x89', 'H', 'O', 'T', 'L', 'O', 'U', 'P', 'E', '\r', '\n', '\x1a', VERSION,
+    };
+    if (!g_output_stream_write_all(stream, header, sizeof header, NULL, cancellable, error))
+        return false;
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    const HlQuery *query = hl_snapshot_get_query(snapshot);
+    HlPacker *out = hl_packer_new(stream, cancellable);
+    hl_pack_tables(out, profile);
+    hl_pack_events(out, profile);
+    bool has_room = pack_modules(out, query->symbols, !options->no_code, cancellable);
+    hl_pack_sources(out, options->sources);
+    hl_pack_work(out,
+                 &(HlSavedWork){query->metric, query->count, query->filter, query->marks,
+                                (GPtrArray *)options->spots, options->notes ? options->notes : ""});
+    return hl_packer_finish(out, error) && (has_room || hl_fail_memory(error));
+}
+
+const char *hl_save_get_warning(void)
+{
+    return _("A saved profile holds the whole trace, whatever the filter keeps: the names and "
+             "command lines of its processes, the paths of binaries and sources, the names of "
+             "functions, and the text of markers.");
+}
+
+static bool export(HlSnapshot *snapshot, GOutputStream *stream, GCancellable *cancellable,
+                   GError **error)
+{
+    const HlSavedWork *work = hl_profile_get_saved_work(hl_snapshot_get_profile(snapshot));
+    HlSaveOptions options = {.spots = work ? work->spots : NULL,
+                             .notes = work ? work->notes : NULL};
+    return hl_save(snapshot, &options, stream, cancellable, error);
+}
+
+/* --- Reading --- */
+
+static HlProbeScore probe(const uint8_t *head, size_t length)
+{
+    return length >= strlen("\x89HOTLOUPE") && memcmp(head, MAGIC, strlen("\x89HOTLOUPE")) == 0
+               ? HL_PROBE_CERTAIN
+               : HL_PROBE_NO;
+}
+
+static bool check_header(HlSource *source, GError **error)
+{
+    uint8_t header[HEADER_BYTES] = {0};
+    int64_t got = hl_source_read(source, 0, header, sizeof header, error);
+    HlCursor cursor = hl_cursor(header + MAGIC_BYTES, sizeof header - MAGIC_BYTES);
+    uint32_t version = hl_cursor_u32(&cursor);
+    if (got < 0)
+        return false;
+    if (got < HEADER_BYTES)
+        g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED,
+                            _("It is cut short. Copy the file again."));
+    else if (memcmp(header, MAGIC, MAGIC_BYTES) != 0 || version == 0)
+        g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED,
+                            _("Its header is damaged, perhaps because it was copied as text."));
+    else if (version > VERSION)
+        g_set_error(error, HL_ERROR, HL_ERROR_UNSUPPORTED,
+                    _("It was saved by a newer Hotloupe, in version %u of the format. This one "
+                      "reads up to version %d."),
+                    version, VERSION);
+    else
+        return true;
+    return false;
+}
+
+static bool import(HlSource *source, HlBuilder *builder, GError **error)
+{
+    if (!check_header(source, error))
+        return false;
+    HlProfile *profile = builder->profile;
+    HlSaved *saved = profile->saved = g_new0(HlSaved, 1);
+    HlUnpacker *in = hl_unpacker_new(source, HEADER_BYTES, profile->strings);
+    HlVector categories = {0};
+    hl_unpack_tables(in, builder, &categories);
+    hl_unpack_events(in, builder, &categories);
+    hl_vector_clear(&categories);
+    for (HlModuleId id = 0; id < profile->modules.count; id++) {
+        HlSavedModule *module = hl_unpacker_push(in, &saved->modules, sizeof *module);
+        if (module)
+            hl_unpack_module(in, module);
+    }
+    hl_unpack_sources(in, saved);
+    hl_unpack_work(in, profile, &saved->work);
+    return hl_unpacker_finish(in, error);
+}
+
+void hl_saved_free(HlSaved *saved)
+{
+    for (HlModuleId id = 0; id < saved->modules.count; id++)
+        hl_saved_module_clear(&HL_AT(&saved->modules, HlSavedModule, id));
+    hl_vector_clear(&saved->modules);
+    g_hash_table_unref(saved->sources);
+    g_ptr_array_unref(saved->work.filter);
+    g_ptr_array_unref(saved->work.marks);
+    g_ptr_array_unref(saved->work.spots);
+    g_free(saved);
+}
+
+const HlSavedWork *hl_profile_get_saved_work(const HlProfile *profile)
+{
+    return profile->saved ? &profile->saved->work : NULL;
+}
+
+static const char *const patterns[] = {"*" HL_SAVED_ENDING, NULL};
+
+static const HlImporter importer = {sizeof importer, HL_SAVED_FORMAT, N_("Hotloupe Profile"),
+                                    patterns,        probe,           import};
+
+static const HlExporter exporter = {sizeof exporter, HL_SAVED_FORMAT, N_("Hotloupe Profile"),
+                                    patterns, export};
+
+const HlPlugin hl_saved_plugin = {
+    .size = sizeof hl_saved_plugin,
+    .abi_version = HL_ABI_VERSION,
+    .id = HL_SAVED_FORMAT,
+    .name = N_("Hotloupe Profile"),
+    .version = HL_VERSION,
+    .importers = (const HlImporter *const[]){&importer, NULL},
+    .exporters = (const HlExporter *const[]){&exporter, NULL},
+};

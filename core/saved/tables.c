@@ -1,0 +1,235 @@
+/* The tables of a saved profile that have no time axis. They are read through the builder, which
+ * checks them as it does any trace's. Only the stacks go past it, being merged already. */
+#include "saved/saved-private.h"
+
+/* --- Writing --- */
+
+static void pack_tasks(HlPacker *out, const HlProfile *profile)
+{
+    hl_pack_number(out, hl_profile_count_processes(profile));
+    for (HlProcessId id = 0; id < hl_profile_count_processes(profile); id++) {
+        const HlProcess *process = hl_profile_get_process(profile, id);
+        hl_pack_signed(out, process->pid);
+        hl_pack_signed(out, process->lifetime.start_ns);
+        hl_pack_signed(out, process->lifetime.end_ns);
+        hl_pack_text(out, process->name);
+        hl_pack_text(out, process->command_line);
+    }
+    hl_pack_number(out, hl_profile_count_threads(profile));
+    for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++) {
+        const HlThread *thread = hl_profile_get_thread(profile, id);
+        hl_pack_number(out, thread->process);
+        hl_pack_signed(out, thread->tid);
+        hl_pack_signed(out, thread->lifetime.start_ns);
+        hl_pack_signed(out, thread->lifetime.end_ns);
+        hl_pack_text(out, thread->name);
+    }
+}
+
+static void pack_modules(HlPacker *out, const HlProfile *profile)
+{
+    hl_pack_number(out, hl_profile_count_modules(profile));
+    for (HlModuleId id = 0; id < hl_profile_count_modules(profile); id++) {
+        const HlModule *module = hl_profile_get_module(profile, id);
+        const char *texts[] = {module->path,     module->name,       module->architecture,
+                               module->build_id, module->debug_path, module->debug_id,
+                               module->anchor};
+        for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+            hl_pack_text(out, texts[i]);
+        hl_pack_number(out, module->kind);
+        hl_pack_number(out, module->address_kind);
+        hl_pack_number(out, module->category);
+        hl_pack_number(out, module->inode);
+        hl_pack_signed(out, module->recorded_at);
+    }
+}
+
+static void pack_frames(HlPacker *out, const HlProfile *profile)
+{
+    hl_pack_number(out, hl_profile_count_frames(profile));
+    for (HlFrameId id = 0; id < hl_profile_count_frames(profile); id++) {
+        const HlFrame *frame = hl_profile_get_frame(profile, id);
+        hl_pack_id(out, frame->module);
+        hl_pack_number(out, frame->flags);
+        hl_pack_number(out, frame->address);
+        hl_pack_text(out, frame->name);
+        hl_pack_text(out, frame->file);
+        hl_pack_number(out, frame->line);
+        hl_pack_number(out, frame->category);
+    }
+}
+
+enum {
+    MAX_RUN = 256
+};
+
+/* In runs, within which each row's parent is the row before it. */
+static void pack_stacks(HlPacker *out, const HlProfile *profile)
+{
+    const HlStack *stacks = hl_profile_get_stacks(profile);
+    uint32_t count = hl_profile_count_stacks(profile);
+    for (HlStackId id = 0, end = 0; id < count; id = end) {
+        for (end = id + 1; end < MIN(count, id + MAX_RUN) && stacks[end].parent == end - 1;)
+            end++;
+        hl_pack_number(out, end - id);
+        hl_pack_id(out, stacks[id].parent);
+        for (HlStackId row = id; row < end; row++)
+            hl_pack_number(out, stacks[row].frame);
+    }
+    hl_pack_number(out, 0);
+}
+
+/* One note is about this machine's settings, and not about the trace. */
+static bool is_of_trace(const HlNote *note)
+{
+    return !g_str_equal(note->kind, "category-rules");
+}
+
+static void pack_notes(HlPacker *out, const HlProfile *profile)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < hl_profile_count_notes(profile); i++)
+        count += is_of_trace(hl_profile_get_note(profile, i));
+    hl_pack_number(out, count);
+    for (uint32_t i = 0; i < hl_profile_count_notes(profile); i++) {
+        const HlNote *note = hl_profile_get_note(profile, i);
+        if (!is_of_trace(note))
+            continue;
+        hl_pack_text(out, note->kind);
+        hl_pack_text(out, note->title);
+        hl_pack_text(out, note->cause);
+        hl_pack_text(out, note->remedy);
+        hl_pack_real(out, note->share);
+    }
+}
+
+void hl_pack_tables(HlPacker *out, const HlProfile *profile)
+{
+    hl_pack_number(out, profile->walks_frame_pointers);
+    hl_pack_number(out, profile->categories.count);
+    for (HlCategoryId id = HL_CATEGORY_FIRST_OWN; id < hl_profile_count_categories(profile); id++)
+        hl_pack_text(out, hl_profile_get_category_key(profile, id));
+    pack_tasks(out, profile);
+    pack_modules(out, profile);
+    pack_frames(out, profile);
+    pack_stacks(out, profile);
+    pack_notes(out, profile);
+}
+
+/* --- Reading --- */
+
+/* Those of the rule files come first in a profile, and differ from one machine to the next. */
+static void unpack_categories(HlUnpacker *in, HlBuilder *builder, HlVector *categories)
+{
+    uint32_t count = HL_CATEGORY_FIRST_OWN + hl_unpack_below(in, HL_MAX_ROWS);
+    for (HlCategoryId id = 0, *slot; id < count; id++) {
+        if (!(slot = hl_unpacker_push(in, categories, sizeof *slot)))
+            return;
+        *slot =
+            id < HL_CATEGORY_FIRST_OWN ? id : hl_builder_add_category(builder, hl_unpack_name(in));
+    }
+}
+
+static void unpack_tasks(HlUnpacker *in, HlBuilder *builder)
+{
+    HL_UNPACK_EACH (in, id) {
+        int64_t pid = hl_unpack_signed(in);
+        hl_saved_check_row(in, builder, id,
+                           hl_builder_add_process(builder, pid, hl_unpack_signed(in)));
+        hl_builder_end_process(builder, id, hl_unpack_signed(in));
+        hl_builder_name_process(builder, id, hl_unpack_name(in));
+        hl_builder_set_command_line(builder, id, hl_unpack_text(in));
+    }
+    HL_UNPACK_EACH (in, id) {
+        HlProcessId process = hl_unpack_below(in, builder->profile->processes.count);
+        int64_t tid = hl_unpack_signed(in);
+        hl_saved_check_row(in, builder, id,
+                           hl_builder_add_thread(builder, process, tid, hl_unpack_signed(in)));
+        hl_builder_end_thread(builder, id, hl_unpack_signed(in));
+        hl_builder_name_thread(builder, id, hl_unpack_name(in));
+    }
+}
+
+static void unpack_modules(HlUnpacker *in, HlBuilder *builder, const HlVector *categories)
+{
+    builder->file_modified_at = 0; /* that is when it was saved, not when it was recorded */
+    HL_UNPACK_EACH (in, id) {
+        HlModule module = {sizeof module};
+        const char **texts[] = {&module.path,     &module.name,       &module.architecture,
+                                &module.build_id, &module.debug_path, &module.debug_id,
+                                &module.anchor};
+        for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+            *texts[i] = hl_unpack_text(in);
+        module.kind = hl_unpack_below(in, HL_MODULE_JIT + 1);
+        module.address_kind = hl_unpack_below(in, HL_ADDRESS_ABSOLUTE + 1);
+        module.category = hl_unpack_category(in, categories);
+        module.inode = hl_unpack_number(in);
+        module.recorded_at = hl_unpack_signed(in);
+        hl_saved_check_row(in, builder, id, hl_builder_add_module(builder, &module));
+    }
+}
+
+static void unpack_frames(HlUnpacker *in, HlBuilder *builder, const HlVector *categories)
+{
+    HL_UNPACK_EACH (in, id) {
+        HlFrame frame = {sizeof frame, hl_unpack_id(in, builder->profile->modules.count)};
+        frame.flags = hl_unpack_below(in, HL_FRAME_WHOLE_FUNCTION << 1);
+        frame.address = hl_unpack_number(in);
+        frame.name = hl_unpack_text(in);
+        frame.file = hl_unpack_text(in);
+        frame.line = hl_unpack_below(in, UINT64_C(1) << 32);
+        frame.category = hl_unpack_category(in, categories);
+        hl_saved_check_row(in, builder, id, hl_builder_add_frame(builder, &frame));
+    }
+}
+
+static void unpack_stacks(HlUnpacker *in, HlBuilder *builder)
+{
+    HlVector *stacks = &builder->profile->stacks;
+    uint32_t n_frames = builder->profile->frames.count;
+    for (uint32_t length; (length = hl_unpack_below(in, MAX_RUN + 1)) > 0;) {
+        uint64_t frames[MAX_RUN];
+        HlStackId parent = hl_unpack_id(in, stacks->count);
+        hl_unpack_numbers(in, frames, length);
+        while (stacks->capacity - stacks->count < length && hl_unpacker_is_ok(in)) {
+            if (!hl_vector_grow(stacks, sizeof(HlStack)))
+                hl_unpacker_fail_memory(in);
+        }
+        uint64_t highest = 0;
+        for (uint32_t i = 0, count = hl_unpacker_is_ok(in) ? length : 0; i < count; i++) {
+            HL_AT(stacks, HlStack, stacks->count) = (HlStack){parent, (HlFrameId)frames[i]};
+            parent = stacks->count++;
+            highest = MAX(highest, frames[i]);
+        }
+        hl_unpacker_require(in, highest < n_frames);
+    }
+    builder->has_merged_stacks = true;
+    builder->n_stack_handles = stacks->count;
+}
+
+void hl_unpack_tables(HlUnpacker *in, HlBuilder *builder, HlVector *categories)
+{
+    if (hl_unpack_below(in, 2))
+        hl_builder_set_frame_pointers(builder);
+    unpack_categories(in, builder, categories);
+    unpack_tasks(in, builder);
+    unpack_modules(in, builder, categories);
+    unpack_frames(in, builder, categories);
+    unpack_stacks(in, builder);
+    HL_UNPACK_EACH (in, index) {
+        HlNote note = {sizeof note, hl_unpack_name(in)};
+        note.title = hl_unpack_name(in);
+        note.cause = hl_unpack_name(in);
+        note.remedy = hl_unpack_text(in);
+        note.share = hl_unpack_real(in);
+        hl_builder_add_note(builder, &note);
+        hl_saved_check_row(in, builder, index, index);
+    }
+}
+
+void hl_saved_check_row(HlUnpacker *in, HlBuilder *builder, uint32_t expected, uint32_t added)
+{
+    if (builder->error && builder->error->code == HL_ERROR_LIMIT)
+        hl_unpacker_fail(in, g_error_copy(builder->error));
+    hl_unpacker_require(in, !builder->error && added == expected);
+}

@@ -1,0 +1,46 @@
+#!/usr/bin/env python3
+"""Compares two runs in the real window, writes notes, and saves.
+
+Usage: test-saving.py HOTLOUPE HOTLOUPE_CLI
+"""
+import json
+import os
+import sys
+
+from cases import choose_file, run_case
+from desktop import wait_for
+
+HOTLOUPE, CLI = map(os.path.abspath, sys.argv[1:3])
+MUCH_MORE = "#f39c55"
+
+
+def test_saving(desktop):
+    (desktop.home / "old").write_text("main;parse 4000\nmain;gone 900\n")
+    (desktop.home / "new").write_text("main;parse 8000\n")
+    window = desktop.start(HOTLOUPE, "new")
+    desktop.focus("new – Hotloupe")
+    desktop.press("ctrl+b")
+    choose_file(desktop, "Compare With", desktop.home / "old")
+    desktop.focus("new – Hotloupe")
+    wait_for("boxes in the colour of an increase", lambda: desktop.count_pixels(MUCH_MORE) > 10000)
+    desktop.copy("ctrl+shift+l", lambda text: text.startswith("hotloupe-cli compare ")
+                 and f"--baseline {desktop.home / 'old'} " in text)
+
+    desktop.press("ctrl+n")
+    desktop.type("parse doubled")
+    desktop.press("ctrl+q")
+    desktop.focus("Save Your Notes\\?")
+    desktop.press("Escape")
+    desktop.focus("new – Hotloupe")
+    desktop.press("ctrl+q")
+    desktop.focus("Save Your Notes\\?")
+    desktop.press("alt+s")
+    desktop.focus("Save the Profile\\?")
+    desktop.press("alt+s")
+    choose_file(desktop, "Save Profile", desktop.home / "kept.hotloupe")
+    assert window.wait(40) == 0
+    info = json.loads(desktop.run(CLI, "info", "kept.hotloupe", "--format", "json"))
+    assert (info["user_notes"], info["metrics"][0]["weight"]) == ("parse doubled", 8000)
+
+
+run_case(test_saving)
