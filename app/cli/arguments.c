@@ -17,15 +17,10 @@ bool cli_fail_usage(GError **error, const char *format, ...)
     return false;
 }
 
-static bool is_comparing(const Cli *cli)
-{
-    return cli->view && g_str_equal(cli->view->id, "compare");
-}
-
 bool cli_is_brief(const Cli *cli)
 {
     return cli->format == HL_FORMAT_TEXT ||
-           (cli->format == HL_FORMAT_MARKDOWN && is_comparing(cli));
+           (cli->format == HL_FORMAT_MARKDOWN && cli_is_comparing(cli));
 }
 
 static void step_free(void *data)
@@ -309,7 +304,7 @@ static void add_output_flags(Cli *cli, CliFlags flags, GArray *table, char **vie
     };
     if (flags & CLI_PRINTS_TABLE)
         add_table_flags(table);
-    if ((flags & CLI_PRINTS_TABLE) && is_comparing(cli))
+    if ((flags & CLI_PRINTS_TABLE) && cli_is_comparing(cli))
         add_entries(table, gating);
     if (flags & CLI_RENDERS) {
         add_entries(table, rendering);
@@ -378,7 +373,8 @@ static bool parse(Cli *cli, GOptionContext *context, const GArray *table, GStrv 
         return cli_fail_usage(error, "%s", cause->message);
     if (cli->limit == 0)
         cli->limit = cli_is_brief(cli) ? TEXT_ROWS : UINT32_MAX;
-    if (cli_is_brief(cli) && is_comparing(cli)) /* or the limit would hide all that got faster */
+    if (cli_is_brief(cli) &&
+        cli_is_comparing(cli)) /* or the limit would hide all that got faster */
         take_view_option("--significant-first", NULL, cli, NULL);
     return cli_check_steps(cli, error) && cli_check_baseline(cli, error);
 }

@@ -49,6 +49,11 @@ static int count_kinds(const Cli *cli)
            has_slow_frames(cli);
 }
 
+bool cli_is_comparing(const Cli *cli)
+{
+    return cli->view && g_str_equal(cli->view->id, "compare");
+}
+
 bool cli_check_baseline(const Cli *cli, GError **error)
 {
     guint n_files = (cli->operands ? g_strv_length(cli->operands) : 0) +
@@ -58,9 +63,8 @@ bool cli_check_baseline(const Cli *cli, GError **error)
                               _("Give one kind of baseline: files, a time range, or frames."));
     if (n_files > HL_MAX_RUNS)
         return cli_fail_usage(error, _("A comparison has at most %d runs."), HL_MAX_RUNS);
-    bool needs_one =
-        cli->scale || cli->has_budget || (cli->view && g_str_equal(cli->view->id, "compare"));
-    if (needs_one && count_kinds(cli) == 0 && !cli->served)
+    bool has_served_one = cli->served && hl_snapshot_get_baseline(cli->served->first);
+    if ((cli->scale || cli_is_comparing(cli)) && count_kinds(cli) == 0 && !has_served_one)
         return cli_fail_usage(error, _("There is nothing to compare with. Add --baseline FILE, "
                                        "--baseline-from TIME or --slow-frames MARKER."));
     return !cli->scale || parse_scale(cli->scale, &(HlScale){0}, error);

@@ -105,6 +105,7 @@ char *cli_spell_note(const HlNote *note);
 /* baseline.c */
 #define CLI_BUDGET_ERROR g_quark_from_static_string("cli-budget-error")
 
+bool cli_is_comparing(const Cli *cli);                   /* its view is `compare` */
 bool cli_check_baseline(const Cli *cli, GError **error); /* before a trace is read */
 
 /* What the flags make of `start`. Both may be NULL, without an error. */

@@ -93,6 +93,8 @@ HlLabel hl_format_relative(double ratio)
 {
     if (isinf(ratio)) /* Translators: in place of a percentage, for what was not there before. */
         return label("%s", _("new"));
+    if (ratio >= 9)
+        return label("×%'.0f", ratio + 1);
     return label("%s%.70s", get_sign(ratio), label(_("%.1f%%"), 100 * fabs(ratio)).text);
 }
 

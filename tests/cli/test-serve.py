@@ -25,7 +25,9 @@ class Routes(serving.ServingTest):
         self.serve("script.txt")
         views = [view["id"] for view in self.ask("help")["views"] if view["has_table"]]
         self.assertLessEqual(set(harness.VIEWS), set(views))
-        requests = [(view, [("function", "main")]) for view in ["info", *views]] + [
+        needs = {"compare": [("baseline-to", "150ms")]}
+        requests = [(view, needs.get(view, [("function", "main")])) for view in ["info", *views]]
+        requests += [
             ("functions", [("from", "100ms"), ("to", "250ms"), ("count", ""), ("limit", 2)]),
             ("functions", [("fold", "parse"), ("include", "parse")]),
             ("functions", [("include", "parse"), ("fold", "parse")]),
@@ -58,7 +60,8 @@ class Routes(serving.ServingTest):
         self.assertIn(b"<svg", self.get("/api/flame-graph.svg").body)
         self.assertTrue(self.get("/api/flame-graph.pdf").body.startswith(b"%PDF"))
         for view in self.ask("help")["views"]:
-            picture = self.get(f"/api/{view['id']}.png", ("function", "main"), options[0])
+            picture = self.get(f"/api/{view['id']}.png", ("function", "main"), options[0],
+                               *[("baseline-to", "150ms")] * (view["id"] == "compare"))
             self.assertTrue(picture.body.startswith(b"\x89PNG"))
 
     def test_opening_row_after_row_gives_the_whole_tree(self):
@@ -158,7 +161,7 @@ class Guards(serving.ServingTest):
         served = set("""metric count function search format limit depth under min-percent size dark
             pid process tid thread hide-pid hide-process hide-tid hide-thread cpu from to during
             include exclude self focus focus-path fold collapse collapse-recursion group fold-under
-            preset mark with module baseline-from baseline-to slow-frames""".split())
+            preset mark with module baseline-from baseline-to slow-frames slowest scale""".split())
         flags = {"safe-mode", "", "o", "-output"}
         for command in ["functions", "render", "convert", "serve"]:
             flags |= set(re.findall(r"--([a-z-]+)", self.text(command, "--help")))

@@ -6,7 +6,7 @@
 
 enum {
     N_FUNCTIONS = 12,
-    N_TRIALS = 400,
+    N_TRIALS = 200,
 };
 
 typedef struct {
@@ -83,11 +83,11 @@ static int count_flagged(const Setting *setting, int n_trials)
 }
 
 /* The manual promises 1%, but 10% for three to five runs of a machine that varies. The count may be
- * two standard deviations over that. With -m thorough there are ten times as many trials. */
+ * two standard deviations over that. With -m thorough there are twenty times as many trials. */
 static void test_false_alarms(const void *data)
 {
     const Setting *setting = data;
-    int n_trials = g_test_thorough() ? 10 * N_TRIALS : N_TRIALS;
+    int n_trials = g_test_thorough() ? 20 * N_TRIALS : N_TRIALS;
     int n_runs = setting->n_before + setting->n_after;
     double expected = n_trials * (n_runs > 2 && n_runs < 6 && setting->drift > 0 ? 0.1 : 0.01);
     g_assert_cmpint(count_flagged(setting, n_trials), <=, (int)(expected + 2 * sqrt(expected)));

@@ -134,6 +134,8 @@ class MimeTypes(DesktopTest):
         with zipfile.ZipFile(self.folder / "zipped", "w") as archive:
             archive.writestr("a.etl", traces["etl"])
         by_content = {
+            "a.hotloupe": ((SOURCE / "tests/saved/version-1.hotloupe").read_bytes(),
+                           "application/x-hotloupe"),
             "perf.data": (traces["perf"], "application/x-perf-data"),
             "a.perf": (traces["perf"], "application/x-perf-data"),
             "b.perf": (traces["perf-script"], "text/x-perf-script"),

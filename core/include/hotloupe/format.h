@@ -25,7 +25,7 @@ HL_API HlLabel hl_format_share(int64_t part, int64_t whole);
 /* "+1,582 ms", in the scale for `largest`, or with 0 in the one that suits it. */
 HL_API HlLabel hl_format_change(HlUnit unit, int64_t change, int64_t largest);
 
-/* "+81.5%", or "new" for what was nothing before. */
+/* "+81.5%", from tenfold on "×12", or "new" for what was nothing before. */
 HL_API HlLabel hl_format_growth(int64_t before, int64_t after);
 
 /* A moment, with the decimals that tell apart moments `step_ns` from each other: "12.42 s". */

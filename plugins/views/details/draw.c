@@ -248,8 +248,9 @@ static void draw_compared_entry(const Pen *pen, HlRect rect, ListId list, const 
     bar.width = ceil(rect.width * (double)own->after / (double)whole);
     hl_canvas_fill(pen->canvas, bar, 1.5, own->is_significant ? ink : hl_color_mix(grey, ink, 0.5));
     rect.height -= 13;
-    HlLabel change = hl_format_change(hl_snapshot_get_unit(pen->figures->snapshot),
-                                      own->after - own->before, MAX(total->before, total->after));
+    HlLabel change =
+        hl_format_change(hl_snapshot_get_unit(pen->figures->snapshot), own->after - own->before,
+                         MAX(hl_snapshot_get_total(pen->figures->snapshot), 1));
     rect.width -= GAP + hl_canvas_draw_text(pen->canvas, rect, change.text,
                                             HL_TEXT_RIGHT | HL_TEXT_WHOLE, ink);
     draw_name(pen, rect, list, entry->subject);
