@@ -14,7 +14,8 @@ def main() -> int:
     cli, recording = sys.argv[1:]
     with tempfile.TemporaryDirectory() as folder:
         saved = os.path.join(folder, "saved.hotloupe")
-        print(f"{'Saving':24}{measure([cli, 'convert', recording, '-o', saved]).wall_seconds:.2f} s")
+        saving = measure([cli, "convert", recording, "-o", saved])
+        print(f"{'Saving':24}{saving.wall_seconds:.2f} s wall")
         is_small = judge("Size", os.path.getsize(saved) / os.path.getsize(recording), 0.1, "times")
         is_fast = race(cli, saved, "the same, of perf.data", [cli, "functions", recording], 0.5)
     return 0 if is_small and is_fast else 1

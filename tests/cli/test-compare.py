@@ -48,7 +48,8 @@ class Compare(CliTest):
     def test_a_sure_change_under_one_percent_is_not_significant(self):
         self.write("a", "large 1000000\nsmall 1000\n")
         self.write("b", "large 1000000\nsmall 9000\n")
-        self.assertEqual(self.rows("compare", "b", "--baseline", "a")[0], ("small", 1000, 9000, False))
+        self.assertEqual(self.rows("compare", "b", "--baseline", "a")[0],
+                         ("small", 1000, 9000, False))
 
     def test_several_runs_are_judged_by_their_spread(self):
         for index, (steady, shaky) in enumerate([(0, -3000), (20, 0), (-20, 3000), (0, 0)]):
@@ -89,10 +90,12 @@ class Compare(CliTest):
                      for name in "ab"]
             rows = self.rows("compare", "b", "--baseline", "a", "--weight", "total", *steps)
             self.assertCountEqual([row[:3] for row in rows],
-                                  [(name, alone[0][name], alone[1][name]) for name in alone[0] | alone[1]])
+                                  [(name, alone[0][name], alone[1][name])
+                                   for name in alone[0] | alone[1]])
 
     def test_a_function_that_is_heavy_on_either_side_is_not_folded(self):
-        names = [row[0] for row in self.rows("compare", "new", "--baseline", "old", "--fold-under", "4")]
+        names = [row[0]
+                 for row in self.rows("compare", "new", "--baseline", "old", "--fold-under", "4")]
         self.assertCountEqual(names, ["parse", "main", "idle", "gone", "blend"])
 
     def test_threads_are_found_by_name_and_renamed_modules_match(self):
@@ -101,9 +104,11 @@ class Compare(CliTest):
                     enumerate(["app", "worker", "worker"]) for _ in range(counts[index])]
         self.write("a", make_script(run(10, [5, 3, 2]), "app-old"))
         self.write("b", make_script(run(20, [5, 4, 7]), "app-new"))
-        self.assertEqual([row[:3] for row in self.rows("compare", "b", "--baseline", "a", "--tid", "22")],
+        self.assertEqual([row[:3]
+                          for row in self.rows("compare", "b", "--baseline", "a", "--tid", "22")],
                          [("worker2", 2 * MS, 7 * MS)])
-        self.assertEqual(self.json("compare", "b", "--baseline", "a", "--thread", "worker")["before"],
+        self.assertEqual(self.json("compare", "b", "--baseline", "a", "--thread",
+                                   "worker")["before"],
                          5 * MS)
 
     def test_equal_names_in_shared_modules_stay_apart(self):
@@ -117,10 +122,12 @@ class Compare(CliTest):
     def test_the_other_views_hold_both_sides(self):
         def walk(rows):
             return [found for row in rows for found in
-                    [(row["function"], row["before"], row["after"]), *walk(row.get("children", []))]]
+                    [(row["function"], row["before"], row["after"]),
+                     *walk(row.get("children", []))]]
         base = ["new", "--baseline", "old", "--depth", "0"]
         self.assertEqual(walk(self.json("call-tree", *base)["rows"]), [
-            ("main", 10000, 9630), ("parse", 4000, 4800), ("idle", 2500, 2530), ("paint", 3000, 2000),
+            ("main", 10000, 9630), ("parse", 4000, 4800), ("idle", 2500, 2530),
+                                                                       ("paint", 3000, 2000),
             ("blend", 3000, 2000), ("added", 0, 300), ("gone", 500, 0)])
         inverted = walk(self.json("call-tree", *base, "--invert")["rows"])
         self.assertEqual(inverted[-2:], [("gone", 500, 0), ("main", 500, 0)])
@@ -128,9 +135,11 @@ class Compare(CliTest):
         details = self.json("details", *base, "--function", "gone")["rows"]
         self.assertIn(("caller", "main", -500),
                       [(row["section"], row["name"], row["change"]) for row in details])
-        self.assertEqual(self.json("functions", *base)["rows"], self.json("functions", "new")["rows"])
+        self.assertEqual(self.json("functions", *base)["rows"],
+                         self.json("functions", "new")["rows"])
         for side in ("before", "after"):
-            self.run_cli("render", *base[:3], "--widths", side, "-o", side + ".png", "--size", "400x100")
+            self.run_cli("render", *base[:3], "--widths", side, "-o", side + ".png", "--size",
+                         "400x100")
         self.assertNotEqual(self.read("before.png"), self.read("after.png"))
 
     def test_another_time_range_is_scaled_to_the_same_length(self):
@@ -149,7 +158,8 @@ class Compare(CliTest):
             markers = [[4, start, None, 0] if is_instant else [4, start, end, 1]
                        for start, end in zip(starts, starts[1:] + [len(stacks)])]
             self.write("t.json", json.dumps({
-                "meta": {"version": 27, "interval": 1, "startTime": 0, "categories": []}, "libs": [],
+                "meta": {"version": 27, "interval": 1, "startTime": 0, "categories": []},
+                                             "libs": [],
                 "threads": [{
                     "name": "", "pid": 1, "tid": 1,
                     "stringTable": ["main", "update", "draw", "collect", "Frame"],
@@ -180,7 +190,8 @@ class Compare(CliTest):
 
     def test_markdown_fits_a_pull_request(self):
         self.write("many", NEW + "a|b<i> 900\n" + "".join(f"f{index} 1\n" for index in range(500)))
-        lines = self.text("compare", "many", "--baseline", "old", "--format", "markdown").splitlines()
+        lines = self.text("compare", "many", "--baseline", "old", "--format",
+                          "markdown").splitlines()
         self.assertRegex(lines[1], r"^(\|-+:?)+\|$")
         self.assertNotIn("<i>", lines[2])
         self.assertEqual([line.count(" | ") for line in lines[2:32]], [7] * 30)
@@ -188,10 +199,12 @@ class Compare(CliTest):
         self.assertRegex("\n".join(lines[32:]), "(?s)476 more rows.*10000 before, 11030 after")
 
     def test_what_cannot_be_compared_is_refused_with_the_reason(self):
-        self.assert_fails(1, ["compare", "script.txt", "--baseline", "old"], "“old”", "units differ",
+        self.assert_fails(1, ["compare", "script.txt", "--baseline", "old"], "“old”",
+                          "units differ",
                           "a count", "time")
         self.write("t", make_script(repeat(("a", 3))))
-        self.assert_fails(1, ["compare", "script.txt", "--baseline", "t", "--metric", "page-faults"],
+        self.assert_fails(1,
+                          ["compare", "script.txt", "--baseline", "t", "--metric", "page-faults"],
                           "no metric “page-faults”")
         self.assert_fails(1, ["compare", "new", "--baseline", "absent"], "absent")
         self.assert_fails(1, ["compare", "new", "--baseline", "old", "--scale", "rate"], "no times")

@@ -119,7 +119,8 @@ class MovedTree(unittest.TestCase):
         table = json.loads(self.tree.run(self.cli, *words))
         counts = Path(__file__).with_name("sample-counts.txt").read_text().splitlines()
         self.assertEqual([f"(all) {table['total']}",
-                          *(f"{row['function']} {row['self']}" for row in table["rows"][:2])], counts)
+                          *(f"{row['function']} {row['self']}" for row in table["rows"][:2])],
+                         counts)
 
     def test_the_sample_fills_every_view(self):
         for view in ["timeline", "markers", "frames", "loops", "source", "assembly"]:

@@ -64,7 +64,8 @@ class Saving(CliTest):
                 (whole[:10], "cut short"), (whole[:middle], "cut short"), (whole[:-1], "cut short"),
                 (whole + b"\0", "damaged"), (whole[:-1] + bytes([whole[-1] ^ 1]), "damaged"),
                 (whole[:middle] + bytes([whole[middle] ^ 4]) + whole[middle + 1:], "damaged")]:
-            self.assert_fails(1, ["info", self.write("bad.hotloupe", content)], "bad.hotloupe", cause)
+            self.assert_fails(1, ["info", self.write("bad.hotloupe", content)], "bad.hotloupe",
+                              cause)
 
     def test_no_input_is_overwritten(self):
         self.save()
@@ -82,13 +83,15 @@ class Saving(CliTest):
         self.write("large", "".join(f"f{dice.getrandbits(99)} 1\n" for _ in range(20000)))
         for trap, statuses in [('trap "" XFSZ;', [1]), ("", [-25])]:
             words = target.command(CLI, "convert", "large", "-o", "saved.hotloupe")
-            result = subprocess.run(["sh", "-c", trap + 'ulimit -c 0; ulimit -f 64; exec "$@"', "sh",
+            result = subprocess.run(["sh", "-c", trap + 'ulimit -c 0; ulimit -f 64; exec "$@"',
+                                     "sh",
                                      *words], cwd=self.folder, capture_output=True)
             self.assertIn(result.returncode, statuses, result.stderr)
             self.assertEqual(self.read("saved.hotloupe"), before)
 
     def test_flags_of_saving_are_refused_for_other_formats(self):
-        self.assert_fails(2, ["convert", "script.txt", "-o", "a.folded", "--with-source"], ".hotloupe")
+        self.assert_fails(2, ["convert", "script.txt", "-o", "a.folded", "--with-source"],
+                          ".hotloupe")
 
     def test_every_released_version_opens_whole(self):
         """The tables are those that the release printed. Later ones may add keys."""
