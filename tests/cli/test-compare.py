@@ -127,8 +127,7 @@ class Compare(CliTest):
         base = ["new", "--baseline", "old", "--depth", "0"]
         self.assertEqual(walk(self.json("call-tree", *base)["rows"]), [
             ("main", 10000, 9630), ("parse", 4000, 4800), ("idle", 2500, 2530),
-                                                                       ("paint", 3000, 2000),
-            ("blend", 3000, 2000), ("added", 0, 300), ("gone", 500, 0)])
+            ("paint", 3000, 2000), ("blend", 3000, 2000), ("added", 0, 300), ("gone", 500, 0)])
         inverted = walk(self.json("call-tree", *base, "--invert")["rows"])
         self.assertEqual(inverted[-2:], [("gone", 500, 0), ("main", 500, 0)])
         self.assertCountEqual(walk(self.json("flame-graph", *base, "--invert")["rows"]), inverted)
@@ -159,8 +158,7 @@ class Compare(CliTest):
                        for start, end in zip(starts, starts[1:] + [len(stacks)])]
             self.write("t.json", json.dumps({
                 "meta": {"version": 27, "interval": 1, "startTime": 0, "categories": []},
-                                             "libs": [],
-                "threads": [{
+                "libs": [], "threads": [{
                     "name": "", "pid": 1, "tid": 1,
                     "stringTable": ["main", "update", "draw", "collect", "Frame"],
                     "frameTable": {"schema": {"location": 0}, "data": [[0], [1], [2], [3]]},

@@ -22,7 +22,7 @@ class Recorded(CliTest):
     def build(self, *flags):
         if not shutil.which("perf") or not shutil.which("gcc"):
             self.skipTest("needs perf and gcc")
-        shutil.copy(Path(__file__).with_name("planted.c"), self.folder)
+        shutil.copy(Path(__file__).parent / "program/planted.c", self.folder)
         subprocess.run(["gcc", "-O1", "-g", "-fno-omit-frame-pointer", *flags, "-o", "planted",
                         "planted.c"], cwd=self.folder, check=True)
 

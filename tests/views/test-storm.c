@@ -70,6 +70,25 @@ static void change_option(HlView *view)
     }
 }
 
+/* Another file has functions and a module that this one lacks. Its unit may not fit. */
+static void change_baseline(HlAnalysis *analysis, HlTimeRange range)
+{
+    g_autoptr(GPtrArray) runs = hl_runs_new();
+    HlComparison wanted = {roll(3), roll(3), range};
+    if (wanted.kind == HL_BASELINE_FILES) {
+        g_autoptr(HlProfile) other =
+            test_load(roll(2) ? "a;other 5\nfar;f 3\n"
+                              : "t 1/100 1.0: 9 cpu-clock:\n\t10 far (/absent/other)\n\n"
+                                "t 1/100 9.0: 7 cpu-clock:\n\t10 another (/absent/a)\n\n",
+                      -1, NULL);
+        g_ptr_array_add(runs, test_symbolize(other, false));
+        wanted.before = runs;
+        wanted.after = roll(3) ? NULL : runs;
+    }
+    g_autoptr(HlComparison) comparison = roll(3) ? hl_comparison_new(&wanted) : NULL;
+    hl_analysis_set_comparison(analysis, comparison);
+}
+
 static void change_analysis(HlAnalysis *analysis)
 {
     const HlProfile *profile = hl_snapshot_get_profile(hl_analysis_get_snapshot(analysis));
@@ -79,7 +98,7 @@ static void change_analysis(HlAnalysis *analysis)
     HlStep step = {.size = sizeof step,
                    .kind = roll(2)   ? HL_STEP_TIME
                            : roll(3) ? HL_STEP_THREADS
-                                     : HL_STEP_DURING,
+                                     : HL_STEP_DURING + roll(2),
                    .pattern = "Frame",
                    .hides = roll(2),
                    .n_ids = MIN(hl_profile_count_threads(profile), 1),
@@ -99,6 +118,8 @@ static void change_analysis(HlAnalysis *analysis)
         hl_analysis_select_match(analysis, direction);
     } else if (choice == 3 && hl_analysis_can_travel(analysis, history, direction)) {
         hl_analysis_travel(analysis, history, direction);
+    } else if (choice == 4) {
+        change_baseline(analysis, step.range);
     } else {
         hl_analysis_set_filter(analysis, no_steps);
     }
