@@ -47,7 +47,7 @@ def test_reopening(desktop):
     for _ in range(10 + 50):
         desktop.focus("Hotloupe")
         sizes.append(measure(window, "RssAnon"))
-        desktop.press("Tab", "Return")  # Open Sample
+        desktop.press("Tab", "Tab", "Return")  # past Record to Open Sample
         desktop.focus("sample.txt.gz – Hotloupe")
         desktop.press("ctrl+shift+w")
         wait_for("the start page", lambda: desktop.find_window("Hotloupe"))
