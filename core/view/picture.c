@@ -214,6 +214,8 @@ HlPicture *hl_view_take_picture(HlView *view)
 
 void hl_picture_free(HlPicture *picture)
 {
+    /* After an SVG, cairo 1.16 keeps a reference for good. This frees all but the shell. */
+    cairo_surface_finish(picture->recording);
     cairo_surface_destroy(picture->recording);
     g_free(picture);
 }
@@ -263,13 +265,4 @@ bool hl_picture_write(HlPicture *picture, const char *format, GOutputStream *str
         g_set_error(error, HL_ERROR, HL_ERROR_PLUGIN, _("The view could not be drawn: %s."),
                     cairo_status_to_string(status));
     return !sink.error && status == CAIRO_STATUS_SUCCESS;
-}
-
-bool hl_view_render(HlView *view, const char *format, GOutputStream *stream, GError **error)
-{
-    hl_view_settle(view);
-    HlPicture *picture = hl_view_take_picture(view);
-    bool is_written = hl_picture_write(picture, format, stream, error);
-    hl_picture_free(picture);
-    return is_written;
 }

@@ -14,6 +14,8 @@ fuzz_options = {
   'link_with': [lookup, perf_writer],
 }
 
+mutations_env = test_env
+mutations_env.append('LSAN_OPTIONS', 'suppressions="@0@"'.format(meson.current_source_dir() / 'leaks.supp'), separator: ':')
 test(
   'mutations',
   executable(
@@ -24,7 +26,7 @@ test(
     dependencies: perf_writer_deps,
     kwargs: fuzz_options,
   ),
-  kwargs: c_test_options,
+  kwargs: c_test_options + {'env': mutations_env},
 )
 
 # Outside a build for fuzzing it is only compiled, which keeps it in step and in the linter's sight.

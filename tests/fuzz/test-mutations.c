@@ -53,6 +53,7 @@ static GBytes *mutate(GRand *random, GBytes *input)
 static void test_mutations(const void *data)
 {
     const FuzzTarget *target = data;
+    g_assert_nonnull(test_registry()); /* which also keeps GLib's folder names from leaking */
     const char *kept = g_getenv("HOTLOUPE_FUZZ_INPUTS");
     g_autoptr(GPtrArray) inputs = read_inputs(kept ? kept : INPUTS, target->name);
     guint n_used = 0;

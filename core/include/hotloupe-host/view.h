@@ -98,11 +98,8 @@ HL_API void hl_view_draw_legend(HlView *view, cairo_t *cr, double width, double 
 /* Runs the main context until the view has all that it needs to draw. */
 HL_API void hl_view_settle(HlView *view);
 
-/* Writes the settled picture as "png", "svg" or "pdf". */
-HL_API bool hl_view_render(HlView *view, const char *format, GOutputStream *stream, GError **error);
-
-/* What the view shows now, settled or not, to be written on any thread. It may outlive the view. A
- * PNG has the view's device scale. */
+/* What the view shows now, settled or not, to be written on any thread as "png", "svg" or "pdf". It
+ * may outlive the view. A PNG has the view's device scale. */
 typedef struct HlPicture HlPicture;
 HL_API HlPicture *hl_view_take_picture(HlView *view);
 HL_API bool hl_picture_write(HlPicture *picture, const char *format, GOutputStream *stream,
