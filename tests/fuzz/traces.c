@@ -4,6 +4,7 @@
 
 #include <hotloupe-host/table.h>
 #include <hotloupe-host/view.h>
+#include <zstd.h>
 
 enum {
     MOST_METRICS = 4,
@@ -44,9 +45,9 @@ static void show(HlSnapshot *snapshot, const HlPart *part, guint dice)
     }
 }
 
-static void use(HlProfile *profile, bool is_program, guint dice)
+static void use(HlProfile *profile, bool is_program, bool is_saved, guint dice)
 {
-    g_autoptr(HlSymbols) symbols = test_symbolize(profile, is_program);
+    g_autoptr(HlSymbols) symbols = test_symbolize(profile, is_program || is_saved);
     const HlPart *view = pick(HL_PART_VIEW, &dice);
     const HlPart *exporter = pick(HL_PART_EXPORTER, &dice);
     if (is_program)
@@ -79,7 +80,8 @@ static bool load(const uint8_t *data, size_t size, bool opens_binaries)
     }
     g_autoptr(GBytes) bytes = g_bytes_new_static(data, size);
     const char *format = hl_profile_get_format(profile);
-    use(profile, g_str_equal(format, "elf") || g_str_equal(format, "pe"), g_bytes_hash(bytes));
+    use(profile, g_str_equal(format, "elf") || g_str_equal(format, "pe"), data[0] == 0x89,
+        g_bytes_hash(bytes));
     return true;
 }
 
@@ -99,6 +101,21 @@ bool fuzz_containers(const char *name, const uint8_t *data, size_t size)
     /* The first bytes of gzip, xz, zstd, bzip2, zip and the byte-order marks. */
     return size > 0 && data[0] && strchr("\x1f\xfd\x28\x42\x50\xef\xff\xfe", data[0]) &&
            load(data, size, false);
+}
+
+/* The input is what a .hotloupe file unpacks to, since a checksum would stop every mutation. */
+bool fuzz_saved_content(const char *name, const uint8_t *data, size_t size)
+{
+    static const char header[] = "\x89HOTLOUPE\r\n\x1a\1\0\0";
+    static ZSTD_CCtx *packer;
+    packer = packer ? packer : ZSTD_createCCtx();
+    ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, 1);
+    size_t room = ZSTD_compressBound(size);
+    g_autofree uint8_t *file = g_malloc(sizeof header + room);
+    memcpy(file, header, sizeof header);
+    return load(file,
+                sizeof header + ZSTD_compress2(packer, file + sizeof header, room, data, size),
+                false);
 }
 
 static HlProfile *load_beside(Writer *writer, const char *name, const uint8_t *data, size_t size)
