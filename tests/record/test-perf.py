@@ -123,7 +123,7 @@ class Recording(RecordTest):
         self.assertIn(b"sample_stack_user: 65528", self.ask_perf("evlist", "-v"))
 
     def test_a_converted_recording_keeps_its_names_without_the_program(self):
-        for name in ["a.json.gz"]:
+        for name in ["a.json.gz", "a.hotloupe"]:
             shutil.copy(SUBJECT, self.folder / "copy")
             self.run_cli("record", "-o", name, "--", "./copy", "exit", "0")
             (self.folder / "copy").unlink()
