@@ -48,7 +48,7 @@ def test_reopening(desktop):
         desktop.focus("Hotloupe")
         sizes.append(measure(window, "RssAnon"))
         desktop.press("Tab", "Tab", "Return")  # past Record to Open Sample
-        desktop.focus("sample.txt.gz – Hotloupe")
+        desktop.focus("sample.hotloupe – Hotloupe")
         desktop.press("ctrl+shift+w")
         wait_for("the start page", lambda: desktop.find_window("Hotloupe"))
     print("MB:", *(f"{size / MB:.1f}" for size in sizes[::5]))
