@@ -3,6 +3,8 @@
  * view must answer as a fresh one does. `-m slow` tries many more seeds. */
 #include "driver.h"
 
+#include <hotloupe-host/source-map.h>
+
 #ifdef HAVE_PLANTED
 #include "planted.h"
 #endif
@@ -221,6 +223,17 @@ static HlAnalysis *analyze_events(void)
     return analyze_built(builder);
 }
 
+/* New symbols give the nodes new ids. They must come from the same symbolizer, whose function ids
+ * the selection holds. A second source map counts as new findings. */
+static void renew_symbols(HlAnalysis *analysis)
+{
+    HlSymbolizer *symbolizer = hl_symbols_get_symbolizer(hl_analysis_get_query(analysis)->symbols);
+    for (int i = 0; i < 2; i++) {
+        hl_symbolizer_set_source_map(symbolizer, g_variant_new(HL_SOURCE_MAP_TYPE, NULL));
+        hl_analysis_load_symbols(analysis, symbolizer);
+    }
+}
+
 static void storm(HlAnalysis *analysis, guint32 seed)
 {
     const GPtrArray *parts = hl_registry_get_parts(test_registry(), HL_PART_VIEW);
@@ -232,13 +245,8 @@ static void storm(HlAnalysis *analysis, guint32 seed)
     for (guint step = 0; step < STEPS * parts->len; step++) {
         guint index = roll((int)views->len);
         disturb(views->pdata[index]);
-        if (step == STEPS) {
-            /* New symbols give the nodes new ids. */
-            const HlProfile *profile = hl_snapshot_get_profile(hl_analysis_get_snapshot(analysis));
-            g_autoptr(HlSymbolizer) symbolizer =
-                hl_symbolizer_new((HlProfile *)profile, test_registry(), NULL, false);
-            hl_analysis_load_symbols(analysis, symbolizer);
-        }
+        if (step == STEPS)
+            renew_symbols(analysis);
         if (roll(100) == 0) {
             const HlPart *part = hl_view_get_part(views->pdata[index]);
             g_ptr_array_remove_index(views, index);
