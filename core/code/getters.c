@@ -46,12 +46,6 @@ const HlCodeLine *hl_code_get_line(const HlCode *code, uint32_t index)
     return &g_array_index(code->lines, HlCodeLine, index);
 }
 
-const char *hl_code_get_architecture(const HlCode *code)
-{
-    static const char *const names[] = {"x86_64", "x86", "arm64"};
-    return code->listing ? names[code->listing->processor] : NULL;
-}
-
 uint32_t hl_code_count_instructions(const HlCode *code)
 {
     return code->listing ? code->listing->instructions->len : 0;

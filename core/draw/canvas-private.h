@@ -45,3 +45,5 @@ double hl_canvas_draw_paragraph(HlCanvas *canvas, HlRect rect, const char *text,
 /* For a style that has one of those. */
 HlColor hl_canvas_get_change_fill(const HlCanvas *canvas, HlBoxStyle style);
 HlColor hl_canvas_get_change_ink(const HlCanvas *canvas, HlBoxStyle style);
+
+void hl_canvas_hatch(HlCanvas *canvas, HlRect rect, HlColor color);

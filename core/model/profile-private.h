@@ -3,7 +3,7 @@
 
 #include "base/base.h"
 
-#include <hotloupe/profile.h>
+#include <hotloupe-host/profile.h>
 
 typedef struct {
     HlMetric metric; /* its columns point into the vectors once the profile is finished */

@@ -3,6 +3,7 @@
 
 #include "base/trie.h"
 
+#include <hotloupe-host/profile.h>
 #include <string.h>
 
 enum {

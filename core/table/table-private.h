@@ -3,6 +3,7 @@
 
 #include "base/base.h"
 
+#include <hotloupe-host/profile.h>
 #include <hotloupe-host/table.h>
 #include <hotloupe/format.h>
 

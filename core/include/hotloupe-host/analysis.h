@@ -15,6 +15,9 @@ HL_API G_DECLARE_FINAL_TYPE(HlAnalysis, hl_analysis, HL, ANALYSIS, GObject)
 /* Starts from a first snapshot, and takes over its query. */
 HL_API HlAnalysis *hl_analysis_new(HlSnapshot *snapshot);
 
+/* The latest answer. Take a reference to keep it past the next change. */
+HL_API HlSnapshot *hl_analysis_get_snapshot(HlAnalysis *analysis);
+
 /* What has been asked for, which the snapshot may not show yet. */
 HL_API const HlQuery *hl_analysis_get_query(HlAnalysis *analysis);
 HL_API bool hl_analysis_is_busy(HlAnalysis *analysis);

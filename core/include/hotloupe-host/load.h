@@ -1,6 +1,7 @@
 /* From a file to a profile. */
 #pragma once
 
+#include <hotloupe-host/profile.h>
 #include <hotloupe-host/registry.h>
 
 /* How far a load has come, from 0 to 1. Any thread may read it while the load runs. */

@@ -26,9 +26,6 @@ typedef enum {
     HL_CHANGE_SPOT = 1 << 9,     /* the selected spot, or the marked ones */
 } HlChanges;
 
-/* Never NULL while a view is being called. Take a reference to keep it past that call. */
-HL_API HlSnapshot *hl_analysis_get_snapshot(HlAnalysis *analysis);
-
 /* --- Selection. Selecting never filters. --- */
 
 /* Selects a function wherever it is called. HL_NONE selects nothing. */

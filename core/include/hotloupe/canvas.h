@@ -64,7 +64,6 @@ HL_API void hl_canvas_set_color(HlCanvas *canvas, HlColor color);
 /* These snap their edges to device pixels. An outline lies inside its rectangle. */
 HL_API void hl_canvas_fill(HlCanvas *canvas, HlRect rect, double radius, HlColor color);
 HL_API void hl_canvas_outline(HlCanvas *canvas, HlRect rect, double radius, HlColor color);
-HL_API void hl_canvas_hatch(HlCanvas *canvas, HlRect rect, HlColor color);
 
 /* Confines drawing to `rect` until the matching hl_canvas_pop_clip(). */
 HL_API void hl_canvas_push_clip(HlCanvas *canvas, HlRect rect);

@@ -82,9 +82,6 @@ HL_API bool hl_view_explain_code(HlView *view, const HlCode *code);
 /* The same reason, for a table's empty message. */
 HL_API void hl_table_explain_code(HlTable *table, const HlCode *code);
 
-/* "x86_64", "x86" or "arm64"; NULL if there are no instructions. */
-HL_API const char *hl_code_get_architecture(const HlCode *code);
-
 typedef enum {
     HL_INSTRUCTION_PLAIN,
     HL_INSTRUCTION_CALL,
@@ -116,10 +113,9 @@ typedef struct {
     uint32_t block;
     const char *mnemonic;
     const char *operands;
-    const char
-        *target_name; /* of the function outside these instructions that it leads to; or NULL */
-    uint64_t target;  /* of a direct call or jump, or 0 */
-    uint32_t target_block; /* of a jump within these instructions, or HL_NONE */
+    const char *target_name; /* of a function outside these instructions; or NULL */
+    uint64_t target;         /* of a direct call or jump, or 0 */
+    uint32_t target_block;   /* of a jump within these instructions, or HL_NONE */
     uint32_t n_links;
     const HlCodeLink *links; /* the function that holds it, then each one inlined there */
 } HlInstruction;

@@ -45,9 +45,6 @@ HL_API const char *hl_thread_get_label(const HlThread *thread);
 /* The same, but a thread without a name borrows its process's. */
 HL_API const char *hl_profile_get_thread_title(const HlProfile *profile, HlThreadId id);
 
-/* A marker's fields as "KEY: VALUE", joined by `separator`. */
-HL_API char *hl_marker_describe_fields(const HlMarker *marker, const char *separator);
-
 /* A long function name with its template and parameter lists folded to "<…>" and "(…)". */
 HL_API char *hl_name_shorten(const char *name);
 

@@ -78,12 +78,6 @@ typedef struct {
     HlCategoryId category;
 } HlFrame;
 
-/* A frame and the stack that called it. A parent's row comes before its children's. */
-typedef struct {
-    HlStackId parent; /* HL_NONE at a root */
-    HlFrameId frame;
-} HlStack;
-
 #define HL_CPU_UNKNOWN UINT16_MAX
 
 /* Samples that can be added up, in order of time. Each column has `count` values. */
@@ -167,19 +161,6 @@ typedef struct {
     double share;       /* the part of the samples affected, up to 1; 0 if unknown */
 } HlNote;
 
-HL_API HlProfile *hl_profile_ref(HlProfile *profile);
-HL_API void hl_profile_unref(HlProfile *profile);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlProfile, hl_profile_unref)
-
-/* The id of the importer that read it. */
-HL_API const char *hl_profile_get_format(const HlProfile *profile);
-
-/* Whether it lists the functions of a program that was opened without a trace. */
-HL_API bool hl_profile_is_program(const HlProfile *profile);
-
-/* The file that it was read from, or NULL. */
-HL_API const char *hl_profile_get_path(const HlProfile *profile);
-
 /* Every time in the profile is below this. It is 0 if the profile has no time axis. */
 HL_API int64_t hl_profile_get_duration(const HlProfile *profile);
 
@@ -194,19 +175,6 @@ HL_API const HlSchedule *hl_profile_get_schedule(const HlProfile *profile, HlThr
 
 HL_API uint32_t hl_profile_count_modules(const HlProfile *profile);
 HL_API const HlModule *hl_profile_get_module(const HlProfile *profile, HlModuleId id);
-
-HL_API uint32_t hl_profile_count_frames(const HlProfile *profile);
-HL_API const HlFrame *hl_profile_get_frame(const HlProfile *profile, HlFrameId id);
-
-HL_API uint32_t hl_profile_count_stacks(const HlProfile *profile);
-HL_API const HlStack *hl_profile_get_stacks(const HlProfile *profile);
-
-/* There is always at least one metric, though it may have no samples. */
-HL_API uint32_t hl_profile_count_metrics(const HlProfile *profile);
-HL_API const HlMetric *hl_profile_get_metric(const HlProfile *profile, HlMetricId id);
-
-/* CPU time if it has samples, else the first metric that has some. */
-HL_API HlMetricId hl_profile_get_default_metric(const HlProfile *profile);
 
 HL_API uint32_t hl_profile_count_markers(const HlProfile *profile);
 HL_API const HlMarker *hl_profile_get_marker(const HlProfile *profile, HlMarkerId id);
@@ -224,12 +192,6 @@ HL_API const char *hl_profile_get_category_name(const HlProfile *profile, HlCate
 
 /* The same, never translated. */
 HL_API const char *hl_profile_get_category_key(const HlProfile *profile, HlCategoryId id);
-
-HL_API uint32_t hl_profile_count_notes(const HlProfile *profile);
-HL_API const HlNote *hl_profile_get_note(const HlProfile *profile, uint32_t index);
-
-/* The first note of this kind, or NULL. */
-HL_API const HlNote *hl_profile_find_note(const HlProfile *profile, const char *kind);
 
 /* The first index of an ascending column of times whose value is at least `time_ns`. */
 HL_API uint32_t hl_times_bisect(const int64_t *times, uint32_t count, int64_t time_ns);

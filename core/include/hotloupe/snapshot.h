@@ -43,17 +43,13 @@ typedef struct {
     const HlThreadId *thread;
     const HlNodeId *node; /* the leaf of the sample's stack */
     const int64_t *weight;
-    const HlStackId *stack; /* as it was recorded, whatever the steps */
+    const HlStackId *stack; /* equal where the recorded addresses are, whatever the steps */
     const uint16_t *cpu;
 } HlSamples;
 
 HL_API HlSnapshot *hl_snapshot_ref(HlSnapshot *snapshot);
 HL_API void hl_snapshot_unref(HlSnapshot *snapshot);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlSnapshot, hl_snapshot_unref)
-
-/* The same question in another of the profile's metrics, with the same tree. It is slow enough to
- * belong on a worker, and is NULL if memory runs out. */
-HL_API HlSnapshot *hl_snapshot_new_for_metric(const HlSnapshot *snapshot, HlMetricId metric);
 
 HL_API const HlProfile *hl_snapshot_get_profile(const HlSnapshot *snapshot);
 HL_API const HlSymbols *hl_snapshot_get_symbols(const HlSnapshot *snapshot);

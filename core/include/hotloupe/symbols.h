@@ -1,4 +1,4 @@
-/* The names of a profile's frames: an overlay from each frame to its chain of functions.
+/* The names of a profile's frames: the functions that hold their code or are inlined there.
  *
  * An overlay never changes, and any thread may read it. When more symbols arrive, a new one
  * replaces it. A function keeps its id in all later overlays of the same profile. */
@@ -33,33 +33,6 @@ typedef struct {
     const char *module_name;
 } HlFunction;
 
-/* One link of a frame's chain: a function, and the place in it that was running. */
-typedef struct {
-    HlFunctionId function;
-    uint32_t line;    /* or 0 */
-    const char *file; /* or NULL */
-} HlLocation;
-
-typedef enum {
-    HL_SYMBOLS_PENDING, /* not looked for, or not yet */
-    HL_SYMBOLS_LOADED,  /* from a file, or named by the trace itself */
-    HL_SYMBOLS_MISSING,
-    HL_SYMBOLS_MISMATCH, /* only files of another build were found */
-} HlSymbolState;
-
 HL_API uint32_t hl_symbols_count_functions(const HlSymbols *symbols);
-HL_API const HlFunction *hl_symbols_get_function(const HlSymbols *symbols, HlFunctionId id);
-
-/* A frame's chain: the function that holds its code, then each one inlined into the one before.
- * `count` is at least 1. */
-HL_API const HlLocation *hl_symbols_get_chain(const HlSymbols *symbols, HlFrameId frame,
-                                              uint32_t *count);
-
-HL_API HlSymbolState hl_symbols_get_state(const HlSymbols *symbols, HlModuleId module);
-
-/* The checksum, in lower-case hex, that one of a module's source files had when it was built; or
- * NULL. */
-HL_API const char *hl_symbols_get_checksum(const HlSymbols *symbols, HlModuleId module,
-                                           const char *file, GChecksumType *type);
 
 G_END_DECLS

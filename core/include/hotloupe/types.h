@@ -2,8 +2,10 @@
  *
  * Conventions:
  *  - Text is UTF-8. Times are nanoseconds. Ranges include their start and exclude their end.
- *  - A `get` function returns something that its object still owns. `new`, `dup`, `list`, `open`
- *    and `ref` functions return something that the caller frees.
+ *  - What a `get` function returns, and any pointer to const, still belongs to its object. Other
+ *    results are the caller's: objects to their own `free` or `unref`, text to g_free(). Arguments
+ *    stay the caller's unless a function says that it takes them over.
+ *  - Enumerations may gain values, and flags bits: ignore those that you do not know.
  *  - A struct whose first member is `size` may grow at its end in a later release. Whoever fills
  *    one in sets `size` to its sizeof; members that an older plugin lacks read as zero. Such
  *    structs are passed by pointer and never stored in arrays. */

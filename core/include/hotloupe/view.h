@@ -224,6 +224,7 @@ typedef struct {
 } HlViewport;
 
 HL_API HlAnalysis *hl_view_get_analysis(HlView *view);
+/* Never NULL. Take a reference to keep it past the callback. */
 HL_API HlSnapshot *hl_view_get_snapshot(HlView *view);
 HL_API const HlOptions *hl_view_get_options(HlView *view);
 HL_API const HlViewport *hl_view_get_viewport(HlView *view);

@@ -16,7 +16,6 @@ enum {
     MAX_LEGEND_COLORS = 6,
 };
 
-#define WHEEL_ZOOM 1.3
 #define BUTTON_ZOOM 2.0
 #define NARROWEST_WINDOW 1e-9
 
@@ -537,7 +536,7 @@ static bool handle_key(Flame *self, uint32_t key)
 static bool handle_scroll(Flame *self, const HlEvent *event)
 {
     if (event->modifiers & HL_MODIFIER_CONTROL) {
-        zoom_by(self, pow(WHEEL_ZOOM, -event->dy),
+        zoom_by(self, pow(HL_WHEEL_ZOOM, -event->dy),
                 CLAMP((event->x - PADDING) / get_graph_width(self), 0, 1));
         return true;
     }

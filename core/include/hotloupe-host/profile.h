@@ -1,0 +1,77 @@
+/* What hosts, and core itself, read from a profile and its names beyond what plugins do. */
+#pragma once
+
+#include <hotloupe/snapshot.h>
+
+HL_API HlProfile *hl_profile_ref(HlProfile *profile);
+HL_API void hl_profile_unref(HlProfile *profile);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlProfile, hl_profile_unref)
+
+/* The id of the importer that read it. */
+HL_API const char *hl_profile_get_format(const HlProfile *profile);
+
+/* Whether it lists the functions of a program that was opened without a trace. */
+HL_API bool hl_profile_is_program(const HlProfile *profile);
+
+/* The file that it was read from, or NULL. */
+HL_API const char *hl_profile_get_path(const HlProfile *profile);
+
+HL_API uint32_t hl_profile_count_frames(const HlProfile *profile);
+HL_API const HlFrame *hl_profile_get_frame(const HlProfile *profile, HlFrameId id);
+
+/* A frame and the stack that called it. A parent's row comes before its children's. */
+typedef struct {
+    HlStackId parent; /* HL_NONE at a root */
+    HlFrameId frame;
+} HlStack;
+
+HL_API uint32_t hl_profile_count_stacks(const HlProfile *profile);
+HL_API const HlStack *hl_profile_get_stacks(const HlProfile *profile);
+
+/* There is always at least one metric, though it may have no samples. */
+HL_API uint32_t hl_profile_count_metrics(const HlProfile *profile);
+HL_API const HlMetric *hl_profile_get_metric(const HlProfile *profile, HlMetricId id);
+
+/* CPU time if it has samples, else the first metric that has some. */
+HL_API HlMetricId hl_profile_get_default_metric(const HlProfile *profile);
+
+HL_API uint32_t hl_profile_count_notes(const HlProfile *profile);
+HL_API const HlNote *hl_profile_get_note(const HlProfile *profile, uint32_t index);
+
+/* The first note of this kind, or NULL. */
+HL_API const HlNote *hl_profile_find_note(const HlProfile *profile, const char *kind);
+
+/* One link of a frame's chain: a function, and the place in it that was running. */
+typedef struct {
+    HlFunctionId function;
+    uint32_t line;    /* or 0 */
+    const char *file; /* or NULL */
+} HlLocation;
+
+typedef enum {
+    HL_SYMBOLS_PENDING, /* not looked for, or not yet */
+    HL_SYMBOLS_LOADED,  /* from a file, or named by the trace itself */
+    HL_SYMBOLS_MISSING,
+    HL_SYMBOLS_MISMATCH, /* only files of another build were found */
+} HlSymbolState;
+
+HL_API const HlFunction *hl_symbols_get_function(const HlSymbols *symbols, HlFunctionId id);
+
+/* A frame's chain: the function that holds its code, then each one inlined into the one before.
+ * `count` is at least 1. */
+HL_API const HlLocation *hl_symbols_get_chain(const HlSymbols *symbols, HlFrameId frame,
+                                              uint32_t *count);
+
+HL_API HlSymbolState hl_symbols_get_state(const HlSymbols *symbols, HlModuleId module);
+
+/* The checksum, in lower-case hex, that one of a module's source files had when it was built; or
+ * NULL. */
+HL_API const char *hl_symbols_get_checksum(const HlSymbols *symbols, HlModuleId module,
+                                           const char *file, GChecksumType *type);
+
+/* The same question in another of the profile's metrics, with the same tree. It is slow enough to
+ * belong on a worker, and is NULL if memory runs out. */
+HL_API HlSnapshot *hl_snapshot_new_for_metric(const HlSnapshot *snapshot, HlMetricId metric);
+
+/* A marker's fields as "KEY: VALUE", joined by `separator`. */
+HL_API char *hl_marker_describe_fields(const HlMarker *marker, const char *separator);
