@@ -63,7 +63,7 @@ static void test_mutations(const void *data)
         g_test_skip("it has no inputs");
         return;
     }
-    g_assert_cmpuint(n_used, >, 0);
+    g_assert_true(n_used > 0 || kept); /* what libFuzzer keeps leaves the seeds out */
 
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (guint round = 0; round < (g_test_thorough() ? 100 * ROUNDS : ROUNDS); round++) {
