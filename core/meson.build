@@ -56,6 +56,7 @@ core_sources = files(
   'plugin/registry.c',
   'plugin/store.c',
   'plugin/trial.c',
+  'query/analysis-selection.c',
   'query/analysis.c',
   'query/bundle.c',
   'query/command.c',

@@ -5,6 +5,7 @@
 
 #include <glib/gi18n.h>
 #include <hotloupe-host/query.h>
+#include <hotloupe-host/saved.h>
 #include <hotloupe/format.h>
 
 enum {
@@ -185,5 +186,7 @@ bool cli_run_record(const HlRegistry *registry, GStrv arguments, GError **error)
                         hl_format_weight(HL_UNIT_NANOSECONDS, status.time_ns).text, name,
                         hl_format_weight(HL_UNIT_BYTES, status.size).text);
     cli_tell(message);
+    if (g_str_has_suffix(path, HL_SAVED_ENDING))
+        cli_tell(hl_save_get_warning());
     return true;
 }

@@ -160,12 +160,22 @@ struct HlStrings {
     GHashTable *set;
 };
 
-HlStrings *hl_strings_new(void)
+static HlStrings *new_strings(size_t block_size)
 {
     HlStrings *strings = g_new(HlStrings, 1);
-    strings->chunk = g_string_chunk_new(4096);
+    strings->chunk = g_string_chunk_new(block_size);
     strings->set = g_hash_table_new(g_str_hash, g_str_equal);
     return strings;
+}
+
+HlStrings *hl_strings_new(void)
+{
+    return new_strings(4096);
+}
+
+HlStrings *hl_strings_new_small(void)
+{
+    return new_strings(64);
 }
 
 void hl_strings_free(HlStrings *strings)

@@ -72,6 +72,7 @@ bool hl_vector_permute(HlVector *vector, size_t item_size, const uint32_t *order
 typedef struct HlStrings HlStrings;
 
 HlStrings *hl_strings_new(void);
+HlStrings *hl_strings_new_small(void); /* for a few, where there are many such sets */
 void hl_strings_free(HlStrings *strings);
 
 /* NULL stays NULL. */

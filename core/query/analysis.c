@@ -1,51 +1,8 @@
 /* Keeps the user's question, has a worker answer it, and tells the views. */
-#include "base/jobs.h"
-#include "query/query-private.h"
-#include "query/symbol-loader.h"
-
-#include <hotloupe-host/analysis.h>
-#include <hotloupe-host/saved.h>
+#include "query/analysis-private.h"
 
 enum {
     MAX_HISTORY = 200
-};
-
-typedef struct {
-    HlFunctionId function;
-    GArray *path; /* or NULL */
-    HlTimeRange range;
-    HlMarkerId marker;
-    HlSpot
-        *spot; /* or NULL; it changes in place, so that Back leads to where a function was left */
-} Selection;
-
-typedef struct {
-    GPtrArray *entries; /* never empty */
-    guint current;
-} History;
-
-/* The last snapshot that a worker made, for the next query to build on. Only one query runs at a
- * time, and nothing else touches this. */
-typedef struct {
-    HlSnapshot *snapshot;
-} Latest;
-
-struct _HlAnalysis {
-    GObject parent;
-    HlQuery query;
-    HlSnapshot *snapshot;
-    Latest *latest;
-    HlJobs *jobs;
-    HlChanges unannounced;
-
-    History histories[2]; /* by HlHistoryKind: of filters, and of Selection */
-    HlNodeId selected_node;
-    HlTimeRange selected_range; /* runs ahead of the history during a drag */
-    HlTimeRange visible_time;
-    GPtrArray *marked_spots;
-    HlCodeScope code_scope;
-
-    HlSymbolLoader *loader; /* or NULL */
 };
 
 G_DEFINE_FINAL_TYPE(HlAnalysis, hl_analysis, G_TYPE_OBJECT)
@@ -53,17 +10,17 @@ G_DEFINE_FINAL_TYPE(HlAnalysis, hl_analysis, G_TYPE_OBJECT)
 static guint changed_signal;
 static guint failed_signal;
 
-static void announce(HlAnalysis *self, HlChanges changes)
+void hl_analysis_announce(HlAnalysis *self, HlChanges changes)
 {
     g_signal_emit(self, changed_signal, 0, changes);
 }
 
-static void *get_current(HlAnalysis *self, HlHistoryKind kind)
+void *hl_analysis_get_current(HlAnalysis *self, HlHistoryKind kind)
 {
     return self->histories[kind].entries->pdata[self->histories[kind].current];
 }
 
-static void remember(HlAnalysis *self, HlHistoryKind kind, void *entry)
+void hl_analysis_remember(HlAnalysis *self, HlHistoryKind kind, void *entry)
 {
     History *history = &self->histories[kind];
     g_ptr_array_set_size(history->entries, (int)MIN(history->current + 1, history->entries->len));
@@ -71,11 +28,6 @@ static void remember(HlAnalysis *self, HlHistoryKind kind, void *entry)
     if (history->entries->len > MAX_HISTORY)
         g_ptr_array_remove_index(history->entries, 0);
     history->current = history->entries->len - 1;
-}
-
-static bool equal_ranges(HlTimeRange a, HlTimeRange b)
-{
-    return a.start_ns == b.start_ns && a.end_ns == b.end_ns;
 }
 
 /* --- Queries --- */
@@ -102,13 +54,6 @@ static void question_run(void *data, GCancellable *cancellable)
         hl_snapshot_unref(latest->snapshot);
         latest->snapshot = hl_snapshot_ref(question->answer);
     }
-}
-
-static void find_selected_node(HlAnalysis *self)
-{
-    const Selection *selection = get_current(self, HL_HISTORY_SELECTION);
-    self->selected_node =
-        selection->path ? hl_snapshot_find_path(self->snapshot, selection->path) : HL_NONE;
 }
 
 /* Goes back to the filter of the last answer, and forgets the one that failed. */
@@ -151,13 +96,13 @@ static void question_done(void *state, void *data)
     self->snapshot = g_steal_pointer(&question->answer);
     self->unannounced = hl_snapshot_compare(before, self->snapshot);
     if (self->unannounced & HL_CHANGE_TREE) {
-        find_selected_node(self);
+        hl_analysis_find_selected_node(self);
         self->unannounced |= HL_CHANGE_SELECTION;
     }
     if (self->loader && (self->unannounced & HL_CHANGE_SAMPLES))
         hl_symbol_loader_plan_downloads(self->loader);
     HlTimeRange span = hl_snapshot_get_samples(self->snapshot)->span;
-    if (!equal_ranges(span, hl_snapshot_get_samples(before)->span)) {
+    if (!hl_ranges_equal(span, hl_snapshot_get_samples(before)->span)) {
         self->visible_time = span;
         self->unannounced |= HL_CHANGE_VISIBLE_TIME;
     }
@@ -168,7 +113,7 @@ static void on_job_finished(void *owner)
     HlAnalysis *self = owner;
     HlChanges changes = self->unannounced;
     self->unannounced = 0;
-    announce(self, changes);
+    hl_analysis_announce(self, changes);
 }
 
 static void question_free(void *data)
@@ -181,12 +126,12 @@ static void question_free(void *data)
     g_free(question);
 }
 
-static void ask(HlAnalysis *self)
+void hl_analysis_ask(HlAnalysis *self)
 {
     static const HlJob job = {sizeof job, question_run, question_done, question_free};
     Question question = {hl_query_copy(&self->query), g_atomic_rc_box_acquire(self->latest)};
     hl_jobs_start(self->jobs, &job, self, g_memdup2(&question, sizeof question));
-    announce(self, 0);
+    hl_analysis_announce(self, 0);
 }
 
 HlSnapshot *hl_analysis_get_snapshot(HlAnalysis *analysis)
@@ -210,7 +155,7 @@ void hl_analysis_set_metric(HlAnalysis *analysis, HlMetricId metric, bool count)
                      hl_profile_count_metrics(hl_snapshot_get_profile(analysis->snapshot)));
     analysis->query.metric = metric;
     analysis->query.count = count;
-    ask(analysis);
+    hl_analysis_ask(analysis);
 }
 
 void hl_analysis_set_search(HlAnalysis *analysis, GRegex *search)
@@ -218,14 +163,14 @@ void hl_analysis_set_search(HlAnalysis *analysis, GRegex *search)
     g_autoptr(GRegex) before = analysis->query.search;
     analysis->query.search = search ? g_regex_ref(search) : NULL;
     if (search != before)
-        ask(analysis);
+        hl_analysis_ask(analysis);
 }
 
 void hl_analysis_set_comparison(HlAnalysis *analysis, HlComparison *comparison)
 {
     g_autoptr(HlComparison) before = analysis->query.comparison;
     analysis->query.comparison = comparison ? hl_comparison_ref(comparison) : NULL;
-    ask(analysis);
+    hl_analysis_ask(analysis);
 }
 
 void hl_analysis_mark(HlAnalysis *analysis, const char *pattern, HlCategoryId color)
@@ -240,20 +185,20 @@ void hl_analysis_mark(HlAnalysis *analysis, const char *pattern, HlCategoryId co
     HlStep mark = {sizeof mark, .pattern = pattern, .number = color};
     analysis->query.marks = hl_filter_replace(
         others, G_MAXUINT, pattern && color != HL_CATEGORY_DEFAULT ? &mark : NULL);
-    ask(analysis);
+    hl_analysis_ask(analysis);
 }
 
 static void apply_filter(HlAnalysis *self)
 {
     g_ptr_array_unref(self->query.filter);
-    self->query.filter = g_ptr_array_ref(get_current(self, HL_HISTORY_FILTER));
+    self->query.filter = g_ptr_array_ref(hl_analysis_get_current(self, HL_HISTORY_FILTER));
     self->query.preview = (HlTimeRange){0, 0};
-    ask(self);
+    hl_analysis_ask(self);
 }
 
 void hl_analysis_set_filter(HlAnalysis *analysis, GPtrArray *filter)
 {
-    remember(analysis, HL_HISTORY_FILTER, g_ptr_array_ref(filter));
+    hl_analysis_remember(analysis, HL_HISTORY_FILTER, g_ptr_array_ref(filter));
     apply_filter(analysis);
 }
 
@@ -270,12 +215,12 @@ void hl_analysis_add_step(HlAnalysis *analysis, const HlStep *step)
 static void take_symbols(HlAnalysis *self, HlSymbols *symbols)
 {
     if (!symbols) {
-        announce(self, 0);
+        hl_analysis_announce(self, 0);
         return;
     }
     hl_symbols_unref(self->query.symbols);
     self->query.symbols = hl_symbols_ref(symbols);
-    ask(self);
+    hl_analysis_ask(self);
 }
 
 void hl_analysis_load_symbols(HlAnalysis *analysis, HlSymbolizer *symbolizer)
@@ -283,208 +228,17 @@ void hl_analysis_load_symbols(HlAnalysis *analysis, HlSymbolizer *symbolizer)
     if (!analysis->loader)
         analysis->loader = hl_symbol_loader_new(analysis, symbolizer, take_symbols);
     hl_symbol_loader_look_up(analysis->loader);
-    announce(analysis, 0);
+    hl_analysis_announce(analysis, 0);
 }
 
 void hl_analysis_set_servers(HlAnalysis *analysis, GPtrArray *servers)
 {
     g_return_if_fail(analysis->loader != NULL);
     hl_symbol_loader_set_servers(analysis->loader, servers);
-    announce(analysis, 0);
+    hl_analysis_announce(analysis, 0);
 }
 
-/* --- Selection --- */
-
-static void selection_free(void *data)
-{
-    Selection *selection = data;
-    g_clear_pointer(&selection->path, g_array_unref);
-    g_clear_pointer(&selection->spot, hl_spot_free);
-    g_free(selection);
-}
-
-static void set_preview(HlAnalysis *self, HlTimeRange range)
-{
-    if (!equal_ranges(range, self->query.preview)) {
-        self->query.preview = range;
-        ask(self);
-    }
-}
-
-static void remember_selection(HlAnalysis *self, HlFunctionId function, GArray *path)
-{
-    Selection selection = {function, path ? g_array_ref(path) : NULL, self->selected_range,
-                           HL_NONE};
-    const Selection *before = self->histories[HL_HISTORY_SELECTION].entries->len > 0
-                                  ? get_current(self, HL_HISTORY_SELECTION)
-                                  : NULL;
-    if (before && before->spot && before->function == function)
-        selection.spot = hl_spot_copy(before->spot);
-    remember(self, HL_HISTORY_SELECTION, g_memdup2(&selection, sizeof selection));
-}
-
-void hl_analysis_select_function(HlAnalysis *analysis, HlFunctionId function)
-{
-    const Selection *selection = get_current(analysis, HL_HISTORY_SELECTION);
-    g_return_if_fail(function == HL_NONE ||
-                     function < hl_symbols_count_functions(analysis->snapshot->symbols));
-    if (selection->function == function && !selection->path && selection->marker == HL_NONE)
-        return;
-    remember_selection(analysis, function, NULL);
-    analysis->selected_node = HL_NONE;
-    announce(analysis, HL_CHANGE_SELECTION);
-}
-
-void hl_analysis_select_node(HlAnalysis *analysis, HlNodeId node)
-{
-    const HlTree *tree = hl_snapshot_get_tree(analysis->snapshot);
-    if (node == HL_ROOT || node >= tree->count) {
-        hl_analysis_select_function(analysis, HL_NONE);
-    } else if (node != analysis->selected_node) {
-        g_autoptr(GArray) path = hl_snapshot_list_path(analysis->snapshot, node);
-        remember_selection(analysis, tree->function[node], path);
-        analysis->selected_node = node;
-        announce(analysis, HL_CHANGE_SELECTION);
-    }
-}
-
-void hl_analysis_select_marker(HlAnalysis *analysis, HlMarkerId marker)
-{
-    const HlProfile *profile = hl_snapshot_get_profile(analysis->snapshot);
-    g_return_if_fail(marker == HL_NONE || marker < hl_profile_count_markers(profile));
-    if (marker == hl_analysis_get_selected_marker(analysis))
-        return;
-    HlTimeRange time =
-        marker == HL_NONE ? (HlTimeRange){0, 0} : hl_profile_get_marker(profile, marker)->time;
-    analysis->selected_range = time.start_ns < time.end_ns ? time : (HlTimeRange){0, 0};
-    analysis->selected_node = HL_NONE;
-    remember_selection(analysis, HL_NONE, NULL);
-    ((Selection *)get_current(analysis, HL_HISTORY_SELECTION))->marker = marker;
-    set_preview(analysis, (HlTimeRange){0, 0});
-    announce(analysis, HL_CHANGE_SELECTION | HL_CHANGE_RANGE);
-}
-
-HlMarkerId hl_analysis_get_selected_marker(HlAnalysis *analysis)
-{
-    return ((const Selection *)get_current(analysis, HL_HISTORY_SELECTION))->marker;
-}
-
-void hl_analysis_select_match(HlAnalysis *analysis, int direction)
-{
-    const GArray *matches = hl_snapshot_get_matches(analysis->snapshot)->functions;
-    if (matches->len == 0)
-        return;
-    guint next = direction > 0 ? 0 : matches->len - 1;
-    for (guint i = 0; i < matches->len; i++) {
-        if (g_array_index(matches, HlFunctionId, i) == hl_analysis_get_selected_function(analysis))
-            next = (i + matches->len + (guint)direction) % matches->len;
-    }
-    hl_analysis_select_function(analysis, g_array_index(matches, HlFunctionId, next));
-}
-
-HlFunctionId hl_analysis_get_selected_function(HlAnalysis *analysis)
-{
-    return ((const Selection *)get_current(analysis, HL_HISTORY_SELECTION))->function;
-}
-
-HlNodeId hl_analysis_get_selected_node(HlAnalysis *analysis)
-{
-    return analysis->selected_node;
-}
-
-void hl_analysis_select_spot(HlAnalysis *analysis, const HlSpot *spot)
-{
-    Selection *selection = get_current(analysis, HL_HISTORY_SELECTION);
-    HlSpot *copy = spot ? hl_spot_copy(spot) : NULL;
-    g_clear_pointer(&selection->spot, hl_spot_free);
-    selection->spot = copy;
-    announce(analysis, HL_CHANGE_SPOT);
-}
-
-const HlSpot *hl_analysis_get_selected_spot(HlAnalysis *analysis)
-{
-    return ((const Selection *)get_current(analysis, HL_HISTORY_SELECTION))->spot;
-}
-
-static gboolean touches(const void *a, const void *b)
-{
-    return hl_spots_touch(a, b);
-}
-
-bool hl_analysis_is_spot_marked(HlAnalysis *analysis, const HlSpot *spot)
-{
-    return g_ptr_array_find_with_equal_func(analysis->marked_spots, spot, touches, NULL);
-}
-
-void hl_analysis_toggle_spot_mark(HlAnalysis *analysis, const HlSpot *spot)
-{
-    GPtrArray *marked = analysis->marked_spots;
-    guint before = marked->len;
-    for (guint index = 0; g_ptr_array_find_with_equal_func(marked, spot, touches, &index);)
-        g_ptr_array_remove_index(marked, index);
-    if (marked->len == before && hl_spots_touch(spot, spot))
-        g_ptr_array_add(marked, hl_spot_copy(spot));
-    announce(analysis, HL_CHANGE_SPOT);
-}
-
-GPtrArray *hl_analysis_list_marked_spots(HlAnalysis *analysis)
-{
-    GPtrArray *spots = g_ptr_array_new_with_free_func((GDestroyNotify)hl_spot_free);
-    for (guint i = 0; i < analysis->marked_spots->len; i++)
-        g_ptr_array_add(spots, hl_spot_copy(analysis->marked_spots->pdata[i]));
-    return spots;
-}
-
-void hl_analysis_set_code_scope(HlAnalysis *analysis, HlCodeScope scope)
-{
-    analysis->code_scope = scope;
-    announce(analysis, HL_CHANGE_SELECTION);
-}
-
-HlCodeScope hl_analysis_get_code_scope(HlAnalysis *analysis)
-{
-    return analysis->code_scope;
-}
-
-void hl_analysis_select_range(HlAnalysis *analysis, HlTimeRange range, bool preview)
-{
-    const Selection *selection = get_current(analysis, HL_HISTORY_SELECTION);
-    HlMarkerId marker = selection->marker;
-    if (range.start_ns >= range.end_ns)
-        range = (HlTimeRange){0, 0};
-    analysis->selected_range = range;
-    if (!preview && !equal_ranges(range, selection->range))
-        remember_selection(analysis, selection->function, selection->path);
-
-    set_preview(analysis, preview ? range : (HlTimeRange){0, 0});
-    announce(analysis,
-             HL_CHANGE_RANGE |
-                 (marker != hl_analysis_get_selected_marker(analysis) ? HL_CHANGE_SELECTION : 0));
-}
-
-HlTimeRange hl_analysis_get_selected_range(HlAnalysis *analysis)
-{
-    return analysis->selected_range;
-}
-
-void hl_analysis_set_visible_time(HlAnalysis *analysis, HlTimeRange range)
-{
-    HlTimeRange span = hl_snapshot_get_samples(analysis->snapshot)->span;
-    uint64_t wanted =
-        range.end_ns > range.start_ns ? (uint64_t)range.end_ns - (uint64_t)range.start_ns : 1;
-    int64_t length = (int64_t)MIN(wanted, (uint64_t)(span.end_ns - span.start_ns));
-    range.start_ns = CLAMP(range.start_ns, span.start_ns, span.end_ns - length);
-    range.end_ns = range.start_ns + length;
-    if (!equal_ranges(range, analysis->visible_time)) {
-        analysis->visible_time = range;
-        announce(analysis, HL_CHANGE_VISIBLE_TIME);
-    }
-}
-
-HlTimeRange hl_analysis_get_visible_time(HlAnalysis *analysis)
-{
-    return analysis->visible_time;
-}
+/* --- History --- */
 
 bool hl_analysis_can_travel(HlAnalysis *analysis, HlHistoryKind kind, int direction)
 {
@@ -497,14 +251,10 @@ void hl_analysis_travel(HlAnalysis *analysis, HlHistoryKind kind, int direction)
     if (!hl_analysis_can_travel(analysis, kind, direction))
         return;
     analysis->histories[kind].current += (guint)direction;
-    if (kind == HL_HISTORY_FILTER) {
+    if (kind == HL_HISTORY_FILTER)
         apply_filter(analysis);
-        return;
-    }
-    analysis->selected_range = ((const Selection *)get_current(analysis, kind))->range;
-    set_preview(analysis, (HlTimeRange){0, 0});
-    find_selected_node(analysis);
-    announce(analysis, HL_CHANGE_SELECTION | HL_CHANGE_RANGE);
+    else
+        hl_analysis_restore_selection(analysis);
 }
 
 /* --- Life --- */
@@ -515,12 +265,8 @@ HlAnalysis *hl_analysis_new(HlSnapshot *snapshot)
     self->query = hl_query_copy(&snapshot->query);
     self->snapshot = hl_snapshot_ref(snapshot);
     self->latest->snapshot = hl_snapshot_ref(snapshot);
-    self->visible_time = hl_snapshot_get_samples(snapshot)->span;
-    remember(self, HL_HISTORY_FILTER, g_ptr_array_ref(self->query.filter));
-    remember_selection(self, HL_NONE, NULL);
-    const HlSavedWork *work = hl_profile_get_saved_work(hl_snapshot_get_profile(snapshot));
-    for (guint i = 0; work && i < work->spots->len; i++)
-        g_ptr_array_add(self->marked_spots, hl_spot_copy(work->spots->pdata[i]));
+    hl_analysis_remember(self, HL_HISTORY_FILTER, g_ptr_array_ref(self->query.filter));
+    hl_analysis_start_selection(self);
     return self;
 }
 
@@ -530,9 +276,6 @@ static void hl_analysis_init(HlAnalysis *self)
     self->jobs = hl_jobs_new(on_job_finished, self);
     self->histories[HL_HISTORY_FILTER].entries =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    self->histories[HL_HISTORY_SELECTION].entries = g_ptr_array_new_with_free_func(selection_free);
-    self->selected_node = self->code_scope.thread = HL_NONE;
-    self->marked_spots = g_ptr_array_new_with_free_func((GDestroyNotify)hl_spot_free);
 }
 
 static void hl_analysis_finalize(GObject *object)

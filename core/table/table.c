@@ -79,7 +79,7 @@ HlTable *hl_table_new_lazy(HlSnapshot *snapshot, uint32_t n_rows, const HlRowSou
 {
     HlTable *table = g_atomic_rc_box_new0(HlTable);
     table->snapshot = snapshot ? hl_snapshot_ref(snapshot) : NULL;
-    table->strings = hl_strings_new();
+    table->strings = hl_strings_new_small();
     table->columns = g_array_new(FALSE, FALSE, sizeof(HlColumn));
     g_array_set_clear_func(table->columns, column_clear);
     table->n_rows = n_rows;

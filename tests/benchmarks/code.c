@@ -36,7 +36,7 @@ static void report(const char *name, GArray *times, int target_ms)
 
 static HlView *open_pane(HlAnalysis *analysis, const char *id)
 {
-    HlView *view = open_view(test_registry(), analysis, id);
+    HlView *view = open_wide_view(test_registry(), analysis, id);
     hl_view_set_size(view, WIDTH / 2.0, HEIGHT, 1);
     return view;
 }

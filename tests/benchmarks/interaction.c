@@ -59,18 +59,9 @@ static void assert_shows(HlView *view, HlSubjectKind kind)
 static bool time_ranges(const Bench *bench)
 {
     g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
-    const HlSnapshot *whole = hl_analysis_get_snapshot(bench->analysis);
-    double duration_ns = (double)hl_profile_get_duration(hl_snapshot_get_profile(whole));
-    int64_t whole_total = hl_snapshot_get_total(whole);
+    int64_t whole_total = hl_snapshot_get_total(hl_analysis_get_snapshot(bench->analysis));
     for (int i = 0; i < RANGES; i++) {
-        double share = g_rand_double_range(bench->random, 0.01, 0.99);
-        double start = g_rand_double_range(bench->random, 0, 1 - share);
-        HlStep step = {
-            .size = sizeof step,
-            .kind = HL_STEP_TIME,
-            .range = {(int64_t)(start * duration_ns), (int64_t)((start + share) * duration_ns)},
-        };
-
+        HlStep step = pick_time_range(bench->analysis, bench->random);
         double started_ms = now_ms();
         hl_analysis_add_step(bench->analysis, &step);
         settle(bench);
@@ -138,22 +129,12 @@ static void time_until_drawn(const Bench *bench, HlView *view, double started_ms
 
 static bool time_steps(const Bench *bench)
 {
-    static const HlStep steps[] = {
-        {sizeof(HlStep), HL_STEP_INCLUDE, .pattern = "1"},
-        {sizeof(HlStep), HL_STEP_EXCLUDE, .pattern = "77"},
-        {sizeof(HlStep), HL_STEP_FOCUS, .pattern = "@!.*1"},
-        {sizeof(HlStep), HL_STEP_FOLD, .pattern = "@!.*1"},
-        {sizeof(HlStep), HL_STEP_COLLAPSE, .pattern = "77"},
-        {sizeof(HlStep), HL_STEP_GROUP, .pattern = "!*1=>ones"},
-        {sizeof(HlStep), HL_STEP_COLLAPSE_RECURSION},
-        {sizeof(HlStep), HL_STEP_FOLD_UNDER, .number = 1},
-    };
     bool met = true;
-    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++) {
+    for (const HlStep *step = stack_steps; step->size; step++) {
         g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
         for (int repeat = 0; repeat < REPEATS; repeat++) {
             double started_ms = now_ms();
-            hl_analysis_add_step(bench->analysis, &steps[i]);
+            hl_analysis_add_step(bench->analysis, step);
             settle(bench);
             draw(bench, bench->flame_graph);
             time_until_drawn(bench, bench->functions, started_ms, times);
@@ -161,7 +142,7 @@ static bool time_steps(const Bench *bench)
             hl_analysis_travel(bench->analysis, HL_HISTORY_FILTER, -1);
             settle(bench);
         }
-        g_autofree char *name = hl_step_describe(&steps[i], NULL);
+        g_autofree char *name = hl_step_describe(step, NULL);
         met &= judge(name, times, STEP_TARGET_MS);
     }
     return met;
@@ -211,7 +192,7 @@ static bool time_scrolling(const Bench *bench, const HlRegistry *registry)
     g_assert_true(g_file_set_contents(path, folded->str, (gssize)folded->len, NULL));
     g_autoptr(HlAnalysis) analysis = open_trace(registry, path, NULL);
     g_unlink(path);
-    g_autoptr(HlView) table = open_view(registry, analysis, "functions");
+    g_autoptr(HlView) table = open_wide_view(registry, analysis, "functions");
     hl_view_settle(table);
     g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
     for (int i = 0; i < DRAWS; i++) {
@@ -300,8 +281,8 @@ int main(int argc, char **argv)
         return 1;
     }
 
-    g_autoptr(HlView) flame_graph = open_view(registry, analysis, "flame-graph");
-    g_autoptr(HlView) functions = open_view(registry, analysis, "functions");
+    g_autoptr(HlView) flame_graph = open_wide_view(registry, analysis, "flame-graph");
+    g_autoptr(HlView) functions = open_wide_view(registry, analysis, "functions");
     g_autoptr(GRand) random = g_rand_new_with_seed(SEED);
     cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, WIDTH, HEIGHT);
     Bench bench = {analysis, flame_graph, functions, cairo_create(surface), random};
@@ -317,7 +298,7 @@ int main(int argc, char **argv)
 
     met &= time_steps(&bench);
     met &= time_inverting(&bench, flame_graph, "Inverting the flame graph");
-    g_autoptr(HlView) tree = open_view(registry, analysis, "call-tree");
+    g_autoptr(HlView) tree = open_wide_view(registry, analysis, "call-tree");
     hl_view_settle(tree);
     met &= time_inverting(&bench, tree, "Inverting the call tree");
     met &= time_tree_keys(&bench, tree);
@@ -326,10 +307,10 @@ int main(int argc, char **argv)
     hl_view_set_paused(flame_graph, true);
     hl_view_set_paused(tree, true);
     hl_view_set_paused(functions, true);
-    g_autoptr(HlView) details = open_view(registry, analysis, "details");
+    g_autoptr(HlView) details = open_wide_view(registry, analysis, "details");
     met &= time_details(&bench, details);
     hl_view_set_paused(details, true);
-    g_autoptr(HlView) pivot = open_view(registry, analysis, "pivot");
+    g_autoptr(HlView) pivot = open_wide_view(registry, analysis, "pivot");
     met &= time_pivot(&bench, pivot, "process,stack");
     met &= time_pivot(&bench, pivot, "module,function,thread");
     met &= time_pivot(&bench, pivot, "stack,thread");

@@ -55,7 +55,8 @@ benchmark(
   kwargs: benchmark_options,
 )
 
-foreach kind : [['etl', write_etl]] + (have_elf ? [['perf']] : [])
+large = executable('large', 'large.c', 'timing.c', dependencies: hotloupe_dep)
+foreach kind : [['etl', write_etl]] + (have_elf ? [['perf', large]] : [])
   benchmark(
     'scaling-' + kind[0],
     find_program('scaling.py'),
@@ -76,7 +77,7 @@ endforeach
 
 benchmark(
   'source',
-  executable('source', 'source.c', '../views/driver.c', dependencies: support_dep),
+  executable('source', 'source.c', 'timing.c', '../views/driver.c', dependencies: support_dep),
   kwargs: benchmark_options,
 )
 

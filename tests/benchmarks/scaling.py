@@ -2,11 +2,11 @@
 """Opens a trace and one ten times its size with `hotloupe-cli functions`, and compares the costs.
 
 Usage: scaling.py HOTLOUPE_CLI FOLDER etl WRITE_ETL
-       scaling.py HOTLOUPE_CLI FOLDER perf
+       scaling.py HOTLOUPE_CLI FOLDER perf LARGE
 
 Both are made in FOLDER and deleted afterwards. The ETL files take 11 GB, and the recordings 4 GB.
 They should fit in memory beside Hotloupe, or else this measures the disk. The two take turns, after
-a run of each that counts its samples.
+a run of each that counts its samples. LARGE then times the views on the larger recording.
 """
 import json
 import os
@@ -61,7 +61,7 @@ def scale_etl(cli: str, folder: Path, writer: str) -> bool:
     return judge("Peak memory", find_peak_mb(large), ETL_MAX_PEAK_MB, "MB") and is_fast
 
 
-def scale_perf(cli: str, folder: Path) -> bool:
+def scale_perf(cli: str, folder: Path, views: str) -> bool:
     traces = [folder / "frames-1m.data", folder / "frames-10m.data"]
     for trace in traces:
         record(trace)
@@ -71,14 +71,17 @@ def scale_perf(cli: str, folder: Path) -> bool:
     growth, (small, large) = race(cli, traces)
     is_fast = judge("Growth of wall time", growth, PERF_MAX_GROWTH, "times")
     memory = find_peak_mb(large) / find_peak_mb(small)
-    return judge("Growth of memory", memory, PERF_MAX_GROWTH, "times") and is_fast
+    is_small = judge("Growth of memory", memory, PERF_MAX_GROWTH, "times")
+    sys.stdout.flush()
+    is_lively = subprocess.run([views, str(traces[1])], check=False).returncode == 0
+    return is_fast and is_small and is_lively
 
 
 def main() -> int:
-    cli, parent, kind, *writer = sys.argv[1:]
+    cli, parent, kind, program = sys.argv[1:]
     with tempfile.TemporaryDirectory(dir=parent) as name:
         folder = Path(name).resolve()
-        is_met = scale_etl(cli, folder, *writer) if kind == "etl" else scale_perf(cli, folder)
+        is_met = (scale_etl if kind == "etl" else scale_perf)(cli, folder, program)
     return 0 if is_met else 1
 
 

@@ -2,12 +2,10 @@
  * an ordinary function in a file that has not been read yet, and scrolling through a function of
  * 50,000 lines. A target is held against the median. */
 #include "../views/driver.h"
-
-#include <hotloupe-host/view.h>
+#include "timing.h"
 
 enum {
-    WIDTH = 800,
-    HEIGHT = 900,
+    PANE_WIDTH = 800,
     N_FILES = 12,
     BLOCK_LINES = 10,
     ORDINARY_BLOCKS = 5,     /* in a function */
@@ -77,23 +75,6 @@ static double time_opening(HlView *view, cairo_t *cr, const char *name)
     return elapsed_ms;
 }
 
-static int compare_times(const void *left, const void *right)
-{
-    double a = *(const double *)left;
-    double b = *(const double *)right;
-    return (a > b) - (a < b);
-}
-
-static void judge(const char *name, double *times, size_t count, int target_ms)
-{
-    qsort(times, count, sizeof *times, compare_times);
-    bool met = times[count / 2] <= target_ms;
-    g_print("%-36s median %6.1f ms, worst %6.1f ms of %3zu; target %3d ms: %s\n", name,
-            times[count / 2], times[count - 1], count, target_ms, met ? "met" : "MISSED");
-    if (!met)
-        g_test_fail();
-}
-
 static void measure(void)
 {
     char names[N_FILES + 1][16];
@@ -106,25 +87,27 @@ static void measure(void)
     }
     add_function(builder, "huge", 1, HUGE_BLOCKS);
     g_autoptr(HlAnalysis) analysis = analyze_built(builder);
-    g_autoptr(HlView) view = open_view(analysis, "source", WIDTH, HEIGHT);
-    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, WIDTH, HEIGHT);
+    g_autoptr(HlView) view = open_view(analysis, "source", PANE_WIDTH, HEIGHT);
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_ARGB32, PANE_WIDTH, HEIGHT);
     cairo_t *cr = cairo_create(surface);
 
-    double times[FRAMES];
+    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
     g_print("The first function, with the grammar: %.0f ms\n",
             time_opening(view, cr, names[N_FILES]));
     for (int i = 0; i < N_FILES; i++)
-        times[i] = time_opening(view, cr, names[i]);
-    judge("Open a function in 2,000 new lines", times, N_FILES, OPEN_TARGET_MS);
+        g_array_append_vals(times, &(double){time_opening(view, cr, names[i])}, 1);
+    bool met = judge("Open a function in 2,000 new lines", times, OPEN_TARGET_MS);
+    g_array_set_size(times, 0);
 
     g_print("A function of 50,000 lines, on a worker: %.0f ms\n", time_opening(view, cr, "huge"));
     double height = hl_view_get_scroll(view).content_height;
     for (int i = 0; i < FRAMES; i++) {
         int64_t started_us = g_get_monotonic_time();
         hl_view_set_scroll(view, height * i / FRAMES);
-        times[i] = time_drawing(view, cr, started_us);
+        g_array_append_vals(times, &(double){time_drawing(view, cr, started_us)}, 1);
     }
-    judge("Scroll it by whole pages", times, FRAMES, FRAME_TARGET_MS);
+    if (!judge("Scroll it by whole pages", times, FRAME_TARGET_MS) || !met)
+        g_test_fail();
     cairo_destroy(cr);
     cairo_surface_destroy(surface);
 }

@@ -102,7 +102,7 @@ int main(void)
     bool is_met = true;
     for (size_t i = 0; i < G_N_ELEMENTS(ids); i++) {
         double started_ms = now_ms();
-        g_autoptr(HlView) view = open_view(registry, analysis, ids[i]);
+        g_autoptr(HlView) view = open_wide_view(registry, analysis, ids[i]);
         hl_view_settle(view);
         g_print("%s is ready after %.0f ms on a worker\n", ids[i], now_ms() - started_ms);
         is_met &= measure(view, cr);

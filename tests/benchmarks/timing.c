@@ -25,27 +25,68 @@ double get_median(GArray *times)
     return g_array_index(times, double, times->len / 2);
 }
 
-bool judge(const char *name, GArray *times, int target_ms)
+static bool report(const char *name, GArray *times, bool by_worst, int target_ms)
 {
     double median = get_median(times);
     double worst = g_array_index(times, double, times->len - 1);
-    bool met = median <= target_ms;
+    bool met = (by_worst ? worst : median) <= target_ms;
     g_print("%-36s median %6.1f ms, worst %6.1f ms of %3u; target %3d ms: %s\n", name, median,
             worst, times->len, target_ms, met ? "met" : "MISSED");
     return met;
 }
 
-HlAnalysis *open_trace(const HlRegistry *registry, const char *path, GError **error)
+bool judge(const char *name, GArray *times, int target_ms)
+{
+    return report(name, times, false, target_ms);
+}
+
+bool judge_worst(const char *name, GArray *times, int target_ms)
+{
+    return report(name, times, true, target_ms);
+}
+
+const HlStep stack_steps[] = {
+    {sizeof(HlStep), HL_STEP_INCLUDE, .pattern = "1"},
+    {sizeof(HlStep), HL_STEP_EXCLUDE, .pattern = "77"},
+    {sizeof(HlStep), HL_STEP_FOCUS, .pattern = "@!.*1"},
+    {sizeof(HlStep), HL_STEP_FOLD, .pattern = "@!.*1"},
+    {sizeof(HlStep), HL_STEP_COLLAPSE, .pattern = "77"},
+    {sizeof(HlStep), HL_STEP_GROUP, .pattern = "!*1=>ones"},
+    {sizeof(HlStep), HL_STEP_COLLAPSE_RECURSION},
+    {sizeof(HlStep), HL_STEP_FOLD_UNDER, .number = 1},
+    {0},
+};
+
+HlStep pick_time_range(HlAnalysis *analysis, GRand *random)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(hl_analysis_get_snapshot(analysis));
+    double duration_ns = (double)hl_profile_get_duration(profile);
+    double share = g_rand_double_range(random, 0.01, 0.99);
+    double start = g_rand_double_range(random, 0, 1 - share);
+    return (HlStep){
+        .size = sizeof(HlStep),
+        .kind = HL_STEP_TIME,
+        .range = {(int64_t)(start * duration_ns), (int64_t)((start + share) * duration_ns)},
+    };
+}
+
+HlSnapshot *read_trace(const HlRegistry *registry, const char *path, GCancellable *cancellable,
+                       GError **error)
 {
     HlProgress progress = {0};
-    g_autoptr(HlProfile) profile = hl_load_profile(registry, path, &progress, NULL, error);
+    g_autoptr(HlProfile) profile = hl_load_profile(registry, path, &progress, cancellable, error);
     if (!profile)
         return NULL;
     g_autoptr(HlSymbolizer) symbolizer = hl_symbolizer_new(profile, registry, NULL, true);
-    hl_symbolizer_run(symbolizer, NULL);
+    hl_symbolizer_run(symbolizer, cancellable);
     g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(symbolizer);
     HlQuery query = {.symbols = symbols, .metric = hl_profile_get_default_metric(profile)};
-    g_autoptr(HlSnapshot) snapshot = hl_snapshot_new(&query, NULL, NULL, error);
+    return hl_snapshot_new(&query, NULL, cancellable, error);
+}
+
+HlAnalysis *open_trace(const HlRegistry *registry, const char *path, GError **error)
+{
+    g_autoptr(HlSnapshot) snapshot = read_trace(registry, path, NULL, error);
     if (!snapshot)
         return NULL;
     g_print("%u samples, %u call paths, views of %dx%d\n", hl_snapshot_get_samples(snapshot)->count,
@@ -53,7 +94,7 @@ HlAnalysis *open_trace(const HlRegistry *registry, const char *path, GError **er
     return hl_analysis_new(snapshot);
 }
 
-HlView *open_view(const HlRegistry *registry, HlAnalysis *analysis, const char *id)
+HlView *open_wide_view(const HlRegistry *registry, HlAnalysis *analysis, const char *id)
 {
     const HlPart *part = hl_registry_find(registry, HL_PART_VIEW, id);
     g_assert_nonnull(part);

@@ -17,8 +17,16 @@ double get_median(GArray *times);
 
 /* Prints the median and the worst, and returns whether the median meets the target. */
 bool judge(const char *name, GArray *times, int target_ms);
+bool judge_worst(const char *name, GArray *times, int target_ms);
+
+/* One step of each kind that works on stacks, for workload.py's program; then one of size 0. */
+extern const HlStep stack_steps[];
+
+HlStep pick_time_range(HlAnalysis *analysis, GRand *random);
 
 /* With its symbols. */
+HlSnapshot *read_trace(const HlRegistry *registry, const char *path, GCancellable *cancellable,
+                       GError **error);
 HlAnalysis *open_trace(const HlRegistry *registry, const char *path, GError **error);
 
-HlView *open_view(const HlRegistry *registry, HlAnalysis *analysis, const char *id);
+HlView *open_wide_view(const HlRegistry *registry, HlAnalysis *analysis, const char *id);

@@ -125,7 +125,8 @@ class Recording(RecordTest):
     def test_a_converted_recording_keeps_its_names_without_the_program(self):
         for name in ["a.json.gz", "a.hotloupe"]:
             shutil.copy(SUBJECT, self.folder / "copy")
-            self.run_cli("record", "-o", name, "--", "./copy", "exit", "0")
+            said = self.run_cli("record", "-o", name, "--", "./copy", "exit", "0").stderr
+            self.assertEqual(b"command lines" in said, name == "a.hotloupe")
             (self.folder / "copy").unlink()
             self.assertEqual(self.list_traces(), [name])
             self.assertIn("early", self.totals(name, "--no-symbols"))
