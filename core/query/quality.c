@@ -116,6 +116,10 @@ static const char *suggest_remedy(const HlModule *module)
         module->kind != HL_MODULE_JIT)
         return _("Record with build ids: to a file that is written to its end, or with perf’s "
                  "--buildid-mmap.");
+    if (module->kind == HL_MODULE_JIT && g_str_has_suffix(module->path, ".map"))
+        return _(
+            "Have the runtime write this file: node --perf-basic-prof, DOTNET_PerfMapEnabled=1, "
+            "or java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit.");
     if (module->debug_id)
         return _("Put its PDB beside the trace or in a symbol folder, or allow a symbol server.");
     return _("Put the recorded binary or its debug file beside the trace, or record again.");

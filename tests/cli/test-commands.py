@@ -28,6 +28,13 @@ class Render(CliTest):
         self.run_cli("render", "sums.folded", "-o", name, "--size", "400x200", *options)
         return self.read(name)
 
+    def test_unnamed_jit_code_gets_the_runtimes_switches_as_its_remedy(self):
+        self.write("jit.txt", "java 7/7 1.0: 1000000 cpu-clock:\n"
+                              "\t10 [unknown] (/absent/tmp/perf-7.map)\n\n")
+        [note] = [note for note in self.json("info", "jit.txt")["notes"]
+                  if note["kind"] == "missing-symbols"]
+        self.assertIn("-XX:+DumpPerfMapAtExit", note["message"])
+
     def test_every_view_in_every_format(self):
         pictures = set()
         for view in VIEWS:

@@ -9,15 +9,15 @@ enum {
 
 enum {
     COLUMN_FUNCTION,
-    COLUMN_MODULE,
-    COLUMN_FILE,
-    COLUMN_LINE,
-    COLUMN_INLINED,
-    COLUMN_ADDRESS,
-    COLUMN_DEPTH,
-    COLUMN_VECTOR,
     COLUMN_SELF,
     COLUMN_TOTAL,
+    COLUMN_FILE,
+    COLUMN_LINE,
+    COLUMN_VECTOR,
+    COLUMN_DEPTH,
+    COLUMN_MODULE,
+    COLUMN_INLINED,
+    COLUMN_ADDRESS,
 };
 
 typedef struct {
@@ -226,15 +226,15 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
 
     HlTable *table = hl_table_new_lazy(snapshot, loops->rows->len, &source, loops);
     hl_table_add_column(table, "function", _("Function"), HL_COLUMN_FUNCTION);
-    hl_table_add_column(table, "module", _("Module"), HL_COLUMN_TEXT);
-    hl_table_add_column(table, "file", _("File"), HL_COLUMN_TEXT);
-    hl_table_add_column(table, "line", _("Line"), HL_COLUMN_INTEGER);
-    hl_table_add_column(table, "inlined", _("Inlined"), HL_COLUMN_TEXT);
-    hl_table_add_column(table, "address", _("Address"), HL_COLUMN_TEXT);
-    hl_table_add_column(table, "depth", _("Depth"), HL_COLUMN_INTEGER);
-    hl_table_add_column(table, "vector", _("Vector"), HL_COLUMN_TEXT);
     hl_table_add_column(table, "self", _("Self"), HL_COLUMN_WEIGHT);
     hl_table_add_column(table, "total", _("Total"), HL_COLUMN_WEIGHT);
+    hl_table_add_column(table, "file", _("File"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "line", _("Line"), HL_COLUMN_INTEGER);
+    hl_table_add_column(table, "vector", _("Vector"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "depth", _("Depth"), HL_COLUMN_INTEGER);
+    hl_table_add_column(table, "module", _("Module"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "inlined", _("Inlined"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "address", _("Address"), HL_COLUMN_TEXT);
     hl_table_set_sorted_by(table, "total");
     describe(table, loops, hl_snapshot_get_total(snapshot));
     return table;
