@@ -1,9 +1,6 @@
-/* A window: its start page, the ways to open a trace, and loading one off the main thread. */
-#include "gui.h"
-
-#include <hotloupe-host/install.h>
-#include <hotloupe-host/load.h>
-#include <hotloupe-host/saved.h>
+/* A window, which shows one of four pages: the start, the progress of a load, its failure, or the
+ * trace. */
+#include "load.h"
 
 enum {
     PROGRESS_INTERVAL_MS = 50,
@@ -11,18 +8,6 @@ enum {
 
 /* Reading the file is this much of the bar; the call tree is the rest. */
 #define READING_SHARE 0.85
-
-typedef struct {
-    char *path;
-    GStrv symbol_folders;
-    GArray *located;   /* HlLocatedFile; these and the filter are kept when a trace is read again */
-    GPtrArray *filter; /* or NULL */
-    HlSnapshot *swapped; /* if not NULL, no file is read: this comparison's sides change places */
-    HlProgress progress;
-    HlSymbolizer *symbolizer;
-    HlSnapshot *snapshot;
-    goffset file_size; /* 0 unless it is a file that can be opened again */
-} Load;
 
 struct _GuiWindow {
     AdwApplicationWindow parent;
@@ -134,90 +119,6 @@ static void show_error(GuiWindow *self, const char *message)
 
 /* --- Loading --- */
 
-static void load_free(void *data)
-{
-    Load *load = data;
-    g_clear_pointer(&load->snapshot, hl_snapshot_unref);
-    g_clear_pointer(&load->symbolizer, hl_symbolizer_unref);
-    g_clear_pointer(&load->swapped, hl_snapshot_unref);
-    g_clear_pointer(&load->filter, g_ptr_array_unref);
-    g_array_unref(load->located);
-    g_strfreev(load->symbol_folders);
-    g_free(load->path);
-    g_free(load);
-}
-
-static void read_trace(Load *load, GCancellable *cancellable, GError **error)
-{
-    HlLoadOptions options = {(const char *const *)load->symbol_folders,
-                             (const void *)load->located->data, load->located->len};
-    g_autoptr(HlProfile) profile = hl_load_profile_with(gui_get_registry(), load->path, &options,
-                                                        &load->progress, cancellable, error);
-    if (!profile)
-        return;
-    g_autoptr(HlSource) file = hl_source_open(load->path, NULL, NULL);
-    load->file_size = file ? hl_source_measure(file, NULL) : 0;
-    load->symbolizer = hl_symbolizer_new(profile, gui_get_registry(), options.folders, true);
-    hl_symbolizer_locate_all(load->symbolizer, load->located);
-    g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(load->symbolizer);
-    HlQuery plain = {symbols, hl_profile_get_default_metric(profile)};
-    const HlSavedWork *work = hl_profile_get_saved_work(profile);
-    if (work) { /* whose marks must not keep the file from opening. Its filter can be undone */
-        HlQuery saved = {symbols, work->metric, work->count, .marks = work->marks};
-        load->snapshot = hl_snapshot_new(&saved, NULL, cancellable, NULL);
-        load->filter = load->filter ? load->filter : g_ptr_array_ref(work->filter);
-    }
-    if (!load->snapshot)
-        load->snapshot = hl_snapshot_new(&plain, NULL, cancellable, error);
-}
-
-static void load_in_thread(GTask *task, void *source, void *data, GCancellable *cancellable)
-{
-    Load *load = data;
-    GError *error = NULL;
-    if (!load->swapped)
-        read_trace(load, cancellable, &error);
-    else if ((load->snapshot = hl_snapshot_new_swapped(load->swapped, cancellable, &error)))
-        load->symbolizer =
-            hl_symbolizer_ref(hl_symbols_get_symbolizer(hl_snapshot_get_symbols(load->snapshot)));
-    if (load->snapshot)
-        g_task_return_boolean(task, TRUE);
-    else
-        g_task_return_error(task, error);
-}
-
-/* The busiest process, the length and the number of samples, as far as the trace has them. */
-static char *summarize(const HlSnapshot *snapshot)
-{
-    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
-    g_autoptr(GArray) ranked = hl_snapshot_rank_tasks(snapshot, HL_STEP_PROCESSES);
-    g_autoptr(GStrvBuilder) parts = g_strv_builder_new();
-    const char *busiest =
-        ranked->len
-            ? hl_profile_get_process(profile, g_array_index(ranked, HlRankedTask, 0).id)->name
-            : "";
-    g_autofree char *name = gui_clip_text(busiest, 40);
-    if (*name)
-        g_strv_builder_add(parts, name);
-
-    bool has_times = hl_profile_get_duration(profile) > 0;
-    if (has_times)
-        g_strv_builder_add(
-            parts, hl_format_weight(HL_UNIT_NANOSECONDS, hl_profile_get_duration(profile)).text);
-    uint32_t count = hl_snapshot_get_metric(snapshot)->count;
-    bool has_only_markers = count == 0 && hl_profile_count_markers(profile) > 0;
-    count = has_only_markers ? hl_profile_count_markers(profile) : count;
-    g_autofree char *samples = g_strdup_printf(
-        has_only_markers                 ? ngettext("%s marker", "%s markers", count)
-        : hl_profile_is_program(profile) ? ngettext("%s function", "%s functions", count)
-        : has_times                      ? ngettext("%s sample", "%s samples", count)
-                                         : ngettext("%s stack", "%s stacks", count),
-        hl_format_count(count).text);
-    g_strv_builder_add(parts, samples);
-    g_auto(GStrv) list = g_strv_builder_end(parts);
-    return g_strjoinv(" · ", list);
-}
-
 static void on_query_failed(GuiWindow *self, const GError *error)
 {
     if (g_error_matches(error, HL_ERROR, HL_ERROR_UNSUPPORTED))
@@ -245,7 +146,7 @@ static void offer_reload(GuiWindow *self, HlChanges changes)
                          "button-label", _("_Reload"), "action-name", "win.reload", NULL));
 }
 
-static void show_trace(GuiWindow *self, const Load *load)
+static void show_trace(GuiWindow *self, const GuiLoad *load)
 {
     HlAnalysis *analysis = self->analysis = hl_analysis_new(load->snapshot);
     self->symbolizer = hl_symbolizer_ref(load->symbolizer);
@@ -262,7 +163,7 @@ static void show_trace(GuiWindow *self, const Load *load)
     adw_bin_set_child(self->switcher, gui_workspace_get_switcher(workspace));
     adw_bin_set_child(self->tools, gui_workspace_get_tools(workspace));
     adw_bin_set_child(ADW_BIN(self->trace_page), workspace);
-    g_autofree char *summary = summarize(load->snapshot);
+    g_autofree char *summary = gui_load_summarize(load);
     show_page(self, self->trace_page, load->path, summary);
     gtk_widget_activate_action(workspace, "trace.next-pane", "i", 0);
     if (load->swapped)
@@ -295,7 +196,7 @@ static void on_loaded(GObject *source, GAsyncResult *result, void *data)
 static gboolean show_progress(void *data)
 {
     GuiWindow *self = data;
-    Load *load = g_task_get_task_data(self->loading);
+    GuiLoad *load = g_task_get_task_data(self->loading);
     double fraction = hl_progress_get(&load->progress);
     if (fraction > 0)
         gtk_progress_bar_set_fraction(self->progress, READING_SHARE * fraction);
@@ -304,20 +205,12 @@ static gboolean show_progress(void *data)
     return G_SOURCE_CONTINUE;
 }
 
-/* Takes over what `wanted` holds. */
-static void start_loading(GuiWindow *self, Load wanted)
+static void start_loading(GuiWindow *self, GuiLoad wanted)
 {
-    Load *load = g_memdup2(&wanted, sizeof wanted);
-    load->symbol_folders = gui_list_symbol_folders();
-    load->located =
-        load->located ? load->located : g_array_new(FALSE, FALSE, sizeof(HlLocatedFile));
-    g_autoptr(GCancellable) cancellable = g_cancellable_new();
-    self->loading = g_task_new(NULL, cancellable, on_loaded, self);
-    g_task_set_task_data(self->loading, load, load_free);
-    g_task_run_in_thread(self->loading, load_in_thread);
+    self->loading = gui_load_start(wanted, on_loaded, self);
     self->progress_timer = g_timeout_add(PROGRESS_INTERVAL_MS, show_progress, self);
     gtk_progress_bar_set_fraction(self->progress, 0);
-    show_page(self, self->loading_page, load->path, _("Opening…"));
+    show_page(self, self->loading_page, wanted.path, _("Opening…"));
     gtk_widget_grab_focus(self->cancel_button);
 }
 
@@ -348,7 +241,7 @@ void gui_window_open(GuiWindow *self, GFile *file)
         show_error(self, message);
         return;
     }
-    start_loading(self, (Load){g_file_get_path(file)});
+    start_loading(self, (GuiLoad){g_file_get_path(file)});
 }
 
 static void reload(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -365,8 +258,8 @@ static void reload(GtkWidget *widget, const char *action, GVariant *parameter)
     }
     GArray *located = hl_symbolizer_list_located(self->symbolizer);
     show_start_page(self);
-    start_loading(self, (Load){g_strdup(path), .located = located,
-                               g_ptr_array_ref(hl_analysis_get_query(analysis)->filter)});
+    start_loading(self, (GuiLoad){g_strdup(path), .located = located,
+                                  g_ptr_array_ref(hl_analysis_get_query(analysis)->filter)});
 }
 
 static void swap_sides(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -377,52 +270,9 @@ static void swap_sides(GtkWidget *widget, const char *action, GVariant *paramete
     if (!comparison || comparison->before->len == 0 || !may_let_go(self, action))
         return;
     const char *path = hl_profile_get_path(hl_symbols_get_profile(comparison->before->pdata[0]));
-    Load load = {g_strdup(path), .swapped = hl_snapshot_ref(snapshot)};
+    GuiLoad load = {g_strdup(path), .swapped = hl_snapshot_ref(snapshot)};
     show_start_page(self);
     start_loading(self, load);
-}
-
-/* --- Ways to open --- */
-
-static void on_chosen(GtkWidget *window, const char *path)
-{
-    g_autoptr(GFile) file = g_file_new_for_path(path);
-    gui_window_open(GUI_WINDOW(window), file);
-}
-
-static void add_filters(GtkWidget *window, GtkFileChooser *chooser)
-{
-    /* Content decides the format, and traces have all sorts of names, so all files come first. */
-    g_autoptr(GtkFileFilter) all = g_object_new(GTK_TYPE_FILE_FILTER, "name", _("All Files"), NULL);
-    gtk_file_filter_add_pattern(all, "*");
-    gtk_file_chooser_add_filter(chooser, all);
-    const GPtrArray *parts = hl_registry_get_parts(gui_get_registry(), HL_PART_IMPORTER);
-    for (guint i = 0; i < parts->len; i++) {
-        const HlPart *part = parts->pdata[i];
-        g_autoptr(GtkFileFilter) filter =
-            g_object_new(GTK_TYPE_FILE_FILTER, "name",
-                         hl_plugin_translate(part->plugin, part->importer->name), NULL);
-        for (const char *const *pattern = part->importer->patterns; pattern && *pattern; pattern++)
-            gtk_file_filter_add_pattern(filter, *pattern);
-        gtk_file_chooser_add_filter(chooser, filter);
-    }
-}
-
-static void choose_file(GtkWidget *widget, const char *action, GVariant *parameter)
-{
-    gui_choose_path(widget, _("Open Trace"), GTK_FILE_CHOOSER_ACTION_OPEN, add_filters, on_chosen);
-}
-
-static void open_path(GtkWidget *widget, const char *action, GVariant *path)
-{
-    on_chosen(widget, g_variant_get_bytestring(path));
-}
-
-static void open_sample(GtkWidget *widget, const char *action, GVariant *parameter)
-{
-    g_autofree char *folder = hl_install_dup_folder(HL_FOLDER_DATA);
-    g_autoptr(GFile) file = g_file_new_build_filename(folder, "sample", "sample.hotloupe", NULL);
-    gui_window_open(GUI_WINDOW(widget), file);
 }
 
 static void close_trace(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -432,13 +282,6 @@ static void close_trace(GtkWidget *widget, const char *action, GVariant *paramet
         gtk_window_close(GTK_WINDOW(self));
     else if (may_let_go(self, action))
         show_start_page(self);
-}
-
-static gboolean on_drop(GuiWindow *self, const GValue *value)
-{
-    for (const GSList *file = g_value_get_boxed(value); file; file = file->next)
-        gui_window_open(self, file->data);
-    return TRUE;
 }
 
 static void show_recent(GuiWindow *self)
@@ -482,9 +325,7 @@ static void gui_window_class_init(GuiWindowClass *class)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = gui_window_dispose;
     GTK_WINDOW_CLASS(class)->close_request = gui_window_close_request;
-    gtk_widget_class_install_action(widget_class, "win.open", NULL, choose_file);
-    gtk_widget_class_install_action(widget_class, "win.open-path", "ay", open_path);
-    gtk_widget_class_install_action(widget_class, "win.open-sample", NULL, open_sample);
+    gui_install_open_actions(widget_class);
     gtk_widget_class_install_action(widget_class, "win.record", NULL, gui_record_show);
     gtk_widget_class_install_action(widget_class, "win.close-trace", NULL, close_trace);
     gtk_widget_class_install_action(widget_class, "win.reload", NULL, reload);
@@ -524,9 +365,7 @@ static void list_exporters(GtkWidget *window)
 static void gui_window_init(GuiWindow *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
-    g_signal_connect_swapped(target, "drop", G_CALLBACK(on_drop), self);
-    gtk_widget_add_controller(GTK_WIDGET(self), GTK_EVENT_CONTROLLER(target));
+    gui_open_drops(self);
 
     GSettings *settings = gui_get_settings();
     int width = 0;

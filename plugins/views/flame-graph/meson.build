@@ -1,5 +1,7 @@
 plugins += shared_library(
   'flame-graph',
+  'draw.c',
+  'input.c',
   'layout.c',
   'plugin.c',
   'view.c',

@@ -1,0 +1,115 @@
+/* Paints the flame graph, and lists its colours in the legend. */
+#include "view.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+enum {
+    LEAST_WITH_VALUE = 70, /* a narrower box cannot fit its share */
+    MAX_LEGEND_COLORS = 6,
+};
+
+/* Modules borrow the colours that follow the built-in categories. */
+static HlCategoryId get_color_key(const Flame *self, const HlFunction *function)
+{
+    bool is_marked =
+        function->category >= HL_CATEGORY_FIRST_MARK && function->category < HL_CATEGORY_FIRST_OWN;
+    if (!self->by_module || is_marked)
+        return function->category;
+    return function->module == HL_NONE ? HL_CATEGORY_DEFAULT
+                                       : HL_CATEGORY_FIRST_OWN + function->module;
+}
+
+static HlBoxStyle get_marks(const HlSnapshot *snapshot, const Box *box)
+{
+    uint32_t flags = hl_snapshot_get_function(snapshot, box->function)->flags;
+    bool is_inlined = box->node == HL_NONE
+                          ? flags & HL_FUNCTION_INLINED
+                          : hl_snapshot_get_tree(snapshot)->flags[box->node] & HL_NODE_INLINED;
+    return (is_inlined ? HL_BOX_INLINED : 0) | (flags & HL_FUNCTION_UNNAMED ? HL_BOX_UNNAMED : 0);
+}
+
+static void add_change_legend(HlView *view)
+{
+    hl_view_add_legend(view, _("−30%"), 0, HL_BOX_LESS | HL_BOX_BY_30_PERCENT);
+    hl_view_add_legend(view, _("−10%"), 0, HL_BOX_LESS | HL_BOX_BY_10_PERCENT);
+    hl_view_add_legend(view, _("Noise"), 0, HL_BOX_NOISE);
+    hl_view_add_legend(view, _("+10%"), 0, HL_BOX_MORE | HL_BOX_BY_10_PERCENT);
+    hl_view_add_legend(view, _("+30%"), 0, HL_BOX_MORE | HL_BOX_BY_30_PERCENT);
+}
+
+void flame_update_legend(Flame *self)
+{
+    const HlSnapshot *snapshot = self->layout->snapshot;
+    g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
+    HlBoxStyle marks = 0;
+    hl_view_clear_legend(self->view);
+    if (self->layout->compared) {
+        add_change_legend(self->view);
+        return;
+    }
+    for (guint i = 1; i < self->layout->boxes->len; i++) {
+        const Box *box = &g_array_index(self->layout->boxes, Box, i);
+        if (box->is_slivers)
+            continue;
+        HlFunctionId id = box->function;
+        HlCategoryId key = get_color_key(self, hl_snapshot_get_function(snapshot, id));
+        marks |= get_marks(snapshot, box);
+        if (self->by_module && key != HL_CATEGORY_DEFAULT &&
+            g_hash_table_size(listed) < MAX_LEGEND_COLORS &&
+            g_hash_table_add(listed, GUINT_TO_POINTER(key)))
+            hl_view_add_legend(self->view, hl_snapshot_get_module_name(snapshot, id), key, 0);
+    }
+    if (marks & HL_BOX_INLINED)
+        hl_view_add_legend(self->view, _("Inlined"), HL_CATEGORY_APPLICATION, HL_BOX_INLINED);
+    if (marks & HL_BOX_UNNAMED)
+        hl_view_add_legend(self->view, _("No symbols"), HL_CATEGORY_DEFAULT, HL_BOX_UNNAMED);
+}
+
+static void draw_call(const Flame *self, HlCanvas *canvas, const Box *box, HlRect rect)
+{
+    const HlSnapshot *snapshot = self->layout->snapshot;
+    HlFunctionId id = box->function;
+    const HlDifference *difference = self->layout->compared ? &box->difference : NULL;
+    HlBoxStyle change = difference ? hl_box_style_for_difference(difference) : 0;
+    HlLabel share = {""};
+    if (difference &&
+        (id == HL_NONE || (difference->is_significant && rect.width >= LEAST_WITH_VALUE)))
+        share = hl_format_growth(difference->before, difference->after);
+    else if (id == HL_NONE)
+        share = hl_format_weight(hl_snapshot_get_unit(snapshot), box->weight);
+    else if (!difference && rect.width >= LEAST_WITH_VALUE)
+        share = hl_format_share(box->weight, hl_snapshot_get_total(snapshot));
+    if (id == HL_NONE) {
+        hl_canvas_draw_box(canvas, rect, HL_CATEGORY_SYSTEM, change, _("All samples"), share.text);
+        return;
+    }
+    const HlFunction *function = hl_snapshot_get_function(snapshot, id);
+    HlBoxStyle style = get_marks(snapshot, box) | change;
+    if (id == hl_analysis_get_selected_function(hl_view_get_analysis(self->view)))
+        style |= flame_is_selected_path(self, box) ? HL_BOX_SELECTED : HL_BOX_RELATED;
+    if (hl_snapshot_is_match(hl_view_get_snapshot(self->view), id))
+        style |= HL_BOX_MATCH;
+    hl_canvas_draw_box(canvas, rect, get_color_key(self, function), style, function->name,
+                       *share.text ? share.text : NULL);
+}
+
+void flame_draw(void *state, HlCanvas *canvas)
+{
+    const Flame *self = state;
+    if (!self->layout)
+        return;
+    const HlViewport *viewport = hl_view_get_viewport(self->view);
+    guint first = (guint)(fmax(viewport->scroll_y - TOP, 0) / PITCH);
+    guint last = (guint)((viewport->scroll_y + viewport->height) / PITCH);
+    for (guint row = first; row <= last && row < layout_count_rows(self->layout); row++) {
+        const Box *end = NULL;
+        for (const Box *box = layout_get_row(self->layout, row, &end); box < end; box++) {
+            HlRect rect = flame_get_rect(self, box->span, row);
+            if (rect.width > 0 && box->is_slivers)
+                hl_canvas_fill(canvas, rect, 0, hl_canvas_get_color(canvas, HL_COLOR_GRID));
+            else if (rect.width > 0)
+                draw_call(self, canvas, box, rect);
+        }
+    }
+}

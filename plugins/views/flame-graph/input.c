@@ -1,0 +1,214 @@
+/* The flame graph's pointer, keys and buttons. */
+#include "view.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+enum {
+    PAN_STEP = 48,
+};
+
+#define BUTTON_ZOOM 2.0
+
+static const Box *find_box(const Flame *self, double x, double y, guint *row)
+{
+    double place = floor((y + hl_view_get_viewport(self->view)->scroll_y - TOP) / PITCH);
+    if (!flame_is_current(self) || place < 0 || place >= layout_count_rows(self->layout))
+        return NULL;
+    *row = (guint)place;
+    const Box *end = NULL;
+    for (const Box *box = layout_get_row(self->layout, *row, &end); box < end; box++) {
+        HlRect rect = flame_get_rect(self, box->span, *row);
+        if (x >= rect.x && x < rect.x + rect.width + 1)
+            return box;
+    }
+    return NULL;
+}
+
+static void describe_box(Flame *self, const Box *box, guint row, HlHit *hit)
+{
+    const HlSnapshot *snapshot = self->layout->snapshot;
+    hit->area = flame_get_rect(self, box->span, row);
+    if (box->is_slivers) {
+        hit->detail = _("Calls too narrow to draw. Zoom in to see them.");
+    } else if (box->node != HL_NONE || box->function == HL_NONE) {
+        hit->subject = (HlSubject){HL_SUBJECT_NODE, box->function == HL_NONE ? HL_ROOT : box->node};
+    } else {
+        const HlDifference *difference = &box->difference;
+        g_snprintf(self->detail, sizeof self->detail, _("This box: %s, %s"),
+                   hl_format_weight(hl_snapshot_get_unit(snapshot), box->weight).text,
+                   self->layout->compared
+                       ? hl_format_growth(difference->before, difference->after).text
+                       : hl_format_share(box->weight, hl_snapshot_get_total(snapshot)).text);
+        hit->subject = (HlSubject){HL_SUBJECT_FUNCTION, box->function};
+        hit->detail = self->detail;
+    }
+}
+
+void flame_hit_test(void *state, double x, double y, HlHit *hit)
+{
+    guint row = 0;
+    const Box *box = find_box(state, x, y, &row);
+    hit->outlined = box != NULL;
+    if (box)
+        describe_box(state, box, row, hit);
+}
+
+void flame_get_focus(void *state, HlHit *hit)
+{
+    guint row = 0;
+    const Box *box = flame_find_selected_box(state, &row);
+    if (box)
+        describe_box(state, box, row, hit);
+}
+
+/* An inverted path is no selection that views share, so the graph keeps it itself. */
+static void pick_inverted(Flame *self, const Box *box)
+{
+    g_clear_pointer(&self->picked_path, g_array_unref);
+    self->picked_path = layout_list_path(self->layout, box);
+    hl_analysis_select_function(hl_view_get_analysis(self->view), box->function);
+    flame_reveal_selection(self);
+}
+
+/* Among the boxes that are drawn. Those with one parent are neighbours in the layout. */
+static void walk_inverted(Flame *self, uint32_t key)
+{
+    guint row = 0;
+    const Box *from = flame_find_selected_box(self, &row);
+    const Box *boxes = (const void *)self->layout->boxes->data;
+    const Box *end = boxes + self->layout->boxes->len;
+    const Box *to = NULL;
+    if (!from || key == HL_KEY_DOWN) {
+        for (to = boxes + 1; to < end && boxes + to->parent != (from ? from : boxes);)
+            to++;
+    } else {
+        to = key == HL_KEY_UP ? boxes + from->parent : from + (key == HL_KEY_LEFT ? -1 : 1);
+        to = to == end || key == HL_KEY_UP || to->parent == from->parent ? to : end;
+    }
+    if (to < end && to->function != HL_NONE)
+        pick_inverted(self, to);
+}
+
+/* Where the keyboard starts from: the selection, or the root. */
+static HlNodeId get_focused_node(const Flame *self)
+{
+    guint row = 0;
+    const Box *box = flame_find_selected_box(self, &row);
+    HlNodeId node = box ? box->node : flame_get_selected_node(self);
+    return node != HL_NONE && hl_snapshot_get_node_total(flame_get_widths(self), node) > 0
+               ? node
+               : HL_ROOT;
+}
+
+static HlNodeId find_neighbour(const HlSnapshot *snapshot, HlNodeId node, uint32_t key)
+{
+    g_autoptr(GArray) nodes = g_array_new(FALSE, FALSE, sizeof(HlNodeId));
+    HlNodeId parent = hl_snapshot_get_tree(snapshot)->parent[node];
+    if (key == HL_KEY_DOWN || node == HL_ROOT) {
+        hl_snapshot_append_children(snapshot, node, 1, nodes);
+        return nodes->len > 0 ? g_array_index(nodes, HlNodeId, 0) : node;
+    }
+    if (key == HL_KEY_UP)
+        return parent == HL_ROOT ? node : parent;
+    hl_snapshot_append_children(snapshot, parent, 1, nodes);
+    for (guint i = 0; i < nodes->len; i++) {
+        guint next = key == HL_KEY_LEFT ? i - 1 : i + 1;
+        if (g_array_index(nodes, HlNodeId, i) == node && next < nodes->len)
+            return g_array_index(nodes, HlNodeId, next);
+    }
+    return node;
+}
+
+static void walk(Flame *self, uint32_t key)
+{
+    HlSnapshot *snapshot = hl_view_get_snapshot(self->view);
+    HlNodeId node = find_neighbour(flame_get_widths(self), get_focused_node(self), key);
+    hl_analysis_select_node(hl_view_get_analysis(self->view), node);
+
+    /* Follow it out of the window, or into the slivers. */
+    guint row = 0;
+    Span span = layout_locate(snapshot, node, &row);
+    double width = span.right - span.left;
+    if (flame_get_rect(self, span, row).width < LEAST_WIDTH && width > 0) {
+        double wanted = fmin(flame_get_window_width(self),
+                             width * flame_get_graph_width(self) / (4 * LEAST_WIDTH));
+        flame_move_window(self, span.left - fmax(wanted - width, 0) / 2, wanted);
+        self->reveal_selection = true;
+    }
+}
+
+void flame_activate(void *state, const char *action)
+{
+    Flame *self = state;
+    guint row = 0;
+    const Box *box = flame_find_selected_box(self, &row);
+    HlRect rect = box ? flame_get_rect(self, box->span, row) : (HlRect){PADDING, 0, 0, 0};
+    double anchor = CLAMP((rect.x + rect.width / 2 - PADDING) / flame_get_graph_width(self), 0, 1);
+    if (g_str_equal(action, "zoom-to-selection") && box && self->is_inverted)
+        flame_zoom_to_box(self, box);
+    else if (g_str_equal(action, "zoom-to-selection"))
+        flame_zoom_to_node(self, self->is_inverted ? HL_NONE : get_focused_node(self));
+    else if (g_str_equal(action, "zoom-fit"))
+        flame_zoom_to_node(self, HL_NONE);
+    else
+        flame_zoom_by(self, g_str_equal(action, "zoom-in") ? BUTTON_ZOOM : 1 / BUTTON_ZOOM, anchor);
+}
+
+static bool handle_key(Flame *self, uint32_t key)
+{
+    if (key >= HL_KEY_LEFT && key <= HL_KEY_DOWN && flame_is_current(self))
+        (self->is_inverted ? walk_inverted : walk)(self, key);
+    else if (key == HL_KEY_ESCAPE && flame_get_window_width(self) < 1)
+        flame_zoom_to_node(self, HL_NONE);
+    else if (key == HL_KEY_ESCAPE &&
+             hl_analysis_get_selected_function(hl_view_get_analysis(self->view)) != HL_NONE)
+        hl_analysis_select_function(hl_view_get_analysis(self->view), HL_NONE);
+    else
+        return false;
+    return true;
+}
+
+static bool handle_scroll(Flame *self, const HlEvent *event)
+{
+    if (event->modifiers & HL_MODIFIER_CONTROL) {
+        flame_zoom_by(self, pow(HL_WHEEL_ZOOM, -event->dy),
+                      CLAMP((event->x - PADDING) / flame_get_graph_width(self), 0, 1));
+        return true;
+    }
+    bool sideways = event->modifiers & HL_MODIFIER_SHIFT;
+    flame_pan_by(self, PAN_STEP * (event->dx + (sideways ? event->dy : 0)));
+    return sideways;
+}
+
+static bool handle_click(Flame *self, const HlEvent *event)
+{
+    guint row = 0;
+    const Box *box = find_box(self, event->x, event->y, &row);
+    if (!box || box->is_slivers)
+        return false;
+    if (event->clicks > 1)
+        flame_zoom_to_box(self, box);
+    else if (self->is_inverted)
+        pick_inverted(self, box);
+    return event->clicks > 1 || self->is_inverted;
+}
+
+bool flame_handle_event(void *state, const HlEvent *event)
+{
+    Flame *self = state;
+    switch (event->type) {
+    case HL_EVENT_CLICK:
+        return handle_click(self, event);
+    case HL_EVENT_DRAG:
+        flame_pan_by(self, -event->dx);
+        hl_view_scroll_to(self->view, hl_view_get_viewport(self->view)->scroll_y - event->dy);
+        return true;
+    case HL_EVENT_SCROLL:
+        return handle_scroll(self, event);
+    case HL_EVENT_KEY:
+        return event->modifiers == 0 && handle_key(self, event->key);
+    default:
+        return false;
+    }
+}
