@@ -191,20 +191,56 @@ static void test_timeline(void)
                     "Heap at 0.800 s: 2.00 kB");
 }
 
-static void test_a_spike_is_drawn(void)
+/* A character for each pixel of the charts at this height: '#' where it has the colour. */
+static char *read_row(HlView *view, int y, uint32_t color)
 {
-    g_autoptr(HlAnalysis) analysis = analyze_example();
-    g_autoptr(HlView) view = open_view(analysis, "timeline", WIDTH, HEIGHT);
     cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, WIDTH, HEIGHT);
     cairo_t *cr = cairo_create(surface);
     hl_view_draw(view, cr);
     cairo_surface_flush(surface);
     const uint32_t *row =
-        (const uint32_t *)cairo_image_surface_get_data(surface) + WIDTH * (FIRST_TRACK_Y + 18);
+        (const uint32_t *)cairo_image_surface_get_data(surface) + (size_t)WIDTH * y;
+    GString *text = g_string_new(NULL);
     for (int x = LEFT; x < WIDTH; x++)
-        g_assert_cmpint((row[x] & 0xffffff) == 0x4bb0bf, ==, x == LEFT + 600 || x == LEFT + 601);
+        g_string_append_c(text, (row[x] & 0xffffff) == color ? '#' : '.');
     cairo_destroy(cr);
     cairo_surface_destroy(surface);
+    return g_string_free(text, FALSE);
+}
+
+static void test_a_spike_is_drawn(void)
+{
+    g_autoptr(HlAnalysis) analysis = analyze_example();
+    g_autoptr(HlView) view = open_view(analysis, "timeline", WIDTH, HEIGHT);
+    g_autofree char *row = read_row(view, FIRST_TRACK_Y + 18, 0x4bb0bf);
+    for (int x = 0; row[x]; x++)
+        g_assert_cmpint(row[x] == '#', ==, x == 600 || x == 601);
+}
+
+static void test_brief_markers_do_not_join(void)
+{
+    HlBuilder *builder = start_profile();
+    for (int64_t ms = 0; ms < 10; ms++)
+        add_marker(builder, "GC", 0, ms * MS + 1000, ms * MS + 2000, NULL);
+    add_marker(builder, "GC", 0, 14 * MS + 1000, 18 * MS - 1000, NULL);
+    g_autoptr(HlAnalysis) analysis = analyze_built(builder);
+    g_autoptr(HlView) view = open_view(analysis, "timeline", WIDTH, HEIGHT);
+    g_autofree char *row = read_row(view, FIRST_TRACK_Y, 0xc2456f);
+    row[20] = '\0';
+    g_assert_cmpstr(row, ==, "#.#.#.#.#.....####..");
+}
+
+static void test_frames_have_the_first_track(void)
+{
+    HlBuilder *builder = start_profile();
+    add_marker(builder, "Frame", 0, 100 * MS, 200 * MS, NULL);
+    add_marker(builder, "GC", 0, 120 * MS, 150 * MS, NULL);
+    add_marker(builder, "Frame", 0, 200 * MS, 300 * MS, NULL);
+    g_autoptr(HlAnalysis) analysis = analyze_built(builder);
+    g_autoptr(HlView) view = open_view(analysis, "timeline", WIDTH, HEIGHT);
+    g_assert_cmpuint(find_marker(view, 130), ==, 0);
+    g_assert_cmpuint(find_marker(view, 250), ==, 2);
+    g_assert_cmpuint(hl_view_hit_test(view, LEFT + 130, FIRST_TRACK_Y + 24).subject.id, ==, 1);
 }
 
 int main(int argc, char **argv)
@@ -216,5 +252,7 @@ int main(int argc, char **argv)
     g_test_add_func("/markers/self-ignores-dropped-markers", test_self_ignores_dropped_markers);
     g_test_add_func("/markers/timeline", test_timeline);
     g_test_add_func("/markers/a-spike-is-drawn", test_a_spike_is_drawn);
+    g_test_add_func("/markers/brief-ones-do-not-join", test_brief_markers_do_not_join);
+    g_test_add_func("/markers/frames-have-the-first-track", test_frames_have_the_first_track);
     return g_test_run();
 }

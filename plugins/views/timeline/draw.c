@@ -92,23 +92,49 @@ static HlLabel format_total(const Pen *pen, int64_t total)
     return total > 0 ? hl_format_weight(hl_snapshot_get_unit(pen->snapshot), total) : (HlLabel){""};
 }
 
-/* `gap` is the free room after it. */
-static void draw_marker(const Pen *pen, HlMarkerId id, HlRect rect, double gap)
+/* A frame's number, or a marker's name and first field. */
+static char *name_marker(const Track *track, HlMarkerId id, const HlMarker *marker)
+{
+    guint index = 0;
+    if (track->kind == TRACK_FRAMES && track_holds_marker(track, id, &index))
+        return g_strdup(hl_format_count(g_array_index(track->numbers, uint32_t, index)).text);
+    return g_strjoin(" · ", marker->name, marker->n_fields ? marker->fields[0].value : NULL, NULL);
+}
+
+/* The duration follows the name if both fit whole. */
+static void label_box(const Pen *pen, HlRect rect, const char *name, int64_t length_ns,
+                      bool is_selected)
+{
+    HlRect room = {rect.x + 5, rect.y, rect.width - 10, rect.height};
+    double used =
+        8 + hl_canvas_draw_text(pen->canvas, room, name, HL_TEXT_SMALL,
+                                color(pen, is_selected ? HL_COLOR_SELECTION_TEXT : HL_COLOR_TEXT));
+    hl_canvas_draw_text(
+        pen->canvas, (HlRect){room.x + used, room.y, room.width - used, room.height},
+        hl_format_weight(HL_UNIT_NANOSECONDS, length_ns).text,
+        HL_TEXT_SMALL | HL_TEXT_RIGHT | HL_TEXT_WHOLE,
+        color(pen, is_selected ? HL_COLOR_SELECTION_TEXT : HL_COLOR_SECONDARY_TEXT));
+}
+
+/* `rect` is its columns, and `gap` the free room after them. */
+static void draw_marker(const Pen *pen, const Track *track, HlMarkerId id, HlRect rect, double gap)
 {
     const HlMarker *marker = hl_profile_get_marker(hl_snapshot_get_profile(pen->snapshot), id);
     bool is_selected = id == hl_analysis_get_selected_marker(pen->self->analysis);
     g_autofree char *label = NULL;
     if (rect.width >= LEAST_BOX_WIDTH || gap >= LEAST_LABEL_GAP)
-        label =
-            g_strjoin(" · ", marker->name, marker->n_fields ? marker->fields[0].value : NULL, NULL);
+        label = name_marker(track, id, marker);
     if (rect.width >= LEAST_BOX_WIDTH) {
         hl_canvas_draw_box(pen->canvas, rect, marker->category, is_selected ? HL_BOX_SELECTED : 0,
                            NULL, NULL);
-        hl_canvas_draw_text(pen->canvas, (HlRect){rect.x + 5, rect.y, rect.width - 10, rect.height},
-                            label, HL_TEXT_SMALL,
-                            color(pen, is_selected ? HL_COLOR_SELECTION_TEXT : HL_COLOR_TEXT));
+        label_box(pen, rect, label, marker->time.end_ns - marker->time.start_ns, is_selected);
         return;
     }
+    /* Or many brief pauses would join into one long bar. */
+    double length = hl_time_axis_get_x(pen->self->axis, marker->time.end_ns) -
+                    hl_time_axis_get_x(pen->self->axis, marker->time.start_ns);
+    if (length < 1 && !is_selected)
+        rect.width = 1;
     hl_canvas_fill(pen->canvas, rect, 3,
                    is_selected ? color(pen, HL_COLOR_SELECTION)
                                : hl_canvas_get_solid(pen->canvas, marker->category));
@@ -118,8 +144,9 @@ static void draw_marker(const Pen *pen, HlMarkerId id, HlRect rect, double gap)
                             HL_TEXT_SMALL, color(pen, HL_COLOR_SECONDARY_TEXT));
 }
 
-static void draw_markers(const Pen *pen, HlRect row, const HlMarkerId *shown)
+static void draw_markers(const Pen *pen, HlRect row, guint index)
 {
+    const HlMarkerId *shown = charts_get_markers(pen->self->charts, index);
     const Charts *charts = pen->self->charts;
     double origin = hl_time_axis_get_x(pen->self->axis, charts->time.start_ns);
     double pitch =
@@ -135,7 +162,7 @@ static void draw_markers(const Pen *pen, HlRect row, const HlMarkerId *shown)
         double right = CLAMP(origin + end * pitch, HL_AXIS_LEFT, limit);
         if (shown[first] != HL_NONE && right > left)
             draw_marker(
-                pen, shown[first],
+                pen, timeline_get_track(pen->self, index), shown[first],
                 (HlRect){left, row.y + 3, right - left - (right - left > 4), row.height - 7},
                 fmin(origin + next * pitch, limit) - right);
     }
@@ -183,8 +210,21 @@ static void draw_state(const Pen *pen, HlRect row, StateShares *shares, HlThread
                  hl_canvas_get_solid(pen->canvas, colors[state]), true);
 }
 
-/* Names the waker in each wait that is wide enough. */
-static void draw_wakers(const Pen *pen, HlRect row, HlThreadId thread)
+/* In the middle of a wait, if the whole text fits. */
+static bool label_wait(const Pen *pen, HlRect wait, const char *text)
+{
+    double width = hl_canvas_measure_text(pen->canvas, text, HL_TEXT_TINY) + 10;
+    if (width + 16 >= wait.width)
+        return false;
+    HlRect rect = {wait.x + (wait.width - width) / 2, wait.y + 4, width, wait.height - 9};
+    hl_canvas_fill(pen->canvas, rect, 3, color(pen, HL_COLOR_VIEW));
+    hl_canvas_draw_text(pen->canvas, rect, text, HL_TEXT_TINY | HL_TEXT_CENTERED,
+                        color(pen, HL_COLOR_SECONDARY_TEXT));
+    return true;
+}
+
+/* Each wait that is wide enough gets its length, and with more room its waker. */
+static void label_waits(const Pen *pen, HlRect row, HlThreadId thread)
 {
     const HlProfile *profile = hl_snapshot_get_profile(pen->snapshot);
     const HlSchedule *schedule = hl_profile_get_schedule(profile, thread);
@@ -197,15 +237,13 @@ static void draw_wakers(const Pen *pen, HlRect row, HlThreadId thread)
             continue;
         double left = fmax(hl_time_axis_get_x(axis, schedule->time_ns[index]), HL_AXIS_LEFT);
         double right = fmin(hl_time_axis_get_x(axis, schedule->time_ns[index + 1]), limit);
-        g_autofree char *text =
-            right - left > LEAST_LABEL_GAP ? states_name_waker(profile, schedule, index) : NULL;
-        double width = text ? hl_canvas_measure_text(pen->canvas, text, HL_TEXT_TINY) + 10 : 0;
-        HlRect rect = {(left + right - width) / 2, row.y + 4, width, row.height - 9};
-        if (text && width + 16 < right - left) {
-            hl_canvas_fill(pen->canvas, rect, 3, color(pen, HL_COLOR_VIEW));
-            hl_canvas_draw_text(pen->canvas, rect, text, HL_TEXT_TINY | HL_TEXT_CENTERED,
-                                color(pen, HL_COLOR_SECONDARY_TEXT));
-        }
+        HlRect wait = {left, row.y, right - left, row.height};
+        HlLabel length = hl_format_weight(HL_UNIT_NANOSECONDS,
+                                          schedule->time_ns[index + 1] - schedule->time_ns[index]);
+        g_autofree char *waker = states_name_waker(profile, schedule, index);
+        g_autofree char *both = g_strjoin(" · ", length.text, waker, NULL);
+        if (wait.width > LEAST_LABEL_GAP && !label_wait(pen, wait, both))
+            label_wait(pen, wait, length.text);
         x = MAX(x, (int)right + 1);
     }
 }
@@ -218,7 +256,7 @@ static void draw_samples(const Pen *pen, HlRect row, guint index, bool is_proces
     if (shares) {
         for (HlThreadState state = HL_THREAD_BLOCKED; state > HL_THREAD_UNKNOWN; state--)
             draw_state(pen, row, shares, state);
-        draw_wakers(pen, row, timeline_get_track(pen->self, index)->id);
+        label_waits(pen, row, timeline_get_track(pen->self, index)->id);
         draw_levels(pen, (HlRect){0, row.y + row.height - 8, row.width, 8}, selected,
                     charts->thread_peak, color(pen, HL_COLOR_SELECTION));
         return;
@@ -250,8 +288,8 @@ static void draw_track(const Pen *pen, guint index)
     draw_label(pen, (HlRect){x, row.y, 0, TRACK_HEIGHT}, name, os_id, figure.text,
                track->kind == TRACK_PROCESS ? HL_TEXT_BOLD : HL_TEXT_NORMAL);
 
-    if (track->kind == TRACK_MARKERS)
-        draw_markers(pen, row, charts_get_markers(pen->self->charts, index));
+    if (track->markers)
+        draw_markers(pen, row, index);
     else if (track->kind == TRACK_COUNTER)
         draw_counter(pen, row, index, x);
     else

@@ -23,6 +23,7 @@ enum {
 /* In their order within a process. */
 typedef enum {
     TRACK_PROCESS,
+    TRACK_FRAMES,
     TRACK_MARKERS,
     TRACK_COUNTER,
     TRACK_THREAD,
@@ -34,6 +35,7 @@ typedef struct {
     HlProcessId process; /* HL_NONE for a counter of the whole system */
     int64_t total;
     GArray *markers; /* HlMarkerId, ascending */
+    GArray *numbers; /* of frames: uint32_t for each marker, from 1 on its thread */
     int64_t lowest;  /* of a counter, within the filter's span */
     int64_t highest;
     double top;     /* below the header */
@@ -51,6 +53,7 @@ guint tracks_find(const GArray *tracks, double y);
 double track_get_height(const Track *track);
 HlSubject track_get_subject(const Track *track);
 const char *track_get_name(const Track *track, const HlProfile *profile, int64_t *os_id);
+bool track_holds_marker(const Track *track, HlMarkerId marker, guint *index);
 bool track_holds(const Track *track, const HlProfile *profile, HlThreadId thread);
 
 /* --- charts.c --- */

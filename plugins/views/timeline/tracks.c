@@ -21,6 +21,7 @@ typedef struct {
 static void track_clear(void *data)
 {
     g_clear_pointer(&((Track *)data)->markers, g_array_unref);
+    g_clear_pointer(&((Track *)data)->numbers, g_array_unref);
 }
 
 static void add_track(Listing *listing, Track track)
@@ -43,25 +44,36 @@ static void add_threads(Listing *listing)
     }
 }
 
-/* One track for each process and category. */
+/* One track for each process and category, and one for a process's frames. */
 static void add_markers(Listing *listing)
 {
+    const HlProfile *profile = listing->profile;
     g_autoptr(GHashTable) places = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-    for (HlMarkerId id = 0; id < hl_profile_count_markers(listing->profile); id++) {
+    g_autofree uint32_t *n_frames = g_new0(uint32_t, hl_profile_count_threads(profile) + 1);
+    const char *frame_name = hl_profile_find_frame_marker(profile);
+    for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++) {
+        const HlMarker *marker = hl_profile_get_marker(profile, id);
+        bool is_frame = marker->name == frame_name;
+        n_frames[marker->thread] += is_frame;
         if (!hl_snapshot_keeps_marker(listing->snapshot, id))
             continue;
-        const HlMarker *marker = hl_profile_get_marker(listing->profile, id);
-        HlProcessId process = hl_profile_get_thread(listing->profile, marker->thread)->process;
+        HlProcessId process = hl_profile_get_thread(profile, marker->thread)->process;
         int64_t key =
-            (int64_t)process * hl_profile_count_categories(listing->profile) + marker->category;
+            is_frame ? -1 - (int64_t)process
+                     : (int64_t)process * hl_profile_count_categories(profile) + marker->category;
         guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, &key));
         if (place == 0) {
-            add_track(listing, (Track){TRACK_MARKERS, marker->category, process,
-                                       .markers = g_array_new(FALSE, FALSE, sizeof(HlMarkerId))});
+            add_track(listing,
+                      (Track){is_frame ? TRACK_FRAMES : TRACK_MARKERS, marker->category, process,
+                              .markers = g_array_new(FALSE, FALSE, sizeof(HlMarkerId)),
+                              .numbers = g_array_new(FALSE, FALSE, sizeof(uint32_t))});
             place = listing->tracks->len;
             g_hash_table_insert(places, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(place));
         }
-        g_array_append_val(g_array_index(listing->tracks, Track, place - 1).markers, id);
+        const Track *track = &g_array_index(listing->tracks, Track, place - 1);
+        g_array_append_val(track->markers, id);
+        if (is_frame)
+            g_array_append_val(track->numbers, n_frames[marker->thread]);
         listing->sums[process].n_markers++;
     }
 }
@@ -181,6 +193,8 @@ const char *track_get_name(const Track *track, const HlProfile *profile, int64_t
     *os_id = -1;
     if (track->kind == TRACK_COUNTER)
         return hl_profile_get_counter(profile, track->id)->name;
+    if (track->kind == TRACK_FRAMES)
+        return _("Frames");
     if (track->kind == TRACK_MARKERS)
         return track->id == HL_CATEGORY_DEFAULT ? _("Markers")
                                                 : hl_profile_get_category_name(profile, track->id);
@@ -194,6 +208,17 @@ const char *track_get_name(const Track *track, const HlProfile *profile, int64_t
     return *thread->name || track->is_nested || !track->is_alone || !*process->name
                ? hl_thread_get_label(thread)
                : process->name;
+}
+
+static int compare_markers(const void *left, const void *right)
+{
+    return (*(const HlMarkerId *)left > *(const HlMarkerId *)right) -
+           (*(const HlMarkerId *)left < *(const HlMarkerId *)right);
+}
+
+bool track_holds_marker(const Track *track, HlMarkerId marker, guint *index)
+{
+    return track->markers && g_array_binary_search(track->markers, &marker, compare_markers, index);
 }
 
 bool track_holds(const Track *track, const HlProfile *profile, HlThreadId thread)

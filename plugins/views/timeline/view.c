@@ -136,8 +136,7 @@ static void follow_marker(Timeline *self)
     const HlMarker *marker = hl_profile_get_marker(profile, id);
     for (guint i = 0; i < timeline_count_tracks(self); i++) {
         const Track *track = timeline_get_track(self, i);
-        if (track->kind == TRACK_MARKERS && track->id == marker->category &&
-            track->process == hl_profile_get_thread(profile, marker->thread)->process)
+        if (track_holds_marker(track, id, NULL))
             hl_view_reveal(self->view, HEADER_HEIGHT + track->top, TRACK_HEIGHT);
     }
     hl_time_axis_reveal(self->axis, marker->time);
