@@ -4,13 +4,13 @@
 #include <hotloupe-host/load.h>
 
 enum {
-    NAME_CHARS = 26
+    NAME_CHARS = 48
 };
 
 typedef struct {
     GuiPart part;
-    GActionMap *actions;    /* the workspace's, which outlive it */
-    GtkWidget *choosers[2]; /* before, then after */
+    GActionMap *actions; /* the workspace's, which outlive it */
+    GtkWidget *names[2]; /* before, then after */
     GtkWidget *totals[2];
     GtkWidget *while_comparing;
     GtkWidget *change;
@@ -192,7 +192,7 @@ static void compare_frames(GSimpleAction *action, GVariant *parameter, void *dat
         compare_frames_of(self, marker);
     else
         gui_toast(self->part.widget,
-                  _("Choose the marker in the Frames view, and compare from its menu"));
+                  _("Open the Frames view, choose the marker, and compare from its menu"));
 }
 
 static void on_request(GtkWidget *bar, HlView *view, const HlRequest *request)
@@ -246,7 +246,7 @@ static char *describe_after(const CompareBar *self, const HlSnapshot *snapshot)
 static void show_side(CompareBar *self, int side, const char *name, const char *total)
 {
     g_autofree char *label = gui_clip_text(name, NAME_CHARS);
-    gtk_menu_button_set_label(GTK_MENU_BUTTON(self->choosers[side]), label);
+    gtk_label_set_text(GTK_LABEL(self->names[side]), label);
     gtk_label_set_text(GTK_LABEL(self->totals[side]), total);
 }
 
@@ -313,10 +313,12 @@ static void add_side(CompareBar *self, GtkWidget *box, int side, GMenu *menu)
 {
     const char *title = side == 0 ? _("Before") : _("After");
     gui_add_label(box, title, "secondary");
-    self->choosers[side] =
-        g_object_new(GTK_TYPE_MENU_BUTTON, "menu-model", menu, "valign", GTK_ALIGN_CENTER, NULL);
-    gui_name_control(self->choosers[side], title);
-    gtk_box_append(GTK_BOX(box), self->choosers[side]);
+    self->names[side] = g_object_new(GTK_TYPE_LABEL, "ellipsize", PANGO_ELLIPSIZE_MIDDLE, NULL);
+    GtkWidget *chooser =
+        g_object_new(GTK_TYPE_MENU_BUTTON, "child", self->names[side], "always-show-arrow", TRUE,
+                     "menu-model", menu, "valign", GTK_ALIGN_CENTER, NULL);
+    gui_name_control(chooser, title);
+    gtk_box_append(GTK_BOX(box), chooser);
     self->totals[side] = gui_add_label(box, "", "numeric");
 }
 

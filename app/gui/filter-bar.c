@@ -1,4 +1,5 @@
-/* The filter bar: Undo and Redo, a chip for each step, Add Filter, and how much is left. */
+/* The filter bar: Undo and Redo, a chip for each step, the ways to add one, and how much is left.
+ */
 #include "gui.h"
 
 enum {
@@ -9,6 +10,7 @@ typedef struct {
     GuiPart part;
     GtkWidget *chips;
     GtkWidget *add_button;
+    GtkWidget *process_picker;
     GtkWidget *summary;
     GPtrArray *filter;  /* the one that the chips show */
     GPtrArray *removed; /* each chip's label for how much it removed */
@@ -173,9 +175,11 @@ GtkWidget *gui_filter_bar_new(HlAnalysis *analysis)
     self->add_button = editor_button_new(self, G_MAXUINT, content);
     gtk_widget_add_css_class(self->add_button, "add");
     gtk_box_append(GTK_BOX(bar), self->add_button);
+    self->process_picker = gui_process_picker_new(analysis);
+    gtk_box_append(GTK_BOX(bar), self->process_picker);
     self->summary = gui_add_label(bar, "", "secondary numeric");
     g_object_set(self->summary, "hexpand", TRUE, "xalign", 1.0, "margin-start", 12, "margin-end", 6,
-                 NULL);
+                 "ellipsize", PANGO_ELLIPSIZE_END, NULL);
     gui_add_icon_button(bar, "utilities-terminal-symbolic", _("Copy as Command"),
                         "trace.copy-command");
     return bar;
@@ -184,4 +188,11 @@ GtkWidget *gui_filter_bar_new(HlAnalysis *analysis)
 void gui_filter_bar_add_step(GtkWidget *bar)
 {
     gtk_menu_button_popup(GTK_MENU_BUTTON(((FilterBar *)gui_part_get(bar))->add_button));
+}
+
+void gui_filter_bar_pick_process(GtkWidget *bar)
+{
+    GtkWidget *picker = ((FilterBar *)gui_part_get(bar))->process_picker;
+    if (gtk_widget_get_visible(picker))
+        gtk_menu_button_popup(GTK_MENU_BUTTON(picker));
 }

@@ -47,6 +47,12 @@ void gui_toast(GtkWidget *widget, const char *text);
 /* The same for a failure that has to be read: it stays until it is closed. */
 void gui_alert(GtkWidget *widget, const char *title, const char *text);
 
+/* --- opening.c --- */
+
+/* "win.open", "win.open-path" and "win.open-sample". */
+void gui_install_open_actions(GtkWidgetClass *widget_class);
+void gui_open_drops(GuiWindow *window);
+
 /* --- chooser.c --- */
 
 typedef void (*GuiChooserFunc)(GtkWidget *owner, GtkFileChooser *chooser);
@@ -149,6 +155,7 @@ GtkWidget *gui_compare_bar_new(HlAnalysis *analysis, GActionMap *actions);
 
 GtkWidget *gui_filter_bar_new(HlAnalysis *analysis);
 void gui_filter_bar_add_step(GtkWidget *bar);
+void gui_filter_bar_pick_process(GtkWidget *bar);
 /* "−52%" or "1.9% folded", as a share of what reached the step; NULL if it changed no weight. */
 char *gui_describe_effect(const HlSnapshot *snapshot, guint index);
 

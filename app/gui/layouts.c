@@ -119,6 +119,8 @@ static bool has_something_to_show(const GuiTab *tab, const HlProfile *profile)
         return false;
     if (g_strv_contains((const char *const[]){"timeline", "stack-chart", NULL}, tab->view))
         return hl_profile_get_duration(profile) > 0;
+    if (g_str_equal(tab->view, "frames") && !g_hash_table_contains(tab->options, "marker"))
+        return hl_profile_find_frame_marker(profile) != NULL;
     return !g_strv_contains((const char *const[]){"markers", "marker-chart", "frames", NULL},
                             tab->view) ||
            hl_profile_count_markers(profile) > 0;
@@ -264,7 +266,8 @@ GtkWidget *gui_layouts_new(HlAnalysis *analysis, GActionMap *actions)
     self->boards = GTK_STACK(stack);
     g_action_map_add_action_entries(actions, entries, G_N_ELEMENTS(entries), self);
     self->action = g_object_ref(G_SIMPLE_ACTION(g_action_map_lookup_action(actions, "layout")));
-    self->switcher = g_object_ref_sink(gui_add_box(NULL, GTK_ORIENTATION_HORIZONTAL, 2, NULL));
+    self->switcher =
+        g_object_ref_sink(gui_add_box(NULL, GTK_ORIENTATION_HORIZONTAL, 2, "switcher"));
     fill_switcher(self);
     gui_plugins_watch(stack, on_plugins_changed);
     show(self, &presets[0]);

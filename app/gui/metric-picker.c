@@ -3,7 +3,8 @@
 #include "gui.h"
 
 enum {
-    NAME_CHARS = 28
+    NAME_CHARS = 28,
+    LEAST_CHARS = 7,
 };
 
 typedef struct {
@@ -39,6 +40,23 @@ static void refresh(void *data, HlChanges changes)
     }
 }
 
+static void show_choice(GtkListItemFactory *factory, GtkListItem *item)
+{
+    GtkWidget *label =
+        gui_add_label(NULL, gtk_string_object_get_string(gtk_list_item_get_item(item)), NULL);
+    g_object_set(label, "ellipsize", PANGO_ELLIPSIZE_END, "width-chars", LEAST_CHARS, NULL);
+    gtk_list_item_set_child(item, label);
+}
+
+/* The button gives way in a narrow window, while the list keeps whole names. */
+static void let_shrink(GtkDropDown *picker)
+{
+    g_autoptr(GtkListItemFactory) factory = gtk_signal_list_item_factory_new();
+    g_signal_connect(factory, "bind", G_CALLBACK(show_choice), NULL);
+    gtk_drop_down_set_list_factory(picker, gtk_drop_down_get_factory(picker));
+    gtk_drop_down_set_factory(picker, factory);
+}
+
 static void clear(void *data)
 {
     g_array_unref(((Picker *)data)->choices);
@@ -51,6 +69,7 @@ GtkWidget *gui_metric_picker_new(HlAnalysis *analysis)
     GtkWidget *widget = gtk_drop_down_new(G_LIST_MODEL(labels), NULL);
     Picker *self = gui_part_attach(widget, sizeof *self, analysis, refresh);
     self->part.clear = clear;
+    let_shrink(GTK_DROP_DOWN(widget));
     self->choices = g_array_new(FALSE, FALSE, sizeof(Choice));
 
     for (int count = 0; count < (hl_profile_get_duration(profile) > 0 ? 2 : 1); count++) {

@@ -16,14 +16,17 @@ typedef struct {
     void *latest; /* the task that is listing them anew; only compared */
 } Quality;
 
-static GtkWidget *note_row_new(const HlNote *note)
+/* `shares` lines up the rows, and takes no room if none has a share. */
+static GtkWidget *note_row_new(const HlNote *note, GtkSizeGroup *shares)
 {
     GtkWidget *box = gui_add_box(NULL, GTK_ORIENTATION_HORIZONTAL, 14, NULL);
     g_object_set(box, "margin-top", 10, "margin-bottom", 10, "margin-start", 10, "margin-end", 12,
                  NULL);
     HlLabel share = hl_format_share((int64_t)(note->share * 1e6), 1000000);
-    g_object_set(gui_add_label(box, note->share >= 0.0005 ? share.text : "", "heading numeric"),
-                 "width-chars", 6, "xalign", 1.0, NULL);
+    GtkWidget *figure =
+        gui_add_label(box, note->share >= 0.0005 ? share.text : "", "heading numeric");
+    gtk_label_set_xalign(GTK_LABEL(figure), 1);
+    gtk_size_group_add_widget(shares, figure);
 
     GtkWidget *words = gui_add_box(box, GTK_ORIENTATION_VERTICAL, 3, NULL);
     gtk_widget_set_hexpand(words, TRUE);
@@ -71,8 +74,9 @@ static void fill_popover(GtkMenuButton *button, void *data)
                                        "margin-top", 3, "margin-bottom", 4, "margin-start", 3,
                                        "margin-end", 3, "valign", GTK_ALIGN_START, NULL);
         gtk_widget_add_css_class(list, "boxed-list");
+        g_autoptr(GtkSizeGroup) shares = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
         for (guint i = 0; i < notes->len; i++)
-            gtk_list_box_append(GTK_LIST_BOX(list), note_row_new(notes->pdata[i]));
+            gtk_list_box_append(GTK_LIST_BOX(list), note_row_new(notes->pdata[i], shares));
         /* A scrolled window would measure the wrapped text at its narrowest. */
         int height = 0;
         GtkWidget *scroller = g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", list,

@@ -5,7 +5,6 @@ typedef struct {
     GuiPart part;
     HlSymbolizer *symbolizer;
     GSimpleActionGroup *actions;
-    GtkWidget *process_picker;
     GtkWidget *tools;
     GtkWidget *filter_bar;
     GtkWidget *search_bar;
@@ -63,9 +62,7 @@ static void add_step(GSimpleAction *action, GVariant *parameter, void *data)
 
 static void pick_process(GSimpleAction *action, GVariant *parameter, void *data)
 {
-    GtkWidget *picker = ((Workspace *)data)->process_picker;
-    if (gtk_widget_get_visible(picker))
-        gtk_menu_button_popup(GTK_MENU_BUTTON(picker));
+    gui_filter_bar_pick_process(((Workspace *)data)->filter_bar);
 }
 
 static void show_modules(GSimpleAction *action, GVariant *parameter, void *data)
@@ -184,8 +181,6 @@ static void add_tools(Workspace *self)
     gui_name_control(search_button, _("Search Functions"));
     g_object_bind_property(search_button, "active", self->search_bar, "search-mode-enabled",
                            G_BINDING_BIDIRECTIONAL);
-    self->process_picker = gui_process_picker_new(self->part.analysis);
-    gtk_box_append(GTK_BOX(self->tools), self->process_picker);
     gtk_box_append(GTK_BOX(self->tools), gui_metric_picker_new(self->part.analysis));
     gtk_box_append(GTK_BOX(self->tools), search_button);
     gtk_box_append(GTK_BOX(self->tools), gui_quality_button_new(self->part.analysis));

@@ -29,7 +29,18 @@ def choose_file(desktop, title, path):
     desktop.type(str(path))
     desktop.settle()
     desktop.press("shift+End", "Delete", "Return")  # less what was completed along the way
-    wait_for("the dialog to close", lambda: not desktop.find_window(title))
+    wait_for("the dialog to close", lambda: not desktop.list_windows(title))  # the program may end
+
+
+def start_small(desktop, *command):
+    """In the smallest window that has to work."""
+    desktop.store_settings("window-size=(1024, 640)")
+    return desktop.start(*command)
+
+
+def expect_small(desktop):
+    """No bar has made the focused window grow."""
+    assert "Geometry: 1024x640" in desktop.do("getwindowfocus", "getwindowgeometry")
 
 
 def quit_cleanly(desktop, window):

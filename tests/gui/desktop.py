@@ -71,9 +71,12 @@ class Desktop:
     def do(self, *words):
         return self.run("xdotool", *words)
 
+    def list_windows(self, title):
+        return self.do("search", "--onlyvisible", "--name", f"^{title}$").split()
+
     def find_window(self, title):
         assert self.children[-1].poll() in (None, -signal.SIGTERM), "the program has ended"
-        return self.do("search", "--onlyvisible", "--name", f"^{title}$").split()[:1]
+        return self.list_windows(title)[:1]
 
     def focus(self, title, is_moving=False):
         """Waits for the window with this title, a regular expression, and gives it the keys."""

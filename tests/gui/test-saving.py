@@ -7,31 +7,33 @@ import json
 import os
 import sys
 
-from cases import choose_file, run_case
+from cases import choose_file, expect_small, run_case, start_small
 from desktop import wait_for
 
 HOTLOUPE, CLI = map(os.path.abspath, sys.argv[1:3])
 MUCH_MORE = "#f39c55"
+OLD, NEW = "old" + "W" * 40, "new" + "W" * 40  # too wide for the bar
 
 
 def test_saving(desktop):
-    (desktop.home / "old").write_text("main;parse 4000\nmain;gone 900\n")
-    (desktop.home / "new").write_text("main;parse 8000\n")
-    window = desktop.start(HOTLOUPE, "new")
-    desktop.focus("new – Hotloupe")
+    (desktop.home / OLD).write_text("main;parse 4000\nmain;gone 900\n")
+    (desktop.home / NEW).write_text("main;parse 8000\n")
+    window = start_small(desktop, HOTLOUPE, NEW)
+    desktop.focus(f"{NEW} – Hotloupe")
     desktop.press("ctrl+b")
-    choose_file(desktop, "Compare With", desktop.home / "old")
-    desktop.focus("new – Hotloupe")
+    choose_file(desktop, "Compare With", desktop.home / OLD)
+    desktop.focus(f"{NEW} – Hotloupe")
     wait_for("boxes in the colour of an increase", lambda: desktop.count_pixels(MUCH_MORE) > 10000)
     desktop.copy("ctrl+shift+l", lambda text: text.startswith("hotloupe-cli compare ")
-                 and f"--baseline {desktop.home / 'old'} " in text)
+                 and f"--baseline {desktop.home / OLD} " in text)
+    expect_small(desktop)
 
     desktop.press("ctrl+n")
     desktop.type("parse doubled")
     desktop.press("ctrl+q")
     desktop.focus("Save Your Notes\\?")
     desktop.press("Escape")
-    desktop.focus("new – Hotloupe")
+    desktop.focus(f"{NEW} – Hotloupe")
     desktop.press("ctrl+q")
     desktop.focus("Save Your Notes\\?")
     desktop.press("alt+s")

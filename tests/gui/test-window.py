@@ -8,7 +8,7 @@ import shutil
 import sys
 
 import windows_recording
-from cases import choose_file, quit_cleanly, run_case, skip, write_script
+from cases import choose_file, expect_small, quit_cleanly, run_case, skip, start_small, write_script
 from desktop import wait_for
 
 HOTLOUPE, CLI, PHASES, DRAG_SOURCE = map(os.path.abspath, sys.argv[1:5])
@@ -59,9 +59,14 @@ def test_recording(desktop):
 
 
 def test_filters(desktop):
-    """The thread picker, a typed time range, Undo and Redo, and the search, by keyboard alone."""
+    """The thread picker, a typed time range, Undo and Redo, and the search, by keyboard alone.
+
+    Two processes and a long metric bring out every control, and the window must still be small.
+    """
     trace = write_script(desktop)
-    window = desktop.start(HOTLOUPE, trace)
+    trace.write_text(trace.read_text().replace("7/9", "9/9")
+                     .replace("cpu-clock", "mem_load_retired.l3_miss_remote"))
+    window = start_small(desktop, HOTLOUPE, trace)
     desktop.focus("threads.txt – Hotloupe")
     desktop.press("ctrl+l")
     desktop.settle()
@@ -95,6 +100,7 @@ def test_filters(desktop):
     wait_for("a yellow box", lambda: desktop.count_pixels(MATCH) > 5000)
     desktop.press("Return", "shift+F6")
     desktop.copy("ctrl+shift+c", lambda name: name == "draw")
+    expect_small(desktop)
     quit_cleanly(desktop, window)
 
 

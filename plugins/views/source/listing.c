@@ -314,7 +314,7 @@ void listing_unref(Listing *listing)
 void listing_explain(const Listing *listing, const char **title, const char **advice)
 {
     bool has_function = hl_code_get_function(listing->code) != HL_NONE;
-    *title = has_function ? _("No Line Information") : _("No Function Selected");
+    *title = has_function ? _("No line information") : _("No function is selected");
     *advice = has_function ? _("Neither the trace nor the symbols say where this function’s source "
                                "is. Native code needs debug information, as from -g or /Zi.")
                            : _("Select a function to see its source.");

@@ -199,7 +199,7 @@ static void explain_missing(const SourceView *self, const Part *part)
         g_string_append_printf(advice, "\n\n%s", _("Places tried:"));
     for (int i = 0; i <= MAX_PLACES && places[i]; i++)
         g_string_append_printf(advice, "\n%s", i < MAX_PLACES ? places[i] : "…");
-    hl_view_set_message(self->view, _("Source File Not Found"), advice->str);
+    hl_view_set_message(self->view, _("The source file is missing"), advice->str);
     HlRequest request = make_locate_request(part);
     hl_view_set_message_button(self->view, _("Locate…"), &request);
 }
