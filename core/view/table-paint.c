@@ -26,12 +26,27 @@ typedef struct {
     double stretch;
 } Need;
 
+/* Weights of one metric share a scale, so that a row does not read "81,000 µs" beside "95.5 ms",
+ * unless that would cost a column more than a digit. */
+static HlLabel format_number(const HlTableView *self, uint32_t column, HlCell cell)
+{
+    const HlTable *table = self->table;
+    int64_t largest = self->largest[column];
+    for (uint32_t other = 0; other < table->columns->len; other++) {
+        if (hl_table_get_column(table, column)->type == HL_COLUMN_WEIGHT &&
+            hl_table_get_column(table, other)->type == HL_COLUMN_WEIGHT &&
+            hl_table_get_weigher(table, other) == hl_table_get_weigher(table, column) &&
+            self->largest[other] / 10 <= self->largest[column])
+            largest = MAX(largest, self->largest[other]);
+    }
+    return hl_table_format_number(table, column, cell, largest);
+}
+
 static double get_number_width(const HlTableView *self, uint32_t column)
 {
     int64_t largest = self->largest[column];
     double real = hl_table_get_column(self->table, column)->part ? 9.999 : 999999;
-    HlLabel widest = hl_table_format_number(self->table, column,
-                                            (HlCell){.number = largest, .real = real}, largest);
+    HlLabel widest = format_number(self, column, (HlCell){.number = largest, .real = real});
     double title = (double)g_utf8_strlen(hl_table_get_column(self->table, column)->title, -1) + 2;
     HlColumnType type = hl_table_get_column(self->table, column)->type;
     bool is_duration = type == HL_COLUMN_DURATION || type == HL_COLUMN_AMOUNT;
@@ -94,6 +109,25 @@ static Need get_need(const HlTableView *self, uint32_t index)
     }
 }
 
+/* The order in which columns go when room is short. The tooltip of a function names its module. */
+typedef enum {
+    RANK_SPARKLINE,
+    RANK_MODULE,
+    RANK_CHANGE_BAR,
+    RANK_NEEDED,
+} Rank;
+
+static Rank get_rank(const HlTable *table, uint32_t index)
+{
+    const HlColumn *column = hl_table_get_column(table, index);
+    if (column->type == HL_COLUMN_ACTIVITY)
+        return RANK_SPARKLINE;
+    if (index > 0 && hl_table_get_column(table, index - 1)->type == HL_COLUMN_FUNCTION &&
+        !(table->tree_flags & HL_TREE_OF_GROUPS) && g_str_equal(column->key, "module"))
+        return RANK_MODULE;
+    return column->part == HL_DIFFERENCE_SIGNIFICANT ? RANK_CHANGE_BAR : RANK_NEEDED;
+}
+
 /* Deep rows would leave their column. So the rows in sight lose the indent that they share, and if
  * that is not enough, their steps shrink. */
 static void lay_out_indents(HlTableView *self)
@@ -125,12 +159,15 @@ void hl_table_view_lay_out(HlTableView *self)
         spare -= needs[i].least;
         stretch += needs[i].stretch;
     }
-    /* Sparklines go first when room is short, and need a time axis. */
-    for (uint32_t i = 0; i < count; i++) {
-        if (hl_table_get_column(table, i)->type == HL_COLUMN_ACTIVITY &&
-            (spare < 0 || hl_profile_get_duration(hl_snapshot_get_profile(table->snapshot)) == 0)) {
-            spare += needs[i].least;
-            needs[i] = (Need){0, 0, 0};
+    bool has_times = hl_profile_get_duration(hl_snapshot_get_profile(table->snapshot)) > 0;
+    for (Rank rank = RANK_SPARKLINE; rank < RANK_NEEDED; rank++) {
+        for (uint32_t i = 0; i < count; i++) {
+            if (get_rank(table, i) == rank &&
+                (spare < 0 || (rank == RANK_SPARKLINE && !has_times))) {
+                spare += needs[i].least;
+                stretch -= needs[i].stretch;
+                needs[i] = (Need){0, 0, 0};
+            }
         }
     }
 
@@ -241,7 +278,7 @@ static void draw_number(const Pen *pen, HlCell cell)
     if (has_bar(column))
         part.width = fmin(rest.width, get_number_width(pen->self, pen->column));
     hl_canvas_draw_text(
-        pen->canvas, part, hl_table_format_number(table, pen->column, cell, largest).text, style,
+        pen->canvas, part, format_number(pen->self, pen->column, cell).text, style,
         color(pen, number == 0 && cell.real == 0 ? HL_COLOR_SECONDARY_TEXT : HL_COLOR_TEXT));
     advance(&rest, part.width);
     if (column->type == HL_COLUMN_WEIGHT) {

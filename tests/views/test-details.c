@@ -92,6 +92,14 @@ static void test_buttons(void)
     paint(view);
 }
 
+static void test_a_short_pane_has_no_buttons(void)
+{
+    g_autoptr(HlView) tall = open_example();
+    g_autoptr(HlView) view = open_view(hl_view_get_analysis(tall), "details", WIDTH, 120);
+    g_assert_true(hl_view_hit_test(tall, 50, HEIGHT - 24).outlined);
+    g_assert_false(hl_view_hit_test(view, 50, 120 - 24).outlined);
+}
+
 static void test_a_marker(void)
 {
     HlBuilder *builder = hl_builder_new("test", NULL);
@@ -120,6 +128,7 @@ int main(int argc, char **argv)
     g_test_add_func("/details/a-list-opens", test_a_list_opens);
     g_test_add_func("/details/picking-a-path", test_picking_a_path);
     g_test_add_func("/details/buttons", test_buttons);
+    g_test_add_func("/details/a-short-pane-has-no-buttons", test_a_short_pane_has_no_buttons);
     g_test_add_func("/details/a-marker", test_a_marker);
     return g_test_run();
 }

@@ -227,7 +227,7 @@ static void test_brief_markers_do_not_join(void)
     g_autoptr(HlView) view = open_view(analysis, "timeline", WIDTH, HEIGHT);
     g_autofree char *row = read_row(view, FIRST_TRACK_Y, 0xc2456f);
     row[20] = '\0';
-    g_assert_cmpstr(row, ==, "#.#.#.#.#.....####..");
+    g_assert_cmpstr(row, ==, "#.#.#.#.#.....###...");
 }
 
 static void test_frames_have_the_first_track(void)

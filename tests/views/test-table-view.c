@@ -54,6 +54,15 @@ static void test_sorting(void)
     assert_focus(view, "b");
 }
 
+/* With no room for the module, the heading after the function's is Self, which is sorted by. */
+static void test_narrow(void)
+{
+    g_autoptr(HlView) wide = open_short_list();
+    g_autoptr(HlView) view = open_view(hl_view_get_analysis(wide), "functions", 520, HEIGHT);
+    click(view, 280, ROW / 2.0, 1);
+    assert_rows(view, "main b a c");
+}
+
 static void test_keys(void)
 {
     static const struct {
@@ -117,6 +126,7 @@ int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     g_test_add_func("/table-view/sorting", test_sorting);
+    g_test_add_func("/table-view/narrow", test_narrow);
     g_test_add_func("/table-view/keys", test_keys);
     g_test_add_func("/table-view/selection-survives-a-filter", test_selection_survives_a_filter);
     g_test_add_func("/table-view/escape", test_escape_clears_a_hidden_selection);

@@ -42,6 +42,7 @@ typedef struct {
     Figures *figures; /* NULL until the first arrive */
     GArray *lines;    /* Line */
     bool is_open[N_LISTS];
+    bool has_footer;
     guint cursor; /* a line, or HL_NONE */
     char *detail; /* of the last hit */
     char *speech;

@@ -14,6 +14,7 @@ enum {
     VERDICT_HEIGHT = 26,
     PLAIN_HEIGHT = 24,
     BUTTON_HEIGHT = 28,
+    LEAST_HEIGHT_WITH_FOOTER = 180, /* in less, it would hide the figures */
     FEW_ENTRIES = 5,
     FEW_FRAMES = 30,
     TOOLTIP_CALLERS = 16,
@@ -87,6 +88,12 @@ static const HlMarker *get_marker(const Figures *figures)
     return hl_profile_get_marker(hl_snapshot_get_profile(figures->snapshot), figures->marker);
 }
 
+static bool wants_footer(const Details *self)
+{
+    return self->figures && self->figures->function != HL_NONE &&
+           hl_view_get_viewport(self->view)->height >= LEAST_HEIGHT_WITH_FOOTER;
+}
+
 static void arrange(Details *self)
 {
     const Figures *figures = self->figures;
@@ -105,15 +112,15 @@ static void arrange(Details *self)
     }
     for (ListId list = 0; list < N_LISTS; list++)
         add_list(self, list);
-    bool has_footer = figures->function != HL_NONE;
+    self->has_footer = wants_footer(self);
     double notice_height = figures->node == HL_NONE ? 0 : NOTICE_HEIGHT;
     for (guint i = 0; i < self->lines->len; i++)
         g_array_index(self->lines, Line, i).y += notice_height;
     hl_view_set_content_height(
-        self->view, get_bottom(self) + GAP + (has_footer ? FOOTER_HEIGHT : 0), notice_height);
+        self->view, get_bottom(self) + GAP + (self->has_footer ? FOOTER_HEIGHT : 0), notice_height);
     if (notice_height > 0)
         g_array_prepend_vals(self->lines, &(Line){LINE_NOTICE, .height = notice_height}, 1);
-    for (guint i = 0; has_footer && i < N_BUTTONS; i++)
+    for (guint i = 0; self->has_footer && i < N_BUTTONS; i++)
         add_line(self, LINE_BUTTON, 0, i, 0);
 }
 
@@ -192,6 +199,8 @@ void details_update(void *state, HlChanges changes)
         *work = figures_new(hl_view_get_snapshot(self->view), hl_view_get_options(self->view));
         hl_view_start_job(self->view, &job, (void *)work);
     }
+    if (self->has_footer != wants_footer(self))
+        rearrange(self, false);
 }
 
 /* --- What is where --- */
@@ -220,8 +229,8 @@ static HlSubject get_subject(const Details *self, const Line *line)
 
 static guint find_line(const Details *self, double x, double y)
 {
-    bool in_footer = self->figures && self->figures->function != HL_NONE &&
-                     y >= hl_view_get_viewport(self->view)->height - FOOTER_HEIGHT;
+    bool in_footer =
+        self->has_footer && y >= hl_view_get_viewport(self->view)->height - FOOTER_HEIGHT;
     for (guint i = 0; i < self->lines->len; i++) {
         const Line *line = get_line(self, i);
         if ((line->kind == LINE_BUTTON) == in_footer &&
@@ -322,7 +331,7 @@ static void reveal_cursor(const Details *self)
     const Line *line = get_line(self, self->cursor);
     if (line->kind != LINE_BUTTON)
         hl_view_reveal(self->view, line->y - HEADING_HEIGHT,
-                       HEADING_HEIGHT + line->height + FOOTER_HEIGHT);
+                       HEADING_HEIGHT + line->height + (self->has_footer ? FOOTER_HEIGHT : 0));
 }
 
 static void activate_cursor(Details *self)

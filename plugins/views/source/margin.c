@@ -17,12 +17,20 @@ enum {
     LABEL_WIDTH = 88,
     SHARE_WIDTH = 44,
     ARROW_WIDTH = 16,
+    LEAST_VIEW_WITH_LABELS = 500, /* a narrower one needs the room for the text */
 };
 
-double source_measure_margin(const Listing *listing)
+bool source_has_room_for_labels(const SourceView *self)
 {
-    return ARROW_WIDTH +
-           (listing->depth > 0 ? INSET + LANE * MIN(listing->depth, MAX_LANES) + LABEL_WIDTH : 0);
+    return hl_view_get_viewport(self->view)->width >= LEAST_VIEW_WITH_LABELS;
+}
+
+double source_measure_margin(const SourceView *self)
+{
+    if (self->listing->depth == 0)
+        return ARROW_WIDTH;
+    return INSET + LANE * MIN(self->listing->depth, MAX_LANES) +
+           (self->has_labels ? LABEL_WIDTH : 0) + ARROW_WIDTH;
 }
 
 static double get_middle(const SourceView *self, uint32_t row)
@@ -65,7 +73,7 @@ static void draw_bracket(const SourceView *self, HlCanvas *canvas, const Bracket
     }
     cairo_stroke(cr);
     cairo_restore(cr);
-    if (first < self->margin_row)
+    if (first < self->margin_row || !self->has_labels)
         return;
 
     double y = get_middle(self, first) - HL_SHEET_ROW_HEIGHT / 2.0;

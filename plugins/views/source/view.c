@@ -171,6 +171,7 @@ static void show_rows(SourceView *self, bool is_new)
     char digits[16];
     g_autofree char *path =
         listing->parts->len > 0 ? dup_shown_path(listing_get_part(listing, 0)) : NULL;
+    self->has_labels = source_has_room_for_labels(self);
     HlSheetContents contents = {
         .size = sizeof contents,
         .n_rows = self->rows->len,
@@ -178,8 +179,8 @@ static void show_rows(SourceView *self, bool is_new)
         .is_new = is_new,
         .first_row = first_row == HL_NONE ? 0 : first_row,
         .label_chars = (uint32_t)g_snprintf(digits, sizeof digits, "%u", MAX(largest, 100)),
-        .margin_width = source_measure_margin(listing),
-        .margin_title = listing->depth > 0 ? _("Loops, branches") : NULL,
+        .margin_width = source_measure_margin(self),
+        .margin_title = listing->depth > 0 && self->has_labels ? _("Loops, branches") : NULL,
         .text_title = path,
     };
     hl_sheet_set_contents(self->sheet, &contents);
@@ -290,6 +291,8 @@ void source_update(void *state, HlChanges changes)
                      self->listing ? listing_ref(self->listing) : NULL};
         hl_view_start_job(self->view, &job, g_memdup2(&load, sizeof load));
     }
+    if (self->listing && self->has_labels != source_has_room_for_labels(self))
+        show_rows(self, false);
     hl_sheet_update(self->sheet, changes);
 }
 

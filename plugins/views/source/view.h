@@ -24,6 +24,7 @@ typedef struct {
     GHashTable *unfolded; /* "NUMBER:FILE" */
     HlRect margin;        /* where it was last drawn */
     uint32_t margin_row;  /* the row at its top */
+    bool has_labels;      /* on the margin's brackets */
 } SourceView;
 
 static inline Row *source_get_row(const SourceView *self, uint32_t index)
@@ -53,7 +54,8 @@ void source_get_focus(void *state, HlHit *hit);
 void source_activate(void *state, const char *action);
 
 /* margin.c */
-double source_measure_margin(const Listing *listing);
+bool source_has_room_for_labels(const SourceView *self);
+double source_measure_margin(const SourceView *self);
 void source_draw_margin(void *state, HlCanvas *canvas, HlRect area, uint32_t first, uint32_t end);
 
 /* The line whose arrow for unfolding is at this point, or HL_NONE. */

@@ -135,7 +135,7 @@ static void draw_marker(const Pen *pen, const Track *track, HlMarkerId id, HlRec
                     hl_time_axis_get_x(pen->self->axis, marker->time.start_ns);
     if (length < 1 && !is_selected)
         rect.width = 1;
-    hl_canvas_fill(pen->canvas, rect, 3,
+    hl_canvas_fill(pen->canvas, rect, 2,
                    is_selected ? color(pen, HL_COLOR_SELECTION)
                                : hl_canvas_get_solid(pen->canvas, marker->category));
     if (label)
@@ -163,7 +163,7 @@ static void draw_markers(const Pen *pen, HlRect row, guint index)
         if (shown[first] != HL_NONE && right > left)
             draw_marker(
                 pen, timeline_get_track(pen->self, index), shown[first],
-                (HlRect){left, row.y + 3, right - left - (right - left > 4), row.height - 7},
+                (HlRect){left, row.y + 3, right - left - (right - left > 3), row.height - 7},
                 fmin(origin + next * pitch, limit) - right);
     }
 }
