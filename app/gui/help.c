@@ -6,11 +6,15 @@
 #define VIEW_PREFIX "view:"
 
 static const char *const pages[] = {
-    "window.md",  "recording.md", "views.md",       "code.md",         "time.md",
-    "filters.md", "comparing.md", "saving.md",      "cli.md",          "serving.md",
-    "formats.md", "limits.md",    "perf.md",        "etw.md",          "firefox.md",
-    "symbols.md", "elf.md",       "pdb.md",         "plugins.md",      "managing-plugins.md",
-    "install.md", "windows.md",   "performance.md", "architecture.md",
+    "walk-through.md", "window.md",    "recording.md",
+    "views.md",        "code.md",      "time.md",
+    "filters.md",      "comparing.md", "saving.md",
+    "cli.md",          "serving.md",   "formats.md",
+    "limits.md",       "perf.md",      "etw.md",
+    "firefox.md",      "symbols.md",   "elf.md",
+    "pdb.md",          "plugins.md",   "managing-plugins.md",
+    "install.md",      "windows.md",   "performance.md",
+    "architecture.md",
 };
 
 /* A place is a page's file or VIEW_PREFIX and a view's id, with "#" and an anchor if need be. */
@@ -180,8 +184,8 @@ static void open_window(GtkApplication *application)
     GtkWidget *header = gtk_header_bar_new();
     help->back = gui_add_icon_button(NULL, "go-previous-symbolic", _("Back"), "help.back");
     gtk_header_bar_pack_start(GTK_HEADER_BAR(header), help->back);
-    help->window = g_object_new(GTK_TYPE_WINDOW, "application", application, "default-width", 1040,
-                                "default-height", 720, "titlebar", header, "child", body, NULL);
+    help->window = g_object_new(GTK_TYPE_WINDOW, "application", application, "default-width", 1000,
+                                "default-height", 640, "titlebar", header, "child", body, NULL);
     g_signal_connect(help->window, "destroy", G_CALLBACK(forget_window), NULL);
 
     g_autoptr(GSimpleActionGroup) actions = g_simple_action_group_new();

@@ -143,7 +143,7 @@ def test_help(desktop):
                and "button" in node.getRoleName())
     button.queryAction().doAction(0)
     desktop.focus("Call Tree – Manual")
-    desktop.do("mousemove", 60, 76, "click", 1)
+    desktop.do("mousemove", 60, 114, "click", 1)
     desktop.focus("The window – Manual")
     wait_for("the first link to be followed",
              lambda: desktop.find_window("Recording – Manual") or desktop.press("Tab", "Return"))
