@@ -98,8 +98,10 @@ GtkWidget *gui_notes_new(HlAnalysis *analysis, GActionMap *actions)
                                    _("Notes"), -1);
     gtk_text_buffer_set_text(gtk_text_view_get_buffer(GTK_TEXT_VIEW(self->text_view)), self->saved,
                              -1);
-    gtk_box_append(GTK_BOX(box), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->text_view,
-                                              "hexpand", TRUE, "min-content-height", 64, NULL));
+    gtk_box_append(GTK_BOX(box),
+                   g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->text_view, "hexpand", TRUE,
+                                "min-content-height", 46, "max-content-height", 96,
+                                "propagate-natural-height", TRUE, NULL));
     gtk_widget_set_valign(
         gui_add_icon_button(box, "window-close-symbolic", _("Hide the Notes"), "trace.notes"),
         GTK_ALIGN_START);

@@ -167,6 +167,9 @@ static GtkWidget *make_choices(Dialog *self)
     g_object_bind_property(self->source, "active", scroller, "visible", G_BINDING_SYNC_CREATE);
     g_signal_connect_swapped(self->source, "notify::active", G_CALLBACK(on_switched), self);
     gtk_box_append(GTK_BOX(box), scroller);
+    if (hl_analysis_get_query(self->part.analysis)->comparison)
+        gtk_label_set_xalign(
+            GTK_LABEL(gui_add_label(box, _("The baseline is not saved."), "secondary")), 0.5F);
     return box;
 }
 

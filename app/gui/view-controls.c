@@ -119,8 +119,9 @@ static void add_option(Controls *self, const HlOption *option)
         control = gui_list_option_new(self->widget, option, label);
     } else if (option->type == HL_OPTION_TEXT) {
         signal = "notify::text";
-        control = g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", label, "text",
-                               hl_options_get_text(hl_view_get_options(view), option->key), NULL);
+        control =
+            g_object_new(GTK_TYPE_SEARCH_ENTRY, "placeholder-text", label, "width-chars", 12,
+                         "text", hl_options_get_text(hl_view_get_options(view), option->key), NULL);
     } else {
         control = choice_control_new(view, option);
     }
