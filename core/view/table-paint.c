@@ -122,7 +122,7 @@ static Rank get_rank(const HlTable *table, uint32_t index)
     const HlColumn *column = hl_table_get_column(table, index);
     if (column->type == HL_COLUMN_ACTIVITY)
         return RANK_SPARKLINE;
-    if (index > 0 && hl_table_get_column(table, index - 1)->type == HL_COLUMN_FUNCTION &&
+    if (hl_table_get_column(table, 0)->type == HL_COLUMN_FUNCTION &&
         !(table->tree_flags & HL_TREE_OF_GROUPS) && g_str_equal(column->key, "module"))
         return RANK_MODULE;
     return column->part == HL_DIFFERENCE_SIGNIFICANT ? RANK_CHANGE_BAR : RANK_NEEDED;
