@@ -2,6 +2,7 @@ core_sources = files(
   'base/base.c',
   'base/install.c',
   'base/jobs.c',
+  'base/parts.c',
   'base/memory.c',
   'base/trie.c',
   'code/source-file.c',

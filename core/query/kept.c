@@ -1,5 +1,10 @@
 /* Picks the samples that a filter keeps, and works out how much each step removed or moved. */
+#include "base/parts.h"
 #include "query/query-private.h"
+
+enum {
+    SPACING = 32 /* spare items, which keep the sums of two parts out of one cache line */
+};
 
 typedef struct {
     uint32_t first;
@@ -13,6 +18,8 @@ typedef struct {
     HlKept *kept;
     guint *stack_steps; /* the index of each step that works on stacks */
     int64_t *lost;      /* to each step; past the last, what is kept */
+    int64_t *moved;     /* by each step */
+    HlThreadWeights *threads;
 } Tally;
 
 static void drop_threads(const HlProfile *profile, const HlStep *step, guint index,
@@ -49,24 +56,60 @@ static inline guint find_dropping_step(const Tally *tally, uint32_t row, guint l
 /* Counts some of a sample's weight as lost to a step, or past the last as kept. */
 static inline void tally_row(const Tally *tally, uint32_t row, int64_t weight, guint step)
 {
-    HlKept *kept = tally->kept;
-    HlThreadWeights *thread = &kept->threads[tally->metric->thread[row]];
+    HlThreadWeights *thread = &tally->threads[tally->metric->thread[row]];
     tally->lost[step] += weight;
     thread->unfiltered += weight;
     thread->total += step == tally->query->filter->len ? weight : 0;
     for (uint32_t moved = tally->leaves->moved ? tally->leaves->moved[row] : 0; moved;
          moved &= moved - 1) {
         guint mover = tally->stack_steps[__builtin_ctz(moved)];
-        kept->moved_weights[mover] += mover < step ? weight : 0;
+        tally->moved[mover] += mover < step ? weight : 0;
     }
+}
+
+/* Each part but the first has sums of its own. */
+typedef struct {
+    Tally tallies[HL_MAX_PARTS];
+    uint32_t first;
+    guint last_step;
+} Tallies;
+
+static void tally_some_rows(void *data, HlSlice slice)
+{
+    const Tallies *all = data;
+    const Tally tally = all->tallies[slice.index];
+    for (uint32_t i = all->first + slice.first; i < all->first + slice.end; i++)
+        tally_row(&tally, i, tally.query->count ? 1 : tally.metric->weight[i],
+                  find_dropping_step(&tally, i, all->last_step));
 }
 
 /* Counts samples that no time step before `last_step` drops. */
 static void tally_rows(const Tally *tally, Rows rows, guint last_step)
 {
-    for (uint32_t i = rows.first; i < rows.end; i++)
-        tally_row(tally, i, tally->query->count ? 1 : tally->metric->weight[i],
-                  find_dropping_step(tally, i, last_step));
+    uint32_t n_threads = hl_profile_count_threads(hl_symbols_get_profile(tally->query->symbols));
+    guint n_steps = tally->query->filter->len;
+    guint n_parts = hl_count_parts(rows.end - rows.first);
+    Tallies all = {{*tally}, rows.first, last_step};
+    for (guint i = 1; i < n_parts; i++) {
+        all.tallies[i] = *tally;
+        all.tallies[i].lost = g_new0(int64_t, n_steps + SPACING);
+        all.tallies[i].moved = g_new0(int64_t, n_steps + SPACING);
+        all.tallies[i].threads = g_new0(HlThreadWeights, n_threads + SPACING);
+    }
+    hl_run_in_parts(rows.end - rows.first, n_parts, tally_some_rows, &all);
+    for (const Tally *part = all.tallies + 1; part < all.tallies + n_parts; part++) {
+        for (guint step = 0; step <= n_steps; step++) {
+            tally->lost[step] += part->lost[step];
+            tally->moved[step] += part->moved[step];
+        }
+        for (HlThreadId id = 0; id < n_threads; id++) {
+            tally->threads[id].unfiltered += part->threads[id].unfiltered;
+            tally->threads[id].total += part->threads[id].total;
+        }
+        g_free(part->lost);
+        g_free(part->moved);
+        g_free(part->threads);
+    }
 }
 
 static void sum_losses(const Tally *tally)
@@ -152,32 +195,58 @@ bool hl_samples_allocate(HlSamples *samples, void **columns, uint32_t count)
     return columns[0] && columns[1] && columns[2] && columns[3] && columns[4] && columns[5];
 }
 
-void hl_samples_append(HlSamples *samples, const HlSamples *from, uint32_t row, int64_t time_ns,
-                       int64_t weight)
+typedef struct {
+    const Tally *tally;
+    HlSamples all;
+    HlSamples kept;
+    uint32_t counts[HL_MAX_PARTS]; /* of the samples that each part keeps */
+} Copy;
+
+static inline bool keeps_row(const Copy *copy, uint32_t row)
 {
-    uint32_t index = samples->count++;
-    ((HlNodeId *)samples->node)[index] = from->node[row];
-    ((int64_t *)samples->time_ns)[index] = time_ns;
-    ((HlThreadId *)samples->thread)[index] = from->thread[row];
-    ((int64_t *)samples->weight)[index] = weight;
-    ((HlStackId *)samples->stack)[index] = from->stack[row];
-    ((uint16_t *)samples->cpu)[index] = from->cpu[row];
+    return (copy->tally->kept->thread_steps[copy->all.thread[row]] ==
+            copy->tally->query->filter->len) &
+           (copy->all.node[row] <= HL_MAX_ROWS);
+}
+
+static void count_kept(void *data, HlSlice slice)
+{
+    Copy *copy = data;
+    uint32_t count = 0;
+    for (uint32_t row = slice.first; row < slice.end; row++)
+        count += keeps_row(copy, row);
+    copy->counts[slice.index] = count;
+}
+
+/* A sample that is dropped is overwritten by the next, which spares a branch. */
+static void copy_kept(void *data, HlSlice slice)
+{
+    const Copy copy = *(const Copy *)data;
+    HlSamples samples = copy.kept;
+    for (guint i = 0; i < slice.index; i++)
+        samples.count += copy.counts[i];
+    bool counts = copy.tally->query->count;
+    for (uint32_t row = slice.first, end = samples.count + copy.counts[slice.index];
+         samples.count < end; row++) {
+        hl_samples_append(&samples, &copy.all, row, copy.all.time_ns[row],
+                          counts ? 1 : copy.all.weight[row]);
+        samples.count -= !keeps_row(&copy, row);
+    }
 }
 
 static bool copy_columns(const Tally *tally, Rows rows)
 {
-    HlKept *kept = tally->kept;
-    const HlSamples all = share_columns(tally, rows);
-    HlSamples samples = all;
-    if (!hl_samples_allocate(&samples, kept->own_columns, all.count))
+    Copy copy = {tally, share_columns(tally, rows), share_columns(tally, rows)};
+    guint n_parts = hl_count_parts(copy.all.count);
+    hl_run_in_parts(copy.all.count, n_parts, count_kept, &copy);
+    uint32_t count = 0;
+    for (guint i = 0; i < n_parts; i++)
+        count += copy.counts[i];
+    if (!hl_samples_allocate(&copy.kept, tally->kept->own_columns, count))
         return false;
-    for (uint32_t i = 0; i < all.count; i++) {
-        hl_samples_append(&samples, &all, i, all.time_ns[i],
-                          tally->query->count ? 1 : all.weight[i]);
-        samples.count -= (kept->thread_steps[all.thread[i]] < tally->query->filter->len) |
-                         (all.node[i] > HL_MAX_ROWS);
-    }
-    kept->samples = samples;
+    hl_run_in_parts(copy.all.count, n_parts, copy_kept, &copy);
+    copy.kept.count = count;
+    tally->kept->samples = copy.kept;
     return true;
 }
 
@@ -284,13 +353,14 @@ HlKept *hl_kept_new(const HlQuery *query, const HlLeaves *leaves)
     kept->samples.size = sizeof kept->samples;
     kept->samples.span.end_ns = hl_profile_get_duration(profile);
     kept->step_weights = g_new0(int64_t, n_steps + 2);
-    kept->moved_weights = g_new0(int64_t, n_steps + 1);
+    kept->moved_weights = g_new0(int64_t, n_steps + SPACING);
     kept->thread_steps = g_new0(guint, n_threads + 1);
-    kept->threads = g_new0(HlThreadWeights, n_threads + 1);
+    kept->threads = g_new0(HlThreadWeights, n_threads + SPACING);
 
     g_autofree guint *stack_steps = g_new0(guint, n_steps + 1);
-    g_autofree int64_t *lost = g_new0(int64_t, n_steps + 1);
-    Tally tally = {query, leaves->metric, leaves, kept, stack_steps, lost};
+    g_autofree int64_t *lost = g_new0(int64_t, n_steps + SPACING);
+    Tally tally = {query, leaves->metric,      leaves,       kept, stack_steps,
+                   lost,  kept->moved_weights, kept->threads};
     if (!pick_samples(&tally, profile)) {
         hl_kept_unref(kept);
         return NULL;

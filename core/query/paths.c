@@ -72,14 +72,14 @@ uint8_t *hl_snapshot_mark_calls(const HlSnapshot *snapshot, HlFunctionId functio
 /* Adds each sample's weight to the sum of every bit that its node has. Summing by whole bytes first
  * leaves the loop over the samples without a branch. */
 static void sum_by_bit(const HlSamples *samples, uint32_t first, uint32_t end,
-                       const uint64_t *node_bits, int64_t *sums)
+                       const uint32_t *node_bits, int64_t *sums)
 {
-    int64_t by_byte[8][256] = {0};
+    int64_t by_byte[4][256] = {0};
     for (uint32_t i = first; i < end; i++) {
         __builtin_prefetch(&node_bits[samples->node[MIN(i + HL_LOOK_AHEAD, end - 1)]]);
-        uint64_t bits = node_bits[samples->node[i]];
-#pragma GCC unroll 8
-        for (int byte = 0; byte < 8; byte++)
+        uint32_t bits = node_bits[samples->node[i]];
+#pragma GCC unroll 4
+        for (int byte = 0; byte < 4; byte++)
             by_byte[byte][bits >> 8 * byte & 0xff] += samples->weight[i];
     }
     for (int bit = 0; bit < HL_ACTIVITY_BATCH; bit++) {
@@ -89,7 +89,7 @@ static void sum_by_bit(const HlSamples *samples, uint32_t first, uint32_t end,
 }
 
 /* Spreads each span over the bins that it touches. */
-static void spread_spans(const HlSamples *samples, const uint64_t *node_bits,
+static void spread_spans(const HlSamples *samples, const uint32_t *node_bits,
                          HlActivity *activities)
 {
     double width = (double)(samples->span.end_ns - samples->span.start_ns) / HL_ACTIVITY_BINS;
@@ -98,8 +98,8 @@ static void spread_spans(const HlSamples *samples, const uint64_t *node_bits,
         double from = MAX(to - (double)samples->weight[i], 0);
         for (int bin = (int)(from / width); bin < HL_ACTIVITY_BINS && bin * width < to; bin++) {
             int64_t part = (int64_t)(MIN(to, (bin + 1) * width) - MAX(from, bin * width));
-            for (uint64_t bits = node_bits[samples->node[i]]; bits; bits &= bits - 1)
-                activities[__builtin_ctzll(bits)].bins[bin] += part;
+            for (uint32_t bits = node_bits[samples->node[i]]; bits; bits &= bits - 1)
+                activities[__builtin_ctz(bits)].bins[bin] += part;
         }
     }
 }
@@ -110,15 +110,15 @@ void hl_snapshot_sum_activity(const HlSnapshot *snapshot, const HlFunctionId *fu
 {
     const HlTree *tree = snapshot->shape->tree;
     const HlSamples *samples = &snapshot->kept->samples;
-    g_autofree uint64_t *bits =
-        HL_TRY_ZEROES(uint64_t, hl_symbols_count_functions(snapshot->symbols));
-    g_autofree uint64_t *on_path = HL_TRY_ZEROES(uint64_t, tree->count);
+    g_autofree uint32_t *bits =
+        HL_TRY_ZEROES(uint32_t, hl_symbols_count_functions(snapshot->symbols));
+    g_autofree uint32_t *on_path = HL_TRY_ZEROES(uint32_t, tree->count);
     memset(activities, 0, count * sizeof *activities);
     if (!bits || !on_path || samples->span.end_ns <= samples->span.start_ns)
         return;
     for (uint32_t i = 0; i < count; i++)
-        bits[functions[i]] |= UINT64_C(1) << i;
-    uint64_t last = 0; /* most nodes follow their parent, and need not wait for its store */
+        bits[functions[i]] |= 1U << i;
+    uint32_t last = 0; /* most nodes follow their parent, and need not wait for its store */
     for (HlNodeId node = HL_ROOT + 1; node < tree->count; node++) {
         HlNodeId parent = tree->parent[node];
         last = (parent + 1 == node ? last : on_path[parent]) | bits[tree->function[node]];

@@ -105,8 +105,17 @@ typedef struct {
 bool hl_samples_allocate(HlSamples *samples, void **columns, uint32_t count);
 
 /* Appends a row of `from`, with a new time and weight. */
-void hl_samples_append(HlSamples *samples, const HlSamples *from, uint32_t row, int64_t time_ns,
-                       int64_t weight);
+static inline void hl_samples_append(HlSamples *samples, const HlSamples *from, uint32_t row,
+                                     int64_t time_ns, int64_t weight)
+{
+    uint32_t index = samples->count++;
+    ((HlNodeId *)samples->node)[index] = from->node[row];
+    ((int64_t *)samples->time_ns)[index] = time_ns;
+    ((HlThreadId *)samples->thread)[index] = from->thread[row];
+    ((int64_t *)samples->weight)[index] = weight;
+    ((HlStackId *)samples->stack)[index] = from->stack[row];
+    ((uint16_t *)samples->cpu)[index] = from->cpu[row];
+}
 
 HlKept *hl_kept_new(const HlQuery *query, const HlLeaves *leaves);
 void hl_kept_unref(HlKept *kept);
@@ -165,7 +174,7 @@ HlSpot *hl_spot_copy(const HlSpot *spot);
 void hl_spot_free(HlSpot *spot);
 
 #define HL_ACTIVITY_BINS 52
-#define HL_ACTIVITY_BATCH 64
+#define HL_ACTIVITY_BATCH 32
 
 typedef struct {
     int64_t bins[HL_ACTIVITY_BINS];

@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct {
     const HlTree *old;
+    HlTree *tree;
     const uint8_t *vanishes;
     const HlFunctionId *renames;
     HlNodeId *map;
@@ -60,62 +61,113 @@ static void reverse(Group *first, Group *last)
     }
 }
 
-static bool place(Rewriter *self, Group group, HlNodeId node, uint8_t *flags)
+static bool deal_children(Rewriter *self, HlNodeId member, HlNodeId node)
+{
+    /* The node after one that vanishes is its first child, or whatever follows it. */
+    for (HlNodeId child = member + 1, end = self->old->end[member]; child < end;) {
+        if (self->vanishes[child]) {
+            self->map[child++] = node;
+        } else {
+            if (!deal(self, child, node))
+                return false;
+            child = self->old->end[child];
+        }
+    }
+    return true;
+}
+
+/* Most nodes are only children, which can merge with nothing. This copies those below `member`,
+ * which the newest node was made from alone, and returns the last of them. */
+static HlNodeId copy_chain(Rewriter *self, HlNodeId member)
+{
+    const HlTree old = *self->old;
+    const HlTree tree = *self->tree;
+    const uint8_t *vanishes = self->vanishes;
+    const HlFunctionId *renames = self->renames;
+    HlNodeId *map = self->map;
+    HlNodeId node = tree.count - 1;
+    for (HlNodeId end = old.end[member]; member + 1 < end && old.end[member + 1] == end;) {
+        HlFunctionId own = old.function[++member];
+        HlFunctionId function = renames ? renames[own] : own;
+        ((HlFunctionId *)tree.function)[node + 1] = function;
+        ((HlNodeId *)tree.parent)[node + 1] = node;
+        ((uint8_t *)tree.flags)[node + 1] = function == own ? old.flags[member] : 0;
+        node += !vanishes[member];
+        map[member] = node;
+    }
+    self->tree->count = node + 1;
+    return member;
+}
+
+static bool place(Rewriter *self, Group group)
 {
     const HlTree *old = self->old;
+    HlTree *tree = self->tree;
+    HlNodeId node = tree->count++;
+    ((HlFunctionId *)tree->function)[node] = group.function;
+    ((HlNodeId *)tree->parent)[node] = group.parent;
     uint32_t first_child = self->waiting.count;
-    *flags = HL_NODE_INLINED;
+    uint8_t flags = HL_NODE_INLINED;
+    bool is_alone = self->map[group.first] == HL_NONE;
     for (HlNodeId member = group.first, next; member != HL_NONE; member = next) {
         next = self->map[member];
         self->map[member] = node;
-        *flags &= old->function[member] == group.function ? old->flags[member] : 0;
-        /* The node after one that vanishes is its first child, or whatever follows it. */
-        for (HlNodeId child = member + 1, end = old->end[member]; child < end;) {
-            if (self->vanishes[child]) {
-                self->map[child++] = node;
-            } else {
-                if (!deal(self, child, node))
-                    return false;
-                child = old->end[child];
-            }
-        }
+        flags &= old->function[member] == group.function ? old->flags[member] : 0;
+        HlNodeId last = is_alone ? copy_chain(self, member) : member;
+        if (!deal_children(self, last, tree->count - 1))
+            return false;
     }
+    ((uint8_t *)tree->flags)[node] = flags;
     if (self->waiting.count > first_child + 1)
         reverse(&HL_AT(&self->waiting, Group, first_child),
                 &HL_AT(&self->waiting, Group, self->waiting.count - 1));
     return true;
 }
 
+/* Ends the subtrees of the newest node and of its callers below `parent`. */
+static void close_nodes(HlTree *tree, HlNodeId parent)
+{
+    for (HlNodeId node = tree->count - 1; node != parent; node = tree->parent[node])
+        ((HlNodeId *)tree->end)[node] = tree->count;
+}
+
+/* With one node to spare, which copy_chain() writes to. Its pages are readied on another core. */
+static HlTree *make_room(const HlTree *old, const uint8_t *vanishes)
+{
+    uint32_t count = 2;
+    for (HlNodeId node = HL_ROOT + 1; node < old->count; node++)
+        count += !vanishes[node];
+    HlTree *tree = hl_tree_new(count);
+    if (tree) {
+        hl_populate_soon(tree->function, count * sizeof(HlFunctionId));
+        hl_populate_soon(tree->parent, count * sizeof(HlNodeId));
+        hl_populate_soon(tree->end, count * sizeof(HlNodeId));
+        tree->count = 0;
+    }
+    return tree;
+}
+
 HlTree *hl_tree_rewrite(const HlTree *old, const uint8_t *vanishes, const HlFunctionId *renames,
                         uint32_t n_functions, HlNodeId *map)
 {
-    HlTree *tree = hl_tree_new(old->count);
+    HlTree *tree = make_room(old, vanishes);
     g_autofree Slot *slots = HL_TRY_ARRAY(Slot, n_functions);
+    Rewriter self = {old, tree, vanishes, renames, map, slots};
     bool is_whole = tree && slots;
-    if (!is_whole) {
-        g_clear_pointer(&tree, hl_tree_unref);
-        return NULL;
+    if (is_whole) {
+        memset(slots, 0xff, n_functions * sizeof *slots);
+        map[HL_ROOT] = HL_NONE;
+        is_whole = place(&self, (Group){HL_NONE, HL_NONE, HL_ROOT});
     }
-    HlNodeId *parent = (HlNodeId *)tree->parent;
-    HlNodeId *end = (HlNodeId *)tree->end;
-    Rewriter self = {old, vanishes, renames, map, slots};
-    memset(slots, 0xff, n_functions * sizeof *slots);
-    map[HL_ROOT] = HL_NONE;
-    tree->count = 0;
-    for (Group group = {HL_NONE, HL_NONE, HL_ROOT};;
-         group = HL_AT(&self.waiting, Group, --self.waiting.count)) {
-        HlNodeId node = tree->count++;
-        ((HlFunctionId *)tree->function)[node] = group.function;
-        parent[node] = group.parent;
-        end[node] = node + 1;
-        is_whole = place(&self, group, node, (uint8_t *)&tree->flags[node]);
-        if (!is_whole || self.waiting.count == 0)
-            break;
+    while (is_whole && self.waiting.count > 0) {
+        Group group = HL_AT(&self.waiting, Group, --self.waiting.count);
+        close_nodes(tree, group.parent);
+        is_whole = place(&self, group);
     }
     hl_vector_clear(&self.waiting);
-    for (HlNodeId node = tree->count - 1; node > HL_ROOT; node--)
-        end[parent[node]] = MAX(end[parent[node]], end[node]);
-    if (!is_whole)
+    if (is_whole)
+        close_nodes(tree, HL_NONE);
+    else
         g_clear_pointer(&tree, hl_tree_unref);
     return tree;
 }

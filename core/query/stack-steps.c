@@ -1,5 +1,6 @@
 /* Applies the filter's steps that work on stacks. Each marks nodes of the call tree in one pass, in
  * which a parent comes before its children, and then drops their samples or rewrites the tree. */
+#include "base/parts.h"
 #include "compare/compare-private.h"
 #include "query/pattern.h"
 #include "symbols/symbols-private.h"
@@ -215,38 +216,62 @@ static void drop_other_cpus(const HlStep *step, const HlMetric *metric, HlLeaves
     leaves->has_dropped = true;
 }
 
-/* `map` is NULL if the marked nodes' samples are just dropped. */
+typedef struct {
+    const Pass *pass;
+    const HlNodeId *map; /* NULL if the marked nodes' samples are just dropped */
+    const HlLeaves *old;
+    HlLeaves *leaves;
+    bool has_dropped[HL_MAX_PARTS];
+} Move;
+
+static void move_some_samples(void *data, HlSlice slice)
+{
+    Move *move = data;
+    const Pass pass = *move->pass;
+    const HlLeaves old = *move->old;
+    const HlLeaves leaves = *move->leaves;
+    const HlNodeId *map = move->map;
+    const HlFunctionId *functions = pass.tree->function;
+    uint32_t n_nodes = pass.tree->count;
+    guint ordinal = pass.shape->n_stack_steps;
+    uint32_t bit = ordinal < 32 ? 1U << ordinal : 0;
+    bool has_dropped = false;
+    for (uint32_t i = slice.first; i < slice.end; i++) {
+        HlNodeId soon = MIN(old.nodes[MIN(i + HL_LOOK_AHEAD, slice.end - 1)], n_nodes);
+        __builtin_prefetch(pass.renames ? (const void *)&functions[soon] : &pass.marks[soon]);
+        if (map)
+            __builtin_prefetch(&map[soon]);
+        HlNodeId node = old.nodes[i];
+        bool is_moved = false;
+        if (node <= HL_MAX_ROWS) {
+            HlNodeId moved_to = map ? map[node] : node & ((pass.marks[node] != 0) - 1U);
+            is_moved = map && (pass.renames ? pass.renames[functions[node]] != functions[node]
+                                            : pass.marks[node]);
+            node = moved_to | (HL_DROPPED_BY(ordinal) & -(uint32_t)(moved_to == HL_ROOT));
+            has_dropped |= moved_to == HL_ROOT;
+        }
+        leaves.nodes[i] = node;
+        leaves.moved[i] = (old.moved ? old.moved[i] : 0) | (bit & -(uint32_t)is_moved);
+    }
+    move->has_dropped[slice.index] = has_dropped;
+}
+
 static bool move_samples(const Pass *pass, HlShape *next, const HlNodeId *map)
 {
-    guint ordinal = pass->shape->n_stack_steps;
-    uint32_t bit = ordinal < 32 ? 1U << ordinal : 0;
     for (HlMetricId metric = 0; metric < next->n_metrics; metric++) {
         const HlLeaves *old = &pass->shape->leaves[metric];
         uint32_t count = old->metric->count;
-        HlLeaves leaves = next->leaves[metric] =
-            (HlLeaves){old->metric, HL_TRY_ARRAY(HlNodeId, count), HL_TRY_ARRAY(uint32_t, count),
-                       old->has_dropped};
-        if (!leaves.nodes || !leaves.moved)
+        HlLeaves *leaves = &next->leaves[metric];
+        *leaves = (HlLeaves){old->metric, HL_TRY_ARRAY(HlNodeId, count),
+                             HL_TRY_ARRAY(uint32_t, count), old->has_dropped};
+        if (!leaves->nodes || !leaves->moved)
             return false;
-        for (uint32_t i = 0; i < count; i++) {
-            HlNodeId soon = MIN(old->nodes[MIN(i + HL_LOOK_AHEAD, count - 1)], pass->tree->count);
-            __builtin_prefetch(map ? (const void *)&map[soon] : &pass->marks[soon]);
-            HlNodeId node = old->nodes[i];
-            bool is_moved = false;
-            if (node <= HL_MAX_ROWS) {
-                HlNodeId moved_to = map ? map[node] : pass->marks[node] ? HL_ROOT : node;
-                is_moved = map && (pass->renames ? pass->renames[pass->tree->function[node]] !=
-                                                       pass->tree->function[node]
-                                                 : pass->marks[node]);
-                node = moved_to == HL_ROOT ? HL_DROPPED_BY(ordinal) : moved_to;
-                leaves.has_dropped |= moved_to == HL_ROOT;
-            }
-            leaves.nodes[i] = node;
-            leaves.moved[i] = (old->moved ? old->moved[i] : 0) | (is_moved ? bit : 0);
-        }
+        Move move = {pass, map, old, leaves};
+        hl_run_in_parts(count, hl_count_parts(count), move_some_samples, &move);
+        for (guint i = 0; i < HL_MAX_PARTS; i++)
+            leaves->has_dropped |= move.has_dropped[i];
         if (pass->step->kind == HL_STEP_CPUS)
-            drop_other_cpus(pass->step, old->metric, &leaves, ordinal);
-        next->leaves[metric] = leaves;
+            drop_other_cpus(pass->step, old->metric, leaves, pass->shape->n_stack_steps);
     }
     return true;
 }
@@ -261,6 +286,7 @@ static HlShape *apply(Pass *pass, GError **error)
         hl_fail_memory(error);
         return NULL;
     }
+    hl_populate_soon(map, pass->tree->count * sizeof *map);
     if (!mark(pass, error))
         return NULL;
 

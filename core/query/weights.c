@@ -7,19 +7,68 @@
  *     self     0     1     2     30    7
  *     before   0     0     1     3     33    40       total(load) = 33 - 1
  */
+#include "base/parts.h"
 #include "query/query-private.h"
 
-static void sum_functions(const HlTree *tree, HlWeights *weights)
+enum {
+    BATCH = 4096
+};
+
+/* Each part of the work takes a run of nodes. */
+typedef struct {
+    const HlTree *tree;
+    const HlSamples *samples;
+    int64_t *before;
+    HlFunctionWeights *functions[HL_MAX_PARTS];
+} Weighing;
+
+/* The slice is of `before`. Listing its samples first, a batch at a time, spares a branch. */
+static void sum_nodes(void *data, HlSlice slice)
 {
-    const int64_t *before = weights->before;
-    for (HlNodeId node = HL_ROOT + 1; node < tree->count;) {
-        HlNodeId end = tree->end[node];
+    const Weighing *self = data;
+    const HlNodeId *nodes = self->samples->node;
+    const int64_t *weights = self->samples->weight;
+    int64_t *before = self->before;
+    uint32_t length = slice.end - slice.first;
+    int64_t sum = 0;
+    for (uint32_t start = 0, end = self->samples->count; start < end; start += BATCH) {
+        uint32_t rows[BATCH];
+        uint32_t count = 0;
+        for (uint32_t i = start; i < MIN(start + BATCH, end); i++) {
+            rows[count] = i;
+            count += nodes[i] + 1 - slice.first < length;
+            sum += weights[i] & -(int64_t)(nodes[i] + 1 < slice.first);
+        }
+        for (uint32_t i = 0; i < count; i++) {
+            __builtin_prefetch(&before[nodes[rows[MIN(i + HL_LOOK_AHEAD, count - 1)]] + 1], 1);
+            before[nodes[rows[i]] + 1] += weights[rows[i]];
+        }
+    }
+    for (uint32_t i = slice.first; i < slice.end; i++)
+        before[i] = sum += before[i];
+}
+
+static void sum_some_functions(void *data, HlSlice slice)
+{
+    const Weighing *self = data;
+    const HlFunctionId *function_of = self->tree->function;
+    const HlNodeId *end_of = self->tree->end;
+    const int64_t *before = self->before;
+    HlFunctionWeights *functions = self->functions[slice.index];
+    HlNodeId node = MAX(slice.first, HL_ROOT + 1);
+    if (node >= slice.end)
+        return;
+    /* Earlier slices count the callers of this one's first node. */
+    for (HlNodeId at = self->tree->parent[node]; at != HL_ROOT; at = self->tree->parent[at])
+        functions[function_of[at]].counted_until = end_of[at];
+    while (node < slice.end) {
+        HlNodeId end = end_of[node];
         int64_t total = before[end] - before[node];
         if (total == 0) {
             node = end;
             continue;
         }
-        HlFunctionWeights *function = &weights->functions[tree->function[node]];
+        HlFunctionWeights *function = &functions[function_of[node]];
         function->self += before[node + 1] - before[node];
         if (node >= function->counted_until) { /* else it is a recursive call, already counted */
             function->total += total;
@@ -27,6 +76,26 @@ static void sum_functions(const HlTree *tree, HlWeights *weights)
         }
         node++;
     }
+}
+
+static bool sum_functions(const HlTree *tree, HlWeights *weights, uint32_t n_functions)
+{
+    Weighing self = {tree, .before = weights->before};
+    guint n_parts = hl_count_parts(tree->count);
+    bool has_room = true;
+    for (guint i = 0; i < n_parts; i++)
+        has_room &= (self.functions[i] = HL_TRY_ZEROES(HlFunctionWeights, n_functions)) != NULL;
+    if (has_room)
+        hl_run_in_parts(tree->count, n_parts, sum_some_functions, &self);
+    weights->functions = self.functions[0];
+    for (guint i = 1; i < n_parts; i++) {
+        for (HlFunctionId id = 0; has_room && id < n_functions; id++) {
+            weights->functions[id].self += self.functions[i][id].self;
+            weights->functions[id].total += self.functions[i][id].total;
+        }
+        g_free(self.functions[i]);
+    }
+    return has_room;
 }
 
 static HlSamples slice(const HlSamples *all, HlTimeRange range)
@@ -72,38 +141,28 @@ const HlSamples *hl_snapshot_get_weighed_samples(const HlSnapshot *snapshot)
 HlWeights *hl_weights_new(const HlQuery *query, const HlShape *shape, const HlKept *kept,
                           uint32_t n_functions)
 {
+    const HlTree *tree = shape->tree;
     HlWeights *weights = g_atomic_rc_box_new0(HlWeights);
-    int64_t *before = weights->before = HL_TRY_ZEROES(int64_t, shape->tree->count);
-    weights->functions = HL_TRY_ZEROES(HlFunctionWeights, n_functions);
-    if (!before || !weights->functions || !pick_weighed(weights, query, &kept->samples)) {
-        hl_weights_unref(weights);
-        return NULL;
+    weights->before = HL_TRY_ZEROES(int64_t, tree->count);
+    if (weights->before && pick_weighed(weights, query, &kept->samples)) {
+        hl_run_in_parts(tree->count + 1, hl_count_parts(tree->count), sum_nodes,
+                        &(Weighing){tree, &weights->samples, weights->before});
+        weights->samples.total_weight = weights->before[tree->count];
+        if (sum_functions(tree, weights, n_functions))
+            return weights;
     }
-
-    const HlSamples *samples = &weights->samples;
-    for (uint32_t i = 0, end = samples->count; i < end; i++) {
-        __builtin_prefetch(&before[samples->node[MIN(i + HL_LOOK_AHEAD, end - 1)] + 1], 1);
-        before[samples->node[i] + 1] += samples->weight[i];
-    }
-    int64_t sum = 0;
-    for (HlNodeId node = 0; node <= shape->tree->count; node++)
-        before[node] = sum += before[node];
-    weights->samples.total_weight = sum;
-    sum_functions(shape->tree, weights);
-    return weights;
+    hl_weights_unref(weights);
+    return NULL;
 }
 
 HlWeights *hl_weights_new_summed(const HlTree *tree, int64_t *before, uint32_t n_functions)
 {
     HlWeights *weights = g_atomic_rc_box_new(HlWeights);
-    *weights = (HlWeights){before, HL_TRY_ZEROES(HlFunctionWeights, n_functions),
-                           .samples.size = sizeof(HlSamples)};
-    if (!before || !weights->functions) {
-        hl_weights_unref(weights);
-        return NULL;
-    }
-    sum_functions(tree, weights);
-    return weights;
+    *weights = (HlWeights){before, .samples.size = sizeof(HlSamples)};
+    if (before && sum_functions(tree, weights, n_functions))
+        return weights;
+    hl_weights_unref(weights);
+    return NULL;
 }
 
 static void weights_clear(void *data)

@@ -2,7 +2,8 @@
 #include "figures.h"
 
 enum {
-    MOST_PATHS = 500
+    MOST_PATHS = 500,
+    LOOK_AHEAD = 32, /* samples, whose nodes are fetched early */
 };
 
 Figures *figures_new(HlSnapshot *snapshot, const HlOptions *options)
@@ -170,25 +171,43 @@ static void add_running_code(Figures *figures, const int64_t *by_function, uint3
         add(figures, CATEGORIES, HL_SUBJECT_CATEGORY, id, by_category[id]);
 }
 
-/* Without `counts`, every sample does. */
-static void add_splits(Figures *figures, const uint8_t *counts)
+static void sum_counted(Figures *figures, const uint8_t *counts, int64_t *by_thread,
+                        int64_t *by_function)
 {
-    const HlSnapshot *snapshot = figures->snapshot;
-    const HlSamples *samples = hl_snapshot_get_weighed_samples(snapshot);
-    const HlFunctionId *functions = hl_snapshot_get_tree(snapshot)->function;
-    uint32_t n_threads = hl_profile_count_threads(hl_snapshot_get_profile(snapshot));
-    uint32_t n_functions = hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot));
-    g_autofree int64_t *by_thread = g_new0(int64_t, n_threads + 1);
-    g_autofree int64_t *by_function = g_new0(int64_t, n_functions + 1);
+    const HlSamples *samples = hl_snapshot_get_weighed_samples(figures->snapshot);
+    const HlFunctionId *functions = hl_snapshot_get_tree(figures->snapshot)->function;
     for (uint32_t i = 0, end = samples->count; i < end; i++) {
+        HlNodeId soon = samples->node[MIN(i + LOOK_AHEAD, end - 1)];
+        __builtin_prefetch(&counts[soon]);
+        __builtin_prefetch(&functions[soon]);
         HlNodeId node = samples->node[i];
-        if (counts && !counts[node])
+        if (!counts[node])
             continue;
         by_thread[samples->thread[i]] += samples->weight[i];
         by_function[functions[node]] += samples->weight[i];
         figures->total_samples++;
         figures->self_samples +=
             figures->node == HL_NONE ? functions[node] == figures->function : node == figures->node;
+    }
+}
+
+/* Without `counts`, every sample does. */
+static void add_splits(Figures *figures, const uint8_t *counts)
+{
+    const HlSnapshot *snapshot = figures->snapshot;
+    const HlSamples *samples = hl_snapshot_get_weighed_samples(snapshot);
+    uint32_t n_threads = hl_profile_count_threads(hl_snapshot_get_profile(snapshot));
+    uint32_t n_functions = hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot));
+    g_autofree int64_t *by_thread = g_new0(int64_t, n_threads + 1);
+    g_autofree int64_t *by_function = g_new0(int64_t, n_functions + 1);
+    if (counts) {
+        sum_counted(figures, counts, by_thread, by_function);
+    } else {
+        for (uint32_t i = 0, end = samples->count; i < end; i++)
+            by_thread[samples->thread[i]] += samples->weight[i];
+        for (HlFunctionId id = 0; id < n_functions; id++)
+            by_function[id] = hl_snapshot_get_function_self(snapshot, id);
+        figures->total_samples = samples->count;
     }
     for (HlThreadId id = 0; id < n_threads; id++)
         add(figures, THREADS, HL_SUBJECT_THREAD, id, by_thread[id]);

@@ -10,6 +10,7 @@
 enum {
     TAG_SELECTED = 0x80,
     MAX_HOVERED_SAMPLES = 20000,
+    LOOK_AHEAD = 48, /* samples, whose nodes are fetched early */
 };
 
 Survey *survey_new(HlSnapshot *snapshot, HlFunctionId function, HlNodeId node)
@@ -50,15 +51,22 @@ static void *fill_survey(void *data)
         by_function ? hl_snapshot_mark_calls(snapshot, survey->function) : NULL;
     HlNodeId subtree_end = survey->node == HL_NONE ? 0 : tree->end[survey->node];
     uint8_t *tags = survey->tags = g_new(uint8_t, samples->count + 1);
-    for (uint32_t i = 0; i < samples->count; i++) {
-        HlNodeId node = samples->node[i];
-        bool selected = marks ? marks[node] : node >= survey->node && node < subtree_end;
-        tags[i] = categories[tree->function[node]] | (selected ? TAG_SELECTED : 0);
+    const HlNodeId *nodes = samples->node;
+    const HlFunctionId *functions = tree->function;
+    const int64_t *weights = samples->weight;
+    uint64_t used = 0;
+    int64_t heaviest = 0;
+    for (uint32_t i = 0, end = samples->count, first = survey->node; i < end; i++) {
+        __builtin_prefetch(&functions[nodes[MIN(i + LOOK_AHEAD, end - 1)]]);
+        HlNodeId node = nodes[i];
+        bool selected = marks ? marks[node] : node >= first && node < subtree_end;
+        uint8_t category = categories[functions[node]];
+        tags[i] = category | (selected ? TAG_SELECTED : 0);
+        used |= UINT64_C(1) << category;
+        heaviest = MAX(heaviest, weights[i]);
     }
-    for (uint32_t i = 0; i < samples->count; i++) {
-        survey->used_categories |= UINT64_C(1) << (tags[i] & ~TAG_SELECTED);
-        survey->heaviest = MAX(survey->heaviest, samples->weight[i]);
-    }
+    survey->used_categories = used;
+    survey->heaviest = heaviest;
     survey->tracks = tracks_list(snapshot);
     return NULL;
 }
@@ -106,34 +114,67 @@ static Targets *list_targets(const Charts *charts)
     return targets;
 }
 
+/* Raises each series that a sample counts in. */
+static void spread_sample(Charts *charts, const size_t *targets, uint8_t tag, double from,
+                          double to)
+{
+    add_block(get_series(charts, tag & ~TAG_SELECTED), from, to, 1);
+    for (int level = 0; level < 2; level++) {
+        if (targets[level])
+            add_block(get_series(charts, targets[level]), from, to, 1);
+        if (targets[level] && (tag & TAG_SELECTED))
+            add_block(get_series(charts, targets[level] + 1), from, to, 1);
+    }
+}
+
+/* Samples that lie wholly in one column, as nearly all of a long trace do, are summed first. */
 static void add_samples(Charts *charts, bool is_time)
 {
     const Survey *survey = charts->survey;
-    const HlSamples *samples = hl_snapshot_get_samples(survey->snapshot);
+    const HlSamples samples = *hl_snapshot_get_samples(survey->snapshot);
     g_autofree Targets *targets = list_targets(charts);
     HlTimeRange time = charts->time;
-    int64_t reach = is_time ? MIN(survey->heaviest,
-                                  samples->span.end_ns - MIN(time.end_ns, samples->span.end_ns))
-                            : 0;
-    uint32_t end = hl_times_bisect(samples->time_ns, samples->count, time.end_ns + reach);
-    double n_columns = charts->n_columns;
+    int64_t reach =
+        is_time ? MIN(survey->heaviest, samples.span.end_ns - MIN(time.end_ns, samples.span.end_ns))
+                : 0;
+    uint32_t end = hl_times_bisect(samples.time_ns, samples.count, time.end_ns + reach);
+    int n_columns = charts->n_columns;
     double per_ns = n_columns / (double)MAX(time.end_ns - time.start_ns, 1);
+    size_t n_series = get_track_series(charts, charts->first_track + charts->n_tracks);
+    g_autofree int64_t *sums = g_new0(int64_t, n_series);
+    g_autofree int64_t *of_tracks = g_new0(int64_t, n_series);
+    const uint8_t *tags = survey->tags;
 
-    for (uint32_t i = hl_times_bisect(samples->time_ns, samples->count, time.start_ns); i < end;
-         i++) {
-        double at = (double)(samples->time_ns[i] - time.start_ns) * per_ns;
-        double from = is_time ? at - (double)samples->weight[i] * per_ns : floor(at);
-        double to = MIN(is_time ? at : from + 1, n_columns);
-        double height = is_time ? 1 : (double)samples->weight[i];
-        from = CLAMP(from, 0, to);
-        add_block(get_series(charts, survey->tags[i] & ~TAG_SELECTED), from, to, height);
-        for (int level = 0; level < 2; level++) {
-            size_t series = targets[samples->thread[i]][level];
-            if (series)
-                add_block(get_series(charts, series), from, to, height);
-            if (series && (survey->tags[i] & TAG_SELECTED))
-                add_block(get_series(charts, series + 1), from, to, height);
+    uint32_t i = hl_times_bisect(samples.time_ns, samples.count, time.start_ns);
+    for (int column = 0; column <= n_columns; column++) {
+        double left_ns = column / per_ns;
+        double right_ns = column < n_columns ? (column + 1) / per_ns : INFINITY;
+        for (; i < end && (double)(samples.time_ns[i] - time.start_ns) < right_ns; i++) {
+            int64_t at_ns = samples.time_ns[i] - time.start_ns;
+            int64_t weight = samples.weight[i];
+            const size_t *own = targets[samples.thread[i]];
+            if (is_time && (column == n_columns || (double)(at_ns - weight) < left_ns)) {
+                double to = MIN((double)at_ns * per_ns, n_columns);
+                spread_sample(charts, own, tags[i], CLAMP((double)(at_ns - weight) * per_ns, 0, to),
+                              to);
+                continue;
+            }
+            bool is_selected = tags[i] & TAG_SELECTED;
+            sums[tags[i] & ~TAG_SELECTED] += weight;
+            of_tracks[own[0] + is_selected] += weight;
+            of_tracks[own[1] + is_selected] += weight;
         }
+        for (size_t series = MAX_CATEGORIES; series < n_series; series += 2) {
+            sums[series] = of_tracks[series] + of_tracks[series + 1];
+            sums[series + 1] = of_tracks[series + 1];
+        }
+        for (size_t series = 0; series < n_series && column < n_columns; series++) {
+            if (sums[series])
+                add_block(get_series(charts, series), column, column + 1,
+                          (double)sums[series] * (is_time ? per_ns : 1));
+        }
+        memset(sums, 0, n_series * sizeof *sums);
+        memset(of_tracks, 0, n_series * sizeof *of_tracks);
     }
 }
 
