@@ -4,7 +4,7 @@
  *     symbols ─▶ HlShape ─▶ HlShape ─▶ HlKept ─▶ HlWeights ─▶ HlMatchSet
  *        steps on stacks ┘  other steps ┘ preview ┘    search ┘
  *
- * A constructor without a GError returns NULL when memory runs out. */
+ * A constructor without a GError returns NULL when memory runs out, or when it is cancelled. */
 #pragma once
 
 #include "base/base.h"
@@ -60,7 +60,7 @@ typedef struct {
 
 void hl_sites_unref(struct HlSites *sites);
 
-HlShape *hl_shape_new(const HlQuery *query);
+HlShape *hl_shape_new(const HlQuery *query, GCancellable *cancellable);
 HlShape *hl_shape_new_empty(HlTree *tree, uint32_t n_metrics); /* takes the tree over */
 void hl_shape_unref(HlShape *shape);
 

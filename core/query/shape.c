@@ -4,6 +4,10 @@
 #include "compare/compare-private.h"
 #include "symbols/symbols-private.h"
 
+enum {
+    BATCH = 1 << 16
+};
+
 /* A frame's chain, laid out for the one hot loop that walks it. */
 typedef struct {
     HlFunctionId outermost;
@@ -23,7 +27,14 @@ typedef struct {
 typedef struct {
     HlTrie trie;     /* row 0 is the root; keys are functions */
     uint8_t *called; /* for each row: some call along its path was not inlined */
+    GCancellable *cancellable;
 } Paths;
+
+/* For a loop to ask at each turn. It looks only every few milliseconds. */
+static inline bool is_cancelled(const Paths *paths, uint32_t turn)
+{
+    return G_UNLIKELY(turn % BATCH == 0) && g_cancellable_is_cancelled(paths->cancellable);
+}
 
 static void input_clear(void *data)
 {
@@ -77,6 +88,8 @@ static bool merge_stacks(const Input *input, Paths *paths)
     uint32_t *stack_rows = input->stack_rows;
     HlTrie *trie = &paths->trie;
     for (HlStackId id = 0; id < n_stacks; id++) {
+        if (is_cancelled(paths, id))
+            return false;
         /* Two steps ahead, fetch the parent's row number; one step ahead, where it leads. */
         if (id + 2 * HL_LOOK_AHEAD < n_stacks) {
             __builtin_prefetch(&stack_rows[MIN(stacks[id + 2 * HL_LOOK_AHEAD].parent, id)]);
@@ -128,7 +141,8 @@ static bool merge_inputs(const GArray *inputs, Paths *paths)
 }
 
 /* A parent's row comes before its children's. So one pass backwards gives each subtree's size, and
- * one forwards deals out the ids: each child takes the next `size` of its parent's. */
+ * one forwards deals out the ids: each child takes the next `size` of its parent's. After a cancel
+ * the tree is only good to be freed. */
 static HlTree *number_depth_first(Paths *paths)
 {
     HlTrieRow *rows = paths->trie.rows.data;
@@ -145,11 +159,14 @@ static HlTree *number_depth_first(Paths *paths)
     hl_populate_soon(parent, count * sizeof *parent);
     hl_populate_soon(end, count * sizeof *end);
 
-    for (uint32_t row = count - 1; row > HL_ROOT; row--) {
+    for (uint32_t row = count - 1; row > HL_ROOT && !is_cancelled(paths, row); row--) {
         __builtin_prefetch(
             &below[rows[MAX(row, 2 * HL_LOOK_AHEAD + 1) - 2 * HL_LOOK_AHEAD].parent]);
         below[rows[row].parent] += below[row] + 1;
     }
+
+    if (is_cancelled(paths, 0))
+        return tree;
 
     /* Once a row is placed, its key holds its node and `below` its next free id. */
     uint32_t *next_free = below;
@@ -157,7 +174,7 @@ static HlTree *number_depth_first(Paths *paths)
     end[HL_ROOT] = count;
     rows[HL_ROOT].key = HL_ROOT;
     next_free[HL_ROOT] = HL_ROOT + 1;
-    for (uint32_t row = HL_ROOT + 1; row < count; row++) {
+    for (uint32_t row = HL_ROOT + 1; row < count && !is_cancelled(paths, row); row++) {
         uint32_t soon = rows[MIN(row + 2 * HL_LOOK_AHEAD, count - 1)].parent;
         __builtin_prefetch(&next_free[soon]);
         __builtin_prefetch(&rows[soon]);
@@ -193,16 +210,21 @@ static bool place_samples(HlShape *shape, const GArray *inputs, const Paths *pat
             HlNodeId *nodes = leaves->nodes = HL_TRY_ARRAY(HlNodeId, metric->count);
             if (!nodes)
                 return false;
-            for (uint32_t i = 0; i < metric->count; i++)
-                nodes[i] = input->stack_rows[metric->stack[i]];
-            for (uint32_t i = 0; i < metric->count; i++)
-                nodes[i] = rows[nodes[i]].key;
+            for (uint32_t first = 0; first < metric->count; first += BATCH) {
+                if (is_cancelled(paths, 0))
+                    return false;
+                uint32_t end = MIN(first + BATCH, metric->count);
+                for (uint32_t i = first; i < end; i++)
+                    nodes[i] = input->stack_rows[metric->stack[i]];
+                for (uint32_t i = first; i < end; i++)
+                    nodes[i] = rows[nodes[i]].key;
+            }
         }
     }
     return true;
 }
 
-HlShape *hl_shape_new(const HlQuery *query)
+HlShape *hl_shape_new(const HlQuery *query, GCancellable *cancellable)
 {
     g_autoptr(GArray) runs = hl_query_list_runs(query);
     g_autoptr(GArray) inputs = g_array_new(FALSE, FALSE, sizeof(Input));
@@ -216,10 +238,10 @@ HlShape *hl_shape_new(const HlQuery *query)
         g_array_append_val(inputs, input);
         n_metrics += hl_profile_count_metrics(hl_symbols_get_profile(run->symbols));
     }
-    Paths paths = {0};
+    Paths paths = {.cancellable = cancellable};
     HlTree *tree = merge_inputs(inputs, &paths) ? number_depth_first(&paths) : NULL;
     HlShape *shape = tree ? hl_shape_new_empty(tree, n_metrics) : NULL;
-    if (shape && !place_samples(shape, inputs, &paths))
+    if (shape && (!place_samples(shape, inputs, &paths) || is_cancelled(&paths, 0)))
         g_clear_pointer(&shape, hl_shape_unref);
     hl_trie_seal(&paths.trie);
     hl_vector_clear(&paths.trie.rows);

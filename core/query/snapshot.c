@@ -69,10 +69,10 @@ static bool add_samples(HlSnapshot *self, const HlSnapshot *previous, HlChanges 
                         GCancellable *cancellable, GError **error)
 {
     const HlQuery *query = &self->query;
-    self->base =
-        changes & HL_CHANGE_TREE ? hl_shape_new(query) : g_atomic_rc_box_acquire(previous->base);
+    self->base = changes & HL_CHANGE_TREE ? hl_shape_new(query, cancellable)
+                                          : g_atomic_rc_box_acquire(previous->base);
     if (!self->base)
-        return hl_fail_memory(error);
+        return !g_cancellable_set_error_if_cancelled(cancellable, error) && hl_fail_memory(error);
     if (!(changes & HL_CHANGE_SAMPLES)) {
         self->shape = g_atomic_rc_box_acquire(previous->shape);
         self->symbols = hl_symbols_ref(previous->symbols);
