@@ -4,7 +4,6 @@
 Usage: api.py reference OUT.html    writes the API reference
        api.py check LIBRARY         fails if the headers or the library break core/abi.txt
        api.py update                adds what is new to core/abi.txt
-       api.py regenerate            writes it afresh, which is allowed only before release 1.0
 
 The baseline is a list of facts that built plugins rely on, so a break is a fact that is gone.
 """
@@ -173,10 +172,10 @@ def main(command: str = "", argument: str = "") -> int:
         write_reference(Path(argument))
         return 0
     facts = list_facts(HEADERS)
-    baseline = [] if command == "regenerate" else BASELINE.read_text("utf-8").splitlines()
+    baseline = BASELINE.read_text("utf-8").splitlines()
     if command == "check" and argument:
         faults = find_faults(baseline, facts, list_symbols(argument))
-    elif command in ("update", "regenerate"):
+    elif command == "update":
         faults = [f"Broken: {fact}" for fact in baseline if fact not in facts]
         if not faults:
             BASELINE.write_text("".join(fact + "\n" for fact in facts), "utf-8")

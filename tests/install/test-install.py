@@ -129,6 +129,11 @@ class MovedTree(unittest.TestCase):
         words = ["functions", self.sample, "--metric", "wait", "--format", "json"]
         self.assertGreater(json.loads(self.tree.run(self.cli, *words))["total"], 0)
 
+    def test_the_sample_holds_no_code_of_the_systems_libraries(self):
+        words = ["loops", self.sample, "--no-symbols", "--format", "json"]
+        table = json.loads(self.tree.run(self.cli, *words))
+        self.assertEqual({row["module"] for row in table["rows"]}, {"raytracer"})
+
     def test_the_sample_names_no_folder_of_whoever_recorded_it(self):
         info = json.loads(self.tree.run(self.cli, "info", self.sample, "--format", "json"))
         for module in info["modules"]:

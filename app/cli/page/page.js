@@ -68,7 +68,11 @@ const fill = (template, text) => template.replace("%s", () => text);
 
 /** @param {number} value @param {number} digits */
 const spellNumber = (value, digits = 0) =>
-  value.toLocaleString(undefined, { minimumFractionDigits: digits, maximumFractionDigits: digits });
+  value.toLocaleString(undefined, {
+    minimumFractionDigits: digits,
+    maximumFractionDigits: digits,
+    roundingMode: "halfEven", // as in the window
+  });
 
 /** @param {number} weight @param {number} whole */
 const spellShare = (weight, whole) => `${spellNumber(whole ? (100 * weight) / whole : 0, 1)}%`;
