@@ -47,11 +47,13 @@ static uint32_t append(HlTrie *trie, HlTrieRow path)
     return trie->rows.count - 1;
 }
 
-void hl_trie_expect(HlTrie *trie, uint32_t n_steps)
+void hl_trie_expect(HlTrie *trie, uint32_t n_steps, uint32_t n_branches)
 {
     trie->rows.data = HL_TRY_ARRAY(HlTrieRow, n_steps);
     trie->rows.capacity = trie->rows.data ? n_steps : 0;
     hl_populate_soon(trie->rows.data, n_steps / 2 * sizeof(HlTrieRow));
+    trie->branch_bits = MAX((int)g_bit_storage(n_branches), FIRST_BRANCH_BITS);
+    trie->branches = HL_TRY_ZEROES(Branch, (size_t)1 << trie->branch_bits);
 }
 
 uint32_t hl_trie_branch(HlTrie *trie, uint32_t parent, uint32_t key)

@@ -32,8 +32,9 @@ typedef struct {
     bool failed; /* memory ran out, and row numbers mean nothing */
 } HlTrie;
 
-/* Prepares an empty trie for a number of steps, of which at most half may turn out to be new. */
-void hl_trie_expect(HlTrie *trie, uint32_t n_steps);
+/* Prepares an empty trie for a number of steps, of which at most half may turn out to be new, and
+ * for about this many branches. */
+void hl_trie_expect(HlTrie *trie, uint32_t n_steps, uint32_t n_branches);
 
 uint32_t hl_trie_branch(HlTrie *trie, uint32_t parent, uint32_t key);
 

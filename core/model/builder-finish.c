@@ -27,6 +27,23 @@ static void shift_range(const HlBuilder *builder, HlTimeRange *range)
     range->end_ns = MAX(range->start_ns, shift_within_trace(builder, range->end_ns));
 }
 
+static bool sort_samples(HlMetricStore *store)
+{
+    const int64_t *time_ns = store->time_ns.data;
+    uint32_t count = store->time_ns.count;
+    uint32_t in_order = 1;
+    while (in_order < count && time_ns[in_order - 1] <= time_ns[in_order])
+        in_order++;
+    if (in_order == count)
+        return true;
+    g_autofree uint32_t *order = hl_sort_order(time_ns, count);
+    return order && hl_vector_permute(&store->time_ns, sizeof(int64_t), order) &&
+           hl_vector_permute(&store->thread, sizeof(HlThreadId), order) &&
+           hl_vector_permute(&store->stack, sizeof(HlStackId), order) &&
+           hl_vector_permute(&store->weight, sizeof(int64_t), order) &&
+           hl_vector_permute(&store->cpu, sizeof(uint16_t), order);
+}
+
 static bool finish_metric(const HlBuilder *builder, HlMetricStore *store, const HlVector *stack_ids)
 {
     uint32_t count = store->time_ns.count;
@@ -35,12 +52,7 @@ static bool finish_metric(const HlBuilder *builder, HlMetricStore *store, const 
         stack[i] = HL_AT(stack_ids, HlStackId, stack[i]);
     shift_times(builder, &store->time_ns);
 
-    g_autofree uint32_t *order = hl_sort_order(store->time_ns.data, count);
-    if (!order || !hl_vector_permute(&store->time_ns, sizeof(int64_t), order) ||
-        !hl_vector_permute(&store->thread, sizeof(HlThreadId), order) ||
-        !hl_vector_permute(&store->stack, sizeof(HlStackId), order) ||
-        !hl_vector_permute(&store->weight, sizeof(int64_t), order) ||
-        !hl_vector_permute(&store->cpu, sizeof(uint16_t), order))
+    if (!sort_samples(store))
         return false;
     store->metric.count = count;
     store->metric.time_ns = store->time_ns.data;

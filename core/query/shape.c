@@ -1,5 +1,6 @@
 /* Builds the call tree: merges the stacks, which are made of addresses, into paths of functions,
  * and numbers those depth first. */
+#include "base/parts.h"
 #include "base/trie.h"
 #include "compare/compare-private.h"
 #include "symbols/symbols-private.h"
@@ -77,6 +78,17 @@ static uint64_t count_links(const Input *input)
     return count;
 }
 
+/* Stacks that do not follow their parents, from a look at some of them. */
+static uint32_t estimate_branches(const HlProfile *profile)
+{
+    const HlStack *stacks = hl_profile_get_stacks(profile);
+    const uint32_t stride = 251;
+    uint32_t count = 0;
+    for (HlStackId id = stride, end = hl_profile_count_stacks(profile); id < end; id += stride)
+        count += stacks[id].parent + 1 != id;
+    return count * stride;
+}
+
 static bool merge_stacks(const Input *input, Paths *paths)
 {
     const HlProfile *profile = hl_symbols_get_profile(input->symbols);
@@ -128,7 +140,7 @@ static bool merge_inputs(const GArray *inputs, Paths *paths)
     }
     paths->called = HL_TRY_ZEROES(uint8_t, MIN(most_rows, HL_MAX_ROWS));
     const HlProfile *first = hl_symbols_get_profile(g_array_index(inputs, Input, 0).symbols);
-    hl_trie_expect(&paths->trie, hl_profile_count_stacks(first));
+    hl_trie_expect(&paths->trie, hl_profile_count_stacks(first), estimate_branches(first));
     if (!paths->called || hl_trie_step(&paths->trie, HL_NONE, HL_NONE) != HL_ROOT)
         return false;
     paths->called[HL_ROOT] = true;
@@ -140,88 +152,123 @@ static bool merge_inputs(const GArray *inputs, Paths *paths)
     return true;
 }
 
-/* A parent's row comes before its children's. So one pass backwards gives each subtree's size, and
- * one forwards deals out the ids: each child takes the next `size` of its parent's. After a cancel
- * the tree is only good to be freed. */
-static HlTree *number_depth_first(Paths *paths)
-{
-    HlTrieRow *rows = paths->trie.rows.data;
-    uint32_t count = paths->trie.rows.count;
-    g_autofree uint32_t *below = HL_TRY_ZEROES(uint32_t, count);
-    HlTree *tree = below ? hl_tree_new(count) : NULL;
-    if (!tree)
-        return NULL;
-    HlFunctionId *function = (HlFunctionId *)tree->function;
-    HlNodeId *parent = (HlNodeId *)tree->parent;
-    HlNodeId *end = (HlNodeId *)tree->end;
-    uint8_t *flags = (uint8_t *)tree->flags;
-    hl_populate_soon(function, count * sizeof *function);
-    hl_populate_soon(parent, count * sizeof *parent);
-    hl_populate_soon(end, count * sizeof *end);
+typedef struct {
+    const Paths *paths;
+    HlTree *tree;
+    uint32_t *nodes; /* for each row */
+    uint32_t *ends;  /* of each row's subtree */
+} Numbering;
 
+/* A parent's row comes before its children's. So one pass backwards gives each subtree's size, and
+ * one forwards deals out the ids: each child takes the next `size` of its parent's. */
+static void number_depth_first(const Numbering *self)
+{
+    const Paths *paths = self->paths;
+    const HlTrieRow *rows = paths->trie.rows.data;
+    uint32_t count = paths->trie.rows.count;
+    uint32_t *below = self->ends;
     for (uint32_t row = count - 1; row > HL_ROOT && !is_cancelled(paths, row); row--) {
         __builtin_prefetch(
             &below[rows[MAX(row, 2 * HL_LOOK_AHEAD + 1) - 2 * HL_LOOK_AHEAD].parent]);
         below[rows[row].parent] += below[row] + 1;
     }
 
-    if (is_cancelled(paths, 0))
-        return tree;
-
-    /* Once a row is placed, its key holds its node and `below` its next free id. */
-    uint32_t *next_free = below;
-    function[HL_ROOT] = parent[HL_ROOT] = HL_NONE;
-    end[HL_ROOT] = count;
-    rows[HL_ROOT].key = HL_ROOT;
+    /* Once its children have had theirs, a row's next free id is its end. */
+    uint32_t *next_free = self->ends;
+    uint32_t *nodes = self->nodes;
+    nodes[HL_ROOT] = HL_ROOT;
     next_free[HL_ROOT] = HL_ROOT + 1;
-    for (uint32_t row = HL_ROOT + 1; row < count && !is_cancelled(paths, row); row++) {
-        uint32_t soon = rows[MIN(row + 2 * HL_LOOK_AHEAD, count - 1)].parent;
-        __builtin_prefetch(&next_free[soon]);
-        __builtin_prefetch(&rows[soon]);
-        /* A new branch is written far from the last one. */
-        uint32_t sooner = rows[MIN(row + HL_LOOK_AHEAD, count - 1)].parent;
-        if (sooner < row) {
-            HlNodeId place = next_free[sooner];
-            __builtin_prefetch(&function[place], 1);
-            __builtin_prefetch(&parent[place], 1);
-            __builtin_prefetch(&end[place], 1);
-            __builtin_prefetch(&flags[place], 1);
-        }
-        HlNodeId node = next_free[rows[row].parent];
-        function[node] = rows[row].key;
-        parent[node] = rows[rows[row].parent].key;
-        end[node] = next_free[rows[row].parent] = node + below[row] + 1;
-        flags[node] = paths->called[row] ? 0 : HL_NODE_INLINED;
-        rows[row].key = node;
+    for (uint32_t row = HL_ROOT + 1; row < count && !is_cancelled(paths, row - 1); row++) {
+        __builtin_prefetch(&next_free[rows[MIN(row + 2 * HL_LOOK_AHEAD, count - 1)].parent]);
+        HlNodeId node = nodes[row] = next_free[rows[row].parent];
+        next_free[rows[row].parent] = node + below[row] + 1;
         next_free[row] = node + 1;
     }
+}
+
+static void fill_tree(void *data, HlSlice slice)
+{
+    const Numbering self = *(const Numbering *)data;
+    const HlTrieRow *rows = self.paths->trie.rows.data;
+    const uint8_t *called = self.paths->called;
+    HlFunctionId *function = (HlFunctionId *)self.tree->function;
+    HlNodeId *parent = (HlNodeId *)self.tree->parent;
+    HlNodeId *end = (HlNodeId *)self.tree->end;
+    uint8_t *flags = (uint8_t *)self.tree->flags;
+    for (uint32_t row = slice.first; row < slice.end && !is_cancelled(self.paths, row); row++) {
+        /* A new branch is written far from the last one. */
+        uint32_t soon = MIN(row + HL_LOOK_AHEAD, slice.end - 1);
+        __builtin_prefetch(&function[self.nodes[soon]], 1);
+        __builtin_prefetch(&parent[self.nodes[soon]], 1);
+        __builtin_prefetch(&end[self.nodes[soon]], 1);
+        __builtin_prefetch(&flags[self.nodes[soon]], 1);
+        __builtin_prefetch(&self.nodes[MIN(rows[soon].parent, soon)]);
+        HlNodeId node = self.nodes[row];
+        function[node] = rows[row].key;
+        parent[node] = row == HL_ROOT ? HL_NONE : self.nodes[rows[row].parent];
+        end[node] = self.ends[row];
+        flags[node] = called[row] ? 0 : HL_NODE_INLINED;
+    }
+}
+
+/* `nodes` gets the node of each row. */
+static HlTree *make_tree(const Paths *paths, uint32_t *nodes)
+{
+    uint32_t count = paths->trie.rows.count;
+    g_autofree uint32_t *ends = HL_TRY_ZEROES(uint32_t, count);
+    HlTree *tree = ends ? hl_tree_new(count) : NULL;
+    if (!tree)
+        return NULL;
+    const uint32_t *columns[] = {nodes, tree->function, tree->parent, tree->end};
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++)
+        hl_populate_soon(columns[i], count * sizeof(uint32_t));
+    Numbering numbering = {paths, tree, nodes, ends};
+    number_depth_first(&numbering);
+    if (!is_cancelled(paths, 0))
+        hl_run_in_parts(count, hl_count_parts(count), fill_tree, &numbering);
+    if (is_cancelled(paths, 0))
+        g_clear_pointer(&tree, hl_tree_unref);
     return tree;
 }
 
-static bool place_samples(HlShape *shape, const GArray *inputs, const Paths *paths)
+typedef struct {
+    const Paths *paths;
+    const uint32_t *stack_rows;
+    const uint32_t *row_nodes;
+    const HlLeaves *leaves;
+} Placing;
+
+static void place_some_samples(void *data, HlSlice slice)
 {
-    const HlTrieRow *rows = paths->trie.rows.data;
+    const Placing self = *(const Placing *)data;
+    const HlStackId *stacks = self.leaves->metric->stack;
+    HlNodeId *nodes = self.leaves->nodes;
+    for (uint32_t first = slice.first; first < slice.end && !is_cancelled(self.paths, 0);
+         first += BATCH) {
+        uint32_t end = MIN(first + BATCH, slice.end);
+        for (uint32_t i = first; i < end; i++)
+            nodes[i] = self.stack_rows[stacks[i]];
+        for (uint32_t i = first; i < end; i++)
+            nodes[i] = self.row_nodes[nodes[i]];
+    }
+}
+
+static bool place_samples(HlShape *shape, const GArray *inputs, const Paths *paths,
+                          const uint32_t *row_nodes)
+{
     HlLeaves *leaves = shape->leaves;
     for (guint index = 0; index < inputs->len; index++) {
         const Input *input = &g_array_index(inputs, Input, index);
         const HlProfile *profile = hl_symbols_get_profile(input->symbols);
         for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++, leaves++) {
             const HlMetric *metric = leaves->metric = hl_profile_get_metric(profile, id);
-            HlNodeId *nodes = leaves->nodes = HL_TRY_ARRAY(HlNodeId, metric->count);
-            if (!nodes)
+            if (!(leaves->nodes = HL_TRY_ARRAY(HlNodeId, metric->count)))
                 return false;
-            for (uint32_t first = 0; first < metric->count; first += BATCH) {
-                if (is_cancelled(paths, 0))
-                    return false;
-                uint32_t end = MIN(first + BATCH, metric->count);
-                for (uint32_t i = first; i < end; i++)
-                    nodes[i] = input->stack_rows[metric->stack[i]];
-                for (uint32_t i = first; i < end; i++)
-                    nodes[i] = rows[nodes[i]].key;
-            }
+            hl_run_in_parts(metric->count, hl_count_parts(metric->count), place_some_samples,
+                            &(Placing){paths, input->stack_rows, row_nodes, leaves});
         }
     }
-    return true;
+    return !is_cancelled(paths, 0);
 }
 
 HlShape *hl_shape_new(const HlQuery *query, GCancellable *cancellable)
@@ -239,9 +286,11 @@ HlShape *hl_shape_new(const HlQuery *query, GCancellable *cancellable)
         n_metrics += hl_profile_count_metrics(hl_symbols_get_profile(run->symbols));
     }
     Paths paths = {.cancellable = cancellable};
-    HlTree *tree = merge_inputs(inputs, &paths) ? number_depth_first(&paths) : NULL;
+    g_autofree uint32_t *nodes =
+        merge_inputs(inputs, &paths) ? HL_TRY_ARRAY(uint32_t, paths.trie.rows.count) : NULL;
+    HlTree *tree = nodes ? make_tree(&paths, nodes) : NULL;
     HlShape *shape = tree ? hl_shape_new_empty(tree, n_metrics) : NULL;
-    if (shape && (!place_samples(shape, inputs, &paths) || is_cancelled(&paths, 0)))
+    if (shape && !place_samples(shape, inputs, &paths, nodes))
         g_clear_pointer(&shape, hl_shape_unref);
     hl_trie_seal(&paths.trie);
     hl_vector_clear(&paths.trie.rows);

@@ -60,7 +60,8 @@ static void pack_frames(HlPacker *out, const HlProfile *profile)
 }
 
 enum {
-    MAX_RUN = 256
+    MAX_RUN = 256,
+    AHEAD = 1 << 20, /* stacks, whose pages another core readies while these are read */
 };
 
 /* In runs, within which each row's parent is the row before it. */
@@ -187,6 +188,7 @@ static void unpack_stacks(HlUnpacker *in, HlBuilder *builder)
 {
     HlVector *stacks = &builder->profile->stacks;
     uint32_t n_frames = builder->profile->frames.count;
+    uint32_t ready = 0; /* rows whose pages have been asked for */
     for (uint32_t length; (length = hl_unpack_below(in, MAX_RUN + 1)) > 0;) {
         uint64_t frames[MAX_RUN];
         HlStackId parent = hl_unpack_id(in, stacks->count);
@@ -194,6 +196,10 @@ static void unpack_stacks(HlUnpacker *in, HlBuilder *builder)
         while (stacks->capacity - stacks->count < length && hl_unpacker_is_ok(in)) {
             if (!hl_vector_grow(stacks, sizeof(HlStack)))
                 hl_unpacker_fail_memory(in);
+        }
+        if (stacks->capacity - ready >= AHEAD && ready - MIN(ready, stacks->count) < AHEAD) {
+            hl_populate_soon(&HL_AT(stacks, HlStack, ready), AHEAD * sizeof(HlStack));
+            ready += AHEAD;
         }
         uint64_t highest = 0;
         for (uint32_t i = 0, count = hl_unpacker_is_ok(in) ? length : 0; i < count; i++) {

@@ -147,13 +147,17 @@ uint64_t hl_unpack_number(HlUnpacker *self)
 void hl_unpack_numbers(HlUnpacker *self, uint64_t *numbers, size_t count)
 {
     for (size_t i = 0; i < count;) {
-        /* Most take one byte or two, in no order that a processor could predict. */
+        /* Nearly all take one to four bytes, in no order that a processor could predict. */
         const uint8_t *at = self->at;
-        for (const uint8_t *end = self->end; i < count && end - at >= 2 && !(at[0] & at[1] & 0x80);
-             i++) {
-            unsigned is_long = at[0] >> 7;
-            numbers[i] = (at[0] & 0x7fU) | ((unsigned)at[1] << 7 & -is_long);
-            at += 1 + is_long;
+        for (const uint8_t *end = self->end; i < count && end - at >= 4; i++) {
+            uint32_t word = at[0] | at[1] << 8 | at[2] << 16 | (uint32_t)at[3] << 24;
+            uint32_t last_bytes = ~word & 0x80808080;
+            if (!last_bytes)
+                break;
+            word &= last_bytes ^ (last_bytes - 1);
+            numbers[i] = (word & 0x7f) | (word >> 1 & 0x7f << 7) | (word >> 2 & 0x7f << 14) |
+                         (word >> 3 & 0x7f << 21);
+            at += __builtin_ctz(last_bytes) / 8 + 1;
         }
         self->at = at;
         if (i < count)
