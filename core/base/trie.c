@@ -54,6 +54,7 @@ void hl_trie_expect(HlTrie *trie, uint32_t n_steps, uint32_t n_branches)
     hl_populate_soon(trie->rows.data, n_steps / 2 * sizeof(HlTrieRow));
     trie->branch_bits = MAX((int)g_bit_storage(n_branches), FIRST_BRANCH_BITS);
     trie->branches = HL_TRY_ZEROES(Branch, (size_t)1 << trie->branch_bits);
+    hl_populate_soon(trie->branches, sizeof(Branch) << trie->branch_bits);
 }
 
 uint32_t hl_trie_branch(HlTrie *trie, uint32_t parent, uint32_t key)

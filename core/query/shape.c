@@ -115,6 +115,11 @@ static bool merge_stacks(const Input *input, Paths *paths)
         }
         const Chain *chain = &chains[stacks[id].frame];
         uint32_t row = stacks[id].parent == HL_NONE ? HL_ROOT : stack_rows[stacks[id].parent];
+        /* On a path that exists, the next stacks may have to branch off. */
+        if (row + 1 < trie->rows.count && id + 2 < n_stacks) {
+            hl_trie_prefetch_branch(trie, row + 1, chains[stacks[id + 1].frame].outermost);
+            hl_trie_prefetch_branch(trie, row + 2, chains[stacks[id + 2].frame].outermost);
+        }
         if (!(chain->is_inlined && hides_inlines && row != HL_ROOT)) {
             row = hl_trie_step(trie, row, chain->outermost);
             if (trie->failed)

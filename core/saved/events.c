@@ -5,6 +5,7 @@
 enum {
     BLOCK = 4096, /* samples, whose columns lie apart so that they compress well */
     N_COLUMNS = 5,
+    MOST_RESERVED = 1 << 21,
 };
 
 enum {
@@ -115,6 +116,15 @@ static int64_t unpack_time(const Reading *self, int64_t before_ns)
     return advance(self, before_ns, hl_unpack_number(self->in), self->last_ns);
 }
 
+/* Only so many, because the count is not yet known to be true. */
+static void reserve(HlVector *column, size_t item_size, uint32_t count)
+{
+    count = MIN(count, MOST_RESERVED);
+    while (column->capacity < count && hl_vector_grow(column, item_size))
+        ;
+    hl_populate_soon(column->data, MIN(count, column->capacity) * item_size);
+}
+
 static void unpack_samples(const Reading *self, HlMetricId metric, bool has_spans)
 {
     HlUnpacker *in = self->in;
@@ -123,7 +133,13 @@ static void unpack_samples(const Reading *self, HlMetricId metric, bool has_span
     int64_t time_ns = 0;
     uint64_t stack = 0;
     uint64_t weight = 0;
-    for (uint32_t left = hl_unpack_below(in, HL_MAX_ROWS); left > 0 && hl_unpacker_is_ok(in);) {
+    uint32_t left = hl_unpack_below(in, HL_MAX_ROWS);
+    HlMetricStore *store = &HL_AT(&profile->metrics, HlMetricStore, metric);
+    reserve(&store->time_ns, sizeof(int64_t), left);
+    reserve(&store->weight, sizeof(int64_t), left);
+    reserve(&store->thread, sizeof(HlThreadId), left);
+    reserve(&store->stack, sizeof(HlStackId), left);
+    while (left > 0 && hl_unpacker_is_ok(in)) {
         uint32_t count = MIN(left, BLOCK);
         hl_unpack_numbers(in, block, (size_t)N_COLUMNS * count);
         for (const uint64_t *row = block; row < block + count; row++) {
