@@ -139,7 +139,7 @@ static uint32_t merge_runs(const int64_t *keys, const uint32_t *from, uint32_t *
     return runs;
 }
 
-uint32_t *hl_sort_order(const int64_t *keys, uint32_t count)
+uint32_t *hl_sort_order(const int64_t *keys, uint32_t count, GCancellable *cancellable)
 {
     g_autofree uint32_t *order = HL_TRY_ZEROES(uint32_t, count);
     g_autofree uint32_t *spare = HL_TRY_ZEROES(uint32_t, count);
@@ -148,6 +148,8 @@ uint32_t *hl_sort_order(const int64_t *keys, uint32_t count)
     for (uint32_t i = 0; i < count; i++)
         order[i] = i;
     while (merge_runs(keys, order, spare, count) > 1) {
+        if (g_cancellable_is_cancelled(cancellable))
+            return NULL;
         uint32_t *merged = spare;
         spare = order;
         order = merged;

@@ -61,9 +61,9 @@ static inline int hl_compare_ids(const void *a, const void *b)
     return HL_COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-/* The indices of `keys` in ascending order, equal keys keeping theirs; NULL for lack of memory.
- * Fastest when the keys are a few ascending runs, as per-CPU buffers are. */
-uint32_t *hl_sort_order(const int64_t *keys, uint32_t count);
+/* The indices of `keys` in ascending order, equal keys keeping theirs; NULL for lack of memory,
+ * or if it is cancelled. Fastest when the keys are a few ascending runs, as per-CPU buffers are. */
+uint32_t *hl_sort_order(const int64_t *keys, uint32_t count, GCancellable *cancellable);
 
 /* Rearranges a vector so that item i is the old item order[i]. */
 bool hl_vector_permute(HlVector *vector, size_t item_size, const uint32_t *order);

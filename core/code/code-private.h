@@ -34,7 +34,7 @@ typedef enum {
 } HlCodeFault;
 
 /* What is known before the binary is opened. `module` may be HL_NONE. */
-HlCodeFault hl_module_check_code(const HlSymbols *symbols, HlModuleId module);
+HlCodeFault hl_module_check_code(const HlSymbols *symbols, HlModuleId id);
 
 /* Locked, and opened if it can be. */
 HlModuleCode *hl_module_code_lock(HlSymbolizer *symbolizer, HlModuleId module,

@@ -140,7 +140,7 @@ bool hl_run_weigh(const HlQuery *query, const HlRunSource *run, const HlShape *s
     HlQuery own;
     *result = (HlRunWeights){0};
     bool is_comparable = make_query(query, run, &own, error);
-    g_autoptr(GPtrArray) filter = own.filter;
+    G_GNUC_UNUSED g_autoptr(GPtrArray) filter = own.filter;
     if (!is_comparable)
         return false;
     const HlLeaves *leaves = &shape->leaves[run->first_leaves + own.metric];

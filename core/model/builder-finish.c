@@ -27,7 +27,7 @@ static void shift_range(const HlBuilder *builder, HlTimeRange *range)
     range->end_ns = MAX(range->start_ns, shift_within_trace(builder, range->end_ns));
 }
 
-static bool sort_samples(HlMetricStore *store)
+static bool sort_samples(HlMetricStore *store, GCancellable *cancellable)
 {
     const int64_t *time_ns = store->time_ns.data;
     uint32_t count = store->time_ns.count;
@@ -36,12 +36,21 @@ static bool sort_samples(HlMetricStore *store)
         in_order++;
     if (in_order == count)
         return true;
-    g_autofree uint32_t *order = hl_sort_order(time_ns, count);
-    return order && hl_vector_permute(&store->time_ns, sizeof(int64_t), order) &&
-           hl_vector_permute(&store->thread, sizeof(HlThreadId), order) &&
-           hl_vector_permute(&store->stack, sizeof(HlStackId), order) &&
-           hl_vector_permute(&store->weight, sizeof(int64_t), order) &&
-           hl_vector_permute(&store->cpu, sizeof(uint16_t), order);
+    const struct {
+        HlVector *vector;
+        size_t item_size;
+    } columns[] = {
+        {&store->time_ns, sizeof(int64_t)}, {&store->thread, sizeof(HlThreadId)},
+        {&store->stack, sizeof(HlStackId)}, {&store->weight, sizeof(int64_t)},
+        {&store->cpu, sizeof(uint16_t)},
+    };
+    g_autofree uint32_t *order = hl_sort_order(time_ns, count, cancellable);
+    for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
+        if (!order || g_cancellable_is_cancelled(cancellable) ||
+            !hl_vector_permute(columns[i].vector, columns[i].item_size, order))
+            return false;
+    }
+    return true;
 }
 
 static bool finish_metric(const HlBuilder *builder, HlMetricStore *store, const HlVector *stack_ids)
@@ -52,7 +61,7 @@ static bool finish_metric(const HlBuilder *builder, HlMetricStore *store, const 
         stack[i] = HL_AT(stack_ids, HlStackId, stack[i]);
     shift_times(builder, &store->time_ns);
 
-    if (!sort_samples(store))
+    if (!sort_samples(store, builder->cancellable))
         return false;
     store->metric.count = count;
     store->metric.time_ns = store->time_ns.data;
@@ -66,7 +75,8 @@ static bool finish_metric(const HlBuilder *builder, HlMetricStore *store, const 
 static bool finish_counter(const HlBuilder *builder, HlCounterStore *store)
 {
     shift_times(builder, &store->time_ns);
-    g_autofree uint32_t *order = hl_sort_order(store->time_ns.data, store->time_ns.count);
+    g_autofree uint32_t *order =
+        hl_sort_order(store->time_ns.data, store->time_ns.count, builder->cancellable);
     if (!order || !hl_vector_permute(&store->time_ns, sizeof(int64_t), order) ||
         !hl_vector_permute(&store->value, sizeof(int64_t), order))
         return false;
@@ -83,8 +93,9 @@ static void finish_schedule(const HlBuilder *builder, HlScheduleStore *store)
                                    store->state.data, store->waker.data};
 }
 
-static bool sort_markers(HlVector *markers, bool by_start)
+static bool sort_markers(const HlBuilder *builder, bool by_start)
 {
+    HlVector *markers = &builder->profile->markers;
     g_autofree int64_t *keys = HL_TRY_ZEROES(int64_t, markers->count);
     if (!keys)
         return false;
@@ -92,7 +103,7 @@ static bool sort_markers(HlVector *markers, bool by_start)
         HlTimeRange time = HL_AT(markers, HlMarker, id).time;
         keys[id] = by_start ? time.start_ns : -time.end_ns;
     }
-    g_autofree uint32_t *order = hl_sort_order(keys, markers->count);
+    g_autofree uint32_t *order = hl_sort_order(keys, markers->count, builder->cancellable);
     return order && hl_vector_permute(markers, sizeof(HlMarker), order);
 }
 
@@ -107,7 +118,7 @@ static bool finish_markers(const HlBuilder *builder)
         next_field += marker->n_fields;
         shift_range(builder, &marker->time);
     }
-    return sort_markers(&profile->markers, false) && sort_markers(&profile->markers, true);
+    return sort_markers(builder, false) && sort_markers(builder, true);
 }
 
 static bool finish_tables(HlBuilder *builder)
@@ -148,7 +159,8 @@ HlProfile *hl_builder_finish(HlBuilder *builder, GError **error)
     builder->timeless |= builder->first_ns > builder->last_ns;
     profile->duration_ns = builder->timeless ? 0 : builder->last_ns - builder->first_ns + 1;
     if (!is_derived || !finish_tables(builder)) {
-        hl_fail_memory(error);
+        if (!g_cancellable_set_error_if_cancelled(builder->cancellable, error))
+            hl_fail_memory(error);
         return NULL;
     }
     return hl_profile_ref(profile);

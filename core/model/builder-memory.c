@@ -183,7 +183,7 @@ bool hl_builder_finish_memory(HlBuilder *builder)
     g_autofree int64_t *live = HL_TRY_ARRAY(int64_t, count);
     for (uint32_t i = 0; live && i < count; i++)
         live[i] = events[i].time_ns;
-    g_autofree uint32_t *order = live ? hl_sort_order(live, count) : NULL;
+    g_autofree uint32_t *order = live ? hl_sort_order(live, count, builder->cancellable) : NULL;
     g_autofree Heap *heaps = HL_TRY_ZEROES(Heap, builder->profile->processes.count);
     if (!order || !heaps)
         return false;

@@ -25,8 +25,9 @@ typedef struct {
 
 struct HlBuilder {
     HlProfile *profile;
-    GError *error;            /* the first failure */
-    HlBinaryFinder *binaries; /* or NULL */
+    GError *error;             /* the first failure */
+    HlBinaryFinder *binaries;  /* or NULL */
+    GCancellable *cancellable; /* or NULL; it stops the sorting at the end */
 
     int64_t
         file_modified_at; /* Unix seconds, or 0: no recording ended after its file was written */

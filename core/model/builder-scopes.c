@@ -110,7 +110,8 @@ static bool sort_scopes(HlBuilder *builder, bool by_start)
         HlTimeRange time = get_marker(builder, i)->time;
         keys[i] = by_start ? time.start_ns : -time.end_ns;
     }
-    g_autofree uint32_t *order = keys ? hl_sort_order(keys, builder->scopes.count) : NULL;
+    g_autofree uint32_t *order =
+        keys ? hl_sort_order(keys, builder->scopes.count, builder->cancellable) : NULL;
     return order && hl_vector_permute(&builder->scopes, sizeof(HlScopeRow), order);
 }
 

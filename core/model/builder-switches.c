@@ -242,7 +242,8 @@ static HlMetricId choose_source(const HlProfile *profile)
 static bool chain_samples(Pairer *self)
 {
     const HlMetricStore *source = get_source(self);
-    g_autofree uint32_t *order = hl_sort_order(source->time_ns.data, source->time_ns.count);
+    g_autofree uint32_t *order =
+        hl_sort_order(source->time_ns.data, source->time_ns.count, self->builder->cancellable);
     self->following = HL_TRY_ARRAY(uint32_t, source->time_ns.count);
     for (uint32_t i = source->time_ns.count; order && self->following && i-- > 0;) {
         Lane *lane = &self->lanes[HL_AT(&source->thread, HlThreadId, order[i])];
@@ -280,7 +281,7 @@ bool hl_builder_finish_switches(HlBuilder *builder)
     }
     if (!has_switch)
         return times != NULL;
-    g_autofree uint32_t *order = hl_sort_order(times, count);
+    g_autofree uint32_t *order = hl_sort_order(times, count, builder->cancellable);
     g_autofree Lane *lanes = HL_TRY_ARRAY(Lane, profile->threads.count);
     for (HlThreadId id = 0; lanes && id < profile->threads.count; id++) {
         lanes[id] =

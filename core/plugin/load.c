@@ -117,11 +117,12 @@ static bool run_importer(const Choice *choice, HlBuilder *builder, GError **erro
 }
 
 static HlProfile *import(const Choice *choice, const HlSource *file, HlBinaryFinder *binaries,
-                         GError **error)
+                         GCancellable *cancellable, GError **error)
 {
     g_autoptr(HlBuilder) builder = hl_builder_new(choice->importer->id, file->path);
     builder->file_modified_at = file->modified_at;
     builder->binaries = binaries;
+    builder->cancellable = cancellable;
     g_autoptr(GError) cause = NULL;
     if (!run_importer(choice, builder, &cause)) {
         if (g_error_matches(cause, HL_ERROR, HL_ERROR_DAMAGED) &&
@@ -165,7 +166,7 @@ static HlProfile *load(const HlRegistry *registry, HlSource *file, const HlLoadO
         if (consider(registry, file, &choice, &cause) &&
             (!choice.is_zip || consider_members(registry, &choice, &cause))) {
             if (choice.importer)
-                profile = import(&choice, file, binaries, &cause);
+                profile = import(&choice, file, binaries, cancellable, &cause);
             else
                 explain_no_importer(registry, &choice, &cause);
         }

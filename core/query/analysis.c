@@ -168,7 +168,7 @@ void hl_analysis_set_search(HlAnalysis *analysis, GRegex *search)
 
 void hl_analysis_set_comparison(HlAnalysis *analysis, HlComparison *comparison)
 {
-    g_autoptr(HlComparison) before = analysis->query.comparison;
+    G_GNUC_UNUSED g_autoptr(HlComparison) before = analysis->query.comparison;
     analysis->query.comparison = comparison ? hl_comparison_ref(comparison) : NULL;
     hl_analysis_ask(analysis);
 }

@@ -292,7 +292,7 @@ static uint32_t *list_heaviest_first(const HlProfile *profile)
         if (module != HL_NONE)
             keys[module] -= metric->weight[i];
     }
-    return hl_sort_order(keys, n_modules);
+    return hl_sort_order(keys, n_modules, NULL);
 }
 
 /* Progress counts from the last moment at which there was nothing to do. */

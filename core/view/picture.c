@@ -98,12 +98,9 @@ static void paint(HlView *view, cairo_t *cr, void (*draw)(HlView *view))
     hl_canvas_end(canvas);
 }
 
-/* An error sticks to a context or a surface for good, so a third party gets its own of both. */
-static void paint_apart(HlView *view, cairo_t *cr)
+/* With a context of its own, and notes whether that or the surface is left in error. */
+static void paint_onto(HlView *view, cairo_surface_t *surface)
 {
-    cairo_surface_t *surface =
-        cairo_surface_create_similar(cairo_get_target(cr), CAIRO_CONTENT_COLOR_ALPHA,
-                                     (int)ceil(view->width), (int)ceil(view->height));
     cairo_t *own = cairo_create(surface);
     paint(view, own, draw_content);
     view->draw_status = cairo_status(own);
@@ -114,8 +111,18 @@ static void paint_apart(HlView *view, cairo_t *cr)
         view->draw_status = cairo_status(own);
         cairo_destroy(own);
     }
-    if (view->draw_status) {
+    if (view->draw_status)
         g_clear_pointer(&view->canvas->hatching, cairo_pattern_destroy);
+}
+
+/* An error sticks to a context or a surface for good, so a third party gets its own of both. */
+static void paint_apart(HlView *view, cairo_t *cr)
+{
+    cairo_surface_t *surface =
+        cairo_surface_create_similar(cairo_get_target(cr), CAIRO_CONTENT_COLOR_ALPHA,
+                                     (int)ceil(view->width), (int)ceil(view->height));
+    paint_onto(view, surface);
+    if (view->draw_status) {
         paint(view, cr, draw_failure);
     } else {
         cairo_save(cr);
@@ -204,9 +211,7 @@ HlPicture *hl_view_take_picture(HlView *view)
                          view->width, view->height, view->device_scale};
     bool is_focused = view->viewport.focused;
     view->viewport.focused = false;
-    cairo_t *cr = cairo_create(picture.recording);
-    hl_view_draw(view, cr);
-    cairo_destroy(cr);
+    paint_onto(view, picture.recording);
     picture.status = view->draw_status;
     view->viewport.focused = is_focused;
     return g_memdup2(&picture, sizeof picture);

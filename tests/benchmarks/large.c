@@ -9,7 +9,7 @@ enum {
     SEED = 1,
     RANGES = 21,
     REPEATS = 3,
-    CANCELS = 10,
+    CANCELS = 20,
     RANGE_TARGET_MS = 150,
     STEP_TARGET_MS = 500,
     STALL_TARGET_MS = 50,
@@ -105,7 +105,7 @@ static bool time_views(const HlRegistry *registry, HlAnalysis *analysis)
         bench.views[i] = open_wide_view(registry, analysis, layout[i].id);
         hl_view_set_size(bench.views[i], layout[i].width, layout[i].height, 1);
     }
-    g_autoptr(GArray) all_stalls = stalls = g_array_new(FALSE, FALSE, sizeof(double));
+    stalls = g_array_new(FALSE, FALSE, sizeof(double));
     settle_and_draw(&bench);
     g_array_set_size(stalls, 0); /* the first picture loads the fonts */
 
@@ -116,7 +116,9 @@ static bool time_views(const HlRegistry *registry, HlAnalysis *analysis)
         hl_view_free(bench.views[i]);
     cairo_destroy(bench.cr);
     cairo_surface_destroy(surface);
-    return judge_worst("Main loop held", stalls, STALL_TARGET_MS) && met;
+    met &= judge_worst("Main loop held", stalls, STALL_TARGET_MS);
+    g_clear_pointer(&stalls, g_array_unref);
+    return met;
 }
 
 /* --- Cancel --- */

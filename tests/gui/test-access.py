@@ -145,8 +145,14 @@ def test_help(desktop):
     desktop.focus("Call Tree – Manual")
     desktop.do("mousemove", 60, 114, "click", 1)
     desktop.focus("The window – Manual")
-    wait_for("the first link to be followed",
-             lambda: desktop.find_window("Recording – Manual") or desktop.press("Tab", "Return"))
+
+    def try_next_link():
+        desktop.press("Tab", "Return")
+        # Each answer takes a turn of the program's main loop, so the keys are handled after these.
+        for _ in range(30):
+            button.queryAction().getName(0)
+        return desktop.find_window("Recording – Manual")
+    wait_for("the first link to be followed", try_next_link)
     desktop.press("alt+Left")
     desktop.focus("The window – Manual")
     quit_cleanly(desktop, window)

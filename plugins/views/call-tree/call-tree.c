@@ -97,9 +97,9 @@ static void add_differences(Rows *rows, guint count)
     g_autoptr(GArray) sorted = g_array_new(FALSE, FALSE, sizeof(Compared));
     for (guint i = 0; i < count; i++) {
         Compared row = {.bundle = rows->bundles ? rows->bundles->pdata[i] : NULL};
-        row.node = row.bundle ? HL_NONE : get_node(rows, i);
-        row.difference = row.bundle ? hl_compare_bundle(rows->snapshot, row.bundle)
-                                    : hl_compare_node(rows->snapshot, row.node, false);
+        row.node = rows->bundles ? HL_NONE : get_node(rows, i);
+        row.difference = rows->bundles ? hl_compare_bundle(rows->snapshot, row.bundle)
+                                       : hl_compare_node(rows->snapshot, row.node, false);
         g_array_append_val(sorted, row);
     }
     g_array_sort(sorted, compare_rows);
