@@ -99,8 +99,6 @@ static void question_done(void *state, void *data)
         hl_analysis_find_selected_node(self);
         self->unannounced |= HL_CHANGE_SELECTION;
     }
-    if (self->loader && (self->unannounced & HL_CHANGE_SAMPLES))
-        hl_symbol_loader_plan_downloads(self->loader);
     HlTimeRange span = hl_snapshot_get_samples(self->snapshot)->span;
     if (!hl_ranges_equal(span, hl_snapshot_get_samples(before)->span)) {
         self->visible_time = span;
@@ -113,6 +111,8 @@ static void on_job_finished(void *owner)
     HlAnalysis *self = owner;
     HlChanges changes = self->unannounced;
     self->unannounced = 0;
+    if (self->loader)
+        hl_symbol_loader_follow(self->loader, changes);
     hl_analysis_announce(self, changes);
 }
 

@@ -16,6 +16,7 @@ struct HlSymbolLoader {
     GPtrArray *servers;
     uint32_t generation; /* of the last overlay */
     guint timer;
+    bool awaits_filter;
 };
 
 typedef struct {
@@ -96,13 +97,18 @@ static void download_run(void *data, GCancellable *cancellable)
     hl_symbolizer_download(((Work *)data)->symbolizer, cancellable);
 }
 
-void hl_symbol_loader_plan_downloads(HlSymbolLoader *loader)
+static void plan_downloads(HlSymbolLoader *loader)
 {
     static const HlJob job = {sizeof job, download_run, readers_done, work_free};
     if (!loader->servers)
         return;
-    g_autoptr(GArray) modules =
-        hl_snapshot_rank_modules(hl_analysis_get_snapshot(loader->analysis));
+    /* No server is asked for what a filter that is on its way may leave out. */
+    const HlSnapshot *snapshot = hl_analysis_get_snapshot(loader->analysis);
+    loader->awaits_filter =
+        hl_snapshot_get_query(snapshot)->filter != hl_analysis_get_query(loader->analysis)->filter;
+    g_autoptr(GArray) modules = loader->awaits_filter
+                                    ? g_array_new(FALSE, FALSE, sizeof(HlRankedModule))
+                                    : hl_snapshot_rank_modules(snapshot);
     if (hl_symbolizer_queue_downloads(loader->symbolizer, loader->servers, modules))
         start_readers(loader, loader->downloads, &job);
 }
@@ -111,7 +117,13 @@ void hl_symbol_loader_set_servers(HlSymbolLoader *loader, GPtrArray *servers)
 {
     g_clear_pointer(&loader->servers, g_ptr_array_unref);
     loader->servers = g_ptr_array_ref(servers);
-    hl_symbol_loader_plan_downloads(loader);
+    plan_downloads(loader);
+}
+
+void hl_symbol_loader_follow(HlSymbolLoader *loader, HlChanges changes)
+{
+    if (loader->awaits_filter || (changes & HL_CHANGE_SAMPLES))
+        plan_downloads(loader);
 }
 
 HlSymbolLoader *hl_symbol_loader_new(HlAnalysis *analysis, HlSymbolizer *symbolizer,

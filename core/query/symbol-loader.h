@@ -14,5 +14,6 @@ void hl_symbol_loader_free(HlSymbolLoader *loader);
 void hl_symbol_loader_look_up(HlSymbolLoader *loader);
 void hl_symbol_loader_set_servers(HlSymbolLoader *loader, GPtrArray *servers);
 
-/* Call it when the filter has changed. */
-void hl_symbol_loader_plan_downloads(HlSymbolLoader *loader);
+/* Call it whenever a question has been answered or has failed, for downloads to follow the filter.
+ */
+void hl_symbol_loader_follow(HlSymbolLoader *loader, HlChanges changes);

@@ -256,8 +256,11 @@ static void test_analysis_follows_the_filter(Server *server, const void *unused)
     g_autoptr(HlAnalysis) analysis = hl_analysis_new(snapshot);
     hl_analysis_add_step(analysis, &(HlStep){sizeof(HlStep), HL_STEP_THREADS, .hides = true,
                                              .n_ids = 1, .ids = &(uint32_t){1}});
+    /* Downloads could start at once, before the step has reached the snapshot. */
+    hl_symbolizer_run(symbolizer, NULL);
     hl_analysis_load_symbols(analysis, symbolizer);
     hl_analysis_set_servers(analysis, server->servers);
+    g_assert_false(hl_symbolizer_get_progress(symbolizer).is_downloading);
     wait_for_names(analysis, "found ? ?");
     g_mutex_lock(&server->lock);
     g_assert_null(strstr(server->log->str, "good1"));
