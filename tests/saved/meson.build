@@ -1,5 +1,6 @@
 # Tests of the .hotloupe file. Each version-N.hotloupe was written by a release and never changes;
-# the file beside it has the tables that the release printed.
+# the file beside it has the tables that the release printed, less the keys that depend on a grammar.
+# Its `function` names the one in the code views, whose code and source must be in the profile.
 test(
   'saved-format',
   executable(

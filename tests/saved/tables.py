@@ -6,8 +6,9 @@ WHOLE = [["functions"], ["flame-graph"], ["timeline"], ["markers"], ["frames"], 
 OF_FUNCTION = ["callers", "details", "source", "assembly", "flow-graph"]
 
 
-def list_tables(run, trace, views=WHOLE, of_function=OF_FUNCTION):
-    """`run` takes the words of a command, and returns its standard output."""
+def list_tables(run, trace, views=WHOLE, of_function=OF_FUNCTION, function=None):
+    """`run` takes the words of a command, and returns its standard output. The function is the
+    hottest unless one is named."""
     def ask(view, *options):
         return json.loads(run(view, trace, *options, "--format", "json"))
 
@@ -19,5 +20,5 @@ def list_tables(run, trace, views=WHOLE, of_function=OF_FUNCTION):
         tables[words[0]] = ask(*words)
     for row in tables["functions"]["rows"][:1]:
         for view in of_function:
-            tables[view] = ask(view, "--function", row["function"])
+            tables[view] = ask(view, "--function", function or row["function"])
     return tables

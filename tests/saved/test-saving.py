@@ -107,7 +107,7 @@ class Saving(CliTest):
             shutil.copy(file, self.folder)
             kept = json.loads(gzip.decompress(file.with_suffix(".json.gz").read_bytes()))
             found = list_tables(self.text, file.name, [[view] for view in ("functions", "markers")],
-                                ["callers", "source", "assembly"])
+                                ["callers", "source", "assembly"], kept.pop("function"))
             for view in kept:
                 self.assertTrue(holds(found[view], kept[view]), (file.name, view))
 
