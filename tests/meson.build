@@ -25,6 +25,7 @@ test_env.set('DEBUGINFOD_URLS', '')
 test_env.set('_NT_SYMBOL_PATH', '')
 test_env.set('GIO_USE_PROXY_RESOLVER', 'dummy')
 test_env.set('XDG_CACHE_HOME', meson.current_build_dir() / 'no-cache')
+test_env.set('PERF_BUILDID_DIR', meson.current_build_dir() / 'no-cache')
 test_env.set('XDG_CONFIG_HOME', meson.current_build_dir() / 'no-config')
 
 support_dep = declare_dependency(
@@ -33,6 +34,10 @@ support_dep = declare_dependency(
   sources: windows_resources, # for the programs' code page
   dependencies: hotloupe_dep,
 )
+
+# Only a large profile is shared among threads by itself.
+in_parts_env = test_env
+in_parts_env.set('HOTLOUPE_QUERY_THREADS', '3')
 
 # For test(NAME, PROGRAM, kwargs: c_test_options), where PROGRAM uses GLib's test framework.
 c_test_options = {'env': test_env, 'depends': plugins, 'protocol': 'tap', 'timeout': 120}

@@ -48,7 +48,7 @@ static Rows narrow_time(const HlMetric *metric, HlTimeRange range, HlTimeRange *
 /* The first step before `last_step` that drops a sample for its thread or its stack, else that. */
 static inline guint find_dropping_step(const Tally *tally, uint32_t row, guint last_step)
 {
-    HlNodeId node = tally->leaves->nodes[row];
+    HlNodeId node = tally->leaves->has_dropped ? tally->leaves->nodes[row] : HL_ROOT;
     guint step = MIN(last_step, tally->kept->thread_steps[tally->metric->thread[row]]);
     return node > HL_MAX_ROWS ? MIN(step, tally->stack_steps[HL_DROPPED_BY(node)]) : step;
 }
@@ -78,8 +78,9 @@ static void tally_some_rows(void *data, HlSlice slice)
 {
     const Tallies *all = data;
     const Tally tally = all->tallies[slice.index];
+    int64_t uniform = tally.query->count ? 1 : tally.leaves->uniform_weight;
     for (uint32_t i = all->first + slice.first; i < all->first + slice.end; i++)
-        tally_row(&tally, i, tally.query->count ? 1 : tally.metric->weight[i],
+        tally_row(&tally, i, uniform ? uniform : tally.metric->weight[i],
                   find_dropping_step(&tally, i, all->last_step));
 }
 
@@ -228,8 +229,9 @@ static void copy_kept(void *data, HlSlice slice)
     bool counts = copy.tally->query->count;
     for (uint32_t row = slice.first, end = samples.count + copy.counts[slice.index];
          samples.count < end; row++) {
-        hl_samples_append(&samples, &copy.all, row, copy.all.time_ns[row],
-                          counts ? 1 : copy.all.weight[row]);
+        if (samples.weight != copy.all.weight)
+            ((int64_t *)samples.weight)[samples.count] = counts ? 1 : copy.all.weight[row];
+        hl_samples_append_unweighed(&samples, &copy.all, row, copy.all.time_ns[row]);
         samples.count -= !keeps_row(&copy, row);
     }
 }
@@ -244,6 +246,9 @@ static bool copy_columns(const Tally *tally, Rows rows)
         count += copy.counts[i];
     if (!hl_samples_allocate(&copy.kept, tally->kept->own_columns, count))
         return false;
+    /* Of weights that are all the same, any will do. */
+    if (tally->leaves->uniform_weight && !tally->query->count)
+        copy.kept.weight = copy.all.weight;
     hl_run_in_parts(copy.all.count, n_parts, copy_kept, &copy);
     copy.kept.count = count;
     tally->kept->samples = copy.kept;
@@ -335,13 +340,10 @@ static bool pick_samples(const Tally *tally, const HlProfile *profile)
     return true;
 }
 
-static int64_t find_uniform_weight(const HlSamples *samples)
+int64_t hl_find_uniform_weight(const int64_t *weights, uint32_t count)
 {
-    for (uint32_t i = 1; i < samples->count; i++) {
-        if (samples->weight[i] != samples->weight[0])
-            return 0;
-    }
-    return samples->count > 0 ? samples->weight[0] : 0;
+    bool is_uniform = count > 0 && memcmp(weights, weights + 1, (count - 1) * sizeof *weights) == 0;
+    return is_uniform ? weights[0] : 0;
 }
 
 HlKept *hl_kept_new(const HlQuery *query, const HlLeaves *leaves)
@@ -365,7 +367,9 @@ HlKept *hl_kept_new(const HlQuery *query, const HlLeaves *leaves)
         hl_kept_unref(kept);
         return NULL;
     }
-    kept->uniform_weight = find_uniform_weight(&kept->samples);
+    bool is_known = leaves->uniform_weight && !leaves->metric->has_spans;
+    kept->uniform_weight = hl_find_uniform_weight(
+        kept->samples.weight, is_known ? MIN(kept->samples.count, 1) : kept->samples.count);
     return kept;
 }
 

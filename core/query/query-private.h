@@ -26,14 +26,20 @@ char *hl_step_spell_ids(const HlStep *step); /* "0,3" */
 HlTree *hl_tree_new(uint32_t count);
 void hl_tree_unref(HlTree *tree);
 
-/* `renames` gives a function for each function, or is NULL. `map` gets each old node's new one,
- * which for one that vanishes is its caller's. */
+#define HL_MOVED (HL_MAX_ROWS + 1)
+
+/* `vanishes` has 0 or 1 for each node. `renames` gives a function for each function, or is NULL.
+ * `map` gets each old node's new one, which for one that vanishes is its caller's. HL_MOVED is
+ * added to it if the node is renamed, or without `renames` if it vanishes. */
 HlTree *hl_tree_rewrite(const HlTree *old, const uint8_t *vanishes, const HlFunctionId *renames,
                         uint32_t n_functions, HlNodeId *map);
 
 /* In place of the node of a sample that the nth step on stacks has dropped. It is its own inverse.
  */
 #define HL_DROPPED_BY(ordinal) (HL_NONE - (ordinal))
+
+/* The weight that they all have, or 0 if they differ or there are none. */
+int64_t hl_find_uniform_weight(const int64_t *weights, uint32_t count);
 
 /* Where each sample of one metric lies in a tree. */
 typedef struct {
@@ -42,6 +48,7 @@ typedef struct {
     uint32_t
         *moved; /* a bit for each of the first 32 steps on stacks that changed its leaf; or NULL */
     bool has_dropped;
+    int64_t uniform_weight; /* of the metric's samples */
 } HlLeaves;
 
 typedef struct {
@@ -92,8 +99,8 @@ typedef struct {
 
 typedef struct {
     HlSamples samples;
-    void *own_columns[6];   /* those that are not the metric's own */
-    int64_t uniform_weight; /* of every sample, or 0 if they differ */
+    void *own_columns[6]; /* those that are not the metric's own */
+    int64_t uniform_weight;
     int64_t *step_weights;  /* reaching each step, then what is kept */
     guint *thread_steps;    /* for each thread, the step that drops it, else the number of steps */
     int64_t *moved_weights; /* by each step */
@@ -104,17 +111,23 @@ typedef struct {
 /* Gives `samples` columns of their own with room for `count`, and `columns` those to free. */
 bool hl_samples_allocate(HlSamples *samples, void **columns, uint32_t count);
 
-/* Appends a row of `from`, with a new time and weight. */
-static inline void hl_samples_append(HlSamples *samples, const HlSamples *from, uint32_t row,
-                                     int64_t time_ns, int64_t weight)
+/* Appends a row of `from` with a new time, and leaves the column of weights alone. */
+static inline void hl_samples_append_unweighed(HlSamples *samples, const HlSamples *from,
+                                               uint32_t row, int64_t time_ns)
 {
     uint32_t index = samples->count++;
     ((HlNodeId *)samples->node)[index] = from->node[row];
     ((int64_t *)samples->time_ns)[index] = time_ns;
     ((HlThreadId *)samples->thread)[index] = from->thread[row];
-    ((int64_t *)samples->weight)[index] = weight;
     ((HlStackId *)samples->stack)[index] = from->stack[row];
     ((uint16_t *)samples->cpu)[index] = from->cpu[row];
+}
+
+static inline void hl_samples_append(HlSamples *samples, const HlSamples *from, uint32_t row,
+                                     int64_t time_ns, int64_t weight)
+{
+    ((int64_t *)samples->weight)[samples->count] = weight;
+    hl_samples_append_unweighed(samples, from, row, time_ns);
 }
 
 HlKept *hl_kept_new(const HlQuery *query, const HlLeaves *leaves);
@@ -172,14 +185,3 @@ void hl_query_clear(HlQuery *query);
 
 HlSpot *hl_spot_copy(const HlSpot *spot);
 void hl_spot_free(HlSpot *spot);
-
-#define HL_ACTIVITY_BINS 52
-#define HL_ACTIVITY_BATCH 32
-
-typedef struct {
-    int64_t bins[HL_ACTIVITY_BINS];
-} HlActivity;
-
-/* When each of up to HL_ACTIVITY_BATCH functions was on the stack, over the filter's span. */
-void hl_snapshot_sum_activity(const HlSnapshot *snapshot, const HlFunctionId *functions,
-                              uint32_t count, HlActivity *activities);

@@ -31,6 +31,14 @@ typedef struct {
     HlVector waiting; /* Group */
 } Rewriter;
 
+/* What the map says of an old node that has become `node`, or has vanished into it. */
+static inline HlNodeId map_to(const Rewriter *self, HlNodeId member, HlNodeId node)
+{
+    HlFunctionId own = self->old->function[member];
+    bool is_moved = self->renames ? self->renames[own] != own : self->vanishes[member];
+    return node | (HL_MOVED & -(uint32_t)is_moved);
+}
+
 static inline bool deal(Rewriter *self, HlNodeId child, HlNodeId parent)
 {
     HlFunctionId function =
@@ -66,7 +74,8 @@ static bool deal_children(Rewriter *self, HlNodeId member, HlNodeId node)
     /* The node after one that vanishes is its first child, or whatever follows it. */
     for (HlNodeId child = member + 1, end = self->old->end[member]; child < end;) {
         if (self->vanishes[child]) {
-            self->map[child++] = node;
+            self->map[child] = map_to(self, child, node);
+            child++;
         } else {
             if (!deal(self, child, node))
                 return false;
@@ -92,8 +101,9 @@ static HlNodeId copy_chain(Rewriter *self, HlNodeId member)
         ((HlFunctionId *)tree.function)[node + 1] = function;
         ((HlNodeId *)tree.parent)[node + 1] = node;
         ((uint8_t *)tree.flags)[node + 1] = function == own ? old.flags[member] : 0;
-        node += !vanishes[member];
-        map[member] = node;
+        uint8_t is_gone = vanishes[member];
+        node += !is_gone;
+        map[member] = node | (HL_MOVED & -(uint32_t)(renames ? function != own : is_gone));
     }
     self->tree->count = node + 1;
     return member;
@@ -111,7 +121,7 @@ static bool place(Rewriter *self, Group group)
     bool is_alone = self->map[group.first] == HL_NONE;
     for (HlNodeId member = group.first, next; member != HL_NONE; member = next) {
         next = self->map[member];
-        self->map[member] = node;
+        self->map[member] = member == HL_ROOT ? node : map_to(self, member, node);
         flags &= old->function[member] == group.function ? old->flags[member] : 0;
         HlNodeId last = is_alone ? copy_chain(self, member) : member;
         if (!deal_children(self, last, tree->count - 1))
@@ -134,9 +144,13 @@ static void close_nodes(HlTree *tree, HlNodeId parent)
 /* With one node to spare, which copy_chain() writes to. Its pages are readied on another core. */
 static HlTree *make_room(const HlTree *old, const uint8_t *vanishes)
 {
-    uint32_t count = 2;
-    for (HlNodeId node = HL_ROOT + 1; node < old->count; node++)
-        count += !vanishes[node];
+    uint32_t count = old->count + 2;
+    /* Eight at a time. Those that are left over only make more room. */
+    for (HlNodeId node = 0; node + 8 <= old->count; node += 8) {
+        uint64_t marks = 0;
+        memcpy(&marks, vanishes + node, sizeof marks);
+        count -= (uint32_t)(marks * 0x0101010101010101 >> 56);
+    }
     HlTree *tree = hl_tree_new(count);
     if (tree) {
         hl_populate_soon(tree->function, count * sizeof(HlFunctionId));

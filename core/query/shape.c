@@ -269,6 +269,7 @@ static bool place_samples(HlShape *shape, const GArray *inputs, const Paths *pat
             const HlMetric *metric = leaves->metric = hl_profile_get_metric(profile, id);
             if (!(leaves->nodes = HL_TRY_ARRAY(HlNodeId, metric->count)))
                 return false;
+            leaves->uniform_weight = hl_find_uniform_weight(metric->weight, metric->count);
             hl_run_in_parts(metric->count, hl_count_parts(metric->count), place_some_samples,
                             &(Placing){paths, input->stack_rows, row_nodes, leaves});
         }

@@ -2,6 +2,7 @@
  * which a parent comes before its children, and then drops their samples or rewrites the tree. */
 #include "base/parts.h"
 #include "compare/compare-private.h"
+#include "query/node-marks.h"
 #include "query/pattern.h"
 #include "symbols/symbols-private.h"
 
@@ -19,35 +20,21 @@ typedef struct {
 
 /* --- Marking nodes --- */
 
-/* Sets `value` on each node that has a matching function on its path, or with `below`, above it. */
-static bool mark_subtrees(Pass *pass, guint pattern, uint8_t value, bool below, GError **error)
+static bool mark_matches(Pass *pass, guint pattern, HlMarkRule rule, GError **error)
 {
     g_autofree uint8_t *matches =
         hl_patterns_match_all(pass->patterns, pattern, pass->symbols, error);
-    const HlTree *tree = pass->tree;
-    for (HlNodeId node = HL_ROOT + 1; matches && node < tree->count; node++) {
-        if (matches[tree->function[node]]) {
-            memset(pass->marks + node + below, value, tree->end[node] - node - below);
-            node = tree->end[node] - 1;
-        }
-    }
+    if (matches)
+        hl_tree_mark_matches(pass->tree, matches, rule, pass->marks);
     return matches != NULL;
 }
 
 static bool mark_not_included(Pass *pass, GError **error)
 {
-    uint32_t count = pass->tree->count;
-    g_autofree uint8_t *lacking = HL_TRY_ZEROES(uint8_t, count);
-    if (!lacking)
-        return hl_fail_memory(error);
     for (guint pattern = 0; pattern < hl_patterns_count(pass->patterns); pattern++) {
-        memset(pass->marks, 1, count);
-        if (!mark_subtrees(pass, pattern, 0, false, error))
+        if (!mark_matches(pass, pattern, HL_MARK_OUTSIDE, error))
             return false;
-        for (HlNodeId node = 0; node < count; node++)
-            lacking[node] |= pass->marks[node];
     }
-    memcpy(pass->marks, lacking, count);
     return true;
 }
 
@@ -76,39 +63,6 @@ static bool mark_outside_path(Pass *pass, GError **error)
     return hl_patterns_check(pass->patterns, error);
 }
 
-static bool mark_folded(Pass *pass, GError **error)
-{
-    g_autofree uint8_t *matches =
-        hl_patterns_match_all(pass->patterns, G_MAXUINT, pass->symbols, error);
-    const HlTree *tree = pass->tree;
-    for (HlNodeId node = HL_ROOT + 1; matches && node < tree->count; node++)
-        pass->marks[node] = matches[tree->function[node]] & (tree->parent[node] != HL_ROOT);
-    return matches != NULL;
-}
-
-static bool mark_not_running(Pass *pass, GError **error)
-{
-    g_autofree uint8_t *matches =
-        hl_patterns_match_all(pass->patterns, G_MAXUINT, pass->symbols, error);
-    for (HlNodeId node = HL_ROOT + 1; matches && node < pass->tree->count; node++)
-        pass->marks[node] = !matches[pass->tree->function[node]];
-    return matches != NULL;
-}
-
-/* Marks each node whose function has the key of its caller's. A function's key is itself if `keys`
- * is NULL, and HL_NONE equals nothing. */
-static void mark_repeats(Pass *pass, const uint32_t *keys)
-{
-    const HlTree *tree = pass->tree;
-    for (HlNodeId node = HL_ROOT + 1; node < tree->count; node++) {
-        HlFunctionId own = tree->function[node];
-        HlFunctionId above = tree->function[tree->parent[node]];
-        pass->marks[node] =
-            above != HL_NONE &&
-            (keys ? keys[own] != HL_NONE && keys[own] == keys[above] : own == above);
-    }
-}
-
 static bool mark_grouped(Pass *pass, GError **error)
 {
     uint32_t count = hl_symbols_count_functions(pass->symbols);
@@ -128,12 +82,13 @@ static bool mark_grouped(Pass *pass, GError **error)
                             : name  ? groups[id]
                                     : id;
     }
-    mark_repeats(pass, groups);
+    hl_tree_mark_repeats(pass->tree, groups, pass->marks);
     return hl_patterns_check(pass->patterns, error);
 }
 
-/* Sets a byte for each function that has the step's share of what the earlier steps have left. */
-static bool find_heavy(const Pass *pass, const HlRunSource *run, uint8_t *is_heavy, GError **error)
+/* Clears the byte of each function that has the step's share of what the earlier steps have left.
+ */
+static bool find_heavy(const Pass *pass, const HlRunSource *run, uint8_t *is_light, GError **error)
 {
     uint32_t n_functions = hl_symbols_count_functions(pass->symbols);
     g_autoptr(GPtrArray) so_far = hl_filter_new_prefix(pass->query->filter, pass->index);
@@ -146,29 +101,24 @@ static bool find_heavy(const Pass *pass, const HlRunSource *run, uint8_t *is_hea
         int64_t total = weighed.weights->functions[id].total;
         double limit =
             (double)weighed.weights->before[pass->tree->count] * pass->step->number / 100;
-        is_heavy[id] |= (double)total >= limit && (total > 0 || !run->is_before);
+        if ((double)total >= limit && (total > 0 || !run->is_before))
+            is_light[id] = false;
     }
     hl_run_weights_clear(&weighed);
     return is_weighed;
 }
 
-/* In a comparison, a function that is heavy in any run stays. */
+/* In a comparison, a function that is heavy in any run stays. No node outweighs its function. */
 static bool mark_light(Pass *pass, GError **error)
 {
-    const HlTree *tree = pass->tree;
-    g_autofree uint8_t *is_heavy = g_new0(uint8_t, hl_symbols_count_functions(pass->symbols) + 1);
+    uint32_t n_functions = hl_symbols_count_functions(pass->symbols);
+    g_autofree uint8_t *is_light = memset(g_malloc(n_functions + 1), 1, n_functions);
     g_autoptr(GArray) runs = hl_query_list_runs(pass->query);
     for (guint i = 0; i < runs->len; i++) {
-        if (!find_heavy(pass, &g_array_index(runs, HlRunSource, i), is_heavy, error))
+        if (!find_heavy(pass, &g_array_index(runs, HlRunSource, i), is_light, error))
             return false;
     }
-    for (HlNodeId node = HL_ROOT + 1; node < tree->count; node++) {
-        /* No node outweighs its function. */
-        if (!is_heavy[tree->function[node]] && tree->parent[node] != HL_ROOT) {
-            memset(pass->marks + node, 1, tree->end[node] - node);
-            node = tree->end[node] - 1;
-        }
-    }
+    hl_tree_mark_matches(pass->tree, is_light, HL_MARK_CALLED_ON, pass->marks);
     return true;
 }
 
@@ -178,25 +128,26 @@ static bool mark(Pass *pass, GError **error)
     case HL_STEP_INCLUDE:
         return mark_not_included(pass, error);
     case HL_STEP_SELF:
-        return mark_not_running(pass, error);
+        return mark_matches(pass, G_MAXUINT, HL_MARK_OTHERS, error);
     case HL_STEP_CPUS:
         return true;
     case HL_STEP_FOCUS:
-        memset(pass->marks, 1, pass->tree->count);
-        return mark_subtrees(pass, G_MAXUINT, 0, false, error);
+        return mark_matches(pass, G_MAXUINT, HL_MARK_OUTSIDE, error);
     case HL_STEP_FOCUS_PATH:
         return mark_outside_path(pass, error);
     case HL_STEP_FOLD:
-        return mark_folded(pass, error);
+        return mark_matches(pass, G_MAXUINT, HL_MARK_CALLED, error);
     case HL_STEP_COLLAPSE_RECURSION:
-        mark_repeats(pass, NULL);
+        hl_tree_mark_repeats(pass->tree, NULL, pass->marks);
         return true;
     case HL_STEP_GROUP:
         return mark_grouped(pass, error);
     case HL_STEP_FOLD_UNDER:
         return mark_light(pass, error);
+    case HL_STEP_COLLAPSE:
+        return mark_matches(pass, G_MAXUINT, HL_MARK_BELOW, error);
     default:
-        return mark_subtrees(pass, G_MAXUINT, 1, pass->step->kind == HL_STEP_COLLAPSE, error);
+        return mark_matches(pass, G_MAXUINT, HL_MARK_INSIDE, error);
     }
 }
 
@@ -227,31 +178,29 @@ typedef struct {
 static void move_some_samples(void *data, HlSlice slice)
 {
     Move *move = data;
-    const Pass pass = *move->pass;
     const HlLeaves old = *move->old;
     const HlLeaves leaves = *move->leaves;
     const HlNodeId *map = move->map;
-    const HlFunctionId *functions = pass.tree->function;
-    uint32_t n_nodes = pass.tree->count;
-    guint ordinal = pass.shape->n_stack_steps;
+    const uint8_t *marks = move->pass->marks;
+    uint32_t n_nodes = move->pass->tree->count;
+    guint ordinal = move->pass->shape->n_stack_steps;
     uint32_t bit = ordinal < 32 ? 1U << ordinal : 0;
     bool has_dropped = false;
     for (uint32_t i = slice.first; i < slice.end; i++) {
         HlNodeId soon = MIN(old.nodes[MIN(i + HL_LOOK_AHEAD, slice.end - 1)], n_nodes);
-        __builtin_prefetch(pass.renames ? (const void *)&functions[soon] : &pass.marks[soon]);
-        if (map)
-            __builtin_prefetch(&map[soon]);
+        __builtin_prefetch(map ? (const void *)&map[soon] : &marks[soon]);
         HlNodeId node = old.nodes[i];
         bool is_moved = false;
         if (node <= HL_MAX_ROWS) {
-            HlNodeId moved_to = map ? map[node] : node & ((pass.marks[node] != 0) - 1U);
-            is_moved = map && (pass.renames ? pass.renames[functions[node]] != functions[node]
-                                            : pass.marks[node]);
+            HlNodeId mapped = map ? map[node] : node & (marks[node] - 1U);
+            HlNodeId moved_to = mapped & ~HL_MOVED;
+            is_moved = mapped & HL_MOVED;
             node = moved_to | (HL_DROPPED_BY(ordinal) & -(uint32_t)(moved_to == HL_ROOT));
             has_dropped |= moved_to == HL_ROOT;
         }
         leaves.nodes[i] = node;
-        leaves.moved[i] = (old.moved ? old.moved[i] : 0) | (bit & -(uint32_t)is_moved);
+        if (leaves.moved)
+            leaves.moved[i] = (old.moved ? old.moved[i] : 0) | (bit & -(uint32_t)is_moved);
     }
     move->has_dropped[slice.index] = has_dropped;
 }
@@ -262,9 +211,11 @@ static bool move_samples(const Pass *pass, HlShape *next, const HlNodeId *map)
         const HlLeaves *old = &pass->shape->leaves[metric];
         uint32_t count = old->metric->count;
         HlLeaves *leaves = &next->leaves[metric];
+        bool has_moved = map || old->moved;
         *leaves = (HlLeaves){old->metric, HL_TRY_ARRAY(HlNodeId, count),
-                             HL_TRY_ARRAY(uint32_t, count), old->has_dropped};
-        if (!leaves->nodes || !leaves->moved)
+                             has_moved ? HL_TRY_ARRAY(uint32_t, count) : NULL, old->has_dropped,
+                             old->uniform_weight};
+        if (!leaves->nodes || (has_moved && !leaves->moved))
             return false;
         Move move = {pass, map, old, leaves};
         hl_run_in_parts(count, hl_count_parts(count), move_some_samples, &move);

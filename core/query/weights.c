@@ -18,6 +18,7 @@ enum {
 typedef struct {
     const HlTree *tree;
     const HlSamples *samples;
+    bool is_uniform;
     int64_t *before;
     HlFunctionWeights *functions[HL_MAX_PARTS];
 } Weighing;
@@ -26,15 +27,16 @@ typedef struct {
 static void sum_nodes(void *data, HlSlice slice)
 {
     const Weighing *self = data;
-    const HlNodeId *nodes = self->samples->node;
-    const int64_t *weights = self->samples->weight;
     int64_t *before = self->before;
     uint32_t length = slice.end - slice.first;
     int64_t sum = 0;
     for (uint32_t start = 0, end = self->samples->count; start < end; start += BATCH) {
         uint32_t rows[BATCH];
         uint32_t count = 0;
-        for (uint32_t i = start; i < MIN(start + BATCH, end); i++) {
+        /* If all weigh the same, the first batch's weights serve from the cache. */
+        const int64_t *weights = self->samples->weight + (self->is_uniform ? 0 : start);
+        const HlNodeId *nodes = self->samples->node + start;
+        for (uint32_t i = 0, size = MIN(BATCH, end - start); i < size; i++) {
             rows[count] = i;
             count += nodes[i] + 1 - slice.first < length;
             sum += weights[i] & -(int64_t)(nodes[i] + 1 < slice.first);
@@ -145,8 +147,9 @@ HlWeights *hl_weights_new(const HlQuery *query, const HlShape *shape, const HlKe
     HlWeights *weights = g_atomic_rc_box_new0(HlWeights);
     weights->before = HL_TRY_ZEROES(int64_t, tree->count);
     if (weights->before && pick_weighed(weights, query, &kept->samples)) {
+        bool is_uniform = kept->uniform_weight && !weights->own_columns[0];
         hl_run_in_parts(tree->count + 1, hl_count_parts(tree->count), sum_nodes,
-                        &(Weighing){tree, &weights->samples, weights->before});
+                        &(Weighing){tree, &weights->samples, is_uniform, weights->before});
         weights->samples.total_weight = weights->before[tree->count];
         if (sum_functions(tree, weights, n_functions))
             return weights;

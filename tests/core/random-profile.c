@@ -115,6 +115,8 @@ RandomProfile *random_profile_new(GRand *rand, int n_samples)
         sample.thread = g_rand_int_range(rand, 0, N_THREADS);
         sample.weight = g_rand_int_range(rand, 0, 4);
         sample.weight <<= g_rand_int_range(rand, 0, 20) == 0 ? 40 : 0;
+        if (n_samples % 2) /* as in most recordings, all weigh the same */
+            sample.weight = 3;
         g_array_append_val(fed->samples, sample);
         hl_builder_add_sample(builder, sample.metric, epoch + sample.time_ns, sample.thread, 0,
                               g_array_index(handles, HlStackHandle, stack), sample.weight);

@@ -215,6 +215,66 @@ static void check_samples(const HlSnapshot *snapshot, const Walk *walk, guint n_
     }
 }
 
+/* The samples and the tree are checked elsewhere, so this may walk them. */
+static void check_activity(const HlSnapshot *snapshot, GRand *rand)
+{
+    const HlTree *tree = hl_snapshot_get_tree(snapshot);
+    const HlSamples *samples = hl_snapshot_get_samples(snapshot);
+    HlFunctionId functions[HL_ACTIVITY_BATCH];
+    uint32_t count = tree->count > 1 ? g_rand_int_range(rand, 1, HL_ACTIVITY_BATCH + 1) : 0;
+    for (uint32_t i = 0; i < count; i++)
+        functions[i] = tree->function[g_rand_int_range(rand, 1, (int)tree->count)];
+    HlActivity expected[HL_ACTIVITY_BATCH] = {0};
+    int64_t length = samples->span.end_ns - samples->span.start_ns;
+    for (uint32_t row = 0, bin = 0; row < samples->count; row++) {
+        while (samples->time_ns[row] - samples->span.start_ns >=
+               length * (bin + 1) / HL_ACTIVITY_BINS)
+            bin++;
+        for (uint32_t i = 0; i < count; i++) {
+            HlNodeId node = samples->node[row];
+            while (node != HL_ROOT && tree->function[node] != functions[i])
+                node = tree->parent[node];
+            expected[i].bins[bin] += node != HL_ROOT ? samples->weight[row] : 0;
+        }
+    }
+    HlActivity activities[HL_ACTIVITY_BATCH];
+    hl_snapshot_sum_activity(snapshot, functions, count, activities);
+    g_assert_cmpmem(activities, count * sizeof *activities, expected, count * sizeof *expected);
+}
+
+/* What a further step gives to other functions is the self weight that it folds or groups. */
+static void check_moved(HlSnapshot *snapshot, GRand *rand)
+{
+    const HlTree *tree = hl_snapshot_get_tree(snapshot);
+    const HlSamples *samples = hl_snapshot_get_samples(snapshot);
+    if (samples->count == 0)
+        return;
+    HlNodeId picked = samples->node[g_rand_int_range(rand, 0, (int)samples->count)];
+    const HlFunction *function = hl_snapshot_get_function(snapshot, tree->function[picked]);
+    if (function->flags & HL_FUNCTION_UNNAMED) /* a pattern knows it as "?" */
+        return;
+    const char *name = function->name;
+    bool groups = g_rand_boolean(rand);
+    int64_t expected = 0;
+    for (uint32_t row = 0; row < samples->count; row++) {
+        HlNodeId node = samples->node[row];
+        if (g_str_equal(hl_snapshot_get_function(snapshot, tree->function[node])->name, name) &&
+            (groups || tree->parent[node] != HL_ROOT))
+            expected += samples->weight[row];
+    }
+    g_autofree char *escaped = g_regex_escape_string(name, -1);
+    g_autofree char *pattern = g_strdup_printf("@(^|!)%s$%s", escaped, groups ? "->group" : "");
+    HlStep step = {sizeof step, groups ? HL_STEP_GROUP : HL_STEP_FOLD, .pattern = pattern};
+    HlQuery query = *hl_snapshot_get_query(snapshot);
+    guint index = query.filter->len;
+    g_autoptr(GPtrArray) filter = hl_filter_replace(query.filter, index, &step);
+    query.filter = filter;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(HlSnapshot) next = hl_snapshot_new(&query, snapshot, NULL, &error);
+    g_assert_no_error(error);
+    g_assert_cmpint(hl_snapshot_get_weight_moved_by_step(next, index), ==, expected);
+}
+
 /* The weight of the stacks that hold these calls in a row, anywhere or at their end. */
 static int64_t sum_holding(const Walk *walk, const char *calls, bool at_end)
 {
@@ -291,6 +351,7 @@ static void check_snapshot(HlSnapshot *snapshot, const RandomProfile *fed, const
     check_functions(snapshot, &walk, question->searched);
     check_bundles(snapshot, &walk, rand);
     check_nodes(snapshot, &walk, rand);
+    check_activity(snapshot, rand);
 }
 
 /* --- Random questions --- */
@@ -379,6 +440,9 @@ static void ask_at_random(guint32 seed, int n_samples, int n_questions)
         check_snapshot(snapshot, fed, &question, rand);
         change_one_thing(&question, namings, rand);
     }
+    /* Last, since a group stays among the functions. */
+    for (int i = 0; i < n_questions / 4; i++)
+        check_moved(snapshot, rand);
     g_ptr_array_unref(question.query.filter);
     g_clear_pointer(&question.query.search, g_regex_unref);
 }

@@ -91,6 +91,17 @@ HL_API GArray *hl_snapshot_rank_modules(const HlSnapshot *snapshot);
 /* How many samples make up a weight, or -1 if their weights differ. */
 HL_API int64_t hl_snapshot_count_samples(const HlSnapshot *snapshot, int64_t weight);
 
+#define HL_ACTIVITY_BINS 52
+#define HL_ACTIVITY_BATCH 32
+
+typedef struct {
+    int64_t bins[HL_ACTIVITY_BINS];
+} HlActivity;
+
+/* When each of up to HL_ACTIVITY_BATCH functions was on the stack, over the filter's span. */
+HL_API void hl_snapshot_sum_activity(const HlSnapshot *snapshot, const HlFunctionId *functions,
+                                     uint32_t count, HlActivity *activities);
+
 typedef struct {
     GArray *functions; /* HlFunctionId, of those with weight, heaviest first */
     int64_t weight;    /* of the samples with any of them on their stack */
