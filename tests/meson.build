@@ -35,10 +35,6 @@ support_dep = declare_dependency(
   dependencies: hotloupe_dep,
 )
 
-# Only a large profile is shared among threads by itself.
-in_parts_env = test_env
-in_parts_env.set('HOTLOUPE_QUERY_THREADS', '3')
-
 # For test(NAME, PROGRAM, kwargs: c_test_options), where PROGRAM uses GLib's test framework.
 c_test_options = {'env': test_env, 'depends': plugins, 'protocol': 'tap', 'timeout': 120}
 

@@ -34,8 +34,10 @@ static void mark_some_paths(void *data, HlSlice slice)
             bits = 0;
             for (int bit = 0; bit < HL_ACTIVITY_BATCH; bit++)
                 bits |= (uint32_t)(outermost[bit] <= parent) << bit;
-        } else if (parent + 1 != node) { /* most follow their parent, and need not wait for it */
-            bits = self.node_bits[parent];
+        } else {
+            /* Most follow their parent, and need not wait for its store. The root has no bits. */
+            uint32_t follows = -(uint32_t)(parent + 1 == node);
+            bits = (bits & follows) | self.node_bits[parent & ~follows];
         }
         self.node_bits[node] = bits |= self.function_bits[tree.function[node]];
     }

@@ -24,6 +24,7 @@ char *hl_step_spell_ids(const HlStep *step); /* "0,3" */
 
 /* Reference-counted, with room for `count` nodes. */
 HlTree *hl_tree_new(uint32_t count);
+void hl_tree_shrink(HlTree *tree, uint32_t count);
 void hl_tree_unref(HlTree *tree);
 
 #define HL_MOVED (HL_MAX_ROWS + 1)

@@ -343,6 +343,15 @@ HlTree *hl_tree_new(uint32_t count)
     return tree;
 }
 
+void hl_tree_shrink(HlTree *tree, uint32_t count)
+{
+    tree->count = count;
+    tree->function = g_renew(HlFunctionId, (void *)tree->function, count + 1);
+    tree->parent = g_renew(HlNodeId, (void *)tree->parent, count + 1);
+    tree->end = g_renew(HlNodeId, (void *)tree->end, count + 1);
+    tree->flags = g_renew(uint8_t, (void *)tree->flags, count + 1);
+}
+
 static void tree_clear(void *data)
 {
     HlTree *tree = data;

@@ -237,7 +237,6 @@ static HlShape *apply(Pass *pass, GError **error)
         hl_fail_memory(error);
         return NULL;
     }
-    hl_populate_soon(map, pass->tree->count * sizeof *map);
     if (!mark(pass, error))
         return NULL;
 

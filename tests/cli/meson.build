@@ -6,7 +6,7 @@ foreach name : ['commands', 'compare', 'folded', 'formats', 'grouping', 'limits'
     find_program('test-' + name + '.py'),
     args: hotloupe_cli,
     suite: 'cli',
-    env: name == 'steps' ? in_parts_env : test_env,
+    env: test_env,
     depends: [plugins, served_view, translations[0]],
     timeout: 120,
   )

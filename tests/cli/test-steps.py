@@ -147,7 +147,8 @@ class Steps(harness.CliTest):
         for seed in range(100):
             dice = random.Random(seed)
             samples = [(dice.randint(1, 9), dice.randint(1, 3), time,
-                        dice.choices(FRAMES, k=dice.randint(1, 7))) for time in range(80)]
+                        dice.choices(FRAMES, k=dice.randint(1, 7)))
+                       for time in range(80 if seed % 3 else 800)]
             self.write("random.txt", spell_script((w, tid, stack) for w, tid, _, stack in samples))
             words = []
             for flag, value in pick_steps(dice):
@@ -156,7 +157,8 @@ class Steps(harness.CliTest):
             sums = collections.Counter()
             for weight, _, _, stack in samples:
                 sums[";".join(re.sub(r"^\w+!", "", frame) for frame in stack)] += weight
-            self.assertCountEqual(self.folded("random.txt", *words),
+            env = {**os.environ, "HOTLOUPE_QUERY_THREADS": str(dice.choice([1, 1, 2, 3, 8]))}
+            self.assertCountEqual(self.folded("random.txt", *words, env=env),
                                   [f"{stack} {weight}" for stack, weight in sums.items()], words)
 
     def test_processors_and_source_files(self):

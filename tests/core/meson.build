@@ -1,6 +1,10 @@
 # Tests of core.
 random_profile = static_library('random-profile', 'random-profile.c', dependencies: support_dep)
 
+# Only a large profile is shared among threads by itself.
+in_parts_env = test_env
+in_parts_env.set('HOTLOUPE_QUERY_THREADS', '3')
+
 foreach name : ['analysis', 'builder', 'command', 'derived', 'json', 'loading', 'noise', 'queries', 'registry', 'tables', 'writing']
   program = executable(
     'test-' + name,
