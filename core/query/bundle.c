@@ -1,6 +1,7 @@
 /* See hotloupe/bundle.h. Each path of a bundle is two nodes: the one whose samples it stands for,
  * and the one that the walk has reached. Towards callees they move together. The first kind are
  * kept in ascending order, in which one that lies inside another's subtree comes right after it. */
+#include "base/parts.h"
 #include "query/query-private.h"
 
 #include <hotloupe/bundle.h>
@@ -107,38 +108,73 @@ static GBytes *storage_new(uint32_t count, Path **paths, HlNodeId **reached)
 {
     size_t size = count * (sizeof(Path) + sizeof(HlNodeId));
     *paths = g_malloc(size + 1);
+    hl_prefer_huge_pages(*paths, size);
     *reached = (HlNodeId *)(*paths + count);
     return g_bytes_new_take(*paths, size);
+}
+
+typedef struct {
+    const HlSnapshot *snapshot;
+    HlFunctionId function;
+    bool self_only;
+    int64_t least;
+    HlNodeId *nodes;  /* each part lists its own from where its slice starts */
+    uint32_t *counts; /* for each part */
+    Path *paths;
+    HlNodeId *reached;
+} Gathering;
+
+static void find_some_nodes(void *data, HlSlice slice)
+{
+    const Gathering self = *(const Gathering *)data;
+    const HlTree tree = *self.snapshot->shape->tree;
+    const int64_t *before = self.snapshot->weights->before;
+    uint32_t count = 0;
+    for (HlNodeId node = MAX(slice.first, HL_ROOT + 1); node < slice.end; node++) {
+        self.nodes[slice.first + count] = node;
+        if (self.function == HL_NONE || tree.function[node] == self.function)
+            count +=
+                before[self.self_only ? node + 1 : tree.end[node]] - before[node] >= self.least;
+    }
+    self.counts[slice.index] = count;
+}
+
+static void start_some_paths(void *data, HlSlice slice)
+{
+    const Gathering self = *(const Gathering *)data;
+    uint32_t first = 0;
+    for (guint i = 0; i < slice.index; i++)
+        first += self.counts[i];
+    for (uint32_t i = 0; i < self.counts[slice.index]; i++) {
+        HlNodeId node = self.reached[first + i] = self.nodes[slice.first + i];
+        self.paths[first + i] = make_step(self.snapshot, node).path;
+    }
 }
 
 /* HL_NONE takes every function. */
 static HlBundle *gather(HlSnapshot *snapshot, HlFunctionId function, bool self_only, int64_t least)
 {
-    const HlTree *tree = snapshot->shape->tree;
-    const int64_t *before = snapshot->weights->before;
-    g_autofree HlNodeId *nodes = g_new(HlNodeId, tree->count); /* only the used part is touched */
+    uint32_t n_nodes = snapshot->shape->tree->count;
+    g_autofree HlNodeId *nodes = g_new(HlNodeId, n_nodes); /* only the used part is touched */
+    uint32_t counts[HL_MAX_PARTS] = {0};
+    Gathering self = {snapshot, function, self_only, least, nodes, counts};
+    guint n_parts = hl_count_parts(n_nodes);
+    hl_run_in_parts(n_nodes, n_parts, find_some_nodes, &self);
     uint32_t count = 0;
-    for (HlNodeId node = HL_ROOT + 1; node < tree->count; node++) {
-        nodes[count] = node;
-        if (function == HL_NONE || tree->function[node] == function)
-            count += before[self_only ? node + 1 : tree->end[node]] - before[node] >= least;
-    }
-    Path *paths = NULL;
-    HlNodeId *reached = NULL;
-    g_autoptr(GBytes) storage = storage_new(count, &paths, &reached);
+    for (guint i = 0; i < n_parts; i++)
+        count += counts[i];
+    g_autoptr(GBytes) storage = storage_new(count, &self.paths, &self.reached);
+    hl_run_in_parts(n_nodes, n_parts, start_some_paths, &self);
     Group group = {0};
-    for (uint32_t i = 0; i < count; i++) {
-        paths[i] = make_step(snapshot, nodes[i]).path;
-        reached[i] = nodes[i];
-        add_to_group(snapshot, &group, paths[i], self_only);
-    }
+    for (uint32_t i = 0; i < count; i++)
+        add_to_group(snapshot, &group, self.paths[i], self_only);
     if (function == HL_NONE) {
         group.has_callers = group.total > 0;
         group.at_roots = 0;
     }
     HlBundle *bundle = bundle_new(snapshot, function, self_only, &group, storage);
-    bundle->paths = paths;
-    bundle->reached = reached;
+    bundle->paths = self.paths;
+    bundle->reached = self.reached;
     return bundle;
 }
 
@@ -158,6 +194,7 @@ static GArray *step_to_callers(const HlBundle *bundle)
     const HlTree *tree = bundle->snapshot->shape->tree;
     GArray *steps = g_array_sized_new(FALSE, FALSE, sizeof(Step), bundle->count);
     Step *items = (void *)g_array_set_size(steps, bundle->count)->data;
+    hl_prefer_huge_pages(items, bundle->count * sizeof *items);
     guint count = 0;
     for (uint32_t i = 0; i < bundle->count; i++) {
         HlNodeId soon = bundle->paths[MIN(i + HL_LOOK_AHEAD, bundle->count - 1)].above;
