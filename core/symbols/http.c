@@ -70,7 +70,7 @@ static bool get(SoupSession *session, SoupMessage *message, GOutputStream *outpu
 
 bool hl_http_get(const char *url, GOutputStream *output, GCancellable *cancellable, GError **error)
 {
-    g_autoptr(SoupMessage) message = soup_message_new(SOUP_METHOD_GET, url);
+    g_autoptr(SoupMessage) message = soup_message_new("GET", url);
     if (!message) {
         g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_INVALID_ARGUMENT,
                             _("The address is not valid."));
