@@ -102,8 +102,8 @@ static double guess_quantum(const HlMetric *metric)
 
 static bool add_squares(HlRunWeights *result, const HlShape *shape, uint32_t n_functions)
 {
-    const HlSamples *samples = &result->weights->samples;
-    HlKept squared = {.samples = *samples};
+    const HlSamples *samples = &result->weights->columns.samples;
+    HlKept squared = {hl_columns_borrow(&result->weights->columns, 0, samples->count)};
     g_autofree int64_t *squares = HL_TRY_ARRAY(int64_t, samples->count);
     if (!squares)
         return false;
@@ -114,16 +114,16 @@ static bool add_squares(HlRunWeights *result, const HlShape *shape, uint32_t n_f
     for (uint32_t i = 0; i < samples->count; i++)
         squares[i] = (int64_t)((double)samples->weight[i] * (double)samples->weight[i] /
                                result->square_unit);
-    squared.samples.weight = squares;
+    squared.columns.samples.weight = squares;
     result->squares = hl_weights_new(NULL, shape, &squared, n_functions);
     if (result->squares)
-        result->squares->samples.count = 0;
+        result->squares->columns.samples.count = 0;
     return result->squares != NULL;
 }
 
 static double measure_extent(const HlQuery *own, const HlKept *kept)
 {
-    HlTimeRange range = kept->samples.span;
+    HlTimeRange range = kept->columns.samples.span;
     if (own->preview.start_ns < own->preview.end_ns)
         range = (HlTimeRange){CLAMP(own->preview.start_ns, range.start_ns, range.end_ns),
                               CLAMP(own->preview.end_ns, range.start_ns, range.end_ns)};
@@ -159,7 +159,7 @@ bool hl_run_weigh(const HlQuery *query, const HlRunSource *run, const HlShape *s
     bool has_room = result->weights &&
                     (result->quantum > 0 || !with_noise || add_squares(result, shape, n_functions));
     if (result->weights && !known) /* they are another profile's, and go with `kept` */
-        result->weights->samples.count = 0;
+        result->weights->columns.samples.count = 0;
     hl_kept_unref(kept);
     return has_room || hl_fail_memory(error);
 }

@@ -63,22 +63,22 @@ static bool add_run(HlSides *sides, const HlSnapshot *snapshot, const HlRunSourc
  * node, keeps every total within 1 of its true value. */
 static HlSnapshot *sum_runs(const HlSides *sides, const HlSnapshot *snapshot, bool of_baseline)
 {
-    const HlTree *tree = snapshot->shape->tree;
+    uint32_t n_slots = snapshot->shape->slots->count;
     const HlRun *runs = (const void *)sides->runs->data;
     const HlRun *last = &runs[sides->runs->len - 1];
     if (of_baseline && sides->n_before == 1 && last->scale == 1)
         return hl_snapshot_ref(last->weights);
-    int64_t *before = HL_TRY_ZEROES(int64_t, tree->count);
+    int64_t *before = HL_TRY_ZEROES(int64_t, n_slots);
     for (const HlRun *run = runs; before && run <= last; run++) {
         const int64_t *own = run->weights->weights->before;
         double scale = run->scale / sides->n_before;
-        for (HlNodeId node = 0; node <= tree->count && !of_baseline; node++)
-            before[node] += own[node];
-        for (HlNodeId node = 0; node <= tree->count && of_baseline && run->is_before; node++)
-            before[node] += (int64_t)((double)own[node] * scale + 0.5);
+        for (uint32_t slot = 0; slot <= n_slots && !of_baseline; slot++)
+            before[slot] += own[slot];
+        for (uint32_t slot = 0; slot <= n_slots && of_baseline && run->is_before; slot++)
+            before[slot] += (int64_t)((double)own[slot] * scale + 0.5);
     }
-    HlWeights *weights =
-        hl_weights_new_summed(tree, before, hl_symbols_count_functions(snapshot->symbols));
+    HlWeights *weights = hl_weights_new_summed(snapshot->shape, before,
+                                               hl_symbols_count_functions(snapshot->symbols));
     return weights ? hl_snapshot_new_with_weights(snapshot, weights) : NULL;
 }
 

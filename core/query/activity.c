@@ -1,46 +1,79 @@
-/* Sums when functions were on the stack, for sparklines. Each function is a bit, and each node gets
+/* Sums when functions were on the stack, for sparklines. Each function is a bit, and each slot gets
  * the bits of the functions on its path. */
 #include "base/parts.h"
 #include "query/query-private.h"
 
+enum {
+    BATCH = 256
+};
+
 typedef struct {
-    const HlTree *tree;
-    const HlSamples *samples;
+    const HlShape *shape;
+    const HlColumns *columns;
     const uint32_t *function_bits;
-    uint32_t *node_bits;
+    uint32_t *slot_bits;
     HlActivity *activities;
     uint32_t count; /* of the activities */
 } Summing;
 
-static void mark_some_paths(void *data, HlSlice slice)
+/* A call's slots are a run, so its bits are flipped at the two ends, and carried along later. */
+typedef struct {
+    HlSlots slots;
+    uint32_t *slot_bits;
+    uint32_t end_slot; /* of the slice */
+    HlNodeId covered_until[HL_ACTIVITY_BATCH];
+} Flipping;
+
+static inline void flip(const Flipping *self, HlNodeId node, uint32_t bits)
+{
+    uint32_t slot = hl_slots_count_before(&self->slots, node);
+    if (slot < self->end_slot)
+        self->slot_bits[slot] ^= bits;
+}
+
+/* For a recursive call, the two flips cancel. */
+static inline void cover(Flipping *self, HlNodeId first, HlNodeId end, uint32_t bits)
+{
+    HlNodeId *until = &self->covered_until[__builtin_ctz(bits)];
+    flip(self, MAX(first, *until), bits);
+    *until = MAX(*until, end);
+    flip(self, *until, bits);
+}
+
+static void mark_some_slots(void *data, HlSlice slice)
 {
     const Summing self = *(const Summing *)data;
-    const HlTree tree = *self.tree;
+    const HlTree tree = *self.shape->tree;
+    const HlSlots *slots = self.shape->slots;
     HlNodeId first = MAX(slice.first, HL_ROOT + 1);
     if (first >= slice.end)
         return;
-    /* Any parent before the slice is a caller of its first node. For each bit, this is the
-     * outermost of those that has it. */
-    HlNodeId outermost[HL_ACTIVITY_BATCH];
-    memset(outermost, 0xff, sizeof outermost);
+    Flipping flipping = {*slots, self.slot_bits, hl_slots_count_before(slots, slice.end)};
     for (HlNodeId at = tree.parent[first]; at != HL_ROOT; at = tree.parent[at]) {
-        for (uint32_t bits = self.function_bits[tree.function[at]]; bits; bits &= bits - 1)
-            outermost[__builtin_ctz(bits)] = at;
+        if (self.function_bits[tree.function[at]])
+            cover(&flipping, first, tree.end[at], self.function_bits[tree.function[at]]);
+    }
+    /* Listing the calls first, a batch at a time, spares a branch. */
+    for (HlNodeId node = first; node < slice.end;) {
+        HlNodeId calls[BATCH];
+        size_t count = 0;
+        for (HlNodeId soon = node + BATCH; soon < MIN(node + 2 * BATCH, slice.end);
+             soon += HL_IDS_IN_LINE) {
+            __builtin_prefetch(&tree.function[soon]);
+            __builtin_prefetch(&tree.end[soon]);
+        }
+#pragma GCC unroll 8
+        for (HlNodeId end = MIN(node + BATCH, slice.end); node < end; node++) {
+            calls[count] = node;
+            count += self.function_bits[tree.function[node]] != 0;
+        }
+        for (size_t i = 0; i < count; i++)
+            cover(&flipping, calls[i], tree.end[calls[i]],
+                  self.function_bits[tree.function[calls[i]]]);
     }
     uint32_t bits = 0;
-    for (HlNodeId node = first; node < slice.end; node++) {
-        HlNodeId parent = tree.parent[node];
-        if (G_UNLIKELY(parent < first)) {
-            bits = 0;
-            for (int bit = 0; bit < HL_ACTIVITY_BATCH; bit++)
-                bits |= (uint32_t)(outermost[bit] <= parent) << bit;
-        } else {
-            /* Most follow their parent, and need not wait for its store. The root has no bits. */
-            uint32_t follows = -(uint32_t)(parent + 1 == node);
-            bits = (bits & follows) | self.node_bits[parent & ~follows];
-        }
-        self.node_bits[node] = bits |= self.function_bits[tree.function[node]];
-    }
+    for (uint32_t slot = hl_slots_count_before(slots, first); slot < flipping.end_slot; slot++)
+        self.slot_bits[slot] = bits ^= self.slot_bits[slot];
 }
 
 /* The first sample of a bin, or of the one after the last. */
@@ -56,13 +89,14 @@ static uint32_t find_bin(const HlSamples *samples, uint32_t bin)
 static void sum_some_bins(void *data, HlSlice slice)
 {
     const Summing self = *(const Summing *)data;
-    const HlSamples samples = *self.samples;
+    const HlSamples samples = self.columns->samples;
+    const uint32_t *slots = self.columns->slot;
     for (uint32_t bin = slice.first; bin < slice.end; bin++) {
         int64_t by_byte[4][256] = {0};
         for (uint32_t i = find_bin(&samples, bin), end = find_bin(&samples, bin + 1); i < end;
              i++) {
-            __builtin_prefetch(&self.node_bits[samples.node[MIN(i + HL_LOOK_AHEAD, end - 1)]]);
-            uint32_t bits = self.node_bits[samples.node[i]];
+            hl_prefetch_slot(slots, i, end, self.slot_bits, sizeof *self.slot_bits);
+            uint32_t bits = self.slot_bits[slots[i]];
             int64_t weight = samples.weight[i];
 #pragma GCC unroll 4
             for (int byte = 0; byte < 4; byte++)
@@ -76,16 +110,17 @@ static void sum_some_bins(void *data, HlSlice slice)
 }
 
 /* Spreads each span over the bins that it touches. */
-static void spread_spans(const HlSamples *samples, const uint32_t *node_bits,
+static void spread_spans(const HlColumns *columns, const uint32_t *slot_bits,
                          HlActivity *activities)
 {
+    const HlSamples *samples = &columns->samples;
     double width = (double)(samples->span.end_ns - samples->span.start_ns) / HL_ACTIVITY_BINS;
     for (uint32_t i = 0; i < samples->count; i++) {
         double to = (double)(samples->time_ns[i] + 1 - samples->span.start_ns);
         double from = MAX(to - (double)samples->weight[i], 0);
         for (int bin = (int)(from / width); bin < HL_ACTIVITY_BINS && bin * width < to; bin++) {
             int64_t part = (int64_t)(MIN(to, (bin + 1) * width) - MAX(from, bin * width));
-            for (uint32_t bits = node_bits[samples->node[i]]; bits; bits &= bits - 1)
+            for (uint32_t bits = slot_bits[columns->slot[i]]; bits; bits &= bits - 1)
                 activities[__builtin_ctz(bits)].bins[bin] += part;
         }
     }
@@ -95,19 +130,20 @@ void hl_snapshot_sum_activity(const HlSnapshot *snapshot, const HlFunctionId *fu
                               uint32_t count, HlActivity *activities)
 {
     const HlTree *tree = snapshot->shape->tree;
-    const HlSamples *samples = &snapshot->kept->samples;
+    const HlColumns *columns = &snapshot->kept->columns;
+    const HlSamples *samples = &columns->samples;
     g_autofree uint32_t *function_bits =
         HL_TRY_ZEROES(uint32_t, hl_symbols_count_functions(snapshot->symbols));
-    g_autofree uint32_t *node_bits = HL_TRY_ZEROES(uint32_t, tree->count);
+    g_autofree uint32_t *slot_bits = HL_TRY_ZEROES(uint32_t, snapshot->shape->slots->count);
     memset(activities, 0, count * sizeof *activities);
-    if (!function_bits || !node_bits || samples->span.end_ns <= samples->span.start_ns)
+    if (!function_bits || !slot_bits || samples->span.end_ns <= samples->span.start_ns)
         return;
     for (uint32_t i = 0; i < count; i++)
         function_bits[functions[i]] |= 1U << i;
-    Summing self = {tree, samples, function_bits, node_bits, activities, count};
-    hl_run_in_parts(tree->count, hl_count_parts(tree->count), mark_some_paths, &self);
+    Summing self = {snapshot->shape, columns, function_bits, slot_bits, activities, count};
+    hl_run_in_parts(tree->count, hl_count_parts(tree->count), mark_some_slots, &self);
     if (hl_snapshot_get_metric(snapshot)->has_spans && !snapshot->query.count)
-        spread_spans(samples, node_bits, activities);
+        spread_spans(columns, slot_bits, activities);
     else
         hl_run_in_parts(HL_ACTIVITY_BINS, hl_count_parts(samples->count), sum_some_bins, &self);
 }

@@ -65,15 +65,14 @@ void hl_bundle_unref(HlBundle *bundle)
 static inline Step make_step(const HlSnapshot *snapshot, HlNodeId node)
 {
     const HlTree *tree = snapshot->shape->tree;
-    const int64_t *before = snapshot->weights->before;
-    return (Step){
-        {node, tree->parent[node], before[node + 1] - before[node]}, node, tree->function[node]};
+    return (Step){{node, tree->parent[node], hl_snapshot_weigh_nodes(snapshot, node, node + 1)},
+                  node,
+                  tree->function[node]};
 }
 
 static inline void add_to_group(const HlSnapshot *snapshot, Group *group, Path path, bool self_only)
 {
     const HlTree *tree = snapshot->shape->tree;
-    const int64_t *before = snapshot->weights->before;
     group->self += path.self;
     group->count++;
     group->at_roots += path.above == HL_ROOT ? path.self : 0;
@@ -82,8 +81,9 @@ static inline void add_to_group(const HlSnapshot *snapshot, Group *group, Path p
         group->total += path.self;
     } else if (path.weighed >= group->counted_until) {
         group->counted_until = tree->end[path.weighed];
-        group->total += before[group->counted_until] - before[path.weighed];
-        group->has_callees |= before[group->counted_until] > before[path.weighed + 1];
+        int64_t total = hl_snapshot_weigh_nodes(snapshot, path.weighed, group->counted_until);
+        group->total += total;
+        group->has_callees |= total > path.self;
     }
 }
 
@@ -116,7 +116,6 @@ static GBytes *storage_new(uint32_t count, Path **paths, HlNodeId **reached)
 typedef struct {
     const HlSnapshot *snapshot;
     HlFunctionId function;
-    bool self_only;
     int64_t least;
     HlNodeId *nodes;  /* each part lists its own from where its slice starts */
     uint32_t *counts; /* for each part */
@@ -128,13 +127,26 @@ static void find_some_nodes(void *data, HlSlice slice)
 {
     const Gathering self = *(const Gathering *)data;
     const HlTree tree = *self.snapshot->shape->tree;
-    const int64_t *before = self.snapshot->weights->before;
     uint32_t count = 0;
     for (HlNodeId node = MAX(slice.first, HL_ROOT + 1); node < slice.end; node++) {
         self.nodes[slice.first + count] = node;
-        if (self.function == HL_NONE || tree.function[node] == self.function)
-            count +=
-                before[self.self_only ? node + 1 : tree.end[node]] - before[node] >= self.least;
+        if (tree.function[node] == self.function)
+            count += hl_snapshot_weigh_nodes(self.snapshot, node, tree.end[node]) >= self.least;
+    }
+    self.counts[slice.index] = count;
+}
+
+/* No other node has self weight. */
+static void find_some_slots(void *data, HlSlice slice)
+{
+    const Gathering self = *(const Gathering *)data;
+    const HlSlots slots = *self.snapshot->shape->slots;
+    const int64_t *before = self.snapshot->weights->before;
+    uint32_t count = 0;
+    for (uint32_t slot = slice.first; slot < slice.end; slot++) {
+        self.nodes[slice.first + count] = slots.node[slot];
+        if (self.function == HL_NONE || slots.function[slot] == self.function)
+            count += before[slot + 1] - before[slot] >= self.least;
     }
     self.counts[slice.index] = count;
 }
@@ -151,15 +163,15 @@ static void start_some_paths(void *data, HlSlice slice)
     }
 }
 
-/* HL_NONE takes every function. */
+/* With `self_only`, HL_NONE takes every function. */
 static HlBundle *gather(HlSnapshot *snapshot, HlFunctionId function, bool self_only, int64_t least)
 {
-    uint32_t n_nodes = snapshot->shape->tree->count;
+    uint32_t n_nodes = self_only ? snapshot->shape->slots->count : snapshot->shape->tree->count;
     g_autofree HlNodeId *nodes = g_new(HlNodeId, n_nodes); /* only the used part is touched */
     uint32_t counts[HL_MAX_PARTS] = {0};
-    Gathering self = {snapshot, function, self_only, least, nodes, counts};
+    Gathering self = {snapshot, function, least, nodes, counts};
     guint n_parts = hl_count_parts(n_nodes);
-    hl_run_in_parts(n_nodes, n_parts, find_some_nodes, &self);
+    hl_run_in_parts(n_nodes, n_parts, self_only ? find_some_slots : find_some_nodes, &self);
     uint32_t count = 0;
     for (guint i = 0; i < n_parts; i++)
         count += counts[i];

@@ -3,7 +3,8 @@
 #include "query/query-private.h"
 
 enum {
-    SPACING = 32 /* spare items, which keep the sums of two parts out of one cache line */
+    BATCH = 1024,
+    SPACING = 32, /* spare items, which keep the sums of two parts out of one cache line */
 };
 
 typedef struct {
@@ -50,16 +51,20 @@ static inline guint find_dropping_step(const Tally *tally, uint32_t row, guint l
 {
     HlNodeId node = tally->leaves->has_dropped ? tally->leaves->nodes[row] : HL_ROOT;
     guint step = MIN(last_step, tally->kept->thread_steps[tally->metric->thread[row]]);
-    return node > HL_MAX_ROWS ? MIN(step, tally->stack_steps[HL_DROPPED_BY(node)]) : step;
+    guint is_kept = node <= HL_MAX_ROWS; /* as masks, since no predictor foresees it */
+    return MIN(step, tally->stack_steps[HL_DROPPED_BY(node) & (is_kept - 1)] | -is_kept);
 }
 
-/* Counts some of a sample's weight as lost to a step, or past the last as kept. */
-static inline void tally_row(const Tally *tally, uint32_t row, int64_t weight, guint step)
+/* Counts some of a thread's weight as lost to a step, or past the last as kept. */
+static inline void tally_weight(const Tally *tally, HlThreadId thread, int64_t weight, guint step)
 {
-    HlThreadWeights *thread = &tally->threads[tally->metric->thread[row]];
     tally->lost[step] += weight;
-    thread->unfiltered += weight;
-    thread->total += step == tally->query->filter->len ? weight : 0;
+    tally->threads[thread].by_fate[step == tally->query->filter->len] += weight;
+}
+
+static void tally_row(const Tally *tally, uint32_t row, int64_t weight, guint step)
+{
+    tally_weight(tally, tally->metric->thread[row], weight, step);
     for (uint32_t moved = tally->leaves->moved ? tally->leaves->moved[row] : 0; moved;
          moved &= moved - 1) {
         guint mover = tally->stack_steps[__builtin_ctz(moved)];
@@ -74,14 +79,58 @@ typedef struct {
     guint last_step;
 } Tallies;
 
+/* Where no stack has been dropped or changed, a sample fares as its thread does. */
+static void tally_by_threads(const Tally *tally, Rows rows, guint last_step)
+{
+    uint32_t n_threads = hl_profile_count_threads(hl_symbols_get_profile(tally->query->symbols));
+    g_autofree int64_t *sums = g_new0(int64_t, n_threads + SPACING);
+    const HlMetric metric = *tally->metric;
+    int64_t uniform = tally->query->count ? 1 : tally->leaves->uniform_weight;
+    for (uint32_t i = rows.first; i < rows.end; i++)
+        sums[metric.thread[i]] += uniform ? uniform : metric.weight[i];
+    for (HlThreadId id = 0; id < n_threads; id++)
+        tally_weight(tally, id, sums[id], MIN(last_step, tally->kept->thread_steps[id]));
+}
+
+/* A pass over the batch for each step that moved any of it spares a branch for each sample. */
+static void tally_batch(const Tally *shared, Rows rows, guint last_step)
+{
+    const Tally tally = *shared;
+    guint steps[BATCH];
+    int64_t weights[BATCH];
+    uint32_t count = rows.end - rows.first;
+    int64_t uniform = tally.query->count ? 1 : tally.leaves->uniform_weight;
+    const HlThreadId *threads = tally.metric->thread + rows.first;
+    const uint32_t *moved = tally.leaves->moved ? tally.leaves->moved + rows.first : NULL;
+    uint32_t movers = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        steps[i] = find_dropping_step(&tally, rows.first + i, last_step);
+        weights[i] = uniform ? uniform : tally.metric->weight[rows.first + i];
+        movers |= moved ? moved[i] : 0;
+    }
+    for (uint32_t i = 0; i < count; i++)
+        tally_weight(&tally, threads[i], weights[i], steps[i]);
+    for (; movers; movers &= movers - 1) {
+        int ordinal = __builtin_ctz(movers);
+        guint mover = tally.stack_steps[ordinal];
+        int64_t sum = 0;
+        for (uint32_t i = 0; i < count; i++)
+            sum += weights[i] & -(int64_t)(moved[i] >> ordinal & (mover < steps[i]));
+        tally.moved[mover] += sum;
+    }
+}
+
 static void tally_some_rows(void *data, HlSlice slice)
 {
     const Tallies *all = data;
-    const Tally tally = all->tallies[slice.index];
-    int64_t uniform = tally.query->count ? 1 : tally.leaves->uniform_weight;
-    for (uint32_t i = all->first + slice.first; i < all->first + slice.end; i++)
-        tally_row(&tally, i, uniform ? uniform : tally.metric->weight[i],
-                  find_dropping_step(&tally, i, all->last_step));
+    const Tally *tally = &all->tallies[slice.index];
+    Rows rows = {all->first + slice.first, all->first + slice.end};
+    if (!tally->leaves->has_dropped && !tally->leaves->moved) {
+        tally_by_threads(tally, rows, all->last_step);
+        return;
+    }
+    for (uint32_t first = rows.first; first < rows.end; first += BATCH)
+        tally_batch(tally, (Rows){first, MIN(first + BATCH, rows.end)}, all->last_step);
 }
 
 /* Counts samples that no time step before `last_step` drops. */
@@ -104,8 +153,8 @@ static void tally_rows(const Tally *tally, Rows rows, guint last_step)
             tally->moved[step] += part->moved[step];
         }
         for (HlThreadId id = 0; id < n_threads; id++) {
-            tally->threads[id].unfiltered += part->threads[id].unfiltered;
-            tally->threads[id].total += part->threads[id].total;
+            tally->threads[id].by_fate[false] += part->threads[id].by_fate[false];
+            tally->threads[id].by_fate[true] += part->threads[id].by_fate[true];
         }
         g_free(part->lost);
         g_free(part->moved);
@@ -119,7 +168,7 @@ static void sum_losses(const Tally *tally)
     guint n_steps = tally->query->filter->len;
     for (guint index = n_steps + 1; index-- > 0;)
         kept->step_weights[index] = tally->lost[index] + kept->step_weights[index + 1];
-    kept->samples.total_weight = tally->lost[n_steps];
+    kept->columns.samples.total_weight = tally->lost[n_steps];
 }
 
 /* Notes the steps on stacks and on threads. */
@@ -148,7 +197,7 @@ static Rows run_time_steps(const Tally *tally)
         const HlStep *step = filter->pdata[index];
         if (step->disabled || step->kind != HL_STEP_TIME)
             continue;
-        Rows inner = narrow_time(tally->metric, step->range, &kept->samples.span);
+        Rows inner = narrow_time(tally->metric, step->range, &kept->columns.samples.span);
         tally_rows(tally, (Rows){rows.first, inner.first}, index);
         tally_rows(tally, (Rows){inner.end, rows.end}, index);
         rows = inner;
@@ -168,46 +217,30 @@ static bool drops_any_thread(const HlQuery *query, const HlProfile *profile, con
 }
 
 /* If only time is narrowed, the metric's and the shape's own columns serve. */
-static HlSamples share_columns(const Tally *tally, Rows rows)
+static HlColumns share_columns(const Tally *tally, Rows rows)
 {
     const HlMetric *metric = tally->metric;
-    const HlSamples *samples = &tally->kept->samples;
-    return (HlSamples){samples->size,
-                       samples->span,
-                       samples->total_weight,
-                       rows.end - rows.first,
-                       metric->time_ns + rows.first,
-                       metric->thread + rows.first,
-                       tally->leaves->nodes + rows.first,
-                       metric->weight + rows.first,
-                       metric->stack + rows.first,
-                       metric->cpu + rows.first};
-}
-
-bool hl_samples_allocate(HlSamples *samples, void **columns, uint32_t count)
-{
-    samples->count = 0;
-    samples->node = columns[0] = HL_TRY_ARRAY(HlNodeId, count);
-    samples->time_ns = columns[1] = HL_TRY_ARRAY(int64_t, count);
-    samples->thread = columns[2] = HL_TRY_ARRAY(HlThreadId, count);
-    samples->weight = columns[3] = HL_TRY_ARRAY(int64_t, count);
-    samples->stack = columns[4] = HL_TRY_ARRAY(HlStackId, count);
-    samples->cpu = columns[5] = HL_TRY_ARRAY(uint16_t, count);
-    return columns[0] && columns[1] && columns[2] && columns[3] && columns[4] && columns[5];
+    const HlSamples *samples = &tally->kept->columns.samples;
+    HlColumns all = {{samples->size, samples->span, samples->total_weight, metric->count,
+                      metric->time_ns, metric->thread, tally->leaves->nodes, metric->weight,
+                      metric->stack, metric->cpu},
+                     tally->leaves->slots};
+    return hl_columns_borrow(&all, rows.first, rows.end);
 }
 
 typedef struct {
-    const Tally *tally;
-    HlSamples all;
-    HlSamples kept;
-    uint32_t counts[HL_MAX_PARTS]; /* of the samples that each part keeps */
+    const guint *thread_steps;
+    guint n_steps;
+    bool counts;
+    HlColumns all;
+    HlColumns kept;
+    uint32_t n_kept[HL_MAX_PARTS];
 } Copy;
 
 static inline bool keeps_row(const Copy *copy, uint32_t row)
 {
-    return (copy->tally->kept->thread_steps[copy->all.thread[row]] ==
-            copy->tally->query->filter->len) &
-           (copy->all.node[row] <= HL_MAX_ROWS);
+    return (copy->thread_steps[copy->all.samples.thread[row]] == copy->n_steps) &
+           (copy->all.samples.node[row] <= HL_MAX_ROWS);
 }
 
 static void count_kept(void *data, HlSlice slice)
@@ -216,42 +249,46 @@ static void count_kept(void *data, HlSlice slice)
     uint32_t count = 0;
     for (uint32_t row = slice.first; row < slice.end; row++)
         count += keeps_row(copy, row);
-    copy->counts[slice.index] = count;
+    copy->n_kept[slice.index] = count;
 }
 
 /* A sample that is dropped is overwritten by the next, which spares a branch. */
 static void copy_kept(void *data, HlSlice slice)
 {
-    const Copy copy = *(const Copy *)data;
-    HlSamples samples = copy.kept;
+    Copy copy = *(const Copy *)data;
+    const uint32_t *n_kept = ((const Copy *)data)->n_kept;
+    const HlSamples *all = &copy.all.samples;
+    HlSamples *kept = &copy.kept.samples;
     for (guint i = 0; i < slice.index; i++)
-        samples.count += copy.counts[i];
-    bool counts = copy.tally->query->count;
-    for (uint32_t row = slice.first, end = samples.count + copy.counts[slice.index];
-         samples.count < end; row++) {
-        if (samples.weight != copy.all.weight)
-            ((int64_t *)samples.weight)[samples.count] = counts ? 1 : copy.all.weight[row];
-        hl_samples_append_unweighed(&samples, &copy.all, row, copy.all.time_ns[row]);
-        samples.count -= !keeps_row(&copy, row);
+        kept->count += n_kept[i];
+    for (uint32_t row = slice.first, end = kept->count + n_kept[slice.index]; kept->count < end;
+         row++) {
+        bool is_kept = keeps_row(&copy, row);
+        if (kept->weight != all->weight)
+            ((int64_t *)kept->weight)[kept->count] = copy.counts ? 1 : all->weight[row];
+        hl_columns_append_unweighed(&copy.kept, &copy.all, row, all->time_ns[row]);
+        kept->count -= !is_kept;
     }
 }
 
 static bool copy_columns(const Tally *tally, Rows rows)
 {
-    Copy copy = {tally, share_columns(tally, rows), share_columns(tally, rows)};
-    guint n_parts = hl_count_parts(copy.all.count);
-    hl_run_in_parts(copy.all.count, n_parts, count_kept, &copy);
+    HlColumns *kept = &tally->kept->columns;
+    Copy copy = {tally->kept->thread_steps, tally->query->filter->len, tally->query->count,
+                 share_columns(tally, rows)};
+    guint n_parts = hl_count_parts(copy.all.samples.count);
+    hl_run_in_parts(copy.all.samples.count, n_parts, count_kept, &copy);
     uint32_t count = 0;
     for (guint i = 0; i < n_parts; i++)
-        count += copy.counts[i];
-    if (!hl_samples_allocate(&copy.kept, tally->kept->own_columns, count))
+        count += copy.n_kept[i];
+    if (!hl_columns_allocate(kept, count))
         return false;
     /* Of weights that are all the same, any will do. */
-    if (tally->leaves->uniform_weight && !tally->query->count)
-        copy.kept.weight = copy.all.weight;
-    hl_run_in_parts(copy.all.count, n_parts, copy_kept, &copy);
-    copy.kept.count = count;
-    tally->kept->samples = copy.kept;
+    if (tally->leaves->uniform_weight && !copy.counts)
+        kept->samples.weight = copy.all.samples.weight;
+    copy.kept = *kept;
+    hl_run_in_parts(copy.all.samples.count, n_parts, copy_kept, &copy);
+    kept->samples.count = count;
     return true;
 }
 
@@ -273,9 +310,9 @@ static bool needs_time_sets(const Tally *tally)
 }
 
 /* `sets` has what is left after each step on time, and NULL for the other steps. */
-static void cut_sample(const Tally *tally, HlTimeSet **sets, const HlSamples *all, uint32_t row)
+static void cut_sample(const Tally *tally, HlTimeSet **sets, const HlColumns *columns, uint32_t row)
 {
-    HlKept *kept = tally->kept;
+    const HlSamples *all = &columns->samples;
     guint n_steps = tally->query->filter->len;
     guint last_step = find_dropping_step(tally, row, n_steps);
     int64_t whole = tally->query->count ? 1 : all->weight[row];
@@ -297,15 +334,15 @@ static void cut_sample(const Tally *tally, HlTimeSet **sets, const HlSamples *al
     }
     tally_row(tally, row, weight, last_step);
     if (last_step == n_steps)
-        hl_samples_append(&kept->samples, all, row, last_ns, weight);
+        hl_columns_append(&tally->kept->columns, columns, row, last_ns, weight);
 }
 
 static bool cut_samples(const Tally *tally, const HlProfile *profile)
 {
     const GPtrArray *filter = tally->query->filter;
     HlKept *kept = tally->kept;
-    const HlSamples all = share_columns(tally, (Rows){0, tally->metric->count});
-    if (!hl_samples_allocate(&kept->samples, kept->own_columns, all.count))
+    const HlColumns all = share_columns(tally, (Rows){0, tally->metric->count});
+    if (!hl_columns_allocate(&kept->columns, all.samples.count))
         return false;
     g_autofree HlTimeSet **sets = g_new0(HlTimeSet *, filter->len + 1);
     for (guint i = 0; i < filter->len; i++) {
@@ -313,9 +350,9 @@ static bool cut_samples(const Tally *tally, const HlProfile *profile)
         if (narrows_time(step))
             kept->times = sets[i] = hl_time_set_new(profile, step, kept->times);
         if (narrows_time(step) && step->kind == HL_STEP_TIME)
-            narrow_time(tally->metric, step->range, &kept->samples.span);
+            narrow_time(tally->metric, step->range, &kept->columns.samples.span);
     }
-    for (uint32_t row = 0; row < all.count; row++)
+    for (uint32_t row = 0; row < all.samples.count; row++)
         cut_sample(tally, sets, &all, row);
     for (guint i = 0; i < filter->len; i++) {
         if (sets[i] && sets[i] != kept->times)
@@ -336,7 +373,7 @@ static bool pick_samples(const Tally *tally, const HlProfile *profile)
     if (tally->query->count || tally->leaves->has_dropped ||
         drops_any_thread(tally->query, profile, tally->kept))
         return copy_columns(tally, rows);
-    tally->kept->samples = share_columns(tally, rows);
+    tally->kept->columns = share_columns(tally, rows);
     return true;
 }
 
@@ -352,8 +389,9 @@ HlKept *hl_kept_new(const HlQuery *query, const HlLeaves *leaves)
     uint32_t n_threads = hl_profile_count_threads(profile);
     guint n_steps = query->filter->len;
     HlKept *kept = g_atomic_rc_box_new0(HlKept);
-    kept->samples.size = sizeof kept->samples;
-    kept->samples.span.end_ns = hl_profile_get_duration(profile);
+    HlSamples *samples = &kept->columns.samples;
+    samples->size = sizeof *samples;
+    samples->span.end_ns = hl_profile_get_duration(profile);
     kept->step_weights = g_new0(int64_t, n_steps + 2);
     kept->moved_weights = g_new0(int64_t, n_steps + SPACING);
     kept->thread_steps = g_new0(guint, n_threads + 1);
@@ -368,16 +406,15 @@ HlKept *hl_kept_new(const HlQuery *query, const HlLeaves *leaves)
         return NULL;
     }
     bool is_known = leaves->uniform_weight && !leaves->metric->has_spans;
-    kept->uniform_weight = hl_find_uniform_weight(
-        kept->samples.weight, is_known ? MIN(kept->samples.count, 1) : kept->samples.count);
+    kept->uniform_weight =
+        hl_find_uniform_weight(samples->weight, is_known ? MIN(samples->count, 1) : samples->count);
     return kept;
 }
 
 static void kept_clear(void *data)
 {
     HlKept *kept = data;
-    for (size_t i = 0; i < G_N_ELEMENTS(kept->own_columns); i++)
-        g_free(kept->own_columns[i]);
+    hl_columns_clear(&kept->columns);
     g_free(kept->step_weights);
     g_free(kept->moved_weights);
     g_free(kept->thread_steps);

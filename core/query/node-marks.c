@@ -62,6 +62,23 @@ void hl_tree_mark_matches(const HlTree *tree, const uint8_t *matches, HlMarkRule
                     &(Marking){*tree, marks, matches, rule});
 }
 
+/* Only the first find writes, so that the parts share the cache's lines. */
+static void find_some_functions(void *data, HlSlice slice)
+{
+    const Marking self = *(const Marking *)data;
+    for (HlNodeId node = MAX(slice.first, HL_ROOT + 1); node < slice.end; node++) {
+        uint8_t *is_used = &self.marks[self.tree.function[node]];
+        if (!__atomic_load_n(is_used, __ATOMIC_RELAXED))
+            __atomic_store_n(is_used, 1, __ATOMIC_RELAXED);
+    }
+}
+
+void hl_tree_find_functions(const HlTree *tree, uint8_t *is_used)
+{
+    hl_run_in_parts(tree->count, hl_count_parts(tree->count), find_some_functions,
+                    &(Marking){*tree, is_used});
+}
+
 static void mark_some_repeats(void *data, HlSlice slice)
 {
     const Marking self = *(const Marking *)data;

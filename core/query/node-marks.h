@@ -16,6 +16,9 @@ typedef enum {
 void hl_tree_mark_matches(const HlTree *tree, const uint8_t *matches, HlMarkRule rule,
                           uint8_t *marks);
 
+/* A byte for each function, which is set to 1 if any node has it. */
+void hl_tree_find_functions(const HlTree *tree, uint8_t *is_used);
+
 /* Marks each node whose function has the key of its caller's. A function's key is itself if `keys`
  * is NULL, and HL_NONE equals nothing. */
 void hl_tree_mark_repeats(const HlTree *tree, const uint32_t *keys, uint8_t *marks);

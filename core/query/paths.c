@@ -1,4 +1,5 @@
 /* Queries that follow call paths through the tree. */
+#include "base/parts.h"
 #include "query/query-private.h"
 
 static int compare_children(const void *left, const void *right, void *data)
@@ -67,4 +68,33 @@ uint8_t *hl_snapshot_mark_calls(const HlSnapshot *snapshot, HlFunctionId functio
         }
     }
     return marks;
+}
+
+typedef struct {
+    const uint32_t *keys;
+    const uint8_t *values;
+    uint8_t *found;
+} Lookup;
+
+static void look_up_some(void *data, HlSlice slice)
+{
+    const Lookup self = *(const Lookup *)data;
+    for (uint32_t i = slice.first; i < slice.end; i++)
+        self.found[i] = self.values[self.keys[i]];
+}
+
+static uint8_t *look_up(const uint32_t *keys, uint32_t count, const uint8_t *values)
+{
+    uint8_t *found = g_malloc((size_t)count + 1);
+    hl_prefer_huge_pages(found, count);
+    hl_run_in_parts(count, hl_count_parts(count), look_up_some, &(Lookup){keys, values, found});
+    return found;
+}
+
+uint8_t *hl_snapshot_classify_samples(const HlSnapshot *snapshot, const uint8_t *classes)
+{
+    const HlSlots *slots = snapshot->shape->slots;
+    const HlColumns *kept = &snapshot->kept->columns;
+    g_autofree uint8_t *of_slots = look_up(slots->function, slots->count, classes);
+    return look_up(kept->slot, kept->samples.count, of_slots);
 }

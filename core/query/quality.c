@@ -206,7 +206,7 @@ static void note_samples(Survey *survey, int64_t unmapped)
                  _("Record with stacks."));
 
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
-    uint32_t count = snapshot->kept->samples.count;
+    uint32_t count = hl_snapshot_get_samples(snapshot)->count;
     if (hl_snapshot_get_metric(snapshot)->count == 0 && !find_note(survey, "no-samples")) {
         add_note(survey, "no-samples", 0, _("No samples"),
                  _("The trace holds no samples of this kind."),

@@ -8,11 +8,28 @@
 #pragma once
 
 #include "base/base.h"
+#include "query/columns.h"
+#include "query/rewrite.h"
+#include "query/slots.h"
 
 #include <hotloupe-host/query.h>
 
 /* How many rows ahead a loop asks for the memory that it will jump to. */
 #define HL_LOOK_AHEAD 32
+#define HL_IDS_IN_LINE 16 /* of the cache */
+
+/* For a loop that goes through a column of slots and jumps to each one's item in a large table.
+ * Unless it is inlined at once, GCC finds that it has no effect and drops it. */
+G_ALWAYS_INLINE static inline void hl_prefetch_slot(const uint32_t *slots, uint32_t row,
+                                                    uint32_t end, const void *table,
+                                                    size_t item_size)
+{
+    const uint32_t far = 16 * HL_LOOK_AHEAD;
+    if (end - row > far) {
+        __builtin_prefetch(&slots[row + far]);
+        __builtin_prefetch((const char *)table + slots[row + 3 * HL_LOOK_AHEAD] * item_size, 0, 2);
+    }
+}
 
 /* Ample for any honest pattern on a long name, and a few milliseconds for a runaway one. */
 #define HL_MATCH_LIMIT "(*LIMIT_MATCH=1000000)"
@@ -27,14 +44,6 @@ HlTree *hl_tree_new(uint32_t count);
 void hl_tree_shrink(HlTree *tree, uint32_t count);
 void hl_tree_unref(HlTree *tree);
 
-#define HL_MOVED (HL_MAX_ROWS + 1)
-
-/* `vanishes` has 0 or 1 for each node. `renames` gives a function for each function, or is NULL.
- * `map` gets each old node's new one, which for one that vanishes is its caller's. HL_MOVED is
- * added to it if the node is renamed, or without `renames` if it vanishes. */
-HlTree *hl_tree_rewrite(const HlTree *old, const uint8_t *vanishes, const HlFunctionId *renames,
-                        uint32_t n_functions, HlNodeId *map);
-
 /* In place of the node of a sample that the nth step on stacks has dropped. It is its own inverse.
  */
 #define HL_DROPPED_BY(ordinal) (HL_NONE - (ordinal))
@@ -46,6 +55,7 @@ int64_t hl_find_uniform_weight(const int64_t *weights, uint32_t count);
 typedef struct {
     const HlMetric *metric;
     HlNodeId *nodes;
+    uint32_t *slots; /* any, for a sample that is dropped */
     uint32_t
         *moved; /* a bit for each of the first 32 steps on stacks that changed its leaf; or NULL */
     bool has_dropped;
@@ -54,6 +64,7 @@ typedef struct {
 
 typedef struct {
     HlTree *tree;
+    HlSlots *slots;
     uint32_t n_metrics; /* the profile's, then those of each compared file */
     HlLeaves *leaves;
     struct HlSites *sites; /* of the function whose code was last asked for; see code/sites.c */
@@ -71,6 +82,12 @@ void hl_sites_unref(struct HlSites *sites);
 HlShape *hl_shape_new(const HlQuery *query, GCancellable *cancellable);
 HlShape *hl_shape_new_empty(HlTree *tree, uint32_t n_metrics); /* takes the tree over */
 void hl_shape_unref(HlShape *shape);
+
+/* The shape after one more step: without the samples that end in marked nodes, or with its tree
+ * rewritten as by hl_tree_rewrite(). */
+HlShape *hl_shape_new_without(const HlShape *old, const uint8_t *marks);
+HlShape *hl_shape_new_rewritten(const HlShape *old, const uint8_t *vanishes,
+                                const HlFunctionId *renames, uint32_t n_functions);
 
 /* Applies the steps on stacks to `base`, or goes on from `earlier`, which may be NULL. */
 HlShape *hl_shape_apply_filter(const HlQuery *query, HlShape *base, HlShape *earlier,
@@ -94,13 +111,11 @@ int64_t hl_time_set_measure(const HlTimeSet *set, HlTimeRange range, int64_t *la
 double hl_time_set_count_frames(const HlTimeSet *set, HlTimeRange range);
 
 typedef struct {
-    int64_t unfiltered;
-    int64_t total;
+    int64_t by_fate[2]; /* what the filter drops, and what it keeps */
 } HlThreadWeights;
 
 typedef struct {
-    HlSamples samples;
-    void *own_columns[6]; /* those that are not the metric's own */
+    HlColumns columns;
     int64_t uniform_weight;
     int64_t *step_weights;  /* reaching each step, then what is kept */
     guint *thread_steps;    /* for each thread, the step that drops it, else the number of steps */
@@ -108,28 +123,6 @@ typedef struct {
     HlThreadWeights *threads;
     HlTimeSet *times; /* that the filter keeps, where `samples.span` does not say it all; or NULL */
 } HlKept;
-
-/* Gives `samples` columns of their own with room for `count`, and `columns` those to free. */
-bool hl_samples_allocate(HlSamples *samples, void **columns, uint32_t count);
-
-/* Appends a row of `from` with a new time, and leaves the column of weights alone. */
-static inline void hl_samples_append_unweighed(HlSamples *samples, const HlSamples *from,
-                                               uint32_t row, int64_t time_ns)
-{
-    uint32_t index = samples->count++;
-    ((HlNodeId *)samples->node)[index] = from->node[row];
-    ((int64_t *)samples->time_ns)[index] = time_ns;
-    ((HlThreadId *)samples->thread)[index] = from->thread[row];
-    ((HlStackId *)samples->stack)[index] = from->stack[row];
-    ((uint16_t *)samples->cpu)[index] = from->cpu[row];
-}
-
-static inline void hl_samples_append(HlSamples *samples, const HlSamples *from, uint32_t row,
-                                     int64_t time_ns, int64_t weight)
-{
-    ((int64_t *)samples->weight)[samples->count] = weight;
-    hl_samples_append_unweighed(samples, from, row, time_ns);
-}
 
 HlKept *hl_kept_new(const HlQuery *query, const HlLeaves *leaves);
 void hl_kept_unref(HlKept *kept);
@@ -141,15 +134,21 @@ typedef struct {
 } HlFunctionWeights;
 
 typedef struct {
-    /* For each node, and one past the last: the self weight of all earlier nodes. */
+    /* For each slot, and one past the last: the weight of all earlier slots. */
     int64_t *before;
     HlFunctionWeights *functions;
-    HlSamples samples; /* that were weighed */
-    void *own_columns[6];
+    HlColumns columns; /* that were weighed */
 } HlWeights;
 
+/* The self weight of the nodes from `first` up to `end`. */
+static inline int64_t hl_weigh_nodes(const HlSlots *slots, const int64_t *before, HlNodeId first,
+                                     HlNodeId end)
+{
+    return before[hl_slots_count_before(slots, end)] - before[hl_slots_count_before(slots, first)];
+}
+
 /* Takes `before` over, which may be NULL for lack of memory. It has no samples. */
-HlWeights *hl_weights_new_summed(const HlTree *tree, int64_t *before, uint32_t n_functions);
+HlWeights *hl_weights_new_summed(const HlShape *shape, int64_t *before, uint32_t n_functions);
 
 /* `query` gives the previewed range, and may be NULL. */
 HlWeights *hl_weights_new(const HlQuery *query, const HlShape *shape, const HlKept *kept,
@@ -176,6 +175,12 @@ struct HlSnapshot {
     HlMatchSet *match_set;
     struct HlSides *sides; /* NULL without a comparison */
 };
+
+static inline int64_t hl_snapshot_weigh_nodes(const HlSnapshot *snapshot, HlNodeId first,
+                                              HlNodeId end)
+{
+    return hl_weigh_nodes(snapshot->shape->slots, snapshot->weights->before, first, end);
+}
 
 /* The same but for its weights, which it takes over. It has no sides. */
 HlSnapshot *hl_snapshot_new_with_weights(const HlSnapshot *snapshot, HlWeights *weights);

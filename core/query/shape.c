@@ -277,6 +277,23 @@ static bool place_samples(HlShape *shape, const GArray *inputs, const Paths *pat
     return !is_cancelled(paths, 0);
 }
 
+static bool give_slots(HlShape *shape, const Paths *paths)
+{
+    HlLeaves *end = shape->leaves + shape->n_metrics;
+    if (!(shape->slots = hl_slots_new(shape->tree)))
+        return false;
+    for (const HlLeaves *leaves = shape->leaves; leaves < end; leaves++)
+        hl_slots_claim(shape->slots, leaves->nodes, leaves->metric->count);
+    if (is_cancelled(paths, 0) || !hl_slots_number(shape->slots, shape->tree))
+        return false;
+    for (HlLeaves *leaves = shape->leaves; leaves < end; leaves++) {
+        if (is_cancelled(paths, 0) ||
+            !(leaves->slots = hl_slots_find(shape->slots, leaves->nodes, leaves->metric->count)))
+            return false;
+    }
+    return true;
+}
+
 HlShape *hl_shape_new(const HlQuery *query, GCancellable *cancellable)
 {
     g_autoptr(GArray) runs = hl_query_list_runs(query);
@@ -296,18 +313,19 @@ HlShape *hl_shape_new(const HlQuery *query, GCancellable *cancellable)
         merge_inputs(inputs, &paths) ? HL_TRY_ARRAY(uint32_t, paths.trie.rows.count) : NULL;
     HlTree *tree = nodes ? make_tree(&paths, nodes) : NULL;
     HlShape *shape = tree ? hl_shape_new_empty(tree, n_metrics) : NULL;
-    if (shape && !place_samples(shape, inputs, &paths, nodes))
-        g_clear_pointer(&shape, hl_shape_unref);
+    bool is_placed = shape && place_samples(shape, inputs, &paths, nodes);
     hl_trie_seal(&paths.trie);
     hl_vector_clear(&paths.trie.rows);
     g_free(paths.called);
+    if (!is_placed || !give_slots(shape, &paths))
+        g_clear_pointer(&shape, hl_shape_unref);
     return shape;
 }
 
 HlShape *hl_shape_new_empty(HlTree *tree, uint32_t n_metrics)
 {
     HlShape *shape = g_atomic_rc_box_new(HlShape);
-    *shape = (HlShape){tree, n_metrics, g_new0(HlLeaves, n_metrics)};
+    *shape = (HlShape){tree, NULL, n_metrics, g_new0(HlLeaves, n_metrics)};
     return shape;
 }
 
@@ -316,11 +334,13 @@ static void shape_clear(void *data)
     HlShape *shape = data;
     for (HlMetricId id = 0; id < shape->n_metrics; id++) {
         g_free(shape->leaves[id].nodes);
+        g_free(shape->leaves[id].slots);
         g_free(shape->leaves[id].moved);
     }
     g_free(shape->leaves);
     g_clear_pointer(&shape->sites, hl_sites_unref);
     g_clear_pointer(&shape->filter, g_ptr_array_unref);
+    g_clear_pointer(&shape->slots, hl_slots_unref);
     hl_tree_unref(shape->tree);
 }
 

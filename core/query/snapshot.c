@@ -208,7 +208,7 @@ const HlTree *hl_snapshot_get_tree(const HlSnapshot *snapshot)
 
 const HlSamples *hl_snapshot_get_samples(const HlSnapshot *snapshot)
 {
-    return &snapshot->kept->samples;
+    return &snapshot->kept->columns.samples;
 }
 
 const HlMetric *hl_snapshot_get_metric(const HlSnapshot *snapshot)
@@ -267,8 +267,9 @@ GArray *hl_snapshot_rank_tasks(const HlSnapshot *snapshot, HlStepKind kind)
     for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++) {
         HlRankedTask *task = &g_array_index(
             tasks, HlRankedTask, by_thread ? id : hl_profile_get_thread(profile, id)->process);
-        task->unfiltered += snapshot->kept->threads[id].unfiltered;
-        task->total += snapshot->kept->threads[id].total;
+        const int64_t *by_fate = snapshot->kept->threads[id].by_fate;
+        task->unfiltered += by_fate[false] + by_fate[true];
+        task->total += by_fate[true];
     }
     for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++) {
         HlThreadId thread = hl_profile_get_marker(profile, id)->thread;
@@ -315,7 +316,7 @@ bool hl_snapshot_keeps_thread(const HlSnapshot *snapshot, HlThreadId thread)
 bool hl_snapshot_keeps_marker(const HlSnapshot *snapshot, HlMarkerId marker)
 {
     const HlMarker *row = hl_profile_get_marker(hl_snapshot_get_profile(snapshot), marker);
-    HlTimeRange span = snapshot->kept->samples.span;
+    HlTimeRange span = snapshot->kept->columns.samples.span;
     int64_t end_ns = MAX(row->time.end_ns, row->time.start_ns + 1);
     const HlTimeSet *times = snapshot->kept->times;
     return hl_snapshot_keeps_thread(snapshot, row->thread) &&
@@ -326,7 +327,7 @@ bool hl_snapshot_keeps_marker(const HlSnapshot *snapshot, HlMarkerId marker)
 
 int64_t hl_snapshot_get_thread_total(const HlSnapshot *snapshot, HlThreadId thread)
 {
-    return snapshot->kept->threads[thread].total;
+    return snapshot->kept->threads[thread].by_fate[true];
 }
 
 int64_t hl_snapshot_get_weight_before_step(const HlSnapshot *snapshot, guint index)
@@ -366,13 +367,12 @@ int64_t hl_snapshot_get_total(const HlSnapshot *snapshot)
 
 int64_t hl_snapshot_get_node_self(const HlSnapshot *snapshot, HlNodeId node)
 {
-    return snapshot->weights->before[node + 1] - snapshot->weights->before[node];
+    return hl_snapshot_weigh_nodes(snapshot, node, node + 1);
 }
 
 int64_t hl_snapshot_get_node_total(const HlSnapshot *snapshot, HlNodeId node)
 {
-    const int64_t *before = snapshot->weights->before;
-    return before[snapshot->shape->tree->end[node]] - before[node];
+    return hl_snapshot_weigh_nodes(snapshot, node, snapshot->shape->tree->end[node]);
 }
 
 int64_t hl_snapshot_get_function_self(const HlSnapshot *snapshot, HlFunctionId function)

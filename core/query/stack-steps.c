@@ -1,6 +1,5 @@
 /* Applies the filter's steps that work on stacks. Each marks nodes of the call tree in one pass, in
  * which a parent comes before its children, and then drops their samples or rewrites the tree. */
-#include "base/parts.h"
 #include "compare/compare-private.h"
 #include "query/node-marks.h"
 #include "query/pattern.h"
@@ -67,9 +66,8 @@ static bool mark_grouped(Pass *pass, GError **error)
 {
     uint32_t count = hl_symbols_count_functions(pass->symbols);
     g_autofree HlFunctionId *groups = g_new(HlFunctionId, count + 1);
-    g_autofree bool *is_used = g_new0(bool, count + 1);
-    for (HlNodeId node = HL_ROOT + 1; node < pass->tree->count; node++)
-        is_used[pass->tree->function[node]] = true;
+    g_autofree uint8_t *is_used = g_new0(uint8_t, count + 1);
+    hl_tree_find_functions(pass->tree, is_used);
     pass->renames = g_new(HlFunctionId, count + 1);
     for (HlFunctionId id = 0; id < count; id++) {
         g_autofree char *entry = NULL;
@@ -100,7 +98,7 @@ static bool find_heavy(const Pass *pass, const HlRunSource *run, uint8_t *is_lig
     for (HlFunctionId id = 0; is_weighed && id < n_functions; id++) {
         int64_t total = weighed.weights->functions[id].total;
         double limit =
-            (double)weighed.weights->before[pass->tree->count] * pass->step->number / 100;
+            (double)weighed.weights->columns.samples.total_weight * pass->step->number / 100;
         if ((double)total >= limit && (total > 0 || !run->is_before))
             is_light[id] = false;
     }
@@ -151,80 +149,19 @@ static bool mark(Pass *pass, GError **error)
     }
 }
 
-/* --- Moving samples --- */
+/* --- Taking a step --- */
 
 /* For a step that picks samples by something other than their stacks. */
-static void drop_other_cpus(const HlStep *step, const HlMetric *metric, HlLeaves *leaves,
-                            guint ordinal)
+static void drop_other_cpus(const HlStep *step, HlLeaves *leaves, guint ordinal)
 {
     g_autofree bool *is_listed = g_new0(bool, UINT16_MAX + 2);
     for (uint32_t i = 0; i < step->n_ids; i++)
         is_listed[MIN(step->ids[i], UINT16_MAX + 1U)] = true;
-    for (uint32_t i = 0; i < metric->count; i++) {
-        if (leaves->nodes[i] <= HL_MAX_ROWS && !is_listed[metric->cpu[i]])
+    for (uint32_t i = 0; i < leaves->metric->count; i++) {
+        if (leaves->nodes[i] <= HL_MAX_ROWS && !is_listed[leaves->metric->cpu[i]])
             leaves->nodes[i] = HL_DROPPED_BY(ordinal);
     }
     leaves->has_dropped = true;
-}
-
-typedef struct {
-    const Pass *pass;
-    const HlNodeId *map; /* NULL if the marked nodes' samples are just dropped */
-    const HlLeaves *old;
-    HlLeaves *leaves;
-    bool has_dropped[HL_MAX_PARTS];
-} Move;
-
-static void move_some_samples(void *data, HlSlice slice)
-{
-    Move *move = data;
-    const HlLeaves old = *move->old;
-    const HlLeaves leaves = *move->leaves;
-    const HlNodeId *map = move->map;
-    const uint8_t *marks = move->pass->marks;
-    uint32_t n_nodes = move->pass->tree->count;
-    guint ordinal = move->pass->shape->n_stack_steps;
-    uint32_t bit = ordinal < 32 ? 1U << ordinal : 0;
-    bool has_dropped = false;
-    for (uint32_t i = slice.first; i < slice.end; i++) {
-        HlNodeId soon = MIN(old.nodes[MIN(i + HL_LOOK_AHEAD, slice.end - 1)], n_nodes);
-        __builtin_prefetch(map ? (const void *)&map[soon] : &marks[soon]);
-        HlNodeId node = old.nodes[i];
-        bool is_moved = false;
-        if (node <= HL_MAX_ROWS) {
-            HlNodeId mapped = map ? map[node] : node & (marks[node] - 1U);
-            HlNodeId moved_to = mapped & ~HL_MOVED;
-            is_moved = mapped & HL_MOVED;
-            node = moved_to | (HL_DROPPED_BY(ordinal) & -(uint32_t)(moved_to == HL_ROOT));
-            has_dropped |= moved_to == HL_ROOT;
-        }
-        leaves.nodes[i] = node;
-        if (leaves.moved)
-            leaves.moved[i] = (old.moved ? old.moved[i] : 0) | (bit & -(uint32_t)is_moved);
-    }
-    move->has_dropped[slice.index] = has_dropped;
-}
-
-static bool move_samples(const Pass *pass, HlShape *next, const HlNodeId *map)
-{
-    for (HlMetricId metric = 0; metric < next->n_metrics; metric++) {
-        const HlLeaves *old = &pass->shape->leaves[metric];
-        uint32_t count = old->metric->count;
-        HlLeaves *leaves = &next->leaves[metric];
-        bool has_moved = map || old->moved;
-        *leaves = (HlLeaves){old->metric, HL_TRY_ARRAY(HlNodeId, count),
-                             has_moved ? HL_TRY_ARRAY(uint32_t, count) : NULL, old->has_dropped,
-                             old->uniform_weight};
-        if (!leaves->nodes || (has_moved && !leaves->moved))
-            return false;
-        Move move = {pass, map, old, leaves};
-        hl_run_in_parts(count, hl_count_parts(count), move_some_samples, &move);
-        for (guint i = 0; i < HL_MAX_PARTS; i++)
-            leaves->has_dropped |= move.has_dropped[i];
-        if (pass->step->kind == HL_STEP_CPUS)
-            drop_other_cpus(pass->step, old->metric, leaves, pass->shape->n_stack_steps);
-    }
-    return true;
 }
 
 static HlShape *apply(Pass *pass, GError **error)
@@ -232,8 +169,7 @@ static HlShape *apply(Pass *pass, GError **error)
     HlStepKind kind = pass->step->kind;
     bool rewrites = kind >= HL_STEP_FOCUS && kind <= HL_STEP_FOLD_UNDER;
     g_autofree uint8_t *marks = pass->marks = HL_TRY_ZEROES(uint8_t, pass->tree->count);
-    g_autofree HlNodeId *map = rewrites ? HL_TRY_ARRAY(HlNodeId, pass->tree->count) : NULL;
-    if (!marks || (rewrites && !map)) {
+    if (!marks) {
         hl_fail_memory(error);
         return NULL;
     }
@@ -241,17 +177,16 @@ static HlShape *apply(Pass *pass, GError **error)
         return NULL;
 
     g_autoptr(HlSymbols) symbols = hl_symbols_dup_latest(pass->symbols);
-    HlTree *tree = rewrites ? hl_tree_rewrite(pass->tree, marks, pass->renames,
-                                              hl_symbols_count_functions(symbols), map)
-                            : g_atomic_rc_box_acquire(pass->shape->tree);
-    HlShape *next = tree ? hl_shape_new_empty(tree, pass->shape->n_metrics) : NULL;
-    if (!next || !move_samples(pass, next, map)) {
-        g_clear_pointer(&next, hl_shape_unref);
+    HlShape *next = rewrites ? hl_shape_new_rewritten(pass->shape, marks, pass->renames,
+                                                      hl_symbols_count_functions(symbols))
+                             : hl_shape_new_without(pass->shape, marks);
+    if (!next) {
         hl_fail_memory(error);
         return NULL;
     }
+    for (HlMetricId id = 0; kind == HL_STEP_CPUS && id < next->n_metrics; id++)
+        drop_other_cpus(pass->step, &next->leaves[id], pass->shape->n_stack_steps);
     next->filter = hl_filter_new_prefix(pass->query->filter, pass->index + 1);
-    next->n_stack_steps = pass->shape->n_stack_steps + 1;
     next->is_weighed = pass->shape->is_weighed || kind == HL_STEP_FOLD_UNDER;
     next->metric = pass->query->metric;
     next->count = pass->query->count;

@@ -1,94 +1,173 @@
 /* Weighs the call tree without walking any stack.
  *
- * Samples are added to their leaves, and a running sum is taken in depth-first order. A subtree is
- * a run of ids, so its total is one subtraction:
+ * Samples are added to their slots, and a running sum is taken. A subtree's slots are a run, so its
+ * total is one subtraction:
  *
  *     node     all   main  load  read  draw
- *     self     0     1     2     30    7
- *     before   0     0     1     3     33    40       total(load) = 33 - 1
+ *     self                 2     30    7
+ *     before               0     2     32    39       total(load) = 32 - 0
  */
 #include "base/parts.h"
 #include "query/query-private.h"
 
 enum {
-    BATCH = 4096
+    PROBES = 64,
+    BLOCK = 1024,
+    STRETCH = 32, /* nodes that are summed without asking whether they weigh anything */
 };
 
-/* Each part of the work takes a run of nodes. */
-typedef struct {
-    const HlTree *tree;
-    const HlSamples *samples;
-    bool is_uniform;
-    int64_t *before;
-    HlFunctionWeights *functions[HL_MAX_PARTS];
-} Weighing;
+/* --- Slots --- */
 
-/* The slice is of `before`. Listing its samples first, a batch at a time, spares a branch. */
-static void sum_nodes(void *data, HlSlice slice)
+/* Each part takes a run of samples, and has sums of its own. */
+typedef struct {
+    const HlColumns *columns;
+    int64_t usual_weight; /* of nearly all; or 0 */
+    void *sums[HL_MAX_PARTS];
+    int64_t *before;
+} Adding;
+
+static void add_some_samples(void *data, HlSlice slice)
 {
-    const Weighing *self = data;
-    int64_t *before = self->before;
-    uint32_t length = slice.end - slice.first;
-    int64_t sum = 0;
-    for (uint32_t start = 0, end = self->samples->count; start < end; start += BATCH) {
-        uint32_t rows[BATCH];
-        uint32_t count = 0;
-        /* If all weigh the same, the first batch's weights serve from the cache. */
-        const int64_t *weights = self->samples->weight + (self->is_uniform ? 0 : start);
-        const HlNodeId *nodes = self->samples->node + start;
-        for (uint32_t i = 0, size = MIN(BATCH, end - start); i < size; i++) {
-            rows[count] = i;
-            count += nodes[i] + 1 - slice.first < length;
-            sum += weights[i] & -(int64_t)(nodes[i] + 1 < slice.first);
-        }
-        for (uint32_t i = 0; i < count; i++) {
-            __builtin_prefetch(&before[nodes[rows[MIN(i + HL_LOOK_AHEAD, count - 1)]] + 1], 1);
-            before[nodes[rows[i]] + 1] += weights[rows[i]];
-        }
+    const Adding *self = data;
+    const uint32_t *slots = self->columns->slot;
+    const int64_t *weights = self->columns->samples.weight;
+    int64_t *sums = self->sums[slice.index];
+    for (uint32_t i = slice.first; i < slice.end; i++) {
+        hl_prefetch_slot(slots, i, slice.end, sums, sizeof *sums);
+        sums[slots[i]] += weights[i];
     }
-    for (uint32_t i = slice.first; i < slice.end; i++)
-        before[i] = sum += before[i];
 }
+
+/* Samples of the usual weight are counted in bytes, which mostly stay in the cache. The others, and
+ * what overflows, go straight to the result. */
+static void count_some_samples(void *data, HlSlice slice)
+{
+    const Adding *self = data;
+    const uint32_t *slots = self->columns->slot;
+    const int64_t *weights = self->columns->samples.weight;
+    int64_t usual = self->usual_weight;
+    int64_t *others = self->before + 1;
+    uint8_t *counts = self->sums[slice.index];
+    for (uint32_t i = slice.first; i < slice.end; i++) {
+        hl_prefetch_slot(slots, i, slice.end, counts, sizeof *counts);
+        if (G_UNLIKELY(weights[i] != usual))
+            __atomic_fetch_add(&others[slots[i]], weights[i], __ATOMIC_RELAXED);
+        else if (G_UNLIKELY(++counts[slots[i]] == 0))
+            __atomic_fetch_add(&others[slots[i]], usual * (UINT8_MAX + 1), __ATOMIC_RELAXED);
+    }
+}
+
+/* A timer gives its samples one weight, but for the few that stand for a missed tick as well. */
+static int64_t guess_usual_weight(const HlSamples *samples)
+{
+    int64_t usual = samples->count ? samples->weight[samples->count / 2] : 0;
+    uint32_t n_others = 0;
+    for (uint64_t probe = 0; usual && probe < PROBES; probe++)
+        n_others += samples->weight[samples->count * probe / PROBES] != usual;
+    return n_others <= PROBES / 16 ? usual : 0;
+}
+
+/* A block at a time, so that `before` goes through memory once. */
+static void take_running_sum(const Adding *self, guint n_parts, uint32_t n_slots)
+{
+    int64_t *before = self->before + 1;
+    int64_t usual = self->usual_weight;
+    int64_t sum = 0;
+    for (uint32_t first = 0; first < n_slots; first += BLOCK) {
+        uint32_t end = MIN(first + BLOCK, n_slots);
+        for (guint part = 0; part < n_parts; part++) {
+            const uint8_t *counts = self->sums[part];
+            const int64_t *sums = self->sums[part];
+            for (uint32_t slot = first; usual && slot < end; slot++)
+                before[slot] += counts[slot] * usual;
+            for (uint32_t slot = first; !usual && slot < end; slot++)
+                before[slot] += sums[slot];
+        }
+        for (uint32_t slot = first; slot < end; slot++)
+            before[slot] = sum += before[slot];
+    }
+}
+
+static int64_t *sum_slots(const HlColumns *columns, uint32_t n_slots)
+{
+    uint32_t count = columns->samples.count;
+    int64_t usual = guess_usual_weight(&columns->samples);
+    /* Past two, a part pays only if it has more samples to add than slots to clear. */
+    guint n_parts = MIN(hl_count_parts(count), count / MAX(n_slots, 1) + 2);
+    Adding self = {columns, usual, .before = HL_TRY_ZEROES(int64_t, n_slots)};
+    bool has_room = self.before != NULL;
+    for (guint i = 0; i < n_parts; i++) {
+        self.sums[i] = hl_try_array(n_slots + 1, usual ? 1 : sizeof(int64_t), true);
+        has_room &= self.sums[i] != NULL;
+    }
+    if (has_room) {
+        hl_run_in_parts(count, n_parts, usual ? count_some_samples : add_some_samples, &self);
+        take_running_sum(&self, n_parts, n_slots);
+    } else {
+        g_clear_pointer(&self.before, g_free);
+    }
+    for (guint i = 0; i < n_parts; i++)
+        g_free(self.sums[i]);
+    return self.before;
+}
+
+/* --- Functions --- */
+
+/* Each part takes a run of nodes. */
+typedef struct {
+    const HlShape *shape;
+    const int64_t *before;
+    HlFunctionWeights *functions[HL_MAX_PARTS];
+} Summing;
 
 static void sum_some_functions(void *data, HlSlice slice)
 {
-    const Weighing *self = data;
-    const HlFunctionId *function_of = self->tree->function;
-    const HlNodeId *end_of = self->tree->end;
+    const Summing *self = data;
+    const HlTree tree = *self->shape->tree;
+    const HlSlots slots = *self->shape->slots;
     const int64_t *before = self->before;
     HlFunctionWeights *functions = self->functions[slice.index];
     HlNodeId node = MAX(slice.first, HL_ROOT + 1);
     if (node >= slice.end)
         return;
+    for (uint32_t slot = hl_slots_count_before(&slots, node),
+                  end = hl_slots_count_before(&slots, slice.end);
+         slot < end; slot++)
+        functions[slots.function[slot]].self += before[slot + 1] - before[slot];
+
     /* Earlier slices count the callers of this one's first node. */
-    for (HlNodeId at = self->tree->parent[node]; at != HL_ROOT; at = self->tree->parent[at])
-        functions[function_of[at]].counted_until = end_of[at];
+    for (HlNodeId at = tree.parent[node]; at != HL_ROOT; at = tree.parent[at])
+        functions[tree.function[at]].counted_until = tree.end[at];
     while (node < slice.end) {
-        HlNodeId end = end_of[node];
-        int64_t total = before[end] - before[node];
-        if (total == 0) {
-            node = end;
+        if (hl_weigh_nodes(&slots, before, node, tree.end[node]) == 0) {
+            node = tree.end[node];
             continue;
         }
-        HlFunctionWeights *function = &functions[function_of[node]];
-        function->self += before[node + 1] - before[node];
-        if (node >= function->counted_until) { /* else it is a recursive call, already counted */
-            function->total += total;
-            function->counted_until = end;
+        HlNodeId soon = MIN(node + 16 * STRETCH, slice.end);
+        __builtin_prefetch(&tree.function[soon]);
+        __builtin_prefetch(&tree.end[soon]);
+        __builtin_prefetch(&before[hl_slots_count_before(&slots, soon)]);
+#pragma GCC unroll 4
+        for (HlNodeId last = MIN(node + STRETCH, slice.end); node < last; node++) {
+            HlNodeId end = tree.end[node];
+            HlFunctionWeights *function = &functions[tree.function[node]];
+            /* Else it is a recursive call, already counted. */
+            int64_t is_outermost = node >= function->counted_until;
+            function->total += hl_weigh_nodes(&slots, before, node, end) & -is_outermost;
+            function->counted_until = MAX(function->counted_until, end);
         }
-        node++;
     }
 }
 
-static bool sum_functions(const HlTree *tree, HlWeights *weights, uint32_t n_functions)
+static bool sum_functions(const HlShape *shape, HlWeights *weights, uint32_t n_functions)
 {
-    Weighing self = {tree, .before = weights->before};
-    guint n_parts = hl_count_parts(tree->count);
+    Summing self = {shape, weights->before};
+    guint n_parts = hl_count_parts(shape->tree->count);
     bool has_room = true;
     for (guint i = 0; i < n_parts; i++)
         has_room &= (self.functions[i] = HL_TRY_ZEROES(HlFunctionWeights, n_functions)) != NULL;
     if (has_room)
-        hl_run_in_parts(tree->count, n_parts, sum_some_functions, &self);
+        hl_run_in_parts(shape->tree->count, n_parts, sum_some_functions, &self);
     weights->functions = self.functions[0];
     for (guint i = 1; i < n_parts; i++) {
         for (HlFunctionId id = 0; has_room && id < n_functions; id++) {
@@ -100,69 +179,65 @@ static bool sum_functions(const HlTree *tree, HlWeights *weights, uint32_t n_fun
     return has_room;
 }
 
-static HlSamples slice(const HlSamples *all, HlTimeRange range)
+/* --- Life --- */
+
+static HlColumns borrow_range(const HlColumns *all, HlTimeRange range)
 {
-    uint32_t first = hl_times_bisect(all->time_ns, all->count, range.start_ns);
-    uint32_t end = hl_times_bisect(all->time_ns, all->count, range.end_ns);
-    return (HlSamples){all->size,
-                       range,
-                       0,
-                       end - first,
-                       all->time_ns + first,
-                       all->thread + first,
-                       all->node + first,
-                       all->weight + first,
-                       all->stack + first,
-                       all->cpu + first};
+    const HlSamples *samples = &all->samples;
+    HlColumns some =
+        hl_columns_borrow(all, hl_times_bisect(samples->time_ns, samples->count, range.start_ns),
+                          hl_times_bisect(samples->time_ns, samples->count, range.end_ns));
+    some.samples.span = range;
+    return some;
 }
 
-static bool pick_weighed(HlWeights *weights, const HlQuery *query, const HlSamples *all)
+static bool pick_weighed(HlColumns *weighed, const HlQuery *query, const HlColumns *all)
 {
     HlTimeRange range = query ? query->preview : (HlTimeRange){0, 0};
-    weights->samples = range.start_ns < range.end_ns ? slice(all, range) : *all;
+    *weighed = range.start_ns < range.end_ns ? borrow_range(all, range)
+                                             : hl_columns_borrow(all, 0, all->samples.count);
     if (range.start_ns >= range.end_ns || query->count ||
         !hl_profile_get_metric(hl_symbols_get_profile(query->symbols), query->metric)->has_spans)
         return true;
-    HlSamples later = slice(all, (HlTimeRange){range.start_ns, HL_TIME_MAX});
-    if (!hl_samples_allocate(&weights->samples, weights->own_columns, later.count))
+    HlColumns later = borrow_range(all, (HlTimeRange){range.start_ns, HL_TIME_MAX});
+    if (!hl_columns_allocate(weighed, later.samples.count))
         return false;
-    for (uint32_t i = 0; i < later.count; i++) {
-        int64_t start_ns = MAX(later.time_ns[i] + 1 - later.weight[i], range.start_ns);
-        int64_t end_ns = MIN(later.time_ns[i] + 1, range.end_ns);
+    for (uint32_t i = 0; i < later.samples.count; i++) {
+        int64_t after_ns = later.samples.time_ns[i] + 1;
+        int64_t start_ns = MAX(after_ns - later.samples.weight[i], range.start_ns);
+        int64_t end_ns = MIN(after_ns, range.end_ns);
         if (start_ns < end_ns)
-            hl_samples_append(&weights->samples, &later, i, end_ns - 1, end_ns - start_ns);
+            hl_columns_append(weighed, &later, i, end_ns - 1, end_ns - start_ns);
     }
     return true;
 }
 
 const HlSamples *hl_snapshot_get_weighed_samples(const HlSnapshot *snapshot)
 {
-    return &snapshot->weights->samples;
+    return &snapshot->weights->columns.samples;
 }
 
 HlWeights *hl_weights_new(const HlQuery *query, const HlShape *shape, const HlKept *kept,
                           uint32_t n_functions)
 {
-    const HlTree *tree = shape->tree;
     HlWeights *weights = g_atomic_rc_box_new0(HlWeights);
-    weights->before = HL_TRY_ZEROES(int64_t, tree->count);
-    if (weights->before && pick_weighed(weights, query, &kept->samples)) {
-        bool is_uniform = kept->uniform_weight && !weights->own_columns[0];
-        hl_run_in_parts(tree->count + 1, hl_count_parts(tree->count), sum_nodes,
-                        &(Weighing){tree, &weights->samples, is_uniform, weights->before});
-        weights->samples.total_weight = weights->before[tree->count];
-        if (sum_functions(tree, weights, n_functions))
-            return weights;
+    HlColumns *weighed = &weights->columns;
+    uint32_t n_slots = shape->slots->count;
+    if (pick_weighed(weighed, query, &kept->columns))
+        weights->before = sum_slots(weighed, n_slots);
+    if (weights->before && sum_functions(shape, weights, n_functions)) {
+        weighed->samples.total_weight = weights->before[n_slots];
+        return weights;
     }
     hl_weights_unref(weights);
     return NULL;
 }
 
-HlWeights *hl_weights_new_summed(const HlTree *tree, int64_t *before, uint32_t n_functions)
+HlWeights *hl_weights_new_summed(const HlShape *shape, int64_t *before, uint32_t n_functions)
 {
     HlWeights *weights = g_atomic_rc_box_new(HlWeights);
-    *weights = (HlWeights){before, .samples.size = sizeof(HlSamples)};
-    if (before && sum_functions(tree, weights, n_functions))
+    *weights = (HlWeights){before, .columns.samples.size = sizeof(HlSamples)};
+    if (before && sum_functions(shape, weights, n_functions))
         return weights;
     hl_weights_unref(weights);
     return NULL;
@@ -171,8 +246,7 @@ HlWeights *hl_weights_new_summed(const HlTree *tree, int64_t *before, uint32_t n
 static void weights_clear(void *data)
 {
     HlWeights *weights = data;
-    for (size_t i = 0; i < G_N_ELEMENTS(weights->own_columns); i++)
-        g_free(weights->own_columns[i]);
+    hl_columns_clear(&weights->columns);
     g_free(weights->before);
     g_free(weights->functions);
 }

@@ -242,6 +242,19 @@ static void check_activity(const HlSnapshot *snapshot, GRand *rand)
     g_assert_cmpmem(activities, count * sizeof *activities, expected, count * sizeof *expected);
 }
 
+static void check_classes(const HlSnapshot *snapshot, GRand *rand)
+{
+    const HlSamples *samples = hl_snapshot_get_samples(snapshot);
+    uint32_t n_functions = hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot));
+    g_autofree uint8_t *classes = g_malloc0(n_functions + 1);
+    for (HlFunctionId id = 0; id < n_functions; id++)
+        classes[id] = (uint8_t)g_rand_int(rand);
+    g_autofree uint8_t *found = hl_snapshot_classify_samples(snapshot, classes);
+    for (uint32_t i = 0; i < samples->count; i++)
+        g_assert_cmpuint(found[i], ==,
+                         classes[hl_snapshot_get_tree(snapshot)->function[samples->node[i]]]);
+}
+
 /* What a further step gives to other functions is the self weight that it folds or groups. */
 static void check_moved(HlSnapshot *snapshot, GRand *rand)
 {
@@ -352,6 +365,7 @@ static void check_snapshot(HlSnapshot *snapshot, const RandomProfile *fed, const
     check_bundles(snapshot, &walk, rand);
     check_nodes(snapshot, &walk, rand);
     check_activity(snapshot, rand);
+    check_classes(snapshot, rand);
 }
 
 /* --- Random questions --- */

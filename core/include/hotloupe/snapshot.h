@@ -104,6 +104,10 @@ HL_API HlNodeId hl_snapshot_find_path(const HlSnapshot *snapshot, const GArray *
 /* One byte for each node: 1 if `function` is on its path. Free it with g_free(). */
 HL_API uint8_t *hl_snapshot_mark_calls(const HlSnapshot *snapshot, HlFunctionId function);
 
+/* `classes` has a byte for each function. This gives each sample of hl_snapshot_get_samples() that
+ * of its leaf's function, several times sooner than a loop over the tree. Free it with g_free(). */
+HL_API uint8_t *hl_snapshot_classify_samples(const HlSnapshot *snapshot, const uint8_t *classes);
+
 /* Whether the user's search matches the function. */
 HL_API bool hl_snapshot_is_match(const HlSnapshot *snapshot, HlFunctionId function);
 

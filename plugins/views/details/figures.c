@@ -203,7 +203,10 @@ static void add_splits(Figures *figures, const uint8_t *counts)
     if (counts) {
         sum_counted(figures, counts, by_thread, by_function);
     } else {
-        for (uint32_t i = 0, end = samples->count; i < end; i++)
+        bool is_whole = samples->total_weight == hl_snapshot_get_samples(snapshot)->total_weight;
+        for (HlThreadId id = 0; is_whole && id < n_threads; id++)
+            by_thread[id] = hl_snapshot_get_thread_total(snapshot, id);
+        for (uint32_t i = 0, end = is_whole ? 0 : samples->count; i < end; i++)
             by_thread[samples->thread[i]] += samples->weight[i];
         for (HlFunctionId id = 0; id < n_functions; id++)
             by_function[id] = hl_snapshot_get_function_self(snapshot, id);

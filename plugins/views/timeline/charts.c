@@ -10,7 +10,6 @@
 enum {
     TAG_SELECTED = 0x80,
     MAX_HOVERED_SAMPLES = 20000,
-    LOOK_AHEAD = 48, /* samples, whose nodes are fetched early */
 };
 
 Survey *survey_new(HlSnapshot *snapshot, HlFunctionId function, HlNodeId node)
@@ -33,12 +32,24 @@ void survey_unref(Survey *survey)
     g_atomic_rc_box_release_full(survey, survey_clear);
 }
 
+static void tag_selected(const Survey *survey)
+{
+    const HlSamples samples = *hl_snapshot_get_samples(survey->snapshot);
+    HlNodeId first = survey->node;
+    g_autofree uint8_t *marks =
+        first == HL_NONE ? hl_snapshot_mark_calls(survey->snapshot, survey->function) : NULL;
+    uint32_t length = marks ? 0 : hl_snapshot_get_tree(survey->snapshot)->end[first] - first;
+    uint8_t *tags = survey->tags;
+    for (uint32_t i = 0; i < samples.count; i++)
+        tags[i] |=
+            TAG_SELECTED * (marks ? marks[samples.node[i]] : samples.node[i] - first < length);
+}
+
 static void *fill_survey(void *data)
 {
     Survey *survey = data;
     const HlSnapshot *snapshot = survey->snapshot;
     const HlSamples *samples = hl_snapshot_get_samples(snapshot);
-    const HlTree *tree = hl_snapshot_get_tree(snapshot);
     uint32_t n_functions = hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot));
     g_autofree uint8_t *categories = g_new0(uint8_t, n_functions + 1);
     for (HlFunctionId id = 0; id < n_functions; id++) {
@@ -46,25 +57,16 @@ static void *fill_survey(void *data)
         categories[id] = category < MAX_CATEGORIES ? category : HL_CATEGORY_DEFAULT;
     }
 
-    bool by_function = survey->node == HL_NONE && survey->function != HL_NONE;
-    g_autofree uint8_t *marks =
-        by_function ? hl_snapshot_mark_calls(snapshot, survey->function) : NULL;
-    HlNodeId subtree_end = survey->node == HL_NONE ? 0 : tree->end[survey->node];
-    uint8_t *tags = survey->tags = g_new(uint8_t, samples->count + 1);
-    const HlNodeId *nodes = samples->node;
-    const HlFunctionId *functions = tree->function;
+    uint8_t *tags = survey->tags = hl_snapshot_classify_samples(snapshot, categories);
     const int64_t *weights = samples->weight;
     uint64_t used = 0;
     int64_t heaviest = 0;
-    for (uint32_t i = 0, end = samples->count, first = survey->node; i < end; i++) {
-        __builtin_prefetch(&functions[nodes[MIN(i + LOOK_AHEAD, end - 1)]]);
-        HlNodeId node = nodes[i];
-        bool selected = marks ? marks[node] : node >= first && node < subtree_end;
-        uint8_t category = categories[functions[node]];
-        tags[i] = category | (selected ? TAG_SELECTED : 0);
-        used |= UINT64_C(1) << category;
+    for (uint32_t i = 0, end = samples->count; i < end; i++) {
+        used |= UINT64_C(1) << tags[i];
         heaviest = MAX(heaviest, weights[i]);
     }
+    if (survey->node != HL_NONE || survey->function != HL_NONE)
+        tag_selected(survey);
     survey->used_categories = used;
     survey->heaviest = heaviest;
     survey->tracks = tracks_list(snapshot);

@@ -1,0 +1,214 @@
+/* Merges and writes the pieces of a new tree; see rewrite.h.
+ *
+ * A thread takes the next few pieces, and merges their old nodes into a trie that stays in its
+ * cache. Then it knows how many nodes they have. It waits until those before have said the same,
+ * and writes its own in their final place. */
+#include "base/parts.h"
+#include "query/query-private.h"
+#include "query/rewrite.h"
+
+typedef uint16_t Row;
+
+enum {
+    MOST_ROWS = HL_MOST_PIECE_NODES + 2, /* with the one above the pieces, and a spare one */
+};
+
+typedef struct {
+    const HlRewrite *old;
+    HlPiece *pieces;
+    uint32_t n_pieces;
+    const HlMember *members;
+    uint32_t most;
+    HlTree tree;
+    HlNodeId *nodes;
+
+    GMutex mutex;
+    GCond counted;
+    uint32_t n_taken; /* pieces */
+    uint32_t n_counted;
+    uint32_t n_nodes; /* of those that are counted */
+} Writing;
+
+/* Row 0 is above the pieces. A row's key is its parent and its function. Most rows follow their
+ * parent, and only the others are hashed. */
+typedef struct {
+    uint32_t count;
+    int branch_bits;
+    uint64_t keys[MOST_ROWS];
+    uint8_t flags[MOST_ROWS];
+    Row sizes[MOST_ROWS];
+    Row places[MOST_ROWS];
+    Row of_member[MOST_ROWS]; /* for each node of the member at hand */
+    Row branches[4 * HL_MOST_PIECE_NODES];
+} Trie;
+
+static inline uint64_t make_key(uint32_t parent, HlFunctionId function)
+{
+    return (uint64_t)function << 32 | parent;
+}
+
+/* The key's row, which becomes `fresh` if it has none. */
+static inline uint32_t find_branch(Trie *trie, uint64_t key, uint32_t fresh)
+{
+    uint64_t mask = (UINT64_C(1) << trie->branch_bits) - 1;
+    for (uint64_t at = hl_hash_mix(key) >> (64 - trie->branch_bits);; at = (at + 1) & mask) {
+        uint32_t row = trie->branches[at] ? trie->branches[at] : fresh;
+        if (trie->keys[row] == key)
+            return trie->branches[at] = (Row)row;
+    }
+}
+
+/* Each node is first written to the row past the last, so one test serves both for going down a
+ * path that exists and for making it longer. */
+static void merge_subtree(Trie *trie, const HlRewrite *old, HlMember member, uint32_t root)
+{
+    const HlFunctionId *functions = old->tree->function + member.first;
+    const HlNodeId *parents = old->tree->parent + member.first;
+    const uint8_t *flags = old->tree->flags + member.first;
+    const uint8_t *vanishes = old->vanishes + member.first;
+    const HlFunctionId *renames = old->renames;
+    size_t count = trie->count;
+    trie->of_member[0] = (Row)root;
+    for (size_t i = 1, size = member.end - member.first; i < size; i++) {
+        uint32_t parent = trie->of_member[parents[i] - member.first];
+        HlFunctionId own = functions[i];
+        HlFunctionId function = renames ? renames[own] : own;
+        uint32_t is_gone = vanishes[i];
+        uint64_t key = trie->keys[count] = make_key(parent, function);
+        trie->flags[count] = UINT8_MAX;
+        size_t row = parent + 1 - is_gone;
+        if (G_UNLIKELY((trie->keys[row] ^ key) & (is_gone - UINT64_C(1))))
+            row = find_branch(trie, key, (uint32_t)count);
+        count += row == count;
+        trie->flags[row] &= (flags[i] & -(function == own)) | -is_gone;
+        trie->of_member[i] = (Row)row;
+    }
+    trie->count = (uint32_t)count;
+}
+
+G_ALWAYS_INLINE static inline void prefetch_member(const HlRewrite *old, HlMember member)
+{
+    __builtin_prefetch(&old->tree->function[member.first]);
+    __builtin_prefetch(&old->tree->parent[member.first]);
+    __builtin_prefetch(&old->tree->flags[member.first]);
+    __builtin_prefetch(&old->vanishes[member.first]);
+    __builtin_prefetch(&old->slots->before_node[member.first]);
+}
+
+/* Until it is written, the piece and its slots hold rows in place of nodes. */
+static void merge_piece(const Writing *self, Trie *trie, HlPiece *piece)
+{
+    const HlSlots slots = *self->old->slots;
+    uint32_t root = piece->node = trie->count++;
+    trie->keys[root] = make_key(0, piece->function);
+    trie->flags[root] = piece->flags;
+    for (uint32_t at = piece->members; at != HL_NONE; at = self->members[at].next) {
+        HlMember member = self->members[at];
+        if (member.next != HL_NONE)
+            prefetch_member(self->old, self->members[member.next]);
+        if (!piece->is_trunk)
+            merge_subtree(trie, self->old, member, root);
+        for (uint32_t slot = hl_slots_count_before(&slots, member.first),
+                      end = hl_slots_count_before(&slots, member.end);
+             slot < end; slot++)
+            self->nodes[slot] =
+                piece->is_trunk ? root : trie->of_member[slots.node[slot] - member.first];
+    }
+}
+
+/* A parent's row comes before its children's. So one pass backwards gives each subtree's size, and
+ * how much of its parent's comes after it. One forwards makes that a place in depth-first order. */
+static void number_rows(Trie *trie)
+{
+    Row *sizes = memset(trie->sizes, 0, trie->count * sizeof *sizes);
+    Row *places = trie->places;
+    for (size_t row = trie->count - 1; row > 0; row--)
+        places[row] = sizes[(Row)trie->keys[row]] += ++sizes[row];
+    places[0] = 0;
+    for (size_t row = 1, count = trie->count; row < count; row++) {
+        Row parent = (Row)trie->keys[row];
+        places[row] = places[parent] + sizes[parent] - places[row];
+    }
+}
+
+static void write_rows(const Trie *trie, HlTree tree, HlNodeId first)
+{
+    for (size_t row = 1, count = trie->count; row < count; row++) {
+        uint64_t key = trie->keys[row];
+        HlNodeId node = first + trie->places[row];
+        ((HlFunctionId *)tree.function)[node] = (HlFunctionId)(key >> 32);
+        ((HlNodeId *)tree.parent)[node] = first + trie->places[(Row)key];
+        ((HlNodeId *)tree.end)[node] = node + trie->sizes[row];
+        ((uint8_t *)tree.flags)[node] = trie->flags[row];
+    }
+}
+
+static void place_piece(const Writing *self, const Trie *trie, HlPiece *piece, HlNodeId first)
+{
+    const HlSlots slots = *self->old->slots;
+    HlNodeId *nodes = self->nodes;
+    piece->end = first + trie->places[piece->node] + trie->sizes[piece->node];
+    piece->node = first + trie->places[piece->node];
+    for (uint32_t at = piece->members; at != HL_NONE; at = self->members[at].next) {
+        for (uint32_t slot = hl_slots_count_before(&slots, self->members[at].first),
+                      end = hl_slots_count_before(&slots, self->members[at].end);
+             slot < end; slot++)
+            nodes[slot] = first + trie->places[nodes[slot]];
+    }
+}
+
+/* As many of the next pieces as one trie holds. */
+static HlSlice take_pieces(Writing *self, uint32_t *size)
+{
+    HL_LOCK(&self->mutex);
+    uint32_t first = self->n_taken;
+    for (*size = 0;
+         self->n_taken < self->n_pieces && *size + self->pieces[self->n_taken].size <= self->most;)
+        *size += self->pieces[self->n_taken++].size;
+    return (HlSlice){.first = first, .end = self->n_taken};
+}
+
+/* Returns the first of the ids. */
+static HlNodeId take_ids(Writing *self, HlSlice pieces, uint32_t count)
+{
+    HL_LOCK(&self->mutex);
+    while (self->n_counted < pieces.first)
+        g_cond_wait(&self->counted, &self->mutex);
+    self->n_counted = pieces.end;
+    self->n_nodes += count;
+    g_cond_broadcast(&self->counted);
+    return self->n_nodes - count;
+}
+
+static void write_some_pieces(void *data, HlSlice unused)
+{
+    Writing *self = data;
+    g_autofree Trie *trie = g_try_new(Trie, 1);
+    for (uint32_t size = 0; trie;) {
+        HlSlice taken = take_pieces(self, &size);
+        if (size == 0)
+            return;
+        trie->count = 1;
+        trie->branch_bits = (int)g_bit_storage(size) + 1;
+        memset(trie->branches, 0, sizeof(Row) << trie->branch_bits);
+        for (uint32_t i = taken.first; i < taken.end; i++)
+            merge_piece(self, trie, &self->pieces[i]);
+        HlNodeId first = take_ids(self, taken, trie->count - 1);
+        number_rows(trie);
+        write_rows(trie, self->tree, first);
+        for (uint32_t i = taken.first; i < taken.end; i++)
+            place_piece(self, trie, &self->pieces[i], first);
+    }
+}
+
+uint32_t hl_write_pieces(const HlRewrite *old, const HlVector *pieces, const HlMember *members,
+                         uint32_t most, const HlTree *tree, HlNodeId *nodes)
+{
+    Writing self = {old, pieces->data, pieces->count, members, most, *tree, nodes};
+    g_mutex_init(&self.mutex);
+    g_cond_init(&self.counted);
+    hl_run_in_parts(0, hl_count_parts(old->tree->count), write_some_pieces, &self);
+    g_cond_clear(&self.counted);
+    g_mutex_clear(&self.mutex);
+    return self.n_nodes;
+}

@@ -1,0 +1,125 @@
+/* See slots.h. */
+#include "base/parts.h"
+#include "query/query-private.h"
+
+typedef struct {
+    HlSlots slots;
+    const HlNodeId *nodes;
+    uint32_t *found;
+    const HlFunctionId *function_of;
+} Work;
+
+static uint32_t count_blocks(const HlTree *tree)
+{
+    return tree->count / HL_SLOT_BLOCK + 1;
+}
+
+HlSlots *hl_slots_new(const HlTree *tree)
+{
+    HlSlots *slots = g_atomic_rc_box_new0(HlSlots);
+    slots->before_block = HL_TRY_ZEROES(uint32_t, count_blocks(tree));
+    slots->before_node = HL_TRY_ZEROES(uint8_t, (size_t)count_blocks(tree) * HL_SLOT_BLOCK);
+    if (!slots->before_block || !slots->before_node)
+        g_clear_pointer(&slots, hl_slots_unref);
+    return slots;
+}
+
+/* Two parts may claim one node. */
+static void claim_some(void *data, HlSlice slice)
+{
+    const Work self = *(const Work *)data;
+    uint8_t *is_claimed = self.slots.before_node;
+    for (uint32_t i = slice.first; i < slice.end; i++) {
+        __builtin_prefetch(&is_claimed[self.nodes[MIN(i + HL_LOOK_AHEAD, slice.end - 1)]]);
+        __atomic_store_n(&is_claimed[self.nodes[i]], 1, __ATOMIC_RELAXED);
+    }
+}
+
+void hl_slots_claim(HlSlots *slots, const HlNodeId *nodes, uint32_t count)
+{
+    hl_run_in_parts(count, hl_count_parts(count), claim_some, &(Work){*slots, nodes});
+    slots->before_node[HL_ROOT] = 0;
+}
+
+static void count_some_blocks(void *data, HlSlice slice)
+{
+    const HlSlots *slots = data;
+    for (size_t block = slice.first; block < slice.end; block++) {
+        const uint8_t *is_claimed = slots->before_node + block * HL_SLOT_BLOCK;
+        uint16_t count = 0;
+        for (int i = 0; i < HL_SLOT_BLOCK; i++)
+            count += is_claimed[i];
+        slots->before_block[block + 1] = count;
+    }
+}
+
+static void number_some_blocks(void *data, HlSlice slice)
+{
+    const Work self = *(const Work *)data;
+    for (uint32_t block = slice.first; block < slice.end; block++) {
+        HlNodeId first = block * HL_SLOT_BLOCK;
+        uint8_t *bytes = self.slots.before_node + first;
+        uint8_t claimed[HL_SLOT_BLOCK] = {0};
+        size_t count = 0;
+        for (uint32_t i = 0; block + 2 < slice.end && i < HL_SLOT_BLOCK; i += HL_IDS_IN_LINE)
+            __builtin_prefetch(&self.function_of[first + HL_SLOT_BLOCK + i]);
+#pragma GCC unroll 8
+        for (uint32_t i = 0; i < HL_SLOT_BLOCK; i++) {
+            uint8_t is_claimed = bytes[i];
+            bytes[i] = (uint8_t)count;
+            claimed[count] = (uint8_t)i;
+            count += is_claimed;
+        }
+        for (uint32_t i = 0, slot = self.slots.before_block[block]; i < count; i++, slot++) {
+            self.slots.node[slot] = first + claimed[i];
+            self.slots.function[slot] = self.function_of[first + claimed[i]];
+        }
+    }
+}
+
+bool hl_slots_number(HlSlots *slots, const HlTree *tree)
+{
+    uint32_t n_blocks = count_blocks(tree);
+    guint n_parts = hl_count_parts(tree->count);
+    hl_run_in_parts(n_blocks, n_parts, count_some_blocks, slots);
+    for (uint32_t block = 1; block <= n_blocks; block++)
+        slots->before_block[block] = slots->count += slots->before_block[block];
+    slots->node = HL_TRY_ARRAY(HlNodeId, slots->count);
+    slots->function = HL_TRY_ARRAY(HlFunctionId, slots->count);
+    if (slots->node && slots->function)
+        hl_run_in_parts(n_blocks, n_parts, number_some_blocks,
+                        &(Work){*slots, .function_of = tree->function});
+    return slots->node && slots->function;
+}
+
+static void find_some(void *data, HlSlice slice)
+{
+    const Work self = *(const Work *)data;
+    for (uint32_t i = slice.first; i < slice.end; i++) {
+        __builtin_prefetch(
+            &self.slots.before_node[self.nodes[MIN(i + HL_LOOK_AHEAD, slice.end - 1)]]);
+        self.found[i] = hl_slots_count_before(&self.slots, self.nodes[i]);
+    }
+}
+
+uint32_t *hl_slots_find(const HlSlots *slots, const HlNodeId *nodes, uint32_t count)
+{
+    uint32_t *found = HL_TRY_ARRAY(uint32_t, count);
+    if (found)
+        hl_run_in_parts(count, hl_count_parts(count), find_some, &(Work){*slots, nodes, found});
+    return found;
+}
+
+static void slots_clear(void *data)
+{
+    HlSlots *slots = data;
+    g_free(slots->node);
+    g_free(slots->function);
+    g_free(slots->before_block);
+    g_free(slots->before_node);
+}
+
+void hl_slots_unref(HlSlots *slots)
+{
+    g_atomic_rc_box_release_full(slots, slots_clear);
+}
