@@ -73,7 +73,17 @@ static void add_text(GtkWidget *box, const char *text, const char *classes)
                  FALSE, "hexpand", TRUE, NULL);
 }
 
-static void add_facts(GtkWidget *page, const HlModule *module)
+/* A row that starts with a label in the page's first column. */
+static GtkWidget *add_row(GtkWidget *box, GtkSizeGroup *column, const char *text, const char *style)
+{
+    GtkWidget *row = gui_add_box(box, GTK_ORIENTATION_HORIZONTAL, 12, NULL);
+    GtkWidget *label = gui_add_label(row, text, style);
+    g_object_set(label, "width-request", 100, "yalign", 0.0, NULL);
+    gtk_size_group_add_widget(column, label);
+    return row;
+}
+
+static void add_facts(GtkWidget *page, GtkSizeGroup *column, const HlModule *module)
 {
     const char *const facts[][2] = {
         {_("Recorded path"), module->path},
@@ -83,16 +93,14 @@ static void add_facts(GtkWidget *page, const HlModule *module)
     };
     GtkWidget *box = gui_add_box(page, GTK_ORIENTATION_VERTICAL, 4, NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++) {
-        if (!facts[i][1])
-            continue;
-        GtkWidget *row = gui_add_box(box, GTK_ORIENTATION_HORIZONTAL, 12, NULL);
-        g_object_set(gui_add_label(row, facts[i][0], "caption secondary"), "width-chars", 15,
-                     "yalign", 0.0, NULL);
-        add_text(row, facts[i][1], "caption");
+        if (facts[i][1])
+            add_text(add_row(box, column, facts[i][0], "caption secondary"), facts[i][1],
+                     "caption");
     }
 }
 
-static void add_places(GtkWidget *page, const HlSymbols *symbols, HlModuleId module)
+static void add_places(GtkWidget *page, GtkSizeGroup *column, const HlSymbols *symbols,
+                       HlModuleId module)
 {
     static const char *const outcomes[][2] = {
         [HL_PLACE_USED] = {N_("Used"), "caption-heading success"},
@@ -108,9 +116,7 @@ static void add_places(GtkWidget *page, const HlSymbols *symbols, HlModuleId mod
     GtkWidget *box = gui_add_box(page, GTK_ORIENTATION_VERTICAL, 6, NULL);
     for (uint32_t i = 0; i < count; i++) {
         const char *const *outcome = outcomes[MIN(places[i].outcome, HL_PLACE_UNUSABLE)];
-        GtkWidget *row = gui_add_box(box, GTK_ORIENTATION_HORIZONTAL, 12, NULL);
-        g_object_set(gui_add_label(row, _(outcome[0]), outcome[1]), "width-request", 100, "yalign",
-                     0.0, NULL);
+        GtkWidget *row = add_row(box, column, _(outcome[0]), outcome[1]);
         GtkWidget *words = gui_add_box(row, GTK_ORIENTATION_VERTICAL, 1, NULL);
         add_text(words, places[i].place, "caption");
         if (places[i].reason)
@@ -140,8 +146,10 @@ static void show_details(Modules *self)
     if (module->address_kind != HL_ADDRESS_NONE && module->kind != HL_MODULE_JIT)
         gtk_widget_set_valign(gui_add_button(heading, _("_Locate…"), G_CALLBACK(locate), self),
                               GTK_ALIGN_CENTER);
-    add_facts(page, module);
-    add_places(page, symbols, self->shown);
+    GtkSizeGroup *column = gtk_size_group_new(GTK_SIZE_GROUP_HORIZONTAL);
+    add_facts(page, column, module);
+    add_places(page, column, symbols, self->shown);
+    g_object_unref(column); /* its labels keep it */
     adw_bin_set_child(self->details, page);
 }
 

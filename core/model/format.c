@@ -62,18 +62,30 @@ HlLabel hl_format_weight(HlUnit unit, int64_t weight)
     return in_scale((double)weight, scale, decimals);
 }
 
-HlLabel hl_format_weight_in_column(HlUnit unit, int64_t weight, int64_t largest)
+static HlLabel in_column(HlUnit unit, int64_t weight, int64_t largest, bool may_seem_zero)
 {
     if (unit == HL_UNIT_COUNT)
         return hl_format_count(weight);
     const Scale *scale = pick_scale(unit, (double)largest, 100);
-    return in_scale((double)weight, scale, (double)largest / scale->size < 1000);
+    int decimals = (double)largest / scale->size < 1000;
+    double least = decimals ? scale->size / 10 : scale->size;
+    return !may_seem_zero && weight > 0 && (double)weight <= least / 2
+               ? label("<%.70s", in_scale(least, scale, decimals).text)
+               : in_scale((double)weight, scale, decimals);
+}
+
+HlLabel hl_format_weight_in_column(HlUnit unit, int64_t weight, int64_t largest)
+{
+    return in_column(unit, weight, largest, false);
 }
 
 HlLabel hl_format_share(int64_t part, int64_t whole)
 {
+    double percent = whole > 0 ? 100.0 * (double)part / (double)whole : 0.0;
+    bool is_tiny = percent > 0 && percent < 0.05;
     /* Translators: a percentage. */
-    return label(_("%.1f%%"), whole > 0 ? 100.0 * (double)part / (double)whole : 0.0);
+    HlLabel share = label(_("%.1f%%"), is_tiny ? 0.1 : percent);
+    return label("%s%.70s", is_tiny ? "<" : "", share.text);
 }
 
 static const char *get_sign(double value)
@@ -85,7 +97,7 @@ HlLabel hl_format_change(HlUnit unit, int64_t change, int64_t largest)
 {
     int64_t size = change < -INT64_MAX ? INT64_MAX : ABS(change);
     return label("%s%.70s", get_sign((double)change),
-                 largest ? hl_format_weight_in_column(unit, size, largest).text
+                 largest ? in_column(unit, size, largest, true).text
                          : hl_format_weight(unit, size).text);
 }
 

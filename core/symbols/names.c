@@ -64,6 +64,7 @@ char *hl_name_shorten(const char *name)
 size_t hl_name_measure_qualifier(const char *name)
 {
     size_t length = 0;
+    bool has_space = false;
     for (const char *at = name; *at;) {
         size_t literal = measure_literal(name, at);
         if (literal) {
@@ -77,8 +78,14 @@ size_t hl_name_measure_qualifier(const char *name)
             at += 2;
             if (*at && *at != '<') /* Rust's `name::<T>` is still the name */
                 length = (size_t)(at - name);
-        } else if (*at++ == '.' && g_ascii_isupper(*at)) {
-            length = (size_t)(at - name); /* .NET's `Class.Method`, but not C's `parse.cold` */
+        } else {
+            /* .NET's `Class.Method` and Java's `package/Class`, but not C's `parse.cold`, nor the
+             * path in a script's `parse /src/App.js`. */
+            has_space |= *at == ' ';
+            bool is_separator = *at == '.' || (*at == '/' && !has_space);
+            at++;
+            if (is_separator && g_ascii_isupper(*at))
+                length = (size_t)(at - name);
         }
     }
     return length;

@@ -70,6 +70,22 @@ static void test_picking_a_path(void)
     g_assert_cmpstr(name_selection(view), ==, "");
 }
 
+/* The paths run together at both ends, and part at two depths. */
+static void test_paths_are_told_apart(void)
+{
+    g_autoptr(HlAnalysis) analysis = analyze("main;a;run;x;call;f 4\nmain;b;run;x;call;f 3\n"
+                                             "main;a;run;y;call;f 2\nmain;b;run;y;call;f 1\n");
+    hl_analysis_select_function(analysis,
+                                hl_snapshot_find_function(hl_analysis_get_snapshot(analysis), "f"));
+    g_autoptr(HlView) view = open_view(analysis, "details", WIDTH, HEIGHT);
+    while (hl_view_get_focus(view).subject.kind != HL_SUBJECT_NODE)
+        go_down(view, 1);
+    for (int i = 0; i < 4; i++, go_down(view, 1)) {
+        g_autofree char *label = g_strdup_printf("… ‹ %c ‹ … ‹ %c ‹ main", "xxyy"[i], "abab"[i]);
+        g_assert_nonnull(strstr(hl_view_get_focus(view).speech, label));
+    }
+}
+
 static void test_buttons(void)
 {
     g_autoptr(HlView) view = open_example();
@@ -127,6 +143,7 @@ int main(int argc, char **argv)
     test_init(&argc, &argv);
     g_test_add_func("/details/a-list-opens", test_a_list_opens);
     g_test_add_func("/details/picking-a-path", test_picking_a_path);
+    g_test_add_func("/details/paths-are-told-apart", test_paths_are_told_apart);
     g_test_add_func("/details/buttons", test_buttons);
     g_test_add_func("/details/a-short-pane-has-no-buttons", test_a_short_pane_has_no_buttons);
     g_test_add_func("/details/a-marker", test_a_marker);

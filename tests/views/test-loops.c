@@ -170,6 +170,30 @@ static void on_request(HlAnalysis *analysis, HlView *view, const HlRequest *requ
     *copied = g_strdup(request->text);
 }
 
+static void test_resizing(void)
+{
+    g_autoptr(HlAnalysis) analysis = analyze_planted(assembly, plants);
+    g_autoptr(HlView) view = analysis ? open_graph(analysis, "nested") : NULL;
+    if (!view)
+        return;
+    double whole = hl_view_get_focus(view).area.width;
+    int n_shrunk = 0;
+    for (int width = WIDTH; width > whole + 24; width -= 10) {
+        hl_view_set_size(view, width, HEIGHT, 1);
+        hl_view_settle(view);
+        HlRect box = hl_view_get_focus(view).area;
+        g_assert_true(box.x >= 0 && box.x + box.width <= width);
+        n_shrunk += box.width < whole;
+    }
+    g_assert_cmpint(n_shrunk, >, 0);
+
+    press(view, '+');
+    double chosen = hl_view_get_focus(view).area.width;
+    hl_view_set_size(view, WIDTH, HEIGHT, 1);
+    hl_view_settle(view);
+    g_assert_cmpfloat(hl_view_get_focus(view).area.width, ==, chosen);
+}
+
 static void test_pointer(void)
 {
     g_autoptr(HlAnalysis) analysis = analyze_planted(assembly, plants);
@@ -224,5 +248,6 @@ int main(int argc, char **argv)
     g_test_add_func("/loops/no-binary", test_no_binary);
     g_test_add_func("/flow-graph/blocks", test_blocks);
     g_test_add_func("/flow-graph/pointer", test_pointer);
+    g_test_add_func("/flow-graph/resizing", test_resizing);
     return g_test_run();
 }

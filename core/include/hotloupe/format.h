@@ -16,10 +16,11 @@ HL_API HlLabel hl_format_count(int64_t count);
 /* A weight that stands alone, in the scale that suits it: "7.93 s", "285 ms", "1.20 MB". */
 HL_API HlLabel hl_format_weight(HlUnit unit, int64_t weight);
 
-/* A weight in a column that has one scale, chosen for its `largest` value: "2,728 ms". */
+/* A weight in a column that has one scale, chosen for its `largest` value: "2,728 ms", or
+ * "<1 ms" for one that is too small for it. */
 HL_API HlLabel hl_format_weight_in_column(HlUnit unit, int64_t weight, int64_t largest);
 
-/* "19.8%" */
+/* "19.8%", or "<0.1%" for a part that would seem to be nothing. */
 HL_API HlLabel hl_format_share(int64_t part, int64_t whole);
 
 /* "+1,582 ms", in the scale for `largest`, or with 0 in the one that suits it. */

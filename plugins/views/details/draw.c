@@ -5,7 +5,7 @@
 #include <math.h>
 
 enum {
-    SHARE_WIDTH = 54,
+    SHARE_WIDTH = 58,
     GAP = 8,
     CARD_INSET = 10,
 };
@@ -194,13 +194,11 @@ static void draw_heading(const Pen *pen, HlRect rect, ListId list)
 static void draw_thread(const Pen *pen, HlRect rect, HlThreadId id)
 {
     const HlThread *thread = hl_profile_get_thread(pen->profile, id);
-    const char *process = hl_profile_get_process(pen->profile, thread->process)->name;
     g_autofree char *tid =
         thread->tid < 0 ? g_strdup("") : g_strdup_printf("%" G_GINT64_FORMAT, thread->tid);
     double room = hl_canvas_measure_text(pen->canvas, tid, HL_TEXT_SMALL) + GAP;
     rect.width -= room;
-    put(pen, &rect, *thread->name || !*process ? hl_thread_get_label(thread) : process,
-        HL_TEXT_NORMAL, HL_COLOR_TEXT);
+    put(pen, &rect, hl_profile_get_thread_title(pen->profile, id), HL_TEXT_NORMAL, HL_COLOR_TEXT);
     rect.width += room;
     put(pen, &rect, tid, HL_TEXT_SMALL | HL_TEXT_WHOLE, HL_COLOR_SECONDARY_TEXT);
 }

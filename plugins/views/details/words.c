@@ -30,20 +30,24 @@ static int count_shared_callers(const HlTree *tree, HlNodeId a, HlNodeId b)
     return count;
 }
 
-/* There is room for few callers, so they start where the path parts from the others. */
+/* There is room for few callers, so it begins with those at which the path parts from others. */
 static char *describe_path(const Figures *figures, HlNodeId node)
 {
     const HlTree *tree = hl_snapshot_get_tree(figures->snapshot);
-    int skipped = 0;
+    bool is_fork[MOST_SKIPPED + 1] = {0};
+    int last_fork = 0;
     for (guint i = 0; i < MIN(figures->lists[PATHS]->len, RIVAL_PATHS); i++) {
         HlNodeId rival = figures_get_entry(figures, PATHS, i).subject.id;
         int shared = rival == node ? 0 : count_shared_callers(tree, node, rival);
-        skipped = MAX(skipped, shared);
+        is_fork[shared] |= rival != node;
+        last_fork = MAX(last_fork, shared);
     }
-    GString *text = g_string_new(skipped ? "…" : NULL);
-    for (int i = 0; i < skipped + LABEL_CALLERS && (node = tree->parent[node]) != HL_ROOT; i++) {
-        if (i < skipped)
+    GString *text = g_string_new(NULL);
+    for (int i = 0; i < last_fork + LABEL_CALLERS && (node = tree->parent[node]) != HL_ROOT; i++) {
+        if (i < last_fork && !is_fork[i]) {
+            g_string_append(text, i == 0 ? "…" : is_fork[i - 1] ? " ‹ …" : "");
             continue;
+        }
         g_autofree char *name =
             hl_name_shorten(figures_get_name(figures, (HlSubject){HL_SUBJECT_NODE, node}));
         g_string_append_printf(text, "%s%s", i ? " ‹ " : "",

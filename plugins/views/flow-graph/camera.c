@@ -100,10 +100,20 @@ void camera_fit(FlowGraph *self)
     camera_update(self);
 }
 
+static double get_starting_zoom(const FlowGraph *self)
+{
+    double zoom = self->start_width / self->page.layout->brief.width;
+    return zoom < READABLE_ZOOM ? 1 : fmin(zoom, 1);
+}
+
+/* A zoom that the user has not chosen follows the width. */
 void camera_update(FlowGraph *self)
 {
     if (self->is_fitted)
         self->zoom = get_fitting_zoom(self);
+    else if (self->start_width != hl_view_get_viewport(self->view)->width &&
+             self->zoom == get_starting_zoom(self))
+        camera_start(self);
     camera_pan(self, 0, 0);
 }
 
@@ -134,8 +144,8 @@ void camera_center(FlowGraph *self, double zoom)
 
 void camera_start(FlowGraph *self)
 {
-    double zoom = hl_view_get_viewport(self->view)->width / self->page.layout->brief.width;
-    camera_center(self, zoom < READABLE_ZOOM ? 1 : fmin(zoom, 1));
+    self->start_width = hl_view_get_viewport(self->view)->width;
+    camera_center(self, get_starting_zoom(self));
 }
 
 static double get_overshoot(double start, double length, double room)

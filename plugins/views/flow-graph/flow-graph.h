@@ -46,9 +46,10 @@ typedef struct {
     uint32_t origin; /* or HL_NONE */
     bool went_down;
 
-    double zoom;     /* past 1, boxes list their instructions */
-    double scroll_x; /* the host keeps the other */
-    bool is_fitted;  /* and it stays so when the size changes */
+    double zoom;        /* past 1, boxes list their instructions */
+    double scroll_x;    /* the host keeps the other */
+    bool is_fitted;     /* and it stays so when the size changes */
+    double start_width; /* of the viewport, when the zoom was last chosen for the user */
     char *detail;
 } FlowGraph;
 

@@ -54,7 +54,15 @@ static const HlViewType view = {
     .id = "flow-graph",
     .name = N_("Flow Graph"),
     .description = N_("One function’s blocks and loops, and the jumps between them"),
-    .actions = (const HlAction *const[]){HL_ZOOM_ACTIONS, HL_HOT_SPOT_ACTIONS, NULL},
+    .actions =
+        (const HlAction *const[]){
+            HL_ZOOM_ACTIONS,
+            /* Without icons, for its pane is narrow. */
+            &(const HlAction){sizeof(HlAction), "hotter", N_("Previous Hot Spot"), NULL, '['},
+            &(const HlAction){sizeof(HlAction), "cooler", N_("Next Hot Spot"), NULL, ']'},
+            &(const HlAction){sizeof(HlAction), "mark-spot", N_("Mark or Unmark This Place"), NULL,
+                              'b'},
+            NULL},
     .make_table = make_table,
     .create = flow_graph_create,
     .destroy = flow_graph_destroy,

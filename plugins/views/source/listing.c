@@ -317,7 +317,7 @@ void listing_explain(const Listing *listing, const char **title, const char **ad
     *title = has_function ? _("No line information") : _("No function is selected");
     *advice = has_function ? _("Neither the trace nor the symbols say where this function’s source "
                                "is. Native code needs debug information, as from -g or /Zi.")
-                           : _("Select a function to see its source.");
+                           : _("Select one in any view to see its code.");
 }
 
 char *part_dup_warning(const Part *part)
