@@ -147,7 +147,7 @@ static void page_done(void *state, void *data)
                          .margin_width = self->page.margin_width,
                          .label_title = _("Offset"),
                          .text_title = _("Instruction"),
-                         .note_title = _("Line, inlined from"),
+                         .note_title = _("Line"),
                      });
 }
 
