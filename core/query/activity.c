@@ -54,8 +54,8 @@ static void mark_some_slots(void *data, HlSlice slice)
             cover(&flipping, first, tree.end[at], self.function_bits[tree.function[at]]);
     }
     /* Listing the calls first, a batch at a time, spares a branch. */
+    HlNodeId calls[BATCH] = {0};
     for (HlNodeId node = first; node < slice.end;) {
-        HlNodeId calls[BATCH];
         size_t count = 0;
         for (HlNodeId soon = node + BATCH; soon < MIN(node + 2 * BATCH, slice.end);
              soon += HL_IDS_IN_LINE) {

@@ -111,7 +111,7 @@ if get_option('b_sanitize') == 'none'
     'window-memory',
     find_program('test-memory.py'),
     args: [hotloupe_gui, 'running_out'],
-    suite: 'gui',
+    suite: 'memory',
     env: test_env,
     depends: [plugins, compiled_schema],
     timeout: 240,

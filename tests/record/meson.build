@@ -21,7 +21,7 @@ elif have_elf
     'record-perf',
     find_program('test-perf.py'),
     args: [hotloupe_cli, record_subject],
-    suite: 'cli',
+    suite: 'record',
     env: test_env,
     depends: plugins,
     timeout: 240,

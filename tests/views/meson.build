@@ -12,7 +12,7 @@ foreach name : ['callers', 'details', 'extremes', 'flame-graph', 'markers', 'piv
     link_with: [driver, planted],
     dependencies: support_dep,
   )
-  test(name, program, suite: 'views', kwargs: c_test_options)
+  test(name, program, suite: name == 'storm' ? name : 'views', kwargs: c_test_options)
 endforeach
 
 reopening_env = test_env
