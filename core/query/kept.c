@@ -51,8 +51,7 @@ static inline guint find_dropping_step(const Tally *tally, uint32_t row, guint l
 {
     HlNodeId node = tally->leaves->has_dropped ? tally->leaves->nodes[row] : HL_ROOT;
     guint step = MIN(last_step, tally->kept->thread_steps[tally->metric->thread[row]]);
-    guint is_kept = node <= HL_MAX_ROWS; /* as masks, since no predictor foresees it */
-    return MIN(step, tally->stack_steps[HL_DROPPED_BY(node) & (is_kept - 1)] | -is_kept);
+    return node > HL_MAX_ROWS ? MIN(step, tally->stack_steps[HL_DROPPED_BY(node)]) : step;
 }
 
 /* Counts some of a thread's weight as lost to a step, or past the last as kept. */
@@ -79,44 +78,50 @@ typedef struct {
     guint last_step;
 } Tallies;
 
-/* Where no stack has been dropped or changed, a sample fares as its thread does. */
-static void tally_by_threads(const Tally *tally, Rows rows, guint last_step)
+/* A sample that no step on stacks has dropped fares as its thread does, so those are summed by
+ * thread. Listing the others first spares a branch. */
+static void sum_batch(const Tally *tally, Rows rows, guint last_step, int64_t *by_thread)
 {
-    uint32_t n_threads = hl_profile_count_threads(hl_symbols_get_profile(tally->query->symbols));
-    g_autofree int64_t *sums = g_new0(int64_t, n_threads + SPACING);
     const HlMetric metric = *tally->metric;
+    const HlNodeId *nodes = tally->leaves->has_dropped ? tally->leaves->nodes : NULL;
     int64_t uniform = tally->query->count ? 1 : tally->leaves->uniform_weight;
-    for (uint32_t i = rows.first; i < rows.end; i++)
-        sums[metric.thread[i]] += uniform ? uniform : metric.weight[i];
-    for (HlThreadId id = 0; id < n_threads; id++)
-        tally_weight(tally, id, sums[id], MIN(last_step, tally->kept->thread_steps[id]));
+    for (size_t row = rows.first; row < rows.end; row++)
+        by_thread[metric.thread[row]] += uniform ? uniform : metric.weight[row];
+    if (!nodes)
+        return;
+    uint32_t dropped[BATCH] = {0};
+    size_t count = 0;
+    for (uint32_t row = rows.first; row < rows.end; row++) {
+        dropped[count] = row;
+        count += nodes[row] > HL_MAX_ROWS;
+    }
+    for (const uint32_t *row = dropped; row < dropped + count; row++) {
+        int64_t weight = uniform ? uniform : metric.weight[*row];
+        by_thread[metric.thread[*row]] -= weight;
+        tally_weight(tally, metric.thread[*row], weight,
+                     find_dropping_step(tally, *row, last_step));
+    }
 }
 
-/* A pass over the batch for each step that moved any of it spares a branch for each sample. */
-static void tally_batch(const Tally *shared, Rows rows, guint last_step)
+/* No step on stacks moves a sample that it or an earlier one has dropped. */
+static void sum_moved(const Tally *tally, Rows rows, guint last_step)
 {
-    const Tally tally = *shared;
-    guint steps[BATCH];
-    int64_t weights[BATCH];
-    uint32_t count = rows.end - rows.first;
-    int64_t uniform = tally.query->count ? 1 : tally.leaves->uniform_weight;
-    const HlThreadId *threads = tally.metric->thread + rows.first;
-    const uint32_t *moved = tally.leaves->moved ? tally.leaves->moved + rows.first : NULL;
+    const HlMetric metric = *tally->metric;
+    const uint32_t *moved = tally->leaves->moved;
+    const guint *thread_steps = tally->kept->thread_steps;
+    int64_t uniform = tally->query->count ? 1 : tally->leaves->uniform_weight;
     uint32_t movers = 0;
-    for (uint32_t i = 0; i < count; i++) {
-        steps[i] = find_dropping_step(&tally, rows.first + i, last_step);
-        weights[i] = uniform ? uniform : tally.metric->weight[rows.first + i];
-        movers |= moved ? moved[i] : 0;
-    }
-    for (uint32_t i = 0; i < count; i++)
-        tally_weight(&tally, threads[i], weights[i], steps[i]);
+    for (size_t row = rows.first; row < rows.end; row++)
+        movers |= moved[row];
     for (; movers; movers &= movers - 1) {
         int ordinal = __builtin_ctz(movers);
-        guint mover = tally.stack_steps[ordinal];
+        guint mover = tally->stack_steps[ordinal];
         int64_t sum = 0;
-        for (uint32_t i = 0; i < count; i++)
-            sum += weights[i] & -(int64_t)(moved[i] >> ordinal & (mover < steps[i]));
-        tally.moved[mover] += sum;
+        for (size_t row = rows.first; mover < last_step && row < rows.end; row++) {
+            int64_t counts = moved[row] >> ordinal & (mover < thread_steps[metric.thread[row]]);
+            sum += (uniform ? uniform : metric.weight[row]) & -counts;
+        }
+        tally->moved[mover] += sum;
     }
 }
 
@@ -124,13 +129,16 @@ static void tally_some_rows(void *data, HlSlice slice)
 {
     const Tallies *all = data;
     const Tally *tally = &all->tallies[slice.index];
-    Rows rows = {all->first + slice.first, all->first + slice.end};
-    if (!tally->leaves->has_dropped && !tally->leaves->moved) {
-        tally_by_threads(tally, rows, all->last_step);
-        return;
+    uint32_t n_threads = hl_profile_count_threads(hl_symbols_get_profile(tally->query->symbols));
+    g_autofree int64_t *by_thread = g_new0(int64_t, n_threads + SPACING);
+    for (uint32_t first = slice.first; first < slice.end; first += BATCH) {
+        Rows rows = {all->first + first, all->first + MIN(first + BATCH, slice.end)};
+        sum_batch(tally, rows, all->last_step, by_thread);
+        if (tally->leaves->moved)
+            sum_moved(tally, rows, all->last_step);
     }
-    for (uint32_t first = rows.first; first < rows.end; first += BATCH)
-        tally_batch(tally, (Rows){first, MIN(first + BATCH, rows.end)}, all->last_step);
+    for (HlThreadId id = 0; id < n_threads; id++)
+        tally_weight(tally, id, by_thread[id], MIN(all->last_step, tally->kept->thread_steps[id]));
 }
 
 /* Counts samples that no time step before `last_step` drops. */

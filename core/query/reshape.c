@@ -40,9 +40,10 @@ static void find_some_places(void *data, HlSlice slice)
         HlNodeId node = self.nodes[slot];
         bool is_moved = self.renames ? self.renames[old.function[slot]] != old.function[slot]
                                      : self.marks[old.node[slot]];
+        is_moved &= node != HL_ROOT;
         self.places[slot] =
             (Place){node | (MOVED & -(uint32_t)is_moved), hl_slots_count_before(&slots, node)};
-        has_moved |= is_moved & (node != HL_ROOT);
+        has_moved |= is_moved;
     }
     ((Move *)data)->has_moved[slice.index] = has_moved;
 }

@@ -357,7 +357,7 @@ HlTree *hl_tree_new(uint32_t count)
                      HL_TRY_ARRAY(HlFunctionId, count),
                      HL_TRY_ARRAY(HlNodeId, count),
                      HL_TRY_ARRAY(HlNodeId, count),
-                     HL_TRY_ZEROES(uint8_t, count)};
+                     HL_TRY_ARRAY(uint8_t, count)};
     if (!tree->function || !tree->parent || !tree->end || !tree->flags)
         g_clear_pointer(&tree, hl_tree_unref);
     return tree;
