@@ -16,63 +16,50 @@ typedef struct {
     uint32_t count; /* of the activities */
 } Summing;
 
-/* A call's slots are a run, so its bits are flipped at the two ends, and carried along later. */
-typedef struct {
-    HlSlots slots;
-    uint32_t *slot_bits;
-    uint32_t end_slot; /* of the slice */
-    HlNodeId covered_until[HL_ACTIVITY_BATCH];
-} Flipping;
-
-static inline void flip(const Flipping *self, HlNodeId node, uint32_t bits)
+/* A call's slots are a run, so its bits are flipped at the two ends, and carried along later. Only
+ * the slots in `own` are this part's. */
+static inline void flip_call(const Summing *self, const HlSlots *slots, HlSlice own, HlNodeId node)
 {
-    uint32_t slot = hl_slots_count_before(&self->slots, node);
-    if (slot < self->end_slot)
-        self->slot_bits[slot] ^= bits;
-}
-
-/* For a recursive call, the two flips cancel. */
-static inline void cover(Flipping *self, HlNodeId first, HlNodeId end, uint32_t bits)
-{
-    HlNodeId *until = &self->covered_until[__builtin_ctz(bits)];
-    flip(self, MAX(first, *until), bits);
-    *until = MAX(*until, end);
-    flip(self, *until, bits);
+    const HlTree *tree = self->shape->tree;
+    uint32_t bits = self->function_bits[tree->function[node]];
+    uint32_t first = hl_slots_count_before(slots, node);
+    uint32_t end = MAX(first + hl_slots_get_reach(slots, tree, node), own.first);
+    first = MAX(first, own.first);
+    if (first < own.end)
+        self->slot_bits[first] ^= bits;
+    if (end < own.end)
+        self->slot_bits[end] ^= bits;
 }
 
 static void mark_some_slots(void *data, HlSlice slice)
 {
     const Summing self = *(const Summing *)data;
     const HlTree tree = *self.shape->tree;
-    const HlSlots *slots = self.shape->slots;
+    const HlSlots slots = *self.shape->slots;
     HlNodeId first = MAX(slice.first, HL_ROOT + 1);
     if (first >= slice.end)
         return;
-    Flipping flipping = {*slots, self.slot_bits, hl_slots_count_before(slots, slice.end)};
-    for (HlNodeId at = tree.parent[first]; at != HL_ROOT; at = tree.parent[at]) {
-        if (self.function_bits[tree.function[at]])
-            cover(&flipping, first, tree.end[at], self.function_bits[tree.function[at]]);
-    }
+    HlSlice own = {.first = hl_slots_count_before(&slots, first),
+                   .end = hl_slots_count_before(&slots, slice.end)};
+    for (HlNodeId at = tree.parent[first]; at != HL_ROOT; at = tree.parent[at])
+        flip_call(&self, &slots, own, at);
     /* Listing the calls first, a batch at a time, spares a branch. */
     HlNodeId calls[BATCH] = {0};
     for (HlNodeId node = first; node < slice.end;) {
         size_t count = 0;
         for (HlNodeId soon = node + BATCH; soon < MIN(node + 2 * BATCH, slice.end);
-             soon += HL_IDS_IN_LINE) {
+             soon += HL_IDS_IN_LINE)
             __builtin_prefetch(&tree.function[soon]);
-            __builtin_prefetch(&tree.end[soon]);
-        }
 #pragma GCC unroll 8
         for (HlNodeId end = MIN(node + BATCH, slice.end); node < end; node++) {
             calls[count] = node;
             count += self.function_bits[tree.function[node]] != 0;
         }
         for (size_t i = 0; i < count; i++)
-            cover(&flipping, calls[i], tree.end[calls[i]],
-                  self.function_bits[tree.function[calls[i]]]);
+            flip_call(&self, &slots, own, calls[i]);
     }
     uint32_t bits = 0;
-    for (uint32_t slot = hl_slots_count_before(slots, first); slot < flipping.end_slot; slot++)
+    for (uint32_t slot = own.first; slot < own.end; slot++)
         self.slot_bits[slot] = bits ^= self.slot_bits[slot];
 }
 

@@ -130,7 +130,6 @@ void hl_kept_unref(HlKept *kept);
 typedef struct {
     int64_t self;
     int64_t total;
-    HlNodeId counted_until; /* the end of its last subtree that was added to `total` */
 } HlFunctionWeights;
 
 typedef struct {

@@ -3,11 +3,11 @@
 #include "base/parts.h"
 #include "query/query-private.h"
 
-#define MOVED (HL_MAX_ROWS + 1) /* added to a node, where samples get another leaf function */
+#define MOVED (HL_MAX_ROWS + 1) /* added to a slot whose samples get another leaf function */
 
 typedef struct {
-    HlNodeId node; /* may have MOVED; the root for samples that are dropped */
-    uint32_t slot;
+    HlNodeId node; /* or HL_DROPPED_BY() */
+    uint32_t slot; /* may have MOVED */
 } Place;
 
 typedef struct {
@@ -22,12 +22,18 @@ typedef struct {
     bool has_dropped[HL_MAX_PARTS];
 } Move;
 
+static inline HlNodeId drop_if(const Move *self, HlNodeId node, bool is_dropped)
+{
+    HlNodeId mask = -(HlNodeId)is_dropped;
+    return (node & ~mask) | (HL_DROPPED_BY(self->old->n_stack_steps) & mask);
+}
+
 static void keep_some_places(void *data, HlSlice slice)
 {
     const Move self = *(const Move *)data;
     const HlNodeId *nodes = self.old->slots->node;
     for (uint32_t slot = slice.first; slot < slice.end; slot++)
-        self.places[slot] = (Place){nodes[slot] & (self.marks[nodes[slot]] - 1U), slot};
+        self.places[slot] = (Place){drop_if(&self, nodes[slot], self.marks[nodes[slot]]), slot};
 }
 
 static void find_some_places(void *data, HlSlice slice)
@@ -42,7 +48,8 @@ static void find_some_places(void *data, HlSlice slice)
                                      : self.marks[old.node[slot]];
         is_moved &= node != HL_ROOT;
         self.places[slot] =
-            (Place){node | (MOVED & -(uint32_t)is_moved), hl_slots_count_before(&slots, node)};
+            (Place){drop_if(&self, node, node == HL_ROOT),
+                    hl_slots_count_before(&slots, node) | (MOVED & -(uint32_t)is_moved)};
         has_moved |= is_moved;
     }
     ((Move *)data)->has_moved[slice.index] = has_moved;
@@ -56,24 +63,17 @@ static void move_some_samples(void *data, HlSlice slice)
     const Place *places = self->places;
     guint ordinal = self->old->n_stack_steps;
     uint32_t bit = ordinal < 32 ? 1U << ordinal : 0;
-    bool has_dropped = false;
+    HlNodeId all_bits = 0;
     for (uint32_t i = slice.first; i < slice.end; i++) {
         hl_prefetch_slot(old.slots, i, slice.end, places, sizeof *places);
-        HlNodeId node = old.has_dropped ? old.nodes[i] : HL_ROOT;
-        Place place = {0};
-        if (node <= HL_MAX_ROWS) {
-            place = places[old.slots[i]];
-            node = place.node & ~MOVED;
-            has_dropped |= node == HL_ROOT;
-            node |= HL_DROPPED_BY(ordinal) & -(uint32_t)(node == HL_ROOT);
-        }
-        leaves.nodes[i] = node;
-        leaves.slots[i] = place.slot;
+        Place place = old.has_dropped && old.nodes[i] > HL_MAX_ROWS ? (Place){old.nodes[i]}
+                                                                    : places[old.slots[i]];
+        all_bits |= leaves.nodes[i] = place.node;
+        leaves.slots[i] = place.slot & ~MOVED;
         if (leaves.moved)
-            leaves.moved[i] =
-                (old.moved ? old.moved[i] : 0) | (bit & -(uint32_t)(place.node >= MOVED));
+            leaves.moved[i] = (old.moved ? old.moved[i] : 0) | (bit & -(place.slot / MOVED));
     }
-    self->has_dropped[slice.index] = has_dropped;
+    self->has_dropped[slice.index] = all_bits > HL_MAX_ROWS;
 }
 
 static bool move_samples(Move move)
@@ -126,7 +126,7 @@ HlShape *hl_shape_new_rewritten(const HlShape *old, const uint8_t *vanishes,
     HlShape *shape = hl_shape_new_empty(tree, old->n_metrics);
     if ((shape->slots = hl_slots_new(tree)))
         hl_slots_claim(shape->slots, nodes, count);
-    if (!shape->slots || !hl_slots_number(shape->slots, tree) ||
+    if (!shape->slots || !hl_slots_number(shape->slots, tree, n_functions) ||
         !move_samples((Move){old, shape, vanishes, renames, nodes}))
         g_clear_pointer(&shape, hl_shape_unref);
     return shape;

@@ -277,14 +277,14 @@ static bool place_samples(HlShape *shape, const GArray *inputs, const Paths *pat
     return !is_cancelled(paths, 0);
 }
 
-static bool give_slots(HlShape *shape, const Paths *paths)
+static bool give_slots(HlShape *shape, const Paths *paths, uint32_t n_functions)
 {
     HlLeaves *end = shape->leaves + shape->n_metrics;
     if (!(shape->slots = hl_slots_new(shape->tree)))
         return false;
     for (const HlLeaves *leaves = shape->leaves; leaves < end; leaves++)
         hl_slots_claim(shape->slots, leaves->nodes, leaves->metric->count);
-    if (is_cancelled(paths, 0) || !hl_slots_number(shape->slots, shape->tree))
+    if (is_cancelled(paths, 0) || !hl_slots_number(shape->slots, shape->tree, n_functions))
         return false;
     for (HlLeaves *leaves = shape->leaves; leaves < end; leaves++) {
         if (is_cancelled(paths, 0) ||
@@ -317,7 +317,9 @@ HlShape *hl_shape_new(const HlQuery *query, GCancellable *cancellable)
     hl_trie_seal(&paths.trie);
     hl_vector_clear(&paths.trie.rows);
     g_free(paths.called);
-    if (!is_placed || !give_slots(shape, &paths))
+    /* Matching the other files' functions has added to them. */
+    g_autoptr(HlSymbols) latest = hl_symbols_dup_latest(query->symbols);
+    if (!is_placed || !give_slots(shape, &paths, hl_symbols_count_functions(latest)))
         g_clear_pointer(&shape, hl_shape_unref);
     return shape;
 }

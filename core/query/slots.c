@@ -6,7 +6,8 @@ typedef struct {
     HlSlots slots;
     const HlNodeId *nodes;
     uint32_t *found;
-    const HlFunctionId *function_of;
+    HlTree tree;
+    HlNodeId *counted_until[HL_MAX_PARTS]; /* for each function: the end of its last outer call */
 } Work;
 
 static uint32_t count_blocks(const HlTree *tree)
@@ -62,7 +63,7 @@ static void number_some_blocks(void *data, HlSlice slice)
         uint8_t claimed[HL_SLOT_BLOCK] = {0};
         size_t count = 0;
         for (uint32_t i = 0; block + 2 < slice.end && i < HL_SLOT_BLOCK; i += HL_IDS_IN_LINE)
-            __builtin_prefetch(&self.function_of[first + HL_SLOT_BLOCK + i]);
+            __builtin_prefetch(&self.tree.function[first + HL_SLOT_BLOCK + i]);
 #pragma GCC unroll 8
         for (uint32_t i = 0; i < HL_SLOT_BLOCK; i++) {
             uint8_t is_claimed = bytes[i];
@@ -72,12 +73,36 @@ static void number_some_blocks(void *data, HlSlice slice)
         }
         for (uint32_t i = 0, slot = self.slots.before_block[block]; i < count; i++, slot++) {
             self.slots.node[slot] = first + claimed[i];
-            self.slots.function[slot] = self.function_of[first + claimed[i]];
+            self.slots.function[slot] = self.tree.function[first + claimed[i]];
         }
     }
 }
 
-bool hl_slots_number(HlSlots *slots, const HlTree *tree)
+static void measure_some_reaches(void *data, HlSlice slice)
+{
+    const Work *self = data;
+    const HlSlots slots = self->slots;
+    const HlTree tree = self->tree;
+    HlNodeId *counted_until = self->counted_until[slice.index];
+    HlNodeId first = MAX(slice.first, HL_ROOT + 1);
+    if (first >= slice.end)
+        return;
+    /* Earlier slices have the callers of this one's first node. */
+    for (HlNodeId at = tree.parent[first]; at != HL_ROOT; at = tree.parent[at])
+        counted_until[tree.function[at]] = tree.end[at];
+#pragma GCC unroll 4
+    for (size_t node = first; node < slice.end; node++) {
+        HlNodeId end = tree.end[node];
+        HlNodeId *until = &counted_until[tree.function[node]];
+        uint32_t reach =
+            hl_slots_count_before(&slots, end) - hl_slots_count_before(&slots, (HlNodeId)node);
+        uint32_t is_outermost = node >= *until;
+        *until = MAX(*until, end);
+        slots.reach[node] = (uint8_t)(MIN(reach, UINT8_MAX) & -is_outermost);
+    }
+}
+
+bool hl_slots_number(HlSlots *slots, const HlTree *tree, uint32_t n_functions)
 {
     uint32_t n_blocks = count_blocks(tree);
     guint n_parts = hl_count_parts(tree->count);
@@ -86,10 +111,19 @@ bool hl_slots_number(HlSlots *slots, const HlTree *tree)
         slots->before_block[block] = slots->count += slots->before_block[block];
     slots->node = HL_TRY_ARRAY(HlNodeId, slots->count);
     slots->function = HL_TRY_ARRAY(HlFunctionId, slots->count);
-    if (slots->node && slots->function)
-        hl_run_in_parts(n_blocks, n_parts, number_some_blocks,
-                        &(Work){*slots, .function_of = tree->function});
-    return slots->node && slots->function;
+    slots->reach = HL_TRY_ARRAY(uint8_t, tree->count);
+    Work work = {*slots, .tree = *tree};
+    bool has_room = slots->node && slots->function && slots->reach;
+    for (guint i = 0; i < n_parts; i++)
+        has_room &= (work.counted_until[i] = HL_TRY_ZEROES(HlNodeId, n_functions)) != NULL;
+    if (has_room) {
+        slots->reach[HL_ROOT] = 0;
+        hl_run_in_parts(n_blocks, n_parts, number_some_blocks, &work);
+        hl_run_in_parts(tree->count, n_parts, measure_some_reaches, &work);
+    }
+    for (guint i = 0; i < n_parts; i++)
+        g_free(work.counted_until[i]);
+    return has_room;
 }
 
 static void find_some(void *data, HlSlice slice)
@@ -117,6 +151,7 @@ static void slots_clear(void *data)
     g_free(slots->function);
     g_free(slots->before_block);
     g_free(slots->before_node);
+    g_free(slots->reach);
 }
 
 void hl_slots_unref(HlSlots *slots)

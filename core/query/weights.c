@@ -13,7 +13,8 @@
 enum {
     PROBES = 64,
     BLOCK = 1024,
-    STRETCH = 32, /* nodes that are summed without asking whether they weigh anything */
+    /* Nodes that are summed without asking whether they weigh anything. */
+    STRETCH = HL_SLOT_BLOCK / 2,
 };
 
 /* --- Slots --- */
@@ -135,27 +136,20 @@ static void sum_some_functions(void *data, HlSlice slice)
          slot < end; slot++)
         functions[slots.function[slot]].self += before[slot + 1] - before[slot];
 
-    /* Earlier slices count the callers of this one's first node. */
-    for (HlNodeId at = tree.parent[node]; at != HL_ROOT; at = tree.parent[at])
-        functions[tree.function[at]].counted_until = tree.end[at];
     while (node < slice.end) {
         if (hl_weigh_nodes(&slots, before, node, tree.end[node]) == 0) {
             node = tree.end[node];
             continue;
         }
-        HlNodeId soon = MIN(node + 16 * STRETCH, slice.end);
-        __builtin_prefetch(&tree.function[soon]);
-        __builtin_prefetch(&tree.end[soon]);
-        __builtin_prefetch(&before[hl_slots_count_before(&slots, soon)]);
+        const int64_t *of_block = before + slots.before_block[node / HL_SLOT_BLOCK];
+        size_t end = MIN((node / STRETCH + 1) * STRETCH, slice.end);
 #pragma GCC unroll 4
-        for (HlNodeId last = MIN(node + STRETCH, slice.end); node < last; node++) {
-            HlNodeId end = tree.end[node];
-            HlFunctionWeights *function = &functions[tree.function[node]];
-            /* Else it is a recursive call, already counted. */
-            int64_t is_outermost = node >= function->counted_until;
-            function->total += hl_weigh_nodes(&slots, before, node, end) & -is_outermost;
-            function->counted_until = MAX(function->counted_until, end);
+        for (size_t at = node; at < end; at++) {
+            const int64_t *first = of_block + slots.before_node[at];
+            functions[tree.function[at]].total +=
+                first[hl_slots_get_reach(&slots, &tree, at)] - *first;
         }
+        node = (HlNodeId)end;
     }
 }
 
