@@ -1,6 +1,7 @@
 /* The colours, light then dark. Blue means selection and yellow a search match, so no category
  * is either of those. */
 #include "draw/canvas-private.h"
+#include "model/format-private.h"
 
 static const uint32_t roles[][2] = {
     [HL_COLOR_VIEW] = {0xffffff, 0x1e1e1e},
@@ -112,13 +113,10 @@ void hl_canvas_draw_heat(HlCanvas *canvas, HlRect rect, int64_t part, int64_t wh
     HlColor fill = hl_canvas_get_heat(canvas, part, whole);
     bool is_hottest = fill == hl_canvas_get_heat(canvas, whole, whole);
     bool is_cold = fill == hl_canvas_get_color(canvas, HL_COLOR_VIEW);
-    double percent = 100 * (double)part / (double)whole;
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    g_snprintf(text, sizeof text, "%s%.1f", percent < 0.05 ? "<" : "", fmax(percent, 0.1));
     if (!is_cold)
         hl_canvas_fill(canvas, rect, 3, fill);
     rect.width -= 4;
-    hl_canvas_draw_text(canvas, rect, text,
+    hl_canvas_draw_text(canvas, rect, hl_format_percent(part, whole).text,
                         HL_TEXT_TINY | HL_TEXT_RIGHT | HL_TEXT_WHOLE |
                             (is_hottest ? HL_TEXT_BOLD : 0),
                         hl_canvas_get_color(canvas, is_cold ? HL_COLOR_SECONDARY_TEXT

@@ -1,7 +1,8 @@
 /* Formats numbers. See hotloupe/format.h. */
-#include "table/table-private.h"
+#include "model/format-private.h"
 
 #include <glib/gi18n-lib.h>
+#include <hotloupe-host/profile.h>
 #include <math.h>
 
 G_GNUC_PRINTF(1, 2) static HlLabel label(const char *format, ...)
@@ -79,13 +80,23 @@ HlLabel hl_format_weight_in_column(HlUnit unit, int64_t weight, int64_t largest)
     return in_column(unit, weight, largest, false);
 }
 
-HlLabel hl_format_share(int64_t part, int64_t whole)
+static HlLabel in_percent(int64_t part, int64_t whole, bool has_sign)
 {
     double percent = whole > 0 ? 100.0 * (double)part / (double)whole : 0.0;
     bool is_tiny = percent > 0 && percent < 0.05;
     /* Translators: a percentage. */
-    HlLabel share = label(_("%.1f%%"), is_tiny ? 0.1 : percent);
+    HlLabel share = label(has_sign ? _("%.1f%%") : "%.1f", is_tiny ? 0.1 : percent);
     return label("%s%.70s", is_tiny ? "<" : "", share.text);
+}
+
+HlLabel hl_format_share(int64_t part, int64_t whole)
+{
+    return in_percent(part, whole, true);
+}
+
+HlLabel hl_format_percent(int64_t part, int64_t whole)
+{
+    return in_percent(part, whole, false);
 }
 
 static const char *get_sign(double value)

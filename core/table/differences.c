@@ -1,4 +1,5 @@
 /* The columns of a table whose rows are compared with a baseline. */
+#include "model/format-private.h"
 #include "table/table-private.h"
 
 #include <glib/gi18n-lib.h>

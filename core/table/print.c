@@ -180,11 +180,9 @@ static void strip_add(Strip *strip, HlTableFormat format, const char *text)
 }
 
 static void add_strips(GArray *strips, const HlTable *table, uint32_t index, HlTableFormat format,
-                       const GArray *rows)
+                       const GArray *rows, const int64_t *largest)
 {
     const HlColumn *column = hl_table_get_column(table, index);
-    bool is_weight = column->type == HL_COLUMN_WEIGHT;
-    int64_t largest = is_weight ? hl_table_find_largest(table, index) : 0;
     Strip values = {g_ptr_array_new_with_free_func(g_free), !hl_column_is_text(column), 0};
     strip_add(&values, format, column->title);
     for (guint i = 0; i < rows->len; i++) {
@@ -194,14 +192,14 @@ static void add_strips(GArray *strips, const HlTable *table, uint32_t index, HlT
         if (column->type == HL_COLUMN_FUNCTION && format == HL_FORMAT_TEXT && cell.text)
             text = hl_name_shorten(cell.text);
         else if (!hl_column_is_text(column) && !cell.is_blank)
-            text = g_strdup(hl_table_format_number(table, index, cell, largest).text);
+            text = g_strdup(hl_table_format_in_column(table, index, cell, largest).text);
         else
             text = hl_table_dup_text(table, index, cell);
         strip_add_indented(&values, format, text,
                            place.column == index ? get_indent(place.indent) : 0);
     }
     g_array_append_val(strips, values);
-    if (!is_weight)
+    if (column->type != HL_COLUMN_WEIGHT)
         return;
 
     Strip shares = {g_ptr_array_new_with_free_func(g_free), true, 0};
@@ -257,9 +255,14 @@ static void print_for_people(const HlTable *table, HlTableFormat format, const G
 {
     g_autoptr(GArray) strips = g_array_new(FALSE, FALSE, sizeof(Strip));
     g_array_set_clear_func(strips, strip_clear);
+    g_autofree int64_t *largest = g_new0(int64_t, table->columns->len + 1);
+    for (uint32_t i = 0; i < table->columns->len; i++) {
+        if (is_printed(table, i) && hl_table_get_column(table, i)->type == HL_COLUMN_WEIGHT)
+            largest[i] = hl_table_find_largest(table, i);
+    }
     for (uint32_t i = 0; i < table->columns->len; i++) {
         if (is_printed(table, i))
-            add_strips(strips, table, i, format, rows);
+            add_strips(strips, table, i, format, rows, largest);
     }
     g_string_append(out, format == HL_FORMAT_HTML ? "<table>\n" : "");
     for (uint32_t line = 0; line <= rows->len; line++) {

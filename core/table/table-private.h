@@ -165,12 +165,14 @@ void hl_table_sort(HlTable *table, uint32_t column, bool reversed);
 /* A number of this column as people read it. `largest` is the column's. */
 HlLabel hl_table_format_number(const HlTable *table, uint32_t column, HlCell cell, int64_t largest);
 
+/* The same, from the `largest` of each column. Weights of one metric share a scale, so that no row
+ * reads "81,000 µs" beside "120.0 ms", unless that would cost a column more than a digit. */
+HlLabel hl_table_format_in_column(const HlTable *table, uint32_t column, HlCell cell,
+                                  const int64_t *largest);
+
 /* --- differences.c --- */
 
 /* Returns whether the row has one. */
 bool hl_table_get_difference(const HlTable *table, uint32_t row, HlDifference *difference);
 HlCell hl_table_get_difference_cell(const HlTable *table, uint32_t row, HlDifferencePart part);
 HlLabel hl_table_format_difference(const HlTable *table, HlDifferencePart part, HlCell cell);
-
-/* As hl_format_growth(), from the change over what was before. */
-HlLabel hl_format_relative(double ratio);

@@ -406,3 +406,17 @@ HlLabel hl_table_format_number(const HlTable *table, uint32_t column, HlCell cel
                    fabs(cell.real) < 0.1 && cell.real != 0 ? "%.2g" : "%.2f", cell.real);
     return label;
 }
+
+HlLabel hl_table_format_in_column(const HlTable *table, uint32_t column, HlCell cell,
+                                  const int64_t *largest)
+{
+    int64_t shared = largest[column];
+    for (uint32_t other = 0; other < table->columns->len; other++) {
+        if (hl_table_get_column(table, column)->type == HL_COLUMN_WEIGHT &&
+            hl_table_get_column(table, other)->type == HL_COLUMN_WEIGHT &&
+            hl_table_get_weigher(table, other) == hl_table_get_weigher(table, column) &&
+            largest[other] / 10 <= largest[column])
+            shared = MAX(shared, largest[other]);
+    }
+    return hl_table_format_number(table, column, cell, shared);
+}

@@ -1,4 +1,5 @@
 /* Draws a sheet. Only the rows and the columns in sight are shaped. */
+#include "model/format-private.h"
 #include "view/sheet-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -110,11 +111,8 @@ static void draw_shares(const Pen *pen, const HlSheetRow *row, double y)
     int64_t whole = pen->sheet->contents.whole;
     HlRect cell = {pen->total_x, y + 1, SHARE_WIDTH - 3, HL_SHEET_ROW_HEIGHT - 2};
     if (row->flags & (HL_SHEET_HEADING | HL_SHEET_DETAIL) && row->cost.total > 0 && whole > 0) {
-        char share[G_ASCII_DTOSTR_BUF_SIZE];
-        double percent = 100 * (double)row->cost.total / (double)whole;
-        g_snprintf(share, sizeof share, "%s%.1f", percent < 0.05 ? "<" : "", fmax(percent, 0.1));
         cell.width -= 4;
-        hl_canvas_draw_text(pen->canvas, cell, share,
+        hl_canvas_draw_text(pen->canvas, cell, hl_format_percent(row->cost.total, whole).text,
                             HL_TEXT_TINY | HL_TEXT_RIGHT |
                                 (row->flags & HL_SHEET_HEADING ? HL_TEXT_BOLD : 0),
                             color(pen, HL_COLOR_SECONDARY_TEXT));

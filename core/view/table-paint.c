@@ -26,27 +26,12 @@ typedef struct {
     double stretch;
 } Need;
 
-/* Weights of one metric share a scale, so that a row does not read "81,000 µs" beside "95.5 ms",
- * unless that would cost a column more than a digit. */
-static HlLabel format_number(const HlTableView *self, uint32_t column, HlCell cell)
-{
-    const HlTable *table = self->table;
-    int64_t largest = self->largest[column];
-    for (uint32_t other = 0; other < table->columns->len; other++) {
-        if (hl_table_get_column(table, column)->type == HL_COLUMN_WEIGHT &&
-            hl_table_get_column(table, other)->type == HL_COLUMN_WEIGHT &&
-            hl_table_get_weigher(table, other) == hl_table_get_weigher(table, column) &&
-            self->largest[other] / 10 <= self->largest[column])
-            largest = MAX(largest, self->largest[other]);
-    }
-    return hl_table_format_number(table, column, cell, largest);
-}
-
 static double get_number_width(const HlTableView *self, uint32_t column)
 {
     int64_t largest = self->largest[column];
     double real = hl_table_get_column(self->table, column)->part ? 9.999 : 999999;
-    HlLabel widest = format_number(self, column, (HlCell){.number = largest, .real = real});
+    HlLabel widest = hl_table_format_in_column(
+        self->table, column, (HlCell){.number = largest, .real = real}, self->largest);
     double title = (double)g_utf8_strlen(hl_table_get_column(self->table, column)->title, -1) + 2;
     HlColumnType type = hl_table_get_column(self->table, column)->type;
     bool is_duration = type == HL_COLUMN_DURATION || type == HL_COLUMN_AMOUNT;
@@ -278,7 +263,8 @@ static void draw_number(const Pen *pen, HlCell cell)
     if (has_bar(column))
         part.width = fmin(rest.width, get_number_width(pen->self, pen->column));
     hl_canvas_draw_text(
-        pen->canvas, part, format_number(pen->self, pen->column, cell).text, style,
+        pen->canvas, part,
+        hl_table_format_in_column(table, pen->column, cell, pen->self->largest).text, style,
         color(pen, number == 0 && cell.real == 0 ? HL_COLOR_SECONDARY_TEXT : HL_COLOR_TEXT));
     advance(&rest, part.width);
     if (column->type == HL_COLUMN_WEIGHT) {

@@ -63,6 +63,27 @@ static void test_narrow(void)
     assert_rows(view, "main b a c");
 }
 
+/* Alone, a column whose largest is under 100 ms would be in microseconds. */
+static void test_shared_scale(void)
+{
+    static const struct {
+        int n_functions;
+        int each_ms;
+        const char *first_row;
+    } cases[] = {{2, 60, "60.0 ms +50.0% +60.0 ms"}, {24, 5, "5000 µs +4.2% +5.0 ms"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autoptr(GString) script = g_string_new(NULL);
+        for (int time = 0; time < cases[i].n_functions * cases[i].each_ms; time++) {
+            g_autofree char *stack = g_strdup_printf("main;f%d", time / cases[i].each_ms);
+            append_sample(script, 1, 1, time, stack);
+        }
+        g_autoptr(HlAnalysis) analysis = analyze(script->str);
+        g_autoptr(HlView) view = open_view(analysis, "functions", WIDTH, HEIGHT);
+        g_autofree char *text = print_table(view, HL_FORMAT_TEXT);
+        g_assert_true(g_regex_match_simple(cases[i].first_row, text, 0, 0));
+    }
+}
+
 static void test_keys(void)
 {
     static const struct {
@@ -127,6 +148,7 @@ int main(int argc, char **argv)
     test_init(&argc, &argv);
     g_test_add_func("/table-view/sorting", test_sorting);
     g_test_add_func("/table-view/narrow", test_narrow);
+    g_test_add_func("/table-view/shared-scale", test_shared_scale);
     g_test_add_func("/table-view/keys", test_keys);
     g_test_add_func("/table-view/selection-survives-a-filter", test_selection_survives_a_filter);
     g_test_add_func("/table-view/escape", test_escape_clears_a_hidden_selection);
