@@ -59,12 +59,15 @@ def compare(cli, recording):
     return ours
 
 
+def cache_vdso():
+    """perf names the vdso's functions only from a copy in its cache, which recording makes."""
+    run("perf", "record", "-q", "-e", "cpu-clock", "--no-bpf-event", "--buildid-all",
+        "-o", "perf.data", "true")
+
+
 def record_and_compare(cli, folder):
     if not shutil.which("perf") or not shutil.which("gcc"):
         skip("perf or gcc is not installed")
-    os.chdir(folder)
-    os.environ["HOME"] = folder
-    os.environ.pop("PERF_BUILDID_DIR", None)
     run("gcc", "-O2", "-g", "-o", "program", FIXTURES / "program.c", FIXTURES / "digest.c")
     record = ["perf", "record", "-q", "-e", "cpu-clock", "-F", "4000", "--no-bpf-event",
               "./program", "200000"]
@@ -88,8 +91,13 @@ def record_and_compare(cli, folder):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) > 2:
-        compare(sys.argv[1], sys.argv[2])
-    else:
-        with tempfile.TemporaryDirectory() as temporary:
-            record_and_compare(os.path.abspath(sys.argv[1]), temporary)
+    program, *given = map(os.path.abspath, sys.argv[1:])
+    with tempfile.TemporaryDirectory() as temporary:
+        os.chdir(temporary)
+        os.environ["HOME"] = temporary
+        os.environ.pop("PERF_BUILDID_DIR", None)
+        if given:
+            cache_vdso()
+            compare(program, *given)
+        else:
+            record_and_compare(program, temporary)
