@@ -207,13 +207,19 @@ static GArray *step_to_callers(const HlBundle *bundle)
     GArray *steps = g_array_sized_new(FALSE, FALSE, sizeof(Step), bundle->count);
     Step *items = (void *)g_array_set_size(steps, bundle->count)->data;
     hl_prefer_huge_pages(items, bundle->count * sizeof *items);
+    if (bundle->function == HL_NONE) {
+        for (uint32_t i = 0; i < bundle->count; i++)
+            items[i] =
+                (Step){bundle->paths[i], bundle->reached[i], tree->function[bundle->reached[i]]};
+        return steps;
+    }
     guint count = 0;
     for (uint32_t i = 0; i < bundle->count; i++) {
         HlNodeId soon = bundle->paths[MIN(i + HL_LOOK_AHEAD, bundle->count - 1)].above;
         __builtin_prefetch(&tree->parent[soon]);
         __builtin_prefetch(&tree->function[soon]);
         Path path = bundle->paths[i];
-        HlNodeId node = bundle->function == HL_NONE ? bundle->reached[i] : path.above;
+        HlNodeId node = path.above;
         path.above = tree->parent[node];
         items[count] = (Step){path, node, tree->function[node]};
         count += node != HL_ROOT;

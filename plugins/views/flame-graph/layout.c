@@ -1,4 +1,4 @@
-/* Places the boxes, one row at a time, heaviest child first. */
+/* Places the boxes, heaviest child first, and sorts them into rows. */
 #include "flame.h"
 
 static double get_width(const HlSnapshot *snapshot, int64_t weight)
@@ -88,6 +88,46 @@ static void add_callers(Placing *placing, guint index)
         place(placing, (Box){.weight = rest, HL_NONE, HL_NONE, index, true}, NULL, NULL, &left);
 }
 
+/* Depth first, so that the call paths behind a box are still in the cache for its children. */
+static void add_descendants(Placing *placing)
+{
+    const GArray *boxes = placing->layout->boxes;
+    g_autoptr(GArray) waiting = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint)), 1);
+    while (waiting->len > 0) {
+        guint parent = g_array_index(waiting, guint, waiting->len - 1);
+        g_array_set_size(waiting, waiting->len - 1);
+        guint first_child = boxes->len;
+        (placing->layout->is_inverted ? add_callers : add_callees)(placing, parent);
+        for (guint child = boxes->len; child-- > first_child;) {
+            if (!g_array_index(boxes, Box, child).is_slivers)
+                g_array_append_val(waiting, child);
+        }
+    }
+}
+
+/* A box comes after its parent, and after those to its left. */
+static void sort_into_rows(Layout *layout)
+{
+    guint count = layout->boxes->len;
+    g_autofree Box *placed = g_array_steal(layout->boxes, NULL);
+    g_autofree guint *rows = g_new0(guint, count);
+    g_autofree guint *places = g_new0(guint, count); /* within its row, and then among all */
+    GArray *starts = layout->row_starts;
+    for (guint i = 0; i < count; i++) {
+        rows[i] = i > 0 ? rows[placed[i].parent] + 1 : 0;
+        g_array_set_size(starts, MAX(starts->len, rows[i] + 2));
+        places[i] = g_array_index(starts, guint, rows[i] + 1)++;
+    }
+    for (guint row = 1; row < starts->len; row++)
+        g_array_index(starts, guint, row) += g_array_index(starts, guint, row - 1);
+    g_array_set_size(layout->boxes, count);
+    for (guint i = 0; i < count; i++) {
+        places[i] += g_array_index(starts, guint, rows[i]);
+        placed[i].parent = places[placed[i].parent];
+        g_array_index(layout->boxes, Box, places[i]) = placed[i];
+    }
+}
+
 Layout *layout_new(HlSnapshot *snapshot, HlSnapshot *widths, bool is_inverted, Span window,
                    double least)
 {
@@ -95,7 +135,7 @@ Layout *layout_new(HlSnapshot *snapshot, HlSnapshot *widths, bool is_inverted, S
     Layout *layout = g_new(Layout, 1);
     *layout =
         (Layout){compared, hl_snapshot_ref(widths), is_inverted,
-                 g_array_new(FALSE, FALSE, sizeof(Box)), g_array_new(FALSE, FALSE, sizeof(guint))};
+                 g_array_new(FALSE, FALSE, sizeof(Box)), g_array_new(FALSE, TRUE, sizeof(guint))};
     g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(HlNodeId));
     g_autoptr(GPtrArray) bundles = g_ptr_array_new_with_free_func(drop_bundle);
     g_autoptr(GPtrArray) twins = g_ptr_array_new_with_free_func(drop_bundle);
@@ -110,15 +150,8 @@ Layout *layout_new(HlSnapshot *snapshot, HlSnapshot *widths, bool is_inverted, S
     g_ptr_array_add(twins, is_inverted && compared
                                ? hl_bundle_new_leaves(hl_snapshot_get_union(compared), false)
                                : NULL);
-    guint next = 0;
-    g_array_append_val(layout->row_starts, next);
-    while (next < layout->boxes->len) {
-        for (guint end = layout->boxes->len; next < end; next++) {
-            if (!g_array_index(layout->boxes, Box, next).is_slivers)
-                (is_inverted ? add_callers : add_callees)(&placing, next);
-        }
-        g_array_append_val(layout->row_starts, next);
-    }
+    add_descendants(&placing);
+    sort_into_rows(layout);
     return layout;
 }
 
