@@ -141,6 +141,53 @@ static void test_zoom_follows_a_filter(void)
     g_assert_null(hl_view_get_status(view));
 }
 
+static double find_box_above(HlView *view, double x, double y)
+{
+    press(view, HL_KEY_ESCAPE);
+    click(view, x, y, 1);
+    press(view, HL_KEY_UP);
+    return hl_view_get_focus(view).area.x;
+}
+
+/* The two are laid out by different code. The weights are too varied for siblings to tie. */
+static void test_inverting_is_reversing(void)
+{
+    enum {
+        N_STACKS = 40,
+        MOST_FRAMES = 6
+    };
+    for (guint32 seed = 0; seed < 5; seed++) {
+        g_autoptr(GRand) random = g_rand_new_with_seed(seed);
+        g_autoptr(GString) forwards = g_string_new(NULL);
+        g_autoptr(GString) backwards = g_string_new(NULL);
+        for (int stack = 0; stack < N_STACKS; stack++) {
+            char names[MOST_FRAMES] = {0};
+            int depth = g_rand_int_range(random, 1, MOST_FRAMES + 1);
+            for (int i = 0; i < depth; i++)
+                names[i] = (char)g_rand_int_range(random, 'a', 'e');
+            for (int i = 0; i < depth; i++) {
+                g_string_append_printf(forwards, "%s%c", i ? ";" : "", names[i]);
+                g_string_append_printf(backwards, "%s%c", i ? ";" : "", names[depth - 1 - i]);
+            }
+            int weight = g_rand_int_range(random, 1, 1 << g_rand_int_range(random, 20, 30));
+            g_string_append_printf(forwards, " %d\n", weight);
+            g_string_append_printf(backwards, " %d\n", weight);
+        }
+        g_autoptr(HlAnalysis) analysis = analyze(forwards->str);
+        g_autoptr(HlAnalysis) reversed = analyze(backwards->str);
+        g_autoptr(HlView) inverted = open_view(analysis, "flame-graph", 800, 200);
+        g_autoptr(HlView) expected = open_view(reversed, "flame-graph", 800, 200);
+        set_option(inverted, "invert", "true");
+        g_assert_cmpstr(name_at(expected, 20, 35), !=, "");
+        for (int y = 15; y < 200; y += 10) {
+            for (int x = 0; x < 800; x += 3)
+                g_assert_cmpstr(name_at(inverted, x, y), ==, name_at(expected, x, y));
+        }
+        for (int x = 20; x < 800; x += 40)
+            g_assert_cmpfloat(find_box_above(inverted, x, 55), ==, find_box_above(expected, x, 55));
+    }
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -150,5 +197,6 @@ int main(int argc, char **argv)
     g_test_add_func("/flame-graph/keys", test_keys);
     g_test_add_func("/flame-graph/slivers", test_slivers);
     g_test_add_func("/flame-graph/zoom-follows-a-filter", test_zoom_follows_a_filter);
+    g_test_add_func("/flame-graph/inverting-is-reversing", test_inverting_is_reversing);
     return g_test_run();
 }

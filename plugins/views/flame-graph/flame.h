@@ -29,6 +29,11 @@ typedef struct {
     GArray *row_starts; /* guint, for each row and one past the last */
 } Layout;
 
+static inline double get_share(const HlSnapshot *snapshot, int64_t weight)
+{
+    return (double)weight / (double)MAX(hl_snapshot_get_total(snapshot), 1);
+}
+
 /* Lays out what lies in `window`, down to boxes of `least` width. `widths` is the snapshot or its
  * baseline. */
 Layout *layout_new(HlSnapshot *snapshot, HlSnapshot *widths, bool is_inverted, Span window,

@@ -3,6 +3,7 @@ plugins += shared_library(
   'draw.c',
   'input.c',
   'layout.c',
+  'place.c',
   'plugin.c',
   'view.c',
   dependencies: hotloupe_dep,

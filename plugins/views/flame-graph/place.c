@@ -1,0 +1,221 @@
+/* Places the boxes, heaviest child first, and sorts them into rows. */
+#include "flame.h"
+
+enum {
+    MOST_HELPERS = 3
+};
+
+/* One box, and those under it. */
+typedef struct {
+    const Layout *layout;
+    Span window;
+    int64_t least; /* the weight of the narrowest box */
+    GArray *boxes;
+    GArray *children;   /* HlNodeId */
+    GPtrArray *bundles; /* if inverted: for each box, until its callers are placed */
+    GPtrArray *twins;   /* in a comparison, the same of the union */
+} Placing;
+
+static void drop_bundle(void *bundle)
+{
+    if (bundle)
+        hl_bundle_unref(bundle);
+}
+
+static void keep(Placing *placing, Box box, HlBundle *bundle, HlBundle *twin)
+{
+    g_array_append_val(placing->boxes, box);
+    g_ptr_array_add(placing->twins, twin ? hl_bundle_ref(twin) : NULL);
+    g_ptr_array_add(placing->bundles, bundle ? hl_bundle_ref(bundle) : NULL);
+}
+
+static void placing_begin(Placing *placing, Box top, HlBundle *bundle, HlBundle *twin)
+{
+    placing->boxes = g_array_new(FALSE, FALSE, sizeof(Box));
+    placing->children = g_array_new(FALSE, FALSE, sizeof(HlNodeId));
+    placing->bundles = g_ptr_array_new_with_free_func(drop_bundle);
+    placing->twins = g_ptr_array_new_with_free_func(drop_bundle);
+    keep(placing, top, bundle, twin);
+}
+
+static void placing_clear(Placing *placing)
+{
+    g_array_unref(placing->boxes);
+    g_array_unref(placing->children);
+    g_ptr_array_unref(placing->bundles);
+    g_ptr_array_unref(placing->twins);
+}
+
+/* Puts the box at `left`, which it moves past the box. */
+static void place(Placing *placing, Box box, HlBundle *bundle, HlBundle *twin, double *left)
+{
+    box.span = (Span){*left, *left + get_share(placing->layout->snapshot, box.weight)};
+    *left = box.span.right;
+    if (box.span.right > placing->window.left && box.span.left < placing->window.right) {
+        const HlSnapshot *compared = placing->layout->compared;
+        if (twin)
+            box.difference = hl_compare_bundle(compared, twin);
+        else if (compared && box.node != HL_NONE)
+            box.difference = hl_compare_node(compared, box.node, false);
+        keep(placing, box, bundle, twin);
+    }
+}
+
+static void add_callees(Placing *placing, guint index)
+{
+    const HlSnapshot *snapshot = placing->layout->snapshot;
+    Box parent = g_array_index(placing->boxes, Box, index);
+    int64_t rest = parent.weight - hl_snapshot_get_node_self(snapshot, parent.node);
+    double left = parent.span.left;
+    GArray *children = g_array_set_size(placing->children, 0);
+    hl_snapshot_append_children(snapshot, parent.node, placing->least, children);
+    for (guint i = 0; i < children->len; i++) {
+        HlNodeId child = g_array_index(children, HlNodeId, i);
+        Box box = {.weight = hl_snapshot_get_node_total(snapshot, child),
+                   hl_snapshot_get_tree(snapshot)->function[child],
+                   child,
+                   index};
+        place(placing, box, NULL, NULL, &left);
+        rest -= box.weight;
+    }
+    if (rest >= placing->least)
+        place(placing, (Box){.weight = rest, HL_NONE, HL_NONE, index, true}, NULL, NULL, &left);
+}
+
+static HlBundle *find_twin(const GPtrArray *twins, HlFunctionId function)
+{
+    for (guint i = 0; twins && i < twins->len; i++) {
+        if (hl_bundle_get_function(twins->pdata[i]) == function)
+            return twins->pdata[i];
+    }
+    return NULL;
+}
+
+static void add_callers(Placing *placing, guint index)
+{
+    g_autoptr(HlBundle) bundle = g_steal_pointer(&placing->bundles->pdata[index]);
+    g_autoptr(GPtrArray) callers = hl_bundle_split(bundle, HL_TO_CALLERS, placing->least);
+    g_autoptr(HlBundle) twin = g_steal_pointer(&placing->twins->pdata[index]);
+    g_autoptr(GPtrArray) twins =
+        twin && callers->len > 0 ? hl_bundle_split(twin, HL_TO_CALLERS, 1) : NULL;
+    double left = g_array_index(placing->boxes, Box, index).span.left;
+    int64_t rest = hl_bundle_get_total(bundle) - hl_bundle_get_at_roots(bundle);
+    for (guint i = 0; i < callers->len; i++) {
+        HlBundle *caller = callers->pdata[i];
+        Box box = {
+            .weight = hl_bundle_get_total(caller), hl_bundle_get_function(caller), HL_NONE, index};
+        place(placing, box, caller, find_twin(twins, box.function), &left);
+        rest -= box.weight;
+    }
+    if (rest >= placing->least)
+        place(placing, (Box){.weight = rest, HL_NONE, HL_NONE, index, true}, NULL, NULL, &left);
+}
+
+/* Depth first, so that the call paths behind a box are still in the cache for its children. */
+static void add_descendants(Placing *placing)
+{
+    const GArray *boxes = placing->boxes;
+    g_autoptr(GArray) waiting = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(guint)), 1);
+    while (waiting->len > 0) {
+        guint parent = g_array_index(waiting, guint, waiting->len - 1);
+        g_array_set_size(waiting, waiting->len - 1);
+        guint first_child = boxes->len;
+        (placing->layout->is_inverted ? add_callers : add_callees)(placing, parent);
+        for (guint child = boxes->len; child-- > first_child;) {
+            if (!g_array_index(boxes, Box, child).is_slivers)
+                g_array_append_val(waiting, child);
+        }
+    }
+}
+
+/* For each box of an inverted graph's first row. */
+typedef struct {
+    Placing *placings;
+    int count;
+    int n_taken;
+} Branches;
+
+static void *place_branches(void *data)
+{
+    Branches *branches = data;
+    for (int i; (i = g_atomic_int_add(&branches->n_taken, 1)) < branches->count;) {
+        if (!g_array_index(branches->placings[i].boxes, Box, 0).is_slivers)
+            add_descendants(&branches->placings[i]);
+    }
+    return NULL;
+}
+
+/* An inverted graph walks every call path, so its branches are shared among threads. */
+static void add_branches(Placing *root)
+{
+    add_callers(root, 0);
+    int count = (int)root->boxes->len - 1;
+    g_autofree Placing *placings = g_new(Placing, count + 1);
+    for (int i = 0; i < count; i++) {
+        placings[i] = *root;
+        placing_begin(&placings[i], g_array_index(root->boxes, Box, i + 1),
+                      root->bundles->pdata[i + 1], root->twins->pdata[i + 1]);
+    }
+    Branches branches = {placings, count};
+    GThread *helpers[MOST_HELPERS] = {NULL};
+    for (guint i = 0; i < MOST_HELPERS && i + 1 < g_get_num_processors(); i++)
+        helpers[i] = g_thread_try_new("branches", place_branches, &branches, NULL);
+    place_branches(&branches);
+    for (guint i = 0; i < MOST_HELPERS; i++)
+        g_clear_pointer(&helpers[i], g_thread_join);
+
+    for (int i = 0; i < count; i++) {
+        guint offset = root->boxes->len - 1;
+        for (guint index = 1; index < placings[i].boxes->len; index++) {
+            Box box = g_array_index(placings[i].boxes, Box, index);
+            box.parent += box.parent ? offset : (guint)i + 1;
+            g_array_append_val(root->boxes, box);
+        }
+        placing_clear(&placings[i]);
+    }
+}
+
+/* In `placed`, a box comes after its parent, and after those to its left. */
+static void sort_into_rows(Layout *layout, Box *placed, guint count)
+{
+    g_autofree guint *rows = g_new0(guint, count);
+    g_autofree guint *places = g_new0(guint, count); /* within its row, and then among all */
+    GArray *starts = layout->row_starts;
+    for (guint i = 0; i < count; i++) {
+        rows[i] = i > 0 ? rows[placed[i].parent] + 1 : 0;
+        g_array_set_size(starts, MAX(starts->len, rows[i] + 2));
+        places[i] = g_array_index(starts, guint, rows[i] + 1)++;
+    }
+    for (guint row = 1; row < starts->len; row++)
+        g_array_index(starts, guint, row) += g_array_index(starts, guint, row - 1);
+    g_array_set_size(layout->boxes, count);
+    for (guint i = 0; i < count; i++) {
+        places[i] += g_array_index(starts, guint, rows[i]);
+        placed[i].parent = places[placed[i].parent];
+        g_array_index(layout->boxes, Box, places[i]) = placed[i];
+    }
+}
+
+Layout *layout_new(HlSnapshot *snapshot, HlSnapshot *widths, bool is_inverted, Span window,
+                   double least)
+{
+    HlSnapshot *compared = hl_snapshot_get_baseline(snapshot) ? hl_snapshot_ref(snapshot) : NULL;
+    Layout *layout = g_new(Layout, 1);
+    *layout =
+        (Layout){compared, hl_snapshot_ref(widths), is_inverted,
+                 g_array_new(FALSE, FALSE, sizeof(Box)), g_array_new(FALSE, TRUE, sizeof(guint))};
+    int64_t total = hl_snapshot_get_total(widths);
+    Box root = {{0, 1}, total, HL_NONE, is_inverted ? HL_NONE : HL_ROOT};
+    if (compared)
+        root.difference = hl_compare_node(compared, HL_ROOT, false);
+    g_autoptr(HlBundle) leaves = is_inverted ? hl_bundle_new_leaves(widths, false) : NULL;
+    g_autoptr(HlBundle) twin = is_inverted && compared
+                                   ? hl_bundle_new_leaves(hl_snapshot_get_union(compared), false)
+                                   : NULL;
+    Placing placing = {layout, window, (int64_t)(least * (double)total) + 1};
+    placing_begin(&placing, root, leaves, twin);
+    (is_inverted ? add_branches : add_descendants)(&placing);
+    sort_into_rows(layout, &g_array_index(placing.boxes, Box, 0), placing.boxes->len);
+    placing_clear(&placing);
+    return layout;
+}
