@@ -12,6 +12,7 @@ typedef struct {
     GtkWidget *box; /* that takes the next block */
     GString *markup;
     GArray *numbers; /* guint: the next number of each open list, or 0 for bullets */
+    GPtrArray *tags; /* that are open in the markup */
     GtkGrid *table;
     int row;
     int column;
@@ -19,9 +20,19 @@ typedef struct {
     void *data;
 } Page;
 
+/* md4c 0.4 reports only one end of an emphasis whose other mark lies in a link's address. */
+static void close_tag(Page *page)
+{
+    if (page->tags->len > 0)
+        g_string_append_printf(page->markup, "</%s>",
+                               (char *)g_ptr_array_steal_index(page->tags, page->tags->len - 1));
+}
+
 /* The markup so far, as a label. */
 static GtkWidget *take_label(Page *page, GtkWidget *box, const char *classes)
 {
+    while (page->tags->len > 0)
+        close_tag(page);
     GtkWidget *label = gui_add_paragraph(box, NULL, classes, TEXT_CHARS);
     gtk_label_set_markup(GTK_LABEL(label), page->markup->str);
     /* Tab would select a selectable label, and then pass over its links. */
@@ -141,6 +152,7 @@ static const char *get_tag(MD_SPANTYPE type)
 static int enter_span(MD_SPANTYPE type, void *detail, void *data)
 {
     Page *page = data;
+    g_ptr_array_add(page->tags, (char *)get_tag(type));
     g_string_append_printf(page->markup, "<%s", get_tag(type));
     if (type == MD_SPAN_A) {
         const MD_ATTRIBUTE *target = &((MD_SPAN_A_DETAIL *)detail)->href;
@@ -154,7 +166,7 @@ static int enter_span(MD_SPANTYPE type, void *detail, void *data)
 
 static int leave_span(MD_SPANTYPE type, void *detail, void *data)
 {
-    g_string_append_printf(((Page *)data)->markup, "</%s>", get_tag(type));
+    close_tag(data);
     return 0;
 }
 
@@ -178,7 +190,8 @@ GtkWidget *gui_markdown_new(const char *markdown, GCallback follow_link, void *d
     g_autofree char *text = g_utf8_make_valid(markdown, -1);
     g_autoptr(GString) markup = g_string_new(NULL);
     g_autoptr(GArray) numbers = g_array_new(FALSE, FALSE, sizeof(guint));
-    Page page = {box, markup, numbers, .follow_link = follow_link, .data = data};
+    g_autoptr(GPtrArray) tags = g_ptr_array_new();
+    Page page = {box, markup, numbers, tags, .follow_link = follow_link, .data = data};
     md_parse(text, (MD_SIZE)strlen(text), &parser, &page);
     return box;
 }

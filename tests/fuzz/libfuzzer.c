@@ -42,6 +42,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     const char *seconds = g_getenv("HOTLOUPE_FUZZ_SECONDS");
     last_tick = seconds ? (clock_t)g_ascii_strtoll(seconds, NULL, 10) * CLOCKS_PER_SEC : 0;
     sigaction(SIGPROF, &(struct sigaction){.sa_handler = give_up_input}, NULL);
+    sigaction(SIGTRAP, &(struct sigaction){.sa_handler = give_up_input}, NULL); /* GLib's fatal */
     return 0;
 }
 

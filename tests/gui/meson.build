@@ -32,6 +32,23 @@ test(
   kwargs: c_test_options,
 )
 
+test(
+  'markdown',
+  find_program('on-display.py'),
+  args: executable(
+    'test-markdown',
+    'test-markdown.c',
+    '../../app/gui/markdown.c',
+    '../../app/gui/widgets.c',
+    c_args: '-DINPUTS="@0@"'.format(meson.project_source_root().replace('\\', '/') / 'tests/fuzz/inputs/markdown'),
+    include_directories: '../../app/gui',
+    dependencies: [hotloupe_dep, adwaita, dependency('md4c')],
+  ),
+  suite: 'gui',
+  env: test_env,
+  timeout: 120,
+)
+
 probe_view = shared_module('probe-view', 'probe-view.c', dependencies: hotloupe_dep)
 foreach name, script : {'panes': 'panes', 'layouts': 'panes', 'pivot': 'pivot', 'copy': 'export', 'export': 'export'}
   test(
