@@ -56,7 +56,10 @@ static void test_picking_a_path(void)
     while (hl_view_get_focus(view).subject.kind != HL_SUBJECT_NODE)
         go_down(view, 1);
     g_assert_cmpstr(hl_view_get_focus(view).detail, ==, "‹ c7\n‹ main");
+    g_assert_nonnull(strstr(hl_view_get_focus(view).speech, "Call Paths: c7"));
+    g_assert_null(strstr(hl_view_get_focus(view).speech, "All"));
     press(view, HL_KEY_RETURN);
+    g_assert_nonnull(strstr(hl_view_get_focus(view).speech, "All Call Paths: c7"));
     g_assert_cmpuint(hl_analysis_get_selected_node(analysis), ==,
                      hl_view_get_focus(view).subject.id);
     assert_table_holds(view,

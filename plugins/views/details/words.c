@@ -16,7 +16,9 @@ const char *details_get_heading(const Figures *figures, ListId list)
         [PATHS] = N_("Call Paths"),      [STACK] = N_("Heaviest Stack"), [MODULES] = N_("Modules"),
         [CATEGORIES] = N_("Categories"), [N_LISTS] = N_("Fields"),
     };
-    return list == STACK && figures->node != HL_NONE ? _("Stack") : _(headings[list]);
+    if (figures->node != HL_NONE && (list == STACK || list == PATHS))
+        return list == STACK ? _("Stack") : _("All Call Paths");
+    return _(headings[list]);
 }
 
 /* How many of their nearest callers two paths have in common. */
