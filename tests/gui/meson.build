@@ -50,7 +50,14 @@ test(
 )
 
 probe_view = shared_module('probe-view', 'probe-view.c', dependencies: hotloupe_dep)
-foreach name, script : {'panes': 'panes', 'layouts': 'panes', 'pivot': 'pivot', 'copy': 'export', 'export': 'export'}
+foreach name, script : {
+  'panes': 'panes',
+  'layouts': 'panes',
+  'frames': 'panes',
+  'pivot': 'pivot',
+  'copy': 'export',
+  'export': 'export',
+}
   test(
     'window-' + name,
     find_program('test-' + script + '.py'),

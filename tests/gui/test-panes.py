@@ -4,6 +4,7 @@
 Usage: test-panes.py HOTLOUPE HOTLOUPE_CLI PROBE_VIEW CASE
 """
 import ast
+import json
 import os
 import re
 import sys
@@ -135,6 +136,19 @@ def test_layouts(desktop):
     desktop.press("ctrl+d")
     quit_cleanly(desktop, window)
     assert "[functions *functions " in spell(read_stored(desktop)["root"])
+
+
+def test_frames(desktop):
+    """The Frames tab is there only if a trace's markers are frames."""
+    store(desktop, pane(tab("frames"), tab("functions")))
+    for name, in_front in (("Frame", "frames"), ("Load", "functions")):
+        trace = desktop.home / f"{name}.json"
+        trace.write_text(json.dumps([{"name": name, "ph": "X", "ts": 20000 * i, "dur": 9000,
+                                      "pid": 1, "tid": 1} for i in range(4)]))
+        table = desktop.run(CLI, in_front, trace, "--limit", 0)
+        window = start(desktop, trace)
+        desktop.copy("ctrl+c", table.__eq__)
+        quit_cleanly(desktop, window)
 
 
 run_case(globals()["test_" + sys.argv[4]])
