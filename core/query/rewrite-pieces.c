@@ -2,7 +2,8 @@
  *
  * A thread takes the next few pieces, and merges their old nodes into a trie that stays in its
  * cache. Then it knows how many nodes they have. It waits until those before have said the same,
- * and writes its own in their final place. */
+ * and writes its own in their final place. Of a piece that is intact, only the root goes through
+ * the trie, and the rest is copied. */
 #include "base/parts.h"
 #include "query/query-private.h"
 #include "query/rewrite.h"
@@ -33,6 +34,7 @@ typedef struct {
  * parent, and only the others are hashed. */
 typedef struct {
     uint32_t count;
+    uint32_t n_copied; /* nodes that have no row */
     int branch_bits;
     uint64_t keys[MOST_ROWS];
     uint8_t flags[MOST_ROWS];
@@ -95,6 +97,18 @@ G_ALWAYS_INLINE static inline void prefetch_member(const HlRewrite *old, HlMembe
     __builtin_prefetch(&old->slots->before_node[member.first]);
 }
 
+static bool is_intact(const HlRewrite *old, const HlPiece *piece, HlMember member)
+{
+    if (piece->is_trunk || member.next != HL_NONE ||
+        memchr(old->vanishes + member.first + 1, 1, piece->size - 1))
+        return false;
+    for (HlNodeId node = member.first + 1; old->renames && node < member.end; node++) {
+        if (old->renames[old->tree->function[node]] != old->tree->function[node])
+            return false;
+    }
+    return true;
+}
+
 /* Until it is written, the piece and its slots hold rows in place of nodes. */
 static void merge_piece(const Writing *self, Trie *trie, HlPiece *piece)
 {
@@ -102,6 +116,11 @@ static void merge_piece(const Writing *self, Trie *trie, HlPiece *piece)
     uint32_t root = piece->node = trie->count++;
     trie->keys[root] = make_key(0, piece->function);
     trie->flags[root] = piece->flags;
+    piece->is_intact = is_intact(self->old, piece, self->members[piece->members]);
+    if (piece->is_intact) {
+        trie->n_copied += trie->sizes[root] = (Row)(piece->size - 1);
+        return;
+    }
     for (uint32_t at = piece->members; at != HL_NONE; at = self->members[at].next) {
         HlMember member = self->members[at];
         if (member.next != HL_NONE)
@@ -120,7 +139,7 @@ static void merge_piece(const Writing *self, Trie *trie, HlPiece *piece)
  * how much of its parent's comes after it. One forwards makes that a place in depth-first order. */
 static void number_rows(Trie *trie)
 {
-    Row *sizes = memset(trie->sizes, 0, trie->count * sizeof *sizes);
+    Row *sizes = trie->sizes;
     Row *places = trie->places;
     for (size_t row = trie->count - 1; row > 0; row--)
         places[row] = sizes[(Row)trie->keys[row]] += ++sizes[row];
@@ -143,12 +162,48 @@ static void write_rows(const Trie *trie, HlTree tree, HlNodeId first)
     }
 }
 
+/* GCC at -O2 makes vector code only of a loop whose length it knows. */
+static void shift_ids(HlNodeId *restrict to, const HlNodeId *restrict from, size_t count,
+                      uint32_t shift)
+{
+    size_t i = 0;
+    for (; i + HL_IDS_IN_LINE <= count; i += HL_IDS_IN_LINE) {
+        for (size_t j = 0; j < HL_IDS_IN_LINE; j++)
+            to[i + j] = from[i + j] + shift;
+    }
+    for (; i < count; i++)
+        to[i] = from[i] + shift;
+}
+
+static void copy_piece(const Writing *self, const HlPiece *piece)
+{
+    const HlTree *old = self->old->tree;
+    const HlSlots *slots = self->old->slots;
+    HlMember member = self->members[piece->members];
+    uint32_t shift = piece->node - member.first;
+    HlNodeId from = member.first + 1;
+    HlNodeId to = piece->node + 1;
+    size_t count = member.end - from;
+    memcpy((HlFunctionId *)self->tree.function + to, old->function + from,
+           count * sizeof *old->function);
+    memcpy((uint8_t *)self->tree.flags + to, old->flags + from, count);
+    shift_ids((HlNodeId *)self->tree.parent + to, old->parent + from, count, shift);
+    shift_ids((HlNodeId *)self->tree.end + to, old->end + from, count, shift);
+    uint32_t slot = hl_slots_count_before(slots, member.first);
+    shift_ids(self->nodes + slot, slots->node + slot,
+              hl_slots_count_before(slots, member.end) - slot, shift);
+}
+
 static void place_piece(const Writing *self, const Trie *trie, HlPiece *piece, HlNodeId first)
 {
     const HlSlots slots = *self->old->slots;
     HlNodeId *nodes = self->nodes;
     piece->end = first + trie->places[piece->node] + trie->sizes[piece->node];
     piece->node = first + trie->places[piece->node];
+    if (piece->is_intact) {
+        copy_piece(self, piece);
+        return;
+    }
     for (uint32_t at = piece->members; at != HL_NONE; at = self->members[at].next) {
         for (uint32_t slot = hl_slots_count_before(&slots, self->members[at].first),
                       end = hl_slots_count_before(&slots, self->members[at].end);
@@ -189,11 +244,13 @@ static void write_some_pieces(void *data, HlSlice unused)
         if (size == 0)
             return;
         trie->count = 1;
+        trie->n_copied = 0;
         trie->branch_bits = (int)g_bit_storage(size) + 1;
         memset(trie->branches, 0, sizeof(Row) << trie->branch_bits);
+        memset(trie->sizes, 0, sizeof(Row) * (size + 1));
         for (uint32_t i = taken.first; i < taken.end; i++)
             merge_piece(self, trie, &self->pieces[i]);
-        HlNodeId first = take_ids(self, taken, trie->count - 1);
+        HlNodeId first = take_ids(self, taken, trie->count - 1 + trie->n_copied);
         number_rows(trie);
         write_rows(trie, self->tree, first);
         for (uint32_t i = taken.first; i < taken.end; i++)

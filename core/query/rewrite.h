@@ -42,6 +42,7 @@ typedef struct {
     uint32_t size; /* the most nodes that it can have */
     uint8_t flags;
     bool is_trunk;
+    bool is_intact; /* one old subtree, of which nothing below the root changes */
     HlNodeId node;
     HlNodeId end; /* of its own nodes */
 } HlPiece;

@@ -29,8 +29,9 @@ static int64_t pick_weight(GRand *rand)
     return g_rand_int_range(rand, 0, 500) ? USUAL_WEIGHT : g_rand_int_range(rand, 0, 100);
 }
 
-/* `expected` gets the stacks as they are once the name FOLDED has been folded. */
-static HlProfile *make_profile(Expected *expected)
+/* `expected` gets the stacks as they are once the name FOLDED has been folded. It is `rarity`
+ * times as rare as the others. */
+static HlProfile *make_profile(Expected *expected, int rarity)
 {
     g_autoptr(GRand) rand = g_rand_new_with_seed(1);
     g_autoptr(HlBuilder) builder = hl_builder_new("large", NULL);
@@ -54,6 +55,7 @@ static HlProfile *make_profile(Expected *expected)
         int back = g_rand_int_range(rand, 0, 4) ? 1 : g_rand_int_range(rand, 1, i + 2);
         int parent = i < CHAIN ? i - 1 : i - back < CHAIN ? 0 : i - back;
         int frame = i == 0 ? 0 : g_rand_int_range(rand, 0, 2 * N_NAMES);
+        frame += frame % N_NAMES == FOLDED && i % rarity != 0;
         uint8_t name = (uint8_t)(frame % N_NAMES);
         HlStackHandle handle = hl_builder_add_stack(builder, i ? stacks[parent].handle : HL_NONE,
                                                     &frames[frame], 1, HL_ROOT_FIRST);
@@ -102,12 +104,12 @@ static void check_tree(const HlSnapshot *snapshot, const Expected *expected, con
     }
 }
 
-static void test_folding(void)
+static void test_folding(const void *rarity)
 {
     g_autofree Plain *nodes = g_new0(Plain, N_STACKS + 1);
     g_autoptr(GArray) leaf_names = g_array_new(FALSE, FALSE, 1);
     Expected expected = {nodes, 1, leaf_names};
-    g_autoptr(HlProfile) profile = make_profile(&expected);
+    g_autoptr(HlProfile) profile = make_profile(&expected, GPOINTER_TO_INT(rarity));
     g_autoptr(HlSymbolizer) symbolizer = hl_symbolizer_new(profile, test_registry(), NULL, true);
     g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(symbolizer);
     g_autoptr(HlSnapshot) whole = hl_snapshot_new(&(HlQuery){symbols}, NULL, NULL, NULL);
@@ -132,6 +134,8 @@ static void test_folding(void)
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
-    g_test_add_func("/large-trees/folding", test_folding);
+    g_test_add_data_func("/large-trees/folding", GINT_TO_POINTER(1), test_folding);
+    /* This leaves most pieces intact, and among them the end of the chain. */
+    g_test_add_data_func("/large-trees/folding-little", GINT_TO_POINTER(CHAIN), test_folding);
     return g_test_run();
 }
