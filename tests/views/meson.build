@@ -15,6 +15,13 @@ foreach name : ['callers', 'details', 'extremes', 'flame-graph', 'markers', 'piv
   test(name, program, suite: name == 'storm' ? name : 'views', kwargs: c_test_options)
 endforeach
 
+test(
+  'timeline-charts',
+  executable('test-timeline-charts', 'test-timeline-charts.c', link_with: driver, dependencies: [support_dep, timeline_charts_dep]),
+  suite: 'views',
+  kwargs: c_test_options,
+)
+
 reopening_env = test_env
 # What is freed into a thread's cache would count as in use.
 reopening_env.set('GLIBC_TUNABLES', 'glibc.malloc.tcache_count=0')

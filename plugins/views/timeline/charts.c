@@ -5,74 +5,6 @@
  * summed at the end, which makes a long sample as cheap as a short one. */
 #include "timeline.h"
 
-#include <math.h>
-
-enum {
-    TAG_SELECTED = 0x80,
-    MAX_HOVERED_SAMPLES = 20000,
-};
-
-Survey *survey_new(HlSnapshot *snapshot, HlFunctionId function, HlNodeId node)
-{
-    Survey *survey = g_atomic_rc_box_new(Survey);
-    *survey = (Survey){hl_snapshot_ref(snapshot), function, node, G_ONCE_INIT};
-    return survey;
-}
-
-static void survey_clear(void *data)
-{
-    Survey *survey = data;
-    g_clear_pointer(&survey->tracks, g_array_unref);
-    g_free(survey->tags);
-    hl_snapshot_unref(survey->snapshot);
-}
-
-void survey_unref(Survey *survey)
-{
-    g_atomic_rc_box_release_full(survey, survey_clear);
-}
-
-static void tag_selected(const Survey *survey)
-{
-    const HlSamples samples = *hl_snapshot_get_samples(survey->snapshot);
-    HlNodeId first = survey->node;
-    g_autofree uint8_t *marks =
-        first == HL_NONE ? hl_snapshot_mark_calls(survey->snapshot, survey->function) : NULL;
-    uint32_t length = marks ? 0 : hl_snapshot_get_tree(survey->snapshot)->end[first] - first;
-    uint8_t *tags = survey->tags;
-    for (uint32_t i = 0; i < samples.count; i++)
-        tags[i] |=
-            TAG_SELECTED * (marks ? marks[samples.node[i]] : samples.node[i] - first < length);
-}
-
-static void *fill_survey(void *data)
-{
-    Survey *survey = data;
-    const HlSnapshot *snapshot = survey->snapshot;
-    const HlSamples *samples = hl_snapshot_get_samples(snapshot);
-    uint32_t n_functions = hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot));
-    g_autofree uint8_t *categories = g_new0(uint8_t, n_functions + 1);
-    for (HlFunctionId id = 0; id < n_functions; id++) {
-        HlCategoryId category = hl_snapshot_get_function(snapshot, id)->category;
-        categories[id] = category < MAX_CATEGORIES ? category : HL_CATEGORY_DEFAULT;
-    }
-
-    uint8_t *tags = survey->tags = hl_snapshot_classify_samples(snapshot, categories);
-    const int64_t *weights = samples->weight;
-    uint64_t used = 0;
-    int64_t heaviest = 0;
-    for (uint32_t i = 0, end = samples->count; i < end; i++) {
-        used |= UINT64_C(1) << tags[i];
-        heaviest = MAX(heaviest, weights[i]);
-    }
-    if (survey->node != HL_NONE || survey->function != HL_NONE)
-        tag_selected(survey);
-    survey->used_categories = used;
-    survey->heaviest = heaviest;
-    survey->tracks = tracks_list(snapshot);
-    return NULL;
-}
-
 /* The series are the categories, then each track whole and selected. Each has two spare columns
  * for steps past its end. */
 static double *get_series(const Charts *charts, size_t series)
@@ -129,55 +61,110 @@ static void spread_sample(Charts *charts, const size_t *targets, uint8_t tag, do
     }
 }
 
-/* Samples that lie wholly in one column, as nearly all of a long trace do, are summed first. */
+/* The weight of the samples that lie wholly in the column at hand, for each series. A sample counts
+ * only in its innermost track, as selected or as not, until the column is closed. */
+typedef struct {
+    size_t n_series;
+    int64_t *weights;
+    size_t *outer; /* for a thread's series, that of its process; else 0 */
+    size_t *inner; /* for each thread; past the last series if it has no track in sight */
+} Column;
+
+static Column column_new(const Charts *charts, Targets *targets)
+{
+    uint32_t n_threads =
+        hl_profile_count_threads(hl_snapshot_get_profile(charts->survey->snapshot));
+    size_t n_series = get_track_series(charts, charts->first_track + charts->n_tracks);
+    Column self = {n_series, g_new0(int64_t, n_series + 2), g_new0(size_t, n_series),
+                   g_new(size_t, n_threads + 1)};
+    for (HlThreadId id = 0; id < n_threads; id++) {
+        self.inner[id] = targets[id][0]   ? targets[id][0]
+                         : targets[id][1] ? targets[id][1]
+                                          : n_series;
+        self.outer[targets[id][0]] = targets[id][1];
+    }
+    return self;
+}
+
+static inline void column_add(Column self, HlThreadId thread, uint8_t tag, int64_t weight)
+{
+    self.weights[tag & ~TAG_SELECTED] += weight;
+    self.weights[self.inner[thread] + tag / TAG_SELECTED] += weight;
+}
+
+static void column_close(Column self, Charts *charts, int column, double scale)
+{
+    int64_t *weights = self.weights;
+    for (size_t series = MAX_CATEGORIES; series < self.n_series; series += 2) {
+        if (self.outer[series]) {
+            weights[self.outer[series]] += weights[series];
+            weights[self.outer[series] + 1] += weights[series + 1];
+        }
+    }
+    for (size_t series = MAX_CATEGORIES; series < self.n_series; series += 2)
+        weights[series] += weights[series + 1];
+    for (size_t series = 0; series < self.n_series; series++) {
+        if (weights[series])
+            add_block(get_series(charts, series), column, column + 1,
+                      (double)weights[series] * scale);
+    }
+    memset(weights, 0, (self.n_series + 2) * sizeof *weights);
+}
+
+/* The first of the rows from `first` up to `end` that is `offset_ns` or more into the charts. */
+static uint32_t find_row(const Charts *charts, uint32_t first, uint32_t end, double offset_ns)
+{
+    const int64_t *times = hl_snapshot_get_samples(charts->survey->snapshot)->time_ns;
+    while (first < end) {
+        uint32_t middle = first + (end - first) / 2;
+        if ((double)(times[middle] - charts->time.start_ns) < offset_ns)
+            first = middle + 1;
+        else
+            end = middle;
+    }
+    return first;
+}
+
+/* Samples that lie wholly in one column, as nearly all of a long trace do, are summed first. Only
+ * the first few of a column can reach into the one before. */
 static void add_samples(Charts *charts, bool is_time)
 {
     const Survey *survey = charts->survey;
     const HlSamples samples = *hl_snapshot_get_samples(survey->snapshot);
     g_autofree Targets *targets = list_targets(charts);
     HlTimeRange time = charts->time;
-    int64_t reach =
-        is_time ? MIN(survey->heaviest, samples.span.end_ns - MIN(time.end_ns, samples.span.end_ns))
-                : 0;
+    int64_t longest_ns = is_time ? survey->heaviest : 0;
+    int64_t reach = MIN(longest_ns, samples.span.end_ns - MIN(time.end_ns, samples.span.end_ns));
     uint32_t end = hl_times_bisect(samples.time_ns, samples.count, time.end_ns + reach);
     int n_columns = charts->n_columns;
     double per_ns = n_columns / (double)MAX(time.end_ns - time.start_ns, 1);
-    size_t n_series = get_track_series(charts, charts->first_track + charts->n_tracks);
-    g_autofree int64_t *sums = g_new0(int64_t, n_series);
-    g_autofree int64_t *of_tracks = g_new0(int64_t, n_series);
+    const Column sums = column_new(charts, targets);
     const uint8_t *tags = survey->tags;
 
-    uint32_t i = hl_times_bisect(samples.time_ns, samples.count, time.start_ns);
+    uint32_t i = hl_times_bisect(samples.time_ns, end, time.start_ns);
     for (int column = 0; column <= n_columns; column++) {
         double left_ns = column / per_ns;
-        double right_ns = column < n_columns ? (column + 1) / per_ns : INFINITY;
-        for (; i < end && (double)(samples.time_ns[i] - time.start_ns) < right_ns; i++) {
+        uint32_t next = column < n_columns ? find_row(charts, i, end, (column + 1) / per_ns) : end;
+        for (uint32_t clear = find_row(charts, i, next, left_ns + (double)longest_ns); i < clear;
+             i++) {
             int64_t at_ns = samples.time_ns[i] - time.start_ns;
-            int64_t weight = samples.weight[i];
-            const size_t *own = targets[samples.thread[i]];
-            if (is_time && (column == n_columns || (double)(at_ns - weight) < left_ns)) {
-                double to = MIN((double)at_ns * per_ns, n_columns);
-                spread_sample(charts, own, tags[i], CLAMP((double)(at_ns - weight) * per_ns, 0, to),
-                              to);
-                continue;
-            }
-            bool is_selected = tags[i] & TAG_SELECTED;
-            sums[tags[i] & ~TAG_SELECTED] += weight;
-            of_tracks[own[0] + is_selected] += weight;
-            of_tracks[own[1] + is_selected] += weight;
+            double from_ns = (double)(at_ns - samples.weight[i]);
+            double to = MIN((double)at_ns * per_ns, n_columns);
+            if (from_ns < left_ns)
+                spread_sample(charts, targets[samples.thread[i]], tags[i],
+                              CLAMP(from_ns * per_ns, 0, to), to);
+            else
+                column_add(sums, samples.thread[i], tags[i], samples.weight[i]);
         }
-        for (size_t series = MAX_CATEGORIES; series < n_series; series += 2) {
-            sums[series] = of_tracks[series] + of_tracks[series + 1];
-            sums[series + 1] = of_tracks[series + 1];
-        }
-        for (size_t series = 0; series < n_series && column < n_columns; series++) {
-            if (sums[series])
-                add_block(get_series(charts, series), column, column + 1,
-                          (double)sums[series] * (is_time ? per_ns : 1));
-        }
-        memset(sums, 0, n_series * sizeof *sums);
-        memset(of_tracks, 0, n_series * sizeof *of_tracks);
+        if (column == n_columns)
+            break;
+        for (; i < next; i++)
+            column_add(sums, samples.thread[i], tags[i], samples.weight[i]);
+        column_close(sums, charts, column, is_time ? per_ns : 1);
     }
+    g_free(sums.weights);
+    g_free(sums.outer);
+    g_free(sums.inner);
 }
 
 /* Turns steps into levels on top of `base`, which may be NULL, and returns the highest. */
@@ -219,7 +206,7 @@ static void finish_track(Charts *charts, guint index)
 
 Charts *charts_new(Survey *survey, HlTimeRange time, int n_columns, double top, double bottom)
 {
-    g_once(&survey->once, fill_survey, survey);
+    survey_complete(survey);
     guint first_track = tracks_find(survey->tracks, top);
     guint n_tracks = tracks_find(survey->tracks, bottom) - first_track;
     Charts *charts = g_new(Charts, 1);
@@ -271,43 +258,4 @@ const HlMarkerId *charts_get_markers(const Charts *charts, guint track)
     return charts_get_track(charts, track, false)
                ? charts->markers->pdata[track - charts->first_track]
                : NULL;
-}
-
-HlNodeId find_covering_stack(const Survey *survey, HlThreadId thread, int64_t time_ns)
-{
-    const HlSamples *samples = hl_snapshot_get_samples(survey->snapshot);
-    for (uint32_t i = hl_times_bisect(samples->time_ns, samples->count, time_ns);
-         i < samples->count && samples->time_ns[i] - time_ns < survey->heaviest; i++) {
-        if (samples->thread[i] == thread)
-            return samples->time_ns[i] - time_ns < samples->weight[i] ? samples->node[i] : HL_NONE;
-    }
-    return HL_NONE;
-}
-
-HlNodeId find_heaviest_stack(const HlSnapshot *snapshot, const Track *track, HlTimeRange range)
-{
-    const HlSamples *samples = hl_snapshot_get_samples(snapshot);
-    uint32_t first = hl_times_bisect(samples->time_ns, samples->count, range.start_ns);
-    uint32_t end = hl_times_bisect(samples->time_ns, samples->count, range.end_ns);
-    /* This runs as the pointer moves, so a crowded range is narrowed to its middle. */
-    if (end > first + MAX_HOVERED_SAMPLES) {
-        first += (end - first - MAX_HOVERED_SAMPLES) / 2;
-        end = first + MAX_HOVERED_SAMPLES;
-    }
-    g_autoptr(GHashTable) sums = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    HlNodeId heaviest = HL_NONE;
-    int64_t most = 0;
-    for (uint32_t i = first; i < end; i++) {
-        if (track && !track_holds(track, hl_snapshot_get_profile(snapshot), samples->thread[i]))
-            continue;
-        int64_t *sum = g_hash_table_lookup(sums, GUINT_TO_POINTER(samples->node[i]));
-        if (!sum)
-            g_hash_table_insert(sums, GUINT_TO_POINTER(samples->node[i]), sum = g_new0(int64_t, 1));
-        *sum += samples->weight[i];
-        if (*sum > most) {
-            most = *sum;
-            heaviest = samples->node[i];
-        }
-    }
-    return heaviest;
 }

@@ -1,13 +1,15 @@
+timeline_charts_dep = declare_dependency(
+  sources: files('charts.c', 'events.c', 'states.c', 'survey.c', 'tracks.c'),
+  include_directories: include_directories('.'),
+  dependencies: libm,
+)
+
 plugins += shared_library(
   'timeline',
-  'charts.c',
   'draw.c',
-  'events.c',
   'input.c',
   'plugin.c',
-  'states.c',
-  'tracks.c',
   'view.c',
-  dependencies: hotloupe_dep,
+  dependencies: [hotloupe_dep, timeline_charts_dep],
   kwargs: plugin_options,
 )

@@ -1,8 +1,9 @@
 /* The timeline: a ruler, the activity of all threads by category, and tracks of markers, counters
  * and threads.
  *
- * tracks.c lists the rows, charts.c, events.c and states.c reduce them to pixel columns on a
- * worker, view.c keeps both up to date, draw.c paints and input.c listens. */
+ * tracks.c lists the rows and survey.c tags the samples. charts.c, events.c and states.c reduce
+ * them to pixel columns on a worker, view.c keeps all that up to date, draw.c paints and input.c
+ * listens. */
 #pragma once
 
 #include <hotloupe/hotloupe.h>
@@ -56,7 +57,9 @@ const char *track_get_name(const Track *track, const HlProfile *profile, int64_t
 bool track_holds_marker(const Track *track, HlMarkerId marker, guint *index);
 bool track_holds(const Track *track, const HlProfile *profile, HlThreadId thread);
 
-/* --- charts.c --- */
+/* --- survey.c --- */
+
+#define TAG_SELECTED 0x80
 
 /* What the charts need to know of each sample, worked out once for each filter and selection. */
 typedef struct {
@@ -70,9 +73,19 @@ typedef struct {
     uint64_t used_categories; /* a bit for each */
 } Survey;
 
-/* Cheap: the work is done by the first charts_new() that gets it. */
+/* Cheap: the first survey_complete() does the work, on any thread. */
 Survey *survey_new(HlSnapshot *snapshot, HlFunctionId function, HlNodeId node);
+void survey_complete(Survey *survey);
 void survey_unref(Survey *survey);
+
+/* The leaf of the thread's sample of time that covers a moment, or HL_NONE. */
+HlNodeId find_covering_stack(const Survey *survey, HlThreadId thread, int64_t time_ns);
+
+/* The leaf with the most weight among a track's samples in a range, or HL_NONE. A NULL track is
+ * all of them. */
+HlNodeId find_heaviest_stack(const HlSnapshot *snapshot, const Track *track, HlTimeRange range);
+
+/* --- charts.c --- */
 
 /* Levels for each column of `time`. For a metric of time a level is threads running; for others it
  * is the column's weight. */
@@ -100,13 +113,6 @@ const double *charts_get_category(const Charts *charts, HlCategoryId category);
  * 0 to 1. Both functions give NULL for a track that was not charted. */
 const double *charts_get_track(const Charts *charts, guint track, bool second);
 const HlMarkerId *charts_get_markers(const Charts *charts, guint track);
-
-/* The leaf of the thread's sample of time that covers a moment, or HL_NONE. */
-HlNodeId find_covering_stack(const Survey *survey, HlThreadId thread, int64_t time_ns);
-
-/* The leaf with the most weight among a track's samples in a range, or HL_NONE. A NULL track is
- * all of them. */
-HlNodeId find_heaviest_stack(const HlSnapshot *snapshot, const Track *track, HlTimeRange range);
 
 /* --- events.c --- */
 
