@@ -4,6 +4,7 @@ core_sources = files(
   'base/jobs.c',
   'base/parts.c',
   'base/memory.c',
+  'base/spares.c',
   'base/trie.c',
   'code/source-file.c',
   'code/source-paths.c',

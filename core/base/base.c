@@ -2,6 +2,8 @@
 #define _DEFAULT_SOURCE /* for madvise() */
 #include "base/base.h"
 
+#include "base/spares.h"
+
 #include <glib/gi18n-lib.h>
 #include <string.h>
 #ifdef __linux__
@@ -64,6 +66,8 @@ void hl_populate_soon(const void *block, size_t size)
 void *hl_try_array(size_t count, size_t item_size, bool zeroed)
 {
     void *array = zeroed ? g_try_malloc0_n(count, item_size) : g_try_malloc_n(count, item_size);
+    if (!array && hl_spares_free())
+        array = zeroed ? g_try_malloc0_n(count, item_size) : g_try_malloc_n(count, item_size);
     hl_prefer_huge_pages(array, count * item_size);
     return array;
 }

@@ -1,4 +1,5 @@
 /* The life of a profile, and reading its tables. */
+#include "base/spares.h"
 #include "model/profile-private.h"
 #include "saved/saved-private.h"
 
@@ -46,6 +47,7 @@ static void profile_clear(void *data)
     hl_strings_free(profile->strings);
     g_free(profile->path);
     g_free(profile->rule_categories);
+    hl_spares_free();
 }
 
 HlProfile *hl_profile_ref(HlProfile *profile)

@@ -1,27 +1,36 @@
 /* See columns.h. */
 #include "query/columns.h"
 
-#include "base/base.h"
+#include "base/spares.h"
+
+static const size_t item_sizes[] = {sizeof(HlNodeId), sizeof(int64_t),   sizeof(HlThreadId),
+                                    sizeof(int64_t),  sizeof(HlStackId), sizeof(uint16_t),
+                                    sizeof(uint32_t)};
 
 bool hl_columns_allocate(HlColumns *columns, uint32_t count)
 {
     HlSamples *samples = &columns->samples;
     void **own = columns->own;
+    columns->capacity = count;
+    for (size_t i = 0; i < G_N_ELEMENTS(item_sizes); i++) {
+        if (!(own[i] = hl_spares_take((size_t)count + 1, item_sizes[i])))
+            return false;
+    }
     samples->count = 0;
-    samples->node = own[0] = HL_TRY_ARRAY(HlNodeId, count);
-    samples->time_ns = own[1] = HL_TRY_ARRAY(int64_t, count);
-    samples->thread = own[2] = HL_TRY_ARRAY(HlThreadId, count);
-    samples->weight = own[3] = HL_TRY_ARRAY(int64_t, count);
-    samples->stack = own[4] = HL_TRY_ARRAY(HlStackId, count);
-    samples->cpu = own[5] = HL_TRY_ARRAY(uint16_t, count);
-    columns->slot = own[6] = HL_TRY_ARRAY(uint32_t, count);
-    return own[0] && own[1] && own[2] && own[3] && own[4] && own[5] && own[6];
+    samples->node = own[0];
+    samples->time_ns = own[1];
+    samples->thread = own[2];
+    samples->weight = own[3];
+    samples->stack = own[4];
+    samples->cpu = own[5];
+    columns->slot = own[6];
+    return true;
 }
 
 void hl_columns_clear(HlColumns *columns)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(columns->own); i++)
-        g_free(columns->own[i]);
+    for (size_t i = 0; i < G_N_ELEMENTS(item_sizes); i++)
+        hl_spares_give(columns->own[i], columns->capacity * item_sizes[i]);
 }
 
 HlColumns hl_columns_borrow(const HlColumns *all, uint32_t first, uint32_t end)

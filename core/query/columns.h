@@ -6,7 +6,8 @@
 typedef struct {
     HlSamples samples;
     const uint32_t *slot;
-    void *own[7]; /* the columns that it has not borrowed */
+    void *own[7];      /* the columns that it has not borrowed */
+    uint32_t capacity; /* of those */
 } HlColumns;
 
 /* Gives it empty columns of its own, with room for `count`. */

@@ -1,6 +1,7 @@
 /* Makes the shape that follows a step on stacks. It works out once where each slot's samples go,
  * and then moves them there. */
 #include "base/parts.h"
+#include "base/spares.h"
 #include "query/query-private.h"
 
 #define MOVED (HL_MAX_ROWS + 1) /* added to a slot whose samples get another leaf function */
@@ -92,9 +93,9 @@ static bool move_samples(Move move)
         *leaves = old->leaves[metric];
         uint32_t count = leaves->metric->count;
         bool has_moved = leaves->moved || memchr(move.has_moved, true, sizeof move.has_moved);
-        leaves->nodes = HL_TRY_ARRAY(HlNodeId, count);
-        leaves->slots = HL_TRY_ARRAY(uint32_t, count);
-        leaves->moved = has_moved ? HL_TRY_ARRAY(uint32_t, count) : NULL;
+        leaves->nodes = HL_TAKE_ARRAY(HlNodeId, count);
+        leaves->slots = HL_TAKE_ARRAY(uint32_t, count);
+        leaves->moved = has_moved ? HL_TAKE_ARRAY(uint32_t, count) : NULL;
         if (!leaves->nodes || !leaves->slots || (has_moved && !leaves->moved))
             return false;
         move.metric = metric;

@@ -1,6 +1,7 @@
 /* Builds the call tree: merges the stacks, which are made of addresses, into paths of functions,
  * and numbers those depth first. */
 #include "base/parts.h"
+#include "base/spares.h"
 #include "base/trie.h"
 #include "compare/compare-private.h"
 #include "symbols/symbols-private.h"
@@ -267,7 +268,7 @@ static bool place_samples(HlShape *shape, const GArray *inputs, const Paths *pat
         const HlProfile *profile = hl_symbols_get_profile(input->symbols);
         for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++, leaves++) {
             const HlMetric *metric = leaves->metric = hl_profile_get_metric(profile, id);
-            if (!(leaves->nodes = HL_TRY_ARRAY(HlNodeId, metric->count)))
+            if (!(leaves->nodes = HL_TAKE_ARRAY(HlNodeId, metric->count)))
                 return false;
             leaves->uniform_weight = hl_find_uniform_weight(metric->weight, metric->count);
             hl_run_in_parts(metric->count, hl_count_parts(metric->count), place_some_samples,
@@ -334,10 +335,12 @@ HlShape *hl_shape_new_empty(HlTree *tree, uint32_t n_metrics)
 static void shape_clear(void *data)
 {
     HlShape *shape = data;
-    for (HlMetricId id = 0; id < shape->n_metrics; id++) {
-        g_free(shape->leaves[id].nodes);
-        g_free(shape->leaves[id].slots);
-        g_free(shape->leaves[id].moved);
+    for (const HlLeaves *leaves = shape->leaves; leaves < shape->leaves + shape->n_metrics;
+         leaves++) {
+        uint32_t count = leaves->metric ? leaves->metric->count : 0;
+        HL_GIVE_ARRAY(leaves->nodes, count);
+        HL_GIVE_ARRAY(leaves->slots, count);
+        HL_GIVE_ARRAY(leaves->moved, count);
     }
     g_free(shape->leaves);
     g_clear_pointer(&shape->sites, hl_sites_unref);
@@ -356,10 +359,10 @@ HlTree *hl_tree_new(uint32_t count)
     HlTree *tree = g_atomic_rc_box_new(HlTree);
     *tree = (HlTree){sizeof(HlTree),
                      count,
-                     HL_TRY_ARRAY(HlFunctionId, count),
-                     HL_TRY_ARRAY(HlNodeId, count),
-                     HL_TRY_ARRAY(HlNodeId, count),
-                     HL_TRY_ARRAY(uint8_t, count)};
+                     HL_TAKE_ARRAY(HlFunctionId, count),
+                     HL_TAKE_ARRAY(HlNodeId, count),
+                     HL_TAKE_ARRAY(HlNodeId, count),
+                     HL_TAKE_ARRAY(uint8_t, count)};
     if (!tree->function || !tree->parent || !tree->end || !tree->flags)
         g_clear_pointer(&tree, hl_tree_unref);
     return tree;
@@ -377,10 +380,10 @@ void hl_tree_shrink(HlTree *tree, uint32_t count)
 static void tree_clear(void *data)
 {
     HlTree *tree = data;
-    g_free((void *)tree->function);
-    g_free((void *)tree->parent);
-    g_free((void *)tree->end);
-    g_free((void *)tree->flags);
+    HL_GIVE_ARRAY(tree->function, tree->count);
+    HL_GIVE_ARRAY(tree->parent, tree->count);
+    HL_GIVE_ARRAY(tree->end, tree->count);
+    HL_GIVE_ARRAY(tree->flags, tree->count);
 }
 
 void hl_tree_unref(HlTree *tree)

@@ -1,5 +1,6 @@
 /* See slots.h. */
 #include "base/parts.h"
+#include "base/spares.h"
 #include "query/query-private.h"
 
 typedef struct {
@@ -138,7 +139,7 @@ static void find_some(void *data, HlSlice slice)
 
 uint32_t *hl_slots_find(const HlSlots *slots, const HlNodeId *nodes, uint32_t count)
 {
-    uint32_t *found = HL_TRY_ARRAY(uint32_t, count);
+    uint32_t *found = HL_TAKE_ARRAY(uint32_t, count);
     if (found)
         hl_run_in_parts(count, hl_count_parts(count), find_some, &(Work){*slots, nodes, found});
     return found;

@@ -15,3 +15,19 @@ foreach name : ['analysis', 'builder', 'command', 'derived', 'format', 'json', '
   env = name in ['derived', 'queries'] ? in_parts_env : test_env
   test(name, program, suite: 'core', kwargs: c_test_options + {'env': env})
 endforeach
+
+if host_machine.system() == 'linux'
+  test(
+    'spares',
+    executable(
+      'test-spares',
+      'test-spares.c',
+      '../../core/base/base.c',
+      '../../core/base/spares.c',
+      include_directories: '../../core',
+      dependencies: hotloupe_dep,
+    ),
+    suite: 'core',
+    kwargs: c_test_options,
+  )
+endif
