@@ -6,7 +6,7 @@
 
 #include "base/base.h"
 
-/* The C library reuses smaller blocks by itself. */
+/* From this size on, glibc always hands a freed block back to the kernel. */
 #define HL_LEAST_SPARE_BYTES ((size_t)32 << 20)
 
 /* As HL_TRY_ARRAY(). g_renew() and g_free() work on the result. */
