@@ -110,7 +110,9 @@ def test_layouts(desktop):
     store(desktop, pane(tab("timeline")), version=2)
     window = start(desktop, trace)
     desktop.copy("ctrl+c", lambda text: text == functions)
-    desktop.press("ctrl+d", "1")
+    desktop.press("ctrl+d")
+    desktop.settle()  # A view takes no keys until its table has come.
+    desktop.press("1")
     by_name = desktop.copy("ctrl+c", lambda text: text != functions)
     assert not updates.exists()
 
