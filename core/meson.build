@@ -40,6 +40,7 @@ core_sources = files(
   'model/builder-frames.c',
   'model/builder-memory.c',
   'model/builder-program.c',
+  'model/builder-reals.c',
   'model/builder-scopes.c',
   'model/builder-switches.c',
   'model/builder-tasks.c',

@@ -53,12 +53,16 @@ static bool sort_samples(HlMetricStore *store, GCancellable *cancellable)
     return true;
 }
 
-static bool finish_metric(const HlBuilder *builder, HlMetricStore *store, const HlVector *stack_ids)
+static void turn_handles_into_ids(HlMetricStore *store, const HlVector *stack_ids)
+{
+    HlStackId *stack = store->stack.data;
+    for (uint32_t i = 0; i < store->stack.count; i++)
+        stack[i] = HL_AT(stack_ids, HlStackId, stack[i]);
+}
+
+static bool finish_metric(const HlBuilder *builder, HlMetricStore *store)
 {
     uint32_t count = store->time_ns.count;
-    HlStackId *stack = store->stack.data;
-    for (uint32_t i = 0; i < count && !builder->has_merged_stacks; i++)
-        stack[i] = HL_AT(stack_ids, HlStackId, stack[i]);
     shift_times(builder, &store->time_ns);
 
     if (!sort_samples(store, builder->cancellable))
@@ -127,10 +131,15 @@ static bool finish_tables(HlBuilder *builder)
     HlVector stack_ids = {0};
     bool done = builder->has_merged_stacks ||
                 hl_stack_queue_finish(builder->stack_queue, &profile->stacks, &stack_ids);
-    for (HlMetricId id = 0; done && id < profile->metrics.count; id++)
-        done = finish_metric(builder, &HL_AT(&profile->metrics, HlMetricStore, id), &stack_ids);
+    for (HlMetricId id = 0; done && !builder->has_merged_stacks && id < profile->metrics.count;
+         id++)
+        turn_handles_into_ids(&HL_AT(&profile->metrics, HlMetricStore, id), &stack_ids);
     hl_vector_clear(&stack_ids);
+    done = done && hl_builder_round_weights(builder);
+    for (HlMetricId id = 0; done && id < profile->metrics.count; id++)
+        done = finish_metric(builder, &HL_AT(&profile->metrics, HlMetricStore, id));
 
+    hl_builder_round_counters(builder);
     for (HlCounterId id = 0; done && id < profile->counters.count; id++)
         done = finish_counter(builder, &HL_AT(&profile->counters, HlCounterStore, id));
     for (HlProcessId id = 0; id < profile->processes.count; id++)
@@ -151,6 +160,7 @@ HlProfile *hl_builder_finish(HlBuilder *builder, GError **error)
     bool is_derived = builder->error || builder->timeless ||
                       (hl_builder_finish_scopes(builder) && hl_builder_finish_switches(builder) &&
                        hl_builder_finish_memory(builder));
+    hl_builder_explain_negative_weights(builder);
     if (profile->metrics.count == 0)
         hl_builder_add_metric(builder, "samples", HL_UNIT_COUNT, false);
     if (!hl_builder_check(builder, error))

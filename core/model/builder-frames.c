@@ -64,6 +64,8 @@ static guint hash_frame(const void *data)
     uint64_t hash = hl_hash_mix(frame->address) + (uintptr_t)frame->name;
     hash = hl_hash_mix(hash) + (uintptr_t)frame->file;
     hash = hl_hash_mix(hash) + frame->module + ((uint64_t)frame->line << 24);
+    hash = hl_hash_mix(hash) + (uintptr_t)frame->definition_file;
+    hash = hl_hash_mix(hash) + frame->definition_line + ((uint64_t)frame->definition_column << 24);
     return (guint)(hl_hash_mix(hash) >> 32);
 }
 
@@ -73,7 +75,8 @@ static gboolean equal_frames(const void *left, const void *right)
     const HlFrame *b = right;
     return a->address == b->address && a->module == b->module && a->flags == b->flags &&
            a->name == b->name && a->file == b->file && a->line == b->line &&
-           a->category == b->category;
+           a->category == b->category && a->definition_file == b->definition_file &&
+           a->definition_line == b->definition_line && a->definition_column == b->definition_column;
 }
 
 GHashTable *hl_frame_ids_new(void)
@@ -108,6 +111,7 @@ HlFrameId hl_builder_add_frame(HlBuilder *builder, const HlFrame *frame)
         return HL_NONE;
     row.name = row.name && *row.name ? hl_builder_intern(builder, row.name) : NULL;
     row.file = hl_builder_intern(builder, row.file);
+    row.definition_file = hl_builder_intern(builder, row.definition_file);
     return intern_frame(builder, &row);
 }
 

@@ -23,6 +23,13 @@ typedef struct {
     uint8_t kind; /* HlSwitchKind */
 } HlSwitchRow;
 
+/* What a weight or a counter's value has above the whole number in its column. */
+typedef struct {
+    uint32_t table; /* the metric or the counter */
+    uint32_t row;
+    double fraction;
+} HlFraction;
+
 struct HlBuilder {
     HlProfile *profile;
     GError *error;             /* the first failure */
@@ -54,6 +61,11 @@ struct HlBuilder {
     HlVector scopes;        /* HlScopeRow */
     HlVector switches;      /* HlSwitchRow */
     HlVector memory_events; /* HlMemoryEvent */
+    HlTimeRange switches_cover;
+
+    HlVector weight_fractions;  /* HlFraction */
+    HlVector counter_fractions; /* the same */
+    GHashTable *negatives;      /* HlMetricId -> the metric of its negative weights */
 };
 
 void hl_builder_fail(HlBuilder *builder, HlError code, const char *message);
@@ -69,10 +81,11 @@ static inline const char *hl_builder_intern(HlBuilder *builder, const char *text
     return hl_strings_add(builder->profile->strings, text);
 }
 
-/* A metric that has spans, and one of its samples. An empty range adds none. */
-HlMetricId hl_builder_add_span_metric(HlBuilder *builder, const char *name);
-void hl_builder_add_span(HlBuilder *builder, HlMetricId metric, HlTimeRange time, HlThreadId thread,
-                         uint32_t cpu, HlStackHandle stack);
+/* These settle what the `real` functions were given, before anything is sorted. A metric's `stack`
+ * column must hold ids by then. False for lack of memory. */
+bool hl_builder_round_weights(HlBuilder *builder);
+void hl_builder_round_counters(HlBuilder *builder);
+void hl_builder_explain_negative_weights(HlBuilder *builder);
 
 /* These add the derived metrics, once all else is in. False for lack of memory. */
 bool hl_builder_finish_scopes(HlBuilder *builder);

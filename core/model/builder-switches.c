@@ -59,6 +59,32 @@ void hl_builder_add_switch(HlBuilder *builder, const HlSwitch *event)
     hl_builder_append(builder, &builder->switches, &row, sizeof row);
 }
 
+void hl_builder_limit_switches(HlBuilder *builder, HlTimeRange covered)
+{
+    builder->switches_cover = covered;
+}
+
+/* The part of the trace of which the switches tell. */
+static HlTimeRange get_cover(const HlBuilder *builder)
+{
+    HlTimeRange cover = builder->switches_cover;
+    cover.start_ns = CLAMP(cover.start_ns, builder->first_ns, builder->last_ns);
+    cover.end_ns = CLAMP(cover.end_ns, cover.start_ns, builder->last_ns);
+    return cover;
+}
+
+static void drop_uncovered(HlBuilder *builder)
+{
+    HlSwitchRow *events = builder->switches.data;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < builder->switches.count; i++) {
+        if (events[i].time_ns >= builder->switches_cover.start_ns &&
+            events[i].time_ns < builder->switches_cover.end_ns)
+            events[count++] = events[i];
+    }
+    builder->switches.count = count;
+}
+
 static const HlMetricStore *get_source(const Pairer *self)
 {
     return &HL_AT(&self->builder->profile->metrics, HlMetricStore, self->source);
@@ -66,10 +92,10 @@ static const HlMetricStore *get_source(const Pairer *self)
 
 static HlTimeRange get_life(const Pairer *self, HlThreadId thread)
 {
-    const HlBuilder *builder = self->builder;
-    HlTimeRange life = HL_AT(&builder->profile->threads, HlThread, thread).lifetime;
-    return (HlTimeRange){CLAMP(life.start_ns, builder->first_ns, builder->last_ns),
-                         CLAMP(life.end_ns, builder->first_ns, builder->last_ns)};
+    HlTimeRange cover = get_cover(self->builder);
+    HlTimeRange life = HL_AT(&self->builder->profile->threads, HlThread, thread).lifetime;
+    return (HlTimeRange){CLAMP(life.start_ns, cover.start_ns, cover.end_ns),
+                         CLAMP(life.end_ns, cover.start_ns, cover.end_ns)};
 }
 
 static void set_state(Pairer *self, HlThreadId thread, int64_t time_ns, HlThreadState state,
@@ -271,6 +297,7 @@ static void explain(HlBuilder *builder, int64_t n_unpaired)
 bool hl_builder_finish_switches(HlBuilder *builder)
 {
     HlProfile *profile = builder->profile;
+    drop_uncovered(builder);
     const HlSwitchRow *events = builder->switches.data;
     uint32_t count = builder->switches.count;
     g_autofree int64_t *times = HL_TRY_ARRAY(int64_t, count);

@@ -18,6 +18,8 @@ HlBuilder *hl_builder_new(const char *format, const char *path)
     builder->metric_names = g_hash_table_new(NULL, NULL);
     builder->stack_queue = hl_stack_queue_new();
     builder->no_stack = HL_NONE;
+    builder->switches_cover = (HlTimeRange){HL_TIME_MIN, HL_TIME_MAX};
+    builder->negatives = g_hash_table_new(NULL, NULL);
     hl_builder_add_rule_categories(builder);
     return builder;
 }
@@ -35,6 +37,9 @@ void hl_builder_free(HlBuilder *builder)
     hl_vector_clear(&builder->scopes);
     hl_vector_clear(&builder->switches);
     hl_vector_clear(&builder->memory_events);
+    hl_vector_clear(&builder->weight_fractions);
+    hl_vector_clear(&builder->counter_fractions);
+    g_hash_table_unref(builder->negatives);
     g_clear_error(&builder->error);
     hl_profile_unref(builder->profile);
     g_free(builder);
@@ -114,6 +119,23 @@ void hl_builder_add_note(HlBuilder *builder, const HlNote *note)
     APPEND(builder, &builder->profile->notes, row);
 }
 
+void hl_builder_set_exit_status(HlBuilder *builder, int64_t status)
+{
+    builder->profile->has_exit_status = true;
+    builder->profile->exit_status = status;
+    if (status == 0)
+        return;
+    g_autofree char *number =
+        g_strdup_printf("%" G_GUINT64_FORMAT, status < 0 ? -(uint64_t)status : (uint64_t)status);
+    g_autofree char *cause = g_strdup_printf(
+        status < 0 ? _("It was killed by signal %s, so it may not have done all of its work.")
+                   : _("It exited with status %s, so it may not have done all of its work."),
+        number);
+    hl_builder_add_note(builder, &(HlNote){sizeof(HlNote), "command-failed",
+                                           _("The recorded command failed"), cause,
+                                           _("Make the command succeed, and record it again.")});
+}
+
 HlCategoryId hl_builder_add_category(HlBuilder *builder, const char *name)
 {
     name = intern_or_empty(builder, name);
@@ -167,7 +189,7 @@ static const char *claim_metric_name(HlBuilder *builder, const char *wanted)
 HlMetricId hl_builder_add_metric(HlBuilder *builder, const char *name, HlUnit unit,
                                  bool is_cpu_time)
 {
-    hl_builder_check_id(builder, unit, HL_UNIT_BYTES + 1);
+    hl_builder_check_id(builder, unit, HL_UNIT_MILLIONTHS + 1);
     HlMetricStore store = {.metric = {
                                .size = sizeof(HlMetric),
                                .name = claim_metric_name(builder, intern_or_empty(builder, name)),
@@ -225,9 +247,12 @@ HlMetricId hl_builder_add_span_metric(HlBuilder *builder, const char *name)
 void hl_builder_add_span(HlBuilder *builder, HlMetricId metric, HlTimeRange time, HlThreadId thread,
                          uint32_t cpu, HlStackHandle stack)
 {
-    if (time.end_ns > time.start_ns)
-        hl_builder_add_sample(builder, metric, time.end_ns - 1, thread, cpu, stack,
-                              time.end_ns - time.start_ns);
+    if (time.end_ns <= time.start_ns)
+        return;
+    /* A length that overflows comes out negative, which fails the builder. */
+    hl_builder_include_time(builder, time.start_ns);
+    hl_builder_add_sample(builder, metric, time.end_ns - 1, thread, cpu, stack,
+                          (int64_t)((uint64_t)time.end_ns - (uint64_t)time.start_ns));
 }
 
 void hl_builder_add_marker(HlBuilder *builder, const HlMarker *marker)
@@ -253,7 +278,7 @@ void hl_builder_add_marker(HlBuilder *builder, const HlMarker *marker)
 HlCounterId hl_builder_add_counter(HlBuilder *builder, HlProcessId process, const char *name,
                                    HlUnit unit)
 {
-    hl_builder_check_id(builder, unit, HL_UNIT_BYTES + 1);
+    hl_builder_check_id(builder, unit, HL_UNIT_MILLIONTHS + 1);
     if (process != HL_NONE)
         hl_builder_check_id(builder, process, builder->profile->processes.count);
     HlCounterStore store = {.counter = {

@@ -50,8 +50,19 @@ HlLabel hl_format_count(int64_t count)
     return label("%'" G_GINT64_FORMAT, count);
 }
 
+/* With the decimals that give `largest` four digits. */
+static HlLabel in_millionths(int64_t weight, int64_t largest)
+{
+    int decimals = 6;
+    for (double size = fabs((double)largest); decimals > 0 && size >= 10000; size /= 10)
+        decimals--;
+    return label("%'.*f", largest == 0 ? 0 : decimals, (double)weight / 1e6);
+}
+
 HlLabel hl_format_weight(HlUnit unit, int64_t weight)
 {
+    if (unit == HL_UNIT_MILLIONTHS)
+        return in_millionths(weight, weight);
     if (unit == HL_UNIT_COUNT)
         return hl_format_count(weight);
     if (unit == HL_UNIT_NANOSECONDS && weight == 0)
@@ -65,6 +76,8 @@ HlLabel hl_format_weight(HlUnit unit, int64_t weight)
 
 static HlLabel in_column(HlUnit unit, int64_t weight, int64_t largest, bool may_seem_zero)
 {
+    if (unit == HL_UNIT_MILLIONTHS)
+        return in_millionths(weight, largest);
     if (unit == HL_UNIT_COUNT)
         return hl_format_count(weight);
     const Scale *scale = pick_scale(unit, (double)largest, 100);

@@ -33,6 +33,8 @@ struct HlProfile {
     char *path;
     int64_t duration_ns;
     bool walks_frame_pointers;
+    bool has_exit_status;
+    int64_t exit_status;
     HlVector processes;  /* HlProcess */
     HlVector threads;    /* HlThread */
     HlVector schedules;  /* HlScheduleStore, for each thread or for none */

@@ -70,6 +70,12 @@ const char *hl_profile_get_path(const HlProfile *profile)
     return profile->path;
 }
 
+bool hl_profile_get_exit_status(const HlProfile *profile, int64_t *status)
+{
+    *status = profile->exit_status;
+    return profile->has_exit_status;
+}
+
 int64_t hl_profile_get_duration(const HlProfile *profile)
 {
     return profile->duration_ns;

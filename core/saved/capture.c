@@ -33,13 +33,16 @@ static uint32_t add_chain(Capture *self, const HlLink *links, uint32_t count)
     HlSymbol *symbols = g_new0(HlSymbol, count);
     for (uint32_t i = 0; i < count; i++) {
         const HlSymbol *symbol = &links[i].symbol;
-        symbols[i] = (HlSymbol){sizeof(HlSymbol),
-                                hl_strings_add(self->strings, symbol->name),
-                                symbol->name ? 0 : symbol->start,
-                                hl_strings_add(self->strings, symbol->file),
-                                symbol->line,
-                                symbol->definition_line,
-                                hl_strings_add(self->strings, symbol->definition_file)};
+        /* Member by member, so that the padding stays zero: the bytes are a key. */
+        symbols[i].size = sizeof(HlSymbol);
+        symbols[i].name = hl_strings_add(self->strings, symbol->name);
+        symbols[i].start = symbol->name ? 0 : symbol->start;
+        symbols[i].file = hl_strings_add(self->strings, symbol->file);
+        symbols[i].line = symbol->line;
+        symbols[i].definition_file = hl_strings_add(self->strings, symbol->definition_file);
+        symbols[i].definition_line = symbol->definition_line;
+        symbols[i].definition_column = symbol->definition_column;
+        symbols[i].entry = symbol->entry;
     }
     g_autoptr(GBytes) key = g_bytes_new_take(symbols, count * sizeof *symbols);
     void *known = NULL;

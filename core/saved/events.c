@@ -163,7 +163,7 @@ static void unpack_samples(const Reading *self, HlMetricId metric, bool has_span
 static void unpack_metric(const Reading *self, HlMetricId id)
 {
     const char *name = hl_unpack_name(self->in);
-    HlUnit unit = hl_unpack_below(self->in, HL_UNIT_BYTES + 1);
+    HlUnit unit = hl_unpack_below(self->in, HL_UNIT_MILLIONTHS + 1);
     uint32_t flags = hl_unpack_below(self->in, HAS_SPANS << 1);
     hl_saved_check_row(self->in, self->builder, id,
                        hl_builder_add_metric(self->builder, name, unit, flags & IS_CPU_TIME));
@@ -177,7 +177,7 @@ static void unpack_counter(const Reading *self, HlCounterId id)
 {
     HlUnpacker *in = self->in;
     const char *name = hl_unpack_name(in);
-    HlUnit unit = hl_unpack_below(in, HL_UNIT_BYTES + 1);
+    HlUnit unit = hl_unpack_below(in, HL_UNIT_MILLIONTHS + 1);
     HlProcessId process = hl_unpack_id(in, self->builder->profile->processes.count);
     hl_saved_check_row(in, self->builder, id,
                        hl_builder_add_counter(self->builder, process, name, unit));

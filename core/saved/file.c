@@ -12,7 +12,7 @@ enum {
 
     /* Any change to what follows the header needs the next number, and every older one stays
      * readable: tests/saved/ keeps a file of each. */
-    VERSION = 1,
+    VERSION = 2,
 };
 
 /* --- Writing --- */
@@ -89,14 +89,15 @@ static HlProbeScore probe(const uint8_t *head, size_t length)
                : HL_PROBE_NO;
 }
 
-static bool check_header(HlSource *source, GError **error)
+/* The version of the format, or 0 with an error. */
+static uint32_t read_header(HlSource *source, GError **error)
 {
     uint8_t header[HEADER_BYTES] = {0};
     int64_t got = hl_source_read(source, 0, header, sizeof header, error);
     HlCursor cursor = hl_cursor(header + MAGIC_BYTES, sizeof header - MAGIC_BYTES);
     uint32_t version = hl_cursor_u32(&cursor);
     if (got < 0)
-        return false;
+        return 0;
     if (got < HEADER_BYTES)
         g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED,
                             _("It is cut short. Copy the file again."));
@@ -109,17 +110,18 @@ static bool check_header(HlSource *source, GError **error)
                       "reads up to version %d."),
                     version, VERSION);
     else
-        return true;
-    return false;
+        return version;
+    return 0;
 }
 
 static bool import(HlSource *source, HlBuilder *builder, GError **error)
 {
-    if (!check_header(source, error))
+    uint32_t version = read_header(source, error);
+    if (version == 0)
         return false;
     HlProfile *profile = builder->profile;
     HlSaved *saved = profile->saved = g_new0(HlSaved, 1);
-    HlUnpacker *in = hl_unpacker_new(source, HEADER_BYTES, profile->strings);
+    HlUnpacker *in = hl_unpacker_new(source, HEADER_BYTES, version, profile->strings);
     HlVector categories = {0};
     hl_unpack_tables(in, builder, &categories);
     hl_unpack_events(in, builder, &categories);

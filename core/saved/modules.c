@@ -45,6 +45,8 @@ static void pack_places(HlPacker *out, const HlSavedModule *module)
             hl_pack_number(out, link->line);
             hl_pack_text(out, link->definition_file);
             hl_pack_number(out, link->definition_line);
+            hl_pack_number(out, link->definition_column);
+            hl_pack_number(out, link->entry);
         }
     }
     uint64_t last = 0;
@@ -132,6 +134,10 @@ static void unpack_places(HlUnpacker *in, HlSavedModule *module)
             link.line = hl_unpack_below(in, UINT64_C(1) << 32);
             link.definition_file = hl_unpack_text(in);
             link.definition_line = hl_unpack_below(in, UINT64_C(1) << 32);
+            if (hl_unpacker_get_version(in) >= 2) {
+                link.definition_column = hl_unpack_below(in, UINT64_C(1) << 32);
+                link.entry = hl_unpack_number(in);
+            }
             HL_UNPACKER_APPEND(in, &module->links, link);
         }
         HL_UNPACKER_APPEND(in, &module->chain_ends, module->links.count);

@@ -23,7 +23,9 @@ void hl_pack_bytes(HlPacker *self, const void *bytes, size_t size);
 typedef struct HlUnpacker HlUnpacker;
 
 /* Text is added to `strings`. */
-HlUnpacker *hl_unpacker_new(HlSource *source, uint64_t offset, HlStrings *strings);
+HlUnpacker *hl_unpacker_new(HlSource *source, uint64_t offset, uint32_t version,
+                            HlStrings *strings);
+uint32_t hl_unpacker_get_version(const HlUnpacker *self);
 
 /* Checks that the frame and the file end here, and frees the unpacker. */
 bool hl_unpacker_finish(HlUnpacker *self, GError **error);

@@ -2,6 +2,11 @@
  * checks them as it does any trace's. Only the stacks go past it, being merged already. */
 #include "saved/saved-private.h"
 
+enum {
+    WALKS_FRAME_POINTERS = 1 << 0,
+    HAS_EXIT_STATUS = 1 << 1,
+};
+
 /* --- Writing --- */
 
 static void pack_tasks(HlPacker *out, const HlProfile *profile)
@@ -56,6 +61,9 @@ static void pack_frames(HlPacker *out, const HlProfile *profile)
         hl_pack_text(out, frame->file);
         hl_pack_number(out, frame->line);
         hl_pack_number(out, frame->category);
+        hl_pack_text(out, frame->definition_file);
+        hl_pack_number(out, frame->definition_line);
+        hl_pack_number(out, frame->definition_column);
     }
 }
 
@@ -106,7 +114,10 @@ static void pack_notes(HlPacker *out, const HlProfile *profile)
 
 void hl_pack_tables(HlPacker *out, const HlProfile *profile)
 {
-    hl_pack_number(out, profile->walks_frame_pointers);
+    hl_pack_number(out, (profile->walks_frame_pointers ? WALKS_FRAME_POINTERS : 0) |
+                            (profile->has_exit_status ? HAS_EXIT_STATUS : 0));
+    if (profile->has_exit_status)
+        hl_pack_signed(out, profile->exit_status);
     hl_pack_number(out, profile->categories.count);
     for (HlCategoryId id = HL_CATEGORY_FIRST_OWN; id < hl_profile_count_categories(profile); id++)
         hl_pack_text(out, hl_profile_get_category_key(profile, id));
@@ -180,6 +191,11 @@ static void unpack_frames(HlUnpacker *in, HlBuilder *builder, const HlVector *ca
         frame.file = hl_unpack_text(in);
         frame.line = hl_unpack_below(in, UINT64_C(1) << 32);
         frame.category = hl_unpack_category(in, categories);
+        if (hl_unpacker_get_version(in) >= 2) {
+            frame.definition_file = hl_unpack_text(in);
+            frame.definition_line = hl_unpack_below(in, UINT64_C(1) << 32);
+            frame.definition_column = hl_unpack_below(in, UINT64_C(1) << 32);
+        }
         hl_saved_check_row(in, builder, id, hl_builder_add_frame(builder, &frame));
     }
 }
@@ -215,8 +231,11 @@ static void unpack_stacks(HlUnpacker *in, HlBuilder *builder)
 
 void hl_unpack_tables(HlUnpacker *in, HlBuilder *builder, HlVector *categories)
 {
-    if (hl_unpack_below(in, 2))
-        hl_builder_set_frame_pointers(builder);
+    HlProfile *profile = builder->profile;
+    uint32_t flags = hl_unpack_below(in, HAS_EXIT_STATUS << 1);
+    profile->walks_frame_pointers = flags & WALKS_FRAME_POINTERS;
+    profile->has_exit_status = flags & HAS_EXIT_STATUS;
+    profile->exit_status = profile->has_exit_status ? hl_unpack_signed(in) : 0;
     unpack_categories(in, builder, categories);
     unpack_tasks(in, builder);
     unpack_modules(in, builder, categories);

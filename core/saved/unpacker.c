@@ -15,6 +15,7 @@ enum {
 struct HlUnpacker {
     HlSource *source;
     uint64_t offset;
+    uint32_t version; /* of the format */
     uint64_t n_unpacked;
     GError *error;
     HlStrings *strings;
@@ -28,11 +29,12 @@ struct HlUnpacker {
     uint8_t packed[PIECE];
 };
 
-HlUnpacker *hl_unpacker_new(HlSource *source, uint64_t offset, HlStrings *strings)
+HlUnpacker *hl_unpacker_new(HlSource *source, uint64_t offset, uint32_t version, HlStrings *strings)
 {
     HlUnpacker *self = g_new0(HlUnpacker, 1);
     self->source = source;
     self->offset = offset;
+    self->version = version;
     self->strings = strings;
     self->in.src = self->packed;
     self->at = self->end = self->plain;
@@ -40,6 +42,11 @@ HlUnpacker *hl_unpacker_new(HlSource *source, uint64_t offset, HlStrings *string
     if (!self->zstd)
         hl_fail_memory(&self->error);
     return self;
+}
+
+uint32_t hl_unpacker_get_version(const HlUnpacker *self)
+{
+    return self->version;
 }
 
 bool hl_unpacker_is_ok(const HlUnpacker *self)

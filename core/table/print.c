@@ -7,7 +7,11 @@
 
 const char *hl_unit_get_key(HlUnit unit)
 {
-    return unit == HL_UNIT_NANOSECONDS ? "ns" : unit == HL_UNIT_BYTES ? "bytes" : "count";
+    static const char *const keys[] = {[HL_UNIT_COUNT] = "count",
+                                       [HL_UNIT_NANOSECONDS] = "ns",
+                                       [HL_UNIT_BYTES] = "bytes",
+                                       [HL_UNIT_MILLIONTHS] = "millionths"};
+    return keys[unit < G_N_ELEMENTS(keys) ? unit : HL_UNIT_COUNT];
 }
 
 static bool is_printed(const HlTable *table, uint32_t column)

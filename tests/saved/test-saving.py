@@ -59,7 +59,7 @@ class Saving(CliTest):
         whole = self.read("saved.hotloupe")
         middle = len(whole) // 2
         for content, cause in [
-                (whole[:12] + b"\2" + whole[13:], "newer Hotloupe, in version 2"),
+                (whole[:12] + b"\3" + whole[13:], "newer Hotloupe, in version 3"),
                 (whole.replace(b"\r\n", b"\n"), "copied as text"),
                 (whole[:10], "cut short"), (whole[:middle], "cut short"), (whole[:-1], "cut short"),
                 (whole + b"\0", "damaged"), (whole[:-1] + bytes([whole[-1] ^ 1]), "damaged"),

@@ -80,6 +80,7 @@ const spellShare = (weight, whole) => `${spellNumber(whole ? (100 * weight) / wh
 /** A column has one unit, which its largest value picks.
  * @param {number} weight @param {string} unit @param {number} largest */
 function spellWeight(weight, unit, largest = weight) {
+  if (unit === "millionths") return (weight / 1e6).toLocaleString(undefined, { maximumFractionDigits: 6 });
   const names = { ns: ["ns", "µs", "ms", "s"], bytes: ["B", "kB", "MB", "GB"] }[unit];
   if (!names) return spellNumber(weight);
   let step = 0;

@@ -25,6 +25,10 @@ HL_API void hl_builder_include_time(HlBuilder *builder, int64_t time_ns);
 
 HL_API void hl_builder_add_note(HlBuilder *builder, const HlNote *note);
 
+/* How the recorded command ended: its exit code, or minus the signal that killed it. Anything but 0
+ * adds a note. */
+HL_API void hl_builder_set_exit_status(HlBuilder *builder, int64_t status);
+
 /* One of the trace's own categories. Equal names give the same id. */
 HL_API HlCategoryId hl_builder_add_category(HlBuilder *builder, const char *name);
 
@@ -146,6 +150,20 @@ HL_API void hl_builder_add_sample(HlBuilder *builder, HlMetricId metric, int64_t
                                   HlThreadId thread, uint32_t cpu, HlStackHandle stack,
                                   int64_t weight);
 
+/* The same for a weight that may have a fraction or be negative. Never round weights one by one.
+ * A metric of counts that gets fractions becomes one of HL_UNIT_MILLIONTHS. In other units each
+ * stack's sum is right to within 1. A negative weight goes, without its sign, into a second metric
+ * named NAME-negative, and a note says so. */
+HL_API void hl_builder_add_real_sample(HlBuilder *builder, HlMetricId metric, int64_t time_ns,
+                                       HlThreadId thread, uint32_t cpu, HlStackHandle stack,
+                                       double weight);
+
+/* A metric whose samples are stretches of time (see HlMetric's `has_spans`), and one such sample.
+ * An empty range adds none. */
+HL_API HlMetricId hl_builder_add_span_metric(HlBuilder *builder, const char *name);
+HL_API void hl_builder_add_span(HlBuilder *builder, HlMetricId metric, HlTimeRange time,
+                                HlThreadId thread, uint32_t cpu, HlStackHandle stack);
+
 /* Says that some stacks of user code were found by following frame pointers. */
 HL_API void hl_builder_set_frame_pointers(HlBuilder *builder);
 
@@ -166,6 +184,11 @@ HL_API HlCounterId hl_builder_add_counter(HlBuilder *builder, HlProcessId proces
                                           HlUnit unit);
 HL_API void hl_builder_add_counter_value(HlBuilder *builder, HlCounterId counter, int64_t time_ns,
                                          int64_t value);
+
+/* The same for a value that may have a fraction. A counter of counts that gets one becomes a
+ * counter of HL_UNIT_MILLIONTHS. */
+HL_API void hl_builder_add_real_counter_value(HlBuilder *builder, HlCounterId counter,
+                                              int64_t time_ns, double value);
 
 /* --- Events from which the builder derives metrics, in any order of time ---
  *
@@ -198,6 +221,10 @@ typedef struct {
 /* These make each thread's HlSchedule, HL_METRIC_WAIT and HL_METRIC_WALL. Of a thread's events at
  * one time, the first added comes first. */
 HL_API void hl_builder_add_switch(HlBuilder *builder, const HlSwitch *event);
+
+/* Says that the switches of all processors are complete only within `covered`, as in a ring that
+ * wrapped. Those outside it are dropped, and no thread is taken to have run or waited there. */
+HL_API void hl_builder_limit_switches(HlBuilder *builder, HlTimeRange covered);
 
 typedef enum {
     HL_MEMORY_ALLOCATE, /* a block, known by its address alone. It replaces an earlier one there */

@@ -20,7 +20,7 @@
 G_BEGIN_DECLS
 
 /* Rises with each release that adds to these headers. A host loads plugins up to its own. */
-#define HL_ABI_VERSION 1
+#define HL_ABI_VERSION 2
 
 typedef enum {
     HL_PROBE_NO = 0,

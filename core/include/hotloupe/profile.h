@@ -76,6 +76,13 @@ typedef struct {
     const char *file; /* or NULL */
     uint32_t line;    /* or 0 */
     HlCategoryId category;
+
+    /* Where the named function is defined, as far as the trace says. Frames that differ in this are
+     * different functions, whatever their names. `file` and `line` are the place that was running.
+     */
+    const char *definition_file;
+    uint32_t definition_line;
+    uint32_t definition_column;
 } HlFrame;
 
 #define HL_CPU_UNKNOWN UINT16_MAX

@@ -85,6 +85,12 @@ typedef struct {
 
     uint32_t definition_line; /* where the function is defined; 0 and NULL if unknown */
     const char *definition_file;
+
+    /* Functions of one name are told apart by their definition, with this column if it is not 0.
+     * Where that is unknown, `entry` does it: the address of the first instruction. Leave it 0 if
+     * all code of that name is one function, as with the tiers of a JIT. */
+    uint64_t entry;
+    uint32_t definition_column;
 } HlSymbol;
 
 /* Ascending and distinct, of the module's HlAddressKind. Return addresses are already moved back
