@@ -136,7 +136,7 @@ bool cli_check_budget(const Cli *cli, const HlSnapshot *snapshot, GError **error
         HlDifference own = hl_compare_function(snapshot, id, true);
         if (own.is_significant && own.after - own.before > worst) {
             worst = own.after - own.before;
-            culprit = hl_snapshot_get_function(snapshot, id)->name;
+            culprit = hl_snapshot_get_function(snapshot, id)->label;
         }
     }
     if ((double)worst > budget)

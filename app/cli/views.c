@@ -22,18 +22,24 @@ static int poll_unlocked(GPollFD *descriptors, guint count, int timeout_ms)
     return result;
 }
 
-/* By its name, or else as MODULE!NAME with both whole. */
-static HlFunctionId find_function(const HlSnapshot *snapshot, const char *name)
+static void mention_namesakes(const Cli *cli, const HlSnapshot *snapshot, const GArray *found)
 {
-    HlFunctionId found = hl_snapshot_find_function(snapshot, name);
-    uint32_t count = hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot));
-    for (HlFunctionId id = 0; found == HL_NONE && id < count; id++) {
-        const char *module = hl_snapshot_get_module_name(snapshot, id);
-        if (module && g_str_has_prefix(name, module) && name[strlen(module)] == '!' &&
-            g_str_equal(name + strlen(module) + 1, hl_snapshot_get_function(snapshot, id)->name))
-            found = id;
+    enum {
+        MOST_LISTED = 5
+    };
+    const HlFunctionId *ids = (const void *)found->data;
+    g_autofree char *taken = hl_snapshot_dup_unique_name(snapshot, ids[0]);
+    g_autoptr(GString) others = g_string_new(NULL);
+    for (guint i = 1; i < MIN(found->len, 1 + MOST_LISTED); i++) {
+        g_autofree char *name = hl_snapshot_dup_unique_name(snapshot, ids[i]);
+        g_string_append_printf(others, _("%s“%s”"), i > 1 ? ", " : "", name);
     }
-    return found;
+    g_string_append(others, found->len > 1 + MOST_LISTED ? ", …" : "");
+    g_autofree char *message =
+        g_strdup_printf(_("Several functions are named “%s”. This is the heaviest, “%s”. To pick "
+                          "another, give --function its full name: %s."),
+                        cli->function, taken, others->str);
+    cli_remark(cli, message);
 }
 
 static HlAnalysis *open_analysis(const Cli *cli, GError **error)
@@ -49,12 +55,14 @@ static HlAnalysis *open_analysis(const Cli *cli, GError **error)
         return NULL;
     g_autoptr(HlAnalysis) analysis = hl_analysis_new(snapshot);
     if (cli->function) {
-        HlFunctionId function = find_function(snapshot, cli->function);
-        if (function == HL_NONE) {
+        g_autoptr(GArray) found = hl_snapshot_list_named_functions(snapshot, cli->function);
+        if (found->len == 0) {
             cli_fail_usage(error, _("The trace has no function “%s”."), cli->function);
             return NULL;
         }
-        hl_analysis_select_function(analysis, function);
+        if (found->len > 1)
+            mention_namesakes(cli, snapshot, found);
+        hl_analysis_select_function(analysis, g_array_index(found, HlFunctionId, 0));
     }
     return g_steal_pointer(&analysis);
 }

@@ -81,7 +81,7 @@ static void add_tab(CodeBar *self, HlFunctionId function, guint index)
 {
     const HlSnapshot *snapshot = hl_analysis_get_snapshot(self->part.analysis);
     g_autofree char *shortened =
-        hl_name_shorten(hl_snapshot_get_function(snapshot, function)->name);
+        hl_name_shorten(hl_snapshot_get_function(snapshot, function)->label);
     g_autofree char *name = gui_clip_text(shortened, NAME_CHARS);
     bool is_front = function == hl_analysis_get_selected_function(self->part.analysis);
     GtkWidget *tab = gui_add_box(self->tabs, GTK_ORIENTATION_HORIZONTAL, 0,

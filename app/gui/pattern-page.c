@@ -101,7 +101,7 @@ static void show_result(Page *self, const char *text, bool is_fault, const Trial
             HlFunctionId id = g_array_index(trial->matches.functions, HlFunctionId, i);
             const char *module = hl_snapshot_get_module_name(trial->before, id);
             g_autofree char *own =
-                hl_name_shorten(hl_snapshot_get_function(trial->before, id)->name);
+                hl_name_shorten(hl_snapshot_get_function(trial->before, id)->label);
             g_autofree char *both = g_strjoin(" · ", own, module, NULL);
             name = gui_clip_text(both, 2 * PAGE_CHARS);
         }

@@ -217,6 +217,16 @@ const char *hl_path_get_last_part(const char *path)
     return name;
 }
 
+const char *hl_path_get_last_parts(const char *path, int count)
+{
+    const char *part = hl_path_get_last_part(path);
+    while (--count > 0 && part > path) {
+        for (part--; part > path && !strchr("/\\", part[-1]);)
+            part--;
+    }
+    return part;
+}
+
 void hl_struct_copy(void *copy, size_t size, const void *original)
 {
     memset(copy, 0, size);

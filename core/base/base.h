@@ -81,6 +81,9 @@ const char *hl_strings_add(HlStrings *strings, const char *text);
 /* The name at the end of a path of any system. */
 const char *hl_path_get_last_part(const char *path);
 
+/* The same with `count` - 1 of its folders. */
+const char *hl_path_get_last_parts(const char *path, int count);
+
 /* Copies a struct that starts with its size into this release's version of it. */
 void hl_struct_copy(void *copy, size_t size, const void *original);
 

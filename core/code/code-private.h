@@ -104,6 +104,13 @@ typedef struct {
     uint64_t to;
 } HlJump;
 
+/* Where a function is defined. */
+typedef struct {
+    const char *file;
+    uint32_t line;
+    uint32_t column;
+} HlDefinition;
+
 typedef struct {
     HlProcessor processor;
     HlCodeFlags flags;
@@ -117,6 +124,7 @@ typedef struct {
     GArray *blocks;       /* HlBlock */
     GArray *successors;   /* uint32_t, which they point into */
     GArray *loops;        /* HlLoop */
+    GArray *definitions;  /* HlDefinition, for each link */
 } HlListing;
 
 /* For each GArray of ascending ranges a listing, from the module's cache or new; NULL for an empty
@@ -172,7 +180,7 @@ struct HlCode {
     HlModuleId module;
     HlCodeFault fault;
     HlListing *listing;   /* NULL if there is a fault */
-    const char *own_name; /* in the listing's links; NULL if the outermost link is the function */
+    uint8_t *is_own_link; /* for each of the listing's; NULL if the outermost is the function */
 
     HlSites *sites;
     int64_t *set_weights;        /* of the samples with each set or a larger one below it */
@@ -184,6 +192,9 @@ struct HlCode {
     HlCost *block_costs;
     HlCost *loop_costs;
 };
+
+/* Whether a frame is in the binary that the listing is made from. */
+bool hl_code_lists_frame(const HlCode *code, const HlFrame *frame);
 
 /* --- costs.c --- */
 

@@ -45,6 +45,32 @@ static HlFunctionId get_host(const HlCode *self, uint32_t site)
         ->function;
 }
 
+bool hl_code_lists_frame(const HlCode *code, const HlFrame *frame)
+{
+    if (frame->module == code->module)
+        return true;
+    const HlProfile *profile = hl_snapshot_get_profile(code->snapshot);
+    const HlModule *listed = hl_profile_get_module(profile, code->module);
+    const HlModule *copy = hl_profile_get_module(profile, frame->module);
+    return copy->build_id && copy->build_id == listed->build_id &&
+           copy->debug_id == listed->debug_id && copy->address_kind == listed->address_kind;
+}
+
+/* Of the copies of a module that a function is in, the one with most of its weight. */
+static HlModuleId pick_module(const HlCode *self)
+{
+    uint32_t n_sites = self->sites->sites->len;
+    uint32_t n_modules = hl_profile_count_modules(hl_snapshot_get_profile(self->snapshot));
+    g_autofree uint32_t *keys = g_new0(uint32_t, n_sites + 1);
+    for (uint32_t site = 0; site < n_sites; site++)
+        keys[site] = get_site_frame(self, site)->module;
+    g_autofree HlCost *costs = hl_code_sum_by_key(self, keys, n_modules, false);
+    HlModuleId best = self->module;
+    for (HlModuleId id = 0; id < n_modules; id++)
+        best = costs[id].total > costs[best].total ? id : best;
+    return best;
+}
+
 /* The function whose instructions hold most of this one's weight. */
 static HlFunctionId pick_host(const HlCode *self)
 {
@@ -72,24 +98,41 @@ static GArray *list_ranges(const HlCode *self, HlModuleCode *module)
     GArray *ranges = g_array_new(FALSE, FALSE, sizeof(HlAddressRange));
     HlFunctionId host = pick_host(self);
     for (uint32_t site = 0; site < self->sites->sites->len; site++) {
-        if (get_host(self, site) == host)
+        if (get_host(self, site) == host && hl_code_lists_frame(self, get_site_frame(self, site)))
             hl_module_code_add_range(module, get_site_frame(self, site), ranges);
     }
     return ranges;
 }
 
-/* A trace's own name for a function may not be the binary's. */
-static const char *find_own_name(const HlCode *self)
+static bool is_defined_at(const HlFunction *function, const HlDefinition *definition)
 {
-    const char *name = hl_snapshot_get_function(self->snapshot, self->function)->name;
-    const char *other = NULL;
-    for (guint i = 0; i < self->listing->links->len; i++) {
-        const char *linked = g_array_index(self->listing->links, HlCodeLink, i).name;
-        if (linked != other && g_strcmp0(linked, name) == 0)
-            return linked;
-        other = linked;
+    return function->line == definition->line && function->column == definition->column &&
+           function->file && definition->file &&
+           g_str_equal(hl_path_get_last_part(function->file),
+                       hl_path_get_last_part(definition->file));
+}
+
+/* A trace's own name for a function may not be the binary's, and it may lack the definition. */
+static uint8_t *find_own_links(const HlCode *self)
+{
+    enum {
+        BY_NAME = 1,
+        BY_DEFINITION
+    };
+    const HlFunction *function = hl_snapshot_get_function(self->snapshot, self->function);
+    const HlListing *listing = self->listing;
+    g_autofree uint8_t *fits = g_new0(uint8_t, listing->links->len + 1);
+    uint8_t best = 0;
+    for (guint i = 0; i < listing->links->len; i++) {
+        if (g_strcmp0(g_array_index(listing->links, HlCodeLink, i).name, function->name) == 0)
+            fits[i] = is_defined_at(function, &g_array_index(listing->definitions, HlDefinition, i))
+                          ? BY_DEFINITION
+                          : BY_NAME;
+        best = MAX(best, fits[i]);
     }
-    return NULL;
+    for (guint i = 0; i < listing->links->len; i++)
+        fits[i] = fits[i] == best;
+    return best ? g_steal_pointer(&fits) : NULL;
 }
 
 /* What is known before the binary is opened. */
@@ -125,7 +168,7 @@ static void add_listings(const GPtrArray *codes, HlCodeFlags flags, GCancellable
         self->listing = listings[i];
         self->fault = self->listing ? HL_FAULT_NONE : fault;
         if (self->listing) {
-            self->own_name = find_own_name(self);
+            self->is_own_link = find_own_links(self);
             hl_code_weigh_listing(self);
         }
     }
@@ -160,6 +203,8 @@ static void complete(HlCode *const *codes, guint count, HlCodeFlags flags,
     for (guint i = 0; i < count; i++) {
         HlCode *self = codes[i];
         sum_sets(self);
+        if (hl_snapshot_get_function(self->snapshot, self->function)->flags & HL_FUNCTION_IN_COPIES)
+            self->module = pick_module(self);
         hl_code_weigh_all_lines(self);
         self->fault = find_first_fault(self);
         void *key = GUINT_TO_POINTER(self->module);
@@ -245,6 +290,7 @@ static void code_clear(void *data)
     g_clear_pointer(&self->listing, hl_listing_unref);
     hl_sites_unref(self->sites);
     g_array_unref(self->lines);
+    g_free(self->is_own_link);
     g_free(self->set_weights);
     g_free(self->site_instructions);
     g_free(self->instruction_costs);

@@ -213,7 +213,7 @@ void hl_code_weigh_listing(HlCode *code)
     for (uint32_t i = 0; i < code->sites->sites->len; i++) {
         const HlFrame *frame = hl_profile_get_frame(profile, hl_code_get_site(code, i)->frame);
         uint64_t address = 0;
-        if ((frame->flags & HL_FRAME_HAS_ADDRESS) &&
+        if ((frame->flags & HL_FRAME_HAS_ADDRESS) && hl_code_lists_frame(code, frame) &&
             hl_code_map_link(&map, hl_frame_get_lookup_address(frame), &address))
             code->site_instructions[i] = hl_listing_find(listing, address);
         if (code->site_instructions[i] != HL_NONE)

@@ -71,7 +71,8 @@ uint32_t hl_code_find_own_link(const HlCode *code, uint32_t index)
 {
     const HlInstruction *instruction = hl_code_get_instruction(code, index);
     for (uint32_t link = 0; link < instruction->n_links; link++) {
-        if (!code->own_name || instruction->links[link].name == code->own_name)
+        if (!code->is_own_link ||
+            code->is_own_link[instruction->links + link - (HlCodeLink *)code->listing->links->data])
             return link;
     }
     return HL_NONE;
@@ -92,11 +93,16 @@ HlFunctionId hl_code_find_target(const HlCode *code, uint32_t index)
     const char *name = hl_code_get_instruction(code, index)->target_name;
     g_autoptr(GArray) callees = hl_code_list_callees(code, index);
     HlFunctionId found = callees->len > 0 ? g_array_index(callees, HlCallee, 0).function : HL_NONE;
-    for (HlFunctionId id = 0; name && id < hl_symbols_count_functions(code->snapshot->symbols);
-         id++) {
+    const HlProfile *profile = hl_snapshot_get_profile(code->snapshot);
+    if (!name || g_str_has_suffix(name, "@plt") ||
+        (found != HL_NONE &&
+         g_str_equal(hl_snapshot_get_function(code->snapshot, found)->name, name)))
+        return found; /* which also picks among namesakes */
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(code->snapshot->symbols); id++) {
         const HlFunction *function = hl_snapshot_get_function(code->snapshot, id);
-        if (function->module == code->module && g_str_equal(function->name, name) &&
-            !g_str_has_suffix(name, "@plt"))
+        if (hl_profile_get_first_copy(profile, function->module) ==
+                hl_profile_get_first_copy(profile, code->module) &&
+            g_str_equal(function->label, name))
             return id;
     }
     return found;

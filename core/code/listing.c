@@ -139,7 +139,10 @@ static void name_instructions(HlListing *self, HlModuleCode *module, const HlFin
             const HlSymbol *symbol = &chain[k].symbol;
             HlCodeLink link = {hl_strings_add(self->strings, symbol->name),
                                hl_strings_add(self->strings, symbol->file), symbol->line};
+            HlDefinition definition = {hl_strings_add(self->strings, symbol->definition_file),
+                                       symbol->definition_line, symbol->definition_column};
             g_array_append_val(self->links, link);
+            g_array_append_val(self->definitions, definition);
         }
         uint32_t count = 0;
         uint64_t slot = instruction->flags & HL_INSTRUCTION_INDIRECT
@@ -211,9 +214,9 @@ static bool add_parts(HlListing *self, HlModuleCode *module)
 static void listing_clear(void *data)
 {
     HlListing *self = data;
-    GArray *arrays[] = {self->asked,        self->ranges,     self->segments,
-                        self->instructions, self->links,      self->table_jumps,
-                        self->blocks,       self->successors, self->loops};
+    GArray *arrays[] = {self->asked,      self->ranges,      self->segments,    self->instructions,
+                        self->links,      self->definitions, self->table_jumps, self->blocks,
+                        self->successors, self->loops};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
     hl_strings_free(self->strings);
@@ -241,7 +244,8 @@ static HlListing *listing_new(HlModuleCode *module, GArray *ranges, HlCodeFlags 
         ARRAY_OF(HlJump),
         ARRAY_OF(HlBlock),
         ARRAY_OF(uint32_t),
-        ARRAY_OF(HlLoop)};
+        ARRAY_OF(HlLoop),
+        ARRAY_OF(HlDefinition)};
     settle_ranges(self->ranges);
     return self;
 }
@@ -258,6 +262,7 @@ static void fill_listings(const GPtrArray *listings, HlModuleCode *module, HlDec
             HlListing *self = waiting->pdata[i];
             g_array_set_size(self->instructions, 0);
             g_array_set_size(self->links, 0);
+            g_array_set_size(self->definitions, 0);
             g_array_set_size(self->table_jumps, 0);
             for (guint k = 0; k < self->ranges->len; k++)
                 decode_range(self, module, decoder, g_array_index(self->ranges, HlAddressRange, k));

@@ -63,7 +63,7 @@ void hl_canvas_draw_function(HlCanvas *canvas, HlRect rect, const HlFunction *fu
         hl_canvas_draw_swatch(canvas, rect, function->category);
     advance(&rect, HL_SWATCH_ROOM);
 
-    const char *name = hl_canvas_shorten(canvas, function->name);
+    const char *name = hl_canvas_shorten(canvas, function->label);
     g_autofree char *qualifier = g_strndup(name, hl_name_measure_qualifier(name));
     const char *own = name + strlen(qualifier);
     HlTextStyle own_style = style & HL_BOX_SELECTED ? HL_TEXT_BOLD : HL_TEXT_NORMAL;

@@ -139,6 +139,7 @@ static bool finish_tables(HlBuilder *builder)
     for (HlMetricId id = 0; done && id < profile->metrics.count; id++)
         done = finish_metric(builder, &HL_AT(&profile->metrics, HlMetricStore, id));
 
+    hl_builder_find_module_copies(builder);
     hl_builder_round_counters(builder);
     for (HlCounterId id = 0; done && id < profile->counters.count; id++)
         done = finish_counter(builder, &HL_AT(&profile->counters, HlCounterStore, id));

@@ -51,6 +51,23 @@ HlModuleId hl_builder_add_module(HlBuilder *builder, const HlModule *module)
     return id;
 }
 
+void hl_builder_find_module_copies(HlBuilder *builder)
+{
+    HlProfile *profile = builder->profile;
+    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    profile->first_copies = g_new(HlModuleId, profile->modules.count + 1);
+    for (HlModuleId id = 0; id < profile->modules.count; id++) {
+        const HlModule *module = hl_builder_get_module(builder, id);
+        bool ignores_case = strchr(module->path, '\\');
+        g_autofree char *name =
+            ignores_case ? g_ascii_strdown(module->name, -1) : g_strdup(module->name);
+        g_autofree char *key = g_strdup_printf("%u %u %s", module->kind, module->category, name);
+        if (!g_hash_table_contains(firsts, key))
+            g_hash_table_insert(firsts, g_strdup(key), GUINT_TO_POINTER(id));
+        profile->first_copies[id] = GPOINTER_TO_UINT(g_hash_table_lookup(firsts, key));
+    }
+}
+
 const HlModule *hl_builder_get_module(HlBuilder *builder, HlModuleId module)
 {
     HlVector *table = &builder->profile->modules;

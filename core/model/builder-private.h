@@ -92,6 +92,7 @@ bool hl_builder_finish_scopes(HlBuilder *builder);
 bool hl_builder_finish_switches(HlBuilder *builder);
 bool hl_builder_finish_memory(HlBuilder *builder);
 
+void hl_builder_find_module_copies(HlBuilder *builder);
 void hl_builder_add_rule_categories(HlBuilder *builder);
 GHashTable *hl_owners_new(void);
 GHashTable *hl_frame_ids_new(void);

@@ -48,6 +48,7 @@ struct HlProfile {
     HlVector categories; /* const char *, after the built-in ones */
     HlVector notes;      /* HlNote */
 
+    HlModuleId *first_copies;      /* for each module; see hl_profile_get_first_copy() */
     HlVector missed_binaries;      /* HlModuleId: the importer asked for these in vain */
     HlCategoryId *rule_categories; /* for each rule of category-rules.c */
     struct HlSaved *saved;         /* the rest of a .hotloupe file, or NULL */

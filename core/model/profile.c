@@ -46,6 +46,7 @@ static void profile_clear(void *data)
     g_clear_pointer(&profile->saved, hl_saved_free);
     hl_strings_free(profile->strings);
     g_free(profile->path);
+    g_free(profile->first_copies);
     g_free(profile->rule_categories);
     hl_spares_free();
 }
@@ -101,6 +102,11 @@ DEFINE_TABLE(metrics, metric, HlMetric, HlMetricStore)
 DEFINE_TABLE(markers, marker, HlMarker, HlMarker)
 DEFINE_TABLE(counters, counter, HlCounter, HlCounterStore)
 DEFINE_TABLE(notes, note, HlNote, HlNote)
+
+HlModuleId hl_profile_get_first_copy(const HlProfile *profile, HlModuleId module)
+{
+    return module < profile->modules.count ? profile->first_copies[module] : HL_NONE;
+}
 
 uint32_t hl_profile_count_stacks(const HlProfile *profile)
 {

@@ -257,8 +257,8 @@ static int compare_bundles(const void *left, const void *right)
     const HlBundle *b = *(HlBundle *const *)right;
     if (a->total != b->total)
         return HL_COMPARE(b->total, a->total);
-    int order = strcmp(hl_snapshot_get_function(a->snapshot, a->function)->name,
-                       hl_snapshot_get_function(a->snapshot, b->function)->name);
+    int order = strcmp(hl_snapshot_get_function(a->snapshot, a->function)->label,
+                       hl_snapshot_get_function(a->snapshot, b->function)->label);
     return order ? order : HL_COMPARE(a->function, b->function);
 }
 

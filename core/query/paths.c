@@ -11,8 +11,8 @@ static int compare_children(const void *left, const void *right, void *data)
                            hl_snapshot_get_node_total(snapshot, a));
     const HlFunctionId *function = snapshot->shape->tree->function;
     return order ? order
-                 : strcmp(hl_snapshot_get_function(snapshot, function[a])->name,
-                          hl_snapshot_get_function(snapshot, function[b])->name);
+                 : strcmp(hl_snapshot_get_function(snapshot, function[a])->label,
+                          hl_snapshot_get_function(snapshot, function[b])->label);
 }
 
 void hl_snapshot_append_children(const HlSnapshot *snapshot, HlNodeId node, int64_t least,

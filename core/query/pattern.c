@@ -19,7 +19,8 @@ typedef struct {
     const char *category; /* within `text`, or NULL */
     char *name;           /* of a rule's group */
     bool keeps_entry;
-    bool is_of_file; /* its subject is the path of the source file */
+    bool is_of_file;  /* its subject is the path of the source file */
+    bool names_place; /* it may be meant for a label, such as "helper (parse.c:12)" */
 } Pattern;
 
 struct HlPatterns {
@@ -126,6 +127,7 @@ static bool compile(Piece piece, Pattern *pattern, GError **error)
         g_string_append_len(source, piece.start + 1, piece.end - piece.start - 1);
     else if (!translate(piece, source, error))
         return false;
+    pattern->names_place = strstr(source->str, " \\(");
     pattern->regex = hl_search_new(source->str, true, &cause);
     return pattern->regex || fail_at(piece, piece.start, cause->message, error);
 }
@@ -205,25 +207,24 @@ static const char *get_question_mark(const HlFunction *function)
     return function->flags & HL_FUNCTION_UNNAMED ? "?" : "";
 }
 
-static const char *make_subject(HlPatterns *patterns, const HlSymbols *symbols,
-                                const HlFunction *function)
+/* `module` is the function's or a copy of it, and `name` is its name or its label. */
+static const char *make_subject(HlPatterns *patterns, const HlProfile *profile,
+                                const HlFunction *function, HlModuleId module, const char *name)
 {
     if (!function->module_name)
-        return function->name;
-    if (function->module == HL_NONE) {
+        return name;
+    if (module == HL_NONE) {
         g_autofree char *stem = dup_stem(function->module_name);
-        g_string_printf(patterns->subject, "%s!%s%s", stem, get_question_mark(function),
-                        function->name);
+        g_string_printf(patterns->subject, "%s!%s%s", stem, get_question_mark(function), name);
         return patterns->subject->str;
     }
     GPtrArray *prefixes = patterns->prefixes;
-    g_ptr_array_set_size(prefixes, (int)MAX(prefixes->len, function->module + 1));
-    if (!prefixes->pdata[function->module])
-        prefixes->pdata[function->module] =
-            dup_prefix(hl_profile_get_module(hl_symbols_get_profile(symbols), function->module));
-    g_string_assign(patterns->subject, prefixes->pdata[function->module]);
+    g_ptr_array_set_size(prefixes, (int)MAX(prefixes->len, module + 1));
+    if (!prefixes->pdata[module])
+        prefixes->pdata[module] = dup_prefix(hl_profile_get_module(profile, module));
+    g_string_assign(patterns->subject, prefixes->pdata[module]);
     g_string_append(patterns->subject, get_question_mark(function));
-    return g_string_append(patterns->subject, function->name)->str;
+    return g_string_append(patterns->subject, name)->str;
 }
 
 static void append_literal(GString *regex, const char *text)
@@ -256,7 +257,7 @@ char *hl_pattern_for_function(const HlSnapshot *snapshot, HlFunctionId id)
     g_autofree char *module = function->module_name ? spell_module(function->module_name) : NULL;
     GString *pattern = g_string_append(g_string_new(module ? module : "@^"), "(?-i)");
     append_literal(pattern, module ? get_question_mark(function) : "");
-    append_literal(pattern, function->name);
+    append_literal(pattern, function->label);
     return g_string_free(g_string_append_c(pattern, '$'), FALSE);
 }
 
@@ -296,12 +297,12 @@ static bool is_of_category(const HlSymbols *symbols, const HlFunction *function,
            g_ascii_strcasecmp(key, hl_profile_get_category_key(profile, of_module)) == 0;
 }
 
-static bool match(HlPatterns *patterns, const Pattern *pattern, const HlFunction *function,
-                  const char *subject, GMatchInfo **captures)
+static bool match_text(HlPatterns *patterns, const Pattern *pattern, const char *subject,
+                       GMatchInfo **captures)
 {
-    if (pattern->is_of_file)
-        subject = function->file ? function->file : "";
     g_autoptr(GError) error = NULL;
+    if (captures)
+        g_clear_pointer(captures, g_match_info_unref);
     bool is_match = !patterns->runaway &&
                     g_regex_match_full(pattern->regex, subject, -1, 0, 0, captures, &error);
     if (error || (!patterns->runaway && g_get_monotonic_time() > patterns->deadline))
@@ -309,15 +310,47 @@ static bool match(HlPatterns *patterns, const Pattern *pattern, const HlFunction
     return is_match;
 }
 
+static bool match_in_module(HlPatterns *patterns, const Pattern *pattern, const HlProfile *profile,
+                            const HlFunction *function, HlModuleId module, GMatchInfo **captures)
+{
+    return match_text(patterns, pattern,
+                      make_subject(patterns, profile, function, module, function->name),
+                      captures) ||
+           (pattern->names_place && function->label != function->name &&
+            match_text(patterns, pattern,
+                       make_subject(patterns, profile, function, module, function->label),
+                       captures));
+}
+
+/* `group` is the name that an earlier rule has given the function, or NULL. */
+static bool match(HlPatterns *patterns, const Pattern *pattern, const HlSymbols *symbols,
+                  const HlFunction *function, const char *group, GMatchInfo **captures)
+{
+    const HlProfile *profile = hl_symbols_get_profile(symbols);
+    if (pattern->category)
+        return !group && is_of_category(symbols, function, pattern->category);
+    if (pattern->is_of_file)
+        return match_text(patterns, pattern, function->file ? function->file : "", captures);
+    if (group)
+        return match_text(patterns, pattern, group, captures);
+    if (!(function->flags & HL_FUNCTION_IN_COPIES))
+        return match_in_module(patterns, pattern, profile, function, function->module, captures);
+    HlModuleId first = hl_profile_get_first_copy(profile, function->module);
+    for (HlModuleId id = first; id < hl_profile_count_modules(profile); id++) {
+        if (hl_profile_get_first_copy(profile, id) == first &&
+            match_in_module(patterns, pattern, profile, function, id, captures))
+            return true;
+    }
+    return false;
+}
+
 bool hl_patterns_match_one(HlPatterns *patterns, guint index, const HlSymbols *symbols,
                            HlFunctionId function)
 {
     const HlFunction *row = hl_symbols_get_function(symbols, function);
-    const char *subject = make_subject(patterns, symbols, row);
     for (guint i = index == G_MAXUINT ? 0 : index; i < patterns->list->len && i <= index; i++) {
         const Pattern *pattern = &g_array_index(patterns->list, Pattern, i);
-        if (pattern->category ? is_of_category(symbols, row, pattern->category)
-                              : match(patterns, pattern, row, subject, NULL))
+        if (match(patterns, pattern, symbols, row, NULL, NULL))
             return true;
     }
     return false;
@@ -351,22 +384,20 @@ static char *dup_entry(const HlFunction *function)
 {
     g_autofree char *stem = function->module_name ? dup_stem(function->module_name) : NULL;
     return stem ? g_strconcat(stem, "!",
-                              function->flags & HL_FUNCTION_UNNAMED ? "?" : function->name, NULL)
-                : g_strdup(function->name);
+                              function->flags & HL_FUNCTION_UNNAMED ? "?" : function->label, NULL)
+                : g_strdup(function->label);
 }
 
 char *hl_patterns_find_group(HlPatterns *rules, const HlSymbols *symbols, HlFunctionId function,
                              char **entry)
 {
     const HlFunction *row = hl_symbols_get_function(symbols, function);
-    const char *subject = make_subject(rules, symbols, row);
     char *group = NULL;
     *entry = NULL;
     for (guint i = 0; i < rules->list->len && !*entry; i++) {
         const Pattern *rule = &g_array_index(rules->list, Pattern, i);
         g_autoptr(GMatchInfo) captures = NULL;
-        if (!(rule->category ? !group && is_of_category(symbols, row, rule->category)
-                             : match(rules, rule, row, group ? group : subject, &captures)))
+        if (!match(rules, rule, symbols, row, group, &captures))
             continue;
         if (!*rule->name)
             break;

@@ -2,6 +2,8 @@
 #include "query/pattern.h"
 #include "query/query-private.h"
 
+#include <hotloupe/compare.h>
+
 GRegex *hl_search_new(const char *text, bool is_regex, GError **error)
 {
     g_autofree char *pattern = is_regex ? g_strdup(text) : g_regex_escape_string(text, -1);
@@ -18,7 +20,7 @@ static GBytes *match_functions(const HlSnapshot *snapshot, bool *gave_up, GCance
     for (HlFunctionId id = 0; id < count && !*gave_up && !g_cancellable_is_cancelled(cancellable);
          id++) {
         g_autoptr(GError) error = NULL;
-        const char *name = hl_symbols_get_function(snapshot->symbols, id)->name;
+        const char *name = hl_symbols_get_function(snapshot->symbols, id)->label;
         flags[id] = g_regex_match_full(snapshot->query.search, name, -1, 0, 0, NULL, &error);
         *gave_up = error != NULL;
     }
@@ -122,15 +124,63 @@ bool hl_snapshot_is_match(const HlSnapshot *snapshot, HlFunctionId function)
     return function < count && flags[function];
 }
 
+typedef enum {
+    FITS_NOT,
+    FITS_LOOSELY, /* without its parameters, or without the place in its label */
+    FITS_WHOLE,
+} Fit;
+
+static Fit fit_name(const HlFunction *function, const char *name)
+{
+    size_t length = strlen(name);
+    if (g_str_equal(function->label, name))
+        return FITS_WHOLE;
+    return strncmp(function->name, name, length) == 0 &&
+                   (function->name[length] == '\0' || function->name[length] == '(')
+               ? FITS_LOOSELY
+               : FITS_NOT;
+}
+
+static Fit fit_function(const HlFunction *function, const char *name)
+{
+    const char *module = function->module_name;
+    Fit fit = fit_name(function, name);
+    if (!fit && module && g_str_has_prefix(name, module) && name[strlen(module)] == '!')
+        fit = fit_name(function, name + strlen(module) + 1);
+    return fit;
+}
+
+GArray *hl_snapshot_list_named_functions(const HlSnapshot *snapshot, const char *name)
+{
+    GArray *found = g_array_new(FALSE, FALSE, sizeof(HlFunctionId));
+    int best = FITS_LOOSELY;
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->symbols); id++) {
+        int fit = fit_function(hl_snapshot_get_function(snapshot, id), name);
+        /* One that the filter has left no weight yields to any other. */
+        fit += fit && hl_snapshot_get_function_total(hl_snapshot_get_union(snapshot), id) > 0
+                   ? FITS_WHOLE
+                   : 0;
+        if (fit > best)
+            g_array_set_size(found, 0);
+        if (fit >= best)
+            g_array_append_val(found, id);
+        best = MAX(best, fit);
+    }
+    g_array_sort_with_data(found, compare_totals, (void *)snapshot);
+    return found;
+}
+
 HlFunctionId hl_snapshot_find_function(const HlSnapshot *snapshot, const char *name)
 {
-    HlFunctionId best = HL_NONE;
-    size_t length = strlen(name);
-    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->symbols); id++) {
-        const char *whole = hl_snapshot_get_function(snapshot, id)->name;
-        if (strncmp(whole, name, length) == 0 && (whole[length] == '\0' || whole[length] == '(') &&
-            (best == HL_NONE || compare_totals(&id, &best, (void *)snapshot) < 0))
-            best = id;
-    }
-    return best;
+    g_autoptr(GArray) found = hl_snapshot_list_named_functions(snapshot, name);
+    return found->len > 0 ? g_array_index(found, HlFunctionId, 0) : HL_NONE;
+}
+
+char *hl_snapshot_dup_unique_name(const HlSnapshot *snapshot, HlFunctionId id)
+{
+    const HlFunction *function = hl_snapshot_get_function(snapshot, id);
+    g_autoptr(GArray) found = hl_snapshot_list_named_functions(snapshot, function->label);
+    return found->len > 1 && function->module_name
+               ? g_strconcat(function->module_name, "!", function->label, NULL)
+               : g_strdup(function->label);
 }

@@ -291,15 +291,22 @@ static int compare_modules(const void *left, const void *right)
 GArray *hl_snapshot_rank_modules(const HlSnapshot *snapshot)
 {
     GArray *modules = g_array_new(FALSE, TRUE, sizeof(HlRankedModule));
-    g_array_set_size(modules, hl_profile_count_modules(hl_snapshot_get_profile(snapshot)));
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    g_array_set_size(modules, hl_profile_count_modules(profile));
     for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->symbols); id++) {
-        HlModuleId module = hl_snapshot_get_function(snapshot, id)->module;
-        if (module == HL_NONE)
+        const HlFunction *function = hl_snapshot_get_function(snapshot, id);
+        if (function->module == HL_NONE)
             continue;
-        HlRankedModule *row = &g_array_index(modules, HlRankedModule, module);
-        row->id = module;
+        HlRankedModule *row = &g_array_index(modules, HlRankedModule,
+                                             hl_profile_get_first_copy(profile, function->module));
         row->self += hl_snapshot_get_function_self(snapshot, id);
         row->widest = MAX(row->widest, hl_snapshot_get_function_total(snapshot, id));
+    }
+    /* The weights of copies cannot be told apart, so each has the weight of all. */
+    for (HlModuleId id = 0; id < modules->len; id++) {
+        HlRankedModule *rows = (void *)modules->data;
+        rows[id] = rows[hl_profile_get_first_copy(profile, id)];
+        rows[id].id = id;
     }
     g_array_sort(modules, compare_modules);
     guint count = modules->len;

@@ -96,6 +96,12 @@ HlSourceFile *hl_source_file_find_saved(const HlProfile *profile, HlModuleId mod
 {
     g_autofree char *key = dup_key(module, recorded);
     HlSourceFile *file = profile->saved ? g_hash_table_lookup(profile->saved->sources, key) : NULL;
+    HlModuleId first = hl_profile_get_first_copy(profile, module);
+    for (HlModuleId id = first; profile->saved && !file && id < profile->modules.count; id++) {
+        g_autofree char *of_copy =
+            hl_profile_get_first_copy(profile, id) == first ? dup_key(id, recorded) : NULL;
+        file = of_copy ? g_hash_table_lookup(profile->saved->sources, of_copy) : NULL;
+    }
     return file ? hl_source_file_ref(file) : NULL;
 }
 

@@ -21,17 +21,20 @@ HlFindings *hl_lookup_get_findings(HlLookup *lookup)
     return lookup->findings;
 }
 
-static const char *make_readable(HlLookup *lookup, const char *name)
+/* The interned names of the functions that a symbol's name stands for, ending in NULL. */
+static const char *const *list_functions(HlLookup *lookup, const char *name)
 {
     HlStrings *strings = lookup->findings->strings;
     name = hl_strings_add(strings, name);
-    const char *readable = g_hash_table_lookup(lookup->demangled, name);
-    if (!readable) {
-        g_autofree char *demangled = hl_demangle(name);
-        readable = demangled ? hl_strings_add(strings, demangled) : name;
-        g_hash_table_insert(lookup->demangled, (void *)name, (void *)readable);
+    const char **interned = g_hash_table_lookup(lookup->demangled, name);
+    if (!interned) {
+        g_auto(GStrv) names = hl_name_list_functions(name);
+        interned = g_new0(const char *, g_strv_length(names) + 1);
+        for (guint i = 0; names[i]; i++)
+            interned[i] = hl_strings_add(strings, names[i]);
+        g_hash_table_insert(lookup->demangled, (void *)name, interned);
     }
-    return readable;
+    return interned;
 }
 
 void hl_lookup_add(HlLookup *lookup, uint32_t index, const HlSymbol *symbol)
@@ -41,7 +44,13 @@ void hl_lookup_add(HlLookup *lookup, uint32_t index, const HlSymbol *symbol)
     HlLink link = {.address_index = index};
     HlSymbol *copy = &link.symbol;
     hl_struct_copy(copy, sizeof *copy, symbol);
-    copy->name = copy->name && *copy->name ? make_readable(lookup, copy->name) : NULL;
+    const char *const *names =
+        copy->name && *copy->name ? list_functions(lookup, copy->name) : NULL;
+    for (; names && names[1]; names++) {
+        HlLink outer = {index, {sizeof outer.symbol, *names}};
+        g_array_append_val(findings->links, outer);
+    }
+    copy->name = names ? *names : NULL;
     copy->file = hl_strings_add(findings->strings, copy->file);
     copy->definition_file = hl_strings_add(findings->strings, copy->definition_file);
     g_array_append_val(findings->links, link);
@@ -83,7 +92,7 @@ HlFindings *hl_findings_new(void)
 void hl_findings_resolve(HlFindings *findings, const HlSymbolReader *reader, void *state,
                          GCancellable *cancellable)
 {
-    g_autoptr(GHashTable) demangled = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) demangled = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     reader->resolve(state, &(HlLookup){findings, demangled}, cancellable);
     g_array_sort(findings->links, compare_links); /* stable, so each chain keeps its order */
 }

@@ -43,8 +43,10 @@ char *hl_name_shorten(const char *name)
     GString *text = g_string_new(NULL);
     for (const char *at = name; *at;) {
         size_t literal = measure_literal(name, at);
-        /* Rust's `<Type as Trait>::method` opens with a bracket that follows no name. */
-        bool opens_list = !literal && at > name && (*at == '(' || (*at == '<' && at[-1] != '<'));
+        /* Rust's `<Type as Trait>::method` opens with a bracket that follows no name, and so does
+         * the place in a label. */
+        bool opens_list = !literal && at > name &&
+                          ((*at == '(' && at[-1] != ' ') || (*at == '<' && at[-1] != '<'));
         const char *close = opens_list ? find_close(name, at) : NULL;
         if (opens_list && !close) {
             g_string_append(text, at);

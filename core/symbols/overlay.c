@@ -17,30 +17,6 @@ struct HlSymbols {
     const HlFindings **findings; /* for each module, or NULL */
 };
 
-typedef struct {
-    HlModuleId module;
-    const char *name;        /* interned */
-    const char *module_name; /* the same, of a module that only another run has; else NULL */
-} FunctionKey;
-
-static guint hash_key(const void *data)
-{
-    const FunctionKey *key = data;
-    return (guint)(hl_hash_mix(hl_hash_mix((uintptr_t)key->name) + key->module) >> 32);
-}
-
-static gboolean equal_keys(const void *left, const void *right)
-{
-    const FunctionKey *a = left;
-    const FunctionKey *b = right;
-    return a->module == b->module && a->name == b->name && a->module_name == b->module_name;
-}
-
-GHashTable *hl_function_ids_new(void)
-{
-    return g_hash_table_new_full(hash_key, equal_keys, g_free, NULL);
-}
-
 static HlCategoryId get_category(const HlProfile *profile, const HlFrame *frame, const char *name)
 {
     if (frame->category != HL_CATEGORY_DEFAULT)
@@ -51,63 +27,65 @@ static HlCategoryId get_category(const HlProfile *profile, const HlFrame *frame,
     return hl_function_judge_category(profile, name, frame->module, fallback);
 }
 
-/* The function's row. A new one has just its name and module, and a `size` of 0. */
-static HlFunction *find_or_add(HlSymbolizer *self, FunctionKey key, HlFunctionId *id)
-{
-    void *known = NULL;
-    if (!g_hash_table_lookup_extended(self->function_ids, &key, NULL, &known)) {
-        HlFunction added = {.name = key.name, .module = key.module, .module_name = key.module_name};
-        if (key.module != HL_NONE)
-            added.module_name = hl_profile_get_module(self->profile, key.module)->name;
-        known = GUINT_TO_POINTER(self->functions->len);
-        g_array_append_val(self->functions, added);
-        g_hash_table_insert(self->function_ids, g_memdup2(&key, sizeof key), known);
-    }
-    *id = GPOINTER_TO_UINT(known);
-    return &g_array_index(self->functions, HlFunction, *id);
-}
+/* An overlay in the making. */
+typedef struct {
+    HlSymbols *symbols;
+    GByteArray *is_used; /* for each function, once a frame has it */
+} Making;
 
-static void add_location(HlSymbols *symbols, const HlFrame *frame, const HlSymbol *symbol,
+static void add_location(Making *making, const HlFrame *frame, const HlSymbol *symbol,
                          HlFunctionFlags flags)
 {
-    HlSymbolizer *self = symbols->symbolizer;
+    HlSymbolizer *self = making->symbols->symbolizer;
     HlFunctionId id = 0;
-    HlFunction *function = find_or_add(
-        self, (FunctionKey){frame->module, hl_strings_add(self->strings, symbol->name)}, &id);
+    HlFunction *function = hl_function_table_add(self->functions, frame->module, symbol, &id);
     if (function->size == 0 || (function->flags & HL_FUNCTION_OF_OTHER_RUN)) {
         function->size = sizeof *function;
         function->category = get_category(self->profile, frame, function->name);
         function->flags = flags;
-        function->file = NULL;
     }
+    while (making->is_used->len <= id)
+        g_byte_array_append(making->is_used, &(guint8){false}, 1);
+    if (!making->is_used->data[id]) {
+        making->is_used->data[id] = true;
+        function->module = frame->module;
+        function->flags &= ~HL_FUNCTION_IN_COPIES;
+    }
+    if (function->module != frame->module)
+        function->flags |= HL_FUNCTION_IN_COPIES;
     if (!(flags & HL_FUNCTION_INLINED))
         function->flags &= ~HL_FUNCTION_INLINED;
-    if (!function->file) {
-        function->file = symbol->definition_file;
-        function->line = symbol->definition_line;
-    }
+    if (!function->file && frame->name)
+        function->file = symbol->file; /* the best guess where a trace gives no definition */
     HlLocation location = {id, symbol->line, symbol->file};
-    g_array_append_val(symbols->locations, location);
+    g_array_append_val(making->symbols->locations, location);
 }
 
-static void add_named_frame(HlSymbols *symbols, const HlFrame *frame)
+static void add_named_frame(Making *making, const HlFrame *frame)
 {
-    HlSymbolizer *self = symbols->symbolizer;
-    const char *name = g_hash_table_lookup(self->demangled, frame->name);
-    if (!name) {
-        g_autofree char *demangled = hl_demangle(frame->name);
-        name = demangled ? hl_strings_add(self->strings, demangled) : frame->name;
-        g_hash_table_insert(self->demangled, (void *)frame->name, (void *)name);
+    HlSymbolizer *self = making->symbols->symbolizer;
+    GStrv names = g_hash_table_lookup(self->demangled, frame->name);
+    if (!names) {
+        names = hl_name_list_functions(frame->name);
+        g_hash_table_insert(self->demangled, (void *)frame->name, names);
     }
-    HlSymbol symbol = {
-        .name = name, .file = frame->file, .line = frame->line, .definition_file = frame->file};
-    add_location(symbols, frame, &symbol,
-                 frame->flags & HL_FRAME_INLINED ? HL_FUNCTION_INLINED : 0);
+    for (guint i = 0; names[i] && (i == 0 || self->inlines); i++) {
+        HlSymbol symbol = {.name = names[i]};
+        if (!names[i + 1])
+            symbol = (HlSymbol){.name = names[i],
+                                .file = frame->file,
+                                .line = frame->line,
+                                .definition_file = frame->definition_file,
+                                .definition_line = frame->definition_line,
+                                .definition_column = frame->definition_column};
+        add_location(making, frame, &symbol,
+                     i > 0 || (frame->flags & HL_FRAME_INLINED) ? HL_FUNCTION_INLINED : 0);
+    }
 }
 
 /* The made-up names are the same in every language, since scripts and exports see them. `bounds` is
  * a function that a reader knows without its name, or NULL. */
-static void add_unnamed_frame(HlSymbols *symbols, const HlFrame *frame, const HlSymbol *bounds)
+static void add_unnamed_frame(Making *making, const HlFrame *frame, const HlSymbol *bounds)
 {
     HlSymbol symbol = bounds ? *bounds : (HlSymbol){.file = frame->file, .line = frame->line};
     HlFunctionFlags flags = HL_FUNCTION_UNNAMED;
@@ -122,36 +100,36 @@ static void add_unnamed_frame(HlSymbols *symbols, const HlFrame *frame, const Hl
         symbol.name = "[unknown]";
     } else {
         const char *module =
-            hl_profile_get_module(symbols->symbolizer->profile, frame->module)->name;
+            hl_profile_get_module(making->symbols->symbolizer->profile, frame->module)->name;
         if (bounds)
             name = g_strdup_printf("[%s+0x%" PRIx64 "]", module, bounds->start);
         else if (module[0] != '[')
             name = g_strconcat("[", module, "]", NULL);
         symbol.name = name ? name : module;
     }
-    add_location(symbols, frame, &symbol, flags);
+    add_location(making, frame, &symbol, flags);
 }
 
-static void add_frame(HlSymbols *symbols, const HlFrame *frame)
+static void add_frame(Making *making, const HlFrame *frame)
 {
-    HlSymbolizer *self = symbols->symbolizer;
+    HlSymbolizer *self = making->symbols->symbolizer;
     if (frame->name) {
-        add_named_frame(symbols, frame);
+        add_named_frame(making, frame);
         return;
     }
     const HlLink *chain = NULL;
     uint32_t count = 0;
-    if (hl_frame_needs_reader(self->profile, frame) && symbols->findings[frame->module])
-        chain = hl_findings_get_chain(symbols->findings[frame->module],
+    if (hl_frame_needs_reader(self->profile, frame) && making->symbols->findings[frame->module])
+        chain = hl_findings_get_chain(making->symbols->findings[frame->module],
                                       hl_frame_get_lookup_address(frame), &count);
     if (chain && chain->symbol.name)
-        add_location(symbols, frame, &chain->symbol, 0);
+        add_location(making, frame, &chain->symbol, 0);
     else
-        add_unnamed_frame(symbols, frame, chain ? &chain->symbol : NULL);
+        add_unnamed_frame(making, frame, chain ? &chain->symbol : NULL);
     bool has_inlines = chain && self->inlines && !(frame->flags & HL_FRAME_WHOLE_FUNCTION);
     for (uint32_t i = 1; has_inlines && i < count; i++) {
         if (chain[i].symbol.name)
-            add_location(symbols, frame, &chain[i].symbol, HL_FUNCTION_INLINED);
+            add_location(making, frame, &chain[i].symbol, HL_FUNCTION_INLINED);
     }
 }
 
@@ -172,11 +150,16 @@ HlSymbols *hl_symbolizer_dup_symbols(HlSymbolizer *symbolizer)
     g_mutex_unlock(&symbolizer->lock);
 
     HL_LOCK(&symbolizer->functions_lock);
+    GArray *functions = hl_function_table_get_rows(symbolizer->functions);
+    g_autoptr(GByteArray) is_used =
+        g_byte_array_new_take(g_malloc0(functions->len + 1), functions->len);
+    Making making = {symbols, is_used};
     for (HlFrameId id = 0; id < n_frames; id++) {
-        add_frame(symbols, hl_profile_get_frame(profile, id));
+        add_frame(&making, hl_profile_get_frame(profile, id));
         symbols->chain_starts[id + 1] = symbols->locations->len;
     }
-    symbols->functions = g_array_copy(symbolizer->functions);
+    hl_function_table_label(symbolizer->functions, is_used->data);
+    symbols->functions = g_array_copy(functions);
     return symbols;
 }
 
@@ -192,8 +175,9 @@ HlSymbols *hl_symbols_dup_latest(HlSymbols *symbols)
 {
     HlSymbolizer *self = symbols->symbolizer;
     HL_LOCK(&self->functions_lock);
-    return self->functions->len == symbols->functions->len ? hl_symbols_ref(symbols)
-                                                           : derive(symbols, self->functions);
+    GArray *functions = hl_function_table_get_rows(self->functions);
+    return functions->len == symbols->functions->len ? hl_symbols_ref(symbols)
+                                                     : derive(symbols, functions);
 }
 
 HlSymbols *hl_symbols_dup_recolored(HlSymbols *symbols, const uint8_t *categories)
@@ -212,7 +196,7 @@ HlFunctionId hl_symbols_add_group(HlSymbols *symbols, const char *name, const Hl
     HL_LOCK(&self->functions_lock);
     HlFunctionId id = 0;
     HlFunction *group =
-        find_or_add(self, (FunctionKey){HL_NONE, hl_strings_add(self->strings, name)}, &id);
+        hl_function_table_add(self->functions, HL_NONE, &(HlSymbol){.name = name}, &id);
     if (group->size == 0) {
         group->size = sizeof *group;
         group->category = member->module == HL_NONE
@@ -228,16 +212,11 @@ HlFunctionId hl_symbols_add_function_of_other_run(HlSymbols *symbols, const HlFu
     HlSymbolizer *self = symbols->symbolizer;
     HL_LOCK(&self->functions_lock);
     HlFunctionId id = 0;
-    FunctionKey key = {
-        function->module, hl_strings_add(self->strings, function->name),
-        function->module == HL_NONE ? hl_strings_add(self->strings, function->module_name) : NULL};
-    HlFunction *row = find_or_add(self, key, &id);
+    HlFunction *row = hl_function_table_add_apart(self->functions, function, &id);
     if (row->size == 0) {
         row->size = sizeof *row;
         row->category = function->category;
-        row->flags = function->flags | HL_FUNCTION_OF_OTHER_RUN;
-        row->file = hl_strings_add(self->strings, function->file);
-        row->line = function->line;
+        row->flags = (function->flags & ~HL_FUNCTION_IN_COPIES) | HL_FUNCTION_OF_OTHER_RUN;
     }
     return id;
 }

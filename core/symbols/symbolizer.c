@@ -70,10 +70,8 @@ HlSymbolizer *hl_symbolizer_new(HlProfile *profile, const HlRegistry *registry,
     self->located_folders = g_ptr_array_new_with_free_func(g_free);
     self->all_findings = g_ptr_array_new_with_free_func((GDestroyNotify)hl_findings_free);
     self->failures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    self->strings = hl_strings_new();
-    self->functions = g_array_new(FALSE, FALSE, sizeof(HlFunction));
-    self->function_ids = hl_function_ids_new();
-    self->demangled = g_hash_table_new(NULL, NULL);
+    self->functions = hl_function_table_new(profile);
+    self->demangled = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev);
 
     for (HlFrameId id = 0; id < hl_profile_count_frames(profile); id++) {
         const HlFrame *frame = hl_profile_get_frame(profile, id);
@@ -115,9 +113,7 @@ static void symbolizer_clear(void *data)
     g_clear_pointer(&self->servers, g_ptr_array_unref);
     hl_archive_clear(&self->archive);
     g_hash_table_unref(self->demangled);
-    g_hash_table_unref(self->function_ids);
-    g_array_unref(self->functions);
-    hl_strings_free(self->strings);
+    hl_function_table_free(self->functions);
     g_mutex_clear(&self->functions_lock);
     g_cond_clear(&self->downloads_changed);
     g_mutex_clear(&self->lock);

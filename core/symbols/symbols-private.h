@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/base.h"
+#include "symbols/function-table.h"
 #include "symbols/places.h"
 
 #include <hotloupe-host/symbolizer.h>
@@ -127,17 +128,14 @@ struct HlSymbolizer {
     const char *in_hand;
 
     GMutex functions_lock; /* guards the members below, which only grow */
-    HlStrings *strings;
-    GArray *functions;        /* HlFunction */
-    GHashTable *function_ids; /* module and name -> id */
-    GHashTable *demangled;    /* a name in the trace -> its readable form */
+    HlFunctionTable *functions;
+    GHashTable *demangled; /* a name in the trace -> the functions that it names, as GStrv */
 };
 
 GStrv hl_symbolizer_list_folders(HlSymbolizer *self);
 int hl_compare_addresses(const void *a, const void *b);
 void hl_addresses_sort_distinct(GArray *addresses);
 void hl_module_code_free(struct HlModuleCode *self);
-GHashTable *hl_function_ids_new(void);
 
 const HlFindings *hl_symbols_get_findings(const HlSymbols *symbols,
                                           HlModuleId module); /* or NULL */

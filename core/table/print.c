@@ -72,6 +72,27 @@ static void print_text_value(const HlTable *table, HlTableFormat format, uint32_
         g_string_append(out, "null");
 }
 
+/* A script gets the whole name. Where that is not enough, it also gets what people see. */
+static void print_json_function(const HlTable *table, uint32_t column, HlCell cell, GString *out)
+{
+    const HlFunction *function =
+        hl_snapshot_get_function(table->snapshot, (HlFunctionId)cell.number);
+    hl_append_escaped(out, HL_FORMAT_JSON, function->name);
+    for (uint32_t i = 0; i < column; i++) {
+        if (hl_table_get_column(table, i)->type == HL_COLUMN_FUNCTION)
+            return;
+    }
+    if (function->label == function->name)
+        return;
+    if (hl_table_find_column(table, "label") == HL_NONE)
+        hl_append_escaped(g_string_append(out, ", \"label\": "), HL_FORMAT_JSON, function->label);
+    if (function->file && hl_table_find_column(table, "file") == HL_NONE &&
+        hl_table_find_column(table, "line") == HL_NONE) {
+        hl_append_escaped(g_string_append(out, ", \"file\": "), HL_FORMAT_JSON, function->file);
+        g_string_append_printf(out, ", \"line\": %u", function->line);
+    }
+}
+
 static void print_record(const HlTable *table, HlTableFormat format, uint32_t row, GString *out)
 {
     const char *separator = "";
@@ -101,6 +122,9 @@ static void print_record(const HlTable *table, HlTableFormat format, uint32_t ro
             g_string_append_printf(out, "%" G_GINT64_FORMAT, cell.number);
         else if (format == HL_FORMAT_JSON && column->type == HL_COLUMN_FIELDS)
             print_json_fields(hl_table_get_marker(table, cell), out);
+        else if (format == HL_FORMAT_JSON && column->type == HL_COLUMN_FUNCTION &&
+                 cell.number != HL_NONE)
+            print_json_function(table, i, cell, out);
         else
             print_text_value(table, format, i, cell, out);
     }

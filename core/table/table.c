@@ -262,7 +262,7 @@ HlCell hl_table_get_cell(const HlTable *table, uint32_t row, uint32_t column)
     if (cell.is_blank)
         return (HlCell){.size = sizeof cell, .is_blank = true};
     if (hl_table_get_column(table, column)->type == HL_COLUMN_FUNCTION && cell.number != HL_NONE)
-        cell.text = hl_snapshot_get_function(table->snapshot, (HlFunctionId)cell.number)->name;
+        cell.text = hl_snapshot_get_function(table->snapshot, (HlFunctionId)cell.number)->label;
     else if (hl_table_get_column(table, column)->type == HL_COLUMN_MARKER)
         cell.text = hl_table_get_marker(table, cell)->name;
     return cell;

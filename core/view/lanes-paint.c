@@ -48,7 +48,7 @@ static Look get_look(const Pen *pen, HlSubject subject)
     HlBoxStyle selected =
         pen->node == HL_NONE || pen->node == subject.id ? HL_BOX_SELECTED : HL_BOX_RELATED;
     return (Look){
-        function->name, function->category,
+        function->label, function->category,
         (id == pen->function ? selected : 0) |
             (hl_snapshot_is_match(hl_view_get_snapshot(pen->self->view), id) ? HL_BOX_MATCH : 0) |
             (tree->flags[subject.id] & HL_NODE_INLINED ? HL_BOX_INLINED : 0) |

@@ -193,10 +193,10 @@ void hl_view_list_arguments(HlView *view, GStrvBuilder *arguments)
             g_strv_builder_add(arguments, flag);
     }
     HlFunctionId function = view->options->function;
-    if ((view->part->view->flags & HL_VIEW_FOLLOWS_SELECTION) && function != HL_NONE)
-        g_strv_builder_add_many(
-            arguments, "--function",
-            hl_snapshot_get_function(hl_view_get_snapshot(view), function)->name, NULL);
+    if ((view->part->view->flags & HL_VIEW_FOLLOWS_SELECTION) && function != HL_NONE) {
+        g_autofree char *name = hl_snapshot_dup_unique_name(hl_view_get_snapshot(view), function);
+        g_strv_builder_add_many(arguments, "--function", name, NULL);
+    }
 }
 
 HlFunctionId hl_options_get_function(const HlOptions *options)

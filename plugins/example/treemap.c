@@ -163,7 +163,7 @@ static void draw(void *view, HlCanvas *canvas)
             HlBoxStyle style = (tile.function == selected ? HL_BOX_SELECTED : 0) |
                                (hl_snapshot_is_match(snapshot, tile.function) ? HL_BOX_MATCH : 0);
             hl_canvas_draw_box(canvas, area, function->category, style,
-                               area.height >= 14 ? function->name : NULL, NULL);
+                               area.height >= 14 ? function->label : NULL, NULL);
         }
     }
 }

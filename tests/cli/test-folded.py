@@ -64,8 +64,8 @@ class Folded(CliTest):
         self.assert_fails(1, ["functions", self.write("huge", f"a;b {2**62}\n" * 3)], "huge")
 
     def test_a_semicolon_in_a_name_makes_no_frame(self):
-        script = "java 1/1 1.0: 1 cycles:\n\t10 Lapp/Main;::run+0x1 (/absent/jit)\n\n"
-        self.assertEqual(self.refold(script), "Lapp/Main:::run 1\n")
+        script = "java 1/1 1.0: 1 cycles:\n\t10 <[u8;4]>::run+0x1 (/absent/jit)\n\n"
+        self.assertEqual(self.refold(script), "<[u8:4]>::run 1\n")
 
     def test_random_profiles_equal_a_plain_sum(self):
         for seed in range(8):

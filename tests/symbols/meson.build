@@ -36,6 +36,12 @@ if have_elf
     )
     test(name, program, suite: 'symbols', kwargs: c_test_options)
   endforeach
+  test(
+    'namesakes',
+    executable('test-namesakes', 'test-namesakes.c', link_with: images, kwargs: fixture_options),
+    suite: 'symbols',
+    kwargs: c_test_options,
+  )
   foreach name : ['unwind-arm64', 'unwind-recorded']
     program = executable(
       'test-' + name,

@@ -100,8 +100,7 @@ static void compare_link(const HlSymbols *symbols, const HlLocation *ours, const
     g_assert_cmpuint(ours->line, ==, theirs->line);
     if (theirs->line)
         g_assert_cmpstr(ours->file, ==, theirs->file);
-    /* Overloads with no mangled name are one function here, which has the first one's place. */
-    if (theirs->definition_line && !is_qualified) {
+    if (theirs->definition_line) {
         g_assert_cmpuint(function->line, ==, theirs->definition_line);
         /* llvm-symbolizer 14 cannot read a file number that is stored in the abbreviation. */
         if (theirs->definition_file && *theirs->definition_file)

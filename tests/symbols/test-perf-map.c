@@ -16,7 +16,7 @@ static void test_syntax(void)
                            "4000 8 last",
                            -1));
     assert_names(jit, NULL, "JS:*run app.js:3", 0x7f000000200f);
-    assert_names(jit, NULL, "Ljava/lang/String;::hashCode last", 0x101f, 0x4000);
+    assert_names(jit, NULL, "java.lang.String.hashCode last", 0x101f, 0x4000);
     assert_names(jit, NULL, "[perf-42.map] [perf-42.map] [perf-42.map]", 0x10, 0x1020, 0x3000);
 }
 

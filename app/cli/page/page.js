@@ -3,7 +3,7 @@
  * translates each string that is marked as in C. */
 "use strict";
 
-/** @typedef {{function: string, module: ?string, total: number, self?: number, role?: string,
+/** @typedef {{function: string, label?: string, module: ?string, total: number, self?: number, role?: string,
  *             expandable?: boolean, children?: Row[]}} Row */
 /** @typedef {{unit: string, total: number, rows: Row[], count: number, notes: string[]}} Table */
 /** @typedef {Record<string, string | number>} Options */
@@ -96,13 +96,16 @@ function getHue(row) {
   return `hue-${hues.get(row.module)}`;
 }
 
+/** @param {Row} row */
+const getLabel = (row) => row.label ?? row.function;
+
 /** As the option `function` takes it. @param {Row} row */
-const getName = (row) => (row.module === null ? row.function : `${row.module}!${row.function}`);
+const getName = (row) => (row.module === null ? getLabel(row) : `${row.module}!${getLabel(row)}`);
 
 /** @param {Row} row */
 function isMatch(row) {
   const search = state.get("search");
-  return Boolean(search) && row.function.toLowerCase().includes(search.toLowerCase());
+  return Boolean(search) && getLabel(row).toLowerCase().includes(search.toLowerCase());
 }
 
 /* --- Requests --- */
@@ -235,7 +238,7 @@ function makeLine(sheet, row, path) {
     const twist = name.appendChild(make("i", { className: "twist" }));
     twist.style.marginLeft = `${12 * (path.length - 1)}px`;
   }
-  name.append(make("i", { className: `swatch ${getHue(row)}` }), make("span", {}, row.function),
+  name.append(make("i", { className: `swatch ${getHue(row)}` }), make("span", {}, getLabel(row)),
     make("small", {}, row.module ?? ""));
   const weights = sheet.columns.flatMap((key) => makeWeightCells(sheet, row, key));
   const line = make("tr", { tabIndex: 0, ariaLevel: path.length }, ...weights, name);
@@ -335,8 +338,8 @@ function makeFlames(table, width) {
     const figures = `${spellWeight(row.total, table.unit)} · ${spellShare(row.total, table.total)}`;
     const box = make("div", {
       className: `box ${path.length < zoom.length ? "above" : getHue(row)}`,
-      title: [row.function, row.module, figures].filter(Boolean).join("\n"),
-      textContent: (width * weight) / whole < LEAST_LABEL_WIDTH ? "" : row.function,
+      title: [getLabel(row), row.module, figures].filter(Boolean).join("\n"),
+      textContent: (width * weight) / whole < LEAST_LABEL_WIDTH ? "" : getLabel(row),
       onclick: () => path.length && select(row),
       ondblclick: () => {
         zoom = path;

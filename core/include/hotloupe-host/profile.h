@@ -19,6 +19,10 @@ HL_API const char *hl_profile_get_path(const HlProfile *profile);
 /* Whether the trace says how the recorded command ended. See hl_builder_set_exit_status(). */
 HL_API bool hl_profile_get_exit_status(const HlProfile *profile, int64_t *status);
 
+/* Modules of one name, kind and category are copies of each other, such as the 32-bit and 64-bit
+ * ntdll.dll, and share their functions. This is the lowest id among a module and its copies. */
+HL_API HlModuleId hl_profile_get_first_copy(const HlProfile *profile, HlModuleId module);
+
 HL_API uint32_t hl_profile_count_frames(const HlProfile *profile);
 HL_API const HlFrame *hl_profile_get_frame(const HlProfile *profile, HlFrameId id);
 

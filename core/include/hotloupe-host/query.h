@@ -114,8 +114,15 @@ HL_API const HlMatches *hl_snapshot_get_matches(const HlSnapshot *snapshot);
 HL_API bool hl_snapshot_match_step(const HlSnapshot *snapshot, const HlStep *step,
                                    HlMatches *result, GError **error);
 
-/* The heaviest function of that name, whose parameter list may be left out; or HL_NONE. */
+/* The functions that a person may mean by `name`, as HlFunctionId, heaviest first. It is a label,
+ * or else a name whose parameter list may be left out. "MODULE!" may stand before either. */
+HL_API GArray *hl_snapshot_list_named_functions(const HlSnapshot *snapshot, const char *name);
+
+/* The first of those, or HL_NONE. */
 HL_API HlFunctionId hl_snapshot_find_function(const HlSnapshot *snapshot, const char *name);
+
+/* A name by which those two find just this function. */
+HL_API char *hl_snapshot_dup_unique_name(const HlSnapshot *snapshot, HlFunctionId function);
 
 /* Everything that could mislead, as HlNote: the trace's own notes, then what the symbols and the
  * filtered samples show. */

@@ -17,9 +17,10 @@ typedef enum {
     HL_FUNCTION_NO_STACK = 1 << 3,     /* "[no stack]" */
     HL_FUNCTION_GROUP = 1 << 4,        /* made by a filter step, and in no frame's chain */
     HL_FUNCTION_OF_OTHER_RUN = 1 << 5, /* only a compared file has it, so it is in none either */
+    HL_FUNCTION_IN_COPIES = 1 << 6,    /* it is in several modules of one name; `module` is one */
 } HlFunctionFlags;
 
-/* A function is its module and its name. */
+/* A function is its module's name, its own name, and where it is defined. */
 typedef struct {
     size_t size;
     const char *name;  /* whole and demangled; never NULL */
@@ -31,6 +32,11 @@ typedef struct {
 
     /* NULL for none. A function of another run can have one though `module` is HL_NONE. */
     const char *module_name;
+
+    /* What to show. It is `name`, followed by the place of the definition if the module has other
+     * functions of that name: "helper (parse.c:12)". Never NULL. */
+    const char *label;
+    uint32_t column; /* of the definition, or 0 */
 } HlFunction;
 
 HL_API uint32_t hl_symbols_count_functions(const HlSymbols *symbols);

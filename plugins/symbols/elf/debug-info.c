@@ -31,6 +31,7 @@ typedef struct {
     bool is_described; /* the rest is filled in when first needed */
     const char *name;
     SourcePlace definition;
+    uint32_t definition_column;
 } Scope;
 
 typedef struct {
@@ -351,20 +352,30 @@ static const char *choose_name(DebugInfo *info, Origins *origins)
     return name;
 }
 
+/* A definition repeats only what differs from its declaration. */
+static void read_definition(DebugInfo *info, Scope *scope, Dwarf_Die *die, bool with_column)
+{
+    if (!scope->definition.line && dwarf_hasattr(die, DW_AT_decl_line))
+        scope->definition.line = (uint32_t)die_get_number(die, DW_AT_decl_line, 0);
+    if (with_column && !scope->definition_column && dwarf_hasattr(die, DW_AT_decl_column))
+        scope->definition_column = (uint32_t)die_get_number(die, DW_AT_decl_column, 0);
+    if (!scope->definition.file && dwarf_hasattr(die, DW_AT_decl_file))
+        scope->definition.file = line_table_get_file(
+            get_line_table(info, die->cu), die_get_number(die, DW_AT_decl_file, UINT64_MAX));
+}
+
 static void describe(DebugInfo *info, Scope *scope)
 {
     Origins origins;
     origins_follow(&origins, &scope->die);
     scope->name = choose_name(info, &origins);
-    /* A definition repeats only what differs from its declaration. */
-    for (unsigned i = 0; i < origins.count; i++) {
-        Dwarf_Die *die = &origins.dies[i];
-        if (!scope->definition.line && dwarf_hasattr(die, DW_AT_decl_line))
-            scope->definition.line = (uint32_t)die_get_number(die, DW_AT_decl_line, 0);
-        if (!scope->definition.file && dwarf_hasattr(die, DW_AT_decl_file))
-            scope->definition.file = line_table_get_file(
-                get_line_table(info, die->cu), die_get_number(die, DW_AT_decl_file, UINT64_MAX));
-    }
+    /* Only GCC gives columns, so they would split a function that both it and Clang compiled. */
+    bool with_column = !origins_get_linkage_name(&origins) && !origins_are_in_c(&origins);
+    for (unsigned i = 0; i < origins.count; i++)
+        read_definition(info, scope, &origins.dies[i], with_column);
+    Dwarf_Die closure;
+    if (!scope->definition.line && qualifier_find_closure(info->qualifier, &origins, &closure))
+        read_definition(info, scope, &closure, with_column);
     scope->is_described = true;
 }
 
@@ -382,7 +393,8 @@ uint32_t debug_info_get_chain(DebugInfo *info, uint32_t index, HlSymbol *chain)
                                          .file = place.file,
                                          .line = place.line,
                                          .definition_file = scope->definition.file,
-                                         .definition_line = scope->definition.line};
+                                         .definition_line = scope->definition.line,
+                                         .definition_column = scope->definition_column};
         place = scope->call;
     }
     return answer->scope == HL_NONE ? 1 : get_scope(info, answer->scope)->depth + 1;

@@ -90,10 +90,23 @@ static unsigned list_parents(Qualifier *qualifier, Dwarf_Die *die, Dwarf_Die *pa
     return 0;
 }
 
-static bool is_written_in_c(Dwarf_Die *die)
+bool qualifier_find_closure(Qualifier *qualifier, Origins *function, Dwarf_Die *closure)
+{
+    Dwarf_Die parents[MAX_SCOPES];
+    const char *own = get_string(function, DW_AT_name);
+    unsigned count = own && g_str_has_prefix(own, "operator()")
+                         ? list_parents(qualifier, &function->dies[function->count - 1], parents)
+                         : 0;
+    if (count > 0)
+        *closure = parents[count - 1];
+    return count > 0;
+}
+
+bool origins_are_in_c(Origins *origins)
 {
     Dwarf_Die unit;
-    int language = dwarf_srclang(dwarf_diecu(die, &unit, NULL, NULL));
+    int language =
+        dwarf_srclang(dwarf_diecu(&origins->dies[origins->count - 1], &unit, NULL, NULL));
     return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
            language == DW_LANG_C11;
 }
@@ -115,7 +128,7 @@ char *qualifier_dup_name(Qualifier *qualifier, const Origins *function)
 {
     Origins origins = *function;
     const char *own = get_string(&origins, DW_AT_name);
-    if (!own || is_written_in_c(&origins.dies[origins.count - 1]))
+    if (!own || origins_are_in_c(&origins))
         return g_strdup(own);
 
     GString *name = g_string_new(own);

@@ -19,6 +19,8 @@ void origins_follow(Origins *origins, const Dwarf_Die *die);
 /* The name that the linker knows, or NULL. C has none, nor has GCC for local C++ functions. */
 const char *origins_get_linkage_name(Origins *origins);
 
+bool origins_are_in_c(Origins *origins);
+
 /* Finds the namespaces, types and functions around an entry, and remembers its way there. */
 typedef struct Qualifier Qualifier;
 
@@ -27,3 +29,6 @@ void qualifier_free(Qualifier *qualifier);
 
 /* A name such as "shapes::Circle::area", or NULL. */
 char *qualifier_dup_name(Qualifier *qualifier, const Origins *function);
+
+/* The type that GCC makes for a lambda. It has the place in the source that its function lacks. */
+bool qualifier_find_closure(Qualifier *qualifier, Origins *function, Dwarf_Die *closure);

@@ -188,8 +188,12 @@ static void add_chain(Module *self, HlLookup *lookup, const Wanted *wanted, HlSy
                       uint32_t length)
 {
     const Symbol *symbol = symbol_table_find(self->symbols, wanted->address);
-    if (symbol && symbol->name)
+    if (symbol && symbol->name) {
         chain->name = symbol->name;
+        /* Other names are unique, but for a stub's, which may be in two tables. */
+        if (symbol->binding == STB_LOCAL && !g_str_has_suffix(symbol->name, "@plt"))
+            chain->entry = symbol->start;
+    }
     if (!chain->name) {
         const Symbol *bounds = find_bounds(self, wanted->address);
         if (!bounds)

@@ -32,6 +32,7 @@ enum {
 
 enum {
     PROCEDURE_SIZE = 12,
+    PROCEDURE_TYPE = 24,
     PROCEDURE_OFFSET = 28,
     PROCEDURE_SECTION = 32,
     PROCEDURE_NAME = 35,
@@ -104,6 +105,7 @@ enum {
 
 enum {
     FUNCTION_ID_SCOPE = 0, /* a string's id, or for a method its class's type */
+    FUNCTION_ID_TYPE = 4,
     FUNCTION_ID_NAME = 8,
 
     STRING_ID_PREFIXES = 0, /* the id of a list of the strings that precede a long one's text */

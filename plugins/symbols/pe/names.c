@@ -96,6 +96,11 @@ static bool is_mangled(const char *name)
     return name[0] == '?' && !g_str_has_prefix(name, HASHED_NAMESPACE_PREFIX);
 }
 
+bool name_may_be_overloaded(const char *name)
+{
+    return is_mangled(name) && !g_str_has_prefix(name, "??$");
+}
+
 char *name_from_procedure(const char *name)
 {
     if (is_mangled(name))

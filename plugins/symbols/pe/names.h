@@ -17,3 +17,7 @@ char *name_from_linker(const char *name, bool has_underscore);
 
 /* A PDB's GUID and age, as symbol servers spell them. */
 char *spell_debug_id(HlCursor guid, uint32_t age);
+
+/* Whether a linker's name is that of a C++ function which is no template, so that another address
+ * with the same readable name is another function. */
+bool name_may_be_overloaded(const char *name);

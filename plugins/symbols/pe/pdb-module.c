@@ -13,6 +13,7 @@ static Code describe_code(const PdbFile *file, Record record, uint32_t procedure
         code.span.start = pdb_file_locate(file, body, PROCEDURE_SECTION, PROCEDURE_OFFSET);
         code.span.size = u32_at(body, PROCEDURE_SIZE);
         code.name = string_at(body, PROCEDURE_NAME);
+        code.type = u32_at(body, PROCEDURE_TYPE);
         code.procedure = procedure;
     } else if (record.kind == S_SEPCODE) {
         code.span.start = pdb_file_locate(file, body, SEPCODE_SECTION, SEPCODE_OFFSET);

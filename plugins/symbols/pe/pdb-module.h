@@ -10,6 +10,7 @@ typedef struct {
     const char *name;   /* as recorded; NULL unless it is a function's main part */
     uint32_t owner;     /* for the others, an address in the function that they belong to */
     uint32_t procedure; /* the offset of the function's record that its inline sites follow, or 0 */
+    uint32_t type;      /* of a function: the index of its signature */
 } Code;
 
 typedef struct {

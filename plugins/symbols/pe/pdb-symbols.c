@@ -15,8 +15,9 @@ enum {
 
 struct PdbSymbols {
     const PdbFile *file;
-    GHashTable *modules; /* PdbModule by stream, read when first needed */
-    PdbTypes *types;     /* likewise */
+    GHashTable *modules;          /* PdbModule by stream, read when first needed */
+    PdbTypes *types;              /* likewise */
+    GHashTable *definition_lines; /* by a function's signature, name and file */
 };
 
 /* What the file has about one address. Any of the pointers may be NULL. */
@@ -33,17 +34,26 @@ typedef struct {
     Position position;
 } Line;
 
+/* What tells a function from others of its name. */
+typedef struct {
+    Line line;
+    uint32_t type;  /* or 0 */
+    uint32_t entry; /* or 0 */
+} Definition;
+
 PdbSymbols *pdb_symbols_new(const PdbFile *file)
 {
     PdbSymbols *self = g_new0(PdbSymbols, 1);
     self->file = file;
     self->modules = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pdb_module_free);
+    self->definition_lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return self;
 }
 
 void pdb_symbols_free(PdbSymbols *symbols)
 {
     g_clear_pointer(&symbols->types, pdb_types_free);
+    g_hash_table_unref(symbols->definition_lines);
     g_hash_table_unref(symbols->modules);
     g_free(symbols);
 }
@@ -80,19 +90,21 @@ static bool public_reaches(const PdbFile *file, uint32_t start, Place place)
 }
 
 /* The name of the function that a place belongs to, or NULL. */
-static char *name_function(PdbSymbols *self, Place place, Line *definition)
+static char *name_function(PdbSymbols *self, Place place, Definition *definition)
 {
     for (int i = 0; i < MAX_OWNERS && place.code && !place.code->name; i++)
         place = find_place(self, place.code->owner);
     if (place.code && place.code->name) {
-        *definition = find_line(place, place.code->span.start);
+        uint32_t start = place.code->span.start;
+        *definition = (Definition){find_line(place, start), place.code->type, start};
         return name_from_procedure(place.code->name);
     }
     uint32_t start = 0;
     const char *name = pdb_publics_find(self->file, place.address, &start);
     if (!name || !public_reaches(self->file, start, place))
         return NULL;
-    *definition = find_line(place, start);
+    *definition =
+        (Definition){find_line(place, start), 0, name_may_be_overloaded(name) ? start : 0};
     return name_from_linker(name, self->file->machine == MACHINE_X86);
 }
 
@@ -107,13 +119,31 @@ static const char *announce_file(HlLookup *lookup, Line line)
     return file.path;
 }
 
-static void add_link(HlLookup *lookup, uint32_t index, HlSymbol symbol, Line line, Line definition)
+/* An inlined copy states the line of the function's head, and an ordinary one only the line of its
+ * first instruction. They are one function, so both get the line that is met first. */
+static uint32_t settle_definition_line(PdbSymbols *self, const HlSymbol *symbol,
+                                       Definition definition)
+{
+    if (!definition.type || !symbol->name)
+        return definition.line.position.line;
+    g_autofree char *key =
+        g_strdup_printf("%u %s %s", definition.type, symbol->name, symbol->definition_file);
+    if (!g_hash_table_contains(self->definition_lines, key))
+        g_hash_table_insert(self->definition_lines, g_strdup(key),
+                            GUINT_TO_POINTER(definition.line.position.line));
+    return GPOINTER_TO_UINT(g_hash_table_lookup(self->definition_lines, key));
+}
+
+static void add_link(PdbSymbols *self, HlLookup *lookup, uint32_t index, HlSymbol symbol, Line line,
+                     Definition definition)
 {
     symbol.size = sizeof symbol;
     symbol.file = announce_file(lookup, line);
     symbol.line = symbol.file ? line.position.line : 0;
-    symbol.definition_file = announce_file(lookup, definition);
-    symbol.definition_line = symbol.definition_file ? definition.position.line : 0;
+    symbol.definition_file = announce_file(lookup, definition.line);
+    symbol.definition_line =
+        symbol.definition_file ? settle_definition_line(self, &symbol, definition) : 0;
+    symbol.entry = definition.entry;
     hl_lookup_add(lookup, index, &symbol);
 }
 
@@ -127,24 +157,25 @@ static void add_inlined_links(PdbSymbols *self, HlLookup *lookup, uint32_t index
             self->types = pdb_types_new(self->file);
         Position definition = pdb_lines_find_inlinee(place.module->lines, code->inlinee);
         HlSymbol symbol = {.name = pdb_types_get_function_name(self->types, code->inlinee)};
-        add_link(lookup, index, symbol, (Line){place.module, code->position},
-                 (Line){place.module, definition});
+        add_link(self, lookup, index, symbol, (Line){place.module, code->position},
+                 (Definition){{place.module, definition},
+                              pdb_types_get_function_type(self->types, code->inlinee)});
     }
 }
 
 void pdb_symbols_resolve(PdbSymbols *symbols, HlLookup *lookup, uint32_t index, uint32_t address)
 {
     Place place = find_place(symbols, pdb_file_translate(symbols->file, address));
-    Line definition = {0};
+    Definition definition = {0};
     g_autofree char *name = name_function(symbols, place, &definition);
     Line line = find_line(place, place.address);
     if (name && *name) {
-        add_link(lookup, index, (HlSymbol){.name = name}, line, definition);
+        add_link(symbols, lookup, index, (HlSymbol){.name = name}, line, definition);
         if (place.code)
             add_inlined_links(symbols, lookup, index, place);
     } else if (line.position.line && place.address == address) {
         /* Assembly has lines but no records for its local functions. */
-        add_link(lookup, index, (HlSymbol){.start = place.contribution->span.start}, line,
+        add_link(symbols, lookup, index, (HlSymbol){.start = place.contribution->span.start}, line,
                  definition);
     }
 }

@@ -135,6 +135,11 @@ const char *pdb_types_get_function_name(PdbTypes *types, uint32_t id)
     return name;
 }
 
+uint32_t pdb_types_get_function_type(PdbTypes *types, uint32_t id)
+{
+    return u32_at(table_find(&types->ids, id).body, FUNCTION_ID_TYPE);
+}
+
 PdbTypes *pdb_types_new(const PdbFile *file)
 {
     PdbTypes *self = g_new(PdbTypes, 1);

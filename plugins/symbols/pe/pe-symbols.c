@@ -2,6 +2,7 @@
  * is often the wrong one. The unwind table decides wherever it can. */
 #include "pe-symbols.h"
 
+#include "names.h"
 #include "pe-labels.h"
 #include "pe-unwind.h"
 
@@ -80,7 +81,9 @@ void pe_symbols_resolve(PeSymbols *symbols, HlLookup *lookup, uint32_t index, ui
     uint32_t start = find_function(symbols, address, &label);
     g_autofree char *name = label ? pe_label_dup_name(symbols->file, label) : NULL;
     if (start)
-        hl_lookup_add(lookup, index, &(HlSymbol){sizeof(HlSymbol), name, start});
+        hl_lookup_add(lookup, index,
+                      &(HlSymbol){sizeof(HlSymbol), name, start,
+                                  .entry = name && name_may_be_overloaded(name) ? start : 0});
 }
 
 uint32_t pe_symbols_find_owner(PeSymbols *symbols, uint32_t address)

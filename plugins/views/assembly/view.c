@@ -229,7 +229,7 @@ static void write_row(void *data, uint32_t index, HlSheetText *text)
         write_heading(code, get_instruction(self, row)->block, text);
     } else if (row->kind == ROW_TARGET) {
         g_autofree char *name = hl_name_shorten(
-            hl_snapshot_get_function(hl_code_get_snapshot(code), row->target.function)->name);
+            hl_snapshot_get_function(hl_code_get_snapshot(code), row->target.function)->label);
         append(text, "       → ", HL_COLOR_COMMENT);
         append(text, name, HL_COLOR_FUNCTION);
         hl_sheet_text_set_note(text, row[-1].kind == ROW_TARGET ? NULL : _("Sampled targets"));

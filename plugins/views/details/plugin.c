@@ -10,7 +10,7 @@ static char *spell_path(const HlSnapshot *snapshot, HlNodeId node)
     for (guint i = 0; i < path->len; i++) {
         g_string_append(text, i ? ";" : "");
         g_string_append(
-            text, hl_snapshot_get_function(snapshot, g_array_index(path, HlFunctionId, i))->name);
+            text, hl_snapshot_get_function(snapshot, g_array_index(path, HlFunctionId, i))->label);
     }
     return g_string_free(text, FALSE);
 }

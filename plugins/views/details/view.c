@@ -317,7 +317,7 @@ void details_activate(void *state, const char *action)
     g_autofree char *pattern = kind == HL_STEP_FOCUS_PATH
                                    ? hl_pattern_for_path(snapshot, node)
                                    : hl_pattern_for_function(snapshot, function);
-    g_autofree char *name = hl_name_shorten(hl_snapshot_get_function(snapshot, function)->name);
+    g_autofree char *name = hl_name_shorten(hl_snapshot_get_function(snapshot, function)->label);
     g_autofree char *label = g_strdup_printf(kind == HL_STEP_FOLD    ? _("Fold %s")
                                              : kind == HL_STEP_FOCUS ? _("Focus %s")
                                                                      : _("Focus Path %s"),

@@ -90,7 +90,7 @@ static void draw_call(const Flame *self, HlCanvas *canvas, const Box *box, HlRec
         style |= flame_is_selected_path(self, box) ? HL_BOX_SELECTED : HL_BOX_RELATED;
     if (hl_snapshot_is_match(hl_view_get_snapshot(self->view), id))
         style |= HL_BOX_MATCH;
-    hl_canvas_draw_box(canvas, rect, get_color_key(self, function), style, function->name,
+    hl_canvas_draw_box(canvas, rect, get_color_key(self, function), style, function->label,
                        *share.text ? share.text : NULL);
 }
 

@@ -133,25 +133,9 @@ static HlModuleId *list_namesakes(const HlProfile *profile)
     return namesakes;
 }
 
-/* Functions of one name in modules of one name are one row. */
-static uint32_t number_function(const Pivot *pivot, HlFunctionId id, HlModuleId module,
-                                GHashTable *firsts)
-{
-    if (hl_snapshot_get_function_self(pivot->snapshot, id) == 0)
-        return id;
-    g_autofree char *both =
-        g_strdup_printf("%u %s", module, hl_snapshot_get_function(pivot->snapshot, id)->name);
-    void *first = NULL;
-    if (g_hash_table_lookup_extended(firsts, both, NULL, &first))
-        return GPOINTER_TO_UINT(first);
-    g_hash_table_insert(firsts, g_steal_pointer(&both), GUINT_TO_POINTER(id));
-    return id;
-}
-
 static void number_functions(const Pivot *pivot, Key *key)
 {
-    g_autoptr(GHashTable) numbers = g_hash_table_new_full(
-        g_str_hash, g_str_equal, key->kind == KEY_FUNCTION ? g_free : NULL, NULL);
+    g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree HlModuleId *namesakes = list_namesakes(pivot->profile);
     uint32_t count = hl_symbols_count_functions(hl_snapshot_get_symbols(pivot->snapshot));
     key->values = g_new(uint32_t, count + 1);
@@ -159,7 +143,7 @@ static void number_functions(const Pivot *pivot, Key *key)
         const HlFunction *function = hl_snapshot_get_function(pivot->snapshot, id);
         HlModuleId module = function->module == HL_NONE ? HL_NONE : namesakes[function->module];
         if (key->kind == KEY_FUNCTION)
-            key->values[id] = number_function(pivot, id, module, numbers);
+            key->values[id] = id;
         else if (key->kind == KEY_FILE)
             key->values[id] = number_text(key, numbers, function->file);
         else

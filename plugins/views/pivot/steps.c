@@ -49,7 +49,7 @@ static char *spell_functions(const Pivot *pivot, GArray *functions)
             g_string_append_c(text, '|');
         }
         g_autoptr(GString) literal = g_string_new(NULL);
-        g_autofree char *escaped = g_regex_escape_string(function->name, -1);
+        g_autofree char *escaped = g_regex_escape_string(function->label, -1);
         g_string_replace(g_string_assign(literal, escaped), ";", "\\x3b", 0);
         g_string_append(text, literal->str);
     }
@@ -98,7 +98,7 @@ static bool add_stack_steps(const Pivot *pivot, const Row *row, HlSteps *steps)
 {
     const HlTree *tree = hl_snapshot_get_tree(pivot->snapshot);
     HlNodeId node = row->value;
-    const char *name = hl_snapshot_get_function(pivot->snapshot, tree->function[node])->name;
+    const char *name = hl_snapshot_get_function(pivot->snapshot, tree->function[node])->label;
     add_pattern(steps, HL_STEP_FOCUS_PATH, hl_pattern_for_path(pivot->snapshot, node),
                 _("Focus Path"), name);
     g_autoptr(GArray) callees = g_array_new(FALSE, FALSE, sizeof(HlFunctionId));
@@ -123,7 +123,7 @@ static void add_running_step(const Pivot *pivot, const Key *key, uint32_t value,
     const char *name = NULL;
     if (key->kind == KEY_FUNCTION) {
         pattern = hl_pattern_for_function(pivot->snapshot, value);
-        name = hl_snapshot_get_function(pivot->snapshot, value)->name;
+        name = hl_snapshot_get_function(pivot->snapshot, value)->label;
     } else if (key->kind == KEY_FILE) {
         pattern = hl_pattern_for_file(value ? key->texts->pdata[value] : "");
         name = value ? key->texts->pdata[value] : _("no file");

@@ -81,7 +81,7 @@ static char *dup_note(const SourceView *self, const Line *line)
 {
     const HlSnapshot *snapshot = hl_code_get_snapshot(self->listing->code);
     g_autofree char *shortened =
-        hl_name_shorten(hl_snapshot_get_function(snapshot, line->heaviest)->name);
+        hl_name_shorten(hl_snapshot_get_function(snapshot, line->heaviest)->label);
     g_autofree char *name = g_utf8_strlen(shortened, -1) > MAX_NOTE_CHARS
                                 ? g_strdup(shortened + hl_name_measure_qualifier(shortened))
                                 : g_strdup(shortened);

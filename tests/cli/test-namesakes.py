@@ -1,0 +1,163 @@
+#!/usr/bin/env python3
+"""Which code is one function, what it is called, and how namesakes are told apart."""
+import subprocess
+
+import target
+from harness import CliTest, main
+
+HELPER = """static __attribute__((noinline)) int helper(volatile int *x) {{ {body} return *x; }}
+int {caller}(volatile int *x) {{ return helper(x) + 1; }}
+"""
+MAIN = "int one(int *), two(int *);\nint main(int count) { return one(&count) + two(&count); }\n"
+
+
+def script(*stacks):
+    """A sample for each stack of (name, module), leaf first. They weigh 1, 2, 4, …"""
+    return "".join(f"app 1/1 {number + 1}.000000: {2 ** number} cycles:\n"
+                   + "".join(f"\t10 {name} ({module})\n" for name, module in stack) + "\n"
+                   for number, stack in enumerate(stacks))
+
+
+class Spelling(CliTest):
+    def names(self, *given):
+        self.write("names.txt", script(*([(name, "/absent/app")] for name in reversed(given))))
+        return [row["function"] for row in self.json("functions", "names.txt")["rows"]]
+
+    def test_half_mangled_names_are_finished(self):
+        cases = {
+            "_$LT$a..Cart$u20$as$u20$core..fmt..Debug$GT$::fmt::h00112233445566ff":
+                "<a::Cart as core::fmt::Debug>::fmt",
+            "shop::pay::_$u7b$$u7b$closure$u7d$$u7d$": "shop::pay::{{closure}}",
+            "shop::total::h0000000000000001.llvm.123": "shop::total",
+            "core::ptr::drop_in_place$LT$$RF$mut$u20$T$GT$": "core::ptr::drop_in_place<&mut T>",
+            "__dl__ZN6soinfo4linkEv": "soinfo::link()",
+            "__dl_strlen": "strlen",
+            "__ZN4shop3payEi": "shop::pay(int)",
+            "Lshop/Cart$Line;::<init>": "shop.Cart$Line.<init>",
+            "LMain;::main": "Main.main",
+            "Lshop/Cart;add([[ILjava/lang/String;J)V":
+                "shop.Cart.add(int[][], java.lang.String, long)",
+            "Lshop/Cart;size()I": "shop.Cart.size()",
+            "java/util/HashMap.resize": "java.util.HashMap.resize",
+            "shop/Cart$$Lambda$14/0x0000000800c03000.run":
+                "shop.Cart$$Lambda$14.0x0000000800c03000.run",
+            "java.lang.String[] shop.Cart.names(int, boolean)": "shop.Cart.names(int, boolean)",
+            "void Main.run()": "Main.run()",
+        }
+        self.assertEqual(self.names(*cases), list(cases.values()))
+
+    def test_names_that_only_look_mangled_stay(self):
+        names = ["main::$_0::operator()(long) const", "net/http.Get", "src/App.js",
+                 "example.com/Shop/cart.New", "Loader::load", "std::unique_ptr<T>::operator->",
+                 "JS:*render src/App.js:3", "hash::h1", "unsigned long shop::total(int)",
+                 "async main (app.js:3)", "get user.name(id)", "__dl_", "a->b"]
+        self.assertEqual(self.names(*names), names)
+
+    def test_a_java_frame_holds_its_inlined_calls(self):
+        self.write("java.txt", script([("La/B;::c->La/D;::e->a/F.g", "/absent/jit")]))
+        self.assertEqual(self.text("convert", "java.txt", "--as", "folded", "-o", "-"),
+                         "a.B.c;a.D.e;a.F.g 1\n")
+        self.assertEqual(
+            self.text("convert", "java.txt", "--as", "folded", "-o", "-", "--no-inlines"),
+            "a.B.c 1\n")
+
+
+class Copies(CliTest):
+    def setUp(self):
+        super().setUp()
+        self.write("copies.txt", script(
+            [("pack", "/absent/32/libz.so"), ("old", "/absent/old")],
+            [("pack", "/absent/64/libz.so"), ("new", "/absent/new")],
+            [("only", "/absent/64/libz.so")], [("pack", "/absent/libother.so")]))
+
+    def weights(self, *words):
+        return {(row["module"], row["function"]): row["total"]
+                for row in self.json(*words)["rows"]}
+
+    def test_copies_of_a_module_share_their_functions(self):
+        rows = self.json("functions", "copies.txt", "--search", "pack")["rows"]
+        self.assertEqual([(row["module"], row["total"]) for row in rows],
+                         [("libother.so", 8), ("libz.so", 3)])
+        self.assertEqual(self.weights("callers", "copies.txt", "--function", "libz.so!pack"),
+                         {("old", "old"): 1, ("new", "new"): 2})
+
+    def test_a_folder_picks_the_functions_of_its_copy(self):
+        self.assertEqual(self.json("functions", "copies.txt", "--self", "/32/")["total"], 3)
+        self.assertEqual(self.json("functions", "copies.txt", "--self", "/64/")["total"], 7)
+
+    def test_an_ambiguous_name_takes_the_heaviest_and_says_so(self):
+        result = self.run_cli("details", "copies.txt", "--function", "pack")
+        self.assertRegex(result.stderr.decode(), "heaviest, “libother.so!pack”.*“libz.so!pack”")
+        result = self.run_cli("details", "copies.txt", "--function", "libz.so!pack")
+        self.assertNotIn(b"heaviest", result.stderr)
+
+
+@target.needs_elf
+class Statics(CliTest):
+    """A program that is opened by itself weighs each function by its size."""
+
+    def build(self, folder, *options, padding=0, small="", large="*x += 3; " * 40):
+        for name, body in ("one", small), ("two", large):
+            (self.folder / folder / name).mkdir(parents=True)
+            self.write(f"{folder}/{name}/util.c",
+                       "\n" * padding + HELPER.format(caller=name, body=body))
+        self.write(f"{folder}/main.c", MAIN)
+        subprocess.run(["gcc", "-O1", "-w", *options, "one/util.c", "two/util.c", "main.c", "-o",
+                        "app"], cwd=self.folder / folder, check=True)
+        return f"{folder}/app"
+
+    def helpers(self, *words):
+        return [row for row in self.json(*words)["rows"] if row["function"] == "helper"]
+
+    def sizes(self, program):
+        symbols = subprocess.run(["nm", "-nS", self.folder / program], check=True, text=True,
+                                 capture_output=True).stdout.splitlines()
+        return [int(line.split()[1], 16) for line in symbols if line.endswith(" helper")]
+
+    def test_each_has_a_row_and_a_label(self):
+        program = self.build("a", "-g")
+        small, large = self.sizes(program)
+        rows = self.helpers("functions", program)
+        self.assertEqual([(row["label"], row["self"], row["line"]) for row in rows],
+                         [("helper (two/util.c:1)", large, 1), ("helper (one/util.c:1)", small, 1)])
+        self.assertTrue(rows[0]["file"].endswith("/a/two/util.c"))
+        for words in (["functions"], ["functions", "--format", "csv"], ["flame-graph"],
+                      ["pivot", "--by", "function"], ["convert", "--as", "folded", "-o", "-"]):
+            self.assertIn("helper (one/util.c:1)", self.text(words[0], program, *words[1:]), words)
+
+    def test_the_label_picks_one(self):
+        program = self.build("a", "-g")
+        small, large = self.sizes(program)
+        label = "helper (one/util.c:1)"
+        self.assertEqual(self.json("details", program, "--function", label)["rows"][0]["total"],
+                         small)
+        self.assertEqual(self.json("functions", program, "--self", label)["total"], small)
+        self.assertEqual(self.json("functions", program, "--self", "!helper")["total"],
+                         small + large)
+        self.assertIn(label, self.run_cli("details", program, "--function", "helper").stderr.decode())
+
+    def test_addresses_tell_them_apart_without_debug_information(self):
+        program = self.build("a")
+        rows = self.helpers("functions", program)
+        self.assertCountEqual([row["self"] for row in rows], self.sizes(program))
+        self.assertRegex(rows[0]["label"], r"\Ahelper \(0x[0-9a-f]+\)\Z")
+
+    def test_they_stay_apart_in_a_saved_profile(self):
+        for folder, options in ("a", ["-g"]), ("b", []):
+            program = self.build(folder, *options)
+            expected = self.helpers("functions", program)
+            self.run_cli("convert", program, "-o", "saved.hotloupe")
+            (self.folder / program).unlink()
+            self.assertEqual(self.helpers("functions", "saved.hotloupe"), expected)
+
+    def test_a_comparison_pairs_them_across_an_edit(self):
+        for options in ["-g"], []:
+            before = self.build(f"before{len(options)}", *options)
+            after = self.build(f"after{len(options)}", *options, padding=7, small="*x += 5; " * 90)
+            rows = self.helpers("compare", after, "--baseline", before)
+            self.assertCountEqual([(row["before"], row["after"]) for row in rows],
+                                  zip(self.sizes(before), self.sizes(after)))
+
+
+if __name__ == "__main__":
+    main()
