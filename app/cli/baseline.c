@@ -120,33 +120,77 @@ void cli_mention_totals(const Cli *cli, const HlSnapshot *snapshot, GString *out
     g_string_append_c(out, '\n');
 }
 
+static bool check_exit_status(const HlProfile *profile, GError **error)
+{
+    int64_t status = 0;
+    if (!hl_profile_get_exit_status(profile, &status) || status == 0)
+        return true;
+    g_autofree char *name = hl_profile_dup_name(profile);
+    g_set_error(error, HL_ERROR, HL_ERROR_UNSUPPORTED,
+                _("The command recorded in “%s” failed, so the budget cannot be checked."), name);
+    return false;
+}
+
+static bool check_runs(const HlSnapshot *snapshot, GError **error)
+{
+    const HlComparison *comparison = hl_snapshot_get_query(snapshot)->comparison;
+    const GPtrArray *sides[] = {comparison->after, comparison->before};
+    bool is_sound = check_exit_status(hl_snapshot_get_profile(snapshot), error);
+    for (size_t side = 0; side < G_N_ELEMENTS(sides); side++) {
+        for (guint i = 0; is_sound && i < sides[side]->len; i++)
+            is_sound = check_exit_status(hl_symbols_get_profile(sides[side]->pdata[i]), error);
+    }
+    return is_sound;
+}
+
+/* The function that grew most, or HL_NONE for the total if only that is over the budget. Returns by
+ * how much, or 0 if nothing is. */
+static int64_t find_excess(const HlSnapshot *snapshot, double budget, bool must_be_significant,
+                           HlFunctionId *culprit)
+{
+    int64_t worst = 0;
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot));
+         id++) {
+        HlDifference own = hl_compare_function(snapshot, id, true);
+        if ((own.is_significant || !must_be_significant) && own.after - own.before > worst) {
+            worst = own.after - own.before;
+            *culprit = id;
+        }
+    }
+    HlDifference total = hl_compare_node(snapshot, HL_ROOT, false);
+    if ((double)worst <= budget) {
+        worst = total.is_significant || !must_be_significant ? total.after - total.before : 0;
+        *culprit = HL_NONE;
+    }
+    return (double)worst > budget ? worst : 0;
+}
+
 bool cli_check_budget(const Cli *cli, const HlSnapshot *snapshot, GError **error)
 {
     HlDifference total = hl_compare_node(snapshot, HL_ROOT, false);
+    if (!check_runs(snapshot, error))
+        return false;
     if (total.before == 0 || total.after == 0) {
         g_set_error_literal(error, HL_ERROR, HL_ERROR_UNSUPPORTED,
                             _("One side has no samples, so the budget cannot be checked."));
         return false;
     }
     double budget = cli->budget_percent / 100 * (double)total.before;
-    const char *culprit = NULL;
-    int64_t worst = 0;
-    for (HlFunctionId id = 0; id < hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot));
-         id++) {
-        HlDifference own = hl_compare_function(snapshot, id, true);
-        if (own.is_significant && own.after - own.before > worst) {
-            worst = own.after - own.before;
-            culprit = hl_snapshot_get_function(snapshot, id)->label;
-        }
-    }
-    if ((double)worst > budget)
+    HlFunctionId culprit = HL_NONE;
+    int64_t excess = find_excess(snapshot, budget, true, &culprit);
+    if (excess > 0 && culprit != HL_NONE)
         g_set_error(error, CLI_BUDGET_ERROR, 0,
-                    _("%s grew by %s of the total, which is over the budget of %g%%."), culprit,
-                    hl_format_share(worst, total.before).text, cli->budget_percent);
-    else if (total.is_significant && (double)(total.after - total.before) > budget)
+                    _("%s grew by %s of the total, which is over the budget of %g%%."),
+                    hl_snapshot_get_function(snapshot, culprit)->label,
+                    hl_format_share(excess, total.before).text, cli->budget_percent);
+    else if (excess > 0)
         g_set_error(error, CLI_BUDGET_ERROR, 0,
                     _("The total grew by %s, which is over the budget of %g%%."),
-                    hl_format_share(total.after - total.before, total.before).text,
-                    cli->budget_percent);
+                    hl_format_share(excess, total.before).text, cli->budget_percent);
+    else if (hl_snapshot_find_uncounted_run(snapshot) &&
+             find_excess(snapshot, budget, false, &culprit) > 0)
+        g_set_error_literal(error, HL_ERROR, HL_ERROR_UNSUPPORTED,
+                            _("A change is over the budget, but the files hold too little to tell "
+                              "it from noise."));
     return !*error;
 }

@@ -23,7 +23,8 @@ typedef struct {
     double quantum;     /* if not 0, the weight of one sample */
     HlWeights *squares; /* else this weighs each sample by its square, in units of `square_unit` */
     double square_unit;
-    double extent; /* the time or the number of frames that the filter keeps */
+    bool lacks_counts; /* nothing tells how many samples a row is, so each is taken for one */
+    double extent;     /* the time or the number of frames that the filter keeps */
 } HlRunWeights;
 
 /* `known` has the weights if the run is the open trace, or is NULL. The squares are left out unless
@@ -33,7 +34,7 @@ bool hl_run_weigh(const HlQuery *query, const HlRunSource *run, const HlShape *s
                   HlRunWeights *result, GError **error);
 void hl_run_weights_clear(HlRunWeights *weights);
 
-/* --- matching.c --- */
+/* --- function-matching.c and matching.c --- */
 
 /* For each function of `other`, the id of the same one among those of `symbols`. Those that have no
  * match are numbered anew, and are in the overlays that are made from then on. */
@@ -45,9 +46,6 @@ GPtrArray *hl_filter_match_tasks(const GPtrArray *filter, const HlProfile *profi
 
 /* Fails with the reason if `other` has no metric to compare with. */
 HlMetricId hl_query_match_metric(const HlQuery *query, const HlProfile *other, GError **error);
-
-/* The name of a profile's file, for people. */
-char *hl_profile_dup_name(const HlProfile *profile);
 
 /* --- sides.c --- */
 
@@ -61,6 +59,7 @@ typedef struct {
 } HlRun;
 
 enum {
+    HL_ENOUGH_RUNS = 6,  /* to show how runs vary */
     HL_MAX_FREEDOM = 200 /* with more degrees of freedom, Student's t counts as normal */
 };
 
@@ -70,10 +69,13 @@ typedef struct HlSides {
     HlScale scale;
     HlSnapshot *before;
     HlSnapshot *both;
+    const HlProfile *uncounted; /* the first run that lacks counts of samples, or NULL */
 
     /* See statistics.c. */
     double total;
     double dispersion;
+    double common_ratio;    /* after over before, for the function in the middle */
+    double common_variance; /* of that, by sampling */
     double critical[HL_MAX_FREEDOM + 1];
 } HlSides;
 

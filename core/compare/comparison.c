@@ -73,12 +73,6 @@ HlSnapshot *hl_snapshot_new_swapped(const HlSnapshot *snapshot, GCancellable *ca
     return query.metric == HL_NONE ? NULL : hl_snapshot_new(&query, NULL, cancellable, error);
 }
 
-char *hl_profile_dup_name(const HlProfile *profile)
-{
-    const char *path = hl_profile_get_path(profile);
-    return g_filename_display_basename(path ? path : "-");
-}
-
 char *hl_comparison_describe_baseline(const HlComparison *comparison)
 {
     guint count = comparison->before->len;

@@ -7,6 +7,8 @@ enum {
     /* No profiler samples more often than every 10 µs, or every 10,000 cycles. */
     LEAST_PERIOD = 10000,
     LEAST_ROWS_FOR_PERIOD = 10,
+    LEAST_SAMPLES = 20,
+    MOST_SAMPLES_IN_FEW_ROWS = 10000000,
 };
 
 GArray *hl_query_list_runs(const HlQuery *query)
@@ -90,14 +92,28 @@ static int64_t find_common_factor(const HlMetric *metric)
     return MAX(factor, 1);
 }
 
-/* Without times, a row stands for any number of samples. Its weight is that number, unless all
- * weights are multiples of what can only be a period. */
-static double guess_quantum(const HlMetric *metric)
+/* Sums of periods are large, and hardly any of their weight lies in rows below one period. */
+static bool may_count_samples(const HlMetric *metric)
+{
+    int64_t in_light_rows = 0;
+    for (uint32_t i = 0; i < metric->count; i++)
+        in_light_rows += metric->weight[i] < LEAST_PERIOD ? metric->weight[i] : 0;
+    return metric->unit == HL_UNIT_COUNT && g_str_equal(metric->name, "samples") &&
+           (metric->total_weight < MOST_SAMPLES_IN_FEW_ROWS ||
+            in_light_rows >= metric->total_weight / 100);
+}
+
+/* Without times, a row stands for any number of samples. This is the weight of one, or 0 if the
+ * weights do not show it. */
+static double find_quantum(const HlMetric *metric)
 {
     int64_t factor = find_common_factor(metric);
-    bool is_period = metric->unit != HL_UNIT_COUNT ||
-                     (factor >= LEAST_PERIOD && metric->count >= LEAST_ROWS_FOR_PERIOD);
-    return is_period ? (double)factor : 1;
+    if (may_count_samples(metric))
+        return factor >= LEAST_PERIOD && metric->count >= LEAST_ROWS_FOR_PERIOD ? (double)factor
+                                                                                : 1;
+    bool is_period = factor >= LEAST_PERIOD && factor <= metric->total_weight / LEAST_SAMPLES &&
+                     (metric->unit == HL_UNIT_COUNT || metric->unit == HL_UNIT_NANOSECONDS);
+    return is_period ? (double)factor : 0;
 }
 
 static bool add_squares(HlRunWeights *result, const HlShape *shape, uint32_t n_functions)
@@ -150,14 +166,17 @@ bool hl_run_weigh(const HlQuery *query, const HlRunSource *run, const HlShape *s
     result->weights = known ? g_atomic_rc_box_acquire(known->weights)
                             : hl_weights_new(&own, shape, kept, n_functions);
     result->extent = measure_extent(&own, kept);
-    if (own.count)
-        result->quantum = 1;
-    else if (hl_profile_get_duration(hl_symbols_get_profile(run->symbols)) == 0)
-        result->quantum = guess_quantum(leaves->metric);
-    else
-        result->quantum = (double)kept->uniform_weight;
-    bool has_room = result->weights &&
-                    (result->quantum > 0 || !with_noise || add_squares(result, shape, n_functions));
+    const HlProfile *profile = hl_symbols_get_profile(run->symbols);
+    bool has_times = hl_profile_get_duration(profile) > 0;
+    bool is_exact = hl_profile_is_program(profile);
+    result->quantum = is_exact    ? 0
+                      : own.count ? 1
+                      : has_times ? (double)kept->uniform_weight
+                                  : find_quantum(leaves->metric);
+    result->lacks_counts =
+        !is_exact && !has_times && result->quantum == 0 && leaves->metric->total_weight > 0;
+    bool has_room = result->weights && (result->quantum > 0 || is_exact || !with_noise ||
+                                        add_squares(result, shape, n_functions));
     if (result->weights && !known) /* they are another profile's, and go with `kept` */
         result->weights->columns.samples.count = 0;
     hl_kept_unref(kept);

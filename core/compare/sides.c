@@ -50,6 +50,8 @@ static bool add_run(HlSides *sides, const HlSnapshot *snapshot, const HlRunSourc
     if (size > 0 && *first_size > 0)
         run.scale = *first_size / size;
     sides->n_before += run.is_before;
+    if (weighed.lacks_counts && !sides->uncounted)
+        sides->uncounted = run.profile;
     g_array_append_val(sides->runs, run);
     if (sides->scale != HL_SCALE_RATE || hl_profile_get_duration(run.profile) > 0)
         return true;
@@ -121,4 +123,9 @@ HlSnapshot *hl_snapshot_get_baseline(const HlSnapshot *snapshot)
 HlSnapshot *hl_snapshot_get_union(const HlSnapshot *snapshot)
 {
     return snapshot->sides ? snapshot->sides->both : (HlSnapshot *)snapshot;
+}
+
+const HlProfile *hl_snapshot_find_uncounted_run(const HlSnapshot *snapshot)
+{
+    return snapshot->sides && snapshot->sides->runs->len == 2 ? snapshot->sides->uncounted : NULL;
 }

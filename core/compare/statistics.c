@@ -9,7 +9,8 @@
 #include <math.h>
 
 #define LEAST_SHARE 0.01
-#define FALSE_ALARMS 0.01 /* for all functions of a table together */
+#define LEAST_OWN_CHANGE 0.25 /* with few runs, a function may vary by this much unseen */
+#define FALSE_ALARMS 0.01     /* for all functions of a table together */
 
 /* --- Student's t --- */
 
@@ -73,9 +74,12 @@ static Estimate estimate(const HlSides *sides, HlWeighFunc weigh, const void *da
     for (const HlRun *run = runs; run < runs + count; run++) {
         int side = run->is_before;
         int64_t weight = weigh(run->weights, data);
-        double variance = get_variance(run, weight, weigh, data);
+        /* Rows that are taken for single samples give only a bound. Several runs tell more. */
+        double variance =
+            sides->uncounted && count > 2 ? 0 : get_variance(run, weight, weigh, data);
         int64_t total = hl_snapshot_get_total(run->weights);
-        if (sides->scale == HL_SCALE_SHARE && total > 0) { /* a sample adds to the total too */
+        if (sides->scale == HL_SCALE_SHARE && total > 0 &&
+            variance > 0) { /* a sample adds to the total too */
             double share = (double)weight / (double)total;
             double rest = fmax(get_variance(run, total, weigh_all, NULL) - variance, 0);
             variance = (1 - share) * (1 - share) * variance + share * share * rest;
@@ -97,10 +101,31 @@ static Estimate estimate(const HlSides *sides, HlWeighFunc weigh, const void *da
     return result;
 }
 
+/* A few runs can agree by luck. Student's t allows for that, but with one or two degrees of freedom
+ * it would miss even a tenfold change. So two kinds of change are also believed: a doubling or
+ * halving, and one that the other functions do not share, since a busy machine slows them all. */
+static double get_noise_of_few_runs(const HlSides *sides, const Estimate *estimate, double noise)
+{
+    double after = estimate->means[0];
+    double before = estimate->means[1];
+    double by_student =
+        sqrt(fmax(estimate->spread, estimate->sampling)) * sides->critical[sides->runs->len - 2];
+    if (sqrt(estimate->spread) * sides->critical[HL_MAX_FREEDOM] > fmax(before, after))
+        return by_student; /* the runs do not agree at all */
+    double shared = before * (sides->common_ratio - 1) * (after > before ? 1 : -1);
+    double doubt = before * sqrt(sides->common_variance) * sides->critical[HL_MAX_FREEDOM];
+    double unshared =
+        fmax(shared, 0) + fmax(hypot(noise, doubt), LEAST_OWN_CHANGE * fmin(before, after));
+    return fmax(noise, fmin(fmin(by_student, unshared), hypot(noise, fmin(before, after))));
+}
+
 static double get_noise(const HlSides *sides, const Estimate *estimate)
 {
     double spread = fmax(estimate->spread, sides->dispersion * estimate->sampling);
     double variance = fmax(spread, estimate->sampling);
+    if (sides->runs->len > 2 && sides->runs->len < HL_ENOUGH_RUNS)
+        return get_noise_of_few_runs(sides, estimate,
+                                     sqrt(variance) * sides->critical[HL_MAX_FREEDOM]);
 
     /* Runs can agree by luck, so only a third of the sampling error counts as known. */
     double excess = spread - estimate->sampling / 3;
@@ -180,6 +205,36 @@ static int compare_reals(const void *a, const void *b)
     return HL_COMPARE(*(const double *)a, *(const double *)b);
 }
 
+typedef struct {
+    double ratio; /* first, for compare_reals() */
+    double variance;
+} Growth;
+
+/* Without any function on both sides, no change is shared. */
+static void find_common_ratio(HlSides *sides)
+{
+    g_autoptr(GArray) growths = g_array_new(FALSE, FALSE, sizeof(Growth));
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(sides->both->symbols); id++) {
+        if (hl_snapshot_get_function_self(sides->both, id) == 0)
+            continue;
+        Estimate found = estimate(sides, weigh_function_self, &id);
+        double before = found.means[1];
+        if (before > 0 && fmin(found.means[0], before) >= LEAST_SHARE * sides->total)
+            g_array_append_vals(
+                growths, &(Growth){found.means[0] / before, found.sampling / (before * before)}, 1);
+    }
+    g_array_sort(growths, compare_reals);
+    Growth middle = {1, 0};
+    if (growths->len > 0) {
+        /* Of two in the middle, the one that changed less. */
+        Growth low = g_array_index(growths, Growth, (growths->len - 1) / 2);
+        Growth high = g_array_index(growths, Growth, growths->len / 2);
+        middle = low.ratio * high.ratio > 1 ? low : high;
+    }
+    sides->common_ratio = middle.ratio;
+    sides->common_variance = middle.variance;
+}
+
 /* Only a function that is large enough on one side can be significant, so only those are tests. A
  * machine that varies makes them all vary, which their middle ratio shows more surely than any one
  * of them does. */
@@ -198,6 +253,7 @@ void hl_sides_calibrate(HlSides *sides)
     }
     g_array_sort(ratios, compare_reals);
     sides->dispersion = ratios->len > 0 ? g_array_index(ratios, double, ratios->len / 2) : 0;
+    find_common_ratio(sides);
     double tail = FALSE_ALARMS / (2 * ratios->len + 1); /* self and total, and the whole */
     for (int freedom = sides->runs->len > 2 ? 1 : HL_MAX_FREEDOM; freedom <= HL_MAX_FREEDOM;
          freedom++)

@@ -23,6 +23,13 @@ static bool check_real(HlBuilder *builder, double value)
     return fits;
 }
 
+/* A fraction that is less than a billionth of its value comes from floating-point arithmetic. */
+static double drop_noise(double value)
+{
+    double whole = round(value);
+    return fabs(value - whole) <= fabs(value) * 1e-9 ? whole : value;
+}
+
 static void keep_fraction(HlBuilder *builder, HlVector *fractions, uint32_t table, uint32_t n_rows,
                           double value)
 {
@@ -54,6 +61,7 @@ void hl_builder_add_real_sample(HlBuilder *builder, HlMetricId metric, int64_t t
     if (!check_real(builder, weight) ||
         !hl_builder_check_id(builder, metric, builder->profile->metrics.count))
         return;
+    weight = drop_noise(weight);
     if (weight < 0)
         metric = find_negative_metric(builder, metric);
     hl_builder_add_sample(builder, metric, time_ns, thread, cpu, stack, (int64_t)fabs(weight));
@@ -87,6 +95,7 @@ void hl_builder_add_real_counter_value(HlBuilder *builder, HlCounterId counter, 
 {
     if (!check_real(builder, value))
         return;
+    value = drop_noise(value);
     hl_builder_add_counter_value(builder, counter, time_ns, (int64_t)floor(value));
     if (!builder->error)
         keep_fraction(builder, &builder->counter_fractions, counter,
@@ -105,7 +114,11 @@ static int compare_fractions(const void *left, const void *right)
 
 static void sort_fractions(HlVector *fractions)
 {
-    if (fractions->count > 1)
+    const HlFraction *rows = fractions->data;
+    uint32_t in_order = 1;
+    while (in_order < fractions->count && rows[in_order - 1].table <= rows[in_order].table)
+        in_order++;
+    if (in_order < fractions->count)
         qsort(fractions->data, fractions->count, sizeof(HlFraction), compare_fractions);
 }
 

@@ -24,22 +24,25 @@ const char *hl_profile_find_frame_marker(const HlProfile *profile)
     return found;
 }
 
-static HlThreadId find_busiest_thread(const HlProfile *profile, const char *name)
+static HlThreadId find_busiest_thread(const HlProfile *profile, const char *name,
+                                      const bool *processes)
 {
     g_autofree uint32_t *counts = g_new0(uint32_t, profile->threads.count + 1);
     HlThreadId busiest = profile->threads.count;
     for (HlMarkerId id = 0; id < profile->markers.count; id++) {
         const HlMarker *marker = hl_profile_get_marker(profile, id);
-        if (g_str_equal(marker->name, name) && ++counts[marker->thread] > counts[busiest])
+        if (processes[hl_profile_get_thread(profile, marker->thread)->process] &&
+            g_str_equal(marker->name, name) && ++counts[marker->thread] > counts[busiest])
             busiest = marker->thread;
     }
     return busiest;
 }
 
-GArray *hl_profile_list_drawn_frames(const HlProfile *profile, const char *name)
+GArray *hl_profile_list_drawn_frames(const HlProfile *profile, const char *name,
+                                     const bool *processes)
 {
     GArray *frames = g_array_new(FALSE, FALSE, sizeof(HlTimeRange));
-    HlThreadId thread = find_busiest_thread(profile, name);
+    HlThreadId thread = find_busiest_thread(profile, name, processes);
     int64_t instant_ns = HL_TIME_MAX; /* whose frame ends at the next marker */
     for (HlMarkerId id = 0; id < profile->markers.count; id++) {
         const HlMarker *marker = hl_profile_get_marker(profile, id);

@@ -48,10 +48,11 @@ struct HlProfile {
     HlVector categories; /* const char *, after the built-in ones */
     HlVector notes;      /* HlNote */
 
-    HlModuleId *first_copies;      /* for each module; see hl_profile_get_first_copy() */
-    HlVector missed_binaries;      /* HlModuleId: the importer asked for these in vain */
-    HlCategoryId *rule_categories; /* for each rule of category-rules.c */
-    struct HlSaved *saved;         /* the rest of a .hotloupe file, or NULL */
+    HlModuleId *first_copies;           /* for each module; see hl_profile_get_first_copy() */
+    HlVector missed_binaries;           /* HlModuleId: the importer asked for these in vain */
+    HlCategoryId *rule_categories;      /* for each rule of category-rules.c */
+    struct HlMarkerIndex *marker_index; /* made when first needed */
+    struct HlSaved *saved;              /* the rest of a .hotloupe file, or NULL */
 };
 
 HlProfile *hl_profile_new(const char *format, const char *path);
@@ -64,5 +65,17 @@ HlCategoryId hl_function_judge_category(const HlProfile *profile, const char *na
                                         HlModuleId module, HlCategoryId fallback);
 
 /* The HlTimeRange of each, on the thread with the most markers of this name. A marker that lasts is
- * a frame, and an instant starts one. */
-GArray *hl_profile_list_drawn_frames(const HlProfile *profile, const char *name);
+ * a frame, and an instant starts one. `processes` has a byte for each, and only those that have it
+ * set count. */
+GArray *hl_profile_list_drawn_frames(const HlProfile *profile, const char *name,
+                                     const bool *processes);
+
+/* Of a thread's markers with this name, which is the profile's own copy, the one that holds a
+ * moment and lies around `n_inner` others that do; or HL_NONE. */
+HlMarkerId hl_profile_find_marker_around(const HlProfile *profile, HlThreadId thread,
+                                         const char *name, int64_t time_ns, uint32_t n_inner);
+
+static inline bool hl_metric_is_of_scopes(const HlMetric *metric)
+{
+    return metric->has_spans && g_str_equal(metric->name, HL_METRIC_SCOPES);
+}

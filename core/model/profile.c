@@ -47,6 +47,7 @@ static void profile_clear(void *data)
     hl_strings_free(profile->strings);
     g_free(profile->path);
     g_free(profile->first_copies);
+    g_free(profile->marker_index);
     g_free(profile->rule_categories);
     hl_spares_free();
 }
@@ -69,6 +70,11 @@ const char *hl_profile_get_format(const HlProfile *profile)
 const char *hl_profile_get_path(const HlProfile *profile)
 {
     return profile->path;
+}
+
+char *hl_profile_dup_name(const HlProfile *profile)
+{
+    return g_filename_display_basename(profile->path ? profile->path : "-");
 }
 
 bool hl_profile_get_exit_status(const HlProfile *profile, int64_t *status)

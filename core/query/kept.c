@@ -1,5 +1,6 @@
 /* Picks the samples that a filter keeps, and works out how much each step removed or moved. */
 #include "base/parts.h"
+#include "model/profile-private.h"
 #include "query/query-private.h"
 
 enum {
@@ -307,8 +308,15 @@ static bool narrows_time(const HlStep *step)
     return !step->disabled && (step->kind == HL_STEP_TIME || step->kind >= HL_STEP_DURING);
 }
 
+static bool counts_scopes(const Tally *tally)
+{
+    return tally->query->count && hl_metric_is_of_scopes(tally->metric);
+}
+
 static bool needs_time_sets(const Tally *tally)
 {
+    if (counts_scopes(tally))
+        return true;
     for (guint i = 0; i < tally->query->filter->len; i++) {
         const HlStep *step = tally->query->filter->pdata[i];
         if (narrows_time(step) && (step->kind != HL_STEP_TIME || tally->metric->has_spans))
@@ -317,18 +325,25 @@ static bool needs_time_sets(const Tally *tally)
     return false;
 }
 
-/* `sets` has what is left after each step on time, and NULL for the other steps. */
-static void cut_sample(const Tally *tally, HlTimeSet **sets, const HlColumns *columns, uint32_t row)
+/* A scope counts once, in the first of its pieces that gets furthest through the filter. */
+typedef struct {
+    uint32_t row;
+    guint steps_passed; /* plus 1; 0 if it has no piece yet */
+} CountedScope;
+
+/* `sets` has what is left after each step on time, and NULL for the other steps. `scopes` has an
+ * item for each marker, or is NULL. */
+static void cut_sample(const Tally *tally, HlTimeSet **sets, CountedScope *scopes,
+                       const HlColumns *columns, uint32_t row)
 {
     const HlSamples *all = &columns->samples;
     guint n_steps = tally->query->filter->len;
     guint last_step = find_dropping_step(tally, row, n_steps);
-    int64_t whole = tally->query->count ? 1 : all->weight[row];
+    int64_t weight = tally->query->count ? 1 : all->weight[row];
     int64_t last_ns = all->time_ns[row];
-    HlTimeRange time = {last_ns + 1 - (tally->metric->has_spans ? all->weight[row] : 1),
+    HlTimeRange time = {last_ns + 1 - (tally->metric->has_spans ? MAX(all->weight[row], 1) : 1),
                         last_ns + 1};
-    bool is_cut = tally->metric->has_spans && !tally->query->count;
-    int64_t weight = whole;
+    bool is_cut = tally->metric->has_spans && !tally->query->count && weight > 0;
     for (guint step = 0; step < last_step; step++) {
         if (!sets[step])
             continue;
@@ -340,9 +355,26 @@ static void cut_sample(const Tally *tally, HlTimeSet **sets, const HlColumns *co
             weight = part;
         }
     }
-    tally_row(tally, row, weight, last_step);
+    HlMarkerId scope =
+        scopes ? hl_find_scope(tally->query->symbols, all, row, HL_NONE, 0) : HL_NONE;
+    if (scope == HL_NONE)
+        tally_row(tally, row, weight, last_step);
+    else if (last_step + 1 > scopes[scope].steps_passed)
+        scopes[scope] = (CountedScope){row, last_step + 1};
+    else
+        return;
     if (last_step == n_steps)
         hl_columns_append(&tally->kept->columns, columns, row, last_ns, weight);
+}
+
+/* A byte for each process: whether the filter keeps any of its threads. */
+static bool *list_kept_processes(const Tally *tally, const HlProfile *profile)
+{
+    bool *processes = g_new0(bool, hl_profile_count_processes(profile) + 1);
+    for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++)
+        processes[hl_profile_get_thread(profile, id)->process] |=
+            tally->kept->thread_steps[id] == tally->query->filter->len;
+    return processes;
 }
 
 static bool cut_samples(const Tally *tally, const HlProfile *profile)
@@ -353,15 +385,22 @@ static bool cut_samples(const Tally *tally, const HlProfile *profile)
     if (!hl_columns_allocate(&kept->columns, all.samples.count))
         return false;
     g_autofree HlTimeSet **sets = g_new0(HlTimeSet *, filter->len + 1);
+    g_autofree bool *processes = list_kept_processes(tally, profile);
     for (guint i = 0; i < filter->len; i++) {
         const HlStep *step = filter->pdata[i];
         if (narrows_time(step))
-            kept->times = sets[i] = hl_time_set_new(profile, step, kept->times);
+            kept->times = sets[i] = hl_time_set_new(profile, step, kept->times, processes);
         if (narrows_time(step) && step->kind == HL_STEP_TIME)
             narrow_time(tally->metric, step->range, &kept->columns.samples.span);
     }
+    uint32_t n_scopes = counts_scopes(tally) ? hl_profile_count_markers(profile) : 0;
+    g_autofree CountedScope *scopes = g_new0(CountedScope, n_scopes);
     for (uint32_t row = 0; row < all.samples.count; row++)
-        cut_sample(tally, sets, &all, row);
+        cut_sample(tally, sets, scopes, &all, row);
+    for (HlMarkerId id = 0; id < n_scopes; id++) {
+        if (scopes[id].steps_passed)
+            tally_row(tally, scopes[id].row, 1, scopes[id].steps_passed - 1);
+    }
     for (guint i = 0; i < filter->len; i++) {
         if (sets[i] && sets[i] != kept->times)
             hl_time_set_free(sets[i]);

@@ -8,7 +8,7 @@
 
 enum {
     FEW_SAMPLES = 100,
-    FEW_RUNS = 6,
+    LONGEST_PERIOD_NS = 20000000,
     MAX_MODULE_NOTES = 5, /* for missing symbols; the lighter modules share one note */
 };
 
@@ -184,6 +184,41 @@ static void note_modules(Survey *survey, uint32_t n_modules)
     }
 }
 
+const char *hl_profile_advise_on_no_samples(const HlProfile *profile)
+{
+    const HlNote *own = hl_profile_find_note(profile, "no-samples");
+    if (own && own->remedy)
+        return own->remedy;
+    if (hl_profile_get_metric(profile, hl_profile_get_default_metric(profile))->count > 0)
+        return _("Pick another metric.");
+    if (hl_profile_count_markers(profile) > 0)
+        return _("It has markers, which the view Markers lists.");
+    if (hl_profile_count_counters(profile) > 0)
+        return _("It has counters, which the timeline shows.");
+    return _("Record a program that is busy for at least a second, with sampling on.");
+}
+
+/* How many random picks the kept samples are. It is 0 where each event was recorded, as with
+ * allocations and tracepoints, and where a row may stand for many. */
+static uint32_t count_random_samples(const HlSnapshot *snapshot)
+{
+    const HlMetric *metric = hl_snapshot_get_metric(snapshot);
+    uint32_t count = hl_snapshot_get_samples(snapshot)->count;
+    if (metric->count == 0 || metric->has_spans ||
+        hl_profile_get_duration(hl_snapshot_get_profile(snapshot)) == 0)
+        return 0;
+    int64_t mean = metric->total_weight / metric->count;
+    bool is_uniform = hl_find_uniform_weight(metric->weight, metric->count) > 0;
+    if (metric->unit == HL_UNIT_NANOSECONDS)
+        return (is_uniform && metric->count > 1) ||
+                       (metric->is_cpu_time && mean <= LONGEST_PERIOD_NS)
+                   ? count
+                   : 0;
+    if (metric->unit == HL_UNIT_COUNT && g_str_equal(metric->name, "samples"))
+        return is_uniform && mean == 1 ? count : 0;
+    return metric->unit == HL_UNIT_COUNT && (metric->is_cpu_time || mean > 1) ? count : 0;
+}
+
 static void note_samples(Survey *survey, int64_t unmapped)
 {
     const HlSnapshot *snapshot = survey->snapshot;
@@ -205,14 +240,12 @@ static void note_samples(Survey *survey, int64_t unmapped)
                  _("Samples without a stack"), _("They count in the total, under “[no stack]”."),
                  _("Record with stacks."));
 
-    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
-    uint32_t count = hl_snapshot_get_samples(snapshot)->count;
+    uint32_t count = count_random_samples(snapshot);
     if (hl_snapshot_get_metric(snapshot)->count == 0 && !find_note(survey, "no-samples")) {
         add_note(survey, "no-samples", 0, _("No samples"),
                  _("The trace holds no samples of this kind."),
-                 _("Record a program that is busy for at least a second, with sampling on."));
-    } else if (count > 0 && count < FEW_SAMPLES && hl_profile_get_duration(profile) > 0 &&
-               !hl_snapshot_get_metric(snapshot)->has_spans) {
+                 hl_profile_advise_on_no_samples(hl_snapshot_get_profile(snapshot)));
+    } else if (count > 0 && count < FEW_SAMPLES) {
         g_autofree char *cause = g_strdup_printf(
             g_dngettext(GETTEXT_PACKAGE, "With %u sample, the shares are mostly chance.",
                         "With %u samples, the shares are mostly chance.", count),
@@ -298,6 +331,17 @@ static void note_run(Survey *survey, const HlRun *run)
     }
 }
 
+static void note_uncounted(Survey *survey)
+{
+    g_autofree char *name = hl_profile_dup_name(hl_snapshot_find_uncounted_run(survey->snapshot));
+    g_autofree char *cause = g_strdup_printf(_("%s holds sums of weights, but not how many samples "
+                                               "they are. So hardly any change can be "
+                                               "told from noise."),
+                                             name);
+    add_note(survey, "uncounted-run", 0, _("The noise is unknown"), cause,
+             _("Compare the traces themselves, or .hotloupe files, or several runs of each."));
+}
+
 GPtrArray *hl_snapshot_list_notes(const HlSnapshot *snapshot)
 {
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
@@ -314,11 +358,14 @@ GPtrArray *hl_snapshot_list_notes(const HlSnapshot *snapshot)
     note_hidden_callers(&survey);
     for (guint i = 1; snapshot->sides && i < snapshot->sides->runs->len; i++)
         note_run(&survey, &g_array_index(snapshot->sides->runs, HlRun, i));
-    if (snapshot->sides && snapshot->sides->runs->len > 2 && snapshot->sides->runs->len < FEW_RUNS)
+    if (snapshot->sides && snapshot->sides->runs->len > 2 &&
+        snapshot->sides->runs->len < HL_ENOUGH_RUNS)
         add_note(&survey, "few-runs", 0, _("Few runs"),
-                 _("So few show only roughly how runs vary. Chance may pass for a change, and a "
-                   "change for chance."),
+                 _("So few show only roughly how runs vary. A change that all functions share is "
+                   "significant only if it is more than twofold."),
                  _("Compare six or more in all."));
+    if (hl_snapshot_find_uncounted_run(snapshot))
+        note_uncounted(&survey);
     return survey.notes;
 }
 

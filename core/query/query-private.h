@@ -100,8 +100,15 @@ typedef struct {
     GArray *frames; /* HlTimeRange: those that the last HL_STEP_SLOWEST picked; or NULL */
 } HlTimeSet;
 
-/* What a step on time keeps of `within`, which may be NULL. */
-HlTimeSet *hl_time_set_new(const HlProfile *profile, const HlStep *step, const HlTimeSet *within);
+/* scopes.c: the scope of `function` in a sample, with `n_inner` more of it further in. For HL_NONE,
+ * the innermost scope. */
+HlMarkerId hl_find_scope(const HlSymbols *symbols, const HlSamples *samples, uint32_t index,
+                         HlFunctionId function, uint32_t n_inner);
+
+/* What a step on time keeps of `within`, which may be NULL. It sees the markers of the processes
+ * that have their byte set in `processes`. */
+HlTimeSet *hl_time_set_new(const HlProfile *profile, const HlStep *step, const HlTimeSet *within,
+                           const bool *processes);
 void hl_time_set_free(HlTimeSet *set);
 
 /* How much of a range lies in the set. If any does, `last_ns` gets its last moment. */

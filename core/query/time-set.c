@@ -60,9 +60,10 @@ static int compare_starts(const void *a, const void *b)
 }
 
 /* Frames are ranked among those that the earlier steps keep whole. */
-static GArray *pick_frames(const HlProfile *profile, const HlStep *step, const HlTimeSet *within)
+static GArray *pick_frames(const HlProfile *profile, const HlStep *step, const HlTimeSet *within,
+                           const bool *processes)
 {
-    GArray *frames = hl_profile_list_drawn_frames(profile, step->pattern);
+    GArray *frames = hl_profile_list_drawn_frames(profile, step->pattern, processes);
     guint count = 0;
     for (guint i = 0; i < frames->len; i++) {
         HlTimeRange frame = g_array_index(frames, HlTimeRange, i);
@@ -81,10 +82,11 @@ static GArray *pick_frames(const HlProfile *profile, const HlStep *step, const H
 }
 
 static HlTimeSet *list_step_times(const HlProfile *profile, const HlStep *step,
-                                  const HlTimeSet *within)
+                                  const HlTimeSet *within, const bool *processes)
 {
     HlTimeSet *set = time_set_new();
-    set->frames = step->kind == HL_STEP_SLOWEST ? pick_frames(profile, step, within) : NULL;
+    set->frames =
+        step->kind == HL_STEP_SLOWEST ? pick_frames(profile, step, within, processes) : NULL;
     for (guint i = 0; set->frames && i < set->frames->len; i++)
         add_range(set, g_array_index(set->frames, HlTimeRange, i));
     if (step->kind == HL_STEP_TIME)
@@ -95,15 +97,17 @@ static HlTimeSet *list_step_times(const HlProfile *profile, const HlStep *step,
         const HlMarker *marker = hl_profile_get_marker(profile, id);
         if (name ? marker->name == name : g_str_equal(marker->name, step->pattern)) {
             name = marker->name;
-            add_range(set, marker->time);
+            if (processes[hl_profile_get_thread(profile, marker->thread)->process])
+                add_range(set, marker->time);
         }
     }
     return set;
 }
 
-HlTimeSet *hl_time_set_new(const HlProfile *profile, const HlStep *step, const HlTimeSet *within)
+HlTimeSet *hl_time_set_new(const HlProfile *profile, const HlStep *step, const HlTimeSet *within,
+                           const bool *processes)
 {
-    HlTimeSet *own = list_step_times(profile, step, within);
+    HlTimeSet *own = list_step_times(profile, step, within, processes);
     if (!within)
         return own;
     HlTimeSet *both = time_set_new();

@@ -26,13 +26,8 @@ void hl_view_explain_emptiness(HlView *view)
         hl_view_set_message(view, _("No samples here"),
                             _("Select a wider time range, or change this view’s options."));
     } else {
-        const HlNote *own = hl_profile_find_note(hl_snapshot_get_profile(snapshot), "no-samples");
-        hl_view_set_message(
-            view, _("No samples"),
-            own && own->remedy
-                ? own->remedy
-                : _("Pick another metric, or record a busy program with sampling on: "
-                    "perf record -g PROGRAM"));
+        hl_view_set_message(view, _("No samples"),
+                            hl_profile_advise_on_no_samples(hl_snapshot_get_profile(snapshot)));
     }
 }
 

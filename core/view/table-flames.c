@@ -3,6 +3,7 @@
 #include "view/table-view.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 
 enum {
     MARGIN = 8,
@@ -30,6 +31,7 @@ static const Box *get_box(const HlTableView *self, guint index)
 typedef struct {
     guint box;   /* HL_NONE if it is out of sight */
     double next; /* where its next child starts */
+    double end;
 } Parent;
 
 GArray *hl_flames_lay_out(const HlTable *table, const HlFlameRules *rules)
@@ -39,7 +41,7 @@ GArray *hl_flames_lay_out(const HlTable *table, const HlFlameRules *rules)
     Box all = {HL_NONE, 0, HL_NONE, hl_table_sum_top_rows(table, column), 0, 1};
     g_array_append_val(boxes, all);
     g_autoptr(GArray) parents = g_array_new(FALSE, FALSE, sizeof(Parent));
-    g_array_append_vals(parents, &(Parent){0}, 1);
+    g_array_append_vals(parents, &(Parent){0, 0, 1}, 1);
     int64_t whole = all.weight;
     for (uint32_t row = 0; row < table->n_rows; row++) {
         HlOutlineRow place = hl_table_get_outline_row(table, row);
@@ -48,14 +50,14 @@ GArray *hl_flames_lay_out(const HlTable *table, const HlFlameRules *rules)
         Box box = {row, place.depth + 1, parent->box, hl_table_get_cell(table, row, column).number,
                    parent->next};
         if (place.depth >= rules->zoom->len) {
-            box.width = (double)box.weight / (double)MAX(whole, 1);
+            box.width = fmin((double)box.weight / (double)MAX(whole, 1), parent->end - box.start);
             parent->next += box.width;
         } else if (place.path == g_array_index(rules->zoom, uint64_t, place.depth)) {
             box.width = 1;
             whole = box.weight;
         }
         bool is_shown = parent->box != HL_NONE && box.width * rules->width >= LEAST_BOX_WIDTH;
-        parent[1] = (Parent){is_shown ? boxes->len : HL_NONE, box.start};
+        parent[1] = (Parent){is_shown ? boxes->len : HL_NONE, box.start, box.start + box.width};
         if (is_shown)
             g_array_append_val(boxes, box);
     }

@@ -134,7 +134,8 @@ class Statics(CliTest):
         self.assertEqual(self.json("functions", program, "--self", label)["total"], small)
         self.assertEqual(self.json("functions", program, "--self", "!helper")["total"],
                          small + large)
-        self.assertIn(label, self.run_cli("details", program, "--function", "helper").stderr.decode())
+        result = self.run_cli("details", program, "--function", "helper")
+        self.assertIn(label, result.stderr.decode())
 
     def test_addresses_tell_them_apart_without_debug_information(self):
         program = self.build("a")

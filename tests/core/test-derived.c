@@ -276,10 +276,58 @@ static void test_scopes(void)
     add_scope(builder, 2, 100, HL_TIME_MAX, 1);
     g_autoptr(HlProfile) profile = end_trace(builder);
     g_autofree char *stacks = list_stacks(profile, HL_METRIC_SCOPES);
-    g_assert_cmpstr(stacks, ==, "a 5\na;b 28\na;b;c 10\na;b;d 5\nc 20\n");
+    g_assert_cmpstr(stacks, ==, "a 5\na;b 28\na;b;c 10\na;b;d 5\nc 20\nd 20\n");
     g_assert_cmpuint(hl_profile_count_markers(profile), ==, 8);
     g_assert_true(g_regex_match_simple("^\\D*1\\D*1\\D*1\\D*$",
                                        test_find_note(profile, "broken-scopes")->cause, 0, 0));
+}
+
+/* Times are multiples of 10 µs, so no overlap is put down to rounding. Each scope has its own name.
+ */
+static void test_overlapping_scopes(void)
+{
+    for (guint32 seed = 0; seed < ROUNDS; seed++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+        HlBuilder *builder = begin_trace();
+        int64_t lengths[N_NAMES];
+        bool is_covered[LENGTH] = {false};
+        int64_t covered = 0;
+        for (int name = 0; name < N_NAMES; name++) {
+            int64_t start = g_rand_int_range(rand, 0, 8);
+            lengths[name] = g_rand_int_range(rand, 1, 8);
+            add_scope(builder, name, start * 10000, (start + lengths[name]) * 10000, 0);
+            for (int64_t time = start; time < start + lengths[name]; time++) {
+                covered += !is_covered[time];
+                is_covered[time] = true;
+            }
+        }
+        g_autoptr(HlProfile) profile = end_trace(builder);
+        g_autoptr(HlSymbols) symbols = test_symbolize(profile, false);
+        g_autoptr(HlSnapshot) timed = hl_snapshot_new(&(HlQuery){symbols}, NULL, NULL, NULL);
+        g_autoptr(HlSnapshot) counted =
+            hl_snapshot_new(&(HlQuery){symbols, .count = true}, NULL, NULL, NULL);
+        g_assert_cmpint(hl_snapshot_get_total(timed), ==, covered * 10000);
+        g_assert_cmpint(hl_snapshot_get_total(counted), ==, N_NAMES);
+        for (int name = 0; name < N_NAMES; name++) {
+            HlFunctionId id = hl_snapshot_find_function(timed, names[name]);
+            g_assert_cmpint(hl_snapshot_get_function_total(timed, id), ==, lengths[name] * 10000);
+            g_assert_cmpint(hl_snapshot_get_function_self(counted, id), ==, 1);
+        }
+    }
+}
+
+static void test_tangled_scopes(void)
+{
+    enum {
+        N_SCOPES = 5000
+    };
+    HlBuilder *builder = begin_trace();
+    for (int64_t i = 0; i < N_SCOPES; i++)
+        add_scope(builder, 0, i * 10000, (N_SCOPES + i) * 10000, 0);
+    g_autoptr(HlProfile) profile = end_trace(builder);
+    g_assert_nonnull(test_find_note(profile, "tangled-scopes"));
+    g_assert_cmpuint(hl_profile_get_metric(profile, 0)->count, ==, 0);
+    g_assert_cmpuint(hl_profile_count_markers(profile), ==, N_SCOPES);
 }
 
 static void test_pages(void)
@@ -369,6 +417,8 @@ int main(int argc, char **argv)
     g_test_add_func("/derived/wall", test_wall);
     g_test_add_func("/derived/unpaired", test_unpaired);
     g_test_add_func("/derived/scopes", test_scopes);
+    g_test_add_func("/derived/overlapping-scopes", test_overlapping_scopes);
+    g_test_add_func("/derived/tangled-scopes", test_tangled_scopes);
     g_test_add_func("/derived/pages", test_pages);
     g_test_add_func("/derived/commits-over-many-pages", test_commits_over_many_pages);
     g_test_add_func("/derived/blocks", test_blocks);

@@ -82,14 +82,13 @@ static int count_flagged(const Setting *setting, int n_trials)
     return count;
 }
 
-/* The manual promises 1%, but 10% for three to five runs of a machine that varies. The count may be
- * two standard deviations over that. With -m thorough there are twenty times as many trials. */
+/* The manual promises 1%. The count may be two standard deviations over that. With -m thorough
+ * there are twenty times as many trials. */
 static void test_false_alarms(const void *data)
 {
     const Setting *setting = data;
     int n_trials = g_test_thorough() ? 20 * N_TRIALS : N_TRIALS;
-    int n_runs = setting->n_before + setting->n_after;
-    double expected = n_trials * (n_runs > 2 && n_runs < 6 && setting->drift > 0 ? 0.1 : 0.01);
+    double expected = n_trials * 0.01;
     g_assert_cmpint(count_flagged(setting, n_trials), <=, (int)(expected + 2 * sqrt(expected)));
 }
 
@@ -112,6 +111,11 @@ int main(int argc, char **argv)
 
         {"/noise/noisy-function", {3, 3, HL_SCALE_ABSOLUTE, 1, .own_drift = 0.15}},
         {"/noise/three-runs", {2, 1, HL_SCALE_ABSOLUTE, 1, .drift = 0.2}},
+        {"/noise/three-runs-little-drift", {2, 1, HL_SCALE_ABSOLUTE, 1, .drift = 0.07}},
+        {"/noise/three-runs-noisy-function", {2, 1, HL_SCALE_ABSOLUTE, 1, .own_drift = 0.1}},
+        {"/noise/four-runs", {2, 2, HL_SCALE_ABSOLUTE, 1, .drift = 0.2}},
+        {"/noise/five-runs", {4, 1, HL_SCALE_ABSOLUTE, 1, .drift = 0.2}},
+        {"/change/three-runs", {2, 1, HL_SCALE_ABSOLUTE, 1, .slowdown = 1.5}},
         {"/noise/five-and-one", {5, 1, HL_SCALE_ABSOLUTE, 1, .drift = 0.2}},
         {"/change/pair", {1, 1, HL_SCALE_ABSOLUTE, 1, .slowdown = 0.5}},
         {"/change/runs", {5, 5, HL_SCALE_ABSOLUTE, 1, .drift = 0.02, .slowdown = 0.5}},

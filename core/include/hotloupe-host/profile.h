@@ -16,6 +16,9 @@ HL_API bool hl_profile_is_program(const HlProfile *profile);
 /* The file that it was read from, or NULL. */
 HL_API const char *hl_profile_get_path(const HlProfile *profile);
 
+/* The name of that file, for people. */
+HL_API char *hl_profile_dup_name(const HlProfile *profile);
+
 /* Whether the trace says how the recorded command ended. See hl_builder_set_exit_status(). */
 HL_API bool hl_profile_get_exit_status(const HlProfile *profile, int64_t *status);
 

@@ -128,6 +128,12 @@ HL_API char *hl_snapshot_dup_unique_name(const HlSnapshot *snapshot, HlFunctionI
  * filtered samples show. */
 HL_API GPtrArray *hl_snapshot_list_notes(const HlSnapshot *snapshot);
 
+/* What to do about a metric that has no samples, as a sentence. */
+HL_API const char *hl_profile_advise_on_no_samples(const HlProfile *profile);
+
+/* In a comparison of two runs, one whose file does not tell how many samples it has; or NULL. */
+HL_API const HlProfile *hl_snapshot_find_uncounted_run(const HlSnapshot *snapshot);
+
 /* The weight whose stack is whole and whose running function has a name. */
 HL_API int64_t hl_snapshot_sum_sound_weight(const HlSnapshot *snapshot);
 

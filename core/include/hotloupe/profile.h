@@ -186,6 +186,18 @@ HL_API const HlModule *hl_profile_get_module(const HlProfile *profile, HlModuleI
 HL_API uint32_t hl_profile_count_markers(const HlProfile *profile);
 HL_API const HlMarker *hl_profile_get_marker(const HlProfile *profile, HlMarkerId id);
 
+/* One thing that happened, which several markers may tell of. */
+typedef struct {
+    HlMarkerId first;
+    HlTimeRange time;
+} HlMarkerEvent;
+
+/* Joins markers of different names that overlap on one thread, such as a scope and those inside it,
+ * so that a sum or a count has each event once. A collection and its pauses are joined throughout
+ * their process. `markers` ascend. The result is an array of HlMarkerEvent. */
+HL_API GArray *hl_profile_join_markers(const HlProfile *profile, const HlMarkerId *markers,
+                                       uint32_t count);
+
 /* The name of the marker that looks most like one that each drawn frame has, or NULL. */
 HL_API const char *hl_profile_find_frame_marker(const HlProfile *profile);
 

@@ -72,6 +72,12 @@ HL_API int64_t hl_snapshot_get_thread_total(const HlSnapshot *snapshot, HlThread
 /* The samples that the weights below are sums of: all, or those of a previewed range. */
 HL_API const HlSamples *hl_snapshot_get_weighed_samples(const HlSnapshot *snapshot);
 
+/* In HL_METRIC_SCOPES, a sample is only a piece of a scope's time. This gives the marker of the
+ * scope that `node` stands for in one of `samples`. The node is the sample's own or lies above it.
+ * In other metrics, and more than 500 calls above the sample, it is HL_NONE. */
+HL_API HlMarkerId hl_snapshot_find_scope(const HlSnapshot *snapshot, const HlSamples *samples,
+                                         uint32_t index, HlNodeId node);
+
 /* --- Weights. While a time range is previewed, they are that range's. --- */
 
 HL_API int64_t hl_snapshot_get_total(const HlSnapshot *snapshot);

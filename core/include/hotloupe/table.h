@@ -150,8 +150,8 @@ typedef enum {
 
 HL_API void hl_table_set_tree_flags(HlTable *table, HlTreeFlags flags);
 
-/* Has the window draw a tree without sections as a flame graph. The column `key` gives the widths,
- * and in it a row's children must add up to no more than the row. */
+/* Has the window draw a tree without sections as a flame graph. The column `key` gives the widths.
+ * Children that add up to more than their row are cut off at its edge. */
 HL_API void hl_table_show_as_flames(HlTable *table, const char *key);
 
 /* Says that the rows come sorted by this column: text and times ascending, other numbers

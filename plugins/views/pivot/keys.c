@@ -155,8 +155,12 @@ Pivot *pivot_new(HlSnapshot *snapshot, const char *list)
 {
     g_auto(GStrv) ids = g_strsplit(list, ",", -1);
     Pivot *pivot = g_atomic_rc_box_new(Pivot);
-    *pivot = (Pivot){hl_snapshot_ref(snapshot), hl_snapshot_get_profile(snapshot), false,
-                     g_strv_length(ids), g_new0(Key, g_strv_length(ids))};
+    *pivot = (Pivot){hl_snapshot_ref(snapshot),
+                     hl_snapshot_get_profile(snapshot),
+                     false,
+                     g_str_equal(hl_snapshot_get_metric(snapshot)->name, HL_METRIC_SCOPES),
+                     g_strv_length(ids),
+                     g_new0(Key, g_strv_length(ids))};
     for (guint i = 0; i < pivot->n_keys; i++)
         pivot->of_markers |= find_kind(ids[i]) >= KEY_MARKER;
     for (guint i = 0; i < pivot->n_keys; i++) {

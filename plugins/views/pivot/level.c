@@ -44,33 +44,75 @@ static void sort_items(Item **items, Item **spare, uint32_t count)
     }
 }
 
+static void count_in(Row *row, uint32_t index, int64_t weight)
+{
+    /* Markers' lengths, unlike samples' weights, may overflow. */
+    row->total += MIN(weight, INT64_MAX - row->total);
+    row->min = row->count ? MIN(row->min, weight) : weight;
+    if (weight > row->max || row->count == 0) {
+        row->max = weight;
+        row->heaviest = index;
+    }
+    row->count++;
+}
+
+static void count_events(const Pivot *pivot, Row *row, const Item *items)
+{
+    g_autofree HlMarkerId *markers = g_new(HlMarkerId, row->n_items);
+    for (uint32_t i = 0; i < row->n_items; i++)
+        markers[i] = (uint32_t)items[i];
+    g_autoptr(GArray) events = hl_profile_join_markers(pivot->profile, markers, row->n_items);
+    for (guint i = 0; i < events->len; i++) {
+        const HlMarkerEvent *event = &g_array_index(events, HlMarkerEvent, i);
+        count_in(row, event->first, event->time.end_ns - event->time.start_ns);
+    }
+}
+
+/* A frame's row has the whole time of its scopes, and any other row their own time. */
+static void count_scopes(const Level *level, Row *row, const Item *items, const int64_t *weights)
+{
+    const HlSnapshot *snapshot = level->pivot->snapshot;
+    const HlSamples *samples = hl_snapshot_get_weighed_samples(snapshot);
+    bool is_of_stack = level->pivot->keys[level->key].kind == KEY_STACK;
+    g_autofree Item *pieces = g_new(Item, row->n_items);
+    g_autofree Item *spare = g_new(Item, row->n_items);
+    for (uint32_t i = 0; i < row->n_items; i++) {
+        uint32_t index = (uint32_t)items[i];
+        HlNodeId node = is_of_stack ? row->value : samples->node[index];
+        pieces[i] = (Item)hl_snapshot_find_scope(snapshot, samples, index, node) << 32 | i;
+    }
+    sort_items(&pieces, &spare, row->n_items);
+    for (uint32_t i = 0; i < row->n_items;) {
+        HlMarkerId scope = get_value(pieces[i]);
+        uint32_t first = (uint32_t)pieces[i++];
+        int64_t weight = weights[first];
+        for (; i < row->n_items && scope != HL_NONE && get_value(pieces[i]) == scope; i++)
+            weight += weights[(uint32_t)pieces[i]];
+        count_in(row, (uint32_t)items[first], weight);
+    }
+}
+
 /* Adds the row of the items from `first` on whose values are below `bound`. Returns where they end.
  */
 static uint32_t add_row(Level *level, Row row, uint32_t first, uint32_t end, uint64_t bound)
 {
-    const Item *items = g_bytes_get_data(level->items, NULL);
-    const int64_t *weights = g_bytes_get_data(level->weights, NULL);
-    uint32_t i = first;
-    uint32_t heaviest = first;
-    uint64_t total = 0; /* markers' lengths, unlike samples' weights, may overflow */
-    row.min = INT64_MAX;
-    for (; i < end && get_value(items[i]) < bound; i++) {
-        total = MIN(total + (uint64_t)weights[i], INT64_MAX);
-        row.min = MIN(row.min, weights[i]);
-        if (weights[i] > row.max) {
-            row.max = weights[i];
-            heaviest = i;
-        }
-    }
-    if (i == first)
-        return i;
+    const Item *items = (const Item *)g_bytes_get_data(level->items, NULL) + first;
+    const int64_t *weights = (const int64_t *)g_bytes_get_data(level->weights, NULL) + first;
+    const Pivot *pivot = level->pivot;
+    while (row.n_items < end - first && get_value(items[row.n_items]) < bound)
+        row.n_items++;
+    if (row.n_items == 0)
+        return first;
     row.first = first;
-    row.count = i - first;
-    row.total = (int64_t)total;
-    row.heaviest = (uint32_t)items[heaviest];
-    row.has_callees = get_value(items[i - 1]) != row.value;
-    g_array_append_val(level->rows, row);
-    return i;
+    row.has_callees = get_value(items[row.n_items - 1]) != row.value;
+    if (pivot->of_markers)
+        count_events(pivot, &row, items);
+    else if (pivot->of_scopes)
+        count_scopes(level, &row, items, weights);
+    for (uint32_t i = 0; i < row.n_items && !pivot->of_markers && !pivot->of_scopes; i++)
+        count_in(&row, (uint32_t)items[i], weights[i]);
+    g_array_append_vals(level->rows, &row, 1);
+    return first + row.n_items;
 }
 
 /* In order of their leaves, the items of a subtree lie together. */
@@ -113,12 +155,8 @@ static void group(Level *level, const Item *ungrouped, uint32_t count)
 
     int64_t *weights = (int64_t *)spare;
     const int64_t *of_samples = hl_snapshot_get_weighed_samples(pivot->snapshot)->weight;
-    for (uint32_t i = 0; i < count; i++) {
-        uint32_t index = (uint32_t)items[i];
-        const HlMarker *marker =
-            pivot->of_markers ? hl_profile_get_marker(pivot->profile, index) : NULL;
-        weights[i] = marker ? marker->time.end_ns - marker->time.start_ns : of_samples[index];
-    }
+    for (uint32_t i = 0; i < count && !pivot->of_markers; i++)
+        weights[i] = of_samples[(uint32_t)items[i]];
     level->items = g_bytes_new_take(items, (count + 1) * sizeof *items);
     level->weights = g_bytes_new_take(weights, (count + 1) * sizeof *weights);
 
@@ -158,10 +196,10 @@ Level *level_new_below(const Level *level, const Row *row)
     if (is_frame(level, row)) {
         below->items = g_bytes_ref(level->items);
         below->weights = g_bytes_ref(level->weights);
-        add_callees(below, row->value, row->first, row->first + row->count);
+        add_callees(below, row->value, row->first, row->first + row->n_items);
         g_array_sort(below->rows, compare_rows);
     } else {
-        group(below, (const Item *)g_bytes_get_data(level->items, NULL) + row->first, row->count);
+        group(below, (const Item *)g_bytes_get_data(level->items, NULL) + row->first, row->n_items);
     }
     return below;
 }

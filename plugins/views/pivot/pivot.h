@@ -32,6 +32,7 @@ typedef struct {
     HlSnapshot *snapshot;
     const HlProfile *profile;
     bool of_markers;
+    bool of_scopes; /* the samples are pieces of scopes */
     guint n_keys;
     Key *keys;
 } Pivot;
@@ -66,7 +67,8 @@ typedef struct {
     bool is_self; /* of a stack: the samples that end at the node `value` */
     bool has_callees;
     uint32_t first; /* among the level's items */
-    uint32_t count;
+    uint32_t n_items;
+    uint32_t count;    /* of samples, of events, or of scopes, which may each be several items */
     uint32_t heaviest; /* the index of a sample or marker */
     int64_t total;
     int64_t min;
@@ -78,7 +80,7 @@ typedef struct {
     guint key;       /* the index of its own */
     Row *ancestors;  /* one for each earlier key */
     GBytes *items;   /* Item, in order of value; the levels of one stack share them */
-    GBytes *weights; /* int64_t, for each of those */
+    GBytes *weights; /* int64_t, for each of those that is a sample */
     GArray *rows;    /* Row, heaviest first */
 } Level;
 

@@ -284,7 +284,7 @@ static void draw_track(const Pen *pen, guint index)
     const char *name = track_get_name(track, hl_snapshot_get_profile(pen->snapshot), &os_id);
     double x = PADDING + (track->is_nested ? INDENT : 0);
     HlLabel figure =
-        track->markers ? hl_format_count(track->markers->len) : format_total(pen, track->total);
+        track->markers ? hl_format_count(track->n_events) : format_total(pen, track->total);
     draw_label(pen, (HlRect){x, row.y, 0, TRACK_HEIGHT}, name, os_id, figure.text,
                track->kind == TRACK_PROCESS ? HL_TEXT_BOLD : HL_TEXT_NORMAL);
 

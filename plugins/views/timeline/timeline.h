@@ -36,6 +36,7 @@ typedef struct {
     HlProcessId process; /* HL_NONE for a counter of the whole system */
     int64_t total;
     GArray *markers; /* HlMarkerId, ascending */
+    guint n_events;  /* that those tell of */
     GArray *numbers; /* of frames: uint32_t for each marker, from 1 on its thread */
     int64_t lowest;  /* of a counter, within the filter's span */
     int64_t highest;

@@ -76,6 +76,14 @@ static void add_markers(Listing *listing)
             g_array_append_val(track->numbers, n_frames[marker->thread]);
         listing->sums[process].n_markers++;
     }
+    for (guint i = 0; i < listing->tracks->len; i++) {
+        Track *track = &g_array_index(listing->tracks, Track, i);
+        g_autoptr(GArray) events =
+            track->markers ? hl_profile_join_markers(profile, (const void *)track->markers->data,
+                                                     track->markers->len)
+                           : NULL;
+        track->n_events = events ? events->len : 0;
+    }
 }
 
 static void add_counters(Listing *listing)
