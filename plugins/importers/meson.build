@@ -1,3 +1,5 @@
+subdir('perfview')
+
 # One folder for each plugin.
 subdir('etl')
 subdir('firefox')

@@ -23,7 +23,7 @@ class Folded(CliTest):
             "PowerShell's >": FOLDED.replace("\n", "\r\n").encode("utf-16"),
             "no last newline": FOLDED.rstrip(),
             "blank lines and spaces": "\n" + FOLDED.replace("\n", " \n\n  "),
-            "comments": "# run 3\n#4\n" + FOLDED + "# a;b 5\n",
+            "comments": "# run 3\n#4\n## run 5\n#a;b\n" + FOLDED + "# a;b 5\n",
             "tabs": FOLDED.replace(" 2", "\t2").replace(" 3", "  \t 3"),
             "closing semicolon": FOLDED.replace(" 2", "; 2"),
             "real numbers": FOLDED.replace(" 2", " 2.0").replace(" 3", " 0.3e1"),
@@ -34,7 +34,8 @@ class Folded(CliTest):
 
     def test_what_comes_back_unchanged(self):
         for content in ["main 1\n", "main;run (app.py:12) 7\n", "main;case 3 4\n",
-                        "#0;a 1\n", "{main};a 1\n", f"a;b {2**62}\n", "a;[unknown];b 1\n",
+                        "#0;a 1\n", "#work 9\n",
+                        "{main};a 1\n", f"a;b {2**62}\n", "a;[unknown];b 1\n",
                         "f;" * 50_000 + "g 1\n", "{main};" + "f;" * 50_000 + "g 1\n"]:
             with self.subTest(content[:30]):
                 self.assertEqual(self.refold(content), content)
@@ -43,12 +44,8 @@ class Folded(CliTest):
         self.assertEqual(self.refold("a_[j];b_[i];c_[k];d_[x] 1\n"), "a;b;c;d_[x] 1\n")
 
     def test_bad_lines_get_a_note(self):
-        self.assertEqual(self.refold("a;b 1\na;c 2\na;d -3\na;e\n"), "a;b 1\na;c 2\n")
+        self.assertEqual(self.refold("a;b 1\na;c 2\na;d 3x\na;e\n"), "a;b 1\na;c 2\n")
         self.assertRegex(self.list_notes()["skipped-lines"], "2 lines.*line 3")
-
-    def test_fractions_get_a_note(self):
-        self.assertEqual(self.refold("a;b 1.6\n"), "a;b 2\n")
-        self.assertIn("rounded-weights", self.list_notes())
 
     def test_two_columns_of_weights_get_a_note(self):
         self.refold("a;b 10 12\na;c 0 3\n")
@@ -57,8 +54,12 @@ class Folded(CliTest):
         self.assertNotIn("two-weights", self.list_notes())
 
     def test_what_only_looks_folded_is_refused(self):
-        for content in [FOLDED.replace("\n", "\r"), '[{"name": "' + "a;b " * 50_000 + '"}]']:
-            self.assert_fails(1, ["info", self.write("in", content)], "format")
+        self.write("in", '[{"name": "' + "a;b " * 50_000 + '"}]')
+        self.assert_fails(1, ["info", "in"], "format")
+
+    def test_carriage_returns_alone_are_refused(self):
+        self.write("in", FOLDED.replace("\n", "\r"))
+        self.assert_fails(1, ["info", "in"], "carriage return")
 
     def test_a_sum_that_overflows_is_refused(self):
         self.assert_fails(1, ["functions", self.write("huge", f"a;b {2**62}\n" * 3)], "huge")

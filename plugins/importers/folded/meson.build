@@ -3,6 +3,6 @@ plugins += shared_library(
   'plugin.c',
   'read.c',
   'write.c',
-  dependencies: hotloupe_dep,
+  dependencies: perfview_dep,
   kwargs: plugin_options,
 )

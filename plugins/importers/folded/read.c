@@ -1,13 +1,14 @@
 /* Reads folded stacks. The weight is the last word of a line, so names may hold spaces. */
 #include "folded.h"
+#include "perfview.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
 typedef struct {
     char *stack;
-    int64_t weight;
-    bool was_rounded;
+    double weight;
+    int64_t whole_weight; /* which a double may not hold; -1 if the weight is of another kind */
 } Entry;
 
 typedef struct {
@@ -15,26 +16,28 @@ typedef struct {
     GHashTable *frame_ids; /* by the text of a frame */
     GArray *frames;
     uint64_t n_entries;
-    uint64_t n_rounded;
     uint64_t n_doubled; /* entries with another number before their weight */
     uint64_t n_skipped;
     uint64_t first_skipped;
 } Reader;
 
+/* A comma before three digits may also mark thousands, so it makes no number. */
 static bool parse_weight(const char *word, Entry *entry)
 {
     guint64 whole = 0;
-    if (g_ascii_string_to_unsigned(word, 10, 0, INT64_MAX, &whole, NULL)) {
-        entry->weight = (int64_t)whole;
+    bool is_whole = g_ascii_string_to_unsigned(word, 10, 0, INT64_MAX, &whole, NULL);
+    entry->whole_weight = is_whole ? (int64_t)whole : -1;
+    if (is_whole)
         return true;
-    }
-    char *end = NULL;
-    double number = g_ascii_strtod(word, &end);
-    if (*end || !g_ascii_isdigit(*word) || strpbrk(word, "xX") || number >= (double)INT64_MAX)
+    const char *comma = strchr(word, ',');
+    bool may_mark_thousands = comma && strspn(comma + 1, G_CSET_DIGITS) == 3 &&
+                              !g_str_has_prefix(word + (*word == '-'), "0,");
+    if (may_mark_thousands || word[strspn(word, G_CSET_DIGITS "+-.,eE")] || *word == ',')
         return false;
-    entry->weight = llround(number);
-    entry->was_rounded = number != (double)entry->weight;
-    return true;
+    g_autofree char *number = g_strdelimit(g_strdup(word), ",", '.');
+    char *end = NULL;
+    entry->weight = g_ascii_strtod(number, &end);
+    return end > number && !*end && fabs(entry->weight) < 0x1p62;
 }
 
 static char *find_last_word(char *text)
@@ -51,10 +54,12 @@ static bool ends_in_number(char *text)
     return word > text && parse_weight(word, &(Entry){0});
 }
 
-/* Takes a stripped line. A name may start with '#' too, but then callees follow it. */
-static bool is_blank_or_comment(const char *line)
+/* Takes a stripped line. A name may start with '#' too, as JavaScript's private methods do. */
+static bool is_blank_or_comment(char *line)
 {
-    return !*line || (line[0] == '#' && (line[1] == ' ' || !strchr(line, ';')));
+    if (line[0] != '#')
+        return !*line;
+    return g_ascii_isspace(line[strspn(line, "#")]) || !ends_in_number(line);
 }
 
 /* Cuts a stripped line into its stack and its weight. */
@@ -73,7 +78,7 @@ HlProbeScore folded_probe(const uint8_t *head, size_t length)
 {
     if (strlen((const char *)head) < length)
         return HL_PROBE_NO;
-    g_auto(GStrv) lines = g_strsplit((const char *)head, "\n", -1);
+    g_auto(GStrv) lines = g_strsplit_set((const char *)head, "\r\n", -1);
     size_t n_good = 0;
     size_t n_bad = 0;
     bool has_callers = false;
@@ -121,8 +126,21 @@ static HlFrameId get_frame(Reader *reader, char *text)
     return id;
 }
 
+/* Stacks that were converted from PerfView's end in what the thread was doing. */
+static void drop_state(char *stack)
+{
+    char *last = strrchr(stack, ';');
+    if (!last || perfview_get_role(last + 1) != PERFVIEW_STATE)
+        return;
+    *last = '\0';
+    const char *caller = strrchr(stack, ';');
+    if (!perfview_is_qualified(caller ? caller + 1 : stack))
+        *last = ';';
+}
+
 static HlStackHandle add_stack(Reader *reader, char *text)
 {
+    drop_state(text);
     g_array_set_size(reader->frames, 0);
     for (char *next = text; (text = next);) {
         next = strchr(text, ';');
@@ -150,8 +168,7 @@ static void add_notes(const Reader *reader)
         hl_builder_add_note(
             reader->builder,
             &(HlNote){sizeof(HlNote), "skipped-lines", _("Lines that are not stacks"), cause,
-                      _("Each line needs frames joined by “;”, a space and a number that is not "
-                        "negative."),
+                      _("Each line needs frames joined by “;”, a space and a number."),
                       (double)reader->n_skipped / (double)(reader->n_skipped + reader->n_entries)});
     }
     if (reader->n_doubled > 1 && reader->n_doubled == reader->n_entries)
@@ -160,13 +177,6 @@ static void add_notes(const Reader *reader)
             &(HlNote){sizeof(HlNote), "two-weights", _("Each line ends in two numbers"),
                       _("The last was taken as the weight, and the other as part of a name."),
                       _("If this file compares two profiles, open those instead."), 1});
-    if (reader->n_rounded > 0)
-        hl_builder_add_note(
-            reader->builder,
-            &(HlNote){sizeof(HlNote), "rounded-weights", _("Weights were rounded"),
-                      _("Some weights have fractions, and weights are whole numbers here."),
-                      _("Write the weights in a smaller unit."),
-                      (double)reader->n_rounded / (double)reader->n_entries});
 }
 
 bool folded_read(HlSource *source, HlBuilder *builder, GError **error)
@@ -184,14 +194,25 @@ bool folded_read(HlSource *source, HlBuilder *builder, GError **error)
     for (char *line;
          (line = hl_line_reader_next(lines, NULL, &cause)) && hl_builder_check(builder, &cause);) {
         Entry entry;
+        if (reader.n_entries == 0 && hl_line_reader_is_unterminated(lines) &&
+            strchr(g_strstrip(line), '\r')) {
+            g_set_error_literal(
+                &cause, HL_ERROR, HL_ERROR_UNSUPPORTED,
+                _("Its lines end in a carriage return alone; save it with LF or CRLF."));
+            break;
+        }
         if (is_blank_or_comment(g_strstrip(line)))
             continue;
         if (parse_line(line, &entry)) {
             reader.n_doubled += ends_in_number(entry.stack);
-            hl_builder_add_sample(builder, metric, 0, thread, HL_CPU_UNKNOWN,
-                                  add_stack(&reader, entry.stack), entry.weight);
+            HlStackHandle stack = add_stack(&reader, entry.stack);
+            if (entry.whole_weight >= 0)
+                hl_builder_add_sample(builder, metric, 0, thread, HL_CPU_UNKNOWN, stack,
+                                      entry.whole_weight);
+            else
+                hl_builder_add_real_sample(builder, metric, 0, thread, HL_CPU_UNKNOWN, stack,
+                                           entry.weight);
             reader.n_entries++;
-            reader.n_rounded += entry.was_rounded;
         } else if (reader.n_skipped++ == 0) {
             reader.first_skipped = hl_line_reader_get_number(lines);
         }

@@ -1,1 +1,8 @@
-plugins += shared_library('speedscope', 'speedscope.c', dependencies: hotloupe_dep, kwargs: plugin_options)
+plugins += shared_library(
+  'speedscope',
+  'events.c',
+  'frames.c',
+  'speedscope.c',
+  dependencies: perfview_dep,
+  kwargs: plugin_options,
+)

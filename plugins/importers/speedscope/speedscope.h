@@ -1,0 +1,74 @@
+/* speedscope's own format: shared frames, and profiles that are either lists of weighted stacks or
+ * of frames opening and closing. speedscope.c walks the document and adds the samples. */
+#pragma once
+
+#include "perfview.h"
+
+#include <hotloupe/hotloupe.h>
+
+typedef struct {
+    const char *name;
+    const char *file; /* or NULL */
+    uint32_t line;
+    uint32_t column;
+    PerfViewRole role;
+    HlFrameId id; /* HL_NONE if it is no function */
+} Frame;
+
+typedef struct {
+    HlBuilder *builder;
+    GStringChunk *strings; /* equal ones are one pointer */
+    GArray *frames;
+    GHashTable *processes; /* the name of its frame, or NULL -> HlProcessId */
+    GHashTable *metrics;   /* "unit name" -> HlMetricId */
+    guint *depths;         /* for events.c, by HlFrameId; all 0 between profiles */
+    bool has_times;
+    uint64_t n_stray_closes;
+    const char *fault; /* the first, or NULL */
+} Reader;
+
+/* What the frames that are no functions say about a stack. Each is a frame's name, or NULL. */
+typedef struct {
+    const char *process;
+    const char *thread;
+    const char *state;
+} Setting;
+
+typedef struct {
+    HlStackHandle stack;
+    const char *state;
+    double start; /* in the profile's unit, as is the weight */
+    double weight;
+} Sample;
+
+static inline void note_fault(Reader *reader, const char *fault)
+{
+    reader->fault = reader->fault ? reader->fault : fault;
+}
+
+/* --- frames.c --- */
+
+/* Reads the items of an array that has been entered. */
+void read_frames(Reader *reader, HlJson *json);
+
+/* Gives each its role and its id. `exporter` names the program that wrote the file, or is "". */
+void add_frames(Reader *reader, const char *exporter);
+
+/* NULL, with a fault, for a wrong index. */
+const Frame *get_frame(Reader *reader, double index);
+
+void update_setting(Setting *setting, const Frame *frame);
+
+/* --- events.c --- */
+
+typedef struct {
+    double at;
+    const Frame *frame;
+    bool opens;
+} Event;
+
+/* Appends the items of an array that has been entered. */
+void read_events(Reader *reader, HlJson *json, GArray *events);
+
+/* Appends a Sample for each stretch in which a frame is open. Those left open last until `end`. */
+void replay_events(Reader *reader, GArray *events, double end, GArray *samples, Setting *setting);
