@@ -16,11 +16,9 @@ foreach name : ['perf-damage', 'perf-jitdump', 'perf-marker-files', 'perf-sample
   test(name, program, kwargs: c_test_options)
 endforeach
 
-test(
-  'perf-script',
-  executable('test-perf-script', 'test-perf-script.c', dependencies: spell_dep),
-  kwargs: c_test_options,
-)
+foreach name : ['perf-script', 'real-counters']
+  test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: spell_dep), kwargs: c_test_options)
+endforeach
 
 if host_machine.system() == 'linux'
   perf_workload = executable(

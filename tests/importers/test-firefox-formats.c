@@ -76,9 +76,10 @@ static void test_allocations(void)
     g_autoptr(HlProfile) profile = load_thread(
         "'interval':1", "'jsAllocations':{'time':[1],'stack':[0],'weight':[16]},"
                         "'nativeAllocations':{'time':[1,2],'stack':[0,0],'weight':[32,-32]}");
-    assert_spelled(spell_metrics(profile), "js-allocations=1 native-allocations=1");
+    assert_spelled(spell_metrics(profile),
+                   "js-allocations=1 native-allocations=1 native-allocations-negative=1");
     assert_spelled(spell_samples(profile, 1), "t app!main 32\n");
-    assert_spelled(spell_notes(profile), "");
+    assert_spelled(spell_notes(profile), "negative-weights");
 
     g_autoptr(HlProfile) paired = load_thread(
         "'interval':1", "'nativeAllocations':{'time':[1,2,3],'stack':[0,0,0],'weight':[32,64,-32],"

@@ -1,4 +1,5 @@
-/* See allocations.h. A negative size is a free, which counts only where addresses pair it up. */
+/* See allocations.h. A negative size is a free. With no address to pair it up, it is a
+ * negative weight. */
 #include "allocations.h"
 
 #include "metrics.h"
@@ -61,7 +62,7 @@ static void add_table(const FfContext *context, HlThreadId thread, const FfTable
         double time = ff_get_number(table, FF_TIME, row);
         double address = ff_get_number(table, FF_MEMORY_ADDRESS, row);
         HlStackHandle stack = ff_stacks_get(stacks, ff_get_index(table, FF_STACK, row));
-        if (!add_paired(context, thread, time, stack, address, size) && size > 0)
+        if (!add_paired(context, thread, time, stack, address, size) && fabs(size) > 0)
             ff_add_sample(context, &metric, thread, time, stack, size);
     }
 }
@@ -87,7 +88,7 @@ static void add_marker(const FfContext *context, HlThreadId thread, const FfTabl
         add_paired(context, thread, time, ff_stacks_get(stacks, get_payload_stack(payload)),
                    ff_payload_find(payload, "memoryAddress")->number, size))
         return;
-    if (size > 0 && ff_is_gecko_allocation(payload)) {
+    if (fabs(size) > 0 && ff_is_gecko_allocation(payload)) {
         FfMetric metric = ff_payload_has_type(payload, "JS allocation") ? js_metric : native_metric;
         ff_add_sample(context, &metric, thread, time,
                       ff_stacks_get(stacks, get_payload_stack(payload)), size);

@@ -22,7 +22,6 @@ typedef struct {
     uint64_t n_bad_indices;
     uint64_t n_bad_numbers;
     uint64_t n_false_lengths;
-    uint64_t n_negative_weights;
 } FfImport;
 
 /* One profile of the file. */
@@ -34,10 +33,13 @@ typedef struct {
     HlThreadId *threads;
 } FfContext;
 
+/* Of times and weights: larger ones cannot be added up. */
+#define FF_MAX_NUMBER 0x1p61
+
 /* Rounds a number that may be anything. False for NAN, and for what is too large to add up. */
 static inline bool ff_round(double number, int64_t *whole)
 {
-    if (!(fabs(number) < 0x1p61))
+    if (!(fabs(number) < FF_MAX_NUMBER))
         return false;
     *whole = (int64_t)(number + copysign(fabs(number) < 0x1p52 ? 0.5 : 0, number));
     return true;

@@ -47,14 +47,14 @@ static void add_counter(const FfContext *context, const FfCounter *counter)
         if (style.rate_scale != 0) {
             if (time <= last_time)
                 continue;
-            value = sum * style.rate_scale * 1e3 / (time - last_time);
+            /* Rounded to the six decimals that are kept, so that a whole rate comes out whole. */
+            value = round(sum * style.rate_scale * 1e9 / (time - last_time)) / 1e6;
             last_time = time;
             sum = 0;
         }
         int64_t time_ns = 0;
-        int64_t whole = 0;
-        if (ff_convert_time(context, time, &time_ns) && ff_round(value, &whole))
-            hl_builder_add_counter_value(import->builder, id, time_ns, whole);
+        if (ff_convert_time(context, time, &time_ns) && fabs(value) < FF_MAX_NUMBER)
+            hl_builder_add_real_counter_value(import->builder, id, time_ns, value);
         else
             import->n_bad_numbers++;
     }

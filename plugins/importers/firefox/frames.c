@@ -35,6 +35,13 @@ static const char *get_string(const FfFrames *frames, const FfTable *table, FfCo
     return ff_get_string(frames->context, frames->thread, ff_get_index(table, column, row));
 }
 
+/* A line or a column; 0 for none. */
+static uint32_t get_position(const FfTable *table, FfColumnId column, uint32_t row)
+{
+    uint32_t position = ff_get_index(table, column, row);
+    return position < FF_BAD_INDEX ? position : 0;
+}
+
 /* --- Gecko --- */
 
 /* Cuts up `text`, and points the frame into it. */
@@ -51,7 +58,9 @@ static void describe_location(const FfFrames *frames, char *text, HlFrame *frame
     }
     FfLocation location = ff_split_location(text);
     frame->name = location.name;
-    frame->file = location.file;
+    frame->file = frame->definition_file = location.file;
+    frame->definition_line = location.line;
+    frame->definition_column = location.column;
     frame->module =
         ff_modules_find_name(frames->modules, location.library ? location.library : location.file);
 }
@@ -116,7 +125,9 @@ static void describe_function(const FfFrames *frames, uint32_t row, HlFrame *fra
     if (!ff_check_index(frames->context, func, ff_count_cells(tables->funcs, FF_NAME)))
         return;
     frame->name = get_string(frames, tables->funcs, FF_NAME, func);
-    frame->file = get_file(frames, func);
+    frame->file = frame->definition_file = get_file(frames, func);
+    frame->definition_line = get_position(tables->funcs, FF_FUNC_LINE, func);
+    frame->definition_column = get_position(tables->funcs, FF_FUNC_COLUMN, func);
     frame->module = find_module(frames, row, func, frame->file);
 
     double address = ff_get_number(tables->frames, FF_ADDRESS, row);
@@ -153,8 +164,7 @@ HlFrameId ff_frames_add(FfFrames *frames, uint32_t row, uint32_t caller, bool is
         describe_function(frames, row, &frame);
     if (is_return && (frame.flags & HL_FRAME_HAS_ADDRESS))
         frame.flags |= HL_FRAME_RETURN_ADDRESS;
-    uint32_t line = ff_get_index(frames->tables->frames, FF_LINE, row);
-    frame.line = line < FF_BAD_INDEX ? line : 0;
+    frame.line = get_position(frames->tables->frames, FF_LINE, row);
 
     uint32_t category = ff_get_index(frames->tables->frames, FF_CATEGORY, row);
     frames->categories[row] = category == HL_NONE && caller < frames->count

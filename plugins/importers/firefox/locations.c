@@ -57,6 +57,9 @@ static void split_script(char *text, FfLocation *location)
     char *opener = has_name ? strstr(text, " (") : NULL;
     if (url_end == end - has_name || (has_name ? !opener : !strstr(text, "://")))
         return;
+    char *rest = NULL;
+    location->line = (uint32_t)g_ascii_strtoull(url_end + 1, &rest, 10);
+    location->column = *rest == ':' ? (uint32_t)g_ascii_strtoull(rest + 1, NULL, 10) : 0;
     *url_end = '\0';
     if (opener)
         *opener = '\0';

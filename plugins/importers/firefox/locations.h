@@ -7,6 +7,8 @@ typedef struct {
     const char *name;
     const char *library; /* or NULL */
     const char *file;    /* or NULL */
+    uint32_t line;       /* these two are where a script's function is defined; or 0 */
+    uint32_t column;
 } FfLocation;
 
 /* Whether all of `text` is "0x" and a 64-bit number. */

@@ -13,7 +13,8 @@ static FfMetric choose_by_weight_type(const FfMeta *meta, const char *weight_typ
         return (FfMetric){"samples", HL_UNIT_COUNT, 1};
     if (g_strcmp0(meta->time_unit, "bytes") == 0)
         return (FfMetric){"bytes", HL_UNIT_BYTES, meta->interval};
-    return (FfMetric){"wall-time", HL_UNIT_NANOSECONDS, meta->interval * 1e6};
+    /* No timer keeps to a fraction of a nanosecond, and whole weights load faster. */
+    return (FfMetric){"wall-time", HL_UNIT_NANOSECONDS, fmax(round(meta->interval * 1e6), 1)};
 }
 
 FfMetric ff_choose_weight_metric(const FfContext *context, const char *weight_type)
@@ -57,17 +58,17 @@ void ff_add_sample(const FfContext *context, FfMetric *metric, HlThreadId thread
 {
     FfImport *import = context->import;
     int64_t time_ns = 0;
-    int64_t whole_weight = 0;
-    if (weight < 0) {
-        import->n_negative_weights++;
-    } else if (!ff_convert_time(context, time, &time_ns) ||
-               !ff_round(weight * metric->scale, &whole_weight)) {
+    weight *= metric->scale;
+    if (!ff_convert_time(context, time, &time_ns) || !(fabs(weight) < FF_MAX_NUMBER)) {
         import->n_bad_numbers++;
-    } else {
-        if (!metric->has_id)
-            ff_ensure_metric(import, metric);
-        ff_see_time(import, time_ns);
-        hl_builder_add_sample(import->builder, metric->id, time_ns, thread, HL_CPU_UNKNOWN, stack,
-                              whole_weight);
+        return;
     }
+    /* An export's nanoseconds were whole before they became milliseconds. */
+    if (import->is_export && metric->unit == HL_UNIT_NANOSECONDS)
+        weight = round(weight);
+    if (!metric->has_id)
+        ff_ensure_metric(import, metric);
+    ff_see_time(import, time_ns);
+    hl_builder_add_real_sample(import->builder, metric->id, time_ns, thread, HL_CPU_UNKNOWN, stack,
+                               weight);
 }

@@ -70,12 +70,4 @@ void ff_add_notes(const FfImport *import)
                  _("As the milliseconds that the format asks for, they would be impossible. The "
                    "program that wrote the file may have the sampling interval wrong too."),
                  NULL);
-    if (import->n_negative_weights > 0) {
-        g_autofree char *cause = g_strdup_printf(
-            _("Some samples weigh less than nothing, as in a comparison of two profiles, and are "
-              "left out (%s in all)."),
-            hl_format_count((int64_t)import->n_negative_weights).text);
-        add_note(import->builder, "negative-weights", _("Negative samples are left out"), cause,
-                 _("Open the two profiles that were compared."));
-    }
 }

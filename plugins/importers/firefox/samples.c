@@ -29,8 +29,9 @@ static void add_thread_samples(const FfContext *context, guint index, const FfSt
         double weight = ff_get_number(samples, has_durations ? FF_DURATION : FF_WEIGHT, row);
         double cpu_delta = ff_get_number(samples, FF_CPU_DELTA, row);
         ff_add_sample(context, &metric, thread, time, stack, isnan(weight) ? 1 : weight);
+        /* A comparison marks the samples of its baseline by their weights alone. */
         if (cpu.name && cpu_delta > 0 && !isnan(time))
-            ff_add_sample(context, &cpu, thread, time, stack, cpu_delta);
+            ff_add_sample(context, &cpu, thread, time, stack, weight < 0 ? -cpu_delta : cpu_delta);
     }
 }
 

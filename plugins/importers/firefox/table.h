@@ -16,6 +16,8 @@ typedef enum {
     FF_FILE_NAME,
     FF_FRAME,
     FF_FUNC,
+    FF_FUNC_COLUMN, /* where a function is defined, with the next */
+    FF_FUNC_LINE,
     FF_INLINE_DEPTH,
     FF_IS_JS,
     FF_LIB,

@@ -285,10 +285,10 @@ static void add_counter(Dump *dump, const Value *counters, const Value *counter)
         if (value_count(history) > 0)
             value = value_at(history, value_count(history) - back)->number +
                     value_at(counter, COUNTER_LEAST)->number;
-        hl_builder_add_counter_value(
+        hl_builder_add_real_counter_value(
             dump->builder, id,
             g_array_index(dump->frame_starts, int64_t, dump->frame_starts->len - back),
-            as_integer(value));
+            fabs(value) < 0x1p62 ? value : 0);
     }
 }
 
