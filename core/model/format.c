@@ -187,23 +187,36 @@ char *hl_marker_describe_fields(const HlMarker *marker, const char *separator)
 
 bool hl_unit_parse(const char *name, HlUnit *unit, double *scale)
 {
+    /* Each name may have capitals and a plural's "s". The sizes are pprof's. */
     static const struct {
-        const char *name;
+        const char *names[5];
         HlUnit unit;
         double scale;
     } units[] = {
-        {"nanoseconds", HL_UNIT_NANOSECONDS, 1},
-        {"microseconds", HL_UNIT_NANOSECONDS, 1e3},
-        {"milliseconds", HL_UNIT_NANOSECONDS, 1e6},
-        {"seconds", HL_UNIT_NANOSECONDS, 1e9},
-        {"bytes", HL_UNIT_BYTES, 1},
-        {"kilobytes", HL_UNIT_BYTES, 1024},
-        {NULL, HL_UNIT_COUNT, 1},
+        {{"ns", "nanosecond"}, HL_UNIT_NANOSECONDS, 1},
+        {{"us", "\u00b5s", "\u03bcs", "microsecond"}, HL_UNIT_NANOSECONDS, 1e3},
+        {{"ms", "millisecond"}, HL_UNIT_NANOSECONDS, 1e6},
+        {{"s", "sec", "second"}, HL_UNIT_NANOSECONDS, 1e9},
+        {{"min", "minute"}, HL_UNIT_NANOSECONDS, 60e9},
+        {{"hr", "hour"}, HL_UNIT_NANOSECONDS, 3600e9},
+        {{"day"}, HL_UNIT_NANOSECONDS, 24 * 3600e9},
+        {{"wk", "week"}, HL_UNIT_NANOSECONDS, 7 * 24 * 3600e9},
+        {{"yr", "year"}, HL_UNIT_NANOSECONDS, 365 * 24 * 3600e9},
+        {{"b", "byte"}, HL_UNIT_BYTES, 1},
+        {{"kb", "kbyte", "kilobyte"}, HL_UNIT_BYTES, 0x1p10},
+        {{"mb", "mbyte", "megabyte"}, HL_UNIT_BYTES, 0x1p20},
+        {{"gb", "gbyte", "gigabyte"}, HL_UNIT_BYTES, 0x1p30},
+        {{"tb", "tbyte", "terabyte"}, HL_UNIT_BYTES, 0x1p40},
+        {{"pb", "pbyte", "petabyte"}, HL_UNIT_BYTES, 0x1p50},
+        {{NULL}, HL_UNIT_COUNT, 1},
     };
+    g_autofree char *lower = g_ascii_strdown(name, -1);
+    g_autofree char *singular = g_strndup(lower, strlen(lower) - g_str_has_suffix(lower, "s"));
     size_t i = 0;
-    while (units[i].name && !g_str_equal(units[i].name, name))
+    while (units[i].names[0] && !g_strv_contains(units[i].names, lower) &&
+           !g_strv_contains(units[i].names, singular))
         i++;
     *unit = units[i].unit;
     *scale = units[i].scale;
-    return units[i].name != NULL;
+    return units[i].names[0] != NULL;
 }

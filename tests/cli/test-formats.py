@@ -4,6 +4,7 @@ import gzip
 import json
 
 import harness
+from protobuf import message
 
 
 def node(number, name, children=(), url="file:///srv/app%20one.js"):
@@ -27,17 +28,6 @@ SPEEDSCOPE = {
     ],
     "shared": {"frames": [{"name": "main"}, {"name": "work", "file": "src/w.py", "line": 3}]},
 }
-
-
-def varint(value):
-    value %= 1 << 64
-    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + varint(value >> 7)
-
-
-def message(*fields):
-    return b"".join(varint(number << 3) + varint(value) if isinstance(value, int)
-                    else varint(number << 3 | 2) + varint(len(value)) + value
-                    for number, value in fields)
 
 
 def pprof(*samples):
@@ -88,8 +78,8 @@ class Formats(harness.CliTest):
             return SPEEDSCOPE | {"profiles": [members]}
         self.assert_refused(with_profile(samples=[[2]], weights=[1]), "does not hold")
         self.assert_refused(with_profile(samples=[[0]], weights=[]), "differ in length")
-        self.assert_refused(with_profile(samples=[[0]], weights=[-1]), "negative")
-        self.assert_refused(with_profile(events=[{"type": "C", "frame": 0, "at": 1}]), "closes")
+        self.assert_refused(with_profile(samples=[[0]], weights=[None]), "no number")
+        self.assert_refused(with_profile(events=[{"type": "O", "frame": 0}]), "no time")
 
     def test_spelling_of_json_changes_nothing(self):
         for profile in V8, SPEEDSCOPE:
@@ -105,8 +95,7 @@ class Formats(harness.CliTest):
 
     def test_pprof_faults(self):
         self.assert_refused(pprof(message((1, 9), (2, b"\1\1"))), "does not hold")
-        self.assert_refused(pprof(message((1, 8), (2, -1), (2, 1))), "negative")
-        self.assert_refused(pprof(message((1, 8), (2, 1))), "damaged")
+        self.assert_refused(pprof(message((1, 8), (2, 1))), "one value for each")
         self.assert_refused(PPROF[:-3], "cut short")
 
     def test_pprof_reads_back(self):

@@ -123,24 +123,11 @@ class Grid {
 """
 
 
-def encode_pprof(places, weights):
+def spell_perf_script(places, weights):
     """One function, work(), of one module, with a sample at each (file, line)."""
-    def number(value):
-        return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + number(value >> 7)
-
-    def message(*fields):
-        return b"".join(number(key << 3 | 2) + number(len(value)) + value
-                        if isinstance(value, bytes) else number(key << 3) + number(value)
-                        for key, value in fields)
-
-    strings = ["", "samples", "count", "work", "/gone/program"]
-    strings += [target.spell(file) for file, _ in places]
-    fields = [(1, message((1, 1), (2, 2))), (3, message((1, 1), (5, 4)))]
-    for i, ((_, line), weight) in enumerate(zip(places, weights), 1):
-        fields += [(2, message((1, i), (2, weight))),
-                   (4, message((1, i), (2, 1), (4, message((1, i), (2, line))))),
-                   (5, message((1, i), (2, 3), (4, 4 + i)))]
-    return message(*fields, *((6, text.encode()) for text in strings))
+    return "".join(f"app 1 1.000001: {weight} cycles:\n\t10 work (/gone/program)\n"
+                   f"  {target.spell(file)}:{line}\n\n"
+                   for (file, line), weight in zip(places, weights))
 
 
 class SourceTest(harness.CliTest):
@@ -260,7 +247,7 @@ class Texts(SourceTest):
     def test_no_line_is_lost_in_another_file_a_missing_one_or_past_the_end(self):
         own, other = self.place("a.py", "1\n2\n3\n"), self.place("b.py", "x\ny\n")
         places = [(own, 1), (own, 3), (own, 2_000_000_000), (other, 2), ("/gone/c.py", 5)]
-        trace = self.write("work.pprof", encode_pprof(places, [16, 8, 4, 2, 1]))
+        trace = self.write("work.txt", spell_perf_script(places, [16, 8, 4, 2, 1]))
         self.assertCountEqual([(row["text"], row["total"]) for row in self.rows(trace)],
                               [("1", 16), ("2", 0), ("3", 8), (None, 4), ("y", 2), (None, 1)])
 
@@ -269,7 +256,7 @@ class Texts(SourceTest):
         frame = {"functionName": "work", "url": target.uri(path), "lineNumber": 1}
         self.write("app.cpuprofile", json.dumps({
             "nodes": [{"id": 1, "callFrame": {"functionName": "(root)"}, "children": [2]},
-                      {"id": 2, "callFrame": frame}],
+                      {"id": 2, "callFrame": frame, "positionTicks": [{"line": 2, "ticks": 2}]}],
             "startTime": 0, "endTime": 3, "samples": [2, 2], "timeDeltas": [1, 1]}))
         rows = self.rows("app.cpuprofile", "--count")
         self.assertEqual([(row["text"], row["self"]) for row in rows], [("function work() {}", 2)])

@@ -1,6 +1,8 @@
 plugins += shared_library(
   'pprof',
+  'gperftools.c',
   'plugin.c',
+  'prune.c',
   'read.c',
   'wire.c',
   'write.c',

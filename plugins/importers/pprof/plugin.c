@@ -12,6 +12,15 @@ static const HlImporter importer = {
     .read = pprof_read,
 };
 
+static const HlImporter gperftools_importer = {
+    .size = sizeof gperftools_importer,
+    .id = "gperftools",
+    .name = "gperftools",
+    .patterns = (const char *const[]){"*.prof", NULL},
+    .probe = gperftools_probe,
+    .read = gperftools_read,
+};
+
 static const HlExporter exporter = {
     .size = sizeof exporter,
     .id = "pprof",
@@ -27,7 +36,7 @@ static const HlPlugin plugin = {
     .name = "pprof",
     .version = HL_VERSION,
     .gettext_domain = GETTEXT_PACKAGE,
-    .importers = (const HlImporter *const[]){&importer, NULL},
+    .importers = (const HlImporter *const[]){&importer, &gperftools_importer, NULL},
     .exporters = (const HlExporter *const[]){&exporter, NULL},
 };
 

@@ -11,6 +11,8 @@ enum {
     PROFILE_LOCATION = 4,
     PROFILE_FUNCTION = 5,
     PROFILE_STRING = 6,
+    PROFILE_DROP_FRAMES = 7,
+    PROFILE_KEEP_FRAMES = 8,
     PROFILE_DURATION = 10,
     PROFILE_PERIOD_TYPE = 11,
     PROFILE_COMMENT = 13,
@@ -77,7 +79,28 @@ void wire_put_integer(GString *out, int number, uint64_t value);
 /* Also empties `content`, for the next message. */
 void wire_put_bytes(GString *out, int number, GString *content);
 
+/* --- prune.c --- */
+
+/* Tells the functions that a profile wants dropped from its stacks, with all that they call. */
+typedef struct {
+    GRegex *drop; /* or NULL, as is the next */
+    GRegex *keep;
+    bool has_failed; /* a pattern is invalid, or too slow */
+} Pruner;
+
+void pruner_init(Pruner *pruner, const char *drop_frames, const char *keep_frames);
+void pruner_clear(Pruner *pruner);
+bool pruner_drops(Pruner *pruner, const char *function);
+
+/* --- gperftools.c --- */
+
+HlProbeScore gperftools_probe(const uint8_t *head, size_t length);
+bool gperftools_read(HlSource *source, HlBuilder *builder, GError **error);
+
 /* --- read.c and write.c --- */
+
+/* All of the source, within a limit; or NULL. */
+GBytes *pprof_read_whole(HlSource *source, GError **error);
 
 HlProbeScore pprof_probe(const uint8_t *head, size_t length);
 bool pprof_read(HlSource *source, HlBuilder *builder, GError **error);

@@ -16,7 +16,13 @@ typedef struct {
     guint first;
     guint count;
     HlFrameId at_leaf;
+    guint n_dropped; /* from its leaf, by `drop_frames` */
 } Location;
+
+typedef struct {
+    Record record;
+    bool is_dropped;
+} Function;
 
 typedef struct {
     HlMetricId metric;
@@ -28,7 +34,7 @@ typedef struct {
     HlCursor file;
     GPtrArray *strings;
     GHashTable *mappings;  /* id -> Record */
-    GHashTable *functions; /* id -> Record */
+    GHashTable *functions; /* id -> Function */
     GHashTable *locations; /* id -> Location */
     GHashTable *threads;   /* their labels -> HlThreadId */
     GHashTable *processes;
@@ -37,6 +43,7 @@ typedef struct {
     GArray *stack; /* these three hold the sample in hand */
     GArray *ids;
     GArray *values;
+    Pruner pruner;
     const char *fault;
 } Reader;
 
@@ -101,22 +108,35 @@ static void read_string(Reader *reader, HlCursor text)
     g_ptr_array_add(reader->strings, g_strndup(text.left ? (const char *)text.at : "", text.left));
 }
 
-static void keep_record(Reader *reader, HlCursor message, GHashTable *table)
+/* The string that one of the profile's own fields names; "" if it is absent. */
+static const char *find_option(Reader *reader, uint64_t number)
 {
-    Record record;
-    require(reader, wire_read_record(message, record));
-    uint64_t *copy = g_memdup2(record, sizeof record);
-    g_hash_table_replace(table, &copy[ANY_ID], copy);
+    uint64_t index = 0;
+    HlCursor file = reader->file;
+    for (Field field; wire_next(&file, &field);)
+        index = field.number == number ? field.value : index;
+    return index ? get_string(reader, index) : "";
 }
 
 static void read_mapping(Reader *reader, HlCursor message)
 {
-    keep_record(reader, message, reader->mappings);
+    uint64_t *mapping = g_new(uint64_t, WIRE_RECORD_FIELDS);
+    require(reader, wire_read_record(message, mapping));
+    g_hash_table_replace(reader->mappings, &mapping[ANY_ID], mapping);
+}
+
+static const char *get_name(Reader *reader, const uint64_t *function)
+{
+    return get_string(reader,
+                      function[function[FUNCTION_NAME] ? FUNCTION_NAME : FUNCTION_SYSTEM_NAME]);
 }
 
 static void read_function(Reader *reader, HlCursor message)
 {
-    keep_record(reader, message, reader->functions);
+    Function *function = g_new(Function, 1);
+    require(reader, wire_read_record(message, function->record));
+    function->is_dropped = pruner_drops(&reader->pruner, get_name(reader, function->record));
+    g_hash_table_replace(reader->functions, &function->record[ANY_ID], function);
 }
 
 static HlFrame place_frame(Reader *reader, const uint64_t *location)
@@ -136,21 +156,31 @@ static HlFrame place_frame(Reader *reader, const uint64_t *location)
     return frame;
 }
 
-static void add_line(Reader *reader, HlFrame frame, HlCursor message, bool is_inlined)
+static uint32_t as_line(uint64_t number)
+{
+    return number < INT32_MAX ? (uint32_t)number : 0;
+}
+
+static void add_line(Reader *reader, Location *location, HlFrame frame, HlCursor message,
+                     bool is_inlined)
 {
     Record line;
     require(reader, wire_read_record(message, line));
-    const uint64_t *function =
+    const Function *function =
         require_entry(reader, g_hash_table_lookup(reader->functions, &line[LINE_FUNCTION]));
     if (function) {
-        frame.name = get_string(
-            reader, function[function[FUNCTION_NAME] ? FUNCTION_NAME : FUNCTION_SYSTEM_NAME]);
-        frame.file = function[FUNCTION_FILE] ? get_string(reader, function[FUNCTION_FILE]) : NULL;
+        const uint64_t *record = function->record;
+        frame.name = get_name(reader, record);
+        frame.file = record[FUNCTION_FILE] ? get_string(reader, record[FUNCTION_FILE]) : NULL;
+        frame.definition_file = frame.file;
+        frame.definition_line = as_line(record[FUNCTION_START_LINE]);
     }
-    frame.line = line[LINE_NUMBER] < INT32_MAX ? (uint32_t)line[LINE_NUMBER] : 0;
+    frame.line = as_line(line[LINE_NUMBER]);
     frame.flags |= is_inlined ? HL_FRAME_INLINED : 0;
     g_array_append_vals(reader->frames, &(HlFrameId){hl_builder_add_frame(reader->builder, &frame)},
                         1);
+    if (function && function->is_dropped)
+        location->n_dropped = reader->frames->len - location->first;
 }
 
 static void read_location(Reader *reader, HlCursor message)
@@ -164,11 +194,11 @@ static void read_location(Reader *reader, HlCursor message)
         if (field.number != LOCATION_LINE)
             continue;
         if (inner.number)
-            add_line(reader, frame, inner.bytes, true);
+            add_line(reader, &location, frame, inner.bytes, true);
         inner = field;
     }
     if (inner.number) {
-        add_line(reader, frame, inner.bytes, false);
+        add_line(reader, &location, frame, inner.bytes, false);
         location.at_leaf = g_array_index(reader->frames, HlFrameId, location.first);
     } else {
         location.at_leaf = hl_builder_add_frame(reader->builder, &frame);
@@ -181,15 +211,14 @@ static void read_location(Reader *reader, HlCursor message)
                         g_memdup2(&location, sizeof location));
 }
 
-/* The type that the file prefers, or else its last, becomes the first metric. */
+/* The type that the file prefers, or else its last, becomes the first metric. CPU time would be the
+ * default wherever it stands, so it is not marked as such if the file prefers another type. */
 static void read_types(Reader *reader)
 {
     g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(Record));
-    uint64_t preferred_name = 0;
     HlCursor file = reader->file;
     for (Field field; wire_next(&file, &field) && records->len <= MAX_SAMPLE_TYPES;) {
         Record record;
-        preferred_name = field.number == PROFILE_DEFAULT_TYPE ? field.value : preferred_name;
         if (field.number == PROFILE_SAMPLE_TYPE) {
             require(reader, wire_read_record(field.bytes, record));
             g_array_append_vals(records, record, 1);
@@ -197,11 +226,14 @@ static void read_types(Reader *reader)
     }
     if (records->len > MAX_SAMPLE_TYPES)
         reader->fault = _("It has more than 1,024 sample types, which is the limit.");
+    const char *preferred_name = find_option(reader, PROFILE_DEFAULT_TYPE);
     guint preferred = records->len - 1;
-    for (guint i = 0; i < records->len; i++)
-        preferred = preferred_name && g_array_index(records, Record, i)[TYPE_NAME] == preferred_name
-                        ? i
-                        : preferred;
+    bool has_preference = false;
+    for (guint i = 0; i < records->len && *preferred_name && !has_preference; i++) {
+        const char *name = get_string(reader, g_array_index(records, Record, i)[TYPE_NAME]);
+        has_preference = g_str_equal(name, preferred_name);
+        preferred = has_preference ? i : preferred;
+    }
 
     g_array_set_size(reader->types, records->len);
     for (guint step = 0; step < records->len; step++) {
@@ -211,7 +243,7 @@ static void read_types(Reader *reader)
         HlUnit unit = HL_UNIT_COUNT;
         hl_unit_parse(get_string(reader, g_array_index(records, Record, i)[TYPE_UNIT]), &unit,
                       &type->scale);
-        bool is_cpu_time = unit == HL_UNIT_NANOSECONDS &&
+        bool is_cpu_time = unit == HL_UNIT_NANOSECONDS && (step == 0 || !has_preference) &&
                            (g_str_has_prefix(name, "cpu") || g_str_equal(name, "task-clock"));
         type->metric = hl_builder_add_metric(reader->builder, name, unit, is_cpu_time);
     }
@@ -263,10 +295,14 @@ static HlThreadId get_thread(Reader *reader, const Labels *labels)
     return thread;
 }
 
-/* Each location of a sample brings all its lines, so a small file could ask for endless frames. */
+/* Each location of a sample brings all its lines, so a small file could ask for endless frames.
+ *
+ * As in pprof, a stack ends before its outermost dropped function. Those at its very root stay. */
 static HlStackHandle make_stack(Reader *reader)
 {
     GArray *stack = g_array_set_size(reader->stack, 0);
+    guint start = 0;
+    guint start_if_called = 0;
     for (guint i = 0; i < reader->ids->len && !reader->fault && stack->len <= HL_MAX_STACK_FRAMES;
          i++) {
         const Location *location =
@@ -277,13 +313,20 @@ static HlStackHandle make_stack(Reader *reader)
         if (location->count > MAX_INLINED)
             reader->fault =
                 _("It has a location of more than 255 inlined functions, which is the limit.");
-        g_array_append_vals(stack, &g_array_index(reader->frames, HlFrameId, location->first),
-                            location->count);
-        if (i == 0)
+        guint n_inlined = location->n_dropped < location->count ? location->n_dropped : 0;
+        if (location->n_dropped > 0)
+            start_if_called = stack->len + location->n_dropped - n_inlined;
+        else
+            start = start_if_called;
+        g_array_append_vals(stack,
+                            &g_array_index(reader->frames, HlFrameId, location->first + n_inlined),
+                            location->count - n_inlined);
+        if (i == 0 && n_inlined == 0)
             g_array_index(stack, HlFrameId, 0) = location->at_leaf;
     }
-    return hl_builder_add_stack(reader->builder, HL_NONE, (const void *)stack->data, stack->len,
-                                HL_LEAF_FIRST);
+    return hl_builder_add_stack(reader->builder, HL_NONE,
+                                stack->len ? &g_array_index(stack, HlFrameId, start) : NULL,
+                                stack->len - start, HL_LEAF_FIRST);
 }
 
 static void read_sample(Reader *reader, HlCursor message)
@@ -299,19 +342,20 @@ static void read_sample(Reader *reader, HlCursor message)
         else if (field.number == SAMPLE_LABEL)
             read_label(reader, field.bytes, &labels);
     }
-    require(reader, !message.failed && reader->values->len == reader->types->len);
+    require(reader, !message.failed);
+    if (!reader->fault && reader->values->len != reader->types->len)
+        reader->fault = _("One of its samples does not have one value for each sample type.");
     HlStackHandle stack = make_stack(reader);
     HlThreadId thread = get_thread(reader, &labels);
     for (guint i = 0; i < reader->types->len && !reader->fault; i++) {
         const SampleType *type = &g_array_index(reader->types, SampleType, i);
         int64_t value = g_array_index(reader->values, int64_t, i);
-        if (value < 0)
-            reader->fault = _("It has negative weights, as the difference of two profiles does. "
-                              "Open the two themselves.");
-        else if (value > 0)
-            hl_builder_add_sample(
-                reader->builder, type->metric, 0, thread, HL_CPU_UNKNOWN, stack,
-                value <= INT64_MAX / (int64_t)type->scale ? value * (int64_t)type->scale : -1);
+        if (value > 0 && type->scale == 1) /* a double may not hold it */
+            hl_builder_add_sample(reader->builder, type->metric, 0, thread, HL_CPU_UNKNOWN, stack,
+                                  value);
+        else if (value != 0)
+            hl_builder_add_real_sample(reader->builder, type->metric, 0, thread, HL_CPU_UNKNOWN,
+                                       stack, (double)value * type->scale);
     }
 }
 
@@ -335,14 +379,22 @@ static const char *read_tables(HlBuilder *builder, HlCursor file)
                      processes, frames, types,   stack,    ids,       values};
     for_each(&reader, PROFILE_STRING, read_string);
     for_each(&reader, PROFILE_MAPPING, read_mapping);
+    pruner_init(&reader.pruner, find_option(&reader, PROFILE_DROP_FRAMES),
+                find_option(&reader, PROFILE_KEEP_FRAMES));
     for_each(&reader, PROFILE_FUNCTION, read_function);
+    pruner_clear(&reader.pruner);
     for_each(&reader, PROFILE_LOCATION, read_location);
     read_types(&reader);
     for_each(&reader, PROFILE_SAMPLE, read_sample);
+    if (reader.pruner.has_failed)
+        hl_builder_add_note(
+            builder, &(HlNote){sizeof(HlNote), "damaged", _("Some frames were not dropped"),
+                               _("The file's pattern for the frames to drop is invalid, or takes "
+                                 "too long to match.")});
     return reader.fault;
 }
 
-bool pprof_read(HlSource *source, HlBuilder *builder, GError **error)
+GBytes *pprof_read_whole(HlSource *source, GError **error)
 {
     int64_t size = hl_source_measure(source, error);
     g_autofree uint8_t *bytes =
@@ -351,9 +403,18 @@ bool pprof_read(HlSource *source, HlBuilder *builder, GError **error)
         g_set_error(error, HL_ERROR, HL_ERROR_LIMIT,
                     _("It is larger than the limit of %d MB, or than memory allows."), MAX_FILE_MB);
     if (!bytes || hl_source_read(source, 0, bytes, (size_t)size, error) < 0)
+        return NULL;
+    return g_bytes_new_take(g_steal_pointer(&bytes), (gsize)size);
+}
+
+bool pprof_read(HlSource *source, HlBuilder *builder, GError **error)
+{
+    g_autoptr(GBytes) bytes = pprof_read_whole(source, error);
+    if (!bytes)
         return false;
     hl_builder_set_timeless(builder);
-    const char *fault = read_tables(builder, hl_cursor(bytes, (size_t)size));
+    const char *fault =
+        read_tables(builder, hl_cursor(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes)));
     if (fault)
         g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED, fault);
     return !fault;
