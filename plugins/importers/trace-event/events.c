@@ -4,10 +4,11 @@
 
 #include <math.h>
 
+/* Of all events that PerfView and dotnet-trace write. */
+#define PERFVIEW_CATEGORY "sampleEvent"
+
 enum {
-    MAX_FIELDS = 32,
     MAX_FIELD_BYTES = 1024, /* screenshots and scripts are arguments too */
-    SEARCHED_SCOPES = 64,   /* for the one that an end names */
 };
 
 typedef struct {
@@ -17,30 +18,15 @@ typedef struct {
     char *pid;
     char *tid;
     char *id;
-    bool is_global;  /* its id is */
-    int64_t time_ns; /* or NO_TIME, as is the next */
-    int64_t duration_ns;
+    char *frame;         /* its key in "stackFrames" */
+    bool is_global;      /* its id is */
+    int64_t time_ns;     /* or NO_TIME, as is the next */
+    int64_t duration_ns; /* negative if it is impossible */
     HlField fields[MAX_FIELDS];
     uint32_t n_fields;
     V8Profile *chunk; /* or NULL */
     double start_us;
 } Event;
-
-typedef struct {
-    int64_t time_ns;
-    const char *name;
-    const char *key; /* that an asynchronous pair shares; NULL for a scope */
-    HlThreadId thread;
-    HlCategoryId category;
-    uint32_t first_field;
-    uint16_t n_fields;
-    bool is_end;
-} Half;
-
-typedef struct {
-    Half begin;
-    int64_t end_ns;
-} Whole;
 
 void trace_init_events(Trace *trace)
 {
@@ -146,17 +132,28 @@ static void read_field(Trace *trace, Event *event, const char *key)
 
 static V8Profile *get_chunk(Trace *trace, Event *event)
 {
-    return event->chunk = event->chunk ? event->chunk : v8_profile_new(trace->builder);
+    return event->chunk = event->chunk ? event->chunk : v8_profile_new(trace->functions);
 }
 
-/* Chrome puts most of what an event says one level down, under "data". */
+/* The phase may come after the arguments. */
+static bool may_be_chunk(const Event *event)
+{
+    return event->phase == 'P' || event->chunk;
+}
+
+/* Chrome puts most of what an event says one level down, under "data". Some writers give a chunk's
+ * "timeDeltas" both there and inside its profile. */
 static void read_data(Trace *trace, Event *event)
 {
     for (const char *key; (key = hl_json_next_key(trace->json));) {
         if (g_str_equal(key, "cpuProfile") && hl_json_enter_object(trace->json))
             v8_profile_read(get_chunk(trace, event), trace->json);
         else if (g_str_equal(key, "timeDeltas"))
-            hl_json_append_numbers(trace->json, get_chunk(trace, event)->deltas);
+            hl_json_append_numbers(trace->json,
+                                   g_array_set_size(get_chunk(trace, event)->deltas, 0));
+        else if (g_str_equal(key, "lines") && may_be_chunk(event) &&
+                 hl_json_peek(trace->json) == HL_JSON_ARRAY)
+            hl_json_append_numbers(trace->json, get_chunk(trace, event)->lines);
         else if (hl_json_peek(trace->json) != HL_JSON_NONE)
             read_field(trace, event, key);
     }
@@ -187,6 +184,7 @@ static void read_member(Trace *trace, Event *event, const char *key)
                   : g_str_equal(key, "cat") ? &event->category
                   : g_str_equal(key, "pid") ? &event->pid
                   : g_str_equal(key, "tid") ? &event->tid
+                  : g_str_equal(key, "sf")  ? &event->frame
                                             : NULL;
     if (text) {
         read_text(json, text);
@@ -195,7 +193,8 @@ static void read_member(Trace *trace, Event *event, const char *key)
     } else if (g_str_equal(key, "ts")) {
         event->time_ns = trace_read_time(json);
     } else if (g_str_equal(key, "dur")) {
-        event->duration_ns = trace_read_time(json);
+        int64_t duration_ns = trace_read_time(json);
+        event->duration_ns = MAX(duration_ns, -1);
     } else if (g_str_equal(key, "id") || g_str_equal(key, "id2")) {
         read_text(json, &event->id);
         event->is_global = !g_str_has_prefix(event->id, "{\"local\"");
@@ -224,7 +223,7 @@ static void take_counter(Trace *trace, const Event *event, int64_t time_ns)
     HlProcessId process = get_process(trace, event->pid);
     for (uint32_t i = 0; i < event->n_fields; i++) {
         double value = parse_number(event->fields[i].value);
-        if (!(fabs(value) < 0x1p63)) {
+        if (!(fabs(value) < 0x1p62)) {
             trace->n_unreadable++;
             continue;
         }
@@ -239,14 +238,26 @@ static void take_counter(Trace *trace, const Event *event, int64_t time_ns)
             counter =
                 remember(trace->counters, key,
                          hl_builder_add_counter(trace->builder, process, name, HL_UNIT_COUNT));
-        trace->n_rounded += value != round(value);
-        hl_builder_add_counter_value(trace->builder, counter, time_ns, llround(value));
+        hl_builder_add_real_counter_value(trace->builder, counter, time_ns, value);
     }
 }
 
 static const char *keep(Trace *trace, const char *text)
 {
     return g_string_chunk_insert_const(trace->strings, text);
+}
+
+static void mark_role(Trace *trace, const Event *event, Half *half)
+{
+    half->role = perfview_get_role(event->name);
+    if (half->role != PERFVIEW_FUNCTION && event->frame)
+        half->frame = trace_number_frame(trace, event->frame);
+    if (half->role == PERFVIEW_PROCESS) {
+        g_autofree char *name = perfview_copy_process_name(event->name);
+        hl_builder_name_process(trace->builder, get_process(trace, event->pid), name);
+    } else if (half->role == PERFVIEW_THREAD) {
+        hl_builder_name_thread(trace->builder, half->thread, event->name);
+    }
 }
 
 static Half keep_half(Trace *trace, const Event *event, const HlMarker *marker)
@@ -265,6 +276,8 @@ static Half keep_half(Trace *trace, const Event *event, const HlMarker *marker)
                  trace->fields->len,
                  (uint16_t)event->n_fields,
                  strchr("EeF", event->phase) != NULL};
+    if (g_strcmp0(event->category, PERFVIEW_CATEGORY) == 0)
+        mark_role(trace, event, &half);
     for (uint32_t i = 0; i < event->n_fields; i++) {
         HlField field = {keep(trace, event->fields[i].key), keep(trace, event->fields[i].value)};
         g_array_append_val(trace->fields, field);
@@ -304,6 +317,9 @@ static void take_marker(Trace *trace, const Event *event, int64_t time_ns)
         g_array_append_val(trace->halves, half);
     } else if (event->phase == 'X' && is_clang_total(event)) {
         marker.time.end_ns = event->duration_ns;
+        hl_builder_add_marker(trace->builder, &marker);
+    } else if (event->phase == 'X' && event->duration_ns < 0 && event->duration_ns != NO_TIME) {
+        trace->n_lengthless++; /* PyTorch writes -1 where it saw no end */
         hl_builder_add_marker(trace->builder, &marker);
     } else if (event->phase == 'X') {
         Whole whole = {keep_half(trace, event, &marker),
@@ -352,7 +368,7 @@ void trace_read_event(Trace *trace)
         read_member(trace, &event, key);
     if (hl_json_check(trace->json, NULL))
         take_event(trace, &event);
-    char *texts[] = {event.name, event.category, event.pid, event.tid, event.id};
+    char *texts[] = {event.name, event.category, event.pid, event.tid, event.id, event.frame};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
     for (uint32_t i = 0; i < event.n_fields; i++) {
@@ -360,101 +376,4 @@ void trace_read_event(Trace *trace)
         g_free((char *)event.fields[i].value);
     }
     g_clear_pointer(&event.chunk, v8_profile_free);
-}
-
-/* --- Pairing --- */
-
-static int compare_halves(const void *left, const void *right)
-{
-    return (((const Half *)left)->time_ns > ((const Half *)right)->time_ns) -
-           (((const Half *)left)->time_ns < ((const Half *)right)->time_ns);
-}
-
-/* Either may be NULL. An asynchronous half by itself is an instant. */
-static void add_pair(Trace *trace, const Half *begin, const Half *end)
-{
-    const Half *halves[] = {begin, end};
-    const Half *known = begin ? begin : end;
-    HlField fields[2 * MAX_FIELDS];
-    HlMarker marker = {sizeof marker,
-                       known->name,
-                       {begin        ? begin->time_ns
-                        : known->key ? known->time_ns
-                                     : HL_TIME_MIN,
-                        end          ? end->time_ns
-                        : known->key ? known->time_ns
-                                     : HL_TIME_MAX},
-                       known->thread,
-                       known->category,
-                       0,
-                       fields};
-    for (int i = 0; i < 2; i++) {
-        for (uint32_t j = 0; halves[i] && j < halves[i]->n_fields; j++)
-            fields[marker.n_fields++] =
-                g_array_index(trace->fields, HlField, halves[i]->first_field + j);
-    }
-    (known->key ? hl_builder_add_marker : hl_builder_add_scope)(trace->builder, &marker);
-}
-
-/* An end closes the innermost that has its name, or else the innermost. */
-static guint find_beginning(const GPtrArray *open, const Half *end)
-{
-    for (guint i = open->len; i-- > 0 && open->len - i <= SEARCHED_SCOPES;) {
-        if (((const Half *)open->pdata[i])->name == end->name)
-            return i;
-    }
-    return open->len - 1;
-}
-
-static bool contains(const Whole *outer, const Whole *inner)
-{
-    return outer->begin.thread == inner->begin.thread && inner->begin.time_ns < inner->end_ns &&
-           outer->begin.time_ns <= inner->begin.time_ns && outer->end_ns >= inner->end_ns;
-}
-
-/* Chrome writes a scope when it begins, and clang when it ends. Only that order tells which of two
- * with equal times is the outer. */
-static void add_wholes(Trace *trace)
-{
-    const Whole *wholes = (void *)trace->wholes->data;
-    guint count = trace->wholes->len;
-    int64_t outer_last = 0;
-    for (guint i = 1; i < count; i++)
-        outer_last += contains(&wholes[i], &wholes[i - 1]) - contains(&wholes[i - 1], &wholes[i]);
-    for (guint i = 0; i < count; i++) {
-        const Whole *whole = &wholes[outer_last > 0 ? count - 1 - i : i];
-        add_pair(trace, &whole->begin, &(Half){whole->end_ns});
-    }
-}
-
-void trace_pair_halves(Trace *trace)
-{
-    add_wholes(trace);
-    g_autoptr(GPtrArray) unbegun = g_ptr_array_new();
-    g_array_sort(trace->halves, compare_halves);
-    Half *halves = (void *)trace->halves->data;
-    g_autofree const Half **ends = g_new0(const Half *, trace->halves->len + 1);
-    g_autoptr(GHashTable) lanes =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    g_autoptr(GHashTable) keyed =
-        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
-    for (Half *half = halves; half && half < halves + trace->halves->len; half++) {
-        void *key = half->key ? (void *)half->key : GUINT_TO_POINTER(half->thread);
-        GPtrArray *open = g_hash_table_lookup(half->key ? keyed : lanes, key);
-        if (!open)
-            g_hash_table_insert(half->key ? keyed : lanes, key, open = g_ptr_array_new());
-        if (!half->is_end)
-            g_ptr_array_add(open, half);
-        else if (open->len == 0)
-            g_ptr_array_add(unbegun, half);
-        else
-            ends[(Half *)g_ptr_array_remove_index(open, find_beginning(open, half)) - halves] =
-                half;
-    }
-    for (guint i = unbegun->len; i-- > 0;) /* the last to end is the outermost */
-        add_pair(trace, NULL, unbegun->pdata[i]);
-    for (guint i = 0; halves && i < trace->halves->len; i++) {
-        if (!halves[i].is_end)
-            add_pair(trace, &halves[i], ends[i]);
-    }
 }

@@ -1,1 +1,9 @@
-plugins += shared_library('trace-event', 'events.c', 'plugin.c', 'samples.c', dependencies: cpu_profile_dep, kwargs: plugin_options)
+plugins += shared_library(
+  'trace-event',
+  'events.c',
+  'pairs.c',
+  'plugin.c',
+  'samples.c',
+  dependencies: [cpu_profile_dep, perfview_dep],
+  kwargs: plugin_options,
+)

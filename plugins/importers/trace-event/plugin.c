@@ -86,11 +86,17 @@ static void explain(const Trace *trace)
         hl_builder_add_note(
             trace->builder,
             &(HlNote){sizeof(HlNote), "damaged", _("Some records cannot be read"), unreadable});
-    if (trace->n_rounded > 0)
-        hl_builder_add_note(
-            trace->builder,
-            &(HlNote){sizeof(HlNote), "rounded-counters", _("Counters were rounded"),
-                      _("Some have fractions, and counters are whole numbers here.")});
+    if (trace->n_lengthless + trace->n_closed_by_outer == 0)
+        return;
+    g_autofree char *unmeasured =
+        g_strdup_printf(_("Scopes whose duration is negative or whose start is lost: %s. These "
+                          "weigh nothing. Scopes "
+                          "whose end is lost: %s. These end with the one around them."),
+                        hl_format_count((int64_t)trace->n_lengthless).text,
+                        hl_format_count((int64_t)trace->n_closed_by_outer).text);
+    hl_builder_add_note(trace->builder,
+                        &(HlNote){sizeof(HlNote), "unmeasured-scopes",
+                                  _("Some scopes have no known length"), unmeasured});
 }
 
 static bool read_trace(HlSource *source, HlBuilder *builder, GError **error)
@@ -118,6 +124,8 @@ static bool read_trace(HlSource *source, HlBuilder *builder, GError **error)
     g_array_unref(trace.samples);
     g_ptr_array_unref(trace.recordings_in_order);
     v8_profile_free(trace.frames);
+    v8_frames_free(trace.functions);
+    g_hash_table_unref(trace.categorized_frames);
     g_string_chunk_free(trace.strings);
     return is_read;
 }

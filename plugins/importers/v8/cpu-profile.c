@@ -1,250 +1,228 @@
-/* See cpu-profile.h. */
+/* Reads a V8 profile: see cpu-profile.h.
+ *
+ * In the older form the tree hangs from "head", with each node inside its parent and the members of
+ * its call frame among its own. There, positions count from 1 and the bounds are in seconds. */
 #include "cpu-profile.h"
 
-#include <glib/gi18n-lib.h>
 #include <math.h>
 
+/* A node while its members are read. */
 typedef struct {
-    int64_t id;
-    HlFrameId frame; /* HL_NONE for "(root)" */
-    HlStackHandle stack;
-    enum {
-        UNSEEN,
-        ON_PATH,
-        STACKED
-    } state;
-} Node;
-
-typedef struct {
-    int64_t child;
+    V8Node node;
     int64_t parent;
-} Link;
+    char *name; /* or NULL, as is the next */
+    char *url;
+    int64_t line;
+    int64_t column;
+    guint first_child;
+    bool is_in_children;
+} Draft;
 
-V8Profile *v8_profile_new(HlBuilder *builder)
+static GArray *new_numbers(void)
 {
-    V8Profile profile = {
-        builder, g_array_new(FALSE, FALSE, sizeof(Node)), g_array_new(FALSE, FALSE, sizeof(Link)),
-        g_array_new(FALSE, FALSE, sizeof(double)), g_array_new(FALSE, FALSE, sizeof(double))};
+    return g_array_new(FALSE, TRUE, sizeof(double));
+}
+
+static void clear_node(void *node)
+{
+    g_clear_pointer(&((V8Node *)node)->ticks, g_array_unref);
+}
+
+V8Profile *v8_profile_new(V8Frames *frames)
+{
+    V8Profile profile = {.frames = frames,
+                         .nodes = g_array_new(FALSE, FALSE, sizeof(V8Node)),
+                         .links = g_array_new(FALSE, FALSE, sizeof(V8Link)),
+                         .samples = new_numbers(),
+                         .deltas = new_numbers(),
+                         .timestamps = new_numbers(),
+                         .lines = new_numbers()};
+    g_array_set_clear_func(profile.nodes, clear_node);
     return g_memdup2(&profile, sizeof profile);
 }
 
 void v8_profile_free(V8Profile *profile)
 {
-    g_array_unref(profile->nodes);
-    g_array_unref(profile->links);
-    g_array_unref(profile->samples);
-    g_array_unref(profile->deltas);
+    GArray *arrays[] = {profile->nodes,  profile->links,      profile->samples,
+                        profile->deltas, profile->timestamps, profile->lines};
+    for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
+        g_array_unref(arrays[i]);
     g_free(profile);
 }
 
-void v8_profile_append(V8Profile *profile, const V8Profile *chunk)
+static void append(GArray *array, const GArray *more)
 {
-    g_array_append_vals(profile->nodes, chunk->nodes->data, chunk->nodes->len);
-    g_array_append_vals(profile->links, chunk->links->data, chunk->links->len);
-    g_array_append_vals(profile->samples, chunk->samples->data, chunk->samples->len);
-    g_array_append_vals(profile->deltas, chunk->deltas->data, chunk->deltas->len);
+    g_array_append_vals(array, more->data, more->len);
+}
+
+void v8_profile_append(V8Profile *profile, V8Profile *chunk)
+{
+    gsize n_nodes = 0;
+    g_autofree V8Node *nodes = g_array_steal(chunk->nodes, &n_nodes);
+    g_array_append_vals(profile->nodes, nodes, (guint)n_nodes);
+    if (chunk->lines->len > 0 && chunk->lines->len == chunk->samples->len)
+        append(g_array_set_size(profile->lines, profile->samples->len), chunk->lines);
+    append(profile->links, chunk->links);
+    append(profile->samples, chunk->samples);
+    append(profile->deltas, chunk->deltas);
+    append(profile->timestamps, chunk->timestamps);
+    profile->end_us = fmax(profile->end_us, chunk->end_us);
 }
 
 void v8_profile_add_node(V8Profile *profile, int64_t id, int64_t parent, HlFrameId frame)
 {
     if (parent >= 0)
-        g_array_append_vals(profile->links, &(Link){id, parent}, 1);
-    g_array_append_vals(profile->nodes, &(Node){id, frame}, 1);
+        g_array_append_vals(profile->links, &(V8Link){id, parent}, 1);
+    g_array_append_vals(profile->nodes, &(V8Node){id, frame}, 1);
 }
 
-/* --- Parsing --- */
-
-static HlFrameId make_frame(HlBuilder *builder, const char *name, const char *url, int64_t line)
+static void read_text(HlJson *json, char **text)
 {
-    HlFrame frame = {.size = sizeof frame, .module = HL_NONE, .name = name};
-    g_autofree char *path = g_filename_from_uri(url, NULL, NULL);
-    g_autofree char *anonymous = NULL;
-    if (*url) {
-        frame.file = path ? path : url;
-        frame.line = line >= 0 && line < INT32_MAX ? (uint32_t)line + 1 : 0;
-        frame.module = hl_builder_add_module(
-            builder,
-            &(HlModule){.size = sizeof(HlModule),
-                        .path = frame.file,
-                        .kind = HL_MODULE_JIT,
-                        .category = g_str_has_prefix(url, "node:")  ? HL_CATEGORY_SYSTEM
-                                    : strstr(url, "/node_modules/") ? HL_CATEGORY_LIBRARY
-                                                                    : HL_CATEGORY_APPLICATION});
-    } else if (g_str_equal(name, "(root)")) {
-        return HL_NONE;
-    } else {
-        frame.category = g_str_equal(name, "(garbage collector)") ? HL_CATEGORY_GC
-                         : g_str_equal(name, "(idle)")            ? HL_CATEGORY_SYSTEM
-                                                                  : HL_CATEGORY_RUNTIME;
-    }
-    if (!*name) {
-        anonymous =
-            frame.line ? g_strdup_printf("(anonymous:%u)", frame.line) : g_strdup("(anonymous)");
-        frame.name = anonymous;
-    }
-    return hl_builder_add_frame(builder, &frame);
+    g_free(*text);
+    *text = g_strdup(hl_json_read_text(json));
 }
 
-static HlFrameId read_call_frame(V8Profile *profile, HlJson *json)
+/* The file's first line and column have the number `first`. */
+static int64_t read_position(HlJson *json, int first)
 {
-    g_autoptr(GString) name = g_string_new(NULL);
-    g_autoptr(GString) url = g_string_new(NULL);
-    int64_t line = -1; /* from 0 */
-    bool is_object = hl_json_enter_object(json);
-    for (const char *key; is_object && (key = hl_json_next_key(json));) {
-        if (hl_json_peek(json) == HL_JSON_NULL)
-            continue;
-        if (g_str_equal(key, "functionName"))
-            g_string_assign(name, hl_json_read_text(json));
-        else if (g_str_equal(key, "url"))
-            g_string_assign(url, hl_json_read_text(json));
-        else if (g_str_equal(key, "lineNumber"))
-            line = hl_json_read_integer(json, -1);
-    }
-    profile->has_call_frames |= is_object;
-    return make_frame(profile->builder, name->str, url->str, line);
+    int64_t number = hl_json_read_integer(json, -1);
+    return number < INT32_MAX ? number + (1 - first) : 0;
 }
 
-/* A node names its children or, in a trace's chunks, its parent. Its own id may come last. */
+static void read_function_member(HlJson *json, const char *key, Draft *draft, int first)
+{
+    if (hl_json_peek(json) == HL_JSON_NULL)
+        return;
+    if (g_str_equal(key, "functionName"))
+        read_text(json, &draft->name);
+    else if (g_str_equal(key, "url"))
+        read_text(json, &draft->url);
+    else if (g_str_equal(key, "lineNumber"))
+        draft->line = read_position(json, first);
+    else if (g_str_equal(key, "columnNumber"))
+        draft->column = read_position(json, first);
+}
+
+static uint32_t read_count(HlJson *json)
+{
+    int64_t count = hl_json_read_integer(json, 0);
+    return (uint32_t)CLAMP(count, 0, UINT32_MAX);
+}
+
+/* Until the node is whole, each has its line in place of its frame. */
+static void read_ticks(HlJson *json, V8Node *node)
+{
+    clear_node(node);
+    node->ticks = g_array_new(FALSE, FALSE, sizeof(V8Ticks));
+    double sum = 0;
+    while (hl_json_next_item(json)) {
+        uint32_t line = 0;
+        bool is_object = hl_json_enter_object(json);
+        for (const char *key; is_object && (key = hl_json_next_key(json));) {
+            if (g_str_equal(key, "line"))
+                line = read_count(json);
+            else if (g_str_equal(key, "ticks") || g_str_equal(key, "hitCount"))
+                sum += read_count(json);
+        }
+        g_array_append_vals(node->ticks, &(V8Ticks){sum, line, HL_NONE}, 1);
+    }
+}
+
+static void read_member(V8Profile *profile, HlJson *json, const char *key, Draft *draft)
+{
+    if (g_str_equal(key, "id")) {
+        draft->node.id = hl_json_read_integer(json, -1);
+    } else if (g_str_equal(key, "parent")) {
+        draft->parent = hl_json_read_integer(json, -1);
+    } else if (g_str_equal(key, "hitCount")) {
+        draft->node.n_hits = read_count(json);
+    } else if (g_str_equal(key, "children")) {
+        draft->is_in_children = hl_json_enter_array(json);
+    } else if (g_str_equal(key, "positionTicks") || g_str_equal(key, "lineTicks")) {
+        if (hl_json_enter_array(json))
+            read_ticks(json, &draft->node);
+    } else if (!g_str_equal(key, "callFrame")) {
+        read_function_member(json, key, draft, 1);
+    } else if (hl_json_enter_object(json)) {
+        profile->has_call_frames = true;
+        while ((key = hl_json_next_key(json)))
+            read_function_member(json, key, draft, 0);
+    }
+}
+
+/* Takes the last of `children` that are its own, and adds its id in their place. */
+static void add_draft(V8Profile *profile, Draft *draft, GArray *children)
+{
+    V8Node *node = &draft->node;
+    if (node->id < 0) /* nothing can refer to it */
+        node->id = -2 - (int64_t)profile->nodes->len;
+    profile->has_call_frames |= draft->name != NULL;
+    node->frame = v8_frames_add_function(profile->frames, draft->name ? draft->name : "",
+                                         draft->url ? draft->url : "", draft->line, draft->column);
+    for (guint i = 0; node->ticks && i < node->ticks->len; i++) {
+        V8Ticks *ticks = &g_array_index(node->ticks, V8Ticks, i);
+        ticks->frame = v8_frames_add_line(profile->frames, node->frame, ticks->frame);
+    }
+    v8_profile_add_node(profile, node->id, draft->parent, node->frame);
+    g_array_index(profile->nodes, V8Node, profile->nodes->len - 1) = *node;
+    for (guint i = draft->first_child; i < children->len; i++)
+        g_array_append_vals(profile->links,
+                            &(V8Link){g_array_index(children, int64_t, i), node->id}, 1);
+    g_array_append_val(g_array_set_size(children, draft->first_child), node->id);
+    g_free(draft->name);
+    g_free(draft->url);
+}
+
+/* Reads a node that has been entered, with those inside it. It names its children or, in a trace's
+ * chunks, its parent. Its own id may come last. */
 static void read_node(V8Profile *profile, HlJson *json)
 {
-    Node node = {.id = -1, .frame = HL_NONE};
-    int64_t parent = -1;
-    guint first_link = profile->links->len;
-    for (const char *key; (key = hl_json_next_key(json));) {
-        if (g_str_equal(key, "id")) {
-            node.id = hl_json_read_integer(json, -1);
-        } else if (g_str_equal(key, "parent")) {
-            parent = hl_json_read_integer(json, -1);
-        } else if (g_str_equal(key, "callFrame")) {
-            node.frame = read_call_frame(profile, json);
-        } else if (g_str_equal(key, "children") && hl_json_enter_array(json)) {
-            while (hl_json_next_item(json))
-                g_array_append_vals(profile->links, &(Link){hl_json_read_integer(json, -1)}, 1);
+    g_autoptr(GArray) drafts = g_array_new(FALSE, FALSE, sizeof(Draft));
+    g_autoptr(GArray) children = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    g_array_append_vals(drafts, &(Draft){.node.id = -1, .parent = -1}, 1);
+    while (drafts->len > 0) {
+        Draft *draft = &g_array_index(drafts, Draft, drafts->len - 1);
+        draft->is_in_children = draft->is_in_children && hl_json_next_item(json);
+        const char *key = draft->is_in_children ? NULL : hl_json_next_key(json);
+        if (key) {
+            read_member(profile, json, key, draft);
+        } else if (!draft->is_in_children) {
+            add_draft(profile, draft, children);
+            g_array_set_size(drafts, drafts->len - 1);
+        } else if (hl_json_peek(json) == HL_JSON_OBJECT && hl_json_enter_object(json)) {
+            Draft child = {.node.id = -1, .parent = -1, .first_child = children->len};
+            g_array_append_val(drafts, child);
+        } else {
+            g_array_append_vals(children, &(int64_t){hl_json_read_integer(json, -1)}, 1);
         }
     }
-    for (guint i = first_link; i < profile->links->len; i++)
-        g_array_index(profile->links, Link, i).parent = node.id;
-    v8_profile_add_node(profile, node.id, parent, node.frame);
 }
 
 void v8_profile_read(V8Profile *profile, HlJson *json)
 {
+    bool has_head = false;
     for (const char *key; (key = hl_json_next_key(json));) {
         if (g_str_equal(key, "samples")) {
             hl_json_append_numbers(json, profile->samples);
         } else if (g_str_equal(key, "startTime")) {
             profile->start_us = hl_json_read_number(json);
-        } else if (g_str_equal(key, "timeDeltas")) {
+        } else if (g_str_equal(key, "endTime")) {
+            profile->end_us = hl_json_read_number(json);
+        } else if (g_str_equal(key, "timeDeltas") && profile->deltas->len == 0) {
             hl_json_append_numbers(json, profile->deltas);
-        } else if (g_str_equal(key, "nodes") && hl_json_enter_array(json)) {
+        } else if (g_str_equal(key, "timestamps")) {
+            hl_json_append_numbers(json, profile->timestamps);
+        } else if (g_str_equal(key, "head") && profile->nodes->len == 0) {
+            has_head = hl_json_enter_object(json);
+            if (has_head)
+                read_node(profile, json);
+        } else if (g_str_equal(key, "nodes") && !has_head && hl_json_enter_array(json)) {
             while (hl_json_next_item(json)) {
                 if (hl_json_enter_object(json))
                     read_node(profile, json);
             }
         }
     }
-}
-
-/* --- Stacks and samples --- */
-
-/* For nodes by their id, links by their child, and samples by their time. */
-static int compare_first_members(const void *left, const void *right)
-{
-    int64_t a = *(const int64_t *)left;
-    int64_t b = *(const int64_t *)right;
-    return (a > b) - (a < b);
-}
-
-static void *find(GArray *array, int64_t id)
-{
-    guint index = 0;
-    if (!g_array_binary_search(array, &id, compare_first_members, &index))
-        return NULL;
-    return array->data + (size_t)index * g_array_get_element_size(array);
-}
-
-static bool fail(GError **error, const char *cause)
-{
-    g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED, cause);
-    return false;
-}
-
-bool v8_profile_make_stack(V8Profile *profile, int64_t id, HlStackHandle *stack, GError **error)
-{
-    if (!profile->is_sorted) {
-        g_array_sort(profile->nodes, compare_first_members);
-        g_array_sort(profile->links, compare_first_members);
-        profile->is_sorted = true;
-    }
-    g_autoptr(GPtrArray) path = g_ptr_array_new();
-    *stack = HL_NONE;
-    for (const Link *link = &(Link){.parent = id}; link;
-         link = find(profile->links, link->parent)) {
-        Node *node = find(profile->nodes, link->parent);
-        if (!node && profile->may_lack_nodes) {
-            HlFrameId cut = hl_builder_add_cut_frame(profile->builder);
-            *stack = hl_builder_add_stack(profile->builder, HL_NONE, &cut, 1, HL_ROOT_FIRST);
-            break;
-        }
-        if (!node)
-            return fail(error, _("It refers to a node that it does not hold."));
-        if (node->state == ON_PATH)
-            return fail(error, _("One of its nodes is its own ancestor."));
-        if (node->state == STACKED) {
-            *stack = node->stack;
-            break;
-        }
-        node->state = ON_PATH;
-        g_ptr_array_add(path, node);
-    }
-    for (guint i = path->len; i-- > 0;) {
-        Node *node = path->pdata[i];
-        node->stack = *stack = hl_builder_add_stack(profile->builder, *stack, &node->frame,
-                                                    node->frame != HL_NONE, HL_ROOT_FIRST);
-        node->state = STACKED;
-    }
-    return true;
-}
-
-typedef struct {
-    int64_t time_ns;
-    HlStackHandle stack;
-} Sample;
-
-/* As in Chrome's own tools, a sample lasts until the next, and the last for the average. */
-static void add_samples(HlBuilder *builder, HlMetricId metric, HlThreadId thread, GArray *array)
-{
-    g_array_sort(array, compare_first_members);
-    const Sample *samples = (const void *)array->data;
-    for (guint i = 0; i < array->len; i++) {
-        int64_t length = i + 1 < array->len ? samples[i + 1].time_ns - samples[i].time_ns
-                         : i > 0            ? (samples[i].time_ns - samples[0].time_ns) / i
-                                            : G_TIME_SPAN_MILLISECOND * 1000;
-        hl_builder_include_time(builder, samples[i].time_ns);
-        hl_builder_add_sample(builder, metric, samples[i].time_ns + length, thread, HL_CPU_UNKNOWN,
-                              samples[i].stack, length);
-    }
-}
-
-bool v8_profile_add_samples(V8Profile *profile, HlMetricId metric, HlThreadId thread,
-                            GError **error)
-{
-    if (profile->samples->len != profile->deltas->len)
-        return fail(error, _("Its “samples” and “timeDeltas” differ in length."));
-    g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(Sample));
-    double time_us = profile->start_us;
-    for (guint i = 0; i < profile->samples->len; i++) {
-        double id = g_array_index(profile->samples, double, i);
-        time_us += g_array_index(profile->deltas, double, i); /* which may be negative */
-        if (!(fabs(time_us) < V8_MAX_MICROSECONDS))
-            return fail(error, _("It holds an impossible time stamp."));
-        Sample sample = {llround(time_us * 1000)};
-        if (!v8_profile_make_stack(profile, fabs(id) < 0x1p53 ? (int64_t)id : INT64_MIN,
-                                   &sample.stack, error))
-            return false;
-        g_array_append_val(samples, sample);
-    }
-    add_samples(profile->builder, metric, thread, samples);
-    return true;
+    profile->start_us *= has_head ? G_USEC_PER_SEC : 1;
+    profile->end_us *= has_head ? G_USEC_PER_SEC : 1;
 }

@@ -1,6 +1,13 @@
 # The trace-event importer has a copy too.
 cpu_profile_dep = declare_dependency(
-  link_with: static_library('cpu-profile', 'cpu-profile.c', dependencies: hotloupe_dep, gnu_symbol_visibility: 'hidden'),
+  link_with: static_library(
+    'cpu-profile',
+    'cpu-profile.c',
+    'cpu-samples.c',
+    'frames.c',
+    dependencies: hotloupe_dep,
+    gnu_symbol_visibility: 'hidden',
+  ),
   include_directories: '.',
   dependencies: hotloupe_dep,
 )
