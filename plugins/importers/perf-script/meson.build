@@ -1,6 +1,7 @@
 plugins += shared_library(
   'perf-script',
   'frames.c',
+  'metrics.c',
   'plugin.c',
   'reader.c',
   'samples.c',

@@ -7,11 +7,15 @@
 static HlProbeScore probe(const uint8_t *head, size_t length)
 {
     ScriptSniff sniff = {0};
-    for (const char *at = (const char *)head; *at; at += strspn(at, "\r\n")) {
-        Text line = {at, strcspn(at, "\r\n")};
-        at += line.length;
-        bool is_partial = !*at && length == HL_PROBE_BYTES;
-        if (is_partial || !script_sniff_line(&sniff, line))
+    g_autofree char *copy = g_strdup((const char *)head);
+    for (char *line = copy, *next; *line; line = next) {
+        size_t line_length = strcspn(line, "\r\n");
+        next = line + line_length;
+        if (!*next && length == HL_PROBE_BYTES) /* a part of a line */
+            break;
+        next += g_str_has_prefix(next, "\r\n") ? 2 : *next != '\0';
+        line[line_length] = '\0';
+        if (!script_sniff_line(&sniff, line, line_length))
             break;
     }
     return script_sniff_score(&sniff);
@@ -22,14 +26,14 @@ static bool sniff_source(HlSource *source, ScriptSniff *sniff, GError **error)
 {
     g_autoptr(HlLineReader) lines = hl_line_reader_new(source);
     GError *failure = NULL;
-    Text line;
-    line.at = hl_line_reader_next(lines, &line.length, &failure);
-    if (line.at && hl_line_reader_is_unterminated(lines) && strchr(line.at, '\r'))
+    size_t length = 0;
+    char *line = hl_line_reader_next(lines, &length, &failure);
+    if (line && hl_line_reader_is_unterminated(lines) && strchr(line, '\r'))
         g_set_error_literal(
             &failure, HL_ERROR, HL_ERROR_UNSUPPORTED,
             _("Its lines end in a carriage return alone; save it with LF or CRLF."));
-    while (line.at && !failure && script_sniff_line(sniff, line))
-        line.at = hl_line_reader_next(lines, &line.length, &failure);
+    while (line && !failure && script_sniff_line(sniff, line, length))
+        line = hl_line_reader_next(lines, &length, &failure);
     if (failure)
         g_propagate_error(error, failure);
     return !failure;
@@ -39,7 +43,7 @@ static bool read_text(HlSource *source, HlBuilder *builder, GError **error)
 {
     ScriptSniff sniff = {0};
     return sniff_source(source, &sniff, error) &&
-           script_read(source, sniff.n_timed_headers > 0, builder, error);
+           script_read(source, script_sniff_layout(&sniff), builder, error);
 }
 
 static const HlImporter importer = {

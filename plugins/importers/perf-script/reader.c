@@ -16,7 +16,7 @@ typedef struct {
     HlBuilder *builder;
     ScriptFrames *frames;
     ScriptSamples *samples;
-    bool has_times;
+    ScriptLayout layout;
 
     bool is_open;
     bool has_chain;       /* lines of frames have followed the header */
@@ -51,8 +51,7 @@ static void close_sample(Reader *reader, bool is_cut)
     reader->is_open = false;
     const ScriptHeader *header = &reader->header;
     /* With no time to go by, a line such as "Warning:" can look like a header. */
-    if (!header->has_time && script_frames_count(reader->frames) == 0 &&
-        !(header->event.length > 0 && (header->has_tid || header->has_period))) {
+    if (!script_is_sure_header(header) && script_frames_count(reader->frames) == 0) {
         count_strange(reader, reader->header_number);
         return;
     }
@@ -89,7 +88,9 @@ static bool read_frame(Reader *reader, Text line, uint64_t number)
 {
     if (!reader->is_open) {
         /* With -F ip,sym the header is an empty line. */
-        if (reader->has_times || reader->is_in_record)
+        ScriptFrame first;
+        if (reader->layout.has_times || reader->layout.has_headers || reader->is_in_record ||
+            !script_parse_frame(line, &first))
             return false;
         ScriptHeader nothing = {.pid = -1, .tid = -1, .cpu = HL_CPU_UNKNOWN};
         open_sample(reader, &nothing, (Text){"", 0}, number);
@@ -113,22 +114,49 @@ static void read_record(Reader *reader, const char *record)
 
 /* Registers, instruction bytes and branches follow a chain in place of its blank line. Lines of
  * source code start with a bar. */
-static bool is_extra(const Reader *reader, Text line)
+static bool is_extra(const Reader *reader, const char *content)
 {
-    static const char *const prefixes[] = {" ABI:", " ilen:", " insn:", " 0x", "|"};
+    static const char *const prefixes[] = {"ABI:", "ilen:", "insn:", "0x", "|"};
     for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
-        if (g_str_has_prefix(line.at, prefixes[i]))
+        if (g_str_has_prefix(content, prefixes[i]))
             return reader->is_open || reader->n_samples > 0;
     }
     return false;
 }
 
+/* perf pads an address to its full length, so only a long one can be flush among the indented. */
+static bool may_be_frame(const Reader *reader, Text line)
+{
+    return reader->layout.has_chains &&
+           (line.at[0] == '\t' || line.at[0] == ' ' || reader->layout.is_flush ||
+            strspn(line.at, G_CSET_DIGITS "abcdef") == SCRIPT_ADDRESS_DIGITS);
+}
+
+static bool read_source(Reader *reader, Text line)
+{
+    ScriptSource source;
+    return script_parse_source(line, &source) && script_frames_set_source(reader->frames, &source);
+}
+
+/* perf puts two spaces before it. Its file's name may start like an address. */
+static bool is_plain_source(Text line)
+{
+    ScriptSource source;
+    return line.at[0] == ' ' && line.at[1] == ' ' && line.at[2] != ' ' &&
+           script_parse_source(line, &source) && source.file.length > 0;
+}
+
 /* Whether the line was understood. It ends in a NUL. */
 static bool read_line(Reader *reader, Text line, uint64_t number)
 {
-    if (line.at[0] == '\t' && read_frame(reader, line, number))
+    const ScriptLayout *layout = &reader->layout;
+    if ((is_plain_source(line) && read_source(reader, line)) ||
+        (may_be_frame(reader, line) && read_frame(reader, line, number)))
         return true;
-    if (strspn(line.at, " \t") == line.length) {
+    size_t indentation = script_measure_indentation(line);
+    if (indentation == line.length) {
+        if (layout->is_double_spaced)
+            return true;
         reader->had_blank_line |= reader->is_open;
         reader->is_in_record = false;
         close_sample(reader, false);
@@ -141,20 +169,22 @@ static bool read_line(Reader *reader, Text line, uint64_t number)
     }
 
     ScriptHeader header;
-    ScriptSource source;
+    const char *content = line.at + indentation;
     bool is_header = script_parse_header(line, &header);
-    if (is_header && header.has_time && (line.at[0] != '#' || header.event.length > 0)) {
+    if (is_header && header.has_time && (*content != '#' || header.event.length > 0)) {
         open_sample(reader, &header, line, number);
         return true;
     }
-    if (line.at[0] == '#' || (reader->is_in_record && line.at[0] == '\t') || is_extra(reader, line))
+    bool is_sure = is_header && !layout->has_times && script_is_sure_header(&header);
+    if (*content == '#' || (!is_sure && is_extra(reader, content)))
         return true;
-    if (script_parse_source(line, &source) && script_frames_set_source(reader->frames, &source))
+    bool may_be_sample = is_sure || (!layout->has_chains && header.frame.length > 0);
+    bool may_belong = indentation > 0 || layout->is_flush; /* to the line before */
+    if (!may_be_sample && ((may_belong && reader->is_in_record) ||
+                           ((may_belong || !layout->has_chains) && read_source(reader, line))))
         return true;
-    if (reader->has_times) /* an editor may have turned the tab into spaces */
-        return line.at[0] == ' ' && read_frame(reader, line, number);
     bool interrupts_chain = reader->is_open && reader->has_chain;
-    if (!is_header || line.at[0] == '\t' || (interrupts_chain && !header.has_tid))
+    if (layout->has_times || !is_header || (interrupts_chain && !header.has_tid))
         return false;
     open_sample(reader, &header, line, number);
     return true;
@@ -163,6 +193,9 @@ static bool read_line(Reader *reader, Text line, uint64_t number)
 /* A last line with no line end is whole if it ends in a module, or if the line before did not. */
 static bool is_torn(const Reader *reader, Text line)
 {
+    if (script_measure_indentation(line) == line.length && !reader->had_chain &&
+        !reader->has_chain && reader->header.frame.length > 0)
+        return false; /* indented along with samples of one line each */
     return line.at[line.length - 1] != ')' && line.at[0] != '#' &&
            (reader->last_character == ')' ||
             (reader->is_open && !reader->has_chain && line.at[0] == '\t'));
@@ -192,12 +225,13 @@ static bool read_lines(Reader *reader, HlLineReader *lines, GError **error)
 {
     GError *failure = NULL;
     bool ends_in_torn_frame = false;
-    Text line;
-    for (uint64_t number = 1; (line.at = hl_line_reader_next(lines, &line.length, &failure));
-         number++) {
+    size_t length = 0;
+    char *text = NULL;
+    for (uint64_t number = 1; (text = hl_line_reader_next(lines, &length, &failure)); number++) {
+        Text line = reader->layout.is_quoted ? script_unquote(text, length) : (Text){text, length};
         if (line.length > 0 && hl_line_reader_is_unterminated(lines) && is_torn(reader, line)) {
             reader->is_cut = true;
-            ends_in_torn_frame = line.at[0] == '\t';
+            ends_in_torn_frame = line.at[0] == '\t' || (line.at[0] == ' ' && reader->has_chain);
             break;
         }
         if (!read_line(reader, line, number))
@@ -252,15 +286,13 @@ static void add_notes(const Reader *reader)
                  _("Raise kernel.perf_event_max_stack and record again."));
 }
 
-bool script_read(HlSource *source, bool has_times, HlBuilder *builder, GError **error)
+bool script_read(HlSource *source, ScriptLayout layout, HlBuilder *builder, GError **error)
 {
     g_autoptr(HlLineReader) lines = hl_line_reader_new(source);
     g_autoptr(ScriptFrames) frames = script_frames_new(builder);
     g_autoptr(ScriptSamples) samples = script_samples_new(builder);
     g_autoptr(GString) header_text = g_string_new(NULL);
-    Reader reader = {builder, frames, samples, has_times, .header_text = header_text};
-    if (!has_times)
-        hl_builder_set_timeless(builder);
+    Reader reader = {builder, frames, samples, layout, .header_text = header_text};
     if (!read_lines(&reader, lines, error))
         return false;
     if (reader.n_samples == 0) {
@@ -268,6 +300,7 @@ bool script_read(HlSource *source, bool has_times, HlBuilder *builder, GError **
                             _("It looks like the output of “perf script”, but holds no sample."));
         return false;
     }
+    script_samples_finish(samples);
     add_notes(&reader);
     return true;
 }

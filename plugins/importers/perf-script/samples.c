@@ -2,10 +2,25 @@
  * pid is not printed share one process. */
 #include "samples.h"
 
+#include "metrics.h"
+
+/* The metrics are only known at the end, and so the samples wait until then. */
+typedef struct {
+    int64_t time_ns;
+    int64_t weight;
+    uint32_t event;
+    HlThreadId thread;
+    uint32_t cpu;
+    HlStackHandle stack;
+} Sample;
+
 struct ScriptSamples {
     HlBuilder *builder;
-    GHashTable *threads; /* key -> row */
-    GHashTable *metrics; /* likewise */
+    GHashTable *threads;    /* key -> row */
+    GHashTable *event_rows; /* likewise */
+    GArray *events;         /* ScriptEvent */
+    GArray *waiting;        /* Sample */
+    int64_t last_ns;        /* HL_TIME_MIN until a sample has a real time */
     GString *key;
     GString *name;
 };
@@ -15,7 +30,10 @@ ScriptSamples *script_samples_new(HlBuilder *builder)
     ScriptSamples *samples = g_new0(ScriptSamples, 1);
     samples->builder = builder;
     samples->threads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    samples->metrics = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    samples->events = g_array_new(FALSE, FALSE, sizeof(ScriptEvent));
+    samples->waiting = g_array_new(FALSE, FALSE, sizeof(Sample));
+    samples->last_ns = HL_TIME_MIN;
+    samples->event_rows = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     samples->key = g_string_new(NULL);
     samples->name = g_string_new(NULL);
     return samples;
@@ -24,7 +42,9 @@ ScriptSamples *script_samples_new(HlBuilder *builder)
 void script_samples_free(ScriptSamples *samples)
 {
     g_hash_table_unref(samples->threads);
-    g_hash_table_unref(samples->metrics);
+    g_hash_table_unref(samples->event_rows);
+    g_array_unref(samples->events);
+    g_array_unref(samples->waiting);
     g_string_free(samples->key, TRUE);
     g_string_free(samples->name, TRUE);
     g_free(samples);
@@ -43,26 +63,18 @@ static bool find_row(GHashTable *table, const char *key, uint32_t *row)
     return is_known;
 }
 
-/* The name may go on with modifiers or terms: "cpu-clock:u", "task-clock/freq=99/". */
-static bool is_clock(const char *event)
-{
-    Text stem = {event, strcspn(event, ":/")};
-    return text_equals(stem, "cpu-clock") || text_equals(stem, "task-clock");
-}
-
-static HlMetricId find_metric(ScriptSamples *samples, const ScriptHeader *header)
+static uint32_t find_event(ScriptSamples *samples, const ScriptHeader *header)
 {
     /* Samples with and without periods are never added up. */
     const char *key = assign(samples->key, header->has_period ? "+" : "-", header->event);
-    HlMetricId metric = HL_NONE;
-    if (!find_row(samples->metrics, key, &metric)) {
-        const char *event = key + 1;
-        bool is_time = header->has_period && is_clock(event);
-        metric = hl_builder_add_metric(samples->builder, *event ? event : "samples",
-                                       is_time ? HL_UNIT_NANOSECONDS : HL_UNIT_COUNT, is_time);
-        g_hash_table_insert(samples->metrics, g_strdup(key), GUINT_TO_POINTER(metric));
+    uint32_t row = 0;
+    if (!find_row(samples->event_rows, key, &row)) {
+        char *kept = g_strdup(key);
+        row = samples->events->len;
+        g_array_append_vals(samples->events, &(ScriptEvent){kept + 1, header->has_period}, 1);
+        g_hash_table_insert(samples->event_rows, kept, GUINT_TO_POINTER(row));
     }
-    return metric;
+    return row;
 }
 
 static HlThreadId add_thread(HlBuilder *builder, const ScriptHeader *header)
@@ -112,6 +124,32 @@ void script_samples_add(ScriptSamples *samples, const ScriptHeader *header, HlSt
 {
     HlThreadId thread = find_thread(samples, header);
     update_names(samples, header, thread);
-    hl_builder_add_sample(samples->builder, find_metric(samples, header), header->time_ns, thread,
-                          header->cpu, stack, header->has_period ? header->period : 1);
+    Sample sample = {header->time_ns,
+                     header->has_period ? header->period : 1,
+                     find_event(samples, header),
+                     thread,
+                     header->cpu,
+                     stack};
+    g_array_append_val(samples->waiting, sample);
+    if (header->has_time && header->time_ns != SCRIPT_DUMMY_TIME)
+        samples->last_ns = MAX(samples->last_ns, header->time_ns);
+}
+
+void script_samples_finish(ScriptSamples *samples)
+{
+    HlBuilder *builder = samples->builder;
+    ScriptEvent *events = (void *)samples->events->data;
+    script_add_metrics(builder, events, samples->events->len);
+    if (samples->last_ns == HL_TIME_MIN)
+        hl_builder_set_timeless(builder);
+    for (guint i = 0; i < samples->waiting->len; i++) {
+        const Sample *sample = &g_array_index(samples->waiting, Sample, i);
+        int64_t time_ns = MIN(sample->time_ns, MAX(samples->last_ns, 0));
+        const ScriptEvent *event = &events[sample->event];
+        hl_builder_add_sample(builder, event->metric, time_ns, sample->thread, sample->cpu,
+                              sample->stack, sample->weight);
+        if (event->sum != HL_NONE)
+            hl_builder_add_sample(builder, event->sum, time_ns, sample->thread, sample->cpu,
+                                  sample->stack, sample->weight);
+    }
 }

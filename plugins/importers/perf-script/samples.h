@@ -12,3 +12,6 @@ void script_samples_free(ScriptSamples *samples);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ScriptSamples, script_samples_free)
 
 void script_samples_add(ScriptSamples *samples, const ScriptHeader *header, HlStackHandle stack);
+
+/* Call it after the last sample. */
+void script_samples_finish(ScriptSamples *samples);

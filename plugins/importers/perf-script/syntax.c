@@ -8,12 +8,13 @@
 #define INLINED_SUFFIX " (inlined)"
 #define RECORD_PREFIX "PERF_RECORD_"
 #define MAX_SECONDS (INT64_C(1) << 32)
+#define DUMMY_SECONDS INT64_C(18446744069) /* of the nanoseconds 2^64 - 2^32 */
+#define NO_BREAK_SPACE "\xc2\xa0"
 #define MAX_PERIOD (INT64_C(1) << 53)
 
 enum {
     NS_DIGITS = 9,
     MIN_FRACTION_DIGITS = 3,
-    MAX_ADDRESS_DIGITS = 16,
     MAX_NAME_BYTES = 64,    /* Linux allows 15, but Android's tools print whole package names */
     MAX_FIELDS_BYTES = 192, /* before the time or the event */
 
@@ -115,25 +116,30 @@ static bool parse_address(Text text, uint64_t *address)
             return false;
         *address = *address << 4 | (uint64_t)g_ascii_xdigit_value(text.at[i]);
     }
-    return text.length > 0 && text.length <= MAX_ADDRESS_DIGITS;
+    return text.length > 0 && text.length <= SCRIPT_ADDRESS_DIGITS;
 }
 
-/* "12.345678:" */
+/* "12.345678:", or with a comma */
 static bool parse_time(Text text, int64_t *time_ns)
 {
-    const char *point = strip_suffix(&text, ":") ? memchr(text.at, '.', text.length) : NULL;
-    if (!point)
+    if (!strip_suffix(&text, ":"))
+        return false;
+    const char *point = text.at;
+    while (point < end_of(text) && g_ascii_isdigit(*point))
+        point++;
+    if (point == end_of(text) || (*point != '.' && *point != ','))
         return false;
     Text digits = between(point + 1, end_of(text));
     int64_t seconds = 0;
     int64_t fraction = 0;
     if (digits.length < MIN_FRACTION_DIGITS || digits.length > NS_DIGITS ||
-        !parse_decimal(between(text.at, point), MAX_SECONDS, &seconds) ||
+        !parse_decimal(between(text.at, point), DUMMY_SECONDS, &seconds) ||
+        (seconds > MAX_SECONDS && seconds < DUMMY_SECONDS) ||
         !parse_decimal(digits, G_MAXINT32, &fraction))
         return false;
     for (size_t i = digits.length; i < NS_DIGITS; i++)
         fraction *= 10;
-    *time_ns = seconds * 1000000000 + fraction;
+    *time_ns = seconds == DUMMY_SECONDS ? SCRIPT_DUMMY_TIME : seconds * 1000000000 + fraction;
     return true;
 }
 
@@ -190,7 +196,7 @@ static Text strip_time_of_day(Text text)
     Word time = last_word(text);
     Word date = last_word(before(text, time));
     bool fits = date.text.length == strlen("2024-05-06") && date.text.at[4] == '-' &&
-                consists_of(date.text, "0123456789-") && consists_of(time.text, "0123456789:.");
+                consists_of(date.text, "0123456789-") && consists_of(time.text, "0123456789:.,");
     return fits ? before(text, date) : text;
 }
 
@@ -326,7 +332,11 @@ bool script_parse_frame(Text line, ScriptFrame *frame)
     line = trim(line);
     Word address = first_word(line);
     *frame = (ScriptFrame){0};
-    if (!parse_address(address.text, &frame->address))
+    ScriptHeader header;
+    if (!parse_address(address.text, &frame->address) ||
+        (script_parse_header(line, &header) &&
+         (script_is_sure_header(&header) ||
+          (header.has_tid && header.name.length == address.text.length))))
         return false;
     Text rest = after(line, address);
     frame->is_inlined = strip_suffix(&rest, INLINED_SUFFIX);
@@ -341,8 +351,6 @@ bool script_parse_frame(Text line, ScriptFrame *frame)
 bool script_parse_source(Text line, ScriptSource *source)
 {
     *source = (ScriptSource){0};
-    if (line.length < 3 || line.at[0] != ' ' || line.at[1] != ' ' || is_blank(line.at[2]))
-        return false;
     line = trim(line);
     source->is_inlined = strip_suffix(&line, INLINED_SUFFIX);
 
@@ -358,6 +366,32 @@ bool script_parse_source(Text line, ScriptSource *source)
     }
     /* Without debug information it is "module[address]" or "symbol+offset". */
     return strip_suffix(&line, "]") || (file.length < line.length && strip_suffix(&file, "+"));
+}
+
+size_t script_measure_indentation(Text line)
+{
+    size_t count = 0;
+    while (count < line.length && is_blank(line.at[count]))
+        count++;
+    return count;
+}
+
+Text script_unquote(char *line, size_t length)
+{
+    char *to = strstr(line, NO_BREAK_SPACE);
+    if (to) {
+        for (const char *from = to; from < line + length; from++) {
+            bool is_space = g_str_has_prefix(from, NO_BREAK_SPACE);
+            *to++ = (char)(is_space ? ' ' : *from);
+            from += is_space;
+        }
+        *to = '\0';
+        length = (size_t)(to - line);
+    }
+    const char *start = line;
+    for (const char *mark; *(mark = start + strspn(start, " \t")) == '>';)
+        start = mark + 1 + (mark[1] == ' ');
+    return between(start, line + length);
 }
 
 const char *script_find_record(Text line)

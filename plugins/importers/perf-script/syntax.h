@@ -10,6 +10,11 @@
 #include <hotloupe/types.h>
 #include <string.h>
 
+/* The time of the off-CPU samples that perf adds up while it records, and writes at the end. */
+#define SCRIPT_DUMMY_TIME HL_TIME_MAX
+
+#define SCRIPT_ADDRESS_DIGITS 16 /* at most */
+
 /* A piece of a line, with no NUL after it. */
 typedef struct {
     const char *at;
@@ -56,8 +61,23 @@ typedef struct {
 /* Any text can be a thread's name, so this fails only where that would be too long. */
 bool script_parse_header(Text line, ScriptHeader *header);
 
+/* Whether it has so many of a header's fields that it can be nothing else. */
+static inline bool script_is_sure_header(const ScriptHeader *header)
+{
+    return header->has_time ||
+           (header->event.length > 0 && (header->has_tid || header->has_period));
+}
+
+/* Both take any indentation. A header is no frame, even if its thread is named "dd" or "cc1". */
 bool script_parse_frame(Text line, ScriptFrame *frame);
 bool script_parse_source(Text line, ScriptSource *source);
+
+/* The number of blanks that it starts with. */
+size_t script_measure_indentation(Text line);
+
+/* Takes off the marks by which mail quotes a line, and turns no-break spaces into plain ones. It
+ * may change the line, which must end in a NUL. */
+Text script_unquote(char *line, size_t length);
 
 /* What follows "PERF_RECORD_" in a line from one of the --show-*-events options, or NULL. */
 const char *script_find_record(Text line);
