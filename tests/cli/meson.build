@@ -1,6 +1,20 @@
 # Tests of hotloupe-cli, as its users and their scripts run it.
 served_view = shared_module('served-view', 'served-view.c', name_prefix: '', dependencies: hotloupe_dep)
-foreach name : ['commands', 'compare', 'counting', 'folded', 'formats', 'grouping', 'limits', 'namesakes', 'scopes', 'steps', 'tables'] + (libsoup.found() ? ['serve', 'source', 'symbols'] : []) + [is_windows ? 'windows' : 'locale']
+names = [
+  'commands',
+  'compare',
+  'counting',
+  'folded',
+  'formats',
+  'grouping',
+  'limits',
+  'namesakes',
+  'scopes',
+  'steps',
+  'tables',
+]
+names += libsoup.found() ? ['serve', 'source', 'symbols'] : []
+foreach name : names + [is_windows ? 'windows' : 'locale']
   test(
     'cli-' + name,
     find_program('test-' + name + '.py'),
