@@ -118,6 +118,7 @@ class MimeTypes(DesktopTest):
             self.run_tool(CLI, "convert", "folded", "--as", name, "-o", name)
         return {name: (self.folder / name).read_bytes()
                 for name in ["etl", "firefox", "folded", "pprof"]} | {
+            "gperftools": (SOURCE / "tests/fuzz/inputs/gperftools/seed-1").read_bytes(),
             "perf": b"PERFILE2" + bytes(96),
             "perf-script": b"# ========\n# captured on : today\n" + harness.SCRIPT.encode(),
             "speedscope": json.dumps(SPEEDSCOPE).encode(),
@@ -139,6 +140,7 @@ class MimeTypes(DesktopTest):
             "perf.data": (traces["perf"], "application/x-perf-data"),
             "a.perf": (traces["perf"], "application/x-perf-data"),
             "b.perf": (traces["perf-script"], "text/x-perf-script"),
+            "a.prof": (traces["gperftools"], "application/x-gperftools-profile"),
             "a.etl": (traces["etl"], "application/x-etl"),
             "a.trace.json": (traces["trace-event"], "application/x-trace-event+json"),
             "Firefox 12.00 profile.json": (traces["firefox"], "application/x-firefox-profile+json"),
