@@ -168,15 +168,17 @@ static bool read_line(Reader *reader, Text line, uint64_t number)
         return true;
     }
 
+    if (script_is_comment(line))
+        return true;
+
     ScriptHeader header;
-    const char *content = line.at + indentation;
     bool is_header = script_parse_header(line, &header);
-    if (is_header && header.has_time && (*content != '#' || header.event.length > 0)) {
+    if (is_header && header.has_time) {
         open_sample(reader, &header, line, number);
         return true;
     }
     bool is_sure = is_header && !layout->has_times && script_is_sure_header(&header);
-    if (*content == '#' || (!is_sure && is_extra(reader, content)))
+    if (!is_sure && is_extra(reader, line.at + indentation))
         return true;
     bool may_be_sample = is_sure || (!layout->has_chains && header.frame.length > 0);
     bool may_belong = indentation > 0 || layout->is_flush; /* to the line before */

@@ -71,7 +71,7 @@ bool script_sniff_line(ScriptSniff *sniff, char *text, size_t length)
         sniff->has_preamble = true;
     } else if (!*content) {
         sniff->last = SCRIPT_BLANK;
-    } else if (*content != '#') {
+    } else if (!script_is_comment(line)) {
         unsigned n_understood = sniff->n_understood;
         sniff->last = sniff_content(sniff, line);
         sniff->follows_header = sniff->last == SCRIPT_SURE_HEADER;

@@ -376,6 +376,14 @@ size_t script_measure_indentation(Text line)
     return count;
 }
 
+bool script_is_comment(Text line)
+{
+    ScriptHeader header;
+    line = trim(line);
+    return line.length > 0 && line.at[0] == '#' &&
+           !(script_parse_header(line, &header) && header.has_time && header.event.length > 0);
+}
+
 Text script_unquote(char *line, size_t length)
 {
     char *to = strstr(line, NO_BREAK_SPACE);

@@ -75,6 +75,9 @@ bool script_parse_source(Text line, ScriptSource *source);
 /* The number of blanks that it starts with. */
 size_t script_measure_indentation(Text line);
 
+/* A thread's name may start with '#' too. */
+bool script_is_comment(Text line);
+
 /* Takes off the marks by which mail quotes a line, and turns no-break spaces into plain ones. It
  * may change the line, which must end in a NUL. */
 Text script_unquote(char *line, size_t length);
