@@ -6,14 +6,18 @@ names = [
   'counting',
   'folded',
   'formats',
+  'frames',
   'grouping',
   'limits',
   'namesakes',
+  'pairing',
+  'passed-on',
   'scopes',
   'steps',
   'tables',
+  'weights',
 ]
-names += libsoup.found() ? ['serve', 'source', 'symbols'] : []
+names += libsoup.found() ? ['serve', 'source', 'symbols', 'v8'] : []
 foreach name : names + [is_windows ? 'windows' : 'locale']
   test(
     'cli-' + name,
