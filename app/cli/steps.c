@@ -1,6 +1,6 @@
 /* Turns the typed steps into a filter, in their order. All flags that keep processes make one step,
  * which keeps any process that they name; so do those for threads, and those that hide; and --from
- * and --to make one range. */
+ * and --to make one range. Flags are not joined across a step that depends on those before it. */
 #include "cli.h"
 
 #include <glib/gi18n.h>
@@ -168,8 +168,10 @@ static void draft_clear(void *data)
 static Draft *get_draft(GArray *drafts, const char *flag)
 {
     HlStep step = {sizeof step, get_kind(flag), .hides = skip_hide(flag) != flag};
-    for (guint i = 0; i < drafts->len && step.kind <= HL_STEP_TIME; i++) {
+    for (guint i = drafts->len; i-- > 0 && step.kind <= HL_STEP_TIME;) {
         Draft *draft = &g_array_index(drafts, Draft, i);
+        if (hl_step_depends_on_earlier(&draft->step))
+            break;
         if (draft->step.kind == step.kind && draft->step.hides == step.hides)
             return draft;
     }

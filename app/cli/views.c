@@ -3,6 +3,7 @@
 
 #include <glib/gi18n.h>
 #include <hotloupe-host/files.h>
+#include <hotloupe-host/load.h>
 #include <hotloupe/format.h>
 
 enum {
@@ -169,9 +170,13 @@ bool cli_run_render(const Cli *cli, GError **error)
         return cli_fail_usage(error, _("The picture’s name must end in .png, .svg or .pdf."));
     g_autoptr(HlPicture) picture = cli_draw(cli, error);
     g_autoptr(GStrvBuilder) files = g_strv_builder_new();
-    g_strv_builder_addv(files, (const char **)cli->operands);
-    if (cli->baselines)
-        g_strv_builder_addv(files, (const char **)cli->baselines);
+    const GStrv lists[] = {cli->operands, cli->baselines};
+    for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
+        for (char **location = lists[i]; location && *location; location++) {
+            g_autofree char *file = hl_location_dup_file(*location);
+            g_strv_builder_add(files, file);
+        }
+    }
     g_auto(GStrv) inputs = g_strv_builder_end(files);
     return picture && hl_write_file(cli->output, (const char *const *)inputs, write_picture,
                                     &(Rendering){picture, format}, error);

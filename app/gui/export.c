@@ -34,8 +34,9 @@ static void write_in_thread(GTask *task, void *window, void *data, GCancellable 
 {
     Saving *saving = data;
     GError *error = NULL;
-    if (hl_write_file(saving->path, (const char *const *)saving->inputs + saving->may_replace_first,
-                      saving->export.write, saving->export.data, &error))
+    if ((saving->may_replace_first ? hl_rewrite_file : hl_write_file)(
+            saving->path, (const char *const *)saving->inputs, saving->export.write,
+            saving->export.data, &error))
         g_task_return_boolean(task, TRUE);
     else
         g_task_return_error(task, error);

@@ -190,9 +190,13 @@ static bool try_debuginfod(Hunt *hunt, const GPtrArray *servers)
     hunt->wanted.key = module->build_id;
     hunt->is_served = true;
 
-    g_autofree char *cache = hl_store_dup_cache(HL_STORE_DEBUGINFOD);
-    g_autofree char *cached = hl_store_dup_path(cache, &hunt->wanted);
-    bool is_found = g_file_test(cached, G_FILE_TEST_EXISTS) && try_path(hunt, cached);
+    g_autoptr(GString) client_name = g_string_new("source");
+    for (guint i = 0; i < path->parts->len; i++)
+        g_string_append_printf(client_name, "##%s", (const char *)path->parts->pdata[i]);
+    g_auto(GStrv) copies = hl_cache_list_copies(&hunt->wanted, client_name->str);
+    bool is_found = false;
+    for (char **copy = copies; *copy && !is_found; copy++)
+        is_found = try_path(hunt, *copy);
     for (guint i = 0; !is_found && servers && i < servers->len; i++) {
         const HlServer *server = servers->pdata[i];
         is_found = server->kind == HL_STORE_DEBUGINFOD &&

@@ -1,5 +1,5 @@
-/* Unwraps what a trace may come in: xz, zstd, bzip2 and zip through libarchive, and gzip and text
- * with a byte-order mark through GIO. Each is known by its magic number alone. */
+/* Unwraps what a trace may come in: xz, zstd, bzip2, zip and tar through libarchive, and gzip and
+ * text with a byte-order mark through GIO. Each is known by its magic number alone. */
 #include "io/source-private.h"
 
 #include <archive.h>
@@ -10,7 +10,8 @@
 enum {
     MAX_LAYERS = 4,
     MAX_MEMBERS = 100000,
-    PIECE = 256 << 10,
+    PIECE = 32 << 10, /* small, so that what has been read is close to what has been unpacked */
+    TAR_MAGIC_OFFSET = 257,
 };
 
 /* Reads a source from front to back, for a decoder. */
@@ -231,16 +232,25 @@ HlSource *hl_source_unwrap(HlSource *source, GError **error)
     return NULL;
 }
 
-bool hl_zip_detect(const uint8_t *head, size_t length)
+bool hl_container_detect(HlSource *source)
 {
-    return length >= 4 && memcmp(head, "PK\x03\x04", 4) == 0;
+    char head[TAR_MAGIC_OFFSET + sizeof "ustar"] = {0};
+    hl_source_read(source, 0, head, sizeof head, NULL);
+    const char *tar_magic = head + TAR_MAGIC_OFFSET;
+    /* The NULs that pad a tar's first name keep a text from passing for one. */
+    return memcmp(head, "PK\x03\x04", 4) == 0 ||
+           (memcmp(tar_magic, "ustar", 5) == 0 && memchr(head, 0, TAR_MAGIC_OFFSET));
 }
 
-static Reader *open_zip(HlSource *zip, GError **error)
+static Reader *open_container(HlSource *container, GError **error)
 {
-    g_autoptr(Reader) reader = reader_new(zip, 0);
+    g_autoptr(Reader) reader = reader_new(container, 0);
+    char head[2] = {0};
+    hl_source_read(container, 0, head, sizeof head, NULL);
     reader->archive = archive_read_new();
-    archive_read_support_format_zip(reader->archive);
+    archive_read_support_format_tar(reader->archive);
+    if (memcmp(head, "PK", sizeof head) == 0) /* it would look for its directory in any file */
+        archive_read_support_format_zip(reader->archive);
     archive_read_set_seek_callback(reader->archive, seek_archive);
     if (archive_read_open(reader->archive, reader, NULL, feed_archive, NULL) != ARCHIVE_OK)
         return fail_archive(reader, error);
@@ -254,15 +264,17 @@ static char *next_member(Reader *reader)
     for (int status; (status = archive_read_next_header(reader->archive, &entry)) != ARCHIVE_EOF &&
                      status >= ARCHIVE_WARN;) {
         const char *name = archive_entry_pathname(entry);
+        while (name && g_str_has_prefix(name, "./"))
+            name += strlen("./");
         if (archive_entry_filetype(entry) == AE_IFREG)
             return g_strdelimit(g_utf8_make_valid(name ? name : "?", -1), "\\", '/');
     }
     return NULL;
 }
 
-GStrv hl_zip_list(HlSource *zip, GError **error)
+GStrv hl_container_list(HlSource *container, GError **error)
 {
-    g_autoptr(Reader) reader = open_zip(zip, error);
+    g_autoptr(Reader) reader = open_container(container, error);
     if (!reader)
         return NULL;
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
@@ -280,9 +292,9 @@ GStrv hl_zip_list(HlSource *zip, GError **error)
     return NULL;
 }
 
-HlSource *hl_zip_open(HlSource *zip, const char *member, GError **error)
+HlSource *hl_container_open(HlSource *container, const char *member, GError **error)
 {
-    g_autoptr(Reader) reader = open_zip(zip, error);
+    g_autoptr(Reader) reader = open_container(container, error);
     if (!reader)
         return NULL;
     for (;;) {
@@ -292,7 +304,7 @@ HlSource *hl_zip_open(HlSource *zip, const char *member, GError **error)
         if (g_str_equal(name, member)) {
             HlSource *source = open_entry(g_steal_pointer(&reader), name, error);
             if (source)
-                source->is_member = true;
+                source->member = g_steal_pointer(&name);
             return source;
         }
     }

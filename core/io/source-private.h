@@ -12,7 +12,8 @@ struct HlSource {
     char *path;          /* NULL unless it is a file */
     int64_t modified_at; /* of the file, in Unix seconds */
     HlSource *outer;     /* what it was unpacked from, or NULL */
-    bool is_member;      /* `outer` is a zip archive */
+    char *member;        /* its path in `outer`, if that is an archive; else NULL */
+    GPtrArray *claimed;  /* of an archive: the members that hl_source_claim() was given; or NULL */
     GCancellable *cancellable;
     HlProgress *progress; /* of the outermost source; may be NULL */
     int states_progress;  /* the importer reports progress itself */
@@ -20,6 +21,7 @@ struct HlSource {
     GMutex lock;
     GInputStream *input; /* seekable; holds `size` bytes */
     uint64_t size;
+    uint64_t n_read; /* the bytes of all reads so far */
 
     /* Data that can be read only once, from a pipe or a decoder, is copied to a temporary file as
      * far as reads have needed it. `input` then reads that file. */
@@ -44,9 +46,10 @@ const char *hl_source_get_damage(HlSource *source);
 /* Strips compression and a byte-order mark. Returns a new reference, perhaps to `source`. */
 HlSource *hl_source_unwrap(HlSource *source, GError **error);
 
-bool hl_zip_detect(const uint8_t *head, size_t length);
-GStrv hl_zip_list(HlSource *zip, GError **error);
-HlSource *hl_zip_open(HlSource *zip, const char *member, GError **error);
+/* Zip and tar archives. */
+bool hl_container_detect(HlSource *source);
+GStrv hl_container_list(HlSource *container, GError **error);
+HlSource *hl_container_open(HlSource *container, const char *member, GError **error);
 
 /* Microsoft's cabinets, in which symbol stores keep single files. Damage is an error here, since
  * part of such a file is of no use. */

@@ -30,6 +30,8 @@ static void source_clear(void *data)
     g_clear_object(&source->cancellable);
     g_clear_pointer(&source->outer, hl_source_unref);
     g_mutex_clear(&source->lock);
+    g_clear_pointer(&source->claimed, g_ptr_array_unref);
+    g_free(source->member);
     g_free(source->feed_damage);
     g_free(source->path);
     g_free(source->name);
@@ -150,31 +152,34 @@ static HlSource *get_outermost(HlSource *source)
     return source;
 }
 
-static bool check_expansion(HlSource *source, GError **error)
+/* Whether it has grown beyond the limit for as much of the file as has been read. */
+static bool expands_too_much(HlSource *source)
 {
     HlSource *packed = get_outermost(source);
-    if (packed == source || source->size < HL_EXPANSION_ALLOWANCE)
-        return true;
+    if (packed == source)
+        return false;
     HL_LOCK(&packed->lock);
-    if (source->size / HL_MAX_EXPANSION <= packed->size)
-        return true;
-    g_set_error(error, HL_ERROR, HL_ERROR_LIMIT,
-                _("It unpacks to more than %d times its size, which is the limit."),
-                HL_MAX_EXPANSION);
-    return false;
+    return source->size / HL_MAX_EXPANSION > MIN(packed->n_read, packed->size);
 }
 
-/* Copies the feed into the spool until that holds `wanted` bytes or the feed ends. */
+/* Copies the feed into the spool until that holds `wanted` bytes or the feed ends. It goes on while
+ * the data expands too much, so that it is refused before an importer has worked through it. */
 static bool fill_spool(HlSource *source, uint64_t wanted, GError **error)
 {
-    if (!source->feed || source->size >= wanted)
+    if (!source->feed || (source->size >= wanted && !expands_too_much(source)))
         return true;
     g_autofree uint8_t *piece = g_malloc(SPOOL_PIECE);
     GOutputStream *output = g_io_stream_get_output_stream(G_IO_STREAM(source->spool));
     if (!g_seekable_seek(G_SEEKABLE(source->spool), 0, G_SEEK_END, NULL, error))
         return false;
 
-    while (source->feed && source->size < wanted) {
+    while (source->feed && (source->size < wanted || expands_too_much(source))) {
+        if (source->size >= HL_EXPANSION_ALLOWANCE && expands_too_much(source)) {
+            g_set_error(error, HL_ERROR, HL_ERROR_LIMIT,
+                        _("It unpacks to more than %d times its size, which is the limit."),
+                        HL_MAX_EXPANSION);
+            return false;
+        }
         g_autoptr(GError) cause = NULL;
         gssize got =
             g_input_stream_read(source->feed, piece, SPOOL_PIECE, source->cancellable, &cause);
@@ -192,8 +197,6 @@ static bool fill_spool(HlSource *source, uint64_t wanted, GError **error)
         if (!g_output_stream_write_all(output, piece, (gsize)got, NULL, NULL, error))
             return false;
         source->size += (uint64_t)got;
-        if (!check_expansion(source, error))
-            return false;
     }
     return true;
 }
@@ -225,6 +228,7 @@ int64_t hl_source_read(HlSource *source, uint64_t offset, void *buffer, size_t s
                             _("The file shrank while it was being read."));
         return -1;
     }
+    source->n_read += got;
     if (source->progress && source->path && !g_atomic_int_get(&source->states_progress))
         g_atomic_int_set(&source->progress->permille, (int)(1000.0 * end / source->size));
     return (int64_t)got;
@@ -264,20 +268,20 @@ const char *hl_source_get_damage(HlSource *source)
 /* The layer that has neighbours: a member of an archive, or the file itself. */
 static HlSource *get_placed_layer(HlSource *source)
 {
-    while (source->outer && !source->is_member)
+    while (source->outer && !source->member)
         source = source->outer;
     return source;
 }
 
 bool hl_source_is_in_archive(HlSource *source)
 {
-    return get_placed_layer(source)->is_member;
+    return get_placed_layer(source)->member != NULL;
 }
 
 GStrv hl_source_list_siblings(HlSource *source)
 {
     source = get_placed_layer(source);
-    GStrv members = source->is_member ? hl_zip_list(source->outer, NULL) : NULL;
+    GStrv members = source->member ? hl_container_list(source->outer, NULL) : NULL;
     if (members)
         return members;
 
@@ -292,8 +296,8 @@ GStrv hl_source_list_siblings(HlSource *source)
 HlSource *hl_source_open_sibling(HlSource *source, const char *name, GError **error)
 {
     source = get_placed_layer(source);
-    if (source->is_member)
-        return hl_zip_open(source->outer, name, error);
+    if (source->member)
+        return hl_container_open(source->outer, name, error);
 
     g_auto(GStrv) siblings = hl_source_list_siblings(source);
     if (!g_strv_contains((const char *const *)siblings, name)) {
@@ -303,4 +307,16 @@ HlSource *hl_source_open_sibling(HlSource *source, const char *name, GError **er
     g_autofree char *folder = g_path_get_dirname(source->path);
     g_autofree char *path = g_build_filename(folder, name, NULL);
     return hl_source_open(path, source->cancellable, error);
+}
+
+void hl_source_claim(HlSource *sibling)
+{
+    sibling = get_placed_layer(sibling);
+    if (!sibling->member)
+        return;
+    HlSource *archive = sibling->outer;
+    HL_LOCK(&archive->lock);
+    if (!archive->claimed)
+        archive->claimed = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(archive->claimed, g_strdup(sibling->member));
 }

@@ -31,6 +31,9 @@ struct HlProfile {
     HlStrings *strings;
     const char *format;
     char *path;
+    const char *member;       /* of the archive at `path`, or NULL */
+    bool is_member_chosen;    /* by the user */
+    GPtrArray *other_members; /* that are traces too */
     int64_t duration_ns;
     bool walks_frame_pointers;
     bool has_exit_status;

@@ -11,6 +11,7 @@ HlProfile *hl_profile_new(const char *format, const char *path)
     profile->strings = hl_strings_new();
     profile->format = hl_strings_add(profile->strings, format);
     profile->path = g_strdup(path);
+    profile->other_members = g_ptr_array_new_with_free_func(g_free);
     return profile;
 }
 
@@ -46,6 +47,7 @@ static void profile_clear(void *data)
     g_clear_pointer(&profile->saved, hl_saved_free);
     hl_strings_free(profile->strings);
     g_free(profile->path);
+    g_ptr_array_unref(profile->other_members);
     g_free(profile->first_copies);
     g_free(profile->marker_index);
     g_free(profile->rule_categories);
@@ -74,7 +76,25 @@ const char *hl_profile_get_path(const HlProfile *profile)
 
 char *hl_profile_dup_name(const HlProfile *profile)
 {
-    return g_filename_display_basename(profile->path ? profile->path : "-");
+    return profile->is_member_chosen
+               ? g_strdup(profile->member)
+               : g_filename_display_basename(profile->path ? profile->path : "-");
+}
+
+char *hl_profile_dup_location(const HlProfile *profile)
+{
+    return g_strjoin("/", profile->path ? profile->path : "-",
+                     profile->is_member_chosen ? profile->member : NULL, NULL);
+}
+
+const char *hl_profile_get_member(const HlProfile *profile)
+{
+    return profile->member;
+}
+
+const GPtrArray *hl_profile_get_other_members(const HlProfile *profile)
+{
+    return profile->other_members;
 }
 
 bool hl_profile_get_exit_status(const HlProfile *profile, int64_t *status)

@@ -2,127 +2,181 @@
 #include "io/source-private.h"
 #include "model/builder-private.h"
 #include "plugin/crash.h"
+#include "plugin/unknown-content.h"
 
 #include <glib/gi18n-lib.h>
-#include <hotloupe/json.h>
 
-/* Members of an archive are probed in order until one is certain, or this many have been. */
 enum {
-    MAX_PROBED_MEMBERS = 256
+    MAX_PROBED_MEMBERS = 256,
+    MAX_NAMED_MEMBERS = 8, /* in a note */
 };
 
+/* A file, or a member of an archive, and the importer that scores it highest. */
 typedef struct {
     HlSource *source;
-    const HlImporter *importer;
-    const HlSuspect *suspect;
+    char *member;       /* or NULL */
+    const HlPart *part; /* or NULL */
     int score;
-    bool is_empty;
-    bool is_zip;
-    bool is_json;
-    char *damage;        /* the first that was met, which explains why nothing was chosen */
-    GPtrArray *declined; /* importers that read the file and found it not theirs */
-} Choice;
+} Candidate;
 
-/* Unwraps `packed` and makes it the choice if some importer scores it higher than the last. */
-static bool consider(const HlRegistry *registry, HlSource *packed, Choice *choice, GError **error)
+static void candidate_free(void *data)
 {
-    g_autoptr(HlSource) source = hl_source_unwrap(packed, error);
-    g_autofree uint8_t *head = g_malloc0(HL_PROBE_BYTES + 1);
-    int64_t length = source ? hl_source_read(source, 0, head, HL_PROBE_BYTES, error) : -1;
-    if (length < 0)
-        return false;
-    if (!choice->damage)
-        choice->damage = g_strdup(hl_source_get_damage(source));
-    if (!choice->source) {
-        choice->source = hl_source_ref(source);
-        choice->is_empty = length == 0;
-        choice->is_zip = hl_zip_detect(head, (size_t)length);
-        g_auto(GStrv) keys = hl_json_list_keys(head, (size_t)length);
-        choice->is_json = keys && *keys;
-        if (choice->is_empty || choice->is_zip)
-            return true;
-    }
+    Candidate *candidate = data;
+    g_clear_pointer(&candidate->source, hl_source_unref);
+    g_free(candidate->member);
+    g_free(candidate);
+}
 
-    const GPtrArray *parts = hl_registry_get_parts(registry, HL_PART_IMPORTER);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Candidate, candidate_free)
+
+typedef struct {
+    const HlRegistry *registry;
+    HlSource *file;
+    HlSource *archive; /* the file, unwrapped, if it is one; else NULL */
+    HlBinaryFinder *binaries;
+    GCancellable *cancellable;
+    GPtrArray *declined;   /* importers that read the file and found it not theirs */
+    GPtrArray *candidates; /* in an archive, those that some importer knows */
+    char *damage;          /* the first that was met, which explains why nothing was chosen */
+} Load;
+
+/* --- Choosing --- */
+
+static Candidate *probe(Load *load, HlSource *source, GError **error)
+{
+    g_autofree uint8_t *head = g_malloc0(HL_PROBE_BYTES + 1);
+    int64_t length = hl_source_read(source, 0, head, HL_PROBE_BYTES, error);
+    if (length < 0)
+        return NULL;
+    if (!load->damage)
+        load->damage = g_strdup(hl_source_get_damage(source));
+    Candidate best = {hl_source_ref(source)};
+    const GPtrArray *parts = hl_registry_get_parts(load->registry, HL_PART_IMPORTER);
     for (guint i = 0; i < parts->len && length > 0; i++) {
         const HlPart *part = parts->pdata[i];
-        const HlImporter *importer = part->importer;
         HL_INSIDE(part->suspect);
-        int score = 2 * (int)importer->probe(head, (size_t)length);
-        score += score > 0 && hl_patterns_match(importer->patterns, source->name);
-        if (score > choice->score && !g_ptr_array_find(choice->declined, importer, NULL)) {
-            hl_source_unref(choice->source);
-            choice->source = hl_source_ref(source);
-            choice->importer = importer;
-            choice->suspect = part->suspect;
-            choice->score = score;
-        }
+        int score = 2 * (int)part->importer->probe(head, (size_t)length);
+        score += score > 0 && hl_patterns_match(part->importer->patterns, source->name);
+        if (score > best.score && !g_ptr_array_find(load->declined, part, NULL))
+            best = (Candidate){best.source, NULL, part, score};
     }
-    return true;
+    return g_memdup2(&best, sizeof best);
+}
+
+static Candidate *probe_member(Load *load, const char *name, GError **error)
+{
+    g_autoptr(HlSource) packed = hl_container_open(load->archive, name, error);
+    g_autoptr(HlSource) source = packed ? hl_source_unwrap(packed, error) : NULL;
+    Candidate *candidate = source ? probe(load, source, error) : NULL;
+    if (candidate)
+        candidate->member = g_strdup(name);
+    return candidate;
 }
 
 /* A damaged member matters only if no other holds a trace. */
-static bool consider_members(const HlRegistry *registry, Choice *choice, GError **error)
+static bool list_candidates(Load *load, GError **error)
 {
-    g_autoptr(HlSource) zip = hl_source_ref(choice->source);
-    g_auto(GStrv) names = hl_zip_list(zip, error);
+    g_auto(GStrv) names = hl_container_list(load->archive, error);
+    g_ptr_array_set_size(load->candidates, 0);
     for (int i = 0; names && names[i] && i < MAX_PROBED_MEMBERS; i++) {
         g_autoptr(GError) cause = NULL;
-        g_autoptr(HlSource) member = hl_zip_open(zip, names[i], &cause);
-        if ((!member || !consider(registry, member, choice, &cause)) &&
-            !g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_INVALID_DATA)) {
+        g_autoptr(Candidate) candidate = probe_member(load, names[i], &cause);
+        if (cause && !g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_INVALID_DATA) &&
+            load->candidates->len == 0) {
             g_propagate_error(error, g_steal_pointer(&cause));
             return false;
         }
-        if (cause && !choice->damage)
-            choice->damage = g_strdup(cause->message);
-        if (choice->score >= 2 * HL_PROBE_CERTAIN)
-            break;
+        if (cause && !load->damage)
+            load->damage = g_strdup(cause->message);
+        if (candidate && candidate->part) {
+            g_clear_pointer(&candidate->source, hl_source_unref); /* which holds a file open */
+            g_ptr_array_add(load->candidates, g_steal_pointer(&candidate));
+        }
     }
     return names != NULL;
 }
 
-static void explain_no_importer(const HlRegistry *registry, const Choice *choice, GError **error)
+/* The first that is certain, or else the best. It has no `part` if the archive holds no trace. */
+static Candidate *choose_member(Load *load, const char *wanted, GError **error)
 {
-    g_autoptr(GString) formats = g_string_new(NULL);
-    const GPtrArray *parts = hl_registry_get_parts(registry, HL_PART_IMPORTER);
-    for (guint i = 0; i < parts->len; i++) {
-        const HlPart *part = parts->pdata[i];
-        g_string_append_printf(formats, "%s%s", i ? ", " : "",
-                               hl_plugin_translate(part->plugin, part->importer->name));
+    if (!list_candidates(load, error))
+        return NULL;
+    const Candidate *best = NULL;
+    for (guint i = 0; i < load->candidates->len; i++) {
+        const Candidate *candidate = load->candidates->pdata[i];
+        if (!best || (best->score < 2 * HL_PROBE_CERTAIN && candidate->score > best->score))
+            best = candidate;
     }
-    g_autoptr(HlJson) json =
-        choice->is_json && !choice->damage ? hl_json_new(choice->source, 0, UINT64_MAX) : NULL;
-    if (json && !hl_json_finish(json, error))
-        return;
-    if (choice->damage)
-        g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED, choice->damage);
-    else if (choice->is_empty)
-        g_set_error_literal(error, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT, _("The file is empty."));
-    else if (parts->len == 0)
+    return wanted || best ? probe_member(load, wanted ? wanted : best->member, error)
+                          : g_new0(Candidate, 1);
+}
+
+static void explain_no_importer(const Load *load, const Candidate *choice, GError **error)
+{
+    if (load->damage && (!choice->member || hl_source_get_damage(choice->source)))
+        g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED, load->damage);
+    else if (hl_registry_get_parts(load->registry, HL_PART_IMPORTER)->len == 0)
         g_set_error_literal(error, HL_ERROR, HL_ERROR_PLUGIN,
                             _("No importer plugin is installed."));
+    else if (choice->source)
+        hl_explain_unknown_content(choice->source, error);
     else
-        g_set_error(error, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT,
-                    choice->is_zip
-                        ? _("The archive holds no profile in a format that Hotloupe reads (%s).")
-                        : _("It is not a profile in a format that Hotloupe reads (%s)."),
-                    formats->str);
+        g_set_error_literal(error, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT,
+                            _("The archive holds no profile in a format that Hotloupe reads."));
 }
 
-static bool run_importer(const Choice *choice, HlBuilder *builder, GError **error)
+/* --- Importing --- */
+
+static bool is_other_trace(const Load *load, const Candidate *choice, const Candidate *candidate)
 {
-    HL_INSIDE(choice->suspect);
-    return choice->importer->read(choice->source, builder, error);
+    GPtrArray *claimed = load->archive->claimed;
+    return !g_str_equal(candidate->member, choice->member) &&
+           (candidate->score >= 2 * HL_PROBE_LIKELY || candidate->part == choice->part) &&
+           !(claimed &&
+             g_ptr_array_find_with_equal_func(claimed, candidate->member, g_str_equal, NULL));
 }
 
-static HlProfile *import(const Choice *choice, const HlSource *file, HlBinaryFinder *binaries,
-                         GCancellable *cancellable, GError **error)
+static void list_other_traces(const Load *load, const Candidate *choice, HlBuilder *builder)
 {
-    g_autoptr(HlBuilder) builder = hl_builder_new(choice->importer->id, file->path);
-    builder->file_modified_at = file->modified_at;
-    builder->binaries = binaries;
-    builder->cancellable = cancellable;
+    HlProfile *profile = builder->profile;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < load->candidates->len; i++) {
+        const Candidate *candidate = load->candidates->pdata[i];
+        if (!is_other_trace(load, choice, candidate))
+            continue;
+        if (profile->other_members->len <= MAX_NAMED_MEMBERS)
+            g_string_append_printf(
+                names, "%s%s", names->len ? ", " : "",
+                profile->other_members->len < MAX_NAMED_MEMBERS ? candidate->member : "…");
+        g_ptr_array_add(profile->other_members, g_strdup(candidate->member));
+    }
+    if (profile->other_members->len == 0 || profile->is_member_chosen)
+        return;
+    g_autofree char *cause =
+        g_strdup_printf(_("%s was opened. It also holds: %s."), choice->member, names->str);
+    g_autofree char *example =
+        g_strjoin("/", load->file->name, profile->other_members->pdata[0], NULL);
+    g_autofree char *remedy = g_strdup_printf(
+        _("To open another, add its name to the archive’s path, as in %s."), example);
+    hl_builder_add_note(builder, &(HlNote){sizeof(HlNote), "several-traces",
+                                           _("The archive holds several traces"), cause,
+                                           load->file->path ? remedy : NULL});
+}
+
+static bool run_importer(const Candidate *choice, HlBuilder *builder, GError **error)
+{
+    HL_INSIDE(choice->part->suspect);
+    return choice->part->importer->read(choice->source, builder, error);
+}
+
+static HlProfile *import(const Load *load, const Candidate *choice, bool is_chosen, GError **error)
+{
+    g_autoptr(HlBuilder) builder = hl_builder_new(choice->part->importer->id, load->file->path);
+    builder->file_modified_at = load->file->modified_at;
+    builder->binaries = load->binaries;
+    builder->cancellable = load->cancellable;
+    builder->profile->member = hl_builder_intern(builder, choice->member);
+    builder->profile->is_member_chosen = is_chosen;
     g_autoptr(GError) cause = NULL;
     if (!run_importer(choice, builder, &cause)) {
         if (g_error_matches(cause, HL_ERROR, HL_ERROR_DAMAGED) &&
@@ -150,36 +204,66 @@ static HlProfile *import(const Choice *choice, const HlSource *file, HlBinaryFin
                       "Copy the file again."),
             });
     }
+    if (choice->member)
+        list_other_traces(load, choice, builder);
     return hl_builder_finish(builder, error);
 }
 
-static HlProfile *load(const HlRegistry *registry, HlSource *file, const HlLoadOptions *options,
-                       GCancellable *cancellable, GError **error)
+static HlProfile *try_importers(Load *load, HlSource *source, const char *member, GError **error)
 {
+    for (;;) {
+        g_autoptr(Candidate) choice =
+            load->archive ? choose_member(load, member, error) : probe(load, source, error);
+        if (choice && !choice->part)
+            explain_no_importer(load, choice, error);
+        if (!choice || !choice->part)
+            return NULL;
+        g_autoptr(GError) cause = NULL;
+        HlProfile *profile = import(load, choice, member != NULL, &cause);
+        if (choice->score >= 2 * HL_PROBE_CERTAIN ||
+            !g_error_matches(cause, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT)) {
+            if (cause)
+                g_propagate_error(error, g_steal_pointer(&cause));
+            return profile;
+        }
+        g_ptr_array_add(load->declined, (void *)choice->part);
+    }
+}
+
+static HlProfile *load_file(const HlRegistry *registry, HlSource *file, const char *member,
+                            const HlLoadOptions *options, GCancellable *cancellable, GError **error)
+{
+    g_autoptr(HlSource) source = hl_source_unwrap(file, error);
+    if (!source)
+        return NULL;
     g_autoptr(HlBinaryFinder) binaries =
         hl_binary_finder_new(registry, file->path, options, cancellable);
     g_autoptr(GPtrArray) declined = g_ptr_array_new();
-    HlProfile *profile = NULL;
-    for (bool again = true; again;) {
-        g_autoptr(GError) cause = NULL;
-        Choice choice = {.declined = declined};
-        if (consider(registry, file, &choice, &cause) &&
-            (!choice.is_zip || consider_members(registry, &choice, &cause))) {
-            if (choice.importer)
-                profile = import(&choice, file, binaries, cancellable, &cause);
-            else
-                explain_no_importer(registry, &choice, &cause);
-        }
-        again = choice.importer && choice.score < 2 * HL_PROBE_CERTAIN &&
-                g_error_matches(cause, HL_ERROR, HL_ERROR_UNKNOWN_FORMAT);
-        if (again)
-            g_ptr_array_add(declined, (void *)choice.importer);
-        else if (cause)
-            g_propagate_error(error, g_steal_pointer(&cause));
-        g_clear_pointer(&choice.source, hl_source_unref);
-        g_free(choice.damage);
+    g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(candidate_free);
+    Load load = {registry,  file,        hl_container_detect(source) ? source : NULL,
+                 binaries,  cancellable, declined,
+                 candidates};
+    if (member && !load.archive) {
+        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("There is no such file."));
+        return NULL;
     }
+    HlProfile *profile = try_importers(&load, source, member, error);
+    g_free(load.damage);
     return profile;
+}
+
+char *hl_location_dup_file(const char *location)
+{
+    char *file = g_strdup(location);
+    for (size_t length = strlen(file); length > 0 && !g_file_test(file, G_FILE_TEST_EXISTS);) {
+        while (length > 0 && !G_IS_DIR_SEPARATOR(file[--length]))
+            ;
+        file[length] = '\0';
+    }
+    if (g_file_test(file, G_FILE_TEST_IS_REGULAR))
+        return file;
+    g_free(file);
+    return g_strdup(location);
 }
 
 HlProfile *hl_load_profile(const HlRegistry *registry, const char *path, HlProgress *progress,
@@ -193,8 +277,13 @@ HlProfile *hl_load_profile_with(const HlRegistry *registry, const char *path,
                                 GCancellable *cancellable, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    g_autoptr(HlSource) file = hl_source_open_trace(path, progress, cancellable, &cause);
-    HlProfile *profile = file ? load(registry, file, options, cancellable, &cause) : NULL;
+    g_autofree char *file_path = hl_location_dup_file(path);
+    g_autofree char *member = path[strlen(file_path)]
+                                  ? g_strdelimit(g_strdup(path + strlen(file_path) + 1), "\\", '/')
+                                  : NULL;
+    g_autoptr(HlSource) file = hl_source_open_trace(file_path, progress, cancellable, &cause);
+    HlProfile *profile =
+        file ? load_file(registry, file, member, options, cancellable, &cause) : NULL;
     if (!profile) {
         g_autofree char *name = g_filename_display_name(path);
         /* Translators: a file's name, then a sentence that gives the cause. */

@@ -78,16 +78,39 @@ static void append_number(GString *line, const char *flag, double number, const 
                            g_ascii_formatd(digits, sizeof digits, "%.15g", number), unit);
 }
 
-/* The flags of one kind make one step, which keeps what any of them names. So a filter's steps of
- * that kind are given as their joint effect. */
-static void append_tasks(GString *line, const HlQuery *query, HlStepKind kind)
+/* The first step from `first` on across which no flags are joined, or the filter's length. */
+static guint find_barrier(const GPtrArray *filter, guint first)
+{
+    while (first < filter->len && !hl_step_depends_on_earlier(filter->pdata[first]))
+        first++;
+    return first;
+}
+
+static void append_times(GString *line, const HlQuery *query, guint first)
+{
+    HlTimeRange span = {0, hl_profile_get_duration(hl_symbols_get_profile(query->symbols))};
+    for (guint i = first, end = find_barrier(query->filter, first); i < end; i++) {
+        const HlStep *step = query->filter->pdata[i];
+        if (step->kind != HL_STEP_TIME || step->disabled)
+            continue;
+        span.start_ns = CLAMP(step->range.start_ns, span.start_ns, span.end_ns);
+        span.end_ns = CLAMP(step->range.end_ns, span.start_ns, span.end_ns);
+    }
+    append_number(line, "from", (double)span.start_ns / 1e9, "s");
+    append_number(line, "to", (double)span.end_ns / 1e9, "s");
+}
+
+/* Flags of one kind make one step, unless a barrier lies between them. So the steps of that kind
+ * from `first` to the next barrier are given as their joint effect. */
+static void append_tasks(GString *line, const HlQuery *query, guint first)
 {
     const HlProfile *profile = hl_symbols_get_profile(query->symbols);
+    HlStepKind kind = ((const HlStep *)query->filter->pdata[first])->kind;
     bool of_threads = kind == HL_STEP_THREADS;
     uint32_t count =
         of_threads ? hl_profile_count_threads(profile) : hl_profile_count_processes(profile);
     g_autofree bool *is_dropped = g_new0(bool, count + 1);
-    for (guint i = 0; i < query->filter->len; i++) {
+    for (guint i = first, end = find_barrier(query->filter, first); i < end; i++) {
         const HlStep *step = query->filter->pdata[i];
         g_autofree bool *listed = g_new0(bool, count + 1);
         for (uint32_t k = 0; k < step->n_ids; k++)
@@ -115,12 +138,11 @@ static void append_tasks(GString *line, const HlQuery *query, HlStepKind kind)
     }
 }
 
-static void append_step(GString *line, const HlSnapshot *snapshot, const HlStep *step)
+static void append_step(GString *line, const HlSnapshot *snapshot, guint index)
 {
-    HlTimeRange span = hl_snapshot_get_samples(snapshot)->span;
+    const HlStep *step = snapshot->query.filter->pdata[index];
     if (step->kind == HL_STEP_TIME) {
-        append_number(line, "from", (double)span.start_ns / 1e9, "s");
-        append_number(line, "to", (double)span.end_ns / 1e9, "s");
+        append_times(line, &snapshot->query, index);
     } else if (step->kind == HL_STEP_FOLD_UNDER) {
         append_number(line, hl_step_kind_get_flag(step->kind), step->number, "");
     } else if (step->kind >= HL_STEP_DURING) {
@@ -134,7 +156,7 @@ static void append_step(GString *line, const HlSnapshot *snapshot, const HlStep 
         append_flag(line, hl_step_kind_get_flag(step->kind),
                     hl_step_kind_has_pattern(step->kind) ? step->pattern : cpus);
     } else {
-        append_tasks(line, &snapshot->query, step->kind);
+        append_tasks(line, &snapshot->query, index);
     }
 }
 
@@ -144,12 +166,21 @@ static const char *get_path(const HlSymbols *symbols)
     return path ? path : "-";
 }
 
+static void append_run(GString *line, const char *flag, const HlSymbols *symbols)
+{
+    g_autofree char *location = hl_profile_dup_location(hl_symbols_get_profile(symbols));
+    if (flag)
+        append_flag(line, flag, location);
+    else
+        append_word(line, location);
+}
+
 static void append_comparison(GString *line, const HlComparison *comparison)
 {
     for (guint i = 0; i < comparison->after->len; i++)
-        append_word(line, get_path(comparison->after->pdata[i]));
+        append_run(line, NULL, comparison->after->pdata[i]);
     for (guint i = 0; i < comparison->before->len; i++)
-        append_flag(line, "baseline", get_path(comparison->before->pdata[i]));
+        append_run(line, "baseline", comparison->before->pdata[i]);
     if (comparison->kind == HL_BASELINE_RANGE) {
         append_number(line, "baseline-from", (double)comparison->range.start_ns / 1e9, "s");
         append_number(line, "baseline-to", (double)comparison->range.end_ns / 1e9, "s");
@@ -173,7 +204,7 @@ char *hl_snapshot_spell_command(const HlSnapshot *snapshot, const char *view,
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
     GString *line = g_string_new(PROGRAM);
     append_word(line, view);
-    append_word(line, get_path(query->symbols));
+    append_run(line, NULL, query->symbols);
     if (query->comparison)
         append_comparison(line, query->comparison);
     if (hl_profile_get_saved_work(profile))
@@ -188,7 +219,9 @@ char *hl_snapshot_spell_command(const HlSnapshot *snapshot, const char *view,
         if (step->disabled || (step->kind <= HL_STEP_TIME && is_given[step->kind]))
             continue;
         is_given[MIN(step->kind, HL_STEP_TIME)] |= step->kind <= HL_STEP_TIME;
-        append_step(line, snapshot, step);
+        append_step(line, snapshot, i);
+        if (hl_step_depends_on_earlier(step))
+            memset(is_given, false, sizeof is_given);
     }
     for (guint i = 0; query->marks && i < query->marks->len; i++) {
         const HlStep *mark = query->marks->pdata[i];

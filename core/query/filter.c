@@ -200,3 +200,8 @@ bool hl_parse_time(const char *text, int64_t *time_ns)
     }
     return false;
 }
+
+bool hl_step_depends_on_earlier(const HlStep *step)
+{
+    return !step->disabled && (step->kind == HL_STEP_FOLD_UNDER || step->kind == HL_STEP_SLOWEST);
+}

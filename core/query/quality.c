@@ -184,6 +184,28 @@ static void note_modules(Survey *survey, uint32_t n_modules)
     }
 }
 
+/* Also where the module has names, since its lines and inlined functions may be missing. */
+static void note_failed_downloads(Survey *survey)
+{
+    const HlSymbols *symbols = survey->snapshot->symbols;
+    g_autoptr(GArray) modules = hl_snapshot_rank_modules(survey->snapshot);
+    const char *first = NULL;
+    guint count = 0;
+    for (guint i = 0; i < modules->len; i++) {
+        const HlFindings *findings =
+            hl_symbols_get_findings(symbols, g_array_index(modules, HlRankedModule, i).id);
+        if (findings && findings->download_failure && findings->wanted_stores && count++ == 0)
+            first = findings->download_failure;
+    }
+    g_autofree char *title =
+        g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "The symbols of %u module were not downloaded",
+                                    "The symbols of %u modules were not downloaded", count),
+                        count);
+    if (first)
+        add_note(survey, "failed-download", 0, title, first,
+                 _("Check the server and the network, then open the trace again."));
+}
+
 const char *hl_profile_advise_on_no_samples(const HlProfile *profile)
 {
     const HlNote *own = hl_profile_find_note(profile, "no-samples");
@@ -353,6 +375,7 @@ GPtrArray *hl_snapshot_list_notes(const HlSnapshot *snapshot)
         add_note(&survey, note->kind, note->share, note->title, note->cause, note->remedy);
     }
     sum_functions(&survey, n_modules);
+    note_failed_downloads(&survey);
     note_modules(&survey, n_modules);
     note_samples(&survey, modules[n_modules].self);
     note_hidden_callers(&survey);

@@ -88,10 +88,10 @@ static void pack_stacks(HlPacker *out, const HlProfile *profile)
     hl_pack_number(out, 0);
 }
 
-/* One note is about this machine's settings, and not about the trace. */
+/* These notes are about this machine's settings and the archive, and not about the trace. */
 static bool is_of_trace(const HlNote *note)
 {
-    return !g_str_equal(note->kind, "category-rules");
+    return !g_str_equal(note->kind, "category-rules") && !g_str_equal(note->kind, "several-traces");
 }
 
 static void pack_notes(HlPacker *out, const HlProfile *profile)

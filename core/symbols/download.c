@@ -14,6 +14,8 @@ enum {
     MISS_LIFETIME_S = 24 * 60 * 60,
     MAX_FAILURES = 3, /* in a row, after which a server is left alone for this trace */
     PIECE = 256 << 10,
+    MICROSOFT_TIMEOUT_S = 30,
+    DEBUGINFOD_TIMEOUT_S = 90, /* it may first have to unpack a package */
 };
 
 typedef struct {
@@ -24,12 +26,6 @@ typedef struct {
     char *cache;
     char *path; /* of the file in the cache */
 } Download;
-
-char *hl_store_dup_cache(HlStoreKind kind)
-{
-    return g_build_filename(g_get_user_cache_dir(), "hotloupe",
-                            kind == HL_STORE_MICROSOFT ? "symbols" : "debuginfod", NULL);
-}
 
 char *hl_store_dup_path(const char *store, const HlWantedFile *wanted)
 {
@@ -169,12 +165,24 @@ static bool unpack_cabinet(const Download *download, const char *path, GError **
     return partial_keep(&partial, download->path, error);
 }
 
+/* As in debuginfod's own client, 0 or less means none. */
+static guint get_timeout_s(HlStoreKind kind)
+{
+    const char *text = kind == HL_STORE_DEBUGINFOD ? g_getenv("DEBUGINFOD_TIMEOUT") : NULL;
+    gint64 seconds = kind == HL_STORE_DEBUGINFOD ? DEBUGINFOD_TIMEOUT_S : MICROSOFT_TIMEOUT_S;
+    text = text && *text ? text : g_getenv("HOTLOUPE_SYMBOL_TIMEOUT");
+    if (text)
+        g_ascii_string_to_signed(text, 10, G_MININT, G_MAXINT, &seconds, NULL);
+    return (guint)CLAMP(seconds, 0, G_MAXUINT16);
+}
+
 static bool fetch(const Download *download, bool as_cabinet, GError **error)
 {
     g_auto(Partial) partial = {0};
     g_autofree char *url = dup_url(download->server->url, download, as_cabinet);
     if (!partial_open(&partial, download->cache, error) ||
-        !hl_http_get(url, partial.stream, download->search->cancellable, error))
+        !hl_http_get(url, get_timeout_s(download->server->kind), partial.stream,
+                     download->search->cancellable, error))
         return false;
     if (!as_cabinet)
         return partial_keep(&partial, download->path, error);
@@ -204,9 +212,21 @@ static void remove_with_empty_folders(const Download *download)
         g_rmdir(name_folder);
 }
 
+static void report_failure(HlSymbolSearch *search, const char *place, const char *reason)
+{
+    HlFindings *findings = search->findings;
+    g_autofree char *failure = g_strjoin(": ", place, reason, NULL);
+    hl_symbol_search_report(search, place, HL_PLACE_UNUSABLE, reason);
+    if (!findings->download_failure)
+        findings->download_failure = hl_strings_add(findings->strings, failure);
+}
+
 static bool run(const Download *download, const char *place)
 {
     HlSymbolSearch *search = download->search;
+    g_autofree char *local = g_filename_from_uri(place, NULL, NULL);
+    if (local)
+        return hl_search_offer_path(search, download->wanted, local, local);
     if (is_known_miss(download)) {
         hl_symbol_search_report(
             search, place, HL_PLACE_ABSENT,
@@ -214,8 +234,7 @@ static bool run(const Download *download, const char *place)
         return false;
     }
     if (get_failures(download) >= MAX_FAILURES) {
-        hl_symbol_search_report(search, place, HL_PLACE_UNUSABLE,
-                                _("The server was not asked, because it kept failing."));
+        report_failure(search, place, _("The server was not asked, because it kept failing."));
         return false;
     }
 
@@ -223,8 +242,10 @@ static bool run(const Download *download, const char *place)
     bool is_fetched = fetch_either_form(download, &error);
     bool is_absent = g_error_matches(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND);
     count_failure(download, !is_fetched && !is_absent);
-    if (is_fetched && hl_search_offer_path(search, download->wanted, download->path, place))
+    if (is_fetched && hl_search_offer_path(search, download->wanted, download->path, place)) {
+        hl_cache_trim(download->path);
         return true;
+    }
 
     if (is_fetched) {
         remove_with_empty_folders(download);
@@ -233,7 +254,7 @@ static bool run(const Download *download, const char *place)
         hl_symbol_search_report(search, place, HL_PLACE_ABSENT, NULL);
     } else {
         g_autofree char *reason = g_strdup_printf(_("The download failed: %s"), error->message);
-        hl_symbol_search_report(search, place, HL_PLACE_UNUSABLE, reason);
+        report_failure(search, place, reason);
     }
     return false;
 }

@@ -8,7 +8,6 @@
 #include <libsoup/soup.h>
 
 enum {
-    DEFAULT_TIMEOUT_S = 30,
     PIECE = 256 << 10,
 };
 
@@ -18,15 +17,6 @@ enum {
 bool hl_servers_are_supported(void)
 {
     return true;
-}
-
-static guint get_timeout_s(void)
-{
-    const char *text = g_getenv("HOTLOUPE_SYMBOL_TIMEOUT");
-    guint64 seconds = DEFAULT_TIMEOUT_S;
-    if (text)
-        g_ascii_string_to_unsigned(text, 10, 1, G_MAXUINT16, &seconds, NULL);
-    return (guint)seconds;
 }
 
 static bool copy_body(GInputStream *body, GOutputStream *output, GCancellable *cancellable,
@@ -56,7 +46,8 @@ static bool get(SoupSession *session, SoupMessage *message, GOutputStream *outpu
     bool is_whole = status == SOUP_STATUS_OK && copy_body(body, output, cancellable, error);
     if (status != SOUP_STATUS_OK)
         g_set_error(error, G_IO_ERROR,
-                    status == SOUP_STATUS_NOT_FOUND || status == SOUP_STATUS_GONE
+                    status == SOUP_STATUS_NOT_FOUND || status == SOUP_STATUS_GONE ||
+                            status == SOUP_STATUS_FORBIDDEN
                         ? G_IO_ERROR_NOT_FOUND
                         : G_IO_ERROR_FAILED,
                     _("The server answered “%u %s”."), status, soup_status_get_phrase(status));
@@ -68,7 +59,8 @@ static bool get(SoupSession *session, SoupMessage *message, GOutputStream *outpu
     return is_whole;
 }
 
-bool hl_http_get(const char *url, GOutputStream *output, GCancellable *cancellable, GError **error)
+bool hl_http_get(const char *url, guint timeout_s, GOutputStream *output, GCancellable *cancellable,
+                 GError **error)
 {
     g_autoptr(SoupMessage) message = soup_message_new("GET", url);
     if (!message) {
@@ -80,7 +72,7 @@ bool hl_http_get(const char *url, GOutputStream *output, GCancellable *cancellab
     g_autoptr(GMainContext) context = g_main_context_new();
     g_main_context_push_thread_default(context);
     SoupSession *session =
-        soup_session_new_with_options("timeout", get_timeout_s(), "user-agent", USER_AGENT, NULL);
+        soup_session_new_with_options("timeout", timeout_s, "user-agent", USER_AGENT, NULL);
     bool is_whole = get(session, message, output, cancellable, error);
     soup_session_abort(session);
     g_clear_object(&message);
@@ -98,7 +90,8 @@ bool hl_servers_are_supported(void)
     return false;
 }
 
-bool hl_http_get(const char *url, GOutputStream *output, GCancellable *cancellable, GError **error)
+bool hl_http_get(const char *url, guint timeout_s, GOutputStream *output, GCancellable *cancellable,
+                 GError **error)
 {
     g_set_error_literal(error, HL_ERROR, HL_ERROR_UNSUPPORTED,
                         _("This build of Hotloupe cannot download: it was made without libsoup."));

@@ -6,5 +6,7 @@
 #define HL_MAX_DOWNLOAD_GB 16
 
 /* Follows redirects and writes the body to `output`. The error is G_IO_ERROR_NOT_FOUND only if the
- * server says that it has no such file. */
-bool hl_http_get(const char *url, GOutputStream *output, GCancellable *cancellable, GError **error);
+ * server says that it has no such file; a store of objects says so with 403. Silence for
+ * `timeout_s` ends it, unless that is 0. */
+bool hl_http_get(const char *url, guint timeout_s, GOutputStream *output, GCancellable *cancellable,
+                 GError **error);

@@ -40,18 +40,17 @@ void hl_archive_open(HlArchive *archive)
 {
     if (!g_once_init_enter(&archive->is_known))
         return;
-    uint8_t head[4] = {0};
-    archive->zip = archive->trace ? hl_source_open(archive->trace, NULL, NULL) : NULL;
-    if (archive->zip && hl_source_read(archive->zip, 0, head, sizeof head, NULL) > 0 &&
-        hl_zip_detect(head, sizeof head))
-        archive->members = hl_zip_list(archive->zip, NULL);
+    g_autoptr(HlSource) file = archive->trace ? hl_source_open(archive->trace, NULL, NULL) : NULL;
+    archive->source = file ? hl_source_unwrap(file, NULL) : NULL;
+    if (archive->source && hl_container_detect(archive->source))
+        archive->members = hl_container_list(archive->source, NULL);
     else
-        g_clear_pointer(&archive->zip, hl_source_unref);
+        g_clear_pointer(&archive->source, hl_source_unref);
     g_once_init_leave(&archive->is_known, 1);
 }
 
 void hl_archive_clear(HlArchive *archive)
 {
-    g_clear_pointer(&archive->zip, hl_source_unref);
+    g_clear_pointer(&archive->source, hl_source_unref);
     g_strfreev(archive->members);
 }

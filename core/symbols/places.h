@@ -10,11 +10,11 @@ GStrv hl_folders_list(const char *const *chosen, const GPtrArray *located, const
 /* Adds the folder of `file` to `located`, unless it is there. */
 void hl_folders_add_located(GPtrArray *located, const char *file);
 
-/* The zip archive that a trace came in, opened when it is first needed. */
+/* The archive that a trace came in, opened when it is first needed. */
 typedef struct {
     const char *trace; /* its path, or NULL */
     gsize is_known;
-    HlSource *zip; /* this and `members` stay NULL if it came in none */
+    HlSource *source; /* this and `members` stay NULL if it came in none */
     GStrv members;
 } HlArchive;
 

@@ -150,11 +150,11 @@ static bool try_archive(Hunt *hunt, const char *ending)
             continue;
         /* Translators: a file inside an archive, then the archive. */
         g_autofree char *place =
-            g_strdup_printf(_("%s in %s"), *member, hl_source_get_name(archive->zip));
+            g_strdup_printf(_("%s in %s"), *member, hl_source_get_name(archive->source));
         if (!g_hash_table_add(hunt->tried, g_strdup(place)))
             continue;
         g_autoptr(GError) error = NULL;
-        g_autoptr(HlSource) file = hl_zip_open(archive->zip, *member, &error);
+        g_autoptr(HlSource) file = hl_container_open(archive->source, *member, &error);
         if (offer(hunt->search, hunt->wanted, file, error, place))
             return true;
     }
@@ -202,10 +202,11 @@ static bool try_windows_places(Hunt *hunt)
 static bool try_cache_and_servers(Hunt *hunt)
 {
     HlSymbolSearch *search = hunt->search;
-    g_autofree char *cache = hl_store_dup_cache(hunt->wanted->store);
-    g_autofree char *path = hl_store_dup_path(cache, hunt->wanted);
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && try_path(hunt, path))
-        return true;
+    g_auto(GStrv) copies = hl_cache_list_copies(hunt->wanted, hunt->wanted->name);
+    for (char **path = copies; *path; path++) {
+        if (try_path(hunt, *path))
+            return true;
+    }
     for (guint i = 0; search->servers && i < search->servers->len; i++) {
         const HlServer *server = search->servers->pdata[i];
         if (server->kind == hunt->wanted->store &&

@@ -23,13 +23,20 @@ GPtrArray *hl_servers_new(void)
 
 static bool add_server(GPtrArray *servers, HlStoreKind kind, const char *text, const char *cache)
 {
-    g_autofree char *url = g_strstrip(g_strdup(text));
+    g_autofree char *given = g_strstrip(g_strdup(text));
+    /* debuginfod's own client takes "localhost:8002" too. */
+    bool lacks_scheme =
+        kind == HL_STORE_DEBUGINFOD && g_regex_match_simple("\\A[\\w.-]+:\\d+/?\\z", given, 0, 0);
+    g_autofree char *url = g_strconcat(lacks_scheme ? "http://" : "", given, NULL);
     for (size_t length = strlen(url); length > 0 && url[length - 1] == '/';)
         url[--length] = '\0';
     g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_HAS_PASSWORD | G_URI_FLAGS_ENCODED, NULL);
-    if (!uri || !g_uri_get_host(uri) || !*g_uri_get_host(uri) || g_uri_get_query(uri) ||
-        g_uri_get_fragment(uri) ||
-        !g_strv_contains((const char *const[]){"http", "https", NULL}, g_uri_get_scheme(uri)))
+    if (!uri || g_uri_get_query(uri) || g_uri_get_fragment(uri))
+        return false;
+    bool has_host = g_uri_get_host(uri) && *g_uri_get_host(uri);
+    if (has_host
+            ? !g_strv_contains((const char *const[]){"http", "https", NULL}, g_uri_get_scheme(uri))
+            : kind != HL_STORE_DEBUGINFOD || !g_str_has_prefix(url, "file:///"))
         return false;
     for (guint i = 0; i < servers->len; i++) {
         const HlServer *listed = servers->pdata[i];

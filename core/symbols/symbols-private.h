@@ -28,7 +28,8 @@ typedef struct {
     GArray *links;          /* HlLink, by address, outermost first */
     GArray *frameless;      /* uint64_t, ascending; see frameless.c */
     int64_t built_at; /* when the first file that was used was written, in Unix seconds; or 0 */
-    GHashTable *checksums; /* source file -> HlChecksum */
+    const char *download_failure; /* the first, as its address and its cause; or NULL */
+    GHashTable *checksums;        /* source file -> HlChecksum */
 } HlFindings;
 
 struct HlSymbolSearch {
@@ -55,6 +56,12 @@ bool hl_search_download_as(HlSymbolSearch *search, const HlWantedFile *wanted,
                            const HlServer *server, const char *request);
 char *hl_store_dup_path(const char *store, const HlWantedFile *wanted);
 char *hl_store_dup_cache(HlStoreKind kind);
+
+/* The cached files that may be the wanted one. debuginfod's own client calls it `client_name`. */
+GStrv hl_cache_list_copies(const HlWantedFile *wanted, const char *client_name);
+
+/* Deletes the files that have gone unused longest, down to the limit. `newest` stays. */
+void hl_cache_trim(const char *newest);
 
 /* "a.pdb" -> "a.pd_" */
 char *hl_store_dup_cabinet_name(const char *name);

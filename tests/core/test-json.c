@@ -186,7 +186,7 @@ static void test_loading_explains(void)
 {
     static const char *const cases[][2] = {
         {"{\n  \"name\": \"package\",\n  \"version\": 1\n}\n",
-         "not a profile in a format that Hotloupe reads ("},
+         "not a profile in a format that Hotloupe reads."},
         {"[\n  1,\n  2\n]\n", "not a profile"},
         {"{\"name\": \"package\" \"version\": 1}", "byte 19: a comma"},
         {"[section]\nkey=value\n", "not a profile"},

@@ -275,8 +275,7 @@ static void test_zip(void)
     assert_siblings(load.source, "run/names.map", "names");
 
     g_autoptr(GString) other = make_zip((const char *[]){"README", "Hello", NULL});
-    assert_bytes_refused(other,
-                         "The archive holds no profile in a format that Hotloupe reads (Trace).");
+    assert_bytes_refused(other, "The archive holds no profile in a format that Hotloupe reads.");
 }
 
 static void test_zip_with_damaged_bystander(void)
@@ -411,7 +410,7 @@ static void test_no_trace(void)
     g_autofree char *missing = g_build_filename(folder, "missing", NULL);
     g_autofree char *below_file = g_build_filename(empty, "trace", NULL);
     assert_refused(empty, "The file is empty.");
-    assert_refused(picture, "It is not a profile in a format that Hotloupe reads (Trace).");
+    assert_refused(picture, "It is not a profile in a format that Hotloupe reads.");
     assert_refused(folder, "It is a folder, not a file.");
     assert_refused(missing, "There is no such file.");
     assert_refused(below_file, "There is no such file.");

@@ -11,8 +11,12 @@ typedef struct {
 
 HL_API double hl_progress_get(HlProgress *progress);
 
-/* Unwraps the file, picks an importer and runs it. `path` may name a pipe, or be "-" for standard
- * input. An error is one sentence that names the file and the cause. Any thread. */
+/* A location is a path that may go on inside an archive: "runs.zip/second.data". This is the part
+ * of it that names a file. */
+HL_API char *hl_location_dup_file(const char *location);
+
+/* Unwraps the file, picks an importer and runs it. `path` may be a location, name a pipe, or be "-"
+ * for standard input. An error is one sentence that names the file and the cause. Any thread. */
 HL_API HlProfile *hl_load_profile(const HlRegistry *registry, const char *path,
                                   HlProgress *progress, GCancellable *cancellable, GError **error);
 

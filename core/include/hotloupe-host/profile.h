@@ -19,6 +19,13 @@ HL_API const char *hl_profile_get_path(const HlProfile *profile);
 /* The name of that file, for people. */
 HL_API char *hl_profile_dup_name(const HlProfile *profile);
 
+/* What opens it again: its path or "-", followed by the archive's member if the user chose that. */
+HL_API char *hl_profile_dup_location(const HlProfile *profile);
+
+/* Its name in the archive that it came in, or NULL; and the names of the other traces there. */
+HL_API const char *hl_profile_get_member(const HlProfile *profile);
+HL_API const GPtrArray *hl_profile_get_other_members(const HlProfile *profile);
+
 /* Whether the trace says how the recorded command ended. See hl_builder_set_exit_status(). */
 HL_API bool hl_profile_get_exit_status(const HlProfile *profile, int64_t *status);
 

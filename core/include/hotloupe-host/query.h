@@ -18,6 +18,10 @@ HL_API const char *hl_step_kind_get_flag(HlStepKind kind);
 HL_API const char *hl_step_kind_get_name(HlStepKind kind);
 HL_API bool hl_step_kind_has_pattern(HlStepKind kind);
 
+/* Whether what the step does depends on which samples the steps before it have left, so that no
+ * step may move across it. */
+HL_API bool hl_step_depends_on_earlier(const HlStep *step);
+
 /* Fails with what is wrong with the step's pattern or number, and where. */
 HL_API bool hl_step_check(const HlStep *step, GError **error);
 

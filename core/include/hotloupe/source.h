@@ -1,6 +1,6 @@
 /* The bytes of a trace, as an importer reads them.
  *
- * Core has already unwrapped compression, zip archives and byte-order marks, and a pipe reads like
+ * Core has already unwrapped compression, archives and byte-order marks, and a pipe reads like
  * a file. Nothing is mapped into memory, so a file that shrinks gives an error, not a signal.
  * Every read fails with G_IO_ERROR_CANCELLED once the user cancels. Any thread may read. */
 #pragma once
@@ -41,6 +41,9 @@ HL_API bool hl_source_is_in_archive(HlSource *source);
 
 /* Opens a sibling. Any other name is G_IO_ERROR_NOT_FOUND, so it may come from a trace. */
 HL_API HlSource *hl_source_open_sibling(HlSource *source, const char *name, GError **error);
+
+/* Says that a sibling is a part of this trace, so that it is not offered as another one. */
+HL_API void hl_source_claim(HlSource *sibling);
 
 /* Progress follows the furthest byte read. An importer that makes several passes states it
  * instead, from 0 to 1. */

@@ -83,8 +83,10 @@ static void add_siblings(GPtrArray *files, const EtlFile *opened, GPtrArray *fai
             g_ptr_array_add(failures,
                             g_strdup_printf(_("Cannot open “%s”: %s"), label, cause->message));
         }
-        if (file && is_same_recording(file, opened, is_named_alike ? MAX_GAP_SECONDS : 0) &&
-            !g_ptr_array_find_with_equal_func(files, file, is_copy, NULL))
+        if (!file || !is_same_recording(file, opened, is_named_alike ? MAX_GAP_SECONDS : 0))
+            continue;
+        hl_source_claim(source);
+        if (!g_ptr_array_find_with_equal_func(files, file, is_copy, NULL))
             g_ptr_array_add(files, g_steal_pointer(&file));
     }
 }
