@@ -113,6 +113,7 @@ core_sources = files(
   'symbols/names.c',
   'symbols/overlay.c',
   'symbols/places.c',
+  'symbols/roots.c',
   'symbols/sandbox.c',
   'symbols/search.c',
   'symbols/servers.c',

@@ -128,11 +128,24 @@ static bool try_recorded_path(Hunt *hunt)
     return false;
 }
 
+/* A folder that has the whole of an absolute path is a root, and its links stay inside it. One
+ * that leads out is still followed if a checksum can tell whether it leads to the right file. */
+static char *dup_in_folder(const Hunt *hunt, guint first, const char *folder)
+{
+    g_autofree char *path = hl_recorded_path_dup_under(&hunt->path, first, folder);
+    g_autofree char *root = g_canonicalize_filename(folder, NULL);
+    if (first > 0 || hunt->path.is_relative)
+        return g_steal_pointer(&path);
+    g_autofree char *rooted = hl_path_dup_under_root(root, path + strlen(root));
+    bool may_leave = hunt->checksum && !g_file_test(rooted, G_FILE_TEST_EXISTS);
+    return may_leave ? g_steal_pointer(&path) : g_steal_pointer(&rooted);
+}
+
 /* The whole path under the folder, and with `by_ends`, ever shorter ends of it. */
 static bool try_folder(Hunt *hunt, const char *folder, bool by_ends)
 {
     for (guint first = 0; first < hunt->path.parts->len && (first == 0 || by_ends); first++) {
-        g_autofree char *path = hl_recorded_path_dup_under(&hunt->path, first, folder);
+        g_autofree char *path = dup_in_folder(hunt, first, folder);
         bool is_whole = first == 0 && !hunt->path.is_url && !strchr(hunt->path.text, ':');
         if ((is_whole || g_file_test(path, G_FILE_TEST_EXISTS)) && try_path(hunt, path))
             return true;

@@ -101,6 +101,15 @@ char *hl_folder_dup_child(const char *folder, const char *name)
     return path;
 }
 
+/* The folder may be a root, inside which its links lead. If not, they lead where they say. */
+static bool try_in_folder(Hunt *hunt, const char *folder, const char *path)
+{
+    g_autofree char *rooted = g_str_has_prefix(path, folder)
+                                  ? hl_path_dup_under_root(folder, path + strlen(folder))
+                                  : NULL;
+    return try_path(hunt, rooted && g_file_test(rooted, G_FILE_TEST_EXISTS) ? rooted : path);
+}
+
 /* A store with the file index2.txt sorts names into folders by their first two letters. */
 static char *dup_store_root(const char *store, const char *name)
 {
@@ -120,14 +129,14 @@ static bool try_store(Hunt *hunt, const char *store)
     g_autofree char *path = hl_folder_dup_child(key_folder, wanted->name);
     g_autofree char *cabinet_name = hl_store_dup_cabinet_name(wanted->name);
     g_autofree char *cabinet = hl_folder_dup_child(key_folder, cabinet_name);
-    return try_path(hunt, path) ||
+    return try_in_folder(hunt, store, path) ||
            (g_file_test(cabinet, G_FILE_TEST_EXISTS) && try_path(hunt, cabinet));
 }
 
 static bool try_folder(Hunt *hunt, const char *folder)
 {
     g_autofree char *flat = hl_folder_dup_child(folder, hunt->wanted->name);
-    return (!g_file_test(flat, G_FILE_TEST_IS_DIR) && try_path(hunt, flat)) ||
+    return (!g_file_test(flat, G_FILE_TEST_IS_DIR) && try_in_folder(hunt, folder, flat)) ||
            (hunt->wanted->key && try_store(hunt, folder));
 }
 

@@ -40,6 +40,11 @@ HL_API const char *const *hl_symbol_search_get_folders(HlSymbolSearch *search);
  * runtime's, and the machine's is /run/host/usr. Without a sandbox, this gives a copy. */
 HL_API char *hl_path_dup_reachable(const char *path);
 
+/* Where `path` leads if the folder `root` is taken for the root of all files, as chroot does:
+ * neither a symbolic link to an absolute path nor ".." leads out of it. This is just the two joined
+ * if there are none of those, and "" if such links go round in a circle. */
+HL_API char *hl_path_dup_under_root(const char *root, const char *path);
+
 HL_API GCancellable *hl_symbol_search_get_cancellable(HlSymbolSearch *search);
 
 /* Records a place that was tried. `reason` is a translated sentence, or NULL if the outcome says
