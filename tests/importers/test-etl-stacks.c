@@ -241,12 +241,12 @@ static void test_idle_threads_count_only_in_interrupts(void)
 static void test_each_source_is_a_metric(void)
 {
     g_autoptr(EtlWriter) writer = etl_writer_new_usual(&(EtlLayout){0});
+    etl_write_kernel(writer, PERFINFO_GROUP, 72, 2, "www", 0, 1221, 10000);
     write_stacked_sample(writer, 10, ADDRESSES(0x10001, 0x10002));
     etl_write_kernel(writer, PERFINFO_GROUP, 47, 2, "pwhh", U64(0x10001), 7, 11, 0);
     writer->ticks++;
     etl_write_kernel(writer, PERFINFO_GROUP, 47, 2, "pwhh", U64(0x10005), 7, 12, 0);
     etl_write_kernel(writer, PERFINFO_GROUP, 73, 3, "wwwt", 11, 65536, 0, "BranchMispredictions");
-    etl_write_kernel(writer, PERFINFO_GROUP, 72, 2, "www", 0, 1221, 10000);
     etl_write_kernel(writer, PERFINFO_GROUP, 72, 2, "www", 0, 10000, 1221);
     g_autoptr(HlProfile) profile = load_written(writer);
     assert_spelled(spell_metrics(profile), "cpu-time=1 BranchMispredictions=1 counter-12=1");

@@ -3,6 +3,7 @@ plugins += shared_library(
   'binaries.c',
   'buffers.c',
   'bytes.c',
+  'coverage.c',
   'events.c',
   'file.c',
   'halves.c',

@@ -62,6 +62,19 @@ static void explain_losses(uint64_t n_events, uint64_t n_buffers, HlBuilder *bui
         _("Record fewer kinds of event, or with larger buffers (PerfView /BufferSizeMB:1024)."));
 }
 
+static void explain_coverage(const EtlCoverage *coverage, HlBuilder *builder)
+{
+    const int64_t negligible_ns = 100000000;
+    if (!coverage->may_have_wrapped || coverage->incomplete_ns < negligible_ns)
+        return;
+    g_autofree char *cause = g_strdup_printf(
+        _("For the first %s, some CPUs have no events, as when a recorder keeps only the newest. "
+          "Samples may be missing there, and no waits or committed memory are counted."),
+        hl_format_weight(HL_UNIT_NANOSECONDS, coverage->incomplete_ns).text);
+    add_note(builder, "incomplete-start", 0, _("The start of the trace is incomplete"), cause,
+             _("Select the time after that, or record with “wpr -start CPU -filemode”."));
+}
+
 static void explain_keys(const EtlJoin *join, HlBuilder *builder)
 {
     const char *remedy = _("Open the recording as it was before it was filtered or cut, or record "
@@ -90,12 +103,18 @@ static void explain_samples(const EtlSurvey *survey, const EtlJoin *join, const 
 {
     const char *how_to_record = _("As an administrator, run “wpr -start CPU”, use the program, and "
                                   "run “wpr -stop trace.etl”. Or record with “PerfView collect”.");
-    if (survey->n_samples == 0)
+    bool is_partial = survey->damage.is_cut || survey->damage.n_damaged_bytes > 0;
+    if (survey->n_samples == 0 && survey->first_sample_ticks <= survey->last_sample_ticks)
         add_note(builder, "no-samples", 0, _("The trace has no CPU samples"),
-                 survey->first_sample_ticks <= survey->last_sample_ticks
-                     ? _("Every CPU was idle whenever it was sampled.")
-                     : _("It holds other events, but CPU sampling was not on."),
-                 how_to_record);
+                 _("Every CPU was idle whenever it was sampled."),
+                 _("Record while the program is busy."));
+    else if (survey->n_samples == 0 && is_partial)
+        add_note(builder, "no-samples", 0, _("The trace has no CPU samples"),
+                 _("There are none in the part of the file that can be read."),
+                 _("Copy the file again, or record again."));
+    else if (survey->n_samples == 0)
+        add_note(builder, "no-samples", 0, _("The trace has no CPU samples"),
+                 _("It holds other events, but CPU sampling was not on."), how_to_record);
     else if (tally->n_with_stack == 0 && join->n_key_uses == 0)
         add_note(builder, "no-stacks", 1, _("The recording has no stacks"),
                  _("Samples show where the time went, but not who called that code."),
@@ -124,6 +143,7 @@ void etl_add_notes(const EtlRecording *recording, const EtlSurvey *survey,
                  recording->failures->pdata[i], NULL);
     explain_damage(survey, is_unfinished, builder);
     explain_losses(n_lost_events, n_lost_buffers, builder);
+    explain_coverage(&survey->coverage, builder);
     explain_keys(join, builder);
     explain_samples(survey, join, tally, builder);
     if (survey->has_compact_switches)

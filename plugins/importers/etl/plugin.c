@@ -28,10 +28,10 @@ static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
         return false;
 
     EtlJournal *journal = &survey->journal;
-    etl_add_tasks(journal, builder);
+    etl_add_tasks(journal, &survey->coverage, builder);
     g_autoptr(EtlBinaries) binaries = etl_binaries_new(journal, builder);
     etl_add_mappings(journal, binaries, builder);
-    etl_add_runtime_activity(journal, builder);
+    etl_add_runtime_activity(journal, &survey->coverage, builder);
     etl_add_tracelogging_markers(journal, builder);
 
     EtlJoin join;

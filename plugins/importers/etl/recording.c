@@ -37,6 +37,7 @@ static void read_buffer(const EtlRecording *recording, const EtlBuffer *buffer, 
             (record.type == ETL_UNREAD && !record.is_from_runtime))
             continue;
         record.cpu = buffer->cpu;
+        record.buffer = buffer->offset;
         record.ticks = etl_recording_to_ticks(recording, record.raw_ticks);
         record.payload.failed |= record.ticks < -max_ticks || record.ticks > max_ticks;
         if (!record.payload.failed)

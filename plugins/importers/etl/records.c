@@ -128,6 +128,8 @@ static void classify(EtlRecord *record, unsigned provider, unsigned id)
     } else if (provider < N_PROVIDERS && id <= UINT8_MAX) {
         record->type = meanings[provider][id].type;
         record->phase = meanings[provider][id].phase;
+        record->is_from_opening_rundown =
+            provider == ETL_GROUP_THREAD && id == ETL_OP_OPENING_RUNDOWN;
     }
 }
 

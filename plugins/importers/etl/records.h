@@ -58,17 +58,20 @@ typedef struct {
     uint8_t phase; /* EtlPhase */
     uint8_t version;
     uint8_t pointer_size;
-    bool is_from_runtime; /* the CLR's runtime provider wrote it */
+    bool is_from_runtime;         /* the CLR's runtime provider wrote it */
+    bool is_from_opening_rundown; /* set for threads only */
     uint16_t cpu;
     uint32_t pid; /* of the writer; the kernel's events name their subject in the payload */
     uint32_t tid;
     uint64_t raw_ticks;
-    HlCursor items; /* extended ones */
+    uint64_t buffer; /* the offset of the one that holds it */
+    HlCursor items;  /* extended ones */
     HlCursor payload;
 } EtlRecord;
 
-/* Takes the next record from a buffer's bytes, and fills in all but `cpu` and `ticks`. Returns
- * false at their end, and also where they make no sense, which leaves some in the cursor. */
+/* Takes the next record from a buffer's bytes, and fills in all but `cpu`, `buffer` and `ticks`.
+ * Returns false at their end, and also where they make no sense, which leaves some in the cursor.
+ */
 bool etl_record_next(HlCursor *buffer, EtlRecord *record);
 
 /* The data of a record's extended item of that type. The cursor has failed if there is none. */

@@ -37,6 +37,7 @@ typedef struct {
 
 typedef struct {
     HlBuilder *builder;
+    const EtlCoverage *coverage;
     GHashTable *spans;
     GHashTable *runtimes;
 } Activity;
@@ -109,7 +110,10 @@ static void close_span(Activity *activity, Span *span, int64_t end_ns, const cha
     HlCategoryId category = span->key.parts[0] == SPAN_JIT ? HL_CATEGORY_JIT : HL_CATEGORY_GC;
     HlMarker marker = {sizeof marker, name,  {span->start_ns, end_ns}, span->thread, category,
                        n_fields,      fields};
-    hl_builder_add_marker(activity->builder, &marker);
+    /* Only a collection has a number that ties its end to its start. */
+    if (span->key.parts[0] == SPAN_GC ||
+        !etl_coverage_may_hide_events(activity->coverage, marker.time))
+        hl_builder_add_marker(activity->builder, &marker);
     span->is_open = false;
 }
 
@@ -225,7 +229,7 @@ static void apply_heap_statistics(void *data, EtlRecord *record, int64_t time_ns
     hl_builder_add_counter_value(activity->builder, runtime->heap, time_ns, (int64_t)size);
 }
 
-void etl_add_runtime_activity(EtlJournal *journal, HlBuilder *builder)
+void etl_add_runtime_activity(EtlJournal *journal, const EtlCoverage *coverage, HlBuilder *builder)
 {
     static const EtlApply handlers[ETL_N_TYPES] = {
         [ETL_GC] = apply_gc,
@@ -236,5 +240,5 @@ void etl_add_runtime_activity(EtlJournal *journal, HlBuilder *builder)
     };
     g_autoptr(GHashTable) spans = etl_table_new(NULL);
     g_autoptr(GHashTable) runtimes = etl_table_new(NULL);
-    etl_journal_replay(journal, handlers, &(Activity){builder, spans, runtimes});
+    etl_journal_replay(journal, handlers, &(Activity){builder, coverage, spans, runtimes});
 }

@@ -8,15 +8,20 @@ enum {
     DEFAULT_TIMER_INTERVAL = 10000, /* a millisecond */
 };
 
+/* What a record says of a source's interval. They differ at a change, and 0 is unknown. */
+typedef struct {
+    int64_t ticks; /* first, for ticks.h */
+    uint32_t before;
+    uint32_t after;
+} Interval;
+
 /* The timer or a hardware counter, by its number. */
 typedef struct {
     EtlKey key;
     char *name;
-    uint32_t interval;    /* as stated when sampling started or ended, or 0 */
-    uint32_t last_chosen; /* before the last change, which restores the default; or 0 */
+    GArray *intervals; /* in order of time; NULL if none is stated */
     bool has_metric;
     HlMetricId metric;
-    int64_t weight;
 } Source;
 
 typedef struct {
@@ -33,7 +38,9 @@ typedef struct {
 
 static void clear_source(void *data)
 {
-    g_free(((Source *)data)->name);
+    Source *source = data;
+    g_free(source->name);
+    g_clear_pointer(&source->intervals, g_array_unref);
 }
 
 static void apply_interval(void *data, EtlRecord *record, int64_t time_ns)
@@ -46,27 +53,26 @@ static void apply_interval(void *data, EtlRecord *record, int64_t time_ns)
     if (payload->failed)
         return;
     Source *source = etl_table_ensure(sampler->sources, ETL_KEY(number), sizeof *source);
+    Interval interval = {record->ticks, new_interval, new_interval};
     if (record->type == ETL_INTERVAL_CHANGE)
-        source->last_chosen = old_interval;
-    else if (source->interval == 0)
-        source->interval = new_interval;
+        interval.before = old_interval;
+    if (!source->intervals)
+        source->intervals = g_array_new(FALSE, FALSE, sizeof(Interval));
+    g_array_append_val(source->intervals, interval);
     if (!source->name && payload->left > sizeof(gunichar2))
         source->name = etl_read_text(payload);
 }
 
 static void add_metric(Sampler *sampler, Source *source, uint32_t number)
 {
-    int64_t interval = source->interval ? source->interval : source->last_chosen;
     source->has_metric = true;
     if (number == ETL_TIMER_SOURCE) {
-        source->weight = (interval ? interval : DEFAULT_TIMER_INTERVAL) * ETL_FILETIME_NS;
         source->metric =
             hl_builder_add_metric(sampler->builder, "cpu-time", HL_UNIT_NANOSECONDS, true);
         return;
     }
     if (!source->name)
         source->name = g_strdup_printf("counter-%u", number);
-    source->weight = MAX(interval, 1);
     source->metric = hl_builder_add_metric(sampler->builder, source->name, HL_UNIT_COUNT, false);
 }
 
@@ -78,6 +84,33 @@ static const Source *get_source(Sampler *sampler, uint32_t number)
     if (!source->has_metric)
         add_metric(sampler, source, number);
     return sampler->last_source = source;
+}
+
+/* The interval that ended with a sample, or 0. */
+static uint32_t find_interval(const Sampler *sampler, GArray *intervals, int64_t ticks)
+{
+    const Interval *all = (const void *)intervals->data;
+    guint next = etl_bisect(intervals, ticks);
+    uint32_t as_last_set = next > 0 ? all[next - 1].after : 0;
+    uint32_t as_next_found = next < intervals->len ? all[next].before : 0;
+    if (!as_last_set || !as_next_found || as_last_set == as_next_found)
+        return MAX(as_last_set, as_next_found);
+
+    /* A change between the two is missing. If a ring dropped it, it came before the cover. */
+    const EtlCoverage *coverage = &sampler->survey->coverage;
+    bool is_outdated =
+        coverage->may_have_wrapped &&
+        etl_recording_to_ns(sampler->recording, all[next - 1].ticks) < coverage->kernel.start_ns &&
+        etl_recording_to_ns(sampler->recording, ticks) >= coverage->kernel.start_ns;
+    return is_outdated ? as_next_found : as_last_set;
+}
+
+static int64_t weigh(const Sampler *sampler, const Source *source, int64_t ticks)
+{
+    int64_t interval = source->intervals ? find_interval(sampler, source->intervals, ticks) : 0;
+    if (source->key.parts[0] != ETL_TIMER_SOURCE)
+        return MAX(interval, 1);
+    return (interval ? interval : DEFAULT_TIMER_INTERVAL) * ETL_FILETIME_NS;
 }
 
 static void add_type_frames(Sampler *sampler)
@@ -137,7 +170,7 @@ static void add_event(Sampler *sampler, const EtlLane *lane, const EtlEvent *eve
     }
     const Source *source = get_source(sampler, event->detail);
     hl_builder_add_sample(builder, source->metric, time_ns, thread, event->cpu, stack,
-                          source->weight);
+                          weigh(sampler, source, event->ticks));
 }
 
 EtlTally etl_add_samples(const EtlRecording *recording, EtlSurvey *survey, const EtlHalves *halves,

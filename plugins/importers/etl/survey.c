@@ -110,6 +110,7 @@ static void note_runtime_event(EtlSurvey *survey, const EtlRecord *record)
 static void visit(EtlRecord *record, void *data)
 {
     EtlSurvey *survey = data;
+    etl_coverage_add(&survey->coverage, record);
     if (record->is_from_runtime)
         note_runtime_event(survey, record);
     switch (record->type) {
@@ -155,6 +156,7 @@ EtlSurvey *etl_survey_new(const EtlRecording *recording, double progress, GError
     g_autoptr(EtlSurvey) survey = g_new0(EtlSurvey, 1);
     etl_journal_init(&survey->journal, recording);
     etl_lanes_init(&survey->lanes);
+    etl_coverage_init(&survey->coverage);
     survey->keys = etl_keys_new();
     survey->type_names = g_ptr_array_new_with_free_func(g_free);
     survey->type_indices = g_hash_table_new(g_str_hash, g_str_equal);
@@ -169,6 +171,7 @@ EtlSurvey *etl_survey_new(const EtlRecording *recording, double progress, GError
     survey->damage = pass.damage;
     etl_journal_sort(&survey->journal);
     etl_lanes_sort(&survey->lanes);
+    etl_coverage_settle(&survey->coverage, recording);
     return g_steal_pointer(&survey);
 }
 
@@ -176,6 +179,7 @@ void etl_survey_free(EtlSurvey *survey)
 {
     etl_journal_clear(&survey->journal);
     etl_lanes_clear(&survey->lanes);
+    etl_coverage_clear(&survey->coverage);
     g_clear_pointer(&survey->keys, etl_keys_free);
     g_hash_table_unref(survey->type_indices);
     g_ptr_array_unref(survey->type_names);

@@ -1,6 +1,7 @@
 /* The first pass over a recording, which collects everything but the addresses of stacks. */
 #pragma once
 
+#include "coverage.h"
 #include "journal.h"
 #include "keys.h"
 
@@ -24,6 +25,7 @@ typedef struct {
 typedef struct {
     EtlJournal journal;
     EtlLanes lanes;
+    EtlCoverage coverage;
     EtlKeys *keys;              /* until stacks are joined */
     GPtrArray *type_names;      /* of what was allocated */
     GHashTable *type_indices;   /* by name */

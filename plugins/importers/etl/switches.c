@@ -72,6 +72,7 @@ void etl_add_switches(const EtlRecording *recording, EtlSurvey *survey, HlBuilde
 {
     g_autofree uint32_t *running = g_new0(uint32_t, UINT16_MAX + 1);
     etl_sort_by_ticks(survey->switches);
+    hl_builder_limit_switches(builder, survey->coverage.kernel);
     for (guint i = 0; i < survey->switches->len; i++) {
         EtlSwitch row = g_array_index(survey->switches, EtlSwitch, i);
         int64_t time_ns = etl_recording_to_ns(recording, row.ticks);
@@ -99,6 +100,9 @@ void etl_add_stacked_event(const EtlSurvey *survey, const EtlEvent *event, int64
                                                    event->cpu, stack, HL_NONE});
         return;
     }
+    /* What was committed any earlier would count as live if its release was dropped. */
+    if (time_ns < survey->coverage.kernel.start_ns)
+        return;
     EtlMemory row = g_array_index(survey->memory, EtlMemory, event->detail);
     const bool applies[] = {[HL_MEMORY_COMMIT] = !row.frees && row.flags & ETL_MEMORY_COMMIT,
                             [HL_MEMORY_RESERVE] = !row.frees && row.flags & ETL_MEMORY_RESERVE,

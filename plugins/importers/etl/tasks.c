@@ -81,9 +81,26 @@ static void apply_process(void *data, EtlRecord *record, int64_t time_ns)
         hl_builder_end_process(builder, process, time_ns);
 }
 
+typedef struct {
+    HlBuilder *builder;
+    const EtlCoverage *coverage;
+} ThreadReplay;
+
+/* When a thread that is first seen at `time_ns` took over the id of `earlier`. If a ring dropped
+ * its start, that was before the time of which all events are left. */
+static int64_t guess_takeover(const HlThread *earlier, const EtlCoverage *coverage, int64_t time_ns)
+{
+    int64_t start_ns = MIN(earlier->lifetime.end_ns, time_ns - 1) + 1;
+    bool was_dropped = coverage->may_have_wrapped &&
+                       earlier->lifetime.start_ns < coverage->kernel.start_ns &&
+                       earlier->lifetime.end_ns == HL_TIME_MAX;
+    return was_dropped ? MIN(start_ns, coverage->kernel.start_ns) : start_ns;
+}
+
 static void apply_thread(void *data, EtlRecord *record, int64_t time_ns)
 {
-    HlBuilder *builder = data;
+    const ThreadReplay *replay = data;
+    HlBuilder *builder = replay->builder;
     HlCursor *payload = &record->payload;
     uint32_t pid = hl_cursor_u32(payload);
     uint32_t tid = hl_cursor_u32(payload);
@@ -95,7 +112,7 @@ static void apply_thread(void *data, EtlRecord *record, int64_t time_ns)
     const HlThread *row = hl_builder_get_thread(builder, thread);
     /* An id that turns up in another process was reused, and the start was lost. */
     if (!row || hl_builder_get_process(builder, row->process)->pid != pid) {
-        int64_t start_ns = row ? MIN(row->lifetime.end_ns, time_ns - 1) + 1 : time_ns;
+        int64_t start_ns = row ? guess_takeover(row, replay->coverage, time_ns) : time_ns;
         thread = hl_builder_add_thread(builder, etl_ensure_process(builder, pid, time_ns), tid,
                                        start_ns);
     }
@@ -111,7 +128,7 @@ static void apply_thread(void *data, EtlRecord *record, int64_t time_ns)
         hl_builder_name_thread(builder, thread, name);
 }
 
-void etl_add_tasks(EtlJournal *journal, HlBuilder *builder)
+void etl_add_tasks(EtlJournal *journal, const EtlCoverage *coverage, HlBuilder *builder)
 {
     static const EtlApply processes[ETL_N_TYPES] = {[ETL_PROCESS] = apply_process};
     static const EtlApply threads[ETL_N_TYPES] = {
@@ -119,5 +136,5 @@ void etl_add_tasks(EtlJournal *journal, HlBuilder *builder)
         [ETL_THREAD_NAME] = apply_thread,
     };
     etl_journal_replay(journal, processes, builder);
-    etl_journal_replay(journal, threads, builder);
+    etl_journal_replay(journal, threads, &(ThreadReplay){builder, coverage});
 }

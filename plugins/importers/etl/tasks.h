@@ -1,12 +1,13 @@
 /* Processes and threads. Windows reuses their ids quickly, so each is found by id and time. */
 #pragma once
 
+#include "coverage.h"
 #include "journal.h"
 
 #include <hotloupe/builder.h>
 
 /* Adds the rows that the kernel's records list. Call it before the others. */
-void etl_add_tasks(EtlJournal *journal, HlBuilder *builder);
+void etl_add_tasks(EtlJournal *journal, const EtlCoverage *coverage, HlBuilder *builder);
 
 /* The row with that id at that time. One that no record lists is added. */
 HlProcessId etl_ensure_process(HlBuilder *builder, int64_t pid, int64_t time_ns);
