@@ -1,10 +1,13 @@
 /* A program for perf to record: two threads and a child, busy in this file and in the C library.
  * With the argument "kill-recorder" it ends by killing its parent, which is that perf. */
 #define _GNU_SOURCE
+#include <fcntl.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -33,6 +36,20 @@ static void *work(void *name)
     return NULL;
 }
 
+/* Takes a name, and waits until perf has written that to its file. */
+static void await_recorder(const char *name)
+{
+    pthread_setname_np(pthread_self(), name);
+    for (bool is_written = false; !is_written; usleep(1000)) {
+        int file = open("perf.data", O_RDONLY);
+        size_t size = (size_t)lseek(file, 0, SEEK_END);
+        void *bytes = mmap(NULL, size, PROT_READ, MAP_PRIVATE, file, 0);
+        is_written = bytes == MAP_FAILED || memmem(bytes, size, name, strlen(name));
+        munmap(bytes, size);
+        close(file);
+    }
+}
+
 int main(int argc, char **argv)
 {
     pid_t recorder = getppid();
@@ -46,7 +63,12 @@ int main(int argc, char **argv)
     work(NULL);
     pthread_join(thread, NULL);
     wait(NULL);
-    if (argc > 1 && strcmp(argv[1], "kill-recorder") == 0 && getppid() == recorder)
+    if (argc > 1 && strcmp(argv[1], "kill-recorder") == 0 && getppid() == recorder) {
+        /* perf empties each CPU's buffer in turn, so the third name follows a whole round. */
+        await_recorder("first round");
+        await_recorder("second round");
+        await_recorder("third round");
         kill(recorder, SIGKILL);
+    }
     return 0;
 }

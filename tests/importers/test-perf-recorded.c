@@ -156,8 +156,7 @@ int main(int argc, char **argv)
         {"/perf/recorded/file", ""},
         {"/perf/recorded/pipe", "", .is_pipe = true},
         {"/perf/recorded/zstd", "-z"},
-        /* A small buffer makes perf write before it is killed. */
-        {"/perf/recorded/killed", "-m 2", .is_killed = true},
+        {"/perf/recorded/killed", "--no-buffering", .is_killed = true},
     };
     test_init(&argc, &argv);
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)

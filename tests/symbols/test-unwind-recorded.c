@@ -7,6 +7,9 @@
 #define RECORD                                                                                     \
     PERF "record -q --no-bpf-event -e cpu-clock:u -F 4000 --call-graph dwarf -o perf.data "
 
+/* Holds the whole recording, so that nothing is lost however late perf gets to run. */
+#define LARGE_BUFFER "-m 8M "
+
 static bool record(const char *flags)
 {
     if (!need_tools("gcc perf ld.lld"))
@@ -17,7 +20,7 @@ static bool record(const char *flags)
     if (*failure)
         g_test_skip("perf may not record here");
     else
-        run(RECORD "./frames");
+        run(RECORD LARGE_BUFFER "./frames || " RECORD "./frames");
     return !*failure;
 }
 
@@ -65,7 +68,22 @@ static void check_uncopied(const HlProfile *profile, HlStackId stack)
     g_assert_true(hl_profile_get_frame(profile, stacks[root].frame)->flags & HL_FRAME_CUT);
 }
 
-/* A rare sample is in start-up code that has no rules, where the two may give up differently. */
+/* Whether either stack has the program's own code call itself, as only its work does. */
+static bool is_at_work(const HlProfile *profile, HlStackId stack, const char *printed)
+{
+    int n_ours = 0;
+    for (const HlStack *stacks = hl_profile_get_stacks(profile); stack != HL_NONE;
+         stack = stacks[stack].parent) {
+        HlModuleId module = hl_profile_get_frame(profile, stacks[stack].frame)->module;
+        n_ours += module != HL_NONE &&
+                  g_str_equal(hl_profile_get_module(profile, module)->name, "frames");
+    }
+    const char *first = strstr(printed, "/frames)");
+    return n_ours > 1 || (first && strstr(first + 1, "/frames)"));
+}
+
+/* Start-up code has no rules, so the two may give up differently there. How many samples it gets
+ * depends on the machine's speed, where the work lasts for a fixed CPU time. */
 static void compare_with_perf(const HlProfile *profile)
 {
     g_autofree char *script = run_for_output(PERF "script -i perf.data -F tid,ip,dso --no-inline");
@@ -73,15 +91,20 @@ static void compare_with_perf(const HlProfile *profile)
     const HlMetric *metric = hl_profile_get_metric(profile, 0);
     g_assert_cmpuint(g_strv_length(printed), ==, metric->count);
     uint32_t n_uneven = 0;
+    uint32_t n_at_work = 0;
     for (uint32_t i = 0; i < metric->count; i++) {
         const char *after_tid = strchr(printed[i], '\n');
-        if (after_tid)
-            n_uneven += !compare_stack(profile, metric->stack[i], after_tid + 1);
-        else
+        if (!after_tid) {
             check_uncopied(profile, metric->stack[i]);
+            continue;
+        }
+        bool is_even = compare_stack(profile, metric->stack[i], after_tid + 1);
+        bool counts = is_at_work(profile, metric->stack[i], after_tid);
+        n_at_work += counts;
+        n_uneven += counts && !is_even;
     }
-    g_test_message("%u of %u stacks end elsewhere than perf's", n_uneven, metric->count);
-    g_assert_cmpuint(n_uneven, <=, metric->count / 100);
+    g_test_message("%u of %u stacks end elsewhere than perf's", n_uneven, n_at_work);
+    g_assert_cmpuint(n_uneven, <=, n_at_work / 100);
 }
 
 static void check_shapes(HlProfile *profile)
