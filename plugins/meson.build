@@ -10,6 +10,7 @@ plugin_options = {
 }
 plugins = []
 
+subdir('common')
 subdir('importers')
 subdir('symbols')
 subdir('views')

@@ -326,6 +326,12 @@ void writer_kernel_symbol(Writer *writer, uint64_t time, uint64_t start, uint32_
     end_with_trailer(writer, 0, 0, time);
 }
 
+void writer_switch(Writer *writer, int pid, uint64_t time, bool is_out)
+{
+    begin(writer, writer->records, 14, is_out ? MISC_13 : 0);
+    end_with_trailer(writer, pid, pid, time);
+}
+
 void writer_record(Writer *writer, uint32_t type, int pid, uint64_t time, Words words)
 {
     begin(writer, writer->records, type, 0);
@@ -397,10 +403,15 @@ void writer_build_id(Writer *writer, uint16_t mode, const char *path, const char
     end(writer);
 }
 
+void writer_text_feature(Writer *writer, unsigned feature, const char *text)
+{
+    g_byte_array_set_size(open_feature(writer, feature), 0);
+    put_string(writer, text);
+}
+
 void writer_architecture(Writer *writer, const char *machine)
 {
-    open_feature(writer, 6);
-    put_string(writer, machine);
+    writer_text_feature(writer, 6, machine);
 }
 
 void writer_arguments(Writer *writer, const char *const *arguments)
@@ -445,8 +456,8 @@ static void put_ids(Writer *writer, unsigned event)
 
 static void add_standard_features(Writer *writer)
 {
-    g_byte_array_set_size(open_feature(writer, 3), 0);
-    put_string(writer, "host");
+    if (!writer->features[3])
+        writer_text_feature(writer, 3, "host");
     if (writer->layout->is_pipe)
         return;
     g_byte_array_set_size(open_feature(writer, 12), 0);

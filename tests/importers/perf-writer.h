@@ -31,6 +31,7 @@ enum {
     IS_PRECISE = 1 << 16,
     HAS_TRAILERS = 1 << 18,
     IS_MONOTONIC = 1 << 25,
+    WRITES_BACKWARD = 1 << 27,
 
     IN_KERNEL = 1,
     IN_USER = 2,
@@ -134,6 +135,8 @@ void writer_exit(Writer *writer, int pid, int tid, uint64_t time);
 void writer_kernel_symbol(Writer *writer, uint64_t time, uint64_t start, uint32_t length,
                           bool is_removal, const char *name);
 
+void writer_switch(Writer *writer, int pid, uint64_t time, bool is_out);
+
 /* Any record that is made of words. Types below 64 get a trailer. */
 void writer_record(Writer *writer, uint32_t type, int pid, uint64_t time, Words words);
 
@@ -144,6 +147,7 @@ void writer_bytes(Writer *writer, const void *bytes, size_t length);
 void writer_build_id(Writer *writer, uint16_t mode, const char *path, const char *hex,
                      bool states_length);
 void writer_architecture(Writer *writer, const char *machine);
+void writer_text_feature(Writer *writer, unsigned feature, const char *text);
 void writer_arguments(Writer *writer, const char *const *arguments);
 void writer_wall_clock(Writer *writer, uint64_t wall_ns, uint64_t own_ns);
 void writer_empty_feature(Writer *writer, unsigned feature);

@@ -61,8 +61,9 @@ static void test_every_cut_keeps_the_whole_samples(const void *data)
         g_assert_cmpstr(hl_profile_get_metric(profile, 0)->name, ==, "cpu-clock");
         /* A pipe that ends between two records looks whole. */
         if (!layout->is_pipe || whole > 0)
-            assert_spelled(spell_notes(profile),
-                           layout->is_pipe && is_at_boundary ? "" : "cut-short");
+            assert_spelled(spell_notes(profile), layout->is_pipe && is_at_boundary ? ""
+                                                 : whole > 0                       ? "cut-short"
+                                                             : "cut-short no-samples");
     }
 }
 
@@ -78,7 +79,7 @@ static void test_every_cut_of_compressed_data(void)
         most = count_samples(profile);
         g_autofree char *expected = spell_first_samples(most);
         assert_spelled(spell_samples(profile, 0), expected);
-        assert_spelled(spell_notes(profile), "cut-short");
+        assert_spelled(spell_notes(profile), most > 0 ? "cut-short" : "cut-short no-samples");
     }
     g_assert_cmpuint(most, ==, N_SAMPLES);
 }

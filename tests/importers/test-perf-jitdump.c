@@ -1,6 +1,16 @@
 /* Names for JIT code from jit-PID.dump files. */
+#define _POSIX_C_SOURCE 200809L
+
 #include "perf-writer.h"
 #include "spell.h"
+
+#include <glib/gstdio.h>
+#ifdef G_OS_WIN32
+#include <sys/utime.h>
+#else
+#include <unistd.h>
+#include <utime.h>
+#endif
 
 #define RECORDED_PATH "/absent/jit-7.dump"
 
@@ -46,12 +56,12 @@ static GByteArray *write_dump(bool big_endian, uint64_t large_size)
 }
 
 /* `dump` is put under a sysroot, unless it is NULL. */
-static HlProfile *load(const GByteArray *dump, uint64_t flags)
+static HlProfile *load_for(int pid, const GByteArray *dump, uint64_t flags)
 {
     g_autoptr(Writer) writer = writer_new(&plain_file);
     writer_event(writer, (Event){1, 0, 1, USUAL_FIELDS, .flags = HAS_TRAILERS | flags});
     writer_start_app(writer);
-    writer_map(writer, (Mapping){7, 1, 0x10000, 0x1000, 0, RECORDED_PATH});
+    writer_map(writer, (Mapping){pid, 1, 0x10000, 0x1000, 0, RECORDED_PATH});
     writer_map(writer, (Mapping){7, 2, 0x20000, 0x1000, 0, "//anon"});
     writer_map(writer,
                (Mapping){7, 12, 0x20000, 0x1000, 0, "//anon", .misc = MISC_13}); /* mprotect */
@@ -71,6 +81,11 @@ static HlProfile *load(const GByteArray *dump, uint64_t flags)
     HlProfile *profile = hl_load_profile_with(test_registry(), trace, &options, NULL, NULL, NULL);
     g_assert_nonnull(profile);
     return profile;
+}
+
+static HlProfile *load(const GByteArray *dump, uint64_t flags)
+{
+    return load_for(7, dump, flags);
 }
 
 static void test_names_follow_time(void)
@@ -107,6 +122,28 @@ static void test_missing_then_beside_the_trace(void)
     assert_spelled(spell_notes(with), "");
 }
 
+static void test_written_long_after(void)
+{
+    g_autoptr(GByteArray) dump = write_dump(false, 8);
+    g_autofree char *path = test_write_file("root" RECORDED_PATH, dump->data, dump->len);
+    time_t tomorrow = time(NULL) + 86400;
+    g_assert_no_errno(g_utime(path, &(struct utimbuf){tomorrow, tomorrow}));
+    g_autoptr(HlProfile) profile = load_for(INT32_MAX, NULL, IS_MONOTONIC); /* which never runs */
+    g_assert_nonnull(strstr(test_find_note(profile, "jitdump")->cause, "long after"));
+}
+
+#ifdef G_OS_UNIX
+static void test_link_in_the_root(void)
+{
+    g_autoptr(GByteArray) dump = write_dump(false, 8);
+    g_free(test_write_file("root/real/jit-7.dump", dump->data, dump->len));
+    g_autofree char *link = g_build_filename(g_get_user_cache_dir(), "root", "absent", NULL);
+    g_assert_no_errno(symlink("/real", link));
+    g_autoptr(HlProfile) profile = load(NULL, IS_MONOTONIC);
+    assert_spelled(spell_notes(profile), "");
+}
+#endif
+
 static void test_damage(void)
 {
     g_autoptr(GByteArray) cut = write_dump(false, 8);
@@ -132,5 +169,9 @@ int main(int argc, char **argv)
     g_test_add_func("/perf/jitdump/other-clock", test_other_clock);
     g_test_add_func("/perf/jitdump/missing", test_missing_then_beside_the_trace);
     g_test_add_func("/perf/jitdump/damage", test_damage);
+    g_test_add_func("/perf/jitdump/written-long-after", test_written_long_after);
+#ifdef G_OS_UNIX
+    g_test_add_func("/perf/jitdump/link-in-the-root", test_link_in_the_root);
+#endif
     return g_test_run();
 }

@@ -95,6 +95,22 @@ static void test_deferred_chains(const void *layout)
                                               "app CUT;[kernel.kallsyms]+3 1\n");
 }
 
+static void test_deferred_chain_of_user_code(const void *layout)
+{
+    g_autoptr(Writer) writer = start_with(layout, (Event){.fields = USUAL_FIELDS});
+    writer_sample(writer,
+                  (Sample){0, 7, .time = 1, .ip = 0x1010, .chain = WORDS(DEFERRED_CHAIN, 1)});
+    writer_record(writer, 22, 7, 2, WORDS(1, 2, 0x1010, 0x1020));
+    writer_sample(writer,
+                  (Sample){0, 7, .time = 3, .ip = 0x1030, .chain = WORDS(DEFERRED_CHAIN, 2)});
+    writer_record(writer, 22, 7, 4, WORDS(2, 1, 0x1030));
+    writer_sample(writer,
+                  (Sample){0, 7, .time = 5, .ip = 0x1040, .chain = WORDS(DEFERRED_CHAIN, 3)});
+    writer_record(writer, 22, 7, 6, WORDS(3, 0));
+    g_autoptr(HlProfile) profile = writer_load(writer);
+    assert_spelled(spell_samples(profile, 0), "app app+20^;app+10 1\napp app+30 1\napp app+40 1\n");
+}
+
 static void test_stated_depth_limit(const void *layout)
 {
     g_autoptr(Writer) writer = start_with(layout, (Event){.fields = USUAL_FIELDS, .max_stack = 2});
@@ -301,6 +317,7 @@ int main(int argc, char **argv)
     writer_add_test("/perf/precise-ip-is-the-leaf", test_precise_ip_is_the_leaf);
     writer_add_test("/perf/guest-addresses", test_guest_addresses_are_not_the_hosts);
     writer_add_test("/perf/deferred-chains", test_deferred_chains);
+    writer_add_test("/perf/deferred-chain-of-user-code", test_deferred_chain_of_user_code);
     writer_add_test("/perf/stated-depth-limit", test_stated_depth_limit);
     g_test_add_func("/perf/default-depth-limit", test_default_depth_limit);
     writer_add_test("/perf/different-layouts", test_events_with_different_layouts);

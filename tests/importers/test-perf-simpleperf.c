@@ -1,4 +1,4 @@
-/* The symbol tables inside simpleperf's files, in both of their forms. */
+/* The symbol tables inside simpleperf's files, in both of their forms, and --trace-offcpu. */
 #include "perf-writer.h"
 #include "spell.h"
 
@@ -24,6 +24,7 @@ static const File files[] = {
     {"/lib/new.so", 2, 0x5000, 0x4000, 0x6010, "by_offset"},
     {"/lib/old.so", 2, 0x5000, 0, 0x5010, "by_mapping"},
     {"/app/base.vdex", 3, 0, 0, 0x2010, "Main.run"},
+    {"perf-7.map", 4, 0, 0, 0x60010, "from_map"},
     {"jit_cache:1-2", 2, 0, 0, 0x50010, "Main.hot"},
 };
 
@@ -117,6 +118,53 @@ static void test_names(const void *data)
     g_assert_cmpint(find_module(profile, "jit_cache:1-2")->kind, ==, HL_MODULE_JIT);
 }
 
+/* No mapping names the map. Its code lies in anonymous memory, or in none that was recorded. */
+static void test_jit_map(const void *data)
+{
+    g_autoptr(GByteArray) tables = write_tables(GPOINTER_TO_UINT(data));
+    g_autoptr(Writer) writer = writer_new_usual(&plain_file);
+    writer_feature(writer, GPOINTER_TO_UINT(data), tables);
+    writer_name(writer, 8, 8, 0, 0, "other");
+    writer_map(writer, (Mapping){7, 2, 0x60000, 0x1000, 0, "//anon"});
+    writer_name(writer, 7, 7, 4, MISC_13, "app");
+    for (uint64_t time = 1; time <= 5; time += 2)
+        writer_sample(writer, (Sample){0, 7, .time = time, .ip = 0x60018});
+    writer_sample(writer, (Sample){0, 8, .time = 6, .ip = 0x60018});
+    g_autoptr(HlProfile) profile = writer_load(writer);
+    assert_spelled(spell_samples(profile, 0),
+                   "app perf-7.map!from_map 1\napp perf-7.map!from_map 1\n"
+                   "app perf-7.map!from_map 1\nother ? 1\n");
+}
+
+/* An older simpleperf records no switches, and a wait ends with the thread's next sample. */
+static void test_off_cpu(void)
+{
+    for (int has_switches = 0; has_switches < 2; has_switches++) {
+        g_autoptr(Writer) writer = writer_new(&plain_file);
+        writer_event(writer, (Event){1, 0, 1, USUAL_FIELDS | HAS_ID, .flags = HAS_TRAILERS});
+        writer_event(writer, (Event){2, 91, 1, USUAL_FIELDS | HAS_ID});
+        g_autoptr(GByteArray) facts = g_byte_array_new();
+        bytes_add_string(facts, "event_type_info");
+        bytes_add_string(facts, "cpu-clock,1,0\nsched:sched_switch,2,91");
+        bytes_add_string(facts, "trace_offcpu");
+        bytes_add_string(facts, "true");
+        writer_feature(writer, 129, facts);
+        writer_start_app(writer);
+        writer_sample(writer, (Sample){0, 7, .time = 100, .ip = 0x1010});
+        writer_sample(writer, (Sample){1, 7, .time = 200, .ip = 0x1020});
+        if (has_switches) {
+            writer_switch(writer, 7, 210, true);
+            writer_switch(writer, 7, 710, false);
+        }
+        writer_sample(writer, (Sample){0, 7, .time = 900, .ip = 0x1010});
+        g_autoptr(HlProfile) profile = writer_load(writer);
+        g_assert_cmpstr(hl_profile_get_metric(profile, 1)->name, ==, "sched:sched_switch");
+        assert_spelled(spell_samples(profile, 2),
+                       has_switches ? "app app+20 500\n" : "app app+20 700\n");
+        assert_spelled(spell_notes(profile), "");
+    }
+}
+
 static void test_damage(const void *data)
 {
     unsigned form = GPOINTER_TO_UINT(data);
@@ -143,5 +191,9 @@ int main(int argc, char **argv)
     g_test_add_data_func("/perf/simpleperf/file/damage", GUINT_TO_POINTER(OLD_FORM), test_damage);
     g_test_add_data_func("/perf/simpleperf/file2/names", GUINT_TO_POINTER(NEW_FORM), test_names);
     g_test_add_data_func("/perf/simpleperf/file2/damage", GUINT_TO_POINTER(NEW_FORM), test_damage);
+    g_test_add_data_func("/perf/simpleperf/file/jit-map", GUINT_TO_POINTER(OLD_FORM), test_jit_map);
+    g_test_add_data_func("/perf/simpleperf/file2/jit-map", GUINT_TO_POINTER(NEW_FORM),
+                         test_jit_map);
+    g_test_add_func("/perf/simpleperf/off-cpu", test_off_cpu);
     return g_test_run();
 }

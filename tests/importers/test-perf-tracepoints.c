@@ -90,6 +90,43 @@ static void test_fields(const void *data)
                    "pair=4294967295, 7 path=/etc/motd key=ab01\ntracepoint-43 in 8 at 5\n");
 }
 
+static void write_header(GByteArray *bytes, uint32_t type, size_t body_size)
+{
+    bytes_add_number(bytes, type, 4, false);
+    bytes_add_number(bytes, 0, 2, false);
+    bytes_add_number(bytes, 8 + body_size, 2, false);
+}
+
+/* simpleperf has the data inside the record, under either of two types, and may cut that up. */
+static void test_simpleperf(void)
+{
+    g_autoptr(GByteArray) tracing = write_tracing_data(false);
+    g_autoptr(GByteArray) raw = write_raw(false);
+    for (int form = 0; form < 4; form++) {
+        g_autoptr(GByteArray) record = g_byte_array_new();
+        write_header(record, form % 2 ? 66 : 32777, 4 + tracing->len);
+        bytes_add_number(record, tracing->len, 4, false);
+        g_byte_array_append(record, tracing->data, tracing->len);
+
+        g_autoptr(GByteArray) pieces = g_byte_array_new();
+        for (guint at = 0; at < record->len; at += 100) {
+            write_header(pieces, 32772, MIN(100, record->len - at));
+            g_byte_array_append(pieces, record->data + at, MIN(100, record->len - at));
+        }
+        write_header(pieces, 32773, 0);
+
+        g_autoptr(Writer) writer = writer_new(&(Layout){.attribute_size = 128});
+        const GByteArray *written = form < 2 ? record : pieces;
+        writer_event(writer, (Event){2, 42, 1, USUAL_FIELDS | HAS_RAW});
+        writer_bytes(writer, written->data, written->len);
+        writer_sample(writer, (Sample){0, 7, .time = 100, .raw = raw});
+        g_autoptr(HlProfile) profile = writer_load(writer);
+        assert_spelled(spell_metrics(profile), "files:open=1");
+        g_assert_cmpstr(hl_profile_get_marker(profile, 0)->fields[0].value, ==, "-2");
+        assert_spelled(spell_notes(profile), "");
+    }
+}
+
 static void test_damage(const void *layout)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
@@ -114,6 +151,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/perf/tracepoints/fields/file", &layouts[0], test_fields);
     g_test_add_data_func("/perf/tracepoints/fields/pipe", &layouts[1], test_fields);
     g_test_add_data_func("/perf/tracepoints/fields/big-endian", &layouts[2], test_fields);
+    g_test_add_func("/perf/tracepoints/simpleperf", test_simpleperf);
     g_test_add_data_func("/perf/tracepoints/damage", &layouts[0], test_damage);
     return g_test_run();
 }

@@ -26,6 +26,16 @@ binaries = static_library('binaries', 'binaries.c', link_with: lookup, kwargs: f
 
 subdir('windows')
 
+if host_machine.system() == 'linux'
+  program = executable(
+    'test-roots',
+    'test-roots.c',
+    link_with: [binaries, keyed_reader],
+    kwargs: fixture_options,
+  )
+  test('roots', program, suite: 'symbols', kwargs: c_test_options)
+endif
+
 if have_elf
   foreach name : ['damage', 'dwarf', 'elf-symbols', 'find-files', 'kernel']
     program = executable(
@@ -42,7 +52,7 @@ if have_elf
     suite: 'symbols',
     kwargs: c_test_options,
   )
-  foreach name : ['unwind-arm64', 'unwind-recorded']
+  foreach name : ['same-boot', 'unwind-arm64', 'unwind-recorded']
     program = executable(
       'test-' + name,
       'test-' + name + '.c',

@@ -66,6 +66,18 @@ static const char *const moves[][2] = {
                              "objcopy --add-gnu-debuglink=.debug/other.dbg program"},
     {"perf-cache", SPLIT_OFF "to=$CACHE/.build-id/$AB/$REST; mkdir -p $to;"
                              "mv program $to/elf; mv program.debug $to/debug; echo new > program"},
+    {"link-in-root",
+     "mkdir -p mine/$PWD mine/real; mv program mine/real; ln -s /real/program mine/$PWD"},
+    {"link-in-root-to-debug-folder", SPLIT_OFF
+     "to=mine/real/debug/.build-id/$AB; mkdir -p $to mine/usr;"
+     "mv program.debug mine/real/it; ln -s /real/it $to/$REST.debug; ln -s /real mine/usr/lib"},
+    {"link-in-root-to-cache",
+     "mkdir -p mine/root/.debug/.build-id/$AB mine/real; mv program mine/real/elf;"
+     "ln -s /real mine/root/.debug/.build-id/$AB/$REST"},
+    {"link-out-of-folder", "mv program away; ln -s $PWD/away mine/program"},
+    {"link-out-of-tree", "mkdir -p mine/$PWD; mv program away; ln -s $PWD/away mine/$PWD/program"},
+    {"link-out-of-cache", "mkdir -p away $CACHE/.build-id/$AB; mv program away/elf;"
+                          "ln -s $PWD/away $CACHE/.build-id/$AB/$REST"},
     {"old-perf-cache", "to=$CACHE/.build-id/$AB; mkdir -p $to; mv program $to/$REST"},
 };
 
@@ -103,6 +115,17 @@ static void test_rebuilt_and_deleted(void)
     g_assert_nonnull(strstr(reason, describe_binary("program").build_id));
     run("rm program");
     expect_refused(&recorded, recorded.module.path, HL_PLACE_ABSENT);
+}
+
+static void test_no_id_stays_in_the_root(void)
+{
+    Recorded recorded;
+    if (!record(&recorded, "-Wl,--build-id=none"))
+        return;
+    run("mkdir -p mine/$PWD; mv program away; ln -s $PWD/away mine/$PWD/program");
+    expect_refused(&recorded, "/away", HL_PLACE_ABSENT);
+    run("mv away mine/$PWD");
+    expect_found(&recorded);
 }
 
 static void test_debug_file_alone(void)
@@ -243,6 +266,7 @@ int main(int argc, char **argv)
     g_test_add_func("/find-files/debug-link-checksum", test_debug_link_checksum);
     g_test_add_func("/find-files/no-id-in-trace", test_no_id_in_trace);
     g_test_add_func("/find-files/replaced-with-old-time", test_replaced_with_old_time);
+    g_test_add_func("/find-files/no-id-stays-in-the-root", test_no_id_stays_in_the_root);
     g_test_add_func("/find-files/dwz", test_dwz);
     g_test_add_func("/find-files/not-a-binary", test_not_a_binary);
     g_test_add_func("/find-files/windows-modules", test_windows_modules_are_left_alone);

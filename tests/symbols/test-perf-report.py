@@ -4,6 +4,7 @@
 Usage: test-perf-report.py HOTLOUPE_CLI [RECORDING]
 """
 import collections
+import itertools
 import json
 import os
 import pathlib
@@ -65,14 +66,34 @@ def cache_vdso():
         "-o", "perf.data", "true")
 
 
+def record(program, *options):
+    """Runs the program for longer and longer, until perf has seen enough of it."""
+    for doublings in itertools.count():
+        command = ["perf", "record", "-q", "-e", "cpu-clock", "-F", "4000", "--no-bpf-event",
+                   *options, program, str(50000 << doublings)]
+        if subprocess.run(command, stdout=subprocess.DEVNULL).returncode != 0:
+            skip("recording is not allowed here")
+        if count_with_perf("perf.data")["program", "churn"] >= 20:
+            return
+
+
+def check_without_build_ids(cli):
+    """perf names the kernel from the running one without asking, which is right here."""
+    for option in "-z", "--no-buildid":
+        if subprocess.run(["perf", "record", "--dry-run", option],
+                          stderr=subprocess.DEVNULL).returncode == 0:
+            record("./program", option)
+            ours, theirs = count_with_hotloupe(cli, "perf.data"), count_with_perf("perf.data")
+            for name in ours | theirs:
+                assert name[0] != "[kernel.kallsyms]" or ours[name] == theirs[name], (option, name)
+
+
 def record_and_compare(cli, folder):
     if not shutil.which("perf") or not shutil.which("gcc"):
         skip("perf or gcc is not installed")
     run("gcc", "-O2", "-g", "-o", "program", FIXTURES / "program.c", FIXTURES / "digest.c")
-    record = ["perf", "record", "-q", "-e", "cpu-clock", "-F", "4000", "--no-bpf-event",
-              "./program", "200000"]
-    if subprocess.run(record, stdout=subprocess.DEVNULL).returncode != 0:
-        skip("recording is not allowed here")
+    check_without_build_ids(cli)
+    record("./program")
     counts = compare(cli, "perf.data")
     assert counts["program", "churn"] > 0
 

@@ -25,6 +25,7 @@ struct PerfEvents {
     GPtrArray *list;
     GHashTable *owners;
     uint64_t n_ids;
+    bool has_rings;
 };
 
 static void event_free(void *data)
@@ -73,6 +74,7 @@ static PerfEvent *parse_attribute(HlCursor attribute)
     HlCursor max_stack = cursor_at(attribute, MAX_STACK_OFFSET);
     PerfEvent *event = g_new0(PerfEvent, 1);
     event->metric = HL_NONE;
+    event->sum = HL_NONE;
     event->is_before_v4 = attribute.left < ATTRIBUTE_BYTES_SINCE_V4;
     event->type = hl_cursor_u32(&attribute);
     hl_cursor_u32(&attribute); /* its size */
@@ -100,6 +102,7 @@ bool perf_events_add(PerfEvents *events, HlCursor attribute, HlCursor ids, GErro
     }
     PerfEvent *event = parse_attribute(attribute);
     g_ptr_array_add(events->list, event);
+    events->has_rings |= (event->flags & PERF_FLAG_WRITES_BACKWARD) != 0;
     while (ids.left >= PERF_WORD_BYTES) {
         Owner *owner = perf_table_ensure(events->owners, hl_cursor_u64(&ids), 0, sizeof *owner);
         owner->event = event;
@@ -110,6 +113,11 @@ bool perf_events_add(PerfEvents *events, HlCursor attribute, HlCursor ids, GErro
 uint32_t perf_events_count(const PerfEvents *events)
 {
     return events->list->len;
+}
+
+bool perf_events_have_rings(const PerfEvents *events)
+{
+    return events->has_rings;
 }
 
 PerfEvent *perf_events_get(const PerfEvents *events, uint32_t index)
@@ -130,6 +138,11 @@ void perf_event_set_name(PerfEvent *event, const char *name)
 {
     g_free(event->name);
     event->name = *name ? g_strdup(name) : NULL;
+    event->is_off_cpu = event->type == PERF_TYPE_SOFTWARE &&
+                        event->config == PERF_SOFTWARE_BPF_OUTPUT &&
+                        g_str_has_prefix(name, "offcpu-time");
+    if (event->is_off_cpu)
+        event->max_stack = PERF_OFF_CPU_MAX_STACK;
 }
 
 static char *name_cache_event(uint32_t config)

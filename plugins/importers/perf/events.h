@@ -16,8 +16,10 @@ typedef struct {
     bool is_before_v4;        /* recorded by a perf older than Linux 4.1 */
     bool exceeds_default;     /* some chain is deeper than the default limit */
     bool has_monotonic_times; /* by CLOCK_MONOTONIC, and not by perf's own clock */
+    bool is_off_cpu;          /* its samples are the waits of `perf record --off-cpu` */
     char *name;               /* NULL unless the file has one */
     HlMetricId metric;        /* HL_NONE for the dummy event, and before the samples are read */
+    HlMetricId sum;           /* of this event on all kinds of core; or HL_NONE */
 } PerfEvent;
 
 typedef struct PerfEvents PerfEvents;
@@ -29,6 +31,9 @@ void perf_events_free(PerfEvents *events);
 bool perf_events_add(PerfEvents *events, HlCursor attribute, HlCursor ids, GError **error);
 
 uint32_t perf_events_count(const PerfEvents *events);
+
+/* Whether any was recorded with --overwrite. */
+bool perf_events_have_rings(const PerfEvents *events);
 
 /* Each of these may give NULL. */
 PerfEvent *perf_events_get(const PerfEvents *events, uint32_t index);

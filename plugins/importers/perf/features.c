@@ -1,12 +1,12 @@
-/* Parses the features that matter to a profile: build ids, event names, the architecture, the
- * command line and the wall clock. Tracing data and simpleperf's symbols have files of their own.
- */
+/* Parses the features that matter to a profile: build ids, event names, the machine, the command
+ * line and the wall clock. Tracing data and simpleperf's symbols have files of their own. */
 #include "format.h"
 #include "recording.h"
 
 enum {
     BUILD_ID_FIELD_BYTES = 24,
     MAX_ARGUMENTS = 4096,
+    MAX_EVENT_NAME_BYTES = 1024,
 };
 
 char *perf_dup_text(HlCursor cursor)
@@ -79,6 +79,18 @@ static void read_architecture(PerfRecording *recording, HlCursor content)
     recording->architecture = g_strdup(name);
 }
 
+static void read_host_name(PerfRecording *recording, HlCursor content)
+{
+    g_free(recording->host_name);
+    recording->host_name = take_string(&content);
+}
+
+static void read_release(PerfRecording *recording, HlCursor content)
+{
+    g_free(recording->release);
+    recording->release = take_string(&content);
+}
+
 static void read_arguments(PerfRecording *recording, HlCursor content)
 {
     uint32_t count = hl_cursor_u32(&content);
@@ -101,6 +113,44 @@ static void read_event_names(PerfRecording *recording, HlCursor content)
         if (event && !content.failed)
             perf_event_set_name(event, name);
     }
+}
+
+/* simpleperf has a line "NAME,TYPE,CONFIG" for each event. Those that every kernel numbers alike
+ * keep perf's names. */
+static void read_event_types(PerfRecording *recording, const char *lines)
+{
+    g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_auto(GStrv) rows = g_strsplit(lines, "\n", (int)perf_events_count(recording->events) + 1);
+    for (char **row = rows; *row; row++) {
+        const char *config = strrchr(*row, ',');
+        const char *type = config ? g_strrstr_len(*row, config - *row, ",") : NULL;
+        if (type)
+            g_hash_table_insert(names, g_strdup(type), g_strndup(*row, (size_t)(type - *row)));
+    }
+    for (uint32_t i = 0; i < perf_events_count(recording->events); i++) {
+        PerfEvent *event = perf_events_get(recording->events, i);
+        g_autofree char *key =
+            g_strdup_printf(",%u,%" G_GUINT64_FORMAT, event->type, event->config);
+        const char *name = g_hash_table_lookup(names, key);
+        if (name && strlen(name) <= MAX_EVENT_NAME_BYTES &&
+            (event->type == PERF_TYPE_TRACEPOINT || event->type >= PERF_TYPE_RAW))
+            perf_event_set_name(event, name);
+    }
+}
+
+static void read_meta_info(PerfRecording *recording, HlCursor content)
+{
+    const char *event_types = "";
+    while (content.left > 0) {
+        const char *key = hl_cursor_string(&content);
+        const char *value = hl_cursor_string(&content);
+        if (g_str_equal(key, "event_type_info"))
+            event_types = value;
+        else if (g_str_equal(key, "trace_offcpu"))
+            recording->traces_off_cpu = g_str_equal(value, "true");
+    }
+    if (*event_types && !recording->is_pipe)
+        read_event_types(recording, event_types);
 }
 
 static void read_wall_clock(PerfRecording *recording, HlCursor content)
@@ -130,11 +180,14 @@ static void read_own_symbols2(PerfRecording *recording, HlCursor content)
 static void (*const readers[])(PerfRecording *, HlCursor) = {
     [PERF_FEATURE_TRACING_DATA] = read_tracing_data,
     [PERF_FEATURE_BUILD_ID] = read_build_ids,
+    [PERF_FEATURE_HOSTNAME] = read_host_name,
+    [PERF_FEATURE_RELEASE] = read_release,
     [PERF_FEATURE_ARCH] = read_architecture,
     [PERF_FEATURE_CMDLINE] = read_arguments,
     [PERF_FEATURE_EVENT_DESC] = read_event_names,
     [PERF_FEATURE_CLOCK_DATA] = read_wall_clock,
     [PERF_FEATURE_SIMPLEPERF_FILE] = read_own_symbols,
+    [PERF_FEATURE_SIMPLEPERF_META_INFO] = read_meta_info,
     [PERF_FEATURE_SIMPLEPERF_FILE2] = read_own_symbols2,
 };
 

@@ -68,6 +68,25 @@ static uint64_t get_fixed_period(const PerfEvent *event)
     return perf_event_is_clock(event) && event->period > 0 ? 1000000000 / event->period : 1;
 }
 
+/* Since perf 6.16, a wait is in the raw data. The sample's own fields are those of the thread that
+ * gave way to it. */
+static bool take_raw_wait(PerfSample *sample)
+{
+    HlCursor raw = perf_find_raw(sample);
+    uint64_t ids = hl_cursor_u64(&raw);
+    sample->origin.pid = (int32_t)(uint32_t)ids;
+    sample->origin.tid = (int32_t)(uint32_t)(ids >> 32);
+    sample->period = hl_cursor_u64(&raw);
+    uint64_t depth = hl_cursor_u64(&raw);
+    sample->chain = hl_cursor_slice(&raw, MIN(depth, PERF_MAX_RECORD_WORDS) * PERF_WORD_BYTES);
+
+    HlCursor chain = sample->chain;
+    hl_cursor_u64(&chain); /* PERF_CONTEXT_USER */
+    sample->ip = hl_cursor_u64(&chain);
+    sample->mode = PERF_MODE_USER;
+    return !raw.failed;
+}
+
 bool perf_parse_sample(const PerfEvents *events, const PerfRecord *record, PerfClock *clock,
                        PerfSample *sample)
 {
@@ -96,10 +115,18 @@ bool perf_parse_sample(const PerfEvents *events, const PerfRecord *record, PerfC
     uint64_t depth = type & PERF_SAMPLE_CALLCHAIN ? hl_cursor_u64(&body) : 0;
     sample->chain = hl_cursor_slice(&body, MIN(depth, PERF_MAX_RECORD_WORDS) * PERF_WORD_BYTES);
     sample->rest = body;
-    if (body.failed || time_ns > MAX_TIME_NS || sample->period > PERF_MAX_WEIGHT)
+    if (event->is_off_cpu && type & PERF_SAMPLE_RAW && !take_raw_wait(sample))
+        return false;
+    /* perf appends the totals, with times that are made to sort after all others. */
+    sample->is_wait_total = event->is_off_cpu && (time_ns > MAX_TIME_NS || time_ns == 0);
+    if (sample->is_wait_total)
+        sample->cpu = HL_CPU_UNKNOWN;
+    if (body.failed || (time_ns > MAX_TIME_NS && !sample->is_wait_total) ||
+        sample->period > PERF_MAX_WEIGHT)
         return false;
 
-    sample->origin.has_time = type & PERF_SAMPLE_TIME;
+    sample->origin.is_backward = event->flags & PERF_FLAG_WRITES_BACKWARD;
+    sample->origin.has_time = type & PERF_SAMPLE_TIME && !sample->is_wait_total;
     if (sample->origin.has_time)
         *clock = (PerfClock){(int64_t)time_ns, record->number};
     sample->origin.time_ns = read_clock(clock, record);
@@ -170,6 +197,7 @@ PerfOrigin perf_parse_trailer(const PerfEvents *events, const PerfRecord *record
     const PerfEvent *event = find_trailer_event(events, record->body);
     if (!event || !(event->flags & PERF_FLAG_SAMPLE_ID_ALL))
         return origin;
+    origin.is_backward = event->flags & PERF_FLAG_WRITES_BACKWARD;
 
     uint64_t fields = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID |
                       PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;

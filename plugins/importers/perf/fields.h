@@ -16,7 +16,8 @@ typedef struct {
     int32_t pid; /* -1 if unknown */
     int32_t tid;
     bool has_time;
-    int64_t time_ns; /* from the clock unless `has_time` */
+    bool is_backward; /* from a ring of --overwrite, whose newest record comes first */
+    int64_t time_ns;  /* from the clock unless `has_time` */
 } PerfOrigin;
 
 typedef struct {
@@ -26,9 +27,10 @@ typedef struct {
     uint64_t ip;
     uint32_t cpu;
     uint64_t period;
-    HlCursor counts; /* for perf_take_count(); or empty */
-    HlCursor chain;  /* the callchain's words; or empty */
-    HlCursor rest;   /* what follows the callchain */
+    bool is_wait_total; /* the sum of many waits with one stack, which has no time */
+    HlCursor counts;    /* for perf_take_count(); or empty */
+    HlCursor chain;     /* the callchain's words; or empty */
+    HlCursor rest;      /* what follows the callchain */
 } PerfSample;
 
 /* A period beyond this is damage: it is 100 days of CPU time. */

@@ -19,6 +19,7 @@ enum {
     PERF_BRANCH_BYTES = 24,
     PERF_BUILD_ID_BYTES = 20,
     PERF_DEFAULT_MAX_STACK = 127,
+    PERF_OFF_CPU_MAX_STACK = 32,
     PERF_MAX_NAME_BYTES = 15, /* of a thread */
 };
 
@@ -48,6 +49,11 @@ enum {
     PERF_RECORD_FEATURE = 80,
     PERF_RECORD_COMPRESSED = 81,
     PERF_RECORD_COMPRESSED2 = 83,
+
+    /* simpleperf's own. It cuts a record that is too long into pieces. */
+    PERF_RECORD_SIMPLEPERF_PIECE = 32772,
+    PERF_RECORD_SIMPLEPERF_END_OF_PIECES = 32773,
+    PERF_RECORD_SIMPLEPERF_TRACING_DATA = 32777,
 
     /* Far above perf's types, and simpleperf's, which start at 32768. */
     PERF_RECORD_IMPOSSIBLE = 65536,
@@ -126,10 +132,13 @@ enum {
 /* An attribute's bit fields, as a little-endian machine lays them out. */
 enum {
     PERF_FLAG_INHERIT = 1 << 1,
+    PERF_FLAG_EXCLUDES_USER = 1 << 4,
+    PERF_FLAG_EXCLUDES_KERNEL = 1 << 5,
     PERF_FLAG_FREQUENCY = 1 << 10,
     PERF_FLAG_PRECISE = 3 << 15,
     PERF_FLAG_SAMPLE_ID_ALL = 1 << 18,
     PERF_FLAG_CHOOSES_CLOCK = 1 << 25,
+    PERF_FLAG_WRITES_BACKWARD = 1 << 27,
 };
 
 /* An attribute's `branch_sample_type`. */
@@ -153,23 +162,27 @@ enum {
     PERF_TYPE_TRACEPOINT = 2,
     PERF_TYPE_CACHE = 3,
     PERF_TYPE_RAW = 4,
+    PERF_TYPE_BREAKPOINT = 5,
 
     PERF_SOFTWARE_CPU_CLOCK = 0,
     PERF_SOFTWARE_TASK_CLOCK = 1,
     PERF_SOFTWARE_CONTEXT_SWITCHES = 3,
     PERF_SOFTWARE_DUMMY = 9,
+    PERF_SOFTWARE_BPF_OUTPUT = 10,
 };
 
 enum {
     PERF_FEATURE_TRACING_DATA = 1,
     PERF_FEATURE_BUILD_ID = 2,
     PERF_FEATURE_HOSTNAME = 3,
+    PERF_FEATURE_RELEASE = 4,
     PERF_FEATURE_ARCH = 6,
     PERF_FEATURE_CMDLINE = 11,
     PERF_FEATURE_EVENT_DESC = 12,
     PERF_FEATURE_DIR_FORMAT = 24,
     PERF_FEATURE_CLOCK_DATA = 29,
     PERF_FEATURE_SIMPLEPERF_FILE = 128,
+    PERF_FEATURE_SIMPLEPERF_META_INFO = 129,
     PERF_FEATURE_SIMPLEPERF_FILE2 = 132,
     PERF_N_FEATURES = 256,
 };

@@ -44,6 +44,7 @@ typedef enum {
     TROUBLE_CLOCK,
     TROUBLE_DAMAGED,
     TROUBLE_MISSING,
+    TROUBLE_STALE,
     N_TROUBLES,
 } Trouble;
 
@@ -117,16 +118,17 @@ static Trouble read_records(Dump *dump)
     return dump->is_timed ? TROUBLE_NONE : TROUBLE_CLOCK;
 }
 
-static Trouble read_dump(PerfChange mapping, bool is_timed, PerfChanges *changes,
-                         HlBuilder *builder)
+static Trouble read_dump(PerfChange mapping, bool is_timed, PerfSurvey *survey, HlBuilder *builder)
 {
-    g_autoptr(HlSource) source = perf_side_file_open(mapping.name, builder);
+    bool is_stale = false;
+    g_autoptr(HlSource) source = perf_side_file_open(&mapping, survey, builder, &is_stale);
     if (!source)
-        return TROUBLE_MISSING;
+        return is_stale ? TROUBLE_STALE : TROUBLE_MISSING;
     g_autoptr(GHashTable) functions = perf_table_new();
     g_autofree uint8_t *window = g_malloc(WINDOW_BYTES);
-    Dump dump = {source,          mapping, changes, .is_timed = is_timed, .functions = functions,
-                 .window = window};
+    Dump dump = {
+        source,          mapping, &survey->changes, .is_timed = is_timed, .functions = functions,
+        .window = window};
     return read_records(&dump);
 }
 
@@ -134,10 +136,9 @@ static void explain(Trouble trouble, const char *path, HlBuilder *builder)
 {
     HlNote note = {.size = sizeof note, .kind = "jitdump"};
     g_autofree char *cause = NULL;
-    if (trouble == TROUBLE_MISSING) {
+    if (trouble == TROUBLE_MISSING || trouble == TROUBLE_STALE) {
         note.title = _("A list of JIT code is missing");
-        cause = g_strdup_printf(_("%s was not found, nor a copy of it."), path);
-        note.remedy = _("Put it beside the trace, and open the trace again.");
+        cause = perf_side_file_explain(path, trouble == TROUBLE_STALE, &note.remedy);
     } else if (trouble == TROUBLE_DAMAGED) {
         note.title = _("A list of JIT code is damaged");
         cause = g_strdup_printf(
@@ -155,9 +156,10 @@ static void explain(Trouble trouble, const char *path, HlBuilder *builder)
     hl_builder_add_note(builder, &note);
 }
 
-void perf_jitdump_add_changes(const PerfRecording *recording, PerfChanges *changes,
+void perf_jitdump_add_changes(const PerfRecording *recording, PerfSurvey *survey,
                               HlBuilder *builder)
 {
+    PerfChanges *changes = &survey->changes;
     bool is_timed = perf_events_get(recording->events, 0)->has_monotonic_times;
     const char *examples[N_TROUBLES] = {NULL};
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL); /* names are interned */
@@ -166,7 +168,7 @@ void perf_jitdump_add_changes(const PerfRecording *recording, PerfChanges *chang
         PerfChange change = g_array_index(changes->list, PerfChange, i);
         if (perf_side_file_is_announced(&change, "jit-[0-9]+", ".dump") &&
             g_hash_table_add(seen, (void *)change.name))
-            examples[read_dump(change, is_timed, changes, builder)] = change.name;
+            examples[read_dump(change, is_timed, survey, builder)] = change.name;
     }
     for (Trouble trouble = TROUBLE_NONE + 1; trouble < N_TROUBLES; trouble++) {
         if (examples[trouble])

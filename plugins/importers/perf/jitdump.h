@@ -2,11 +2,11 @@
  * runtime maps its file, so that the recording has the path. */
 #pragma once
 
-#include "changes.h"
+#include "survey.h"
 
 #include <hotloupe/builder.h>
 
 /* Adds a PERF_CHANGE_JIT_CODE for each function that was loaded or moved, keeping `changes` in
  * order of time, and a note for what stood in the way. */
-void perf_jitdump_add_changes(const PerfRecording *recording, PerfChanges *changes,
+void perf_jitdump_add_changes(const PerfRecording *recording, PerfSurvey *survey,
                               HlBuilder *builder);

@@ -8,10 +8,10 @@
 #include "mappings.h"
 
 #include "format.h"
+#include "same-boot.h"
 #include "table.h"
 
 #define DELETED_SUFFIX " (deleted)"
-#define NS_PER_SECOND UINT64_C(1000000000)
 
 static HlModuleId add_module(const PerfMappings *mappings, HlModule module)
 {
@@ -45,8 +45,10 @@ static void map(const PerfMappings *mappings, HlProcessId space, const PerfChang
 static const char *find_build_id(const PerfMappings *mappings, const PerfChange *change,
                                  const char *listed_as)
 {
-    return change->build_id ? change->build_id
-                            : g_hash_table_lookup(mappings->recording->build_ids, listed_as);
+    const char *id = change->build_id
+                         ? change->build_id
+                         : g_hash_table_lookup(mappings->recording->build_ids, listed_as);
+    return id ? id : g_hash_table_lookup(mappings->running_ids, listed_as);
 }
 
 static bool is_in_guest(const PerfChange *change)
@@ -150,6 +152,33 @@ static HlModuleId add_jit_module(const PerfMappings *mappings, const PerfChange 
                                  .address_kind = HL_ADDRESS_ABSOLUTE});
 }
 
+/* simpleperf embeds a process's perf-PID.map, and maps no file for it. */
+static void map_embedded_jit_code(const PerfMappings *mappings, const PerfChange *change,
+                                  uint64_t start, uint64_t length)
+{
+    PerfOwnSymbols *symbols = mappings->recording->own_symbols;
+    char name[sizeof "perf--2147483648.map"];
+    g_snprintf(name, sizeof name, "perf-%d.map", change->pid);
+    if (!perf_own_symbols_has_file(symbols, name))
+        return;
+    HlMapping mapping = {
+        .size = sizeof mapping,
+        .space = perf_tasks_find_process(mappings->tasks, change->pid, change->time_ns),
+        .time_ns = change->time_ns,
+        .start = start,
+        .length = length,
+        .module = add_jit_module(mappings, &(PerfChange){.pid = change->pid}),
+        .offset = start,
+    };
+    perf_own_symbols_map(symbols, name, &mapping, 0, true, mappings->builder);
+}
+
+void perf_mappings_follow_task(const PerfMappings *mappings, const PerfChange *change)
+{
+    if (change->pid == change->tid && change->type != PERF_RECORD_EXIT)
+        map_embedded_jit_code(mappings, change, 0, UINT64_MAX);
+}
+
 static void map_jit_code(const PerfMappings *mappings, const PerfChange *change)
 {
     HlProcessId process = perf_tasks_find_process(mappings->tasks, change->pid, change->time_ns);
@@ -202,41 +231,38 @@ static void map_user(const PerfMappings *mappings, const PerfChange *change)
 
 void perf_mappings_apply(const PerfMappings *mappings, const PerfChange *change)
 {
-    if (change->type == PERF_RECORD_KSYMBOL)
+    if (change->type == PERF_RECORD_KSYMBOL) {
         map_kernel_symbol(mappings, change);
-    else if (change->type == PERF_CHANGE_JIT_CODE)
+    } else if (change->type == PERF_CHANGE_JIT_CODE) {
         map_jit_code(mappings, change);
-    else if (is_in_guest(change))
+    } else if (is_in_guest(change)) {
         return;
-    else if (!is_in_kernel(change))
+    } else if (!is_in_kernel(change)) {
         map_user(mappings, change);
-    else if (locates_kernel(change))
+        map_embedded_jit_code(mappings, change, change->start, change->length);
+    } else if (locates_kernel(change)) {
         map_kernel(mappings, change);
-    else if (change->start != 0 && !g_str_has_prefix(change->name, PERF_KERNEL_NAME))
+    } else if (change->start != 0 && !g_str_has_prefix(change->name, PERF_KERNEL_NAME)) {
         map_kernel_module(mappings, change);
-}
-
-/* The Unix second by which the last record had been written, or 0. */
-static int64_t find_end_of_recording(const PerfRecording *recording, const PerfSurvey *survey)
-{
-    if (!recording->has_wall_clock)
-        return 0;
-    uint64_t elapsed_ns =
-        MAX((uint64_t)survey->last_ns, recording->own_clock_ns) - recording->own_clock_ns;
-    return (int64_t)((recording->wall_clock_ns + elapsed_ns) / NS_PER_SECOND + 1);
+    }
 }
 
 void perf_mappings_init(PerfMappings *mappings, const PerfRecording *recording,
                         const PerfSurvey *survey, PerfTasks *tasks, HlBuilder *builder)
 {
-    *mappings = (PerfMappings){recording, builder, tasks, find_end_of_recording(recording, survey),
-                               g_tree_new_full(perf_key_compare, NULL, g_free, NULL)};
     const GArray *changes = survey->changes.list;
-    for (guint i = 0; i < changes->len; i++) {
+    const PerfChange *kernel = NULL;
+    for (guint i = 0; i < changes->len && !kernel; i++) {
         if (locates_kernel(&g_array_index(changes, PerfChange, i)))
-            return;
+            kernel = &g_array_index(changes, PerfChange, i);
     }
-    if (survey->has_kernel_samples) {
+    *mappings = (PerfMappings){recording,
+                               builder,
+                               tasks,
+                               survey->ended_at,
+                               g_tree_new_full(perf_key_compare, NULL, g_free, NULL),
+                               perf_list_running_ids(recording, survey, kernel)};
+    if (!kernel && survey->has_kernel_samples) {
         PerfChange everything = {
             .time_ns = HL_TIME_MIN, .type = PERF_RECORD_MMAP, .length = UINT64_MAX};
         HlModule module = {.path = PERF_KERNEL_NAME, .kind = HL_MODULE_KERNEL};
@@ -247,4 +273,5 @@ void perf_mappings_init(PerfMappings *mappings, const PerfRecording *recording,
 void perf_mappings_clear(PerfMappings *mappings)
 {
     g_tree_unref(mappings->jit_code);
+    g_hash_table_unref(mappings->running_ids);
 }

@@ -10,6 +10,7 @@ typedef struct {
     PerfTasks *tasks;
     int64_t recorded_at;
     GTree *jit_code; /* PerfKey: the process and start of each function that a jitdump has named */
+    GHashTable *running_ids; /* by path: the build ids that this machine supplies */
 } PerfMappings;
 
 /* If the kernel was sampled but cannot be located, this also gives it all kernel addresses. */
@@ -19,3 +20,6 @@ void perf_mappings_init(PerfMappings *mappings, const PerfRecording *recording,
 void perf_mappings_clear(PerfMappings *mappings);
 
 void perf_mappings_apply(const PerfMappings *mappings, const PerfChange *change);
+
+/* Takes a COMM, FORK or EXIT, after the tasks have. */
+void perf_mappings_follow_task(const PerfMappings *mappings, const PerfChange *change);

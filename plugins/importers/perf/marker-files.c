@@ -63,18 +63,21 @@ void perf_marker_files_read(const PerfRecording *recording, const PerfSurvey *su
         if (!perf_side_file_is_announced(change, "marker-[^/\\\\]*", ".txt") ||
             !g_hash_table_add(seen, (void *)change->name))
             continue;
-        g_autoptr(HlSource) source = is_timed ? perf_side_file_open(change->name, builder) : NULL;
+        bool is_stale = false;
+        g_autoptr(HlSource) source =
+            is_timed ? perf_side_file_open(change, survey, builder, &is_stale) : NULL;
         HlThreadId thread =
             perf_tasks_find(tasks, change->pid, change->tid, change->time_ns).thread;
         if ((source && add_markers(source, recorded, thread, builder)) || cause)
             continue;
-        cause = g_strdup_printf(!is_timed ? _("%s is not on the recording’s clock.")
-                                : source  ? _("Some lines of %s are not “START END NAME”.")
-                                          : _("%s was not found, nor a copy of it."),
-                                change->name);
-        remedy = !is_timed ? _("Record with -k mono.")
-                 : source  ? NULL
-                           : _("Put it beside the trace, and open the trace again.");
+        if (!is_timed) {
+            cause = g_strdup_printf(_("%s is not on the recording’s clock."), change->name);
+            remedy = _("Record with -k mono.");
+        } else if (source) {
+            cause = g_strdup_printf(_("Some lines of %s are not “START END NAME”."), change->name);
+        } else {
+            cause = perf_side_file_explain(change->name, is_stale, &remedy);
+        }
     }
     if (cause)
         hl_builder_add_note(builder, &(HlNote){sizeof(HlNote), "marker-file",

@@ -131,10 +131,79 @@ static void explain_unread(const PerfRecording *recording, const PerfSurvey *sur
                  NULL);
 }
 
+static void explain_times(const PerfSurvey *survey, HlBuilder *builder)
+{
+    const PerfRings *rings = &survey->rings;
+    int64_t start_ns = survey->has_switches ? rings->oldest_ns : survey->first_sample_ns;
+    if (rings->complete_from_ns > start_ns) {
+        g_autofree char *cause = g_strdup_printf(
+            _("With --overwrite, each CPU keeps only its newest records. For the first %s, samples "
+              "are missing, and no waits are counted."),
+            hl_format_weight(HL_UNIT_NANOSECONDS, rings->complete_from_ns - start_ns).text);
+        add_note(builder, "incomplete-start", 0, _("The start of the trace is incomplete"), cause,
+                 _("Select the time after that, or record with a larger buffer (-m 16M)."));
+    }
+    if (survey->n_wait_totals > 0)
+        add_note(builder, "untimed-waits", 0, _("Some waits have no times"),
+                 _("With --off-cpu, perf adds up the waits of each stack. These sums stand at the "
+                   "end of the trace, so a range of time has either all of them or none."),
+                 _("Record with -g --switch-events -e cpu-clock -e context-switches/period=1/."));
+}
+
+static bool takes_samples(const PerfEvents *events)
+{
+    for (uint32_t i = 0; i < perf_events_count(events); i++) {
+        const PerfEvent *event = perf_events_get(events, i);
+        if (!perf_event_is_dummy(event) && event->period > 0)
+            return true;
+    }
+    return false;
+}
+
+static bool samples_running_code(const PerfEvents *events)
+{
+    for (uint32_t i = 0; i < perf_events_count(events); i++) {
+        const PerfEvent *event = perf_events_get(events, i);
+        if (perf_event_is_clock(event) ||
+            (event->type != PERF_TYPE_SOFTWARE && event->type != PERF_TYPE_TRACEPOINT &&
+             event->type != PERF_TYPE_BREAKPOINT))
+            return true;
+    }
+    return false;
+}
+
+/* Says nothing where the usual advice is right, which is to record a busier program. */
+static void explain_no_samples(const PerfRecording *recording, const PerfSurvey *survey,
+                               HlBuilder *builder)
+{
+    const char *cause = NULL;
+    const char *remedy = _("To sample CPU time, record with “perf record -g PROGRAM”.");
+    if (recording->is_folder_header) {
+        cause = _("The samples are in the other files of its folder.");
+        remedy = _("Open the output of “perf script -i FOLDER”, or record without --threads.");
+    } else if (survey->has_hardware_trace) {
+        cause = _("It holds only a hardware trace.");
+        remedy = _("Turn the trace into samples with “perf inject --itrace”.");
+    } else if (recording->is_unfinished || survey->end.kind != PERF_END_WHOLE ||
+               survey->n_unreadable > 0) {
+        cause = _("There are none in the part of the file that can be read.");
+        remedy = _("Copy the file again, or record again.");
+    } else if (!takes_samples(recording->events)) {
+        cause = _("Sampling was not on.");
+    } else if (!samples_running_code(recording->events)) {
+        cause = _("The events that were recorded did not happen.");
+    }
+    if (cause)
+        add_note(builder, "no-samples", 0, _("No samples"), cause, remedy);
+}
+
 void perf_add_notes(const PerfRecording *recording, const PerfSurvey *survey, HlBuilder *builder)
 {
     explain_end(recording, survey, builder);
     explain_losses(survey, builder);
     explain_stacks(survey, builder);
     explain_unread(recording, survey, builder);
+    explain_times(survey, builder);
+    if (survey->n_samples == 0)
+        explain_no_samples(recording, survey, builder);
 }

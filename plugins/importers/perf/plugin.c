@@ -33,10 +33,12 @@ static void apply_changes(const PerfRecording *recording, const PerfSurvey *surv
     for (guint i = 0; i < survey->changes.list->len; i++) {
         const PerfChange *change = &g_array_index(survey->changes.list, PerfChange, i);
         if (change->type == PERF_RECORD_MMAP || change->type == PERF_RECORD_KSYMBOL ||
-            change->type == PERF_CHANGE_JIT_CODE)
+            change->type == PERF_CHANGE_JIT_CODE) {
             perf_mappings_apply(&mappings, change);
-        else
+        } else {
             perf_tasks_apply(tasks, change);
+            perf_mappings_follow_task(&mappings, change);
+        }
     }
     perf_mappings_clear(&mappings);
 }
@@ -58,7 +60,7 @@ static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
 
     g_autoptr(PerfTasks) tasks = perf_tasks_new(recording, builder);
     g_autoptr(PerfStacks) stacks = perf_stacks_new(builder);
-    perf_jitdump_add_changes(recording, &survey->changes, builder);
+    perf_jitdump_add_changes(recording, survey, builder);
     apply_changes(recording, survey, tasks, builder);
     if (!perf_read_samples(recording, survey, tasks, stacks, builder, SURVEY_PROGRESS, error))
         return false;

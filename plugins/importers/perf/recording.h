@@ -21,11 +21,14 @@ typedef struct {
 
     GHashTable *build_ids; /* path -> lower-case hex */
     char *architecture;    /* or NULL */
+    char *host_name;       /* or NULL */
+    char *release;         /* of the kernel; or NULL */
     GPtrArray *arguments;  /* perf's own command line */
     bool has_wall_clock;
     uint64_t wall_clock_ns; /* since 1970, at the moment when the recording's clock read... */
     uint64_t own_clock_ns;  /* ...this */
     bool is_folder_header;  /* the samples are in other files */
+    bool traces_off_cpu;    /* simpleperf's --trace-offcpu */
     PerfOwnSymbols *own_symbols;
     PerfTracepoints *tracepoints;
 } PerfRecording;

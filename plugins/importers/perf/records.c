@@ -226,6 +226,15 @@ static void skip_payload(PerfRecords *records, PerfRecord *record)
     records->offset += length - in_window;
 }
 
+/* An older simpleperf gives perf's type to a record that has its data inside. */
+static void recognize_inner_tracing_data(PerfRecord *record)
+{
+    HlCursor body = record->body;
+    uint32_t length = hl_cursor_u32(&body);
+    if (length > sizeof(uint32_t) && length <= body.left)
+        record->type = PERF_RECORD_SIMPLEPERF_TRACING_DATA;
+}
+
 bool perf_records_next(PerfRecords *records, PerfRecord *record)
 {
     record->number = ++records->n_records;
@@ -246,6 +255,8 @@ bool perf_records_next(PerfRecords *records, PerfRecord *record)
         } else if (is_compressed(record)) {
             start_unpacking(records, record);
         } else {
+            if (record->type == PERF_RECORD_TRACING_DATA)
+                recognize_inner_tracing_data(record);
             if (record->type == PERF_RECORD_AUXTRACE || record->type == PERF_RECORD_TRACING_DATA)
                 skip_payload(records, record);
             return true;

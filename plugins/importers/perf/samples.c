@@ -1,6 +1,7 @@
 /* See samples.h. */
 #include "samples.h"
 
+#include "metrics.h"
 #include "switches.h"
 #include "table.h"
 #include "unwind-queue.h"
@@ -9,9 +10,18 @@ enum {
     RECORDS_BETWEEN_CHECKS = 4096,
 };
 
+/* All of a sample but its weight. */
+typedef struct {
+    int64_t time_ns;
+    HlThreadId thread;
+    uint32_t cpu;
+    HlStackHandle stack;
+} Place;
+
 typedef struct {
     PerfKey id_and_tid;
     uint64_t value;
+    Place place; /* of the sample that carried it */
 } Total;
 
 typedef struct {
@@ -22,34 +32,43 @@ typedef struct {
     HlBuilder *builder;
     GHashTable *totals; /* the last value of each counter that samples carry */
 
+    PerfSwitches *switches;
     PerfUnwindQueue *queue; /* NULL if the samples have no copies of the stack */
     GMutex builder_lock;    /* which its threads share with this one */
 } Pass;
 
-static void add_metrics(const PerfRecording *recording, HlBuilder *builder)
+static void add_weight(Pass *pass, const PerfEvent *event, const Place *place, uint64_t weight)
 {
-    for (uint32_t i = 0; i < perf_events_count(recording->events); i++) {
-        PerfEvent *event = perf_events_get(recording->events, i);
-        if (event->type == PERF_TYPE_TRACEPOINT && !event->name)
-            event->name =
-                g_strdup(perf_tracepoints_get_name(recording->tracepoints, event->config));
-        g_autofree char *name = perf_event_dup_name(event);
-        bool is_clock = perf_event_is_clock(event);
-        if (!perf_event_is_dummy(event))
-            event->metric = hl_builder_add_metric(
-                builder, name, is_clock ? HL_UNIT_NANOSECONDS : HL_UNIT_COUNT, is_clock);
-    }
+    if (event->metric == HL_NONE || weight > PERF_MAX_WEIGHT)
+        return;
+    hl_builder_add_sample(pass->builder, event->metric, place->time_ns, place->thread, place->cpu,
+                          place->stack, (int64_t)weight);
+    if (event->sum != HL_NONE)
+        hl_builder_add_sample(pass->builder, event->sum, place->time_ns, place->thread, place->cpu,
+                              place->stack, (int64_t)weight);
 }
 
-/* How much a counter has grown since its last sample. One id is one buffer, so file order is the
- * order of time. Where threads inherit the counter, each has a total of its own. */
-static uint64_t take_growth(Pass *pass, const PerfSample *sample, uint64_t id, uint64_t value)
+/* Adds how much a counter has grown between two samples, to the later one. One id is one buffer, so
+ * file order is the order of time, or with --overwrite the reverse. Where threads inherit the
+ * counter, each has a total of its own. */
+static void add_growth(Pass *pass, const PerfSample *sample, const Place *place, uint64_t id,
+                       uint64_t value)
 {
+    const PerfEvent *member = perf_events_find(pass->recording->events, id);
+    if (!member)
+        return;
     uint32_t tid = sample->event->flags & PERF_FLAG_INHERIT ? (uint32_t)sample->origin.tid : 0;
     Total *total = perf_table_ensure(pass->totals, id, tid, sizeof *total);
-    uint64_t growth = value >= total->value ? value - total->value : value;
+    if (sample->origin.is_backward) {
+        if (total->value > value)
+            add_weight(pass, member, &total->place, total->value - value);
+    } else {
+        uint64_t growth = value >= total->value ? value - total->value : value;
+        if (growth > 0)
+            add_weight(pass, member, place, growth);
+    }
     total->value = value;
-    return growth;
+    total->place = *place;
 }
 
 static void add_marker(Pass *pass, const PerfSample *sample, HlThreadId thread)
@@ -73,25 +92,24 @@ static void add_sample(PerfSample *sample, PerfTask task, const PerfUnwound *unw
 
     if (sample->event->type == PERF_TYPE_TRACEPOINT && origin->has_time)
         add_marker(pass, sample, task.thread);
-    if (!perf_event_is_clock(sample->event))
-        perf_switches_add_sample(pass->recording, pass->survey, sample, task.thread, stack,
-                                 pass->builder);
-    if (sample->counts.left == 0 && sample->event->metric != HL_NONE)
-        hl_builder_add_sample(pass->builder, sample->event->metric, time_ns, task.thread,
-                              sample->cpu, stack, (int64_t)sample->period);
+    perf_switches_add_sample(pass->switches, sample, task.thread, stack);
+    Place place = {time_ns, task.thread, sample->cpu, stack};
+    if (sample->event->is_off_cpu && pass->survey->n_wait_totals == 0)
+        hl_builder_add_span(pass->builder, sample->event->metric,
+                            (HlTimeRange){time_ns - (int64_t)sample->period, time_ns}, task.thread,
+                            sample->cpu, stack);
+    else if (sample->counts.left == 0)
+        add_weight(pass, sample->event, &place, sample->period);
     for (uint64_t id = 0, value = 0;
-         sample->counts.left > 0 && perf_take_count(sample, &id, &value);) {
-        const PerfEvent *member = perf_events_find(pass->recording->events, id);
-        uint64_t growth = member ? take_growth(pass, sample, id, value) : 0;
-        if (growth > 0 && growth <= PERF_MAX_WEIGHT && member->metric != HL_NONE)
-            hl_builder_add_sample(pass->builder, member->metric, time_ns, task.thread, sample->cpu,
-                                  stack, (int64_t)growth);
-    }
+         sample->counts.left > 0 && perf_take_count(sample, &id, &value);)
+        add_growth(pass, sample, &place, id, value);
 }
 
 static void take_sample(Pass *pass, const PerfRecord *record, PerfSample *sample)
 {
-    const PerfOrigin *origin = &sample->origin;
+    PerfOrigin *origin = &sample->origin;
+    if (sample->is_wait_total)
+        origin->time_ns = pass->survey->last_ns;
     if (!pass->queue) {
         add_sample(sample, perf_tasks_find(pass->tasks, origin->pid, origin->tid, origin->time_ns),
                    NULL, pass);
@@ -158,7 +176,10 @@ bool perf_read_samples(const PerfRecording *recording, const PerfSurvey *survey,
 {
     g_autoptr(GHashTable) totals = perf_table_new();
     Pass pass = {recording, survey, tasks, stacks, builder, totals};
-    add_metrics(recording, builder);
+    perf_add_metrics(recording, survey, builder);
+    g_auto(PerfSwitches) switches = {0};
+    perf_switches_init(&switches, recording, survey, builder);
+    pass.switches = &switches;
     if (survey->first_sample_ns == HL_TIME_MAX && (survey->n_samples > 0 || !survey->has_switches))
         hl_builder_set_timeless(builder);
 

@@ -1,4 +1,4 @@
-/* The second pass over the records: adds a metric for each event, the samples, and a marker for
+/* The second pass over the records: adds the metrics, the samples, and a marker for
  * each sample of a tracepoint. */
 #pragma once
 

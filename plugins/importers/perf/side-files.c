@@ -2,6 +2,10 @@
 #include "side-files.h"
 
 #include "format.h"
+#include "this-machine.h"
+
+#include <glib/gi18n-lib.h>
+#include <hotloupe/symbol-reader.h>
 
 /* The pattern also keeps out paths that Windows would look for on the network. */
 bool perf_side_file_is_announced(const PerfChange *change, const char *stem, const char *ending)
@@ -12,20 +16,38 @@ bool perf_side_file_is_announced(const PerfChange *change, const char *stem, con
     return g_regex_match_simple(pattern, change->name, G_REGEX_RAW, 0);
 }
 
-static HlSource *open_in_folder(const char *folder, const char *path)
+static HlSource *open_original(const char *path, const PerfChange *change, const PerfSurvey *survey,
+                               bool *is_stale)
 {
-    g_autofree char *joined = g_build_filename(folder, path, NULL);
-    return hl_source_open(joined, NULL, NULL);
+    if (!side_file_is_stale(path, change->pid, survey->ended_at))
+        return hl_source_open(path, NULL, NULL);
+    *is_stale = true;
+    return NULL;
 }
 
 /* The recorded path comes last: another process with that number may have written it since. */
-HlSource *perf_side_file_open(const char *path, HlBuilder *builder)
+HlSource *perf_side_file_open(const PerfChange *change, const PerfSurvey *survey,
+                              HlBuilder *builder, bool *is_stale)
 {
+    const char *path = change->name;
     HlSource *source = NULL;
     for (const char *const *folder = hl_builder_get_folders(builder); *folder && !source;
          folder++) {
-        source = open_in_folder(*folder, path);
-        source = source ? source : open_in_folder(*folder, strrchr(path, '/'));
+        g_autofree char *rooted = hl_path_dup_under_root(*folder, path);
+        g_autofree char *copy = g_build_filename(*folder, strrchr(path, '/'), NULL);
+        source = open_original(rooted, change, survey, is_stale);
+        if (!source && !paths_are_one_file(copy, path))
+            source = hl_source_open(copy, NULL, NULL);
     }
-    return source ? source : hl_source_open(path, NULL, NULL);
+    return source ? source : open_original(path, change, survey, is_stale);
+}
+
+char *perf_side_file_explain(const char *path, bool is_stale, const char **remedy)
+{
+    *remedy = is_stale ? _("If it is the right file, copy it and the trace into another folder.")
+                       : _("Put it beside the trace, and open the trace again.");
+    return g_strdup_printf(
+        is_stale ? _("%s was written long after the recording, perhaps by another process.")
+                 : _("%s was not found, nor a copy of it."),
+        path);
 }

@@ -1,7 +1,7 @@
 /* Files that a program writes for the profiler, and announces by mapping them. */
 #pragma once
 
-#include "changes.h"
+#include "survey.h"
 
 #include <hotloupe/builder.h>
 #include <hotloupe/source.h>
@@ -9,5 +9,10 @@
 /* Whether the change maps a file whose name is the regular expression `stem`, and then `ending`. */
 bool perf_side_file_is_announced(const PerfChange *change, const char *stem, const char *ending);
 
-/* For the path of such a change. NULL if it is not found. */
-HlSource *perf_side_file_open(const char *path, HlBuilder *builder);
+/* The file that such a change maps. NULL if it is not found, and then `is_stale` says whether a
+ * later process's file was. */
+HlSource *perf_side_file_open(const PerfChange *change, const PerfSurvey *survey,
+                              HlBuilder *builder, bool *is_stale);
+
+/* Makes the cause and the remedy of a note about a file that was not opened. */
+char *perf_side_file_explain(const char *path, bool is_stale, const char **remedy);

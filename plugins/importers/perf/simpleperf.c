@@ -63,6 +63,11 @@ bool perf_own_symbols_are_partial(const PerfOwnSymbols *symbols)
     return symbols->is_partial;
 }
 
+bool perf_own_symbols_has_file(const PerfOwnSymbols *symbols, const char *path)
+{
+    return g_hash_table_contains(symbols->files, path);
+}
+
 /* --- "file": plain structs --- */
 
 static const char *parse_struct(HlCursor *entry, GStringChunk *strings, File *file)

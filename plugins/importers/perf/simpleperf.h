@@ -14,6 +14,8 @@ void perf_own_symbols_free(PerfOwnSymbols *symbols);
 void perf_own_symbols_read(PerfOwnSymbols *symbols, HlCursor content);
 void perf_own_symbols_read2(PerfOwnSymbols *symbols, HlCursor content);
 
+bool perf_own_symbols_has_file(const PerfOwnSymbols *symbols, const char *path);
+
 /* Maps the functions of the file at `path` over `mapping`, which has the file from `file_offset`
  * on. The functions of a JIT's file have the addresses of the process. */
 void perf_own_symbols_map(PerfOwnSymbols *symbols, const char *path, const HlMapping *mapping,

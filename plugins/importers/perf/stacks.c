@@ -29,6 +29,7 @@ typedef struct {
 typedef struct {
     PerfKey cookie;
     HlStackHandle stack;
+    HlStackHandle callers; /* the same without its leaf */
     bool is_cut;
 } Deferred;
 
@@ -202,7 +203,13 @@ void perf_stacks_add_deferred(PerfStacks *stacks, const PerfEvent *event, HlProc
         append_run(stacks, &stacks->runs[i], process, time_ns, true);
     Deferred *deferred = perf_table_ensure(stacks->deferred, cookie, 0, sizeof *deferred);
     deferred->is_cut = is_at_depth_limit(event, &chain);
-    deferred->stack = finish_stack(stacks, HL_NONE, deferred->is_cut);
+    size_t n_leaves = MIN(stacks->n_frames, 1);
+    HlFrameId leaf = stacks->frames[0];
+    stacks->n_frames -= n_leaves;
+    memmove(stacks->frames, stacks->frames + n_leaves, stacks->n_frames * sizeof leaf);
+    deferred->callers = finish_stack(stacks, HL_NONE, deferred->is_cut);
+    deferred->stack =
+        hl_builder_add_stack(stacks->builder, deferred->callers, &leaf, n_leaves, HL_LEAF_FIRST);
 }
 
 /* Makes the stack end at the sample's IP, where a chain normally starts anyway. Returns the first
@@ -247,7 +254,9 @@ HlStackHandle perf_stacks_add(PerfStacks *stacks, const PerfSample *sample, HlPr
         chain.is_deferred ? perf_table_find(stacks->deferred, chain.cookie, 0) : NULL;
     if (deferred) {
         perf_cuts_count(&stacks->cuts, deferred->is_cut ? PERF_CUT_DEPTH : PERF_CUT_NONE, HL_NONE);
-        return finish_stack(stacks, deferred->stack, false);
+        /* The deferred half starts where user code was interrupted, as such a sample does. */
+        bool has_user_leaf = has_ip && sample->mode == PERF_MODE_USER;
+        return finish_stack(stacks, has_user_leaf ? deferred->callers : deferred->stack, false);
     }
     PerfCut cut = is_at_depth_limit(sample->event, &chain) ? PERF_CUT_DEPTH : PERF_CUT_NONE;
     if (unwound)

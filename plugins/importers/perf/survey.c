@@ -5,12 +5,17 @@
 #include "table.h"
 
 #include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
+
+#define NS_PER_SECOND UINT64_C(1000000000)
 
 enum {
     FIRST_ATTRIBUTE_BYTES = 64, /* what an attribute's size of 0 stands for */
 
     /* Throttling ends at the next timer tick, unless the task has stopped running by then. */
     LONGEST_TICK_NS = 10000000,
+
+    MAX_JOINED_BYTES = 64 << 20,
 };
 
 typedef struct {
@@ -23,6 +28,7 @@ typedef struct {
     PerfSurvey *survey;
     PerfClock clock;
     GHashTable *throttles;
+    GByteArray *pieces; /* of a record that simpleperf cut up */
 
     double n_overflowed;       /* by the kernel's reports of a full buffer */
     double n_overflowed_total; /* by the totals that perf appends, which repeat those */
@@ -48,6 +54,9 @@ static bool survey_sample(Pass *pass, const PerfRecord *record)
         return false;
     PerfEvent *event = sample.event;
     survey->n_samples++;
+    survey->n_wait_totals += sample.is_wait_total;
+    if (sample.origin.is_backward)
+        perf_rings_add(&survey->rings, record, sample.origin);
     if (sample.origin.has_time) {
         survey->first_sample_ns = MIN(survey->first_sample_ns, sample.origin.time_ns);
         survey->last_ns = MAX(survey->last_ns, sample.origin.time_ns);
@@ -55,7 +64,7 @@ static bool survey_sample(Pass *pass, const PerfRecord *record)
     survey->is_system_wide |= sample.origin.tid == 0;
     survey->has_kernel_samples |= sample.mode == PERF_MODE_KERNEL;
     survey->has_hardware_trace |= (event->sample_type & PERF_SAMPLE_AUX) != 0;
-    survey->n_without_chain += !(event->sample_type & PERF_SAMPLE_CALLCHAIN);
+    survey->n_without_chain += !(event->sample_type & PERF_SAMPLE_CALLCHAIN) && !event->is_off_cpu;
     survey->has_stack_copies |= (event->sample_type & PERF_SAMPLE_STACK_USER) != 0;
     survey->n_with_branch_stack += event->sample_type & PERF_SAMPLE_BRANCH_STACK &&
                                    event->branch_sample_type & PERF_BRANCH_CALL_STACK;
@@ -151,11 +160,40 @@ static void name_tracepoint(PerfEvents *events, HlCursor body)
     }
 }
 
+/* simpleperf's tracing data lies inside its record, after its length. */
+static void read_inner_tracing_data(PerfRecording *recording, HlCursor body)
+{
+    hl_cursor_u32(&body);
+    perf_recording_add_feature(recording, PERF_FEATURE_TRACING_DATA, body);
+}
+
+static void join_pieces(Pass *pass)
+{
+    HlCursor record = hl_cursor(pass->pieces->data, pass->pieces->len);
+    uint32_t type = hl_cursor_u32(&record);
+    hl_cursor_u32(&record); /* its size */
+    if (type == PERF_RECORD_TRACING_DATA || type == PERF_RECORD_SIMPLEPERF_TRACING_DATA)
+        read_inner_tracing_data(pass->recording, record);
+    g_byte_array_set_size(pass->pieces, 0);
+}
+
+/* Samples tell their origin as they are parsed. */
+static void survey_ring(Pass *pass, const PerfRecord *record)
+{
+    if (record->type == PERF_RECORD_SAMPLE || record->type >= PERF_RECORD_ATTR)
+        return;
+    PerfOrigin origin = perf_parse_trailer(pass->recording->events, record, &pass->clock);
+    if (origin.is_backward)
+        perf_rings_add(&pass->survey->rings, record, origin);
+}
+
 /* False if the record cannot be read; with an error if the pass cannot go on. */
 static bool survey_record(Pass *pass, const PerfRecord *record, GError **error)
 {
     PerfRecording *recording = pass->recording;
     HlCursor body = record->body;
+    if (perf_events_have_rings(recording->events))
+        survey_ring(pass, record);
     switch (record->type) {
     case PERF_RECORD_SAMPLE:
         return survey_sample(pass, record);
@@ -195,6 +233,16 @@ static bool survey_record(Pass *pass, const PerfRecord *record, GError **error)
     case PERF_RECORD_EVENT_UPDATE:
         update_event(recording->events, body);
         return true;
+    case PERF_RECORD_SIMPLEPERF_PIECE:
+        if (pass->pieces->len < MAX_JOINED_BYTES)
+            g_byte_array_append(pass->pieces, body.at, (guint)body.left);
+        return true;
+    case PERF_RECORD_SIMPLEPERF_END_OF_PIECES:
+        join_pieces(pass);
+        return true;
+    case PERF_RECORD_SIMPLEPERF_TRACING_DATA:
+        read_inner_tracing_data(recording, body);
+        return true;
     case PERF_RECORD_TRACING_DATA:
         return perf_recording_load_feature(recording, PERF_FEATURE_TRACING_DATA,
                                            record->payload_offset, hl_cursor_u32(&body), error);
@@ -211,15 +259,30 @@ static bool survey_record(Pass *pass, const PerfRecord *record, GError **error)
     }
 }
 
+/* By the recording's own wall clock, or else by when its file was last written. */
+static int64_t find_end_of_recording(const PerfRecording *recording, const PerfSurvey *survey)
+{
+    if (!recording->has_wall_clock) {
+        const char *path = hl_source_get_path(recording->source);
+        GStatBuf status;
+        return path && g_stat(path, &status) == 0 ? status.st_mtime : 0;
+    }
+    uint64_t elapsed_ns =
+        MAX((uint64_t)survey->last_ns, recording->own_clock_ns) - recording->own_clock_ns;
+    return (int64_t)((recording->wall_clock_ns + elapsed_ns) / NS_PER_SECOND + 1);
+}
+
 PerfSurvey *perf_survey_new(PerfRecording *recording, double progress_to, GError **error)
 {
     g_autoptr(PerfSurvey) survey = g_new0(PerfSurvey, 1);
     perf_changes_init(&survey->changes);
     survey->first_sample_ns = HL_TIME_MAX;
+    survey->rings = PERF_RINGS_INIT;
 
     g_autoptr(GHashTable) throttles = perf_table_new();
     g_autoptr(PerfRecords) records = perf_records_new(recording, 0, progress_to);
-    Pass pass = {.recording = recording, .survey = survey, .throttles = throttles};
+    g_autoptr(GByteArray) pieces = g_byte_array_new();
+    Pass pass = {recording, survey, .throttles = throttles, .pieces = pieces};
     GError *failure = NULL;
     for (PerfRecord record; !failure && perf_records_next(records, &record);)
         survey->n_unreadable += !survey_record(&pass, &record, &failure);
@@ -231,6 +294,8 @@ PerfSurvey *perf_survey_new(PerfRecording *recording, double progress_to, GError
         return NULL;
 
     survey->n_lost = MAX(pass.n_overflowed, pass.n_overflowed_total) + pass.n_dropped;
+    survey->ended_at = find_end_of_recording(recording, survey);
+    perf_rings_finish(&survey->rings);
     perf_changes_sort(&survey->changes);
     return g_steal_pointer(&survey);
 }

@@ -3,15 +3,18 @@
 #pragma once
 
 #include "changes.h"
+#include "rings.h"
 
 typedef struct {
     PerfChanges changes; /* in order of time */
     PerfEnd end;
+    PerfRings rings;
 
     uint64_t n_samples;
     uint64_t n_unreadable;   /* records */
     int64_t first_sample_ns; /* HL_TIME_MAX if no sample has a time */
     int64_t last_ns;         /* of any sample or change */
+    int64_t ended_at;        /* the Unix second by which the last record was written, or 0 */
     bool has_kernel_samples;
     bool has_stack_copies;
     bool has_deferred_chains;
@@ -23,6 +26,7 @@ typedef struct {
     /* Of all samples, how many... */
     uint64_t n_with_branch_stack; /* that stands for the user half of the callchain */
     uint64_t n_without_chain;
+    uint64_t n_wait_totals;
 
     /* Doubles, so that no count in a file can overflow them. */
     double n_lost;

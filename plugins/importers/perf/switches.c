@@ -37,8 +37,10 @@ void perf_switches_add_record(const PerfRecord *record, PerfOrigin origin, PerfT
 
 static bool is_tracepoint(const PerfRecording *recording, const PerfEvent *event, const char *name)
 {
-    return event->type == PERF_TYPE_TRACEPOINT &&
-           g_strcmp0(perf_tracepoints_get_name(recording->tracepoints, event->config), name) == 0;
+    if (event->type != PERF_TYPE_TRACEPOINT)
+        return false;
+    const char *by_layout = perf_tracepoints_get_name(recording->tracepoints, event->config);
+    return g_strcmp0(by_layout ? by_layout : event->name, name) == 0;
 }
 
 static bool gives_stacks(const PerfRecording *recording, const PerfEvent *event)
@@ -51,6 +53,7 @@ static bool gives_times(const PerfRecording *recording, const PerfSurvey *survey
                         const PerfEvent *event)
 {
     return !survey->has_switches && survey->is_system_wide &&
+           perf_tracepoints_get_name(recording->tracepoints, event->config) &&
            is_tracepoint(recording, event, "sched:sched_switch");
 }
 
@@ -85,16 +88,46 @@ static void add_wake_up(const PerfRecording *recording, const PerfSample *sample
         hl_builder_add_switch(builder, &event);
 }
 
-void perf_switches_add_sample(const PerfRecording *recording, const PerfSurvey *survey,
-                              const PerfSample *sample, HlThreadId thread, HlStackHandle stack,
-                              HlBuilder *builder)
+void perf_switches_init(PerfSwitches *switches, const PerfRecording *recording,
+                        const PerfSurvey *survey, HlBuilder *builder)
 {
+    bool lacks_times = recording->traces_off_cpu && !survey->has_switches;
+    *switches = (PerfSwitches){recording, survey, builder,
+                               lacks_times ? g_hash_table_new(NULL, NULL) : NULL};
+    hl_builder_limit_switches(builder, (HlTimeRange){survey->rings.complete_from_ns, HL_TIME_MAX});
+}
+
+void perf_switches_clear(PerfSwitches *switches)
+{
+    g_clear_pointer(&switches->waiting, g_hash_table_unref);
+}
+
+static void infer_switches(PerfSwitches *switches, const PerfSample *sample, HlThreadId thread,
+                           HlStackHandle stack)
+{
+    int64_t time_ns = sample->origin.time_ns;
+    void *key = GUINT_TO_POINTER(thread);
+    if (g_hash_table_remove(switches->waiting, key))
+        add_switch(switches->builder, HL_SWITCH_IN, time_ns, thread, HL_CPU_UNKNOWN, HL_NONE);
+    if (gives_stacks(switches->recording, sample->event)) {
+        g_hash_table_add(switches->waiting, key);
+        add_switch(switches->builder, HL_SWITCH_BLOCK, time_ns, thread, HL_CPU_UNKNOWN, stack);
+    }
+}
+
+void perf_switches_add_sample(PerfSwitches *switches, const PerfSample *sample, HlThreadId thread,
+                              HlStackHandle stack)
+{
+    const PerfRecording *recording = switches->recording;
+    HlBuilder *builder = switches->builder;
     const PerfEvent *event = sample->event;
     int64_t time_ns = sample->origin.time_ns;
     thread = sample->origin.tid > IDLE_THREAD ? thread : HL_NONE;
     if (!sample->origin.has_time || time_ns == HL_TIME_MIN)
         return;
-    if (gives_times(recording, survey, event)) {
+    if (switches->waiting) {
+        infer_switches(switches, sample, thread, stack);
+    } else if (gives_times(recording, switches->survey, event)) {
         int64_t state = read_field(recording, sample, "prev_state");
         add_switch(builder,
                    state & STATE_DEAD       ? HL_SWITCH_EXIT
@@ -115,7 +148,7 @@ void perf_switches_add_sample(const PerfRecording *recording, const PerfSurvey *
 void perf_switches_explain(const PerfRecording *recording, const PerfSurvey *survey,
                            HlBuilder *builder)
 {
-    bool has_times = survey->has_switches;
+    bool has_times = survey->has_switches || recording->traces_off_cpu;
     bool has_stacks = false;
     for (uint32_t i = 0; i < perf_events_count(recording->events); i++) {
         const PerfEvent *event = perf_events_get(recording->events, i);

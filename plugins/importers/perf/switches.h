@@ -1,21 +1,33 @@
 /* Hands context switches and wake-ups to the builder.
  *
  * Times come from the records of --switch-events, or from sched:sched_switch if it covers the whole
- * system. A wait's stack is that of the sample that the thread wrote as it left. */
+ * system. An older simpleperf has neither, and its waits last until the thread's next sample.
+ * A wait's stack is that of the sample that the thread wrote as it left. */
 #pragma once
 
 #include "fields.h"
 #include "survey.h"
 #include "tasks.h"
 
+typedef struct {
+    const PerfRecording *recording;
+    const PerfSurvey *survey;
+    HlBuilder *builder;
+    GHashTable *waiting; /* the threads that wait for their next sample; NULL if times are known */
+} PerfSwitches;
+
+void perf_switches_init(PerfSwitches *switches, const PerfRecording *recording,
+                        const PerfSurvey *survey, HlBuilder *builder);
+void perf_switches_clear(PerfSwitches *switches);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PerfSwitches, perf_switches_clear)
+
 /* Takes a SWITCH or SWITCH_CPU_WIDE record. */
 void perf_switches_add_record(const PerfRecord *record, PerfOrigin origin, PerfTasks *tasks,
                               HlBuilder *builder);
 
 /* Takes any sample. */
-void perf_switches_add_sample(const PerfRecording *recording, const PerfSurvey *survey,
-                              const PerfSample *sample, HlThreadId thread, HlStackHandle stack,
-                              HlBuilder *builder);
+void perf_switches_add_sample(PerfSwitches *switches, const PerfSample *sample, HlThreadId thread,
+                              HlStackHandle stack);
 
 /* Says which half is missing, if the recording has only the times or only the stacks. */
 void perf_switches_explain(const PerfRecording *recording, const PerfSurvey *survey,

@@ -57,6 +57,20 @@ char *build_id_dup_unpadded(const char *id)
                                                              : strlen(id));
 }
 
+char *follow_links_in_folders(const char *const *folders, const char *path)
+{
+    for (; *folders; folders++) {
+        size_t length = strlen(*folders);
+        if (length == 0 || !g_str_has_prefix(path, *folders) ||
+            (path[length] != '/' && path[length - 1] != '/'))
+            continue;
+        g_autofree char *rooted = hl_path_dup_under_root(*folders, path + length);
+        if (g_file_test(rooted, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&rooted);
+    }
+    return g_strdup(path);
+}
+
 GStrv build_id_list_paths(const char *folder, const char *id)
 {
     g_autoptr(GStrvBuilder) paths = g_strv_builder_new();
@@ -73,7 +87,8 @@ GStrv build_id_list_paths(const char *folder, const char *id)
 
 static void add_if_folder(GStrvBuilder *caches, const char *root, const char *path)
 {
-    g_autofree char *cache = g_build_filename(root, path, NULL);
+    g_autofree char *plain = g_build_filename(root, path, NULL);
+    g_autofree char *cache = follow_links_in_folders((const char *const[]){root, NULL}, plain);
     if (g_file_test(cache, G_FILE_TEST_IS_DIR))
         g_strv_builder_add(caches, cache);
 }

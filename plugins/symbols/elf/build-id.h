@@ -15,6 +15,11 @@ bool build_id_matches(const char *recorded, const char *actual);
 void build_id_report_mismatch(HlSymbolSearch *search, const char *place, const char *wanted,
                               const char *actual);
 
+/* Where a path in one of `folders` leads if that is a root, whose links stay inside it. If there is
+ * nothing there, or it is in none, this is the path itself: perf's cache and ordinary folders have
+ * links to this machine's files. */
+char *follow_links_in_folders(const char *const *folders, const char *path);
+
 /* FOLDER/.build-id/ab/cdef, for each id that a recorded one may stand for. */
 GStrv build_id_list_paths(const char *folder, const char *id);
 

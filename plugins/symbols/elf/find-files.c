@@ -77,7 +77,8 @@ G_GNUC_NULL_TERMINATED static void try_path(Finder *finder, const char *first, .
     va_start(parts, first);
     g_autofree char *whole = g_build_filename_valist(first, &parts);
     va_end(parts);
-    g_autofree char *path = hl_path_dup_reachable(whole);
+    g_autofree char *reachable = hl_path_dup_reachable(whole);
+    g_autofree char *path = follow_links_in_folders(finder->folders, reachable);
     if (!g_hash_table_add(finder->tried, g_strdup(path)))
         return;
     g_autoptr(GError) error = NULL;
@@ -121,12 +122,13 @@ static void try_build_id_folder(Finder *finder, const char *folder, bool is_perf
     g_autofree char *reachable = hl_path_dup_reachable(folder);
     g_auto(GStrv) entries = build_id_list_paths(reachable, finder->identity.build_id);
     for (char **entry = entries; *entry; entry++) {
-        if (g_file_test(*entry, G_FILE_TEST_IS_DIR)) {
+        g_autofree char *place = follow_links_in_folders(finder->folders, *entry);
+        if (g_file_test(place, G_FILE_TEST_IS_DIR)) {
             bool is_vdso = g_str_equal(finder->identity.module->path, "[vdso]");
             if (!finder->files->binary)
                 try_path(finder, *entry, is_vdso ? "vdso" : "elf", NULL);
             try_path(finder, *entry, "debug", NULL);
-        } else if (is_perf_cache || g_file_test(*entry, G_FILE_TEST_EXISTS)) {
+        } else if (is_perf_cache || g_file_test(place, G_FILE_TEST_EXISTS)) {
             try_path(finder, *entry, NULL);
         }
         g_autofree char *debug = g_strconcat(*entry, ".debug", NULL);
@@ -141,7 +143,8 @@ static void try_by_build_id(Finder *finder)
     for (char **cache = caches; *cache; cache++)
         try_build_id_folder(finder, *cache, true);
     for (const char *const *folder = finder->folders; *folder; folder++) {
-        g_autofree char *as_root = g_build_filename(*folder, SYSTEM_DEBUG_FOLDER, NULL);
+        g_autofree char *plain = g_build_filename(*folder, SYSTEM_DEBUG_FOLDER, NULL);
+        g_autofree char *as_root = follow_links_in_folders(finder->folders, plain);
         try_build_id_folder(finder, *folder, false);
         if (g_file_test(as_root, G_FILE_TEST_IS_DIR))
             try_build_id_folder(finder, as_root, false);
@@ -149,11 +152,24 @@ static void try_by_build_id(Finder *finder)
     try_build_id_folder(finder, SYSTEM_DEBUG_FOLDER, false);
 }
 
+/* A link in a root stays inside it. Where that leads nowhere, the folder may be an ordinary one,
+ * and the link is followed as it stands if an id or a checksum can vouch for the file. */
+static char *dup_under_root(const Finder *finder, const char *folder, const char *path)
+{
+    if (!g_path_is_absolute(path))
+        return g_build_filename(folder, path, NULL);
+    g_autofree char *rooted = hl_path_dup_under_root(folder, path);
+    bool can_check = finder->identity.build_id || finder->identity.has_binary;
+    return can_check && !g_file_test(rooted, G_FILE_TEST_EXISTS)
+               ? g_build_filename(folder, path, NULL)
+               : g_steal_pointer(&rooted);
+}
+
 /* Any folder may be a sysroot. Most are not, so those without the path are not reported. */
 static void try_under_roots(Finder *finder, const char *path)
 {
     for (const char *const *folder = finder->folders; *folder; folder++) {
-        g_autofree char *rooted = g_build_filename(*folder, path, NULL);
+        g_autofree char *rooted = dup_under_root(finder, *folder, path);
         if (g_file_test(rooted, G_FILE_TEST_EXISTS))
             try_path(finder, rooted, NULL);
     }
@@ -163,7 +179,8 @@ static void try_in_folders(Finder *finder, const char *path)
 {
     g_autofree char *name = g_path_get_basename(path);
     for (const char *const *folder = finder->folders; *folder; folder++) {
-        try_path(finder, *folder, path, NULL);
+        g_autofree char *rooted = dup_under_root(finder, *folder, path);
+        try_path(finder, rooted, NULL);
         try_path(finder, *folder, name, NULL);
     }
 }

@@ -5,6 +5,7 @@
 
 #include "build-id.h"
 #include "find-files.h"
+#include "this-machine.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -137,11 +138,14 @@ static SymbolTable *try_cache(HlSymbolSearch *search, const char *folder, uint64
 {
     g_auto(GStrv) entries =
         build_id_list_paths(folder, hl_symbol_search_get_module(search)->build_id);
+    const char *const *folders = hl_symbol_search_get_folders(search);
     SymbolTable *table = NULL;
     for (char **entry = entries; *entry && !table; entry++) {
         /* In an old cache the entry is the list itself. */
-        bool is_list = g_file_test(*entry, G_FILE_TEST_IS_REGULAR);
-        g_autofree char *path = g_build_filename(*entry, is_list ? NULL : "kallsyms", NULL);
+        g_autofree char *place = follow_links_in_folders(folders, *entry);
+        bool is_list = g_file_test(place, G_FILE_TEST_IS_REGULAR);
+        g_autofree char *list = g_build_filename(place, is_list ? NULL : "kallsyms", NULL);
+        g_autofree char *path = follow_links_in_folders(folders, list);
         table = try_list(search, path, base);
     }
     return table;
@@ -150,31 +154,12 @@ static SymbolTable *try_cache(HlSymbolSearch *search, const char *folder, uint64
 /* The build id of the running kernel or of one of its loaded modules, or NULL. */
 static char *dup_running_id(const HlModule *module)
 {
-    g_autofree char *path = NULL;
-    if (kernel_is_image(module)) {
-        path = g_strdup("/sys/kernel/notes");
-    } else if (g_regex_match_simple("^\\[[\\w-]+\\]\\z", module->name, 0, 0)) {
-        g_autofree char *name = g_strndup(module->name + 1, strlen(module->name) - 2);
-        path = g_build_filename("/sys/module", g_strdelimit(name, "-", '_'),
-                                "notes/.note.gnu.build-id", NULL);
-    }
-    g_autofree char *bytes = NULL;
-    size_t size = 0;
-    if (!path || !g_file_get_contents(path, &bytes, &size, NULL))
+    if (kernel_is_image(module))
+        return running_kernel_dup_build_id(NULL);
+    if (!g_regex_match_simple("^\\[[\\w-]+\\]\\z", module->name, 0, 0))
         return NULL;
-    HlCursor notes = hl_cursor(bytes, size);
-    notes.big_endian = G_BYTE_ORDER == G_BIG_ENDIAN;
-    while (notes.left > 0) {
-        uint64_t owner_size = hl_cursor_u32(&notes);
-        uint64_t id_size = hl_cursor_u32(&notes);
-        uint32_t type = hl_cursor_u32(&notes);
-        const uint8_t *owner = hl_cursor_take(&notes, (owner_size + 3) / 4 * 4);
-        const uint8_t *id = hl_cursor_take(&notes, (id_size + 3) / 4 * 4);
-        if (owner && id && type == NT_GNU_BUILD_ID && owner_size == sizeof ELF_NOTE_GNU &&
-            memcmp(owner, ELF_NOTE_GNU, owner_size) == 0)
-            return build_id_from_bytes(id, id_size);
-    }
-    return NULL;
+    g_autofree char *name = g_strndup(module->name + 1, strlen(module->name) - 2);
+    return running_kernel_dup_build_id(g_strdelimit(name, "-", '_'));
 }
 
 static SymbolTable *try_running(HlSymbolSearch *search, uint64_t *base)

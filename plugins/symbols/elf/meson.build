@@ -25,7 +25,7 @@ if have_elf
     'symbol-table.c',
     'unstated-rules.c',
     c_args: '-D_GNU_SOURCE',
-    dependencies: [hotloupe_dep, elf_deps, dependency('libarchive'), dependency('zlib')],
+    dependencies: [hotloupe_dep, this_machine_dep, elf_deps, dependency('libarchive'), dependency('zlib')],
     kwargs: plugin_options,
   )
 endif

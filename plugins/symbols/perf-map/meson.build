@@ -1,6 +1,6 @@
 plugins += shared_library(
   'perf-map',
   'perf-map.c',
-  dependencies: hotloupe_dep,
+  dependencies: [hotloupe_dep, this_machine_dep],
   kwargs: plugin_options,
 )

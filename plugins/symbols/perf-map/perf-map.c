@@ -2,6 +2,8 @@
  *
  * The lines are in no order and have no times. Where a runtime has reused an address, the later
  * line wins. */
+#include "this-machine.h"
+
 #include <hotloupe/hotloupe.h>
 
 #include <glib/gi18n-lib.h>
@@ -73,6 +75,20 @@ static Map *try_place(HlSymbolSearch *search, const char *path)
     return map;
 }
 
+/* For the place where the runtime wrote it. A copy elsewhere has the time of its copying. */
+static Map *try_original(HlSymbolSearch *search, const char *path)
+{
+    const HlModule *module = hl_symbol_search_get_module(search);
+    int64_t pid = g_ascii_strtoll(strrchr(module->path, '-') + 1, NULL, 10);
+    if (!side_file_is_stale(path, pid, module->recorded_at))
+        return try_place(search, path);
+    hl_symbol_search_report(
+        search, path, HL_PLACE_MISMATCH,
+        _("It was written long after the recording, perhaps by another process. "
+          "If it is the right file, copy it and the trace into another folder."));
+    return NULL;
+}
+
 static void *map_open(HlSymbolSearch *search)
 {
     const HlModule *module = hl_symbol_search_get_module(search);
@@ -82,17 +98,16 @@ static void *map_open(HlSymbolSearch *search)
         return NULL;
 
     /* The recorded path comes last: another process with that number may have written it since. */
-    bool tried_recorded = false;
     for (const char *const *folder = hl_symbol_search_get_folders(search); *folder; folder++) {
         g_autofree char *path = g_build_filename(*folder, strrchr(module->path, '/') + 1, NULL);
-        g_autofree char *rooted = g_build_filename(*folder, module->path, NULL);
-        Map *map = g_file_test(rooted, G_FILE_TEST_EXISTS) ? try_place(search, rooted) : NULL;
-        map = map ? map : try_place(search, path);
+        g_autofree char *rooted = hl_path_dup_under_root(*folder, module->path);
+        Map *map = g_file_test(rooted, G_FILE_TEST_EXISTS) ? try_original(search, rooted) : NULL;
+        if (!map && !paths_are_one_file(path, module->path))
+            map = try_place(search, path);
         if (map)
             return map;
-        tried_recorded |= g_str_equal(path, module->path);
     }
-    return tried_recorded ? NULL : try_place(search, module->path);
+    return try_original(search, module->path);
 }
 
 static uint32_t find_first_from(const uint64_t *addresses, uint32_t count, uint64_t address)

@@ -1,0 +1,13 @@
+# Code that several of the bundled plugins link. Like them, it sees only the public headers.
+this_machine_dep = declare_dependency(
+  include_directories: '.',
+  link_with: static_library(
+    'this-machine',
+    'running-kernel.c',
+    'side-files.c',
+    c_args: '-D_GNU_SOURCE',
+    dependencies: hotloupe_dep,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  ),
+)

@@ -1,0 +1,44 @@
+/* See this-machine.h. */
+#include "this-machine.h"
+
+#include <glib/gstdio.h>
+
+enum {
+    /* Some runtimes write their file only when they are asked to, or as they exit. */
+    GRACE_SECONDS = 600,
+
+    /* In /proc/PID/stat, counted from the field after the name. It is in hundredths of a second. */
+    START_TIME_FIELD = 19,
+    START_TIME_PER_SECOND = 100,
+};
+
+/* A program that outlives its recording goes on adding to its file. */
+static bool has_run_since(int64_t pid, int64_t recorded_at)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%" G_GINT64_FORMAT "/stat", pid);
+    g_autofree char *line = NULL;
+    RunningKernel kernel;
+    if (!running_kernel_describe(&kernel) || !g_file_get_contents(path, &line, NULL, NULL))
+        return false;
+    const char *end_of_name = g_strrstr(line, ") ");
+    g_auto(GStrv) fields = g_strsplit(end_of_name ? end_of_name + 2 : "", " ", 0);
+    if (g_strv_length(fields) <= START_TIME_FIELD)
+        return false;
+    int64_t since_boot =
+        g_ascii_strtoll(fields[START_TIME_FIELD], NULL, 10) / START_TIME_PER_SECOND;
+    return kernel.booted_at + since_boot - 1 <= recorded_at; /* both were rounded */
+}
+
+bool side_file_is_stale(const char *path, int64_t pid, int64_t recorded_at)
+{
+    GStatBuf status;
+    return recorded_at != 0 && g_stat(path, &status) == 0 &&
+           status.st_mtime - GRACE_SECONDS > recorded_at && !has_run_since(pid, recorded_at);
+}
+
+bool paths_are_one_file(const char *a, const char *b)
+{
+    g_autofree char *plain_a = g_canonicalize_filename(a, NULL);
+    g_autofree char *plain_b = g_canonicalize_filename(b, NULL);
+    return g_str_equal(plain_a, plain_b);
+}

@@ -1,0 +1,31 @@
+/* What tells whether the things on this machine are those of a recording. Off Linux, nothing is
+ * known of the kernel or of processes. */
+#pragma once
+
+#include <hotloupe/types.h>
+
+/* --- running-kernel.c --- */
+
+typedef struct {
+    char release[128];
+    int64_t booted_at; /* in Unix seconds */
+    int64_t suspended_seconds;
+} RunningKernel;
+
+bool running_kernel_describe(RunningKernel *kernel);
+
+/* Both give lower-case hex, or NULL. `module` is a loaded one's name, or NULL for the kernel. */
+char *running_kernel_dup_build_id(const char *module);
+char *running_kernel_dup_vdso_id(void);
+
+/* The symbol's address; 0 if there is none, or if this user may not see it. */
+uint64_t running_kernel_find_symbol(const char *name);
+
+/* --- side-files.c --- */
+
+/* Whether a file that process `pid` wrote for the profiler, and named by that number, is now that
+ * of a later process. `recorded_at` is the end of the recording in Unix seconds, or 0. */
+bool side_file_is_stale(const char *path, int64_t pid, int64_t recorded_at);
+
+/* Whether both paths name the same place, however they are spelled. */
+bool paths_are_one_file(const char *a, const char *b);
