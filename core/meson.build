@@ -71,6 +71,7 @@ core_sources = files(
   'query/command.c',
   'query/filter.c',
   'query/kept.c',
+  'query/line-paths.c',
   'query/node-marks.c',
   'query/paths.c',
   'query/pattern.c',

@@ -283,6 +283,8 @@ static void add_output_flags(Cli *cli, CliFlags flags, GArray *table, char **vie
          _("The file to write, or - for standard output"), _("FILE")},
         {"as", 0, 0, G_OPTION_ARG_FILENAME, &cli->exporter,
          _("Its format (default: by the file’s ending)"), _("FORMAT")},
+        {"no-source", 0, 0, G_OPTION_ARG_NONE, &cli->no_source,
+         _("Leave out the source files that a saved profile holds"), NULL},
         {"with-source", 0, 0, G_OPTION_ARG_NONE, &cli->with_source,
          _("Put the source files into a .hotloupe file"), NULL},
         {"no-code", 0, 0, G_OPTION_ARG_NONE, &cli->no_code,

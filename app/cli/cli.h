@@ -52,6 +52,7 @@ typedef struct {
 
     char *output;
     gboolean with_source;
+    gboolean no_source;
     gboolean no_code;
     char *notes;
     char *exporter;
@@ -101,6 +102,9 @@ HlSnapshot *cli_open_trace(const Cli *cli, GError **error);
 HlSymbols *cli_open_run(const Cli *cli, const char *path, GError **error); /* to compare with */
 void cli_print_notes(const Cli *cli, const HlSnapshot *snapshot);
 char *cli_spell_note(const HlNote *note);
+
+/* The steps of the server's command line and of its saved profile, as a sentence; or NULL. */
+char *cli_describe_server_steps(const CliServedTrace *trace);
 
 /* baseline.c */
 #define CLI_BUDGET_ERROR g_quark_from_static_string("cli-budget-error")

@@ -63,23 +63,32 @@ static void tell_contents(const HlSaveOptions *options)
 bool cli_run_convert(const Cli *cli, GError **error)
 {
     const HlExporter *exporter = find_exporter(cli, error);
-    if (exporter && !is_saving(exporter) && (cli->with_source || cli->no_code || cli->notes))
-        return cli_fail_usage(error,
-                              _("--with-source, --no-code and --notes are for .hotloupe files."));
+    if (exporter && !is_saving(exporter) &&
+        (cli->with_source || cli->no_source || cli->no_code || cli->notes))
+        return cli_fail_usage(
+            error, _("--with-source, --no-source, --no-code and --notes are for .hotloupe files."));
     g_autoptr(HlSnapshot) snapshot = exporter ? cli_open_trace(cli, error) : NULL;
     if (!snapshot)
         return false;
     cli_print_notes(cli, snapshot);
+    const HlSymbols *symbols = hl_snapshot_get_symbols(snapshot);
     const HlSavedWork *work = hl_profile_get_saved_work(hl_snapshot_get_profile(snapshot));
-    g_autoptr(GPtrArray) sources =
-        cli->with_source ? hl_symbols_find_sources(hl_snapshot_get_symbols(snapshot), NULL) : NULL;
+    g_autoptr(GPtrArray) sources = cli->no_source     ? NULL
+                                   : cli->with_source ? hl_symbols_find_sources(symbols, NULL)
+                                                      : hl_symbols_list_saved_sources(symbols);
     g_autofree char *notes =
-        cli->notes ? g_utf8_make_valid(cli->notes, -1) : g_strdup(work ? work->notes : NULL);
+        cli->notes || !is_saving(exporter)
+            ? g_utf8_make_valid(cli->notes ? cli->notes : "", -1)
+            : hl_save_merge_notes(cli->registry, cli->output, hl_snapshot_get_profile(snapshot), "",
+                                  work ? work->notes : "");
     Conversion conversion = {
         exporter, snapshot, {cli->no_code, sources, work ? work->spots : NULL, notes}};
     g_auto(GStrv) inputs = hl_snapshot_list_inputs(snapshot);
     if (!hl_write_file(cli->output, (const char *const *)inputs, write_profile, &conversion, error))
         return false;
+    g_autofree char *losses = hl_snapshot_describe_export_losses(snapshot, exporter);
+    if (losses)
+        cli_tell(losses);
     if (is_saving(exporter))
         tell_contents(&conversion.options);
     return true;

@@ -173,6 +173,9 @@ bool cli_spell_info(const Cli *cli, GString *out, GError **error)
             cli_mention_rest(cli, table, out);
     }
     print_user_notes(hl_snapshot_get_profile(snapshot), cli->format, out);
+    g_autofree char *steps = cli->served && is_json ? cli_describe_server_steps(cli->served) : NULL;
+    if (steps)
+        hl_append_escaped(g_string_append(out, ",\n\"server_steps\": "), cli->format, steps);
     g_string_append(out, is_json ? "}\n" : "");
     return true;
 }

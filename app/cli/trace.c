@@ -197,6 +197,20 @@ static bool make_question(const Cli *cli, const HlProfile *profile, const HlQuer
     return !*error;
 }
 
+char *cli_describe_server_steps(const CliServedTrace *trace)
+{
+    const GPtrArray *filter = hl_snapshot_get_query(trace->first)->filter;
+    g_autoptr(GString) steps = g_string_new(NULL);
+    for (guint i = 0; i < filter->len; i++) {
+        const HlStep *step = filter->pdata[i];
+        g_autofree char *text = hl_step_describe(step, hl_snapshot_get_profile(trace->first));
+        if (!step->disabled)
+            g_string_append_printf(steps, "%s%s", steps->len ? "; " : "", text);
+    }
+    return steps->len ? g_strdup_printf(_("The server applies these steps first: %s"), steps->str)
+                      : NULL;
+}
+
 /* Requests in a row tend to differ little, so each builds on the last one's answer. */
 static HlSnapshot *ask_served_trace(const Cli *cli, GError **error)
 {
@@ -205,6 +219,9 @@ static HlSnapshot *ask_served_trace(const Cli *cli, GError **error)
     if (!make_question(cli, hl_snapshot_get_profile(trace->first),
                        hl_snapshot_get_query(trace->first), &query, error))
         return NULL;
+    g_autofree char *steps = cli_describe_server_steps(trace);
+    if (steps)
+        cli_remark(cli, steps);
     g_mutex_lock(&trace->lock);
     g_autoptr(HlSnapshot) previous = hl_snapshot_ref(trace->latest);
     g_mutex_unlock(&trace->lock);

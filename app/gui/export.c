@@ -9,6 +9,7 @@ typedef struct {
     bool may_replace_first; /* of the inputs */
     bool is_finished;
     char *path;
+    char *losses; /* or NULL */
     GuiExport export;
 } Saving;
 
@@ -26,6 +27,7 @@ static void saving_free(void *data)
     saving->export.free(saving->export.data);
     g_free(saving->name);
     g_strfreev(saving->inputs);
+    g_free(saving->losses);
     g_free(saving->path);
     g_free(saving);
 }
@@ -34,6 +36,8 @@ static void write_in_thread(GTask *task, void *window, void *data, GCancellable 
 {
     Saving *saving = data;
     GError *error = NULL;
+    if (saving->export.describe_losses)
+        saving->losses = saving->export.describe_losses(saving->export.data);
     if ((saving->may_replace_first ? hl_rewrite_file : hl_write_file)(
             saving->path, (const char *const *)saving->inputs, saving->export.write,
             saving->export.data, &error))
@@ -50,7 +54,9 @@ static void on_written(GObject *window, GAsyncResult *result, void *application)
     g_autofree char *message =
         g_strdup_printf(saving->export.is_save ? _("Saved “%s”") : _("Exported “%s”"), name);
     if (g_task_propagate_boolean(G_TASK(result), &error)) {
-        if (gtk_widget_get_mapped(GTK_WIDGET(window)))
+        if (gtk_widget_get_mapped(GTK_WIDGET(window)) && saving->losses)
+            gui_alert(GTK_WIDGET(window), message, saving->losses);
+        else if (gtk_widget_get_mapped(GTK_WIDGET(window)))
             gui_toast(GTK_WIDGET(window), message);
     } else {
         GtkWidget *dialog = adw_message_dialog_new(
@@ -118,6 +124,12 @@ static bool write_profile(GOutputStream *stream, void *data, GError **error)
     return conversion->exporter->write(conversion->snapshot, stream, NULL, error);
 }
 
+static char *describe_losses(void *data)
+{
+    const Conversion *conversion = data;
+    return hl_snapshot_describe_export_losses(conversion->snapshot, conversion->exporter);
+}
+
 static void conversion_free(void *data)
 {
     hl_snapshot_unref(((Conversion *)data)->snapshot);
@@ -135,7 +147,8 @@ void gui_export_profile(GtkWidget *widget, HlSnapshot *snapshot, const char *exp
     Conversion conversion = {exporter, hl_snapshot_ref(snapshot)};
     gui_export(widget, snapshot,
                &(GuiExport){_("Export Profile"), ending ? ending : "", write_profile,
-                            g_memdup2(&conversion, sizeof conversion), conversion_free});
+                            g_memdup2(&conversion, sizeof conversion), conversion_free,
+                            .describe_losses = describe_losses});
 }
 
 void gui_export_fill_menu(GMenu *menu)

@@ -80,6 +80,7 @@ typedef struct {
     void (*chosen)(void *data, const char *path);  /* before `write`; may be NULL */
     void (*finished)(void *data, bool is_written); /* may be NULL */
     bool is_save; /* it may replace the saved profile that is open, all of which is in memory */
+    char *(*describe_losses)(void *data); /* on the worker; may be NULL, and may return NULL */
 } GuiExport;
 
 void gui_export(GtkWidget *widget, const HlSnapshot *snapshot, const GuiExport *export);
@@ -96,6 +97,10 @@ char *gui_notes_dup_text(GtkWidget *notes);
 
 /* Whether nothing would be lost if `action` ran now. If not, it asks, and may run it later. */
 bool gui_notes_allow(GtkWidget *notes, const char *action);
+
+/* The notes as they were last read or saved; and after a save, the text that went into the file. */
+const char *gui_notes_get_stored(GtkWidget *notes);
+void gui_notes_take_merged(GtkWidget *notes, const char *typed, const char *merged);
 
 /* Ends a save: `text` is what was saved, or NULL if nothing was. */
 void gui_notes_settle(GtkWidget *notes, const char *text);
@@ -149,6 +154,8 @@ GtkWidget *gui_workspace_get_switcher(GtkWidget *workspace);
 GActionGroup *gui_workspace_get_actions(GtkWidget *workspace);
 
 GtkWidget *gui_workspace_get_notes(GtkWidget *workspace);
+
+GtkWidget *gui_archive_bar_new(const HlProfile *profile);
 
 /* Adds the actions that start and stop a comparison. */
 GtkWidget *gui_compare_bar_new(HlAnalysis *analysis, GActionMap *actions);

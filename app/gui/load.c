@@ -10,6 +10,7 @@ static void load_free(void *data)
     g_clear_pointer(&load->snapshot, hl_snapshot_unref);
     g_clear_pointer(&load->symbolizer, hl_symbolizer_unref);
     g_clear_pointer(&load->swapped, hl_snapshot_unref);
+    g_clear_pointer(&load->earlier, hl_snapshot_unref);
     g_clear_pointer(&load->filter, g_ptr_array_unref);
     g_array_unref(load->located);
     g_strfreev(load->symbol_folders);
@@ -25,17 +26,28 @@ static void read_trace(GuiLoad *load, GCancellable *cancellable, GError **error)
                                                         &load->progress, cancellable, error);
     if (!profile)
         return;
-    g_autoptr(HlSource) file = hl_source_open(load->path, NULL, NULL);
+    g_autoptr(HlSource) file = hl_profile_get_path(profile)
+                                   ? hl_source_open(hl_profile_get_path(profile), NULL, NULL)
+                                   : NULL;
     load->file_size = file ? hl_source_measure(file, NULL) : 0;
     load->symbolizer = hl_symbolizer_new(profile, gui_get_registry(), options.folders, true);
     hl_symbolizer_locate_all(load->symbolizer, load->located);
     g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(load->symbolizer);
     HlQuery plain = {symbols, hl_profile_get_default_metric(profile)};
     const HlSavedWork *work = hl_profile_get_saved_work(profile);
-    if (work) { /* whose marks must not keep the file from opening. Its filter can be undone */
+    if (load->earlier) {
+        const HlQuery *before = hl_snapshot_get_query(load->earlier);
+        HlMetricId metric = hl_query_find_metric(before, profile);
+        HlQuery same = {symbols, metric == HL_NONE ? plain.metric : metric, before->count,
+                        .marks = before->marks};
+        load->snapshot = hl_snapshot_new(&same, NULL, cancellable, NULL);
+        load->filter =
+            hl_filter_match_tasks(before->filter, hl_snapshot_get_profile(load->earlier), profile);
+    } else if (work) { /* whose marks must not keep the file from opening. Its filter can be undone
+                        */
         HlQuery saved = {symbols, work->metric, work->count, .marks = work->marks};
         load->snapshot = hl_snapshot_new(&saved, NULL, cancellable, NULL);
-        load->filter = load->filter ? load->filter : g_ptr_array_ref(work->filter);
+        load->filter = g_ptr_array_ref(work->filter);
     }
     if (!load->snapshot)
         load->snapshot = hl_snapshot_new(&plain, NULL, cancellable, error);

@@ -6,8 +6,9 @@
 typedef struct {
     char *path;
     GStrv symbol_folders;
-    GArray *located;   /* HlLocatedFile; these and the filter are kept when a trace is read again */
-    GPtrArray *filter; /* or NULL */
+    GArray *located;     /* HlLocatedFile; these are kept when a trace is read again */
+    HlSnapshot *earlier; /* of the last read, whose metric, marks and filter are kept; or NULL */
+    GPtrArray *filter;   /* to start with, or NULL */
     HlSnapshot *swapped; /* if not NULL, no file is read: this comparison's sides change places */
     HlProgress progress;
     HlSymbolizer *symbolizer;

@@ -9,6 +9,7 @@ gui_layout_sources = files('layout-format.c', 'layout.c')
 
 hotloupe_gui = executable(
   'hotloupe',
+  'archive-bar.c',
   'board-drop.c',
   'board.c',
   'chooser.c',

@@ -6,7 +6,8 @@
 typedef struct {
     GuiPart part;
     GtkWidget *text_view;
-    char *saved;   /* the text as it was last saved or discarded */
+    char *stored;  /* the text as it was last read or saved */
+    char *saved;   /* the same, or as it was discarded */
     char *pending; /* the action that waits for an answer, or for a save; or NULL */
 } Notes;
 
@@ -16,6 +17,25 @@ char *gui_notes_dup_text(GtkWidget *notes)
     char *text = NULL;
     g_object_get(gtk_text_view_get_buffer(GTK_TEXT_VIEW(self->text_view)), "text", &text, NULL);
     return text;
+}
+
+const char *gui_notes_get_stored(GtkWidget *notes)
+{
+    return ((Notes *)gui_part_get(notes))->stored;
+}
+
+void gui_notes_take_merged(GtkWidget *notes, const char *typed, const char *merged)
+{
+    Notes *self = gui_part_get(notes);
+    g_autofree char *text = gui_notes_dup_text(notes);
+    bool is_unchanged = g_str_equal(text, typed); /* if not, the next save merges again */
+    g_free(self->stored);
+    self->stored = g_strdup(is_unchanged ? merged : typed);
+    if (!is_unchanged || g_str_equal(typed, merged))
+        return;
+    gtk_text_buffer_set_text(gtk_text_view_get_buffer(GTK_TEXT_VIEW(self->text_view)), merged, -1);
+    gtk_widget_set_visible(notes, TRUE);
+    gui_toast(notes, _("The file had other notes, which were kept"));
 }
 
 void gui_notes_settle(GtkWidget *notes, const char *text)
@@ -75,6 +95,7 @@ static void toggle(GSimpleAction *action, GVariant *parameter, void *data)
 static void clear(void *data)
 {
     Notes *self = data;
+    g_free(self->stored);
     g_free(self->saved);
     g_free(self->pending);
 }
@@ -88,6 +109,7 @@ GtkWidget *gui_notes_new(HlAnalysis *analysis, GActionMap *actions)
     Notes *self = gui_part_attach(box, sizeof *self, analysis, NULL);
     self->part.clear = clear;
     self->saved = g_strdup(work ? work->notes : "");
+    self->stored = g_strdup(self->saved);
     g_action_map_add_action_entries(actions, entries, G_N_ELEMENTS(entries), self);
 
     gtk_widget_set_valign(gui_add_label(box, _("Notes"), "strong"), GTK_ALIGN_START);

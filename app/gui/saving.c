@@ -22,12 +22,22 @@ typedef struct {
     HlSnapshot *snapshot;
     HlSaveOptions options;
     GWeakRef notes;
-    bool is_written;
+    char *known_notes; /* that the open profile's file had when this window last read or wrote it */
+    char *typed_notes;
+    char *path;
 } Saving;
+
+static void on_path_chosen(void *data, const char *path)
+{
+    ((Saving *)data)->path = g_strdup(path);
+}
 
 static bool write_profile(GOutputStream *stream, void *data, GError **error)
 {
-    const Saving *saving = data;
+    Saving *saving = data;
+    saving->options.notes = hl_save_merge_notes(gui_get_registry(), saving->path,
+                                                hl_snapshot_get_profile(saving->snapshot),
+                                                saving->known_notes, saving->typed_notes);
     return hl_save(saving->snapshot, &saving->options, stream, NULL, error);
 }
 
@@ -35,8 +45,11 @@ static void on_finished(void *data, bool is_written)
 {
     Saving *saving = data;
     g_autoptr(GtkWidget) notes = g_weak_ref_get(&saving->notes);
-    if (notes && gtk_widget_get_root(notes))
-        gui_notes_settle(notes, is_written ? saving->options.notes : NULL);
+    if (!notes || !gtk_widget_get_root(notes))
+        return;
+    if (is_written)
+        gui_notes_take_merged(notes, saving->typed_notes, saving->options.notes);
+    gui_notes_settle(notes, is_written ? saving->options.notes : NULL);
 }
 
 static void saving_free(void *data)
@@ -46,6 +59,9 @@ static void saving_free(void *data)
         g_ptr_array_unref((GPtrArray *)saving->options.sources);
     g_ptr_array_unref((GPtrArray *)saving->options.spots);
     g_free((char *)saving->options.notes);
+    g_free(saving->known_notes);
+    g_free(saving->typed_notes);
+    g_free(saving->path);
     g_weak_ref_clear(&saving->notes);
     hl_snapshot_unref(saving->snapshot);
     g_free(saving);
@@ -63,12 +79,13 @@ static void on_response(GtkWidget *dialog, const char *response)
     *saving = (Saving){hl_snapshot_ref(hl_analysis_get_snapshot(self->part.analysis)),
                        {!gtk_switch_get_active(GTK_SWITCH(self->code)),
                         with_source ? g_ptr_array_ref(self->sources) : NULL,
-                        hl_analysis_list_marked_spots(self->part.analysis),
-                        gui_notes_dup_text(self->notes)}};
+                        hl_analysis_list_marked_spots(self->part.analysis)},
+                       .known_notes = g_strdup(gui_notes_get_stored(self->notes)),
+                       .typed_notes = gui_notes_dup_text(self->notes)};
     g_weak_ref_init(&saving->notes, self->notes);
     gui_export(self->notes, saving->snapshot,
                &(GuiExport){_("Save Profile"), HL_SAVED_ENDING, write_profile, saving, saving_free,
-                            .finished = on_finished, .is_save = true});
+                            on_path_chosen, on_finished, .is_save = true});
 }
 
 /* --- The source files --- */

@@ -96,8 +96,10 @@ static void refresh(void *data, HlChanges changes)
                                                   g_array_index(modules, HlRankedModule, rank).id,
                                                   server->kind);
         g_autoptr(GUri) uri = g_uri_parse(server->label, G_URI_FLAGS_ENCODED, NULL);
+        const char *host = uri ? g_uri_get_host(uri) : NULL;
         if (could_help && uri)
-            g_string_append_printf(hosts, "%s%s", hosts->len ? ", " : "", g_uri_get_host(uri));
+            g_string_append_printf(hosts, "%s%s", hosts->len ? ", " : "",
+                                   host && *host ? host : g_uri_get_path(uri));
         else
             g_ptr_array_remove_index(self->asked, i--);
     }

@@ -34,6 +34,8 @@ struct _GuiWindow {
     guint progress_timer;
 
     /* Of the open trace. */
+    char *path;
+    char *summary;
     HlAnalysis *analysis;
     HlSymbolizer *symbolizer;
     bool *was_missing; /* for each module: the importer missed its binary, and so did the readers */
@@ -95,6 +97,8 @@ static void forget_trace(GuiWindow *self)
     g_clear_object(&self->analysis);
     g_clear_pointer(&self->symbolizer, hl_symbolizer_unref);
     g_clear_pointer(&self->was_missing, g_free);
+    g_clear_pointer(&self->path, g_free);
+    g_clear_pointer(&self->summary, g_free);
 }
 
 static void show_start_page(GuiWindow *self)
@@ -109,8 +113,21 @@ static void show_start_page(GuiWindow *self)
     adw_bin_set_child(ADW_BIN(self->trace_page), NULL);
 }
 
+/* A trace stays open while it is read again, in case that fails. */
+static void return_to_trace(GuiWindow *self)
+{
+    show_page(self, self->trace_page, self->path, self->summary);
+    gtk_widget_activate_action(adw_bin_get_child(ADW_BIN(self->trace_page)), "trace.next-pane", "i",
+                               0);
+}
+
 static void show_error(GuiWindow *self, const char *message)
 {
+    if (self->analysis) {
+        return_to_trace(self);
+        gui_alert(GTK_WIDGET(self), _("The Trace Did Not Open"), message);
+        return;
+    }
     g_autofree char *markup = g_markup_escape_text(message, -1);
     adw_status_page_set_description(ADW_STATUS_PAGE(self->error_page), markup);
     show_page(self, self->error_page, NULL, "");
@@ -148,6 +165,8 @@ static void offer_reload(GuiWindow *self, HlChanges changes)
 
 static void show_trace(GuiWindow *self, const GuiLoad *load)
 {
+    g_autoptr(HlAnalysis) earlier = self->analysis ? g_object_ref(self->analysis) : NULL;
+    show_start_page(self);
     HlAnalysis *analysis = self->analysis = hl_analysis_new(load->snapshot);
     self->symbolizer = hl_symbolizer_ref(load->symbolizer);
     self->was_missing =
@@ -156,6 +175,12 @@ static void show_trace(GuiWindow *self, const GuiLoad *load)
     g_signal_connect_swapped(analysis, "changed", G_CALLBACK(offer_reload), self);
     if (load->filter && load->filter->len > 0)
         hl_analysis_set_filter(analysis, load->filter);
+    HlComparison *comparison =
+        load->earlier ? hl_snapshot_get_query(load->earlier)->comparison : NULL;
+    if (comparison)
+        hl_analysis_set_comparison(analysis, comparison);
+    if (load->earlier)
+        hl_analysis_take_marked_spots(analysis, earlier);
     hl_analysis_load_symbols(analysis, load->symbolizer);
 
     GtkWidget *workspace = gui_workspace_new(analysis, load->symbolizer);
@@ -163,17 +188,17 @@ static void show_trace(GuiWindow *self, const GuiLoad *load)
     adw_bin_set_child(self->switcher, gui_workspace_get_switcher(workspace));
     adw_bin_set_child(self->tools, gui_workspace_get_tools(workspace));
     adw_bin_set_child(ADW_BIN(self->trace_page), workspace);
-    g_autofree char *summary = gui_load_summarize(load);
-    show_page(self, self->trace_page, load->path, summary);
-    gtk_widget_activate_action(workspace, "trace.next-pane", "i", 0);
-    if (load->swapped)
+    self->path = g_strdup(load->path);
+    self->summary = gui_load_summarize(load);
+    return_to_trace(self);
+    if (load->swapped || comparison)
         gtk_widget_activate_action(workspace, "trace.layout", "s", "compare");
 
     if (load->file_size > 0) {
         g_autofree char *size = g_format_size((guint64)load->file_size);
         g_autofree char *line =
             g_strjoin(" · ", hl_profile_get_format(hl_snapshot_get_profile(load->snapshot)),
-                      summary, size, NULL);
+                      self->summary, size, NULL);
         gui_recent_add(load->path, line);
     }
 }
@@ -247,19 +272,17 @@ void gui_window_open(GuiWindow *self, GFile *file)
 static void reload(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     GuiWindow *self = GUI_WINDOW(widget);
-    if (!self->analysis || !may_let_go(self, action))
+    if (!self->analysis || self->loading || !may_let_go(self, action))
         return;
-    g_autoptr(HlAnalysis) analysis = g_object_ref(self->analysis);
-    const char *path =
-        hl_profile_get_path(hl_snapshot_get_profile(hl_analysis_get_snapshot(analysis)));
+    HlSnapshot *snapshot = hl_analysis_get_snapshot(self->analysis);
+    const char *path = hl_profile_get_path(hl_snapshot_get_profile(snapshot));
     if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
         gui_toast(widget, _("The trace’s file cannot be read again"));
         return;
     }
-    GArray *located = hl_symbolizer_list_located(self->symbolizer);
-    show_start_page(self);
-    start_loading(self, (GuiLoad){g_strdup(path), .located = located,
-                                  g_ptr_array_ref(hl_analysis_get_query(analysis)->filter)});
+    start_loading(self, (GuiLoad){hl_profile_dup_location(hl_snapshot_get_profile(snapshot)),
+                                  .located = hl_symbolizer_list_located(self->symbolizer),
+                                  hl_snapshot_ref(snapshot)});
 }
 
 static void swap_sides(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -267,21 +290,24 @@ static void swap_sides(GtkWidget *widget, const char *action, GVariant *paramete
     GuiWindow *self = GUI_WINDOW(widget);
     HlSnapshot *snapshot = self->analysis ? hl_analysis_get_snapshot(self->analysis) : NULL;
     const HlComparison *comparison = snapshot ? hl_snapshot_get_query(snapshot)->comparison : NULL;
-    if (!comparison || comparison->before->len == 0 || !may_let_go(self, action))
+    if (!comparison || comparison->before->len == 0 || self->loading || !may_let_go(self, action))
         return;
-    const char *path = hl_profile_get_path(hl_symbols_get_profile(comparison->before->pdata[0]));
-    GuiLoad load = {g_strdup(path), .swapped = hl_snapshot_ref(snapshot)};
-    show_start_page(self);
-    start_loading(self, load);
+    start_loading(self, (GuiLoad){hl_profile_dup_location(
+                                      hl_symbols_get_profile(comparison->before->pdata[0])),
+                                  .swapped = hl_snapshot_ref(snapshot)});
 }
 
 static void close_trace(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     GuiWindow *self = GUI_WINDOW(widget);
-    if (gtk_stack_get_visible_child(self->pages) == self->start_page)
+    if (gtk_stack_get_visible_child(self->pages) == self->start_page) {
         gtk_window_close(GTK_WINDOW(self));
-    else if (may_let_go(self, action))
+    } else if (self->loading && self->analysis) {
+        stop_loading(self);
+        return_to_trace(self);
+    } else if (may_let_go(self, action)) {
         show_start_page(self);
+    }
 }
 
 static void show_recent(GuiWindow *self)

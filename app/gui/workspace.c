@@ -204,6 +204,8 @@ GtkWidget *gui_workspace_new(HlAnalysis *analysis, HlSymbolizer *symbolizer)
     self->search_bar = gui_search_bar_new(analysis);
     self->actions = g_simple_action_group_new();
     self->layouts = gui_layouts_new(analysis, G_ACTION_MAP(self->actions));
+    gtk_box_append(GTK_BOX(box), gui_archive_bar_new(
+                                     hl_snapshot_get_profile(hl_analysis_get_snapshot(analysis))));
     gtk_box_append(GTK_BOX(box), gui_server_bar_new(analysis, symbolizer));
     gtk_box_append(GTK_BOX(box), gui_source_requests_new(analysis, symbolizer));
     gtk_box_append(GTK_BOX(box), self->filter_bar);

@@ -40,10 +40,6 @@ void hl_run_weights_clear(HlRunWeights *weights);
  * match are numbered anew, and are in the overlays that are made from then on. */
 HlFunctionId *hl_symbols_match_functions(HlSymbols *symbols, const HlSymbols *other);
 
-/* The same filter for another profile, whose processes and threads are found by name. */
-GPtrArray *hl_filter_match_tasks(const GPtrArray *filter, const HlProfile *profile,
-                                 const HlProfile *other);
-
 /* Fails with the reason if `other` has no metric to compare with. */
 HlMetricId hl_query_match_metric(const HlQuery *query, const HlProfile *other, GError **error);
 

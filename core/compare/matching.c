@@ -18,6 +18,12 @@ static const char *get_task_name(const HlProfile *profile, HlStepKind kind, uint
                                    : hl_profile_get_process(profile, id)->name;
 }
 
+static int64_t get_task_number(const HlProfile *profile, HlStepKind kind, uint32_t id)
+{
+    return kind == HL_STEP_THREADS ? hl_profile_get_thread(profile, id)->tid
+                                   : hl_profile_get_process(profile, id)->pid;
+}
+
 static GHashTable *list_process_names(const HlProfile *profile)
 {
     GHashTable *names = g_hash_table_new(g_str_hash, g_str_equal);
@@ -46,7 +52,46 @@ static GHashTable *index_tasks(const HlProfile *profile, const HlProfile *other,
     return tasks;
 }
 
-/* If the step lists all tasks of a name, it lists all of the other's. Else the nth is the nth. */
+typedef struct {
+    HlStepKind kind;
+    const HlProfile *profile;
+    const HlProfile *other;
+    const bool *is_listed;
+    GArray *ids; /* the result */
+} Matching;
+
+/* Of tasks with one name: if the step lists all, it lists all of the other's. Else, in the same
+ * recording, it lists those with the same numbers. Else the nth is the nth. */
+static void match_namesakes(const Matching *self, const GArray *own, const GArray *others)
+{
+    g_autoptr(GHashTable) listed = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    g_autoptr(GHashTable) present =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    for (guint i = 0; i < others->len; i++) {
+        int64_t number =
+            get_task_number(self->other, self->kind, g_array_index(others, uint32_t, i));
+        g_hash_table_add(present, g_memdup2(&number, sizeof number));
+    }
+    bool lists_all = true;
+    bool has_same_numbers = g_hash_table_size(present) == others->len;
+    for (guint i = 0; i < own->len; i++) {
+        uint32_t id = g_array_index(own, uint32_t, i);
+        int64_t number = get_task_number(self->profile, self->kind, id);
+        lists_all &= self->is_listed[id];
+        has_same_numbers &= g_hash_table_contains(present, &number);
+        if (self->is_listed[id])
+            g_hash_table_add(listed, g_memdup2(&number, sizeof number));
+    }
+    for (guint i = 0; i < others->len; i++) {
+        uint32_t id = g_array_index(others, uint32_t, i);
+        int64_t number = get_task_number(self->other, self->kind, id);
+        if (lists_all ||
+            (has_same_numbers ? g_hash_table_contains(listed, &number)
+                              : i < own->len && self->is_listed[g_array_index(own, uint32_t, i)]))
+            g_array_append_val(self->ids, id);
+    }
+}
+
 static GArray *match_ids(const HlStep *step, const HlProfile *profile, const HlProfile *other)
 {
     uint32_t count = count_tasks(profile, step->kind);
@@ -55,21 +100,15 @@ static GArray *match_ids(const HlStep *step, const HlProfile *profile, const HlP
         is_listed[MIN(step->ids[i], count)] = true;
     g_autoptr(GHashTable) ours = index_tasks(profile, other, step->kind);
     g_autoptr(GHashTable) theirs = index_tasks(other, profile, step->kind);
-    GArray *ids = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    Matching self = {step->kind, profile, other, is_listed,
+                     g_array_new(FALSE, FALSE, sizeof(uint32_t))};
     GHashTableIter names;
     g_hash_table_iter_init(&names, ours);
-    for (void *key, *value; g_hash_table_iter_next(&names, &key, &value);) {
-        const GArray *own = value;
-        const GArray *matches = g_hash_table_lookup(theirs, key);
-        bool lists_all = true;
-        for (guint i = 0; i < own->len; i++)
-            lists_all &= is_listed[g_array_index(own, uint32_t, i)];
-        for (guint i = 0; matches && i < matches->len; i++) {
-            if (lists_all || (i < own->len && is_listed[g_array_index(own, uint32_t, i)]))
-                g_array_append_val(ids, g_array_index(matches, uint32_t, i));
-        }
+    for (void *key, *own; g_hash_table_iter_next(&names, &key, &own);) {
+        if (g_hash_table_contains(theirs, key))
+            match_namesakes(&self, own, g_hash_table_lookup(theirs, key));
     }
-    return ids;
+    return self.ids;
 }
 
 GPtrArray *hl_filter_match_tasks(const GPtrArray *filter, const HlProfile *profile,
@@ -97,8 +136,7 @@ static const char *name_unit(HlUnit unit)
                                        : _("a count");
 }
 
-/* By name, else CPU time for CPU time, else the one that opens first for the one that does. */
-static HlMetricId find_metric(const HlQuery *query, const HlProfile *other)
+HlMetricId hl_query_find_metric(const HlQuery *query, const HlProfile *other)
 {
     const HlProfile *profile = hl_symbols_get_profile(query->symbols);
     const HlMetric *wanted = hl_profile_get_metric(profile, query->metric);
@@ -117,7 +155,7 @@ HlMetricId hl_query_match_metric(const HlQuery *query, const HlProfile *other, G
 {
     const HlProfile *profile = hl_symbols_get_profile(query->symbols);
     const HlMetric *ours = hl_profile_get_metric(profile, query->metric);
-    HlMetricId id = find_metric(query, other);
+    HlMetricId id = hl_query_find_metric(query, other);
     const HlMetric *theirs = id == HL_NONE ? NULL : hl_profile_get_metric(other, id);
     bool have_times = hl_profile_get_duration(profile) > 0 && hl_profile_get_duration(other) > 0;
     g_autofree char *reason = NULL;

@@ -117,7 +117,7 @@ void hl_canvas_draw_heat(HlCanvas *canvas, HlRect rect, int64_t part, int64_t wh
         hl_canvas_fill(canvas, rect, 3, fill);
     rect.width -= 4;
     hl_canvas_draw_text(canvas, rect, hl_format_percent(part, whole).text,
-                        HL_TEXT_TINY | HL_TEXT_RIGHT | HL_TEXT_WHOLE |
+                        HL_TEXT_TINY | HL_TEXT_RIGHT | HL_TEXT_SQUEEZED |
                             (is_hottest ? HL_TEXT_BOLD : 0),
                         hl_canvas_get_color(canvas, is_cold ? HL_COLOR_SECONDARY_TEXT
                                                     : is_hottest && canvas->dark ? HL_COLOR_VIEW

@@ -143,6 +143,17 @@ double hl_canvas_draw_text(HlCanvas *canvas, HlRect rect, const char *text, HlTe
                            HlColor color)
 {
     const Shaped *shaped = shape(canvas, text, style);
+    if ((style & HL_TEXT_SQUEEZED) && shaped->width > rect.width && rect.width >= 1) {
+        cairo_save(canvas->cr);
+        cairo_translate(canvas->cr, rect.x,
+                        hl_canvas_snap(canvas, rect.y + rect.height / 2 + shaped->baseline));
+        cairo_scale(canvas->cr, rect.width / shaped->width, 1);
+        hl_canvas_set_color(canvas, color);
+        walk_glyphs(shaped, G_MAXDOUBLE, canvas->cr, 0, 0, &(int){0});
+        cairo_new_path(canvas->cr);
+        cairo_restore(canvas->cr);
+        return rect.width;
+    }
     const Shaped *ellipsis = shaped->width > rect.width + 0.01 ? shape(canvas, "…", style) : NULL;
     double room = ellipsis ? rect.width - ellipsis->width : G_MAXDOUBLE;
     int count = 0;

@@ -208,6 +208,7 @@ bool hl_unit_parse(const char *name, HlUnit *unit, double *scale)
         {{"gb", "gbyte", "gigabyte"}, HL_UNIT_BYTES, 0x1p30},
         {{"tb", "tbyte", "terabyte"}, HL_UNIT_BYTES, 0x1p40},
         {{"pb", "pbyte", "petabyte"}, HL_UNIT_BYTES, 0x1p50},
+        {{"millionth"}, HL_UNIT_COUNT, 1e-6},
         {{NULL}, HL_UNIT_COUNT, 1},
     };
     g_autofree char *lower = g_ascii_strdown(name, -1);

@@ -156,6 +156,32 @@ GPtrArray *hl_analysis_list_marked_spots(HlAnalysis *analysis)
     return spots;
 }
 
+/* The same build of a module, or HL_NONE. */
+static HlModuleId find_module(const HlProfile *profile, const HlModule *wanted)
+{
+    for (HlModuleId id = 0; id < hl_profile_count_modules(profile); id++) {
+        const HlModule *module = hl_profile_get_module(profile, id);
+        if (g_str_equal(module->path, wanted->path) &&
+            g_strcmp0(module->build_id, wanted->build_id) == 0)
+            return id;
+    }
+    return HL_NONE;
+}
+
+void hl_analysis_take_marked_spots(HlAnalysis *analysis, HlAnalysis *earlier)
+{
+    const HlProfile *before = hl_snapshot_get_profile(earlier->snapshot);
+    for (guint i = 0; i < earlier->marked_spots->len; i++) {
+        HlSpot spot = *(const HlSpot *)earlier->marked_spots->pdata[i];
+        if (spot.module < hl_profile_count_modules(before))
+            spot.module = find_module(hl_snapshot_get_profile(analysis->snapshot),
+                                      hl_profile_get_module(before, spot.module));
+        spot.end = spot.module == HL_NONE ? spot.start : spot.end;
+        if (!hl_analysis_is_spot_marked(analysis, &spot))
+            hl_analysis_toggle_spot_mark(analysis, &spot);
+    }
+}
+
 void hl_analysis_set_code_scope(HlAnalysis *analysis, HlCodeScope scope)
 {
     analysis->code_scope = scope;

@@ -5,6 +5,7 @@
 
 #include <glib/gi18n-lib.h>
 #include <hotloupe/format.h>
+#include <math.h>
 
 enum {
     FEW_SAMPLES = 100,
@@ -413,4 +414,36 @@ int64_t hl_snapshot_sum_sound_weight(const HlSnapshot *snapshot)
         }
     }
     return sound;
+}
+
+char *hl_note_dup_code(const HlNote *note)
+{
+    return note->share > 0 ? g_strdup_printf("%s (%d%%)", note->kind, (int)ceil(note->share * 100))
+                           : g_strdup(note->kind);
+}
+
+char *hl_snapshot_describe_export_losses(const HlSnapshot *snapshot, const HlExporter *exporter)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++) {
+        const HlMetric *metric = hl_profile_get_metric(profile, id);
+        if (id != snapshot->query.metric && metric->count > 0 &&
+            !(exporter->flags & HL_EXPORTS_ALL_METRICS))
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", metric->name);
+    }
+    g_autoptr(GString) titles = g_string_new(NULL);
+    g_autoptr(GPtrArray) notes = hl_snapshot_list_notes(snapshot);
+    for (guint i = 0; i < notes->len && !(exporter->flags & HL_EXPORTS_NOTES); i++)
+        g_string_append_printf(titles, "%s%s", i ? "; " : "", ((HlNote *)notes->pdata[i])->title);
+
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (names->len > 0)
+        g_string_append_printf(text, _("The export leaves out the other metrics: %s."), names->str);
+    g_string_append(text, names->len > 0 && titles->len > 0 ? " " : "");
+    if (titles->len > 0)
+        g_string_append_printf(text, _("The export leaves out the notes on its data: %s."),
+                               titles->str);
+    return text->len > 0 ? g_strjoin(" ", text->str, _("A .hotloupe file keeps everything."), NULL)
+                         : NULL;
 }

@@ -216,6 +216,11 @@ const HlMetric *hl_snapshot_get_metric(const HlSnapshot *snapshot)
     return hl_profile_get_metric(hl_snapshot_get_profile(snapshot), snapshot->query.metric);
 }
 
+bool hl_snapshot_counts_samples(const HlSnapshot *snapshot)
+{
+    return snapshot->query.count;
+}
+
 HlUnit hl_snapshot_get_unit(const HlSnapshot *snapshot)
 {
     return snapshot->query.count ? HL_UNIT_COUNT : hl_snapshot_get_metric(snapshot)->unit;

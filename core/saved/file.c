@@ -1,4 +1,5 @@
 /* A .hotloupe file as a whole: its header, the order of its parts, and the plugin for it. */
+#include "io/source-private.h"
 #include "saved/saved-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -75,8 +76,9 @@ static bool export(HlSnapshot *snapshot, GOutputStream *stream, GCancellable *ca
                    GError **error)
 {
     const HlSavedWork *work = hl_profile_get_saved_work(hl_snapshot_get_profile(snapshot));
-    HlSaveOptions options = {.spots = work ? work->spots : NULL,
-                             .notes = work ? work->notes : NULL};
+    g_autoptr(GPtrArray) sources = hl_symbols_list_saved_sources(hl_snapshot_get_symbols(snapshot));
+    HlSaveOptions options = {
+        .sources = sources, .spots = work ? work->spots : NULL, .notes = work ? work->notes : NULL};
     return hl_save(snapshot, &options, stream, cancellable, error);
 }
 
@@ -153,13 +155,45 @@ const HlSavedWork *hl_profile_get_saved_work(const HlProfile *profile)
     return profile->saved ? &profile->saved->work : NULL;
 }
 
+static bool is_same_trace(const HlProfile *a, const HlProfile *b)
+{
+    const HlMetric *ours = hl_profile_get_metric(a, 0);
+    const HlMetric *theirs = hl_profile_get_metric(b, 0);
+    return a->duration_ns == b->duration_ns && ours->count == theirs->count &&
+           ours->total_weight == theirs->total_weight && a->markers.count == b->markers.count;
+}
+
+char *hl_save_merge_notes(const HlRegistry *registry, const char *path, const HlProfile *profile,
+                          const char *known, const char *own)
+{
+    uint8_t head[HEADER_BYTES] = {0};
+    g_autoptr(HlSource) file = hl_source_open(path, NULL, NULL);
+    g_autoptr(HlSource) source = file ? hl_source_unwrap(file, NULL) : NULL;
+    bool is_saved = source && hl_source_read(source, 0, head, sizeof head, NULL) > 0 &&
+                    probe(head, sizeof head) != HL_PROBE_NO;
+    g_autoptr(HlProfile) stored =
+        is_saved ? hl_load_profile(registry, path, NULL, NULL, NULL) : NULL;
+    const char *theirs = stored && stored->saved && is_same_trace(stored, profile)
+                             ? stored->saved->work.notes
+                             : known;
+    if (g_str_equal(theirs, known) || strstr(own, theirs))
+        return g_strdup(own);
+    if (strstr(theirs, own))
+        return g_strdup(theirs);
+    /* What both began with is not repeated. */
+    if (g_str_has_prefix(theirs, known) && strstr(own, known))
+        theirs += strlen(known);
+    return g_strjoin("\n", own, theirs + strspn(theirs, "\n"), NULL);
+}
+
 static const char *const patterns[] = {"*" HL_SAVED_ENDING, NULL};
 
 static const HlImporter importer = {sizeof importer, HL_SAVED_FORMAT, N_("Hotloupe Profile"),
                                     patterns,        probe,           import};
 
-static const HlExporter exporter = {sizeof exporter, HL_SAVED_FORMAT, N_("Hotloupe Profile"),
-                                    patterns, export};
+static const HlExporter exporter = {
+    sizeof exporter, HL_SAVED_FORMAT, N_("Hotloupe Profile"),
+    patterns,        export,          HL_EXPORTS_ALL_METRICS | HL_EXPORTS_NOTES};
 
 const HlPlugin hl_saved_plugin = {
     .size = sizeof hl_saved_plugin,

@@ -22,7 +22,7 @@ char *hl_found_source_dup_name(const HlFoundSource *source)
                                             : g_strdup(source->recorded);
 }
 
-GPtrArray *hl_symbols_find_sources(const HlSymbols *symbols, GCancellable *cancellable)
+static GPtrArray *list_sources(const HlSymbols *symbols, bool only_saved, GCancellable *cancellable)
 {
     const HlProfile *profile = hl_symbols_get_profile(symbols);
     GPtrArray *sources = g_ptr_array_new_with_free_func(found_free);
@@ -37,14 +37,27 @@ GPtrArray *hl_symbols_find_sources(const HlSymbols *symbols, GCancellable *cance
             if (!recorded || !g_hash_table_add(tried, dup_key(function->module, recorded)))
                 continue;
             g_autoptr(HlSourceFile) file =
-                hl_source_file_find(symbols, function->module, recorded, cancellable);
-            if (!file->text)
+                only_saved ? hl_source_file_find_saved(profile, function->module, recorded)
+                           : hl_source_file_find(symbols, function->module, recorded, cancellable);
+            if (!file || !file->text)
                 continue;
             HlFoundSource source = {function->module, g_strdup(recorded), g_steal_pointer(&file)};
             g_ptr_array_add(sources, g_memdup2(&source, sizeof source));
         }
     }
     return sources;
+}
+
+GPtrArray *hl_symbols_find_sources(const HlSymbols *symbols, GCancellable *cancellable)
+{
+    return list_sources(symbols, false, cancellable);
+}
+
+GPtrArray *hl_symbols_list_saved_sources(const HlSymbols *symbols)
+{
+    return hl_profile_count_saved_sources(hl_symbols_get_profile(symbols)) > 0
+               ? list_sources(symbols, true, NULL)
+               : NULL;
 }
 
 /* --- Writing and reading --- */

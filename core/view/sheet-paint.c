@@ -113,7 +113,7 @@ static void draw_shares(const Pen *pen, const HlSheetRow *row, double y)
     if (row->flags & (HL_SHEET_HEADING | HL_SHEET_DETAIL) && row->cost.total > 0 && whole > 0) {
         cell.width -= 4;
         hl_canvas_draw_text(pen->canvas, cell, hl_format_percent(row->cost.total, whole).text,
-                            HL_TEXT_TINY | HL_TEXT_RIGHT |
+                            HL_TEXT_TINY | HL_TEXT_RIGHT | HL_TEXT_SQUEEZED |
                                 (row->flags & HL_SHEET_HEADING ? HL_TEXT_BOLD : 0),
                             color(pen, HL_COLOR_SECONDARY_TEXT));
         return;

@@ -5,6 +5,7 @@
 
 enum {
     DIGIT_WIDTH = 8,
+    BOLD_DIGIT_WIDTH = 10,
     DURATION_CHARS = 7, /* "99.9 ms", which may be longer than the largest */
     SHARE_WIDTH = 56,
     BAR_HEIGHT = 8,
@@ -35,9 +36,9 @@ static double get_number_width(const HlTableView *self, uint32_t column)
     double title = (double)g_utf8_strlen(hl_table_get_column(self->table, column)->title, -1) + 2;
     HlColumnType type = hl_table_get_column(self->table, column)->type;
     bool is_duration = type == HL_COLUMN_DURATION || type == HL_COLUMN_AMOUNT;
-    return fmax(fmax((double)g_utf8_strlen(widest.text, -1), is_duration ? DURATION_CHARS : 0),
-                title) *
-           DIGIT_WIDTH;
+    bool is_bold = hl_table_get_column(self->table, column)->part == HL_DIFFERENCE_CHANGE;
+    return fmax((double)g_utf8_strlen(widest.text, -1) * (is_bold ? BOLD_DIGIT_WIDTH : DIGIT_WIDTH),
+                fmax(is_duration ? DURATION_CHARS : 0, title) * DIGIT_WIDTH);
 }
 
 static bool has_bar(const HlColumn *column)
@@ -62,6 +63,9 @@ static Need get_need(const HlTableView *self, uint32_t index)
     double width = 2 * HL_CELL_PADDING;
     if (column->is_hidden)
         return (Need){0, 0, 0};
+    if (chosen > 0 && !hl_column_is_text(column) && column->type != HL_COLUMN_ACTIVITY)
+        chosen = fmax(chosen, width + get_number_width(self, index) +
+                                  (column->type == HL_COLUMN_WEIGHT ? SHARE_WIDTH : 0));
     if (chosen > 0)
         return (Need){chosen, chosen, 0};
     if ((self->table->tree_flags & HL_TREE_OF_GROUPS) && column->type == HL_COLUMN_TEXT)
@@ -257,7 +261,7 @@ static void draw_number(const Pen *pen, HlCell cell)
     const HlTable *table = pen->self->table;
     int64_t largest = pen->self->largest[pen->column];
     const HlColumn *column = hl_table_get_column(table, pen->column);
-    HlTextStyle style = HL_TEXT_RIGHT | HL_TEXT_WHOLE;
+    HlTextStyle style = HL_TEXT_RIGHT | HL_TEXT_SQUEEZED;
     HlRect rest = pen->rect;
     HlRect part = rest;
     if (has_bar(column))
@@ -315,7 +319,7 @@ static void draw_difference(const Pen *pen, HlDifferencePart part, HlCell cell)
     }
     hl_canvas_draw_text(
         pen->canvas, pen->rect, hl_table_format_difference(pen->self->table, part, cell).text,
-        HL_TEXT_RIGHT | HL_TEXT_WHOLE |
+        HL_TEXT_RIGHT | HL_TEXT_SQUEEZED |
             (is_real && part == HL_DIFFERENCE_CHANGE ? HL_TEXT_BOLD : 0),
         is_change ? hl_canvas_get_change_color(pen->canvas, &pen->difference)
                   : color(pen, is_real && part != HL_DIFFERENCE_NOISE ? HL_COLOR_TEXT

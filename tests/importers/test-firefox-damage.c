@@ -72,7 +72,7 @@ static void test_missing_columns(void)
 static void test_other_json(void)
 {
     assert_refused("{\"meta\":{\"version\":3},\"rows\":[]}", -1, HL_ERROR_UNKNOWN_FORMAT,
-                   "Firefox Profiler");
+                   "It is JSON, but not a profile");
     assert_refused("{\"meta\":{} \"threads\":[]}", -1, HL_ERROR_DAMAGED, "at byte 11");
 }
 

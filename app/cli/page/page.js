@@ -375,10 +375,11 @@ function makeFlames(table, width) {
 function showOverview(table) {
   find("#summary").textContent = spellWeight(table.total, table.unit);
   find("#metric").value = table.metric;
-  find("#notes").hidden = table.notes.length === 0;
+  const notes = table.notes.slice(find("#steps").hidden ? 0 : 1); /* the first repeats that line */
+  find("#notes").hidden = notes.length === 0;
   find("#notes summary").textContent =
-    table.notes.length === 1 ? table.notes[0].split(". ")[0] : fill(_("Notes: %s"), table.notes.length);
-  find("#notes ul").replaceChildren(...table.notes.map((note) => make("li", {}, note)));
+    notes.length === 1 ? notes[0].split(". ")[0] : fill(_("Notes: %s"), notes.length);
+  find("#notes ul").replaceChildren(...notes.map((note) => make("li", {}, note)));
 }
 
 let lastTotal = 0;
@@ -447,7 +448,8 @@ async function start() {
     };
     find("nav").append(make("button", { value, onclick }, title));
   }
-  const { metrics } = await request("info", { limit: 1 });
+  const { metrics, server_steps: steps } = await request("info", { limit: 1 });
+  Object.assign(find("#steps"), { textContent: steps ?? "", hidden: !steps });
   (await request("functions", { limit: PAGE_ROWS })).rows.forEach(getHue);
   find("#metric").append(...metrics.map(({ name }) => make("option", { value: name }, name)));
   window.onhashchange = showState;

@@ -36,6 +36,9 @@ HL_API void hl_analysis_set_comparison(HlAnalysis *analysis,
                                        HlComparison *comparison);      /* or NULL */
 HL_API GPtrArray *hl_analysis_list_marked_spots(HlAnalysis *analysis); /* HlSpot */
 
+/* Takes over the marked lines and instructions of an earlier read of the same file. */
+HL_API void hl_analysis_take_marked_spots(HlAnalysis *analysis, HlAnalysis *earlier);
+
 /* Gives what matches one of the marks' categories. HL_CATEGORY_DEFAULT takes that pattern's mark
  * off, and a NULL pattern all marks. */
 HL_API void hl_analysis_mark(HlAnalysis *analysis, const char *pattern, HlCategoryId color);

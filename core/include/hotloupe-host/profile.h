@@ -45,10 +45,6 @@ typedef struct {
 HL_API uint32_t hl_profile_count_stacks(const HlProfile *profile);
 HL_API const HlStack *hl_profile_get_stacks(const HlProfile *profile);
 
-/* There is always at least one metric, though it may have no samples. */
-HL_API uint32_t hl_profile_count_metrics(const HlProfile *profile);
-HL_API const HlMetric *hl_profile_get_metric(const HlProfile *profile, HlMetricId id);
-
 /* CPU time if it has samples, else the first metric that has some. */
 HL_API HlMetricId hl_profile_get_default_metric(const HlProfile *profile);
 
@@ -85,10 +81,6 @@ HL_API HlSymbolState hl_symbols_get_state(const HlSymbols *symbols, HlModuleId m
  * NULL. */
 HL_API const char *hl_symbols_get_checksum(const HlSymbols *symbols, HlModuleId module,
                                            const char *file, GChecksumType *type);
-
-/* The same question in another of the profile's metrics, with the same tree. It is slow enough to
- * belong on a worker, and is NULL if memory runs out. */
-HL_API HlSnapshot *hl_snapshot_new_for_metric(const HlSnapshot *snapshot, HlMetricId metric);
 
 /* A marker's fields as "KEY: VALUE", joined by `separator`. */
 HL_API char *hl_marker_describe_fields(const HlMarker *marker, const char *separator);

@@ -3,6 +3,7 @@
 
 #include <hotloupe-host/comparison.h>
 #include <hotloupe/analysis.h>
+#include <hotloupe/plugin.h>
 
 /* A filter is a GPtrArray of HlStep that never changes once it is made. */
 HL_API GPtrArray *hl_filter_new(void);
@@ -54,6 +55,14 @@ typedef struct {
         *marks; /* or NULL; as a filter, of steps whose `pattern` gets the category `number` */
     HlComparison *comparison; /* or NULL */
 } HlQuery;
+
+/* The same filter for another profile, whose processes and threads are found by name. */
+HL_API GPtrArray *hl_filter_match_tasks(const GPtrArray *filter, const HlProfile *profile,
+                                        const HlProfile *other);
+
+/* The query's metric in another profile: by name, else CPU time for CPU time, else the one that
+ * opens first for the one that does; else HL_NONE. */
+HL_API HlMetricId hl_query_find_metric(const HlQuery *query, const HlProfile *other);
 
 /* Answers a query. What `previous` already worked out is shared, not done again; it may be NULL. */
 HL_API HlSnapshot *hl_snapshot_new(const HlQuery *query, HlSnapshot *previous,
@@ -128,9 +137,9 @@ HL_API HlFunctionId hl_snapshot_find_function(const HlSnapshot *snapshot, const 
 /* A name by which those two find just this function. */
 HL_API char *hl_snapshot_dup_unique_name(const HlSnapshot *snapshot, HlFunctionId function);
 
-/* Everything that could mislead, as HlNote: the trace's own notes, then what the symbols and the
- * filtered samples show. */
-HL_API GPtrArray *hl_snapshot_list_notes(const HlSnapshot *snapshot);
+/* A sentence on what an export of the snapshot leaves out, or NULL if that is nothing of note. */
+HL_API char *hl_snapshot_describe_export_losses(const HlSnapshot *snapshot,
+                                                const HlExporter *exporter);
 
 /* What to do about a metric that has no samples, as a sentence. */
 HL_API const char *hl_profile_advise_on_no_samples(const HlProfile *profile);

@@ -35,6 +35,15 @@ HL_API char *hl_found_source_dup_name(const HlFoundSource *source);
  * call it on a worker. */
 HL_API GPtrArray *hl_symbols_find_sources(const HlSymbols *symbols, GCancellable *cancellable);
 
+/* Just those that the profile's own file holds, or NULL if it holds none. */
+HL_API GPtrArray *hl_symbols_list_saved_sources(const HlSymbols *symbols);
+
+/* The notes to save to `path` so that none are lost. If that file is a saved copy of the same trace
+ * whose notes are no longer `known`, someone else has written them, and they are added to `own`.
+ * Any thread. */
+HL_API char *hl_save_merge_notes(const HlRegistry *registry, const char *path,
+                                 const HlProfile *profile, const char *known, const char *own);
+
 typedef struct {
     bool no_code;
     const GPtrArray *sources; /* HlFoundSource; each of these three may be NULL */

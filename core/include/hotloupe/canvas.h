@@ -80,6 +80,8 @@ typedef enum {
     HL_TEXT_MONO = 1 << 6,
     HL_TEXT_TITLE = 1 << 7,
     HL_TEXT_FIGURE = 1 << 8, /* the largest, for a key number */
+    HL_TEXT_SQUEEZED =
+        1 << 9, /* draw it narrower rather than cut it, as for the number in a cell */
 } HlTextStyle;
 
 HL_API double hl_canvas_measure_text(HlCanvas *canvas, const char *text, HlTextStyle style);

@@ -48,6 +48,12 @@ typedef struct {
     bool (*read)(HlSource *source, HlBuilder *builder, GError **error);
 } HlImporter;
 
+/* The host tells the user of what a format leaves out. */
+typedef enum {
+    HL_EXPORTS_ALL_METRICS = 1 << 0,
+    HL_EXPORTS_NOTES = 1 << 1, /* those of hl_snapshot_list_notes() */
+} HlExporterFlags;
+
 typedef struct {
     size_t size;
     const char *id;
@@ -57,6 +63,8 @@ typedef struct {
     /* Writes what the snapshot's filter keeps. Any thread. The caller closes the stream. */
     bool (*write)(HlSnapshot *snapshot, GOutputStream *stream, GCancellable *cancellable,
                   GError **error);
+
+    HlExporterFlags flags;
 } HlExporter;
 
 typedef struct {

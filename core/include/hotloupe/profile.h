@@ -168,6 +168,9 @@ typedef struct {
     double share;       /* the part of the samples affected, up to 1; 0 if unknown */
 } HlNote;
 
+/* The same in every language, for a file that programs read: "lost-samples (12%)". */
+HL_API char *hl_note_dup_code(const HlNote *note);
+
 /* Every time in the profile is below this. It is 0 if the profile has no time axis. */
 HL_API int64_t hl_profile_get_duration(const HlProfile *profile);
 
@@ -182,6 +185,10 @@ HL_API const HlSchedule *hl_profile_get_schedule(const HlProfile *profile, HlThr
 
 HL_API uint32_t hl_profile_count_modules(const HlProfile *profile);
 HL_API const HlModule *hl_profile_get_module(const HlProfile *profile, HlModuleId id);
+
+/* There is always at least one metric, though it may have no samples. */
+HL_API uint32_t hl_profile_count_metrics(const HlProfile *profile);
+HL_API const HlMetric *hl_profile_get_metric(const HlProfile *profile, HlMetricId id);
 
 HL_API uint32_t hl_profile_count_markers(const HlProfile *profile);
 HL_API const HlMarker *hl_profile_get_marker(const HlProfile *profile, HlMarkerId id);

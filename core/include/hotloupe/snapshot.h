@@ -60,6 +60,7 @@ HL_API const HlMetric *hl_snapshot_get_metric(const HlSnapshot *snapshot);
 /* The unit of the weights, and their name for a heading. They differ from the metric's own when the
  * user has each sample count as 1. */
 HL_API HlUnit hl_snapshot_get_unit(const HlSnapshot *snapshot);
+HL_API bool hl_snapshot_counts_samples(const HlSnapshot *snapshot);
 HL_API const char *hl_snapshot_get_metric_label(const HlSnapshot *snapshot);
 
 /* The filter keeps a marker if it keeps its thread and any part of its time. */
@@ -92,6 +93,30 @@ HL_API int64_t hl_snapshot_get_function_total(const HlSnapshot *snapshot, HlFunc
  * heaviest first, then by name. */
 HL_API void hl_snapshot_append_children(const HlSnapshot *snapshot, HlNodeId node, int64_t least,
                                         GArray *children);
+
+/* --- Lines --- */
+
+/* A call path that is told apart by the line of each call. */
+typedef struct {
+    uint32_t parent; /* which comes before it, or HL_NONE */
+    HlFunctionId function;
+    uint32_t line;  /* in the function's own file: of its call, or that was running; or 0 */
+    uint32_t flags; /* HlNodeFlags */
+} HlLinePath;
+
+/* The HlLinePath on which the kept samples lie, as the filter has reshaped them. `of_samples` gets
+ * the path of each sample of hl_snapshot_get_samples(); free it with g_free(). */
+HL_API GArray *hl_snapshot_list_line_paths(const HlSnapshot *snapshot, uint32_t **of_samples);
+
+/* --- Other metrics, and notes --- */
+
+/* The same question in another of the profile's metrics, with the same tree. It is slow enough to
+ * belong on a worker, and is NULL if memory runs out. */
+HL_API HlSnapshot *hl_snapshot_new_for_metric(const HlSnapshot *snapshot, HlMetricId metric);
+
+/* Everything that could mislead, as HlNote: the trace's own notes, then what the symbols and the
+ * filtered samples show. */
+HL_API GPtrArray *hl_snapshot_list_notes(const HlSnapshot *snapshot);
 
 /* --- Paths and functions --- */
 

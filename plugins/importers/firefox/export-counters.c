@@ -4,8 +4,10 @@
 
 static void write_display(FfWriter *writer, const HlCounter *counter)
 {
-    static const char *const units[] = {
-        [HL_UNIT_COUNT] = "", [HL_UNIT_NANOSECONDS] = "ns", [HL_UNIT_BYTES] = "bytes"};
+    static const char *const units[] = {[HL_UNIT_COUNT] = "",
+                                        [HL_UNIT_NANOSECONDS] = "ns",
+                                        [HL_UNIT_BYTES] = "bytes",
+                                        [HL_UNIT_MILLIONTHS] = ""};
     ff_write(writer, "\"display\":{");
     ff_write_member(writer, "label", counter->name);
     ff_write_member(writer, "unit", units[counter->unit]);
@@ -33,7 +35,8 @@ static void write_values(FfWriter *writer, const HlCounter *counter, HlTimeRange
     uint64_t level = 0;
     FF_WRITE_COLUMN (writer, "count", row, count) {
         uint64_t next = row > 0 ? (uint64_t)counter->value[first + row - 1] : 0;
-        ff_write_integer(writer, (int64_t)(next - level));
+        (counter->unit == HL_UNIT_MILLIONTHS ? ff_write_milliseconds
+                                             : ff_write_integer)(writer, (int64_t)(next - level));
         level = next;
     }
     ff_write_table_end(writer, count);

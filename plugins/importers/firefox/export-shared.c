@@ -1,5 +1,5 @@
-/* Writes the call tree as the tables that all threads share: a stack for each node, a frame for
- * each function and depth of inlining, and a library and a resource for each module. */
+/* Writes the call tree as the tables that all threads share: a stack for each call path, a frame
+ * for each function, line and depth of inlining, and a library and a resource for each module. */
 #include "export.h"
 
 enum {
@@ -9,14 +9,13 @@ enum {
 
 typedef struct {
     uint32_t func;
-    uint8_t inline_depth;
-    uint32_t next; /* another frame of the same function, or HL_NONE */
+    uint32_t line;
+    uint32_t inline_depth;
 } Frame;
 
 typedef struct {
     const HlFunction *function;
     uint32_t library;
-    uint32_t last_frame;
 } Func;
 
 typedef struct {
@@ -32,6 +31,7 @@ typedef struct {
     GPtrArray *libraries;   /* HlModule */
     uint32_t *func_rows;    /* by function, plus 1 */
     uint32_t *library_rows; /* by module, plus 1 */
+    GHashTable *frame_rows; /* by a Frame as GBytes, plus 1 */
 } Tables;
 
 #define STACK(tables, row) (&g_array_index((tables)->stacks, Stack, row))
@@ -56,38 +56,36 @@ static uint32_t add_func(Tables *tables, HlFunctionId id)
 {
     if (!tables->func_rows[id]) {
         const HlFunction *function = hl_snapshot_get_function(tables->export->snapshot, id);
-        Func func = {function, add_library(tables, function->module), HL_NONE};
+        Func func = {function, add_library(tables, function->module)};
         tables->func_rows[id] = g_array_append_val(tables->funcs, func)->len;
     }
     return tables->func_rows[id] - 1;
 }
 
-static uint32_t add_frame(Tables *tables, uint32_t func, uint8_t inline_depth)
+static uint32_t add_frame(Tables *tables, Frame frame)
 {
-    uint32_t *last = &FUNC(tables, func)->last_frame;
-    for (uint32_t row = *last; row != HL_NONE; row = FRAME(tables, row)->next)
-        if (FRAME(tables, row)->inline_depth == inline_depth)
-            return row;
-    Frame frame = {func, inline_depth, *last};
-    return *last = g_array_append_val(tables->frames, frame)->len - 1;
+    g_autoptr(GBytes) key = g_bytes_new(&frame, sizeof frame);
+    uint32_t row = GPOINTER_TO_UINT(g_hash_table_lookup(tables->frame_rows, key));
+    if (row == 0) {
+        row = g_array_append_val(tables->frames, frame)->len;
+        g_hash_table_insert(tables->frame_rows, g_steal_pointer(&key), GUINT_TO_POINTER(row));
+    }
+    return row - 1;
 }
 
 static void add_stacks(Tables *tables)
 {
-    const HlTree *tree = hl_snapshot_get_tree(tables->export->snapshot);
-    const uint32_t *rows = tables->export->stack_rows;
-    for (HlNodeId node = 0; node < tree->count; node++) {
-        if (rows[node] == HL_NONE)
-            continue;
-        uint32_t caller = rows[tree->parent[node]];
-        int depth = 0;
-        if (tree->flags[node] & HL_NODE_INLINED)
+    const GArray *paths = tables->export->paths;
+    for (guint row = 0; row < paths->len; row++) {
+        const HlLinePath *path = &g_array_index(paths, HlLinePath, row);
+        uint32_t caller = path->parent;
+        uint32_t depth = 0;
+        if (path->flags & HL_NODE_INLINED)
             depth =
                 1 +
                 (caller == HL_NONE ? 0 : FRAME(tables, STACK(tables, caller)->frame)->inline_depth);
-        Stack stack = {
-            add_frame(tables, add_func(tables, tree->function[node]), MIN(depth, MAX_INLINE_DEPTH)),
-            caller == HL_NONE ? 0 : rows[node] - caller};
+        Frame frame = {add_func(tables, path->function), path->line, MIN(depth, MAX_INLINE_DEPTH)};
+        Stack stack = {add_frame(tables, frame), caller == HL_NONE ? 0 : row - caller};
         g_array_append_val(tables->stacks, stack);
     }
 }
@@ -115,6 +113,12 @@ static void write_library(FfWriter *writer, const HlModule *module)
     ff_write(writer, "}");
 }
 
+/* A line or a column, of which 0 is none. */
+static void write_position(FfWriter *writer, uint32_t number)
+{
+    ff_write_index(writer, number > 0 ? number : HL_NONE, "null");
+}
+
 static void write_stacks(FfWriter *writer, const Tables *tables)
 {
     uint32_t count = tables->stacks->len;
@@ -128,13 +132,15 @@ static void write_stacks(FfWriter *writer, const Tables *tables)
 
 static void write_frames(FfWriter *writer, const Tables *tables)
 {
-    static const char *const null_keys[] = {"nativeSymbol", "line", "column", "originalLocation"};
+    static const char *const null_keys[] = {"nativeSymbol", "column", "originalLocation"};
     uint32_t count = tables->frames->len;
     ff_write_table_start(writer, "frameTable");
     FF_WRITE_COLUMN (writer, "func", row, count)
         ff_write_integer(writer, FRAME(tables, row)->func);
     FF_WRITE_COLUMN (writer, "inlineDepth", row, count)
         ff_write_integer(writer, FRAME(tables, row)->inline_depth);
+    FF_WRITE_COLUMN (writer, "line", row, count)
+        write_position(writer, FRAME(tables, row)->line);
     FF_WRITE_COLUMN (writer, "lib", row, count)
         ff_write_index(writer, FUNC(tables, FRAME(tables, row)->func)->library, "-1");
     FF_WRITE_COLUMN (writer, "category", row, count)
@@ -153,16 +159,15 @@ static void write_funcs(FfWriter *writer, const Tables *tables, FfNumbering *fil
     uint32_t count = tables->funcs->len;
     ff_write_table_start(writer, "funcTable");
     FF_WRITE_COLUMN (writer, "name", row, count)
-        ff_write_integer(writer, ff_numbering_add(strings, FUNC(tables, row)->function->name));
+        ff_write_integer(writer, ff_numbering_add(strings, FUNC(tables, row)->function->label));
     FF_WRITE_COLUMN (writer, "resource", row, count)
         ff_write_index(writer, FUNC(tables, row)->library, "-1");
     FF_WRITE_COLUMN (writer, "source", row, count)
         ff_write_index(writer, ff_numbering_add(files, FUNC(tables, row)->function->file), "null");
-    FF_WRITE_COLUMN (writer, "lineNumber", row, count) {
-        uint32_t line = FUNC(tables, row)->function->line;
-        ff_write_index(writer, line > 0 ? line : HL_NONE, "null");
-    }
-    ff_write_constant_column(writer, "columnNumber", "null", count);
+    FF_WRITE_COLUMN (writer, "lineNumber", row, count)
+        write_position(writer, FUNC(tables, row)->function->line);
+    FF_WRITE_COLUMN (writer, "columnNumber", row, count)
+        write_position(writer, FUNC(tables, row)->function->column);
     ff_write_constant_column(writer, "originalLocation", "null", count);
     ff_write_constant_column(writer, "isJS", "false", count);
     ff_write_constant_column(writer, "relevantForJS", "false", count);
@@ -206,7 +211,9 @@ void ff_write_shared(const FfExport *export)
     g_autofree uint32_t *func_rows =
         g_new0(uint32_t, hl_symbols_count_functions(hl_snapshot_get_symbols(export->snapshot)));
     g_autofree uint32_t *library_rows = g_new0(uint32_t, hl_profile_count_modules(export->profile));
-    Tables tables = {export, stacks, frames, funcs, libraries, func_rows, library_rows};
+    g_autoptr(GHashTable) frame_rows =
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
+    Tables tables = {export, stacks, frames, funcs, libraries, func_rows, library_rows, frame_rows};
     add_stacks(&tables);
 
     FfWriter *writer = export->writer;

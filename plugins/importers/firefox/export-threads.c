@@ -96,7 +96,7 @@ static void write_samples(const FfExport *export, const GArray *indices)
     ff_write_table_start(writer, "samples");
     ff_write_member(writer, "weightType", export->weight_type);
     FF_WRITE_COLUMN (writer, "stack", row, indices->len)
-        ff_write_index(writer, export->stack_rows[samples->node[index[row]]], "null");
+        ff_write_index(writer, export->sample_paths[index[row]], "null");
     /* There, a stretch of time is stamped with its start, and times never go back. */
     bool has_spans = hl_snapshot_get_metric(export->snapshot)->has_spans;
     int64_t time_ns = 0;
@@ -110,7 +110,7 @@ static void write_samples(const FfExport *export, const GArray *indices)
         ff_write_milliseconds(writer, time_ns);
     }
     FF_WRITE_COLUMN (writer, "weight", row, indices->len) {
-        if (unit == HL_UNIT_NANOSECONDS)
+        if (unit == HL_UNIT_NANOSECONDS || unit == HL_UNIT_MILLIONTHS)
             ff_write_milliseconds(writer, samples->weight[index[row]]);
         else
             ff_write_integer(writer, samples->weight[index[row]]);

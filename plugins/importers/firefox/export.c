@@ -13,23 +13,8 @@ static const char *const weight_types[] = {
     [HL_UNIT_COUNT] = "samples",
     [HL_UNIT_NANOSECONDS] = "tracing-ms",
     [HL_UNIT_BYTES] = "bytes",
+    [HL_UNIT_MILLIONTHS] = "samples",
 };
-
-/* Numbers the nodes that the samples lie on or under, callers first. */
-static uint32_t *number_stacks(const HlSnapshot *snapshot)
-{
-    const HlTree *tree = hl_snapshot_get_tree(snapshot);
-    const HlSamples *samples = hl_snapshot_get_samples(snapshot);
-    uint32_t *rows = g_new0(uint32_t, tree->count);
-    for (uint32_t i = 0; i < samples->count; i++)
-        for (HlNodeId node = samples->node[i]; node != HL_ROOT && !rows[node];
-             node = tree->parent[node])
-            rows[node] = true;
-    uint32_t count = 0;
-    for (HlNodeId node = 0; node < tree->count; node++)
-        rows[node] = rows[node] ? count++ : HL_NONE;
-    return rows;
-}
 
 /* The Firefox Profiler draws each sample this wide. */
 static int64_t choose_interval(const HlSnapshot *snapshot)
@@ -50,6 +35,23 @@ static void write_categories(const FfExport *export)
         ff_write_member(writer, "color", category.color);
         ff_write(writer, "\"subcategories\":[\"Other\"]}");
     }
+}
+
+/* The Firefox Profiler shows these in its panel of information on the profile. */
+static void write_notes(const FfExport *export)
+{
+    FfWriter *writer = export->writer;
+    g_autoptr(GPtrArray) notes = hl_snapshot_list_notes(export->snapshot);
+    if (notes->len == 0)
+        return;
+    ff_write(writer, "\"extra\":[{");
+    FF_WRITE_COLUMN (writer, "entries", row, notes->len) {
+        g_autofree char *code = hl_note_dup_code(notes->pdata[row]);
+        ff_write(writer, "{");
+        ff_write_member(writer, "value", code);
+        ff_write(writer, "\"label\":\"Note\",\"format\":\"string\"}");
+    }
+    ff_write(writer, "\"label\":\"Hotloupe\"}],");
 }
 
 static void write_meta(const FfExport *export)
@@ -77,6 +79,7 @@ static void write_meta(const FfExport *export)
     }
     ff_write(writer, ",");
     write_categories(export);
+    write_notes(export);
     ff_write_schemas(export);
     ff_write(writer, "\"hotloupe\":{");
     ff_write_member(writer, "metric", metric->name);
@@ -91,14 +94,16 @@ bool ff_export(HlSnapshot *snapshot, GOutputStream *stream, GCancellable *cancel
     g_autoptr(FfWriter) writer = ff_writer_new(stream, cancellable);
     g_autoptr(FfNumbering) strings = ff_numbering_new();
     g_autoptr(FfNumbering) schemas = ff_numbering_new();
-    g_autofree uint32_t *stack_rows = number_stacks(snapshot);
+    g_autofree uint32_t *sample_paths = NULL;
+    g_autoptr(GArray) paths = hl_snapshot_list_line_paths(snapshot, &sample_paths);
     FfExport export = {.snapshot = snapshot,
                        .profile = hl_snapshot_get_profile(snapshot),
                        .weight_type = weight_types[hl_snapshot_get_unit(snapshot)],
                        .writer = writer,
                        .strings = strings,
                        .schemas = schemas,
-                       .stack_rows = stack_rows};
+                       .paths = paths,
+                       .sample_paths = sample_paths};
     ff_write(writer, "{");
     ff_write_threads(&export);
     ff_write_shared(&export);

@@ -16,7 +16,8 @@ typedef struct {
     FfWriter *writer;
     FfNumbering *strings;
     FfNumbering *schemas; /* each as the JSON of its fields */
-    uint32_t *stack_rows; /* by node; HL_NONE for the root and for what the filter drops */
+    const GArray *paths;  /* HlLinePath: the rows of the stack table */
+    const uint32_t *sample_paths;
 } FfExport;
 
 /* Each of these writes some members of the outermost object, with a comma after each. */

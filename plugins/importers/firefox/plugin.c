@@ -19,6 +19,7 @@ static const HlExporter exporter = {
     .name = N_("Firefox Profiler"),
     .patterns = (const char *const[]){"*.json.gz", "*.json", NULL},
     .write = ff_export,
+    .flags = HL_EXPORTS_NOTES,
 };
 
 static const HlPlugin plugin = {

@@ -24,7 +24,7 @@ void ff_write_member(FfWriter *writer, const char *key, const char *text);
 
 void ff_write_integer(FfWriter *writer, int64_t number);
 
-/* With every nanosecond. */
+/* With every nanosecond. It also turns millionths into counts. */
 void ff_write_milliseconds(FfWriter *writer, int64_t time_ns);
 
 /* `none` is how the column spells HL_NONE. */

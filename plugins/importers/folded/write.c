@@ -87,7 +87,10 @@ bool folded_write(HlSnapshot *snapshot, GOutputStream *stream, GCancellable *can
             g_array_set_size(levels, levels->len - 1);
         } else {
             int64_t self = enter_group(&walk, level, stack);
-            if (self > 0)
+            if (self > 0 && hl_snapshot_get_unit(snapshot) == HL_UNIT_MILLIONTHS)
+                g_string_append_printf(out, "%s %" G_GINT64_FORMAT ".%06d\n", stack->str,
+                                       self / 1000000, (int)(self % 1000000));
+            else if (self > 0)
                 g_string_append_printf(out, "%s %" G_GINT64_FORMAT "\n", stack->str, self);
         }
         if (out->len >= FLUSH_BYTES || levels->len == 0) {

@@ -1,6 +1,8 @@
-/* Writes a pprof profile: one sample for each thread and call path. A location is a function with
- * those that were inlined into it along a path. */
+/* Writes a pprof profile: one sample for each metric, thread and call path. A location is a line of
+ * a function, with the lines that were inlined there along a path. */
 #include "pprof.h"
+
+#include <glib/gi18n-lib.h>
 
 enum {
     FLUSH_BYTES = 64 << 10
@@ -8,20 +10,23 @@ enum {
 
 typedef struct {
     HlFunctionId function;
+    uint32_t line;
     uint32_t outer; /* the location that it was inlined into, or 0 */
     uint32_t depth;
 } Location;
 
 typedef struct {
     const HlSnapshot *snapshot;
-    const HlTree *tree;
+    GOutputStream *stream;
+    GCancellable *cancellable;
     GString *out;
     GString *message;
     GString *inner;
     GHashTable *strings;      /* text -> index */
-    GHashTable *location_ids; /* outer location and function -> id */
+    GHashTable *location_ids; /* a Location, as GBytes -> its id */
     GArray *locations;        /* Location; the first is unused */
-    uint32_t *node_locations;
+    GArray *metrics;          /* HlMetricId, in the order of a sample's values */
+    bool *has_function;
 } Writer;
 
 /* Fields of the profile may come in any order, so each string is written when it is first needed.
@@ -33,25 +38,50 @@ static uint64_t put_string(Writer *writer, const char *text)
     if (!g_hash_table_lookup_extended(writer->strings, text, NULL, &index)) {
         g_autoptr(GString) content = g_string_new(text);
         index = GUINT_TO_POINTER(g_hash_table_size(writer->strings));
-        g_hash_table_insert(writer->strings, (void *)text, index);
+        g_hash_table_insert(writer->strings, g_strdup(text), index);
         wire_put_bytes(writer->out, PROFILE_STRING, content);
     }
     return GPOINTER_TO_UINT(index);
 }
 
-static void put_type(Writer *writer)
+/* The snapshot's own metric comes first, and is the default. */
+static void put_types(Writer *writer)
 {
     static const char *const units[] = {[HL_UNIT_COUNT] = "count",
                                         [HL_UNIT_NANOSECONDS] = "nanoseconds",
-                                        [HL_UNIT_BYTES] = "bytes"};
-    HlTimeRange span = hl_snapshot_get_samples(writer->snapshot)->span;
+                                        [HL_UNIT_BYTES] = "bytes",
+                                        [HL_UNIT_MILLIONTHS] = "millionths"};
+    const HlProfile *profile = hl_snapshot_get_profile(writer->snapshot);
+    const HlMetric *own = hl_snapshot_get_metric(writer->snapshot);
+    bool counts = hl_snapshot_counts_samples(writer->snapshot);
+    for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++) {
+        if (hl_profile_get_metric(profile, id) == own)
+            g_array_prepend_val(writer->metrics, id);
+        else if (hl_profile_get_metric(profile, id)->count > 0)
+            g_array_append_val(writer->metrics, id);
+    }
     put_string(writer, "");
-    wire_put_integer(writer->message, TYPE_NAME,
-                     put_string(writer, hl_snapshot_get_metric(writer->snapshot)->name));
-    wire_put_integer(writer->message, TYPE_UNIT,
-                     put_string(writer, units[hl_snapshot_get_unit(writer->snapshot)]));
-    wire_put_bytes(writer->out, PROFILE_SAMPLE_TYPE, writer->message);
+    for (guint i = 0; i < writer->metrics->len; i++) {
+        const HlMetric *metric =
+            hl_profile_get_metric(profile, g_array_index(writer->metrics, HlMetricId, i));
+        wire_put_integer(writer->message, TYPE_NAME, put_string(writer, metric->name));
+        wire_put_integer(writer->message, TYPE_UNIT,
+                         put_string(writer, units[counts ? HL_UNIT_COUNT : metric->unit]));
+        wire_put_bytes(writer->out, PROFILE_SAMPLE_TYPE, writer->message);
+    }
+    HlTimeRange span = hl_snapshot_get_samples(writer->snapshot)->span;
+    wire_put_integer(writer->out, PROFILE_DEFAULT_TYPE, put_string(writer, own->name));
     wire_put_integer(writer->out, PROFILE_DURATION, (uint64_t)(span.end_ns - span.start_ns));
+}
+
+static void put_notes(Writer *writer)
+{
+    g_autoptr(GPtrArray) notes = hl_snapshot_list_notes(writer->snapshot);
+    for (guint i = 0; i < notes->len; i++) {
+        const HlNote *note = notes->pdata[i];
+        g_autofree char *text = hl_note_dup_code(note);
+        wire_put_integer(writer->out, PROFILE_COMMENT, put_string(writer, text));
+    }
 }
 
 static void put_mappings(Writer *writer, const bool *is_used, bool of_application)
@@ -68,7 +98,8 @@ static void put_mappings(Writer *writer, const bool *is_used, bool of_applicatio
                                                 ? module->path
                                                 : module->name));
         wire_put_integer(message, MAPPING_BUILD_ID, put_string(writer, module->build_id));
-        wire_put_integer(message, MAPPING_HAS_FUNCTIONS, true);
+        for (int field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_INLINES; field++)
+            wire_put_integer(message, field, true);
         wire_put_bytes(writer->out, PROFILE_MAPPING, message);
     }
 }
@@ -81,10 +112,10 @@ static void put_mappings_and_functions(Writer *writer)
     for (HlFunctionId id = 0;
          id < hl_symbols_count_functions(hl_snapshot_get_symbols(writer->snapshot)); id++) {
         const HlFunction *function = hl_snapshot_get_function(writer->snapshot, id);
-        if (hl_snapshot_get_function_total(writer->snapshot, id) == 0)
+        if (!writer->has_function[id])
             continue;
         wire_put_integer(message, ANY_ID, id + 1);
-        wire_put_integer(message, FUNCTION_NAME, put_string(writer, function->name));
+        wire_put_integer(message, FUNCTION_NAME, put_string(writer, function->label));
         wire_put_integer(message, FUNCTION_FILE, put_string(writer, function->file));
         wire_put_integer(message, FUNCTION_START_LINE, function->line);
         wire_put_bytes(writer->out, PROFILE_FUNCTION, message);
@@ -105,41 +136,44 @@ static HlModuleId get_module(const Writer *writer, HlFunctionId function)
     return hl_snapshot_get_function(writer->snapshot, function)->module;
 }
 
-static uint32_t put_location(Writer *writer, HlFunctionId function, uint32_t outer)
+static uint32_t put_location(Writer *writer, const HlLinePath *path, uint32_t outer)
 {
-    uint64_t key = (uint64_t)outer << 32 | function;
-    uint32_t id = GPOINTER_TO_UINT(g_hash_table_lookup(writer->location_ids, &key));
+    Location location = {path->function, path->line, outer, get_location(writer, outer)->depth + 1};
+    g_autoptr(GBytes) key = g_bytes_new(&location, sizeof location);
+    uint32_t id = GPOINTER_TO_UINT(g_hash_table_lookup(writer->location_ids, key));
     if (id)
         return id;
     id = writer->locations->len;
-    g_array_append_vals(writer->locations,
-                        &(Location){function, outer, get_location(writer, outer)->depth + 1}, 1);
-    g_hash_table_insert(writer->location_ids, g_memdup2(&key, sizeof key), GUINT_TO_POINTER(id));
+    g_array_append_val(writer->locations, location);
+    g_hash_table_insert(writer->location_ids, g_steal_pointer(&key), GUINT_TO_POINTER(id));
+    writer->has_function[path->function] = true;
     wire_put_integer(writer->message, ANY_ID, id);
     wire_put_integer(writer->message, LOCATION_MAPPING,
-                     get_module(writer, function) + 1); /* HL_NONE wraps to 0 */
+                     get_module(writer, path->function) + 1); /* HL_NONE wraps to 0 */
     for (uint32_t at = id; at; at = get_location(writer, at)->outer) {
         wire_put_integer(writer->inner, LINE_FUNCTION, get_location(writer, at)->function + 1);
+        wire_put_integer(writer->inner, LINE_NUMBER, get_location(writer, at)->line);
         wire_put_bytes(writer->message, LOCATION_LINE, writer->inner);
     }
     wire_put_bytes(writer->out, PROFILE_LOCATION, writer->message);
     return id;
 }
 
-static void put_locations(Writer *writer)
+/* Returns the location of each path. */
+static uint32_t *put_locations(Writer *writer, const GArray *paths)
 {
-    const HlTree *tree = writer->tree;
-    for (HlNodeId node = HL_ROOT + 1; node < tree->count; node++) {
-        if (hl_snapshot_get_node_total(writer->snapshot, node) == 0)
-            continue;
+    uint32_t *ids = g_new(uint32_t, paths->len + 1);
+    for (guint i = 0; i < paths->len; i++) {
+        const HlLinePath *path = &g_array_index(paths, HlLinePath, i);
         uint32_t outer =
-            tree->flags[node] & HL_NODE_INLINED ? writer->node_locations[tree->parent[node]] : 0;
+            (path->flags & HL_NODE_INLINED) && path->parent != HL_NONE ? ids[path->parent] : 0;
         if (outer && (get_location(writer, outer)->depth == MAX_INLINED ||
                       get_module(writer, get_location(writer, outer)->function) !=
-                          get_module(writer, tree->function[node])))
+                          get_module(writer, path->function)))
             outer = 0;
-        writer->node_locations[node] = put_location(writer, tree->function[node], outer);
+        ids[i] = put_location(writer, path, outer);
     }
+    return ids;
 }
 
 static void put_label(Writer *writer, const char *key, const char *text, int64_t number)
@@ -152,19 +186,29 @@ static void put_label(Writer *writer, const char *key, const char *text, int64_t
     wire_put_bytes(writer->message, SAMPLE_LABEL, writer->inner);
 }
 
-static void put_sample(Writer *writer, HlThreadId id, HlNodeId node, int64_t weight)
+/* The call paths of one metric. */
+typedef struct {
+    guint column; /* among a sample's values */
+    const HlLinePath *paths;
+    const uint32_t *locations; /* of each */
+} Paths;
+
+static void put_sample(Writer *writer, const Paths *all, HlThreadId id, uint32_t path,
+                       int64_t weight)
 {
     const HlProfile *profile = hl_snapshot_get_profile(writer->snapshot);
     const HlThread *thread = hl_profile_get_thread(profile, id);
     const HlProcess *process = hl_profile_get_process(profile, thread->process);
-    while (node != HL_ROOT) {
-        uint32_t location = writer->node_locations[node];
+    while (path != HL_NONE) {
+        uint32_t location = all->locations[path];
         wire_put_varint(writer->inner, location);
         for (uint32_t i = 0; i < get_location(writer, location)->depth; i++)
-            node = writer->tree->parent[node];
+            path = all->paths[path].parent;
     }
     wire_put_bytes(writer->message, SAMPLE_LOCATION, writer->inner);
-    wire_put_integer(writer->message, SAMPLE_VALUE, (uint64_t)weight);
+    for (guint column = 0; column < writer->metrics->len; column++)
+        wire_put_varint(writer->inner, column == all->column ? (uint64_t)weight : 0);
+    wire_put_bytes(writer->message, SAMPLE_VALUE, writer->inner);
     put_label(writer, "process", process->name, 0);
     put_label(writer, "pid", NULL, process->pid);
     put_label(writer, "thread", thread->name, 0);
@@ -173,7 +217,7 @@ static void put_sample(Writer *writer, HlThreadId id, HlNodeId node, int64_t wei
 }
 
 typedef struct {
-    uint64_t key; /* the node, then the thread */
+    uint64_t key; /* the path, then the thread */
     int64_t weight;
 } Sum;
 
@@ -183,25 +227,32 @@ static int compare_sums(const void *a, const void *b)
            (((const Sum *)a)->key < ((const Sum *)b)->key);
 }
 
-static bool put_samples(Writer *writer, GOutputStream *stream, GCancellable *cancellable,
-                        GError **error)
+static bool flush(Writer *writer, GError **error)
 {
-    const HlSamples *samples = hl_snapshot_get_samples(writer->snapshot);
+    bool is_written = g_output_stream_write_all(writer->stream, writer->out->str, writer->out->len,
+                                                NULL, writer->cancellable, error);
+    g_string_truncate(writer->out, 0);
+    return is_written;
+}
+
+static bool put_samples(Writer *writer, const HlSnapshot *snapshot, guint column, GError **error)
+{
+    const HlSamples *samples = hl_snapshot_get_samples(snapshot);
+    g_autofree uint32_t *of_samples = NULL;
+    g_autoptr(GArray) paths = hl_snapshot_list_line_paths(snapshot, &of_samples);
+    g_autofree uint32_t *locations = put_locations(writer, paths);
+    Paths all = {column, (const void *)paths->data, locations};
     g_autofree Sum *sums = g_new0(Sum, samples->count + 1);
     for (uint32_t i = 0; i < samples->count; i++)
-        sums[i] = (Sum){(uint64_t)samples->node[i] << 32 | samples->thread[i], samples->weight[i]};
+        sums[i] = (Sum){(uint64_t)of_samples[i] << 32 | samples->thread[i], samples->weight[i]};
     qsort(sums, samples->count, sizeof *sums, compare_sums);
-    for (uint32_t i = 0; i <= samples->count; i++) {
-        if (sums[i].weight > 0 && sums[i + 1].key == sums[i].key)
+    for (uint32_t i = 0; i < samples->count; i++) {
+        if (i + 1 < samples->count && sums[i + 1].key == sums[i].key)
             sums[i + 1].weight += sums[i].weight;
         else if (sums[i].weight > 0)
-            put_sample(writer, (HlThreadId)sums[i].key, sums[i].key >> 32, sums[i].weight);
-        if (writer->out->len >= FLUSH_BYTES || i == samples->count) {
-            if (!g_output_stream_write_all(stream, writer->out->str, writer->out->len, NULL,
-                                           cancellable, error))
-                return false;
-            g_string_truncate(writer->out, 0);
-        }
+            put_sample(writer, &all, (HlThreadId)sums[i].key, sums[i].key >> 32, sums[i].weight);
+        if (writer->out->len >= FLUSH_BYTES && !flush(writer, error))
+            return false;
     }
     return true;
 }
@@ -209,19 +260,29 @@ static bool put_samples(Writer *writer, GOutputStream *stream, GCancellable *can
 bool pprof_write(HlSnapshot *snapshot, GOutputStream *stream, GCancellable *cancellable,
                  GError **error)
 {
-    const HlTree *tree = hl_snapshot_get_tree(snapshot);
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GString) message = g_string_new(NULL);
     g_autoptr(GString) inner = g_string_new(NULL);
-    g_autoptr(GHashTable) strings = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) strings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GHashTable) location_ids =
-        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+        g_hash_table_new_full(g_bytes_hash, g_bytes_equal, (GDestroyNotify)g_bytes_unref, NULL);
     g_autoptr(GArray) locations = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(Location)), 1);
-    g_autofree uint32_t *node_locations = g_new0(uint32_t, tree->count);
-    Writer writer = {snapshot, tree,         out,       message,       inner,
-                     strings,  location_ids, locations, node_locations};
-    put_type(&writer);
+    g_autoptr(GArray) metrics = g_array_new(FALSE, FALSE, sizeof(HlMetricId));
+    g_autofree bool *has_function =
+        g_new0(bool, hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot)) + 1);
+    Writer writer = {snapshot, stream,       cancellable, out,     message,     inner,
+                     strings,  location_ids, locations,   metrics, has_function};
+    put_types(&writer);
+    put_notes(&writer);
+    for (guint i = 0; i < metrics->len; i++) {
+        g_autoptr(HlSnapshot) weighed =
+            i == 0 ? hl_snapshot_ref(snapshot)
+                   : hl_snapshot_new_for_metric(snapshot, g_array_index(metrics, HlMetricId, i));
+        if (!weighed)
+            g_set_error_literal(error, HL_ERROR, HL_ERROR_LIMIT, _("There is not enough memory."));
+        if (!weighed || !put_samples(&writer, weighed, i, error))
+            return false;
+    }
     put_mappings_and_functions(&writer);
-    put_locations(&writer);
-    return put_samples(&writer, stream, cancellable, error);
+    return flush(&writer, error);
 }

@@ -104,7 +104,7 @@ static void draw_card(const Pen *pen, HlRect rect, const char *title, int64_t we
                 rect.width;
     line = strip(rect, 23, 26);
     put(pen, &line, figure.text,
-        (fits ? HL_TEXT_FIGURE : HL_TEXT_SMALL) | HL_TEXT_BOLD | HL_TEXT_WHOLE, HL_COLOR_TEXT);
+        (fits ? HL_TEXT_FIGURE : HL_TEXT_SMALL) | HL_TEXT_BOLD | HL_TEXT_SQUEEZED, HL_COLOR_TEXT);
 
     /* Without a time axis, a row of the trace stands for any number of samples. */
     if (hl_profile_get_duration(pen->profile) == 0)
@@ -127,14 +127,14 @@ static void draw_compared_card(const Pen *pen, HlRect rect, const char *title,
     HlRect line = strip(rect, 6, 18);
     line.width -= hl_canvas_draw_text(pen->canvas, line,
                                       hl_format_growth(difference->before, difference->after).text,
-                                      HL_TEXT_SMALL | HL_TEXT_RIGHT | HL_TEXT_WHOLE, ink);
+                                      HL_TEXT_SMALL | HL_TEXT_RIGHT | HL_TEXT_SQUEEZED, ink);
     put(pen, &line, title, HL_TEXT_SMALL, HL_COLOR_SECONDARY_TEXT);
 
     HlLabel figure = hl_format_change(unit, difference->after - difference->before, 0);
     bool fits = hl_canvas_measure_text(pen->canvas, figure.text, HL_TEXT_FIGURE | HL_TEXT_BOLD) <=
                 rect.width;
     hl_canvas_draw_text(pen->canvas, strip(rect, 23, 26), figure.text,
-                        (fits ? HL_TEXT_FIGURE : HL_TEXT_SMALL) | HL_TEXT_BOLD | HL_TEXT_WHOLE,
+                        (fits ? HL_TEXT_FIGURE : HL_TEXT_SMALL) | HL_TEXT_BOLD | HL_TEXT_SQUEEZED,
                         ink);
     g_autofree char *both =
         /* Translators: a weight before, and after. */
@@ -250,7 +250,7 @@ static void draw_compared_entry(const Pen *pen, HlRect rect, ListId list, const 
         hl_format_change(hl_snapshot_get_unit(pen->figures->snapshot), own->after - own->before,
                          MAX(hl_snapshot_get_total(pen->figures->snapshot), 1));
     rect.width -= GAP + hl_canvas_draw_text(pen->canvas, rect, change.text,
-                                            HL_TEXT_RIGHT | HL_TEXT_WHOLE, ink);
+                                            HL_TEXT_RIGHT | HL_TEXT_SQUEEZED, ink);
     draw_name(pen, rect, list, entry->subject);
 }
 
@@ -276,7 +276,7 @@ static void draw_entry(const Pen *pen, HlRect rect, const Line *line)
                        color(pen, is_picked ? HL_COLOR_SELECTION : HL_COLOR_BAR));
         rect.height -= 4;
     }
-    HlTextStyle number = HL_TEXT_RIGHT | HL_TEXT_WHOLE;
+    HlTextStyle number = HL_TEXT_RIGHT | HL_TEXT_SQUEEZED;
     hl_canvas_draw_text(pen->canvas, rect, hl_format_share(entry.weight, whole).text, number,
                         color(pen, HL_COLOR_SECONDARY_TEXT));
     rect.width -= SHARE_WIDTH;
