@@ -120,14 +120,19 @@ void cli_mention_totals(const Cli *cli, const HlSnapshot *snapshot, GString *out
     g_string_append_c(out, '\n');
 }
 
-static bool check_exit_status(const HlProfile *profile, GError **error)
+/* A run that did only part of its work would pass for a faster one. */
+static bool check_run(const HlProfile *profile, GError **error)
 {
     int64_t status = 0;
-    if (!hl_profile_get_exit_status(profile, &status) || status == 0)
+    bool has_failed = hl_profile_get_exit_status(profile, &status) && status != 0;
+    if (!has_failed && !hl_profile_find_note(profile, "cut-short"))
         return true;
     g_autofree char *name = hl_profile_dup_name(profile);
     g_set_error(error, HL_ERROR, HL_ERROR_UNSUPPORTED,
-                _("The command recorded in “%s” failed, so the budget cannot be checked."), name);
+                has_failed
+                    ? _("The command recorded in “%s” failed, so the budget cannot be checked.")
+                    : _("“%s” is cut short, so the budget cannot be checked."),
+                name);
     return false;
 }
 
@@ -135,10 +140,10 @@ static bool check_runs(const HlSnapshot *snapshot, GError **error)
 {
     const HlComparison *comparison = hl_snapshot_get_query(snapshot)->comparison;
     const GPtrArray *sides[] = {comparison->after, comparison->before};
-    bool is_sound = check_exit_status(hl_snapshot_get_profile(snapshot), error);
+    bool is_sound = check_run(hl_snapshot_get_profile(snapshot), error);
     for (size_t side = 0; side < G_N_ELEMENTS(sides); side++) {
         for (guint i = 0; is_sound && i < sides[side]->len; i++)
-            is_sound = check_exit_status(hl_symbols_get_profile(sides[side]->pdata[i]), error);
+            is_sound = check_run(hl_symbols_get_profile(sides[side]->pdata[i]), error);
     }
     return is_sound;
 }

@@ -143,5 +143,7 @@ bool cli_run_render(const Cli *cli, GError **error);
 bool cli_run_serve(const Cli *cli, GError **error);
 bool cli_run_convert(const Cli *cli, GError **error);
 
+#define CLI_COMMAND_ERROR g_quark_from_static_string("cli-command-error") /* the recorded one */
+
 /* It shares no flag with the others, and parses its own. `arguments` starts with its name. */
 bool cli_run_record(const HlRegistry *registry, GStrv arguments, GError **error);

@@ -106,21 +106,32 @@ static void print_summary(const HlProfile *profile, HlTableFormat format, GStrin
         {"markers", _("Markers"), hl_profile_count_markers(profile)},
         {"counters", _("Counters"), hl_profile_count_counters(profile)},
     };
+    int64_t status = 0;
+    bool has_status = hl_profile_get_exit_status(profile, &status);
     if (format == HL_FORMAT_JSON) {
         g_string_append_printf(out, "{\"format\": \"%s\"", hl_profile_get_format(profile));
         for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
             g_string_append_printf(out, ", \"%s\": %" G_GINT64_FORMAT, facts[i].key,
                                    facts[i].value);
+        if (has_status)
+            g_string_append_printf(out, ", \"exit_status\": %" G_GINT64_FORMAT, status);
+        else
+            g_string_append(out, ", \"exit_status\": null");
         return;
     }
     g_autoptr(HlTable) table = hl_table_new(NULL);
     hl_table_add_column(table, "format", _("Format"), HL_COLUMN_TEXT);
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
         hl_table_add_column(table, facts[i].key, facts[i].title, HL_COLUMN_COUNT);
+    hl_table_add_column(table, "exit_status", _("Exit Status"), HL_COLUMN_INTEGER);
     hl_table_add_row(table, no_subject);
     hl_table_add_text(table, hl_profile_get_format(profile));
     for (size_t i = 0; i < G_N_ELEMENTS(facts); i++)
         hl_table_add_number(table, facts[i].value);
+    if (has_status)
+        hl_table_add_number(table, status);
+    else
+        hl_table_add_blank(table);
     hl_table_print(table, format, 1, out);
 }
 

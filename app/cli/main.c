@@ -14,6 +14,7 @@ enum {
     EXIT_BAD_INPUT = 1,
     EXIT_BAD_USAGE = 2,
     EXIT_OVER_BUDGET = 3,
+    EXIT_COMMAND_FAILED = 4,
 };
 
 typedef struct {
@@ -162,5 +163,7 @@ int main(int argc, char **argv)
     cli_tell(error->message);
     if (error->domain == CLI_BUDGET_ERROR)
         return EXIT_OVER_BUDGET;
+    if (error->domain == CLI_COMMAND_ERROR)
+        return EXIT_COMMAND_FAILED;
     return g_error_matches(error, HL_ERROR, HL_ERROR_USAGE) ? EXIT_BAD_USAGE : EXIT_BAD_INPUT;
 }

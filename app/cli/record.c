@@ -52,6 +52,7 @@ static gboolean take_switch(const char *flag, const char *value, void *data, GEr
     options->has_waits |= g_str_equal(flag, "--waits");
     options->is_system_wide |= g_str_equal(flag, "--system");
     options->hides_output |= g_str_equal(flag, "--hide-output");
+    options->waits_for_children |= g_str_equal(flag, "--wait-for-children");
     return TRUE;
 }
 
@@ -60,7 +61,8 @@ static bool parse_flags(RecordOptions *options, GStrv *words, GError **error)
     const GOptionArg callback = G_OPTION_ARG_CALLBACK;
     const GOptionEntry entries[] = {
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output,
-         _("The file to write (default: named after the program and the time)"), _("FILE")},
+         _("The file to write (default: a .hotloupe file named after the program and the time)"),
+         _("FILE")},
         {"rate", 0, 0, callback, take_number, _("Samples a second (default: 1000)"), "N"},
         {"delay", 0, 0, callback, take_time, _("Begin after this time, such as 1.5s or 200ms"),
          _("TIME")},
@@ -75,6 +77,8 @@ static bool parse_flags(RecordOptions *options, GStrv *words, GError **error)
          _("Record where threads wait too"), NULL},
         {"system", 0, G_OPTION_FLAG_NO_ARG, callback, take_switch, _("Record the whole system"),
          NULL},
+        {"wait-for-children", 0, G_OPTION_FLAG_NO_ARG, callback, take_switch,
+         _("Go on until all that the command started has ended"), NULL},
         {"hide-output", 0, G_OPTION_FLAG_NO_ARG, callback, take_switch,
          _("Discard what the command prints"), NULL},
         G_OPTION_ENTRY_NULL,
@@ -109,6 +113,8 @@ static bool parse(RecordOptions *options, GStrv arguments, GError **error)
     if (pid ? words[2] || options->command : !options->command && !options->is_system_wide)
         return cli_fail_usage(
             error, _("“record” takes one process id, or -- and a command, or --system."));
+    if (options->waits_for_children && !options->command)
+        return cli_fail_usage(error, _("--wait-for-children needs a command."));
     if (options->output && (!*options->output || g_str_equal(options->output, "-")))
         return cli_fail_usage(error, _("“record” writes to a file, so -o needs a name."));
     return true;
@@ -144,7 +150,10 @@ static RecordStatus follow(Recording *recording, bool is_shared)
         RecordStatus status = recording_get_status(recording);
         if (status.phase == RECORD_DONE)
             return status;
-        if (terminal_take_interrupt())
+        bool is_interrupted = terminal_take_interrupt();
+        if (is_interrupted && status.phase == RECORD_CONVERTING)
+            recording_cancel_conversion(recording);
+        else if (is_interrupted)
             recording_stop(recording);
         if (status.phase == RECORD_PAUSED && !is_resumed && (is_resumed = terminal_take_key()))
             recording_resume(recording);
@@ -157,6 +166,44 @@ static RecordStatus follow(Recording *recording, bool is_shared)
         shown = status.phase;
         due_us = g_get_monotonic_time() + STATUS_US;
     }
+}
+
+static void tell_result(const RecordResult *result, RecordStatus status)
+{
+    if (result->left_running) {
+        cli_tell(result->left_running);
+        cli_tell(_("To go on recording such children, add --wait-for-children."));
+    }
+    if (result->older)
+        cli_tell(result->older);
+    if (result->path) {
+        g_autofree char *name = g_filename_display_name(result->path);
+        g_autofree char *message =
+            g_strdup_printf(_("Recorded %s into “%s” (%s)."),
+                            hl_format_weight(HL_UNIT_NANOSECONDS, status.time_ns).text, name,
+                            hl_format_weight(HL_UNIT_BYTES, status.size).text);
+        cli_tell(message);
+    }
+    if (result->privacy)
+        cli_tell(result->privacy);
+    else if (result->path && g_str_has_suffix(result->path, HL_SAVED_ENDING))
+        cli_tell(hl_save_get_warning());
+}
+
+/* The gravest problem becomes the error, and the others are told before it. */
+static bool judge_result(const RecordResult *result, GError **error)
+{
+    const char *problems[] = {result->cut_short, result->failure};
+    const GQuark domains[] = {G_IO_ERROR, CLI_COMMAND_ERROR};
+    if (*error)
+        g_strdelimit((*error)->message, "\n", ' ');
+    for (size_t i = 0; i < G_N_ELEMENTS(problems); i++) {
+        if (problems[i] && *error)
+            cli_tell(problems[i]);
+        else if (problems[i])
+            g_set_error_literal(error, domains[i], 0, problems[i]);
+    }
+    return !*error;
 }
 
 bool cli_run_record(const HlRegistry *registry, GStrv arguments, GError **error)
@@ -172,21 +219,8 @@ bool cli_run_record(const HlRegistry *registry, GStrv arguments, GError **error)
     Recording *recording = recording_start(registry, &options);
     RecordStatus status = follow(recording, is_shared);
     terminal_restore();
-    g_autofree char *warning = NULL;
-    g_autofree char *path = recording_finish(recording, &warning, error);
-    if (warning)
-        cli_tell(warning);
-    if (!path) {
-        g_strdelimit((*error)->message, "\n", ' ');
-        return false;
-    }
-    g_autofree char *name = g_filename_display_name(path);
-    g_autofree char *message =
-        g_strdup_printf(_("Recorded %s into “%s” (%s)."),
-                        hl_format_weight(HL_UNIT_NANOSECONDS, status.time_ns).text, name,
-                        hl_format_weight(HL_UNIT_BYTES, status.size).text);
-    cli_tell(message);
-    if (g_str_has_suffix(path, HL_SAVED_ENDING))
-        cli_tell(hl_save_get_warning());
-    return true;
+    g_auto(RecordResult) result = {0};
+    recording_finish(recording, &result, error);
+    tell_result(&result, status);
+    return judge_result(&result, error);
 }

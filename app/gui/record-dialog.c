@@ -158,6 +158,24 @@ static void open_trace(Dialog *self)
     gtk_window_destroy(self->window);
 }
 
+/* What the user should read before the trace opens, a paragraph for each thing; or "". */
+static char *list_warnings(const RecordResult *result)
+{
+    g_autofree char *children =
+        result->left_running
+            ? g_strjoin(" ", result->left_running,
+                        _("To go on recording such children, switch on Wait for Children."), NULL)
+            : NULL;
+    const char *warnings[] = {result->failure, result->cut_short, children, result->older,
+                              result->privacy};
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(warnings); i++) {
+        if (warnings[i])
+            g_string_append_printf(text, "%s%s", text->len ? "\n\n" : "", warnings[i]);
+    }
+    return g_string_free(text, FALSE);
+}
+
 static gboolean tick(void *data)
 {
     Dialog *self = data;
@@ -167,15 +185,19 @@ static gboolean tick(void *data)
         return G_SOURCE_CONTINUE;
 
     g_autoptr(GError) error = NULL;
-    g_autofree char *warning = NULL;
-    self->trace = recording_finish(g_steal_pointer(&self->recording), &warning, &error);
+    g_auto(RecordResult) result = {0};
+    recording_finish(g_steal_pointer(&self->recording), &result, &error);
+    g_autofree char *warning = list_warnings(&result);
+    self->trace = g_steal_pointer(&result.path);
     remove_log(self);
     if (error && self->is_closing && g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
         gtk_window_destroy(self->window);
     } else if (error) {
         gtk_window_set_title(self->window, _("Record"));
+        if (*warning)
+            g_prefix_error(&error, "%s ", g_strdelimit(warning, "\n", ' '));
         show_problem(self, error);
-    } else if (warning && !self->is_closing) {
+    } else if (*warning && !self->is_closing) {
         show_step(self, _("Recorded"), _("_Open the Trace"), false);
         gtk_label_set_text(self->detail, warning);
     } else {
@@ -220,10 +242,14 @@ static void on_button(Dialog *self)
         recording_stop(self->recording);
 }
 
-/* Closing loses nothing: it stops the recording, and the trace opens. */
+/* Closing loses nothing: it stops the recording, and the trace opens. Closing again gives up
+ * a conversion, and keeps the recorder's own file. */
 static gboolean on_close_request(Dialog *self)
 {
     bool is_held = self->recording || self->trace;
+    if (self->recording && self->is_closing &&
+        recording_get_status(self->recording).phase == RECORD_CONVERTING)
+        recording_cancel_conversion(self->recording);
     self->is_closing = true;
     if (self->recording)
         recording_stop(self->recording);

@@ -29,6 +29,7 @@ typedef struct {
     GtkEditable *command;
     AdwActionRow *working_folder;
     GtkSwitch *shows_output;
+    GtkSwitch *waits_for_children;
     GtkEditable *search;
     GtkWidget *process_row;
     GListStore *processes; /* GtkStringObject, each with the data "pid" */
@@ -274,6 +275,7 @@ static void show_what_applies(Form *form)
     gtk_widget_set_visible(GTK_WIDGET(form->command), target == TARGET_COMMAND);
     gtk_widget_set_visible(GTK_WIDGET(form->working_folder), target == TARGET_COMMAND);
     gtk_widget_set_visible(get_row(form->shows_output), target == TARGET_COMMAND);
+    gtk_widget_set_visible(get_row(form->waits_for_children), target == TARGET_COMMAND);
     gtk_widget_set_visible(GTK_WIDGET(form->search), target == TARGET_PROCESS);
     gtk_widget_set_visible(form->process_row, target == TARGET_PROCESS);
     gtk_widget_set_visible(get_row(form->is_system_wide), target != TARGET_SYSTEM);
@@ -305,6 +307,9 @@ static void add_target(Form *form, GtkWidget *group)
     g_autofree char *here = g_get_current_dir();
     form->working_folder = add_folder(form, group, "working-folder", _("_Working Folder"), here);
     form->shows_output = add_switch(form, group, "shows-output", _("Show Its _Output"), NULL);
+    form->waits_for_children =
+        add_switch(form, group, "waits-for-children", _("Wait for C_hildren"),
+                   _("Go on until all that the command started has ended"));
     add_processes(form, group);
 }
 
@@ -349,7 +354,7 @@ GtkWidget *gui_record_form_new(void)
     form->name = add_entry(group, _("File Name (Optional)"));
     gtk_widget_set_tooltip_text(
         GTK_WIDGET(form->name),
-        _("A name that ends in .hotloupe or .json.gz keeps the names of functions in the file"));
+        _("It becomes a .hotloupe file, unless its ending asks for another format"));
     form->output_folder =
         add_folder(form, group, "output-folder", _("_Save In"), find_output_folder());
 
@@ -385,6 +390,7 @@ static bool read_target(const Form *form, RecordOptions *options, GError **error
         target == TARGET_SYSTEM || gtk_switch_get_active(form->is_system_wide);
     if (target == TARGET_COMMAND) {
         options->command = record_split_command(gtk_editable_get_text(form->command), error);
+        options->waits_for_children = gtk_switch_get_active(form->waits_for_children);
         options->working_folder = read_path(adw_action_row_get_subtitle(form->working_folder));
         return options->command != NULL;
     }
@@ -402,10 +408,12 @@ static bool read_target(const Form *form, RecordOptions *options, GError **error
 bool gui_record_form_read(GtkWidget *form, RecordOptions *options, GError **error)
 {
     const Form *self = get_form(form);
+    const char *typed = gtk_editable_get_text(self->name);
+    g_autofree char *name = *typed ? record_complete_name(gui_get_registry(), typed) : g_strdup("");
     *options = (RecordOptions){
         .hides_input = true,
         .hides_output = !gtk_switch_get_active(self->shows_output),
-        .output = read_path(gtk_editable_get_text(self->name)),
+        .output = read_path(name),
         .output_folder = read_path(adw_action_row_get_subtitle(self->output_folder)),
         .symbol_folders = gui_list_symbol_folders(),
         .rate = HAS_PERF ? (int)read_number(self->rate) : 0,
@@ -421,7 +429,7 @@ bool gui_record_form_read(GtkWidget *form, RecordOptions *options, GError **erro
         options->output ? g_canonicalize_filename(options->output, options->output_folder) : NULL;
     if (path && g_file_test(path, G_FILE_TEST_EXISTS)) {
         g_set_error(error, HL_ERROR, HL_ERROR_USAGE, _("“%s” exists already. Choose another name."),
-                    gtk_editable_get_text(self->name));
+                    name);
         return false;
     }
     return read_target(self, options, error);

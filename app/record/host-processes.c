@@ -94,29 +94,57 @@ static void send_signal(int pid, int number)
     g_free(host_run((const char *const[]){"kill", flag, id, NULL}, NULL, NULL));
 }
 
-bool host_signal_descendants(const HostChild *child, bool with_orphans, int number)
+/* A daemon has left both its parent and its session, but it keeps its environment. */
+static bool has_inherited(const RecordProcess *process, const char *entry)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/environ", process->pid);
+    g_autofree char *entries = NULL;
+    gsize length = 0;
+    return process->is_own && g_file_get_contents(path, &entries, &length, NULL) &&
+           memmem(entries, length, entry, strlen(entry) + 1);
+}
+
+GArray *host_list_descendants(const HostChild *child, bool with_orphans)
 {
     int leader = host_child_get_pid(child);
-    g_autoptr(GArray) processes = record_list_processes(NULL);
+    GArray *processes = record_list_processes(NULL);
+    if (!processes)
+        return record_processes_new();
+    g_autofree char *entry =
+        g_strconcat(HOST_FAMILY_VARIABLE "=", host_child_get_family(child), NULL);
     g_autoptr(GHashTable) family = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < processes->len; i++) {
+        const RecordProcess *process = &g_array_index(processes, RecordProcess, i);
+        bool is_daemon =
+            !host_is_outside() && process->session != getsid(0) &&
+            (with_orphans ? process->parent == getpid() : has_inherited(process, entry));
+        if (process->pid != leader &&
+            (process->session == leader || process->parent == leader || is_daemon))
+            g_hash_table_add(family, GINT_TO_POINTER(process->pid));
+    }
     /* Ids wrap around, so a child can come before its parent. */
-    for (bool has_grown = processes; has_grown;) {
+    for (bool has_grown = true; has_grown;) {
         has_grown = false;
         for (guint i = 0; i < processes->len; i++) {
             const RecordProcess *process = &g_array_index(processes, RecordProcess, i);
-            bool is_adopted = with_orphans && !host_is_outside() && process->parent == getpid() &&
-                              process->session != getsid(0);
-            if (process->pid != leader &&
-                (process->session == leader || process->parent == leader || is_adopted ||
-                 g_hash_table_contains(family, GINT_TO_POINTER(process->parent))))
+            if (g_hash_table_contains(family, GINT_TO_POINTER(process->parent)))
                 has_grown |= g_hash_table_add(family, GINT_TO_POINTER(process->pid));
         }
     }
-    GHashTableIter members;
-    g_hash_table_iter_init(&members, family);
-    for (void *pid; number && g_hash_table_iter_next(&members, &pid, NULL);)
-        send_signal(GPOINTER_TO_INT(pid), number);
-    return g_hash_table_size(family) > 0;
+    for (guint i = processes->len; i-- > 0;) {
+        int pid = g_array_index(processes, RecordProcess, i).pid;
+        if (!g_hash_table_contains(family, GINT_TO_POINTER(pid)))
+            g_array_remove_index(processes, i);
+    }
+    return processes;
+}
+
+bool host_signal_descendants(const HostChild *child, bool with_orphans, int number)
+{
+    g_autoptr(GArray) descendants = host_list_descendants(child, with_orphans);
+    for (guint i = 0; number && i < descendants->len; i++)
+        send_signal(g_array_index(descendants, RecordProcess, i).pid, number);
+    return descendants->len > 0;
 }
 
 GStrv record_split_command(const char *text, GError **error)

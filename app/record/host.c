@@ -19,11 +19,12 @@
 
 enum {
     HELPER_WATCHES_BUS = 1 << 1, /* and interrupts the program when this process is gone */
-    MAX_FDS = 5,
+    MAX_FDS = 6,
 };
 
 struct HostChild {
     int pid;
+    char *family;
     bool has_ended;
     int status;
 
@@ -117,21 +118,29 @@ static void set_up_child(void *unused)
 HostChild *host_spawn(const char *const *words, const char *folder, const int *fds, int n_fds,
                       GError **error)
 {
-    static const int places[MAX_FDS] = {0, 1, 2, 3, 4};
+    static const int places[MAX_FDS] = {0, 1, 2, 3, 4, 5};
     g_autoptr(HostChild) child = g_new0(HostChild, 1);
-    bool has_started =
-        host_is_outside()
-            ? spawn_outside(child, words, folder, fds, n_fds, error)
-            : g_spawn_async_with_pipes_and_fds(
-                  folder, words, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD,
-                  set_up_child, NULL, fds[0], fds[1], fds[2], fds + 3, places + 3, (gsize)n_fds - 3,
-                  &child->pid, NULL, NULL, NULL, error);
+    child->family = g_uuid_string_random();
+    g_auto(GStrv) environment =
+        g_environ_setenv(g_get_environ(), HOST_FAMILY_VARIABLE, child->family, TRUE);
+    bool has_started = host_is_outside()
+                           ? spawn_outside(child, words, folder, fds, n_fds, error)
+                           : g_spawn_async_with_pipes_and_fds(
+                                 folder, words, (const char *const *)environment,
+                                 G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, set_up_child,
+                                 NULL, fds[0], fds[1], fds[2], fds + 3, places + 3,
+                                 (gsize)n_fds - 3, &child->pid, NULL, NULL, NULL, error);
     return has_started ? g_steal_pointer(&child) : NULL;
 }
 
 int host_child_get_pid(const HostChild *child)
 {
     return child->pid;
+}
+
+const char *host_child_get_family(const HostChild *child)
+{
+    return child->family;
 }
 
 bool host_child_has_ended(HostChild *child, int *status)
@@ -167,6 +176,7 @@ void host_child_free(HostChild *child)
         g_main_context_unref(child->context);
         g_object_unref(child->bus);
     }
+    g_free(child->family);
     g_free(child);
 }
 

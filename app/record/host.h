@@ -23,7 +23,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HostChild, host_child_free)
 /* Runs a program to its end, and returns what it wrote to both streams. */
 char *host_run(const char *const *words, int *status, GError **error);
 
-/* Sends a signal, which may be 0, to all that descend from the child. Returns whether any live. */
+/* The value of this variable in the child's environment, which its descendants inherit. */
+#define HOST_FAMILY_VARIABLE "HOTLOUPE_RECORDING"
+const char *host_child_get_family(const HostChild *child);
+
+/* The living processes that descend from the child, as RecordProcess. */
+GArray *host_list_descendants(const HostChild *child, bool with_orphans);
+
+/* Sends them a signal, which may be 0. Returns whether there are any. */
 bool host_signal_descendants(const HostChild *child, bool with_orphans, int number);
 
 /* perf-remedies.c: says why perf refused, from what it printed. `said` is NULL if there is none. */

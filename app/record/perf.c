@@ -2,14 +2,20 @@
  *
  * perf starts the command, and so shares its streams. What perf has to say is therefore heard in a
  * trial run, which also finds the best settings that this user is allowed. The real run is quiet,
- * takes orders through a pipe, and writes beside the trace's place until it is whole. */
+ * and takes orders through a pipe.
+ *
+ * perf ends when its command does, and as that did. To record the children for longer, its command
+ * is a shell, which runs the real one, reports the status, and stays until it is ended. */
 #define _GNU_SOURCE
 #include "host.h"
+#include "perf-file.h"
 
 #include <glib-unix.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 #include <poll.h>
+#include <signal.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 
 #ifdef __linux__
@@ -18,27 +24,41 @@
 
 enum {
     MAX_STACK_BYTES = 65528,
-    DATA_SIZE_OFFSET = 48,    /* in the file's header; it is 0 until perf has finished */
-    PREAMBLE_BYTES = 4 << 20, /* more than perf writes before the command starts */
     ANSWER_US = 10000000,
 };
 
 /* Copies of stacks overrun perf's usual buffer of 512 KB. A user may lock only so much memory. */
 static const char *const buffer_flags[] = {"--mmap-pages=8M", "--mmap-pages=2M", NULL};
 
+/* `exec` passes over the shell's own commands. Descriptor 5 is a socket to us. */
+#define KEEPER_SCRIPT "(exec \"$@\") 5>&-; echo $? >&5; read -r _ <&5"
+
 const char recorder_ending[] = ".perf.data";
 
 struct Recorder {
     const RecordOptions *options;
     const char *path;
-    char *part;
     bool lacks_kernel;
     size_t buffer; /* in buffer_flags */
 
     HostChild *perf;
     int orders[2];
     int answers[2];
+
+    /* While it waits for children. */
+    int keeper[2];
+    bool has_status;
+    int status;
+    int64_t next_census_us;
 };
+
+const char *recorder_get_privacy_warning(const RecordOptions *options)
+{
+    return options->stacks == RECORD_STACKS_DWARF
+               ? _("perf’s own file holds raw copies of the stack, and with them the environment "
+                   "and perhaps passwords. To pass it on, convert it to a .hotloupe file.")
+               : _("perf’s own file holds command lines, paths and this machine’s name.");
+}
 
 G_GNUC_PRINTF(2, 3) static void add(GPtrArray *words, const char *format, ...)
 {
@@ -54,7 +74,7 @@ static GPtrArray *list_words(const Recorder *self)
     GPtrArray *words = g_ptr_array_new_null_terminated(0, g_free, TRUE);
     add(words, "perf");
     add(words, "record");
-    add(words, "--output=%s", self->part);
+    add(words, "--output=%s", self->path);
     /* A timer gives time rather than cycles, and works in virtual machines. "I" leaves out idling.
      */
     add(words, "--event=cpu-clock/name=cpu-clock/I");
@@ -86,11 +106,11 @@ static GPtrArray *list_words(const Recorder *self)
     return words;
 }
 
-/* perf would keep a file that is not empty as PART.old. */
-static void empty_part(const Recorder *self)
+/* perf would keep a file that is not empty as PATH.old. */
+static void empty_file(const Recorder *self)
 {
-    if (truncate(self->part, 0) != 0)
-        g_unlink(self->part);
+    if (truncate(self->path, 0) != 0)
+        g_unlink(self->path);
 }
 
 static bool try_settings(Recorder *self, GError **error)
@@ -105,7 +125,11 @@ static bool try_settings(Recorder *self, GError **error)
         int status = 0;
         g_autoptr(GError) cause = NULL;
         g_autofree char *said = host_run((const char *const *)words->pdata, &status, &cause);
-        empty_part(self);
+        int code =
+            said && !perf_file_is_finished(self->path) ? perf_file_find_write_error(self->path) : 0;
+        empty_file(self);
+        if (code)
+            return record_fail_to_write(error, self->path, code);
         if (!said && !g_error_matches(cause, G_SPAWN_ERROR, G_SPAWN_ERROR_NOENT)) {
             g_propagate_error(error, g_steal_pointer(&cause));
             return false;
@@ -143,20 +167,22 @@ Recorder *recorder_new(const RecordOptions *options, const char *path, GError **
 {
     if (options->command && !check_command(options, error))
         return NULL;
-    g_autofree char *part = g_strconcat(path, ".part-XXXXXX", NULL);
-    int fd = g_mkstemp(part);
-    if (fd < 0) {
-        record_fail_to_write(error, path, errno);
+    g_autoptr(Recorder) self = g_new(Recorder, 1);
+    *self = (Recorder){options, path, .orders = {-1, -1}, .answers = {-1, -1}, .keeper = {-1, -1}};
+    if (options->command && options->waits_for_children &&
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, self->keeper) != 0) {
+        record_fail(error, NULL, "%s", g_strerror(errno));
         return NULL;
     }
-    close(fd);
-    g_autoptr(Recorder) self = g_new(Recorder, 1);
-    *self =
-        (Recorder){options, path, g_steal_pointer(&part), .orders = {-1, -1}, .answers = {-1, -1}};
     return g_unix_open_pipe(self->orders, FD_CLOEXEC, error) &&
                    g_unix_open_pipe(self->answers, FD_CLOEXEC, error) && try_settings(self, error)
                ? g_steal_pointer(&self)
                : NULL;
+}
+
+static bool has_keeper(const Recorder *self)
+{
+    return self->keeper[0] >= 0;
 }
 
 /* Returns once perf has obeyed. Both ends of the pipes stay open here, so its end breaks none. */
@@ -189,6 +215,12 @@ static bool start(Recorder *self, bool is_sampling, GError **error)
     if (!is_sampling)
         add(words, "--delay=-1");
     add(words, "--");
+    if (has_keeper(self)) {
+        add(words, "/bin/sh");
+        add(words, "-c");
+        add(words, "%s", KEEPER_SCRIPT);
+        add(words, "sh");
+    }
     for (char **word = options->command; word && *word; word++)
         add(words, "%s", *word);
 
@@ -198,10 +230,13 @@ static bool start(Recorder *self, bool is_sampling, GError **error)
 #endif
     const char *sink = options->hides_output ? "/dev/null" : options->log;
     int fds[] = {open_stream(options->hides_input ? "/dev/null" : NULL, STDIN_FILENO),
-                 open_stream(sink, STDOUT_FILENO), open_stream(sink, STDERR_FILENO),
-                 self->orders[0], self->answers[1]};
+                 open_stream(sink, STDOUT_FILENO),
+                 open_stream(sink, STDERR_FILENO),
+                 self->orders[0],
+                 self->answers[1],
+                 self->keeper[1]};
     self->perf = host_spawn((const char *const *)words->pdata, options->working_folder, fds,
-                            G_N_ELEMENTS(fds), error);
+                            (int)G_N_ELEMENTS(fds) - !has_keeper(self), error);
     for (int i = 0; i <= STDERR_FILENO; i++)
         close(fds[i]);
     if (self->perf)
@@ -223,18 +258,48 @@ bool recorder_begin(Recorder *recorder, GError **error)
     return true;
 }
 
+/* Counts perf's own child, or the other descendants. */
+static guint count_descendants(const Recorder *self, bool of_perf_itself)
+{
+    g_autoptr(GArray) all = host_list_descendants(self->perf, self->options->adopts_orphans);
+    guint count = 0;
+    for (guint i = 0; i < all->len; i++)
+        count += of_perf_itself ==
+                 (g_array_index(all, RecordProcess, i).parent == host_child_get_pid(self->perf));
+    return count;
+}
+
+static bool has_keeper_reported(Recorder *self)
+{
+    char line[16] = "";
+    if (!self->has_status && recv(self->keeper[0], line, sizeof line - 1, MSG_DONTWAIT) > 0) {
+        self->has_status = true;
+        self->status = (int)g_ascii_strtoll(line, NULL, 10);
+    }
+    return self->has_status;
+}
+
+static bool have_children_ended(Recorder *self)
+{
+    if (!has_keeper_reported(self) || g_get_monotonic_time() < self->next_census_us)
+        return false;
+    self->next_census_us = g_get_monotonic_time() + RECORD_CENSUS_US;
+    return count_descendants(self, false) == 0;
+}
+
 bool recorder_has_ended(Recorder *recorder)
 {
     int pid = recorder->options->pid;
     if (pid && !host_is_outside() && kill(pid, 0) != 0 && errno == ESRCH)
         return true;
-    return recorder->perf && host_child_has_ended(recorder->perf, NULL);
+    return recorder->perf && (host_child_has_ended(recorder->perf, NULL) ||
+                              (has_keeper(recorder) && have_children_ended(recorder)));
 }
 
 int64_t recorder_measure(Recorder *recorder)
 {
     GStatBuf file;
-    return g_stat(recorder->part, &file) == 0 ? file.st_size : 0;
+    return g_stat(recorder->path, &file) == 0 ? file.st_size : 0;
 }
 
 /* perf passes the signal on to the command, and finishes the file only once that has ended. */
@@ -259,64 +324,86 @@ static void end_all(Recorder *self)
     }
 }
 
-static bool is_finished(const Recorder *self)
+static void wait_for_perf(Recorder *self, int *status)
 {
-    uint64_t data_size = 0;
-    int fd = open(self->part, O_RDONLY | O_CLOEXEC);
-    bool has_size = fd >= 0 && pread(fd, &data_size, sizeof data_size, DATA_SIZE_OFFSET) > 0;
-    if (fd >= 0)
-        close(fd);
-    return has_size && data_size > 0;
+    while (!host_child_has_ended(self->perf, status))
+        g_usleep(RECORD_POLL_US);
 }
 
-/* Only its owner may read a trace, and under sudo that should be the one who asked for it. */
-static void give_to_user(const char *path)
+/* perf is quiet, so the cause is found by trying what it could not do. */
+static bool explain_unfinished(const Recorder *self, int perf_status, RecorderOutcome *outcome,
+                               GError **error)
 {
-    guint64 user = 0;
-    if (geteuid() == 0 && g_getenv("SUDO_UID") &&
-        g_ascii_string_to_unsigned(g_getenv("SUDO_UID"), 10, 0, G_MAXINT32, &user, NULL) &&
-        lchown(path, (uid_t)user, (gid_t)-1) != 0)
-        g_debug("The trace stays root's: %s", g_strerror(errno));
-}
-
-/* perf ends as the command did. */
-static char *describe_failure(int status)
-{
-    if (WIFSIGNALED(status))
-        return g_strdup_printf(_("The program was ended by a signal: %s."),
-                               g_strsignal(WTERMSIG(status)));
-    return g_strdup_printf(_("The program ended with status %d."), WEXITSTATUS(status));
-}
-
-bool recorder_save(Recorder *recorder, char **warning, GError **error)
-{
-    const RecordOptions *options = recorder->options;
-    int status = 0;
-    bool ended_by_itself = host_child_has_ended(recorder->perf, NULL);
-    end_all(recorder);
-    host_child_has_ended(recorder->perf, &status);
-    g_clear_pointer(&recorder->perf, host_child_free);
-
-    if (is_finished(recorder)) {
-        if (ended_by_itself && options->command && status != 0)
-            *warning = describe_failure(status);
-    } else if (WIFSIGNALED(status) || recorder_measure(recorder) > PREAMBLE_BYTES) {
-        *warning = g_strdup(_("perf ended early, so the trace is cut short. Is the disk full?"));
-    } else if (options->command) {
+    const RecordOptions *options = self->options;
+    int code = perf_file_find_write_error(self->path);
+    bool is_signalled = WIFSIGNALED(perf_status);
+    if (is_signalled && WTERMSIG(perf_status) == SIGXFSZ)
+        code = EFBIG;
+    bool has_sample = perf_file_has_sample(self->path);
+    /* Samples of the whole system need not be the command's. */
+    if (!code && !is_signalled && options->command && (!has_sample || options->is_system_wide) &&
+        !perf_file_has_start(self->path))
         return record_fail(
             error, NULL,
             _("“%s” did not start. Check that it exists, and so does the interpreter "
               "that it names."),
             options->command[0]);
-    } else {
+    if (!has_sample && code)
+        return record_fail_to_write(error, self->path, code);
+    if (!has_sample && !is_signalled && !options->command)
         return record_fail(
             error, NULL, _("The program ended before the recording began, so there is no trace."));
+
+    const char *cause = code           ? g_strerror(code)
+                        : is_signalled ? g_strsignal(WTERMSIG(perf_status))
+                                       : _("the disk may have been full");
+    if (!has_sample)
+        return record_fail(error, NULL, _("perf ended before its first sample: %s."), cause);
+    outcome->cut_short =
+        g_strdup_printf(code ? _("perf could not write any more, so the trace is cut short: %s.")
+                             : _("perf ended early, so the trace is cut short: %s."),
+                        cause);
+    return true;
+}
+
+bool recorder_save(Recorder *recorder, RecorderOutcome *outcome, GError **error)
+{
+    const RecordOptions *options = recorder->options;
+    int status = 0;
+    /* perf takes a while to finish, and a stop in that time must not hide how the command ended. */
+    bool has_returned =
+        options->command && !has_keeper(recorder) &&
+        (host_child_has_ended(recorder->perf, NULL) || count_descendants(recorder, true) == 0);
+    if (has_returned) {
+        order(recorder, "stop\n"); /* in case the command is only hidden from us */
+        wait_for_perf(recorder, &status);
     }
-    g_autofree char *part = g_steal_pointer(&recorder->part);
-    give_to_user(part);
-    return g_rename(part, recorder->path) == 0 ||
-           record_fail(error, NULL, _("The recording is kept as “%s”, unrenamed: %s"), part,
-                       g_strerror(errno));
+    if (has_returned && perf_file_is_finished(recorder->path)) {
+        outcome->has_status = true;
+        outcome->status = WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);
+        outcome->left_running = host_list_descendants(recorder->perf, options->adopts_orphans);
+    } else {
+        outcome->has_status = has_keeper(recorder) && has_keeper_reported(recorder);
+        outcome->status = recorder->status;
+        end_all(recorder);
+        wait_for_perf(recorder, &status);
+    }
+    g_clear_pointer(&recorder->perf, host_child_free);
+
+    /* From here on this thread starts nothing. A limit on the size of files is to fail its writes,
+     * and not to end Hotloupe. */
+    sigset_t size_signal;
+    sigemptyset(&size_signal);
+    sigaddset(&size_signal, SIGXFSZ);
+    pthread_sigmask(SIG_BLOCK, &size_signal, NULL);
+
+    if (!perf_file_is_finished(recorder->path))
+        return explain_unfinished(recorder, status, outcome, error);
+    if (outcome->has_status &&
+        !perf_file_store_exit_status(recorder->path, (int32_t)outcome->status))
+        outcome->cut_short = g_strdup_printf(
+            _("The exit status could not be stored in the trace: %s."), g_strerror(errno));
+    return true;
 }
 
 void recorder_free(Recorder *recorder)
@@ -325,14 +412,12 @@ void recorder_free(Recorder *recorder)
         end_all(recorder);
         host_child_free(recorder->perf);
     }
-    for (int i = 0; i < 2; i++) {
-        if (recorder->orders[i] >= 0)
-            close(recorder->orders[i]);
-        if (recorder->answers[i] >= 0)
-            close(recorder->answers[i]);
+    const int *pairs[] = {recorder->orders, recorder->answers, recorder->keeper};
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
+        if (pairs[i][0] >= 0) {
+            close(pairs[i][0]);
+            close(pairs[i][1]);
+        }
     }
-    if (recorder->part)
-        g_unlink(recorder->part);
-    g_free(recorder->part);
     g_free(recorder);
 }

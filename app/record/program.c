@@ -108,6 +108,37 @@ bool program_wait(Program *program, int64_t limit_us, uint32_t *status)
     return true;
 }
 
+/* A console's host is in the job of the program that needed it, and ends by itself. */
+static bool is_member(const Program *program, const RecordProcess *process)
+{
+    HANDLE handle =
+        OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION | SYNCHRONIZE, FALSE, (DWORD)process->pid);
+    BOOL is_in_job = FALSE;
+    if (!handle)
+        return false;
+    bool is_alive = WaitForSingleObject(handle, 0) == WAIT_TIMEOUT;
+    IsProcessInJob(handle, program->job, &is_in_job);
+    CloseHandle(handle);
+    return is_alive && is_in_job && g_ascii_strcasecmp(process->name, "conhost.exe") != 0;
+}
+
+GArray *program_list_members(Program *program)
+{
+    GArray *processes = record_list_processes(NULL);
+    for (guint i = processes->len; i-- > 0;) {
+        if (!program->job || !is_member(program, &g_array_index(processes, RecordProcess, i)))
+            g_array_remove_index(processes, i);
+    }
+    return processes;
+}
+
+void program_let_go(Program *program)
+{
+    JOBOBJECT_EXTENDED_LIMIT_INFORMATION none = {0};
+    SetInformationJobObject(program->job, JobObjectExtendedLimitInformation, &none, sizeof none);
+    CloseHandle(g_steal_pointer(&program->job));
+}
+
 typedef struct {
     DWORD pid;
     bool has_windows;

@@ -1,4 +1,5 @@
-/* Programs on Windows. Each is in a job, so that neither it nor its children outlive Hotloupe. */
+/* Programs on Windows. Each is in a job, so that neither it nor its children outlive Hotloupe
+ * unless they are let go. */
 #pragma once
 
 #include "recorder.h"
@@ -19,6 +20,12 @@ Program *program_start(const char *path, const char *const *words, const Program
 /* Watches a process that is not ours to end. NULL if Windows does not allow that. */
 Program *program_watch(int pid);
 bool program_wait(Program *program, int64_t limit_us, uint32_t *status);
+
+/* Of one that was started: the processes that run in its job, as RecordProcess. */
+GArray *program_list_members(Program *program);
+
+/* Leaves those running for good. */
+void program_let_go(Program *program);
 
 /* Asks the windows of one that was started to close, and then ends it with all its children. */
 void program_free(Program *program);

@@ -28,9 +28,10 @@ typedef struct {
     char *working_folder; /* of the command */
     bool hides_input;
     bool hides_output;
-    char *log; /* an existing file that takes the command's output in place of ours */
+    bool waits_for_children; /* or else those that outlive the command are left running */
+    char *log;               /* an existing file that takes the command's output in place of ours */
 
-    char *output; /* by default it is named after the program and the time */
+    char *output; /* by default a saved profile, named after the program and the time */
     char *output_folder;
     GStrv symbol_folders; /* for an output that is converted */
 
@@ -43,7 +44,7 @@ typedef struct {
     int64_t delay_ns; /* after that */
     int64_t duration_ns;
 
-    /* For a caller that starts no other process: a daemon that the command leaves is ended too. */
+    /* For a caller that starts no other process: every daemon that the command leaves is found. */
     bool adopts_orphans;
 } RecordOptions;
 
@@ -73,12 +74,31 @@ Recording *recording_start(const HlRegistry *registry, RecordOptions *options);
 RecordStatus recording_get_status(Recording *recording);
 void recording_resume(Recording *recording);
 
-/* Ends the recording and keeps it. While it is being converted, gives up the conversion. */
+/* Ends the recording and keeps it. */
 void recording_stop(Recording *recording);
 
-/* Waits for the end, frees the recording, and returns the trace's path. `warning` is set if the
- * command failed or the recorder ended early. */
-char *recording_finish(Recording *recording, char **warning, GError **error);
+/* While it is being converted: keeps the recorder's own file instead. */
+void recording_cancel_conversion(Recording *recording);
+
+/* Each member but `path` is a sentence for the user, or NULL. */
+typedef struct {
+    char *path;
+    char *older;        /* where the trace went that was at the path */
+    char *privacy;      /* what a file holds that was not converted */
+    char *left_running; /* the children that outlived the command */
+    char *cut_short;    /* why the recorder ended early */
+    char *failure;      /* how the command failed */
+} RecordResult;
+
+void record_result_clear(RecordResult *result);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RecordResult, record_result_clear)
+
+/* Waits for the end, and frees the recording. After an error the result has no path, but may have
+ * sentences. */
+bool recording_finish(Recording *recording, RecordResult *result, GError **error);
+
+/* Adds ".hotloupe", unless the name's ending asks for another format. */
+char *record_complete_name(const HlRegistry *registry, const char *name);
 
 /* Its time, as in "1:05". */
 char *record_spell_clock(RecordStatus status);

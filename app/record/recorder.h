@@ -5,6 +5,7 @@
 
 enum {
     RECORD_POLL_US = 10000,
+    RECORD_CENSUS_US = 200000, /* between looks at which children still run */
     RECORD_GRACE_US = 2000000, /* between asking a program to end and forcing it */
 };
 
@@ -12,7 +13,11 @@ typedef struct Recorder Recorder;
 
 extern const char recorder_ending[]; /* of the files that it writes */
 
-/* Finds out whether this can be recorded, before any program is started. `path` is absolute. */
+/* A sentence on the private data in such a file. */
+const char *recorder_get_privacy_warning(const RecordOptions *options);
+
+/* Finds out whether this can be recorded, before any program is started. The trace goes to
+ * `path`, which is absolute and names an empty, private file. */
 Recorder *recorder_new(const RecordOptions *options, const char *path, GError **error);
 
 /* Starts the command of a recording that begins later. */
@@ -24,10 +29,18 @@ bool recorder_begin(Recorder *recorder, GError **error);
 bool recorder_has_ended(Recorder *recorder);
 int64_t recorder_measure(Recorder *recorder);
 
-/* Puts the trace at its path. Until this call, a file that was there is untouched. */
-bool recorder_save(Recorder *recorder, char **warning, GError **error);
+/* How a recording ended. The caller frees its parts, also after an error. */
+typedef struct {
+    bool has_status;      /* the command ended by itself */
+    int64_t status;       /* its exit code, or minus a signal */
+    GArray *left_running; /* RecordProcess, or NULL */
+    char *cut_short;      /* why the recorder ended early, or NULL */
+} RecorderOutcome;
 
-/* Ends whatever it has started, and removes whatever was not saved. */
+/* Finishes the trace, and stores the exit status in it. */
+bool recorder_save(Recorder *recorder, RecorderOutcome *outcome, GError **error);
+
+/* Ends whatever it has started, but for what recorder_save() has left running. */
 void recorder_free(Recorder *recorder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, recorder_free)
 

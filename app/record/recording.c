@@ -1,5 +1,5 @@
 /* The course of a recording on any system: its name, its pause and clock, and its conversion. */
-#include "recorder.h"
+#include "trace-files.h"
 
 #include <errno.h>
 #include <glib/gi18n.h>
@@ -7,8 +7,13 @@
 #include <hotloupe-host/files.h>
 #include <hotloupe-host/load.h>
 #include <hotloupe-host/query.h>
+#include <hotloupe-host/saved.h>
 #include <hotloupe-host/symbolizer.h>
 #include <hotloupe/format.h>
+
+enum {
+    MAX_NAMED_CHILDREN = 5,
+};
 
 struct Recording {
     const HlRegistry *registry;
@@ -22,7 +27,7 @@ struct Recording {
     bool is_stopped;
 
     char *path;
-    char *warning;
+    RecordResult result;
     GError *error;
 };
 
@@ -34,6 +39,16 @@ void record_options_clear(RecordOptions *options)
     g_free(options->log);
     g_free(options->output);
     g_free(options->output_folder);
+}
+
+void record_result_clear(RecordResult *result)
+{
+    g_free(result->path);
+    g_free(result->older);
+    g_free(result->privacy);
+    g_free(result->left_running);
+    g_free(result->cut_short);
+    g_free(result->failure);
 }
 
 char *record_spell_clock(RecordStatus status)
@@ -120,17 +135,6 @@ static char *name_target(const RecordOptions *options, GError **error)
     return NULL;
 }
 
-/* The first of STEM, STEM-2, STEM-3 and so on that is not taken. */
-static char *find_free_path(const char *stem)
-{
-    char *path = g_strconcat(stem, recorder_ending, NULL);
-    for (int number = 2; g_file_test(path, G_FILE_TEST_EXISTS); number++) {
-        g_free(path);
-        path = g_strdup_printf("%s-%d%s", stem, number, recorder_ending);
-    }
-    return path;
-}
-
 static char *choose_path(const RecordOptions *options, GError **error)
 {
     g_autofree char *target = name_target(options, error);
@@ -147,7 +151,7 @@ static char *choose_path(const RecordOptions *options, GError **error)
     g_autofree char *time = g_date_time_format(now, "%Y-%m-%d-%H%M%S");
     g_autofree char *name = g_strdup_printf("%.60s-%s", plain, time);
     g_autofree char *stem = g_canonicalize_filename(name, options->output_folder);
-    return find_free_path(stem);
+    return trace_file_find_free(stem, HL_SAVED_ENDING);
 }
 
 /* --- Converting --- */
@@ -163,6 +167,13 @@ static const HlExporter *find_exporter(const HlRegistry *registry, const char *p
     return NULL;
 }
 
+char *record_complete_name(const HlRegistry *registry, const char *name)
+{
+    bool is_complete =
+        find_exporter(registry, name) || g_str_has_suffix(name, strrchr(recorder_ending, '.'));
+    return g_strconcat(name, is_complete ? "" : HL_SAVED_ENDING, NULL);
+}
+
 typedef struct {
     const HlExporter *exporter;
     HlSnapshot *snapshot;
@@ -176,7 +187,8 @@ static bool write_profile(GOutputStream *stream, void *data, GError **error)
                                        error);
 }
 
-static bool convert(Recording *self, const HlExporter *exporter, const char *raw, GError **error)
+/* Returns a temporary file. */
+static char *convert(Recording *self, const HlExporter *exporter, const char *raw, GError **error)
 {
     const char *const *folders = (const char *const *)self->options.symbol_folders;
     HlProgress progress = {0};
@@ -184,15 +196,78 @@ static bool convert(Recording *self, const HlExporter *exporter, const char *raw
         hl_load_profile_with(self->registry, raw, &(HlLoadOptions){.folders = folders}, &progress,
                              self->converting, error);
     if (!profile)
-        return false;
+        return NULL;
     g_autoptr(HlSymbolizer) symbolizer = hl_symbolizer_new(profile, self->registry, folders, true);
     hl_symbolizer_run(symbolizer, self->converting);
     g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(symbolizer);
     HlQuery query = {.symbols = symbols, .metric = hl_profile_get_default_metric(profile)};
     g_autoptr(HlSnapshot) snapshot = hl_snapshot_new(&query, NULL, self->converting, error);
-    return snapshot && !g_cancellable_set_error_if_cancelled(self->converting, error) &&
-           hl_write_file(self->path, (const char *const[]){raw, NULL}, write_profile,
-                         &(Conversion){exporter, snapshot, self->converting}, error);
+    if (!snapshot || g_cancellable_set_error_if_cancelled(self->converting, error))
+        return NULL;
+    g_autofree char *path = trace_file_make_temporary(
+        self->path, g_str_has_suffix(self->path, ".gz") ? ".gz" : "", error);
+    if (!path || hl_write_file(path, (const char *const[]){raw, NULL}, write_profile,
+                               &(Conversion){exporter, snapshot, self->converting}, error))
+        return g_steal_pointer(&path);
+    g_unlink(path);
+    return NULL;
+}
+
+/* --- The outcome --- */
+
+static char *describe_failure(int64_t status)
+{
+    if (status < 0)
+        return g_strdup_printf(_("The program was ended by a signal: %s."),
+                               g_strsignal((int)-status));
+    return g_strdup_printf(_("The program ended with status %u."), (unsigned)status);
+}
+
+static char *describe_children(const GArray *children)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < MIN(children->len, MAX_NAMED_CHILDREN); i++) {
+        const RecordProcess *child = &g_array_index(children, RecordProcess, i);
+        g_string_append_printf(names, "%s%s (%d)", i ? ", " : "", child->name, child->pid);
+    }
+    g_string_append(names, children->len > MAX_NAMED_CHILDREN ? ", …" : "");
+    return g_strdup_printf(
+        _("The command has returned. What it started still runs, and is no longer recorded: %s."),
+        names->str);
+}
+
+static void take_outcome(RecordResult *result, RecorderOutcome *outcome)
+{
+    g_autoptr(GArray) children = outcome->left_running;
+    result->cut_short = outcome->cut_short;
+    if (outcome->has_status && outcome->status != 0)
+        result->failure = describe_failure(outcome->status);
+    if (children && children->len > 0)
+        result->left_running = describe_children(children);
+}
+
+/* Moves a file that cannot become the trace to a name of its own, and returns that. */
+static char *rescue(const Recording *self, const char *file, const char *ending)
+{
+    g_autofree char *path = trace_file_find_free(self->path, ending);
+    return trace_file_move(file, path) ? g_steal_pointer(&path) : g_strdup(file);
+}
+
+static bool put_in_place(Recording *self, TracePlace *place, const char *trace, GError **error)
+{
+    RecordResult *result = &self->result;
+    g_autofree char *older = NULL;
+    g_autoptr(GError) cause = NULL;
+    if (!trace_place_fill(place, trace, result->failure || result->cut_short, &older, &cause)) {
+        g_autofree char *kept = rescue(self, trace, ".new");
+        return record_fail(error, NULL, _("The recording is kept as “%s”, unrenamed: %s"), kept,
+                           cause->message);
+    }
+    if (older) {
+        g_autofree char *name = g_filename_display_name(older);
+        result->older = g_strdup_printf(_("The earlier trace is kept as “%s”."), name);
+    }
+    return true;
 }
 
 /* --- Running --- */
@@ -255,7 +330,10 @@ static bool record(Recording *self, const char *path, GError **error)
         return false;
     spend(self, recorder, RECORD_RUNNING, options->duration_ns);
     enter(self, RECORD_SAVING);
-    return recorder_save(recorder, &self->warning, error);
+    RecorderOutcome outcome = {0};
+    bool is_saved = recorder_save(recorder, &outcome, error);
+    take_outcome(&self->result, &outcome);
+    return is_saved;
 }
 
 static bool record_and_convert(Recording *self, GError **error)
@@ -266,34 +344,45 @@ static bool record_and_convert(Recording *self, GError **error)
     self->path = choose_path(&self->options, error);
     if (!self->path)
         return false;
-    if (g_file_test(self->path, G_FILE_TEST_EXISTS) &&
-        !g_file_test(self->path, G_FILE_TEST_IS_REGULAR))
-        return record_fail(error, NULL, _("“%s” is not an ordinary file. Choose another name."),
-                           self->path);
     const HlExporter *exporter = find_exporter(self->registry, self->path);
-    if (!exporter)
-        return record(self, self->path, error);
-
-    g_autofree char *raw = find_free_path(self->path);
-    g_autoptr(GError) cause = NULL;
-    if (!record(self, raw, error))
+    g_autoptr(TracePlace) place =
+        trace_place_new(self->registry, self->path, exporter ? exporter->id : NULL, error);
+    g_autofree char *raw =
+        place ? trace_file_make_temporary(self->path, recorder_ending, error) : NULL;
+    if (!raw)
         return false;
-    enter(self, RECORD_CONVERTING);
-    if (!convert(self, exporter, raw, &cause))
-        return record_fail(error, NULL, _("The recording is kept as “%s”, unconverted: %s"), raw,
-                           cause ? cause->message : "");
-    g_unlink(raw);
-    return true;
+    if (!record(self, raw, error)) {
+        trace_file_remove(raw);
+        return false;
+    }
+    trace_file_give_to_user(raw);
+
+    g_autoptr(GError) cause = NULL;
+    if (exporter) {
+        enter(self, RECORD_CONVERTING);
+        g_autofree char *converted = convert(self, exporter, raw, &cause);
+        if (converted) {
+            trace_file_give_to_user(converted);
+            trace_file_remove(raw);
+            return put_in_place(self, place, converted, error);
+        }
+    }
+    self->result.privacy = g_strdup(recorder_get_privacy_warning(&self->options));
+    if (!exporter)
+        return put_in_place(self, place, raw, error);
+    g_autofree char *kept = rescue(self, raw, recorder_ending);
+    return record_fail(error, NULL, _("The recording is kept as “%s”, unconverted: %s"), kept,
+                       cause ? cause->message : "");
 }
 
 static void *run(void *data)
 {
     Recording *self = data;
     GStatBuf file;
-    if (!record_and_convert(self, &self->error))
-        g_clear_pointer(&self->path, g_free);
+    if (record_and_convert(self, &self->error))
+        self->result.path = g_steal_pointer(&self->path);
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
-    if (self->path && g_stat(self->path, &file) == 0)
+    if (self->result.path && g_stat(self->result.path, &file) == 0)
         self->status.size = file.st_size;
     self->status.phase = RECORD_DONE;
     return NULL;
@@ -325,20 +414,23 @@ void recording_stop(Recording *recording)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&recording->lock);
     recording->is_stopped = true;
-    if (recording->status.phase == RECORD_CONVERTING)
-        g_cancellable_cancel(recording->converting);
 }
 
-char *recording_finish(Recording *recording, char **warning, GError **error)
+void recording_cancel_conversion(Recording *recording)
+{
+    g_cancellable_cancel(recording->converting);
+}
+
+bool recording_finish(Recording *recording, RecordResult *result, GError **error)
 {
     g_thread_join(recording->thread);
-    char *path = recording->path;
-    *warning = recording->warning;
+    *result = recording->result;
+    g_free(recording->path);
     if (recording->error)
         g_propagate_error(error, recording->error);
     record_options_clear(&recording->options);
     g_object_unref(recording->converting);
     g_mutex_clear(&recording->lock);
     g_free(recording);
-    return path;
+    return result->path != NULL;
 }

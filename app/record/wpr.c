@@ -15,14 +15,23 @@
 #define INSTANCE "Hotloupe"
 #define INSTANCE_WORDS "-instancename", INSTANCE, NULL
 
+#define WPR_NOT_RUNNING 0xc5583000
 #define WPR_ALREADY_RUNNING 0xc5583001
 #define WPR_COLLECTOR_IN_USE 0xc5583014
 #define WPR_NO_PRIVILEGE 0xc5585011
 #define WPR_ACCESS_DENIED 0x80070005
 
+#define STOP_BY_HAND "wpr -stop rescued.etl -skipPdbGen -instancename " INSTANCE
+#define EXIT_STATUS_TAG UINT64_C(0x78654c48) /* "HLex" */
+
 enum {
     INTERVALS_PER_SECOND = 10000000, /* it counts in 100 ns */
     MIN_INTERVAL = 1221,
+    CTRL_C_US = 200000, /* for the console's Ctrl+C to reach us after it has ended the command */
+
+    /* In the header of an ETL buffer, counted in words of 32 bits. */
+    BUFFER_SIZE_WORD = 0,
+    BUFFER_FILLED_WORD = 12,
 };
 
 const char recorder_ending[] = ".etl";
@@ -34,8 +43,20 @@ struct Recorder {
     char *command; /* its file */
     char *folder;  /* beside the trace, for what wpr writes meanwhile */
     bool is_recording;
+    uint32_t code; /* of wpr's last call */
+
     Program *program;
+    int64_t exited_us; /* when the command was first seen to have ended, or 0 */
+    bool has_status;
+    uint32_t status;
+    int64_t next_census_us;
 };
+
+const char *recorder_get_privacy_warning(const RecordOptions *options)
+{
+    return _("wpr’s own file holds the command lines and paths of all processes, and a "
+             "description of this machine.");
+}
 
 static char *find_program(const char *folder, const char *name)
 {
@@ -84,8 +105,8 @@ static bool explain_refusal(uint32_t code, const char *said, GError **error)
                              "terminal with “Run as administrator”."));
     if (code == WPR_ALREADY_RUNNING)
         return record_fail(
-            error, "wpr -cancel -instancename " INSTANCE,
-            _("Another recording of Hotloupe’s still runs. Stop it, or discard it:"));
+            error, STOP_BY_HAND,
+            _("Another recording of Hotloupe’s still runs. Stop it there, or save it by hand:"));
     if (code == WPR_COLLECTOR_IN_USE)
         return record_fail(error, "logman query -ets",
                            _("Another tool is recording. Stop it; this lists what runs:"));
@@ -93,7 +114,7 @@ static bool explain_refusal(uint32_t code, const char *said, GError **error)
 }
 
 /* Returns what wpr printed. */
-static char *call(const Recorder *self, const char *const *words, GError **error)
+static char *call(Recorder *self, const char *const *words, GError **error)
 {
     g_autofree char *log = g_build_filename(self->folder, "wpr.txt", NULL);
     ProgramOptions options = {.output = log, .hides_input = true, .is_helper = true};
@@ -102,6 +123,7 @@ static char *call(const Recorder *self, const char *const *words, GError **error
     if (!wpr)
         return NULL;
     program_wait(wpr, -1, &code);
+    self->code = code;
     g_autofree char *bytes = NULL;
     g_file_get_contents(log, &bytes, NULL, NULL);
     g_unlink(log);
@@ -110,7 +132,7 @@ static char *call(const Recorder *self, const char *const *words, GError **error
     return code == 0 || explain_refusal(code, said, error) ? g_steal_pointer(&said) : NULL;
 }
 
-static bool run(const Recorder *self, const char *const *words, GError **error)
+static bool run(Recorder *self, const char *const *words, GError **error)
 {
     g_autofree char *said = call(self, words, error);
     return said != NULL;
@@ -134,7 +156,7 @@ static void cancel(Recorder *self)
 }
 
 /* The rate is a setting of the whole system, so it is the user's to change. */
-static bool check_rate(const Recorder *self, GError **error)
+static bool check_rate(Recorder *self, GError **error)
 {
     int wanted = INTERVALS_PER_SECOND / self->options->rate;
     if (wanted < MIN_INTERVAL)
@@ -162,7 +184,7 @@ Recorder *recorder_new(const RecordOptions *options, const char *path, GError **
     }
     if (options->command && !find_command(self, error))
         return NULL;
-    g_autofree char *folder = g_strconcat(path, ".part-XXXXXX", NULL);
+    g_autofree char *folder = g_strconcat(path, "-XXXXXX", NULL);
     if (!g_mkdtemp(folder)) {
         record_fail_to_write(error, path, errno);
         return NULL;
@@ -196,7 +218,23 @@ bool recorder_begin(Recorder *recorder, GError **error)
 
 bool recorder_has_ended(Recorder *recorder)
 {
-    return recorder->program && program_wait(recorder->program, 0, NULL);
+    if (!recorder->program || !program_wait(recorder->program, 0, &recorder->status))
+        return false;
+    if (!recorder->command)
+        return true;
+    /* A program may answer Ctrl+C with any status, so a failure counts only if no stop follows. */
+    int64_t now_us = g_get_monotonic_time();
+    recorder->exited_us = recorder->exited_us ? recorder->exited_us : now_us;
+    if (recorder->status != 0 && now_us - recorder->exited_us < CTRL_C_US)
+        return false;
+    recorder->has_status = recorder->status != STATUS_CONTROL_C_EXIT;
+    if (!recorder->options->waits_for_children)
+        return true;
+    if (now_us < recorder->next_census_us)
+        return false;
+    recorder->next_census_us = now_us + RECORD_CENSUS_US;
+    g_autoptr(GArray) children = program_list_members(recorder->program);
+    return children->len == 0;
 }
 
 int64_t recorder_measure(Recorder *recorder)
@@ -211,17 +249,65 @@ int64_t recorder_measure(Recorder *recorder)
     return size;
 }
 
-/* The program outlives the recording, because .NET names its methods as that stops. */
-bool recorder_save(Recorder *recorder, char **warning, GError **error)
+/* docs/recording.md says where. A file without that padding stays as it is. */
+static void store_exit_status(const char *path, uint32_t status)
 {
-    uint32_t status = 0;
-    if (recorder->command && program_wait(recorder->program, 0, &status) && status != 0 &&
-        status != STATUS_CONTROL_C_EXIT)
-        *warning = g_strdup_printf(_("The program ended with status %d."), (int)status);
-    const char *const words[] = {"wpr", "-stop", recorder->path, "Recorded by Hotloupe",
-                                 INSTANCE_WORDS};
-    recorder->is_recording = !run(recorder, words, error);
-    return !recorder->is_recording;
+    uint32_t header[BUFFER_FILLED_WORD + 1];
+    uint64_t word = EXIT_STATUS_TAG << 32 | status;
+    g_autoptr(GFile) file = g_file_new_for_path(path);
+    g_autoptr(GFileIOStream) stream = g_file_open_readwrite(file, NULL, NULL);
+    if (stream &&
+        g_input_stream_read(g_io_stream_get_input_stream(G_IO_STREAM(stream)), header,
+                            sizeof header, NULL, NULL) == sizeof header &&
+        header[BUFFER_SIZE_WORD] >= header[BUFFER_FILLED_WORD] + sizeof word &&
+        g_seekable_seek(G_SEEKABLE(stream), (goffset)(header[BUFFER_SIZE_WORD] - sizeof word),
+                        G_SEEK_SET, NULL, NULL))
+        g_output_stream_write_all(g_io_stream_get_output_stream(G_IO_STREAM(stream)), &word,
+                                  sizeof word, NULL, NULL, NULL);
+}
+
+/* Making the PDBs of precompiled .NET code is known to fail, with 0x80010106, and a trace is of use
+ * without them. Whatever happens, the recording is never cancelled after this. */
+static bool stop(Recorder *self, GError **error)
+{
+    const char *title = "Recorded by Hotloupe";
+    const char *const words[] = {"wpr", "-stop", self->path, title, INSTANCE_WORDS};
+    const char *const without_pdbs[] = {"wpr", "-stop",       self->path,
+                                        title, "-skipPdbGen", INSTANCE_WORDS};
+    g_autoptr(GError) cause = NULL;
+    self->is_recording = false;
+    g_unlink(self->path);
+    if (run(self, words, &cause) || run(self, without_pdbs, NULL))
+        return true;
+    /* The first call may have failed only after it had written the trace. */
+    bool is_over = self->code == WPR_NOT_RUNNING;
+    if (is_over && g_file_test(self->path, G_FILE_TEST_IS_REGULAR))
+        return true;
+    g_autofree char *folder = g_steal_pointer(&self->folder);
+    if (!is_over)
+        return record_fail(error, STOP_BY_HAND, "%s %s", cause->message,
+                           _("The recording still runs. Save it by hand:"));
+    if (g_rmdir(folder) == 0)
+        return record_fail(error, NULL, "%s", cause->message);
+    g_autofree char *advice = g_strdup_printf(
+        _("The parts of the recording are kept in “%s”. Join them by hand:"), folder);
+    return record_fail(error, "wpr -merge PART.etl … rescued.etl", "%s %s", cause->message, advice);
+}
+
+/* The program outlives the recording, because .NET names its methods as that stops. */
+bool recorder_save(Recorder *recorder, RecorderOutcome *outcome, GError **error)
+{
+    outcome->has_status = recorder->has_status;
+    outcome->status = recorder->status;
+    if (recorder->has_status && !recorder->options->waits_for_children) {
+        outcome->left_running = program_list_members(recorder->program);
+        program_let_go(recorder->program);
+    }
+    if (!stop(recorder, error))
+        return false;
+    if (recorder->has_status)
+        store_exit_status(recorder->path, recorder->status);
+    return true;
 }
 
 void recorder_free(Recorder *recorder)

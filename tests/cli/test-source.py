@@ -318,14 +318,15 @@ __attribute__((noinline)) unsigned leaf(unsigned x)
 __attribute__((noinline)) unsigned work(void)
 {
     volatile unsigned sum = 1;
-    for (unsigned i = 0; i < 12000000; i++) {
+    for (unsigned i = 0; i < 1000000; i++) {
         sum += mix(sum + i);
         if (i & 1)
             sum += leaf(sum);
     }
     return sum;
 }
-int main(void) { work(); }
+#include <time.h>
+int main(void) { while (clock() < CLOCKS_PER_SEC / 4) work(); }
 """
 
 

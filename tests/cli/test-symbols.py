@@ -61,9 +61,9 @@ class Windows(SymbolTest):
 @unittest.skipUnless(shutil.which("perf") and shutil.which("gcc"), "needs perf and gcc")
 class Linux(SymbolTest):
     def test_debuginfod_stands_in_for_a_deleted_program(self):
-        self.write("spin.c", "__attribute__((noinline)) void spin(void)"
-                             "{ for (volatile int i = 0; i < 200000000; i++); }"
-                             "int main(void) { spin(); }")
+        self.write("spin.c", "#include <time.h>\n__attribute__((noinline)) void spin(void)"
+                             "{ for (volatile int i = 0; i < 1000000; i++); }"
+                             "int main(void) { while (clock() < CLOCKS_PER_SEC / 4) spin(); }")
         shell = subprocess.run(
             "gcc -g -Wl,--build-id -o spin spin.c && readelf -n spin && "
             "perf record -q -N --no-bpf-event -e cpu-clock:u -o spin.data ./spin",

@@ -177,7 +177,7 @@ class Sandbox(unittest.TestCase):
             finally:
                 busy.kill()
         self.assertEqual(status, 0, said)
-        trace, = self.home.glob("awk-*.perf.data")
+        trace, = self.home.glob("awk-*.hotloupe")
         self.assertTrue(self.table("functions", trace.name)["total"])
 
     def test_the_window_shows_the_extension(self):

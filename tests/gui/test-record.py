@@ -5,6 +5,7 @@ Usage: test-record.py HOTLOUPE SUBJECT
 """
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -45,7 +46,7 @@ def test_record(desktop):
     desktop.focus("Recording", is_moving=True)
     let_run(desktop, "late")
     desktop.press("Return")
-    desktop.focus("a_b-.*perf.data – Hotloupe", is_moving=True)
+    desktop.focus("a_b-.*hotloupe – Hotloupe", is_moving=True)
     assert not command.exists()
     assert "early" not in desktop.copy("ctrl+c", lambda text: "late" in text and "spin" in text)
 
@@ -63,9 +64,49 @@ def test_record(desktop):
     desktop.focus("Recording", is_moving=True)
     let_run(desktop, "early")
     desktop.press("Escape")
-    desktop.focus("subject-.*perf.data – Hotloupe", is_moving=True)
+    desktop.focus("subject-.*hotloupe – Hotloupe", is_moving=True)
     desktop.copy("ctrl+c", lambda text: "early" in text)
     assert subject.poll() is None
+    quit_cleanly(desktop, window)
+
+
+def test_launcher(desktop):
+    """A daemon is left running, and then one is waited for."""
+    def launch(*keys):
+        for name in ["pid", "early"]:
+            (desktop.home / name).unlink(missing_ok=True)
+        desktop.press("ctrl+r")
+        desktop.focus("Record")
+        desktop.press(*keys, "alt+r")
+        let_run(desktop, "early")
+        return int((desktop.home / "pid").read_text())
+
+    (desktop.home / "launch").write_text(
+        f"setsid -f '{SUBJECT}'; until [ -e pid ]; do sleep .01; done")
+    desktop.store_settings("record={'command': <'sh launch'>}")
+    window = desktop.start(HOTLOUPE)
+    desktop.focus("Hotloupe")
+    daemon = launch()
+    try:
+        desktop.focus("Recorded", is_moving=True)
+        let_run(desktop, "early")
+    finally:
+        os.kill(daemon, signal.SIGKILL)
+    desktop.press("Return")
+    desktop.focus("sh-.*hotloupe – Hotloupe", is_moving=True)
+
+    first, = desktop.home.glob("sh-*")
+    daemon = launch("alt+h")
+    try:
+        (desktop.home / "go").touch()
+        let_run(desktop, "late")
+        desktop.focus("Recording", is_moving=True)
+    finally:
+        os.kill(daemon, signal.SIGKILL)
+    second, = wait_for("the trace", lambda: set(desktop.home.glob("sh-*.hotloupe")) - {first})
+    desktop.focus(f"{second.name} – Hotloupe", is_moving=True)
+    desktop.copy("ctrl+c", lambda text: "late" in text)
+    assert set(desktop.home.glob("sh-*")) == {first, second}
     quit_cleanly(desktop, window)
 
 
@@ -74,3 +115,4 @@ if not shutil.which("perf") or subprocess.run(
         capture_output=True).returncode:
     skip("perf is not installed, or may not record")
 run_case(test_record)
+run_case(test_launcher)

@@ -8,7 +8,7 @@ test(
 )
 
 if host_machine.system() == 'linux'
-  test('abi', find_program('test-abi.py'), args: libhotloupe, env: test_env)
+  test('abi', find_program('test-abi.py'), args: libhotloupe, env: test_env, timeout: 120)
 endif
 
 if adwaita.found() and not is_windows

@@ -212,7 +212,10 @@ class Checking(PluginTest):
         os.environ["FIXTURE_FAULT"] = "draw:matrix"
         self.assertEqual(self.check(fixture("first"), 1)[-1]["result"], "cairo-error")
         os.environ["FIXTURE_FAULT"] = "load:hang"
-        row, = self.check(fixture("first"), 1, "--timeout", "1")
+        for seconds in [1, 5, 25]:  # until the trial has had the time to start
+            row, = self.check(fixture("first"), 1, "--timeout", str(seconds))
+            if row["step"]:
+                break
         self.assertEqual((row["result"], row["step"]), ("hang", "loading"))
         self.assertFalse(self.record.exists())
 

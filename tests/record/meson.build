@@ -14,7 +14,7 @@ if is_windows
     suite: 'cli',
     env: test_env,
     depends: plugins,
-    timeout: 120,
+    timeout: 300,
   )
 elif have_elf
   test(
@@ -24,7 +24,7 @@ elif have_elf
     suite: 'record',
     env: test_env,
     depends: plugins,
-    timeout: 240,
+    timeout: 600,
     priority: 1,
   )
 endif

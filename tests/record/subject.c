@@ -2,7 +2,7 @@
  *
  * With the arguments "exit STATUS" it works for a moment, naps and ends. Otherwise it is busy in
  * early() until there is a file "go", and then in late() for ever. Each round of either makes the
- * file of that name a byte longer. */
+ * file of that name a byte longer. With "launch" it starts a copy that is busy, and ends. */
 #include <glib.h>
 #include <glib/gstdio.h>
 #include <stdio.h>
@@ -50,6 +50,11 @@ int main(int argc, char **argv)
 #ifdef G_OS_WIN32
     argv = g_win32_get_command_line();
 #endif
+    if (argc > 1 && g_str_equal(argv[1], "launch"))
+        return !g_spawn_async(NULL, (char *[]){argv[0], NULL}, NULL,
+                              G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
+                                  G_SPAWN_CHILD_INHERITS_STDIN,
+                              NULL, NULL, &(GPid){0}, NULL);
     g_autofree char *pid = g_strdup_printf("%d", (int)getpid());
     g_file_set_contents_full("pid", pid, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0644, NULL);
     for (int i = 1; i < argc; i++)

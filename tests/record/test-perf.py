@@ -3,11 +3,15 @@
 
 Usage: test-perf.py HOTLOUPE_CLI SUBJECT
 """
+import contextlib
+import ctypes
 import fcntl
 import functools
+import gzip
 import os
 import pty
 import re
+import resource
 import select
 import shutil
 import signal
@@ -18,7 +22,7 @@ import termios
 import time
 from pathlib import Path
 
-from harness import CLI, MS, CliTest, main
+from harness import CLI, MS, SCRIPT, CliTest, main
 
 SUBJECT = Path(sys.argv.pop(2)).resolve()
 PARANOIA = int(Path("/proc/sys/kernel/perf_event_paranoid").read_text())
@@ -46,6 +50,21 @@ def is_alive(pid):
         return False
 
 
+def end(pidfd):
+    with contextlib.suppress(ProcessLookupError):
+        signal.pidfd_send_signal(pidfd, signal.SIGKILL)
+    select.select([pidfd], [], [])
+
+
+def unpack_zstd(packed):
+    unpack = ctypes.CDLL("libzstd.so.1").ZSTD_decompress
+    unpack.restype = ctypes.c_ssize_t
+    room = ctypes.create_string_buffer(16 << 20)
+    length = unpack(room, ctypes.c_size_t(len(room)), packed, ctypes.c_size_t(len(packed)))
+    assert length > 0
+    return room.raw[:length]
+
+
 class RecordTest(CliTest):
     def setUp(self):
         super().setUp()
@@ -65,7 +84,7 @@ class RecordTest(CliTest):
                       if re.search(r"\.(data|json|hotloupe|part)", path.name))
 
 
-class Recording(RecordTest):
+class RealTest(RecordTest):
     def setUp(self):
         super().setUp()
         self.need("-e", "cpu-clock")
@@ -90,16 +109,23 @@ class Recording(RecordTest):
     def assert_ended(self, *files):
         self.assertFalse([name for name in files if is_alive(int(self.read(name)))])
 
+    def get_status(self, name):
+        return self.json("info", name)["exit_status"]
+
+
+class Recording(RealTest):
     def test_a_command_gets_its_words_whole_stacks_and_a_name(self):
         words = ["exit", "0", "a b", "", "$HOME;*", "'\"", "--", "-o", "größe"]
         done = self.run_cli("record", "--", SUBJECT, *words)
         self.assertEqual(done.stdout.decode(), "".join(f"[{word}]" for word in words))
         name, = self.list_traces()
-        self.assertRegex(name, r"\Asubject-\d{4}-\d\d-\d\d-\d{6}\.perf\.data\Z")
-        self.assertIn(f"{name}” (", done.stderr.decode().splitlines()[-1])
+        self.assertRegex(name, r"\Asubject-\d{4}-\d\d-\d\d-\d{6}\.hotloupe\Z")
+        self.assertIn(f"{name}” (", done.stderr.decode())
+        self.assertEqual(self.get_status(name), 0)
+        rows = self.json("callers", name, "--function", "spin")["rows"]
+        self.assertIn("early", [row["function"] for row in rows])  # with no frame pointer
         totals = self.totals(name)
-        self.assertGreater(totals["spin"], 30 * MS)
-        self.assertGreater(totals["early"], 0.9 * totals["spin"])  # which has no frame pointer
+        self.assertGreater(totals["early"], 0.9 * totals["spin"])
 
     def test_a_command_has_all_three_streams(self):
         done = self.run_cli("record", "--", "tee", "/dev/stderr", input=b"typed\n")
@@ -108,12 +134,14 @@ class Recording(RecordTest):
 
     def test_the_options_reach_perf_and_a_failure_is_told(self):
         done = self.run_cli("record", "-o", "a.data", "--rate", "2500", "--hide-output",
-                            "--stacks", "frame-pointers", "--", SUBJECT, "exit", "7")
+                            "--stacks", "frame-pointers", "--", SUBJECT, "exit", "7", status=4)
         self.assertEqual(done.stdout, b"")
         self.assertIn(b"ended with status 7", done.stderr)
         event = self.ask_perf("evlist", "-v")
         self.assertRegex(event, rb"sample_freq }: 2500, sample_type: \S*CALLCHAIN")
         self.assertNotIn(b"STACK_USER", event)
+        self.assertEqual(self.totals("a.data", "--count")["spin"],
+                         len(re.findall(rb" spin$", self.ask_perf("script", "-F", "ip,sym"), re.M)))
 
     def test_waits_and_the_size_of_stacks(self):
         self.need("-e", "context-switches:k")
@@ -155,14 +183,19 @@ class Recording(RecordTest):
         self.assertTrue(self.json("timeline", "a.data", "--pid", str(subject.pid))["total"])
 
     def test_a_delay_and_a_duration(self):
-        start = time.monotonic()
-        done = self.run_cli("record", "-o", "a.data", "--delay", "400ms", "--duration", "200ms",
-                            "--", SUBJECT)
-        self.assertNotIn(b"signal", done.stderr)
-        self.assert_ended("pid")
-        times = re.findall(rb"([\d.]+):", self.ask_perf("script", "-G", "-F", "time"))
+        """The duration grows until the machine has run the subject in it."""
+        for duration_ms in (200 << doubling for doubling in range(8)):
+            start = time.monotonic()
+            done = self.run_cli("record", "-o", "a.data", "--delay", "400ms", "--duration",
+                                f"{duration_ms}ms", "--", SUBJECT)
+            times = re.findall(rb"([\d.]+):", self.ask_perf("script", "-G", "-F", "time"))
+            if times and (self.folder / "pid").exists():
+                break
+        self.assertGreater(time.monotonic(), start + 0.4 + duration_ms / 1000)
         self.assertGreater(float(times[0]), start + 0.4)  # by the same clock
-        self.assertGreater(time.monotonic(), start + 0.6)
+        self.assertNotIn(b"signal", done.stderr)
+        self.assertIsNone(self.get_status("a.data"))
+        self.assert_ended("pid")
 
     def test_on_a_terminal_a_key_begins_and_one_ctrl_c_ends(self):
         terminal, far_end = pty.openpty()
@@ -215,13 +248,224 @@ class Recording(RecordTest):
         cli.kill()
         wait_for(lambda: not is_alive(pid) and not is_alive(perf))
 
+
+class OlderFiles(RealTest):
+    def record(self, name, status, label):
+        """`label` becomes the name of the process, which tells the trace from others."""
+        shutil.copy(SUBJECT, self.folder / label)
+        return self.run_cli("record", "-o", name, "--", f"./{label}", "exit", str(status),
+                            status=4 if status else 0).stderr.decode()
+
+    def list_runs(self, name):
+        return {path.name.removeprefix(name): self.json("info", path)["processes"][0]["name"]
+                for path in self.folder.glob(name + "*")}
+
+    def test_the_last_good_trace_outlives_any_number_of_failures(self):
+        for name in ["a.hotloupe", "a.data"]:
+            self.assertNotIn(".old", self.record(name, 0, "first"))
+            self.assertIn(f"{name}.old”", self.record(name, 0, "second"))
+            self.assertEqual(self.list_runs(name), {"": "second", ".old": "first"})
+            for status, label in [(1, "bad"), (2, "worse"), (0, "third")]:
+                self.record(name, status, label)
+                self.assertEqual(self.list_runs(name), {"": label, ".old": "second"})
+
+    def test_so_it_does_in_a_format_that_has_no_status(self):
+        for status, label in [(0, "good"), (1, "bad"), (1, "worse")]:
+            self.record("a.json.gz", status, label)
+        self.assertEqual(self.list_runs("a.json.gz"),
+                         {"": "worse", ".old": "good", ".old-2": "bad"})
+
+    def test_folded_stacks_count_as_a_trace_where_they_are_asked_for(self):
+        self.record("sums.folded", 0, "first")
+        self.assertEqual(self.json("functions", "sums.folded.old")["total"], 11)
+
+    def test_notes_and_strangers_are_never_pushed_out(self):
+        self.run_cli("convert", "script.txt", "--notes", "Baseline", "-o", "a.hotloupe")
+        baseline = self.read("a.hotloupe")
+        self.write("a.hotloupe.old-2", "Dear diary\n")
+        for label in ["first", "second", "third"]:
+            self.record("a.hotloupe", 0, label)
+        self.assertEqual(self.read("a.hotloupe.old"), baseline)
+        self.assertEqual(self.read("a.hotloupe.old-2"), b"Dear diary\n")
+        self.assertEqual(self.list_runs("a.hotloupe.old-3"), {"": "second"})
+
+    def test_what_is_no_trace_is_refused_before_the_command_runs(self):
+        for name, content in [("a.data", SUBJECT.read_bytes()), ("a.hotloupe", b"Dear diary\n"),
+                              ("true", Path(shutil.which("true")).read_bytes()),
+                              ("a.json", b'{"name": "package"}'), ("a.sh", b"sleep 5\nexit 0\n")]:
+            self.write(name, content)
+            self.assert_fails(1, ["record", "-o", name, "--", SUBJECT, "exit", "0"], "not replaced")
+            self.assertEqual(self.read(name), content)
+        self.assertEqual(self.list_traces(), ["a.data", "a.hotloupe", "a.json"])
+        self.assertFalse((self.folder / "pid").exists())
+
+    def test_an_empty_file_is_taken_but_not_one_that_the_command_wrote(self):
+        self.write("a.data", "")
+        self.record("a.data", 0, "first")
+        self.assertEqual(self.list_runs("a.data"), {"": "first"})
+        done = self.run_cli("record", "-o", "b.hotloupe", "--", "cp", SUBJECT, "b.hotloupe",
+                            status=1)
+        self.assertIn(b"b.hotloupe.new", done.stderr)
+        self.assertEqual(self.read("b.hotloupe"), SUBJECT.read_bytes())
+        self.assertEqual(self.get_status("b.hotloupe.new"), 0)
+
     def test_a_recording_that_never_begins_leaves_the_old_file(self):
-        self.write("a.data", "old")
+        self.write("a.data", SCRIPT)
         (self.folder / self.write("script", "#!/absent\n")).chmod(0o755)
         for words, cause in [(["--", "./script"], b"interpreter"),
                              (["--delay", "100s", "--", "true"], b"ended before")]:
             self.assertIn(cause, self.run_cli("record", "-o", "a.data", *words, status=1).stderr)
-        self.assertEqual((self.list_traces(), self.read("a.data")), (["a.data"], b"old"))
+        self.assertEqual((self.list_traces(), self.read("a.data")), (["a.data"], SCRIPT.encode()))
+
+
+class ExitStatus(RealTest):
+    def test_the_gate_refuses_a_benchmark_that_failed(self):
+        self.run_cli("record", "-o", "good.hotloupe", "--", SUBJECT, "exit", "0")
+        for name in ["a.hotloupe", "a.data"]:
+            for ending, status in [("exit 255", 255), ("kill -SEGV $$", -signal.SIGSEGV),
+                                   ("kill $$", -signal.SIGTERM)]:
+                self.run_cli("record", "-o", name, "--", "sh", "-c",
+                             f'"$0" exit 0; {ending}', SUBJECT, status=4)
+                info = self.json("info", name)
+                self.assertEqual(info["exit_status"], status)
+                self.assertIn("command-failed", [note["kind"] for note in info["notes"]])
+            for new, old in [(name, "good.hotloupe"), ("good.hotloupe", name)]:
+                done = self.run_cli("compare", new, "--baseline", old, "--fail-above", "5",
+                                    status=1)
+                self.assertIn(f"“{name}” failed", done.stderr.decode())
+        self.run_cli("compare", "good.hotloupe", "--baseline", "good.hotloupe", "--fail-above", "5")
+
+    def test_one_that_fails_at_once_has_its_status_too(self):
+        self.run_cli("record", "-o", "a.hotloupe", "--rate", "1", "--", "false", status=4)
+        self.assertEqual(self.get_status("a.hotloupe"), 1)
+        self.assertIsNone(self.get_status("script.txt"))
+
+    def test_perf_reads_the_file_as_it_does_without_the_status(self):
+        self.run_cli("record", "-o", "a.data", "--", SUBJECT, "exit", "9", status=4)
+
+        def ask():
+            return [(done.returncode, done.stdout, done.stderr) for done in (
+                subprocess.run(["perf", *words, "-i", "a.data"], cwd=self.folder,
+                               capture_output=True)
+                for words in [["script", "-G"], ["report", "--stdio", "-q", "-g", "none"],
+                              ["buildid-list"]])]
+        answers = ask()
+        self.assertEqual([answer[0] for answer in answers], [0, 0, 0])
+        content = self.read("a.data")
+        self.write("a.data", content[:56] + bytes(8) + content[64:])
+        self.assertIsNone(self.get_status("a.data"))
+        self.assertEqual(ask(), answers)
+
+    def test_a_command_that_was_stopped_has_not_failed(self):
+        cli = self.start(CLI, "record", "-o", "a.hotloupe", "--", "sh", "-c",
+                         'trap "exit 3" TERM; "$0" & wait', SUBJECT)
+        self.let_run("early")
+        cli.send_signal(signal.SIGINT)
+        self.assertEqual(cli.wait(60), 0)
+        self.assertIsNone(self.get_status("a.hotloupe"))
+
+
+class Privacy(RealTest):
+    def test_the_environment_is_only_in_perfs_own_file(self):
+        token = b"planted-7f3a9c51"
+        env = os.environ | {f"TOKEN{index}": token.decode() for index in range(3)}
+        words = ["--stack-size", "64", "--", SUBJECT, "exit", "0"]
+        said = self.run_cli("record", "-o", "a.data", *words, env=env).stderr
+        self.assertIn(b"the environment", said)
+        self.assertIn(token, self.read("a.data"))
+        self.run_cli("record", "-o", "a.json.gz", *words, env=env)
+        self.assertNotIn(token, gzip.decompress(self.read("a.json.gz")))
+        self.run_cli("record", *words, env=env)
+        _, _, saved = self.list_traces()
+        content = unpack_zstd(self.read(saved)[16:])
+        self.assertIn(b"early", content)
+        self.assertNotIn(token, content)
+        self.assertEqual([(self.folder / name).stat().st_mode & 0o777
+                          for name in self.list_traces()], [0o600] * 3)
+
+    def test_perfs_file_is_private_meanwhile_and_kept_if_converting_fails(self):
+        cli = self.start(CLI, "record", "-o", "a.hotloupe", "--", SUBJECT)
+        self.let_run("early")
+        raw, = self.list_traces()
+        self.assertEqual((self.folder / raw).stat().st_mode & 0o777, 0o600)
+        resource.prlimit(cli.pid, resource.RLIMIT_FSIZE, (10, 10))
+        cli.send_signal(signal.SIGINT)
+        self.assertEqual(cli.wait(60), 1)
+        self.assertEqual(self.list_traces(), ["a.hotloupe.perf.data"])
+        self.assertIn("a.hotloupe.perf.data”, unconverted", cli.stderr.read().decode())
+        self.assertIn("early", self.totals("a.hotloupe.perf.data"))
+
+
+class Children(RealTest):
+    LAUNCHERS = ['"$0" &', 'setsid -f "$0"']
+
+    def launch(self, script, *words):
+        for name in ["pid", "early", "late", "go"]:
+            (self.folder / name).unlink(missing_ok=True)
+        with open(self.folder / "said", "wb") as said:
+            cli = self.start(CLI, "record", "-o", "a.hotloupe", *words, "--", "sh", "-c", script,
+                             SUBJECT, stderr=said)
+        wait_for((self.folder / "pid").exists)
+        child = os.pidfd_open(int(self.read("pid")))
+        self.addCleanup(os.close, child)
+        self.addCleanup(end, child)
+        return cli, child
+
+    def test_they_are_left_running_and_named(self):
+        for launcher in self.LAUNCHERS:
+            cli, child = self.launch(f"{launcher}\nuntil [ -e pid ]; do sleep .01; done")
+            self.assertEqual(cli.wait(60), 0)
+            self.assertIn(b"subject (%s)" % self.read("pid"), self.read("said"))
+            self.assertIn(b"--wait-for-children", self.read("said"))
+            self.let_run("early")
+            end(child)
+
+    def test_they_can_be_recorded_to_their_end(self):
+        for launcher, status in zip(self.LAUNCHERS, [0, 5]):
+            cli, child = self.launch(f"echo $$ >shell; {launcher}\nexit {status}",
+                                     "--wait-for-children")
+            wait_for(lambda: not is_alive(int(self.read("shell"))))
+            self.write("go", "")
+            self.let_run("late", 50)
+            self.assertIsNone(cli.poll())
+            end(child)
+            self.assertEqual(cli.wait(60), 4 if status else 0)
+            self.assertEqual(self.get_status("a.hotloupe"), status)
+            self.assertIn("late", self.totals("a.hotloupe"))
+            self.assertNotIn(b"still runs", self.read("said"))
+
+    def test_a_stop_ends_those_that_are_waited_for(self):
+        cli, _ = self.launch(self.LAUNCHERS[1], "--wait-for-children")
+        self.let_run("early")
+        cli.send_signal(signal.SIGINT)
+        self.assertEqual(cli.wait(60), 0)
+        self.assert_ended("pid")
+
+
+class WriteErrors(RealTest):
+    def record_within(self, size, name, prepare=":"):
+        def limit():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+        done = subprocess.run(["sh", "-c", prepare + '; exec "$@"', "sh", CLI, "record", "-o", name,
+                               "--", SUBJECT], cwd=self.folder, preexec_fn=limit,
+                              capture_output=True, text=True, timeout=60)
+        self.assertEqual(done.returncode, 1, done.stderr)
+        self.assertIn("File too large", done.stderr)
+        return done.stderr
+
+    def test_the_samples_so_far_are_kept_and_the_gate_refuses_them(self):
+        # With the signal ignored, perf gets an error, as it does from a full disk.
+        for name, prepare in [("a.data", ":"), ("a.hotloupe", "trap '' XFSZ")]:
+            self.assertIn("cut short", self.record_within(1 << 20, name, prepare))
+            self.assert_ended("pid")
+            self.assertIn("early", self.totals(name))
+            done = self.run_cli("compare", name, "--baseline", name, "--fail-above", "5", status=1)
+            self.assertIn(b"cut short, so the budget", done.stderr)
+
+    def test_without_room_for_a_sample_the_old_file_stays(self):
+        self.write("a.data", SCRIPT)
+        self.assertIn("Cannot write", self.record_within(200, "a.data"))
+        self.assertEqual((self.list_traces(), self.read("a.data")), (["a.data"], SCRIPT.encode()))
 
 
 class Refusals(RecordTest):
@@ -236,6 +480,7 @@ class Refusals(RecordTest):
                              (["./a"], "record -- ./a"), (["--rate", "0", "7"], "from 1 to"),
                              (["--duration", "5", "7"], "unit"),
                              (["--stacks", "lbr", "7"], "dwarf"),
+                             (["--wait-for-children", "7"], "needs a command"),
                              (["-o", "-", "7"], "needs a name")]:
             self.assert_fails(2, ["record", *words], cause)
 

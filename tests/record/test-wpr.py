@@ -14,12 +14,13 @@ from pathlib import Path
 
 import target
 import windows_recording
-from harness import CLI, CliTest, main
+from harness import CLI, SCRIPT, CliTest, main
 
 SUBJECT, WPR = (Path(sys.argv.pop(2)).resolve() for _ in range(2))
 PATH = "WINEPATH" if target.IS_WINE else "PATH"
 START = r"-start\|CPU\|-start\|DotNET\|-filemode\|-recordtempto\|[^|]+\|-instancename\|Hotloupe\n"
 STOP = r"-stop\|[A-Z]:[^|]+\.etl\|[^|]+\|-instancename\|Hotloupe\n"
+STOP_WITHOUT_PDBS = STOP.replace("-instancename", r"-skipPdbGen\|-instancename")
 CANCEL = r"-cancel\|-instancename\|Hotloupe\n"
 
 
@@ -52,6 +53,12 @@ class Recording(CliTest):
         self.assertRegex(self.read("calls").decode(), rf"\A{''.join(patterns)}\Z")
         self.assertFalse(list(self.folder.glob("*.part-*")))
 
+    def let_run(self, rounds):
+        path = self.folder / "early"
+        wait_for(path.exists)
+        goal = path.stat().st_size + rounds
+        wait_for(lambda: path.stat().st_size >= goal)
+
     def is_running(self):
         """Whether the subject does, by Windows' own list."""
         listed = subprocess.check_output(target.command("wmic", "process", "get", "processid"))
@@ -59,12 +66,71 @@ class Recording(CliTest):
 
     def test_a_command_gets_its_words_and_a_name(self):
         words = ["exit", "7", "a b", "", "%PATH%&*", 'x\\"y', "z \\", "größe"]
-        done = self.record("--", self.subject.removesuffix(".exe"), *words)
+        done = self.record("--", self.subject.removesuffix(".exe"), *words, status=4)
         self.assertEqual(done.stdout.decode(), "".join(f"[{word}]" for word in words))
         self.assertIn(b"ended with status 7", done.stderr)
         self.assert_calls(START, STOP)
-        trace, = self.folder.glob("subject-????-??-??-??????.etl")
-        self.assertEqual(trace.read_bytes(), self.read("canned.etl"))
+        trace, = self.folder.glob("subject-*")
+        self.assertRegex(trace.name, r"\Asubject-\d{4}-\d\d-\d\d-\d{6}\.hotloupe\Z")
+        self.assertEqual(self.json("info", trace.name)["exit_status"], 7)
+
+    def test_failed_runs_have_their_status_and_keep_the_good_trace(self):
+        self.write("a.etl", SUBJECT.read_bytes())
+        self.assert_fails(1, ["record", "-o", "a.etl", "--", self.subject], "not replaced",
+                          env=self.env)
+        (self.folder / "a.etl").unlink()
+        for status in [0, 1, 0xC0000005]:
+            self.record("-o", "a.etl", "--", self.subject, "exit", str(status),
+                        status=4 if status else 0)
+        self.assertEqual([self.json("info", name)["exit_status"]
+                          for name in ["a.etl", "a.etl.old", "canned.etl"]], [0xC0000005, 0, None])
+        self.assertEqual(sorted(path.name for path in self.folder.glob("a.*")),
+                         ["a.etl", "a.etl.NGENPDB", "a.etl.old", "a.etl.old.NGENPDB"])
+        new, canned = self.read("a.etl"), self.read("canned.etl")
+        self.assertEqual(new[:65528] + new[65536:], canned[:65528] + canned[65536:])
+
+    def test_a_failed_stop_is_tried_again_without_pdbs(self):
+        self.write("trouble", "pdbs")
+        self.record("-o", "a.etl", "--system", "--duration", "1ms")
+        self.assert_calls(START, STOP, STOP_WITHOUT_PDBS)
+        self.assertEqual(self.read("a.etl"), self.read("canned.etl"))
+
+    def test_what_could_still_be_saved_is_never_cancelled(self):
+        self.write("trouble", "always")
+        self.write("a.etl", SCRIPT)
+        for words in [[], [], ["--delay", "1ms"]]:
+            said = self.record("-o", "a.etl", "--system", "--duration", "1ms", *words,
+                               status=1).stderr.decode()
+        self.assertNotIn(b"-cancel", self.read("calls"))
+        self.assertEqual(self.read("a.etl"), SCRIPT.encode())
+        self.assertTrue(list(self.folder.glob("*.part-*/collector.etl")))
+        self.write("trouble", "pdbs")
+        target.run(WPR, *said.partition(": wpr ")[2].split(), cwd=self.folder, check=True)
+        self.assertEqual(self.read("rescued.etl"), self.read("canned.etl"))
+
+    def test_the_parts_stay_if_the_failure_ended_the_recording(self):
+        self.write("trouble", "fatal")
+        said = self.record("--system", "--duration", "1ms", status=1).stderr.decode()
+        part, = self.folder.glob("*.part-*/collector.etl")
+        self.assertRegex(said, rf"0x80010106.*{part.parent.name}.*wpr -merge")
+
+    def test_a_launchers_child_is_left_running_or_waited_for(self):
+        for words in [[], ["--wait-for-children"]]:
+            cli = self.start(CLI, "record", "--hide-output", *words, "--", self.subject, "launch")
+            wait_for((self.folder / "pid").exists)
+            self.let_run(1)
+            try:
+                if words:
+                    self.let_run(50)
+                    self.assertTrue((self.folder / "running").exists())
+                else:
+                    self.assertEqual(cli.wait(60), 0)
+                self.assertTrue(self.is_running())
+            finally:
+                target.run("taskkill", "/f", "/pid", self.read("pid").decode(), capture_output=True)
+            self.assertEqual(cli.wait(60), 0)
+            self.assertEqual(b"subject.exe (%s)" % self.read("pid") in cli.stderr.read(), not words)
+            (self.folder / "pid").unlink()
 
     def test_a_duration_ends_the_command_and_the_trace_is_converted(self):
         done = self.record("-o", "a.json.gz", "--hide-output", "--rate", "1000", "--duration",
@@ -96,7 +162,7 @@ class Recording(CliTest):
         wait_for((self.folder / "early").exists)
         pid = self.read("pid").decode()
         self.record("--delay", "10ms", "--duration", "10ms", pid)
-        self.assertTrue(list(self.folder.glob("subject-*.etl")))
+        self.assertTrue(list(self.folder.glob("subject-*.hotloupe")))
         self.assertTrue(self.is_running())
         cli = self.start(CLI, "record", "-o", "a.etl", pid)
         self.assertIn(b"Recording.", cli.stderr.readline())
@@ -112,7 +178,7 @@ class Recording(CliTest):
                               (["--system", "--rate", "9000"], "at most 8190")]:
             self.assert_fails(1, ["record", *words], remedy, env=self.env)
         for code, remedy in [("c5585011", "Run as administrator"),
-                             ("c5583001", "wpr -cancel -instancename Hotloupe"),
+                             ("c5583001", "wpr -stop rescued.etl"),
                              ("c5583014", "logman query -ets"), ("1234", "The stand-in refuses.")]:
             self.write("refusal", code)
             self.assert_fails(1, ["record", "--", self.subject], remedy, env=self.env)

@@ -2,13 +2,16 @@
  *
  * It keeps its state in the working folder. "calls" gets a line for each call, "running" exists
  * while it records, "-stop" delivers a copy of "canned.etl", and if there is a file "refusal",
- * "-start" fails with the code in it. */
+ * "-start" fails with the code in it. With a file "trouble", "-stop" fails as that says: "pdbs"
+ * unless it skips them, "always", or "fatal", which also ends the recording. */
 #include <glib.h>
 #include <glib/gstdio.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 #define NOT_RUNNING 0xc5583000
 #define ALREADY_RUNNING 0xc5583001
+#define CHANGED_MODE 0x80010106
 #define BAD_SYNTAX 0xc5600602
 
 enum {
@@ -45,6 +48,24 @@ static unsigned stop(const char *path)
                      g_file_set_contents(path, trace, (gssize)length, NULL));
 }
 
+static unsigned save(GStrv words)
+{
+    g_autofree char *trouble = NULL;
+    bool skips_pdbs = g_strv_contains((const char *const *)words, "-skipPdbGen");
+    if (!g_file_test("running", G_FILE_TEST_EXISTS))
+        return NOT_RUNNING;
+    if (g_file_get_contents("trouble", &trouble, NULL, NULL) &&
+        !(skips_pdbs && g_str_equal(trouble, "pdbs"))) {
+        if (g_str_equal(trouble, "fatal"))
+            g_unlink("running");
+        return CHANGED_MODE;
+    }
+    g_autofree char *pdbs = g_strconcat(words[2], ".NGENPDB/System.ni.pdb", NULL);
+    if (!skips_pdbs)
+        g_mkdir_with_parents(pdbs, 0700);
+    return stop(words[2]);
+}
+
 int main(int argc, char **argv)
 {
 #ifdef G_OS_WIN32
@@ -63,7 +84,7 @@ int main(int argc, char **argv)
     else if (g_str_equal(argv[1], "-start"))
         code = start(argv);
     else if (g_str_equal(argv[1], "-stop"))
-        code = stop(argv[2]);
+        code = save(argv);
     else if (g_str_equal(argv[1], "-cancel"))
         code = stop(NULL);
     if (code)

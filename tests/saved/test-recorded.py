@@ -10,14 +10,23 @@ from pathlib import Path
 from harness import CliTest, main
 from tables import list_tables
 
+PERIOD_NS = 250_000
+
 
 class Recorded(CliTest):
     def record(self, output, *arguments):
         done = subprocess.run(["perf", "record", "-q", "-N", "--no-bpf-event", "-e", "cpu-clock:u",
-                               "-F", "4000", "-g", "-o", output, "./planted", *arguments],
+                               "-c", str(PERIOD_NS), "-g", "-o", output, "./planted",
+                               *arguments],
                               cwd=self.folder, capture_output=True, text=True, timeout=60)
         if done.returncode:
             self.skipTest(f"perf may not record here: {done.stderr}")
+
+    def count(self, trace, function):
+        """How many samples perf itself finds in the function."""
+        script = subprocess.check_output(["perf", "script", "-i", trace, "-G", "-F", "ip,sym"],
+                                         cwd=self.folder, text=True)
+        return script.split().count(function)
 
     def build(self, *flags):
         if not shutil.which("perf") or not shutil.which("gcc"):
@@ -29,6 +38,7 @@ class Recorded(CliTest):
     def test_a_saved_run_outlives_its_binary_and_shows_a_planted_slowdown(self):
         self.build()
         self.record("old.data")
+        before = self.count("old.data", "lay_out")
         views = [["functions"], ["loops"]]
         tables = list_tables(self.text, "old.data", views, ["source", "assembly"])
         self.assertTrue(tables["assembly"]["rows"] and tables["loops"]["rows"])
@@ -48,7 +58,9 @@ class Recorded(CliTest):
 
         first = self.json("compare", "new.data", "--baseline", "old.hotloupe")["rows"][0]
         self.assertEqual((first["function"], first["significant"]), ("lay_out", True))
-        self.assertAlmostEqual(first["relative"], 0.2, delta=0.1)
+        after = self.count("new.data", "lay_out")
+        self.assertEqual((first["before"], first["after"]), (before * PERIOD_NS, after * PERIOD_NS))
+        self.assertAlmostEqual(first["relative"], after / before - 1, places=3)
         self.run_cli("compare", "new.data", "--baseline", "old.hotloupe", "--fail-above", "5",
                      status=3)
         self.assertIn(b"Names are missing in old.data",

@@ -5,6 +5,7 @@ plugins += shared_library(
   'bytes.c',
   'coverage.c',
   'events.c',
+  'exit-status.c',
   'file.c',
   'halves.c',
   'journal.c',

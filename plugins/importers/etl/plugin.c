@@ -1,6 +1,7 @@
 /* The importer of Windows ETW traces. Much of what explains a sample is written after it, so the
  * records are read more than once, in pieces: a survey collects events, tasks and mappings, and
  * then stacks are joined to the events that own them. */
+#include "exit-status.h"
 #include "mappings.h"
 #include "notes.h"
 #include "runtime.h"
@@ -39,6 +40,7 @@ static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
     if (!etl_join_stacks(recording, survey, halves, builder, SURVEY_PROGRESS, &join, error))
         return false;
     EtlTally tally = etl_add_samples(recording, survey, halves, builder);
+    etl_read_exit_status(source, builder);
     etl_add_notes(recording, survey, binaries, &join, &tally, builder);
     return true;
 }

@@ -3,6 +3,7 @@ plugins += shared_library(
   'changes.c',
   'cuts.c',
   'events.c',
+  'exit-status.c',
   'expression.c',
   'features.c',
   'fields.c',

@@ -1,6 +1,7 @@
 /* The importer of Linux perf.data. The records are read twice, in pieces: a survey collects tasks
  * and mappings, which are applied in order of time, and then each sample finds those of its own
  * time. */
+#include "exit-status.h"
 #include "jitdump.h"
 #include "mappings.h"
 #include "marker-files.h"
@@ -65,6 +66,7 @@ static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
     if (!perf_read_samples(recording, survey, tasks, stacks, builder, SURVEY_PROGRESS, error))
         return false;
     perf_marker_files_read(recording, survey, tasks, builder);
+    perf_read_exit_status(recording, builder);
     perf_add_notes(recording, survey, builder);
     perf_switches_explain(recording, survey, builder);
     perf_cuts_explain(perf_stacks_get_cuts(stacks), survey->n_samples, builder);

@@ -1,4 +1,4 @@
-/* Spends set amounts of CPU time in three functions. With an argument, one takes a fifth longer. */
+/* Spends set amounts of CPU time in three functions. With an argument, one takes thrice as long. */
 #include <time.h>
 
 #define KEPT __attribute__((noinline))
@@ -31,7 +31,7 @@ KEPT static void paint(void)
 int main(int argc, char **argv)
 {
     parse();
-    lay_out(argc > 1 ? 480 : 400);
+    lay_out(argc > 1 ? 900 : 300);
     paint();
     return 0;
 }

@@ -1,0 +1,98 @@
+/* See perf-file.h. The file was written on this machine, and so has its byte order. */
+#define _GNU_SOURCE
+#include "perf-file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define EXIT_STATUS_TAG UINT64_C(0x78654c48) /* "HLex" */
+
+enum {
+    DATA_OFFSET_AT = 40,
+    DATA_SIZE_AT = 48, /* it is 0 until perf has finished */
+    EVENT_TYPES_OFFSET_AT = 56,
+    RECORD_COMM = 3,
+    RECORD_SAMPLE = 9,
+    MISC_COMM_EXEC = 1 << 13,
+    PROBE_BYTES = 1 << 20,
+};
+
+static uint64_t read_word(const char *path, off_t offset)
+{
+    uint64_t word = 0;
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return 0;
+    bool is_whole = pread(fd, &word, sizeof word, offset) == sizeof word;
+    close(fd);
+    return is_whole ? word : 0;
+}
+
+bool perf_file_is_finished(const char *path)
+{
+    return read_word(path, DATA_SIZE_AT) > 0;
+}
+
+static bool has_record(const char *path, uint32_t type, uint16_t flags)
+{
+    struct {
+        uint32_t type;
+        uint16_t misc;
+        uint16_t size;
+    } header;
+    off_t offset = (off_t)read_word(path, DATA_OFFSET_AT);
+    int fd = offset > 0 ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (fd < 0)
+        return false;
+    bool is_found = false;
+    for (; !is_found && pread(fd, &header, sizeof header, offset) == sizeof header &&
+           header.size >= sizeof header;
+         offset += header.size)
+        is_found = header.type == type && (header.misc & flags) == flags;
+    close(fd);
+    return is_found;
+}
+
+bool perf_file_has_start(const char *path)
+{
+    return has_record(path, RECORD_COMM, MISC_COMM_EXEC);
+}
+
+bool perf_file_has_sample(const char *path)
+{
+    return has_record(path, RECORD_SAMPLE, 0);
+}
+
+int perf_file_find_write_error(const char *path)
+{
+    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    if (fd < 0)
+        return errno;
+    struct stat file;
+    struct rlimit limit;
+    int code = fstat(fd, &file) == 0 && getrlimit(RLIMIT_FSIZE, &limit) == 0 ? 0 : errno;
+    if (code == 0 && (rlim_t)file.st_size >= limit.rlim_cur) {
+        code = EFBIG;
+    } else if (code == 0) {
+        /* Going past the limit would raise SIGXFSZ. */
+        off_t length = (off_t)MIN(limit.rlim_cur - (rlim_t)file.st_size, (rlim_t)PROBE_BYTES);
+        code = posix_fallocate(fd, file.st_size, length);
+        if (ftruncate(fd, file.st_size) != 0 && code == 0)
+            code = errno;
+    }
+    close(fd);
+    return code;
+}
+
+bool perf_file_store_exit_status(const char *path, int32_t status)
+{
+    uint64_t word = EXIT_STATUS_TAG << 32 | (uint32_t)status;
+    int fd = open(path, O_WRONLY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool is_written = pwrite(fd, &word, sizeof word, EVENT_TYPES_OFFSET_AT) == sizeof word;
+    return close(fd) == 0 && is_written;
+}
