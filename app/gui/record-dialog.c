@@ -339,7 +339,7 @@ void gui_record_show(GtkWidget *window, const char *action, GVariant *parameter)
     self->window = g_object_new(
         ADW_TYPE_WINDOW, "application", gtk_window_get_application(GTK_WINDOW(window)),
         "transient-for", window, "modal", TRUE, "title", _("Record"), "default-width", 560,
-        "default-height", CLAMP(gtk_widget_get_height(window) - 40, 440, 720), NULL);
+        "default-height", CLAMP(gtk_widget_get_height(window) - 40, 440, 780), NULL);
     g_object_set_data_full(G_OBJECT(self->window), "gui-dialog", self, dialog_free);
     g_signal_connect_swapped(self->window, "close-request", G_CALLBACK(on_close_request), self);
     GtkEventController *keys = gtk_shortcut_controller_new();

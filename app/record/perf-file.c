@@ -71,8 +71,8 @@ int perf_file_find_write_error(const char *path)
     int fd = open(path, O_WRONLY | O_CLOEXEC);
     if (fd < 0)
         return errno;
-    struct stat file;
-    struct rlimit limit;
+    struct stat file = {0};
+    struct rlimit limit = {0};
     int code = fstat(fd, &file) == 0 && getrlimit(RLIMIT_FSIZE, &limit) == 0 ? 0 : errno;
     if (code == 0 && (rlim_t)file.st_size >= limit.rlim_cur) {
         code = EFBIG;

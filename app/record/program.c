@@ -112,7 +112,7 @@ bool program_wait(Program *program, int64_t limit_us, uint32_t *status)
 static bool is_member(const Program *program, const RecordProcess *process)
 {
     HANDLE handle =
-        OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION | SYNCHRONIZE, FALSE, (DWORD)process->pid);
+        OpenProcess(PROCESS_QUERY_INFORMATION | SYNCHRONIZE, FALSE, (DWORD)process->pid);
     BOOL is_in_job = FALSE;
     if (!handle)
         return false;

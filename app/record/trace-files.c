@@ -38,7 +38,7 @@ char *trace_file_find_free(const char *stem, const char *ending)
 }
 
 /* It follows no link. */
-static void remove_tree(GFile *file)
+static void remove_tree(GFile *file) // NOLINT(misc-no-recursion): as deep as a folder of PDBs
 {
     GFileQueryInfoFlags flags = G_FILE_QUERY_INFO_NOFOLLOW_SYMLINKS;
     if (g_file_delete(file, NULL, NULL) ||
@@ -133,10 +133,9 @@ static Content judge(const TracePlace *self, const char *path)
     int64_t status = 0;
     if (work && *work->notes)
         return HOLDS_NOTES;
-    return (hl_profile_get_exit_status(profile, &status) && status != 0) ||
-                   hl_profile_find_note(profile, "cut-short")
-               ? HOLDS_FAILED_RUN
-               : HOLDS_TRACE;
+    if (hl_profile_get_exit_status(profile, &status))
+        return status != 0 ? HOLDS_FAILED_RUN : HOLDS_TRACE;
+    return hl_profile_find_note(profile, "cut-short") ? HOLDS_FAILED_RUN : HOLDS_TRACE;
 }
 
 /* The command may write the file, so this is asked again at the end. A trace can be large, so it is

@@ -129,7 +129,8 @@ class Recording(CliTest):
             finally:
                 target.run("taskkill", "/f", "/pid", self.read("pid").decode(), capture_output=True)
             self.assertEqual(cli.wait(60), 0)
-            self.assertEqual(b"subject.exe (%s)" % self.read("pid") in cli.stderr.read(), not words)
+            said = cli.stderr.read()
+            self.assertEqual(b"subject.exe (%s)" % self.read("pid") in said, not words, said)
             (self.folder / "pid").unlink()
 
     def test_a_duration_ends_the_command_and_the_trace_is_converted(self):
