@@ -18,6 +18,14 @@ choose_steps() {
     fi
 }
 
+skipped_status=77
+
+# skip_step REASON: ends a step that has nothing to check. The summary calls it skipped, not ok.
+skip_step() {
+    echo "Skipped. $1"
+    exit "$skipped_status"
+}
+
 # run_step NAME SUMMARY_FILE
 run_step() {
     local started=$SECONDS outcome=ok status
@@ -30,10 +38,12 @@ run_step() {
     )
     status=$?
     set -e
-    if ((status != 0)); then
+    if ((status == skipped_status)); then
+        outcome=skipped
+    elif ((status != 0)); then
         outcome=FAILED
     fi
-    printf '%-12s %-6s %4d s\n' "$1" "$outcome" $((SECONDS - started)) >>"$2"
+    printf '%-12s %-7s %4d s\n' "$1" "$outcome" $((SECONDS - started)) >>"$2"
 }
 
 # Runs all of `steps`, even after one has failed, and ends with the outcome and duration of each.
@@ -56,8 +66,8 @@ run_steps() {
     fi
     echo "=== summary ==="
     cat "$logs/summary"
-    printf '%-19s %4d s\n' total "$SECONDS"
-    passed=$(grep -c ' ok ' "$logs/summary" || true)
+    printf '%-20s %4d s\n' total "$SECONDS"
+    passed=$(grep -cE ' (ok|skipped) ' "$logs/summary" || true)
     rm -r "$logs"
     ((passed == ${#steps[@]}))
 }
