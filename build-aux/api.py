@@ -69,6 +69,11 @@ def list_struct_facts(name: str, body: str) -> list[str]:
     return facts if members[0] == "size_t size" else [*facts, f"{name}: {len(members)} members"]
 
 
+def plain_marks(code: str) -> str:
+    """Both marks for translators expand to the bare string."""
+    return code.replace(" HL_N_(", " N_(") if not code.startswith("#define HL_N_") else code
+
+
 def list_facts(folder: Path) -> list[str]:
     facts = []
     for piece in (piece for path in sorted(folder.glob("*.h")) for piece in read_header(path)):
@@ -80,7 +85,7 @@ def list_facts(folder: Path) -> list[str]:
             facts += list_struct_facts(name, match[1])
         elif name and name != "HL_ABI_VERSION":
             facts.append(f"{name}: {drop_parameter_names(re.split(r' {', code)[0])}"
-                         if not code.startswith("#") else f"{name}: {code}")
+                         if not code.startswith("#") else f"{name}: {plain_marks(code)}")
     return facts
 
 

@@ -5,7 +5,7 @@ import re
 import sys
 
 ROOT = pathlib.Path(__file__).resolve().parent.parent
-MARKS = re.compile(r'\b(N?C?_|ngettext|g_dngettext)\(|translatable="yes"|<schemalist|'
+MARKS = re.compile(r'\b(HL_N_|N?C?_|ngettext|g_dngettext)\(|translatable="yes"|<schemalist|'
                    r'<mime-info|<component|\[Desktop Entry]')
 
 marked = {

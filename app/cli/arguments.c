@@ -45,6 +45,13 @@ static gboolean take_view_option(const char *flag, const char *value, void *data
     return TRUE;
 }
 
+static gboolean take_view_setting(const char *flag, const char *value, void *data, GError **error)
+{
+    g_autofree char *as_flag = g_strconcat("--", value, NULL);
+    g_auto(GStrv) pair = g_strsplit(as_flag, "=", 2);
+    return take_view_option(pair[0], pair[1], data, error);
+}
+
 static gboolean take_server(const char *flag, const char *value, void *data, GError **error)
 {
     bool is_debuginfod = g_str_equal(flag, "--debuginfod");
@@ -180,6 +187,8 @@ static void add_loading_flags(Cli *cli, GArray *table)
                       _("URL")),
         CALLBACK_FLAG("debuginfod", take_server, _("Download Linux symbols from this server"),
                       _("URL")),
+        {"import-option", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->import_options,
+         _("Set one of the importer’s options"), _("KEY=VALUE")},
         {"no-symbols", 0, 0, G_OPTION_ARG_NONE, &cli->no_symbols, _("Open no binary or debug file"),
          NULL},
         {"no-inlines", 0, 0, G_OPTION_ARG_NONE, &cli->no_inlines,
@@ -283,6 +292,8 @@ static void add_output_flags(Cli *cli, CliFlags flags, GArray *table, char **vie
          _("The file to write, or - for standard output"), _("FILE")},
         {"as", 0, 0, G_OPTION_ARG_FILENAME, &cli->exporter,
          _("Its format (default: by the file’s ending)"), _("FORMAT")},
+        {"option", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->options,
+         _("Set one of the exporter’s options"), _("KEY=VALUE")},
         {"no-source", 0, 0, G_OPTION_ARG_NONE, &cli->no_source,
          _("Leave out the source files that a saved profile holds"), NULL},
         {"with-source", 0, 0, G_OPTION_ARG_NONE, &cli->with_source,
@@ -318,14 +329,86 @@ static void add_output_flags(Cli *cli, CliFlags flags, GArray *table, char **vie
         add_entries(table, serving);
 }
 
+/* This list never grows: a flag that is not on it yields to a view's option of the same name. */
+bool cli_is_reserved_flag(const char *key)
+{
+    static const char *const flags[] = {"baseline",
+                                        "baseline-from",
+                                        "baseline-to",
+                                        "collapse",
+                                        "collapse-recursion",
+                                        "count",
+                                        "cpu",
+                                        "dark",
+                                        "debuginfod",
+                                        "depth",
+                                        "during",
+                                        "exclude",
+                                        "focus",
+                                        "focus-path",
+                                        "fold",
+                                        "fold-under",
+                                        "format",
+                                        "from",
+                                        "function",
+                                        "group",
+                                        "help",
+                                        "hide-pid",
+                                        "hide-process",
+                                        "hide-thread",
+                                        "hide-tid",
+                                        "ignore-saved-steps",
+                                        "include",
+                                        "limit",
+                                        "mark",
+                                        "metric",
+                                        "min-percent",
+                                        "no-inlines",
+                                        "no-symbols",
+                                        "output",
+                                        "pid",
+                                        "preset",
+                                        "process",
+                                        "scale",
+                                        "search",
+                                        "self",
+                                        "size",
+                                        "slow-frames",
+                                        "slowest",
+                                        "source-map",
+                                        "symbol-server",
+                                        "symbols",
+                                        "sysroot",
+                                        "thread",
+                                        "tid",
+                                        "to",
+                                        "under",
+                                        "view",
+                                        NULL};
+    return g_strv_contains(flags, key);
+}
+
+static guint find_flag(const GArray *table, const char *name)
+{
+    guint index = 0;
+    while (index < table->len &&
+           !g_str_equal(g_array_index(table, GOptionEntry, index).long_name, name))
+        index++;
+    return index;
+}
+
 static void add_view_flags(const Cli *cli, GArray *table)
 {
-    const HlPart *view = cli->view;
-    g_autoptr(GArray) options = hl_view_type_list_options(view->view);
+    const HlComponent *view = cli->view;
+    g_autoptr(GArray) options = hl_component_list_options(view);
     for (guint i = 0; i < options->len; i++) {
         const HlOption *option = &g_array_index(options, HlOption, i);
-        if (cli->served && !hl_option_is_served(option))
+        guint taken = find_flag(table, option->key);
+        if ((cli->served && !hl_option_is_served(option)) ||
+            (taken < table->len && cli_is_reserved_flag(option->key)))
             continue;
+        if (taken < table->len)
+            g_array_remove_index(table, taken);
         GOptionEntry entries[] = {
             CALLBACK_FLAG(option->key, take_view_option,
                           hl_plugin_translate(view->plugin, option->label), _("VALUE")),
@@ -349,7 +432,7 @@ static bool find_rendered_view(Cli *cli, GStrv arguments, GError **error)
         else if (g_str_equal(*word, "--view") && word[1])
             id = word[1];
     }
-    cli->view = hl_registry_find(cli->registry, HL_PART_VIEW, id);
+    cli->view = hl_registry_find(cli->registry, HL_COMPONENT_VIEW, id);
     return cli->view ||
            cli_fail_usage(error, _("There is no view “%s”. See hotloupe-cli --help."), id);
 }
@@ -389,9 +472,7 @@ static bool add_parameter(const GArray *table, char *parameter, GStrvBuilder *wo
     g_autofree char *value = g_uri_unescape_string(sign ? sign + 1 : "", NULL);
     if (!key || !value || !g_utf8_validate(key, -1, NULL) || !g_utf8_validate(value, -1, NULL))
         return cli_fail_usage(error, _("“%s” is not percent-encoded UTF-8 text."), parameter);
-    const GOptionEntry *entry = (const void *)table->data;
-    while (entry->long_name && !g_str_equal(entry->long_name, key))
-        entry++;
+    const GOptionEntry *entry = &g_array_index(table, GOptionEntry, find_flag(table, key));
     if (!entry->long_name)
         return cli_fail_usage(error, _("This route takes no option “%s”."), key);
 
@@ -447,6 +528,11 @@ bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summa
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->operands, NULL, NULL},
         G_OPTION_ENTRY_NULL,
     };
+    const GOptionEntry setting[] = {
+        CALLBACK_FLAG("option", take_view_setting, _("Set one of the view’s options by its key"),
+                      _("KEY=VALUE")),
+        G_OPTION_ENTRY_NULL,
+    };
     const GOptionEntry trying[] = {
         {"timeout", 0, 0, G_OPTION_ARG_INT, &cli->timeout,
          _("For check: the time limit of each case (default: 30)"), _("SECONDS")},
@@ -460,8 +546,10 @@ bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summa
         add_loading_flags(cli, table);
         add_step_flags(table);
     }
-    if (cli->view)
+    if (cli->view) {
+        add_entries(table, setting);
         add_view_flags(cli, table);
+    }
     add_entries(table, rest);
 
     g_autoptr(GOptionContext) context = g_option_context_new(operands);
@@ -483,6 +571,8 @@ void cli_clear(Cli *cli)
     g_clear_pointer(&cli->servers, g_ptr_array_unref);
     g_clear_pointer(&cli->under, g_array_unref);
     g_free(cli->search);
+    g_strfreev(cli->options);
+    g_strfreev(cli->import_options);
     g_strfreev(cli->operands);
     g_strfreev(cli->symbol_folders);
     g_strfreev(cli->source_map);

@@ -70,11 +70,11 @@ bool cli_check_baseline(const Cli *cli, GError **error)
     return !cli->scale || parse_scale(cli->scale, &(HlScale){0}, error);
 }
 
-static GPtrArray *open_runs(const Cli *cli, char **paths, GError **error)
+static GPtrArray *open_runs(HlDocument *document, char **paths, GError **error)
 {
     g_autoptr(GPtrArray) runs = hl_runs_new();
     for (; paths && *paths; paths++) {
-        HlSymbols *symbols = cli_open_run(cli, *paths, error);
+        HlSymbols *symbols = hl_document_read_run(document, *paths, error);
         if (!symbols)
             return NULL;
         g_ptr_array_add(runs, symbols);
@@ -82,14 +82,15 @@ static GPtrArray *open_runs(const Cli *cli, char **paths, GError **error)
     return g_steal_pointer(&runs);
 }
 
-HlComparison *cli_make_comparison(const Cli *cli, const HlProfile *profile, HlComparison *start,
-                                  GError **error)
+HlComparison *cli_make_comparison(const Cli *cli, HlDocument *document, const HlProfile *profile,
+                                  HlComparison *start, GError **error)
 {
     if (count_kinds(cli) == 0 && (!start || !cli->scale))
         return start ? hl_comparison_ref(start) : NULL;
     HlComparison wanted = count_kinds(cli) == 0 ? *start : (HlComparison){0};
-    g_autoptr(GPtrArray) before = cli->baselines ? open_runs(cli, cli->baselines, error) : NULL;
-    g_autoptr(GPtrArray) after = before ? open_runs(cli, cli->operands + 1, error) : NULL;
+    g_autoptr(GPtrArray) before =
+        cli->baselines ? open_runs(document, cli->baselines, error) : NULL;
+    g_autoptr(GPtrArray) after = before ? open_runs(document, cli->operands + 1, error) : NULL;
     if (cli->baselines) {
         wanted = (HlComparison){HL_BASELINE_FILES, .before = before, .after = after};
     } else if (has_slow_frames(cli)) {

@@ -1,6 +1,7 @@
 /* What the commands of hotloupe-cli share. */
 #pragma once
 
+#include <hotloupe-host/document.h>
 #include <hotloupe-host/table.h>
 #include <hotloupe-host/view.h>
 
@@ -13,14 +14,13 @@ typedef struct {
 /* A trace that `serve` keeps open for all its requests. */
 typedef struct {
     HlSnapshot *first; /* under the server's own options, to which a request adds its own */
-    HlSnapshot *latest;
-    GMutex lock; /* for `latest` */
+    HlDocument *document;
 } CliServedTrace;
 
 typedef struct {
     const HlRegistry *registry;
     const char *command;
-    const HlPart *view; /* the one that the command prints or draws, or NULL */
+    const HlComponent *view; /* the one that the command prints or draws, or NULL */
     GStrv operands;
 
     HlTableFormat format;
@@ -40,6 +40,8 @@ typedef struct {
     gboolean no_inlines;
     GPtrArray *steps;         /* CliStep */
     GHashTable *view_options; /* key -> value */
+    GStrv options;            /* of the exporter, each as KEY=VALUE */
+    GStrv import_options;
 
     gboolean ignores_saved_steps;
 
@@ -84,6 +86,9 @@ bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summa
                GStrv *arguments, GError **error);
 void cli_clear(Cli *cli);
 
+/* Whether a flag of the host's goes before a view's option of this key. */
+bool cli_is_reserved_flag(const char *key);
+
 /* Whether it prints few rows unless told: text, and a comparison for a pull request. */
 bool cli_is_brief(const Cli *cli);
 
@@ -99,7 +104,10 @@ GPtrArray *cli_make_marks(const Cli *cli, const HlProfile *profile, GError **err
 /* trace.c: loads the trace and its symbols unless it is served, and applies the metric and the
  * filter. */
 HlSnapshot *cli_open_trace(const Cli *cli, GError **error);
-HlSymbols *cli_open_run(const Cli *cli, const char *path, GError **error); /* to compare with */
+
+/* The same for `serve`, which keeps the document. That may be set even after an error. */
+HlSnapshot *cli_open_document(const Cli *cli, HlDocument **document, GError **error);
+
 void cli_print_notes(const Cli *cli, const HlSnapshot *snapshot);
 char *cli_spell_note(const HlNote *note);
 
@@ -113,8 +121,8 @@ bool cli_is_comparing(const Cli *cli);                   /* its view is `compare
 bool cli_check_baseline(const Cli *cli, GError **error); /* before a trace is read */
 
 /* What the flags make of `start`. Both may be NULL, without an error. */
-HlComparison *cli_make_comparison(const Cli *cli, const HlProfile *profile, HlComparison *start,
-                                  GError **error);
+HlComparison *cli_make_comparison(const Cli *cli, HlDocument *document, const HlProfile *profile,
+                                  HlComparison *start, GError **error);
 void cli_mention_totals(const Cli *cli, const HlSnapshot *snapshot, GString *out);
 bool cli_check_budget(const Cli *cli, const HlSnapshot *snapshot, GError **error);
 

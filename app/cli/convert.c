@@ -6,12 +6,13 @@
 #include <hotloupe-host/saved.h>
 
 typedef struct {
-    const HlExporter *exporter;
+    const HlComponent *exporter;
     HlSnapshot *snapshot;
     HlSaveOptions options;
+    const HlOptions *own_options; /* of the exporter */
 } Conversion;
 
-static bool is_saving(const HlExporter *exporter)
+static bool is_saving(const HlComponent *exporter)
 {
     return g_str_equal(exporter->id, HL_SAVED_FORMAT);
 }
@@ -20,18 +21,19 @@ static bool write_profile(GOutputStream *stream, void *data, GError **error)
 {
     const Conversion *self = data;
     return is_saving(self->exporter) ? hl_save(self->snapshot, &self->options, stream, NULL, error)
-                                     : self->exporter->write(self->snapshot, stream, NULL, error);
+                                     : hl_component_export(self->exporter, self->snapshot,
+                                                           self->own_options, stream, NULL, error);
 }
 
-static const HlExporter *find_exporter(const Cli *cli, GError **error)
+static const HlComponent *find_exporter(const Cli *cli, GError **error)
 {
-    const GPtrArray *parts = hl_registry_get_parts(cli->registry, HL_PART_EXPORTER);
+    const GPtrArray *parts = hl_registry_get_components(cli->registry, HL_COMPONENT_EXPORTER);
     g_autoptr(GString) ids = g_string_new(NULL);
     for (guint i = 0; i < parts->len; i++) {
-        const HlPart *part = parts->pdata[i];
+        const HlComponent *part = parts->pdata[i];
         if (cli->exporter ? g_str_equal(cli->exporter, part->id)
                           : hl_patterns_match(part->exporter->patterns, cli->output))
-            return part->exporter;
+            return part;
         g_string_append_printf(ids, "%s%s", i ? ", " : "", part->id);
     }
     if (cli->exporter)
@@ -62,13 +64,16 @@ static void tell_contents(const HlSaveOptions *options)
 
 bool cli_run_convert(const Cli *cli, GError **error)
 {
-    const HlExporter *exporter = find_exporter(cli, error);
+    const HlComponent *exporter = find_exporter(cli, error);
     if (exporter && !is_saving(exporter) &&
         (cli->with_source || cli->no_source || cli->no_code || cli->notes))
         return cli_fail_usage(
             error, _("--with-source, --no-source, --no-code and --notes are for .hotloupe files."));
     g_autoptr(HlSnapshot) snapshot = exporter ? cli_open_trace(cli, error) : NULL;
-    if (!snapshot)
+    g_autoptr(HlOptions) own_options =
+        snapshot ? hl_options_parse(exporter, snapshot, (const char *const *)cli->options, error)
+                 : NULL;
+    if (!own_options)
         return false;
     cli_print_notes(cli, snapshot);
     const HlSymbols *symbols = hl_snapshot_get_symbols(snapshot);
@@ -82,11 +87,11 @@ bool cli_run_convert(const Cli *cli, GError **error)
             : hl_save_merge_notes(cli->registry, cli->output, hl_snapshot_get_profile(snapshot), "",
                                   work ? work->notes : "");
     Conversion conversion = {
-        exporter, snapshot, {cli->no_code, sources, work ? work->spots : NULL, notes}};
+        exporter, snapshot, {cli->no_code, sources, work ? work->spots : NULL, notes}, own_options};
     g_auto(GStrv) inputs = hl_snapshot_list_inputs(snapshot);
     if (!hl_write_file(cli->output, (const char *const *)inputs, write_profile, &conversion, error))
         return false;
-    g_autofree char *losses = hl_snapshot_describe_export_losses(snapshot, exporter);
+    g_autofree char *losses = hl_snapshot_describe_export_losses(snapshot, exporter->exporter);
     if (losses)
         cli_tell(losses);
     if (is_saving(exporter))

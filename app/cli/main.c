@@ -43,7 +43,7 @@ static const Command commands[] = {
      CLI_PRINTS_TABLE | CLI_TRIES_PLUGINS, cli_run_plugins},
 };
 
-static const char *describe_view(const HlPart *part)
+static const char *describe_view(const HlComponent *part)
 {
     return hl_plugin_translate(part->plugin, part->view->description ? part->view->description
                                                                      : part->view->name);
@@ -56,9 +56,9 @@ static bool print_help(const HlRegistry *registry, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         g_string_append_printf(out, "  %-14s %s\n", commands[i].name, _(commands[i].summary));
     g_string_append(out, _("\nViews, each a command that prints its table:\n"));
-    const GPtrArray *views = hl_registry_get_parts(registry, HL_PART_VIEW);
+    const GPtrArray *views = hl_registry_get_components(registry, HL_COMPONENT_VIEW);
     for (guint i = 0; i < views->len; i++) {
-        const HlPart *part = views->pdata[i];
+        const HlComponent *part = views->pdata[i];
         g_string_append_printf(out, "  %-14s %s\n", part->id, describe_view(part));
     }
     g_string_append(out, _("\n“hotloupe-cli COMMAND --help” lists a command’s options.\n"));
@@ -76,7 +76,8 @@ static bool run_command(Cli *cli, GStrv *arguments, GError **error)
         if (g_str_equal(cli->command, commands[i].name))
             command = commands[i];
     }
-    cli->view = command.run ? NULL : hl_registry_find(cli->registry, HL_PART_VIEW, cli->command);
+    cli->view =
+        command.run ? NULL : hl_registry_find(cli->registry, HL_COMPONENT_VIEW, cli->command);
     if (cli->view)
         command = (Command){cli->command, N_("FILE"), describe_view(cli->view),
                             CLI_READS_TRACE | CLI_PRINTS_TABLE, cli_run_view};

@@ -91,32 +91,32 @@ static void try_importer(const HlImporter *importer, const char *kind, const cha
 }
 
 /* It may refuse a profile, if it says why. */
-static void try_exporter(const HlExporter *exporter, HlSnapshot *snapshot)
+static void try_exporter(const HlComponent *exporter, HlSnapshot *snapshot)
 {
     trial_step(_("writing"));
     g_autoptr(GOutputStream) stream = g_memory_output_stream_new_resizable();
     g_autoptr(GError) error = NULL;
-    if (!exporter->write(snapshot, stream, NULL, &error) && !error)
+    if (!hl_component_export(exporter, snapshot, NULL, stream, NULL, &error) && !error)
         trial_end("error", _("It failed without a reason."));
 }
 
-static void try_part(const HlRegistry *registry, const HlPart *part, HlPartKind kind,
+static void try_part(const HlRegistry *registry, const HlComponent *part, HlComponentKind kind,
                      const char *test_case, const char *scratch_file)
 {
-    if (kind == HL_PART_IMPORTER) {
+    if (kind == HL_COMPONENT_IMPORTER) {
         try_importer(part->importer, test_case, scratch_file);
         return;
     }
     trial_step(_("generating the profile"));
     g_autoptr(HlSymbolizer) symbolizer = trial_make_symbolizer(registry, test_case);
-    if (kind == HL_PART_SYMBOL_READER) {
+    if (kind == HL_COMPONENT_SYMBOL_READER) {
         trial_step(_("looking up symbols"));
         hl_symbolizer_run(symbolizer, NULL);
     }
     g_autoptr(HlSnapshot) snapshot = trial_make_snapshot(symbolizer);
-    if (kind == HL_PART_EXPORTER)
-        try_exporter(part->exporter, snapshot);
-    else if (kind == HL_PART_VIEW)
+    if (kind == HL_COMPONENT_EXPORTER)
+        try_exporter(part, snapshot);
+    else if (kind == HL_COMPONENT_VIEW)
         trial_run_view(part, snapshot);
 }
 
@@ -134,18 +134,18 @@ void cli_run_trial(GStrv words)
     const HlPluginRow *row = hl_registry_get_rows(registry)->pdata[0];
     if (!row->plugin)
         trial_end("error", row->reason);
-    g_autofree char *parts = hl_registry_spell_parts(registry, row->plugin);
+    g_autofree char *parts = hl_registry_spell_components(registry, row->plugin);
     report_fact("id", row->id);
     report_fact("name", row->name);
     report_fact("version", row->version);
     report_fact("parts", parts);
 
     g_autofree char *scratch_file = g_strconcat(words[0], ".input", NULL);
-    for (int kind = 0; n_words == 4 && kind < HL_N_PART_KINDS; kind++) {
-        g_autofree char *prefix = g_strconcat(hl_part_kind_get_key(kind), ":", NULL);
-        const HlPart *part = g_str_has_prefix(words[2], prefix)
-                                 ? hl_registry_find(registry, kind, words[2] + strlen(prefix))
-                                 : NULL;
+    for (int kind = 0; n_words == 4 && kind < HL_N_COMPONENT_KINDS; kind++) {
+        g_autofree char *prefix = g_strconcat(hl_component_kind_get_key(kind), ":", NULL);
+        const HlComponent *part = g_str_has_prefix(words[2], prefix)
+                                      ? hl_registry_find(registry, kind, words[2] + strlen(prefix))
+                                      : NULL;
         if (part)
             try_part(registry, part, kind, words[3], scratch_file);
     }

@@ -46,7 +46,7 @@ static bool print_rows(const Cli *cli, const HlRegistry *registry, GError **erro
     for (guint i = 0; i < rows->len; i++) {
         const HlPluginRow *row = rows->pdata[i];
         g_autofree char *parts =
-            row->plugin ? hl_registry_spell_parts(registry, row->plugin) : NULL;
+            row->plugin ? hl_registry_spell_components(registry, row->plugin) : NULL;
         const char *const texts[] = {row->id,
                                      row->name,
                                      row->version,

@@ -46,10 +46,10 @@ void serve_answer_clear(ServeAnswer *answer)
     g_clear_pointer(&answer->remarks, g_ptr_array_unref);
 }
 
-static void list_options(const HlPart *part, GString *out)
+static void list_options(const HlComponent *part, GString *out)
 {
     static const char *const types[] = {"switch", "choice", "number", "text", "list"};
-    g_autoptr(GArray) options = hl_view_type_list_options(part->view);
+    g_autoptr(GArray) options = hl_component_list_options(part);
     bool is_first = true;
     for (guint i = 0; i < options->len; i++) {
         const HlOption *option = &g_array_index(options, HlOption, i);
@@ -66,9 +66,9 @@ static void list_options(const HlPart *part, GString *out)
 static ServeAnswer list_views(const HlRegistry *registry)
 {
     GString *out = g_string_new("{\"views\": [");
-    const GPtrArray *views = hl_registry_get_parts(registry, HL_PART_VIEW);
+    const GPtrArray *views = hl_registry_get_components(registry, HL_COMPONENT_VIEW);
     for (guint i = 0; i < views->len; i++) {
-        const HlPart *part = views->pdata[i];
+        const HlComponent *part = views->pdata[i];
         append_json(out, i ? ",\n  {\"id\": " : "\n  {\"id\": ", part->id);
         append_json(out, ", \"name\": ", hl_plugin_translate(part->plugin, part->view->name));
         g_string_append_printf(out, ", \"has_table\": %s, \"options\": [",
@@ -111,7 +111,7 @@ ServeAnswer serve_answer(const Cli *server, CliServedTrace *trace, const char *r
         return list_views(server->registry);
     const char *dot = strchr(route, '.');
     g_autofree char *id = g_strndup(route, strcspn(route, "."));
-    const HlPart *view = hl_registry_find(server->registry, HL_PART_VIEW, id);
+    const HlComponent *view = hl_registry_find(server->registry, HL_COMPONENT_VIEW, id);
     if (view ? dot && !find_picture_type(dot + 1) : !g_str_equal(route, "info"))
         return serve_refusal(SOUP_STATUS_NOT_FOUND,
                              _("There is no such route. /api/help lists the views."));

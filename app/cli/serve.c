@@ -362,15 +362,14 @@ bool cli_run_serve(const Cli *cli, GError **error)
     /* A port that is taken is told before the trace is read. */
     g_autoptr(GSocketService) service = g_socket_service_new();
     guint16 port = listen_on_loopback(service, cli->port, error);
-    g_autoptr(HlSnapshot) snapshot = port ? cli_open_trace(cli, error) : NULL;
+    g_autoptr(HlDocument) document = NULL;
+    g_autoptr(HlSnapshot) snapshot = port ? cli_open_document(cli, &document, error) : NULL;
     if (!snapshot)
         return false;
     cli_print_notes(cli, snapshot);
 
     g_autofree char *policy = NULL;
     g_autoptr(GBytes) page = serve_make_page(cli->operands[0], &policy);
-    Server server = {cli, {snapshot, hl_snapshot_ref(snapshot)}, token, page, policy};
-    bool is_done = run(&server, service, port, error);
-    hl_snapshot_unref(server.trace.latest);
-    return is_done;
+    Server server = {cli, {snapshot, document}, token, page, policy};
+    return run(&server, service, port, error);
 }

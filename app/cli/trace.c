@@ -2,7 +2,6 @@
 #include "cli.h"
 
 #include <glib/gi18n.h>
-#include <hotloupe-host/load.h>
 #include <hotloupe-host/memory.h>
 #include <hotloupe-host/saved.h>
 #include <hotloupe-host/source-map.h>
@@ -18,20 +17,20 @@ enum {
     PROGRESS_INTERVAL_US = 400000
 };
 
-/* A line of progress on a terminal, for reading the trace or, with a symbolizer, for downloads. */
+/* A line of progress on a terminal, while a file is read or symbols are downloaded. */
 typedef struct {
-    HlProgress progress;
-    HlSymbolizer *symbolizer;
+    HlDocument *document;
     GAsyncQueue *finished;
     GThread *thread;
 } Meter;
 
-static int print_progress(Meter *meter)
+/* Returns the line's width. */
+static int print_progress(const Meter *meter)
 {
-    if (!meter->symbolizer)
-        return fprintf(stderr, _("Reading… %.0f%%"), 100 * hl_progress_get(&meter->progress));
-    HlSymbolProgress progress = hl_symbolizer_get_progress(meter->symbolizer);
-    return fprintf(stderr, _("Downloading symbols… %u of %u"), progress.done, progress.total);
+    HlSymbolProgress names = hl_document_get_symbol_progress(meter->document);
+    if (names.is_downloading)
+        return fprintf(stderr, _("Downloading symbols… %u of %u"), names.done, names.total);
+    return fprintf(stderr, _("Reading… %.0f%%"), 100 * hl_document_get_progress(meter->document));
 }
 
 static void *show_progress(void *data)
@@ -40,7 +39,9 @@ static void *show_progress(void *data)
     int width = 0;
     while (!g_async_queue_timeout_pop(meter->finished, PROGRESS_INTERVAL_US)) {
         fputc('\r', stderr);
-        width = print_progress(meter);
+        int printed = print_progress(meter);
+        fprintf(stderr, "%*s", MAX(width - printed, 0), "");
+        width = MAX(width, printed);
         fflush(stderr);
     }
     if (width > 0)
@@ -69,38 +70,6 @@ static void watch_memory(const char *path)
     g_autoptr(GString) line = g_string_new("hotloupe-cli: ");
     hl_append_escaped(line, HL_FORMAT_TEXT, message);
     hl_watch_memory(line->str, NULL, NULL);
-}
-
-static HlProfile *load_profile(const Cli *cli, const char *path, const char *const *folders,
-                               GError **error)
-{
-    HlLoadOptions options = {.folders = folders, .no_binaries = cli->no_symbols};
-    Meter meter = {0};
-    meter_start(&meter);
-    HlProfile *profile =
-        hl_load_profile_with(cli->registry, path, &options, &meter.progress, NULL, error);
-    meter_stop(&meter);
-    return profile;
-}
-
-/* Returns whether any server was asked. */
-static bool download_symbols(const Cli *cli, HlSymbolizer *symbolizer, const HlSnapshot *snapshot)
-{
-    g_autoptr(GArray) modules = hl_snapshot_rank_modules(snapshot);
-    if (!hl_symbolizer_queue_downloads(symbolizer, cli->servers, modules))
-        return false;
-    Meter meter = {.symbolizer = symbolizer};
-    meter_start(&meter);
-    hl_symbolizer_download(symbolizer, NULL);
-    meter_stop(&meter);
-    return true;
-}
-
-static HlSnapshot *ask(HlSymbolizer *symbolizer, HlQuery query, GError **error)
-{
-    g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(symbolizer);
-    query.symbols = symbols;
-    return hl_snapshot_new(&query, NULL, NULL, error);
 }
 
 static HlMetricId find_metric(const HlProfile *profile, const char *name, GError **error)
@@ -173,8 +142,8 @@ static void question_clear(Question *question)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Question, question_clear)
 
 /* Adds what the flags ask for to `start`. */
-static bool make_question(const Cli *cli, const HlProfile *profile, const HlQuery *start,
-                          Question *question, GError **error)
+static bool make_question(const Cli *cli, HlDocument *document, const HlProfile *profile,
+                          const HlQuery *start, Question *question, GError **error)
 {
     *question = *start;
     question->comparison = NULL;
@@ -193,7 +162,7 @@ static bool make_question(const Cli *cli, const HlProfile *profile, const HlQuer
         return false;
     add_steps(&question->filter, filter);
     add_steps(&question->marks, marks);
-    question->comparison = cli_make_comparison(cli, profile, start->comparison, error);
+    question->comparison = cli_make_comparison(cli, document, profile, start->comparison, error);
     return !*error;
 }
 
@@ -211,83 +180,72 @@ char *cli_describe_server_steps(const CliServedTrace *trace)
                       : NULL;
 }
 
-/* Requests in a row tend to differ little, so each builds on the last one's answer. */
 static HlSnapshot *ask_served_trace(const Cli *cli, GError **error)
 {
-    CliServedTrace *trace = cli->served;
+    const CliServedTrace *trace = cli->served;
     g_auto(Question) query = {0};
-    if (!make_question(cli, hl_snapshot_get_profile(trace->first),
+    if (!make_question(cli, trace->document, hl_snapshot_get_profile(trace->first),
                        hl_snapshot_get_query(trace->first), &query, error))
         return NULL;
     g_autofree char *steps = cli_describe_server_steps(trace);
     if (steps)
         cli_remark(cli, steps);
-    g_mutex_lock(&trace->lock);
-    g_autoptr(HlSnapshot) previous = hl_snapshot_ref(trace->latest);
-    g_mutex_unlock(&trace->lock);
-    HlSnapshot *snapshot = hl_snapshot_new(&query, previous, cli->cancellable, error);
-    if (snapshot) {
-        G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&trace->lock);
-        hl_snapshot_unref(trace->latest);
-        trace->latest = hl_snapshot_ref(snapshot);
-    }
-    return snapshot;
+    return hl_document_answer(trace->document, &query, cli->cancellable, error);
 }
 
-/* Nothing has been looked up yet. */
-static HlSymbolizer *open_file(const Cli *cli, const char *path, HlProfile **profile,
-                               GError **error)
+static HlDocument *make_document(const Cli *cli, GError **error)
 {
     g_auto(GStrv) folders = list_folders(cli, error);
     g_autoptr(GVariant) source_map = folders ? make_source_map(cli, error) : NULL;
-    *profile = source_map ? load_profile(cli, path, (const char *const *)folders, error) : NULL;
-    if (!*profile)
+    if (!source_map)
         return NULL;
-    HlSymbolizer *symbolizer =
-        hl_symbolizer_new(*profile, cli->registry, (const char *const *)folders, !cli->no_inlines);
-    hl_symbolizer_set_source_map(symbolizer, source_map);
-    return symbolizer;
+    HlDocument *document =
+        hl_document_new(cli->registry, (cli->no_symbols ? HL_DOCUMENT_NO_SYMBOLS : 0) |
+                                           (cli->no_inlines ? HL_DOCUMENT_NO_INLINES : 0));
+    hl_document_set_folders(document, (const char *const *)folders);
+    hl_document_set_source_map(document, source_map);
+    hl_document_set_import_options(document, (const char *const *)cli->import_options);
+    hl_document_set_servers(document, cli->servers);
+    return document;
 }
 
-HlSymbols *cli_open_run(const Cli *cli, const char *path, GError **error)
+static HlSnapshot *read_and_answer(const Cli *cli, HlDocument *document, GError **error)
 {
-    g_autoptr(HlProfile) profile = NULL;
-    g_autoptr(HlSymbolizer) symbolizer = open_file(cli, path, &profile, error);
-    if (!symbolizer)
-        return NULL;
-    return cli->no_symbols ? hl_symbolizer_dup_symbols(symbolizer)
-                           : hl_symbolizer_name_run(symbolizer, cli->servers, NULL);
-}
-
-HlSnapshot *cli_open_trace(const Cli *cli, GError **error)
-{
-    if (cli->served)
-        return ask_served_trace(cli, error);
-    watch_memory(cli->operands[0]);
-    g_autoptr(HlProfile) profile = NULL;
-    g_autoptr(HlSymbolizer) symbolizer = open_file(cli, cli->operands[0], &profile, error);
-    if (!symbolizer)
+    const HlProfile *profile = hl_document_read(document, cli->operands[0], NULL, error);
+    if (!profile)
         return NULL;
     const HlSavedWork *work = cli->ignores_saved_steps ? NULL : hl_profile_get_saved_work(profile);
     HlQuery start =
         work ? (HlQuery){NULL, work->metric, work->count, work->filter, .marks = work->marks}
              : (HlQuery){.metric = hl_profile_get_default_metric(profile)};
     g_auto(Question) query = {0};
-    if (!make_question(cli, profile, &start, &query, error))
+    if (!make_question(cli, document, profile, &start, &query, error))
         return NULL;
     if (work && work->filter->len > 0)
         cli_remark(cli, _("The filter that was saved with the profile applies first. "
                           "--ignore-saved-steps leaves it out."));
-    if (!cli->no_symbols)
-        hl_symbolizer_run(symbolizer, NULL);
-    HlSnapshot *snapshot = ask(symbolizer, query, error);
-    if (snapshot && download_symbols(cli, symbolizer, snapshot)) {
-        hl_snapshot_unref(snapshot);
-        snapshot = ask(symbolizer, query, error);
-    }
+    HlSnapshot *snapshot = hl_document_answer(document, &query, NULL, error);
     if (!g_error_matches(*error, HL_ERROR, HL_ERROR_USAGE) && !query.comparison)
         g_prefix_error(error, _("Cannot open “%s”: "), cli->operands[0]);
     return snapshot;
+}
+
+HlSnapshot *cli_open_document(const Cli *cli, HlDocument **document, GError **error)
+{
+    watch_memory(cli->operands[0]);
+    Meter meter = { *document = make_document(cli, error)};
+    if (!*document)
+        return NULL;
+    meter_start(&meter);
+    HlSnapshot *snapshot = read_and_answer(cli, *document, error);
+    meter_stop(&meter);
+    return snapshot;
+}
+
+HlSnapshot *cli_open_trace(const Cli *cli, GError **error)
+{
+    g_autoptr(HlDocument) document = NULL;
+    return cli->served ? ask_served_trace(cli, error) : cli_open_document(cli, &document, error);
 }
 
 char *cli_spell_note(const HlNote *note)

@@ -29,7 +29,7 @@ static void draw(HlView *view)
 
 static void make_table(HlView *view)
 {
-    if (!hl_view_get_part(view)->view->make_table)
+    if (!hl_view_get_component(view)->view->make_table)
         return;
     g_autoptr(HlTable) table = hl_view_make_table(view);
     if (!table)
@@ -72,7 +72,7 @@ static GStrv list_values(const HlOption *option, HlSnapshot *snapshot)
 
 static void try_options(HlView *view)
 {
-    g_autoptr(GArray) options = hl_view_type_list_options(hl_view_get_part(view)->view);
+    g_autoptr(GArray) options = hl_component_list_options(hl_view_get_component(view));
     for (guint i = 0; i < options->len; i++) {
         const HlOption *option = &g_array_index(options, HlOption, i);
         trial_step(_("listing the values of --%s"), option->key);
@@ -111,7 +111,7 @@ static void try_input(HlView *view)
         hl_view_get_focus(view);
         draw(view);
     }
-    g_autoptr(GArray) actions = hl_view_type_list_actions(hl_view_get_part(view)->view);
+    g_autoptr(GArray) actions = hl_view_type_list_actions(hl_view_get_component(view)->view);
     for (guint i = 0; i < actions->len; i++) {
         trial_step(_("running the action “%s”"), g_array_index(actions, HlAction, i).id);
         hl_view_activate(view, g_array_index(actions, HlAction, i).id);
@@ -156,7 +156,7 @@ static void try_changes(HlView *view)
     look(view);
 }
 
-void trial_run_view(const HlPart *part, HlSnapshot *snapshot)
+void trial_run_view(const HlComponent *part, HlSnapshot *snapshot)
 {
     g_autoptr(HlAnalysis) analysis = hl_analysis_new(snapshot);
     HlView *view = hl_view_new(part, analysis, NULL, NULL);

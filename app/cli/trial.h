@@ -22,4 +22,4 @@ HlSnapshot *trial_make_snapshot(HlSymbolizer *symbolizer);
 
 /* --- trial-view.c --- */
 
-void trial_run_view(const HlPart *part, HlSnapshot *snapshot);
+void trial_run_view(const HlComponent *part, HlSnapshot *snapshot);

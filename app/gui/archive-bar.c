@@ -18,7 +18,8 @@ GtkWidget *gui_archive_bar_new(const HlProfile *profile)
     g_autofree char *name = gui_clip_text(hl_profile_get_member(profile), 80);
     g_autofree char *text =
         g_strdup_printf(_("This is “%s”, one of %u traces in the archive."), name, others->len + 1);
-    g_object_set(gui_add_label(bar, text, NULL), "hexpand", TRUE, "wrap", TRUE, NULL);
+    g_object_set(gui_add_label(bar, text, NULL), "hexpand", TRUE, "wrap", TRUE, "wrap-mode",
+                 PANGO_WRAP_WORD_CHAR, NULL);
     g_autoptr(GMenu) menu = g_menu_new();
     for (guint i = 0; i < others->len; i++) {
         g_autofree char *label = gui_clip_text(others->pdata[i], 80);

@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     GuiPart part;
-    HlSymbolizer *symbolizer;
+    HlDocument *document;
     GArray *kept;
     HlModuleId locating;
     GtkWidget *tabs;
@@ -211,8 +211,7 @@ static void follow_layout(GtkWidget *bar, GParamSpec *property, GAction *layout)
 static void on_located(GtkWidget *bar, const char *path)
 {
     CodeBar *self = gui_part_get(bar);
-    hl_symbolizer_locate(self->symbolizer, self->locating, path);
-    hl_analysis_load_symbols(self->part.analysis, self->symbolizer);
+    hl_document_locate(self->document, self->locating, path);
 }
 
 static void on_request(GtkWidget *bar, HlView *view, const HlRequest *request)
@@ -239,12 +238,12 @@ static void on_request(GtkWidget *bar, HlView *view, const HlRequest *request)
 static void clear(void *data)
 {
     CodeBar *self = data;
-    hl_symbolizer_unref(self->symbolizer);
+    g_object_unref(self->document);
     g_array_unref(self->kept);
     g_array_unref(self->thread_ids);
 }
 
-GtkWidget *gui_code_bar_new(HlAnalysis *analysis, HlSymbolizer *symbolizer, GActionMap *actions)
+GtkWidget *gui_code_bar_new(HlAnalysis *analysis, HlDocument *document, GActionMap *actions)
 {
     static const GActionEntry entries[] = {{"show-code", show_code, "b"},
                                            {"show-function", show_function, "u"},
@@ -252,7 +251,7 @@ GtkWidget *gui_code_bar_new(HlAnalysis *analysis, HlSymbolizer *symbolizer, GAct
     GtkWidget *bar = gui_add_box(NULL, GTK_ORIENTATION_HORIZONTAL, 4, "filter-bar view-controls");
     CodeBar *self = gui_part_attach(bar, sizeof *self, analysis, refresh);
     self->part.clear = clear;
-    self->symbolizer = hl_symbolizer_ref(symbolizer);
+    self->document = g_object_ref(document);
     self->kept = g_array_new(FALSE, FALSE, sizeof(Kept));
     g_array_set_clear_func(self->kept, kept_clear);
     self->thread_ids = g_array_new(FALSE, FALSE, sizeof(HlThreadId));

@@ -1,8 +1,6 @@
 /* The bar of a comparison: its two sides, their totals, and how they are scaled. */
 #include "gui.h"
 
-#include <hotloupe-host/load.h>
-
 enum {
     NAME_CHARS = 48
 };
@@ -16,7 +14,7 @@ typedef struct {
     GtkWidget *change;
     GtkWidget *loading_box;
     GtkWidget *scale;
-    GCancellable *loading; /* or NULL */
+    HlDocument *document; /* the window's */
     bool is_refreshing;
 } CompareBar;
 
@@ -30,99 +28,12 @@ static const HlProfile *get_profile(const CompareBar *self)
     return hl_snapshot_get_profile(hl_analysis_get_snapshot(self->part.analysis));
 }
 
-/* The index of the step that keeps the slowest frames, or the filter's length. */
-static guint find_slowest_step(const GPtrArray *filter)
-{
-    guint index = 0;
-    while (index < filter->len && ((HlStep *)filter->pdata[index])->kind != HL_STEP_SLOWEST)
-        index++;
-    return index;
-}
-
-/* NULL stops comparing. The step that came with a comparison of frames goes with it. */
-static void compare(CompareBar *self, const HlComparison *wanted)
-{
-    HlAnalysis *analysis = self->part.analysis;
-    const GPtrArray *filter = hl_analysis_get_query(analysis)->filter;
-    if (get_comparison(self) && get_comparison(self)->kind == HL_BASELINE_TYPICAL &&
-        !(wanted && wanted->kind == HL_BASELINE_TYPICAL) &&
-        find_slowest_step(filter) < filter->len) {
-        g_autoptr(GPtrArray) without = hl_filter_replace(filter, find_slowest_step(filter), NULL);
-        hl_analysis_set_filter(analysis, without);
-    }
-    g_autoptr(HlComparison) comparison = wanted ? hl_comparison_new(wanted) : NULL;
-    hl_analysis_set_comparison(analysis, comparison);
-}
-
 static void show_layout(CompareBar *self)
 {
     gtk_widget_activate_action(self->part.widget, "trace.layout", "s", "compare");
 }
 
 /* --- Other files --- */
-
-typedef struct {
-    GStrv paths;
-    GStrv folders;
-    GPtrArray *servers;
-    bool is_after;
-    GPtrArray *runs;
-} Loading;
-
-static void loading_free(void *data)
-{
-    Loading *loading = data;
-    g_strfreev(loading->paths);
-    g_strfreev(loading->folders);
-    g_ptr_array_unref(loading->servers);
-    g_ptr_array_unref(loading->runs);
-    g_free(loading);
-}
-
-static void load_in_thread(GTask *task, void *widget, void *data, GCancellable *cancellable)
-{
-    const Loading *loading = data;
-    HlLoadOptions options = {.folders = (const char *const *)loading->folders};
-    GError *error = NULL;
-    for (char **path = loading->paths; *path && !error; path++) {
-        g_autoptr(HlProfile) profile =
-            hl_load_profile_with(gui_get_registry(), *path, &options, NULL, cancellable, &error);
-        g_autoptr(HlSymbolizer) symbolizer =
-            profile ? hl_symbolizer_new(profile, gui_get_registry(), options.folders, true) : NULL;
-        if (symbolizer)
-            g_ptr_array_add(loading->runs,
-                            hl_symbolizer_name_run(symbolizer, loading->servers, cancellable));
-    }
-    if (error)
-        g_task_return_error(task, error);
-    else
-        g_task_return_boolean(task, TRUE);
-}
-
-static void stop_loading(CompareBar *self)
-{
-    g_cancellable_cancel(self->loading);
-    g_clear_object(&self->loading);
-}
-
-static void on_loaded(GObject *source, GAsyncResult *result, void *data)
-{
-    CompareBar *self = data;
-    g_autoptr(GError) error = NULL;
-    if (!g_task_propagate_boolean(G_TASK(result), &error) &&
-        g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-        return; /* and the bar may be gone */
-    const Loading *loading = g_task_get_task_data(G_TASK(result));
-    const HlComparison *old = get_comparison(self);
-    HlComparison wanted = old && old->kind == HL_BASELINE_FILES ? *old : (HlComparison){0};
-    *(loading->is_after ? &wanted.after : &wanted.before) = loading->runs;
-    stop_loading(self);
-    gui_part_queue_refresh(&self->part, 0);
-    if (error)
-        gui_alert(self->part.widget, _("The Trace Did Not Open"), error->message);
-    else if (wanted.before)
-        compare(self, &wanted);
-}
 
 static void load(CompareBar *self, const char *const *paths, bool is_after)
 {
@@ -131,14 +42,7 @@ static void load(CompareBar *self, const char *const *paths, bool is_after)
         gui_toast(self->part.widget, text);
         return;
     }
-    Loading loading = {g_strdupv((GStrv)paths), gui_list_symbol_folders(),
-                       gui_servers_list_allowed(), is_after, hl_runs_new()};
-    stop_loading(self);
-    self->loading = g_cancellable_new();
-    g_autoptr(GTask) task = g_task_new(NULL, self->loading, on_loaded, self);
-    g_task_set_task_data(task, g_memdup2(&loading, sizeof loading), loading_free);
-    g_task_run_in_thread(task, load_in_thread);
-    gui_part_queue_refresh(&self->part, 0);
+    hl_document_compare_files(self->document, paths, !is_after);
     show_layout(self);
 }
 
@@ -169,18 +73,14 @@ static void compare_range(GSimpleAction *action, GVariant *parameter, void *data
     CompareBar *self = data;
     HlTimeRange range = hl_analysis_get_selected_range(self->part.analysis);
     hl_analysis_select_range(self->part.analysis, (HlTimeRange){0, 0}, false);
-    compare(self, &(HlComparison){HL_BASELINE_RANGE, HL_SCALE_RATE, range});
+    hl_analysis_compare(self->part.analysis,
+                        &(HlComparison){HL_BASELINE_RANGE, HL_SCALE_RATE, range});
     show_layout(self);
 }
 
 static void compare_frames_of(CompareBar *self, const char *marker)
 {
-    const GPtrArray *filter = hl_analysis_get_query(self->part.analysis)->filter;
-    g_autoptr(GPtrArray) slowest =
-        hl_filter_replace(filter, find_slowest_step(filter),
-                          &(HlStep){sizeof(HlStep), HL_STEP_SLOWEST, .pattern = marker});
-    hl_analysis_set_filter(self->part.analysis, slowest);
-    compare(self, &(HlComparison){HL_BASELINE_TYPICAL, HL_SCALE_RATE});
+    hl_analysis_compare_frames(self->part.analysis, marker);
     show_layout(self);
 }
 
@@ -203,14 +103,14 @@ static void on_request(GtkWidget *bar, HlView *view, const HlRequest *request)
 
 static void stop_comparing(GSimpleAction *action, GVariant *parameter, void *data)
 {
-    stop_loading(data);
-    compare(data, NULL);
+    CompareBar *self = data;
+    hl_document_cancel_runs(self->document);
+    hl_analysis_compare(self->part.analysis, NULL);
 }
 
 static void cancel_loading(CompareBar *self)
 {
-    stop_loading(self);
-    gui_part_queue_refresh(&self->part, 0);
+    hl_document_cancel_runs(self->document);
 }
 
 static void on_scale_picked(CompareBar *self)
@@ -219,7 +119,7 @@ static void on_scale_picked(CompareBar *self)
         return;
     HlComparison wanted = *get_comparison(self);
     wanted.scale = gtk_drop_down_get_selected(GTK_DROP_DOWN(self->scale));
-    compare(self, &wanted);
+    hl_analysis_compare(self->part.analysis, &wanted);
 }
 
 /* --- Showing --- */
@@ -271,10 +171,6 @@ static void refresh(void *data, HlChanges changes)
 {
     CompareBar *self = data;
     const HlSnapshot *snapshot = hl_analysis_get_snapshot(self->part.analysis);
-    const GPtrArray *filter = hl_analysis_get_query(self->part.analysis)->filter;
-    if (get_comparison(self) && get_comparison(self)->kind == HL_BASELINE_TYPICAL &&
-        find_slowest_step(filter) == filter->len)
-        compare(self, NULL);
     const HlComparison *comparison = get_comparison(self);
     const HlComparison *shown = hl_snapshot_get_query(snapshot)->comparison;
     bool has_files = shown && shown->kind == HL_BASELINE_FILES;
@@ -294,11 +190,11 @@ static void refresh(void *data, HlChanges changes)
         gtk_drop_down_set_selected(GTK_DROP_DOWN(self->scale), comparison->scale);
     self->is_refreshing = false;
     gtk_widget_set_visible(self->while_comparing, shown != NULL);
-    gtk_widget_set_visible(self->loading_box, self->loading != NULL);
+    gtk_widget_set_visible(self->loading_box, hl_document_is_reading_runs(self->document));
     g_autoptr(GVariant) layout =
         g_action_get_state(g_action_map_lookup_action(self->actions, "layout"));
     gtk_widget_set_visible(self->part.widget,
-                           shown || self->loading ||
+                           shown || hl_document_is_reading_runs(self->document) ||
                                g_str_equal(g_variant_get_string(layout, NULL), "compare"));
 }
 
@@ -357,8 +253,9 @@ static void add_controls(CompareBar *self)
     gui_add_icon_button(box, "window-close-symbolic", _("Stop Comparing"), "trace.stop-comparing");
 }
 
-GtkWidget *gui_compare_bar_new(HlAnalysis *analysis, GActionMap *actions)
+GtkWidget *gui_compare_bar_new(HlDocument *document, GActionMap *actions)
 {
+    HlAnalysis *analysis = hl_document_get_analysis(document);
     static const GActionEntry entries[] = {{"compare-files", choose_baseline},
                                            {"compare-more-runs", choose_runs},
                                            {"compare-range", compare_range},
@@ -367,10 +264,12 @@ GtkWidget *gui_compare_bar_new(HlAnalysis *analysis, GActionMap *actions)
     GtkWidget *bar = gui_add_box(NULL, GTK_ORIENTATION_HORIZONTAL, 8, "compare-bar");
     CompareBar *self = gui_part_attach(bar, sizeof *self, analysis, refresh);
     self->actions = actions;
+    self->document = document;
     g_action_map_add_action_entries(actions, entries, G_N_ELEMENTS(entries), self);
     add_controls(self);
     gtk_widget_set_visible(bar, FALSE);
-    g_signal_connect_swapped(bar, "destroy", G_CALLBACK(stop_loading), self);
+    g_signal_connect_object(document, "notify::is-reading-runs", G_CALLBACK(follow_layout), bar,
+                            G_CONNECT_SWAPPED);
     g_signal_connect_object(g_action_map_lookup_action(actions, "layout"), "notify::state",
                             G_CALLBACK(follow_layout), bar, G_CONNECT_SWAPPED);
     g_signal_connect_object(analysis, "request", G_CALLBACK(on_request), bar, G_CONNECT_SWAPPED);

@@ -114,20 +114,21 @@ void gui_export(GtkWidget *widget, const HlSnapshot *snapshot, const GuiExport *
 /* --- Profiles --- */
 
 typedef struct {
-    const HlExporter *exporter;
+    const HlComponent *exporter;
     HlSnapshot *snapshot;
 } Conversion;
 
 static bool write_profile(GOutputStream *stream, void *data, GError **error)
 {
     const Conversion *conversion = data;
-    return conversion->exporter->write(conversion->snapshot, stream, NULL, error);
+    return hl_component_export(conversion->exporter, conversion->snapshot, NULL, stream, NULL,
+                               error);
 }
 
 static char *describe_losses(void *data)
 {
     const Conversion *conversion = data;
-    return hl_snapshot_describe_export_losses(conversion->snapshot, conversion->exporter);
+    return hl_snapshot_describe_export_losses(conversion->snapshot, conversion->exporter->exporter);
 }
 
 static void conversion_free(void *data)
@@ -138,13 +139,14 @@ static void conversion_free(void *data)
 
 void gui_export_profile(GtkWidget *widget, HlSnapshot *snapshot, const char *exporter_id)
 {
-    const HlPart *part = hl_registry_find(gui_get_registry(), HL_PART_EXPORTER, exporter_id);
+    const HlComponent *part =
+        hl_registry_find(gui_get_registry(), HL_COMPONENT_EXPORTER, exporter_id);
     if (!part) /* switched off since its menu opened */
         return;
     const HlExporter *exporter = part->exporter;
     const char *ending =
         exporter->patterns && exporter->patterns[0] ? strchr(exporter->patterns[0], '.') : NULL;
-    Conversion conversion = {exporter, hl_snapshot_ref(snapshot)};
+    Conversion conversion = {part, hl_snapshot_ref(snapshot)};
     gui_export(widget, snapshot,
                &(GuiExport){_("Export Profile"), ending ? ending : "", write_profile,
                             g_memdup2(&conversion, sizeof conversion), conversion_free,
@@ -153,10 +155,10 @@ void gui_export_profile(GtkWidget *widget, HlSnapshot *snapshot, const char *exp
 
 void gui_export_fill_menu(GMenu *menu)
 {
-    const GPtrArray *parts = hl_registry_get_parts(gui_get_registry(), HL_PART_EXPORTER);
+    const GPtrArray *parts = hl_registry_get_components(gui_get_registry(), HL_COMPONENT_EXPORTER);
     g_menu_remove_all(menu);
     for (guint i = 0; i < parts->len; i++) {
-        const HlPart *part = parts->pdata[i];
+        const HlComponent *part = parts->pdata[i];
         g_autofree char *label =
             g_strconcat(hl_plugin_translate(part->plugin, part->exporter->name), "…", NULL);
         if (!g_str_equal(part->id, HL_SAVED_FORMAT)) /* which has Save */

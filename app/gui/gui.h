@@ -4,6 +4,7 @@
 
 #include <adwaita.h>
 #include <glib/gi18n.h>
+#include <hotloupe-host/document.h>
 #include <hotloupe-host/files.h>
 #include <hotloupe-host/view.h>
 #include <hotloupe/format.h>
@@ -123,14 +124,17 @@ GuiConsent gui_server_get_consent(const char *label);
 void gui_server_set_consent(const char *label, bool is_allowed);
 GStrv gui_list_symbol_folders(void);
 
-/* Asks for consent when a server could help, and keeps the analysis in step with the settings. */
-GtkWidget *gui_server_bar_new(HlAnalysis *analysis, HlSymbolizer *symbolizer);
+/* A document that follows the settings. */
+HlDocument *gui_document_new(void);
+
+/* Asks for consent when a server could help. */
+GtkWidget *gui_server_bar_new(HlAnalysis *analysis);
 
 /* An unseen widget that locates source files and opens them in an editor when a view asks. */
-GtkWidget *gui_source_requests_new(HlAnalysis *analysis, HlSymbolizer *symbolizer);
+GtkWidget *gui_source_requests_new(HlAnalysis *analysis);
 
 void gui_preferences_show(GtkWindow *parent);
-void gui_modules_show(GtkWidget *workspace, HlAnalysis *analysis, HlSymbolizer *symbolizer);
+void gui_modules_show(GtkWidget *workspace, HlAnalysis *analysis, HlDocument *document);
 
 /* --- record-dialog.c: the action "win.record" --- */
 
@@ -140,13 +144,16 @@ void gui_record_show(GtkWidget *window, const char *action, GVariant *parameter)
 
 void gui_recent_add(const char *path, const char *summary);
 
+/* The busiest process, the length and the number of samples, as far as the trace has them. */
+char *gui_summarize_trace(const HlSnapshot *snapshot);
+
 /* Both are NULL when there are no recent traces. */
 GtkWidget *gui_recent_list_new(void);
 GMenuModel *gui_recent_menu_new(void);
 
 /* --- workspace.c: everything under the header bar --- */
 
-GtkWidget *gui_workspace_new(HlAnalysis *analysis, HlSymbolizer *symbolizer);
+GtkWidget *gui_workspace_new(HlAnalysis *analysis, HlDocument *document);
 
 /* The buttons for the header bar, and the actions that go by the prefix "trace". */
 GtkWidget *gui_workspace_get_tools(GtkWidget *workspace);
@@ -158,7 +165,7 @@ GtkWidget *gui_workspace_get_notes(GtkWidget *workspace);
 GtkWidget *gui_archive_bar_new(const HlProfile *profile);
 
 /* Adds the actions that start and stop a comparison. */
-GtkWidget *gui_compare_bar_new(HlAnalysis *analysis, GActionMap *actions);
+GtkWidget *gui_compare_bar_new(HlDocument *document, GActionMap *actions);
 
 GtkWidget *gui_filter_bar_new(HlAnalysis *analysis);
 void gui_filter_bar_add_step(GtkWidget *bar);
@@ -168,11 +175,11 @@ char *gui_describe_effect(const HlSnapshot *snapshot, guint index);
 
 /* Adds the actions "show-code", "show-function" and "close-function" beside those of the layouts.
  */
-GtkWidget *gui_code_bar_new(HlAnalysis *analysis, HlSymbolizer *symbolizer, GActionMap *actions);
+GtkWidget *gui_code_bar_new(HlAnalysis *analysis, HlDocument *document, GActionMap *actions);
 
 GtkWidget *gui_search_bar_new(HlAnalysis *analysis);
 void gui_search_bar_start(GtkWidget *bar, const char *text);
-GtkWidget *gui_status_bar_new(HlAnalysis *analysis, HlSymbolizer *symbolizer);
+GtkWidget *gui_status_bar_new(HlAnalysis *analysis, HlDocument *document);
 GtkWidget *gui_metric_picker_new(HlAnalysis *analysis);
 GtkWidget *gui_process_picker_new(HlAnalysis *analysis);
 GtkWidget *gui_quality_button_new(HlAnalysis *analysis);
@@ -196,7 +203,7 @@ GtkWidget *gui_layouts_get_switcher(GtkWidget *layouts);
 G_DECLARE_FINAL_TYPE(GuiViewWidget, gui_view_widget, GUI, VIEW_WIDGET, GtkWidget)
 
 /* Emits "changed" when the view's status, legend or busy state may be new. */
-GtkWidget *gui_view_widget_new(const HlPart *part, HlAnalysis *analysis);
+GtkWidget *gui_view_widget_new(const HlComponent *part, HlAnalysis *analysis);
 HlView *gui_view_widget_get_view(GuiViewWidget *self);
 
 /* The view's legend, status, options and buttons, for its pane's header. */
@@ -246,7 +253,7 @@ char *gui_view_dup_speech(HlView *view);
 /* --- help.c and markdown.c --- */
 
 /* Shows the view's page, or with NULL the first. */
-void gui_help_show(GtkApplication *application, const HlPart *view);
+void gui_help_show(GtkApplication *application, const HlComponent *view);
 
 /* `follow_link` is a swapped handler of GtkLabel's "activate-link". */
 GtkWidget *gui_markdown_new(const char *markdown, GCallback follow_link, void *data);

@@ -46,7 +46,7 @@ static char *read_page(const char *page, GError **error)
 
 static char *dup_view_page(const char *id)
 {
-    const HlPart *part = hl_registry_find(gui_get_registry(), HL_PART_VIEW, id);
+    const HlComponent *part = hl_registry_find(gui_get_registry(), HL_COMPONENT_VIEW, id);
     if (!part)
         return g_strdup(_("This view is no longer installed."));
     const HlViewType *type = part->view;
@@ -201,7 +201,7 @@ static void open_window(GtkApplication *application)
 }
 
 /* A bundled view has the heading in the manual whose anchor is its id. */
-static char *find_place(const HlPart *view)
+static char *find_place(const HlComponent *view)
 {
     static const char *const of_views[] = {"views.md", "code.md", "time.md", "comparing.md"};
     for (size_t i = 0; !view->suspect && i < G_N_ELEMENTS(of_views); i++) {
@@ -215,7 +215,7 @@ static char *find_place(const HlPart *view)
     return g_strconcat(VIEW_PREFIX, view->id, NULL);
 }
 
-void gui_help_show(GtkApplication *application, const HlPart *view)
+void gui_help_show(GtkApplication *application, const HlComponent *view)
 {
     if (!help)
         open_window(application);

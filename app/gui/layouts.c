@@ -68,7 +68,7 @@ typedef struct {
 
 static bool is_installed(const char *view)
 {
-    return hl_registry_find(gui_get_registry(), HL_PART_VIEW, view) != NULL;
+    return hl_registry_find(gui_get_registry(), HL_COMPONENT_VIEW, view) != NULL;
 }
 
 static bool is_offered(const Preset *preset)
@@ -145,8 +145,8 @@ static void fit_to_plugins(GuiBoard *board)
     g_autoptr(GPtrArray) tabs = gui_layout_list_tabs(board->layout);
     for (guint i = 0; i < tabs->len; i++) {
         GuiTab *tab = tabs->pdata[i];
-        if (tab->widget && hl_view_get_part(gui_view_widget_get_view(tab->widget)) !=
-                               hl_registry_find(gui_get_registry(), HL_PART_VIEW, tab->view))
+        if (tab->widget && hl_view_get_component(gui_view_widget_get_view(tab->widget)) !=
+                               hl_registry_find(gui_get_registry(), HL_COMPONENT_VIEW, tab->view))
             gui_tab_stop(tab);
         if (!tab->widget)
             tab->is_shown = has_something_to_show(tab, hl_snapshot_get_profile(snapshot));

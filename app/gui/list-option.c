@@ -115,7 +115,7 @@ static void remove_row(Control *self, GtkWidget *widget)
     GtkListBoxRow *row = get_row(widget);
     const char *name = g_object_get_data(G_OBJECT(row), "saved-as");
     if (name) {
-        gui_presets_store(hl_view_get_part(get_view(self))->id, self->option.key, name, NULL);
+        gui_presets_store(hl_view_get_component(get_view(self))->id, self->option.key, name, NULL);
         refill(self, PRESETS, gtk_list_box_row_get_index(row));
     } else {
         move_item(self, gtk_list_box_row_get_index(row), -1);
@@ -149,7 +149,7 @@ static void save_preset(Control *self)
 {
     g_autofree char *name = g_strstrip(g_strdup(gtk_editable_get_text(GTK_EDITABLE(self->name))));
     g_autofree char *summary = describe(self, get_value(self));
-    gui_presets_store(hl_view_get_part(get_view(self))->id, self->option.key,
+    gui_presets_store(hl_view_get_component(get_view(self))->id, self->option.key,
                       *name ? name : summary, get_value(self));
     gtk_editable_set_text(GTK_EDITABLE(self->name), "");
     refill(self, PRESETS, G_MAXINT);
@@ -212,7 +212,7 @@ static void fill_presets(Control *self)
     g_autoptr(HlChoices) presets =
         hl_option_list_choices(&lister, hl_view_get_snapshot(get_view(self)));
     guint n_built_in = presets->values->len;
-    gui_presets_append(presets, hl_view_get_part(get_view(self))->id, self->option.key);
+    gui_presets_append(presets, hl_view_get_component(get_view(self))->id, self->option.key);
     for (guint i = 0; i < presets->values->len; i++) {
         const char *value = presets->values->pdata[i];
         GtkWidget *box = add_row(self, PRESETS, presets->labels->pdata[i], value);

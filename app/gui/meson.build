@@ -21,7 +21,6 @@ hotloupe_gui = executable(
   'help.c',
   'layouts.c',
   'list-option.c',
-  'load.c',
   'main.c',
   'markdown.c',
   'metric-picker.c',

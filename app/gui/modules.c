@@ -9,7 +9,7 @@ enum {
 
 typedef struct {
     GuiPart part;
-    HlSymbolizer *symbolizer;
+    HlDocument *document;
     GtkWidget *search;
     GListStore *names; /* the rows before the search */
     GArray *modules;   /* HlRankedModule, for each of them */
@@ -55,8 +55,7 @@ static void add_state_icon(GtkWidget *box, HlSymbolState state)
 static void on_located(GtkWidget *window, const char *path)
 {
     Modules *self = gui_part_get(window);
-    hl_symbolizer_locate(self->symbolizer, self->locating, path);
-    hl_analysis_load_symbols(self->part.analysis, self->symbolizer);
+    hl_document_locate(self->document, self->locating, path);
 }
 
 static void locate(Modules *self)
@@ -228,10 +227,10 @@ static void clear(void *data)
     g_signal_handlers_disconnect_by_data(self->selection, self);
     g_object_unref(self->selection);
     g_clear_pointer(&self->modules, g_array_unref);
-    hl_symbolizer_unref(self->symbolizer);
+    g_object_unref(self->document);
 }
 
-void gui_modules_show(GtkWidget *workspace, HlAnalysis *analysis, HlSymbolizer *symbolizer)
+void gui_modules_show(GtkWidget *workspace, HlAnalysis *analysis, HlDocument *document)
 {
     GtkWidget *box = gui_add_box(NULL, GTK_ORIENTATION_VERTICAL, 0, NULL);
     GtkWidget *window =
@@ -240,7 +239,7 @@ void gui_modules_show(GtkWidget *workspace, HlAnalysis *analysis, HlSymbolizer *
                      "default-width", 940, "default-height", 560, NULL);
     Modules *self = gui_part_attach(window, sizeof *self, analysis, refresh);
     self->part.clear = clear;
-    self->symbolizer = hl_symbolizer_ref(symbolizer);
+    self->document = g_object_ref(document);
     self->shown = HL_NONE;
     self->details = ADW_BIN(adw_bin_new());
     gtk_box_append(GTK_BOX(box), adw_header_bar_new());

@@ -15,9 +15,9 @@ static void add_filters(GtkWidget *window, GtkFileChooser *chooser)
     g_autoptr(GtkFileFilter) all = g_object_new(GTK_TYPE_FILE_FILTER, "name", _("All Files"), NULL);
     gtk_file_filter_add_pattern(all, "*");
     gtk_file_chooser_add_filter(chooser, all);
-    const GPtrArray *parts = hl_registry_get_parts(gui_get_registry(), HL_PART_IMPORTER);
+    const GPtrArray *parts = hl_registry_get_components(gui_get_registry(), HL_COMPONENT_IMPORTER);
     for (guint i = 0; i < parts->len; i++) {
-        const HlPart *part = parts->pdata[i];
+        const HlComponent *part = parts->pdata[i];
         g_autoptr(GtkFileFilter) filter =
             g_object_new(GTK_TYPE_FILE_FILTER, "name",
                          hl_plugin_translate(part->plugin, part->importer->name), NULL);

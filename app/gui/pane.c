@@ -40,7 +40,8 @@ static void open_view(GSimpleAction *action, GVariant *parameter, void *data)
 {
     Pane *self = data;
     const char *id = g_variant_get_string(parameter, NULL);
-    if (!hl_registry_find(gui_get_registry(), HL_PART_VIEW, id)) /* gone since the menu opened */
+    if (!hl_registry_find(gui_get_registry(), HL_COMPONENT_VIEW,
+                          id)) /* gone since the menu opened */
         return;
     for (guint i = 0; i < self->node->tabs->len; i++) {
         GuiTab *tab = self->node->tabs->pdata[i];
@@ -135,15 +136,15 @@ static void show_help(GSimpleAction *action, GVariant *parameter, void *data)
 {
     const GuiTab *front = gui_node_get_front(((Pane *)data)->node);
     gui_help_show(GTK_APPLICATION(g_application_get_default()),
-                  front ? hl_view_get_part(gui_view_widget_get_view(front->widget)) : NULL);
+                  front ? hl_view_get_component(gui_view_widget_get_view(front->widget)) : NULL);
 }
 
 static GMenu *views_menu_new(void)
 {
     GMenu *menu = g_menu_new();
-    const GPtrArray *parts = hl_registry_get_parts(gui_get_registry(), HL_PART_VIEW);
+    const GPtrArray *parts = hl_registry_get_components(gui_get_registry(), HL_COMPONENT_VIEW);
     for (guint i = 0; i < parts->len; i++) {
-        const HlPart *part = parts->pdata[i];
+        const HlComponent *part = parts->pdata[i];
         gui_menu_append(menu, hl_plugin_translate(part->plugin, part->view->name), "pane.open-view",
                         g_variant_new_string(part->id));
     }

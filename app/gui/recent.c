@@ -130,3 +130,34 @@ GMenuModel *gui_recent_menu_new(void)
     }
     return G_MENU_MODEL(menu);
 }
+
+char *gui_summarize_trace(const HlSnapshot *snapshot)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    g_autoptr(GArray) ranked = hl_snapshot_rank_tasks(snapshot, HL_STEP_PROCESSES);
+    g_autoptr(GStrvBuilder) parts = g_strv_builder_new();
+    const char *busiest =
+        ranked->len
+            ? hl_profile_get_process(profile, g_array_index(ranked, HlRankedTask, 0).id)->name
+            : "";
+    g_autofree char *name = gui_clip_text(busiest, 40);
+    if (*name)
+        g_strv_builder_add(parts, name);
+
+    bool has_times = hl_profile_get_duration(profile) > 0;
+    if (has_times)
+        g_strv_builder_add(
+            parts, hl_format_weight(HL_UNIT_NANOSECONDS, hl_profile_get_duration(profile)).text);
+    uint32_t count = hl_snapshot_get_metric(snapshot)->count;
+    bool has_only_markers = count == 0 && hl_profile_count_markers(profile) > 0;
+    count = has_only_markers ? hl_profile_count_markers(profile) : count;
+    g_autofree char *samples = g_strdup_printf(
+        has_only_markers                 ? ngettext("%s marker", "%s markers", count)
+        : hl_profile_is_program(profile) ? ngettext("%s function", "%s functions", count)
+        : has_times                      ? ngettext("%s sample", "%s samples", count)
+                                         : ngettext("%s stack", "%s stacks", count),
+        hl_format_count(count).text);
+    g_strv_builder_add(parts, samples);
+    g_auto(GStrv) list = g_strv_builder_end(parts);
+    return g_strjoinv(" · ", list);
+}

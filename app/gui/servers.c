@@ -72,7 +72,6 @@ GPtrArray *gui_servers_list_allowed(void)
 
 typedef struct {
     GuiPart part;
-    HlSymbolizer *symbolizer;
     GtkWidget *question;
     GPtrArray *asked; /* the servers that the question names */
 } ServerBar;
@@ -111,20 +110,50 @@ static void refresh(void *data, HlChanges changes)
     gtk_revealer_set_reveal_child(GTK_REVEALER(self->part.widget), self->asked->len > 0);
 }
 
-static void apply_servers(GtkWidget *bar)
+static void follow_settings(GtkWidget *bar)
 {
-    ServerBar *self = gui_part_get(bar);
-    g_autoptr(GPtrArray) allowed = gui_servers_list_allowed();
-    hl_analysis_set_servers(self->part.analysis, allowed);
-    gui_part_queue_refresh(&self->part, HL_CHANGE_SAMPLES);
+    gui_part_queue_refresh(gui_part_get(bar), HL_CHANGE_SAMPLES);
 }
 
-static void apply_folders(GtkWidget *bar)
+static void apply_servers(HlDocument *document)
 {
-    ServerBar *self = gui_part_get(bar);
+    g_autoptr(GPtrArray) allowed = gui_servers_list_allowed();
+    hl_document_set_servers(document, allowed);
+}
+
+static void apply_folders(HlDocument *document)
+{
     g_auto(GStrv) folders = gui_list_symbol_folders();
-    hl_symbolizer_set_folders(self->symbolizer, (const char *const *)folders);
-    hl_analysis_load_symbols(self->part.analysis, self->symbolizer);
+    hl_document_set_folders(document, (const char *const *)folders);
+}
+
+static void apply_source_map(HlDocument *document)
+{
+    g_autoptr(GVariant) map = g_settings_get_value(gui_get_settings(), "source-map");
+    hl_document_set_source_map(document, map);
+}
+
+HlDocument *gui_document_new(void)
+{
+    /* Views look for their source again with each new map, so new servers bring one too. */
+    static const struct {
+        const char *signal;
+        void (*apply)(HlDocument *document);
+    } keys[] = {
+        {"changed::symbol-folders", apply_folders},
+        {"changed::symbol-servers", apply_servers},
+        {"changed::server-consent", apply_servers},
+        {"changed::source-map", apply_source_map},
+        {"changed::symbol-servers", apply_source_map},
+        {"changed::server-consent", apply_source_map},
+    };
+    HlDocument *document = hl_document_new(gui_get_registry(), 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        keys[i].apply(document);
+        g_signal_connect_object(gui_get_settings(), keys[i].signal, G_CALLBACK(keys[i].apply),
+                                document, G_CONNECT_SWAPPED);
+    }
+    return document;
 }
 
 GStrv gui_list_symbol_folders(void)
@@ -154,16 +183,14 @@ static void clear(void *data)
 {
     ServerBar *self = data;
     g_clear_pointer(&self->asked, g_ptr_array_unref);
-    hl_symbolizer_unref(self->symbolizer);
 }
 
-GtkWidget *gui_server_bar_new(HlAnalysis *analysis, HlSymbolizer *symbolizer)
+GtkWidget *gui_server_bar_new(HlAnalysis *analysis)
 {
     GtkWidget *box = gui_add_box(NULL, GTK_ORIENTATION_HORIZONTAL, 6, "server-bar");
     GtkWidget *bar = g_object_new(GTK_TYPE_REVEALER, "child", box, NULL);
     ServerBar *self = gui_part_attach(bar, sizeof *self, analysis, refresh);
     self->part.clear = clear;
-    self->symbolizer = hl_symbolizer_ref(symbolizer);
     self->question = gui_add_label(box, "", NULL);
     g_object_set(self->question, "hexpand", TRUE, "wrap", TRUE, NULL);
     gui_add_button(box, _("D_on’t Download"), G_CALLBACK(refuse), self);
@@ -171,12 +198,10 @@ GtkWidget *gui_server_bar_new(HlAnalysis *analysis, HlSymbolizer *symbolizer)
                              "suggested-action");
 
     GSettings *settings = gui_get_settings();
-    g_signal_connect_object(settings, "changed::symbol-servers", G_CALLBACK(apply_servers), bar,
+    g_signal_connect_object(settings, "changed::symbol-servers", G_CALLBACK(follow_settings), bar,
                             G_CONNECT_SWAPPED);
-    g_signal_connect_object(settings, "changed::server-consent", G_CALLBACK(apply_servers), bar,
+    g_signal_connect_object(settings, "changed::server-consent", G_CALLBACK(follow_settings), bar,
                             G_CONNECT_SWAPPED);
-    g_signal_connect_object(settings, "changed::symbol-folders", G_CALLBACK(apply_folders), bar,
-                            G_CONNECT_SWAPPED);
-    apply_servers(bar);
+    follow_settings(bar);
     return bar;
 }

@@ -1,5 +1,5 @@
 /* What views ask of the window about source files: to locate one, and to open one in an editor.
- * It also keeps the symbolizer's source map in step with the settings. */
+ */
 #include "editor-command.h"
 #include "gui.h"
 
@@ -7,7 +7,6 @@
 
 typedef struct {
     GuiPart part;
-    HlSymbolizer *symbolizer;
     char *wanted; /* the recorded path that the user is being asked about */
 } SourceRequests;
 
@@ -77,38 +76,17 @@ static void on_request(GtkWidget *widget, HlView *view, const HlRequest *request
         gui_toast(widget, _("This source is a copy inside the saved profile"));
 }
 
-static void apply_map(SourceRequests *self)
-{
-    g_autoptr(GVariant) map = g_settings_get_value(gui_get_settings(), "source-map");
-    hl_symbolizer_set_source_map(self->symbolizer, map);
-}
-
-static void look_again(GtkWidget *widget)
-{
-    SourceRequests *self = gui_part_get(widget);
-    apply_map(self);
-    hl_analysis_load_symbols(self->part.analysis, self->symbolizer);
-}
-
 static void clear(void *data)
 {
     SourceRequests *self = data;
-    hl_symbolizer_unref(self->symbolizer);
     g_free(self->wanted);
 }
 
-GtkWidget *gui_source_requests_new(HlAnalysis *analysis, HlSymbolizer *symbolizer)
+GtkWidget *gui_source_requests_new(HlAnalysis *analysis)
 {
-    static const char *const changes[] = {"changed::source-map", "changed::symbol-folders",
-                                          "changed::symbol-servers", "changed::server-consent"};
     GtkWidget *widget = g_object_new(ADW_TYPE_BIN, "visible", FALSE, NULL);
     SourceRequests *self = gui_part_attach(widget, sizeof *self, analysis, NULL);
     self->part.clear = clear;
-    self->symbolizer = hl_symbolizer_ref(symbolizer);
-    apply_map(self);
-    for (size_t i = 0; i < G_N_ELEMENTS(changes); i++)
-        g_signal_connect_object(gui_get_settings(), changes[i], G_CALLBACK(look_again), widget,
-                                G_CONNECT_SWAPPED);
     g_signal_connect_object(analysis, "request", G_CALLBACK(on_request), widget, G_CONNECT_SWAPPED);
     return widget;
 }

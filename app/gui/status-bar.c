@@ -8,7 +8,7 @@ enum {
 
 typedef struct {
     GuiPart part;
-    HlSymbolizer *symbolizer;
+    HlDocument *document;
     guint timer;
     GtkWidget *name;
     GtkWidget *sums;
@@ -70,7 +70,7 @@ static void show_symbols(StatusBar *self)
 {
     const HlSymbols *symbols =
         hl_snapshot_get_symbols(hl_analysis_get_snapshot(self->part.analysis));
-    HlSymbolProgress progress = hl_symbolizer_get_progress(self->symbolizer);
+    HlSymbolProgress progress = hl_document_get_symbol_progress(self->document);
     uint32_t counts[HL_SYMBOLS_MISMATCH + 1] = {0};
     for (HlModuleId id = 0; id < hl_profile_count_modules(hl_symbols_get_profile(symbols)); id++)
         counts[hl_symbols_get_state(symbols, id)]++;
@@ -115,15 +115,15 @@ static void clear(void *data)
 {
     StatusBar *self = data;
     g_clear_handle_id(&self->timer, g_source_remove);
-    hl_symbolizer_unref(self->symbolizer);
+    g_object_unref(self->document);
 }
 
-GtkWidget *gui_status_bar_new(HlAnalysis *analysis, HlSymbolizer *symbolizer)
+GtkWidget *gui_status_bar_new(HlAnalysis *analysis, HlDocument *document)
 {
     GtkWidget *bar = gui_add_box(NULL, GTK_ORIENTATION_HORIZONTAL, 12, "status-bar");
     StatusBar *self = gui_part_attach(bar, sizeof *self, analysis, refresh);
     self->part.clear = clear;
-    self->symbolizer = hl_symbolizer_ref(symbolizer);
+    self->document = g_object_ref(document);
     GtkWidget *history = gui_add_box(bar, GTK_ORIENTATION_HORIZONTAL, 0, NULL);
     gui_add_icon_button(history, "go-previous-symbolic", _("Earlier Selection"), "trace.back");
     gui_add_icon_button(history, "go-next-symbolic", _("Later Selection"), "trace.forward");

@@ -40,7 +40,7 @@ void gui_tab_close(GuiTab *tab, GuiBoard *board)
 /* A value that does not fit this trace is left out here, and kept in the tab for the next. */
 static void apply_options(Label *self, HlView *view)
 {
-    g_autoptr(GArray) options = hl_view_type_list_options(hl_view_get_part(view)->view);
+    g_autoptr(GArray) options = hl_component_list_options(hl_view_get_component(view));
     for (guint i = 0; i < options->len; i++) {
         const char *key = g_array_index(options, HlOption, i).key;
         const char *value = g_hash_table_lookup(self->tab->options, key);
@@ -143,7 +143,7 @@ static void forget_tab(GtkWidget *label)
 
 void gui_tab_start(GuiTab *tab, GuiBoard *board)
 {
-    const HlPart *part = hl_registry_find(gui_get_registry(), HL_PART_VIEW, tab->view);
+    const HlComponent *part = hl_registry_find(gui_get_registry(), HL_COMPONENT_VIEW, tab->view);
     tab->widget = g_object_ref_sink(gui_view_widget_new(part, board->part.analysis));
     Label *self =
         label_new(board->part.analysis, hl_plugin_translate(part->plugin, part->view->name));

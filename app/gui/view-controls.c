@@ -99,7 +99,7 @@ static GtkWidget *choice_control_new(HlView *view, const HlOption *option)
 static void add_option(Controls *self, const HlOption *option)
 {
     HlView *view = get_view(self);
-    const char *label = hl_plugin_translate(hl_view_get_part(view)->plugin, option->label);
+    const char *label = hl_plugin_translate(hl_view_get_component(view)->plugin, option->label);
     const char *signal = "notify::selected";
     GtkWidget *control = NULL;
     if (option->type == HL_OPTION_SWITCH) {
@@ -110,8 +110,8 @@ static void add_option(Controls *self, const HlOption *option)
     } else if (option->type == HL_OPTION_NUMBER) {
         signal = "notify::value";
         gui_add_label(self->part.widget, label, NULL);
-        control =
-            gtk_spin_button_new_with_range(0, option->largest, option->largest > 100 ? 1 : 0.1);
+        control = gtk_spin_button_new_with_range(
+            option->smallest, option->largest, option->is_whole || option->largest > 100 ? 1 : 0.1);
         gtk_spin_button_set_value(GTK_SPIN_BUTTON(control),
                                   hl_options_get_number(hl_view_get_options(view), option->key));
     } else if (option->type == HL_OPTION_LIST) {
@@ -151,7 +151,7 @@ GSimpleActionGroup *gui_view_actions_new(GuiViewWidget *widget)
 
 void gui_view_append_menu(HlView *view, GMenu *menu)
 {
-    const HlPart *part = hl_view_get_part(view);
+    const HlComponent *part = hl_view_get_component(view);
     GMenu *section = gui_menu_add_section(menu);
     g_autoptr(GArray) actions = hl_view_type_list_actions(part->view);
     for (guint i = 0; i < actions->len; i++) {
@@ -165,7 +165,7 @@ void gui_view_append_menu(HlView *view, GMenu *menu)
 
 static void add_buttons(Controls *self)
 {
-    const HlPart *part = hl_view_get_part(get_view(self));
+    const HlComponent *part = hl_view_get_component(get_view(self));
     g_autoptr(GArray) actions = hl_view_type_list_actions(part->view);
     for (guint i = 0; i < actions->len; i++) {
         const HlAction *action = &g_array_index(actions, HlAction, i);
@@ -203,7 +203,7 @@ GtkWidget *gui_view_controls_new(GuiViewWidget *widget)
     self->status = gui_add_label(box, "", "secondary numeric");
     g_object_set(self->status, "ellipsize", PANGO_ELLIPSIZE_END, "margin-end", 6, NULL);
 
-    g_autoptr(GArray) options = hl_view_type_list_options(hl_view_get_part(view)->view);
+    g_autoptr(GArray) options = hl_component_list_options(hl_view_get_component(view));
     for (guint i = 0; i < options->len; i++)
         add_option(self, &g_array_index(options, HlOption, i));
     add_buttons(self);

@@ -43,7 +43,7 @@ typedef struct {
 
 static Capture *capture_new(HlView *view, GVariant *format_id)
 {
-    const HlPart *part = hl_view_get_part(view);
+    const HlComponent *part = hl_view_get_component(view);
     Capture *capture = g_new0(Capture, 1);
     capture->format = formats;
     for (EACH_FORMAT(format)) {
@@ -227,7 +227,7 @@ static void export_as(GSimpleAction *action, GVariant *format, void *widget)
     HlView *view = gui_view_widget_get_view(widget);
     Capture *capture = capture_new(view, format);
     g_autofree char *ending =
-        g_strconcat("-", hl_view_get_part(view)->id, capture->format->ending, NULL);
+        g_strconcat("-", hl_view_get_component(view)->id, capture->format->ending, NULL);
     gui_export(widget, hl_view_get_snapshot(view),
                &(GuiExport){capture->picture ? _("Export Picture") : _("Export Table"), ending,
                             write_capture, capture, capture_free, follow_ending});
@@ -246,7 +246,7 @@ void gui_view_add_export_actions(GuiViewWidget *widget, GActionMap *actions)
                                          {"copy-table-as", copy_as, "s"},
                                          {"export-table", export_as, "s"}};
     g_action_map_add_action_entries(actions, picture, G_N_ELEMENTS(picture), widget);
-    if (hl_view_get_part(gui_view_widget_get_view(widget))->view->make_table)
+    if (hl_view_get_component(gui_view_widget_get_view(widget))->view->make_table)
         g_action_map_add_action_entries(actions, table, G_N_ELEMENTS(table), widget);
 }
 
@@ -274,7 +274,7 @@ void gui_view_append_export_menu(HlView *view, GMenu *menu)
                             g_variant_new_string(format->id));
     }
     GMenu *section = gui_menu_add_section(menu);
-    if (hl_view_get_part(view)->view->make_table) {
+    if (hl_view_get_component(view)->view->make_table) {
         gui_menu_append_with_key(section, _("Copy Table"), "view.copy-table", NULL, "<Control>c");
         g_menu_append_submenu(section, _("Copy Table _As"), G_MENU_MODEL(copies));
         g_menu_append_submenu(section, _("Export _Table"), G_MENU_MODEL(tables));

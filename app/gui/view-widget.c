@@ -501,7 +501,7 @@ static void gui_view_widget_class_init(GuiViewWidgetClass *class)
                                   NULL, G_TYPE_NONE, 0);
 }
 
-GtkWidget *gui_view_widget_new(const HlPart *part, HlAnalysis *analysis)
+GtkWidget *gui_view_widget_new(const HlComponent *part, HlAnalysis *analysis)
 {
     GuiViewWidget *self = g_object_new(GUI_TYPE_VIEW_WIDGET, NULL);
     self->view = hl_view_new(part, analysis, on_view_changed, self);

@@ -1,6 +1,6 @@
 /* A window, which shows one of four pages: the start, the progress of a load, its failure, or the
  * trace. */
-#include "load.h"
+#include "gui.h"
 
 enum {
     PROGRESS_INTERVAL_MS = 50,
@@ -30,15 +30,9 @@ struct _GuiWindow {
     GtkWidget *trace_page;
     GMenu *export_menu;
 
-    GTask *loading;
+    HlDocument *document;
     guint progress_timer;
-
-    /* Of the open trace. */
-    char *path;
-    char *summary;
-    HlAnalysis *analysis;
-    HlSymbolizer *symbolizer;
-    bool *was_missing; /* for each module: the importer missed its binary, and so did the readers */
+    char *summary; /* of the open trace */
 };
 
 G_DEFINE_FINAL_TYPE(GuiWindow, gui_window, ADW_TYPE_APPLICATION_WINDOW)
@@ -82,31 +76,8 @@ static void show_page(GuiWindow *self, GtkWidget *page, const char *path, const 
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.cancel", page == self->loading_page);
 }
 
-static void stop_loading(GuiWindow *self)
+static void remove_workspace(GuiWindow *self)
 {
-    g_clear_handle_id(&self->progress_timer, g_source_remove);
-    if (self->loading)
-        g_cancellable_cancel(g_task_get_cancellable(self->loading));
-    g_clear_object(&self->loading);
-}
-
-static void forget_trace(GuiWindow *self)
-{
-    if (self->analysis)
-        g_signal_handlers_disconnect_by_data(self->analysis, self);
-    g_clear_object(&self->analysis);
-    g_clear_pointer(&self->symbolizer, hl_symbolizer_unref);
-    g_clear_pointer(&self->was_missing, g_free);
-    g_clear_pointer(&self->path, g_free);
-    g_clear_pointer(&self->summary, g_free);
-}
-
-static void show_start_page(GuiWindow *self)
-{
-    stop_loading(self);
-    forget_trace(self);
-    show_page(self, self->start_page, NULL, "");
-    gtk_widget_grab_focus(self->start_button);
     gtk_widget_insert_action_group(GTK_WIDGET(self), "trace", NULL);
     adw_bin_set_child(self->switcher, NULL);
     adw_bin_set_child(self->tools, NULL);
@@ -116,15 +87,14 @@ static void show_start_page(GuiWindow *self)
 /* A trace stays open while it is read again, in case that fails. */
 static void return_to_trace(GuiWindow *self)
 {
-    show_page(self, self->trace_page, self->path, self->summary);
+    show_page(self, self->trace_page, hl_document_get_location(self->document), self->summary);
     gtk_widget_activate_action(adw_bin_get_child(ADW_BIN(self->trace_page)), "trace.next-pane", "i",
                                0);
 }
 
 static void show_error(GuiWindow *self, const char *message)
 {
-    if (self->analysis) {
-        return_to_trace(self);
+    if (hl_document_get_analysis(self->document)) {
         gui_alert(GTK_WIDGET(self), _("The Trace Did Not Open"), message);
         return;
     }
@@ -144,85 +114,58 @@ static void on_query_failed(GuiWindow *self, const GError *error)
         gui_toast(GTK_WIDGET(self), error->message);
 }
 
-/* Stacks are unwound while the file is read, so a binary that turns up later needs another read. */
-static void offer_reload(GuiWindow *self, HlChanges changes)
+static void offer_reload(GuiWindow *self)
 {
-    const HlSnapshot *snapshot = hl_analysis_get_snapshot(self->analysis);
-    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
-    bool has_turned_up = false;
-    for (HlModuleId id = 0; (changes & HL_CHANGE_TREE) && id < hl_profile_count_modules(profile);
-         id++) {
-        HlSymbolState state = hl_symbols_get_state(hl_snapshot_get_symbols(snapshot), id);
-        has_turned_up |= self->was_missing[id] && state == HL_SYMBOLS_LOADED;
-        self->was_missing[id] = state > HL_SYMBOLS_LOADED && hl_profile_missed_binary(profile, id);
-    }
-    if (has_turned_up)
-        adw_toast_overlay_add_toast(
-            self->toasts,
-            g_object_new(ADW_TYPE_TOAST, "title", _("More stacks can be unwound now"), "timeout", 0,
-                         "button-label", _("_Reload"), "action-name", "win.reload", NULL));
+    adw_toast_overlay_add_toast(
+        self->toasts,
+        g_object_new(ADW_TYPE_TOAST, "title", _("More stacks can be unwound now"), "timeout", 0,
+                     "button-label", _("_Reload"), "action-name", "win.reload", NULL));
 }
 
-static void show_trace(GuiWindow *self, const GuiLoad *load)
+static void add_to_recent(const GuiWindow *self, const HlProfile *profile)
 {
-    g_autoptr(HlAnalysis) earlier = self->analysis ? g_object_ref(self->analysis) : NULL;
-    show_start_page(self);
-    HlAnalysis *analysis = self->analysis = hl_analysis_new(load->snapshot);
-    self->symbolizer = hl_symbolizer_ref(load->symbolizer);
-    self->was_missing =
-        g_new0(bool, hl_profile_count_modules(hl_snapshot_get_profile(load->snapshot)) + 1);
-    g_signal_connect_swapped(analysis, "failed", G_CALLBACK(on_query_failed), self);
-    g_signal_connect_swapped(analysis, "changed", G_CALLBACK(offer_reload), self);
-    if (load->filter && load->filter->len > 0)
-        hl_analysis_set_filter(analysis, load->filter);
-    HlComparison *comparison =
-        load->earlier ? hl_snapshot_get_query(load->earlier)->comparison : NULL;
-    if (comparison)
-        hl_analysis_set_comparison(analysis, comparison);
-    if (load->earlier)
-        hl_analysis_take_marked_spots(analysis, earlier);
-    hl_analysis_load_symbols(analysis, load->symbolizer);
+    const char *path = hl_profile_get_path(profile);
+    g_autoptr(HlSource) file = path ? hl_source_open(path, NULL, NULL) : NULL;
+    int64_t bytes = file ? hl_source_measure(file, NULL) : 0;
+    if (bytes <= 0)
+        return;
+    g_autofree char *size = g_format_size((guint64)bytes);
+    g_autofree char *line =
+        g_strjoin(" · ", hl_profile_get_format(profile), self->summary, size, NULL);
+    gui_recent_add(hl_document_get_location(self->document), line);
+}
 
-    GtkWidget *workspace = gui_workspace_new(analysis, load->symbolizer);
+static void show_trace(GuiWindow *self)
+{
+    HlAnalysis *analysis = hl_document_get_analysis(self->document);
+    const HlSnapshot *snapshot = hl_analysis_get_snapshot(analysis);
+    GtkWidget *earlier = adw_bin_get_child(ADW_BIN(self->trace_page));
+    g_autoptr(GVariant) layout =
+        earlier && hl_document_is_reloaded(self->document)
+            ? g_action_group_get_action_state(gui_workspace_get_actions(earlier), "layout")
+            : NULL;
+    remove_workspace(self);
+    g_signal_connect_object(analysis, "failed", G_CALLBACK(on_query_failed), self,
+                            G_CONNECT_SWAPPED);
+
+    GtkWidget *workspace = gui_workspace_new(analysis, self->document);
     gtk_widget_insert_action_group(GTK_WIDGET(self), "trace", gui_workspace_get_actions(workspace));
     adw_bin_set_child(self->switcher, gui_workspace_get_switcher(workspace));
     adw_bin_set_child(self->tools, gui_workspace_get_tools(workspace));
     adw_bin_set_child(ADW_BIN(self->trace_page), workspace);
-    self->path = g_strdup(load->path);
-    self->summary = gui_load_summarize(load);
+    g_free(self->summary);
+    self->summary = gui_summarize_trace(snapshot);
     return_to_trace(self);
-    if (load->swapped || comparison)
-        gtk_widget_activate_action(workspace, "trace.layout", "s", "compare");
-
-    if (load->file_size > 0) {
-        g_autofree char *size = g_format_size((guint64)load->file_size);
-        g_autofree char *line =
-            g_strjoin(" · ", hl_profile_get_format(hl_snapshot_get_profile(load->snapshot)),
-                      self->summary, size, NULL);
-        gui_recent_add(load->path, line);
-    }
-}
-
-static void on_loaded(GObject *source, GAsyncResult *result, void *data)
-{
-    GuiWindow *self = data;
-    g_autoptr(GError) error = NULL;
-    /* A load that was cancelled may have outlived its window. */
-    if (!g_task_propagate_boolean(G_TASK(result), &error) &&
-        g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED))
-        return;
-    stop_loading(self);
-    if (error)
-        show_error(self, error->message);
-    else
-        show_trace(self, g_task_get_task_data(G_TASK(result)));
+    if (layout || hl_snapshot_get_baseline(snapshot))
+        gtk_widget_activate_action(workspace, "trace.layout", "s",
+                                   layout ? g_variant_get_string(layout, NULL) : "compare");
+    add_to_recent(self, hl_snapshot_get_profile(snapshot));
 }
 
 static gboolean show_progress(void *data)
 {
     GuiWindow *self = data;
-    GuiLoad *load = g_task_get_task_data(self->loading);
-    double fraction = hl_progress_get(&load->progress);
+    double fraction = hl_document_get_progress(self->document);
     if (fraction > 0)
         gtk_progress_bar_set_fraction(self->progress, READING_SHARE * fraction);
     else
@@ -230,21 +173,61 @@ static gboolean show_progress(void *data)
     return G_SOURCE_CONTINUE;
 }
 
-static void start_loading(GuiWindow *self, GuiLoad wanted)
+static void follow_opening(GuiWindow *self)
 {
-    self->loading = gui_load_start(wanted, on_loaded, self);
-    self->progress_timer = g_timeout_add(PROGRESS_INTERVAL_MS, show_progress, self);
-    gtk_progress_bar_set_fraction(self->progress, 0);
-    show_page(self, self->loading_page, wanted.path, _("Opening…"));
-    gtk_widget_grab_focus(self->cancel_button);
+    const char *location = hl_document_get_opening(self->document);
+    g_clear_handle_id(&self->progress_timer, g_source_remove);
+    if (location) {
+        self->progress_timer = g_timeout_add(PROGRESS_INTERVAL_MS, show_progress, self);
+        gtk_progress_bar_set_fraction(self->progress, 0);
+        show_page(self, self->loading_page, location, _("Opening…"));
+        gtk_widget_grab_focus(self->cancel_button);
+    } else if (hl_document_get_analysis(self->document) &&
+               gtk_stack_get_visible_child(self->pages) != self->trace_page) {
+        return_to_trace(self);
+    }
+}
+
+static void on_opening_failed(GuiWindow *self, const GError *error)
+{
+    show_error(self, error->message);
+}
+
+static void forget_document(GuiWindow *self)
+{
+    g_clear_handle_id(&self->progress_timer, g_source_remove);
+    if (self->document) {
+        g_signal_handlers_disconnect_by_data(self->document, self);
+        hl_document_cancel_opening(self->document);
+    }
+    g_clear_object(&self->document);
+    g_clear_pointer(&self->summary, g_free);
+}
+
+static void show_start_page(GuiWindow *self)
+{
+    forget_document(self);
+    show_page(self, self->start_page, NULL, "");
+    gtk_widget_grab_focus(self->start_button);
+    remove_workspace(self);
+    self->document = gui_document_new();
+    g_object_connect(self->document, "swapped-signal::notify::analysis", show_trace, self,
+                     "swapped-signal::notify::opening", follow_opening, self,
+                     "swapped-signal::failed", on_opening_failed, self,
+                     "swapped-signal::binary-found", offer_reload, self, NULL);
+}
+
+static bool is_opening(GuiWindow *self)
+{
+    return hl_document_get_opening(self->document) != NULL;
 }
 
 gboolean gui_tell_lack_of_memory(void *application)
 {
     const char *message = _("There is not enough memory. Restart Hotloupe to get it back.");
     for (GList *each = gtk_application_get_windows(application); each; each = each->next) {
-        if (GUI_IS_WINDOW(each->data) && GUI_WINDOW(each->data)->loading) {
-            stop_loading(each->data);
+        if (GUI_IS_WINDOW(each->data) && is_opening(each->data)) {
+            hl_document_cancel_opening(GUI_WINDOW(each->data)->document);
             show_error(each->data, message);
         } else {
             gui_toast(each->data, message);
@@ -255,7 +238,7 @@ gboolean gui_tell_lack_of_memory(void *application)
 
 void gui_window_open(GuiWindow *self, GFile *file)
 {
-    if (self->loading || adw_bin_get_child(ADW_BIN(self->trace_page))) {
+    if (is_opening(self) || adw_bin_get_child(ADW_BIN(self->trace_page))) {
         self = gui_window_new(gtk_window_get_application(GTK_WINDOW(self)));
         gtk_window_present(GTK_WINDOW(self));
     }
@@ -266,35 +249,22 @@ void gui_window_open(GuiWindow *self, GFile *file)
         show_error(self, message);
         return;
     }
-    start_loading(self, (GuiLoad){g_file_get_path(file)});
+    hl_document_open(self->document, g_file_peek_path(file));
 }
 
 static void reload(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     GuiWindow *self = GUI_WINDOW(widget);
-    if (!self->analysis || self->loading || !may_let_go(self, action))
-        return;
-    HlSnapshot *snapshot = hl_analysis_get_snapshot(self->analysis);
-    const char *path = hl_profile_get_path(hl_snapshot_get_profile(snapshot));
-    if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+    if (hl_document_get_analysis(self->document) && !is_opening(self) && may_let_go(self, action) &&
+        !hl_document_reload(self->document))
         gui_toast(widget, _("The trace’s file cannot be read again"));
-        return;
-    }
-    start_loading(self, (GuiLoad){hl_profile_dup_location(hl_snapshot_get_profile(snapshot)),
-                                  .located = hl_symbolizer_list_located(self->symbolizer),
-                                  hl_snapshot_ref(snapshot)});
 }
 
 static void swap_sides(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     GuiWindow *self = GUI_WINDOW(widget);
-    HlSnapshot *snapshot = self->analysis ? hl_analysis_get_snapshot(self->analysis) : NULL;
-    const HlComparison *comparison = snapshot ? hl_snapshot_get_query(snapshot)->comparison : NULL;
-    if (!comparison || comparison->before->len == 0 || self->loading || !may_let_go(self, action))
-        return;
-    start_loading(self, (GuiLoad){hl_profile_dup_location(
-                                      hl_symbols_get_profile(comparison->before->pdata[0])),
-                                  .swapped = hl_snapshot_ref(snapshot)});
+    if (!is_opening(self) && may_let_go(self, action))
+        hl_document_swap_sides(self->document);
 }
 
 static void close_trace(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -302,9 +272,8 @@ static void close_trace(GtkWidget *widget, const char *action, GVariant *paramet
     GuiWindow *self = GUI_WINDOW(widget);
     if (gtk_stack_get_visible_child(self->pages) == self->start_page) {
         gtk_window_close(GTK_WINDOW(self));
-    } else if (self->loading && self->analysis) {
-        stop_loading(self);
-        return_to_trace(self);
+    } else if (is_opening(self) && hl_document_get_analysis(self->document)) {
+        hl_document_cancel_opening(self->document);
     } else if (may_let_go(self, action)) {
         show_start_page(self);
     }
@@ -340,9 +309,7 @@ static gboolean gui_window_close_request(GtkWindow *window)
 
 static void gui_window_dispose(GObject *object)
 {
-    GuiWindow *self = GUI_WINDOW(object);
-    stop_loading(self);
-    forget_trace(self);
+    forget_document(GUI_WINDOW(object));
     G_OBJECT_CLASS(gui_window_parent_class)->dispose(object);
 }
 

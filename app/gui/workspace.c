@@ -3,7 +3,7 @@
 
 typedef struct {
     GuiPart part;
-    HlSymbolizer *symbolizer;
+    HlDocument *document;
     GSimpleActionGroup *actions;
     GtkWidget *tools;
     GtkWidget *filter_bar;
@@ -68,7 +68,7 @@ static void pick_process(GSimpleAction *action, GVariant *parameter, void *data)
 static void show_modules(GSimpleAction *action, GVariant *parameter, void *data)
 {
     Workspace *self = data;
-    gui_modules_show(self->part.widget, self->part.analysis, self->symbolizer);
+    gui_modules_show(self->part.widget, self->part.analysis, self->document);
 }
 
 static void export_profile(GSimpleAction *action, GVariant *id, void *data)
@@ -99,8 +99,8 @@ static void copy_command(GSimpleAction *action, GVariant *parameter, void *data)
         hl_view_list_arguments(view, builder);
     g_auto(GStrv) arguments = g_strv_builder_end(builder);
     g_autofree char *command = hl_snapshot_spell_command(
-        hl_analysis_get_snapshot(part->analysis), view ? hl_view_get_part(view)->id : "functions",
-        (const char *const *)arguments);
+        hl_analysis_get_snapshot(part->analysis),
+        view ? hl_view_get_component(view)->id : "functions", (const char *const *)arguments);
     gdk_clipboard_set_text(gtk_widget_get_clipboard(part->widget), command);
     gui_toast(part->widget, _("The command was copied"));
 }
@@ -189,34 +189,33 @@ static void add_tools(Workspace *self)
 static void clear(void *data)
 {
     Workspace *self = data;
-    hl_symbolizer_unref(self->symbolizer);
+    g_object_unref(self->document);
     g_object_unref(self->actions);
     g_object_unref(self->tools);
 }
 
-GtkWidget *gui_workspace_new(HlAnalysis *analysis, HlSymbolizer *symbolizer)
+GtkWidget *gui_workspace_new(HlAnalysis *analysis, HlDocument *document)
 {
     GtkWidget *box = gui_add_box(NULL, GTK_ORIENTATION_VERTICAL, 0, NULL);
     Workspace *self = gui_part_attach(box, sizeof *self, analysis, refresh);
     self->part.clear = clear;
-    self->symbolizer = hl_symbolizer_ref(symbolizer);
+    self->document = g_object_ref(document);
     self->filter_bar = gui_filter_bar_new(analysis);
     self->search_bar = gui_search_bar_new(analysis);
     self->actions = g_simple_action_group_new();
     self->layouts = gui_layouts_new(analysis, G_ACTION_MAP(self->actions));
     gtk_box_append(GTK_BOX(box), gui_archive_bar_new(
                                      hl_snapshot_get_profile(hl_analysis_get_snapshot(analysis))));
-    gtk_box_append(GTK_BOX(box), gui_server_bar_new(analysis, symbolizer));
-    gtk_box_append(GTK_BOX(box), gui_source_requests_new(analysis, symbolizer));
+    gtk_box_append(GTK_BOX(box), gui_server_bar_new(analysis));
+    gtk_box_append(GTK_BOX(box), gui_source_requests_new(analysis));
     gtk_box_append(GTK_BOX(box), self->filter_bar);
     gtk_box_append(GTK_BOX(box), self->search_bar);
-    gtk_box_append(GTK_BOX(box),
-                   gui_code_bar_new(analysis, symbolizer, G_ACTION_MAP(self->actions)));
-    gtk_box_append(GTK_BOX(box), gui_compare_bar_new(analysis, G_ACTION_MAP(self->actions)));
+    gtk_box_append(GTK_BOX(box), gui_code_bar_new(analysis, document, G_ACTION_MAP(self->actions)));
+    gtk_box_append(GTK_BOX(box), gui_compare_bar_new(document, G_ACTION_MAP(self->actions)));
     gtk_box_append(GTK_BOX(box), self->layouts);
     self->notes = gui_notes_new(analysis, G_ACTION_MAP(self->actions));
     gtk_box_append(GTK_BOX(box), self->notes);
-    gtk_box_append(GTK_BOX(box), gui_status_bar_new(analysis, symbolizer));
+    gtk_box_append(GTK_BOX(box), gui_status_bar_new(analysis, document));
     add_actions(self);
     add_tools(self);
     return box;

@@ -4,11 +4,10 @@
 #include <errno.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
+#include <hotloupe-host/document.h>
 #include <hotloupe-host/files.h>
-#include <hotloupe-host/load.h>
-#include <hotloupe-host/query.h>
+#include <hotloupe-host/options.h>
 #include <hotloupe-host/saved.h>
-#include <hotloupe-host/symbolizer.h>
 #include <hotloupe/format.h>
 
 enum {
@@ -156,13 +155,13 @@ static char *choose_path(const RecordOptions *options, GError **error)
 
 /* --- Converting --- */
 
-static const HlExporter *find_exporter(const HlRegistry *registry, const char *path)
+static const HlComponent *find_exporter(const HlRegistry *registry, const char *path)
 {
-    const GPtrArray *parts = hl_registry_get_parts(registry, HL_PART_EXPORTER);
+    const GPtrArray *parts = hl_registry_get_components(registry, HL_COMPONENT_EXPORTER);
     for (guint i = 0; i < parts->len; i++) {
-        const HlPart *part = parts->pdata[i];
+        const HlComponent *part = parts->pdata[i];
         if (hl_patterns_match(part->exporter->patterns, path))
-            return part->exporter;
+            return part;
     }
     return NULL;
 }
@@ -175,7 +174,7 @@ char *record_complete_name(const HlRegistry *registry, const char *name)
 }
 
 typedef struct {
-    const HlExporter *exporter;
+    const HlComponent *exporter;
     HlSnapshot *snapshot;
     GCancellable *cancellable;
 } Conversion;
@@ -183,25 +182,20 @@ typedef struct {
 static bool write_profile(GOutputStream *stream, void *data, GError **error)
 {
     const Conversion *conversion = data;
-    return conversion->exporter->write(conversion->snapshot, stream, conversion->cancellable,
-                                       error);
+    return hl_component_export(conversion->exporter, conversion->snapshot, NULL, stream,
+                               conversion->cancellable, error);
 }
 
 /* Returns a temporary file. */
-static char *convert(Recording *self, const HlExporter *exporter, const char *raw, GError **error)
+static char *convert(Recording *self, const HlComponent *exporter, const char *raw, GError **error)
 {
-    const char *const *folders = (const char *const *)self->options.symbol_folders;
-    HlProgress progress = {0};
-    g_autoptr(HlProfile) profile =
-        hl_load_profile_with(self->registry, raw, &(HlLoadOptions){.folders = folders}, &progress,
-                             self->converting, error);
+    g_autoptr(HlDocument) document = hl_document_new(self->registry, 0);
+    hl_document_set_folders(document, (const char *const *)self->options.symbol_folders);
+    const HlProfile *profile = hl_document_read(document, raw, self->converting, error);
     if (!profile)
         return NULL;
-    g_autoptr(HlSymbolizer) symbolizer = hl_symbolizer_new(profile, self->registry, folders, true);
-    hl_symbolizer_run(symbolizer, self->converting);
-    g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(symbolizer);
-    HlQuery query = {.symbols = symbols, .metric = hl_profile_get_default_metric(profile)};
-    g_autoptr(HlSnapshot) snapshot = hl_snapshot_new(&query, NULL, self->converting, error);
+    HlQuery query = {.metric = hl_profile_get_default_metric(profile)};
+    g_autoptr(HlSnapshot) snapshot = hl_document_answer(document, &query, self->converting, error);
     if (!snapshot || g_cancellable_set_error_if_cancelled(self->converting, error))
         return NULL;
     g_autofree char *path = trace_file_make_temporary(
@@ -344,7 +338,7 @@ static bool record_and_convert(Recording *self, GError **error)
     self->path = choose_path(&self->options, error);
     if (!self->path)
         return false;
-    const HlExporter *exporter = find_exporter(self->registry, self->path);
+    const HlComponent *exporter = find_exporter(self->registry, self->path);
     g_autoptr(TracePlace) place =
         trace_place_new(self->registry, self->path, exporter ? exporter->id : NULL, error);
     g_autofree char *raw =

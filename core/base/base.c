@@ -6,6 +6,7 @@
 
 #include <glib/gi18n-lib.h>
 #include <string.h>
+
 #ifdef __linux__
 #include <sys/mman.h>
 #include <unistd.h>
@@ -189,6 +190,11 @@ void hl_strings_free(HlStrings *strings)
     g_string_chunk_free(strings->chunk);
     g_hash_table_unref(strings->set);
     g_free(strings);
+}
+
+const char *hl_strings_find(const HlStrings *strings, const char *text)
+{
+    return g_hash_table_lookup(strings->set, text);
 }
 
 const char *hl_strings_add(HlStrings *strings, const char *text)

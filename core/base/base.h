@@ -43,6 +43,18 @@ void hl_prefer_huge_pages(void *block, size_t size);
 /* Has another processor clear the pages of a block that this one is about to fill. */
 void hl_populate_soon(const void *block, size_t size);
 
+/* Something that a higher layer keeps with an object of a lower one, which frees it unseen. */
+typedef struct {
+    void *data; /* or NULL */
+    GDestroyNotify free;
+} HlAttachment;
+
+static inline void hl_attachment_clear(HlAttachment *attachment)
+{
+    if (attachment->data)
+        attachment->free(g_steal_pointer(&attachment->data));
+}
+
 /* Holds a mutex to the end of the block. */
 #define HL_LOCK(mutex) G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(mutex)
 
@@ -77,6 +89,9 @@ void hl_strings_free(HlStrings *strings);
 
 /* NULL stays NULL. */
 const char *hl_strings_add(HlStrings *strings, const char *text);
+
+/* NULL unless it has been added. */
+const char *hl_strings_find(const HlStrings *strings, const char *text);
 
 /* The name at the end of a path of any system. */
 const char *hl_path_get_last_part(const char *path);

@@ -4,7 +4,7 @@
  * changes costs two runs, and something is always finishing during a drag. */
 #pragma once
 
-#include "plugin/crash.h"
+#include "base/crash.h"
 
 #include <hotloupe/view.h>
 

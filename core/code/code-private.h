@@ -2,7 +2,6 @@
  * binary, and sites, which come from the stacks. */
 #pragma once
 
-#include "query/query-private.h"
 #include "symbols/symbols-private.h"
 
 #include <hotloupe/code.h>
@@ -165,6 +164,8 @@ typedef struct HlSites {
     GArray *sets;       /* HlSiteSet */
     uint32_t *of_stack; /* each stack's set; NULL if only running frames were gathered */
 } HlSites;
+
+void hl_sites_unref(HlSites *sites);
 
 /* From the snapshot's cache, or new. NULL if memory runs out. */
 HlSites *hl_sites_get(const HlSnapshot *snapshot, HlFunctionId function);

@@ -1,6 +1,8 @@
 /* Puts an HlCode together, and answers the plain questions about it. */
 #include "code/code-private.h"
-#include "view/view-private.h"
+#include "plugin/options.h"
+#include "query/prefetch.h"
+#include "query/snapshot.h"
 
 /* --- Weights --- */
 

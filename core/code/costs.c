@@ -1,5 +1,6 @@
 /* Sums the weights of a function's sites by line, instruction, block, loop and callee. */
 #include "code/code-private.h"
+#include "query/snapshot.h"
 
 static const HlLocation *get_location(const HlCode *code, const HlSite *site, bool *is_innermost)
 {

@@ -1,5 +1,6 @@
 /* Reads an HlCode. */
 #include "code/code-private.h"
+#include "query/snapshot.h"
 
 HlSnapshot *hl_code_get_snapshot(const HlCode *code)
 {

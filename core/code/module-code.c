@@ -1,6 +1,6 @@
 /* Opens a module's binary for its code, and keeps it open until there are new places to look. */
 #include "code/code-private.h"
-#include "saved/saved-private.h"
+#include "symbols/saved-symbols.h"
 
 static void close_binary(HlModuleCode *self)
 {
@@ -9,8 +9,9 @@ static void close_binary(HlModuleCode *self)
         self->reader->close(g_steal_pointer(&self->state));
 }
 
-void hl_module_code_free(HlModuleCode *self)
+static void module_code_free(void *data)
 {
+    HlModuleCode *self = data;
     close_binary(self);
     g_mutex_clear(&self->lock);
     g_free(self);
@@ -22,11 +23,11 @@ static void open_binary(HlModuleCode *self, HlModuleId module, HlSymbolSearch *s
     self->state = (void *)hl_profile_get_saved_code(search->symbolizer->profile, module);
     if (self->state)
         self->reader->map_code(self->state, &self->map);
-    const GPtrArray *parts =
-        hl_registry_get_parts(search->symbolizer->registry, HL_PART_SYMBOL_READER);
-    for (guint i = 0; i < parts->len && !self->state; i++) {
+    const GPtrArray *components =
+        hl_registry_get_components(search->symbolizer->registry, HL_COMPONENT_SYMBOL_READER);
+    for (guint i = 0; i < components->len && !self->state; i++) {
         const HlSymbolReader *reader = self->reader =
-            ((const HlPart *)parts->pdata[i])->symbol_reader;
+            ((const HlComponent *)components->pdata[i])->symbol_reader;
         if (reader->map_code && reader->read_code && reader->find_bounds)
             self->state = reader->open(search);
         self->map = (HlCodeMap){sizeof self->map};
@@ -52,11 +53,12 @@ HlModuleCode *hl_module_code_lock(HlSymbolizer *symbolizer, HlModuleId module,
 {
     g_mutex_lock(&symbolizer->lock);
     HlModuleWork *work = &symbolizer->modules[module];
-    if (!work->code) {
-        work->code = g_new0(HlModuleCode, 1);
-        g_mutex_init(&work->code->lock);
+    if (!work->code.data) {
+        HlModuleCode *code = g_new0(HlModuleCode, 1);
+        g_mutex_init(&code->lock);
+        work->code = (HlAttachment){code, module_code_free};
     }
-    HlModuleCode *self = work->code;
+    HlModuleCode *self = work->code.data;
     uint32_t generation = symbolizer->generation;
     const HlFindings *findings = work->findings;
     g_autoptr(GPtrArray) servers =

@@ -1,6 +1,8 @@
 /* Finds where a function is on each stack. One pass over the stacks gives each the set of its
  * sites, so that any weight can then be summed with a sample counted once, even under recursion. */
 #include "code/code-private.h"
+#include "query/prefetch.h"
+#include "query/snapshot.h"
 
 typedef struct {
     HlSites *sites;
@@ -133,12 +135,13 @@ HlSites *hl_sites_get(const HlSnapshot *snapshot, HlFunctionId function)
 {
     static GMutex lock;
     HL_LOCK(&lock);
-    HlSites **cached = &snapshot->base->sites;
-    if (!*cached || (*cached)->function != function) {
-        g_clear_pointer(cached, hl_sites_unref);
-        *cached = gather(snapshot->symbols, function);
+    HlAttachment *cached = hl_query_cache_get_sites(snapshot->cache);
+    if (!cached->data || ((HlSites *)cached->data)->function != function) {
+        hl_attachment_clear(cached);
+        *cached =
+            (HlAttachment){gather(snapshot->symbols, function), (GDestroyNotify)hl_sites_unref};
     }
-    return *cached ? g_atomic_rc_box_acquire(*cached) : NULL;
+    return cached->data ? g_atomic_rc_box_acquire(cached->data) : NULL;
 }
 
 HlSites *hl_sites_new_running(HlFunctionId function, const GArray *frames)

@@ -2,9 +2,10 @@
  *
  * The search ends at the first file that nothing speaks against. One that differs from the build,
  * or may, is kept in case there is no better. */
+#include "code/saved-sources.h"
 #include "code/source-paths.h"
 #include "io/source-private.h"
-#include "saved/saved-private.h"
+#include "symbols/symbols-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <hotloupe-host/install.h>

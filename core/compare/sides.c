@@ -1,7 +1,10 @@
 /* Weighs the runs of a comparison, and sums them into its two sides. */
-#include "compare/compare-private.h"
+#include "compare/sides.h"
+
+#include "query/runs.h"
 
 #include <glib/gi18n-lib.h>
+#include <hotloupe/format.h>
 #include <math.h>
 
 static void run_clear(void *data)
@@ -19,12 +22,12 @@ static void sides_clear(void *data)
     g_clear_pointer(&sides->both, hl_snapshot_unref);
 }
 
-void hl_sides_unref(HlSides *sides)
+static void sides_unref(void *sides)
 {
     g_atomic_rc_box_release_full(sides, sides_clear);
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlSides, hl_sides_unref)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlSides, sides_unref)
 
 static bool add_run(HlSides *sides, const HlSnapshot *snapshot, const HlRunSource *source,
                     double *first_size, GError **error)
@@ -84,7 +87,7 @@ static HlSnapshot *sum_runs(const HlSides *sides, const HlSnapshot *snapshot, bo
     return weights ? hl_snapshot_new_with_weights(snapshot, weights) : NULL;
 }
 
-HlSides *hl_sides_new(const HlSnapshot *snapshot, GCancellable *cancellable, GError **error)
+static HlSides *sides_new(const HlSnapshot *snapshot, GCancellable *cancellable, GError **error)
 {
     g_autoptr(HlSides) sides = g_atomic_rc_box_new0(HlSides);
     sides->scale = snapshot->query.comparison->scale;
@@ -115,17 +118,36 @@ HlSides *hl_sides_new(const HlSnapshot *snapshot, GCancellable *cancellable, GEr
     return g_steal_pointer(&sides);
 }
 
-HlSnapshot *hl_snapshot_get_baseline(const HlSnapshot *snapshot)
+bool hl_snapshot_add_sides(HlSnapshot *snapshot, const HlSnapshot *same, GCancellable *cancellable,
+                           GError **error)
 {
-    return snapshot->sides ? snapshot->sides->before : NULL;
-}
-
-HlSnapshot *hl_snapshot_get_union(const HlSnapshot *snapshot)
-{
-    return snapshot->sides ? snapshot->sides->both : (HlSnapshot *)snapshot;
+    HlSides *sides =
+        same ? g_atomic_rc_box_acquire(same->sides.data) : sides_new(snapshot, cancellable, error);
+    if (!sides)
+        return false;
+    snapshot->sides = (HlAttachment){sides, sides_unref};
+    snapshot->baseline = sides->before;
+    snapshot->both = sides->both;
+    return true;
 }
 
 const HlProfile *hl_snapshot_find_uncounted_run(const HlSnapshot *snapshot)
 {
-    return snapshot->sides && snapshot->sides->runs->len == 2 ? snapshot->sides->uncounted : NULL;
+    const HlSides *sides = hl_snapshot_get_sides(snapshot);
+    return sides && sides->runs->len == 2 ? sides->uncounted : NULL;
+}
+
+char *hl_snapshot_describe_change(const HlSnapshot *snapshot)
+{
+    HlDifference total = hl_compare_node(snapshot, HL_ROOT, false);
+    HlUnit unit = hl_snapshot_get_unit(snapshot);
+    bool is_time = unit == HL_UNIT_NANOSECONDS || hl_snapshot_get_metric(snapshot)->is_cpu_time;
+    if (snapshot->query.comparison->scale == HL_SCALE_SHARE)
+        return g_strdup(_("Both are scaled to one total"));
+    const char *verdict = !total.is_significant        ? _("within noise")
+                          : total.after > total.before ? (is_time ? _("slower") : _("more"))
+                          : is_time                    ? _("faster")
+                                                       : _("less");
+    return g_strdup_printf("%s (%s) %s", hl_format_change(unit, total.after - total.before, 0).text,
+                           hl_format_growth(total.before, total.after).text, verdict);
 }

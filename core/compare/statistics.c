@@ -4,7 +4,7 @@
  * also vary for reasons of their own, which only several of them show. That excess has few degrees
  * of freedom and the sampling error has no end of them, so Satterthwaite's formula gives those of
  * the two together. */
-#include "compare/compare-private.h"
+#include "compare/sides.h"
 
 #include <math.h>
 
@@ -140,7 +140,7 @@ static int64_t round_weight(double weight)
 
 HlDifference hl_compare_sum(const HlSnapshot *snapshot, HlWeighFunc weigh, const void *data)
 {
-    const HlSides *sides = snapshot->sides;
+    const HlSides *sides = hl_snapshot_get_sides(snapshot);
     g_return_val_if_fail(sides != NULL, (HlDifference){0});
     Estimate found = estimate(sides, weigh, data);
     double noise = get_noise(sides, &found);

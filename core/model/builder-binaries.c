@@ -1,10 +1,15 @@
-/* What an importer may see of the files outside its trace. */
+/* What an importer may see outside its trace: its options, and other files. */
 #include "model/builder-private.h"
+
+const HlOptions *hl_builder_get_options(HlBuilder *builder)
+{
+    return builder->options;
+}
 
 const char *const *hl_builder_get_folders(HlBuilder *builder)
 {
     static const char *const none[] = {NULL};
-    return builder->binaries ? hl_binary_finder_get_folders(builder->binaries) : none;
+    return builder->outside.folders ? builder->outside.folders : none;
 }
 
 HlBinary *hl_builder_open_binary(HlBuilder *builder, HlModuleId module)
@@ -12,7 +17,8 @@ HlBinary *hl_builder_open_binary(HlBuilder *builder, HlModuleId module)
     if (!hl_builder_check_id(builder, module, builder->profile->modules.count))
         return NULL;
     const HlModule *row = hl_builder_get_module(builder, module);
-    HlBinary *binary = builder->binaries ? hl_binary_finder_open(builder->binaries, row) : NULL;
+    const HlOutsideFiles *outside = &builder->outside;
+    HlBinary *binary = outside->open_binary ? outside->open_binary(outside->finder, row) : NULL;
     if (!binary)
         hl_builder_append(builder, &builder->profile->missed_binaries, &module, sizeof module);
     return binary;

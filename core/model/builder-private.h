@@ -4,7 +4,6 @@
 #include "model/address-space.h"
 #include "model/profile-private.h"
 #include "model/stack-queue.h"
-#include "symbols/binary.h"
 
 #include <hotloupe-host/load.h>
 
@@ -30,10 +29,18 @@ typedef struct {
     double fraction;
 } HlFraction;
 
+/* How an importer reaches the files that its trace refers to. All zeroes means that it cannot. */
+typedef struct {
+    const char *const *folders;
+    HlBinary *(*open_binary)(void *finder, const HlModule *module);
+    void *finder;
+} HlOutsideFiles;
+
 struct HlBuilder {
     HlProfile *profile;
-    GError *error;             /* the first failure */
-    HlBinaryFinder *binaries;  /* or NULL */
+    GError *error; /* the first failure */
+    HlOutsideFiles outside;
+    const HlOptions *options;  /* NULL unless an importer runs */
     GCancellable *cancellable; /* or NULL; it stops the sorting at the end */
 
     int64_t

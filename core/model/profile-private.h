@@ -55,7 +55,11 @@ struct HlProfile {
     HlVector missed_binaries;           /* HlModuleId: the importer asked for these in vain */
     HlCategoryId *rule_categories;      /* for each rule of category-rules.c */
     struct HlMarkerIndex *marker_index; /* made when first needed */
-    struct HlSaved *saved;              /* the rest of a .hotloupe file, or NULL */
+
+    /* The rest of a .hotloupe file. */
+    HlAttachment saved_symbols;
+    HlAttachment saved_sources;
+    HlAttachment saved_work;
 };
 
 HlProfile *hl_profile_new(const char *format, const char *path);

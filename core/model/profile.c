@@ -1,7 +1,6 @@
 /* The life of a profile, and reading its tables. */
 #include "base/spares.h"
 #include "model/profile-private.h"
-#include "saved/saved-private.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -44,7 +43,9 @@ static void profile_clear(void *data)
                           &profile->schedules};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         hl_vector_clear(tables[i]);
-    g_clear_pointer(&profile->saved, hl_saved_free);
+    hl_attachment_clear(&profile->saved_symbols);
+    hl_attachment_clear(&profile->saved_sources);
+    hl_attachment_clear(&profile->saved_work);
     hl_strings_free(profile->strings);
     g_free(profile->path);
     g_ptr_array_unref(profile->other_members);

@@ -84,13 +84,13 @@ static bool check_room(const HlRegistry *registry, const HlTrial *trial, const c
                         _("Its place, %s, holds the plugin “%s”."), row->path, row->id);
             return false;
         }
-        g_autofree char *spelled = hl_registry_spell_parts(registry, row->plugin);
+        g_autofree char *spelled = hl_registry_spell_components(registry, row->plugin);
         g_auto(GStrv) taken = g_strsplit(spelled, " ", -1);
-        for (char **part = taken; *part; part++) {
-            if (g_strv_contains((const char *const *)wanted, *part)) {
+        for (char **component = taken; *component; component++) {
+            if (g_strv_contains((const char *const *)wanted, *component)) {
                 g_set_error(error, HL_ERROR, HL_ERROR_PLUGIN,
                             _("The plugin “%s” already provides “%s”."), row->id,
-                            strchr(*part, ':') + 1);
+                            strchr(*component, ':') + 1);
                 return false;
             }
         }

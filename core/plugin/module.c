@@ -13,7 +13,7 @@ static const char *const commands[] = {"convert", "help",   "info",  "plugins",
 typedef struct {
     size_t size;
     const char *id;
-} PartHeader;
+} ComponentHeader;
 
 bool hl_plugin_id_is_valid(const char *id)
 {
@@ -25,30 +25,43 @@ static bool is_text(const char *text)
     return text && g_utf8_validate(text, -1, NULL);
 }
 
-static bool is_complete(const HlPart *part, HlPartKind kind)
+static bool is_complete(const HlComponent *component, HlComponentKind kind)
 {
     switch (kind) {
-    case HL_PART_IMPORTER:
-        return is_text(part->importer->name) && part->importer->probe && part->importer->read;
-    case HL_PART_EXPORTER:
-        return is_text(part->exporter->name) && part->exporter->write;
-    case HL_PART_SYMBOL_READER:
-        return part->symbol_reader->open && part->symbol_reader->resolve &&
-               part->symbol_reader->close;
+    case HL_COMPONENT_IMPORTER:
+        return is_text(component->importer->name) && component->importer->probe &&
+               component->importer->read;
+    case HL_COMPONENT_EXPORTER:
+        return is_text(component->exporter->name) &&
+               (component->exporter->write || component->exporter->write_with_options);
+    case HL_COMPONENT_RECORDER:
+        return is_text(component->recorder->name) && is_text(component->recorder->ending) &&
+               component->recorder->ending[0] == '.' && component->recorder->create &&
+               component->recorder->begin && component->recorder->has_ended &&
+               component->recorder->save && component->recorder->destroy;
+    case HL_COMPONENT_SYMBOL_READER:
+        return component->symbol_reader->open && component->symbol_reader->resolve &&
+               component->symbol_reader->close;
     default:
-        return is_text(part->view->name) && (part->view->draw || part->view->make_table);
+        return is_text(component->view->name) &&
+               (component->view->draw || component->view->make_table);
     }
 }
 
-static bool has_valid_labels(const HlViewType *view)
+static bool has_valid_labels(const HlComponent *component)
 {
-    bool is_valid = !view->description || is_text(view->description);
-    g_autoptr(GArray) options = hl_view_type_list_options(view);
+    bool is_valid = true;
+    g_autoptr(GArray) options = hl_component_list_options(component);
     for (guint i = 0; i < options->len; i++) {
         const HlOption *option = &g_array_index(options, HlOption, i);
         is_valid = is_valid && hl_plugin_id_is_valid(option->key) && is_text(option->label) &&
-                   (!option->initial || is_text(option->initial));
+                   (!option->initial || is_text(option->initial)) &&
+                   (!option->description || is_text(option->description));
     }
+    if (component->kind != HL_COMPONENT_VIEW)
+        return is_valid;
+    const HlViewType *view = component->view;
+    is_valid = is_valid && (!view->description || is_text(view->description));
     g_autoptr(GArray) actions = hl_view_type_list_actions(view);
     for (guint i = 0; i < actions->len; i++) {
         const HlAction *action = &g_array_index(actions, HlAction, i);
@@ -58,21 +71,23 @@ static bool has_valid_labels(const HlViewType *view)
 }
 
 /* Returns why the part cannot join those before it, or NULL. */
-static char *check_part(const HlPart *part, HlPartKind kind, const GPtrArray *before)
+static char *check_component(const HlComponent *component, HlComponentKind kind,
+                             const GPtrArray *before)
 {
-    if (!hl_plugin_id_is_valid(part->id))
+    if (!hl_plugin_id_is_valid(component->id))
         return g_strdup(_("One of its parts has no valid id."));
     for (guint i = 0; i < before->len; i++) {
-        if (g_str_equal(((const HlPart *)before->pdata[i])->id, part->id))
-            return g_strdup_printf(_("It provides “%s” twice."), part->id);
+        if (g_str_equal(((const HlComponent *)before->pdata[i])->id, component->id))
+            return g_strdup_printf(_("It provides “%s” twice."), component->id);
     }
-    if (!is_complete(part, kind))
-        return g_strdup_printf(_("Its part “%s” lacks a name or a required callback."), part->id);
-    if (kind == HL_PART_VIEW && g_strv_contains(commands, part->id))
-        return g_strdup_printf(_("Its view “%s” has the name of a command."), part->id);
-    if (kind == HL_PART_VIEW && !has_valid_labels(part->view))
+    if (!is_complete(component, kind))
+        return g_strdup_printf(_("Its part “%s” lacks a name or a required callback."),
+                               component->id);
+    if (kind == HL_COMPONENT_VIEW && g_strv_contains(commands, component->id))
+        return g_strdup_printf(_("Its view “%s” has the name of a command."), component->id);
+    if (!has_valid_labels(component))
         return g_strdup_printf(
-            _("Its view “%s” has a key or a label that is missing or not valid."), part->id);
+            _("Its part “%s” has a key or a label that is missing or not valid."), component->id);
     return NULL;
 }
 
@@ -93,46 +108,47 @@ static char *take_descriptor(HlPluginModule *module, const HlPlugin *original,
     const struct {
         const void *list;
         size_t size;
-    } lists[HL_N_PART_KINDS] = {
-        {plugin->importers, sizeof(HlImporter)},
-        {plugin->exporters, sizeof(HlExporter)},
-        {plugin->symbol_readers, sizeof(HlSymbolReader)},
-        {plugin->views, sizeof(HlViewType)},
+    } lists[HL_N_COMPONENT_KINDS] = {
+        {plugin->importers, sizeof(HlImporter)},          {plugin->exporters, sizeof(HlExporter)},
+        {plugin->symbol_readers, sizeof(HlSymbolReader)}, {plugin->views, sizeof(HlViewType)},
+        {plugin->recorders, sizeof(HlRecorder)},
     };
     char *failure = NULL;
-    for (int kind = 0; kind < HL_N_PART_KINDS; kind++) {
+    for (int kind = 0; kind < HL_N_COMPONENT_KINDS; kind++) {
         for (const void *const *item = lists[kind].list; !failure && item && *item; item++) {
-            HlPart *part = g_new(HlPart, 1);
-            *part =
-                (HlPart){.plugin = plugin, .any = g_malloc(lists[kind].size), .suspect = suspect};
-            hl_struct_copy(part->any, lists[kind].size, *item);
-            part->id = ((const PartHeader *)part->any)->id;
-            failure = check_part(part, kind, module->parts[kind]);
-            g_ptr_array_add(module->parts[kind], part);
+            HlComponent *component = g_new(HlComponent, 1);
+            *component = (HlComponent){.plugin = plugin,
+                                       .any = g_malloc(lists[kind].size),
+                                       .suspect = suspect,
+                                       .kind = kind};
+            hl_struct_copy(component->any, lists[kind].size, *item);
+            component->id = ((const ComponentHeader *)component->any)->id;
+            failure = check_component(component, kind, module->components[kind]);
+            g_ptr_array_add(module->components[kind], component);
         }
     }
     return failure;
 }
 
-static void part_free(void *data)
+static void component_free(void *data)
 {
-    HlPart *part = data;
-    g_free(part->any);
-    g_free(part);
+    HlComponent *component = data;
+    g_free(component->any);
+    g_free(component);
 }
 
 static HlPluginModule *module_new(void)
 {
     HlPluginModule *module = g_new0(HlPluginModule, 1);
-    for (int kind = 0; kind < HL_N_PART_KINDS; kind++)
-        module->parts[kind] = g_ptr_array_new_with_free_func(part_free);
+    for (int kind = 0; kind < HL_N_COMPONENT_KINDS; kind++)
+        module->components[kind] = g_ptr_array_new_with_free_func(component_free);
     return module;
 }
 
 void hl_plugin_module_free(HlPluginModule *module)
 {
-    for (int kind = 0; kind < HL_N_PART_KINDS; kind++)
-        g_ptr_array_unref(module->parts[kind]);
+    for (int kind = 0; kind < HL_N_COMPONENT_KINDS; kind++)
+        g_ptr_array_unref(module->components[kind]);
     g_free(module->failure);
     g_free(module->stamp);
     g_free(module);

@@ -1,7 +1,7 @@
 /* What the files of plugin/ share. */
 #pragma once
 
-#include "plugin/crash.h"
+#include "base/crash.h"
 
 #include <gmodule.h>
 #include <hotloupe-host/plugins.h>
@@ -12,6 +12,9 @@
 #define HL_MODULE_ENDING ".so"
 #endif
 
+/* `built_in` is part of core, and is loaded with the bundled plugins. */
+HlRegistry *hl_registry_new_with(const HlPlugin *built_in);
+
 /* --- library.c: the system's loader --- */
 
 /* On failure, `cause` is set. On Windows, the file may import DLLs that lie beside it. */
@@ -21,7 +24,7 @@ GModule *hl_library_open(const char *file, char **cause);
 
 typedef struct {
     HlPlugin plugin; /* its id, name and version are valid or NULL, even after a failure */
-    GPtrArray *parts[HL_N_PART_KINDS];
+    GPtrArray *components[HL_N_COMPONENT_KINDS];
     char *failure;    /* why it cannot be used, or NULL */
     bool is_resident; /* the loader has its file, and will not read that path again */
     char *stamp;      /* of that file */

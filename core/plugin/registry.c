@@ -1,6 +1,5 @@
 /* Finds the plugins, and decides which are in use. Of two that want an id, the first keeps it. */
 #include "plugin/plugin-private.h"
-#include "saved/saved-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <hotloupe-host/install.h>
@@ -8,7 +7,7 @@
 /* What readers see. It never changes once it is published. */
 typedef struct {
     GPtrArray *rows;
-    GPtrArray *parts[HL_N_PART_KINDS]; /* the modules own them */
+    GPtrArray *components[HL_N_COMPONENT_KINDS]; /* the modules own them */
 } Edition;
 
 /* A plugin that may be used. */
@@ -24,7 +23,8 @@ struct HlRegistry {
     GPtrArray *found;    /* Entry, from hl_registry_load_all() */
     GPtrArray *added;    /* Entry */
     GHashTable *modules; /* file -> HlPluginModule */
-    HlPluginModule *own; /* core's own parts, which come with the bundled ones; or NULL */
+    const HlPlugin *built_in;
+    HlPluginModule *own; /* that, once the bundled plugins are loaded; else NULL */
     HlRegistryFlags flags;
 };
 
@@ -43,8 +43,8 @@ static void row_free(void *data)
 static void edition_free(void *data)
 {
     Edition *edition = data;
-    for (int kind = 0; kind < HL_N_PART_KINDS; kind++)
-        g_ptr_array_unref(edition->parts[kind]);
+    for (int kind = 0; kind < HL_N_COMPONENT_KINDS; kind++)
+        g_ptr_array_unref(edition->components[kind]);
     g_ptr_array_unref(edition->rows);
     g_free(edition);
 }
@@ -57,12 +57,12 @@ static void entry_free(void *data)
     g_free(entry);
 }
 
-static const HlPart *find_part(const GPtrArray *parts, const char *id)
+static const HlComponent *find_component(const GPtrArray *components, const char *id)
 {
-    for (guint i = 0; i < parts->len; i++) {
-        const HlPart *part = parts->pdata[i];
-        if (g_str_equal(part->id, id))
-            return part;
+    for (guint i = 0; i < components->len; i++) {
+        const HlComponent *component = components->pdata[i];
+        if (g_str_equal(component->id, id))
+            return component;
     }
     return NULL;
 }
@@ -77,11 +77,11 @@ static char *find_conflict(const Edition *edition, const HlPluginModule *module)
             return g_strdup_printf(_("The plugin “%s” is already loaded from %s."), row->id,
                                    row->path);
     }
-    for (int kind = 0; kind < HL_N_PART_KINDS; kind++) {
-        for (guint i = 0; i < module->parts[kind]->len; i++) {
-            const HlPart *part = module->parts[kind]->pdata[i];
-            if (find_part(edition->parts[kind], part->id))
-                return g_strdup_printf(_("Another plugin already provides “%s”."), part->id);
+    for (int kind = 0; kind < HL_N_COMPONENT_KINDS; kind++) {
+        for (guint i = 0; i < module->components[kind]->len; i++) {
+            const HlComponent *component = module->components[kind]->pdata[i];
+            if (find_component(edition->components[kind], component->id))
+                return g_strdup_printf(_("Another plugin already provides “%s”."), component->id);
         }
     }
     return NULL;
@@ -114,8 +114,8 @@ static void use_module(Edition *edition, HlPluginRow *row, const HlPluginModule 
     row->reason = module->failure ? g_strdup(module->failure) : find_conflict(edition, module);
     row->state = row->reason ? HL_PLUGIN_FAILED : HL_PLUGIN_LOADED;
     row->plugin = row->reason ? NULL : plugin;
-    for (int kind = 0; row->plugin && kind < HL_N_PART_KINDS; kind++)
-        g_ptr_array_extend(edition->parts[kind], module->parts[kind], NULL, NULL);
+    for (int kind = 0; row->plugin && kind < HL_N_COMPONENT_KINDS; kind++)
+        g_ptr_array_extend(edition->components[kind], module->components[kind], NULL, NULL);
     row->needs_restart = hl_plugin_module_is_outdated(module, row->file);
     if (row->needs_restart)
         set_text(&row->reason, _("It has been replaced. Restart Hotloupe to use the new one."));
@@ -172,10 +172,10 @@ static void publish(HlRegistry *registry)
 {
     Edition *edition = g_new(Edition, 1);
     edition->rows = g_ptr_array_new_with_free_func(row_free);
-    for (int kind = 0; kind < HL_N_PART_KINDS; kind++)
-        edition->parts[kind] = g_ptr_array_new();
-    for (int kind = 0; registry->own && kind < HL_N_PART_KINDS; kind++)
-        g_ptr_array_extend(edition->parts[kind], registry->own->parts[kind], NULL, NULL);
+    for (int kind = 0; kind < HL_N_COMPONENT_KINDS; kind++)
+        edition->components[kind] = g_ptr_array_new();
+    for (int kind = 0; registry->own && kind < HL_N_COMPONENT_KINDS; kind++)
+        g_ptr_array_extend(edition->components[kind], registry->own->components[kind], NULL, NULL);
     g_autoptr(GKeyFile) store = registry->found->len > 0 ? hl_store_read(NULL) : NULL;
     if (!store)
         store = g_key_file_new();
@@ -189,9 +189,10 @@ static void publish(HlRegistry *registry)
 
 /* --- Life --- */
 
-HlRegistry *hl_registry_new(void)
+HlRegistry *hl_registry_new_with(const HlPlugin *built_in)
 {
     HlRegistry *registry = g_new0(HlRegistry, 1);
+    registry->built_in = built_in;
     registry->editions = g_ptr_array_new_with_free_func(edition_free);
     registry->found = g_ptr_array_new_with_free_func(entry_free);
     registry->added = g_ptr_array_new_with_free_func(entry_free);
@@ -273,7 +274,7 @@ void hl_registry_load_all(HlRegistry *registry)
     g_auto(GStrv) bundled = hl_install_list_plugin_folders();
     hl_store_sweep();
     if (!registry->own)
-        registry->own = hl_plugin_module_adopt(&hl_saved_plugin);
+        registry->own = hl_plugin_module_adopt(registry->built_in);
     g_ptr_array_set_size(registry->found, 0);
     for (char **folder = chosen; *folder; folder++)
         list_folder(registry->found, *folder, HL_ORIGIN_PATH);
@@ -296,19 +297,21 @@ const GPtrArray *hl_registry_get_rows(const HlRegistry *registry)
     return get_edition(registry)->rows;
 }
 
-const GPtrArray *hl_registry_get_parts(const HlRegistry *registry, HlPartKind kind)
+const GPtrArray *hl_registry_get_components(const HlRegistry *registry, HlComponentKind kind)
 {
-    return get_edition(registry)->parts[kind];
+    return get_edition(registry)->components[kind];
 }
 
-const HlPart *hl_registry_find(const HlRegistry *registry, HlPartKind kind, const char *id)
+const HlComponent *hl_registry_find(const HlRegistry *registry, HlComponentKind kind,
+                                    const char *id)
 {
-    return find_part(hl_registry_get_parts(registry, kind), id);
+    return find_component(hl_registry_get_components(registry, kind), id);
 }
 
-const char *hl_part_kind_get_key(HlPartKind kind)
+const char *hl_component_kind_get_key(HlComponentKind kind)
 {
-    static const char *const keys[HL_N_PART_KINDS] = {"importer", "exporter", "symbols", "view"};
+    static const char *const keys[HL_N_COMPONENT_KINDS] = {"importer", "exporter", "symbols",
+                                                           "view", "recorder"};
     return keys[kind];
 }
 
@@ -318,16 +321,16 @@ const char *hl_plugin_origin_get_key(HlPluginOrigin origin)
     return keys[origin];
 }
 
-char *hl_registry_spell_parts(const HlRegistry *registry, const HlPlugin *plugin)
+char *hl_registry_spell_components(const HlRegistry *registry, const HlPlugin *plugin)
 {
     GString *text = g_string_new(NULL);
-    for (int kind = 0; kind < HL_N_PART_KINDS; kind++) {
-        const GPtrArray *parts = hl_registry_get_parts(registry, kind);
-        for (guint i = 0; i < parts->len; i++) {
-            const HlPart *part = parts->pdata[i];
-            if (part->plugin == plugin)
+    for (int kind = 0; kind < HL_N_COMPONENT_KINDS; kind++) {
+        const GPtrArray *components = hl_registry_get_components(registry, kind);
+        for (guint i = 0; i < components->len; i++) {
+            const HlComponent *component = components->pdata[i];
+            if (component->plugin == plugin)
                 g_string_append_printf(text, "%s%s:%s", text->len ? " " : "",
-                                       hl_part_kind_get_key(kind), part->id);
+                                       hl_component_kind_get_key(kind), component->id);
         }
     }
     return g_string_free(text, FALSE);

@@ -86,7 +86,7 @@ static HlTrial *judge(GSubprocess *child, const char *report, int seconds)
     return trial;
 }
 
-HlTrial *hl_trial_run(const char *file, const char *part, const char *test_case, int seconds,
+HlTrial *hl_trial_run(const char *file, const char *component, const char *test_case, int seconds,
                       GError **error)
 {
     g_autofree char *scratch = g_dir_make_tmp("hotloupe-XXXXXX", error);
@@ -98,7 +98,7 @@ HlTrial *hl_trial_run(const char *file, const char *part, const char *test_case,
     g_autofree char *absolute = g_canonicalize_filename(file, NULL);
     g_autoptr(GSubprocess) child =
         g_subprocess_new(G_SUBPROCESS_FLAGS_STDOUT_SILENCE, error, program, HL_TRIAL_FLAG, report,
-                         absolute, part, test_case, NULL);
+                         absolute, component, test_case, NULL);
     HlTrial *trial = child ? judge(child, report, seconds) : NULL;
 
     GDir *listing = g_dir_open(scratch, 0, NULL);

@@ -1,7 +1,9 @@
 /* Sums when functions were on the stack, for sparklines. Each function is a bit, and each slot gets
  * the bits of the functions on its path. */
-#include "base/parts.h"
-#include "query/query-private.h"
+#include "query/prefetch.h"
+#include "query/snapshot.h"
+
+#include <hotloupe/parallel.h>
 
 enum {
     BATCH = 256
@@ -117,7 +119,7 @@ void hl_snapshot_sum_activity(const HlSnapshot *snapshot, const HlFunctionId *fu
                               uint32_t count, HlActivity *activities)
 {
     const HlTree *tree = snapshot->shape->tree;
-    const HlColumns *columns = &snapshot->kept->columns;
+    const HlColumns *columns = &snapshot->filtered->columns;
     const HlSamples *samples = &columns->samples;
     g_autofree uint32_t *function_bits =
         HL_TRY_ZEROES(uint32_t, hl_symbols_count_functions(snapshot->symbols));
@@ -128,9 +130,9 @@ void hl_snapshot_sum_activity(const HlSnapshot *snapshot, const HlFunctionId *fu
     for (uint32_t i = 0; i < count; i++)
         function_bits[functions[i]] |= 1U << i;
     Summing self = {snapshot->shape, columns, function_bits, slot_bits, activities, count};
-    hl_run_in_parts(tree->count, hl_count_parts(tree->count), mark_some_slots, &self);
+    hl_run_in_slices(tree->count, hl_count_slices(tree->count), mark_some_slots, &self);
     if (hl_snapshot_get_metric(snapshot)->has_spans && !snapshot->query.count)
         spread_spans(columns, slot_bits, activities);
     else
-        hl_run_in_parts(HL_ACTIVITY_BINS, hl_count_parts(samples->count), sum_some_bins, &self);
+        hl_run_in_slices(HL_ACTIVITY_BINS, hl_count_slices(samples->count), sum_some_bins, &self);
 }

@@ -1,10 +1,11 @@
 /* See hotloupe/bundle.h. Each path of a bundle is two nodes: the one whose samples it stands for,
  * and the one that the walk has reached. Towards callees they move together. The first kind are
  * kept in ascending order, in which one that lies inside another's subtree comes right after it. */
-#include "base/parts.h"
-#include "query/query-private.h"
+#include "query/prefetch.h"
+#include "query/snapshot.h"
 
 #include <hotloupe/bundle.h>
+#include <hotloupe/parallel.h>
 
 /* The tree is far larger than the caches, so a path carries what the next split needs of it. */
 typedef struct {
@@ -168,15 +169,15 @@ static HlBundle *gather(HlSnapshot *snapshot, HlFunctionId function, bool self_o
 {
     uint32_t n_nodes = self_only ? snapshot->shape->slots->count : snapshot->shape->tree->count;
     g_autofree HlNodeId *nodes = g_new(HlNodeId, n_nodes); /* only the used part is touched */
-    uint32_t counts[HL_MAX_PARTS] = {0};
+    uint32_t counts[HL_MAX_SLICES] = {0};
     Gathering self = {snapshot, function, least, nodes, counts};
-    guint n_parts = hl_count_parts(n_nodes);
-    hl_run_in_parts(n_nodes, n_parts, self_only ? find_some_slots : find_some_nodes, &self);
+    guint n_slices = hl_count_slices(n_nodes);
+    hl_run_in_slices(n_nodes, n_slices, self_only ? find_some_slots : find_some_nodes, &self);
     uint32_t count = 0;
-    for (guint i = 0; i < n_parts; i++)
+    for (guint i = 0; i < n_slices; i++)
         count += counts[i];
     g_autoptr(GBytes) storage = storage_new(count, &self.paths, &self.reached);
-    hl_run_in_parts(n_nodes, n_parts, start_some_paths, &self);
+    hl_run_in_slices(n_nodes, n_slices, start_some_paths, &self);
     Group group = {0};
     for (uint32_t i = 0; i < count; i++)
         add_to_group(snapshot, &group, self.paths[i], self_only);

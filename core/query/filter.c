@@ -1,6 +1,8 @@
 /* Lists of filter steps, and their descriptions. */
+#include "query/filter.h"
+
+#include "base/base.h"
 #include "query/pattern.h"
-#include "query/query-private.h"
 
 #include <glib/gi18n-lib.h>
 #include <hotloupe/format.h>
@@ -58,6 +60,14 @@ bool hl_steps_equal(const HlStep *a, const HlStep *b)
            (a->n_ids == 0 || memcmp(a->ids, b->ids, a->n_ids * sizeof *a->ids) == 0) &&
            a->range.start_ns == b->range.start_ns && a->range.end_ns == b->range.end_ns &&
            g_strcmp0(a->pattern, b->pattern) == 0 && a->number == b->number;
+}
+
+bool hl_filters_equal(const GPtrArray *a, const GPtrArray *b)
+{
+    bool are_equal = a->len == b->len;
+    for (guint i = 0; are_equal && i < a->len; i++)
+        are_equal = hl_steps_equal(a->pdata[i], b->pdata[i]);
+    return are_equal;
 }
 
 static const struct {

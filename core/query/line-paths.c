@@ -4,7 +4,7 @@
  * shape. A step only takes functions out of a stack or puts a group in their place. So both are
  * walked from the leaf up, and each node takes its line from the next recorded call of its
  * function. */
-#include "query/query-private.h"
+#include "query/snapshot.h"
 
 /* A place in a recorded stack: `n_links` of the frame's chain are still to come. */
 typedef struct {

@@ -1,8 +1,7 @@
 /* See node-marks.h. */
 #include "query/node-marks.h"
 
-#include "base/parts.h"
-
+#include <hotloupe/parallel.h>
 #include <string.h>
 
 typedef struct {
@@ -57,9 +56,9 @@ static void mark_subtrees(void *data, HlSlice slice)
 void hl_tree_mark_matches(const HlTree *tree, const uint8_t *matches, HlMarkRule rule,
                           uint8_t *marks)
 {
-    hl_run_in_parts(tree->count, hl_count_parts(tree->count),
-                    rule <= HL_MARK_CALLED ? mark_single_nodes : mark_subtrees,
-                    &(Marking){*tree, marks, matches, rule});
+    hl_run_in_slices(tree->count, hl_count_slices(tree->count),
+                     rule <= HL_MARK_CALLED ? mark_single_nodes : mark_subtrees,
+                     &(Marking){*tree, marks, matches, rule});
 }
 
 /* Only the first find writes, so that the parts share the cache's lines. */
@@ -75,8 +74,8 @@ static void find_some_functions(void *data, HlSlice slice)
 
 void hl_tree_find_functions(const HlTree *tree, uint8_t *is_used)
 {
-    hl_run_in_parts(tree->count, hl_count_parts(tree->count), find_some_functions,
-                    &(Marking){*tree, is_used});
+    hl_run_in_slices(tree->count, hl_count_slices(tree->count), find_some_functions,
+                     &(Marking){*tree, is_used});
 }
 
 static void mark_some_repeats(void *data, HlSlice slice)
@@ -94,6 +93,6 @@ static void mark_some_repeats(void *data, HlSlice slice)
 
 void hl_tree_mark_repeats(const HlTree *tree, const uint32_t *keys, uint8_t *marks)
 {
-    hl_run_in_parts(tree->count, hl_count_parts(tree->count), mark_some_repeats,
-                    &(Marking){*tree, marks, .keys = keys});
+    hl_run_in_slices(tree->count, hl_count_slices(tree->count), mark_some_repeats,
+                     &(Marking){*tree, marks, .keys = keys});
 }

@@ -1,6 +1,8 @@
 /* Queries that follow call paths through the tree. */
-#include "base/parts.h"
-#include "query/query-private.h"
+#include "plugin/options.h"
+#include "query/snapshot.h"
+
+#include <hotloupe/parallel.h>
 
 static int compare_children(const void *left, const void *right, void *data)
 {
@@ -87,14 +89,19 @@ static uint8_t *look_up(const uint32_t *keys, uint32_t count, const uint8_t *val
 {
     uint8_t *found = g_malloc((size_t)count + 1);
     hl_prefer_huge_pages(found, count);
-    hl_run_in_parts(count, hl_count_parts(count), look_up_some, &(Lookup){keys, values, found});
+    hl_run_in_slices(count, hl_count_slices(count), look_up_some, &(Lookup){keys, values, found});
     return found;
 }
 
 uint8_t *hl_snapshot_classify_samples(const HlSnapshot *snapshot, const uint8_t *classes)
 {
     const HlSlots *slots = snapshot->shape->slots;
-    const HlColumns *kept = &snapshot->kept->columns;
+    const HlColumns *kept = &snapshot->filtered->columns;
     g_autofree uint8_t *of_slots = look_up(slots->function, slots->count, classes);
     return look_up(kept->slot, kept->samples.count, of_slots);
+}
+
+HlNodeId hl_options_find_node(const HlOptions *options, const HlSnapshot *snapshot)
+{
+    return options->path ? hl_snapshot_find_path(snapshot, options->path) : HL_NONE;
 }

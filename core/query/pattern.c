@@ -2,9 +2,10 @@
  * against "folder/module!function". */
 #include "query/pattern.h"
 
-#include "query/query-private.h"
+#include "base/base.h"
 
 #include <glib/gi18n-lib.h>
+#include <hotloupe-host/query.h>
 
 #define CATEGORY_PREFIX "category:"
 #define FILE_PREFIX "file:"

@@ -28,3 +28,6 @@ char *hl_patterns_find_group(HlPatterns *rules, const HlSymbols *symbols, HlFunc
                              char **entry);
 
 bool hl_patterns_check(HlPatterns *patterns, GError **error);
+
+/* Ample for any honest pattern on a long name, and a few milliseconds for a runaway one. */
+#define HL_MATCH_LIMIT "(*LIMIT_MATCH=1000000)"

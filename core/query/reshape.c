@@ -1,8 +1,10 @@
 /* Makes the shape that follows a step on stacks. It works out once where each slot's samples go,
  * and then moves them there. */
-#include "base/parts.h"
 #include "base/spares.h"
-#include "query/query-private.h"
+#include "query/prefetch.h"
+#include "query/shape.h"
+
+#include <hotloupe/parallel.h>
 
 #define MOVED (HL_MAX_ROWS + 1) /* added to a slot whose samples get another leaf function */
 
@@ -19,8 +21,8 @@ typedef struct {
     const HlNodeId *nodes;       /* for each old slot, if the tree is rewritten */
     Place *places;               /* for each old slot */
     HlMetricId metric;
-    bool has_moved[HL_MAX_PARTS];
-    bool has_dropped[HL_MAX_PARTS];
+    bool has_moved[HL_MAX_SLICES];
+    bool has_dropped[HL_MAX_SLICES];
 } Move;
 
 static inline HlNodeId drop_if(const Move *self, HlNodeId node, bool is_dropped)
@@ -86,8 +88,8 @@ static bool move_samples(Move move)
         return false;
     move.places = places;
     shape->n_stack_steps = old->n_stack_steps + 1;
-    hl_run_in_parts(old->slots->count, hl_count_parts(old->slots->count),
-                    move.nodes ? find_some_places : keep_some_places, &move);
+    hl_run_in_slices(old->slots->count, hl_count_slices(old->slots->count),
+                     move.nodes ? find_some_places : keep_some_places, &move);
     for (HlMetricId metric = 0; metric < shape->n_metrics; metric++) {
         HlLeaves *leaves = &shape->leaves[metric];
         *leaves = old->leaves[metric];
@@ -100,7 +102,7 @@ static bool move_samples(Move move)
             return false;
         move.metric = metric;
         memset(move.has_dropped, false, sizeof move.has_dropped);
-        hl_run_in_parts(count, hl_count_parts(count), move_some_samples, &move);
+        hl_run_in_slices(count, hl_count_slices(count), move_some_samples, &move);
         leaves->has_dropped |= memchr(move.has_dropped, true, sizeof move.has_dropped) != NULL;
     }
     return true;

@@ -4,9 +4,10 @@
  * cache. Then it knows how many nodes they have. It waits until those before have said the same,
  * and writes its own in their final place. Of a piece that is intact, only the root goes through
  * the trie, and the rest is copied. */
-#include "base/parts.h"
-#include "query/query-private.h"
+#include "query/prefetch.h"
 #include "query/rewrite.h"
+
+#include <hotloupe/parallel.h>
 
 typedef uint16_t Row;
 
@@ -264,7 +265,7 @@ uint32_t hl_write_pieces(const HlRewrite *old, const HlVector *pieces, const HlM
     Writing self = {old, pieces->data, pieces->count, members, most, *tree, nodes};
     g_mutex_init(&self.mutex);
     g_cond_init(&self.counted);
-    hl_run_in_parts(0, hl_count_parts(old->tree->count), write_some_pieces, &self);
+    hl_run_in_slices(0, hl_count_slices(old->tree->count), write_some_pieces, &self);
     g_cond_clear(&self.counted);
     g_mutex_clear(&self.mutex);
     return self.n_nodes;

@@ -5,7 +5,7 @@
  * depth first. */
 #include "query/rewrite.h"
 
-#include "query/query-private.h"
+#include "query/shape.h"
 
 enum {
     LEAST_PIECES = 16 /* so that a small tree goes the same way as a large one */

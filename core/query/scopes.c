@@ -1,6 +1,8 @@
 /* Leads from a sample of the metric of scopes back to the scope that it is a piece of. */
+#include "query/scopes.h"
+
 #include "model/profile-private.h"
-#include "query/query-private.h"
+#include "query/snapshot.h"
 
 enum {
     MAX_CLIMB = 500

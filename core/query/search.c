@@ -1,6 +1,8 @@
 /* Matches a search against each function once, and sums the samples that it touches. */
+#include "query/search.h"
+
 #include "query/pattern.h"
-#include "query/query-private.h"
+#include "query/snapshot.h"
 
 #include <hotloupe/compare.h>
 

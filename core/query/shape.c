@@ -1,10 +1,15 @@
 /* Builds the call tree: merges the stacks, which are made of addresses, into paths of functions,
  * and numbers those depth first. */
-#include "base/parts.h"
+#include "query/shape.h"
+
 #include "base/spares.h"
 #include "base/trie.h"
-#include "compare/compare-private.h"
+#include "query/matching.h"
+#include "query/prefetch.h"
+#include "query/runs.h"
 #include "symbols/symbols-private.h"
+
+#include <hotloupe/parallel.h>
 
 enum {
     BATCH = 1 << 16
@@ -231,7 +236,7 @@ static HlTree *make_tree(const Paths *paths, uint32_t *nodes)
     Numbering numbering = {paths, tree, nodes, ends};
     number_depth_first(&numbering);
     if (!is_cancelled(paths, 0))
-        hl_run_in_parts(count, hl_count_parts(count), fill_tree, &numbering);
+        hl_run_in_slices(count, hl_count_slices(count), fill_tree, &numbering);
     if (is_cancelled(paths, 0))
         g_clear_pointer(&tree, hl_tree_unref);
     return tree;
@@ -271,8 +276,8 @@ static bool place_samples(HlShape *shape, const GArray *inputs, const Paths *pat
             if (!(leaves->nodes = HL_TAKE_ARRAY(HlNodeId, metric->count)))
                 return false;
             leaves->uniform_weight = hl_find_uniform_weight(metric->weight, metric->count);
-            hl_run_in_parts(metric->count, hl_count_parts(metric->count), place_some_samples,
-                            &(Placing){paths, input->stack_rows, row_nodes, leaves});
+            hl_run_in_slices(metric->count, hl_count_slices(metric->count), place_some_samples,
+                             &(Placing){paths, input->stack_rows, row_nodes, leaves});
         }
     }
     return !is_cancelled(paths, 0);
@@ -343,7 +348,8 @@ static void shape_clear(void *data)
         HL_GIVE_ARRAY(leaves->moved, count);
     }
     g_free(shape->leaves);
-    g_clear_pointer(&shape->sites, hl_sites_unref);
+    hl_groups_unref(shape->groups);
+    g_clear_pointer(&shape->comparison, hl_comparison_unref);
     g_clear_pointer(&shape->filter, g_ptr_array_unref);
     g_clear_pointer(&shape->slots, hl_slots_unref);
     hl_tree_unref(shape->tree);

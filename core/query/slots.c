@@ -1,14 +1,18 @@
 /* See slots.h. */
-#include "base/parts.h"
+#include "query/slots.h"
+
+#include "base/base.h"
 #include "base/spares.h"
-#include "query/query-private.h"
+#include "query/prefetch.h"
+
+#include <hotloupe/parallel.h>
 
 typedef struct {
     HlSlots slots;
     const HlNodeId *nodes;
     uint32_t *found;
     HlTree tree;
-    HlNodeId *counted_until[HL_MAX_PARTS]; /* for each function: the end of its last outer call */
+    HlNodeId *counted_until[HL_MAX_SLICES]; /* for each function: the end of its last outer call */
 } Work;
 
 static uint32_t count_blocks(const HlTree *tree)
@@ -39,7 +43,7 @@ static void claim_some(void *data, HlSlice slice)
 
 void hl_slots_claim(HlSlots *slots, const HlNodeId *nodes, uint32_t count)
 {
-    hl_run_in_parts(count, hl_count_parts(count), claim_some, &(Work){*slots, nodes});
+    hl_run_in_slices(count, hl_count_slices(count), claim_some, &(Work){*slots, nodes});
     slots->before_node[HL_ROOT] = 0;
 }
 
@@ -106,8 +110,8 @@ static void measure_some_reaches(void *data, HlSlice slice)
 bool hl_slots_number(HlSlots *slots, const HlTree *tree, uint32_t n_functions)
 {
     uint32_t n_blocks = count_blocks(tree);
-    guint n_parts = hl_count_parts(tree->count);
-    hl_run_in_parts(n_blocks, n_parts, count_some_blocks, slots);
+    guint n_slices = hl_count_slices(tree->count);
+    hl_run_in_slices(n_blocks, n_slices, count_some_blocks, slots);
     for (uint32_t block = 1; block <= n_blocks; block++)
         slots->before_block[block] = slots->count += slots->before_block[block];
     slots->node = HL_TRY_ARRAY(HlNodeId, slots->count);
@@ -115,14 +119,14 @@ bool hl_slots_number(HlSlots *slots, const HlTree *tree, uint32_t n_functions)
     slots->reach = HL_TRY_ARRAY(uint8_t, tree->count);
     Work work = {*slots, .tree = *tree};
     bool has_room = slots->node && slots->function && slots->reach;
-    for (guint i = 0; i < n_parts; i++)
+    for (guint i = 0; i < n_slices; i++)
         has_room &= (work.counted_until[i] = HL_TRY_ZEROES(HlNodeId, n_functions)) != NULL;
     if (has_room) {
         slots->reach[HL_ROOT] = 0;
-        hl_run_in_parts(n_blocks, n_parts, number_some_blocks, &work);
-        hl_run_in_parts(tree->count, n_parts, measure_some_reaches, &work);
+        hl_run_in_slices(n_blocks, n_slices, number_some_blocks, &work);
+        hl_run_in_slices(tree->count, n_slices, measure_some_reaches, &work);
     }
-    for (guint i = 0; i < n_parts; i++)
+    for (guint i = 0; i < n_slices; i++)
         g_free(work.counted_until[i]);
     return has_room;
 }
@@ -141,7 +145,7 @@ uint32_t *hl_slots_find(const HlSlots *slots, const HlNodeId *nodes, uint32_t co
 {
     uint32_t *found = HL_TAKE_ARRAY(uint32_t, count);
     if (found)
-        hl_run_in_parts(count, hl_count_parts(count), find_some, &(Work){*slots, nodes, found});
+        hl_run_in_slices(count, hl_count_slices(count), find_some, &(Work){*slots, nodes, found});
     return found;
 }
 

@@ -1,6 +1,7 @@
-/* Puts a snapshot together from its layers, and reads single values from it. */
-#include "compare/compare-private.h"
-#include "query/pattern.h"
+/* The life of queries and snapshots, and the single values that a snapshot gives. */
+#include "query/snapshot.h"
+
+#include "query/runs.h"
 #include "symbols/symbols-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -29,7 +30,7 @@ void hl_query_clear(HlQuery *query)
     g_clear_pointer(&query->comparison, hl_comparison_unref);
 }
 
-static HlChanges compare_queries(const HlQuery *a, const HlQuery *b)
+HlChanges hl_queries_compare(const HlQuery *a, const HlQuery *b)
 {
     HlChanges changes = 0;
     if (a->symbols != b->symbols || !hl_comparisons_share_files(a->comparison, b->comparison))
@@ -46,87 +47,11 @@ static HlChanges compare_queries(const HlQuery *a, const HlQuery *b)
     return changes;
 }
 
-static HlSymbols *dup_marked_symbols(const HlQuery *query, GError **error)
-{
-    g_autoptr(HlSymbols) symbols = hl_symbols_dup_latest(query->symbols);
-    if (query->marks->len == 0)
-        return g_steal_pointer(&symbols);
-    g_autofree uint8_t *categories = g_new0(uint8_t, hl_symbols_count_functions(symbols) + 1);
-    for (guint i = 0; i < query->marks->len; i++) {
-        const HlStep *mark = query->marks->pdata[i];
-        g_autoptr(HlPatterns) patterns = hl_patterns_new(mark->pattern, false, error);
-        g_autofree uint8_t *matches =
-            patterns ? hl_patterns_match_all(patterns, G_MAXUINT, symbols, error) : NULL;
-        if (!matches)
-            return NULL;
-        for (HlFunctionId id = 0; id < hl_symbols_count_functions(symbols); id++)
-            categories[id] = matches[id] ? (uint8_t)mark->number : categories[id];
-    }
-    return hl_symbols_dup_recolored(symbols, categories);
-}
-
-static bool add_samples(HlSnapshot *self, const HlSnapshot *previous, HlChanges changes,
-                        GCancellable *cancellable, GError **error)
-{
-    const HlQuery *query = &self->query;
-    self->base = changes & HL_CHANGE_TREE ? hl_shape_new(query, cancellable)
-                                          : g_atomic_rc_box_acquire(previous->base);
-    if (!self->base)
-        return !g_cancellable_set_error_if_cancelled(cancellable, error) && hl_fail_memory(error);
-    if (!(changes & HL_CHANGE_SAMPLES)) {
-        self->shape = g_atomic_rc_box_acquire(previous->shape);
-        self->symbols = hl_symbols_ref(previous->symbols);
-        self->kept = g_atomic_rc_box_acquire(previous->kept);
-        return true;
-    }
-    bool goes_on = !(changes & HL_CHANGE_TREE) && (!previous->shape->is_weighed ||
-                                                   previous->query.comparison == query->comparison);
-    self->shape = hl_shape_apply_filter(query, self->base, goes_on ? previous->shape : NULL,
-                                        cancellable, error);
-    self->symbols = self->shape ? dup_marked_symbols(query, error) : NULL;
-    if (!self->symbols || g_cancellable_set_error_if_cancelled(cancellable, error))
-        return false;
-    self->kept = hl_kept_new(query, &self->shape->leaves[query->metric]);
-    return self->kept || hl_fail_memory(error);
-}
-
-static HlWeights *weigh(const HlSnapshot *self)
-{
-    return hl_weights_new(&self->query, self->shape, self->kept,
-                          hl_symbols_count_functions(self->symbols));
-}
-
-HlSnapshot *hl_snapshot_new(const HlQuery *query, HlSnapshot *previous, GCancellable *cancellable,
-                            GError **error)
-{
-    g_autoptr(HlSnapshot) self = g_atomic_rc_box_new0(HlSnapshot);
-    self->query = hl_query_copy(query);
-    HlChanges changes = previous ? compare_queries(&previous->query, &self->query) : ~0U;
-    if (!add_samples(self, previous, changes, cancellable, error))
-        return NULL;
-    self->weights =
-        changes & HL_CHANGE_WEIGHTS ? weigh(self) : g_atomic_rc_box_acquire(previous->weights);
-    if (!self->weights) {
-        hl_fail_memory(error);
-        return NULL;
-    }
-    bool same_search =
-        previous && previous->symbols == self->symbols && previous->query.search == query->search;
-    self->match_set = hl_match_set_new(self, same_search ? previous->match_set : NULL, cancellable);
-    if (query->comparison) {
-        self->sides = changes & HL_CHANGE_WEIGHTS ? hl_sides_new(self, cancellable, error)
-                                                  : g_atomic_rc_box_acquire(previous->sides);
-        if (!self->sides)
-            return NULL;
-    }
-    return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL : g_steal_pointer(&self);
-}
-
 static HlSnapshot *share_shape(const HlSnapshot *snapshot)
 {
     HlSnapshot *self = g_atomic_rc_box_new(HlSnapshot);
     *self = (HlSnapshot){hl_query_copy(&snapshot->query), hl_symbols_ref(snapshot->symbols),
-                         g_atomic_rc_box_acquire(snapshot->base),
+                         g_atomic_rc_box_acquire(snapshot->cache),
                          g_atomic_rc_box_acquire(snapshot->shape)};
     return self;
 }
@@ -134,7 +59,7 @@ static HlSnapshot *share_shape(const HlSnapshot *snapshot)
 HlSnapshot *hl_snapshot_new_with_weights(const HlSnapshot *snapshot, HlWeights *weights)
 {
     HlSnapshot *self = share_shape(snapshot);
-    self->kept = g_atomic_rc_box_acquire(snapshot->kept);
+    self->filtered = g_atomic_rc_box_acquire(snapshot->filtered);
     self->weights = weights;
     self->match_set = g_atomic_rc_box_acquire(snapshot->match_set);
     return self;
@@ -146,8 +71,10 @@ HlSnapshot *hl_snapshot_new_for_metric(const HlSnapshot *snapshot, HlMetricId me
                          NULL);
     g_autoptr(HlSnapshot) self = share_shape(snapshot);
     self->query.metric = metric;
-    self->kept = hl_kept_new(&self->query, &self->shape->leaves[metric]);
-    self->weights = self->kept ? weigh(self) : NULL;
+    self->filtered = hl_filtered_samples_new(&self->query, &self->shape->leaves[metric]);
+    self->weights = self->filtered ? hl_weights_new(&self->query, self->shape, self->filtered,
+                                                    hl_symbols_count_functions(self->symbols))
+                                   : NULL;
     if (!self->weights)
         return NULL;
     self->match_set = hl_match_set_new(self, snapshot->match_set, NULL);
@@ -157,12 +84,12 @@ HlSnapshot *hl_snapshot_new_for_metric(const HlSnapshot *snapshot, HlMetricId me
 static void snapshot_clear(void *data)
 {
     HlSnapshot *snapshot = data;
-    g_clear_pointer(&snapshot->sides, hl_sides_unref);
+    hl_attachment_clear(&snapshot->sides);
     g_clear_pointer(&snapshot->match_set, hl_match_set_unref);
     g_clear_pointer(&snapshot->weights, hl_weights_unref);
-    g_clear_pointer(&snapshot->kept, hl_kept_unref);
+    g_clear_pointer(&snapshot->filtered, hl_filtered_samples_unref);
     g_clear_pointer(&snapshot->shape, hl_shape_unref);
-    g_clear_pointer(&snapshot->base, hl_shape_unref);
+    g_clear_pointer(&snapshot->cache, hl_query_cache_unref);
     g_clear_pointer(&snapshot->symbols, hl_symbols_unref);
     hl_query_clear(&snapshot->query);
 }
@@ -179,7 +106,7 @@ void hl_snapshot_unref(HlSnapshot *snapshot)
 
 HlChanges hl_snapshot_compare(const HlSnapshot *before, const HlSnapshot *after)
 {
-    HlChanges changes = compare_queries(&before->query, &after->query);
+    HlChanges changes = hl_queries_compare(&before->query, &after->query);
     return before->shape->tree == after->shape->tree
                ? changes
                : changes | HL_CHANGE_TREE | HL_CHANGE_SAMPLES | HL_CHANGE_WEIGHTS |
@@ -189,6 +116,27 @@ HlChanges hl_snapshot_compare(const HlSnapshot *before, const HlSnapshot *after)
 const HlQuery *hl_snapshot_get_query(const HlSnapshot *snapshot)
 {
     return &snapshot->query;
+}
+
+HlSnapshot *hl_snapshot_get_baseline(const HlSnapshot *snapshot)
+{
+    return snapshot->baseline;
+}
+
+HlSnapshot *hl_snapshot_get_union(const HlSnapshot *snapshot)
+{
+    return snapshot->both ? snapshot->both : (HlSnapshot *)snapshot;
+}
+
+uint32_t hl_snapshot_count_steps(const HlSnapshot *snapshot)
+{
+    return snapshot->query.filter->len;
+}
+
+const HlStep *hl_snapshot_get_step(const HlSnapshot *snapshot, uint32_t index)
+{
+    g_return_val_if_fail(index < snapshot->query.filter->len, NULL);
+    return snapshot->query.filter->pdata[index];
 }
 
 const HlProfile *hl_snapshot_get_profile(const HlSnapshot *snapshot)
@@ -208,7 +156,7 @@ const HlTree *hl_snapshot_get_tree(const HlSnapshot *snapshot)
 
 const HlSamples *hl_snapshot_get_samples(const HlSnapshot *snapshot)
 {
-    return &snapshot->kept->columns.samples;
+    return &snapshot->filtered->columns.samples;
 }
 
 const HlMetric *hl_snapshot_get_metric(const HlSnapshot *snapshot)
@@ -272,9 +220,9 @@ GArray *hl_snapshot_rank_tasks(const HlSnapshot *snapshot, HlStepKind kind)
     for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++) {
         HlRankedTask *task = &g_array_index(
             tasks, HlRankedTask, by_thread ? id : hl_profile_get_thread(profile, id)->process);
-        const int64_t *by_fate = snapshot->kept->threads[id].by_fate;
-        task->unfiltered += by_fate[false] + by_fate[true];
-        task->total += by_fate[true];
+        const int64_t *dropped_and_kept = snapshot->filtered->threads[id].dropped_and_kept;
+        task->unfiltered += dropped_and_kept[false] + dropped_and_kept[true];
+        task->total += dropped_and_kept[true];
     }
     for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++) {
         HlThreadId thread = hl_profile_get_marker(profile, id)->thread;
@@ -322,15 +270,15 @@ GArray *hl_snapshot_rank_modules(const HlSnapshot *snapshot)
 
 bool hl_snapshot_keeps_thread(const HlSnapshot *snapshot, HlThreadId thread)
 {
-    return snapshot->kept->thread_steps[thread] == snapshot->query.filter->len;
+    return snapshot->filtered->thread_steps[thread] == snapshot->query.filter->len;
 }
 
 bool hl_snapshot_keeps_marker(const HlSnapshot *snapshot, HlMarkerId marker)
 {
     const HlMarker *row = hl_profile_get_marker(hl_snapshot_get_profile(snapshot), marker);
-    HlTimeRange span = snapshot->kept->columns.samples.span;
+    HlTimeRange span = snapshot->filtered->columns.samples.span;
     int64_t end_ns = MAX(row->time.end_ns, row->time.start_ns + 1);
-    const HlTimeSet *times = snapshot->kept->times;
+    const HlTimeSet *times = snapshot->filtered->times;
     return hl_snapshot_keeps_thread(snapshot, row->thread) &&
            MAX(row->time.start_ns, span.start_ns) < MIN(end_ns, span.end_ns) &&
            (!times ||
@@ -339,22 +287,22 @@ bool hl_snapshot_keeps_marker(const HlSnapshot *snapshot, HlMarkerId marker)
 
 int64_t hl_snapshot_get_thread_total(const HlSnapshot *snapshot, HlThreadId thread)
 {
-    return snapshot->kept->threads[thread].by_fate[true];
+    return snapshot->filtered->threads[thread].dropped_and_kept[true];
 }
 
 int64_t hl_snapshot_get_weight_before_step(const HlSnapshot *snapshot, guint index)
 {
-    return snapshot->kept->step_weights[MIN(index, snapshot->query.filter->len)];
+    return snapshot->filtered->step_weights[MIN(index, snapshot->query.filter->len)];
 }
 
 int64_t hl_snapshot_get_weight_moved_by_step(const HlSnapshot *snapshot, guint index)
 {
-    return snapshot->kept->moved_weights[MIN(index, snapshot->query.filter->len)];
+    return snapshot->filtered->moved_weights[MIN(index, snapshot->query.filter->len)];
 }
 
 const HlStep *hl_snapshot_find_emptying_step(const HlSnapshot *snapshot)
 {
-    const int64_t *weights = snapshot->kept->step_weights;
+    const int64_t *weights = snapshot->filtered->step_weights;
     for (guint i = 0; i < snapshot->query.filter->len; i++) {
         if (weights[i] > 0 && weights[i + 1] == 0)
             return snapshot->query.filter->pdata[i];
@@ -367,8 +315,8 @@ int64_t hl_snapshot_count_samples(const HlSnapshot *snapshot, int64_t weight)
     /* Without a time axis, a row of the trace stands for any number of samples. */
     bool has_times = hl_profile_get_duration(hl_snapshot_get_profile(snapshot)) > 0;
     return has_times && !hl_snapshot_get_metric(snapshot)->has_spans &&
-                   snapshot->kept->uniform_weight > 0
-               ? weight / snapshot->kept->uniform_weight
+                   snapshot->filtered->uniform_weight > 0
+               ? weight / snapshot->filtered->uniform_weight
                : -1;
 }
 

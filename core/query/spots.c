@@ -1,5 +1,5 @@
 /* Places in code: comparing them, and copies that own their text. */
-#include "query/query-private.h"
+#include "query/spots.h"
 
 bool hl_spots_touch(const HlSpot *a, const HlSpot *b)
 {

@@ -1,8 +1,9 @@
 /* Applies the filter's steps that work on stacks. Each marks nodes of the call tree in one pass, in
  * which a parent comes before its children, and then drops their samples or rewrites the tree. */
-#include "compare/compare-private.h"
+#include "query/filter.h"
 #include "query/node-marks.h"
 #include "query/pattern.h"
+#include "query/runs.h"
 #include "symbols/symbols-private.h"
 
 typedef struct {
@@ -15,6 +16,7 @@ typedef struct {
     HlPatterns *patterns;
     uint8_t *marks;        /* for each node */
     HlFunctionId *renames; /* for each function, or NULL */
+    HlGroups *groups;      /* that those are, or NULL */
 } Pass;
 
 /* --- Marking nodes --- */
@@ -68,6 +70,7 @@ static bool mark_grouped(Pass *pass, GError **error)
     g_autofree HlFunctionId *groups = g_new(HlFunctionId, count + 1);
     g_autofree uint8_t *is_used = g_new0(uint8_t, count + 1);
     hl_tree_find_functions(pass->tree, is_used);
+    pass->groups = hl_groups_new(pass->symbols, pass->shape->groups);
     pass->renames = g_new(HlFunctionId, count + 1);
     for (HlFunctionId id = 0; id < count; id++) {
         g_autofree char *entry = NULL;
@@ -75,8 +78,8 @@ static bool mark_grouped(Pass *pass, GError **error)
             is_used[id] ? hl_patterns_find_group(pass->patterns, pass->symbols, id, &entry) : NULL;
         g_autofree char *entered = entry ? g_strdup_printf("%s <<%s>>", name, entry) : NULL;
         const HlFunction *function = hl_symbols_get_function(pass->symbols, id);
-        groups[id] = name ? hl_symbols_add_group(pass->symbols, name, function) : HL_NONE;
-        pass->renames[id] = entered ? hl_symbols_add_group(pass->symbols, entered, function)
+        groups[id] = name ? hl_groups_add(pass->groups, name, function) : HL_NONE;
+        pass->renames[id] = entered ? hl_groups_add(pass->groups, entered, function)
                             : name  ? groups[id]
                                     : id;
     }
@@ -190,10 +193,14 @@ static HlShape *apply(Pass *pass, GError **error)
     next->is_weighed = pass->shape->is_weighed || kind == HL_STEP_FOLD_UNDER;
     next->metric = pass->query->metric;
     next->count = pass->query->count;
+    next->comparison = next->is_weighed && pass->query->comparison
+                           ? hl_comparison_ref(pass->query->comparison)
+                           : NULL;
+    next->groups = hl_groups_ref(pass->groups ? pass->groups : pass->shape->groups);
     return next;
 }
 
-static HlShape *take_step(const HlQuery *query, const HlShape *shape, guint index, GError **error)
+HlShape *hl_shape_take_step(const HlShape *shape, const HlQuery *query, guint index, GError **error)
 {
     const HlStep *step = query->filter->pdata[index];
     g_autoptr(HlSymbols) symbols = hl_symbols_dup_latest(query->symbols);
@@ -204,18 +211,19 @@ static HlShape *take_step(const HlQuery *query, const HlShape *shape, guint inde
     Pass pass = {query, shape, shape->tree, step, index, symbols, patterns};
     HlShape *next = apply(&pass, error);
     g_free(pass.renames);
+    hl_groups_unref(pass.groups);
     return next;
 }
 
 /* --- Reusing a shape --- */
 
-/* If the query's filter starts with what made the shape, the index of the step after those. Else
- * G_MAXUINT. Steps that only pick samples matter to a shape only if it depends on weights. */
-static guint find_continuation(const HlShape *shape, const HlQuery *query)
+/* Steps that only pick samples matter to a shape only if it depends on weights. */
+guint hl_shape_find_continuation(const HlShape *shape, const HlQuery *query)
 {
     const GPtrArray *filter = query->filter;
     guint next = 0;
-    if (shape->is_weighed && (shape->metric != query->metric || shape->count != query->count))
+    if (shape->is_weighed && (shape->metric != query->metric || shape->count != query->count ||
+                              shape->comparison != query->comparison))
         return G_MAXUINT;
     for (guint i = 0; shape->filter && i < shape->filter->len; i++) {
         if (!shape->is_weighed && !hl_step_works_on_stacks(shape->filter->pdata[i]))
@@ -227,21 +235,4 @@ static guint find_continuation(const HlShape *shape, const HlQuery *query)
             return G_MAXUINT;
     }
     return next;
-}
-
-HlShape *hl_shape_apply_filter(const HlQuery *query, HlShape *base, HlShape *earlier,
-                               GCancellable *cancellable, GError **error)
-{
-    guint index = earlier ? find_continuation(earlier, query) : G_MAXUINT;
-    HlShape *shape = g_atomic_rc_box_acquire(index == G_MAXUINT ? base : earlier);
-    for (index = index == G_MAXUINT ? 0 : index; shape && index < query->filter->len; index++) {
-        if (!hl_step_works_on_stacks(query->filter->pdata[index]))
-            continue;
-        HlShape *next = g_cancellable_set_error_if_cancelled(cancellable, error)
-                            ? NULL
-                            : take_step(query, shape, index, error);
-        hl_shape_unref(shape);
-        shape = next;
-    }
-    return shape;
 }

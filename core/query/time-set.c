@@ -1,6 +1,7 @@
 /* The stretches of time that steps keep, and the parts of samples that lie in them. */
+#include "query/time-set.h"
+
 #include "model/profile-private.h"
-#include "query/query-private.h"
 
 enum {
     SLOW_ONE_IN = 20

@@ -7,8 +7,12 @@
  *     self                 2     30    7
  *     before               0     2     32    39       total(load) = 32 - 0
  */
-#include "base/parts.h"
-#include "query/query-private.h"
+#include "query/weights.h"
+
+#include "query/prefetch.h"
+#include "query/snapshot.h"
+
+#include <hotloupe/parallel.h>
 
 enum {
     PROBES = 64,
@@ -23,7 +27,7 @@ enum {
 typedef struct {
     const HlColumns *columns;
     int64_t usual_weight; /* of nearly all; or 0 */
-    void *sums[HL_MAX_PARTS];
+    void *sums[HL_MAX_SLICES];
     int64_t *before;
 } Adding;
 
@@ -69,14 +73,14 @@ static int64_t guess_usual_weight(const HlSamples *samples)
 }
 
 /* A block at a time, so that `before` goes through memory once. */
-static void take_running_sum(const Adding *self, guint n_parts, uint32_t n_slots)
+static void take_running_sum(const Adding *self, guint n_slices, uint32_t n_slots)
 {
     int64_t *before = self->before + 1;
     int64_t usual = self->usual_weight;
     int64_t sum = 0;
     for (uint32_t first = 0; first < n_slots; first += BLOCK) {
         uint32_t end = MIN(first + BLOCK, n_slots);
-        for (guint part = 0; part < n_parts; part++) {
+        for (guint part = 0; part < n_slices; part++) {
             const uint8_t *counts = self->sums[part];
             const int64_t *sums = self->sums[part];
             for (uint32_t slot = first; usual && slot < end; slot++)
@@ -94,20 +98,20 @@ static int64_t *sum_slots(const HlColumns *columns, uint32_t n_slots)
     uint32_t count = columns->samples.count;
     int64_t usual = guess_usual_weight(&columns->samples);
     /* Past two, a part pays only if it has more samples to add than slots to clear. */
-    guint n_parts = MIN(hl_count_parts(count), count / MAX(n_slots, 1) + 2);
+    guint n_slices = MIN(hl_count_slices(count), count / MAX(n_slots, 1) + 2);
     Adding self = {columns, usual, .before = HL_TRY_ZEROES(int64_t, n_slots)};
     bool has_room = self.before != NULL;
-    for (guint i = 0; i < n_parts; i++) {
+    for (guint i = 0; i < n_slices; i++) {
         self.sums[i] = hl_try_array(n_slots + 1, usual ? 1 : sizeof(int64_t), true);
         has_room &= self.sums[i] != NULL;
     }
     if (has_room) {
-        hl_run_in_parts(count, n_parts, usual ? count_some_samples : add_some_samples, &self);
-        take_running_sum(&self, n_parts, n_slots);
+        hl_run_in_slices(count, n_slices, usual ? count_some_samples : add_some_samples, &self);
+        take_running_sum(&self, n_slices, n_slots);
     } else {
         g_clear_pointer(&self.before, g_free);
     }
-    for (guint i = 0; i < n_parts; i++)
+    for (guint i = 0; i < n_slices; i++)
         g_free(self.sums[i]);
     return self.before;
 }
@@ -118,7 +122,7 @@ static int64_t *sum_slots(const HlColumns *columns, uint32_t n_slots)
 typedef struct {
     const HlShape *shape;
     const int64_t *before;
-    HlFunctionWeights *functions[HL_MAX_PARTS];
+    HlFunctionWeights *functions[HL_MAX_SLICES];
 } Summing;
 
 static void sum_some_functions(void *data, HlSlice slice)
@@ -156,14 +160,14 @@ static void sum_some_functions(void *data, HlSlice slice)
 static bool sum_functions(const HlShape *shape, HlWeights *weights, uint32_t n_functions)
 {
     Summing self = {shape, weights->before};
-    guint n_parts = hl_count_parts(shape->tree->count);
+    guint n_slices = hl_count_slices(shape->tree->count);
     bool has_room = true;
-    for (guint i = 0; i < n_parts; i++)
+    for (guint i = 0; i < n_slices; i++)
         has_room &= (self.functions[i] = HL_TRY_ZEROES(HlFunctionWeights, n_functions)) != NULL;
     if (has_room)
-        hl_run_in_parts(shape->tree->count, n_parts, sum_some_functions, &self);
+        hl_run_in_slices(shape->tree->count, n_slices, sum_some_functions, &self);
     weights->functions = self.functions[0];
-    for (guint i = 1; i < n_parts; i++) {
+    for (guint i = 1; i < n_slices; i++) {
         for (HlFunctionId id = 0; has_room && id < n_functions; id++) {
             weights->functions[id].self += self.functions[i][id].self;
             weights->functions[id].total += self.functions[i][id].total;
@@ -211,7 +215,7 @@ const HlSamples *hl_snapshot_get_weighed_samples(const HlSnapshot *snapshot)
     return &snapshot->weights->columns.samples;
 }
 
-HlWeights *hl_weights_new(const HlQuery *query, const HlShape *shape, const HlKept *kept,
+HlWeights *hl_weights_new(const HlQuery *query, const HlShape *shape, const HlFilteredSamples *kept,
                           uint32_t n_functions)
 {
     HlWeights *weights = g_atomic_rc_box_new0(HlWeights);

@@ -1,7 +1,7 @@
 /* Collects what a saved profile keeps of a module. For its code, each function on a stack is listed
  * as a code view would list it, through a reader that notes the real reader's answers. */
 #include "code/code-private.h"
-#include "saved/saved-private.h"
+#include "saved/modules.h"
 
 enum {
     BATCH_BYTES = 1 << 20 /* of code that is listed at once */

@@ -1,6 +1,6 @@
 /* The tables of a saved profile that have a time axis. Each time is the step from the one before.
  */
-#include "saved/saved-private.h"
+#include "saved/sections.h"
 
 enum {
     BLOCK = 4096, /* samples, whose columns lie apart so that they compress well */

@@ -1,6 +1,8 @@
 /* A .hotloupe file as a whole: its header, the order of its parts, and the plugin for it. */
 #include "io/source-private.h"
-#include "saved/saved-private.h"
+#include "plugin/plugin-private.h"
+#include "saved/modules.h"
+#include "saved/sections.h"
 
 #include <glib/gi18n-lib.h>
 #include <hotloupe/cursor.h>
@@ -116,43 +118,41 @@ static uint32_t read_header(HlSource *source, GError **error)
     return 0;
 }
 
+static void work_free(void *data)
+{
+    HlSavedWork *work = data;
+    g_ptr_array_unref(work->filter);
+    g_ptr_array_unref(work->marks);
+    g_ptr_array_unref(work->spots);
+    g_free(work);
+}
+
 static bool import(HlSource *source, HlBuilder *builder, GError **error)
 {
     uint32_t version = read_header(source, error);
     if (version == 0)
         return false;
     HlProfile *profile = builder->profile;
-    HlSaved *saved = profile->saved = g_new0(HlSaved, 1);
+    HlVector *modules = hl_profile_add_saved_symbols(profile);
     HlUnpacker *in = hl_unpacker_new(source, HEADER_BYTES, version, profile->strings);
     HlVector categories = {0};
     hl_unpack_tables(in, builder, &categories);
     hl_unpack_events(in, builder, &categories);
     hl_vector_clear(&categories);
     for (HlModuleId id = 0; id < profile->modules.count; id++) {
-        HlSavedModule *module = hl_unpacker_push(in, &saved->modules, sizeof *module);
+        HlSavedModule *module = hl_unpacker_push(in, modules, sizeof *module);
         if (module)
             hl_unpack_module(in, module);
     }
-    hl_unpack_sources(in, saved);
-    hl_unpack_work(in, profile, &saved->work);
+    hl_unpack_sources(in, profile);
+    profile->saved_work = (HlAttachment){g_new0(HlSavedWork, 1), work_free};
+    hl_unpack_work(in, profile, profile->saved_work.data);
     return hl_unpacker_finish(in, error);
-}
-
-void hl_saved_free(HlSaved *saved)
-{
-    for (HlModuleId id = 0; id < saved->modules.count; id++)
-        hl_saved_module_clear(&HL_AT(&saved->modules, HlSavedModule, id));
-    hl_vector_clear(&saved->modules);
-    g_hash_table_unref(saved->sources);
-    g_ptr_array_unref(saved->work.filter);
-    g_ptr_array_unref(saved->work.marks);
-    g_ptr_array_unref(saved->work.spots);
-    g_free(saved);
 }
 
 const HlSavedWork *hl_profile_get_saved_work(const HlProfile *profile)
 {
-    return profile->saved ? &profile->saved->work : NULL;
+    return profile->saved_work.data;
 }
 
 static bool is_same_trace(const HlProfile *a, const HlProfile *b)
@@ -173,9 +173,8 @@ char *hl_save_merge_notes(const HlRegistry *registry, const char *path, const Hl
                     probe(head, sizeof head) != HL_PROBE_NO;
     g_autoptr(HlProfile) stored =
         is_saved ? hl_load_profile(registry, path, NULL, NULL, NULL) : NULL;
-    const char *theirs = stored && stored->saved && is_same_trace(stored, profile)
-                             ? stored->saved->work.notes
-                             : known;
+    const HlSavedWork *work = stored ? hl_profile_get_saved_work(stored) : NULL;
+    const char *theirs = work && is_same_trace(stored, profile) ? work->notes : known;
     if (g_str_equal(theirs, known) || strstr(own, theirs))
         return g_strdup(own);
     if (strstr(theirs, own))
@@ -195,8 +194,8 @@ static const HlExporter exporter = {
     sizeof exporter, HL_SAVED_FORMAT, N_("Hotloupe Profile"),
     patterns,        export,          HL_EXPORTS_ALL_METRICS | HL_EXPORTS_NOTES};
 
-const HlPlugin hl_saved_plugin = {
-    .size = sizeof hl_saved_plugin,
+static const HlPlugin plugin = {
+    .size = sizeof plugin,
     .abi_version = HL_ABI_VERSION,
     .id = HL_SAVED_FORMAT,
     .name = N_("Hotloupe Profile"),
@@ -204,3 +203,9 @@ const HlPlugin hl_saved_plugin = {
     .importers = (const HlImporter *const[]){&importer, NULL},
     .exporters = (const HlExporter *const[]){&exporter, NULL},
 };
+
+/* This format's plugin is in every registry, so registries are made here and not in plugin/. */
+HlRegistry *hl_registry_new(void)
+{
+    return hl_registry_new_with(&plugin);
+}

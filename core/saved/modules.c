@@ -1,5 +1,5 @@
 /* A module's saved names and code, to and from the file. */
-#include "saved/saved-private.h"
+#include "saved/modules.h"
 
 enum {
     /* A chain is stored once however many addresses have it, so a small file could stand for more
@@ -216,24 +216,4 @@ void hl_unpack_module(HlUnpacker *in, HlSavedModule *module)
         unpack_names(in, module);
     if (flags & HAS_CODE)
         unpack_code(in, module);
-}
-
-const HlSymbol *hl_saved_module_get_chain(const HlSavedModule *module, uint32_t chain,
-                                          uint32_t *count)
-{
-    const uint32_t *ends = module->chain_ends.data;
-    uint32_t first = chain != HL_NONE && chain > 0 ? ends[chain - 1] : 0;
-    *count = chain == HL_NONE ? 0 : ends[chain] - first;
-    return *count > 0 ? &HL_AT(&module->links, HlSymbol, first) : NULL;
-}
-
-void hl_saved_module_clear(HlSavedModule *module)
-{
-    for (uint32_t i = 0; i < module->bytes.count; i++)
-        g_bytes_unref(HL_AT(&module->bytes, HlSavedBytes, i).bytes);
-    HlVector *tables[] = {&module->links,     &module->chain_ends, &module->places,
-                          &module->frameless, &module->checksums,  &module->segments,
-                          &module->bytes,     &module->bounds,     &module->imports};
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-        hl_vector_clear(tables[i]);
 }

@@ -1,10 +1,6 @@
 /* The source files in a saved profile. Each goes by its module and its recorded path. */
-#include "saved/saved-private.h"
-
-static char *dup_key(HlModuleId module, const char *recorded)
-{
-    return g_strdup_printf("%u %s", module, recorded);
-}
+#include "code/saved-sources.h"
+#include "saved/sections.h"
 
 /* --- Choosing --- */
 
@@ -34,7 +30,8 @@ static GPtrArray *list_sources(const HlSymbols *symbols, bool only_saved, GCance
         for (uint32_t i = 0; i < 2 * count; i++) {
             const HlFunction *function = hl_symbols_get_function(symbols, chain[i / 2].function);
             const char *recorded = i % 2 ? function->file : chain[i / 2].file;
-            if (!recorded || !g_hash_table_add(tried, dup_key(function->module, recorded)))
+            if (!recorded ||
+                !g_hash_table_add(tried, g_strdup_printf("%u %s", function->module, recorded)))
                 continue;
             g_autoptr(HlSourceFile) file =
                 only_saved ? hl_source_file_find_saved(profile, function->module, recorded)
@@ -81,13 +78,11 @@ void hl_pack_sources(HlPacker *out, const GPtrArray *sources)
     }
 }
 
-void hl_unpack_sources(HlUnpacker *in, HlSaved *saved)
+void hl_unpack_sources(HlUnpacker *in, HlProfile *profile)
 {
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
-    saved->sources = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
-                                           (GDestroyNotify)hl_source_file_unref);
     HL_UNPACK_EACH (in, i) {
-        HlModuleId module = hl_unpack_id(in, saved->modules.count);
+        HlModuleId module = hl_unpack_id(in, profile->modules.count);
         const char *recorded = hl_unpack_name(in);
         HlSourceFit fit = hl_unpack_below(in, HL_SOURCE_NEWER + 1);
         uint32_t earlier = hl_unpack_below(in, texts->len + 1);
@@ -100,25 +95,6 @@ void hl_unpack_sources(HlUnpacker *in, HlSaved *saved)
                                .text = g_bytes_ref(text),
                                .fit = fit,
                                .places = g_new0(const char *, 1)};
-        g_hash_table_insert(saved->sources, dup_key(module, recorded), file);
+        hl_profile_add_saved_source(profile, module, recorded, file);
     }
-}
-
-HlSourceFile *hl_source_file_find_saved(const HlProfile *profile, HlModuleId module,
-                                        const char *recorded)
-{
-    g_autofree char *key = dup_key(module, recorded);
-    HlSourceFile *file = profile->saved ? g_hash_table_lookup(profile->saved->sources, key) : NULL;
-    HlModuleId first = hl_profile_get_first_copy(profile, module);
-    for (HlModuleId id = first; profile->saved && !file && id < profile->modules.count; id++) {
-        g_autofree char *of_copy =
-            hl_profile_get_first_copy(profile, id) == first ? dup_key(id, recorded) : NULL;
-        file = of_copy ? g_hash_table_lookup(profile->saved->sources, of_copy) : NULL;
-    }
-    return file ? hl_source_file_ref(file) : NULL;
-}
-
-uint32_t hl_profile_count_saved_sources(const HlProfile *profile)
-{
-    return profile->saved ? g_hash_table_size(profile->saved->sources) : 0;
 }

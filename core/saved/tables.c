@@ -1,6 +1,6 @@
 /* The tables of a saved profile that have no time axis. They are read through the builder, which
  * checks them as it does any trace's. Only the stacks go past it, being merged already. */
-#include "saved/saved-private.h"
+#include "saved/sections.h"
 
 enum {
     WALKS_FRAME_POINTERS = 1 << 0,

@@ -1,6 +1,7 @@
 /* The user's part of a saved profile: the metric, the filter, marks and notes. */
-#include "query/query-private.h"
-#include "saved/saved-private.h"
+#include "query/filter.h"
+#include "query/spots.h"
+#include "saved/sections.h"
 
 enum {
     MAX_STEPS = 10000,

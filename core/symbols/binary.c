@@ -71,9 +71,10 @@ HlBinary *hl_binary_finder_open(HlBinaryFinder *finder, const HlModule *module)
         .findings = hl_findings_new(),
     };
     HlBinary binary = {0};
-    const GPtrArray *parts = hl_registry_get_parts(finder->registry, HL_PART_SYMBOL_READER);
-    for (guint i = 0; i < parts->len && !binary.state; i++) {
-        binary.reader = ((const HlPart *)parts->pdata[i])->symbol_reader;
+    const GPtrArray *components =
+        hl_registry_get_components(finder->registry, HL_COMPONENT_SYMBOL_READER);
+    for (guint i = 0; i < components->len && !binary.state; i++) {
+        binary.reader = ((const HlComponent *)components->pdata[i])->symbol_reader;
         if (binary.reader->get_unwind_rule)
             binary.state = binary.reader->open(&search);
     }

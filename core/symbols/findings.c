@@ -1,5 +1,5 @@
 /* Offers one module to the symbol readers and keeps what they report. */
-#include "plugin/crash.h"
+#include "base/crash.h"
 #include "symbols/demangle.h"
 #include "symbols/symbols-private.h"
 
@@ -112,11 +112,11 @@ HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses, const 
 {
     HlFindings *findings = search->findings = hl_findings_new();
     findings->addresses = g_array_ref(addresses);
-    const GPtrArray *parts =
-        hl_registry_get_parts(search->symbolizer->registry, HL_PART_SYMBOL_READER);
-    for (guint i = 0; i < parts->len && findings->state != HL_SYMBOLS_LOADED; i++) {
-        const HlSymbolReader *reader = ((const HlPart *)parts->pdata[i])->symbol_reader;
-        HL_INSIDE(((const HlPart *)parts->pdata[i])->suspect);
+    const GPtrArray *components =
+        hl_registry_get_components(search->symbolizer->registry, HL_COMPONENT_SYMBOL_READER);
+    for (guint i = 0; i < components->len && findings->state != HL_SYMBOLS_LOADED; i++) {
+        const HlSymbolReader *reader = ((const HlComponent *)components->pdata[i])->symbol_reader;
+        HL_INSIDE(((const HlComponent *)components->pdata[i])->suspect);
         bool checks_frames = leaves && leaves->len > 0 && reader->get_unwind_rule;
         search->needs = HL_NEEDS_NAMES | (checks_frames ? HL_NEEDS_UNWIND_RULES : 0);
         void *state = reader->open(search);

@@ -190,6 +190,19 @@ HlFunction *hl_function_table_add(HlFunctionTable *table, HlModuleId module, con
     return row;
 }
 
+HlFunctionId hl_function_table_find_without_module(const HlFunctionTable *table, const char *name)
+{
+    return look_up(table, &(Key){BY_NAME, HL_NONE, NULL, hl_strings_find(table->strings, name)});
+}
+
+HlFunctionId hl_function_table_add_blank(HlFunctionTable *table)
+{
+    HlFunctionId id = table->rows->len;
+    g_array_append_vals(table->rows, &(HlFunction){0}, 1);
+    g_array_append_vals(table->identities, &(Identity){id}, 1);
+    return id;
+}
+
 HlFunction *hl_function_table_add_apart(HlFunctionTable *table, const HlFunction *function,
                                         HlFunctionId *id)
 {

@@ -30,5 +30,11 @@ HlFunction *hl_function_table_add(HlFunctionTable *table, HlModuleId module, con
 HlFunction *hl_function_table_add_apart(HlFunctionTable *table, const HlFunction *function,
                                         HlFunctionId *id);
 
+/* The function of this name that is in no module, or HL_NONE. */
+HlFunctionId hl_function_table_find_without_module(const HlFunctionTable *table, const char *name);
+
+/* A zeroed row that no symbol leads to, for the caller to fill in. */
+HlFunctionId hl_function_table_add_blank(HlFunctionTable *table);
+
 /* Gives each function that has a byte set in `is_used` a label that none of its namesakes has. */
 void hl_function_table_label(HlFunctionTable *table, const uint8_t *is_used);

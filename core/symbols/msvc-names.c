@@ -75,17 +75,17 @@ static const struct {
 
 /* Some functions are named after what comes later in the input. */
 typedef enum {
-    PART_PLAIN,
-    PART_CONSTRUCTOR,
-    PART_DESTRUCTOR,
-    PART_CONVERSION,
-} PartKind;
+    PIECE_PLAIN,
+    PIECE_CONSTRUCTOR,
+    PIECE_DESTRUCTOR,
+    PIECE_CONVERSION,
+} PieceKind;
 
 typedef struct {
     const char *text;
     const char *arguments; /* a template's, with their brackets; or "" */
-    PartKind kind;
-} Part;
+    PieceKind kind;
+} NamePiece;
 
 static const char *parse_inner_symbol(MsvcParser *parser);
 
@@ -128,21 +128,21 @@ static const char *parse_identifier(MsvcParser *parser)
                                  : hl_msvc_keep(parser, g_strndup(start, length)));
 }
 
-static Part parse_operator(MsvcParser *parser)
+static NamePiece parse_operator(MsvcParser *parser)
 {
     if (hl_msvc_accept(parser, "0"))
-        return (Part){"", "", PART_CONSTRUCTOR};
+        return (NamePiece){"", "", PIECE_CONSTRUCTOR};
     if (hl_msvc_accept(parser, "1"))
-        return (Part){"~", "", PART_DESTRUCTOR};
+        return (NamePiece){"~", "", PIECE_DESTRUCTOR};
     if (hl_msvc_accept(parser, "B"))
-        return (Part){"operator ", "", PART_CONVERSION};
+        return (NamePiece){"operator ", "", PIECE_CONVERSION};
     if (hl_msvc_accept(parser, "__K"))
-        return (Part){hl_msvc_join(parser, "operator \"\"", parse_identifier(parser)), ""};
+        return (NamePiece){hl_msvc_join(parser, "operator \"\"", parse_identifier(parser)), ""};
     for (size_t i = 0; i < G_N_ELEMENTS(operators); i++) {
         if (hl_msvc_accept(parser, operators[i].code))
-            return (Part){operators[i].text, ""};
+            return (NamePiece){operators[i].text, ""};
     }
-    return (Part){hl_msvc_fail(parser), ""};
+    return (NamePiece){hl_msvc_fail(parser), ""};
 }
 
 /* A pointer to a member: perhaps a function, and then offsets. */
@@ -187,12 +187,12 @@ static const char *parse_argument(MsvcParser *parser)
     return hl_msvc_parse_type(parser);
 }
 
-static Part parse_template(MsvcParser *parser)
+static NamePiece parse_template(MsvcParser *parser)
 {
     MsvcReferences outer = parser->references;
     parser->references = (MsvcReferences){0};
-    Part part =
-        hl_msvc_accept(parser, "?") ? parse_operator(parser) : (Part){parse_identifier(parser)};
+    NamePiece part = hl_msvc_accept(parser, "?") ? parse_operator(parser)
+                                                 : (NamePiece){parse_identifier(parser)};
     const char *list = "";
     while (!hl_msvc_accept(parser, "@") && hl_msvc_enter(parser)) {
         list = hl_msvc_append(parser, list, parse_argument(parser));
@@ -219,7 +219,7 @@ static const char *parse_scope(MsvcParser *parser)
 {
     const char *start = parser->at;
     if (hl_msvc_accept(parser, "?$")) {
-        Part part = parse_template(parser);
+        NamePiece part = parse_template(parser);
         return remember(parser, start, hl_msvc_join(parser, part.text, part.arguments));
     }
     if (!is_at_block(parser))
@@ -252,7 +252,7 @@ const char *hl_msvc_parse_type_name(MsvcParser *parser)
 }
 
 /* The function that makes or destroys a global variable. A static member has its whole symbol. */
-static Part parse_variable_helper(MsvcParser *parser, const char *job)
+static NamePiece parse_variable_helper(MsvcParser *parser, const char *job)
 {
     const char *variable = NULL;
     if (parser->at[0] == '?' && parser->at[1] != '$') {
@@ -261,10 +261,10 @@ static Part parse_variable_helper(MsvcParser *parser, const char *job)
     } else {
         variable = parse_scope(parser);
     }
-    return (Part){hl_msvc_join(parser, "`dynamic ", job, " for '", variable, "''"), ""};
+    return (NamePiece){hl_msvc_join(parser, "`dynamic ", job, " for '", variable, "''"), ""};
 }
 
-static Part parse_own_part(MsvcParser *parser)
+static NamePiece parse_own_part(MsvcParser *parser)
 {
     if (hl_msvc_accept(parser, "?$"))
         return parse_template(parser);
@@ -274,7 +274,7 @@ static Part parse_own_part(MsvcParser *parser)
         return parse_variable_helper(parser, "atexit destructor");
     if (hl_msvc_accept(parser, "?"))
         return parse_operator(parser);
-    return (Part){parse_identifier(parser), ""};
+    return (NamePiece){parse_identifier(parser), ""};
 }
 
 /* Without a template's arguments. A lambda's class is called <lambda_1>, and has none. */
@@ -289,14 +289,14 @@ static const char *get_bare_name(MsvcParser *parser, const char *class_name)
 static const char *parse_symbol(MsvcParser *parser, bool is_inner)
 {
     hl_msvc_expect(parser, "?");
-    Part own = parse_own_part(parser);
+    NamePiece own = parse_own_part(parser);
     const char *class_name = "";
     const char *scopes = parse_scopes(parser, &class_name);
     const char *type =
-        is_inner || own.kind == PART_CONVERSION ? hl_msvc_parse_signature(parser) : "";
+        is_inner || own.kind == PIECE_CONVERSION ? hl_msvc_parse_signature(parser) : "";
     const char *rest = "";
-    if (own.kind != PART_PLAIN)
-        rest = own.kind == PART_CONVERSION ? type : get_bare_name(parser, class_name);
+    if (own.kind != PIECE_PLAIN)
+        rest = own.kind == PIECE_CONVERSION ? type : get_bare_name(parser, class_name);
     return hl_msvc_join(parser, scopes, own.text, rest, is_inner ? own.arguments : "");
 }
 

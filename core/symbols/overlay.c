@@ -1,7 +1,7 @@
 /* Makes an HlSymbols from the trace's own names and the readers' findings so far.
  *
- * The symbolizer numbers functions once and for all, and owns every string. An overlay holds a copy
- * of the function table as it then stood, and keeps the symbolizer alive. */
+ * The symbolizer numbers functions once and for all, and owns their strings. An overlay holds a
+ * copy of the function table as it then stood, and keeps the symbolizer alive. */
 #include "model/profile-private.h"
 #include "symbols/demangle.h"
 #include "symbols/symbols-private.h"
@@ -10,8 +10,11 @@
 
 struct HlSymbols {
     HlSymbolizer *symbolizer;
-    HlSymbols *base;             /* which owns all but `functions`; or NULL */
-    GArray *functions;           /* HlFunction */
+    HlSymbols *base;        /* which owns all but the next two; or NULL */
+    GArray *functions;      /* HlFunction */
+    GPtrArray *group_names; /* that those point to */
+    uint32_t n_groups_made;
+    uint32_t generation;         /* of the findings */
     GArray *locations;           /* HlLocation, frame after frame */
     uint32_t *chain_starts;      /* for each frame, and one past the last */
     const HlFindings **findings; /* for each module, or NULL */
@@ -133,6 +136,15 @@ static void add_frame(Making *making, const HlFrame *frame)
     }
 }
 
+/* Under the lock on functions. */
+static void copy_functions(HlSymbols *symbols)
+{
+    const HlSymbolizer *self = symbols->symbolizer;
+    symbols->functions = g_array_copy(hl_function_table_get_rows(self->functions));
+    symbols->group_names = hl_group_table_ref_names(&self->groups);
+    symbols->n_groups_made = self->n_groups_made;
+}
+
 HlSymbols *hl_symbolizer_dup_symbols(HlSymbolizer *symbolizer)
 {
     const HlProfile *profile = symbolizer->profile;
@@ -147,6 +159,7 @@ HlSymbols *hl_symbolizer_dup_symbols(HlSymbolizer *symbolizer)
     g_mutex_lock(&symbolizer->lock);
     for (HlModuleId id = 0; id < n_modules; id++)
         symbols->findings[id] = symbolizer->modules[id].findings;
+    symbols->generation = symbolizer->generation;
     g_mutex_unlock(&symbolizer->lock);
 
     HL_LOCK(&symbolizer->functions_lock);
@@ -159,15 +172,15 @@ HlSymbols *hl_symbolizer_dup_symbols(HlSymbolizer *symbolizer)
         symbols->chain_starts[id + 1] = symbols->locations->len;
     }
     hl_function_table_label(symbolizer->functions, is_used->data);
-    symbols->functions = g_array_copy(functions);
+    copy_functions(symbols);
     return symbols;
 }
 
-static HlSymbols *derive(HlSymbols *symbols, GArray *functions)
+/* It is still to get functions of its own. */
+static HlSymbols *derive(HlSymbols *symbols)
 {
     HlSymbols *derived = g_atomic_rc_box_dup(sizeof *symbols, symbols);
     derived->base = hl_symbols_ref(symbols->base ? symbols->base : symbols);
-    derived->functions = g_array_copy(functions);
     return derived;
 }
 
@@ -175,36 +188,24 @@ HlSymbols *hl_symbols_dup_latest(HlSymbols *symbols)
 {
     HlSymbolizer *self = symbols->symbolizer;
     HL_LOCK(&self->functions_lock);
-    GArray *functions = hl_function_table_get_rows(self->functions);
-    return functions->len == symbols->functions->len ? hl_symbols_ref(symbols)
-                                                     : derive(symbols, functions);
+    if (hl_function_table_get_rows(self->functions)->len == symbols->functions->len &&
+        self->n_groups_made == symbols->n_groups_made)
+        return hl_symbols_ref(symbols);
+    HlSymbols *derived = derive(symbols);
+    copy_functions(derived);
+    return derived;
 }
 
 HlSymbols *hl_symbols_dup_recolored(HlSymbols *symbols, const uint8_t *categories)
 {
-    HlSymbols *derived = derive(symbols, symbols->functions);
+    HlSymbols *derived = derive(symbols);
+    derived->functions = g_array_copy(symbols->functions);
+    g_ptr_array_ref(derived->group_names);
     for (HlFunctionId id = 0; id < derived->functions->len; id++) {
         if (categories[id] != HL_CATEGORY_DEFAULT)
             g_array_index(derived->functions, HlFunction, id).category = categories[id];
     }
     return derived;
-}
-
-HlFunctionId hl_symbols_add_group(HlSymbols *symbols, const char *name, const HlFunction *member)
-{
-    HlSymbolizer *self = symbols->symbolizer;
-    HL_LOCK(&self->functions_lock);
-    HlFunctionId id = 0;
-    HlFunction *group =
-        hl_function_table_add(self->functions, HL_NONE, &(HlSymbol){.name = name}, &id);
-    if (group->size == 0) {
-        group->size = sizeof *group;
-        group->category = member->module == HL_NONE
-                              ? member->category
-                              : hl_profile_get_module(self->profile, member->module)->category;
-        group->flags = HL_FUNCTION_GROUP;
-    }
-    return id;
 }
 
 HlFunctionId hl_symbols_add_function_of_other_run(HlSymbols *symbols, const HlFunction *function)
@@ -225,6 +226,7 @@ static void symbols_clear(void *data)
 {
     HlSymbols *symbols = data;
     g_array_unref(symbols->functions);
+    g_ptr_array_unref(symbols->group_names);
     if (symbols->base) {
         hl_symbols_unref(symbols->base);
         return;
@@ -253,6 +255,11 @@ HlProfile *hl_symbols_get_profile(const HlSymbols *symbols)
 HlSymbolizer *hl_symbols_get_symbolizer(const HlSymbols *symbols)
 {
     return symbols->symbolizer;
+}
+
+uint32_t hl_symbols_get_generation(const HlSymbols *symbols)
+{
+    return symbols->generation;
 }
 
 const HlFindings *hl_symbols_get_findings(const HlSymbols *symbols, HlModuleId module)

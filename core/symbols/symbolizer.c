@@ -3,7 +3,8 @@
  * A module is first looked up with what is on this machine. If a reader missed a file that a server
  * might have, the module can be looked up again with servers, and the new findings replace the old.
  * Overlays point into findings, so those that are replaced last as long as the symbolizer. */
-#include "saved/saved-private.h"
+#include "model/profile-private.h"
+#include "symbols/saved-symbols.h"
 
 enum {
     MAX_THREADS = 8, /* readers wait for the disk too, but each may hold a large file's tables */
@@ -64,13 +65,14 @@ HlSymbolizer *hl_symbolizer_new(HlProfile *profile, const HlRegistry *registry,
     self->inlines = inlines;
     self->archive.trace = hl_profile_get_path(profile);
     g_mutex_init(&self->lock);
-    g_cond_init(&self->downloads_changed);
+    g_cond_init(&self->work_changed);
     g_mutex_init(&self->functions_lock);
     self->modules = g_new0(HlModuleWork, hl_profile_count_modules(profile) + 1);
     self->located_folders = g_ptr_array_new_with_free_func(g_free);
     self->all_findings = g_ptr_array_new_with_free_func((GDestroyNotify)hl_findings_free);
     self->failures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     self->functions = hl_function_table_new(profile);
+    hl_group_table_init(&self->groups);
     self->demangled = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev);
 
     for (HlFrameId id = 0; id < hl_profile_count_frames(profile); id++) {
@@ -102,7 +104,7 @@ static void symbolizer_clear(void *data)
         g_clear_pointer(&self->modules[id].addresses, g_array_unref);
         g_clear_pointer(&self->modules[id].leaves, g_array_unref);
         g_clear_pointer(&self->modules[id].servers, g_ptr_array_unref);
-        g_clear_pointer(&self->modules[id].code, hl_module_code_free);
+        hl_attachment_clear(&self->modules[id].code);
         g_strfreev(self->modules[id].located);
     }
     g_free(self->modules);
@@ -113,9 +115,10 @@ static void symbolizer_clear(void *data)
     g_clear_pointer(&self->servers, g_ptr_array_unref);
     hl_archive_clear(&self->archive);
     g_hash_table_unref(self->demangled);
+    hl_group_table_clear(&self->groups);
     hl_function_table_free(self->functions);
     g_mutex_clear(&self->functions_lock);
-    g_cond_clear(&self->downloads_changed);
+    g_cond_clear(&self->work_changed);
     g_mutex_clear(&self->lock);
     g_strfreev(self->user_folders);
     g_clear_pointer(&self->source_map, g_variant_unref);
@@ -130,6 +133,11 @@ HlSymbolizer *hl_symbolizer_ref(HlSymbolizer *symbolizer)
 void hl_symbolizer_unref(HlSymbolizer *symbolizer)
 {
     g_atomic_rc_box_release_full(symbolizer, symbolizer_clear);
+}
+
+const HlProfile *hl_symbolizer_get_profile(const HlSymbolizer *symbolizer)
+{
+    return symbolizer->profile;
 }
 
 /* --- Where to look --- */
@@ -255,8 +263,8 @@ static void look_up(const Run *run, HlModuleWork *work, GPtrArray *servers)
             work->is_due |= was_due;
         } else {
             /* Saved names stay unless a located file gives others. */
-            if (is_first || !self->profile->saved || findings->state == HL_SYMBOLS_LOADED ||
-                work->findings->state != HL_SYMBOLS_LOADED)
+            if (is_first || !self->profile->saved_symbols.data ||
+                findings->state == HL_SYMBOLS_LOADED || work->findings->state != HL_SYMBOLS_LOADED)
                 work->findings = findings;
             g_clear_pointer(&work->servers, g_ptr_array_unref);
             work->servers = servers ? g_ptr_array_ref(servers) : NULL;
@@ -268,9 +276,23 @@ static void look_up(const Run *run, HlModuleWork *work, GPtrArray *servers)
     g_mutex_unlock(&self->lock);
 }
 
+static void run_clear(void *data)
+{
+    Run *run = data;
+    hl_symbolizer_unref(run->symbolizer);
+    g_clear_object(&run->cancellable);
+}
+
+/* Each module in the pool holds a reference to the run. */
 static void look_up_locally(void *work, void *run)
 {
+    HlSymbolizer *self = ((Run *)run)->symbolizer;
     look_up(run, work, NULL);
+    g_mutex_lock(&self->lock);
+    self->n_looking--;
+    g_cond_broadcast(&self->work_changed);
+    g_mutex_unlock(&self->lock);
+    g_atomic_rc_box_release_full(run, run_clear);
 }
 
 /* Module ids, the one with the most samples in it first. An even pick of the samples decides. */
@@ -298,13 +320,15 @@ static void reset_progress_if_idle(HlSymbolizer *self)
         self->n_done = self->n_claimed = 0;
 }
 
-void hl_symbolizer_run(HlSymbolizer *symbolizer, GCancellable *cancellable)
+void hl_symbolizer_run_for(HlSymbolizer *symbolizer, int64_t patience_us, GCancellable *cancellable)
 {
-    Run run = {symbolizer, cancellable};
+    int64_t end_us = g_get_monotonic_time() + patience_us;
+    Run *run = g_atomic_rc_box_new(Run);
+    *run = (Run){hl_symbolizer_ref(symbolizer), cancellable ? g_object_ref(cancellable) : NULL};
     g_atomic_int_set(&symbolizer->has_run, true);
     g_autofree uint32_t *order = list_heaviest_first(symbolizer->profile);
     int n_threads = (int)MIN(g_get_num_processors() + 1, MAX_THREADS);
-    GThreadPool *pool = g_thread_pool_new(look_up_locally, &run, n_threads, FALSE, NULL);
+    GThreadPool *pool = g_thread_pool_new(look_up_locally, run, n_threads, FALSE, NULL);
 
     g_mutex_lock(&symbolizer->lock);
     reset_progress_if_idle(symbolizer);
@@ -313,11 +337,23 @@ void hl_symbolizer_run(HlSymbolizer *symbolizer, GCancellable *cancellable)
         if (work->is_due && !work->is_claimed) {
             work->is_claimed = true;
             symbolizer->n_claimed++;
+            symbolizer->n_looking++;
+            run = g_atomic_rc_box_acquire(run);
             g_thread_pool_push(pool, work, NULL);
         }
     }
+    while (symbolizer->n_looking > 0 &&
+           g_cond_wait_until(&symbolizer->work_changed, &symbolizer->lock, end_us))
+        ;
+    bool is_done = symbolizer->n_looking == 0;
     g_mutex_unlock(&symbolizer->lock);
-    g_thread_pool_free(pool, FALSE, TRUE);
+    g_thread_pool_free(pool, FALSE, is_done);
+    g_atomic_rc_box_release_full(run, run_clear);
+}
+
+void hl_symbolizer_run(HlSymbolizer *symbolizer, GCancellable *cancellable)
+{
+    hl_symbolizer_run_for(symbolizer, 365 * G_TIME_SPAN_DAY, cancellable);
 }
 
 /* --- Downloads --- */
@@ -348,7 +384,7 @@ bool hl_symbolizer_queue_downloads(HlSymbolizer *symbolizer, GPtrArray *servers,
         if (could_use(work, servers))
             g_queue_push_tail(&symbolizer->downloads, work);
     }
-    g_cond_broadcast(&symbolizer->downloads_changed);
+    g_cond_broadcast(&symbolizer->work_changed);
     return symbolizer->downloads.length > 0;
 }
 
@@ -362,7 +398,7 @@ static void *drain_downloads(void *data)
         /* While one download is slow, the other threads stay for what a new filter may queue. */
         HlModuleWork *work = g_queue_pop_head(&self->downloads);
         if (!work)
-            g_cond_wait(&self->downloads_changed, &self->lock);
+            g_cond_wait(&self->work_changed, &self->lock);
         if (!work || !could_use(work, self->servers))
             continue;
         g_autoptr(GPtrArray) servers = g_ptr_array_ref(self->servers);
@@ -373,7 +409,7 @@ static void *drain_downloads(void *data)
         look_up(run, work, servers);
         g_mutex_lock(&self->lock);
         self->n_downloading--;
-        g_cond_broadcast(&self->downloads_changed);
+        g_cond_broadcast(&self->work_changed);
     }
     g_mutex_unlock(&self->lock);
     return NULL;

@@ -3,6 +3,7 @@
 
 #include "base/base.h"
 #include "symbols/function-table.h"
+#include "symbols/groups.h"
 #include "symbols/places.h"
 
 #include <hotloupe-host/symbolizer.h>
@@ -105,10 +106,10 @@ typedef struct {
     HlFindings *findings; /* the latest; NULL while pending */
     GPtrArray *servers;   /* that were asked for those findings, or NULL */
     GStrv located;        /* files that the user picked, or NULL */
-    struct HlModuleCode *code; /* once a code view has asked for it; else NULL */
-    bool is_due;               /* to be looked up, for the first time or again */
-    bool is_claimed;           /* a thread has taken it on */
-    bool has_names;            /* the trace names some of its frames */
+    HlAttachment code;    /* its binary, once a code view has asked for it */
+    bool is_due;          /* to be looked up, for the first time or again */
+    bool is_claimed;      /* a thread has taken it on */
+    bool has_names;       /* the trace names some of its frames */
 } HlModuleWork;
 
 struct HlSymbolizer {
@@ -125,24 +126,26 @@ struct HlSymbolizer {
     HlModuleWork *modules;
     GPtrArray *all_findings;
     GPtrArray *servers;
-    GQueue downloads; /* HlModuleWork */
-    GCond downloads_changed;
+    GQueue downloads;     /* HlModuleWork */
+    GCond work_changed;   /* the queue, or the number of modules in hand */
     GHashTable *failures; /* a server's URL -> how many of its last downloads failed */
     uint32_t n_claimed;
     uint32_t n_done;
+    uint32_t n_looking; /* on this machine */
     uint32_t n_downloading;
     uint32_t generation;
     const char *in_hand;
 
-    GMutex functions_lock; /* guards the members below, which only grow */
+    GMutex functions_lock; /* guards the members below */
     HlFunctionTable *functions;
+    HlGroupTable groups;
+    uint32_t n_groups_made;
     GHashTable *demangled; /* a name in the trace -> the functions that it names, as GStrv */
 };
 
 GStrv hl_symbolizer_list_folders(HlSymbolizer *self);
 int hl_compare_addresses(const void *a, const void *b);
 void hl_addresses_sort_distinct(GArray *addresses);
-void hl_module_code_free(struct HlModuleCode *self);
 
 const HlFindings *hl_symbols_get_findings(const HlSymbols *symbols,
                                           HlModuleId module); /* or NULL */
@@ -150,10 +153,8 @@ const HlFindings *hl_symbols_get_findings(const HlSymbols *symbols,
 /* Whether frames that the trace marks as inlined are to be left out of stacks. */
 bool hl_symbols_hides_inlines(const HlSymbols *symbols);
 
-/* Numbers a function that stands for a group. It is in the overlays that are made from then on. */
-HlFunctionId hl_symbols_add_group(HlSymbols *symbols, const char *name, const HlFunction *member);
-
-/* The same for a function that only a compared file has. Its ids are of this profile. */
+/* Numbers a function that only a compared file has. It is in the overlays that are made from then
+ * on. Its ids are of this profile. */
 HlFunctionId hl_symbols_add_function_of_other_run(HlSymbols *symbols, const HlFunction *function);
 
 /* The same overlay, with every function that has been numbered since it was made. */

@@ -18,9 +18,12 @@ GPtrArray *hl_table_list_steps(const HlTable *table, uint32_t row)
     HlOutlineRow place = hl_table_get_outline_row(table, row);
     const HlTable *owner = place.table;
     HlSteps steps = {hl_filter_new()};
-    if (!owner->source.list_steps ||
-        !owner->source.list_steps(owner->data, owner->order ? owner->order[place.row] : place.row,
-                                  &steps))
+    HlTimeRange range = hl_table_get_range(table, row);
+    if (!owner->source.list_steps && range.start_ns < range.end_ns)
+        hl_steps_add(&steps, &(HlStep){sizeof(HlStep), HL_STEP_TIME, .range = range});
+    else if (!owner->source.list_steps ||
+             !owner->source.list_steps(owner->data,
+                                       owner->order ? owner->order[place.row] : place.row, &steps))
         g_clear_pointer(&steps.filter, g_ptr_array_unref);
     return steps.filter;
 }

@@ -9,6 +9,7 @@ typedef struct {
     const char *title; /* of a section, or NULL */
     HlTable *section;
     HlDifference *difference; /* or NULL */
+    HlTimeRange range;
 } StoredRow;
 
 typedef struct {
@@ -57,6 +58,11 @@ static bool store_get_difference(void *data, uint32_t row, HlDifference *differe
     return stored != NULL;
 }
 
+static HlTimeRange store_get_range(void *data, uint32_t row)
+{
+    return g_array_index(((Store *)data)->rows, StoredRow, row).range;
+}
+
 static void store_free(void *data)
 {
     Store *store = data;
@@ -91,8 +97,12 @@ HlTable *hl_table_new_lazy(HlSnapshot *snapshot, uint32_t n_rows, const HlRowSou
 
 HlTable *hl_table_new(HlSnapshot *snapshot)
 {
-    static const HlRowSource source = {sizeof source, store_get_cell, store_get_subject, store_free,
-                                       .get_difference = store_get_difference};
+    static const HlRowSource source = {sizeof source,
+                                       store_get_cell,
+                                       store_get_subject,
+                                       store_free,
+                                       .get_difference = store_get_difference,
+                                       .get_range = store_get_range};
     Store *store = g_new(Store, 1);
     store->rows = g_array_new(FALSE, FALSE, sizeof(StoredRow));
     store->cells = g_array_new(FALSE, FALSE, sizeof(HlCell));
@@ -190,6 +200,12 @@ void hl_table_set_difference(HlTable *table, const HlDifference *difference)
     StoredRow *row = &g_array_index(((Store *)table->data)->rows, StoredRow, table->n_rows - 1);
     g_free(row->difference);
     row->difference = g_memdup2(difference, sizeof *difference);
+}
+
+void hl_table_set_range(HlTable *table, HlTimeRange range)
+{
+    g_return_if_fail(table->source.free == store_free && table->n_rows > 0);
+    g_array_index(((Store *)table->data)->rows, StoredRow, table->n_rows - 1).range = range;
 }
 
 uint32_t hl_table_find_column(const HlTable *table, const char *key)
@@ -302,6 +318,16 @@ HlSubject hl_table_get_subject(const HlTable *table, uint32_t row)
     if (!table->source.get_subject)
         return (HlSubject){HL_SUBJECT_NONE, 0};
     return table->source.get_subject(table->data, table->order ? table->order[row] : row);
+}
+
+HlTimeRange hl_table_get_range(const HlTable *table, uint32_t row)
+{
+    HlOutlineRow place = hl_table_get_outline_row(table, row);
+    const HlTable *owner = place.table;
+    return owner->source.get_range
+               ? owner->source.get_range(owner->data,
+                                         owner->order ? owner->order[place.row] : place.row)
+               : (HlTimeRange){0, 0};
 }
 
 bool hl_table_get_spot(const HlTable *table, uint32_t row, HlSpot *spot)

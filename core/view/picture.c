@@ -65,7 +65,7 @@ static void draw_message(HlView *view)
 
 static void draw_content(HlView *view)
 {
-    HL_INSIDE(view->part->suspect);
+    HL_INSIDE(view->component->suspect);
     if (view->message_title)
         draw_message(view);
     else if (view->started)
@@ -76,7 +76,7 @@ static void draw_failure(HlView *view)
 {
     g_autofree char *cause =
         g_strdup_printf(_("The plugin “%s” made an error while drawing: %s."),
-                        hl_plugin_translate(view->part->plugin, view->part->plugin->name),
+                        hl_plugin_translate(view->component->plugin, view->component->plugin->name),
                         cairo_status_to_string(view->draw_status));
     draw_words(view, _("This view could not be drawn"), cause);
 }
@@ -130,7 +130,7 @@ static void paint_apart(HlView *view, cairo_t *cr)
 
 void hl_view_draw(HlView *view, cairo_t *cr)
 {
-    if (view->part->suspect && view->part->view->draw) {
+    if (view->component->suspect && view->component->view->draw) {
         paint_apart(view, cr);
     } else {
         paint(view, cr, draw_content);

@@ -83,14 +83,14 @@ static HlTable *make_excerpt(HlView *view, HlTable *top, const HlExcerpt *excerp
 HlTable *hl_view_make_excerpt(HlView *view, const HlExcerpt *excerpt, GCancellable *cancellable,
                               GError **error)
 {
-    HL_INSIDE(view->part->suspect);
+    HL_INSIDE(view->component->suspect);
     g_autoptr(HlTable) top =
-        view->part->view->make_table(hl_view_get_snapshot(view), view->options, cancellable);
+        view->component->view->make_table(hl_view_get_snapshot(view), view->options, cancellable);
     g_autoptr(HlTable) table = top ? make_excerpt(view, top, excerpt, cancellable, error) : NULL;
     if ((top && !table) || g_cancellable_set_error_if_cancelled(cancellable, error))
         return NULL;
     if (!top)
         g_set_error(error, HL_ERROR, HL_ERROR_PLUGIN, _("The view “%s” made no table."),
-                    view->part->id);
+                    view->component->id);
     return g_steal_pointer(&table);
 }

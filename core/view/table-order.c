@@ -8,7 +8,7 @@ struct HlTableOrder {
 HlTableOrder *hl_view_order_table(HlView *view)
 {
     HlTableOrder order = {hl_table_work_new(view)};
-    if (view->part->view->draw) /* it has no rows for the user to open */
+    if (view->component->view->draw) /* it has no rows for the user to open */
         order.work->depth = HL_USUAL_DEPTH;
     return g_memdup2(&order, sizeof order);
 }

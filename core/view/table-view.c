@@ -311,6 +311,9 @@ void hl_table_view_move_cursor(HlTableView *self, int64_t row)
     HlSpot spot;
     if (hl_table_get_spot(self->table, self->cursor, &spot))
         hl_analysis_select_spot(self->view->analysis, &spot);
+    HlTimeRange range = hl_table_get_range(self->table, self->cursor);
+    if (range.start_ns < range.end_ns)
+        hl_analysis_select_range(self->view->analysis, range, false);
     self->view->is_selecting = false;
 }
 
@@ -336,7 +339,8 @@ static void toggle(HlTableView *self, uint32_t row, bool along_hottest)
 static void activate_cursor(HlTableView *self)
 {
     HlView *view = self->view;
-    if ((view->part->view->flags & HL_VIEW_FOLLOWS_SELECTION) && is_selected(self, self->cursor)) {
+    if ((view->component->view->flags & HL_VIEW_FOLLOWS_SELECTION) &&
+        is_selected(self, self->cursor)) {
         hl_view_take_selection(view);
         hl_table_view_request(self, true);
     } else if (!is_selected(self, self->cursor) || !hl_view_show_code(view, 0)) {

@@ -3,7 +3,6 @@
  */
 #pragma once
 
-#include "query/query-private.h"
 #include "table/table-private.h"
 #include "view/view-private.h"
 

@@ -5,8 +5,8 @@
 HlTableWork *hl_table_work_new(HlView *view)
 {
     HlTableWork work = {
-        .type = view->part->view,
-        .suspect = view->part->suspect,
+        .type = view->component->view,
+        .suspect = view->component->suspect,
         .snapshot = hl_snapshot_ref(hl_view_get_snapshot(view)),
         .options = hl_options_ref(view->options),
         .sort_key = g_strdup(view->sort_key),

@@ -3,21 +3,8 @@
 
 #include "base/jobs.h"
 #include "draw/canvas-private.h"
+#include "plugin/options.h"
 #include "table/table-private.h"
-
-struct HlOptions {
-    GHashTable *values;    /* key -> value; never changed */
-    HlFunctionId function; /* the selection that the view follows */
-    GArray *path;          /* or NULL */
-    HlCodeScope scope;
-    HlMarkerId marker;
-};
-
-HlOptions *hl_options_new(const HlViewType *type);
-
-/* A copy with one value changed, or NULL if the view has no such option or value. */
-HlOptions *hl_options_change(const HlOptions *options, const HlViewType *type, HlSnapshot *snapshot,
-                             const char *key, const char *value, GError **error);
 
 /* Makes the analysis's selection the subject of a view that follows it. */
 void hl_view_take_selection(HlView *view);
@@ -32,7 +19,7 @@ typedef struct HlPreparation HlPreparation;
 void hl_preparation_free(void *preparation);
 
 struct HlView {
-    const HlPart *part;
+    const HlComponent *component;
     const HlViewType *type; /* the part's own, or the table painter */
     void *state;
     bool started; /* it has had a size, and so `create` and its first `update` */
@@ -58,7 +45,9 @@ struct HlView {
     HlViewport viewport;
     double content_height;
     double header_height;
+    double content_width;
 
+    char *saved_state; /* or NULL */
     char *status;
     char *message_title;
     char *message_advice;

@@ -27,7 +27,7 @@ void hl_view_leave(HlView *view)
     while (view->calls == 1 && view->started && view->pending && !is_resting(view)) {
         HlChanges changes = view->pending;
         view->pending = 0;
-        HL_INSIDE(view->part->suspect);
+        HL_INSIDE(view->component->suspect);
         if (view->type->update)
             view->type->update(view->state, changes);
     }
@@ -45,8 +45,8 @@ static void tell(HlView *view, HlChanges changes)
 static void on_analysis_changed(HlAnalysis *analysis, guint changes, void *data)
 {
     HlView *view = data;
-    if ((view->part->view->flags & HL_VIEW_FOLLOWS_SELECTION) && (changes & HL_CHANGE_SELECTION) &&
-        !(changes & HL_CHANGE_TREE) && !view->is_selecting) {
+    if ((view->component->view->flags & HL_VIEW_FOLLOWS_SELECTION) &&
+        (changes & HL_CHANGE_SELECTION) && !(changes & HL_CHANGE_TREE) && !view->is_selecting) {
         hl_view_take_selection(view);
         changes |= HL_CHANGE_OPTIONS;
     }
@@ -71,19 +71,19 @@ static void legend_entry_clear(void *data)
     g_free(((HlLegendEntry *)data)->label);
 }
 
-HlView *hl_view_new(const HlPart *part, HlAnalysis *analysis, void (*notify)(void *data),
+HlView *hl_view_new(const HlComponent *component, HlAnalysis *analysis, void (*notify)(void *data),
                     void *data)
 {
     HlView *view = g_new0(HlView, 1);
-    view->part = part;
-    view->type = part->view->draw ? part->view : &hl_table_view_type;
+    view->component = component;
+    view->type = component->view->draw ? component->view : &hl_table_view_type;
     view->state = view;
     view->analysis = g_object_ref(analysis);
-    view->options = hl_options_new(part->view);
+    view->options = hl_options_new(component);
     view->openings = hl_openings_new();
     hl_view_take_selection(view);
     view->jobs = hl_jobs_new(on_job_finished, view);
-    hl_jobs_set_suspect(view->jobs, part->suspect);
+    hl_jobs_set_suspect(view->jobs, component->suspect);
     view->notify = notify;
     view->notify_data = data;
     view->canvas = hl_canvas_new();
@@ -101,7 +101,7 @@ void hl_view_free(HlView *view)
     g_signal_handlers_disconnect_by_data(view->analysis, view);
     hl_jobs_close(view->jobs);
     if (view->started && view->type->destroy) {
-        HL_INSIDE(view->part->suspect);
+        HL_INSIDE(view->component->suspect);
         view->type->destroy(view->state);
     }
     g_clear_pointer(&view->prepared, hl_preparation_free);
@@ -110,6 +110,7 @@ void hl_view_free(HlView *view)
     hl_canvas_free(view->legend_canvas);
     hl_options_unref(view->options);
     g_object_unref(view->analysis);
+    g_free(view->saved_state);
     g_free(view->status);
     g_free(view->message_title);
     g_free(view->message_advice);
@@ -120,9 +121,9 @@ void hl_view_free(HlView *view)
     g_free(view);
 }
 
-const HlPart *hl_view_get_part(HlView *view)
+const HlComponent *hl_view_get_component(HlView *view)
 {
-    return view->part;
+    return view->component;
 }
 
 HlAnalysis *hl_view_get_analysis(HlView *view)
@@ -145,16 +146,10 @@ bool hl_view_is_busy(HlView *view)
     return hl_jobs_are_busy(view->jobs) || hl_analysis_is_busy(view->analysis);
 }
 
-static HlOptions *change_option(HlView *view, const char *key, const char *value, GError **error)
-{
-    HL_INSIDE(view->part->suspect);
-    return hl_options_change(view->options, view->part->view, hl_view_get_snapshot(view), key,
-                             value, error);
-}
-
 bool hl_view_set_option(HlView *view, const char *key, const char *value, GError **error)
 {
-    HlOptions *options = change_option(view, key, value, error);
+    HlOptions *options =
+        hl_options_change(view->options, hl_view_get_snapshot(view), key, value, error);
     if (!options)
         return false;
     hl_options_unref(view->options);
@@ -173,10 +168,11 @@ static void update_viewport(HlView *view)
     view->viewport.scale = view->device_scale * view->zoom;
     view->pending |= HL_CHANGE_VIEWPORT;
     hl_view_scroll_to(view, view->viewport.scroll_y);
+    hl_view_scroll_sideways_to(view, view->viewport.scroll_x);
     if (!view->started && view->width > 0 && view->height > 0) {
         view->started = true;
         view->pending = ~0;
-        HL_INSIDE(view->part->suspect);
+        HL_INSIDE(view->component->suspect);
         if (view->type->create)
             view->state = view->type->create(view);
     }
@@ -225,14 +221,30 @@ void hl_view_set_content_height(HlView *view, double height, double header)
     hl_view_scroll_to(view, view->viewport.scroll_y);
 }
 
+/* `room` is how much of the content does not fit. */
+static void scroll(HlView *view, double *position, double wanted, double room)
+{
+    double scale = view->viewport.scale;
+    wanted = round(fmax(0, fmin(wanted, room)) * scale) / scale;
+    if (wanted != *position)
+        view->pending |= HL_CHANGE_VIEWPORT;
+    *position = wanted;
+}
+
 void hl_view_scroll_to(HlView *view, double scroll_y)
 {
-    HlViewport *viewport = &view->viewport;
-    scroll_y = fmax(0, fmin(scroll_y, view->content_height - viewport->height));
-    scroll_y = round(scroll_y * viewport->scale) / viewport->scale;
-    if (scroll_y != viewport->scroll_y)
-        view->pending |= HL_CHANGE_VIEWPORT;
-    viewport->scroll_y = scroll_y;
+    scroll(view, &view->viewport.scroll_y, scroll_y, view->content_height - view->viewport.height);
+}
+
+void hl_view_set_content_width(HlView *view, double width)
+{
+    view->content_width = width;
+    hl_view_scroll_sideways_to(view, view->viewport.scroll_x);
+}
+
+void hl_view_scroll_sideways_to(HlView *view, double scroll_x)
+{
+    scroll(view, &view->viewport.scroll_x, scroll_x, view->content_width - view->viewport.width);
 }
 
 void hl_view_reveal(HlView *view, double y, double height)
@@ -244,12 +256,19 @@ void hl_view_reveal(HlView *view, double y, double height)
 HlScroll hl_view_get_scroll(HlView *view)
 {
     return (HlScroll){view->viewport.scroll_y * view->zoom, view->content_height * view->zoom,
-                      view->header_height * view->zoom};
+                      view->header_height * view->zoom, view->viewport.scroll_x * view->zoom,
+                      view->content_width * view->zoom};
 }
 
 void hl_view_set_scroll(HlView *view, double position)
 {
     hl_view_scroll_to(view, position / view->zoom);
+    tell(view, 0);
+}
+
+void hl_view_set_sideways_scroll(HlView *view, double position)
+{
+    hl_view_scroll_sideways_to(view, position / view->zoom);
     tell(view, 0);
 }
 
@@ -260,6 +279,19 @@ static void set_text(char **field, const char *text)
     char *copy = text ? g_utf8_make_valid(text, -1) : NULL;
     g_free(*field);
     *field = copy;
+}
+
+bool hl_view_save_state(HlView *view, const char *state)
+{
+    bool is_valid = strlen(state) <= HL_MAX_STATE_BYTES && g_utf8_validate(state, -1, NULL);
+    if (is_valid)
+        set_text(&view->saved_state, state);
+    return is_valid;
+}
+
+const char *hl_view_get_saved_state(HlView *view)
+{
+    return view->saved_state ? view->saved_state : "";
 }
 
 void hl_view_set_status(HlView *view, const char *status)
@@ -323,7 +355,7 @@ static HlHit in_pixels(HlView *view, HlHit hit)
 
 HlHit hl_view_hit_test(HlView *view, double x, double y)
 {
-    HL_INSIDE(view->part->suspect);
+    HL_INSIDE(view->component->suspect);
     HlHit hit = {.size = sizeof hit};
     if (takes_input(view) && view->type->hit_test)
         view->type->hit_test(view->state, x / view->zoom, y / view->zoom, &hit);
@@ -334,7 +366,7 @@ HlHit hl_view_hit_test(HlView *view, double x, double y)
 
 HlHit hl_view_get_focus(HlView *view)
 {
-    HL_INSIDE(view->part->suspect);
+    HL_INSIDE(view->component->suspect);
     HlHit hit = {.size = sizeof hit};
     HlFunctionId function = hl_analysis_get_selected_function(view->analysis);
     HlMarkerId marker = hl_analysis_get_selected_marker(view->analysis);
@@ -374,7 +406,7 @@ void hl_view_activate(HlView *view, const char *action)
 {
     hl_view_enter(view);
     if (takes_input(view) && view->type->activate) {
-        HL_INSIDE(view->part->suspect);
+        HL_INSIDE(view->component->suspect);
         view->type->activate(view->state, action);
     }
     hl_view_leave(view);
@@ -408,6 +440,15 @@ bool hl_view_show_code(HlView *view, HlModifiers modifiers)
     return true;
 }
 
+static void turn_wheel(HlView *view, const HlEvent *event)
+{
+    bool is_turned =
+        (event->modifiers & HL_MODIFIER_SHIFT) && view->content_width > view->viewport.width;
+    hl_view_scroll_sideways_to(view, view->viewport.scroll_x +
+                                         (event->dx + (is_turned ? event->dy : 0)) * WHEEL_STEP);
+    hl_view_scroll_to(view, view->viewport.scroll_y + (is_turned ? 0 : event->dy) * WHEEL_STEP);
+}
+
 static bool handle_by_default(HlView *view, const HlEvent *event)
 {
     if (event->type == HL_EVENT_KEY && event->key == HL_KEY_RETURN)
@@ -416,7 +457,7 @@ static bool handle_by_default(HlView *view, const HlEvent *event)
         hl_analysis_select_subject(view->analysis,
                                    hl_view_hit_test(view, event->x, event->y).subject);
     else if (event->type == HL_EVENT_SCROLL)
-        hl_view_scroll_to(view, view->viewport.scroll_y + event->dy * WHEEL_STEP);
+        turn_wheel(view, event);
     else
         return event->type == HL_EVENT_KEY && run_key(view, event);
     return true;
@@ -424,12 +465,15 @@ static bool handle_by_default(HlView *view, const HlEvent *event)
 
 static bool offer_event(HlView *view, const HlEvent *event)
 {
-    HL_INSIDE(view->part->suspect);
+    HL_INSIDE(view->component->suspect);
     return view->type->event && view->type->event(view->state, event);
 }
 
 bool hl_view_send(HlView *view, const HlEvent *event)
 {
+    if ((event->type == HL_EVENT_MOTION || event->type == HL_EVENT_LEAVE) &&
+        !(view->type->flags & HL_VIEW_WANTS_MOTION))
+        return false;
     if (view->button_label &&
         (event->type == HL_EVENT_CLICK
              ? hl_rect_contains(view->button, event->x / view->zoom, event->y / view->zoom)

@@ -87,7 +87,8 @@ static bool measure(HlView *view, cairo_t *cr)
         }
         length_ns *= 0.72;
     }
-    g_autofree char *name = g_strdup_printf("%s, at its slowest zoom", hl_view_get_part(view)->id);
+    g_autofree char *name =
+        g_strdup_printf("%s, at its slowest zoom", hl_view_get_component(view)->id);
     return judge(name, slowest, FRAME_TARGET_MS);
 }
 

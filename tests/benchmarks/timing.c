@@ -96,7 +96,7 @@ HlAnalysis *open_trace(const HlRegistry *registry, const char *path, GError **er
 
 HlView *open_wide_view(const HlRegistry *registry, HlAnalysis *analysis, const char *id)
 {
-    const HlPart *part = hl_registry_find(registry, HL_PART_VIEW, id);
+    const HlComponent *part = hl_registry_find(registry, HL_COMPONENT_VIEW, id);
     g_assert_nonnull(part);
     HlView *view = hl_view_new(part, analysis, NULL, NULL);
     hl_view_set_theme(view, &(HlTheme){.font_family = "Cantarell", .font_scale = 1});

@@ -1,9 +1,11 @@
 # Tests of hotloupe-cli, as its users and their scripts run it.
 served_view = shared_module('served-view', 'served-view.c', name_prefix: '', dependencies: hotloupe_dep)
 names = [
+  'archives',
   'commands',
   'compare',
   'counting',
+  'exports',
   'folded',
   'formats',
   'frames',
@@ -12,12 +14,14 @@ names = [
   'namesakes',
   'pairing',
   'passed-on',
+  'refusals',
   'scopes',
   'steps',
   'tables',
   'weights',
+  'writing',
 ]
-names += libsoup.found() ? ['serve', 'source', 'symbols', 'v8'] : []
+names += libsoup.found() ? ['debuginfod', 'serve', 'source', 'symbols', 'v8'] : []
 foreach name : names + [is_windows ? 'windows' : 'locale']
   test(
     'cli-' + name,

@@ -3,6 +3,7 @@
 import gzip
 import io
 import json
+import lzma
 import os
 import subprocess
 import unittest
@@ -45,6 +46,11 @@ class Limits(harness.CliTest):
             for number in range(100_001):
                 archive.writestr(zipfile.ZipInfo(str(number)), b"")
         self.assert_refused(content.getvalue(), "100000 files")
+
+    def test_endless_expansion(self):
+        """The content is valid, so only the limit can refuse it."""
+        piece = lzma.compress(b"main;on_event 1\n" * (MB // 4), preset=1)
+        self.assert_refused(piece * 1000, "2000 times its size")
 
     def test_pprof(self):
         self.assert_refused(PPROF_HEAD + PPROF_HEAD[:6] * 1024, "1,024 sample types")

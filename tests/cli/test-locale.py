@@ -34,7 +34,7 @@ class German(CliTest):
 
     def test_every_string_is_translated(self):
         template = self.folder / "hotloupe.pot"
-        keywords = ["_", "N_", "C_:1c,2", "NC_:1c,2", "g_dngettext:2,3"]
+        keywords = ["_", "N_", "HL_N_", "C_:1c,2", "NC_:1c,2", "g_dngettext:2,3"]
         subprocess.run(["xgettext", "--from-code=UTF-8", "-f", "po/POTFILES", "-o", template,
                         *(f"--keyword={keyword}" for keyword in keywords)], cwd=ROOT, check=True)
         self.assertGreater(template.read_text("utf-8").count("\nmsgid "), 1000)

@@ -112,6 +112,17 @@ class Routes(serving.ServingTest):
         self.assert_fails(2, ["serve", "script.txt", "--port", "65536"], "65535")
         self.assert_fails(1, ["serve", "absent"], "absent")
 
+    def test_the_servers_steps_are_named(self):
+        self.run_cli("convert", "script.txt", "-o", "saved.hotloupe", "--exclude", "memcpy")
+        self.serve("saved.hotloupe", "--fold", "parse")
+        steps = self.ask("info")["server_steps"]
+        self.assertRegex(steps, "memcpy.*; .*parse")
+        answer = self.get("/api/functions", ("exclude", "hash"))
+        self.assertEqual(unquote(answer.headers.get_all("Hotloupe-Note")[0]), steps)
+
+        self.serve("saved.hotloupe", "--ignore-saved-steps")
+        self.assertNotIn("server_steps", self.ask("info", ("exclude", "hash")))
+
 
 class Guards(serving.ServingTest):
     def setUp(self):

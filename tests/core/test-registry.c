@@ -86,9 +86,9 @@ static void test_first_to_take_an_id_keeps_it(void)
     g_assert_cmpstr(
         add(registry, make_plugin("second", (const HlImporter *[]){&own, &shared, NULL})), ==,
         "Another plugin already provides “shared”.");
-    g_assert_cmpstr(hl_registry_find(registry, HL_PART_IMPORTER, "shared")->plugin->id, ==,
+    g_assert_cmpstr(hl_registry_find(registry, HL_COMPONENT_IMPORTER, "shared")->plugin->id, ==,
                     "first");
-    g_assert_null(hl_registry_find(registry, HL_PART_IMPORTER, "own"));
+    g_assert_null(hl_registry_find(registry, HL_COMPONENT_IMPORTER, "own"));
 }
 
 static void test_members_past_the_size_read_as_zero(void)
@@ -99,7 +99,7 @@ static void test_members_past_the_size_read_as_zero(void)
     HlPlugin plugin = make_plugin("old", importers);
     plugin.size = offsetof(HlPlugin, importers);
     g_assert_null(add(registry, plugin));
-    g_assert_null(hl_registry_find(registry, HL_PART_IMPORTER, "old"));
+    g_assert_null(hl_registry_find(registry, HL_COMPONENT_IMPORTER, "old"));
 
     importer.size = offsetof(HlImporter, read);
     g_assert_cmpstr(add(registry, make_plugin("short", importers)), ==,
@@ -119,7 +119,7 @@ static int is_switching;
 static void *read_views(void *registry)
 {
     while (g_atomic_int_get(&is_switching))
-        g_assert_nonnull(hl_registry_find(registry, HL_PART_VIEW, "timeline"));
+        g_assert_nonnull(hl_registry_find(registry, HL_COMPONENT_VIEW, "timeline"));
     return NULL;
 }
 
@@ -136,13 +136,13 @@ static void test_switching_under_a_reader(void)
 {
     g_autoptr(HlRegistry) registry = hl_registry_new();
     hl_registry_load_all(registry);
-    const GPtrArray *views = hl_registry_get_parts(registry, HL_PART_VIEW);
-    const HlPart *functions = hl_registry_find(registry, HL_PART_VIEW, "functions");
+    const GPtrArray *views = hl_registry_get_components(registry, HL_COMPONENT_VIEW);
+    const HlComponent *functions = hl_registry_find(registry, HL_COMPONENT_VIEW, "functions");
     is_switching = true;
     GThread *reader = g_thread_new("reader", read_views, registry);
     for (int i = 0; i < 10; i++) {
         g_assert_true(hl_registry_switch(registry, find_row(registry, "functions"), i % 2, NULL));
-        g_assert_true(hl_registry_find(registry, HL_PART_VIEW, "functions") ==
+        g_assert_true(hl_registry_find(registry, HL_COMPONENT_VIEW, "functions") ==
                       (i % 2 ? functions : NULL));
         g_assert_true(g_ptr_array_find((GPtrArray *)views, functions, NULL));
     }

@@ -122,12 +122,12 @@ const GArray *fuzz_list_targets(void)
     if (targets)
         return targets;
     targets = g_array_new(FALSE, FALSE, sizeof(FuzzTarget));
-    const GPtrArray *importers = hl_registry_get_parts(test_registry(), HL_PART_IMPORTER);
+    const GPtrArray *importers = hl_registry_get_components(test_registry(), HL_COMPONENT_IMPORTER);
     for (guint i = 0; i < importers->len; i++)
-        g_array_append_vals(targets,
-                            &(FuzzTarget){((HlPart *)importers->pdata[i])->id, fuzz_importer}, 1);
+        g_array_append_vals(
+            targets, &(FuzzTarget){((HlComponent *)importers->pdata[i])->id, fuzz_importer}, 1);
     g_array_append_vals(targets, others, G_N_ELEMENTS(others));
-    if (hl_registry_find(test_registry(), HL_PART_IMPORTER, "elf"))
+    if (hl_registry_find(test_registry(), HL_COMPONENT_IMPORTER, "elf"))
         g_array_append_vals(targets, with_elf, G_N_ELEMENTS(with_elf));
     return targets;
 }

@@ -103,7 +103,8 @@ int main(int argc, char **argv)
         g_test_add_data_func(path, target, test_mutations);
 
         /* The readers of programs take only the parts that they need, when they need them. */
-        const HlPart *part = hl_registry_find(test_registry(), HL_PART_IMPORTER, target->name);
+        const HlComponent *part =
+            hl_registry_find(test_registry(), HL_COMPONENT_IMPORTER, target->name);
         g_autofree char *shrinking = g_strconcat("/shrinking/", target->name, NULL);
         if (part && !part->plugin->symbol_readers)
             g_test_add_data_func(shrinking, part->importer, test_shrinking);

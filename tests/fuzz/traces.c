@@ -17,15 +17,15 @@ enum {
 static const Layout plain_file = {.attribute_size = 128};
 
 /* The choice follows from the profile, so an input does the same each time. */
-static const HlPart *pick(HlPartKind kind, guint *dice)
+static const HlComponent *pick(HlComponentKind kind, guint *dice)
 {
-    const GPtrArray *parts = hl_registry_get_parts(test_registry(), kind);
-    const HlPart *part = parts->pdata[*dice % parts->len];
+    const GPtrArray *parts = hl_registry_get_components(test_registry(), kind);
+    const HlComponent *part = parts->pdata[*dice % parts->len];
     *dice /= parts->len;
     return part;
 }
 
-static void show(HlSnapshot *snapshot, const HlPart *part, guint dice)
+static void show(HlSnapshot *snapshot, const HlComponent *part, guint dice)
 {
     g_autoptr(HlAnalysis) analysis = hl_analysis_new(snapshot);
     uint32_t n_functions = hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot));
@@ -48,10 +48,10 @@ static void show(HlSnapshot *snapshot, const HlPart *part, guint dice)
 static void use(HlProfile *profile, bool is_program, bool is_saved, guint dice)
 {
     g_autoptr(HlSymbols) symbols = test_symbolize(profile, is_program || is_saved);
-    const HlPart *view = pick(HL_PART_VIEW, &dice);
-    const HlPart *exporter = pick(HL_PART_EXPORTER, &dice);
+    const HlComponent *view = pick(HL_COMPONENT_VIEW, &dice);
+    const HlComponent *exporter = pick(HL_COMPONENT_EXPORTER, &dice);
     if (is_program)
-        view = hl_registry_find(test_registry(), HL_PART_VIEW, "assembly");
+        view = hl_registry_find(test_registry(), HL_COMPONENT_VIEW, "assembly");
     uint32_t n_metrics = MIN(hl_profile_count_metrics(profile), MOST_METRICS);
     for (HlMetricId metric = 0; metric < n_metrics; metric++) {
         g_autoptr(HlSnapshot) snapshot =
@@ -92,7 +92,7 @@ bool fuzz_importer(const char *id, const uint8_t *data, size_t size)
     if (length == 0)
         return false;
     memcpy(head, data, length);
-    const HlPart *part = hl_registry_find(test_registry(), HL_PART_IMPORTER, id);
+    const HlComponent *part = hl_registry_find(test_registry(), HL_COMPONENT_IMPORTER, id);
     return part->importer->probe(head, length) > HL_PROBE_NO && load(data, size, false);
 }
 

@@ -12,14 +12,17 @@ def skip(reason):
     sys.exit(77)
 
 
+def spell_samples(samples, event="cpu-clock"):
+    """As `perf script` does. Each is a thread's name, its id and a callee of main(), for 1 ms."""
+    return "".join(f"{thread} 7/{tid} {1 + i / 1000:.6f}: 1000000 {event}:\n"
+                   f"\t10 {leaf} (/bin/app)\n\t20 main (/bin/app)\n\n"
+                   for i, (thread, tid, leaf) in enumerate(samples))
+
+
 def write_script(desktop, name="threads.txt"):
     """Thread `left` runs parse() for 30 samples, then thread `right` runs draw() for 20."""
     path = desktop.home / name
-    path.write_text("".join(
-        f"{thread} 7/{tid} {1 + i / 1000:.6f}: 1000000 cpu-clock:\n"
-        f"\t10 {leaf} (/bin/app)\n\t20 main (/bin/app)\n\n"
-        for i, (thread, tid, leaf) in enumerate([("left", 8, "parse")] * 30
-                                                + [("right", 9, "draw")] * 20)))
+    path.write_text(spell_samples([("left", 8, "parse")] * 30 + [("right", 9, "draw")] * 20))
     return path
 
 

@@ -57,11 +57,25 @@ foreach name, script : {
   'pivot': 'pivot',
   'copy': 'export',
   'export': 'export',
+  'losses': 'export',
 }
   test(
     'window-' + name,
     find_program('test-' + script + '.py'),
     args: [hotloupe_gui, hotloupe_cli, probe_view, name],
+    suite: 'gui',
+    env: test_env,
+    depends: [plugins, compiled_schema],
+    timeout: 240,
+    priority: 1,
+  )
+endforeach
+
+foreach name : ['archive', 'change', 'order', 'reload']
+  test(
+    'window-' + name,
+    find_program('test-traces.py'),
+    args: [hotloupe_gui, hotloupe_cli, name],
     suite: 'gui',
     env: test_env,
     depends: [plugins, compiled_schema],

@@ -12,7 +12,7 @@ import resource
 import sys
 from xml.etree import ElementTree
 
-from cases import choose_file, quit_cleanly, run_case
+from cases import choose_file, quit_cleanly, run_case, spell_samples
 from desktop import wait_for
 
 HOTLOUPE, CLI = map(os.path.abspath, sys.argv[1:3])
@@ -125,6 +125,23 @@ def test_export(desktop):
         rows = json.loads(desktop.run(CLI, "functions", path, "--format", "json"))["rows"]
         return sorted(row["self"] for row in rows if row["self"])
     assert weigh(profile) == weigh("names.txt")
+
+
+def test_losses(desktop):
+    """An export that leaves a metric out is written, and then an alert says so."""
+    samples = [("app", 7, "parse")] * 3
+    (desktop.home / "names.txt").write_text(spell_samples(samples)
+                                            + spell_samples(samples[:1], "page-faults"))
+    window = desktop.start(HOTLOUPE, "names.txt")
+    desktop.focus(TITLE)
+    pick(desktop, "F10", ["e"], ["Down", "Return"])
+    choose_file(desktop, "Export Profile", desktop.home / "profile")
+    desktop.focus("Exported “profile”")
+    info = json.loads(desktop.run(CLI, "info", "profile", "--format", "json"))
+    assert [metric["weight"] for metric in info["metrics"]] == [3_000_000]
+    desktop.press("Escape")
+    desktop.focus(TITLE)
+    quit_cleanly(desktop, window)
 
 
 run_case(globals()["test_" + sys.argv[4]])

@@ -112,7 +112,7 @@ static HlSnapshot *take_snapshot(HlProfile *profile, const HlStep *step, bool co
 
 static HlProfile *export_and_load(HlSnapshot *snapshot)
 {
-    const HlPart *part = hl_registry_find(test_registry(), HL_PART_EXPORTER, "firefox");
+    const HlComponent *part = hl_registry_find(test_registry(), HL_COMPONENT_EXPORTER, "firefox");
     g_autoptr(GOutputStream) stream = g_memory_output_stream_new_resizable();
     g_autoptr(GError) error = NULL;
     g_assert_true(part->exporter->write(snapshot, stream, NULL, &error));

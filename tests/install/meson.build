@@ -8,6 +8,12 @@ test(
 )
 
 if host_machine.system() == 'linux'
+  test(
+    'layers',
+    find_program('../../build-aux/check-layers.py'),
+    args: [libhotloupe.full_path() + '.p', core_layers],
+    depends: libhotloupe,
+  )
   test('abi', find_program('test-abi.py'), args: libhotloupe, env: test_env, timeout: 120)
 endif
 

@@ -19,10 +19,12 @@ NAMES = "#lists .name span"
 CALLERS = "#callers tbody :is(th, .name span)"
 
 
-class Page(serving.ServingTest):
+class PageTest(serving.ServingTest):
+    steps = []
+
     def setUp(self):
         super().setUp()
-        self.serve(self.write(FILE, STACKS))
+        self.serve(self.write(FILE, STACKS), *self.steps)
         self.browser = Chromium(self.folder / "chromium")
         self.addCleanup(self.browser.close)
         self.browser.open(self.address.strip())
@@ -39,6 +41,8 @@ class Page(serving.ServingTest):
             self.assertRegex(event["request"]["url"],
                              rf"\A(data:,\Z|http://127\.0\.0\.1:{self.port}/(\?token=|api/))")
 
+
+class Page(PageTest):
     def test_functions_and_their_callers(self):
         browser = self.browser
         self.assertEqual(browser.read(NAMES),
@@ -113,11 +117,24 @@ class Page(serving.ServingTest):
         self.assertIn("<img, nothing>", browser.read("#notes li")[-1])
         self.assertEqual(browser.read("#flame-graph .content"), ["No samples"])
 
+    def test_a_server_without_steps_lists_none(self):
+        self.assertEqual(self.browser.read("#steps", "each.hidden"), [True])
+
     def test_dark(self):
         for is_dark, color in [(True, "rgb(30, 30, 30)"), (False, "rgb(255, 255, 255)")]:
             self.browser.set_dark(is_dark)
             self.assertEqual(self.browser.read("body", "getComputedStyle(each).backgroundColor"),
                              [color])
+
+
+class ServerWithSteps(PageTest):
+    steps = ["--exclude", "<img"]
+
+    def test_they_are_shown_once(self):
+        steps, = self.browser.read("#steps:not([hidden])")
+        self.assertIn("<img", steps)
+        self.assertNotIn(steps, self.browser.read("#notes li"))
+        self.assertCountEqual(self.browser.read(NAMES), ["fill", QUOTES, "other", "draw", "main"])
 
 
 harness.main()

@@ -13,6 +13,7 @@ from pathlib import Path
 
 import target
 from harness import CLI, CliTest, main
+from importing import pprof
 from tables import list_tables
 
 HERE = Path(__file__).resolve().parent
@@ -39,6 +40,32 @@ class Saving(CliTest):
         self.run_cli("convert", "saved.hotloupe", "-o", "again.hotloupe")
         self.assertEqual(self.json("info", "again.hotloupe")["user_notes"], "two\nlines <b>")
         self.assertEqual(self.read("again.hotloupe"), self.read("saved.hotloupe"))
+
+    def test_saving_over_the_same_trace_keeps_its_other_notes(self):
+        def notes_after(*words):
+            self.run_cli("convert", *words, "-o", "saved.hotloupe")
+            return self.json("info", "saved.hotloupe").get("user_notes")
+
+        self.save("--notes", "parse is slow")
+        self.run_cli("convert", "script.txt", "-o", "copy.hotloupe", "--notes", "hash is new")
+        self.assertEqual(notes_after("script.txt"), "parse is slow")
+        for _ in range(2):
+            self.assertCountEqual(notes_after("copy.hotloupe").splitlines(),
+                                  ["parse is slow", "hash is new"])
+        self.assertEqual(notes_after("copy.hotloupe", "--notes", "all mended"), "all mended")
+        self.assertFalse(notes_after("sums.folded"))
+
+    def test_source_stays_until_it_is_left_out(self):
+        source = self.folder / self.write("work.c", "void work(void)\n{\n    churn(42);\n}\n")
+        self.write("work.pb", pprof([("cpu", "nanoseconds")],
+                                    [([f"work@{target.spell(source)}@1#3"], [5])]))
+        self.run_cli("convert", "work.pb", "-o", "first.hotloupe", "--with-source")
+        source.unlink()
+        for flags, is_kept in [([], True), (["--with-source"], True), (["--no-source"], False)]:
+            told = self.run_cli("convert", "first.hotloupe", "-o", "next.hotloupe", *flags).stderr
+            self.assertEqual(b"work.c" in told, is_kept, flags)
+            self.assertEqual("churn(42)" in self.text("source", "next.hotloupe", "--function=work"),
+                             is_kept, flags)
 
     def test_marks_are_kept(self):
         self.save("--mark", "red:parse")

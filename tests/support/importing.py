@@ -23,7 +23,8 @@ def event(phase, name, time, **others):
 
 def pprof(types, samples, drop="", keep="", default=""):
     """A sample is its locations from the root, and its values. A location is its functions from the
-    outermost, joined by "+". A function is "name" or "name@file@first line"."""
+    outermost, joined by "+". A function is "name" or "name@file@first line", which may be followed
+    by "#line"."""
     strings, functions, locations = {"": 0}, {}, {}
 
     def number(table, key, first=1):
@@ -32,11 +33,15 @@ def pprof(types, samples, drop="", keep="", default=""):
     def text(string):
         return number(strings, string, 0)
 
+    def line_of(frame):
+        function, _, line = frame.partition("#")
+        return message((1, number(functions, function)), (2, int(line or 0)))
+
     fields = [(1, message((1, text(name)), (2, text(unit)))) for name, unit in types]
     fields += [(2, message(*((1, number(locations, place)) for place in reversed(stack)),
                            *((2, value) for value in values))) for stack, values in samples]
-    fields += [(4, message((1, row), *((4, message((1, number(functions, function))))
-                                       for function in reversed(place.split("+")))))
+    fields += [(4, message((1, row),
+                           *((4, line_of(frame)) for frame in reversed(place.split("+")))))
                for place, row in locations.items()]
     for function, row in functions.items():
         name, file, line = function.split("@") if "@" in function else (function, "", 0)

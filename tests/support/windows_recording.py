@@ -78,10 +78,17 @@ def record(folder):
 
 
 class Server(http.server.ThreadingHTTPServer):
-    """Serves a folder, and keeps the paths that it was asked for in `requests`."""
+    """Serves a folder, and keeps the paths that it was asked for in `requests`.
+
+    While `refusal` is set, that status is the answer to everything."""
 
     def __init__(self, folder):
         class Handler(http.server.SimpleHTTPRequestHandler):
+            def send_head(self):
+                if self.server.refusal:
+                    return self.send_error(self.server.refusal)
+                return super().send_head()
+
             def log_request(self, *_):
                 self.server.requests.append(self.path)
 
@@ -90,5 +97,6 @@ class Server(http.server.ThreadingHTTPServer):
 
         super().__init__(("127.0.0.1", 0), functools.partial(Handler, directory=folder))
         self.requests = []
+        self.refusal = None
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, daemon=True).start()

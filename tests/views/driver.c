@@ -42,7 +42,7 @@ void append_sample(GString *script, int pid, int tid, int time_ms, const char *s
 
 HlView *open_view(HlAnalysis *analysis, const char *id, double width, double height)
 {
-    const HlPart *part = hl_registry_find(test_registry(), HL_PART_VIEW, id);
+    const HlComponent *part = hl_registry_find(test_registry(), HL_COMPONENT_VIEW, id);
     g_assert_nonnull(part);
     HlView *view = hl_view_new(part, analysis, NULL, NULL);
     hl_view_set_theme(view, &(HlTheme){.font_scale = 1});

@@ -37,11 +37,11 @@ static void draw_all_views(HlAnalysis *analysis, const char *selected)
 {
     HlFunctionId function = hl_snapshot_find_function(hl_analysis_get_snapshot(analysis), selected);
     g_assert_cmpuint(function, !=, HL_NONE);
-    const GPtrArray *parts = hl_registry_get_parts(test_registry(), HL_PART_VIEW);
+    const GPtrArray *parts = hl_registry_get_components(test_registry(), HL_COMPONENT_VIEW);
     for (guint i = 0; i < parts->len; i++) {
         hl_analysis_select_function(analysis, function);
         g_autoptr(HlView) view =
-            open_view(analysis, ((const HlPart *)parts->pdata[i])->id, WIDTH, HEIGHT);
+            open_view(analysis, ((const HlComponent *)parts->pdata[i])->id, WIDTH, HEIGHT);
         paint(view);
         hl_view_set_scroll(view, hl_view_get_scroll(view).content_height);
         hl_view_settle(view);

@@ -113,7 +113,7 @@ static void test_no_binary(void)
 
 static HlView *open_graph(HlAnalysis *analysis, const char *function)
 {
-    if (!hl_registry_find(test_registry(), HL_PART_VIEW, "flow-graph")) {
+    if (!hl_registry_find(test_registry(), HL_COMPONENT_VIEW, "flow-graph")) {
         g_test_skip("Built without graphviz");
         return NULL;
     }

@@ -33,9 +33,10 @@ static void open_and_close(int round)
     g_autoptr(HlAnalysis) analysis = analyze(script->str);
     hl_analysis_select_function(
         analysis, hl_snapshot_find_function(hl_analysis_get_snapshot(analysis), "step_1"));
-    const GPtrArray *parts = hl_registry_get_parts(test_registry(), HL_PART_VIEW);
+    const GPtrArray *parts = hl_registry_get_components(test_registry(), HL_COMPONENT_VIEW);
     for (guint i = 0; i < parts->len; i++) {
-        g_autoptr(HlView) view = open_view(analysis, ((HlPart *)parts->pdata[i])->id, 300, 100);
+        g_autoptr(HlView) view =
+            open_view(analysis, ((HlComponent *)parts->pdata[i])->id, 300, 100);
         paint(view);
         hl_view_settle(view);
     }

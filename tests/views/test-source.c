@@ -123,7 +123,7 @@ static HlAnalysis *analyze_program(void)
 
 static void test_a_line_unfolds_to_its_instructions(void)
 {
-    if (!hl_registry_find(test_registry(), HL_PART_SYMBOL_READER, "elf")) {
+    if (!hl_registry_find(test_registry(), HL_COMPONENT_SYMBOL_READER, "elf")) {
         g_test_skip("needs the ELF reader");
         return;
     }

@@ -60,7 +60,7 @@ static void change_looks(HlView *view)
 
 static void change_option(HlView *view)
 {
-    g_autoptr(GArray) options = hl_view_type_list_options(hl_view_get_part(view)->view);
+    g_autoptr(GArray) options = hl_component_list_options(hl_view_get_component(view));
     for (guint i = 0; i < options->len; i++) {
         const HlOption *option = &g_array_index(options, HlOption, i);
         g_autoptr(HlChoices) choices = hl_option_list_choices(option, hl_view_get_snapshot(view));
@@ -175,8 +175,8 @@ static void disturb(HlView *view)
 static void assert_like_fresh(HlView *view)
 {
     g_autoptr(HlView) fresh =
-        open_view(hl_view_get_analysis(view), hl_view_get_part(view)->id, WIDTH, HEIGHT);
-    g_autoptr(GArray) options = hl_view_type_list_options(hl_view_get_part(view)->view);
+        open_view(hl_view_get_analysis(view), hl_view_get_component(view)->id, WIDTH, HEIGHT);
+    g_autoptr(GArray) options = hl_component_list_options(hl_view_get_component(view));
     for (guint i = 0; i < options->len; i++) {
         const char *key = g_array_index(options, HlOption, i).key;
         g_assert_true(hl_view_set_option(
@@ -188,7 +188,7 @@ static void assert_like_fresh(HlView *view)
     press(view, '0');
     hl_view_settle(fresh);
     press(fresh, '0');
-    g_test_message("comparing %s", hl_view_get_part(view)->id);
+    g_test_message("comparing %s", hl_view_get_component(view)->id);
     g_assert_cmpstr(hl_view_get_status(view), ==, hl_view_get_status(fresh));
     g_assert_cmpfloat(hl_view_get_scroll(view).content_height, ==,
                       hl_view_get_scroll(fresh).content_height);
@@ -236,19 +236,20 @@ static void renew_symbols(HlAnalysis *analysis)
 
 static void storm(HlAnalysis *analysis, guint32 seed)
 {
-    const GPtrArray *parts = hl_registry_get_parts(test_registry(), HL_PART_VIEW);
+    const GPtrArray *parts = hl_registry_get_components(test_registry(), HL_COMPONENT_VIEW);
     g_autoptr(GPtrArray) views = g_ptr_array_new_with_free_func((GDestroyNotify)hl_view_free);
     dice = g_rand_new_with_seed(seed);
     g_test_message("seed %u", seed);
     for (guint i = 0; i < parts->len; i++)
-        g_ptr_array_add(views, open_view(analysis, ((HlPart *)parts->pdata[i])->id, WIDTH, HEIGHT));
+        g_ptr_array_add(views,
+                        open_view(analysis, ((HlComponent *)parts->pdata[i])->id, WIDTH, HEIGHT));
     for (guint step = 0; step < STEPS * parts->len; step++) {
         guint index = roll((int)views->len);
         disturb(views->pdata[index]);
         if (step == STEPS)
             renew_symbols(analysis);
         if (roll(100) == 0) {
-            const HlPart *part = hl_view_get_part(views->pdata[index]);
+            const HlComponent *part = hl_view_get_component(views->pdata[index]);
             g_ptr_array_remove_index(views, index);
             g_ptr_array_add(views, hl_view_new(part, analysis, NULL, NULL));
             change_looks(views->pdata[views->len - 1]);

@@ -32,12 +32,14 @@ HL_API void hl_analysis_set_servers(HlAnalysis *analysis, GPtrArray *servers);
 HL_API void hl_analysis_set_metric(HlAnalysis *analysis, HlMetricId metric, bool count);
 HL_API void hl_analysis_set_search(HlAnalysis *analysis, GRegex *search);
 HL_API void hl_analysis_set_filter(HlAnalysis *analysis, GPtrArray *filter);
-HL_API void hl_analysis_set_comparison(HlAnalysis *analysis,
-                                       HlComparison *comparison);      /* or NULL */
+HL_API void hl_analysis_set_comparison(HlAnalysis *analysis, HlComparison *comparison);
 HL_API GPtrArray *hl_analysis_list_marked_spots(HlAnalysis *analysis); /* HlSpot */
 
-/* Takes over the marked lines and instructions of an earlier read of the same file. */
-HL_API void hl_analysis_take_marked_spots(HlAnalysis *analysis, HlAnalysis *earlier);
+/* Compares as a copy of `wanted` says. NULL stops comparing. */
+HL_API void hl_analysis_compare(HlAnalysis *analysis, const HlComparison *wanted);
+
+/* Compares the slowest of the frames that the markers of this name make with typical ones. */
+HL_API void hl_analysis_compare_frames(HlAnalysis *analysis, const char *marker);
 
 /* Gives what matches one of the marks' categories. HL_CATEGORY_DEFAULT takes that pattern's mark
  * off, and a NULL pattern all marks. */

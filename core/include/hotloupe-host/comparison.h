@@ -29,10 +29,6 @@ typedef struct {
 
 HL_API GPtrArray *hl_runs_new(void);
 
-/* Looks up all of a run's names, for such a list. It asks `servers`, which may be empty. */
-HL_API HlSymbols *hl_symbolizer_name_run(HlSymbolizer *symbolizer, GPtrArray *servers,
-                                         GCancellable *cancellable);
-
 /* A copy, in which neither list is NULL. The lists are shared, and must not change any more. */
 HL_API HlComparison *hl_comparison_new(const HlComparison *wanted);
 HL_API HlComparison *hl_comparison_ref(HlComparison *comparison);

@@ -30,7 +30,8 @@ typedef struct {
     const char *const *folders; /* the user's symbol folders, a sysroot first; or NULL */
     const HlLocatedFile *located;
     size_t n_located;
-    bool no_binaries; /* open none */
+    bool no_binaries;            /* open none */
+    const char *const *settings; /* of the importer's options, as for hl_options_parse() */
 } HlLoadOptions;
 
 HL_API HlProfile *hl_load_profile_with(const HlRegistry *registry, const char *path,

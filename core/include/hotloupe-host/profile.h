@@ -26,27 +26,9 @@ HL_API char *hl_profile_dup_location(const HlProfile *profile);
 HL_API const char *hl_profile_get_member(const HlProfile *profile);
 HL_API const GPtrArray *hl_profile_get_other_members(const HlProfile *profile);
 
-/* Whether the trace says how the recorded command ended. See hl_builder_set_exit_status(). */
-HL_API bool hl_profile_get_exit_status(const HlProfile *profile, int64_t *status);
-
 /* Modules of one name, kind and category are copies of each other, such as the 32-bit and 64-bit
  * ntdll.dll, and share their functions. This is the lowest id among a module and its copies. */
 HL_API HlModuleId hl_profile_get_first_copy(const HlProfile *profile, HlModuleId module);
-
-HL_API uint32_t hl_profile_count_frames(const HlProfile *profile);
-HL_API const HlFrame *hl_profile_get_frame(const HlProfile *profile, HlFrameId id);
-
-/* A frame and the stack that called it. A parent's row comes before its children's. */
-typedef struct {
-    HlStackId parent; /* HL_NONE at a root */
-    HlFrameId frame;
-} HlStack;
-
-HL_API uint32_t hl_profile_count_stacks(const HlProfile *profile);
-HL_API const HlStack *hl_profile_get_stacks(const HlProfile *profile);
-
-/* CPU time if it has samples, else the first metric that has some. */
-HL_API HlMetricId hl_profile_get_default_metric(const HlProfile *profile);
 
 HL_API uint32_t hl_profile_count_notes(const HlProfile *profile);
 HL_API const HlNote *hl_profile_get_note(const HlProfile *profile, uint32_t index);
@@ -54,26 +36,12 @@ HL_API const HlNote *hl_profile_get_note(const HlProfile *profile, uint32_t inde
 /* The first note of this kind, or NULL. */
 HL_API const HlNote *hl_profile_find_note(const HlProfile *profile, const char *kind);
 
-/* One link of a frame's chain: a function, and the place in it that was running. */
-typedef struct {
-    HlFunctionId function;
-    uint32_t line;    /* or 0 */
-    const char *file; /* or NULL */
-} HlLocation;
-
 typedef enum {
     HL_SYMBOLS_PENDING, /* not looked for, or not yet */
     HL_SYMBOLS_LOADED,  /* from a file, or named by the trace itself */
     HL_SYMBOLS_MISSING,
     HL_SYMBOLS_MISMATCH, /* only files of another build were found */
 } HlSymbolState;
-
-HL_API const HlFunction *hl_symbols_get_function(const HlSymbols *symbols, HlFunctionId id);
-
-/* A frame's chain: the function that holds its code, then each one inlined into the one before.
- * `count` is at least 1. */
-HL_API const HlLocation *hl_symbols_get_chain(const HlSymbols *symbols, HlFrameId frame,
-                                              uint32_t *count);
 
 HL_API HlSymbolState hl_symbols_get_state(const HlSymbols *symbols, HlModuleId module);
 

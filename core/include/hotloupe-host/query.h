@@ -35,9 +35,6 @@ typedef struct {
 /* The list ends with a NULL id. */
 HL_API const HlPreset *hl_list_presets(void);
 
-/* "8.00 – 20.00 s", "5 of 23 threads" */
-HL_API char *hl_step_describe(const HlStep *step, const HlProfile *profile);
-
 /* Reads "1.5s" or "200ms", in any locale. */
 HL_API bool hl_parse_time(const char *text, int64_t *time_ns);
 
@@ -64,7 +61,8 @@ HL_API GPtrArray *hl_filter_match_tasks(const GPtrArray *filter, const HlProfile
  * opens first for the one that does; else HL_NONE. */
 HL_API HlMetricId hl_query_find_metric(const HlQuery *query, const HlProfile *other);
 
-/* Answers a query. What `previous` already worked out is shared, not done again; it may be NULL. */
+/* Answers a query. What `previous` and the recent snapshots of its tree have worked out is shared,
+ * not done again. It may be NULL. */
 HL_API HlSnapshot *hl_snapshot_new(const HlQuery *query, HlSnapshot *previous,
                                    GCancellable *cancellable, GError **error);
 

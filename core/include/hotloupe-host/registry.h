@@ -39,14 +39,16 @@ typedef struct {
 } HlPluginRow;
 
 typedef enum {
-    HL_PART_IMPORTER,
-    HL_PART_EXPORTER,
-    HL_PART_SYMBOL_READER,
-    HL_PART_VIEW,
-    HL_N_PART_KINDS,
-} HlPartKind;
+    HL_COMPONENT_IMPORTER,
+    HL_COMPONENT_EXPORTER,
+    HL_COMPONENT_SYMBOL_READER,
+    HL_COMPONENT_VIEW,
+    HL_COMPONENT_RECORDER,
+    HL_N_COMPONENT_KINDS,
+} HlComponentKind;
 
-/* An importer, exporter, symbol reader or view, with every member that this release knows. */
+/* An importer, exporter, symbol reader, view or recorder, with every member that this release
+ * knows. */
 typedef struct {
     const char *id;
     const HlPlugin *plugin;
@@ -56,9 +58,11 @@ typedef struct {
         const HlExporter *exporter;
         const HlSymbolReader *symbol_reader;
         const HlViewType *view;
+        const HlRecorder *recorder;
     };
     const struct HlSuspect *suspect; /* to blame for a crash in it; NULL if it is bundled */
-} HlPart;
+    HlComponentKind kind;
+} HlComponent;
 
 HL_API HlRegistry *hl_registry_new(void);
 HL_API void hl_registry_free(HlRegistry *registry);
@@ -86,15 +90,16 @@ HL_API void hl_registry_load_folder(HlRegistry *registry, const char *folder);
 HL_API void hl_registry_add(HlRegistry *registry, const HlPlugin *plugin, const char *path);
 
 HL_API const GPtrArray *hl_registry_get_rows(const HlRegistry *registry); /* HlPluginRow */
-HL_API const GPtrArray *hl_registry_get_parts(const HlRegistry *registry,
-                                              HlPartKind kind); /* HlPart */
-HL_API const HlPart *hl_registry_find(const HlRegistry *registry, HlPartKind kind, const char *id);
+HL_API const GPtrArray *hl_registry_get_components(const HlRegistry *registry,
+                                                   HlComponentKind kind); /* HlComponent */
+HL_API const HlComponent *hl_registry_find(const HlRegistry *registry, HlComponentKind kind,
+                                           const char *id);
 
-/* "importer", "exporter", "symbols" or "view" */
-HL_API const char *hl_part_kind_get_key(HlPartKind kind);
+/* "importer", "exporter", "symbols", "view" or "recorder" */
+HL_API const char *hl_component_kind_get_key(HlComponentKind kind);
 
 /* What a loaded plugin provides, as "importer:folded exporter:folded". */
-HL_API char *hl_registry_spell_parts(const HlRegistry *registry, const HlPlugin *plugin);
+HL_API char *hl_registry_spell_components(const HlRegistry *registry, const HlPlugin *plugin);
 
 /* "path", "user" or "bundled" */
 HL_API const char *hl_plugin_origin_get_key(HlPluginOrigin origin);

@@ -21,9 +21,16 @@ HL_API HlSymbolizer *hl_symbolizer_ref(HlSymbolizer *symbolizer);
 HL_API void hl_symbolizer_unref(HlSymbolizer *symbolizer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlSymbolizer, hl_symbolizer_unref)
 
+HL_API const HlProfile *hl_symbolizer_get_profile(const HlSymbolizer *symbolizer);
+
 /* Looks up every module that is due, heaviest first, on all cores, and returns when they are done.
  * It contacts no server. */
 HL_API void hl_symbolizer_run(HlSymbolizer *symbolizer, GCancellable *cancellable);
+
+/* The same, but it returns after `patience_us` at the latest. The readers then go on by themselves
+ * until they are done or cancelled, and the next call waits for them. */
+HL_API void hl_symbolizer_run_for(HlSymbolizer *symbolizer, int64_t patience_us,
+                                  GCancellable *cancellable);
 
 /* Each of these makes the modules that lack a file due again. A located file is offered to its own
  * module, and its folder to all. */
@@ -67,6 +74,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlSymbols, hl_symbols_unref)
 
 HL_API HlProfile *hl_symbols_get_profile(const HlSymbols *symbols);
 HL_API HlSymbolizer *hl_symbols_get_symbolizer(const HlSymbols *symbols);
+
+/* That of HlSymbolProgress when the overlay was made. */
+HL_API uint32_t hl_symbols_get_generation(const HlSymbols *symbols);
 
 /* Whether a reader missed a file of the module that a server of this kind might have. */
 HL_API bool hl_symbols_wants_server(const HlSymbols *symbols, HlModuleId module, HlStoreKind kind);

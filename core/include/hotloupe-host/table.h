@@ -1,18 +1,14 @@
 /* Reading and printing tables. Any thread. */
 #pragma once
 
+#include <hotloupe-host/escape.h>
 #include <hotloupe/table.h>
-
-typedef enum {
-    HL_FORMAT_TEXT,
-    HL_FORMAT_JSON,
-    HL_FORMAT_CSV,
-    HL_FORMAT_MARKDOWN,
-    HL_FORMAT_HTML,
-} HlTableFormat;
 
 /* Those that would be printed. */
 HL_API uint32_t hl_table_count_rows(const HlTable *table);
+
+/* The time that a row stands for; empty if there is none. */
+HL_API HlTimeRange hl_table_get_range(const HlTable *table, uint32_t row);
 
 /* The filter steps that keep just this row's samples, or NULL. */
 HL_API GPtrArray *hl_table_list_steps(const HlTable *table, uint32_t row);
@@ -34,10 +30,6 @@ HL_API void hl_table_print(const HlTable *table, HlTableFormat format, uint32_t 
 /* As hl_table_print(), but in JSON the rows stand in an object with the metric, unit and total. */
 HL_API void hl_table_print_view(const HlTable *table, const HlSnapshot *snapshot,
                                 HlTableFormat format, uint32_t limit, GString *out);
-
-/* Appends any text so that it stays text in that format: quoted in JSON and where CSV needs it,
- * escaped in Markdown and HTML, and with no control characters for a terminal. */
-HL_API void hl_append_escaped(GString *out, HlTableFormat format, const char *text);
 
 /* "ns", "bytes" or "count" */
 HL_API const char *hl_unit_get_key(HlUnit unit);

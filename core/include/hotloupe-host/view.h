@@ -2,7 +2,7 @@
 #pragma once
 
 #include <hotloupe-host/analysis.h>
-#include <hotloupe-host/registry.h>
+#include <hotloupe-host/options.h>
 
 typedef struct {
     bool dark;
@@ -11,36 +11,18 @@ typedef struct {
     double font_scale; /* 1 for an interface font of 11 points */
 } HlTheme;
 
-/* --- Options --- */
-
-struct HlChoices {
-    GPtrArray *values;
-    GPtrArray *labels;
-};
-
-HL_API HlChoices *hl_option_list_choices(const HlOption *option, HlSnapshot *snapshot);
-HL_API void hl_choices_free(HlChoices *choices);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlChoices, hl_choices_free)
-
-/* Whether a request to `serve` may set it. Core checks every value but a text. */
-static inline bool hl_option_is_served(const HlOption *option)
-{
-    return option->type != HL_OPTION_TEXT || option->is_plain_text;
-}
-
-/* A view type's options and actions, with every member that this release knows. */
-HL_API GArray *hl_view_type_list_options(const HlViewType *type); /* HlOption */
+/* A view type's actions, with every member that this release knows. */
 HL_API GArray *hl_view_type_list_actions(const HlViewType *type); /* HlAction */
 
 /* --- Life --- */
 
 /* `notify` is called when the picture, the scroll state, the status or the legend may be new. */
-HL_API HlView *hl_view_new(const HlPart *part, HlAnalysis *analysis, void (*notify)(void *data),
-                           void *data);
+HL_API HlView *hl_view_new(const HlComponent *part, HlAnalysis *analysis,
+                           void (*notify)(void *data), void *data);
 HL_API void hl_view_free(HlView *view);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlView, hl_view_free)
 
-HL_API const HlPart *hl_view_get_part(HlView *view);
+HL_API const HlComponent *hl_view_get_component(HlView *view);
 HL_API bool hl_view_is_busy(HlView *view);
 HL_API const char *hl_view_get_status(HlView *view);
 HL_API bool hl_view_set_option(HlView *view, const char *key, const char *value, GError **error);
@@ -111,10 +93,13 @@ typedef struct {
     double position;
     double content_height;
     double header_height;
+    double sideways_position;
+    double content_width;
 } HlScroll;
 
 HL_API HlScroll hl_view_get_scroll(HlView *view);
 HL_API void hl_view_set_scroll(HlView *view, double position);
+HL_API void hl_view_set_sideways_scroll(HlView *view, double position);
 
 /* --- Input --- */
 

@@ -117,6 +117,21 @@ typedef struct {
 /* Copies the step to the end of the filter. A time step takes the place of the selected range. */
 HL_API void hl_analysis_add_step(HlAnalysis *analysis, const HlStep *step);
 
+/* The steps of a snapshot's filter, in order. Any thread. */
+HL_API uint32_t hl_snapshot_count_steps(const HlSnapshot *snapshot);
+HL_API const HlStep *hl_snapshot_get_step(const HlSnapshot *snapshot, uint32_t index);
+
+/* "8.00 – 20.00 s", "5 of 23 threads" */
+HL_API char *hl_step_describe(const HlStep *step, const HlProfile *profile);
+
+/* A plugin's own question about the same trace, which changes nothing that the user sees: any
+ * metric, under these steps in place of the filter. `steps` ends in NULL. There is no search,
+ * preview or baseline. Function ids are shared with `snapshot`. It is slow enough to belong on a
+ * worker. */
+HL_API HlSnapshot *hl_snapshot_new_with_steps(HlSnapshot *snapshot, HlMetricId metric,
+                                              const HlStep *const *steps, GCancellable *cancellable,
+                                              GError **error);
+
 /* Patterns that match just this. */
 HL_API char *hl_pattern_for_function(const HlSnapshot *snapshot, HlFunctionId function);
 HL_API char *hl_pattern_for_path(const HlSnapshot *snapshot,

@@ -8,7 +8,7 @@
 #pragma once
 
 #include <hotloupe/binary.h>
-#include <hotloupe/profile.h>
+#include <hotloupe/options.h>
 
 G_BEGIN_DECLS
 
@@ -16,6 +16,9 @@ typedef struct HlBuilder HlBuilder;
 
 /* Whether all is well so far. Lets a long import stop early. */
 HL_API bool hl_builder_check(HlBuilder *builder, GError **error);
+
+/* The values of the importer's options. */
+HL_API const HlOptions *hl_builder_get_options(HlBuilder *builder);
 
 /* Says that the trace has no time axis: its samples' times are ignored. */
 HL_API void hl_builder_set_timeless(HlBuilder *builder);

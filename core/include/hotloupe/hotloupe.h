@@ -12,8 +12,11 @@
 #include <hotloupe/format.h>
 #include <hotloupe/json.h>
 #include <hotloupe/lanes.h>
+#include <hotloupe/options.h>
+#include <hotloupe/parallel.h>
 #include <hotloupe/plugin.h>
 #include <hotloupe/profile.h>
+#include <hotloupe/recorder.h>
 #include <hotloupe/sheet.h>
 #include <hotloupe/snapshot.h>
 #include <hotloupe/source-file.h>

@@ -1,5 +1,6 @@
-/* What a plugin exports: one descriptor, which lists its importers, exporters, symbol readers and
- * views. Everything that it points to must be static; a loaded plugin is never unloaded.
+/* What a plugin exports: one descriptor, which lists its importers, exporters, symbol readers,
+ * views and recorders. Everything that it points to must be static; a loaded plugin is never
+ * unloaded.
  *
  *     static const HlPlugin plugin = {
  *         .size = sizeof plugin, .abi_version = HL_ABI_VERSION,
@@ -13,6 +14,7 @@
 #pragma once
 
 #include <hotloupe/builder.h>
+#include <hotloupe/recorder.h>
 #include <hotloupe/source.h>
 #include <hotloupe/symbol-reader.h>
 #include <hotloupe/view.h>
@@ -46,6 +48,9 @@ typedef struct {
      * the probe was not certain, HL_ERROR_UNKNOWN_FORMAT passes the file to the next best importer.
      */
     bool (*read)(HlSource *source, HlBuilder *builder, GError **error);
+
+    /* Ends in NULL, or is NULL. `read` gets their values from hl_builder_get_options(). */
+    const HlOption *const *options;
 } HlImporter;
 
 /* The host tells the user of what a format leaves out. */
@@ -65,6 +70,11 @@ typedef struct {
                   GError **error);
 
     HlExporterFlags flags;
+
+    /* An exporter with options has this in place of `write`. The list ends in NULL. */
+    const HlOption *const *options;
+    bool (*write_with_options)(HlSnapshot *snapshot, const HlOptions *options,
+                               GOutputStream *stream, GCancellable *cancellable, GError **error);
 } HlExporter;
 
 typedef struct {
@@ -80,6 +90,7 @@ typedef struct {
     const HlExporter *const *exporters;
     const HlSymbolReader *const *symbol_readers;
     const HlViewType *const *views;
+    const HlRecorder *const *recorders;
 } HlPlugin;
 
 /* The one function that a plugin exports. */

@@ -186,9 +186,29 @@ HL_API const HlSchedule *hl_profile_get_schedule(const HlProfile *profile, HlThr
 HL_API uint32_t hl_profile_count_modules(const HlProfile *profile);
 HL_API const HlModule *hl_profile_get_module(const HlProfile *profile, HlModuleId id);
 
+HL_API uint32_t hl_profile_count_frames(const HlProfile *profile);
+HL_API const HlFrame *hl_profile_get_frame(const HlProfile *profile, HlFrameId id);
+
+/* A frame and the stack that called it. A parent's row comes before its children's. */
+typedef struct {
+    HlStackId parent; /* HL_NONE at a root */
+    HlFrameId frame;
+} HlStack;
+
+HL_API uint32_t hl_profile_count_stacks(const HlProfile *profile);
+
+/* All rows, by HlStackId. */
+HL_API const HlStack *hl_profile_get_stacks(const HlProfile *profile);
+
 /* There is always at least one metric, though it may have no samples. */
 HL_API uint32_t hl_profile_count_metrics(const HlProfile *profile);
 HL_API const HlMetric *hl_profile_get_metric(const HlProfile *profile, HlMetricId id);
+
+/* CPU time if it has samples, else the first metric that has some. */
+HL_API HlMetricId hl_profile_get_default_metric(const HlProfile *profile);
+
+/* Whether the trace says how the recorded command ended. See hl_builder_set_exit_status(). */
+HL_API bool hl_profile_get_exit_status(const HlProfile *profile, int64_t *status);
 
 HL_API uint32_t hl_profile_count_markers(const HlProfile *profile);
 HL_API const HlMarker *hl_profile_get_marker(const HlProfile *profile, HlMarkerId id);

@@ -1,7 +1,8 @@
 /* The names of a profile's frames: the functions that hold their code or are inlined there.
  *
  * An overlay never changes, and any thread may read it. When more symbols arrive, a new one
- * replaces it. A function keeps its id in all later overlays of the same profile. */
+ * replaces it. A function keeps its id in all later overlays of the same profile. A group does so
+ * for as long as a snapshot that has it is alive. */
 #pragma once
 
 #include <hotloupe/profile.h>
@@ -40,5 +41,18 @@ typedef struct {
 } HlFunction;
 
 HL_API uint32_t hl_symbols_count_functions(const HlSymbols *symbols);
+HL_API const HlFunction *hl_symbols_get_function(const HlSymbols *symbols, HlFunctionId id);
+
+/* One link of a frame's chain: a function, and the place in it that was running. */
+typedef struct {
+    HlFunctionId function;
+    uint32_t line;    /* or 0 */
+    const char *file; /* or NULL */
+} HlLocation;
+
+/* A frame's chain: the function that holds its code, then each one inlined into the one before.
+ * `count` is at least 1. */
+HL_API const HlLocation *hl_symbols_get_chain(const HlSymbols *symbols, HlFrameId frame,
+                                              uint32_t *count);
 
 G_END_DECLS

@@ -21,6 +21,7 @@ typedef enum {
     HL_SUBJECT_MARKER,
     HL_SUBJECT_MODULE,
     HL_SUBJECT_CATEGORY,
+    HL_SUBJECT_COUNTER,
 } HlSubjectKind;
 
 /* What a row or a spot in a picture stands for. The host makes tooltips and menus from it. */
@@ -93,6 +94,9 @@ typedef struct {
     /* For hl_table_add_differences(). Returns false for a row that has none. It is called for each
      * cell, so it should be quick. May be NULL. */
     bool (*get_difference)(void *data, uint32_t row, HlDifference *difference);
+
+    /* The range of time that is selected with a row. It may be empty, and this may be NULL. */
+    HlTimeRange (*get_range)(void *data, uint32_t row);
 } HlRowSource;
 
 /* A table that stores its cells. It keeps a reference to the snapshot, which may be NULL if
@@ -126,8 +130,10 @@ HL_API void hl_table_add_text(HlTable *table, const char *text);
 HL_API void hl_table_add_number(HlTable *table, int64_t number);
 HL_API void hl_table_add_real(HlTable *table, double real);
 HL_API void hl_table_add_blank(HlTable *table);
-HL_API void hl_table_set_difference(HlTable *table,
-                                    const HlDifference *difference); /* of the row */
+
+/* These are for the row as a whole. See `get_difference` and `get_range`. */
+HL_API void hl_table_set_difference(HlTable *table, const HlDifference *difference);
+HL_API void hl_table_set_range(HlTable *table, HlTimeRange range);
 
 /* For a stored table, in place of rows: a heading, and under it the rows of a table that adds no
  * columns. It takes that table over. Headings are not printed. */

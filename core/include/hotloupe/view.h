@@ -8,6 +8,7 @@
 
 #include <hotloupe/analysis.h>
 #include <hotloupe/canvas.h>
+#include <hotloupe/options.h>
 #include <hotloupe/table.h>
 
 G_BEGIN_DECLS
@@ -15,42 +16,10 @@ G_BEGIN_DECLS
 /* The host's side of one open view. */
 typedef struct HlView HlView;
 
+/* Marks one of the host's own labels, which the host translates. */
+#define HL_N_(label) label
+
 /* --- Options --- */
-
-typedef enum {
-    HL_OPTION_SWITCH, /* "true" or "false"; it starts as "false" */
-    HL_OPTION_CHOICE,
-    HL_OPTION_NUMBER, /* from 0 to `largest`, with '.' as the decimal point */
-    HL_OPTION_TEXT,
-    HL_OPTION_LIST, /* one or more different choices in an order, joined by commas */
-} HlOptionType;
-
-typedef struct HlChoices HlChoices;
-
-/* `label` is already translated. Both are copied. */
-HL_API void hl_choices_add(HlChoices *choices, const char *value, const char *label);
-
-typedef struct {
-    size_t size;
-    const char *key; /* also its flag on the command line */
-    const char *label;
-    HlOptionType type;
-    const char *initial;
-    void (*list_choices)(HlSnapshot *snapshot, HlChoices *choices); /* for a choice or a list */
-    double largest;                                                 /* for HL_OPTION_NUMBER */
-
-    /* For a list; each may be NULL. The presets are whole values, to which the user adds others.
-     * `check` returns NULL, or translated sentences on why these choices do not go together. */
-    void (*list_presets)(HlSnapshot *snapshot, HlChoices *presets);
-    char *(*check)(const char *value);
-
-    /* For a text: it never names a file, a program or an address. Only then does `serve` take it
-     * from a request. */
-    bool is_plain_text;
-
-    /* The window hides its control while this returns false. May be NULL. */
-    bool (*applies)(HlSnapshot *snapshot);
-} HlOption;
 
 /* The option "with", for a view's list: its table shows other metrics too. The host translates its
  * label. See hl_table_add_other_metrics(). */
@@ -58,19 +27,9 @@ HL_API void hl_list_other_metrics(HlSnapshot *snapshot, HlChoices *choices);
 #define HL_WITH_OPTION                                                                             \
     &(const HlOption)                                                                              \
     {                                                                                              \
-        sizeof(HlOption), "with", N_("Other Metrics"), HL_OPTION_CHOICE, "", hl_list_other_metrics \
+        sizeof(HlOption), "with", HL_N_("Other Metrics"), HL_OPTION_CHOICE, "",                    \
+            hl_list_other_metrics                                                                  \
     }
-
-/* The values of a view's options at one moment. */
-typedef struct HlOptions HlOptions;
-
-/* For a job, which may outlast the view's own. */
-HL_API HlOptions *hl_options_ref(const HlOptions *options);
-HL_API void hl_options_unref(HlOptions *options);
-
-HL_API const char *hl_options_get_text(const HlOptions *options, const char *key);
-HL_API bool hl_options_get_switch(const HlOptions *options, const char *key);
-HL_API double hl_options_get_number(const HlOptions *options, const char *key);
 
 /* What a view with HL_VIEW_FOLLOWS_SELECTION is to show. Each is HL_NONE if there is none. */
 HL_API HlFunctionId hl_options_get_function(const HlOptions *options);
@@ -88,12 +47,14 @@ typedef struct {
 
 /* The actions of a view that zooms, for its list. The host translates these labels itself. */
 #define HL_ZOOM_ACTIONS                                                                            \
-    &(const HlAction){sizeof(HlAction), "zoom-to-selection", N_("Zoom to Selection"), NULL, 'z'},  \
-        &(const HlAction){sizeof(HlAction), "zoom-out", N_("Zoom Out"), "zoom-out-symbolic", '-'}, \
-        &(const HlAction){sizeof(HlAction), "zoom-in", N_("Zoom In"), "zoom-in-symbolic", '+'},    \
+    &(const HlAction){sizeof(HlAction), "zoom-to-selection", HL_N_("Zoom to Selection"), NULL,     \
+                      'z'},                                                                        \
+        &(const HlAction){sizeof(HlAction), "zoom-out", HL_N_("Zoom Out"), "zoom-out-symbolic",    \
+                          '-'},                                                                    \
+        &(const HlAction){sizeof(HlAction), "zoom-in", HL_N_("Zoom In"), "zoom-in-symbolic", '+'}, \
         &(const HlAction)                                                                          \
     {                                                                                              \
-        sizeof(HlAction), "zoom-fit", N_("Show All"), "zoom-fit-best-symbolic", '0'                \
+        sizeof(HlAction), "zoom-fit", HL_N_("Show All"), "zoom-fit-best-symbolic", '0'             \
     }
 
 /* --- Input --- */
@@ -105,6 +66,8 @@ typedef enum {
     HL_EVENT_DRAG_END,
     HL_EVENT_SCROLL,
     HL_EVENT_KEY,
+    HL_EVENT_MOTION, /* of the pointer, with no button down; see HL_VIEW_WANTS_MOTION */
+    HL_EVENT_LEAVE,  /* the pointer has left the view */
 } HlEventType;
 
 /* Keys that are no characters. They start past the last Unicode character. */
@@ -169,6 +132,9 @@ typedef enum {
 
     /* With that: it also has something to show while nothing is selected. */
     HL_VIEW_NEEDS_NO_SELECTION = 1 << 1,
+
+    /* It gets HL_EVENT_MOTION and HL_EVENT_LEAVE, and is drawn again after each. */
+    HL_VIEW_WANTS_MOTION = 1 << 2,
 } HlViewFlags;
 
 typedef struct HlViewType {
@@ -221,6 +187,7 @@ typedef struct {
     double scroll_y; /* how much of the content lies above the top; the view subtracts it itself */
     double scale;    /* device pixels in one unit */
     bool focused;    /* the keyboard is here, and the focus should show */
+    double scroll_x; /* as `scroll_y`, for what lies to the left */
 } HlViewport;
 
 HL_API HlAnalysis *hl_view_get_analysis(HlView *view);
@@ -233,8 +200,19 @@ HL_API const HlViewport *hl_view_get_viewport(HlView *view);
 HL_API void hl_view_set_content_height(HlView *view, double height, double header);
 HL_API void hl_view_scroll_to(HlView *view, double scroll_y);
 
+/* The same sideways. Content that is wider than the viewport gets a scroll bar. */
+HL_API void hl_view_set_content_width(HlView *view, double width);
+HL_API void hl_view_scroll_sideways_to(HlView *view, double scroll_x);
+
 /* Scrolls as little as it takes to show this part of the content. */
 HL_API void hl_view_reveal(HlView *view, double y, double height);
+
+/* Text that the window keeps with the view's pane, across a reload and a restart. Read it in
+ * `create`. It is "" at first, and may come from another trace or another version of the view. Text
+ * that is no UTF-8, or longer than HL_MAX_STATE_BYTES, is refused. */
+#define HL_MAX_STATE_BYTES 65536
+HL_API bool hl_view_save_state(HlView *view, const char *state);
+HL_API const char *hl_view_get_saved_state(HlView *view);
 
 /* A few words for the pane's header, or NULL. */
 HL_API void hl_view_set_status(HlView *view, const char *status);

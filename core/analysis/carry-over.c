@@ -1,0 +1,177 @@
+/* Takes what the user has chosen from one read of a trace to the next. Ids differ between the two,
+ * so threads, functions, modules and markers are found again by their names. */
+#include "analysis/analysis-private.h"
+#include "query/spots.h"
+
+static const HlProfile *get_profile(const HlAnalysis *analysis)
+{
+    return hl_snapshot_get_profile(analysis->snapshot);
+}
+
+/* --- Functions --- */
+
+static char *dup_full_name(const HlSnapshot *snapshot, HlFunctionId id)
+{
+    const HlFunction *function = hl_snapshot_get_function(snapshot, id);
+    return g_strjoin("!", function->module_name ? function->module_name : "", function->label,
+                     NULL);
+}
+
+static GStrv list_names(const HlSnapshot *snapshot, const Selection *selection)
+{
+    if (selection->function == HL_NONE)
+        return g_strdupv(selection->names);
+    guint depth = selection->path ? selection->path->len : 0;
+    GStrv names = g_new0(char *, depth + 2);
+    names[0] = dup_full_name(snapshot, selection->function);
+    for (guint i = 0; i < depth; i++)
+        names[i + 1] = dup_full_name(snapshot, g_array_index(selection->path, HlFunctionId, i));
+    return names;
+}
+
+/* Full name -> id + 1. A group that the filter no longer makes is left out. */
+static GHashTable *index_functions(const HlSnapshot *snapshot)
+{
+    GHashTable *ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->symbols); id++) {
+        if (!(hl_snapshot_get_function(snapshot, id)->flags & HL_FUNCTION_GROUP) ||
+            hl_snapshot_get_function_total(snapshot, id) > 0)
+            g_hash_table_insert(ids, dup_full_name(snapshot, id), GUINT_TO_POINTER(id + 1));
+    }
+    return ids;
+}
+
+/* The names are kept until all of them are found. */
+static void find_names(const HlSnapshot *snapshot, GHashTable *ids, Selection *selection)
+{
+    g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(HlFunctionId));
+    for (char **name = selection->names; *name; name++) {
+        HlFunctionId id = GPOINTER_TO_UINT(g_hash_table_lookup(ids, *name)) - 1;
+        if (id == HL_NONE)
+            return;
+        if (name > selection->names) {
+            g_array_append_val(path, id);
+            continue;
+        }
+        selection->function = id;
+        hl_groups_unref(selection->groups);
+        selection->groups = hl_groups_ref(snapshot->shape->groups);
+    }
+    selection->path = path->len > 0 ? g_steal_pointer(&path) : NULL;
+    g_clear_pointer(&selection->names, g_strfreev);
+}
+
+void hl_analysis_find_selected_names(HlAnalysis *self)
+{
+    const GPtrArray *selections = self->histories[HL_HISTORY_SELECTION].entries;
+    g_autoptr(GHashTable) ids = NULL;
+    for (guint i = 0; i < selections->len; i++) {
+        Selection *selection = selections->pdata[i];
+        if (!selection->names)
+            continue;
+        ids = ids ? ids : index_functions(self->snapshot);
+        find_names(self->snapshot, ids, selection);
+    }
+}
+
+/* --- Modules, markers and threads --- */
+
+/* The same build of a module, or HL_NONE. */
+static HlModuleId find_module(const HlProfile *profile, const HlModule *wanted)
+{
+    for (HlModuleId id = 0; id < hl_profile_count_modules(profile); id++) {
+        const HlModule *module = hl_profile_get_module(profile, id);
+        if (g_str_equal(module->path, wanted->path) &&
+            g_strcmp0(module->build_id, wanted->build_id) == 0)
+            return id;
+    }
+    return HL_NONE;
+}
+
+/* A spot in a module that has been rebuilt keeps its line, and loses its instructions. */
+static HlSpot *carry_spot(const HlAnalysis *self, const HlAnalysis *earlier, const HlSpot *old)
+{
+    HlSpot *spot = hl_spot_copy(old);
+    if (spot->module < hl_profile_count_modules(get_profile(earlier)))
+        spot->module = find_module(get_profile(self),
+                                   hl_profile_get_module(get_profile(earlier), spot->module));
+    spot->end = spot->module == HL_NONE ? spot->start : spot->end;
+    return spot;
+}
+
+static HlMarkerId carry_marker(const HlAnalysis *self, const HlAnalysis *earlier, HlMarkerId old)
+{
+    const HlProfile *profile = get_profile(self);
+    const HlMarker *wanted =
+        old == HL_NONE ? NULL : hl_profile_get_marker(get_profile(earlier), old);
+    for (HlMarkerId id = 0; wanted && id < hl_profile_count_markers(profile); id++) {
+        const HlMarker *marker = hl_profile_get_marker(profile, id);
+        if (marker->time.start_ns == wanted->time.start_ns &&
+            g_str_equal(marker->name, wanted->name) &&
+            hl_profile_get_thread(profile, marker->thread)->tid ==
+                hl_profile_get_thread(get_profile(earlier), wanted->thread)->tid)
+            return id;
+    }
+    return HL_NONE;
+}
+
+static HlThreadId carry_thread(const HlAnalysis *self, const HlAnalysis *earlier, HlThreadId old)
+{
+    g_autoptr(GPtrArray) none = hl_filter_new();
+    g_autoptr(GPtrArray) filter = hl_filter_replace(
+        none, 0, &(HlStep){sizeof(HlStep), HL_STEP_THREADS, .n_ids = 1, .ids = &old});
+    g_autoptr(GPtrArray) matched =
+        hl_filter_match_tasks(filter, get_profile(earlier), get_profile(self));
+    const HlStep *step = matched->pdata[0];
+    return step->n_ids > 0 ? step->ids[0] : HL_NONE;
+}
+
+/* --- All of it --- */
+
+static void carry_selections(HlAnalysis *self, const HlAnalysis *earlier)
+{
+    const History *old = &earlier->histories[HL_HISTORY_SELECTION];
+    History *history = &self->histories[HL_HISTORY_SELECTION];
+    int64_t duration_ns = hl_profile_get_duration(get_profile(self));
+    g_ptr_array_set_size(history->entries, 0);
+    for (guint i = 0; i < old->entries->len; i++) {
+        const Selection *before = old->entries->pdata[i];
+        Selection selection = {
+            .function = HL_NONE,
+            .marker = carry_marker(self, earlier, before->marker),
+            .spot = before->spot ? carry_spot(self, earlier, before->spot) : NULL,
+            .names = list_names(earlier->snapshot, before),
+        };
+        if (before->range.start_ns < duration_ns)
+            selection.range =
+                (HlTimeRange){before->range.start_ns, MIN(before->range.end_ns, duration_ns)};
+        g_ptr_array_add(history->entries, g_memdup2(&selection, sizeof selection));
+    }
+    history->current = old->current;
+    hl_analysis_restore_selection(self);
+}
+
+void hl_analysis_carry_over(HlAnalysis *self, HlAnalysis *earlier)
+{
+    const History *old = &earlier->histories[HL_HISTORY_FILTER];
+    GPtrArray *filters = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (guint i = 0; i < old->entries->len; i++)
+        g_ptr_array_add(filters, hl_filter_match_tasks(old->entries->pdata[i], get_profile(earlier),
+                                                       get_profile(self)));
+    hl_analysis_set_filter_history(self, filters, old->current);
+    hl_analysis_set_search(self, earlier->query.search);
+    hl_analysis_set_comparison(self, earlier->query.comparison);
+    carry_selections(self, earlier);
+    for (guint i = 0; i < earlier->marked_spots->len; i++) {
+        HlSpot *spot = carry_spot(self, earlier, earlier->marked_spots->pdata[i]);
+        if (!hl_analysis_is_spot_marked(self, spot))
+            hl_analysis_toggle_spot_mark(self, spot);
+        hl_spot_free(spot);
+    }
+    self->code_scope = (HlCodeScope){earlier->code_scope.by_path,
+                                     carry_thread(self, earlier, earlier->code_scope.thread)};
+
+    /* What showed all of the trace goes on showing all of it. */
+    if (!hl_ranges_equal(earlier->visible_time, hl_snapshot_get_samples(earlier->snapshot)->span))
+        hl_analysis_set_visible_time(self, earlier->visible_time);
+}

@@ -1,0 +1,128 @@
+/* See reading.h. */
+#include "document/reading.h"
+
+#include <hotloupe-host/saved.h>
+#include <hotloupe-host/source-map.h>
+
+HlReadSettings hl_read_settings_copy(const HlReadSettings *settings)
+{
+    return (HlReadSettings){settings->registry,
+                            settings->flags,
+                            g_strdupv(settings->folders),
+                            g_variant_ref(settings->source_map),
+                            g_ptr_array_ref(settings->servers),
+                            g_strdupv(settings->import_options)};
+}
+
+void hl_read_settings_clear(HlReadSettings *settings)
+{
+    g_strfreev(settings->folders);
+    g_strfreev(settings->import_options);
+    g_variant_unref(settings->source_map);
+    g_ptr_array_unref(settings->servers);
+}
+
+HlSymbolizer *hl_prepare_symbolizer(const HlReadSettings *settings, HlProfile *profile,
+                                    const GArray *located)
+{
+    HlSymbolizer *symbolizer =
+        hl_symbolizer_new(profile, settings->registry, (const char *const *)settings->folders,
+                          !(settings->flags & HL_DOCUMENT_NO_INLINES));
+    hl_symbolizer_set_source_map(symbolizer, settings->source_map);
+    if (located)
+        hl_symbolizer_locate_all(symbolizer, located);
+    return symbolizer;
+}
+
+HlSymbolizer *hl_read_trace(const HlReadSettings *settings, const char *location,
+                            const GArray *located, HlProgress *progress, GCancellable *cancellable,
+                            GError **error)
+{
+    HlLoadOptions options = {(const char *const *)settings->folders,
+                             located ? (const void *)located->data : NULL,
+                             located ? located->len : 0, settings->flags & HL_DOCUMENT_NO_SYMBOLS,
+                             (const char *const *)settings->import_options};
+    g_autoptr(HlProfile) profile =
+        hl_load_profile_with(settings->registry, location, &options, progress, cancellable, error);
+    return profile ? hl_prepare_symbolizer(settings, profile, located) : NULL;
+}
+
+static void look_up(const HlReadSettings *settings, HlSymbolizer *symbolizer,
+                    GCancellable *cancellable)
+{
+    if (!(settings->flags & HL_DOCUMENT_NO_SYMBOLS))
+        hl_symbolizer_run(symbolizer, cancellable);
+}
+
+static HlSnapshot *answer(HlSymbolizer *symbolizer, HlQuery query, GCancellable *cancellable,
+                          GError **error)
+{
+    g_autoptr(HlSymbols) symbols = query.symbols = hl_symbolizer_dup_symbols(symbolizer);
+    return hl_snapshot_new(&query, NULL, cancellable, error);
+}
+
+/* Returns whether any server was asked. */
+static bool download(const HlReadSettings *settings, HlSymbolizer *symbolizer,
+                     const HlSnapshot *snapshot, GCancellable *cancellable)
+{
+    g_autoptr(GArray) modules = hl_snapshot_rank_modules(snapshot);
+    if (!hl_symbolizer_queue_downloads(symbolizer, settings->servers, modules))
+        return false;
+    hl_symbolizer_download(symbolizer, cancellable);
+    return true;
+}
+
+HlSnapshot *hl_answer_with_names(const HlReadSettings *settings, HlSymbolizer *symbolizer,
+                                 HlQuery query, GCancellable *cancellable, GError **error)
+{
+    look_up(settings, symbolizer, cancellable);
+    HlSnapshot *snapshot = answer(symbolizer, query, cancellable, error);
+    if (!snapshot || !download(settings, symbolizer, snapshot, cancellable))
+        return snapshot;
+    hl_snapshot_unref(snapshot);
+    return answer(symbolizer, query, cancellable, error);
+}
+
+HlSymbols *hl_name_run(const HlReadSettings *settings, HlSymbolizer *symbolizer,
+                       GCancellable *cancellable)
+{
+    look_up(settings, symbolizer, cancellable);
+    g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(symbolizer);
+    HlQuery whole = {symbols, hl_profile_get_default_metric(hl_symbols_get_profile(symbols))};
+    g_autoptr(HlSnapshot) snapshot =
+        settings->servers->len > 0 ? hl_snapshot_new(&whole, NULL, cancellable, NULL) : NULL;
+    return snapshot && download(settings, symbolizer, snapshot, cancellable)
+               ? hl_symbolizer_dup_symbols(symbolizer)
+               : g_steal_pointer(&symbols);
+}
+
+HlSnapshot *hl_answer_first(HlSymbolizer *symbolizer, const HlQuery *earlier,
+                            GCancellable *cancellable, GError **error)
+{
+    g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(symbolizer);
+    const HlProfile *profile = hl_symbols_get_profile(symbols);
+    const HlSavedWork *work = hl_profile_get_saved_work(profile);
+    HlQuery plain = {symbols, hl_profile_get_default_metric(profile)};
+    HlQuery wanted = plain;
+    g_autoptr(GPtrArray) filter = NULL;
+    if (earlier) {
+        wanted = *earlier;
+        wanted.symbols = symbols;
+        wanted.metric = hl_query_find_metric(earlier, profile);
+        wanted.metric = wanted.metric == HL_NONE ? plain.metric : wanted.metric;
+        wanted.filter = filter = hl_filter_match_tasks(
+            earlier->filter, hl_symbols_get_profile(earlier->symbols), profile);
+        wanted.preview = (HlTimeRange){0, 0};
+    } else if (work) {
+        wanted = (HlQuery){symbols, work->metric, work->count, work->filter, .marks = work->marks};
+    }
+
+    /* No step, baseline or mark may keep a file from opening. */
+    const HlQuery tries[] = {wanted, {symbols, wanted.metric, wanted.count, .marks = wanted.marks}};
+    for (size_t i = 0; (earlier || work) && i < G_N_ELEMENTS(tries); i++) {
+        HlSnapshot *snapshot = hl_snapshot_new(&tries[i], NULL, cancellable, NULL);
+        if (snapshot)
+            return snapshot;
+    }
+    return hl_snapshot_new(&plain, NULL, cancellable, error);
+}

@@ -1,0 +1,93 @@
+/* One open trace. It reads the file, finds its symbols, and opens the files that it is compared
+ * with. Every host opens traces through it.
+ *
+ * A host with a main loop calls hl_document_open(), and gets an analysis. An analysis has one
+ * profile for life, so that ids stay valid. When the trace is read again, the document makes a new
+ * one and carries over the metric, filter, marks, search, baseline, selection, zoom and both
+ * histories.
+ *
+ * Properties:
+ *   analysis         HlAnalysis, or NULL until a trace is open
+ *   location         of that trace, or NULL
+ *   opening          the location that is being read, or NULL. The open trace stays meanwhile
+ *   is-reading-runs  files to compare with are being read
+ *
+ * Signals:
+ *   failed (GError *)  a file did not open. Whatever was open stays
+ *   binary-found       a binary has turned up that the importer missed, so reading the trace again
+ *                      may give better stacks */
+#pragma once
+
+#include <hotloupe-host/analysis.h>
+
+#define HL_TYPE_DOCUMENT (hl_document_get_type())
+HL_API G_DECLARE_FINAL_TYPE(HlDocument, hl_document, HL, DOCUMENT, GObject)
+
+typedef enum {
+    HL_DOCUMENT_NO_SYMBOLS = 1 << 0, /* no binary is opened. Only for hosts without a main loop */
+    HL_DOCUMENT_NO_INLINES = 1 << 1,
+} HlDocumentFlags;
+
+/* The registry must outlive it. */
+HL_API HlDocument *hl_document_new(const HlRegistry *registry, HlDocumentFlags flags);
+
+/* --- Where files are found. A change also applies to the trace that is open. --- */
+
+HL_API void hl_document_set_folders(HlDocument *self, const char *const *folders);
+HL_API void hl_document_set_source_map(HlDocument *self, GVariant *map); /* see source-map.h */
+HL_API void hl_document_set_servers(HlDocument *self, GPtrArray *servers);
+
+/* Offers a file to a module of the open trace, now and whenever that is read again. */
+HL_API void hl_document_locate(HlDocument *self, HlModuleId module, const char *path);
+
+/* The importer's options for each file that is read from now on, as for hl_options_parse(). */
+HL_API void hl_document_set_import_options(HlDocument *self, const char *const *settings);
+
+/* --- Progress. Any thread may ask while the document's own is blocked in a read or an answer. ---
+ */
+
+/* How much of a file has been read, from 0 to 1. */
+HL_API double hl_document_get_progress(HlDocument *self);
+HL_API HlSymbolProgress hl_document_get_symbol_progress(HlDocument *self);
+
+/* --- With a main loop. Each of these four cancels whichever of them is under way. --- */
+
+HL_API void hl_document_open(HlDocument *self, const char *location);
+
+/* False if the trace did not come from a file that can be read again. */
+HL_API bool hl_document_reload(HlDocument *self);
+
+/* The same with a later profile of the recording, which is in memory already. */
+HL_API void hl_document_replace_profile(HlDocument *self, HlProfile *profile);
+
+/* Makes the first file of the baseline the open trace, and the open trace the baseline. */
+HL_API void hl_document_swap_sides(HlDocument *self);
+
+HL_API void hl_document_cancel_opening(HlDocument *self);
+
+/* Opens files to compare with: as the baseline, or else as more runs beside the open trace. */
+HL_API void hl_document_compare_files(HlDocument *self, const char *const *locations,
+                                      bool is_baseline);
+HL_API void hl_document_cancel_runs(HlDocument *self);
+
+HL_API HlAnalysis *hl_document_get_analysis(HlDocument *self);
+HL_API const char *hl_document_get_location(HlDocument *self);
+HL_API const char *hl_document_get_opening(HlDocument *self);
+HL_API bool hl_document_is_reading_runs(HlDocument *self);
+
+/* Whether the analysis has taken over from an earlier one of the same trace. */
+HL_API bool hl_document_is_reloaded(HlDocument *self);
+
+/* --- Without a main loop: read once, and then ask. --- */
+
+/* The profile belongs to the document. */
+HL_API const HlProfile *hl_document_read(HlDocument *self, const char *location,
+                                         GCancellable *cancellable, GError **error);
+
+/* The same for a file to compare with, with all of its names. */
+HL_API HlSymbols *hl_document_read_run(HlDocument *self, const char *location, GError **error);
+
+/* The query's `symbols` are ignored. The first call looks up all names, and downloads those of the
+ * modules that its filter keeps. After that, any thread may ask, and builds on recent answers. */
+HL_API HlSnapshot *hl_document_answer(HlDocument *self, const HlQuery *query,
+                                      GCancellable *cancellable, GError **error);

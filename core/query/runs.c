@@ -1,0 +1,194 @@
+/* Puts a query to each run of its comparison. */
+#include "query/runs.h"
+
+#include "query/matching.h"
+#include "query/snapshot.h"
+
+#include <math.h>
+
+enum {
+    /* No profiler samples more often than every 10 µs, or every 10,000 cycles. */
+    LEAST_PERIOD = 10000,
+    LEAST_ROWS_FOR_PERIOD = 10,
+    LEAST_SAMPLES = 20,
+    MOST_SAMPLES_IN_FEW_ROWS = 10000000,
+};
+
+GArray *hl_query_list_runs(const HlQuery *query)
+{
+    const HlComparison *comparison = query->comparison;
+    GArray *runs = g_array_new(FALSE, FALSE, sizeof(HlRunSource));
+    HlRunSource run = {query->symbols};
+    g_array_append_val(runs, run);
+    guint n_after = comparison ? comparison->after->len : 0;
+    for (guint i = 0; comparison && i < n_after + comparison->before->len; i++) {
+        run.first_leaves += hl_profile_count_metrics(hl_symbols_get_profile(run.symbols));
+        run.is_before = i >= n_after;
+        run.symbols =
+            run.is_before ? comparison->before->pdata[i - n_after] : comparison->after->pdata[i];
+        g_array_append_val(runs, run);
+    }
+    if (comparison && comparison->kind != HL_BASELINE_FILES)
+        g_array_append_vals(runs, &(HlRunSource){query->symbols, 0, true}, 1);
+    return runs;
+}
+
+static bool has_files(const HlComparison *comparison)
+{
+    return comparison && comparison->before->len + comparison->after->len > 0;
+}
+
+bool hl_comparisons_share_files(const HlComparison *a, const HlComparison *b)
+{
+    return has_files(a) && has_files(b) ? a->before == b->before && a->after == b->after
+                                        : has_files(a) == has_files(b);
+}
+
+/* The steps keep their places, since a shape's dropped samples refer to them. */
+static GPtrArray *make_own_baseline(const HlQuery *query)
+{
+    const HlComparison *comparison = query->comparison;
+    bool is_range = comparison->kind == HL_BASELINE_RANGE;
+    GPtrArray *filter = hl_filter_replace(
+        query->filter, G_MAXUINT,
+        is_range ? &(HlStep){sizeof(HlStep), HL_STEP_TIME, .range = comparison->range} : NULL);
+    for (guint i = 0; i < query->filter->len; i++) {
+        HlStep *step = filter->pdata[i];
+        step->disabled |= is_range && step->kind == HL_STEP_TIME;
+        step->hides |= !is_range && step->kind == HL_STEP_SLOWEST;
+    }
+    return filter;
+}
+
+static bool make_query(const HlQuery *query, const HlRunSource *run, HlQuery *own, GError **error)
+{
+    const HlProfile *profile = hl_symbols_get_profile(run->symbols);
+    *own = (HlQuery){run->symbols, query->metric, query->count, .preview = query->preview};
+    if (run->first_leaves > 0) {
+        own->filter =
+            hl_filter_match_tasks(query->filter, hl_symbols_get_profile(query->symbols), profile);
+        own->metric = hl_query_match_metric(query, profile, error);
+        own->count &= hl_profile_get_duration(profile) > 0 ||
+                      hl_profile_get_duration(hl_symbols_get_profile(query->symbols)) == 0;
+    } else if (run->is_before) {
+        own->filter = make_own_baseline(query);
+        if (query->comparison->kind == HL_BASELINE_RANGE)
+            own->preview = (HlTimeRange){0, 0};
+    } else {
+        own->filter = g_ptr_array_ref(query->filter);
+    }
+    return own->metric != HL_NONE;
+}
+
+/* --- Sampling error --- */
+
+static int64_t find_common_factor(const HlMetric *metric)
+{
+    int64_t factor = 0;
+    for (uint32_t i = 0; i < metric->count && factor != 1; i++) {
+        for (int64_t other = metric->weight[i]; other > 0;) {
+            int64_t rest = factor % other;
+            factor = other;
+            other = rest;
+        }
+    }
+    return MAX(factor, 1);
+}
+
+/* Sums of periods are large, and hardly any of their weight lies in rows below one period. */
+static bool may_count_samples(const HlMetric *metric)
+{
+    int64_t in_light_rows = 0;
+    for (uint32_t i = 0; i < metric->count; i++)
+        in_light_rows += metric->weight[i] < LEAST_PERIOD ? metric->weight[i] : 0;
+    return metric->unit == HL_UNIT_COUNT && g_str_equal(metric->name, "samples") &&
+           (metric->total_weight < MOST_SAMPLES_IN_FEW_ROWS ||
+            in_light_rows >= metric->total_weight / 100);
+}
+
+/* Without times, a row stands for any number of samples. This is the weight of one, or 0 if the
+ * weights do not show it. */
+static double find_quantum(const HlMetric *metric)
+{
+    int64_t factor = find_common_factor(metric);
+    if (may_count_samples(metric))
+        return factor >= LEAST_PERIOD && metric->count >= LEAST_ROWS_FOR_PERIOD ? (double)factor
+                                                                                : 1;
+    bool is_period = factor >= LEAST_PERIOD && factor <= metric->total_weight / LEAST_SAMPLES &&
+                     (metric->unit == HL_UNIT_COUNT || metric->unit == HL_UNIT_NANOSECONDS);
+    return is_period ? (double)factor : 0;
+}
+
+static bool add_squares(HlRunWeights *result, const HlShape *shape, uint32_t n_functions)
+{
+    const HlSamples *samples = &result->weights->columns.samples;
+    HlFilteredSamples squared = {hl_columns_borrow(&result->weights->columns, 0, samples->count)};
+    g_autofree int64_t *squares = HL_TRY_ARRAY(int64_t, samples->count);
+    if (!squares)
+        return false;
+    double sum = 0;
+    for (uint32_t i = 0; i < samples->count; i++)
+        sum += (double)samples->weight[i] * (double)samples->weight[i];
+    result->square_unit = fmax(sum, 1) / 0x1p60;
+    for (uint32_t i = 0; i < samples->count; i++)
+        squares[i] = (int64_t)((double)samples->weight[i] * (double)samples->weight[i] /
+                               result->square_unit);
+    squared.columns.samples.weight = squares;
+    result->squares = hl_weights_new(NULL, shape, &squared, n_functions);
+    if (result->squares)
+        result->squares->columns.samples.count = 0;
+    return result->squares != NULL;
+}
+
+static double measure_extent(const HlQuery *own, const HlFilteredSamples *kept)
+{
+    HlTimeRange range = kept->columns.samples.span;
+    if (own->preview.start_ns < own->preview.end_ns)
+        range = (HlTimeRange){CLAMP(own->preview.start_ns, range.start_ns, range.end_ns),
+                              CLAMP(own->preview.end_ns, range.start_ns, range.end_ns)};
+    if (!kept->times)
+        return (double)(range.end_ns - range.start_ns);
+    return kept->times->frames ? hl_time_set_count_frames(kept->times, range)
+                               : (double)hl_time_set_measure(kept->times, range, &(int64_t){0});
+}
+
+bool hl_run_weigh(const HlQuery *query, const HlRunSource *run, const HlShape *shape,
+                  uint32_t n_functions, const HlSnapshot *known, bool with_noise,
+                  HlRunWeights *result, GError **error)
+{
+    HlQuery own;
+    *result = (HlRunWeights){0};
+    bool is_comparable = make_query(query, run, &own, error);
+    G_GNUC_UNUSED g_autoptr(GPtrArray) filter = own.filter;
+    if (!is_comparable)
+        return false;
+    const HlLeaves *leaves = &shape->leaves[run->first_leaves + own.metric];
+    HlFilteredSamples *kept =
+        known ? g_atomic_rc_box_acquire(known->filtered) : hl_filtered_samples_new(&own, leaves);
+    if (!kept)
+        return hl_fail_memory(error);
+    result->weights = known ? g_atomic_rc_box_acquire(known->weights)
+                            : hl_weights_new(&own, shape, kept, n_functions);
+    result->extent = measure_extent(&own, kept);
+    const HlProfile *profile = hl_symbols_get_profile(run->symbols);
+    bool has_times = hl_profile_get_duration(profile) > 0;
+    bool is_exact = hl_profile_is_program(profile);
+    result->quantum = is_exact    ? 0
+                      : own.count ? 1
+                      : has_times ? (double)kept->uniform_weight
+                                  : find_quantum(leaves->metric);
+    result->lacks_counts =
+        !is_exact && !has_times && result->quantum == 0 && leaves->metric->total_weight > 0;
+    bool has_room = result->weights && (result->quantum > 0 || is_exact || !with_noise ||
+                                        add_squares(result, shape, n_functions));
+    if (result->weights && !known) /* they are another profile's, and go with `kept` */
+        result->weights->columns.samples.count = 0;
+    hl_filtered_samples_unref(kept);
+    return has_room || hl_fail_memory(error);
+}
+
+void hl_run_weights_clear(HlRunWeights *weights)
+{
+    g_clear_pointer(&weights->weights, hl_weights_unref);
+    g_clear_pointer(&weights->squares, hl_weights_unref);
+}
