@@ -56,12 +56,17 @@ program_rpath = '$ORIGIN' / up['bindir'] / get_option('libdir')
 
 adwaita = dependency('libadwaita-1', version: '>= 1.2', required: get_option('gui'))
 
+product_extras = []
 subdir('core')
 subdir('plugins')
 subdir('data')
 subdir('app')
 subdir('docs')
 subdir('po')
+product_extras += [compiled_schema, translations[0]]
+# What build-aux/run needs, which is all but the tests.
+alias_target('product', hotloupe_cli, plugins, product_extras)
+
 if get_option('tests')
   subdir('tests')
 endif

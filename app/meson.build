@@ -4,4 +4,5 @@ subdir('cli')
 
 if adwaita.found()
   subdir('gui')
+  product_extras += hotloupe_gui
 endif

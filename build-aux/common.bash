@@ -174,7 +174,7 @@ unpack_debian_source() {
 }
 
 # build FOLDER [MESON_OPTION...]
-# A folder that is set up already keeps its other options.
+# A folder that is set up already keeps its other options. `build_target` may name what to build.
 build() {
     local folder=$1
     shift
@@ -183,5 +183,5 @@ build() {
     elif (($# > 0)) || $installed_something; then
         meson setup --reconfigure "$@" "$folder" "$source_dir" >&2 || return
     fi
-    ninja -C "$folder" >&2
+    ninja -C "$folder" ${build_target:+"$build_target"} >&2
 }

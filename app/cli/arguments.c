@@ -214,6 +214,8 @@ static void add_step_flags(GArray *table)
         CALLBACK_FLAG("hide-tid", take_step, _("Drop the thread with this id"), "N"),
         CALLBACK_FLAG("hide-thread", take_step, _("Drop the threads with this name"), _("NAME")),
         CALLBACK_FLAG("cpu", take_step, _("Keep samples taken on these processors"), "N,N"),
+        CALLBACK_FLAG("label", take_step, _("Keep samples with this label"), _("KEY=VALUE")),
+        CALLBACK_FLAG("hide-label", take_step, _("Drop samples with this label"), _("KEY=VALUE")),
         CALLBACK_FLAG("from", take_step, _("Keep samples from this time on, such as 1.5s or 200ms"),
                       _("TIME")),
         CALLBACK_FLAG("to", take_step, _("Keep samples before this time"), _("TIME")),

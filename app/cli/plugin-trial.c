@@ -64,7 +64,29 @@ static GString *make_junk(const char *kind)
     return junk;
 }
 
-static void try_importer(const HlImporter *importer, const char *kind, const char *file)
+/* The importer may refuse them, if it says why. */
+static HlProfile *read_bytes(const HlComponent *component, const char *bytes, size_t size,
+                             const char *file, GError **refusal)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(HlSource) source =
+        g_file_set_contents_full(file, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, &error)
+            ? hl_source_open(file, NULL, &error)
+            : NULL;
+    if (!source)
+        trial_end("error", error->message);
+    g_autoptr(HlOptions) options = hl_options_new(component);
+    g_autoptr(HlBuilder) builder = hl_builder_new(component->id, file);
+    hl_builder_set_options(builder, options);
+    if (component->importer->read(source, builder, &error))
+        return hl_builder_finish(builder, refusal);
+    if (!error)
+        trial_end("error", _("It failed without a reason."));
+    g_propagate_error(refusal, g_steal_pointer(&error));
+    return NULL;
+}
+
+static void try_importer(const HlComponent *component, const char *kind, const char *file)
 {
     static const size_t lengths[] = {1, 3, 8, 100, HL_PROBE_BYTES};
     g_autoptr(GString) junk = make_junk(kind);
@@ -72,21 +94,41 @@ static void try_importer(const HlImporter *importer, const char *kind, const cha
         g_autofree uint8_t *head = g_memdup2(junk->str, lengths[i] + 1);
         head[lengths[i]] = '\0';
         trial_step(_("probing a length of %u"), (unsigned)lengths[i]);
-        importer->probe(head, lengths[i]);
+        component->importer->probe(head, lengths[i]);
     }
     trial_step(_("reading"));
+    g_autoptr(HlProfile) profile = read_bytes(component, junk->str, junk->len, file, NULL);
+}
+
+/* A file of the author's must open, and no cut or damaged copy of it may do harm. */
+static void try_sample(const HlComponent *component, const char *path, const char *file)
+{
+    enum {
+        N_COPIES = 24
+    };
     g_autoptr(GError) error = NULL;
-    g_autoptr(HlSource) source = g_file_set_contents(file, junk->str, (gssize)junk->len, &error)
-                                     ? hl_source_open(file, NULL, &error)
-                                     : NULL;
-    if (!source)
+    g_autofree char *bytes = NULL;
+    gsize size = 0;
+    if (!g_file_get_contents(path, &bytes, &size, &error))
         trial_end("error", error->message);
-    g_autoptr(HlBuilder) builder = hl_builder_new(importer->id, file);
-    if (importer->read(source, builder, &error)) {
-        g_autoptr(HlProfile) profile = hl_builder_finish(builder, NULL);
-        (void)profile;
-    } else if (!error) {
-        trial_end("error", _("It failed without a reason."));
+    trial_step(_("probing a length of %u"), (unsigned)MIN(size, HL_PROBE_BYTES));
+    g_autofree uint8_t *head = g_memdup2(bytes, MIN(size, HL_PROBE_BYTES) + 1);
+    head[MIN(size, HL_PROBE_BYTES)] = '\0';
+    if (component->importer->probe(head, MIN(size, HL_PROBE_BYTES)) == HL_PROBE_NO)
+        trial_end("error", _("It does not recognise the file."));
+    trial_step(_("reading"));
+    g_autoptr(HlProfile) profile = read_bytes(component, bytes, size, file, &error);
+    if (!profile)
+        trial_end("error", error->message);
+    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    for (int i = 0; i < N_COPIES && size > 0; i++) {
+        size_t at = (size_t)(g_rand_double(dice) * (double)size);
+        trial_step(_("reading a copy that is cut or damaged at byte %u"), (unsigned)at);
+        g_autoptr(HlProfile) cut = read_bytes(component, bytes, at, file, NULL);
+        char right = bytes[at];
+        bytes[at] = (char)(i % 2 ? UINT8_MAX : g_rand_int(dice));
+        g_autoptr(HlProfile) damaged = read_bytes(component, bytes, size, file, NULL);
+        bytes[at] = right;
     }
 }
 
@@ -104,7 +146,10 @@ static void try_part(const HlRegistry *registry, const HlComponent *part, HlComp
                      const char *test_case, const char *scratch_file)
 {
     if (kind == HL_COMPONENT_IMPORTER) {
-        try_importer(part->importer, test_case, scratch_file);
+        if (g_str_has_prefix(test_case, TRIAL_SAMPLE_PREFIX))
+            try_sample(part, test_case + strlen(TRIAL_SAMPLE_PREFIX), scratch_file);
+        else
+            try_importer(part, test_case, scratch_file);
         return;
     }
     trial_step(_("generating the profile"));

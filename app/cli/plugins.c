@@ -140,6 +140,17 @@ static bool add_trial(HlTable *table, const char *part, const char *test_case, c
     return trial->detail != NULL;
 }
 
+static GStrv list_cases(const char *part, char **samples)
+{
+    g_autoptr(GStrvBuilder) cases = g_strv_builder_new();
+    g_strv_builder_addv(cases, (const char **)trial_list_cases(part));
+    for (; g_str_has_prefix(part, "importer:") && *samples; samples++) {
+        g_autofree char *test_case = g_strconcat(TRIAL_SAMPLE_PREFIX, *samples, NULL);
+        g_strv_builder_add(cases, test_case);
+    }
+    return g_strv_builder_end(cases);
+}
+
 static bool check(const Cli *cli, const char *file, GError **error)
 {
     if (cli->timeout < 0 || cli->timeout > MOST_SECONDS)
@@ -160,9 +171,12 @@ static bool check(const Cli *cli, const char *file, GError **error)
                                       {"detail", _("Detail")}};
     g_autoptr(HlTable) table = table_new(columns, G_N_ELEMENTS(columns));
     guint n_failed = add_trial(table, "plugin", "load", loading);
+    if (!n_failed && cli->operands[2] && !strstr(hl_trial_get(loading, "parts"), "importer:"))
+        return cli_fail_usage(error, _("Sample files are for importers, and “%s” has none."), name);
     g_auto(GStrv) parts = g_strsplit(n_failed ? "" : hl_trial_get(loading, "parts"), " ", -1);
     for (char **part = parts; *part; part++) {
-        for (const char *const *test_case = trial_list_cases(*part); *test_case; test_case++) {
+        g_auto(GStrv) cases = list_cases(*part, cli->operands + 2);
+        for (char **test_case = cases; *test_case; test_case++) {
             g_autoptr(HlTrial) trial = hl_trial_run(file, *part, *test_case, seconds, error);
             if (!trial)
                 return false;
@@ -186,7 +200,7 @@ bool cli_run_plugins(const Cli *cli, GError **error)
         {"install", install}, {"remove", uninstall}, {"enable", enable}, {"disable", disable}};
     guint count = cli->operands ? g_strv_length(cli->operands) : 0;
     const char *verb = count > 0 ? cli->operands[0] : "list";
-    if (count == 2 && g_str_equal(verb, "check"))
+    if (count >= 2 && g_str_equal(verb, "check"))
         return check(cli, cli->operands[1], error);
 
     g_autoptr(HlRegistry) registry = hl_registry_new();

@@ -101,6 +101,22 @@ static bool add_frame_name(const CliStep *typed, const HlProfile *profile, Draft
         typed->value);
 }
 
+static bool add_label(const CliStep *typed, const HlProfile *profile, Draft *draft, GError **error)
+{
+    draft->step.pattern = typed->value;
+    for (HlLabelsId set = 0; set < hl_profile_count_label_sets(profile); set++) {
+        uint32_t count = 0;
+        const HlField *labels = hl_profile_get_labels(profile, set, &count);
+        for (uint32_t i = 0; i < count; i++) {
+            if (g_str_has_prefix(typed->value, labels[i].key) &&
+                strchr("=", typed->value[strlen(labels[i].key)]))
+                return true;
+        }
+    }
+    g_autofree char *key = g_strndup(typed->value, strcspn(typed->value, "="));
+    return cli_fail_usage(error, _("No sample has a label “%s”."), key);
+}
+
 static const char *skip_hide(const char *flag)
 {
     return g_str_has_prefix(flag, "hide-") ? flag + strlen("hide-") : flag;
@@ -108,8 +124,8 @@ static const char *skip_hide(const char *flag)
 
 static HlStepKind get_kind(const char *flag)
 {
-    for (HlStepKind kind = HL_STEP_INCLUDE; kind <= HL_STEP_SLOWEST; kind++) {
-        if (g_str_equal(flag, hl_step_kind_get_flag(kind)))
+    for (HlStepKind kind = HL_STEP_INCLUDE; kind <= HL_STEP_LABEL; kind++) {
+        if (g_str_equal(skip_hide(flag), hl_step_kind_get_flag(kind)))
             return kind;
     }
     if (g_str_equal(flag, "preset") || g_str_equal(flag, "mark"))
@@ -190,6 +206,8 @@ static bool fill_draft(const Cli *cli, const CliStep *typed, const HlProfile *pr
         return add_time(typed, profile, draft, error);
     case HL_STEP_CPUS:
         return add_cpus(typed, profile, draft, error);
+    case HL_STEP_LABEL:
+        return add_label(typed, profile, draft, error);
     case HL_STEP_SLOWEST:
         return add_frame_name(typed, profile, draft, error);
     case HL_STEP_DURING:

@@ -34,6 +34,9 @@ static void make_table(HlView *view)
     g_autoptr(HlTable) table = hl_view_make_table(view);
     if (!table)
         trial_end("error", _("It made no table."));
+    g_autofree char *misfit = hl_table_find_misfit(table, PRINTED_ROWS);
+    if (misfit)
+        trial_end("error", misfit);
     g_autoptr(GString) text = g_string_new(NULL);
     hl_table_print(table, HL_FORMAT_JSON, PRINTED_ROWS, text);
 }
@@ -53,11 +56,12 @@ static void try_sizes(HlView *view)
 static GStrv list_values(const HlOption *option, HlSnapshot *snapshot)
 {
     g_autoptr(GStrvBuilder) values = g_strv_builder_new();
+    char smallest[G_ASCII_DTOSTR_BUF_SIZE];
     char largest[G_ASCII_DTOSTR_BUF_SIZE];
     if (option->type == HL_OPTION_SWITCH)
         g_strv_builder_add(values, "true");
     else if (option->type == HL_OPTION_NUMBER)
-        g_strv_builder_add_many(values, "0",
+        g_strv_builder_add_many(values, g_ascii_dtostr(smallest, sizeof smallest, option->smallest),
                                 g_ascii_dtostr(largest, sizeof largest, option->largest), NULL);
     else if (option->type == HL_OPTION_TEXT)
         g_strv_builder_add_many(values, "", "function", "(<ö>%s", NULL);
@@ -100,6 +104,8 @@ static void try_input(HlView *view)
         double y = places[i][1];
         trial_step(_("pointing, clicking, dragging and scrolling at %g, %g"), x, y);
         hl_view_hit_test(view, x, y);
+        for (HlEventType type = HL_EVENT_MOTION; type <= HL_EVENT_LEAVE; type++)
+            hl_view_send(view, &(HlEvent){sizeof(HlEvent), type, 0, x, y});
         for (HlEventType type = HL_EVENT_CLICK; type <= HL_EVENT_SCROLL; type++)
             hl_view_send(view, &(HlEvent){sizeof(HlEvent), type, i % 4, x, y, 25, i % 2 ? -3 : 3,
                                           1 + (int)i % 2});
@@ -156,8 +162,22 @@ static void try_changes(HlView *view)
     look(view);
 }
 
+static void check_keys(const HlComponent *view)
+{
+    trial_step(_("checking the keys of its options"));
+    g_autoptr(GArray) options = hl_component_list_options(view);
+    for (guint i = 0; i < options->len; i++) {
+        const char *key = g_array_index(options, HlOption, i).key;
+        if (cli_is_reserved_flag(key))
+            trial_end("error",
+                      g_strdup_printf(
+                          _("Its option “%s” has the name of one of Hotloupe’s own flags."), key));
+    }
+}
+
 void trial_run_view(const HlComponent *part, HlSnapshot *snapshot)
 {
+    check_keys(part);
     g_autoptr(HlAnalysis) analysis = hl_analysis_new(snapshot);
     HlView *view = hl_view_new(part, analysis, NULL, NULL);
     trial_step(_("making the table"));

@@ -23,3 +23,6 @@ HlSnapshot *trial_make_snapshot(HlSymbolizer *symbolizer);
 /* --- trial-view.c --- */
 
 void trial_run_view(const HlComponent *part, HlSnapshot *snapshot);
+
+/* A case for an importer may be this, followed by the path of a file that it should read. */
+#define TRIAL_SAMPLE_PREFIX "file:"

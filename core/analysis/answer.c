@@ -115,10 +115,9 @@ HlSnapshot *hl_snapshot_new_with_steps(HlSnapshot *snapshot, HlMetricId metric,
         if (!hl_step_check(filter->pdata[filter->len - 1], error))
             return NULL;
     }
-    /* A tree that also holds the stacks of compared files serves as well: they weigh nothing. */
     HlQuery query = {snapshot->query.symbols, metric, false, filter,
                      .marks = snapshot->query.marks};
-    return hl_snapshot_new_in(snapshot->cache, &query, NULL, cancellable, error);
+    return hl_snapshot_new(&query, snapshot, cancellable, error);
 }
 
 HlSnapshot *hl_snapshot_new_swapped(const HlSnapshot *snapshot, GCancellable *cancellable,

@@ -445,6 +445,9 @@ char *hl_snapshot_describe_export_losses(const HlSnapshot *snapshot, const HlExp
     if (titles->len > 0)
         g_string_append_printf(text, _("The export leaves out the notes on its data: %s."),
                                titles->str);
+    if (hl_snapshot_get_metric(snapshot)->labels && !(exporter->flags & HL_EXPORTS_LABELS))
+        g_string_append_printf(text, "%s%s", text->len > 0 ? " " : "",
+                               _("The export leaves out the labels of its samples."));
     return text->len > 0 ? g_strjoin(" ", text->str, _("A .hotloupe file keeps everything."), NULL)
                          : NULL;
 }

@@ -45,3 +45,23 @@ void hl_run_in_slices(uint32_t count, guint n_slices, void (*run)(void *data, Hl
             run_worker(&workers[i]);
     }
 }
+
+typedef struct {
+    void (*run)(void *data, uint32_t index);
+    void *data;
+    uint32_t count;
+    int n_taken;
+} Turns;
+
+static void take_turns(void *data, HlSlice slice)
+{
+    Turns *turns = data;
+    for (uint32_t index; (index = (uint32_t)g_atomic_int_add(&turns->n_taken, 1)) < turns->count;)
+        turns->run(turns->data, index);
+}
+
+void hl_run_each(uint32_t count, void (*run)(void *data, uint32_t index), void *data)
+{
+    guint n_threads = CLAMP(MIN(count, g_get_num_processors()), 1, HL_MAX_SLICES);
+    hl_run_in_slices(n_threads, n_threads, take_turns, &(Turns){run, data, count});
+}

@@ -147,6 +147,8 @@ static void append_step(GString *line, const HlSnapshot *snapshot, guint index)
         append_times(line, &snapshot->query, index);
     } else if (step->kind == HL_STEP_FOLD_UNDER) {
         append_number(line, hl_step_kind_get_flag(step->kind), step->number, "");
+    } else if (step->kind == HL_STEP_LABEL) {
+        append_flag(line, step->hides ? "hide-label" : "label", step->pattern);
     } else if (step->kind >= HL_STEP_DURING) {
         const HlComparison *comparison = snapshot->query.comparison;
         bool is_compared =

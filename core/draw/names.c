@@ -1,4 +1,5 @@
 /* Draws a function's name as lists show it: its colour, a dimmed qualifier, and tags. */
+#include "symbols/names.h"
 #include "draw/canvas-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -65,7 +66,15 @@ void hl_canvas_draw_function(HlCanvas *canvas, HlRect rect, const HlFunction *fu
 
     const char *name = hl_canvas_shorten(canvas, function->label);
     g_autofree char *qualifier = g_strndup(name, hl_name_measure_qualifier(name));
-    const char *own = name + strlen(qualifier);
+    const char *place = name + hl_name_find_place(name).name_length;
+    place = *place == ' ' && place > name + strlen(qualifier) ? place : name + strlen(name);
+    g_autofree char *own =
+        g_strndup(name + strlen(qualifier), (size_t)(place - name) - strlen(qualifier));
+
+    /* The place may be all that tells two rows apart, so the name gives way to it. */
+    double place_width =
+        fmin(hl_canvas_measure_text(canvas, place, HL_TEXT_NORMAL), rect.width * 0.6);
+    rect.width -= place_width;
     HlTextStyle own_style = style & HL_BOX_SELECTED ? HL_TEXT_BOLD : HL_TEXT_NORMAL;
     double own_width = hl_canvas_measure_text(canvas, own, own_style);
     /* The qualifier gives way first, down to a third of the room. */
@@ -80,7 +89,9 @@ void hl_canvas_draw_function(HlCanvas *canvas, HlRect rect, const HlFunction *fu
     }
     advance(&rect, hl_canvas_draw_text(canvas, qualifier_rect, qualifier, HL_TEXT_NORMAL,
                                        style & HL_BOX_MATCH ? ink : dim));
-    advance(&rect, hl_canvas_draw_text(canvas, rect, own, own_style, ink) + 8);
+    advance(&rect, hl_canvas_draw_text(canvas, rect, own, own_style, ink));
+    rect.width += place_width;
+    advance(&rect, hl_canvas_draw_text(canvas, rect, place, HL_TEXT_NORMAL, dim) + 8);
     if (function->flags & HL_FUNCTION_OF_OTHER_RUN)
         draw_tag(canvas, rect, _("not in this trace"));
     else if (function->flags & HL_FUNCTION_UNNAMED)

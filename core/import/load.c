@@ -110,8 +110,19 @@ static Candidate *choose_member(Load *load, const char *wanted, GError **error)
         if (!best || (best->score < 2 * HL_PROBE_CERTAIN && candidate->score > best->score))
             best = candidate;
     }
-    return wanted || best ? probe_member(load, wanted ? wanted : best->member, error)
-                          : g_new0(Candidate, 1);
+    if (!wanted)
+        return best ? probe_member(load, best->member, error) : g_new0(Candidate, 1);
+    while (g_str_has_prefix(wanted, "./"))
+        wanted += strlen("./");
+    g_autoptr(GError) cause = NULL;
+    Candidate *chosen = probe_member(load, wanted, &cause);
+    if (best && g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_NOT_FOUND))
+        g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND,
+                    _("There is no such file in the archive. One of its traces is “%s”."),
+                    best->member);
+    else if (cause)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return chosen;
 }
 
 static void explain_no_importer(const Load *load, const Candidate *choice, GError **error)

@@ -1,6 +1,11 @@
 /* What an importer may see outside its trace: its options, and other files. */
 #include "model/builder-private.h"
 
+void hl_builder_set_options(HlBuilder *builder, const HlOptions *options)
+{
+    builder->options = options;
+}
+
 const HlOptions *hl_builder_get_options(HlBuilder *builder)
 {
     return builder->options;

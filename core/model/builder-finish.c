@@ -42,12 +42,13 @@ static bool sort_samples(HlMetricStore *store, GCancellable *cancellable)
     } columns[] = {
         {&store->time_ns, sizeof(int64_t)}, {&store->thread, sizeof(HlThreadId)},
         {&store->stack, sizeof(HlStackId)}, {&store->weight, sizeof(int64_t)},
-        {&store->cpu, sizeof(uint16_t)},
+        {&store->cpu, sizeof(uint16_t)},    {&store->labels, sizeof(HlLabelsId)},
     };
     g_autofree uint32_t *order = hl_sort_order(time_ns, count, cancellable);
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
         if (!order || g_cancellable_is_cancelled(cancellable) ||
-            !hl_vector_permute(columns[i].vector, columns[i].item_size, order))
+            (columns[i].vector->count > 0 &&
+             !hl_vector_permute(columns[i].vector, columns[i].item_size, order)))
             return false;
     }
     return true;
@@ -73,6 +74,7 @@ static bool finish_metric(const HlBuilder *builder, HlMetricStore *store)
     store->metric.stack = store->stack.data;
     store->metric.weight = store->weight.data;
     store->metric.cpu = store->cpu.data;
+    store->metric.labels = store->labels.data;
     return true;
 }
 
@@ -115,11 +117,16 @@ static bool finish_markers(const HlBuilder *builder)
 {
     HlProfile *profile = builder->profile;
     uint32_t next_field = 0;
+    uint32_t next_number = 0;
     for (HlMarkerId id = 0; id < profile->markers.count; id++) {
         HlMarker *marker = &HL_AT(&profile->markers, HlMarker, id);
         if (marker->n_fields > 0)
             marker->fields = &HL_AT(&profile->fields, HlField, next_field);
         next_field += marker->n_fields;
+        if (marker->numbers) {
+            marker->numbers = &HL_AT(&profile->numbers, HlFieldNumber, next_number);
+            next_number += marker->n_fields;
+        }
         shift_range(builder, &marker->time);
     }
     return sort_markers(builder, false) && sort_markers(builder, true);
@@ -134,6 +141,11 @@ static bool finish_tables(HlBuilder *builder)
     for (HlMetricId id = 0; done && !builder->has_merged_stacks && id < profile->metrics.count;
          id++)
         turn_handles_into_ids(&HL_AT(&profile->metrics, HlMetricStore, id), &stack_ids);
+    for (HlMarkerId id = 0; done && !builder->has_merged_stacks && id < profile->markers.count;
+         id++) {
+        HlMarker *marker = &HL_AT(&profile->markers, HlMarker, id);
+        marker->stack = marker->has_stack ? HL_AT(&stack_ids, HlStackId, marker->stack) : 0;
+    }
     hl_vector_clear(&stack_ids);
     done = done && hl_builder_round_weights(builder);
     for (HlMetricId id = 0; done && id < profile->metrics.count; id++)
@@ -158,6 +170,7 @@ HlProfile *hl_builder_finish(HlBuilder *builder, GError **error)
 
     if (!builder->timeless && (builder->first_ns < -MAX_TIME || builder->last_ns > MAX_TIME))
         hl_builder_fail(builder, HL_ERROR_DAMAGED, _("It holds an impossible time stamp."));
+    builder->labels = HL_NO_LABELS;
     bool is_derived = builder->error || builder->timeless ||
                       (hl_builder_finish_scopes(builder) && hl_builder_finish_switches(builder) &&
                        hl_builder_finish_memory(builder));

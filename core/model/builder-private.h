@@ -18,6 +18,7 @@ typedef struct {
     HlThreadId thread;
     HlThreadId waker;
     HlStackHandle stack;
+    HlLabelsId reason;
     uint16_t cpu;
     uint8_t kind; /* HlSwitchKind */
 } HlSwitchRow;
@@ -54,6 +55,9 @@ struct HlBuilder {
     GHashTable *module_ids;
     GHashTable *frame_ids;
     GHashTable *category_ids;
+    GHashTable *label_ids;    /* one of the profile's sets -> its id */
+    GHashTable *reason_ids;   /* the same for the reason of a wait */
+    HlLabelsId labels;        /* of the samples that come next */
     GHashTable *metric_names; /* name -> the last number appended to it */
 
     HlVector spaces; /* HlAddressSpace, one for each process */
@@ -87,6 +91,9 @@ static inline const char *hl_builder_intern(HlBuilder *builder, const char *text
 {
     return hl_strings_add(builder->profile->strings, text);
 }
+
+/* Brings the column of labels up to the length of the others. */
+void hl_builder_label_last_sample(HlBuilder *builder, HlMetricStore *store);
 
 /* These settle what the `real` functions were given, before anything is sorted. A metric's `stack`
  * column must hold ids by then. False for lack of memory. */

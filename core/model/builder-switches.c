@@ -19,6 +19,7 @@ typedef struct {
     uint32_t next_sample; /* of its own in the source of `wall`, or HL_NONE */
     HlStackHandle last_sampled;
     bool has_begun;
+    HlLabelsId reason; /* of its last switch */
 } Lane;
 
 typedef struct {
@@ -37,6 +38,20 @@ typedef struct {
     int64_t n_unpaired;
 } Pairer;
 
+static HlLabelsId label_reason(HlBuilder *builder, const HlSwitch *event)
+{
+    const char *reason = event->kind == HL_SWITCH_PREEMPT ? "Preempted" : event->reason;
+    if (!reason || (event->kind != HL_SWITCH_PREEMPT && event->kind != HL_SWITCH_BLOCK))
+        return HL_NO_LABELS;
+    reason = hl_builder_intern(builder, reason);
+    HlLabelsId id = GPOINTER_TO_UINT(g_hash_table_lookup(builder->reason_ids, reason));
+    if (id == HL_NO_LABELS) {
+        id = hl_builder_add_labels(builder, &(HlField){HL_LABEL_WAIT_REASON, reason}, 1);
+        g_hash_table_insert(builder->reason_ids, (void *)reason, GUINT_TO_POINTER(id));
+    }
+    return id;
+}
+
 void hl_builder_add_switch(HlBuilder *builder, const HlSwitch *event)
 {
     HlSwitch copy;
@@ -54,6 +69,7 @@ void hl_builder_add_switch(HlBuilder *builder, const HlSwitch *event)
                        copy.thread,
                        has_waker ? copy.waker : HL_NONE,
                        copy.stack,
+                       label_reason(builder, &copy),
                        (uint16_t)MIN(copy.cpu, HL_CPU_UNKNOWN),
                        (uint8_t)copy.kind};
     hl_builder_append(builder, &builder->switches, &row, sizeof row);
@@ -153,8 +169,10 @@ static void end_wait(Pairer *self, HlThreadId thread, int64_t time_ns)
     Lane *lane = &self->lanes[thread];
     HlTimeRange time = {lane->since_ns, time_ns};
     pass_samples(self, thread, time_ns);
+    hl_builder_use_labels(self->builder, lane->reason);
     hl_builder_add_span(self->builder, self->wait, time, thread, lane->cpu, lane->stack);
     add_wall(self, thread, time, lane->stack);
+    hl_builder_use_labels(self->builder, HL_NO_LABELS);
 }
 
 /* --- Pairing --- */
@@ -232,6 +250,7 @@ static void take_event(Pairer *self, const HlSwitchRow *event)
         forget_since_switch(self, thread, event->time_ns);
     set_state(self, thread, event->time_ns, next_states[event->kind], HL_NONE);
     lane->since_ns = event->time_ns;
+    lane->reason = event->reason;
     lane->cpu = event->cpu;
     lane->stack = comes_in ? HL_NONE : lane->stack;
 }

@@ -2,6 +2,7 @@
 #include "model/builder-private.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 #include <string.h>
 
 HlBuilder *hl_builder_new(const char *format, const char *path)
@@ -15,6 +16,8 @@ HlBuilder *hl_builder_new(const char *format, const char *path)
     builder->module_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     builder->frame_ids = hl_frame_ids_new();
     builder->category_ids = g_hash_table_new(NULL, NULL);
+    builder->label_ids = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    builder->reason_ids = g_hash_table_new(NULL, NULL);
     builder->metric_names = g_hash_table_new(NULL, NULL);
     builder->stack_queue = hl_stack_queue_new();
     builder->no_stack = HL_NONE;
@@ -33,6 +36,8 @@ void hl_builder_free(HlBuilder *builder)
     g_hash_table_unref(builder->module_ids);
     g_hash_table_unref(builder->frame_ids);
     g_hash_table_unref(builder->category_ids);
+    g_hash_table_unref(builder->label_ids);
+    g_hash_table_unref(builder->reason_ids);
     g_hash_table_unref(builder->metric_names);
     hl_vector_clear(&builder->scopes);
     hl_vector_clear(&builder->switches);
@@ -234,6 +239,8 @@ void hl_builder_add_sample(HlBuilder *builder, HlMetricId metric, int64_t time_n
     APPEND(builder, &store->stack, stack);
     APPEND(builder, &store->weight, weight);
     APPEND(builder, &store->cpu, short_cpu);
+    if (builder->labels != HL_NO_LABELS || store->labels.count > 0)
+        hl_builder_label_last_sample(builder, store);
 }
 
 HlMetricId hl_builder_add_span_metric(HlBuilder *builder, const char *name)
@@ -255,6 +262,21 @@ void hl_builder_add_span(HlBuilder *builder, HlMetricId metric, HlTimeRange time
                           (int64_t)((uint64_t)time.end_ns - (uint64_t)time.start_ns));
 }
 
+static void add_field(HlBuilder *builder, HlField given, const HlFieldNumber *number)
+{
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    if (number) {
+        HlFieldNumber row =
+            number->is_number && isfinite(number->value) ? *number : (HlFieldNumber){0};
+        hl_builder_check_id(builder, row.unit, HL_UNIT_MILLIONTHS + 1);
+        APPEND(builder, &builder->profile->numbers, row);
+        if (row.is_number && !given.value)
+            given.value = g_ascii_formatd(text, sizeof text, "%.15g", row.value);
+    }
+    HlField field = {intern_or_empty(builder, given.key), intern_or_empty(builder, given.value)};
+    APPEND(builder, &builder->profile->fields, field);
+}
+
 void hl_builder_add_marker(HlBuilder *builder, const HlMarker *marker)
 {
     HlProfile *profile = builder->profile;
@@ -265,11 +287,13 @@ void hl_builder_add_marker(HlBuilder *builder, const HlMarker *marker)
     row.time.end_ns = MAX(row.time.end_ns, row.time.start_ns);
     hl_builder_include_time(builder, row.time.start_ns);
     hl_builder_include_time(builder, row.time.end_ns);
-    for (uint32_t i = 0; i < row.n_fields; i++) {
-        HlField field = {intern_or_empty(builder, row.fields[i].key),
-                         intern_or_empty(builder, row.fields[i].value)};
-        APPEND(builder, &profile->fields, field);
-    }
+    if (row.has_stack && row.stack == HL_NONE)
+        row.has_stack = false;
+    if (row.has_stack)
+        hl_builder_check_id(builder, row.stack, builder->n_stack_handles);
+    row.numbers = row.n_fields > 0 ? row.numbers : NULL; /* from here on, only whether it has any */
+    for (uint32_t i = 0; i < row.n_fields; i++)
+        add_field(builder, row.fields[i], row.numbers ? &row.numbers[i] : NULL);
     row.name = intern_or_empty(builder, row.name);
     row.fields = NULL;
     APPEND(builder, &profile->markers, row);

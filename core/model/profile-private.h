@@ -12,6 +12,7 @@ typedef struct {
     HlVector stack; /* handles until then */
     HlVector weight;
     HlVector cpu;
+    HlVector labels; /* empty until a sample has some */
 } HlMetricStore;
 
 typedef struct {
@@ -47,9 +48,12 @@ struct HlProfile {
     HlVector metrics;    /* HlMetricStore */
     HlVector markers;    /* HlMarker */
     HlVector fields;     /* HlField, of all markers in the order that they were added */
+    HlVector numbers;    /* HlFieldNumber, of those markers that have any */
     HlVector counters;   /* HlCounterStore */
     HlVector categories; /* const char *, after the built-in ones */
     HlVector notes;      /* HlNote */
+
+    GPtrArray *label_sets; /* GBytes of HlField, by HlLabelsId less 1 */
 
     HlModuleId *first_copies;           /* for each module; see hl_profile_get_first_copy() */
     HlVector missed_binaries;           /* HlModuleId: the importer asked for these in vain */

@@ -10,6 +10,7 @@ HlProfile *hl_profile_new(const char *format, const char *path)
     profile->strings = hl_strings_new();
     profile->format = hl_strings_add(profile->strings, format);
     profile->path = g_strdup(path);
+    profile->label_sets = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     profile->other_members = g_ptr_array_new_with_free_func(g_free);
     return profile;
 }
@@ -24,6 +25,7 @@ static void profile_clear(void *data)
         hl_vector_clear(&store->stack);
         hl_vector_clear(&store->weight);
         hl_vector_clear(&store->cpu);
+        hl_vector_clear(&store->labels);
     }
     for (uint32_t i = 0; i < profile->counters.count; i++) {
         HlCounterStore *store = &HL_AT(&profile->counters, HlCounterStore, i);
@@ -40,7 +42,7 @@ static void profile_clear(void *data)
                           &profile->frames,     &profile->stacks,  &profile->metrics,
                           &profile->markers,    &profile->fields,  &profile->counters,
                           &profile->categories, &profile->notes,   &profile->missed_binaries,
-                          &profile->schedules};
+                          &profile->schedules,  &profile->numbers};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         hl_vector_clear(tables[i]);
     hl_attachment_clear(&profile->saved_symbols);
@@ -49,6 +51,7 @@ static void profile_clear(void *data)
     hl_strings_free(profile->strings);
     g_free(profile->path);
     g_ptr_array_unref(profile->other_members);
+    g_ptr_array_unref(profile->label_sets);
     g_free(profile->first_copies);
     g_free(profile->marker_index);
     g_free(profile->rule_categories);

@@ -5,14 +5,14 @@
 
 static const size_t item_sizes[] = {sizeof(HlNodeId), sizeof(int64_t),   sizeof(HlThreadId),
                                     sizeof(int64_t),  sizeof(HlStackId), sizeof(uint16_t),
-                                    sizeof(uint32_t)};
+                                    sizeof(uint32_t), sizeof(HlLabelsId)};
 
-bool hl_columns_allocate(HlColumns *columns, uint32_t count)
+bool hl_columns_allocate(HlColumns *columns, uint32_t count, bool has_labels)
 {
     HlSamples *samples = &columns->samples;
     void **own = columns->own;
     columns->capacity = count;
-    for (size_t i = 0; i < G_N_ELEMENTS(item_sizes); i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(item_sizes) - !has_labels; i++) {
         if (!(own[i] = hl_spares_take((size_t)count + 1, item_sizes[i])))
             return false;
     }
@@ -24,6 +24,7 @@ bool hl_columns_allocate(HlColumns *columns, uint32_t count)
     samples->stack = own[4];
     samples->cpu = own[5];
     columns->slot = own[6];
+    samples->labels = own[7];
     return true;
 }
 
@@ -43,5 +44,6 @@ HlColumns hl_columns_borrow(const HlColumns *all, uint32_t first, uint32_t end)
     some.samples.weight += first;
     some.samples.stack += first;
     some.samples.cpu += first;
+    some.samples.labels = some.samples.labels ? some.samples.labels + first : NULL;
     return some;
 }

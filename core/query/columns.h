@@ -6,12 +6,12 @@
 typedef struct {
     HlSamples samples;
     const uint32_t *slot;
-    void *own[7];      /* the columns that it has not borrowed */
+    void *own[8];      /* the columns that it has not borrowed */
     uint32_t capacity; /* of those */
 } HlColumns;
 
 /* Gives it empty columns of its own, with room for `count`. */
-bool hl_columns_allocate(HlColumns *columns, uint32_t count);
+bool hl_columns_allocate(HlColumns *columns, uint32_t count, bool has_labels);
 void hl_columns_clear(HlColumns *columns);
 
 /* Borrows the rows from `first` up to `end`. The span and the total stay those of `all`. */
@@ -29,6 +29,8 @@ static inline void hl_columns_append_unweighed(HlColumns *columns, const HlColum
     ((HlStackId *)samples->stack)[index] = from->samples.stack[row];
     ((uint16_t *)samples->cpu)[index] = from->samples.cpu[row];
     ((uint32_t *)columns->slot)[index] = from->slot[row];
+    if (samples->labels)
+        ((HlLabelsId *)samples->labels)[index] = from->samples.labels[row];
 }
 
 static inline void hl_columns_append(HlColumns *columns, const HlColumns *from, uint32_t row,

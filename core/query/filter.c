@@ -87,6 +87,7 @@ static const struct {
     [HL_STEP_CPUS] = {"cpu", N_("CPU")},
     [HL_STEP_DURING] = {"during", N_("During")},
     [HL_STEP_SLOWEST] = {"slowest", N_("Slowest")},
+    [HL_STEP_LABEL] = {"label", N_("Label")},
 };
 
 const char *hl_step_kind_get_flag(HlStepKind kind)
@@ -106,7 +107,9 @@ bool hl_step_kind_has_pattern(HlStepKind kind)
 
 bool hl_step_works_on_stacks(const HlStep *step)
 {
-    return step->kind >= HL_STEP_INCLUDE && step->kind <= HL_STEP_CPUS && !step->disabled;
+    return ((step->kind >= HL_STEP_INCLUDE && step->kind <= HL_STEP_CPUS) ||
+            step->kind == HL_STEP_LABEL) &&
+           !step->disabled;
 }
 
 bool hl_step_check(const HlStep *step, GError **error)
@@ -161,6 +164,8 @@ char *hl_step_describe(const HlStep *step, const HlProfile *profile)
         return g_strdup(step->label);
     if (step->kind == HL_STEP_FOLD_UNDER)
         return g_strdup_printf(_("Fold Under %g%%"), step->number);
+    if (step->kind == HL_STEP_LABEL)
+        return g_strdup_printf(step->hides ? _("Without Label %s") : _("Label %s"), step->pattern);
     if (step->kind == HL_STEP_DURING)
         return g_strdup_printf(_("During %s"), step->pattern);
     if (step->kind == HL_STEP_SLOWEST)

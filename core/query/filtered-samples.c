@@ -237,7 +237,7 @@ static HlColumns share_columns(const Tally *tally, Rows rows)
     const HlSamples *samples = &tally->kept->columns.samples;
     HlColumns all = {{samples->size, samples->span, samples->total_weight, metric->count,
                       metric->time_ns, metric->thread, tally->leaves->nodes, metric->weight,
-                      metric->stack, metric->cpu},
+                      metric->stack, metric->cpu, metric->labels},
                      tally->leaves->slots};
     return hl_columns_borrow(&all, rows.first, rows.end);
 }
@@ -295,7 +295,7 @@ static bool copy_columns(const Tally *tally, Rows rows)
     uint32_t count = 0;
     for (guint i = 0; i < n_slices; i++)
         count += copy.n_kept[i];
-    if (!hl_columns_allocate(kept, count))
+    if (!hl_columns_allocate(kept, count, tally->metric->labels))
         return false;
     /* Of weights that are all the same, any will do. */
     if (tally->leaves->uniform_weight && !copy.counts)
@@ -310,7 +310,8 @@ static bool copy_columns(const Tally *tally, Rows rows)
 
 static bool narrows_time(const HlStep *step)
 {
-    return !step->disabled && (step->kind == HL_STEP_TIME || step->kind >= HL_STEP_DURING);
+    return !step->disabled && (step->kind == HL_STEP_TIME || step->kind == HL_STEP_DURING ||
+                               step->kind == HL_STEP_SLOWEST);
 }
 
 static bool counts_scopes(const Tally *tally)
@@ -387,7 +388,7 @@ static bool cut_samples(const Tally *tally, const HlProfile *profile)
     const GPtrArray *filter = tally->query->filter;
     HlFilteredSamples *kept = tally->kept;
     const HlColumns all = share_columns(tally, (Rows){0, tally->metric->count});
-    if (!hl_columns_allocate(&kept->columns, all.samples.count))
+    if (!hl_columns_allocate(&kept->columns, all.samples.count, all.samples.labels))
         return false;
     g_autofree HlTimeSet **sets = g_new0(HlTimeSet *, filter->len + 1);
     g_autofree bool *processes = list_kept_processes(tally, profile);

@@ -10,6 +10,7 @@ enum {
     /* No profiler samples more often than every 10 µs, or every 10,000 cycles. */
     LEAST_PERIOD = 10000,
     LEAST_ROWS_FOR_PERIOD = 10,
+    LEAST_WEIGHTS_FOR_PERIOD = 5,
     LEAST_SAMPLES = 20,
     MOST_SAMPLES_IN_FEW_ROWS = 10000000,
 };
@@ -106,14 +107,31 @@ static bool may_count_samples(const HlMetric *metric)
             in_light_rows >= metric->total_weight / 100);
 }
 
+/* Whether there are so many different weights that they share no factor by chance. */
+static bool are_varied(const HlMetric *metric)
+{
+    int64_t seen[LEAST_WEIGHTS_FOR_PERIOD];
+    size_t count = 0;
+    for (uint32_t i = 0; i < metric->count && count < G_N_ELEMENTS(seen); i++) {
+        size_t at = 0;
+        while (at < count && seen[at] != metric->weight[i])
+            at++;
+        seen[at] = metric->weight[i];
+        count += at == count;
+    }
+    return count == G_N_ELEMENTS(seen);
+}
+
 /* Without times, a row stands for any number of samples. This is the weight of one, or 0 if the
  * weights do not show it. */
 static double find_quantum(const HlMetric *metric)
 {
     int64_t factor = find_common_factor(metric);
     if (may_count_samples(metric))
-        return factor >= LEAST_PERIOD && metric->count >= LEAST_ROWS_FOR_PERIOD ? (double)factor
-                                                                                : 1;
+        return metric->count >= LEAST_ROWS_FOR_PERIOD &&
+                       (factor >= LEAST_PERIOD || are_varied(metric))
+                   ? (double)factor
+                   : 1;
     bool is_period = factor >= LEAST_PERIOD && factor <= metric->total_weight / LEAST_SAMPLES &&
                      (metric->unit == HL_UNIT_COUNT || metric->unit == HL_UNIT_NANOSECONDS);
     return is_period ? (double)factor : 0;

@@ -3,6 +3,7 @@
 
 #include "query/pattern.h"
 #include "query/snapshot.h"
+#include "symbols/names.h"
 
 #include <hotloupe/compare.h>
 
@@ -134,13 +135,16 @@ typedef enum {
 
 static Fit fit_name(const HlFunction *function, const char *name)
 {
-    size_t length = strlen(name);
     if (g_str_equal(function->label, name))
         return FITS_WHOLE;
-    return strncmp(function->name, name, length) == 0 &&
-                   (function->name[length] == '\0' || function->name[length] == '(')
-               ? FITS_LOOSELY
-               : FITS_NOT;
+    /* An export has labels for names. */
+    const char *own_place = function->label + hl_name_find_place(function->label).name_length;
+    size_t length = strlen(name);
+    if (g_str_has_suffix(name, own_place))
+        length -= strlen(own_place);
+    const char *rest = strncmp(function->name, name, length) == 0 ? function->name + length : NULL;
+    return rest && length > 0 && (!*rest || *rest == '(' || rest == own_place) ? FITS_LOOSELY
+                                                                               : FITS_NOT;
 }
 
 static Fit fit_function(const HlFunction *function, const char *name)

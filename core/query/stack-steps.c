@@ -131,6 +131,7 @@ static bool mark(Pass *pass, GError **error)
     case HL_STEP_SELF:
         return mark_matches(pass, G_MAXUINT, HL_MARK_OTHERS, error);
     case HL_STEP_CPUS:
+    case HL_STEP_LABEL:
         return true;
     case HL_STEP_FOCUS:
         return mark_matches(pass, G_MAXUINT, HL_MARK_OUTSIDE, error);
@@ -167,6 +168,42 @@ static void drop_other_cpus(const HlStep *step, HlLeaves *leaves, guint ordinal)
     leaves->has_dropped = true;
 }
 
+static bool has_label(const HlProfile *profile, HlLabelsId set, const char *wanted)
+{
+    uint32_t count = 0;
+    const HlField *labels = hl_profile_get_labels(profile, set, &count);
+    for (uint32_t i = 0; i < count; i++) {
+        const char *rest =
+            g_str_has_prefix(wanted, labels[i].key) ? wanted + strlen(labels[i].key) : NULL;
+        if (rest && (!*rest || (*rest == '=' && g_str_equal(rest + 1, labels[i].value))))
+            return true;
+    }
+    return false;
+}
+
+/* Each run has sets of labels of its own. */
+static void drop_by_label(const Pass *pass, HlShape *shape)
+{
+    g_autoptr(GArray) runs = hl_query_list_runs(pass->query);
+    for (guint i = 0; i < runs->len; i++) {
+        const HlRunSource *run = &g_array_index(runs, HlRunSource, i);
+        const HlProfile *profile = hl_symbols_get_profile(run->symbols);
+        g_autofree bool *is_kept = g_new(bool, hl_profile_count_label_sets(profile));
+        for (HlLabelsId set = 0; set < hl_profile_count_label_sets(profile); set++)
+            is_kept[set] = has_label(profile, set, pass->step->pattern) != pass->step->hides;
+        for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++) {
+            HlLeaves *leaves = &shape->leaves[run->first_leaves + id];
+            const HlLabelsId *labels = leaves->metric->labels;
+            for (uint32_t row = 0; row < leaves->metric->count; row++) {
+                if (leaves->nodes[row] <= HL_MAX_ROWS &&
+                    !is_kept[labels ? labels[row] : HL_NO_LABELS])
+                    leaves->nodes[row] = HL_DROPPED_BY(pass->shape->n_stack_steps);
+            }
+            leaves->has_dropped = true;
+        }
+    }
+}
+
 static HlShape *apply(Pass *pass, GError **error)
 {
     HlStepKind kind = pass->step->kind;
@@ -189,6 +226,8 @@ static HlShape *apply(Pass *pass, GError **error)
     }
     for (HlMetricId id = 0; kind == HL_STEP_CPUS && id < next->n_metrics; id++)
         drop_other_cpus(pass->step, &next->leaves[id], pass->shape->n_stack_steps);
+    if (kind == HL_STEP_LABEL)
+        drop_by_label(pass, next);
     next->filter = hl_filter_new_prefix(pass->query->filter, pass->index + 1);
     next->is_weighed = pass->shape->is_weighed || kind == HL_STEP_FOLD_UNDER;
     next->metric = pass->query->metric;

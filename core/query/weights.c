@@ -198,7 +198,7 @@ static bool pick_weighed(HlColumns *weighed, const HlQuery *query, const HlColum
         !hl_profile_get_metric(hl_symbols_get_profile(query->symbols), query->metric)->has_spans)
         return true;
     HlColumns later = borrow_range(all, (HlTimeRange){range.start_ns, HL_TIME_MAX});
-    if (!hl_columns_allocate(weighed, later.samples.count))
+    if (!hl_columns_allocate(weighed, later.samples.count, later.samples.labels))
         return false;
     for (uint32_t i = 0; i < later.samples.count; i++) {
         int64_t after_ns = later.samples.time_ns[i] + 1;

@@ -3,14 +3,15 @@
 #include "saved/sections.h"
 
 enum {
-    BLOCK = 4096, /* samples, whose columns lie apart so that they compress well */
-    N_COLUMNS = 5,
+    BLOCK = 4096,  /* samples, whose columns lie apart so that they compress well */
+    N_COLUMNS = 5, /* and one more for labels */
     MOST_RESERVED = 1 << 21,
 };
 
 enum {
     IS_CPU_TIME = 1 << 0,
     HAS_SPANS = 1 << 1,
+    HAS_LABELS = 1 << 2, /* from version 2 */
 };
 
 /* --- Writing --- */
@@ -24,8 +25,9 @@ static void pack_metric(HlPacker *out, const HlMetric *metric)
 {
     hl_pack_text(out, metric->name);
     hl_pack_number(out, metric->unit);
-    hl_pack_number(out,
-                   (metric->is_cpu_time ? IS_CPU_TIME : 0) | (metric->has_spans ? HAS_SPANS : 0));
+    hl_pack_number(out, (metric->is_cpu_time ? IS_CPU_TIME : 0) |
+                            (metric->has_spans ? HAS_SPANS : 0) |
+                            (metric->labels ? HAS_LABELS : 0));
     hl_pack_number(out, metric->count);
     for (uint32_t first = 0; first < metric->count; first += BLOCK) {
         uint32_t end = MIN(first + BLOCK, metric->count);
@@ -39,6 +41,8 @@ static void pack_metric(HlPacker *out, const HlMetric *metric)
             hl_pack_signed(out, metric->weight[i] - (i ? metric->weight[i - 1] : 0));
         for (uint32_t i = first; i < end; i++)
             hl_pack_number(out, (uint16_t)(metric->cpu[i] + 1));
+        for (uint32_t i = first; metric->labels && i < end; i++)
+            hl_pack_number(out, metric->labels[i]);
     }
 }
 
@@ -64,6 +68,15 @@ static void pack_schedule(HlPacker *out, const HlSchedule *schedule)
     }
 }
 
+static void pack_fields(HlPacker *out, const HlField *fields, uint32_t count)
+{
+    hl_pack_number(out, count);
+    for (uint32_t i = 0; i < count; i++) {
+        hl_pack_text(out, fields[i].key);
+        hl_pack_text(out, fields[i].value);
+    }
+}
+
 static void pack_marker(HlPacker *out, const HlMarker *marker, int64_t last_start_ns)
 {
     hl_pack_number(out, (uint64_t)(marker->time.start_ns - last_start_ns));
@@ -71,16 +84,25 @@ static void pack_marker(HlPacker *out, const HlMarker *marker, int64_t last_star
     hl_pack_text(out, marker->name);
     hl_pack_number(out, marker->thread);
     hl_pack_number(out, marker->category);
-    hl_pack_number(out, marker->n_fields);
-    for (uint32_t i = 0; i < marker->n_fields; i++) {
-        hl_pack_text(out, marker->fields[i].key);
-        hl_pack_text(out, marker->fields[i].value);
+    pack_fields(out, marker->fields, marker->n_fields);
+    hl_pack_id(out, marker->has_stack ? marker->stack : HL_NONE);
+    hl_pack_number(out, marker->numbers != NULL);
+    for (uint32_t i = 0; marker->numbers && i < marker->n_fields; i++) {
+        hl_pack_id(out, marker->numbers[i].is_number ? marker->numbers[i].unit : HL_NONE);
+        if (marker->numbers[i].is_number)
+            hl_pack_real(out, marker->numbers[i].value);
     }
 }
 
 void hl_pack_events(HlPacker *out, const HlProfile *profile)
 {
     hl_pack_number(out, (uint64_t)hl_profile_get_duration(profile));
+    hl_pack_number(out, hl_profile_count_label_sets(profile) - 1);
+    for (HlLabelsId id = HL_NO_LABELS + 1; id < hl_profile_count_label_sets(profile); id++) {
+        uint32_t count = 0;
+        const HlField *labels = hl_profile_get_labels(profile, id, &count);
+        pack_fields(out, labels, count);
+    }
     hl_pack_number(out, hl_profile_count_metrics(profile));
     for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++)
         pack_metric(out, hl_profile_get_metric(profile, id));
@@ -125,11 +147,12 @@ static void reserve(HlVector *column, size_t item_size, uint32_t count)
     hl_populate_soon(column->data, MIN(count, column->capacity) * item_size);
 }
 
-static void unpack_samples(const Reading *self, HlMetricId metric, bool has_spans)
+static void unpack_samples(const Reading *self, HlMetricId metric, uint32_t flags)
 {
+    bool has_labels = flags & HAS_LABELS;
     HlUnpacker *in = self->in;
     const HlProfile *profile = self->builder->profile;
-    g_autofree uint64_t *block = g_new(uint64_t, (size_t)N_COLUMNS * BLOCK);
+    g_autofree uint64_t *block = g_new(uint64_t, (size_t)(N_COLUMNS + 1) * BLOCK);
     int64_t time_ns = 0;
     uint64_t stack = 0;
     uint64_t weight = 0;
@@ -141,16 +164,18 @@ static void unpack_samples(const Reading *self, HlMetricId metric, bool has_span
     reserve(&store->stack, sizeof(HlStackId), left);
     while (left > 0 && hl_unpacker_is_ok(in)) {
         uint32_t count = MIN(left, BLOCK);
-        hl_unpack_numbers(in, block, (size_t)N_COLUMNS * count);
+        hl_unpack_numbers(in, block, (size_t)(N_COLUMNS + has_labels) * count);
         for (const uint64_t *row = block; row < block + count; row++) {
             time_ns = advance(self, time_ns, row[0], self->last_ns);
             stack += hl_unzigzag(row[2 * count]);
             weight += hl_unzigzag(row[3 * count]);
             if (row[count] >= profile->threads.count || stack >= profile->stacks.count ||
-                (has_spans && weight > (uint64_t)time_ns + 1)) {
+                (has_labels && row[5 * count] >= hl_profile_count_label_sets(profile)) ||
+                ((flags & HAS_SPANS) && weight > (uint64_t)time_ns + 1)) {
                 hl_unpacker_require(in, false);
                 return;
             }
+            self->builder->labels = has_labels ? (HlLabelsId)row[5 * count] : HL_NO_LABELS;
             hl_builder_add_sample(self->builder, metric, time_ns, (HlThreadId)row[count],
                                   (uint16_t)(row[4 * count] - 1), (HlStackHandle)stack,
                                   (int64_t)weight);
@@ -164,13 +189,14 @@ static void unpack_metric(const Reading *self, HlMetricId id)
 {
     const char *name = hl_unpack_name(self->in);
     HlUnit unit = hl_unpack_below(self->in, HL_UNIT_MILLIONTHS + 1);
-    uint32_t flags = hl_unpack_below(self->in, HAS_SPANS << 1);
+    uint32_t flags = hl_unpack_below(
+        self->in, hl_unpacker_get_version(self->in) >= 2 ? HAS_LABELS << 1 : HAS_LABELS);
     hl_saved_check_row(self->in, self->builder, id,
                        hl_builder_add_metric(self->builder, name, unit, flags & IS_CPU_TIME));
     if (!hl_unpacker_is_ok(self->in))
         return;
     HL_AT(&self->builder->profile->metrics, HlMetricStore, id).metric.has_spans = flags & HAS_SPANS;
-    unpack_samples(self, id, flags & HAS_SPANS);
+    unpack_samples(self, id, flags);
 }
 
 static void unpack_counter(const Reading *self, HlCounterId id)
@@ -208,10 +234,46 @@ static void unpack_schedule(const Reading *self, HlScheduleStore *store)
     hl_unpacker_require(in, state == HL_THREAD_UNKNOWN);
 }
 
+static void unpack_fields(HlUnpacker *in, HlVector *fields)
+{
+    fields->count = 0;
+    HL_UNPACK_EACH (in, i) {
+        HlField field = {hl_unpack_name(in)};
+        field.value = hl_unpack_name(in);
+        HL_UNPACKER_APPEND(in, fields, field);
+    }
+}
+
+static void unpack_label_sets(const Reading *self)
+{
+    HlVector labels = {0};
+    HL_UNPACK_EACH (self->in, i) {
+        unpack_fields(self->in, &labels);
+        hl_saved_check_row(self->in, self->builder, i + 1,
+                           hl_builder_add_labels(self->builder, labels.data, labels.count));
+    }
+    hl_vector_clear(&labels);
+}
+
+/* NULL if the marker has none. */
+static const HlFieldNumber *unpack_numbers(HlUnpacker *in, uint32_t count, HlVector *numbers)
+{
+    numbers->count = 0;
+    bool has_numbers = hl_unpack_below(in, 2);
+    for (uint32_t i = 0; has_numbers && i < count; i++) {
+        uint32_t unit = hl_unpack_id(in, HL_UNIT_MILLIONTHS + 1);
+        HlFieldNumber number =
+            unit == HL_NONE ? (HlFieldNumber){0} : (HlFieldNumber){true, unit, hl_unpack_real(in)};
+        has_numbers = HL_UNPACKER_APPEND(in, numbers, number);
+    }
+    return has_numbers ? numbers->data : NULL;
+}
+
 static void unpack_markers(const Reading *self, const HlVector *categories)
 {
     HlUnpacker *in = self->in;
     HlVector fields = {0};
+    HlVector numbers = {0};
     HlMarker marker = {sizeof marker};
     HL_UNPACK_EACH (in, id) {
         HlTimeRange *time = &marker.time;
@@ -220,18 +282,19 @@ static void unpack_markers(const Reading *self, const HlVector *categories)
         marker.name = hl_unpack_name(in);
         marker.thread = hl_unpack_below(in, self->builder->profile->threads.count);
         marker.category = hl_unpack_category(in, categories);
-        fields.count = 0;
-        HL_UNPACK_EACH (in, i) {
-            HlField field = {hl_unpack_name(in)};
-            field.value = hl_unpack_name(in);
-            HL_UNPACKER_APPEND(in, &fields, field);
-        }
+        unpack_fields(in, &fields);
         marker.n_fields = fields.count;
         marker.fields = fields.data;
+        if (hl_unpacker_get_version(in) >= 2) {
+            marker.stack = hl_unpack_id(in, self->builder->profile->stacks.count);
+            marker.has_stack = marker.stack != HL_NONE;
+            marker.numbers = unpack_numbers(in, fields.count, &numbers);
+        }
         hl_builder_add_marker(self->builder, &marker);
         hl_saved_check_row(in, self->builder, id, id);
     }
     hl_vector_clear(&fields);
+    hl_vector_clear(&numbers);
 }
 
 void hl_unpack_events(HlUnpacker *in, HlBuilder *builder, const HlVector *categories)
@@ -241,6 +304,8 @@ void hl_unpack_events(HlUnpacker *in, HlBuilder *builder, const HlVector *catego
     if (!hl_unpacker_require(in, duration_ns <= UINT64_C(1) << 62))
         return;
     Reading self = {in, builder, MAX((int64_t)duration_ns - 1, 0)};
+    if (hl_unpacker_get_version(in) >= 2)
+        unpack_label_sets(&self);
     HL_UNPACK_EACH (in, id)
         unpack_metric(&self, id);
     HL_UNPACK_EACH (in, id)

@@ -190,9 +190,12 @@ static const char *const patterns[] = {"*" HL_SAVED_ENDING, NULL};
 static const HlImporter importer = {sizeof importer, HL_SAVED_FORMAT, N_("Hotloupe Profile"),
                                     patterns,        probe,           import};
 
-static const HlExporter exporter = {
-    sizeof exporter, HL_SAVED_FORMAT, N_("Hotloupe Profile"),
-    patterns,        export,          HL_EXPORTS_ALL_METRICS | HL_EXPORTS_NOTES};
+static const HlExporter exporter = {sizeof exporter,
+                                    HL_SAVED_FORMAT,
+                                    N_("Hotloupe Profile"),
+                                    patterns,
+                                    export,
+                                    HL_EXPORTS_ALL_METRICS | HL_EXPORTS_LABELS | HL_EXPORTS_NOTES};
 
 static const HlPlugin plugin = {
     .size = sizeof plugin,

@@ -3,6 +3,7 @@
 #include "saved/stream.h"
 
 #include <glib/gi18n-lib.h>
+#include <hotloupe/cursor.h>
 #include <zstd.h>
 #include <zstd_errors.h>
 
@@ -140,15 +141,13 @@ uint64_t hl_unpack_number(HlUnpacker *self)
 {
     if (G_UNLIKELY(self->end - self->at < MAX_NUMBER_BYTES) && !self->has_ended)
         refill(self);
-    uint64_t number = 0;
-    for (int shift = 0; shift < 64 && self->at < self->end; shift += 7) {
-        uint8_t byte = *self->at++;
-        number |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte < 0x80)
-            return number;
-    }
-    hl_unpacker_require(self, false);
-    return 0;
+    HlCursor cursor = hl_cursor(self->at, (size_t)(self->end - self->at));
+    uint64_t number = hl_cursor_varint(&cursor);
+    if (G_UNLIKELY(cursor.failed))
+        hl_unpacker_require(self, false);
+    else
+        self->at = self->end - cursor.left;
+    return number;
 }
 
 void hl_unpack_numbers(HlUnpacker *self, uint64_t *numbers, size_t count)

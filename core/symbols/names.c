@@ -1,6 +1,8 @@
-/* Takes C++, Rust, .NET and Java function names apart, for showing them in little room. */
-#include <hotloupe/format.h>
+/* Takes C++, Rust, .NET and Java function names apart, to show them in little room and to match
+ * them. */
+#include "symbols/names.h"
 
+#include <hotloupe/format.h>
 #include <string.h>
 
 enum {
@@ -91,4 +93,58 @@ size_t hl_name_measure_qualifier(const char *name)
         }
     }
     return length;
+}
+
+/* Where the digits that end at `end` start, if a colon stands before them. Else NULL. */
+static const char *find_number(const char *start, const char *end)
+{
+    const char *at = end;
+    while (at > start && g_ascii_isdigit(at[-1]))
+        at--;
+    return at < end && at > start && at[-1] == ':' ? at : NULL;
+}
+
+HlNamePlace hl_name_find_place(const char *name)
+{
+    static const char anonymous[] = "(anonymous:";
+    HlNamePlace none = {strlen(name), ""};
+    const char *open = g_str_has_suffix(name, ")") ? strrchr(name, '(') : NULL;
+    const char *close = name + none.name_length - (open != NULL);
+    const char *last = open ? find_number(open, close) : NULL;
+    if (open == name && last == name + strlen(anonymous) && g_str_has_prefix(name, anonymous))
+        return (HlNamePlace){strlen(anonymous) - 1, "", 0, g_ascii_strtoull(last, NULL, 10)};
+    if (!open || open == name || open[-1] != ' ')
+        return none;
+    HlNamePlace place = {(size_t)(open - 1 - name), open + 1};
+    if (g_str_has_prefix(open, "(0x")) {
+        place.line = g_ascii_strtoull(open + 1, NULL, 16);
+        return place;
+    }
+    if (!last)
+        return none;
+    const char *first = find_number(open, last - 1);
+    place.file_length = (size_t)((first ? first : last) - 1 - place.file);
+    place.line = g_ascii_strtoull(first ? first : last, NULL, 10);
+    place.column = first ? (uint32_t)g_ascii_strtoull(last, NULL, 10) : 0;
+    return place;
+}
+
+size_t hl_name_measure_bare(const char *name)
+{
+    static const char *const suffixes[] = {" [clone ", ".constprop", ".isra", ".part.",
+                                           ".cold",    ".lto_priv",  ".llvm."};
+    const char *parameters = NULL;
+    for (const char *at = name; *at;) {
+        for (size_t i = 0; (*at == ' ' || *at == '.') && i < G_N_ELEMENTS(suffixes); i++) {
+            if (g_str_has_prefix(at, suffixes[i]))
+                return (size_t)((parameters ? parameters : at) - name);
+        }
+        size_t literal = measure_literal(name, at);
+        const char *close = !literal && strchr("<([{", *at) ? find_close(name, at) : at;
+        if (!close)
+            break;
+        parameters = close > at && *at == '(' && at > name ? at : *at == ':' ? NULL : parameters;
+        at = literal ? at + literal : close + 1;
+    }
+    return parameters ? (size_t)(parameters - name) : strlen(name);
 }

@@ -6,6 +6,8 @@
 #include "model/profile-private.h"
 #include "symbols/saved-symbols.h"
 
+#include <hotloupe/parallel.h>
+
 enum {
     MAX_THREADS = 8, /* readers wait for the disk too, but each may hold a large file's tables */
     N_DOWNLOADS = 4,
@@ -388,7 +390,7 @@ bool hl_symbolizer_queue_downloads(HlSymbolizer *symbolizer, GPtrArray *servers,
     return symbolizer->downloads.length > 0;
 }
 
-static void *drain_downloads(void *data)
+static void drain_downloads(void *data, HlSlice slice)
 {
     const Run *run = data;
     HlSymbolizer *self = run->symbolizer;
@@ -412,17 +414,11 @@ static void *drain_downloads(void *data)
         g_cond_broadcast(&self->work_changed);
     }
     g_mutex_unlock(&self->lock);
-    return NULL;
 }
 
 void hl_symbolizer_download(HlSymbolizer *symbolizer, GCancellable *cancellable)
 {
-    Run run = {symbolizer, cancellable};
-    GThread *threads[N_DOWNLOADS];
-    for (int i = 0; i < N_DOWNLOADS; i++)
-        threads[i] = g_thread_new("hl-download", drain_downloads, &run);
-    for (int i = 0; i < N_DOWNLOADS; i++)
-        g_thread_join(threads[i]);
+    hl_run_in_slices(N_DOWNLOADS, N_DOWNLOADS, drain_downloads, &(Run){symbolizer, cancellable});
 }
 
 HlSymbolProgress hl_symbolizer_get_progress(HlSymbolizer *symbolizer)

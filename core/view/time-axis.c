@@ -6,13 +6,10 @@
 
 enum {
     RIGHT_MARGIN = 10,
-    GRIP = 4, /* how near a range's edge a drag moves that edge */
-    PAN_STEP = 48,
+    GRIP = 4,       /* how near a range's edge a drag moves that edge */
     KEY_STEPS = 20, /* presses of a key to cross the visible time */
     LEAST_VISIBLE_NS = 100,
 };
-
-#define BUTTON_ZOOM 2.0
 
 HlTimeAxis *hl_time_axis_new(HlView *view, HlAxisFlags flags)
 {
@@ -167,9 +164,8 @@ void hl_time_axis_activate(HlTimeAxis *axis, const char *action)
 {
     if (g_str_equal(action, "zoom-fit"))
         hl_analysis_set_visible_time(axis->analysis, get_span(axis));
-    else if (g_str_equal(action, "zoom-in") || g_str_equal(action, "zoom-out"))
-        zoom_by(axis, g_str_equal(action, "zoom-in") ? BUTTON_ZOOM : 1 / BUTTON_ZOOM,
-                get_middle(axis));
+    else if (hl_action_get_zoom(action) != 1)
+        zoom_by(axis, hl_action_get_zoom(action), get_middle(axis));
     else if (g_str_equal(action, "zoom-to-selection") && has_range(axis))
         hl_analysis_set_visible_time(axis->analysis,
                                      hl_analysis_get_selected_range(axis->analysis));
@@ -255,9 +251,9 @@ bool hl_time_axis_handle_event(HlTimeAxis *axis, const HlEvent *event)
         return true;
     case HL_EVENT_SCROLL:
         if (with_control)
-            zoom_by(axis, pow(HL_WHEEL_ZOOM, -event->dy), get_zoom_anchor(axis, event));
+            zoom_by(axis, hl_event_get_gesture(event).zoom, get_zoom_anchor(axis, event));
         else
-            pan_by(axis, PAN_STEP * (event->dx + (sideways ? event->dy : 0)));
+            pan_by(axis, hl_event_get_gesture(event).dx);
         return with_control || sideways;
     case HL_EVENT_KEY:
         return !with_control && handle_key(axis, event);

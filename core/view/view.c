@@ -5,10 +5,6 @@
 
 #include <glib/gi18n-lib.h>
 
-enum {
-    WHEEL_STEP = 48
-};
-
 /* --- Calls into the view --- */
 
 void hl_view_enter(HlView *view)
@@ -442,11 +438,11 @@ bool hl_view_show_code(HlView *view, HlModifiers modifiers)
 
 static void turn_wheel(HlView *view, const HlEvent *event)
 {
-    bool is_turned =
-        (event->modifiers & HL_MODIFIER_SHIFT) && view->content_width > view->viewport.width;
-    hl_view_scroll_sideways_to(view, view->viewport.scroll_x +
-                                         (event->dx + (is_turned ? event->dy : 0)) * WHEEL_STEP);
-    hl_view_scroll_to(view, view->viewport.scroll_y + (is_turned ? 0 : event->dy) * WHEEL_STEP);
+    HlEvent plain = *event;
+    plain.modifiers &= view->content_width > view->viewport.width ? HL_MODIFIER_SHIFT : 0;
+    HlGesture gesture = hl_event_get_gesture(&plain);
+    hl_view_scroll_sideways_to(view, view->viewport.scroll_x + gesture.dx);
+    hl_view_scroll_to(view, view->viewport.scroll_y + gesture.dy);
 }
 
 static bool handle_by_default(HlView *view, const HlEvent *event)

@@ -10,6 +10,7 @@ names = [
   'formats',
   'frames',
   'grouping',
+  'labels',
   'limits',
   'namesakes',
   'pairing',

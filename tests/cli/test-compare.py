@@ -186,6 +186,30 @@ class Compare(CliTest):
             "compare", "b", "--baseline", "a", "--fail-above", "5", status=3).stderr)
         self.assertIn(b"no samples", self.run_cli(*words, "5", "--focus", "added", status=1).stderr)
 
+    def test_weights_are_not_taken_for_numbers_of_samples(self):
+        dice = random.Random(1)
+        for period in 4, 10, 100, 1000:
+            for name in "ab":
+                counts = collections.Counter(dice.randrange(10) for _ in range(2000))
+                self.write(name, "".join(f"f{k} {n * period}\n" for k, n in counts.items()))
+            self.assertFalse([row for row in self.rows("compare", "b", "--baseline", "a") if row[3]])
+
+    def pairs(self, before, after):
+        for name, functions in ("a", before), ("b", after):
+            self.write(name, "".join(f"{name} {weight}\n" for name, weight in functions.items()))
+        return sorted(row[1:3] for row in self.rows("compare", "b", "--baseline", "a"))
+
+    def test_places_in_names_may_move_together(self):
+        for form in "run (app.js:{})", "(anonymous:{})":
+            self.assertEqual(self.pairs({form.format(5): 300, form.format(6): 50},
+                                        {form.format(6): 301, form.format(7): 51}),
+                             [(50, 51), (300, 301)])
+
+    def test_other_lines_of_a_function_stay_apart(self):
+        self.assertEqual(self.pairs({"run (app.py:5)": 300, "run (app.py:6)": 50},
+                                    {"run (app.py:6)": 301, "run (app.py:9)": 51}),
+                         [(0, 51), (50, 301), (300, 0)])
+
     def test_markdown_fits_a_pull_request(self):
         self.write("many", NEW + "a|b<i> 900\n" + "".join(f"f{index} 1\n" for index in range(500)))
         lines = self.text("compare", "many", "--baseline", "old", "--format",

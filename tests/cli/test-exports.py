@@ -113,6 +113,7 @@ class Exports(ImportTest):
         """Each step, with what it makes of a stack whose outermost `draw` is at `at`."""
         changes = {
             "exclude": lambda stack, at: stack if at == len(stack) else (),
+            "collapse": lambda stack, at: stack[:at + 1],
             "focus": lambda stack, at: stack[at:],
             "fold": lambda stack, at: tuple(frame for frame in stack if frame[0] != "draw"),
         }

@@ -159,6 +159,38 @@ class Statics(CliTest):
             self.assertCountEqual([(row["before"], row["after"]) for row in rows],
                                   zip(self.sizes(before), self.sizes(after)))
 
+    def build_cpp(self, folder, text, *options):
+        (self.folder / folder).mkdir()
+        self.write(f"{folder}/app.cpp", text)
+        subprocess.run(["g++", "-g", "-w", *options, "app.cpp", "-o", "app"], check=True,
+                       cwd=self.folder / folder)
+        return f"{folder}/app"
+
+    def changes(self, name, after, before):
+        return sorted((row["before"] > 0, row["after"] > 0, row["change"] != 0) for row in
+                      self.json("compare", after, "--baseline", before)["rows"]
+                      if name in row["function"])
+
+    def test_a_new_namesake_does_not_shift_the_others(self):
+        def program(*sizes):
+            return "volatile int x;\n" + "".join(
+                f"void run(char (*)[{size}]) {{ {'x += 3; ' * size} }}\n" for size in sizes
+            ) + "int main() {}\n"
+        names = []
+        for folder, sizes in ("a", [90, 20]), ("b", [2, 90, 20]):
+            names.append(self.build_cpp(folder, program(*sizes)))
+            for size in sizes:  # as lambdas have one name
+                subprocess.run(["objcopy", f"--redefine-sym=_Z3runPA{size}_c=run", names[-1]],
+                               cwd=self.folder, check=True)
+        self.assertEqual(self.changes("run", names[1], names[0]),
+                         [(False, True, True), (True, True, False), (True, True, False)])
+
+    def test_a_clone_is_still_its_function(self):
+        text = ("volatile int x; static __attribute__((noinline)) void calc(int n, int unused) "
+                "{ while (n--) x++; }\nint main() { calc(500, 1); }\n")
+        rows = self.changes("calc", self.build_cpp("b", text, "-O3"), self.build_cpp("a", text))
+        self.assertEqual([row[:2] for row in rows], [(True, True)])
+
 
 if __name__ == "__main__":
     main()

@@ -172,7 +172,8 @@ class Guards(serving.ServingTest):
         served = set("""metric count function search format limit depth under min-percent size dark
             pid process tid thread hide-pid hide-process hide-tid hide-thread cpu from to during
             include exclude self focus focus-path fold collapse collapse-recursion group fold-under
-            preset mark with module baseline-from baseline-to slow-frames slowest scale""".split())
+            preset mark with module baseline-from baseline-to slow-frames slowest scale
+            label hide-label""".split())
         flags = {"safe-mode", "", "o", "-output"}
         for command in ["functions", "render", "convert", "serve"]:
             flags |= set(re.findall(r"--([a-z-]+)", self.text(command, "--help")))

@@ -5,6 +5,7 @@ Usage: test-abi.py LIBRARY
 """
 import re
 import shutil
+import subprocess
 import sys
 import tempfile
 import unittest
@@ -35,6 +36,21 @@ class Baseline(unittest.TestCase):
         self.assertGreater(len(declared), 300)
         self.assertLessEqual(set(map("".join, declared)),
                              {re.match(r"\w+", fact)[0] for fact in BASELINE})
+
+    def test_the_library_exports_only_what_a_header_declares(self):
+        text = "".join(path.read_text() for path in api.HEADERS.parent.glob("*/*.h"))
+        declared = set(re.findall(r"HL_API [^(;]*?(\w+)\(", text))
+        declared |= {f"{name}_get_type" for name in re.findall(r"_TYPE\(\w+, (\w+),", text)}
+        self.assertEqual({name for name in SYMBOLS - declared if not name.startswith("_")}, set())
+
+    def test_each_header_compiles_by_itself_with_its_macros(self):
+        flags = subprocess.run(["pkg-config", "--cflags", "gio-2.0", "cairo"], check=True,
+                               capture_output=True, text=True).stdout.split()
+        uses = {"view.h": "const void *const used[] = {HL_ZOOM_ACTIONS, HL_WITH_OPTION};"}
+        for path in api.HEADERS.glob("*.h"):
+            subprocess.run(["cc", "-fsyntax-only", "-Werror", "-xc", "-", f"-I{api.HEADERS.parent}",
+                            *flags], check=True, text=True,
+                           input=f"#include <hotloupe/{path.name}>\n{uses.get(path.name, '')}\n")
 
     def test_a_symbol_that_disappears(self):
         faults = api.find_faults(BASELINE, BASELINE, SYMBOLS - {"hl_table_new"})

@@ -77,7 +77,7 @@ class MovedTree(unittest.TestCase):
     def test_the_plugins_in_the_manual_work(self):
         page = (self.tree.manual / "plugins.md").read_text()
         samples = re.findall(r"```c\n(.*?)```", page, re.DOTALL)
-        for name, code in zip(["busy.c", "tally.c"], samples, strict=True):
+        for name, code in zip(["busy.c", "tally.c", "export.c"], samples, strict=True):
             (self.folder / name).write_text(code)
         table = self.read_table(self.tree.compile(self.folder / "busy.c"), "busy", self.sample)
         self.assertEqual(sum(row["total"] for row in table["rows"]), table["total"])
@@ -86,6 +86,8 @@ class MovedTree(unittest.TestCase):
                                 self.folder / "calls")
         self.assertEqual([(row["function"], row["self"]) for row in table["rows"]],
                          [("load file", 30), ("parse", 12)])
+        plugin = self.tree.compile(self.folder / "export.c")
+        self.tree.run(self.cli, "plugins", "check", plugin)
 
     def test_the_example_builds_with_meson_and_agrees_with_the_function_list(self):
         copy = shutil.copytree(self.tree.manual / "example", self.folder / "copy")

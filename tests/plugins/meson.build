@@ -38,3 +38,5 @@ test(
   depends: [plugins, plugin_fixtures],
   timeout: 120,
 )
+
+subdir('outside')

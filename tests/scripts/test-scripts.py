@@ -62,7 +62,7 @@ class Scripts(unittest.TestCase):
     def test_a_ready_system_only_builds(self):
         self.fake_debian()
         self.assertEqual(self.start("run"), [f"meson setup {self.build} {SOURCE}",
-                                             f"ninja -C {self.build}",
+                                             f"ninja -C {self.build} product",
                                              f"hotloupe-cli functions {SAMPLE}"])
 
     def test_the_window_opens_a_relative_file_in_the_callers_folder(self):
@@ -72,7 +72,7 @@ class Scripts(unittest.TestCase):
 
     def test_a_failed_build_opens_nothing(self):
         self.fake("ninja", "exit 3")
-        self.assertEqual(self.start("run", status=3)[-1], f"ninja -C {self.build}")
+        self.assertEqual(self.start("run", status=3)[-1], f"ninja -C {self.build} product")
 
     def test_run_installs_what_the_product_lacks_and_no_more(self):
         self.fake_debian("fonts-cantarell", "libgtk-4-dev", "libzstd-dev", "xdotool")

@@ -47,5 +47,8 @@ HL_API HlBuilder *hl_builder_new(const char *format, const char *path);
 HL_API void hl_builder_free(HlBuilder *builder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlBuilder, hl_builder_free)
 
+/* The options must outlive the import. */
+HL_API void hl_builder_set_options(HlBuilder *builder, const HlOptions *options);
+
 /* Call it once; the builder must still be freed. */
 HL_API HlProfile *hl_builder_finish(HlBuilder *builder, GError **error);

@@ -19,6 +19,9 @@ HL_API void hl_analysis_add_steps(HlAnalysis *analysis, const GPtrArray *more);
 /* Adds what a screen reader says of a row: its name, each cell with its title, and its place. */
 HL_API void hl_table_describe_row(const HlTable *table, uint32_t row, GStrvBuilder *phrases);
 
+/* A sentence on the first of `limit` rows with a cell that does not fit its column, or NULL. */
+HL_API char *hl_table_find_misfit(const HlTable *table, uint32_t limit);
+
 /* What its view says of its having no rows, or NULL. */
 HL_API char *hl_table_explain_emptiness(const HlTable *table);
 

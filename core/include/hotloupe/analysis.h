@@ -99,6 +99,10 @@ typedef enum {
     /* Keeps the slowest twentieth of the frames that the markers named `pattern` make, or with
      * `hides`, the typical ones: the middle half. */
     HL_STEP_SLOWEST,
+
+    /* Keeps the samples that have the label `pattern`, or with `hides`, the others. The pattern is
+     * "KEY=VALUE", or "KEY" for any value. */
+    HL_STEP_LABEL,
 } HlStepKind;
 
 typedef struct {

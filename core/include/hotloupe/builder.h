@@ -161,6 +161,12 @@ HL_API void hl_builder_add_real_sample(HlBuilder *builder, HlMetricId metric, in
                                        HlThreadId thread, uint32_t cpu, HlStackHandle stack,
                                        double weight);
 
+/* A set of labels. Equal sets, in any order, give the same id. */
+HL_API HlLabelsId hl_builder_add_labels(HlBuilder *builder, const HlField *labels, uint32_t count);
+
+/* Gives these labels to all samples that are added from now on. HL_NO_LABELS ends that. */
+HL_API void hl_builder_use_labels(HlBuilder *builder, HlLabelsId labels);
+
 /* A metric whose samples are stretches of time (see HlMetric's `has_spans`), and one such sample.
  * An empty range adds none. */
 HL_API HlMetricId hl_builder_add_span_metric(HlBuilder *builder, const char *name);
@@ -181,6 +187,7 @@ HL_API void hl_builder_add_program(HlBuilder *builder, const HlModule *module,
 
 /* --- Markers and counters, in any order of time --- */
 
+/* A field that is a number may have a NULL `value`, and then gets the number as its text. */
 HL_API void hl_builder_add_marker(HlBuilder *builder, const HlMarker *marker);
 
 HL_API HlCounterId hl_builder_add_counter(HlBuilder *builder, HlProcessId process, const char *name,
@@ -219,6 +226,10 @@ typedef struct {
     uint32_t cpu;        /* or HL_CPU_UNKNOWN */
     HlStackHandle stack; /* in which it waits, given at either end of the wait; or HL_NONE */
     HlThreadId waker;    /* for HL_SWITCH_WAKE; or HL_NONE */
+
+    /* For HL_SWITCH_BLOCK: why it waits, in the system's own word; or NULL. It becomes the label
+     * HL_LABEL_WAIT_REASON, which after HL_SWITCH_PREEMPT is "Preempted". */
+    const char *reason;
 } HlSwitch;
 
 /* These make each thread's HlSchedule, HL_METRIC_WAIT and HL_METRIC_WALL. Of a thread's events at

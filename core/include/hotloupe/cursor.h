@@ -85,6 +85,33 @@ static inline uint64_t hl_cursor_u64(HlCursor *cursor)
     return cursor->big_endian ? GUINT64_FROM_BE(value) : GUINT64_FROM_LE(value);
 }
 
+/* Seven bits a byte, the lowest first, as in DWARF. A signed result is in two's complement. Bits
+ * past the 64th are dropped. */
+static inline uint64_t hl_cursor_leb128(HlCursor *cursor, bool is_signed)
+{
+    uint64_t value = 0;
+    for (unsigned shift = 0;; shift = MIN(shift + 7, 64)) {
+        uint8_t byte = hl_cursor_u8(cursor);
+        if (shift < 64)
+            value |= (uint64_t)(byte & 0x7f) << shift;
+        if (byte & 0x80)
+            continue;
+        if (is_signed && (byte & 0x40) && shift + 7 < 64)
+            value |= UINT64_MAX << (shift + 7);
+        return value;
+    }
+}
+
+/* The same without a sign, as in protocol buffers: more than ten bytes fail the cursor. */
+static inline uint64_t hl_cursor_varint(HlCursor *cursor)
+{
+    size_t before = cursor->left;
+    uint64_t value = hl_cursor_leb128(cursor, false);
+    if (G_UNLIKELY(before - cursor->left > 10))
+        hl_cursor_take(cursor, UINT64_MAX);
+    return cursor->failed ? 0 : value;
+}
+
 /* Steps over a string and its NUL. Without a NUL the cursor fails and the result is "". */
 static inline const char *hl_cursor_string(HlCursor *cursor)
 {

@@ -11,11 +11,13 @@
 #include <hotloupe/cursor.h>
 #include <hotloupe/format.h>
 #include <hotloupe/json.h>
+#include <hotloupe/keyed-table.h>
 #include <hotloupe/lanes.h>
 #include <hotloupe/options.h>
 #include <hotloupe/parallel.h>
 #include <hotloupe/plugin.h>
 #include <hotloupe/profile.h>
+#include <hotloupe/protobuf.h>
 #include <hotloupe/recorder.h>
 #include <hotloupe/sheet.h>
 #include <hotloupe/snapshot.h>

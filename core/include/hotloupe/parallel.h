@@ -23,4 +23,8 @@ HL_API guint hl_count_slices(uint32_t count);
 HL_API void hl_run_in_slices(uint32_t count, guint n_slices, void (*run)(void *data, HlSlice slice),
                              void *data);
 
+/* Calls `run` for each number below `count`, on all processors, and waits. For turns that are long
+ * or uneven: each thread takes the next number when it is free. */
+HL_API void hl_run_each(uint32_t count, void (*run)(void *data, uint32_t index), void *data);
+
 G_END_DECLS

@@ -57,6 +57,7 @@ typedef struct {
 typedef enum {
     HL_EXPORTS_ALL_METRICS = 1 << 0,
     HL_EXPORTS_NOTES = 1 << 1, /* those of hl_snapshot_list_notes() */
+    HL_EXPORTS_LABELS = 1 << 2,
 } HlExporterFlags;
 
 typedef struct {

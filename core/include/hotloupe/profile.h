@@ -104,6 +104,8 @@ typedef struct {
     /* Each sample is a stretch of time as long as its weight, whose last nanosecond is its time. A
      * filter on time keeps just the part that lies within it. */
     bool has_spans;
+
+    const HlLabelsId *labels; /* NULL if no sample has any */
 } HlMetric;
 
 /* The names of the metrics that the builder derives. See builder.h. */
@@ -135,6 +137,13 @@ typedef struct {
     const char *value;
 } HlField;
 
+/* The number behind a field's text. */
+typedef struct {
+    bool is_number;
+    HlUnit unit;
+    double value;
+} HlFieldNumber;
+
 /* Something that happened at an instant or over a range. Markers are in order of their start, and
  * then longest first. */
 typedef struct {
@@ -145,6 +154,9 @@ typedef struct {
     HlCategoryId category;
     uint32_t n_fields;
     const HlField *fields;
+    const HlFieldNumber *numbers; /* one for each field, or NULL if none is a number */
+    bool has_stack;
+    HlStackId stack; /* on which it happened; for the builder, an HlStackHandle */
 } HlMarker;
 
 /* A level that changes over time, such as the size of a heap. */
@@ -209,6 +221,19 @@ HL_API HlMetricId hl_profile_get_default_metric(const HlProfile *profile);
 
 /* Whether the trace says how the recorded command ended. See hl_builder_set_exit_status(). */
 HL_API bool hl_profile_get_exit_status(const HlProfile *profile, int64_t *status);
+
+/* A sample may carry a set of labels, such as the request that it served. The set HL_NO_LABELS is
+ * empty. The others are in order of their keys. */
+#define HL_NO_LABELS 0
+HL_API uint32_t hl_profile_count_label_sets(const HlProfile *profile);
+HL_API const HlField *hl_profile_get_labels(const HlProfile *profile, HlLabelsId id,
+                                            uint32_t *count);
+
+/* The value that a set has for a key, or NULL. */
+HL_API const char *hl_profile_find_label(const HlProfile *profile, HlLabelsId id, const char *key);
+
+/* The key of the label that says why a thread waited, in HL_METRIC_WAIT and HL_METRIC_WALL. */
+#define HL_LABEL_WAIT_REASON "wait-reason"
 
 HL_API uint32_t hl_profile_count_markers(const HlProfile *profile);
 HL_API const HlMarker *hl_profile_get_marker(const HlProfile *profile, HlMarkerId id);

@@ -45,6 +45,7 @@ typedef struct {
     const int64_t *weight;
     const HlStackId *stack; /* equal where the recorded addresses are, whatever the steps */
     const uint16_t *cpu;
+    const HlLabelsId *labels; /* NULL if no sample of the metric has any */
 } HlSamples;
 
 HL_API HlSnapshot *hl_snapshot_ref(HlSnapshot *snapshot);

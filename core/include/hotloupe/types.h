@@ -40,6 +40,7 @@ typedef uint32_t HlMetricId;
 typedef uint32_t HlMarkerId;
 typedef uint32_t HlCounterId;
 typedef uint32_t HlCategoryId;
+typedef uint32_t HlLabelsId;
 typedef uint32_t HlFunctionId;
 typedef uint32_t HlNodeId;
 

@@ -108,6 +108,22 @@ typedef struct {
     uint32_t key; /* a character or an HlKey */
 } HlEvent;
 
+/* How far one step of the wheel, or one press of an arrow key, moves a picture. */
+#define HL_PAN_STEP 48
+
+/* What a drag or a turn of the wheel asks of a view that zooms and pans. Control with the wheel
+ * zooms about the pointer, and Shift turns it sideways. */
+typedef struct {
+    double zoom; /* a factor; 1 for none */
+    double dx;   /* how far the viewport moves over the content */
+    double dy;
+} HlGesture;
+
+HL_API HlGesture hl_event_get_gesture(const HlEvent *event);
+
+/* The factor of "zoom-in" or "zoom-out", and 1 for any other action. */
+HL_API double hl_action_get_zoom(const char *action);
+
 typedef struct {
     size_t size;
     HlSubject subject;

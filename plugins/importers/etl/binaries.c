@@ -2,8 +2,8 @@
 #include "binaries.h"
 
 #include "paths.h"
-#include "table.h"
 #include "tasks.h"
+#include <hotloupe/keyed-table.h>
 
 enum {
     IMAGE_RESERVED_BYTES = 20 /* around the preferred base */
@@ -19,7 +19,7 @@ typedef struct {
 
 /* By path, size and checksum, and by stamp where even those are alike. */
 typedef struct {
-    EtlKey key;
+    HlRowKey key;
     const char *path;
     uint64_t size;
     Identity identity;
@@ -28,20 +28,20 @@ typedef struct {
 
 /* An image record, by its ticks, pid and base. A merge adds its records with the same three. */
 typedef struct {
-    EtlKey key;
+    HlRowKey key;
     Identity identity;
     Binary *binary;
 } Sighting;
 
 /* A file that the CLR loaded, by process and path. */
 typedef struct {
-    EtlKey key;
+    HlRowKey key;
     Identity identity;
 } ManagedFile;
 
 /* By process and the CLR's id. */
 typedef struct {
-    EtlKey key;
+    HlRowKey key;
     const char *path;
 } ManagedModule;
 
@@ -93,8 +93,8 @@ static void learn(Identity *identity, const Identity *news)
 
 static Sighting *get_sighting(EtlBinaries *binaries, int64_t ticks, uint32_t pid, uint64_t base)
 {
-    return etl_table_ensure(binaries->sightings, ETL_KEY((uint64_t)ticks, pid, base),
-                            sizeof(Sighting));
+    return hl_keyed_table_ensure(binaries->sightings, HL_ROW_KEY((uint64_t)ticks, pid, base),
+                                 sizeof(Sighting));
 }
 
 static void apply_image_id(void *data, EtlRecord *record, int64_t time_ns)
@@ -127,10 +127,10 @@ static void apply_pdb_id(void *data, EtlRecord *record, int64_t time_ns)
     binaries->has_merged_ids = true;
 }
 
-static EtlKey get_file_key(EtlBinaries *binaries, HlProcessId process, const char *path)
+static HlRowKey get_file_key(EtlBinaries *binaries, HlProcessId process, const char *path)
 {
     g_autofree char *key = etl_path_to_key(path);
-    return ETL_KEY(process, (uintptr_t)intern(binaries, key));
+    return HL_ROW_KEY(process, (uintptr_t)intern(binaries, key));
 }
 
 /* Reads the id and path of a PDB, which older runtimes leave out. */
@@ -144,8 +144,8 @@ static void add_managed_file(EtlBinaries *binaries, HlProcessId process, const c
         news.debug_id = intern(binaries, id);
         news.debug_path = intern(binaries, debug_path);
     }
-    ManagedFile *file = etl_table_ensure(binaries->managed_files,
-                                         get_file_key(binaries, process, path), sizeof *file);
+    ManagedFile *file = hl_keyed_table_ensure(binaries->managed_files,
+                                              get_file_key(binaries, process, path), sizeof *file);
     learn(&file->identity, &news);
 }
 
@@ -162,7 +162,7 @@ static void apply_managed_module(void *data, EtlRecord *record, int64_t time_ns)
         return;
     HlProcessId process = etl_ensure_process(binaries->builder, record->pid, time_ns);
     ManagedModule *module =
-        etl_table_ensure(binaries->managed_modules, ETL_KEY(process, id), sizeof *module);
+        hl_keyed_table_ensure(binaries->managed_modules, HL_ROW_KEY(process, id), sizeof *module);
     module->path = etl_paths_translate(binaries->paths, il_path);
 
     HlCursor pdbs = *payload;
@@ -200,16 +200,16 @@ static void apply_image(void *data, EtlRecord *record, int64_t time_ns)
     if (g_hash_table_size(binaries->managed_files) > 0) {
         HlProcessId process = hl_builder_find_process(binaries->builder, image.pid, time_ns);
         const ManagedFile *file =
-            etl_table_find(binaries->managed_files, get_file_key(binaries, process, path));
+            hl_keyed_table_find(binaries->managed_files, get_file_key(binaries, process, path));
         if (file)
             learn(&sighting->identity, &file->identity);
     }
 
-    EtlKey key = ETL_KEY((uintptr_t)path, image.size, image.checksum);
-    Binary *binary = etl_table_ensure(binaries->binaries, key, sizeof *binary);
+    HlRowKey key = HL_ROW_KEY((uintptr_t)path, image.size, image.checksum);
+    Binary *binary = hl_keyed_table_ensure(binaries->binaries, key, sizeof *binary);
     if (are_at_odds(&binary->identity, &sighting->identity)) {
-        key.parts[2] |= (uint64_t)sighting->identity.stamp << 32;
-        binary = etl_table_ensure(binaries->binaries, key, sizeof *binary);
+        key.numbers[2] |= (uint64_t)sighting->identity.stamp << 32;
+        binary = hl_keyed_table_ensure(binaries->binaries, key, sizeof *binary);
     }
     binary->path = path;
     binary->size = image.size;
@@ -234,10 +234,10 @@ EtlBinaries *etl_binaries_new(EtlJournal *journal, HlBuilder *builder)
         .builder = builder,
         .paths = etl_paths_new(journal),
         .texts = g_string_chunk_new(4096),
-        .binaries = etl_table_new(NULL),
-        .sightings = etl_table_new(NULL),
-        .managed_files = etl_table_new(NULL),
-        .managed_modules = etl_table_new(NULL),
+        .binaries = hl_keyed_table_new(NULL),
+        .sightings = hl_keyed_table_new(NULL),
+        .managed_files = hl_keyed_table_new(NULL),
+        .managed_modules = hl_keyed_table_new(NULL),
     };
     etl_journal_replay(journal, identities, binaries);
     etl_journal_replay(journal, images, binaries);
@@ -303,7 +303,8 @@ HlModuleId etl_binaries_get_module(EtlBinaries *binaries, const EtlImage *image,
 
 HlModuleId etl_binaries_get_jit_module(EtlBinaries *binaries, HlProcessId process, uint64_t id)
 {
-    const ManagedModule *origin = etl_table_find(binaries->managed_modules, ETL_KEY(process, id));
+    const ManagedModule *origin =
+        hl_keyed_table_find(binaries->managed_modules, HL_ROW_KEY(process, id));
     g_autofree char *path = origin ? g_strconcat(origin->path, " [JIT]", NULL) : g_strdup("[JIT]");
     HlModule module = {.size = sizeof module,
                        .path = path,

@@ -13,7 +13,7 @@ static void clear_lane(void *data)
 
 void etl_lanes_init(EtlLanes *lanes)
 {
-    *lanes = (EtlLanes){etl_table_new(clear_lane), g_ptr_array_new()};
+    *lanes = (EtlLanes){hl_keyed_table_new(clear_lane), g_ptr_array_new()};
 }
 
 void etl_lanes_clear(EtlLanes *lanes)
@@ -26,9 +26,9 @@ EtlLane *etl_lanes_get(EtlLanes *lanes, uint32_t tid, uint16_t cpu)
 {
     /* Idle CPUs often sample on the same tick. Other threads move between a stack's two halves. */
     uint64_t id = tid == ETL_IDLE_THREAD ? (uint64_t)cpu << 32 : tid;
-    if (lanes->last && lanes->last->key.parts[0] == id)
+    if (lanes->last && lanes->last->key.numbers[0] == id)
         return lanes->last;
-    EtlLane *lane = etl_table_ensure(lanes->by_key, ETL_KEY(id), sizeof *lane);
+    EtlLane *lane = hl_keyed_table_ensure(lanes->by_key, HL_ROW_KEY(id), sizeof *lane);
     if (!lane->events) {
         lane->tid = tid;
         lane->pid = tid == ETL_IDLE_THREAD ? ETL_KERNEL_PROCESS : -1;

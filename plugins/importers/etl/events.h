@@ -4,8 +4,8 @@
  * kind of event that is added here gets its stack that way. */
 #pragma once
 
-#include "table.h"
 #include "ticks.h"
+#include <hotloupe/keyed-table.h>
 
 #include <hotloupe/builder.h>
 
@@ -48,7 +48,7 @@ typedef struct {
 
 /* The events of one thread id, or of the idle thread on one CPU. */
 typedef struct {
-    EtlKey key;
+    HlRowKey key;
     uint32_t tid;
     int64_t pid; /* as some record gave it, for a thread that no rundown lists; or -1 */
     GArray *events;

@@ -214,7 +214,7 @@ enum {
 };
 
 enum {
-    ETL_SWITCH_BYTES_BEFORE_STATE = 6, /* after the two threads */
+    ETL_SWITCH_BYTES_BEFORE_REASON = 4, /* after the two threads */
 
     /* Of the thread that is switched out. In the others it waits. */
     ETL_STATE_READY = 1,

@@ -7,7 +7,7 @@ typedef struct {
 } Definition;
 
 typedef struct {
-    EtlKey key;
+    HlRowKey key;
     GArray *definitions;
     bool is_sorted;
 } History;
@@ -25,7 +25,8 @@ static void clear_history(void *data)
 EtlKeys *etl_keys_new(void)
 {
     EtlKeys *keys = g_new(EtlKeys, 1);
-    *keys = (EtlKeys){etl_table_new(clear_history), g_array_new(FALSE, FALSE, sizeof(EtlKeyUse))};
+    *keys =
+        (EtlKeys){hl_keyed_table_new(clear_history), g_array_new(FALSE, FALSE, sizeof(EtlKeyUse))};
     return keys;
 }
 
@@ -38,7 +39,7 @@ void etl_keys_free(EtlKeys *keys)
 
 void etl_keys_announce(EtlKeys *keys, uint64_t key, int64_t ticks)
 {
-    History *history = etl_table_ensure(keys->histories, ETL_KEY(key), sizeof *history);
+    History *history = hl_keyed_table_ensure(keys->histories, HL_ROW_KEY(key), sizeof *history);
     if (!history->definitions)
         history->definitions = g_array_new(FALSE, FALSE, sizeof(Definition));
     Definition definition = {ticks, HL_NONE};
@@ -47,7 +48,7 @@ void etl_keys_announce(EtlKeys *keys, uint64_t key, int64_t ticks)
 
 static Definition *find_definition(EtlKeys *keys, uint64_t key, int64_t ticks)
 {
-    History *history = etl_table_find(keys->histories, ETL_KEY(key));
+    History *history = hl_keyed_table_find(keys->histories, HL_ROW_KEY(key));
     if (!history)
         return NULL;
     if (!history->is_sorted)

@@ -2,8 +2,8 @@
 #include "mappings.h"
 
 #include "methods.h"
-#include "table.h"
 #include "tasks.h"
+#include <hotloupe/keyed-table.h>
 
 enum {
     PAGE_BYTES = 4096
@@ -11,7 +11,7 @@ enum {
 
 /* The latest code to start at an address, by space and address. */
 typedef struct {
-    EtlKey key;
+    HlRowKey key;
     bool was_used;
     bool is_loaded;
     uint64_t content; /* a module, or the CLR's id of a method */
@@ -44,20 +44,12 @@ static bool occupy(Place *place, EtlPhase phase, uint64_t content, uint64_t leng
     return is_news;
 }
 
-static int compare_places(const void *left, const void *right, void *unused)
-{
-    const uint64_t *a = ((const EtlKey *)left)->parts;
-    const uint64_t *b = ((const EtlKey *)right)->parts;
-    int part = a[0] == b[0];
-    return (a[part] > b[part]) - (a[part] < b[part]);
-}
-
 static Place *ensure_image_place(Mappings *mappings, HlProcessId space, uint64_t base)
 {
-    Place *place = g_tree_lookup(mappings->images, &ETL_KEY(space, base));
+    Place *place = g_tree_lookup(mappings->images, &HL_ROW_KEY(space, base));
     if (!place) {
         place = g_new0(Place, 1);
-        place->key = ETL_KEY(space, base);
+        place->key = HL_ROW_KEY(space, base);
         g_tree_insert(mappings->images, place, place);
     }
     return place;
@@ -125,10 +117,11 @@ static void apply_hypercall_page(void *data, EtlRecord *record, int64_t time_ns)
 /* The image that starts last at or below an address, if it holds that address. */
 static const Place *find_image(const Mappings *mappings, HlProcessId space, uint64_t address)
 {
-    GTreeNode *above = g_tree_upper_bound(mappings->images, &ETL_KEY(space, address));
+    GTreeNode *above = g_tree_upper_bound(mappings->images, &HL_ROW_KEY(space, address));
     GTreeNode *node = above ? g_tree_node_previous(above) : g_tree_node_last(mappings->images);
     const Place *place = node ? g_tree_node_value(node) : NULL;
-    return place && place->key.parts[0] == space && address - place->key.parts[1] < place->length
+    return place && place->key.numbers[0] == space &&
+                   address - place->key.numbers[1] < place->length
                ? place
                : NULL;
 }
@@ -140,8 +133,8 @@ static void apply_method(void *data, EtlRecord *record, int64_t time_ns)
     if (!etl_parse_method(record, &method))
         return;
     HlProcessId process = etl_ensure_process(mappings->builder, record->pid, time_ns);
-    Place *place =
-        etl_table_ensure(mappings->methods, ETL_KEY(process, method.address), sizeof *place);
+    Place *place = hl_keyed_table_ensure(mappings->methods, HL_ROW_KEY(process, method.address),
+                                         sizeof *place);
     if (!occupy(place, record->phase, method.id, method.size, time_ns))
         return;
 
@@ -159,7 +152,7 @@ static void apply_method(void *data, EtlRecord *record, int64_t time_ns)
     if (image && !(method.flags & ETL_METHOD_JITTED)) {
         /* Precompiled code stays a part of its image, and has a name even without the PDB. */
         mapping.module = (HlModuleId)image->content;
-        mapping.offset = method.address - image->key.parts[1];
+        mapping.offset = method.address - image->key.numbers[1];
         mapping.time_ns = image->loaded_ns;
     } else {
         mapping.module = etl_binaries_get_jit_module(mappings->binaries, process, method.module_id);
@@ -178,8 +171,8 @@ void etl_add_mappings(EtlJournal *journal, EtlBinaries *binaries, HlBuilder *bui
     };
     static const EtlApply methods[ETL_N_TYPES] = {[ETL_METHOD] = apply_method};
 
-    g_autoptr(GTree) image_places = g_tree_new_full(compare_places, NULL, g_free, NULL);
-    g_autoptr(GHashTable) method_places = etl_table_new(NULL);
+    g_autoptr(GTree) image_places = g_tree_new_full(hl_row_keys_compare, NULL, g_free, NULL);
+    g_autoptr(GHashTable) method_places = hl_keyed_table_new(NULL);
     Mappings mappings = {builder, binaries, image_places, method_places};
     etl_journal_replay(journal, images, &mappings);
     etl_journal_replay(journal, methods, &mappings);

@@ -23,7 +23,6 @@ plugins += shared_library(
   'stacks.c',
   'survey.c',
   'switches.c',
-  'table.c',
   'tasks.c',
   'ticks.c',
   'tracelogging.c',

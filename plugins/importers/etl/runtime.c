@@ -2,8 +2,8 @@
 #include "runtime.h"
 
 #include "methods.h"
-#include "table.h"
 #include "tasks.h"
+#include <hotloupe/keyed-table.h>
 
 enum {
     N_GENERATIONS = 4,            /* 0, 1, 2 and large objects */
@@ -18,7 +18,7 @@ typedef enum {
 
 /* Something that began, by its kind and two ids. */
 typedef struct {
-    EtlKey key;
+    HlRowKey key;
     bool is_open;
     int64_t start_ns;
     HlThreadId thread;
@@ -29,7 +29,7 @@ typedef struct {
 
 /* By process. */
 typedef struct {
-    EtlKey key;
+    HlRowKey key;
     bool has_heap;
     HlCounterId heap;
     Span *last_pause;
@@ -88,30 +88,30 @@ static const char *const tiers[] = {
 static Runtime *get_runtime(Activity *activity, const EtlRecord *record, int64_t time_ns)
 {
     HlProcessId process = etl_ensure_process(activity->builder, record->pid, time_ns);
-    return etl_table_ensure(activity->runtimes, ETL_KEY(process), sizeof(Runtime));
+    return hl_keyed_table_ensure(activity->runtimes, HL_ROW_KEY(process), sizeof(Runtime));
 }
 
-static Span *open_span(Activity *activity, EtlKey key, const EtlRecord *record, int64_t time_ns)
+static Span *open_span(Activity *activity, HlRowKey key, const EtlRecord *record, int64_t time_ns)
 {
-    Span *span = etl_table_ensure(activity->spans, key, sizeof *span);
+    Span *span = hl_keyed_table_ensure(activity->spans, key, sizeof *span);
     *span = (Span){key, true, time_ns, etl_ensure_writer(activity->builder, record, time_ns)};
     return span;
 }
 
-static Span *find_open_span(Activity *activity, EtlKey key)
+static Span *find_open_span(Activity *activity, HlRowKey key)
 {
-    Span *span = etl_table_find(activity->spans, key);
+    Span *span = hl_keyed_table_find(activity->spans, key);
     return span && span->is_open ? span : NULL;
 }
 
 static void close_span(Activity *activity, Span *span, int64_t end_ns, const char *name,
                        const HlField *fields, uint32_t n_fields)
 {
-    HlCategoryId category = span->key.parts[0] == SPAN_JIT ? HL_CATEGORY_JIT : HL_CATEGORY_GC;
+    HlCategoryId category = span->key.numbers[0] == SPAN_JIT ? HL_CATEGORY_JIT : HL_CATEGORY_GC;
     HlMarker marker = {sizeof marker, name,  {span->start_ns, end_ns}, span->thread, category,
                        n_fields,      fields};
     /* Only a collection has a number that ties its end to its start. */
-    if (span->key.parts[0] == SPAN_GC ||
+    if (span->key.numbers[0] == SPAN_GC ||
         !etl_coverage_may_hide_events(activity->coverage, marker.time))
         hl_builder_add_marker(activity->builder, &marker);
     span->is_open = false;
@@ -122,7 +122,7 @@ static void apply_gc(void *data, EtlRecord *record, int64_t time_ns)
     Activity *activity = data;
     HlCursor *payload = &record->payload;
     uint32_t number = hl_cursor_u32(payload);
-    EtlKey key = ETL_KEY(SPAN_GC, record->pid, number);
+    HlRowKey key = HL_ROW_KEY(SPAN_GC, record->pid, number);
     Span *span = find_open_span(activity, key);
 
     if (record->phase == ETL_BEGINS) {
@@ -156,7 +156,7 @@ static void apply_pause(void *data, EtlRecord *record, int64_t time_ns)
 {
     Activity *activity = data;
     Runtime *runtime = get_runtime(activity, record, time_ns);
-    EtlKey key = ETL_KEY(SPAN_PAUSE, record->pid, record->tid);
+    HlRowKey key = HL_ROW_KEY(SPAN_PAUSE, record->pid, record->tid);
     if (record->phase == ETL_BEGINS) {
         runtime->last_pause = open_span(activity, key, record, time_ns);
         runtime->last_pause->reason = hl_cursor_u16(&record->payload);
@@ -180,7 +180,7 @@ static void apply_jit_start(void *data, EtlRecord *record, int64_t time_ns)
 {
     EtlMethod method;
     if (etl_parse_method(record, &method))
-        open_span(data, ETL_KEY(SPAN_JIT, record->tid, method.id), record, time_ns)->il_size =
+        open_span(data, HL_ROW_KEY(SPAN_JIT, record->tid, method.id), record, time_ns)->il_size =
             method.size;
 }
 
@@ -189,7 +189,7 @@ static void apply_method(void *data, EtlRecord *record, int64_t time_ns)
     EtlMethod method;
     if (record->phase != ETL_BEGINS || !etl_parse_method(record, &method))
         return;
-    Span *span = find_open_span(data, ETL_KEY(SPAN_JIT, record->tid, method.id));
+    Span *span = find_open_span(data, HL_ROW_KEY(SPAN_JIT, record->tid, method.id));
     if (!span)
         return;
     g_autofree char *name = etl_spell_method(&method);
@@ -224,7 +224,7 @@ static void apply_heap_statistics(void *data, EtlRecord *record, int64_t time_ns
     Runtime *runtime = get_runtime(activity, record, time_ns);
     if (!runtime->has_heap)
         runtime->heap = hl_builder_add_counter(
-            activity->builder, (HlProcessId)runtime->key.parts[0], "GC Heap", HL_UNIT_BYTES);
+            activity->builder, (HlProcessId)runtime->key.numbers[0], "GC Heap", HL_UNIT_BYTES);
     runtime->has_heap = true;
     hl_builder_add_counter_value(activity->builder, runtime->heap, time_ns, (int64_t)size);
 }
@@ -238,7 +238,7 @@ void etl_add_runtime_activity(EtlJournal *journal, const EtlCoverage *coverage, 
         [ETL_METHOD] = apply_method,
         [ETL_HEAP_STATISTICS] = apply_heap_statistics,
     };
-    g_autoptr(GHashTable) spans = etl_table_new(NULL);
-    g_autoptr(GHashTable) runtimes = etl_table_new(NULL);
+    g_autoptr(GHashTable) spans = hl_keyed_table_new(NULL);
+    g_autoptr(GHashTable) runtimes = hl_keyed_table_new(NULL);
     etl_journal_replay(journal, handlers, &(Activity){builder, coverage, spans, runtimes});
 }

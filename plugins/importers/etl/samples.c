@@ -17,7 +17,7 @@ typedef struct {
 
 /* The timer or a hardware counter, by its number. */
 typedef struct {
-    EtlKey key;
+    HlRowKey key;
     char *name;
     GArray *intervals; /* in order of time; NULL if none is stated */
     bool has_metric;
@@ -52,7 +52,7 @@ static void apply_interval(void *data, EtlRecord *record, int64_t time_ns)
     uint32_t old_interval = hl_cursor_u32(payload);
     if (payload->failed)
         return;
-    Source *source = etl_table_ensure(sampler->sources, ETL_KEY(number), sizeof *source);
+    Source *source = hl_keyed_table_ensure(sampler->sources, HL_ROW_KEY(number), sizeof *source);
     Interval interval = {record->ticks, new_interval, new_interval};
     if (record->type == ETL_INTERVAL_CHANGE)
         interval.before = old_interval;
@@ -79,8 +79,8 @@ static void add_metric(Sampler *sampler, Source *source, uint32_t number)
 static const Source *get_source(Sampler *sampler, uint32_t number)
 {
     Source *source = sampler->last_source;
-    if (!source || source->key.parts[0] != number)
-        source = etl_table_ensure(sampler->sources, ETL_KEY(number), sizeof *source);
+    if (!source || source->key.numbers[0] != number)
+        source = hl_keyed_table_ensure(sampler->sources, HL_ROW_KEY(number), sizeof *source);
     if (!source->has_metric)
         add_metric(sampler, source, number);
     return sampler->last_source = source;
@@ -108,7 +108,7 @@ static uint32_t find_interval(const Sampler *sampler, GArray *intervals, int64_t
 static int64_t weigh(const Sampler *sampler, const Source *source, int64_t ticks)
 {
     int64_t interval = source->intervals ? find_interval(sampler, source->intervals, ticks) : 0;
-    if (source->key.parts[0] != ETL_TIMER_SOURCE)
+    if (source->key.numbers[0] != ETL_TIMER_SOURCE)
         return MAX(interval, 1);
     return (interval ? interval : DEFAULT_TIMER_INTERVAL) * ETL_FILETIME_NS;
 }
@@ -180,7 +180,7 @@ EtlTally etl_add_samples(const EtlRecording *recording, EtlSurvey *survey, const
         [ETL_SAMPLING_INTERVAL] = apply_interval,
         [ETL_INTERVAL_CHANGE] = apply_interval,
     };
-    g_autoptr(GHashTable) sources = etl_table_new(clear_source);
+    g_autoptr(GHashTable) sources = hl_keyed_table_new(clear_source);
     Sampler sampler = {recording, survey, halves, builder, sources};
     etl_journal_replay(&survey->journal, handlers, &sampler);
     get_source(&sampler, ETL_TIMER_SOURCE); /* CPU time is the first metric, even if it is empty */

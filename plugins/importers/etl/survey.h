@@ -10,7 +10,8 @@ typedef struct {
     uint32_t new_tid; /* that comes in, or is woken */
     uint32_t old_tid;
     uint16_t cpu;
-    uint8_t kind; /* HlSwitchKind, for the old thread; or HL_SWITCH_WAKE */
+    uint8_t kind;   /* HlSwitchKind, for the old thread; or HL_SWITCH_WAKE */
+    uint8_t reason; /* of a wait */
     bool is_from_interrupt;
 } EtlSwitch;
 

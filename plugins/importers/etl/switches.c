@@ -3,13 +3,28 @@
 
 #include "tasks.h"
 
+/* The kernel's KWAIT_REASON. */
+static const char *const wait_reasons[] = {
+    "Executive",        "FreePage",          "PageIn",           "PoolAllocation",
+    "DelayExecution",   "Suspended",         "UserRequest",      "WrExecutive",
+    "WrFreePage",       "WrPageIn",          "WrPoolAllocation", "WrDelayExecution",
+    "WrSuspended",      "WrUserRequest",     "WrEventPair",      "WrQueue",
+    "WrLpcReceive",     "WrLpcReply",        "WrVirtualMemory",  "WrPageOut",
+    "WrRendezvous",     "WrKeyedEvent",      "WrTerminated",     "WrProcessInSwap",
+    "WrCpuRateControl", "WrCalloutStack",    "WrKernel",         "WrResource",
+    "WrPushLock",       "WrMutex",           "WrQuantumEnd",     "WrDispatchInt",
+    "WrPreempted",      "WrYieldExecution",  "WrFastMutex",      "WrGuardedMutex",
+    "WrRundown",        "WrAlertByThreadId", "WrDeferredPreempt"};
+
 void etl_survey_switch(EtlSurvey *survey, EtlRecord *record)
 {
     HlCursor *payload = &record->payload;
     EtlSwitch row = {.ticks = record->ticks, .cpu = record->cpu};
     row.new_tid = hl_cursor_u32(payload);
     row.old_tid = hl_cursor_u32(payload);
-    hl_cursor_take(payload, ETL_SWITCH_BYTES_BEFORE_STATE);
+    hl_cursor_take(payload, ETL_SWITCH_BYTES_BEFORE_REASON);
+    row.reason = hl_cursor_u8(payload);
+    hl_cursor_u8(payload); /* the mode of the wait */
     uint8_t state = hl_cursor_u8(payload);
     if (payload->failed)
         return;
@@ -82,6 +97,7 @@ void etl_add_switches(const EtlRecording *recording, EtlSurvey *survey, HlBuilde
             time_ns,      find_thread(survey, wakes ? row.new_tid : row.old_tid, time_ns, builder),
             row.cpu,      HL_NONE,
             HL_NONE};
+        event.reason = row.reason < G_N_ELEMENTS(wait_reasons) ? wait_reasons[row.reason] : NULL;
         if (!wakes)
             running[row.cpu] = row.new_tid;
         else if (!row.is_from_interrupt)

@@ -2,7 +2,7 @@
 #include "events.h"
 
 #include "format.h"
-#include "table.h"
+#include <hotloupe/keyed-table.h>
 
 #include <glib/gi18n-lib.h>
 
@@ -17,7 +17,7 @@ enum {
 };
 
 typedef struct {
-    PerfKey id;
+    HlRowKey id;
     PerfEvent *event;
 } Owner;
 
@@ -39,7 +39,7 @@ PerfEvents *perf_events_new(void)
 {
     PerfEvents *events = g_new0(PerfEvents, 1);
     events->list = g_ptr_array_new_with_free_func(event_free);
-    events->owners = perf_table_new();
+    events->owners = hl_keyed_table_new(NULL);
     return events;
 }
 
@@ -104,7 +104,8 @@ bool perf_events_add(PerfEvents *events, HlCursor attribute, HlCursor ids, GErro
     g_ptr_array_add(events->list, event);
     events->has_rings |= (event->flags & PERF_FLAG_WRITES_BACKWARD) != 0;
     while (ids.left >= PERF_WORD_BYTES) {
-        Owner *owner = perf_table_ensure(events->owners, hl_cursor_u64(&ids), 0, sizeof *owner);
+        Owner *owner =
+            hl_keyed_table_ensure(events->owners, HL_ROW_KEY(hl_cursor_u64(&ids)), sizeof *owner);
         owner->event = event;
     }
     return true;
@@ -130,7 +131,7 @@ PerfEvent *perf_events_find(const PerfEvents *events, uint64_t id)
     /* A lone event may list no ids, and what perf makes up has id 0. */
     if (events->list->len == 1 || id == 0)
         return perf_events_get(events, 0);
-    const Owner *owner = perf_table_find(events->owners, id, 0);
+    const Owner *owner = hl_keyed_table_find(events->owners, HL_ROW_KEY(id));
     return owner ? owner->event : NULL;
 }
 

@@ -4,7 +4,7 @@
 
 #include "format.h"
 #include "side-files.h"
-#include "table.h"
+#include <hotloupe/keyed-table.h>
 
 #include <glib/gi18n-lib.h>
 
@@ -22,7 +22,7 @@ enum {
 };
 
 typedef struct {
-    PerfKey index;
+    HlRowKey index;
     const char *name;
 } Function;
 
@@ -80,7 +80,8 @@ static bool add_code(Dump *dump, uint32_t type, uint64_t time_ns, HlCursor body)
     if (body.failed)
         return false;
 
-    Function *function = perf_table_ensure(dump->functions, index, 0, sizeof *function);
+    Function *function =
+        hl_keyed_table_ensure(dump->functions, HL_ROW_KEY(index), sizeof *function);
     if (type == CODE_LOAD) {
         g_autofree char *name = perf_dup_text(body);
         function->name = g_string_chunk_insert_const(dump->changes->strings, name);
@@ -124,7 +125,7 @@ static Trouble read_dump(PerfChange mapping, bool is_timed, PerfSurvey *survey, 
     g_autoptr(HlSource) source = perf_side_file_open(&mapping, survey, builder, &is_stale);
     if (!source)
         return is_stale ? TROUBLE_STALE : TROUBLE_MISSING;
-    g_autoptr(GHashTable) functions = perf_table_new();
+    g_autoptr(GHashTable) functions = hl_keyed_table_new(NULL);
     g_autofree uint8_t *window = g_malloc(WINDOW_BYTES);
     Dump dump = {
         source,          mapping, &survey->changes, .is_timed = is_timed, .functions = functions,

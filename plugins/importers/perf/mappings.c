@@ -9,7 +9,7 @@
 
 #include "format.h"
 #include "same-boot.h"
-#include "table.h"
+#include <hotloupe/keyed-table.h>
 
 #define DELETED_SUFFIX " (deleted)"
 
@@ -182,7 +182,7 @@ void perf_mappings_follow_task(const PerfMappings *mappings, const PerfChange *c
 static void map_jit_code(const PerfMappings *mappings, const PerfChange *change)
 {
     HlProcessId process = perf_tasks_find_process(mappings->tasks, change->pid, change->time_ns);
-    PerfKey key = {process, change->start};
+    HlRowKey key = HL_ROW_KEY(process, change->start);
     g_tree_insert(mappings->jit_code, g_memdup2(&key, sizeof key), NULL);
     map(mappings, process, change, add_jit_module(mappings, change), change->start);
 }
@@ -190,9 +190,9 @@ static void map_jit_code(const PerfMappings *mappings, const PerfChange *change)
 static bool covers_jit_code(const PerfMappings *mappings, HlProcessId process,
                             const PerfChange *change)
 {
-    GTreeNode *next = g_tree_lower_bound(mappings->jit_code, &(PerfKey){process, change->start});
-    const PerfKey *key = next ? g_tree_node_key(next) : NULL;
-    return key && key->major == process && key->minor - change->start < change->length;
+    GTreeNode *next = g_tree_lower_bound(mappings->jit_code, &HL_ROW_KEY(process, change->start));
+    const HlRowKey *key = next ? g_tree_node_key(next) : NULL;
+    return key && key->numbers[0] == process && key->numbers[1] - change->start < change->length;
 }
 
 static void map_user(const PerfMappings *mappings, const PerfChange *change)
@@ -260,7 +260,7 @@ void perf_mappings_init(PerfMappings *mappings, const PerfRecording *recording,
                                builder,
                                tasks,
                                survey->ended_at,
-                               g_tree_new_full(perf_key_compare, NULL, g_free, NULL),
+                               g_tree_new_full(hl_row_keys_compare, NULL, g_free, NULL),
                                perf_list_running_ids(recording, survey, kernel)};
     if (!kernel && survey->has_kernel_samples) {
         PerfChange everything = {

@@ -9,7 +9,7 @@ typedef struct {
     HlBuilder *builder;
     PerfTasks *tasks;
     int64_t recorded_at;
-    GTree *jit_code; /* PerfKey: the process and start of each function that a jitdump has named */
+    GTree *jit_code; /* HlRowKey: the process and start of each function that a jitdump has named */
     GHashTable *running_ids; /* by path: the build ids that this machine supplies */
 } PerfMappings;
 

@@ -2,19 +2,19 @@
  * they stay in the processor's cache. */
 #include "rules.h"
 
-#include "table.h"
+#include <hotloupe/keyed-table.h>
 
 enum {
     CACHE_BITS = 16,
 };
 
 typedef struct {
-    PerfKey address;
+    HlRowKey address;
     const HlUnwindRule *rule; /* or NULL */
 } Known;
 
 typedef struct {
-    PerfKey id;
+    HlRowKey id;
     bool lacks_binary;
     HlBinary *binary; /* also NULL for code that never had a file */
 
@@ -47,11 +47,11 @@ struct PerfRuleCache {
 static guint hash_rule(const void *data)
 {
     const HlUnwindRule *rule = data;
-    PerfKey key = {(uint64_t)rule->frame_address.offset, rule->frame_address.base};
+    HlRowKey key = HL_ROW_KEY((uint64_t)rule->frame_address.offset, rule->frame_address.base);
     for (uint32_t i = 0; i < rule->n_registers; i++)
-        key.minor =
-            key.minor * 31 + (uint64_t)rule->registers[i].offset + rule->registers[i].target;
-    return perf_key_hash(&key);
+        key.numbers[1] =
+            key.numbers[1] * 31 + (uint64_t)rule->registers[i].offset + rule->registers[i].target;
+    return hl_row_key_hash(&key);
 }
 
 static bool equal_values(const HlUnwindValue *a, const HlUnwindValue *b)
@@ -111,23 +111,22 @@ static void rule_free(void *data)
 
 /* --- Modules --- */
 
-static void module_free(void *data)
+static void module_clear(void *data)
 {
     Module *module = data;
     g_clear_pointer(&module->binary, hl_binary_free);
     g_hash_table_unref(module->known);
     g_hash_table_unref(module->distinct);
     g_mutex_clear(&module->lock);
-    g_free(module);
 }
 
 static Module *get_module(PerfRules *rules, HlModuleId id)
 {
-    Module *module = perf_table_ensure(rules->modules, id, 0, sizeof *module);
+    Module *module = hl_keyed_table_ensure(rules->modules, HL_ROW_KEY(id), sizeof *module);
     if (module->known)
         return module;
     g_mutex_init(&module->lock);
-    module->known = perf_table_new();
+    module->known = hl_keyed_table_new(NULL);
     module->distinct = g_hash_table_new_full(hash_rule, equal_rules, rule_free, NULL);
     const HlModule *row = hl_builder_get_module(rules->builder, id);
     if (row->address_kind == HL_ADDRESS_FILE_OFFSET) {
@@ -154,9 +153,9 @@ static const HlUnwindRule *read_rule(Module *module, uint64_t address)
 static const HlUnwindRule *find_rule(Module *module, uint64_t address)
 {
     g_mutex_lock(&module->lock);
-    Known *known = perf_table_find(module->known, address, 0);
+    Known *known = hl_keyed_table_find(module->known, HL_ROW_KEY(address));
     if (!known) {
-        known = perf_table_ensure(module->known, address, 0, sizeof *known);
+        known = hl_keyed_table_ensure(module->known, HL_ROW_KEY(address), sizeof *known);
         known->rule = read_rule(module, address);
     }
     g_mutex_unlock(&module->lock);
@@ -166,8 +165,7 @@ static const HlUnwindRule *find_rule(Module *module, uint64_t address)
 PerfRules *perf_rules_new(HlBuilder *builder, GMutex *builder_lock)
 {
     PerfRules *rules = g_new(PerfRules, 1);
-    *rules = (PerfRules){builder, builder_lock,
-                         g_hash_table_new_full(perf_key_hash, perf_key_equal, module_free, NULL)};
+    *rules = (PerfRules){builder, builder_lock, hl_keyed_table_new(module_clear)};
     return rules;
 }
 
@@ -210,7 +208,7 @@ PerfCode perf_rule_cache_find(PerfRuleCache *cache, HlProcessId process, int64_t
                               uint64_t address)
 {
     Cached *entry =
-        &cache->entries[perf_key_hash(&(PerfKey){process, address}) >> (32 - CACHE_BITS)];
+        &cache->entries[hl_row_key_hash(&HL_ROW_KEY(process, address)) >> (32 - CACHE_BITS)];
     if (entry->address != address || entry->process != process ||
         time_ns < entry->steady.start_ns || time_ns >= entry->steady.end_ns)
         *entry = look_up(cache->rules, process, time_ns, address);

@@ -3,8 +3,8 @@
 
 #include "metrics.h"
 #include "switches.h"
-#include "table.h"
 #include "unwind-queue.h"
+#include <hotloupe/keyed-table.h>
 
 enum {
     RECORDS_BETWEEN_CHECKS = 4096,
@@ -19,7 +19,7 @@ typedef struct {
 } Place;
 
 typedef struct {
-    PerfKey id_and_tid;
+    HlRowKey id_and_tid;
     uint64_t value;
     Place place; /* of the sample that carried it */
 } Total;
@@ -58,7 +58,7 @@ static void add_growth(Pass *pass, const PerfSample *sample, const Place *place,
     if (!member)
         return;
     uint32_t tid = sample->event->flags & PERF_FLAG_INHERIT ? (uint32_t)sample->origin.tid : 0;
-    Total *total = perf_table_ensure(pass->totals, id, tid, sizeof *total);
+    Total *total = hl_keyed_table_ensure(pass->totals, HL_ROW_KEY(id, tid), sizeof *total);
     if (sample->origin.is_backward) {
         if (total->value > value)
             add_weight(pass, member, &total->place, total->value - value);
@@ -174,7 +174,7 @@ static bool add_records(Pass *pass, uint32_t type, double progress_from, double 
 bool perf_read_samples(const PerfRecording *recording, const PerfSurvey *survey, PerfTasks *tasks,
                        PerfStacks *stacks, HlBuilder *builder, double progress_from, GError **error)
 {
-    g_autoptr(GHashTable) totals = perf_table_new();
+    g_autoptr(GHashTable) totals = hl_keyed_table_new(NULL);
     Pass pass = {recording, survey, tasks, stacks, builder, totals};
     perf_add_metrics(recording, survey, builder);
     g_auto(PerfSwitches) switches = {0};

@@ -4,6 +4,8 @@
 
 #include "recording.h"
 
+#include <hotloupe/protobuf.h>
+
 enum {
     MAX_MAPPED_SYMBOLS = 4 << 20, /* each counts once for every mapping of its file */
     STRING_BLOCK_BYTES = 64 << 10,
@@ -89,12 +91,6 @@ static const char *parse_struct(HlCursor *entry, GStringChunk *strings, File *fi
 /* --- "file2": protocol buffers --- */
 
 enum {
-    WIRE_TYPE_BITS = 3,
-    WIRE_VARINT = 0,
-    WIRE_FIXED64 = 1,
-    WIRE_BYTES = 2,
-    WIRE_FIXED32 = 5,
-
     FILE_PATH = 1,
     FILE_TYPE = 2,
     FILE_CODE_ADDRESS = 3,
@@ -107,39 +103,6 @@ enum {
     SYMBOL_NAME = 3,
 };
 
-typedef struct {
-    uint64_t number;
-    uint64_t value;
-    HlCursor bytes;
-} Field;
-
-static uint64_t take_varint(HlCursor *cursor)
-{
-    uint64_t value = 0;
-    uint8_t byte = 0x80;
-    for (int shift = 0; shift < 64 && byte & 0x80; shift += 7) {
-        byte = hl_cursor_u8(cursor);
-        value |= (uint64_t)(byte & 0x7f) << shift;
-    }
-    return value;
-}
-
-static bool take_field(HlCursor *message, Field *field)
-{
-    if (message->left == 0)
-        return false;
-    uint64_t tag = take_varint(message);
-    uint64_t type = tag % (1 << WIRE_TYPE_BITS);
-    *field = (Field){.number = tag >> WIRE_TYPE_BITS};
-    if (type == WIRE_VARINT)
-        field->value = take_varint(message);
-    else if (type == WIRE_BYTES)
-        field->bytes = hl_cursor_slice(message, take_varint(message));
-    else
-        hl_cursor_take(message, type == WIRE_FIXED64 ? 8 : type == WIRE_FIXED32 ? 4 : UINT64_MAX);
-    return !message->failed;
-}
-
 static const char *store_text(GStringChunk *strings, HlCursor bytes)
 {
     g_autofree char *text = perf_dup_text(bytes);
@@ -149,7 +112,7 @@ static const char *store_text(GStringChunk *strings, HlCursor bytes)
 static void parse_symbol_message(HlCursor *message, GStringChunk *strings, File *file)
 {
     Symbol symbol = {0};
-    for (Field field; take_field(message, &field);) {
+    for (HlProtoField field; hl_proto_next(message, &field);) {
         if (field.number == SYMBOL_START)
             symbol.start = field.value;
         else if (field.number == SYMBOL_LENGTH)
@@ -164,7 +127,8 @@ static void parse_symbol_message(HlCursor *message, GStringChunk *strings, File 
 static const char *parse_message(HlCursor *entry, GStringChunk *strings, File *file)
 {
     const char *path = "";
-    for (Field field, inner; take_field(entry, &field); entry->failed |= field.bytes.failed) {
+    for (HlProtoField field, inner; hl_proto_next(entry, &field);
+         entry->failed |= field.bytes.failed) {
         if (field.number == FILE_PATH) {
             path = store_text(strings, field.bytes);
         } else if (field.number == FILE_TYPE) {
@@ -175,7 +139,7 @@ static const char *parse_message(HlCursor *entry, GStringChunk *strings, File *f
             parse_symbol_message(&field.bytes, strings, file);
         } else if (field.number == FILE_ELF || field.number == FILE_KERNEL_MODULE) {
             file->has_code_offset = true;
-            file->code_offset = take_field(&field.bytes, &inner) ? inner.value : 0;
+            file->code_offset = hl_proto_next(&field.bytes, &inner) ? inner.value : 0;
         }
     }
     return path;

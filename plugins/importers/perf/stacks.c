@@ -6,7 +6,7 @@
  */
 #include "stacks.h"
 
-#include "table.h"
+#include <hotloupe/keyed-table.h>
 
 enum {
     MAX_WORDS = PERF_MAX_RECORD_WORDS + PERF_MAX_UNWOUND_WORDS,
@@ -27,7 +27,7 @@ typedef struct {
 } Chain;
 
 typedef struct {
-    PerfKey cookie;
+    HlRowKey cookie;
     HlStackHandle stack;
     HlStackHandle callers; /* the same without its leaf */
     bool is_cut;
@@ -51,7 +51,7 @@ PerfStacks *perf_stacks_new(HlBuilder *builder)
 {
     PerfStacks *stacks = g_new0(PerfStacks, 1);
     stacks->builder = builder;
-    stacks->deferred = perf_table_new();
+    stacks->deferred = hl_keyed_table_new(NULL);
     perf_cuts_init(&stacks->cuts);
     stacks->cut_frame = HL_NONE;
     for (int mode = 0; mode < PERF_N_MODES; mode++)
@@ -201,7 +201,8 @@ void perf_stacks_add_deferred(PerfStacks *stacks, const PerfEvent *event, HlProc
     Chain chain = split_chain(stacks, bytes, PERF_MODE_USER);
     for (size_t i = 0; i < chain.n_runs; i++)
         append_run(stacks, &stacks->runs[i], process, time_ns, true);
-    Deferred *deferred = perf_table_ensure(stacks->deferred, cookie, 0, sizeof *deferred);
+    Deferred *deferred =
+        hl_keyed_table_ensure(stacks->deferred, HL_ROW_KEY(cookie), sizeof *deferred);
     deferred->is_cut = is_at_depth_limit(event, &chain);
     size_t n_leaves = MIN(stacks->n_frames, 1);
     HlFrameId leaf = stacks->frames[0];
@@ -251,7 +252,7 @@ HlStackHandle perf_stacks_add(PerfStacks *stacks, const PerfSample *sample, HlPr
         append_run(stacks, &stacks->runs[next], process, sample->origin.time_ns, true);
 
     const Deferred *deferred =
-        chain.is_deferred ? perf_table_find(stacks->deferred, chain.cookie, 0) : NULL;
+        chain.is_deferred ? hl_keyed_table_find(stacks->deferred, HL_ROW_KEY(chain.cookie)) : NULL;
     if (deferred) {
         perf_cuts_count(&stacks->cuts, deferred->is_cut ? PERF_CUT_DEPTH : PERF_CUT_NONE, HL_NONE);
         /* The deferred half starts where user code was interrupted, as such a sample does. */

@@ -2,7 +2,7 @@
 #include "survey.h"
 
 #include "fields.h"
-#include "table.h"
+#include <hotloupe/keyed-table.h>
 
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
@@ -19,7 +19,7 @@ enum {
 };
 
 typedef struct {
-    PerfKey stream;
+    HlRowKey stream;
     uint64_t since_ns; /* 0 while it is not throttled */
 } Throttle;
 
@@ -117,7 +117,8 @@ static bool survey_throttle(Pass *pass, const PerfRecord *record)
     if (body.failed)
         return false;
 
-    Throttle *throttle = perf_table_ensure(pass->throttles, stream, 0, sizeof *throttle);
+    Throttle *throttle =
+        hl_keyed_table_ensure(pass->throttles, HL_ROW_KEY(stream), sizeof *throttle);
     bool starts = record->type == PERF_RECORD_THROTTLE;
     if (!starts && event && throttle->since_ns > 0 && time_ns > throttle->since_ns)
         pass->survey->n_throttled +=
@@ -279,7 +280,7 @@ PerfSurvey *perf_survey_new(PerfRecording *recording, double progress_to, GError
     survey->first_sample_ns = HL_TIME_MAX;
     survey->rings = PERF_RINGS_INIT;
 
-    g_autoptr(GHashTable) throttles = perf_table_new();
+    g_autoptr(GHashTable) throttles = hl_keyed_table_new(NULL);
     g_autoptr(PerfRecords) records = perf_records_new(recording, 0, progress_to);
     g_autoptr(GByteArray) pieces = g_byte_array_new();
     Pass pass = {recording, survey, .throttles = throttles, .pieces = pieces};

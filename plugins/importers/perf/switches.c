@@ -7,6 +7,8 @@ enum {
     IDLE_THREAD = 0,
 
     /* Of sched_switch's prev_state. Higher bits say that it was preempted. */
+    STATE_INTERRUPTIBLE = 1,
+    STATE_UNINTERRUPTIBLE = 2,
     STATE_SLEEPING = 0xff,
     STATE_DEAD = 0x30,
 
@@ -129,11 +131,15 @@ void perf_switches_add_sample(PerfSwitches *switches, const PerfSample *sample, 
         infer_switches(switches, sample, thread, stack);
     } else if (gives_times(recording, switches->survey, event)) {
         int64_t state = read_field(recording, sample, "prev_state");
-        add_switch(builder,
-                   state & STATE_DEAD       ? HL_SWITCH_EXIT
-                   : state & STATE_SLEEPING ? HL_SWITCH_BLOCK
-                                            : HL_SWITCH_PREEMPT,
-                   time_ns, thread, sample->cpu, stack);
+        HlSwitchKind kind = state & STATE_DEAD       ? HL_SWITCH_EXIT
+                            : state & STATE_SLEEPING ? HL_SWITCH_BLOCK
+                                                     : HL_SWITCH_PREEMPT;
+        const char *reason = state & STATE_UNINTERRUPTIBLE ? "Uninterruptible"
+                             : state & STATE_INTERRUPTIBLE ? "Sleeping"
+                                                           : NULL;
+        if (thread != HL_NONE)
+            hl_builder_add_switch(builder, &(HlSwitch){sizeof(HlSwitch), kind, time_ns, thread,
+                                                       sample->cpu, stack, HL_NONE, reason});
         add_switch(builder, HL_SWITCH_IN, time_ns,
                    find_thread(recording, sample, "next_pid", builder), sample->cpu, HL_NONE);
     } else if (gives_stacks(recording, event)) {

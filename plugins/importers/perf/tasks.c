@@ -2,7 +2,7 @@
 #include "tasks.h"
 
 #include "format.h"
-#include "table.h"
+#include <hotloupe/keyed-table.h>
 
 enum {
     N_RECENT = 256,
@@ -10,7 +10,7 @@ enum {
 
 /* The last thread of a process to have a tid. */
 typedef struct {
-    PerfKey process_and_tid;
+    HlRowKey process_and_tid;
     HlThreadId thread;
 } Member;
 
@@ -37,7 +37,7 @@ PerfTasks *perf_tasks_new(const PerfRecording *recording, HlBuilder *builder)
     PerfTasks *tasks = g_new0(PerfTasks, 1);
     tasks->recording = recording;
     tasks->builder = builder;
-    tasks->members = perf_table_new();
+    tasks->members = hl_keyed_table_new(NULL);
     return tasks;
 }
 
@@ -66,7 +66,8 @@ HlProcessId perf_tasks_find_process(PerfTasks *tasks, int32_t pid, int64_t time_
 static HlThreadId add_thread(PerfTasks *tasks, HlProcessId process, int32_t tid, int64_t start_ns,
                              const char *name)
 {
-    Member *member = perf_table_ensure(tasks->members, process, (uint32_t)tid, sizeof *member);
+    Member *member =
+        hl_keyed_table_ensure(tasks->members, HL_ROW_KEY(process, (uint32_t)tid), sizeof *member);
     member->thread = hl_builder_add_thread(tasks->builder, process, tid, start_ns);
     hl_builder_name_thread(tasks->builder, member->thread, name);
     return member->thread;
@@ -79,7 +80,7 @@ static HlThreadId find_thread(PerfTasks *tasks, HlProcessId process, int32_t tid
     if (row && row->process == process)
         return thread;
     /* Several processes can show one tid at once: a task's last samples have -1. */
-    const Member *member = perf_table_find(tasks->members, process, (uint32_t)tid);
+    const Member *member = hl_keyed_table_find(tasks->members, HL_ROW_KEY(process, (uint32_t)tid));
     return member ? member->thread
                   : add_thread(tasks, process, tid, HL_TIME_MIN, get_first_name(tid));
 }

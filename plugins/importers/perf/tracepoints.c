@@ -9,7 +9,7 @@
 #include "tracepoints.h"
 
 #include "recording.h"
-#include "table.h"
+#include <hotloupe/keyed-table.h>
 
 #define MAGIC "\x17\x08\x44tracing"
 
@@ -44,7 +44,7 @@ typedef struct {
 } Field;
 
 typedef struct {
-    PerfKey id;
+    HlRowKey id;
     char *name;
     GArray *fields;
 } Layout;
@@ -53,20 +53,19 @@ struct PerfTracepoints {
     GHashTable *layouts;
 };
 
-static void layout_free(void *data)
+static void layout_clear(void *data)
 {
     Layout *layout = data;
     for (guint i = 0; i < layout->fields->len; i++)
         g_free(g_array_index(layout->fields, Field, i).name);
     g_array_unref(layout->fields);
     g_free(layout->name);
-    g_free(layout);
 }
 
 PerfTracepoints *perf_tracepoints_new(void)
 {
     PerfTracepoints *tracepoints = g_new0(PerfTracepoints, 1);
-    tracepoints->layouts = g_hash_table_new_full(perf_key_hash, perf_key_equal, layout_free, NULL);
+    tracepoints->layouts = hl_keyed_table_new(layout_clear);
     return tracepoints;
 }
 
@@ -136,8 +135,8 @@ static void add_layout(PerfTracepoints *tracepoints, const char *system, HlCurso
     g_autofree char *text = perf_dup_text(bytes);
     if (!g_str_has_prefix(text, "name: "))
         return;
-    Layout *layout =
-        perf_table_ensure(tracepoints->layouts, find_number(text, "\nID: "), 0, sizeof *layout);
+    Layout *layout = hl_keyed_table_ensure(tracepoints->layouts,
+                                           HL_ROW_KEY(find_number(text, "\nID: ")), sizeof *layout);
     if (layout->name)
         return;
     g_auto(GStrv) lines = g_strsplit(text, "\n", 0);
@@ -173,7 +172,7 @@ void perf_tracepoints_read(PerfTracepoints *tracepoints, HlCursor data)
 
 const char *perf_tracepoints_get_name(const PerfTracepoints *tracepoints, uint64_t id)
 {
-    const Layout *layout = perf_table_find(tracepoints->layouts, id, 0);
+    const Layout *layout = hl_keyed_table_find(tracepoints->layouts, HL_ROW_KEY(id));
     return layout ? layout->name : NULL;
 }
 
@@ -208,7 +207,7 @@ static uint64_t read_integer(HlCursor bytes, bool is_signed)
 int64_t perf_tracepoints_read_integer(const PerfTracepoints *tracepoints, uint64_t id, HlCursor raw,
                                       const char *name)
 {
-    const Layout *layout = perf_table_find(tracepoints->layouts, id, 0);
+    const Layout *layout = hl_keyed_table_find(tracepoints->layouts, HL_ROW_KEY(id));
     for (guint i = 0; layout && i < layout->fields->len; i++) {
         const Field *field = &g_array_index(layout->fields, Field, i);
         if (g_str_equal(field->name, name))
@@ -254,7 +253,7 @@ static char *spell_value(const Field *field, HlCursor bytes)
 void perf_tracepoints_add_marker(const PerfTracepoints *tracepoints, uint64_t id, HlCursor raw,
                                  HlMarker marker, HlBuilder *builder)
 {
-    const Layout *layout = perf_table_find(tracepoints->layouts, id, 0);
+    const Layout *layout = hl_keyed_table_find(tracepoints->layouts, HL_ROW_KEY(id));
     HlField fields[MAX_FIELDS];
     uint32_t count = 0;
     for (guint i = 0; layout && i < layout->fields->len; i++) {

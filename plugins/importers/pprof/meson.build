@@ -4,7 +4,6 @@ plugins += shared_library(
   'plugin.c',
   'prune.c',
   'read.c',
-  'wire.c',
   'write.c',
   dependencies: hotloupe_dep,
   kwargs: plugin_options,

@@ -27,7 +27,7 @@ static const HlExporter exporter = {
     .name = "pprof",
     .patterns = patterns,
     .write = pprof_write,
-    .flags = HL_EXPORTS_ALL_METRICS | HL_EXPORTS_NOTES,
+    .flags = HL_EXPORTS_ALL_METRICS | HL_EXPORTS_LABELS | HL_EXPORTS_NOTES,
 };
 
 static const HlPlugin plugin = {

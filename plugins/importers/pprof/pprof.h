@@ -3,7 +3,8 @@
 
 #include <hotloupe/hotloupe.h>
 
-/* Field numbers. Names and paths are indices into the table of strings, whose first is "". */
+/* HlProtoField numbers. Names and paths are indices into the table of strings, whose first is "".
+ */
 enum {
     PROFILE_SAMPLE_TYPE = 1,
     PROFILE_SAMPLE = 2,
@@ -29,6 +30,7 @@ enum {
     LABEL_KEY = 1,
     LABEL_STRING = 2,
     LABEL_NUMBER = 3,
+    LABEL_UNIT = 4,
 
     ANY_ID = 1, /* of a mapping, a location or a function; never 0 */
 
@@ -56,31 +58,6 @@ enum {
 
 /* The most lines of one location. */
 #define MAX_INLINED 256
-
-/* --- wire.c --- */
-
-typedef struct {
-    uint64_t number;
-    bool has_bytes; /* a message, a string, or packed integers */
-    uint64_t value;
-    HlCursor bytes;
-} Field;
-
-/* False at the end of the message, and at a fault, which fails the cursor. */
-bool wire_next(HlCursor *message, Field *field);
-
-/* Reads the integer fields below WIRE_RECORD_FIELDS by their numbers. Absent ones are 0. */
-#define WIRE_RECORD_FIELDS 8
-bool wire_read_record(HlCursor message, uint64_t *values);
-
-/* Appends a repeated field's integers, packed or not, to an array of uint64_t. */
-bool wire_append_integers(Field field, GArray *integers);
-
-void wire_put_varint(GString *out, uint64_t value);
-void wire_put_integer(GString *out, int number, uint64_t value);
-
-/* Also empties `content`, for the next message. */
-void wire_put_bytes(GString *out, int number, GString *content);
 
 /* --- prune.c --- */
 

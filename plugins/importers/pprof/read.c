@@ -9,7 +9,7 @@ enum {
     MAX_SAMPLE_TYPES = 1024,
 };
 
-typedef uint64_t Record[WIRE_RECORD_FIELDS];
+typedef uint64_t Record[HL_PROTO_RECORD_FIELDS];
 
 /* A run of `frames`, leaf first. A bare address is another frame in a caller than at the leaf. */
 typedef struct {
@@ -56,13 +56,13 @@ HlProbeScore pprof_probe(const uint8_t *head, size_t length)
     HlCursor cursor = hl_cursor(head, length);
     int count = 0;
     uint32_t seen = 0;
-    for (Field field; wire_next(&cursor, &field); count++) {
+    for (HlProtoField field; hl_proto_next(&cursor, &field); count++) {
         if (field.number == 0 || field.number > PROFILE_LAST_FIELD ||
             (field.number < PROFILE_COMMENT && field.has_bytes != (MESSAGES >> field.number & 1)))
             return HL_PROBE_NO;
         Record record;
         if (field.has_bytes && field.number < PROFILE_STRING &&
-            !wire_read_record(field.bytes, record))
+            !hl_proto_read_record(field.bytes, record))
             return HL_PROBE_NO;
         seen |= 1U << field.number;
     }
@@ -94,7 +94,7 @@ static void for_each(Reader *reader, uint64_t number,
                      void (*read)(Reader *reader, HlCursor message))
 {
     HlCursor file = reader->file;
-    for (Field field; !reader->fault && wire_next(&file, &field);) {
+    for (HlProtoField field; !reader->fault && hl_proto_next(&file, &field);) {
         if (field.number == number)
             read(reader, field.bytes);
     }
@@ -113,15 +113,15 @@ static const char *find_option(Reader *reader, uint64_t number)
 {
     uint64_t index = 0;
     HlCursor file = reader->file;
-    for (Field field; wire_next(&file, &field);)
+    for (HlProtoField field; hl_proto_next(&file, &field);)
         index = field.number == number ? field.value : index;
     return index ? get_string(reader, index) : "";
 }
 
 static void read_mapping(Reader *reader, HlCursor message)
 {
-    uint64_t *mapping = g_new(uint64_t, WIRE_RECORD_FIELDS);
-    require(reader, wire_read_record(message, mapping));
+    uint64_t *mapping = g_new(uint64_t, HL_PROTO_RECORD_FIELDS);
+    require(reader, hl_proto_read_record(message, mapping));
     g_hash_table_replace(reader->mappings, &mapping[ANY_ID], mapping);
 }
 
@@ -134,7 +134,7 @@ static const char *get_name(Reader *reader, const uint64_t *function)
 static void read_function(Reader *reader, HlCursor message)
 {
     Function *function = g_new(Function, 1);
-    require(reader, wire_read_record(message, function->record));
+    require(reader, hl_proto_read_record(message, function->record));
     function->is_dropped = pruner_drops(&reader->pruner, get_name(reader, function->record));
     g_hash_table_replace(reader->functions, &function->record[ANY_ID], function);
 }
@@ -165,7 +165,7 @@ static void add_line(Reader *reader, Location *location, HlFrame frame, HlCursor
                      bool is_inlined)
 {
     Record line;
-    require(reader, wire_read_record(message, line));
+    require(reader, hl_proto_read_record(message, line));
     const Function *function =
         require_entry(reader, g_hash_table_lookup(reader->functions, &line[LINE_FUNCTION]));
     if (function) {
@@ -186,11 +186,11 @@ static void add_line(Reader *reader, Location *location, HlFrame frame, HlCursor
 static void read_location(Reader *reader, HlCursor message)
 {
     Record record;
-    require(reader, wire_read_record(message, record));
+    require(reader, hl_proto_read_record(message, record));
     HlFrame frame = place_frame(reader, record);
     Location location = {.first = reader->frames->len};
-    Field inner = {0};
-    for (Field field; wire_next(&message, &field);) {
+    HlProtoField inner = {0};
+    for (HlProtoField field; hl_proto_next(&message, &field);) {
         if (field.number != LOCATION_LINE)
             continue;
         if (inner.number)
@@ -217,10 +217,10 @@ static void read_types(Reader *reader)
 {
     g_autoptr(GArray) records = g_array_new(FALSE, FALSE, sizeof(Record));
     HlCursor file = reader->file;
-    for (Field field; wire_next(&file, &field) && records->len <= MAX_SAMPLE_TYPES;) {
+    for (HlProtoField field; hl_proto_next(&file, &field) && records->len <= MAX_SAMPLE_TYPES;) {
         Record record;
         if (field.number == PROFILE_SAMPLE_TYPE) {
-            require(reader, wire_read_record(field.bytes, record));
+            require(reader, hl_proto_read_record(field.bytes, record));
             g_array_append_vals(records, record, 1);
         }
     }
@@ -256,12 +256,26 @@ typedef struct {
     int64_t tid;
     const char *process;
     const char *thread;
+    GArray *others;        /* HlField */
+    GStringChunk *numbers; /* their text, once one is a number */
 } Labels;
+
+/* A number is followed by its unit, if it has one. */
+static const char *spell_label(Reader *reader, const Record label, Labels *labels)
+{
+    if (label[LABEL_STRING])
+        return get_string(reader, label[LABEL_STRING]);
+    const char *unit = get_string(reader, label[LABEL_UNIT]);
+    g_autofree char *text = g_strdup_printf("%" G_GINT64_FORMAT "%s%s",
+                                            (int64_t)label[LABEL_NUMBER], *unit ? " " : "", unit);
+    labels->numbers = labels->numbers ? labels->numbers : g_string_chunk_new(64);
+    return g_string_chunk_insert(labels->numbers, text);
+}
 
 static void read_label(Reader *reader, HlCursor message, Labels *labels)
 {
     Record label;
-    require(reader, wire_read_record(message, label));
+    require(reader, hl_proto_read_record(message, label));
     const char *key = get_string(reader, label[LABEL_KEY]);
     if (g_str_equal(key, "pid") && !label[LABEL_STRING])
         labels->pid = (int64_t)label[LABEL_NUMBER];
@@ -271,6 +285,8 @@ static void read_label(Reader *reader, HlCursor message, Labels *labels)
         labels->process = get_string(reader, label[LABEL_STRING]);
     else if (g_str_equal(key, "thread"))
         labels->thread = get_string(reader, label[LABEL_STRING]);
+    else
+        g_array_append_vals(labels->others, &(HlField){key, spell_label(reader, label, labels)}, 1);
 }
 
 static HlThreadId get_thread(Reader *reader, const Labels *labels)
@@ -331,14 +347,15 @@ static HlStackHandle make_stack(Reader *reader)
 
 static void read_sample(Reader *reader, HlCursor message)
 {
-    Labels labels = {-1, -1, "", ""};
+    g_autoptr(GArray) others = g_array_new(FALSE, FALSE, sizeof(HlField));
+    Labels labels = {-1, -1, "", "", others};
     g_array_set_size(reader->ids, 0);
     g_array_set_size(reader->values, 0);
-    for (Field field; wire_next(&message, &field);) {
+    for (HlProtoField field; hl_proto_next(&message, &field);) {
         if (field.number == SAMPLE_LOCATION || field.number == SAMPLE_VALUE)
             require(reader,
-                    wire_append_integers(field, field.number == SAMPLE_VALUE ? reader->values
-                                                                             : reader->ids));
+                    hl_proto_append_integers(field, field.number == SAMPLE_VALUE ? reader->values
+                                                                                 : reader->ids));
         else if (field.number == SAMPLE_LABEL)
             read_label(reader, field.bytes, &labels);
     }
@@ -347,6 +364,10 @@ static void read_sample(Reader *reader, HlCursor message)
         reader->fault = _("One of its samples does not have one value for each sample type.");
     HlStackHandle stack = make_stack(reader);
     HlThreadId thread = get_thread(reader, &labels);
+    hl_builder_use_labels(
+        reader->builder,
+        hl_builder_add_labels(reader->builder, (const void *)others->data, others->len));
+    g_clear_pointer(&labels.numbers, g_string_chunk_free);
     for (guint i = 0; i < reader->types->len && !reader->fault; i++) {
         const SampleType *type = &g_array_index(reader->types, SampleType, i);
         int64_t value = g_array_index(reader->values, int64_t, i);

@@ -39,7 +39,7 @@ static uint64_t put_string(Writer *writer, const char *text)
         g_autoptr(GString) content = g_string_new(text);
         index = GUINT_TO_POINTER(g_hash_table_size(writer->strings));
         g_hash_table_insert(writer->strings, g_strdup(text), index);
-        wire_put_bytes(writer->out, PROFILE_STRING, content);
+        hl_proto_put_bytes(writer->out, PROFILE_STRING, content);
     }
     return GPOINTER_TO_UINT(index);
 }
@@ -64,14 +64,14 @@ static void put_types(Writer *writer)
     for (guint i = 0; i < writer->metrics->len; i++) {
         const HlMetric *metric =
             hl_profile_get_metric(profile, g_array_index(writer->metrics, HlMetricId, i));
-        wire_put_integer(writer->message, TYPE_NAME, put_string(writer, metric->name));
-        wire_put_integer(writer->message, TYPE_UNIT,
-                         put_string(writer, units[counts ? HL_UNIT_COUNT : metric->unit]));
-        wire_put_bytes(writer->out, PROFILE_SAMPLE_TYPE, writer->message);
+        hl_proto_put_integer(writer->message, TYPE_NAME, put_string(writer, metric->name));
+        hl_proto_put_integer(writer->message, TYPE_UNIT,
+                             put_string(writer, units[counts ? HL_UNIT_COUNT : metric->unit]));
+        hl_proto_put_bytes(writer->out, PROFILE_SAMPLE_TYPE, writer->message);
     }
     HlTimeRange span = hl_snapshot_get_samples(writer->snapshot)->span;
-    wire_put_integer(writer->out, PROFILE_DEFAULT_TYPE, put_string(writer, own->name));
-    wire_put_integer(writer->out, PROFILE_DURATION, (uint64_t)(span.end_ns - span.start_ns));
+    hl_proto_put_integer(writer->out, PROFILE_DEFAULT_TYPE, put_string(writer, own->name));
+    hl_proto_put_integer(writer->out, PROFILE_DURATION, (uint64_t)(span.end_ns - span.start_ns));
 }
 
 static void put_notes(Writer *writer)
@@ -80,7 +80,7 @@ static void put_notes(Writer *writer)
     for (guint i = 0; i < notes->len; i++) {
         const HlNote *note = notes->pdata[i];
         g_autofree char *text = hl_note_dup_code(note);
-        wire_put_integer(writer->out, PROFILE_COMMENT, put_string(writer, text));
+        hl_proto_put_integer(writer->out, PROFILE_COMMENT, put_string(writer, text));
     }
 }
 
@@ -92,15 +92,15 @@ static void put_mappings(Writer *writer, const bool *is_used, bool of_applicatio
         const HlModule *module = hl_profile_get_module(profile, id);
         if (!is_used[id] || (module->category == HL_CATEGORY_APPLICATION) != of_application)
             continue;
-        wire_put_integer(message, ANY_ID, id + 1);
-        wire_put_integer(message, MAPPING_PATH,
-                         put_string(writer, g_str_has_suffix(module->path, module->name)
-                                                ? module->path
-                                                : module->name));
-        wire_put_integer(message, MAPPING_BUILD_ID, put_string(writer, module->build_id));
+        hl_proto_put_integer(message, ANY_ID, id + 1);
+        hl_proto_put_integer(message, MAPPING_PATH,
+                             put_string(writer, g_str_has_suffix(module->path, module->name)
+                                                    ? module->path
+                                                    : module->name));
+        hl_proto_put_integer(message, MAPPING_BUILD_ID, put_string(writer, module->build_id));
         for (int field = MAPPING_HAS_FUNCTIONS; field <= MAPPING_HAS_INLINES; field++)
-            wire_put_integer(message, field, true);
-        wire_put_bytes(writer->out, PROFILE_MAPPING, message);
+            hl_proto_put_integer(message, field, true);
+        hl_proto_put_bytes(writer->out, PROFILE_MAPPING, message);
     }
 }
 
@@ -114,11 +114,11 @@ static void put_mappings_and_functions(Writer *writer)
         const HlFunction *function = hl_snapshot_get_function(writer->snapshot, id);
         if (!writer->has_function[id])
             continue;
-        wire_put_integer(message, ANY_ID, id + 1);
-        wire_put_integer(message, FUNCTION_NAME, put_string(writer, function->label));
-        wire_put_integer(message, FUNCTION_FILE, put_string(writer, function->file));
-        wire_put_integer(message, FUNCTION_START_LINE, function->line);
-        wire_put_bytes(writer->out, PROFILE_FUNCTION, message);
+        hl_proto_put_integer(message, ANY_ID, id + 1);
+        hl_proto_put_integer(message, FUNCTION_NAME, put_string(writer, function->label));
+        hl_proto_put_integer(message, FUNCTION_FILE, put_string(writer, function->file));
+        hl_proto_put_integer(message, FUNCTION_START_LINE, function->line);
+        hl_proto_put_bytes(writer->out, PROFILE_FUNCTION, message);
         if (function->module != HL_NONE)
             is_used[function->module] = true;
     }
@@ -147,15 +147,15 @@ static uint32_t put_location(Writer *writer, const HlLinePath *path, uint32_t ou
     g_array_append_val(writer->locations, location);
     g_hash_table_insert(writer->location_ids, g_steal_pointer(&key), GUINT_TO_POINTER(id));
     writer->has_function[path->function] = true;
-    wire_put_integer(writer->message, ANY_ID, id);
-    wire_put_integer(writer->message, LOCATION_MAPPING,
-                     get_module(writer, path->function) + 1); /* HL_NONE wraps to 0 */
+    hl_proto_put_integer(writer->message, ANY_ID, id);
+    hl_proto_put_integer(writer->message, LOCATION_MAPPING,
+                         get_module(writer, path->function) + 1); /* HL_NONE wraps to 0 */
     for (uint32_t at = id; at; at = get_location(writer, at)->outer) {
-        wire_put_integer(writer->inner, LINE_FUNCTION, get_location(writer, at)->function + 1);
-        wire_put_integer(writer->inner, LINE_NUMBER, get_location(writer, at)->line);
-        wire_put_bytes(writer->message, LOCATION_LINE, writer->inner);
+        hl_proto_put_integer(writer->inner, LINE_FUNCTION, get_location(writer, at)->function + 1);
+        hl_proto_put_integer(writer->inner, LINE_NUMBER, get_location(writer, at)->line);
+        hl_proto_put_bytes(writer->message, LOCATION_LINE, writer->inner);
     }
-    wire_put_bytes(writer->out, PROFILE_LOCATION, writer->message);
+    hl_proto_put_bytes(writer->out, PROFILE_LOCATION, writer->message);
     return id;
 }
 
@@ -180,10 +180,10 @@ static void put_label(Writer *writer, const char *key, const char *text, int64_t
 {
     if (text ? !*text : number < 0)
         return;
-    wire_put_integer(writer->inner, LABEL_KEY, put_string(writer, key));
-    wire_put_integer(writer->inner, text ? LABEL_STRING : LABEL_NUMBER,
-                     text ? put_string(writer, text) : (uint64_t)number);
-    wire_put_bytes(writer->message, SAMPLE_LABEL, writer->inner);
+    hl_proto_put_integer(writer->inner, LABEL_KEY, put_string(writer, key));
+    hl_proto_put_integer(writer->inner, text ? LABEL_STRING : LABEL_NUMBER,
+                         text ? put_string(writer, text) : (uint64_t)number);
+    hl_proto_put_bytes(writer->message, SAMPLE_LABEL, writer->inner);
 }
 
 /* The call paths of one metric. */
@@ -194,37 +194,44 @@ typedef struct {
 } Paths;
 
 static void put_sample(Writer *writer, const Paths *all, HlThreadId id, uint32_t path,
-                       int64_t weight)
+                       HlLabelsId set, int64_t weight)
 {
     const HlProfile *profile = hl_snapshot_get_profile(writer->snapshot);
     const HlThread *thread = hl_profile_get_thread(profile, id);
     const HlProcess *process = hl_profile_get_process(profile, thread->process);
     while (path != HL_NONE) {
         uint32_t location = all->locations[path];
-        wire_put_varint(writer->inner, location);
+        hl_proto_put_varint(writer->inner, location);
         for (uint32_t i = 0; i < get_location(writer, location)->depth; i++)
             path = all->paths[path].parent;
     }
-    wire_put_bytes(writer->message, SAMPLE_LOCATION, writer->inner);
+    hl_proto_put_bytes(writer->message, SAMPLE_LOCATION, writer->inner);
     for (guint column = 0; column < writer->metrics->len; column++)
-        wire_put_varint(writer->inner, column == all->column ? (uint64_t)weight : 0);
-    wire_put_bytes(writer->message, SAMPLE_VALUE, writer->inner);
+        hl_proto_put_varint(writer->inner, column == all->column ? (uint64_t)weight : 0);
+    hl_proto_put_bytes(writer->message, SAMPLE_VALUE, writer->inner);
     put_label(writer, "process", process->name, 0);
     put_label(writer, "pid", NULL, process->pid);
     put_label(writer, "thread", thread->name, 0);
     put_label(writer, "tid", NULL, thread->tid);
-    wire_put_bytes(writer->out, PROFILE_SAMPLE, writer->message);
+    uint32_t n_labels = 0;
+    const HlField *labels = hl_profile_get_labels(profile, set, &n_labels);
+    for (uint32_t i = 0; i < n_labels; i++)
+        put_label(writer, labels[i].key, labels[i].value, 0);
+    hl_proto_put_bytes(writer->out, PROFILE_SAMPLE, writer->message);
 }
 
 typedef struct {
     uint64_t key; /* the path, then the thread */
     int64_t weight;
+    HlLabelsId labels;
 } Sum;
 
-static int compare_sums(const void *a, const void *b)
+static int compare_sums(const void *left, const void *right)
 {
-    return (((const Sum *)a)->key > ((const Sum *)b)->key) -
-           (((const Sum *)a)->key < ((const Sum *)b)->key);
+    const Sum *a = left;
+    const Sum *b = right;
+    return a->key != b->key ? (a->key > b->key) - (a->key < b->key)
+                            : (a->labels > b->labels) - (a->labels < b->labels);
 }
 
 static bool flush(Writer *writer, GError **error)
@@ -244,13 +251,15 @@ static bool put_samples(Writer *writer, const HlSnapshot *snapshot, guint column
     Paths all = {column, (const void *)paths->data, locations};
     g_autofree Sum *sums = g_new0(Sum, samples->count + 1);
     for (uint32_t i = 0; i < samples->count; i++)
-        sums[i] = (Sum){(uint64_t)of_samples[i] << 32 | samples->thread[i], samples->weight[i]};
+        sums[i] = (Sum){(uint64_t)of_samples[i] << 32 | samples->thread[i], samples->weight[i],
+                        samples->labels ? samples->labels[i] : HL_NO_LABELS};
     qsort(sums, samples->count, sizeof *sums, compare_sums);
     for (uint32_t i = 0; i < samples->count; i++) {
-        if (i + 1 < samples->count && sums[i + 1].key == sums[i].key)
+        if (i + 1 < samples->count && compare_sums(&sums[i + 1], &sums[i]) == 0)
             sums[i + 1].weight += sums[i].weight;
         else if (sums[i].weight > 0)
-            put_sample(writer, &all, (HlThreadId)sums[i].key, sums[i].key >> 32, sums[i].weight);
+            put_sample(writer, &all, (HlThreadId)sums[i].key, sums[i].key >> 32, sums[i].labels,
+                       sums[i].weight);
         if (writer->out->len >= FLUSH_BYTES && !flush(writer, error))
             return false;
     }

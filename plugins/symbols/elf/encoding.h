@@ -3,30 +3,15 @@
 
 #include <hotloupe/cursor.h>
 
-static inline uint64_t take_leb128(HlCursor *cursor, bool is_signed)
-{
-    uint64_t value = 0;
-    for (unsigned shift = 0;; shift = MIN(shift + 7, 64)) {
-        uint8_t byte = hl_cursor_u8(cursor);
-        if (shift < 64)
-            value |= (uint64_t)(byte & 0x7f) << shift;
-        if (byte & 0x80)
-            continue;
-        if (is_signed && (byte & 0x40) && shift + 7 < 64)
-            value |= UINT64_MAX << (shift + 7);
-        return value;
-    }
-}
-
 static inline uint64_t take_uleb(HlCursor *cursor)
 {
-    return take_leb128(cursor, false);
+    return hl_cursor_leb128(cursor, false);
 }
 
 /* In two's complement, so that adding it wraps as intended. */
 static inline uint64_t take_sleb(HlCursor *cursor)
 {
-    return take_leb128(cursor, true);
+    return hl_cursor_leb128(cursor, true);
 }
 
 static inline uint64_t take_word(HlCursor *cursor, bool is_64_bit)

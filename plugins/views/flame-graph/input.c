@@ -4,12 +4,6 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-enum {
-    PAN_STEP = 48,
-};
-
-#define BUTTON_ZOOM 2.0
-
 static const Box *find_box(const Flame *self, double x, double y, guint *row)
 {
     double place = floor((y + hl_view_get_viewport(self->view)->scroll_y - TOP) / PITCH);
@@ -152,7 +146,7 @@ void flame_activate(void *state, const char *action)
     else if (g_str_equal(action, "zoom-fit"))
         flame_zoom_to_node(self, HL_NONE);
     else
-        flame_zoom_by(self, g_str_equal(action, "zoom-in") ? BUTTON_ZOOM : 1 / BUTTON_ZOOM, anchor);
+        flame_zoom_by(self, hl_action_get_zoom(action), anchor);
 }
 
 static bool handle_key(Flame *self, uint32_t key)
@@ -169,16 +163,16 @@ static bool handle_key(Flame *self, uint32_t key)
     return true;
 }
 
-static bool handle_scroll(Flame *self, const HlEvent *event)
+static bool handle_gesture(Flame *self, const HlEvent *event)
 {
-    if (event->modifiers & HL_MODIFIER_CONTROL) {
-        flame_zoom_by(self, pow(HL_WHEEL_ZOOM, -event->dy),
+    HlGesture gesture = hl_event_get_gesture(event);
+    if (gesture.zoom != 1)
+        flame_zoom_by(self, gesture.zoom,
                       CLAMP((event->x - PADDING) / flame_get_graph_width(self), 0, 1));
-        return true;
-    }
-    bool sideways = event->modifiers & HL_MODIFIER_SHIFT;
-    flame_pan_by(self, PAN_STEP * (event->dx + (sideways ? event->dy : 0)));
-    return sideways;
+    else
+        flame_pan_by(self, gesture.dx);
+    hl_view_scroll_to(self->view, hl_view_get_viewport(self->view)->scroll_y + gesture.dy);
+    return true;
 }
 
 static bool handle_click(Flame *self, const HlEvent *event)
@@ -201,11 +195,8 @@ bool flame_handle_event(void *state, const HlEvent *event)
     case HL_EVENT_CLICK:
         return handle_click(self, event);
     case HL_EVENT_DRAG:
-        flame_pan_by(self, -event->dx);
-        hl_view_scroll_to(self->view, hl_view_get_viewport(self->view)->scroll_y - event->dy);
-        return true;
     case HL_EVENT_SCROLL:
-        return handle_scroll(self, event);
+        return handle_gesture(self, event);
     case HL_EVENT_KEY:
         return event->modifiers == 0 && handle_key(self, event->key);
     default:

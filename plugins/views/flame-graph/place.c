@@ -1,19 +1,15 @@
 /* Places the boxes, heaviest child first, and sorts them into rows. */
 #include "flame.h"
 
-enum {
-    MOST_HELPERS = 3
-};
-
 /* One box, and those under it. */
 typedef struct {
     const Layout *layout;
     Span window;
     int64_t least; /* the weight of the narrowest box */
     GArray *boxes;
-    GArray *children;   /* HlNodeId */
-    GPtrArray *bundles; /* if inverted: for each box, until its callers are placed */
-    GPtrArray *twins;   /* in a comparison, the same of the union */
+    GArray *children;         /* HlNodeId */
+    GPtrArray *bundles;       /* if inverted: for each box, until its callers are placed */
+    GPtrArray *union_bundles; /* in a comparison, the same of the union */
 } Placing;
 
 static void drop_bundle(void *bundle)
@@ -22,20 +18,20 @@ static void drop_bundle(void *bundle)
         hl_bundle_unref(bundle);
 }
 
-static void keep(Placing *placing, Box box, HlBundle *bundle, HlBundle *twin)
+static void keep(Placing *placing, Box box, HlBundle *bundle, HlBundle *union_bundle)
 {
     g_array_append_val(placing->boxes, box);
-    g_ptr_array_add(placing->twins, twin ? hl_bundle_ref(twin) : NULL);
+    g_ptr_array_add(placing->union_bundles, union_bundle ? hl_bundle_ref(union_bundle) : NULL);
     g_ptr_array_add(placing->bundles, bundle ? hl_bundle_ref(bundle) : NULL);
 }
 
-static void placing_begin(Placing *placing, Box top, HlBundle *bundle, HlBundle *twin)
+static void placing_begin(Placing *placing, Box top, HlBundle *bundle, HlBundle *union_bundle)
 {
     placing->boxes = g_array_new(FALSE, FALSE, sizeof(Box));
     placing->children = g_array_new(FALSE, FALSE, sizeof(HlNodeId));
     placing->bundles = g_ptr_array_new_with_free_func(drop_bundle);
-    placing->twins = g_ptr_array_new_with_free_func(drop_bundle);
-    keep(placing, top, bundle, twin);
+    placing->union_bundles = g_ptr_array_new_with_free_func(drop_bundle);
+    keep(placing, top, bundle, union_bundle);
 }
 
 static void placing_clear(Placing *placing)
@@ -43,21 +39,21 @@ static void placing_clear(Placing *placing)
     g_array_unref(placing->boxes);
     g_array_unref(placing->children);
     g_ptr_array_unref(placing->bundles);
-    g_ptr_array_unref(placing->twins);
+    g_ptr_array_unref(placing->union_bundles);
 }
 
 /* Puts the box at `left`, which it moves past the box. */
-static void place(Placing *placing, Box box, HlBundle *bundle, HlBundle *twin, double *left)
+static void place(Placing *placing, Box box, HlBundle *bundle, HlBundle *union_bundle, double *left)
 {
     box.span = (Span){*left, *left + get_share(placing->layout->snapshot, box.weight)};
     *left = box.span.right;
     if (box.span.right > placing->window.left && box.span.left < placing->window.right) {
         const HlSnapshot *compared = placing->layout->compared;
-        if (twin)
-            box.difference = hl_compare_bundle(compared, twin);
+        if (union_bundle)
+            box.difference = hl_compare_bundle(compared, union_bundle);
         else if (compared && box.node != HL_NONE)
             box.difference = hl_compare_node(compared, box.node, false);
-        keep(placing, box, bundle, twin);
+        keep(placing, box, bundle, union_bundle);
     }
 }
 
@@ -82,11 +78,11 @@ static void add_callees(Placing *placing, guint index)
         place(placing, (Box){.weight = rest, HL_NONE, HL_NONE, index, true}, NULL, NULL, &left);
 }
 
-static HlBundle *find_twin(const GPtrArray *twins, HlFunctionId function)
+static HlBundle *find_in_union(const GPtrArray *union_bundles, HlFunctionId function)
 {
-    for (guint i = 0; twins && i < twins->len; i++) {
-        if (hl_bundle_get_function(twins->pdata[i]) == function)
-            return twins->pdata[i];
+    for (guint i = 0; union_bundles && i < union_bundles->len; i++) {
+        if (hl_bundle_get_function(union_bundles->pdata[i]) == function)
+            return union_bundles->pdata[i];
     }
     return NULL;
 }
@@ -95,16 +91,16 @@ static void add_callers(Placing *placing, guint index)
 {
     g_autoptr(HlBundle) bundle = g_steal_pointer(&placing->bundles->pdata[index]);
     g_autoptr(GPtrArray) callers = hl_bundle_split(bundle, HL_TO_CALLERS, placing->least);
-    g_autoptr(HlBundle) twin = g_steal_pointer(&placing->twins->pdata[index]);
-    g_autoptr(GPtrArray) twins =
-        twin && callers->len > 0 ? hl_bundle_split(twin, HL_TO_CALLERS, 1) : NULL;
+    g_autoptr(HlBundle) union_bundle = g_steal_pointer(&placing->union_bundles->pdata[index]);
+    g_autoptr(GPtrArray) union_bundles =
+        union_bundle && callers->len > 0 ? hl_bundle_split(union_bundle, HL_TO_CALLERS, 1) : NULL;
     double left = g_array_index(placing->boxes, Box, index).span.left;
     int64_t rest = hl_bundle_get_total(bundle) - hl_bundle_get_at_roots(bundle);
     for (guint i = 0; i < callers->len; i++) {
         HlBundle *caller = callers->pdata[i];
         Box box = {
             .weight = hl_bundle_get_total(caller), hl_bundle_get_function(caller), HL_NONE, index};
-        place(placing, box, caller, find_twin(twins, box.function), &left);
+        place(placing, box, caller, find_in_union(union_bundles, box.function), &left);
         rest -= box.weight;
     }
     if (rest >= placing->least)
@@ -128,21 +124,12 @@ static void add_descendants(Placing *placing)
     }
 }
 
-/* For each box of an inverted graph's first row. */
-typedef struct {
-    Placing *placings;
-    int count;
-    int n_taken;
-} Branches;
-
-static void *place_branches(void *data)
+/* `placings` has one for each box of an inverted graph's first row. */
+static void place_branch(void *placings, uint32_t index)
 {
-    Branches *branches = data;
-    for (int i; (i = g_atomic_int_add(&branches->n_taken, 1)) < branches->count;) {
-        if (!g_array_index(branches->placings[i].boxes, Box, 0).is_slivers)
-            add_descendants(&branches->placings[i]);
-    }
-    return NULL;
+    Placing *placing = (Placing *)placings + index;
+    if (!g_array_index(placing->boxes, Box, 0).is_slivers)
+        add_descendants(placing);
 }
 
 /* An inverted graph walks every call path, so its branches are shared among threads. */
@@ -154,15 +141,9 @@ static void add_branches(Placing *root)
     for (int i = 0; i < count; i++) {
         placings[i] = *root;
         placing_begin(&placings[i], g_array_index(root->boxes, Box, i + 1),
-                      root->bundles->pdata[i + 1], root->twins->pdata[i + 1]);
+                      root->bundles->pdata[i + 1], root->union_bundles->pdata[i + 1]);
     }
-    Branches branches = {placings, count};
-    GThread *helpers[MOST_HELPERS] = {NULL};
-    for (guint i = 0; i < MOST_HELPERS && i + 1 < g_get_num_processors(); i++)
-        helpers[i] = g_thread_try_new("branches", place_branches, &branches, NULL);
-    place_branches(&branches);
-    for (guint i = 0; i < MOST_HELPERS; i++)
-        g_clear_pointer(&helpers[i], g_thread_join);
+    hl_run_each((uint32_t)count, place_branch, placings);
 
     for (int i = 0; i < count; i++) {
         guint offset = root->boxes->len - 1;
@@ -209,11 +190,11 @@ Layout *layout_new(HlSnapshot *snapshot, HlSnapshot *widths, bool is_inverted, S
     if (compared)
         root.difference = hl_compare_node(compared, HL_ROOT, false);
     g_autoptr(HlBundle) leaves = is_inverted ? hl_bundle_new_leaves(widths, false) : NULL;
-    g_autoptr(HlBundle) twin = is_inverted && compared
-                                   ? hl_bundle_new_leaves(hl_snapshot_get_union(compared), false)
-                                   : NULL;
+    g_autoptr(HlBundle) union_bundle =
+        is_inverted && compared ? hl_bundle_new_leaves(hl_snapshot_get_union(compared), false)
+                                : NULL;
     Placing placing = {layout, window, (int64_t)(least * (double)total) + 1};
-    placing_begin(&placing, root, leaves, twin);
+    placing_begin(&placing, root, leaves, union_bundle);
     (is_inverted ? add_branches : add_descendants)(&placing);
     sort_into_rows(layout, &g_array_index(placing.boxes, Box, 0), placing.boxes->len);
     placing_clear(&placing);

@@ -4,10 +4,6 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-enum {
-    PAN_STEP = 48
-};
-
 void *flow_graph_create(HlView *view)
 {
     FlowGraph *self = g_new(FlowGraph, 1);
@@ -357,7 +353,7 @@ static bool handle_key(FlowGraph *self, uint32_t key, HlModifiers modifiers)
     if (modifiers == HL_MODIFIER_CONTROL && key == 'c')
         copy_instructions(self);
     else if (modifiers == HL_MODIFIER_SHIFT && (dx || dy))
-        camera_pan(self, dx * PAN_STEP, dy * PAN_STEP);
+        camera_pan(self, dx * HL_PAN_STEP, dy * HL_PAN_STEP);
     else if (!modifiers && dy)
         walk(self, dy > 0);
     else if (!modifiers && dx)
@@ -387,16 +383,14 @@ bool flow_graph_handle_event(void *state, const HlEvent *event)
             follow_call(self);
         return true;
     case HL_EVENT_DRAG:
-        camera_pan(self, -event->dx, -event->dy);
-        return true;
-    case HL_EVENT_SCROLL:
-        if (event->modifiers & HL_MODIFIER_CONTROL)
-            camera_zoom(self, self->zoom * pow(ZOOM_STEP, -event->dy), event->x, event->y);
-        else if (event->modifiers & HL_MODIFIER_SHIFT)
-            camera_pan(self, PAN_STEP * (event->dx + event->dy), 0);
+    case HL_EVENT_SCROLL: {
+        HlGesture gesture = hl_event_get_gesture(event);
+        if (gesture.zoom != 1)
+            camera_zoom(self, self->zoom * gesture.zoom, event->x, event->y);
         else
-            camera_pan(self, PAN_STEP * event->dx, PAN_STEP * event->dy);
+            camera_pan(self, gesture.dx, gesture.dy);
         return true;
+    }
     case HL_EVENT_KEY:
         return handle_key(self, event->key, event->modifiers);
     default:

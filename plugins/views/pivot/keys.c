@@ -4,6 +4,7 @@
 #include <glib/gi18n-lib.h>
 
 #define FIELD_PREFIX "field:"
+#define LABEL_PREFIX "label:"
 
 static const struct {
     const char *id;
@@ -26,7 +27,12 @@ static KeyKind find_kind(const char *id)
     KeyKind kind = 0;
     while (kind < KEY_FIELD && !g_str_equal(kinds[kind].id, id))
         kind++;
-    return kind;
+    return g_str_has_prefix(id, LABEL_PREFIX) ? KEY_LABEL : kind;
+}
+
+static bool groups_markers(KeyKind kind)
+{
+    return kind == KEY_MARKER || kind == KEY_FIELD;
 }
 
 const char *key_get_title(const Key *key)
@@ -35,12 +41,20 @@ const char *key_get_title(const Key *key)
 }
 
 /* A comma would end the key, so it is escaped as in a URI. */
-static char *spell_field(const char *name)
+static void add_choices(HlChoices *choices, GHashTable *seen, bool are_labels,
+                        const HlField *fields, uint32_t count)
 {
-    GString *id = g_string_new(name);
-    g_string_replace(id, "%", "%25", 0);
-    g_string_replace(id, ",", "%2C", 0);
-    return g_string_free(g_string_prepend(id, FIELD_PREFIX), FALSE);
+    for (uint32_t i = 0; i < count; i++) {
+        if (!g_hash_table_add(seen, (void *)fields[i].key))
+            continue;
+        g_autoptr(GString) id = g_string_new(fields[i].key);
+        g_string_replace(id, "%", "%25", 0);
+        g_string_replace(id, ",", "%2C", 0);
+        g_string_prepend(id, are_labels ? LABEL_PREFIX : FIELD_PREFIX);
+        g_autofree char *title =
+            g_strdup_printf(are_labels ? _("Label “%s”") : _("Field “%s”"), fields[i].key);
+        hl_choices_add(choices, id->str, title);
+    }
 }
 
 void keys_list(HlSnapshot *snapshot, HlChoices *choices)
@@ -51,13 +65,13 @@ void keys_list(HlSnapshot *snapshot, HlChoices *choices)
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++) {
         const HlMarker *marker = hl_profile_get_marker(profile, id);
-        for (uint32_t i = 0; i < marker->n_fields; i++) {
-            if (!g_hash_table_add(seen, (void *)marker->fields[i].key))
-                continue;
-            g_autofree char *value = spell_field(marker->fields[i].key);
-            g_autofree char *label = g_strdup_printf(_("Field “%s”"), marker->fields[i].key);
-            hl_choices_add(choices, value, label);
-        }
+        add_choices(choices, seen, false, marker->fields, marker->n_fields);
+    }
+    g_hash_table_remove_all(seen);
+    for (HlLabelsId set = 0; set < hl_profile_count_label_sets(profile); set++) {
+        uint32_t count = 0;
+        const HlField *labels = hl_profile_get_labels(profile, set, &count);
+        add_choices(choices, seen, true, labels, count);
     }
 }
 
@@ -68,9 +82,9 @@ char *keys_check(const char *list)
     const char *of_samples = NULL;
     for (char **id = ids; *id; id++) {
         KeyKind kind = find_kind(*id);
-        if (kind >= KEY_MARKER)
+        if (groups_markers(kind))
             of_markers = *id;
-        else if (kinds[kind].needs_samples)
+        else if (kind == KEY_LABEL || kinds[kind].needs_samples)
             of_samples = *id;
     }
     if (!of_markers || !of_samples)
@@ -118,6 +132,16 @@ static void number_markers(const Pivot *pivot, Key *key)
     }
 }
 
+static void number_label_sets(const Pivot *pivot, Key *key)
+{
+    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
+    uint32_t count = hl_profile_count_label_sets(pivot->profile);
+    key->values = g_new(uint32_t, count);
+    for (HlLabelsId set = 0; set < count; set++)
+        key->values[set] =
+            number_text(key, numbers, hl_profile_find_label(pivot->profile, set, key->field));
+}
+
 /* For each module, the first that has its name. No reader could tell their rows apart, and no
  * pattern either. */
 static HlModuleId *list_namesakes(const HlProfile *profile)
@@ -162,14 +186,16 @@ Pivot *pivot_new(HlSnapshot *snapshot, const char *list)
                      g_strv_length(ids),
                      g_new0(Key, g_strv_length(ids))};
     for (guint i = 0; i < pivot->n_keys; i++)
-        pivot->of_markers |= find_kind(ids[i]) >= KEY_MARKER;
+        pivot->of_markers |= groups_markers(find_kind(ids[i]));
     for (guint i = 0; i < pivot->n_keys; i++) {
         Key *key = &pivot->keys[i];
         *key = (Key){find_kind(ids[i]), g_strdup(ids[i]), .texts = g_ptr_array_new()};
         g_ptr_array_add(key->texts, NULL);
-        if (key->kind == KEY_FIELD)
-            key->field = g_uri_unescape_string(ids[i] + strlen(FIELD_PREFIX), NULL);
-        if (key->kind > KEY_CPU && key->kind != KEY_STACK)
+        if (key->kind >= KEY_FIELD)
+            key->field = g_uri_unescape_string(strchr(ids[i], ':') + 1, NULL);
+        if (key->kind == KEY_LABEL)
+            number_label_sets(pivot, key);
+        else if (key->kind > KEY_CPU && key->kind != KEY_STACK)
             (pivot->of_markers ? number_markers : number_functions)(pivot, key);
     }
     return pivot;
@@ -205,7 +231,9 @@ void key_apply(const Pivot *pivot, const Key *key, const Item *items, uint32_t c
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = (uint32_t)items[i];
         uint32_t value = 0;
-        if (key->values)
+        if (key->kind == KEY_LABEL)
+            value = samples->labels ? key->values[samples->labels[index]] : 0;
+        else if (key->values)
             value = key->values[pivot->of_markers ? index : functions[samples->node[index]]];
         else if (key->kind == KEY_STACK)
             value = samples->node[index];

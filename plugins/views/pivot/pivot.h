@@ -17,14 +17,15 @@ typedef enum {
     KEY_STACK, /* an item's value is its leaf, and a row's is its node */
     KEY_MARKER,
     KEY_FIELD,
+    KEY_LABEL,
 } KeyKind;
 
 typedef struct {
     KeyKind kind;
     char *id;         /* as the option spells it */
-    char *field;      /* or NULL */
-    uint32_t *values; /* by function, or for a marker's own keys, by marker; or NULL */
-    GPtrArray *texts; /* by value, for files, markers and fields; the first is NULL, for none */
+    char *field;      /* the key of a field or a label, or NULL */
+    uint32_t *values; /* by function, by marker or by set of labels; or NULL */
+    GPtrArray *texts; /* by value, for what has no id; the first is NULL, for none */
 } Key;
 
 /* What all levels of one table share. */

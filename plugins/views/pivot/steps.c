@@ -140,6 +140,13 @@ static void add_running_step(const Pivot *pivot, const Key *key, uint32_t value,
                 _("Self in"), name);
 }
 
+static void add_label_step(const Key *key, uint32_t value, HlSteps *steps)
+{
+    g_autofree char *pattern = g_strjoin("=", key->field, key->texts->pdata[value], NULL);
+    hl_steps_add(steps,
+                 &(HlStep){sizeof(HlStep), HL_STEP_LABEL, .hides = value == 0, .pattern = pattern});
+}
+
 bool level_list_steps(const Level *level, const Row *row, HlSteps *steps)
 {
     static const HlStepKind by_id[] = {[KEY_PROCESS] = HL_STEP_PROCESSES,
@@ -152,6 +159,8 @@ bool level_list_steps(const Level *level, const Row *row, HlSteps *steps)
         if (key->kind <= KEY_CPU)
             hl_steps_add(steps, &(HlStep){sizeof(HlStep), by_id[key->kind], .n_ids = 1,
                                           .ids = &part->value});
+        else if (key->kind == KEY_LABEL)
+            add_label_step(key, part->value, steps);
         else if (pivot->of_markers ||
                  (key->kind == KEY_STACK && !add_stack_steps(pivot, part, steps)))
             return false;

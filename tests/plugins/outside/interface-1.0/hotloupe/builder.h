@@ -1,0 +1,223 @@
+/* How an importer makes a profile. Call it from one thread at a time.
+ *
+ * The builder copies all text and makes it valid UTF-8, checks every id, merges equal modules,
+ * frames and stacks, and sorts by time. Times are on the trace's own clock, within ±2^62.
+ *
+ * A wrong id, an overflow or a lack of memory puts the builder into a failed state: later calls do
+ * no harm, and the import ends with that error. So an importer need not check each call. */
+#pragma once
+
+#include <hotloupe/binary.h>
+#include <hotloupe/profile.h>
+
+G_BEGIN_DECLS
+
+typedef struct HlBuilder HlBuilder;
+
+/* Whether all is well so far. Lets a long import stop early. */
+HL_API bool hl_builder_check(HlBuilder *builder, GError **error);
+
+/* Says that the trace has no time axis: its samples' times are ignored. */
+HL_API void hl_builder_set_timeless(HlBuilder *builder);
+
+/* The trace spans its samples, markers and counters. This stretches it to include `time_ns`. */
+HL_API void hl_builder_include_time(HlBuilder *builder, int64_t time_ns);
+
+HL_API void hl_builder_add_note(HlBuilder *builder, const HlNote *note);
+
+/* One of the trace's own categories. Equal names give the same id. */
+HL_API HlCategoryId hl_builder_add_category(HlBuilder *builder, const char *name);
+
+/* --- Processes and threads --- */
+
+/* A new row that owns the id from `start_ns` on, which may be HL_TIME_MIN. */
+HL_API HlProcessId hl_builder_add_process(HlBuilder *builder, int64_t pid, int64_t start_ns);
+HL_API HlThreadId hl_builder_add_thread(HlBuilder *builder, HlProcessId process, int64_t tid,
+                                        int64_t start_ns);
+
+/* The row that last took the id at or before `time_ns`; for an earlier time, the first to take
+ * it; HL_NONE if none did. A row keeps its id past its end, since samples can follow an exit. */
+HL_API HlProcessId hl_builder_find_process(HlBuilder *builder, int64_t pid, int64_t time_ns);
+HL_API HlThreadId hl_builder_find_thread(HlBuilder *builder, int64_t tid, int64_t time_ns);
+
+/* The row so far, valid until the next one is added; NULL for a wrong id. */
+HL_API const HlProcess *hl_builder_get_process(HlBuilder *builder, HlProcessId process);
+HL_API const HlThread *hl_builder_get_thread(HlBuilder *builder, HlThreadId thread);
+
+HL_API void hl_builder_name_process(HlBuilder *builder, HlProcessId process, const char *name);
+HL_API void hl_builder_set_command_line(HlBuilder *builder, HlProcessId process, const char *line);
+HL_API void hl_builder_end_process(HlBuilder *builder, HlProcessId process, int64_t end_ns);
+HL_API void hl_builder_name_thread(HlBuilder *builder, HlThreadId thread, const char *name);
+HL_API void hl_builder_end_thread(HlBuilder *builder, HlThreadId thread, int64_t end_ns);
+
+/* --- Modules and address spaces ---
+ *
+ * Each process has an address space, and the kernel has HL_KERNEL_SPACE. A change to a space holds
+ * from its time on and replaces what it overlaps; of two at one time, the later call wins. Changes
+ * may come in any order of time, but make them all before the first hl_builder_resolve(): each
+ * later one makes the builder index its space again. */
+
+#define HL_KERNEL_SPACE (HL_NONE - 1)
+
+/* Modules with the same path, build id and debug id are one row, which keeps the first call's
+ * other members. */
+HL_API HlModuleId hl_builder_add_module(HlBuilder *builder, const HlModule *module);
+
+/* The row, valid until the next one is added; NULL for a wrong id. */
+HL_API const HlModule *hl_builder_get_module(HlBuilder *builder, HlModuleId module);
+
+typedef struct {
+    size_t size;
+    HlProcessId space;
+    int64_t time_ns;
+    uint64_t start;
+    uint64_t length;       /* cut off at the top of the address space */
+    HlModuleId module;     /* HL_NONE unmaps the range */
+    uint64_t offset;       /* the module's address for `start` */
+    const char *function;  /* names the whole range, as a JIT does; or NULL */
+    HlCategoryId category; /* of the frames in the range */
+} HlMapping;
+
+HL_API void hl_builder_map(HlBuilder *builder, const HlMapping *mapping);
+
+/* A fork: `child` starts with what `parent`, an earlier row, had mapped at that time. */
+HL_API void hl_builder_inherit_space(HlBuilder *builder, HlProcessId child, HlProcessId parent,
+                                     int64_t time_ns);
+
+/* An exec: everything mapped before is gone. */
+HL_API void hl_builder_clear_space(HlBuilder *builder, HlProcessId process, int64_t time_ns);
+
+/* Turns `count` addresses, leaf first, into `frames`, by the mappings of `time_ns`. The first is
+ * the sampled instruction if `starts_at_leaf`; all others are return addresses. Unmapped addresses
+ * share one frame with no module. */
+HL_API void hl_builder_resolve(HlBuilder *builder, HlProcessId space, int64_t time_ns,
+                               const uint64_t *addresses, size_t count, bool starts_at_leaf,
+                               HlFrameId *frames);
+
+/* The module that lies at `address` at `time_ns`, or HL_NONE. `module_address` gets the module's
+ * own address for it. `steady` gets a range of time around `time_ns` in which both answers hold,
+ * until the next change to a space, so that they can be cached. */
+HL_API HlModuleId hl_builder_find_module(HlBuilder *builder, HlProcessId space, int64_t time_ns,
+                                         uint64_t address, uint64_t *module_address,
+                                         HlTimeRange *steady);
+
+/* --- Files outside the trace --- */
+
+/* Opens a module's files through the same search as its names, but never asks a server. NULL if no
+ * file of the right build is found, or if the user wants none opened. Each call searches anew. */
+HL_API HlBinary *hl_builder_open_binary(HlBuilder *builder, HlModuleId module);
+
+/* The folders of that search, ending in NULL: the user's, then the trace's own. Any may be the root
+ * of the recording machine's files, so look for a recorded path under each, and then for its last
+ * part in each, before trying the path itself. */
+HL_API const char *const *hl_builder_get_folders(HlBuilder *builder);
+
+/* --- Frames, stacks and samples --- */
+
+HL_API HlFrameId hl_builder_add_frame(HlBuilder *builder, const HlFrame *frame);
+
+/* The frame to put at the root of a stack that lost its own. */
+HL_API HlFrameId hl_builder_add_cut_frame(HlBuilder *builder);
+
+/* A stack under construction. Stacks are merged on another thread, so this is no HlStackId, and
+ * equal stacks have different handles. HL_NONE is the empty stack. */
+typedef uint32_t HlStackHandle;
+
+typedef enum {
+    HL_ROOT_FIRST,
+    HL_LEAF_FIRST,
+} HlStackOrder;
+
+/* One call with more fails the builder. */
+#define HL_MAX_STACK_FRAMES (16 << 20)
+
+/* The stack made of `frames` called from `parent`. Passing whole stacks is fast: an importer gains
+ * nothing by merging them itself. */
+HL_API HlStackHandle hl_builder_add_stack(HlBuilder *builder, HlStackHandle parent,
+                                          const HlFrameId *frames, size_t count,
+                                          HlStackOrder order);
+
+/* A name that is taken gets a number appended. */
+HL_API HlMetricId hl_builder_add_metric(HlBuilder *builder, const char *name, HlUnit unit,
+                                        bool is_cpu_time);
+
+/* Samples may come in any order. `cpu` may be HL_CPU_UNKNOWN. */
+HL_API void hl_builder_add_sample(HlBuilder *builder, HlMetricId metric, int64_t time_ns,
+                                  HlThreadId thread, uint32_t cpu, HlStackHandle stack,
+                                  int64_t weight);
+
+/* Says that some stacks of user code were found by following frame pointers. */
+HL_API void hl_builder_set_frame_pointers(HlBuilder *builder);
+
+typedef struct {
+    uint64_t address; /* of the module's HlAddressKind */
+    uint64_t length;
+} HlExtent;
+
+/* The whole profile of a program that is opened without a trace. Each function weighs its size. */
+HL_API void hl_builder_add_program(HlBuilder *builder, const HlModule *module,
+                                   const HlExtent *functions, size_t count);
+
+/* --- Markers and counters, in any order of time --- */
+
+HL_API void hl_builder_add_marker(HlBuilder *builder, const HlMarker *marker);
+
+HL_API HlCounterId hl_builder_add_counter(HlBuilder *builder, HlProcessId process, const char *name,
+                                          HlUnit unit);
+HL_API void hl_builder_add_counter_value(HlBuilder *builder, HlCounterId counter, int64_t time_ns,
+                                         int64_t value);
+
+/* --- Events from which the builder derives metrics, in any order of time ---
+ *
+ * It counts those that do not fit together, and says so in a note. */
+
+/* A marker that also counts towards HL_METRIC_SCOPES, in which the scopes that are open on a thread
+ * are its stack. One that lacks a start or an end has HL_TIME_MIN or HL_TIME_MAX there. Of two with
+ * equal times, the first is the outer. */
+HL_API void hl_builder_add_scope(HlBuilder *builder, const HlMarker *scope);
+
+typedef enum {
+    HL_SWITCH_IN,
+    HL_SWITCH_BLOCK, /* the thread leaves its processor, as in the next two */
+    HL_SWITCH_PREEMPT,
+    HL_SWITCH_EXIT,
+    HL_SWITCH_WAKE,  /* it becomes ready */
+    HL_SWITCH_STACK, /* only gives the stack of its next wait */
+} HlSwitchKind;
+
+typedef struct {
+    size_t size;
+    HlSwitchKind kind;
+    int64_t time_ns;
+    HlThreadId thread;
+    uint32_t cpu;        /* or HL_CPU_UNKNOWN */
+    HlStackHandle stack; /* in which it waits, given at either end of the wait; or HL_NONE */
+    HlThreadId waker;    /* for HL_SWITCH_WAKE; or HL_NONE */
+} HlSwitch;
+
+/* These make each thread's HlSchedule, HL_METRIC_WAIT and HL_METRIC_WALL. Of a thread's events at
+ * one time, the first added comes first. */
+HL_API void hl_builder_add_switch(HlBuilder *builder, const HlSwitch *event);
+
+typedef enum {
+    HL_MEMORY_ALLOCATE, /* a block, known by its address alone. It replaces an earlier one there */
+    HL_MEMORY_COMMIT,   /* pages, of which those that are committed already do not count again */
+    HL_MEMORY_RESERVE,  /* addresses, which weigh nothing but may be freed */
+    HL_MEMORY_FREE,     /* any part of those pages, or with 0 bytes a block or a reservation */
+} HlMemoryKind;
+
+typedef struct {
+    size_t size;
+    HlMemoryKind kind;
+    int64_t time_ns;
+    HlThreadId thread;
+    HlProcessId process; /* that owns the memory */
+    HlStackHandle stack;
+    uint64_t address;
+    uint64_t bytes;
+} HlMemoryEvent;
+
+/* These make HL_METRIC_ALLOCATED, HL_METRIC_LIVE, and a counter for each process. */
+HL_API void hl_builder_add_memory_event(HlBuilder *builder, const HlMemoryEvent *event);
+
+G_END_DECLS

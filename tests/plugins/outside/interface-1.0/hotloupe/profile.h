@@ -1,0 +1,199 @@
+/* A trace after import: tables of processes, threads, modules, frames, stacks, samples, markers
+ * and counters. A profile never changes, so any thread may read it without a lock.
+ *
+ * Equal strings have equal pointers. Times count from the start of the trace. Getters take an id
+ * below the table's count. */
+#pragma once
+
+#include <hotloupe/types.h>
+
+G_BEGIN_DECLS
+
+typedef struct HlProfile HlProfile;
+
+/* The row is the identity of a process or thread: systems reuse their ids. */
+typedef struct {
+    size_t size;
+    int64_t pid;              /* -1 where the trace has none */
+    const char *name;         /* the last that it had; "" if unknown */
+    const char *command_line; /* or NULL */
+    HlTimeRange lifetime;
+} HlProcess;
+
+typedef struct {
+    size_t size;
+    int64_t tid;      /* -1 where the trace has none */
+    const char *name; /* the last that it had; "" if unknown */
+    HlProcessId process;
+    HlTimeRange lifetime;
+} HlThread;
+
+typedef enum {
+    HL_MODULE_USER,
+    HL_MODULE_KERNEL, /* the kernel or one of its drivers */
+    HL_MODULE_JIT,    /* code made at run time */
+} HlModuleKind;
+
+/* What the addresses of a module's frames count from. */
+typedef enum {
+    HL_ADDRESS_NONE,        /* the trace names the module, but no binary can explain its frames */
+    HL_ADDRESS_FILE_OFFSET, /* the start of the binary's file */
+    HL_ADDRESS_RELATIVE,    /* the symbol `anchor`, or without one the base of the loaded image */
+    HL_ADDRESS_ABSOLUTE,    /* zero, in the process's own address space */
+} HlAddressKind;
+
+typedef struct {
+    size_t size;
+    const char *path; /* as recorded, in the recording system's syntax */
+    const char *name; /* for the builder, NULL means the last part of `path` */
+    HlModuleKind kind;
+    HlAddressKind address_kind;
+    HlCategoryId category;
+    const char *architecture; /* "x86_64", "x86", "arm64", "arm" or another; NULL if unknown */
+    const char *build_id;     /* lower-case hex: a GNU build id, or a PE's time stamp and size */
+    const char *debug_path;   /* the PDB that the binary names, or NULL */
+    const char *debug_id;     /* the PDB's GUID and age as symbol servers spell them, or NULL */
+    const char *anchor;       /* see HL_ADDRESS_RELATIVE; or NULL */
+    uint64_t inode;           /* of the file when it was recorded, or 0 */
+    int64_t recorded_at;      /* Unix seconds by which the file was in use, or 0 if unknown */
+} HlModule;
+
+typedef enum {
+    HL_FRAME_HAS_ADDRESS = 1 << 0,
+    HL_FRAME_RETURN_ADDRESS = 1 << 1, /* the address follows a call: look up the byte before it */
+    HL_FRAME_INLINED = 1 << 2,        /* the trace says that it was inlined into its caller */
+    HL_FRAME_CUT = 1 << 3,            /* stands for the lost root of a stack */
+    HL_FRAME_NO_STACK = 1 << 4,       /* stands for the stack of a sample that has none */
+    HL_FRAME_WHOLE_FUNCTION = 1 << 5, /* stands for the function there, and no place in it */
+} HlFrameFlags;
+
+typedef struct {
+    size_t size;
+    HlModuleId module; /* or HL_NONE */
+    HlFrameFlags flags;
+    uint64_t address;
+    const char *name; /* mangled or not; NULL leaves it to the symbol readers */
+    const char *file; /* or NULL */
+    uint32_t line;    /* or 0 */
+    HlCategoryId category;
+} HlFrame;
+
+#define HL_CPU_UNKNOWN UINT16_MAX
+
+/* Samples that can be added up, in order of time. Each column has `count` values. */
+typedef struct {
+    size_t size;
+    const char *name; /* unique within the profile */
+    HlUnit unit;
+    bool is_cpu_time;
+    int64_t total_weight;
+    uint32_t count;
+    const int64_t *time_ns;
+    const HlThreadId *thread;
+    const HlStackId *stack; /* never HL_NONE */
+    const int64_t *weight;  /* never negative */
+    const uint16_t *cpu;
+
+    /* Each sample is a stretch of time as long as its weight, whose last nanosecond is its time. A
+     * filter on time keeps just the part that lies within it. */
+    bool has_spans;
+} HlMetric;
+
+/* The names of the metrics that the builder derives. See builder.h. */
+#define HL_METRIC_WAIT "wait"
+#define HL_METRIC_WALL "wall"
+#define HL_METRIC_SCOPES "scopes"
+#define HL_METRIC_ALLOCATED "allocated"
+#define HL_METRIC_LIVE "live"
+
+typedef enum {
+    HL_THREAD_UNKNOWN,
+    HL_THREAD_RUNNING,
+    HL_THREAD_READY, /* and waiting for a processor */
+    HL_THREAD_BLOCKED,
+} HlThreadState;
+
+/* A thread's states. Each lasts until the next. The last, like the time before the first, is
+ * HL_THREAD_UNKNOWN. */
+typedef struct {
+    size_t size;
+    uint32_t count;
+    const int64_t *time_ns;  /* ascending */
+    const uint8_t *state;    /* HlThreadState */
+    const HlThreadId *waker; /* which made it ready, or HL_NONE */
+} HlSchedule;
+
+typedef struct {
+    const char *key;
+    const char *value;
+} HlField;
+
+/* Something that happened at an instant or over a range. Markers are in order of their start, and
+ * then longest first. */
+typedef struct {
+    size_t size;
+    const char *name;
+    HlTimeRange time; /* an instant ends where it starts */
+    HlThreadId thread;
+    HlCategoryId category;
+    uint32_t n_fields;
+    const HlField *fields;
+} HlMarker;
+
+/* A level that changes over time, such as the size of a heap. */
+typedef struct {
+    size_t size;
+    const char *name;
+    HlUnit unit;
+    HlProcessId process; /* HL_NONE for the whole system */
+    uint32_t count;
+    const int64_t *time_ns; /* ascending */
+    const int64_t *value;
+} HlCounter;
+
+/* Something lost, skipped or doubtful that could mislead the reader of a profile. */
+typedef struct {
+    size_t size;
+    const char *kind;   /* for scripts, never translated: "cut-short", "lost-samples", ... */
+    const char *title;  /* a few words, no full stop */
+    const char *cause;  /* whole sentences */
+    const char *remedy; /* whole sentences, or NULL */
+    double share;       /* the part of the samples affected, up to 1; 0 if unknown */
+} HlNote;
+
+/* Every time in the profile is below this. It is 0 if the profile has no time axis. */
+HL_API int64_t hl_profile_get_duration(const HlProfile *profile);
+
+HL_API uint32_t hl_profile_count_processes(const HlProfile *profile);
+HL_API const HlProcess *hl_profile_get_process(const HlProfile *profile, HlProcessId id);
+
+HL_API uint32_t hl_profile_count_threads(const HlProfile *profile);
+HL_API const HlThread *hl_profile_get_thread(const HlProfile *profile, HlThreadId id);
+
+/* NULL if the trace has no context switches. */
+HL_API const HlSchedule *hl_profile_get_schedule(const HlProfile *profile, HlThreadId thread);
+
+HL_API uint32_t hl_profile_count_modules(const HlProfile *profile);
+HL_API const HlModule *hl_profile_get_module(const HlProfile *profile, HlModuleId id);
+
+HL_API uint32_t hl_profile_count_markers(const HlProfile *profile);
+HL_API const HlMarker *hl_profile_get_marker(const HlProfile *profile, HlMarkerId id);
+
+/* The name of the marker that looks most like one that each drawn frame has, or NULL. */
+HL_API const char *hl_profile_find_frame_marker(const HlProfile *profile);
+
+HL_API uint32_t hl_profile_count_counters(const HlProfile *profile);
+HL_API const HlCounter *hl_profile_get_counter(const HlProfile *profile, HlCounterId id);
+
+HL_API uint32_t hl_profile_count_categories(const HlProfile *profile);
+
+/* The name to show: translated for the built-in categories. */
+HL_API const char *hl_profile_get_category_name(const HlProfile *profile, HlCategoryId id);
+
+/* The same, never translated. */
+HL_API const char *hl_profile_get_category_key(const HlProfile *profile, HlCategoryId id);
+
+/* The first index of an ascending column of times whose value is at least `time_ns`. */
+HL_API uint32_t hl_times_bisect(const int64_t *times, uint32_t count, int64_t time_ns);
+
+G_END_DECLS

@@ -1,0 +1,38 @@
+/* The names of a profile's frames: the functions that hold their code or are inlined there.
+ *
+ * An overlay never changes, and any thread may read it. When more symbols arrive, a new one
+ * replaces it. A function keeps its id in all later overlays of the same profile. */
+#pragma once
+
+#include <hotloupe/profile.h>
+
+G_BEGIN_DECLS
+
+typedef struct HlSymbols HlSymbols;
+
+typedef enum {
+    HL_FUNCTION_UNNAMED = 1 << 0,      /* no symbol: the name is made up, such as "[libc.so.6]" */
+    HL_FUNCTION_INLINED = 1 << 1,      /* seen only inlined into others */
+    HL_FUNCTION_CUT = 1 << 2,          /* "[cut stack]", the stand-in for lost roots */
+    HL_FUNCTION_NO_STACK = 1 << 3,     /* "[no stack]" */
+    HL_FUNCTION_GROUP = 1 << 4,        /* made by a filter step, and in no frame's chain */
+    HL_FUNCTION_OF_OTHER_RUN = 1 << 5, /* only a compared file has it, so it is in none either */
+} HlFunctionFlags;
+
+/* A function is its module and its name. */
+typedef struct {
+    size_t size;
+    const char *name;  /* whole and demangled; never NULL */
+    HlModuleId module; /* or HL_NONE */
+    HlCategoryId category;
+    HlFunctionFlags flags;
+    uint32_t line;    /* where it is defined, or 0 */
+    const char *file; /* or NULL */
+
+    /* NULL for none. A function of another run can have one though `module` is HL_NONE. */
+    const char *module_name;
+} HlFunction;
+
+HL_API uint32_t hl_symbols_count_functions(const HlSymbols *symbols);
+
+G_END_DECLS

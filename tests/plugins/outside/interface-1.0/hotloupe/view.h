@@ -1,0 +1,299 @@
+/* A view: a table, a picture drawn with cairo, or both. It needs no toolkit, and the hosts give it
+ * a pane, a command, controls for its options and image export.
+ *
+ * With `make_table` alone, core draws the table. With `draw`, the view draws itself, and the table
+ * serves the command line and the clipboard. All callbacks but `make_table` and a job's `run` are
+ * called on the analysis's thread, and must be quick. */
+#pragma once
+
+#include <hotloupe/analysis.h>
+#include <hotloupe/canvas.h>
+#include <hotloupe/table.h>
+
+G_BEGIN_DECLS
+
+/* The host's side of one open view. */
+typedef struct HlView HlView;
+
+/* --- Options --- */
+
+typedef enum {
+    HL_OPTION_SWITCH, /* "true" or "false"; it starts as "false" */
+    HL_OPTION_CHOICE,
+    HL_OPTION_NUMBER, /* from 0 to `largest`, with '.' as the decimal point */
+    HL_OPTION_TEXT,
+    HL_OPTION_LIST, /* one or more different choices in an order, joined by commas */
+} HlOptionType;
+
+typedef struct HlChoices HlChoices;
+
+/* `label` is already translated. Both are copied. */
+HL_API void hl_choices_add(HlChoices *choices, const char *value, const char *label);
+
+typedef struct {
+    size_t size;
+    const char *key; /* also its flag on the command line */
+    const char *label;
+    HlOptionType type;
+    const char *initial;
+    void (*list_choices)(HlSnapshot *snapshot, HlChoices *choices); /* for a choice or a list */
+    double largest;                                                 /* for HL_OPTION_NUMBER */
+
+    /* For a list; each may be NULL. The presets are whole values, to which the user adds others.
+     * `check` returns NULL, or translated sentences on why these choices do not go together. */
+    void (*list_presets)(HlSnapshot *snapshot, HlChoices *presets);
+    char *(*check)(const char *value);
+
+    /* For a text: it never names a file, a program or an address. Only then does `serve` take it
+     * from a request. */
+    bool is_plain_text;
+
+    /* The window hides its control while this returns false. May be NULL. */
+    bool (*applies)(HlSnapshot *snapshot);
+} HlOption;
+
+/* The option "with", for a view's list: its table shows other metrics too. The host translates its
+ * label. See hl_table_add_other_metrics(). */
+HL_API void hl_list_other_metrics(HlSnapshot *snapshot, HlChoices *choices);
+#define HL_WITH_OPTION                                                                             \
+    &(const HlOption)                                                                              \
+    {                                                                                              \
+        sizeof(HlOption), "with", N_("Other Metrics"), HL_OPTION_CHOICE, "", hl_list_other_metrics \
+    }
+
+/* The values of a view's options at one moment. */
+typedef struct HlOptions HlOptions;
+
+/* For a job, which may outlast the view's own. */
+HL_API HlOptions *hl_options_ref(const HlOptions *options);
+HL_API void hl_options_unref(HlOptions *options);
+
+HL_API const char *hl_options_get_text(const HlOptions *options, const char *key);
+HL_API bool hl_options_get_switch(const HlOptions *options, const char *key);
+HL_API double hl_options_get_number(const HlOptions *options, const char *key);
+
+/* What a view with HL_VIEW_FOLLOWS_SELECTION is to show. Each is HL_NONE if there is none. */
+HL_API HlFunctionId hl_options_get_function(const HlOptions *options);
+HL_API HlNodeId hl_options_find_node(const HlOptions *options, const HlSnapshot *snapshot);
+HL_API HlMarkerId hl_options_get_marker(const HlOptions *options);
+
+/* A command for the pane's menu, or with an icon, for a button in its header. */
+typedef struct {
+    size_t size;
+    const char *id;
+    const char *label;
+    const char *icon; /* a name from the icon theme, or NULL */
+    uint32_t key;     /* a character or HlKey that runs it, or 0 */
+} HlAction;
+
+/* The actions of a view that zooms, for its list. The host translates these labels itself. */
+#define HL_ZOOM_ACTIONS                                                                            \
+    &(const HlAction){sizeof(HlAction), "zoom-to-selection", N_("Zoom to Selection"), NULL, 'z'},  \
+        &(const HlAction){sizeof(HlAction), "zoom-out", N_("Zoom Out"), "zoom-out-symbolic", '-'}, \
+        &(const HlAction){sizeof(HlAction), "zoom-in", N_("Zoom In"), "zoom-in-symbolic", '+'},    \
+        &(const HlAction)                                                                          \
+    {                                                                                              \
+        sizeof(HlAction), "zoom-fit", N_("Show All"), "zoom-fit-best-symbolic", '0'                \
+    }
+
+/* --- Input --- */
+
+typedef enum {
+    HL_EVENT_CLICK,      /* the main button, released where it was pressed */
+    HL_EVENT_DRAG_BEGIN, /* it moved instead; x and y are where it was pressed */
+    HL_EVENT_DRAG,
+    HL_EVENT_DRAG_END,
+    HL_EVENT_SCROLL,
+    HL_EVENT_KEY,
+} HlEventType;
+
+/* Keys that are no characters. They start past the last Unicode character. */
+typedef enum {
+    HL_KEY_LEFT = 0x110000,
+    HL_KEY_RIGHT,
+    HL_KEY_UP,
+    HL_KEY_DOWN,
+    HL_KEY_PAGE_UP,
+    HL_KEY_PAGE_DOWN,
+    HL_KEY_HOME,
+    HL_KEY_END,
+    HL_KEY_RETURN,
+    HL_KEY_ESCAPE,
+    HL_KEY_BACKSPACE,
+    HL_KEY_DELETE,
+} HlKey;
+
+typedef enum {
+    HL_MODIFIER_SHIFT = 1 << 0,
+    HL_MODIFIER_CONTROL = 1 << 1,
+} HlModifiers;
+
+/* How much one step of the wheel zooms with Control. A pinch comes as such steps too. */
+#define HL_WHEEL_ZOOM 1.3
+
+/* Positions count from the top left of the viewport, whatever the scroll position. A key has the
+ * pointer's, or 0 if the pointer is elsewhere. */
+typedef struct {
+    size_t size;
+    HlEventType type;
+    HlModifiers modifiers;
+    double x;
+    double y;
+    double dx; /* a drag's move since the last event, or a scroll's steps of the wheel */
+    double dy;
+    int clicks;   /* 2 for a double click */
+    uint32_t key; /* a character or an HlKey */
+} HlEvent;
+
+typedef struct {
+    size_t size;
+    HlSubject subject;
+    HlRect area;        /* where the subject is drawn */
+    bool outlined;      /* whether hovering outlines `area` */
+    const char *cursor; /* a CSS cursor name, or NULL */
+    const char *detail; /* more plain text for the tooltip, lasting until the next call; or NULL */
+    const HlTable *table; /* with `row`, what lies there, lasting until the next call; or NULL */
+    uint32_t row;
+
+    /* For the focus: lines for a screen reader, lasting until the next call. With NULL it gets the
+     * table's row, or else the subject with its weights and `detail`. */
+    const char *speech;
+} HlHit;
+
+/* --- The view's description --- */
+
+typedef enum {
+    /* Its table is about the selection, and is made again when that changes. A row that the user
+     * selects in that table itself becomes the table's subject only on Return or a double click. */
+    HL_VIEW_FOLLOWS_SELECTION = 1 << 0,
+
+    /* With that: it also has something to show while nothing is selected. */
+    HL_VIEW_NEEDS_NO_SELECTION = 1 << 1,
+} HlViewFlags;
+
+typedef struct HlViewType {
+    size_t size;
+    const char *id;
+    const char *name;
+    const char *description;        /* one short sentence */
+    const HlOption *const *options; /* each list ends in NULL, or is NULL */
+    const HlAction *const *actions;
+
+    /* On a worker thread. It must use nothing but its arguments. */
+    HlTable *(*make_table)(HlSnapshot *snapshot, const HlOptions *options,
+                           GCancellable *cancellable);
+
+    /* `create` returns the `state` of the callbacks below. Without it, `state` is the HlView. */
+    void *(*create)(HlView *view);
+    void (*destroy)(void *state);
+
+    /* Called with every flag set before the first `draw`, and then on each change. The host redraws
+     * afterwards, as it does after a handled event, an action and a job. */
+    void (*update)(void *state, HlChanges changes);
+
+    /* Draws the viewport, on a background that is already cleared. */
+    void (*draw)(void *state, HlCanvas *canvas);
+
+    /* Returns whether it used the event. If not, a click selects what `hit_test` finds, the wheel
+     * scrolls, and a key runs its action. */
+    bool (*event)(void *state, const HlEvent *event);
+
+    /* Fill in what lies at a point, and what has the keyboard's focus. Without `get_focus`, that is
+     * the selected function or marker. */
+    void (*hit_test)(void *state, double x, double y, HlHit *hit);
+    void (*get_focus)(void *state, HlHit *hit);
+
+    void (*activate)(void *state, const char *action);
+
+    HlViewFlags flags;
+
+    /* Markdown that F1 shows under its name, or NULL for just its description. It may link to the
+     * manual's pages, such as "filters.md". */
+    const char *help;
+} HlViewType;
+
+/* --- What a view asks of its host --- */
+
+typedef struct {
+    size_t size;
+    double width;
+    double height;
+    double scroll_y; /* how much of the content lies above the top; the view subtracts it itself */
+    double scale;    /* device pixels in one unit */
+    bool focused;    /* the keyboard is here, and the focus should show */
+} HlViewport;
+
+HL_API HlAnalysis *hl_view_get_analysis(HlView *view);
+/* Never NULL. Take a reference to keep it past the callback. */
+HL_API HlSnapshot *hl_view_get_snapshot(HlView *view);
+HL_API const HlOptions *hl_view_get_options(HlView *view);
+HL_API const HlViewport *hl_view_get_viewport(HlView *view);
+
+/* The height of everything, of which the top `header` stays in place while the rest scrolls. */
+HL_API void hl_view_set_content_height(HlView *view, double height, double header);
+HL_API void hl_view_scroll_to(HlView *view, double scroll_y);
+
+/* Scrolls as little as it takes to show this part of the content. */
+HL_API void hl_view_reveal(HlView *view, double y, double height);
+
+/* A few words for the pane's header, or NULL. */
+HL_API void hl_view_set_status(HlView *view, const char *status);
+
+/* Shows a message in place of the picture: why there is nothing, and what to do. NULL ends it. */
+HL_API void hl_view_set_message(HlView *view, const char *title, const char *advice);
+
+typedef enum {
+    HL_REQUEST_SHOW_CODE,       /* of the selected function */
+    HL_REQUEST_SHOW_CODE_APART, /* the same, and the function stays open in a tab */
+    HL_REQUEST_COPY,            /* `text` */
+    HL_REQUEST_LOCATE_BINARY,   /* of `module` */
+    HL_REQUEST_LOCATE_SOURCE,   /* the file that was recorded as `text` */
+    HL_REQUEST_EDIT, /* the file `text` of this machine, at `line`; NULL if there is none */
+    HL_REQUEST_COMPARE_FRAMES, /* the slowest of the markers named `text` with typical ones */
+} HlRequestKind;
+
+typedef struct {
+    size_t size;
+    HlRequestKind kind;
+    HlModuleId module;
+    const char *text;
+    uint32_t line;
+} HlRequest;
+
+/* Asks for what only a window can do. Other hosts ignore it. */
+HL_API void hl_view_request(HlView *view, const HlRequest *request);
+
+/* Gives the message a button, until the next message. Both are copied. */
+HL_API void hl_view_set_message_button(HlView *view, const char *label, const HlRequest *request);
+
+/* Sets the message that fits having no weight to show: no samples, or none left by the filter. */
+HL_API void hl_view_explain_emptiness(HlView *view);
+
+/* A legend entry is a category's swatch or, if `style` is not 0, a sample of that kind of box. */
+HL_API void hl_view_clear_legend(HlView *view);
+HL_API void hl_view_add_legend(HlView *view, const char *label, HlCategoryId category,
+                               HlBoxStyle style);
+
+/* Work that is too slow for a callback. */
+typedef struct {
+    size_t size;
+    void (*run)(void *data, GCancellable *cancellable); /* on a worker: it may use only `data` */
+    void (*done)(void *state, void *data);              /* not called if the view has closed */
+    GDestroyNotify free;                                /* always called, last */
+} HlJob;
+
+/* Of each `job`, which must be static, one runs and one waits: a third replaces the one waiting. */
+HL_API void hl_view_start_job(HlView *view, const HlJob *job, void *data);
+
+/* On a worker. It must use nothing but its arguments. */
+typedef void *(*HlPrepareFunc)(HlSnapshot *snapshot, const HlOptions *options,
+                               const HlViewport *viewport, GCancellable *cancellable);
+
+/* A job that needs no more code: the view keeps what `prepare` returns, and is drawn again. */
+HL_API void hl_view_prepare(HlView *view, HlPrepareFunc prepare, GDestroyNotify free);
+
+/* The last that has arrived, or NULL. It may be of an earlier snapshot, whose function ids still
+ * hold but whose node ids may not. */
+HL_API void *hl_view_get_prepared(HlView *view);
+
+G_END_DECLS
