@@ -12,5 +12,6 @@ plugins = []
 
 subdir('common')
 subdir('importers')
+subdir('recorders')
 subdir('symbols')
 subdir('views')

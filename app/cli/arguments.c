@@ -424,16 +424,23 @@ static void add_view_flags(const Cli *cli, GArray *table)
     }
 }
 
+const char *cli_peek_flag(GStrv arguments, const char *flag)
+{
+    const char *value = NULL;
+    for (char **word = arguments; *word; word++) {
+        if (g_str_has_prefix(*word, flag) && (*word)[strlen(flag)] == '=')
+            value = *word + strlen(flag) + 1;
+        else if (g_str_equal(*word, flag) && word[1])
+            value = word[1];
+    }
+    return value;
+}
+
 /* `render` takes its view's flags, so the view must be known before they are parsed. */
 static bool find_rendered_view(Cli *cli, GStrv arguments, GError **error)
 {
-    const char *id = "flame-graph";
-    for (char **word = arguments; *word; word++) {
-        if (g_str_has_prefix(*word, "--view="))
-            id = *word + strlen("--view=");
-        else if (g_str_equal(*word, "--view") && word[1])
-            id = word[1];
-    }
+    const char *given = cli_peek_flag(arguments, "--view");
+    const char *id = given ? given : "flame-graph";
     cli->view = hl_registry_find(cli->registry, HL_COMPONENT_VIEW, id);
     return cli->view ||
            cli_fail_usage(error, _("There is no view “%s”. See hotloupe-cli --help."), id);

@@ -86,6 +86,9 @@ bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summa
                GStrv *arguments, GError **error);
 void cli_clear(Cli *cli);
 
+/* The value of a flag that decides which other flags there are, or NULL. */
+const char *cli_peek_flag(GStrv arguments, const char *flag);
+
 /* Whether a flag of the host's goes before a view's option of this key. */
 bool cli_is_reserved_flag(const char *key);
 

@@ -22,6 +22,7 @@ hotloupe_cli = executable(
   'output.c',
   'plugin-trial.c',
   'plugins.c',
+  'record-flags.c',
   'record.c',
   'steps.c',
   'terminal.c',

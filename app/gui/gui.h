@@ -136,10 +136,6 @@ GtkWidget *gui_source_requests_new(HlAnalysis *analysis);
 void gui_preferences_show(GtkWindow *parent);
 void gui_modules_show(GtkWidget *workspace, HlAnalysis *analysis, HlDocument *document);
 
-/* --- record-dialog.c: the action "win.record" --- */
-
-void gui_record_show(GtkWidget *window, const char *action, GVariant *parameter);
-
 /* --- recent.c --- */
 
 void gui_recent_add(const char *path, const char *summary);

@@ -7,6 +7,8 @@ gui_resources = import('gnome').compile_resources(
 # These need no toolkit, and have tests of their own.
 gui_layout_sources = files('layout-format.c', 'layout.c')
 
+subdir('record')
+
 hotloupe_gui = executable(
   'hotloupe',
   'archive-bar.c',
@@ -36,8 +38,6 @@ hotloupe_gui = executable(
   'process-picker.c',
   'quality.c',
   'recent.c',
-  'record-dialog.c',
-  'record-form.c',
   'saving.c',
   'search-bar.c',
   'servers.c',
@@ -55,6 +55,7 @@ hotloupe_gui = executable(
   'window.c',
   'workspace.c',
   gui_layout_sources,
+  gui_record_sources,
   gui_resources,
   windows_resources,
   c_args: [

@@ -1,6 +1,7 @@
 /* A window, which shows one of four pages: the start, the progress of a load, its failure, or the
  * trace. */
 #include "gui.h"
+#include "record/record-dialog.h"
 
 enum {
     PROGRESS_INTERVAL_MS = 50,

@@ -1,12 +1,11 @@
-# Recording, for both programs.
-linux_sources = ['host.c', 'host-processes.c', 'perf-file.c', 'perf-remedies.c', 'perf.c']
+# The course of a recording, for both programs.
 record_dep = declare_dependency(
   link_with: static_library(
     'record',
     'recording.c',
+    'split-command.c',
     'trace-files.c',
-    is_windows ? ['program.c', 'wpr.c'] : linux_sources,
-    dependencies: hotloupe_dep,
+    dependencies: recording_common_dep,
   ),
   include_directories: '.',
 )

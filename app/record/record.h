@@ -1,51 +1,38 @@
-/* Records a trace with the system's own recorder, on a thread of its own.
+/* Records a trace with a recorder plugin, on a thread of its own.
  *
  * An error's first line says what is wrong and what to do. A second line, if there is one, is the
  * command that does it. */
 #pragma once
 
-#include <hotloupe-host/registry.h>
+#include <hotloupe-host/options.h>
 
-enum {
-    RECORD_USUAL_RATE = 1000,
-    RECORD_MAX_RATE = 100000,
-    RECORD_USUAL_STACK_KB = 16,
-    RECORD_MAX_STACK_KB = 64,
-};
+/* The bundled recorder, or else any other. */
+const HlComponent *record_find_default_recorder(const HlRegistry *registry, GError **error);
 
-typedef enum {
-    RECORD_STACKS_DWARF,
-    RECORD_STACKS_FRAME_POINTERS,
-} RecordStacks;
-
-/* It needs a command, a process or the whole system. The first two end the recording when they end,
- * also one of the whole system. Other members may be zero. */
+/* It needs a recorder with its values, and a command, a process or the whole system. Other members
+ * may be zero. HlRecordTarget explains those that it has too. */
 typedef struct {
+    const HlComponent *recorder;
+    HlOptions *values; /* of the recorder's options */
+
     GStrv command;
     int pid;
     bool is_system_wide;
 
-    char *working_folder; /* of the command */
+    char *working_folder;
+    char *log;
     bool hides_input;
     bool hides_output;
-    bool waits_for_children; /* or else those that outlive the command are left running */
-    char *log;               /* an existing file that takes the command's output in place of ours */
+    bool waits_for_children;
+    bool adopts_orphans;
 
     char *output; /* by default a saved profile, named after the program and the time */
     char *output_folder;
     GStrv symbol_folders; /* for an output that is converted */
 
-    int rate;
-    RecordStacks stacks;
-    int stack_kb;
-    bool has_waits;
-
     bool is_paused;   /* until recording_resume() */
     int64_t delay_ns; /* after that */
     int64_t duration_ns;
-
-    /* For a caller that starts no other process: every daemon that the command leaves is found. */
-    bool adopts_orphans;
 } RecordOptions;
 
 void record_options_clear(RecordOptions *options);
@@ -98,21 +85,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RecordResult, record_result_clear)
 bool recording_finish(Recording *recording, RecordResult *result, GError **error);
 
 /* Adds ".hotloupe", unless the name's ending asks for another format. */
-char *record_complete_name(const HlRegistry *registry, const char *name);
+char *record_complete_name(const HlRegistry *registry, const HlRecorder *recorder,
+                           const char *name);
 
 /* Its time, as in "1:05". */
 char *record_spell_clock(RecordStatus status);
-
-typedef struct {
-    int pid;
-    int parent;
-    int session;
-    bool is_own; /* it runs as this user */
-    char *name;
-    char *command_line; /* empty where the system does not tell */
-} RecordProcess;
-
-GArray *record_list_processes(GError **error); /* those that live on the machine */
 
 /* Splits a typed command into words by the system's rules for quotes, and expands nothing. */
 GStrv record_split_command(const char *text, GError **error);

@@ -1,12 +1,11 @@
 /* The course of a recording on any system: its name, its pause and clock, and its conversion. */
 #include "trace-files.h"
 
-#include <errno.h>
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
 #include <hotloupe-host/document.h>
 #include <hotloupe-host/files.h>
-#include <hotloupe-host/options.h>
+#include <hotloupe-host/processes.h>
 #include <hotloupe-host/saved.h>
 #include <hotloupe/format.h>
 
@@ -17,6 +16,8 @@ enum {
 struct Recording {
     const HlRegistry *registry;
     RecordOptions options;
+    const HlRecorder *recorder;
+    HlRecordTarget target; /* points into the options */
     GThread *thread;
     GCancellable *converting;
 
@@ -32,6 +33,7 @@ struct Recording {
 
 void record_options_clear(RecordOptions *options)
 {
+    g_clear_pointer(&options->values, hl_options_unref);
     g_strfreev(options->command);
     g_strfreev(options->symbol_folders);
     g_free(options->working_folder);
@@ -58,61 +60,32 @@ char *record_spell_clock(RecordStatus status)
     return g_strdup_printf("%d:%02d", (int)(seconds / 60), (int)(seconds % 60));
 }
 
-static void clear_process(void *process)
-{
-    g_free(((RecordProcess *)process)->name);
-    g_free(((RecordProcess *)process)->command_line);
-}
+/* --- Recorders --- */
 
-GArray *record_processes_new(void)
+static bool is_bundled(const HlRegistry *registry, const HlComponent *recorder)
 {
-    GArray *processes = g_array_new(FALSE, FALSE, sizeof(RecordProcess));
-    g_array_set_clear_func(processes, clear_process);
-    return processes;
-}
-
-/* --- Errors --- */
-
-bool record_fail(GError **error, const char *remedy, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    /* A line feed in a name must not make the rest of that name look like the remedy. */
-    g_autofree char *line = g_utf8_make_valid(g_strdelimit(text, "\n", ' '), -1);
-    g_set_error(error, G_IO_ERROR, G_IO_ERROR_FAILED, "%s%s%s", line, remedy ? "\n" : "",
-                remedy ? remedy : "");
+    const GPtrArray *rows = hl_registry_get_rows(registry);
+    for (guint i = 0; i < rows->len; i++) {
+        const HlPluginRow *row = rows->pdata[i];
+        if (row->plugin == recorder->plugin)
+            return row->origin == HL_ORIGIN_BUNDLED;
+    }
     return false;
 }
 
-bool record_fail_to_write(GError **error, const char *path, int code)
+const HlComponent *record_find_default_recorder(const HlRegistry *registry, GError **error)
 {
-    if (code == EROFS && g_getenv("FLATPAK_ID"))
-        return record_fail(error, "flatpak run --filesystem=\"$PWD\" …",
-                           _("The sandbox may not write “%s”. Let it write to the folder:"), path);
-    return record_fail(error, NULL, _("Cannot write “%s”: %s"), path, g_strerror(code));
-}
-
-bool record_fail_without_command(GError **error, const RecordOptions *options)
-{
-    const char *name = options->command[0];
-    g_autofree char *here = g_canonicalize_filename(name, options->working_folder);
-    bool is_bare = !strpbrk(name, "/" G_DIR_SEPARATOR_S);
-    if (is_bare && g_file_test(here, G_FILE_TEST_IS_REGULAR))
-        return record_fail(error, NULL,
-                           _("There is no command “%s”. For the file in the working folder, write "
-                             "“.%c%s”."),
-                           name, G_DIR_SEPARATOR, name);
-    if (strchr(name, ' ') && !options->command[1])
-        return record_fail(error, NULL,
-                           _("There is no command “%s”. No shell splits it, so give each argument "
-                             "as a word of its own."),
-                           name);
-    if (is_bare)
-        return record_fail(
-            error, NULL, _("There is no command “%s” on the PATH. Give the program’s path."), name);
-    return record_fail(error, NULL, _("There is no program at “%s”. Check the path."), here);
+    const GPtrArray *recorders = hl_registry_get_components(registry, HL_COMPONENT_RECORDER);
+    for (guint i = 0; i < recorders->len; i++) {
+        if (is_bundled(registry, recorders->pdata[i]))
+            return recorders->pdata[i];
+    }
+    if (recorders->len > 0)
+        return recorders->pdata[0];
+    record_fail(error, NULL,
+                _("There is no recorder. The bundled one is a plugin, which is switched off or "
+                  "not installed."));
+    return NULL;
 }
 
 /* --- Names --- */
@@ -123,14 +96,19 @@ static char *name_target(const RecordOptions *options, GError **error)
         return g_path_get_basename(options->command[0]);
     if (!options->pid)
         return g_strdup("system");
-    g_autoptr(GArray) processes = record_list_processes(error);
-    for (guint i = 0; processes && i < processes->len; i++) {
-        if (g_array_index(processes, RecordProcess, i).pid == options->pid)
-            return g_strdup(g_array_index(processes, RecordProcess, i).name);
+    const HlRecorder *recorder = options->recorder->recorder;
+    if (!recorder->list_processes)
+        return g_strdup_printf("process-%d", options->pid);
+    g_autoptr(HlProcessList) list = hl_process_list_new();
+    if (!recorder->list_processes(list, error))
+        return NULL;
+    for (guint i = 0; i < list->processes->len; i++) {
+        const HlListedProcess *process = &g_array_index(list->processes, HlListedProcess, i);
+        if (process->pid == options->pid)
+            return g_strdup(process->name);
     }
-    if (processes)
-        record_fail(error, G_DIR_SEPARATOR == '/' ? "ps -e" : "tasklist",
-                    _("There is no process %d. This lists those that run:"), options->pid);
+    record_fail(error, G_DIR_SEPARATOR == '/' ? "ps -e" : "tasklist",
+                _("There is no process %d. This lists those that run:"), options->pid);
     return NULL;
 }
 
@@ -166,10 +144,10 @@ static const HlComponent *find_exporter(const HlRegistry *registry, const char *
     return NULL;
 }
 
-char *record_complete_name(const HlRegistry *registry, const char *name)
+char *record_complete_name(const HlRegistry *registry, const HlRecorder *recorder, const char *name)
 {
     bool is_complete =
-        find_exporter(registry, name) || g_str_has_suffix(name, strrchr(recorder_ending, '.'));
+        find_exporter(registry, name) || g_str_has_suffix(name, strrchr(recorder->ending, '.'));
     return g_strconcat(name, is_complete ? "" : HL_SAVED_ENDING, NULL);
 }
 
@@ -221,7 +199,7 @@ static char *describe_children(const GArray *children)
 {
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < MIN(children->len, MAX_NAMED_CHILDREN); i++) {
-        const RecordProcess *child = &g_array_index(children, RecordProcess, i);
+        const HlListedProcess *child = &g_array_index(children, HlListedProcess, i);
         g_string_append_printf(names, "%s%s (%d)", i ? ", " : "", child->name, child->pid);
     }
     g_string_append(names, children->len > MAX_NAMED_CHILDREN ? ", …" : "");
@@ -230,13 +208,13 @@ static char *describe_children(const GArray *children)
         names->str);
 }
 
-static void take_outcome(RecordResult *result, RecorderOutcome *outcome)
+static void take_outcome(RecordResult *result, const HlRecordOutcome *outcome)
 {
-    g_autoptr(GArray) children = outcome->left_running;
+    const GArray *children = outcome->left_running->processes;
     result->cut_short = outcome->cut_short;
     if (outcome->has_status && outcome->status != 0)
         result->failure = describe_failure(outcome->status);
-    if (children && children->len > 0)
+    if (children->len > 0)
         result->left_running = describe_children(children);
 }
 
@@ -274,16 +252,17 @@ static void enter(Recording *self, RecordPhase phase)
 
 /* Stays in the phase for `length_ns`, or if that is 0, without limit. Returns whether the recording
  * goes on after it. */
-static bool spend(Recording *self, Recorder *recorder, RecordPhase phase, int64_t length_ns)
+static bool spend(Recording *self, void *state, RecordPhase phase, int64_t length_ns)
 {
     for (int64_t start_us = g_get_monotonic_time();; g_usleep(RECORD_POLL_US)) {
         int64_t spent_ns = (g_get_monotonic_time() - start_us) * 1000;
-        bool has_ended = recorder_has_ended(recorder);
+        bool has_ended = self->recorder->has_ended(state);
         RecordStatus status = {phase};
         if (phase == RECORD_DELAYED)
             status.time_ns = MAX(length_ns - spent_ns, 0);
         else if (phase == RECORD_RUNNING)
-            status = (RecordStatus){phase, spent_ns, recorder_measure(recorder)};
+            status = (RecordStatus){phase, spent_ns,
+                                    self->recorder->measure ? self->recorder->measure(state) : 0};
 
         G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
         self->status = status;
@@ -300,18 +279,15 @@ static bool is_stopped(Recording *self)
     return self->is_stopped;
 }
 
-static bool record(Recording *self, const char *path, GError **error)
+static bool drive(Recording *self, void *state, GError **error)
 {
     const RecordOptions *options = &self->options;
-    g_autoptr(Recorder) recorder = recorder_new(options, path, error);
-    if (!recorder)
-        return false;
-    bool is_late = options->is_paused || options->delay_ns > 0;
-    if (is_late && options->command && !is_stopped(self) && !recorder_launch(recorder, error))
+    if (self->target.begins_late && options->command && !is_stopped(self) &&
+        !self->recorder->launch(state, error))
         return false;
     bool goes_on =
-        !is_stopped(self) && (!options->is_paused || spend(self, recorder, RECORD_PAUSED, 0)) &&
-        (options->delay_ns == 0 || spend(self, recorder, RECORD_DELAYED, options->delay_ns));
+        !is_stopped(self) && (!options->is_paused || spend(self, state, RECORD_PAUSED, 0)) &&
+        (options->delay_ns == 0 || spend(self, state, RECORD_DELAYED, options->delay_ns));
     if (!goes_on && is_stopped(self)) {
         g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_CANCELLED,
                             _("Stopped before the recording began, so there is no trace."));
@@ -320,13 +296,30 @@ static bool record(Recording *self, const char *path, GError **error)
     if (!goes_on)
         return record_fail(
             error, NULL, _("The program ended before the recording began, so there is no trace."));
-    if (!recorder_begin(recorder, error))
+    if (!self->recorder->begin(state, error))
         return false;
-    spend(self, recorder, RECORD_RUNNING, options->duration_ns);
+    spend(self, state, RECORD_RUNNING, options->duration_ns);
     enter(self, RECORD_SAVING);
-    RecorderOutcome outcome = {0};
-    bool is_saved = recorder_save(recorder, &outcome, error);
+    g_autoptr(HlProcessList) left_running = hl_process_list_new();
+    HlRecordOutcome outcome = {sizeof outcome, .left_running = left_running};
+    bool is_saved = self->recorder->save(state, &outcome, error);
     take_outcome(&self->result, &outcome);
+    return is_saved;
+}
+
+static bool record(Recording *self, const char *path, GError **error)
+{
+    const char *id = self->recorder->id;
+    if (self->target.begins_late && self->target.command && !self->recorder->launch)
+        return record_fail(error, NULL,
+                           _("The recorder “%s” cannot record a command after a pause or a delay."),
+                           id);
+    void *state = self->recorder->create(&self->target, self->options.values, path, error);
+    bool is_saved = state && drive(self, state, error);
+    if (state)
+        self->recorder->destroy(state);
+    if (!is_saved && !*error)
+        record_fail(error, NULL, _("The recorder “%s” failed, and gave no reason."), id);
     return is_saved;
 }
 
@@ -342,7 +335,7 @@ static bool record_and_convert(Recording *self, GError **error)
     g_autoptr(TracePlace) place =
         trace_place_new(self->registry, self->path, exporter ? exporter->id : NULL, error);
     g_autofree char *raw =
-        place ? trace_file_make_temporary(self->path, recorder_ending, error) : NULL;
+        place ? trace_file_make_temporary(self->path, self->recorder->ending, error) : NULL;
     if (!raw)
         return false;
     if (!record(self, raw, error)) {
@@ -361,10 +354,12 @@ static bool record_and_convert(Recording *self, GError **error)
             return put_in_place(self, place, converted, error);
         }
     }
-    self->result.privacy = g_strdup(recorder_get_privacy_warning(&self->options));
+    if (self->recorder->describe_privacy)
+        self->result.privacy =
+            g_strdup(self->recorder->describe_privacy(&self->target, self->options.values));
     if (!exporter)
         return put_in_place(self, place, raw, error);
-    g_autofree char *kept = rescue(self, raw, recorder_ending);
+    g_autofree char *kept = rescue(self, raw, self->recorder->ending);
     return record_fail(error, NULL, _("The recording is kept as “%s”, unconverted: %s"), kept,
                        cause ? cause->message : "");
 }
@@ -385,7 +380,21 @@ static void *run(void *data)
 Recording *recording_start(const HlRegistry *registry, RecordOptions *options)
 {
     Recording *self = g_new(Recording, 1);
-    *self = (Recording){registry, *options, .converting = g_cancellable_new()};
+    HlRecordTarget target = {
+        .size = sizeof target,
+        .command = (const char *const *)options->command,
+        .pid = options->pid,
+        .is_system_wide = options->is_system_wide,
+        .begins_late = options->is_paused || options->delay_ns > 0,
+        .working_folder = options->working_folder,
+        .log = options->log,
+        .hides_input = options->hides_input,
+        .hides_output = options->hides_output,
+        .waits_for_children = options->waits_for_children,
+        .adopts_orphans = options->adopts_orphans,
+    };
+    *self = (Recording){registry, *options, options->recorder->recorder, target,
+                        .converting = g_cancellable_new()};
     *options = (RecordOptions){0};
     g_mutex_init(&self->lock);
     self->thread = g_thread_new("recording", run, self);

@@ -179,12 +179,12 @@ void trace_place_free(TracePlace *place)
 
 /* FILE.old, or FILE.old-2 and so on where that holds what must stay. NULL if the present file is
  * not worth keeping: a failed run does not push a good one out. */
-static char *choose_older_path(const TracePlace *self, bool has_failed)
+static char *choose_older_path(const TracePlace *self, const char *trace, bool has_failed)
 {
     g_autofree char *stem = g_strconcat(self->path, ".old", NULL);
-    /* In other formats, the present file may be a failed run for all that it says. */
-    bool holds_status = !self->format || g_str_equal(self->format, HL_SAVED_FORMAT);
-    bool leaves_good_trace = !has_failed || holds_status;
+    /* If the new trace does not tell of its failure, the present file may hide one too. */
+    bool leaves_good_trace =
+        !has_failed || self->content == HOLDS_NOTHING || judge(self, trace) == HOLDS_FAILED_RUN;
     for (int number = 1; self->content != HOLDS_NOTHING; number++) {
         g_autofree char *path = spell_numbered(stem, number, "");
         Content older = judge(self, path);
@@ -202,7 +202,7 @@ bool trace_place_fill(TracePlace *place, const char *trace, bool has_failed, cha
 {
     if (!check_content(place, error))
         return false;
-    g_autofree char *aside = choose_older_path(place, has_failed);
+    g_autofree char *aside = choose_older_path(place, trace, has_failed);
     if (aside && !trace_file_move(place->path, aside))
         return record_fail_to_write(error, aside, errno);
     if (!trace_file_move(trace, place->path)) {

@@ -4,7 +4,8 @@
  * written over or moved. */
 #pragma once
 
-#include "recorder.h"
+#include "record.h"
+#include "recording-common.h"
 
 /* Makes an empty file beside `path`, which only its owner may read. */
 char *trace_file_make_temporary(const char *path, const char *ending, GError **error);

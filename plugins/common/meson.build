@@ -11,3 +11,15 @@ this_machine_dep = declare_dependency(
     pic: true,
   ),
 )
+
+recording_common_dep = declare_dependency(
+  include_directories: '.',
+  link_with: static_library(
+    'recording-common',
+    'recording-common.c',
+    dependencies: hotloupe_dep,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  ),
+  dependencies: hotloupe_dep,
+)

@@ -101,8 +101,10 @@ class Sandbox(unittest.TestCase):
     def test_every_plugin_loads(self):
         rows = self.table("plugins")["plugins"]
         self.assertEqual({row["state"] for row in rows}, {"loaded"})
+        folders = [path.parent for path in SOURCE.glob("plugins/*/*/meson.build")]
         self.assertCountEqual([row["id"] for row in rows if row["origin"] == "bundled"],
-                              [path.parent.name for path in SOURCE.glob("plugins/*/*/meson.build")])
+                              [folder.name for folder in folders
+                               if folder.parent.name != "recorders"] + ["perf-recorder"])
         self.assertEqual([(row["id"], row["origin"]) for row in rows if row["origin"] != "bundled"],
                          [("treemap", "extension")])
 

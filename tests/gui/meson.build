@@ -134,7 +134,7 @@ if have_elf
   test(
     'window-record',
     find_program('test-record.py'),
-    args: [hotloupe_gui, record_subject],
+    args: [hotloupe_gui, record_subject, pretend_recorder],
     suite: 'gui',
     env: test_env,
     depends: [plugins, compiled_schema],

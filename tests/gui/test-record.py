@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Launches and attaches from the Record dialog, with the real perf.
+"""Launches and attaches from the Record dialog, with the real perf and with a plugin.
 
-Usage: test-record.py HOTLOUPE SUBJECT
+Usage: test-record.py HOTLOUPE SUBJECT PLUGIN
 """
 import os
 import shutil
@@ -13,7 +13,7 @@ from pathlib import Path
 from cases import quit_cleanly, run_case, skip
 from desktop import wait_for
 
-HOTLOUPE, SUBJECT = map(os.path.abspath, sys.argv[1:3])
+HOTLOUPE, SUBJECT, PLUGIN = map(os.path.abspath, sys.argv[1:4])
 
 
 def let_run(desktop, function):
@@ -110,6 +110,57 @@ def test_launcher(desktop):
     quit_cleanly(desktop, window)
 
 
+def test_other_recorder(desktop):
+    """It is chosen, its rows set its options, and both are remembered."""
+    def record(*keys):
+        before = set(desktop.home.glob("app-*"))
+        desktop.press(*keys, "alt+r")
+        trace, = wait_for("the trace", lambda: set(desktop.home.glob("app-*.hotloupe")) - before)
+        desktop.focus(f"{trace.name} – Hotloupe", is_moving=True)
+
+    desktop.env["HOTLOUPE_PLUGIN_PATH"] = os.path.dirname(PLUGIN)
+    desktop.store_settings("record={'command': <'app'>}")
+    window = desktop.start(HOTLOUPE)
+    desktop.focus("Hotloupe")
+    desktop.press("ctrl+r")
+    desktop.focus("Record")
+    desktop.press("alt+i")
+    desktop.settle()
+    desktop.press("Home", "Return")
+    desktop.settle()
+    desktop.press("Tab", "space")
+    desktop.settle()
+    desktop.press("Tab", "Tab", "Tab", "Tab", "ctrl+a")
+    desktop.type("typed")
+    record("Tab", "space")
+    desktop.copy("ctrl+c", lambda text: "typed_calm_loud" in text)
+
+    desktop.press("ctrl+r")
+    desktop.focus("Record")
+    record()
+    desktop.copy("ctrl+c", lambda text: "typed_calm_loud" in text)
+    quit_cleanly(desktop, window)
+
+
+def test_settings_of_first_release(desktop):
+    """They reach perf, whose stand-in notes its arguments and refuses."""
+    stand_in, noted = desktop.home / "perf", desktop.home / "noted"
+    stand_in.write_text(f"#!/bin/sh\necho \"$@\" >'{noted}'\nexit 1\n")
+    stand_in.chmod(0o755)
+    desktop.env["PATH"] = f"{desktop.home}:{desktop.env['PATH']}"
+    desktop.store_settings("record={'command': <'true'>, 'has-waits': <true>, 'rate': <2500.0>, "
+                           "'stacks': <uint32 0>, 'stack-kb': <8.0>, 'is-system-wide': <true>}")
+    desktop.start(HOTLOUPE)
+    desktop.focus("Hotloupe")
+    desktop.press("ctrl+r")
+    desktop.focus("Record")
+    desktop.press("alt+r")
+    words = wait_for("perf to run", lambda: noted.exists() and noted.read_text()).split()
+    assert {"--switch-events", "--freq=2500", "--call-graph=dwarf,8192", "--all-cpus"} <= set(words)
+
+
+run_case(test_other_recorder)
+run_case(test_settings_of_first_release)
 if not shutil.which("perf") or subprocess.run(
         ["perf", "record", "-B", "--no-bpf-event", "-e", "cpu-clock", "-o", "/dev/null", "true"],
         capture_output=True).returncode:

@@ -89,6 +89,18 @@ class MovedTree(unittest.TestCase):
         plugin = self.tree.compile(self.folder / "export.c")
         self.tree.run(self.cli, "plugins", "check", plugin)
 
+    def test_the_recorder_in_the_manual_works_beside_the_bundled_one(self):
+        self.assertIn("wpr-recorder" if target.IS_WINDOWS else "perf-recorder",
+                      [plugin["id"] for plugin in self.list_plugins(self.cli)])
+        page = (self.tree.manual / "recorder-plugins.md").read_text()
+        code, = re.findall(r"```c\n(.*?)```", page, re.DOTALL)
+        (self.folder / "ticks.c").write_text(code)
+        plugin = self.tree.compile(self.folder / "ticks.c")
+        trace = self.folder / "ticks.hotloupe"
+        self.tree.run(self.cli, "record", "--recorder", "ticks", "--ticks", "3", "--system", "-o",
+                      trace, HOTLOUPE_PLUGIN_PATH=target.spell(plugin.parent))
+        self.assertEqual(self.read_table(plugin, "functions", trace)["total"], 3)
+
     def test_the_example_builds_with_meson_and_agrees_with_the_function_list(self):
         copy = shutil.copytree(self.tree.manual / "example", self.folder / "copy")
         self.tree.run("meson", "setup", copy / "build", copy, "--werror",

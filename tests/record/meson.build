@@ -6,6 +6,16 @@ record_subject = executable(
   dependencies: public_deps,
   override_options: ['b_sanitize=none', 'optimization=1'],
 )
+pretend_recorder = shared_module('pretend', 'pretend.c', name_prefix: '', dependencies: hotloupe_dep)
+test(
+  'record-plugin',
+  find_program('test-plugin.py'),
+  args: [hotloupe_cli, pretend_recorder],
+  suite: 'cli',
+  env: test_env,
+  depends: plugins,
+  timeout: 120,
+)
 if is_windows
   test(
     'record-wpr',

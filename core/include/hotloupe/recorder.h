@@ -2,7 +2,7 @@
  * give it the Record dialog and the command `record`. They name the file, keep the time, and
  * convert the trace, which some importer must be able to read.
  *
- * One thread makes all calls for one recording, in the order of HlRecorder's members. An error's
+ * One thread makes the calls for one recording, from `create` to `destroy` in order. An error's
  * first line says what is wrong and what to do. A second line, if there is one, is a command that
  * does it. */
 #pragma once
@@ -18,6 +18,7 @@ typedef struct {
     const char *const *command; /* or NULL */
     int pid;                    /* or 0 */
     bool is_system_wide;
+    bool begins_late; /* after a pause or a delay, during which a command runs; see `launch` */
 
     /* For a command. */
     const char *working_folder; /* or NULL */
@@ -25,7 +26,6 @@ typedef struct {
     bool hides_input;
     bool hides_output;
     bool waits_for_children; /* or else those that outlive it are left running */
-    bool starts_early;       /* it runs before the recording begins; see `launch` */
     bool adopts_orphans; /* the host starts no other process, so every orphan is the command's */
 } HlRecordTarget;
 
@@ -51,6 +51,11 @@ typedef struct {
     const char *name;
     const char *ending;             /* of the files that it writes, such as ".etl" */
     const HlOption *const *options; /* ends in NULL, or is NULL */
+    bool is_always_system_wide;     /* it records all processes, whatever the target */
+
+    /* Whether an option has an effect, given the values of the others. The window dims it if not.
+     * Any thread. May be NULL. */
+    bool (*uses_option)(const HlOptions *options, const char *key);
 
     /* Lists the processes that could be recorded. Any thread. May be NULL. */
     bool (*list_processes)(HlProcessList *list, GError **error);
@@ -64,7 +69,7 @@ typedef struct {
     void *(*create)(const HlRecordTarget *target, const HlOptions *options, const char *path,
                     GError **error);
 
-    /* Starts the command of a target that `starts_early`. NULL if the recorder cannot do that. */
+    /* Starts the command of a target that `begins_late`. NULL if the recorder cannot do that. */
     bool (*launch)(void *state, GError **error);
 
     /* Starts sampling, and then the command unless that runs already. */

@@ -1,7 +1,7 @@
 /* The programs and processes of the Linux machine, also from inside a Flatpak. */
 #pragma once
 
-#include "recorder.h"
+#include "recording-common.h"
 
 typedef struct HostChild HostChild;
 
@@ -23,15 +23,24 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HostChild, host_child_free)
 /* Runs a program to its end, and returns what it wrote to both streams. */
 char *host_run(const char *const *words, int *status, GError **error);
 
+typedef struct {
+    int pid;
+    int parent;
+    int session;
+    bool is_own; /* it runs as this user */
+    char *name;
+    char *command_line; /* empty where the system does not tell */
+} HostProcess;
+
+GArray *host_list_processes(GError **error); /* those that live on the machine */
+void host_report_processes(const GArray *processes, HlProcessList *list);
+
 /* The value of this variable in the child's environment, which its descendants inherit. */
 #define HOST_FAMILY_VARIABLE "HOTLOUPE_RECORDING"
 const char *host_child_get_family(const HostChild *child);
 
-/* The living processes that descend from the child, as RecordProcess. */
+/* The living processes that descend from the child, as HostProcess. */
 GArray *host_list_descendants(const HostChild *child, bool with_orphans);
 
 /* Sends them a signal, which may be 0. Returns whether there are any. */
 bool host_signal_descendants(const HostChild *child, bool with_orphans, int number);
-
-/* perf-remedies.c: says why perf refused, from what it printed. `said` is NULL if there is none. */
-bool perf_explain_refusal(const RecordOptions *options, const char *said, GError **error);

@@ -7,11 +7,12 @@
  * perf ends when its command does, and as that did. To record the children for longer, its command
  * is a shell, which runs the real one, reports the status, and stays until it is ended. */
 #define _GNU_SOURCE
+#include "perf.h"
 #include "host.h"
 #include "perf-file.h"
 
 #include <glib-unix.h>
-#include <glib/gi18n.h>
+#include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 #include <poll.h>
 #include <signal.h>
@@ -33,11 +34,10 @@ static const char *const buffer_flags[] = {"--mmap-pages=8M", "--mmap-pages=2M",
 /* `exec` passes over the shell's own commands. Descriptor 5 is a socket to us. */
 #define KEEPER_SCRIPT "(exec \"$@\") 5>&-; echo $? >&5; read -r _ <&5"
 
-const char recorder_ending[] = ".perf.data";
-
-struct Recorder {
-    const RecordOptions *options;
+typedef struct {
+    const HlRecordTarget *target;
     const char *path;
+    PerfSettings settings;
     bool lacks_kernel;
     size_t buffer; /* in buffer_flags */
 
@@ -50,11 +50,13 @@ struct Recorder {
     bool has_status;
     int status;
     int64_t next_census_us;
-};
+} Recorder;
 
-const char *recorder_get_privacy_warning(const RecordOptions *options)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, perf_destroy)
+
+const char *perf_describe_privacy(const HlRecordTarget *target, const HlOptions *options)
 {
-    return options->stacks == RECORD_STACKS_DWARF
+    return perf_read_settings(options).copies_stacks
                ? _("perf’s own file holds raw copies of the stack, and with them the environment "
                    "and perhaps passwords. To pass it on, convert it to a .hotloupe file.")
                : _("perf’s own file holds command lines, paths and this machine’s name.");
@@ -70,7 +72,7 @@ G_GNUC_PRINTF(2, 3) static void add(GPtrArray *words, const char *format, ...)
 
 static GPtrArray *list_words(const Recorder *self)
 {
-    const RecordOptions *options = self->options;
+    const HlRecordTarget *target = self->target;
     GPtrArray *words = g_ptr_array_new_null_terminated(0, g_free, TRUE);
     add(words, "perf");
     add(words, "record");
@@ -78,17 +80,16 @@ static GPtrArray *list_words(const Recorder *self)
     /* A timer gives time rather than cycles, and works in virtual machines. "I" leaves out idling.
      */
     add(words, "--event=cpu-clock/name=cpu-clock/I");
-    add(words, "--freq=%d", options->rate ? options->rate : RECORD_USUAL_RATE);
+    add(words, "--freq=%d", self->settings.rate);
     add(words, "--strict-freq");
     add(words, "--clockid=mono"); /* the clock of jitdump files */
     add(words, "--sample-cpu");
     add(words, "--no-bpf-event"); /* whose thread takes a second to end */
-    int stack_bytes = (options->stack_kb ? options->stack_kb : RECORD_USUAL_STACK_KB) << 10;
-    if (options->stacks == RECORD_STACKS_DWARF)
-        add(words, "--call-graph=dwarf,%d", MIN(stack_bytes, MAX_STACK_BYTES));
+    if (self->settings.copies_stacks)
+        add(words, "--call-graph=dwarf,%d", MIN(self->settings.stack_kb << 10, MAX_STACK_BYTES));
     else
         add(words, "--call-graph=fp");
-    if (options->has_waits) {
+    if (self->settings.has_waits) {
         /* Without "k", perf would fall back to user code, where no switch ever happens. */
         add(words, "--event=context-switches/name=context-switches,period=1/k");
         add(words, "--switch-events");
@@ -99,10 +100,10 @@ static GPtrArray *list_words(const Recorder *self)
     }
     if (buffer_flags[self->buffer])
         add(words, "%s", buffer_flags[self->buffer]);
-    if (options->is_system_wide)
+    if (target->is_system_wide)
         add(words, "--all-cpus");
-    else if (options->pid)
-        add(words, "--pid=%d", options->pid);
+    else if (target->pid)
+        add(words, "--pid=%d", target->pid);
     return words;
 }
 
@@ -140,36 +141,42 @@ static bool try_settings(Recorder *self, GError **error)
         if (said && strstr(said, "mmap") && buffer_flags[self->buffer])
             self->buffer++;
         else if (said && strstr(said, "perf_event_paranoid") && !self->lacks_kernel &&
-                 !self->options->has_waits)
+                 !self->settings.has_waits)
             self->lacks_kernel = true;
         else
-            return perf_explain_refusal(self->options, said, error);
+            return perf_explain_refusal(self->target, &self->settings, said, error);
     }
 }
 
-static bool check_command(const RecordOptions *options, GError **error)
+static bool check_command(const HlRecordTarget *target, GError **error)
 {
-    const char *name = options->command[0];
+    const char *name = target->command[0];
     if (host_is_outside()) /* where the files and the PATH are others */
         return true;
     g_autofree char *path = strchr(name, '/')
-                                ? g_canonicalize_filename(name, options->working_folder)
+                                ? g_canonicalize_filename(name, target->working_folder)
                                 : g_find_program_in_path(name);
     if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return record_fail_without_command(error, options);
+        return record_fail_without_command(error, target);
     g_autofree char *quoted = g_shell_quote(path);
     g_autofree char *remedy = g_strconcat("chmod +x ", quoted, NULL);
     return g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) ||
            record_fail(error, remedy, _("“%s” is not marked as a program. Mark it:"), name);
 }
 
-Recorder *recorder_new(const RecordOptions *options, const char *path, GError **error)
+void *perf_create(const HlRecordTarget *target, const HlOptions *options, const char *path,
+                  GError **error)
 {
-    if (options->command && !check_command(options, error))
+    if (target->command && !check_command(target, error))
         return NULL;
     g_autoptr(Recorder) self = g_new(Recorder, 1);
-    *self = (Recorder){options, path, .orders = {-1, -1}, .answers = {-1, -1}, .keeper = {-1, -1}};
-    if (options->command && options->waits_for_children &&
+    *self = (Recorder){target,
+                       path,
+                       perf_read_settings(options),
+                       .orders = {-1, -1},
+                       .answers = {-1, -1},
+                       .keeper = {-1, -1}};
+    if (target->command && target->waits_for_children &&
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, self->keeper) != 0) {
         record_fail(error, NULL, "%s", g_strerror(errno));
         return NULL;
@@ -208,7 +215,7 @@ static int open_stream(const char *path, int own)
 
 static bool start(Recorder *self, bool is_sampling, GError **error)
 {
-    const RecordOptions *options = self->options;
+    const HlRecordTarget *target = self->target;
     g_autoptr(GPtrArray) words = list_words(self);
     add(words, "--quiet");
     add(words, "--control=fd:3,4");
@@ -221,21 +228,21 @@ static bool start(Recorder *self, bool is_sampling, GError **error)
         add(words, "%s", KEEPER_SCRIPT);
         add(words, "sh");
     }
-    for (char **word = options->command; word && *word; word++)
+    for (const char *const *word = target->command; word && *word; word++)
         add(words, "%s", *word);
 
 #ifdef __linux__
-    if (options->adopts_orphans)
+    if (target->adopts_orphans)
         prctl(PR_SET_CHILD_SUBREAPER, 1);
 #endif
-    const char *sink = options->hides_output ? "/dev/null" : options->log;
-    int fds[] = {open_stream(options->hides_input ? "/dev/null" : NULL, STDIN_FILENO),
+    const char *sink = target->hides_output ? "/dev/null" : target->log;
+    int fds[] = {open_stream(target->hides_input ? "/dev/null" : NULL, STDIN_FILENO),
                  open_stream(sink, STDOUT_FILENO),
                  open_stream(sink, STDERR_FILENO),
                  self->orders[0],
                  self->answers[1],
                  self->keeper[1]};
-    self->perf = host_spawn((const char *const *)words->pdata, options->working_folder, fds,
+    self->perf = host_spawn((const char *const *)words->pdata, target->working_folder, fds,
                             (int)G_N_ELEMENTS(fds) - !has_keeper(self), error);
     for (int i = 0; i <= STDERR_FILENO; i++)
         close(fds[i]);
@@ -244,28 +251,30 @@ static bool start(Recorder *self, bool is_sampling, GError **error)
     return self->perf != NULL;
 }
 
-bool recorder_launch(Recorder *recorder, GError **error)
+bool perf_launch(void *state, GError **error)
 {
-    return start(recorder, false, error);
+    Recorder *self = state;
+    return start(self, false, error);
 }
 
 /* Without a command perf starts only now, since a paused one would miss what a process maps. */
-bool recorder_begin(Recorder *recorder, GError **error)
+bool perf_begin(void *state, GError **error)
 {
-    if (!recorder->perf)
-        return start(recorder, true, error);
-    order(recorder, "enable\n");
+    Recorder *self = state;
+    if (!self->perf)
+        return start(self, true, error);
+    order(self, "enable\n");
     return true;
 }
 
 /* Counts perf's own child, or the other descendants. */
 static guint count_descendants(const Recorder *self, bool of_perf_itself)
 {
-    g_autoptr(GArray) all = host_list_descendants(self->perf, self->options->adopts_orphans);
+    g_autoptr(GArray) all = host_list_descendants(self->perf, self->target->adopts_orphans);
     guint count = 0;
     for (guint i = 0; i < all->len; i++)
         count += of_perf_itself ==
-                 (g_array_index(all, RecordProcess, i).parent == host_child_get_pid(self->perf));
+                 (g_array_index(all, HostProcess, i).parent == host_child_get_pid(self->perf));
     return count;
 }
 
@@ -287,36 +296,38 @@ static bool have_children_ended(Recorder *self)
     return count_descendants(self, false) == 0;
 }
 
-bool recorder_has_ended(Recorder *recorder)
+bool perf_has_ended(void *state)
 {
-    int pid = recorder->options->pid;
+    Recorder *self = state;
+    int pid = self->target->pid;
     if (pid && !host_is_outside() && kill(pid, 0) != 0 && errno == ESRCH)
         return true;
-    return recorder->perf && (host_child_has_ended(recorder->perf, NULL) ||
-                              (has_keeper(recorder) && have_children_ended(recorder)));
+    return self->perf && (host_child_has_ended(self->perf, NULL) ||
+                          (has_keeper(self) && have_children_ended(self)));
 }
 
-int64_t recorder_measure(Recorder *recorder)
+int64_t perf_measure(void *state)
 {
+    Recorder *self = state;
     GStatBuf file;
-    return g_stat(recorder->path, &file) == 0 ? file.st_size : 0;
+    return g_stat(self->path, &file) == 0 ? file.st_size : 0;
 }
 
 /* perf passes the signal on to the command, and finishes the file only once that has ended. */
 static void end_all(Recorder *self)
 {
-    bool with_orphans = self->options->adopts_orphans;
+    bool with_orphans = self->target->adopts_orphans;
     host_child_signal(self->perf, SIGTERM);
     for (int64_t limit_us = g_get_monotonic_time() + RECORD_GRACE_US;
          !host_child_has_ended(self->perf, NULL); g_usleep(RECORD_POLL_US)) {
-        if (self->options->command && g_get_monotonic_time() > limit_us) {
+        if (self->target->command && g_get_monotonic_time() > limit_us) {
             host_signal_descendants(self->perf, with_orphans, SIGKILL);
             limit_us += RECORD_GRACE_US;
         }
     }
     /* One that runs as another user cannot be ended, so this gives up in time. */
     int64_t start_us = g_get_monotonic_time();
-    for (int number = SIGTERM; self->options->command &&
+    for (int number = SIGTERM; self->target->command &&
                                g_get_monotonic_time() - start_us < 2 * RECORD_GRACE_US &&
                                host_signal_descendants(self->perf, with_orphans, number);) {
         g_usleep(RECORD_POLL_US);
@@ -331,26 +342,26 @@ static void wait_for_perf(Recorder *self, int *status)
 }
 
 /* perf is quiet, so the cause is found by trying what it could not do. */
-static bool explain_unfinished(const Recorder *self, int perf_status, RecorderOutcome *outcome,
+static bool explain_unfinished(const Recorder *self, int perf_status, HlRecordOutcome *outcome,
                                GError **error)
 {
-    const RecordOptions *options = self->options;
+    const HlRecordTarget *target = self->target;
     int code = perf_file_find_write_error(self->path);
     bool is_signalled = WIFSIGNALED(perf_status);
     if (is_signalled && WTERMSIG(perf_status) == SIGXFSZ)
         code = EFBIG;
     bool has_sample = perf_file_has_sample(self->path);
     /* Samples of the whole system need not be the command's. */
-    if (!code && !is_signalled && options->command && (!has_sample || options->is_system_wide) &&
+    if (!code && !is_signalled && target->command && (!has_sample || target->is_system_wide) &&
         !perf_file_has_start(self->path))
         return record_fail(
             error, NULL,
             _("“%s” did not start. Check that it exists, and so does the interpreter "
               "that it names."),
-            options->command[0]);
+            target->command[0]);
     if (!has_sample && code)
         return record_fail_to_write(error, self->path, code);
-    if (!has_sample && !is_signalled && !options->command)
+    if (!has_sample && !is_signalled && !target->command)
         return record_fail(
             error, NULL, _("The program ended before the recording began, so there is no trace."));
 
@@ -366,29 +377,31 @@ static bool explain_unfinished(const Recorder *self, int perf_status, RecorderOu
     return true;
 }
 
-bool recorder_save(Recorder *recorder, RecorderOutcome *outcome, GError **error)
+bool perf_save(void *state, HlRecordOutcome *outcome, GError **error)
 {
-    const RecordOptions *options = recorder->options;
+    Recorder *self = state;
+    const HlRecordTarget *target = self->target;
     int status = 0;
     /* perf takes a while to finish, and a stop in that time must not hide how the command ended. */
     bool has_returned =
-        options->command && !has_keeper(recorder) &&
-        (host_child_has_ended(recorder->perf, NULL) || count_descendants(recorder, true) == 0);
+        target->command && !has_keeper(self) &&
+        (host_child_has_ended(self->perf, NULL) || count_descendants(self, true) == 0);
     if (has_returned) {
-        order(recorder, "stop\n"); /* in case the command is only hidden from us */
-        wait_for_perf(recorder, &status);
+        order(self, "stop\n"); /* in case the command is only hidden from us */
+        wait_for_perf(self, &status);
     }
-    if (has_returned && perf_file_is_finished(recorder->path)) {
+    if (has_returned && perf_file_is_finished(self->path)) {
         outcome->has_status = true;
         outcome->status = WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);
-        outcome->left_running = host_list_descendants(recorder->perf, options->adopts_orphans);
+        g_autoptr(GArray) children = host_list_descendants(self->perf, target->adopts_orphans);
+        host_report_processes(children, outcome->left_running);
     } else {
-        outcome->has_status = has_keeper(recorder) && has_keeper_reported(recorder);
-        outcome->status = recorder->status;
-        end_all(recorder);
-        wait_for_perf(recorder, &status);
+        outcome->has_status = has_keeper(self) && has_keeper_reported(self);
+        outcome->status = self->status;
+        end_all(self);
+        wait_for_perf(self, &status);
     }
-    g_clear_pointer(&recorder->perf, host_child_free);
+    g_clear_pointer(&self->perf, host_child_free);
 
     /* From here on this thread starts nothing. A limit on the size of files is to fail its writes,
      * and not to end Hotloupe. */
@@ -397,27 +410,27 @@ bool recorder_save(Recorder *recorder, RecorderOutcome *outcome, GError **error)
     sigaddset(&size_signal, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &size_signal, NULL);
 
-    if (!perf_file_is_finished(recorder->path))
-        return explain_unfinished(recorder, status, outcome, error);
-    if (outcome->has_status &&
-        !perf_file_store_exit_status(recorder->path, (int32_t)outcome->status))
+    if (!perf_file_is_finished(self->path))
+        return explain_unfinished(self, status, outcome, error);
+    if (outcome->has_status && !perf_file_store_exit_status(self->path, (int32_t)outcome->status))
         outcome->cut_short = g_strdup_printf(
             _("The exit status could not be stored in the trace: %s."), g_strerror(errno));
     return true;
 }
 
-void recorder_free(Recorder *recorder)
+void perf_destroy(void *state)
 {
-    if (recorder->perf) {
-        end_all(recorder);
-        host_child_free(recorder->perf);
+    Recorder *self = state;
+    if (self->perf) {
+        end_all(self);
+        host_child_free(self->perf);
     }
-    const int *pairs[] = {recorder->orders, recorder->answers, recorder->keeper};
+    const int *pairs[] = {self->orders, self->answers, self->keeper};
     for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
         if (pairs[i][0] >= 0) {
             close(pairs[i][0]);
             close(pairs[i][1]);
         }
     }
-    g_free(recorder);
+    g_free(self);
 }

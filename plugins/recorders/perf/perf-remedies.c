@@ -1,7 +1,8 @@
 /* Turns perf's refusal into the one thing to do about it. perf speaks only English. */
 #include "host.h"
+#include "perf.h"
 
-#include <glib/gi18n.h>
+#include <glib/gi18n-lib.h>
 
 static bool explain_absence(GError **error)
 {
@@ -35,27 +36,28 @@ static int read_setting(const char *name)
 
 static bool is_foreign(int pid)
 {
-    g_autoptr(GArray) processes = record_list_processes(NULL);
+    g_autoptr(GArray) processes = host_list_processes(NULL);
     for (guint i = 0; processes && i < processes->len; i++) {
-        if (g_array_index(processes, RecordProcess, i).pid == pid)
-            return !g_array_index(processes, RecordProcess, i).is_own;
+        if (g_array_index(processes, HostProcess, i).pid == pid)
+            return !g_array_index(processes, HostProcess, i).is_own;
     }
     return false;
 }
 
 /* The levels are those of the kernel's admin-guide/perf-security. */
-static bool explain_denial(const RecordOptions *options, GError **error)
+static bool explain_denial(const HlRecordTarget *target, const PerfSettings *settings,
+                           GError **error)
 {
-    if (options->pid && !options->is_system_wide && is_foreign(options->pid)) {
+    if (target->pid && !target->is_system_wide && is_foreign(target->pid)) {
         g_autofree char *remedy =
             g_strdup_printf(host_is_outside() ? "sudo perf record --call-graph dwarf -p %d"
                                               : "sudo hotloupe-cli record %d",
-                            options->pid);
+                            target->pid);
         return record_fail(error, remedy,
                            _("Process %d belongs to another user. Record it as root:"),
-                           options->pid);
+                           target->pid);
     }
-    int needed = options->is_system_wide ? 0 : options->has_waits ? 1 : 2;
+    int needed = target->is_system_wide ? 0 : settings->has_waits ? 1 : 2;
     if (read_setting("perf_event_paranoid") <= needed)
         return record_fail(error, "docker run --cap-add PERFMON …",
                            _("A container or a security policy forbids perf. It needs the "
@@ -68,17 +70,17 @@ static bool explain_denial(const RecordOptions *options, GError **error)
                        _("This allows it for all users, until the next boot:"));
 }
 
-bool perf_explain_refusal(const RecordOptions *options, const char *said, GError **error)
+bool perf_explain_refusal(const HlRecordTarget *target, const PerfSettings *settings,
+                          const char *said, GError **error)
 {
     /* Ubuntu's perf is a script that looks for the one of the running kernel. */
     if (!said || strstr(said, "perf not found for kernel"))
         return explain_absence(error);
     if (strstr(said, "perf_event_paranoid") || strstr(said, "No permission"))
-        return explain_denial(options, error);
+        return explain_denial(target, settings, error);
     if (strstr(said, "perf_event_max_sample_rate")) {
         g_autofree char *remedy =
-            g_strdup_printf("sudo sysctl kernel.perf_event_max_sample_rate=%d",
-                            options->rate ? options->rate : RECORD_USUAL_RATE);
+            g_strdup_printf("sudo sysctl kernel.perf_event_max_sample_rate=%d", settings->rate);
         return record_fail(error, remedy,
                            _("The kernel allows %d samples a second. Choose a lower rate, or raise "
                              "the limit:"),

@@ -3,11 +3,12 @@
  * wpr records the whole system, and goes on between its calls: `-start` returns at once, and
  * `-stop` merges what was recorded into one file. Its texts are translated, so only its exit codes
  * are read. */
+#include "wpr.h"
 #include "program.h"
 
 #ifdef G_OS_WIN32
 #include <errno.h>
-#include <glib/gi18n.h>
+#include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 #include <windows.h>
 
@@ -34,10 +35,8 @@ enum {
     BUFFER_FILLED_WORD = 12,
 };
 
-const char recorder_ending[] = ".etl";
-
-struct Recorder {
-    const RecordOptions *options;
+typedef struct {
+    const HlRecordTarget *target;
     const char *path;
     char *wpr;
     char *command; /* its file */
@@ -50,9 +49,11 @@ struct Recorder {
     bool has_status;
     uint32_t status;
     int64_t next_census_us;
-};
+} Recorder;
 
-const char *recorder_get_privacy_warning(const RecordOptions *options)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recorder, wpr_destroy)
+
+const char *wpr_describe_privacy(const HlRecordTarget *target, const HlOptions *options)
 {
     return _("wpr’s own file holds the command lines and paths of all processes, and a "
              "description of this machine.");
@@ -85,12 +86,12 @@ static char *search_path(const char *name)
 
 static bool find_command(Recorder *self, GError **error)
 {
-    const char *name = self->options->command[0];
+    const char *name = self->target->command[0];
     self->command = strpbrk(name, "/\\") ? NULL : search_path(name);
     if (!self->command)
-        self->command = find_program(self->options->working_folder, name);
+        self->command = find_program(self->target->working_folder, name);
     if (!self->command)
-        return record_fail_without_command(error, self->options);
+        return record_fail_without_command(error, self->target);
     g_autofree char *lower = g_ascii_strdown(self->command, -1);
     g_autofree char *remedy = g_strconcat("cmd /c ", name, NULL);
     return !(g_str_has_suffix(lower, ".bat") || g_str_has_suffix(lower, ".cmd")) ||
@@ -156,9 +157,9 @@ static void cancel(Recorder *self)
 }
 
 /* The rate is a setting of the whole system, so it is the user's to change. */
-static bool check_rate(Recorder *self, GError **error)
+static bool check_rate(Recorder *self, int rate, GError **error)
 {
-    int wanted = INTERVALS_PER_SECOND / self->options->rate;
+    int wanted = INTERVALS_PER_SECOND / rate;
     if (wanted < MIN_INTERVAL)
         return record_fail(error, NULL, _("Windows takes at most %d samples a second."),
                            INTERVALS_PER_SECOND / MIN_INTERVAL);
@@ -172,17 +173,18 @@ static bool check_rate(Recorder *self, GError **error)
                                   "-resetprofint” restores. Set it first:")));
 }
 
-Recorder *recorder_new(const RecordOptions *options, const char *path, GError **error)
+void *wpr_create(const HlRecordTarget *target, const HlOptions *options, const char *path,
+                 GError **error)
 {
     g_autoptr(Recorder) self = g_new(Recorder, 1);
-    *self = (Recorder){options, path, search_path("wpr")};
+    *self = (Recorder){target, path, search_path("wpr")};
     if (!self->wpr) {
         record_fail(error, "winget install Microsoft.WindowsADK",
                     _("Recording needs wpr.exe, which is missing. It is part of the Windows "
                       "Performance Toolkit:"));
         return NULL;
     }
-    if (options->command && !find_command(self, error))
+    if (target->command && !find_command(self, error))
         return NULL;
     g_autofree char *folder = g_strconcat(path, "-XXXXXX", NULL);
     if (!g_mkdtemp(folder)) {
@@ -190,59 +192,61 @@ Recorder *recorder_new(const RecordOptions *options, const char *path, GError **
         return NULL;
     }
     self->folder = g_steal_pointer(&folder);
-    self->program = options->pid ? program_watch(options->pid) : NULL;
-    if (options->rate && !check_rate(self, error))
+    self->program = target->pid ? program_watch(target->pid) : NULL;
+    int rate = (int)hl_options_get_number(options, "rate"); /* 0 unless it is given */
+    if (rate && !check_rate(self, rate, error))
         return NULL;
     /* A refusal should not have to wait for the key or the delay. */
-    if ((options->is_paused || options->delay_ns > 0) && !start(self, error))
+    if (target->begins_late && !start(self, error))
         return NULL;
     cancel(self);
     return g_steal_pointer(&self);
 }
 
-bool recorder_launch(Recorder *recorder, GError **error)
+bool wpr_launch(void *state, GError **error)
 {
-    const RecordOptions *options = recorder->options;
-    ProgramOptions streams = {options->working_folder, options->hides_output ? "NUL" : options->log,
-                              options->hides_input};
-    recorder->program =
-        program_start(recorder->command, (const char *const *)options->command, &streams, error);
-    return recorder->program != NULL;
+    Recorder *self = state;
+    const HlRecordTarget *target = self->target;
+    ProgramOptions streams = {target->working_folder, target->hides_output ? "NUL" : target->log,
+                              target->hides_input};
+    self->program = program_start(self->command, target->command, &streams, error);
+    return self->program != NULL;
 }
 
-bool recorder_begin(Recorder *recorder, GError **error)
+bool wpr_begin(void *state, GError **error)
 {
-    return start(recorder, error) &&
-           (!recorder->command || recorder->program || recorder_launch(recorder, error));
+    Recorder *self = state;
+    return start(self, error) && (!self->command || self->program || wpr_launch(self, error));
 }
 
-bool recorder_has_ended(Recorder *recorder)
+bool wpr_has_ended(void *state)
 {
-    if (!recorder->program || !program_wait(recorder->program, 0, &recorder->status))
+    Recorder *self = state;
+    if (!self->program || !program_wait(self->program, 0, &self->status))
         return false;
-    if (!recorder->command)
+    if (!self->command)
         return true;
     /* A program may answer Ctrl+C with any status, so a failure counts only if no stop follows. */
     int64_t now_us = g_get_monotonic_time();
-    recorder->exited_us = recorder->exited_us ? recorder->exited_us : now_us;
-    if (recorder->status != 0 && now_us - recorder->exited_us < CTRL_C_US)
+    self->exited_us = self->exited_us ? self->exited_us : now_us;
+    if (self->status != 0 && now_us - self->exited_us < CTRL_C_US)
         return false;
-    recorder->has_status = recorder->status != STATUS_CONTROL_C_EXIT;
-    if (!recorder->options->waits_for_children)
+    self->has_status = self->status != STATUS_CONTROL_C_EXIT;
+    if (!self->target->waits_for_children)
         return true;
-    if (now_us < recorder->next_census_us)
+    if (now_us < self->next_census_us)
         return false;
-    recorder->next_census_us = now_us + RECORD_CENSUS_US;
-    g_autoptr(GArray) children = program_list_members(recorder->program);
-    return children->len == 0;
+    self->next_census_us = now_us + RECORD_CENSUS_US;
+    return program_list_members(self->program, NULL) == 0;
 }
 
-int64_t recorder_measure(Recorder *recorder)
+int64_t wpr_measure(void *state)
 {
+    Recorder *self = state;
     int64_t size = 0;
-    g_autoptr(GDir) folder = g_dir_open(recorder->folder, 0, NULL);
+    g_autoptr(GDir) folder = g_dir_open(self->folder, 0, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
-        g_autofree char *path = g_build_filename(recorder->folder, name, NULL);
+        g_autofree char *path = g_build_filename(self->folder, name, NULL);
         GStatBuf file;
         size += g_stat(path, &file) == 0 ? file.st_size : 0;
     }
@@ -295,30 +299,32 @@ static bool stop(Recorder *self, GError **error)
 }
 
 /* The program outlives the recording, because .NET names its methods as that stops. */
-bool recorder_save(Recorder *recorder, RecorderOutcome *outcome, GError **error)
+bool wpr_save(void *state, HlRecordOutcome *outcome, GError **error)
 {
-    outcome->has_status = recorder->has_status;
-    outcome->status = recorder->status;
-    if (recorder->has_status && !recorder->options->waits_for_children) {
-        outcome->left_running = program_list_members(recorder->program);
-        program_let_go(recorder->program);
+    Recorder *self = state;
+    outcome->has_status = self->has_status;
+    outcome->status = self->status;
+    if (self->has_status && !self->target->waits_for_children) {
+        program_list_members(self->program, outcome->left_running);
+        program_let_go(self->program);
     }
-    if (!stop(recorder, error))
+    if (!stop(self, error))
         return false;
-    if (recorder->has_status)
-        store_exit_status(recorder->path, recorder->status);
+    if (self->has_status)
+        store_exit_status(self->path, self->status);
     return true;
 }
 
-void recorder_free(Recorder *recorder)
+void wpr_destroy(void *state)
 {
-    g_clear_pointer(&recorder->program, program_free);
-    cancel(recorder);
-    if (recorder->folder)
-        g_rmdir(recorder->folder); /* unless wpr has failed, and left its parts there */
-    g_free(recorder->folder);
-    g_free(recorder->command);
-    g_free(recorder->wpr);
-    g_free(recorder);
+    Recorder *self = state;
+    g_clear_pointer(&self->program, program_free);
+    cancel(self);
+    if (self->folder)
+        g_rmdir(self->folder); /* unless wpr has failed, and left its parts there */
+    g_free(self->folder);
+    g_free(self->command);
+    g_free(self->wpr);
+    g_free(self);
 }
 #endif

@@ -2,10 +2,9 @@
 #include "program.h"
 
 #ifdef G_OS_WIN32
-#include <glib/gi18n.h>
+#include <glib/gi18n-lib.h>
 #include <windows.h>
 
-#include <shellapi.h>
 #include <tlhelp32.h>
 
 struct Program {
@@ -109,27 +108,46 @@ bool program_wait(Program *program, int64_t limit_us, uint32_t *status)
 }
 
 /* A console's host is in the job of the program that needed it, and ends by itself. */
-static bool is_member(const Program *program, const RecordProcess *process)
+static bool is_member(const Program *program, const PROCESSENTRY32W *process)
 {
     HANDLE handle =
-        OpenProcess(PROCESS_QUERY_INFORMATION | SYNCHRONIZE, FALSE, (DWORD)process->pid);
+        OpenProcess(PROCESS_QUERY_INFORMATION | SYNCHRONIZE, FALSE, process->th32ProcessID);
     BOOL is_in_job = FALSE;
     if (!handle)
         return false;
     bool is_alive = WaitForSingleObject(handle, 0) == WAIT_TIMEOUT;
     IsProcessInJob(handle, program->job, &is_in_job);
     CloseHandle(handle);
-    return is_alive && is_in_job && g_ascii_strcasecmp(process->name, "conhost.exe") != 0;
+    return is_alive && is_in_job && lstrcmpiW(process->szExeFile, L"conhost.exe") != 0;
 }
 
-GArray *program_list_members(Program *program)
+/* Without an owner it takes all processes. */
+static guint list_processes(const Program *owner, HlProcessList *list)
 {
-    GArray *processes = record_list_processes(NULL);
-    for (guint i = processes->len; i-- > 0;) {
-        if (!program->job || !is_member(program, &g_array_index(processes, RecordProcess, i)))
-            g_array_remove_index(processes, i);
+    guint count = 0;
+    HANDLE snapshot = CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0);
+    PROCESSENTRY32W entry = {sizeof entry};
+    for (BOOL has_more = Process32FirstW(snapshot, &entry); has_more;
+         has_more = Process32NextW(snapshot, &entry)) {
+        if (owner && !is_member(owner, &entry))
+            continue;
+        g_autofree char *name = g_utf16_to_utf8(entry.szExeFile, -1, NULL, NULL, NULL);
+        if (list)
+            hl_process_list_add(list, (int)entry.th32ProcessID, name ? name : "?", NULL, true);
+        count++;
     }
-    return processes;
+    CloseHandle(snapshot);
+    return count;
+}
+
+void program_list_all(HlProcessList *list)
+{
+    list_processes(NULL, list);
+}
+
+guint program_list_members(Program *program, HlProcessList *list)
+{
+    return program->job ? list_processes(program, list) : 0;
 }
 
 void program_let_go(Program *program)
@@ -167,39 +185,5 @@ void program_free(Program *program)
     }
     CloseHandle(program->process);
     g_free(program);
-}
-
-GArray *record_list_processes(GError **error)
-{
-    GArray *processes = record_processes_new();
-    HANDLE snapshot = CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0);
-    PROCESSENTRY32W entry = {sizeof entry};
-    for (BOOL has_more = Process32FirstW(snapshot, &entry); has_more;
-         has_more = Process32NextW(snapshot, &entry)) {
-        char *name = g_utf16_to_utf8(entry.szExeFile, -1, NULL, NULL, NULL);
-        RecordProcess process = {(int)entry.th32ProcessID, (int)entry.th32ParentProcessID,
-                                 .is_own = true, .name = name ? name : g_strdup("?"),
-                                 .command_line = g_strdup("")};
-        g_array_append_val(processes, process);
-    }
-    CloseHandle(snapshot);
-    return processes;
-}
-
-GStrv record_split_command(const char *text, GError **error)
-{
-    g_autofree char *trimmed = g_strstrip(g_strdup(text));
-    g_autofree wchar_t *line = widen(trimmed);
-    int count = 0;
-    wchar_t **wide_words = *trimmed ? CommandLineToArgvW(line, &count) : NULL;
-    if (!wide_words) {
-        record_fail(error, NULL, _("The command is empty, or a quote in it is not closed."));
-        return NULL;
-    }
-    GStrv words = g_new0(char *, count + 1);
-    for (int i = 0; i < count; i++)
-        words[i] = g_utf16_to_utf8(wide_words[i], -1, NULL, NULL, NULL);
-    LocalFree(wide_words);
-    return words;
 }
 #endif

@@ -2,7 +2,7 @@
  * unless they are let go. */
 #pragma once
 
-#include "recorder.h"
+#include "recording-common.h"
 
 typedef struct Program Program;
 
@@ -21,8 +21,11 @@ Program *program_start(const char *path, const char *const *words, const Program
 Program *program_watch(int pid);
 bool program_wait(Program *program, int64_t limit_us, uint32_t *status);
 
-/* Of one that was started: the processes that run in its job, as RecordProcess. */
-GArray *program_list_members(Program *program);
+void program_list_all(HlProcessList *list);
+
+/* Of one that was started: counts the processes in its job, and adds them to `list` if there is
+ * one. */
+guint program_list_members(Program *program, HlProcessList *list);
 
 /* Leaves those running for good. */
 void program_let_go(Program *program);

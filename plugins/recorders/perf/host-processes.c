@@ -2,11 +2,23 @@
 #define _GNU_SOURCE
 #include "host.h"
 
-#include <glib/gi18n.h>
 #include <glib/gstdio.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/wait.h>
+
+static void clear_process(void *process)
+{
+    g_free(((HostProcess *)process)->name);
+    g_free(((HostProcess *)process)->command_line);
+}
+
+static GArray *processes_new(void)
+{
+    GArray *processes = g_array_new(FALSE, FALSE, sizeof(HostProcess));
+    g_array_set_clear_func(processes, clear_process);
+    return processes;
+}
 
 static char *read_command_line(const char *folder)
 {
@@ -31,7 +43,7 @@ static void add_from_proc(GArray *processes, const char *id)
     /* "PID (NAME) STATE PARENT GROUP SESSION …", where the name may hold anything. */
     const char *name = strchr(line, '(');
     const char *rest = strrchr(line, ')');
-    RecordProcess process = {atoi(id), .is_own = owner.st_uid == geteuid()};
+    HostProcess process = {atoi(id), .is_own = owner.st_uid == geteuid()};
     char state = 0;
     if (!name || !rest ||
         sscanf(rest, ") %c %d %*d %d", &state, &process.parent, &process.session) != 3 ||
@@ -53,7 +65,7 @@ static bool add_from_ps(GArray *processes, GError **error)
         &status, error);
     g_auto(GStrv) lines = g_strsplit(text ? text : "", "\n", -1);
     for (char **line = lines; *line; line++) {
-        RecordProcess process = {0};
+        HostProcess process = {0};
         unsigned user = 0;
         char state = 0;
         int used = 0;
@@ -70,9 +82,9 @@ static bool add_from_ps(GArray *processes, GError **error)
     return text != NULL;
 }
 
-GArray *record_list_processes(GError **error)
+GArray *host_list_processes(GError **error)
 {
-    g_autoptr(GArray) processes = record_processes_new();
+    g_autoptr(GArray) processes = processes_new();
     if (host_is_outside())
         return add_from_ps(processes, error) ? g_steal_pointer(&processes) : NULL;
     g_autoptr(GDir) folder = g_dir_open("/proc", 0, error);
@@ -81,6 +93,15 @@ GArray *record_list_processes(GError **error)
             add_from_proc(processes, id);
     }
     return folder ? g_steal_pointer(&processes) : NULL;
+}
+
+void host_report_processes(const GArray *processes, HlProcessList *list)
+{
+    for (guint i = 0; i < processes->len; i++) {
+        const HostProcess *process = &g_array_index(processes, HostProcess, i);
+        hl_process_list_add(list, process->pid, process->name, process->command_line,
+                            process->is_own);
+    }
 }
 
 static void send_signal(int pid, int number)
@@ -95,7 +116,7 @@ static void send_signal(int pid, int number)
 }
 
 /* A daemon has left both its parent and its session, but it keeps its environment. */
-static bool has_inherited(const RecordProcess *process, const char *entry)
+static bool has_inherited(const HostProcess *process, const char *entry)
 {
     g_autofree char *path = g_strdup_printf("/proc/%d/environ", process->pid);
     g_autofree char *entries = NULL;
@@ -107,14 +128,14 @@ static bool has_inherited(const RecordProcess *process, const char *entry)
 GArray *host_list_descendants(const HostChild *child, bool with_orphans)
 {
     int leader = host_child_get_pid(child);
-    GArray *processes = record_list_processes(NULL);
+    GArray *processes = host_list_processes(NULL);
     if (!processes)
-        return record_processes_new();
+        return processes_new();
     g_autofree char *entry =
         g_strconcat(HOST_FAMILY_VARIABLE "=", host_child_get_family(child), NULL);
     g_autoptr(GHashTable) family = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < processes->len; i++) {
-        const RecordProcess *process = &g_array_index(processes, RecordProcess, i);
+        const HostProcess *process = &g_array_index(processes, HostProcess, i);
         bool is_daemon =
             !host_is_outside() && process->session != getsid(0) &&
             (with_orphans ? process->parent == getpid() : has_inherited(process, entry));
@@ -126,13 +147,13 @@ GArray *host_list_descendants(const HostChild *child, bool with_orphans)
     for (bool has_grown = true; has_grown;) {
         has_grown = false;
         for (guint i = 0; i < processes->len; i++) {
-            const RecordProcess *process = &g_array_index(processes, RecordProcess, i);
+            const HostProcess *process = &g_array_index(processes, HostProcess, i);
             if (g_hash_table_contains(family, GINT_TO_POINTER(process->parent)))
                 has_grown |= g_hash_table_add(family, GINT_TO_POINTER(process->pid));
         }
     }
     for (guint i = processes->len; i-- > 0;) {
-        int pid = g_array_index(processes, RecordProcess, i).pid;
+        int pid = g_array_index(processes, HostProcess, i).pid;
         if (!g_hash_table_contains(family, GINT_TO_POINTER(pid)))
             g_array_remove_index(processes, i);
     }
@@ -143,14 +164,6 @@ bool host_signal_descendants(const HostChild *child, bool with_orphans, int numb
 {
     g_autoptr(GArray) descendants = host_list_descendants(child, with_orphans);
     for (guint i = 0; number && i < descendants->len; i++)
-        send_signal(g_array_index(descendants, RecordProcess, i).pid, number);
+        send_signal(g_array_index(descendants, HostProcess, i).pid, number);
     return descendants->len > 0;
-}
-
-GStrv record_split_command(const char *text, GError **error)
-{
-    GStrv words = NULL;
-    if (!g_shell_parse_argv(text, NULL, &words, NULL))
-        record_fail(error, NULL, _("The command is empty, or a quote in it is not closed."));
-    return words;
 }

@@ -1,0 +1,334 @@
+/* See record-dialog.h. It stays open for as long as a recording lasts, and so keeps the application
+ * alive. */
+#include "record-dialog.h"
+#include "gui.h"
+#include "record-form.h"
+
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+#include <hotloupe/format.h>
+
+enum {
+    TICK_MS = 100,
+    LOG_TAIL_BYTES = 8192,
+};
+
+enum {
+    PROP_SHOWS_FORM = 1,
+};
+
+#define GUI_TYPE_RECORD_DIALOG (gui_record_dialog_get_type())
+G_DECLARE_FINAL_TYPE(GuiRecordDialog, gui_record_dialog, GUI, RECORD_DIALOG, AdwWindow)
+
+struct _GuiRecordDialog {
+    AdwWindow parent_instance;
+
+    GtkWidget *record_button;
+    GtkStack *pages;
+    GuiRecordForm *form;
+    GtkWidget *problem;
+    GtkLabel *cause;
+    GtkWidget *remedy_line;
+    GtkLabel *remedy;
+    GtkLabel *phase;
+    GtkLabel *clock;
+    GtkLabel *detail;
+    GtkWidget *step_button;
+    GtkWidget *log_area;
+    GtkLabel *log_text;
+
+    bool shows_form;
+    Recording *recording;
+    bool is_closing;
+    char *log;
+    char *trace; /* that waits until the user has read a warning */
+};
+
+G_DEFINE_FINAL_TYPE(GuiRecordDialog, gui_record_dialog, ADW_TYPE_WINDOW)
+
+static void remove_log(GuiRecordDialog *self)
+{
+    if (self->log)
+        g_unlink(self->log);
+    g_clear_pointer(&self->log, g_free);
+}
+
+static void set_shows_form(GuiRecordDialog *self, bool shows_form)
+{
+    self->shows_form = shows_form;
+    g_object_notify(G_OBJECT(self), "shows-form");
+    gtk_stack_set_visible_child_name(self->pages, shows_form ? "form" : "progress");
+    gtk_window_set_default_widget(GTK_WINDOW(self),
+                                  shows_form ? self->record_button : self->step_button);
+    if (shows_form)
+        gtk_widget_grab_focus(GTK_WIDGET(self->form));
+}
+
+static void show_problem(GuiRecordDialog *self, const GError *error)
+{
+    g_auto(GStrv) lines = g_strsplit(error->message, "\n", 2);
+    gtk_label_set_text(self->cause, lines[0]);
+    gtk_label_set_text(self->remedy, lines[1]);
+    gtk_widget_set_visible(self->remedy_line, lines[1] != NULL);
+    gtk_widget_set_visible(self->problem,
+                           !g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED));
+    set_shows_form(self, true);
+}
+
+static void copy_remedy(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    GuiRecordDialog *self = GUI_RECORD_DIALOG(widget);
+    gdk_clipboard_set_text(gtk_widget_get_clipboard(self->problem),
+                           gtk_label_get_text(self->remedy));
+}
+
+/* --- While it records --- */
+
+static void show_log(GuiRecordDialog *self)
+{
+    g_autoptr(GFile) file = g_file_new_for_path(self->log);
+    g_autoptr(GFileInputStream) stream = g_file_read(file, NULL, NULL);
+    char tail[LOG_TAIL_BYTES];
+    gsize length = 0;
+    if (!stream)
+        return;
+    g_seekable_seek(G_SEEKABLE(stream), -LOG_TAIL_BYTES, G_SEEK_END, NULL, NULL); /* if so long */
+    g_input_stream_read_all(G_INPUT_STREAM(stream), tail, sizeof tail, &length, NULL, NULL);
+    g_autofree char *text = g_strchomp(g_utf8_make_valid(tail, (gssize)length));
+    if (*text && !g_str_equal(text, gtk_label_get_text(self->log_text)))
+        gtk_label_set_text(self->log_text, text);
+}
+
+static void scroll_to_end(void *adjustment)
+{
+    gtk_adjustment_set_value(adjustment, gtk_adjustment_get_upper(adjustment));
+    g_object_unref(adjustment);
+}
+
+/* This is during layout, which would miss a new value. */
+static void on_log_resized(GtkAdjustment *adjustment)
+{
+    g_idle_add_once(scroll_to_end, g_object_ref(adjustment));
+}
+
+/* `label` is NULL while there is nothing to do. */
+static void show_step(GuiRecordDialog *self, const char *phase, const char *label, bool is_stop)
+{
+    if (g_str_equal(phase, gtk_label_get_text(self->phase)))
+        return;
+    gtk_label_set_text(self->phase, phase);
+    gtk_window_set_title(GTK_WINDOW(self), phase);
+    gtk_button_set_label(GTK_BUTTON(self->step_button), label ? label : _("_Stop"));
+    gtk_widget_action_set_enabled(GTK_WIDGET(self), "record.proceed", label != NULL);
+    gtk_widget_remove_css_class(self->step_button,
+                                is_stop ? "suggested-action" : "destructive-action");
+    gtk_widget_add_css_class(self->step_button,
+                             is_stop ? "destructive-action" : "suggested-action");
+    gtk_widget_grab_focus(self->step_button);
+}
+
+static void show_status(GuiRecordDialog *self, RecordStatus status)
+{
+    g_autofree char *clock = record_spell_clock(status);
+    gtk_label_set_text(self->clock, clock);
+    gtk_label_set_text(self->detail, status.phase < RECORD_RUNNING
+                                         ? ""
+                                         : hl_format_weight(HL_UNIT_BYTES, status.size).text);
+    if (status.phase == RECORD_STARTING)
+        show_step(self, _("Starting…"), NULL, true);
+    else if (status.phase == RECORD_PAUSED)
+        show_step(self, _("Paused"), _("_Begin"), false);
+    else if (status.phase == RECORD_DELAYED)
+        show_step(self, _("About to Record"), _("_Cancel"), true);
+    else if (status.phase == RECORD_RUNNING)
+        show_step(self, _("Recording"), _("_Stop"), true);
+    else if (status.phase == RECORD_SAVING)
+        show_step(self, _("Saving…"), NULL, true);
+    else if (status.phase == RECORD_CONVERTING)
+        show_step(self, _("Converting…"), NULL, true);
+    if (self->log)
+        show_log(self);
+}
+
+static void open_trace(GuiRecordDialog *self)
+{
+    GtkWindow *owner = gtk_window_get_transient_for(GTK_WINDOW(self));
+    if (owner && gtk_widget_get_visible(GTK_WIDGET(owner)))
+        gtk_widget_activate_action_variant(GTK_WIDGET(owner), "win.open-path",
+                                           g_variant_new_bytestring(self->trace));
+    gtk_window_destroy(GTK_WINDOW(self));
+}
+
+/* What the user should read before the trace opens, a paragraph for each thing; or "". */
+static char *list_warnings(const RecordResult *result)
+{
+    g_autofree char *children =
+        result->left_running
+            ? g_strjoin(" ", result->left_running,
+                        _("To go on recording such children, switch on Wait for Children."), NULL)
+            : NULL;
+    const char *warnings[] = {result->failure, result->cut_short, children, result->older,
+                              result->privacy};
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(warnings); i++) {
+        if (warnings[i])
+            g_string_append_printf(text, "%s%s", text->len ? "\n\n" : "", warnings[i]);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static gboolean tick(void *data)
+{
+    GuiRecordDialog *self = data;
+    RecordStatus status = recording_get_status(self->recording);
+    show_status(self, status);
+    if (status.phase != RECORD_DONE)
+        return G_SOURCE_CONTINUE;
+
+    g_autoptr(GError) error = NULL;
+    g_auto(RecordResult) result = {0};
+    recording_finish(g_steal_pointer(&self->recording), &result, &error);
+    g_autofree char *warning = list_warnings(&result);
+    self->trace = g_steal_pointer(&result.path);
+    remove_log(self);
+    if (error && self->is_closing && g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
+        gtk_window_destroy(GTK_WINDOW(self));
+    } else if (error) {
+        gtk_window_set_title(GTK_WINDOW(self), _("Record"));
+        if (*warning)
+            g_prefix_error(&error, "%s ", g_strdelimit(warning, "\n", ' '));
+        show_problem(self, error);
+    } else if (*warning && !self->is_closing) {
+        show_step(self, _("Recorded"), _("_Open the Trace"), false);
+        gtk_label_set_text(self->detail, warning);
+    } else {
+        open_trace(self);
+    }
+    return G_SOURCE_REMOVE;
+}
+
+static void start(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    GuiRecordDialog *self = GUI_RECORD_DIALOG(widget);
+    g_auto(RecordOptions) options = {0};
+    g_autoptr(GError) error = NULL;
+    if (self->recording || self->trace)
+        return;
+    if (!gui_record_form_read(self->form, &options, &error)) {
+        show_problem(self, error);
+        return;
+    }
+    int log = options.command && !options.hides_output
+                  ? g_file_open_tmp("hotloupe-output-XXXXXX", &self->log, NULL)
+                  : -1;
+    if (log >= 0)
+        g_close(log, NULL);
+    options.log = g_strdup(self->log);
+    gtk_widget_set_visible(self->log_area, self->log != NULL);
+    gtk_label_set_text(self->log_text, _("No output yet"));
+    gtk_label_set_text(self->phase, "");
+    self->is_closing = false;
+    self->recording = recording_start(gui_get_registry(), &options);
+    set_shows_form(self, false);
+    show_status(self, (RecordStatus){RECORD_STARTING});
+    g_timeout_add(TICK_MS, tick, self);
+}
+
+static void proceed(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    GuiRecordDialog *self = GUI_RECORD_DIALOG(widget);
+    if (self->trace)
+        open_trace(self);
+    else if (self->recording && recording_get_status(self->recording).phase == RECORD_PAUSED)
+        recording_resume(self->recording);
+    else if (self->recording)
+        recording_stop(self->recording);
+}
+
+/* Closing loses nothing: it stops the recording, and the trace opens. Closing again gives up
+ * a conversion, and keeps the recorder's own file. */
+static gboolean gui_record_dialog_close_request(GtkWindow *window)
+{
+    GuiRecordDialog *self = GUI_RECORD_DIALOG(window);
+    bool is_held = self->recording || self->trace;
+    if (self->recording && self->is_closing &&
+        recording_get_status(self->recording).phase == RECORD_CONVERTING)
+        recording_cancel_conversion(self->recording);
+    self->is_closing = true;
+    if (self->recording)
+        recording_stop(self->recording);
+    else if (self->trace)
+        open_trace(self);
+    return is_held || GTK_WINDOW_CLASS(gui_record_dialog_parent_class)->close_request(window);
+}
+
+/* --- The class --- */
+
+static void gui_record_dialog_get_property(GObject *object, guint id, GValue *value,
+                                           GParamSpec *spec)
+{
+    if (id == PROP_SHOWS_FORM)
+        g_value_set_boolean(value, GUI_RECORD_DIALOG(object)->shows_form);
+    else
+        G_OBJECT_WARN_INVALID_PROPERTY_ID(object, id, spec);
+}
+
+static void gui_record_dialog_finalize(GObject *object)
+{
+    g_free(GUI_RECORD_DIALOG(object)->trace);
+    G_OBJECT_CLASS(gui_record_dialog_parent_class)->finalize(object);
+}
+
+static void gui_record_dialog_class_init(GuiRecordDialogClass *class)
+{
+    GObjectClass *object_class = G_OBJECT_CLASS(class);
+    GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
+    object_class->get_property = gui_record_dialog_get_property;
+    object_class->finalize = gui_record_dialog_finalize;
+    GTK_WINDOW_CLASS(class)->close_request = gui_record_dialog_close_request;
+    g_object_class_install_property(
+        object_class, PROP_SHOWS_FORM,
+        g_param_spec_boolean("shows-form", NULL, NULL, FALSE,
+                             G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
+
+    gtk_widget_class_install_action(widget_class, "record.start", NULL, start);
+    gtk_widget_class_install_action(widget_class, "record.proceed", NULL, proceed);
+    gtk_widget_class_install_action(widget_class, "record.copy-remedy", NULL, copy_remedy);
+
+    g_type_ensure(GUI_TYPE_RECORD_FORM);
+    gtk_widget_class_set_template_from_resource(widget_class,
+                                                "/org/hotloupe/Hotloupe/record/record-dialog.ui");
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, record_button);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, pages);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, form);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, problem);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, cause);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, remedy_line);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, remedy);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, phase);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, clock);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, detail);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, step_button);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, log_area);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, log_text);
+    gtk_widget_class_bind_template_callback(widget_class, on_log_resized);
+}
+
+static void gui_record_dialog_init(GuiRecordDialog *self)
+{
+    gtk_widget_init_template(GTK_WIDGET(self));
+    set_shows_form(self, true);
+}
+
+void gui_record_show(GtkWidget *window, const char *action, GVariant *parameter)
+{
+    g_autoptr(GError) error = NULL;
+    if (!record_find_default_recorder(gui_get_registry(), &error)) {
+        gui_toast(window, error->message);
+        return;
+    }
+    gtk_window_present(g_object_new(GUI_TYPE_RECORD_DIALOG, "application",
+                                    gtk_window_get_application(GTK_WINDOW(window)), "transient-for",
+                                    window, "default-height",
+                                    CLAMP(gtk_widget_get_height(window) - 40, 440, 780), NULL));
+}

@@ -1,0 +1,8 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/hotloupe/Hotloupe/record">
+    <file>record-dialog.ui</file>
+    <file>record-form.ui</file>
+    <file>record-sampling.ui</file>
+  </gresource>
+</gresources>

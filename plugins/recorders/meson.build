@@ -1,0 +1,10 @@
+# Each system has one recorder. All plugins are installed in one folder, where an importer has the
+# name perf. So these are named unlike their folders, and are built here, where they are found.
+system_recorder = is_windows ? 'wpr' : 'perf'
+subdir(system_recorder)
+plugins += shared_library(
+  system_recorder + '-recorder',
+  recorder_sources,
+  dependencies: recording_common_dep,
+  kwargs: plugin_options,
+)
