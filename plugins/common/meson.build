@@ -23,3 +23,5 @@ recording_common_dep = declare_dependency(
   ),
   dependencies: hotloupe_dep,
 )
+
+failure_comment_dep = declare_dependency(include_directories: '.')

@@ -261,19 +261,13 @@ class OlderFiles(RealTest):
                 for path in self.folder.glob(name + "*")}
 
     def test_the_last_good_trace_outlives_any_number_of_failures(self):
-        for name in ["a.hotloupe", "a.data"]:
+        for name in ["a.hotloupe", "a.data", "a.json.gz"]:
             self.assertNotIn(".old", self.record(name, 0, "first"))
             self.assertIn(f"{name}.old”", self.record(name, 0, "second"))
             self.assertEqual(self.list_runs(name), {"": "second", ".old": "first"})
             for status, label in [(1, "bad"), (2, "worse"), (0, "third")]:
                 self.record(name, status, label)
                 self.assertEqual(self.list_runs(name), {"": label, ".old": "second"})
-
-    def test_so_it_does_in_a_format_that_has_no_status(self):
-        for status, label in [(0, "good"), (1, "bad"), (1, "worse")]:
-            self.record("a.json.gz", status, label)
-        self.assertEqual(self.list_runs("a.json.gz"),
-                         {"": "worse", ".old": "good", ".old-2": "bad"})
 
     def test_folded_stacks_count_as_a_trace_where_they_are_asked_for(self):
         self.record("sums.folded", 0, "first")
@@ -321,7 +315,7 @@ class OlderFiles(RealTest):
 class ExitStatus(RealTest):
     def test_the_gate_refuses_a_benchmark_that_failed(self):
         self.run_cli("record", "-o", "good.hotloupe", "--", SUBJECT, "exit", "0")
-        for name in ["a.hotloupe", "a.data"]:
+        for name in ["a.hotloupe", "a.data", "a.json.gz"]:
             for ending, status in [("exit 255", 255), ("kill -SEGV $$", -signal.SIGSEGV),
                                    ("kill $$", -signal.SIGTERM)]:
                 self.run_cli("record", "-o", name, "--", "sh", "-c",

@@ -68,6 +68,7 @@ typedef struct {
 typedef struct {
     const char *metric; /* NULL in the files of other programs */
     const char *weight_type;
+    const char *failure; /* see failure-comment.h; or NULL */
     bool is_cpu_time;
     bool is_timeless;
 } FfExtension;

@@ -2,6 +2,7 @@
 #include "export.h"
 
 #include "categories.h"
+#include "failure-comment.h"
 
 enum {
     PROCESSED_VERSION = 70,
@@ -84,6 +85,9 @@ static void write_meta(const FfExport *export)
     ff_write(writer, "\"hotloupe\":{");
     ff_write_member(writer, "metric", metric->name);
     ff_write_member(writer, "weightType", export->weight_type);
+    g_autofree char *failure = failure_comment_dup(export->profile);
+    if (failure)
+        ff_write_member(writer, "failure", failure);
     ff_write_format(writer, "\"isCpuTime\":%s,\"isTimeless\":%s}}", is_cpu_time ? "true" : "false",
                     is_timeless ? "true" : "false");
 }

@@ -4,6 +4,7 @@
 
 #include "categories.h"
 #include "counters.h"
+#include "failure-comment.h"
 #include "markers.h"
 #include "notes.h"
 #include "samples.h"
@@ -123,5 +124,7 @@ bool ff_import(HlSource *source, HlBuilder *builder, GError **error)
                        .metrics = metrics,
                        .tick_ns = has_nanosecond_times(root) ? 1 : 1e6,
                        .seen = {HL_TIME_MAX, HL_TIME_MIN}};
+    if (root->meta.extension.failure)
+        failure_comment_read(builder, root->meta.extension.failure);
     return ff_check_version(&import, error) && add_profiles(&import, error);
 }

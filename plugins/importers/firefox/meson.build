@@ -28,6 +28,6 @@ plugins += shared_library(
   'table.c',
   'tasks.c',
   'writer.c',
-  dependencies: [hotloupe_dep, libm],
+  dependencies: [failure_comment_dep, hotloupe_dep, libm],
   kwargs: plugin_options,
 )

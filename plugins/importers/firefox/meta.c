@@ -88,6 +88,8 @@ static void read_extension_member(FfParser *parser, const char *key, void *data)
         extension->metric = ff_read_text(parser);
     else if (g_str_equal(key, "weightType"))
         extension->weight_type = ff_read_text(parser);
+    else if (g_str_equal(key, "failure"))
+        extension->failure = ff_read_text(parser);
     else if (g_str_equal(key, "isCpuTime"))
         extension->is_cpu_time = read_flag(parser);
     else if (g_str_equal(key, "isTimeless"))

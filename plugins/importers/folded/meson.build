@@ -3,6 +3,6 @@ plugins += shared_library(
   'plugin.c',
   'read.c',
   'write.c',
-  dependencies: perfview_dep,
+  dependencies: [failure_comment_dep, perfview_dep],
   kwargs: plugin_options,
 )

@@ -1,4 +1,5 @@
 /* Reads folded stacks. The weight is the last word of a line, so names may hold spaces. */
+#include "failure-comment.h"
 #include "folded.h"
 #include "perfview.h"
 
@@ -19,6 +20,7 @@ typedef struct {
     uint64_t n_doubled; /* entries with another number before their weight */
     uint64_t n_skipped;
     uint64_t first_skipped;
+    bool has_failure;
 } Reader;
 
 /* A comma before three digits may also mark thousands, so it makes no number. */
@@ -201,8 +203,11 @@ bool folded_read(HlSource *source, HlBuilder *builder, GError **error)
                 _("Its lines end in a carriage return alone; save it with LF or CRLF."));
             break;
         }
-        if (is_blank_or_comment(g_strstrip(line)))
+        if (is_blank_or_comment(g_strstrip(line))) {
+            if (!reader.has_failure)
+                reader.has_failure = failure_comment_read(builder, line + strspn(line, "# "));
             continue;
+        }
         if (parse_line(line, &entry)) {
             reader.n_doubled += ends_in_number(entry.stack);
             HlStackHandle stack = add_stack(&reader, entry.stack);

@@ -2,6 +2,7 @@
  *
  * The format has no modules, so nodes that spell the same must become one line. The walk therefore
  * goes over groups of nodes: a group's children are sorted by name and cut into groups in turn. */
+#include "failure-comment.h"
 #include "folded.h"
 
 enum {
@@ -80,6 +81,9 @@ bool folded_write(HlSnapshot *snapshot, GOutputStream *stream, GCancellable *can
     g_ptr_array_set_size(names, (int)hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot)));
     hl_snapshot_append_children(snapshot, HL_ROOT, 1, nodes);
     push_level(&walk, 0, 0);
+    g_autofree char *failure = failure_comment_dup(hl_snapshot_get_profile(snapshot));
+    if (failure)
+        g_string_printf(out, "# %s\n", failure);
 
     while (levels->len > 0) {
         Level *level = &g_array_index(levels, Level, levels->len - 1);

@@ -1,5 +1,6 @@
 /* Reads a pprof profile. Its tables may come in any order and refer to each other by id, so the
  * file is read whole and passed over once for each table. */
+#include "failure-comment.h"
 #include "pprof.h"
 
 #include <glib/gi18n-lib.h>
@@ -399,6 +400,9 @@ static const char *read_tables(HlBuilder *builder, HlCursor file)
     Reader reader = {builder,   file,   strings, mappings, functions, locations, threads,
                      processes, frames, types,   stack,    ids,       values};
     for_each(&reader, PROFILE_STRING, read_string);
+    /* Every comment is among the strings, however a tool has packed the list of them. */
+    for (guint i = 0; i < strings->len && !failure_comment_read(builder, strings->pdata[i]); i++)
+        continue;
     for_each(&reader, PROFILE_MAPPING, read_mapping);
     pruner_init(&reader.pruner, find_option(&reader, PROFILE_DROP_FRAMES),
                 find_option(&reader, PROFILE_KEEP_FRAMES));

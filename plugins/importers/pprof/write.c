@@ -1,5 +1,6 @@
 /* Writes a pprof profile: one sample for each metric, thread and call path. A location is a line of
  * a function, with the lines that were inlined there along a path. */
+#include "failure-comment.h"
 #include "pprof.h"
 
 #include <glib/gi18n-lib.h>
@@ -82,6 +83,9 @@ static void put_notes(Writer *writer)
         g_autofree char *text = hl_note_dup_code(note);
         hl_proto_put_integer(writer->out, PROFILE_COMMENT, put_string(writer, text));
     }
+    g_autofree char *failure = failure_comment_dup(hl_snapshot_get_profile(writer->snapshot));
+    if (failure)
+        wire_put_integer(writer->out, PROFILE_COMMENT, put_string(writer, failure));
 }
 
 static void put_mappings(Writer *writer, const bool *is_used, bool of_application)
