@@ -81,7 +81,7 @@ static guint hash_frame(const void *data)
     uint64_t hash = hl_hash_mix(frame->address) + (uintptr_t)frame->name;
     hash = hl_hash_mix(hash) + (uintptr_t)frame->file;
     hash = hl_hash_mix(hash) + frame->module + ((uint64_t)frame->line << 24);
-    hash = hl_hash_mix(hash) + (uintptr_t)frame->definition_file;
+    hash = hl_hash_mix(hash) + (uintptr_t)frame->definition_file + frame->entry;
     hash = hl_hash_mix(hash) + frame->definition_line + ((uint64_t)frame->definition_column << 24);
     return (guint)(hl_hash_mix(hash) >> 32);
 }
@@ -93,7 +93,8 @@ static gboolean equal_frames(const void *left, const void *right)
     return a->address == b->address && a->module == b->module && a->flags == b->flags &&
            a->name == b->name && a->file == b->file && a->line == b->line &&
            a->category == b->category && a->definition_file == b->definition_file &&
-           a->definition_line == b->definition_line && a->definition_column == b->definition_column;
+           a->definition_line == b->definition_line &&
+           a->definition_column == b->definition_column && a->entry == b->entry;
 }
 
 GHashTable *hl_frame_ids_new(void)

@@ -64,6 +64,7 @@ static void pack_frames(HlPacker *out, const HlProfile *profile)
         hl_pack_text(out, frame->definition_file);
         hl_pack_number(out, frame->definition_line);
         hl_pack_number(out, frame->definition_column);
+        hl_pack_number(out, frame->entry);
     }
 }
 
@@ -195,6 +196,7 @@ static void unpack_frames(HlUnpacker *in, HlBuilder *builder, const HlVector *ca
             frame.definition_file = hl_unpack_text(in);
             frame.definition_line = hl_unpack_below(in, UINT64_C(1) << 32);
             frame.definition_column = hl_unpack_below(in, UINT64_C(1) << 32);
+            frame.entry = hl_unpack_number(in);
         }
         hl_saved_check_row(in, builder, id, hl_builder_add_frame(builder, &frame));
     }

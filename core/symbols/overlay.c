@@ -80,7 +80,8 @@ static void add_named_frame(Making *making, const HlFrame *frame)
                                 .line = frame->line,
                                 .definition_file = frame->definition_file,
                                 .definition_line = frame->definition_line,
-                                .definition_column = frame->definition_column};
+                                .definition_column = frame->definition_column,
+                                .entry = frame->entry};
         add_location(making, frame, &symbol,
                      i > 0 || (frame->flags & HL_FRAME_INLINED) ? HL_FUNCTION_INLINED : 0);
     }

@@ -18,6 +18,42 @@ def script(*stacks):
                    for number, stack in enumerate(stacks))
 
 
+class Offsets(CliTest):
+    def write_samples(self, name, *stacks):
+        """They weigh 1, 2, 4, …"""
+        return self.write(name, "".join(
+            f"app {number + 1}/{number + 1} {number + 1}.000000: {2 ** number} cycles:\n"
+            + "".join(f"\t{line}\n" for line in stack.split(";")) + "\n"
+            for number, stack in enumerate(stacks)))
+
+    def totals(self, name):
+        return {row["function"]: row["total"] for row in self.json("functions", name)["rows"]}
+
+    def test_they_tell_static_functions_apart_in_the_text_and_once_it_is_saved(self):
+        self.write_samples("a.txt", "1856 work+0x26 (/absent/app)", "1926 work+0x26 (/absent/app)",
+                           "185e work+0x2e (/absent/app)", "1900 work+0x0 (/absent/app)")
+        self.run_cli("convert", "a.txt", "-o", "a.hotloupe")
+        for name in ["a.txt", "a.hotloupe"]:
+            self.assertEqual(self.totals(name), {"work (0x1830)": 5, "work (0x1900)": 10})
+
+    def test_one_function_keeps_one_row(self):
+        for stacks in [
+                ["55d0a0001856 work+0x26 (/absent/app)", "5612b777785e work+0x2e (/absent/app)"],
+                ["7f0010 work+0x10 (/absent/perf-7.map)", "7f0450 work+0x10 (/absent/perf-7.map)"],
+                ["1856 work+0x26 (/absent/app)", "1926 work (/absent/app)"],
+                ["1856 work+0x26 (inlined);1856 one+0x26 (/absent/app)",
+                 "1926 work+0x26 (inlined);1926 two+0x26 (/absent/app)"],
+                ["1856 work+0x26 (/absent/app);  a.c:1 (inlined);1856 one+0x26 (/absent/app)",
+                 "1926 work+0x26 (/absent/app);  a.c:1 (inlined);1926 two+0x26 (/absent/app)"]]:
+            self.assertEqual(self.totals(self.write_samples("a.txt", *stacks))["work"], 3, stacks)
+
+    def test_a_function_that_a_rebuild_has_moved_is_compared_with_itself(self):
+        self.write_samples("old.txt", "1856 work+0x26 (/absent/app)")
+        self.write_samples("new.txt", "1926 work+0x26 (/absent/app)")
+        rows = self.json("compare", "new.txt", "--baseline", "old.txt")["rows"]
+        self.assertEqual([row["function"] for row in rows], ["work"])
+
+
 class Spelling(CliTest):
     def names(self, *given):
         self.write("names.txt", script(*([(name, "/absent/app")] for name in reversed(given))))

@@ -83,6 +83,9 @@ typedef struct {
     const char *definition_file;
     uint32_t definition_line;
     uint32_t definition_column;
+
+    /* Where the named function starts, or 0. It tells namesakes apart that have no definition. */
+    uint64_t entry;
 } HlFrame;
 
 #define HL_CPU_UNKNOWN UINT16_MAX

@@ -9,12 +9,14 @@ enum {
     MAX_DEPTH = 1 << 20,
     MAX_CACHED_BYTES = 128 << 20,
     STRING_BLOCK_BYTES = 64 << 10,
+    PAGE_BITS = 12,
 };
 
 /* What one distinct line says. */
 typedef struct {
     Text text;
     uint64_t address;
+    uint64_t entry;   /* or 0 */
     const char *name; /* or NULL; equal names are one pointer */
     HlModuleId module;
     bool is_inlined;
@@ -32,11 +34,17 @@ typedef struct {
     bool is_inlined;
 } Pending;
 
+typedef struct {
+    uint64_t key; /* of the module, the name and the start's place in its page */
+    uint64_t start;
+} Entry;
+
 struct ScriptFrames {
     HlBuilder *builder;
     GHashTable *lines;
     GStringChunk *strings;
     GHashTable *root_names;
+    GHashTable *entries; /* Entry */
     size_t cached_bytes;
     bool exceeds_default;
 
@@ -70,6 +78,11 @@ static gboolean equal_texts(const void *left, const void *right)
     return a->length == b->length && memcmp(a->at, b->at, a->length) == 0;
 }
 
+static guint hash_entry(const void *entry)
+{
+    return hash_text(&(Text){entry, sizeof(uint64_t)});
+}
+
 ScriptFrames *script_frames_new(HlBuilder *builder)
 {
     ScriptFrames *frames = g_new0(ScriptFrames, 1);
@@ -77,6 +90,7 @@ ScriptFrames *script_frames_new(HlBuilder *builder)
     frames->lines = g_hash_table_new_full(hash_text, equal_texts, g_free, NULL);
     frames->strings = g_string_chunk_new(STRING_BLOCK_BYTES);
     frames->root_names = g_hash_table_new(NULL, NULL);
+    frames->entries = g_hash_table_new_full(hash_entry, g_int64_equal, g_free, NULL);
     frames->ids = g_new(HlFrameId, 1);
     return frames;
 }
@@ -85,6 +99,7 @@ void script_frames_free(ScriptFrames *frames)
 {
     g_hash_table_unref(frames->lines);
     g_hash_table_unref(frames->root_names);
+    g_hash_table_unref(frames->entries);
     g_string_chunk_free(frames->strings);
     g_free(frames->pending);
     g_free(frames->ids);
@@ -145,6 +160,23 @@ static const char *intern(ScriptFrames *frames, Text text)
     return text.length > 0 ? g_string_chunk_insert_const(frames->strings, string) : NULL;
 }
 
+/* What tells a function from its namesakes. Processes load a module at addresses that differ by
+ * whole pages, so the first start that is seen stands for all such. Code that is compiled while it
+ * runs may move anywhere, and an inlined frame has the offset of its host. */
+static uint64_t find_entry(ScriptFrames *frames, const Line *line, const ScriptFrame *parsed)
+{
+    const HlModule *module = hl_builder_get_module(frames->builder, line->module);
+    if (!parsed->start || !line->name || !module || module->kind == HL_MODULE_JIT ||
+        g_str_has_prefix(line->name, "bpf_prog_"))
+        return 0;
+    uint64_t function = (uint64_t)line->module << 32 | hash_text(&parsed->symbol);
+    Entry entry = {function << PAGE_BITS | parsed->start % (1U << PAGE_BITS), parsed->start};
+    const Entry *known = g_hash_table_lookup(frames->entries, &entry);
+    if (!known)
+        g_hash_table_add(frames->entries, g_memdup2(&entry, sizeof entry));
+    return known ? known->start : entry.start;
+}
+
 static Line *add_line(ScriptFrames *frames, Text text)
 {
     ScriptFrame parsed;
@@ -160,6 +192,7 @@ static Line *add_line(ScriptFrames *frames, Text text)
         .is_inlined = parsed.is_inlined,
         .last_id = HL_NONE,
     };
+    line->entry = find_entry(frames, line, &parsed);
     g_hash_table_add(frames->lines, line);
     frames->cached_bytes += sizeof *line + text.length;
     return line;
@@ -229,8 +262,10 @@ static HlFrameId get_frame(HlBuilder *builder, const Pending *pending, HlModuleI
                            HlFrameFlags flags)
 {
     Line *line = pending->line;
-    if (line->last_id == HL_NONE || line->last.module != module || line->last.flags != flags ||
-        line->last.file != pending->file || line->last.line != pending->line_number) {
+    uint64_t entry = pending->is_inlined ? 0 : line->entry;
+    if (line->last_id == HL_NONE || line->last.entry != entry || line->last.module != module ||
+        line->last.flags != flags || line->last.file != pending->file ||
+        line->last.line != pending->line_number) {
         line->last = (HlFrame){
             .size = sizeof(HlFrame),
             .module = module,
@@ -238,6 +273,7 @@ static HlFrameId get_frame(HlBuilder *builder, const Pending *pending, HlModuleI
             .name = line->name,
             .file = pending->file,
             .line = pending->line_number,
+            .entry = entry,
         };
         line->last_id = hl_builder_add_frame(builder, &line->last);
     }

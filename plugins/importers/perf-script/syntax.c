@@ -342,7 +342,13 @@ bool script_parse_frame(Text line, ScriptFrame *frame)
     frame->is_inlined = strip_suffix(&rest, INLINED_SUFFIX);
     if (!frame->is_inlined && rest.length > 0)
         frame->module = strip_offset(strip_module(&rest));
-    frame->symbol = strip_offset(trim(rest));
+    rest = trim(rest);
+    frame->symbol = strip_offset(rest);
+    uint64_t offset = 0;
+    if (frame->symbol.length < rest.length &&
+        parse_address(between(end_of(frame->symbol) + strlen("+0x"), end_of(rest)), &offset) &&
+        offset < frame->address)
+        frame->start = frame->address - offset;
     if (text_equals(frame->symbol, "[unknown]"))
         frame->symbol.length = 0;
     return true;

@@ -47,8 +47,9 @@ typedef struct {
 
 typedef struct {
     uint64_t address;
-    Text symbol; /* without its offset; empty if unknown */
-    Text module; /* empty if the line names none */
+    uint64_t start; /* of the symbol, if the line gives an offset; or 0 */
+    Text symbol;    /* without its offset; empty if unknown */
+    Text module;    /* empty if the line names none */
     bool is_inlined;
 } ScriptFrame;
 
