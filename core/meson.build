@@ -144,6 +144,7 @@ core_sources = files(
   'table/steps.c',
   'table/table.c',
   'view/code-messages.c',
+  'view/flames.c',
   'view/gestures.c',
   'view/lanes-paint.c',
   'view/lanes.c',

@@ -3,11 +3,11 @@
 #include "view/table-view.h"
 
 #include <glib/gi18n-lib.h>
+#include <hotloupe/flames.h>
 #include <math.h>
 
 enum {
-    MARGIN = 8,
-    PITCH = 20,
+    LEAST_WITH_NAME = 20,
 };
 
 #define LEAST_BOX_WIDTH 0.5
@@ -76,18 +76,12 @@ static guint find_cursor(const HlTableView *self)
 
 static HlRect get_rect(const HlTableView *self, const Box *box)
 {
-    const HlViewport *viewport = &self->view->viewport;
-    double room = fmax(viewport->width - 2 * MARGIN, 1);
-    double width = box->width * room;
-    return (HlRect){MARGIN + box->start * room,
-                    MARGIN + box->depth * (double)PITCH - viewport->scroll_y,
-                    width > 3 ? width - 1 : width, PITCH - 1};
+    return hl_flames_get_rect(self->view, box->start, box->start + box->width, box->depth);
 }
 
 void hl_flames_reveal_cursor(HlTableView *self)
 {
-    hl_view_reveal(self->view, get_box(self, find_cursor(self))->depth * (double)PITCH,
-                   PITCH + 2 * MARGIN);
+    hl_flames_reveal_row(self->view, get_box(self, find_cursor(self))->depth);
 }
 
 void hl_flames_take_layout(HlTableView *self, guint zoom_depth)
@@ -95,7 +89,7 @@ void hl_flames_take_layout(HlTableView *self, guint zoom_depth)
     uint32_t depth = 0;
     for (guint i = 0; i < self->boxes->len; i++)
         depth = MAX(depth, get_box(self, i)->depth);
-    hl_view_set_content_height(self->view, (depth + 1.0) * PITCH + 2 * MARGIN, 0);
+    hl_flames_set_rows(self->view, depth + 1);
     /* The filter or the keys have taken away the row that was zoomed to. */
     if (depth < zoom_depth && depth < self->zoom->len) {
         g_array_set_size(self->zoom, depth);
@@ -153,16 +147,12 @@ static void draw_box(const HlTableView *self, HlCanvas *canvas, const Box *box, 
     HlCategoryId category = get_category(snapshot, subject);
     HlBoxStyle style = box->row != HL_NONE && box->row == self->cursor ? HL_BOX_SELECTED : 0;
     if (id != HL_NONE) {
-        const HlFunction *function = hl_snapshot_get_function(snapshot, id);
-        category = function->category;
-        style |= (function->flags & HL_FUNCTION_UNNAMED ? HL_BOX_UNNAMED : 0) |
-                 (function->flags & HL_FUNCTION_INLINED ? HL_BOX_INLINED : 0) |
-                 (hl_snapshot_is_match(hl_view_get_snapshot(self->view), id) ? HL_BOX_MATCH : 0) |
-                 (id == hl_analysis_get_selected_function(self->view->analysis) && !style
-                      ? HL_BOX_RELATED
-                      : 0);
+        category = hl_snapshot_get_function(snapshot, id)->category;
+        style |= hl_flames_style_function(self->view, snapshot, id,
+                                          subject.kind == HL_SUBJECT_NODE ? subject.id : HL_NONE) &
+                 ~(style ? HL_BOX_RELATED : 0);
     }
-    g_autofree char *name = rect.width > PITCH ? dup_name(self->table, box->row) : NULL;
+    g_autofree char *name = rect.width > LEAST_WITH_NAME ? dup_name(self->table, box->row) : NULL;
     hl_canvas_draw_box(canvas, rect, category, style, name,
                        name ? hl_format_share(box->weight, get_box(self, 0)->weight).text : NULL);
 }
@@ -182,7 +172,8 @@ static guint find_box(const HlTableView *self, double x, double y)
 {
     for (guint i = 0; i < self->boxes->len; i++) {
         HlRect rect = get_rect(self, get_box(self, i));
-        if (hl_rect_contains((HlRect){rect.x, rect.y, rect.width + 1, PITCH}, x, y))
+        if (get_box(self, i)->depth == hl_flames_find_row(self->view, y) && x >= rect.x &&
+            x < rect.x + rect.width + 1)
             return i;
     }
     return HL_NONE;

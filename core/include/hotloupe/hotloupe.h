@@ -9,6 +9,7 @@
 #include <hotloupe/code.h>
 #include <hotloupe/compare.h>
 #include <hotloupe/cursor.h>
+#include <hotloupe/flames.h>
 #include <hotloupe/format.h>
 #include <hotloupe/json.h>
 #include <hotloupe/keyed-table.h>

@@ -85,7 +85,7 @@ static void put_notes(Writer *writer)
     }
     g_autofree char *failure = failure_comment_dup(hl_snapshot_get_profile(writer->snapshot));
     if (failure)
-        wire_put_integer(writer->out, PROFILE_COMMENT, put_string(writer, failure));
+        hl_proto_put_integer(writer->out, PROFILE_COMMENT, put_string(writer, failure));
 }
 
 static void put_mappings(Writer *writer, const bool *is_used, bool of_application)

@@ -20,15 +20,6 @@ static HlCategoryId get_color_key(const Flame *self, const HlFunction *function)
                                        : HL_CATEGORY_FIRST_OWN + function->module;
 }
 
-static HlBoxStyle get_marks(const HlSnapshot *snapshot, const Box *box)
-{
-    uint32_t flags = hl_snapshot_get_function(snapshot, box->function)->flags;
-    bool is_inlined = box->node == HL_NONE
-                          ? flags & HL_FUNCTION_INLINED
-                          : hl_snapshot_get_tree(snapshot)->flags[box->node] & HL_NODE_INLINED;
-    return (is_inlined ? HL_BOX_INLINED : 0) | (flags & HL_FUNCTION_UNNAMED ? HL_BOX_UNNAMED : 0);
-}
-
 static void add_change_legend(HlView *view)
 {
     hl_view_add_legend(view, _("−30%"), 0, HL_BOX_LESS | HL_BOX_BY_30_PERCENT);
@@ -54,7 +45,7 @@ void flame_update_legend(Flame *self)
             continue;
         HlFunctionId id = box->function;
         HlCategoryId key = get_color_key(self, hl_snapshot_get_function(snapshot, id));
-        marks |= get_marks(snapshot, box);
+        marks |= hl_flames_style_function(self->view, snapshot, id, box->node);
         if (self->by_module && key != HL_CATEGORY_DEFAULT &&
             g_hash_table_size(listed) < MAX_LEGEND_COLORS &&
             g_hash_table_add(listed, GUINT_TO_POINTER(key)))
@@ -85,11 +76,9 @@ static void draw_call(const Flame *self, HlCanvas *canvas, const Box *box, HlRec
         return;
     }
     const HlFunction *function = hl_snapshot_get_function(snapshot, id);
-    HlBoxStyle style = get_marks(snapshot, box) | change;
-    if (id == hl_analysis_get_selected_function(hl_view_get_analysis(self->view)))
-        style |= flame_is_selected_path(self, box) ? HL_BOX_SELECTED : HL_BOX_RELATED;
-    if (hl_snapshot_is_match(hl_view_get_snapshot(self->view), id))
-        style |= HL_BOX_MATCH;
+    HlBoxStyle style = hl_flames_style_function(self->view, snapshot, id, box->node) | change;
+    if ((style & HL_BOX_RELATED) && flame_is_selected_path(self, box))
+        style ^= HL_BOX_RELATED | HL_BOX_SELECTED;
     hl_canvas_draw_box(canvas, rect, get_color_key(self, function), style, function->label,
                        *share.text ? share.text : NULL);
 }
@@ -99,10 +88,10 @@ void flame_draw(void *state, HlCanvas *canvas)
     const Flame *self = state;
     if (!self->layout)
         return;
-    const HlViewport *viewport = hl_view_get_viewport(self->view);
-    guint first = (guint)(fmax(viewport->scroll_y - TOP, 0) / PITCH);
-    guint last = (guint)((viewport->scroll_y + viewport->height) / PITCH);
-    for (guint row = first; row <= last && row < layout_count_rows(self->layout); row++) {
+    uint32_t first = 0;
+    uint32_t past_last = 0;
+    hl_flames_get_visible_rows(self->view, &first, &past_last);
+    for (guint row = first; row < MIN(past_last, layout_count_rows(self->layout)); row++) {
         const Box *end = NULL;
         for (const Box *box = layout_get_row(self->layout, row, &end); box < end; box++) {
             HlRect rect = flame_get_rect(self, box->span, row);

@@ -6,10 +6,9 @@
 
 static const Box *find_box(const Flame *self, double x, double y, guint *row)
 {
-    double place = floor((y + hl_view_get_viewport(self->view)->scroll_y - TOP) / PITCH);
-    if (!flame_is_current(self) || place < 0 || place >= layout_count_rows(self->layout))
+    *row = hl_flames_find_row(self->view, y);
+    if (!flame_is_current(self) || *row >= layout_count_rows(self->layout))
         return NULL;
-    *row = (guint)place;
     const Box *end = NULL;
     for (const Box *box = layout_get_row(self->layout, *row, &end); box < end; box++) {
         HlRect rect = flame_get_rect(self, box->span, *row);
@@ -126,7 +125,7 @@ static void walk(Flame *self, uint32_t key)
     double width = span.right - span.left;
     if (flame_get_rect(self, span, row).width < LEAST_WIDTH && width > 0) {
         double wanted = fmin(flame_get_window_width(self),
-                             width * flame_get_graph_width(self) / (4 * LEAST_WIDTH));
+                             width * hl_flames_get_width(self->view) / (4 * LEAST_WIDTH));
         flame_move_window(self, span.left - fmax(wanted - width, 0) / 2, wanted);
         self->reveal_selection = true;
     }
@@ -137,8 +136,8 @@ void flame_activate(void *state, const char *action)
     Flame *self = state;
     guint row = 0;
     const Box *box = flame_find_selected_box(self, &row);
-    HlRect rect = box ? flame_get_rect(self, box->span, row) : (HlRect){PADDING, 0, 0, 0};
-    double anchor = CLAMP((rect.x + rect.width / 2 - PADDING) / flame_get_graph_width(self), 0, 1);
+    HlRect rect = box ? flame_get_rect(self, box->span, row) : (HlRect){0};
+    double anchor = hl_flames_locate(self->view, rect.x + rect.width / 2);
     if (g_str_equal(action, "zoom-to-selection") && box && self->is_inverted)
         flame_zoom_to_box(self, box);
     else if (g_str_equal(action, "zoom-to-selection"))
@@ -167,8 +166,7 @@ static bool handle_gesture(Flame *self, const HlEvent *event)
 {
     HlGesture gesture = hl_event_get_gesture(event);
     if (gesture.zoom != 1)
-        flame_zoom_by(self, gesture.zoom,
-                      CLAMP((event->x - PADDING) / flame_get_graph_width(self), 0, 1));
+        flame_zoom_by(self, gesture.zoom, hl_flames_locate(self->view, event->x));
     else
         flame_pan_by(self, gesture.dx);
     hl_view_scroll_to(self->view, hl_view_get_viewport(self->view)->scroll_y + gesture.dy);

@@ -15,11 +15,6 @@ HlSnapshot *flame_get_widths(const Flame *self)
     return baseline && g_str_equal(side, "before") ? baseline : snapshot;
 }
 
-double flame_get_graph_width(const Flame *self)
-{
-    return fmax(hl_view_get_viewport(self->view)->width - 2 * PADDING, 1);
-}
-
 double flame_get_window_width(const Flame *self)
 {
     return self->window.right - self->window.left;
@@ -27,12 +22,9 @@ double flame_get_window_width(const Flame *self)
 
 HlRect flame_get_rect(const Flame *self, Span span, guint row)
 {
-    double scale = flame_get_graph_width(self) / flame_get_window_width(self);
-    double left = (fmax(span.left, self->window.left) - self->window.left) * scale;
-    double right = (fmin(span.right, self->window.right) - self->window.left) * scale;
-    return (HlRect){PADDING + left,
-                    TOP + (double)row * PITCH - hl_view_get_viewport(self->view)->scroll_y,
-                    right - left - 1, BOX_HEIGHT};
+    double width = flame_get_window_width(self);
+    return hl_flames_get_rect(self->view, (span.left - self->window.left) / width,
+                              (span.right - self->window.left) / width, row);
 }
 
 bool flame_is_current(const Flame *self)
@@ -81,7 +73,7 @@ void flame_reveal_selection(Flame *self)
 {
     guint row = 0;
     if (flame_find_selected_box(self, &row))
-        hl_view_reveal(self->view, (double)row * PITCH, PITCH + 2 * TOP);
+        hl_flames_reveal_row(self->view, row);
 }
 
 /* --- Layouts --- */
@@ -123,8 +115,7 @@ static void work_done(void *state, void *data)
         self->window = work->window;
         show_zoom(self);
     }
-    hl_view_set_content_height(self->view,
-                               2 * TOP + (double)layout_count_rows(self->layout) * PITCH, 0);
+    hl_flames_set_rows(self->view, layout_count_rows(self->layout));
     if (hl_snapshot_get_total(self->layout->snapshot) > 0)
         hl_view_set_message(self->view, NULL, NULL);
     else
@@ -150,7 +141,7 @@ static void set_window(Flame *self, double left, double width)
     width = CLAMP(width, NARROWEST_WINDOW, 1);
     left = CLAMP(left, 0, 1 - width);
     self->window = (Span){left, left + width};
-    self->laid_out_width = flame_get_graph_width(self);
+    self->laid_out_width = hl_flames_get_width(self->view);
 
     show_zoom(self);
     Work work = {hl_snapshot_ref(hl_view_get_snapshot(self->view)),
@@ -199,8 +190,8 @@ void flame_pan_by(Flame *self, double distance)
 {
     double width = flame_get_window_width(self);
     if (distance != 0 && width < 1)
-        flame_move_window(self, self->window.left + distance * width / flame_get_graph_width(self),
-                          width);
+        flame_move_window(
+            self, self->window.left + distance * width / hl_flames_get_width(self->view), width);
 }
 
 /* --- Life --- */
@@ -236,7 +227,7 @@ void flame_update(void *state, HlChanges changes)
         flame_zoom_to_node(
             self, hl_snapshot_find_path(hl_view_get_snapshot(self->view), self->zoom_path));
     } else if ((changes & (HL_CHANGE_WEIGHTS | HL_CHANGE_OPTIONS)) ||
-               self->laid_out_width != flame_get_graph_width(self)) {
+               self->laid_out_width != hl_flames_get_width(self->view)) {
         set_window(self, self->window.left, flame_get_window_width(self));
     }
     if ((changes & HL_CHANGE_SELECTION) && !(changes & HL_CHANGE_TREE))

@@ -5,10 +5,6 @@
 #include "flame.h"
 
 enum {
-    PADDING = 8,
-    TOP = 6,
-    PITCH = 20,
-    BOX_HEIGHT = 19,
     LEAST_WIDTH = 3, /* a narrower call is a sliver */
 };
 
@@ -30,7 +26,6 @@ typedef struct {
 /* The snapshot, or its baseline. */
 HlSnapshot *flame_get_widths(const Flame *self);
 
-double flame_get_graph_width(const Flame *self);
 double flame_get_window_width(const Flame *self);
 HlRect flame_get_rect(const Flame *self, Span span, guint row);
 
