@@ -282,7 +282,7 @@ static bool is_stopped(Recording *self)
 static bool drive(Recording *self, void *state, GError **error)
 {
     const RecordOptions *options = &self->options;
-    if (self->target.begins_late && options->command && !is_stopped(self) &&
+    if (self->target.starts_early && options->command && !is_stopped(self) &&
         !self->recorder->launch(state, error))
         return false;
     bool goes_on =
@@ -310,7 +310,7 @@ static bool drive(Recording *self, void *state, GError **error)
 static bool record(Recording *self, const char *path, GError **error)
 {
     const char *id = self->recorder->id;
-    if (self->target.begins_late && self->target.command && !self->recorder->launch)
+    if (self->target.starts_early && self->target.command && !self->recorder->launch)
         return record_fail(error, NULL,
                            _("The recorder “%s” cannot record a command after a pause or a delay."),
                            id);
@@ -385,7 +385,7 @@ Recording *recording_start(const HlRegistry *registry, RecordOptions *options)
         .command = (const char *const *)options->command,
         .pid = options->pid,
         .is_system_wide = options->is_system_wide,
-        .begins_late = options->is_paused || options->delay_ns > 0,
+        .starts_early = options->is_paused || options->delay_ns > 0,
         .working_folder = options->working_folder,
         .log = options->log,
         .hides_input = options->hides_input,

@@ -151,4 +151,28 @@ class Exports(ImportTest):
                 self.assertEqual(self.load(self.load(original).export(kind)).stacks(), weights)
 
 
+class FailedRuns(harness.CliTest):
+    NAMES = ["a.json.gz", "a.pb.gz", "a.folded"]
+
+    def test_the_gate_refuses_their_exports(self):
+        for status in [3, -11, 0xc0000005]:
+            self.write("failed.folded", f"# hotloupe-exit-status={status}\nmain;load 1\n")
+            self.run_cli("convert", "failed.folded", "-o", "failed.hotloupe")
+            for name in self.NAMES:
+                self.run_cli("convert", "failed.hotloupe", "-o", name)
+                info = self.json("info", name)
+                self.assertEqual(info["exit_status"], status)
+                self.assertIn("command-failed", [note["kind"] for note in info["notes"]])
+                done = self.run_cli("compare", name, "--baseline", "sums.folded", "--fail-above",
+                                    "5", status=1)
+                self.assertIn(f"“{name}” failed", done.stderr.decode())
+
+    def test_a_good_run_gets_no_comment(self):
+        self.write("good.folded", "# hotloupe-exit-status=0\n# hotloupe-exit-status=x\nmain 1\n")
+        for name in self.NAMES:
+            self.run_cli("convert", "good.folded", "-o", name)
+            self.assertIsNone(self.json("info", name)["exit_status"])
+        self.assertEqual(self.read("a.folded"), b"main 1\n")
+
+
 harness.main()

@@ -27,14 +27,16 @@ class Offsets(CliTest):
             for number, stack in enumerate(stacks)))
 
     def totals(self, name):
-        return {row["function"]: row["total"] for row in self.json("functions", name)["rows"]}
+        return [row["total"] for row in self.json("functions", name)["rows"]
+                if row["function"] == "work"]
 
     def test_they_tell_static_functions_apart_in_the_text_and_once_it_is_saved(self):
         self.write_samples("a.txt", "1856 work+0x26 (/absent/app)", "1926 work+0x26 (/absent/app)",
                            "185e work+0x2e (/absent/app)", "1900 work+0x0 (/absent/app)")
         self.run_cli("convert", "a.txt", "-o", "a.hotloupe")
         for name in ["a.txt", "a.hotloupe"]:
-            self.assertEqual(self.totals(name), {"work (0x1830)": 5, "work (0x1900)": 10})
+            self.assertEqual(self.totals(name), [10, 5])
+            self.assertRegex(self.text("functions", name), r"work \(0x1900\).*\nwork \(0x1830\)")
 
     def test_one_function_keeps_one_row(self):
         for stacks in [
@@ -45,7 +47,7 @@ class Offsets(CliTest):
                  "1926 work+0x26 (inlined);1926 two+0x26 (/absent/app)"],
                 ["1856 work+0x26 (/absent/app);  a.c:1 (inlined);1856 one+0x26 (/absent/app)",
                  "1926 work+0x26 (/absent/app);  a.c:1 (inlined);1926 two+0x26 (/absent/app)"]]:
-            self.assertEqual(self.totals(self.write_samples("a.txt", *stacks))["work"], 3, stacks)
+            self.assertEqual(self.totals(self.write_samples("a.txt", *stacks)), [3], stacks)
 
     def test_a_function_that_a_rebuild_has_moved_is_compared_with_itself(self):
         self.write_samples("old.txt", "1856 work+0x26 (/absent/app)")

@@ -18,7 +18,6 @@ typedef struct {
     const char *const *command; /* or NULL */
     int pid;                    /* or 0 */
     bool is_system_wide;
-    bool begins_late; /* after a pause or a delay, during which a command runs; see `launch` */
 
     /* For a command. */
     const char *working_folder; /* or NULL */
@@ -26,6 +25,7 @@ typedef struct {
     bool hides_input;
     bool hides_output;
     bool waits_for_children; /* or else those that outlive it are left running */
+    bool starts_early;       /* a pause or a delay comes first, as it may for any target */
     bool adopts_orphans; /* the host starts no other process, so every orphan is the command's */
 } HlRecordTarget;
 
@@ -51,11 +51,6 @@ typedef struct {
     const char *name;
     const char *ending;             /* of the files that it writes, such as ".etl" */
     const HlOption *const *options; /* ends in NULL, or is NULL */
-    bool is_always_system_wide;     /* it records all processes, whatever the target */
-
-    /* Whether an option has an effect, given the values of the others. The window dims it if not.
-     * Any thread. May be NULL. */
-    bool (*uses_option)(const HlOptions *options, const char *key);
 
     /* Lists the processes that could be recorded. Any thread. May be NULL. */
     bool (*list_processes)(HlProcessList *list, GError **error);
@@ -69,7 +64,7 @@ typedef struct {
     void *(*create)(const HlRecordTarget *target, const HlOptions *options, const char *path,
                     GError **error);
 
-    /* Starts the command of a target that `begins_late`. NULL if the recorder cannot do that. */
+    /* Starts the command of a target that `starts_early`. NULL if the recorder cannot do that. */
     bool (*launch)(void *state, GError **error);
 
     /* Starts sampling, and then the command unless that runs already. */
@@ -84,6 +79,12 @@ typedef struct {
 
     /* Ends whatever it has started, but for what `save` has left running. */
     void (*destroy)(void *state);
+
+    bool is_always_system_wide; /* it records all processes, whatever the target */
+
+    /* Whether an option has an effect, given the values of the others. The window dims it if not.
+     * Any thread. May be NULL. */
+    bool (*uses_option)(const HlOptions *options, const char *key);
 } HlRecorder;
 
 G_END_DECLS

@@ -3,6 +3,7 @@
 #include "perf.h"
 
 #include <glib/gi18n-lib.h>
+#include <hotloupe/plugin.h>
 
 static const HlOption waits = {
     .size = sizeof waits,

@@ -3,6 +3,7 @@
 #include "wpr.h"
 
 #include <glib/gi18n-lib.h>
+#include <hotloupe/plugin.h>
 
 #define NO_EFFECT N_("It changes nothing on Windows")
 

@@ -197,7 +197,7 @@ void *wpr_create(const HlRecordTarget *target, const HlOptions *options, const c
     if (rate && !check_rate(self, rate, error))
         return NULL;
     /* A refusal should not have to wait for the key or the delay. */
-    if (target->begins_late && !start(self, error))
+    if (target->starts_early && !start(self, error))
         return NULL;
     cancel(self);
     return g_steal_pointer(&self);
