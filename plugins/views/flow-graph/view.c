@@ -386,7 +386,7 @@ bool flow_graph_handle_event(void *state, const HlEvent *event)
     case HL_EVENT_SCROLL: {
         HlGesture gesture = hl_event_get_gesture(event);
         if (gesture.zoom != 1)
-            camera_zoom(self, self->zoom * gesture.zoom, event->x, event->y);
+            camera_zoom(self, self->zoom * pow(ZOOM_STEP, -event->dy), event->x, event->y);
         else
             camera_pan(self, gesture.dx, gesture.dy);
         return true;
