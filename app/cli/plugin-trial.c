@@ -97,7 +97,8 @@ static void try_importer(const HlComponent *component, const char *kind, const c
         component->importer->probe(head, lengths[i]);
     }
     trial_step(_("reading"));
-    g_autoptr(HlProfile) profile = read_bytes(component, junk->str, junk->len, file, NULL);
+    G_GNUC_UNUSED g_autoptr(HlProfile) profile =
+        read_bytes(component, junk->str, junk->len, file, NULL);
 }
 
 /* A file of the author's must open, and no cut or damaged copy of it may do harm. */
@@ -124,10 +125,10 @@ static void try_sample(const HlComponent *component, const char *path, const cha
     for (int i = 0; i < N_COPIES && size > 0; i++) {
         size_t at = (size_t)(g_rand_double(dice) * (double)size);
         trial_step(_("reading a copy that is cut or damaged at byte %u"), (unsigned)at);
-        g_autoptr(HlProfile) cut = read_bytes(component, bytes, at, file, NULL);
+        G_GNUC_UNUSED g_autoptr(HlProfile) cut = read_bytes(component, bytes, at, file, NULL);
         char right = bytes[at];
         bytes[at] = (char)(i % 2 ? UINT8_MAX : g_rand_int(dice));
-        g_autoptr(HlProfile) damaged = read_bytes(component, bytes, size, file, NULL);
+        G_GNUC_UNUSED g_autoptr(HlProfile) damaged = read_bytes(component, bytes, size, file, NULL);
         bytes[at] = right;
     }
 }

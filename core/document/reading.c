@@ -57,7 +57,8 @@ static void look_up(const HlReadSettings *settings, HlSymbolizer *symbolizer,
 static HlSnapshot *answer(HlSymbolizer *symbolizer, HlQuery query, GCancellable *cancellable,
                           GError **error)
 {
-    g_autoptr(HlSymbols) symbols = query.symbols = hl_symbolizer_dup_symbols(symbolizer);
+    g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(symbolizer);
+    query.symbols = symbols;
     return hl_snapshot_new(&query, NULL, cancellable, error);
 }
 
@@ -110,8 +111,9 @@ HlSnapshot *hl_answer_first(HlSymbolizer *symbolizer, const HlQuery *earlier,
         wanted.symbols = symbols;
         wanted.metric = hl_query_find_metric(earlier, profile);
         wanted.metric = wanted.metric == HL_NONE ? plain.metric : wanted.metric;
-        wanted.filter = filter = hl_filter_match_tasks(
-            earlier->filter, hl_symbols_get_profile(earlier->symbols), profile);
+        filter = hl_filter_match_tasks(earlier->filter, hl_symbols_get_profile(earlier->symbols),
+                                       profile);
+        wanted.filter = filter;
         wanted.preview = (HlTimeRange){0, 0};
     } else if (work) {
         wanted = (HlQuery){symbols, work->metric, work->count, work->filter, .marks = work->marks};

@@ -188,7 +188,7 @@ static void drop_by_label(const Pass *pass, HlShape *shape)
     for (guint i = 0; i < runs->len; i++) {
         const HlRunSource *run = &g_array_index(runs, HlRunSource, i);
         const HlProfile *profile = hl_symbols_get_profile(run->symbols);
-        g_autofree bool *is_kept = g_new(bool, hl_profile_count_label_sets(profile));
+        g_autofree bool *is_kept = g_new0(bool, hl_profile_count_label_sets(profile));
         for (HlLabelsId set = 0; set < hl_profile_count_label_sets(profile); set++)
             is_kept[set] = has_label(profile, set, pass->step->pattern) != pass->step->hides;
         for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++) {

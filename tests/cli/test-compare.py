@@ -192,7 +192,7 @@ class Compare(CliTest):
             for name in "ab":
                 counts = collections.Counter(dice.randrange(10) for _ in range(2000))
                 self.write(name, "".join(f"f{k} {n * period}\n" for k, n in counts.items()))
-            self.assertFalse([row for row in self.rows("compare", "b", "--baseline", "a") if row[3]])
+            self.assertFalse(any(row[3] for row in self.rows("compare", "b", "--baseline", "a")))
 
     def pairs(self, before, after):
         for name, functions in ("a", before), ("b", after):

@@ -26,7 +26,8 @@ def make_pprof(samples, dice):
     at = strings.index
     fields = [(1, message((1, at("samples")), (2, at("count"))))]
     for name, labels, weight in samples:
-        pairs = [(3, message((1, at(key)), (2, at(value)))) for key, value in labels.items() if value]
+        pairs = [(3, message((1, at(key)), (2, at(value))))
+                 for key, value in labels.items() if value]
         fields.append((2, message((1, NAMES.index(name) + 1), (2, weight),
                                   *dice.sample(pairs, len(pairs)))))
     for number, name in enumerate(NAMES, 1):
@@ -38,7 +39,7 @@ def make_pprof(samples, dice):
 class Labels(CliTest):
     def make(self, name, seed):
         dice = random.Random(seed)
-        samples = [(dice.choice(NAMES), {key: dice.choice(values) for key, values in VALUES.items()},
+        samples = [(dice.choice(NAMES), {key: dice.choice(some) for key, some in VALUES.items()},
                     dice.randint(1, 99)) for _ in range(60)]
         self.write(name, make_pprof(samples, dice))
         return samples

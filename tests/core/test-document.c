@@ -175,7 +175,8 @@ static void test_going_back_costs_nothing(Fixture *fixture, const void *unused)
 
     HlStep step = {sizeof step, HL_STEP_FOLD, .pattern = "paint"};
     HlQuery query = *hl_analysis_get_query(analysis);
-    g_autoptr(GPtrArray) filter = query.filter = hl_filter_replace(query.filter, G_MAXUINT, &step);
+    g_autoptr(GPtrArray) filter = hl_filter_replace(query.filter, G_MAXUINT, &step);
+    query.filter = filter;
     g_autoptr(HlSnapshot) preview = hl_snapshot_new(&query, settle(analysis), NULL, NULL);
     g_assert_true(hl_snapshot_get_tree(add_step(analysis, step.kind, step.pattern)) ==
                   hl_snapshot_get_tree(preview));

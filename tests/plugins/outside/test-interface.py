@@ -59,8 +59,8 @@ class TheWholeTrace(Outside):
     def test_each_wait_has_its_reason(self):
         self.run_cli("convert", "waits", "-o", "saved.hotloupe")
         for trace in "waits", "saved.hotloupe":
-            rows = self.json("pivot", trace, "--metric", "wall", "--by", "label:wait-reason")["rows"]
-            self.assertEqual([(row["label:wait-reason"], row["total"]) for row in rows],
+            table = self.json("pivot", trace, "--metric", "wall", "--by", "label:wait-reason")
+            self.assertEqual([(row["label:wait-reason"], row["total"]) for row in table["rows"]],
                              [("queue", 800), (None, 170), ("cache", 30)])
 
     def test_an_importer_has_options(self):
