@@ -1,33 +1,19 @@
-/* hotloupe: the application and its settings. */
-#include "gui.h"
+/* hotloupe: the application, with its actions and its command line. */
+#include "help/help-window.h"
+#include "preferences/preferences-window.h"
+#include "settings/plugins.h"
+#include "settings/settings.h"
+#include "window/window.h"
 
+#include <glib/gi18n.h>
 #include <hotloupe-host/install.h>
 #include <hotloupe-host/memory.h>
 
-static GSettings *settings;
 static gboolean is_safe_mode;
-
-GSettings *gui_get_settings(void)
-{
-    return settings;
-}
-
-static GSettings *open_settings(GError **error)
-{
-    g_autofree char *folder = hl_install_dup_folder(HL_FOLDER_SCHEMAS);
-    g_autoptr(GSettingsSchemaSource) source =
-        g_settings_schema_source_new_from_directory(folder, NULL, FALSE, error);
-    g_autoptr(GSettingsSchema) schema =
-        source ? g_settings_schema_source_lookup(source, APP_ID, FALSE) : NULL;
-    if (source && !schema)
-        g_set_error(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("%s lacks the settings schema."),
-                    folder);
-    return schema ? g_settings_new_full(schema, NULL, NULL) : NULL;
-}
 
 static void apply_color_scheme(void)
 {
-    g_autofree char *name = g_settings_get_string(settings, "color-scheme");
+    g_autofree char *name = g_settings_get_string(gui_get_settings(), "color-scheme");
     AdwColorScheme scheme = g_str_equal(name, "dark")    ? ADW_COLOR_SCHEME_FORCE_DARK
                             : g_str_equal(name, "light") ? ADW_COLOR_SCHEME_FORCE_LIGHT
                                                          : ADW_COLOR_SCHEME_DEFAULT;
@@ -49,7 +35,8 @@ static void show_help(GSimpleAction *action, GVariant *parameter, void *applicat
 
 static void show_preferences(GSimpleAction *action, GVariant *parameter, void *application)
 {
-    gui_preferences_show(gtk_application_get_active_window(application));
+    gtk_window_present(g_object_new(GUI_TYPE_PREFERENCES_WINDOW, "transient-for",
+                                    gtk_application_get_active_window(application), NULL));
 }
 
 static void quit(GSimpleAction *action, GVariant *parameter, void *application)
@@ -75,14 +62,15 @@ static void on_startup(GtkApplication *application)
     gui_plugins_load(is_safe_mode);
     hl_watch_memory(_("There is not enough memory."), gui_tell_lack_of_memory, application);
 
-    g_autoptr(GAction) color_scheme = g_settings_create_action(settings, "color-scheme");
+    g_autoptr(GAction) color_scheme = g_settings_create_action(gui_get_settings(), "color-scheme");
     g_action_map_add_action(G_ACTION_MAP(application), color_scheme);
     g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),
                                     application);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         gtk_application_set_accels_for_action(application, keys[i][0],
                                               (const char *const[]){keys[i][1], NULL});
-    g_signal_connect(settings, "changed::color-scheme", G_CALLBACK(apply_color_scheme), NULL);
+    g_signal_connect(gui_get_settings(), "changed::color-scheme", G_CALLBACK(apply_color_scheme),
+                     NULL);
     apply_color_scheme();
     gtk_window_set_default_icon_name(APP_ID);
 }
@@ -116,8 +104,7 @@ int main(int argc, char **argv)
 {
     hl_install_set_up_locale();
     g_autoptr(GError) error = NULL;
-    settings = open_settings(&error);
-    if (!settings) {
+    if (!gui_settings_open(&error)) {
         g_printerr(_("Hotloupe is not installed whole: %s\n"), error->message);
         return EXIT_FAILURE;
     }

@@ -1,6 +1,6 @@
 /* Markdown, as a plugin's help may hold it. GTK warns of markup that is not well formed. */
+#include "help/markdown.h"
 #include "fuzz.h"
-#include "gui.h"
 
 static gboolean follow_link(void)
 {

@@ -1,6 +1,6 @@
 /* The list of targets, and those that read no trace. */
 #include "fuzz.h"
-#include "layout.h"
+#include "layout/layout.h"
 #include "lookup.h"
 #include "symbols/demangle.h"
 #include "xpress.h"

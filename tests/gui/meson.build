@@ -32,14 +32,24 @@ test(
   kwargs: c_test_options,
 )
 
+if host_machine.system() == 'linux'
+  test(
+    'window-layers',
+    find_program('../../build-aux/check-layers.py'),
+    args: [hotloupe_gui.full_path() + '.p', 'meson-generated', gui_layers], # resources come first
+    suite: 'gui',
+    depends: hotloupe_gui,
+  )
+endif
+
 test(
   'markdown',
   find_program('on-display.py'),
   args: executable(
     'test-markdown',
     'test-markdown.c',
-    '../../app/gui/markdown.c',
-    '../../app/gui/widgets.c',
+    '../../app/gui/help/markdown.c',
+    '../../app/gui/widgets/widgets.c',
     c_args: '-DINPUTS="@0@"'.format(meson.project_source_root().replace('\\', '/') / 'tests/fuzz/inputs/markdown'),
     include_directories: '../../app/gui',
     dependencies: [hotloupe_dep, adwaita, dependency('md4c')],

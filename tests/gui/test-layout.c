@@ -1,5 +1,5 @@
 /* The layout tree against a plain model of it, its sharing of room, and its stored form. */
-#include "../../app/gui/layout.h"
+#include "../../app/gui/layout/layout.h"
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* Help pages keep their text, whatever their markup. GTK warns of a label that it cannot parse,
  * which fails the test. It needs a display. */
-#include "gui.h"
+#include "help/markdown.h"
 
 static gboolean follow_link(void)
 {

@@ -34,7 +34,7 @@ test(
 
 test(
   'source',
-  executable('test-source', 'test-source.c', '../../app/gui/editor-command.c', link_with: driver, dependencies: support_dep),
+  executable('test-source', 'test-source.c', '../../app/gui/settings/editor-command.c', link_with: driver, dependencies: support_dep),
   suite: 'views',
   kwargs: c_test_options,
 )

@@ -1,6 +1,6 @@
 /* The source view as a user drives it, with what the window does for it: learning where files have
  * moved, and the editor's command. tests/cli/test-source.py checks its weights. */
-#include "../../app/gui/editor-command.h"
+#include "../../app/gui/settings/editor-command.h"
 #include "driver.h"
 
 #include <hotloupe-host/source-map.h>

@@ -1,8 +1,9 @@
 /* See record-dialog.h. It stays open for as long as a recording lasts, and so keeps the application
  * alive. */
 #include "record-dialog.h"
-#include "gui.h"
 #include "record-form.h"
+#include "settings/plugins.h"
+#include "widgets/messages.h"
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>

@@ -1,7 +1,9 @@
 /* See record-form.h. */
 #include "record-form.h"
-#include "gui.h"
 #include "record-sampling.h"
+#include "settings/plugins.h"
+#include "settings/settings.h"
+#include "widgets/chooser.h"
 
 #include <glib/gi18n.h>
 #include <hotloupe-host/escape.h>

@@ -1,0 +1,23 @@
+/* A tab on the screen: its view, whose options and state it remembers, and its label in the pane's
+ * strip. The view's widget owns the label. */
+#pragma once
+
+#include "layout/layout.h"
+#include "panes/board.h"
+
+#define GUI_TYPE_TAB_LABEL (gui_tab_label_get_type())
+G_DECLARE_FINAL_TYPE(GuiTabLabel, gui_tab_label, GUI, TAB_LABEL, GtkBox)
+
+/* Makes the tab's view, as its `widget`, and its label for the strip. */
+void gui_tab_start(GuiTab *tab, GuiBoard *board);
+GtkWidget *gui_tab_get_label(const GuiTab *tab);
+
+/* Takes the view's present options and state into the tab, if it has a view. */
+void gui_tab_note_view(GuiTab *tab);
+
+/* Undoes gui_tab_start(). The tab keeps its place and its options. */
+void gui_tab_stop(GuiTab *tab);
+void gui_tab_close(GuiTab *tab, GuiBoard *board);
+
+/* The tab of a view's widget, which is what a drag carries; NULL if it has been closed. */
+GuiTab *gui_tab_from_widget(void *widget, GuiBoard **board);

@@ -1,0 +1,50 @@
+/* See recent.h. */
+#include "settings/recent.h"
+
+#include "settings/settings.h"
+
+enum {
+    MAX_RECENT = 8
+};
+
+static void recent_clear(void *data)
+{
+    GuiRecent *recent = data;
+    g_free(recent->path);
+    g_free(recent->summary);
+}
+
+GArray *gui_recent_list(void)
+{
+    GArray *list = g_array_new(FALSE, FALSE, sizeof(GuiRecent));
+    g_array_set_clear_func(list, recent_clear);
+    g_autoptr(GVariant) stored = g_settings_get_value(gui_get_settings(), "recent-files");
+    for (gsize i = 0; i < g_variant_n_children(stored); i++) {
+        g_autoptr(GVariant) entry = g_variant_get_child_value(stored, i);
+        GuiRecent recent = {0};
+        if (!g_variant_lookup(entry, "path", "^ay", &recent.path))
+            continue;
+        g_variant_lookup(entry, "summary", "s", &recent.summary);
+        g_variant_lookup(entry, "opened", "x", &recent.opened);
+        g_array_append_val(list, recent);
+    }
+    return list;
+}
+
+void gui_recent_add(const char *path, const char *summary)
+{
+    g_autoptr(GVariant) stored = g_settings_get_value(gui_get_settings(), "recent-files");
+    GVariantBuilder entries;
+    g_variant_builder_init(&entries, G_VARIANT_TYPE("aa{sv}"));
+    g_variant_builder_add_parsed(&entries, "{'path': <%^ay>, 'summary': <%s>, 'opened': <%x>}",
+                                 path, summary, g_get_real_time() / G_USEC_PER_SEC);
+    for (gsize i = 0, count = 1; i < g_variant_n_children(stored) && count < MAX_RECENT; i++) {
+        g_autoptr(GVariant) entry = g_variant_get_child_value(stored, i);
+        const char *other = NULL;
+        if (g_variant_lookup(entry, "path", "^&ay", &other) && !g_str_equal(other, path)) {
+            g_variant_builder_add_value(&entries, entry);
+            count++;
+        }
+    }
+    g_settings_set_value(gui_get_settings(), "recent-files", g_variant_builder_end(&entries));
+}

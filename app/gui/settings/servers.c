@@ -1,0 +1,105 @@
+/* See servers.h. */
+#include "settings/servers.h"
+
+#include "settings/plugins.h"
+#include "settings/settings.h"
+
+GPtrArray *gui_servers_list(guint *n_in_settings)
+{
+    GPtrArray *servers = hl_servers_new();
+    g_autoptr(GVariant) stored = g_settings_get_value(gui_get_settings(), "symbol-servers");
+    for (gsize i = 0; i < g_variant_n_children(stored); i++) {
+        const char *protocol = NULL;
+        const char *url = NULL;
+        g_variant_get_child(stored, i, "(&s&s)", &protocol, &url);
+        hl_servers_add(
+            servers, g_str_equal(protocol, "debuginfod") ? HL_STORE_DEBUGINFOD : HL_STORE_MICROSOFT,
+            url, NULL);
+    }
+    if (n_in_settings)
+        *n_in_settings = servers->len;
+    hl_servers_add_from_environment(servers);
+    return servers;
+}
+
+void gui_servers_store(const GPtrArray *servers, guint count)
+{
+    GVariantBuilder list;
+    g_variant_builder_init(&list, G_VARIANT_TYPE("a(ss)"));
+    for (guint i = 0; i < count; i++) {
+        const HlServer *server = servers->pdata[i];
+        g_variant_builder_add(&list, "(ss)",
+                              server->kind == HL_STORE_DEBUGINFOD ? "debuginfod" : "microsoft",
+                              server->url);
+    }
+    g_settings_set_value(gui_get_settings(), "symbol-servers", g_variant_builder_end(&list));
+}
+
+GuiConsent gui_server_get_consent(const char *label)
+{
+    g_autoptr(GVariant) answers = g_settings_get_value(gui_get_settings(), "server-consent");
+    gboolean is_allowed = FALSE;
+    if (!g_variant_lookup(answers, label, "b", &is_allowed))
+        return GUI_CONSENT_UNASKED;
+    return is_allowed ? GUI_CONSENT_GIVEN : GUI_CONSENT_REFUSED;
+}
+
+void gui_server_set_consent(const char *label, bool is_allowed)
+{
+    g_autoptr(GVariant) answers = g_settings_get_value(gui_get_settings(), "server-consent");
+    g_autoptr(GVariantDict) changed = g_variant_dict_new(answers);
+    g_variant_dict_insert(changed, label, "b", is_allowed);
+    g_settings_set_value(gui_get_settings(), "server-consent", g_variant_dict_end(changed));
+}
+
+GPtrArray *gui_servers_list_by_consent(GuiConsent consent)
+{
+    GPtrArray *servers = gui_servers_list(NULL);
+    for (guint i = servers->len; i-- > 0;) {
+        if (!hl_servers_are_supported() ||
+            gui_server_get_consent(((HlServer *)servers->pdata[i])->label) != consent)
+            g_ptr_array_remove_index(servers, i);
+    }
+    return servers;
+}
+
+static void apply_servers(HlDocument *document)
+{
+    g_autoptr(GPtrArray) allowed = gui_servers_list_by_consent(GUI_CONSENT_GIVEN);
+    hl_document_set_servers(document, allowed);
+}
+
+static void apply_folders(HlDocument *document)
+{
+    g_auto(GStrv) folders = gui_list_symbol_folders();
+    hl_document_set_folders(document, (const char *const *)folders);
+}
+
+static void apply_source_map(HlDocument *document)
+{
+    g_autoptr(GVariant) map = g_settings_get_value(gui_get_settings(), "source-map");
+    hl_document_set_source_map(document, map);
+}
+
+HlDocument *gui_document_new(void)
+{
+    /* Views look for their source again with each new map, so new servers bring one too. */
+    static const struct {
+        const char *signal;
+        void (*apply)(HlDocument *document);
+    } keys[] = {
+        {"changed::symbol-folders", apply_folders},
+        {"changed::symbol-servers", apply_servers},
+        {"changed::server-consent", apply_servers},
+        {"changed::source-map", apply_source_map},
+        {"changed::symbol-servers", apply_source_map},
+        {"changed::server-consent", apply_source_map},
+    };
+    HlDocument *document = hl_document_new(gui_get_registry(), 0);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+        keys[i].apply(document);
+        g_signal_connect_object(gui_get_settings(), keys[i].signal, G_CALLBACK(keys[i].apply),
+                                document, G_CONNECT_SWAPPED);
+    }
+    return document;
+}
