@@ -8,6 +8,7 @@ test_env.set('HOTLOUPE_TESTS_SYSTEM', host_machine.system())
 test_env.set('HOTLOUPE_TESTS_LACK_ELF', have_elf ? '' : '1')
 test_env.set('HOTLOUPE_TESTS_SANITIZED', get_option('b_sanitize') == 'none' ? '' : '1')
 test_env.set('HOTLOUPE_TESTS_GRAMMARS', built_grammars)
+test_env.set('HOTLOUPE_TESTS_WINDOW_PROBE', meson.current_build_dir() / 'gui/probe')
 test_env.set('LC_ALL', 'C.UTF-8')
 # Up to GCC 13, the sanitizers take a plugin's thread-local block that happens to lie 16 bytes into a
 # page for one with the header of glibc 2.19, and crash on it at exit.

@@ -1,5 +1,7 @@
 """What the tests of the window have in common."""
+import ast
 import os
+import re
 import shutil
 import sys
 import tempfile
@@ -26,11 +28,40 @@ def write_script(desktop, name="threads.txt"):
     return path
 
 
+def store_tabs(desktop, *views):
+    """Overview and Code become one pane with these views."""
+    tabs = ", ".join(f"{{'view': <'{view}'>, 'options': <@a{{ss}} {{}}>}}" for view in views)
+    layout = f"{{'version': <1>, 'root': <{{'tabs': <[{tabs}]>}}>}}"
+    desktop.store_settings(f"layouts={{'overview': <{layout}>, 'code': <{layout}>}}")
+
+
+def read_setting(desktop, key):
+    lines = (desktop.home / "config/glib-2.0/settings/keyfile").read_text().splitlines()
+    return [line for line in lines if line.startswith(key + "=")][-1]
+
+
+def read_stored_layouts(desktop):
+    plain = re.sub(r"[<>]|@\S+ ", "", read_setting(desktop, "layouts").removeprefix("layouts="))
+    return ast.literal_eval(plain.replace("true", "1").replace("false", "0"))
+
+
+def open_sampler(desktop, program, plugin, *views):
+    """Opens a trace that sampler/sampler.c reads."""
+    desktop.env["HOTLOUPE_PLUGIN_PATH"] = os.path.dirname(os.path.abspath(plugin))
+    (desktop.home / "trace").write_text("SAMPLER\n")
+    if views:
+        store_tabs(desktop, *views)
+    window = desktop.start(program, "trace")
+    desktop.focus("trace – Hotloupe")
+    return window
+
+
 def choose_file(desktop, title, path):
     desktop.focus(title)
     desktop.press("ctrl+l", "ctrl+a")
     desktop.type(str(path))
-    desktop.settle()
+    desktop.expect_text(re.escape(str(path)) + ".*", title)
+    desktop.expect_text("Open|Save", title)
     desktop.press("shift+End", "Delete", "Return")  # less what was completed along the way
     wait_for("the dialog to close", lambda: not desktop.list_windows(title))  # the program may end
 

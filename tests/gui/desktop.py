@@ -2,7 +2,9 @@
 import array
 import os
 import pathlib
+import re
 import signal
+import socket
 import subprocess
 import tempfile
 import time
@@ -10,6 +12,8 @@ import time
 TOOLS = ["Xvfb", "xdotool", "xclip", "import", "convert"]
 WIDTH, HEIGHT = 1420, 920
 PATIENCE_S = 40
+# A program from a package cannot load the probe. Its tests poll for each result instead.
+PROBE_FOLDER = os.environ.get("HOTLOUPE_TESTS_WINDOW_PROBE")
 
 
 def wait_for(what, probe):
@@ -17,7 +21,7 @@ def wait_for(what, probe):
     deadline = time.monotonic() + PATIENCE_S
     while not (result := probe()):
         assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.1)
+        time.sleep(0.05)
     return result
 
 
@@ -25,6 +29,7 @@ class Desktop:
     def __init__(self, home):
         self.home = pathlib.Path(home)
         self.children = []
+        self.pid = None
         self.frame_folder = tempfile.TemporaryDirectory()
         reader, writer = os.pipe()
         self.server = subprocess.Popen(
@@ -61,7 +66,8 @@ class Desktop:
         self.frame_folder.cleanup()
 
     def start(self, *command):
-        self.children.append(subprocess.Popen(list(map(str, command)), env=self.env, cwd=self.home))
+        env = self.env | ({"GIO_EXTRA_MODULES": PROBE_FOLDER} if PROBE_FOLDER else {})
+        self.children.append(subprocess.Popen(list(map(str, command)), env=env, cwd=self.home))
         return self.children[-1]
 
     def run(self, *command):
@@ -79,10 +85,14 @@ class Desktop:
         return self.list_windows(title)[:1]
 
     def focus(self, title, is_moving=False):
-        """Waits for the window with this title, a regular expression, and gives it the keys."""
+        """Waits for the window with this title, a regular expression, and gives it the keys.
+
+        Unless it `is_moving`, which means that its work goes on, this also waits for that to end.
+        """
         window, = wait_for(f"the window “{title}”", lambda: self.find_window(title))
         self.do("windowfocus", "--sync", window)
-        if not is_moving:
+        self.pid = self.do("getwindowpid", window).strip()
+        if PROBE_FOLDER and not is_moving:
             self.settle()
         return window
 
@@ -91,13 +101,31 @@ class Desktop:
         frame = pathlib.Path(self.frame_folder.name, "Xvfb_screen0").read_bytes()
         return frame[-4 * WIDTH * HEIGHT:]
 
+    def ask(self, kind):
+        """What probe/window-probe.c says of the program that last got the keys."""
+        with socket.socket(socket.AF_UNIX) as probe:
+            probe.settimeout(PATIENCE_S)
+            wait_for("the probe", lambda: probe.connect_ex(f"{self.home}/probe-{self.pid}") == 0)
+            with probe.makefile(encoding="utf-8", newline="\n") as answer:
+                lines = [line.removesuffix("\n").split("\t") for line in answer]
+        return [tuple(words[1:]) for words in lines if words[0] == kind]
+
     def settle(self):
-        """Waits until the screen has stopped changing."""
-        def is_still():
-            before = self.read_screen()
-            time.sleep(0.3)
-            return before == self.read_screen()
-        wait_for("a still screen", is_still)
+        """Waits until the program has handled all input, has drawn, and has no work under way."""
+        def draw_frame():
+            before = set(self.ask("frame"))
+            wait_for("a new frame", lambda: not before & set(self.ask("frame")))
+        draw_frame()  # which gives new views their size, and so starts their work
+        wait_for("the work to end", lambda: not self.ask("busy"))
+        draw_frame()
+
+    def list_texts(self, title=".*"):
+        """The labels and entries that are shown and not greyed out, in windows with this title."""
+        return [text for window, text in self.ask("text") if re.fullmatch(title, window)]
+
+    def expect_text(self, pattern, title=".*"):
+        wait_for(f"the text “{pattern}”",
+                 lambda: any(re.fullmatch(pattern, text) for text in self.list_texts(title)))
 
     def press(self, *keys):
         self.do("key", "--delay", 40, *keys)

@@ -1,5 +1,9 @@
 # Tests of the real window, each on an Xvfb of its own. A failure leaves a screenshot in the build
 # folder.
+subdir('probe')
+subdir('sampler')
+window_needs = [plugins, compiled_schema, window_probe]
+
 phases = executable(
   'phases',
   'phases.c',
@@ -19,7 +23,7 @@ foreach name : ['filters', 'opening', 'recording', 'steps'] + (have_elf ? ['code
     args: [hotloupe_gui, hotloupe_cli, phases, drag_source, name],
     suite: 'gui',
     env: test_env,
-    depends: [plugins, compiled_schema],
+    depends: window_needs,
     timeout: 240,
     priority: 1,
   )
@@ -75,24 +79,48 @@ foreach name, script : {
     args: [hotloupe_gui, hotloupe_cli, probe_view, name],
     suite: 'gui',
     env: test_env,
-    depends: [plugins, compiled_schema],
+    depends: window_needs,
     timeout: 240,
     priority: 1,
   )
 endforeach
 
-foreach name : ['archive', 'change', 'order', 'reload']
+foreach name : ['archive', 'change', 'editing', 'order', 'reload']
   test(
     'window-' + name,
     find_program('test-traces.py'),
     args: [hotloupe_gui, hotloupe_cli, name],
     suite: 'gui',
     env: test_env,
-    depends: [plugins, compiled_schema],
+    depends: window_needs,
     timeout: 240,
     priority: 1,
   )
 endforeach
+
+foreach name : ['pointer', 'state', 'numbers', 'exporter', 'importer', 'tooltips']
+  test(
+    'window-' + name,
+    find_program('test-sampler.py'),
+    args: [hotloupe_gui, sampler_plugin, name],
+    suite: 'gui',
+    env: test_env,
+    depends: window_needs,
+    timeout: 240,
+    priority: 1,
+  )
+endforeach
+
+test(
+  'window-frozen',
+  find_program('test-frozen.py'),
+  args: [hotloupe_gui, hotloupe_cli],
+  suite: 'gui',
+  env: test_env,
+  depends: window_needs,
+  timeout: 240,
+  priority: 1,
+)
 
 test(
   'window-saving',
@@ -100,7 +128,7 @@ test(
   args: [hotloupe_gui, hotloupe_cli],
   suite: 'gui',
   env: test_env,
-  depends: [plugins, compiled_schema],
+  depends: window_needs,
   timeout: 240,
   priority: 1,
 )
@@ -111,7 +139,7 @@ test(
   args: [hotloupe_gui, hotloupe_cli, plugin_fixtures[1]],
   suite: 'gui',
   env: test_env,
-  depends: [plugins, compiled_schema],
+  depends: window_needs,
   timeout: 240,
   priority: 1,
 )
@@ -122,19 +150,19 @@ test(
   args: meson.project_build_root(),
   suite: 'gui',
   env: test_env,
-  depends: [hotloupe_gui, plugins, compiled_schema],
+  depends: [hotloupe_gui, window_needs],
   timeout: 240,
   is_parallel: false, # `meson install` writes a log in the build folder, as the install test's does
 )
 
-foreach name : ['help', 'reader'] + (have_elf ? ['reader-code'] : [])
+foreach name : ['help', 'reader', 'reader-sampler'] + (have_elf ? ['reader-code'] : [])
   test(
     'window-' + name,
     find_program('test-access.py'),
-    args: [hotloupe_gui, hotloupe_cli, phases, name],
+    args: [hotloupe_gui, hotloupe_cli, phases, name, sampler_plugin],
     suite: 'gui',
     env: test_env,
-    depends: [plugins, compiled_schema],
+    depends: window_needs,
     timeout: 240,
     priority: 1,
   )
@@ -147,7 +175,7 @@ if have_elf
     args: [hotloupe_gui, record_subject, pretend_recorder],
     suite: 'gui',
     env: test_env,
-    depends: [plugins, compiled_schema],
+    depends: window_needs,
     timeout: 240,
     priority: 1,
   )
@@ -161,7 +189,7 @@ if get_option('b_sanitize') == 'none'
     args: [hotloupe_gui, 'running_out'],
     suite: 'memory',
     env: test_env,
-    depends: [plugins, compiled_schema],
+    depends: window_needs,
     timeout: 240,
   )
 endif

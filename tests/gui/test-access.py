@@ -1,7 +1,7 @@
 #!/usr/bin/python3
 """Uses the real window as a screen reader does, through AT-SPI. pyatspi is the system Python's.
 
-Usage: test-access.py HOTLOUPE HOTLOUPE_CLI PROGRAM CASE
+Usage: test-access.py HOTLOUPE HOTLOUPE_CLI PROGRAM CASE SAMPLER_PLUGIN
 """
 import importlib.util
 import json
@@ -10,7 +10,7 @@ import pathlib
 import re
 import sys
 
-from cases import quit_cleanly, run_case, skip, write_script
+from cases import open_sampler, quit_cleanly, run_case, skip, store_tabs, write_script
 from desktop import wait_for
 
 HOTLOUPE, CLI, PROGRAM = map(os.path.abspath, sys.argv[1:4])
@@ -68,9 +68,7 @@ class Reader:
 
 
 def open_views(desktop, path, *views):
-    tabs = ", ".join(f"{{'view': <'{view}'>, 'options': <@a{{ss}} {{}}>}}" for view in views)
-    layout = f"{{'version': <1>, 'root': <{{'tabs': <[{tabs}]>}}>}}"
-    desktop.store_settings(f"layouts={{'overview': <{layout}>, 'code': <{layout}>}}")
+    store_tabs(desktop, *views)
     window = desktop.start(HOTLOUPE, path)
     desktop.focus(f"{os.path.basename(path)} – Hotloupe")
     return window
@@ -123,6 +121,17 @@ def test_reader_code(desktop):
     reader.expect(rf"Source: 1\. {re.escape(first_line)}", "Home")
     reader.expect(r"Assembly: .*\. ret\b.*", "ctrl+Page_Down", "End")
     reader.expect(r"Flow Graph: B1 · entry · line 8\. \d+ instructions", "ctrl+Page_Down", "Home")
+    quit_cleanly(desktop, window)
+
+
+def test_reader_sampler(desktop):
+    """A row that stands for a range of time, a counter, and an option's description."""
+    reader = Reader(desktop)
+    window = open_sampler(desktop, HOTLOUPE, sys.argv[5], "phases", "gauge")
+    reader.expect(r"Phases: early\. Row 1 of 2\. Range 1\.0+ – 3\.0+ ms", "Down")
+    reader.expect(r"Gauge: <b>Queue\. Lowest 3, highest 12 · app", "ctrl+Page_Down")
+    assert ("Level", "How high it stands") in [(node.name, node.description)
+                                               for node in reader.walk()]
     quit_cleanly(desktop, window)
 
 

@@ -99,8 +99,9 @@ def test_export(desktop):
     desktop.type(str(table))
     desktop.settle()
     desktop.press("Return")
+    desktop.expect_text("Replace")
     desktop.settle()
-    desktop.press("alt+r")  # Replace
+    desktop.press("alt+r")
     desktop.focus("The Export Failed")
     assert table.read_bytes() == before
     desktop.press("Escape")

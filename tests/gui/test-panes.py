@@ -3,13 +3,11 @@
 
 Usage: test-panes.py HOTLOUPE HOTLOUPE_CLI PROBE_VIEW CASE
 """
-import ast
 import json
 import os
-import re
 import sys
 
-from cases import quit_cleanly, run_case, write_script
+from cases import quit_cleanly, read_stored_layouts, run_case, write_script
 from desktop import wait_for
 
 HOTLOUPE, CLI, PROBE_VIEW = map(os.path.abspath, sys.argv[1:4])
@@ -36,10 +34,7 @@ def store(desktop, root, version=1):
 
 def read_stored(desktop):
     """The stored Overview, or None."""
-    text = (desktop.home / "config/glib-2.0/settings/keyfile").read_text()
-    layouts = re.findall(r"^layouts=(.*)", text, re.MULTILINE)[-1]
-    plain = re.sub(r"[<>]|@\S+ ", "", layouts).replace("true", "1").replace("false", "0")
-    return ast.literal_eval(plain).get("overview")
+    return read_stored_layouts(desktop).get("overview")
 
 
 def spell(node):

@@ -6,17 +6,12 @@ Usage: test-pivot.py HOTLOUPE HOTLOUPE_CLI PROBE_VIEW CASE
 import os
 import sys
 
-from cases import quit_cleanly, run_case, write_script
+from cases import quit_cleanly, read_setting, run_case, write_script
 from desktop import wait_for
 
 HOTLOUPE = os.path.abspath(sys.argv[1])
 LAYOUT = "{'version': <1>, 'root': <{'tabs': <[{'view': <'pivot'>, 'options': <@a{ss} {}>}]>}>}"
 FOREIGN = "{'view': <'other'>, 'option': <'by'>, 'name': <'mine'>, 'value': <'x'>, 'later': <7>}"
-
-
-def read_setting(desktop, key):
-    lines = (desktop.home / "config/glib-2.0/settings/keyfile").read_text().splitlines()
-    return [line for line in lines if line.startswith(key + "=")][-1]
 
 
 def press_slowly(desktop, *keys):

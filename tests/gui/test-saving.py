@@ -38,6 +38,7 @@ def test_saving(desktop):
     desktop.focus("Save Your Notes\\?")
     desktop.press("alt+s")
     desktop.focus("Save the Profile\\?")
+    desktop.expect_text("Save…")
     desktop.press("alt+s")
     choose_file(desktop, "Save Profile", desktop.home / "kept.hotloupe")
     assert window.wait(40) == 0

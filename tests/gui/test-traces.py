@@ -15,6 +15,7 @@ from desktop import WIDTH, wait_for
 HOTLOUPE, CLI = map(os.path.abspath, sys.argv[1:3])
 MARK_RED = "#f9a8a8"
 MORE_INK = 0xa34700
+FIRST_CHIP = (210, 70)
 
 
 def expect_rows(desktop, *names):
@@ -93,6 +94,35 @@ def test_order(desktop):
     table = desktop.copy("ctrl+c", lambda text: "91.0%" in text)
     assert "some" in table and "rare" not in table
     assert desktop.run(CLI, *copy_command(desktop, "functions")) == table
+    quit_cleanly(desktop, window)
+
+
+def test_editing(desktop):
+    """Each chip opens the page for its step, or for a kind with no page, just its switch."""
+    leaves = ["work"] * 95 + ["rare"] * 3 + ["other"] * 2
+    (desktop.home / "run").write_text(spell_samples(("app", 7, leaf) for leaf in leaves))
+    window = desktop.start(HOTLOUPE, "run")
+    desktop.focus("run – Hotloupe")
+
+    def edit_only_step(shown, *keys):
+        desktop.do("mousemove", *FIRST_CHIP, "click", 1)
+        desktop.expect_text(shown)
+        desktop.settle()
+        desktop.press(*keys)
+        desktop.settle()
+        desktop.press("shift+F6")
+
+    add_step(desktop, "r", "a", "r", "e", "Return")
+    edit_only_step("rare", "ctrl+a", "o", "t", "h", "Return")
+    expect_rows(desktop, "other", "main")
+    desktop.press("ctrl+z", "ctrl+z")
+    add_step(desktop, *["shift+Tab"] * 4, "Return")  # Fold Under 1%
+    edit_only_step(r"1\.00", "ctrl+a", "4", "Return")
+    expect_rows(desktop, "work", "main")
+    desktop.press("ctrl+z", "ctrl+z", "r")
+    desktop.copy("ctrl+shift+l", lambda text: "recursion" in text)
+    edit_only_step("Switch Off", "alt+w")
+    desktop.copy("ctrl+shift+l", lambda text: "recursion" not in text)
     quit_cleanly(desktop, window)
 
 

@@ -16,7 +16,6 @@ enum {
 struct _GuiCompareBar {
     GuiTraceBox parent;
     GActionMap *actions; /* the workspace's, which outlive it */
-
     GtkWidget *while_comparing;
     GtkWidget *change;
     GtkWidget *loading_box;

@@ -75,8 +75,7 @@ static void refuse(GuiServerBar *self)
 
 static void gui_server_bar_finalize(GObject *object)
 {
-    GuiServerBar *self = GUI_SERVER_BAR(object);
-    g_clear_pointer(&self->asked, g_ptr_array_unref);
+    g_clear_pointer(&GUI_SERVER_BAR(object)->asked, g_ptr_array_unref);
     G_OBJECT_CLASS(gui_server_bar_parent_class)->finalize(object);
 }
 

@@ -120,8 +120,7 @@ static void refresh(GuiTraceBox *box, HlChanges changes)
 
 static void gui_status_bar_finalize(GObject *object)
 {
-    GuiStatusBar *self = GUI_STATUS_BAR(object);
-    g_clear_handle_id(&self->timer, g_source_remove);
+    g_clear_handle_id(&GUI_STATUS_BAR(object)->timer, g_source_remove);
     G_OBJECT_CLASS(gui_status_bar_parent_class)->finalize(object);
 }
 

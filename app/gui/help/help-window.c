@@ -42,11 +42,9 @@ static const char *const pages[] = {
 /* A place is a page's file or VIEW_PREFIX and a view's id, with "#" and an anchor if need be. */
 struct _GuiHelpWindow {
     GtkWindow parent;
-
     GtkListBox *contents;
     GtkWidget *clamp;
     GtkAdjustment *scroll;
-
     GPtrArray *history; /* places; the last is shown */
     GtkWidget *heading; /* to scroll to once it is laid out, or NULL */
 };

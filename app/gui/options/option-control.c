@@ -8,6 +8,7 @@
 enum {
     SEARCHABLE_CHOICES = 12,
     CHOICE_CHARS = 36,
+    FRACTION_CHARS = 5,
 };
 
 char *gui_option_control_dup_value(GtkWidget *control)
@@ -50,7 +51,10 @@ static GtkWidget *number_control_new(const HlOption *option, double value)
     GtkWidget *spin =
         gtk_spin_button_new_with_range(option->smallest, option->smallest + span, step);
     g_signal_connect(spin, "output", G_CALLBACK(show_number), NULL);
-    g_object_set(spin, "numeric", option->is_whole, "value", value, NULL);
+    g_object_set(spin, "numeric", option->is_whole, "snap-to-ticks", option->is_whole, "value",
+                 value, NULL);
+    if (!option->is_whole)
+        gtk_editable_set_width_chars(GTK_EDITABLE(spin), FRACTION_CHARS);
     return spin;
 }
 

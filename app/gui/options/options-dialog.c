@@ -59,6 +59,8 @@ static void add_row(GuiOptionsDialog *self, const HlOption *option, const HlOpti
     gui_option_control_describe(control, plugin, option);
     gui_option_control_watch(control, G_CALLBACK(check), self);
     g_ptr_array_add(self->controls, control);
+    if (GTK_IS_ENTRY(control))
+        gtk_entry_set_activates_default(GTK_ENTRY(control), TRUE);
     AdwActionRow *row = g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, NULL);
     g_object_set(row, "title", hl_plugin_translate(plugin, option->label), "subtitle",
                  option->description ? hl_plugin_translate(plugin, option->description) : "",
@@ -106,7 +108,7 @@ GuiOptionsDialog *gui_options_dialog_show(GtkWidget *parent, const char *title, 
                                           HlSnapshot *snapshot)
 {
     GuiOptionsDialog *self = g_object_new(GUI_TYPE_OPTIONS_DIALOG, "transient-for",
-                                          gtk_widget_get_root(parent), "title", title, NULL);
+                                          gtk_widget_get_root(parent), "heading", title, NULL);
     self->component = component;
     self->snapshot = snapshot ? hl_snapshot_ref(snapshot) : NULL;
     adw_message_dialog_set_response_label(ADW_MESSAGE_DIALOG(self), "apply", verb);
@@ -115,6 +117,5 @@ GuiOptionsDialog *gui_options_dialog_show(GtkWidget *parent, const char *title, 
     for (guint i = 0; i < options->len; i++)
         add_row(self, &g_array_index(options, HlOption, i), values ? values : initial);
     gtk_window_present(GTK_WINDOW(self));
-    gtk_widget_child_focus(GTK_WIDGET(self->rows), GTK_DIR_TAB_FORWARD);
     return self;
 }

@@ -66,13 +66,9 @@ static void on_written(GObject *window, GAsyncResult *result, void *application)
         else if (gtk_widget_get_mapped(GTK_WIDGET(window)))
             gui_toast(GTK_WIDGET(window), message);
     } else {
-        GtkWidget *dialog = adw_message_dialog_new(
-            gtk_application_get_active_window(application),
-            saving->export.is_save ? _("The Profile Was Not Saved") : _("The Export Failed"),
-            error->message);
-        adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
-        gtk_window_set_application(GTK_WINDOW(dialog), application);
-        gtk_window_present(GTK_WINDOW(dialog));
+        gui_alert(GTK_WIDGET(window),
+                  saving->export.is_save ? _("The Profile Was Not Saved") : _("The Export Failed"),
+                  error->message);
     }
     finish(saving, !error);
     g_application_release(application);

@@ -89,24 +89,11 @@ void gui_plugins_load(bool is_safe_mode)
 
 /* --- Making changes --- */
 
-/* For what is too long or too important for a toast. */
-static void tell(GtkWidget *widget, const char *heading, const char *body)
-{
-    GtkRoot *root = gtk_widget_get_root(widget);
-    if (!root || !gtk_widget_get_visible(GTK_WIDGET(root)))
-        root = GTK_ROOT(
-            gtk_application_get_active_window(GTK_APPLICATION(g_application_get_default())));
-    GtkWidget *dialog = adw_message_dialog_new(GTK_WINDOW(root), heading, body);
-    gtk_window_set_title(GTK_WINDOW(dialog), heading);
-    adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
-    gtk_window_present(GTK_WINDOW(dialog));
-}
-
 void gui_plugins_switch(GtkWidget *widget, const HlPluginRow *row, bool is_on)
 {
     g_autoptr(GError) error = NULL;
     if (!hl_registry_switch(registry, row, is_on, &error)) {
-        tell(widget, _("The Plugin Was Not Switched"), error->message);
+        gui_alert(widget, _("The Plugin Was Not Switched"), error->message);
         g_clear_pointer(&announced, g_free); /* so that its switch moves back */
     }
     announce();
@@ -116,7 +103,7 @@ void gui_plugins_remove(GtkWidget *widget, const HlPluginRow *row)
 {
     g_autoptr(GError) error = NULL;
     if (!hl_registry_remove(registry, row, &error))
-        tell(widget, _("The Plugin Was Not Removed"), error->message);
+        gui_alert(widget, _("The Plugin Was Not Removed"), error->message);
     announce();
 }
 
@@ -139,11 +126,11 @@ static void on_tried(GObject *source, GAsyncResult *result, void *data)
     gtk_widget_set_sensitive(widget, TRUE);
     announce();
     if (!row) {
-        tell(widget, _("The Plugin Was Not Installed"), error->message);
+        gui_alert(widget, _("The Plugin Was Not Installed"), error->message);
     } else if (row->needs_restart) {
-        tell(widget, _("Restart to Use the New Version"),
-             _("The plugin is installed. This window has an earlier one loaded, and keeps it "
-               "until Hotloupe is restarted."));
+        gui_alert(widget, _("Restart to Use the New Version"),
+                  _("The plugin is installed. This window has an earlier one loaded, and keeps it "
+                    "until Hotloupe is restarted."));
     } else {
         g_autofree char *text = g_strdup_printf(_("“%s” is installed"), row->name);
         gui_toast(widget, text);

@@ -136,7 +136,8 @@ static void add_counter_facts(GString *facts, const HlProfile *profile, const Hl
 
 char *gui_hit_dup_range(const HlHit *hit)
 {
-    HlTimeRange range = hit->table ? hl_table_get_range(hit->table, hit->row) : (HlTimeRange){0, 0};
+    bool has_row = hit->table && hit->row < hl_table_count_rows(hit->table);
+    HlTimeRange range = has_row ? hl_table_get_range(hit->table, hit->row) : (HlTimeRange){0, 0};
     return range.start_ns < range.end_ns
                ? g_strdup_printf(_("Range %s"), hl_format_range(range).text)
                : NULL;

@@ -31,6 +31,7 @@ struct _GuiViewWidget {
     GtkAdjustment *adjustment;
     GtkAdjustment *sideways_adjustment;
     bool is_adjusting;
+    bool was_busy;
     GtkWidget *menu;
     GPtrArray *row_steps; /* of the row that the menu is for, or NULL */
 
@@ -110,6 +111,12 @@ static void on_view_changed(void *data)
     g_clear_pointer(&self->tooltip_key, g_free);
     gtk_widget_queue_allocate(GTK_WIDGET(self));
     gtk_widget_queue_draw(GTK_WIDGET(self));
+    if (self->view && self->was_busy != hl_view_is_busy(self->view)) {
+        self->was_busy = !self->was_busy;
+        gtk_accessible_update_state(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_STATE_BUSY, self->was_busy,
+                                    -1);
+        g_object_notify(G_OBJECT(self), "busy");
+    }
     g_signal_emit(self, changed_signal, 0);
 }
 
@@ -490,6 +497,12 @@ static void on_focus_changed(GuiViewWidget *self, GParamSpec *property,
 
 /* --- Life --- */
 
+static void gui_view_widget_get_property(GObject *object, guint id, GValue *value,
+                                         GParamSpec *property)
+{
+    g_value_set_boolean(value, hl_view_is_busy(GUI_VIEW_WIDGET(object)->view));
+}
+
 static void gui_view_widget_dispose(GObject *object)
 {
     GuiViewWidget *self = GUI_VIEW_WIDGET(object);
@@ -507,6 +520,10 @@ static void gui_view_widget_class_init(GuiViewWidgetClass *class)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = gui_view_widget_dispose;
+    G_OBJECT_CLASS(class)->get_property = gui_view_widget_get_property;
+    g_object_class_install_property(
+        G_OBJECT_CLASS(class), 1,
+        g_param_spec_boolean("busy", NULL, NULL, FALSE, G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
     widget_class->size_allocate = gui_view_widget_size_allocate;
     widget_class->snapshot = gui_view_widget_snapshot;
     widget_class->query_tooltip = gui_view_widget_query_tooltip;

@@ -10,6 +10,7 @@
 #define GUI_TYPE_VIEW_WIDGET (gui_view_widget_get_type())
 G_DECLARE_FINAL_TYPE(GuiViewWidget, gui_view_widget, GUI, VIEW_WIDGET, GtkWidget)
 
-/* Emits "changed" when the view's status, legend or busy state may be new. */
+/* Emits "changed" when the view's status, legend, options or state may be new. The property "busy"
+ * says whether the view is waiting for work to end. */
 GtkWidget *gui_view_widget_new(const HlComponent *part, HlAnalysis *analysis);
 HlView *gui_view_widget_get_view(GuiViewWidget *self);

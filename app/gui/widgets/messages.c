@@ -19,8 +19,14 @@ void gui_toast(GtkWidget *widget, const char *text)
 
 void gui_alert(GtkWidget *widget, const char *title, const char *text)
 {
-    GtkWidget *dialog =
-        adw_message_dialog_new(GTK_WINDOW(gtk_widget_get_root(widget)), title, text);
+    GtkApplication *application = GTK_APPLICATION(g_application_get_default());
+    GtkWindow *parent = GTK_WINDOW(gtk_widget_get_root(widget));
+    if (!parent || !gtk_widget_get_visible(GTK_WIDGET(parent)))
+        parent = gtk_application_get_active_window(application);
+    GtkWidget *dialog = adw_message_dialog_new(parent, title, text);
+    gtk_window_set_title(GTK_WINDOW(dialog), title);
+    if (!parent) /* the program must last until it has been read */
+        gtk_window_set_application(GTK_WINDOW(dialog), application);
     adw_message_dialog_add_response(ADW_MESSAGE_DIALOG(dialog), "close", _("_Close"));
     gtk_window_present(GTK_WINDOW(dialog));
 }

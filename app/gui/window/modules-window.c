@@ -216,7 +216,6 @@ static void gui_modules_window_finalize(GObject *object)
     GuiModulesWindow *self = GUI_MODULES_WINDOW(object);
 
     g_clear_pointer(&self->modules, g_array_unref);
-
     G_OBJECT_CLASS(gui_modules_window_parent_class)->finalize(object);
 }
 

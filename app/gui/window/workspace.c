@@ -129,7 +129,6 @@ static void add_actions(GuiWorkspace *self)
         {"redo", travel},
         {"back", travel},
         {"forward", travel},
-
         {"modules", show_modules},
         {"save", save},
         {"export", export_profile, "s"},
@@ -150,9 +149,7 @@ static void add_actions(GuiWorkspace *self)
 
 static void gui_workspace_finalize(GObject *object)
 {
-    GuiWorkspace *self = GUI_WORKSPACE(object);
-    g_object_unref(self->actions);
-
+    g_object_unref(GUI_WORKSPACE(object)->actions);
     G_OBJECT_CLASS(gui_workspace_parent_class)->finalize(object);
 }
 
