@@ -51,8 +51,7 @@ static GtkWidget *number_control_new(const HlOption *option, double value)
     GtkWidget *spin =
         gtk_spin_button_new_with_range(option->smallest, option->smallest + span, step);
     g_signal_connect(spin, "output", G_CALLBACK(show_number), NULL);
-    g_object_set(spin, "numeric", option->is_whole, "snap-to-ticks", option->is_whole, "value",
-                 value, NULL);
+    g_object_set(spin, "numeric", FALSE, "snap-to-ticks", option->is_whole, "value", value, NULL);
     if (!option->is_whole)
         gtk_editable_set_width_chars(GTK_EDITABLE(spin), FRACTION_CHARS);
     return spin;
