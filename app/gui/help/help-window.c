@@ -37,6 +37,7 @@ static const char *const pages[] = {
     "windows.md",
     "performance.md",
     "architecture.md",
+    "testing.md",
 };
 
 /* A place is a page's file or VIEW_PREFIX and a view's id, with "#" and an anchor if need be. */
