@@ -93,6 +93,13 @@ static void forget_trace(HlDocument *self)
     g_clear_pointer(&self->was_missing, g_free);
 }
 
+static void remember_format(HlDocument *self)
+{
+    g_free(self->settings.format);
+    self->settings.format =
+        g_strdup(hl_profile_get_format(hl_symbolizer_get_profile(self->symbolizer)));
+}
+
 void hl_document_take_analysis(HlDocument *self, HlAnalysis *analysis)
 {
     const HlSymbols *symbols = hl_analysis_get_query(analysis)->symbols;
@@ -100,6 +107,7 @@ void hl_document_take_analysis(HlDocument *self, HlAnalysis *analysis)
     self->analysis = analysis;
     self->symbolizer = hl_symbolizer_ref(hl_symbols_get_symbolizer(symbols));
     self->was_missing = g_new0(bool, hl_profile_count_modules(hl_symbols_get_profile(symbols)) + 1);
+    remember_format(self);
     watch_for_binaries(self, HL_CHANGE_TREE);
     g_signal_connect_swapped(analysis, "changed", G_CALLBACK(watch_for_binaries), self);
     hl_analysis_load_symbols(analysis, self->symbolizer);
@@ -157,7 +165,10 @@ const HlProfile *hl_document_read(HlDocument *self, const char *location, GCance
     g_return_val_if_fail(!self->symbolizer, NULL);
     publish(self, &self->symbolizer,
             hl_read_trace(&self->settings, location, NULL, self->progress, cancellable, error));
-    return self->symbolizer ? hl_symbolizer_get_profile(self->symbolizer) : NULL;
+    if (!self->symbolizer)
+        return NULL;
+    remember_format(self);
+    return hl_symbolizer_get_profile(self->symbolizer);
 }
 
 HlSymbols *hl_document_read_run(HlDocument *self, const char *location, GError **error)

@@ -11,11 +11,13 @@ HlReadSettings hl_read_settings_copy(const HlReadSettings *settings)
                             g_strdupv(settings->folders),
                             g_variant_ref(settings->source_map),
                             g_ptr_array_ref(settings->servers),
-                            g_strdupv(settings->import_options)};
+                            g_strdupv(settings->import_options),
+                            g_strdup(settings->format)};
 }
 
 void hl_read_settings_clear(HlReadSettings *settings)
 {
+    g_free(settings->format);
     g_strfreev(settings->folders);
     g_strfreev(settings->import_options);
     g_variant_unref(settings->source_map);
@@ -40,8 +42,10 @@ HlSymbolizer *hl_read_trace(const HlReadSettings *settings, const char *location
 {
     HlLoadOptions options = {(const char *const *)settings->folders,
                              located ? (const void *)located->data : NULL,
-                             located ? located->len : 0, settings->flags & HL_DOCUMENT_NO_SYMBOLS,
-                             (const char *const *)settings->import_options};
+                             located ? located->len : 0,
+                             settings->flags & HL_DOCUMENT_NO_SYMBOLS,
+                             (const char *const *)settings->import_options,
+                             settings->format};
     g_autoptr(HlProfile) profile =
         hl_load_profile_with(settings->registry, location, &options, progress, cancellable, error);
     return profile ? hl_prepare_symbolizer(settings, profile, located) : NULL;

@@ -11,6 +11,7 @@ typedef struct {
     GVariant *source_map;
     GPtrArray *servers;
     GStrv import_options; /* or NULL */
+    char *format;         /* of the open trace, whose importer those are for; or NULL */
 } HlReadSettings;
 
 HlReadSettings hl_read_settings_copy(const HlReadSettings *settings);

@@ -36,7 +36,7 @@ typedef struct {
     HlSource *file;
     HlSource *archive; /* the file, unwrapped, if it is one; else NULL */
     HlBinaryFinder *binaries;
-    const char *const *settings;
+    const HlLoadOptions *options;
     GCancellable *cancellable;
     GPtrArray *declined;   /* importers that read the file and found it not theirs */
     GPtrArray *candidates; /* in an archive, those that some importer knows */
@@ -190,7 +190,10 @@ static HlBinary *open_binary(void *finder, const HlModule *module)
 
 static HlProfile *import(const Load *load, const Candidate *choice, bool is_chosen, GError **error)
 {
-    g_autoptr(HlOptions) options = hl_options_parse(choice->component, NULL, load->settings, error);
+    const char *format = load->options->settings_format;
+    const char *const *settings =
+        !format || g_str_equal(format, choice->component->id) ? load->options->settings : NULL;
+    g_autoptr(HlOptions) options = hl_options_parse(choice->component, NULL, settings, error);
     if (!options)
         return NULL;
     g_autoptr(HlBuilder) builder =
@@ -265,14 +268,9 @@ static HlProfile *load_file(const HlRegistry *registry, HlSource *file, const ch
         hl_binary_finder_new(registry, file->path, options, cancellable);
     g_autoptr(GPtrArray) declined = g_ptr_array_new();
     g_autoptr(GPtrArray) candidates = g_ptr_array_new_with_free_func(candidate_free);
-    Load load = {registry,
-                 file,
-                 hl_container_detect(source) ? source : NULL,
-                 binaries,
-                 options->settings,
-                 cancellable,
-                 declined,
-                 candidates};
+    Load load = {registry, file,      hl_container_detect(source) ? source : NULL,
+                 binaries, options,   cancellable,
+                 declined, candidates};
     if (member && !load.archive) {
         g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, _("There is no such file."));
         return NULL;

@@ -40,7 +40,8 @@ HL_API void hl_document_set_servers(HlDocument *self, GPtrArray *servers);
 /* Offers a file to a module of the open trace, now and whenever that is read again. */
 HL_API void hl_document_locate(HlDocument *self, HlModuleId module, const char *path);
 
-/* The importer's options for each file that is read from now on, as for hl_options_parse(). */
+/* The importer's options from now on, as for hl_options_parse(). Once a trace is open, files of
+ * other formats are read without them. */
 HL_API void hl_document_set_import_options(HlDocument *self, const char *const *settings);
 
 /* --- Progress. Any thread may ask while the document's own is blocked in a read or an answer. ---

@@ -32,6 +32,7 @@ typedef struct {
     size_t n_located;
     bool no_binaries;            /* open none */
     const char *const *settings; /* of the importer's options, as for hl_options_parse() */
+    const char *settings_format; /* the id of the one importer that gets them; NULL for any */
 } HlLoadOptions;
 
 HL_API HlProfile *hl_load_profile_with(const HlRegistry *registry, const char *path,

@@ -70,6 +70,12 @@ class TheWholeTrace(Outside):
             self.assert_fails(2, ["locks", "waits", "--import-option", wrong], "from 1 to 1000")
         self.assert_fails(2, ["info", "sums.folded", "--import-option", "scale=2"], "no option")
 
+    def test_only_baselines_of_the_same_format_get_them(self):
+        for baseline, before in ("waits", 8300), ("old", 70):
+            rows = self.json("compare", "waits", "--baseline", baseline, "--metric", "wait",
+                             "--import-option", "scale=10")["rows"]
+            self.assertEqual(sum(row["before"] for row in rows), before)
+
     def test_an_exporter_has_options_and_sees_addresses_and_lines(self):
         words = ["convert", "waits", "--metric", "wait", "--as", "places", "-o", "-"]
         self.assertEqual(self.text(*words), "app.c:10\napp.c:20\napp.c:30\n")
