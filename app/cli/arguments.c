@@ -52,6 +52,16 @@ static gboolean take_view_setting(const char *flag, const char *value, void *dat
     return take_view_option(pair[0], pair[1], data, error);
 }
 
+static gboolean take_owner(const char *flag, const char *value, void *data, GError **error)
+{
+    if (!*value)
+        return cli_fail_usage(error, _("%s takes a folder, a namespace or a module."), flag);
+    g_autofree char *text = g_utf8_make_valid(value, -1);
+    g_ptr_array_add(((Cli *)data)->owners,
+                    g_strconcat(g_str_equal(flag, "--mine") ? "+" : "-", text, NULL));
+    return TRUE;
+}
+
 static gboolean take_server(const char *flag, const char *value, void *data, GError **error)
 {
     bool is_debuginfod = g_str_equal(flag, "--debuginfod");
@@ -189,6 +199,9 @@ static void add_loading_flags(Cli *cli, GArray *table)
                       _("URL")),
         {"import-option", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->import_options,
          _("Set one of the importer’s options"), _("KEY=VALUE")},
+        CALLBACK_FLAG("mine", take_owner,
+                      _("Count this folder, namespace or module as your own code"), _("TEXT")),
+        CALLBACK_FLAG("not-mine", take_owner, _("Count it as a library’s"), _("TEXT")),
         {"no-symbols", 0, 0, G_OPTION_ARG_NONE, &cli->no_symbols, _("Open no binary or debug file"),
          NULL},
         {"no-inlines", 0, 0, G_OPTION_ARG_NONE, &cli->no_inlines,
@@ -452,6 +465,7 @@ static GArray *start_parsing(Cli *cli)
     cli->depth = HL_USUAL_DEPTH;
     cli->under = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     cli->servers = hl_servers_new();
+    cli->owners = g_ptr_array_new_null_terminated(1, g_free, TRUE);
     cli->view_options = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
 }
@@ -578,6 +592,7 @@ void cli_clear(Cli *cli)
     g_clear_pointer(&cli->steps, g_ptr_array_unref);
     g_clear_pointer(&cli->view_options, g_hash_table_unref);
     g_clear_pointer(&cli->servers, g_ptr_array_unref);
+    g_clear_pointer(&cli->owners, g_ptr_array_unref);
     g_clear_pointer(&cli->under, g_array_unref);
     g_free(cli->search);
     g_strfreev(cli->options);

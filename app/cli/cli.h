@@ -42,6 +42,7 @@ typedef struct {
     GHashTable *view_options; /* key -> value */
     GStrv options;            /* of the exporter, each as KEY=VALUE */
     GStrv import_options;
+    GPtrArray *owners; /* as for hl_document_set_owners(), ending in NULL */
 
     gboolean ignores_saved_steps;
 

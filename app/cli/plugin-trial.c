@@ -162,6 +162,8 @@ static void try_part(const HlRegistry *registry, const HlComponent *part, HlComp
     g_autoptr(HlSnapshot) snapshot = trial_make_snapshot(symbolizer);
     if (kind == HL_COMPONENT_EXPORTER)
         try_exporter(part, snapshot);
+    else if (kind == HL_COMPONENT_SUMMARIZER)
+        g_ptr_array_unref(hl_snapshot_summarize(snapshot, NULL));
     else if (kind == HL_COMPONENT_VIEW)
         trial_run_view(part, snapshot);
 }

@@ -205,6 +205,7 @@ static HlDocument *make_document(const Cli *cli, GError **error)
     hl_document_set_folders(document, (const char *const *)folders);
     hl_document_set_source_map(document, source_map);
     hl_document_set_import_options(document, (const char *const *)cli->import_options);
+    hl_document_set_owners(document, (const char *const *)cli->owners->pdata);
     hl_document_set_servers(document, cli->servers);
     return document;
 }

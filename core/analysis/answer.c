@@ -111,11 +111,12 @@ HlSnapshot *hl_snapshot_new_with_steps(HlSnapshot *snapshot, HlMetricId metric,
                          NULL);
     g_autoptr(GPtrArray) filter = hl_filter_new();
     for (; *steps; steps++) {
+        g_return_val_if_fail((*steps)->kind <= HL_STEP_LABEL, NULL);
         g_ptr_array_add(filter, hl_step_copy(*steps));
         if (!hl_step_check(filter->pdata[filter->len - 1], error))
             return NULL;
     }
-    HlQuery query = {snapshot->query.symbols, metric, false, filter,
+    HlQuery query = {snapshot->query.symbols, metric, snapshot->query.count, filter,
                      .marks = snapshot->query.marks};
     return hl_snapshot_new(&query, snapshot, cancellable, error);
 }

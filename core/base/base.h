@@ -2,7 +2,7 @@
  * a pool of strings, and copies of structs that start with their size. */
 #pragma once
 
-#include <hotloupe/types.h>
+#include <hotloupe/format.h>
 
 /* No table has more rows, which leaves the top ids free for special meanings. */
 #define HL_MAX_ROWS (UINT32_MAX / 2)
@@ -93,10 +93,7 @@ const char *hl_strings_add(HlStrings *strings, const char *text);
 /* NULL unless it has been added. */
 const char *hl_strings_find(const HlStrings *strings, const char *text);
 
-/* The name at the end of a path of any system. */
-const char *hl_path_get_last_part(const char *path);
-
-/* The same with `count` - 1 of its folders. */
+/* hl_path_get_last_part() with `count` - 1 of its folders. */
 const char *hl_path_get_last_parts(const char *path, int count);
 
 /* Copies a struct that starts with its size into this release's version of it. */

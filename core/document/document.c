@@ -66,6 +66,12 @@ void hl_document_set_import_options(HlDocument *self, const char *const *setting
     self->settings.import_options = g_strdupv((char **)settings);
 }
 
+void hl_document_set_owners(HlDocument *self, const char *const *choices)
+{
+    G_GNUC_UNUSED g_auto(GStrv) before = self->settings.owners;
+    self->settings.owners = g_strdupv((char **)choices);
+}
+
 /* --- The open trace --- */
 
 /* Stacks are unwound while the file is read, so a binary that turns up later needs another read. */

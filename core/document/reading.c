@@ -12,11 +12,13 @@ HlReadSettings hl_read_settings_copy(const HlReadSettings *settings)
                             g_variant_ref(settings->source_map),
                             g_ptr_array_ref(settings->servers),
                             g_strdupv(settings->import_options),
-                            g_strdup(settings->format)};
+                            g_strdup(settings->format),
+                            g_strdupv(settings->owners)};
 }
 
 void hl_read_settings_clear(HlReadSettings *settings)
 {
+    g_strfreev(settings->owners);
     g_free(settings->format);
     g_strfreev(settings->folders);
     g_strfreev(settings->import_options);
@@ -31,6 +33,7 @@ HlSymbolizer *hl_prepare_symbolizer(const HlReadSettings *settings, HlProfile *p
         hl_symbolizer_new(profile, settings->registry, (const char *const *)settings->folders,
                           !(settings->flags & HL_DOCUMENT_NO_INLINES));
     hl_symbolizer_set_source_map(symbolizer, settings->source_map);
+    hl_symbolizer_set_owners(symbolizer, (const char *const *)settings->owners);
     if (located)
         hl_symbolizer_locate_all(symbolizer, located);
     return symbolizer;

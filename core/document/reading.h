@@ -12,6 +12,7 @@ typedef struct {
     GPtrArray *servers;
     GStrv import_options; /* or NULL */
     char *format;         /* of the open trace, whose importer those are for; or NULL */
+    GStrv owners;         /* or NULL */
 } HlReadSettings;
 
 HlReadSettings hl_read_settings_copy(const HlReadSettings *settings);

@@ -19,7 +19,8 @@ typedef struct {
     uint32_t next_sample; /* of its own in the source of `wall`, or HL_NONE */
     HlStackHandle last_sampled;
     bool has_begun;
-    HlLabelsId reason; /* of its last switch */
+    HlLabelsId reason;      /* of its last switch */
+    HlLabelsId next_reason; /* that came with the stack of its next wait */
 } Lane;
 
 typedef struct {
@@ -41,7 +42,7 @@ typedef struct {
 static HlLabelsId label_reason(HlBuilder *builder, const HlSwitch *event)
 {
     const char *reason = event->kind == HL_SWITCH_PREEMPT ? "Preempted" : event->reason;
-    if (!reason || (event->kind != HL_SWITCH_PREEMPT && event->kind != HL_SWITCH_BLOCK))
+    if (!reason)
         return HL_NO_LABELS;
     reason = hl_builder_intern(builder, reason);
     HlLabelsId id = GPOINTER_TO_UINT(g_hash_table_lookup(builder->reason_ids, reason));
@@ -237,6 +238,8 @@ static void take_event(Pairer *self, const HlSwitchRow *event)
         lane->stack = event->stack;
     if (event->kind == HL_SWITCH_WAKE && lane->state == HL_THREAD_BLOCKED)
         set_state(self, thread, event->time_ns, HL_THREAD_READY, event->waker);
+    if (event->kind == HL_SWITCH_STACK)
+        lane->next_reason = event->reason;
     if (event->kind == HL_SWITCH_WAKE || event->kind == HL_SWITCH_STACK)
         return;
 
@@ -250,7 +253,8 @@ static void take_event(Pairer *self, const HlSwitchRow *event)
         forget_since_switch(self, thread, event->time_ns);
     set_state(self, thread, event->time_ns, next_states[event->kind], HL_NONE);
     lane->since_ns = event->time_ns;
-    lane->reason = event->reason;
+    lane->reason = event->reason == HL_NO_LABELS ? lane->next_reason : event->reason;
+    lane->next_reason = HL_NO_LABELS;
     lane->cpu = event->cpu;
     lane->stack = comes_in ? HL_NONE : lane->stack;
 }

@@ -8,6 +8,23 @@ static int compare_labels(const void *left, const void *right)
     return a->key != b->key ? strcmp(a->key, b->key) : strcmp(a->value, b->value);
 }
 
+/* Returns how many labels are left. */
+static uint32_t join_repeated_keys(HlBuilder *builder, HlField *labels, uint32_t count)
+{
+    uint32_t n_left = 0;
+    for (uint32_t first = 0, end = 1; first < count; first = end++) {
+        g_autoptr(GString) values = NULL;
+        for (; end < count && labels[end].key == labels[first].key; end++) {
+            values = values ? values : g_string_new(labels[first].value);
+            g_string_append(g_string_append_c(values, ','), labels[end].value);
+        }
+        labels[n_left++] =
+            (HlField){labels[first].key,
+                      values ? hl_builder_intern(builder, values->str) : labels[first].value};
+    }
+    return n_left;
+}
+
 HlLabelsId hl_builder_add_labels(HlBuilder *builder, const HlField *labels, uint32_t count)
 {
     if (count == 0)
@@ -17,6 +34,7 @@ HlLabelsId hl_builder_add_labels(HlBuilder *builder, const HlField *labels, uint
         sorted[i] = (HlField){hl_builder_intern(builder, labels[i].key ? labels[i].key : ""),
                               hl_builder_intern(builder, labels[i].value ? labels[i].value : "")};
     qsort(sorted, count, sizeof *sorted, compare_labels);
+    count = join_repeated_keys(builder, sorted, count);
     g_autoptr(GBytes) set = g_bytes_new_take(g_steal_pointer(&sorted), count * sizeof(HlField));
     HlLabelsId id = GPOINTER_TO_UINT(g_hash_table_lookup(builder->label_ids, set));
     if (id == HL_NO_LABELS) {

@@ -39,6 +39,8 @@ static bool is_complete(const HlComponent *component, HlComponentKind kind)
                component->recorder->ending[0] == '.' && component->recorder->create &&
                component->recorder->begin && component->recorder->has_ended &&
                component->recorder->save && component->recorder->destroy;
+    case HL_COMPONENT_SUMMARIZER:
+        return component->summarizer->summarize != NULL;
     case HL_COMPONENT_SYMBOL_READER:
         return component->symbol_reader->open && component->symbol_reader->resolve &&
                component->symbol_reader->close;
@@ -109,9 +111,12 @@ static char *take_descriptor(HlPluginModule *module, const HlPlugin *original,
         const void *list;
         size_t size;
     } lists[HL_N_COMPONENT_KINDS] = {
-        {plugin->importers, sizeof(HlImporter)},          {plugin->exporters, sizeof(HlExporter)},
-        {plugin->symbol_readers, sizeof(HlSymbolReader)}, {plugin->views, sizeof(HlViewType)},
+        {plugin->importers, sizeof(HlImporter)},
+        {plugin->exporters, sizeof(HlExporter)},
+        {plugin->symbol_readers, sizeof(HlSymbolReader)},
+        {plugin->views, sizeof(HlViewType)},
         {plugin->recorders, sizeof(HlRecorder)},
+        {plugin->summarizers, sizeof(HlSummarizer)},
     };
     char *failure = NULL;
     for (int kind = 0; kind < HL_N_COMPONENT_KINDS; kind++) {

@@ -130,8 +130,7 @@ const HlPreset *hl_list_presets(void)
     static const HlPreset presets[] = {
         {"just-my-code",
          {sizeof(HlStep), HL_STEP_GROUP, .label = N_("Just My Code"),
-          .pattern = "!System.=>OTHER;!Microsoft.=>OTHER;category:Application->;category:Managed->;"
-                     "!=>OTHER"}},
+          .pattern = "owner:others=>OTHER"}},
         {"group-by-module",
          {sizeof(HlStep), HL_STEP_GROUP, .label = N_("Group by Module"),
           .pattern = "@([^\\\\/!]*)!->module $1"}},

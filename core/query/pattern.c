@@ -9,6 +9,8 @@
 
 #define CATEGORY_PREFIX "category:"
 #define FILE_PREFIX "file:"
+#define OWNER_MINE "owner:mine"
+#define OWNER_OTHERS "owner:others"
 
 enum {
     PATIENCE_S = 10 /* for a pattern that stays just under HL_MATCH_LIMIT on every name */
@@ -20,6 +22,8 @@ typedef struct {
     const char *category; /* within `text`, or NULL */
     char *name;           /* of a rule's group */
     bool keeps_entry;
+    bool is_of_mine;
+    bool is_of_others;
     bool is_of_file;  /* its subject is the path of the source file */
     bool names_place; /* it may be meant for a label, such as "helper (parse.c:12)" */
 } Pattern;
@@ -122,6 +126,8 @@ static bool compile(Piece piece, Pattern *pattern, GError **error)
     pattern->text = dup_piece(piece);
     if (has_prefix(pattern->text, CATEGORY_PREFIX))
         pattern->category = pattern->text + strlen(CATEGORY_PREFIX);
+    pattern->is_of_mine = g_ascii_strcasecmp(pattern->text, OWNER_MINE) == 0;
+    pattern->is_of_others = g_ascii_strcasecmp(pattern->text, OWNER_OTHERS) == 0;
     pattern->is_of_file = has_prefix(pattern->text, FILE_PREFIX);
     piece.start += pattern->is_of_file ? strlen(FILE_PREFIX) : 0;
     if (piece.start < piece.end && *piece.start == '@')
@@ -330,6 +336,11 @@ static bool match(HlPatterns *patterns, const Pattern *pattern, const HlSymbols 
     const HlProfile *profile = hl_symbols_get_profile(symbols);
     if (pattern->category)
         return !group && is_of_category(symbols, function, pattern->category);
+    if (pattern->is_of_mine)
+        return !group && (function->flags & HL_FUNCTION_MINE);
+    if (pattern->is_of_others)
+        return !group && !(function->flags & (HL_FUNCTION_MINE | HL_FUNCTION_GROUP |
+                                              HL_FUNCTION_CUT | HL_FUNCTION_NO_STACK));
     if (pattern->is_of_file)
         return match_text(patterns, pattern, function->file ? function->file : "", captures);
     if (group)

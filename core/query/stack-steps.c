@@ -6,6 +6,8 @@
 #include "query/runs.h"
 #include "symbols/symbols-private.h"
 
+#include <glib/gi18n-lib.h>
+
 typedef struct {
     const HlQuery *query;
     const HlShape *shape;
@@ -181,6 +183,35 @@ static bool has_label(const HlProfile *profile, HlLabelsId set, const char *want
     return false;
 }
 
+static bool has_label_key(const HlProfile *profile, const char *key)
+{
+    for (HlLabelsId set = 0; set < hl_profile_count_label_sets(profile); set++) {
+        if (hl_profile_find_label(profile, set, key))
+            return true;
+    }
+    return false;
+}
+
+/* A run that has lost its labels, as an export does, would seem to have changed. */
+static bool check_labels(const Pass *pass, GError **error)
+{
+    g_autofree char *key = g_strndup(pass->step->pattern, strcspn(pass->step->pattern, "="));
+    g_autoptr(GArray) runs = hl_query_list_runs(pass->query);
+    bool is_known = has_label_key(hl_symbols_get_profile(pass->symbols), key);
+    for (guint i = 1; is_known && i < runs->len; i++) {
+        const HlProfile *profile =
+            hl_symbols_get_profile(g_array_index(runs, HlRunSource, i).symbols);
+        if (has_label_key(profile, key))
+            continue;
+        g_autofree char *name = hl_profile_dup_name(profile);
+        g_autofree char *reason = g_strdup_printf(_("No sample has a label “%s”."), key);
+        g_set_error(error, HL_ERROR, HL_ERROR_UNSUPPORTED, _("Cannot compare with “%s”: %s"), name,
+                    reason);
+        return false;
+    }
+    return true;
+}
+
 /* Each run has sets of labels of its own. */
 static void drop_by_label(const Pass *pass, HlShape *shape)
 {
@@ -213,7 +244,7 @@ static HlShape *apply(Pass *pass, GError **error)
         hl_fail_memory(error);
         return NULL;
     }
-    if (!mark(pass, error))
+    if (!mark(pass, error) || (kind == HL_STEP_LABEL && !check_labels(pass, error)))
         return NULL;
 
     g_autoptr(HlSymbols) symbols = hl_symbols_dup_latest(pass->symbols);

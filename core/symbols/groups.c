@@ -62,7 +62,7 @@ static Group *make_group(HlSymbolizer *self, const char *name, const HlFunction 
             .name = group->name,
             .label = group->name,
             .module = HL_NONE,
-            .category = member->module == HL_NONE
+            .category = member->module == HL_NONE || g_str_has_suffix(name, ">>")
                             ? member->category
                             : hl_profile_get_module(self->profile, member->module)->category,
             .flags = HL_FUNCTION_GROUP,

@@ -15,7 +15,7 @@ HlGroups *hl_groups_ref(HlGroups *groups);
 void hl_groups_unref(HlGroups *groups);
 
 /* The group of this name, which is in the overlays that are made from then on. A new one gets the
- * category of `member`. */
+ * category of `member` if that is its entry point, and else that of its module. */
 HlFunctionId hl_groups_add(HlGroups *groups, const char *name, const HlFunction *member);
 
 /* All groups of one symbolizer, under its lock on functions. */

@@ -48,7 +48,8 @@ char *hl_name_shorten(const char *name)
         /* Rust's `<Type as Trait>::method` opens with a bracket that follows no name, and so does
          * the place in a label. */
         bool opens_list = !literal && at > name &&
-                          ((*at == '(' && at[-1] != ' ') || (*at == '<' && at[-1] != '<'));
+                          ((*at == '(' && at[-1] != ' ') ||
+                           (*at == '<' && at[-1] != '<' && (at[-1] != ' ' || at[1] != '<')));
         const char *close = opens_list ? find_close(name, at) : NULL;
         if (opens_list && !close) {
             g_string_append(text, at);
@@ -147,4 +148,41 @@ size_t hl_name_measure_bare(const char *name)
         at = literal ? at + literal : close + 1;
     }
     return parameters ? (size_t)(parameters - name) : strlen(name);
+}
+
+/* "<Type as Trait>::method". A type such as `&T` or `u8` has no namespace, and then the trait's
+ * counts. */
+static const char *skip_to_rust_scope(const char *name)
+{
+    static const char *const fillers[] = {"<",    "&",      "*",    "[",    "(",
+                                          "mut ", "const ", "dyn ", "impl "};
+    for (size_t i = 0; i < G_N_ELEMENTS(fillers);) {
+        bool is_there = g_str_has_prefix(name, fillers[i]);
+        name += is_there ? strlen(fillers[i]) : 0;
+        i = is_there ? 0 : i + 1;
+    }
+    const char *trait = strstr(name, " as ");
+    return trait && name[strcspn(name, ":< ")] != ':' ? trait + strlen(" as ") : name;
+}
+
+const char *hl_name_skip_to_own_scope(const char *name)
+{
+    if (*name == '<')
+        return skip_to_rust_scope(name);
+    const char *start = name;
+    for (const char *at = name; *at;) {
+        size_t literal = measure_literal(name, at);
+        if (literal && *at == 'o')
+            break;
+        if (!literal && *at == '(' && at > name && at[-1] != ' ')
+            return start;
+        const char *close = !literal && strchr("<([{", *at) ? find_close(name, at) : at;
+        if (!close)
+            break;
+        at = literal ? at + literal : close + 1;
+        start = at[-1] == ' ' ? at : start;
+        if (*at == '\0')
+            return name; /* without parameters there is no return type */
+    }
+    return start;
 }

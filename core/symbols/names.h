@@ -16,3 +16,7 @@ HlNamePlace hl_name_find_place(const char *name);
 
 /* The length without parameters, and without suffixes such as "[clone .isra.0]" or ".cold". */
 size_t hl_name_measure_bare(const char *name);
+
+/* Where the function's own qualified name starts: after a C++ return type, or at the type for which
+ * a Rust method is implemented. */
+const char *hl_name_skip_to_own_scope(const char *name);

@@ -4,6 +4,7 @@
  * copy of the function table as it then stood, and keeps the symbolizer alive. */
 #include "model/profile-private.h"
 #include "symbols/demangle.h"
+#include "symbols/owners.h"
 #include "symbols/symbols-private.h"
 
 #include <inttypes.h>
@@ -137,6 +138,27 @@ static void add_frame(Making *making, const HlFrame *frame)
     }
 }
 
+static bool judge_owners(const HlSymbols *symbols, HlCodeOwners *owners, bool of_program)
+{
+    GArray *functions = hl_function_table_get_rows(symbols->symbolizer->functions);
+    g_autofree bool *is_judged = g_new0(bool, functions->len + 1);
+    bool is_any_mine = false;
+    for (guint i = 0; i < symbols->locations->len; i++) {
+        const HlLocation *link = &g_array_index(symbols->locations, HlLocation, i);
+        HlFunction *function = &g_array_index(functions, HlFunction, link->function);
+        if (is_judged[link->function])
+            continue;
+        is_judged[link->function] = true;
+        bool is_mine = of_program
+                           ? hl_code_owners_is_of_program(owners, function)
+                           : hl_code_owners_is_mine(owners, function,
+                                                    function->file ? function->file : link->file);
+        function->flags = (function->flags & ~HL_FUNCTION_MINE) | (is_mine ? HL_FUNCTION_MINE : 0);
+        is_any_mine |= is_mine;
+    }
+    return is_any_mine;
+}
+
 /* Under the lock on functions. */
 static void copy_functions(HlSymbols *symbols)
 {
@@ -173,6 +195,10 @@ HlSymbols *hl_symbolizer_dup_symbols(HlSymbolizer *symbolizer)
         symbols->chain_starts[id + 1] = symbols->locations->len;
     }
     hl_function_table_label(symbolizer->functions, is_used->data);
+    g_autoptr(HlCodeOwners) owners =
+        hl_code_owners_new(profile, (const char *const *)symbolizer->owner_choices);
+    if (!judge_owners(symbols, owners, false))
+        judge_owners(symbols, owners, true);
     copy_functions(symbols);
     return symbols;
 }

@@ -123,6 +123,7 @@ static void symbolizer_clear(void *data)
     g_cond_clear(&self->work_changed);
     g_mutex_clear(&self->lock);
     g_strfreev(self->user_folders);
+    g_strfreev(self->owner_choices);
     g_clear_pointer(&self->source_map, g_variant_unref);
     hl_profile_unref(self->profile);
 }
@@ -140,6 +141,13 @@ void hl_symbolizer_unref(HlSymbolizer *symbolizer)
 const HlProfile *hl_symbolizer_get_profile(const HlSymbolizer *symbolizer)
 {
     return symbolizer->profile;
+}
+
+void hl_symbolizer_set_owners(HlSymbolizer *symbolizer, const char *const *choices)
+{
+    HL_LOCK(&symbolizer->functions_lock);
+    g_strfreev(symbolizer->owner_choices);
+    symbolizer->owner_choices = g_strdupv((char **)choices);
 }
 
 /* --- Where to look --- */

@@ -116,6 +116,7 @@ struct HlSymbolizer {
     HlProfile *profile;
     const HlRegistry *registry;
     bool inlines;
+    GStrv owner_choices; /* see owners.h */
     HlArchive archive;
     int has_run; /* atomic; until then, no binary may be opened */
 

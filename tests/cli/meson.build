@@ -12,6 +12,7 @@ names = [
   'grouping',
   'labels',
   'limits',
+  'lines',
   'namesakes',
   'pairing',
   'passed-on',

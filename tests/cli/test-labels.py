@@ -85,6 +85,18 @@ class Labels(CliTest):
         self.assert_fails(2, ["functions", "a.pb", "--label", "rout=/a"], "label “rout”")
         self.assertIn(b"leaves out the labels",
                       self.run_cli("convert", "a.pb", "-o", "out.folded").stderr)
+        self.assert_fails(1, ["compare", "a.pb", "--baseline", "out.folded", "--label", "user"],
+                          "Cannot compare", "label “user”")
+
+    def test_a_repeated_key_is_one_label(self):
+        class Twice(dict):
+            def items(self):
+                return [("route", "/b=c"), ("route", "/a")]
+        self.write("a.pb", make_pprof([("hash", Twice(), 7), ("hash", {"route": "/a"}, 1)],
+                                      random.Random(1)))
+        for row in self.json("pivot", "a.pb", "--by", "label:route")["rows"]:
+            self.assertEqual(self.json("functions", "a.pb", "--label",
+                                       "route=" + row["label:route"])["total"], row["total"])
 
 
 main()

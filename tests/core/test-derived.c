@@ -326,7 +326,9 @@ static void test_tangled_scopes(void)
         add_scope(builder, 0, i * 10000, (N_SCOPES + i) * 10000, 0);
     g_autoptr(HlProfile) profile = end_trace(builder);
     g_assert_nonnull(test_find_note(profile, "tangled-scopes"));
-    g_assert_cmpuint(hl_profile_get_metric(profile, 0)->count, ==, 0);
+    g_autoptr(HlSymbols) symbols = test_symbolize(profile, false);
+    g_autofree char *stacks = test_walk_stacks(symbols, 0);
+    g_assert_cmpstr(stacks, ==, "");
     g_assert_cmpuint(hl_profile_count_markers(profile), ==, N_SCOPES);
 }
 

@@ -90,6 +90,8 @@ class Waits(CliTest):
         calls = self.record("--switch-events", "--call-graph", "dwarf,4096",
                             "-e", "sched:sched_switch", "-e", "sched:sched_waking")
         self.assert_waits(calls)
+        rows = self.json("pivot", "perf.data", "--metric", "wait", "--by", "label:wait-reason")
+        self.assertIn("Sleeping", [row["label:wait-reason"] for row in rows["rows"]])
 
     def test_half_a_recording_is_explained(self):
         for options in (["--switch-events", "-e", "cpu-clock"], ["-e", STACKS]):

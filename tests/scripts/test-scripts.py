@@ -63,7 +63,7 @@ class Scripts(unittest.TestCase):
         self.fake_debian()
         self.assertEqual(self.start("run"), [f"meson setup {self.build} {SOURCE}",
                                              f"ninja -C {self.build} product",
-                                             f"hotloupe-cli functions {SAMPLE}"])
+                                             f"hotloupe-cli summary {SAMPLE}"])
 
     def test_the_window_opens_a_relative_file_in_the_callers_folder(self):
         self.fake(self.build / "app/gui/hotloupe", 'test -f "$1"')
@@ -131,7 +131,7 @@ class Scripts(unittest.TestCase):
 
     def test_grammars_that_cannot_be_fetched_stop_nothing(self):
         self.fake_npm("exit 1")
-        self.assertRegex(self.start("run")[-1], "^hotloupe-cli functions")
+        self.assertRegex(self.start("run")[-1], "^hotloupe-cli summary")
         self.assertRegex(self.result.stderr, "could not be fetched.\nGoing on: .* plain text")
 
     def test_a_grammar_with_another_checksum_is_not_compiled(self):

@@ -44,6 +44,9 @@ HL_API void hl_document_locate(HlDocument *self, HlModuleId module, const char *
  * other formats are read without them. */
 HL_API void hl_document_set_import_options(HlDocument *self, const char *const *settings);
 
+/* For the files that are read from now on, as for hl_symbolizer_set_owners(). */
+HL_API void hl_document_set_owners(HlDocument *self, const char *const *choices);
+
 /* --- Progress. Any thread may ask while the document's own is blocked in a read or an answer. ---
  */
 

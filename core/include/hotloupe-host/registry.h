@@ -44,6 +44,7 @@ typedef enum {
     HL_COMPONENT_SYMBOL_READER,
     HL_COMPONENT_VIEW,
     HL_COMPONENT_RECORDER,
+    HL_COMPONENT_SUMMARIZER,
     HL_N_COMPONENT_KINDS,
 } HlComponentKind;
 
@@ -59,6 +60,7 @@ typedef struct {
         const HlSymbolReader *symbol_reader;
         const HlViewType *view;
         const HlRecorder *recorder;
+        const HlSummarizer *summarizer;
     };
     const struct HlSuspect *suspect; /* to blame for a crash in it; NULL if it is bundled */
     HlComponentKind kind;
@@ -95,7 +97,7 @@ HL_API const GPtrArray *hl_registry_get_components(const HlRegistry *registry,
 HL_API const HlComponent *hl_registry_find(const HlRegistry *registry, HlComponentKind kind,
                                            const char *id);
 
-/* "importer", "exporter", "symbols", "view" or "recorder" */
+/* "importer", "exporter", "symbols", "view", "recorder" or "summarizer" */
 HL_API const char *hl_component_kind_get_key(HlComponentKind kind);
 
 /* What a loaded plugin provides, as "importer:folded exporter:folded". */

@@ -23,6 +23,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlSymbolizer, hl_symbolizer_unref)
 
 HL_API const HlProfile *hl_symbolizer_get_profile(const HlSymbolizer *symbolizer);
 
+/* Whose code is whose, for the overlays that are made from now on. Each choice is '+' for the
+ * user's or
+ * '-' for others', followed by a folder, a namespace or a module. The last that fits wins. */
+HL_API void hl_symbolizer_set_owners(HlSymbolizer *symbolizer, const char *const *choices);
+
 /* Looks up every module that is due, heaviest first, on all cores, and returns when they are done.
  * It contacts no server. */
 HL_API void hl_symbolizer_run(HlSymbolizer *symbolizer, GCancellable *cancellable);

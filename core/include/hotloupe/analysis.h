@@ -108,7 +108,7 @@ typedef enum {
 typedef struct {
     size_t size;
     HlStepKind kind;
-    bool hides;    /* for processes and threads: drop `ids` and keep the others */
+    bool hides;    /* keep the opposite; for processes, threads, frames and labels */
     bool disabled; /* the step stays in the list and does nothing */
     uint32_t n_ids;
     const uint32_t *ids;
@@ -129,9 +129,9 @@ HL_API const HlStep *hl_snapshot_get_step(const HlSnapshot *snapshot, uint32_t i
 HL_API char *hl_step_describe(const HlStep *step, const HlProfile *profile);
 
 /* A plugin's own question about the same trace, which changes nothing that the user sees: any
- * metric, under these steps in place of the filter. `steps` ends in NULL. There is no search,
- * preview or baseline. Function ids are shared with `snapshot`. It is slow enough to belong on a
- * worker. */
+ * metric, under these steps in place of the filter. `steps` ends in NULL. Samples count as 1 if
+ * they do for the user. There is no search, preview or baseline. Function ids are shared with
+ * `snapshot`. It is slow enough to belong on a worker. */
 HL_API HlSnapshot *hl_snapshot_new_with_steps(HlSnapshot *snapshot, HlMetricId metric,
                                               const HlStep *const *steps, GCancellable *cancellable,
                                               GError **error);

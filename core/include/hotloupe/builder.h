@@ -161,7 +161,8 @@ HL_API void hl_builder_add_real_sample(HlBuilder *builder, HlMetricId metric, in
                                        HlThreadId thread, uint32_t cpu, HlStackHandle stack,
                                        double weight);
 
-/* A set of labels. Equal sets, in any order, give the same id. */
+/* A set of labels. Equal sets, in any order, give the same id. The values of a key that is repeated
+ * are joined by commas. */
 HL_API HlLabelsId hl_builder_add_labels(HlBuilder *builder, const HlField *labels, uint32_t count);
 
 /* Gives these labels to all samples that are added from now on. HL_NO_LABELS ends that. */
@@ -227,8 +228,8 @@ typedef struct {
     HlStackHandle stack; /* in which it waits, given at either end of the wait; or HL_NONE */
     HlThreadId waker;    /* for HL_SWITCH_WAKE; or HL_NONE */
 
-    /* For HL_SWITCH_BLOCK: why it waits, in the system's own word; or NULL. It becomes the label
-     * HL_LABEL_WAIT_REASON, which after HL_SWITCH_PREEMPT is "Preempted". */
+    /* For HL_SWITCH_BLOCK or HL_SWITCH_STACK: why it waits, in the system's own word; or NULL. It
+     * becomes the label HL_LABEL_WAIT_REASON, which after HL_SWITCH_PREEMPT is "Preempted". */
     const char *reason;
 } HlSwitch;
 

@@ -34,7 +34,8 @@ HL_API HlDifference hl_compare_node(const HlSnapshot *snapshot, HlNodeId node, b
 /* The bundle must have been made from the union. */
 HL_API HlDifference hl_compare_bundle(const HlSnapshot *snapshot, const HlBundle *bundle);
 
-/* Any other sum of samples. `weigh` is called for several snapshots of the kind above. */
+/* Any other sum of the weights of nodes or functions. `weigh` is called for several snapshots of
+ * the kind above, so it must not read their samples. */
 typedef int64_t (*HlWeighFunc)(const HlSnapshot *run, const void *data);
 HL_API HlDifference hl_compare_sum(const HlSnapshot *snapshot, HlWeighFunc weigh, const void *data);
 

@@ -46,6 +46,9 @@ HL_API const char *hl_thread_get_label(const HlThread *thread);
 /* The same, but a thread without a name borrows its process's. */
 HL_API const char *hl_profile_get_thread_title(const HlProfile *profile, HlThreadId id);
 
+/* The name at the end of a path of any system. */
+HL_API const char *hl_path_get_last_part(const char *path);
+
 /* A long function name with its template and parameter lists folded to "<…>" and "(…)". */
 HL_API char *hl_name_shorten(const char *name);
 

@@ -15,6 +15,7 @@
 #include <hotloupe/keyed-table.h>
 #include <hotloupe/lanes.h>
 #include <hotloupe/options.h>
+#include <hotloupe/own-lines.h>
 #include <hotloupe/parallel.h>
 #include <hotloupe/plugin.h>
 #include <hotloupe/profile.h>
@@ -24,6 +25,7 @@
 #include <hotloupe/snapshot.h>
 #include <hotloupe/source-file.h>
 #include <hotloupe/source.h>
+#include <hotloupe/summary.h>
 #include <hotloupe/symbol-reader.h>
 #include <hotloupe/symbols.h>
 #include <hotloupe/table.h>

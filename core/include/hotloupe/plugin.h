@@ -16,6 +16,7 @@
 #include <hotloupe/builder.h>
 #include <hotloupe/recorder.h>
 #include <hotloupe/source.h>
+#include <hotloupe/summary.h>
 #include <hotloupe/symbol-reader.h>
 #include <hotloupe/view.h>
 
@@ -92,6 +93,7 @@ typedef struct {
     const HlSymbolReader *const *symbol_readers;
     const HlViewType *const *views;
     const HlRecorder *const *recorders;
+    const HlSummarizer *const *summarizers;
 } HlPlugin;
 
 /* The one function that a plugin exports. */

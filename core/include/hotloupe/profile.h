@@ -226,7 +226,7 @@ HL_API HlMetricId hl_profile_get_default_metric(const HlProfile *profile);
 HL_API bool hl_profile_get_exit_status(const HlProfile *profile, int64_t *status);
 
 /* A sample may carry a set of labels, such as the request that it served. The set HL_NO_LABELS is
- * empty. The others are in order of their keys. */
+ * empty. Within a set, the labels are in order of their keys, and no key comes twice. */
 #define HL_NO_LABELS 0
 HL_API uint32_t hl_profile_count_label_sets(const HlProfile *profile);
 HL_API const HlField *hl_profile_get_labels(const HlProfile *profile, HlLabelsId id,

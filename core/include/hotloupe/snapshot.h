@@ -111,8 +111,8 @@ HL_API GArray *hl_snapshot_list_line_paths(const HlSnapshot *snapshot, uint32_t 
 
 /* --- Other metrics, and notes --- */
 
-/* The same question in another of the profile's metrics, with the same tree. It is slow enough to
- * belong on a worker, and is NULL if memory runs out. */
+/* The same question in another of the profile's metrics, with the same tree, and without the
+ * baseline. It is slow enough to belong on a worker, and is NULL if memory runs out. */
 HL_API HlSnapshot *hl_snapshot_new_for_metric(const HlSnapshot *snapshot, HlMetricId metric);
 
 /* Everything that could mislead, as HlNote: the trace's own notes, then what the symbols and the

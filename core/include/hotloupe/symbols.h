@@ -19,6 +19,7 @@ typedef enum {
     HL_FUNCTION_GROUP = 1 << 4,        /* made by a filter step, and in no frame's chain */
     HL_FUNCTION_OF_OTHER_RUN = 1 << 5, /* only a compared file has it, so it is in none either */
     HL_FUNCTION_IN_COPIES = 1 << 6,    /* it is in several modules of one name; `module` is one */
+    HL_FUNCTION_MINE = 1 << 7,         /* it is the user's own code, and no library's */
 } HlFunctionFlags;
 
 /* A function is its module's name, its own name, and where it is defined. */

@@ -104,6 +104,19 @@ void perf_switches_clear(PerfSwitches *switches)
     g_clear_pointer(&switches->waiting, g_hash_table_unref);
 }
 
+/* `state` is the task's, or 0 if the recording does not tell. */
+static void add_switch_out(HlBuilder *builder, HlSwitchKind kind, const PerfSample *sample,
+                           HlThreadId thread, HlStackHandle stack, int64_t state)
+{
+    const char *reason = state <= 0                      ? NULL
+                         : state & STATE_UNINTERRUPTIBLE ? "Uninterruptible"
+                         : state & STATE_INTERRUPTIBLE   ? "Sleeping"
+                                                         : NULL;
+    if (thread != HL_NONE)
+        hl_builder_add_switch(builder, &(HlSwitch){sizeof(HlSwitch), kind, sample->origin.time_ns,
+                                                   thread, sample->cpu, stack, HL_NONE, reason});
+}
+
 static void infer_switches(PerfSwitches *switches, const PerfSample *sample, HlThreadId thread,
                            HlStackHandle stack)
 {
@@ -134,16 +147,14 @@ void perf_switches_add_sample(PerfSwitches *switches, const PerfSample *sample, 
         HlSwitchKind kind = state & STATE_DEAD       ? HL_SWITCH_EXIT
                             : state & STATE_SLEEPING ? HL_SWITCH_BLOCK
                                                      : HL_SWITCH_PREEMPT;
-        const char *reason = state & STATE_UNINTERRUPTIBLE ? "Uninterruptible"
-                             : state & STATE_INTERRUPTIBLE ? "Sleeping"
-                                                           : NULL;
-        if (thread != HL_NONE)
-            hl_builder_add_switch(builder, &(HlSwitch){sizeof(HlSwitch), kind, time_ns, thread,
-                                                       sample->cpu, stack, HL_NONE, reason});
+        add_switch_out(builder, kind, sample, thread, stack, state);
         add_switch(builder, HL_SWITCH_IN, time_ns,
                    find_thread(recording, sample, "next_pid", builder), sample->cpu, HL_NONE);
     } else if (gives_stacks(recording, event)) {
-        add_switch(builder, HL_SWITCH_STACK, time_ns, thread, sample->cpu, stack);
+        add_switch_out(builder, HL_SWITCH_STACK, sample, thread, stack,
+                       is_tracepoint(recording, event, "sched:sched_switch")
+                           ? read_field(recording, sample, "prev_state")
+                           : 0);
     } else if (is_tracepoint(recording, event, "sched:sched_waking") ||
                is_tracepoint(recording, event, "sched:sched_wakeup") ||
                is_tracepoint(recording, event, "sched:sched_wakeup_new")) {

@@ -190,6 +190,15 @@ static void put_label(Writer *writer, const char *key, const char *text, int64_t
     hl_proto_put_bytes(writer->message, SAMPLE_LABEL, writer->inner);
 }
 
+/* pprof's tools take ranges of a heap profile's sizes, so those stay numbers. */
+static void put_own_label(Writer *writer, HlField label)
+{
+    gint64 size = 0;
+    bool is_size = g_str_equal(label.key, "bytes") &&
+                   g_ascii_string_to_signed(label.value, 10, 0, G_MAXINT64, &size, NULL);
+    put_label(writer, label.key, is_size ? NULL : label.value, size);
+}
+
 /* The call paths of one metric. */
 typedef struct {
     guint column; /* among a sample's values */
@@ -220,7 +229,7 @@ static void put_sample(Writer *writer, const Paths *all, HlThreadId id, uint32_t
     uint32_t n_labels = 0;
     const HlField *labels = hl_profile_get_labels(profile, set, &n_labels);
     for (uint32_t i = 0; i < n_labels; i++)
-        put_label(writer, labels[i].key, labels[i].value, 0);
+        put_own_label(writer, labels[i]);
     hl_proto_put_bytes(writer->out, PROFILE_SAMPLE, writer->message);
 }
 

@@ -1,0 +1,220 @@
+/* See owners.h. */
+#include "symbols/owners.h"
+
+#include "model/profile-private.h"
+#include "symbols/names.h"
+
+#include <hotloupe-host/install.h>
+
+#define FILE_NAME "owners.ini"
+
+typedef enum {
+    BY_FILE,
+    BY_NAMESPACE,
+    BY_MODULE,
+    N_SUBJECTS,
+} Subject;
+
+typedef struct {
+    bool is_mine;
+    GPtrArray *globs[N_SUBJECTS]; /* GPatternSpec */
+} Rule;
+
+/* Which rule is the first to fit a text. Rules are in order of rank, and the installed one is last.
+ */
+typedef guint Rank;
+
+struct HlCodeOwners {
+    const HlProfile *profile;
+    GArray *rules;     /* Rule */
+    GHashTable *files; /* a path, by its pointer -> its Rank plus 1 */
+    Rank *modules;
+};
+
+/* --- Rules --- */
+
+static char *dup_plain(const char *path)
+{
+    return g_strdelimit(g_ascii_strdown(path, -1), "\\", '/');
+}
+
+static void rule_clear(void *data)
+{
+    for (int subject = 0; subject < N_SUBJECTS; subject++)
+        g_ptr_array_unref(((Rule *)data)->globs[subject]);
+}
+
+static Rule *add_rule(HlCodeOwners *self, bool is_mine)
+{
+    Rule rule = {is_mine};
+    for (int subject = 0; subject < N_SUBJECTS; subject++)
+        rule.globs[subject] = g_ptr_array_new_with_free_func((GDestroyNotify)g_pattern_spec_free);
+    g_array_append_val(self->rules, rule);
+    return &g_array_index(self->rules, Rule, self->rules->len - 1);
+}
+
+static void add_glob(Rule *rule, Subject subject, const char *before, const char *text,
+                     const char *after)
+{
+    g_autofree char *plain = subject == BY_NAMESPACE ? g_strdup(text) : dup_plain(text);
+    g_autofree char *glob = g_strconcat(before, plain, after, NULL);
+    g_ptr_array_add(rule->globs[subject], g_pattern_spec_new(glob));
+}
+
+static void add_choice(HlCodeOwners *self, const char *choice)
+{
+    Rule *rule = add_rule(self, *choice == '+');
+    g_autofree char *text = g_strdup(choice + 1);
+    for (size_t end = strlen(text); end > 1 && strchr("/\\:.", text[end - 1]);)
+        text[--end] = '\0';
+    const char *lead = strchr("/\\", *text) || strchr(text, ':') ? "" : "*/";
+    for (Subject subject = BY_FILE; subject <= BY_MODULE; subject += BY_MODULE) {
+        add_glob(rule, subject, lead, text, "");
+        add_glob(rule, subject, lead, text, "/*");
+    }
+    add_glob(rule, BY_NAMESPACE, "", text, "::*");
+    add_glob(rule, BY_NAMESPACE, "", text, ".*");
+}
+
+static void add_group(HlCodeOwners *self, GKeyFile *file, const char *group)
+{
+    static const char *const prefixes[N_SUBJECTS] = {"Files", "Namespaces", "Modules"};
+    Rule *rule = add_rule(self, g_str_equal(group, "Mine"));
+    g_auto(GStrv) keys = g_key_file_get_keys(file, group, NULL, NULL);
+    for (char **key = keys; key && *key; key++) {
+        g_auto(GStrv) globs = g_key_file_get_string_list(file, group, *key, NULL, NULL);
+        for (Subject subject = 0; globs && subject < N_SUBJECTS; subject++) {
+            for (char **glob = globs; *glob && g_str_has_prefix(*key, prefixes[subject]); glob++)
+                add_glob(rule, subject, "", g_strstrip(*glob), "");
+        }
+    }
+}
+
+static GKeyFile *read_file(const char *folder, const char *subfolder)
+{
+    g_autofree char *path = g_build_filename(folder, subfolder, FILE_NAME, NULL);
+    GKeyFile *file = g_key_file_new();
+    g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, NULL);
+    return file;
+}
+
+static Rank find_rank(const HlCodeOwners *self, Subject subject, const char *text)
+{
+    size_t length = strlen(text);
+    for (Rank rank = 0; rank < self->rules->len; rank++) {
+        const GPtrArray *globs = g_array_index(self->rules, Rule, rank).globs[subject];
+        for (guint i = 0; i < globs->len; i++) {
+            if (g_pattern_spec_match(globs->pdata[i], length, text, NULL))
+                return rank;
+        }
+    }
+    return self->rules->len;
+}
+
+/* A compiler may record its own headers as "/usr/bin/../lib/gcc/...". A module may have no folder.
+ */
+static Rank rank_path(const HlCodeOwners *self, Subject subject, const char *path)
+{
+    g_autofree char *plain = dup_plain(path);
+    g_autofree char *whole = *plain == '/' || subject == BY_MODULE
+                                 ? g_canonicalize_filename(plain, "/")
+                                 : g_strdup(plain);
+    g_autofree char *rooted = g_strconcat("./", plain, NULL);
+    return MIN(find_rank(self, subject, g_strdelimit(whole, "\\", '/')),
+               *plain == '/' ? self->rules->len : find_rank(self, subject, rooted));
+}
+
+HlCodeOwners *hl_code_owners_new(const HlProfile *profile, const char *const *choices)
+{
+    uint32_t n_modules = hl_profile_count_modules(profile);
+    HlCodeOwners *self = g_new(HlCodeOwners, 1);
+    *self = (HlCodeOwners){profile, g_array_new(FALSE, FALSE, sizeof(Rule)),
+                           g_hash_table_new(NULL, NULL), g_new0(Rank, n_modules + 1)};
+    g_array_set_clear_func(self->rules, rule_clear);
+    for (guint i = choices ? g_strv_length((char **)choices) : 0; i-- > 0;)
+        add_choice(self, choices[i]);
+    g_autofree char *data = hl_install_dup_folder(HL_FOLDER_DATA);
+    g_autoptr(GKeyFile) own = read_file(g_get_user_config_dir(), "hotloupe");
+    g_autoptr(GKeyFile) installed = read_file(data, "");
+    add_group(self, own, "Mine");
+    add_group(self, own, "Others");
+    add_group(self, installed, "Others");
+    for (HlModuleId id = 0; id < n_modules; id++)
+        self->modules[id] = rank_path(self, BY_MODULE, hl_profile_get_module(profile, id)->path);
+    return self;
+}
+
+void hl_code_owners_free(HlCodeOwners *self)
+{
+    g_array_unref(self->rules);
+    g_hash_table_unref(self->files);
+    g_free(self->modules);
+    g_free(self);
+}
+
+/* --- Deciding --- */
+
+static Rank rank_file(HlCodeOwners *self, const char *file)
+{
+    Rank known = GPOINTER_TO_UINT(g_hash_table_lookup(self->files, file));
+    if (known == 0) {
+        known = rank_path(self, BY_FILE, file) + 1;
+        g_hash_table_insert(self->files, (void *)file, GUINT_TO_POINTER(known));
+    }
+    return known - 1;
+}
+
+static HlCategoryId get_module_category(const HlCodeOwners *self, const HlFunction *function)
+{
+    return function->module == HL_NONE
+               ? HL_CATEGORY_APPLICATION
+               : hl_profile_get_module(self->profile, function->module)->category;
+}
+
+static bool is_stand_in(const HlFunction *function)
+{
+    return (function->flags & (HL_FUNCTION_CUT | HL_FUNCTION_NO_STACK)) ||
+           ((function->flags & HL_FUNCTION_UNNAMED) && function->module == HL_NONE);
+}
+
+bool hl_code_owners_is_mine(HlCodeOwners *self, const HlFunction *function, const char *file)
+{
+    const Rank installed = self->rules->len - 1;
+    const Rank none = self->rules->len;
+    if (is_stand_in(function))
+        return false;
+    Rank by_file = file ? rank_file(self, file) : none;
+    Rank by_module = function->module == HL_NONE ? none : self->modules[function->module];
+    Rank by_namespace = find_rank(self, BY_NAMESPACE, hl_name_skip_to_own_scope(function->name));
+
+    /* A library's templates are in the user's module, so choosing that module does not claim them.
+     */
+    bool is_guest = file ? by_file == installed : by_namespace == installed;
+    bool claims_module =
+        by_module < installed && g_array_index(self->rules, Rule, by_module).is_mine;
+    Rank first = MIN(MIN(by_file, by_namespace), is_guest && claims_module ? none : by_module);
+    if (first < installed)
+        return g_array_index(self->rules, Rule, first).is_mine;
+
+    /* The debug files of the system's libraries name sources in all sorts of places. */
+    HlCategoryId category = get_module_category(self, function);
+    bool may_be_mine = category == HL_CATEGORY_APPLICATION || category == HL_CATEGORY_MANAGED ||
+                       (category == HL_CATEGORY_LIBRARY && by_module == none) ||
+                       category >= HL_CATEGORY_FIRST_OWN;
+    if (!may_be_mine || is_guest)
+        return false;
+    if (file && (by_module == none || G_IS_DIR_SEPARATOR(*file) || strchr(file, ':')))
+        return true;
+    return by_module == none && by_namespace == none &&
+           hl_function_judge_category(self->profile, function->name, function->module,
+                                      HL_CATEGORY_DEFAULT) == HL_CATEGORY_DEFAULT;
+}
+
+bool hl_code_owners_is_of_program(const HlCodeOwners *self, const HlFunction *function)
+{
+    return !is_stand_in(function) && function->module != HL_NONE &&
+           get_module_category(self, function) == HL_CATEGORY_APPLICATION &&
+           self->modules[function->module] >= self->rules->len - 1 &&
+           find_rank(self, BY_NAMESPACE, hl_name_skip_to_own_scope(function->name)) ==
+               self->rules->len;
+}

@@ -1,0 +1,183 @@
+/* The hottest lines of the user's own code, each with the time of the libraries that it calls. */
+#include <glib/gi18n-lib.h>
+#include <hotloupe/hotloupe.h>
+
+enum {
+    FILE_NAME,
+    LINE,
+    FUNCTION,
+    MODULE,
+    TEXT,
+    SELF,
+    LIBRARY,
+    CALLEE,
+    TOTAL,
+};
+
+enum {
+    MOST_FILES = 200, /* whose text is looked for, the heaviest first */
+    LONGEST_TEXT = 200,
+};
+
+typedef struct {
+    HlSnapshot *snapshot; /* the table keeps it alive */
+    GPtrArray *lines;
+    GPtrArray *texts; /* of each, or NULL */
+} Rows;
+
+/* A source file, and where each of its lines starts. */
+typedef struct {
+    HlSourceFile *file;
+    GArray *starts; /* size_t */
+} Source;
+
+static void source_free(void *data)
+{
+    hl_source_file_unref(((Source *)data)->file);
+    g_array_unref(((Source *)data)->starts);
+    g_free(data);
+}
+
+/* The text of another version would be of other lines, so it has none. */
+static Source *source_new(const HlSnapshot *snapshot, const HlOwnLine *line,
+                          GCancellable *cancellable)
+{
+    Source *self = g_new(Source, 1);
+    *self = (Source){hl_source_file_find(hl_snapshot_get_symbols(snapshot),
+                                         hl_snapshot_get_function(snapshot, line->function)->module,
+                                         line->file, cancellable),
+                     g_array_new(FALSE, FALSE, sizeof(size_t))};
+    bool is_right = self->file->text && self->file->fit != HL_SOURCE_DIFFERS &&
+                    self->file->fit != HL_SOURCE_NEWER;
+    size_t size = 0;
+    const char *text = is_right ? g_bytes_get_data(self->file->text, &size) : NULL;
+    for (size_t at = 0; at < size;) {
+        g_array_append_val(self->starts, at);
+        const char *end = memchr(text + at, '\n', size - at);
+        at = end ? (size_t)(end - text) + 1 : size;
+    }
+    g_array_append_val(self->starts, size);
+    return self;
+}
+
+static char *dup_text(const Source *source, uint32_t line)
+{
+    if (!source || line >= source->starts->len)
+        return NULL;
+    size_t start = g_array_index(source->starts, size_t, line - 1);
+    size_t length = g_array_index(source->starts, size_t, line) - start;
+    const char *text = g_bytes_get_data(source->file->text, NULL);
+    return g_strstrip(g_utf8_make_valid(text + start, (gssize)MIN(length, LONGEST_TEXT)));
+}
+
+static void read_texts(Rows *rows, GCancellable *cancellable)
+{
+    g_autoptr(GHashTable) sources =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, source_free);
+    for (guint i = 0; i < rows->lines->len; i++) {
+        const HlOwnLine *line = rows->lines->pdata[i];
+        if (line->file && g_hash_table_size(sources) < MOST_FILES &&
+            !g_hash_table_contains(sources, line->file))
+            g_hash_table_insert(sources, (void *)line->file,
+                                source_new(rows->snapshot, line, cancellable));
+        g_ptr_array_add(
+            rows->texts,
+            dup_text(line->file ? g_hash_table_lookup(sources, line->file) : NULL, line->line));
+    }
+}
+
+static void get_cell(void *data, uint32_t row, uint32_t column, HlCell *cell)
+{
+    const Rows *rows = data;
+    const HlOwnLine *line = rows->lines->pdata[row];
+    switch (column) {
+    case FILE_NAME:
+        cell->text = line->file;
+        cell->label = line->file                  ? hl_path_get_last_part(line->file)
+                      : line->function == HL_NONE ? _("Outside your code")
+                                                  : NULL;
+        break;
+    case MODULE:
+        cell->text = line->function == HL_NONE
+                         ? NULL
+                         : hl_snapshot_get_module_name(rows->snapshot, line->function);
+        break;
+    case TEXT:
+        cell->text = rows->texts->pdata[row];
+        break;
+    default:
+        cell->number = (int64_t[]){
+            [LINE] = line->line,       [FUNCTION] = line->function, [SELF] = line->self,
+            [LIBRARY] = line->library, [CALLEE] = line->callee,     [TOTAL] = line->total}[column];
+        cell->is_blank = column == LINE
+                             ? line->line == 0
+                             : (column == FUNCTION || column == CALLEE) && cell->number == HL_NONE;
+        break;
+    }
+}
+
+static HlSubject get_subject(void *data, uint32_t row)
+{
+    const HlOwnLine *line = ((Rows *)data)->lines->pdata[row];
+    return (HlSubject){HL_SUBJECT_FUNCTION,
+                       line->function == HL_NONE ? line->callee : line->function};
+}
+
+static void get_spot(void *data, uint32_t row, HlSpot *spot)
+{
+    const HlOwnLine *line = ((Rows *)data)->lines->pdata[row];
+    *spot = (HlSpot){line->file, line->line, HL_NONE};
+}
+
+static void rows_free(void *data)
+{
+    g_ptr_array_unref(((Rows *)data)->lines);
+    g_ptr_array_unref(((Rows *)data)->texts);
+    g_free(data);
+}
+
+static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
+                           GCancellable *cancellable)
+{
+    static const HlRowSource source = {sizeof source, get_cell, get_subject, rows_free,
+                                       .get_spot = get_spot};
+    GPtrArray *lines = hl_snapshot_list_own_lines(snapshot);
+    if (!lines)
+        return NULL;
+    Rows *rows = g_new(Rows, 1);
+    *rows = (Rows){snapshot, lines, g_ptr_array_new_with_free_func(g_free)};
+    read_texts(rows, cancellable);
+    HlTable *table = hl_table_new_lazy(snapshot, lines->len, &source, rows);
+    hl_table_add_column(table, "file", _("File"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "line", _("Line"), HL_COLUMN_INTEGER);
+    hl_table_add_column(table, "function", _("Function"), HL_COLUMN_FUNCTION);
+    hl_table_add_column(table, "module", _("Module"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "text", _("Text"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "self", _("Self"), HL_COLUMN_WEIGHT);
+    hl_table_add_column(table, "library", _("In Libraries"), HL_COLUMN_WEIGHT);
+    hl_table_add_column(table, "callee", _("Mostly In"), HL_COLUMN_FUNCTION);
+    hl_table_add_column(table, "total", _("Total"), HL_COLUMN_WEIGHT);
+    hl_table_hide_column(table, "module");
+    hl_table_set_sorted_by(table, "self");
+    return table;
+}
+
+static const HlViewType view = {
+    .size = sizeof view,
+    .id = "lines",
+    .name = N_("Lines"),
+    .description = N_("The hottest lines of your own code, with the libraries that they call"),
+    .make_table = make_table,
+};
+
+static const HlPlugin plugin = {
+    .size = sizeof plugin,
+    .abi_version = HL_ABI_VERSION,
+    .id = "lines",
+    .name = N_("Lines"),
+    .version = HL_VERSION,
+    .gettext_domain = GETTEXT_PACKAGE,
+    .views = (const HlViewType *const[]){&view, NULL},
+};
+
+HL_DEFINE_PLUGIN(plugin)
