@@ -68,7 +68,7 @@ static uint8_t *list_category_costs(const HlProfile *profile)
     uint32_t count = hl_profile_count_categories(profile);
     uint8_t *costs = memset(g_malloc(count), NO_COST, count);
     for (HlCategoryId id = 0; id < count; id++) {
-        for (uint8_t cost = 0; cost < N_COSTS; cost++)
+        for (int cost = 0; cost < N_COSTS; cost++)
             costs[id] = g_str_equal(keys[cost], hl_profile_get_category_key(profile, id))
                             ? cost
                             : costs[id];
