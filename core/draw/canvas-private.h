@@ -36,6 +36,10 @@ void hl_canvas_prepare_text(HlCanvas *canvas);
 /* hl_name_shorten(), remembered. It lasts until the canvas's next begin. */
 const char *hl_canvas_shorten(HlCanvas *canvas, const char *name);
 
+/* Wrapped text, centred across the rectangle, from its top down. Returns its height. */
+double hl_canvas_draw_paragraph(HlCanvas *canvas, HlRect rect, const char *text, HlTextStyle style,
+                                HlColor color);
+
 #define HL_BOX_COMPARED (HL_BOX_NOISE | HL_BOX_MORE | HL_BOX_LESS)
 
 /* For a style that has one of those. */

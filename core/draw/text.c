@@ -182,8 +182,7 @@ double hl_canvas_draw_paragraph(HlCanvas *canvas, HlRect rect, const char *text,
     int height = 0;
     pango_layout_set_width(layout, pango_units_from_double(rect.width));
     pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
-    pango_layout_set_alignment(layout,
-                               style & HL_TEXT_LEFT ? PANGO_ALIGN_LEFT : PANGO_ALIGN_CENTER);
+    pango_layout_set_alignment(layout, PANGO_ALIGN_CENTER);
     pango_layout_get_pixel_size(layout, NULL, &height);
     hl_canvas_set_color(canvas, color);
     cairo_move_to(canvas->cr, hl_canvas_snap(canvas, rect.x), hl_canvas_snap(canvas, rect.y));

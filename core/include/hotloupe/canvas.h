@@ -81,13 +81,8 @@ typedef enum {
     HL_TEXT_TITLE = 1 << 7,
     HL_TEXT_FIGURE = 1 << 8, /* the largest, for a key number */
     HL_TEXT_SQUEEZED =
-        1 << 9,             /* draw it narrower rather than cut it, as for the number in a cell */
-    HL_TEXT_LEFT = 1 << 10, /* for a paragraph, which is otherwise centred */
+        1 << 9, /* draw it narrower rather than cut it, as for the number in a cell */
 } HlTextStyle;
-
-/* Wrapped text, centred across the rectangle, from its top down. Returns its height. */
-HL_API double hl_canvas_draw_paragraph(HlCanvas *canvas, HlRect rect, const char *text,
-                                       HlTextStyle style, HlColor color);
 
 HL_API double hl_canvas_measure_text(HlCanvas *canvas, const char *text, HlTextStyle style);
 

@@ -1,1 +1,1 @@
-plugins += shared_library('summary', 'findings.c', 'plugin.c', 'view.c', dependencies: hotloupe_dep, kwargs: plugin_options)
+plugins += shared_library('summary', 'findings.c', 'plugin.c', dependencies: hotloupe_dep, kwargs: plugin_options)

@@ -1,6 +1,5 @@
 /* The view of the summary, and the summarizer of the findings that any profile can have. */
 #include "findings.h"
-#include "view.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -35,14 +34,22 @@ static void get_cell(void *items, uint32_t row, uint32_t column, HlCell *cell)
 
 static HlSubject get_subject(void *items, uint32_t row)
 {
-    return summary_get_subject(get_item(items, row));
+    const HlSummaryItem *item = get_item(items, row);
+    return item->function != HL_NONE ? (HlSubject){HL_SUBJECT_FUNCTION, item->function}
+           : item->thread != HL_NONE ? (HlSubject){HL_SUBJECT_THREAD, item->thread}
+                                     : (HlSubject){HL_SUBJECT_NONE};
+}
+
+static void get_spot(void *items, uint32_t row, HlSpot *spot)
+{
+    *spot = (HlSpot){get_item(items, row)->file, get_item(items, row)->line, HL_NONE};
 }
 
 static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
                            GCancellable *cancellable)
 {
     static const HlRowSource source = {sizeof source, get_cell, get_subject,
-                                       (GDestroyNotify)g_ptr_array_unref};
+                                       (GDestroyNotify)g_ptr_array_unref, .get_spot = get_spot};
     GPtrArray *items = hl_snapshot_summarize(snapshot, cancellable);
     HlTable *table = hl_table_new_lazy(snapshot, items->len, &source, items);
     hl_table_add_column(table, "kind", _("Kind"), HL_COLUMN_TEXT);
@@ -64,13 +71,6 @@ static const HlViewType view = {
     .name = N_("Summary"),
     .description = N_("Where the time went, in a few sentences"),
     .make_table = make_table,
-    .create = summary_create,
-    .destroy = g_free,
-    .update = summary_update,
-    .draw = summary_draw,
-    .event = summary_handle_event,
-    .hit_test = summary_hit_test,
-    .get_focus = summary_get_focus,
 };
 
 static const HlSummarizer summarizer = {sizeof summarizer, "general", findings_summarize};
