@@ -5,6 +5,7 @@
  * file of that name a byte longer. With "launch" it starts a copy that is busy, and ends. */
 #include <glib.h>
 #include <glib/gstdio.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
@@ -49,6 +50,12 @@ int main(int argc, char **argv)
 {
 #ifdef G_OS_WIN32
     argv = g_win32_get_command_line();
+#else
+    /* A gap of random size lies below the arguments and the environment. perf stops copying a stack
+     * at a page that was never touched, so the gap is read. */
+    for (const volatile char *byte = (const char *)argv; (uintptr_t)byte < (uintptr_t)argv[0];
+         byte++)
+        (void)*byte;
 #endif
     if (argc > 1 && g_str_equal(argv[1], "launch"))
         return !g_spawn_async(NULL, (char *[]){argv[0], NULL}, NULL,
