@@ -476,6 +476,7 @@ static void test_large_profile(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
+    g_thread_pool_set_max_unused_threads(0); /* as in test_init() */
     g_test_add_func("/queries/small-profiles", test_small_profiles);
     g_test_add_func("/queries/large-profile", test_large_profile);
     return g_test_run();

@@ -10,6 +10,9 @@ void test_init(int *argc, char ***argv)
 {
     setlocale(LC_ALL, "");
     g_test_init(argc, argv, G_TEST_OPTION_ISOLATE_DIRS, NULL);
+    /* Once thread ids have wrapped around, LeakSanitizer can fail to find an idle thread, and takes
+     * what that holds as lost. */
+    g_thread_pool_set_max_unused_threads(0);
 }
 
 /* GLib never frees the folder names of the test before. Holding on to them keeps LeakSanitizer's
