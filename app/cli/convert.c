@@ -1,5 +1,6 @@
 /* The command `convert`. */
 #include "cli.h"
+#include "trace-files.h"
 
 #include <glib/gi18n.h>
 #include <hotloupe-host/files.h>
@@ -62,6 +63,21 @@ static void tell_contents(const HlSaveOptions *options)
         cli_tell(_("No source file was found."));
 }
 
+/* A copy, so that the file stays where it is if the conversion fails. */
+static bool keep_older(const char *path, GError **error)
+{
+    g_autofree char *stem = g_strconcat(path, ".old", NULL);
+    g_autofree char *older = trace_file_find_free(stem, "");
+    g_autoptr(GFile) from = g_file_new_for_path(path);
+    g_autoptr(GFile) to = g_file_new_for_path(older);
+    if (!g_file_copy(from, to, G_FILE_COPY_NONE, NULL, NULL, NULL, error))
+        return false;
+    g_autofree char *name = g_filename_display_name(older);
+    g_autofree char *message = g_strdup_printf(_("The earlier trace is kept as “%s”."), name);
+    cli_tell(message);
+    return true;
+}
+
 bool cli_run_convert(const Cli *cli, GError **error)
 {
     const HlComponent *exporter = find_exporter(cli, error);
@@ -81,11 +97,16 @@ bool cli_run_convert(const Cli *cli, GError **error)
     g_autoptr(GPtrArray) sources = cli->no_source     ? NULL
                                    : cli->with_source ? hl_symbols_find_sources(symbols, NULL)
                                                       : hl_symbols_list_saved_sources(symbols);
+    bool has_other_notes = false;
+    g_autofree char *merged =
+        is_saving(exporter)
+            ? hl_save_merge_notes(cli->registry, cli->output, hl_snapshot_get_profile(snapshot), "",
+                                  work ? work->notes : "", &has_other_notes)
+            : NULL;
     g_autofree char *notes =
-        cli->notes || !is_saving(exporter)
-            ? g_utf8_make_valid(cli->notes ? cli->notes : "", -1)
-            : hl_save_merge_notes(cli->registry, cli->output, hl_snapshot_get_profile(snapshot), "",
-                                  work ? work->notes : "");
+        cli->notes ? g_utf8_make_valid(cli->notes, -1) : g_steal_pointer(&merged);
+    if (has_other_notes && !keep_older(cli->output, error))
+        return false;
     Conversion conversion = {
         exporter, snapshot, {cli->no_code, sources, work ? work->spots : NULL, notes}, own_options};
     g_auto(GStrv) inputs = hl_snapshot_list_inputs(snapshot);

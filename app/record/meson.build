@@ -8,4 +8,5 @@ record_dep = declare_dependency(
     dependencies: recording_common_dep,
   ),
   include_directories: '.',
+  dependencies: recording_common_dep,
 )

@@ -164,7 +164,7 @@ static bool is_same_trace(const HlProfile *a, const HlProfile *b)
 }
 
 char *hl_save_merge_notes(const HlRegistry *registry, const char *path, const HlProfile *profile,
-                          const char *known, const char *own)
+                          const char *known, const char *own, bool *has_others)
 {
     uint8_t head[HEADER_BYTES] = {0};
     g_autoptr(HlSource) file = hl_source_open(path, NULL, NULL);
@@ -174,7 +174,10 @@ char *hl_save_merge_notes(const HlRegistry *registry, const char *path, const Hl
     g_autoptr(HlProfile) stored =
         is_saved ? hl_load_profile(registry, path, NULL, NULL, NULL) : NULL;
     const HlSavedWork *work = stored ? hl_profile_get_saved_work(stored) : NULL;
-    const char *theirs = work && is_same_trace(stored, profile) ? work->notes : known;
+    bool is_same = work && is_same_trace(stored, profile);
+    if (has_others)
+        *has_others = work && !is_same && *work->notes;
+    const char *theirs = is_same ? work->notes : known;
     if (g_str_equal(theirs, known) || strstr(own, theirs))
         return g_strdup(own);
     if (strstr(theirs, own))

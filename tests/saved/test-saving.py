@@ -53,7 +53,10 @@ class Saving(CliTest):
             self.assertCountEqual(notes_after("copy.hotloupe").splitlines(),
                                   ["parse is slow", "hash is new"])
         self.assertEqual(notes_after("copy.hotloupe", "--notes", "all mended"), "all mended")
+        self.assertFalse((self.folder / "saved.hotloupe.old").exists())
+        noted = self.read("saved.hotloupe")
         self.assertFalse(notes_after("sums.folded"))
+        self.assertEqual(self.read("saved.hotloupe.old"), noted)
 
     def test_source_stays_until_it_is_left_out(self):
         source = self.folder / self.write("work.c", "void work(void)\n{\n    churn(42);\n}\n")

@@ -47,7 +47,7 @@ static bool write_profile(GOutputStream *stream, void *data, GError **error)
     Saving *saving = data;
     saving->options.notes = hl_save_merge_notes(gui_get_registry(), saving->path,
                                                 hl_snapshot_get_profile(saving->snapshot),
-                                                saving->known_notes, saving->typed_notes);
+                                                saving->known_notes, saving->typed_notes, NULL);
     return hl_save(saving->snapshot, &saving->options, stream, NULL, error);
 }
 

@@ -40,9 +40,10 @@ HL_API GPtrArray *hl_symbols_list_saved_sources(const HlSymbols *symbols);
 
 /* The notes to save to `path` so that none are lost. If that file is a saved copy of the same trace
  * whose notes are no longer `known`, someone else has written them, and they are added to `own`.
- * Any thread. */
+ * `has_others`, if not NULL, tells whether it holds notes on another trace. Any thread. */
 HL_API char *hl_save_merge_notes(const HlRegistry *registry, const char *path,
-                                 const HlProfile *profile, const char *known, const char *own);
+                                 const HlProfile *profile, const char *known, const char *own,
+                                 bool *has_others);
 
 typedef struct {
     bool no_code;
