@@ -1,6 +1,7 @@
 /* A document's life, its settings, and its use without a main loop. opening.c has the rest. */
 #include "base/base.h"
 #include "document/document-private.h"
+#include "symbols/owners.h"
 
 #include <hotloupe-host/source-map.h>
 
@@ -70,6 +71,56 @@ void hl_document_set_owners(HlDocument *self, const char *const *choices)
 {
     G_GNUC_UNUSED g_auto(GStrv) before = self->settings.owners;
     self->settings.owners = g_strdupv((char **)choices);
+}
+
+/* --- How frames are named --- */
+
+static void apply_naming(HlDocument *self, HlSymbolizer *symbolizer)
+{
+    hl_symbolizer_set_owners(symbolizer, (const char *const *)self->settings.owners);
+    hl_symbolizer_set_inlines(symbolizer, !(self->settings.flags & HL_DOCUMENT_NO_INLINES));
+}
+
+static GPtrArray *rename_runs(HlDocument *self, const GPtrArray *runs)
+{
+    GPtrArray *renamed = hl_runs_new();
+    for (guint i = 0; i < runs->len; i++) {
+        HlSymbolizer *symbolizer = hl_symbols_get_symbolizer(runs->pdata[i]);
+        apply_naming(self, symbolizer);
+        g_ptr_array_add(renamed, hl_symbolizer_dup_symbols(symbolizer));
+    }
+    return renamed;
+}
+
+static void name_again(HlDocument *self)
+{
+    if (!self->analysis)
+        return;
+    apply_naming(self, self->symbolizer);
+    look_again(self);
+    const HlComparison *comparison = hl_analysis_get_query(self->analysis)->comparison;
+    if (!comparison || comparison->kind != HL_BASELINE_FILES)
+        return;
+    g_autoptr(GPtrArray) before = rename_runs(self, comparison->before);
+    g_autoptr(GPtrArray) after = rename_runs(self, comparison->after);
+    hl_analysis_compare(self->analysis, &(HlComparison){HL_BASELINE_FILES, comparison->scale,
+                                                        .before = before, .after = after});
+}
+
+bool hl_document_choose_owner(HlDocument *self, const char *choice, GError **error)
+{
+    if (!hl_code_owners_remember(choice, error))
+        return false;
+    name_again(self);
+    return true;
+}
+
+void hl_document_set_inlines(HlDocument *self, bool inlines)
+{
+    if (inlines == !(self->settings.flags & HL_DOCUMENT_NO_INLINES))
+        return;
+    self->settings.flags ^= HL_DOCUMENT_NO_INLINES;
+    name_again(self);
 }
 
 /* --- The open trace --- */

@@ -36,6 +36,9 @@ void hl_canvas_prepare_text(HlCanvas *canvas);
 /* hl_name_shorten(), remembered. It lasts until the canvas's next begin. */
 const char *hl_canvas_shorten(HlCanvas *canvas, const char *name);
 
+GStrv hl_canvas_wrap_text(const HlCanvas *canvas, const char *text, HlTextStyle style,
+                          double width);
+
 /* Wrapped text, centred across the rectangle, from its top down. Returns its height. */
 double hl_canvas_draw_paragraph(HlCanvas *canvas, HlRect rect, const char *text, HlTextStyle style,
                                 HlColor color);

@@ -13,6 +13,9 @@ enum {
         HL_TEXT_MONO | HL_TEXT_SMALL | HL_TEXT_TINY | HL_TEXT_BOLD | HL_TEXT_TITLE | HL_TEXT_FIGURE,
 };
 
+/* Of a width, what wrapping fills. Hinting may widen a line on another scale. */
+#define WRAP_SHARE 0.97
+
 typedef struct {
     PangoLayout *layout;
     double width;
@@ -63,9 +66,10 @@ static double get_font_size(HlTextStyle style)
     return style & HL_TEXT_TINY ? 11 : style & HL_TEXT_SMALL ? 12 : 13;
 }
 
-static PangoLayout *layout_new(HlCanvas *canvas, const char *text, HlTextStyle style)
+static PangoLayout *layout_new(const HlCanvas *canvas, PangoContext *context, const char *text,
+                               HlTextStyle style)
 {
-    PangoLayout *layout = pango_layout_new(canvas->text_context);
+    PangoLayout *layout = pango_layout_new(context);
     g_autoptr(PangoFontDescription) font = pango_font_description_new();
     pango_font_description_set_family(font,
                                       style & HL_TEXT_MONO ? "Monospace" : canvas->font_family);
@@ -95,7 +99,7 @@ static const Shaped *shape(HlCanvas *canvas, const char *text, HlTextStyle style
 
     shaped = g_new(Shaped, 1);
     g_hash_table_insert(canvas->layouts, g_strdup(key), shaped);
-    shaped->layout = layout_new(canvas, key + 2, style);
+    shaped->layout = layout_new(canvas, canvas->text_context, key + 2, style);
     pango_layout_set_single_paragraph_mode(shaped->layout, TRUE);
     pango_layout_set_auto_dir(shaped->layout, FALSE);
     int width = 0;
@@ -175,18 +179,32 @@ double hl_canvas_draw_text(HlCanvas *canvas, HlRect rect, const char *text, HlTe
     return width;
 }
 
+/* In a context of its own, so that the breaks do not depend on where the text was last drawn. */
+GStrv hl_canvas_wrap_text(const HlCanvas *canvas, const char *text, HlTextStyle style, double width)
+{
+    PangoContext *context = pango_font_map_create_context(pango_cairo_font_map_get_default());
+    g_autoptr(PangoLayout) layout = layout_new(canvas, context, text, style);
+    g_object_unref(context);
+    pango_layout_set_width(layout, pango_units_from_double(fmax(width * WRAP_SHARE, 1)));
+    pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
+    g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
+    for (GSList *at = pango_layout_get_lines_readonly(layout); at; at = at->next) {
+        const PangoLayoutLine *line = at->data;
+        g_autofree char *part =
+            g_strndup(pango_layout_get_text(layout) + line->start_index, (size_t)line->length);
+        g_strv_builder_add(lines, g_strchomp(part));
+    }
+    return g_strv_builder_end(lines);
+}
+
 double hl_canvas_draw_paragraph(HlCanvas *canvas, HlRect rect, const char *text, HlTextStyle style,
                                 HlColor color)
 {
-    g_autoptr(PangoLayout) layout = layout_new(canvas, text, style);
-    int height = 0;
-    pango_layout_set_width(layout, pango_units_from_double(rect.width));
-    pango_layout_set_wrap(layout, PANGO_WRAP_WORD_CHAR);
-    pango_layout_set_alignment(layout, PANGO_ALIGN_CENTER);
-    pango_layout_get_pixel_size(layout, NULL, &height);
-    hl_canvas_set_color(canvas, color);
-    cairo_move_to(canvas->cr, hl_canvas_snap(canvas, rect.x), hl_canvas_snap(canvas, rect.y));
-    pango_cairo_show_layout(canvas->cr, layout);
-    cairo_new_path(canvas->cr);
-    return height;
+    g_auto(GStrv) lines = hl_canvas_wrap_text(canvas, text, style, rect.width);
+    HlRect row = {rect.x, rect.y, rect.width, ceil(get_font_size(style) * 1.35)};
+    for (char **line = lines; *line; line++) {
+        hl_canvas_draw_text(canvas, row, *line, style | HL_TEXT_CENTERED | HL_TEXT_SQUEEZED, color);
+        row.y += row.height;
+    }
+    return row.y - rect.y;
 }

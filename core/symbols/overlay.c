@@ -15,6 +15,7 @@ struct HlSymbols {
     GArray *functions;      /* HlFunction */
     GPtrArray *group_names; /* that those point to */
     uint32_t n_groups_made;
+    bool has_inlines;
     uint32_t generation;         /* of the findings */
     GArray *locations;           /* HlLocation, frame after frame */
     uint32_t *chain_starts;      /* for each frame, and one past the last */
@@ -186,6 +187,7 @@ HlSymbols *hl_symbolizer_dup_symbols(HlSymbolizer *symbolizer)
     g_mutex_unlock(&symbolizer->lock);
 
     HL_LOCK(&symbolizer->functions_lock);
+    symbols->has_inlines = symbolizer->inlines;
     GArray *functions = hl_function_table_get_rows(symbolizer->functions);
     g_autoptr(GByteArray) is_used =
         g_byte_array_new_take(g_malloc0(functions->len + 1), functions->len);
@@ -304,7 +306,7 @@ bool hl_symbols_is_frameless(const HlSymbols *symbols, HlFrameId id)
 
 bool hl_symbols_hides_inlines(const HlSymbols *symbols)
 {
-    return !symbols->symbolizer->inlines;
+    return !symbols->has_inlines;
 }
 
 uint32_t hl_symbols_count_functions(const HlSymbols *symbols)

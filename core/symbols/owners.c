@@ -5,8 +5,12 @@
 #include "symbols/names.h"
 
 #include <hotloupe-host/install.h>
+#include <hotloupe-host/symbolizer.h>
+#include <hotloupe/format.h>
 
 #define FILE_NAME "owners.ini"
+#define CHOSEN "Chosen"
+#define CHOICES "Choices"
 
 typedef enum {
     BY_FILE,
@@ -76,6 +80,14 @@ static void add_choice(HlCodeOwners *self, const char *choice)
     add_glob(rule, BY_NAMESPACE, "", text, ".*");
 }
 
+static void add_choices(HlCodeOwners *self, const char *const *choices)
+{
+    for (guint i = choices ? g_strv_length((char **)choices) : 0; i-- > 0;) {
+        if (choices[i][0] && choices[i][1])
+            add_choice(self, choices[i]);
+    }
+}
+
 static void add_group(HlCodeOwners *self, GKeyFile *file, const char *group)
 {
     static const char *const prefixes[N_SUBJECTS] = {"Files", "Namespaces", "Modules"};
@@ -90,12 +102,38 @@ static void add_group(HlCodeOwners *self, GKeyFile *file, const char *group)
     }
 }
 
-static GKeyFile *read_file(const char *folder, const char *subfolder)
+static char *dup_own_path(void)
 {
-    g_autofree char *path = g_build_filename(folder, subfolder, FILE_NAME, NULL);
+    return g_build_filename(g_get_user_config_dir(), "hotloupe", FILE_NAME, NULL);
+}
+
+static GKeyFile *read_file(const char *path, GError **error)
+{
     GKeyFile *file = g_key_file_new();
-    g_key_file_load_from_file(file, path, G_KEY_FILE_NONE, NULL);
+    g_key_file_load_from_file(file, path, G_KEY_FILE_KEEP_COMMENTS, error);
     return file;
+}
+
+bool hl_code_owners_remember(const char *choice, GError **error)
+{
+    g_autofree char *path = dup_own_path();
+    g_autoptr(GError) failure = NULL;
+    g_autoptr(GKeyFile) file = read_file(path, &failure);
+    if (failure && !g_error_matches(failure, G_FILE_ERROR, G_FILE_ERROR_NOENT)) {
+        g_propagate_prefixed_error(error, g_steal_pointer(&failure), "%s: ", path);
+        return false;
+    }
+    g_auto(GStrv) earlier = g_key_file_get_string_list(file, CHOSEN, CHOICES, NULL, NULL);
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    for (char **old = earlier; choice && old && *old; old++) {
+        if (**old && !g_str_equal(*old + 1, choice + 1))
+            g_ptr_array_add(kept, *old);
+    }
+    g_ptr_array_add(kept, (void *)choice);
+    g_key_file_set_string_list(file, CHOSEN, CHOICES, (const char *const *)kept->pdata, kept->len);
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_mkdir_with_parents(folder, 0700);
+    return g_key_file_save_to_file(file, path, error);
 }
 
 static Rank find_rank(const HlCodeOwners *self, Subject subject, const char *text)
@@ -131,11 +169,14 @@ HlCodeOwners *hl_code_owners_new(const HlProfile *profile, const char *const *ch
     *self = (HlCodeOwners){profile, g_array_new(FALSE, FALSE, sizeof(Rule)),
                            g_hash_table_new(NULL, NULL), g_new0(Rank, n_modules + 1)};
     g_array_set_clear_func(self->rules, rule_clear);
-    for (guint i = choices ? g_strv_length((char **)choices) : 0; i-- > 0;)
-        add_choice(self, choices[i]);
     g_autofree char *data = hl_install_dup_folder(HL_FOLDER_DATA);
-    g_autoptr(GKeyFile) own = read_file(g_get_user_config_dir(), "hotloupe");
-    g_autoptr(GKeyFile) installed = read_file(data, "");
+    g_autofree char *installed_path = g_build_filename(data, FILE_NAME, NULL);
+    g_autofree char *own_path = dup_own_path();
+    g_autoptr(GKeyFile) own = read_file(own_path, NULL);
+    g_autoptr(GKeyFile) installed = read_file(installed_path, NULL);
+    g_auto(GStrv) remembered = g_key_file_get_string_list(own, CHOSEN, CHOICES, NULL, NULL);
+    add_choices(self, choices);
+    add_choices(self, (const char *const *)remembered);
     add_group(self, own, "Mine");
     add_group(self, own, "Others");
     add_group(self, installed, "Others");
@@ -217,4 +258,23 @@ bool hl_code_owners_is_of_program(const HlCodeOwners *self, const HlFunction *fu
            self->modules[function->module] >= self->rules->len - 1 &&
            find_rank(self, BY_NAMESPACE, hl_name_skip_to_own_scope(function->name)) ==
                self->rules->len;
+}
+
+/* --- What can be chosen --- */
+
+char *hl_function_dup_folder(const HlFunction *function)
+{
+    const char *name = function->file ? hl_path_get_last_part(function->file) : NULL;
+    return name && name > function->file + 1
+               ? g_strndup(function->file, (size_t)(name - 1 - function->file))
+               : NULL;
+}
+
+char *hl_function_dup_namespace(const HlFunction *function)
+{
+    const char *scope = hl_name_skip_to_own_scope(function->name);
+    size_t length = strcspn(scope, ":.<([{ ");
+    bool is_qualified =
+        scope[length] == ':' || (scope[length] == '.' && hl_name_measure_qualifier(scope) > 0);
+    return length > 0 && is_qualified ? g_strndup(scope, length) : NULL;
 }

@@ -13,6 +13,9 @@ HlCodeOwners *hl_code_owners_new(const HlProfile *profile, const char *const *ch
 void hl_code_owners_free(HlCodeOwners *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlCodeOwners, hl_code_owners_free)
 
+/* Adds a choice to the user's file, for all rules that are made later. NULL forgets them all. */
+bool hl_code_owners_remember(const char *choice, GError **error);
+
 /* `file` is one in which it has code, or NULL. */
 bool hl_code_owners_is_mine(HlCodeOwners *self, const HlFunction *function, const char *file);
 

@@ -143,11 +143,27 @@ const HlProfile *hl_symbolizer_get_profile(const HlSymbolizer *symbolizer)
     return symbolizer->profile;
 }
 
+static void outdate_overlays(HlSymbolizer *self)
+{
+    HL_LOCK(&self->lock);
+    self->generation++;
+}
+
 void hl_symbolizer_set_owners(HlSymbolizer *symbolizer, const char *const *choices)
 {
-    HL_LOCK(&symbolizer->functions_lock);
+    g_mutex_lock(&symbolizer->functions_lock);
     g_strfreev(symbolizer->owner_choices);
     symbolizer->owner_choices = g_strdupv((char **)choices);
+    g_mutex_unlock(&symbolizer->functions_lock);
+    outdate_overlays(symbolizer);
+}
+
+void hl_symbolizer_set_inlines(HlSymbolizer *symbolizer, bool inlines)
+{
+    g_mutex_lock(&symbolizer->functions_lock);
+    symbolizer->inlines = inlines;
+    g_mutex_unlock(&symbolizer->functions_lock);
+    outdate_overlays(symbolizer);
 }
 
 /* --- Where to look --- */

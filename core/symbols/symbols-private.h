@@ -115,8 +115,6 @@ typedef struct {
 struct HlSymbolizer {
     HlProfile *profile;
     const HlRegistry *registry;
-    bool inlines;
-    GStrv owner_choices; /* see owners.h */
     HlArchive archive;
     int has_run; /* atomic; until then, no binary may be opened */
 
@@ -138,6 +136,8 @@ struct HlSymbolizer {
     const char *in_hand;
 
     GMutex functions_lock; /* guards the members below */
+    bool inlines;
+    GStrv owner_choices; /* see owners.h */
     HlFunctionTable *functions;
     HlGroupTable groups;
     uint32_t n_groups_made;

@@ -183,6 +183,11 @@ void hl_view_set_theme(HlView *view, const HlTheme *theme)
     update_viewport(view);
 }
 
+GStrv hl_view_wrap_text(HlView *view, const char *text, HlTextStyle style, double width)
+{
+    return hl_canvas_wrap_text(view->canvas, text, style, width);
+}
+
 void hl_view_set_size(HlView *view, double width, double height, double device_scale)
 {
     if (width == view->width && height == view->height && device_scale == view->device_scale)

@@ -47,6 +47,13 @@ HL_API void hl_document_set_import_options(HlDocument *self, const char *const *
 /* For the files that are read from now on, as for hl_symbolizer_set_owners(). */
 HL_API void hl_document_set_owners(HlDocument *self, const char *const *choices);
 
+/* Remembers one such choice in the user's owners.ini, and applies it to the open trace and its
+ * baseline. NULL forgets all that were remembered. */
+HL_API bool hl_document_choose_owner(HlDocument *self, const char *choice, GError **error);
+
+/* Whether inlined calls are frames, in the open trace and its baseline too. */
+HL_API void hl_document_set_inlines(HlDocument *self, bool inlines);
+
 /* --- Progress. Any thread may ask while the document's own is blocked in a read or an answer. ---
  */
 

@@ -23,10 +23,15 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlSymbolizer, hl_symbolizer_unref)
 
 HL_API const HlProfile *hl_symbolizer_get_profile(const HlSymbolizer *symbolizer);
 
-/* Whose code is whose, for the overlays that are made from now on. Each choice is '+' for the
- * user's or
- * '-' for others', followed by a folder, a namespace or a module. The last that fits wins. */
+/* These two are for the overlays that are made from now on. Each choice is '+' for the user's code
+ * or '-' for others', followed by a folder, a namespace or a module. The last that fits wins. */
 HL_API void hl_symbolizer_set_owners(HlSymbolizer *symbolizer, const char *const *choices);
+HL_API void hl_symbolizer_set_inlines(HlSymbolizer *symbolizer, bool inlines);
+
+/* The folder and the namespace of a function, as a choice names them. Each is NULL if
+ * it has none. */
+HL_API char *hl_function_dup_folder(const HlFunction *function);
+HL_API char *hl_function_dup_namespace(const HlFunction *function);
 
 /* Looks up every module that is due, heaviest first, on all cores, and returns when they are done.
  * It contacts no server. */

@@ -220,6 +220,10 @@ HL_API void hl_view_scroll_to(HlView *view, double scroll_y);
 HL_API void hl_view_set_content_width(HlView *view, double width);
 HL_API void hl_view_scroll_sideways_to(HlView *view, double scroll_x);
 
+/* Breaks plain text into the lines that fit in `width`. It needs no canvas, so a view can know its
+ * height before it draws. Free them with g_strfreev(). */
+HL_API GStrv hl_view_wrap_text(HlView *view, const char *text, HlTextStyle style, double width);
+
 /* Scrolls as little as it takes to show this part of the content. */
 HL_API void hl_view_reveal(HlView *view, double y, double height);
 
