@@ -18,6 +18,7 @@ enum {
     SELECTIONS = 21,
     DETAILS_WIDTH = 343,
     DETAILS_TARGET_MS = 50,
+    SUMMARY_TARGET_MS = 100,
     GROUPING_TARGET_MS = 250,
     OPENING_TARGET_MS = 50,
     STEP_TARGET_MS = 250,
@@ -227,6 +228,19 @@ static bool time_details(const Bench *bench, HlView *view)
     return judge("Details of a new selection", times, DETAILS_TARGET_MS);
 }
 
+static bool time_opening(const Bench *bench, const HlRegistry *registry, const char *id)
+{
+    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
+    for (int i = 0; i < REPEATS; i++) {
+        double started_ms = now_ms();
+        g_autoptr(HlView) view = open_wide_view(registry, bench->analysis, id);
+        time_until_drawn(bench, view, started_ms, times);
+        g_assert_cmpfloat(hl_view_get_scroll(view).content_height, >, 0);
+    }
+    g_autofree char *name = g_strconcat("Opening the view ", id, NULL);
+    return judge(name, times, SUMMARY_TARGET_MS);
+}
+
 static void press(HlView *view, uint32_t key)
 {
     hl_view_send(view, &(HlEvent){sizeof(HlEvent), HL_EVENT_KEY, .key = key});
@@ -307,6 +321,8 @@ int main(int argc, char **argv)
     hl_view_set_paused(flame_graph, true);
     hl_view_set_paused(tree, true);
     hl_view_set_paused(functions, true);
+    met &= time_opening(&bench, registry, "lines");
+    met &= time_opening(&bench, registry, "summary");
     g_autoptr(HlView) details = open_wide_view(registry, analysis, "details");
     met &= time_details(&bench, details);
     hl_view_set_paused(details, true);

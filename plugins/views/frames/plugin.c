@@ -31,7 +31,7 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
                            GCancellable *cancellable)
 {
     static const HlRowSource source = {sizeof source, get_cell, get_subject, frames_free};
-    Frames *frames = frames_new(snapshot, options);
+    Frames *frames = frames_new_for_view(snapshot, options);
     HlTable *table = hl_table_new_lazy(snapshot, frames->starts->len, &source, frames);
     hl_table_add_column(table, "frame", _("Frame"), HL_COLUMN_INTEGER);
     hl_table_add_column(table, "start", _("Start"), HL_COLUMN_TIME);
@@ -51,12 +51,12 @@ static const HlViewType view = {
     .name = N_("Frames"),
     .description = N_("How long each frame took, against a budget"),
     .options =
-        (const HlOption *const[]){&(const HlOption){sizeof(HlOption), "marker",
-                                                    N_("The marker of a frame"), HL_OPTION_CHOICE,
-                                                    "", frames_list_choices},
-                                  &(const HlOption){sizeof(HlOption), "fps", N_("Frames a second"),
-                                                    HL_OPTION_NUMBER, "60", .largest = 10000},
-                                  NULL},
+        (const HlOption *const[]){
+            &(const HlOption){sizeof(HlOption), "marker", N_("The marker of a frame"),
+                              HL_OPTION_CHOICE, "", frames_list_choices},
+            &(const HlOption){sizeof(HlOption), "fps", N_("Frames a second"), HL_OPTION_NUMBER,
+                              G_STRINGIFY(FRAMES_USUAL_FPS), .largest = 10000},
+            NULL},
     .actions =
         (const HlAction *const[]){&(const HlAction){sizeof(HlAction), "previous-slow",
                                                     N_("Previous Slow Frame"),

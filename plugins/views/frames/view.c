@@ -126,7 +126,7 @@ typedef struct {
 static void work_run(void *data, GCancellable *cancellable)
 {
     Work *work = data;
-    work->frames = frames_new(work->snapshot, work->options);
+    work->frames = frames_new_for_view(work->snapshot, work->options);
 }
 
 static void work_done(void *state, void *data)

@@ -1,6 +1,8 @@
 /* See listing.h. */
 #include "listing.h"
 
+#include "heat.h"
+
 #include <glib/gi18n-lib.h>
 
 enum {
@@ -20,11 +22,6 @@ typedef struct {
     const Listing *before;
     GCancellable *cancellable;
 } Making;
-
-static bool holds(Span span, uint32_t number)
-{
-    return span.first <= number && number <= span.last;
-}
 
 /* --- Files --- */
 
@@ -55,8 +52,8 @@ static void find_extent(Part *part, Span known, uint32_t anchor)
     part->function = known;
     for (guint i = 0; part->text && i < part->text->functions->len; i++) {
         Span span = g_array_index(part->text->functions, Span, i);
-        if (part->is_exact ? holds(span, known.first) && holds(span, known.last)
-                           : holds(span, anchor)) {
+        if (part->is_exact ? span_holds(span, known.first) && span_holds(span, known.last)
+                           : span_holds(span, anchor)) {
             part->function = span;
             part->is_exact = true;
         }
@@ -72,10 +69,15 @@ static void add_line(Listing *listing, uint32_t number, const HlCodeLine *weighe
         .part = index,
         .number = number,
         .cost = weighed ? weighed->cost : (HlCost){0},
+        .function = HL_NONE,
         .bracket = HL_NONE,
-        .is_inside = weighed || holds(listing_get_part(listing, index)->function, number),
+        .inner = HL_NONE,
+        .is_inside = weighed || span_holds(listing_get_part(listing, index)->function, number),
         .heaviest = HL_NONE,
     };
+    if (line.cost.total >
+        (listing->hottest == HL_NONE ? 0 : listing_get_line(listing, listing->hottest)->cost.total))
+        listing->hottest = listing->lines->len;
     g_array_append_val(listing->lines, line);
 }
 
@@ -112,38 +114,42 @@ static uint32_t bisect(const Listing *listing, uint32_t part, uint32_t number)
     return low;
 }
 
-static bool has_weight(const Listing *listing, uint32_t first, uint32_t last)
+uint32_t listing_find_line(const Listing *listing, uint32_t part, uint32_t number)
 {
-    while (first < last && listing_get_line(listing, first)->cost.total == 0)
-        first++;
-    return listing_get_line(listing, first)->cost.total > 0;
+    uint32_t index = bisect(listing, part, number);
+    const Line *line = index < listing->lines->len ? listing_get_line(listing, index) : NULL;
+    return line && line->part == part && line->number == number ? index : HL_NONE;
 }
 
-static void add_brackets(const Making *making)
+/* For the last part's constructs that start in `span`. */
+static void add_brackets(Listing *listing, Span span)
 {
-    Listing *listing = making->listing;
     uint32_t index = listing->parts->len - 1;
-    const Part *part = listing_get_part(listing, index);
-    g_autoptr(GArray) open = g_array_new(FALSE, FALSE, sizeof(uint32_t)); /* their last lines */
-    for (guint i = 0; part->text && i < part->text->constructs->len; i++) {
-        Construct construct = g_array_index(part->text->constructs, Construct, i);
-        Span span = construct.span;
-        if (!holds(part->function, span.first) || span.first > text_count_lines(part->text) ||
-            g_cancellable_is_cancelled(making->cancellable))
+    const Text *text = listing_get_part(listing, index)->text;
+    for (guint i = 0; text && i < text->constructs->len; i++) {
+        Construct construct = g_array_index(text->constructs, Construct, i);
+        if (!span_holds(span, construct.span.first) ||
+            construct.span.first > text_count_lines(text))
             continue;
-        Bracket bracket = {construct, 0, bisect(listing, index, span.first),
-                           bisect(listing, index, span.last + 1) - 1};
-        if (has_weight(listing, bracket.first, bracket.last))
-            bracket.total =
-                hl_code_weigh_lines(listing->code, part->recorded, span.first, span.last).total;
-        while (open->len > 0 && g_array_index(open, uint32_t, open->len - 1) < span.first)
-            g_array_set_size(open, open->len - 1);
-        bracket.depth = open->len;
-        if (bracket.total > 0)
-            g_array_append_val(open, span.last);
-        listing->depth = MAX(listing->depth, open->len);
+        Bracket bracket = {construct, 0, bisect(listing, index, construct.span.first),
+                           bisect(listing, index, construct.span.last + 1) - 1};
         listing_get_line(listing, bracket.first)->bracket = listing->brackets->len;
         g_array_append_val(listing->brackets, bracket);
+    }
+}
+
+static void nest_brackets(Listing *listing)
+{
+    uint32_t inner = HL_NONE;
+    for (guint i = 0; i < listing->lines->len; i++) {
+        Line *line = listing_get_line(listing, i);
+        while (inner != HL_NONE && listing_get_bracket(listing, inner)->last < i)
+            inner = listing_get_bracket(listing, inner)->outer;
+        if (line->bracket != HL_NONE) {
+            listing_get_bracket(listing, line->bracket)->outer = inner;
+            inner = line->bracket;
+        }
+        line->inner = inner;
     }
 }
 
@@ -165,14 +171,15 @@ static void add_part(const Making *making, const char *recorded, uint32_t anchor
     find_extent(&part, known, anchor ? anchor : known.first);
 
     Span shown = part.function;
-    if (making->use == LISTING_FOR_VIEW && listing->parts->len == 0)
+    bool is_whole = making->use != LISTING_FOR_FUNCTION && listing->parts->len == 0;
+    if (is_whole)
         shown = (Span){1, UINT32_MAX};
     else if (making->use == LISTING_FOR_VIEW)
         shown = (Span){MAX(shown.first, CONTEXT_LINES) - CONTEXT_LINES,
                        MIN(shown.last, UINT32_MAX - CONTEXT_LINES) + CONTEXT_LINES};
     g_array_append_val(listing->parts, part);
     add_lines(listing, shown, weighed);
-    add_brackets(making);
+    add_brackets(listing, is_whole ? shown : part.function);
 }
 
 static Weighed find_run(const HlCode *code, uint32_t first)
@@ -199,6 +206,48 @@ static void add_parts(const Making *making)
         const char *file = hl_code_get_line(code, run.first)->file;
         if (file && !g_str_equal(file, own))
             add_part(making, file, 0, run);
+    }
+}
+
+/* --- Weights --- */
+
+static bool has_weight(const Listing *listing, uint32_t first, uint32_t last)
+{
+    while (first < last && listing_get_line(listing, first)->cost.total == 0)
+        first++;
+    return listing_get_line(listing, first)->cost.total > 0;
+}
+
+/* Only the code knows to which samples the user has narrowed it, so then its weights stay. */
+static void weigh_narrowed(const Making *making)
+{
+    const Listing *listing = making->listing;
+    for (guint i = 0; i < listing->brackets->len; i++) {
+        Bracket *bracket = listing_get_bracket(listing, i);
+        const Part *part =
+            listing_get_part(listing, listing_get_line(listing, bracket->first)->part);
+        Span span = bracket->construct.span;
+        if (has_weight(listing, bracket->first, bracket->last) &&
+            !g_cancellable_is_cancelled(making->cancellable))
+            bracket->total =
+                hl_code_weigh_lines(listing->code, part->recorded, span.first, span.last).total;
+    }
+}
+
+static void weigh(const Making *making)
+{
+    Listing *listing = making->listing;
+    nest_brackets(listing);
+    if (!heat_weigh(listing, making->use != LISTING_FOR_FUNCTION, making->cancellable))
+        weigh_narrowed(making);
+    if (listing->lines->len > 0 && has_weight(listing, 0, listing->lines->len - 1))
+        listing->whole = hl_snapshot_get_total(hl_code_get_snapshot(listing->code));
+    for (guint i = 0; i < listing->brackets->len; i++) {
+        Bracket *bracket = listing_get_bracket(listing, i);
+        const Bracket *outer =
+            bracket->outer == HL_NONE ? NULL : listing_get_bracket(listing, bracket->outer);
+        bracket->depth = outer ? outer->depth + (outer->total > 0) : 0;
+        listing->depth = MAX(listing->depth, bracket->total > 0 ? bracket->depth + 1 : 0);
     }
 }
 
@@ -230,9 +279,8 @@ static Line *find_line_of(const Listing *listing, uint32_t instruction)
     for (uint32_t part = 0; link->file && part < MIN(listing->parts->len, MAX_FILES); part++) {
         if (!g_str_equal(listing_get_part(listing, part)->recorded, link->file))
             continue;
-        uint32_t index = bisect(listing, part, link->line);
-        Line *line = index < listing->lines->len ? listing_get_line(listing, index) : NULL;
-        return line && line->part == part && line->number == link->line ? line : NULL;
+        uint32_t index = listing_find_line(listing, part, link->line);
+        return index == HL_NONE ? NULL : listing_get_line(listing, index);
     }
     return NULL;
 }
@@ -274,6 +322,7 @@ Listing *listing_new(HlCode *code, ListingUse use, const Listing *before, GCance
 {
     Listing *listing = g_atomic_rc_box_new0(Listing);
     listing->code = code;
+    listing->hottest = HL_NONE;
     listing->parts = g_array_new(FALSE, FALSE, sizeof(Part));
     g_array_set_clear_func(listing->parts, part_clear);
     listing->lines = g_array_new(FALSE, FALSE, sizeof(Line));
@@ -286,6 +335,8 @@ Listing *listing_new(HlCode *code, ListingUse use, const Listing *before, GCance
         add_callees(&making);
         add_instructions(listing);
     }
+    if (listing->parts->len > 0)
+        weigh(&making);
     return listing;
 }
 

@@ -1,5 +1,5 @@
-/* A function's lines in all of its files, with their text and their weights. It is made on a worker
- * and never changes. */
+/* A function's lines in all of its files, or the whole of its own file too, with their text and
+ * their weights. It is made on a worker and never changes. */
 #pragma once
 
 #include "text.h"
@@ -17,6 +17,8 @@ typedef struct {
     int64_t total;
     uint32_t first; /* indices of lines */
     uint32_t last;
+    uint32_t
+        outer; /* following this leads to every earlier bracket that holds `first`; or HL_NONE */
     uint32_t depth; /* how many brackets that are drawn lie around it */
 } Bracket;
 
@@ -24,7 +26,9 @@ typedef struct {
     uint32_t part;
     uint32_t number;
     HlCost cost;
+    HlFunctionId function;      /* the heaviest of those that have the line, or HL_NONE */
     uint32_t bracket;           /* that starts here, or HL_NONE */
+    uint32_t inner;             /* the last bracket that holds it, or HL_NONE */
     uint32_t first_instruction; /* in the listing's `instructions` */
     uint32_t n_instructions;
     bool is_inside;        /* it is one of the function's */
@@ -40,11 +44,14 @@ typedef struct {
     GArray *brackets;     /* Bracket, by first line */
     GArray *instructions; /* uint32_t, line after line */
     uint32_t depth;       /* of the deepest bracket that is drawn, plus one */
+    uint32_t hottest;     /* of the function's lines, or HL_NONE */
+    int64_t whole;        /* what shares are of; 0 if no line has weight */
 } Listing;
 
 typedef enum {
-    LISTING_FOR_TABLE, /* the function's lines alone */
-    LISTING_FOR_VIEW,  /* whole files, with colours, callees and instructions */
+    LISTING_FOR_FUNCTION, /* the function's lines alone, with its weights alone */
+    LISTING_FOR_FILE,     /* its whole file, with the weights of all functions */
+    LISTING_FOR_VIEW,     /* the same with colours, and the function's callees and instructions */
 } ListingUse;
 
 /* It takes over `code`. Where they still hold, it shares the files of `before`, which may be NULL.
@@ -69,6 +76,9 @@ static inline Bracket *listing_get_bracket(const Listing *listing, uint32_t inde
 {
     return &g_array_index(listing->brackets, Bracket, index);
 }
+
+/* The index of a line, or HL_NONE. */
+uint32_t listing_find_line(const Listing *listing, uint32_t part, uint32_t number);
 
 /* Why a listing has no parts. */
 void listing_explain(const Listing *listing, const char **title, const char **advice);

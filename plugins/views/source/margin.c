@@ -80,9 +80,8 @@ static void draw_bracket(const SourceView *self, HlCanvas *canvas, const Bracket
     double right = self->margin.x + self->margin.width - ARROW_WIDTH;
     HlRect word = {x + HOOK + 3, y, right - SHARE_WIDTH - x - HOOK, HL_SHEET_ROW_HEIGHT};
     HlRect share = {right - SHARE_WIDTH, y, SHARE_WIDTH, HL_SHEET_ROW_HEIGHT};
-    int64_t whole = hl_code_get_cost(self->listing->code).total;
     hl_canvas_draw_text(canvas, word, bracket->construct.keyword, HL_TEXT_TINY, color);
-    hl_canvas_draw_text(canvas, share, hl_format_share(bracket->total, whole).text,
+    hl_canvas_draw_text(canvas, share, hl_format_share(bracket->total, self->listing->whole).text,
                         HL_TEXT_TINY | HL_TEXT_BOLD | HL_TEXT_RIGHT, color);
 }
 

@@ -1,9 +1,12 @@
 plugins += shared_library(
   'source',
   'grammar.c',
+  'heat.c',
+  'hot-loops.c',
   'listing.c',
   'margin.c',
   'overflow.c',
+  'places.c',
   'plugin.c',
   'syntax.c',
   'text.c',

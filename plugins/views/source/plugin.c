@@ -1,4 +1,5 @@
-/* A function's source with the weight of each line, loop and branch, and the same as a table. */
+/* A function's file with the weight of each line, loop and branch, and the same as a table. */
+#include "hot-loops.h"
 #include "view.h"
 
 #include <glib/gi18n-lib.h>
@@ -37,7 +38,9 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
     HlCode *code = hl_code_new(snapshot, options, 0, cancellable);
     if (!code)
         return NULL;
-    g_autoptr(Listing) listing = listing_new(code, LISTING_FOR_TABLE, NULL, cancellable);
+    ListingUse use =
+        hl_options_get_switch(options, "whole-file") ? LISTING_FOR_FILE : LISTING_FOR_FUNCTION;
+    g_autoptr(Listing) listing = listing_new(code, use, NULL, cancellable);
     HlTable *table = hl_table_new(snapshot);
     hl_table_add_column(table, "file", _("File"), HL_COLUMN_TEXT);
     hl_table_add_column(table, "line", _("Line"), HL_COLUMN_INTEGER);
@@ -58,6 +61,19 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
     return table;
 }
 
+/* The picture always has the whole file, so the window needs no control for that. */
+static bool never(HlSnapshot *snapshot)
+{
+    return false;
+}
+
+static const HlOption *const view_options[] = {
+    &(const HlOption){sizeof(HlOption), "whole-file",
+                      N_("List the whole file, with the weights of all its functions"),
+                      HL_OPTION_SWITCH, .applies = never},
+    NULL,
+};
+
 static const HlAction *const actions[] = {
     HL_HOT_SPOT_ACTIONS,
     &(const HlAction){sizeof(HlAction), "edit", N_("Open in Editor"), NULL, 'o'},
@@ -69,7 +85,8 @@ static const HlViewType view = {
     .size = sizeof view,
     .id = "source",
     .name = N_("Source"),
-    .description = N_("The weight of each line, loop and branch of a function"),
+    .description = N_("The weight of each line, loop and branch of a function’s file"),
+    .options = view_options,
     .actions = actions,
     .make_table = make_table,
     .create = source_create,
@@ -83,6 +100,8 @@ static const HlViewType view = {
     .flags = HL_VIEW_FOLLOWS_SELECTION,
 };
 
+static const HlSummarizer summarizer = {sizeof summarizer, "hot-loops", hot_loops_summarize};
+
 static const HlPlugin plugin = {
     .size = sizeof plugin,
     .abi_version = HL_ABI_VERSION,
@@ -91,6 +110,7 @@ static const HlPlugin plugin = {
     .version = HL_VERSION,
     .gettext_domain = GETTEXT_PACKAGE,
     .views = (const HlViewType *const[]){&view, NULL},
+    .summarizers = (const HlSummarizer *const[]){&summarizer, NULL},
 };
 
 HL_DEFINE_PLUGIN(plugin)

@@ -15,6 +15,11 @@ typedef struct {
     uint32_t last;
 } Span;
 
+static inline bool span_holds(Span span, uint32_t number)
+{
+    return span.first <= number && number <= span.last;
+}
+
 typedef struct {
     Span span;
     ConstructKind kind;

@@ -19,6 +19,14 @@ static const Part *get_part(const SourceView *self, const Line *line)
     return listing_get_part(self->listing, line->part);
 }
 
+/* Where a line leads: to what it calls, or to the other function that it belongs to; or HL_NONE. */
+static HlFunctionId find_target(const SourceView *self, const Line *line)
+{
+    bool is_own =
+        line->n_instructions > 0 || line->function == hl_code_get_function(self->listing->code);
+    return line->heaviest != HL_NONE || is_own ? line->heaviest : line->function;
+}
+
 /* The name comes first, since a narrow pane cuts the end. */
 static char *dup_shown_path(const Part *part)
 {
@@ -54,8 +62,8 @@ static void get_row(void *state, uint32_t index, HlSheetRow *out)
         out->flags = part->is_exact && !line->is_inside ? HL_SHEET_DIM : 0;
         out->cost = line->cost;
         out->spot = (HlSpot){part->recorded, line->number, HL_NONE};
-        if (line->heaviest != HL_NONE)
-            out->subject = (HlSubject){HL_SUBJECT_FUNCTION, line->heaviest};
+        if (find_target(self, line) != HL_NONE)
+            out->subject = (HlSubject){HL_SUBJECT_FUNCTION, find_target(self, line)};
     }
 }
 
@@ -80,11 +88,9 @@ static void write_instruction(const HlCode *code, uint32_t index, HlSheetText *t
 static char *dup_note(const SourceView *self, const Line *line)
 {
     const HlSnapshot *snapshot = hl_code_get_snapshot(self->listing->code);
-    g_autofree char *shortened =
-        hl_name_shorten(hl_snapshot_get_function(snapshot, line->heaviest)->label);
-    g_autofree char *name = g_utf8_strlen(shortened, -1) > MAX_NOTE_CHARS
-                                ? g_strdup(shortened + hl_name_measure_qualifier(shortened))
-                                : g_strdup(shortened);
+    const char *name = hl_snapshot_get_function(snapshot, line->heaviest)->label;
+    if (g_utf8_strlen(name, -1) > MAX_NOTE_CHARS)
+        name += hl_name_measure_qualifier(name);
     uint32_t others = line->n_callees - 1;
     if (others == 0)
         return g_strdup_printf(line->has_inlined ? _("inlines %s") : _("calls %s"), name);
@@ -162,7 +168,8 @@ static void show_rows(SourceView *self, bool is_new)
     const Listing *listing = self->listing;
     make_rows(self);
     uint32_t largest = 0;
-    uint32_t first_row = HL_NONE;
+    uint32_t first_row =
+        listing->hottest == HL_NONE ? HL_NONE : source_get_line_row(self, listing->hottest);
     for (uint32_t i = 0; i < listing->lines->len; i++) {
         largest = MAX(largest, listing_get_line(listing, i)->number);
         if (first_row == HL_NONE && listing_get_line(listing, i)->is_inside)
@@ -175,7 +182,6 @@ static void show_rows(SourceView *self, bool is_new)
     HlSheetContents contents = {
         .size = sizeof contents,
         .n_rows = self->rows->len,
-        .whole = hl_code_get_cost(listing->code).total,
         .is_new = is_new,
         .first_row = first_row == HL_NONE ? 0 : first_row,
         .label_chars = (uint32_t)g_snprintf(digits, sizeof digits, "%u", MAX(largest, 100)),
@@ -183,6 +189,11 @@ static void show_rows(SourceView *self, bool is_new)
         .margin_title = listing->depth > 0 && self->has_labels ? _("Loops, branches") : NULL,
         .text_title = path,
     };
+    /* With weights, the sheet would start at the hottest row, which may be another function's. */
+    if (is_new)
+        hl_sheet_set_contents(self->sheet, &contents);
+    contents.is_new = false;
+    contents.whole = listing->whole;
     hl_sheet_set_contents(self->sheet, &contents);
 }
 
@@ -314,7 +325,7 @@ static void enter_row(void *state, uint32_t index)
     SourceView *self = state;
     const Row *row = source_get_row(self, index);
     const Line *line = get_line(self, index);
-    HlFunctionId callee = line->heaviest;
+    HlFunctionId callee = find_target(self, line);
     if (row->kind == ROW_FILE) {
         HlRequest request = make_locate_request(get_part(self, line));
         if (!get_part(self, line)->text)
@@ -325,10 +336,16 @@ static void enter_row(void *state, uint32_t index)
         g_autoptr(GArray) callees = hl_code_list_callees(self->listing->code, row->instruction);
         callee = callees->len > 0 ? g_array_index(callees, HlCallee, 0).function : HL_NONE;
     }
-    if (callee != HL_NONE)
-        hl_analysis_select_function(hl_view_get_analysis(self->view), callee);
-    else if (row->kind == ROW_LINE && line->n_instructions > 0)
+    HlAnalysis *analysis = hl_view_get_analysis(self->view);
+    if (callee != HL_NONE) {
+        HlSpot spot = {get_part(self, line)->recorded, line->number, HL_NONE};
+        bool stays = row->kind == ROW_LINE && line->heaviest == HL_NONE;
+        hl_analysis_select_function(analysis, callee);
+        if (stays)
+            hl_analysis_select_spot(analysis, &spot);
+    } else if (row->kind == ROW_LINE && line->n_instructions > 0) {
         set_unfolded(self, row->line, !source_is_unfolded(self, row->line));
+    }
 }
 
 static bool fold_by_key(SourceView *self, const HlEvent *event)

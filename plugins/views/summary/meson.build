@@ -1,1 +1,10 @@
-plugins += shared_library('summary', 'findings.c', 'plugin.c', dependencies: hotloupe_dep, kwargs: plugin_options)
+plugins += shared_library(
+  'summary',
+  'doubts.c',
+  'lines.c',
+  'plugin.c',
+  'timing.c',
+  'view.c',
+  dependencies: [hotloupe_dep, frame_list_dep, libm],
+  kwargs: plugin_options,
+)

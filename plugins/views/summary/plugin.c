@@ -1,5 +1,6 @@
 /* The view of the summary, and the summarizer of the findings that any profile can have. */
 #include "findings.h"
+#include "view.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -34,10 +35,7 @@ static void get_cell(void *items, uint32_t row, uint32_t column, HlCell *cell)
 
 static HlSubject get_subject(void *items, uint32_t row)
 {
-    const HlSummaryItem *item = get_item(items, row);
-    return item->function != HL_NONE ? (HlSubject){HL_SUBJECT_FUNCTION, item->function}
-           : item->thread != HL_NONE ? (HlSubject){HL_SUBJECT_THREAD, item->thread}
-                                     : (HlSubject){HL_SUBJECT_NONE};
+    return summary_get_subject(get_item(items, row));
 }
 
 static void get_spot(void *items, uint32_t row, HlSpot *spot)
@@ -71,9 +69,27 @@ static const HlViewType view = {
     .name = N_("Summary"),
     .description = N_("Where the time went, in a few sentences"),
     .make_table = make_table,
+    .create = summary_create,
+    .destroy = summary_destroy,
+    .update = summary_update,
+    .draw = summary_draw,
+    .event = summary_handle_event,
+    .hit_test = summary_hit_test,
+    .get_focus = summary_get_focus,
+    .flags = HL_VIEW_WANTS_MOTION,
 };
 
-static const HlSummarizer summarizer = {sizeof summarizer, "general", findings_summarize};
+static void summarize(HlSnapshot *snapshot, HlSummary *summary, GCancellable *cancellable)
+{
+    if (hl_snapshot_get_total(snapshot) == 0)
+        return;
+    findings_add_doubts(snapshot, summary);
+    findings_add_lines(snapshot, summary);
+    findings_add_lone_thread(snapshot, summary);
+    findings_add_slow_frames(snapshot, summary);
+}
+
+static const HlSummarizer summarizer = {sizeof summarizer, "general", summarize};
 
 static const HlPlugin plugin = {
     .size = sizeof plugin,

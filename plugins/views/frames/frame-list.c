@@ -1,5 +1,5 @@
-/* See frames.h. */
-#include "frames.h"
+/* See frame-list.h. */
+#include "frame-list.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -114,12 +114,12 @@ static void add_frames(Frames *self, const HlSnapshot *snapshot)
     self->median_ns = sorted->len ? g_array_index(sorted, int64_t, (sorted->len - 1) / 2) : 0;
 }
 
-Frames *frames_new(const HlSnapshot *snapshot, const HlOptions *options)
+Frames *frames_new(const HlSnapshot *snapshot, const char *marker, double fps)
 {
     Frames *self = g_new(Frames, 1);
     *self = (Frames){
-        find_name(hl_snapshot_get_profile(snapshot), hl_options_get_text(options, "marker")),
-        (int64_t)(1e9 / MAX(hl_options_get_number(options, "fps"), 0.001) + 0.5),
+        find_name(hl_snapshot_get_profile(snapshot), marker),
+        (int64_t)(1e9 / MAX(fps, 0.001) + 0.5),
         g_array_new(FALSE, FALSE, sizeof(int64_t)),
         g_array_new(FALSE, FALSE, sizeof(int64_t)),
         g_array_new(FALSE, FALSE, sizeof(HlMarkerId)),

@@ -1,0 +1,9 @@
+/* Weighs the lines and brackets of a listing by a walk through all stacks. */
+#pragma once
+
+#include "listing.h"
+
+/* With `of_all`, the samples of every function count, and else those of the listing's own. It
+ * changes nothing and returns false if the listing's code is narrowed to some of the function's
+ * samples, or if memory runs out. */
+bool heat_weigh(Listing *listing, bool of_all, GCancellable *cancellable);
