@@ -93,6 +93,7 @@ core_sources = files(
   'query/own-lines.c',
   'query/paths.c',
   'query/pattern.c',
+  'query/quantum.c',
   'query/reshape.c',
   'query/rewrite-pieces.c',
   'query/rewrite.c',

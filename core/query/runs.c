@@ -2,18 +2,10 @@
 #include "query/runs.h"
 
 #include "query/matching.h"
+#include "query/quantum.h"
 #include "query/snapshot.h"
 
 #include <math.h>
-
-enum {
-    /* No profiler samples more often than every 10 µs, or every 10,000 cycles. */
-    LEAST_PERIOD = 10000,
-    LEAST_ROWS_FOR_PERIOD = 10,
-    LEAST_WEIGHTS_FOR_PERIOD = 5,
-    LEAST_SAMPLES = 20,
-    MOST_SAMPLES_IN_FEW_ROWS = 10000000,
-};
 
 GArray *hl_query_list_runs(const HlQuery *query)
 {
@@ -83,60 +75,6 @@ static bool make_query(const HlQuery *query, const HlRunSource *run, HlQuery *ow
 
 /* --- Sampling error --- */
 
-static int64_t find_common_factor(const HlMetric *metric)
-{
-    int64_t factor = 0;
-    for (uint32_t i = 0; i < metric->count && factor != 1; i++) {
-        for (int64_t other = metric->weight[i]; other > 0;) {
-            int64_t rest = factor % other;
-            factor = other;
-            other = rest;
-        }
-    }
-    return MAX(factor, 1);
-}
-
-/* Sums of periods are large, and hardly any of their weight lies in rows below one period. */
-static bool may_count_samples(const HlMetric *metric)
-{
-    int64_t in_light_rows = 0;
-    for (uint32_t i = 0; i < metric->count; i++)
-        in_light_rows += metric->weight[i] < LEAST_PERIOD ? metric->weight[i] : 0;
-    return metric->unit == HL_UNIT_COUNT && g_str_equal(metric->name, "samples") &&
-           (metric->total_weight < MOST_SAMPLES_IN_FEW_ROWS ||
-            in_light_rows >= metric->total_weight / 100);
-}
-
-/* Whether there are so many different weights that they share no factor by chance. */
-static bool are_varied(const HlMetric *metric)
-{
-    int64_t seen[LEAST_WEIGHTS_FOR_PERIOD];
-    size_t count = 0;
-    for (uint32_t i = 0; i < metric->count && count < G_N_ELEMENTS(seen); i++) {
-        size_t at = 0;
-        while (at < count && seen[at] != metric->weight[i])
-            at++;
-        seen[at] = metric->weight[i];
-        count += at == count;
-    }
-    return count == G_N_ELEMENTS(seen);
-}
-
-/* Without times, a row stands for any number of samples. This is the weight of one, or 0 if the
- * weights do not show it. */
-static double find_quantum(const HlMetric *metric)
-{
-    int64_t factor = find_common_factor(metric);
-    if (may_count_samples(metric))
-        return metric->count >= LEAST_ROWS_FOR_PERIOD &&
-                       (factor >= LEAST_PERIOD || are_varied(metric))
-                   ? (double)factor
-                   : 1;
-    bool is_period = factor >= LEAST_PERIOD && factor <= metric->total_weight / LEAST_SAMPLES &&
-                     (metric->unit == HL_UNIT_COUNT || metric->unit == HL_UNIT_NANOSECONDS);
-    return is_period ? (double)factor : 0;
-}
-
 static bool add_squares(HlRunWeights *result, const HlShape *shape, uint32_t n_functions)
 {
     const HlSamples *samples = &result->weights->columns.samples;
@@ -194,7 +132,7 @@ bool hl_run_weigh(const HlQuery *query, const HlRunSource *run, const HlShape *s
     result->quantum = is_exact    ? 0
                       : own.count ? 1
                       : has_times ? (double)kept->uniform_weight
-                                  : find_quantum(leaves->metric);
+                                  : hl_metric_find_quantum(leaves->metric);
     result->lacks_counts =
         !is_exact && !has_times && result->quantum == 0 && leaves->metric->total_weight > 0;
     bool has_room = result->weights && (result->quantum > 0 || is_exact || !with_noise ||

@@ -188,10 +188,12 @@ class Compare(CliTest):
 
     def test_weights_are_not_taken_for_numbers_of_samples(self):
         dice = random.Random(1)
-        for period in 4, 10, 100, 1000:
+        for period, whole in ((4, int), (10, int), (100, int), (1000, int), (10.1, round),
+                              (10.1, int), (33.33, round), (1001.0009, int), (6.7, round)):
             for name in "ab":
                 counts = collections.Counter(dice.randrange(10) for _ in range(2000))
-                self.write(name, "".join(f"f{k} {n * period}\n" for k, n in counts.items()))
+                self.write(name, "".join(f"f{k} {whole(n * period)}\n"
+                                         for k, n in counts.items()))
             self.assertFalse(any(row[3] for row in self.rows("compare", "b", "--baseline", "a")))
 
     def pairs(self, before, after):

@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """Which code is one function, what it is called, and how namesakes are told apart."""
+import random
 import subprocess
 
 import target
@@ -29,6 +30,32 @@ class Offsets(CliTest):
     def totals(self, name):
         return [row["total"] for row in self.json("functions", name)["rows"]
                 if row["function"] == "work"]
+
+    def test_namesakes_whole_pages_apart_stay_apart_wherever_processes_load_them(self):
+        dice = random.Random(1)
+        starts = [0x1830, 0x2830, 0x7830]
+        for bases in [0, 0, 0], [dice.randrange(1 << 28) << 12 for _ in range(3)]:
+            stacks = [f"{base + start + 6:x} work+0x6 (/absent/app);"
+                      f"{base + 0x1108:x} main+0x8 (/absent/app)"
+                      for base in bases
+                      for start in (dice.sample(starts, 3) if base != bases[0] else starts)]
+            self.write("a.txt", "".join(
+                f"app {number // 3 + 1} {number + 1}.000000: {2 ** number} cycles:\n\t"
+                + stack.replace(";", "\n\t") + "\n\n" for number, stack in enumerate(stacks)))
+            expected = [sum(2 ** number for number, stack in enumerate(stacks)
+                            if int(stack.split()[0], 16) - bases[number // 3] == start + 6)
+                        for start in starts]
+            self.assertEqual(self.totals("a.txt"), sorted(expected, reverse=True))
+
+    def test_threads_that_share_a_start_share_a_load(self):
+        self.write_samples("a.txt", *(f"{at} work+0x6 (/absent/app);1108 main+0x8 (/absent/app)"
+                                      for at in (1836, 2836, 1836)))
+        self.assertEqual(self.totals("a.txt"), [5, 2])
+
+    def test_a_thread_that_runs_its_program_again_has_the_same_functions(self):
+        self.write("a.txt", "".join(f"app 7 {n}.000000: 1 cycles: {n}5500001836 work+0x6 (/absent/app)\n"
+                                    for n in (1, 2, 3)))
+        self.assertEqual(self.totals("a.txt"), [3])
 
     def test_they_tell_static_functions_apart_in_the_text_and_once_it_is_saved(self):
         self.write_samples("a.txt", "1856 work+0x26 (/absent/app)", "1926 work+0x26 (/absent/app)",

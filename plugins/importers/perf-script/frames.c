@@ -2,6 +2,8 @@
  * equal stacks apart. */
 #include "frames.h"
 
+#include "entries.h"
+
 #define DELETED_SUFFIX " (deleted)"
 
 enum {
@@ -9,14 +11,15 @@ enum {
     MAX_DEPTH = 1 << 20,
     MAX_CACHED_BYTES = 128 << 20,
     STRING_BLOCK_BYTES = 64 << 10,
-    PAGE_BITS = 12,
 };
 
 /* What one distinct line says. */
 typedef struct {
     Text text;
     uint64_t address;
-    uint64_t entry;   /* or 0 */
+    uint64_t start; /* of its function, where that tells it from namesakes; or 0 */
+    uint64_t entry; /* the start that stands for it, once that is known; or 0 */
+    uint32_t name_hash;
     const char *name; /* or NULL; equal names are one pointer */
     HlModuleId module;
     bool is_inlined;
@@ -34,17 +37,13 @@ typedef struct {
     bool is_inlined;
 } Pending;
 
-typedef struct {
-    uint64_t key; /* of the module, the name and the start's place in its page */
-    uint64_t start;
-} Entry;
-
 struct ScriptFrames {
     HlBuilder *builder;
     GHashTable *lines;
     GStringChunk *strings;
     GHashTable *root_names;
-    GHashTable *entries; /* Entry */
+    ScriptEntries *entries;
+    uint64_t n_stacks;
     size_t cached_bytes;
     bool exceeds_default;
 
@@ -78,11 +77,6 @@ static gboolean equal_texts(const void *left, const void *right)
     return a->length == b->length && memcmp(a->at, b->at, a->length) == 0;
 }
 
-static guint hash_entry(const void *entry)
-{
-    return hash_text(&(Text){entry, sizeof(uint64_t)});
-}
-
 ScriptFrames *script_frames_new(HlBuilder *builder)
 {
     ScriptFrames *frames = g_new0(ScriptFrames, 1);
@@ -90,7 +84,7 @@ ScriptFrames *script_frames_new(HlBuilder *builder)
     frames->lines = g_hash_table_new_full(hash_text, equal_texts, g_free, NULL);
     frames->strings = g_string_chunk_new(STRING_BLOCK_BYTES);
     frames->root_names = g_hash_table_new(NULL, NULL);
-    frames->entries = g_hash_table_new_full(hash_entry, g_int64_equal, g_free, NULL);
+    frames->entries = script_entries_new();
     frames->ids = g_new(HlFrameId, 1);
     return frames;
 }
@@ -99,7 +93,7 @@ void script_frames_free(ScriptFrames *frames)
 {
     g_hash_table_unref(frames->lines);
     g_hash_table_unref(frames->root_names);
-    g_hash_table_unref(frames->entries);
+    script_entries_free(frames->entries);
     g_string_chunk_free(frames->strings);
     g_free(frames->pending);
     g_free(frames->ids);
@@ -160,21 +154,13 @@ static const char *intern(ScriptFrames *frames, Text text)
     return text.length > 0 ? g_string_chunk_insert_const(frames->strings, string) : NULL;
 }
 
-/* What tells a function from its namesakes. Processes load a module at addresses that differ by
- * whole pages, so the first start that is seen stands for all such. Code that is compiled while it
- * runs may move anywhere, and an inlined frame has the offset of its host. */
-static uint64_t find_entry(ScriptFrames *frames, const Line *line, const ScriptFrame *parsed)
+/* Code that is compiled while it runs may move anywhere, and an inlined frame has the offset of its
+ * host. */
+static bool has_fixed_start(const ScriptFrames *frames, const Line *line)
 {
     const HlModule *module = hl_builder_get_module(frames->builder, line->module);
-    if (!parsed->start || !line->name || !module || module->kind == HL_MODULE_JIT ||
-        g_str_has_prefix(line->name, "bpf_prog_"))
-        return 0;
-    uint64_t function = (uint64_t)line->module << 32 | hash_text(&parsed->symbol);
-    Entry entry = {function << PAGE_BITS | parsed->start % (1U << PAGE_BITS), parsed->start};
-    const Entry *known = g_hash_table_lookup(frames->entries, &entry);
-    if (!known)
-        g_hash_table_add(frames->entries, g_memdup2(&entry, sizeof entry));
-    return known ? known->start : entry.start;
+    return line->name && module && module->kind != HL_MODULE_JIT &&
+           !g_str_has_prefix(line->name, "bpf_prog_");
 }
 
 static Line *add_line(ScriptFrames *frames, Text text)
@@ -192,7 +178,8 @@ static Line *add_line(ScriptFrames *frames, Text text)
         .is_inlined = parsed.is_inlined,
         .last_id = HL_NONE,
     };
-    line->entry = find_entry(frames, line, &parsed);
+    line->start = has_fixed_start(frames, line) ? parsed.start : 0;
+    line->name_hash = hash_text(&parsed.symbol);
     g_hash_table_add(frames->lines, line);
     frames->cached_bytes += sizeof *line + text.length;
     return line;
@@ -287,11 +274,31 @@ static void remember_root(ScriptFrames *frames, Line *line)
     line->was_root = true;
 }
 
+/* Known lines only show which load the thread has, so of a stack without new ones the leaf does.
+ * Without a tid, each stack may be of another process. */
+static void find_entries(ScriptFrames *frames, const ScriptHeader *header)
+{
+    size_t count = MIN(frames->count, 1);
+    for (size_t i = 0; i < frames->count; i++)
+        count = frames->pending[i].line->start && !frames->pending[i].line->entry ? frames->count
+                                                                                  : count;
+    script_entries_set_thread(frames->entries, header->tid,
+                              header->tid == -1 ? frames->n_stacks++ : hash_text(&header->name));
+    while (count-- > 0) {
+        Line *line = frames->pending[count].line;
+        if (line->start)
+            line->entry =
+                script_entries_find(frames->entries, line->module, line->name_hash, line->start);
+    }
+}
+
 /* An inlined frame names no module. It has the address of its host: the real frame that follows.
  * But perf also says "inlined" of a real frame whose symbol and debug information spell its name
  * differently. Such a frame is the last at its address, and its module is not known. */
-HlStackHandle script_frames_take_stack(ScriptFrames *frames, bool is_cut)
+HlStackHandle script_frames_take_stack(ScriptFrames *frames, const ScriptHeader *header,
+                                       bool is_cut)
 {
+    find_entries(frames, header);
     const Pending *host = NULL;
     for (size_t i = frames->count; i-- > 0;) {
         const Pending *pending = &frames->pending[i];

@@ -28,4 +28,5 @@ bool script_frames_are_at_limit(ScriptFrames *frames);
 
 /* Both leave no frames. */
 void script_frames_drop(ScriptFrames *frames);
-HlStackHandle script_frames_take_stack(ScriptFrames *frames, bool is_cut);
+HlStackHandle script_frames_take_stack(ScriptFrames *frames, const ScriptHeader *header,
+                                       bool is_cut);

@@ -1,5 +1,6 @@
 plugins += shared_library(
   'perf-script',
+  'entries.c',
   'frames.c',
   'metrics.c',
   'plugin.c',

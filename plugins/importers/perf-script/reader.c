@@ -57,7 +57,7 @@ static void close_sample(Reader *reader, bool is_cut)
     }
     bool is_at_limit = script_frames_are_at_limit(reader->frames);
     script_samples_add(reader->samples, header,
-                       script_frames_take_stack(reader->frames, is_cut || is_at_limit));
+                       script_frames_take_stack(reader->frames, header, is_cut || is_at_limit));
     reader->n_samples++;
     reader->n_at_limit += is_at_limit;
     reader->had_chain |= reader->has_chain;
