@@ -251,6 +251,8 @@ static void add_step_flags(GArray *table)
                       _("PATTERN")),
         {"collapse-recursion", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, take_step,
          _("Merge equal neighboring frames"), NULL},
+        {"merge-templates", 0, G_OPTION_FLAG_NO_ARG, G_OPTION_ARG_CALLBACK, take_step,
+         _("Make one function of all instances of each template"), NULL},
         CALLBACK_FLAG("group", take_step, _("Rename matching frames; => keeps their entry points"),
                       _("PATTERN->NAME")),
         CALLBACK_FLAG("fold-under", take_step, _("Fold functions with less than this share"),

@@ -124,7 +124,7 @@ static const char *skip_hide(const char *flag)
 
 static HlStepKind get_kind(const char *flag)
 {
-    for (HlStepKind kind = HL_STEP_INCLUDE; kind <= HL_STEP_LABEL; kind++) {
+    for (HlStepKind kind = HL_STEP_INCLUDE; kind <= HL_LAST_STEP_KIND; kind++) {
         if (g_str_equal(skip_hide(flag), hl_step_kind_get_flag(kind)))
             return kind;
     }

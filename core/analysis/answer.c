@@ -111,7 +111,7 @@ HlSnapshot *hl_snapshot_new_with_steps(HlSnapshot *snapshot, HlMetricId metric,
                          NULL);
     g_autoptr(GPtrArray) filter = hl_filter_new();
     for (; *steps; steps++) {
-        g_return_val_if_fail((*steps)->kind <= HL_STEP_LABEL, NULL);
+        g_return_val_if_fail((*steps)->kind <= HL_LAST_STEP_KIND, NULL);
         g_ptr_array_add(filter, hl_step_copy(*steps));
         if (!hl_step_check(filter->pdata[filter->len - 1], error))
             return NULL;

@@ -13,7 +13,7 @@ static const HlProfile *get_profile(const HlAnalysis *analysis)
 static char *dup_full_name(const HlSnapshot *snapshot, HlFunctionId id)
 {
     const HlFunction *function = hl_snapshot_get_function(snapshot, id);
-    return g_strjoin("!", function->module_name ? function->module_name : "", function->label,
+    return g_strjoin("!", function->module_name ? function->module_name : "", function->unique_name,
                      NULL);
 }
 

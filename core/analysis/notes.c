@@ -308,7 +308,7 @@ static void note_hidden_callers(Survey *survey)
     /* Every function is without its frame for an instruction or two, which misleads nobody. */
     if ((double)weights[worst] < NOTABLE_SHARE * (double)MAX(samples->total_weight, 1))
         return;
-    g_autofree char *name = hl_name_shorten(hl_snapshot_get_function(snapshot, worst)->label);
+    const char *name = hl_snapshot_get_function(snapshot, worst)->label;
     g_autofree char *cause = g_strdup_printf(
         _("These samples were taken in code that has no frame of its own, most of all in %s (%s). "
           "Their stacks skip the function that called it."),

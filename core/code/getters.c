@@ -103,7 +103,7 @@ HlFunctionId hl_code_find_target(const HlCode *code, uint32_t index)
         const HlFunction *function = hl_snapshot_get_function(code->snapshot, id);
         if (hl_profile_get_first_copy(profile, function->module) ==
                 hl_profile_get_first_copy(profile, code->module) &&
-            g_str_equal(function->label, name))
+            g_str_equal(function->unique_name, name))
             return id;
     }
     return found;

@@ -183,7 +183,8 @@ static void label_box(HlCanvas *canvas, HlRect rect, HlBoxStyle style, const cha
                                                                            : HL_COLOR_TEXT);
     rect.x += BOX_INSET;
     rect.width -= 2 * BOX_INSET;
-    name = hl_canvas_shorten(canvas, name);
+    if (hl_canvas_measure_text(canvas, name, font) > rect.width)
+        name = hl_canvas_shorten(canvas, name);
     double name_width = hl_canvas_measure_text(canvas, name, font);
     if (name_width > rect.width)
         name += hl_name_measure_qualifier(name);

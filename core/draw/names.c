@@ -64,7 +64,7 @@ void hl_canvas_draw_function(HlCanvas *canvas, HlRect rect, const HlFunction *fu
         hl_canvas_draw_swatch(canvas, rect, function->category);
     advance(&rect, HL_SWATCH_ROOM);
 
-    const char *name = hl_canvas_shorten(canvas, function->label);
+    const char *name = function->label;
     g_autofree char *qualifier = g_strndup(name, hl_name_measure_qualifier(name));
     const char *place = name + hl_name_find_place(name).name_length;
     place = *place == ' ' && place > name + strlen(qualifier) ? place : name + strlen(name);

@@ -258,8 +258,8 @@ static int compare_bundles(const void *left, const void *right)
     const HlBundle *b = *(HlBundle *const *)right;
     if (a->total != b->total)
         return HL_COMPARE(b->total, a->total);
-    int order = strcmp(hl_snapshot_get_function(a->snapshot, a->function)->label,
-                       hl_snapshot_get_function(a->snapshot, b->function)->label);
+    int order = strcmp(hl_snapshot_get_function(a->snapshot, a->function)->unique_name,
+                       hl_snapshot_get_function(a->snapshot, b->function)->unique_name);
     return order ? order : HL_COMPARE(a->function, b->function);
 }
 

@@ -88,6 +88,7 @@ static const struct {
     [HL_STEP_DURING] = {"during", N_("During")},
     [HL_STEP_SLOWEST] = {"slowest", N_("Slowest")},
     [HL_STEP_LABEL] = {"label", N_("Label")},
+    [HL_STEP_MERGE_TEMPLATES] = {"merge-templates", N_("Merge Templates")},
 };
 
 const char *hl_step_kind_get_flag(HlStepKind kind)
@@ -108,7 +109,7 @@ bool hl_step_kind_has_pattern(HlStepKind kind)
 bool hl_step_works_on_stacks(const HlStep *step)
 {
     return ((step->kind >= HL_STEP_INCLUDE && step->kind <= HL_STEP_CPUS) ||
-            step->kind == HL_STEP_LABEL) &&
+            step->kind >= HL_STEP_LABEL) &&
            !step->disabled;
 }
 

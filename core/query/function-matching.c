@@ -2,12 +2,13 @@
  *
  * A function goes by its module and its name. Where only one side has the module, as after a
  * renaming or in a format without modules, the name alone counts. A place in a name is no part of
- * it. Those that are left over are tried again without their parameters and the compiler's
- * suffixes, which come and go as it inlines and clones. */
+ * it, and nor is the number of a lambda whose line is known. Those that are left over are tried
+ * again without their template arguments, their parameters and the compiler's suffixes. */
 #include "base/base.h"
 #include "query/matching.h"
 #include "query/namesakes.h"
 #include "symbols/names.h"
+#include "symbols/short-names.h"
 #include "symbols/symbols-private.h"
 
 typedef struct {
@@ -44,15 +45,28 @@ static double *weigh_frames(const HlProfile *profile)
     return by_frame;
 }
 
+/* Adding a lambda renumbers the later ones, so only their order tells which is which. */
+static bool drop_lambda_number(char **name)
+{
+    g_auto(HlShortName) spelled = hl_short_name_new(*name, 0);
+    if (!spelled.kind || spelled.is_instance)
+        return false;
+    g_free(*name);
+    *name = hl_short_name_dup_phrase(&spelled);
+    return true;
+}
+
 static void add_function(Side *side, HlFunctionId id)
 {
     const HlProfile *profile = hl_symbols_get_profile(side->symbols);
     const HlFunction *function = hl_symbols_get_function(side->symbols, id);
-    HlNamePlace place = hl_name_find_place(function->label);
-    bool has_namesakes = function->label != function->name;
+    HlNamePlace place = hl_name_find_place(function->unique_name);
+    bool has_namesakes = function->unique_name != function->name;
     size_t name_length = hl_name_find_place(function->name).name_length;
     bool is_in_name = function->name[name_length];
     g_autofree char *name = g_strndup(function->name, name_length);
+    if (function->line && (strstr(name, "lambda") || strstr(name, "closure") || strstr(name, "$_")))
+        has_namesakes |= drop_lambda_number(&name);
     g_autofree char *file = g_strndup(place.file, place.file_length);
     bool is_defined = function->file && function->line;
     HlCandidateFunction candidate = {
@@ -115,9 +129,14 @@ static GHashTable *index_unpaired(const Side *side, const Side *other, bool is_l
             continue;
         const char *module = hl_symbols_get_function(side->symbols, candidate->id)->module_name;
         const char *name = side->names->pdata[i];
-        g_autofree char *key = g_strdup_printf(
-            "%s\n%.*s", module && g_hash_table_contains(other->modules, module) ? module : "",
-            (int)(is_loose ? hl_name_measure_bare(name) : strlen(name)), name);
+        g_auto(HlShortName) spelled = is_loose ? hl_short_name_new(name, 0) : (HlShortName){0};
+        g_autofree char *phrase = is_loose ? hl_short_name_dup_phrase(&spelled) : NULL;
+        candidate->may_be_renamed =
+            spelled.is_instance || spelled.is_clone || spelled.is_variant || spelled.kind;
+        candidate->has_namesakes |= is_loose;
+        g_autofree char *key =
+            g_strjoin("\n", module && g_hash_table_contains(other->modules, module) ? module : "",
+                      is_loose ? phrase : name, NULL);
         GPtrArray *same = g_hash_table_lookup(index, key);
         if (!same)
             g_hash_table_insert(index, g_steal_pointer(&key), same = g_ptr_array_new());
@@ -126,9 +145,20 @@ static GHashTable *index_unpaired(const Side *side, const Side *other, bool is_l
     return index;
 }
 
-/* Overloads differ only in their parameters, so this takes the same place of definition. */
+static bool may_any_be_renamed(const GPtrArray *candidates)
+{
+    bool may = false;
+    for (guint i = 0; i < candidates->len; i++)
+        may |= ((const HlCandidateFunction *)candidates->pdata[i])->may_be_renamed;
+    return may;
+}
+
+/* Plain functions that differ in their parameters may be overloads, so those must have the same
+ * place of definition. */
 static bool are_one_function(const GPtrArray *ours, const GPtrArray *theirs)
 {
+    if (may_any_be_renamed(ours) || may_any_be_renamed(theirs))
+        return true;
     const HlCandidateFunction *a = ours->pdata[0];
     const HlCandidateFunction *b = theirs->pdata[0];
     return ours->len == 1 && theirs->len == 1 && !a->has_place_in_name && a->line &&

@@ -110,7 +110,8 @@ static int compare_places(const void *left, const void *right, void *n_parts)
     const Candidate *a = *(Candidate *const *)left;
     const Candidate *b = *(Candidate *const *)right;
     int by_file = strcmp(get_file_key(a, *(int *)n_parts), get_file_key(b, *(int *)n_parts));
-    return by_file ? by_file : compare_lines(a, b);
+    int by_line = compare_lines(a, b);
+    return by_file ? by_file : by_line ? by_line : HL_COMPARE(b->weight, a->weight);
 }
 
 static Run take_run(GPtrArray *side, guint *next, const char *file, int n_parts)

@@ -15,7 +15,8 @@ typedef struct {
     bool has_namesakes;     /* in its own module */
     const char *build_id;   /* of its module, or NULL */
     double weight;
-    bool cannot_move; /* pairing has found that the places around it have stayed */
+    bool may_be_renamed; /* by the compiler, as an instance, a clone or a lambda may */
+    bool cannot_move;    /* pairing has found that the places around it have stayed */
 } HlCandidateFunction;
 
 /* Both hold pointers to HlCandidateFunction without partners, and are rearranged. */

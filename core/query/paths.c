@@ -13,8 +13,8 @@ static int compare_children(const void *left, const void *right, void *data)
                            hl_snapshot_get_node_total(snapshot, a));
     const HlFunctionId *function = snapshot->shape->tree->function;
     return order ? order
-                 : strcmp(hl_snapshot_get_function(snapshot, function[a])->label,
-                          hl_snapshot_get_function(snapshot, function[b])->label);
+                 : strcmp(hl_snapshot_get_function(snapshot, function[a])->unique_name,
+                          hl_snapshot_get_function(snapshot, function[b])->unique_name);
 }
 
 void hl_snapshot_append_children(const HlSnapshot *snapshot, HlNodeId node, int64_t least,

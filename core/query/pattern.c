@@ -3,6 +3,7 @@
 #include "query/pattern.h"
 
 #include "base/base.h"
+#include "symbols/names.h"
 
 #include <glib/gi18n-lib.h>
 #include <hotloupe-host/query.h>
@@ -25,7 +26,8 @@ typedef struct {
     bool is_of_mine;
     bool is_of_others;
     bool is_of_file;  /* its subject is the path of the source file */
-    bool names_place; /* it may be meant for a label, such as "helper (parse.c:12)" */
+    bool names_place; /* it may be meant for "helper (parse.c:12)" or "lambda at logs.cpp:47" */
+    bool names_scope; /* such as "std::", which is not looked for among parameters */
 } Pattern;
 
 struct HlPatterns {
@@ -34,6 +36,7 @@ struct HlPatterns {
     GString *subject;
     int64_t deadline;
     const Pattern *runaway;
+    char *scope; /* the last name without its lists, which captures may point into */
 };
 
 static void pattern_clear(void *data)
@@ -49,6 +52,7 @@ void hl_patterns_free(HlPatterns *patterns)
     g_array_unref(patterns->list);
     g_ptr_array_unref(patterns->prefixes);
     g_string_free(patterns->subject, TRUE);
+    g_free(patterns->scope);
     g_free(patterns);
 }
 
@@ -134,7 +138,10 @@ static bool compile(Piece piece, Pattern *pattern, GError **error)
         g_string_append_len(source, piece.start + 1, piece.end - piece.start - 1);
     else if (!translate(piece, source, error))
         return false;
-    pattern->names_place = strstr(source->str, " \\(");
+    pattern->names_place = strchr(source->str, ' ');
+    pattern->names_scope = !strpbrk(pattern->text, "@<>([ ") &&
+                           (strstr(pattern->text, "::") || g_str_has_suffix(pattern->text, ".") ||
+                            g_str_has_suffix(pattern->text, ".*"));
     pattern->regex = hl_search_new(source->str, true, &cause);
     return pattern->regex || fail_at(piece, piece.start, cause->message, error);
 }
@@ -264,7 +271,7 @@ char *hl_pattern_for_function(const HlSnapshot *snapshot, HlFunctionId id)
     g_autofree char *module = function->module_name ? spell_module(function->module_name) : NULL;
     GString *pattern = g_string_append(g_string_new(module ? module : "@^"), "(?-i)");
     append_literal(pattern, module ? get_question_mark(function) : "");
-    append_literal(pattern, function->label);
+    append_literal(pattern, function->unique_name);
     return g_string_free(g_string_append_c(pattern, '$'), FALSE);
 }
 
@@ -320,13 +327,21 @@ static bool match_text(HlPatterns *patterns, const Pattern *pattern, const char 
 static bool match_in_module(HlPatterns *patterns, const Pattern *pattern, const HlProfile *profile,
                             const HlFunction *function, HlModuleId module, GMatchInfo **captures)
 {
-    return match_text(patterns, pattern,
-                      make_subject(patterns, profile, function, module, function->name),
-                      captures) ||
-           (pattern->names_place && function->label != function->name &&
-            match_text(patterns, pattern,
-                       make_subject(patterns, profile, function, module, function->label),
-                       captures));
+    const char *names[] = {function->name, pattern->names_place ? function->unique_name : NULL,
+                           pattern->names_place || pattern->names_scope ? function->label : NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (!names[i] || (i > 0 && names[i] == names[0]))
+            continue;
+        const char *name = names[i];
+        if (pattern->names_scope && strpbrk(name, "<([")) {
+            g_free(patterns->scope);
+            name = patterns->scope = hl_name_dup_without_lists(name);
+        }
+        if (match_text(patterns, pattern, make_subject(patterns, profile, function, module, name),
+                       captures))
+            return true;
+    }
+    return false;
 }
 
 /* `group` is the name that an earlier rule has given the function, or NULL. */
@@ -396,8 +411,9 @@ static char *dup_entry(const HlFunction *function)
 {
     g_autofree char *stem = function->module_name ? dup_stem(function->module_name) : NULL;
     return stem ? g_strconcat(stem, "!",
-                              function->flags & HL_FUNCTION_UNNAMED ? "?" : function->label, NULL)
-                : g_strdup(function->label);
+                              function->flags & HL_FUNCTION_UNNAMED ? "?" : function->unique_name,
+                              NULL)
+                : g_strdup(function->unique_name);
 }
 
 char *hl_patterns_find_group(HlPatterns *rules, const HlSymbols *symbols, HlFunctionId function,

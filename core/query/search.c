@@ -23,8 +23,11 @@ static GBytes *match_functions(const HlSnapshot *snapshot, bool *gave_up, GCance
     for (HlFunctionId id = 0; id < count && !*gave_up && !g_cancellable_is_cancelled(cancellable);
          id++) {
         g_autoptr(GError) error = NULL;
-        const char *name = hl_symbols_get_function(snapshot->symbols, id)->label;
-        flags[id] = g_regex_match_full(snapshot->query.search, name, -1, 0, 0, NULL, &error);
+        const HlFunction *function = hl_symbols_get_function(snapshot->symbols, id);
+        const GRegex *search = snapshot->query.search;
+        flags[id] = g_regex_match_full(search, function->unique_name, -1, 0, 0, NULL, &error) ||
+                    (!error && function->label != function->unique_name &&
+                     g_regex_match_full(search, function->label, -1, 0, 0, NULL, &error));
         *gave_up = error != NULL;
     }
     if (*gave_up)
@@ -129,16 +132,23 @@ bool hl_snapshot_is_match(const HlSnapshot *snapshot, HlFunctionId function)
 
 typedef enum {
     FITS_NOT,
-    FITS_LOOSELY, /* without its parameters, or without the place in its label */
+    FITS_LOOSELY, /* without its parameters, or without what tells it from its namesakes */
+    FITS_LABEL,
     FITS_WHOLE,
 } Fit;
 
 static Fit fit_name(const HlFunction *function, const char *name)
 {
-    if (g_str_equal(function->label, name))
+    if (g_str_equal(function->unique_name, name))
         return FITS_WHOLE;
-    /* An export has labels for names. */
-    const char *own_place = function->label + hl_name_find_place(function->label).name_length;
+    if (g_str_equal(function->label, name))
+        return FITS_LABEL;
+    if (g_str_has_prefix(function->label, name) && *name &&
+        strchr("<( ", function->label[strlen(name)]))
+        return FITS_LOOSELY;
+    /* An export has unique names for names. */
+    const char *own_place =
+        function->unique_name + hl_name_find_place(function->unique_name).name_length;
     size_t length = strlen(name);
     if (g_str_has_suffix(name, own_place))
         length -= strlen(own_place);
@@ -185,8 +195,8 @@ HlFunctionId hl_snapshot_find_function(const HlSnapshot *snapshot, const char *n
 char *hl_snapshot_dup_unique_name(const HlSnapshot *snapshot, HlFunctionId id)
 {
     const HlFunction *function = hl_snapshot_get_function(snapshot, id);
-    g_autoptr(GArray) found = hl_snapshot_list_named_functions(snapshot, function->label);
+    g_autoptr(GArray) found = hl_snapshot_list_named_functions(snapshot, function->unique_name);
     return found->len > 1 && function->module_name
-               ? g_strconcat(function->module_name, "!", function->label, NULL)
-               : g_strdup(function->label);
+               ? g_strconcat(function->module_name, "!", function->unique_name, NULL)
+               : g_strdup(function->unique_name);
 }

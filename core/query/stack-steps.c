@@ -4,6 +4,7 @@
 #include "query/node-marks.h"
 #include "query/pattern.h"
 #include "query/runs.h"
+#include "symbols/short-names.h"
 #include "symbols/symbols-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -66,27 +67,80 @@ static bool mark_outside_path(Pass *pass, GError **error)
     return hl_patterns_check(pass->patterns, error);
 }
 
-static bool mark_grouped(Pass *pass, GError **error)
+static uint8_t *begin_renaming(Pass *pass)
 {
     uint32_t count = hl_symbols_count_functions(pass->symbols);
-    g_autofree HlFunctionId *groups = g_new(HlFunctionId, count + 1);
-    g_autofree uint8_t *is_used = g_new0(uint8_t, count + 1);
+    uint8_t *is_used = g_new0(uint8_t, count + 1);
     hl_tree_find_functions(pass->tree, is_used);
     pass->groups = hl_groups_new(pass->symbols, pass->shape->groups);
     pass->renames = g_new(HlFunctionId, count + 1);
+    for (HlFunctionId id = 0; id < count; id++)
+        pass->renames[id] = id;
+    return is_used;
+}
+
+/* A group has the category of a member's module, and an entry point keeps its own. */
+static bool mark_grouped(Pass *pass, GError **error)
+{
+    uint32_t count = hl_symbols_count_functions(pass->symbols);
+    const HlProfile *profile = hl_symbols_get_profile(pass->symbols);
+    g_autofree HlFunctionId *groups = g_new(HlFunctionId, count + 1);
+    g_autofree uint8_t *is_used = begin_renaming(pass);
     for (HlFunctionId id = 0; id < count; id++) {
         g_autofree char *entry = NULL;
         g_autofree char *name =
             is_used[id] ? hl_patterns_find_group(pass->patterns, pass->symbols, id, &entry) : NULL;
-        g_autofree char *entered = entry ? g_strdup_printf("%s <<%s>>", name, entry) : NULL;
-        const HlFunction *function = hl_symbols_get_function(pass->symbols, id);
-        groups[id] = name ? hl_groups_add(pass->groups, name, function) : HL_NONE;
-        pass->renames[id] = entered ? hl_groups_add(pass->groups, entered, function)
-                            : name  ? groups[id]
-                                    : id;
+        groups[id] = HL_NONE;
+        if (!name)
+            continue;
+        const HlFunction *member = hl_symbols_get_function(pass->symbols, id);
+        HlFunction like = {
+            .name = name, .label = name, .category = member->category, .flags = member->flags};
+        if (member->module != HL_NONE)
+            like.category = hl_profile_get_module(profile, member->module)->category;
+        pass->renames[id] = groups[id] = hl_groups_add(pass->groups, &like);
+        if (!entry)
+            continue;
+        g_autofree char *entered = g_strdup_printf("%s <<%s>>", name, entry);
+        g_autofree char *label = g_strdup_printf("%s (%s)", member->label, name);
+        pass->renames[id] = hl_groups_add(pass->groups, &(HlFunction){.name = entered,
+                                                                      .label = label,
+                                                                      .category = member->category,
+                                                                      .flags = member->flags});
     }
     hl_tree_mark_repeats(pass->tree, groups, pass->marks);
     return hl_patterns_check(pass->patterns, error);
+}
+
+/* NULL unless the function is an instance of a template. Lambdas have no names to go by. */
+static char *dup_template_name(const HlFunction *function)
+{
+    g_auto(HlShortName) name = hl_short_name_new(function->name, 0);
+    if (!name.is_instance || (function->flags & HL_FUNCTION_GROUP) ||
+        (name.kind && !function->line))
+        return NULL;
+    return name.kind ? g_strdup_printf("%s in %s<…> (%s:%u)", name.kind, name.text,
+                                       hl_path_get_last_part(function->file ? function->file : ""),
+                                       function->line)
+                     : g_strconcat(name.text, "<…>", NULL);
+}
+
+/* A template with one instance stays that function, with its code. */
+static void merge_templates(Pass *pass)
+{
+    g_autofree uint8_t *is_used = begin_renaming(pass);
+    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(pass->symbols); id++) {
+        HlFunction like = *hl_symbols_get_function(pass->symbols, id);
+        g_autofree char *name = is_used[id] ? dup_template_name(&like) : NULL;
+        like.name = like.label = name;
+        void *first = NULL;
+        if (name && g_hash_table_lookup_extended(firsts, name, NULL, &first))
+            pass->renames[GPOINTER_TO_UINT(first)] = pass->renames[id] =
+                hl_groups_add(pass->groups, &like);
+        else if (name)
+            g_hash_table_insert(firsts, g_steal_pointer(&name), GUINT_TO_POINTER(id));
+    }
 }
 
 /* Clears the byte of each function that has the step's share of what the earlier steps have left.
@@ -146,6 +200,9 @@ static bool mark(Pass *pass, GError **error)
         return true;
     case HL_STEP_GROUP:
         return mark_grouped(pass, error);
+    case HL_STEP_MERGE_TEMPLATES:
+        merge_templates(pass);
+        return true;
     case HL_STEP_FOLD_UNDER:
         return mark_light(pass, error);
     case HL_STEP_COLLAPSE:
@@ -238,7 +295,8 @@ static void drop_by_label(const Pass *pass, HlShape *shape)
 static HlShape *apply(Pass *pass, GError **error)
 {
     HlStepKind kind = pass->step->kind;
-    bool rewrites = kind >= HL_STEP_FOCUS && kind <= HL_STEP_FOLD_UNDER;
+    bool rewrites =
+        (kind >= HL_STEP_FOCUS && kind <= HL_STEP_FOLD_UNDER) || kind == HL_STEP_MERGE_TEMPLATES;
     g_autofree uint8_t *marks = pass->marks = HL_TRY_ZEROES(uint8_t, pass->tree->count);
     if (!marks) {
         hl_fail_memory(error);

@@ -56,7 +56,7 @@ static GPtrArray *unpack_steps(HlUnpacker *in, bool are_marks)
     GPtrArray *steps = hl_filter_new();
     HlVector ids = {0};
     HL_UNPACK_EACH (in, i) {
-        HlStep step = {sizeof step, hl_unpack_below(in, HL_STEP_LABEL + 1)};
+        HlStep step = {sizeof step, hl_unpack_below(in, HL_LAST_STEP_KIND + 1)};
         uint32_t flags = hl_unpack_below(in, DISABLED << 1);
         step.range.start_ns = hl_unpack_signed(in);
         step.range.end_ns = hl_unpack_signed(in);

@@ -2,13 +2,15 @@
  * entry, as each becomes known. So it keeps its id when a debug file adds the definition later. */
 #include "symbols/function-table.h"
 
+#include "symbols/labels.h"
+
 #include <inttypes.h>
 
 typedef enum {
     BY_NAME,
     BY_DEFINITION,
     BY_ENTRY,
-    BY_LABEL,
+    BY_UNIQUE_NAME,
 } KeyKind;
 
 /* Its strings are interned. */
@@ -35,6 +37,7 @@ struct HlFunctionTable {
     GArray *identities;      /* Identity */
     GHashTable *ids;         /* Key -> id + 1 */
     GHashTable *plain_files; /* a path, by its pointer -> its plain spelling */
+    HlFunctionLabels *labels;
 };
 
 static guint hash_key(const void *data)
@@ -62,11 +65,13 @@ HlFunctionTable *hl_function_table_new(const HlProfile *profile)
                                g_array_new(FALSE, FALSE, sizeof(Identity)),
                                g_hash_table_new_full(hash_key, equal_keys, g_free, NULL),
                                g_hash_table_new(NULL, NULL)};
+    table->labels = hl_function_labels_new(profile, table->strings);
     return table;
 }
 
 void hl_function_table_free(HlFunctionTable *table)
 {
+    hl_function_labels_free(table->labels);
     g_hash_table_unref(table->plain_files);
     g_hash_table_unref(table->ids);
     g_array_unref(table->identities);
@@ -132,7 +137,8 @@ static HlFunctionId append(HlFunctionTable *table, HlModuleId module, const Key 
                       .module_name = module == HL_NONE
                                          ? by_name->module_name
                                          : hl_profile_get_module(table->profile, module)->name,
-                      .label = by_name->name};
+                      .label = by_name->name,
+                      .unique_name = by_name->name};
     g_array_append_val(table->rows, row);
     enter(table, by_name, id);
     Identity identity = {look_up(table, by_name)};
@@ -211,14 +217,15 @@ HlFunction *hl_function_table_add_apart(HlFunctionTable *table, const HlFunction
                    function->module == HL_NONE ? hl_strings_add(strings, function->module_name)
                                                : NULL,
                    hl_strings_add(strings, function->name)};
-    Key by_label = {BY_LABEL, by_name.module, by_name.module_name,
-                    hl_strings_add(strings, function->label)};
-    *id = look_up(table, &by_label);
+    Key by_unique_name = {BY_UNIQUE_NAME, by_name.module, by_name.module_name,
+                          hl_strings_add(strings, function->unique_name)};
+    *id = look_up(table, &by_unique_name);
     if (*id == HL_NONE) {
         *id = append(table, function->module, &by_name);
-        enter(table, &by_label, *id);
+        enter(table, &by_unique_name, *id);
         HlFunction *row = get_row(table, *id);
-        row->label = by_label.name;
+        row->unique_name = by_unique_name.name;
+        row->label = hl_function_labels_add_other(table->labels, function->label);
         row->file = hl_strings_add(strings, function->file);
         row->line = function->line;
         row->column = function->column;
@@ -226,10 +233,9 @@ HlFunction *hl_function_table_add_apart(HlFunctionTable *table, const HlFunction
     return get_row(table, *id);
 }
 
-/* --- Labels --- */
+/* --- Unique names --- */
 
-/* How much of a function's place a label gives. It is the first that tells it from its namesakes.
- */
+/* How much of a function's place its unique name gives: the least that tells it apart. */
 typedef enum {
     WITH_LINE,
     WITH_COLUMN,
@@ -245,7 +251,7 @@ static const char *shorten_path(const char *path, Detail detail)
     return *part ? part : path;
 }
 
-static char *spell_label(const HlFunctionTable *table, HlFunctionId id, Detail detail)
+static char *spell_unique_name(const HlFunctionTable *table, HlFunctionId id, Detail detail)
 {
     const HlFunction *row = get_row(table, id);
     const Identity *identity = get_identity(table, id);
@@ -261,22 +267,22 @@ static char *spell_label(const HlFunctionTable *table, HlFunctionId id, Detail d
     return place->len ? g_strconcat(row->name, " (", place->str, ")", NULL) : g_strdup(row->name);
 }
 
-static void label_namesakes(HlFunctionTable *table, GArray *ids)
+static void name_namesakes(HlFunctionTable *table, GArray *ids)
 {
     for (Detail detail = WITH_LINE; ids->len > 0; detail++) {
         g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
-        g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+        g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
         for (guint i = 0; i < ids->len; i++) {
-            char *label = spell_label(table, g_array_index(ids, HlFunctionId, i), detail);
-            g_ptr_array_add(labels, label);
-            g_hash_table_insert(counts, label,
-                                GUINT_TO_POINTER(g_hash_table_contains(counts, label) + 1));
+            char *name = spell_unique_name(table, g_array_index(ids, HlFunctionId, i), detail);
+            g_ptr_array_add(names, name);
+            g_hash_table_insert(counts, name,
+                                GUINT_TO_POINTER(g_hash_table_contains(counts, name) + 1));
         }
         guint n_left = 0;
         for (guint i = 0; i < ids->len; i++) {
             HlFunctionId id = g_array_index(ids, HlFunctionId, i);
-            if (GPOINTER_TO_UINT(g_hash_table_lookup(counts, labels->pdata[i])) == 1)
-                get_row(table, id)->label = hl_strings_add(table->strings, labels->pdata[i]);
+            if (GPOINTER_TO_UINT(g_hash_table_lookup(counts, names->pdata[i])) == 1)
+                get_row(table, id)->unique_name = hl_strings_add(table->strings, names->pdata[i]);
             else
                 g_array_index(ids, HlFunctionId, n_left++) = id;
         }
@@ -284,20 +290,21 @@ static void label_namesakes(HlFunctionTable *table, GArray *ids)
     }
 }
 
-void hl_function_table_label(HlFunctionTable *table, const uint8_t *is_used)
+void hl_function_table_label(HlFunctionTable *table, const uint32_t *n_frames)
 {
     g_autoptr(GHashTable) namesakes =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     for (HlFunctionId id = 0; id < table->rows->len; id++) {
         HlFunctionId first = get_identity(table, id)->first_namesake;
-        if (!is_used[id])
+        if (n_frames[id] == 0)
             continue;
-        get_row(table, id)->label = get_row(table, id)->name;
+        get_row(table, id)->unique_name = get_row(table, id)->name;
         if (first == id)
             continue;
         GArray *ids = g_hash_table_lookup(namesakes, GUINT_TO_POINTER(first));
         if (!ids) {
-            ids = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof id), &first, is_used[first]);
+            ids = g_array_append_vals(g_array_new(FALSE, FALSE, sizeof id), &first,
+                                      n_frames[first] > 0);
             g_hash_table_insert(namesakes, GUINT_TO_POINTER(first), ids);
         }
         g_array_append_val(ids, id);
@@ -306,6 +313,7 @@ void hl_function_table_label(HlFunctionTable *table, const uint8_t *is_used)
     g_hash_table_iter_init(&groups, namesakes);
     for (void *ids; g_hash_table_iter_next(&groups, NULL, &ids);) {
         if (((GArray *)ids)->len > 1)
-            label_namesakes(table, ids);
+            name_namesakes(table, ids);
     }
+    hl_function_labels_give(table->labels, table->rows, n_frames);
 }

@@ -26,7 +26,7 @@ HlFunction *hl_function_table_add(HlFunctionTable *table, HlModuleId module, con
                                   HlFunctionId *id);
 
 /* The same for a function that only another run has: it is not taken for a namesake in this one.
- * Calls with the same module and label give the same row. */
+ * Calls with the same module and unique name give the same row. */
 HlFunction *hl_function_table_add_apart(HlFunctionTable *table, const HlFunction *function,
                                         HlFunctionId *id);
 
@@ -36,5 +36,6 @@ HlFunctionId hl_function_table_find_without_module(const HlFunctionTable *table,
 /* A zeroed row that no symbol leads to, for the caller to fill in. */
 HlFunctionId hl_function_table_add_blank(HlFunctionTable *table);
 
-/* Gives each function that has a byte set in `is_used` a label that none of its namesakes has. */
-void hl_function_table_label(HlFunctionTable *table, const uint8_t *is_used);
+/* Gives a unique name and a label to each function that is in any frame. `n_frames` says in how
+ * many. */
+void hl_function_table_label(HlFunctionTable *table, const uint32_t *n_frames);

@@ -4,7 +4,7 @@
 #include "symbols/symbols-private.h"
 
 typedef struct {
-    char *name; /* a GRefString */
+    char *name; /* a GRefString, which has the label after the name */
     HlFunctionId id;
     guint n_holders;
     GList link; /* in the queue of idle ones */
@@ -43,7 +43,7 @@ GPtrArray *hl_group_table_ref_names(const HlGroupTable *table)
 }
 
 /* An idle group under a new name, or else a new one. */
-static Group *make_group(HlSymbolizer *self, const char *name, const HlFunction *member)
+static Group *make_group(HlSymbolizer *self, const char *name, const HlFunction *like)
 {
     Group *group = g_queue_peek_head(&self->groups.idle);
     if (group) {
@@ -54,34 +54,36 @@ static Group *make_group(HlSymbolizer *self, const char *name, const HlFunction 
         *group = (Group){.id = hl_function_table_add_blank(self->functions), .link.data = group};
         g_queue_push_tail_link(&self->groups.idle, &group->link);
     }
-    group->name = g_ref_string_new(name);
+    g_autoptr(GString) both = g_string_append_c(g_string_new(name), '\0');
+    g_autofree char *label = g_utf8_make_valid(like->label, -1);
+    g_string_append(both, label);
+    group->name = g_ref_string_new_len(both->str, (gssize)both->len);
     g_hash_table_insert(self->groups.by_name, group->name, group);
     g_array_index(hl_function_table_get_rows(self->functions), HlFunction, group->id) =
         (HlFunction){
             .size = sizeof(HlFunction),
             .name = group->name,
-            .label = group->name,
+            .unique_name = group->name,
+            .label = group->name + strlen(name) + 1,
             .module = HL_NONE,
-            .category = member->module == HL_NONE || g_str_has_suffix(name, ">>")
-                            ? member->category
-                            : hl_profile_get_module(self->profile, member->module)->category,
-            .flags = HL_FUNCTION_GROUP,
+            .category = like->category,
+            .flags = HL_FUNCTION_GROUP | (like->flags & HL_FUNCTION_MINE),
         };
     self->n_groups_made++;
     return group;
 }
 
-HlFunctionId hl_groups_add(HlGroups *groups, const char *name, const HlFunction *member)
+HlFunctionId hl_groups_add(HlGroups *groups, const HlFunction *like)
 {
     HlSymbolizer *self = groups->symbolizer;
-    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    g_autofree char *valid = g_utf8_make_valid(like->name, -1);
     HL_LOCK(&self->functions_lock);
     HlFunctionId namesake = hl_function_table_find_without_module(self->functions, valid);
     if (namesake != HL_NONE)
         return namesake;
     Group *group = g_hash_table_lookup(self->groups.by_name, valid);
     if (!group)
-        group = make_group(self, valid, member);
+        group = make_group(self, valid, like);
     if (g_hash_table_add(groups->held, group) && group->n_holders++ == 0)
         g_queue_unlink(&self->groups.idle, &group->link);
     return group->id;

@@ -14,9 +14,9 @@ HlGroups *hl_groups_new(const HlSymbols *symbols, HlGroups *earlier);
 HlGroups *hl_groups_ref(HlGroups *groups);
 void hl_groups_unref(HlGroups *groups);
 
-/* The group of this name, which is in the overlays that are made from then on. A new one gets the
- * category of `member` if that is its entry point, and else that of its module. */
-HlFunctionId hl_groups_add(HlGroups *groups, const char *name, const HlFunction *member);
+/* The group that has the name of `like`, which is in the overlays that are made from then on. A new
+ * one also gets its label, its category and whether it is the user's. */
+HlFunctionId hl_groups_add(HlGroups *groups, const HlFunction *like);
 
 /* All groups of one symbolizer, under its lock on functions. */
 typedef struct {

@@ -1,34 +1,32 @@
-/* Takes C++, Rust, .NET and Java function names apart, to show them in little room and to match
- * them. */
+/* Takes C++, Rust, .NET and Java function names apart. */
 #include "symbols/names.h"
 
 #include <hotloupe/format.h>
 #include <string.h>
 
-enum {
-    SHORT_ENOUGH = 40
-};
-
-/* The length of a token whose brackets open no list: `operator<<`, `operator()`, `->`. Else 0. */
-static size_t measure_literal(const char *name, const char *at)
+size_t hl_name_measure_literal(const char *name, const char *at)
 {
+    if (*at != 'o' && *at != '(' && *at != '-')
+        return 0;
     static const char word[] = "operator";
     static const char anonymous[] = "(anonymous namespace)";
     if (strncmp(at, word, sizeof word - 1) == 0 && (at == name || !g_ascii_isalnum(at[-1]))) {
         const char *symbol = at + sizeof word - 1;
-        return sizeof word - 1 + (strncmp(symbol, "()", 2) == 0 ? 2 : strspn(symbol, "<>=-*"));
+        return sizeof word - 1 +
+               (strncmp(symbol, "()", 2) == 0 || strncmp(symbol, "[]", 2) == 0
+                    ? 2
+                    : strspn(symbol, "<>=-*"));
     }
     if (strncmp(at, anonymous, sizeof anonymous - 1) == 0)
         return sizeof anonymous - 1;
     return strncmp(at, "->", 2) == 0 ? 2 : 0;
 }
 
-/* The bracket that closes the one at `open`, or NULL. */
-static const char *find_close(const char *name, const char *open)
+const char *hl_name_find_close(const char *name, const char *open)
 {
     size_t depth = 0;
     for (const char *at = open; *at;) {
-        size_t literal = measure_literal(name, at);
+        size_t literal = hl_name_measure_literal(name, at);
         if (!literal && strchr("<([{", *at))
             depth++;
         else if (!literal && strchr(">)]}", *at) && --depth == 0)
@@ -38,44 +36,16 @@ static const char *find_close(const char *name, const char *open)
     return NULL;
 }
 
-char *hl_name_shorten(const char *name)
-{
-    if (strlen(name) <= SHORT_ENOUGH)
-        return g_strdup(name);
-    GString *text = g_string_new(NULL);
-    for (const char *at = name; *at;) {
-        size_t literal = measure_literal(name, at);
-        /* Rust's `<Type as Trait>::method` opens with a bracket that follows no name, and so does
-         * the place in a label. */
-        bool opens_list = !literal && at > name &&
-                          ((*at == '(' && at[-1] != ' ') ||
-                           (*at == '<' && at[-1] != '<' && (at[-1] != ' ' || at[1] != '<')));
-        const char *close = opens_list ? find_close(name, at) : NULL;
-        if (opens_list && !close) {
-            g_string_append(text, at);
-            break;
-        }
-        if (close && close > at + 1) {
-            g_string_append_printf(text, "%c…%c", *at, *close);
-            at = close + 1;
-        } else {
-            g_string_append_len(text, at, (gssize)MAX(literal, 1));
-            at += MAX(literal, 1);
-        }
-    }
-    return g_string_free(text, FALSE);
-}
-
 size_t hl_name_measure_qualifier(const char *name)
 {
     size_t length = 0;
     bool has_space = false;
     for (const char *at = name; *at;) {
-        size_t literal = measure_literal(name, at);
+        size_t literal = hl_name_measure_literal(name, at);
         if (literal) {
             at += literal;
         } else if (strchr("<([{", *at)) {
-            const char *close = find_close(name, at);
+            const char *close = hl_name_find_close(name, at);
             if (!close)
                 break;
             at = close + 1;
@@ -130,24 +100,17 @@ HlNamePlace hl_name_find_place(const char *name)
     return place;
 }
 
-size_t hl_name_measure_bare(const char *name)
+bool hl_name_is_at_suffix(const char *at)
 {
-    static const char *const suffixes[] = {" [clone ", ".constprop", ".isra", ".part.",
-                                           ".cold",    ".lto_priv",  ".llvm."};
-    const char *parameters = NULL;
-    for (const char *at = name; *at;) {
-        for (size_t i = 0; (*at == ' ' || *at == '.') && i < G_N_ELEMENTS(suffixes); i++) {
-            if (g_str_has_prefix(at, suffixes[i]))
-                return (size_t)((parameters ? parameters : at) - name);
-        }
-        size_t literal = measure_literal(name, at);
-        const char *close = !literal && strchr("<([{", *at) ? find_close(name, at) : at;
-        if (!close)
-            break;
-        parameters = close > at && *at == '(' && at > name ? at : *at == ':' ? NULL : parameters;
-        at = literal ? at + literal : close + 1;
+    static const char *const suffixes[] = {" [clone ", ".constprop", ".isra",  ".part.",
+                                           ".cold",    ".lto_priv",  ".llvm.", ".__uniq."};
+    for (size_t i = 0; (*at == ' ' || *at == '.') && i < G_N_ELEMENTS(suffixes); i++) {
+        size_t length = strlen(suffixes[i]);
+        if (strncmp(at, suffixes[i], length) == 0 &&
+            (!g_ascii_isalpha(at[length - 1]) || !g_ascii_isalpha(at[length])))
+            return true;
     }
-    return parameters ? (size_t)(parameters - name) : strlen(name);
+    return false;
 }
 
 /* "<Type as Trait>::method". A type such as `&T` or `u8` has no namespace, and then the trait's
@@ -171,12 +134,12 @@ const char *hl_name_skip_to_own_scope(const char *name)
         return skip_to_rust_scope(name);
     const char *start = name;
     for (const char *at = name; *at;) {
-        size_t literal = measure_literal(name, at);
+        size_t literal = hl_name_measure_literal(name, at);
         if (literal && *at == 'o')
             break;
         if (!literal && *at == '(' && at > name && at[-1] != ' ')
             return start;
-        const char *close = !literal && strchr("<([{", *at) ? find_close(name, at) : at;
+        const char *close = !literal && strchr("<([{", *at) ? hl_name_find_close(name, at) : at;
         if (!close)
             break;
         at = literal ? at + literal : close + 1;
@@ -185,4 +148,21 @@ const char *hl_name_skip_to_own_scope(const char *name)
             return name; /* without parameters there is no return type */
     }
     return start;
+}
+
+char *hl_name_dup_without_lists(const char *name)
+{
+    GString *text = g_string_new(NULL);
+    for (const char *at = *name == '<' ? name : hl_name_skip_to_own_scope(name); *at;) {
+        size_t literal = hl_name_measure_literal(name, at);
+        bool is_list = !literal && strchr("<([", *at) && text->len > 0 &&
+                       (at[-1] != ' ' || *at == '<') && !g_str_has_prefix(at, "<impl ");
+        const char *close = is_list ? hl_name_find_close(name, at) : NULL;
+        if (is_list && !close)
+            literal = strlen(at);
+        if (!close)
+            g_string_append_len(text, at, (gssize)MAX(literal, 1));
+        at = close ? close + 1 : at + MAX(literal, 1);
+    }
+    return g_string_free(text, FALSE);
 }

@@ -14,8 +14,17 @@ typedef struct {
 
 HlNamePlace hl_name_find_place(const char *name);
 
-/* The length without parameters, and without suffixes such as "[clone .isra.0]" or ".cold". */
-size_t hl_name_measure_bare(const char *name);
+/* The length of a token at `at` whose brackets open no list: `operator<<`, `->`. Else 0. */
+size_t hl_name_measure_literal(const char *name, const char *at);
+
+/* The bracket that closes the one at `open`, or NULL. */
+const char *hl_name_find_close(const char *name, const char *open);
+
+/* Whether a compiler's suffix starts here, such as " [clone .isra.0]" or ".cold". */
+bool hl_name_is_at_suffix(const char *at);
+
+/* The name without its return type, template arguments and parameters. */
+char *hl_name_dup_without_lists(const char *name);
 
 /* Where the function's own qualified name starts: after a C++ return type, or at the type for which
  * a Rust method is implemented. */

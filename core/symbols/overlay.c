@@ -35,7 +35,7 @@ static HlCategoryId get_category(const HlProfile *profile, const HlFrame *frame,
 /* An overlay in the making. */
 typedef struct {
     HlSymbols *symbols;
-    GByteArray *is_used; /* for each function, once a frame has it */
+    GArray *n_frames; /* uint32_t: for each function, those that have it */
 } Making;
 
 static void add_location(Making *making, const HlFrame *frame, const HlSymbol *symbol,
@@ -49,10 +49,8 @@ static void add_location(Making *making, const HlFrame *frame, const HlSymbol *s
         function->category = get_category(self->profile, frame, function->name);
         function->flags = flags;
     }
-    while (making->is_used->len <= id)
-        g_byte_array_append(making->is_used, &(guint8){false}, 1);
-    if (!making->is_used->data[id]) {
-        making->is_used->data[id] = true;
+    g_array_set_size(making->n_frames, MAX(making->n_frames->len, id + 1));
+    if (g_array_index(making->n_frames, uint32_t, id)++ == 0) {
         function->module = frame->module;
         function->flags &= ~HL_FUNCTION_IN_COPIES;
     }
@@ -189,18 +187,18 @@ HlSymbols *hl_symbolizer_dup_symbols(HlSymbolizer *symbolizer)
     HL_LOCK(&symbolizer->functions_lock);
     symbols->has_inlines = symbolizer->inlines;
     GArray *functions = hl_function_table_get_rows(symbolizer->functions);
-    g_autoptr(GByteArray) is_used =
-        g_byte_array_new_take(g_malloc0(functions->len + 1), functions->len);
-    Making making = {symbols, is_used};
+    g_autoptr(GArray) uses =
+        g_array_set_size(g_array_new(TRUE, TRUE, sizeof(uint32_t)), functions->len);
+    Making making = {symbols, uses};
     for (HlFrameId id = 0; id < n_frames; id++) {
         add_frame(&making, hl_profile_get_frame(profile, id));
         symbols->chain_starts[id + 1] = symbols->locations->len;
     }
-    hl_function_table_label(symbolizer->functions, is_used->data);
     g_autoptr(HlCodeOwners) owners =
         hl_code_owners_new(profile, (const char *const *)symbolizer->owner_choices);
     if (!judge_owners(symbols, owners, false))
         judge_owners(symbols, owners, true);
+    hl_function_table_label(symbolizer->functions, &g_array_index(uses, uint32_t, 0));
     copy_functions(symbols);
     return symbols;
 }

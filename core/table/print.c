@@ -72,21 +72,23 @@ static void print_text_value(const HlTable *table, HlTableFormat format, uint32_
         g_string_append(out, "null");
 }
 
-/* A script gets the whole name. Where that is not enough, it also gets what people see. */
+/* A script gets the whole name. It also gets what people see, and the place of a namesake. */
 static void print_json_function(const HlTable *table, uint32_t column, HlCell cell, GString *out)
 {
     const HlFunction *function =
         hl_snapshot_get_function(table->snapshot, (HlFunctionId)cell.number);
     hl_append_escaped(out, HL_FORMAT_JSON, function->name);
-    for (uint32_t i = 0; i < column; i++) {
-        if (hl_table_get_column(table, i)->type == HL_COLUMN_FUNCTION)
-            return;
+    const char *key = hl_table_get_column(table, column)->key;
+    bool is_first = true;
+    for (uint32_t i = 0; i < column; i++)
+        is_first &= hl_table_get_column(table, i)->type != HL_COLUMN_FUNCTION;
+    g_autofree char *label_key = is_first ? g_strdup("label") : g_strconcat(key, "_label", NULL);
+    if (hl_table_find_column(table, label_key) == HL_NONE) {
+        hl_append_escaped(g_string_append(out, ", "), HL_FORMAT_JSON, label_key);
+        hl_append_escaped(g_string_append(out, ": "), HL_FORMAT_JSON, function->label);
     }
-    if (function->label == function->name)
-        return;
-    if (hl_table_find_column(table, "label") == HL_NONE)
-        hl_append_escaped(g_string_append(out, ", \"label\": "), HL_FORMAT_JSON, function->label);
-    if (function->file && hl_table_find_column(table, "file") == HL_NONE &&
+    if (is_first && function->unique_name != function->name && function->file &&
+        hl_table_find_column(table, "file") == HL_NONE &&
         hl_table_find_column(table, "line") == HL_NONE) {
         hl_append_escaped(g_string_append(out, ", \"file\": "), HL_FORMAT_JSON, function->file);
         g_string_append_printf(out, ", \"line\": %u", function->line);
@@ -171,9 +173,10 @@ typedef struct {
     size_t width;
 } Strip;
 
-/* A text column is padded to its widest cell up to this; a longer cell pushes the rest right. */
+/* In text, a column is as wide as its widest cell. One that is wider than this is cut, unless it is
+ * the last of its line. */
 enum {
-    MAX_PADDED_WIDTH = 60
+    MAX_PADDED_WIDTH = 300
 };
 
 static void strip_clear(void *data)
@@ -181,14 +184,29 @@ static void strip_clear(void *data)
     g_ptr_array_unref(((Strip *)data)->texts);
 }
 
+static size_t measure_character(const char *at)
+{
+    gunichar c = g_utf8_get_char(at);
+    return g_unichar_iswide(c) ? 2 : !g_unichar_iszerowidth(c);
+}
+
 static size_t measure(const char *text)
 {
     size_t width = 0;
-    for (const char *at = text; *at; at = g_utf8_next_char(at)) {
-        gunichar c = g_utf8_get_char(at);
-        width += g_unichar_iswide(c) ? 2 : !g_unichar_iszerowidth(c);
-    }
+    for (const char *at = text; *at; at = g_utf8_next_char(at))
+        width += measure_character(at);
     return width;
+}
+
+/* NULL if it fits. */
+static char *cut_to_width(const char *text, size_t room)
+{
+    if (strlen(text) <= room || measure(text) <= room)
+        return NULL;
+    const char *end = text;
+    for (size_t width = 1; (width += measure_character(end)) <= room;)
+        end = g_utf8_next_char(end);
+    return g_strdup_printf("%.*s…", (int)(end - text), text);
 }
 
 static void strip_add_indented(Strip *strip, HlTableFormat format, const char *text, int indent)
@@ -217,9 +235,7 @@ static void add_strips(GArray *strips, const HlTable *table, uint32_t index, HlT
         HlOutlineRow place = hl_table_get_outline_row(table, g_array_index(rows, uint32_t, i));
         HlCell cell = hl_table_get_shown_cell(table, g_array_index(rows, uint32_t, i), index);
         g_autofree char *text = NULL;
-        if (column->type == HL_COLUMN_FUNCTION && format == HL_FORMAT_TEXT && cell.text)
-            text = hl_name_shorten(cell.text);
-        else if (!hl_column_is_text(column) && !cell.is_blank)
+        if (!hl_column_is_text(column) && !cell.is_blank)
             text = g_strdup(hl_table_format_in_column(table, index, cell, largest).text);
         else
             text = hl_table_dup_text(table, index, cell);
@@ -245,9 +261,11 @@ static void print_text_line(const GArray *strips, uint32_t line, GString *out)
     for (guint i = 0; i < strips->len; i++) {
         const Strip *strip = &g_array_index(strips, Strip, i);
         const char *text = strip->texts->pdata[line];
+        bool is_last = i + 1 == strips->len;
+        g_autofree char *cut = is_last ? NULL : cut_to_width(text, strip->width);
+        text = cut ? cut : text;
         size_t width = measure(text);
         int padding = (int)(strip->width - MIN(width, strip->width));
-        bool is_last = i + 1 == strips->len;
         g_string_append_printf(out, "%*s%s%*s", strip->flush_right ? padding : 0, "", text,
                                is_last ? 0 : 2 + (strip->flush_right ? 0 : padding), "");
     }

@@ -9,8 +9,6 @@ static char *dup_value(const HlTable *table, uint32_t row, uint32_t index)
     HlCell cell = hl_table_get_shown_cell(table, row, index);
     if (column->is_hidden || column->type == HL_COLUMN_ACTIVITY || cell.is_blank)
         return NULL;
-    if (column->type == HL_COLUMN_FUNCTION && cell.text)
-        return hl_name_shorten(cell.text);
     if (hl_column_is_text(column))
         return hl_table_dup_text(table, index, cell);
     if (column->type != HL_COLUMN_WEIGHT)

@@ -179,6 +179,12 @@ void hl_table_add_text(HlTable *table, const char *text)
     add_cell(table, (HlCell){.text = hl_strings_add(table->strings, text)});
 }
 
+void hl_table_add_labelled_text(HlTable *table, const char *text, const char *label)
+{
+    add_cell(table, (HlCell){.text = hl_strings_add(table->strings, text),
+                             .label = hl_strings_add(table->strings, label)});
+}
+
 void hl_table_add_number(HlTable *table, int64_t number)
 {
     add_cell(table, (HlCell){.number = number});
@@ -277,10 +283,14 @@ HlCell hl_table_get_cell(const HlTable *table, uint32_t row, uint32_t column)
         table->source.get_cell(table->data, source_row, column, &cell);
     if (cell.is_blank)
         return (HlCell){.size = sizeof cell, .is_blank = true};
-    if (hl_table_get_column(table, column)->type == HL_COLUMN_FUNCTION && cell.number != HL_NONE)
-        cell.text = hl_snapshot_get_function(table->snapshot, (HlFunctionId)cell.number)->label;
-    else if (hl_table_get_column(table, column)->type == HL_COLUMN_MARKER)
+    if (hl_table_get_column(table, column)->type == HL_COLUMN_FUNCTION && cell.number != HL_NONE) {
+        const HlFunction *function =
+            hl_snapshot_get_function(table->snapshot, (HlFunctionId)cell.number);
+        cell.text = function->unique_name;
+        cell.label = cell.label ? cell.label : function->label;
+    } else if (hl_table_get_column(table, column)->type == HL_COLUMN_MARKER) {
         cell.text = hl_table_get_marker(table, cell)->name;
+    }
     return cell;
 }
 
@@ -395,6 +405,7 @@ void hl_table_sort(HlTable *table, uint32_t column, bool reversed)
     uint32_t *order = g_new(uint32_t, table->n_rows + 1);
     for (uint32_t row = 0; row < table->n_rows; row++) {
         cells[row] = hl_table_get_cell(table, row, column);
+        cells[row].text = cells[row].label ? cells[row].label : cells[row].text;
         order[row] = row;
     }
     const HlColumn *by = hl_table_get_column(table, column);

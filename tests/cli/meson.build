@@ -18,6 +18,7 @@ names = [
   'passed-on',
   'refusals',
   'scopes',
+  'short-names',
   'steps',
   'tables',
   'weights',

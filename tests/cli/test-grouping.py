@@ -131,7 +131,8 @@ class Grouping(harness.CliTest):
         def flatten(rows):
             for row in rows:
                 children = row.pop("children", [])
-                yield {key: "" if value is None else str(value) for key, value in row.items()}
+                yield {key: "" if value is None else str(value)
+                       for key, value in harness.without_labels(row).items()}
                 yield from flatten(children)
         for view in "details", "pivot":
             rows = csv.DictReader(io.StringIO(self.text(view, "script.txt", "--format", "csv")))

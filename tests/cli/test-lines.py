@@ -7,7 +7,7 @@ import collections
 import os
 import random
 
-from harness import MS, CliTest, main
+from harness import MS, CliTest, main, without_labels
 
 APP = "/absent/app"
 LIBC = "/usr/lib/libc.so.6"
@@ -86,7 +86,7 @@ class Owners(CliTest):
         self.write("trace", make_script([(1, [FUNCTIONS[0], FUNCTIONS[17], FUNCTIONS[8]]),
                                          (1, [FUNCTIONS[0], FUNCTIONS[8]])]))
         steps = ["trace", "--preset", "just-my-code"]
-        self.assertIn("OTHER <<app!core::ptr::drop_in_place<…>>>", self.text("functions", *steps))
+        self.assertIn("core::ptr::drop_in_place (OTHER)", self.text("functions", *steps))
         self.assertEqual(self.json("functions", *steps, "--self", "category:Allocation")["total"],
                          MS)
 
@@ -159,7 +159,8 @@ class Summary(CliTest):
     def findings(self, *stacks):
         self.write("trace", make_script([sample for *sample, count in stacks
                                          for _ in range(count)]))
-        return [tuple(row.values()) for row in self.json("summary", "trace")["rows"]]
+        return [tuple(without_labels(row).values())
+                for row in self.json("summary", "trace")["rows"]]
 
     def test_it_names_the_line_and_what_it_costs(self):
         first, second, sort, malloc = (FUNCTIONS[at] for at in (0, 1, 4, 8))

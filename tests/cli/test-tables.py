@@ -8,7 +8,7 @@ import io
 import re
 from html.parser import HTMLParser
 
-from harness import MS, PLAIN_VIEWS, VIEWS, CliTest, main
+from harness import MS, PLAIN_VIEWS, VIEWS, CliTest, main, without_labels
 
 
 class Html(HTMLParser):
@@ -97,13 +97,15 @@ class Formats(CliTest):
                 words = [view, "script.txt", "--format"]
                 rows = self.json(view, "script.txt")["rows"]
                 self.assertEqual(parse_csv(self.text(*words, "csv")),
-                                 [{key: str(value) for key, value in row.items()} for row in rows])
+                                 [{key: str(value) for key, value in without_labels(row).items()}
+                                  for row in rows])
                 cells = Html(self.text(*words, "html")).rows
                 self.assertEqual(parse_markdown(self.text(*words, "markdown")), cells)
                 self.assertEqual([line.split() for line in self.text(*words, "text").splitlines()],
                                  [" ".join(row).split() for row in cells])
                 self.assertEqual([row[:2] for row in cells[1:]],
-                                 [[str(value) for value in row.values()][:2] for row in rows])
+                                 [[str(value) for value in without_labels(row).values()][:2]
+                                  for row in rows])
 
     def test_names_stay_text(self):
         names = ["<script>alert(1)</script>", 'say "a", b', "a|b\\|*c*[d](e)`f`", "&amp", "%s%n",

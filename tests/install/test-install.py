@@ -111,7 +111,7 @@ class MovedTree(unittest.TestCase):
         functions = self.read_table(plugin, "functions", self.sample)
         self.assertCountEqual(
             self.read_table(plugin, "treemap", self.sample, "--least", "2")["rows"],
-            [{key: row[key] for key in ("module", "function", "self")}
+            [{key: row[key] for key in ("module", "function", "label", "self")}
              for row in functions["rows"] if row["self"] >= 0.02 * functions["total"]])
 
     def test_the_reference_has_every_function_and_no_dead_link(self):

@@ -42,6 +42,11 @@ db 20/20 1.400000: 7 page-faults:
 """
 
 
+def without_labels(row):
+    """A row of JSON, with the keys that CSV has too."""
+    return {key: value for key, value in row.items() if key.split("_")[-1] != "label"}
+
+
 class CliTest(unittest.TestCase):
     maxDiff = None
 

@@ -47,14 +47,17 @@ static void test_printing(void)
     assert_printed(view, HL_USUAL_DEPTH, HL_FORMAT_CSV, UINT32_MAX,
                    "depth,role,function,module,total\n0,caller,a,,6\n0,caller,b,,5\n0,callee,leaf,,"
                    "6\n0,callee,b,,2\n");
-    assert_printed(
-        view, 2, HL_FORMAT_JSON, 4,
-        "[\n  {\"role\": \"caller\", \"function\": \"a\", \"module\": null, \"total\": 6, "
-        "\"children\": [\n"
-        "    {\"role\": \"caller\", \"function\": \"main\", \"module\": null, \"total\": 6}]},\n"
-        "  {\"role\": \"caller\", \"function\": \"b\", \"module\": null, \"total\": 5, "
-        "\"children\": [\n"
-        "    {\"role\": \"caller\", \"function\": \"main\", \"module\": null, \"total\": 5}]}\n]");
+    assert_printed(view, 2, HL_FORMAT_JSON, 4,
+                   "[\n  {\"role\": \"caller\", \"function\": \"a\", \"label\": \"a\", \"module\": "
+                   "null, \"total\": 6, "
+                   "\"children\": [\n"
+                   "    {\"role\": \"caller\", \"function\": \"main\", \"label\": \"main\", "
+                   "\"module\": null, \"total\": 6}]},\n"
+                   "  {\"role\": \"caller\", \"function\": \"b\", \"label\": \"b\", \"module\": "
+                   "null, \"total\": 5, "
+                   "\"children\": [\n"
+                   "    {\"role\": \"caller\", \"function\": \"main\", \"label\": \"main\", "
+                   "\"module\": null, \"total\": 5}]}\n]");
 }
 
 static void test_opening_and_walking(void)

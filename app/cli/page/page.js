@@ -24,6 +24,7 @@ const FILTERS = [
   ["fold", _("Fold"), "libc!"],
   ["collapse", _("Collapse"), "malloc"],
   ["collapse-recursion", _("Collapse Recursion"), null],
+  ["merge-templates", _("Merge Templates"), null],
   ["include", _("Include"), "parse|load"],
   ["self", _("Running In"), "memcpy"],
   ["focus", _("Focus"), "render"],

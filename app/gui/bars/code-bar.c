@@ -89,8 +89,7 @@ static void show_code(GSimpleAction *action, GVariant *keeps, void *data)
 static void add_tab(GuiCodeBar *self, HlFunctionId function, guint index)
 {
     const HlSnapshot *snapshot = hl_analysis_get_snapshot(self->parent.analysis);
-    g_autofree char *shortened =
-        hl_name_shorten(hl_snapshot_get_function(snapshot, function)->label);
+    const char *shortened = hl_snapshot_get_function(snapshot, function)->label;
     g_autofree char *name = gui_clip_text(shortened, NAME_CHARS);
     bool is_front = function == hl_analysis_get_selected_function(self->parent.analysis);
     GtkWidget *tab = gui_add_box(self->tabs, GTK_ORIENTATION_HORIZONTAL, 0,

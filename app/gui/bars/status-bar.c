@@ -49,8 +49,7 @@ static void show_selection(GuiStatusBar *self)
     if (function != HL_NONE) {
         HlSubject subject = node != HL_NONE ? (HlSubject){HL_SUBJECT_NODE, node}
                                             : (HlSubject){HL_SUBJECT_FUNCTION, function};
-        g_autofree char *shortened =
-            hl_name_shorten(hl_snapshot_get_function(snapshot, function)->label);
+        const char *shortened = hl_snapshot_get_function(snapshot, function)->label;
         name = gui_clip_text(shortened, NAME_CHARS);
         append_weight(sums, snapshot, node != HL_NONE ? _("Total on this path") : _("Total"),
                       subject, false);

@@ -109,8 +109,7 @@ static void show_result(GuiPatternPage *self, const char *text, bool is_fault, c
         if (trial && i < trial->matches.functions->len) {
             HlFunctionId id = g_array_index(trial->matches.functions, HlFunctionId, i);
             const char *module = hl_snapshot_get_module_name(trial->before, id);
-            g_autofree char *own =
-                hl_name_shorten(hl_snapshot_get_function(trial->before, id)->label);
+            const char *own = hl_snapshot_get_function(trial->before, id)->label;
             g_autofree char *both = g_strjoin(" · ", own, module, NULL);
             name = gui_clip_text(both, 2 * PAGE_CHARS);
         }
@@ -217,6 +216,7 @@ static void add_presets(GuiPatternPage *self)
 {
     static const HlPreset more[] = {
         {"", {sizeof(HlStep), HL_STEP_COLLAPSE_RECURSION}},
+        {"", {sizeof(HlStep), HL_STEP_MERGE_TEMPLATES}},
         {"", {sizeof(HlStep), HL_STEP_FOLD_UNDER, .number = 1}},
         {NULL},
     };

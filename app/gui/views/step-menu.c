@@ -35,7 +35,7 @@ static Target target_new(const HlSnapshot *snapshot, HlSubject subject)
         return (Target){hl_pattern_for_category(profile, subject.id),
                         g_strdup(hl_profile_get_category_name(profile, subject.id))};
     return (Target){hl_pattern_for_function(snapshot, subject.id),
-                    hl_name_shorten(hl_snapshot_get_function(snapshot, subject.id)->label)};
+                    g_strdup(hl_snapshot_get_function(snapshot, subject.id)->label)};
 }
 
 /* --- Actions. Their parameters hold text, since ids may not outlast an open menu. --- */
@@ -267,7 +267,7 @@ static void append_function(GMenu *menu, HlAnalysis *analysis, HlFunctionId id, 
 
     section = gui_menu_add_section(menu);
     gui_menu_append(section, _("Search for This Function"), "trace.search",
-                    g_variant_new_string(function->label));
+                    g_variant_new_string(function->unique_name));
     gui_menu_append(section, _("Copy Name"), "trace.copy-name", NULL);
 }
 

@@ -63,7 +63,7 @@ char *gui_subject_dup_name(HlAnalysis *analysis, HlSubject subject)
     case HL_SUBJECT_NODE:
         return gui_clip_text(function == HL_NONE
                                  ? _("All samples")
-                                 : hl_snapshot_get_function(snapshot, function)->label,
+                                 : hl_snapshot_get_function(snapshot, function)->unique_name,
                              MOST_NAME_CHARS);
     case HL_SUBJECT_PROCESS:
         return gui_clip_text(hl_process_get_label(hl_profile_get_process(profile, subject.id)),

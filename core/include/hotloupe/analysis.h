@@ -103,6 +103,9 @@ typedef enum {
     /* Keeps the samples that have the label `pattern`, or with `hides`, the others. The pattern is
      * "KEY=VALUE", or "KEY" for any value. */
     HL_STEP_LABEL,
+
+    /* Makes one function of all the instances of each template. */
+    HL_STEP_MERGE_TEMPLATES,
 } HlStepKind;
 
 typedef struct {

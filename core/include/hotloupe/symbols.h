@@ -35,10 +35,14 @@ typedef struct {
     /* NULL for none. A function of another run can have one though `module` is HL_NONE. */
     const char *module_name;
 
-    /* What to show. It is `name`, followed by the place of the definition if the module has other
-     * functions of that name: "helper (parse.c:12)". Never NULL. */
+    /* What to show: a short name that no other function of the profile has, such as "std::sort" or
+     * "lambda at logs.cpp:47". It may change as more symbols arrive. Never NULL. */
     const char *label;
     uint32_t column; /* of the definition, or 0 */
+
+    /* What to export. It is `name`, followed by the place of the definition if the module has other
+     * functions of that name: "helper (parse.c:12)". Never NULL. */
+    const char *unique_name;
 } HlFunction;
 
 HL_API uint32_t hl_symbols_count_functions(const HlSymbols *symbols);

@@ -127,6 +127,7 @@ HL_API void hl_table_add_differences(HlTable *table);
 /* For a stored table: start a row, then add its cells from the left. Text is copied. */
 HL_API void hl_table_add_row(HlTable *table, HlSubject subject);
 HL_API void hl_table_add_text(HlTable *table, const char *text);
+HL_API void hl_table_add_labelled_text(HlTable *table, const char *text, const char *label);
 HL_API void hl_table_add_number(HlTable *table, int64_t number);
 HL_API void hl_table_add_real(HlTable *table, double real);
 HL_API void hl_table_add_blank(HlTable *table);

@@ -159,7 +159,8 @@ static void write_funcs(FfWriter *writer, const Tables *tables, FfNumbering *fil
     uint32_t count = tables->funcs->len;
     ff_write_table_start(writer, "funcTable");
     FF_WRITE_COLUMN (writer, "name", row, count)
-        ff_write_integer(writer, ff_numbering_add(strings, FUNC(tables, row)->function->label));
+        ff_write_integer(writer,
+                         ff_numbering_add(strings, FUNC(tables, row)->function->unique_name));
     FF_WRITE_COLUMN (writer, "resource", row, count)
         ff_write_index(writer, FUNC(tables, row)->library, "-1");
     FF_WRITE_COLUMN (writer, "source", row, count)

@@ -27,7 +27,7 @@ static const char *get_name(const Walk *walk, HlNodeId node)
 {
     HlFunctionId function = walk->tree->function[node];
     if (!walk->names->pdata[function]) {
-        char *name = g_strdup(hl_snapshot_get_function(walk->snapshot, function)->label);
+        char *name = g_strdup(hl_snapshot_get_function(walk->snapshot, function)->unique_name);
         for (char *at = name; *at; at++)
             *at = *at == ';' ? ':' : g_ascii_iscntrl(*at) ? ' ' : *at;
         walk->names->pdata[function] = name;

@@ -119,7 +119,7 @@ static void put_mappings_and_functions(Writer *writer)
         if (!writer->has_function[id])
             continue;
         hl_proto_put_integer(message, ANY_ID, id + 1);
-        hl_proto_put_integer(message, FUNCTION_NAME, put_string(writer, function->label));
+        hl_proto_put_integer(message, FUNCTION_NAME, put_string(writer, function->unique_name));
         hl_proto_put_integer(message, FUNCTION_FILE, put_string(writer, function->file));
         hl_proto_put_integer(message, FUNCTION_START_LINE, function->line);
         hl_proto_put_bytes(writer->out, PROFILE_FUNCTION, message);

@@ -74,7 +74,7 @@ static HlTable *make_children(void *data, uint32_t row)
 static void add_sections(HlTable *table, HlSnapshot *snapshot, HlFunctionId function)
 {
     g_autoptr(HlBundle) calls = hl_bundle_new_function(snapshot, function, false);
-    g_autofree char *name = hl_name_shorten(hl_snapshot_get_function(snapshot, function)->label);
+    const char *name = hl_snapshot_get_function(snapshot, function)->label;
     g_autofree char *callers = g_strdup_printf(
         hl_bundle_can_split(calls, HL_TO_CALLERS) ? _("Callers of %s") : _("%s has no callers"),
         name);

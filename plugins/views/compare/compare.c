@@ -59,8 +59,8 @@ static int compare_rows(const void *left, const void *right, void *snapshot)
     const Row *b = right;
     if (get_change(a) != get_change(b))
         return get_change(a) > get_change(b) ? -1 : 1;
-    int order = strcmp(hl_snapshot_get_function(snapshot, a->function)->label,
-                       hl_snapshot_get_function(snapshot, b->function)->label);
+    int order = strcmp(hl_snapshot_get_function(snapshot, a->function)->unique_name,
+                       hl_snapshot_get_function(snapshot, b->function)->unique_name);
     return order ? order
                  : g_strcmp0(hl_snapshot_get_module_name(snapshot, a->function),
                              hl_snapshot_get_module_name(snapshot, b->function));

@@ -73,7 +73,7 @@ static void draw_title(const Pen *pen, HlRect rect)
         put(pen, &below, _("Marker"), HL_TEXT_SMALL, HL_COLOR_SECONDARY_TEXT);
     } else if (figures->function != HL_NONE) {
         const HlFunction *function = hl_snapshot_get_function(figures->snapshot, figures->function);
-        g_autofree char *name = hl_name_shorten(function->label);
+        const char *name = function->label;
         g_autofree char *place = describe_place(pen, function);
         bool fits = hl_canvas_measure_text(pen->canvas, name, style) <= rect.width;
         put(pen, &above, name + (fits ? 0 : hl_name_measure_qualifier(name)), style, HL_COLOR_TEXT);

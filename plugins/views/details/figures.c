@@ -248,7 +248,7 @@ const char *figures_get_name(const Figures *figures, HlSubject subject)
     case HL_SUBJECT_FUNCTION:
     case HL_SUBJECT_NODE:
         return hl_snapshot_get_function(figures->snapshot, figures_get_function(figures, subject))
-            ->name;
+            ->label;
     case HL_SUBJECT_THREAD:
         return hl_thread_get_label(hl_profile_get_thread(profile, subject.id));
     case HL_SUBJECT_MODULE:

@@ -58,5 +58,5 @@ static inline Entry figures_get_entry(const Figures *figures, ListId list, guint
 /* HL_NONE unless the subject is a function or a call path. */
 HlFunctionId figures_get_function(const Figures *figures, HlSubject subject);
 
-/* Whole, and NULL for an entry without a subject. */
+/* As people see it, and NULL for an entry without a subject. */
 const char *figures_get_name(const Figures *figures, HlSubject subject);

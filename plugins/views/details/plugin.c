@@ -3,14 +3,15 @@
 
 #include <glib/gi18n-lib.h>
 
-static char *spell_path(const HlSnapshot *snapshot, HlNodeId node)
+static char *spell_path(const HlSnapshot *snapshot, HlNodeId node, bool is_short)
 {
     g_autoptr(GArray) path = hl_snapshot_list_path(snapshot, node);
     GString *text = g_string_new(NULL);
     for (guint i = 0; i < path->len; i++) {
         g_string_append(text, i ? ";" : "");
-        g_string_append(
-            text, hl_snapshot_get_function(snapshot, g_array_index(path, HlFunctionId, i))->label);
+        const HlFunction *function =
+            hl_snapshot_get_function(snapshot, g_array_index(path, HlFunctionId, i));
+        g_string_append(text, is_short ? function->label : function->unique_name);
     }
     return g_string_free(text, FALSE);
 }
@@ -21,23 +22,28 @@ static void add_row(HlTable *table, const Figures *figures, const char *section,
     const HlProfile *profile = hl_snapshot_get_profile(figures->snapshot);
     HlSubject subject = entry.subject;
     HlFunctionId function = figures_get_function(figures, subject);
-    g_autofree char *path =
-        is_path && function != HL_NONE ? spell_path(figures->snapshot, subject.id) : NULL;
+    is_path &= function != HL_NONE;
+    g_autofree char *path = is_path ? spell_path(figures->snapshot, subject.id, false) : NULL;
+    g_autofree char *short_path = is_path ? spell_path(figures->snapshot, subject.id, true) : NULL;
+    const HlFunction *own =
+        function == HL_NONE ? NULL : hl_snapshot_get_function(figures->snapshot, function);
     const char *name =
         subject.kind == HL_SUBJECT_CATEGORY ? hl_profile_get_category_key(profile, subject.id)
         : subject.kind == HL_SUBJECT_THREAD ? hl_profile_get_thread(profile, subject.id)->name
+        : own                               ? own->name
                                             : figures_get_name(figures, subject);
     hl_table_add_row(table, subject);
     hl_table_add_text(table, section);
     hl_table_add_number(table, entry.weight);
-    hl_table_add_text(table, function == HL_NONE
-                                 ? NULL
-                                 : hl_snapshot_get_module_name(figures->snapshot, function));
+    hl_table_add_text(table, own ? own->module_name : NULL);
     if (subject.kind == HL_SUBJECT_THREAD)
         hl_table_add_number(table, hl_profile_get_thread(profile, subject.id)->tid);
     else
         hl_table_add_blank(table);
-    hl_table_add_text(table, path ? path : name);
+    hl_table_add_labelled_text(table, path ? path : name,
+                               path  ? short_path
+                               : own ? own->label
+                                     : NULL);
     if (entry.is_compared)
         hl_table_set_difference(table, &entry.difference);
 }

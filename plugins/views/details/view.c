@@ -246,7 +246,7 @@ static char *list_callers(const Figures *figures, HlNodeId node)
     GString *text = g_string_new(NULL);
     for (int i = 0; i <= TOOLTIP_CALLERS && (node = parent[node]) != HL_ROOT; i++) {
         g_autofree char *name =
-            hl_name_shorten(figures_get_name(figures, (HlSubject){HL_SUBJECT_NODE, node}));
+            g_strdup(figures_get_name(figures, (HlSubject){HL_SUBJECT_NODE, node}));
         g_string_append_printf(text, "%s‹ %s", i ? "\n" : "",
                                i < TOOLTIP_CALLERS ? g_strdelimit(name, "\n", ' ') : "…");
     }
@@ -317,7 +317,7 @@ void details_activate(void *state, const char *action)
     g_autofree char *pattern = kind == HL_STEP_FOCUS_PATH
                                    ? hl_pattern_for_path(snapshot, node)
                                    : hl_pattern_for_function(snapshot, function);
-    g_autofree char *name = hl_name_shorten(hl_snapshot_get_function(snapshot, function)->label);
+    const char *name = hl_snapshot_get_function(snapshot, function)->label;
     g_autofree char *label = g_strdup_printf(kind == HL_STEP_FOLD    ? _("Fold %s")
                                              : kind == HL_STEP_FOCUS ? _("Focus %s")
                                                                      : _("Focus Path %s"),

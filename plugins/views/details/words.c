@@ -50,8 +50,7 @@ static char *describe_path(const Figures *figures, HlNodeId node)
             g_string_append(text, i == 0 ? "…" : is_fork[i - 1] ? " ‹ …" : "");
             continue;
         }
-        g_autofree char *name =
-            hl_name_shorten(figures_get_name(figures, (HlSubject){HL_SUBJECT_NODE, node}));
+        const char *name = figures_get_name(figures, (HlSubject){HL_SUBJECT_NODE, node});
         g_string_append_printf(text, "%s%s", i ? " ‹ " : "",
                                name + hl_name_measure_qualifier(name));
     }

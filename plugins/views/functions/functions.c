@@ -57,8 +57,8 @@ static int compare_functions(const void *left, const void *right, void *snapshot
                hl_snapshot_get_function_total(snapshot, b);
     if (lead != 0)
         return lead > 0 ? -1 : 1;
-    int order = strcmp(hl_snapshot_get_function(snapshot, a)->label,
-                       hl_snapshot_get_function(snapshot, b)->label);
+    int order = strcmp(hl_snapshot_get_function(snapshot, a)->unique_name,
+                       hl_snapshot_get_function(snapshot, b)->unique_name);
     return order ? order
                  : g_strcmp0(hl_snapshot_get_module_name(snapshot, a),
                              hl_snapshot_get_module_name(snapshot, b));

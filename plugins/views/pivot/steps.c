@@ -11,8 +11,7 @@ enum {
 static void add_pattern(HlSteps *steps, HlStepKind kind, char *pattern, const char *verb,
                         const char *name)
 {
-    g_autofree char *short_name = hl_name_shorten(name);
-    g_autofree char *label = g_strjoin(" ", verb, short_name, NULL);
+    g_autofree char *label = g_strjoin(" ", verb, name, NULL);
     hl_steps_add(steps, &(HlStep){sizeof(HlStep), kind, .pattern = pattern, .label = label});
     g_free(pattern);
 }
@@ -49,7 +48,7 @@ static char *spell_functions(const Pivot *pivot, GArray *functions)
             g_string_append_c(text, '|');
         }
         g_autoptr(GString) literal = g_string_new(NULL);
-        g_autofree char *escaped = g_regex_escape_string(function->label, -1);
+        g_autofree char *escaped = g_regex_escape_string(function->unique_name, -1);
         g_string_replace(g_string_assign(literal, escaped), ";", "\\x3b", 0);
         g_string_append(text, literal->str);
     }

@@ -78,8 +78,7 @@ static void describe_stack(Timeline *self, HlNodeId node, int64_t time_ns)
     g_string_append_printf(self->detail, _("Heaviest stack at %s"),
                            hl_format_time(time_ns, get_visible_length(self) / 500).text);
     for (int i = 0; node != HL_ROOT && i <= HOVER_FRAMES; node = tree->parent[node], i++) {
-        g_autofree char *name =
-            hl_name_shorten(hl_snapshot_get_function(snapshot, tree->function[node])->label);
+        const char *name = hl_snapshot_get_function(snapshot, tree->function[node])->label;
         g_string_append_printf(self->detail, "\n%s%s", i > 0 ? "← " : "",
                                i < HOVER_FRAMES ? name : "…");
     }

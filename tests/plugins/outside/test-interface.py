@@ -8,7 +8,7 @@ import os
 from unittest import mock
 
 import target
-from harness import CLI, CliTest, main
+from harness import CLI, CliTest, main, without_labels
 
 FOLDER = CLI.parents[2] / "tests/plugins/outside"
 LOCKS = FOLDER / ("locks" + target.MODULE_ENDING)
@@ -25,7 +25,7 @@ class Outside(CliTest):
         self.write("old", "old format")
 
     def rows(self, *words):
-        return [tuple(row.values()) for row in self.json(*words)["rows"]]
+        return [tuple(without_labels(row).values()) for row in self.json(*words)["rows"]]
 
 
 class BuiltForTheFirstRelease(Outside):
