@@ -4,6 +4,7 @@
 Usage: test-lines.py HOTLOUPE_CLI
 """
 import collections
+import json
 import os
 import random
 
@@ -167,13 +168,48 @@ class Summary(CliTest):
         self.assertEqual(
             self.findings((1, [first, sort], 90), (1, [first, sort, malloc, FUNCTIONS[20]], 60),
                           (1, [second, malloc], 15), (1, [second], 25), (1, [FUNCTIONS[2]], 10)),
-            [("hot-line", "75.0% is spent in main.cpp:10 (main). Of that, 100.0% is under "
-              "sort_items, 40.0% goes to allocating memory.", 150 * MS, "main",
-              "/src/shop/main.cpp", 10),
-             ("allocation", "37.5% goes to allocating memory. 80.0% of that is caused by "
-              "main.cpp:10 (main).", 75 * MS, "main", "/src/shop/main.cpp", 10),
-             ("hot-line", "20.0% is spent in main.cpp:20 (main). Of that, 37.5% goes to allocating "
-              "memory.", 40 * MS, "main", "/src/shop/main.cpp", 20)])
+            [("hot-line", "75.0% is under sort_items, called at main.cpp:10 (main). Of that, 40.0% "
+              "allocates.", 150 * MS, "main", "/src/shop/main.cpp", 10),
+             ("hot-line", "20.0% is at main.cpp:20 (main). Of that, 37.5% allocates.", 40 * MS,
+              "main", "/src/shop/main.cpp", 20)])
+
+    def test_a_cost_that_the_hot_lines_do_not_tell_has_a_finding(self):
+        first, second, third, sort, malloc, memcpy = (FUNCTIONS[at] for at in (0, 1, 3, 4, 8, 20))
+        self.assertEqual(
+            [row[:3] for row in self.findings(
+                (1, [first], 68), (1, [first, sort, malloc], 34), (1, [first, sort, memcpy], 68),
+                (1, [second, malloc], 18), (1, [third, malloc], 12))],
+            [("hot-line", "85.0% is at main.cpp:10 (main), mostly under sort_items. Of that, 40.0% "
+              "copies. Another 20.0% allocates.", 170 * MS),
+             ("allocation", "32.0% allocates or frees memory. Of that, 53.1% comes from "
+              "main.cpp:10 (main).", 64 * MS)])
+
+    def test_a_second_line_of_a_function_must_be_hotter_than_that_of_another(self):
+        first, second, other = FUNCTIONS[:3]
+        rows = self.findings((1, [first], 136), (1, [second], 36), (1, [other], 28))
+        self.assertEqual([row[5] for row in rows], [10, 7])
+
+    def test_without_lines_and_outside_the_users_code(self):
+        step, deflate = FUNCTIONS[10], FUNCTIONS[9]
+        self.assertEqual(
+            [row[:4] for row in self.findings((1, [step, deflate], 120), (1, [deflate], 80))],
+            [("hot-line", "60.0% is under deflate, called by engine::step.", 120 * MS, step[0]),
+             ("outside", "40.0% has none of your code on its stack, and is mostly in deflate.",
+              80 * MS, "deflate")])
+
+    def test_allocated_bytes_are_not_said_to_allocate(self):
+        self.write("trace", json.dumps({
+            "$schema": "https://www.speedscope.app/file-format-schema.json",
+            "shared": {"frames": [{"name": "grow"}, {"name": "malloc"}]},
+            "profiles": [{"type": "sampled", "name": "main", "unit": "bytes",
+                          "samples": [[0, 1]] * 200, "weights": [64] * 200}]}))
+        self.assertEqual([row["message"] for row in self.json("summary", "trace")["rows"]],
+                         ["100.0% is under malloc, called by grow."])
+
+    def test_a_doubt_leads_to_the_code_that_has_no_names(self):
+        rows = self.findings((1, FUNCTIONS[:1], 150),
+                             (1, [FUNCTIONS[0], ("[unknown]", "/absent/libx.so", None, True)], 50))
+        self.assertEqual([row[2:4] for row in rows if row[0] == "doubt"], [(50 * MS, "[libx.so]")])
 
     def test_a_lone_thread_and_a_doubt(self):
         def kinds(*counts):

@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import unittest
+import zlib
 
 import harness
 import target
@@ -215,6 +216,123 @@ class Constructs(SourceTest):
                       [[("for (;;);", None, True)],
                        [("void work() {", None, False), ("for (;;);", 7, False),
                         ("}", None, False)]])
+
+
+def spell_stacks(samples):
+    """Each is a thread, a weight, and frames from the root: (name, file, line, is_inlined)."""
+    return "".join(
+        f"app 1/{tid} {1 + index / 1000:.6f}: {weight} cycles:\n"
+        + "".join(f"\t{address:x} {name} ({'inlined' if is_inlined else '/gone/program'})\n"
+                  f"  {target.spell(file)}:{line}\n"
+                  for address, (name, file, line, is_inlined) in reversed(place_frames(stack)))
+        + "\n" for index, (tid, weight, stack) in enumerate(samples))
+
+
+def place_frames(stack):
+    """Gives each frame an address, which those that are inlined into it share."""
+    groups = []
+    for frame in stack:
+        groups += [] if frame[3] else [[]]
+        groups[-1].append(frame)
+    return [(zlib.crc32(repr(group).encode()), frame) for group in groups for frame in group]
+
+
+@needs_grammars
+class WholeFile(SourceTest):
+    def test_every_line_and_construct_weighs_what_a_plain_walk_says(self):
+        path = self.place("src/work.c", C)
+        spellings = [path, path, f"{path.parent}/../src/./work.c"]
+        lines = dict(enumerate(C.splitlines(), 1))
+        constructs = {number: int(mark[2]) for number, text in lines.items()
+                      if (mark := re.search(r"// (loop|branch|case) (\d+)", text))} | {1: 1}
+        for seed in range(3):
+            dice = random.Random(seed)
+
+            def pick(depth):
+                name, file, line = dice.choice([
+                    ("work", path, dice.randint(3, 24)),
+                    (f"work<{dice.randint(1, 2)}>", dice.choice(spellings), dice.randint(3, 24)),
+                    ("before", path, 1), ("after", path, 25), ("sort", "/usr/include/work.c", 5)])
+                return name, file, line, depth > 0 and dice.random() < 0.4
+
+            samples = [(dice.randint(1, 2), dice.randint(1, 99),
+                        [pick(depth) for depth in range(dice.randint(1, 6))]) for _ in range(300)]
+            trace = self.write("work.txt", spell_stacks(samples))
+            for steps, kept in [
+                ([], samples),
+                (["--tid", "2", "--from", "100ms"], [s for s in samples[100:] if s[0] == 2]),
+                (["--exclude", "after", "--fold", "before"],
+                 [s for s in samples if all(frame[0] != "after" for frame in s[2])]),
+            ]:
+                def weigh(first, count, part=slice(None)):
+                    return sum(weight for _, weight, stack in kept if any(
+                        file in spellings and first <= line < first + count
+                        for _, file, line, _ in stack[part]))
+
+                rows = self.rows(trace, "--whole-file", *steps)
+                self.assertEqual(
+                    [(row["line"], row["self"], row["total"], row["construct_total"])
+                     for row in rows],
+                    [(number, weigh(number, 1, slice(-1, None)), weigh(number, 1),
+                      weigh(number, constructs[number]) if number in constructs else None)
+                     for number in lines])
+
+    def test_a_loop_counts_the_lines_that_it_includes(self):
+        path = self.place("work.c", """\
+void work(int n) {
+    for (;;) {
+        if (n) {
+#include "steps/body.inc"
+        }
+        while (n) {
+#  include "twice.inc"
+        }
+        while (n) {
+#include "twice.inc"
+#include "nobody.inc"
+        }
+    }
+}
+""")
+        body, twice = (("work", f"/gone/{name}.inc", 1, False) for name in ("steps/body", "twice"))
+        own = ("work", path, 3, False)
+        trace = self.write("work.txt", spell_stacks([
+            (1, 100, [own]), (1, 1, [body]), (1, 2, [twice]), (1, 4, [own, body, body]),
+            (1, 8, [own, ("sort", "/usr/include/sort.h", 7, True)])]))
+        for words in [], ["--whole-file"]:
+            self.assertEqual({row["line"]: row["construct_total"]
+                              for row in self.rows(trace, *words) if row["construct"]},
+                             {2: 115, 3: 113, 6: 0, 9: 0})
+
+
+@needs_grammars
+class HotLoops(SourceTest):
+    def loops(self, weights, rest=0):
+        """Half of each line's weight is in a library."""
+        path = self.place("work.c", C)
+        library = ("sort", "/usr/include/sort.h", 5, False)
+        samples = [(1, weight, [("work", path, line, False), *callees])
+                   for line, weight in weights.items() for callees in ([], [library])]
+        samples.append((1, 2 * rest, [("work", path, 4, False), ("after", path, 25, False)]))
+        rows = self.json("summary", self.write("work.txt", spell_stacks(samples)))["rows"]
+        return [(row["line"], row["total"] // 2, row["message"])
+                for row in rows if row["kind"] == "hot-loop"]
+
+    def test_lines_that_are_hot_only_together(self):
+        self.assertEqual(self.loops({4: 5, 5: 7, 6: 8, 8: 5}, rest=75),
+                         [(4, 25, "25.0% is in the loop at work.c:4–13 (work).")])
+
+    def test_a_cool_loop_or_one_with_a_hot_line_is_no_finding(self):
+        self.assertEqual(self.loops({4: 3, 5: 3, 6: 3}, rest=91), [])
+        self.assertEqual(self.loops({4: 5, 5: 7, 6: 12}, rest=76), [])
+        self.assertEqual(self.loops({3: 9, 6: 9, 17: 9, 23: 9}), [])
+
+    def test_of_nested_loops_the_inner_one_is_named(self):
+        path = self.place("a.c", "void f() {\nfor (;;) {\na();\nfor (;;) {\nb();\nc();\n}}}")
+        trace = self.write("a.txt", spell_stacks(
+            [(1, 10, [("f", path, line, False)]) for line in range(2, 7)]))
+        self.assertEqual([(row["line"], row["total"]) for row in self.json("summary", trace)["rows"]
+                          if row["kind"] == "hot-loop"], [(4, 30)])
 
 
 class Texts(SourceTest):

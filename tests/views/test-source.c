@@ -85,6 +85,49 @@ static void test_locating_one_file_finds_its_neighbor(void)
     g_free(asked.text);
 }
 
+static void assert_speaks(HlView *view, const char *text, const char *weights)
+{
+    hl_view_settle(view);
+    HlHit focus = hl_view_get_focus(view);
+    g_assert_cmpstr(focus.detail, ==, text);
+    g_assert_true(weights ? strstr(focus.speech, weights) != NULL : !strstr(focus.speech, "Total"));
+}
+
+static void test_the_whole_file_has_heat(void)
+{
+    g_autofree char *path = test_write_file("two.py", "cool()\nwarm()\nhot()\n", -1);
+    g_autoptr(GString) script = g_string_new(NULL);
+    static const struct {
+        int tid;
+        int weight;
+        const char *function;
+        int line;
+    } samples[] = {{1, 10, "work", 1}, {1, 5, "work", 2}, {2, 15, "work", 2}, {1, 70, "other", 3}};
+    for (size_t i = 0; i < G_N_ELEMENTS(samples); i++)
+        g_string_append_printf(
+            script, "t 1/%d 1.000001: %d cycles:\n\t%x %s (/absent/t)\n  %s:%d\n\n", samples[i].tid,
+            samples[i].weight, samples[i].line, samples[i].function, path, samples[i].line);
+    g_autoptr(HlAnalysis) analysis = analyze(script->str);
+    HlFunctionId work = hl_snapshot_find_function(hl_analysis_get_snapshot(analysis), "work");
+    hl_analysis_select_function(analysis, work);
+    g_autoptr(HlView) view = open_view(analysis, "source", 800, 400);
+    assert_speaks(view, "warm()", "Total 20.0% · Self 20.0%");
+    press(view, HL_KEY_DOWN);
+    assert_speaks(view, "hot()", "Total 70.0% · Self 70.0%");
+    press(view, HL_KEY_RETURN);
+    g_assert_cmpstr(name_selection(view), ==, "other");
+    assert_speaks(view, "hot()", "Total 70.0% · Self 70.0%");
+
+    hl_analysis_select_function(analysis, work);
+    hl_analysis_set_code_scope(analysis, (HlCodeScope){.thread = 0});
+    hl_view_settle(view);
+    press(view, HL_KEY_HOME);
+    press(view, HL_KEY_DOWN);
+    assert_speaks(view, "warm()", "Total 5.0% · Self 5.0%");
+    press(view, HL_KEY_DOWN);
+    assert_speaks(view, "hot()", NULL);
+}
+
 #ifndef G_OS_WIN32
 /* A program with one sample at its entry point, which is the start of work(). */
 static HlAnalysis *analyze_program(void)
@@ -202,6 +245,7 @@ int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     g_test_add_func("/source/locating", test_locating_one_file_finds_its_neighbor);
+    g_test_add_func("/source/whole-file", test_the_whole_file_has_heat);
 #ifndef G_OS_WIN32
     g_test_add_func("/source/unfolding", test_a_line_unfolds_to_its_instructions);
     g_test_add_func("/source/learning", test_what_an_answer_teaches);

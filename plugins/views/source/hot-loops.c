@@ -164,11 +164,10 @@ static void add_loop(const HlSnapshot *snapshot, HlSummary *summary, Span span, 
     const HlLocation *hottest = sum.hottest.place;
     int64_t whole = hl_snapshot_get_total(snapshot);
     g_autofree char *message = g_strdup_printf(
-        /* Translators: a share, a file, two numbers of lines, a function, and a share. */
-        _("%s is in the loop at %s:%u–%u (%s). No line of it has more than %s."),
-        hl_format_share(sum.total, whole).text, hl_path_get_last_part(hottest->file), span.first,
-        span.last, hl_snapshot_get_function(snapshot, hottest->function)->label,
-        hl_format_share(sum.hottest.weight, whole).text);
+        /* Translators: a share, a file, two numbers of lines, and a function. */
+        _("%s is in the loop at %s:%u–%u (%s)."), hl_format_share(sum.total, whole).text,
+        hl_path_get_last_part(hottest->file), span.first, span.last,
+        hl_snapshot_get_function(snapshot, hottest->function)->label);
     hl_summary_add(summary,
                    &(HlSummaryItem){sizeof(HlSummaryItem), "hot-loop", message, sum.total,
                                     hottest->function, hottest->file, span.first, HL_NONE});

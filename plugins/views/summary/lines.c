@@ -11,6 +11,7 @@ enum {
 
 /* The shares from which something is worth a sentence. */
 #define NOTABLE 0.1
+#define NOTABLE_AGAIN 0.2
 #define UNTOLD 0.05
 #define OUTSIDE 0.25
 
@@ -75,18 +76,16 @@ static const char *get_label(const Telling *self, HlFunctionId function)
     return hl_snapshot_get_function(self->snapshot, function)->label;
 }
 
-/* "logs.cpp:47 (main)", or just the function. A label may have the place in it already. */
+/* "logs.cpp:47 (main)", or just the function. A label such as "lambda at logs.cpp:46" would add
+ * nothing to the line. */
 static char *dup_place(const Telling *self, const HlOwnLine *line)
 {
     const char *label = get_label(self, line->function);
     if (!line->file)
         return g_strdup(label);
-    g_autofree char *place =
-        g_strdup_printf("%s:%u", hl_path_get_last_part(line->file), line->line);
-    const char *repeat = strstr(label, place);
-    return repeat && !g_ascii_isdigit(repeat[strlen(place)])
-               ? g_steal_pointer(&place)
-               : g_strdup_printf("%s (%s)", place, label);
+    g_autofree char *file = g_strconcat(" ", hl_path_get_last_part(line->file), ":", NULL);
+    return strstr(label, file) ? g_strdup_printf("%s%u", file + 1, line->line)
+                               : g_strdup_printf("%s%u (%s)", file + 1, line->line, label);
 }
 
 static void add_at(const Telling *self, const char *kind, const char *message, int64_t total,
@@ -159,17 +158,29 @@ static void add_outside(Telling *self, const HlOwnLine *line)
     add_at(self, "outside", message->str, line->self, &(HlOwnLine){.function = line->callee});
 }
 
-/* The hottest is named however cool it is. */
+/* The hottest is named however cool it is. Plain code in a function that has been named needs more
+ * than others, since the lines of one loop would else tell the same thing again. */
+static double choose_threshold(const HlOwnLine *line, const HlFunctionId *named, guint count)
+{
+    for (guint i = 0; i < count; i++) {
+        if (named[i] == line->function && !is_mostly_in_callee(line))
+            return NOTABLE_AGAIN;
+    }
+    return count > 0 ? NOTABLE : 0;
+}
+
 static void add_hot_lines(Telling *self)
 {
-    for (guint i = 0, count = 0; i < self->lines->len && count < MOST_HOT_LINES; i++) {
+    HlFunctionId named[MOST_HOT_LINES] = {0};
+    for (guint i = 0, count = 0; i < self->lines->len; i++) {
         const HlOwnLine *line = self->lines->pdata[i];
         if (line->function == HL_NONE) {
             if (reaches(line->self, self->whole, OUTSIDE))
                 add_outside(self, line);
-        } else if (reaches(line->self, self->whole, count ? NOTABLE : 0)) {
+        } else if (count < MOST_HOT_LINES &&
+                   reaches(line->self, self->whole, choose_threshold(line, named, count))) {
             add_hot_line(self, line);
-            count++;
+            named[count++] = line->function;
         }
     }
 }

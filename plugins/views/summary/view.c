@@ -301,6 +301,7 @@ void summary_get_focus(void *state, HlHit *hit)
 
 static void select_moment(HlAnalysis *analysis, Moment moment)
 {
+    /* If the marker is an instant, the frame's range then takes its place. */
     if (moment.frame != HL_NONE)
         hl_analysis_select_marker(analysis, moment.frame);
     hl_analysis_select_range(analysis, moment.range, false);
