@@ -81,6 +81,7 @@ core_sources = files(
   'query/activity.c',
   'query/bundle.c',
   'query/cache.c',
+  'query/chains.c',
   'query/columns.c',
   'query/comparison.c',
   'query/filter.c',

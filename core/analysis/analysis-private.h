@@ -3,7 +3,9 @@
 
 #include "analysis/symbol-loader.h"
 #include "base/jobs.h"
+
 #include "query/snapshot.h"
+#include <hotloupe/flames.h>
 
 #include <hotloupe-host/analysis.h>
 
@@ -51,6 +53,8 @@ struct _HlAnalysis {
     HlTimeRange visible_time;
     GPtrArray *marked_spots;
     HlCodeScope code_scope;
+    HlFlameZoom flame_zoom;
+    GStrv zoom_names; /* of its path, while they wait for symbols; or NULL */
 
     HlSymbolLoader *loader; /* or NULL */
 };
@@ -75,6 +79,8 @@ void hl_analysis_set_filter_history(HlAnalysis *self, GPtrArray *filters, guint 
 /* Takes over all that the user has chosen in an analysis of an earlier read of the same trace, but
  * for the metric and the marks. */
 void hl_analysis_carry_over(HlAnalysis *self, HlAnalysis *earlier);
+
+void hl_analysis_keep_flame_zoom(HlAnalysis *self, const HlFlameZoom *zoom);
 
 void hl_analysis_start_selection(HlAnalysis *self);
 void hl_analysis_restore_selection(HlAnalysis *self);   /* after a move in its history */

@@ -355,6 +355,8 @@ static void hl_analysis_finalize(GObject *object)
     hl_snapshot_unref(self->snapshot);
     hl_query_clear(&self->query);
     g_ptr_array_unref(self->marked_spots);
+    g_clear_pointer(&self->flame_zoom.path, g_array_unref);
+    g_strfreev(self->zoom_names);
     G_OBJECT_CLASS(hl_analysis_parent_class)->finalize(object);
 }
 

@@ -17,16 +17,16 @@ static char *dup_full_name(const HlSnapshot *snapshot, HlFunctionId id)
                      NULL);
 }
 
-static GStrv list_names(const HlSnapshot *snapshot, const Selection *selection)
+/* `first` may be HL_NONE, and `path` NULL. */
+static GStrv list_names(const HlSnapshot *snapshot, HlFunctionId first, const GArray *path)
 {
-    if (selection->function == HL_NONE)
-        return g_strdupv(selection->names);
-    guint depth = selection->path ? selection->path->len : 0;
-    GStrv names = g_new0(char *, depth + 2);
-    names[0] = dup_full_name(snapshot, selection->function);
-    for (guint i = 0; i < depth; i++)
-        names[i + 1] = dup_full_name(snapshot, g_array_index(selection->path, HlFunctionId, i));
-    return names;
+    GPtrArray *names = g_ptr_array_new();
+    if (first != HL_NONE)
+        g_ptr_array_add(names, dup_full_name(snapshot, first));
+    for (guint i = 0; path && i < path->len; i++)
+        g_ptr_array_add(names, dup_full_name(snapshot, g_array_index(path, HlFunctionId, i)));
+    g_ptr_array_add(names, NULL);
+    return (GStrv)g_ptr_array_free(names, FALSE);
 }
 
 /* Full name -> id + 1. A group that the filter no longer makes is left out. */
@@ -41,24 +41,31 @@ static GHashTable *index_functions(const HlSnapshot *snapshot)
     return ids;
 }
 
+/* NULL unless all of them are found. */
+static GArray *find_path(GHashTable *ids, GStrv names)
+{
+    g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(HlFunctionId));
+    for (; *names; names++) {
+        HlFunctionId id = GPOINTER_TO_UINT(g_hash_table_lookup(ids, *names)) - 1;
+        if (id == HL_NONE)
+            return NULL;
+        g_array_append_val(path, id);
+    }
+    return g_steal_pointer(&path);
+}
+
 /* The names are kept until all of them are found. */
 static void find_names(const HlSnapshot *snapshot, GHashTable *ids, Selection *selection)
 {
-    g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(HlFunctionId));
-    for (char **name = selection->names; *name; name++) {
-        HlFunctionId id = GPOINTER_TO_UINT(g_hash_table_lookup(ids, *name)) - 1;
-        if (id == HL_NONE)
-            return;
-        if (name > selection->names) {
-            g_array_append_val(path, id);
-            continue;
-        }
-        selection->function = id;
-        hl_groups_unref(selection->groups);
-        selection->groups = hl_groups_ref(snapshot->shape->groups);
-    }
-    selection->path = path->len > 0 ? g_steal_pointer(&path) : NULL;
-    g_clear_pointer(&selection->names, g_strfreev);
+    HlFunctionId function = GPOINTER_TO_UINT(g_hash_table_lookup(ids, selection->names[0])) - 1;
+    if (function == HL_NONE)
+        return;
+    selection->function = function;
+    hl_groups_unref(selection->groups);
+    selection->groups = hl_groups_ref(snapshot->shape->groups);
+    selection->path = selection->names[1] ? find_path(ids, selection->names + 1) : NULL;
+    if (selection->path || !selection->names[1])
+        g_clear_pointer(&selection->names, g_strfreev);
 }
 
 void hl_analysis_find_selected_names(HlAnalysis *self)
@@ -72,6 +79,19 @@ void hl_analysis_find_selected_names(HlAnalysis *self)
         ids = ids ? ids : index_functions(self->snapshot);
         find_names(self->snapshot, ids, selection);
     }
+    if (!self->zoom_names)
+        return;
+    ids = ids ? ids : index_functions(self->snapshot);
+    if ((self->flame_zoom.path = find_path(ids, self->zoom_names)))
+        g_clear_pointer(&self->zoom_names, g_strfreev);
+}
+
+void hl_analysis_keep_flame_zoom(HlAnalysis *self, const HlFlameZoom *zoom)
+{
+    G_GNUC_UNUSED g_autoptr(GArray) before = self->flame_zoom.path;
+    self->flame_zoom = *zoom;
+    self->flame_zoom.path = zoom->path ? g_array_ref(zoom->path) : NULL;
+    g_clear_pointer(&self->zoom_names, g_strfreev);
 }
 
 /* --- Modules, markers and threads --- */
@@ -140,7 +160,9 @@ static void carry_selections(HlAnalysis *self, const HlAnalysis *earlier)
             .function = HL_NONE,
             .marker = carry_marker(self, earlier, before->marker),
             .spot = before->spot ? carry_spot(self, earlier, before->spot) : NULL,
-            .names = list_names(earlier->snapshot, before),
+            .names = before->function == HL_NONE
+                         ? g_strdupv(before->names)
+                         : list_names(earlier->snapshot, before->function, before->path),
         };
         if (before->range.start_ns < duration_ns)
             selection.range =
@@ -161,6 +183,11 @@ void hl_analysis_carry_over(HlAnalysis *self, HlAnalysis *earlier)
     hl_analysis_set_filter_history(self, filters, old->current);
     hl_analysis_set_search(self, earlier->query.search);
     hl_analysis_set_comparison(self, earlier->query.comparison);
+    self->flame_zoom = earlier->flame_zoom;
+    self->flame_zoom.path = NULL;
+    self->zoom_names = earlier->flame_zoom.path
+                           ? list_names(earlier->snapshot, HL_NONE, earlier->flame_zoom.path)
+                           : g_strdupv(earlier->zoom_names);
     carry_selections(self, earlier);
     for (guint i = 0; i < earlier->marked_spots->len; i++) {
         HlSpot *spot = carry_spot(self, earlier, earlier->marked_spots->pdata[i]);

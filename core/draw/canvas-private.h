@@ -43,6 +43,12 @@ GStrv hl_canvas_wrap_text(const HlCanvas *canvas, const char *text, HlTextStyle 
 double hl_canvas_draw_paragraph(HlCanvas *canvas, HlRect rect, const char *text, HlTextStyle style,
                                 HlColor color);
 
+/* The category whose colours code has: the program's own are for the user's code alone. */
+HlCategoryId hl_category_for_owner(HlCategoryId category, bool is_of_others);
+
+/* The category's tint, or for HL_BOX_MINE a stronger one. */
+HlColor hl_canvas_get_box_tint(const HlCanvas *canvas, HlCategoryId category, HlBoxStyle style);
+
 #define HL_BOX_COMPARED (HL_BOX_NOISE | HL_BOX_MORE | HL_BOX_LESS)
 
 /* For a style that has one of those. */

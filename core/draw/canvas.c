@@ -1,11 +1,13 @@
 /* A canvas's life, and its painters of shapes. */
 #include "draw/canvas-private.h"
+#include "query/chains.h"
 
 #include <hotloupe/format.h>
 
 enum {
     HATCH_PITCH = 5,
     BOX_RADIUS = 3,
+    CHAIN_HEIGHT = 15,
     BOX_INSET = 5,
     BOX_LEAST_LABELLED = 29,
     BOX_VALUE_GAP = 10,
@@ -218,8 +220,9 @@ static void draw_compared_box(HlCanvas *canvas, HlRect rect, HlBoxStyle style)
 
 static void draw_plain_box(HlCanvas *canvas, HlRect rect, HlCategoryId category, HlBoxStyle style)
 {
+    category = hl_category_for_owner(category, style & HL_BOX_OTHERS);
     HlColor view = hl_canvas_get_color(canvas, HL_COLOR_VIEW);
-    HlColor fill = hl_canvas_get_tint(canvas, category);
+    HlColor fill = hl_canvas_get_box_tint(canvas, category, style);
     HlColor outline = canvas->high_contrast ? hl_canvas_get_solid(canvas, category) : 0;
     bool is_sliver = rect.width < 2 * BOX_RADIUS;
     if (style & HL_BOX_SELECTED) {
@@ -232,7 +235,7 @@ static void draw_plain_box(HlCanvas *canvas, HlRect rect, HlCategoryId category,
         fill = hl_canvas_get_color(canvas, HL_COLOR_SELECTED_ROW);
         outline = hl_canvas_get_color(canvas, HL_COLOR_SELECTION);
     } else if ((style & HL_BOX_INLINED) && !is_sliver) {
-        fill = hl_color_mix(view, fill, 0.3);
+        fill = hl_color_mix(view, fill, style & HL_BOX_MINE ? 0.75 : 0.3);
         outline = hl_canvas_get_solid(canvas, category);
     }
     hl_canvas_fill(canvas, rect, BOX_RADIUS, fill);
@@ -252,4 +255,33 @@ void hl_canvas_draw_box(HlCanvas *canvas, HlRect rect, HlCategoryId category, Hl
         draw_plain_box(canvas, rect, category, style);
     if (name && rect.width >= BOX_LEAST_LABELLED)
         label_box(canvas, rect, style, name, value);
+}
+
+void hl_canvas_draw_chain(HlCanvas *canvas, HlRect rect, const HlSnapshot *snapshot,
+                          const GArray *functions, HlBoxStyle style, const char *value)
+{
+    HlColor dim = hl_canvas_get_color(canvas, HL_COLOR_SECONDARY_TEXT);
+    HlRect strip = {rect.x, rect.y + (rect.height - CHAIN_HEIGHT) / 2, rect.width, CHAIN_HEIGHT};
+    hl_canvas_fill(canvas, strip, CHAIN_HEIGHT / 2.0,
+                   style & (HL_BOX_MORE | HL_BOX_LESS)
+                       ? hl_canvas_get_change_fill(canvas, style)
+                       : hl_canvas_get_color(canvas, HL_COLOR_GRID));
+    if (canvas->high_contrast)
+        hl_canvas_outline(canvas, strip, CHAIN_HEIGHT / 2.0, dim);
+    if (rect.width < BOX_LEAST_LABELLED)
+        return;
+    strip.x += BOX_INSET + 1;
+    strip.width -= 2 * (BOX_INSET + 1);
+    g_autofree char *whole = hl_chain_dup_title(snapshot, functions, true);
+    double width = hl_canvas_measure_text(canvas, whole, HL_TEXT_TINY);
+    g_autofree char *title = width > strip.width ? hl_chain_dup_title(snapshot, functions, false)
+                                                 : g_steal_pointer(&whole);
+    HlColor ink =
+        style & (HL_BOX_MORE | HL_BOX_LESS) ? hl_canvas_get_color(canvas, HL_COLOR_TEXT) : dim;
+    hl_canvas_draw_text(canvas, strip, title, HL_TEXT_TINY, ink);
+    strip.x += width + BOX_VALUE_GAP;
+    strip.width -= width + BOX_VALUE_GAP;
+    if (value && strip.width > 0)
+        hl_canvas_draw_text(canvas, strip, value, HL_TEXT_TINY | HL_TEXT_RIGHT | HL_TEXT_WHOLE,
+                            ink);
 }

@@ -61,7 +61,9 @@ void hl_canvas_draw_function(HlCanvas *canvas, HlRect rect, const HlFunction *fu
     else if (function->flags & HL_FUNCTION_UNNAMED)
         hl_canvas_hatch(canvas, centered(rect, SWATCH, SWATCH), dim);
     else
-        hl_canvas_draw_swatch(canvas, rect, function->category);
+        hl_canvas_draw_swatch(
+            canvas, rect,
+            hl_category_for_owner(function->category, !(function->flags & HL_FUNCTION_MINE)));
     advance(&rect, HL_SWATCH_ROOM);
 
     const char *name = function->label;

@@ -90,6 +90,21 @@ HlColor hl_canvas_get_solid(const HlCanvas *canvas, HlCategoryId category)
     return opaque(get_shades(category)->solid[canvas->dark]);
 }
 
+HlCategoryId hl_category_for_owner(HlCategoryId category, bool is_of_others)
+{
+    return is_of_others && category == HL_CATEGORY_APPLICATION ? HL_CATEGORY_SYSTEM : category;
+}
+
+/* A mark's tint is strong already. */
+HlColor hl_canvas_get_box_tint(const HlCanvas *canvas, HlCategoryId category, HlBoxStyle style)
+{
+    bool is_mark = category >= HL_CATEGORY_FIRST_MARK && category < HL_CATEGORY_FIRST_OWN;
+    return hl_color_mix(hl_canvas_get_tint(canvas, category), hl_canvas_get_solid(canvas, category),
+                        !(style & HL_BOX_MINE) || is_mark ? 0
+                        : canvas->dark                    ? 0.25
+                                                          : 0.55);
+}
+
 HlColor hl_canvas_get_heat(const HlCanvas *canvas, int64_t part, int64_t whole)
 {
     static const struct {

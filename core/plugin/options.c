@@ -65,7 +65,7 @@ HlOptions *hl_options_new(const HlComponent *component)
 {
     HlOptions *options = g_atomic_rc_box_new0(HlOptions);
     options->component = component;
-    options->function = options->marker = options->scope.thread = HL_NONE;
+    options->function = options->revealed = options->marker = options->scope.thread = HL_NONE;
     options->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GArray) declared = hl_component_list_options(component);
     for (guint i = 0; i < declared->len; i++) {
@@ -81,11 +81,21 @@ HlOptions *hl_options_ref(const HlOptions *options)
     return g_atomic_rc_box_acquire((HlOptions *)options);
 }
 
+HlOptions *hl_options_copy(const HlOptions *options)
+{
+    HlOptions *copy = g_atomic_rc_box_dup(sizeof *options, (HlOptions *)options);
+    g_hash_table_ref(copy->values);
+    copy->path = options->path ? g_array_ref(options->path) : NULL;
+    copy->opened = options->opened ? g_array_ref(options->opened) : NULL;
+    return copy;
+}
+
 static void options_clear(void *data)
 {
     HlOptions *options = data;
     g_hash_table_unref(options->values);
     g_clear_pointer(&options->path, g_array_unref);
+    g_clear_pointer(&options->opened, g_array_unref);
 }
 
 void hl_options_unref(HlOptions *options)
@@ -156,11 +166,9 @@ HlOptions *hl_options_change(const HlOptions *options, HlSnapshot *snapshot, con
         return NULL;
     }
     g_autoptr(GArray) declared = hl_component_list_options(options->component);
-    HlOptions *changed = hl_options_new(options->component);
-    changed->function = options->function;
-    changed->scope = options->scope;
-    changed->marker = options->marker;
-    changed->path = options->path ? g_array_ref(options->path) : NULL;
+    HlOptions *changed = hl_options_copy(options);
+    g_hash_table_unref(changed->values);
+    changed->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     for (guint i = 0; i < declared->len; i++) {
         const HlOption *option = &g_array_index(declared, HlOption, i);
         bool is_it = g_str_equal(option->key, key);

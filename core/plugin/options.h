@@ -10,4 +10,11 @@ struct HlOptions {
     GArray *path;          /* or NULL */
     HlCodeScope scope;
     HlMarkerId marker;
+
+    /* What chains may not hold. */
+    HlFunctionId revealed; /* for the selection; or HL_NONE */
+    GArray *opened;        /* HlFunctionId, or NULL; never changed */
 };
+
+/* A copy, whose other members the caller may change before anyone else sees it. */
+HlOptions *hl_options_copy(const HlOptions *options);

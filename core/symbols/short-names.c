@@ -395,6 +395,8 @@ HlShortName hl_short_name_new(const char *name, HlNameParts parts)
     const char *place = name + hl_name_find_place(name).name_length;
     GString *out = g_string_new(NULL);
     spell(&(Cursor){name, name, place, parts, .out = out, .result = &result});
+    g_string_replace(out, "string::basic_string", "string::string", 1);
+    g_string_replace(out, "string::~basic_string", "string::~string", 1);
     find_host(&result, out);
     g_autofree char *c_name = dup_c_name(out->str);
     result.is_variant = c_name != NULL;

@@ -1,6 +1,7 @@
 /* Flattens a tree of tables into one table of the rows that are in sight, which is then drawn and
  * printed as any other. An outline never changes: opening a row makes a new one, which takes over
  * the tables of children that the old one had made. */
+#include "query/chains.h"
 #include "table/table-private.h"
 
 enum {
@@ -15,7 +16,8 @@ typedef struct HlOutline {
     GArray *rows;         /* HlOutlineRow */
     GHashTable *children; /* an open row's path -> HlTable */
     bool is_tree;
-    HlTable *above; /* the outline that `top` is a row of, or NULL */
+    HlTable *above;    /* the outline that `top` is a row of, or NULL */
+    GPtrArray *chains; /* HlChainRow */
 } HlOutline;
 
 /* --- Openings --- */
@@ -52,18 +54,33 @@ static void outline_get_cell(void *data, uint32_t row, uint32_t column, HlCell *
 {
     const HlOutlineRow *place = &g_array_index(((HlOutline *)data)->rows, HlOutlineRow, row);
     *cell = hl_table_get_cell(place->table, place->row, column);
+    if (place->chain && column == place->column)
+        *cell = (HlCell){sizeof *cell, place->chain->title, HL_NONE};
+    else if (place->chain && column == hl_table_find_column(place->table, "self"))
+        cell->number = place->chain->self;
 }
 
 static HlSubject outline_get_subject(void *data, uint32_t row)
 {
     const HlOutlineRow *place = &g_array_index(((HlOutline *)data)->rows, HlOutlineRow, row);
-    return hl_table_get_subject(place->table, place->row);
+    return place->chain ? (HlSubject){HL_SUBJECT_NONE}
+                        : hl_table_get_subject(place->table, place->row);
+}
+
+static void chain_row_free(void *data)
+{
+    HlChainRow *chain = data;
+    g_array_unref(chain->functions);
+    g_array_unref(chain->paths);
+    g_free(chain->title);
+    g_free(chain);
 }
 
 static void outline_free(void *data)
 {
     HlOutline *outline = data;
     g_array_unref(outline->rows);
+    g_ptr_array_unref(outline->chains);
     g_hash_table_unref(outline->children);
     hl_table_unref(outline->top);
     g_clear_pointer(&outline->above, hl_table_unref);
@@ -122,6 +139,7 @@ static void sort(HlTable *table, const HlOutlineRules *rules)
 typedef struct {
     HlOutlineRow next;   /* all but its flags, and with its parent's path */
     uint32_t hot_levels; /* still to be opened from the first row down */
+    uint32_t in_chain;   /* the row that its parent's stands for too, or HL_NONE */
 } Level;
 
 typedef struct {
@@ -133,14 +151,16 @@ typedef struct {
     int64_t flame_whole;   /* the weight that fills the width */
 } Walk;
 
-static void push_level(Walk *walk, const HlTable *table, HlOutlineRow parent, uint32_t hot_levels)
+static void push_level(Walk *walk, const HlTable *table, HlOutlineRow parent, uint32_t hot_levels,
+                       uint32_t in_chain)
 {
     uint32_t column = hl_table_find_column(table, table->tree_column);
     uint32_t step = parent.table && !(parent.flags & HL_ROW_IS_HEADING);
     bool keeps_column = column == HL_NONE || column == parent.column;
     Level level = {{table, 0, 0, parent.depth + step, keeps_column ? parent.indent + step : 0,
                     keeps_column ? parent.column : column, parent.path},
-                   hot_levels};
+                   hot_levels,
+                   in_chain};
     g_array_append_val(walk->levels, level);
     walk->outline->is_tree |= table->source.make_children && !has_sections(table);
 }
@@ -206,26 +226,135 @@ static uint32_t count_open_levels(Walk *walk, const HlOutlineRow *row, uint32_t 
     return MAX(inherited, opening == HL_OPENING_OPEN || (row->flags & HL_ROW_STARTS_OPEN));
 }
 
+/* `row` has its parent's path until now. */
+static void identify(HlOutlineRow *row)
+{
+    const HlTable *table = row->table;
+    uint32_t source_row = table->order ? table->order[row->row] : row->row;
+    bool is_tree = table->source.make_children != NULL;
+    row->flags = is_tree ? table->source.get_flags(table->data, source_row) : 0;
+    row->path = hl_outline_extend_path(
+        row->path, is_tree ? table->source.get_key(table->data, source_row) : source_row);
+}
+
+/* --- Chains --- */
+
+/* One frame of what may become a chain. */
+typedef struct {
+    HlOutlineRow row;
+    const HlTable *children; /* or NULL */
+    uint32_t next;           /* the child that continues the chain, or HL_NONE */
+} Link;
+
+static int64_t get_number(const HlTable *table, uint32_t row, const char *key)
+{
+    uint32_t column = hl_table_find_column(table, key);
+    return column == HL_NONE ? 0 : hl_table_get_cell(table, row, column).number;
+}
+
+static HlChainLink read_link(const HlTable *table, uint32_t row)
+{
+    HlSubject subject = hl_table_get_subject(table, row);
+    return (HlChainLink){subject.kind == HL_SUBJECT_NODE
+                             ? hl_snapshot_get_tree(table->snapshot)->function[subject.id]
+                         : subject.kind == HL_SUBJECT_FUNCTION ? subject.id
+                                                               : HL_NONE,
+                         get_number(table, row, "total")};
+}
+
+/* The top rows of an inverted tree are what it is read for. */
+static bool may_start_chain(const Walk *walk, const HlOutlineRow *row)
+{
+    return walk->rules->chains && (row->flags & HL_ROW_HAS_CHILDREN) &&
+           (row->depth > 0 || (walk->outline->top->tree_flags & HL_TREE_OF_PATHS)) &&
+           hl_chains_may_hold(walk->rules->chains, read_link(row->table, row->row).function);
+}
+
+/* Link: the row, and those that continue it. */
+static GArray *follow_chain(Walk *walk, HlOutlineRow row)
+{
+    GArray *links = g_array_new(FALSE, FALSE, sizeof(Link));
+    int64_t weight = read_link(row.table, row.row).weight;
+    for (;;) {
+        Link link = {row, row.flags & HL_ROW_HAS_CHILDREN ? get_children(walk, &row) : NULL,
+                     HL_NONE};
+        HlChainLink end = {read_link(row.table, row.row).function, weight};
+        for (uint32_t i = 0; link.children && i < link.children->n_rows && link.next == HL_NONE &&
+                             links->len + 1 < HL_LONGEST_CHAIN;
+             i++)
+            link.next = hl_chains_continue(walk->rules->chains, end, read_link(link.children, i))
+                            ? i
+                            : HL_NONE;
+        g_array_append_val(links, link);
+        if (link.next == HL_NONE)
+            return links;
+        row.table = link.children;
+        row.row = link.next;
+        identify(&row);
+    }
+}
+
+static void make_chain_row(Walk *walk, HlOutlineRow *row, const GArray *links)
+{
+    HlChainRow *chain = g_new(HlChainRow, 1);
+    *chain = (HlChainRow){g_array_new(FALSE, FALSE, sizeof(HlFunctionId)),
+                          g_array_new(FALSE, FALSE, sizeof(uint64_t))};
+    row->flags &= ~HL_ROW_HAS_CHILDREN;
+    for (guint i = 0; i < links->len; i++) {
+        const Link *link = &g_array_index(links, Link, i);
+        HlFunctionId function = read_link(link->row.table, link->row.row).function;
+        g_array_append_val(chain->functions, function);
+        g_array_append_val(chain->paths, link->row.path);
+        chain->self += get_number(link->row.table, link->row.row, "self");
+        if (link->children && link->children->n_rows > (link->next != HL_NONE))
+            row->flags |= HL_ROW_HAS_CHILDREN;
+    }
+    chain->title = hl_chain_dup_title(row->table->snapshot, chain->functions, true);
+    g_ptr_array_add(walk->outline->chains, chain);
+    row->chain = chain;
+}
+
+/* The levels are a stack, so what the last frame calls comes first. */
+static void add_chain(Walk *walk, HlOutlineRow row, uint32_t levels)
+{
+    g_autoptr(GArray) links = follow_chain(walk, row);
+    if (links->len > 1)
+        make_chain_row(walk, &row, links);
+    bool is_open =
+        levels > 0 && (row.flags & HL_ROW_HAS_CHILDREN) && g_array_index(links, Link, 0).children;
+    row.flags |= is_open ? HL_ROW_IS_OPEN : 0;
+    g_array_append_val(walk->outline->rows, row);
+    for (guint i = 0; is_open && i < links->len; i++) {
+        const Link *link = &g_array_index(links, Link, i);
+        if (link->children)
+            push_level(walk, link->children, link->row, link->next == HL_NONE ? levels - 1 : 0,
+                       link->next);
+    }
+}
+
+/* --- The whole --- */
+
 static void add_next_row(Walk *walk, Level *level)
 {
     HlOutlineRow row = level->next;
     const HlTable *table = row.table;
-    uint32_t source_row = table->order ? table->order[row.row] : row.row;
-    bool is_tree = table->source.make_children != NULL;
-    level->next.row++;
-    if (walk->rules->keeps && !walk->rules->keeps(table, row.row, walk->rules->keeps_data))
+    bool is_first = (table->order ? table->order[row.row] : row.row) == 0;
+    if (level->next.row++ == level->in_chain ||
+        (walk->rules->keeps && !walk->rules->keeps(table, row.row, walk->rules->keeps_data)))
         return;
-    row.flags = is_tree ? table->source.get_flags(table->data, source_row) : 0;
-    row.path = hl_outline_extend_path(
-        row.path, is_tree ? table->source.get_key(table->data, source_row) : source_row);
-
-    uint32_t levels = count_open_levels(walk, &row, source_row == 0 ? level->hot_levels : 0);
-    const HlTable *children =
-        levels > 0 && walk->outline->rows->len < MAX_ROWS ? get_children(walk, &row) : NULL;
+    identify(&row);
+    uint32_t levels = walk->outline->rows->len < MAX_ROWS
+                          ? count_open_levels(walk, &row, is_first ? level->hot_levels : 0)
+                          : 0;
+    if (may_start_chain(walk, &row)) {
+        add_chain(walk, row, levels);
+        return;
+    }
+    const HlTable *children = levels > 0 ? get_children(walk, &row) : NULL;
     row.flags |= children ? HL_ROW_IS_OPEN : 0;
     g_array_append_val(walk->outline->rows, row);
     if (children)
-        push_level(walk, children, row, levels - 1);
+        push_level(walk, children, row, levels - 1, HL_NONE);
 }
 
 static HlTable *outline_new(HlTable *top, const HlOutline *previous, const HlOutlineRules *rules,
@@ -237,13 +366,14 @@ static HlTable *outline_new(HlTable *top, const HlOutline *previous, const HlOut
     *outline = (HlOutline){
         hl_table_ref(top), g_array_new(FALSE, FALSE, sizeof(HlOutlineRow)),
         g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, (GDestroyNotify)hl_table_unref)};
+    outline->chains = g_ptr_array_new_with_free_func(chain_row_free);
     g_autoptr(GArray) levels = g_array_new(FALSE, FALSE, sizeof(Level));
     Walk walk = {outline, previous, rules, levels, HL_NONE};
     if (rules->flames.zoom && top->flame_column) {
         walk.flame_column = hl_table_find_column(top, top->flame_column);
         walk.flame_whole = hl_table_sum_top_rows(top, walk.flame_column);
     }
-    push_level(&walk, top, (HlOutlineRow){.column = find_first_shown(top)}, 0);
+    push_level(&walk, top, (HlOutlineRow){.column = find_first_shown(top)}, 0, HL_NONE);
     while (levels->len > 0 && !g_cancellable_is_cancelled(cancellable)) {
         Level *level = &g_array_index(levels, Level, levels->len - 1);
         if (level->next.row < level->next.table->n_rows)

@@ -5,6 +5,7 @@
 
 #include <hotloupe-host/profile.h>
 #include <hotloupe-host/table.h>
+#include <hotloupe/chains.h>
 #include <hotloupe/format.h>
 
 typedef enum {
@@ -61,11 +62,19 @@ typedef struct {
     const HlTable *table;
     uint32_t row;
     uint32_t flags;
-    uint32_t depth;  /* headings do not count */
-    uint32_t indent; /* the depth within its column */
-    uint32_t column; /* in which it opens and closes */
-    uint64_t path;   /* a hash of the keys from the top down */
+    uint32_t depth;                 /* headings do not count */
+    uint32_t indent;                /* the depth within its column */
+    uint32_t column;                /* in which it opens and closes */
+    uint64_t path;                  /* a hash of the keys from the top down */
+    const struct HlChainRow *chain; /* that it is the first frame of and stands for; or NULL */
 } HlOutlineRow;
+
+typedef struct HlChainRow {
+    GArray *functions;
+    GArray *paths; /* of each frame's own row */
+    char *title;
+    int64_t self; /* of them all */
+} HlChainRow;
 
 typedef enum {
     HL_OPENING_CLOSED = 1,
@@ -93,6 +102,7 @@ typedef struct {
     HlFlameRules flames; /* for a table that is shown as flames */
     bool (*keeps)(const HlTable *table, uint32_t row, const void *data); /* or NULL for all rows */
     const void *keeps_data;
+    const HlChains *chains; /* or NULL */
 } HlOutlineRules;
 
 /* Sorts a table that has just been made, and returns a new reference to what is to be shown: the

@@ -1,4 +1,7 @@
 /* See flames.h. */
+#include "analysis/analysis-private.h"
+#include "base/base.h"
+
 #include <hotloupe/flames.h>
 #include <math.h>
 
@@ -61,5 +64,18 @@ HlBoxStyle hl_flames_style_function(HlView *view, const HlSnapshot *snapshot, Hl
     bool is_selected = function == hl_analysis_get_selected_function(hl_view_get_analysis(view));
     return (is_inlined ? HL_BOX_INLINED : 0) | (flags & HL_FUNCTION_UNNAMED ? HL_BOX_UNNAMED : 0) |
            (hl_snapshot_is_match(hl_view_get_snapshot(view), function) ? HL_BOX_MATCH : 0) |
-           (is_selected ? HL_BOX_RELATED : 0);
+           (is_selected ? HL_BOX_RELATED : 0) |
+           (flags & HL_FUNCTION_MINE ? HL_BOX_MINE : HL_BOX_OTHERS);
+}
+
+void hl_flames_keep_zoom(HlView *view, const HlFlameZoom *zoom)
+{
+    HlFlameZoom whole;
+    hl_struct_copy(&whole, sizeof whole, zoom);
+    hl_analysis_keep_flame_zoom(hl_view_get_analysis(view), &whole);
+}
+
+const HlFlameZoom *hl_flames_get_kept_zoom(HlView *view)
+{
+    return &hl_view_get_analysis(view)->flame_zoom;
 }

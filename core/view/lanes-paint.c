@@ -3,6 +3,7 @@
 #include "view/lanes-private.h"
 
 #include <glib/gi18n-lib.h>
+#include <hotloupe/flames.h>
 #include <math.h>
 
 enum {
@@ -18,8 +19,7 @@ typedef struct {
     HlCanvas *canvas;
     const HlSnapshot *snapshot; /* the bars' own */
     GHashTable *slivers;        /* HlColor -> GArray of HlRect */
-    HlFunctionId function;      /* the selection */
-    HlNodeId node;
+    HlNodeId node;              /* the selection */
     HlMarkerId marker;
 } Pen;
 
@@ -45,14 +45,10 @@ static Look get_look(const Pen *pen, HlSubject subject)
     const HlTree *tree = hl_snapshot_get_tree(pen->snapshot);
     HlFunctionId id = tree->function[subject.id];
     const HlFunction *function = hl_snapshot_get_function(pen->snapshot, id);
-    HlBoxStyle selected =
-        pen->node == HL_NONE || pen->node == subject.id ? HL_BOX_SELECTED : HL_BOX_RELATED;
-    return (Look){
-        function->label, function->category,
-        (id == pen->function ? selected : 0) |
-            (hl_snapshot_is_match(hl_view_get_snapshot(pen->self->view), id) ? HL_BOX_MATCH : 0) |
-            (tree->flags[subject.id] & HL_NODE_INLINED ? HL_BOX_INLINED : 0) |
-            (function->flags & HL_FUNCTION_UNNAMED ? HL_BOX_UNNAMED : 0)};
+    HlBoxStyle style = hl_flames_style_function(pen->self->view, pen->snapshot, id, subject.id);
+    if ((style & HL_BOX_RELATED) && (pen->node == HL_NONE || pen->node == subject.id))
+        style ^= HL_BOX_RELATED | HL_BOX_SELECTED;
+    return (Look){function->label, function->category, style};
 }
 
 static HlColor get_sliver_color(const Pen *pen, Look look, bool is_thin)
@@ -61,9 +57,10 @@ static HlColor get_sliver_color(const Pen *pen, Look look, bool is_thin)
         return color(pen, HL_COLOR_SELECTION);
     if (look.style & HL_BOX_MATCH)
         return color(pen, HL_COLOR_MATCH);
-    HlColor tint = hl_canvas_get_tint(pen->canvas, look.category);
-    return is_thin ? hl_color_mix(tint, hl_canvas_get_solid(pen->canvas, look.category), 0.55)
-                   : tint;
+    HlCategoryId category = hl_category_for_owner(look.category, look.style & HL_BOX_OTHERS);
+    return is_thin ? hl_color_mix(hl_canvas_get_tint(pen->canvas, category),
+                                  hl_canvas_get_solid(pen->canvas, category), 0.55)
+                   : hl_canvas_get_box_tint(pen->canvas, category, look.style);
 }
 
 static void add_sliver(const Pen *pen, HlRect rect, HlColor ink)
@@ -103,6 +100,11 @@ static void draw_bar(const Pen *pen, const HlBar *bar)
     rect.width -= !is_thin;
     if (rect.width < LEAST_LABELLED) {
         add_sliver(pen, rect, get_sliver_color(pen, look, is_thin));
+        return;
+    }
+    g_autoptr(GArray) chain = hl_lanes_follow_chain(pen->self, bar);
+    if (chain) {
+        hl_canvas_draw_chain(pen->canvas, rect, pen->snapshot, chain, 0, NULL);
         return;
     }
     bool has_value = bar->subject.kind == HL_SUBJECT_MARKER && rect.width > 3 * LEAST_LABELLED;
@@ -182,7 +184,6 @@ void hl_lanes_draw(void *lanes, HlCanvas *canvas)
                canvas,
                self->list->snapshot,
                slivers,
-               hl_analysis_get_selected_function(analysis),
                hl_lanes_are_current(self) ? hl_analysis_get_selected_node(analysis) : HL_NONE,
                hl_analysis_get_selected_marker(analysis)};
     hl_time_axis_draw_backdrop(self->axis, canvas, HL_AXIS_RULER_HEIGHT, viewport->height);

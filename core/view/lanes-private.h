@@ -1,6 +1,7 @@
 /* lanes.c keeps the bars that are in sight and takes the input; lanes-paint.c draws them. */
 #pragma once
 
+#include "query/chains.h"
 #include "view/view-private.h"
 
 #include <hotloupe/lanes.h>
@@ -23,6 +24,7 @@ struct HlLaneList {
     HlLaneSource source;
     HlSnapshot *snapshot;
     HlOptions *options;
+    HlChains *chains; /* or NULL */
     void *index;
     GArray *lanes; /* HlLaneRow */
     double height;
@@ -68,3 +70,6 @@ HlRect hl_lanes_get_bar_rect(const HlLanes *self, const HlBar *bar);
 
 /* Whether the bars' node ids are those of the view's snapshot. */
 bool hl_lanes_are_current(const HlLanes *self);
+
+/* The functions of the chain that a bar stands for, or NULL. */
+GArray *hl_lanes_follow_chain(const HlLanes *self, const HlBar *bar);

@@ -48,6 +48,7 @@ static void lane_list_free(void *data)
     for (guint i = 0; list->lanes && i < list->lanes->len; i++)
         g_free(g_array_index(list->lanes, HlLaneRow, i).figure);
     g_clear_pointer(&list->lanes, g_array_unref);
+    hl_chains_free(list->chains);
     g_clear_pointer(&list->snapshot, hl_snapshot_unref);
     g_clear_pointer(&list->options, hl_options_unref);
     g_free(list->status);
@@ -101,6 +102,13 @@ HlRect hl_lanes_get_bar_rect(const HlLanes *self, const HlBar *bar)
                     hl_lanes_get_lane_rect(self, bar->lane).y + HL_LANE_PADDING +
                         (double)bar->row * HL_LANE_ROW_HEIGHT,
                     CLAMP(right, left + HL_LANE_STEP, limit) - left, HL_LANE_ROW_HEIGHT - 1};
+}
+
+GArray *hl_lanes_follow_chain(const HlLanes *self, const HlBar *bar)
+{
+    return bar->subject.kind == HL_SUBJECT_NODE
+               ? hl_chains_follow(self->list->chains, bar->subject.id)
+               : NULL;
 }
 
 static void list_bars(HlLanes *self, HlLaneWindow window, GArray *bars)
@@ -202,6 +210,7 @@ void hl_lanes_free(void *lanes)
 static void make_index(void *data, GCancellable *cancellable)
 {
     HlLaneList *list = data;
+    list->chains = hl_chains_new(list->snapshot, list->options);
     list->index = list->source.make_index(list->snapshot, list->options, list);
 }
 
@@ -214,6 +223,7 @@ static void take_index(void *state, void *data)
     *list = *(HlLaneList *)data;
     *(HlLaneList *)data = before;
 
+    HlBar cursor = self->cursor;
     self->cursor.subject.kind = HL_SUBJECT_NONE;
     self->marker = HL_NONE;
     hl_view_set_content_height(self->view, HL_AXIS_RULER_HEIGHT + list->height,
@@ -226,6 +236,17 @@ static void take_index(void *state, void *data)
                             list->empty_advice);
     follow_marker(self);
     list_visible_bars(self);
+
+    /* Chains have opened or closed, so the cursor's call may be in another row. */
+    bool is_same_call = cursor.subject.kind == HL_SUBJECT_NODE &&
+                        !(hl_snapshot_compare(before.snapshot, list->snapshot) & HL_CHANGE_SAMPLES);
+    for (guint i = 0; is_same_call && i < self->bars->len; i++) {
+        const HlBar *bar = &g_array_index(self->bars, HlBar, i);
+        if (bar->subject.id == cursor.subject.id && bar->lane == cursor.lane) {
+            self->cursor = cursor;
+            self->cursor.row = bar->row;
+        }
+    }
 }
 
 void hl_lanes_update(void *lanes, HlChanges changes)
@@ -294,6 +315,12 @@ static void describe(HlLanes *self, HlBar bar, HlHit *hit)
     hit->area = hl_lanes_get_bar_rect(self, &bar);
     int64_t length_ns = bar.time.end_ns - bar.time.start_ns;
     g_free(self->detail);
+    g_autoptr(GArray) chain = hl_lanes_follow_chain(self, &bar);
+    if (chain) {
+        hit->detail = self->detail = hl_chain_dup_detail(self->list->snapshot, chain);
+        hit->cursor = "pointer";
+        return;
+    }
     hit->detail = self->detail =
         bar.subject.kind == HL_SUBJECT_MARKER
             ? NULL
@@ -333,7 +360,17 @@ static void move_cursor(HlLanes *self, HlBar bar)
 {
     self->cursor = bar;
     self->marker = bar.subject.kind == HL_SUBJECT_MARKER ? bar.subject.id : HL_NONE;
-    hl_analysis_select_subject(self->view->analysis, get_subject(self, &bar));
+    g_autoptr(GArray) chain = hl_lanes_follow_chain(self, &bar);
+    if (!chain)
+        hl_analysis_select_subject(self->view->analysis, get_subject(self, &bar));
+}
+
+static bool open_chain(HlLanes *self, const HlBar *bar)
+{
+    g_autoptr(GArray) chain = hl_lanes_follow_chain(self, bar);
+    if (chain)
+        hl_view_open_chain(self->view, chain);
+    return chain != NULL;
 }
 
 static void zoom_to_cursor(HlLanes *self)
@@ -403,6 +440,8 @@ static void step_vertically(HlLanes *self, int direction)
 static bool handle_key(HlLanes *self, const HlEvent *event)
 {
     bool has_cursor = self->cursor.subject.kind != HL_SUBJECT_NONE;
+    if (event->key == HL_KEY_RETURN)
+        return open_chain(self, &self->cursor);
     if (event->modifiers || event->key < HL_KEY_LEFT || event->key > HL_KEY_DOWN)
         return false;
     if (!has_cursor || event->key >= HL_KEY_UP)
@@ -420,7 +459,7 @@ bool hl_lanes_handle_event(void *lanes, const HlEvent *event)
     const HlBar *bar = event->type == HL_EVENT_CLICK ? find_bar(self, event->x, event->y) : NULL;
     if (bar) {
         move_cursor(self, measure(self, *bar, hl_time_axis_get_time(self->axis, event->x)));
-        if (event->clicks == 2)
+        if (!open_chain(self, bar) && event->clicks == 2)
             zoom_to_cursor(self);
         return true;
     }

@@ -464,8 +464,11 @@ static void draw_row(Pen *pen, uint32_t row)
         if (pen->is_main)
             advance(&pen->rect, expander.x + expander.width - pen->rect.x);
         HlCell cell = hl_table_get_shown_cell(self->table, row, column);
-        if (pen->is_main && (self->table->tree_flags & HL_TREE_OF_GROUPS) &&
-            hl_column_is_text(hl_table_get_column(self->table, column)))
+        if (pen->is_main && place.chain)
+            hl_canvas_draw_chain(pen->canvas, pen->rect, self->table->snapshot,
+                                 place.chain->functions, 0, NULL);
+        else if (pen->is_main && (self->table->tree_flags & HL_TREE_OF_GROUPS) &&
+                 hl_column_is_text(hl_table_get_column(self->table, column)))
             draw_group(pen, row, cell);
         else
             draw_cell(pen, cell);

@@ -250,6 +250,7 @@ void hl_table_view_request(HlTableView *self, bool is_new)
     HlTableWork *work = hl_table_work_new(self->view);
     self->requested_width = self->view->viewport.width;
     work->flames = (HlFlameRules){g_array_copy(self->zoom), self->requested_width};
+    work->has_chains = true;
     self->is_stale |= is_new;
     if (!self->is_stale && self->table->outline)
         work->previous = hl_table_ref(self->table);
@@ -335,10 +336,26 @@ static void toggle(HlTableView *self, uint32_t row, bool along_hottest)
                               : HL_OPENING_OPEN);
 }
 
+/* The rows of its frames open, and the last one stays as the chain's row was. */
+static bool open_chain(HlTableView *self, uint32_t row)
+{
+    HlOutlineRow place = hl_table_get_outline_row(self->table, row);
+    for (guint i = 0; place.chain && i < place.chain->paths->len; i++) {
+        if (i + 1 < place.chain->paths->len || (place.flags & HL_ROW_IS_OPEN))
+            hl_openings_set(self->view->openings, g_array_index(place.chain->paths, uint64_t, i),
+                            HL_OPENING_OPEN);
+    }
+    if (place.chain)
+        hl_view_open_chain(self->view, place.chain->functions);
+    return place.chain != NULL;
+}
+
 /* Return, or a double click. */
 static void activate_cursor(HlTableView *self)
 {
     HlView *view = self->view;
+    if (open_chain(self, self->cursor))
+        return;
     if ((view->component->view->flags & HL_VIEW_FOLLOWS_SELECTION) &&
         is_selected(self, self->cursor)) {
         hl_view_take_selection(view);
@@ -442,7 +459,7 @@ static void click_row(HlTableView *self, uint32_t row, const HlEvent *event)
         return;
     }
     hl_table_view_move_cursor(self, row);
-    if (event->clicks == 2)
+    if (event->clicks == 2 || place.chain)
         activate_cursor(self);
 }
 
@@ -525,6 +542,13 @@ static void hit_test(void *state, double x, double y, HlHit *hit)
         hit->cursor = "col-resize";
     else if (self->table)
         hl_table_view_describe_row(self, find_row(self, y), hit);
+    const HlChainRow *chain =
+        hit->table ? hl_table_get_outline_row(hit->table, hit->row).chain : NULL;
+    if (chain) {
+        g_free(self->detail);
+        hit->detail = self->detail = hl_chain_dup_detail(self->table->snapshot, chain->functions);
+        hit->cursor = "pointer";
+    }
 }
 
 static void get_focus(void *state, HlHit *hit)

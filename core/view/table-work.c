@@ -26,8 +26,10 @@ void hl_table_work_run(void *data, GCancellable *cancellable)
             : NULL;
     if (!made && !work->previous)
         return;
-    HlOutlineRules rules = {work->openings, work->depth, work->sort_key, work->sort_reversed,
-                            work->flames};
+    g_autoptr(HlChains) chains =
+        work->has_chains ? hl_chains_new(work->snapshot, work->options) : NULL;
+    HlOutlineRules rules = {work->openings,      work->depth,  work->sort_key,
+                            work->sort_reversed, work->flames, .chains = chains};
     if (work->depth == HL_USUAL_DEPTH)
         rules.depth = made && (made->tree_flags & HL_TREE_PRINTED_WHOLE) ? UINT32_MAX : 0;
     HlTable *table = work->table = made ? hl_table_arrange(made, &rules, cancellable)

@@ -1,23 +1,84 @@
-/* Keeps a view's options in step with the selection, and spells them as flags. */
+/* Keeps a view's options in step with the selection and its chains, and spells them as flags. */
+#include "query/chains.h"
 #include "view/view-private.h"
+
+/* The view's options from now on, which no job has yet. */
+static HlOptions *renew_options(HlView *view)
+{
+    g_autoptr(HlOptions) before = view->options;
+    return view->options = hl_options_copy(before);
+}
 
 void hl_view_take_selection(HlView *view)
 {
     HlNodeId node = hl_analysis_get_selected_node(view->analysis);
-    HlOptions *options = g_atomic_rc_box_new(HlOptions);
-    *options = (HlOptions){
-        view->component,
-        g_hash_table_ref(view->options->values),
-        hl_analysis_get_selected_function(view->analysis),
-        node == HL_NONE ? NULL : hl_snapshot_list_path(hl_view_get_snapshot(view), node),
-        hl_analysis_get_code_scope(view->analysis),
-        hl_analysis_get_selected_marker(view->analysis)};
-    hl_options_unref(view->options);
-    view->options = options;
+    HlOptions *options = renew_options(view);
+    g_clear_pointer(&options->path, g_array_unref);
+    g_clear_pointer(&options->opened, g_array_unref);
+    options->function = options->revealed = hl_analysis_get_selected_function(view->analysis);
+    options->path =
+        node == HL_NONE ? NULL : hl_snapshot_list_path(hl_view_get_snapshot(view), node);
+    options->scope = hl_analysis_get_code_scope(view->analysis);
+    options->marker = hl_analysis_get_selected_marker(view->analysis);
     g_hash_table_remove_all(view->openings);
     if (!view->component->view->draw)
         hl_view_scroll_to(view, 0);
 }
+
+/* --- Chains --- */
+
+static void keep_open(HlOptions *options, const HlFunctionId *functions, guint count)
+{
+    g_autoptr(GArray) before = options->opened;
+    options->opened = before ? g_array_copy(before) : g_array_new(FALSE, FALSE, sizeof *functions);
+    g_array_append_vals(options->opened, functions, count);
+}
+
+void hl_view_open_chain(HlView *view, const GArray *functions)
+{
+    keep_open(renew_options(view), (const void *)functions->data, functions->len);
+    view->pending |= HL_CHANGE_OPTIONS;
+}
+
+void hl_view_close_chains(HlView *view)
+{
+    if (!view->options->opened)
+        return;
+    HlOptions *options = renew_options(view);
+    g_clear_pointer(&options->opened, g_array_unref);
+    view->pending |= HL_CHANGE_OPTIONS;
+}
+
+/* What the user clicks is in sight already, and nothing may move under the pointer. What they walk
+ * to with the keys stays open behind them. */
+static bool reveal_selection(HlView *view)
+{
+    const HlSnapshot *snapshot = hl_view_get_snapshot(view);
+    HlFunctionId function = hl_analysis_get_selected_function(view->analysis);
+    if (function != HL_NONE &&
+        !hl_function_is_of_chains(hl_snapshot_get_function(snapshot, function)))
+        function = HL_NONE;
+    if (function == view->options->revealed || (view->event && view->event->type == HL_EVENT_CLICK))
+        return false;
+    HlOptions *options = renew_options(view);
+    if (view->event && options->revealed != HL_NONE)
+        keep_open(options, &options->revealed, 1);
+    options->revealed = function;
+    return true;
+}
+
+bool hl_view_update_chains(HlView *view, HlChanges changes)
+{
+    GRegex *search = hl_snapshot_get_query(hl_view_get_snapshot(view))->search;
+    bool is_new_search = search != view->search;
+    g_clear_pointer(&view->search, g_regex_unref);
+    view->search = search ? g_regex_ref(search) : NULL;
+    if (!hl_options_allow_chains(view->options))
+        return false;
+    return ((changes & HL_CHANGE_SELECTION) && reveal_selection(view)) || is_new_search;
+}
+
+/* --- Flags --- */
 
 void hl_view_list_arguments(HlView *view, GStrvBuilder *arguments)
 {

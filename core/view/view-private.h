@@ -9,6 +9,10 @@
 /* Makes the analysis's selection the subject of a view that follows it. */
 void hl_view_take_selection(HlView *view);
 
+/* Returns whether the view's chains have changed with the analysis. */
+bool hl_view_update_chains(HlView *view, HlChanges changes);
+void hl_view_close_chains(HlView *view);
+
 typedef struct {
     char *label;
     HlCategoryId category;
@@ -60,7 +64,9 @@ struct HlView {
     char *sort_key; /* the column that the user sorted the table by, or NULL */
     bool sort_reversed;
     GHashTable *openings;
-    bool is_selecting; /* the table painter is changing the selection itself */
+    const HlEvent *event; /* that it is handling, or NULL */
+    GRegex *search;       /* whose matches its chains leave out, or NULL */
+    bool is_selecting;    /* the table painter is changing the selection itself */
 };
 
 /* Asks for the selected function's code, if there is one. */
@@ -80,7 +86,8 @@ typedef struct {
     char *sort_key;
     bool sort_reversed;
     GHashTable *openings;
-    uint32_t depth;    /* see hl_view_make_table_to_depth() */
+    uint32_t depth; /* see hl_view_make_table_to_depth() */
+    bool has_chains;
     HlTable *previous; /* an outline to rearrange in place of making a table, or NULL */
     HlTable *table;    /* the result, or NULL */
     int64_t *largest;  /* for each of its columns of numbers */

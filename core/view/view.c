@@ -46,6 +46,8 @@ static void on_analysis_changed(HlAnalysis *analysis, guint changes, void *data)
         hl_view_take_selection(view);
         changes |= HL_CHANGE_OPTIONS;
     }
+    if (hl_view_update_chains(view, changes))
+        changes |= HL_CHANGE_OPTIONS;
     if (changes)
         tell(view, changes);
 }
@@ -78,6 +80,7 @@ HlView *hl_view_new(const HlComponent *component, HlAnalysis *analysis, void (*n
     view->options = hl_options_new(component);
     view->openings = hl_openings_new();
     hl_view_take_selection(view);
+    hl_view_update_chains(view, 0);
     view->jobs = hl_jobs_new(on_job_finished, view);
     hl_jobs_set_suspect(view->jobs, component->suspect);
     view->notify = notify;
@@ -113,6 +116,7 @@ void hl_view_free(HlView *view)
     g_free(view->button_label);
     g_free((char *)view->button_request.text);
     g_free(view->sort_key);
+    g_clear_pointer(&view->search, g_regex_unref);
     g_hash_table_unref(view->openings);
     g_free(view);
 }
@@ -408,6 +412,8 @@ void hl_view_activate(HlView *view, const char *action)
     hl_view_enter(view);
     if (takes_input(view) && view->type->activate) {
         HL_INSIDE(view->component->suspect);
+        if (g_str_equal(action, "zoom-fit"))
+            hl_view_close_chains(view);
         view->type->activate(view->state, action);
     }
     hl_view_leave(view);
@@ -494,7 +500,9 @@ bool hl_view_send(HlView *view, const HlEvent *event)
         in_units.dy /= view->zoom;
     }
     hl_view_enter(view);
+    view->event = event;
     bool used = offer_event(view, &in_units) || handle_by_default(view, event);
+    view->event = NULL;
     hl_view_leave(view);
     return used;
 }

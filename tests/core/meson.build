@@ -10,6 +10,7 @@ foreach name : ['analysis', 'builder', 'command', 'derived', 'document', 'format
     'test-' + name,
     'test-' + name + '.c',
     link_with: random_profile,
+    include_directories: '../../core',
     dependencies: [support_dep, dependency('libarchive')],
   )
   env = name in ['derived', 'queries'] ? in_parts_env : test_env

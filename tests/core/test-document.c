@@ -1,7 +1,9 @@
 /* The document: opening, reading again by names, and the work that it spares. */
+#include "analysis/analysis-private.h"
 #include "support.h"
 
 #include <hotloupe-host/document.h>
+#include <hotloupe-host/view.h>
 
 #define SAMPLE(thread, tid, time, leaf)                                                            \
     thread " 1/" #tid " " #time "00000: 1000000 cpu-clock:\n\t1 " leaf                             \
@@ -198,6 +200,45 @@ static void test_groups_do_not_pile_up(Fixture *fixture, const void *unused)
     }
 }
 
+static void test_a_newer_query_cancels_the_last(Fixture *fixture, const void *unused)
+{
+    HlAnalysis *analysis = get_analysis(fixture);
+    hl_analysis_add_step(analysis, &(HlStep){sizeof(HlStep), HL_STEP_FOLD, .pattern = "load"});
+    g_autoptr(GCancellable) first = g_object_ref(analysis->answer_wanted);
+    hl_analysis_select_range(analysis, (HlTimeRange){0, 1000}, true);
+    g_assert_false(g_cancellable_is_cancelled(first));
+    hl_analysis_select_range(analysis, (HlTimeRange){0, 0}, false);
+    g_assert_cmpuint(hl_snapshot_count_steps(add_step(analysis, HL_STEP_FOLD, "hash")), ==, 2);
+    g_assert_true(g_cancellable_is_cancelled(first));
+
+    g_autoptr(GError) error = NULL;
+    const HlStep *steps[] = {&(HlStep){sizeof(HlStep), HL_STEP_FOLD, .pattern = "paint"}, NULL};
+    g_assert_null(hl_snapshot_new_with_steps(settle(analysis), 0, steps, first, &error));
+    g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+}
+
+static HlView *open_flame_graph(HlAnalysis *analysis)
+{
+    HlView *view = hl_view_new(hl_registry_find(test_registry(), HL_COMPONENT_VIEW, "flame-graph"),
+                               analysis, NULL, NULL);
+    hl_view_set_size(view, 1000, 200, 1);
+    hl_view_settle(view);
+    return view;
+}
+
+/* "hash" is a third of the earlier trace, and half of the later. */
+static void test_the_flame_graph_stays_zoomed(Fixture *fixture, const void *unused)
+{
+    g_autoptr(HlView) before = open_flame_graph(get_analysis(fixture));
+    hl_view_send(before, &(HlEvent){.type = HL_EVENT_CLICK, .x = 100, .y = 56, .clicks = 2});
+    hl_view_settle(before);
+    g_assert_cmpstr(hl_view_get_status(before), ==, "Zoomed to 33.3%");
+    g_assert_true(g_file_set_contents(fixture->path, later, -1, NULL));
+    hl_document_reload(fixture->document);
+    g_autoptr(HlView) after = open_flame_graph(wait_for_trace(fixture));
+    g_assert_cmpstr(hl_view_get_status(after), ==, "Zoomed to 50%");
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -208,5 +249,7 @@ int main(int argc, char **argv)
     ADD("baselines", test_baselines_stay_and_swap);
     ADD("going-back", test_going_back_costs_nothing);
     ADD("groups", test_groups_do_not_pile_up);
+    ADD("cancelling", test_a_newer_query_cancels_the_last);
+    ADD("flame-zoom", test_the_flame_graph_stays_zoomed);
     return g_test_run();
 }

@@ -113,6 +113,10 @@ typedef enum {
     HL_BOX_LESS = 1 << 7,
     HL_BOX_BY_10_PERCENT = 1 << 8, /* with one of those two */
     HL_BOX_BY_30_PERCENT = 1 << 9,
+
+    HL_BOX_MINE = 1 << 10, /* the user's code, in a stronger colour */
+    HL_BOX_OTHERS =
+        1 << 11, /* not the user's: grey, even where it was compiled into their program */
 } HlBoxStyle;
 
 HL_API HlBoxStyle hl_box_style_for_difference(const HlDifference *difference);

@@ -30,4 +30,18 @@ HL_API void hl_flames_reveal_row(HlView *view, uint32_t row);
 HL_API HlBoxStyle hl_flames_style_function(HlView *view, const HlSnapshot *snapshot,
                                            HlFunctionId function, HlNodeId node);
 
+/* How far a graph is zoomed in. */
+typedef struct {
+    size_t size;
+    bool is_inverted;
+    double left; /* as parts of the whole */
+    double right;
+    GArray *path; /* HlFunctionId, from the top down to the box that fills the width; or NULL */
+} HlFlameZoom;
+
+/* The analysis keeps the last zoom, and takes it along when the trace is read again. Until names
+ * have been found for all of its path, that is NULL. The result lasts until the next call. */
+HL_API void hl_flames_keep_zoom(HlView *view, const HlFlameZoom *zoom);
+HL_API const HlFlameZoom *hl_flames_get_kept_zoom(HlView *view);
+
 G_END_DECLS

@@ -6,6 +6,7 @@
 #include <hotloupe/builder.h>
 #include <hotloupe/bundle.h>
 #include <hotloupe/canvas.h>
+#include <hotloupe/chains.h>
 #include <hotloupe/code.h>
 #include <hotloupe/compare.h>
 #include <hotloupe/cursor.h>

@@ -190,7 +190,8 @@ static const HlViewType view = {
     .id = "call-tree",
     .name = N_("Call Tree"),
     .description = N_("Every call path, from the roots down or inverted"),
-    .options = (const HlOption *const[]){HL_WITH_OPTION, &invert_option, NULL},
+    .options =
+        (const HlOption *const[]){HL_WITH_OPTION, &invert_option, HL_ALL_FRAMES_OPTION, NULL},
     .make_table = make_table,
 };
 

@@ -34,6 +34,7 @@ void flame_update_legend(Flame *self)
     const HlSnapshot *snapshot = self->layout->snapshot;
     g_autoptr(GHashTable) listed = g_hash_table_new(NULL, NULL);
     HlBoxStyle marks = 0;
+    HlCategoryId own_category = HL_CATEGORY_APPLICATION;
     hl_view_clear_legend(self->view);
     if (self->layout->compared) {
         add_change_legend(self->view);
@@ -41,18 +42,22 @@ void flame_update_legend(Flame *self)
     }
     for (guint i = 1; i < self->layout->boxes->len; i++) {
         const Box *box = &g_array_index(self->layout->boxes, Box, i);
-        if (box->is_slivers)
+        if (box->is_slivers || box->is_in_chain || box->next_in_chain)
             continue;
         HlFunctionId id = box->function;
         HlCategoryId key = get_color_key(self, hl_snapshot_get_function(snapshot, id));
-        marks |= hl_flames_style_function(self->view, snapshot, id, box->node);
+        HlBoxStyle style = hl_flames_style_function(self->view, snapshot, id, box->node);
+        own_category = style & ~marks & HL_BOX_MINE ? key : own_category;
+        marks |= style;
         if (self->by_module && key != HL_CATEGORY_DEFAULT &&
             g_hash_table_size(listed) < MAX_LEGEND_COLORS &&
             g_hash_table_add(listed, GUINT_TO_POINTER(key)))
             hl_view_add_legend(self->view, hl_snapshot_get_module_name(snapshot, id), key, 0);
     }
+    if ((marks & HL_BOX_MINE) && (marks & HL_BOX_OTHERS) && !self->by_module)
+        hl_view_add_legend(self->view, _("Your code"), own_category, HL_BOX_MINE);
     if (marks & HL_BOX_INLINED)
-        hl_view_add_legend(self->view, _("Inlined"), HL_CATEGORY_APPLICATION, HL_BOX_INLINED);
+        hl_view_add_legend(self->view, _("Inlined"), HL_CATEGORY_SYSTEM, HL_BOX_INLINED);
     if (marks & HL_BOX_UNNAMED)
         hl_view_add_legend(self->view, _("No symbols"), HL_CATEGORY_DEFAULT, HL_BOX_UNNAMED);
 }
@@ -73,6 +78,12 @@ static void draw_call(const Flame *self, HlCanvas *canvas, const Box *box, HlRec
         share = hl_format_share(box->weight, hl_snapshot_get_total(snapshot));
     if (id == HL_NONE) {
         hl_canvas_draw_box(canvas, rect, HL_CATEGORY_SYSTEM, change, _("All samples"), share.text);
+        return;
+    }
+    g_autoptr(GArray) chain = layout_list_chain(self->layout, box);
+    if (chain) {
+        hl_canvas_draw_chain(canvas, rect, snapshot, chain, change,
+                             *share.text ? share.text : NULL);
         return;
     }
     const HlFunction *function = hl_snapshot_get_function(snapshot, id);
@@ -97,7 +108,7 @@ void flame_draw(void *state, HlCanvas *canvas)
             HlRect rect = flame_get_rect(self, box->span, row);
             if (rect.width > 0 && box->is_slivers)
                 hl_canvas_fill(canvas, rect, 0, hl_canvas_get_color(canvas, HL_COLOR_GRID));
-            else if (rect.width > 0)
+            else if (rect.width > 0 && !box->is_in_chain)
                 draw_call(self, canvas, box, rect);
         }
     }

@@ -18,6 +18,8 @@ typedef struct {
     guint parent;            /* the index of the box above it */
     bool is_slivers;         /* stands for all the siblings that are too narrow to draw */
     HlDifference difference; /* in a comparison */
+    guint next_in_chain;     /* the index of the box that continues its chain, or 0 */
+    bool is_in_chain;        /* it continues one, so it shares that box's row and is not drawn */
 } Box;
 
 /* The boxes that one zoom shows, row after row, each row from the left. */
@@ -37,12 +39,15 @@ static inline double get_share(const HlSnapshot *snapshot, int64_t weight)
 /* Lays out what lies in `window`, down to boxes of `least` width. `widths` is the snapshot or its
  * baseline. */
 Layout *layout_new(HlSnapshot *snapshot, HlSnapshot *widths, bool is_inverted, Span window,
-                   double least);
+                   double least, const HlChains *chains);
 void layout_free(Layout *layout);
 guint layout_count_rows(const Layout *layout);
 
 /* A row's boxes, from the result up to `end`. */
 const Box *layout_get_row(const Layout *layout, guint row, const Box **end);
+
+/* The functions of the chain that a box starts, or NULL. */
+GArray *layout_list_chain(const Layout *layout, const Box *box);
 
 /* The functions from the top down to a box, as HlFunctionId. */
 GArray *layout_list_path(const Layout *layout, const Box *box);

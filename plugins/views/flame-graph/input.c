@@ -12,7 +12,7 @@ static const Box *find_box(const Flame *self, double x, double y, guint *row)
     const Box *end = NULL;
     for (const Box *box = layout_get_row(self->layout, *row, &end); box < end; box++) {
         HlRect rect = flame_get_rect(self, box->span, *row);
-        if (x >= rect.x && x < rect.x + rect.width + 1)
+        if (x >= rect.x && x < rect.x + rect.width + 1 && !box->is_in_chain)
             return box;
     }
     return NULL;
@@ -22,17 +22,25 @@ static void describe_box(Flame *self, const Box *box, guint row, HlHit *hit)
 {
     const HlSnapshot *snapshot = self->layout->snapshot;
     hit->area = flame_get_rect(self, box->span, row);
-    if (box->is_slivers) {
+    g_autoptr(GArray) chain = layout_list_chain(self->layout, box);
+    g_clear_pointer(&self->detail, g_free);
+    if (chain) {
+        hit->subject =
+            box->node == HL_NONE ? (HlSubject){0} : (HlSubject){HL_SUBJECT_NODE, box->node};
+        hit->detail = self->detail = hl_chain_dup_detail(snapshot, chain);
+        hit->cursor = "pointer";
+    } else if (box->is_slivers) {
         hit->detail = _("Calls too narrow to draw. Zoom in to see them.");
     } else if (box->node != HL_NONE || box->function == HL_NONE) {
         hit->subject = (HlSubject){HL_SUBJECT_NODE, box->function == HL_NONE ? HL_ROOT : box->node};
     } else {
         const HlDifference *difference = &box->difference;
-        g_snprintf(self->detail, sizeof self->detail, _("This box: %s, %s"),
-                   hl_format_weight(hl_snapshot_get_unit(snapshot), box->weight).text,
-                   self->layout->compared
-                       ? hl_format_growth(difference->before, difference->after).text
-                       : hl_format_share(box->weight, hl_snapshot_get_total(snapshot)).text);
+        self->detail = g_strdup_printf(
+            _("This box: %s, %s"),
+            hl_format_weight(hl_snapshot_get_unit(snapshot), box->weight).text,
+            self->layout->compared
+                ? hl_format_growth(difference->before, difference->after).text
+                : hl_format_share(box->weight, hl_snapshot_get_total(snapshot)).text);
         hit->subject = (HlSubject){HL_SUBJECT_FUNCTION, box->function};
         hit->detail = self->detail;
     }
@@ -179,11 +187,14 @@ static bool handle_click(Flame *self, const HlEvent *event)
     const Box *box = find_box(self, event->x, event->y, &row);
     if (!box || box->is_slivers)
         return false;
-    if (event->clicks > 1)
+    g_autoptr(GArray) chain = layout_list_chain(self->layout, box);
+    if (chain)
+        hl_view_open_chain(self->view, chain);
+    else if (event->clicks > 1)
         flame_zoom_to_box(self, box);
     else if (self->is_inverted)
         pick_inverted(self, box);
-    return event->clicks > 1 || self->is_inverted;
+    return chain || event->clicks > 1 || self->is_inverted;
 }
 
 bool flame_handle_event(void *state, const HlEvent *event)

@@ -27,6 +27,19 @@ static const Box *get_parent(const Layout *layout, const Box *box)
     return &g_array_index(layout->boxes, Box, box->parent);
 }
 
+GArray *layout_list_chain(const Layout *layout, const Box *box)
+{
+    if (!box->next_in_chain)
+        return NULL;
+    GArray *functions =
+        g_array_append_val(g_array_new(FALSE, FALSE, sizeof(HlFunctionId)), box->function);
+    while (box->next_in_chain) {
+        box = &g_array_index(layout->boxes, Box, box->next_in_chain);
+        g_array_append_val(functions, box->function);
+    }
+    return functions;
+}
+
 GArray *layout_list_path(const Layout *layout, const Box *box)
 {
     guint length = 0;

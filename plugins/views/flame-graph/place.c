@@ -156,6 +156,23 @@ static void add_branches(Placing *root)
     }
 }
 
+/* The top boxes of an inverted graph are what it is read for, so they start no chain. */
+static void find_chains(const Layout *layout, const HlChains *chains, Box *placed, guint count)
+{
+    g_autofree int64_t *chain_weights = g_new0(int64_t, count);
+    for (guint i = 1; i < count; i++) {
+        Box *above = &placed[placed[i].parent];
+        placed[i].is_in_chain =
+            !above->next_in_chain && (above->parent > 0 || !layout->is_inverted) &&
+            hl_chains_continue(chains,
+                               (HlChainLink){above->function, chain_weights[placed[i].parent]},
+                               (HlChainLink){placed[i].function, placed[i].weight});
+        above->next_in_chain = placed[i].is_in_chain ? i : above->next_in_chain;
+        chain_weights[i] =
+            placed[i].is_in_chain ? chain_weights[placed[i].parent] : placed[i].weight;
+    }
+}
+
 /* In `placed`, a box comes after its parent, and after those to its left. */
 static void sort_into_rows(Layout *layout, Box *placed, guint count)
 {
@@ -163,22 +180,24 @@ static void sort_into_rows(Layout *layout, Box *placed, guint count)
     g_autofree guint *places = g_new0(guint, count); /* within its row, and then among all */
     GArray *starts = layout->row_starts;
     for (guint i = 0; i < count; i++) {
-        rows[i] = i > 0 ? rows[placed[i].parent] + 1 : 0;
+        rows[i] = i > 0 ? rows[placed[i].parent] + !placed[i].is_in_chain : 0;
         g_array_set_size(starts, MAX(starts->len, rows[i] + 2));
         places[i] = g_array_index(starts, guint, rows[i] + 1)++;
     }
     for (guint row = 1; row < starts->len; row++)
         g_array_index(starts, guint, row) += g_array_index(starts, guint, row - 1);
     g_array_set_size(layout->boxes, count);
-    for (guint i = 0; i < count; i++) {
+    for (guint i = 0; i < count; i++)
         places[i] += g_array_index(starts, guint, rows[i]);
+    for (guint i = 0; i < count; i++) {
         placed[i].parent = places[placed[i].parent];
+        placed[i].next_in_chain = places[placed[i].next_in_chain];
         g_array_index(layout->boxes, Box, places[i]) = placed[i];
     }
 }
 
 Layout *layout_new(HlSnapshot *snapshot, HlSnapshot *widths, bool is_inverted, Span window,
-                   double least)
+                   double least, const HlChains *chains)
 {
     HlSnapshot *compared = hl_snapshot_get_baseline(snapshot) ? hl_snapshot_ref(snapshot) : NULL;
     Layout *layout = g_new(Layout, 1);
@@ -196,6 +215,7 @@ Layout *layout_new(HlSnapshot *snapshot, HlSnapshot *widths, bool is_inverted, S
     Placing placing = {layout, window, (int64_t)(least * (double)total) + 1};
     placing_begin(&placing, root, leaves, union_bundle);
     (is_inverted ? add_branches : add_descendants)(&placing);
+    find_chains(layout, chains, &g_array_index(placing.boxes, Box, 0), placing.boxes->len);
     sort_into_rows(layout, &g_array_index(placing.boxes, Box, 0), placing.boxes->len);
     placing_clear(&placing);
     return layout;

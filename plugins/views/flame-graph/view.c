@@ -85,6 +85,7 @@ typedef struct {
     Span window;
     GArray *zoom_path; /* if not NULL, the window is to be that path's in the inverted graph */
     double least;      /* as a part of the window */
+    HlOptions *options;
     Layout *layout;
 } Work;
 
@@ -93,8 +94,9 @@ static void work_run(void *data, GCancellable *cancellable)
     Work *work = data;
     if (work->zoom_path)
         work->window = layout_locate_inverted(work->widths, work->zoom_path);
+    g_autoptr(HlChains) chains = hl_chains_new(work->snapshot, work->options);
     work->layout = layout_new(work->snapshot, work->widths, work->is_inverted, work->window,
-                              work->least * (work->window.right - work->window.left));
+                              work->least * (work->window.right - work->window.left), chains);
 }
 
 static void show_zoom(Flame *self)
@@ -132,6 +134,7 @@ static void work_free(void *data)
     g_clear_pointer(&work->layout, layout_free);
     g_clear_pointer(&work->zoom_path, g_array_unref);
     hl_snapshot_unref(work->snapshot);
+    hl_options_unref(work->options);
     g_free(work);
 }
 
@@ -149,34 +152,65 @@ static void set_window(Flame *self, double left, double width)
                  self->is_inverted,
                  self->window,
                  self->is_inverted && self->zoom_path ? g_array_ref(self->zoom_path) : NULL,
-                 LEAST_WIDTH / self->laid_out_width};
+                 LEAST_WIDTH / self->laid_out_width,
+                 hl_options_ref(hl_view_get_options(self->view))};
     hl_view_start_job(self->view, &job, g_memdup2(&work, sizeof work));
 }
 
 /* --- Zoom --- */
 
-void flame_move_window(Flame *self, double left, double width)
+/* Takes over `path`, which the window then follows, and which may be NULL. */
+static void zoom(Flame *self, Span span, GArray *path)
 {
     g_clear_pointer(&self->zoom_path, g_array_unref);
-    set_window(self, left, width);
+    set_window(self, span.left, span.right - span.left);
+    self->zoom_path = path;
+}
+
+static Span locate_path(const Flame *self, const GArray *path)
+{
+    HlSnapshot *snapshot = flame_get_widths(self);
+    HlNodeId node = hl_snapshot_find_path(snapshot, path);
+    return node != HL_NONE && hl_snapshot_get_node_total(snapshot, node) > 0
+               ? layout_locate(snapshot, node, &(guint){0})
+               : (Span){0, 1};
+}
+
+/* The same, at the user's wish. */
+static void choose_zoom(Flame *self, Span span, GArray *path)
+{
+    zoom(self, span, path);
+    self->has_own_zoom = true;
+    hl_flames_keep_zoom(self->view, &(HlFlameZoom){sizeof(HlFlameZoom), self->is_inverted,
+                                                   self->window.left, self->window.right, path});
+}
+
+/* The zoom from before the trace was read again. Its path may have to wait for symbols. */
+static void take_kept_zoom(Flame *self)
+{
+    const HlFlameZoom *kept = hl_flames_get_kept_zoom(self->view);
+    if (kept->left >= kept->right || kept->is_inverted != self->is_inverted)
+        return;
+    g_clear_pointer(&self->zoom_path, g_array_unref);
+    self->window = (Span){kept->left, kept->right};
+    self->zoom_path = kept->path ? g_array_ref(kept->path) : NULL;
+    self->has_own_zoom = kept->path != NULL;
+}
+
+void flame_move_window(Flame *self, double left, double width)
+{
+    choose_zoom(self, (Span){left, left + width}, NULL);
 }
 
 void flame_zoom_to_node(Flame *self, HlNodeId node)
 {
-    HlSnapshot *snapshot = flame_get_widths(self);
-    guint row = 0;
-    Span span = {0, 1};
-    if (node != HL_NONE && hl_snapshot_get_node_total(snapshot, node) > 0)
-        span = layout_locate(snapshot, node, &row);
-    flame_move_window(self, span.left, span.right - span.left);
-    if (node != HL_NONE)
-        self->zoom_path = hl_snapshot_list_path(snapshot, node);
+    GArray *path = node == HL_NONE ? NULL : hl_snapshot_list_path(flame_get_widths(self), node);
+    choose_zoom(self, path ? locate_path(self, path) : (Span){0, 1}, path);
 }
 
 void flame_zoom_to_box(Flame *self, const Box *box)
 {
-    flame_move_window(self, box->span.left, box->span.right - box->span.left);
-    self->zoom_path = layout_list_path(self->layout, box);
+    choose_zoom(self, box->span, layout_list_path(self->layout, box));
 }
 
 void flame_zoom_by(Flame *self, double factor, double anchor)
@@ -209,6 +243,7 @@ void flame_destroy(void *state)
     g_clear_pointer(&self->layout, layout_free);
     g_clear_pointer(&self->zoom_path, g_array_unref);
     g_clear_pointer(&self->picked_path, g_array_unref);
+    g_free(self->detail);
     g_free(self);
 }
 
@@ -219,17 +254,20 @@ void flame_update(void *state, HlChanges changes)
         g_str_equal(hl_options_get_text(hl_view_get_options(self->view), "colors"), "module");
     bool was_inverted = self->is_inverted;
     self->is_inverted = hl_options_get_switch(hl_view_get_options(self->view), "invert");
-    if (self->is_inverted != was_inverted) {
+    if ((changes & HL_CHANGE_TREE) && !self->has_own_zoom)
+        take_kept_zoom(self);
+    if (self->is_inverted != was_inverted && self->laid_out_width > 0) {
         hl_view_scroll_to(self->view, 0);
         flame_move_window(self, 0, 1);
     } else if ((changes & (HL_CHANGE_WEIGHTS | HL_CHANGE_OPTIONS)) && self->zoom_path &&
                !self->is_inverted) {
-        flame_zoom_to_node(
-            self, hl_snapshot_find_path(hl_view_get_snapshot(self->view), self->zoom_path));
+        zoom(self, locate_path(self, self->zoom_path), g_array_ref(self->zoom_path));
     } else if ((changes & (HL_CHANGE_WEIGHTS | HL_CHANGE_OPTIONS)) ||
                self->laid_out_width != hl_flames_get_width(self->view)) {
         set_window(self, self->window.left, flame_get_window_width(self));
     }
-    if ((changes & HL_CHANGE_SELECTION) && !(changes & HL_CHANGE_TREE))
+    if ((changes & HL_CHANGE_SELECTION) && !(changes & HL_CHANGE_TREE)) {
         flame_reveal_selection(self);
+        self->reveal_selection |= changes & HL_CHANGE_OPTIONS; /* a chain is about to open */
+    }
 }

@@ -15,10 +15,11 @@ typedef struct {
     GArray *zoom_path;   /* the call that the window follows when weights change, or NULL */
     GArray *picked_path; /* the box last selected in the inverted graph, or NULL */
     double laid_out_width;
+    bool has_own_zoom; /* so the one that the analysis keeps no longer counts */
     bool is_inverted;
     bool by_module;
     bool reveal_selection; /* once the next layout arrives */
-    char detail[256];
+    char *detail;          /* of the last hit */
 } Flame;
 
 /* --- view.c --- */

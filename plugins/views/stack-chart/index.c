@@ -25,9 +25,10 @@ typedef struct {
     const HlTree *tree;
     GArray *lanes;
     uint16_t *depths; /* for each node, up to one past MAX_DEPTH */
+    HlNodeId *boxes;  /* for each node: itself, the first of its chain, or its deepest box */
     int64_t *starts;  /* these three are by lane, then by time */
     int64_t *ends;
-    HlNodeId *nodes; /* none deeper than MAX_DEPTH */
+    HlNodeId *nodes; /* each has a box */
 } Index;
 
 static void free_index(void *data)
@@ -35,27 +36,29 @@ static void free_index(void *data)
     Index *self = data;
     g_array_unref(self->lanes);
     g_free(self->depths);
+    g_free(self->boxes);
     g_free(self->starts);
     g_free(self->ends);
     g_free(self->nodes);
     g_free(self);
 }
 
-/* Returns each node's ancestor at MAX_DEPTH, or NULL if none is deeper. */
-static HlNodeId *measure_depths(Index *self)
+static void place_nodes(Index *self, HlSnapshot *snapshot, const HlOptions *options)
 {
     const HlTree *tree = self->tree;
-    HlNodeId *shown = NULL;
+    g_autoptr(HlChains) chains = hl_chains_new(snapshot, options);
     self->depths = g_new0(uint16_t, tree->count);
+    self->boxes = g_new0(HlNodeId, tree->count);
     for (HlNodeId node = HL_ROOT + 1; node < tree->count; node++) {
         HlNodeId parent = tree->parent[node];
-        self->depths[node] = MIN(self->depths[parent], MAX_DEPTH) + 1;
-        if (self->depths[node] <= MAX_DEPTH)
-            continue;
-        shown = shown ? shown : g_new0(HlNodeId, tree->count);
-        shown[node] = self->depths[parent] == MAX_DEPTH ? parent : shown[parent];
+        HlNodeId above = self->boxes[parent];
+        bool is_in_chain = hl_chains_continue(
+            chains,
+            (HlChainLink){tree->function[parent], hl_snapshot_get_node_total(snapshot, above)},
+            (HlChainLink){tree->function[node], hl_snapshot_get_node_total(snapshot, node)});
+        self->depths[node] = MIN(self->depths[parent] + !is_in_chain, MAX_DEPTH + 1);
+        self->boxes[node] = is_in_chain || self->depths[node] > MAX_DEPTH ? above : node;
     }
-    return shown;
 }
 
 static int compare_lanes(const void *left, const void *right)
@@ -122,10 +125,11 @@ static void *make_index(HlSnapshot *snapshot, const HlOptions *options, HlLaneLi
     *self = (Index){hl_snapshot_get_tree(snapshot),
                     g_array_new(FALSE, FALSE, sizeof(Lane)),
                     NULL,
+                    NULL,
                     g_new0(int64_t, samples->count + 1),
                     g_new0(int64_t, samples->count + 1),
                     g_new0(HlNodeId, samples->count + 1)};
-    g_autofree HlNodeId *shown = measure_depths(self);
+    place_nodes(self, snapshot, options);
     g_autofree Lane *by_thread = g_new0(Lane, n_threads + 1);
     for (uint32_t i = 0; i < samples->count; i++)
         by_thread[samples->thread[i]].count++;
@@ -136,12 +140,9 @@ static void *make_index(HlSnapshot *snapshot, const HlOptions *options, HlLaneLi
     }
     for (uint32_t i = 0; i < samples->count; i++) {
         Lane *lane = &by_thread[samples->thread[i]];
-        HlNodeId node = samples->node[i];
+        HlNodeId node = self->boxes[samples->node[i]];
         uint32_t at = lane->first + lane->count++;
-        if (self->depths[node] > MAX_DEPTH && shown) {
-            node = shown[node];
-            lane->is_cut = true;
-        }
+        lane->is_cut |= self->depths[samples->node[i]] > MAX_DEPTH;
         self->starts[at] = samples->weight[i];
         self->ends[at] = samples->time_ns[i] + 1;
         self->nodes[at] = node;
@@ -192,7 +193,8 @@ static void add_stack(const Index *self, Boxes *boxes, HlNodeId leaf, HlTimeRang
         shared--;
     close_boxes(boxes, shared);
     boxes->depth = self->depths[leaf];
-    for (uint32_t depth = boxes->depth; depth > shared; depth--, leaf = self->tree->parent[leaf]) {
+    for (uint32_t depth = boxes->depth; depth > shared;
+         depth--, leaf = self->boxes[self->tree->parent[leaf]]) {
         boxes->open[depth - 1] = leaf;
         boxes->since_ns[depth - 1] = time.start_ns;
     }

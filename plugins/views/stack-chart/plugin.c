@@ -57,6 +57,7 @@ static const HlViewType view = {
     .id = "stack-chart",
     .name = N_("Stack Chart"),
     .description = N_("Each thread’s calls in order of time"),
+    .options = (const HlOption *const[]){HL_ALL_FRAMES_OPTION, NULL},
     .actions = (const HlAction *const[]){HL_ZOOM_ACTIONS, NULL},
     .make_table = make_table,
     .create = create,
