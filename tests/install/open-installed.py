@@ -21,7 +21,7 @@ def test_installed(desktop):
         assert plugin["state"] == "loaded" and Path(plugin["path"]).is_relative_to(PREFIX), plugin
     assert any(PREFIX.rglob("grammars/c/parser.so"))
     expected = desktop.run(cli, "functions", sample, "--limit", 0)
-    assert expected.splitlines()[1].startswith("intersect_box "), expected
+    assert expected.splitlines()[1].startswith("memmove "), expected
 
     window = desktop.start(PREFIX / "bin/hotloupe", sample)
     desktop.focus("sample.hotloupe – Hotloupe")

@@ -129,16 +129,25 @@ class MovedTree(unittest.TestCase):
                               ["c", "c-sharp", "cpp", "rust"])
 
     def test_the_sample_opens_and_shows_its_hot_function(self):
-        words = ["functions", self.sample, "--count", "--format", "json"]
+        words = ["functions", self.sample, "--count", "--limit", "0", "--format", "json"]
         table = json.loads(self.tree.run(self.cli, *words))
         counts = Path(__file__).with_name("sample-counts.txt").read_text().splitlines()
-        self.assertEqual([f"(all) {table['total']}",
-                          *(f"{row['function']} {row['self']}" for row in table["rows"][:2])],
-                         counts)
+        totals = {"(all)": table["total"]} | {row["label"]: row["total"] for row in table["rows"]}
+        self.assertEqual([f"{name} {totals[name]}"
+                          for name in ("(all)", "sort_by_depth", "steer", "save_flock")], counts)
+
+    def test_the_samples_summary_is_that_of_the_walk_through(self):
+        table = json.loads(self.tree.run(self.cli, "summary", self.sample, "--format", "json"))
+        found = {row["kind"]: row for row in reversed(table["rows"])}
+        self.assertRegex(table["rows"][0]["message"],
+                         r"picture.cpp:14 .* std::sort.* copies.* allocates")
+        self.assertRegex(found["slow-frames"]["message"], "^6 of 120 frames")
+        if (self.tree.grammars / "cpp").exists():
+            self.assertRegex(found["hot-loop"]["message"], "flock.cpp:28–37 .steer.")
 
     def test_the_sample_fills_every_view(self):
         for view in ["timeline", "markers", "frames", "loops", "source", "assembly"]:
-            words = [view, self.sample, "--function", "intersect_box", "--format", "json"]
+            words = [view, self.sample, "--function", "steer", "--format", "json"]
             self.assertGreater(len(json.loads(self.tree.run(self.cli, *words))["rows"]), 2, view)
         words = ["functions", self.sample, "--metric", "wait", "--format", "json"]
         self.assertGreater(json.loads(self.tree.run(self.cli, *words))["total"], 0)
@@ -146,12 +155,24 @@ class MovedTree(unittest.TestCase):
     def test_the_sample_holds_no_code_of_the_systems_libraries(self):
         words = ["loops", self.sample, "--no-symbols", "--format", "json"]
         table = json.loads(self.tree.run(self.cli, *words))
-        self.assertEqual({row["module"] for row in table["rows"]}, {"raytracer"})
+        self.assertEqual({row["module"] for row in table["rows"]}, {"flocks"})
+
+    def test_the_sample_holds_the_demos_source_and_no_header_of_the_system(self):
+        def read(function):
+            words = ["source", self.sample, "--function", function, "--whole-file"]
+            table = json.loads(self.tree.run(self.cli, *words, "--format", "json"))
+            return [row["text"] for row in table["rows"]]
+
+        demo = Path(__file__).resolve().parents[2] / "data/sample/demo"
+        for function, name in [("sort_by_depth", "picture.cpp"), ("steer", "flock.cpp"),
+                               ("save_flock", "saving.cpp"), ("animate", "main.cpp")]:
+            self.assertEqual(read(function), (demo / name).read_text().splitlines())
+        self.assertEqual(set(read("std::sort")), {None})
 
     def test_the_sample_names_no_folder_of_whoever_recorded_it(self):
         info = json.loads(self.tree.run(self.cli, "info", self.sample, "--format", "json"))
         for module in info["modules"]:
-            self.assertRegex(module["path"], r"^(/tmp/raytracer/|\[)")
+            self.assertRegex(module["path"], r"^(/tmp/flocks/|/usr/local/lib/[^/]*$|\[)")
 
     @unittest.skipIf(target.IS_WINDOWS, "Windows reads none of these")
     def test_the_desktop_gets_its_files(self):

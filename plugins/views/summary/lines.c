@@ -12,7 +12,6 @@ enum {
 /* The shares from which something is worth a sentence. */
 #define NOTABLE 0.1
 #define NOTABLE_AGAIN 0.2
-#define UNTOLD 0.05
 #define OUTSIDE 0.25
 
 typedef enum {
@@ -197,8 +196,7 @@ static void add_cost(const Telling *self, HlCostKind cost)
         if (line->function != HL_NONE && line->costs[cost] > (most ? most->costs[cost] : 0))
             most = line;
     }
-    if (!reaches(total, self->whole, NOTABLE) ||
-        !reaches(total - self->told[cost], self->whole, UNTOLD))
+    if (!reaches(total - self->told[cost], self->whole, NOTABLE))
         return;
     g_autoptr(GString) message = g_string_new(NULL);
     append_cost(message, cost, ALONE, hl_format_share(total, self->whole));
