@@ -207,7 +207,8 @@ class Summary(CliTest):
                          ["100.0% is under malloc, called by grow."])
 
     def test_a_doubt_leads_to_the_code_that_has_no_names(self):
-        rows = self.findings((1, FUNCTIONS[:1], 150),
+        rows = self.findings((1, FUNCTIONS[:1], 120),
+                             (1, [FUNCTIONS[0], ("[unknown]", "/absent/liba.so", None, True)], 30),
                              (1, [FUNCTIONS[0], ("[unknown]", "/absent/libx.so", None, True)], 50))
         self.assertEqual([row[2:4] for row in rows if row[0] == "doubt"], [(50 * MS, "[libx.so]")])
 

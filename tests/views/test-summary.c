@@ -96,6 +96,8 @@ static void test_a_lone_thread_leads_to_its_time_alone(void)
     HlTimeRange range = hl_analysis_get_selected_range(analysis);
     g_assert_cmpint(range.start_ns, ==, 31 * MS);
     g_assert_cmpint(range.end_ns, ==, 149 * MS + 1);
+    click_on(view, "is in main", 1);
+    g_assert_cmpint(hl_analysis_get_selected_range(analysis).end_ns, ==, 0);
 }
 
 /* Frames that follow each other, on a thread that has a sample in each millisecond. */

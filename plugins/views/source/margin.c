@@ -82,7 +82,7 @@ static void draw_bracket(const SourceView *self, HlCanvas *canvas, const Bracket
     HlRect share = {right - SHARE_WIDTH, y, SHARE_WIDTH, HL_SHEET_ROW_HEIGHT};
     hl_canvas_draw_text(canvas, word, bracket->construct.keyword, HL_TEXT_TINY, color);
     hl_canvas_draw_text(canvas, share, hl_format_share(bracket->total, self->listing->whole).text,
-                        HL_TEXT_TINY | HL_TEXT_BOLD | HL_TEXT_RIGHT, color);
+                        HL_TEXT_TINY | HL_TEXT_BOLD | HL_TEXT_RIGHT | HL_TEXT_SQUEEZED, color);
 }
 
 static bool has_arrow(const SourceView *self, uint32_t index)

@@ -34,15 +34,17 @@ static HlFunctionId find_stand_in(const HlSnapshot *snapshot, const HlNote *note
     return heaviest;
 }
 
+/* Of several notes of a kind, such as those on modules without symbols, the first is enough. */
 void findings_add_doubts(const HlSnapshot *snapshot, HlSummary *summary)
 {
     static const char *const of_all[] = {"cut-short", "few-samples", "command-failed", NULL};
     int64_t whole = hl_snapshot_get_total(snapshot);
     g_autoptr(GPtrArray) notes = hl_snapshot_list_notes(snapshot);
+    g_autoptr(GHashTable) told = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < notes->len; i++) {
         const HlNote *note = notes->pdata[i];
         double share = g_strv_contains(of_all, note->kind) ? 1 : note->share;
-        if (share < DOUBTFUL)
+        if (share < DOUBTFUL || !g_hash_table_add(told, (void *)note->kind))
             continue;
         /* Translators: a few words that name a problem, then sentences on its cause. */
         g_autofree char *message = g_strdup_printf(C_("doubt", "%s. %s"), note->title, note->cause);

@@ -19,6 +19,7 @@ enum {
     ARROW_WIDTH = 24,
     LEAST_TEXT_WIDTH = 60,
     MOST_CHARS = 600, /* of a message, since a trace may have names of any length */
+    WORD_JOINER = 0x2060,
 };
 
 #define TEXT_X (2 * PADDING + WEIGHT_WIDTH)
@@ -77,12 +78,17 @@ static void page_clear(Page *page)
     g_clear_pointer(&page->snapshot, hl_snapshot_unref);
 }
 
-static char *dup_start(const char *message)
+/* A word joiner keeps a file and its line together. */
+static char *dup_shown_text(const char *message)
 {
-    if (g_utf8_strlen(message, -1) <= MOST_CHARS)
-        return g_strdup(message);
-    g_autofree char *start = g_utf8_substring(message, 0, MOST_CHARS);
-    return g_strconcat(start, "…", NULL);
+    GString *text = g_string_new(NULL);
+    const char *at = message;
+    for (int count = 0; *at && count < MOST_CHARS; count++, at = g_utf8_next_char(at)) {
+        g_string_append_unichar(text, g_utf8_get_char(at));
+        if (at[0] == ':' && g_ascii_isdigit(at[1]))
+            g_string_append_unichar(text, WORD_JOINER);
+    }
+    return g_string_free(g_string_append(text, *at ? "…" : ""), FALSE);
 }
 
 static void lay_out(SummaryView *self)
@@ -92,7 +98,7 @@ static void lay_out(SummaryView *self)
     double top = 0;
     for (uint32_t i = 0; i < count_paragraphs(&self->page); i++) {
         Paragraph *paragraph = &self->page.paragraphs[i];
-        g_autofree char *text = dup_start(paragraph->item->message);
+        g_autofree char *text = dup_shown_text(paragraph->item->message);
         g_strfreev(paragraph->lines);
         paragraph->lines = hl_view_wrap_text(self->view, text, HL_TEXT_NORMAL, self->text_width);
         paragraph->top = top;
@@ -281,14 +287,12 @@ static void describe(const SummaryView *self, uint32_t index, HlHit *hit)
     if (index == HL_NONE)
         return;
     const Paragraph *paragraph = &self->page.paragraphs[index];
-    hit->subject = paragraph->moment.frame != HL_NONE
-                       ? (HlSubject){HL_SUBJECT_MARKER, paragraph->moment.frame}
-                       : summary_get_subject(paragraph->item);
     hit->area = get_rect(self, paragraph);
     hit->cursor = has_evidence(paragraph) ? "pointer" : NULL;
     hit->speech = paragraph->item->message;
 }
 
+/* It gives no subject, whose tooltip would cover the findings below. */
 void summary_hit_test(void *state, double x, double y, HlHit *hit)
 {
     describe(state, find_paragraph(state, x, y), hit);
@@ -296,7 +300,11 @@ void summary_hit_test(void *state, double x, double y, HlHit *hit)
 
 void summary_get_focus(void *state, HlHit *hit)
 {
-    describe(state, get_focused(state), hit);
+    const SummaryView *self = state;
+    uint32_t index = get_focused(self);
+    describe(self, index, hit);
+    if (index != HL_NONE)
+        hit->subject = summary_get_subject(self->page.paragraphs[index].item);
 }
 
 static void select_moment(HlAnalysis *analysis, Moment moment)
@@ -315,6 +323,9 @@ static void select_paragraph(SummaryView *self, uint32_t index)
     const Paragraph *paragraph = &self->page.paragraphs[index];
     const HlSummaryItem *item = paragraph->item;
     HlAnalysis *analysis = hl_view_get_analysis(self->view);
+    const Paragraph *left = self->cursor == HL_NONE ? NULL : &self->page.paragraphs[self->cursor];
+    if (left && !has_moment(paragraph) && has_moment(left) && is_evidence_selected(self, left))
+        hl_analysis_select_range(analysis, (HlTimeRange){0, 0}, false);
     self->cursor = index;
     hl_view_reveal(self->view, paragraph->top, paragraph->height);
     if (has_moment(paragraph)) {
