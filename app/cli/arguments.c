@@ -486,6 +486,10 @@ static bool parse(Cli *cli, GOptionContext *context, const GArray *table, GStrv 
     if (cli_is_brief(cli) &&
         cli_is_comparing(cli)) /* or the limit would hide all that got faster */
         take_view_option("--significant-first", NULL, cli, NULL);
+    bool is_for_programs = cli->format == HL_FORMAT_JSON || cli->format == HL_FORMAT_CSV;
+    if (is_for_programs && cli_is_comparing(cli) &&
+        !g_hash_table_contains(cli->view_options, "order"))
+        take_view_option("--order", "increase", cli, NULL);
     return cli_check_steps(cli, error) && cli_check_baseline(cli, error);
 }
 

@@ -96,7 +96,7 @@ bool cli_spell_table(const Cli *cli, GString *out, uint32_t *n_rows, GError **er
         view ? hl_view_make_excerpt(view, &excerpt, cli->cancellable, error) : NULL;
     if (!table)
         return false;
-    g_autofree char *reason = hl_table_explain_emptiness(table);
+    g_autofree char *reason = hl_table_dup_remark(table);
     if (reason)
         cli_remark(cli, reason);
     *n_rows = hl_table_count_rows(table);

@@ -176,6 +176,7 @@ static char *convert(Recording *self, const HlComponent *exporter, const char *r
     g_autoptr(HlSnapshot) snapshot = hl_document_answer(document, &query, self->converting, error);
     if (!snapshot || g_cancellable_set_error_if_cancelled(self->converting, error))
         return NULL;
+    hl_symbols_keep_own_sources(hl_snapshot_get_symbols(snapshot), self->converting);
     g_autofree char *path = trace_file_make_temporary(
         self->path, g_str_has_suffix(self->path, ".gz") ? ".gz" : "", error);
     if (!path || hl_write_file(path, (const char *const[]){raw, NULL}, write_profile,

@@ -2,6 +2,7 @@
  *
  * The search ends at the first file that nothing speaks against. One that differs from the build,
  * or may, is kept in case there is no better. */
+#include "code/kept-sources.h"
 #include "code/saved-sources.h"
 #include "code/source-paths.h"
 #include "io/source-private.h"
@@ -23,9 +24,10 @@ typedef struct {
     GHashTable *tried;
     const char *checksum; /* or NULL */
     GChecksumType checksum_type;
-    int64_t built_at; /* Unix seconds, or 0 */
-    bool is_guess;    /* the file on offer counts only if its checksum fits */
-    bool is_served;   /* it is a server's file for this very build */
+    int64_t built_at;      /* Unix seconds, or 0 */
+    const char *kept_copy; /* or NULL; see kept-sources.h */
+    bool is_guess;         /* the file on offer counts only if its checksum fits */
+    bool is_served;        /* it is a server's or a kept file for this very build */
     HlSourceFile *found;
 } Hunt;
 
@@ -221,6 +223,12 @@ static bool try_debuginfod(Hunt *hunt, const GPtrArray *servers)
     return is_found;
 }
 
+static bool try_kept_copy(Hunt *hunt)
+{
+    hunt->is_served = hunt->kept_copy != NULL;
+    return hunt->kept_copy && try_path(hunt, hunt->kept_copy);
+}
+
 static bool try_everywhere(Hunt *hunt)
 {
     HlSymbolizer *symbolizer = hunt->search.symbolizer;
@@ -232,7 +240,7 @@ static bool try_everywhere(Hunt *hunt)
     g_mutex_unlock(&symbolizer->lock);
     return try_recorded_path(hunt) ||
            try_folders(hunt, folders, hl_profile_get_path(symbolizer->profile)) ||
-           try_map(hunt, map) || try_debuginfod(hunt, servers);
+           try_map(hunt, map) || try_kept_copy(hunt) || try_debuginfod(hunt, servers);
 }
 
 static GStrv spell_places(const GArray *places)
@@ -270,6 +278,19 @@ HlSourceFile *hl_source_file_find(const HlSymbols *symbols, HlModuleId module, c
         const HlFindings *findings = hl_symbols_get_findings(symbols, module);
         hunt.built_at = findings ? findings->built_at : 0;
     }
+    /* The copy tells more surely than a date whether a file is still the one that was built. */
+    g_autofree char *copy =
+        module == HL_NONE ? NULL : hl_kept_source_dup_path(hunt.search.module, recorded);
+    g_autoptr(GMappedFile) kept = copy ? g_mapped_file_new(copy, FALSE, NULL) : NULL;
+    g_autofree char *checksum =
+        kept && !hunt.checksum
+            ? g_compute_checksum_for_data(G_CHECKSUM_SHA256,
+                                          (const guchar *)g_mapped_file_get_contents(kept),
+                                          g_mapped_file_get_length(kept))
+            : NULL;
+    hunt.kept_copy = kept ? copy : NULL;
+    hunt.checksum = checksum ? checksum : hunt.checksum;
+    hunt.checksum_type = checksum ? G_CHECKSUM_SHA256 : hunt.checksum_type;
     if (strlen(recorded) <= MAX_PATH_BYTES) {
         hl_recorded_path_init(&hunt.path, recorded);
         try_everywhere(&hunt);
@@ -279,6 +300,22 @@ HlSourceFile *hl_source_file_find(const HlSymbols *symbols, HlModuleId module, c
     hunt.found->places = (const char *const *)spell_places(hunt.search.findings->places);
     hl_findings_free(hunt.search.findings);
     return hunt.found;
+}
+
+GPtrArray *hl_source_file_list_lines(const HlSourceFile *file)
+{
+    if (!file->text || file->fit == HL_SOURCE_DIFFERS || file->fit == HL_SOURCE_NEWER)
+        return NULL;
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    size_t size = 0;
+    const char *text = g_bytes_get_data(file->text, &size);
+    for (size_t at = 0; at < size;) {
+        const char *end = memchr(text + at, '\n', size - at);
+        size_t length = end ? (size_t)(end - text) - at : size - at;
+        g_ptr_array_add(lines, g_strchomp(g_utf8_make_valid(text + at, (gssize)length)));
+        at += length + 1;
+    }
+    return lines;
 }
 
 HlSourceFile *hl_source_file_ref(HlSourceFile *file)

@@ -121,7 +121,8 @@ HlColor hl_canvas_get_heat(const HlCanvas *canvas, int64_t part, int64_t whole)
     return hl_canvas_get_color(canvas, HL_COLOR_VIEW);
 }
 
-void hl_canvas_draw_heat(HlCanvas *canvas, HlRect rect, int64_t part, int64_t whole)
+void hl_canvas_draw_on_heat(HlCanvas *canvas, HlRect rect, int64_t part, int64_t whole,
+                            const char *text)
 {
     if (part <= 0 || whole <= 0)
         return;
@@ -131,12 +132,18 @@ void hl_canvas_draw_heat(HlCanvas *canvas, HlRect rect, int64_t part, int64_t wh
     if (!is_cold)
         hl_canvas_fill(canvas, rect, 3, fill);
     rect.width -= 4;
-    hl_canvas_draw_text(canvas, rect, hl_format_percent(part, whole).text,
+    hl_canvas_draw_text(canvas, rect, text,
                         HL_TEXT_TINY | HL_TEXT_RIGHT | HL_TEXT_SQUEEZED |
                             (is_hottest ? HL_TEXT_BOLD : 0),
                         hl_canvas_get_color(canvas, is_cold ? HL_COLOR_SECONDARY_TEXT
                                                     : is_hottest && canvas->dark ? HL_COLOR_VIEW
                                                                                  : HL_COLOR_TEXT));
+}
+
+void hl_canvas_draw_heat(HlCanvas *canvas, HlRect rect, int64_t part, int64_t whole)
+{
+    if (part > 0 && whole > 0)
+        hl_canvas_draw_on_heat(canvas, rect, part, whole, hl_format_percent(part, whole).text);
 }
 
 HlColor hl_color_mix(HlColor from, HlColor to, double amount)

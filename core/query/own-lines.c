@@ -1,11 +1,12 @@
 /* See own-lines.h. One walk goes depth first through the stacks. What it needs of a frame is worked
  * out beforehand, so that the walk itself looks nothing up but the callees of stacks that have
  * samples. */
+#include "query/own-lines.h"
+
 #include "base/base.h"
 #include "query/snapshot.h"
 
 #include <hotloupe/keyed-table.h>
-#include <hotloupe/own-lines.h>
 
 enum {
     N_COSTS = HL_COST_JIT + 1,
@@ -85,6 +86,12 @@ static uint32_t add_row(Walk *self, HlLocation place)
     return self->rows->len - 1;
 }
 
+/* A line that holds a lambda belongs to the function around it, which begins earlier. */
+static uint32_t get_definition(const Walk *self, HlFunctionId function)
+{
+    return hl_symbols_get_function(self->symbols, function)->line;
+}
+
 static uint32_t find_row(Walk *self, HlLocation place)
 {
     if (!place.file || !place.line)
@@ -96,6 +103,8 @@ static uint32_t find_row(Walk *self, HlLocation place)
         id->number = add_row(self, place);
     Row *row = self->rows->pdata[id->number];
     row->is_shared |= row->line.function != place.function;
+    if (get_definition(self, place.function) < get_definition(self, row->line.function))
+        row->line.function = place.function;
     return (uint32_t)id->number;
 }
 
@@ -137,7 +146,8 @@ static void charge(Walk *self, Charge to, int64_t weight)
     Row *row = self->rows->pdata[to.row];
     self->passed += weight;
     row->line.self += weight;
-    if (row->is_shared)
+    if (row->is_shared &&
+        get_definition(self, to.function) == get_definition(self, row->line.function))
         add_share(self, HL_ROW_KEY(to.row, to.function, false), weight, &row->line.function,
                   &row->function_weight);
     if (!to.is_in_library)
@@ -231,9 +241,9 @@ static int compare_rows(const void *left, const void *right)
     return a->self != b->self ? HL_COMPARE(b->self, a->self) : HL_COMPARE(b->total, a->total);
 }
 
-GPtrArray *hl_snapshot_list_own_lines(const HlSnapshot *snapshot)
+GPtrArray *hl_own_lines_new(const HlSymbols *symbols, const HlSamples *samples)
 {
-    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    const HlProfile *profile = hl_symbols_get_profile(symbols);
     g_autoptr(GPtrArray) rows = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) row_ids = hl_keyed_table_new(NULL);
     g_autoptr(GHashTable) shares = hl_keyed_table_new(NULL);
@@ -241,20 +251,13 @@ GPtrArray *hl_snapshot_list_own_lines(const HlSnapshot *snapshot)
     g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(Link));
     g_autofree uint8_t *category_costs = list_category_costs(profile);
 
-    /* The query's own symbols have no marks, which take the place of categories. */
-    Walk walk = {snapshot->query.symbols,
-                 hl_profile_get_stacks(profile),
-                 rows,
-                 row_ids,
-                 shares,
-                 first_links,
-                 links,
-                 category_costs};
+    Walk walk = {
+        symbols,       hl_profile_get_stacks(profile), rows, row_ids, shares, first_links, links,
+        category_costs};
     add_row(&walk, (HlLocation){HL_NONE});
     for (HlFrameId id = 0; id < hl_profile_count_frames(profile); id++)
         read_frame(&walk, id);
-    if (!walk_stacks(&walk, hl_snapshot_get_weighed_samples(snapshot),
-                     hl_profile_count_stacks(profile)))
+    if (!walk_stacks(&walk, samples, hl_profile_count_stacks(profile)))
         return NULL;
     HlOwnLine *outside = rows->pdata[OUTSIDE];
     outside->total = outside->self;
@@ -262,4 +265,10 @@ GPtrArray *hl_snapshot_list_own_lines(const HlSnapshot *snapshot)
     while (rows->len > 0 && ((HlOwnLine *)rows->pdata[rows->len - 1])->total == 0)
         g_ptr_array_remove_index(rows, rows->len - 1);
     return g_steal_pointer(&rows);
+}
+
+/* The query's own symbols have no marks, which take the place of categories. */
+GPtrArray *hl_snapshot_list_own_lines(const HlSnapshot *snapshot)
+{
+    return hl_own_lines_new(snapshot->query.symbols, hl_snapshot_get_weighed_samples(snapshot));
 }

@@ -2,6 +2,7 @@
 #include "query/runs.h"
 
 #include "query/matching.h"
+#include "query/own-lines.h"
 #include "query/quantum.h"
 #include "query/snapshot.h"
 
@@ -75,20 +76,26 @@ static bool make_query(const HlQuery *query, const HlRunSource *run, HlQuery *ow
 
 /* --- Sampling error --- */
 
+/* In a `unit` that keeps their sum from overflowing. NULL if memory runs out. */
+static int64_t *square_weights(const HlSamples *samples, double *unit)
+{
+    int64_t *squares = HL_TRY_ARRAY(int64_t, samples->count);
+    double sum = 0;
+    for (uint32_t i = 0; i < samples->count; i++)
+        sum += (double)samples->weight[i] * (double)samples->weight[i];
+    *unit = fmax(sum, 1) / 0x1p60;
+    for (uint32_t i = 0; squares && i < samples->count; i++)
+        squares[i] = (int64_t)((double)samples->weight[i] * (double)samples->weight[i] / *unit);
+    return squares;
+}
+
 static bool add_squares(HlRunWeights *result, const HlShape *shape, uint32_t n_functions)
 {
     const HlSamples *samples = &result->weights->columns.samples;
     HlFilteredSamples squared = {hl_columns_borrow(&result->weights->columns, 0, samples->count)};
-    g_autofree int64_t *squares = HL_TRY_ARRAY(int64_t, samples->count);
+    g_autofree int64_t *squares = square_weights(samples, &result->square_unit);
     if (!squares)
         return false;
-    double sum = 0;
-    for (uint32_t i = 0; i < samples->count; i++)
-        sum += (double)samples->weight[i] * (double)samples->weight[i];
-    result->square_unit = fmax(sum, 1) / 0x1p60;
-    for (uint32_t i = 0; i < samples->count; i++)
-        squares[i] = (int64_t)((double)samples->weight[i] * (double)samples->weight[i] /
-                               result->square_unit);
     squared.columns.samples.weight = squares;
     result->squares = hl_weights_new(NULL, shape, &squared, n_functions);
     if (result->squares)
@@ -147,4 +154,32 @@ void hl_run_weights_clear(HlRunWeights *weights)
 {
     g_clear_pointer(&weights->weights, hl_weights_unref);
     g_clear_pointer(&weights->squares, hl_weights_unref);
+}
+
+static GPtrArray *list_squared_lines(const HlSymbols *symbols, HlSamples samples)
+{
+    g_autofree int64_t *squares = square_weights(&samples, &(double){0});
+    samples.weight = squares;
+    return squares ? hl_own_lines_new(symbols, &samples) : NULL;
+}
+
+GPtrArray *hl_run_list_own_lines(const HlSnapshot *snapshot, const HlRunSource *run,
+                                 bool is_squared)
+{
+    HlQuery own;
+    bool is_comparable = make_query(&snapshot->query, run, &own, NULL);
+    G_GNUC_UNUSED g_autoptr(GPtrArray) filter = own.filter;
+    HlFilteredSamples *kept =
+        is_comparable ? hl_filtered_samples_new(
+                            &own, &snapshot->shape->leaves[run->first_leaves + own.metric])
+                      : NULL;
+    HlWeights *weights = kept ? hl_weights_new(&own, snapshot->shape, kept,
+                                               hl_symbols_count_functions(snapshot->symbols))
+                              : NULL;
+    GPtrArray *lines = !weights     ? NULL
+                       : is_squared ? list_squared_lines(run->symbols, weights->columns.samples)
+                                    : hl_own_lines_new(run->symbols, &weights->columns.samples);
+    g_clear_pointer(&weights, hl_weights_unref);
+    g_clear_pointer(&kept, hl_filtered_samples_unref);
+    return lines;
 }

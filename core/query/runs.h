@@ -31,3 +31,8 @@ bool hl_run_weigh(const HlQuery *query, const HlRunSource *run, const HlShape *s
                   uint32_t n_functions, const HlSnapshot *known, bool with_noise,
                   HlRunWeights *result, GError **error);
 void hl_run_weights_clear(HlRunWeights *weights);
+
+/* The HlOwnLine of one of a snapshot's runs, with that run's own function ids. If `is_squared`,
+ * they are weighed as HlRunWeights' squares are. NULL if memory runs out. */
+GPtrArray *hl_run_list_own_lines(const HlSnapshot *snapshot, const HlRunSource *run,
+                                 bool is_squared);

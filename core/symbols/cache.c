@@ -9,14 +9,14 @@ enum {
     ABANDONED_AFTER_S = 24 * 60 * 60, /* for a partial download, or the memory of a miss */
 };
 
-static char *dup_own_folder(const char *name)
+char *hl_cache_dup_folder(const char *name)
 {
     return g_build_filename(g_get_user_cache_dir(), "hotloupe", name, NULL);
 }
 
 char *hl_store_dup_cache(HlStoreKind kind)
 {
-    return dup_own_folder(kind == HL_STORE_MICROSOFT ? "symbols" : "debuginfod");
+    return hl_cache_dup_folder(kind == HL_STORE_MICROSOFT ? "symbols" : "debuginfod");
 }
 
 /* --- Finding --- */
@@ -94,7 +94,7 @@ static int compare_uses(const void *a, const void *b)
 
 void hl_cache_trim(const char *newest)
 {
-    static const char *const names[] = {"symbols", "debuginfod", "misses"};
+    static const char *const names[] = {"symbols", "debuginfod", "misses", "sources"};
     guint64 limit_mb = DEFAULT_LIMIT_MB;
     const char *chosen = g_getenv("HOTLOUPE_SYMBOL_CACHE_MB");
     if (chosen)
@@ -102,7 +102,7 @@ void hl_cache_trim(const char *newest)
     g_autoptr(GArray) files = g_array_new(FALSE, FALSE, sizeof(CachedFile));
     g_array_set_clear_func(files, cached_file_clear);
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *folder = dup_own_folder(names[i]);
+        g_autofree char *folder = hl_cache_dup_folder(names[i]);
         list_files(folder, files);
     }
     g_array_sort(files, compare_uses);

@@ -4,6 +4,18 @@
 #include <hotloupe/format.h>
 #include <string.h>
 
+/* Of one that has a bracket in it; else 0. */
+static size_t measure_operator(const char *at)
+{
+    static const char *const longest_first[] = {"<=>", "<<=", ">>=", "->*", "()", "[]", "<<",
+                                                ">>",  "<=",  ">=",  "->",  "<",  ">"};
+    for (size_t i = 0; i < G_N_ELEMENTS(longest_first); i++) {
+        if (g_str_has_prefix(at, longest_first[i]))
+            return strlen(longest_first[i]);
+    }
+    return 0;
+}
+
 size_t hl_name_measure_literal(const char *name, const char *at)
 {
     if (*at != 'o' && *at != '(' && *at != '-')
@@ -12,10 +24,7 @@ size_t hl_name_measure_literal(const char *name, const char *at)
     static const char anonymous[] = "(anonymous namespace)";
     if (strncmp(at, word, sizeof word - 1) == 0 && (at == name || !g_ascii_isalnum(at[-1]))) {
         const char *symbol = at + sizeof word - 1;
-        return sizeof word - 1 +
-               (strncmp(symbol, "()", 2) == 0 || strncmp(symbol, "[]", 2) == 0
-                    ? 2
-                    : strspn(symbol, "<>=-*"));
+        return sizeof word - 1 + measure_operator(symbol);
     }
     if (strncmp(at, anonymous, sizeof anonymous - 1) == 0)
         return sizeof anonymous - 1;

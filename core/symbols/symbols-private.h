@@ -56,6 +56,7 @@ bool hl_search_download(HlSymbolSearch *search, const HlWantedFile *wanted, cons
 bool hl_search_download_as(HlSymbolSearch *search, const HlWantedFile *wanted,
                            const HlServer *server, const char *request);
 char *hl_store_dup_path(const char *store, const HlWantedFile *wanted);
+char *hl_cache_dup_folder(const char *name);
 char *hl_store_dup_cache(HlStoreKind kind);
 
 /* The cached files that may be the wanted one. debuginfod's own client calls it `client_name`. */

@@ -388,6 +388,7 @@ static HlTable *outline_new(HlTable *top, const HlOutline *previous, const HlOut
     table->sort_column = top->sort_column;
     table->sort_reversed = top->sort_reversed;
     table->status = top->status;
+    table->remark = top->remark;
     table->empty_title = top->empty_title;
     table->empty_advice = top->empty_advice;
     table->tree_flags = top->tree_flags;

@@ -39,6 +39,7 @@ struct HlTable {
     uint32_t sort_column; /* or HL_NONE */
     bool sort_reversed;
     const char *status;
+    const char *remark;
     const char *empty_title; /* or NULL */
     const char *empty_advice;
     const char *tree_column; /* or NULL */

@@ -256,17 +256,22 @@ void hl_table_set_status(HlTable *table, const char *status)
     table->status = hl_strings_add(table->strings, status);
 }
 
+void hl_table_set_remark(HlTable *table, const char *remark)
+{
+    table->remark = hl_strings_add(table->strings, remark);
+}
+
 void hl_table_set_empty_message(HlTable *table, const char *title, const char *advice)
 {
     table->empty_title = hl_strings_add(table->strings, title);
     table->empty_advice = hl_strings_add(table->strings, advice);
 }
 
-char *hl_table_explain_emptiness(const HlTable *table)
+char *hl_table_dup_remark(const HlTable *table)
 {
     return table->n_rows == 0 && table->empty_title
                ? g_strjoin(". ", table->empty_title, table->empty_advice, NULL)
-               : NULL;
+               : g_strdup(table->remark);
 }
 
 HlCell hl_table_get_cell(const HlTable *table, uint32_t row, uint32_t column)

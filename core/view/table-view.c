@@ -222,7 +222,7 @@ static void table_done(void *state, void *data)
     self->boxes = g_steal_pointer(&work->boxes);
 
     HlView *view = self->view;
-    hl_view_set_status(view, self->table->status);
+    hl_view_set_status(view, self->table->remark ? self->table->remark : self->table->status);
     if (self->boxes)
         hl_flames_take_layout(self, work->flames.zoom->len);
     else

@@ -4,6 +4,7 @@ names = [
   'archives',
   'commands',
   'compare',
+  'compare-lines',
   'counting',
   'exports',
   'folded',

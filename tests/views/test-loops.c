@@ -107,7 +107,7 @@ static void test_no_binary(void)
     g_autoptr(HlView) view = open_view(analysis, "loops", WIDTH, HEIGHT);
     g_assert_cmpstr(hl_view_get_status(view), ==, "0 loops · 0.0% of the weight examined");
     g_autoptr(HlTable) table = hl_view_make_table(view);
-    g_autofree char *reason = hl_table_explain_emptiness(table);
+    g_autofree char *reason = hl_table_dup_remark(table);
     g_assert_nonnull(strstr(reason, "no machine code"));
 }
 

@@ -63,7 +63,7 @@ static const Preset presets[] = {
      BESIDE(SECOND_IS(343),
             ABOVE(SHARE(0.42),
                   PANE(TAB("flame-graph") AND TAB("call-tree") AND TAB("timeline")),
-                  PANE(TAB_WITH("compare", "significant-first"))),
+                  PANE(TAB_WITH("compare", "significant-first") AND TAB("compare-source"))),
             PANE(TAB("details")))},
 };
 // clang-format on

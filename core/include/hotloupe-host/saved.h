@@ -35,6 +35,10 @@ HL_API char *hl_found_source_dup_name(const HlFoundSource *source);
  * call it on a worker. */
 HL_API GPtrArray *hl_symbols_find_sources(const HlSymbols *symbols, GCancellable *cancellable);
 
+/* Copies the user's own source files into the cache, where they are found once they have been
+ * edited. It is for a run that has just been recorded. */
+HL_API void hl_symbols_keep_own_sources(const HlSymbols *symbols, GCancellable *cancellable);
+
 /* Just those that the profile's own file holds, or NULL if it holds none. */
 HL_API GPtrArray *hl_symbols_list_saved_sources(const HlSymbols *symbols);
 

@@ -22,8 +22,8 @@ HL_API void hl_table_describe_row(const HlTable *table, uint32_t row, GStrvBuild
 /* A sentence on the first of `limit` rows with a cell that does not fit its column, or NULL. */
 HL_API char *hl_table_find_misfit(const HlTable *table, uint32_t limit);
 
-/* What its view says of its having no rows, or NULL. */
-HL_API char *hl_table_explain_emptiness(const HlTable *table);
+/* What its view says of its having no rows, or of what they lack. Or NULL. */
+HL_API char *hl_table_dup_remark(const HlTable *table);
 
 /* Appends the first `limit` rows. In JSON they are an array of objects, with those of an open row
  * under its key "children". */

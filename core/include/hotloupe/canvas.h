@@ -97,6 +97,10 @@ HL_API double hl_canvas_draw_text(HlCanvas *canvas, HlRect rect, const char *tex
 /* A share as a number, flush right, on the colour of its heat. It draws nothing for no part. */
 HL_API void hl_canvas_draw_heat(HlCanvas *canvas, HlRect rect, int64_t part, int64_t whole);
 
+/* The same with other text. */
+HL_API void hl_canvas_draw_on_heat(HlCanvas *canvas, HlRect rect, int64_t part, int64_t whole,
+                                   const char *text);
+
 /* That colour, which under 0.5% is the view's own. */
 HL_API HlColor hl_canvas_get_heat(const HlCanvas *canvas, int64_t part, int64_t whole);
 

@@ -15,6 +15,7 @@
 #include <hotloupe/json.h>
 #include <hotloupe/keyed-table.h>
 #include <hotloupe/lanes.h>
+#include <hotloupe/line-changes.h>
 #include <hotloupe/options.h>
 #include <hotloupe/own-lines.h>
 #include <hotloupe/parallel.h>

@@ -31,6 +31,10 @@ typedef struct {
 HL_API HlSourceFile *hl_source_file_find(const HlSymbols *symbols, HlModuleId module,
                                          const char *recorded, GCancellable *cancellable);
 
+/* Its lines as UTF-8 without their ends, the first at index 0. NULL if it was not found, or if it
+ * may not be the text that was built. */
+HL_API GPtrArray *hl_source_file_list_lines(const HlSourceFile *file);
+
 HL_API HlSourceFile *hl_source_file_ref(HlSourceFile *file);
 HL_API void hl_source_file_unref(HlSourceFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlSourceFile, hl_source_file_unref)

@@ -168,6 +168,10 @@ HL_API void hl_table_set_sorted_by(HlTable *table, const char *key);
 /* A few words for the pane's header, such as "1,284 functions". */
 HL_API void hl_table_set_status(HlTable *table, const char *status);
 
+/* Sentences on what the rows lack. The window shows them in place of the status, and the command
+ * line prints them beside the table. */
+HL_API void hl_table_set_remark(HlTable *table, const char *remark);
+
 /* What the window says if there are no rows, in place of its words on having no samples. */
 HL_API void hl_table_set_empty_message(HlTable *table, const char *title, const char *advice);
 

@@ -1,1 +1,9 @@
-plugins += shared_library('compare', 'compare.c', dependencies: hotloupe_dep, kwargs: plugin_options)
+plugins += shared_library(
+  'compare',
+  'document.c',
+  'plugin.c',
+  'table.c',
+  'view.c',
+  dependencies: [hotloupe_dep, libm],
+  kwargs: plugin_options,
+)

@@ -25,61 +25,36 @@ typedef struct {
     GPtrArray *texts; /* of each, or NULL */
 } Rows;
 
-/* A source file, and where each of its lines starts. */
-typedef struct {
-    HlSourceFile *file;
-    GArray *starts; /* size_t */
-} Source;
-
-static void source_free(void *data)
+/* The lines of a file, which are none if its text is missing. */
+static GPtrArray *read_source(const HlSnapshot *snapshot, const HlOwnLine *line,
+                              GCancellable *cancellable)
 {
-    hl_source_file_unref(((Source *)data)->file);
-    g_array_unref(((Source *)data)->starts);
-    g_free(data);
+    g_autoptr(HlSourceFile) file = hl_source_file_find(
+        hl_snapshot_get_symbols(snapshot),
+        hl_snapshot_get_function(snapshot, line->function)->module, line->file, cancellable);
+    GPtrArray *lines = hl_source_file_list_lines(file);
+    return lines ? lines : g_ptr_array_new();
 }
 
-/* The text of another version would be of other lines, so it has none. */
-static Source *source_new(const HlSnapshot *snapshot, const HlOwnLine *line,
-                          GCancellable *cancellable)
+static char *dup_text(const GPtrArray *source, uint32_t line)
 {
-    Source *self = g_new(Source, 1);
-    *self = (Source){hl_source_file_find(hl_snapshot_get_symbols(snapshot),
-                                         hl_snapshot_get_function(snapshot, line->function)->module,
-                                         line->file, cancellable),
-                     g_array_new(FALSE, FALSE, sizeof(size_t))};
-    bool is_right = self->file->text && self->file->fit != HL_SOURCE_DIFFERS &&
-                    self->file->fit != HL_SOURCE_NEWER;
-    size_t size = 0;
-    const char *text = is_right ? g_bytes_get_data(self->file->text, &size) : NULL;
-    for (size_t at = 0; at < size;) {
-        g_array_append_val(self->starts, at);
-        const char *end = memchr(text + at, '\n', size - at);
-        at = end ? (size_t)(end - text) + 1 : size;
-    }
-    g_array_append_val(self->starts, size);
-    return self;
-}
-
-static char *dup_text(const Source *source, uint32_t line)
-{
-    if (!source || line >= source->starts->len)
+    if (!source || line > source->len)
         return NULL;
-    size_t start = g_array_index(source->starts, size_t, line - 1);
-    size_t length = g_array_index(source->starts, size_t, line) - start;
-    const char *text = g_bytes_get_data(source->file->text, NULL);
-    return g_strstrip(g_utf8_make_valid(text + start, (gssize)MIN(length, LONGEST_TEXT)));
+    const char *text = source->pdata[line - 1];
+    text += strspn(text, " \t");
+    return g_utf8_make_valid(text, (gssize)MIN(strlen(text), LONGEST_TEXT));
 }
 
 static void read_texts(Rows *rows, GCancellable *cancellable)
 {
     g_autoptr(GHashTable) sources =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, source_free);
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_ptr_array_unref);
     for (guint i = 0; i < rows->lines->len; i++) {
         const HlOwnLine *line = rows->lines->pdata[i];
         if (line->file && g_hash_table_size(sources) < MOST_FILES &&
             !g_hash_table_contains(sources, line->file))
             g_hash_table_insert(sources, (void *)line->file,
-                                source_new(rows->snapshot, line, cancellable));
+                                read_source(rows->snapshot, line, cancellable));
         g_ptr_array_add(
             rows->texts,
             dup_text(line->file ? g_hash_table_lookup(sources, line->file) : NULL, line->line));
