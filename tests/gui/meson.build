@@ -40,7 +40,7 @@ if host_machine.system() == 'linux'
   test(
     'window-layers',
     find_program('../../build-aux/check-layers.py'),
-    args: [hotloupe_gui.full_path() + '.p', 'meson-generated', gui_layers], # resources come first
+    args: ['--no-circles', hotloupe_gui.full_path() + '.p', 'meson-generated', gui_layers], # resources come first
     suite: 'gui',
     depends: hotloupe_gui,
   )

@@ -229,6 +229,23 @@ bool gui_layout_can_put(const GuiLayout *layout, const GuiTab *tab, const GuiNod
     return depth <= GUI_LAYOUT_MOST_DEPTH && (tab || tabs->len < GUI_LAYOUT_MOST_TABS);
 }
 
+bool gui_layout_has_room(const GuiLayout *layout, const GuiTab *tab, const GuiNode *pane,
+                         GuiSide side)
+{
+    bool is_wide = side == GUI_SIDE_LEFT || side == GUI_SIDE_RIGHT;
+    return gui_layout_can_put(layout, tab, pane, side) &&
+           (side == GUI_SIDE_INSIDE || (is_wide ? pane->area.width > 2 * GUI_PANE_LEAST_WIDTH
+                                                : pane->area.height > GUI_PANE_LEAST_HEIGHT));
+}
+
+GuiNode *gui_layout_get_neighbor(const GuiLayout *layout, const GuiNode *pane, int direction)
+{
+    g_autoptr(GPtrArray) panes = gui_layout_list_panes(layout);
+    guint index = 0;
+    g_ptr_array_find(panes, pane, &index);
+    return panes->pdata[(index + panes->len + direction) % panes->len];
+}
+
 void gui_layout_put(GuiLayout *layout, GuiTab *tab, GuiNode *pane, GuiSide side, GuiTab *before)
 {
     GuiNode *source = tab->pane;

@@ -107,6 +107,13 @@ GPtrArray *gui_layout_list_dividers(const GuiLayout *layout);
 bool gui_layout_can_put(const GuiLayout *layout, const GuiTab *tab, const GuiNode *pane,
                         GuiSide side);
 
+/* The same, and whether the pane, as it is placed, is large enough to be split at that side. */
+bool gui_layout_has_room(const GuiLayout *layout, const GuiTab *tab, const GuiNode *pane,
+                         GuiSide side);
+
+/* The pane after (1) or before (-1) this one, going round. */
+GuiNode *gui_layout_get_neighbor(const GuiLayout *layout, const GuiNode *pane, int direction);
+
 /* Moves a tab, or takes over a new one, to the front of a new pane at that side of `pane`, or
  * inside it: before the tab `before`, or with NULL, last. A pane that loses its last tab goes. */
 void gui_layout_put(GuiLayout *layout, GuiTab *tab, GuiNode *pane, GuiSide side, GuiTab *before);

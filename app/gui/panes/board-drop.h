@@ -1,6 +1,19 @@
-/* Where a dragged tab would land on a board, and putting it there. */
+/* Where a dragged tab would land on a board. */
 #pragma once
 
-#include "panes/board.h"
+#include "layout/layout.h"
 
-void gui_board_accept_drops(GuiBoard *board);
+#include <gtk/gtk.h>
+
+typedef struct {
+    GuiTab *tab;
+    bool is_foreign; /* from another window, so this one gets a copy */
+    GuiNode *pane;
+    GuiSide side;
+    GuiTab *before;
+    GuiArea zone;
+} GuiDrop;
+
+/* Whether the tab that `value` carries may be dropped at this point of the board. */
+bool gui_drop_aim(GuiDrop *drop, GtkWidget *board, const GuiLayout *layout, const GValue *value,
+                  double x, double y);

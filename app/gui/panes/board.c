@@ -5,6 +5,7 @@
 #include "panes/pane.h"
 #include "panes/tab-label.h"
 #include "settings/stored-layouts.h"
+#include "views/view-widget.h"
 #include "widgets/widgets.h"
 
 #include <glib/gi18n.h>
@@ -29,7 +30,7 @@ static void save_now(void *data)
     gui_layouts_store(self->id, self->layout);
 }
 
-void gui_board_save_soon(GuiBoard *board)
+static void save_soon(GuiBoard *board)
 {
     g_clear_handle_id(&board->save_timer, g_source_remove);
     board->save_timer = g_timeout_add_once(SAVE_DELAY_MS, save_now, board);
@@ -74,7 +75,7 @@ static void move_divider(GtkWidget *divider, int dx, int dy)
         return;
     gui_node_move_divider(split, get_first_length(split) + distance);
     gtk_widget_queue_allocate(board);
-    gui_board_save_soon(GUI_BOARD(board));
+    save_soon(GUI_BOARD(board));
 }
 
 /* The divider follows the pointer, so the offset is from where it was last placed. */
@@ -162,14 +163,6 @@ static void allocate(GtkWidget *widget, int width, int height, int baseline)
         gui_allocate(self->drop_zone, self->drop_area);
 }
 
-bool gui_board_can_put(const GuiBoard *board, const GuiTab *tab, const GuiNode *pane, GuiSide side)
-{
-    bool has_room = side == GUI_SIDE_INSIDE || (side == GUI_SIDE_LEFT || side == GUI_SIDE_RIGHT
-                                                    ? pane->area.width > 2 * GUI_PANE_LEAST_WIDTH
-                                                    : pane->area.height > GUI_PANE_LEAST_HEIGHT);
-    return has_room && gui_layout_can_put(board->layout, tab, pane, side);
-}
-
 /* --- Following the tree --- */
 
 static bool is_child(GuiBoard *self, const void *widget)
@@ -192,19 +185,42 @@ static void forget_widgets(GuiBoard *self, GPtrArray *shown)
     }
 }
 
+/* Shows and remembers a change to the tree. The focus goes to `focus`, or with NULL, stays near. */
+static void commit(GuiBoard *board, const GuiTab *focus);
+
+static void start_tabs(GuiBoard *self)
+{
+    g_autoptr(GPtrArray) tabs = gui_layout_list_tabs(self->layout);
+    for (guint i = 0; i < tabs->len; i++) {
+        GuiTab *tab = tabs->pdata[i];
+        if (tab->is_shown && !tab->widget)
+            g_object_connect(gui_tab_start(tab, self->layout, GUI_TRACE_BOX(self)),
+                             "swapped-object-signal::rearranged", commit, self,
+                             "swapped-object-signal::changed", save_soon, self, NULL);
+    }
+}
+
+static GtkWidget *pane_new(GuiBoard *self, GuiNode *node)
+{
+    GtkWidget *pane = gui_pane_new(self->parent.analysis, self->layout, node);
+    g_signal_connect_object(pane, "rearranged", G_CALLBACK(commit), self, G_CONNECT_SWAPPED);
+    return pane;
+}
+
 static void update(GuiBoard *self)
 {
     GtkWidget *box = GTK_WIDGET(self);
     GPtrArray *nodes = gui_layout_list_panes(self->layout);
     g_ptr_array_extend_and_steal(nodes, gui_layout_list_dividers(self->layout));
     forget_widgets(self, nodes);
+    start_tabs(self);
 
     /* Those in use gather before the drop zone, which leaves the others after it. */
     GtkWidget *previous = NULL;
     for (guint i = 0; i < nodes->len; i++) {
         GuiNode *node = nodes->pdata[i];
         if (!node->widget)
-            node->widget = node->tabs ? gui_pane_new(self, node) : divider_new(node);
+            node->widget = node->tabs ? pane_new(self, node) : divider_new(node);
         gtk_widget_insert_after(node->widget, box, previous);
         previous = node->widget;
         if (node->tabs)
@@ -228,7 +244,7 @@ static guint find_last_pane(const GuiBoard *self, const GPtrArray *panes)
     return index;
 }
 
-void gui_board_commit(GuiBoard *board, const GuiTab *focus)
+static void commit(GuiBoard *board, const GuiTab *focus)
 {
     guint position = 0;
     for (GtkWidget *pane = board->last_pane; pane && (pane = gtk_widget_get_prev_sibling(pane));)
@@ -241,7 +257,7 @@ void gui_board_commit(GuiBoard *board, const GuiTab *focus)
                        : is_child(board, had_focus) ? had_focus
                                                     : heir->widget;
     gui_pane_focus(board->last_pane);
-    gui_board_save_soon(board);
+    save_soon(board);
 }
 
 void gui_board_refresh(GuiBoard *board)
@@ -251,14 +267,38 @@ void gui_board_refresh(GuiBoard *board)
         board->last_pane = NULL;
 }
 
+/* --- Drops --- */
+
+static GdkDragAction on_drag_moved(GuiBoard *self, double x, double y, GtkDropTarget *target)
+{
+    GuiDrop drop;
+    bool fits = gui_drop_aim(&drop, GTK_WIDGET(self), self->layout,
+                             gtk_drop_target_get_value(target), x, y);
+    self->drop_area = drop.zone;
+    gtk_widget_set_visible(self->drop_zone, fits);
+    gtk_widget_queue_allocate(GTK_WIDGET(self));
+    return GDK_ACTION_MOVE;
+}
+
+static gboolean on_drop(GuiBoard *self, const GValue *value, double x, double y)
+{
+    GuiDrop drop;
+    gtk_widget_hide(self->drop_zone);
+    if (!gui_drop_aim(&drop, GTK_WIDGET(self), self->layout, value, x, y))
+        return FALSE;
+    GuiTab *tab = drop.is_foreign ? gui_tab_copy(drop.tab) : drop.tab;
+    gui_layout_put(self->layout, tab, drop.pane, drop.side, drop.before);
+    commit(self, tab);
+    return TRUE;
+}
+
 /* --- Focus --- */
 
-GuiNode *gui_board_get_neighbor(const GuiBoard *board, const GuiNode *pane, int direction)
+static void gui_board_set_focus_child(GtkWidget *widget, GtkWidget *child)
 {
-    g_autoptr(GPtrArray) panes = gui_layout_list_panes(board->layout);
-    guint index = 0;
-    g_ptr_array_find(panes, pane, &index);
-    return panes->pdata[(index + panes->len + direction) % panes->len];
+    if (GUI_IS_PANE(child))
+        GUI_BOARD(widget)->last_pane = child;
+    GTK_WIDGET_CLASS(gui_board_parent_class)->set_focus_child(widget, child);
 }
 
 void gui_board_move_focus(GuiBoard *board, int direction)
@@ -267,7 +307,7 @@ void gui_board_move_focus(GuiBoard *board, int direction)
     const GuiNode *pane = panes->pdata[find_last_pane(board, panes) % panes->len];
     GtkWidget *focus = gtk_root_get_focus(gtk_widget_get_root(GTK_WIDGET(board)));
     if (focus && gtk_widget_is_ancestor(focus, pane->widget))
-        pane = gui_board_get_neighbor(board, pane, direction);
+        pane = gui_layout_get_neighbor(board->layout, pane, direction);
     gui_pane_focus(pane->widget);
 }
 
@@ -285,16 +325,20 @@ static void gui_board_class_init(GuiBoardClass *class)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = gui_board_finalize;
+    widget_class->set_focus_child = gui_board_set_focus_child;
+    g_type_ensure(GUI_TYPE_VIEW_WIDGET);
     gtk_widget_class_set_template_from_resource(widget_class, GUI_RESOURCES "panes/board.ui");
     gtk_widget_class_bind_template_child(widget_class, GuiBoard, drop_zone);
     gtk_widget_class_bind_template_callback(widget_class, save_if_due);
+    gtk_widget_class_bind_template_callback(widget_class, on_drag_moved);
+    gtk_widget_class_bind_template_callback(widget_class, on_drop);
+    gtk_widget_class_bind_template_callback(widget_class, gtk_widget_hide);
 }
 
 static void gui_board_init(GuiBoard *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
     gtk_widget_set_layout_manager(GTK_WIDGET(self), gtk_custom_layout_new(NULL, measure, allocate));
-    gui_board_accept_drops(self);
 }
 
 GtkWidget *gui_board_new(HlAnalysis *analysis, const char *id, GuiLayout *layout,

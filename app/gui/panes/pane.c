@@ -19,7 +19,7 @@ enum {
 
 struct _GuiPane {
     GuiTraceBox parent;
-    GuiBoard *board;
+    GuiLayout *layout;
     GuiNode *node;
     GtkWidget *header;
     GtkWidget *strip;
@@ -38,9 +38,9 @@ G_DEFINE_FINAL_TYPE(GuiPane, gui_pane, GUI_TYPE_TRACE_BOX)
 
 static void put(GuiPane *self, GuiTab *tab, GuiNode *pane, GuiSide side, GuiTab *before)
 {
-    if (gui_board_can_put(self->board, tab->pane ? tab : NULL, pane, side)) {
-        gui_layout_put(self->board->layout, tab, pane, side, before);
-        gui_board_commit(self->board, tab);
+    if (gui_layout_has_room(self->layout, tab->pane ? tab : NULL, pane, side)) {
+        gui_layout_put(self->layout, tab, pane, side, before);
+        g_signal_emit_by_name(self, "rearranged", tab);
         return;
     }
     gui_toast(GTK_WIDGET(self), side == GUI_SIDE_INSIDE ? _("There is no room for another tab")
@@ -77,7 +77,7 @@ static void split(GuiPane *self, GuiTab *front, int side)
 
 static void move_to_pane(GuiPane *self, GuiTab *front, int direction)
 {
-    GuiNode *target = gui_board_get_neighbor(self->board, self->node, direction);
+    GuiNode *target = gui_layout_get_neighbor(self->layout, self->node, direction);
     put(self, front, target, GUI_SIDE_INSIDE, target == self->node ? front : NULL);
 }
 
@@ -97,7 +97,7 @@ static void duplicate(GuiPane *self, GuiTab *front, int unused)
 
 static void close_front(GuiPane *self, GuiTab *front, int unused)
 {
-    gui_tab_close(front, self->board);
+    gui_tab_close(front);
 }
 
 static void show_neighbor(GuiPane *self, GuiTab *front, int direction)
@@ -314,8 +314,6 @@ static void update_strip(GuiPane *self, const GuiTab *front)
         GuiTab *tab = self->node->tabs->pdata[i];
         if (!tab->is_shown)
             continue;
-        if (!tab->widget)
-            gui_tab_start(tab, self->board);
         GtkWidget *label = gui_tab_get_label(tab);
         if (gtk_widget_get_parent(label) != self->strip)
             gtk_widget_unparent(label);
@@ -345,7 +343,8 @@ void gui_pane_update(GtkWidget *pane)
     if (adw_bin_get_child(ADW_BIN(self->body)))
         gui_keep_until_idle(adw_bin_get_child(ADW_BIN(self->body)));
     adw_bin_set_child(ADW_BIN(self->body), view ? view : empty_page_new());
-    g_autoptr(GSimpleActionGroup) actions = view ? gui_view_actions_new(front->widget) : NULL;
+    g_autoptr(GSimpleActionGroup) actions =
+        view ? gui_view_actions_new(view, gui_view_widget_get_view(front->widget)) : NULL;
     gtk_widget_insert_action_group(pane, "view", G_ACTION_GROUP(actions));
     gtk_viewport_set_child(self->controls_port, view ? gui_view_controls_new(front->widget) : NULL);
 }
@@ -368,11 +367,6 @@ static void refresh(GuiTraceBox *box, HlChanges changes)
         reveal_front_label(self);
 }
 
-static void on_focus_entered(GuiPane *self)
-{
-    self->board->last_pane = GTK_WIDGET(self);
-}
-
 static void gui_pane_class_init(GuiPaneClass *class)
 {
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
@@ -387,7 +381,8 @@ static void gui_pane_class_init(GuiPaneClass *class)
     gtk_widget_class_bind_template_child(widget_class, GuiPane, menu);
     gtk_widget_class_bind_template_child(widget_class, GuiPane, body);
     gtk_widget_class_bind_template_callback(widget_class, gui_hide_tooltip_when_open);
-    gtk_widget_class_bind_template_callback(widget_class, on_focus_entered);
+    g_signal_new("rearranged", GUI_TYPE_PANE, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                 1, G_TYPE_POINTER);
 }
 
 static void gui_pane_init(GuiPane *self)
@@ -399,10 +394,10 @@ static void gui_pane_init(GuiPane *self)
     gtk_menu_button_set_create_popup_func(GTK_MENU_BUTTON(self->menu), fill_menu, self, NULL);
 }
 
-GtkWidget *gui_pane_new(GuiBoard *board, GuiNode *node)
+GtkWidget *gui_pane_new(HlAnalysis *analysis, GuiLayout *layout, GuiNode *node)
 {
-    GuiPane *self = g_object_new(GUI_TYPE_PANE, "analysis", board->parent.analysis, NULL);
-    self->board = board;
+    GuiPane *self = g_object_new(GUI_TYPE_PANE, "analysis", analysis, NULL);
+    self->layout = layout;
     self->node = node;
     return GTK_WIDGET(self);
 }

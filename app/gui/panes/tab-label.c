@@ -8,7 +8,7 @@
 struct _GuiTabLabel {
     GtkBox parent;
     GtkLabel *title;
-    GuiBoard *board;
+    GuiLayout *layout;
     GuiTab *tab;        /* NULL once it is closed */
     GHashTable *values; /* the view's options when they were last looked at */
 };
@@ -20,11 +20,9 @@ GtkWidget *gui_tab_get_label(const GuiTab *tab)
     return g_object_get_data(tab->widget, "gui-label");
 }
 
-GuiTab *gui_tab_from_widget(void *widget, GuiBoard **board)
+GuiTab *gui_tab_from_widget(void *widget)
 {
-    GuiTabLabel *self = GUI_TAB_LABEL(g_object_get_data(widget, "gui-label"));
-    *board = self->board;
-    return self->tab;
+    return GUI_TAB_LABEL(g_object_get_data(widget, "gui-label"))->tab;
 }
 
 void gui_tab_stop(GuiTab *tab)
@@ -35,11 +33,12 @@ void gui_tab_stop(GuiTab *tab)
     g_clear_object(&tab->widget);
 }
 
-void gui_tab_close(GuiTab *tab, GuiBoard *board)
+void gui_tab_close(GuiTab *tab)
 {
+    GuiTabLabel *self = GUI_TAB_LABEL(gui_tab_get_label(tab));
     gui_tab_stop(tab);
-    gui_layout_close(board->layout, tab);
-    gui_board_commit(board, NULL);
+    gui_layout_close(self->layout, tab);
+    g_signal_emit_by_name(self, "rearranged", NULL);
 }
 
 /* --- Options and state --- */
@@ -70,7 +69,7 @@ static void note_options(GuiTabLabel *self, const HlOptions *options)
             continue;
         g_hash_table_iter_replace(&iter, g_strdup(value));
         g_hash_table_insert(self->tab->options, g_strdup(key), g_utf8_make_valid(value, -1));
-        gui_board_save_soon(self->board);
+        g_signal_emit_by_name(self, "changed");
     }
 }
 
@@ -86,7 +85,7 @@ void gui_tab_note_view(GuiTab *tab)
         return;
     g_free(tab->state);
     tab->state = g_strdup(state);
-    gui_board_save_soon(self->board);
+    g_signal_emit_by_name(self, "changed");
 }
 
 static void on_view_changed(GuiTabLabel *self)
@@ -100,7 +99,7 @@ static void on_view_changed(GuiTabLabel *self)
 static void close_tab(GuiTabLabel *self)
 {
     if (self->tab)
-        gui_tab_close(self->tab, self->board);
+        gui_tab_close(self->tab);
 }
 
 static void on_released(GuiTabLabel *self, int clicks, double x, double y, GtkGestureSingle *click)
@@ -109,7 +108,7 @@ static void on_released(GuiTabLabel *self, int clicks, double x, double y, GtkGe
         close_tab(self);
     } else if (self->tab) {
         gui_tab_raise(self->tab);
-        gui_board_commit(self->board, self->tab);
+        g_signal_emit_by_name(self, "rearranged", self->tab);
     }
 }
 
@@ -122,7 +121,6 @@ static GdkContentProvider *on_drag_prepared(GuiTabLabel *self, double x, double 
 
 static void on_drag_begun(GuiTabLabel *self, GdkDrag *drag)
 {
-
     gtk_drag_icon_set_child(GTK_DRAG_ICON(gtk_drag_icon_get_for_drag(drag)),
                             gui_add_label(NULL, gtk_label_get_text(self->title), "dragged-tab"));
 }
@@ -160,6 +158,10 @@ static void gui_tab_label_class_init(GuiTabLabelClass *class)
     gtk_widget_class_bind_template_callback(widget_class, on_released);
     gtk_widget_class_bind_template_callback(widget_class, on_drag_prepared);
     gtk_widget_class_bind_template_callback(widget_class, on_drag_begun);
+    g_signal_new("changed", GUI_TYPE_TAB_LABEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                 0);
+    g_signal_new("rearranged", GUI_TYPE_TAB_LABEL, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_NONE, 1, G_TYPE_POINTER);
 }
 
 static void gui_tab_label_init(GuiTabLabel *self)
@@ -168,18 +170,18 @@ static void gui_tab_label_init(GuiTabLabel *self)
     self->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 }
 
-void gui_tab_start(GuiTab *tab, GuiBoard *board)
+GuiTabLabel *gui_tab_start(GuiTab *tab, GuiLayout *layout, GuiTraceBox *board)
 {
     const HlComponent *component =
         hl_registry_find(gui_get_registry(), HL_COMPONENT_VIEW, tab->view);
     const char *title = hl_plugin_translate(component->plugin, component->view->name);
     GuiTabLabel *self = g_object_new(GUI_TYPE_TAB_LABEL, NULL);
-    self->board = board;
+    self->layout = layout;
     self->tab = tab;
     gtk_label_set_text(self->title, title);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, title, -1);
 
-    tab->widget = g_object_ref_sink(gui_view_widget_new(component, board->parent.analysis));
+    tab->widget = g_object_ref_sink(gui_view_widget_new(component, board->analysis));
     g_object_set_data_full(tab->widget, "gui-label", g_object_ref_sink(self), g_object_unref);
     restore_view(self, gui_view_widget_get_view(tab->widget));
     g_signal_connect_object(tab->widget, "changed", G_CALLBACK(on_view_changed), self,
@@ -187,4 +189,5 @@ void gui_tab_start(GuiTab *tab, GuiBoard *board)
     g_signal_connect(tab->widget, "map", G_CALLBACK(pause_view), GINT_TO_POINTER(false));
     g_signal_connect(tab->widget, "unmap", G_CALLBACK(pause_view), GINT_TO_POINTER(true));
     g_signal_connect_object(board, "destroy", G_CALLBACK(forget_tab), self, G_CONNECT_SWAPPED);
+    return self;
 }

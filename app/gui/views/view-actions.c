@@ -14,6 +14,11 @@ enum {
 };
 
 typedef struct {
+    GtkWidget *widget;
+    HlView *view;
+} Shown;
+
+typedef struct {
     const char *id;
     const char *name;
     const char *ending;
@@ -187,7 +192,7 @@ static void on_copied(GObject *source, GAsyncResult *result, void *data)
         gui_toast(window, error ? error->message : message);
 }
 
-static void copy(GuiViewWidget *widget, GVariant *format)
+static void copy(const Shown *shown, GVariant *format)
 {
     /* A slow copy must not land on top of a later one. */
     static GCancellable *latest;
@@ -195,20 +200,20 @@ static void copy(GuiViewWidget *widget, GVariant *format)
     g_clear_object(&latest);
     latest = g_cancellable_new();
     g_autoptr(GTask) task =
-        g_task_new(NULL, latest, on_copied, g_object_ref(gtk_widget_get_root(GTK_WIDGET(widget))));
-    g_task_set_task_data(task, capture_new(gui_view_widget_get_view(widget), format), capture_free);
+        g_task_new(NULL, latest, on_copied, g_object_ref(gtk_widget_get_root(shown->widget)));
+    g_task_set_task_data(task, capture_new(shown->view, format), capture_free);
     g_task_run_in_thread(task, copy_in_thread);
 }
 
-static void copy_as(GSimpleAction *action, GVariant *format, void *widget)
+static void copy_as(GSimpleAction *action, GVariant *format, void *shown)
 {
-    copy(widget, format);
+    copy(shown, format);
 }
 
-static void copy_table(GSimpleAction *action, GVariant *parameter, void *widget)
+static void copy_table(GSimpleAction *action, GVariant *parameter, void *shown)
 {
     g_autoptr(GVariant) format = g_variant_ref_sink(g_variant_new_string("text"));
-    copy(widget, format);
+    copy(shown, format);
 }
 
 /* --- Exporting --- */
@@ -227,13 +232,14 @@ static void follow_ending(void *data, const char *path)
     }
 }
 
-static void export_as(GSimpleAction *action, GVariant *format, void *widget)
+static void export_as(GSimpleAction *action, GVariant *format, void *data)
 {
-    HlView *view = gui_view_widget_get_view(widget);
+    const Shown *shown = data;
+    HlView *view = shown->view;
     Capture *capture = capture_new(view, format);
     g_autofree char *ending =
         g_strconcat("-", hl_view_get_component(view)->id, capture->format->ending, NULL);
-    gui_export(widget, hl_view_get_snapshot(view),
+    gui_export(shown->widget, hl_view_get_snapshot(view),
                &(GuiExport){capture->picture ? _("Export Picture") : _("Export Table"), ending,
                             write_capture, capture, capture_free, follow_ending});
 }
@@ -243,24 +249,26 @@ static void export_as(GSimpleAction *action, GVariant *format, void *widget)
 static const char export_table_key[] = "<Control>e";
 static const char export_picture_key[] = "<Control><Shift>e";
 
-static void run_action(GSimpleAction *action, GVariant *id, void *widget)
+static void run_action(GSimpleAction *action, GVariant *id, void *shown)
 {
-    hl_view_activate(gui_view_widget_get_view(widget), g_variant_get_string(id, NULL));
+    hl_view_activate(((Shown *)shown)->view, g_variant_get_string(id, NULL));
 }
 
-GSimpleActionGroup *gui_view_actions_new(GuiViewWidget *widget)
+GSimpleActionGroup *gui_view_actions_new(GtkWidget *widget, HlView *view)
 {
     GSimpleActionGroup *group = g_simple_action_group_new();
     GActionMap *actions = G_ACTION_MAP(group);
+    Shown *shown = g_memdup2(&(Shown){widget, view}, sizeof *shown);
+    g_object_set_data_full(G_OBJECT(group), "shown", shown, g_free);
     static const GActionEntry common[] = {{"run", run_action, "s"},
                                           {"copy-picture", copy_as, "s"},
                                           {"export-picture", export_as, "s"}};
     static const GActionEntry table[] = {{"copy-table", copy_table},
                                          {"copy-table-as", copy_as, "s"},
                                          {"export-table", export_as, "s"}};
-    g_action_map_add_action_entries(actions, common, G_N_ELEMENTS(common), widget);
-    if (hl_view_get_component(gui_view_widget_get_view(widget))->view->make_table)
-        g_action_map_add_action_entries(actions, table, G_N_ELEMENTS(table), widget);
+    g_action_map_add_action_entries(actions, common, G_N_ELEMENTS(common), shown);
+    if (hl_view_get_component(view)->view->make_table)
+        g_action_map_add_action_entries(actions, table, G_N_ELEMENTS(table), shown);
     return group;
 }
 

@@ -3,12 +3,11 @@
  * written on a worker. */
 #pragma once
 
-#include "views/view-widget.h"
-
 #include <adwaita.h>
 #include <hotloupe-host/view.h>
 
-GSimpleActionGroup *gui_view_actions_new(GuiViewWidget *widget);
+/* `widget` shows the view, and owns it. */
+GSimpleActionGroup *gui_view_actions_new(GtkWidget *widget, HlView *view);
 void gui_view_add_shortcuts(GtkEventController *keys);
 
 /* The view's actions that have no button, Copy and Export. */

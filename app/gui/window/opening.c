@@ -9,8 +9,7 @@
 
 static void on_chosen(GtkWidget *window, const char *path)
 {
-    g_autoptr(GFile) file = g_file_new_for_path(path);
-    gui_window_open(GUI_WINDOW(window), file);
+    gtk_widget_activate_action(window, "win.open-path", "^ay", path);
 }
 
 static void add_filters(GtkWidget *window, GtkFileChooser *chooser)
@@ -36,35 +35,31 @@ static void choose_file(GtkWidget *widget, const char *action, GVariant *paramet
     gui_choose_path(widget, _("Open Trace"), GTK_FILE_CHOOSER_ACTION_OPEN, add_filters, on_chosen);
 }
 
-static void open_path(GtkWidget *widget, const char *action, GVariant *path)
-{
-    on_chosen(widget, g_variant_get_bytestring(path));
-}
-
 static void open_sample(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     g_autofree char *folder = hl_install_dup_folder(HL_FOLDER_DATA);
-    g_autoptr(GFile) file = g_file_new_build_filename(folder, "sample", "sample.hotloupe", NULL);
-    gui_window_open(GUI_WINDOW(widget), file);
+    g_autofree char *path = g_build_filename(folder, "sample", "sample.hotloupe", NULL);
+    on_chosen(widget, path);
 }
 
 void gui_install_open_actions(GtkWidgetClass *widget_class)
 {
     gtk_widget_class_install_action(widget_class, "win.open", NULL, choose_file);
-    gtk_widget_class_install_action(widget_class, "win.open-path", "ay", open_path);
     gtk_widget_class_install_action(widget_class, "win.open-sample", NULL, open_sample);
 }
 
-static gboolean on_drop(GuiWindow *window, const GValue *value)
+static gboolean on_drop(GtkWidget *window, const GValue *value)
 {
-    for (const GSList *file = g_value_get_boxed(value); file; file = file->next)
-        gui_window_open(window, file->data);
+    for (const GSList *file = g_value_get_boxed(value); file; file = file->next) {
+        g_autofree char *uri = g_file_get_uri(file->data);
+        on_chosen(window, uri);
+    }
     return TRUE;
 }
 
-void gui_open_drops(GuiWindow *window)
+void gui_open_drops(GtkWidget *window)
 {
     GtkDropTarget *target = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
     g_signal_connect_swapped(target, "drop", G_CALLBACK(on_drop), window);
-    gtk_widget_add_controller(GTK_WIDGET(window), GTK_EVENT_CONTROLLER(target));
+    gtk_widget_add_controller(window, GTK_EVENT_CONTROLLER(target));
 }

@@ -1,10 +1,9 @@
-/* The ways to name a trace for a window: the file dialog, a recent path, the sample, and a drop. */
+/* The ways to name a trace for a window: the file dialog, the sample, and a drop. Each ends in the
+ * window's action "win.open-path". */
 #pragma once
-
-#include "window/window.h"
 
 #include <adwaita.h>
 
-/* "win.open", "win.open-path" and "win.open-sample". */
+/* "win.open" and "win.open-sample". */
 void gui_install_open_actions(GtkWidgetClass *widget_class);
-void gui_open_drops(GuiWindow *window);
+void gui_open_drops(GtkWidget *window);

@@ -262,6 +262,13 @@ void gui_window_open(GuiWindow *self, GFile *file)
     hl_document_open(self->document, g_file_peek_path(file));
 }
 
+/* The parameter may also be a URI. */
+static void open_path(GtkWidget *widget, const char *action, GVariant *path)
+{
+    g_autoptr(GFile) file = g_file_new_for_commandline_arg(g_variant_get_bytestring(path));
+    gui_window_open(GUI_WINDOW(widget), file);
+}
+
 static void reload(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     GuiWindow *self = GUI_WINDOW(widget);
@@ -351,6 +358,7 @@ static void gui_window_class_init(GuiWindowClass *class)
     G_OBJECT_CLASS(class)->dispose = gui_window_dispose;
     GTK_WINDOW_CLASS(class)->close_request = gui_window_close_request;
     gui_install_open_actions(widget_class);
+    gtk_widget_class_install_action(widget_class, "win.open-path", "ay", open_path);
     gtk_widget_class_install_action(widget_class, "win.record", NULL, gui_record_show);
     gtk_widget_class_install_action(widget_class, "win.close-trace", NULL, close_trace);
     gtk_widget_class_install_action(widget_class, "win.reload", NULL, reload);
@@ -392,7 +400,7 @@ static void list_exporters(GtkWidget *window)
 static void gui_window_init(GuiWindow *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    gui_open_drops(self);
+    gui_open_drops(GTK_WIDGET(self));
 
     GSettings *settings = gui_get_settings();
     int width = 0;
