@@ -23,6 +23,10 @@
       <summary>The layouts that the user has changed</summary>
       <description>For each layout’s id, its “version” (i) and its “root” (a{sv}): a tree of splits, panes and tabs.</description>
     </key>
+    <key name="inlined-frames" type="b">
+      <default>true</default>
+      <summary>Whether inlined calls are shown as frames</summary>
+    </key>
     <key name="presets" type="aa{sv}">
       <default>[]</default>
       <summary>Values of views’ options that the user has saved under a name</summary>
@@ -36,6 +40,11 @@
     <key name="record" type="a{sv}">
       <default>{}</default>
       <summary>The last choices in the Record dialog</summary>
+    </key>
+    <key name="recordings" type="aa{sv}">
+      <default>[]</default>
+      <summary>How the latest traces were recorded, newest first</summary>
+      <description>Each has “path” (ay), the file’s “version” (s), the “process” (s) that recorded it, and the “choices” (a{sv}) in the Record dialog.</description>
     </key>
     <key name="symbol-folders" type="aay">
       <default>[]</default>

@@ -52,6 +52,7 @@ static void on_startup(GtkApplication *application)
                                            {"help", show_help},
                                            {"preferences", show_preferences},
                                            {"quit", quit}};
+    static const char *const settings[] = {"color-scheme", "inlined-frames"};
     static const char *const keys[][2] = {
         {"app.preferences", "<Control>comma"},
         {"app.quit", "<Control>q"},
@@ -62,8 +63,10 @@ static void on_startup(GtkApplication *application)
     gui_plugins_load(is_safe_mode);
     hl_watch_memory(_("There is not enough memory."), gui_tell_lack_of_memory, application);
 
-    g_autoptr(GAction) color_scheme = g_settings_create_action(gui_get_settings(), "color-scheme");
-    g_action_map_add_action(G_ACTION_MAP(application), color_scheme);
+    for (size_t i = 0; i < G_N_ELEMENTS(settings); i++) {
+        g_autoptr(GAction) action = g_settings_create_action(gui_get_settings(), settings[i]);
+        g_action_map_add_action(G_ACTION_MAP(application), action);
+    }
     g_action_map_add_action_entries(G_ACTION_MAP(application), actions, G_N_ELEMENTS(actions),
                                     application);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)

@@ -3,6 +3,7 @@ import ast
 import os
 import re
 import shutil
+import subprocess
 import sys
 import tempfile
 
@@ -33,6 +34,19 @@ def store_tabs(desktop, *views):
     tabs = ", ".join(f"{{'view': <'{view}'>, 'options': <@a{{ss}} {{}}>}}" for view in views)
     layout = f"{{'version': <1>, 'root': <{{'tabs': <[{tabs}]>}}>}}"
     desktop.store_settings(f"layouts={{'overview': <{layout}>, 'code': <{layout}>}}")
+
+
+def show_functions(desktop):
+    """From Lines, where Overview starts, to the tab beside it. The layout remembers that."""
+    desktop.press("ctrl+Next")
+    desktop.settle()
+
+
+def require_perf():
+    if not shutil.which("perf") or subprocess.run(
+            ["perf", "record", "-B", "--no-bpf-event", "-e", "cpu-clock", "-o", "/dev/null",
+             "true"], capture_output=True).returncode:
+        skip("perf is not installed, or may not record")
 
 
 def read_setting(desktop, key):

@@ -85,17 +85,23 @@ foreach name, script : {
   )
 endforeach
 
-foreach name : ['archive', 'change', 'editing', 'order', 'reload']
-  test(
-    'window-' + name,
-    find_program('test-traces.py'),
-    args: [hotloupe_gui, hotloupe_cli, name],
-    suite: 'gui',
-    env: test_env,
-    depends: window_needs,
-    timeout: 240,
-    priority: 1,
-  )
+foreach script, names : {
+  'traces': ['archive', 'change', 'editing', 'order', 'reload'],
+  'own-code': have_elf ? ['first-screen', 'inlines', 'owners'] : [],
+  'again': have_elf ? ['again', 'again-later', 'again-closed', 'baselines'] : [],
+}
+  foreach name : names
+    test(
+      'window-' + name,
+      find_program('test-' + script + '.py'),
+      args: [hotloupe_gui, hotloupe_cli, name],
+      suite: 'gui',
+      env: test_env,
+      depends: window_needs,
+      timeout: 240,
+      priority: 1,
+    )
+  endforeach
 endforeach
 
 foreach name : ['pointer', 'state', 'numbers', 'exporter', 'importer', 'tooltips']

@@ -12,7 +12,7 @@ import resource
 import sys
 from xml.etree import ElementTree
 
-from cases import choose_file, quit_cleanly, run_case, spell_samples
+from cases import choose_file, quit_cleanly, run_case, show_functions, spell_samples
 from desktop import wait_for
 
 HOTLOUPE, CLI = map(os.path.abspath, sys.argv[1:3])
@@ -28,6 +28,7 @@ def start(desktop, n_plain):
     # With that signal ignored, a write past the limit on file sizes fails as on a full disk.
     window = desktop.start("sh", "-c", 'trap "" XFSZ; exec "$0" names.txt', HOTLOUPE)
     desktop.focus(TITLE)
+    show_functions(desktop)
     return window
 
 

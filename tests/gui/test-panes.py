@@ -99,16 +99,16 @@ def test_panes(desktop):
 def test_layouts(desktop):
     """Switching, rest out of sight, a layout from a later release, and Reset Layout."""
     trace = write_script(desktop)
-    functions = desktop.run(CLI, "functions", trace, "--limit", 0)
+    lines = desktop.run(CLI, "lines", trace, "--limit", 0)
     desktop.env["HOTLOUPE_PLUGIN_PATH"] = os.path.dirname(PROBE_VIEW)
     updates = desktop.home / "updates"
     store(desktop, pane(tab("timeline")), version=2)
     window = start(desktop, trace)
-    desktop.copy("ctrl+c", lambda text: text == functions)
+    desktop.copy("ctrl+c", lambda text: text == lines)
     desktop.press("ctrl+d")
     desktop.settle()  # A view takes no keys until its table has come.
-    desktop.press("1")
-    by_name = desktop.copy("ctrl+c", lambda text: text != functions)
+    desktop.press("3")
+    by_name = desktop.copy("ctrl+c", lambda text: text != lines)
     assert not updates.exists()
 
     desktop.press("ctrl+2")
@@ -129,10 +129,10 @@ def test_layouts(desktop):
     desktop.settle()
     desktop.press("r")
     wait_for("the reset", lambda: read_stored(desktop) is None)
-    desktop.copy("ctrl+c", lambda text: text == functions)
+    desktop.copy("ctrl+c", lambda text: text == lines)
     desktop.press("ctrl+d")
     quit_cleanly(desktop, window)
-    assert "[functions *functions " in spell(read_stored(desktop)["root"])
+    assert "[lines *lines " in spell(read_stored(desktop)["root"])
 
 
 def test_frames(desktop):

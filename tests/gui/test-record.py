@@ -6,11 +6,10 @@ Usage: test-record.py HOTLOUPE SUBJECT PLUGIN
 import os
 import shutil
 import signal
-import subprocess
 import sys
 from pathlib import Path
 
-from cases import quit_cleanly, run_case, skip
+from cases import quit_cleanly, require_perf, run_case
 from desktop import wait_for
 
 HOTLOUPE, SUBJECT, PLUGIN = map(os.path.abspath, sys.argv[1:4])
@@ -161,9 +160,6 @@ def test_settings_of_first_release(desktop):
 
 run_case(test_other_recorder)
 run_case(test_settings_of_first_release)
-if not shutil.which("perf") or subprocess.run(
-        ["perf", "record", "-B", "--no-bpf-event", "-e", "cpu-clock", "-o", "/dev/null", "true"],
-        capture_output=True).returncode:
-    skip("perf is not installed, or may not record")
+require_perf()
 run_case(test_record)
 run_case(test_launcher)

@@ -9,7 +9,8 @@ import shlex
 import sys
 
 from archiving import pack
-from cases import choose_file, expect_small, quit_cleanly, run_case, spell_samples, start_small
+from cases import (choose_file, expect_small, quit_cleanly, run_case, show_functions,
+                   spell_samples, start_small)
 from desktop import WIDTH, wait_for
 
 HOTLOUPE, CLI = map(os.path.abspath, sys.argv[1:3])
@@ -43,7 +44,7 @@ def test_archive(desktop):
         pack("runs.tar.gz", {name: f"main;{leaf} 5\n" for name, leaf in leaves.items()}))
     window = start_small(desktop, HOTLOUPE, "runs.tar.gz")
     desktop.focus("runs.tar.gz – Hotloupe")
-    first = desktop.copy("ctrl+c", lambda text: "main" in text)
+    first = desktop.copy("ctrl+c", lambda text: "parse" in text or "draw" in text)
     (member, leaf), = [each for each in leaves.items() if each[1] not in first]
     title = f"{leaf}_W+.folded – Hotloupe"
     expect_small(desktop)
@@ -52,6 +53,7 @@ def test_archive(desktop):
     desktop.settle()
     desktop.press("Return")
     desktop.focus(title)
+    show_functions(desktop)
     expect_rows(desktop, leaf, "main")
     desktop.press("F5")
     desktop.focus(title)
@@ -87,6 +89,7 @@ def test_order(desktop):
     (desktop.home / "run").write_text(spell_samples(("app", 7, leaf) for leaf in leaves))
     window = desktop.start(HOTLOUPE, "run")
     desktop.focus("run – Hotloupe")
+    show_functions(desktop)
     keep_time(desktop, "0ms", "400ms")
     add_step(desktop, *["shift+Tab"] * 4, "Return")  # past the three pages, to the last preset
     keep_time(desktop, "190ms", "290ms")
@@ -103,6 +106,7 @@ def test_editing(desktop):
     (desktop.home / "run").write_text(spell_samples(("app", 7, leaf) for leaf in leaves))
     window = desktop.start(HOTLOUPE, "run")
     desktop.focus("run – Hotloupe")
+    show_functions(desktop)
 
     def edit_only_step(shown, *keys):
         desktop.do("mousemove", *FIRST_CHIP, "click", 1)
@@ -142,6 +146,7 @@ def test_reload(desktop):
     title = "run – Hotloupe"
     window = desktop.start(HOTLOUPE, "run")
     desktop.focus(title)
+    show_functions(desktop)
     expect_rows(desktop, "draw", "main")
     for tid, leaf, is_reversed in (9, "fill", True), (12, "blur", False):
         write_run("run", tid, leaf, is_reversed)

@@ -8,7 +8,8 @@ import shutil
 import sys
 
 import windows_recording
-from cases import choose_file, expect_small, quit_cleanly, run_case, skip, start_small, write_script
+from cases import (choose_file, expect_small, quit_cleanly, run_case, show_functions, skip,
+                   start_small, write_script)
 from desktop import wait_for
 
 HOTLOUPE, CLI, PHASES, DRAG_SOURCE = map(os.path.abspath, sys.argv[1:5])
@@ -40,6 +41,7 @@ def test_recording(desktop):
     desktop.press("ctrl+o")
     choose_file(desktop, "Open Trace", trace)
     desktop.focus("fresh perf.data – Hotloupe")
+    show_functions(desktop)
     assert expect_functions(desktop, trace).splitlines()[1].startswith("first_phase ")
 
     assert desktop.count_pixels(SELECTED_ROW) < 1000
@@ -68,6 +70,7 @@ def test_filters(desktop):
                      .replace("cpu-clock", "mem_load_retired.l3_miss_remote"))
     window = start_small(desktop, HOTLOUPE, trace)
     desktop.focus("threads.txt – Hotloupe")
+    show_functions(desktop)
     desktop.press("ctrl+l")
     desktop.settle()
     desktop.press("alt+t")
@@ -111,6 +114,7 @@ def test_steps(desktop):
     trace.write_text(f"main;load;{hostile} 5\nmain;draw;walk 3\nmain;draw;{'a' * 60}! 1\n")
     window = desktop.start(HOTLOUPE, trace)
     desktop.focus(".*here.*")
+    show_functions(desktop)
     desktop.press("ctrl+l")
     desktop.settle()
     desktop.press("alt+x")
@@ -230,6 +234,7 @@ def test_symbols(desktop):
                      == list(names))
 
     window = start()
+    show_functions(desktop)
     expect_rows("[game.exe]", "[other.exe]")
     desktop.press("ctrl+m")
     desktop.focus("Modules")

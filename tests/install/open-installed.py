@@ -25,6 +25,8 @@ def test_installed(desktop):
 
     window = desktop.start(PREFIX / "bin/hotloupe", sample)
     desktop.focus("sample.hotloupe – Hotloupe")
+    desktop.copy("ctrl+c", lambda text: "intersect_box" in text)
+    desktop.press("ctrl+Next")  # from Lines to Functions
     desktop.copy("ctrl+c", lambda text: text == expected)
     quit_cleanly(desktop, window)
     print(f"Both programs in {PREFIX} opened the sample.")

@@ -123,6 +123,8 @@ class Bundle(unittest.TestCase):
             desktop.focus("sp.*el 1.etl .* Hotloupe")
             expected = self.run_cli("functions", trace, "--limit", "0")
             self.assertRegex(expected, r"\nplay ")
+            desktop.copy("ctrl+c", lambda text: "play" in text)
+            desktop.press("ctrl+Next")  # from Lines to Functions
             desktop.copy("ctrl+c", lambda text: text == expected)
             desktop.press("Down")
             desktop.copy("ctrl+shift+c", lambda name: name == "play")

@@ -7,6 +7,7 @@
 #include <glib/gi18n.h>
 #include <hotloupe-host/view.h>
 #include <hotloupe/format.h>
+#include <hotloupe/own-lines.h>
 
 enum {
     NAME_CHARS = 40,
@@ -176,12 +177,25 @@ static void refresh(GuiTraceBox *box, HlChanges changes)
                              hl_analysis_get_selected_node(self->parent.analysis) != HL_NONE);
 }
 
-/* With nothing selected, the code starts at the function that runs most. */
+/* With nothing selected, the code starts at the user's hottest line. Without one, it starts at the
+ * function that weighs most. */
 static void on_shown(GuiCodeBar *self)
 {
     const HlSnapshot *snapshot = hl_analysis_get_snapshot(self->parent.analysis);
     if (hl_analysis_get_selected_function(self->parent.analysis) != HL_NONE)
         return;
+    bool has_run = !hl_profile_is_program(hl_snapshot_get_profile(snapshot));
+    g_autoptr(GPtrArray) lines = has_run ? hl_snapshot_list_own_lines(snapshot) : NULL;
+    for (guint i = 0; lines && i < lines->len; i++) {
+        const HlOwnLine *line = lines->pdata[i];
+        if (line->function == HL_NONE)
+            continue;
+        hl_analysis_select_function(self->parent.analysis, line->function);
+        if (line->file)
+            hl_analysis_select_spot(self->parent.analysis,
+                                    &(HlSpot){line->file, line->line, HL_NONE});
+        return;
+    }
     HlFunctionId hottest = HL_NONE;
     int64_t most = 0;
     for (HlFunctionId id = 0; id < hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot));

@@ -1,7 +1,9 @@
 /* See compare-bar.h. */
 #include "bars/compare-bar.h"
 
+#include "bars/baselines.h"
 #include "widgets/chooser.h"
+#include "widgets/menus.h"
 #include "widgets/messages.h"
 #include "widgets/widgets.h"
 
@@ -21,6 +23,8 @@ struct _GuiCompareBar {
     GtkWidget *loading_box;
     GtkWidget *scale;
     bool is_refreshing;
+    GtkMenuButton *before_button;
+    GMenuModel *before_menu; /* its lasting part */
     GtkWidget *before_name;
     GtkWidget *before_total;
     GtkWidget *after_name;
@@ -77,6 +81,22 @@ static void choose_baseline(GSimpleAction *action, GVariant *parameter, void *da
 static void choose_runs(GSimpleAction *action, GVariant *parameter, void *data)
 {
     gui_choose_paths(data, _("More Runs of This Side"), on_runs_chosen);
+}
+
+static void compare_path(GSimpleAction *action, GVariant *path, void *data)
+{
+    load(data, (const char *const[]){g_variant_get_bytestring(path), NULL}, false);
+}
+
+static void compare_window(GSimpleAction *action, GVariant *id, void *data)
+{
+    GuiCompareBar *self = data;
+    g_autoptr(HlAnalysis) baseline = gui_dup_window_analysis(g_variant_get_uint32(id));
+    if (!baseline) /* closed since the menu opened */
+        return;
+    hl_document_cancel_runs(self->parent.document);
+    gui_compare_with_open(self->parent.analysis, baseline);
+    show_layout(self);
 }
 
 static void compare_range(GSimpleAction *action, GVariant *parameter, void *data)
@@ -211,6 +231,21 @@ static void refresh(GuiTraceBox *box, HlChanges changes)
                                g_str_equal(g_variant_get_string(layout, NULL), "compare"));
 }
 
+static void focus_panes(GtkWidget *bar)
+{
+    gtk_widget_activate_action(bar, "trace.next-pane", "i", 0);
+}
+
+static void fill_before_menu(GtkMenuButton *button, void *data)
+{
+    GuiCompareBar *self = data;
+    g_autoptr(GMenu) menu = g_menu_new();
+    gui_append_baselines(menu, self->parent.analysis);
+    g_menu_append_section(menu, NULL, self->before_menu);
+    gtk_menu_button_set_menu_model(button, G_MENU_MODEL(menu));
+    gui_focus_after_menu(button, focus_panes, GTK_WIDGET(self));
+}
+
 static void follow_layout(GtkWidget *bar)
 {
     gui_trace_box_queue_refresh(bar, 0);
@@ -236,6 +271,8 @@ static void gui_compare_bar_class_init(GuiCompareBarClass *class)
     GUI_TRACE_BOX_CLASS(class)->set_up = set_up;
     gtk_widget_class_set_template_from_resource(widget_class, GUI_RESOURCES "bars/compare-bar.ui");
     gtk_widget_class_bind_template_child(widget_class, GuiCompareBar, before_name);
+    gtk_widget_class_bind_template_child(widget_class, GuiCompareBar, before_button);
+    gtk_widget_class_bind_template_child(widget_class, GuiCompareBar, before_menu);
     gtk_widget_class_bind_template_child(widget_class, GuiCompareBar, before_total);
     gtk_widget_class_bind_template_child(widget_class, GuiCompareBar, loading_box);
     gtk_widget_class_bind_template_child(widget_class, GuiCompareBar, while_comparing);
@@ -251,15 +288,16 @@ static void gui_compare_bar_class_init(GuiCompareBarClass *class)
 static void gui_compare_bar_init(GuiCompareBar *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
+    gtk_menu_button_set_create_popup_func(self->before_button, fill_before_menu, self, NULL);
 }
 
 void gui_compare_bar_add_actions(GuiCompareBar *self, GActionMap *actions)
 {
-    static const GActionEntry entries[] = {{"compare-files", choose_baseline},
-                                           {"compare-more-runs", choose_runs},
-                                           {"compare-range", compare_range},
-                                           {"compare-frames", compare_frames},
-                                           {"stop-comparing", stop_comparing}};
+    static const GActionEntry entries[] = {
+        {"compare-files", choose_baseline},   {"compare-more-runs", choose_runs},
+        {"compare-path", compare_path, "ay"}, {"compare-window", compare_window, "u"},
+        {"compare-range", compare_range},     {"compare-frames", compare_frames},
+        {"stop-comparing", stop_comparing}};
     g_action_map_add_action_entries(actions, entries, G_N_ELEMENTS(entries), self);
     self->actions = actions;
     g_signal_connect_object(g_action_map_lookup_action(actions, "layout"), "notify::state",

@@ -342,7 +342,7 @@ static void gui_board_init(GuiBoard *self)
 }
 
 GtkWidget *gui_board_new(HlAnalysis *analysis, const char *id, GuiLayout *layout,
-                         const char *first_view)
+                         const char *const *first_views)
 {
     GuiBoard *board = g_object_new(GUI_TYPE_BOARD, "analysis", analysis, NULL);
     board->n_tracks = count_tracks(hl_analysis_get_snapshot(analysis));
@@ -351,9 +351,12 @@ GtkWidget *gui_board_new(HlAnalysis *analysis, const char *id, GuiLayout *layout
     update(board);
 
     g_autoptr(GPtrArray) tabs = gui_layout_list_tabs(layout);
-    for (guint i = 0; i < tabs->len && !board->last_pane; i++) {
-        const GuiTab *tab = tabs->pdata[i];
-        board->last_pane = g_str_equal(tab->view, first_view) ? tab->pane->widget : NULL;
+    for (const char *const *view = first_views; *view; view++) {
+        for (guint i = 0; i < tabs->len && !board->last_pane; i++) {
+            const GuiTab *tab = tabs->pdata[i];
+            board->last_pane =
+                tab->is_shown && g_str_equal(tab->view, *view) ? tab->pane->widget : NULL;
+        }
     }
     return GTK_WIDGET(board);
 }

@@ -23,9 +23,10 @@ struct _GuiBoard {
     GuiArea drop_area;
 };
 
-/* Takes over the layout. The focus starts in the pane that has the view `first_view`. */
+/* Takes over the layout. The focus starts in the pane with the first of `first_views` that is
+ * shown. That list ends in NULL. */
 GtkWidget *gui_board_new(HlAnalysis *analysis, const char *id, GuiLayout *layout,
-                         const char *first_view);
+                         const char *const *first_views);
 
 /* The layout as it is now, as gui_layout_write() gives it. */
 GVariant *gui_board_write_layout(GuiBoard *board);

@@ -27,29 +27,29 @@
 typedef struct {
     const char *id; /* the settings go by it, so it never changes */
     const char *name;
-    const char *first_view; /* where the focus starts */
-    const char *needs[4];   /* it is offered if one of these is installed, or it names none */
+    const char *first_views[3]; /* the focus starts at the first of these that the layout has */
+    const char *needs[4];       /* it is offered if one of these is installed, or it names none */
     const char *root;
 } Preset;
 
 // clang-format off
 static const Preset presets[] = {
-    {"overview", N_("Overview"), "functions", {NULL},
+    {"overview", N_("Overview"), {"lines", "functions"}, {NULL},
      BESIDE(SECOND_IS(343),
             ABOVE(FIT_TO_TRACKS,
                   PANE(TAB("timeline")),
                   ABOVE(SHARE(0.55),
                         PANE(TAB("flame-graph")),
-                        PANE(TAB("functions") AND TAB("call-tree") AND TAB("callers") AND
-                             TAB("pivot") AND TAB("markers")))),
-            PANE(TAB("details")))},
-    {"code", N_("Code"), "source", {"source", "assembly", "flow-graph"},
+                        PANE(TAB("lines") AND TAB("functions") AND TAB("call-tree") AND
+                             TAB("callers") AND TAB("pivot") AND TAB("markers")))),
+            ABOVE(SHARE(0.55), PANE(TAB("summary")), PANE(TAB("details"))))},
+    {"code", N_("Code"), {"source"}, {"source", "assembly", "flow-graph"},
      ABOVE(SHARE(0.76),
            BESIDE(SHARE(0.42),
                   PANE(TAB("source")),
                   BESIDE(SHARE(0.62), PANE(TAB("assembly")), PANE(TAB("flow-graph")))),
-           PANE(TAB("functions") AND TAB("loops")))},
-    {"time", N_("Time"), "stack-chart", {"stack-chart", "marker-chart", "frames"},
+           PANE(TAB("lines") AND TAB("functions") AND TAB("loops")))},
+    {"time", N_("Time"), {"stack-chart"}, {"stack-chart", "marker-chart", "frames"},
      ABOVE(FIRST_IS(126),
            PANE(TAB("frames")),
            ABOVE(SHARE(0.76),
@@ -59,7 +59,7 @@ static const Preset presets[] = {
                  BESIDE(SECOND_IS(343),
                         PANE(TAB("markers") AND TAB("functions") AND TAB("flame-graph")),
                         PANE(TAB("details")))))},
-    {"compare", N_("Compare"), "compare", {"compare"},
+    {"compare", N_("Compare"), {"compare"}, {"compare"},
      BESIDE(SECOND_IS(343),
             ABOVE(SHARE(0.42),
                   PANE(TAB("flame-graph") AND TAB("call-tree") AND TAB("timeline")),
@@ -115,6 +115,8 @@ static bool has_something_to_show(const GuiTab *tab, const HlProfile *profile)
         return false;
     if (g_strv_contains((const char *const[]){"timeline", "stack-chart", NULL}, tab->view))
         return hl_profile_get_duration(profile) > 0;
+    if (g_strv_contains((const char *const[]){"summary", "lines", NULL}, tab->view))
+        return !hl_profile_is_program(profile);
     if (g_str_equal(tab->view, "frames") && !g_hash_table_contains(tab->options, "marker"))
         return hl_profile_find_frame_marker(profile) != NULL;
     return !g_strv_contains((const char *const[]){"markers", "marker-chart", "frames", NULL},
@@ -165,7 +167,7 @@ static void show(GuiLayouts *self, const Preset *preset)
         fit_to_trace(layout, hl_analysis_get_snapshot(self->parent.analysis));
         gtk_stack_add_named(
             self->boards,
-            gui_board_new(self->parent.analysis, preset->id, layout, preset->first_view),
+            gui_board_new(self->parent.analysis, preset->id, layout, preset->first_views),
             preset->id);
     }
     GtkRoot *root = gtk_widget_get_root(GTK_WIDGET(self));

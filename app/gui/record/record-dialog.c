@@ -3,6 +3,8 @@
 #include "record-dialog.h"
 #include "record-form.h"
 #include "settings/plugins.h"
+#include "settings/recordings.h"
+#include "settings/settings.h"
 #include "widgets/messages.h"
 
 #include <glib/gi18n.h>
@@ -25,7 +27,9 @@ struct _GuiRecordDialog {
     AdwWindow parent_instance;
 
     GtkWidget *record_button;
+    AdwWindowTitle *heading;
     GtkStack *pages;
+    GtkLabel *notice;
     GuiRecordForm *form;
     GtkWidget *problem;
     GtkLabel *cause;
@@ -40,9 +44,12 @@ struct _GuiRecordDialog {
 
     bool shows_form;
     Recording *recording;
+    bool is_repeat;
     bool is_closing;
+    bool is_interrupted; /* it was closed before the run had ended */
     char *log;
-    char *trace; /* that waits until the user has read a warning */
+    GPtrArray
+        *traces; /* of the runs so far. Without a recording, they wait until a warning is read */
 };
 
 G_DEFINE_FINAL_TYPE(GuiRecordDialog, gui_record_dialog, ADW_TYPE_WINDOW)
@@ -73,6 +80,8 @@ static void show_problem(GuiRecordDialog *self, const GError *error)
     gtk_widget_set_visible(self->remedy_line, lines[1] != NULL);
     gtk_widget_set_visible(self->problem,
                            !g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED));
+    adw_window_title_set_subtitle(self->heading, "");
+    gtk_window_set_title(GTK_WINDOW(self), _("Record"));
     set_shows_form(self, true);
 }
 
@@ -155,13 +164,21 @@ static void open_trace(GuiRecordDialog *self)
 {
     GtkWindow *owner = gtk_window_get_transient_for(GTK_WINDOW(self));
     if (owner && gtk_widget_get_visible(GTK_WIDGET(owner)))
-        gtk_widget_activate_action_variant(GTK_WIDGET(owner), "win.open-path",
-                                           g_variant_new_bytestring(self->trace));
+        gtk_widget_activate_action_variant(
+            GTK_WIDGET(owner), self->is_repeat ? "win.open-runs" : "win.open-path",
+            self->is_repeat
+                ? g_variant_new_bytestring_array((void *)self->traces->pdata, self->traces->len)
+                : g_variant_new_bytestring(self->traces->pdata[0]));
     gtk_window_destroy(GTK_WINDOW(self));
 }
 
+static GString *add_paragraph(GString *text)
+{
+    return g_string_append(text, text->len ? "\n\n" : "");
+}
+
 /* What the user should read before the trace opens, a paragraph for each thing; or "". */
-static char *list_warnings(const RecordResult *result)
+static GString *list_warnings(const RecordResult *result)
 {
     g_autofree char *children =
         result->left_running
@@ -173,10 +190,27 @@ static char *list_warnings(const RecordResult *result)
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(warnings); i++) {
         if (warnings[i])
-            g_string_append_printf(text, "%s%s", text->len ? "\n\n" : "", warnings[i]);
+            g_string_append(add_paragraph(text), warnings[i]);
     }
-    return g_string_free(text, FALSE);
+    return text;
 }
+
+/* A run that did only part of the work would pass for a fast one beside the others. */
+static void take_run(GuiRecordDialog *self, const RecordResult *result, GString *warning)
+{
+    g_autoptr(GVariant) choices = gui_record_form_dup_choices(self->form);
+    gui_recordings_add(result->path, choices);
+    bool is_whole = !result->failure && !result->cut_short && !self->is_interrupted;
+    if (is_whole || self->traces->len == 0) {
+        g_ptr_array_add(self->traces, g_strdup(result->path));
+        return;
+    }
+    g_autofree char *name = g_filename_display_name(result->path);
+    g_string_append_printf(add_paragraph(warning),
+                           _("The last run is not compared. It is kept as “%s”."), name);
+}
+
+static bool start_run(GuiRecordDialog *self, GError **error);
 
 static gboolean tick(void *data)
 {
@@ -189,36 +223,41 @@ static gboolean tick(void *data)
     g_autoptr(GError) error = NULL;
     g_auto(RecordResult) result = {0};
     recording_finish(g_steal_pointer(&self->recording), &result, &error);
-    g_autofree char *warning = list_warnings(&result);
-    self->trace = g_steal_pointer(&result.path);
+    g_autoptr(GString) warning = list_warnings(&result);
     remove_log(self);
+    if (result.path)
+        take_run(self, &result, warning);
+    if (!error && warning->len == 0 && !self->is_closing &&
+        self->traces->len < gui_record_form_count_runs(self->form) && start_run(self, &error))
+        return G_SOURCE_REMOVE;
+    if (error && self->traces->len > 0) {
+        g_string_append(add_paragraph(warning), error->message);
+        g_clear_error(&error);
+    }
+
     if (error && self->is_closing && g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
         gtk_window_destroy(GTK_WINDOW(self));
     } else if (error) {
-        gtk_window_set_title(GTK_WINDOW(self), _("Record"));
-        if (*warning)
-            g_prefix_error(&error, "%s ", g_strdelimit(warning, "\n", ' '));
+        if (warning->len > 0)
+            g_prefix_error(&error, "%s ", g_strdelimit(warning->str, "\n", ' '));
         show_problem(self, error);
-    } else if (*warning && !self->is_closing) {
+    } else if (warning->len > 0 && !self->is_closing) {
         show_step(self, _("Recorded"), _("_Open the Trace"), false);
-        gtk_label_set_text(self->detail, warning);
+        gtk_label_set_text(self->detail, warning->str);
     } else {
         open_trace(self);
     }
     return G_SOURCE_REMOVE;
 }
 
-static void start(GtkWidget *widget, const char *action, GVariant *parameter)
+static bool start_run(GuiRecordDialog *self, GError **error)
 {
-    GuiRecordDialog *self = GUI_RECORD_DIALOG(widget);
     g_auto(RecordOptions) options = {0};
-    g_autoptr(GError) error = NULL;
-    if (self->recording || self->trace)
-        return;
-    if (!gui_record_form_read(self->form, &options, &error)) {
-        show_problem(self, error);
-        return;
-    }
+    if (!gui_record_form_read(self->form, &options, error))
+        return false;
+    guint n_runs = gui_record_form_count_runs(self->form);
+    g_autofree char *run = g_strdup_printf(_("Run %u of %u"), self->traces->len + 1, n_runs);
+    adw_window_title_set_subtitle(self->heading, n_runs > 1 ? run : "");
     int log = options.command && !options.hides_output
                   ? g_file_open_tmp("hotloupe-output-XXXXXX", &self->log, NULL)
                   : -1;
@@ -228,17 +267,31 @@ static void start(GtkWidget *widget, const char *action, GVariant *parameter)
     gtk_widget_set_visible(self->log_area, self->log != NULL);
     gtk_label_set_text(self->log_text, _("No output yet"));
     gtk_label_set_text(self->phase, "");
-    self->is_closing = false;
+    self->is_closing = self->is_interrupted = false;
     self->recording = recording_start(gui_get_registry(), &options);
     set_shows_form(self, false);
     show_status(self, (RecordStatus){RECORD_STARTING});
     g_timeout_add(TICK_MS, tick, self);
+    return true;
+}
+
+static void start(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    GuiRecordDialog *self = GUI_RECORD_DIALOG(widget);
+    g_autoptr(GError) error = NULL;
+    if (self->recording || self->traces->len > 0)
+        return;
+    if (!start_run(self, &error))
+        show_problem(self, error);
+    g_autoptr(GVariant) choices = gui_record_form_dup_choices(self->form);
+    if (!self->is_repeat)
+        g_settings_set_value(gui_get_settings(), "record", choices);
 }
 
 static void proceed(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     GuiRecordDialog *self = GUI_RECORD_DIALOG(widget);
-    if (self->trace)
+    if (!self->recording && self->traces->len > 0)
         open_trace(self);
     else if (self->recording && recording_get_status(self->recording).phase == RECORD_PAUSED)
         recording_resume(self->recording);
@@ -251,14 +304,16 @@ static void proceed(GtkWidget *widget, const char *action, GVariant *parameter)
 static gboolean gui_record_dialog_close_request(GtkWindow *window)
 {
     GuiRecordDialog *self = GUI_RECORD_DIALOG(window);
-    bool is_held = self->recording || self->trace;
+    bool is_held = self->recording || self->traces->len > 0;
     if (self->recording && self->is_closing &&
         recording_get_status(self->recording).phase == RECORD_CONVERTING)
         recording_cancel_conversion(self->recording);
     self->is_closing = true;
+    self->is_interrupted |=
+        self->recording && recording_get_status(self->recording).phase <= RECORD_RUNNING;
     if (self->recording)
         recording_stop(self->recording);
-    else if (self->trace)
+    else if (is_held)
         open_trace(self);
     return is_held || GTK_WINDOW_CLASS(gui_record_dialog_parent_class)->close_request(window);
 }
@@ -276,7 +331,7 @@ static void gui_record_dialog_get_property(GObject *object, guint id, GValue *va
 
 static void gui_record_dialog_finalize(GObject *object)
 {
-    g_free(GUI_RECORD_DIALOG(object)->trace);
+    g_ptr_array_unref(GUI_RECORD_DIALOG(object)->traces);
     G_OBJECT_CLASS(gui_record_dialog_parent_class)->finalize(object);
 }
 
@@ -301,6 +356,8 @@ static void gui_record_dialog_class_init(GuiRecordDialogClass *class)
                                                 "/org/hotloupe/Hotloupe/record/record-dialog.ui");
     gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, record_button);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, pages);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, heading);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, notice);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, form);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, problem);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, cause);
@@ -318,18 +375,42 @@ static void gui_record_dialog_class_init(GuiRecordDialogClass *class)
 static void gui_record_dialog_init(GuiRecordDialog *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    set_shows_form(self, true);
+    self->traces = g_ptr_array_new_with_free_func(g_free);
 }
 
-void gui_record_show(GtkWidget *window, const char *action, GVariant *parameter)
+/* NULL if there is no recorder. */
+static GuiRecordDialog *show(GtkWidget *window, GVariant *choices, bool is_repeat)
 {
     g_autoptr(GError) error = NULL;
     if (!record_find_default_recorder(gui_get_registry(), &error)) {
         gui_toast(window, error->message);
-        return;
+        return NULL;
     }
-    gtk_window_present(g_object_new(GUI_TYPE_RECORD_DIALOG, "application",
-                                    gtk_window_get_application(GTK_WINDOW(window)), "transient-for",
-                                    window, "default-height",
-                                    CLAMP(gtk_widget_get_height(window) - 40, 440, 780), NULL));
+    GuiRecordDialog *self =
+        g_object_new(GUI_TYPE_RECORD_DIALOG, "application",
+                     gtk_window_get_application(GTK_WINDOW(window)), "transient-for", window,
+                     "default-height", CLAMP(gtk_widget_get_height(window) - 40, 440, 780), NULL);
+    self->is_repeat = is_repeat;
+    gui_record_form_load(self->form, choices, is_repeat);
+    set_shows_form(self, true);
+    gtk_window_present(GTK_WINDOW(self));
+    return self;
+}
+
+void gui_record_show(GtkWidget *window, const char *action, GVariant *parameter)
+{
+    g_autoptr(GVariant) choices = g_settings_get_value(gui_get_settings(), "record");
+    show(window, choices, false);
+}
+
+void gui_record_repeat(GtkWidget *window, GVariant *choices, const char *notice,
+                       bool starts_at_once)
+{
+    GuiRecordDialog *self = show(window, choices, true);
+    if (!self)
+        return;
+    adw_window_title_set_title(self->heading, _("Record Again and Compare"));
+    g_object_set(self->notice, "label", notice ? notice : "", "visible", notice != NULL, NULL);
+    if (starts_at_once && gui_record_form_is_complete(self->form))
+        start(GTK_WIDGET(self), NULL, NULL);
 }

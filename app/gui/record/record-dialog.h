@@ -2,6 +2,12 @@
 #pragma once
 
 #include <gtk/gtk.h>
+#include <stdbool.h>
 
 /* The action "win.record". The trace is opened with the window's action "win.open-path". */
 void gui_record_show(GtkWidget *window, const char *action, GVariant *parameter);
+
+/* The same, starting from these choices, for one or more runs, which go to "win.open-runs".
+ * `notice` stands above the form, or is NULL. */
+void gui_record_repeat(GtkWidget *window, GVariant *choices, const char *notice,
+                       bool starts_at_once);

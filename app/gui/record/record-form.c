@@ -32,12 +32,16 @@ struct _GuiRecordForm {
     GtkSpinButton *duration;
     AdwComboRow *chooser;
     GuiRecordSampling *sampling;
+    GtkWidget *runs_row;
+    GtkSpinButton *runs;
     GtkEditable *name;
+    GtkSwitch *keeps_source;
     AdwActionRow *output_folder;
 
     const GPtrArray *recorders; /* HlComponent, in the chooser's order */
     const HlComponent *recorder;
-    GVariantDict *settings; /* stored when a recording starts */
+    bool lacks_recorder; /* that the choices name */
+    GVariantDict *settings;
     GError *listing_error;
 };
 
@@ -60,6 +64,8 @@ static const struct {
     {"delay", "d", "delay", "value"},
     {"duration", "d", "duration", "value"},
     {"is-system-wide", "b", "sampling", "has-other-processes"},
+    {"runs", "d", "runs", "value"},
+    {"keeps-source", "b", "keeps_source", "active"},
     {"output-folder", "s", "output_folder", "subtitle"},
 };
 
@@ -81,7 +87,7 @@ static void recall(GuiRecordForm *self)
     }
 }
 
-static void store(GuiRecordForm *self)
+GVariant *gui_record_form_dup_choices(GuiRecordForm *self)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(remembered); i++) {
         g_auto(GValue) value = G_VALUE_INIT;
@@ -92,10 +98,10 @@ static void store(GuiRecordForm *self)
     }
     g_variant_dict_insert(self->settings, "recorder", "s", self->recorder->id);
     gui_record_sampling_store(self->sampling, self->settings);
-    g_autoptr(GVariant) all = g_variant_ref_sink(g_variant_dict_end(self->settings));
-    g_settings_set_value(gui_get_settings(), "record", all);
+    GVariant *all = g_variant_ref_sink(g_variant_dict_end(self->settings));
     g_variant_dict_unref(self->settings);
     self->settings = g_variant_dict_new(all);
+    return all;
 }
 
 /* --- Rows --- */
@@ -113,6 +119,12 @@ static gboolean is_process(GuiRecordForm *self, guint target)
 static gboolean is_not_system(GuiRecordForm *self, guint target)
 {
     return target != TARGET_SYSTEM;
+}
+
+static gboolean is_one_program(GuiRecordForm *self, guint target, gboolean has_others)
+{
+    return target != TARGET_SYSTEM &&
+           !(has_others && gui_record_sampling_has_other_processes(self->sampling));
 }
 
 static void activate_default(GtkWidget *row)
@@ -221,6 +233,7 @@ static void offer_recorders(GuiRecordForm *self)
     const char *id = "";
     g_variant_dict_lookup(self->settings, "recorder", "&s", &id);
     const HlComponent *wanted = hl_registry_find(registry, HL_COMPONENT_RECORDER, id);
+    self->lacks_recorder = !wanted;
     wanted = wanted ? wanted : record_find_default_recorder(registry, NULL);
 
     self->recorders = hl_registry_get_components(registry, HL_COMPONENT_RECORDER);
@@ -255,6 +268,8 @@ static bool read_target(const GuiRecordForm *self, RecordOptions *options, GErro
     GObject *process = gtk_single_selection_get_selected_item(self->process);
     options->is_system_wide =
         target == TARGET_SYSTEM || gui_record_sampling_has_other_processes(self->sampling);
+    /* The programs of other users could name any file as their source. */
+    options->keeps_source = gtk_switch_get_active(self->keeps_source) && !options->is_system_wide;
     if (target == TARGET_COMMAND) {
         options->command = record_split_command(gtk_editable_get_text(self->command), error);
         options->waits_for_children = gtk_switch_get_active(self->waits_for_children);
@@ -270,6 +285,16 @@ static bool read_target(const GuiRecordForm *self, RecordOptions *options, GErro
     else
         options->pid = GPOINTER_TO_INT(g_object_get_data(process, "pid"));
     return options->pid != 0;
+}
+
+bool gui_record_form_is_complete(GuiRecordForm *self)
+{
+    return !self->lacks_recorder && adw_combo_row_get_selected(self->target) != TARGET_PROCESS;
+}
+
+guint gui_record_form_count_runs(GuiRecordForm *self)
+{
+    return (guint)read_number(self->runs);
 }
 
 bool gui_record_form_read(GuiRecordForm *self, RecordOptions *options, GError **error)
@@ -289,7 +314,6 @@ bool gui_record_form_read(GuiRecordForm *self, RecordOptions *options, GError **
         .delay_ns = (int64_t)(read_number(self->delay) * 1e9),
         .duration_ns = (int64_t)(read_number(self->duration) * 1e9),
     };
-    store(self);
     options->values = gui_record_sampling_read(self->sampling, error);
     if (!options->values)
         return false;
@@ -345,10 +369,14 @@ static void gui_record_form_class_init(GuiRecordFormClass *class)
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, chooser);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, sampling);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, name);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, runs_row);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, runs);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, keeps_source);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, output_folder);
     gtk_widget_class_bind_template_callback(widget_class, is_command);
     gtk_widget_class_bind_template_callback(widget_class, is_process);
     gtk_widget_class_bind_template_callback(widget_class, is_not_system);
+    gtk_widget_class_bind_template_callback(widget_class, is_one_program);
     gtk_widget_class_bind_template_callback(widget_class, activate_default);
     gtk_widget_class_bind_template_callback(widget_class, choose_folder);
     gtk_widget_class_bind_template_callback(widget_class, list_processes);
@@ -359,10 +387,15 @@ static void gui_record_form_class_init(GuiRecordFormClass *class)
 
 static void gui_record_form_init(GuiRecordForm *self)
 {
-    g_autoptr(GVariant) stored = g_settings_get_value(gui_get_settings(), "record");
-    g_autofree char *here = g_get_current_dir();
-    self->settings = g_variant_dict_new(stored);
     gtk_widget_init_template(GTK_WIDGET(self));
+}
+
+void gui_record_form_load(GuiRecordForm *self, GVariant *choices, bool is_repeat)
+{
+    g_autofree char *here = g_get_current_dir();
+    self->settings = g_variant_dict_new(choices);
+    gtk_widget_set_visible(self->runs_row, is_repeat);
+    gtk_widget_set_visible(GTK_WIDGET(self->name), !is_repeat);
     on_folder_chosen(GTK_WIDGET(self->working_folder), here);
     on_folder_chosen(GTK_WIDGET(self->output_folder), find_output_folder());
     offer_recorders(self);

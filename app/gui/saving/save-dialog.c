@@ -129,20 +129,11 @@ static void on_found(GObject *source, GAsyncResult *result, void *data)
     gui_trace_box_queue_refresh(self->choices, 0);
 }
 
-static bool awaits_symbols(HlAnalysis *analysis)
-{
-    const HlSymbols *symbols = hl_snapshot_get_symbols(hl_analysis_get_snapshot(analysis));
-    for (HlModuleId id = 0; id < hl_profile_count_modules(hl_symbols_get_profile(symbols)); id++) {
-        if (hl_symbols_get_state(symbols, id) == HL_SYMBOLS_PENDING)
-            return true;
-    }
-    return hl_analysis_is_busy(analysis);
-}
-
 /* A file that was saved too early would lack names for good. */
 static void refresh(GuiSaveDialog *self, HlChanges changes)
 {
-    if (!self->snapshot && !awaits_symbols(self->choices->analysis)) {
+    if (!self->snapshot && !gui_awaits_symbols(self->choices->analysis) &&
+        !hl_analysis_is_busy(self->choices->analysis)) {
         self->snapshot = hl_snapshot_ref(hl_analysis_get_snapshot(self->choices->analysis));
         g_autoptr(GTask) task = g_task_new(NULL, self->cancellable, on_found, self);
         g_task_set_task_data(task, hl_snapshot_ref(self->snapshot),

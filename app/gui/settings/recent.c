@@ -48,3 +48,12 @@ void gui_recent_add(const char *path, const char *summary)
     }
     g_settings_set_value(gui_get_settings(), "recent-files", g_variant_builder_end(&entries));
 }
+
+char *gui_recent_name(const char *path)
+{
+    /* Most recordings are called perf.data, so the folder tells them apart. */
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autofree char *folder_name = g_filename_display_basename(folder);
+    g_autofree char *name = g_filename_display_basename(path);
+    return g_strdup_printf("%s — %s", name, folder_name);
+}

@@ -11,3 +11,6 @@ typedef struct {
 
 GArray *gui_recent_list(void); /* GuiRecent, latest first */
 void gui_recent_add(const char *path, const char *summary);
+
+/* What a menu calls a trace. */
+char *gui_recent_name(const char *path);

@@ -1,7 +1,6 @@
 /* See servers.h. */
 #include "settings/servers.h"
 
-#include "settings/plugins.h"
 #include "settings/settings.h"
 
 GPtrArray *gui_servers_list(guint *n_in_settings)
@@ -61,45 +60,4 @@ GPtrArray *gui_servers_list_by_consent(GuiConsent consent)
             g_ptr_array_remove_index(servers, i);
     }
     return servers;
-}
-
-static void apply_servers(HlDocument *document)
-{
-    g_autoptr(GPtrArray) allowed = gui_servers_list_by_consent(GUI_CONSENT_GIVEN);
-    hl_document_set_servers(document, allowed);
-}
-
-static void apply_folders(HlDocument *document)
-{
-    g_auto(GStrv) folders = gui_list_symbol_folders();
-    hl_document_set_folders(document, (const char *const *)folders);
-}
-
-static void apply_source_map(HlDocument *document)
-{
-    g_autoptr(GVariant) map = g_settings_get_value(gui_get_settings(), "source-map");
-    hl_document_set_source_map(document, map);
-}
-
-HlDocument *gui_document_new(void)
-{
-    /* Views look for their source again with each new map, so new servers bring one too. */
-    static const struct {
-        const char *signal;
-        void (*apply)(HlDocument *document);
-    } keys[] = {
-        {"changed::symbol-folders", apply_folders},
-        {"changed::symbol-servers", apply_servers},
-        {"changed::server-consent", apply_servers},
-        {"changed::source-map", apply_source_map},
-        {"changed::symbol-servers", apply_source_map},
-        {"changed::server-consent", apply_source_map},
-    };
-    HlDocument *document = hl_document_new(gui_get_registry(), 0);
-    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
-        keys[i].apply(document);
-        g_signal_connect_object(gui_get_settings(), keys[i].signal, G_CALLBACK(keys[i].apply),
-                                document, G_CONNECT_SWAPPED);
-    }
-    return document;
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <adwaita.h>
-#include <hotloupe-host/document.h>
+#include <hotloupe-host/servers.h>
 
 typedef enum {
     GUI_CONSENT_UNASKED,
@@ -17,6 +17,3 @@ GPtrArray *gui_servers_list_by_consent(GuiConsent consent);
 void gui_servers_store(const GPtrArray *servers, guint count);
 GuiConsent gui_server_get_consent(const char *label);
 void gui_server_set_consent(const char *label, bool is_allowed);
-
-/* A document that follows the settings. */
-HlDocument *gui_document_new(void);

@@ -1,6 +1,7 @@
 /* See step-menu.h. */
 #include "views/step-menu.h"
 
+#include "views/owner-menu.h"
 #include "views/subject.h"
 #include "widgets/menus.h"
 #include "widgets/widgets.h"
@@ -264,6 +265,7 @@ static void append_function(GMenu *menu, HlAnalysis *analysis, HlFunctionId id, 
     append_owner(section, analysis, (HlSubject){HL_SUBJECT_CATEGORY, function->category});
     g_autofree char *pattern = hl_pattern_for_function(snapshot, id);
     append_marks(section, _("Mark"), analysis, pattern);
+    gui_append_owner_menu(section, snapshot, id);
 
     section = gui_menu_add_section(menu);
     gui_menu_append(section, _("Search for This Function"), "trace.search",

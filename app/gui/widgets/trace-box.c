@@ -84,3 +84,13 @@ static void gui_trace_box_class_init(GuiTraceBoxClass *class)
 static void gui_trace_box_init(GuiTraceBox *self)
 {
 }
+
+bool gui_awaits_symbols(HlAnalysis *analysis)
+{
+    const HlSymbols *symbols = hl_snapshot_get_symbols(hl_analysis_get_snapshot(analysis));
+    for (HlModuleId id = 0; id < hl_profile_count_modules(hl_symbols_get_profile(symbols)); id++) {
+        if (hl_symbols_get_state(symbols, id) == HL_SYMBOLS_PENDING)
+            return true;
+    }
+    return false;
+}

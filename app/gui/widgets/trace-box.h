@@ -37,3 +37,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GuiTraceBox, g_object_unref)
 
 /* `box` is any GuiTraceBox. `changes` may be 0. */
 void gui_trace_box_queue_refresh(void *box, guint changes);
+
+/* Whether the names of some module are still to be looked up. */
+bool gui_awaits_symbols(HlAnalysis *analysis);

@@ -54,6 +54,7 @@ static GtkWidget *row_new(const GuiRecent *recent)
 static void clear_recent(void)
 {
     g_settings_reset(gui_get_settings(), "recent-files");
+    g_settings_reset(gui_get_settings(), "recordings");
 }
 
 GtkWidget *gui_recent_list_new(void)
@@ -78,11 +79,7 @@ GMenuModel *gui_recent_menu_new(void)
     GMenu *menu = list->len > 0 ? g_menu_new() : NULL;
     for (guint i = 0; i < list->len; i++) {
         const char *path = g_array_index(list, GuiRecent, i).path;
-        /* Most recordings are called perf.data, so the folder tells them apart. */
-        g_autofree char *folder = g_path_get_dirname(path);
-        g_autofree char *folder_name = g_filename_display_basename(folder);
-        g_autofree char *name = g_filename_display_basename(path);
-        g_autofree char *label = g_strdup_printf("%s — %s", name, folder_name);
+        g_autofree char *label = gui_recent_name(path);
         gui_menu_append(menu, label, "win.open-path", g_variant_new_bytestring(path));
     }
     return G_MENU_MODEL(menu);

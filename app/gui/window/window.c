@@ -1,13 +1,15 @@
 /* See window.h. */
 #include "window/window.h"
 
+#include "bars/baselines.h"
 #include "options/options-dialog.h"
+#include "record/record-again.h"
 #include "record/record-dialog.h"
 #include "saving/export.h"
 #include "saving/notes.h"
+#include "settings/documents.h"
 #include "settings/plugins.h"
 #include "settings/recent.h"
-#include "settings/servers.h"
 #include "settings/settings.h"
 #include "widgets/menus.h"
 #include "widgets/messages.h"
@@ -48,6 +50,8 @@ struct _GuiWindow {
 
     HlDocument *document;
     GStrv import_settings; /* that the document has been given, or NULL */
+    HlAnalysis *baseline;  /* for the trace that is being opened, or NULL */
+    GStrv more_runs;       /* on that trace's side */
     guint progress_timer;
     char *summary; /* of the open trace */
 };
@@ -84,6 +88,7 @@ static void show_page(GuiWindow *self, GtkWidget *page, const char *path, const 
     gtk_stack_set_visible_child(self->pages, page);
     gui_set_css_class(self->header, "flat", page != self->trace_page);
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.cancel", page == self->loading_page);
+    gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.record-again", page == self->trace_page);
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.import-options",
                                   page == self->trace_page &&
                                       gui_component_has_options(find_importer(self)));
@@ -148,6 +153,12 @@ static void add_to_recent(const GuiWindow *self, const HlProfile *profile)
     gui_recent_add(hl_document_get_location(self->document), line);
 }
 
+static void forget_baseline(GuiWindow *self)
+{
+    g_clear_object(&self->baseline);
+    g_clear_pointer(&self->more_runs, g_strfreev);
+}
+
 static void show_trace(GuiWindow *self)
 {
     HlAnalysis *analysis = hl_document_get_analysis(self->document);
@@ -166,7 +177,13 @@ static void show_trace(GuiWindow *self)
     g_free(self->summary);
     self->summary = gui_summarize_trace(snapshot);
     return_to_trace(self);
-    if (!is_reloaded && hl_snapshot_get_baseline(snapshot))
+    g_object_notify(G_OBJECT(self), "analysis");
+    if (self->baseline)
+        gui_compare_with_open(analysis, self->baseline);
+    if (self->more_runs && *self->more_runs)
+        hl_document_compare_files(self->document, (const char *const *)self->more_runs, false);
+    forget_baseline(self);
+    if (!is_reloaded && hl_analysis_get_query(analysis)->comparison)
         gtk_widget_activate_action(GTK_WIDGET(self), "trace.layout", "s", "compare");
     add_to_recent(self, hl_snapshot_get_profile(snapshot));
 }
@@ -199,6 +216,7 @@ static void follow_opening(GuiWindow *self)
 
 static void on_opening_failed(GuiWindow *self, const GError *error)
 {
+    forget_baseline(self);
     show_error(self, error->message);
 }
 
@@ -210,6 +228,7 @@ static void forget_document(GuiWindow *self)
         hl_document_cancel_opening(self->document);
     }
     g_clear_object(&self->document);
+    forget_baseline(self);
     g_clear_pointer(&self->import_settings, g_strfreev);
     g_clear_pointer(&self->summary, g_free);
 }
@@ -225,6 +244,7 @@ static void show_start_page(GuiWindow *self)
                      "swapped-signal::notify::opening", follow_opening, self,
                      "swapped-signal::failed", on_opening_failed, self,
                      "swapped-signal::binary-found", offer_reload, self, NULL);
+    g_object_notify(G_OBJECT(self), "analysis");
 }
 
 static bool is_opening(GuiWindow *self)
@@ -267,6 +287,28 @@ static void open_path(GtkWidget *widget, const char *action, GVariant *path)
 {
     g_autoptr(GFile) file = g_file_new_for_commandline_arg(g_variant_get_bytestring(path));
     gui_window_open(GUI_WINDOW(widget), file);
+}
+
+/* The runs get a window of their own, with this one's trace as their baseline. */
+static void open_runs(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    HlAnalysis *baseline = hl_document_get_analysis(GUI_WINDOW(widget)->document);
+    g_autofree const char **paths = g_variant_get_bytestring_array(parameter, NULL);
+    GuiWindow *other = gui_window_new(gtk_window_get_application(GTK_WINDOW(widget)));
+    g_set_object(&other->baseline, baseline);
+    other->more_runs = g_strdupv((char **)paths + 1);
+    hl_document_open(other->document, paths[0]);
+    gtk_window_present(GTK_WINDOW(other));
+}
+
+/* The parameter says whether to show the form in any case. */
+static void record_again(GtkWidget *widget, const char *action, GVariant *asks)
+{
+    HlAnalysis *analysis = hl_document_get_analysis(GUI_WINDOW(widget)->document);
+    if (gui_awaits_symbols(analysis))
+        gui_toast(widget, _("Wait until the function names have been found"));
+    else
+        gui_record_again(widget, hl_analysis_get_snapshot(analysis), g_variant_get_boolean(asks));
 }
 
 static void reload(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -346,6 +388,12 @@ static gboolean gui_window_close_request(GtkWindow *window)
     return GTK_WINDOW_CLASS(gui_window_parent_class)->close_request(window);
 }
 
+static void gui_window_get_property(GObject *object, guint id, GValue *value, GParamSpec *property)
+{
+    HlDocument *document = GUI_WINDOW(object)->document;
+    g_value_set_object(value, document ? hl_document_get_analysis(document) : NULL);
+}
+
 static void gui_window_dispose(GObject *object)
 {
     forget_document(GUI_WINDOW(object));
@@ -357,7 +405,15 @@ static void gui_window_class_init(GuiWindowClass *class)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->dispose = gui_window_dispose;
     GTK_WINDOW_CLASS(class)->close_request = gui_window_close_request;
+    G_OBJECT_CLASS(class)->get_property = gui_window_get_property;
+    g_object_class_install_property(G_OBJECT_CLASS(class), 1,
+                                    g_param_spec_object("analysis", NULL, NULL, HL_TYPE_ANALYSIS,
+                                                        G_PARAM_READABLE | G_PARAM_STATIC_STRINGS));
     gui_install_open_actions(widget_class);
+    gtk_widget_class_install_action(widget_class, "win.open-runs", "aay", open_runs);
+    gtk_widget_class_install_action(widget_class, "win.record-again", "b", record_again);
+    gtk_widget_class_add_binding_action(widget_class, GDK_KEY_F5, GDK_SHIFT_MASK,
+                                        "win.record-again", "b", FALSE);
     gtk_widget_class_install_action(widget_class, "win.open-path", "ay", open_path);
     gtk_widget_class_install_action(widget_class, "win.record", NULL, gui_record_show);
     gtk_widget_class_install_action(widget_class, "win.close-trace", NULL, close_trace);

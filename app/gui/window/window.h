@@ -1,5 +1,8 @@
 /* A window, which shows one of four pages: the start, the progress of a load, its failure, or the
- * trace. */
+ * trace.
+ *
+ * Properties:
+ *   analysis  HlAnalysis, or NULL without a trace */
 #pragma once
 
 #include <adwaita.h>

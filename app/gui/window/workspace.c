@@ -14,6 +14,7 @@
 #include "saving/export.h"
 #include "saving/save-dialog.h"
 #include "settings/settings.h"
+#include "views/owner-menu.h"
 #include "views/step-menu.h"
 #include "views/view-widget.h"
 #include "widgets/messages.h"
@@ -101,6 +102,8 @@ static void copy_command(GSimpleAction *action, GVariant *parameter, void *data)
     g_auto(GStrv) folders = gui_list_symbol_folders();
     for (char **folder = folders; *folder; folder++)
         g_strv_builder_add_many(builder, "--symbols", *folder, NULL);
+    if (!g_settings_get_boolean(gui_get_settings(), "inlined-frames"))
+        g_strv_builder_add(builder, "--no-inlines");
     HlView *view = widget ? gui_view_widget_get_view(GUI_VIEW_WIDGET(widget)) : NULL;
     if (view)
         hl_view_list_arguments(view, builder);
@@ -157,6 +160,7 @@ static void set_up(GuiTraceBox *box)
 {
     GuiWorkspace *self = GUI_WORKSPACE(box);
     gui_add_step_actions(G_ACTION_MAP(self->actions), box->analysis);
+    gui_add_owner_actions(G_ACTION_MAP(self->actions), box);
     gui_answer_source_requests(GTK_WIDGET(self), box->analysis);
 }
 

@@ -1,0 +1,90 @@
+/* See record-again.h. */
+#include "record-again.h"
+
+#include "record-dialog.h"
+#include "record.h"
+#include "settings/recordings.h"
+
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+#include <hotloupe-host/escape.h>
+
+enum {
+    MOST_SHOWN_BYTES = 4096, /* nobody would read more before agreeing */
+};
+
+/* That of the busiest process which has one; or NULL. */
+static const char *find_command(const HlSnapshot *snapshot)
+{
+    g_autoptr(GArray) ranked = hl_snapshot_rank_tasks(snapshot, HL_STEP_PROCESSES);
+    for (guint i = 0; i < ranked->len; i++) {
+        const char *line = hl_profile_get_process(hl_snapshot_get_profile(snapshot),
+                                                  g_array_index(ranked, HlRankedTask, i).id)
+                               ->command_line;
+        if (line && *line)
+            return strlen(line) <= MOST_SHOWN_BYTES ? line : NULL;
+    }
+    return NULL;
+}
+
+/* No trace holds its working folder. But if "./bin/app" was the module "/src/bin/app", it was
+ * "/src". Otherwise NULL. */
+static char *guess_working_folder(const HlProfile *profile, const char *command)
+{
+    g_auto(GStrv) words = record_split_command(command, NULL);
+    if (!words || g_path_is_absolute(words[0]) || !strchr(words[0], '/'))
+        return NULL;
+    g_autofree char *ending =
+        g_strconcat("/", words[0] + (g_str_has_prefix(words[0], "./") ? 2 : 0), NULL);
+    for (HlModuleId id = 0; id < hl_profile_count_modules(profile); id++) {
+        const char *path = hl_profile_get_module(profile, id)->path;
+        if (g_str_has_suffix(path, ending) && strlen(path) <= MOST_SHOWN_BYTES)
+            return g_strndup(path, MAX(strlen(path) - strlen(ending), 1));
+    }
+    return NULL;
+}
+
+/* The folder of the trace, if new files can go there; or NULL. */
+static char *dup_own_folder(const HlProfile *profile)
+{
+    const char *path = hl_profile_get_path(profile);
+    g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
+    return folder && g_access(folder, W_OK) == 0 ? g_filename_to_utf8(folder, -1, NULL, NULL, NULL)
+                                                 : NULL;
+}
+
+static void ask_about_trace(GtkWidget *window, const HlSnapshot *snapshot)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    const char *command = find_command(snapshot);
+    g_autofree char *own_folder = dup_own_folder(profile);
+    g_autofree char *guess = command ? guess_working_folder(profile, command) : NULL;
+    const char *const texts[][2] = {{"command", command},
+                                    {"working-folder", guess ? guess : own_folder},
+                                    {"output-folder", own_folder}};
+    g_autoptr(GVariantDict) known = g_variant_dict_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        if (texts[i][1])
+            g_variant_dict_insert(known, texts[i][0], "s", texts[i][1]);
+    }
+    g_autoptr(GString) notice = g_string_new(
+        command ? _("This command comes from the trace. Record only if you trust it, and check the "
+                    "folder and the options, which the trace does not hold.")
+                : _("The trace does not hold its command. Type the command to compare it with."));
+    if (command)
+        hl_append_escaped(g_string_append(notice, "\n\n"), HL_FORMAT_TEXT, command);
+    g_autoptr(GVariant) choices = g_variant_ref_sink(g_variant_dict_end(known));
+    gui_record_repeat(window, choices, notice->str, false);
+}
+
+void gui_record_again(GtkWidget *window, const HlSnapshot *snapshot, bool asks)
+{
+    const char *path = hl_profile_get_path(hl_snapshot_get_profile(snapshot));
+    bool is_of_this_process = false;
+    g_autoptr(GVariant) choices =
+        path ? gui_recordings_dup_choices(path, &is_of_this_process) : NULL;
+    if (choices)
+        gui_record_repeat(window, choices, NULL, is_of_this_process && !asks);
+    else
+        ask_about_trace(window, snapshot);
+}
