@@ -54,12 +54,12 @@ static bool print_help(const HlRegistry *registry, GError **error)
     g_autoptr(GString) out =
         g_string_new(_("Usage: hotloupe-cli COMMAND FILE [OPTION…]\n\nCommands:\n"));
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
-        g_string_append_printf(out, "  %-14s %s\n", commands[i].name, _(commands[i].summary));
+        g_string_append_printf(out, "  %-14s  %s\n", commands[i].name, _(commands[i].summary));
     g_string_append(out, _("\nViews, each a command that prints its table:\n"));
     const GPtrArray *views = hl_registry_get_components(registry, HL_COMPONENT_VIEW);
     for (guint i = 0; i < views->len; i++) {
         const HlComponent *part = views->pdata[i];
-        g_string_append_printf(out, "  %-14s %s\n", part->id, describe_view(part));
+        g_string_append_printf(out, "  %-14s  %s\n", part->id, describe_view(part));
     }
     g_string_append(out, _("\n“hotloupe-cli COMMAND --help” lists a command’s options.\n"));
     g_string_append(out, _("With --safe-mode, any command loads only the bundled plugins.\n"));

@@ -29,7 +29,6 @@ typedef struct {
     char *output; /* by default a saved profile, named after the program and the time */
     char *output_folder;
     GStrv symbol_folders; /* for an output that is converted */
-    bool keeps_source;    /* in a saved profile */
 
     bool is_paused;   /* until recording_resume() */
     int64_t delay_ns; /* after that */

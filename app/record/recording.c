@@ -154,19 +154,12 @@ char *record_complete_name(const HlRegistry *registry, const HlRecorder *recorde
 typedef struct {
     const HlComponent *exporter;
     HlSnapshot *snapshot;
-    bool keeps_source;
     GCancellable *cancellable;
 } Conversion;
 
 static bool write_profile(GOutputStream *stream, void *data, GError **error)
 {
     const Conversion *conversion = data;
-    if (conversion->keeps_source && g_str_equal(conversion->exporter->id, HL_SAVED_FORMAT)) {
-        g_autoptr(GPtrArray) sources = hl_symbols_find_sources(
-            hl_snapshot_get_symbols(conversion->snapshot), conversion->cancellable);
-        return hl_save(conversion->snapshot, &(HlSaveOptions){.sources = sources}, stream,
-                       conversion->cancellable, error);
-    }
     return hl_component_export(conversion->exporter, conversion->snapshot, NULL, stream,
                                conversion->cancellable, error);
 }
@@ -186,10 +179,8 @@ static char *convert(Recording *self, const HlComponent *exporter, const char *r
     hl_symbols_keep_own_sources(hl_snapshot_get_symbols(snapshot), self->converting);
     g_autofree char *path = trace_file_make_temporary(
         self->path, g_str_has_suffix(self->path, ".gz") ? ".gz" : "", error);
-    if (!path ||
-        hl_write_file(
-            path, (const char *const[]){raw, NULL}, write_profile,
-            &(Conversion){exporter, snapshot, self->options.keeps_source, self->converting}, error))
+    if (!path || hl_write_file(path, (const char *const[]){raw, NULL}, write_profile,
+                               &(Conversion){exporter, snapshot, self->converting}, error))
         return g_steal_pointer(&path);
     g_unlink(path);
     return NULL;

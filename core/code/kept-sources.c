@@ -6,11 +6,14 @@
 #include <hotloupe-host/saved.h>
 #include <hotloupe/keyed-table.h>
 
-char *hl_kept_source_dup_path(const HlModule *module, const char *recorded)
+/* Without a build id, a recording is known by its length in nanoseconds. */
+char *hl_kept_source_dup_path(const HlProfile *profile, HlModuleId module, const char *recorded)
 {
-    if (!module->build_id)
-        return NULL;
-    g_autofree char *key = g_strjoin(" ", module->build_id, recorded, NULL);
+    const char *build_id =
+        module == HL_NONE ? NULL : hl_profile_get_module(profile, module)->build_id;
+    g_autofree char *key = build_id ? g_strjoin(" ", build_id, recorded, NULL)
+                                    : g_strdup_printf("%" G_GINT64_FORMAT " ns %s",
+                                                      hl_profile_get_duration(profile), recorded);
     g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
     g_autofree char *folder = hl_cache_dup_folder("sources");
     return g_build_filename(folder, name, NULL);
@@ -18,8 +21,10 @@ char *hl_kept_source_dup_path(const HlModule *module, const char *recorded)
 
 /* A copy that cannot be made is only missed later, and the view then says so. */
 static void keep(const HlSymbols *symbols, HlModuleId module, const char *recorded,
-                 const char *path, GCancellable *cancellable)
+                 GCancellable *cancellable)
 {
+    g_autofree char *path =
+        hl_kept_source_dup_path(hl_symbols_get_profile(symbols), module, recorded);
     g_autoptr(HlSourceFile) file = hl_source_file_find(symbols, module, recorded, cancellable);
     g_autofree char *folder = g_path_get_dirname(path);
     g_autofree char *bytes = NULL;
@@ -43,13 +48,10 @@ void hl_symbols_keep_own_sources(const HlSymbols *symbols, GCancellable *cancell
             const HlFunction *function = hl_symbols_get_function(symbols, link->function);
             HlRowKey key = HL_ROW_KEY(function->module, (uintptr_t)link->file);
             if (!link->file || !(function->flags & HL_FUNCTION_MINE) ||
-                function->module == HL_NONE || hl_keyed_table_find(tried, key))
+                hl_keyed_table_find(tried, key))
                 continue;
             hl_keyed_table_ensure(tried, key, sizeof key);
-            g_autofree char *path = hl_kept_source_dup_path(
-                hl_profile_get_module(profile, function->module), link->file);
-            if (path)
-                keep(symbols, function->module, link->file, path, cancellable);
+            keep(symbols, function->module, link->file, cancellable);
         }
     }
     if (g_hash_table_size(tried) > 0)

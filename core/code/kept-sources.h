@@ -4,5 +4,5 @@
 
 #include <hotloupe/profile.h>
 
-/* Where the copy of a build's file lies, if there is one. NULL for a module without a build id. */
-char *hl_kept_source_dup_path(const HlModule *module, const char *recorded);
+/* Where the copy of a module's file lies, if there is one. `module` may be HL_NONE. */
+char *hl_kept_source_dup_path(const HlProfile *profile, HlModuleId module, const char *recorded);

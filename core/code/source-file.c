@@ -280,8 +280,8 @@ HlSourceFile *hl_source_file_find(const HlSymbols *symbols, HlModuleId module, c
     }
     /* The copy tells more surely than a date whether a file is still the one that was built. */
     g_autofree char *copy =
-        module == HL_NONE ? NULL : hl_kept_source_dup_path(hunt.search.module, recorded);
-    g_autoptr(GMappedFile) kept = copy ? g_mapped_file_new(copy, FALSE, NULL) : NULL;
+        hl_kept_source_dup_path(hl_symbols_get_profile(symbols), module, recorded);
+    g_autoptr(GMappedFile) kept = g_mapped_file_new(copy, FALSE, NULL);
     g_autofree char *checksum =
         kept && !hunt.checksum
             ? g_compute_checksum_for_data(G_CHECKSUM_SHA256,

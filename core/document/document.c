@@ -115,6 +115,11 @@ bool hl_document_choose_owner(HlDocument *self, const char *choice, GError **err
     return true;
 }
 
+void hl_document_reread_owners(HlDocument *self)
+{
+    name_again(self);
+}
+
 void hl_document_set_inlines(HlDocument *self, bool inlines)
 {
     if (inlines == !(self->settings.flags & HL_DOCUMENT_NO_INLINES))

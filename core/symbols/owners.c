@@ -69,12 +69,14 @@ static void add_choice(HlCodeOwners *self, const char *choice)
 {
     Rule *rule = add_rule(self, *choice == '+');
     g_autofree char *text = g_strdup(choice + 1);
+    bool is_namespace = g_str_has_suffix(text, "::") || g_str_has_suffix(text, ".");
     for (size_t end = strlen(text); end > 1 && strchr("/\\:.", text[end - 1]);)
         text[--end] = '\0';
+    g_autofree char *path = *text == '/' ? g_canonicalize_filename(text, "/") : g_strdup(text);
     const char *lead = strchr("/\\", *text) || strchr(text, ':') ? "" : "*/";
-    for (Subject subject = BY_FILE; subject <= BY_MODULE; subject += BY_MODULE) {
-        add_glob(rule, subject, lead, text, "");
-        add_glob(rule, subject, lead, text, "/*");
+    for (Subject subject = BY_FILE; subject <= BY_MODULE && !is_namespace; subject += BY_MODULE) {
+        add_glob(rule, subject, lead, path, "");
+        add_glob(rule, subject, lead, path, "/*");
     }
     add_glob(rule, BY_NAMESPACE, "", text, "::*");
     add_glob(rule, BY_NAMESPACE, "", text, ".*");
@@ -274,7 +276,8 @@ char *hl_function_dup_namespace(const HlFunction *function)
 {
     const char *scope = hl_name_skip_to_own_scope(function->name);
     size_t length = strcspn(scope, ":.<([{ ");
-    bool is_qualified =
-        scope[length] == ':' || (scope[length] == '.' && hl_name_measure_qualifier(scope) > 0);
-    return length > 0 && is_qualified ? g_strndup(scope, length) : NULL;
+    bool is_qualified = strncmp(scope + length, "::", 2) == 0 ||
+                        (scope[length] == '.' && hl_name_measure_qualifier(scope) > 0);
+    return length > 0 && is_qualified ? g_strndup(scope, length + (scope[length] == ':' ? 2 : 1))
+                                      : NULL;
 }

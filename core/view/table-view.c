@@ -356,6 +356,7 @@ static void activate_cursor(HlTableView *self)
     HlView *view = self->view;
     if (open_chain(self, self->cursor))
         return;
+    hl_table_view_move_cursor(self, self->cursor); /* another view may have moved the spot */
     if ((view->component->view->flags & HL_VIEW_FOLLOWS_SELECTION) &&
         is_selected(self, self->cursor)) {
         hl_view_take_selection(view);

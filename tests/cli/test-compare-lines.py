@@ -35,8 +35,8 @@ def edit(dice, lines):
 class CompareLines(CliTest):
     def write_run(self, name, path, texts, samples):
         """A sample is a line, and whether it is in a library that the line calls."""
-        source = self.folder / path
-        source.parent.mkdir(exist_ok=True)
+        source = self.folder / "src" / path
+        source.parent.mkdir(parents=True, exist_ok=True)
         if texts:
             source.write_text("\n".join(texts) + "\n")
         self.write(name, "".join(

@@ -78,11 +78,11 @@ def test_again(desktop):
     desktop.focus("Record")
     desktop.press("alt+n")
     desktop.type("2")
-    desktop.press("alt+k", "alt+r")
-    without_source = take_runs(desktop, {first, second}, 2)
-    expect_sides(desktop, without_source, [second])
+    desktop.press("alt+r")
+    pair = take_runs(desktop, {first, second}, 2)
+    expect_sides(desktop, pair, [second])
     desktop.press("shift+F5")
-    expect_sides(desktop, take_runs(desktop, {first, second, *without_source}, 2), without_source)
+    expect_sides(desktop, take_runs(desktop, {first, second, *pair}, 2), pair)
     quit_cleanly(desktop, window)
 
     # A new start may have another environment, so it shows the choices first.
@@ -99,7 +99,8 @@ def test_again(desktop):
         assert read_texts(desktop, trace)[0].endswith(f"// the {version} call")
         metric, = json.loads(desktop.run(CLI, "info", trace, "--format", "json"))["metrics"]
         assert metric["weight"] == metric["samples"] * 2_000_000
-    assert not any(read_texts(desktop, without_source[0]))
+    desktop.env["XDG_CACHE_HOME"] = str(desktop.home / "elsewhere")
+    assert not any(read_texts(desktop, pair[0]))
 
 
 def test_again_later(desktop):

@@ -46,7 +46,7 @@ def test_first_screen(desktop):
     desktop.press("ctrl+2")  # with nothing selected
     expect_source()
     expect_hottest(desktop, mixer.LIBRARY_LINE)
-    desktop.press("End", "Home", "Return")
+    desktop.press("Return")
     expect_source()
     expect_hottest(desktop, mixer.LIBRARY_LINE)
     desktop.press("End")

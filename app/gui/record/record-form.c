@@ -35,7 +35,6 @@ struct _GuiRecordForm {
     GtkWidget *runs_row;
     GtkSpinButton *runs;
     GtkEditable *name;
-    GtkSwitch *keeps_source;
     AdwActionRow *output_folder;
 
     const GPtrArray *recorders; /* HlComponent, in the chooser's order */
@@ -65,7 +64,6 @@ static const struct {
     {"duration", "d", "duration", "value"},
     {"is-system-wide", "b", "sampling", "has-other-processes"},
     {"runs", "d", "runs", "value"},
-    {"keeps-source", "b", "keeps_source", "active"},
     {"output-folder", "s", "output_folder", "subtitle"},
 };
 
@@ -119,12 +117,6 @@ static gboolean is_process(GuiRecordForm *self, guint target)
 static gboolean is_not_system(GuiRecordForm *self, guint target)
 {
     return target != TARGET_SYSTEM;
-}
-
-static gboolean is_one_program(GuiRecordForm *self, guint target, gboolean has_others)
-{
-    return target != TARGET_SYSTEM &&
-           !(has_others && gui_record_sampling_has_other_processes(self->sampling));
 }
 
 static void activate_default(GtkWidget *row)
@@ -268,8 +260,6 @@ static bool read_target(const GuiRecordForm *self, RecordOptions *options, GErro
     GObject *process = gtk_single_selection_get_selected_item(self->process);
     options->is_system_wide =
         target == TARGET_SYSTEM || gui_record_sampling_has_other_processes(self->sampling);
-    /* The programs of other users could name any file as their source. */
-    options->keeps_source = gtk_switch_get_active(self->keeps_source) && !options->is_system_wide;
     if (target == TARGET_COMMAND) {
         options->command = record_split_command(gtk_editable_get_text(self->command), error);
         options->waits_for_children = gtk_switch_get_active(self->waits_for_children);
@@ -371,12 +361,10 @@ static void gui_record_form_class_init(GuiRecordFormClass *class)
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, name);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, runs_row);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, runs);
-    gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, keeps_source);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, output_folder);
     gtk_widget_class_bind_template_callback(widget_class, is_command);
     gtk_widget_class_bind_template_callback(widget_class, is_process);
     gtk_widget_class_bind_template_callback(widget_class, is_not_system);
-    gtk_widget_class_bind_template_callback(widget_class, is_one_program);
     gtk_widget_class_bind_template_callback(widget_class, activate_default);
     gtk_widget_class_bind_template_callback(widget_class, choose_folder);
     gtk_widget_class_bind_template_callback(widget_class, list_processes);

@@ -28,16 +28,11 @@ static void apply_inlines(HlDocument *document)
     hl_document_set_inlines(document, g_settings_get_boolean(gui_get_settings(), "inlined-frames"));
 }
 
-/* A document reads the file whenever it names its frames anew, which a change of inlining makes it
- * do. */
 static void on_owners_changed(HlDocument *document, GFile *file, GFile *other,
                               GFileMonitorEvent event)
 {
-    if (event != G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT && event != G_FILE_MONITOR_EVENT_DELETED)
-        return;
-    hl_document_set_inlines(document,
-                            !g_settings_get_boolean(gui_get_settings(), "inlined-frames"));
-    apply_inlines(document);
+    if (event == G_FILE_MONITOR_EVENT_CHANGES_DONE_HINT || event == G_FILE_MONITOR_EVENT_DELETED)
+        hl_document_reread_owners(document);
 }
 
 static void watch_owners(HlDocument *document)

@@ -39,20 +39,12 @@ static void append_choice(GMenu *menu, const char *kind, const char *whole, bool
     gui_menu_append(menu, label, "trace.choose-owner", g_variant_new_string(choice));
 }
 
-/* An #include may have left ".." in it. */
-static char *dup_folder(const HlFunction *function)
-{
-    g_autofree char *folder = hl_function_dup_folder(function);
-    return folder && *folder == '/' ? g_canonicalize_filename(folder, NULL)
-                                    : g_steal_pointer(&folder);
-}
-
 void gui_append_owner_menu(GMenu *menu, const HlSnapshot *snapshot, HlFunctionId id)
 {
     const HlFunction *function = hl_snapshot_get_function(snapshot, id);
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
     bool becomes_mine = !(function->flags & HL_FUNCTION_MINE);
-    g_autofree char *folder = dup_folder(function);
+    g_autofree char *folder = hl_function_dup_folder(function);
     g_autofree char *scope = hl_function_dup_namespace(function);
     g_autoptr(GMenu) choices = g_menu_new();
     append_choice(choices, _("Folder"), folder, becomes_mine);

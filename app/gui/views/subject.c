@@ -63,7 +63,7 @@ char *gui_subject_dup_name(HlAnalysis *analysis, HlSubject subject)
     case HL_SUBJECT_NODE:
         return gui_clip_text(function == HL_NONE
                                  ? _("All samples")
-                                 : hl_snapshot_get_function(snapshot, function)->unique_name,
+                                 : hl_snapshot_get_function(snapshot, function)->label,
                              MOST_NAME_CHARS);
     case HL_SUBJECT_PROCESS:
         return gui_clip_text(hl_process_get_label(hl_profile_get_process(profile, subject.id)),
@@ -255,6 +255,12 @@ GtkWidget *gui_subject_tooltip_new(HlAnalysis *analysis, const HlHit *hit)
     g_autofree char *facts = gui_subject_list_facts(snapshot, hit->subject);
     if (name)
         gui_add_paragraph(box, name, "strong", TOOLTIP_CHARS);
+    HlFunctionId id = gui_subject_get_function(snapshot, hit->subject);
+    const HlFunction *function = id == HL_NONE ? NULL : hl_snapshot_get_function(snapshot, id);
+    if (function && !g_str_has_prefix(function->label, function->name)) {
+        g_autofree char *whole = gui_clip_text(function->name, MOST_NAME_CHARS);
+        gui_add_paragraph(box, whole, "secondary", TOOLTIP_CHARS);
+    }
     if (*facts)
         gui_add_paragraph(box, facts, "secondary", TOOLTIP_CHARS);
     if (range)

@@ -51,6 +51,9 @@ HL_API void hl_document_set_owners(HlDocument *self, const char *const *choices)
  * baseline. NULL forgets all that were remembered. */
 HL_API bool hl_document_choose_owner(HlDocument *self, const char *choice, GError **error);
 
+/* Applies owners.ini again, after something else has changed it. */
+HL_API void hl_document_reread_owners(HlDocument *self);
+
 /* Whether inlined calls are frames, in the open trace and its baseline too. */
 HL_API void hl_document_set_inlines(HlDocument *self, bool inlines);
 
