@@ -222,7 +222,7 @@ static void table_done(void *state, void *data)
     self->boxes = g_steal_pointer(&work->boxes);
 
     HlView *view = self->view;
-    hl_view_set_status(view, self->table->status);
+    hl_view_set_status(view, self->table->remark ? self->table->remark : self->table->status);
     if (self->boxes)
         hl_flames_take_layout(self, work->flames.zoom->len);
     else
@@ -356,6 +356,7 @@ static void activate_cursor(HlTableView *self)
     HlView *view = self->view;
     if (open_chain(self, self->cursor))
         return;
+    hl_table_view_move_cursor(self, self->cursor); /* another view may have moved the spot */
     if ((view->component->view->flags & HL_VIEW_FOLLOWS_SELECTION) &&
         is_selected(self, self->cursor)) {
         hl_view_take_selection(view);
