@@ -128,6 +128,63 @@ static void test_the_whole_file_has_heat(void)
     assert_speaks(view, "hot()", NULL);
 }
 
+static char *dup_all_speech(HlView *view, int n_lines)
+{
+    GString *all = g_string_new(NULL);
+    hl_view_settle(view);
+    for (int i = 0; i < n_lines; i++) {
+        press(view, i == 0 ? HL_KEY_HOME : HL_KEY_DOWN);
+        g_string_append(all, hl_view_get_focus(view).speech);
+    }
+    return g_string_free(all, FALSE);
+}
+
+/* The view keeps the heat of the files that it has shown. */
+static void test_heat_is_like_a_fresh_views(void)
+{
+    enum {
+        N_FUNCTIONS = 6,
+        N_LINES = 3
+    };
+    g_autofree char *even = test_write_file("even.py", "a\nb\nc\n", -1);
+    g_autofree char *odd = test_write_file("odd.py", "a\nb\nc\n", -1);
+    g_autoptr(GRand) dice = g_rand_new_with_seed(1);
+    HlBuilder *builder = hl_builder_new("test", NULL);
+    hl_builder_add_metric(builder, "samples", HL_UNIT_COUNT, false);
+    HlProcessId process = hl_builder_add_process(builder, 1, 0);
+    hl_builder_add_thread(builder, process, 1, 0);
+    hl_builder_add_thread(builder, process, 2, 0);
+    for (int ms = 0; ms < 200; ms++) {
+        HlFrameId frames[3];
+        for (size_t i = 0; i < G_N_ELEMENTS(frames); i++) {
+            int function = g_rand_int_range(dice, 0, N_FUNCTIONS);
+            const char *file = function % 2 ? odd : even;
+            frames[i] = hl_builder_add_frame(
+                builder,
+                &(HlFrame){sizeof(HlFrame), HL_NONE, .name = (char[]){(char)('a' + function), 0},
+                           .file = file, .line = g_rand_int_range(dice, 1, N_LINES + 1),
+                           .definition_file = file, .definition_line = 1});
+        }
+        hl_builder_add_sample(builder, 0, ms * MS, ms % 2, 0,
+                              hl_builder_add_stack(builder, HL_NONE, frames, 3, HL_ROOT_FIRST), 1);
+    }
+    g_autoptr(HlAnalysis) analysis = analyze_built(builder);
+    g_autoptr(HlView) view = open_view(analysis, "source", 800, 400);
+    for (int round = 0; round < 40; round++) {
+        if (round % 10 == 9)
+            keep_time(view, round * MS, 200 * MS);
+        const char name[] = {(char)('a' + g_rand_int_range(dice, 0, N_FUNCTIONS)), 0};
+        hl_analysis_select_function(analysis,
+                                    hl_snapshot_find_function(hl_view_get_snapshot(view), name));
+        hl_analysis_set_code_scope(analysis, (HlCodeScope){.thread = round % 4 ? HL_NONE : 1});
+        g_autoptr(HlView) fresh = open_view(analysis, "source", 800, 400);
+        g_autofree char *expected = dup_all_speech(fresh, N_LINES);
+        g_autofree char *got = dup_all_speech(view, N_LINES);
+        g_assert_nonnull(strstr(expected, "Total"));
+        g_assert_cmpstr(got, ==, expected);
+    }
+}
+
 #ifndef G_OS_WIN32
 /* A program with one sample at its entry point, which is the start of work(). */
 static HlAnalysis *analyze_program(void)
@@ -246,6 +303,7 @@ int main(int argc, char **argv)
     test_init(&argc, &argv);
     g_test_add_func("/source/locating", test_locating_one_file_finds_its_neighbor);
     g_test_add_func("/source/whole-file", test_the_whole_file_has_heat);
+    g_test_add_func("/source/kept-heat", test_heat_is_like_a_fresh_views);
 #ifndef G_OS_WIN32
     g_test_add_func("/source/unfolding", test_a_line_unfolds_to_its_instructions);
     g_test_add_func("/source/learning", test_what_an_answer_teaches);

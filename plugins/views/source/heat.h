@@ -3,7 +3,8 @@
 
 #include "listing.h"
 
-/* With `of_all`, the samples of every function count, and else those of the listing's own. It
- * changes nothing and returns false if the listing's code is narrowed to some of the function's
+/* With `of_all`, the samples of every function count, and else those of the listing's own. What
+ * was found for `before`, which may be NULL, saves the walk for other functions of a file. It
+ * changes no weight and returns false if the listing's code is narrowed to some of the function's
  * samples, or if memory runs out. */
-bool heat_weigh(Listing *listing, bool of_all, GCancellable *cancellable);
+bool heat_weigh(Listing *listing, bool of_all, const Listing *before, GCancellable *cancellable);

@@ -238,7 +238,8 @@ static void weigh(const Making *making)
 {
     Listing *listing = making->listing;
     nest_brackets(listing);
-    if (!heat_weigh(listing, making->use != LISTING_FOR_FUNCTION, making->cancellable))
+    if (!heat_weigh(listing, making->use != LISTING_FOR_FUNCTION, making->before,
+                    making->cancellable))
         weigh_narrowed(making);
     if (listing->lines->len > 0 && has_weight(listing, 0, listing->lines->len - 1))
         listing->whole = hl_snapshot_get_total(hl_code_get_snapshot(listing->code));
@@ -352,6 +353,7 @@ static void listing_clear(void *data)
     g_array_unref(listing->lines);
     g_array_unref(listing->brackets);
     g_array_unref(listing->instructions);
+    g_clear_pointer(&listing->heats, g_ptr_array_unref);
     hl_code_unref(listing->code);
 }
 

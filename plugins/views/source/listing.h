@@ -46,6 +46,7 @@ typedef struct {
     uint32_t depth;       /* of the deepest bracket that is drawn, plus one */
     uint32_t hottest;     /* of the function's lines, or HL_NONE */
     int64_t whole;        /* what shares are of; 0 if no line has weight */
+    GPtrArray *heats;     /* those of the last few files, for heat.c; or NULL */
 } Listing;
 
 typedef enum {

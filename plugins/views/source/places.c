@@ -80,6 +80,12 @@ uint32_t places_find_line(Places *self, const HlLocation *place)
     return part == HL_NONE ? HL_NONE : listing_find_line(self->listing, part, place->line);
 }
 
+bool places_has_definition(Places *self, HlFunctionId function)
+{
+    const HlSnapshot *snapshot = hl_code_get_snapshot(self->listing->code);
+    return find_part(self, hl_snapshot_get_function(snapshot, function)->file) == 0;
+}
+
 /* --- Included files --- */
 
 /* The lines of the first file that a function has; none if `first` is 0. */
@@ -91,7 +97,7 @@ static Span find_function(Places *self, HlFunctionId id)
         return part->function;
     const HlFunction *function = hl_snapshot_get_function(hl_code_get_snapshot(code), id);
     Span found = {0, 0};
-    if (find_part(self, function->file) != 0)
+    if (!places_has_definition(self, id))
         return found;
     for (guint i = 0; i < part->text->functions->len; i++) {
         Span span = g_array_index(part->text->functions, Span, i);

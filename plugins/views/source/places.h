@@ -12,6 +12,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Places, places_free)
 /* The index of its line, or HL_NONE. */
 uint32_t places_find_line(Places *self, const HlLocation *place);
 
+/* Whether a function is defined in the listing's first file. */
+bool places_has_definition(Places *self, HlFunctionId function);
+
 /* Indices of lines; `last` is included. */
 typedef struct {
     uint32_t first;

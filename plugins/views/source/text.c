@@ -19,6 +19,11 @@ static void text_clear(void *data)
     g_free(text->colors);
 }
 
+Text *text_ref(Text *text)
+{
+    return g_atomic_rc_box_acquire(text);
+}
+
 void text_unref(Text *text)
 {
     g_atomic_rc_box_release_full(text, text_clear);
@@ -47,7 +52,7 @@ static Text *take_kept(GBytes *bytes, const Language *language, bool wants_color
             (text->bytes == bytes || g_bytes_equal(text->bytes, bytes))) {
             g_queue_unlink(&kept, link);
             g_queue_push_head_link(&kept, link);
-            return g_atomic_rc_box_acquire(text);
+            return text_ref(text);
         }
     }
     return NULL;
@@ -64,7 +69,7 @@ static void keep(Text *text)
     }
     while (kept.length > count)
         text_unref(g_queue_pop_tail(&kept));
-    g_queue_push_head(&kept, g_atomic_rc_box_acquire(text));
+    g_queue_push_head(&kept, text_ref(text));
 }
 
 Text *text_get(const HlSourceFile *file, const char *recorded, bool wants_colors,

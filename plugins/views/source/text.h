@@ -40,6 +40,7 @@ typedef struct {
 /* The last few are kept, and are not parsed again while their bytes are the same. */
 Text *text_get(const HlSourceFile *file, const char *recorded, bool wants_colors,
                GCancellable *cancellable);
+Text *text_ref(Text *text);
 void text_unref(Text *text);
 
 uint32_t text_count_lines(const Text *text);
