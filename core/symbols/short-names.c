@@ -197,6 +197,11 @@ static bool pass_expansion(Cursor *self)
         return false;
     g_string_append_len(g_string_append(self->out, is_wide ? "w" : ""), name, open - name);
     self->at = close + 1;
+    size_t length = (size_t)(open - name);
+    const char *member = take(self, "::~") ? "::~" : take(self, "::") ? "::" : "";
+    g_string_append(self->out, member);
+    if (*member && is_at(self, "basic_") && strncmp(self->at + strlen("basic_"), name, length) == 0)
+        take(self, "basic_"); /* of its constructor */
     return true;
 }
 
@@ -395,8 +400,6 @@ HlShortName hl_short_name_new(const char *name, HlNameParts parts)
     const char *place = name + hl_name_find_place(name).name_length;
     GString *out = g_string_new(NULL);
     spell(&(Cursor){name, name, place, parts, .out = out, .result = &result});
-    g_string_replace(out, "string::basic_string", "string::string", 1);
-    g_string_replace(out, "string::~basic_string", "string::~string", 1);
     find_host(&result, out);
     g_autofree char *c_name = dup_c_name(out->str);
     result.is_variant = c_name != NULL;

@@ -22,6 +22,7 @@ typedef struct {
     const char *key;
     const char *title;
     HlColumnType type;
+    HlColumnRoom room;
     bool is_hidden;
     HlSnapshot *other; /* if it repeats the column `original` in another metric; else NULL */
     uint32_t original;

@@ -228,6 +228,13 @@ void hl_table_set_sorted_by(HlTable *table, const char *key)
     table->sort_column = hl_table_find_column(table, key);
 }
 
+void hl_table_set_column_room(HlTable *table, const char *key, HlColumnRoom room)
+{
+    uint32_t column = hl_table_find_column(table, key);
+    g_return_if_fail(column != HL_NONE);
+    g_array_index(table->columns, HlColumn, column).room = room;
+}
+
 void hl_table_hide_column(HlTable *table, const char *key)
 {
     uint32_t column = hl_table_find_column(table, key);

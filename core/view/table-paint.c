@@ -74,9 +74,11 @@ static Need get_need(const HlTableView *self, uint32_t index)
         width += EXPANDER_WIDTH;
     if (column->part == HL_DIFFERENCE_SIGNIFICANT)
         return (Need){CHANGE_BAR_ROOM, 3 * CHANGE_BAR_ROOM, 1.5};
+    if (column->room == HL_ROOM_WIDE)
+        return (Need){220, G_MAXDOUBLE, 6};
     switch (column->type) {
     case HL_COLUMN_FUNCTION:
-        return (Need){220, G_MAXDOUBLE, 2};
+        return (Need){200, G_MAXDOUBLE, 2};
     case HL_COLUMN_FIELDS:
         return (Need){160, G_MAXDOUBLE, 4};
     case HL_COLUMN_MARKER:
@@ -102,6 +104,7 @@ static Need get_need(const HlTableView *self, uint32_t index)
 typedef enum {
     RANK_SPARKLINE,
     RANK_MODULE,
+    RANK_SPARE,
     RANK_CHANGE_BAR,
     RANK_NEEDED,
 } Rank;
@@ -114,6 +117,8 @@ static Rank get_rank(const HlTable *table, uint32_t index)
     if (hl_table_get_column(table, 0)->type == HL_COLUMN_FUNCTION &&
         !(table->tree_flags & HL_TREE_OF_GROUPS) && g_str_equal(column->key, "module"))
         return RANK_MODULE;
+    if (column->room == HL_ROOM_SPARE)
+        return RANK_SPARE;
     return column->part == HL_DIFFERENCE_SIGNIFICANT ? RANK_CHANGE_BAR : RANK_NEEDED;
 }
 

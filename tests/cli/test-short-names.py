@@ -23,6 +23,7 @@ SHORT = {
     "Grid<int>::operator+=(Grid<int> const&)": "Grid::operator+=",
     "Order::operator<(Order const&) const": "Order::operator<",
     "bool std::operator==<char>(std::string const&, char const*)": "std::operator==",
+    f"{STRING}::~basic_string()": "std::string::~string",
     "Task::operator()(int) const": "Task::operator()",
     "operator new(unsigned long)": "operator new",
     "load(int)::{lambda(int)#2}::operator()(int) const": "lambda in load",

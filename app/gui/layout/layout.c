@@ -306,7 +306,7 @@ static int fit_first_half(const GuiNode *split, int wanted)
 static void divide(GuiNode *split, int tracks_height)
 {
     int room = get_room(split);
-    int size = split->size > 0 ? split->size : tracks_height;
+    int size = split->size > 0 ? split->size : MIN(tracks_height, room / 4);
     int length = fit_first_half(split, split->fixed == GUI_FIXED_FIRST ? size
                                        : split->fixed == GUI_FIXED_SECOND
                                            ? room - size

@@ -143,6 +143,14 @@ HL_API void hl_table_add_section(HlTable *table, const char *title, HlTable *row
 /* Leaves a column out of the window, where a heading or the like says the same. */
 HL_API void hl_table_hide_column(HlTable *table, const char *key);
 
+typedef enum {
+    HL_ROOM_USUAL,
+    HL_ROOM_WIDE,  /* its text is long, and worth reading whole */
+    HL_ROOM_SPARE, /* the window shows it only if the others have room */
+} HlColumnRoom;
+
+HL_API void hl_table_set_column_room(HlTable *table, const char *key, HlColumnRoom room);
+
 /* The column in which this table's rows open and close; by default its parent's, or the first. */
 HL_API void hl_table_set_tree_column(HlTable *table, const char *key);
 

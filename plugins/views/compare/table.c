@@ -185,8 +185,10 @@ static HlTable *make_table(Rows rows, bool self_only, bool has_sections, GCancel
     hl_table_add_column(table, "function", _("Function"), HL_COLUMN_FUNCTION);
     hl_table_add_column(table, "module", _("Module"), HL_COLUMN_TEXT);
     hl_table_add_differences(table);
-    if (rows.by_line)
+    if (rows.by_line) {
         hl_table_hide_column(table, "module");
+        hl_table_set_column_room(table, "noise", HL_ROOM_SPARE);
+    }
     if (!rows.by_size)
         hl_table_set_sorted_by(table, "change");
     g_autofree char *status = g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%u significant change",

@@ -133,6 +133,9 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
     hl_table_add_column(table, "callee", _("Mostly In"), HL_COLUMN_FUNCTION);
     hl_table_add_column(table, "total", _("Total"), HL_COLUMN_WEIGHT);
     hl_table_hide_column(table, "module");
+    hl_table_set_column_room(table, "text", HL_ROOM_WIDE);
+    hl_table_set_column_room(table, "library", HL_ROOM_SPARE);
+    hl_table_set_column_room(table, "total", HL_ROOM_SPARE);
     hl_table_set_sorted_by(table, "self");
     return table;
 }
