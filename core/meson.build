@@ -92,6 +92,7 @@ core_sources = files(
   'query/filtered-samples.c',
   'query/function-matching.c',
   'query/line-paths.c',
+  'query/line-sums.c',
   'query/matching.c',
   'query/namesakes.c',
   'query/node-marks.c',

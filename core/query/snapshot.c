@@ -85,6 +85,7 @@ static void snapshot_clear(void *data)
 {
     HlSnapshot *snapshot = data;
     hl_attachment_clear(&snapshot->sides);
+    g_clear_pointer(&snapshot->own_lines, g_ptr_array_unref);
     g_clear_pointer(&snapshot->match_set, hl_match_set_unref);
     g_clear_pointer(&snapshot->weights, hl_weights_unref);
     g_clear_pointer(&snapshot->filtered, hl_filtered_samples_unref);

@@ -18,6 +18,8 @@ struct HlSnapshot {
     HlFilteredSamples *filtered;
     HlWeights *weights;
     HlMatchSet *match_set;
+    GPtrArray *own_lines; /* once they have been asked for; or NULL */
+    int own_lines_lock;
 
     /* These are NULL without a comparison. The two snapshots belong to the sides. */
     HlAttachment sides;

@@ -227,6 +227,26 @@ static bool time_details(const Bench *bench, HlView *view)
     return judge("Details of a new selection", times, DETAILS_TARGET_MS);
 }
 
+/* Another search makes a snapshot that has not listed its lines yet. */
+static bool time_own_lines(const Bench *bench, const HlRegistry *registry)
+{
+    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
+    for (int i = 0; i < REPEATS; i++) {
+        g_autoptr(GRegex) search = hl_search_new("nothing", false, NULL);
+        hl_analysis_set_search(bench->analysis, search);
+        settle(bench);
+        double started_ms = now_ms();
+        g_autoptr(HlView) lines = open_wide_view(registry, bench->analysis, "lines");
+        g_autoptr(HlView) summary = open_wide_view(registry, bench->analysis, "summary");
+        hl_view_settle(lines);
+        draw(bench, lines);
+        time_until_drawn(bench, summary, started_ms, times);
+        assert_shows(lines, HL_SUBJECT_FUNCTION);
+    }
+    hl_analysis_set_search(bench->analysis, NULL);
+    return judge("Lines and Summary of all samples", times, RANGE_TARGET_MS);
+}
+
 static void press(HlView *view, uint32_t key)
 {
     hl_view_send(view, &(HlEvent){sizeof(HlEvent), HL_EVENT_KEY, .key = key});
@@ -293,6 +313,7 @@ int main(int argc, char **argv)
     draw(&bench, functions);
 
     bool met = time_ranges(&bench);
+    met &= time_own_lines(&bench, registry);
     met &= time_still_draws(&bench);
     met &= time_zooming_draws(&bench);
 

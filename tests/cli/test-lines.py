@@ -116,10 +116,10 @@ def sum_naively(samples):
 
 class Lines(CliTest):
     def test_the_rows_are_those_of_a_plain_walk_under_any_filter(self):
-        for seed in range(4):
+        for seed, (most_frames, deepest) in enumerate([(2, 1), (3, 1), (7, 1), (12, 1), (12, 700)]):
             dice = random.Random(seed)
-            samples = [(dice.randint(1, 2), dice.choices(FUNCTIONS, k=dice.randint(1, 7)))
-                       for _ in range(300)]
+            samples = [(dice.randint(1, 2), dice.choices(FUNCTIONS, k=dice.randint(1, most_frames)))
+                       for _ in range(300)] + [(2, dice.choices(FUNCTIONS, k=deepest))]
             self.write("trace", make_script(samples))
             for steps, kept in [
                 ([], samples),
@@ -127,7 +127,8 @@ class Lines(CliTest):
                 (["--exclude", "deflate", "--fold", "main", "--preset", "just-my-code"],
                  [s for s in samples if FUNCTIONS[9] not in s[1]]),
             ]:
-                table = self.json("lines", "trace", *steps)
+                table = self.json("lines", "trace", *steps,
+                                  env={**os.environ, "HOTLOUPE_QUERY_THREADS": str(seed + 1)})
                 rows = {(row["function"], row["file"] and f"{row['file']}:{row['line']}"): row
                         for row in table["rows"]}
                 sums, callees = sum_naively(kept)
@@ -139,6 +140,18 @@ class Lines(CliTest):
                 weights = [row["self"] for row in table["rows"]]
                 self.assertEqual(weights, sorted(weights, reverse=True))
                 self.assertEqual(sum(weights), table["total"])
+
+    def test_a_frame_with_inlined_calls_is_as_its_calls_one_by_one(self):
+        dice = random.Random(1)
+        names = ["Lshop/Cart;::add", "Lshop/Cart;::sum", "Ljava/util/List;::sort", "Ljava/A;::b"]
+        for length in 1, 9:
+            stacks = [[dice.choices(names, k=dice.randint(1, 3)) for _ in range(length)]
+                      for _ in range(200)]
+            self.write("inlined", make_script([(1, [("->".join(frame), APP, None, None)
+                                                    for frame in stack]) for stack in stacks]))
+            self.write("called", make_script([(1, [(name, APP, None, None) for frame in stack
+                                                   for name in frame]) for stack in stacks]))
+            self.assertEqual(self.json("lines", "inlined"), self.json("lines", "called"))
 
     def test_a_lambda_shares_the_row_of_its_line(self):
         caller, sort, malloc = FUNCTIONS[0], FUNCTIONS[4], FUNCTIONS[8]

@@ -35,7 +35,8 @@ typedef struct {
 } HlOwnLine;
 
 /* The HlOwnLine that have any weight, the largest `self` first. Their `self` adds up to the
- * snapshot's total. It is slow enough to belong on a worker, and is NULL if memory runs out. */
+ * snapshot's total. All callers share the array, so do not change it. It is slow enough to belong
+ * on a worker, and is NULL if memory runs out. */
 HL_API GPtrArray *hl_snapshot_list_own_lines(const HlSnapshot *snapshot);
 
 G_END_DECLS
