@@ -18,7 +18,6 @@ enum {
     SELECTIONS = 21,
     DETAILS_WIDTH = 343,
     DETAILS_TARGET_MS = 50,
-    SUMMARY_TARGET_MS = 100,
     GROUPING_TARGET_MS = 250,
     OPENING_TARGET_MS = 50,
     STEP_TARGET_MS = 250,
@@ -228,17 +227,24 @@ static bool time_details(const Bench *bench, HlView *view)
     return judge("Details of a new selection", times, DETAILS_TARGET_MS);
 }
 
-static bool time_opening(const Bench *bench, const HlRegistry *registry, const char *id)
+/* Another search makes a snapshot that has not listed its lines yet. */
+static bool time_own_lines(const Bench *bench, const HlRegistry *registry)
 {
     g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
     for (int i = 0; i < REPEATS; i++) {
+        g_autoptr(GRegex) search = hl_search_new("nothing", false, NULL);
+        hl_analysis_set_search(bench->analysis, search);
+        settle(bench);
         double started_ms = now_ms();
-        g_autoptr(HlView) view = open_wide_view(registry, bench->analysis, id);
-        time_until_drawn(bench, view, started_ms, times);
-        g_assert_cmpfloat(hl_view_get_scroll(view).content_height, >, 0);
+        g_autoptr(HlView) lines = open_wide_view(registry, bench->analysis, "lines");
+        g_autoptr(HlView) summary = open_wide_view(registry, bench->analysis, "summary");
+        hl_view_settle(lines);
+        draw(bench, lines);
+        time_until_drawn(bench, summary, started_ms, times);
+        assert_shows(lines, HL_SUBJECT_FUNCTION);
     }
-    g_autofree char *name = g_strconcat("Opening the view ", id, NULL);
-    return judge(name, times, SUMMARY_TARGET_MS);
+    hl_analysis_set_search(bench->analysis, NULL);
+    return judge("Lines and Summary of all samples", times, RANGE_TARGET_MS);
 }
 
 static void press(HlView *view, uint32_t key)
@@ -307,6 +313,7 @@ int main(int argc, char **argv)
     draw(&bench, functions);
 
     bool met = time_ranges(&bench);
+    met &= time_own_lines(&bench, registry);
     met &= time_still_draws(&bench);
     met &= time_zooming_draws(&bench);
 
@@ -321,8 +328,6 @@ int main(int argc, char **argv)
     hl_view_set_paused(flame_graph, true);
     hl_view_set_paused(tree, true);
     hl_view_set_paused(functions, true);
-    met &= time_opening(&bench, registry, "lines");
-    met &= time_opening(&bench, registry, "summary");
     g_autoptr(HlView) details = open_wide_view(registry, analysis, "details");
     met &= time_details(&bench, details);
     hl_view_set_paused(details, true);
