@@ -12,120 +12,49 @@ enum {
 
 #define NOTABLE 0.1
 
-/* One of the user's lines, and the weight of the samples whose innermost such line it is. */
 typedef struct {
-    const HlLocation *place;
-    int64_t weight;
-} Charge;
-
-typedef struct {
-    GArray *charges; /* Charge; in the end one for each line, the lightest first */
+    GPtrArray *lines; /* HlOwnLine, the lightest first */
     int64_t total;
 } File;
 
 /* Some lines of one file. */
 typedef struct {
     int64_t total;
-    Charge hottest;
+    const HlOwnLine *hottest;
 } Sum;
 
-/* --- The weights of lines --- */
-
-static const HlLocation *find_own_place(const HlSymbols *symbols, HlFrameId frame)
-{
-    uint32_t count = 0;
-    const HlLocation *chain = hl_symbols_get_chain(symbols, frame, &count);
-    while (count-- > 0) {
-        if (hl_symbols_get_function(symbols, chain[count].function)->flags & HL_FUNCTION_MINE)
-            return &chain[count];
-    }
-    return NULL;
-}
-
-/* A Charge for each frame, or NULL. hl_snapshot_list_own_lines() would take many times as long,
- * for totals and callees that are of no use here. */
-static Charge *charge_frames(const HlSnapshot *snapshot)
-{
-    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
-    const HlStack *stacks = hl_profile_get_stacks(profile);
-    uint32_t n_stacks = hl_profile_count_stacks(profile);
-    uint32_t n_frames = hl_profile_count_frames(profile);
-    g_autofree HlFrameId *charged = g_try_new(HlFrameId, n_stacks);
-    if (!charged)
-        return NULL;
-    Charge *charges = g_new0(Charge, n_frames + (size_t)1); /* the last is for no frame */
-    for (HlFrameId id = 0; id < n_frames; id++)
-        charges[id].place = find_own_place(hl_snapshot_get_symbols(snapshot), id);
-    for (HlStackId id = 0; id < n_stacks; id++)
-        charged[id] = charges[stacks[id].frame].place ? stacks[id].frame
-                      : stacks[id].parent == HL_NONE  ? n_frames
-                                                      : charged[stacks[id].parent];
-    const HlSamples *samples = hl_snapshot_get_weighed_samples(snapshot);
-    for (uint32_t i = 0; i < samples->count; i++)
-        charges[charged[samples->stack[i]]].weight += samples->weight[i];
-    return charges;
-}
-
-static int compare_weights(int64_t a, int64_t b)
-{
-    return (a > b) - (a < b);
-}
-
-static int compare_charges(const void *a, const void *b)
-{
-    return compare_weights(((const Charge *)a)->weight, ((const Charge *)b)->weight);
-}
-
-/* A line keeps the place of its heaviest frame. */
-static void merge_lines(GArray *charges)
-{
-    g_autoptr(GHashTable) lines = g_hash_table_new(NULL, NULL);
-    g_array_sort(charges, compare_charges);
-    for (guint i = charges->len; i-- > 0;) {
-        Charge *charge = &g_array_index(charges, Charge, i);
-        Charge *heavier = g_hash_table_lookup(lines, GUINT_TO_POINTER(charge->place->line));
-        if (heavier) {
-            heavier->weight += charge->weight;
-            charge->weight = 0;
-        } else {
-            g_hash_table_insert(lines, GUINT_TO_POINTER(charge->place->line), charge);
-        }
-    }
-    g_array_sort(charges, compare_charges);
-    guint n_empty = charges->len - g_hash_table_size(lines);
-    g_array_remove_range(charges, 0, n_empty);
-}
+/* --- Files --- */
 
 static void file_free(void *data)
 {
-    g_array_unref(((File *)data)->charges);
+    g_ptr_array_unref(((File *)data)->lines);
     g_free(data);
 }
 
-static int compare_files(const void *a, const void *b)
+static int compare_files(const void *left, const void *right)
 {
-    return compare_weights((*(const File *const *)b)->total, (*(const File *const *)a)->total);
+    int64_t a = (*(const File *const *)left)->total;
+    int64_t b = (*(const File *const *)right)->total;
+    return (a < b) - (a > b);
 }
 
 /* The heaviest first. */
-static GPtrArray *list_files(const HlSnapshot *snapshot)
+static GPtrArray *list_files(const GPtrArray *lines)
 {
     GPtrArray *files = g_ptr_array_new_with_free_func(file_free);
     g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autofree Charge *charges = charge_frames(snapshot);
-    uint32_t n_frames = charges ? hl_profile_count_frames(hl_snapshot_get_profile(snapshot)) : 0;
-    for (HlFrameId id = 0; id < n_frames; id++) {
-        const HlLocation *place = charges[id].place;
-        if (charges[id].weight == 0 || !place || !place->file || !place->line)
+    for (guint i = lines->len; i-- > 0;) {
+        const HlOwnLine *line = lines->pdata[i];
+        if (!line->file || line->self == 0)
             continue;
-        File *file = g_hash_table_lookup(by_path, place->file);
+        File *file = g_hash_table_lookup(by_path, line->file);
         if (!file) {
-            file = g_memdup2(&(File){g_array_new(FALSE, FALSE, sizeof(Charge))}, sizeof *file);
-            g_hash_table_insert(by_path, (void *)place->file, file);
+            file = g_memdup2(&(File){g_ptr_array_new()}, sizeof *file);
+            g_hash_table_insert(by_path, (void *)line->file, file);
             g_ptr_array_add(files, file);
         }
-        g_array_append_val(file->charges, charges[id]);
-        file->total += charges[id].weight;
+        g_ptr_array_add(file->lines, (void *)line);
+        file->total += line->self;
     }
     g_ptr_array_sort(files, compare_files);
     return files;
@@ -134,9 +63,9 @@ static GPtrArray *list_files(const HlSnapshot *snapshot)
 /* --- Loops --- */
 
 /* The lines come with the lightest first. */
-static void add_line(Sum *sum, Charge charge)
+static void add_line(Sum *sum, const HlOwnLine *line)
 {
-    *sum = (Sum){sum->total + charge.weight, charge};
+    *sum = (Sum){sum->total + line->self, line};
 }
 
 static bool is_notable(int64_t weight, const HlSnapshot *snapshot)
@@ -146,22 +75,22 @@ static bool is_notable(int64_t weight, const HlSnapshot *snapshot)
 
 static bool is_hot_together(Sum sum, const HlSnapshot *snapshot)
 {
-    return sum.hottest.place && is_notable(sum.total, snapshot) &&
-           sum.hottest.weight < sum.total - sum.hottest.weight;
+    return sum.hottest && is_notable(sum.total, snapshot) &&
+           sum.hottest->self < sum.total - sum.hottest->self;
 }
 
 /* Whether any of its lines are, wherever they lie. If not, it need not be read. */
 static bool may_have_hot_loop(const File *file, const HlSnapshot *snapshot)
 {
     Sum sum = {0};
-    for (guint i = 0; i < file->charges->len && !is_hot_together(sum, snapshot); i++)
-        add_line(&sum, g_array_index(file->charges, Charge, i));
+    for (guint i = 0; i < file->lines->len && !is_hot_together(sum, snapshot); i++)
+        add_line(&sum, file->lines->pdata[i]);
     return is_hot_together(sum, snapshot);
 }
 
 static void add_loop(const HlSnapshot *snapshot, HlSummary *summary, Span span, Sum sum)
 {
-    const HlLocation *hottest = sum.hottest.place;
+    const HlOwnLine *hottest = sum.hottest;
     int64_t whole = hl_snapshot_get_total(snapshot);
     g_autofree char *message = g_strdup_printf(
         /* Translators: a share, a file, two numbers of lines, and a function. */
@@ -183,10 +112,10 @@ static void add_loops(const HlSnapshot *snapshot, HlSummary *summary, const Text
         if (loop->kind != CONSTRUCT_LOOP || span_holds(loop->span, named))
             continue;
         Sum sum = {0};
-        for (guint k = 0; k < file->charges->len; k++) {
-            Charge charge = g_array_index(file->charges, Charge, k);
-            if (span_holds(loop->span, charge.place->line))
-                add_line(&sum, charge);
+        for (guint k = 0; k < file->lines->len; k++) {
+            const HlOwnLine *line = file->lines->pdata[k];
+            if (span_holds(loop->span, line->line))
+                add_line(&sum, line);
         }
         if (is_hot_together(sum, snapshot)) {
             add_loop(snapshot, summary, loop->span, sum);
@@ -199,7 +128,7 @@ static void add_loops(const HlSnapshot *snapshot, HlSummary *summary, const Text
 static void search_file(const HlSnapshot *snapshot, HlSummary *summary, const File *file,
                         GCancellable *cancellable)
 {
-    const HlLocation *line = g_array_index(file->charges, Charge, 0).place;
+    const HlOwnLine *line = file->lines->pdata[0];
     if (!language_find(line->file))
         return;
     g_autoptr(HlSourceFile) source = hl_source_file_find(
@@ -215,12 +144,12 @@ static void search_file(const HlSnapshot *snapshot, HlSummary *summary, const Fi
 
 void hot_loops_summarize(HlSnapshot *snapshot, HlSummary *summary, GCancellable *cancellable)
 {
-    g_autoptr(GPtrArray) files = list_files(snapshot);
+    g_autoptr(GPtrArray) lines = hl_snapshot_list_own_lines(snapshot);
+    if (!lines)
+        return;
+    g_autoptr(GPtrArray) files = list_files(lines);
     for (guint i = 0, count = 0; i < files->len && count < MOST_FILES; i++) {
-        File *file = files->pdata[i];
-        if (!is_notable(file->total, snapshot))
-            break;
-        merge_lines(file->charges);
+        const File *file = files->pdata[i];
         if (may_have_hot_loop(file, snapshot)) {
             search_file(snapshot, summary, file, cancellable);
             count++;
