@@ -223,6 +223,14 @@ const char *hl_path_get_last_part(const char *path)
     return name;
 }
 
+char *hl_path_dup_plain(const char *path)
+{
+    bool ignores_case = strchr(path, '\\');
+    g_autofree char *text = ignores_case ? g_ascii_strdown(path, -1) : g_strdup(path);
+    g_autofree char *rooted = g_strconcat("/", text + strspn(text, "/\\"), NULL);
+    return g_canonicalize_filename(g_strdelimit(rooted, "\\", '/'), "/");
+}
+
 const char *hl_path_get_last_parts(const char *path, int count)
 {
     const char *part = hl_path_get_last_part(path);

@@ -31,6 +31,8 @@ typedef struct {
     uint32_t *first_links; /* for each frame, and one past the last */
     GArray *links;
     uint8_t *category_costs;
+    GHashTable *files;       /* a path, by its pointer -> the first path to the same file */
+    GHashTable *plain_files; /* the same, by its plain spelling */
 } Lines;
 
 static uint8_t *list_category_costs(const HlProfile *profile)
@@ -63,12 +65,27 @@ static uint32_t get_definition(const Lines *self, HlFunctionId function)
     return hl_symbols_get_function(self->symbols, function)->line;
 }
 
+/* Each module has its own text for a header, and each unit may reach it in its own way. A relative
+ * path means nothing outside its module. */
+static const char *find_file(Lines *self, const char *path)
+{
+    const char *first = g_hash_table_lookup(self->files, path);
+    if (first || !(*path == '/' || strchr(path, ':')))
+        return first ? first : path;
+    char *plain = hl_path_dup_plain(path);
+    first = g_hash_table_lookup(self->plain_files, plain);
+    first = first ? first : path;
+    g_hash_table_insert(self->plain_files, plain, (void *)first);
+    g_hash_table_insert(self->files, (void *)path, (void *)first);
+    return first;
+}
+
 static uint32_t find_row(Lines *self, HlLocation place)
 {
     if (!place.file || !place.line)
         place = (HlLocation){place.function};
-    HlRowKey key =
-        place.file ? HL_ROW_KEY((uintptr_t)place.file, place.line) : HL_ROW_KEY(0, place.function);
+    HlRowKey key = place.file ? HL_ROW_KEY((uintptr_t)find_file(self, place.file), place.line)
+                              : HL_ROW_KEY(0, place.function);
     Tally *id = hl_keyed_table_ensure(self->row_ids, key, sizeof *id);
     if (id->number == HL_OUTSIDE_ROW)
         id->number = add_row(self, place);
@@ -163,7 +180,12 @@ GPtrArray *hl_own_lines_new(const HlSymbols *symbols, const HlSamples *samples)
     g_autoptr(GArray) links = g_array_new(FALSE, FALSE, sizeof(HlLineLink));
     g_autofree uint8_t *category_costs = list_category_costs(profile);
 
-    Lines lines = {symbols, rows, row_ids, shares, first_links, links, category_costs};
+    g_autoptr(GHashTable) files = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) plain_files =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+
+    Lines lines = {symbols, rows,           row_ids, shares,     first_links,
+                   links,   category_costs, files,   plain_files};
     add_row(&lines, (HlLocation){HL_NONE});
     for (HlFrameId id = 0; id < hl_profile_count_frames(profile); id++)
         read_frame(&lines, id);

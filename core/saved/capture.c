@@ -43,6 +43,7 @@ static uint32_t add_chain(Capture *self, const HlLink *links, uint32_t count)
         symbols[i].definition_line = symbol->definition_line;
         symbols[i].definition_column = symbol->definition_column;
         symbols[i].entry = symbol->entry;
+        symbols[i].is_generated = symbol->is_generated;
     }
     g_autoptr(GBytes) key = g_bytes_new_take(symbols, count * sizeof *symbols);
     void *known = NULL;

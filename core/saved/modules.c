@@ -47,6 +47,7 @@ static void pack_places(HlPacker *out, const HlSavedModule *module)
             hl_pack_number(out, link->definition_line);
             hl_pack_number(out, link->definition_column);
             hl_pack_number(out, link->entry);
+            hl_pack_number(out, link->is_generated);
         }
     }
     uint64_t last = 0;
@@ -137,6 +138,7 @@ static void unpack_places(HlUnpacker *in, HlSavedModule *module)
             if (hl_unpacker_get_version(in) >= 2) {
                 link.definition_column = hl_unpack_below(in, UINT64_C(1) << 32);
                 link.entry = hl_unpack_number(in);
+                link.is_generated = hl_unpack_below(in, 2);
             }
             HL_UNPACKER_APPEND(in, &module->links, link);
         }

@@ -97,21 +97,12 @@ static Identity *get_identity(const HlFunctionTable *table, HlFunctionId id)
 
 /* --- Identity --- */
 
-/* One spelling for the paths that name the same file, as far as their text shows. */
-static char *dup_plain_path(const char *path)
-{
-    bool ignores_case = strchr(path, '\\');
-    g_autofree char *text = ignores_case ? g_ascii_strdown(path, -1) : g_strdup(path);
-    g_autofree char *rooted = g_strconcat("/", text + strspn(text, "/\\"), NULL);
-    return g_canonicalize_filename(g_strdelimit(rooted, "\\", '/'), "/");
-}
-
 /* The paths that symbols point to outlive the table. */
 static const char *get_plain_file(HlFunctionTable *table, const char *path)
 {
     const char *plain = g_hash_table_lookup(table->plain_files, path);
     if (!plain) {
-        g_autofree char *text = dup_plain_path(path ? path : "");
+        g_autofree char *text = hl_path_dup_plain(path ? path : "");
         plain = hl_strings_add(table->strings, text);
         g_hash_table_insert(table->plain_files, (void *)path, (void *)plain);
     }

@@ -56,6 +56,8 @@ static void add_location(Making *making, const HlFrame *frame, const HlSymbol *s
     }
     if (function->module != frame->module)
         function->flags |= HL_FUNCTION_IN_COPIES;
+    if (symbol->is_generated)
+        function->flags |= HL_FUNCTION_GENERATED;
     if (!(flags & HL_FUNCTION_INLINED))
         function->flags &= ~HL_FUNCTION_INLINED;
     if (!function->file && frame->name)

@@ -214,9 +214,9 @@ static HlCategoryId get_module_category(const HlCodeOwners *self, const HlFuncti
                : hl_profile_get_module(self->profile, function->module)->category;
 }
 
-static bool is_stand_in(const HlFunction *function)
+static bool is_nobodys(const HlFunction *function)
 {
-    return (function->flags & (HL_FUNCTION_CUT | HL_FUNCTION_NO_STACK)) ||
+    return (function->flags & (HL_FUNCTION_CUT | HL_FUNCTION_NO_STACK | HL_FUNCTION_GENERATED)) ||
            ((function->flags & HL_FUNCTION_UNNAMED) && function->module == HL_NONE);
 }
 
@@ -224,7 +224,7 @@ bool hl_code_owners_is_mine(HlCodeOwners *self, const HlFunction *function, cons
 {
     const Rank installed = self->rules->len - 1;
     const Rank none = self->rules->len;
-    if (is_stand_in(function))
+    if (is_nobodys(function))
         return false;
     Rank by_file = file ? rank_file(self, file) : none;
     Rank by_module = function->module == HL_NONE ? none : self->modules[function->module];
@@ -255,7 +255,7 @@ bool hl_code_owners_is_mine(HlCodeOwners *self, const HlFunction *function, cons
 
 bool hl_code_owners_is_of_program(const HlCodeOwners *self, const HlFunction *function)
 {
-    return !is_stand_in(function) && function->module != HL_NONE &&
+    return !is_nobodys(function) && function->module != HL_NONE &&
            get_module_category(self, function) == HL_CATEGORY_APPLICATION &&
            self->modules[function->module] >= self->rules->len - 1 &&
            find_rank(self, BY_NAMESPACE, hl_name_skip_to_own_scope(function->name)) ==

@@ -163,6 +163,12 @@ class Lines(CliTest):
                           for row in self.json("lines", "trace")["rows"]],
                          [(compare[0], 3 * MS, 2 * MS, "sort_items")])
 
+    def test_a_line_of_a_header_is_one_row_in_all_modules_and_by_all_paths(self):
+        self.write("trace", make_script([(1, [("dot", module, place, True)]) for module, place in [
+            (APP, "/src/vec.h:7"), ("/absent/libengine.so", "/src/vec.h:7"),
+            (APP, "/src/engine/../vec.h:7"), (APP, "/other/vec.h:7")]]))
+        self.assertEqual([row["self"] for row in self.json("lines", "trace")["rows"]], [3 * MS, MS])
+
     def test_a_row_has_the_text_of_its_line(self):
         self.write("shop.c", "int main(void)\r\n\t  sort(<items>);\r\n")
         self.write("trace", make_script(

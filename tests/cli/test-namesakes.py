@@ -250,6 +250,20 @@ class Statics(CliTest):
         self.assertEqual(self.changes("run", names[1], names[0]),
                          [(False, True, True), (True, True, False), (True, True, False)])
 
+    def test_what_the_compiler_wrote_is_not_the_users(self):
+        text = ("struct Part { Part() {} Part(const Part &) {} ~Part() {} };\n"
+                "struct Whole { Part part; };\n"
+                "struct Asked { Asked() {} Asked(const Asked &) = default; Part part; };\n"
+                "int main() { Whole a, b = a; Asked c, d = c; return [] { return 0; }(); }\n")
+        program = self.build_cpp("a", text)
+        self.run_cli("convert", program, "-o", "a.hotloupe")
+        for trace in program, "a.hotloupe":
+            mine = [row["function"] for row in
+                    self.json("functions", trace, "--self", "owner:mine")["rows"] if row["file"]]
+            self.assertCountEqual([name for name in mine if "lambda" not in name], [
+                "main", "Part::Part()", "Part::Part(Part const&)", "Part::~Part()", "Asked::Asked()"])
+            self.assertEqual(len(mine), 6)
+
     def test_a_clone_is_still_its_function(self):
         text = ("volatile int x; static __attribute__((noinline)) void calc(int n, int unused) "
                 "{ while (n--) x++; }\nint main() { calc(500, 1); }\n")

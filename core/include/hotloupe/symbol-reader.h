@@ -96,6 +96,8 @@ typedef struct {
      * all code of that name is one function, as with the tiers of a JIT. */
     uint64_t entry;
     uint32_t definition_column;
+
+    bool is_generated; /* the compiler wrote it, as it does a copy constructor */
 } HlSymbol;
 
 /* Ascending and distinct, of the module's HlAddressKind. Return addresses are already moved back

@@ -20,6 +20,7 @@ typedef enum {
     HL_FUNCTION_OF_OTHER_RUN = 1 << 5, /* only a compared file has it, so it is in none either */
     HL_FUNCTION_IN_COPIES = 1 << 6,    /* it is in several modules of one name; `module` is one */
     HL_FUNCTION_MINE = 1 << 7,         /* it is the user's own code, and no library's */
+    HL_FUNCTION_GENERATED = 1 << 8,    /* the compiler wrote it, so it is not the user's */
 } HlFunctionFlags;
 
 /* A function is its module's name, its own name, and where it is defined. */

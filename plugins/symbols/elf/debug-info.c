@@ -32,6 +32,7 @@ typedef struct {
     const char *name;
     SourcePlace definition;
     uint32_t definition_column;
+    bool is_generated;
 } Scope;
 
 typedef struct {
@@ -376,6 +377,7 @@ static void describe(DebugInfo *info, Scope *scope)
     Dwarf_Die closure;
     if (!scope->definition.line && qualifier_find_closure(info->qualifier, &origins, &closure))
         read_definition(info, scope, &closure, with_column);
+    scope->is_generated = origins_are_generated(&origins);
     scope->is_described = true;
 }
 
@@ -394,7 +396,8 @@ uint32_t debug_info_get_chain(DebugInfo *info, uint32_t index, HlSymbol *chain)
                                          .line = place.line,
                                          .definition_file = scope->definition.file,
                                          .definition_line = scope->definition.line,
-                                         .definition_column = scope->definition_column};
+                                         .definition_column = scope->definition_column,
+                                         .is_generated = scope->is_generated};
         place = scope->call;
     }
     return answer->scope == HL_NONE ? 1 : get_scope(info, answer->scope)->depth + 1;

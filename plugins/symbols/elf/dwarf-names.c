@@ -38,6 +38,18 @@ const char *origins_get_linkage_name(Origins *origins)
     return name ? name : get_string(origins, DW_AT_MIPS_linkage_name);
 }
 
+/* A lambda's body is called artificial too, and so is code that OpenMP moves out of a function.
+ * That has no declaration. */
+bool origins_are_generated(Origins *origins)
+{
+    Dwarf_Die *last = &origins->dies[origins->count - 1];
+    if (!(dwarf_hasattr(last, DW_AT_artificial) && dwarf_hasattr(last, DW_AT_declaration)) &&
+        !die_get_number(last, DW_AT_defaulted, 0))
+        return false;
+    const char *name = die_get_string(last, DW_AT_name);
+    return name && !g_str_has_prefix(name, "operator()");
+}
+
 Qualifier *qualifier_new(void)
 {
     Qualifier *qualifier = g_new(Qualifier, 1);

@@ -21,6 +21,9 @@ const char *origins_get_linkage_name(Origins *origins);
 
 bool origins_are_in_c(Origins *origins);
 
+/* Whether it is a member that the compiler wrote: one that is implicit, or `= default`. */
+bool origins_are_generated(Origins *origins);
+
 /* Finds the namespaces, types and functions around an entry, and remembers its way there. */
 typedef struct Qualifier Qualifier;
 
