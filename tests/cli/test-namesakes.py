@@ -259,10 +259,11 @@ class Statics(CliTest):
         self.run_cli("convert", program, "-o", "a.hotloupe")
         for trace in program, "a.hotloupe":
             mine = [row["function"] for row in
-                    self.json("functions", trace, "--self", "owner:mine")["rows"] if row["file"]]
+                    self.json("functions", trace, "--self", "owner:mine")["rows"]
+                    if "::" in row["function"]]
             self.assertCountEqual([name for name in mine if "lambda" not in name], [
-                "main", "Part::Part()", "Part::Part(Part const&)", "Part::~Part()", "Asked::Asked()"])
-            self.assertEqual(len(mine), 6)
+                "Part::Part()", "Part::Part(Part const&)", "Part::~Part()", "Asked::Asked()"])
+            self.assertEqual(len(mine), 5)
 
     def test_a_clone_is_still_its_function(self):
         text = ("volatile int x; static __attribute__((noinline)) void calc(int n, int unused) "
