@@ -9,7 +9,9 @@ static gboolean take_time(const char *flag, const char *value, void *data, GErro
 {
     RecordOptions *options = data;
     bool is_delay = g_str_equal(flag, "--delay");
-    int64_t *time_ns = is_delay ? &options->delay_ns : &options->duration_ns;
+    int64_t *time_ns = is_delay                          ? &options->delay_ns
+                       : g_str_equal(flag, "--duration") ? &options->duration_ns
+                                                         : &options->keep_ns;
     return (hl_parse_time(value, time_ns) && *time_ns >= (is_delay ? 0 : 1)) ||
            cli_fail_usage(error,
                           _("--%s takes a time with its unit, such as 1.5s or 200ms, not “%s”."),
@@ -61,17 +63,21 @@ static gboolean take_setting(const char *flag, const char *value, void *data, GE
            set_option(data, pair[0] ? pair[0] : "", pair[0] ? pair[1] : NULL, error);
 }
 
-/* A wrong number or choice is refused in terms of its flag. */
+/* A wrong number or choice is refused in terms of its flag. Repeated texts are joined by commas. */
 static gboolean take_option(const char *flag, const char *value, void *data, GError **error)
 {
     RecordOptions *options = data;
     g_autoptr(GError) cause = NULL;
-    if (set_option(options, flag + 2, value, &cause))
-        return TRUE;
     g_autoptr(GArray) declared = hl_component_list_options(options->recorder);
     const HlOption *option = (const void *)declared->data;
     while (!g_str_equal(option->key, flag + 2))
         option++;
+    const char *earlier = hl_options_get_text(options->values, option->key);
+    bool is_repeated =
+        option->type == HL_OPTION_TEXT && *earlier && g_strcmp0(earlier, option->initial) != 0;
+    g_autofree char *joined = is_repeated ? g_strjoin(",", earlier, value, NULL) : NULL;
+    if (set_option(options, option->key, joined ? joined : value, &cause))
+        return TRUE;
     if (!option->check && option->type == HL_OPTION_NUMBER && option->is_whole)
         return cli_fail_usage(error, _("%s takes a number from %.0f to %.0f, not “%s”."), flag,
                               option->smallest, option->largest, value);
@@ -156,6 +162,10 @@ static bool parse_flags(const HlRegistry *registry, RecordOptions *options, GStr
         {"delay", 0, 0, callback, take_time, _("Begin after this time, such as 1.5s or 200ms"),
          _("TIME")},
         {"duration", 0, 0, callback, take_time, _("Stop after recording for this time"), _("TIME")},
+        {"keep-last", 0, 0, callback, take_time, _("Keep only this much of the recording’s end"),
+         _("TIME")},
+        {"env", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->environment,
+         _("Set an environment variable for the command; can be repeated"), _("NAME=VALUE")},
         {"paused", 0, G_OPTION_FLAG_NO_ARG, callback, take_switch, _("Begin when a key is pressed"),
          NULL},
         {"system", 0, G_OPTION_FLAG_NO_ARG, callback, take_switch, _("Record the whole system"),
@@ -208,6 +218,11 @@ bool cli_parse_record_flags(const HlRegistry *registry, RecordOptions *options, 
             error, _("“record” takes one process id, or -- and a command, or --system."));
     if (options->waits_for_children && !options->command)
         return cli_fail_usage(error, _("--wait-for-children needs a command."));
+    if (options->environment && !options->command)
+        return cli_fail_usage(error, _("--env needs a command."));
+    g_autoptr(GError) cause = NULL;
+    if (!record_check_environment(options->environment, &cause))
+        return cli_fail_usage(error, "%s", cause->message);
     if (options->output && (!*options->output || g_str_equal(options->output, "-")))
         return cli_fail_usage(error, _("“record” writes to a file, so -o needs a name."));
     return true;

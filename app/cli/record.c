@@ -21,6 +21,8 @@ static char *describe(RecordStatus status, bool has_numbers)
     case RECORD_DELAYED:
         return has_numbers ? g_strdup_printf(_("Recording begins in %s"), clock) : NULL;
     case RECORD_RUNNING:
+        if (has_numbers && status.is_behind)
+            return g_strdup_printf(_("Recording: %s. Unwinding is falling behind."), clock);
         return has_numbers ? g_strdup_printf(_("Recording: %s, %s. Ctrl+C stops."), clock,
                                              hl_format_weight(HL_UNIT_BYTES, status.size).text)
                            : g_strdup(_("Recording. Ctrl+C stops."));

@@ -4,6 +4,7 @@
  * command that does it. */
 #pragma once
 
+#include <hotloupe-host/live.h>
 #include <hotloupe-host/options.h>
 
 /* The bundled recorder, or else any other. */
@@ -20,6 +21,7 @@ typedef struct {
     bool is_system_wide;
 
     char *working_folder;
+    GStrv environment;
     char *log;
     bool hides_input;
     bool hides_output;
@@ -33,6 +35,7 @@ typedef struct {
     bool is_paused;   /* until recording_resume() */
     int64_t delay_ns; /* after that */
     int64_t duration_ns;
+    int64_t keep_ns; /* keep only the end of the recording, which needs a live trace */
 } RecordOptions;
 
 void record_options_clear(RecordOptions *options);
@@ -52,6 +55,7 @@ typedef struct {
     RecordPhase phase;
     int64_t time_ns; /* what has been recorded, or what is left of the delay */
     int64_t size;    /* bytes so far */
+    bool is_behind;  /* much of what was recorded has not been read yet */
 } RecordStatus;
 
 typedef struct Recording Recording;
@@ -59,6 +63,11 @@ typedef struct Recording Recording;
 /* Takes what `options` holds, and leaves it zeroed. */
 Recording *recording_start(const HlRegistry *registry, RecordOptions *options);
 RecordStatus recording_get_status(Recording *recording);
+
+/* The trace so far, from just before the recording begins. NULL until then, and always if the
+ * recorder cannot hand it over as it goes, or the output is the recorder's own file. */
+HlLiveTrace *recording_dup_live(Recording *recording);
+
 void recording_resume(Recording *recording);
 
 /* Ends the recording and keeps it. */
@@ -93,3 +102,6 @@ char *record_spell_clock(RecordStatus status);
 
 /* Splits a typed command into words by the system's rules for quotes, and expands nothing. */
 GStrv record_split_command(const char *text, GError **error);
+
+/* Whether each is NAME=VALUE. `variables` may be NULL. */
+bool record_check_environment(GStrv variables, GError **error);

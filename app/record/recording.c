@@ -11,6 +11,9 @@
 
 enum {
     MAX_NAMED_CHILDREN = 5,
+    BEHIND_BYTES = 64 << 20,
+    NAMING_US = G_USEC_PER_SEC,
+    NAMING_SPACING = 10, /* so that it takes at most a tenth of one processor */
 };
 
 struct Recording {
@@ -19,10 +22,13 @@ struct Recording {
     const HlRecorder *recorder;
     HlRecordTarget target; /* points into the options */
     GThread *thread;
+    GThread *naming; /* or NULL */
     GCancellable *converting;
 
-    GMutex lock; /* of the next three */
+    GMutex lock; /* of the next five */
     RecordStatus status;
+    HlLiveTrace *live;
+    bool has_stopped_sampling;
     bool is_resumed;
     bool is_stopped;
 
@@ -36,6 +42,7 @@ void record_options_clear(RecordOptions *options)
     g_clear_pointer(&options->values, hl_options_unref);
     g_strfreev(options->command);
     g_strfreev(options->symbol_folders);
+    g_strfreev(options->environment);
     g_free(options->working_folder);
     g_free(options->log);
     g_free(options->output);
@@ -58,6 +65,19 @@ char *record_spell_clock(RecordStatus status)
     int64_t seconds =
         (status.time_ns + (status.phase == RECORD_DELAYED ? second_ns - 1 : 0)) / second_ns;
     return g_strdup_printf("%d:%02d", (int)(seconds / 60), (int)(seconds % 60));
+}
+
+bool record_check_environment(GStrv variables, GError **error)
+{
+    for (; variables && *variables; variables++) {
+        size_t length = strspn(*variables, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_");
+        g_autofree char *valid = g_utf8_make_valid(*variables, -1);
+        if (length == 0 || (*variables)[length] != '=' || g_ascii_isdigit(**variables))
+            return record_fail(error, NULL,
+                               _("“%s” is not NAME=VALUE, with a name of letters, digits and “_”."),
+                               valid);
+    }
+    return true;
 }
 
 /* --- Recorders --- */
@@ -169,9 +189,14 @@ static char *convert(Recording *self, const HlComponent *exporter, const char *r
 {
     g_autoptr(HlDocument) document = hl_document_new(self->registry, 0);
     hl_document_set_folders(document, (const char *const *)self->options.symbol_folders);
-    const HlProfile *profile = hl_document_read(document, raw, self->converting, error);
+    g_autoptr(HlProfile) live =
+        self->live ? hl_live_trace_dup_profile(self->live, 0, self->converting, error) : NULL;
+    const HlProfile *profile =
+        self->live ? live : hl_document_read(document, raw, self->converting, error);
     if (!profile)
         return NULL;
+    if (live)
+        hl_document_take_profile(document, live);
     HlQuery query = {.metric = hl_profile_get_default_metric(profile)};
     g_autoptr(HlSnapshot) snapshot = hl_document_answer(document, &query, self->converting, error);
     if (!snapshot || g_cancellable_set_error_if_cancelled(self->converting, error))
@@ -259,8 +284,12 @@ static bool spend(Recording *self, void *state, RecordPhase phase, int64_t lengt
         int64_t spent_ns = (g_get_monotonic_time() - start_us) * 1000;
         bool has_ended = self->recorder->has_ended(state);
         RecordStatus status = {phase};
+        HlLiveStatus live = self->live ? hl_live_trace_get_status(self->live) : (HlLiveStatus){0};
+        has_ended |= live.has_failed && phase == RECORD_RUNNING;
         if (phase == RECORD_DELAYED)
             status.time_ns = MAX(length_ns - spent_ns, 0);
+        else if (phase == RECORD_RUNNING && self->live)
+            status = (RecordStatus){phase, spent_ns, live.size, live.backlog > BEHIND_BYTES};
         else if (phase == RECORD_RUNNING)
             status = (RecordStatus){phase, spent_ns,
                                     self->recorder->measure ? self->recorder->measure(state) : 0};
@@ -278,6 +307,40 @@ static bool is_stopped(Recording *self)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     return self->is_stopped;
+}
+
+static bool has_stopped_sampling(Recording *self)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    return self->has_stopped_sampling;
+}
+
+/* So that few names are left to look up when the recording stops. */
+static void *look_up_names(void *data)
+{
+    Recording *self = data;
+    uint64_t version = 0;
+    for (int64_t due_us = 0; !has_stopped_sampling(self); g_usleep(RECORD_POLL_US)) {
+        int64_t start_us = g_get_monotonic_time();
+        uint64_t latest = hl_live_trace_get_status(self->live).version;
+        if (start_us < due_us || latest == version)
+            continue;
+        hl_live_trace_look_up_names(self->live);
+        int64_t spent_us = g_get_monotonic_time() - start_us;
+        due_us = start_us + MAX(NAMING_US, version > 0 ? spent_us * NAMING_SPACING : 0);
+        version = latest;
+    }
+    return NULL;
+}
+
+static void sample(Recording *self, void *state)
+{
+    self->naming = self->live ? g_thread_new("naming", look_up_names, self) : NULL;
+    spend(self, state, RECORD_RUNNING, self->options.duration_ns);
+    g_mutex_lock(&self->lock);
+    self->has_stopped_sampling = true;
+    self->status.phase = RECORD_SAVING;
+    g_mutex_unlock(&self->lock);
 }
 
 static bool drive(Recording *self, void *state, GError **error)
@@ -299,24 +362,69 @@ static bool drive(Recording *self, void *state, GError **error)
             error, NULL, _("The program ended before the recording began, so there is no trace."));
     if (!self->recorder->begin(state, error))
         return false;
-    spend(self, state, RECORD_RUNNING, options->duration_ns);
-    enter(self, RECORD_SAVING);
+    sample(self, state);
     g_autoptr(HlProcessList) left_running = hl_process_list_new();
     HlRecordOutcome outcome = {sizeof outcome, .left_running = left_running};
     bool is_saved = self->recorder->save(state, &outcome, error);
     take_outcome(&self->result, &outcome);
+    if (self->live && outcome.has_status)
+        hl_live_trace_set_exit_status(self->live, outcome.status);
     return is_saved;
 }
 
-static bool record(Recording *self, const char *path, GError **error)
+static void start_live_trace(Recording *self, void *state, const char *journal)
+{
+    HlLiveOptions options = {self->recorder->live_format,
+                             self->recorder->read,
+                             state,
+                             self->path,
+                             (const char *const *)self->options.symbol_folders,
+                             journal,
+                             self->options.keep_ns};
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    self->live = hl_live_trace_new(self->registry, &options);
+}
+
+/* What was read before a failure is still a trace. */
+static bool finish_live_trace(Recording *self, bool is_saved, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    if (is_saved)
+        hl_live_trace_finish(self->live, &cause);
+    else
+        hl_live_trace_abandon(self->live);
+    g_clear_pointer(&self->naming, g_thread_join);
+    if (cause && hl_live_trace_get_status(self->live).version == 0)
+        return record_fail(error, NULL, _("The recording could not be read: %s"), cause->message);
+    if (cause && !self->result.cut_short)
+        self->result.cut_short = g_strdup_printf(
+            _("The recording could not be read to its end, so the trace is cut short: %s"),
+            cause->message);
+    return is_saved;
+}
+
+/* `journal` is for a live target. */
+static bool record(Recording *self, const char *path, const char *journal, GError **error)
 {
     const char *id = self->recorder->id;
     if (self->target.starts_early && self->target.command && !self->recorder->launch)
         return record_fail(error, NULL,
                            _("The recorder “%s” cannot record a command after a pause or a delay."),
                            id);
+    if (self->target.environment && !self->recorder->takes_environment)
+        return record_fail(error, NULL, _("The recorder “%s” cannot set environment variables."),
+                           id);
+    if (self->options.keep_ns > 0 && !self->target.is_live)
+        return record_fail(
+            error, NULL,
+            _("Only the end of a recording can be kept if it is read as it runs. That "
+              "needs an output such as a .hotloupe file, and a recorder such as perf."));
     void *state = self->recorder->create(&self->target, self->options.values, path, error);
+    if (state && self->target.is_live)
+        start_live_trace(self, state, journal);
     bool is_saved = state && drive(self, state, error);
+    if (self->live)
+        is_saved = finish_live_trace(self, is_saved, error);
     if (state)
         self->recorder->destroy(state);
     if (!is_saved && !*error)
@@ -339,7 +447,17 @@ static bool record_and_convert(Recording *self, GError **error)
         place ? trace_file_make_temporary(self->path, self->recorder->ending, error) : NULL;
     if (!raw)
         return false;
-    if (!record(self, raw, error)) {
+    self->target.is_live = exporter && self->recorder->read &&
+                           hl_live_trace_can_read(self->registry, self->recorder->live_format);
+    g_autofree char *journal =
+        self->target.is_live ? trace_file_make_temporary(self->path, HL_SAVED_ENDING, error) : NULL;
+    bool is_recorded = (journal || !self->target.is_live) && record(self, raw, journal, error);
+    if (journal) { /* which stands in for the recorder's own file from here on */
+        trace_file_remove(raw);
+        g_free(raw);
+        raw = g_steal_pointer(&journal);
+    }
+    if (!is_recorded) {
         trace_file_remove(raw);
         return false;
     }
@@ -355,12 +473,13 @@ static bool record_and_convert(Recording *self, GError **error)
             return put_in_place(self, place, converted, error);
         }
     }
-    if (self->recorder->describe_privacy)
+    if (self->recorder->describe_privacy && !self->live)
         self->result.privacy =
             g_strdup(self->recorder->describe_privacy(&self->target, self->options.values));
     if (!exporter)
         return put_in_place(self, place, raw, error);
-    g_autofree char *kept = rescue(self, raw, self->recorder->ending);
+    g_autofree char *kept =
+        rescue(self, raw, self->live ? ".unfinished" HL_SAVED_ENDING : self->recorder->ending);
     return record_fail(error, NULL, _("The recording is kept as “%s”, unconverted: %s"), kept,
                        cause ? cause->message : "");
 }
@@ -393,6 +512,7 @@ Recording *recording_start(const HlRegistry *registry, RecordOptions *options)
         .hides_output = options->hides_output,
         .waits_for_children = options->waits_for_children,
         .adopts_orphans = options->adopts_orphans,
+        .environment = (const char *const *)options->environment,
     };
     *self = (Recording){registry, *options, options->recorder->recorder, target,
                         .converting = g_cancellable_new()};
@@ -406,6 +526,12 @@ RecordStatus recording_get_status(Recording *recording)
 {
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&recording->lock);
     return recording->status;
+}
+
+HlLiveTrace *recording_dup_live(Recording *recording)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&recording->lock);
+    return recording->live ? hl_live_trace_ref(recording->live) : NULL;
 }
 
 void recording_resume(Recording *recording)
@@ -430,6 +556,7 @@ bool recording_finish(Recording *recording, RecordResult *result, GError **error
     g_thread_join(recording->thread);
     *result = recording->result;
     g_free(recording->path);
+    g_clear_pointer(&recording->live, hl_live_trace_unref);
     if (recording->error)
         g_propagate_error(error, recording->error);
     record_options_clear(&recording->options);

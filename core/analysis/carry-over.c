@@ -1,11 +1,18 @@
 /* Takes what the user has chosen from one read of a trace to the next. Ids differ between the two,
  * so threads, functions, modules and markers are found again by their names. */
 #include "analysis/analysis-private.h"
+#include "model/profile-private.h"
+#include "query/matching.h"
 #include "query/spots.h"
 
 static const HlProfile *get_profile(const HlAnalysis *analysis)
 {
     return hl_snapshot_get_profile(analysis->snapshot);
+}
+
+static HlTimeRange carry_range(const HlAnalysis *self, const HlAnalysis *earlier, HlTimeRange old)
+{
+    return hl_profile_match_range(get_profile(earlier), old, get_profile(self));
 }
 
 /* --- Functions --- */
@@ -126,7 +133,7 @@ static HlMarkerId carry_marker(const HlAnalysis *self, const HlAnalysis *earlier
         old == HL_NONE ? NULL : hl_profile_get_marker(get_profile(earlier), old);
     for (HlMarkerId id = 0; wanted && id < hl_profile_count_markers(profile); id++) {
         const HlMarker *marker = hl_profile_get_marker(profile, id);
-        if (marker->time.start_ns == wanted->time.start_ns &&
+        if (marker->time.start_ns == carry_range(self, earlier, wanted->time).start_ns &&
             g_str_equal(marker->name, wanted->name) &&
             hl_profile_get_thread(profile, marker->thread)->tid ==
                 hl_profile_get_thread(get_profile(earlier), wanted->thread)->tid)
@@ -164,9 +171,10 @@ static void carry_selections(HlAnalysis *self, const HlAnalysis *earlier)
                          ? g_strdupv(before->names)
                          : list_names(earlier->snapshot, before->function, before->path),
         };
-        if (before->range.start_ns < duration_ns)
-            selection.range =
-                (HlTimeRange){before->range.start_ns, MIN(before->range.end_ns, duration_ns)};
+        HlTimeRange range = carry_range(self, earlier, before->range);
+        range = (HlTimeRange){MAX(range.start_ns, 0), MIN(range.end_ns, duration_ns)};
+        if (range.start_ns < range.end_ns)
+            selection.range = range;
         g_ptr_array_add(history->entries, g_memdup2(&selection, sizeof selection));
     }
     history->current = old->current;
@@ -182,7 +190,9 @@ void hl_analysis_carry_over(HlAnalysis *self, HlAnalysis *earlier)
                                                        get_profile(self)));
     hl_analysis_set_filter_history(self, filters, old->current);
     hl_analysis_set_search(self, earlier->query.search);
-    hl_analysis_set_comparison(self, earlier->query.comparison);
+    g_autoptr(HlComparison) comparison =
+        hl_query_match_comparison(&earlier->query, get_profile(self));
+    hl_analysis_set_comparison(self, comparison);
     self->flame_zoom = earlier->flame_zoom;
     self->flame_zoom.path = NULL;
     self->zoom_names = earlier->flame_zoom.path
@@ -200,5 +210,5 @@ void hl_analysis_carry_over(HlAnalysis *self, HlAnalysis *earlier)
 
     /* What showed all of the trace goes on showing all of it. */
     if (!hl_ranges_equal(earlier->visible_time, hl_snapshot_get_samples(earlier->snapshot)->span))
-        hl_analysis_set_visible_time(self, earlier->visible_time);
+        hl_analysis_set_visible_time(self, carry_range(self, earlier, earlier->visible_time));
 }

@@ -279,7 +279,7 @@ static void fill_listings(const GPtrArray *listings, HlModuleCode *module, HlDec
                 respell(self, module);
             g_ptr_array_remove_index_fast(waiting, i);
         }
-        hl_findings_free(findings);
+        hl_findings_unref(findings);
     }
 }
 

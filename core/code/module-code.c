@@ -86,7 +86,7 @@ HlModuleCode *hl_module_code_lock(HlSymbolizer *symbolizer, HlModuleId module,
     self->was_tried = !g_cancellable_is_cancelled(cancellable);
     if (self->was_tried)
         open_binary(self, module, &search);
-    hl_findings_free(search.findings);
+    hl_findings_unref(search.findings);
     self->generation = generation;
     self->findings = findings;
     self->servers = servers;

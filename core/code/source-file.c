@@ -298,7 +298,7 @@ HlSourceFile *hl_source_file_find(const HlSymbols *symbols, HlModuleId module, c
     }
     hunt.found->size = sizeof *hunt.found;
     hunt.found->places = (const char *const *)spell_places(hunt.search.findings->places);
-    hl_findings_free(hunt.search.findings);
+    hl_findings_unref(hunt.search.findings);
     return hunt.found;
 }
 

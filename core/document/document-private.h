@@ -3,6 +3,20 @@
 
 #include "document/reading.h"
 
+/* All zeroes unless a live trace is shown. */
+typedef struct {
+    HlLiveTrace *live;
+    guint timer;
+    bool is_paused;
+    int64_t last_ns;
+
+    /* Of the latest update. */
+    uint64_t version; /* 0 before the first */
+    int64_t shown_ns;
+    int64_t started_us;
+    int64_t due_us; /* of the next; 0 while it is under way */
+} HlFollowing;
+
 struct _HlDocument {
     GObject parent;
     HlReadSettings settings;
@@ -20,6 +34,8 @@ struct _HlDocument {
     GCancellable *opening_trace;
     GCancellable *opening_runs;
 
+    HlFollowing following;
+
     GMutex lock;          /* guards these two */
     HlSnapshot *latest;   /* that hl_document_answer() gave */
     HlSymbolizer *naming; /* of a run that hl_document_read_run() is busy with */
@@ -30,3 +46,6 @@ void hl_cancel_and_clear(GCancellable **cancellable);
 
 /* Makes the analysis, which it takes over, that of the open trace. */
 void hl_document_take_analysis(HlDocument *self, HlAnalysis *analysis);
+
+/* Lets go of the live trace, if there is one. */
+void hl_document_unfollow(HlDocument *self);

@@ -9,6 +9,7 @@ enum {
     PROP_ANALYSIS = 1,
     PROP_LOCATION,
     PROP_OPENING,
+    PROP_IS_LIVE,
     PROP_IS_READING_RUNS,
     N_PROPERTIES,
 };
@@ -176,6 +177,13 @@ void hl_document_take_analysis(HlDocument *self, HlAnalysis *analysis)
     hl_analysis_set_servers(analysis, self->settings.servers);
 }
 
+void hl_document_unfollow(HlDocument *self)
+{
+    g_clear_handle_id(&self->following.timer, g_source_remove);
+    g_clear_pointer(&self->following.live, hl_live_trace_unref);
+    self->following = (HlFollowing){0};
+}
+
 HlAnalysis *hl_document_get_analysis(HlDocument *self)
 {
     return self->analysis;
@@ -233,6 +241,13 @@ const HlProfile *hl_document_read(HlDocument *self, const char *location, GCance
     return hl_symbolizer_get_profile(self->symbolizer);
 }
 
+void hl_document_take_profile(HlDocument *self, HlProfile *profile)
+{
+    g_return_if_fail(!self->symbolizer);
+    publish(self, &self->symbolizer, hl_prepare_symbolizer(&self->settings, profile, NULL));
+    remember_format(self);
+}
+
 HlSymbols *hl_document_read_run(HlDocument *self, const char *location, GError **error)
 {
     g_autoptr(HlSymbolizer) symbolizer =
@@ -287,6 +302,7 @@ static void hl_document_init(HlDocument *self)
 static void hl_document_finalize(GObject *object)
 {
     HlDocument *self = HL_DOCUMENT(object);
+    hl_document_unfollow(self);
     hl_cancel_and_clear(&self->opening_trace);
     hl_cancel_and_clear(&self->opening_runs);
     hl_cancel_and_clear(&self->lookups);
@@ -313,6 +329,9 @@ static void hl_document_get_property(GObject *object, guint id, GValue *value, G
     case PROP_OPENING:
         g_value_set_string(value, self->opening);
         break;
+    case PROP_IS_LIVE:
+        g_value_set_boolean(value, self->following.live != NULL);
+        break;
     case PROP_IS_READING_RUNS:
         g_value_set_boolean(value, hl_document_is_reading_runs(self));
         break;
@@ -328,6 +347,7 @@ static void hl_document_class_init(HlDocumentClass *class)
         [PROP_ANALYSIS] = g_param_spec_object("analysis", NULL, NULL, HL_TYPE_ANALYSIS, flags),
         [PROP_LOCATION] = g_param_spec_string("location", NULL, NULL, NULL, flags),
         [PROP_OPENING] = g_param_spec_string("opening", NULL, NULL, NULL, flags),
+        [PROP_IS_LIVE] = g_param_spec_boolean("is-live", NULL, NULL, FALSE, flags),
         [PROP_IS_READING_RUNS] = g_param_spec_boolean("is-reading-runs", NULL, NULL, FALSE, flags),
     };
     GObjectClass *object_class = G_OBJECT_CLASS(class);

@@ -2,6 +2,7 @@
  * may have outlived its document, so its callback touches nothing. */
 #include "analysis/analysis-private.h"
 #include "document/document-private.h"
+#include "model/profile-private.h"
 #include "query/spots.h"
 
 #include <hotloupe-host/saved.h>
@@ -9,6 +10,12 @@
 /* Names that come within this time, or within that of reading the file, are waited for. So the call
  * tree is built once. Slower ones follow a first picture that shows modules. */
 #define LEAST_PATIENCE_US (G_USEC_PER_SEC / 2)
+
+enum {
+    TICK_MS = 50,
+    UPDATE_US = G_USEC_PER_SEC,
+    UPDATE_SPACING = 3, /* so updates take at most a third of the time */
+};
 
 static void return_result(GTask *task, void *result, GDestroyNotify free, GError *error)
 {
@@ -31,6 +38,8 @@ typedef struct {
     char *location;
     HlProfile *profile;  /* if not NULL, no file is read */
     HlSnapshot *swapped; /* nor then: this comparison's sides change places */
+    HlLiveTrace *live;   /* nor then, unless it has been saved at `location` */
+    int64_t last_ns;
 
     /* Of the trace that is read again; else all zeroes. */
     HlQuery earlier;
@@ -45,23 +54,44 @@ static void opening_free(void *data)
     g_free(opening->location);
     g_clear_pointer(&opening->profile, hl_profile_unref);
     g_clear_pointer(&opening->swapped, hl_snapshot_unref);
+    g_clear_pointer(&opening->live, hl_live_trace_unref);
     hl_query_clear(&opening->earlier);
     g_clear_pointer(&opening->located, g_array_unref);
     g_free(opening);
 }
 
+static HlSymbolizer *prepare(const Opening *opening, GCancellable *cancellable, GError **error)
+{
+    g_autoptr(HlProfile) live = NULL;
+    if (opening->live &&
+        !(live = hl_live_trace_dup_profile(opening->live, opening->last_ns, cancellable, error)))
+        return NULL;
+    if (opening->profile || (live && !opening->location))
+        return hl_prepare_symbolizer(&opening->settings, live ? live : opening->profile,
+                                     opening->located);
+    HlSymbolizer *symbolizer =
+        hl_read_trace(&opening->settings, opening->location, opening->located, opening->progress,
+                      cancellable, error);
+    HlProfile *saved = symbolizer ? (HlProfile *)hl_symbolizer_get_profile(symbolizer) : NULL;
+    if (saved && live && saved->duration_ns == live->duration_ns &&
+        g_str_equal(saved->format, HL_SAVED_FORMAT)) {
+        saved->recording = live->recording;
+        saved->origin_ns = live->origin_ns;
+    }
+    return symbolizer;
+}
+
 static HlSnapshot *open_trace(const Opening *opening, GCancellable *cancellable, GError **error)
 {
     int64_t start_us = g_get_monotonic_time();
-    g_autoptr(HlSymbolizer) symbolizer =
-        opening->profile
-            ? hl_prepare_symbolizer(&opening->settings, opening->profile, opening->located)
-            : hl_read_trace(&opening->settings, opening->location, opening->located,
-                            opening->progress, cancellable, error);
+    g_autoptr(HlSymbolizer) symbolizer = prepare(opening, cancellable, error);
     if (!symbolizer)
         return NULL;
     int64_t reading_us = g_get_monotonic_time() - start_us;
-    hl_symbolizer_run_for(symbolizer, MAX(reading_us, LEAST_PATIENCE_US), cancellable);
+    if (opening->live && opening->earlier.symbols) /* names that are shown must not go again */
+        hl_symbolizer_run(symbolizer, cancellable);
+    else
+        hl_symbolizer_run_for(symbolizer, MAX(reading_us, LEAST_PATIENCE_US), cancellable);
     return hl_answer_first(symbolizer, opening->earlier.symbols ? &opening->earlier : NULL,
                            cancellable, error);
 }
@@ -111,6 +141,7 @@ static void on_opened(GObject *source, GAsyncResult *result, void *data)
     g_autoptr(GError) error = NULL;
     g_autoptr(HlSnapshot) snapshot = g_task_propagate_pointer(G_TASK(result), &error);
     if (!snapshot) {
+        self->following.is_paused = self->following.live != NULL;
         hl_document_cancel_opening(self);
         g_signal_emit_by_name(self, "failed", error);
         return;
@@ -121,7 +152,8 @@ static void on_opened(GObject *source, GAsyncResult *result, void *data)
     if (!self->is_reloaded)
         hl_document_cancel_runs(self);
     g_free(self->location);
-    self->location = g_strdup(opening->location);
+    self->location = opening->location ? g_strdup(opening->location)
+                                       : hl_profile_dup_location(hl_snapshot_get_profile(snapshot));
     g_clear_pointer(&self->opening, g_free);
     hl_document_take_analysis(self, make_analysis(self, opening, snapshot));
     g_object_notify(G_OBJECT(self), "location");
@@ -132,6 +164,10 @@ static void on_opened(GObject *source, GAsyncResult *result, void *data)
 /* Takes over what `wanted` holds. */
 static void start_opening(HlDocument *self, Opening wanted)
 {
+    if (self->following.live && (!wanted.live || wanted.location)) {
+        hl_document_unfollow(self);
+        g_object_notify(G_OBJECT(self), "is-live");
+    }
     hl_cancel_and_clear(&self->opening_trace);
     self->opening_trace = g_cancellable_new();
     g_atomic_rc_box_release(self->progress);
@@ -139,7 +175,9 @@ static void start_opening(HlDocument *self, Opening wanted)
     wanted.progress = g_atomic_rc_box_acquire(self->progress);
     wanted.settings = hl_read_settings_copy(&self->settings);
     g_free(self->opening);
-    self->opening = wanted.profile ? NULL : g_strdup(wanted.location);
+    self->opening = wanted.profile || (wanted.live && wanted.earlier.symbols)
+                        ? NULL
+                        : g_strdup(wanted.location);
 
     g_autoptr(GTask) task = g_task_new(NULL, self->opening_trace, on_opened, self);
     g_task_set_task_data(task, g_memdup2(&wanted, sizeof wanted), opening_free);
@@ -152,9 +190,8 @@ void hl_document_open(HlDocument *self, const char *location)
     start_opening(self, (Opening){.location = g_strdup(location)});
 }
 
-static void open_again(HlDocument *self, char *location, HlProfile *profile)
+static void open_again(HlDocument *self, Opening wanted)
 {
-    Opening wanted = {.location = location, .profile = profile};
     if (self->analysis) {
         wanted.earlier = hl_query_copy(hl_analysis_get_query(self->analysis));
         wanted.located = hl_symbolizer_list_located(self->symbolizer);
@@ -166,15 +203,15 @@ bool hl_document_reload(HlDocument *self)
 {
     const HlProfile *profile = self->analysis ? hl_symbolizer_get_profile(self->symbolizer) : NULL;
     const char *path = profile ? hl_profile_get_path(profile) : NULL;
-    if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    if (!path || self->following.live || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return false;
-    open_again(self, hl_profile_dup_location(profile), NULL);
+    open_again(self, (Opening){.location = hl_profile_dup_location(profile)});
     return true;
 }
 
 void hl_document_replace_profile(HlDocument *self, HlProfile *profile)
 {
-    open_again(self, hl_profile_dup_location(profile), hl_profile_ref(profile));
+    open_again(self, (Opening){.profile = hl_profile_ref(profile)});
 }
 
 void hl_document_swap_sides(HlDocument *self)
@@ -193,6 +230,77 @@ void hl_document_cancel_opening(HlDocument *self)
     hl_cancel_and_clear(&self->opening_trace);
     g_clear_pointer(&self->opening, g_free);
     g_object_notify(G_OBJECT(self), "opening");
+}
+
+/* --- A recording that is under way --- */
+
+/* The first picture is of a new trace. Later ones take over from it. */
+static void show_live(HlDocument *self, const char *location)
+{
+    HlFollowing *following = &self->following;
+    Opening wanted = {.location = g_strdup(location),
+                      .live = hl_live_trace_ref(following->live),
+                      .last_ns = following->last_ns};
+    following->version = hl_live_trace_get_status(following->live).version;
+    following->shown_ns = following->last_ns;
+    following->started_us = g_get_monotonic_time();
+    following->due_us = 0;
+    bool is_shown =
+        self->analysis &&
+        hl_live_trace_made(following->live, hl_symbolizer_get_profile(self->symbolizer));
+    (is_shown ? open_again : start_opening)(self, wanted);
+}
+
+static gboolean on_tick(void *data)
+{
+    HlDocument *self = data;
+    HlFollowing *following = &self->following;
+    int64_t now_us = g_get_monotonic_time();
+    if (self->opening_trace)
+        return G_SOURCE_CONTINUE;
+    if (following->due_us == 0 && following->version > 0)
+        following->due_us = following->started_us +
+                            MAX(UPDATE_US, (now_us - following->started_us) * UPDATE_SPACING);
+    uint64_t version = hl_live_trace_get_status(following->live).version;
+    if (version > 0 &&
+        (following->shown_ns != following->last_ns ||
+         (!following->is_paused && version != following->version && now_us >= following->due_us)))
+        show_live(self, NULL);
+    return G_SOURCE_CONTINUE;
+}
+
+void hl_document_follow(HlDocument *self, HlLiveTrace *live)
+{
+    hl_document_cancel_opening(self);
+    hl_document_unfollow(self);
+    self->following = (HlFollowing){hl_live_trace_ref(live), g_timeout_add(TICK_MS, on_tick, self)};
+    g_object_notify(G_OBJECT(self), "is-live");
+}
+
+HlLiveTrace *hl_document_get_live(HlDocument *self)
+{
+    return self->following.live;
+}
+
+void hl_document_pause(HlDocument *self, bool is_paused)
+{
+    self->following.is_paused = is_paused && self->following.live;
+}
+
+void hl_document_watch(HlDocument *self, int64_t last_ns)
+{
+    self->following.last_ns = self->following.live ? last_ns : 0;
+}
+
+void hl_document_stop_following(HlDocument *self, const char *location)
+{
+    if (!self->following.live)
+        return;
+    self->following.last_ns = 0;
+    if (location || hl_live_trace_get_status(self->following.live).version > 0)
+        show_live(self, location);
+    hl_document_unfollow(self);
+    g_object_notify(G_OBJECT(self), "is-live");
 }
 
 /* --- Files to compare with --- */

@@ -1,6 +1,8 @@
 /* See reading.h. */
 #include "document/reading.h"
 
+#include "query/matching.h"
+
 #include <hotloupe-host/saved.h>
 #include <hotloupe-host/source-map.h>
 
@@ -113,6 +115,7 @@ HlSnapshot *hl_answer_first(HlSymbolizer *symbolizer, const HlQuery *earlier,
     HlQuery plain = {symbols, hl_profile_get_default_metric(profile)};
     HlQuery wanted = plain;
     g_autoptr(GPtrArray) filter = NULL;
+    g_autoptr(HlComparison) comparison = NULL;
     if (earlier) {
         wanted = *earlier;
         wanted.symbols = symbols;
@@ -121,6 +124,7 @@ HlSnapshot *hl_answer_first(HlSymbolizer *symbolizer, const HlQuery *earlier,
         filter = hl_filter_match_tasks(earlier->filter, hl_symbols_get_profile(earlier->symbols),
                                        profile);
         wanted.filter = filter;
+        wanted.comparison = comparison = hl_query_match_comparison(earlier, profile);
         wanted.preview = (HlTimeRange){0, 0};
     } else if (work) {
         wanted = (HlQuery){symbols, work->metric, work->count, work->filter, .marks = work->marks};

@@ -1,9 +1,9 @@
 /* Opens a trace: unwraps it, asks each importer whether it knows the content, and runs the best. */
 #include "base/crash.h"
+#include "import/importing.h"
 #include "import/unknown-content.h"
 #include "io/source-private.h"
 #include "model/builder-private.h"
-#include "symbols/binary.h"
 
 #include <glib/gi18n-lib.h>
 #include <hotloupe-host/options.h>
@@ -177,15 +177,29 @@ static void list_other_traces(const Load *load, const Candidate *choice, HlBuild
                                            load->file->path ? remedy : NULL});
 }
 
-static bool run_importer(const Candidate *choice, HlBuilder *builder, GError **error)
-{
-    HL_INSIDE(choice->component->suspect);
-    return choice->component->importer->read(choice->source, builder, error);
-}
-
 static HlBinary *open_binary(void *finder, const HlModule *module)
 {
     return hl_binary_finder_open(finder, module);
+}
+
+bool hl_run_importer(const HlComponent *importer, HlSource *source, HlBuilder *builder,
+                     HlBinaryFinder *binaries, const HlOptions *options, GError **error)
+{
+    builder->outside =
+        (HlOutsideFiles){hl_binary_finder_get_folders(binaries), open_binary, binaries};
+    builder->options = options;
+    g_autoptr(GError) cause = NULL;
+    HL_INSIDE(importer->suspect);
+    if (importer->importer->read(source, builder, &cause))
+        return true;
+    if (g_error_matches(cause, HL_ERROR, HL_ERROR_DAMAGED) && hl_source_get_damage(source))
+        g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED, hl_source_get_damage(source));
+    else if (cause)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    else
+        g_set_error_literal(error, HL_ERROR, HL_ERROR_PLUGIN,
+                            _("Its importer failed without a reason."));
+    return false;
 }
 
 static HlProfile *import(const Load *load, const Candidate *choice, bool is_chosen, GError **error)
@@ -199,25 +213,12 @@ static HlProfile *import(const Load *load, const Candidate *choice, bool is_chos
     g_autoptr(HlBuilder) builder =
         hl_builder_new(choice->component->importer->id, load->file->path);
     builder->file_modified_at = load->file->modified_at;
-    builder->outside =
-        (HlOutsideFiles){hl_binary_finder_get_folders(load->binaries), open_binary, load->binaries};
-    builder->options = options;
     builder->cancellable = load->cancellable;
     builder->profile->member = hl_builder_intern(builder, choice->member);
     builder->profile->is_member_chosen = is_chosen;
-    g_autoptr(GError) cause = NULL;
-    if (!run_importer(choice, builder, &cause)) {
-        if (g_error_matches(cause, HL_ERROR, HL_ERROR_DAMAGED) &&
-            hl_source_get_damage(choice->source))
-            g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED,
-                                hl_source_get_damage(choice->source));
-        else if (cause)
-            g_propagate_error(error, g_steal_pointer(&cause));
-        else
-            g_set_error_literal(error, HL_ERROR, HL_ERROR_PLUGIN,
-                                _("Its importer failed without a reason."));
+    if (!hl_run_importer(choice->component, choice->source, builder, load->binaries, options,
+                         error))
         return NULL;
-    }
     const char *damage = hl_source_get_damage(choice->source);
     if (damage) {
         hl_builder_add_note(

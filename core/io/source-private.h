@@ -1,6 +1,8 @@
 /* What the files of io/ and the loader know about a source beyond its public face. */
 #pragma once
 
+#include "io/live-feed.h"
+
 #include <hotloupe-host/load.h>
 
 /* Refuses a small file that unpacks without end: see docs/limits.md. */
@@ -29,7 +31,13 @@ struct HlSource {
     GFileIOStream *spool;
     GFile *spool_file;
     char *feed_damage; /* why a decoder stopped before the end, or NULL */
+
+    HlLiveFeed *live; /* if not NULL, it has the data */
 };
+
+/* Takes the feed over. */
+HlSource *hl_source_new_live(const char *name, HlLiveFeed *feed);
+HlSource *hl_source_new_for_bytes(const char *name, GBytes *bytes, GCancellable *cancellable);
 
 /* Opens what the user named, which may be a pipe or "-". */
 HlSource *hl_source_open_trace(const char *path, HlProgress *progress, GCancellable *cancellable,

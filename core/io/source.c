@@ -21,6 +21,7 @@ static HlSource *source_new(const char *name, GCancellable *cancellable)
 static void source_clear(void *data)
 {
     HlSource *source = data;
+    g_clear_pointer(&source->live, hl_live_feed_free);
     g_clear_object(&source->feed);
     g_clear_object(&source->input);
     g_clear_object(&source->spool);
@@ -145,6 +146,31 @@ HlSource *hl_source_new_decoded(HlSource *outer, const char *name, GInputStream 
     return start_spool(source, feed, error) ? g_steal_pointer(&source) : NULL;
 }
 
+HlSource *hl_source_new_live(const char *name, HlLiveFeed *feed)
+{
+    HlSource *source = source_new(name, NULL);
+    source->live = feed;
+    return source;
+}
+
+HlSource *hl_source_new_for_bytes(const char *name, GBytes *bytes, GCancellable *cancellable)
+{
+    HlSource *source = source_new(name, cancellable);
+    source->input = g_memory_input_stream_new_from_bytes(bytes);
+    source->size = g_bytes_get_size(bytes);
+    return source;
+}
+
+bool hl_source_is_live(HlSource *source)
+{
+    return source->live != NULL;
+}
+
+bool hl_source_wait(HlSource *source, uint64_t size, int64_t timeout_us)
+{
+    return !source->live || hl_live_feed_wait(source->live, size, timeout_us);
+}
+
 static HlSource *get_outermost(HlSource *source)
 {
     while (source->outer)
@@ -203,12 +229,16 @@ static bool fill_spool(HlSource *source, uint64_t wanted, GError **error)
 
 int64_t hl_source_measure(HlSource *source, GError **error)
 {
+    if (source->live)
+        return (int64_t)hl_live_feed_measure(source->live);
     HL_LOCK(&source->lock);
     return fill_spool(source, UINT64_MAX, error) ? (int64_t)source->size : -1;
 }
 
 int64_t hl_source_read(HlSource *source, uint64_t offset, void *buffer, size_t size, GError **error)
 {
+    if (source->live)
+        return hl_live_feed_read(source->live, offset, buffer, size, error);
     HL_LOCK(&source->lock);
     uint64_t end = offset > UINT64_MAX - size ? UINT64_MAX : offset + size;
     if (g_cancellable_set_error_if_cancelled(source->cancellable, error) ||

@@ -115,7 +115,13 @@ static bool sort_markers(const HlBuilder *builder, bool by_start)
 
 static bool finish_markers(const HlBuilder *builder)
 {
-    HlProfile *profile = builder->profile;
+    for (HlMarkerId id = 0; id < builder->profile->markers.count; id++)
+        shift_range(builder, &HL_AT(&builder->profile->markers, HlMarker, id).time);
+    return sort_markers(builder, false) && sort_markers(builder, true);
+}
+
+static void point_at_fields(HlProfile *profile)
+{
     uint32_t next_field = 0;
     uint32_t next_number = 0;
     for (HlMarkerId id = 0; id < profile->markers.count; id++) {
@@ -127,26 +133,41 @@ static bool finish_markers(const HlBuilder *builder)
             marker->numbers = &HL_AT(&profile->numbers, HlFieldNumber, next_number);
             next_number += marker->n_fields;
         }
-        shift_range(builder, &marker->time);
     }
-    return sort_markers(builder, false) && sort_markers(builder, true);
+}
+
+static void turn_handle_into_id(HlStackHandle *stack, const HlVector *stack_ids)
+{
+    *stack = *stack < stack_ids->count ? HL_AT(stack_ids, HlStackId, *stack) : HL_NONE;
+}
+
+bool hl_builder_settle_events(HlBuilder *builder)
+{
+    HlProfile *profile = builder->profile;
+    point_at_fields(profile);
+    HlVector ids = {0};
+    if (builder->has_merged_stacks)
+        return true;
+    if (!hl_stack_queue_finish(builder->stack_queue, &profile->stacks, &ids))
+        return false;
+    for (HlMetricId id = 0; id < profile->metrics.count; id++)
+        turn_handles_into_ids(&HL_AT(&profile->metrics, HlMetricStore, id), &ids);
+    for (HlMarkerId id = 0; id < profile->markers.count; id++) {
+        HlMarker *marker = &HL_AT(&profile->markers, HlMarker, id);
+        marker->stack = marker->has_stack ? HL_AT(&ids, HlStackId, marker->stack) : 0;
+    }
+    for (uint32_t i = 0; i < builder->switches.count; i++)
+        turn_handle_into_id(&HL_AT(&builder->switches, HlSwitchRow, i).stack, &ids);
+    for (uint32_t i = 0; i < builder->memory_events.count; i++)
+        turn_handle_into_id(&HL_AT(&builder->memory_events, HlMemoryEvent, i).stack, &ids);
+    hl_vector_clear(&ids);
+    return true;
 }
 
 static bool finish_tables(HlBuilder *builder)
 {
     HlProfile *profile = builder->profile;
-    HlVector stack_ids = {0};
-    bool done = builder->has_merged_stacks ||
-                hl_stack_queue_finish(builder->stack_queue, &profile->stacks, &stack_ids);
-    for (HlMetricId id = 0; done && !builder->has_merged_stacks && id < profile->metrics.count;
-         id++)
-        turn_handles_into_ids(&HL_AT(&profile->metrics, HlMetricStore, id), &stack_ids);
-    for (HlMarkerId id = 0; done && !builder->has_merged_stacks && id < profile->markers.count;
-         id++) {
-        HlMarker *marker = &HL_AT(&profile->markers, HlMarker, id);
-        marker->stack = marker->has_stack ? HL_AT(&stack_ids, HlStackId, marker->stack) : 0;
-    }
-    hl_vector_clear(&stack_ids);
+    bool done = hl_builder_settle_events(builder);
     done = done && hl_builder_round_weights(builder);
     for (HlMetricId id = 0; done && id < profile->metrics.count; id++)
         done = finish_metric(builder, &HL_AT(&profile->metrics, HlMetricStore, id));

@@ -37,10 +37,19 @@ typedef struct {
     void *finder;
 } HlOutsideFiles;
 
+/* Takes the events of a live builder. All zeroes is for a file. */
+typedef struct {
+    void (*take)(void *data, HlBuilder *builder);
+    void *data;
+    int64_t due_us;
+    HlStrings *strings; /* of the markers and notes that have not been taken yet */
+} HlPublisher;
+
 struct HlBuilder {
     HlProfile *profile;
     GError *error; /* the first failure */
     HlOutsideFiles outside;
+    HlPublisher publisher;
     const HlOptions *options;  /* NULL unless an importer runs */
     GCancellable *cancellable; /* or NULL; it stops the sorting at the end */
 
@@ -91,6 +100,15 @@ static inline const char *hl_builder_intern(HlBuilder *builder, const char *text
 {
     return hl_strings_add(builder->profile->strings, text);
 }
+
+/* Makes the builder live. When `take` is called, the stacks are merged, every handle has become an
+ * id, and the markers point at their fields. Afterwards the builder forgets all but its tables. */
+void hl_builder_set_publisher(HlBuilder *builder, void (*take)(void *data, HlBuilder *builder),
+                              void *data);
+
+/* Waits for the stacks, turns every handle into an id, and points the markers at their fields.
+ * False for lack of memory. */
+bool hl_builder_settle_events(HlBuilder *builder);
 
 /* Brings the column of labels up to the length of the others. */
 void hl_builder_label_last_sample(HlBuilder *builder, HlMetricStore *store);

@@ -45,6 +45,7 @@ void hl_builder_free(HlBuilder *builder)
     hl_vector_clear(&builder->weight_fractions);
     hl_vector_clear(&builder->counter_fractions);
     g_hash_table_unref(builder->negatives);
+    g_clear_pointer(&builder->publisher.strings, hl_strings_free);
     g_clear_error(&builder->error);
     hl_profile_unref(builder->profile);
     g_free(builder);
@@ -112,14 +113,21 @@ static const char *intern_or_empty(HlBuilder *builder, const char *text)
     return hl_builder_intern(builder, text ? text : "");
 }
 
+/* For the text of a marker or a note, which a live builder keeps only until it publishes. */
+static const char *intern_passing(HlBuilder *builder, const char *text)
+{
+    HlStrings *strings = builder->publisher.strings;
+    return hl_strings_add(strings ? strings : builder->profile->strings, text ? text : "");
+}
+
 void hl_builder_add_note(HlBuilder *builder, const HlNote *note)
 {
     HlNote row;
     hl_struct_copy(&row, sizeof row, note);
-    row.kind = intern_or_empty(builder, row.kind);
-    row.title = intern_or_empty(builder, row.title);
-    row.cause = intern_or_empty(builder, row.cause);
-    row.remedy = hl_builder_intern(builder, row.remedy);
+    row.kind = intern_passing(builder, row.kind);
+    row.title = intern_passing(builder, row.title);
+    row.cause = intern_passing(builder, row.cause);
+    row.remedy = row.remedy ? intern_passing(builder, row.remedy) : NULL;
     row.share = row.share > 0 ? MIN(row.share, 1) : 0;
     APPEND(builder, &builder->profile->notes, row);
 }
@@ -273,7 +281,7 @@ static void add_field(HlBuilder *builder, HlField given, const HlFieldNumber *nu
         if (row.is_number && !given.value)
             given.value = g_ascii_formatd(text, sizeof text, "%.15g", row.value);
     }
-    HlField field = {intern_or_empty(builder, given.key), intern_or_empty(builder, given.value)};
+    HlField field = {intern_passing(builder, given.key), intern_passing(builder, given.value)};
     APPEND(builder, &builder->profile->fields, field);
 }
 
@@ -294,7 +302,7 @@ void hl_builder_add_marker(HlBuilder *builder, const HlMarker *marker)
     row.numbers = row.n_fields > 0 ? row.numbers : NULL; /* from here on, only whether it has any */
     for (uint32_t i = 0; i < row.n_fields; i++)
         add_field(builder, row.fields[i], row.numbers ? &row.numbers[i] : NULL);
-    row.name = intern_or_empty(builder, row.name);
+    row.name = intern_passing(builder, row.name);
     row.fields = NULL;
     APPEND(builder, &profile->markers, row);
 }

@@ -60,6 +60,11 @@ struct HlProfile {
     HlCategoryId *rule_categories;      /* for each rule of category-rules.c */
     struct HlMarkerIndex *marker_index; /* made when first needed */
 
+    /* Profiles of one live recording may start at different times of its clock. */
+    int recording; /* a number that they share; 0 for any other profile */
+    int64_t origin_ns;
+    HlAttachment name_cache; /* which they share */
+
     /* The rest of a .hotloupe file. */
     HlAttachment saved_symbols;
     HlAttachment saved_sources;
@@ -85,6 +90,15 @@ GArray *hl_profile_list_drawn_frames(const HlProfile *profile, const char *name,
  * moment and lies around `n_inner` others that do; or HL_NONE. */
 HlMarkerId hl_profile_find_marker_around(const HlProfile *profile, HlThreadId thread,
                                          const char *name, int64_t time_ns, uint32_t n_inner);
+
+static inline bool hl_profiles_are_of_one_recording(const HlProfile *a, const HlProfile *b)
+{
+    return a->recording != 0 && a->recording == b->recording;
+}
+
+/* The same stretch of a live recording in another profile of it, which may not hold all of it. */
+HlTimeRange hl_profile_match_range(const HlProfile *profile, HlTimeRange range,
+                                   const HlProfile *other);
 
 static inline bool hl_metric_is_of_scopes(const HlMetric *metric)
 {

@@ -45,6 +45,7 @@ static void profile_clear(void *data)
                           &profile->schedules,  &profile->numbers};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         hl_vector_clear(tables[i]);
+    hl_attachment_clear(&profile->name_cache);
     hl_attachment_clear(&profile->saved_symbols);
     hl_attachment_clear(&profile->saved_sources);
     hl_attachment_clear(&profile->saved_work);
@@ -66,6 +67,16 @@ HlProfile *hl_profile_ref(HlProfile *profile)
 void hl_profile_unref(HlProfile *profile)
 {
     g_atomic_rc_box_release_full(profile, profile_clear);
+}
+
+HlTimeRange hl_profile_match_range(const HlProfile *profile, HlTimeRange range,
+                                   const HlProfile *other)
+{
+    int64_t shift_ns = hl_profiles_are_of_one_recording(profile, other)
+                           ? profile->origin_ns - other->origin_ns
+                           : 0;
+    return (HlTimeRange){range.start_ns + (range.start_ns == HL_TIME_MIN ? 0 : shift_ns),
+                         range.end_ns + (range.end_ns == HL_TIME_MAX ? 0 : shift_ns)};
 }
 
 const char *hl_profile_get_format(const HlProfile *profile)

@@ -1,6 +1,7 @@
 /* Finds in one profile what another has: threads, processes and metrics. */
 #include "query/matching.h"
 
+#include "model/profile-private.h"
 #include "query/filter.h"
 #include "symbols/symbols-private.h"
 
@@ -117,9 +118,15 @@ GPtrArray *hl_filter_match_tasks(const GPtrArray *filter, const HlProfile *profi
                                  const HlProfile *other)
 {
     GPtrArray *matched = hl_filter_new();
+    bool is_one_recording = hl_profiles_are_of_one_recording(profile, other) &&
+                            other->processes.count >= profile->processes.count &&
+                            other->threads.count >= profile->threads.count;
     for (guint i = 0; i < filter->len; i++) {
         HlStep step = *(const HlStep *)filter->pdata[i];
-        g_autoptr(GArray) ids = step.kind < HL_STEP_TIME ? match_ids(&step, profile, other) : NULL;
+        g_autoptr(GArray) ids =
+            step.kind < HL_STEP_TIME && !is_one_recording ? match_ids(&step, profile, other) : NULL;
+        if (step.kind == HL_STEP_TIME)
+            step.range = hl_profile_match_range(profile, step.range, other);
         if (ids) {
             step.ids = (const void *)ids->data;
             step.n_ids = ids->len;
@@ -127,6 +134,19 @@ GPtrArray *hl_filter_match_tasks(const GPtrArray *filter, const HlProfile *profi
         g_ptr_array_add(matched, hl_step_copy(&step));
     }
     return matched;
+}
+
+HlComparison *hl_query_match_comparison(const HlQuery *query, const HlProfile *other)
+{
+    const HlProfile *profile = hl_symbols_get_profile(query->symbols);
+    if (!query->comparison)
+        return NULL;
+    if (query->comparison->kind != HL_BASELINE_RANGE ||
+        !hl_profiles_are_of_one_recording(profile, other))
+        return hl_comparison_ref(query->comparison);
+    HlComparison moved = *query->comparison;
+    moved.range = hl_profile_match_range(profile, moved.range, other);
+    return hl_comparison_new(&moved);
 }
 
 /* --- Metrics --- */

@@ -9,3 +9,6 @@ HlFunctionId *hl_symbols_match_functions(HlSymbols *symbols, const HlSymbols *ot
 
 /* Fails with the reason if `other` has no metric to compare with. */
 HlMetricId hl_query_match_metric(const HlQuery *query, const HlProfile *other, GError **error);
+
+/* The query's comparison, for a later profile of its trace; or NULL if it has none. */
+HlComparison *hl_query_match_comparison(const HlQuery *query, const HlProfile *other);

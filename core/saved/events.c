@@ -77,10 +77,8 @@ static void pack_fields(HlPacker *out, const HlField *fields, uint32_t count)
     }
 }
 
-static void pack_marker(HlPacker *out, const HlMarker *marker, int64_t last_start_ns)
+void hl_pack_marker(HlPacker *out, const HlMarker *marker)
 {
-    hl_pack_number(out, (uint64_t)(marker->time.start_ns - last_start_ns));
-    hl_pack_number(out, (uint64_t)(marker->time.end_ns - marker->time.start_ns));
     hl_pack_text(out, marker->name);
     hl_pack_number(out, marker->thread);
     hl_pack_number(out, marker->category);
@@ -94,15 +92,20 @@ static void pack_marker(HlPacker *out, const HlMarker *marker, int64_t last_star
     }
 }
 
-void hl_pack_events(HlPacker *out, const HlProfile *profile)
+void hl_pack_label_sets(HlPacker *out, const HlProfile *profile, HlLabelsId first)
 {
-    hl_pack_number(out, (uint64_t)hl_profile_get_duration(profile));
-    hl_pack_number(out, hl_profile_count_label_sets(profile) - 1);
-    for (HlLabelsId id = HL_NO_LABELS + 1; id < hl_profile_count_label_sets(profile); id++) {
+    hl_pack_number(out, hl_profile_count_label_sets(profile) - first);
+    for (HlLabelsId id = first; id < hl_profile_count_label_sets(profile); id++) {
         uint32_t count = 0;
         const HlField *labels = hl_profile_get_labels(profile, id, &count);
         pack_fields(out, labels, count);
     }
+}
+
+void hl_pack_events(HlPacker *out, const HlProfile *profile)
+{
+    hl_pack_number(out, (uint64_t)hl_profile_get_duration(profile));
+    hl_pack_label_sets(out, profile, HL_NO_LABELS + 1);
     hl_pack_number(out, hl_profile_count_metrics(profile));
     for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++)
         pack_metric(out, hl_profile_get_metric(profile, id));
@@ -113,9 +116,14 @@ void hl_pack_events(HlPacker *out, const HlProfile *profile)
     for (HlThreadId id = 0; id < profile->schedules.count; id++)
         pack_schedule(out, hl_profile_get_schedule(profile, id));
     hl_pack_number(out, hl_profile_count_markers(profile));
-    for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++)
-        pack_marker(out, hl_profile_get_marker(profile, id),
-                    id ? hl_profile_get_marker(profile, id - 1)->time.start_ns : 0);
+    int64_t last_start_ns = 0;
+    for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++) {
+        const HlMarker *marker = hl_profile_get_marker(profile, id);
+        hl_pack_number(out, (uint64_t)(marker->time.start_ns - last_start_ns));
+        hl_pack_number(out, (uint64_t)(marker->time.end_ns - marker->time.start_ns));
+        hl_pack_marker(out, marker);
+        last_start_ns = marker->time.start_ns;
+    }
 }
 
 /* --- Reading --- */
@@ -244,13 +252,14 @@ static void unpack_fields(HlUnpacker *in, HlVector *fields)
     }
 }
 
-static void unpack_label_sets(const Reading *self)
+void hl_unpack_label_sets(HlUnpacker *in, HlBuilder *builder)
 {
+    HlLabelsId first = hl_profile_count_label_sets(builder->profile);
     HlVector labels = {0};
-    HL_UNPACK_EACH (self->in, i) {
-        unpack_fields(self->in, &labels);
-        hl_saved_check_row(self->in, self->builder, i + 1,
-                           hl_builder_add_labels(self->builder, labels.data, labels.count));
+    HL_UNPACK_EACH (in, i) {
+        unpack_fields(in, &labels);
+        hl_saved_check_row(in, builder, first + i,
+                           hl_builder_add_labels(builder, labels.data, labels.count));
     }
     hl_vector_clear(&labels);
 }
@@ -269,32 +278,39 @@ static const HlFieldNumber *unpack_numbers(HlUnpacker *in, uint32_t count, HlVec
     return has_numbers ? numbers->data : NULL;
 }
 
+void hl_unpack_marker(HlUnpacker *in, const HlProfile *profile, const HlVector *categories,
+                      uint32_t n_stacks, HlMarkerRoom *room)
+{
+    HlMarker *marker = &room->marker;
+    marker->size = sizeof *marker;
+    marker->name = hl_unpack_name(in);
+    marker->thread = hl_unpack_below(in, profile->threads.count);
+    marker->category = hl_unpack_category(in, categories);
+    unpack_fields(in, &room->fields);
+    marker->n_fields = room->fields.count;
+    marker->fields = room->fields.data;
+    if (hl_unpacker_get_version(in) >= 2) {
+        marker->stack = hl_unpack_id(in, n_stacks);
+        marker->has_stack = marker->stack != HL_NONE;
+        marker->numbers = unpack_numbers(in, marker->n_fields, &room->numbers);
+    }
+}
+
 static void unpack_markers(const Reading *self, const HlVector *categories)
 {
     HlUnpacker *in = self->in;
-    HlVector fields = {0};
-    HlVector numbers = {0};
-    HlMarker marker = {sizeof marker};
+    const HlProfile *profile = self->builder->profile;
+    HlMarkerRoom room = {0};
     HL_UNPACK_EACH (in, id) {
-        HlTimeRange *time = &marker.time;
+        HlTimeRange *time = &room.marker.time;
         time->start_ns = advance(self, time->start_ns, hl_unpack_number(in), self->last_ns + 1);
         time->end_ns = advance(self, time->start_ns, hl_unpack_number(in), self->last_ns + 1);
-        marker.name = hl_unpack_name(in);
-        marker.thread = hl_unpack_below(in, self->builder->profile->threads.count);
-        marker.category = hl_unpack_category(in, categories);
-        unpack_fields(in, &fields);
-        marker.n_fields = fields.count;
-        marker.fields = fields.data;
-        if (hl_unpacker_get_version(in) >= 2) {
-            marker.stack = hl_unpack_id(in, self->builder->profile->stacks.count);
-            marker.has_stack = marker.stack != HL_NONE;
-            marker.numbers = unpack_numbers(in, fields.count, &numbers);
-        }
-        hl_builder_add_marker(self->builder, &marker);
+        hl_unpack_marker(in, profile, categories, profile->stacks.count, &room);
+        hl_builder_add_marker(self->builder, &room.marker);
         hl_saved_check_row(in, self->builder, id, id);
     }
-    hl_vector_clear(&fields);
-    hl_vector_clear(&numbers);
+    hl_vector_clear(&room.fields);
+    hl_vector_clear(&room.numbers);
 }
 
 void hl_unpack_events(HlUnpacker *in, HlBuilder *builder, const HlVector *categories)
@@ -305,7 +321,7 @@ void hl_unpack_events(HlUnpacker *in, HlBuilder *builder, const HlVector *catego
         return;
     Reading self = {in, builder, MAX((int64_t)duration_ns - 1, 0)};
     if (hl_unpacker_get_version(in) >= 2)
-        unpack_label_sets(&self);
+        hl_unpack_label_sets(in, builder);
     HL_UNPACK_EACH (in, id)
         unpack_metric(&self, id);
     HL_UNPACK_EACH (in, id)

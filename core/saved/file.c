@@ -2,7 +2,7 @@
 #include "io/source-private.h"
 #include "plugin/plugin-private.h"
 #include "saved/modules.h"
-#include "saved/sections.h"
+#include "saved/pieces.h"
 
 #include <glib/gi18n-lib.h>
 #include <hotloupe/cursor.h>
@@ -206,7 +206,7 @@ static const HlPlugin plugin = {
     .id = HL_SAVED_FORMAT,
     .name = N_("Hotloupe Profile"),
     .version = HL_VERSION,
-    .importers = (const HlImporter *const[]){&importer, NULL},
+    .importers = (const HlImporter *const[]){&importer, &hl_pieces_importer, NULL},
     .exporters = (const HlExporter *const[]){&exporter, NULL},
 };
 

@@ -45,9 +45,8 @@ static void pack_places(HlPacker *out, const HlSavedModule *module)
             hl_pack_number(out, link->line);
             hl_pack_text(out, link->definition_file);
             hl_pack_number(out, link->definition_line);
-            hl_pack_number(out, link->definition_column);
+            hl_pack_number(out, (uint64_t)link->is_generated << 32 | link->definition_column);
             hl_pack_number(out, link->entry);
-            hl_pack_number(out, link->is_generated);
         }
     }
     uint64_t last = 0;
@@ -136,9 +135,11 @@ static void unpack_places(HlUnpacker *in, HlSavedModule *module)
             link.definition_file = hl_unpack_text(in);
             link.definition_line = hl_unpack_below(in, UINT64_C(1) << 32);
             if (hl_unpacker_get_version(in) >= 2) {
-                link.definition_column = hl_unpack_below(in, UINT64_C(1) << 32);
+                uint64_t column = hl_unpack_number(in);
+                hl_unpacker_require(in, column >> 32 <= 1);
+                link.definition_column = (uint32_t)column;
+                link.is_generated = column >> 32;
                 link.entry = hl_unpack_number(in);
-                link.is_generated = hl_unpack_below(in, 2);
             }
             HL_UNPACKER_APPEND(in, &module->links, link);
         }

@@ -16,6 +16,39 @@ void hl_pack_events(HlPacker *out, const HlProfile *profile);
 void hl_unpack_tables(HlUnpacker *in, HlBuilder *builder, HlVector *categories);
 void hl_unpack_events(HlUnpacker *in, HlBuilder *builder, const HlVector *categories);
 
+/* The parts that pieces.h has too. Each table is packed from its row `first` on. A process or a
+ * thread is unpacked into the row `id`, which may be the next one. */
+void hl_pack_categories(HlPacker *out, const HlProfile *profile, HlCategoryId first);
+void hl_pack_process(HlPacker *out, const HlProcess *process);
+void hl_pack_thread(HlPacker *out, const HlThread *thread);
+void hl_pack_modules(HlPacker *out, const HlProfile *profile, HlModuleId first);
+void hl_pack_frames(HlPacker *out, const HlProfile *profile, HlFrameId first);
+void hl_pack_label_sets(HlPacker *out, const HlProfile *profile, HlLabelsId first);
+void hl_pack_stacks(HlPacker *out, const HlProfile *profile);
+void hl_pack_notes(HlPacker *out, const HlProfile *profile);
+void hl_unpack_categories(HlUnpacker *in, HlBuilder *builder, HlVector *categories);
+void hl_unpack_process(HlUnpacker *in, HlBuilder *builder, HlProcessId id);
+void hl_unpack_thread(HlUnpacker *in, HlBuilder *builder, HlThreadId id);
+void hl_unpack_modules(HlUnpacker *in, HlBuilder *builder, const HlVector *categories);
+void hl_unpack_frames(HlUnpacker *in, HlBuilder *builder, const HlVector *categories);
+void hl_unpack_label_sets(HlUnpacker *in, HlBuilder *builder);
+void hl_unpack_notes(HlUnpacker *in, HlBuilder *builder);
+
+/* Stacks come in runs, within which each row's parent is the row before it. */
+#define HL_MAX_STACK_RUN 256
+
+/* A marker, and the memory of its fields. */
+typedef struct {
+    HlMarker marker;
+    HlVector fields;
+    HlVector numbers;
+} HlMarkerRoom;
+
+/* All of a marker but its time. */
+void hl_pack_marker(HlPacker *out, const HlMarker *marker);
+void hl_unpack_marker(HlUnpacker *in, const HlProfile *profile, const HlVector *categories,
+                      uint32_t n_stacks, HlMarkerRoom *room);
+
 /* Fails unless the builder took a row, and gave it the id that it has in the file. */
 void hl_saved_check_row(HlUnpacker *in, HlBuilder *builder, uint32_t expected, uint32_t added);
 

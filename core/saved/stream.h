@@ -27,6 +27,9 @@ HlUnpacker *hl_unpacker_new(HlSource *source, uint64_t offset, uint32_t version,
                             HlStrings *strings);
 uint32_t hl_unpacker_get_version(const HlUnpacker *self);
 
+/* Checks that the frame ends here, and goes on to the next. False if there is none. */
+bool hl_unpacker_enter_next_frame(HlUnpacker *self);
+
 /* Checks that the frame and the file end here, and frees the unpacker. */
 bool hl_unpacker_finish(HlUnpacker *self, GError **error);
 

@@ -9,32 +9,35 @@ enum {
 
 /* --- Writing --- */
 
-static void pack_tasks(HlPacker *out, const HlProfile *profile)
+void hl_pack_categories(HlPacker *out, const HlProfile *profile, HlCategoryId first)
 {
-    hl_pack_number(out, hl_profile_count_processes(profile));
-    for (HlProcessId id = 0; id < hl_profile_count_processes(profile); id++) {
-        const HlProcess *process = hl_profile_get_process(profile, id);
-        hl_pack_signed(out, process->pid);
-        hl_pack_signed(out, process->lifetime.start_ns);
-        hl_pack_signed(out, process->lifetime.end_ns);
-        hl_pack_text(out, process->name);
-        hl_pack_text(out, process->command_line);
-    }
-    hl_pack_number(out, hl_profile_count_threads(profile));
-    for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++) {
-        const HlThread *thread = hl_profile_get_thread(profile, id);
-        hl_pack_number(out, thread->process);
-        hl_pack_signed(out, thread->tid);
-        hl_pack_signed(out, thread->lifetime.start_ns);
-        hl_pack_signed(out, thread->lifetime.end_ns);
-        hl_pack_text(out, thread->name);
-    }
+    hl_pack_number(out, hl_profile_count_categories(profile) - first);
+    for (HlCategoryId id = first; id < hl_profile_count_categories(profile); id++)
+        hl_pack_text(out, hl_profile_get_category_key(profile, id));
 }
 
-static void pack_modules(HlPacker *out, const HlProfile *profile)
+void hl_pack_process(HlPacker *out, const HlProcess *process)
 {
-    hl_pack_number(out, hl_profile_count_modules(profile));
-    for (HlModuleId id = 0; id < hl_profile_count_modules(profile); id++) {
+    hl_pack_signed(out, process->pid);
+    hl_pack_signed(out, process->lifetime.start_ns);
+    hl_pack_signed(out, process->lifetime.end_ns);
+    hl_pack_text(out, process->name);
+    hl_pack_text(out, process->command_line);
+}
+
+void hl_pack_thread(HlPacker *out, const HlThread *thread)
+{
+    hl_pack_number(out, thread->process);
+    hl_pack_signed(out, thread->tid);
+    hl_pack_signed(out, thread->lifetime.start_ns);
+    hl_pack_signed(out, thread->lifetime.end_ns);
+    hl_pack_text(out, thread->name);
+}
+
+void hl_pack_modules(HlPacker *out, const HlProfile *profile, HlModuleId first)
+{
+    hl_pack_number(out, hl_profile_count_modules(profile) - first);
+    for (HlModuleId id = first; id < hl_profile_count_modules(profile); id++) {
         const HlModule *module = hl_profile_get_module(profile, id);
         const char *texts[] = {module->path,     module->name,       module->architecture,
                                module->build_id, module->debug_path, module->debug_id,
@@ -49,10 +52,10 @@ static void pack_modules(HlPacker *out, const HlProfile *profile)
     }
 }
 
-static void pack_frames(HlPacker *out, const HlProfile *profile)
+void hl_pack_frames(HlPacker *out, const HlProfile *profile, HlFrameId first)
 {
-    hl_pack_number(out, hl_profile_count_frames(profile));
-    for (HlFrameId id = 0; id < hl_profile_count_frames(profile); id++) {
+    hl_pack_number(out, hl_profile_count_frames(profile) - first);
+    for (HlFrameId id = first; id < hl_profile_count_frames(profile); id++) {
         const HlFrame *frame = hl_profile_get_frame(profile, id);
         hl_pack_id(out, frame->module);
         hl_pack_number(out, frame->flags);
@@ -69,17 +72,16 @@ static void pack_frames(HlPacker *out, const HlProfile *profile)
 }
 
 enum {
-    MAX_RUN = 256,
     AHEAD = 1 << 20, /* stacks, whose pages another core readies while these are read */
 };
 
-/* In runs, within which each row's parent is the row before it. */
-static void pack_stacks(HlPacker *out, const HlProfile *profile)
+void hl_pack_stacks(HlPacker *out, const HlProfile *profile)
 {
     const HlStack *stacks = hl_profile_get_stacks(profile);
     uint32_t count = hl_profile_count_stacks(profile);
     for (HlStackId id = 0, end = 0; id < count; id = end) {
-        for (end = id + 1; end < MIN(count, id + MAX_RUN) && stacks[end].parent == end - 1;)
+        for (end = id + 1;
+             end < MIN(count, id + HL_MAX_STACK_RUN) && stacks[end].parent == end - 1;)
             end++;
         hl_pack_number(out, end - id);
         hl_pack_id(out, stacks[id].parent);
@@ -95,7 +97,7 @@ static bool is_of_trace(const HlNote *note)
     return !g_str_equal(note->kind, "category-rules") && !g_str_equal(note->kind, "several-traces");
 }
 
-static void pack_notes(HlPacker *out, const HlProfile *profile)
+void hl_pack_notes(HlPacker *out, const HlProfile *profile)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < hl_profile_count_notes(profile); i++)
@@ -119,53 +121,66 @@ void hl_pack_tables(HlPacker *out, const HlProfile *profile)
                             (profile->has_exit_status ? HAS_EXIT_STATUS : 0));
     if (profile->has_exit_status)
         hl_pack_signed(out, profile->exit_status);
-    hl_pack_number(out, profile->categories.count);
-    for (HlCategoryId id = HL_CATEGORY_FIRST_OWN; id < hl_profile_count_categories(profile); id++)
-        hl_pack_text(out, hl_profile_get_category_key(profile, id));
-    pack_tasks(out, profile);
-    pack_modules(out, profile);
-    pack_frames(out, profile);
-    pack_stacks(out, profile);
-    pack_notes(out, profile);
+    hl_pack_categories(out, profile, HL_CATEGORY_FIRST_OWN);
+    hl_pack_number(out, hl_profile_count_processes(profile));
+    for (HlProcessId id = 0; id < hl_profile_count_processes(profile); id++)
+        hl_pack_process(out, hl_profile_get_process(profile, id));
+    hl_pack_number(out, hl_profile_count_threads(profile));
+    for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++)
+        hl_pack_thread(out, hl_profile_get_thread(profile, id));
+    hl_pack_modules(out, profile, 0);
+    hl_pack_frames(out, profile, 0);
+    hl_pack_stacks(out, profile);
+    hl_pack_notes(out, profile);
 }
 
 /* --- Reading --- */
 
 /* Those of the rule files come first in a profile, and differ from one machine to the next. */
-static void unpack_categories(HlUnpacker *in, HlBuilder *builder, HlVector *categories)
+void hl_unpack_categories(HlUnpacker *in, HlBuilder *builder, HlVector *categories)
 {
-    uint32_t count = HL_CATEGORY_FIRST_OWN + hl_unpack_below(in, HL_MAX_ROWS);
-    for (HlCategoryId id = 0, *slot; id < count; id++) {
-        if (!(slot = hl_unpacker_push(in, categories, sizeof *slot)))
-            return;
-        *slot =
-            id < HL_CATEGORY_FIRST_OWN ? id : hl_builder_add_category(builder, hl_unpack_name(in));
+    for (HlCategoryId id = categories->count; id < HL_CATEGORY_FIRST_OWN; id++)
+        HL_UNPACKER_APPEND(in, categories, id);
+    HL_UNPACK_EACH (in, i) {
+        HlCategoryId id = hl_builder_add_category(builder, hl_unpack_name(in));
+        HL_UNPACKER_APPEND(in, categories, id);
     }
 }
 
-static void unpack_tasks(HlUnpacker *in, HlBuilder *builder)
+void hl_unpack_process(HlUnpacker *in, HlBuilder *builder, HlProcessId id)
 {
-    HL_UNPACK_EACH (in, id) {
-        int64_t pid = hl_unpack_signed(in);
-        hl_saved_check_row(in, builder, id,
-                           hl_builder_add_process(builder, pid, hl_unpack_signed(in)));
-        hl_builder_end_process(builder, id, hl_unpack_signed(in));
-        hl_builder_name_process(builder, id, hl_unpack_name(in));
-        hl_builder_set_command_line(builder, id, hl_unpack_text(in));
-    }
-    HL_UNPACK_EACH (in, id) {
-        HlProcessId process = hl_unpack_below(in, builder->profile->processes.count);
-        int64_t tid = hl_unpack_signed(in);
-        hl_saved_check_row(in, builder, id,
-                           hl_builder_add_thread(builder, process, tid, hl_unpack_signed(in)));
-        hl_builder_end_thread(builder, id, hl_unpack_signed(in));
-        hl_builder_name_thread(builder, id, hl_unpack_name(in));
-    }
+    int64_t pid = hl_unpack_signed(in);
+    int64_t start_ns = hl_unpack_signed(in);
+    int64_t end_ns = hl_unpack_signed(in);
+    const char *name = hl_unpack_name(in);
+    const char *command_line = hl_unpack_text(in);
+    if (!hl_unpacker_is_ok(in))
+        return;
+    if (id == builder->profile->processes.count)
+        hl_saved_check_row(in, builder, id, hl_builder_add_process(builder, pid, start_ns));
+    hl_builder_end_process(builder, id, end_ns);
+    hl_builder_name_process(builder, id, name);
+    hl_builder_set_command_line(builder, id, command_line);
 }
 
-static void unpack_modules(HlUnpacker *in, HlBuilder *builder, const HlVector *categories)
+void hl_unpack_thread(HlUnpacker *in, HlBuilder *builder, HlThreadId id)
 {
-    builder->file_modified_at = 0; /* that is when it was saved, not when it was recorded */
+    HlProcessId process = hl_unpack_below(in, builder->profile->processes.count);
+    int64_t tid = hl_unpack_signed(in);
+    int64_t start_ns = hl_unpack_signed(in);
+    int64_t end_ns = hl_unpack_signed(in);
+    const char *name = hl_unpack_name(in);
+    if (!hl_unpacker_is_ok(in))
+        return;
+    if (id == builder->profile->threads.count)
+        hl_saved_check_row(in, builder, id, hl_builder_add_thread(builder, process, tid, start_ns));
+    hl_builder_end_thread(builder, id, end_ns);
+    hl_builder_name_thread(builder, id, name);
+}
+
+void hl_unpack_modules(HlUnpacker *in, HlBuilder *builder, const HlVector *categories)
+{
+    HlModuleId first = builder->profile->modules.count;
     HL_UNPACK_EACH (in, id) {
         HlModule module = {sizeof module};
         const char **texts[] = {&module.path,     &module.name,       &module.architecture,
@@ -178,12 +193,13 @@ static void unpack_modules(HlUnpacker *in, HlBuilder *builder, const HlVector *c
         module.category = hl_unpack_category(in, categories);
         module.inode = hl_unpack_number(in);
         module.recorded_at = hl_unpack_signed(in);
-        hl_saved_check_row(in, builder, id, hl_builder_add_module(builder, &module));
+        hl_saved_check_row(in, builder, first + id, hl_builder_add_module(builder, &module));
     }
 }
 
-static void unpack_frames(HlUnpacker *in, HlBuilder *builder, const HlVector *categories)
+void hl_unpack_frames(HlUnpacker *in, HlBuilder *builder, const HlVector *categories)
 {
+    HlFrameId first = builder->profile->frames.count;
     HL_UNPACK_EACH (in, id) {
         HlFrame frame = {sizeof frame, hl_unpack_id(in, builder->profile->modules.count)};
         frame.flags = hl_unpack_below(in, HL_FRAME_WHOLE_FUNCTION << 1);
@@ -198,7 +214,7 @@ static void unpack_frames(HlUnpacker *in, HlBuilder *builder, const HlVector *ca
             frame.definition_column = hl_unpack_below(in, UINT64_C(1) << 32);
             frame.entry = hl_unpack_number(in);
         }
-        hl_saved_check_row(in, builder, id, hl_builder_add_frame(builder, &frame));
+        hl_saved_check_row(in, builder, first + id, hl_builder_add_frame(builder, &frame));
     }
 }
 
@@ -207,8 +223,8 @@ static void unpack_stacks(HlUnpacker *in, HlBuilder *builder)
     HlVector *stacks = &builder->profile->stacks;
     uint32_t n_frames = builder->profile->frames.count;
     uint32_t ready = 0; /* rows whose pages have been asked for */
-    for (uint32_t length; (length = hl_unpack_below(in, MAX_RUN + 1)) > 0;) {
-        uint64_t frames[MAX_RUN];
+    for (uint32_t length; (length = hl_unpack_below(in, HL_MAX_STACK_RUN + 1)) > 0;) {
+        uint64_t frames[HL_MAX_STACK_RUN];
         HlStackId parent = hl_unpack_id(in, stacks->count);
         hl_unpack_numbers(in, frames, length);
         while (stacks->capacity - stacks->count < length && hl_unpacker_is_ok(in)) {
@@ -231,6 +247,20 @@ static void unpack_stacks(HlUnpacker *in, HlBuilder *builder)
     builder->n_stack_handles = stacks->count;
 }
 
+void hl_unpack_notes(HlUnpacker *in, HlBuilder *builder)
+{
+    HL_UNPACK_EACH (in, index) {
+        HlNote note = {sizeof note, hl_unpack_name(in)};
+        note.title = hl_unpack_name(in);
+        note.cause = hl_unpack_name(in);
+        note.remedy = hl_unpack_text(in);
+        note.share = hl_unpack_real(in);
+        if (hl_unpacker_is_ok(in))
+            hl_builder_add_note(builder, &note);
+        hl_saved_check_row(in, builder, index, index);
+    }
+}
+
 void hl_unpack_tables(HlUnpacker *in, HlBuilder *builder, HlVector *categories)
 {
     HlProfile *profile = builder->profile;
@@ -238,20 +268,16 @@ void hl_unpack_tables(HlUnpacker *in, HlBuilder *builder, HlVector *categories)
     profile->walks_frame_pointers = flags & WALKS_FRAME_POINTERS;
     profile->has_exit_status = flags & HAS_EXIT_STATUS;
     profile->exit_status = profile->has_exit_status ? hl_unpack_signed(in) : 0;
-    unpack_categories(in, builder, categories);
-    unpack_tasks(in, builder);
-    unpack_modules(in, builder, categories);
-    unpack_frames(in, builder, categories);
+    hl_unpack_categories(in, builder, categories);
+    HL_UNPACK_EACH (in, id)
+        hl_unpack_process(in, builder, id);
+    HL_UNPACK_EACH (in, id)
+        hl_unpack_thread(in, builder, id);
+    builder->file_modified_at = 0; /* that is when it was saved, not when it was recorded */
+    hl_unpack_modules(in, builder, categories);
+    hl_unpack_frames(in, builder, categories);
     unpack_stacks(in, builder);
-    HL_UNPACK_EACH (in, index) {
-        HlNote note = {sizeof note, hl_unpack_name(in)};
-        note.title = hl_unpack_name(in);
-        note.cause = hl_unpack_name(in);
-        note.remedy = hl_unpack_text(in);
-        note.share = hl_unpack_real(in);
-        hl_builder_add_note(builder, &note);
-        hl_saved_check_row(in, builder, index, index);
-    }
+    hl_unpack_notes(in, builder);
 }
 
 void hl_saved_check_row(HlUnpacker *in, HlBuilder *builder, uint32_t expected, uint32_t added)

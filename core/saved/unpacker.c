@@ -123,6 +123,17 @@ static void refill(HlUnpacker *self)
     self->end = self->plain + (self->error ? 0 : out.pos);
 }
 
+bool hl_unpacker_enter_next_frame(HlUnpacker *self)
+{
+    refill(self);
+    if (!hl_unpacker_require(self, self->at == self->end) ||
+        (self->in.pos == self->in.size && !read_packed(self)))
+        return false;
+    self->has_ended = false;
+    self->texts.count = 0;
+    return true;
+}
+
 bool hl_unpacker_finish(HlUnpacker *self, GError **error)
 {
     refill(self);

@@ -78,7 +78,7 @@ HlBinary *hl_binary_finder_open(HlBinaryFinder *finder, const HlModule *module)
         if (binary.reader->get_unwind_rule)
             binary.state = binary.reader->open(&search);
     }
-    hl_findings_free(search.findings);
+    hl_findings_unref(search.findings);
     return binary.state ? g_memdup2(&binary, sizeof binary) : NULL;
 }
 

@@ -77,7 +77,7 @@ static int compare_links(const void *a, const void *b)
 
 HlFindings *hl_findings_new(void)
 {
-    HlFindings *findings = g_new(HlFindings, 1);
+    HlFindings *findings = g_atomic_rc_box_new(HlFindings);
     *findings = (HlFindings){
         .strings = hl_strings_new(),
         .state = HL_SYMBOLS_MISSING,
@@ -86,6 +86,23 @@ HlFindings *hl_findings_new(void)
         .frameless = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
         .checksums = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
     };
+    return findings;
+}
+
+HlFindings *hl_findings_new_like(const HlFindings *model, HlFindings *lender)
+{
+    HlFindings *findings = hl_findings_new();
+    hl_strings_free(findings->strings);
+    findings->strings = lender->strings;
+    findings->lender = hl_findings_ref(lender);
+    findings->state = model->state;
+    findings->wanted_stores = model->wanted_stores;
+    findings->built_at = model->built_at;
+    g_array_append_vals(findings->places, model->places->data, model->places->len);
+    GHashTableIter checksums;
+    g_hash_table_iter_init(&checksums, model->checksums);
+    for (void *file, *checksum; g_hash_table_iter_next(&checksums, &file, &checksum);)
+        g_hash_table_insert(findings->checksums, file, g_memdup2(checksum, sizeof(HlChecksum)));
     return findings;
 }
 
@@ -108,39 +125,63 @@ static int64_t find_build_time(const GArray *places)
     return 0;
 }
 
+void *hl_findings_open(HlSymbolSearch *search, bool checks_frames, const HlComponent **reader)
+{
+    const GPtrArray *components =
+        hl_registry_get_components(search->symbolizer->registry, HL_COMPONENT_SYMBOL_READER);
+    void *state = NULL;
+    for (guint i = 0; i < components->len && !state; i++) {
+        *reader = components->pdata[i];
+        HL_INSIDE((*reader)->suspect);
+        bool needs_rules = checks_frames && (*reader)->symbol_reader->get_unwind_rule;
+        search->needs = HL_NEEDS_NAMES | (needs_rules ? HL_NEEDS_UNWIND_RULES : 0);
+        state = (*reader)->symbol_reader->open(search);
+    }
+    if (state)
+        search->findings->state = HL_SYMBOLS_LOADED;
+    search->findings->built_at = find_build_time(search->findings->places);
+    return state;
+}
+
 HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses, const GArray *leaves)
 {
     HlFindings *findings = search->findings = hl_findings_new();
     findings->addresses = g_array_ref(addresses);
-    const GPtrArray *components =
-        hl_registry_get_components(search->symbolizer->registry, HL_COMPONENT_SYMBOL_READER);
-    for (guint i = 0; i < components->len && findings->state != HL_SYMBOLS_LOADED; i++) {
-        const HlSymbolReader *reader = ((const HlComponent *)components->pdata[i])->symbol_reader;
-        HL_INSIDE(((const HlComponent *)components->pdata[i])->suspect);
-        bool checks_frames = leaves && leaves->len > 0 && reader->get_unwind_rule;
-        search->needs = HL_NEEDS_NAMES | (checks_frames ? HL_NEEDS_UNWIND_RULES : 0);
-        void *state = reader->open(search);
-        if (!state)
-            continue;
-        hl_findings_resolve(findings, reader, state, search->cancellable);
-        if (checks_frames)
-            hl_findings_find_frameless(findings, search->module, leaves, reader, state);
-        reader->close(state);
-        findings->state = HL_SYMBOLS_LOADED;
-    }
-    findings->built_at = find_build_time(findings->places);
+    const HlComponent *component = NULL;
+    void *state = hl_findings_open(search, leaves && leaves->len > 0, &component);
+    if (!state)
+        return findings;
+    const HlSymbolReader *reader = component->symbol_reader;
+    HL_INSIDE(component->suspect);
+    hl_findings_resolve(findings, reader, state, search->cancellable);
+    if (search->needs & HL_NEEDS_UNWIND_RULES)
+        hl_findings_find_frameless(findings, search->module, leaves, reader, state);
+    reader->close(state);
     return findings;
 }
 
-void hl_findings_free(HlFindings *findings)
+HlFindings *hl_findings_ref(HlFindings *findings)
 {
-    hl_strings_free(findings->strings);
+    return g_atomic_rc_box_acquire(findings);
+}
+
+static void findings_clear(void *data)
+{
+    HlFindings *findings = data;
+    if (findings->lender)
+        hl_findings_unref(findings->lender);
+    else
+        hl_strings_free(findings->strings);
     g_array_unref(findings->places);
     g_clear_pointer(&findings->addresses, g_array_unref);
     g_array_unref(findings->links);
     g_array_unref(findings->frameless);
     g_hash_table_unref(findings->checksums);
-    g_free(findings);
+}
+
+void hl_findings_unref(HlFindings *findings)
+{
+    g_atomic_rc_box_release_full(findings, findings_clear);
 }
 
 const HlLink *hl_findings_get_chain(const HlFindings *findings, uint64_t address, uint32_t *count)

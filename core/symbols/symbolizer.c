@@ -4,6 +4,7 @@
  * might have, the module can be looked up again with servers, and the new findings replace the old.
  * Overlays point into findings, so those that are replaced last as long as the symbolizer. */
 #include "model/profile-private.h"
+#include "symbols/name-cache.h"
 #include "symbols/saved-symbols.h"
 
 #include <hotloupe/parallel.h>
@@ -71,7 +72,7 @@ HlSymbolizer *hl_symbolizer_new(HlProfile *profile, const HlRegistry *registry,
     g_mutex_init(&self->functions_lock);
     self->modules = g_new0(HlModuleWork, hl_profile_count_modules(profile) + 1);
     self->located_folders = g_ptr_array_new_with_free_func(g_free);
-    self->all_findings = g_ptr_array_new_with_free_func((GDestroyNotify)hl_findings_free);
+    self->all_findings = g_ptr_array_new_with_free_func((GDestroyNotify)hl_findings_unref);
     self->failures = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     self->functions = hl_function_table_new(profile);
     hl_group_table_init(&self->groups);
@@ -254,8 +255,8 @@ typedef struct {
 static void look_up(const Run *run, HlModuleWork *work, GPtrArray *servers)
 {
     HlSymbolizer *self = run->symbolizer;
-    const HlModule *module =
-        hl_profile_get_module(self->profile, (HlModuleId)(work - self->modules));
+    HlModuleId id = (HlModuleId)(work - self->modules);
+    const HlModule *module = hl_profile_get_module(self->profile, id);
     g_mutex_lock(&self->lock);
     for (bool again = true; again && !g_cancellable_is_cancelled(run->cancellable);
          again = work->is_due) {
@@ -281,7 +282,10 @@ static void look_up(const Run *run, HlModuleWork *work, GPtrArray *servers)
             .symbolizer = self,
             .cancellable = run->cancellable,
         };
-        HlFindings *findings = hl_findings_gather(&search, work->addresses, work->leaves);
+        HlNameCache *cache = self->profile->name_cache.data;
+        HlFindings *findings =
+            cache ? hl_name_cache_gather(cache, id, &search, work->addresses, work->leaves)
+                  : hl_findings_gather(&search, work->addresses, work->leaves);
 
         g_mutex_lock(&self->lock);
         g_ptr_array_add(self->all_findings, findings);

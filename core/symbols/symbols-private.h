@@ -20,8 +20,9 @@ typedef struct {
 } HlChecksum;
 
 /* What the readers found for one module. It does not change once the symbolizer has it. */
-typedef struct {
+typedef struct HlFindings {
     HlStrings *strings;
+    struct HlFindings *lender; /* that owns the strings, or NULL */
     HlSymbolState state;
     uint32_t wanted_stores; /* a bit for each HlStoreKind in which a reader missed a file */
     GArray *places;         /* HlPlace */
@@ -80,6 +81,14 @@ void hl_folders_add_from_environment(GStrvBuilder *folders);
 
 HlFindings *hl_findings_new(void);
 
+/* With no addresses yet, and otherwise as `model`. Its text goes to the strings of `lender`. */
+HlFindings *hl_findings_new_like(const HlFindings *model, HlFindings *lender);
+HlFindings *hl_findings_ref(HlFindings *findings);
+
+/* Offers the module to each reader, and returns the state of the one that takes it, or NULL. The
+ * search's findings get the outcome. */
+void *hl_findings_open(HlSymbolSearch *search, bool checks_frames, const HlComponent **reader);
+
 /* Runs the readers for one module. `addresses` are ascending and distinct. So are `leaves`, those
  * of them to check for a frame, which may be NULL. */
 HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses, const GArray *leaves);
@@ -94,7 +103,7 @@ bool hl_symbols_is_frameless(const HlSymbols *symbols, HlFrameId frame);
 void hl_findings_resolve(HlFindings *findings, const HlSymbolReader *reader, void *state,
                          GCancellable *cancellable);
 HlFindings *hl_lookup_get_findings(HlLookup *lookup);
-void hl_findings_free(HlFindings *findings);
+void hl_findings_unref(HlFindings *findings);
 const HlLink *hl_findings_get_chain(const HlFindings *findings, uint64_t address, uint32_t *count);
 
 /* Whether a reader could name the frame, and the address that it would be asked about. */

@@ -10,6 +10,7 @@
  *   analysis         HlAnalysis, or NULL until a trace is open
  *   location         of that trace, or NULL
  *   opening          the location that is being read, or NULL. The open trace stays meanwhile
+ *   is-live          it follows a recording
  *   is-reading-runs  files to compare with are being read
  *
  * Signals:
@@ -19,6 +20,7 @@
 #pragma once
 
 #include <hotloupe-host/analysis.h>
+#include <hotloupe-host/live.h>
 
 #define HL_TYPE_DOCUMENT (hl_document_get_type())
 HL_API G_DECLARE_FINAL_TYPE(HlDocument, hl_document, HL, DOCUMENT, GObject)
@@ -92,11 +94,30 @@ HL_API bool hl_document_is_reading_runs(HlDocument *self);
 /* Whether the analysis has taken over from an earlier one of the same trace. */
 HL_API bool hl_document_is_reloaded(HlDocument *self);
 
+/* --- With a main loop: a recording that is under way --- */
+
+/* Shows it, as a new trace, and then again about once a second, as if it were read again. Updates
+ * that take long come less often. Opening anything else ends this. */
+HL_API void hl_document_follow(HlDocument *self, HlLiveTrace *live);
+HL_API HlLiveTrace *hl_document_get_live(HlDocument *self); /* or NULL */
+
+/* While it is paused, only a change of `last_ns` brings an update. That is as for
+ * hl_live_trace_dup_profile(). */
+HL_API void hl_document_pause(HlDocument *self, bool is_paused);
+HL_API void hl_document_watch(HlDocument *self, int64_t last_ns);
+
+/* For a live trace that has been finished: goes over to the file in which it is saved, or with a
+ * NULL `location`, shows all of it as it is. */
+HL_API void hl_document_stop_following(HlDocument *self, const char *location);
+
 /* --- Without a main loop: read once, and then ask. --- */
 
 /* The profile belongs to the document. */
 HL_API const HlProfile *hl_document_read(HlDocument *self, const char *location,
                                          GCancellable *cancellable, GError **error);
+
+/* In place of that, for a profile that is in memory. */
+HL_API void hl_document_take_profile(HlDocument *self, HlProfile *profile);
 
 /* The same for a file to compare with, with all of its names. */
 HL_API HlSymbols *hl_document_read_run(HlDocument *self, const char *location, GError **error);

@@ -262,4 +262,14 @@ typedef struct {
 /* These make HL_METRIC_ALLOCATED, HL_METRIC_LIVE, and a counter for each process. */
 HL_API void hl_builder_add_memory_event(HlBuilder *builder, const HlMemoryEvent *event);
 
+/* --- A trace that is still being recorded --- */
+
+/* Whether it is time to publish. It never is for a file. */
+HL_API bool hl_builder_wants_to_publish(HlBuilder *builder);
+
+/* Hands over what has been added, to be shown and stored. Every id stays valid, but no
+ * HlStackHandle does. The notes take the place of those that were published before, so add all that
+ * still hold. The end of `read` publishes the rest. For a file this does nothing. */
+HL_API void hl_builder_publish(HlBuilder *builder);
+
 G_END_DECLS

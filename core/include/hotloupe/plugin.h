@@ -52,6 +52,10 @@ typedef struct {
 
     /* Ends in NULL, or is NULL. `read` gets their values from hl_builder_get_options(). */
     const HlOption *const *options;
+
+    /* `read` can follow a trace that is still being recorded. See hl_source_is_live() and
+     * hl_builder_publish(). */
+    bool can_be_live;
 } HlImporter;
 
 /* The host tells the user of what a format leaves out. */

@@ -27,6 +27,10 @@ typedef struct {
     bool waits_for_children; /* or else those that outlive it are left running */
     bool starts_early;       /* a pause or a delay comes first, as it may for any target */
     bool adopts_orphans; /* the host starts no other process, so every orphan is the command's */
+
+    /* The host takes the trace from `read`, and `path` is only for the recorder's own use. */
+    bool is_live;
+    const char *const *environment; /* NAME=VALUE, to add to the command's; or NULL */
 } HlRecordTarget;
 
 /* A list of running processes. */
@@ -85,6 +89,15 @@ typedef struct {
     /* Whether an option has an effect, given the values of the others. The window dims it if not.
      * Any thread. May be NULL. */
     bool (*uses_option)(const HlOptions *options, const char *key);
+
+    /* For a recorder that can hand over its trace as it goes: the id of an importer that
+     * `can_be_live`, and the function that gives its bytes. Else NULL. Another thread calls `read`,
+     * from `create` until after `save`, and never after `destroy` has begun. It waits a tenth of a
+     * second or so, and returns how many bytes came, or -1 at the end of the trace. */
+    const char *live_format;
+    int64_t (*read)(void *state, void *buffer, size_t size);
+
+    bool takes_environment; /* it obeys the target's `environment` */
 } HlRecorder;
 
 G_END_DECLS

@@ -49,6 +49,19 @@ HL_API void hl_source_claim(HlSource *sibling);
  * instead, from 0 to 1. */
 HL_API void hl_source_set_progress(HlSource *source, double fraction);
 
+/* Whether it is the stream of a recording that is under way. Only an importer that `can_be_live`
+ * gets one. It differs from a file in three ways:
+ * - A read waits for one byte, and gives as many as have come. It gives none only at the end.
+ * - A read may start at most HL_LIVE_MEMORY_BYTES before the start of any earlier one.
+ * - hl_source_measure() gives the length so far. */
+HL_API bool hl_source_is_live(HlSource *source);
+
+#define HL_LIVE_MEMORY_BYTES (1 << 20)
+
+/* Waits until the source has `size` bytes or has ended. False if `timeout_us` passed first; a
+ * negative one never does. */
+HL_API bool hl_source_wait(HlSource *source, uint64_t size, int64_t timeout_us);
+
 /* Reads a source as lines of text, on one thread. */
 typedef struct HlLineReader HlLineReader;
 

@@ -105,7 +105,7 @@ bool perf_changes_add(PerfChanges *changes, const PerfRecord *record, int64_t ti
     return !body.failed;
 }
 
-static int compare_times(const void *left, const void *right)
+static int compare_times(const void *left, const void *right, void *unused)
 {
     int64_t a = ((const PerfChange *)left)->time_ns;
     int64_t b = ((const PerfChange *)right)->time_ns;
@@ -114,5 +114,8 @@ static int compare_times(const void *left, const void *right)
 
 void perf_changes_sort(PerfChanges *changes)
 {
-    g_array_sort(changes->list, compare_times);
+    if (changes->n_applied < changes->list->len)
+        g_qsort_with_data(&g_array_index(changes->list, PerfChange, changes->n_applied),
+                          (int)(changes->list->len - changes->n_applied), sizeof(PerfChange),
+                          compare_times, NULL);
 }

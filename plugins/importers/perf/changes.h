@@ -37,6 +37,7 @@ typedef struct {
 
 typedef struct {
     GArray *list; /* PerfChange */
+    guint n_applied;
     GStringChunk *strings;
 } PerfChanges;
 
@@ -46,5 +47,5 @@ void perf_changes_clear(PerfChanges *changes);
 /* Takes a record of one of those types. False if it is too short. */
 bool perf_changes_add(PerfChanges *changes, const PerfRecord *record, int64_t time_ns);
 
-/* Changes of the same time keep their order. */
+/* Sorts those that have not been applied. Changes of the same time keep their order. */
 void perf_changes_sort(PerfChanges *changes);

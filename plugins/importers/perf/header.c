@@ -47,6 +47,7 @@ static uint8_t *load_section(const PerfRecording *recording, Section section, Hl
         return NULL;
     }
     g_autofree uint8_t *bytes = g_malloc((size_t)section.size + 1);
+    hl_source_wait(recording->source, section.offset + section.size, -1);
     int64_t got =
         hl_source_read(recording->source, section.offset, bytes, (size_t)section.size, error);
     if (got < 0)
@@ -154,10 +155,12 @@ static bool read_header(PerfRecording *recording, GError **error)
     int64_t file_size = hl_source_measure(recording->source, error);
     if (file_size < 0)
         return false;
-    recording->file_size = (uint64_t)file_size;
+    recording->is_live = hl_source_is_live(recording->source);
+    recording->file_size = recording->is_live ? UINT64_MAX : (uint64_t)file_size;
 
     HlCursor header;
-    Section start = {0, MIN(recording->file_size, FILE_HEADER_BYTES)};
+    Section start = {0, recording->is_live ? PIPE_HEADER_BYTES
+                                           : MIN(recording->file_size, FILE_HEADER_BYTES)};
     g_autofree uint8_t *bytes = load_section(recording, start, &header, error);
     if (!bytes)
         return false;

@@ -6,7 +6,22 @@
 
 #include <hotloupe/builder.h>
 
-/* Adds a PERF_CHANGE_JIT_CODE for each function that was loaded or moved, keeping `changes` in
- * order of time, and a note for what stood in the way. */
-void perf_jitdump_add_changes(const PerfRecording *recording, PerfSurvey *survey,
-                              HlBuilder *builder);
+typedef struct PerfJitDumps PerfJitDumps;
+
+PerfJitDumps *perf_jit_dumps_new(const PerfRecording *recording, PerfSurvey *survey,
+                                 HlBuilder *builder);
+void perf_jit_dumps_free(PerfJitDumps *dumps);
+
+/* Adds a PERF_CHANGE_JIT_CODE for each function that was loaded or moved since the last call,
+ * keeping the changes in order of time. Unless it `is_last`, the files may still grow. */
+void perf_jit_dumps_read(PerfJitDumps *dumps, bool is_last);
+
+/* A runtime may keep its latest records in a buffer. This is the time up to which the code of a
+ * process is known, or HL_TIME_MAX if all of it is. */
+int64_t perf_jit_dumps_get_known_time(const PerfJitDumps *dumps, int32_t pid);
+
+/* Says that the process has started another program, which has no list yet. */
+void perf_jit_dumps_end(PerfJitDumps *dumps, int32_t pid, int64_t time_ns);
+
+/* Adds a note for what stood in the way. */
+void perf_jit_dumps_explain(const PerfJitDumps *dumps);

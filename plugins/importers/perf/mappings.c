@@ -123,8 +123,9 @@ static void map_kernel_symbol(const PerfMappings *mappings, const PerfChange *ch
         change->is_removal ? HL_NONE : add_module(mappings, module), 0);
 }
 
-static bool is_anonymous(const char *name)
+bool perf_change_is_anonymous(const PerfChange *change)
 {
+    const char *name = change->name;
     static const char *const prefixes[] = {
         "//anon", "/dev/zero", "/anon_hugepage", "/memfd:", "/SYSV", "[anon:", "[anon_shmem:",
     };
@@ -199,13 +200,13 @@ static void map_user(const PerfMappings *mappings, const PerfChange *change)
 {
     HlProcessId process = perf_tasks_find_process(mappings->tasks, change->pid, change->time_ns);
     /* Each time a runtime changes the protection of its code, that is recorded as a new mapping. */
-    if (is_anonymous(change->name) && covers_jit_code(mappings, process, change))
+    if (perf_change_is_anonymous(change) && covers_jit_code(mappings, process, change))
         return;
     if (change->misc & PERF_MISC_MMAP_DATA) {
         map(mappings, process, change, HL_NONE, 0);
         return;
     }
-    if (is_anonymous(change->name) || change->is_simpleperf_jit) {
+    if (perf_change_is_anonymous(change) || change->is_simpleperf_jit) {
         map(mappings, process, change, add_jit_module(mappings, change), change->start);
         return;
     }
@@ -259,10 +260,16 @@ void perf_mappings_init(PerfMappings *mappings, const PerfRecording *recording,
     *mappings = (PerfMappings){recording,
                                builder,
                                tasks,
-                               survey->ended_at,
+                               recording->is_live ? 0 : survey->ended_at,
+                               kernel != NULL,
                                g_tree_new_full(hl_row_keys_compare, NULL, g_free, NULL),
                                perf_list_running_ids(recording, survey, kernel)};
-    if (!kernel && survey->has_kernel_samples) {
+}
+
+void perf_mappings_cover_kernel(PerfMappings *mappings, const PerfSurvey *survey)
+{
+    if (!mappings->has_kernel && survey->has_kernel_samples) {
+        mappings->has_kernel = true;
         PerfChange everything = {
             .time_ns = HL_TIME_MIN, .type = PERF_RECORD_MMAP, .length = UINT64_MAX};
         HlModule module = {.path = PERF_KERNEL_NAME, .kind = HL_MODULE_KERNEL};

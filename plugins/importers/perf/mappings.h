@@ -9,13 +9,19 @@ typedef struct {
     HlBuilder *builder;
     PerfTasks *tasks;
     int64_t recorded_at;
+    bool has_kernel;
     GTree *jit_code; /* HlRowKey: the process and start of each function that a jitdump has named */
     GHashTable *running_ids; /* by path: the build ids that this machine supplies */
 } PerfMappings;
 
-/* If the kernel was sampled but cannot be located, this also gives it all kernel addresses. */
 void perf_mappings_init(PerfMappings *mappings, const PerfRecording *recording,
                         const PerfSurvey *survey, PerfTasks *tasks, HlBuilder *builder);
+
+/* If the kernel was sampled but cannot be located, gives it all kernel addresses. */
+void perf_mappings_cover_kernel(PerfMappings *mappings, const PerfSurvey *survey);
+
+/* Whether it maps memory that no file is behind, as a JIT does. */
+bool perf_change_is_anonymous(const PerfChange *change);
 
 void perf_mappings_clear(PerfMappings *mappings);
 

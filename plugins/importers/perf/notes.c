@@ -36,7 +36,7 @@ static void explain_end(const PerfRecording *recording, const PerfSurvey *survey
                  _("perf was killed, or is still running. The samples that it had written are "
                    "shown, but its list of build ids is missing."),
                  _("Stop perf with Ctrl+C or SIGTERM, and wait for it to exit."));
-    } else if (survey->end.kind == PERF_END_CUT) {
+    } else if (survey->end.kind == PERF_END_CUT && !recording->is_live) {
         add_note(builder, "cut-short", 0, _("The file is cut short"),
                  _("It ends in the middle of its records. Every whole sample is shown, but later "
                    "ones are missing, and build ids may be too."),
@@ -59,18 +59,26 @@ static void explain_end(const PerfRecording *recording, const PerfSurvey *survey
     }
 }
 
-static void explain_losses(const PerfSurvey *survey, HlBuilder *builder)
+static void explain_losses(const PerfRecording *recording, const PerfSurvey *survey,
+                           HlBuilder *builder)
 {
     double n_samples = (double)survey->n_samples;
     if (survey->n_lost > 0) {
         g_autofree char *cause = g_strdup_printf(
-            g_dngettext(GETTEXT_PACKAGE, "%s sample was dropped before perf could write it.",
-                        "%s samples were dropped before perf could write them.",
-                        for_plural(survey->n_lost)),
+            recording->is_live
+                ? g_dngettext(GETTEXT_PACKAGE,
+                              "%s sample was dropped, because reading and unwinding fell behind.",
+                              "%s samples were dropped, because reading and unwinding fell behind.",
+                              for_plural(survey->n_lost))
+                : g_dngettext(GETTEXT_PACKAGE, "%s sample was dropped before perf could write it.",
+                              "%s samples were dropped before perf could write them.",
+                              for_plural(survey->n_lost)),
             spell(survey->n_lost).text);
         add_note(builder, "lost-samples", survey->n_lost / (survey->n_lost + n_samples),
                  _("Samples were lost"), cause,
-                 _("Record with a larger buffer (-m 16M) or at a lower frequency (-F)."));
+                 recording->is_live
+                     ? _("Record fewer samples a second, or a smaller part of the stack.")
+                     : _("Record with a larger buffer (-m 16M) or at a lower frequency (-F)."));
     }
     if (survey->n_throttles > 0) {
         double count = (double)survey->n_throttles;
@@ -200,7 +208,7 @@ static void explain_no_samples(const PerfRecording *recording, const PerfSurvey 
 void perf_add_notes(const PerfRecording *recording, const PerfSurvey *survey, HlBuilder *builder)
 {
     explain_end(recording, survey, builder);
-    explain_losses(survey, builder);
+    explain_losses(recording, survey, builder);
     explain_stacks(survey, builder);
     explain_unread(recording, survey, builder);
     explain_times(survey, builder);

@@ -1,13 +1,8 @@
 /* The importer of Linux perf.data. The records are read twice, in pieces: a survey collects tasks
  * and mappings, which are applied in order of time, and then each sample finds those of its own
  * time. */
-#include "exit-status.h"
-#include "jitdump.h"
-#include "mappings.h"
-#include "marker-files.h"
-#include "notes.h"
-#include "samples.h"
-#include "switches.h"
+#include "live.h"
+#include "reading.h"
 
 #include <glib/gi18n-lib.h>
 #include <hotloupe/plugin.h>
@@ -26,22 +21,14 @@ static HlProbeScore probe(const uint8_t *head, size_t length)
     return HL_PROBE_NO;
 }
 
-static void apply_changes(const PerfRecording *recording, const PerfSurvey *survey,
-                          PerfTasks *tasks, HlBuilder *builder)
+static bool survey_file(PerfRecording *recording, PerfSurvey *survey, GError **error)
 {
-    PerfMappings mappings;
-    perf_mappings_init(&mappings, recording, survey, tasks, builder);
-    for (guint i = 0; i < survey->changes.list->len; i++) {
-        const PerfChange *change = &g_array_index(survey->changes.list, PerfChange, i);
-        if (change->type == PERF_RECORD_MMAP || change->type == PERF_RECORD_KSYMBOL ||
-            change->type == PERF_CHANGE_JIT_CODE) {
-            perf_mappings_apply(&mappings, change);
-        } else {
-            perf_tasks_apply(tasks, change);
-            perf_mappings_follow_task(&mappings, change);
-        }
+    g_autoptr(PerfRecords) records = perf_records_new(recording, 0, SURVEY_PROGRESS);
+    for (PerfRecord record; perf_records_next(records, &record);) {
+        if (!perf_survey_add(survey, &record, error))
+            return false;
     }
-    perf_mappings_clear(&mappings);
+    return perf_survey_finish(survey, records, error);
 }
 
 static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
@@ -50,26 +37,16 @@ static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
     g_autoptr(PerfRecording) recording = perf_recording_open(source, error);
     if (!recording)
         return false;
-    g_autoptr(PerfSurvey) survey = perf_survey_new(recording, SURVEY_PROGRESS, error);
-    if (!survey)
+    g_autoptr(PerfSurvey) survey = perf_survey_new(recording);
+    if (recording->is_live)
+        return perf_read_live(recording, survey, builder, error);
+    if (!survey_file(recording, survey, error))
         return false;
-    if (perf_events_count(recording->events) == 0) {
-        g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED,
-                            _("It ends, or is damaged, before it says what was recorded."));
+    g_autoptr(PerfReading) reading = perf_reading_new(recording, survey, builder);
+    perf_reading_apply_changes(reading, HL_TIME_MAX);
+    if (!perf_samples_read(reading->samples, SURVEY_PROGRESS, error))
         return false;
-    }
-
-    g_autoptr(PerfTasks) tasks = perf_tasks_new(recording, builder);
-    g_autoptr(PerfStacks) stacks = perf_stacks_new(builder);
-    perf_jitdump_add_changes(recording, survey, builder);
-    apply_changes(recording, survey, tasks, builder);
-    if (!perf_read_samples(recording, survey, tasks, stacks, builder, SURVEY_PROGRESS, error))
-        return false;
-    perf_marker_files_read(recording, survey, tasks, builder);
-    perf_read_exit_status(recording, builder);
-    perf_add_notes(recording, survey, builder);
-    perf_switches_explain(recording, survey, builder);
-    perf_cuts_explain(perf_stacks_get_cuts(stacks), survey->n_samples, builder);
+    perf_reading_finish(reading);
     return true;
 }
 
@@ -80,6 +57,7 @@ static const HlImporter importer = {
     .patterns = (const char *const[]){"perf.data*", "*.data", "*.perf", NULL},
     .probe = probe,
     .read = read_recording,
+    .can_be_live = true,
 };
 
 static const HlPlugin plugin = {

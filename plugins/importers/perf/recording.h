@@ -13,6 +13,7 @@ typedef struct {
     uint64_t file_size;
     bool big_endian;
     bool is_pipe;
+    bool is_live;       /* then it is a pipe too, and its sizes are UINT64_MAX */
     bool is_unfinished; /* the recorder never came back to fill in the header */
     bool lacks_features;
     uint64_t data_start;

@@ -178,6 +178,10 @@ static void read_more(PerfRecords *records)
     size_t wanted = (size_t)MIN(WINDOW_BYTES - window->end, records->limit - records->offset);
     int64_t got = hl_source_read(source, records->offset, window->bytes + window->end, wanted,
                                  &records->error);
+    if (got == 0 && records->recording->is_live) {
+        records->limit = records->offset;
+        return;
+    }
     if (got <= 0) {
         stop(records, PERF_END_CUT);
         return;
@@ -262,6 +266,12 @@ bool perf_records_next(PerfRecords *records, PerfRecord *record)
             return true;
         }
     }
+}
+
+bool perf_records_are_quiet(const PerfRecords *records, int64_t timeout_us)
+{
+    return count_unused(&records->file) + count_unused(&records->unpacked) == 0 &&
+           !hl_source_wait(records->recording->source, records->offset + 1, timeout_us);
 }
 
 bool perf_records_finish(PerfRecords *records, PerfEnd *end, GError **error)

@@ -33,5 +33,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfRecords, perf_records_free)
 /* False at the end, after which perf_records_finish() says why. */
 bool perf_records_next(PerfRecords *records, PerfRecord *record);
 
+/* Between two records of a live recording: whether nothing follows within this time. */
+bool perf_records_are_quiet(const PerfRecords *records, int64_t timeout_us);
+
 /* Fails if reading failed or met a limit. A cut or damage is no failure. `end` may be NULL. */
 bool perf_records_finish(PerfRecords *records, PerfEnd *end, GError **error);

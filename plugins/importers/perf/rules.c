@@ -27,12 +27,14 @@ struct PerfRules {
     HlBuilder *builder;
     GMutex *builder_lock; /* also guards `modules` */
     GHashTable *modules;
+    uint32_t generation; /* of the mappings */
 };
 
 /* Zeroed, it holds at no time. */
 typedef struct {
     uint64_t address;
     HlProcessId process;
+    uint32_t generation;
     HlTimeRange steady;
     PerfCode code;
 } Cached;
@@ -175,6 +177,11 @@ void perf_rules_free(PerfRules *rules)
     g_free(rules);
 }
 
+void perf_rules_outdate_caches(PerfRules *rules)
+{
+    rules->generation++;
+}
+
 /* --- A thread's cache --- */
 
 PerfRuleCache *perf_rule_cache_new(PerfRules *rules)
@@ -191,7 +198,7 @@ void perf_rule_cache_free(PerfRuleCache *cache)
 
 static Cached look_up(PerfRules *rules, HlProcessId process, int64_t time_ns, uint64_t address)
 {
-    Cached found = {.address = address, .process = process};
+    Cached found = {address, process, rules->generation};
     uint64_t module_address = 0;
     g_mutex_lock(rules->builder_lock);
     found.code.module = hl_builder_find_module(rules->builder, process, time_ns, address,
@@ -210,7 +217,8 @@ PerfCode perf_rule_cache_find(PerfRuleCache *cache, HlProcessId process, int64_t
     Cached *entry =
         &cache->entries[hl_row_key_hash(&HL_ROW_KEY(process, address)) >> (32 - CACHE_BITS)];
     if (entry->address != address || entry->process != process ||
-        time_ns < entry->steady.start_ns || time_ns >= entry->steady.end_ns)
+        entry->generation != cache->rules->generation || time_ns < entry->steady.start_ns ||
+        time_ns >= entry->steady.end_ns)
         *entry = look_up(cache->rules, process, time_ns, address);
     return entry->code;
 }

@@ -18,6 +18,9 @@ typedef struct {
 PerfRules *perf_rules_new(HlBuilder *builder, GMutex *builder_lock);
 void perf_rules_free(PerfRules *rules);
 
+/* Says that mappings have changed. No thread may be unwinding meanwhile. */
+void perf_rules_outdate_caches(PerfRules *rules);
+
 PerfRuleCache *perf_rule_cache_new(PerfRules *rules);
 void perf_rule_cache_free(PerfRuleCache *cache);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfRuleCache, perf_rule_cache_free)

@@ -1,6 +1,7 @@
 /* See samples.h. */
 #include "samples.h"
 
+#include "held-samples.h"
 #include "metrics.h"
 #include "switches.h"
 #include "unwind-queue.h"
@@ -24,7 +25,7 @@ typedef struct {
     Place place; /* of the sample that carried it */
 } Total;
 
-typedef struct {
+typedef struct PerfSamples {
     const PerfRecording *recording;
     const PerfSurvey *survey;
     PerfTasks *tasks;
@@ -32,8 +33,11 @@ typedef struct {
     HlBuilder *builder;
     GHashTable *totals; /* the last value of each counter that samples carry */
 
-    PerfSwitches *switches;
-    PerfUnwindQueue *queue; /* NULL if the samples have no copies of the stack */
+    const PerfJitDumps *dumps;
+    PerfHeldSamples held;
+    PerfClock clock;
+    PerfSwitches switches;
+    PerfUnwindQueue *queue; /* NULL until a sample has a copy of the stack */
     GMutex builder_lock;    /* which its threads share with this one */
 } Pass;
 
@@ -92,7 +96,7 @@ static void add_sample(PerfSample *sample, PerfTask task, const PerfUnwound *unw
 
     if (sample->event->type == PERF_TYPE_TRACEPOINT && origin->has_time)
         add_marker(pass, sample, task.thread);
-    perf_switches_add_sample(pass->switches, sample, task.thread, stack);
+    perf_switches_add_sample(&pass->switches, sample, task.thread, stack);
     Place place = {time_ns, task.thread, sample->cpu, stack};
     if (sample->event->is_off_cpu && pass->survey->n_wait_totals == 0)
         hl_builder_add_span(pass->builder, sample->event->metric,
@@ -105,16 +109,27 @@ static void add_sample(PerfSample *sample, PerfTask task, const PerfUnwound *unw
         add_growth(pass, sample, &place, id, value);
 }
 
+static void add_or_hold(PerfSample *sample, PerfTask task, const PerfUnwound *unwound, void *data)
+{
+    Pass *pass = data;
+    if (!pass->recording->is_live ||
+        !perf_held_samples_add(&pass->held, pass->dumps, sample, task, unwound))
+        add_sample(sample, task, unwound, pass);
+}
+
 static void take_sample(Pass *pass, const PerfRecord *record, PerfSample *sample)
 {
     PerfOrigin *origin = &sample->origin;
     if (sample->is_wait_total)
         origin->time_ns = pass->survey->last_ns;
-    if (!pass->queue) {
-        add_sample(sample, perf_tasks_find(pass->tasks, origin->pid, origin->tid, origin->time_ns),
-                   NULL, pass);
+    if (!pass->survey->has_stack_copies) {
+        add_or_hold(sample, perf_tasks_find(pass->tasks, origin->pid, origin->tid, origin->time_ns),
+                    NULL, pass);
         return;
     }
+    if (!pass->queue)
+        pass->queue = perf_unwind_queue_new(pass->recording, pass->builder, &pass->builder_lock,
+                                            add_or_hold, pass);
     g_mutex_lock(&pass->builder_lock);
     PerfTask task = perf_tasks_find(pass->tasks, origin->pid, origin->tid, origin->time_ns);
     g_mutex_unlock(&pass->builder_lock);
@@ -146,57 +161,86 @@ static void add_deferred_chain(Pass *pass, const PerfRecord *record, const PerfC
                              record->body);
 }
 
-/* Adds the records of one type: samples, with which go the switches, or deferred chains. */
-static bool add_records(Pass *pass, uint32_t type, double progress_from, double progress_to,
-                        GError **error)
+void perf_samples_add(PerfSamples *pass, const PerfRecord *record)
+{
+    PerfSample sample;
+    if (record->type == PERF_RECORD_SAMPLE) {
+        if (perf_parse_sample(pass->recording->events, record, &pass->clock, &sample))
+            take_sample(pass, record, &sample);
+    } else if (record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE) {
+        take_switch(pass, record, &pass->clock);
+    }
+}
+
+void perf_samples_flush(PerfSamples *pass)
+{
+    if (pass->queue)
+        perf_unwind_queue_flush(pass->queue);
+    perf_held_samples_release(&pass->held, pass->dumps, add_sample, pass);
+}
+
+void perf_samples_outdate_mappings(PerfSamples *pass)
+{
+    if (pass->queue)
+        perf_unwind_queue_outdate_mappings(pass->queue);
+}
+
+/* Samples are parsed too, since they set the clock. */
+static void look_for_deferred_chain(Pass *pass, const PerfRecord *record)
+{
+    if (record->type == PERF_RECORD_SAMPLE)
+        perf_parse_sample(pass->recording->events, record, &pass->clock, &(PerfSample){0});
+    else if (record->type == PERF_RECORD_CALLCHAIN_DEFERRED)
+        add_deferred_chain(pass, record, &pass->clock);
+}
+
+static bool add_records(Pass *pass, void (*add)(Pass *pass, const PerfRecord *record),
+                        double progress_from, double progress_to, GError **error)
 {
     g_autoptr(PerfRecords) records = perf_records_new(pass->recording, progress_from, progress_to);
-    PerfClock clock = {0};
-    PerfSample sample;
+    pass->clock = (PerfClock){0};
     for (PerfRecord record; perf_records_next(records, &record);) {
-        /* Samples are parsed in either case, since they set the clock. */
-        if (record.type == PERF_RECORD_SAMPLE) {
-            if (perf_parse_sample(pass->recording->events, &record, &clock, &sample) &&
-                type == PERF_RECORD_SAMPLE)
-                take_sample(pass, &record, &sample);
-        } else if (record.type == type) {
-            add_deferred_chain(pass, &record, &clock);
-        } else if (type == PERF_RECORD_SAMPLE && (record.type == PERF_RECORD_SWITCH ||
-                                                  record.type == PERF_RECORD_SWITCH_CPU_WIDE)) {
-            take_switch(pass, &record, &clock);
-        }
+        add(pass, &record);
         if (record.number % RECORDS_BETWEEN_CHECKS == 0 && !check_builder(pass, error))
             return false;
     }
     return perf_records_finish(records, NULL, error);
 }
 
-bool perf_read_samples(const PerfRecording *recording, const PerfSurvey *survey, PerfTasks *tasks,
-                       PerfStacks *stacks, HlBuilder *builder, double progress_from, GError **error)
+bool perf_samples_read(PerfSamples *pass, double progress_from, GError **error)
 {
-    g_autoptr(GHashTable) totals = hl_keyed_table_new(NULL);
-    Pass pass = {recording, survey, tasks, stacks, builder, totals};
-    perf_add_metrics(recording, survey, builder);
-    g_auto(PerfSwitches) switches = {0};
-    perf_switches_init(&switches, recording, survey, builder);
-    pass.switches = &switches;
+    const PerfSurvey *survey = pass->survey;
     if (survey->first_sample_ns == HL_TIME_MAX && (survey->n_samples > 0 || !survey->has_switches))
-        hl_builder_set_timeless(builder);
+        hl_builder_set_timeless(pass->builder);
 
     /* A deferred chain can lie anywhere in the file, before or after its samples. A pass of their
      * own turns each into a handle, so that neither chains nor samples wait in memory. */
-    bool is_read = true;
-    g_mutex_init(&pass.builder_lock);
-    if (survey->has_deferred_chains) {
-        double halfway = (progress_from + 1) / 2;
-        is_read = add_records(&pass, PERF_RECORD_CALLCHAIN_DEFERRED, progress_from, halfway, error);
-        progress_from = halfway;
-    }
-    if (survey->has_stack_copies)
-        pass.queue =
-            perf_unwind_queue_new(recording, builder, &pass.builder_lock, add_sample, &pass);
-    is_read = is_read && add_records(&pass, PERF_RECORD_SAMPLE, progress_from, 1, error);
-    g_clear_pointer(&pass.queue, perf_unwind_queue_finish);
-    g_mutex_clear(&pass.builder_lock);
+    double halfway = survey->has_deferred_chains ? (progress_from + 1) / 2 : progress_from;
+    bool is_read = (!survey->has_deferred_chains ||
+                    add_records(pass, look_for_deferred_chain, progress_from, halfway, error)) &&
+                   add_records(pass, perf_samples_add, halfway, 1, error);
+    g_clear_pointer(&pass->queue, perf_unwind_queue_finish);
     return is_read;
+}
+
+PerfSamples *perf_samples_new(const PerfRecording *recording, const PerfSurvey *survey,
+                              PerfTasks *tasks, const PerfJitDumps *dumps, PerfStacks *stacks,
+                              HlBuilder *builder)
+{
+    Pass *pass = g_new(Pass, 1);
+    *pass = (Pass){recording, survey, tasks, stacks, builder, hl_keyed_table_new(NULL), dumps};
+    perf_add_metrics(recording, survey, builder);
+    perf_switches_init(&pass->switches, recording, survey, builder);
+    g_mutex_init(&pass->builder_lock);
+    return pass;
+}
+
+void perf_samples_free(PerfSamples *pass)
+{
+    g_clear_pointer(&pass->queue, perf_unwind_queue_finish);
+    perf_held_samples_clear(&pass->held);
+    perf_switches_clear(&pass->switches);
+    g_hash_table_unref(pass->totals);
+    g_mutex_clear(&pass->builder_lock);
+    g_free(pass);
 }

@@ -10,7 +10,6 @@ typedef struct PerfStacks PerfStacks;
 
 PerfStacks *perf_stacks_new(HlBuilder *builder);
 void perf_stacks_free(PerfStacks *stacks);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfStacks, perf_stacks_free)
 
 /* Takes the body of a record with the user half of some samples' chains. These must all come
  * before the first sample. `event` gives the depth limit. */

@@ -23,7 +23,7 @@ typedef struct {
     uint64_t since_ns; /* 0 while it is not throttled */
 } Throttle;
 
-typedef struct {
+typedef struct PerfSurveyPass {
     PerfRecording *recording;
     PerfSurvey *survey;
     PerfClock clock;
@@ -263,6 +263,8 @@ static bool survey_record(Pass *pass, const PerfRecord *record, GError **error)
 /* By the recording's own wall clock, or else by when its file was last written. */
 static int64_t find_end_of_recording(const PerfRecording *recording, const PerfSurvey *survey)
 {
+    if (recording->is_live)
+        return g_get_real_time() / G_USEC_PER_SEC + 1;
     if (!recording->has_wall_clock) {
         const char *path = hl_source_get_path(recording->source);
         GStatBuf status;
@@ -273,36 +275,54 @@ static int64_t find_end_of_recording(const PerfRecording *recording, const PerfS
     return (int64_t)((recording->wall_clock_ns + elapsed_ns) / NS_PER_SECOND + 1);
 }
 
-PerfSurvey *perf_survey_new(PerfRecording *recording, double progress_to, GError **error)
+PerfSurvey *perf_survey_new(PerfRecording *recording)
 {
-    g_autoptr(PerfSurvey) survey = g_new0(PerfSurvey, 1);
+    PerfSurvey *survey = g_new0(PerfSurvey, 1);
     perf_changes_init(&survey->changes);
     survey->first_sample_ns = HL_TIME_MAX;
     survey->rings = PERF_RINGS_INIT;
+    survey->pass = g_new(Pass, 1);
+    *survey->pass = (Pass){recording, survey, .throttles = hl_keyed_table_new(NULL),
+                           .pieces = g_byte_array_new()};
+    return survey;
+}
 
-    g_autoptr(GHashTable) throttles = hl_keyed_table_new(NULL);
-    g_autoptr(PerfRecords) records = perf_records_new(recording, 0, progress_to);
-    g_autoptr(GByteArray) pieces = g_byte_array_new();
-    Pass pass = {recording, survey, .throttles = throttles, .pieces = pieces};
+bool perf_survey_add(PerfSurvey *survey, const PerfRecord *record, GError **error)
+{
     GError *failure = NULL;
-    for (PerfRecord record; !failure && perf_records_next(records, &record);)
-        survey->n_unreadable += !survey_record(&pass, &record, &failure);
-    if (failure) {
+    survey->n_unreadable += !survey_record(survey->pass, record, &failure);
+    if (failure)
         g_propagate_error(error, failure);
-        return NULL;
-    }
-    if (!perf_records_finish(records, &survey->end, error))
-        return NULL;
+    return !failure;
+}
 
-    survey->n_lost = MAX(pass.n_overflowed, pass.n_overflowed_total) + pass.n_dropped;
-    survey->ended_at = find_end_of_recording(recording, survey);
-    perf_rings_finish(&survey->rings);
+void perf_survey_settle(PerfSurvey *survey)
+{
+    const Pass *pass = survey->pass;
+    survey->n_lost = MAX(pass->n_overflowed, pass->n_overflowed_total) + pass->n_dropped;
+    survey->ended_at = find_end_of_recording(pass->recording, survey);
     perf_changes_sort(&survey->changes);
-    return g_steal_pointer(&survey);
+}
+
+bool perf_survey_finish(PerfSurvey *survey, PerfRecords *records, GError **error)
+{
+    if (!perf_records_finish(records, &survey->end, error))
+        return false;
+    if (perf_events_count(survey->pass->recording->events) == 0) {
+        g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED,
+                            _("It ends, or is damaged, before it says what was recorded."));
+        return false;
+    }
+    perf_rings_finish(&survey->rings);
+    perf_survey_settle(survey);
+    return true;
 }
 
 void perf_survey_free(PerfSurvey *survey)
 {
+    g_hash_table_unref(survey->pass->throttles);
+    g_byte_array_unref(survey->pass->pieces);
+    g_free(survey->pass);
     perf_changes_clear(&survey->changes);
     g_free(survey);
 }

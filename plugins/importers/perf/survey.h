@@ -6,7 +6,8 @@
 #include "rings.h"
 
 typedef struct {
-    PerfChanges changes; /* in order of time */
+    struct PerfSurveyPass *pass;
+    PerfChanges changes;
     PerfEnd end;
     PerfRings rings;
 
@@ -34,7 +35,17 @@ typedef struct {
     uint64_t n_throttles;
 } PerfSurvey;
 
-/* Also completes `recording` with what a pipe has among its records. */
-PerfSurvey *perf_survey_new(PerfRecording *recording, double progress_to, GError **error);
+/* It also completes `recording` with what a pipe has among its records. */
+PerfSurvey *perf_survey_new(PerfRecording *recording);
+
+/* Takes the next record. False if the pass cannot go on. */
+bool perf_survey_add(PerfSurvey *survey, const PerfRecord *record, GError **error);
+
+/* Brings the sums up to date with the records so far. */
+void perf_survey_settle(PerfSurvey *survey);
+
+/* After the last record. */
+bool perf_survey_finish(PerfSurvey *survey, PerfRecords *records, GError **error);
+
 void perf_survey_free(PerfSurvey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfSurvey, perf_survey_free)

@@ -19,7 +19,6 @@ typedef struct {
 void perf_switches_init(PerfSwitches *switches, const PerfRecording *recording,
                         const PerfSurvey *survey, HlBuilder *builder);
 void perf_switches_clear(PerfSwitches *switches);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PerfSwitches, perf_switches_clear)
 
 /* Takes a SWITCH or SWITCH_CPU_WIDE record. */
 void perf_switches_add_record(const PerfRecord *record, PerfOrigin origin, PerfTasks *tasks,

@@ -147,6 +147,10 @@ static void set_command_line(PerfTasks *tasks, HlProcessId process, const char *
 {
     const GPtrArray *arguments = tasks->recording->arguments;
     guint first = find_program(arguments, name);
+    /* Our recorder may start the command through a shell: sh -c SCRIPT hotloupe COMMAND… */
+    if (first > 0 && first + 4 < arguments->len && g_str_equal(name, "sh") &&
+        g_str_equal(arguments->pdata[first + 3], "hotloupe"))
+        first += 4;
     g_autoptr(GString) line = g_string_new(NULL);
     for (guint i = first; first > 0 && i < arguments->len; i++) {
         const char *word = arguments->pdata[i];

@@ -15,7 +15,6 @@ typedef struct PerfTasks PerfTasks;
 
 PerfTasks *perf_tasks_new(const PerfRecording *recording, HlBuilder *builder);
 void perf_tasks_free(PerfTasks *tasks);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfTasks, perf_tasks_free)
 
 /* Takes a COMM, FORK or EXIT. They must come in order of time. */
 void perf_tasks_apply(PerfTasks *tasks, const PerfChange *change);

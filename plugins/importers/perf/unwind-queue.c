@@ -134,10 +134,20 @@ void perf_unwind_queue_add(PerfUnwindQueue *queue, const PerfRecord *record,
     g_array_append_val(batch->items, item);
 }
 
-void perf_unwind_queue_finish(PerfUnwindQueue *queue)
+void perf_unwind_queue_flush(PerfUnwindQueue *queue)
 {
     for (unsigned i = 0; i < queue->n_batches; i++)
         turn_ring(queue);
+}
+
+void perf_unwind_queue_outdate_mappings(PerfUnwindQueue *queue)
+{
+    perf_rules_outdate_caches(queue->rules);
+}
+
+void perf_unwind_queue_finish(PerfUnwindQueue *queue)
+{
+    perf_unwind_queue_flush(queue);
     for (unsigned i = 0; i < queue->n_threads; i++)
         g_async_queue_push(queue->waiting, queue);
     for (unsigned i = 0; i < queue->n_threads; i++)

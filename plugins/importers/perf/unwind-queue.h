@@ -20,5 +20,11 @@ PerfUnwindQueue *perf_unwind_queue_new(const PerfRecording *recording, HlBuilder
 void perf_unwind_queue_add(PerfUnwindQueue *queue, const PerfRecord *record,
                            const PerfSample *sample, PerfTask task);
 
+/* Delivers all. Until the next sample is added, the builder may be used without its lock. */
+void perf_unwind_queue_flush(PerfUnwindQueue *queue);
+
+/* Says, after a flush, that mappings have changed. */
+void perf_unwind_queue_outdate_mappings(PerfUnwindQueue *queue);
+
 /* Delivers the rest, and frees the queue. */
 void perf_unwind_queue_finish(PerfUnwindQueue *queue);

@@ -139,7 +139,7 @@ GArray *host_list_descendants(const HostChild *child, bool with_orphans)
         bool is_daemon =
             !host_is_outside() && process->session != getsid(0) &&
             (with_orphans ? process->parent == getpid() : has_inherited(process, entry));
-        if (process->pid != leader &&
+        if (process->pid != leader && process->pid != host_child_get_companion(child) &&
             (process->session == leader || process->parent == leader || is_daemon))
             g_hash_table_add(family, GINT_TO_POINTER(process->pid));
     }

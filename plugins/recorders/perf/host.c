@@ -19,12 +19,13 @@
 
 enum {
     HELPER_WATCHES_BUS = 1 << 1, /* and interrupts the program when this process is gone */
-    MAX_FDS = 6,
+    MAX_FDS = 7,
 };
 
 struct HostChild {
     int pid;
     char *family;
+    int companion;
     bool has_ended;
     int status;
 
@@ -62,7 +63,7 @@ static bool ask_for_permission(GError **error)
 }
 
 static bool spawn_outside(HostChild *child, const char *const *words, const char *folder,
-                          const int *fds, int n_fds, GError **error)
+                          const char *const *variables, const int *fds, int n_fds, GError **error)
 {
     child->bus = g_bus_get_sync(G_BUS_TYPE_SESSION, NULL, NULL);
     if (!child->bus)
@@ -84,11 +85,17 @@ static bool spawn_outside(HostChild *child, const char *const *words, const char
             return false;
         g_variant_builder_add(places, "{uh}", i, handle);
     }
+    g_autoptr(GVariantBuilder) environment = g_variant_builder_new(G_VARIANT_TYPE("a{ss}"));
+    for (; variables && *variables; variables++) {
+        g_autofree char *valid = g_utf8_make_valid(*variables, -1);
+        g_auto(GStrv) parts = g_strsplit(valid, "=", 2);
+        g_variant_builder_add(environment, "{ss}", parts[0], parts[1]);
+    }
     g_autofree char *here = g_get_current_dir();
     g_autoptr(GError) cause = NULL;
     g_autoptr(GVariant) reply = g_dbus_connection_call_with_unix_fd_list_sync(
         child->bus, HELPER, HELPER_PATH, HELPER_INTERFACE, "HostCommand",
-        g_variant_new("(^ay^aaya{uh}a{ss}u)", folder ? folder : here, words, places, NULL,
+        g_variant_new("(^ay^aaya{uh}a{ss}u)", folder ? folder : here, words, places, environment,
                       HELPER_WATCHES_BUS),
         G_VARIANT_TYPE("(u)"), 0, -1, list, NULL, NULL, &cause);
     if (reply) {
@@ -115,16 +122,20 @@ static void set_up_child(void *unused)
 #endif
 }
 
-HostChild *host_spawn(const char *const *words, const char *folder, const int *fds, int n_fds,
-                      GError **error)
+HostChild *host_spawn(const char *const *words, const char *folder, const char *const *variables,
+                      const int *fds, int n_fds, GError **error)
 {
-    static const int places[MAX_FDS] = {0, 1, 2, 3, 4, 5};
+    static const int places[MAX_FDS] = {0, 1, 2, 3, 4, 5, 6};
     g_autoptr(HostChild) child = g_new0(HostChild, 1);
     child->family = g_uuid_string_random();
     g_auto(GStrv) environment =
         g_environ_setenv(g_get_environ(), HOST_FAMILY_VARIABLE, child->family, TRUE);
+    for (const char *const *variable = variables; variable && *variable; variable++) {
+        g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
+        environment = g_environ_setenv(environment, parts[0], parts[1], TRUE);
+    }
     bool has_started = host_is_outside()
-                           ? spawn_outside(child, words, folder, fds, n_fds, error)
+                           ? spawn_outside(child, words, folder, variables, fds, n_fds, error)
                            : g_spawn_async_with_pipes_and_fds(
                                  folder, words, (const char *const *)environment,
                                  G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, set_up_child,
@@ -141,6 +152,16 @@ int host_child_get_pid(const HostChild *child)
 const char *host_child_get_family(const HostChild *child)
 {
     return child->family;
+}
+
+void host_child_set_companion(HostChild *child, const HostChild *companion)
+{
+    child->companion = companion->pid;
+}
+
+int host_child_get_companion(const HostChild *child)
+{
+    return child->companion;
 }
 
 bool host_child_has_ended(HostChild *child, int *status)
@@ -187,7 +208,7 @@ char *host_run(const char *const *words, int *status, GError **error)
         return NULL;
     int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
     g_autoptr(HostChild) child =
-        host_spawn(words, "/", (int[]){nothing, ends[1], ends[1]}, 3, error);
+        host_spawn(words, "/", NULL, (int[]){nothing, ends[1], ends[1]}, 3, error);
     close(nothing);
     close(ends[1]);
 

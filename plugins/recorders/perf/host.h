@@ -8,10 +8,10 @@ typedef struct HostChild HostChild;
 bool host_is_outside(void); /* of this process's sandbox */
 
 /* Starts a program, with no shell, as the leader of a new session. It gets `fds[i]` as its
- * descriptor i, and is told to end if the calling thread does. If it is not installed, the error is
- * G_SPAWN_ERROR_NOENT. */
-HostChild *host_spawn(const char *const *words, const char *folder, const int *fds, int n_fds,
-                      GError **error);
+ * descriptor i, and is told to end if the calling thread does. `variables`, which may be NULL, are
+ * added to its environment. If it is not installed, the error is G_SPAWN_ERROR_NOENT. */
+HostChild *host_spawn(const char *const *words, const char *folder, const char *const *variables,
+                      const int *fds, int n_fds, GError **error);
 int host_child_get_pid(const HostChild *child);
 
 /* `status` is as waitpid() gives it, and may be NULL. */
@@ -38,6 +38,11 @@ void host_report_processes(const GArray *processes, HlProcessList *list);
 /* The value of this variable in the child's environment, which its descendants inherit. */
 #define HOST_FAMILY_VARIABLE "HOTLOUPE_RECORDING"
 const char *host_child_get_family(const HostChild *child);
+
+/* Another child of ours, which is not to be taken for an orphan of this one. The id is 0 for none.
+ */
+void host_child_set_companion(HostChild *child, const HostChild *companion);
+int host_child_get_companion(const HostChild *child);
 
 /* The living processes that descend from the child, as HostProcess. */
 GArray *host_list_descendants(const HostChild *child, bool with_orphans);

@@ -86,6 +86,12 @@ bool perf_explain_refusal(const HlRecordTarget *target, const PerfSettings *sett
                              "the limit:"),
                            read_setting("perf_event_max_sample_rate"));
     }
+    if (*settings->events && (strstr(said, "event syntax error") || strstr(said, "not supported")))
+        return record_fail(
+            error, "perf list",
+            _("perf cannot sample “%s” on this machine. This lists the events that it "
+              "knows:"),
+            settings->events);
     if (strstr(said, "unknown option"))
         return record_fail(error, NULL, _("This perf is too old. Install version 5.12 or later."));
     g_autofree char *words = g_strstrip(g_strdup(said));

@@ -5,11 +5,14 @@
  * and takes orders through a pipe.
  *
  * perf ends when its command does, and as that did. To record the children for longer, its command
- * is a shell, which runs the real one, reports the status, and stays until it is ended. */
+ * is a shell, which runs the real one, reports the status, and stays until it is ended. A shell
+ * also sets variables that are not for perf itself, and gives the command its standard output back:
+ * a perf that writes to a pipe sends that to standard error. */
 #define _GNU_SOURCE
 #include "perf.h"
 #include "host.h"
 #include "perf-file.h"
+#include "perf-pipe.h"
 
 #include <glib-unix.h>
 #include <glib/gi18n-lib.h>
@@ -17,6 +20,7 @@
 #include <poll.h>
 #include <signal.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 
 #ifdef __linux__
@@ -26,24 +30,32 @@
 enum {
     MAX_STACK_BYTES = 65528,
     ANSWER_US = 10000000,
+    PING_US = 100000,
+    KEEPER_FD = 5,
 };
 
 /* Copies of stacks overrun perf's usual buffer of 512 KB. A user may lock only so much memory. */
 static const char *const buffer_flags[] = {"--mmap-pages=8M", "--mmap-pages=2M", NULL};
-
-/* `exec` passes over the shell's own commands. Descriptor 5 is a socket to us. */
-#define KEEPER_SCRIPT "(exec \"$@\") 5>&-; echo $? >&5; read -r _ <&5"
 
 typedef struct {
     const HlRecordTarget *target;
     const char *path;
     PerfSettings settings;
     bool lacks_kernel;
+    bool lacks_build_ids;
     size_t buffer; /* in buffer_flags */
 
     HostChild *perf;
     int orders[2];
     int answers[2];
+
+    bool has_shell;
+
+    /* For a live target. */
+    PerfPipe *pipe;
+    PerfProgress progress; /* once perf has ended */
+    bool is_sampling;
+    int64_t next_ping_us; /* 0 while one is not answered */
 
     /* While it waits for children. */
     int keeper[2];
@@ -70,16 +82,17 @@ G_GNUC_PRINTF(2, 3) static void add(GPtrArray *words, const char *format, ...)
     va_end(arguments);
 }
 
-static GPtrArray *list_words(const Recorder *self)
+static GPtrArray *list_words(const Recorder *self, const char *output)
 {
     const HlRecordTarget *target = self->target;
     GPtrArray *words = g_ptr_array_new_null_terminated(0, g_free, TRUE);
     add(words, "perf");
     add(words, "record");
-    add(words, "--output=%s", self->path);
+    add(words, "--output=%s", output);
     /* A timer gives time rather than cycles, and works in virtual machines. "I" leaves out idling.
      */
-    add(words, "--event=cpu-clock/name=cpu-clock/I");
+    add(words, "--event=%s",
+        *self->settings.events ? self->settings.events : "cpu-clock/name=cpu-clock/I");
     add(words, "--freq=%d", self->settings.rate);
     add(words, "--strict-freq");
     add(words, "--clockid=mono"); /* the clock of jitdump files */
@@ -98,6 +111,8 @@ static GPtrArray *list_words(const Recorder *self)
         add(words, "--all-user");
         add(words, "--user-callchains");
     }
+    if (self->pipe && !self->lacks_build_ids)
+        add(words, "--buildid-mmap"); /* a pipe has no list of them at its end */
     if (buffer_flags[self->buffer])
         add(words, "%s", buffer_flags[self->buffer]);
     if (target->is_system_wide)
@@ -117,7 +132,7 @@ static void empty_file(const Recorder *self)
 static bool try_settings(Recorder *self, GError **error)
 {
     for (;;) {
-        g_autoptr(GPtrArray) words = list_words(self);
+        g_autoptr(GPtrArray) words = list_words(self, self->path);
         add(words, "--no-buildid");
         add(words, "--no-buildid-cache");
         add(words, "--delay=-1");
@@ -138,7 +153,10 @@ static bool try_settings(Recorder *self, GError **error)
         /* With a process to record, perf may end before `true` does, and end that too. */
         if (said && (status == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM)))
             return true;
-        if (said && strstr(said, "mmap") && buffer_flags[self->buffer])
+        if (said && self->pipe && !self->lacks_build_ids &&
+            strstr(said, "build id in mmap")) /* before Linux 5.12 */
+            self->lacks_build_ids = true;
+        else if (said && strstr(said, "mmap") && buffer_flags[self->buffer])
             self->buffer++;
         else if (said && strstr(said, "perf_event_paranoid") && !self->lacks_kernel &&
                  !self->settings.has_waits)
@@ -151,7 +169,8 @@ static bool try_settings(Recorder *self, GError **error)
 static bool check_command(const HlRecordTarget *target, GError **error)
 {
     const char *name = target->command[0];
-    if (host_is_outside()) /* where the files and the PATH are others */
+    /* There the files or the PATH are others. */
+    if (host_is_outside() || g_environ_getenv((char **)target->environment, "PATH"))
         return true;
     g_autofree char *path = strchr(name, '/')
                                 ? g_canonicalize_filename(name, target->working_folder)
@@ -181,6 +200,8 @@ void *perf_create(const HlRecordTarget *target, const HlOptions *options, const 
         record_fail(error, NULL, "%s", g_strerror(errno));
         return NULL;
     }
+    if (target->is_live && !(self->pipe = perf_pipe_new(error)))
+        return NULL;
     return g_unix_open_pipe(self->orders, FD_CLOEXEC, error) &&
                    g_unix_open_pipe(self->answers, FD_CLOEXEC, error) && try_settings(self, error)
                ? g_steal_pointer(&self)
@@ -192,18 +213,38 @@ static bool has_keeper(const Recorder *self)
     return self->keeper[0] >= 0;
 }
 
-/* Returns once perf has obeyed. Both ends of the pipes stay open here, so its end breaks none. */
+static bool take_answer(const Recorder *self, int timeout_ms)
+{
+    struct pollfd answer = {self->answers[0], POLLIN};
+    char text[16];
+    return poll(&answer, 1, timeout_ms) > 0 && read(answer.fd, text, sizeof text) > 0;
+}
+
+/* Both ends of the pipes stay open here, so perf's end breaks none. */
+static bool send_order(const Recorder *self, const char *line)
+{
+    return write(self->orders[1], line, strlen(line)) >= 0;
+}
+
+/* Returns once perf has obeyed. */
 static void order(Recorder *self, const char *line)
 {
-    if (write(self->orders[1], line, strlen(line)) < 0)
-        return;
-    struct pollfd answer = {self->answers[0], POLLIN};
     int64_t deadline_us = g_get_monotonic_time() + ANSWER_US;
-    while (!host_child_has_ended(self->perf, NULL) && g_get_monotonic_time() < deadline_us) {
-        char text[16];
-        if (poll(&answer, 1, RECORD_POLL_US / 1000) > 0 && read(answer.fd, text, sizeof text) > 0)
-            return;
-    }
+    if (!send_order(self, line))
+        return;
+    while (!host_child_has_ended(self->perf, NULL) && g_get_monotonic_time() < deadline_us &&
+           !take_answer(self, RECORD_POLL_US / 1000))
+        ;
+}
+
+/* By itself perf passes records on only when a buffer is half full. Any order wakes it. */
+static void keep_flowing(Recorder *self)
+{
+    int64_t now_us = g_get_monotonic_time();
+    if (self->next_ping_us == 0 && take_answer(self, 0))
+        self->next_ping_us = now_us + PING_US;
+    else if (self->next_ping_us > 0 && now_us >= self->next_ping_us && send_order(self, "ping\n"))
+        self->next_ping_us = 0;
 }
 
 /* The file, or else a copy of our own stream: GLib would close the original in the child. */
@@ -213,21 +254,67 @@ static int open_stream(const char *path, int own)
                 : fcntl(own, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
 }
 
+static bool are_one_file(int a, int b)
+{
+    struct stat first, second;
+    return fstat(a, &first) == 0 && fstat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+/* Puts a shell before the command if it needs one, and returns the variables that the shell is to
+ * find. Their values stay out of the command line, which the trace holds. `output` is the
+ * descriptor that is to be standard output, or 0. */
+static GStrv add_shell(Recorder *self, GPtrArray *words, int output)
+{
+    const char *const *wanted = self->target->environment;
+    g_autoptr(GStrvBuilder) variables = g_strv_builder_new();
+    g_autoptr(GString) script = g_string_new(NULL);
+    for (int i = 0; wanted && wanted[i]; i++) {
+        g_autofree char *variable = g_strdup_printf("HOTLOUPE_SET_%d=%s", i, wanted[i]);
+        g_strv_builder_add(variables, variable);
+        g_string_append_printf(script, "export \"$HOTLOUPE_SET_%d\"; unset HOTLOUPE_SET_%d; ", i,
+                               i);
+    }
+    if (output)
+        g_string_append_printf(script, "exec >&%d %d>&-; ", output, output);
+    self->has_shell = script->len > 0 || has_keeper(self);
+
+    /* `exec` passes over the shell's own commands. KEEPER_FD is a socket to us. */
+    g_string_append(script, has_keeper(self) ? "(exec \"$@\") 5>&-; echo $? >&5; read -r _ <&5"
+                                             : "exec \"$@\"");
+    if (self->has_shell) {
+        add(words, "/bin/sh");
+        add(words, "-c");
+        add(words, "%s", script->str);
+        add(words, "hotloupe"); /* by which the importer knows it */
+    }
+    return g_strv_builder_end(variables);
+}
+
 static bool start(Recorder *self, bool is_sampling, GError **error)
 {
     const HlRecordTarget *target = self->target;
-    g_autoptr(GPtrArray) words = list_words(self);
+    const char *sink = target->hides_output ? "/dev/null" : target->log;
+    int output = open_stream(sink, STDOUT_FILENO);
+    int fds[KEEPER_FD + 2] = {open_stream(target->hides_input ? "/dev/null" : NULL, STDIN_FILENO),
+                              self->pipe ? perf_pipe_take_input(self->pipe) : output,
+                              open_stream(sink, STDERR_FILENO),
+                              self->orders[0],
+                              self->answers[1],
+                              self->keeper[1]};
+    int n_fds = KEEPER_FD + has_keeper(self);
+    bool moves_output = self->pipe && target->command && !are_one_file(output, fds[STDERR_FILENO]);
+    if (moves_output)
+        fds[n_fds++] = output;
+
+    g_autoptr(GPtrArray) words = list_words(self, self->pipe ? "-" : self->path);
     add(words, "--quiet");
     add(words, "--control=fd:3,4");
     if (!is_sampling)
         add(words, "--delay=-1");
     add(words, "--");
-    if (has_keeper(self)) {
-        add(words, "/bin/sh");
-        add(words, "-c");
-        add(words, "%s", KEEPER_SCRIPT);
-        add(words, "sh");
-    }
+    g_auto(GStrv) variables =
+        target->command ? add_shell(self, words, moves_output ? n_fds - 1 : 0) : NULL;
     for (const char *const *word = target->command; word && *word; word++)
         add(words, "%s", *word);
 
@@ -235,17 +322,14 @@ static bool start(Recorder *self, bool is_sampling, GError **error)
     if (target->adopts_orphans)
         prctl(PR_SET_CHILD_SUBREAPER, 1);
 #endif
-    const char *sink = target->hides_output ? "/dev/null" : target->log;
-    int fds[] = {open_stream(target->hides_input ? "/dev/null" : NULL, STDIN_FILENO),
-                 open_stream(sink, STDOUT_FILENO),
-                 open_stream(sink, STDERR_FILENO),
-                 self->orders[0],
-                 self->answers[1],
-                 self->keeper[1]};
-    self->perf = host_spawn((const char *const *)words->pdata, target->working_folder, fds,
-                            (int)G_N_ELEMENTS(fds) - !has_keeper(self), error);
+    self->perf = host_spawn((const char *const *)words->pdata, target->working_folder,
+                            (const char *const *)variables, fds, n_fds, error);
+    if (self->perf && self->pipe)
+        perf_pipe_set_writer(self->pipe, self->perf);
     for (int i = 0; i <= STDERR_FILENO; i++)
         close(fds[i]);
+    if (self->pipe)
+        close(output);
     if (self->perf)
         order(self, "ping\n");
     return self->perf != NULL;
@@ -261,6 +345,8 @@ bool perf_launch(void *state, GError **error)
 bool perf_begin(void *state, GError **error)
 {
     Recorder *self = state;
+    self->is_sampling = true;
+    self->next_ping_us = 1;
     if (!self->perf)
         return start(self, true, error);
     order(self, "enable\n");
@@ -300,10 +386,17 @@ bool perf_has_ended(void *state)
 {
     Recorder *self = state;
     int pid = self->target->pid;
+    if (self->pipe && self->is_sampling)
+        keep_flowing(self);
     if (pid && !host_is_outside() && kill(pid, 0) != 0 && errno == ESRCH)
         return true;
     return self->perf && (host_child_has_ended(self->perf, NULL) ||
                           (has_keeper(self) && have_children_ended(self)));
+}
+
+int64_t perf_read(void *state, void *buffer, size_t size)
+{
+    return perf_pipe_read(((Recorder *)state)->pipe, buffer, size);
 }
 
 int64_t perf_measure(void *state)
@@ -339,6 +432,28 @@ static void wait_for_perf(Recorder *self, int *status)
 {
     while (!host_child_has_ended(self->perf, status))
         g_usleep(RECORD_POLL_US);
+    if (self->pipe)
+        self->progress = perf_pipe_get_progress(self->pipe);
+}
+
+/* A pipe has no mark at its end. perf ends as its command did, or by the signal that stopped it. */
+static bool is_finished(const Recorder *self, int status, bool is_stopped)
+{
+    if (!self->pipe)
+        return perf_file_is_finished(self->path);
+    if (self->progress.has_exit && !is_stopped)
+        return true;
+    if (WIFSIGNALED(status))
+        return WTERMSIG(status) == SIGTERM ? is_stopped : self->progress.has_exit;
+    return self->target->command ? self->progress.has_start || is_stopped : status == 0;
+}
+
+static bool fail_to_start(const HlRecordTarget *target, GError **error)
+{
+    return record_fail(error, NULL,
+                       _("“%s” did not start. Check that it exists, and so does the interpreter "
+                         "that it names."),
+                       target->command[0]);
 }
 
 /* perf is quiet, so the cause is found by trying what it could not do. */
@@ -346,19 +461,15 @@ static bool explain_unfinished(const Recorder *self, int perf_status, HlRecordOu
                                GError **error)
 {
     const HlRecordTarget *target = self->target;
-    int code = perf_file_find_write_error(self->path);
+    int code = self->pipe ? 0 : perf_file_find_write_error(self->path);
     bool is_signalled = WIFSIGNALED(perf_status);
     if (is_signalled && WTERMSIG(perf_status) == SIGXFSZ)
         code = EFBIG;
-    bool has_sample = perf_file_has_sample(self->path);
+    bool has_sample = self->pipe ? self->progress.has_sample : perf_file_has_sample(self->path);
     /* Samples of the whole system need not be the command's. */
     if (!code && !is_signalled && target->command && (!has_sample || target->is_system_wide) &&
-        !perf_file_has_start(self->path))
-        return record_fail(
-            error, NULL,
-            _("“%s” did not start. Check that it exists, and so does the interpreter "
-              "that it names."),
-            target->command[0]);
+        !(self->pipe ? self->progress.has_start : perf_file_has_start(self->path)))
+        return fail_to_start(target, error);
     if (!has_sample && code)
         return record_fail_to_write(error, self->path, code);
     if (!has_sample && !is_signalled && !target->command)
@@ -367,6 +478,7 @@ static bool explain_unfinished(const Recorder *self, int perf_status, HlRecordOu
 
     const char *cause = code           ? g_strerror(code)
                         : is_signalled ? g_strsignal(WTERMSIG(perf_status))
+                        : self->pipe   ? _("it gave no reason")
                                        : _("the disk may have been full");
     if (!has_sample)
         return record_fail(error, NULL, _("perf ended before its first sample: %s."), cause);
@@ -390,7 +502,7 @@ bool perf_save(void *state, HlRecordOutcome *outcome, GError **error)
         order(self, "stop\n"); /* in case the command is only hidden from us */
         wait_for_perf(self, &status);
     }
-    if (has_returned && perf_file_is_finished(self->path)) {
+    if (has_returned && is_finished(self, status, false)) {
         outcome->has_status = true;
         outcome->status = WIFSIGNALED(status) ? -WTERMSIG(status) : WEXITSTATUS(status);
         g_autoptr(GArray) children = host_list_descendants(self->perf, target->adopts_orphans);
@@ -410,9 +522,13 @@ bool perf_save(void *state, HlRecordOutcome *outcome, GError **error)
     sigaddset(&size_signal, SIGXFSZ);
     pthread_sigmask(SIG_BLOCK, &size_signal, NULL);
 
-    if (!perf_file_is_finished(self->path))
+    if (!is_finished(self, status, !has_returned))
         return explain_unfinished(self, status, outcome, error);
-    if (outcome->has_status && !perf_file_store_exit_status(self->path, (int32_t)outcome->status))
+    if (self->has_shell && outcome->has_status && outcome->status != 0 && !has_keeper(self) &&
+        self->progress.n_starts == 1)
+        return fail_to_start(target, error);
+    if (outcome->has_status && !self->pipe &&
+        !perf_file_store_exit_status(self->path, (int32_t)outcome->status))
         outcome->cut_short = g_strdup_printf(
             _("The exit status could not be stored in the trace: %s."), g_strerror(errno));
     return true;
@@ -421,10 +537,13 @@ bool perf_save(void *state, HlRecordOutcome *outcome, GError **error)
 void perf_destroy(void *state)
 {
     Recorder *self = state;
+    if (self->pipe)
+        perf_pipe_abandon(self->pipe);
     if (self->perf) {
         end_all(self);
         host_child_free(self->perf);
     }
+    g_clear_pointer(&self->pipe, perf_pipe_free);
     const int *pairs[] = {self->orders, self->answers, self->keeper};
     for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
         if (pairs[i][0] >= 0) {

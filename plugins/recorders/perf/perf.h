@@ -4,6 +4,7 @@
 #include <hotloupe/recorder.h>
 
 typedef struct {
+    const char *events; /* as perf takes them; empty for the timer. They last as the options do */
     int rate;
     bool copies_stacks; /* or else it follows frame pointers */
     int stack_kb;
@@ -23,6 +24,7 @@ void *perf_create(const HlRecordTarget *target, const HlOptions *options, const 
 bool perf_launch(void *state, GError **error);
 bool perf_begin(void *state, GError **error);
 bool perf_has_ended(void *state);
+int64_t perf_read(void *state, void *buffer, size_t size);
 int64_t perf_measure(void *state);
 bool perf_save(void *state, HlRecordOutcome *outcome, GError **error);
 void perf_destroy(void *state);

@@ -24,6 +24,14 @@ static const HlOption rate = {
     .is_whole = true,
 };
 
+static const HlOption event = {
+    .size = sizeof event,
+    .key = "event",
+    .label = N_("Events"),
+    .type = HL_OPTION_TEXT,
+    .description = N_("What to sample in place of time, such as cache-misses or page-faults"),
+};
+
 static const HlOption stacks = {
     .size = sizeof stacks,
     .key = "stacks",
@@ -49,6 +57,7 @@ static const HlOption stack_size = {
 PerfSettings perf_read_settings(const HlOptions *options)
 {
     return (PerfSettings){
+        .events = hl_options_get_text(options, event.key),
         .rate = (int)hl_options_get_number(options, rate.key),
         .copies_stacks = g_str_equal(hl_options_get_text(options, stacks.key), "dwarf"),
         .stack_kb = (int)hl_options_get_number(options, stack_size.key),
@@ -74,7 +83,7 @@ static const HlRecorder recorder = {
     .id = "perf",
     .name = "perf",
     .ending = ".perf.data",
-    .options = (const HlOption *const[]){&waits, &rate, &stacks, &stack_size, NULL},
+    .options = (const HlOption *const[]){&waits, &event, &rate, &stacks, &stack_size, NULL},
     .uses_option = uses_option,
     .list_processes = list_processes,
     .describe_privacy = perf_describe_privacy,
@@ -85,6 +94,9 @@ static const HlRecorder recorder = {
     .measure = perf_measure,
     .save = perf_save,
     .destroy = perf_destroy,
+    .live_format = "perf",
+    .read = perf_read,
+    .takes_environment = true,
 };
 
 static const HlPlugin plugin = {

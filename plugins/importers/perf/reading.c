@@ -1,0 +1,83 @@
+/* See reading.h. */
+#include "reading.h"
+
+#include "exit-status.h"
+#include "marker-files.h"
+#include "notes.h"
+#include "switches.h"
+
+PerfReading *perf_reading_new(PerfRecording *recording, PerfSurvey *survey, HlBuilder *builder)
+{
+    PerfReading *self = g_new(PerfReading, 1);
+    *self = (PerfReading){recording,
+                          survey,
+                          builder,
+                          perf_tasks_new(recording, builder),
+                          perf_stacks_new(builder),
+                          perf_jit_dumps_new(recording, survey, builder)};
+    perf_mappings_init(&self->mappings, recording, survey, self->tasks, builder);
+    self->samples =
+        perf_samples_new(recording, survey, self->tasks, self->dumps, self->stacks, builder);
+    return self;
+}
+
+void perf_reading_free(PerfReading *self)
+{
+    perf_samples_free(self->samples);
+    perf_mappings_clear(&self->mappings);
+    perf_jit_dumps_free(self->dumps);
+    perf_stacks_free(self->stacks);
+    perf_tasks_free(self->tasks);
+    g_free(self);
+}
+
+static void apply_change(PerfReading *self, PerfChange change)
+{
+    /* It must not cover code whose name is still in the runtime's buffer. */
+    if (change.type == PERF_RECORD_MMAP && perf_change_is_anonymous(&change))
+        change.time_ns =
+            MIN(change.time_ns, perf_jit_dumps_get_known_time(self->dumps, change.pid));
+    if (change.type == PERF_RECORD_COMM && (change.misc & PERF_MISC_COMM_EXEC))
+        perf_jit_dumps_end(self->dumps, change.pid, change.time_ns);
+    if (change.type == PERF_RECORD_MMAP || change.type == PERF_RECORD_KSYMBOL ||
+        change.type == PERF_CHANGE_JIT_CODE) {
+        perf_mappings_apply(&self->mappings, &change);
+    } else {
+        perf_tasks_apply(self->tasks, &change);
+        perf_mappings_follow_task(&self->mappings, &change);
+    }
+}
+
+void perf_reading_apply_changes(PerfReading *self, int64_t last_ns)
+{
+    PerfChanges *changes = &self->survey->changes;
+    guint first = changes->n_applied;
+    perf_jit_dumps_read(self->dumps, last_ns == HL_TIME_MAX);
+    perf_mappings_cover_kernel(&self->mappings, self->survey);
+    while (changes->n_applied < changes->list->len &&
+           g_array_index(changes->list, PerfChange, changes->n_applied).time_ns <= last_ns)
+        apply_change(self, g_array_index(changes->list, PerfChange, changes->n_applied++));
+    if (changes->n_applied > first)
+        perf_samples_outdate_mappings(self->samples);
+}
+
+static void explain_data(const PerfReading *self)
+{
+    perf_add_notes(self->recording, self->survey, self->builder);
+    perf_switches_explain(self->recording, self->survey, self->builder);
+    perf_cuts_explain(perf_stacks_get_cuts(self->stacks), self->survey->n_samples, self->builder);
+}
+
+void perf_reading_explain(const PerfReading *self)
+{
+    perf_jit_dumps_explain(self->dumps);
+    explain_data(self);
+}
+
+void perf_reading_finish(const PerfReading *self)
+{
+    perf_jit_dumps_explain(self->dumps);
+    perf_marker_files_read(self->recording, self->survey, self->tasks, self->builder);
+    perf_read_exit_status(self->recording, self->builder);
+    explain_data(self);
+}

@@ -1,0 +1,31 @@
+/* The pipe through which perf hands over its records, and what they say of how far it got. */
+#pragma once
+
+#include "host.h"
+
+typedef struct PerfPipe PerfPipe;
+
+PerfPipe *perf_pipe_new(GError **error);
+void perf_pipe_free(PerfPipe *self);
+
+/* The end for perf. The caller closes it. */
+int perf_pipe_take_input(PerfPipe *self);
+
+/* Call this before perf is first given an order. */
+void perf_pipe_set_writer(PerfPipe *self, HostChild *perf);
+
+/* As HlRecorder's `read`. */
+int64_t perf_pipe_read(PerfPipe *self, void *buffer, size_t size);
+
+/* For when nobody reads any more: what perf still writes is thrown away. */
+void perf_pipe_abandon(PerfPipe *self);
+
+typedef struct {
+    bool has_sample;
+    bool has_start;    /* of any program */
+    bool has_exit;     /* of perf's own child */
+    unsigned n_starts; /* then the programs that it has run, one after the other */
+} PerfProgress;
+
+/* Once perf has ended: waits until its last record has been read. */
+PerfProgress perf_pipe_get_progress(PerfPipe *self);
