@@ -1,8 +1,11 @@
 /* See owners.h. */
 #include "symbols/owners.h"
 
+#include "code/kept-sources.h"
+#include "code/saved-sources.h"
 #include "model/profile-private.h"
 #include "symbols/names.h"
+#include "symbols/symbols-private.h"
 
 #include <hotloupe-host/install.h>
 #include <hotloupe-host/symbolizer.h>
@@ -11,6 +14,11 @@
 #define FILE_NAME "owners.ini"
 #define CHOSEN "Chosen"
 #define CHOICES "Choices"
+
+enum {
+    MOST_RUST_FILES = 1000,
+    MOST_RUST_BYTES = 1 << 20,
+};
 
 typedef enum {
     BY_FILE,
@@ -33,6 +41,7 @@ struct HlCodeOwners {
     GArray *rules;     /* Rule */
     GHashTable *files; /* a path, by its pointer -> its Rank plus 1 */
     Rank *modules;
+    GHashTable *derives; /* a path, by its pointer -> a set of its line numbers */
 };
 
 /* --- Rules --- */
@@ -168,8 +177,10 @@ HlCodeOwners *hl_code_owners_new(const HlProfile *profile, const char *const *ch
 {
     uint32_t n_modules = hl_profile_count_modules(profile);
     HlCodeOwners *self = g_new(HlCodeOwners, 1);
-    *self = (HlCodeOwners){profile, g_array_new(FALSE, FALSE, sizeof(Rule)),
-                           g_hash_table_new(NULL, NULL), g_new0(Rank, n_modules + 1)};
+    *self =
+        (HlCodeOwners){profile, g_array_new(FALSE, FALSE, sizeof(Rule)),
+                       g_hash_table_new(NULL, NULL), g_new0(Rank, n_modules + 1),
+                       g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_hash_table_unref)};
     g_array_set_clear_func(self->rules, rule_clear);
     g_autofree char *data = hl_install_dup_folder(HL_FOLDER_DATA);
     g_autofree char *installed_path = g_build_filename(data, FILE_NAME, NULL);
@@ -191,8 +202,73 @@ void hl_code_owners_free(HlCodeOwners *self)
 {
     g_array_unref(self->rules);
     g_hash_table_unref(self->files);
+    g_hash_table_unref(self->derives);
     g_free(self->modules);
     g_free(self);
+}
+
+/* --- What Rust derives. Debug information does not mark it, so the source has to tell. --- */
+
+static GBytes *read_start(const char *path)
+{
+    g_autoptr(HlSource) source = hl_source_open(path, NULL, NULL);
+    if (!source)
+        return NULL;
+    g_autofree char *text = g_malloc(MOST_RUST_BYTES);
+    int64_t size = hl_source_read(source, 0, text, MOST_RUST_BYTES, NULL);
+    return size < 0 ? NULL : g_bytes_new(text, (size_t)size);
+}
+
+/* Names must not wait for a search or a server, so only the places at hand are tried. */
+static GBytes *read_source(const HlProfile *profile, const HlFunction *function)
+{
+    g_autoptr(HlSourceFile) saved =
+        hl_source_file_find_saved(profile, function->module, function->file);
+    if (saved && saved->text)
+        return g_bytes_ref(saved->text);
+    g_autofree char *copy = hl_kept_source_dup_path(profile, function->module, function->file);
+    GBytes *kept = read_start(copy);
+    if (kept || !hl_path_is_local(function->file))
+        return kept;
+    g_autofree char *path = hl_path_dup_reachable(function->file);
+    return read_start(path);
+}
+
+/* A list of traits may go over several lines. One that also has a function is left out. */
+static void add_derive_lines(GHashTable *lines, GBytes *source)
+{
+    size_t size = 0;
+    const char *text = g_bytes_get_data(source, &size);
+    bool is_in_list = false;
+    for (size_t at = 0, number = 1; at < size; number++) {
+        const char *end = memchr(text + at, '\n', size - at);
+        g_autofree char *line = g_strndup(text + at, end ? (size_t)(end - text) - at : size - at);
+        at = end ? (size_t)(end - text) + 1 : size;
+        const char *list = is_in_list                                ? line
+                           : g_str_has_prefix(g_strchug(line), "#[") ? strstr(line, "derive(")
+                                                                     : NULL;
+        if (list && !strstr(line, "fn "))
+            g_hash_table_add(lines, GSIZE_TO_POINTER(number));
+        is_in_list = list && !strchr(list, ')');
+    }
+}
+
+static bool is_derived(HlCodeOwners *self, const HlFunction *function)
+{
+    if (!function->file || !function->line || !g_str_has_suffix(function->file, ".rs") ||
+        !strpbrk(function->name, "<{"))
+        return false;
+    GHashTable *lines = g_hash_table_lookup(self->derives, function->file);
+    if (!lines) {
+        lines = g_hash_table_new(NULL, NULL);
+        g_hash_table_insert(self->derives, (void *)function->file, lines);
+        g_autoptr(GBytes) source = g_hash_table_size(self->derives) <= MOST_RUST_FILES
+                                       ? read_source(self->profile, function)
+                                       : NULL;
+        if (source)
+            add_derive_lines(lines, source);
+    }
+    return g_hash_table_contains(lines, GUINT_TO_POINTER(function->line));
 }
 
 /* --- Deciding --- */
@@ -220,7 +296,7 @@ static bool is_nobodys(const HlFunction *function)
            ((function->flags & HL_FUNCTION_UNNAMED) && function->module == HL_NONE);
 }
 
-bool hl_code_owners_is_mine(HlCodeOwners *self, const HlFunction *function, const char *file)
+static bool fits_rules(HlCodeOwners *self, const HlFunction *function, const char *file)
 {
     const Rank installed = self->rules->len - 1;
     const Rank none = self->rules->len;
@@ -251,6 +327,11 @@ bool hl_code_owners_is_mine(HlCodeOwners *self, const HlFunction *function, cons
     return by_module == none && by_namespace == none &&
            hl_function_judge_category(self->profile, function->name, function->module,
                                       HL_CATEGORY_DEFAULT) == HL_CATEGORY_DEFAULT;
+}
+
+bool hl_code_owners_is_mine(HlCodeOwners *self, const HlFunction *function, const char *file)
+{
+    return fits_rules(self, function, file) && !is_derived(self, function);
 }
 
 bool hl_code_owners_is_of_program(const HlCodeOwners *self, const HlFunction *function)

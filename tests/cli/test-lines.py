@@ -7,7 +7,11 @@ import collections
 import json
 import os
 import random
+import shutil
+import subprocess
+import unittest
 
+import target
 from harness import MS, CliTest, main, without_labels
 
 APP = "/absent/app"
@@ -39,6 +43,22 @@ FUNCTIONS = [
     ("memcpy", APP, None, False),
     ("_start", APP, None, False),
 ]
+
+DERIVES = """\
+#[derive(
+    Clone,
+    PartialEq,
+)]
+struct Key(u8);
+impl std::fmt::Debug for Key {
+    fn fmt(&self, _: &mut std::fmt::Formatter) -> std::fmt::Result { Ok(()) }
+}
+    #[cfg_attr(all(), derive(Debug))]
+struct Tag;
+impl Clone for Tag { fn clone(&self) -> Tag { Tag } }
+#[derive(Debug)] struct Unit; impl Default for Unit { fn default() -> Unit { Unit } }
+fn main() { Unit::default(); println!("{:?}{:?}{}", Key(1), Tag.clone(), Key(1).clone() == Key(2)); }
+"""
 
 
 def make_script(samples):
@@ -85,6 +105,21 @@ class Owners(CliTest):
     def test_if_nothing_is_the_users_the_program_is(self):
         functions = [("sort_lines", "/usr/bin/sort", None, True), ("strcoll", LIBC, None, False)]
         self.assertEqual(self.mine(functions=functions), {"sort_lines"})
+
+    @unittest.skipUnless(shutil.which("rustc") and not target.IS_WINDOWS, "needs rustc and ELF")
+    def test_what_rust_derives_is_not_the_users(self):
+        self.write("shop.rs", DERIVES)
+        subprocess.run(["rustc", "-g", "-Awarnings", "shop.rs"], cwd=self.folder, check=True)
+        self.run_cli("convert", "shop", "--with-source", "-o", "shop.hotloupe")
+
+        def methods(trace):
+            rows = self.json("functions", trace, "--self", "owner:mine", "--limit", "0")["rows"]
+            return {row["label"] for row in rows if row["function"].startswith("<shop::")}
+        written = {"Key::fmt", "Tag::clone", "Unit::default"}
+        self.assertEqual(methods("shop"), written)
+        (self.folder / "shop.rs").unlink()
+        self.assertEqual(methods("shop.hotloupe"), written)
+        self.assertEqual(methods("shop"), written | {"Key::clone", "Key::eq", "Tag::fmt"})
 
     def test_just_my_code_shows_where_a_library_is_entered(self):
         self.write("trace", make_script([(1, [FUNCTIONS[0], FUNCTIONS[17], FUNCTIONS[8]]),
