@@ -90,8 +90,14 @@ static char *spell_with_place(const Member *member)
     g_auto(HlShortName) name = hl_short_name_new(function->name, 0);
     if (goes_by_line(function, &name) && function->column)
         return g_strdup_printf("%s:%u", member->plain, function->column);
-    if (function->unique_name != function->name)
-        return g_strconcat(member->plain, function->unique_name + strlen(function->name), NULL);
+    if (function->unique_name != function->name) {
+        const char *place = function->unique_name + strlen(function->name);
+        g_autofree char *known =
+            goes_by_line(function, &name)
+                ? g_strdup_printf(" (%s:%u)", hl_path_get_last_part(function->file), function->line)
+                : NULL;
+        return g_strcmp0(place, known) == 0 ? NULL : g_strconcat(member->plain, place, NULL);
+    }
     return function->file && function->line && !goes_by_line(function, &name)
                ? g_strdup_printf("%s (%s:%u)", member->plain, hl_path_get_last_part(function->file),
                                  function->line)
@@ -177,8 +183,11 @@ static void tell_apart(const HlFunctionLabels *self, GPtrArray *members)
         g_ptr_array_remove_index(members, 0);
         settle(self, members, WITH_ARGUMENTS);
     }
-    for (Detail detail = WITH_ARGUMENTS; detail < N_DETAILS && members->len > 0; detail++)
+    for (Detail detail = WITH_ARGUMENTS; detail < N_DETAILS && members->len > 0; detail++) {
+        if (detail == WITH_HINT && members->len == 1)
+            return; /* any word would do for a hint, so it keeps the plain label */
         settle(self, members, detail);
+    }
     for (guint i = 0; i < members->len; i++) {
         Member *member = members->pdata[i];
         member->function->label = keep(self, g_strdup_printf("%s #%u", member->plain, i + 1));

@@ -112,8 +112,10 @@ static void pass_list(Cursor *self, const char *close)
     bool has_parameters = *self->at == '(';
     Cursor after = *self;
     after.at = close + 1;
-    for (size_t i = 0; has_parameters && self->depth == 0 && i < G_N_ELEMENTS(qualifiers); i++)
+    for (size_t i = 0; has_parameters && i < G_N_ELEMENTS(qualifiers); i++)
         take(&after, qualifiers[i]);
+    if (self->depth > 0 && !is_at(&after, "::"))
+        after.at = close + 1;
     bool is_shown = self->depth > 0  ? self->depth < DEEPEST_LIST && !has_parameters
                     : has_parameters ? (self->parts & HL_NAME_PARAMETERS) && !is_at(&after, "::")
                                      : self->parts & HL_NAME_ARGUMENTS;
@@ -234,10 +236,13 @@ static bool pass_start_of_part(Cursor *self)
 {
     if (pass_noise(self) || pass_unnamed(self) || pass_expansion(self))
         return true;
-    const char *close = *self->at == '<' && self->depth == 0 ? find_close(self, self->at) : NULL;
+    const char *close = *self->at == '<' ? find_close(self, self->at) : NULL;
     if (!close || strncmp(close + 1, "::", 2) != 0)
         return false;
-    pass_rust_scope(self, close);
+    if (self->depth == 0)
+        pass_rust_scope(self, close);
+    else
+        self->at = close + 1; /* in a list, only the last part stays */
     return true;
 }
 
@@ -311,13 +316,13 @@ static void spell(Cursor *self)
             length = MIN(length, (size_t)(self->end - self->at));
             g_string_append_len(self->out, self->at, (gssize)length);
             self->at += length;
-            starts_part = self->depth > 0 && !is_word(self->at[-1]);
+            starts_part = self->depth > 0 && !literal && !is_word(self->at[-1]);
             self->start = starts_part ? self->out->len : self->start;
         }
     }
 }
 
-/* --- The names that C libraries and C# compilers make up --- */
+/* --- The names that libraries and C# compilers make up --- */
 
 static GRegex *get_regex(GRegex **regex, const char *pattern)
 {
@@ -347,6 +352,34 @@ static char *dup_c_name(const char *name)
     return g_match_info_matches(match)
                ? g_match_info_fetch(match, g_match_info_get_match_count(match) - 1)
                : NULL;
+}
+
+/* The algorithms of std::ranges are objects, each of a class such as `__sort_fn`. */
+static void name_range_algorithm(GString *out)
+{
+    static GRegex *classes;
+    const size_t start = strlen("std::ranges::");
+    g_autoptr(GMatchInfo) match = NULL;
+    if (!g_str_has_prefix(out->str, "std::ranges::") ||
+        !g_regex_match(get_regex(&classes, "^__?(\\w+?)(?:::_)?_fn::operator\\(\\)"),
+                       out->str + start, 0, &match))
+        return;
+    g_autofree char *whole = g_match_info_fetch(match, 0);
+    g_autofree char *own = g_match_info_fetch(match, 1);
+    *own = g_ascii_tolower(*own);
+    g_string_insert(g_string_erase(out, start, (gssize)strlen(whole)), start, own);
+}
+
+/* Rust's library keeps its types in private modules: "core::iter::traits::iterator::Iterator". */
+static void drop_rust_modules(GString *out)
+{
+    if (!g_str_has_prefix(out->str, "core::") && !g_str_has_prefix(out->str, "alloc::") &&
+        !g_str_has_prefix(out->str, "std::"))
+        return;
+    const char *type = out->str + strspn(out->str, "abcdefghijklmnopqrstuvwxyz0123456789_:");
+    bool has_module = strstr(out->str, "::") + 2 < type;
+    if (has_module && type[-1] == ':' && g_ascii_isupper(*type) && strstr(type, "::"))
+        g_string_erase(out, 0, type - out->str);
 }
 
 /* "Shop+<>c.<Main>b__0_0" is a lambda in Shop.Main, "Shop+<Load>d__3.MoveNext" is the body of the
@@ -401,6 +434,8 @@ HlShortName hl_short_name_new(const char *name, HlNameParts parts)
     GString *out = g_string_new(NULL);
     spell(&(Cursor){name, name, place, parts, .out = out, .result = &result});
     find_host(&result, out);
+    name_range_algorithm(out);
+    drop_rust_modules(out);
     g_autofree char *c_name = dup_c_name(out->str);
     result.is_variant = c_name != NULL;
     if (c_name && !(parts & HL_NAME_ARGUMENTS))

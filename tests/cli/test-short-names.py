@@ -35,6 +35,15 @@ SHORT = {
     "<[u8]>::to_vec_in::<alloc::alloc::Global>": "[u8]::to_vec_in",
     "core::slice::<impl [T]>::sort": "core::slice::sort",
     "core::iter::range::<impl core::iter::Iterator for core::ops::Range<A>>::next": "Range::next",
+    "core::iter::traits::iterator::Iterator::collect": "Iterator::collect",
+    "std::collections::hash::map::HashMap<K,V,S>::entry": "HashMap::entry",
+    "core::ptr::drop_in_place<shop::Key>": "core::ptr::drop_in_place",
+    "core::Engine::run()": "core::Engine::run",
+    "std::ranges::__sort_fn::operator()<std::vector<int>&>": "std::ranges::sort",
+    "std::__1::ranges::__find_if::__fn::operator()[abi:v160006]<int*>(int*) const":
+        "std::ranges::find_if",
+    "std::ranges::_Stable_sort_fn::operator()<int *>": "std::ranges::stable_sort",
+    "std::ranges::less::operator()<int&, int&>(int&, int&) const": "std::ranges::less::operator()",
     "words::count::{{closure}}::{{closure}}": "closure in words::count",
     "words::{impl#2}::merge::{closure#0}": "closure in words::merge",
     "System.Collections.Generic.List`1[System.__Canon].Add(!0)":
@@ -81,6 +90,17 @@ class Labels(CliTest):
              "add(std::string const&)", "step", "step.cold", "<P as Debug>::fmt",
              "<P as Display>::fmt", "memmove", "__memmove_avx_unaligned", "f<…Left…>",
              "f<…Right…>", "pack", "pack (libz.so)"])
+
+    def test_a_lambda_among_the_arguments_loses_the_function_around_it(self):
+        self.assertEqual(
+            self.labels("call<main::$_0::operator()() const::{lambda(int)#1}&, int>()", "call<int>()",
+                        "a::map::<(), <a::List>::entry::{closure#0}>", "a::map::<u8>"),
+            ["call<{lambda}&, int>", "call<int>", "a::map<(), {closure}>", "a::map<u8>"])
+
+    def test_the_last_of_the_look_alikes_needs_no_hint(self):
+        long = "Very" * 20
+        self.assertEqual(self.labels("shop::sum<int>(int)", f"shop::sum<{long}>({long})"),
+                         ["shop::sum<int>", "shop::sum"])
 
     def test_no_two_labels_are_alike_whatever_the_names(self):
         dice = random.Random(7)
