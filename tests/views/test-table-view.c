@@ -1,6 +1,8 @@
 /* The view that core makes of a table, tried on the function list. */
 #include "driver.h"
 
+#include <glib/gstdio.h>
+
 enum {
     ROW = 24,
     WIDTH = 1000,
@@ -61,6 +63,34 @@ static void test_narrow(void)
     g_autoptr(HlView) view = open_view(hl_view_get_analysis(wide), "functions", 520, HEIGHT);
     click(view, 280, ROW / 2.0, 1);
     assert_rows(view, "main b a c");
+}
+
+static int count_columns_of_lines(const char *script)
+{
+    g_autoptr(HlAnalysis) analysis = analyze(script);
+    g_autoptr(HlView) view = open_view(analysis, "lines", 2 * WIDTH, HEIGHT);
+    int count = 0;
+    bool was_on_edge = false;
+    for (int x = 0; x < 2 * WIDTH; x++) {
+        bool is_on_edge = g_strcmp0(hl_view_hit_test(view, x, ROW / 2.0).cursor, "col-resize") == 0;
+        count += is_on_edge && !was_on_edge;
+        was_on_edge = is_on_edge;
+    }
+    return count;
+}
+
+static void test_lines_has_no_blank_columns(void)
+{
+    const char *sample = "t 1/1 1.000000: 1 cycles:\n\t10 parse (/absent/t)\n";
+    g_autofree char *with_line = g_strconcat(sample, "  /absent/a.c:1\n", NULL);
+    g_autofree char *path = NULL;
+    g_close(g_file_open_tmp("XXXXXX.c", &path, NULL), NULL);
+    g_assert_true(g_file_set_contents(path, "parse();\n", -1, NULL));
+    g_autofree char *with_text = g_strconcat(sample, "  ", path, ":1\n", NULL);
+    int fewest = count_columns_of_lines(sample);
+    g_assert_cmpint(count_columns_of_lines(with_line), ==, fewest + 1);
+    g_assert_cmpint(count_columns_of_lines(with_text), ==, fewest + 2);
+    g_remove(path);
 }
 
 /* Alone, a column whose largest is under 100 ms would be in microseconds. */
@@ -148,6 +178,7 @@ int main(int argc, char **argv)
     test_init(&argc, &argv);
     g_test_add_func("/table-view/sorting", test_sorting);
     g_test_add_func("/table-view/narrow", test_narrow);
+    g_test_add_func("/table-view/blank-columns", test_lines_has_no_blank_columns);
     g_test_add_func("/table-view/shared-scale", test_shared_scale);
     g_test_add_func("/table-view/keys", test_keys);
     g_test_add_func("/table-view/selection-survives-a-filter", test_selection_survives_a_filter);

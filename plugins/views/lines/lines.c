@@ -111,6 +111,24 @@ static void rows_free(void *data)
     g_free(data);
 }
 
+/* A trace without lines or source leaves their room to the names. */
+static void hide_blank_columns(HlTable *table, const Rows *rows)
+{
+    bool has_lines = false;
+    bool has_text = false;
+    for (guint i = 0; i < rows->lines->len; i++) {
+        has_lines |= ((const HlOwnLine *)rows->lines->pdata[i])->line > 0;
+        has_text |= rows->texts->pdata[i] != NULL;
+    }
+    if (!has_lines)
+        hl_table_hide_column(table, "line");
+    if (!has_text) {
+        hl_table_hide_column(table, "text");
+        hl_table_set_column_room(table, "function", HL_ROOM_WIDE);
+        hl_table_set_column_room(table, "callee", HL_ROOM_WIDE);
+    }
+}
+
 static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
                            GCancellable *cancellable)
 {
@@ -133,6 +151,7 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
     hl_table_add_column(table, "callee", _("Mostly In"), HL_COLUMN_FUNCTION);
     hl_table_add_column(table, "total", _("Total"), HL_COLUMN_WEIGHT);
     hl_table_hide_column(table, "module");
+    hide_blank_columns(table, rows);
     hl_table_set_column_room(table, "text", HL_ROOM_WIDE);
     hl_table_set_column_room(table, "library", HL_ROOM_SPARE);
     hl_table_set_column_room(table, "total", HL_ROOM_SPARE);
