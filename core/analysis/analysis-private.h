@@ -57,6 +57,11 @@ struct _HlAnalysis {
     GStrv zoom_names; /* of its path, while they wait for symbols; or NULL */
 
     HlSymbolLoader *loader; /* or NULL */
+
+    /* The members below outlast hl_analysis_advance(). */
+    guint n_holds;
+    bool is_advancing;
+    uint32_t n_lasting_functions; /* the first ones, whose ids it has not changed */
 };
 
 static inline bool hl_ranges_equal(HlTimeRange a, HlTimeRange b)
@@ -79,6 +84,11 @@ void hl_analysis_set_filter_history(HlAnalysis *self, GPtrArray *filters, guint 
 /* Takes over all that the user has chosen in an analysis of an earlier read of the same trace, but
  * for the metric and the marks. */
 void hl_analysis_carry_over(HlAnalysis *self, HlAnalysis *earlier);
+
+/* Goes over to a later profile of a live recording, and carries all over in place. Views start
+ * anew.
+ */
+void hl_analysis_advance(HlAnalysis *self, HlSnapshot *snapshot);
 
 void hl_analysis_keep_flame_zoom(HlAnalysis *self, const HlFlameZoom *zoom);
 

@@ -15,7 +15,8 @@ static guint failed_signal;
 
 void hl_analysis_announce(HlAnalysis *self, HlChanges changes)
 {
-    g_signal_emit(self, changed_signal, 0, changes);
+    if (!self->is_advancing)
+        g_signal_emit(self, changed_signal, 0, changes);
 }
 
 void *hl_analysis_get_current(HlAnalysis *self, HlHistoryKind kind)
@@ -317,31 +318,35 @@ void hl_analysis_travel(HlAnalysis *analysis, HlHistoryKind kind, int direction)
 
 /* --- Life --- */
 
-HlAnalysis *hl_analysis_new(HlSnapshot *snapshot)
+static void start(HlAnalysis *self, HlSnapshot *snapshot)
 {
-    HlAnalysis *self = g_object_new(HL_TYPE_ANALYSIS, NULL);
     self->query = hl_query_copy(&snapshot->query);
     self->snapshot = hl_snapshot_ref(snapshot);
     self->last_asked = hl_query_copy(&snapshot->query);
+    self->latest = g_atomic_rc_box_new(Latest);
     *self->latest = (Latest){g_atomic_rc_box_acquire(snapshot->cache), hl_snapshot_ref(snapshot)};
-    hl_analysis_remember(self, HL_HISTORY_FILTER, g_ptr_array_ref(self->query.filter));
-    hl_analysis_start_selection(self);
-    return self;
-}
-
-static void hl_analysis_init(HlAnalysis *self)
-{
-    self->latest = g_atomic_rc_box_new0(Latest);
     self->answer_wanted = g_cancellable_new();
     self->tree_wanted = g_cancellable_new();
     self->jobs = hl_jobs_new(on_job_finished, self);
     self->histories[HL_HISTORY_FILTER].entries =
         g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    hl_analysis_remember(self, HL_HISTORY_FILTER, g_ptr_array_ref(self->query.filter));
+    hl_analysis_start_selection(self);
 }
 
-static void hl_analysis_finalize(GObject *object)
+HlAnalysis *hl_analysis_new(HlSnapshot *snapshot)
 {
-    HlAnalysis *self = HL_ANALYSIS(object);
+    HlAnalysis *self = g_object_new(HL_TYPE_ANALYSIS, NULL);
+    start(self, snapshot);
+    return self;
+}
+
+static void hl_analysis_init(HlAnalysis *self)
+{
+}
+
+static void clear(HlAnalysis *self)
+{
     hl_jobs_close(self->jobs);
     g_cancellable_cancel(self->answer_wanted);
     g_cancellable_cancel(self->tree_wanted);
@@ -357,6 +362,53 @@ static void hl_analysis_finalize(GObject *object)
     g_ptr_array_unref(self->marked_spots);
     g_clear_pointer(&self->flame_zoom.path, g_array_unref);
     g_strfreev(self->zoom_names);
+}
+
+static uint32_t count_lasting_functions(const HlSymbols *before, const HlSymbols *after)
+{
+    uint32_t count = MIN(hl_symbols_count_functions(before), hl_symbols_count_functions(after));
+    for (HlFunctionId id = 0; id < count; id++) {
+        if (g_strcmp0(hl_symbols_get_function(before, id)->name,
+                      hl_symbols_get_function(after, id)->name) != 0)
+            return id;
+    }
+    return count;
+}
+
+void hl_analysis_advance(HlAnalysis *self, HlSnapshot *snapshot)
+{
+    g_signal_emit_by_name(self, "advancing");
+    HlAnalysis earlier = *self;
+    memset(&self->query, 0, offsetof(HlAnalysis, n_holds) - offsetof(HlAnalysis, query));
+    self->is_advancing = true;
+    start(self, snapshot);
+    hl_analysis_carry_over(self, &earlier);
+    self->n_lasting_functions =
+        count_lasting_functions(earlier.snapshot->symbols, snapshot->symbols);
+    self->is_advancing = false;
+    hl_analysis_announce(self, ~0);
+    clear(&earlier);
+}
+
+void hl_analysis_hold(HlAnalysis *analysis)
+{
+    analysis->n_holds++;
+}
+
+void hl_analysis_release(HlAnalysis *analysis)
+{
+    g_return_if_fail(analysis->n_holds > 0);
+    analysis->n_holds--;
+}
+
+uint32_t hl_analysis_count_lasting_functions(HlAnalysis *analysis)
+{
+    return analysis->n_lasting_functions;
+}
+
+static void hl_analysis_finalize(GObject *object)
+{
+    clear(HL_ANALYSIS(object));
     G_OBJECT_CLASS(hl_analysis_parent_class)->finalize(object);
 }
 
@@ -367,6 +419,8 @@ static void hl_analysis_class_init(HlAnalysisClass *class)
                                   NULL, G_TYPE_NONE, 1, G_TYPE_UINT);
     failed_signal = g_signal_new("failed", HL_TYPE_ANALYSIS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                                  G_TYPE_NONE, 1, G_TYPE_ERROR);
+    g_signal_new("advancing", HL_TYPE_ANALYSIS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                 0);
     g_signal_new("request", HL_TYPE_ANALYSIS, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
                  2, G_TYPE_POINTER, G_TYPE_POINTER);
 }

@@ -12,7 +12,7 @@ typedef struct {
 
     /* Of the latest update. */
     uint64_t version; /* 0 before the first */
-    int64_t shown_ns;
+    int64_t shown_ns; /* -1 if it was thrown away */
     int64_t started_us;
     int64_t due_us; /* of the next; 0 while it is under way */
 } HlFollowing;

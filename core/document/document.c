@@ -356,6 +356,8 @@ static void hl_document_class_init(HlDocumentClass *class)
     g_object_class_install_properties(object_class, N_PROPERTIES, properties);
     g_signal_new("failed", HL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE, 1,
                  G_TYPE_ERROR);
+    g_signal_new("advanced", HL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL, G_TYPE_NONE,
+                 0);
     g_signal_new("binary-found", HL_TYPE_DOCUMENT, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
                  G_TYPE_NONE, 0);
 }

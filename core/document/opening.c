@@ -132,6 +132,14 @@ static HlAnalysis *make_analysis(const HlDocument *self, const Opening *opening,
     return analysis;
 }
 
+/* Whether the user is in the middle of something, or has changed what the update was made for. */
+static bool is_overtaken(HlAnalysis *analysis, const Opening *opening)
+{
+    HlQuery asked = opening->earlier;
+    asked.symbols = analysis->query.symbols;
+    return analysis->n_holds > 0 || hl_queries_compare(&asked, &analysis->query);
+}
+
 static void on_opened(GObject *source, GAsyncResult *result, void *data)
 {
     if (is_cancelled(result))
@@ -146,6 +154,15 @@ static void on_opened(GObject *source, GAsyncResult *result, void *data)
         g_signal_emit_by_name(self, "failed", error);
         return;
     }
+    bool advances =
+        opening->live && opening->earlier.symbols &&
+        hl_profiles_are_of_one_recording(hl_snapshot_get_profile(snapshot),
+                                         hl_symbols_get_profile(opening->earlier.symbols));
+    if (advances && self->following.live && is_overtaken(self->analysis, opening)) {
+        g_clear_object(&self->opening_trace);
+        self->following.shown_ns = -1;
+        return;
+    }
     hl_cancel_and_clear(&self->lookups);
     self->lookups = g_steal_pointer(&self->opening_trace);
     self->is_reloaded = opening->earlier.symbols != NULL;
@@ -155,9 +172,19 @@ static void on_opened(GObject *source, GAsyncResult *result, void *data)
     self->location = opening->location ? g_strdup(opening->location)
                                        : hl_profile_dup_location(hl_snapshot_get_profile(snapshot));
     g_clear_pointer(&self->opening, g_free);
-    hl_document_take_analysis(self, make_analysis(self, opening, snapshot));
+    if (advances) {
+        HlAnalysis *analysis = g_object_ref(self->analysis);
+        g_signal_handlers_disconnect_by_data(analysis, self);
+        hl_analysis_advance(analysis, snapshot);
+        hl_document_take_analysis(self, analysis);
+    } else {
+        hl_document_take_analysis(self, make_analysis(self, opening, snapshot));
+    }
     g_object_notify(G_OBJECT(self), "location");
-    g_object_notify(G_OBJECT(self), "analysis");
+    if (advances)
+        g_signal_emit_by_name(self, "advanced");
+    else
+        g_object_notify(G_OBJECT(self), "analysis");
     g_object_notify(G_OBJECT(self), "opening");
 }
 
@@ -256,7 +283,7 @@ static gboolean on_tick(void *data)
     HlDocument *self = data;
     HlFollowing *following = &self->following;
     int64_t now_us = g_get_monotonic_time();
-    if (self->opening_trace)
+    if (self->opening_trace || (self->analysis && self->analysis->n_holds > 0))
         return G_SOURCE_CONTINUE;
     if (following->due_us == 0 && following->version > 0)
         following->due_us = following->started_us +

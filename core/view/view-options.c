@@ -9,17 +9,35 @@ static HlOptions *renew_options(HlView *view)
     return view->options = hl_options_copy(before);
 }
 
-void hl_view_take_selection(HlView *view)
+static HlOptions *copy_selection(HlView *view)
 {
     HlNodeId node = hl_analysis_get_selected_node(view->analysis);
     HlOptions *options = renew_options(view);
     g_clear_pointer(&options->path, g_array_unref);
-    g_clear_pointer(&options->opened, g_array_unref);
     options->function = options->revealed = hl_analysis_get_selected_function(view->analysis);
     options->path =
         node == HL_NONE ? NULL : hl_snapshot_list_path(hl_view_get_snapshot(view), node);
     options->scope = hl_analysis_get_code_scope(view->analysis);
     options->marker = hl_analysis_get_selected_marker(view->analysis);
+    return options;
+}
+
+void hl_view_take_later_profile(HlView *view)
+{
+    HlOptions *options = copy_selection(view);
+    uint32_t n_lasting = hl_analysis_count_lasting_functions(view->analysis);
+    g_autoptr(GArray) before = options->opened;
+    options->opened = before ? g_array_new(FALSE, FALSE, sizeof(HlFunctionId)) : NULL;
+    for (guint i = 0; before && i < before->len; i++) {
+        if (g_array_index(before, HlFunctionId, i) < n_lasting)
+            g_array_append_val(options->opened, g_array_index(before, HlFunctionId, i));
+    }
+}
+
+void hl_view_take_selection(HlView *view)
+{
+    HlOptions *options = copy_selection(view);
+    g_clear_pointer(&options->opened, g_array_unref);
     g_hash_table_remove_all(view->openings);
     if (!view->component->view->draw)
         hl_view_scroll_to(view, 0);

@@ -9,6 +9,9 @@
 /* Makes the analysis's selection the subject of a view that follows it. */
 void hl_view_take_selection(HlView *view);
 
+/* The same for any view, in a later profile of a live recording. What was open stays so. */
+void hl_view_take_later_profile(HlView *view);
+
 /* Returns whether the view's chains have changed with the analysis. */
 bool hl_view_update_chains(HlView *view, HlChanges changes);
 void hl_view_close_chains(HlView *view);
@@ -26,7 +29,11 @@ struct HlView {
     const HlComponent *component;
     const HlViewType *type; /* the part's own, or the table painter */
     void *state;
-    bool started; /* it has had a size, and so `create` and its first `update` */
+    bool started;           /* it has had a size, and so `create` and its first `update` */
+    bool is_outdated;       /* it has been stopped, since the analysis is advancing */
+    bool is_restarting;     /* from then until its jobs are done */
+    HlScroll wanted_scroll; /* in units, for when they are */
+    bool is_dragged;
     HlAnalysis *analysis;
     HlOptions *options;
     HlJobs *jobs;

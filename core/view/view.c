@@ -18,7 +18,7 @@ static bool is_resting(HlView *view)
     return view->paused && !hl_jobs_are_busy(view->jobs);
 }
 
-void hl_view_leave(HlView *view)
+static void deliver(HlView *view)
 {
     while (view->calls == 1 && view->started && view->pending && !is_resting(view)) {
         HlChanges changes = view->pending;
@@ -26,6 +26,17 @@ void hl_view_leave(HlView *view)
         HL_INSIDE(view->component->suspect);
         if (view->type->update)
             view->type->update(view->state, changes);
+    }
+}
+
+void hl_view_leave(HlView *view)
+{
+    deliver(view);
+    if (view->calls == 1 && view->is_restarting && view->started && !hl_view_is_busy(view)) {
+        view->is_restarting = false;
+        hl_view_scroll_to(view, view->wanted_scroll.position);
+        hl_view_scroll_sideways_to(view, view->wanted_scroll.sideways_position);
+        deliver(view);
     }
     if (--view->calls == 0 && view->notify)
         view->notify(view->notify_data);
@@ -38,9 +49,18 @@ static void tell(HlView *view, HlChanges changes)
     hl_view_leave(view);
 }
 
+static void update_viewport(HlView *view);
+
 static void on_analysis_changed(HlAnalysis *analysis, guint changes, void *data)
 {
     HlView *view = data;
+    if (view->is_outdated) {
+        view->is_outdated = false;
+        hl_view_take_later_profile(view);
+        hl_view_update_chains(view, 0);
+        update_viewport(view);
+        return;
+    }
     if ((view->component->view->flags & HL_VIEW_FOLLOWS_SELECTION) &&
         (changes & HL_CHANGE_SELECTION) && !(changes & HL_CHANGE_TREE) && !view->is_selecting) {
         hl_view_take_selection(view);
@@ -48,7 +68,7 @@ static void on_analysis_changed(HlAnalysis *analysis, guint changes, void *data)
     }
     if (hl_view_update_chains(view, changes))
         changes |= HL_CHANGE_OPTIONS;
-    if (changes)
+    if (changes || view->is_restarting)
         tell(view, changes);
 }
 
@@ -69,6 +89,51 @@ static void legend_entry_clear(void *data)
     g_free(((HlLegendEntry *)data)->label);
 }
 
+static void start_jobs(HlView *view)
+{
+    view->jobs = hl_jobs_new(on_job_finished, view);
+    hl_jobs_set_suspect(view->jobs, view->component->suspect);
+}
+
+static void set_dragged(HlView *view, bool is_dragged)
+{
+    if (is_dragged != view->is_dragged)
+        (is_dragged ? hl_analysis_hold : hl_analysis_release)(view->analysis);
+    view->is_dragged = is_dragged;
+}
+
+static void stop(HlView *view)
+{
+    hl_jobs_close(view->jobs);
+    if (view->started && view->type->destroy) {
+        HL_INSIDE(view->component->suspect);
+        view->type->destroy(view->state);
+    }
+    g_clear_pointer(&view->prepared, hl_preparation_free);
+    set_dragged(view, false);
+    view->started = false;
+    view->state = view;
+}
+
+/* A view's state is of one profile, so it gets a new one. */
+static void on_advancing(HlView *view)
+{
+    if (view->started && !view->is_restarting)
+        view->wanted_scroll =
+            (HlScroll){view->viewport.scroll_y, .sideways_position = view->viewport.scroll_x};
+    view->is_restarting |= view->started;
+    view->is_outdated = true;
+    stop(view);
+    start_jobs(view);
+    hl_view_set_message(view, NULL, NULL);
+    hl_view_clear_legend(view);
+}
+
+bool hl_view_is_restarting(HlView *view)
+{
+    return view->is_restarting;
+}
+
 HlView *hl_view_new(const HlComponent *component, HlAnalysis *analysis, void (*notify)(void *data),
                     void *data)
 {
@@ -81,8 +146,7 @@ HlView *hl_view_new(const HlComponent *component, HlAnalysis *analysis, void (*n
     view->openings = hl_openings_new();
     hl_view_take_selection(view);
     hl_view_update_chains(view, 0);
-    view->jobs = hl_jobs_new(on_job_finished, view);
-    hl_jobs_set_suspect(view->jobs, component->suspect);
+    start_jobs(view);
     view->notify = notify;
     view->notify_data = data;
     view->canvas = hl_canvas_new();
@@ -92,18 +156,14 @@ HlView *hl_view_new(const HlComponent *component, HlAnalysis *analysis, void (*n
     view->legend = g_array_new(FALSE, FALSE, sizeof(HlLegendEntry));
     g_array_set_clear_func(view->legend, legend_entry_clear);
     g_signal_connect(analysis, "changed", G_CALLBACK(on_analysis_changed), view);
+    g_signal_connect_swapped(analysis, "advancing", G_CALLBACK(on_advancing), view);
     return view;
 }
 
 void hl_view_free(HlView *view)
 {
     g_signal_handlers_disconnect_by_data(view->analysis, view);
-    hl_jobs_close(view->jobs);
-    if (view->started && view->type->destroy) {
-        HL_INSIDE(view->component->suspect);
-        view->type->destroy(view->state);
-    }
-    g_clear_pointer(&view->prepared, hl_preparation_free);
+    stop(view);
     g_array_unref(view->legend);
     hl_canvas_free(view->canvas);
     hl_canvas_free(view->legend_canvas);
@@ -169,7 +229,8 @@ static void update_viewport(HlView *view)
     view->pending |= HL_CHANGE_VIEWPORT;
     hl_view_scroll_to(view, view->viewport.scroll_y);
     hl_view_scroll_sideways_to(view, view->viewport.scroll_x);
-    if (!view->started && view->width > 0 && view->height > 0) {
+    bool waits = view->is_outdated || (view->is_restarting && view->paused);
+    if (!view->started && !waits && view->width > 0 && view->height > 0) {
         view->started = true;
         view->pending = ~0;
         HL_INSIDE(view->component->suspect);
@@ -211,6 +272,8 @@ void hl_view_set_focused(HlView *view, bool focused)
 void hl_view_set_paused(HlView *view, bool paused)
 {
     view->paused = paused;
+    if (view->is_restarting && !view->started)
+        update_viewport(view);
     tell(view, 0);
 }
 
@@ -267,6 +330,7 @@ HlScroll hl_view_get_scroll(HlView *view)
 
 void hl_view_set_scroll(HlView *view, double position)
 {
+    view->wanted_scroll.position = position / view->zoom;
     hl_view_scroll_to(view, position / view->zoom);
     tell(view, 0);
 }
@@ -454,6 +518,7 @@ static void turn_wheel(HlView *view, const HlEvent *event)
     HlGesture gesture = hl_event_get_gesture(&plain);
     hl_view_scroll_sideways_to(view, view->viewport.scroll_x + gesture.dx);
     hl_view_scroll_to(view, view->viewport.scroll_y + gesture.dy);
+    view->wanted_scroll.position += gesture.dy;
 }
 
 static bool handle_by_default(HlView *view, const HlEvent *event)
@@ -491,6 +556,11 @@ bool hl_view_send(HlView *view, const HlEvent *event)
     /* A drag must end even if a message has covered the view since it began. */
     if (!takes_input(view) && !(view->started && event->type == HL_EVENT_DRAG_END))
         return false;
+    bool continues_drag = event->type == HL_EVENT_DRAG || event->type == HL_EVENT_DRAG_END;
+    if (continues_drag && !view->is_dragged)
+        return false;
+    if (event->type == HL_EVENT_DRAG_BEGIN || event->type == HL_EVENT_DRAG_END)
+        set_dragged(view, event->type == HL_EVENT_DRAG_BEGIN);
     HlEvent in_units = *event;
     in_units.size = sizeof in_units;
     in_units.x /= view->zoom;

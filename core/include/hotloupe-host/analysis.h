@@ -65,3 +65,16 @@ typedef enum {
 /* `direction` is -1 or +1. */
 HL_API bool hl_analysis_can_travel(HlAnalysis *analysis, HlHistoryKind kind, int direction);
 HL_API void hl_analysis_travel(HlAnalysis *analysis, HlHistoryKind kind, int direction);
+
+/* --- While a recording is under way ---
+ *
+ * The analysis goes over to later profiles. It emits "advancing" while it still has the old one,
+ * and then "changed" with all bits. Processes, threads, modules and frames keep their ids, and more
+ * may come. Times may shift, and the ids of nodes and markers mean something else. */
+
+/* Between these it stays with its profile, as during a drag or under a menu. They nest. */
+HL_API void hl_analysis_hold(HlAnalysis *analysis);
+HL_API void hl_analysis_release(HlAnalysis *analysis);
+
+/* The functions below this id are the same as before it last advanced. */
+HL_API uint32_t hl_analysis_count_lasting_functions(HlAnalysis *analysis);

@@ -1,10 +1,10 @@
 /* One open trace. It reads the file, finds its symbols, and opens the files that it is compared
  * with. Every host opens traces through it.
  *
- * A host with a main loop calls hl_document_open(), and gets an analysis. An analysis has one
- * profile for life, so that ids stay valid. When the trace is read again, the document makes a new
- * one and carries over the metric, filter, marks, search, baseline, selection, zoom and both
- * histories.
+ * A host with a main loop calls hl_document_open(), and gets an analysis. Unless a recording is
+ * under way, an analysis has one profile for life, so that ids stay valid. When the trace is read
+ * again, the document makes a new one and carries over the metric, filter, marks, search, baseline,
+ * selection, zoom and both histories.
  *
  * Properties:
  *   analysis         HlAnalysis, or NULL until a trace is open
@@ -15,6 +15,7 @@
  *
  * Signals:
  *   failed (GError *)  a file did not open. Whatever was open stays
+ *   advanced           the analysis has gone over to a later profile of a live recording
  *   binary-found       a binary has turned up that the importer missed, so reading the trace again
  *                      may give better stacks */
 #pragma once
@@ -96,7 +97,7 @@ HL_API bool hl_document_is_reloaded(HlDocument *self);
 
 /* --- With a main loop: a recording that is under way --- */
 
-/* Shows it, as a new trace, and then again about once a second, as if it were read again. Updates
+/* Opens it as a new trace, whose analysis then advances about once a second. Updates
  * that take long come less often. Opening anything else ends this. */
 HL_API void hl_document_follow(HlDocument *self, HlLiveTrace *live);
 HL_API HlLiveTrace *hl_document_get_live(HlDocument *self); /* or NULL */

@@ -24,6 +24,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlView, hl_view_free)
 
 HL_API const HlComponent *hl_view_get_component(HlView *view);
 HL_API bool hl_view_is_busy(HlView *view);
+
+/* The analysis has advanced, and the view is not ready to draw that. Its last picture should stay.
+ */
+HL_API bool hl_view_is_restarting(HlView *view);
+
 HL_API const char *hl_view_get_status(HlView *view);
 HL_API bool hl_view_set_option(HlView *view, const char *key, const char *value, GError **error);
 HL_API void hl_view_activate(HlView *view, const char *action);
