@@ -395,11 +395,10 @@ static bool finish_live_trace(Recording *self, bool is_saved, GError **error)
         hl_live_trace_abandon(self->live);
     g_clear_pointer(&self->naming, g_thread_join);
     if (cause && hl_live_trace_get_status(self->live).version == 0)
-        return record_fail(error, NULL, _("The recording could not be read: %s"), cause->message);
+        return record_fail(error, NULL, _("The recording failed: %s"), cause->message);
     if (cause && !self->result.cut_short)
         self->result.cut_short = g_strdup_printf(
-            _("The recording could not be read to its end, so the trace is cut short: %s"),
-            cause->message);
+            _("The recording ended early, so the trace is cut short: %s"), cause->message);
     return is_saved;
 }
 

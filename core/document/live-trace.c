@@ -108,12 +108,10 @@ static void take_pieces(void *data, HlBuilder *builder)
         all = join_pieces(self, HL_TIME_MIN);
     g_mutex_unlock(&self->lock);
 
-    if (all) {
-        hl_journal_replace(self->journal, all);
-    } else if (self->journal) {
-        hl_journal_append(self->journal, tables);
-        hl_journal_append(self->journal, events);
-    }
+    if (all)
+        hl_journal_replace(self->journal, all, &builder->error);
+    else if (self->journal && hl_journal_append(self->journal, tables, &builder->error))
+        hl_journal_append(self->journal, events, &builder->error);
 }
 
 static void *import(void *data)

@@ -36,8 +36,7 @@ typedef struct {
     HlReadSettings settings;
     HlProgress *progress;
     char *location;
-    HlProfile *profile;  /* if not NULL, no file is read */
-    HlSnapshot *swapped; /* nor then: this comparison's sides change places */
+    HlSnapshot *swapped; /* if not NULL, no file is read: this comparison's sides change places */
     HlLiveTrace *live;   /* nor then, unless it has been saved at `location` */
     int64_t last_ns;
 
@@ -52,7 +51,6 @@ static void opening_free(void *data)
     hl_read_settings_clear(&opening->settings);
     g_atomic_rc_box_release(opening->progress);
     g_free(opening->location);
-    g_clear_pointer(&opening->profile, hl_profile_unref);
     g_clear_pointer(&opening->swapped, hl_snapshot_unref);
     g_clear_pointer(&opening->live, hl_live_trace_unref);
     hl_query_clear(&opening->earlier);
@@ -66,9 +64,8 @@ static HlSymbolizer *prepare(const Opening *opening, GCancellable *cancellable, 
     if (opening->live &&
         !(live = hl_live_trace_dup_profile(opening->live, opening->last_ns, cancellable, error)))
         return NULL;
-    if (opening->profile || (live && !opening->location))
-        return hl_prepare_symbolizer(&opening->settings, live ? live : opening->profile,
-                                     opening->located);
+    if (live && !opening->location)
+        return hl_prepare_symbolizer(&opening->settings, live, opening->located);
     HlSymbolizer *symbolizer =
         hl_read_trace(&opening->settings, opening->location, opening->located, opening->progress,
                       cancellable, error);
@@ -202,9 +199,7 @@ static void start_opening(HlDocument *self, Opening wanted)
     wanted.progress = g_atomic_rc_box_acquire(self->progress);
     wanted.settings = hl_read_settings_copy(&self->settings);
     g_free(self->opening);
-    self->opening = wanted.profile || (wanted.live && wanted.earlier.symbols)
-                        ? NULL
-                        : g_strdup(wanted.location);
+    self->opening = wanted.live && wanted.earlier.symbols ? NULL : g_strdup(wanted.location);
 
     g_autoptr(GTask) task = g_task_new(NULL, self->opening_trace, on_opened, self);
     g_task_set_task_data(task, g_memdup2(&wanted, sizeof wanted), opening_free);
@@ -234,11 +229,6 @@ bool hl_document_reload(HlDocument *self)
         return false;
     open_again(self, (Opening){.location = hl_profile_dup_location(profile)});
     return true;
-}
-
-void hl_document_replace_profile(HlDocument *self, HlProfile *profile)
-{
-    open_again(self, (Opening){.profile = hl_profile_ref(profile)});
 }
 
 void hl_document_swap_sides(HlDocument *self)

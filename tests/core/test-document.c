@@ -127,15 +127,6 @@ static void test_reloading_keeps_all_by_name(Fixture *fixture, const void *unuse
     assert_all_is_kept(wait_for_trace(fixture));
 }
 
-static void test_a_later_profile_takes_the_place(Fixture *fixture, const void *unused)
-{
-    choose_much(get_analysis(fixture));
-    g_autoptr(HlProfile) profile = test_load(later, -1, NULL);
-    hl_document_replace_profile(fixture->document, profile);
-    g_assert_null(hl_document_get_opening(fixture->document));
-    assert_all_is_kept(wait_for_trace(fixture));
-}
-
 static void test_a_failure_leaves_the_trace_open(Fixture *fixture, const void *unused)
 {
     HlAnalysis *analysis = get_analysis(fixture);
@@ -244,7 +235,6 @@ int main(int argc, char **argv)
     test_init(&argc, &argv);
 #define ADD(path, test) g_test_add("/document/" path, Fixture, NULL, set_up, test, tear_down)
     ADD("reloading", test_reloading_keeps_all_by_name);
-    ADD("later-profile", test_a_later_profile_takes_the_place);
     ADD("failure", test_a_failure_leaves_the_trace_open);
     ADD("baselines", test_baselines_stay_and_swap);
     ADD("going-back", test_going_back_costs_nothing);

@@ -377,17 +377,24 @@ class Privacy(RealTest):
         self.assertEqual([(self.folder / name).stat().st_mode & 0o777
                           for name in self.list_traces()], [0o600] * 3)
 
-    def test_perfs_file_is_private_meanwhile_and_kept_if_converting_fails(self):
+    def test_the_file_is_private_meanwhile_and_kept_if_the_disk_is_full(self):
         cli = self.start(CLI, "record", "-o", "a.hotloupe", "--", SUBJECT)
         self.let_run("early")
-        raw, = self.list_traces()
-        self.assertEqual((self.folder / raw).stat().st_mode & 0o777, 0o600)
+        name, = self.list_traces()
+        wait_for((self.folder / name).read_bytes)
+        self.assertEqual((self.folder / name).stat().st_mode & 0o777, 0o600)
+        self.let_run("early", 100)
         resource.prlimit(cli.pid, resource.RLIMIT_FSIZE, (10, 10))
-        cli.send_signal(signal.SIGINT)
         self.assertEqual(cli.wait(60), 1)
-        self.assertEqual(self.list_traces(), ["a.hotloupe.perf.data"])
-        self.assertIn("a.hotloupe.perf.data”, unconverted", cli.stderr.read().decode())
-        self.assertIn("early", self.totals("a.hotloupe.perf.data"))
+        self.assert_ended("pid")
+        kept = "a.hotloupe.unfinished.hotloupe"
+        self.assertEqual(self.list_traces(), [kept])
+        said = cli.stderr.read().decode()
+        self.assertIn("cut short: It cannot be written (File too large)", said)
+        self.assertIn(f"{kept}”, unconverted", said)
+        self.assertIn("early", self.totals(kept))
+        done = self.run_cli("compare", kept, "--baseline", kept, "--fail-above", "5", status=1)
+        self.assertIn(b"cut short, so the budget", done.stderr)
 
 
 class Children(RealTest):
@@ -449,7 +456,7 @@ class WriteErrors(RealTest):
 
     def test_the_samples_so_far_are_kept_and_the_gate_refuses_them(self):
         # With the signal ignored, perf gets an error, as it does from a full disk.
-        for name, prepare in [("a.data", ":"), ("a.hotloupe", "trap '' XFSZ")]:
+        for name, prepare in [("a.data", ":"), ("b.data", "trap '' XFSZ")]:
             self.assertIn("cut short", self.record_within(1 << 20, name, prepare))
             self.assert_ended("pid")
             self.assertIn("early", self.totals(name))

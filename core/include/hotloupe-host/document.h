@@ -67,15 +67,12 @@ HL_API void hl_document_set_inlines(HlDocument *self, bool inlines);
 HL_API double hl_document_get_progress(HlDocument *self);
 HL_API HlSymbolProgress hl_document_get_symbol_progress(HlDocument *self);
 
-/* --- With a main loop. Each of these four cancels whichever of them is under way. --- */
+/* --- With a main loop. Each of these three cancels whichever of them is under way. --- */
 
 HL_API void hl_document_open(HlDocument *self, const char *location);
 
 /* False if the trace did not come from a file that can be read again. */
 HL_API bool hl_document_reload(HlDocument *self);
-
-/* The same with a later profile of the recording, which is in memory already. */
-HL_API void hl_document_replace_profile(HlDocument *self, HlProfile *profile);
 
 /* Makes the first file of the baseline the open trace, and the open trace the baseline. */
 HL_API void hl_document_swap_sides(HlDocument *self);

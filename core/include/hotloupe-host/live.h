@@ -15,7 +15,8 @@ typedef struct {
     const char *path;           /* that the trace will have in the end, or NULL */
     const char *const *folders; /* as in HlLoadOptions */
 
-    /* A private file that always holds all but the last seconds, and opens as a trace; or NULL. */
+    /* An empty file, or NULL. It will always hold all but the last seconds, and open as a trace. A
+     * failure to write it is one of the importer. */
     const char *journal;
 
     int64_t keep_ns; /* see hl_live_trace_set_keep() */

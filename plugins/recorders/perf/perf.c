@@ -125,14 +125,14 @@ static GPtrArray *list_words(const Recorder *self, const char *output)
 /* perf would keep a file that is not empty as PATH.old. */
 static void empty_file(const Recorder *self)
 {
-    if (truncate(self->path, 0) != 0)
+    if (self->pipe || truncate(self->path, 0) != 0)
         g_unlink(self->path);
 }
 
 static bool try_settings(Recorder *self, GError **error)
 {
     for (;;) {
-        g_autoptr(GPtrArray) words = list_words(self, self->path);
+        g_autoptr(GPtrArray) words = list_words(self, self->pipe ? "/dev/null" : self->path);
         add(words, "--no-buildid");
         add(words, "--no-buildid-cache");
         add(words, "--delay=-1");
@@ -141,8 +141,9 @@ static bool try_settings(Recorder *self, GError **error)
         int status = 0;
         g_autoptr(GError) cause = NULL;
         g_autofree char *said = host_run((const char *const *)words->pdata, &status, &cause);
-        int code =
-            said && !perf_file_is_finished(self->path) ? perf_file_find_write_error(self->path) : 0;
+        int code = said && !self->pipe && !perf_file_is_finished(self->path)
+                       ? perf_file_find_write_error(self->path)
+                       : 0;
         empty_file(self);
         if (code)
             return record_fail_to_write(error, self->path, code);
