@@ -1,29 +1,27 @@
 #!/usr/bin/env python3
 """Times `hotloupe-cli functions`, with symbols, on a DWARF recording against `samply import`, which
-unwinds it too but loads no symbols. First it checks the callers that workload.py plants.
+unwinds it too but loads no symbols. First it checks that the stacks are unwound and named.
 
-Usage: loading-dwarf.py HOTLOUPE_CLI RECORDING
+Usage: loading-dwarf.py HOTLOUPE_CLI generated|real RECORDING
 """
-import json
 import math
-import shutil
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from loading import SKIPPED, race
+from races import race, read_json
 
-MAX_RATIO = 0.6
+MAX_RATIO = 0.5
+MAX_RATIO_IF_GENERATED = 0.3
 PLANTED_SHARES = {"via_parse": 0.6, "via_index": 0.3, "via_flush": 0.1}
 MAX_STANDARD_ERRORS = 4
+MIN_CALLERS = 5
 
 
 def has_planted_callers(cli: str, recording: str) -> bool:
-    table = subprocess.run([cli, "callers", recording, "--function", "hot_checksum", "--count",
-                            "--depth", "1", "--format", "json"], check=True, stdout=subprocess.PIPE)
-    counts = {row["function"]: row["total"] for row in json.loads(table.stdout)["rows"]
-              if row["role"] == "caller"}
+    table = read_json(cli, "callers", recording, "--function", "hot_checksum", "--count",
+                      "--depth", "1")
+    counts = {row["function"]: row["total"] for row in table["rows"] if row["role"] == "caller"}
     total = sum(counts.values())
     is_right = counts.keys() == PLANTED_SHARES.keys() and all(
         abs(counts[name] - share * total)
@@ -33,16 +31,27 @@ def has_planted_callers(cli: str, recording: str) -> bool:
     return is_right
 
 
+def has_names_and_callers(cli: str, recording: str) -> bool:
+    """Without unwinding no function has callees, and without symbols its name is in brackets."""
+    table = read_json(cli, "functions", recording, "--count")
+    count = sum(not row["function"].startswith("[") and "+0x" not in row["function"]
+                and row["total"] - row["self"] > table["total"] / 4 for row in table["rows"])
+    is_right = count >= MIN_CALLERS
+    print(f"{count} named functions call others in a quarter of the {table['total']:,} samples;"
+          f" target {MIN_CALLERS}: {'met' if is_right else 'MISSED'}")
+    return is_right
+
+
 def main() -> int:
-    cli, recording = sys.argv[1:]
-    if not has_planted_callers(cli, recording):
+    cli, program, recording = sys.argv[1:]
+    is_generated = program == "generated"
+    if not (has_planted_callers if is_generated else has_names_and_callers)(cli, recording):
         return 1
-    if not shutil.which("samply"):
-        print("Skipped: samply is not installed")
-        return SKIPPED
     with tempfile.TemporaryDirectory() as folder:
         samply = ["samply", "import", recording, "--save-only", "-o", str(Path(folder, "out.json"))]
-        return 0 if race(cli, recording, "samply import", samply, MAX_RATIO) else 1
+        met = race([cli, "functions", recording], "samply import", samply,
+                   MAX_RATIO_IF_GENERATED if is_generated else MAX_RATIO)
+    return 0 if met else 1
 
 
 if __name__ == "__main__":

@@ -19,6 +19,7 @@ benchmark_options = {
 if have_elf
   commands = {
     'loading': [files('loading.py'), hotloupe_cli],
+    'printing': [files('printing.py'), hotloupe_cli],
     'saving': [files('saving.py'), hotloupe_cli],
     'loading-firefox': [files('loading-firefox.py'), hotloupe_cli, meson.current_build_dir()],
     'interaction': [executable('interaction', 'interaction.c', 'timing.c', dependencies: hotloupe_dep)],
@@ -39,13 +40,25 @@ if have_elf
       kwargs: benchmark_options,
     )
   endforeach
+  foreach name, recording : {'dwarf': 'dwarf-20k', 'cpp': 'cpp-25k', 'clang': 'clang-33k', 'rustc': 'rustc-20k'}
+    command = [files('loading-dwarf.py'), hotloupe_cli, name == 'dwarf' ? 'generated' : 'real']
+    benchmark(
+      'loading-' + name,
+      find_program('with-recording.py'),
+      args: [meson.current_build_dir() / 'recording', recording + '.data', command],
+      kwargs: benchmark_options,
+    )
+  endforeach
+endif
+
+foreach importer : ['folded', 'pprof', 'speedscope', 'trace-event']
   benchmark(
-    'loading-dwarf',
-    find_program('with-recording.py'),
-    args: [meson.current_build_dir() / 'recording', 'dwarf-20k.data', files('loading-dwarf.py'), hotloupe_cli],
+    'loading-' + importer,
+    find_program('loading-generated.py'),
+    args: [hotloupe_cli, meson.current_build_dir(), importer],
     kwargs: benchmark_options,
   )
-endif
+endforeach
 
 write_etl = executable('write-etl', 'write-etl.c', dependencies: [etl_writer_dep, libm])
 benchmark(

@@ -15,9 +15,9 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from windows_binaries import (CODE_START, FOLDER_VARIABLE, SKIPPED, SYMBOLIZER, Link,
-                              list_msvc_binaries, llvm_command, parse_chains, pick_addresses, run,
-                              skip_without)
+from races import SKIPPED, require
+from windows_binaries import (CODE_START, FOLDER_VARIABLE, SYMBOLIZER, Link,
+                              list_msvc_binaries, llvm_command, parse_chains, pick_addresses, run)
 
 ADDRESSES = 20_000
 NAME_WIDTH = 32  # llvm-pdbutil cuts the names of inlined functions here
@@ -119,7 +119,7 @@ def check(program: str, binary: Path) -> bool:
 
 
 def main() -> int:
-    skip_without(SYMBOLIZER, "llvm-pdbutil", "llvm-readobj")
+    require(SYMBOLIZER, "llvm-pdbutil", "llvm-readobj")
     binaries = list_msvc_binaries()
     if not binaries:
         print(f"Skipped: {FOLDER_VARIABLE} names no folder with binaries and their PDBs")

@@ -14,9 +14,9 @@ import tempfile
 import time
 from pathlib import Path
 
-from loading import judge
+from races import judge, require
 from windows_binaries import (SYMBOLIZER, list_msvc_binaries, llvm_command, parse_chains,
-                              pick_addresses, run, skip_without)
+                              pick_addresses, run)
 
 ADDRESSES = 10_000
 ROUNDS = 3
@@ -39,7 +39,7 @@ __attribute__((used)) static int outer{n}(int count)
 
 def generate(folder: Path) -> Path:
     """Links many copies of an object file whose functions are all static."""
-    skip_without("clang", "lld-link")
+    require("clang", "lld-link")
     functions = (FUNCTION.format(n=n) for n in range(FUNCTIONS_PER_OBJECT))
     (folder / "unit.c").write_text("static volatile int sink;\n" + "".join(functions))
     subprocess.run(["clang", "--target=x86_64-pc-windows-msvc", "-O2", "-g", "-gcodeview", "-c",
@@ -60,7 +60,7 @@ def measure(command: list[str], addresses: list[int]) -> float:
 
 
 def main() -> int:
-    skip_without(SYMBOLIZER, "llvm-readobj")
+    require(SYMBOLIZER, "llvm-readobj")
     with tempfile.TemporaryDirectory() as folder:
         binary = next(iter(list_msvc_binaries()), None) or generate(Path(folder))
         pdb = binary.with_suffix(".pdb")

@@ -7,7 +7,7 @@ import os
 import sys
 import tempfile
 
-from loading import judge, measure, race
+from races import judge, measure, race
 
 
 def main() -> int:
@@ -15,9 +15,10 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         saved = os.path.join(folder, "saved.hotloupe")
         saving = measure([cli, "convert", recording, "-o", saved])
-        print(f"{'Saving':24}{saving.wall_seconds:.2f} s wall")
+        print(f"{'Saving':28}{saving.wall_seconds:.2f} s wall")
         is_small = judge("Size", os.path.getsize(saved) / os.path.getsize(recording), 0.1, "times")
-        is_fast = race(cli, saved, "the same, of perf.data", [cli, "functions", recording], 0.5)
+        is_fast = race([cli, "functions", saved], "the same, of perf.data",
+                       [cli, "functions", recording], 0.5)
     return 0 if is_small and is_fast else 1
 
 

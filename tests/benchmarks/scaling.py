@@ -8,7 +8,6 @@ Both are made in FOLDER and deleted afterwards. The ETL files take 11 GB, and th
 They should fit in memory beside Hotloupe, or else this measures the disk. The two take turns, after
 a run of each that counts its samples. LARGE then times the views on the larger recording.
 """
-import json
 import os
 import statistics
 import subprocess
@@ -16,7 +15,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from loading import Run, describe, judge, measure
+from races import Run, describe, judge, measure, read_json
 from recordings import record
 
 ROUNDS = 3
@@ -28,8 +27,7 @@ PERF_MAX_GROWTH = 12
 
 
 def count_samples(cli: str, trace: Path) -> int:
-    command = [cli, "functions", str(trace), "--count", "--limit", "1", "--format", "json"]
-    return int(json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["total"])
+    return int(read_json(cli, "functions", str(trace), "--count", "--limit", "1")["total"])
 
 
 def race(cli: str, traces: list[Path]) -> tuple[float, list[tuple[Run, ...]]]:
@@ -39,7 +37,7 @@ def race(cli: str, traces: list[Path]) -> tuple[float, list[tuple[Run, ...]]]:
     for trace, own in zip(traces, runs):
         describe(f"{trace.stat().st_size / 1e9:.2f} GB", own)
     cpu = statistics.median(large.cpu_seconds / small.cpu_seconds for small, large in rounds)
-    print(f"{'Growth of CPU time':24}{cpu:.2f} times")
+    print(f"{'Growth of CPU time':28}{cpu:.2f} times")
     wall = statistics.median(large.wall_seconds / small.wall_seconds for small, large in rounds)
     return wall, runs
 
@@ -67,7 +65,7 @@ def scale_perf(cli: str, folder: Path, views: str) -> bool:
         record(trace)
     os.sync()
     few, many = (count_samples(cli, trace) for trace in traces)
-    print(f"{'Samples':24}{few:,} and {many:,}")
+    print(f"{'Samples':28}{few:,} and {many:,}")
     growth, (small, large) = race(cli, traces)
     is_fast = judge("Growth of wall time", growth, PERF_MAX_GROWTH, "times")
     memory = find_peak_mb(large) / find_peak_mb(small)

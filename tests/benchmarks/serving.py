@@ -15,7 +15,7 @@ import time
 import urllib.request
 from typing import Any
 
-from loading import judge
+from races import judge
 
 ROUNDS = 40
 ROWS = 50

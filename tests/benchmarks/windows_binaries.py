@@ -2,29 +2,19 @@
 import os
 import random
 import re
-import shutil
 import subprocess
-import sys
 from pathlib import Path
 from typing import NamedTuple
 
 FOLDER_VARIABLE = "HOTLOUPE_MSVC_BINARIES"
 SYMBOLIZER = os.environ.get("LLVM_SYMBOLIZER", "llvm-symbolizer")
 CODE_START = 0x1000
-SKIPPED = 77
 
 
 class Link(NamedTuple):
     function: str
     file: str
     line: int
-
-
-def skip_without(*tools: str) -> None:
-    for tool in tools:
-        if not shutil.which(tool):
-            print(f"Skipped: {tool} is not installed")
-            sys.exit(SKIPPED)
 
 
 def list_msvc_binaries() -> list[Path]:

@@ -1,13 +1,10 @@
 #!/usr/bin/env python3
-"""Runs a benchmark with the path of a recording of workload.py's program as its last argument.
+"""Runs a benchmark with the path of a recording as its last argument.
 
 Usage: with-recording.py CACHE_FOLDER RECORDING COMMAND...
 
-RECORDING is one of:
-  frames-1m.data  a million samples with stacks from frame pointers: about 350 MB
-  dwarf-20k.data  20,000 samples with copies of the stack: about 170 MB
-
-It is recorded at first use and kept in CACHE_FOLDER; delete that to record again.
+RECORDING is one of the names in recordings.py. It is recorded at first use and kept in
+CACHE_FOLDER; delete that to record again.
 HOTLOUPE_BENCHMARK_RECORDING gives the absolute path of a recording to use instead.
 """
 import os
