@@ -42,7 +42,7 @@ typedef struct {
 
 struct DebugInfo {
     const ElfFile *file;
-    const SymbolTable *symbols;
+    SymbolTable *symbols;
     Dwarf *dwarf;
     Dwarf *supplement;
     uint64_t code_start; /* linkers give the functions that they drop addresses below this */
@@ -66,7 +66,7 @@ typedef struct {
     uint32_t count;
 } Unit;
 
-DebugInfo *debug_info_new(const ModuleFiles *files, const SymbolTable *symbols)
+DebugInfo *debug_info_new(const ModuleFiles *files, SymbolTable *symbols)
 {
     /* The DWARF of a kernel module would need relocating first. */
     bool is_linked = files->dwarf && files->dwarf->header.e_type != ET_REL;

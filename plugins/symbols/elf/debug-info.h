@@ -11,7 +11,7 @@ enum {
 };
 
 /* NULL if the files have no usable DWARF. They and the settled `symbols` must outlive it. */
-DebugInfo *debug_info_new(const ModuleFiles *files, const SymbolTable *symbols);
+DebugInfo *debug_info_new(const ModuleFiles *files, SymbolTable *symbols);
 void debug_info_free(DebugInfo *info);
 
 /* Reads all that is known about the ascending addresses, in place of the batch before. */

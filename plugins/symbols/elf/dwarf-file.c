@@ -25,15 +25,31 @@ static void hide_other_sections(Elf *elf, const char *const *needed)
     }
 }
 
+static Elf_Scn *find_section(Elf *elf, const char *name, GElf_Shdr *header)
+{
+    Elf_Scn *section = NULL;
+    while ((section = elf_nextscn(elf, section)) &&
+           g_strcmp0(get_short_name(elf_describe_section(elf, section, header)), name) != 0) {
+    }
+    return section;
+}
+
 HlCursor debug_file_read_section(Elf *elf, const char *name)
 {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-        GElf_Shdr header;
-        if (g_strcmp0(get_short_name(elf_describe_section(elf, section, &header)), name) == 0 &&
-            !(header.sh_flags & SHF_COMPRESSED))
-            return elf_read_section(elf, section);
-    }
-    return elf_read_section(elf, NULL);
+    GElf_Shdr header;
+    Elf_Scn *section = find_section(elf, name, &header);
+    return elf_read_section(elf, section && !(header.sh_flags & SHF_COMPRESSED) ? section : NULL);
+}
+
+HlCursor debug_file_unpack_section(const ElfFile *file, const char *name)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = find_section(file->elf, name, &header);
+    if (section && (header.sh_flags & SHF_COMPRESSED))
+        elf_compress(section, 0, 0);
+    else if (section && g_str_has_prefix(elf_describe_section(file->elf, section, &header), ".z"))
+        elf_compress_gnu(section, 0, 0);
+    return debug_file_read_section(file->elf, name);
 }
 
 /* libdw trusts the last string to end. The bytes are this process's own copy. */
@@ -56,12 +72,6 @@ Dwarf *debug_file_begin(const ElfFile *file)
         terminate_strings(file->elf, "line_str");
     }
     return dwarf;
-}
-
-Dwarf *debug_file_begin_frames(const ElfFile *file)
-{
-    hide_other_sections(file->elf, (const char *const[]){"frame", NULL});
-    return dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
 }
 
 static bool is_safe_to_open(const char *folder, const char *subfolder, const char *name)

@@ -10,10 +10,10 @@
 /* NULL if the file has no usable DWARF. End it with dwarf_end(), before the file. */
 Dwarf *debug_file_begin(const ElfFile *file);
 
-/* Likewise, but with .debug_frame alone. A file can be begun in only one of the two ways. */
-Dwarf *debug_file_begin_frames(const ElfFile *file);
+/* A DWARF section, such as "frame" for .debug_frame, of a file that has not been begun. */
+HlCursor debug_file_unpack_section(const ElfFile *file, const char *name);
 
-/* A DWARF section, such as "line" for .debug_line, of a file that has been begun. */
+/* The same of a file that has been begun, which has unpacked those that are needed. */
 HlCursor debug_file_read_section(Elf *elf, const char *name);
 
 /* Finds the unit in a .dwo file that holds the entries of a skeleton unit of `file`. */

@@ -13,6 +13,7 @@
 enum {
     MAX_UNPACKED_BYTES = 512 << 20,
     UNPACK_PIECE = 256 << 10,
+    STRING_PIECE = 512,
     MAX_SEGMENTS = 256, /* linkers make fewer than ten */
 };
 
@@ -199,6 +200,39 @@ HlCursor elf_read_section(Elf *elf, Elf_Scn *section)
     HlCursor cursor = data && data->d_buf ? hl_cursor(data->d_buf, data->d_size) : hl_cursor("", 0);
     cursor.big_endian = elf_getident(elf, NULL)[EI_DATA] == ELFDATA2MSB;
     return cursor;
+}
+
+bool elf_strings_open(ElfStrings *strings, const ElfFile *file, size_t index)
+{
+    *strings = (ElfStrings){file, index};
+    return gelf_getshdr(elf_getscn(file->elf, index), &strings->header) &&
+           strings->header.sh_type == SHT_STRTAB;
+}
+
+void elf_strings_read(const ElfStrings *strings, uint64_t offset, size_t limit, GString *text)
+{
+    const GElf_Shdr *header = &strings->header;
+    g_string_truncate(text, 0);
+    if (strings->file->image || (header->sh_flags & SHF_COMPRESSED)) {
+        const char *found = elf_strptr(strings->file->elf, strings->index, offset);
+        if (found)
+            g_string_append_len(text, found, (gssize)strnlen(found, limit));
+        return;
+    }
+    while (offset < header->sh_size) {
+        char piece[STRING_PIECE];
+        uint64_t place = MIN(header->sh_offset + offset, INT64_MAX);
+        ssize_t got = pread(strings->file->fd, piece, MIN(sizeof piece, header->sh_size - offset),
+                            (off_t)place);
+        if (got <= 0)
+            break;
+        size_t length = strnlen(piece, MIN((size_t)got, limit - text->len));
+        g_string_append_len(text, piece, (gssize)length);
+        if (length < (size_t)got)
+            return;
+        offset += length;
+    }
+    g_string_truncate(text, 0);
 }
 
 bool elf_section_is_code(const GElf_Shdr *header)

@@ -43,6 +43,19 @@ Elf_Scn *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header);
 /* A cursor over a section, which is empty if `section` is NULL or unreadable. */
 HlCursor elf_read_section(Elf *elf, Elf_Scn *section);
 
+/* A table of strings that are read one at a time. */
+typedef struct {
+    const ElfFile *file;
+    size_t index;
+    GElf_Shdr header;
+} ElfStrings;
+
+/* Returns false if that section is no such table. */
+bool elf_strings_open(ElfStrings *strings, const ElfFile *file, size_t index);
+
+/* Makes `text` the string at `offset`, or "" if there is none. It is cut at `limit` bytes. */
+void elf_strings_read(const ElfStrings *strings, uint64_t offset, size_t limit, GString *text);
+
 bool elf_section_is_code(const GElf_Shdr *header);
 
 /* Whether it holds its instructions. A separate debug file only describes them. */

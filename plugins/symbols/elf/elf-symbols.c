@@ -31,17 +31,20 @@ static GArray *list_sections(const ElfFile *file)
     return sections;
 }
 
-static bool names_code(const GElf_Sym *symbol, const char *name)
+/* `name` is room for one. */
+static bool names_code(const GElf_Sym *symbol, const ElfStrings *strings, GString *name)
 {
     unsigned type = GELF_ST_TYPE(symbol->st_info);
     unsigned visibility = GELF_ST_VISIBILITY(symbol->st_other);
-    if (!name || !*name)
+    if (symbol->st_name == 0)
+        return false;
+    if (type != STT_NOTYPE)
+        return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT;
+    if (visibility == STV_HIDDEN || visibility == STV_INTERNAL)
         return false;
     /* On Arm and RISC-V, labels such as "$x" and "$d" mark where code and data alternate. */
-    if (type == STT_NOTYPE)
-        return name[0] != '$' && !g_str_has_prefix(name, ".L") && visibility != STV_HIDDEN &&
-               visibility != STV_INTERNAL;
-    return type == STT_FUNC || type == STT_GNU_IFUNC || type == STT_OBJECT;
+    elf_strings_read(strings, symbol->st_name, strlen(".L"), name);
+    return name->len > 0 && name->str[0] != '$' && !g_str_has_prefix(name->str, ".L");
 }
 
 static Elf_Data *read_table(const ElfFile *file, const char *section_name, GElf_Shdr *header)
@@ -54,16 +57,22 @@ void elf_symbols_add(SymbolTable *table, const ElfFile *file, const char *sectio
 {
     GElf_Shdr header;
     Elf_Data *data = read_table(file, section_name, &header);
+    ElfStrings strings;
+    if (!data || !elf_strings_open(&strings, file, header.sh_link))
+        return;
+    uint8_t strings_number = symbol_table_add_strings(table, &strings);
+    g_autoptr(GString) name = g_string_new(NULL);
     g_autoptr(GArray) sections = list_sections(file);
     GElf_Sym entry;
-    for (int i = 0; data && gelf_getsym(data, i, &entry); i++) {
+    for (int i = 0; gelf_getsym(data, i, &entry); i++) {
         if (entry.st_shndx >= sections->len)
             continue;
         const CodeSection *section = &g_array_index(sections, CodeSection, entry.st_shndx);
         if (section->end == 0)
             continue;
         Symbol symbol = {.start = entry.st_value,
-                         .name = elf_strptr(file->elf, header.sh_link, entry.st_name),
+                         .unread = {entry.st_name, HL_NONE},
+                         .strings = strings_number,
                          .binding = GELF_ST_BIND(entry.st_info),
                          .has_size = entry.st_size > 0};
         if (file->header.e_type == ET_REL)
@@ -71,7 +80,7 @@ void elf_symbols_add(SymbolTable *table, const ElfFile *file, const char *sectio
         if (file->header.e_machine == EM_ARM && GELF_ST_TYPE(entry.st_info) != STT_OBJECT)
             symbol.start &= ~(uint64_t)1; /* the bit that marks Thumb code */
         symbol.end = symbol.has_size ? symbol.start + entry.st_size : section->end;
-        if (symbol.start >= section->start && names_code(&entry, symbol.name))
+        if (symbol.start >= section->start && names_code(&entry, &strings, name))
             symbol_table_add(table, &symbol);
     }
 }

@@ -1,4 +1,4 @@
-/* What an ELF file says about its functions, apart from DWARF. Names point into the file. */
+/* What an ELF file says about its functions, apart from DWARF. The file must outlive the table. */
 #pragma once
 
 #include "elf-file.h"
@@ -16,6 +16,3 @@ void plt_add_symbols(SymbolTable *table, const ElfFile *binary);
 
 /* The address of each slot of the global offset table, as a uint64_t -> the name that it gets. */
 GHashTable *plt_list_imports(SymbolTable *table, const ElfFile *binary);
-
-/* Adds a symbol with no name for each function that has unwind rules. */
-void eh_frame_add_bounds(SymbolTable *table, const ElfFile *binary);

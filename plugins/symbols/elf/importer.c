@@ -3,6 +3,7 @@
 #include "importer.h"
 
 #include "elf-symbols.h"
+#include "frame-table.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -12,7 +13,7 @@ static HlProbeScore probe(const uint8_t *head, size_t length)
     return length > SELFMAG && memcmp(head, ELFMAG, SELFMAG) == 0 ? HL_PROBE_POSSIBLE : HL_PROBE_NO;
 }
 
-static void add_extents(GArray *extents, const SymbolTable *table, const SymbolTable *known,
+static void add_extents(GArray *extents, const SymbolTable *table, SymbolTable *known,
                         uint64_t base)
 {
     for (guint i = 0; i < table->symbols->len; i++) {
@@ -24,6 +25,17 @@ static void add_extents(GArray *extents, const SymbolTable *table, const SymbolT
     }
 }
 
+static void add_frame_entries(SymbolTable *table, const ElfFile *file)
+{
+    FrameTable *frames = frame_table_new_for_eh_frame(file);
+    for (size_t i = 0; i < frame_table_get_count(frames); i++) {
+        FrameEntry entry;
+        if (frame_table_get(frames, i, &entry))
+            symbol_table_add(table, &(Symbol){entry.start, entry.end, .has_size = true});
+    }
+    frame_table_free(frames);
+}
+
 static GArray *list_functions(const ElfFile *file)
 {
     g_autoptr(SymbolTable) named = symbol_table_new();
@@ -31,7 +43,7 @@ static GArray *list_functions(const ElfFile *file)
     elf_symbols_add(named, file, ".symtab");
     elf_symbols_add(named, file, ".dynsym");
     symbol_table_settle(named);
-    eh_frame_add_bounds(unnamed, file);
+    add_frame_entries(unnamed, file);
     symbol_table_settle(unnamed);
     GArray *extents = g_array_new(FALSE, FALSE, sizeof(HlExtent));
     add_extents(extents, named, NULL, elf_file_get_base(file));

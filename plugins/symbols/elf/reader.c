@@ -5,6 +5,7 @@
 #include "call-frames.h"
 #include "debug-info.h"
 #include "elf-symbols.h"
+#include "frame-table.h"
 #include "importer.h"
 #include "kernel.h"
 
@@ -14,7 +15,7 @@ typedef struct {
     ModuleFiles files;
     ElfFile *debugdata;
     SymbolTable *symbols;
-    SymbolTable *bounds; /* read when first needed */
+    FrameTable *bounds; /* read when first needed */
     DebugInfo *debug_info;
     CallFrames *call_frames;
     GArray *segments; /* HlSegment; this and the next are made when first needed */
@@ -30,7 +31,7 @@ static void module_free(void *state)
     g_clear_pointer(&self->imports, g_hash_table_unref);
     g_clear_pointer(&self->call_frames, call_frames_free);
     g_clear_pointer(&self->debug_info, debug_info_free);
-    g_clear_pointer(&self->bounds, symbol_table_free);
+    g_clear_pointer(&self->bounds, frame_table_free);
     g_clear_pointer(&self->symbols, symbol_table_free);
     g_clear_pointer(&self->debugdata, elf_file_unref);
     module_files_clear(&self->files);
@@ -145,15 +146,13 @@ static bool translate(const Module *self, uint64_t recorded, uint64_t *address)
            elf_file_offset_to_address(self->files.binary, recorded, address);
 }
 
-static const Symbol *find_bounds(Module *self, uint64_t address)
+/* Stripping leaves .eh_frame in place, and it has an entry for each function. */
+static bool find_frame_entry(Module *self, uint64_t address, FrameEntry *entry)
 {
-    if (!self->bounds) {
-        self->bounds = symbol_table_new();
-        if (self->files.binary && self->files.binary->header.e_type != ET_REL)
-            eh_frame_add_bounds(self->bounds, self->files.binary);
-        symbol_table_settle(self->bounds);
-    }
-    return symbol_table_find(self->bounds, address);
+    const ElfFile *binary = self->files.binary;
+    if (!self->bounds && binary && binary->header.e_type != ET_REL)
+        self->bounds = frame_table_new_for_eh_frame(binary);
+    return self->bounds && frame_table_find(self->bounds, address, entry);
 }
 
 typedef struct {
@@ -195,10 +194,10 @@ static void add_chain(Module *self, HlLookup *lookup, const Wanted *wanted, HlSy
             chain->entry = symbol->start;
     }
     if (!chain->name) {
-        const Symbol *bounds = find_bounds(self, wanted->address);
-        if (!bounds)
+        FrameEntry entry;
+        if (!find_frame_entry(self, wanted->address, &entry))
             return;
-        chain->start = wanted->recorded - (wanted->address - bounds->start);
+        chain->start = wanted->recorded - (wanted->address - entry.start);
     }
     for (uint32_t i = 0; i < length; i++)
         hl_lookup_add(lookup, wanted->index, &chain[i]);
@@ -261,10 +260,17 @@ static size_t module_read_code(void *state, uint64_t address, void *buffer, size
 static bool module_find_bounds(void *state, uint64_t address, uint64_t *start, uint64_t *end)
 {
     const Symbol *symbol = symbol_table_find(((Module *)state)->symbols, address);
-    if (!symbol && !(symbol = find_bounds(state, address)))
+    FrameEntry entry;
+    if (symbol) {
+        *start = symbol->start;
+        *end = symbol->end;
+    } else if (find_frame_entry(state, address, &entry)) {
+        /* A signal's trampoline starts a byte early, to be found from a return address. */
+        *start = entry.start + (entry.is_signal_frame && entry.start % 8 == 7);
+        *end = entry.end;
+    } else {
         return false;
-    *start = symbol->start + symbol->starts_early;
-    *end = symbol->end;
+    }
     return true;
 }
 
