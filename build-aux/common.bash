@@ -117,7 +117,7 @@ explain_needs() {
         "  GTK 4, libadwaita, md4c, libarchive, libzstd, libiberty and zlib, with their headers;" \
         "  libsoup 3 and glib-networking, to download symbols;" \
         "  tree-sitter, with its headers, and npm, to fetch its grammars;" \
-        "  libelf and libdw of elfutils, to read Linux symbols;" \
+        "  libelf and libdw of elfutils, and libdeflate, to read Linux symbols;" \
         "  the Adwaita icons, an SVG loader for gdk-pixbuf, and the font Cantarell." \
         "build-aux/packages.txt has these and what the tests need. Trying with what is here."
 }

@@ -41,6 +41,22 @@ modules:
         url: https://sourceware.org/elfutils/ftp/0.192/elfutils-0.192.tar.bz2
         sha256: 616099beae24aba11f9b63d86ca6cc8d566d968b802391334c91df54eab416b4
 
+  - name: libdeflate
+    buildsystem: cmake-ninja
+    builddir: true
+    config-opts:
+      - -DCMAKE_BUILD_TYPE=Release
+      - -DCMAKE_INSTALL_LIBDIR=lib
+      - -DLIBDEFLATE_BUILD_GZIP=OFF
+      - -DLIBDEFLATE_BUILD_STATIC_LIB=OFF
+    post-install:
+      - install -Dt /app/share/licenses/libdeflate ../COPYING
+    cleanup: [/include, /lib/cmake, /lib/pkgconfig]
+    sources:
+      - type: archive
+        url: https://github.com/ebiggers/libdeflate/archive/refs/tags/v1.23.tar.gz
+        sha256: 1ab18349b9fb0ce8a0ca4116bded725be7dcbfa709e19f6f983d99df1fb8b25f
+
   # Only libgvc and the layout of dot. `dot -c` writes the list of plugins that libgvc reads.
   - name: graphviz
     buildsystem: simple

@@ -126,7 +126,7 @@ def write_microprofile(size: int) -> bytes:
              "GroupInfo[0] = MakeGroup(0, \"Work\", 0, 1, 0, 0, 0, 0, '#3355ee');",
              *(f"TimerInfo[{i}] = MakeTimer({i}, \"{name}\", 0, '#3355ee', '#192a77', 0, 0, 0, [], "
                "[], []);" for i, name in enumerate(NAMES)),
-             "var ThreadNames = ['Main'];", "var ThreadIds = [7];",
+             "var ThreadNames = ['Main',];", "var ThreadIds = [7];",
              f"var Frames = Array({size // SCOPES_IN_A_FRAME});"]
     scopes = list_scopes(size)
     for i in range(size // SCOPES_IN_A_FRAME):
@@ -138,7 +138,7 @@ def write_microprofile(size: int) -> bytes:
                   f"var ti{i} = [{timers}];", f"var tl{i} = [[]];",
                   f"Frames[{i}] = MakeFrame(0, {times[0]}, {times[-1]}, 0, 0, ts{i}, tt{i}, ti{i}, "
                   f"tl{i});"]
-    return "\n".join([*lines, "</script></html>\n"]).encode()
+    return "\n".join([*lines, "var CSwitchTime = [];", "</script></html>\n"]).encode()
 
 
 def write_gperftools(size: int) -> bytes:

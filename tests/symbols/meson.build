@@ -46,6 +46,16 @@ if have_elf
     )
     test(name, program, suite: 'symbols', kwargs: c_test_options)
   endforeach
+  program = executable(
+    'test-frame-rules',
+    'test-frame-rules.c',
+    objects: elf_plugin.extract_all_objects(recursive: false),
+    include_directories: '../../plugins/symbols/elf',
+    link_with: binaries,
+    c_args: fixture_options['c_args'],
+    dependencies: [support_dep, elf_deps],
+  )
+  test('frame-rules', program, suite: 'symbols', kwargs: c_test_options)
   test(
     'namesakes',
     executable('test-namesakes', 'test-namesakes.c', link_with: images, kwargs: fixture_options),

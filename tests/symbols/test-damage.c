@@ -30,8 +30,9 @@ static void test_mutations(const void *data)
 
     /* The headers at both ends, and then the sections that are read. */
     Extent targets[16] = {{.size = 1024}, {.offset = size - 2048, .size = 2048}};
-    const char *sections[] = {".debug_info", ".debug_abbrev", ".debug_line", ".debug_r[a-z]*",
-                              ".debug_str",  ".symtab",       ".eh_frame",   ".rela.plt"};
+    const char *sections[] = {".debug_info",   ".debug_abbrev", ".debug_line", ".debug_r[a-z]*",
+                              ".debug_str",    ".symtab",       ".eh_frame",   ".rela.plt",
+                              ".eh_frame_hdr", ".strtab"};
     int n_targets = 2;
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
         targets[n_targets++] = find_section("program", sections[i]);
@@ -91,6 +92,7 @@ int main(int argc, char **argv)
 {
     binaries_init(&argc, &argv);
     g_test_add_data_func("/damage/gcc", "gcc -gdwarf-4 " C_SOURCES, test_mutations);
+    g_test_add_data_func("/damage/compressed", "gcc -g -gz " C_SOURCES, test_mutations);
     g_test_add_data_func("/damage/g++", "g++ -gdwarf-5 $FIXTURES/shapes.cpp", test_mutations);
     g_test_add_data_func("/damage/clang", "clang -gdwarf-5 -ffunction-sections " C_SOURCES,
                          test_mutations);

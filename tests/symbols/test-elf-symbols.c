@@ -29,6 +29,43 @@ static void test_aliases_and_sizes(void)
     assert_names(module, NULL, "sizeless [code] [code]", at + 111, at + 112, UINT64_MAX);
 }
 
+/* Functions far apart and in no order. Each has a few local names, of which the longest wins unless
+ * it has a global one too. Some names are longer than is read at once. */
+static void test_many_aliases(void)
+{
+    enum {
+        N_FUNCTIONS = 500,
+        SPACING = 9000,
+    };
+    if (!need_tools("gcc readelf"))
+        return;
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GString) source = g_string_new(NULL);
+    g_string_printf(source, ".text; .Lstart: .skip %d\n", N_FUNCTIONS * SPACING);
+    g_auto(GStrv) expected = g_new0(char *, N_FUNCTIONS + 1);
+    for (int i = 0; i < 5 * N_FUNCTIONS; i++) {
+        int at = i < N_FUNCTIONS ? i * 7 % N_FUNCTIONS : g_rand_int_range(random, 0, N_FUNCTIONS);
+        bool is_global = i < N_FUNCTIONS && at % 3 == 0;
+        g_autofree char *name =
+            g_strdup_printf("f%0*d", g_rand_int_range(random, 2, 240) * 5 + i / N_FUNCTIONS, i);
+        g_string_append_printf(source,
+                               ".%s %s; .type %s, %%function; %s = .Lstart + %d; .size %s, 8\n",
+                               is_global ? "globl" : "local", name, name, name, at * SPACING, name);
+        if (!expected[at] || (at % 3 != 0 && strlen(name) > strlen(expected[at]))) {
+            g_free(expected[at]);
+            expected[at] = g_steal_pointer(&name);
+        }
+    }
+    assemble("gcc", source->str);
+    uint64_t offsets[N_FUNCTIONS] = {find_section("code", ".text").offset + 7};
+    for (int i = 1; i < N_FUNCTIONS; i++)
+        offsets[i] = offsets[i - 1] + SPACING;
+    g_autoptr(HlSymbols) symbols = look_up(describe_binary("code"), NULL, offsets, N_FUNCTIONS);
+    g_autofree char *names = spell_frames(symbols);
+    g_autofree char *expected_names = g_strjoinv(" ", expected);
+    g_assert_cmpstr(names, ==, expected_names);
+}
+
 static void test_thumb(void)
 {
     if (!need_tools("clang ld.lld readelf"))
@@ -81,6 +118,18 @@ static void test_stripped(void)
                  churn.offset, churn.offset + churn.size - 1);
 }
 
+/* lld lists only the first of two frame entries with one address in .eh_frame_hdr. */
+static void test_bounds_after_empty_function(void)
+{
+    if (!need_tools("clang ld.lld readelf"))
+        return;
+    assemble("clang -fuse-ld=lld", ".text; .cfi_startproc; .cfi_endproc\n"
+                                   ".cfi_startproc; .skip 16; .cfi_endproc; .skip 16\n");
+    uint64_t at = find_section("code", ".text").offset;
+    g_autofree char *expected = g_strdup_printf("[code+0x%x] [code]", (unsigned)at);
+    assert_names(describe_binary("code"), NULL, expected, at + 15, at + 16);
+}
+
 static void test_debugdata(void)
 {
     if (!need_tools("gcc readelf xz"))
@@ -113,6 +162,7 @@ int main(int argc, char **argv)
                                     "llvm-objdump"};
     binaries_init(&argc, &argv);
     g_test_add_func("/elf-symbols/aliases-and-sizes", test_aliases_and_sizes);
+    g_test_add_func("/elf-symbols/many-aliases", test_many_aliases);
     g_test_add_func("/elf-symbols/thumb", test_thumb);
     g_test_add_data_func("/elf-symbols/stubs/gnu", &gnu, test_stubs);
     g_test_add_data_func("/elf-symbols/stubs/lld", &lld, test_stubs);
@@ -124,6 +174,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/elf-symbols/stubs/x86", &x86, test_stubs);
 #endif
     g_test_add_func("/elf-symbols/stripped", test_stripped);
+    g_test_add_func("/elf-symbols/empty-function", test_bounds_after_empty_function);
     g_test_add_func("/elf-symbols/debugdata", test_debugdata);
     g_test_add_func("/elf-symbols/relative-addresses", test_relative_addresses);
     return g_test_run();

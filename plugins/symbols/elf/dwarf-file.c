@@ -45,10 +45,8 @@ HlCursor debug_file_unpack_section(const ElfFile *file, const char *name)
 {
     GElf_Shdr header;
     Elf_Scn *section = find_section(file->elf, name, &header);
-    if (section && (header.sh_flags & SHF_COMPRESSED))
-        elf_compress(section, 0, 0);
-    else if (section && g_str_has_prefix(elf_describe_section(file->elf, section, &header), ".z"))
-        elf_compress_gnu(section, 0, 0);
+    if (section)
+        elf_file_unpack_section(file, section);
     return debug_file_read_section(file->elf, name);
 }
 
@@ -66,6 +64,8 @@ Dwarf *debug_file_begin(const ElfFile *file)
                                          "line_str",    "ranges", "rnglists", "str",
                                          "str_offsets", "types",  NULL};
     hide_other_sections(file->elf, needed);
+    for (const char *const *name = needed; *name; name++)
+        debug_file_unpack_section(file, *name);
     Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     if (dwarf) {
         terminate_strings(file->elf, "str");

@@ -8,11 +8,13 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <glib/gi18n-lib.h>
+#include <libdeflate.h>
 #include <unistd.h>
 
 enum {
     MAX_UNPACKED_BYTES = 512 << 20,
     UNPACK_PIECE = 256 << 10,
+    MAX_DEFLATE_RATIO = 1032,
     STRING_PIECE = 512,
     MAX_SEGMENTS = 256, /* linkers make fewer than ten */
 };
@@ -84,6 +86,7 @@ static ElfFile *file_new(const char *path, int fd)
     file->path = g_strdup(path);
     file->fd = fd;
     file->segments = g_array_new(FALSE, FALSE, sizeof(GElf_Phdr));
+    file->unpacked = g_ptr_array_new_with_free_func(g_free);
     return file;
 }
 
@@ -157,6 +160,7 @@ static void file_clear(void *data)
     if (file->fd >= 0)
         close(file->fd);
     g_array_unref(file->segments);
+    g_ptr_array_unref(file->unpacked);
     g_free(file->image);
     g_free(file->build_id);
     g_free(file->path);
@@ -200,6 +204,46 @@ HlCursor elf_read_section(Elf *elf, Elf_Scn *section)
     HlCursor cursor = data && data->d_buf ? hl_cursor(data->d_buf, data->d_size) : hl_cursor("", 0);
     cursor.big_endian = elf_getident(elf, NULL)[EI_DATA] == ELFDATA2MSB;
     return cursor;
+}
+
+/* Returns NULL unless the bytes expand to exactly `size`. */
+static void *inflate_exactly(HlCursor packed, uint64_t size)
+{
+    g_autofree void *plain =
+        size / MAX_DEFLATE_RATIO <= packed.left && size <= SIZE_MAX ? g_try_malloc(size) : NULL;
+    struct libdeflate_decompressor *inflater = libdeflate_alloc_decompressor();
+    bool is_whole = plain && inflater &&
+                    libdeflate_zlib_decompress(inflater, packed.at, packed.left, plain, size,
+                                               NULL) == LIBDEFLATE_SUCCESS;
+    libdeflate_free_decompressor(inflater);
+    return is_whole ? g_steal_pointer(&plain) : NULL;
+}
+
+/* Debug packages use zlib's format, which libdeflate unpacks three times as fast as libelf. */
+void elf_file_unpack_section(const ElfFile *file, Elf_Scn *section)
+{
+    GElf_Shdr header;
+    GElf_Chdr packing;
+    if (g_str_has_prefix(elf_describe_section(file->elf, section, &header), ".zdebug_"))
+        elf_compress_gnu(section, 0, 0);
+    if (!(header.sh_flags & SHF_COMPRESSED) || !gelf_getchdr(section, &packing))
+        return;
+    if (packing.ch_type != ELFCOMPRESS_ZLIB) {
+        elf_compress(section, 0, 0);
+        return;
+    }
+    HlCursor packed = elf_read_section(file->elf, section);
+    hl_cursor_take(&packed, gelf_fsize(file->elf, ELF_T_CHDR, 1, EV_CURRENT));
+    Elf_Data plain = {inflate_exactly(packed, packing.ch_size), ELF_T_BYTE, EV_CURRENT,
+                      packing.ch_size, .d_align = 1};
+    Elf_Data *raw = elf_rawdata(section, NULL);
+    g_ptr_array_add(file->unpacked, plain.d_buf);
+    if (!plain.d_buf || !raw)
+        return;
+    *raw = *elf_getdata(section, NULL) = plain; /* versions of libdw differ in which they read */
+    header.sh_flags &= ~(uint64_t)SHF_COMPRESSED;
+    header.sh_size = plain.d_size;
+    gelf_update_shdr(section, &header);
 }
 
 bool elf_strings_open(ElfStrings *strings, const ElfFile *file, size_t index)

@@ -10,11 +10,12 @@ typedef struct {
     char *path;
     Elf *elf;
     GElf_Ehdr header;
-    char *build_id;     /* or NULL */
-    struct stat status; /* zero for an image that is no file */
-    int fd;             /* or -1 */
-    void *image;        /* the bytes, if the file is in memory */
-    GArray *segments;   /* GElf_Phdr: the PT_LOAD ones */
+    char *build_id;      /* or NULL */
+    struct stat status;  /* zero for an image that is no file */
+    int fd;              /* or -1 */
+    void *image;         /* the bytes, if the file is in memory */
+    GArray *segments;    /* GElf_Phdr: the PT_LOAD ones */
+    GPtrArray *unpacked; /* the contents of compressed sections */
 } ElfFile;
 
 /* Opens a regular file, or returns -1. The path may come from a trace: nothing else is opened. A
@@ -42,6 +43,9 @@ Elf_Scn *elf_find_section(Elf *elf, const char *name, GElf_Shdr *header);
 
 /* A cursor over a section, which is empty if `section` is NULL or unreadable. */
 HlCursor elf_read_section(Elf *elf, Elf_Scn *section);
+
+/* If a section is compressed, it holds its plain contents afterwards, for libdw too. */
+void elf_file_unpack_section(const ElfFile *file, Elf_Scn *section);
 
 /* A table of strings that are read one at a time. */
 typedef struct {

@@ -9,7 +9,6 @@ enum {
     FORMAT_MASK = 0x0f, /* of an address's encoding; the rest says what it counts from */
     INDEX_VERSION = 1,
     INDEX_ROW_BYTES = 8,
-    MAX_EMPTY_ENTRIES = 16, /* at the address of a function, from functions without code */
 };
 
 typedef struct {
@@ -244,7 +243,8 @@ bool frame_table_get(const FrameTable *table, size_t number, FrameEntry *entry)
     return read_entry(table, get_row(table, number).offset, entry);
 }
 
-bool frame_table_find(const FrameTable *table, uint64_t address, FrameEntry *entry)
+/* The last entry that starts at or before an address. */
+static bool find_nearest(const FrameTable *table, uint64_t address, FrameEntry *entry)
 {
     size_t after = 0;
     for (size_t high = table->n_rows; after < high;) {
@@ -254,11 +254,16 @@ bool frame_table_find(const FrameTable *table, uint64_t address, FrameEntry *ent
         else
             high = middle;
     }
-    for (size_t back = 1; back <= MIN(after, MAX_EMPTY_ENTRIES); back++) {
-        if (!frame_table_get(table, after - back, entry))
-            return false;
-        if (entry->end > entry->start)
-            return address >= entry->start && address < entry->end;
+    return after > 0 && frame_table_get(table, after - 1, entry);
+}
+
+bool frame_table_find(FrameTable *table, uint64_t address, FrameEntry *entry)
+{
+    bool is_found = find_nearest(table, address, entry);
+    /* A function without code has the address of the next one, and linkers may list only one. */
+    if (is_found && entry->end == entry->start && !table->rows) {
+        list_rows(table);
+        is_found = find_nearest(table, address, entry);
     }
-    return false;
+    return is_found && address >= entry->start && address < entry->end;
 }

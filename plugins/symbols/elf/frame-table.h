@@ -36,7 +36,7 @@ void frame_table_free(FrameTable *table);
 size_t frame_table_get_count(const FrameTable *table);
 bool frame_table_get(const FrameTable *table, size_t number, FrameEntry *entry);
 
-bool frame_table_find(const FrameTable *table, uint64_t address, FrameEntry *entry);
+bool frame_table_find(FrameTable *table, uint64_t address, FrameEntry *entry);
 
 /* Fails the cursor if the form is unknown. */
 uint64_t take_frame_address(HlCursor *cursor, AddressForm form);

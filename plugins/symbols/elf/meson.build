@@ -1,11 +1,13 @@
 elf_deps = [
   dependency('libelf', required: get_option('elf')),
   dependency('libdw', version: '>= 0.188', required: get_option('elf')),
+  dependency('libdeflate', required: get_option('elf')),
 ]
-have_elf = elf_deps[0].found() and elf_deps[1].found()
+have_elf = elf_deps[0].found() and elf_deps[1].found() and elf_deps[2].found()
 
 if have_elf
-  plugins += shared_library(
+  elf_deps += [hotloupe_dep, this_machine_dep, dependency('libarchive'), dependency('zlib')]
+  elf_plugin = shared_library(
     'elf',
     'build-id.c',
     'call-frames.c',
@@ -27,7 +29,8 @@ if have_elf
     'symbol-table.c',
     'unstated-rules.c',
     c_args: '-D_GNU_SOURCE',
-    dependencies: [hotloupe_dep, this_machine_dep, elf_deps, dependency('libarchive'), dependency('zlib')],
+    dependencies: elf_deps,
     kwargs: plugin_options,
   )
+  plugins += elf_plugin
 endif
