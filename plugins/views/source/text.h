@@ -15,6 +15,11 @@ typedef struct {
     uint32_t last;
 } Span;
 
+static inline bool span_holds(Span span, uint32_t number)
+{
+    return span.first <= number && number <= span.last;
+}
+
 typedef struct {
     Span span;
     ConstructKind kind;
@@ -35,6 +40,7 @@ typedef struct {
 /* The last few are kept, and are not parsed again while their bytes are the same. */
 Text *text_get(const HlSourceFile *file, const char *recorded, bool wants_colors,
                GCancellable *cancellable);
+Text *text_ref(Text *text);
 void text_unref(Text *text);
 
 uint32_t text_count_lines(const Text *text);
