@@ -50,11 +50,11 @@ subdir('record')
 subdir('scripts')
 subdir('symbols')
 subdir('views')
-subdir('benchmarks') # these two use the others' writers
-subdir('fuzz')
 if adwaita.found() and not is_windows
   subdir('gui')
 endif
+subdir('benchmarks') # these two use the others' writers and probes
+subdir('fuzz')
 
 test('translatable', find_program('check-translatable.py'))
 test('manual', find_program('check-manual.py'))

@@ -34,8 +34,8 @@ def has_planted_callers(cli: str, recording: str) -> bool:
 def has_names_and_callers(cli: str, recording: str) -> bool:
     """Without unwinding no function has callees, and without symbols its name is in brackets."""
     table = read_json(cli, "functions", recording, "--count")
-    count = sum(not row["function"].startswith("[") and "+0x" not in row["function"]
-                and row["total"] - row["self"] > table["total"] / 4 for row in table["rows"])
+    count: int = sum(not row["function"].startswith("[") and "+0x" not in row["function"]
+                     and row["total"] - row["self"] > table["total"] / 4 for row in table["rows"])
     is_right = count >= MIN_CALLERS
     print(f"{count} named functions call others in a quarter of the {table['total']:,} samples;"
           f" target {MIN_CALLERS}: {'met' if is_right else 'MISSED'}")

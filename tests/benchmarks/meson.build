@@ -16,6 +16,8 @@ benchmark_options = {
 }
 
 # with-recording.py says what these measure on.
+with_recording = find_program('with-recording.py')
+recordings = meson.current_build_dir() / 'recording'
 if have_elf
   commands = {
     'loading': [files('loading.py'), hotloupe_cli],
@@ -35,8 +37,8 @@ if have_elf
   foreach name, command : commands
     benchmark(
       name,
-      find_program('with-recording.py'),
-      args: [meson.current_build_dir() / 'recording', 'frames-1m.data', command],
+      with_recording,
+      args: [recordings, 'frames-1m.data', command],
       kwargs: benchmark_options,
     )
   endforeach
@@ -44,8 +46,8 @@ if have_elf
     command = [files('loading-dwarf.py'), hotloupe_cli, name == 'dwarf' ? 'generated' : 'real']
     benchmark(
       'loading-' + name,
-      find_program('with-recording.py'),
-      args: [meson.current_build_dir() / 'recording', recording + '.data', command],
+      with_recording,
+      args: [recordings, recording + '.data', command],
       kwargs: benchmark_options,
     )
   endforeach
@@ -67,6 +69,31 @@ benchmark(
   args: [hotloupe_cli, write_etl, meson.current_build_dir() / 'samples-1m.etl'],
   kwargs: benchmark_options,
 )
+
+if have_elf and libsoup.found()
+  open_views = executable('open-views', 'open-views.c', 'timing.c', dependencies: hotloupe_dep)
+  command = [files('sweep.py'), hotloupe_cli, open_views, write_etl, meson.current_build_dir()]
+  benchmark(
+    'sweep',
+    with_recording,
+    args: [recordings, 'frames-100k.data,frames-1m.data', command],
+    kwargs: benchmark_options + {'timeout': 3600},
+  )
+endif
+
+if have_elf and is_variable('window_probe')
+  command = [files('first-picture.py'), hotloupe_gui, hotloupe_cli, files('../../data/sample/sample.hotloupe')]
+  probe_env = {
+    'HOTLOUPE_TESTS_WINDOW_PROBE': meson.project_build_root() / 'tests/gui/probe',
+    'PYTHONPATH': meson.project_source_root() / 'tests/gui',
+  }
+  benchmark(
+    'first-picture',
+    with_recording,
+    args: [recordings, 'frames-1m.data', command],
+    kwargs: benchmark_options + {'env': benchmark_options['env'] + probe_env, 'depends': window_needs},
+  )
+endif
 
 large = executable('large', 'large.c', 'timing.c', dependencies: hotloupe_dep)
 foreach kind : [['etl', write_etl]] + (have_elf ? [['perf', large]] : [])

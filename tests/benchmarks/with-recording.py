@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
-"""Runs a benchmark with the path of a recording as its last argument.
+"""Runs a benchmark with the paths of recordings as its last arguments.
 
-Usage: with-recording.py CACHE_FOLDER RECORDING COMMAND...
+Usage: with-recording.py CACHE_FOLDER RECORDING[,RECORDING...] COMMAND...
 
 RECORDING is one of the names in recordings.py. It is recorded at first use and kept in
 CACHE_FOLDER; delete that to record again.
-HOTLOUPE_BENCHMARK_RECORDING gives the absolute path of a recording to use instead.
+HOTLOUPE_BENCHMARK_RECORDING gives the absolute path of a recording to use in place of the last.
 """
 import os
 import sys
@@ -15,14 +15,16 @@ from recordings import record
 
 
 def main() -> None:
-    cache, name, *command = sys.argv[1:]
-    given = os.environ.get("HOTLOUPE_BENCHMARK_RECORDING")
-    recording = Path(given or Path(cache, name)).resolve()
-    if not recording.is_file():
-        if given:
-            sys.exit(f"HOTLOUPE_BENCHMARK_RECORDING names {recording}, which is not a file.")
-        record(recording)
-    os.execvp(command[0], [*command, str(recording)])
+    cache, names, *command = sys.argv[1:]
+    recordings = [Path(cache, name).resolve() for name in names.split(",")]
+    if given := os.environ.get("HOTLOUPE_BENCHMARK_RECORDING"):
+        recordings[-1] = Path(given).resolve()
+        if not recordings[-1].is_file():
+            sys.exit(f"HOTLOUPE_BENCHMARK_RECORDING names {recordings[-1]}, which is not a file.")
+    for recording in recordings:
+        if not recording.is_file():
+            record(recording)
+    os.execvp(command[0], [*command, *map(str, recordings)])
 
 
 if __name__ == "__main__":
