@@ -16,9 +16,12 @@ benchmark_options = {
 }
 
 # with-recording.py says what these measure on.
+with_recording = find_program('with-recording.py')
+recordings = meson.current_build_dir() / 'recording'
 if have_elf
   commands = {
     'loading': [files('loading.py'), hotloupe_cli],
+    'printing': [files('printing.py'), hotloupe_cli],
     'saving': [files('saving.py'), hotloupe_cli],
     'loading-firefox': [files('loading-firefox.py'), hotloupe_cli, meson.current_build_dir()],
     'interaction': [executable('interaction', 'interaction.c', 'timing.c', dependencies: hotloupe_dep)],
@@ -34,18 +37,30 @@ if have_elf
   foreach name, command : commands
     benchmark(
       name,
-      find_program('with-recording.py'),
-      args: [meson.current_build_dir() / 'recording', 'frames-1m.data', command],
+      with_recording,
+      args: [recordings, 'frames-1m.data', command],
       kwargs: benchmark_options,
     )
   endforeach
+  foreach name, recording : {'dwarf': 'dwarf-20k', 'cpp': 'cpp-25k', 'clang': 'clang-33k', 'rustc': 'rustc-20k'}
+    command = [files('loading-dwarf.py'), hotloupe_cli, name == 'dwarf' ? 'generated' : 'real']
+    benchmark(
+      'loading-' + name,
+      with_recording,
+      args: [recordings, recording + '.data', command],
+      kwargs: benchmark_options,
+    )
+  endforeach
+endif
+
+foreach importer : ['folded', 'pprof', 'speedscope', 'trace-event']
   benchmark(
-    'loading-dwarf',
-    find_program('with-recording.py'),
-    args: [meson.current_build_dir() / 'recording', 'dwarf-20k.data', files('loading-dwarf.py'), hotloupe_cli],
+    'loading-' + importer,
+    find_program('loading-generated.py'),
+    args: [hotloupe_cli, meson.current_build_dir(), importer],
     kwargs: benchmark_options,
   )
-endif
+endforeach
 
 write_etl = executable('write-etl', 'write-etl.c', dependencies: [etl_writer_dep, libm])
 benchmark(
@@ -54,6 +69,31 @@ benchmark(
   args: [hotloupe_cli, write_etl, meson.current_build_dir() / 'samples-1m.etl'],
   kwargs: benchmark_options,
 )
+
+if have_elf and libsoup.found()
+  open_views = executable('open-views', 'open-views.c', 'timing.c', dependencies: hotloupe_dep)
+  command = [files('sweep.py'), hotloupe_cli, open_views, write_etl, meson.current_build_dir()]
+  benchmark(
+    'sweep',
+    with_recording,
+    args: [recordings, 'frames-100k.data,frames-1m.data', command],
+    kwargs: benchmark_options + {'timeout': 3600},
+  )
+endif
+
+if have_elf and is_variable('window_probe')
+  command = [files('first-picture.py'), hotloupe_gui, hotloupe_cli, files('../../data/sample/sample.hotloupe')]
+  probe_env = {
+    'HOTLOUPE_TESTS_WINDOW_PROBE': meson.project_build_root() / 'tests/gui/probe',
+    'PYTHONPATH': meson.project_source_root() / 'tests/gui',
+  }
+  benchmark(
+    'first-picture',
+    with_recording,
+    args: [recordings, 'frames-1m.data', command],
+    kwargs: benchmark_options + {'env': benchmark_options['env'] + probe_env, 'depends': window_needs},
+  )
+endif
 
 large = executable('large', 'large.c', 'timing.c', dependencies: hotloupe_dep)
 foreach kind : [['etl', write_etl]] + (have_elf ? [['perf', large]] : [])
