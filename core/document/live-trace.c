@@ -8,6 +8,10 @@
 
 #include <hotloupe-host/options.h>
 
+enum {
+    SLACK_BYTES = 8 << 10
+};
+
 typedef struct {
     GBytes *bytes;
     int64_t last_ns; /* of the recording, when it was made */
@@ -25,7 +29,8 @@ struct HlLiveTrace {
 
     /* The thread's own, until it has ended. */
     HlPieceWriter writer;
-    HlJournal *journal; /* or NULL */
+    size_t compact_bytes; /* of the tables, when they were last packed as a whole */
+    HlJournal *journal;   /* or NULL */
     GError *error;
 
     GMutex lock; /* guards the members below */
@@ -86,6 +91,22 @@ static GBytes *join_pieces(const HlLiveTrace *self, int64_t start_ns)
 
 /* --- The importer's thread --- */
 
+/* A thread that is renamed again and again would else make the tables grow for ever. */
+static void compact_tables(HlLiveTrace *self, const HlProfile *profile)
+{
+    if (self->tables->len <= 2 * self->compact_bytes + SLACK_BYTES)
+        return;
+    HlPieceWriter writer = {0};
+    g_autoptr(GBytes) tables = hl_piece_writer_pack_tables(&writer, profile);
+    hl_piece_writer_clear(&writer);
+    if (!tables)
+        return;
+    HL_LOCK(&self->lock);
+    self->compact_bytes = g_bytes_get_size(tables);
+    self->status.size += (int64_t)self->compact_bytes - self->tables->len;
+    append(g_byte_array_set_size(self->tables, 0), tables);
+}
+
 static void take_pieces(void *data, HlBuilder *builder)
 {
     HlLiveTrace *self = data;
@@ -108,6 +129,7 @@ static void take_pieces(void *data, HlBuilder *builder)
         all = join_pieces(self, HL_TIME_MIN);
     g_mutex_unlock(&self->lock);
 
+    compact_tables(self, builder->profile);
     if (all)
         hl_journal_replace(self->journal, all, &builder->error);
     else if (self->journal && hl_journal_append(self->journal, tables, &builder->error))

@@ -5,6 +5,7 @@
 #include "spell.h"
 
 #include <glib/gstdio.h>
+#include <hotloupe-host/live.h>
 #ifdef G_OS_WIN32
 #include <sys/utime.h>
 #else
@@ -55,10 +56,9 @@ static GByteArray *write_dump(bool big_endian, uint64_t large_size)
     return dump.bytes;
 }
 
-/* `dump` is put under a sysroot, unless it is NULL. */
-static HlProfile *load_for(int pid, const GByteArray *dump, uint64_t flags)
+static Writer *write_recording(const Layout *layout, int pid, uint64_t flags)
 {
-    g_autoptr(Writer) writer = writer_new(&plain_file);
+    Writer *writer = writer_new(layout);
     writer_event(writer, (Event){1, 0, 1, USUAL_FIELDS, .flags = HAS_TRAILERS | flags});
     writer_start_app(writer);
     writer_map(writer, (Mapping){pid, 1, 0x10000, 0x1000, 0, RECORDED_PATH});
@@ -70,6 +70,13 @@ static HlProfile *load_for(int pid, const GByteArray *dump, uint64_t flags)
         {5, 0x20008}, {15, 0x20008}, {16, 0x80004}, {25, 0x20108}, {35, 0x20008}};
     for (size_t i = 0; i < G_N_ELEMENTS(samples); i++)
         writer_sample(writer, (Sample){0, 7, .time = samples[i][0], .ip = samples[i][1]});
+    return writer;
+}
+
+/* `dump` is put under a sysroot, unless it is NULL. */
+static HlProfile *load_for(int pid, const GByteArray *dump, uint64_t flags)
+{
+    g_autoptr(Writer) writer = write_recording(&plain_file, pid, flags);
     g_autoptr(GByteArray) file = writer_finish(writer, NULL);
     g_autofree char *trace = test_write_file("perf.data", file->data, file->len);
     if (dump)
@@ -97,6 +104,56 @@ static void test_names_follow_time(void)
             spell_samples(profile, 0),
             "app perf-7.map+20008 1\napp perf-7.map!first 1\napp perf-7.map!large one 1\n"
             "app perf-7.map!first 1\napp perf-7.map!second 1\n");
+        assert_spelled(spell_notes(profile), "");
+    }
+}
+
+typedef struct {
+    GByteArray *recording;
+    GByteArray *dump;
+    char *dump_path;
+    HlLiveTrace *live; /* atomic */
+    size_t sent;
+} Recorder;
+
+/* The runtime flushes its list only after the importer has published all else. */
+static int64_t read_recorder(void *data, void *buffer, size_t size)
+{
+    Recorder *self = data;
+    HlLiveTrace *live = g_atomic_pointer_get(&self->live);
+    size = MIN(size, self->recording->len - self->sent);
+    memcpy(buffer, self->recording->data + self->sent, size);
+    self->sent += size;
+    g_usleep(1000);
+    if (size > 0 || !live || hl_live_trace_get_status(live).version == 0)
+        return (int64_t)size;
+    g_assert_true(
+        g_file_set_contents(self->dump_path, (char *)self->dump->data, self->dump->len, NULL));
+    return -1;
+}
+
+static void test_live_samples_wait_for_their_names(void)
+{
+    g_autoptr(Writer) writer =
+        write_recording(&(Layout){.is_pipe = true, .attribute_size = 128}, 7, IS_MONOTONIC);
+    writer_sample(writer, (Sample){0, 8, .time = 40});
+    writer_record(writer, 68, 0, 0, (Words){0});
+    g_autoptr(GByteArray) recording = writer_finish(writer, NULL);
+    g_autoptr(GByteArray) dump = write_dump(false, 300000);
+    for (gssize flushed = 0; flushed <= 4096; flushed += 4096) {
+        g_autofree char *path = test_write_file("jit-7.dump", dump->data, flushed);
+        g_autofree char *folder = g_path_get_dirname(path);
+        Recorder recorder = {recording, dump, path};
+        g_autoptr(HlLiveTrace) live = hl_live_trace_new(
+            test_registry(), &(HlLiveOptions){"perf", read_recorder, &recorder,
+                                              .folders = (const char *const[]){folder, NULL}});
+        g_atomic_pointer_set(&recorder.live, live);
+        g_assert_true(hl_live_trace_finish(live, NULL));
+        g_autoptr(HlProfile) profile = hl_live_trace_dup_profile(live, 0, NULL, NULL);
+        assert_spelled(
+            spell_samples(profile, 0),
+            "app perf-7.map+20008 1\napp perf-7.map!first 1\napp perf-7.map!large one 1\n"
+            "app perf-7.map!first 1\napp perf-7.map!second 1\n ? 1\n");
         assert_spelled(spell_notes(profile), "");
     }
 }
@@ -166,6 +223,7 @@ int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     g_test_add_func("/perf/jitdump/names-follow-time", test_names_follow_time);
+    g_test_add_func("/perf/jitdump/live", test_live_samples_wait_for_their_names);
     g_test_add_func("/perf/jitdump/other-clock", test_other_clock);
     g_test_add_func("/perf/jitdump/missing", test_missing_then_beside_the_trace);
     g_test_add_func("/perf/jitdump/damage", test_damage);

@@ -397,6 +397,78 @@ class Privacy(RealTest):
         self.assertIn(b"cut short, so the budget", done.stderr)
 
 
+class Live(RealTest):
+    def copying_perf(self):
+        """An environment whose perf leaves a copy of its pipe."""
+        (self.folder / "bin").mkdir()
+        self.write("bin/perf", f"""#!/bin/sh
+            case "$*" in *--output=-*) mkfifo fifo; tee copy.data <fifo & exec >fifo;; esac
+            exec {shutil.which("perf")} "$@"
+            """)
+        (self.folder / "bin/perf").chmod(0o755)
+        return os.environ | {"PATH": f"{self.folder}/bin:{os.environ['PATH']}"}
+
+    def test_the_stacks_are_those_of_the_same_bytes_unwound_afterwards(self):
+        script = 'for i in 1 2 3 4; do "$0" exit 0 & sleep .15; done; wait'
+        self.run_cli("record", "-o", "a.hotloupe", "--rate", "4000", "--hide-output", "--", "sh", "-c",
+                     script, SUBJECT, env=self.copying_perf())
+        live, afterwards = (
+            sorted(self.text("convert", name, "--as", "folded", "-o", "-").splitlines())
+            for name in ["a.hotloupe", "copy.data"])
+        self.assertTrue([line for line in live if ";main;early;spin" in line])
+        self.assertEqual(live, afterwards)
+        for words in ["lines"], ["pivot", "--by", "thread,stack"]:
+            self.assertCountEqual(self.json(*words, "a.hotloupe")["rows"],
+                                  self.json(*words, "copy.data")["rows"])
+
+    def test_a_crash_leaves_a_trace_and_no_process(self):
+        cli = self.start(CLI, "record", "-o", "a.hotloupe", "--", SUBJECT)
+        self.let_run("early")
+        name, = self.list_traces()
+        self.write("go", "")
+        wait_for(lambda: b"late" in subprocess.run([CLI, "functions", name], cwd=self.folder,
+                                                   capture_output=True).stdout)
+        children = Path(f"/proc/{cli.pid}/task").glob("*/children")
+        pids = [int(pid) for path in children for pid in path.read_text().split()]
+        cli.kill()
+        wait_for(lambda: not any(map(is_alive, [*pids, int(self.read("pid"))])))
+        self.assertEqual(self.list_traces(), [name])
+        self.assertLess({"early", "late"}, self.totals(name).keys())
+        self.assertIn("cut-short", [note["kind"] for note in self.json("info", name)["notes"]])
+
+    def test_only_the_end_can_be_kept(self):
+        cli = self.start(CLI, "record", "-o", "a.hotloupe", "--keep-last", "300ms", "--", SUBJECT)
+        self.let_run("early")
+        self.write("go", "")
+        self.let_run("late", 60)
+        cli.send_signal(signal.SIGINT)
+        self.assertEqual(cli.wait(60), 0)
+        self.assertLess({"late"}, self.totals("a.hotloupe").keys())
+        self.assertNotIn("early", self.totals("a.hotloupe"))
+        self.assert_fails(1, ["record", "-o", "a.data", "--keep-last", "1s", "--", "true"], ".hotloupe")
+
+    def test_variables_reach_the_command_alone_and_stay_out_of_the_trace(self):
+        value = "se cret'\"$HOME=\n*"
+        for name in "a.hotloupe", "a.data":
+            done = self.run_cli("record", "-o", name, "--env", "A=" + value, "--env", "B=", "--",
+                                "env", "-0")
+            variables = done.stdout.decode().split("\0")
+            self.assertLess({"A=" + value, "B="}, set(variables))
+            self.assertFalse([text for text in variables if text.startswith("HOTLOUPE_SET")])
+            self.assertEqual(self.json("info", name)["processes"][0]["command_line"], "env -0")
+        self.assertNotIn(b"se cret", unpack_zstd(self.read("a.hotloupe")[16:]))
+        for wrong in "A", "=1", "A B=1", "1=1":
+            self.assert_fails(2, ["record", "--env", wrong, "--", "true"], "NAME=VALUE")
+
+    def test_other_events_can_be_chosen(self):
+        self.run_cli("record", "-o", "a.hotloupe", "--event", "page-faults", "--event", "task-clock",
+                     "--", SUBJECT, "exit", "0")
+        self.assertEqual([metric["name"].partition(":")[0]
+                          for metric in self.json("info", "a.hotloupe")["metrics"]],
+                         ["page-faults", "task-clock"])
+        self.assert_fails(1, ["record", "--event", "no-such-event", "--", "true"], "perf list")
+
+
 class Children(RealTest):
     LAUNCHERS = ['"$0" &', 'setsid -f "$0"']
 
