@@ -65,8 +65,10 @@ void cli_mention_rest(const Cli *cli, const HlTable *table, GString *out)
     g_string_append(out, cli->format == HL_FORMAT_MARKDOWN ? "\n" : "");
     uint32_t more = hl_table_count_rows(table) - cli->limit;
     g_string_append_printf(out,
-                           ngettext("… and %s more row (--limit 0 prints all)\n",
-                                    "… and %s more rows (--limit 0 prints all)\n", more),
+                           hl_table_is_partial(table)
+                               ? _("… and over %s more rows (--limit 0 prints all)\n")
+                               : ngettext("… and %s more row (--limit 0 prints all)\n",
+                                          "… and %s more rows (--limit 0 prints all)\n", more),
                            hl_format_count(more).text);
 }
 

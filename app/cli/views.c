@@ -7,6 +7,7 @@
 #include <hotloupe/format.h>
 
 enum {
+    COUNTED_ROWS = 1000, /* past those that are printed */
     MIN_SIDE = 64,
     MAX_SIDE = 16384,
     MAX_SERVED_PIXELS = 32000000,
@@ -92,6 +93,8 @@ bool cli_spell_table(const Cli *cli, GString *out, uint32_t *n_rows, GError **er
                               cli->view->id);
     g_autoptr(HlView) view = open_view(cli, error);
     HlExcerpt excerpt = {cli->under, cli->depth, cli->min_percent / 100};
+    if (!cli->served && cli->limit < UINT32_MAX - COUNTED_ROWS) /* a response counts all rows */
+        excerpt.row_limit = cli->limit + COUNTED_ROWS;
     g_autoptr(HlTable) table =
         view ? hl_view_make_excerpt(view, &excerpt, cli->cancellable, error) : NULL;
     if (!table)

@@ -102,6 +102,11 @@ static inline void gather(char *to, const char *from, size_t item_size, const ui
 
 bool hl_vector_permute(HlVector *vector, size_t item_size, const uint32_t *order)
 {
+    uint32_t n_in_place = 0;
+    while (n_in_place < vector->count && order[n_in_place] == n_in_place)
+        n_in_place++;
+    if (n_in_place == vector->count)
+        return true;
     char *sorted = hl_try_array((size_t)vector->count + 1, item_size, false);
     if (!sorted)
         return false;
@@ -160,57 +165,6 @@ uint32_t *hl_sort_order(const int64_t *keys, uint32_t count, GCancellable *cance
         order = merged;
     }
     return g_steal_pointer(&spare);
-}
-
-struct HlStrings {
-    GStringChunk *chunk;
-    GHashTable *set;
-};
-
-static HlStrings *new_strings(size_t block_size)
-{
-    HlStrings *strings = g_new(HlStrings, 1);
-    strings->chunk = g_string_chunk_new(block_size);
-    strings->set = g_hash_table_new(g_str_hash, g_str_equal);
-    return strings;
-}
-
-HlStrings *hl_strings_new(void)
-{
-    return new_strings(4096);
-}
-
-HlStrings *hl_strings_new_small(void)
-{
-    return new_strings(64);
-}
-
-void hl_strings_free(HlStrings *strings)
-{
-    g_string_chunk_free(strings->chunk);
-    g_hash_table_unref(strings->set);
-    g_free(strings);
-}
-
-const char *hl_strings_find(const HlStrings *strings, const char *text)
-{
-    return g_hash_table_lookup(strings->set, text);
-}
-
-const char *hl_strings_add(HlStrings *strings, const char *text)
-{
-    if (!text)
-        return NULL;
-    char *stored = g_hash_table_lookup(strings->set, text);
-    if (stored)
-        return stored;
-    g_autofree char *valid = g_utf8_make_valid(text, -1);
-    stored = g_hash_table_lookup(strings->set, valid);
-    if (!stored) {
-        stored = g_string_chunk_insert(strings->chunk, valid);
-        g_hash_table_add(strings->set, stored);
-    }
-    return stored;
 }
 
 const char *hl_path_get_last_part(const char *path)

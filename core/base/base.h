@@ -3,6 +3,7 @@
 #pragma once
 
 #include <hotloupe/format.h>
+#include <hotloupe/texts.h>
 
 /* No table has more rows, which leaves the top ids free for special meanings. */
 #define HL_MAX_ROWS (UINT32_MAX / 2)
@@ -81,11 +82,7 @@ uint32_t *hl_sort_order(const int64_t *keys, uint32_t count, GCancellable *cance
 bool hl_vector_permute(HlVector *vector, size_t item_size, const uint32_t *order);
 
 /* Valid UTF-8 strings, each stored once, so that equal strings have equal pointers. Not locked. */
-typedef struct HlStrings HlStrings;
-
-HlStrings *hl_strings_new(void);
-HlStrings *hl_strings_new_small(void); /* for a few, where there are many such sets */
-void hl_strings_free(HlStrings *strings);
+typedef HlTexts HlStrings;
 
 /* NULL stays NULL. */
 const char *hl_strings_add(HlStrings *strings, const char *text);

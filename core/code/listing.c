@@ -219,7 +219,7 @@ static void listing_clear(void *data)
                         self->successors, self->loops};
     for (size_t i = 0; i < G_N_ELEMENTS(arrays); i++)
         g_array_unref(arrays[i]);
-    hl_strings_free(self->strings);
+    hl_texts_free(self->strings);
 }
 
 void hl_listing_unref(HlListing *listing)
@@ -238,7 +238,7 @@ static HlListing *listing_new(HlModuleCode *module, GArray *ranges, HlCodeFlags 
         g_array_ref(ranges),
         g_array_copy(ranges),
         g_array_append_vals(ARRAY_OF(HlSegment), module->map.segments, module->map.n_segments),
-        hl_strings_new(),
+        hl_texts_new(),
         ARRAY_OF(HlInstruction),
         ARRAY_OF(HlCodeLink),
         ARRAY_OF(HlJump),

@@ -12,6 +12,8 @@ enum {
     MAX_STRING_MB = 64,
     EXACT_DIGITS = 19, /* that fit in 64 bits */
     INDEX_DIGITS = 9,  /* that fit in 32 */
+    WORD = 8,          /* bytes that are scanned at once, so as many follow the buffer's NUL */
+    SHORT_BYTES = 256, /* for which `key` and `text` always have room, and a word more */
 };
 
 struct HlJson {
@@ -35,7 +37,7 @@ HlJson *hl_json_new(HlSource *source, uint64_t offset, uint64_t length)
 {
     HlJson *json = g_new(HlJson, 1);
     size_t capacity = MIN(length, PIECE) + MAX_NUMBER_BYTES;
-    char *buffer = g_malloc0(capacity + 1);
+    char *buffer = g_malloc0(capacity + 1 + WORD);
     *json = (HlJson){source ? hl_source_ref(source) : NULL,
                      offset,
                      length,
@@ -46,8 +48,8 @@ HlJson *hl_json_new(HlSource *source, uint64_t offset, uint64_t length)
                      g_string_new(NULL),
                      true,
                      false,
-                     g_string_new(NULL),
-                     g_string_new(NULL)};
+                     g_string_sized_new(SHORT_BYTES + WORD),
+                     g_string_sized_new(SHORT_BYTES + WORD)};
     return json;
 }
 
@@ -201,6 +203,36 @@ static void scan_string(HlJson *json, GString *out)
     }
 }
 
+/* The top bit is set in the first byte that is a quote, a backslash or a control character. */
+static inline uint64_t find_special_bytes(uint64_t word)
+{
+    const uint64_t ones = UINT64_MAX / 255;
+    uint64_t quotes = word ^ ones * '"';
+    uint64_t backslashes = word ^ ones * '\\';
+    return ((word - ones * ' ') | (quotes - ones) | (backslashes - ones)) & ~word & ones * 0x80;
+}
+
+/* At the opening quote: replaces what `key` or `text` holds. Most strings are short and plain. */
+static inline void take_string(HlJson *json, GString *out)
+{
+    const char *start = json->at + 1;
+    for (size_t length = 0; length < SHORT_BYTES; length += WORD) {
+        uint64_t word = 0;
+        memcpy(&word, start + length, WORD);
+        memcpy(out->str + length, &word, WORD);
+        uint64_t special = find_special_bytes(GUINT64_FROM_LE(word));
+        if (!special)
+            continue;
+        length += (size_t)__builtin_ctzll(special) / 8;
+        if (start[length] != '"')
+            break;
+        out->str[out->len = length] = '\0';
+        json->at = start + length + 1;
+        return;
+    }
+    scan_string(json, g_string_truncate(out, 0));
+}
+
 /* --- Numbers --- */
 
 static inline const char *scan_digits(const char *at, uint64_t *value)
@@ -258,7 +290,7 @@ static double scan_plain(HlJson *json)
 
 /* --- Structure --- */
 
-HlJsonType hl_json_peek(HlJson *json)
+static inline HlJsonType peek(HlJson *json)
 {
     char first = json->is_due ? skip_space(json) : '\0';
     if (first == '"')
@@ -274,9 +306,14 @@ HlJsonType hl_json_peek(HlJson *json)
     return HL_JSON_NONE;
 }
 
+HlJsonType hl_json_peek(HlJson *json)
+{
+    return peek(json);
+}
+
 uint64_t hl_json_get_offset(HlJson *json)
 {
-    hl_json_peek(json);
+    peek(json);
     return get_offset(json);
 }
 
@@ -290,8 +327,9 @@ static void open_bracket(HlJson *json)
                        _("it is nested more than a million deep, which is the limit"));
 }
 
-/* With no value due: steps to the next member of the innermost array or object, or leaves it. */
-static bool step(HlJson *json, GString *key)
+/* With no value due: steps to the next member of the innermost array or object, or leaves it.
+ * `key` is replaced, and has room for SHORT_BYTES; or it is NULL. */
+static inline bool step(HlJson *json, GString *key)
 {
     if (json->closers->len == 0)
         return false;
@@ -303,7 +341,7 @@ static bool step(HlJson *json, GString *key)
         return false;
     if (next == closer) {
         json->at++;
-        g_string_truncate(json->closers, json->closers->len - 1);
+        json->closers->len--;
         return false;
     }
     if (needs_comma && next != ',') {
@@ -312,10 +350,12 @@ static bool step(HlJson *json, GString *key)
     }
     json->at += needs_comma;
     if (closer == '}') {
-        if (skip_space(json) == '"')
-            scan_string(json, key);
-        else
+        if (skip_space(json) != '"')
             fail(json, _("a key in quotes should start here"));
+        else if (key)
+            take_string(json, key);
+        else
+            scan_string(json, NULL);
         if (skip_space(json) == ':')
             json->at++;
         else
@@ -379,7 +419,7 @@ static void copy_string(HlJson *json, GString *copy)
 
 static void pass_token(HlJson *json, GString *copy)
 {
-    HlJsonType type = hl_json_peek(json);
+    HlJsonType type = peek(json);
     const char *start = json->at;
     json->is_due = false;
     if (type == HL_JSON_STRING) {
@@ -398,7 +438,7 @@ static void pass_token(HlJson *json, GString *copy)
 static void pass_value(HlJson *json, GString *copy)
 {
     gsize depth = json->closers->len;
-    g_autoptr(GString) key = copy ? g_string_new(NULL) : NULL;
+    g_autoptr(GString) key = copy ? g_string_sized_new(SHORT_BYTES + WORD) : NULL;
     while (json->is_due || json->closers->len > depth) {
         if (json->is_due) {
             pass_token(json, copy);
@@ -412,7 +452,7 @@ static void pass_value(HlJson *json, GString *copy)
             (scan_index_run(json, indices, G_N_ELEMENTS(indices)) > 0 ||
              scan_run(json, numbers, G_N_ELEMENTS(numbers)) > 0))
             continue;
-        bool goes_on = step(json, key ? g_string_truncate(key, 0) : NULL);
+        bool goes_on = step(json, key);
         if (copy && (!goes_on || !is_first))
             g_string_append_c(copy, goes_on ? ',' : closer);
         if (copy && goes_on && closer == '}') {
@@ -433,7 +473,7 @@ void hl_json_skip(HlJson *json)
 
 static bool enter(HlJson *json, HlJsonType type)
 {
-    if (hl_json_peek(json) != type) {
+    if (peek(json) != type) {
         pass_value(json, NULL);
         return false;
     }
@@ -453,8 +493,9 @@ bool hl_json_enter_array(HlJson *json)
 
 const char *hl_json_next_key(HlJson *json)
 {
-    pass_value(json, NULL);
-    return step(json, g_string_truncate(json->key, 0)) ? json->key->str : NULL;
+    if (json->is_due)
+        pass_value(json, NULL);
+    return step(json, json->key) ? json->key->str : NULL;
 }
 
 bool hl_json_next_item(HlJson *json)
@@ -486,26 +527,39 @@ bool hl_json_finish(HlJson *json, GError **error)
 
 const char *hl_json_read_string(HlJson *json)
 {
-    if (hl_json_peek(json) != HL_JSON_STRING) {
+    if (peek(json) != HL_JSON_STRING) {
         pass_value(json, NULL);
         return NULL;
     }
     json->is_due = false;
-    scan_string(json, g_string_truncate(json->text, 0));
+    take_string(json, json->text);
     return json->error ? NULL : json->text->str;
 }
 
 const char *hl_json_read_text(HlJson *json)
 {
-    if (hl_json_peek(json) == HL_JSON_STRING)
-        return hl_json_read_string(json) ? json->text->str : "";
-    pass_value(json, g_string_truncate(json->text, 0));
+    HlJsonType type = peek(json);
+    if (type == HL_JSON_STRING) {
+        json->is_due = false;
+        take_string(json, json->text);
+        return json->error ? "" : json->text->str;
+    }
+    const char *end = type == HL_JSON_NUMBER ? parse_number(json->at, &(double){0}) : NULL;
+    if (end && end - json->at < SHORT_BYTES) {
+        json->text->len = (size_t)(end - json->at);
+        memcpy(json->text->str, json->at, json->text->len);
+        json->text->str[json->text->len] = '\0';
+        json->at = end;
+        json->is_due = false;
+    } else {
+        pass_value(json, g_string_truncate(json->text, 0));
+    }
     return json->text->str;
 }
 
 double hl_json_read_number(HlJson *json)
 {
-    HlJsonType type = hl_json_peek(json);
+    HlJsonType type = peek(json);
     if (type == HL_JSON_NONE || type >= HL_JSON_STRING) {
         pass_value(json, NULL);
         return NAN;
@@ -516,7 +570,7 @@ double hl_json_read_number(HlJson *json)
 
 int64_t hl_json_read_integer(HlJson *json, int64_t fallback)
 {
-    bool is_number = hl_json_peek(json) == HL_JSON_NUMBER;
+    bool is_number = peek(json) == HL_JSON_NUMBER;
     const char *start = json->at;
     double number = hl_json_read_number(json);
     if (!is_number || !(number >= -0x1p63 && number <= 0x1p64) || number != floor(number))
@@ -562,7 +616,7 @@ size_t hl_json_read_indices(HlJson *json, uint32_t *indices, size_t capacity)
             continue;
         if (!step(json, NULL))
             break;
-        bool is_null = hl_json_peek(json) == HL_JSON_NULL;
+        bool is_null = peek(json) == HL_JSON_NULL;
         indices[count++] = make_index(hl_json_read_number(json), is_null);
     }
     return count;
@@ -581,10 +635,10 @@ void hl_json_append_numbers(HlJson *json, GArray *numbers)
 GStrv hl_json_list_keys(const uint8_t *head, size_t length)
 {
     g_autoptr(HlJson) json = hl_json_new(NULL, 0, 0);
-    g_autofree char *text = g_strndup((const char *)head, length);
+    g_autofree char *text = strncpy(g_malloc0(length + 1 + WORD), (const char *)head, length);
     json->at = text;
     json->end = text + length;
-    if (hl_json_peek(json) != HL_JSON_OBJECT)
+    if (peek(json) != HL_JSON_OBJECT)
         return NULL;
     g_autoptr(GStrvBuilder) keys = g_strv_builder_new();
     hl_json_enter_object(json);

@@ -39,8 +39,13 @@ bool hl_proto_append_integers(HlProtoField field, GArray *integers)
 {
     if (!field.has_bytes)
         g_array_append_val(integers, field.value);
-    while (field.bytes.left > 0)
-        g_array_append_vals(integers, &(uint64_t){hl_cursor_varint(&field.bytes)}, 1);
+    while (field.bytes.left > 0) {
+        uint64_t run[64];
+        guint count = 0;
+        while (count < G_N_ELEMENTS(run) && field.bytes.left > 0)
+            run[count++] = hl_cursor_varint(&field.bytes);
+        g_array_append_vals(integers, run, count);
+    }
     return !field.bytes.failed;
 }
 

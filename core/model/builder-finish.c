@@ -99,25 +99,13 @@ static void finish_schedule(const HlBuilder *builder, HlScheduleStore *store)
                                    store->state.data, store->waker.data};
 }
 
-static bool sort_markers(const HlBuilder *builder, bool by_start)
-{
-    HlVector *markers = &builder->profile->markers;
-    g_autofree int64_t *keys = HL_TRY_ZEROES(int64_t, markers->count);
-    if (!keys)
-        return false;
-    for (HlMarkerId id = 0; id < markers->count; id++) {
-        HlTimeRange time = HL_AT(markers, HlMarker, id).time;
-        keys[id] = by_start ? time.start_ns : -time.end_ns;
-    }
-    g_autofree uint32_t *order = hl_sort_order(keys, markers->count, builder->cancellable);
-    return order && hl_vector_permute(markers, sizeof(HlMarker), order);
-}
-
 static bool finish_markers(const HlBuilder *builder)
 {
     for (HlMarkerId id = 0; id < builder->profile->markers.count; id++)
         shift_range(builder, &HL_AT(&builder->profile->markers, HlMarker, id).time);
-    return sort_markers(builder, false) && sort_markers(builder, true);
+    HlVector *markers = &builder->profile->markers;
+    g_autofree uint32_t *order = hl_builder_order_markers(builder, NULL, markers->count);
+    return order && hl_vector_permute(markers, sizeof(HlMarker), order);
 }
 
 static void point_at_fields(HlProfile *profile)

@@ -31,8 +31,8 @@ static void forget_events(HlBuilder *builder)
     builder->no_stack = HL_NONE;
     builder->first_ns = HL_TIME_MAX;
     builder->last_ns = HL_TIME_MIN;
-    g_clear_pointer(&builder->publisher.strings, hl_strings_free);
-    builder->publisher.strings = hl_strings_new();
+    g_clear_pointer(&builder->publisher.strings, hl_texts_free);
+    builder->publisher.strings = hl_texts_new();
     builder->publisher.due_us = g_get_monotonic_time() + PUBLISH_US;
 }
 

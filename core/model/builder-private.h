@@ -79,6 +79,7 @@ struct HlBuilder {
     HlStackHandle no_stack; /* HL_NONE until a sample needs it */
 
     HlVector scopes;        /* HlScopeRow */
+    uint32_t n_reversed;    /* of the markers; see hl_builder_reverse_scopes() */
     HlVector switches;      /* HlSwitchRow */
     HlVector memory_events; /* HlMemoryEvent */
     HlTimeRange switches_cover;
@@ -109,6 +110,11 @@ void hl_builder_set_publisher(HlBuilder *builder, void (*take)(void *data, HlBui
 /* Waits for the stacks, turns every handle into an id, and points the markers at their fields.
  * False for lack of memory. */
 bool hl_builder_settle_events(HlBuilder *builder);
+
+/* The order of `count` markers by their starts, outer ones first; NULL for lack of memory. They
+ * are those of `scopes`, or all if that is NULL. */
+uint32_t *hl_builder_order_markers(const HlBuilder *builder, const HlScopeRow *scopes,
+                                   uint32_t count);
 
 /* Brings the column of labels up to the length of the others. */
 void hl_builder_label_last_sample(HlBuilder *builder, HlMetricStore *store);

@@ -54,6 +54,11 @@ void hl_builder_add_scope(HlBuilder *builder, const HlMarker *scope)
     hl_builder_append(builder, &builder->scopes, &entry, sizeof entry);
 }
 
+void hl_builder_reverse_scopes(HlBuilder *builder)
+{
+    builder->n_reversed = builder->profile->markers.count;
+}
+
 static OpenScope *get_innermost(const Lane *lane)
 {
     return lane->open.count ? &HL_AT(&lane->open, OpenScope, lane->open.count - 1) : NULL;
@@ -167,15 +172,10 @@ static HlMarker *get_marker(HlBuilder *builder, uint32_t scope)
 }
 
 /* Outer scopes come first. */
-static bool sort_scopes(HlBuilder *builder, bool by_start)
+static bool sort_scopes(HlBuilder *builder)
 {
-    g_autofree int64_t *keys = HL_TRY_ARRAY(int64_t, builder->scopes.count);
-    for (uint32_t i = 0; keys && i < builder->scopes.count; i++) {
-        HlTimeRange time = get_marker(builder, i)->time;
-        keys[i] = by_start ? time.start_ns : -time.end_ns;
-    }
     g_autofree uint32_t *order =
-        keys ? hl_sort_order(keys, builder->scopes.count, builder->cancellable) : NULL;
+        hl_builder_order_markers(builder, builder->scopes.data, builder->scopes.count);
     return order && hl_vector_permute(&builder->scopes, sizeof(HlScopeRow), order);
 }
 
@@ -195,7 +195,7 @@ bool hl_builder_finish_scopes(HlBuilder *builder)
     }
     uint32_t n_threads = builder->profile->threads.count;
     g_autofree Lane *lanes = HL_TRY_ZEROES(Lane, n_threads);
-    if (!lanes || !sort_scopes(builder, false) || !sort_scopes(builder, true))
+    if (!lanes || !sort_scopes(builder))
         return false;
 
     Nester self = {builder, hl_builder_add_span_metric(builder, HL_METRIC_SCOPES), lanes, 0,

@@ -45,7 +45,7 @@ void hl_builder_free(HlBuilder *builder)
     hl_vector_clear(&builder->weight_fractions);
     hl_vector_clear(&builder->counter_fractions);
     g_hash_table_unref(builder->negatives);
-    g_clear_pointer(&builder->publisher.strings, hl_strings_free);
+    g_clear_pointer(&builder->publisher.strings, hl_texts_free);
     g_clear_error(&builder->error);
     hl_profile_unref(builder->profile);
     g_free(builder);

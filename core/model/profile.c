@@ -7,7 +7,7 @@
 HlProfile *hl_profile_new(const char *format, const char *path)
 {
     HlProfile *profile = g_atomic_rc_box_new0(HlProfile);
-    profile->strings = hl_strings_new();
+    profile->strings = hl_texts_new();
     profile->format = hl_strings_add(profile->strings, format);
     profile->path = g_strdup(path);
     profile->label_sets = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
@@ -49,7 +49,7 @@ static void profile_clear(void *data)
     hl_attachment_clear(&profile->saved_symbols);
     hl_attachment_clear(&profile->saved_sources);
     hl_attachment_clear(&profile->saved_work);
-    hl_strings_free(profile->strings);
+    hl_texts_free(profile->strings);
     g_free(profile->path);
     g_ptr_array_unref(profile->other_members);
     g_ptr_array_unref(profile->label_sets);

@@ -221,6 +221,11 @@ HlFunctionId hl_options_get_function(const HlOptions *options)
     return options->function;
 }
 
+uint32_t hl_options_get_row_limit(const HlOptions *options)
+{
+    return options->row_limit ? options->row_limit : UINT32_MAX;
+}
+
 HlMarkerId hl_options_get_marker(const HlOptions *options)
 {
     return options->marker;

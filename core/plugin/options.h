@@ -10,6 +10,7 @@ struct HlOptions {
     GArray *path;          /* or NULL */
     HlCodeScope scope;
     HlMarkerId marker;
+    uint32_t row_limit; /* or 0 */
 
     /* What chains may not hold. */
     HlFunctionId revealed; /* for the selection; or HL_NONE */

@@ -89,7 +89,7 @@ static void add_function(Side *side, HlFunctionId id)
 static Side read_side(const HlSymbols *symbols)
 {
     const HlProfile *profile = hl_symbols_get_profile(symbols);
-    Side side = {symbols, index_modules(profile), hl_strings_new(),
+    Side side = {symbols, index_modules(profile), hl_texts_new(),
                  g_array_new(FALSE, FALSE, sizeof(HlCandidateFunction)), g_ptr_array_new()};
     g_autofree double *weights = weigh_frames(profile);
     g_autofree guint *rows = g_new0(guint, hl_symbols_count_functions(symbols) + 1); /* plus 1 */
@@ -111,7 +111,7 @@ static Side read_side(const HlSymbols *symbols)
 static void side_clear(Side *side)
 {
     g_hash_table_unref(side->modules);
-    hl_strings_free(side->strings);
+    hl_texts_free(side->strings);
     g_array_unref(side->functions);
     g_ptr_array_unref(side->names);
 }

@@ -6,6 +6,7 @@
 
 #include <glib/gi18n-lib.h>
 #include <hotloupe/cursor.h>
+#include <hotloupe/parallel.h>
 
 #define MAGIC "\x89HOTLOUPE\r\n\x1a"
 
@@ -20,6 +21,25 @@ enum {
 
 /* --- Writing --- */
 
+typedef struct {
+    const HlSymbols *symbols;
+    bool with_code;
+    GCancellable *cancellable;
+    const GPtrArray *frames; /* for each module, a GArray of HlFrameId */
+    HlSavedModule *modules;
+    HlStrings **strings;
+    int lacks_room; /* atomic */
+} Capturing;
+
+static void capture_module(void *data, uint32_t id)
+{
+    Capturing *self = data;
+    self->strings[id] = hl_texts_new();
+    if (!hl_saved_module_capture(&self->modules[id], self->symbols, id, self->frames->pdata[id],
+                                 self->with_code, self->strings[id], self->cancellable))
+        g_atomic_int_set(&self->lacks_room, true);
+}
+
 static bool pack_modules(HlPacker *out, const HlSymbols *symbols, bool with_code,
                          GCancellable *cancellable)
 {
@@ -32,18 +52,17 @@ static bool pack_modules(HlPacker *out, const HlSymbols *symbols, bool with_code
         if (frame->module != HL_NONE && (frame->flags & HL_FRAME_HAS_ADDRESS))
             g_array_append_val(frames->pdata[frame->module], id);
     }
-    bool has_room = true;
-    for (HlModuleId id = 0; has_room && id < frames->len; id++) {
-        HlStrings *strings = hl_strings_new();
-        HlSavedModule module = {0};
-        has_room = hl_saved_module_capture(&module, symbols, id, frames->pdata[id], with_code,
-                                           strings, cancellable);
-        if (has_room)
-            hl_pack_module(out, &module);
-        hl_saved_module_clear(&module);
-        hl_strings_free(strings);
+    g_autofree HlSavedModule *modules = g_new0(HlSavedModule, frames->len);
+    g_autofree HlStrings **strings = g_new(HlStrings *, frames->len);
+    Capturing capturing = {symbols, with_code, cancellable, frames, modules, strings};
+    hl_run_each(frames->len, capture_module, &capturing);
+    for (HlModuleId id = 0; id < frames->len; id++) {
+        if (!capturing.lacks_room)
+            hl_pack_module(out, &modules[id]);
+        hl_saved_module_clear(&modules[id]);
+        hl_texts_free(strings[id]);
     }
-    return has_room;
+    return !capturing.lacks_room;
 }
 
 bool hl_save(HlSnapshot *snapshot, const HlSaveOptions *options, GOutputStream *stream,

@@ -79,7 +79,7 @@ HlFindings *hl_findings_new(void)
 {
     HlFindings *findings = g_atomic_rc_box_new(HlFindings);
     *findings = (HlFindings){
-        .strings = hl_strings_new(),
+        .strings = hl_texts_new(),
         .state = HL_SYMBOLS_MISSING,
         .places = g_array_new(FALSE, FALSE, sizeof(HlPlace)),
         .links = g_array_new(FALSE, FALSE, sizeof(HlLink)),
@@ -92,7 +92,7 @@ HlFindings *hl_findings_new(void)
 HlFindings *hl_findings_new_like(const HlFindings *model, HlFindings *lender)
 {
     HlFindings *findings = hl_findings_new();
-    hl_strings_free(findings->strings);
+    hl_texts_free(findings->strings);
     findings->strings = lender->strings;
     findings->lender = hl_findings_ref(lender);
     findings->state = model->state;
@@ -171,7 +171,7 @@ static void findings_clear(void *data)
     if (findings->lender)
         hl_findings_unref(findings->lender);
     else
-        hl_strings_free(findings->strings);
+        hl_texts_free(findings->strings);
     g_array_unref(findings->places);
     g_clear_pointer(&findings->addresses, g_array_unref);
     g_array_unref(findings->links);

@@ -60,7 +60,7 @@ HlFunctionTable *hl_function_table_new(const HlProfile *profile)
 {
     HlFunctionTable *table = g_new(HlFunctionTable, 1);
     *table = (HlFunctionTable){profile,
-                               hl_strings_new(),
+                               hl_texts_new(),
                                g_array_new(FALSE, FALSE, sizeof(HlFunction)),
                                g_array_new(FALSE, FALSE, sizeof(Identity)),
                                g_hash_table_new_full(hash_key, equal_keys, g_free, NULL),
@@ -76,7 +76,7 @@ void hl_function_table_free(HlFunctionTable *table)
     g_hash_table_unref(table->ids);
     g_array_unref(table->identities);
     g_array_unref(table->rows);
-    hl_strings_free(table->strings);
+    hl_texts_free(table->strings);
     g_free(table);
 }
 

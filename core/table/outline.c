@@ -376,10 +376,12 @@ static HlTable *outline_new(HlTable *top, const HlOutline *previous, const HlOut
     push_level(&walk, top, (HlOutlineRow){.column = find_first_shown(top)}, 0, HL_NONE);
     while (levels->len > 0 && !g_cancellable_is_cancelled(cancellable)) {
         Level *level = &g_array_index(levels, Level, levels->len - 1);
-        if (level->next.row < level->next.table->n_rows)
+        if (level->next.row == level->next.table->n_rows)
+            g_array_set_size(levels, levels->len - 1);
+        else if (rules->row_limit == 0 || outline->rows->len < rules->row_limit)
             add_next_row(&walk, level);
         else
-            g_array_set_size(levels, levels->len - 1);
+            break;
     }
 
     HlTable *table = hl_table_new_lazy(top->snapshot, outline->rows->len, &source, outline);
@@ -392,6 +394,7 @@ static HlTable *outline_new(HlTable *top, const HlOutline *previous, const HlOut
     table->empty_title = top->empty_title;
     table->empty_advice = top->empty_advice;
     table->tree_flags = top->tree_flags;
+    table->is_partial = top->is_partial || levels->len > 0;
     table->flame_column = top->flame_column;
     table->outline = outline;
     return table;

@@ -45,6 +45,7 @@ struct HlTable {
     const char *empty_advice;
     const char *tree_column; /* or NULL */
     HlTreeFlags tree_flags;
+    bool is_partial;
     const char *flame_column;  /* or NULL */
     struct HlOutline *outline; /* if its rows are the open rows of a tree; else NULL */
 };
@@ -105,6 +106,7 @@ typedef struct {
     bool (*keeps)(const HlTable *table, uint32_t row, const void *data); /* or NULL for all rows */
     const void *keeps_data;
     const HlChains *chains; /* or NULL */
+    uint32_t row_limit;     /* if not 0, no more rows are made */
 } HlOutlineRules;
 
 /* Sorts a table that has just been made, and returns a new reference to what is to be shown: the

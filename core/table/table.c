@@ -85,7 +85,7 @@ HlTable *hl_table_new_lazy(HlSnapshot *snapshot, uint32_t n_rows, const HlRowSou
 {
     HlTable *table = g_atomic_rc_box_new0(HlTable);
     table->snapshot = snapshot ? hl_snapshot_ref(snapshot) : NULL;
-    table->strings = hl_strings_new_small();
+    table->strings = hl_texts_new();
     table->columns = g_array_new(FALSE, FALSE, sizeof(HlColumn));
     g_array_set_clear_func(table->columns, column_clear);
     table->n_rows = n_rows;
@@ -116,7 +116,7 @@ static void table_clear(void *data)
         table->source.free(table->data);
     g_free(table->order);
     g_array_unref(table->columns);
-    hl_strings_free(table->strings);
+    hl_texts_free(table->strings);
     g_clear_pointer(&table->snapshot, hl_snapshot_unref);
 }
 
@@ -250,6 +250,16 @@ void hl_table_set_tree_column(HlTable *table, const char *key)
 void hl_table_set_tree_flags(HlTable *table, HlTreeFlags flags)
 {
     table->tree_flags = flags;
+}
+
+void hl_table_set_partial(HlTable *table)
+{
+    table->is_partial = true;
+}
+
+bool hl_table_is_partial(const HlTable *table)
+{
+    return table->is_partial;
 }
 
 void hl_table_show_as_flames(HlTable *table, const char *key)

@@ -61,6 +61,8 @@ static HlTable *make_excerpt(HlView *view, HlTable *top, const HlExcerpt *excerp
         rules.depth = excerpt->under->len > 0                   ? 1
                       : top->tree_flags & HL_TREE_PRINTED_WHOLE ? UINT32_MAX
                                                                 : 0;
+    if (rules.depth > 1) /* what starts open is not much */
+        rules.row_limit = excerpt->row_limit;
     if (excerpt->under->len == 0)
         return hl_table_arrange(top, &rules, cancellable);
 
@@ -84,8 +86,12 @@ HlTable *hl_view_make_excerpt(HlView *view, const HlExcerpt *excerpt, GCancellab
                               GError **error)
 {
     HL_INSIDE(view->component->suspect);
-    g_autoptr(HlTable) top =
-        view->component->view->make_table(hl_view_get_snapshot(view), view->options, cancellable);
+    HlSnapshot *snapshot = hl_view_get_snapshot(view);
+    g_autoptr(HlOptions) options = hl_options_copy(view->options);
+    if (!hl_snapshot_get_query(snapshot)->search && excerpt->min_share == 0 &&
+        excerpt->under->len == 0)
+        options->row_limit = excerpt->row_limit;
+    g_autoptr(HlTable) top = view->component->view->make_table(snapshot, options, cancellable);
     g_autoptr(HlTable) table = top ? make_excerpt(view, top, excerpt, cancellable, error) : NULL;
     if ((top && !table) || g_cancellable_set_error_if_cancelled(cancellable, error))
         return NULL;

@@ -145,6 +145,15 @@ class Formats(CliTest):
         self.assertEqual(pick(table["rows"], "function"), [("f39",), ("f38",)])
         self.assertEqual(table["total"], 820)
 
+    def test_the_first_rows_of_a_large_tree_are_those_of_the_whole(self):
+        self.write("trace", "".join(f"main;a{i % 40};b{i} {i + 1}\n" for i in range(3000)))
+        for words in (["flame-graph"], ["flame-graph", "--invert"], ["pivot", "--by", "stack"],
+                      ["flame-graph", "--search", "b2999"]):
+            whole = self.text(*words, "trace", "--format", "csv").splitlines()
+            self.assertEqual(self.text(*words, "trace", "--format", "csv", "--limit", "9").splitlines(),
+                             whole[:10], words)
+            self.assertEqual("over 1000 more rows" in self.text(*words, "trace"), len(whole) > 1031)
+
     def test_info_says_what_it_leaves_out(self):
         text = self.text("info", "script.txt", "--limit", "1")
         self.assertEqual(re.findall(r"(\d+) more row", text), ["1", "2"])

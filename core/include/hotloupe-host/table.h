@@ -6,6 +6,7 @@
 
 /* Those that would be printed. */
 HL_API uint32_t hl_table_count_rows(const HlTable *table);
+HL_API bool hl_table_is_partial(const HlTable *table); /* there are more, which were not made */
 
 /* The time that a row stands for; empty if there is none. */
 HL_API HlTimeRange hl_table_get_range(const HlTable *table, uint32_t row);

@@ -47,7 +47,8 @@ HL_API HlTable *hl_view_make_table_to_depth(HlView *view, uint32_t depth);
 typedef struct {
     const GArray *under; /* uint32_t: a row's number at each level, down to the one to open */
     uint32_t depth;
-    double min_share; /* of the snapshot's total, that a row's "total" must reach */
+    double min_share;   /* of the snapshot's total, that a row's "total" must reach */
+    uint32_t row_limit; /* if not 0, the table may end after so many rows, as a partial one */
 } HlExcerpt;
 
 /* A part of the table. Under a search, a list that is no tree keeps the matching functions. */

@@ -210,6 +210,10 @@ HL_API void hl_builder_add_real_counter_value(HlBuilder *builder, HlCounterId co
  * equal times, the first is the outer. */
 HL_API void hl_builder_add_scope(HlBuilder *builder, const HlMarker *scope);
 
+/* Says that among the scopes so far, the last of two with equal times is the outer, as when each is
+ * written at its end. Call it once at most, and not for a live trace. */
+HL_API void hl_builder_reverse_scopes(HlBuilder *builder);
+
 typedef enum {
     HL_SWITCH_IN,
     HL_SWITCH_BLOCK, /* the thread leaves its processor, as in the next two */

@@ -31,6 +31,7 @@
 #include <hotloupe/symbol-reader.h>
 #include <hotloupe/symbols.h>
 #include <hotloupe/table.h>
+#include <hotloupe/texts.h>
 #include <hotloupe/time-axis.h>
 #include <hotloupe/types.h>
 #include <hotloupe/view.h>

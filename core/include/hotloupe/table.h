@@ -165,6 +165,9 @@ typedef enum {
 
 HL_API void hl_table_set_tree_flags(HlTable *table, HlTreeFlags flags);
 
+/* Says that it lacks rows at its end. See hl_options_get_row_limit(). */
+HL_API void hl_table_set_partial(HlTable *table);
+
 /* Has the window draw a tree without sections as a flame graph. The column `key` gives the widths.
  * Children that add up to more than their row are cut off at its edge. */
 HL_API void hl_table_show_as_flames(HlTable *table, const char *key);

@@ -36,6 +36,10 @@ HL_API HlFunctionId hl_options_get_function(const HlOptions *options);
 HL_API HlNodeId hl_options_find_node(const HlOptions *options, const HlSnapshot *snapshot);
 HL_API HlMarkerId hl_options_get_marker(const HlOptions *options);
 
+/* How many rows of a table are wanted, or UINT32_MAX for all. A view whose rows are costly may make
+ * just so many, and call hl_table_set_partial() if it has more. */
+HL_API uint32_t hl_options_get_row_limit(const HlOptions *options);
+
 /* A command for the pane's menu, or with an icon, for a button in its header. */
 typedef struct {
     size_t size;

@@ -4,6 +4,7 @@
 #include "perfview.h"
 
 #include <glib/gi18n-lib.h>
+#include <hotloupe/texts.h>
 #include <math.h>
 
 typedef struct {
@@ -14,7 +15,8 @@ typedef struct {
 
 typedef struct {
     HlBuilder *builder;
-    GHashTable *frame_ids; /* by the text of a frame */
+    HlTexts *texts;    /* of frames, with any space around them */
+    GArray *frame_ids; /* for each of those; HL_NONE if it is blank */
     GArray *frames;
     uint64_t n_entries;
     uint64_t n_doubled; /* entries with another number before their weight */
@@ -52,8 +54,12 @@ static char *find_last_word(char *text)
 
 static bool ends_in_number(char *text)
 {
-    const char *word = find_last_word(text);
-    return word > text && parse_weight(word, &(Entry){0});
+    size_t length = strlen(text);
+    while (length > 0 && strchr(G_CSET_DIGITS "+-.,eE", text[length - 1]))
+        length--;
+    if (length == 0 || !g_ascii_isspace(text[length - 1])) /* which spares a walk through a stack */
+        return false;
+    return parse_weight(text + length, &(Entry){0});
 }
 
 /* Takes a stripped line. A name may start with '#' too, as JavaScript's private methods do. */
@@ -103,13 +109,11 @@ HlProbeScore folded_probe(const uint8_t *head, size_t length)
     return has_callers && n_bad == 0 ? HL_PROBE_LIKELY : HL_PROBE_POSSIBLE;
 }
 
-static HlFrameId get_frame(Reader *reader, char *text)
+static HlFrameId add_frame(HlBuilder *builder, const char *spaced)
 {
-    void *known = NULL;
-    if (g_hash_table_lookup_extended(reader->frame_ids, text, NULL, &known))
-        return GPOINTER_TO_UINT(known);
-
-    char *key = g_strdup(text);
+    g_autofree char *text = g_strstrip(g_strdup(spaced));
+    if (!*text)
+        return HL_NONE;
     HlFrame frame = {.size = sizeof frame, .module = HL_NONE, .name = text};
     /* stackcollapse-perf.pl marks kernel, JIT and inlined frames with "_[k]", "_[j]" and "_[i]". */
     size_t length = strlen(text);
@@ -123,9 +127,17 @@ static HlFrameId get_frame(Reader *reader, char *text)
     }
     if (g_str_equal(text, "[unknown]"))
         frame.name = NULL;
-    HlFrameId id = hl_builder_add_frame(reader->builder, &frame);
-    g_hash_table_insert(reader->frame_ids, key, GUINT_TO_POINTER(id));
-    return id;
+    return hl_builder_add_frame(builder, &frame);
+}
+
+static inline HlFrameId get_frame(Reader *reader, const char *text, size_t length)
+{
+    uint32_t number = hl_texts_add(reader->texts, text, length);
+    if (G_UNLIKELY(number == reader->frame_ids->len)) {
+        HlFrameId id = add_frame(reader->builder, hl_texts_get(reader->texts, number));
+        g_array_append_val(reader->frame_ids, id);
+    }
+    return g_array_index(reader->frame_ids, HlFrameId, number);
 }
 
 /* Stacks that were converted from PerfView's end in what the thread was doing. */
@@ -143,18 +155,18 @@ static void drop_state(char *stack)
 static HlStackHandle add_stack(Reader *reader, char *text)
 {
     drop_state(text);
-    g_array_set_size(reader->frames, 0);
-    for (char *next = text; (text = next);) {
-        next = strchr(text, ';');
-        if (next)
-            *next++ = '\0';
-        if (*g_strstrip(text)) {
-            HlFrameId frame = get_frame(reader, text);
-            g_array_append_val(reader->frames, frame);
-        }
+    GArray *frames = reader->frames;
+    guint count = 0;
+    for (const char *end = text + strlen(text), *next; text < end; text += next - text + 1) {
+        next = memchr(text, ';', (size_t)(end - text));
+        next = next ? next : end;
+        if (count == frames->len)
+            g_array_set_size(frames, 2 * count + 1);
+        g_array_index(frames, HlFrameId, count) = get_frame(reader, text, (size_t)(next - text));
+        count += g_array_index(frames, HlFrameId, count) != HL_NONE;
     }
-    return hl_builder_add_stack(reader->builder, HL_NONE, (const void *)reader->frames->data,
-                                reader->frames->len, HL_ROOT_FIRST);
+    return hl_builder_add_stack(reader->builder, HL_NONE, (const void *)frames->data, count,
+                                HL_ROOT_FIRST);
 }
 
 static void add_notes(const Reader *reader)
@@ -183,11 +195,12 @@ static void add_notes(const Reader *reader)
 
 bool folded_read(HlSource *source, HlBuilder *builder, GError **error)
 {
-    g_autoptr(GHashTable) frame_ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(HlTexts) texts = hl_texts_new();
+    g_autoptr(GArray) frame_ids = g_array_new(FALSE, FALSE, sizeof(HlFrameId));
     g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(HlFrameId));
     g_autoptr(HlLineReader) lines = hl_line_reader_new(source);
     g_autoptr(GError) cause = NULL;
-    Reader reader = {builder, frame_ids, frames};
+    Reader reader = {builder, texts, frame_ids, frames};
     HlMetricId metric = hl_builder_add_metric(builder, "samples", HL_UNIT_COUNT, false);
     HlThreadId thread = hl_builder_add_thread(
         builder, hl_builder_add_process(builder, -1, HL_TIME_MIN), -1, HL_TIME_MIN);

@@ -64,6 +64,12 @@ static char *spell_cause(const PerfCuts *cuts, PerfCut cause, HlBuilder *builder
             g_dngettext(GETTEXT_PACKAGE, "%s stack is larger than the part that perf copied.",
                         "%s stacks are larger than the part that perf copied.", n),
             count.text);
+    case PERF_CUT_LARGEST_COPY:
+        return g_strdup_printf(
+            g_dngettext(GETTEXT_PACKAGE,
+                        "%s stack is larger than the 64 KB that Linux copies at most.",
+                        "%s stacks are larger than the 64 KB that Linux copies at most.", n),
+            count.text);
     case PERF_CUT_BINARY:
         return g_strdup_printf(g_dngettext(GETTEXT_PACKAGE,
                                            "%s stack cannot be unwound without a binary (%s).",
@@ -87,6 +93,8 @@ static char *spell_cause(const PerfCuts *cuts, PerfCut cause, HlBuilder *builder
 static const char *const remedies[PERF_N_CUTS] = {
     [PERF_CUT_DEPTH] = N_("Raise kernel.perf_event_max_stack and record again."),
     [PERF_CUT_COPY] = N_("Record with a larger copy, up to --call-graph dwarf,65528."),
+    [PERF_CUT_LARGEST_COPY] =
+        N_("For those, build with -fno-omit-frame-pointer and record by frame pointers."),
 #ifdef G_OS_WIN32
     [PERF_CUT_BINARY] = N_("Hotloupe reads no ELF files on Windows: open the recording on Linux, "
                            "or open the output of “perf script”."),

@@ -5,11 +5,12 @@
 
 typedef enum {
     PERF_CUT_NONE,
-    PERF_CUT_DEPTH,     /* the kernel's limit on a callchain */
-    PERF_CUT_COPY,      /* the stack goes on past its copy */
-    PERF_CUT_BINARY,    /* a module's binary was not found */
-    PERF_CUT_RULE,      /* no rule or frame pointer leads to a caller */
-    PERF_CUT_PROCESSOR, /* not one whose stacks are unwound */
+    PERF_CUT_DEPTH,        /* the kernel's limit on a callchain */
+    PERF_CUT_COPY,         /* the stack goes on past its copy */
+    PERF_CUT_LARGEST_COPY, /* the same, where no copy can be larger */
+    PERF_CUT_BINARY,       /* a module's binary was not found */
+    PERF_CUT_RULE,         /* no rule or frame pointer leads to a caller */
+    PERF_CUT_PROCESSOR,    /* not one whose stacks are unwound */
     PERF_N_CUTS,
 } PerfCut;
 

@@ -6,8 +6,9 @@
 #include "expression.h"
 
 enum {
-    MAX_WORDS_PER_FRAME = 2,     /* a marker and an address */
-    MAX_FRAME_BYTES = 256 << 20, /* a frame pointer that leads further is none */
+    LARGEST_COPY_BYTES = 62 << 10, /* about: the rest of the sample takes the rest of 64 KB */
+    MAX_WORDS_PER_FRAME = 2,       /* a marker and an address */
+    MAX_FRAME_BYTES = 256 << 20,   /* a frame pointer that leads further is none */
 };
 
 typedef enum {
@@ -163,7 +164,8 @@ static PerfCut walk_to_root(Walk *walk, bool is_copy_full, PerfUnwound *unwound)
         if (step == STEP_AT_ROOT)
             return PERF_CUT_NONE;
         if (step == STEP_PAST_COPY && is_copy_full)
-            return PERF_CUT_COPY;
+            return walk->frame.stack.left > LARGEST_COPY_BYTES ? PERF_CUT_LARGEST_COPY
+                                                               : PERF_CUT_COPY;
         if (step != STEP_TAKEN)
             return code.lacks_binary ? PERF_CUT_BINARY : PERF_CUT_RULE;
     }

@@ -4,6 +4,7 @@
 #include "pprof.h"
 
 #include <glib/gi18n-lib.h>
+#include <hotloupe/texts.h>
 
 enum {
     MAX_FILE_MB = 2000,
@@ -14,6 +15,7 @@ typedef uint64_t Record[HL_PROTO_RECORD_FIELDS];
 
 /* A run of `frames`, leaf first. A bare address is another frame in a caller than at the leaf. */
 typedef struct {
+    uint64_t id;
     guint first;
     guint count;
     HlFrameId at_leaf;
@@ -36,14 +38,15 @@ typedef struct {
     GPtrArray *strings;
     GHashTable *mappings;  /* id -> Record */
     GHashTable *functions; /* id -> Function */
-    GHashTable *locations; /* id -> Location */
-    GHashTable *threads;   /* their labels -> HlThreadId */
+    HlTexts *location_ids; /* by their bytes */
+    HlTexts *threads;      /* the bytes of their labels, by HlThreadId */
     GHashTable *processes;
     GArray *frames;
     GArray *types; /* SampleType */
     GArray *stack; /* these three hold the sample in hand */
     GArray *ids;
     GArray *values;
+    GArray *locations;
     Pruner pruner;
     const char *fault;
 } Reader;
@@ -208,8 +211,21 @@ static void read_location(Reader *reader, HlCursor message)
                             &(HlFrameId){hl_builder_add_frame(reader->builder, &frame)}, 1);
     }
     location.count = reader->frames->len - location.first;
-    g_hash_table_insert(reader->locations, g_memdup2(&record[ANY_ID], sizeof(uint64_t)),
-                        g_memdup2(&location, sizeof location));
+    uint32_t number =
+        hl_texts_add(reader->location_ids, (const char *)&record[ANY_ID], sizeof(uint64_t));
+    g_array_set_size(reader->locations, MAX(reader->locations->len, number + 1));
+    location.id = record[ANY_ID];
+    g_array_index(reader->locations, Location, number) = location;
+}
+
+/* Most files number them from 1. */
+static const Location *find_location(Reader *reader, uint64_t id)
+{
+    Location *all = (void *)reader->locations->data;
+    if (id - 1 < reader->locations->len && all[id - 1].id == id)
+        return &all[id - 1];
+    uint32_t number = hl_texts_find(reader->location_ids, (const char *)&id, sizeof id);
+    return require_entry(reader, number == HL_NONE ? NULL : &all[number]);
 }
 
 /* The type that the file prefers, or else its last, becomes the first metric. CPU time would be the
@@ -293,13 +309,14 @@ static void read_label(Reader *reader, HlCursor message, Labels *labels)
 static HlThreadId get_thread(Reader *reader, const Labels *labels)
 {
     HlBuilder *builder = reader->builder;
+    const int64_t key[] = {labels->pid, (intptr_t)labels->process, labels->tid,
+                           (intptr_t)labels->thread};
+    HlThreadId known = hl_texts_add(reader->threads, (const char *)key, sizeof key);
+    if (hl_builder_get_thread(builder, known))
+        return known;
     g_autofree char *process_key =
         g_strdup_printf("%" G_GINT64_FORMAT " %p", labels->pid, labels->process);
-    g_autofree char *key =
-        g_strdup_printf("%s %" G_GINT64_FORMAT " %p", process_key, labels->tid, labels->thread);
     void *id = NULL;
-    if (g_hash_table_lookup_extended(reader->threads, key, NULL, &id))
-        return GPOINTER_TO_UINT(id);
     if (!g_hash_table_lookup_extended(reader->processes, process_key, NULL, &id)) {
         id = GUINT_TO_POINTER(hl_builder_add_process(builder, labels->pid, HL_TIME_MIN));
         hl_builder_name_process(builder, GPOINTER_TO_UINT(id), labels->process);
@@ -308,7 +325,6 @@ static HlThreadId get_thread(Reader *reader, const Labels *labels)
     HlThreadId thread =
         hl_builder_add_thread(builder, GPOINTER_TO_UINT(id), labels->tid, HL_TIME_MIN);
     hl_builder_name_thread(builder, thread, labels->thread);
-    g_hash_table_insert(reader->threads, g_steal_pointer(&key), GUINT_TO_POINTER(thread));
     return thread;
 }
 
@@ -322,9 +338,7 @@ static HlStackHandle make_stack(Reader *reader)
     guint start_if_called = 0;
     for (guint i = 0; i < reader->ids->len && !reader->fault && stack->len <= HL_MAX_STACK_FRAMES;
          i++) {
-        const Location *location =
-            require_entry(reader, g_hash_table_lookup(reader->locations,
-                                                      &g_array_index(reader->ids, uint64_t, i)));
+        const Location *location = find_location(reader, g_array_index(reader->ids, uint64_t, i));
         if (!location)
             break;
         if (location->count > MAX_INLINED)
@@ -388,17 +402,17 @@ static const char *read_tables(HlBuilder *builder, HlCursor file)
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
     g_autoptr(GHashTable) functions =
         g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free);
-    g_autoptr(GHashTable) locations =
-        g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
-    g_autoptr(GHashTable) threads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(HlTexts) location_ids = hl_texts_new();
+    g_autoptr(GArray) locations = g_array_new(FALSE, FALSE, sizeof(Location));
+    g_autoptr(HlTexts) threads = hl_texts_new();
     g_autoptr(GHashTable) processes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(HlFrameId));
     g_autoptr(GArray) types = g_array_new(FALSE, TRUE, sizeof(SampleType));
     g_autoptr(GArray) stack = g_array_new(FALSE, FALSE, sizeof(HlFrameId));
     g_autoptr(GArray) ids = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     g_autoptr(GArray) values = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    Reader reader = {builder,   file,   strings, mappings, functions, locations, threads,
-                     processes, frames, types,   stack,    ids,       values};
+    Reader reader = {builder,   file,   strings, mappings, functions, location_ids, threads,
+                     processes, frames, types,   stack,    ids,       values,       locations};
     for_each(&reader, PROFILE_STRING, read_string);
     /* Every comment is among the strings, however a tool has packed the list of them. */
     for (guint i = 0; i < strings->len && !failure_comment_read(builder, strings->pdata[i]); i++)

@@ -78,14 +78,6 @@ void add_frames(Reader *reader, const char *exporter)
     reader->depths = g_new0(guint, n_ids);
 }
 
-const Frame *get_frame(Reader *reader, double index)
-{
-    if (index >= 0 && index < reader->frames->len)
-        return &g_array_index(reader->frames, Frame, (guint)index);
-    note_fault(reader, _("It refers to a frame that it does not hold."));
-    return NULL;
-}
-
 void update_setting(Setting *setting, const Frame *frame)
 {
     if (frame->role == PERFVIEW_PROCESS)

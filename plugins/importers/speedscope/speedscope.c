@@ -15,6 +15,10 @@ typedef struct {
     GArray *samples;
 } Profile;
 
+enum {
+    RUN = 256 /* indices that are read at once */
+};
+
 static HlProbeScore probe(const uint8_t *head, size_t length)
 {
     g_auto(GStrv) keys = hl_json_list_keys(head, length);
@@ -27,25 +31,36 @@ static HlProbeScore probe(const uint8_t *head, size_t length)
                                                                   : HL_PROBE_POSSIBLE;
 }
 
+/* Reads an array of indices into `frames`, and leaves there the frames that they stand for. */
+static size_t read_stack(Reader *reader, HlJson *json, GArray *frames, Setting *setting)
+{
+    size_t count = 0;
+    for (bool goes_on = hl_json_enter_array(json); goes_on;) {
+        if (frames->len < count + RUN)
+            g_array_set_size(frames, (guint)(2 * count + RUN));
+        uint32_t *indices = &g_array_index(frames, uint32_t, count);
+        size_t run = hl_json_read_indices(json, indices, RUN);
+        for (size_t i = 0; i < run; i++) {
+            const Frame *frame = get_frame(reader, indices[i]);
+            if (frame && frame->id != HL_NONE)
+                g_array_index(frames, HlFrameId, count++) = frame->id;
+            else if (frame)
+                update_setting(setting, frame);
+        }
+        goes_on = run == RUN;
+    }
+    return count;
+}
+
 static void read_samples(Reader *reader, HlJson *json, Profile *profile)
 {
-    g_autoptr(GArray) indices = g_array_new(FALSE, FALSE, sizeof(double));
-    g_autoptr(GArray) array = g_array_new(FALSE, FALSE, sizeof(HlFrameId));
+    g_autoptr(GArray) frames = g_array_new(FALSE, FALSE, sizeof(HlFrameId));
     while (hl_json_next_item(json)) {
-        hl_json_append_numbers(json, g_array_set_size(indices, 0));
-        HlFrameId *frames = (void *)g_array_set_size(array, indices->len)->data;
-        size_t count = 0;
         profile->setting.state = NULL;
-        for (guint i = 0; i < indices->len; i++) {
-            const Frame *frame = get_frame(reader, g_array_index(indices, double, i));
-            if (frame && frame->id != HL_NONE)
-                frames[count++] = frame->id;
-            else if (frame)
-                update_setting(&profile->setting, frame);
-        }
-        Sample sample = {
-            hl_builder_add_stack(reader->builder, HL_NONE, frames, count, HL_ROOT_FIRST),
-            profile->setting.state};
+        size_t count = read_stack(reader, json, frames, &profile->setting);
+        Sample sample = {hl_builder_add_stack(reader->builder, HL_NONE, (void *)frames->data, count,
+                                              HL_ROOT_FIRST),
+                         profile->setting.state};
         g_array_append_val(profile->samples, sample);
     }
 }

@@ -4,6 +4,7 @@
 
 #include "perfview.h"
 
+#include <glib/gi18n-lib.h>
 #include <hotloupe/hotloupe.h>
 
 typedef struct {
@@ -55,7 +56,13 @@ void read_frames(Reader *reader, HlJson *json);
 void add_frames(Reader *reader, const char *exporter);
 
 /* NULL, with a fault, for a wrong index. */
-const Frame *get_frame(Reader *reader, double index);
+static inline const Frame *get_frame(Reader *reader, double index)
+{
+    if (index >= 0 && index < reader->frames->len)
+        return &g_array_index(reader->frames, Frame, (guint)index);
+    note_fault(reader, _("It refers to a frame that it does not hold."));
+    return NULL;
+}
 
 void update_setting(Setting *setting, const Frame *frame);
 

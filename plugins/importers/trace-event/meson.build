@@ -3,6 +3,7 @@ plugins += shared_library(
   'events.c',
   'pairs.c',
   'plugin.c',
+  'reader.c',
   'samples.c',
   dependencies: [cpu_profile_dep, perfview_dep],
   kwargs: plugin_options,

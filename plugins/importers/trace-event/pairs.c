@@ -182,23 +182,12 @@ static void add_beginning(const Pairing *pairing, uint32_t index)
     add_range(pairing->trace, begin, end, (HlTimeRange){begin->time_ns, bond->limit_ns});
 }
 
-static bool contains(const Whole *outer, const Whole *inner)
-{
-    return outer->begin.thread == inner->begin.thread && inner->begin.time_ns < inner->end_ns &&
-           outer->begin.time_ns <= inner->begin.time_ns && outer->end_ns >= inner->end_ns;
-}
-
-/* Chrome writes a scope when it begins, and clang when it ends. Only that order tells which of two
- * with equal times is the outer. */
 static void add_wholes(Trace *trace)
 {
-    const Whole *wholes = (void *)trace->wholes->data;
-    guint count = trace->wholes->len;
-    int64_t outer_last = 0;
-    for (guint i = 1; i < count; i++)
-        outer_last += contains(&wholes[i], &wholes[i - 1]) - contains(&wholes[i - 1], &wholes[i]);
-    for (guint i = 0; i < count; i++) {
-        const Whole *whole = &wholes[outer_last > 0 ? count - 1 - i : i];
+    if (trace->outer_last > 0)
+        hl_builder_reverse_scopes(trace->builder);
+    for (guint i = 0; i < trace->wholes->len; i++) {
+        const Whole *whole = &g_array_index(trace->wholes, Whole, i);
         add_range(trace, &whole->begin, NULL, (HlTimeRange){whole->begin.time_ns, whole->end_ns});
     }
 }

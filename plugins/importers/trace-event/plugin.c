@@ -17,21 +17,6 @@ static HlProbeScore probe(const uint8_t *head, size_t length)
                : HL_PROBE_NO;
 }
 
-/* Returns the offset after the last whole event, or 0 if there is none. */
-static uint64_t read_events(Trace *trace)
-{
-    uint64_t end = 0;
-    bool is_array = hl_json_enter_array(trace->json);
-    while (is_array && hl_json_next_item(trace->json)) {
-        if (!hl_json_enter_object(trace->json))
-            continue;
-        trace_read_event(trace);
-        if (hl_json_check(trace->json, NULL))
-            end = hl_json_get_offset(trace->json);
-    }
-    return end;
-}
-
 /* The format lets a program that dies leave the array open. */
 static bool is_just_unclosed(HlSource *source, uint64_t offset)
 {
@@ -47,12 +32,12 @@ static bool read_document(Trace *trace, HlSource *source, GError **error)
 {
     bool is_array = hl_json_peek(trace->json) == HL_JSON_ARRAY;
     bool has_events = is_array;
-    uint64_t end = is_array ? read_events(trace) : 0;
+    uint64_t end = is_array ? trace_read_events(trace) : 0;
     bool is_object = !is_array && hl_json_enter_object(trace->json);
     for (const char *key; is_object && (key = hl_json_next_key(trace->json));) {
         has_events |= g_str_equal(key, "traceEvents");
         if (g_str_equal(key, "traceEvents"))
-            end = read_events(trace);
+            end = trace_read_events(trace);
         else if (g_str_equal(key, "stackFrames"))
             trace_read_stack_frames(trace);
         else if (g_str_equal(key, "samples"))
@@ -102,9 +87,8 @@ static void explain(const Trace *trace)
 static bool read_trace(HlSource *source, HlBuilder *builder, GError **error)
 {
     g_autoptr(HlJson) json = hl_json_new(source, 0, UINT64_MAX);
-    Trace trace = {builder, json, g_string_chunk_new(1 << 16)};
-    GHashTable **tables[] = {&trace.processes, &trace.threads, &trace.counters, &trace.recordings,
-                             &trace.frame_ids};
+    Trace trace = {builder, json};
+    GHashTable **tables[] = {&trace.recordings, &trace.frame_ids};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         *tables[i] = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     trace_init_events(&trace);
@@ -118,15 +102,12 @@ static bool read_trace(HlSource *source, HlBuilder *builder, GError **error)
 
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         g_hash_table_unref(*tables[i]);
-    g_array_unref(trace.halves);
-    g_array_unref(trace.wholes);
-    g_array_unref(trace.fields);
+    trace_clear_events(&trace);
     g_array_unref(trace.samples);
     g_ptr_array_unref(trace.recordings_in_order);
     v8_profile_free(trace.frames);
     v8_frames_free(trace.functions);
     g_hash_table_unref(trace.categorized_frames);
-    g_string_chunk_free(trace.strings);
     return is_read;
 }
 

@@ -1,15 +1,36 @@
-/* Chrome's trace-event JSON. plugin.c walks the document, events.c takes its events, pairs.c joins
- * their beginnings and ends, and samples.c takes the stacks that it may have besides. */
+/* Chrome's trace-event JSON. plugin.c walks the document, reader.c reads its events, events.c takes
+ * them, pairs.c joins their beginnings and ends, and samples.c takes the stacks that it may have
+ * besides. */
 #pragma once
 
 #include "cpu-profile.h"
 #include "perfview.h"
+
+#include <hotloupe/texts.h>
 
 #define NO_TIME HL_TIME_MIN
 
 enum {
     MAX_FIELDS = 32
 };
+
+/* Its texts last until it has been taken. */
+typedef struct {
+    char phase;
+    bool is_global; /* its id is */
+    uint32_t n_fields;
+    HlField *fields;
+    const char *name;
+    const char *category;
+    const char *pid;
+    const char *tid;
+    const char *id;
+    const char *frame;   /* its key in "stackFrames" */
+    int64_t time_ns;     /* or NO_TIME, as is the next */
+    int64_t duration_ns; /* negative if it is impossible */
+    V8Profile *chunk;    /* or NULL */
+    double start_us;
+} Event;
 
 typedef struct {
     int64_t time_ns;
@@ -29,19 +50,29 @@ typedef struct {
     int64_t end_ns;
 } Whole;
 
+/* The builder's rows, by keys made of ids, which may be any text. */
+typedef struct {
+    HlTexts *keys;
+    GArray *ids;
+} Rows;
+
 typedef struct {
     HlBuilder *builder;
     HlJson *json;
-    GStringChunk *strings;
+    HlTexts *names;        /* of scopes, and the keys of their fields and of pairs */
+    GStringChunk *strings; /* the values of their fields */
 
-    /* By keys made of ids, which may be any text. The first three hold one more than the row. */
-    GHashTable *processes;
-    GHashTable *threads;
-    GHashTable *counters;
+    Rows processes;
+    Rows threads;
+    Rows counters;
+    Rows categories; /* by an event's list of them */
+    GString *key;    /* room to put one together */
 
     GArray *halves; /* the beginnings and ends that are still to be paired */
-    GArray *wholes; /* the scopes that came as one event */
+    GArray *wholes; /* the scopes that came as one event, and whose role is not known yet */
     GArray *fields; /* HlField, of both */
+    HlMarker last_whole;
+    int64_t outer_last; /* how much more often a whole scope came after one inside it than before */
     uint64_t n_unreadable;
     uint64_t n_lengthless;
     uint64_t n_closed_by_outer;
@@ -58,11 +89,20 @@ typedef struct {
 /* --- events.c --- */
 
 void trace_init_events(Trace *trace);
+void trace_clear_events(Trace *trace);
 
-/* Reads an object that has been entered. */
-void trace_read_event(Trace *trace);
+void trace_take_event(Trace *trace, Event *event);
 
 HlThreadId trace_get_thread(Trace *trace, const char *pid, const char *tid);
+
+/* --- reader.c --- */
+
+/* Reads the array that is due. Returns the offset after the last whole event, or 0 if there is
+ * none.
+ */
+uint64_t trace_read_events(Trace *trace);
+
+double trace_parse_number(const char *text); /* or NAN */
 
 /* A number, or a string that holds one; else NAN. */
 double trace_read_number(HlJson *json);

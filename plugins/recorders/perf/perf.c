@@ -29,13 +29,15 @@
 
 enum {
     MAX_STACK_BYTES = 65528,
+    STACK_BYTES_ON_DISK = 16 << 10,
     ANSWER_US = 10000000,
     PING_US = 100000,
     KEEPER_FD = 5,
 };
 
 /* Copies of stacks overrun perf's usual buffer of 512 KB. A user may lock only so much memory. */
-static const char *const buffer_flags[] = {"--mmap-pages=8M", "--mmap-pages=2M", NULL};
+static const char *const buffer_flags[] = {"--mmap-pages=16M", "--mmap-pages=8M", "--mmap-pages=2M",
+                                           NULL};
 
 typedef struct {
     const HlRecordTarget *target;
@@ -98,8 +100,11 @@ static GPtrArray *list_words(const Recorder *self, const char *output)
     add(words, "--clockid=mono"); /* the clock of jitdump files */
     add(words, "--sample-cpu");
     add(words, "--no-bpf-event"); /* whose thread takes a second to end */
+    int stack_bytes = self->settings.stack_kb ? self->settings.stack_kb << 10
+                      : self->pipe            ? MAX_STACK_BYTES
+                                              : STACK_BYTES_ON_DISK;
     if (self->settings.copies_stacks)
-        add(words, "--call-graph=dwarf,%d", MIN(self->settings.stack_kb << 10, MAX_STACK_BYTES));
+        add(words, "--call-graph=dwarf,%d", MIN(stack_bytes, MAX_STACK_BYTES));
     else
         add(words, "--call-graph=fp");
     if (self->settings.has_waits) {

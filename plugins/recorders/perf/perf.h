@@ -7,7 +7,7 @@ typedef struct {
     const char *events; /* as perf takes them; empty for the timer. They last as the options do */
     int rate;
     bool copies_stacks; /* or else it follows frame pointers */
-    int stack_kb;
+    int stack_kb;       /* 0 leaves it open */
     bool has_waits;
 } PerfSettings;
 

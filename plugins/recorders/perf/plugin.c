@@ -47,11 +47,11 @@ static const HlOption stack_size = {
     .key = "stack-size",
     .label = N_("Stack Size"),
     .type = HL_OPTION_NUMBER,
-    .initial = "16",
-    .smallest = 1,
+    .initial = "0",
     .largest = RECORD_MAX_STACK_KB,
     .is_whole = true,
-    .description = N_("Kilobytes copied with each sample"),
+    .description =
+        N_("Kilobytes copied with each sample. With 0 it is 64, or 16 for perf’s own file"),
 };
 
 PerfSettings perf_read_settings(const HlOptions *options)

@@ -103,8 +103,8 @@ static void add_row(const Rows *rows, Waiting box)
     g_array_append_val(rows->differences, difference);
 }
 
-/* Each box, then those below it from the heaviest. */
-static void add_rows(const Rows *rows, bool is_inverted)
+/* Each box, then those below it from the heaviest. Returns whether that is all of them. */
+static bool add_rows(const Rows *rows, bool is_inverted, uint32_t limit)
 {
     HlSnapshot *both = hl_snapshot_get_union(rows->snapshot);
     g_autoptr(GArray) waiting = g_array_new(FALSE, FALSE, sizeof(Waiting));
@@ -112,12 +112,15 @@ static void add_rows(const Rows *rows, bool is_inverted)
     for (;;) {
         push_below(waiting, both, at);
         g_clear_pointer(&at.bundle, hl_bundle_unref);
-        if (waiting->len == 0)
-            return;
+        if (waiting->len == 0 || rows->rows->len == limit)
+            break;
         at = g_array_index(waiting, Waiting, waiting->len - 1);
         g_array_set_size(waiting, waiting->len - 1);
         add_row(rows, at);
     }
+    for (guint i = 0; i < waiting->len; i++)
+        g_clear_pointer(&g_array_index(waiting, Waiting, i).bundle, hl_bundle_unref);
+    return waiting->len == 0;
 }
 
 static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
@@ -127,9 +130,12 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
                                        .get_difference = get_difference};
     Rows rows = {snapshot, g_array_new(FALSE, FALSE, sizeof(Row)),
                  g_array_new(FALSE, FALSE, sizeof(HlDifference))};
-    add_rows(&rows, hl_options_get_switch(options, "invert"));
+    bool is_whole = add_rows(&rows, hl_options_get_switch(options, "invert"),
+                             hl_options_get_row_limit(options));
     HlTable *table =
         hl_table_new_lazy(snapshot, rows.rows->len, &source, g_memdup2(&rows, sizeof rows));
+    if (!is_whole)
+        hl_table_set_partial(table);
     hl_table_add_column(table, "depth", _("Depth"), HL_COLUMN_INTEGER);
     hl_table_add_column(table, "function", _("Function"), HL_COLUMN_FUNCTION);
     hl_table_add_column(table, "module", _("Module"), HL_COLUMN_TEXT);
