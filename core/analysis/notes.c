@@ -319,13 +319,29 @@ static void note_hidden_callers(Survey *survey)
                "-mno-omit-leaf-frame-pointer. GCC may leave a leaf’s frame out even so."));
 }
 
-static double get_unnamed_share(const HlSnapshot *run)
+/* Whether the other run has the very same binary, and has found as much of it. */
+static bool is_named_alike(const HlSymbols *symbols, HlModuleId id, const HlSymbols *other)
+{
+    const HlProfile *theirs = hl_symbols_get_profile(other);
+    const char *build_id =
+        id == HL_NONE ? NULL : hl_profile_get_module(hl_symbols_get_profile(symbols), id)->build_id;
+    for (HlModuleId i = 0; build_id && i < hl_profile_count_modules(theirs); i++) {
+        if (g_strcmp0(hl_profile_get_module(theirs, i)->build_id, build_id) == 0)
+            return hl_symbols_get_state(other, i) == hl_symbols_get_state(symbols, id);
+    }
+    return false;
+}
+
+static double get_unnamed_share(const HlSnapshot *run, const HlSnapshot *other)
 {
     int64_t weight = 0;
-    for (HlFunctionId id = 0; id < hl_symbols_count_functions(run->symbols); id++)
-        weight += hl_snapshot_get_function(run, id)->flags & HL_FUNCTION_UNNAMED
-                      ? hl_snapshot_get_function_self(run, id)
-                      : 0;
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(run->symbols); id++) {
+        const HlFunction *function = hl_snapshot_get_function(run, id);
+        int64_t self = hl_snapshot_get_function_self(run, id);
+        if (self > 0 && (function->flags & HL_FUNCTION_UNNAMED) &&
+            !is_named_alike(run->symbols, function->module, other->symbols))
+            weight += self;
+    }
     return (double)weight / (double)MAX(hl_snapshot_get_total(run), 1);
 }
 
@@ -340,10 +356,10 @@ static void note_run(Survey *survey, const HlRun *run)
         add_note(survey, "empty-run", 0, title,
                  _("It has no samples, or the filter keeps none of them."),
                  _("Steps find processes and threads there by name, and keep the same times."));
-    } else if (!is_own && get_unnamed_share(run->weights) >=
-                              get_unnamed_share(survey->snapshot) + NOTABLE_SHARE) {
+    } else if (!is_own && get_unnamed_share(run->weights, survey->snapshot) >=
+                              get_unnamed_share(survey->snapshot, run->weights) + NOTABLE_SHARE) {
         g_autofree char *title = g_strdup_printf(_("Names are missing in %s"), name);
-        add_note(survey, "unnamed-run", get_unnamed_share(run->weights), title,
+        add_note(survey, "unnamed-run", get_unnamed_share(run->weights, survey->snapshot), title,
                  _("Code without names matches no function, so changes show where there are none. "
                    "Its binaries may have been rebuilt since."),
                  _("Save each run as a .hotloupe file before rebuilding."));

@@ -36,6 +36,14 @@ static void keep(const HlSymbols *symbols, HlModuleId module, const char *record
                                  NULL);
 }
 
+/* Only the source tells which of Rust's functions are derived. */
+static bool needs_source(const HlFunction *function)
+{
+    return (function->flags & HL_FUNCTION_MINE) ||
+           ((function->flags & HL_FUNCTION_GENERATED) && function->file &&
+            g_str_has_suffix(function->file, ".rs"));
+}
+
 void hl_symbols_keep_own_sources(const HlSymbols *symbols, GCancellable *cancellable)
 {
     const HlProfile *profile = hl_symbols_get_profile(symbols);
@@ -47,7 +55,7 @@ void hl_symbols_keep_own_sources(const HlSymbols *symbols, GCancellable *cancell
         for (const HlLocation *link = chain; link < chain + count; link++) {
             const HlFunction *function = hl_symbols_get_function(symbols, link->function);
             HlRowKey key = HL_ROW_KEY(function->module, (uintptr_t)link->file);
-            if (!link->file || !(function->flags & HL_FUNCTION_MINE) ||
+            if (!link->file || !needs_source(function) ||
                 hl_keyed_table_find(tried, key))
                 continue;
             hl_keyed_table_ensure(tried, key, sizeof key);

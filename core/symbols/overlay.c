@@ -154,6 +154,10 @@ static bool judge_owners(const HlSymbols *symbols, HlCodeOwners *owners, bool of
                            ? hl_code_owners_is_of_program(owners, function)
                            : hl_code_owners_is_mine(owners, function,
                                                     function->file ? function->file : link->file);
+        if (is_mine && hl_code_owners_is_derived(owners, function)) {
+            function->flags |= HL_FUNCTION_GENERATED;
+            is_mine = false;
+        }
         function->flags = (function->flags & ~HL_FUNCTION_MINE) | (is_mine ? HL_FUNCTION_MINE : 0);
         is_any_mine |= is_mine;
     }

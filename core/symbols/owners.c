@@ -253,7 +253,7 @@ static void add_derive_lines(GHashTable *lines, GBytes *source)
     }
 }
 
-static bool is_derived(HlCodeOwners *self, const HlFunction *function)
+bool hl_code_owners_is_derived(HlCodeOwners *self, const HlFunction *function)
 {
     if (!function->file || !function->line || !g_str_has_suffix(function->file, ".rs") ||
         !strpbrk(function->name, "<{"))
@@ -296,7 +296,7 @@ static bool is_nobodys(const HlFunction *function)
            ((function->flags & HL_FUNCTION_UNNAMED) && function->module == HL_NONE);
 }
 
-static bool fits_rules(HlCodeOwners *self, const HlFunction *function, const char *file)
+bool hl_code_owners_is_mine(HlCodeOwners *self, const HlFunction *function, const char *file)
 {
     const Rank installed = self->rules->len - 1;
     const Rank none = self->rules->len;
@@ -327,11 +327,6 @@ static bool fits_rules(HlCodeOwners *self, const HlFunction *function, const cha
     return by_module == none && by_namespace == none &&
            hl_function_judge_category(self->profile, function->name, function->module,
                                       HL_CATEGORY_DEFAULT) == HL_CATEGORY_DEFAULT;
-}
-
-bool hl_code_owners_is_mine(HlCodeOwners *self, const HlFunction *function, const char *file)
-{
-    return fits_rules(self, function, file) && !is_derived(self, function);
 }
 
 bool hl_code_owners_is_of_program(const HlCodeOwners *self, const HlFunction *function)

@@ -21,3 +21,6 @@ bool hl_code_owners_is_mine(HlCodeOwners *self, const HlFunction *function, cons
 
 /* For when nothing is the user's: whether the function is of a main program. */
 bool hl_code_owners_is_of_program(const HlCodeOwners *self, const HlFunction *function);
+
+/* Whether Rust's #[derive] wrote it, as far as its source is at hand. */
+bool hl_code_owners_is_derived(HlCodeOwners *self, const HlFunction *function);
