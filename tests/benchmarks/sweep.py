@@ -75,6 +75,9 @@ class Sweep:
         small = large = float("inf")
         for _ in range(TRIES):
             small = min(small, trial(0).wall_seconds)
+            if small > TRIES * max(max_cost * usual.wall_seconds, NEGLIGIBLE_SECONDS):
+                self.add_row(f"{name:60}{small:7.3f} s{'not run':>9}{'':21}", ["SLOW"])
+                return
             run = trial(1)
             large = min(large, run.wall_seconds)
             cost = large / usual.wall_seconds
@@ -86,11 +89,13 @@ class Sweep:
             if not flags or cost > TRIES * max_cost:
                 break
         memory = f"{run.peak_mb:6.0f} MB" if run.peak_mb else ""
-        row = (f"{name:60}{small:7.3f} s{large:7.3f} s{large / small:6.1f}{cost:6.1f}{memory:9} "
-               + " ".join(flags))
-        print(row, flush=True)
+        self.add_row(f"{name:60}{small:7.3f} s{large:7.3f} s{large / small:6.1f}{cost:6.1f}"
+                     f"{memory:9}", flags)
+
+    def add_row(self, figures: str, flags: list[str]) -> None:
+        print(figures, *flags, flush=True)
         if flags:
-            self.flagged.append(row)
+            self.flagged.append(" ".join([figures, *flags]))
 
     def show(self, routes: list[Route], view: str, options: Options, size: int) -> Run:
         """Each time in a new range of nearly the whole trace, so that no cache has the answer."""
