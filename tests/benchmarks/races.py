@@ -43,7 +43,7 @@ def make_once(path: Path, source: Path, command: Callable[[str], list[str]]) -> 
     """Runs the command that writes a file, unless `path` is newer than its `source`."""
     if not path.exists() or path.stat().st_mtime < source.stat().st_mtime:
         partial = path.with_suffix(".partial")
-        subprocess.run(command(str(partial)), check=True)
+        measure(command(str(partial)))  # which shows its messages only if it fails
         partial.replace(path)
     return str(path)
 
