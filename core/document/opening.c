@@ -36,8 +36,7 @@ typedef struct {
     HlReadSettings settings;
     HlProgress *progress;
     char *location;
-    HlProfile *profile;  /* if not NULL, no file is read */
-    HlSnapshot *swapped; /* nor then: this comparison's sides change places */
+    HlSnapshot *swapped; /* if not NULL, no file is read: this comparison's sides change places */
     HlLiveTrace *live;   /* nor then, unless it has been saved at `location` */
     int64_t last_ns;
 
@@ -52,7 +51,6 @@ static void opening_free(void *data)
     hl_read_settings_clear(&opening->settings);
     g_atomic_rc_box_release(opening->progress);
     g_free(opening->location);
-    g_clear_pointer(&opening->profile, hl_profile_unref);
     g_clear_pointer(&opening->swapped, hl_snapshot_unref);
     g_clear_pointer(&opening->live, hl_live_trace_unref);
     hl_query_clear(&opening->earlier);
@@ -66,9 +64,8 @@ static HlSymbolizer *prepare(const Opening *opening, GCancellable *cancellable, 
     if (opening->live &&
         !(live = hl_live_trace_dup_profile(opening->live, opening->last_ns, cancellable, error)))
         return NULL;
-    if (opening->profile || (live && !opening->location))
-        return hl_prepare_symbolizer(&opening->settings, live ? live : opening->profile,
-                                     opening->located);
+    if (live && !opening->location)
+        return hl_prepare_symbolizer(&opening->settings, live, opening->located);
     HlSymbolizer *symbolizer =
         hl_read_trace(&opening->settings, opening->location, opening->located, opening->progress,
                       cancellable, error);
@@ -132,6 +129,14 @@ static HlAnalysis *make_analysis(const HlDocument *self, const Opening *opening,
     return analysis;
 }
 
+/* Whether the user is in the middle of something, or has changed what the update was made for. */
+static bool is_overtaken(HlAnalysis *analysis, const Opening *opening)
+{
+    HlQuery asked = opening->earlier;
+    asked.symbols = analysis->query.symbols;
+    return analysis->n_holds > 0 || hl_queries_compare(&asked, &analysis->query);
+}
+
 static void on_opened(GObject *source, GAsyncResult *result, void *data)
 {
     if (is_cancelled(result))
@@ -146,6 +151,15 @@ static void on_opened(GObject *source, GAsyncResult *result, void *data)
         g_signal_emit_by_name(self, "failed", error);
         return;
     }
+    bool advances =
+        opening->live && opening->earlier.symbols &&
+        hl_profiles_are_of_one_recording(hl_snapshot_get_profile(snapshot),
+                                         hl_symbols_get_profile(opening->earlier.symbols));
+    if (advances && self->following.live && is_overtaken(self->analysis, opening)) {
+        g_clear_object(&self->opening_trace);
+        self->following.shown_ns = -1;
+        return;
+    }
     hl_cancel_and_clear(&self->lookups);
     self->lookups = g_steal_pointer(&self->opening_trace);
     self->is_reloaded = opening->earlier.symbols != NULL;
@@ -155,9 +169,19 @@ static void on_opened(GObject *source, GAsyncResult *result, void *data)
     self->location = opening->location ? g_strdup(opening->location)
                                        : hl_profile_dup_location(hl_snapshot_get_profile(snapshot));
     g_clear_pointer(&self->opening, g_free);
-    hl_document_take_analysis(self, make_analysis(self, opening, snapshot));
+    if (advances) {
+        HlAnalysis *analysis = g_object_ref(self->analysis);
+        g_signal_handlers_disconnect_by_data(analysis, self);
+        hl_analysis_advance(analysis, snapshot);
+        hl_document_take_analysis(self, analysis);
+    } else {
+        hl_document_take_analysis(self, make_analysis(self, opening, snapshot));
+    }
     g_object_notify(G_OBJECT(self), "location");
-    g_object_notify(G_OBJECT(self), "analysis");
+    if (advances)
+        g_signal_emit_by_name(self, "advanced");
+    else
+        g_object_notify(G_OBJECT(self), "analysis");
     g_object_notify(G_OBJECT(self), "opening");
 }
 
@@ -175,9 +199,7 @@ static void start_opening(HlDocument *self, Opening wanted)
     wanted.progress = g_atomic_rc_box_acquire(self->progress);
     wanted.settings = hl_read_settings_copy(&self->settings);
     g_free(self->opening);
-    self->opening = wanted.profile || (wanted.live && wanted.earlier.symbols)
-                        ? NULL
-                        : g_strdup(wanted.location);
+    self->opening = wanted.live && wanted.earlier.symbols ? NULL : g_strdup(wanted.location);
 
     g_autoptr(GTask) task = g_task_new(NULL, self->opening_trace, on_opened, self);
     g_task_set_task_data(task, g_memdup2(&wanted, sizeof wanted), opening_free);
@@ -207,11 +229,6 @@ bool hl_document_reload(HlDocument *self)
         return false;
     open_again(self, (Opening){.location = hl_profile_dup_location(profile)});
     return true;
-}
-
-void hl_document_replace_profile(HlDocument *self, HlProfile *profile)
-{
-    open_again(self, (Opening){.profile = hl_profile_ref(profile)});
 }
 
 void hl_document_swap_sides(HlDocument *self)
@@ -256,7 +273,7 @@ static gboolean on_tick(void *data)
     HlDocument *self = data;
     HlFollowing *following = &self->following;
     int64_t now_us = g_get_monotonic_time();
-    if (self->opening_trace)
+    if (self->opening_trace || (self->analysis && self->analysis->n_holds > 0))
         return G_SOURCE_CONTINUE;
     if (following->due_us == 0 && following->version > 0)
         following->due_us = following->started_us +

@@ -1,10 +1,10 @@
 /* One open trace. It reads the file, finds its symbols, and opens the files that it is compared
  * with. Every host opens traces through it.
  *
- * A host with a main loop calls hl_document_open(), and gets an analysis. An analysis has one
- * profile for life, so that ids stay valid. When the trace is read again, the document makes a new
- * one and carries over the metric, filter, marks, search, baseline, selection, zoom and both
- * histories.
+ * A host with a main loop calls hl_document_open(), and gets an analysis. Unless a recording is
+ * under way, an analysis has one profile for life, so that ids stay valid. When the trace is read
+ * again, the document makes a new one and carries over the metric, filter, marks, search, baseline,
+ * selection, zoom and both histories.
  *
  * Properties:
  *   analysis         HlAnalysis, or NULL until a trace is open
@@ -15,6 +15,7 @@
  *
  * Signals:
  *   failed (GError *)  a file did not open. Whatever was open stays
+ *   advanced           the analysis has gone over to a later profile of a live recording
  *   binary-found       a binary has turned up that the importer missed, so reading the trace again
  *                      may give better stacks */
 #pragma once
@@ -66,15 +67,12 @@ HL_API void hl_document_set_inlines(HlDocument *self, bool inlines);
 HL_API double hl_document_get_progress(HlDocument *self);
 HL_API HlSymbolProgress hl_document_get_symbol_progress(HlDocument *self);
 
-/* --- With a main loop. Each of these four cancels whichever of them is under way. --- */
+/* --- With a main loop. Each of these three cancels whichever of them is under way. --- */
 
 HL_API void hl_document_open(HlDocument *self, const char *location);
 
 /* False if the trace did not come from a file that can be read again. */
 HL_API bool hl_document_reload(HlDocument *self);
-
-/* The same with a later profile of the recording, which is in memory already. */
-HL_API void hl_document_replace_profile(HlDocument *self, HlProfile *profile);
 
 /* Makes the first file of the baseline the open trace, and the open trace the baseline. */
 HL_API void hl_document_swap_sides(HlDocument *self);
@@ -96,7 +94,7 @@ HL_API bool hl_document_is_reloaded(HlDocument *self);
 
 /* --- With a main loop: a recording that is under way --- */
 
-/* Shows it, as a new trace, and then again about once a second, as if it were read again. Updates
+/* Opens it as a new trace, whose analysis then advances about once a second. Updates
  * that take long come less often. Opening anything else ends this. */
 HL_API void hl_document_follow(HlDocument *self, HlLiveTrace *live);
 HL_API HlLiveTrace *hl_document_get_live(HlDocument *self); /* or NULL */
