@@ -43,7 +43,9 @@ VARIANTS = {
 
 # These read no trace, or are what other rows go through.
 OTHER_COMMANDS = {"convert", "plugins", "record", "render", "serve"}
-PROGRAM_IMPORTERS = {"elf", "pe"}
+
+# These read programs, and what is left of a recording after a crash.
+UNTIMED_IMPORTERS = {"elf", "pe", "unfinished"}
 
 Trial = Callable[[int], Run]  # takes 0 for the small input, or 1 for the large
 
@@ -163,7 +165,7 @@ class Sweep:
                 self.sweep_importer(importer, special[importer], 1, usual)
             elif importer in self.list_ids("exporter"):
                 self.sweep_importer(importer, functools.partial(export, importer), 1, usual)
-            elif importer not in PROGRAM_IMPORTERS:
+            elif importer not in UNTIMED_IMPORTERS:
                 self.flagged.append(f"import {importer}: traces.py has no writer for it")
 
 
