@@ -319,27 +319,42 @@ static void note_hidden_callers(Survey *survey)
                "-mno-omit-leaf-frame-pointer. GCC may leave a leaf’s frame out even so."));
 }
 
-/* Whether the other run has the very same binary, and has found as much of it. */
-static bool is_named_alike(const HlSymbols *symbols, HlModuleId id, const HlSymbols *other)
+static const HlSymbols *find_symbols(const HlComparison *comparison, const HlProfile *profile)
 {
-    const HlProfile *theirs = hl_symbols_get_profile(other);
-    const char *build_id =
-        id == HL_NONE ? NULL : hl_profile_get_module(hl_symbols_get_profile(symbols), id)->build_id;
-    for (HlModuleId i = 0; build_id && i < hl_profile_count_modules(theirs); i++) {
-        if (g_strcmp0(hl_profile_get_module(theirs, i)->build_id, build_id) == 0)
-            return hl_symbols_get_state(other, i) == hl_symbols_get_state(symbols, id);
+    const GPtrArray *sides[] = {comparison->before, comparison->after};
+    for (size_t side = 0; side < G_N_ELEMENTS(sides); side++) {
+        for (guint i = 0; sides[side] && i < sides[side]->len; i++) {
+            if (hl_symbols_get_profile(sides[side]->pdata[i]) == profile)
+                return sides[side]->pdata[i];
+        }
     }
-    return false;
+    return NULL;
 }
 
-static double get_unnamed_share(const HlSnapshot *run, const HlSnapshot *other)
+/* Whether both have the very same binary under this name, and have found as much of it. */
+static bool are_named_alike(const HlSymbols *const both[2], const char *module_name)
+{
+    const char *build_ids[2] = {NULL};
+    HlSymbolState states[2] = {0};
+    for (int i = 0; i < 2 && both[i]; i++) {
+        const HlProfile *profile = hl_symbols_get_profile(both[i]);
+        for (HlModuleId id = 0; !build_ids[i] && id < hl_profile_count_modules(profile); id++) {
+            const HlModule *module = hl_profile_get_module(profile, id);
+            build_ids[i] = g_strcmp0(module->name, module_name) == 0 ? module->build_id : NULL;
+            states[i] = hl_symbols_get_state(both[i], id);
+        }
+    }
+    return build_ids[0] && g_strcmp0(build_ids[0], build_ids[1]) == 0 && states[0] == states[1];
+}
+
+static double get_unnamed_share(const HlSnapshot *run, const HlSymbols *const both[2])
 {
     int64_t weight = 0;
     for (HlFunctionId id = 0; id < hl_symbols_count_functions(run->symbols); id++) {
         const HlFunction *function = hl_snapshot_get_function(run, id);
         int64_t self = hl_snapshot_get_function_self(run, id);
         if (self > 0 && (function->flags & HL_FUNCTION_UNNAMED) &&
-            !is_named_alike(run->symbols, function->module, other->symbols))
+            !are_named_alike(both, function->module_name))
             weight += self;
     }
     return (double)weight / (double)MAX(hl_snapshot_get_total(run), 1);
@@ -351,15 +366,17 @@ static void note_run(Survey *survey, const HlRun *run)
     g_autofree char *name =
         is_own ? hl_comparison_describe_baseline(survey->snapshot->query.comparison)
                : hl_profile_dup_name(run->profile);
+    const HlSymbols *both[] = {survey->snapshot->query.symbols,
+                               find_symbols(survey->snapshot->query.comparison, run->profile)};
     if (hl_snapshot_get_total(run->weights) == 0) {
         g_autofree char *title = g_strdup_printf(_("Nothing to compare in %s"), name);
         add_note(survey, "empty-run", 0, title,
                  _("It has no samples, or the filter keeps none of them."),
                  _("Steps find processes and threads there by name, and keep the same times."));
-    } else if (!is_own && get_unnamed_share(run->weights, survey->snapshot) >=
-                              get_unnamed_share(survey->snapshot, run->weights) + NOTABLE_SHARE) {
+    } else if (!is_own && get_unnamed_share(run->weights, both) >=
+                              get_unnamed_share(survey->snapshot, both) + NOTABLE_SHARE) {
         g_autofree char *title = g_strdup_printf(_("Names are missing in %s"), name);
-        add_note(survey, "unnamed-run", get_unnamed_share(run->weights, survey->snapshot), title,
+        add_note(survey, "unnamed-run", get_unnamed_share(run->weights, both), title,
                  _("Code without names matches no function, so changes show where there are none. "
                    "Its binaries may have been rebuilt since."),
                  _("Save each run as a .hotloupe file before rebuilding."));

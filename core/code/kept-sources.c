@@ -1,23 +1,10 @@
-/* See kept-sources.h. */
-#include "code/kept-sources.h"
-
+/* Copies the user's source as it is when a run is recorded. The copies stay in the cache on this
+ * machine, so a trace shows the right text after an edit, though it holds none itself. */
+#include "symbols/saved-sources.h"
 #include "symbols/symbols-private.h"
 
 #include <hotloupe-host/saved.h>
 #include <hotloupe/keyed-table.h>
-
-/* Without a build id, a recording is known by its length in nanoseconds. */
-char *hl_kept_source_dup_path(const HlProfile *profile, HlModuleId module, const char *recorded)
-{
-    const char *build_id =
-        module == HL_NONE ? NULL : hl_profile_get_module(profile, module)->build_id;
-    g_autofree char *key = build_id ? g_strjoin(" ", build_id, recorded, NULL)
-                                    : g_strdup_printf("%" G_GINT64_FORMAT " ns %s",
-                                                      hl_profile_get_duration(profile), recorded);
-    g_autofree char *name = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
-    g_autofree char *folder = hl_cache_dup_folder("sources");
-    return g_build_filename(folder, name, NULL);
-}
 
 /* A copy that cannot be made is only missed later, and the view then says so. */
 static void keep(const HlSymbols *symbols, HlModuleId module, const char *recorded,
@@ -55,8 +42,7 @@ void hl_symbols_keep_own_sources(const HlSymbols *symbols, GCancellable *cancell
         for (const HlLocation *link = chain; link < chain + count; link++) {
             const HlFunction *function = hl_symbols_get_function(symbols, link->function);
             HlRowKey key = HL_ROW_KEY(function->module, (uintptr_t)link->file);
-            if (!link->file || !needs_source(function) ||
-                hl_keyed_table_find(tried, key))
+            if (!link->file || !needs_source(function) || hl_keyed_table_find(tried, key))
                 continue;
             hl_keyed_table_ensure(tried, key, sizeof key);
             keep(symbols, function->module, link->file, cancellable);

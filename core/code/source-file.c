@@ -2,10 +2,9 @@
  *
  * The search ends at the first file that nothing speaks against. One that differs from the build,
  * or may, is kept in case there is no better. */
-#include "code/kept-sources.h"
-#include "code/saved-sources.h"
 #include "code/source-paths.h"
 #include "io/source-private.h"
+#include "symbols/saved-sources.h"
 #include "symbols/symbols-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -316,24 +315,6 @@ GPtrArray *hl_source_file_list_lines(const HlSourceFile *file)
         at += length + 1;
     }
     return lines;
-}
-
-HlSourceFile *hl_source_file_ref(HlSourceFile *file)
-{
-    return g_atomic_rc_box_acquire(file);
-}
-
-static void file_clear(void *data)
-{
-    HlSourceFile *file = data;
-    g_free((char *)file->path);
-    g_clear_pointer(&file->text, g_bytes_unref);
-    g_strfreev((GStrv)file->places);
-}
-
-void hl_source_file_unref(HlSourceFile *file)
-{
-    g_atomic_rc_box_release_full(file, file_clear);
 }
 
 char *hl_dup_grammar_folder(void)

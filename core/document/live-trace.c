@@ -178,7 +178,7 @@ HlLiveTrace *hl_live_trace_new(const HlRegistry *registry, const HlLiveOptions *
         .path = g_strdup(options->path),
         .folders = g_strdupv((char **)options->folders),
         .source = hl_source_new_live("-", hl_live_feed_new(options->read, options->data)),
-        .names = hl_name_cache_new(),
+        .names = hl_name_cache_new(registry, true),
         .journal = options->journal ? hl_journal_new(options->journal) : NULL,
         .tables = g_byte_array_new(),
         .last_ns = HL_TIME_MIN,

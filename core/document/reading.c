@@ -50,7 +50,8 @@ HlSymbolizer *hl_read_trace(const HlReadSettings *settings, const char *location
                              located ? located->len : 0,
                              settings->flags & HL_DOCUMENT_NO_SYMBOLS,
                              (const char *const *)settings->import_options,
-                             settings->format};
+                             settings->format,
+                             true};
     g_autoptr(HlProfile) profile =
         hl_load_profile_with(settings->registry, location, &options, progress, cancellable, error);
     return profile ? hl_prepare_symbolizer(settings, profile, located) : NULL;

@@ -185,8 +185,8 @@ static HlBinary *open_binary(void *finder, const HlModule *module)
 bool hl_run_importer(const HlComponent *importer, HlSource *source, HlBuilder *builder,
                      HlBinaryFinder *binaries, const HlOptions *options, GError **error)
 {
-    builder->outside =
-        (HlOutsideFiles){hl_binary_finder_get_folders(binaries), open_binary, binaries};
+    builder->outside = (HlOutsideFiles){hl_binary_finder_get_folders(binaries), open_binary,
+                                        binaries, hl_binary_finder_expect_names};
     builder->options = options;
     g_autoptr(GError) cause = NULL;
     HL_INSIDE(importer->suspect);

@@ -102,11 +102,25 @@ GHashTable *hl_frame_ids_new(void)
     return g_hash_table_new_full(hash_frame, equal_frames, g_free, NULL);
 }
 
+static void expect_names(HlBuilder *builder, HlModuleId module)
+{
+    HlVector *flags = &builder->are_modules_expected;
+    while (flags->count <= module && !builder->error)
+        hl_builder_append(builder, flags, &(bool){false}, sizeof(bool));
+    if (builder->error || HL_AT(flags, bool, module))
+        return;
+    HL_AT(flags, bool, module) = true;
+    builder->outside.expect_names(builder->outside.finder, builder->profile, module);
+}
+
 static HlFrameId intern_frame(HlBuilder *builder, const HlFrame *frame)
 {
     void *known = NULL;
     if (g_hash_table_lookup_extended(builder->frame_ids, frame, NULL, &known))
         return GPOINTER_TO_UINT(known);
+    if (builder->outside.expect_names && !frame->name && frame->module != HL_NONE &&
+        (frame->flags & HL_FRAME_HAS_ADDRESS))
+        expect_names(builder, frame->module);
     HlFrameId id = hl_builder_append(builder, &builder->profile->frames, frame, sizeof *frame);
     if (id != HL_NONE)
         g_hash_table_insert(builder->frame_ids, g_memdup2(frame, sizeof *frame),

@@ -35,6 +35,9 @@ typedef struct {
     const char *const *folders;
     HlBinary *(*open_binary)(void *finder, const HlModule *module);
     void *finder;
+
+    /* Or NULL. It is called for the first frame of each module that a reader will have to name. */
+    void (*expect_names)(void *finder, HlProfile *profile, HlModuleId module);
 } HlOutsideFiles;
 
 /* Takes the events of a live builder. All zeroes is for a file. */
@@ -63,6 +66,7 @@ struct HlBuilder {
     GHashTable *thread_owners;
     GHashTable *module_ids;
     GHashTable *frame_ids;
+    HlVector are_modules_expected; /* bool, for the first so many */
     GHashTable *category_ids;
     GHashTable *label_ids;    /* one of the profile's sets -> its id */
     GHashTable *reason_ids;   /* the same for the reason of a wait */

@@ -39,6 +39,7 @@ void hl_builder_free(HlBuilder *builder)
     g_hash_table_unref(builder->label_ids);
     g_hash_table_unref(builder->reason_ids);
     g_hash_table_unref(builder->metric_names);
+    hl_vector_clear(&builder->are_modules_expected);
     hl_vector_clear(&builder->scopes);
     hl_vector_clear(&builder->switches);
     hl_vector_clear(&builder->memory_events);

@@ -9,7 +9,7 @@
 
 typedef struct {
     char *category;
-    GHashTable *names;    /* the functions without wildcards */
+    HlTexts *names;       /* the functions without wildcards */
     GPtrArray *functions; /* GPatternSpec */
     GPtrArray *modules;
 } Rule;
@@ -21,8 +21,7 @@ typedef struct {
 
 static void add_rule(Rules *all, GKeyFile *file, const char *group)
 {
-    Rule rule = {g_strdup(group), g_hash_table_new(g_str_hash, g_str_equal), g_ptr_array_new(),
-                 g_ptr_array_new()};
+    Rule rule = {g_strdup(group), hl_texts_new(), g_ptr_array_new(), g_ptr_array_new()};
     g_auto(GStrv) keys = g_key_file_get_keys(file, group, NULL, NULL);
     for (char **key = keys; *key; key++) {
         bool of_modules = g_str_has_prefix(*key, "Modules");
@@ -35,7 +34,7 @@ static void add_rule(Rules *all, GKeyFile *file, const char *group)
                 g_ptr_array_add(of_modules ? rule.modules : rule.functions,
                                 g_pattern_spec_new(of_modules ? lower : *glob));
             else
-                g_hash_table_add(rule.names, g_strdup(*glob));
+                hl_texts_add(rule.names, *glob, strlen(*glob));
         }
     }
     g_array_append_val(all->rules, rule);
@@ -111,7 +110,7 @@ HlCategoryId hl_function_judge_category(const HlProfile *profile, const char *na
         g_ascii_strdown(module == HL_NONE ? "" : hl_profile_get_module(profile, module)->name, -1);
     for (guint i = 0; i < all->rules->len; i++) {
         const Rule *rule = &g_array_index(all->rules, Rule, i);
-        if (g_hash_table_contains(rule->names, function) ||
+        if (hl_texts_find(rule->names, function, length) != HL_NONE ||
             fits_any(rule->functions, function, length) ||
             fits_any(rule->modules, file, strlen(file)))
             return profile->rule_categories[i];

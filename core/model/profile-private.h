@@ -63,7 +63,8 @@ struct HlProfile {
     /* Profiles of one live recording may start at different times of its clock. */
     int recording; /* a number that they share; 0 for any other profile */
     int64_t origin_ns;
-    HlAttachment name_cache; /* which they share */
+
+    HlAttachment name_cache;
 
     /* The rest of a .hotloupe file. */
     HlAttachment saved_symbols;

@@ -1,6 +1,6 @@
 /* The source files in a saved profile. Each goes by its module and its recorded path. */
-#include "code/saved-sources.h"
 #include "saved/sections.h"
+#include "symbols/saved-sources.h"
 
 /* --- Choosing --- */
 

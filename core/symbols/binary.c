@@ -1,7 +1,8 @@
 /* See binary.h, and hotloupe/binary.h for what a plugin sees. */
 #include "symbols/binary.h"
 
-#include "symbols/symbols-private.h"
+#include "model/profile-private.h"
+#include "symbols/name-cache.h"
 
 struct HlBinaryFinder {
     const HlRegistry *registry;
@@ -54,6 +55,22 @@ static GStrv list_located(const HlLoadOptions *options, const HlModule *module)
             g_strv_builder_add(files, options->located[i].file);
     }
     return g_strv_builder_end(files);
+}
+
+void hl_binary_finder_expect_names(void *data, HlProfile *profile, HlModuleId id)
+{
+    const HlBinaryFinder *finder = data;
+    const HlLoadOptions *options = finder->options;
+    const HlModule *module = hl_profile_get_module(profile, id);
+    if (!options->expects_names || options->no_binaries || options->n_located > 0 ||
+        profile->saved_symbols.data || module->address_kind == HL_ADDRESS_NONE)
+        return;
+    if (!profile->name_cache.data)
+        profile->name_cache = (HlAttachment){hl_name_cache_new(finder->registry, false),
+                                             (GDestroyNotify)hl_name_cache_unref};
+    hl_name_cache_prepare(profile->name_cache.data, id, module, profile->path,
+                          (const char *const *)finder->folders,
+                          hl_module_may_hide_callers(profile, module));
 }
 
 HlBinary *hl_binary_finder_open(HlBinaryFinder *finder, const HlModule *module)

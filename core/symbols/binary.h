@@ -1,5 +1,5 @@
 /* Opens the binaries of one trace's modules, through the search that finds their names. It knows
- * nothing of builders or profiles, and contacts no server. */
+ * nothing of builders, and contacts no server. */
 #pragma once
 
 #include <hotloupe-host/load.h>
@@ -13,6 +13,10 @@ void hl_binary_finder_free(HlBinaryFinder *finder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlBinaryFinder, hl_binary_finder_free)
 
 const char *const *hl_binary_finder_get_folders(const HlBinaryFinder *finder);
+
+/* For HlOutsideFiles. If the options ask for it, the profile gets a cache in which the module's
+ * reader is being opened. */
+void hl_binary_finder_expect_names(void *data, HlProfile *profile, HlModuleId id);
 
 /* NULL if no reader finds the module's files, or the options forbid it. */
 HlBinary *hl_binary_finder_open(HlBinaryFinder *finder, const HlModule *module);

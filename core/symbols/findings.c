@@ -125,10 +125,10 @@ static int64_t find_build_time(const GArray *places)
     return 0;
 }
 
-void *hl_findings_open(HlSymbolSearch *search, bool checks_frames, const HlComponent **reader)
+void *hl_findings_open(const HlRegistry *registry, HlSymbolSearch *search, bool checks_frames,
+                       const HlComponent **reader)
 {
-    const GPtrArray *components =
-        hl_registry_get_components(search->symbolizer->registry, HL_COMPONENT_SYMBOL_READER);
+    const GPtrArray *components = hl_registry_get_components(registry, HL_COMPONENT_SYMBOL_READER);
     void *state = NULL;
     for (guint i = 0; i < components->len && !state; i++) {
         *reader = components->pdata[i];
@@ -143,21 +143,29 @@ void *hl_findings_open(HlSymbolSearch *search, bool checks_frames, const HlCompo
     return state;
 }
 
-HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses, const GArray *leaves)
+HlFindings *hl_findings_complete(HlSymbolSearch *search, const HlComponent *reader, void *state,
+                                 GArray *addresses, const GArray *leaves)
 {
-    HlFindings *findings = search->findings = hl_findings_new();
+    HlFindings *findings = search->findings;
+    g_clear_pointer(&findings->addresses, g_array_unref);
     findings->addresses = g_array_ref(addresses);
-    const HlComponent *component = NULL;
-    void *state = hl_findings_open(search, leaves && leaves->len > 0, &component);
     if (!state)
         return findings;
-    const HlSymbolReader *reader = component->symbol_reader;
-    HL_INSIDE(component->suspect);
-    hl_findings_resolve(findings, reader, state, search->cancellable);
-    if (search->needs & HL_NEEDS_UNWIND_RULES)
-        hl_findings_find_frameless(findings, search->module, leaves, reader, state);
-    reader->close(state);
+    HL_INSIDE(reader->suspect);
+    hl_findings_resolve(findings, reader->symbol_reader, state, search->cancellable);
+    if (leaves && reader->symbol_reader->get_unwind_rule)
+        hl_findings_find_frameless(findings, search->module, leaves, reader->symbol_reader, state);
+    reader->symbol_reader->close(state);
     return findings;
+}
+
+HlFindings *hl_findings_gather(HlSymbolSearch *search, GArray *addresses, const GArray *leaves)
+{
+    search->findings = hl_findings_new();
+    const HlComponent *reader = NULL;
+    void *state =
+        hl_findings_open(search->symbolizer->registry, search, leaves && leaves->len > 0, &reader);
+    return hl_findings_complete(search, reader, state, addresses, leaves);
 }
 
 HlFindings *hl_findings_ref(HlFindings *findings)

@@ -5,10 +5,12 @@
 #include "symbols/short-names.h"
 
 #include <hotloupe/format.h>
+#include <hotloupe/parallel.h>
 
 enum {
     MOST_ADDED_BYTES = 50, /* by arguments or parameters; longer ones are no help */
     LONGEST_FREE_TEXT = 40,
+    STEPS_PER_NAME = 500, /* for choosing a number of threads */
 };
 
 typedef enum {
@@ -31,6 +33,7 @@ typedef struct {
     uint32_t n_frames;
     bool is_variant;
     const char *plain;
+    char *found; /* a label that is still to be kept, or NULL */
 } Member;
 
 HlFunctionLabels *hl_function_labels_new(const HlProfile *profile, HlStrings *strings)
@@ -153,7 +156,7 @@ static char *spell_in_detail(Member *member, Detail detail, GHashTable *word_own
 
 /* Labels those that this much detail tells from all the others that are left, and takes them out.
  */
-static void settle(const HlFunctionLabels *self, GPtrArray *members, Detail detail)
+static void settle(GPtrArray *members, Detail detail)
 {
     g_autoptr(GHashTable) word_owners = detail == WITH_HINT ? index_words(members) : NULL;
     g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
@@ -169,7 +172,7 @@ static void settle(const HlFunctionLabels *self, GPtrArray *members, Detail deta
     for (guint i = 0; i < members->len; i++) {
         Member *member = members->pdata[i];
         if (texts->pdata[i] && GPOINTER_TO_UINT(g_hash_table_lookup(counts, texts->pdata[i])) == 1)
-            member->function->label = hl_strings_add(self->strings, texts->pdata[i]);
+            member->found = g_strdup(texts->pdata[i]);
         else
             members->pdata[n_left++] = member;
     }
@@ -177,20 +180,21 @@ static void settle(const HlFunctionLabels *self, GPtrArray *members, Detail deta
 }
 
 /* The members come in order of rank. Of `memmove`'s variants, the first stays `memmove`. */
-static void tell_apart(const HlFunctionLabels *self, GPtrArray *members)
+static void tell_apart(void *groups, uint32_t index)
 {
+    GPtrArray *members = ((GPtrArray *)groups)->pdata[index];
     if (((Member *)members->pdata[0])->is_variant) {
         g_ptr_array_remove_index(members, 0);
-        settle(self, members, WITH_ARGUMENTS);
+        settle(members, WITH_ARGUMENTS);
     }
     for (Detail detail = WITH_ARGUMENTS; detail < N_DETAILS && members->len > 0; detail++) {
         if (detail == WITH_HINT && members->len == 1)
             return; /* any word would do for a hint, so it keeps the plain label */
-        settle(self, members, detail);
+        settle(members, detail);
     }
     for (guint i = 0; i < members->len; i++) {
         Member *member = members->pdata[i];
-        member->function->label = keep(self, g_strdup_printf("%s #%u", member->plain, i + 1));
+        member->found = g_strdup_printf("%s #%u", member->plain, i + 1);
     }
 }
 
@@ -236,15 +240,26 @@ static const char *claim(HlFunctionLabels *self, const char *label, const char *
     return label;
 }
 
+static void spell_plainly(void *members, HlSlice slice)
+{
+    for (Member *member = (Member *)members + slice.first; member < (Member *)members + slice.end;
+         member++)
+        member->found = spell(member, 0);
+}
+
 void hl_function_labels_give(HlFunctionLabels *self, GArray *functions, const uint32_t *n_frames)
 {
     g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(Member));
     for (HlFunctionId id = 0; id < functions->len; id++) {
         Member member = {&g_array_index(functions, HlFunction, id), n_frames[id]};
-        if (member.n_frames == 0)
-            continue;
-        member.function->label = member.plain = keep(self, spell(&member, 0));
-        g_array_append_val(all, member);
+        if (member.n_frames > 0)
+            g_array_append_val(all, member);
+    }
+    hl_run_in_slices(all->len, hl_count_slices(MIN(all->len, 1 << 20) * STEPS_PER_NAME),
+                     spell_plainly, all->data);
+    for (guint i = 0; i < all->len; i++) {
+        Member *member = &g_array_index(all, Member, i);
+        member->plain = keep(self, g_steal_pointer(&member->found));
     }
     g_array_sort_with_data(all, compare_ranks, (void *)self->profile);
 
@@ -252,20 +267,25 @@ void hl_function_labels_give(HlFunctionLabels *self, GArray *functions, const ui
     for (guint i = 0; i < all->len; i++)
         g_ptr_array_add(by_look, &g_array_index(all, Member, i));
     g_ptr_array_sort(by_look, compare_looks);
-    g_autoptr(GPtrArray) alike = g_ptr_array_new();
-    for (guint i = 0; i < by_look->len; i++) {
-        g_ptr_array_add(alike, by_look->pdata[i]);
-        if (i + 1 < by_look->len && compare_looks(by_look->pdata + i, by_look->pdata + i + 1) == 0)
+    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    for (guint first = 0, end = 0; first < by_look->len; first = end) {
+        while (end < by_look->len &&
+               compare_looks(by_look->pdata + first, by_look->pdata + end) == 0)
+            end++;
+        if (end - first == 1)
             continue;
-        if (alike->len > 1)
-            tell_apart(self, alike);
-        g_ptr_array_set_size(alike, 0);
+        g_ptr_array_add(groups, g_ptr_array_sized_new(end - first));
+        for (guint i = first; i < end; i++)
+            g_ptr_array_add(groups->pdata[groups->len - 1], by_look->pdata[i]);
     }
+    hl_run_each(groups->len, tell_apart, groups);
 
     g_hash_table_remove_all(self->taken);
     for (guint i = 0; i < all->len; i++) {
-        HlFunction *function = g_array_index(all, Member, i).function;
-        function->label = claim(self, function->label, function->module_name);
+        const Member *member = &g_array_index(all, Member, i);
+        member->function->label =
+            claim(self, member->found ? keep(self, member->found) : member->plain,
+                  member->function->module_name);
     }
 }
 

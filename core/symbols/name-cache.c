@@ -3,9 +3,19 @@
 
 #include "base/crash.h"
 
+enum {
+    MOST_PREPARED = 8 /* each may hold a large file's tables */
+};
+
 typedef struct {
-    GMutex lock;  /* guards all of it */
-    char *places; /* where it was looked for; NULL until then */
+    GMutex lock;   /* guards all of it */
+    char *places;  /* where it was looked for, and for what; NULL until then */
+    bool is_spent; /* a symbolizer has asked for it, so there is nothing to prepare */
+
+    /* While it waits to be prepared. */
+    GStrv folders;
+    char *trace;
+    bool checks_frames;
 
     /* A reader may keep the module that it was given, and outlives the profile. */
     HlModule module;
@@ -18,8 +28,13 @@ typedef struct {
 } Entry;
 
 struct HlNameCache {
-    GMutex lock; /* guards the table */
+    const HlRegistry *registry;
+    bool is_live;
+    GCancellable *ending;
+    GMutex lock; /* guards the members below */
     GHashTable *entries;
+    GThreadPool *pool; /* or NULL */
+    guint n_prepared;
 };
 
 static void forget(Entry *entry)
@@ -38,13 +53,16 @@ static void entry_free(void *data)
 {
     Entry *entry = data;
     forget(entry);
+    g_strfreev(entry->folders);
+    g_free(entry->trace);
     g_mutex_clear(&entry->lock);
     g_free(entry);
 }
 
-HlNameCache *hl_name_cache_new(void)
+HlNameCache *hl_name_cache_new(const HlRegistry *registry, bool is_live)
 {
     HlNameCache *self = g_atomic_rc_box_new(HlNameCache);
+    *self = (HlNameCache){registry, is_live, g_cancellable_new()};
     g_mutex_init(&self->lock);
     self->entries = g_hash_table_new_full(NULL, NULL, NULL, entry_free);
     return self;
@@ -58,7 +76,11 @@ HlNameCache *hl_name_cache_ref(HlNameCache *self)
 static void cache_clear(void *data)
 {
     HlNameCache *self = data;
+    g_cancellable_cancel(self->ending);
+    if (self->pool)
+        g_thread_pool_free(self->pool, TRUE, TRUE);
     g_hash_table_unref(self->entries);
+    g_object_unref(self->ending);
     g_mutex_clear(&self->lock);
 }
 
@@ -84,23 +106,83 @@ static GArray *new_addresses(void)
     return g_array_new(FALSE, FALSE, sizeof(uint64_t));
 }
 
-static void open_module(Entry *entry, HlSymbolSearch search)
+static void take_module(Entry *entry, const HlModule *row)
 {
-    entry->first = search.findings = hl_findings_new();
+    forget(entry);
+    entry->first = hl_findings_new();
     entry->first->addresses = new_addresses();
     HlModule *module = &entry->module;
-    *module = *search.module;
+    *module = *row;
     const char **texts[] = {&module->path,     &module->name,       &module->architecture,
                             &module->build_id, &module->debug_path, &module->debug_id,
                             &module->anchor};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         *texts[i] = hl_strings_add(entry->first->strings, *texts[i]);
-    search.module = module;
-    search.cancellable = NULL;
-    entry->state = hl_findings_open(&search, true, &entry->reader);
-    entry->latest = hl_findings_ref(entry->first);
-    entry->leaves = new_addresses();
 }
+
+static char *spell_places(const HlSymbolSearch *search, bool checks_frames)
+{
+    g_autofree char *folders = g_strjoinv("\n", search->folders);
+    g_autofree char *located = search->located ? g_strjoinv("\n", search->located) : NULL;
+    return g_strjoin("\n\n", checks_frames ? "frames" : "", folders, located, NULL);
+}
+
+static void open_module(HlNameCache *self, Entry *entry, HlSymbolSearch search, bool checks_frames)
+{
+    search.findings = entry->first;
+    search.module = &entry->module;
+    search.cancellable = self->ending;
+    entry->places = spell_places(&search, checks_frames);
+    entry->state = hl_findings_open(self->registry, &search, checks_frames, &entry->reader);
+}
+
+/* --- For a file --- */
+
+static void open_in_thread(void *data, void *self)
+{
+    Entry *entry = data;
+    HL_LOCK(&entry->lock);
+    HlArchive archive = {.trace = entry->trace};
+    if (!entry->is_spent)
+        open_module(self, entry, (HlSymbolSearch){.folders = entry->folders, .archive = &archive},
+                    entry->checks_frames);
+    hl_archive_clear(&archive);
+}
+
+void hl_name_cache_prepare(HlNameCache *self, HlModuleId id, const HlModule *module,
+                           const char *path, const char *const *folders, bool checks_frames)
+{
+    Entry *entry = get_entry(self, id);
+    HL_LOCK(&self->lock);
+    int n_threads = (int)g_get_num_processors() - 1;
+    if (self->n_prepared == MOST_PREPARED || n_threads == 0)
+        return;
+    self->n_prepared++;
+    take_module(entry, module);
+    entry->folders = g_strdupv((char **)folders);
+    entry->trace = g_strdup(path);
+    entry->checks_frames = checks_frames;
+    if (!self->pool)
+        self->pool = g_thread_pool_new(open_in_thread, self, n_threads, FALSE, NULL);
+    g_thread_pool_push(self->pool, entry, NULL);
+}
+
+static HlFindings *gather_once(Entry *entry, HlSymbolSearch *search, GArray *addresses,
+                               const GArray *leaves)
+{
+    g_autofree char *places = spell_places(search, leaves != NULL);
+    g_mutex_lock(&entry->lock);
+    bool is_open = !search->servers && g_strcmp0(places, entry->places) == 0;
+    void *state = is_open ? g_steal_pointer(&entry->state) : NULL;
+    search->findings = is_open ? g_steal_pointer(&entry->first) : NULL;
+    entry->is_spent = true;
+    forget(entry);
+    g_mutex_unlock(&entry->lock);
+    return is_open ? hl_findings_complete(search, entry->reader, state, addresses, leaves)
+                   : hl_findings_gather(search, addresses, leaves);
+}
+
+/* --- For a live trace --- */
 
 /* Those of `wanted` that are not in `known`. Both ascend. */
 static GArray *subtract(const GArray *wanted, const GArray *known)
@@ -172,17 +254,12 @@ static void extend(Entry *entry, GArray *addresses, const GArray *leaves)
     entry->latest = findings;
 }
 
-static char *spell_places(const HlSymbolSearch *search)
-{
-    g_autofree char *folders = g_strjoinv("\n", search->folders);
-    g_autofree char *located = search->located ? g_strjoinv("\n", search->located) : NULL;
-    return g_strjoin("\n\n", folders, located, NULL);
-}
-
 HlFindings *hl_name_cache_gather(HlNameCache *self, HlModuleId module, HlSymbolSearch *search,
                                  GArray *addresses, const GArray *leaves)
 {
     Entry *entry = get_entry(self, module);
+    if (!self->is_live)
+        return gather_once(entry, search, addresses, leaves);
     /* The list of a JIT's code grows, and a download leaves a file that the next search finds. */
     if (search->module->kind == HL_MODULE_JIT || search->servers) {
         HlFindings *findings = hl_findings_gather(search, addresses, leaves);
@@ -192,11 +269,12 @@ HlFindings *hl_name_cache_gather(HlNameCache *self, HlModuleId module, HlSymbolS
         return findings;
     }
     HL_LOCK(&entry->lock);
-    g_autofree char *places = spell_places(search);
+    g_autofree char *places = spell_places(search, leaves != NULL);
     if (g_strcmp0(places, entry->places) != 0) {
-        forget(entry);
-        entry->places = g_steal_pointer(&places);
-        open_module(entry, *search);
+        take_module(entry, search->module);
+        open_module(self, entry, *search, leaves != NULL);
+        entry->latest = hl_findings_ref(entry->first);
+        entry->leaves = new_addresses();
     }
     g_autoptr(GArray) new_ones = subtract(addresses, entry->latest->addresses);
     g_autoptr(GArray) new_leaves = subtract(leaves, entry->leaves);

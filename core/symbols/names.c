@@ -18,7 +18,7 @@ static size_t measure_operator(const char *at)
 
 size_t hl_name_measure_literal(const char *name, const char *at)
 {
-    if (*at != 'o' && *at != '(' && *at != '-')
+    if ((*at != 'o' || at[1] != 'p') && (*at != '(' || at[1] != 'a') && *at != '-')
         return 0;
     static const char word[] = "operator";
     static const char anonymous[] = "(anonymous namespace)";
@@ -33,16 +33,41 @@ size_t hl_name_measure_literal(const char *name, const char *at)
 
 const char *hl_name_find_close(const char *name, const char *open)
 {
+    enum {
+        OPENS = 1,
+        CLOSES = 2,
+        MAY_BE_LITERAL = 4,
+        ENDS = 8,
+    };
+    static const uint8_t roles[256] = {
+        [0] = ENDS,
+        ['<'] = OPENS,
+        ['['] = OPENS,
+        ['{'] = OPENS,
+        ['('] = OPENS | MAY_BE_LITERAL,
+        ['>'] = CLOSES,
+        [']'] = CLOSES,
+        ['}'] = CLOSES,
+        [')'] = CLOSES,
+        ['-'] = MAY_BE_LITERAL,
+        ['p'] = MAY_BE_LITERAL, /* the second letter of "operator", which is rarer than its first */
+    };
     size_t depth = 0;
-    for (const char *at = open; *at;) {
-        size_t literal = hl_name_measure_literal(name, at);
-        if (!literal && strchr("<([{", *at))
+    for (const char *at = open;; at++) {
+        while (!roles[(uint8_t)*at])
+            at++;
+        uint8_t role = roles[(uint8_t)*at];
+        const char *start = at - (*at == 'p' && at > open && at[-1] == 'o');
+        size_t literal = role & MAY_BE_LITERAL ? hl_name_measure_literal(name, start) : 0;
+        if (literal)
+            at = start + literal - 1;
+        else if (role & ENDS)
+            return NULL;
+        else if (role & OPENS)
             depth++;
-        else if (!literal && strchr(">)]}", *at) && --depth == 0)
+        else if ((role & CLOSES) && --depth == 0)
             return at;
-        at += MAX(literal, 1);
     }
-    return NULL;
 }
 
 size_t hl_name_measure_qualifier(const char *name)
@@ -53,7 +78,7 @@ size_t hl_name_measure_qualifier(const char *name)
         size_t literal = hl_name_measure_literal(name, at);
         if (literal) {
             at += literal;
-        } else if (strchr("<([{", *at)) {
+        } else if (hl_is_opening_bracket(*at)) {
             const char *close = hl_name_find_close(name, at);
             if (!close)
                 break;
@@ -148,7 +173,8 @@ const char *hl_name_skip_to_own_scope(const char *name)
             break;
         if (!literal && *at == '(' && at > name && at[-1] != ' ')
             return start;
-        const char *close = !literal && strchr("<([{", *at) ? hl_name_find_close(name, at) : at;
+        const char *close =
+            !literal && hl_is_opening_bracket(*at) ? hl_name_find_close(name, at) : at;
         if (!close)
             break;
         at = literal ? at + literal : close + 1;

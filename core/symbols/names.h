@@ -17,6 +17,11 @@ HlNamePlace hl_name_find_place(const char *name);
 /* The length of a token at `at` whose brackets open no list: `operator<<`, `->`. Else 0. */
 size_t hl_name_measure_literal(const char *name, const char *at);
 
+static inline bool hl_is_opening_bracket(char c)
+{
+    return c == '<' || c == '(' || c == '[' || c == '{';
+}
+
 /* The bracket that closes the one at `open`, or NULL. */
 const char *hl_name_find_close(const char *name, const char *open);
 

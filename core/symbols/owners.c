@@ -1,10 +1,9 @@
 /* See owners.h. */
 #include "symbols/owners.h"
 
-#include "code/kept-sources.h"
-#include "code/saved-sources.h"
 #include "model/profile-private.h"
 #include "symbols/names.h"
+#include "symbols/saved-sources.h"
 #include "symbols/symbols-private.h"
 
 #include <hotloupe-host/install.h>

@@ -57,9 +57,9 @@ static const char *find_close(const Cursor *self, const char *open)
 static const char *find_outside(const Cursor *self, const char *at, const char *end,
                                 const char *text)
 {
-    while (at < end && strncmp(at, text, strlen(text)) != 0) {
+    while (at < end && (*at != *text || strncmp(at, text, strlen(text)) != 0)) {
         size_t literal = hl_name_measure_literal(self->name, at);
-        const char *close = !literal && strchr("<([{", *at) ? find_close(self, at) : at;
+        const char *close = !literal && hl_is_opening_bracket(*at) ? find_close(self, at) : at;
         at = literal ? at + literal : close ? close + 1 : end;
     }
     return MIN(at, end);

@@ -87,7 +87,12 @@ HlFindings *hl_findings_ref(HlFindings *findings);
 
 /* Offers the module to each reader, and returns the state of the one that takes it, or NULL. The
  * search's findings get the outcome. */
-void *hl_findings_open(HlSymbolSearch *search, bool checks_frames, const HlComponent **reader);
+void *hl_findings_open(const HlRegistry *registry, HlSymbolSearch *search, bool checks_frames,
+                       const HlComponent **reader);
+
+/* The rest of hl_findings_gather(). It closes `state`, which may be NULL. */
+HlFindings *hl_findings_complete(HlSymbolSearch *search, const HlComponent *reader, void *state,
+                                 GArray *addresses, const GArray *leaves);
 
 /* Runs the readers for one module. `addresses` are ascending and distinct. So are `leaves`, those
  * of them to check for a frame, which may be NULL. */

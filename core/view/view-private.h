@@ -34,6 +34,7 @@ struct HlView {
     bool is_restarting;     /* from then until its jobs are done */
     HlScroll wanted_scroll; /* in units, for when they are */
     bool is_dragged;
+    bool is_drag_cut; /* the state that saw it begin is gone */
     HlAnalysis *analysis;
     HlOptions *options;
     HlJobs *jobs;

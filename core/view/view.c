@@ -110,6 +110,7 @@ static void stop(HlView *view)
         view->type->destroy(view->state);
     }
     g_clear_pointer(&view->prepared, hl_preparation_free);
+    view->is_drag_cut |= view->is_dragged;
     set_dragged(view, false);
     view->started = false;
     view->state = view;
@@ -557,7 +558,8 @@ bool hl_view_send(HlView *view, const HlEvent *event)
     if (!takes_input(view) && !(view->started && event->type == HL_EVENT_DRAG_END))
         return false;
     bool continues_drag = event->type == HL_EVENT_DRAG || event->type == HL_EVENT_DRAG_END;
-    if (continues_drag && !view->is_dragged)
+    view->is_drag_cut &= event->type != HL_EVENT_DRAG_BEGIN;
+    if (continues_drag && view->is_drag_cut)
         return false;
     if (event->type == HL_EVENT_DRAG_BEGIN || event->type == HL_EVENT_DRAG_END)
         set_dragged(view, event->type == HL_EVENT_DRAG_BEGIN);

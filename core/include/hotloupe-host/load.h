@@ -33,6 +33,7 @@ typedef struct {
     bool no_binaries;            /* open none */
     const char *const *settings; /* of the importer's options, as for hl_options_parse() */
     const char *settings_format; /* the id of the one importer that gets them; NULL for any */
+    bool expects_names; /* will be looked up in the same folders, so that may begin early */
 } HlLoadOptions;
 
 HL_API HlProfile *hl_load_profile_with(const HlRegistry *registry, const char *path,

@@ -5,7 +5,9 @@
 #include <hotloupe/keyed-table.h>
 
 enum {
-    CACHE_BITS = 16,
+    CACHE_BITS = 15,
+    PAGE_CACHE_BITS = 11,
+    PAGE_BYTES = 4096,
 };
 
 typedef struct {
@@ -39,8 +41,19 @@ typedef struct {
     PerfCode code;
 } Cached;
 
+/* What is mapped at a page. With this, a new address seldom needs the builder's lock. */
+typedef struct {
+    uint64_t address;
+    HlProcessId process;
+    uint32_t generation;
+    HlTimeRange steady;
+    Module *module; /* or NULL */
+    uint64_t module_address;
+} Page;
+
 struct PerfRuleCache {
     PerfRules *rules;
+    Page pages[1 << PAGE_CACHE_BITS];
     Cached entries[1 << CACHE_BITS];
 };
 
@@ -186,7 +199,12 @@ void perf_rules_outdate_caches(PerfRules *rules)
 
 PerfRuleCache *perf_rule_cache_new(PerfRules *rules)
 {
-    PerfRuleCache *cache = g_new0(PerfRuleCache, 1);
+    /* Fresh pages that are read before they are written would each fault twice. */
+    PerfRuleCache *cache = g_new(PerfRuleCache, 1);
+    for (size_t i = 0; i < G_N_ELEMENTS(cache->pages); i++)
+        cache->pages[i] = (Page){.process = HL_NONE};
+    for (size_t i = 0; i < G_N_ELEMENTS(cache->entries); i++)
+        cache->entries[i] = (Cached){.process = HL_NONE};
     cache->rules = rules;
     return cache;
 }
@@ -196,19 +214,51 @@ void perf_rule_cache_free(PerfRuleCache *cache)
     g_free(cache);
 }
 
-static Cached look_up(PerfRules *rules, HlProcessId process, int64_t time_ns, uint64_t address)
+/* `address` stands for its whole page if the page's ends lie in the same mapping. */
+static Page find_page(PerfRules *rules, HlProcessId process, int64_t time_ns, uint64_t address)
 {
-    Cached found = {address, process, rules->generation};
-    uint64_t module_address = 0;
-    g_mutex_lock(rules->builder_lock);
-    found.code.module = hl_builder_find_module(rules->builder, process, time_ns, address,
-                                               &module_address, &found.steady);
-    Module *module = found.code.module == HL_NONE ? NULL : get_module(rules, found.code.module);
-    g_mutex_unlock(rules->builder_lock);
+    Page page = {address, process, rules->generation};
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(rules->builder_lock);
+    HlModuleId id = hl_builder_find_module(rules->builder, process, time_ns, address,
+                                           &page.module_address, &page.steady);
+    if (id == HL_NONE)
+        return page;
+    page.module = get_module(rules, id);
+    uint64_t offset = address % PAGE_BYTES;
+    HlTimeRange steady = page.steady;
+    for (uint64_t at = 0; at < PAGE_BYTES; at += PAGE_BYTES - 1) {
+        uint64_t module_address = 0;
+        HlTimeRange of_end;
+        if (hl_builder_find_module(rules->builder, process, time_ns, address - offset + at,
+                                   &module_address, &of_end) != id ||
+            module_address != page.module_address - offset + at)
+            return page;
+        steady =
+            (HlTimeRange){MAX(steady.start_ns, of_end.start_ns), MIN(steady.end_ns, of_end.end_ns)};
+    }
+    return (Page){address - offset, process,     rules->generation,
+                  steady,           page.module, page.module_address - offset};
+}
 
-    found.code.lacks_binary = module && module->lacks_binary;
-    found.code.rule = module && module->binary ? find_rule(module, module_address) : NULL;
-    return found;
+static Cached look_up(PerfRuleCache *cache, HlProcessId process, int64_t time_ns, uint64_t address)
+{
+    uint64_t start = address - address % PAGE_BYTES;
+    Page *known =
+        &cache->pages[hl_row_key_hash(&HL_ROW_KEY(process, start)) >> (32 - PAGE_CACHE_BITS)];
+    Page page = *known;
+    if (page.address != start || page.process != process ||
+        page.generation != cache->rules->generation || time_ns < page.steady.start_ns ||
+        time_ns >= page.steady.end_ns) {
+        page = find_page(cache->rules, process, time_ns, address);
+        if (page.module && page.address != address)
+            *known = page;
+    }
+    Module *module = page.module;
+    PerfCode code = {
+        module && module->binary ? find_rule(module, page.module_address + (address - page.address))
+                                 : NULL,
+        module ? (HlModuleId)module->id.numbers[0] : HL_NONE, module && module->lacks_binary};
+    return (Cached){address, process, page.generation, page.steady, code};
 }
 
 PerfCode perf_rule_cache_find(PerfRuleCache *cache, HlProcessId process, int64_t time_ns,
@@ -219,6 +269,6 @@ PerfCode perf_rule_cache_find(PerfRuleCache *cache, HlProcessId process, int64_t
     if (entry->address != address || entry->process != process ||
         entry->generation != cache->rules->generation || time_ns < entry->steady.start_ns ||
         time_ns >= entry->steady.end_ns)
-        *entry = look_up(cache->rules, process, time_ns, address);
+        *entry = look_up(cache, process, time_ns, address);
     return entry->code;
 }
