@@ -103,5 +103,8 @@ char *record_spell_clock(RecordStatus status);
 /* Splits a typed command into words by the system's rules for quotes, and expands nothing. */
 GStrv record_split_command(const char *text, GError **error);
 
+/* The typed command with another program, which is quoted if need be, and the same arguments. */
+char *record_replace_program(const char *text, const char *program);
+
 /* Whether each is NAME=VALUE. `variables` may be NULL. */
 bool record_check_environment(GStrv variables, GError **error);

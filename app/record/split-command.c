@@ -1,4 +1,4 @@
-/* See record_split_command(). */
+/* Typed commands, by the system's rules for quotes. */
 #include "record.h"
 #include "recording-common.h"
 
@@ -23,13 +23,33 @@ static GStrv split(const char *text)
     LocalFree(wide_words);
     return words;
 }
+
+/* No path holds a quote. */
+static char *quote(const char *path)
+{
+    return strpbrk(path, " \t") ? g_strconcat("\"", path, "\"", NULL) : g_strdup(path);
+}
 #else
 static GStrv split(const char *text)
 {
     GStrv words = NULL;
     return g_shell_parse_argv(text, NULL, &words, NULL) ? words : NULL;
 }
+
+static char *quote(const char *path)
+{
+    return strpbrk(path, " \t\n'\"\\#") ? g_shell_quote(path) : g_strdup(path);
+}
 #endif
+
+char *record_replace_program(const char *text, const char *program)
+{
+    const char *pattern = G_DIR_SEPARATOR == '/' ? "^\\s*('[^']*'|\"(\\\\.|[^\"])*\"|\\\\.|\\S)*"
+                                                 : "^\\s*(\"[^\"]*\"|\\S)*";
+    g_autoptr(GRegex) first_word = g_regex_new(pattern, 0, 0, NULL);
+    g_autofree char *quoted = quote(program);
+    return g_regex_replace_literal(first_word, text, -1, 0, quoted, 0, NULL);
+}
 
 GStrv record_split_command(const char *text, GError **error)
 {

@@ -137,12 +137,27 @@ static bool is_overtaken(HlAnalysis *analysis, const Opening *opening)
     return analysis->n_holds > 0 || hl_queries_compare(&asked, &analysis->query);
 }
 
+static void on_opened(GObject *source, GAsyncResult *result, void *data);
+
+static gboolean offer_again(void *task)
+{
+    on_opened(NULL, task, g_object_get_data(task, "document"));
+    return G_SOURCE_REMOVE;
+}
+
 static void on_opened(GObject *source, GAsyncResult *result, void *data)
 {
     if (is_cancelled(result))
         return;
     g_autoptr(HlDocument) self = g_object_ref(data);
     const Opening *opening = g_task_get_task_data(G_TASK(result));
+    /* No update follows a recording's last one, so that waits for the holds to end. */
+    if (opening->live && !self->following.live && self->analysis && self->analysis->n_holds > 0) {
+        g_object_set_data(G_OBJECT(result), "document", self);
+        g_timeout_add_full(G_PRIORITY_DEFAULT, TICK_MS, offer_again, g_object_ref(result),
+                           g_object_unref);
+        return;
+    }
     g_autoptr(GError) error = NULL;
     g_autoptr(HlSnapshot) snapshot = g_task_propagate_pointer(G_TASK(result), &error);
     if (!snapshot) {

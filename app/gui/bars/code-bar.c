@@ -18,6 +18,7 @@ enum {
 /* A function that stays open. The selected one has a tab too, until another is selected. */
 typedef struct {
     HlFunctionId function;
+    char *name;  /* by which it is found again when the analysis advances */
     HlSpot spot; /* where it was left; its file is owned */
 } OpenFunction;
 
@@ -26,6 +27,7 @@ struct _GuiCodeBar {
     GArray *open;
     HlModuleId locating;
     GtkWidget *tabs;
+    char *tabs_key; /* what they show */
     GtkWidget *facts;
     GtkWidget *callers;
     GtkWidget *threads;
@@ -47,6 +49,38 @@ static OpenFunction *find_open(const GuiCodeBar *self, HlFunctionId function)
 static void open_function_clear(void *data)
 {
     g_free((char *)((OpenFunction *)data)->spot.file);
+    g_free(((OpenFunction *)data)->name);
+}
+
+static char *dup_full_name(const HlSnapshot *snapshot, HlFunctionId id)
+{
+    const HlFunction *function = hl_snapshot_get_function(snapshot, id);
+    return g_strjoin("!", function->module_name ? function->module_name : "", function->unique_name,
+                     NULL);
+}
+
+static HlFunctionId find_function(const HlSnapshot *snapshot, HlFunctionId first, const char *name)
+{
+    for (HlFunctionId id = first;
+         id < hl_symbols_count_functions(hl_snapshot_get_symbols(snapshot)); id++) {
+        g_autofree char *each = dup_full_name(snapshot, id);
+        if (g_str_equal(each, name))
+            return id;
+    }
+    return HL_NONE;
+}
+
+static void find_open_again(GuiCodeBar *self)
+{
+    uint32_t n_lasting = hl_analysis_count_lasting_functions(self->parent.analysis);
+    for (guint i = self->open->len; i-- > 0;) {
+        OpenFunction *open = &g_array_index(self->open, OpenFunction, i);
+        if (open->function >= n_lasting)
+            open->function = find_function(hl_analysis_get_snapshot(self->parent.analysis),
+                                           n_lasting, open->name);
+        if (open->function == HL_NONE)
+            g_array_remove_index(self->open, i);
+    }
 }
 
 /* --- Tabs --- */
@@ -81,6 +115,7 @@ static void show_code(GSimpleAction *action, GVariant *keeps, void *data)
         !find_open(self, open.function)) {
         if (self->open->len == MOST_OPEN)
             g_array_remove_index(self->open, 0);
+        open.name = dup_full_name(hl_analysis_get_snapshot(self->parent.analysis), open.function);
         g_array_append_val(self->open, open);
         gui_trace_box_queue_refresh(self, HL_CHANGE_SELECTION);
     }
@@ -108,8 +143,26 @@ static void add_tab(GuiCodeBar *self, HlFunctionId function, guint index)
                             "trace.show-code(true)");
 }
 
+static char *make_tabs_key(const GuiCodeBar *self)
+{
+    HlFunctionId selected = hl_analysis_get_selected_function(self->parent.analysis);
+    g_autofree char *front =
+        selected == HL_NONE
+            ? NULL
+            : dup_full_name(hl_analysis_get_snapshot(self->parent.analysis), selected);
+    GString *key = g_string_new(front);
+    for (guint i = 0; i < self->open->len; i++)
+        g_string_append_printf(key, "\n%s", g_array_index(self->open, OpenFunction, i).name);
+    return g_string_free(key, FALSE);
+}
+
+/* Tabs that would be the same stay, and so keep the focus. */
 static void show_tabs(GuiCodeBar *self)
 {
+    g_autofree char *before = self->tabs_key;
+    self->tabs_key = make_tabs_key(self);
+    if (g_strcmp0(before, self->tabs_key) == 0)
+        return;
     if (gtk_widget_get_focus_child(self->tabs))
         gtk_widget_activate_action(GTK_WIDGET(self), "trace.next-pane", "i", 0);
     gui_empty_box(self->tabs);
@@ -135,15 +188,27 @@ static void set_scope(GuiCodeBar *self)
                           : HL_NONE});
 }
 
+static bool lists_thread(const GuiCodeBar *self, HlThreadId id)
+{
+    for (guint i = 0; i < self->thread_ids->len; i++) {
+        if (g_array_index(self->thread_ids, HlThreadId, i) == id)
+            return true;
+    }
+    return false;
+}
+
+/* Those that a recording adds come last. */
 static void list_threads(GuiCodeBar *self)
 {
     const HlSnapshot *snapshot = hl_analysis_get_snapshot(self->parent.analysis);
-
+    bool is_first = self->thread_ids->len == 0;
     g_autoptr(GArray) ranked = hl_snapshot_rank_tasks(snapshot, HL_STEP_THREADS);
     for (guint i = 0; i < ranked->len && g_array_index(ranked, HlRankedTask, i).unfiltered > 0;
          i++) {
         HlStep step = {sizeof step, HL_STEP_THREADS, .n_ids = 1,
                        .ids = &g_array_index(ranked, HlRankedTask, i).id};
+        if (!is_first && lists_thread(self, *step.ids))
+            continue;
         g_autofree char *name = hl_step_describe(&step, hl_snapshot_get_profile(snapshot));
         gtk_string_list_take(self->thread_names, gui_clip_text(name, NAME_CHARS));
         g_array_append_val(self->thread_ids, *step.ids);
@@ -162,7 +227,7 @@ static void refresh(GuiTraceBox *box, HlChanges changes)
     const HlSpot *spot = hl_analysis_get_selected_spot(self->parent.analysis);
     OpenFunction *open = find_open(self, function);
     if (open && spot) {
-        open_function_clear(open);
+        g_free((char *)open->spot.file);
         open->spot = *spot;
         open->spot.file = g_strdup(spot->file);
     }
@@ -248,6 +313,7 @@ static void gui_code_bar_finalize(GObject *object)
     GuiCodeBar *self = GUI_CODE_BAR(object);
     g_array_unref(self->open);
     g_array_unref(self->thread_ids);
+    g_free(self->tabs_key);
     G_OBJECT_CLASS(gui_code_bar_parent_class)->finalize(object);
 }
 
@@ -255,6 +321,10 @@ static void set_up(GuiTraceBox *box)
 {
     GuiCodeBar *self = GUI_CODE_BAR(box);
     list_threads(self);
+    g_signal_connect_object(box->document, "advanced", G_CALLBACK(list_threads), self,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(box->document, "advanced", G_CALLBACK(find_open_again), self,
+                            G_CONNECT_SWAPPED);
     g_signal_connect_object(box->analysis, "request", G_CALLBACK(on_request), self,
                             G_CONNECT_SWAPPED);
     if (gtk_widget_get_visible(GTK_WIDGET(self)))

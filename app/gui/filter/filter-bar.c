@@ -19,6 +19,7 @@ struct _GuiFilterBar {
     GtkWidget *process_picker;
     GtkWidget *summary;
     GPtrArray *filter;  /* the one that the chips show */
+    char *captions;     /* of the chips, a line each */
     GPtrArray *removed; /* each chip's label for how much it removed */
 };
 
@@ -97,10 +98,27 @@ static void add_chip(GuiFilterBar *self, guint index)
     g_signal_connect(remove, "clicked", G_CALLBACK(remove_step), self);
 }
 
+static char *list_captions(const GuiFilterBar *self)
+{
+    const HlSnapshot *snapshot = hl_analysis_get_snapshot(self->parent.analysis);
+    GString *captions = g_string_new(NULL);
+    for (guint i = 0; i < self->filter->len; i++) {
+        const HlStep *step = self->filter->pdata[i];
+        g_autofree char *text = hl_step_describe(step, hl_snapshot_get_profile(snapshot));
+        g_string_append_printf(captions, "%d %s\n", step->disabled, text);
+    }
+    return g_string_free(captions, FALSE);
+}
+
+/* Chips that would look the same stay, and so keep the focus. */
 static void rebuild_chips(GuiFilterBar *self, GPtrArray *filter)
 {
     g_ptr_array_unref(self->filter);
     self->filter = g_ptr_array_ref(filter);
+    g_autofree char *before = self->captions;
+    self->captions = list_captions(self);
+    if (g_strcmp0(before, self->captions) == 0)
+        return;
     g_ptr_array_set_size(self->removed, 0);
     if (gtk_widget_get_focus_child(self->chips))
         gtk_widget_grab_focus(self->add_button);
@@ -141,12 +159,21 @@ static void show_summary(GuiFilterBar *self, const HlSnapshot *snapshot)
     gtk_label_set_markup(GTK_LABEL(self->summary), markup);
 }
 
+static void offer_processes(GuiTraceBox *box)
+{
+    GuiFilterBar *self = GUI_FILTER_BAR(box);
+    const HlProfile *profile = hl_snapshot_get_profile(hl_analysis_get_snapshot(box->analysis));
+    gtk_widget_set_visible(self->process_picker, hl_profile_count_processes(profile) > 1);
+}
+
 static void refresh(GuiTraceBox *box, HlChanges changes)
 {
     GuiFilterBar *self = GUI_FILTER_BAR(box);
     const HlSnapshot *snapshot = hl_analysis_get_snapshot(self->parent.analysis);
     GPtrArray *filter = hl_analysis_get_query(self->parent.analysis)->filter;
     bool is_new = filter != self->filter;
+    if (changes & GUI_CHANGE_PROFILE)
+        offer_processes(box);
     if (is_new)
         rebuild_chips(self, filter);
     if (hl_snapshot_get_query(snapshot)->filter == filter &&
@@ -161,14 +188,8 @@ static void gui_filter_bar_finalize(GObject *object)
     GuiFilterBar *self = GUI_FILTER_BAR(object);
     g_ptr_array_unref(self->filter);
     g_ptr_array_unref(self->removed);
+    g_free(self->captions);
     G_OBJECT_CLASS(gui_filter_bar_parent_class)->finalize(object);
-}
-
-static void set_up(GuiTraceBox *box)
-{
-    GuiFilterBar *self = GUI_FILTER_BAR(box);
-    const HlProfile *profile = hl_snapshot_get_profile(hl_analysis_get_snapshot(box->analysis));
-    gtk_widget_set_visible(self->process_picker, hl_profile_count_processes(profile) > 1);
 }
 
 static void gui_filter_bar_class_init(GuiFilterBarClass *class)
@@ -176,7 +197,7 @@ static void gui_filter_bar_class_init(GuiFilterBarClass *class)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = gui_filter_bar_finalize;
     GUI_TRACE_BOX_CLASS(class)->refresh = refresh;
-    GUI_TRACE_BOX_CLASS(class)->set_up = set_up;
+    GUI_TRACE_BOX_CLASS(class)->set_up = offer_processes;
     gtk_widget_class_set_template_from_resource(widget_class, GUI_RESOURCES "filter/filter-bar.ui");
     gtk_widget_class_bind_template_child(widget_class, GuiFilterBar, chips);
     gtk_widget_class_bind_template_child(widget_class, GuiFilterBar, add_button);

@@ -6,6 +6,7 @@
 #include "filter/step-edit.h"
 #include "filter/task-page.h"
 #include "filter/time-page.h"
+#include "widgets/trace-box.h"
 #include "widgets/widgets.h"
 
 #include <glib/gi18n.h>
@@ -83,6 +84,7 @@ static GuiStepEditor *editor_new(HlAnalysis *analysis, guint index, bool is_quic
                                index < filter->len ? filter->pdata[index] : NULL,
                                filter,
                                is_quick};
+    gui_hold_while_shown(self, analysis);
     return self;
 }
 

@@ -127,6 +127,15 @@ static int count_tracks(const HlSnapshot *snapshot)
     return count;
 }
 
+void gui_board_fit_tracks(GuiBoard *self)
+{
+    int n_tracks = count_tracks(hl_analysis_get_snapshot(self->parent.analysis));
+    if (n_tracks <= self->n_tracks)
+        return;
+    self->n_tracks = n_tracks;
+    gtk_widget_queue_allocate(GTK_WIDGET(self));
+}
+
 /* No layout makes the window grow. */
 static void measure(GtkWidget *widget, GtkOrientation orientation, int for_size, int *least,
                     int *natural, int *least_baseline, int *natural_baseline)
@@ -345,7 +354,7 @@ GtkWidget *gui_board_new(HlAnalysis *analysis, const char *id, GuiLayout *layout
                          const char *const *first_views)
 {
     GuiBoard *board = g_object_new(GUI_TYPE_BOARD, "analysis", analysis, NULL);
-    board->n_tracks = count_tracks(hl_analysis_get_snapshot(analysis));
+    gui_board_fit_tracks(board);
     board->id = id;
     board->layout = layout;
     update(board);

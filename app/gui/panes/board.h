@@ -36,3 +36,6 @@ void gui_board_refresh(GuiBoard *board);
 
 /* Moves the focus that way; from outside the board, back to where it was. */
 void gui_board_move_focus(GuiBoard *board, int direction);
+
+/* Makes room in the timeline for the threads that are busy now. It never takes room away. */
+void gui_board_fit_tracks(GuiBoard *self);

@@ -152,6 +152,31 @@ static void fit_to_plugins(GuiBoard *board)
     gui_board_refresh(board);
 }
 
+/* A recording may bring something for a tab that had nothing to show. */
+static void reveal_tabs(GuiBoard *board)
+{
+    const HlSnapshot *snapshot = hl_analysis_get_snapshot(board->parent.analysis);
+    g_autoptr(GPtrArray) tabs = gui_layout_list_tabs(board->layout);
+    bool has_more = false;
+    for (guint i = 0; i < tabs->len; i++) {
+        GuiTab *tab = tabs->pdata[i];
+        if (!tab->is_shown && has_something_to_show(tab, hl_snapshot_get_profile(snapshot)))
+            tab->is_shown = has_more = true;
+    }
+    if (has_more)
+        gui_board_refresh(board);
+    gui_board_fit_tracks(board);
+}
+
+static void refresh(GuiTraceBox *box, HlChanges changes)
+{
+    if (!(changes & GUI_CHANGE_PROFILE))
+        return;
+    for (GtkWidget *board = gtk_widget_get_first_child(GTK_WIDGET(GUI_LAYOUTS(box)->boards)); board;
+         board = gtk_widget_get_next_sibling(board))
+        reveal_tabs(GUI_BOARD(board));
+}
+
 /* --- Switching --- */
 
 static GuiBoard *get_board(GuiLayouts *self)
@@ -283,6 +308,7 @@ static void gui_layouts_class_init(GuiLayoutsClass *class)
     GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(class);
     G_OBJECT_CLASS(class)->finalize = gui_layouts_finalize;
     GUI_TRACE_BOX_CLASS(class)->set_up = set_up;
+    GUI_TRACE_BOX_CLASS(class)->refresh = refresh;
     gtk_widget_class_set_template_from_resource(widget_class, GUI_RESOURCES "panes/layouts.ui");
     gtk_widget_class_bind_template_child(widget_class, GuiLayouts, boards);
     gtk_widget_class_bind_template_child(widget_class, GuiLayouts, switcher);

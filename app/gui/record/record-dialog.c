@@ -1,19 +1,20 @@
-/* See record-dialog.h. It stays open for as long as a recording lasts, and so keeps the application
- * alive. */
+/* See record-dialog.h. It lasts as long as a recording does, even while it is hidden, and so keeps
+ * the application alive. */
 #include "record-dialog.h"
+#include "command-output.h"
+#include "live-bar.h"
 #include "record-form.h"
 #include "settings/plugins.h"
+#include "settings/recent.h"
 #include "settings/recordings.h"
 #include "settings/settings.h"
 #include "widgets/messages.h"
 
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
 #include <hotloupe/format.h>
 
 enum {
     TICK_MS = 100,
-    LOG_TAIL_BYTES = 8192,
 };
 
 enum {
@@ -39,27 +40,25 @@ struct _GuiRecordDialog {
     GtkLabel *clock;
     GtkLabel *detail;
     GtkWidget *step_button;
-    GtkWidget *log_area;
-    GtkLabel *log_text;
+    GtkWidget *back_button;
+    GuiCommandOutput *output;
+    GuiCommandOutput *failed_output;
 
     bool shows_form;
     Recording *recording;
     bool is_repeat;
     bool is_closing;
     bool is_interrupted; /* it was closed before the run had ended */
-    char *log;
+    GuiOutputFile *log;
+    char *printed;         /* the end of the latest command's output, or NULL */
+    GuiPlaceBar place_bar; /* NULL if no window is to show the recording while it runs */
+    GuiLiveBar *bar;       /* while one does */
+    bool is_opened;        /* the trace needs no window, or has one */
     GPtrArray
         *traces; /* of the runs so far. Without a recording, they wait until a warning is read */
 };
 
 G_DEFINE_FINAL_TYPE(GuiRecordDialog, gui_record_dialog, ADW_TYPE_WINDOW)
-
-static void remove_log(GuiRecordDialog *self)
-{
-    if (self->log)
-        g_unlink(self->log);
-    g_clear_pointer(&self->log, g_free);
-}
 
 static void set_shows_form(GuiRecordDialog *self, bool shows_form)
 {
@@ -78,11 +77,14 @@ static void show_problem(GuiRecordDialog *self, const GError *error)
     gtk_label_set_text(self->cause, lines[0]);
     gtk_label_set_text(self->remedy, lines[1]);
     gtk_widget_set_visible(self->remedy_line, lines[1] != NULL);
+    gui_command_output_show(self->failed_output, self->printed ? self->printed : "");
+    gtk_widget_set_visible(GTK_WIDGET(self->failed_output), self->printed && *self->printed);
     gtk_widget_set_visible(self->problem,
                            !g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED));
     adw_window_title_set_subtitle(self->heading, "");
     gtk_window_set_title(GTK_WINDOW(self), _("Record"));
     set_shows_form(self, true);
+    gtk_widget_show(GTK_WIDGET(self));
 }
 
 static void copy_remedy(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -93,33 +95,6 @@ static void copy_remedy(GtkWidget *widget, const char *action, GVariant *paramet
 }
 
 /* --- While it records --- */
-
-static void show_log(GuiRecordDialog *self)
-{
-    g_autoptr(GFile) file = g_file_new_for_path(self->log);
-    g_autoptr(GFileInputStream) stream = g_file_read(file, NULL, NULL);
-    char tail[LOG_TAIL_BYTES];
-    gsize length = 0;
-    if (!stream)
-        return;
-    g_seekable_seek(G_SEEKABLE(stream), -LOG_TAIL_BYTES, G_SEEK_END, NULL, NULL); /* if so long */
-    g_input_stream_read_all(G_INPUT_STREAM(stream), tail, sizeof tail, &length, NULL, NULL);
-    g_autofree char *text = g_strchomp(g_utf8_make_valid(tail, (gssize)length));
-    if (*text && !g_str_equal(text, gtk_label_get_text(self->log_text)))
-        gtk_label_set_text(self->log_text, text);
-}
-
-static void scroll_to_end(void *adjustment)
-{
-    gtk_adjustment_set_value(adjustment, gtk_adjustment_get_upper(adjustment));
-    g_object_unref(adjustment);
-}
-
-/* This is during layout, which would miss a new value. */
-static void on_log_resized(GtkAdjustment *adjustment)
-{
-    g_idle_add_once(scroll_to_end, g_object_ref(adjustment));
-}
 
 /* `label` is NULL while there is nothing to do. */
 static void show_step(GuiRecordDialog *self, const char *phase, const char *label, bool is_stop)
@@ -156,20 +131,94 @@ static void show_status(GuiRecordDialog *self, RecordStatus status)
         show_step(self, _("Saving…"), NULL, true);
     else if (status.phase == RECORD_CONVERTING)
         show_step(self, _("Converting…"), NULL, true);
-    if (self->log)
-        show_log(self);
 }
+
+/* --- In a window --- */
+
+static void stop(GuiRecordDialog *self)
+{
+    recording_stop(self->recording);
+}
+
+static void stop_and_close(GuiRecordDialog *self)
+{
+    self->is_closing = true;
+    stop(self);
+}
+
+/* Once there is something to see, a window shows the recording, and the dialog hides. */
+static void go_live(GuiRecordDialog *self)
+{
+    GtkWindow *owner = gtk_window_get_transient_for(GTK_WINDOW(self));
+    g_autoptr(HlLiveTrace) live = recording_dup_live(self->recording);
+    if (!owner || !live || hl_live_trace_get_status(live).version == 0)
+        return;
+    self->bar = g_object_ref_sink(g_object_new(GUI_TYPE_LIVE_BAR, NULL));
+    g_object_connect(self->bar, "swapped-signal::stop", stop, self, "swapped-signal::abandoned",
+                     stop_and_close, self, NULL);
+    gtk_widget_hide(GTK_WIDGET(self));
+    gui_live_bar_follow(self->bar, self->place_bar(GTK_WIDGET(owner), GTK_WIDGET(self->bar)), live);
+    gtk_window_set_transient_for(GTK_WINDOW(self),
+                                 GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self->bar))));
+}
+
+/* `path` may be NULL. A trace whose window was closed is left among the recent ones. */
+static void end_live(GuiRecordDialog *self, const char *path)
+{
+    g_autoptr(GuiLiveBar) bar = g_steal_pointer(&self->bar);
+    g_signal_handlers_disconnect_by_data(bar, self);
+    self->is_opened = gui_live_bar_finish(bar, path) || self->is_closing;
+    if (path && self->is_closing)
+        gui_recent_add(path, "");
+}
+
+static void show_progress(GuiRecordDialog *self, RecordStatus status)
+{
+    if (status.phase == RECORD_RUNNING && self->place_bar && !self->bar && !self->is_closing)
+        go_live(self);
+    g_free(self->printed);
+    self->printed = self->log ? gui_output_file_dup_tail(self->log) : NULL;
+    if (self->bar)
+        gui_live_bar_show_status(self->bar, status, self->printed);
+    if (self->printed)
+        gui_command_output_show(self->output, self->printed);
+    show_status(self, status);
+}
+
+/* --- Afterwards --- */
 
 static void open_trace(GuiRecordDialog *self)
 {
     GtkWindow *owner = gtk_window_get_transient_for(GTK_WINDOW(self));
-    if (owner && gtk_widget_get_visible(GTK_WIDGET(owner)))
+    if (!self->is_opened && owner && gtk_widget_get_visible(GTK_WIDGET(owner)))
         gtk_widget_activate_action_variant(
             GTK_WIDGET(owner), self->is_repeat ? "win.open-runs" : "win.open-path",
             self->is_repeat
                 ? g_variant_new_bytestring_array((void *)self->traces->pdata, self->traces->len)
                 : g_variant_new_bytestring(self->traces->pdata[0]));
     gtk_window_destroy(GTK_WINDOW(self));
+}
+
+static void show_warning(GuiRecordDialog *self, const char *warning, bool has_failed)
+{
+    show_step(self, _("Recorded"), _("_Open the Trace"), false);
+    gtk_label_set_text(self->detail, warning);
+    gtk_widget_set_visible(self->back_button, has_failed);
+    if (has_failed && self->printed && *self->printed)
+        gtk_widget_show(GTK_WIDGET(self->output));
+    gtk_widget_show(GTK_WIDGET(self));
+}
+
+/* After a command has failed. Its traces are left among the recent ones. */
+static void go_back(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    GuiRecordDialog *self = GUI_RECORD_DIALOG(widget);
+    g_autofree char *warning = g_strdelimit(g_strdup(gtk_label_get_text(self->detail)), "\n", ' ');
+    g_autoptr(GError) error = g_error_new_literal(G_IO_ERROR, G_IO_ERROR_FAILED, warning);
+    for (guint i = 0; i < self->traces->len && !self->is_opened; i++)
+        gui_recent_add(self->traces->pdata[i], "");
+    g_ptr_array_set_size(self->traces, 0);
+    show_problem(self, error);
 }
 
 static GString *add_paragraph(GString *text)
@@ -216,7 +265,7 @@ static gboolean tick(void *data)
 {
     GuiRecordDialog *self = data;
     RecordStatus status = recording_get_status(self->recording);
-    show_status(self, status);
+    show_progress(self, status);
     if (status.phase != RECORD_DONE)
         return G_SOURCE_CONTINUE;
 
@@ -224,7 +273,9 @@ static gboolean tick(void *data)
     g_auto(RecordResult) result = {0};
     recording_finish(g_steal_pointer(&self->recording), &result, &error);
     g_autoptr(GString) warning = list_warnings(&result);
-    remove_log(self);
+    g_clear_pointer(&self->log, gui_output_file_free);
+    if (self->bar)
+        end_live(self, result.path);
     if (result.path)
         take_run(self, &result, warning);
     if (!error && warning->len == 0 && !self->is_closing &&
@@ -242,8 +293,7 @@ static gboolean tick(void *data)
             g_prefix_error(&error, "%s ", g_strdelimit(warning->str, "\n", ' '));
         show_problem(self, error);
     } else if (warning->len > 0 && !self->is_closing) {
-        show_step(self, _("Recorded"), _("_Open the Trace"), false);
-        gtk_label_set_text(self->detail, warning->str);
+        show_warning(self, warning->str, result.failure != NULL);
     } else {
         open_trace(self);
     }
@@ -253,21 +303,20 @@ static gboolean tick(void *data)
 static bool start_run(GuiRecordDialog *self, GError **error)
 {
     g_auto(RecordOptions) options = {0};
+    g_clear_pointer(&self->printed, g_free);
     if (!gui_record_form_read(self->form, &options, error))
         return false;
     guint n_runs = gui_record_form_count_runs(self->form);
     g_autofree char *run = g_strdup_printf(_("Run %u of %u"), self->traces->len + 1, n_runs);
     adw_window_title_set_subtitle(self->heading, n_runs > 1 ? run : "");
-    int log = options.command && !options.hides_output
-                  ? g_file_open_tmp("hotloupe-output-XXXXXX", &self->log, NULL)
-                  : -1;
-    if (log >= 0)
-        g_close(log, NULL);
-    options.log = g_strdup(self->log);
-    gtk_widget_set_visible(self->log_area, self->log != NULL);
-    gtk_label_set_text(self->log_text, _("No output yet"));
+    self->log = options.command ? gui_output_file_new() : NULL;
+    options.log = self->log ? g_strdup(gui_output_file_get_path(self->log)) : NULL;
+    gtk_widget_set_visible(GTK_WIDGET(self->output), self->log && !options.hides_output);
+    options.hides_output &= !self->log; /* it is needed if the command fails */
+    gui_command_output_show(self->output, "");
+    gtk_widget_hide(self->back_button);
     gtk_label_set_text(self->phase, "");
-    self->is_closing = self->is_interrupted = false;
+    self->is_closing = self->is_interrupted = self->is_opened = false;
     self->recording = recording_start(gui_get_registry(), &options);
     set_shows_form(self, false);
     show_status(self, (RecordStatus){RECORD_STARTING});
@@ -332,6 +381,7 @@ static void gui_record_dialog_get_property(GObject *object, guint id, GValue *va
 static void gui_record_dialog_finalize(GObject *object)
 {
     g_ptr_array_unref(GUI_RECORD_DIALOG(object)->traces);
+    g_free(GUI_RECORD_DIALOG(object)->printed);
     G_OBJECT_CLASS(gui_record_dialog_parent_class)->finalize(object);
 }
 
@@ -349,8 +399,10 @@ static void gui_record_dialog_class_init(GuiRecordDialogClass *class)
 
     gtk_widget_class_install_action(widget_class, "record.start", NULL, start);
     gtk_widget_class_install_action(widget_class, "record.proceed", NULL, proceed);
+    gtk_widget_class_install_action(widget_class, "record.go-back", NULL, go_back);
     gtk_widget_class_install_action(widget_class, "record.copy-remedy", NULL, copy_remedy);
 
+    g_type_ensure(GUI_TYPE_COMMAND_OUTPUT);
     g_type_ensure(GUI_TYPE_RECORD_FORM);
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 "/org/hotloupe/Hotloupe/record/record-dialog.ui");
@@ -367,9 +419,9 @@ static void gui_record_dialog_class_init(GuiRecordDialogClass *class)
     gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, clock);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, detail);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, step_button);
-    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, log_area);
-    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, log_text);
-    gtk_widget_class_bind_template_callback(widget_class, on_log_resized);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, back_button);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, output);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordDialog, failed_output);
 }
 
 static void gui_record_dialog_init(GuiRecordDialog *self)
@@ -397,10 +449,12 @@ static GuiRecordDialog *show(GtkWidget *window, GVariant *choices, bool is_repea
     return self;
 }
 
-void gui_record_show(GtkWidget *window, const char *action, GVariant *parameter)
+void gui_record_show(GtkWidget *window, GuiPlaceBar place_bar)
 {
     g_autoptr(GVariant) choices = g_settings_get_value(gui_get_settings(), "record");
-    show(window, choices, false);
+    GuiRecordDialog *self = show(window, choices, false);
+    if (self)
+        self->place_bar = place_bar;
 }
 
 void gui_record_repeat(GtkWidget *window, GVariant *choices, const char *notice,

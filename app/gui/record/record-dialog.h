@@ -2,10 +2,15 @@
 #pragma once
 
 #include <gtk/gtk.h>
+#include <hotloupe-host/document.h>
 #include <stdbool.h>
 
-/* The action "win.record". The trace is opened with the window's action "win.open-path". */
-void gui_record_show(GtkWidget *window, const char *action, GVariant *parameter);
+/* Puts the bar into an AdwBin of `window`, or of a new one if that has a trace, and returns that
+ * window's document. */
+typedef HlDocument *(*GuiPlaceBar)(GtkWidget *window, GtkWidget *bar);
+
+/* A recording that cannot be shown while it runs is opened with the action "win.open-path". */
+void gui_record_show(GtkWidget *window, GuiPlaceBar place_bar);
 
 /* The same, starting from these choices, for one or more runs, which go to "win.open-runs".
  * `notice` stands above the form, or is NULL. */

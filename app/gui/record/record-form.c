@@ -1,5 +1,6 @@
 /* See record-form.h. */
 #include "record-form.h"
+#include "record-command.h"
 #include "record-sampling.h"
 #include "settings/plugins.h"
 #include "settings/settings.h"
@@ -21,6 +22,7 @@ struct _GuiRecordForm {
 
     AdwComboRow *target;
     GtkEditable *command;
+    GtkEditable *environment;
     AdwActionRow *working_folder; /* a folder is its row's subtitle */
     GtkSwitch *shows_output;
     GtkSwitch *waits_for_children;
@@ -30,6 +32,7 @@ struct _GuiRecordForm {
     GtkSwitch *is_paused;
     GtkSpinButton *delay;
     GtkSpinButton *duration;
+    GtkSpinButton *keep;
     AdwComboRow *chooser;
     GuiRecordSampling *sampling;
     GtkWidget *runs_row;
@@ -56,12 +59,14 @@ static const struct {
 } remembered[] = {
     {"target", "u", "target", "selected"},
     {"command", "s", "command", "text"},
+    {"environment", "s", "environment", "text"},
     {"working-folder", "s", "working_folder", "subtitle"},
     {"shows-output", "b", "shows_output", "active"},
     {"waits-for-children", "b", "waits_for_children", "active"},
     {"is-paused", "b", "is_paused", "active"},
     {"delay", "d", "delay", "value"},
     {"duration", "d", "duration", "value"},
+    {"keep", "d", "keep", "value"},
     {"is-system-wide", "b", "sampling", "has-other-processes"},
     {"runs", "d", "runs", "value"},
     {"output-folder", "s", "output_folder", "subtitle"},
@@ -83,6 +88,18 @@ static void recall(GuiRecordForm *self)
         g_dbus_gvariant_to_gvalue(stored, &value);
         g_object_set_property(get_child(self, remembered[i].child), remembered[i].property, &value);
     }
+}
+
+/* A recent command comes with its variables and its folder. */
+static void recall_command(GuiRecordForm *self, GVariant *choices)
+{
+    const char *text = "";
+    g_variant_lookup(choices, "environment", "&s", &text);
+    gtk_editable_set_text(self->environment, text);
+    if (g_variant_lookup(choices, "command", "&s", &text))
+        gtk_editable_set_text(self->command, text);
+    if (g_variant_lookup(choices, "working-folder", "&s", &text))
+        adw_action_row_set_subtitle(self->working_folder, text);
 }
 
 GVariant *gui_record_form_dup_choices(GuiRecordForm *self)
@@ -254,6 +271,19 @@ static char *read_path(const char *text)
     return *text ? g_filename_from_utf8(text, -1, NULL, NULL, NULL) : NULL;
 }
 
+static bool read_environment(const GuiRecordForm *self, RecordOptions *options, GError **error)
+{
+    g_autofree char *text = g_strstrip(g_strdup(gtk_editable_get_text(self->environment)));
+    if (!*text)
+        return true;
+    options->environment = record_split_command(text, NULL);
+    if (options->environment)
+        return record_check_environment(options->environment, error);
+    g_set_error_literal(error, HL_ERROR, HL_ERROR_USAGE,
+                        _("A quote in the environment variables is not closed."));
+    return false;
+}
+
 static bool read_target(const GuiRecordForm *self, RecordOptions *options, GError **error)
 {
     guint target = adw_combo_row_get_selected(self->target);
@@ -264,7 +294,7 @@ static bool read_target(const GuiRecordForm *self, RecordOptions *options, GErro
         options->command = record_split_command(gtk_editable_get_text(self->command), error);
         options->waits_for_children = gtk_switch_get_active(self->waits_for_children);
         options->working_folder = read_path(adw_action_row_get_subtitle(self->working_folder));
-        return options->command != NULL;
+        return options->command && read_environment(self, options, error);
     }
     if (target == TARGET_SYSTEM)
         return true;
@@ -303,6 +333,7 @@ bool gui_record_form_read(GuiRecordForm *self, RecordOptions *options, GError **
         .is_paused = gtk_switch_get_active(self->is_paused),
         .delay_ns = (int64_t)(read_number(self->delay) * 1e9),
         .duration_ns = (int64_t)(read_number(self->duration) * 1e9),
+        .keep_ns = (int64_t)(read_number(self->keep) * 1e9),
     };
     options->values = gui_record_sampling_read(self->sampling, error);
     if (!options->values)
@@ -342,11 +373,13 @@ static void gui_record_form_class_init(GuiRecordFormClass *class)
     widget_class->grab_focus = gui_record_form_grab_focus;
     gtk_widget_class_install_action(widget_class, "form.list-processes", NULL, list_again);
 
+    g_type_ensure(GUI_TYPE_RECORD_COMMAND);
     g_type_ensure(GUI_TYPE_RECORD_SAMPLING);
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 "/org/hotloupe/Hotloupe/record/record-form.ui");
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, target);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, command);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, environment);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, working_folder);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, shows_output);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, waits_for_children);
@@ -356,6 +389,7 @@ static void gui_record_form_class_init(GuiRecordFormClass *class)
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, is_paused);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, delay);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, duration);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, keep);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, chooser);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, sampling);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, name);
@@ -367,6 +401,7 @@ static void gui_record_form_class_init(GuiRecordFormClass *class)
     gtk_widget_class_bind_template_callback(widget_class, is_not_system);
     gtk_widget_class_bind_template_callback(widget_class, activate_default);
     gtk_widget_class_bind_template_callback(widget_class, choose_folder);
+    gtk_widget_class_bind_template_callback(widget_class, recall_command);
     gtk_widget_class_bind_template_callback(widget_class, list_processes);
     gtk_widget_class_bind_template_callback(widget_class, set_up_process);
     gtk_widget_class_bind_template_callback(widget_class, bind_process);

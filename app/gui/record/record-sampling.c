@@ -1,5 +1,9 @@
 /* See record-sampling.h. */
 #include "record-sampling.h"
+#include "widgets/menus.h"
+#include "widgets/widgets.h"
+
+#include <glib/gi18n.h>
 
 enum {
     PROP_HAS_ONE_TARGET = 1,
@@ -200,6 +204,36 @@ static const char *make_control(Field *field, const char *value)
     }
 }
 
+/* Several are joined by commas, as when a flag is repeated. */
+static void take_suggestion(GtkEditable *entry, GVariant *suggestion)
+{
+    const char *value = g_variant_get_string(suggestion, NULL);
+    const char *before = gtk_editable_get_text(entry);
+    g_auto(GStrv) present = g_strsplit(before, ",", -1);
+    g_autofree char *text = g_strconcat(before, *before ? "," : "", value, NULL);
+    if (!g_strv_contains((const char *const *)present, value))
+        gtk_editable_set_text(entry, text);
+}
+
+/* For a text whose option lists choices. */
+static GtkWidget *make_suggestions(const Field *field)
+{
+    g_autoptr(GMenu) menu = g_menu_new();
+    for (guint i = 0; i < field->choices->values->len; i++)
+        gui_menu_append(menu, field->choices->labels->pdata[i], "text.add",
+                        g_variant_new_string(field->choices->values->pdata[i]));
+    g_autoptr(GSimpleAction) add = g_simple_action_new("add", G_VARIANT_TYPE_STRING);
+    g_signal_connect_object(add, "activate", G_CALLBACK(take_suggestion), field->control,
+                            G_CONNECT_SWAPPED);
+    g_autoptr(GSimpleActionGroup) actions = g_simple_action_group_new();
+    g_action_map_add_action(G_ACTION_MAP(actions), G_ACTION(add));
+    GtkWidget *button = g_object_new(GTK_TYPE_MENU_BUTTON, "menu-model", menu, "has-frame", FALSE,
+                                     "valign", GTK_ALIGN_CENTER, NULL);
+    gtk_widget_insert_action_group(button, "text", G_ACTION_GROUP(actions));
+    gui_name_control(button, _("Add a Common Value"));
+    return button;
+}
+
 static void add_field(GuiRecordSampling *self, const HlOption *option, GVariantDict *settings)
 {
     const HlPlugin *plugin = self->recorder->plugin;
@@ -215,6 +249,8 @@ static void add_field(GuiRecordSampling *self, const HlOption *option, GVariantD
         adw_action_row_add_suffix(ADW_ACTION_ROW(field.row), field.control);
         adw_action_row_set_activatable_widget(ADW_ACTION_ROW(field.row), field.control);
     }
+    if (option->type == HL_OPTION_TEXT && field.choices->values->len > 0)
+        adw_action_row_add_suffix(ADW_ACTION_ROW(field.row), make_suggestions(&field));
     adw_preferences_row_set_use_markup(ADW_PREFERENCES_ROW(field.row), FALSE);
     g_object_set(field.row, "title", hl_plugin_translate(plugin, option->label), "subtitle",
                  option->description ? hl_plugin_translate(plugin, option->description) : "", NULL);

@@ -43,6 +43,15 @@ void gui_notes_take_merged(GuiNotes *self, const char *typed, const char *merged
     gui_toast(GTK_WIDGET(self), _("The file had other notes, which were kept"));
 }
 
+void gui_notes_inherit(GuiNotes *self, GuiNotes *earlier)
+{
+    g_autofree char *text = gui_notes_dup_text(earlier);
+    if (g_str_equal(text, earlier->saved))
+        return;
+    gtk_text_buffer_set_text(self->buffer, text, -1);
+    gtk_widget_set_visible(GTK_WIDGET(self), TRUE);
+}
+
 void gui_notes_settle(GuiNotes *self, const char *text)
 {
     g_autofree char *action = g_steal_pointer(&self->pending);

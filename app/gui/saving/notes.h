@@ -20,3 +20,6 @@ void gui_notes_take_merged(GuiNotes *self, const char *typed, const char *merged
 
 /* Ends a save: `text` is what was saved, or NULL if nothing was. */
 void gui_notes_settle(GuiNotes *self, const char *text);
+
+/* Takes over text that has been neither saved nor discarded. */
+void gui_notes_inherit(GuiNotes *self, GuiNotes *earlier);

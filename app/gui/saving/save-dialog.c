@@ -197,6 +197,7 @@ void gui_save_dialog_show(HlAnalysis *analysis, GuiNotes *notes)
                      "body", hl_save_get_warning(), NULL);
     self->notes = g_object_ref(notes);
     g_object_set(self->choices, "analysis", analysis, NULL);
+    gui_hold_while_shown(self, analysis);
     gtk_switch_set_active(GTK_SWITCH(self->source), hl_profile_count_saved_sources(profile) > 0);
     gtk_widget_set_visible(self->baseline_note,
                            hl_analysis_get_query(analysis)->comparison != NULL);

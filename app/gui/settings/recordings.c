@@ -58,3 +58,24 @@ GVariant *gui_recordings_dup_choices(const char *path, bool *is_of_this_process)
     }
     return NULL;
 }
+
+static gboolean has_command(const void *choices, const void *command)
+{
+    return holds((GVariant *)choices, "command", "&s", command);
+}
+
+GPtrArray *gui_recordings_list_commands(guint most)
+{
+    GPtrArray *list = g_ptr_array_new_with_free_func((GDestroyNotify)g_variant_unref);
+    g_autoptr(GVariant) stored = g_settings_get_value(gui_get_settings(), "recordings");
+    for (gsize i = 0; i < g_variant_n_children(stored) && list->len < most; i++) {
+        g_autoptr(GVariant) entry = g_variant_get_child_value(stored, i);
+        g_autoptr(GVariant) choices =
+            g_variant_lookup_value(entry, "choices", G_VARIANT_TYPE_VARDICT);
+        const char *command = NULL;
+        if (choices && g_variant_lookup(choices, "command", "&s", &command) && *command &&
+            !g_ptr_array_find_with_equal_func(list, command, has_command, NULL))
+            g_ptr_array_add(list, g_steal_pointer(&choices));
+    }
+    return list;
+}

@@ -10,3 +10,6 @@ void gui_recordings_add(const char *path, GVariant *choices);
 /* NULL if the file is not known, or has changed since. `is_of_this_process` tells whether a command
  * would get the same environment as it did then. */
 GVariant *gui_recordings_dup_choices(const char *path, bool *is_of_this_process);
+
+/* The choices (GVariant) of the latest recording of each command, newest first. */
+GPtrArray *gui_recordings_list_commands(guint most);

@@ -329,6 +329,7 @@ static void gui_list_option_init(GuiListOption *self)
     self->columns[PRESETS] = self->presets;
     /* The button's end stays put while its text changes, and above it the view stays in sight. */
     gtk_popover_set_position(GTK_POPOVER(self->popover), GTK_POS_TOP);
+    gui_hold_while_shown(self->popover, self->parent.analysis);
 }
 
 GtkWidget *gui_list_option_new(GuiViewWidget *widget, const HlOption *option, const char *label)

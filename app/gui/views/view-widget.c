@@ -7,6 +7,7 @@
 #include "views/subject.h"
 #include "views/view-actions.h"
 #include "widgets/menus.h"
+#include "widgets/trace-box.h"
 #include "widgets/widgets.h"
 
 #include <glib/gi18n.h>
@@ -33,7 +34,6 @@ struct _GuiViewWidget {
     bool is_adjusting;
     bool was_busy;
     GtkWidget *menu;
-    bool holds_analysis;
     GPtrArray *row_steps; /* of the row that the menu is for, or NULL */
 
     bool has_pointer;
@@ -325,15 +325,6 @@ static void show_menu(GuiViewWidget *self, HlHit hit, HlRect at)
     gtk_popover_popup(GTK_POPOVER(self->menu));
 }
 
-/* The menu's items hold ids. */
-static void hold_under_menu(GuiViewWidget *self)
-{
-    bool is_shown = gtk_widget_get_visible(self->menu);
-    if (self->view && is_shown != self->holds_analysis)
-        (is_shown ? hl_analysis_hold : hl_analysis_release)(hl_view_get_analysis(self->view));
-    self->holds_analysis = is_shown;
-}
-
 static void show_focus_menu(GtkWidget *widget, const char *action, GVariant *parameter)
 {
     HlHit focus = hl_view_get_focus(GUI_VIEW_WIDGET(widget)->view);
@@ -518,8 +509,6 @@ static void gui_view_widget_get_property(GObject *object, guint id, GValue *valu
 static void gui_view_widget_dispose(GObject *object)
 {
     GuiViewWidget *self = GUI_VIEW_WIDGET(object);
-    if (self->holds_analysis)
-        gtk_widget_hide(self->menu);
     gtk_widget_dispose_template(GTK_WIDGET(self), GUI_TYPE_VIEW_WIDGET);
     g_clear_pointer(&self->row_steps, g_ptr_array_unref);
     g_clear_pointer(&self->view, hl_view_free);
@@ -580,7 +569,6 @@ static void gui_view_widget_class_init(GuiViewWidgetClass *class)
 static void gui_view_widget_init(GuiViewWidget *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    g_signal_connect_swapped(self->menu, "notify::visible", G_CALLBACK(hold_under_menu), self);
     self->scale = 1;
     /* Views run from left to right in every language. */
     gtk_widget_set_direction(gtk_widget_get_first_child(self->sideways_scrollbar),
@@ -597,6 +585,7 @@ GtkWidget *gui_view_widget_new(const HlComponent *part, HlAnalysis *analysis)
 {
     GuiViewWidget *self = g_object_new(GUI_TYPE_VIEW_WIDGET, NULL);
     self->view = hl_view_new(part, analysis, on_view_changed, self);
+    gui_hold_while_shown(self->menu, analysis); /* its items hold ids */
     update_theme(self);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    hl_plugin_translate(part->plugin, part->view->name), -1);

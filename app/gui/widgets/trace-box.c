@@ -85,6 +85,14 @@ static void gui_trace_box_init(GuiTraceBox *self)
 {
 }
 
+void gui_hold_while_shown(void *widget, HlAnalysis *analysis)
+{
+    g_signal_connect_object(widget, "map", G_CALLBACK(hl_analysis_hold), analysis,
+                            G_CONNECT_SWAPPED);
+    g_signal_connect_object(widget, "unmap", G_CALLBACK(hl_analysis_release), analysis,
+                            G_CONNECT_SWAPPED);
+}
+
 bool gui_awaits_symbols(HlAnalysis *analysis)
 {
     const HlSymbols *symbols = hl_snapshot_get_symbols(hl_analysis_get_snapshot(analysis));

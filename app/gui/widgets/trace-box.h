@@ -18,6 +18,9 @@
 #define GUI_TRACE_BOX_CLASS(class)                                                                 \
     G_TYPE_CHECK_CLASS_CAST(class, GUI_TYPE_TRACE_BOX, GuiTraceBoxClass)
 
+/* Among the changes of the first refresh, and of each after the analysis has advanced. */
+#define GUI_CHANGE_PROFILE (1U << 31)
+
 typedef struct {
     GtkBox parent;
     HlAnalysis *analysis; /* subclasses may read these two */
@@ -37,6 +40,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(GuiTraceBox, g_object_unref)
 
 /* `box` is any GuiTraceBox. `changes` may be 0. */
 void gui_trace_box_queue_refresh(void *box, guint changes);
+
+/* Keeps the analysis from advancing while the widget is on the screen. */
+void gui_hold_while_shown(void *widget, HlAnalysis *analysis);
 
 /* Whether the names of some module are still to be looked up. */
 bool gui_awaits_symbols(HlAnalysis *analysis);

@@ -162,6 +162,16 @@ static void show_details(GuiModulesWindow *self)
 
 /* --- The list --- */
 
+static void show_share(GtkLabel *label)
+{
+    GtkRoot *root = gtk_widget_get_root(GTK_WIDGET(label));
+    GuiModulesWindow *self = root ? GUI_MODULES_WINDOW(root) : NULL;
+    if (self)
+        gtk_label_set_text(label, hl_format_share(get_ranked(self, label)->self,
+                                                  hl_snapshot_get_total(get_snapshot(self)))
+                                      .text);
+}
+
 static void bind_row(GuiModulesWindow *self, GtkListItem *row)
 {
     const HlSnapshot *snapshot = get_snapshot(self);
@@ -171,30 +181,65 @@ static void bind_row(GuiModulesWindow *self, GtkListItem *row)
     add_state_icon(box, hl_symbols_get_state(hl_snapshot_get_symbols(snapshot), ranked->id));
     g_object_set(gui_add_label(box, gtk_string_object_get_string(item), NULL), "ellipsize",
                  PANGO_ELLIPSIZE_END, "hexpand", TRUE, NULL);
-    gui_add_label(box, hl_format_share(ranked->self, hl_snapshot_get_total(snapshot)).text,
-                  "numeric secondary");
+    GtkWidget *share =
+        gui_add_label(box, hl_format_share(ranked->self, hl_snapshot_get_total(snapshot)).text,
+                      "numeric secondary");
+    g_object_set_data(G_OBJECT(share), "rank", g_object_get_data(G_OBJECT(item), "rank"));
+    g_signal_connect_object(self, "reweighed", G_CALLBACK(show_share), share, G_CONNECT_SWAPPED);
     gtk_list_item_set_child(row, box);
+}
+
+/* Gives a row to each module that has none. */
+static void add_rows(GuiModulesWindow *self)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(get_snapshot(self));
+    guint first = g_list_model_get_n_items(G_LIST_MODEL(self->names));
+    g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_object_unref);
+    for (guint i = first; i < self->modules->len; i++) {
+        g_autofree char *name = gui_clip_text(
+            hl_profile_get_module(profile, g_array_index(self->modules, HlRankedModule, i).id)
+                ->name,
+            MOST_CHARS);
+        GtkStringObject *item = gtk_string_object_new(name);
+        g_object_set_data(G_OBJECT(item), "rank", GUINT_TO_POINTER(i));
+        g_ptr_array_add(items, item);
+    }
+    g_list_store_splice(self->names, first, 0, items->pdata, items->len);
+}
+
+/* While a recording runs, the rows stay in their places, and new ones come last. */
+static void reweigh(GuiModulesWindow *self)
+{
+    g_autoptr(GArray) ranked = hl_snapshot_rank_modules(get_snapshot(self));
+    for (guint row = 0; row < self->modules->len; row++)
+        g_array_index(self->modules, HlRankedModule, row).self = 0;
+    for (guint i = 0; i < ranked->len; i++) {
+        HlRankedModule module = g_array_index(ranked, HlRankedModule, i);
+        guint row = 0;
+        while (row < self->modules->len &&
+               g_array_index(self->modules, HlRankedModule, row).id != module.id)
+            row++;
+        g_array_set_size(self->modules, MAX(self->modules->len, row + 1));
+        g_array_index(self->modules, HlRankedModule, row) = module;
+    }
+    add_rows(self);
+    g_signal_emit_by_name(self, "reweighed");
 }
 
 static void refresh(GuiModulesWindow *self, HlChanges changes)
 {
     if (!(changes & HL_CHANGE_SAMPLES))
         return;
+    if (self->modules && (changes & GUI_CHANGE_PROFILE) &&
+        hl_document_get_live(self->content->document)) {
+        reweigh(self);
+        return;
+    }
     HlModuleId shown = self->shown;
-    const HlProfile *profile = hl_snapshot_get_profile(get_snapshot(self));
     g_list_store_remove_all(self->names);
     g_clear_pointer(&self->modules, g_array_unref);
     self->modules = hl_snapshot_rank_modules(get_snapshot(self));
-    g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_object_unref);
-    for (guint i = 0; i < self->modules->len; i++) {
-        g_autofree char *name = gui_clip_text(
-            hl_profile_get_module(profile, g_array_index(self->modules, HlRankedModule, i).id)
-                ->name,
-            MOST_CHARS);
-        g_ptr_array_add(items, gtk_string_object_new(name));
-        g_object_set_data(items->pdata[i], "rank", GUINT_TO_POINTER(i));
-    }
-    g_list_store_splice(self->names, 0, 0, items->pdata, items->len);
+    add_rows(self);
     for (guint i = 0; i < g_list_model_get_n_items(G_LIST_MODEL(self->selection)); i++) {
         g_autoptr(GObject) item = g_list_model_get_item(G_LIST_MODEL(self->selection), i);
         if (get_ranked(self, item)->id == shown)
@@ -225,6 +270,8 @@ static void gui_modules_window_class_init(GuiModulesWindowClass *class)
     G_OBJECT_CLASS(class)->finalize = gui_modules_window_finalize;
     G_OBJECT_CLASS(class)->dispose = gui_modules_window_dispose;
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_Escape, 0, "window.close", NULL);
+    g_signal_new("reweighed", GUI_TYPE_MODULES_WINDOW, G_SIGNAL_RUN_LAST, 0, NULL, NULL, NULL,
+                 G_TYPE_NONE, 0);
     g_type_ensure(GUI_TYPE_TRACE_BOX);
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 GUI_RESOURCES "window/modules-window.ui");

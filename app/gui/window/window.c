@@ -36,6 +36,7 @@ struct _GuiWindow {
     AdwBin *tools;
     GtkMenuButton *menu_button;
     AdwToastOverlay *toasts;
+    AdwBin *live_bar;
     GtkStack *pages;
     GtkWidget *start_page;
     GtkWidget *start_button;
@@ -78,20 +79,27 @@ static const HlComponent *find_importer(GuiWindow *self)
                             hl_profile_get_format(hl_snapshot_get_profile(snapshot)));
 }
 
+static bool is_live(GuiWindow *self)
+{
+    return self->document && hl_document_get_live(self->document);
+}
+
 /* `path` is NULL for no trace. */
 static void show_page(GuiWindow *self, GtkWidget *page, const char *path, const char *summary)
 {
     g_autofree char *name = path ? g_filename_display_basename(path) : g_strdup("Hotloupe");
-    g_autofree char *title = path ? g_strdup_printf("%s – Hotloupe", name) : g_strdup(name);
+    g_autofree char *title = is_live(self) ? g_strdup_printf("%s – Hotloupe", _("Recording"))
+                             : path        ? g_strdup_printf("%s – Hotloupe", name)
+                                           : g_strdup(name);
+    bool has_file = page == self->trace_page && !is_live(self);
     gtk_window_set_title(GTK_WINDOW(self), title);
     g_object_set(self->title, "title", name, "subtitle", summary, NULL);
     gtk_stack_set_visible_child(self->pages, page);
     gui_set_css_class(self->header, "flat", page != self->trace_page);
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.cancel", page == self->loading_page);
-    gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.record-again", page == self->trace_page);
+    gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.record-again", has_file);
     gtk_widget_action_set_enabled(GTK_WIDGET(self), "win.import-options",
-                                  page == self->trace_page &&
-                                      gui_component_has_options(find_importer(self)));
+                                  has_file && gui_component_has_options(find_importer(self)));
 }
 
 static void remove_workspace(GuiWindow *self)
@@ -140,9 +148,9 @@ static void offer_reload(GuiWindow *self)
                      "button-label", _("_Reload"), "action-name", "win.reload", NULL));
 }
 
-static void add_to_recent(const GuiWindow *self, const HlProfile *profile)
+static void add_to_recent(GuiWindow *self, const HlProfile *profile)
 {
-    const char *path = hl_profile_get_path(profile);
+    const char *path = is_live(self) ? NULL : hl_profile_get_path(profile);
     g_autoptr(HlSource) file = path ? hl_source_open(path, NULL, NULL) : NULL;
     int64_t bytes = file ? hl_source_measure(file, NULL) : 0;
     if (bytes <= 0)
@@ -188,6 +196,15 @@ static void show_trace(GuiWindow *self)
     add_to_recent(self, hl_snapshot_get_profile(snapshot));
 }
 
+static void on_advanced(GuiWindow *self)
+{
+    const HlSnapshot *snapshot = hl_analysis_get_snapshot(hl_document_get_analysis(self->document));
+    g_free(self->summary);
+    self->summary = gui_summarize_trace(snapshot);
+    show_page(self, self->trace_page, hl_document_get_location(self->document), self->summary);
+    add_to_recent(self, hl_snapshot_get_profile(snapshot));
+}
+
 static gboolean show_progress(void *data)
 {
     GuiWindow *self = data;
@@ -203,7 +220,7 @@ static void follow_opening(GuiWindow *self)
 {
     const char *location = hl_document_get_opening(self->document);
     g_clear_handle_id(&self->progress_timer, g_source_remove);
-    if (location) {
+    if (location || (is_live(self) && !hl_document_get_analysis(self->document))) {
         self->progress_timer = g_timeout_add(PROGRESS_INTERVAL_MS, show_progress, self);
         gtk_progress_bar_set_fraction(self->progress, 0);
         show_page(self, self->loading_page, location, _("Opening…"));
@@ -225,6 +242,7 @@ static void forget_document(GuiWindow *self)
     g_clear_handle_id(&self->progress_timer, g_source_remove);
     if (self->document) {
         g_signal_handlers_disconnect_by_data(self->document, self);
+        adw_bin_set_child(self->live_bar, NULL);
         hl_document_cancel_opening(self->document);
     }
     g_clear_object(&self->document);
@@ -242,8 +260,10 @@ static void show_start_page(GuiWindow *self)
     self->document = gui_document_new();
     g_object_connect(self->document, "swapped-signal::notify::analysis", show_trace, self,
                      "swapped-signal::notify::opening", follow_opening, self,
-                     "swapped-signal::failed", on_opening_failed, self,
-                     "swapped-signal::binary-found", offer_reload, self, NULL);
+                     "swapped-signal::notify::is-live", follow_opening, self,
+                     "swapped-signal::advanced", on_advanced, self, "swapped-signal::failed",
+                     on_opening_failed, self, "swapped-signal::binary-found", offer_reload, self,
+                     NULL);
     g_object_notify(G_OBJECT(self), "analysis");
 }
 
@@ -266,12 +286,32 @@ gboolean gui_tell_lack_of_memory(void *application)
     return G_SOURCE_REMOVE;
 }
 
+/* This one, or a new one if this one is taken. */
+static GuiWindow *find_free_window(GuiWindow *self)
+{
+    if (!is_opening(self) && !is_live(self) && !get_workspace(self))
+        return self;
+    GuiWindow *other = gui_window_new(gtk_window_get_application(GTK_WINDOW(self)));
+    gtk_window_present(GTK_WINDOW(other));
+    return other;
+}
+
+static HlDocument *place_live_bar(GtkWidget *window, GtkWidget *bar)
+{
+    GuiWindow *self = find_free_window(GUI_WINDOW(window));
+    adw_bin_set_child(self->live_bar, bar);
+    gtk_widget_realize(bar); /* so that it notices when it is taken out, however soon */
+    return self->document;
+}
+
+static void record(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    gui_record_show(widget, place_live_bar);
+}
+
 void gui_window_open(GuiWindow *self, GFile *file)
 {
-    if (is_opening(self) || get_workspace(self)) {
-        self = gui_window_new(gtk_window_get_application(GTK_WINDOW(self)));
-        gtk_window_present(GTK_WINDOW(self));
-    }
+    self = find_free_window(self);
     if (!g_file_peek_path(file)) {
         g_autofree char *name = g_file_get_parse_name(file);
         g_autofree char *message = g_strdup_printf(
@@ -415,7 +455,7 @@ static void gui_window_class_init(GuiWindowClass *class)
     gtk_widget_class_add_binding_action(widget_class, GDK_KEY_F5, GDK_SHIFT_MASK,
                                         "win.record-again", "b", FALSE);
     gtk_widget_class_install_action(widget_class, "win.open-path", "ay", open_path);
-    gtk_widget_class_install_action(widget_class, "win.record", NULL, gui_record_show);
+    gtk_widget_class_install_action(widget_class, "win.record", NULL, record);
     gtk_widget_class_install_action(widget_class, "win.close-trace", NULL, close_trace);
     gtk_widget_class_install_action(widget_class, "win.reload", NULL, reload);
     gtk_widget_class_install_action(widget_class, "win.swap-sides", NULL, swap_sides);
@@ -435,6 +475,7 @@ static void gui_window_class_init(GuiWindowClass *class)
     BIND(tools);
     BIND(menu_button);
     BIND(toasts);
+    BIND(live_bar);
     BIND(pages);
     BIND(start_page);
     BIND(start_button);

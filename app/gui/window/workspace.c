@@ -206,6 +206,8 @@ GuiWorkspace *gui_workspace_new(HlDocument *document, GuiWorkspace *earlier)
     if (earlier)
         gui_layouts_inherit(self->layouts, earlier->layouts);
     g_object_set(self, "document", document, NULL);
+    if (earlier)
+        gui_notes_inherit(self->notes, earlier->notes);
     return self;
 }
 

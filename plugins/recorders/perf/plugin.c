@@ -24,11 +24,20 @@ static const HlOption rate = {
     .is_whole = true,
 };
 
+static void list_common_events(HlSnapshot *snapshot, HlChoices *choices)
+{
+    static const char *const names[] = {"cpu-clock",    "cycles",        "instructions",
+                                        "cache-misses", "branch-misses", "page-faults"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        hl_choices_add(choices, names[i], names[i]);
+}
+
 static const HlOption event = {
     .size = sizeof event,
     .key = "event",
     .label = N_("Events"),
     .type = HL_OPTION_TEXT,
+    .list_choices = list_common_events,
     .description = N_("What to sample in place of time, such as cache-misses or page-faults"),
 };
 
