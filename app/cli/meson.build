@@ -2,6 +2,7 @@ serving = []
 if libsoup.found()
   serving = declare_dependency(
     sources: [
+      'serve-live.c',
       'serve-page.c',
       'serve-routes.c',
       'serve.c',

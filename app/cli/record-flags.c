@@ -149,8 +149,8 @@ static bool choose_recorder(const HlRegistry *registry, RecordOptions *options, 
            cli_fail_usage(error, _("There is no recorder “%s”. See hotloupe-cli plugins."), id);
 }
 
-static bool parse_flags(const HlRegistry *registry, RecordOptions *options, GStrv *words,
-                        GError **error)
+static bool parse_flags(const HlRegistry *registry, RecordOptions *options, RecordServing *serving,
+                        GStrv *words, GError **error)
 {
     g_autofree char *recorder_id = NULL;
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
@@ -174,6 +174,12 @@ static bool parse_flags(const HlRegistry *registry, RecordOptions *options, GStr
          _("Go on until all that the command started has ended"), NULL},
         {"hide-output", 0, G_OPTION_FLAG_NO_ARG, callback, take_switch,
          _("Discard what the command prints"), NULL},
+#ifdef HL_HAVE_HTTP
+        {"serve", 0, 0, G_OPTION_ARG_NONE, &serving->is_wanted,
+         _("Show the recording on a page while it runs, and the trace after that"), NULL},
+        {"port", 0, 0, G_OPTION_ARG_INT, &serving->port,
+         _("For --serve: the port (default: a free one)"), "N"},
+#endif
         {"recorder", 0, 0, G_OPTION_ARG_FILENAME, &recorder_id,
          _("Record with this recorder (default: the bundled one)"), _("ID")},
         {"option", 0, G_OPTION_FLAG_FILENAME, callback, take_setting,
@@ -194,8 +200,8 @@ static bool parse_flags(const HlRegistry *registry, RecordOptions *options, GStr
     return is_parsed || cli_fail_usage(error, "%s", cause->message);
 }
 
-bool cli_parse_record_flags(const HlRegistry *registry, RecordOptions *options, GStrv arguments,
-                            GError **error)
+bool cli_parse_record_flags(const HlRegistry *registry, RecordOptions *options,
+                            RecordServing *serving, GStrv arguments, GError **error)
 {
     g_auto(GStrv) words = g_new0(char *, g_strv_length(arguments) + 1);
     size_t count = 0;
@@ -204,7 +210,7 @@ bool cli_parse_record_flags(const HlRegistry *registry, RecordOptions *options, 
     if (arguments[count] && arguments[count + 1])
         options->command = g_strdupv(arguments + count + 1);
     if (!choose_recorder(registry, options, words, error) ||
-        !parse_flags(registry, options, &words, error))
+        !parse_flags(registry, options, serving, &words, error))
         return false;
 
     gint64 pid = 0;
@@ -218,6 +224,8 @@ bool cli_parse_record_flags(const HlRegistry *registry, RecordOptions *options, 
             error, _("“record” takes one process id, or -- and a command, or --system."));
     if (options->waits_for_children && !options->command)
         return cli_fail_usage(error, _("--wait-for-children needs a command."));
+    if (serving->port != 0 && !serving->is_wanted)
+        return cli_fail_usage(error, _("--port needs --serve."));
     if (options->environment && !options->command)
         return cli_fail_usage(error, _("--env needs a command."));
     g_autoptr(GError) cause = NULL;

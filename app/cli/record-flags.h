@@ -3,5 +3,10 @@
 
 #include "record.h"
 
-bool cli_parse_record_flags(const HlRegistry *registry, RecordOptions *options, GStrv arguments,
-                            GError **error);
+typedef struct {
+    gboolean is_wanted;
+    int port;
+} RecordServing;
+
+bool cli_parse_record_flags(const HlRegistry *registry, RecordOptions *options,
+                            RecordServing *serving, GStrv arguments, GError **error);

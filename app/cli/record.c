@@ -7,6 +7,10 @@
 #include <hotloupe-host/saved.h>
 #include <hotloupe/format.h>
 
+#ifdef HL_HAVE_HTTP
+#include "serve.h"
+#endif
+
 enum {
     POLL_US = 20000,
     STATUS_US = 200000,
@@ -35,13 +39,21 @@ static char *describe(RecordStatus status, bool has_numbers)
     }
 }
 
+/* Who else is told of the recording as it goes. */
+typedef struct {
+    void (*follow)(void *data, Recording *recording);
+    void *data;
+} Listener;
+
 /* Without a terminal, a line tells when the pause and the recording begin, for scripts to await. */
-static RecordStatus follow(Recording *recording, bool is_shared)
+static RecordStatus follow(Recording *recording, bool is_shared, Listener listener)
 {
     RecordPhase shown = RECORD_DONE;
     bool is_resumed = false;
     for (int64_t due_us = 0;; g_usleep(POLL_US)) {
         RecordStatus status = recording_get_status(recording);
+        if (listener.follow)
+            listener.follow(listener.data, recording);
         if (status.phase == RECORD_DONE)
             return status;
         bool is_interrupted = terminal_take_interrupt();
@@ -100,21 +112,66 @@ static bool judge_result(const RecordResult *result, GError **error)
     return !*error;
 }
 
+static bool record(const HlRegistry *registry, RecordOptions *options, Listener listener,
+                   RecordResult *result, GError **error)
+{
+    options->hides_input = options->is_paused; /* or the command might take the key */
+    bool is_shared = options->command && !options->hides_output;
+    Recording *recording = recording_start(registry, options);
+    RecordStatus status = follow(recording, is_shared, listener);
+    terminal_restore();
+    recording_finish(recording, result, error);
+    tell_result(result, status);
+    return judge_result(result, error);
+}
+
+#ifdef HL_HAVE_HTTP
+static void tell_server(void *live, Recording *recording)
+{
+    serve_live_follow(live, recording);
+}
+
+/* `error` may hold how the recording went, which is the outcome of the whole command. */
+static void serve_saved(ServeLive *live, const char *path, GError **error)
+{
+    terminal_take_interrupt();
+    if (terminal_is_told_to_end() || !serve_live_take_saved(live, path, *error ? NULL : error))
+        return;
+    if (*error)
+        cli_tell((*error)->message);
+    cli_tell(_("Serving the trace. Ctrl+C ends that."));
+    while (!terminal_take_interrupt())
+        g_usleep(STATUS_US);
+}
+
+static bool record_and_serve(const HlRegistry *registry, RecordOptions *options, int port,
+                             RecordResult *result, GError **error)
+{
+    ServeLive *live = serve_live_new(registry);
+    Server *server = serve_start(live, port, error);
+    if (server) {
+        record(registry, options, (Listener){tell_server, live}, result, error);
+        if (result->path)
+            serve_saved(live, result->path, error);
+        serve_stop(server);
+    }
+    serve_live_free(live);
+    return !*error;
+}
+#endif
+
 bool cli_run_record(const HlRegistry *registry, GStrv arguments, GError **error)
 {
     g_auto(RecordOptions) options = {.adopts_orphans = true};
+    RecordServing serving = {0};
     g_set_prgname("hotloupe-cli record");
-    if (!cli_parse_record_flags(registry, &options, arguments, error))
+    if (!cli_parse_record_flags(registry, &options, &serving, arguments, error))
         return false;
-    options.hides_input = options.is_paused; /* or the command might take the key */
-    bool is_shared = options.command && !options.hides_output;
-
     terminal_catch_interrupts();
-    Recording *recording = recording_start(registry, &options);
-    RecordStatus status = follow(recording, is_shared);
-    terminal_restore();
     g_auto(RecordResult) result = {0};
-    recording_finish(recording, &result, error);
-    tell_result(&result, status);
-    return judge_result(&result, error);
+#ifdef HL_HAVE_HTTP
+    if (serving.is_wanted)
+        return record_and_serve(registry, &options, serving.port, &result, error);
+#endif
+    return record(registry, &options, (Listener){0}, &result, error);
 }

@@ -42,11 +42,12 @@ GBytes *serve_make_page(const char *trace_path, char **policy)
                               "form-action 'none'; frame-ancestors 'none'",
                               style_hash, script_hash);
 
-    g_autofree char *name = g_filename_display_basename(trace_path);
+    g_autofree char *name =
+        trace_path ? g_filename_display_basename(trace_path) : g_strdup(_("Recording"));
     g_autofree char *body = dup_part("page.html");
     GString *page = g_string_new("<!DOCTYPE html>\n<meta charset=\"utf-8\">\n<title>");
     hl_append_escaped(page, HL_FORMAT_HTML, name);
-    g_string_append_printf(page, "</title>\n<style>%s</style>\n%s<script>%s</script>\n", style,
-                           body, script);
+    g_string_append(page, trace_path ? "</title>\n" : "</title>\n<meta name=\"live\">\n");
+    g_string_append_printf(page, "<style>%s</style>\n%s<script>%s</script>\n", style, body, script);
     return g_string_free_to_bytes(page);
 }

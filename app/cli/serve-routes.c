@@ -4,11 +4,9 @@
 #include <glib/gi18n.h>
 #include <hotloupe/json.h>
 
-#define JSON_TYPE "application/json"
-
 static const char *const table_types[] = {
     [HL_FORMAT_TEXT] = "text/plain; charset=utf-8",
-    [HL_FORMAT_JSON] = JSON_TYPE,
+    [HL_FORMAT_JSON] = SERVE_JSON_TYPE,
     [HL_FORMAT_CSV] = "text/csv; charset=utf-8",
     [HL_FORMAT_MARKDOWN] = "text/markdown; charset=utf-8",
     [HL_FORMAT_HTML] = "text/html; charset=utf-8",
@@ -36,8 +34,8 @@ ServeAnswer serve_refusal(SoupStatus status, const char *message)
 {
     GString *out = g_string_new(NULL);
     append_json(out, "{\"error\": ", message);
-    return (ServeAnswer){status, JSON_TYPE, g_string_free_to_bytes(g_string_append(out, "}\n")),
-                         .n_rows = -1};
+    return (ServeAnswer){status, SERVE_JSON_TYPE,
+                         g_string_free_to_bytes(g_string_append(out, "}\n")), .n_rows = -1};
 }
 
 void serve_answer_clear(ServeAnswer *answer)
@@ -76,7 +74,7 @@ static ServeAnswer list_views(const HlRegistry *registry)
         list_options(part, out);
         g_string_append(out, "]}");
     }
-    return (ServeAnswer){SOUP_STATUS_OK, JSON_TYPE,
+    return (ServeAnswer){SOUP_STATUS_OK, SERVE_JSON_TYPE,
                          g_string_free_to_bytes(g_string_append(out, "\n]}\n")), .n_rows = -1};
 }
 

@@ -1,5 +1,5 @@
 /* The command `serve`: listens on loopback, lets in only requests with the token, and has workers
- * answer them. The main thread never waits for a client or for an answer. */
+ * answer them. The main loop never waits for a client or for an answer. */
 #define _CRT_RAND_S /* for rand_s() */
 #include "serve.h"
 
@@ -21,9 +21,13 @@ enum {
     PATIENCE_MS = 500, /* between two looks at whether a client still waits */
 };
 
-typedef struct {
+struct Server {
     const Cli *cli;
     CliServedTrace trace;
+    ServeLive *live; /* in place of those two */
+    GThread *thread; /* for that */
+    GSocketService *service;
+    guint16 port;
     char *token;
     GBytes *page;
     char *page_policy;
@@ -32,7 +36,7 @@ typedef struct {
     GThreadPool *workers;
     GPtrArray *requests; /* those that are not answered yet */
     bool is_stopping;
-} Server;
+};
 
 typedef struct {
     Server *server;
@@ -106,12 +110,16 @@ static void work(void *data, void *unused)
     Request *request = data;
     Server *server = request->server;
     const char *query = g_uri_get_query(request->uri);
+    const char *route = g_uri_get_path(request->uri) + strlen("/api/");
     g_autoptr(GError) error = NULL;
-    request->answer = g_cancellable_set_error_if_cancelled(request->cancellable, &error)
-                          ? serve_refusal(SOUP_STATUS_SERVICE_UNAVAILABLE, error->message)
-                          : serve_answer(server->cli, &server->trace,
-                                         g_uri_get_path(request->uri) + strlen("/api/"),
-                                         query ? query : "", request->cancellable);
+    if (g_cancellable_set_error_if_cancelled(request->cancellable, &error))
+        request->answer = serve_refusal(SOUP_STATUS_SERVICE_UNAVAILABLE, error->message);
+    else if (server->live)
+        request->answer =
+            serve_live_answer(server->live, route, query ? query : "", request->cancellable);
+    else
+        request->answer = serve_answer(server->cli, &server->trace, route, query ? query : "",
+                                       request->cancellable);
     g_idle_add_full(G_PRIORITY_DEFAULT, finish_request, request, NULL);
 }
 
@@ -314,8 +322,42 @@ static char *make_token(void)
     return g_strdup_printf("%08x%08x%08x%08x", words[0], words[1], words[2], words[3]);
 }
 
-#ifndef G_OS_WIN32
-/* A second signal ends the process at once. */
+/* --- Life --- */
+
+static void server_free(Server *server)
+{
+    g_clear_pointer(&server->trace.first, hl_snapshot_unref);
+    g_clear_object(&server->trace.document);
+    g_object_unref(server->service);
+    g_free(server->token);
+    g_clear_pointer(&server->page, g_bytes_unref);
+    g_free(server->page_policy);
+    g_free(server);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Server, server_free)
+
+static Server *server_new(int port, GError **error)
+{
+    g_autoptr(Server) server = g_new0(Server, 1);
+    server->service = g_socket_service_new();
+    server->token = make_token();
+    if (!server->token) {
+        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_FAILED,
+                            _("The system gave no random numbers for the token."));
+        return NULL;
+    }
+    server->port = listen_on_loopback(server->service, port, error);
+    return server->port ? g_steal_pointer(&server) : NULL;
+}
+
+static bool announce(const Server *server, GError **error)
+{
+    g_autoptr(GString) address = g_string_new(NULL);
+    g_string_printf(address, "http://127.0.0.1:%u/?token=%s\n", server->port, server->token);
+    return cli_print(address, error);
+}
+
 static gboolean stop(void *data)
 {
     Server *server = data;
@@ -324,52 +366,59 @@ static gboolean stop(void *data)
         g_cancellable_cancel(((Request *)server->requests->pdata[i])->cancellable);
     return G_SOURCE_REMOVE;
 }
-#endif
 
-static bool run(Server *server, GSocketService *service, guint16 port, GError **error)
+static void *run(void *data)
 {
+    Server *server = data;
     g_autoptr(SoupServer) http = server->http = soup_server_new(NULL, NULL);
     g_autoptr(GPtrArray) requests = server->requests = g_ptr_array_new();
     server->workers = g_thread_pool_new(work, NULL, MAX_WORKERS, FALSE, NULL);
     soup_server_add_handler(http, NULL, handle, server, NULL);
     g_signal_connect(http, "request-started", G_CALLBACK(on_request_started), NULL);
-    g_signal_connect_swapped(service, "incoming", G_CALLBACK(on_incoming), server);
-#ifndef G_OS_WIN32
-    g_unix_signal_add(SIGINT, stop, server);
-    g_unix_signal_add(SIGTERM, stop, server);
-#endif
-
-    g_autoptr(GString) address = g_string_new(NULL);
-    g_string_printf(address, "http://127.0.0.1:%u/?token=%s\n", port, server->token);
-    bool is_announced = cli_print(address, error);
-    while (is_announced && (!server->is_stopping || requests->len > 0))
+    g_signal_connect_swapped(server->service, "incoming", G_CALLBACK(on_incoming), server);
+    while (!server->is_stopping || requests->len > 0)
         g_main_context_iteration(NULL, TRUE);
 
     g_thread_pool_free(server->workers, FALSE, TRUE);
     while (server->clients.length > 0)
         take_oldest_client(server);
-    return is_announced;
+    return NULL;
 }
 
 bool cli_run_serve(const Cli *cli, GError **error)
 {
-    g_autofree char *token = make_token();
-    if (!token) {
-        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_FAILED,
-                            _("The system gave no random numbers for the token."));
-        return false;
-    }
     /* A port that is taken is told before the trace is read. */
-    g_autoptr(GSocketService) service = g_socket_service_new();
-    guint16 port = listen_on_loopback(service, cli->port, error);
-    g_autoptr(HlDocument) document = NULL;
-    g_autoptr(HlSnapshot) snapshot = port ? cli_open_document(cli, &document, error) : NULL;
-    if (!snapshot)
+    g_autoptr(Server) server = server_new(cli->port, error);
+    if (!server || !(server->trace.first = cli_open_document(cli, &server->trace.document, error)))
         return false;
-    cli_print_notes(cli, snapshot);
+    cli_print_notes(cli, server->trace.first);
+    server->cli = cli;
+    server->page = serve_make_page(cli->operands[0], &server->page_policy);
+#ifndef G_OS_WIN32
+    /* A second signal ends the process at once. */
+    g_unix_signal_add(SIGINT, stop, server);
+    g_unix_signal_add(SIGTERM, stop, server);
+#endif
+    if (!announce(server, error))
+        return false;
+    run(server);
+    return true;
+}
 
-    g_autofree char *policy = NULL;
-    g_autoptr(GBytes) page = serve_make_page(cli->operands[0], &policy);
-    Server server = {cli, {snapshot, document}, token, page, policy};
-    return run(&server, service, port, error);
+Server *serve_start(ServeLive *live, int port, GError **error)
+{
+    g_autoptr(Server) server = server_new(port, error);
+    if (!server || !announce(server, error))
+        return NULL;
+    server->live = live;
+    server->page = serve_make_page(NULL, &server->page_policy);
+    server->thread = g_thread_new("server", run, server);
+    return g_steal_pointer(&server);
+}
+
+void serve_stop(Server *server)
+{
+    g_idle_add_full(G_PRIORITY_DEFAULT, stop, server, NULL);
+    g_thread_join(server->thread);
+    server_free(server);
 }

@@ -2,8 +2,11 @@
 #pragma once
 
 #include "cli.h"
+#include "record.h"
 
 #include <libsoup/soup.h>
+
+#define SERVE_JSON_TYPE "application/json"
 
 typedef struct {
     SoupStatus status;
@@ -19,5 +22,20 @@ ServeAnswer serve_answer(const Cli *server, CliServedTrace *trace, const char *r
 ServeAnswer serve_refusal(SoupStatus status, const char *message);
 void serve_answer_clear(ServeAnswer *answer);
 
-/* serve-page.c. `policy` gets the Content-Security-Policy that lets just this page run. */
+/* serve-page.c. `policy` gets the Content-Security-Policy that lets just this page run.
+ * Without a path, it is the page of a recording. */
 GBytes *serve_make_page(const char *trace_path, char **policy);
+
+/* serve-live.c. Any thread. */
+typedef struct ServeLive ServeLive;
+ServeLive *serve_live_new(const HlRegistry *registry);
+void serve_live_free(ServeLive *self);
+void serve_live_follow(ServeLive *self, Recording *recording); /* often, while that lasts */
+bool serve_live_take_saved(ServeLive *self, const char *path, GError **error);
+ServeAnswer serve_live_answer(ServeLive *self, const char *route, const char *query,
+                              GCancellable *cancellable);
+
+/* serve.c. Prints the address, and serves on a thread of its own until it is stopped. */
+typedef struct Server Server;
+Server *serve_start(ServeLive *live, int port, GError **error);
+void serve_stop(Server *server);

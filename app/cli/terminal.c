@@ -18,6 +18,7 @@
 #endif
 
 static int is_interrupted;
+static int is_told_to_end;
 static int plain_width;  /* of a status on the cursor's line */
 static int reserved_row; /* for one below the lines that scroll, or 0 */
 
@@ -26,10 +27,17 @@ bool terminal_take_interrupt(void)
     return g_atomic_int_exchange(&is_interrupted, 0);
 }
 
+bool terminal_is_told_to_end(void)
+{
+    return g_atomic_int_get(&is_told_to_end);
+}
+
 #ifdef G_OS_WIN32
 
 static BOOL WINAPI on_interrupt(DWORD event)
 {
+    if (event != CTRL_C_EVENT)
+        g_atomic_int_set(&is_told_to_end, 1);
     g_atomic_int_set(&is_interrupted, 1);
     if (event ==
         CTRL_CLOSE_EVENT) /* after which Windows ends the process as soon as this returns */
@@ -81,6 +89,8 @@ static bool holds_keys;
 
 static void on_interrupt(int number)
 {
+    if (number != SIGINT)
+        g_atomic_int_set(&is_told_to_end, 1);
     g_atomic_int_set(&is_interrupted, 1);
 }
 

@@ -7,6 +7,9 @@
 void terminal_catch_interrupts(void);
 bool terminal_take_interrupt(void);
 
+/* Whether one of them was not Ctrl+C, but told the process to end. */
+bool terminal_is_told_to_end(void);
+
 /* Whether a key was pressed or standard input has ended. It does not wait. */
 bool terminal_take_key(void);
 

@@ -12,6 +12,8 @@ const PAGE_ROWS = 200;
 const FLAME_LEVELS = 300;
 const BOX_PITCH = 20;
 const LEAST_LABEL_WIDTH = 29;
+const UPDATE_MS = 1000;
+const DOUBLE_CLICK_MS = 400;
 
 /* In the order in which the steps apply, which is PerfView's. */
 const FILTERS = [
@@ -38,9 +40,24 @@ const LISTS = [
   ["inverted", _("Inverted Tree")],
 ];
 
+const SPANS = [
+  ["", _("Everything")],
+  ["5s", _("Last 5 s")],
+  ["10s", _("Last 10 s")],
+  ["30s", _("Last 30 s")],
+  ["60s", _("Last 1 min")],
+  ["300s", _("Last 5 min")],
+];
+
 const token = new URLSearchParams(location.search).get("token");
 let state = new URLSearchParams(location.hash.slice(1));
 let functionLimit = PAGE_ROWS;
+
+/** The update of a recording that all requests are about, or 0. */
+let update = 0;
+
+/** Until when the pointer is in the middle of a click, under which nothing may be replaced. */
+let clickEnd = 0;
 
 /** The boxes from a root down to the one that fills the width.
  * @type {{row: Row, index: number}[]} */
@@ -48,6 +65,10 @@ let zoom = [];
 
 /** What each box and row stands for. @type {WeakMap<Element, Row>} */
 const subjects = new WeakMap();
+
+/** How each row of a table is known in a later update, and what opens or closes it.
+ * @type {WeakMap<Element, {key: string, toggle: () => Promise<void>}>} */
+const handles = new WeakMap();
 
 /** Each module's colour, from the heaviest on. @type {Map<string, number>} */
 const hues = new Map();
@@ -63,6 +84,9 @@ function make(tag, properties, ...children) {
   element.append(...children);
   return element;
 }
+
+/** @param {number} time in milliseconds */
+const sleep = (time) => new Promise((wake) => setTimeout(wake, time));
 
 /** @param {string} template @param {string} text */
 const fill = (template, text) => template.replace("%s", () => text);
@@ -113,7 +137,8 @@ function isMatch(row) {
 
 /** @param {string} route @param {Options} options @param {AbortSignal} [signal] */
 async function request(route, options, signal) {
-  const response = await fetch(`api/${route}?${new URLSearchParams(options)}`, {
+  const query = new URLSearchParams(update && route !== "live" ? { ...options, update } : options);
+  const response = await fetch(`api/${route}?${query}`, {
     headers: { Authorization: `Bearer ${token}` },
     signal,
   }).catch((error) => {
@@ -142,20 +167,43 @@ function showError(error) {
   find("#error").textContent = error?.message ?? "";
 }
 
+/** @param {ParentNode} parent */
+const listLines = (parent) => [...parent.querySelectorAll("tr[tabindex]")];
+
+/** Opens and closes the rows of a new table as they are in the pane.
+ * @param {HTMLElement} pane @param {HTMLElement} table @param {AbortSignal} signal */
+async function openLike(pane, table, signal) {
+  const states = new Map(listLines(pane).map((line) => [handles.get(line).key, line.ariaExpanded]));
+  for (const body of table.tBodies ?? []) {
+    for (let line = body.firstElementChild; line; line = line.nextElementSibling) {
+      const wanted = states.get(handles.get(line)?.key);
+      if (wanted && line.ariaExpanded !== wanted) await handles.get(line).toggle();
+      signal.throwIfAborted();
+    }
+  }
+}
+
 /** Returns a function that fills a pane anew, and drops the answer that it was still waiting for.
+ * For an update, the rows that are open and the focus stay as they are.
  * @param {string} id
  * @param {(signal: AbortSignal) => Promise<{content: Node[], status: string}>} build */
 function makePane(id, build) {
   const pane = find(`#${id}`);
   let running = new AbortController();
-  return async () => {
+  return async ({ isUpdate = false } = {}) => {
     running.abort();
     const { signal } = (running = new AbortController());
-    pane.ariaBusy = "true";
+    if (!isUpdate) pane.ariaBusy = "true";
     try {
       const { content, status } = await build(signal);
+      if (isUpdate) {
+        while (performance.now() < clickEnd) await sleep(DOUBLE_CLICK_MS / 4);
+        await openLike(pane, content[0], signal);
+      }
       signal.throwIfAborted();
+      const focused = isUpdate && pane.contains(document.activeElement) && handles.get(document.activeElement);
       pane.querySelector(".content").replaceChildren(...content);
+      if (focused) listLines(pane).find((line) => handles.get(line).key === focused.key)?.focus({ preventScroll: true });
       pane.querySelector(".status").textContent = status;
       pane.classList.remove("stale");
       markRows();
@@ -223,7 +271,7 @@ async function toggle(sheet, line, path) {
   line.ariaBusy = "true";
   try {
     const below = await sheet.open(path);
-    line.after(makeLines(sheet, below.rows, path));
+    line.after(makeLines(sheet, below.rows, path, handles.get(line).key));
     line.ariaExpanded = "true";
     markRows();
   } catch (error) {
@@ -232,8 +280,8 @@ async function toggle(sheet, line, path) {
   line.ariaBusy = "false";
 }
 
-/** @param {Sheet} sheet @param {Row} row @param {number[]} path */
-function makeLine(sheet, row, path) {
+/** @param {Sheet} sheet @param {Row} row @param {number[]} path @param {string} key */
+function makeLine(sheet, row, path, key) {
   const name = make("td", { className: "name" });
   if (sheet.open) {
     const twist = name.appendChild(make("i", { className: "twist" }));
@@ -241,10 +289,11 @@ function makeLine(sheet, row, path) {
   }
   name.append(make("i", { className: `swatch ${getHue(row)}` }), make("span", {}, getLabel(row)),
     make("small", {}, row.module ?? ""));
-  const weights = sheet.columns.flatMap((key) => makeWeightCells(sheet, row, key));
+  const weights = sheet.columns.flatMap((column) => makeWeightCells(sheet, row, column));
   const line = make("tr", { tabIndex: 0, ariaLevel: path.length }, ...weights, name);
   if (row.children || row.expandable) line.ariaExpanded = String(Boolean(row.children));
   subjects.set(line, row);
+  handles.set(line, { key, toggle: () => toggle(sheet, line, path) });
   line.onclick = ({ target }) => (target.matches(".twist") ? toggle(sheet, line, path) : select(row));
   line.onkeydown = (event) => {
     if (event.key === "Enter") select(row);
@@ -258,13 +307,14 @@ function makeLine(sheet, row, path) {
   return line;
 }
 
-/** @param {Sheet} sheet @param {Row[]} rows @param {number[]} above
+/** @param {Sheet} sheet @param {Row[]} rows @param {number[]} above @param {string} keyAbove
  * @param {(row: Row) => boolean} keeps */
-function makeLines(sheet, rows, above, keeps = () => true) {
+function makeLines(sheet, rows, above, keyAbove, keeps = () => true) {
   const lines = new DocumentFragment();
   rows.forEach((row, index) => {
     const path = [...above, index];
-    if (keeps(row)) lines.append(makeLine(sheet, row, path), makeLines(sheet, row.children ?? [], path));
+    const key = `${keyAbove}\n${getName(row)}`;
+    if (keeps(row)) lines.append(makeLine(sheet, row, path, key), makeLines(sheet, row.children ?? [], path, key));
   });
   return lines;
 }
@@ -283,8 +333,8 @@ function makeTable(table, weights, open, roles = []) {
   const head = make("tr", {}, ...titles, make("th", {}, _("Function")));
   const sections = roles.map(([role, title]) =>
     make("tbody", {}, make("tr", {}, make("th", { colSpan: head.cells.length }, title)),
-      makeLines(sheet, table.rows, [], (row) => row.role === role)));
-  const bodies = roles.length ? sections : [make("tbody", {}, makeLines(sheet, table.rows, []))];
+      makeLines(sheet, table.rows, [], role, (row) => row.role === role)));
+  const bodies = roles.length ? sections : [make("tbody", {}, makeLines(sheet, table.rows, [], ""))];
   return make("table", { role: open ? "treegrid" : "grid" }, make("thead", {}, head), ...bodies);
 }
 
@@ -332,6 +382,7 @@ const showCallers = makePane("callers", async (signal) => {
 function makeFlames(table, width) {
   const flames = make("div", { className: "flames" });
   const whole = zoom.at(-1)?.row.total ?? table.total;
+  const drawnUpdate = update;
   let levels = 0;
 
   /** @param {Row} row @param {typeof zoom} path @param {number} start @param {number} weight */
@@ -344,6 +395,7 @@ function makeFlames(table, width) {
       onclick: () => path.length && select(row),
       ondblclick: () => {
         zoom = path;
+        zoomUpdate = drawnUpdate;
         showFlames();
       },
     });
@@ -385,7 +437,28 @@ function showOverview(table) {
 
 let lastTotal = 0;
 
+/** The update in which the boxes of the zoom have their places. */
+let zoomUpdate = 0;
+
+/** Finds those boxes again by their names, as far as they are still there.
+ * @param {AbortSignal} signal */
+async function findZoom(signal) {
+  const found = [];
+  let table = null;
+  for (const { row } of zoom) {
+    table = await ask("call-tree", { under: found.map(({ index }) => index).join("."), depth: 1 }, signal);
+    const index = table.rows.findIndex((each) => getName(each) === getName(row));
+    if (index < 0) break;
+    found.push({ row: table.rows[index], index });
+  }
+  signal.throwIfAborted();
+  zoom = found;
+  zoomUpdate = update;
+  lastTotal = table?.total ?? lastTotal;
+}
+
 const showFlames = makePane("flame-graph", async (signal) => {
+  if (zoomUpdate !== update) await findZoom(signal);
   const width = find("#flame-graph").clientWidth;
   const zoomedShare = zoom.length ? zoom.at(-1).row.total / lastTotal : 1;
   const table = await ask("call-tree", {
@@ -425,6 +498,74 @@ function changeFilter({ target }) {
   showAll();
 }
 
+async function showInfo() {
+  const { metrics, server_steps: steps } = await request("info", { limit: 1 });
+  Object.assign(find("#steps"), { textContent: steps ?? "", hidden: !steps });
+  const listed = [...find("#metric").options].map(({ value }) => value);
+  const more = metrics.filter(({ name }) => !listed.includes(name));
+  find("#metric").append(...more.map(({ name }) => make("option", { value: name }, name)));
+}
+
+async function showTrace() {
+  await showInfo();
+  (await request("functions", { limit: PAGE_ROWS })).rows.forEach(getHue);
+  window.onhashchange = showState;
+  showState();
+}
+
+/* --- A recording that is under way --- */
+
+/** @param {{name: string, time: number, size: number, is_behind: boolean, is_saved: boolean}} status */
+function showRecording(status) {
+  const seconds = Math.floor(status.time / 1e9);
+  const clock = `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, "0")}`;
+  find("#live").hidden = status.is_saved;
+  find("#live .figures").textContent = `${clock} · ${spellWeight(status.size, "bytes")}`;
+  find("#live .behind").hidden = !status.is_behind;
+  if (status.name) find("h1").textContent = document.title = status.name;
+}
+
+/** @param {number} number */
+async function showUpdate(number) {
+  const isFirst = !update;
+  update = number;
+  if (isFirst) return showTrace();
+  showError(null);
+  await showInfo();
+  await Promise.all([showFlames, showList, showCallers].map((show) => show({ isUpdate: true })));
+}
+
+/** A page that is paused or out of sight asks for no update, so the server makes none. */
+async function followRecording() {
+  const [pause, last] = [find("#pause"), find("#last")];
+  find("#live b").textContent = _("Recording");
+  find("#live .behind").textContent = _("Unwinding is falling behind");
+  Object.assign(pause, { textContent: _("Pause"), title: _("Pause the display. The recording goes on.") });
+  pause.onclick = () => (pause.ariaPressed = String(pause.ariaPressed !== "true"));
+  last.append(...SPANS.map(([value, title]) => make("option", { value }, title)));
+  Object.assign(last, { ariaLabel: _("Show"), value: state.get("last") ?? "" });
+  last.onchange = () => remember("last", last.value);
+  find("main").onpointerdown = () => (clickEnd = Infinity);
+  window.onpointerup = window.onpointercancel = window.oncontextmenu = () => {
+    clickEnd = performance.now() + DOUBLE_CLICK_MS;
+  };
+
+  for (let shownSpan = last.value, isSaved = false; !isSaved; ) {
+    const interval = sleep(UPDATE_MS);
+    const span = last.value;
+    const rests = (pause.ariaPressed === "true" || document.hidden) && span === shownSpan && update;
+    try {
+      const status = await request("live", rests ? { update } : span ? { last: span } : {});
+      showRecording(status);
+      if (status.update !== update) await showUpdate(status.update);
+      [shownSpan, isSaved] = [span, status.is_saved];
+    } catch (error) {
+      showError(error);
+    }
+    await interval;
+  }
+}
+
 async function start() {
   find("h1").textContent = document.title;
   find("#flame-graph h2").textContent = _("Flame Graph");
@@ -449,12 +590,8 @@ async function start() {
     };
     find("nav").append(make("button", { value, onclick }, title));
   }
-  const { metrics, server_steps: steps } = await request("info", { limit: 1 });
-  Object.assign(find("#steps"), { textContent: steps ?? "", hidden: !steps });
-  (await request("functions", { limit: PAGE_ROWS })).rows.forEach(getHue);
-  find("#metric").append(...metrics.map(({ name }) => make("option", { value: name }, name)));
-  window.onhashchange = showState;
-  showState();
+  if (find("meta[name=live]")) await followRecording();
+  else await showTrace();
 }
 
 start().catch(showError);
