@@ -36,6 +36,8 @@ HlSheet *hl_sheet_new(HlView *view, const HlSheetSource *source, void *data)
 
 void hl_sheet_free(HlSheet *sheet)
 {
+    if (sheet->view->is_outdated && sheet->contents.n_rows > 0)
+        sheet->view->sheet_pan = sheet->scroll_x;
     const char **titles[] = LIST_TITLES(sheet->contents);
     for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
         g_free((char *)*titles[i]);
@@ -167,7 +169,7 @@ void hl_sheet_set_contents(HlSheet *sheet, const HlSheetContents *contents)
     uint32_t row = find_touched_rows(sheet);
     if (!sheet->contents.is_new || n_rows == 0)
         return;
-    sheet->scroll_x = 0;
+    sheet->scroll_x = sheet->view->is_restarting ? sheet->view->sheet_pan : 0;
     if (row == HL_NONE)
         row = sheet->hot_rows->len > 0 ? g_array_index(sheet->hot_rows, uint32_t, 0)
                                        : MIN(sheet->contents.first_row, n_rows - 1);

@@ -7,6 +7,44 @@ enum {
     PAN_STEP = 64,
 };
 
+/* What outlasts a profile: the cursor's path, the pan, the zoom, and the widths of columns. */
+#define PLACE_TYPE "(tdata{si})"
+
+static void save_place(const HlTableView *self)
+{
+    uint64_t path = self->table && self->cursor < self->table->n_rows
+                        ? hl_table_get_outline_row(self->table, self->cursor).path
+                        : self->cursor_path;
+    GVariantBuilder widths = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a{si}"));
+    GHashTableIter chosen;
+    g_hash_table_iter_init(&chosen, self->chosen_widths);
+    for (void *key, *width; g_hash_table_iter_next(&chosen, &key, &width);)
+        g_variant_builder_add(&widths, "{si}", key, GPOINTER_TO_INT(width));
+    g_autoptr(GVariant) place = g_variant_ref_sink(
+        g_variant_new("(td@ata{si})", path, self->scroll_x,
+                      g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, self->zoom->data,
+                                                self->zoom->len, sizeof(uint64_t)),
+                      &widths));
+    g_autofree char *text = g_variant_print(place, FALSE);
+    hl_view_save_state(self->view, text);
+}
+
+static void restore_place(HlTableView *self)
+{
+    g_autoptr(GVariant) place = g_variant_parse(
+        G_VARIANT_TYPE(PLACE_TYPE), hl_view_get_saved_state(self->view), NULL, NULL, NULL);
+    if (!place)
+        return;
+    g_autoptr(GVariantIter) zoom = NULL;
+    g_autoptr(GVariantIter) widths = NULL;
+    g_variant_get(place, PLACE_TYPE, &self->cursor_path, &self->scroll_x, &zoom, &widths);
+    for (uint64_t path; g_variant_iter_next(zoom, "t", &path);)
+        g_array_append_val(self->zoom, path);
+    char *key = NULL;
+    for (int width; g_variant_iter_next(widths, "{si}", &key, &width);)
+        g_hash_table_insert(self->chosen_widths, key, GINT_TO_POINTER(width));
+}
+
 static void *create(HlView *view)
 {
     HlTableView *self = g_new0(HlTableView, 1);
@@ -17,12 +55,16 @@ static void *create(HlView *view)
     self->zoom = g_array_new(FALSE, FALSE, sizeof(uint64_t));
     self->resizing = self->cursor = HL_NONE;
     self->reveal_cursor = true;
+    if (view->is_restarting)
+        restore_place(self);
     return self;
 }
 
 static void destroy(void *state)
 {
     HlTableView *self = state;
+    if (self->view->is_outdated)
+        save_place(self);
     g_clear_pointer(&self->table, hl_table_unref);
     g_free(self->largest);
     g_clear_pointer(&self->boxes, g_array_unref);
@@ -174,9 +216,10 @@ static void follow_selection(HlTableView *self)
  * one. */
 static uint32_t find_cursor(const HlTableView *self, const HlTable *table)
 {
-    if (!self->table || self->cursor >= self->table->n_rows || !table->outline)
+    if (!table->outline || (self->table ? self->cursor >= self->table->n_rows : !self->cursor_path))
         return self->cursor;
-    uint64_t path = hl_table_get_outline_row(self->table, self->cursor).path;
+    uint64_t path =
+        self->table ? hl_table_get_outline_row(self->table, self->cursor).path : self->cursor_path;
     for (uint32_t row = 0; row < table->n_rows; row++) {
         if (hl_table_get_outline_row(table, row).path == path)
             return row;
@@ -210,6 +253,7 @@ static void table_done(void *state, void *data)
         self->activity_epoch++;
     bool is_first = !self->table || self->table->tree_flags != work->table->tree_flags;
     self->cursor = find_cursor(self, work->table);
+    self->cursor_path = 0;
     self->is_stale = work->snapshot != hl_view_get_snapshot(self->view) ||
                      work->options != self->view->options ||
                      work->sort_reversed != self->view->sort_reversed ||
@@ -237,7 +281,7 @@ static void table_done(void *state, void *data)
     follow_selection(self);
     if (self->reveal_cursor)
         reveal_cursor(self);
-    self->reveal_cursor = is_first && open_to_selection(self);
+    self->reveal_cursor = is_first && !view->is_restarting && open_to_selection(self);
     if (self->reveal_cursor)
         hl_table_view_request(self, false);
     hl_table_view_lay_out(self);

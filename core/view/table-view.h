@@ -26,10 +26,11 @@ typedef struct {
     double indent_width;
     double overhang; /* by how much the columns are wider than the viewport */
     double scroll_x;
-    uint32_t resizing;  /* the column being dragged, or HL_NONE */
-    uint32_t cursor;    /* the selected row, or HL_NONE */
-    bool reveal_cursor; /* once the next table arrives */
-    bool is_stale;      /* a new table has been asked for */
+    uint32_t resizing;    /* the column being dragged, or HL_NONE */
+    uint32_t cursor;      /* the selected row, or HL_NONE */
+    uint64_t cursor_path; /* of its row in the profile before, until the first table; or 0 */
+    bool reveal_cursor;   /* once the next table arrives */
+    bool is_stale;        /* a new table has been asked for */
 
     GHashTable *activities; /* HlFunctionId -> HlSparkline */
     guint activity_epoch;   /* rises when the samples change */

@@ -33,6 +33,8 @@ struct HlView {
     bool is_outdated;       /* it has been stopped, since the analysis is advancing */
     bool is_restarting;     /* from then until its jobs are done */
     HlScroll wanted_scroll; /* in units, for when they are */
+    double sheet_pan;       /* likewise, of a sheet's text */
+    GArray *early_events;   /* HlEvent, which wait for that too */
     bool is_dragged;
     HlAnalysis *analysis;
     HlOptions *options;
@@ -58,7 +60,8 @@ struct HlView {
     double header_height;
     double content_width;
 
-    char *saved_state; /* or NULL */
+    char *saved_state;  /* or NULL */
+    char *handed_state; /* what `destroy` has saved for the next `create` alone, or NULL */
     char *status;
     char *message_title;
     char *message_advice;

@@ -37,6 +37,11 @@ void hl_view_leave(HlView *view)
         hl_view_scroll_to(view, view->wanted_scroll.position);
         hl_view_scroll_sideways_to(view, view->wanted_scroll.sideways_position);
         deliver(view);
+        for (guint i = 0; i < view->early_events->len; i++) {
+            hl_view_send(view, &g_array_index(view->early_events, HlEvent, i));
+            deliver(view);
+        }
+        g_array_set_size(view->early_events, 0);
     }
     if (--view->calls == 0 && view->notify)
         view->notify(view->notify_data);
@@ -115,7 +120,8 @@ static void stop(HlView *view)
     view->state = view;
 }
 
-/* A view's state is of one profile, so it gets a new one. */
+/* A view's state is of one profile, so it gets a new one. What it saves while it is destroyed
+ * reaches its successor, and no layout. */
 static void on_advancing(HlView *view)
 {
     if (view->started && !view->is_restarting)
@@ -123,7 +129,12 @@ static void on_advancing(HlView *view)
             (HlScroll){view->viewport.scroll_y, .sideways_position = view->viewport.scroll_x};
     view->is_restarting |= view->started;
     view->is_outdated = true;
+    char *lasting = g_strdup(view->saved_state);
     stop(view);
+    g_autofree char *last_saved = view->saved_state;
+    view->saved_state = lasting;
+    if (g_strcmp0(last_saved, lasting) != 0) /* then it has started since the last was handed on */
+        view->handed_state = g_steal_pointer(&last_saved);
     start_jobs(view);
     hl_view_set_message(view, NULL, NULL);
     hl_view_clear_legend(view);
@@ -144,6 +155,7 @@ HlView *hl_view_new(const HlComponent *component, HlAnalysis *analysis, void (*n
     view->analysis = g_object_ref(analysis);
     view->options = hl_options_new(component);
     view->openings = hl_openings_new();
+    view->early_events = g_array_new(FALSE, FALSE, sizeof(HlEvent));
     hl_view_take_selection(view);
     hl_view_update_chains(view, 0);
     start_jobs(view);
@@ -178,6 +190,8 @@ void hl_view_free(HlView *view)
     g_free(view->sort_key);
     g_clear_pointer(&view->search, g_regex_unref);
     g_hash_table_unref(view->openings);
+    g_array_unref(view->early_events);
+    g_free(view->handed_state);
     g_free(view);
 }
 
@@ -220,6 +234,21 @@ bool hl_view_set_option(HlView *view, const char *key, const char *value, GError
 
 /* --- Size and scrolling --- */
 
+static void create(HlView *view)
+{
+    bool is_handed = view->handed_state != NULL;
+    char *lasting = is_handed ? view->saved_state : NULL;
+    if (is_handed)
+        view->saved_state = g_steal_pointer(&view->handed_state);
+    HL_INSIDE(view->component->suspect);
+    if (view->type->create)
+        view->state = view->type->create(view);
+    if (is_handed) {
+        g_free(view->saved_state);
+        view->saved_state = lasting;
+    }
+}
+
 static void update_viewport(HlView *view)
 {
     hl_view_enter(view);
@@ -233,9 +262,7 @@ static void update_viewport(HlView *view)
     if (!view->started && !waits && view->width > 0 && view->height > 0) {
         view->started = true;
         view->pending = ~0;
-        HL_INSIDE(view->component->suspect);
-        if (view->type->create)
-            view->state = view->type->create(view);
+        create(view);
     }
     hl_view_leave(view);
 }
@@ -551,6 +578,13 @@ bool hl_view_send(HlView *view, const HlEvent *event)
              ? hl_rect_contains(view->button, event->x / view->zoom, event->y / view->zoom)
              : event->type == HL_EVENT_KEY && (event->key == HL_KEY_RETURN || event->key == ' '))) {
         hl_view_request(view, &view->button_request);
+        return true;
+    }
+    /* The user still sees the last picture, and the view would not know what these are about. */
+    if (view->is_restarting && view->started &&
+        (event->type == HL_EVENT_CLICK ||
+         (event->type == HL_EVENT_KEY && event->key >= HL_KEY_LEFT && !event->modifiers))) {
+        g_array_append_vals(view->early_events, event, 1);
         return true;
     }
     /* A drag must end even if a message has covered the view since it began. */

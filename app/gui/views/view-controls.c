@@ -42,6 +42,8 @@ static gboolean show_busy(void *data)
 static void refresh(GuiTraceBox *box, HlChanges changes)
 {
     GuiViewControls *self = GUI_VIEW_CONTROLS(box);
+    if (hl_view_is_restarting(get_view(self))) /* its status and legend are about to come back */
+        return;
     const char *status = hl_view_get_status(get_view(self));
     if (g_strcmp0(status ? status : "", gtk_label_get_text(GTK_LABEL(self->status))) != 0)
         gtk_label_set_text(GTK_LABEL(self->status), status);

@@ -63,6 +63,8 @@ HlView *gui_view_widget_get_view(GuiViewWidget *self)
 
 static void update_hover(GuiViewWidget *self)
 {
+    if (hl_view_is_restarting(self->view))
+        return;
     HlHit hit = {0};
     if (self->has_pointer && !self->is_dragging)
         hit = hl_view_hit_test(self->view, self->pointer.x, self->pointer.y);
@@ -199,7 +201,8 @@ static void gui_view_widget_size_allocate(GtkWidget *widget, int width, int heig
         g_clear_object(&self->picture);
     self->scale = scale;
     hl_view_set_size(self->view, width, height, scale);
-    allocate_scrollbars(self, width, height);
+    if (!self->picture || !hl_view_is_restarting(self->view))
+        allocate_scrollbars(self, width, height);
     gtk_popover_present(GTK_POPOVER(self->menu));
     update_hover(self);
     update_speech(self);
@@ -275,6 +278,10 @@ static gboolean gui_view_widget_query_tooltip(GtkWidget *widget, int x, int y, g
     GuiViewWidget *self = GUI_VIEW_WIDGET(widget);
     if (self->is_dragging || gtk_widget_get_visible(self->menu))
         return FALSE;
+    if (hl_view_is_restarting(self->view)) { /* the last one stays, as the picture does */
+        gtk_tooltip_set_custom(tooltip, self->tooltip);
+        return self->tooltip != NULL;
+    }
     HlHit hit = by_keyboard ? hl_view_get_focus(self->view) : hl_view_hit_test(self->view, x, y);
     g_autofree char *key = g_strdup_printf("%d %u %u %s", hit.subject.kind, hit.subject.id, hit.row,
                                            hit.detail ? hit.detail : "");

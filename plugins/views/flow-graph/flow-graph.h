@@ -50,6 +50,7 @@ typedef struct {
     double scroll_x;    /* the host keeps the other */
     bool is_fitted;     /* and it stays so when the size changes */
     double start_width; /* of the viewport, when the zoom was last chosen for the user */
+    GVariant *place;    /* as it was in an earlier profile of a recording, until the first page */
     char *detail;
 } FlowGraph;
 

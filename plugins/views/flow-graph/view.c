@@ -4,16 +4,62 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+/* The function, the cursor's address, the zoom, the pan, `is_fitted` and `start_width`. */
+#define PLACE_TYPE "(utddbd)"
+
+static void save_place(const FlowGraph *self)
+{
+    const Page *page = &self->page;
+    if (!page->layout && !self->place)
+        return;
+    g_autoptr(GVariant) place = g_variant_ref_sink(
+        self->place ? self->place
+                    : g_variant_new(PLACE_TYPE, hl_code_get_function(page->code),
+                                    (guint64)page_get_spot(page, self->cursor).start, self->zoom,
+                                    self->scroll_x, self->is_fitted, self->start_width));
+    g_autofree char *text = g_variant_print(place, FALSE);
+    hl_view_save_state(self->view, text);
+}
+
+/* False if there is no place to go back to in this code. */
+static bool restore_place(FlowGraph *self)
+{
+    g_autoptr(GVariant) place = g_steal_pointer(&self->place);
+    const Page *page = &self->page;
+    HlFunctionId function = HL_NONE;
+    guint64 address = 0;
+    double zoom = 0;
+    double scroll_x = 0;
+    gboolean is_fitted = FALSE;
+    if (place)
+        g_variant_get(place, PLACE_TYPE, &function, &address, &zoom, &scroll_x, &is_fitted,
+                      &self->start_width);
+    uint32_t at = hl_code_find_instruction(page->code, address);
+    if (function != hl_code_get_function(page->code) || at == HL_NONE || !isnormal(zoom) ||
+        zoom < 0 || !isfinite(scroll_x))
+        return false;
+    uint32_t node = page->layout->node_of_block[hl_code_get_instruction(page->code, at)->block];
+    self->cursor = node != HL_NONE ? node : self->cursor;
+    self->zoom = zoom;
+    self->scroll_x = scroll_x;
+    self->is_fitted = is_fitted;
+    return true;
+}
+
 void *flow_graph_create(HlView *view)
 {
     FlowGraph *self = g_new(FlowGraph, 1);
     *self = (FlowGraph){view, .origin = HL_NONE, .zoom = 1};
+    self->place = g_variant_parse(G_VARIANT_TYPE(PLACE_TYPE), hl_view_get_saved_state(view), NULL,
+                                  NULL, NULL);
     return self;
 }
 
 void flow_graph_destroy(void *state)
 {
     FlowGraph *self = state;
+    save_place(self);
+    g_clear_pointer(&self->place, g_variant_unref);
     page_clear(&self->page);
     g_free(self->states);
     g_free(self->detail);
@@ -150,10 +196,11 @@ static void work_done(void *state, void *data)
                                               : find_entry(page->layout);
     if (page->layout != old.layout)
         self->origin = HL_NONE;
+    bool is_restored = restore_place(self);
     follow_spots(self);
-    if (carried == HL_NONE)
+    if (carried == HL_NONE && !is_restored)
         camera_start(self);
-    else if (page->layout != old.layout && !self->is_fitted)
+    else if (!is_restored && page->layout != old.layout && !self->is_fitted)
         camera_center(self, self->zoom);
     camera_update(self);
 }

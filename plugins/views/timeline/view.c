@@ -17,12 +17,19 @@ void *timeline_create(HlView *view)
                        .axis = hl_time_axis_new(view, 0),
                        .marker = HL_NONE,
                        .detail = g_string_new(NULL)};
+    g_autoptr(GVariant) focus =
+        g_variant_parse(G_VARIANT_TYPE("(uu)"), hl_view_get_saved_state(view), NULL, NULL, NULL);
+    if (focus)
+        g_variant_get(focus, "(uu)", &self->focus.kind, &self->focus.id);
     return self;
 }
 
 void timeline_destroy(void *state)
 {
     Timeline *self = state;
+    /* For the next profile of a recording, in which tasks have the same ids. */
+    g_autofree char *focus = g_strdup_printf("(%u, %u)", self->focus.kind, self->focus.id);
+    hl_view_save_state(self->view, focus);
     g_clear_pointer(&self->charts, charts_free);
     g_clear_pointer(&self->survey, survey_unref);
     hl_time_axis_free(self->axis);
