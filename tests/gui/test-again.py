@@ -11,15 +11,11 @@ import shutil
 import sys
 
 import mixer
-from cases import choose_file, quit_cleanly, run_case
+from cases import choose_file, list_traces, quit_cleanly, run_case
 from desktop import wait_for
 
 HOTLOUPE, CLI = map(os.path.abspath, sys.argv[1:3])
 BEFORE_MENU = (100, 107)
-
-
-def list_traces(desktop):
-    return set(desktop.home.glob("*-*.hotloupe"))
 
 
 def take_runs(desktop, known, count):
@@ -71,6 +67,7 @@ def test_again(desktop):
     second, = take_runs(desktop, {first}, 1)
     expect_sides(desktop, [second], [first])
     desktop.copy("ctrl+c", lambda text: "stir" in text)
+    desktop.copy("ctrl+shift+l", lambda command: re.search("--by.line", command))
 
     desktop.press("F10")
     desktop.settle()

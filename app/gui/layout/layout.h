@@ -32,6 +32,7 @@ typedef struct {
     GHashTable *options; /* key -> value: those that the user set, whether or not they fit now */
     char *state;         /* what the view has saved, or NULL */
     GVariant *stored;    /* what it was read from, for the keys of later releases; or NULL */
+    const char *const *suggestion; /* a key and its value for this trace alone, or NULL */
     bool is_shown;
     bool is_urgent; /* in front for this trace alone, until the user picks a tab of its pane */
     void *widget;   /* a GObject that it owns, or NULL */

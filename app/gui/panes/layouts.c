@@ -45,9 +45,9 @@ static const Preset presets[] = {
             ABOVE(SHARE(0.55), PANE(TAB("summary")), PANE(TAB("details"))))},
     {"code", N_("Code"), {"source"}, {"source", "assembly", "flow-graph"},
      ABOVE(SHARE(0.76),
-           BESIDE(SHARE(0.42),
+           BESIDE(SHARE(0.50),
                   PANE(TAB("source")),
-                  BESIDE(SHARE(0.62), PANE(TAB("assembly")), PANE(TAB("flow-graph")))),
+                  BESIDE(SHARE(0.66), PANE(TAB("assembly")), PANE(TAB("flow-graph")))),
            PANE(TAB("lines") AND TAB("functions") AND TAB("loops")))},
     {"time", N_("Time"), {"stack-chart"}, {"stack-chart", "marker-chart", "frames"},
      ABOVE(FIRST_IS(126),
@@ -124,8 +124,27 @@ static bool has_something_to_show(const GuiTab *tab, const HlProfile *profile)
            hl_profile_count_markers(profile) > 0;
 }
 
-static void fit_to_trace(GuiLayout *layout, const HlSnapshot *snapshot)
+static bool has_lines(const HlSymbols *symbols)
 {
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(symbols); id++) {
+        const HlFunction *function = hl_symbols_get_function(symbols, id);
+        if (function->line > 0 && (function->flags & HL_FUNCTION_MINE))
+            return true;
+    }
+    return false;
+}
+
+static bool compares_files_with_lines(const HlQuery *query)
+{
+    const HlComparison *comparison = query->comparison;
+    return comparison && comparison->kind == HL_BASELINE_FILES && comparison->before->len > 0 &&
+           has_lines(query->symbols) && has_lines(comparison->before->pdata[0]);
+}
+
+static void fit_to_trace(GuiLayout *layout, HlAnalysis *analysis)
+{
+    static const char *const by_line[] = {"by", "line"};
+    const HlSnapshot *snapshot = hl_analysis_get_snapshot(analysis);
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
     g_autoptr(GPtrArray) tabs = gui_layout_list_tabs(layout);
     for (guint i = 0; i < tabs->len; i++) {
@@ -133,6 +152,9 @@ static void fit_to_trace(GuiLayout *layout, const HlSnapshot *snapshot)
         tab->is_shown = has_something_to_show(tab, profile);
         if (g_str_equal(tab->view, "markers"))
             tab->is_urgent = hl_snapshot_get_metric(snapshot)->count == 0;
+        if (g_str_equal(tab->view, "compare") &&
+            compares_files_with_lines(hl_analysis_get_query(analysis)))
+            tab->suggestion = by_line;
     }
 }
 
@@ -189,7 +211,7 @@ static void show(GuiLayouts *self, const Preset *preset)
     self->current = preset;
     if (!gtk_stack_get_child_by_name(self->boards, preset->id)) {
         GuiLayout *layout = load(self, preset);
-        fit_to_trace(layout, hl_analysis_get_snapshot(self->parent.analysis));
+        fit_to_trace(layout, self->parent.analysis);
         gtk_stack_add_named(
             self->boards,
             gui_board_new(self->parent.analysis, preset->id, layout, preset->first_views),

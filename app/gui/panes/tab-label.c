@@ -52,6 +52,8 @@ static void restore_view(GuiTabLabel *self, HlView *view)
     for (guint i = 0; i < options->len; i++) {
         const char *key = g_array_index(options, HlOption, i).key;
         const char *value = g_hash_table_lookup(self->tab->options, key);
+        if (!value && self->tab->suggestion && g_str_equal(key, self->tab->suggestion[0]))
+            value = self->tab->suggestion[1];
         if (value)
             hl_view_set_option(view, key, value, NULL);
         g_hash_table_insert(self->values, g_strdup(key),
