@@ -49,6 +49,11 @@ def require_perf():
         skip("perf is not installed, or may not record")
 
 
+def list_traces(desktop):
+    """The finished recordings that have the default name."""
+    return {path for path in desktop.home.glob("*-*.hotloupe") if ".part-" not in path.name}
+
+
 def read_setting(desktop, key):
     lines = (desktop.home / "config/glib-2.0/settings/keyfile").read_text().splitlines()
     return [line for line in lines if line.startswith(key + "=")][-1]

@@ -185,6 +185,18 @@ if have_elf
     timeout: 240,
     priority: 1,
   )
+  foreach name : ['updates', 'places', 'keeping', 'closing']
+    test(
+      'window-live-' + name,
+      find_program('test-live.py'),
+      args: [hotloupe_gui, hotloupe_cli, record_subject, name],
+      suite: 'gui',
+      env: test_env,
+      depends: window_needs,
+      timeout: 240,
+      priority: 1,
+    )
+  endforeach
 endif
 
 # A sanitizer needs far more address space than this leaves. `.ci/full damage` runs its other case.

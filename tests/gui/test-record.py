@@ -9,10 +9,12 @@ import signal
 import sys
 from pathlib import Path
 
-from cases import quit_cleanly, require_perf, run_case
+from cases import choose_file, list_traces, quit_cleanly, require_perf, run_case
 from desktop import wait_for
 
 HOTLOUPE, SUBJECT, PLUGIN = map(os.path.abspath, sys.argv[1:4])
+LIVE = "Recording – Hotloupe"
+EVENT_TABS = 6  # from the section Sampling to the menu of events
 
 
 def let_run(desktop, function):
@@ -20,6 +22,15 @@ def let_run(desktop, function):
     wait_for(function, path.exists)
     goal = path.stat().st_size + 10
     wait_for("ten more rounds", lambda: path.stat().st_size >= goal)
+
+
+def stand_in_for_perf(desktop):
+    """It refuses, and notes its arguments in the file that this returns."""
+    stand_in, noted = desktop.home / "perf", desktop.home / "noted"
+    stand_in.write_text(f"#!/bin/sh\necho \"$@\" >'{noted}'\nexit 1\n")
+    stand_in.chmod(0o755)
+    desktop.env["PATH"] = f"{desktop.home}:{desktop.env['PATH']}"
+    return noted
 
 
 def test_record(desktop):
@@ -42,9 +53,9 @@ def test_record(desktop):
     command = Path("/proc", (desktop.home / "pid").read_text(), "cmdline")
     assert command.read_text() == "./a b\0$HOME\0"
     desktop.press("Return")
-    desktop.focus("Recording", is_moving=True)
+    desktop.focus(LIVE, is_moving=True)
     let_run(desktop, "late")
-    desktop.press("Return")
+    desktop.press("alt+s")
     desktop.focus("a_b-.*hotloupe – Hotloupe", is_moving=True)
     assert not command.exists()
     assert "early" not in desktop.copy("ctrl+c", lambda text: "late" in text and "spin" in text)
@@ -60,9 +71,9 @@ def test_record(desktop):
     desktop.press("Tab")
     desktop.type(f"subject ({subject.pid})")
     desktop.press("Return")
-    desktop.focus("Recording", is_moving=True)
+    desktop.focus(LIVE, is_moving=True)
     let_run(desktop, "early")
-    desktop.press("Escape")
+    desktop.press("alt+s")
     desktop.focus("subject-.*hotloupe – Hotloupe", is_moving=True)
     desktop.copy("ctrl+c", lambda text: "early" in text)
     assert subject.poll() is None
@@ -99,10 +110,10 @@ def test_launcher(desktop):
     try:
         (desktop.home / "go").touch()
         let_run(desktop, "late")
-        desktop.focus("Recording", is_moving=True)
+        desktop.focus(LIVE, is_moving=True)
     finally:
         os.kill(daemon, signal.SIGKILL)
-    second, = wait_for("the trace", lambda: set(desktop.home.glob("sh-*.hotloupe")) - {first})
+    second, = wait_for("the trace", lambda: list_traces(desktop) - {first})
     desktop.focus(f"{second.name} – Hotloupe", is_moving=True)
     desktop.copy("ctrl+c", lambda text: "late" in text)
     assert set(desktop.home.glob("sh-*")) == {first, second}
@@ -112,9 +123,9 @@ def test_launcher(desktop):
 def test_other_recorder(desktop):
     """It is chosen, its rows set its options, and both are remembered."""
     def record(*keys):
-        before = set(desktop.home.glob("app-*"))
+        before = list_traces(desktop)
         desktop.press(*keys, "alt+r")
-        trace, = wait_for("the trace", lambda: set(desktop.home.glob("app-*.hotloupe")) - before)
+        trace, = wait_for("the trace", lambda: list_traces(desktop) - before)
         desktop.focus(f"{trace.name} – Hotloupe", is_moving=True)
 
     desktop.env["HOTLOUPE_PLUGIN_PATH"] = os.path.dirname(PLUGIN)
@@ -141,12 +152,79 @@ def test_other_recorder(desktop):
     quit_cleanly(desktop, window)
 
 
+def test_failure(desktop):
+    """What the command printed is shown, and leads back to the form. Its variables are repeated."""
+    (desktop.home / "fail").write_text("echo \"<b>no $FLAVOR\" | tee -a said >&2; test -e mended")
+    desktop.store_settings("record={'command': <'sh fail'>}")
+    window = desktop.start(HOTLOUPE)
+    desktop.focus("Hotloupe")
+    desktop.press("ctrl+r")
+    desktop.focus("Record")
+    desktop.press("Tab", "Tab")
+    desktop.type("FLAVOR")
+    desktop.press("Return")
+    desktop.expect_text("“FLAVOR” is not NAME=VALUE.*")
+    desktop.press("Tab", "Tab", "End")
+    desktop.type("='wild mint' B=1")
+    desktop.press("Return")
+    desktop.focus("Recorded")
+    assert {"<b>no wild mint", "Open the Trace"} <= set(desktop.list_texts("Recorded"))
+    desktop.press("alt+b")
+    desktop.focus("Record")
+    assert {"<b>no wild mint", "The program ended with status 1.", "sh fail"} <= set(
+        desktop.list_texts("Record"))
+
+    failed = list_traces(desktop)
+    (desktop.home / "mended").touch()
+    desktop.press("alt+r")
+    trace, = wait_for("the trace", lambda: list_traces(desktop) - failed)
+    desktop.focus(f"{trace.name} – Hotloupe")
+    desktop.press("shift+F5")
+    wait_for("three runs", lambda: (desktop.home / "said").read_text() == "<b>no wild mint\n" * 3)
+    quit_cleanly(desktop, window)
+
+
+def test_choosers(desktop):
+    """A recent command brings its variables, a program keeps the arguments, and events add up."""
+    def pick(*keys):
+        desktop.press("space")
+        desktop.settle()
+        desktop.press(*keys, "Return")
+        desktop.settle()
+
+    noted = stand_in_for_perf(desktop)
+    program = desktop.home / "my program"
+    shutil.copy(SUBJECT, program)
+    entries = ["'command': <'new'>", "'command': <'new'>",
+               "'command': <'\"o ld\" -x 1'>, 'environment': <'A=b'>"]
+    desktop.store_settings(
+        "recordings=[" + ", ".join(f"{{'choices': <{{{entry}}}>}}" for entry in entries) + "]")
+    desktop.start(HOTLOUPE)
+    desktop.focus("Hotloupe")
+    desktop.press("ctrl+r")
+    desktop.focus("Record")
+    desktop.press("Tab")
+    pick("Down")
+    assert {'"o ld" -x 1', "A=b"} <= set(desktop.list_texts("Record"))
+    desktop.press("Tab", "Tab", "space")
+    choose_file(desktop, "Choose a Program", program)
+    desktop.focus("Record")
+    desktop.expect_text(f"'{program}' -x 1")
+
+    desktop.press("alt+m")
+    desktop.settle()
+    desktop.press(*["Tab"] * EVENT_TABS)
+    pick("End")
+    pick("Down")
+    desktop.expect_text("page-faults,cycles")
+    desktop.press("alt+r")
+    words = wait_for("perf to run", lambda: noted.exists() and noted.read_text())
+    assert "page-faults" in words and "cycles" in words
+
+
 def test_settings_of_first_release(desktop):
-    """They reach perf, whose stand-in notes its arguments and refuses."""
-    stand_in, noted = desktop.home / "perf", desktop.home / "noted"
-    stand_in.write_text(f"#!/bin/sh\necho \"$@\" >'{noted}'\nexit 1\n")
-    stand_in.chmod(0o755)
-    desktop.env["PATH"] = f"{desktop.home}:{desktop.env['PATH']}"
+    """They reach perf."""
+    noted = stand_in_for_perf(desktop)
     desktop.store_settings("record={'command': <'true'>, 'has-waits': <true>, 'rate': <2500.0>, "
                            "'stacks': <uint32 0>, 'stack-kb': <8.0>, 'is-system-wide': <true>}")
     desktop.start(HOTLOUPE)
@@ -160,6 +238,8 @@ def test_settings_of_first_release(desktop):
 
 run_case(test_other_recorder)
 run_case(test_settings_of_first_release)
+run_case(test_choosers)
 require_perf()
 run_case(test_record)
+run_case(test_failure)
 run_case(test_launcher)

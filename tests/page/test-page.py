@@ -1,8 +1,11 @@
 #!/usr/bin/env python3
 """The page of `serve`, in Chromium. `.ci/full page` runs this."""
+import signal
+
 import harness
 import serving
 from chromium import Chromium
+from serving import wait_for
 
 IMAGE = "<img src=x onerror=document.title='ran'>"
 SCRIPT = "</script><script>document.title='ran'</script>"
@@ -135,6 +138,54 @@ class ServerWithSteps(PageTest):
         self.assertIn("<img", steps)
         self.assertNotIn(steps, self.browser.read("#notes li"))
         self.assertCountEqual(self.browser.read(NAMES), ["fill", QUOTES, "other", "draw", "main"])
+
+
+class Recording(serving.ServingTest):
+    def await_updates(self):
+        for _ in range(2):
+            before = self.browser.read("#summary")
+            wait_for(lambda: self.browser.read("#summary") != before)
+
+    def await_clock(self):
+        for _ in range(2):
+            before = self.browser.read("#live .figures")
+            wait_for(lambda: self.browser.read("#live .figures") != before)
+
+    def test_it_updates_in_place(self):
+        server = self.serve_recording("-o", "out.hotloupe", "--",
+                                      harness.CLI.parents[2] / "tests/record/subject")
+        browser = self.browser = Chromium(self.folder / "chromium")
+        self.addCleanup(browser.close)
+        browser.open(self.address.strip())
+        wait_for(lambda: "early" in browser.read(".box"))
+        browser.enter("fold", "spin")
+        browser.click(".box", "early", clicks=2)
+        browser.click("nav button", "Inverted Tree")
+        browser.click(NAMES, "early")
+        browser.press("ArrowRight")
+
+        (self.folder / "go").touch()  # until late() has taken the first place from early()
+        wait_for(lambda: browser.read(NAMES)[0] == "late")
+        self.await_updates()
+        self.assertEqual(browser.read(NAMES)[:3], ["late", "early", "main"])
+        self.assertEqual(browser.read("tr:focus .name span, #lists .selected .name span"), ["early"])
+        self.assertEqual(len(browser.read("tr:focus")), 1)
+        self.assertEqual(browser.read(".box.selected"), ["early"])
+        self.assertFalse({"late", "spin"} & set(browser.read(".box")))
+
+        browser.click("#pause")
+        self.await_clock()
+        paused = browser.read("#summary")
+        self.await_clock()
+        self.assertEqual(browser.read("#summary"), paused)
+        browser.click("#pause")
+        browser.run("find('#last').value = '5s'")
+        wait_for(lambda: "early" not in browser.read(NAMES))
+
+        server.send_signal(signal.SIGINT)
+        wait_for(lambda: browser.read("#live[hidden]") and "early" in browser.read(NAMES))
+        self.assertEqual(browser.read("title, h1"), ["out.hotloupe"] * 2)
+        self.assertEqual(browser.list_events("Runtime.exceptionThrown"), [])
 
 
 harness.main()

@@ -37,4 +37,15 @@ elif have_elf
     timeout: 600,
     priority: 1,
   )
+  if libsoup.found()
+    test(
+      'record-serve',
+      find_program('test-serve.py'),
+      args: [hotloupe_cli, record_subject],
+      suite: 'record',
+      env: test_env,
+      depends: plugins,
+      timeout: 240,
+    )
+  endif
 endif

@@ -1,7 +1,9 @@
 """Starts `hotloupe-cli serve` for a test, and asks it."""
 import http.client
 import json
+import os
 import re
+import shutil
 import subprocess
 import time
 from urllib.parse import urlencode
@@ -19,9 +21,9 @@ def wait_for(condition):
 
 
 class ServingTest(harness.CliTest):
-    def serve(self, *words, **options):
+    def serve(self, *words, command="serve", **options):
         with open(self.folder / "errors", "wb") as errors:
-            server = subprocess.Popen(target.command(harness.CLI, "serve", *words),
+            server = subprocess.Popen(target.command(harness.CLI, command, *words),
                                       cwd=self.folder, stdin=subprocess.DEVNULL,
                                       stdout=subprocess.PIPE, stderr=errors, **options)
         self.addCleanup(self.stop, server)
@@ -29,6 +31,15 @@ class ServingTest(harness.CliTest):
         found = re.fullmatch(r"http://127\.0\.0\.1:(\d+)/\?token=([0-9a-f]{32})\n", self.address)
         self.assertTrue(found, self.read("errors"))
         self.port, self.token = int(found[1]), found[2]
+        return server
+
+    def serve_recording(self, *words):
+        if not shutil.which("perf") or subprocess.run(
+                ["perf", "record", "-B", "--no-bpf-event", "-e", "cpu-clock", "-o", "/dev/null",
+                 "true"], capture_output=True).returncode:
+            self.skipTest("perf is not installed, or may not record")
+        return self.serve("--serve", *words, command="record",
+                          env=os.environ | {"HOME": str(self.folder)})  # for perf's cache
 
     def stop(self, server):
         server.terminate()

@@ -538,7 +538,7 @@ async function showUpdate(number) {
 /** A page that is paused or out of sight asks for no update, so the server makes none. */
 async function followRecording() {
   const [pause, last] = [find("#pause"), find("#last")];
-  find("#live b").textContent = _("Recording");
+  find("#live strong").textContent = _("Recording");
   find("#live .behind").textContent = _("Unwinding is falling behind");
   Object.assign(pause, { textContent: _("Pause"), title: _("Pause the display. The recording goes on.") });
   pause.onclick = () => (pause.ariaPressed = String(pause.ariaPressed !== "true"));
