@@ -114,12 +114,11 @@ def test_places(desktop):
     desktop.press("Down", "Down")
     await_changes(desktop, SUMMARY)
     desktop.press("o")
-    desktop.copy("ctrl+shift+l", lambda command: "--tid" in command)
+    chip = "subject " + (desktop.home / "pid").read_text()  # of the process, and of the thread
+    wait_for("two steps", lambda: desktop.list_texts().count(chip) == 2)
     await_changes(desktop, SUMMARY)
-    trace = stop(desktop)
-    tid = (desktop.home / "pid").read_text()
-    desktop.copy("ctrl+shift+l",
-                 lambda command: trace.name in command and re.search(f"--tid.{tid}", command))
+    stop(desktop)
+    assert desktop.list_texts().count(chip) == 2
     quit_cleanly(desktop, window)
 
 
