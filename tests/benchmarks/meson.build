@@ -42,6 +42,7 @@ if have_elf
       kwargs: benchmark_options,
     )
   endforeach
+  benchmark('live', find_program('live.py'), args: hotloupe_cli, kwargs: benchmark_options)
   foreach name, recording : {'dwarf': 'dwarf-20k', 'cpp': 'cpp-25k', 'clang': 'clang-33k', 'rustc': 'rustc-20k'}
     command = [files('loading-dwarf.py'), hotloupe_cli, name == 'dwarf' ? 'generated' : 'real']
     benchmark(
