@@ -229,7 +229,7 @@ ServeAnswer serve_live_answer(ServeLive *self, const char *route, const char *qu
     g_autoptr(GError) error = NULL;
     Wanted wanted = {0};
     g_autofree char *rest = take_wanted(query, &wanted, &error);
-    if (!rest)
+    if (error)
         return serve_refusal(SOUP_STATUS_BAD_REQUEST, error->message);
     g_autoptr(Update) update = wanted.number > 0
                                    ? dup_kept(self, wanted)

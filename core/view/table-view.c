@@ -591,7 +591,7 @@ static void hit_test(void *state, double x, double y, HlHit *hit)
         hit->table ? hl_table_get_outline_row(hit->table, hit->row).chain : NULL;
     if (chain) {
         g_free(self->detail);
-        hit->detail = self->detail = hl_chain_dup_detail(self->table->snapshot, chain->functions);
+        hit->detail = self->detail = hl_chain_dup_detail(hit->table->snapshot, chain->functions);
         hit->cursor = "pointer";
     }
 }

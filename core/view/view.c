@@ -37,11 +37,6 @@ void hl_view_leave(HlView *view)
         hl_view_scroll_to(view, view->wanted_scroll.position);
         hl_view_scroll_sideways_to(view, view->wanted_scroll.sideways_position);
         deliver(view);
-        for (guint i = 0; i < view->early_events->len; i++) {
-            hl_view_send(view, &g_array_index(view->early_events, HlEvent, i));
-            deliver(view);
-        }
-        g_array_set_size(view->early_events, 0);
     }
     if (--view->calls == 0 && view->notify)
         view->notify(view->notify_data);
@@ -52,6 +47,15 @@ static void tell(HlView *view, HlChanges changes)
     hl_view_enter(view);
     view->pending |= changes;
     hl_view_leave(view);
+}
+
+static void send_early_events(HlView *view)
+{
+    while (!view->is_restarting && view->calls == 0 && view->early_events->len > 0) {
+        HlEvent event = g_array_index(view->early_events, HlEvent, 0);
+        g_array_remove_index(view->early_events, 0);
+        hl_view_send(view, &event);
+    }
 }
 
 static void update_viewport(HlView *view);
@@ -75,11 +79,13 @@ static void on_analysis_changed(HlAnalysis *analysis, guint changes, void *data)
         changes |= HL_CHANGE_OPTIONS;
     if (changes || view->is_restarting)
         tell(view, changes);
+    send_early_events(view);
 }
 
 static void on_job_finished(void *owner)
 {
     tell(owner, 0);
+    send_early_events(owner);
 }
 
 void hl_view_start_job(HlView *view, const HlJob *job, void *data)

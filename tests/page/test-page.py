@@ -168,8 +168,7 @@ class Recording(serving.ServingTest):
         wait_for(lambda: browser.read(NAMES)[0] == "late")
         self.await_updates()
         self.assertEqual(browser.read(NAMES)[:3], ["late", "early", "main"])
-        self.assertEqual(browser.read("tr:focus .name span, #lists .selected .name span"), ["early"])
-        self.assertEqual(len(browser.read("tr:focus")), 1)
+        self.assertEqual(browser.read("#lists .selected:focus .name span"), ["early"])
         self.assertEqual(browser.read(".box.selected"), ["early"])
         self.assertFalse({"late", "spin"} & set(browser.read(".box")))
 

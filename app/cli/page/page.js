@@ -203,7 +203,8 @@ function makePane(id, build) {
       signal.throwIfAborted();
       const focused = isUpdate && pane.contains(document.activeElement) && handles.get(document.activeElement);
       pane.querySelector(".content").replaceChildren(...content);
-      if (focused) listLines(pane).find((line) => handles.get(line).key === focused.key)?.focus({ preventScroll: true });
+      const successor = focused ? listLines(pane).find((line) => handles.get(line).key === focused.key) : null;
+      successor?.focus({ preventScroll: true });
       pane.querySelector(".status").textContent = status;
       pane.classList.remove("stale");
       markRows();

@@ -329,7 +329,6 @@ static void gui_list_option_init(GuiListOption *self)
     self->columns[PRESETS] = self->presets;
     /* The button's end stays put while its text changes, and above it the view stays in sight. */
     gtk_popover_set_position(GTK_POPOVER(self->popover), GTK_POS_TOP);
-    gui_hold_while_shown(self->popover, self->parent.analysis);
 }
 
 GtkWidget *gui_list_option_new(GuiViewWidget *widget, const HlOption *option, const char *label)
@@ -343,5 +342,6 @@ GtkWidget *gui_list_option_new(GuiViewWidget *widget, const HlOption *option, co
     gtk_label_set_text(GTK_LABEL(self->heading), label);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self->chosen), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    label, -1);
+    gui_hold_while_shown(self->popover, self->parent.analysis);
     return GTK_WIDGET(self);
 }
