@@ -36,6 +36,7 @@ struct HlView {
     double sheet_pan;       /* likewise, of a sheet's text */
     GArray *early_events;   /* HlEvent, which wait for that too */
     bool is_dragged;
+    bool is_drag_cut; /* the state that saw it begin is gone */
     HlAnalysis *analysis;
     HlOptions *options;
     HlJobs *jobs;
