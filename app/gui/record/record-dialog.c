@@ -84,7 +84,7 @@ static void show_problem(GuiRecordDialog *self, const GError *error)
     adw_window_title_set_subtitle(self->heading, "");
     gtk_window_set_title(GTK_WINDOW(self), _("Record"));
     set_shows_form(self, true);
-    gtk_widget_show(GTK_WIDGET(self));
+    gtk_window_present(GTK_WINDOW(self));
 }
 
 static void copy_remedy(GtkWidget *widget, const char *action, GVariant *parameter)
@@ -206,7 +206,7 @@ static void show_warning(GuiRecordDialog *self, const char *warning, bool has_fa
     gtk_widget_set_visible(self->back_button, has_failed);
     if (has_failed && self->printed && *self->printed)
         gtk_widget_show(GTK_WIDGET(self->output));
-    gtk_widget_show(GTK_WIDGET(self));
+    gtk_window_present(GTK_WINDOW(self));
 }
 
 /* After a command has failed. Its traces are left among the recent ones. */
