@@ -185,6 +185,7 @@ static GArray *find_anchors(const Diff *self, Part part)
     return anchors;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than DEEPEST
 static void pair_part(const Diff *self, Part part, int depth)
 {
     while (part.start[0] < part.end[0] && part.start[1] < part.end[1] &&

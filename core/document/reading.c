@@ -125,7 +125,8 @@ HlSnapshot *hl_answer_first(HlSymbolizer *symbolizer, const HlQuery *earlier,
         filter = hl_filter_match_tasks(earlier->filter, hl_symbols_get_profile(earlier->symbols),
                                        profile);
         wanted.filter = filter;
-        wanted.comparison = comparison = hl_query_match_comparison(earlier, profile);
+        comparison = hl_query_match_comparison(earlier, profile);
+        wanted.comparison = comparison;
         wanted.preview = (HlTimeRange){0, 0};
     } else if (work) {
         wanted = (HlQuery){symbols, work->metric, work->count, work->filter, .marks = work->marks};

@@ -64,6 +64,7 @@ static void list_lightest(const HlMetric *metric, Lightest *list)
 
 /* The largest period between `low` and `high` of which each weight from `index` on is a multiple,
  * rounded down after adding `carry`. Or 0. */
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than MOST_WEIGHTS
 static double fit_period(Lightest *list, int index, double carry, double low, double high)
 {
     if (index == list->count)

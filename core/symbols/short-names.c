@@ -65,6 +65,7 @@ static const char *find_outside(const Cursor *self, const char *at, const char *
     return MIN(at, end);
 }
 
+/* NOLINTBEGIN(misc-no-recursion): no deeper than DEEPEST_LIST. */
 static void spell_type(const Cursor *self, const char *start, const char *end)
 {
     Cursor inner = {self->name,      start,          end,       self->parts,
@@ -321,6 +322,7 @@ static void spell(Cursor *self)
         }
     }
 }
+/* NOLINTEND(misc-no-recursion) */
 
 /* --- The names that libraries and C# compilers make up --- */
 

@@ -587,11 +587,11 @@ static void hit_test(void *state, double x, double y, HlHit *hit)
         hit->cursor = "col-resize";
     else if (self->table)
         hl_table_view_describe_row(self, find_row(self, y), hit);
-    const HlChainRow *chain =
-        hit->table ? hl_table_get_outline_row(hit->table, hit->row).chain : NULL;
+    const HlTable *table = hit->table;
+    const HlChainRow *chain = table ? hl_table_get_outline_row(table, hit->row).chain : NULL;
     if (chain) {
         g_free(self->detail);
-        hit->detail = self->detail = hl_chain_dup_detail(hit->table->snapshot, chain->functions);
+        hit->detail = self->detail = hl_chain_dup_detail(table->snapshot, chain->functions);
         hit->cursor = "pointer";
     }
 }

@@ -64,7 +64,8 @@ def main() -> int:
         subprocess.run(["g++", "-O2", "-g", "-pthread", workload.FIXED_SOURCES / "crowd.cpp", "-o",
                         program], check=True)
         rounds = [run_round(sys.argv[1], program) for _ in range(ROUNDS)]
-    print(f"{'The program takes':28}{statistics.median(r.slowdown for r in rounds):.2f} times as long")
+    slowdown = statistics.median(r.slowdown for r in rounds)
+    print(f"{'The program takes':28}{slowdown:.2f} times as long")
     met = [judge("Runs that lost samples", sum(r.has_lost_samples for r in rounds), 0, "runs"),
            judge("Most on disk", max(r.disk_mb for r in rounds), MAX_DISK_MB, "MB"),
            judge("From its end to a table", statistics.median(r.seconds_to_open for r in rounds),

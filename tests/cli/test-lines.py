@@ -57,7 +57,7 @@ impl std::fmt::Debug for Key {
 struct Tag;
 impl Clone for Tag { fn clone(&self) -> Tag { Tag } }
 #[derive(Debug)] struct Unit; impl Default for Unit { fn default() -> Unit { Unit } }
-fn main() { Unit::default(); println!("{:?}{:?}{}", Key(1), Tag.clone(), Key(1).clone() == Key(2)); }
+fn main() { Unit::default(); println!("{:?}{:?}{}", Key(1), Tag.clone(), Key(1).clone()==Key(2)); }
 """
 
 

@@ -53,8 +53,9 @@ class Offsets(CliTest):
         self.assertEqual(self.totals("a.txt"), [5, 2])
 
     def test_a_thread_that_runs_its_program_again_has_the_same_functions(self):
-        self.write("a.txt", "".join(f"app 7 {n}.000000: 1 cycles: {n}5500001836 work+0x6 (/absent/app)\n"
-                                    for n in (1, 2, 3)))
+        self.write("a.txt", "".join(
+            f"app 7 {n}.000000: 1 cycles: {n}5500001836 work+0x6 (/absent/app)\n"
+            for n in (1, 2, 3)))
         self.assertEqual(self.totals("a.txt"), [3])
 
     def test_they_tell_static_functions_apart_in_the_text_and_once_it_is_saved(self):

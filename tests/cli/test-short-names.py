@@ -93,7 +93,8 @@ class Labels(CliTest):
 
     def test_a_lambda_among_the_arguments_loses_the_function_around_it(self):
         self.assertEqual(
-            self.labels("call<main::$_0::operator()() const::{lambda(int)#1}&, int>()", "call<int>()",
+            self.labels("call<main::$_0::operator()() const::{lambda(int)#1}&, int>()",
+                        "call<int>()",
                         "a::map::<(), <a::List>::entry::{closure#0}>", "a::map::<u8>"),
             ["call<{lambda}&, int>", "call<int>", "a::map<(), {closure}>", "a::map<u8>"])
 
@@ -122,7 +123,8 @@ class Labels(CliTest):
         whole = f"{STRING}::append(char const*)"
         self.write_stacks("a.txt", [([whole, "main"], 5), (["cfree@GLIBC_2.2.5", "main"], 2)])
         for name in whole, "std::string::append", "app!std::string::append":
-            self.assertEqual(self.json("callers", "a.txt", "--function", name)["rows"][0]["total"], 5)
+            rows = self.json("callers", "a.txt", "--function", name)["rows"]
+            self.assertEqual(rows[0]["total"], 5)
         for text in "basic_string", "std::string":
             self.assertEqual([row["total"] for row in
                               self.json("functions", "a.txt", "--search", text)["rows"]], [5])

@@ -150,8 +150,8 @@ class Formats(CliTest):
         for words in (["flame-graph"], ["flame-graph", "--invert"], ["pivot", "--by", "stack"],
                       ["flame-graph", "--search", "b2999"]):
             whole = self.text(*words, "trace", "--format", "csv").splitlines()
-            self.assertEqual(self.text(*words, "trace", "--format", "csv", "--limit", "9").splitlines(),
-                             whole[:10], words)
+            first = self.text(*words, "trace", "--format", "csv", "--limit", "9")
+            self.assertEqual(first.splitlines(), whole[:10], words)
             self.assertEqual("over 1000 more rows" in self.text(*words, "trace"), len(whole) > 1031)
 
     def test_info_says_what_it_leaves_out(self):

@@ -76,6 +76,7 @@ static void test_mutations(const void *data)
 static void test_shrinking(const void *data)
 {
     const HlImporter *importer = data;
+    g_assert_nonnull(test_registry());
     g_autoptr(GPtrArray) inputs = read_inputs(INPUTS, importer->id);
     for (guint i = 0; i < inputs->len; i++) {
         gsize size = 0;

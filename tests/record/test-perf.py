@@ -410,16 +410,21 @@ class Live(RealTest):
 
     def test_the_stacks_are_those_of_the_same_bytes_unwound_afterwards(self):
         script = 'for i in 1 2 3 4; do "$0" exit 0 & sleep .15; done; wait'
-        self.run_cli("record", "-o", "a.hotloupe", "--rate", "4000", "--hide-output", "--", "sh", "-c",
-                     script, SUBJECT, env=self.copying_perf())
+        self.run_cli("record", "-o", "a.hotloupe", "--rate", "4000", "--hide-output", "--",
+                     "sh", "-c", script, SUBJECT, env=self.copying_perf())
         live, afterwards = (
             sorted(self.text("convert", name, "--as", "folded", "-o", "-").splitlines())
             for name in ["a.hotloupe", "copy.data"])
         self.assertTrue([line for line in live if ";main;early;spin" in line])
         self.assertEqual(live, afterwards)
+
+        def in_any_order(rows):
+            """Rows of equal weight come in the order in which their functions were met."""
+            return sorted(({**row, "children": in_any_order(row.get("children", []))}
+                           for row in rows), key=repr)
         for words in ["lines"], ["pivot", "--by", "thread,stack"]:
-            self.assertCountEqual(self.json(*words, "a.hotloupe")["rows"],
-                                  self.json(*words, "copy.data")["rows"])
+            self.assertEqual(in_any_order(self.json(*words, "a.hotloupe")["rows"]),
+                             in_any_order(self.json(*words, "copy.data")["rows"]))
 
     def test_a_crash_leaves_a_trace_and_no_process(self):
         cli = self.start(CLI, "record", "-o", "a.hotloupe", "--", SUBJECT)
@@ -445,7 +450,8 @@ class Live(RealTest):
         self.assertEqual(cli.wait(60), 0)
         self.assertLess({"late"}, self.totals("a.hotloupe").keys())
         self.assertNotIn("early", self.totals("a.hotloupe"))
-        self.assert_fails(1, ["record", "-o", "a.data", "--keep-last", "1s", "--", "true"], ".hotloupe")
+        self.assert_fails(1, ["record", "-o", "a.data", "--keep-last", "1s", "--", "true"],
+                          ".hotloupe")
 
     def test_variables_reach_the_command_alone_and_stay_out_of_the_trace(self):
         value = "se cret'\"$HOME=\n*"
@@ -461,8 +467,8 @@ class Live(RealTest):
             self.assert_fails(2, ["record", "--env", wrong, "--", "true"], "NAME=VALUE")
 
     def test_other_events_can_be_chosen(self):
-        self.run_cli("record", "-o", "a.hotloupe", "--event", "page-faults", "--event", "task-clock",
-                     "--", SUBJECT, "exit", "0")
+        self.run_cli("record", "-o", "a.hotloupe", "--event", "page-faults",
+                     "--event", "task-clock", "--", SUBJECT, "exit", "0")
         self.assertEqual([metric["name"].partition(":")[0]
                           for metric in self.json("info", "a.hotloupe")["metrics"]],
                          ["page-faults", "task-clock"])

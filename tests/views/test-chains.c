@@ -119,7 +119,8 @@ static void test_unnamed_runs(void)
     }
 }
 
-/* Each open row of the table weighs as much as its self and the rows below it. Returns the number of chains. */
+/* Each open row of the table weighs as much as its self and the rows below it. Returns the number
+ * of chains. */
 static guint assert_rows_add_up(const HlTable *table, int64_t whole)
 {
     g_autoptr(GString) csv = g_string_new(NULL);
@@ -161,7 +162,8 @@ static void test_no_number_changes(void)
         g_autoptr(HlView) view = open_view(analysis, "call-tree", WIDTH, HEIGHT);
         for (int step = 0; step < 30; step++) {
             HlHit hit = hl_view_hit_test(view, 200, 1.5 * TABLE_ROW);
-            n_chains += assert_rows_add_up(hit.table, hl_snapshot_get_total(hl_view_get_snapshot(view)));
+            n_chains +=
+                assert_rows_add_up(hit.table, hl_snapshot_get_total(hl_view_get_snapshot(view)));
             press(view, step % 3 ? HL_KEY_DOWN : HL_KEY_RIGHT);
         }
     }

@@ -26,7 +26,7 @@ typedef struct {
     const char *label;
     HlOptionType type;
     const char *initial;
-    void (*list_choices)(HlSnapshot *snapshot, HlChoices *choices); /* for a choice or a list */
+    void (*list_choices)(HlSnapshot *snapshot, HlChoices *choices); /* or suggestions for a text */
     double largest;                                                 /* for HL_OPTION_NUMBER */
 
     /* For a list; each may be NULL. The presets are whole values, to which the user adds others.

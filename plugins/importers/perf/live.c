@@ -58,6 +58,8 @@ static void keep(Live *self, const PerfRecord *record)
 static void add_earlier_round(Live *self)
 {
     GByteArray *bytes = self->earlier.bytes;
+    if (!self->reading)
+        return;
     perf_reading_apply_changes(self->reading, self->earlier.last_ns);
     for (size_t at = 0; at < bytes->len;) {
         PerfRecord record;
@@ -74,8 +76,7 @@ static void end_round(Live *self)
     perf_survey_settle(self->survey);
     if (!self->reading && perf_events_count(self->recording->events) > 0)
         self->reading = perf_reading_new(self->recording, self->survey, self->builder);
-    if (self->reading)
-        add_earlier_round(self);
+    add_earlier_round(self);
     GByteArray *emptied = g_byte_array_set_size(self->earlier.bytes, 0);
     self->earlier = (Round){self->current.bytes, self->survey->last_ns};
     self->current = (Round){emptied};

@@ -136,7 +136,8 @@ static void read_field(Reader *self, Event *event, const char *key)
     if (length > MAX_FIELD_BYTES) {
         const char *cut = g_utf8_find_prev_char(text, text + MAX_FIELD_BYTES + 1);
         g_autofree char *start = g_strndup(text, cut ? (gsize)(cut - text) : MAX_FIELD_BYTES);
-        text = shortened = g_strconcat(start, "…", NULL);
+        shortened = g_strconcat(start, "…", NULL);
+        text = shortened;
         length = strlen(text);
     }
     if (event->n_fields < MAX_FIELDS)

@@ -95,7 +95,7 @@ static void explain(const Sources *self)
                 : _("Neither side has samples in a line of your own code whose source was found.");
     }
     hl_view_set_message(self->view, title, advice);
-    hl_view_set_status(self->view, title ? NULL : changes->remark);
+    hl_view_set_status(self->view, changes && !title ? changes->remark : NULL);
 }
 
 typedef struct {
