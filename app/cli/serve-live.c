@@ -236,7 +236,11 @@ ServeAnswer serve_live_answer(ServeLive *self, const char *route, const char *qu
                                    : dup_fresh(self, wanted.last_ns, cancellable, &error);
     if (error)
         return serve_refusal(SOUP_STATUS_INTERNAL_SERVER_ERROR, error->message);
-    if (!update && wanted.number > 0)
+    /* The saved trace stands in for no other update, and has no end that moves. */
+    bool is_other =
+        update && !g_str_equal(route, "live") &&
+        (wanted.number > 0 ? update->number != wanted.number : update->last_ns != wanted.last_ns);
+    if (is_other || (!update && wanted.number > 0))
         return serve_refusal(SOUP_STATUS_GONE,
                              _("That moment of the recording is no longer kept."));
     if (g_str_equal(route, "live"))

@@ -67,11 +67,13 @@ void hl_canvas_draw_function(HlCanvas *canvas, HlRect rect, const HlFunction *fu
     advance(&rect, HL_SWATCH_ROOM);
 
     const char *name = function->label;
-    g_autofree char *qualifier = g_strndup(name, hl_name_measure_qualifier(name));
-    const char *place = name + hl_name_find_place(name).name_length;
-    place = *place == ' ' && place > name + strlen(qualifier) ? place : name + strlen(name);
-    g_autofree char *own =
-        g_strndup(name + strlen(qualifier), (size_t)(place - name) - strlen(qualifier));
+    size_t own_start = hl_name_measure_qualifier(name);
+    size_t own_end = hl_name_find_place(name).name_length;
+    if (name[own_end] != ' ' || own_end <= own_start)
+        own_end = strlen(name);
+    g_autofree char *qualifier = g_strndup(name, own_start);
+    g_autofree char *own = g_strndup(name + own_start, own_end - own_start);
+    const char *place = name + own_end;
 
     /* The place may be all that tells two rows apart, so the name gives way to it. */
     double place_width =

@@ -42,6 +42,9 @@ class Live(serving.ServingTest):
         wait_for(lambda: self.ask("live", ("last", "1s"))["is_saved"])
         self.assertEqual(self.get("/api/functions").body.decode(),
                          self.text("functions", "out.hotloupe", "--format=json"))
+        for option in first, ("last", "1s"):
+            self.ask("functions", option, status=410)
+        self.ask("functions", ("update", self.ask("live")["update"]))
         wait_for(lambda: b"Serving the trace" in self.read("errors"))
         server.send_signal(signal.SIGINT)
         self.assertEqual(server.wait(60), 0)
