@@ -136,6 +136,12 @@ uint32_t hl_listing_find(const HlListing *listing, uint64_t address);
 /* Fills in the blocks and the loops, and each instruction's `block` and `target_block`. */
 void hl_listing_build_graph(HlListing *listing);
 
+/* --- body-code.c --- */
+
+/* The same for the body that a frame lies in, which must have its code. */
+bool hl_body_list(const HlSymbols *symbols, HlFrameId frame, HlCodeFlags flags,
+                  HlListing **listing);
+
 /* --- sites.c: where a function is on the stacks --- */
 
 /* In place of a called function. */
@@ -179,6 +185,8 @@ struct HlCode {
     HlSnapshot *snapshot;
     HlFunctionId function;
     HlModuleId module;
+    const char *wanted_tier; /* while it is being made; or NULL */
+    uint32_t body;           /* that is listed, as in HlFrame; or 0 */
     HlCodeFault fault;
     HlListing *listing;   /* NULL if there is a fault */
     uint8_t *is_own_link; /* for each of the listing's; NULL if the outermost is the function */

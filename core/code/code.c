@@ -1,5 +1,6 @@
 /* Puts an HlCode together, and answers the plain questions about it. */
 #include "code/code-private.h"
+#include "model/profile-private.h"
 #include "plugin/options.h"
 #include "query/prefetch.h"
 #include "query/snapshot.h"
@@ -49,6 +50,8 @@ static HlFunctionId get_host(const HlCode *self, uint32_t site)
 
 bool hl_code_lists_frame(const HlCode *code, const HlFrame *frame)
 {
+    if (code->body)
+        return frame->body == code->body;
     if (frame->module == code->module)
         return true;
     const HlProfile *profile = hl_snapshot_get_profile(code->snapshot);
@@ -147,6 +150,60 @@ static HlCodeFault find_first_fault(const HlCode *self)
     return HL_FAULT_NO_ADDRESSES;
 }
 
+/* Takes the listing over, which may be NULL. `fault` says why it is. */
+static void set_listing(HlCode *self, HlListing *listing, HlCodeFault fault)
+{
+    if (listing && listing->instructions->len == 0)
+        g_clear_pointer(&listing, hl_listing_unref);
+    self->listing = listing;
+    self->fault = listing ? HL_FAULT_NONE : fault;
+    if (listing) {
+        self->is_own_link = find_own_links(self);
+        hl_code_weigh_listing(self);
+    }
+}
+
+/* A site in the heaviest of the function's bodies that have their code, and of the wanted tier if
+ * there is such a body; or HL_NONE. */
+static uint32_t pick_body(const HlCode *self)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(self->snapshot);
+    uint32_t n_sites = self->sites->sites->len;
+    if (profile->bodies->len == 0)
+        return HL_NONE;
+    g_autofree uint32_t *keys = g_new0(uint32_t, n_sites + 1);
+    for (uint32_t site = 0; site < n_sites; site++)
+        keys[site] = get_site_frame(self, site)->body;
+    g_autofree HlCost *costs = hl_code_sum_by_key(self, keys, profile->bodies->len + 1, false);
+    uint32_t best = HL_NONE;
+    bool is_best_wanted = false;
+    for (uint32_t site = 0; site < n_sites; site++) {
+        const HlStoredBody *stored = hl_profile_get_body(profile, get_site_frame(self, site));
+        if (!stored || !stored->body.code)
+            continue;
+        bool is_wanted = self->wanted_tier && g_strcmp0(stored->body.tier, self->wanted_tier) == 0;
+        if (best == HL_NONE || is_wanted > is_best_wanted ||
+            (is_wanted == is_best_wanted && costs[keys[site]].total > costs[keys[best]].total)) {
+            best = site;
+            is_best_wanted = is_wanted;
+        }
+    }
+    return best;
+}
+
+static bool add_listing_of_body(HlCode *self, HlCodeFlags flags)
+{
+    uint32_t site = pick_body(self);
+    if (site == HL_NONE)
+        return false;
+    self->body = get_site_frame(self, site)->body;
+    HlListing *listing = NULL;
+    bool is_decoded =
+        hl_body_list(self->snapshot->symbols, hl_code_get_site(self, site)->frame, flags, &listing);
+    set_listing(self, listing, is_decoded ? HL_FAULT_NO_ADDRESSES : HL_FAULT_PROCESSOR);
+    return true;
+}
+
 /* For functions of one module. */
 static void add_listings(const GPtrArray *codes, HlCodeFlags flags, GCancellable *cancellable)
 {
@@ -163,17 +220,8 @@ static void add_listings(const GPtrArray *codes, HlCodeFlags flags, GCancellable
                             ? HL_FAULT_PROCESSOR
                             : HL_FAULT_NO_BOUNDS;
     g_mutex_unlock(&module->lock);
-    for (guint i = 0; i < codes->len; i++) {
-        HlCode *self = codes->pdata[i];
-        if (listings[i] && listings[i]->instructions->len == 0)
-            g_clear_pointer(&listings[i], hl_listing_unref);
-        self->listing = listings[i];
-        self->fault = self->listing ? HL_FAULT_NONE : fault;
-        if (self->listing) {
-            self->is_own_link = find_own_links(self);
-            hl_code_weigh_listing(self);
-        }
-    }
+    for (guint i = 0; i < codes->len; i++)
+        set_listing(codes->pdata[i], listings[i], fault);
 }
 
 /* --- Life --- */
@@ -208,6 +256,8 @@ static void complete(HlCode *const *codes, guint count, HlCodeFlags flags,
         if (hl_snapshot_get_function(self->snapshot, self->function)->flags & HL_FUNCTION_IN_COPIES)
             self->module = pick_module(self);
         hl_code_weigh_all_lines(self);
+        if (add_listing_of_body(self, flags))
+            continue;
         self->fault = find_first_fault(self);
         void *key = GUINT_TO_POINTER(self->module);
         if (self->fault == HL_FAULT_NONE && !g_hash_table_contains(by_module, key))
@@ -235,6 +285,7 @@ HlCode *hl_code_new(HlSnapshot *snapshot, const HlOptions *options, HlCodeFlags 
         options->scope.by_path && options->path ? hl_options_find_node(options, snapshot) : HL_ROOT;
     if (path != HL_NONE)
         weigh_samples(self, path, options->scope.thread);
+    self->wanted_tier = g_hash_table_lookup(options->values, HL_TIER_KEY);
     complete(&self, 1, flags, cancellable);
     return self;
 }

@@ -40,7 +40,8 @@ HlCodeFault hl_module_check_code(const HlSymbols *symbols, HlModuleId id)
 {
     const HlProfile *profile = hl_symbols_get_profile(symbols);
     const HlModule *module = id == HL_NONE ? NULL : hl_profile_get_module(profile, id);
-    if (!module || module->kind == HL_MODULE_JIT || module->address_kind == HL_ADDRESS_NONE)
+    if (!module || module->kind == HL_MODULE_JIT || module->address_kind == HL_ADDRESS_NONE ||
+        module->address_kind == HL_ADDRESS_BYTECODE)
         return HL_FAULT_NO_ADDRESSES;
     bool may_open = g_atomic_int_get(&hl_symbols_get_symbolizer(symbols)->has_run) &&
                     hl_symbols_get_state(symbols, id) != HL_SYMBOLS_PENDING;

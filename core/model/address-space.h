@@ -12,6 +12,7 @@ typedef struct {
     uint64_t offset;
     const char *function;
     HlCategoryId category;
+    struct HlStoredBody *body; /* or NULL */
 } HlSpaceChange;
 
 /* All zeroes is an empty space. */

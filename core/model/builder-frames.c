@@ -81,7 +81,7 @@ static guint hash_frame(const void *data)
     uint64_t hash = hl_hash_mix(frame->address) + (uintptr_t)frame->name;
     hash = hl_hash_mix(hash) + (uintptr_t)frame->file;
     hash = hl_hash_mix(hash) + frame->module + ((uint64_t)frame->line << 24);
-    hash = hl_hash_mix(hash) + (uintptr_t)frame->definition_file + frame->entry;
+    hash = hl_hash_mix(hash) + (uintptr_t)frame->definition_file + frame->entry + frame->body;
     hash = hl_hash_mix(hash) + frame->definition_line + ((uint64_t)frame->definition_column << 24);
     return (guint)(hl_hash_mix(hash) >> 32);
 }
@@ -94,7 +94,8 @@ static gboolean equal_frames(const void *left, const void *right)
            a->name == b->name && a->file == b->file && a->line == b->line &&
            a->category == b->category && a->definition_file == b->definition_file &&
            a->definition_line == b->definition_line &&
-           a->definition_column == b->definition_column && a->entry == b->entry;
+           a->definition_column == b->definition_column && a->entry == b->entry &&
+           a->body == b->body;
 }
 
 GHashTable *hl_frame_ids_new(void)
@@ -139,8 +140,11 @@ HlFrameId hl_builder_add_frame(HlBuilder *builder, const HlFrame *frame)
 {
     HlFrame row;
     hl_struct_copy(&row, sizeof row, frame);
-    if (!check_module_and_category(builder, row.module, row.category))
+    if (!check_module_and_category(builder, row.module, row.category) ||
+        !hl_builder_check_id(builder, row.body, builder->profile->bodies->len + 1))
         return HL_NONE;
+    if (!row.name || !*row.name || row.module == HL_NONE || !(row.flags & HL_FRAME_HAS_ADDRESS))
+        row.body = 0;
     row.name = row.name && *row.name ? hl_builder_intern(builder, row.name) : NULL;
     row.file = hl_builder_intern(builder, row.file);
     row.definition_file = hl_builder_intern(builder, row.definition_file);
@@ -175,6 +179,41 @@ static void change_space(HlBuilder *builder, HlProcessId id, const HlSpaceChange
         hl_fail_memory(&builder->error);
 }
 
+static HlStoredBody *store_body(HlBuilder *builder, const HlStoredBody *model)
+{
+    HlStoredBody *body = hl_body_store(model, builder->profile->strings);
+    if (!body && !builder->error)
+        hl_fail_memory(&builder->error);
+    return body;
+}
+
+static uint32_t number_body(HlBuilder *builder, HlStoredBody *body)
+{
+    if (body->number == 0) {
+        g_ptr_array_add(builder->profile->bodies, body);
+        body->number = builder->profile->bodies->len;
+    }
+    return body->number;
+}
+
+void hl_builder_add_body(HlBuilder *builder, const HlStoredBody *body)
+{
+    HlStoredBody *copy = store_body(builder, body);
+    if (copy)
+        number_body(builder, copy);
+}
+
+static HlStoredBody *map_body(HlBuilder *builder, const HlMapping *map, uint64_t length)
+{
+    HlStoredBody model = {.start = map->start, .address = map->offset, .length = length};
+    hl_struct_copy(&model.body, sizeof model.body, map->body);
+    HlStoredBody *body = store_body(builder, &model);
+    if (body &&
+        hl_builder_append(builder, &builder->mapped_bodies, &body, sizeof(void *)) == HL_NONE)
+        g_clear_pointer(&body, g_free);
+    return body;
+}
+
 void hl_builder_map(HlBuilder *builder, const HlMapping *mapping)
 {
     HlMapping map;
@@ -191,6 +230,8 @@ void hl_builder_map(HlBuilder *builder, const HlMapping *mapping)
         .function = map.function && *map.function ? hl_builder_intern(builder, map.function) : NULL,
         .category = map.category,
     };
+    if (map.body && change.function)
+        change.body = map_body(builder, &map, change.last - change.first + 1);
     change_space(builder, map.space, &change);
 }
 
@@ -215,6 +256,12 @@ void hl_builder_clear_spaces(HlBuilder *builder)
     for (uint32_t i = 0; i < builder->spaces.count; i++)
         hl_address_space_clear(&HL_AT(&builder->spaces, HlAddressSpace, i));
     hl_vector_clear(&builder->spaces);
+    for (uint32_t i = 0; i < builder->mapped_bodies.count; i++) {
+        HlStoredBody *body = HL_AT(&builder->mapped_bodies, HlStoredBody *, i);
+        if (body->number == 0)
+            g_free(body);
+    }
+    hl_vector_clear(&builder->mapped_bodies);
     hl_address_space_clear(&builder->kernel_space);
     g_clear_pointer(&builder->resolved, g_free);
 }
@@ -243,6 +290,18 @@ HlModuleId hl_builder_find_module(HlBuilder *builder, HlProcessId space, int64_t
     return change ? change->module : HL_NONE;
 }
 
+static void place_in_body(HlBuilder *builder, HlFrame *frame, HlStoredBody *stored,
+                          uint64_t address)
+{
+    const HlBodyPlace *place = hl_body_find_place(stored, address);
+    frame->body = number_body(builder, stored);
+    frame->definition_file = stored->body.definition_file;
+    frame->definition_line = stored->body.definition_line;
+    frame->definition_column = stored->body.definition_column;
+    frame->file = place ? place->file : NULL;
+    frame->line = frame->file ? place->line : 0;
+}
+
 static HlFrameId look_up(HlBuilder *builder, HlAddressSpace *space, int64_t time_ns,
                          uint64_t address, bool is_return, HlTimeRange *steady)
 {
@@ -256,6 +315,8 @@ static HlFrameId look_up(HlBuilder *builder, HlAddressSpace *space, int64_t time
         frame.address = address - change->first + change->offset;
         frame.name = change->function;
         frame.category = change->category;
+        if (change->body)
+            place_in_body(builder, &frame, change->body, frame.address - (address - instruction));
     }
     return intern_frame(builder, &frame);
 }

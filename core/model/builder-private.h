@@ -75,6 +75,7 @@ struct HlBuilder {
 
     HlVector spaces; /* HlAddressSpace, one for each process */
     HlAddressSpace kernel_space;
+    HlVector mapped_bodies;         /* HlStoredBody *; those with a number are the profile's */
     struct HlResolvedSet *resolved; /* a cache, or NULL */
 
     HlStackQueue *stack_queue;
@@ -133,6 +134,9 @@ void hl_builder_explain_negative_weights(HlBuilder *builder);
 bool hl_builder_finish_scopes(HlBuilder *builder);
 bool hl_builder_finish_switches(HlBuilder *builder);
 bool hl_builder_finish_memory(HlBuilder *builder);
+
+/* Gives the profile a copy of a body, which gets the next number. */
+void hl_builder_add_body(HlBuilder *builder, const HlStoredBody *body);
 
 void hl_builder_find_module_copies(HlBuilder *builder);
 void hl_builder_add_rule_categories(HlBuilder *builder);

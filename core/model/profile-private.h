@@ -1,7 +1,7 @@
 /* The storage behind a profile. The builder fills it in, then hands it over. */
 #pragma once
 
-#include "base/base.h"
+#include "model/bodies.h"
 
 #include <hotloupe-host/profile.h>
 
@@ -53,6 +53,7 @@ struct HlProfile {
     HlVector categories; /* const char *, after the built-in ones */
     HlVector notes;      /* HlNote */
 
+    GPtrArray *bodies;     /* HlStoredBody, by their number less 1 */
     GPtrArray *label_sets; /* GBytes of HlField, by HlLabelsId less 1 */
 
     HlModuleId *first_copies;           /* for each module; see hl_profile_get_first_copy() */
@@ -73,6 +74,13 @@ struct HlProfile {
 };
 
 HlProfile *hl_profile_new(const char *format, const char *path);
+
+/* NULL if the frame lies in none. */
+static inline const HlStoredBody *hl_profile_get_body(const HlProfile *profile,
+                                                      const HlFrame *frame)
+{
+    return frame->body ? profile->bodies->pdata[frame->body - 1] : NULL;
+}
 
 /* The category of a module that the trace gives none. */
 HlCategoryId hl_module_judge_category(const HlModule *module);

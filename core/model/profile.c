@@ -11,6 +11,7 @@ HlProfile *hl_profile_new(const char *format, const char *path)
     profile->format = hl_strings_add(profile->strings, format);
     profile->path = g_strdup(path);
     profile->label_sets = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
+    profile->bodies = g_ptr_array_new_with_free_func(g_free);
     profile->other_members = g_ptr_array_new_with_free_func(g_free);
     return profile;
 }
@@ -53,6 +54,7 @@ static void profile_clear(void *data)
     g_free(profile->path);
     g_ptr_array_unref(profile->other_members);
     g_ptr_array_unref(profile->label_sets);
+    g_ptr_array_unref(profile->bodies);
     g_free(profile->first_copies);
     g_free(profile->marker_index);
     g_free(profile->rule_categories);

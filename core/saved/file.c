@@ -76,7 +76,7 @@ bool hl_save(HlSnapshot *snapshot, const HlSaveOptions *options, GOutputStream *
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
     const HlQuery *query = hl_snapshot_get_query(snapshot);
     HlPacker *out = hl_packer_new(stream, cancellable);
-    hl_pack_tables(out, profile);
+    hl_pack_tables(out, profile, !options->no_code);
     hl_pack_events(out, profile);
     bool has_room = pack_modules(out, query->symbols, !options->no_code, cancellable);
     hl_pack_sources(out, options->sources);

@@ -48,6 +48,7 @@ static void unpack_tables(Replay *self)
     HL_UNPACK_EACH (in, i)
         hl_unpack_thread(in, builder, hl_unpack_below(in, builder->profile->threads.count + 1));
     hl_unpack_modules(in, builder, &self->categories);
+    hl_unpack_bodies(in, builder);
     hl_unpack_frames(in, builder, &self->categories);
     hl_unpack_label_sets(in, builder);
     unpack_series(in, builder);

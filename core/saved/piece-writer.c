@@ -98,11 +98,13 @@ GBytes *hl_piece_writer_pack_tables(HlPieceWriter *self, const HlProfile *profil
     hl_pack_categories(piece.out, profile, HL_CATEGORY_FIRST_OWN + self->n_categories);
     pack_tasks(piece.out, profile, processes, threads);
     hl_pack_modules(piece.out, profile, self->n_modules);
+    hl_pack_bodies(piece.out, profile, self->n_bodies, true);
     hl_pack_frames(piece.out, profile, self->n_frames);
     hl_pack_label_sets(piece.out, profile, self->n_label_sets + 1);
     pack_series(self, piece.out, profile);
     self->n_categories = profile->categories.count;
     self->n_modules = profile->modules.count;
+    self->n_bodies = profile->bodies->len;
     self->n_frames = profile->frames.count;
     self->n_label_sets = profile->label_sets->len;
     return finish_piece(piece);

@@ -36,6 +36,7 @@ typedef struct {
     HlVector threads;
     uint32_t n_categories;
     uint32_t n_modules;
+    uint32_t n_bodies;
     uint32_t n_frames;
     uint32_t n_label_sets; /* less the empty one */
     uint32_t n_metrics;

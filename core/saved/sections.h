@@ -9,7 +9,7 @@
 
 /* --- tables.c and events.c: the profile --- */
 
-void hl_pack_tables(HlPacker *out, const HlProfile *profile);
+void hl_pack_tables(HlPacker *out, const HlProfile *profile, bool with_code);
 void hl_pack_events(HlPacker *out, const HlProfile *profile);
 
 /* `categories` gets the profile's id for each of the file's. */
@@ -22,6 +22,7 @@ void hl_pack_categories(HlPacker *out, const HlProfile *profile, HlCategoryId fi
 void hl_pack_process(HlPacker *out, const HlProcess *process);
 void hl_pack_thread(HlPacker *out, const HlThread *thread);
 void hl_pack_modules(HlPacker *out, const HlProfile *profile, HlModuleId first);
+void hl_pack_bodies(HlPacker *out, const HlProfile *profile, uint32_t first, bool with_code);
 void hl_pack_frames(HlPacker *out, const HlProfile *profile, HlFrameId first);
 void hl_pack_label_sets(HlPacker *out, const HlProfile *profile, HlLabelsId first);
 void hl_pack_stacks(HlPacker *out, const HlProfile *profile);
@@ -30,6 +31,7 @@ void hl_unpack_categories(HlUnpacker *in, HlBuilder *builder, HlVector *categori
 void hl_unpack_process(HlUnpacker *in, HlBuilder *builder, HlProcessId id);
 void hl_unpack_thread(HlUnpacker *in, HlBuilder *builder, HlThreadId id);
 void hl_unpack_modules(HlUnpacker *in, HlBuilder *builder, const HlVector *categories);
+void hl_unpack_bodies(HlUnpacker *in, HlBuilder *builder);
 void hl_unpack_frames(HlUnpacker *in, HlBuilder *builder, const HlVector *categories);
 void hl_unpack_label_sets(HlUnpacker *in, HlBuilder *builder);
 void hl_unpack_notes(HlUnpacker *in, HlBuilder *builder);

@@ -52,6 +52,27 @@ void hl_pack_modules(HlPacker *out, const HlProfile *profile, HlModuleId first)
     }
 }
 
+void hl_pack_bodies(HlPacker *out, const HlProfile *profile, uint32_t first, bool with_code)
+{
+    hl_pack_number(out, profile->bodies->len - first);
+    for (uint32_t i = first; i < profile->bodies->len; i++) {
+        const HlStoredBody *stored = profile->bodies->pdata[i];
+        const HlBody *body = &stored->body;
+        hl_pack_number(out, stored->start);
+        hl_pack_number(out, stored->address);
+        hl_pack_number(out, stored->length);
+        hl_pack_bytes(out, body->code, with_code && body->code ? stored->length : 0);
+        hl_pack_text(out, body->tier);
+        hl_pack_number(out, body->method);
+        hl_pack_number(out, body->n_places);
+        for (const HlBodyPlace *at = body->places; at < body->places + body->n_places; at++) {
+            hl_pack_number(out, at->offset);
+            hl_pack_number(out, at->line);
+            hl_pack_text(out, at->file);
+        }
+    }
+}
+
 void hl_pack_frames(HlPacker *out, const HlProfile *profile, HlFrameId first)
 {
     hl_pack_number(out, hl_profile_count_frames(profile) - first);
@@ -68,6 +89,7 @@ void hl_pack_frames(HlPacker *out, const HlProfile *profile, HlFrameId first)
         hl_pack_number(out, frame->definition_line);
         hl_pack_number(out, frame->definition_column);
         hl_pack_number(out, frame->entry);
+        hl_pack_number(out, frame->body);
     }
 }
 
@@ -115,7 +137,7 @@ void hl_pack_notes(HlPacker *out, const HlProfile *profile)
     }
 }
 
-void hl_pack_tables(HlPacker *out, const HlProfile *profile)
+void hl_pack_tables(HlPacker *out, const HlProfile *profile, bool with_code)
 {
     hl_pack_number(out, (profile->walks_frame_pointers ? WALKS_FRAME_POINTERS : 0) |
                             (profile->has_exit_status ? HAS_EXIT_STATUS : 0));
@@ -129,6 +151,7 @@ void hl_pack_tables(HlPacker *out, const HlProfile *profile)
     for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++)
         hl_pack_thread(out, hl_profile_get_thread(profile, id));
     hl_pack_modules(out, profile, 0);
+    hl_pack_bodies(out, profile, 0, with_code);
     hl_pack_frames(out, profile, 0);
     hl_pack_stacks(out, profile);
     hl_pack_notes(out, profile);
@@ -189,12 +212,40 @@ void hl_unpack_modules(HlUnpacker *in, HlBuilder *builder, const HlVector *categ
         for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
             *texts[i] = hl_unpack_text(in);
         module.kind = hl_unpack_below(in, HL_MODULE_JIT + 1);
-        module.address_kind = hl_unpack_below(in, HL_ADDRESS_ABSOLUTE + 1);
+        module.address_kind = hl_unpack_below(in, HL_ADDRESS_BYTECODE + 1);
         module.category = hl_unpack_category(in, categories);
         module.inode = hl_unpack_number(in);
         module.recorded_at = hl_unpack_signed(in);
         hl_saved_check_row(in, builder, first + id, hl_builder_add_module(builder, &module));
     }
+}
+
+void hl_unpack_bodies(HlUnpacker *in, HlBuilder *builder)
+{
+    HlVector places = {0};
+    HL_UNPACK_EACH (in, i) {
+        HlStoredBody stored = {{sizeof stored.body}, hl_unpack_number(in)};
+        stored.address = hl_unpack_number(in);
+        stored.length = hl_unpack_number(in);
+        g_autoptr(GBytes) code = hl_unpack_bytes(in);
+        size_t size = 0;
+        const uint8_t *bytes = g_bytes_get_data(code, &size);
+        stored.body.code = size > 0 ? bytes : NULL;
+        stored.body.tier = hl_unpack_text(in);
+        stored.body.method = hl_unpack_below(in, UINT64_C(1) << 32);
+        places.count = 0;
+        HL_UNPACK_EACH (in, k) {
+            HlBodyPlace place = {hl_unpack_below(in, UINT64_C(1) << 32)};
+            place.line = hl_unpack_below(in, UINT64_C(1) << 32);
+            place.file = hl_unpack_text(in);
+            HL_UNPACKER_APPEND(in, &places, place);
+        }
+        stored.body.n_places = places.count;
+        stored.body.places = places.data;
+        if (hl_unpacker_require(in, size == 0 || size == stored.length))
+            hl_builder_add_body(builder, &stored);
+    }
+    hl_vector_clear(&places);
 }
 
 void hl_unpack_frames(HlUnpacker *in, HlBuilder *builder, const HlVector *categories)
@@ -213,6 +264,7 @@ void hl_unpack_frames(HlUnpacker *in, HlBuilder *builder, const HlVector *catego
             frame.definition_line = hl_unpack_below(in, UINT64_C(1) << 32);
             frame.definition_column = hl_unpack_below(in, UINT64_C(1) << 32);
             frame.entry = hl_unpack_number(in);
+            frame.body = hl_unpack_below(in, builder->profile->bodies->len + 1);
         }
         hl_saved_check_row(in, builder, first + id, hl_builder_add_frame(builder, &frame));
     }
@@ -275,6 +327,8 @@ void hl_unpack_tables(HlUnpacker *in, HlBuilder *builder, HlVector *categories)
         hl_unpack_thread(in, builder, id);
     builder->file_modified_at = 0; /* that is when it was saved, not when it was recorded */
     hl_unpack_modules(in, builder, categories);
+    if (hl_unpacker_get_version(in) >= 2)
+        hl_unpack_bodies(in, builder);
     hl_unpack_frames(in, builder, categories);
     unpack_stacks(in, builder);
     hl_unpack_notes(in, builder);

@@ -92,7 +92,7 @@ HlBinary *hl_binary_finder_open(HlBinaryFinder *finder, const HlModule *module)
         hl_registry_get_components(finder->registry, HL_COMPONENT_SYMBOL_READER);
     for (guint i = 0; i < components->len && !binary.state; i++) {
         binary.reader = ((const HlComponent *)components->pdata[i])->symbol_reader;
-        if (binary.reader->get_unwind_rule)
+        if (binary.reader->get_unwind_rule && hl_reader_suits(binary.reader, module))
             binary.state = binary.reader->open(&search);
     }
     hl_findings_unref(search.findings);

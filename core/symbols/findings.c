@@ -132,6 +132,8 @@ void *hl_findings_open(const HlRegistry *registry, HlSymbolSearch *search, bool 
     void *state = NULL;
     for (guint i = 0; i < components->len && !state; i++) {
         *reader = components->pdata[i];
+        if (!hl_reader_suits((*reader)->symbol_reader, search->module))
+            continue;
         HL_INSIDE((*reader)->suspect);
         bool needs_rules = checks_frames && (*reader)->symbol_reader->get_unwind_rule;
         search->needs = HL_NEEDS_NAMES | (needs_rules ? HL_NEEDS_UNWIND_RULES : 0);

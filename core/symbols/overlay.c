@@ -66,7 +66,8 @@ static void add_location(Making *making, const HlFrame *frame, const HlSymbol *s
     g_array_append_val(making->symbols->locations, location);
 }
 
-static void add_named_frame(Making *making, const HlFrame *frame)
+/* `place` is what a reader knows of a frame in bytecode, or NULL. */
+static void add_named_frame(Making *making, const HlFrame *frame, const HlSymbol *place)
 {
     HlSymbolizer *self = making->symbols->symbolizer;
     GStrv names = g_hash_table_lookup(self->demangled, frame->name);
@@ -84,6 +85,10 @@ static void add_named_frame(Making *making, const HlFrame *frame)
                                 .definition_line = frame->definition_line,
                                 .definition_column = frame->definition_column,
                                 .entry = frame->entry};
+        if (!names[i + 1] && place) {
+            symbol.file = place->file;
+            symbol.line = place->line;
+        }
         add_location(making, frame, &symbol,
                      i > 0 || (frame->flags & HL_FRAME_INLINED) ? HL_FUNCTION_INLINED : 0);
     }
@@ -119,15 +124,16 @@ static void add_unnamed_frame(Making *making, const HlFrame *frame, const HlSymb
 static void add_frame(Making *making, const HlFrame *frame)
 {
     HlSymbolizer *self = making->symbols->symbolizer;
-    if (frame->name) {
-        add_named_frame(making, frame);
-        return;
-    }
     const HlLink *chain = NULL;
     uint32_t count = 0;
-    if (hl_frame_needs_reader(self->profile, frame) && making->symbols->findings[frame->module])
-        chain = hl_findings_get_chain(making->symbols->findings[frame->module],
-                                      hl_frame_get_lookup_address(frame), &count);
+    uint64_t address = 0;
+    if (hl_frame_needs_reader(self->profile, frame, &address) &&
+        making->symbols->findings[frame->module])
+        chain = hl_findings_get_chain(making->symbols->findings[frame->module], address, &count);
+    if (frame->name) {
+        add_named_frame(making, frame, chain ? &chain->symbol : NULL);
+        return;
+    }
     if (chain && chain->symbol.name)
         add_location(making, frame, &chain->symbol, 0);
     else

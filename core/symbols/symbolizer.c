@@ -14,15 +14,30 @@ enum {
     N_DOWNLOADS = 4,
 };
 
-bool hl_frame_needs_reader(const HlProfile *profile, const HlFrame *frame)
-{
-    return !frame->name && frame->module != HL_NONE && (frame->flags & HL_FRAME_HAS_ADDRESS) &&
-           hl_profile_get_module(profile, frame->module)->address_kind != HL_ADDRESS_NONE;
-}
-
 uint64_t hl_frame_get_lookup_address(const HlFrame *frame)
 {
     return frame->address - ((frame->flags & HL_FRAME_RETURN_ADDRESS) && frame->address > 0);
+}
+
+static bool is_of_bytecode(const HlProfile *profile, const HlFrame *frame)
+{
+    return hl_profile_get_module(profile, frame->module)->address_kind == HL_ADDRESS_BYTECODE;
+}
+
+bool hl_frame_needs_reader(const HlProfile *profile, const HlFrame *frame, uint64_t *address)
+{
+    if (frame->module == HL_NONE || !(frame->flags & HL_FRAME_HAS_ADDRESS))
+        return false;
+    *address = hl_frame_get_lookup_address(frame);
+    if (!is_of_bytecode(profile, frame))
+        return !frame->name &&
+               hl_profile_get_module(profile, frame->module)->address_kind != HL_ADDRESS_NONE;
+    const HlStoredBody *body = hl_profile_get_body(profile, frame);
+    const HlBodyPlace *place =
+        body && body->body.method ? hl_body_find_place(body, *address) : NULL;
+    if (place)
+        *address = hl_body_get_bytecode_address(body, place);
+    return place != NULL;
 }
 
 /* --- Life --- */
@@ -58,6 +73,43 @@ static void take_saved_names(HlSymbolizer *self)
     }
 }
 
+/* A listing needs the lines of all of a body, and not only those on stacks. */
+static void list_places(const HlStoredBody *body, GArray *addresses)
+{
+    for (uint32_t i = 0; body->body.code && i < body->body.n_places; i++) {
+        uint64_t address = hl_body_get_bytecode_address(body, &body->body.places[i]);
+        g_array_append_val(addresses, address);
+    }
+}
+
+static void list_addresses(HlSymbolizer *self)
+{
+    const HlProfile *profile = self->profile;
+    g_autofree bool *is_listed = g_new0(bool, profile->bodies->len + 1);
+    for (HlFrameId id = 0; id < hl_profile_count_frames(profile); id++) {
+        const HlFrame *frame = hl_profile_get_frame(profile, id);
+        if (frame->name && frame->module != HL_NONE)
+            self->modules[frame->module].has_names = true;
+        uint64_t address = 0;
+        if (!hl_frame_needs_reader(profile, frame, &address))
+            continue;
+        HlModuleWork *work = &self->modules[frame->module];
+        if (!work->addresses) {
+            work->addresses = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+            work->is_due = true;
+            if (!frame->body &&
+                hl_module_may_hide_callers(profile, hl_profile_get_module(profile, frame->module)))
+                work->leaves = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+        }
+        g_array_append_val(work->addresses, address);
+        if (work->leaves && !(frame->flags & HL_FRAME_RETURN_ADDRESS))
+            g_array_append_val(work->leaves, address);
+        if (frame->body && !is_listed[frame->body])
+            list_places(hl_profile_get_body(profile, frame), work->addresses);
+        is_listed[frame->body] = true;
+    }
+}
+
 HlSymbolizer *hl_symbolizer_new(HlProfile *profile, const HlRegistry *registry,
                                 const char *const *folders, bool inlines)
 {
@@ -78,24 +130,7 @@ HlSymbolizer *hl_symbolizer_new(HlProfile *profile, const HlRegistry *registry,
     hl_group_table_init(&self->groups);
     self->demangled = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev);
 
-    for (HlFrameId id = 0; id < hl_profile_count_frames(profile); id++) {
-        const HlFrame *frame = hl_profile_get_frame(profile, id);
-        if (frame->name && frame->module != HL_NONE)
-            self->modules[frame->module].has_names = true;
-        if (!hl_frame_needs_reader(profile, frame))
-            continue;
-        HlModuleWork *work = &self->modules[frame->module];
-        if (!work->addresses) {
-            work->addresses = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-            work->is_due = true;
-            if (hl_module_may_hide_callers(profile, hl_profile_get_module(profile, frame->module)))
-                work->leaves = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-        }
-        uint64_t address = hl_frame_get_lookup_address(frame);
-        g_array_append_val(work->addresses, address);
-        if (work->leaves && !(frame->flags & HL_FRAME_RETURN_ADDRESS))
-            g_array_append_val(work->leaves, address);
-    }
+    list_addresses(self);
     take_saved_names(self);
     return self;
 }

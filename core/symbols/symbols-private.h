@@ -85,6 +85,11 @@ HlFindings *hl_findings_new(void);
 HlFindings *hl_findings_new_like(const HlFindings *model, HlFindings *lender);
 HlFindings *hl_findings_ref(HlFindings *findings);
 
+static inline bool hl_reader_suits(const HlSymbolReader *reader, const HlModule *module)
+{
+    return reader->reads_bytecode == (module->address_kind == HL_ADDRESS_BYTECODE);
+}
+
 /* Offers the module to each reader, and returns the state of the one that takes it, or NULL. The
  * search's findings get the outcome. */
 void *hl_findings_open(const HlRegistry *registry, HlSymbolSearch *search, bool checks_frames,
@@ -111,8 +116,10 @@ HlFindings *hl_lookup_get_findings(HlLookup *lookup);
 void hl_findings_unref(HlFindings *findings);
 const HlLink *hl_findings_get_chain(const HlFindings *findings, uint64_t address, uint32_t *count);
 
-/* Whether a reader could name the frame, and the address that it would be asked about. */
-bool hl_frame_needs_reader(const HlProfile *profile, const HlFrame *frame);
+/* Whether a reader could name or place the frame, and the address that it would be asked about. */
+bool hl_frame_needs_reader(const HlProfile *profile, const HlFrame *frame, uint64_t *address);
+
+/* Its instruction, which for a return address is the call. */
 uint64_t hl_frame_get_lookup_address(const HlFrame *frame);
 
 typedef struct {

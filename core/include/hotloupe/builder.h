@@ -73,6 +73,32 @@ HL_API HlModuleId hl_builder_add_module(HlBuilder *builder, const HlModule *modu
 /* The row, valid until the next one is added; NULL for a wrong id. */
 HL_API const HlModule *hl_builder_get_module(HlBuilder *builder, HlModuleId module);
 
+/* Where the code from an offset in a body on, up to the next such place, came from. */
+typedef struct {
+    uint32_t offset;
+    uint32_t line;    /* in a body that has a `method`, an offset in its bytecode instead */
+    const char *file; /* NULL if the place is unknown, or in bytecode */
+} HlBodyPlace;
+
+/* The code that one compilation of a function made at run time. The bodies of one name, module and
+ * definition are one function. A profile keeps those that stacks lead to. */
+typedef struct {
+    size_t size;
+    const char *tier;    /* how far it is optimized, in the runtime's words; or NULL */
+    const uint8_t *code; /* as many bytes as its mapping has, for its module's processor; or NULL */
+
+    const char *definition_file; /* as in HlFrame */
+    uint32_t definition_line;
+    uint32_t definition_column;
+
+    uint32_t method; /* its token in a module of HL_ADDRESS_BYTECODE, or 0 */
+    uint32_t n_places;
+    const HlBodyPlace *places; /* in any order; of two at one offset, the later holds */
+} HlBody;
+
+/* A longer body is mapped without its `code`. */
+#define HL_MAX_BODY_BYTES (16 << 20)
+
 typedef struct {
     size_t size;
     HlProcessId space;
@@ -83,6 +109,7 @@ typedef struct {
     uint64_t offset;       /* the module's address for `start` */
     const char *function;  /* names the whole range, as a JIT does; or NULL */
     HlCategoryId category; /* of the frames in the range */
+    const HlBody *body;    /* more about `function`, or NULL. It is copied */
 } HlMapping;
 
 HL_API void hl_builder_map(HlBuilder *builder, const HlMapping *mapping);

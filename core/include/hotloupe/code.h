@@ -82,6 +82,21 @@ HL_API bool hl_view_explain_code(HlView *view, const HlCode *code);
 /* The same reason, for a table's empty message. */
 HL_API void hl_table_explain_code(HlTable *table, const HlCode *code);
 
+/* A function that is compiled at run time may have several bodies of code. The instructions are
+ * those of the heaviest. A view that declares HL_TIER_OPTION lets the user choose another tier,
+ * which hl_code_new() then prefers. */
+HL_API const char *hl_code_get_tier(const HlCode *code); /* or NULL */
+HL_API void hl_code_list_tiers(HlSnapshot *snapshot, HlChoices *choices);
+HL_API bool hl_code_has_tiers(HlSnapshot *snapshot);
+
+#define HL_TIER_KEY "tier"
+#define HL_TIER_OPTION(translatable_label)                                                         \
+    {                                                                                              \
+        .size = sizeof(HlOption), .key = HL_TIER_KEY, .label = (translatable_label),               \
+        .type = HL_OPTION_CHOICE, .initial = "heaviest", .list_choices = hl_code_list_tiers,       \
+        .applies = hl_code_has_tiers                                                               \
+    }
+
 typedef enum {
     HL_INSTRUCTION_PLAIN,
     HL_INSTRUCTION_CALL,

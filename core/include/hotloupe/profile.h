@@ -40,6 +40,10 @@ typedef enum {
     HL_ADDRESS_FILE_OFFSET, /* the start of the binary's file */
     HL_ADDRESS_RELATIVE,    /* the symbol `anchor`, or without one the base of the loaded image */
     HL_ADDRESS_ABSOLUTE,    /* zero, in the process's own address space */
+
+    /* The same, for code that was compiled from this module's bytecode at run time. Readers are
+     * asked about places in the bytecode. See HlBody's `method`. */
+    HL_ADDRESS_BYTECODE,
 } HlAddressKind;
 
 typedef struct {
@@ -86,6 +90,8 @@ typedef struct {
 
     /* Where the named function starts, or 0. It tells namesakes apart that have no definition. */
     uint64_t entry;
+
+    uint32_t body; /* hl_builder_resolve() numbers here the HlBody that it lies in; or 0 */
 } HlFrame;
 
 #define HL_CPU_UNKNOWN UINT16_MAX

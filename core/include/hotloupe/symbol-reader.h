@@ -101,7 +101,8 @@ typedef struct {
 } HlSymbol;
 
 /* Ascending and distinct, of the module's HlAddressKind. Return addresses are already moved back
- * into their call instruction. */
+ * into their call instruction. For HL_ADDRESS_BYTECODE, the upper 32 bits are a method's token and
+ * the lower ones an offset in its bytecode. */
 HL_API const uint64_t *hl_lookup_get_addresses(HlLookup *lookup, uint32_t *count);
 
 /* Appends a link to the chain of the address at `index`: first the function that holds the code,
@@ -153,6 +154,10 @@ typedef struct {
     /* Optional. The imported function whose address the loader stores at `address`, or NULL. The
      * name lasts until the next call. */
     const char *(*name_import)(void *state, uint64_t address);
+
+    /* It is offered the modules of HL_ADDRESS_BYTECODE, and no others. The trace names their
+     * functions, so `resolve` gives each address one link, with just its file and line. */
+    bool reads_bytecode;
 } HlSymbolReader;
 
 G_END_DECLS

@@ -97,12 +97,14 @@ static const HlOption syntax_option = {
     .list_choices = list_syntaxes,
 };
 
+static const HlOption tier_option = HL_TIER_OPTION(N_("Tier"));
+
 static const HlViewType view = {
     .size = sizeof view,
     .id = "assembly",
     .name = N_("Assembly"),
     .description = N_("One function’s instructions, with their weights"),
-    .options = (const HlOption *const[]){&syntax_option, NULL},
+    .options = (const HlOption *const[]){&syntax_option, &tier_option, NULL},
     .actions = (const HlAction *const[]){HL_HOT_SPOT_ACTIONS, NULL},
     .make_table = make_table,
     .create = assembly_create,

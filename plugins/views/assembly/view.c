@@ -134,6 +134,10 @@ static void page_done(void *state, void *data)
     uint32_t count = hl_code_count_instructions(code);
     uint64_t length =
         count ? hl_code_get_instruction(code, count - 1)->address - get_start(code) : 0;
+    const char *tier = hl_code_get_tier(code);
+    /* Translators: a column's title, and how far the runtime optimized the code, in its own words
+     */
+    g_autofree char *title = tier ? g_strdup_printf(_("Instruction (%s)"), tier) : NULL;
     hl_view_explain_code(self->view, code);
     show_status(self);
     hl_sheet_set_contents(
@@ -146,7 +150,7 @@ static void page_done(void *state, void *data)
                          .label_chars = 2 + MAX((g_bit_storage(length) + 3) / 4, 2),
                          .margin_width = self->page.margin_width,
                          .label_title = _("Offset"),
-                         .text_title = _("Instruction"),
+                         .text_title = title ? title : _("Instruction"),
                          .note_title = _("Line"),
                      });
 }

@@ -49,11 +49,14 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
     return table;
 }
 
+static const HlOption tier_option = HL_TIER_OPTION(N_("Tier"));
+
 static const HlViewType view = {
     .size = sizeof view,
     .id = "flow-graph",
     .name = N_("Flow Graph"),
     .description = N_("One function’s blocks and loops, and the jumps between them"),
+    .options = (const HlOption *const[]){&tier_option, NULL},
     .actions =
         (const HlAction *const[]){
             HL_ZOOM_ACTIONS,
