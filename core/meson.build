@@ -15,6 +15,7 @@ core_sources = files(
   'base/keyed-table.c',
   'base/memory.c',
   'base/parallel.c',
+  'base/ring.c',
   'base/spares.c',
   'base/texts.c',
   'base/trie.c',

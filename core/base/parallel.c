@@ -60,8 +60,13 @@ static void take_turns(void *data, HlSlice slice)
         turns->run(turns->data, index);
 }
 
+guint hl_count_threads(void)
+{
+    return MIN(g_get_num_processors(), HL_MAX_SLICES);
+}
+
 void hl_run_each(uint32_t count, void (*run)(void *data, uint32_t index), void *data)
 {
-    guint n_threads = CLAMP(MIN(count, g_get_num_processors()), 1, HL_MAX_SLICES);
+    guint n_threads = CLAMP(count, 1, hl_count_threads());
     hl_run_in_slices(n_threads, n_threads, take_turns, &(Turns){run, data, count});
 }

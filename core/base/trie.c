@@ -57,6 +57,17 @@ void hl_trie_expect(HlTrie *trie, uint32_t n_steps, uint32_t n_branches)
     hl_populate_soon(trie->branches, sizeof(Branch) << trie->branch_bits);
 }
 
+bool hl_trie_restart(HlTrie *trie, uint32_t n_rows)
+{
+    if (!trie->branches)
+        hl_trie_expect(trie, n_rows, n_rows);
+    else
+        memset(trie->branches, 0, sizeof(Branch) << trie->branch_bits);
+    trie->rows.count = 0;
+    trie->n_branches = 0;
+    return trie->rows.data && trie->branches;
+}
+
 uint32_t hl_trie_branch(HlTrie *trie, uint32_t parent, uint32_t key)
 {
     HlTrieRow path = {parent, key};
@@ -79,4 +90,10 @@ uint32_t hl_trie_branch(HlTrie *trie, uint32_t parent, uint32_t key)
 void hl_trie_seal(HlTrie *trie)
 {
     g_clear_pointer(&trie->branches, g_free);
+}
+
+void hl_trie_clear(HlTrie *trie)
+{
+    hl_trie_seal(trie);
+    hl_vector_clear(&trie->rows);
 }

@@ -36,6 +36,9 @@ typedef struct {
  * for about this many branches. */
 void hl_trie_expect(HlTrie *trie, uint32_t n_steps, uint32_t n_branches);
 
+/* Empties it, and makes room for so many rows that no step up to those can fail. */
+bool hl_trie_restart(HlTrie *trie, uint32_t n_rows);
+
 uint32_t hl_trie_branch(HlTrie *trie, uint32_t parent, uint32_t key);
 
 static inline size_t hl_trie_hash(HlTrieRow path, int bits)
@@ -80,3 +83,5 @@ G_ALWAYS_INLINE static inline void hl_trie_prefetch_branch(const HlTrie *trie, u
 
 /* Frees the index and leaves the rows, to which nothing more can be added. */
 void hl_trie_seal(HlTrie *trie);
+
+void hl_trie_clear(HlTrie *trie);

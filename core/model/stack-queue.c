@@ -4,6 +4,7 @@
 #include "base/trie.h"
 
 #include <hotloupe-host/profile.h>
+#include <hotloupe/parallel.h>
 #include <string.h>
 
 enum {
@@ -24,7 +25,6 @@ typedef struct {
     uint32_t *words;
     size_t count;
     size_t capacity;
-    bool is_last;
 } Batch;
 
 /* Most stacks start in one of few ways, and a cache of those saves their first steps. Its row is
@@ -37,9 +37,7 @@ typedef struct {
 struct HlStackQueue {
     Batch batches[N_BATCHES];
     Batch *filling;
-    GAsyncQueue *full;
-    GAsyncQueue *empty;
-    GThread *thread;
+    HlRing *ring; /* NULL once it has stopped */
 
     /* The thread's own, until it has ended. */
     HlTrie trie;
@@ -93,8 +91,10 @@ static inline void skip_trunk(HlStackQueue *queue, Walk *walk)
 }
 
 /* Takes turns among several walks, so that their cache misses overlap. */
-static void merge_batch(HlStackQueue *queue, const Batch *batch)
+static void merge_batch(void *data, guint index, guint thread)
 {
+    HlStackQueue *queue = data;
+    const Batch *batch = &queue->batches[index];
     Walk walks[N_WALKS];
     int n_walks = 0;
     const uint32_t *word = batch->words;
@@ -127,30 +127,13 @@ static void merge_batch(HlStackQueue *queue, const Batch *batch)
     }
 }
 
-static void *merge_batches(void *data)
-{
-    HlStackQueue *queue = data;
-    for (bool done = false; !done;) {
-        Batch *batch = g_async_queue_pop(queue->full);
-        merge_batch(queue, batch);
-        done = batch->is_last;
-        batch->count = 0;
-        g_async_queue_push(queue->empty, batch);
-    }
-    hl_trie_seal(&queue->trie);
-    return NULL;
-}
-
 HlStackQueue *hl_stack_queue_new(void)
 {
     HlStackQueue *queue = g_new0(HlStackQueue, 1);
-    queue->full = g_async_queue_new();
-    queue->empty = g_async_queue_new();
-    for (int i = 0; i < N_BATCHES; i++) /* each gets its words at first use */
-        g_async_queue_push(queue->empty, &queue->batches[i]);
     queue->trunks = g_new0(Trunk, 1 << TRUNK_BITS);
-    queue->filling = g_async_queue_pop(queue->empty);
-    queue->thread = g_thread_new("hl-stacks", merge_batches, queue);
+    queue->filling = queue->batches; /* each gets its words at first use */
+    queue->ring =
+        hl_ring_new(&(HlRingPlan){sizeof(HlRingPlan), N_BATCHES, 1, merge_batch, .data = queue});
     return queue;
 }
 
@@ -159,8 +142,8 @@ HlFrameId *hl_stack_queue_add(HlStackQueue *queue, HlStackHandle parent, uint32_
     size_t needed = (size_t)count + HEADER_WORDS;
     Batch *batch = queue->filling;
     if (batch->count + needed > batch->capacity) {
-        g_async_queue_push(queue->full, batch);
-        batch = queue->filling = g_async_queue_pop(queue->empty);
+        batch = queue->filling = &queue->batches[hl_ring_turn(queue->ring)];
+        batch->count = 0;
         if (needed > batch->capacity) {
             batch->capacity = MAX(needed, BATCH_WORDS);
             batch->words = g_renew(uint32_t, batch->words, batch->capacity);
@@ -175,11 +158,11 @@ HlFrameId *hl_stack_queue_add(HlStackQueue *queue, HlStackHandle parent, uint32_
 
 static void stop(HlStackQueue *queue)
 {
-    if (!queue->thread)
+    if (!queue->ring)
         return;
-    queue->filling->is_last = true;
-    g_async_queue_push(queue->full, queue->filling);
-    g_thread_join(g_steal_pointer(&queue->thread));
+    hl_ring_turn(queue->ring);
+    g_clear_pointer(&queue->ring, hl_ring_free);
+    hl_trie_seal(&queue->trie);
 }
 
 bool hl_stack_queue_finish(HlStackQueue *queue, HlVector *stacks, HlVector *ids)
@@ -198,9 +181,7 @@ void hl_stack_queue_free(HlStackQueue *queue)
     stop(queue);
     for (int i = 0; i < N_BATCHES; i++)
         g_free(queue->batches[i].words);
-    g_async_queue_unref(queue->full);
-    g_async_queue_unref(queue->empty);
-    hl_vector_clear(&queue->trie.rows);
+    hl_trie_clear(&queue->trie);
     hl_vector_clear(&queue->ids);
     g_free(queue->trunks);
     g_free(queue);

@@ -4,6 +4,7 @@
  * cache. Then it knows how many nodes they have. It waits until those before have said the same,
  * and writes its own in their final place. Of a piece that is intact, only the root goes through
  * the trie, and the rest is copied. */
+#include "base/trie.h"
 #include "query/prefetch.h"
 #include "query/rewrite.h"
 
@@ -31,62 +32,33 @@ typedef struct {
     uint32_t n_nodes; /* of those that are counted */
 } Writing;
 
-/* Row 0 is above the pieces. A row's key is its parent and its function. Most rows follow their
- * parent, and only the others are hashed. */
+/* Row 0 is above the pieces. A piece's root has the piece as its key, and other rows a function. */
 typedef struct {
-    uint32_t count;
+    HlTrie paths;
     uint32_t n_copied; /* nodes that have no row */
-    int branch_bits;
-    uint64_t keys[MOST_ROWS];
     uint8_t flags[MOST_ROWS];
     Row sizes[MOST_ROWS];
     Row places[MOST_ROWS];
     Row of_member[MOST_ROWS]; /* for each node of the member at hand */
-    Row branches[4 * HL_MOST_PIECE_NODES];
-} Trie;
+} Merge;
 
-static inline uint64_t make_key(uint32_t parent, HlFunctionId function)
-{
-    return (uint64_t)function << 32 | parent;
-}
-
-/* The key's row, which becomes `fresh` if it has none. */
-static inline uint32_t find_branch(Trie *trie, uint64_t key, uint32_t fresh)
-{
-    uint64_t mask = (UINT64_C(1) << trie->branch_bits) - 1;
-    for (uint64_t at = hl_hash_mix(key) >> (64 - trie->branch_bits);; at = (at + 1) & mask) {
-        uint32_t row = trie->branches[at] ? trie->branches[at] : fresh;
-        if (trie->keys[row] == key)
-            return trie->branches[at] = (Row)row;
-    }
-}
-
-/* Each node is first written to the row past the last, so one test serves both for going down a
- * path that exists and for making it longer. */
-static void merge_subtree(Trie *trie, const HlRewrite *old, HlMember member, uint32_t root)
+static void merge_subtree(Merge *merge, const HlRewrite *old, HlMember member, uint32_t root)
 {
     const HlFunctionId *functions = old->tree->function + member.first;
     const HlNodeId *parents = old->tree->parent + member.first;
     const uint8_t *flags = old->tree->flags + member.first;
     const uint8_t *vanishes = old->vanishes + member.first;
     const HlFunctionId *renames = old->renames;
-    size_t count = trie->count;
-    trie->of_member[0] = (Row)root;
+    merge->of_member[0] = (Row)root;
     for (size_t i = 1, size = member.end - member.first; i < size; i++) {
-        uint32_t parent = trie->of_member[parents[i] - member.first];
         HlFunctionId own = functions[i];
         HlFunctionId function = renames ? renames[own] : own;
         uint32_t is_gone = vanishes[i];
-        uint64_t key = trie->keys[count] = make_key(parent, function);
-        trie->flags[count] = UINT8_MAX;
-        size_t row = parent + 1 - is_gone;
-        if (G_UNLIKELY((trie->keys[row] ^ key) & (is_gone - UINT64_C(1))))
-            row = find_branch(trie, key, (uint32_t)count);
-        count += row == count;
-        trie->flags[row] &= (flags[i] & -(function == own)) | -is_gone;
-        trie->of_member[i] = (Row)row;
+        uint32_t parent = merge->of_member[parents[i] - member.first];
+        Row row = (Row)(is_gone ? parent : hl_trie_step(&merge->paths, parent, function));
+        merge->flags[row] &= (flags[i] & -(function == own)) | -is_gone;
+        merge->of_member[i] = row;
     }
-    trie->count = (uint32_t)count;
 }
 
 G_ALWAYS_INLINE static inline void prefetch_member(const HlRewrite *old, HlMember member)
@@ -111,15 +83,14 @@ static bool is_intact(const HlRewrite *old, const HlPiece *piece, HlMember membe
 }
 
 /* Until it is written, the piece and its slots hold rows in place of nodes. */
-static void merge_piece(const Writing *self, Trie *trie, HlPiece *piece)
+static void merge_piece(const Writing *self, Merge *merge, HlPiece *piece)
 {
     const HlSlots slots = *self->old->slots;
-    uint32_t root = piece->node = trie->count++;
-    trie->keys[root] = make_key(0, piece->function);
-    trie->flags[root] = piece->flags;
+    uint32_t root = piece->node = hl_trie_step(&merge->paths, 0, (uint32_t)(piece - self->pieces));
+    merge->flags[root] = piece->flags;
     piece->is_intact = is_intact(self->old, piece, self->members[piece->members]);
     if (piece->is_intact) {
-        trie->n_copied += trie->sizes[root] = (Row)(piece->size - 1);
+        merge->n_copied += merge->sizes[root] = (Row)(piece->size - 1);
         return;
     }
     for (uint32_t at = piece->members; at != HL_NONE; at = self->members[at].next) {
@@ -127,39 +98,40 @@ static void merge_piece(const Writing *self, Trie *trie, HlPiece *piece)
         if (member.next != HL_NONE)
             prefetch_member(self->old, self->members[member.next]);
         if (!piece->is_trunk)
-            merge_subtree(trie, self->old, member, root);
+            merge_subtree(merge, self->old, member, root);
         for (uint32_t slot = hl_slots_count_before(&slots, member.first),
                       end = hl_slots_count_before(&slots, member.end);
              slot < end; slot++)
             self->nodes[slot] =
-                piece->is_trunk ? root : trie->of_member[slots.node[slot] - member.first];
+                piece->is_trunk ? root : merge->of_member[slots.node[slot] - member.first];
     }
 }
 
 /* A parent's row comes before its children's. So one pass backwards gives each subtree's size, and
  * how much of its parent's comes after it. One forwards makes that a place in depth-first order. */
-static void number_rows(Trie *trie)
+static void number_rows(Merge *merge)
 {
-    Row *sizes = trie->sizes;
-    Row *places = trie->places;
-    for (size_t row = trie->count - 1; row > 0; row--)
-        places[row] = sizes[(Row)trie->keys[row]] += ++sizes[row];
+    Row *sizes = merge->sizes;
+    Row *places = merge->places;
+    const HlTrieRow *rows = merge->paths.rows.data;
+    for (size_t row = merge->paths.rows.count - 1; row > 0; row--)
+        places[row] = sizes[rows[row].parent] += ++sizes[row];
     places[0] = 0;
-    for (size_t row = 1, count = trie->count; row < count; row++) {
-        Row parent = (Row)trie->keys[row];
+    for (size_t row = 1, count = merge->paths.rows.count; row < count; row++) {
+        uint32_t parent = rows[row].parent;
         places[row] = places[parent] + sizes[parent] - places[row];
     }
 }
 
-static void write_rows(const Trie *trie, HlTree tree, HlNodeId first)
+static void write_rows(const Merge *merge, HlTree tree, HlNodeId first)
 {
-    for (size_t row = 1, count = trie->count; row < count; row++) {
-        uint64_t key = trie->keys[row];
-        HlNodeId node = first + trie->places[row];
-        ((HlFunctionId *)tree.function)[node] = (HlFunctionId)(key >> 32);
-        ((HlNodeId *)tree.parent)[node] = first + trie->places[(Row)key];
-        ((HlNodeId *)tree.end)[node] = node + trie->sizes[row];
-        ((uint8_t *)tree.flags)[node] = trie->flags[row];
+    for (size_t row = 1, count = merge->paths.rows.count; row < count; row++) {
+        HlTrieRow path = HL_AT(&merge->paths.rows, HlTrieRow, row);
+        HlNodeId node = first + merge->places[row];
+        ((HlFunctionId *)tree.function)[node] = path.key;
+        ((HlNodeId *)tree.parent)[node] = first + merge->places[path.parent];
+        ((HlNodeId *)tree.end)[node] = node + merge->sizes[row];
+        ((uint8_t *)tree.flags)[node] = merge->flags[row];
     }
 }
 
@@ -195,12 +167,13 @@ static void copy_piece(const Writing *self, const HlPiece *piece)
               hl_slots_count_before(slots, member.end) - slot, shift);
 }
 
-static void place_piece(const Writing *self, const Trie *trie, HlPiece *piece, HlNodeId first)
+static void place_piece(const Writing *self, const Merge *merge, HlPiece *piece, HlNodeId first)
 {
     const HlSlots slots = *self->old->slots;
     HlNodeId *nodes = self->nodes;
-    piece->end = first + trie->places[piece->node] + trie->sizes[piece->node];
-    piece->node = first + trie->places[piece->node];
+    piece->end = first + merge->places[piece->node] + merge->sizes[piece->node];
+    piece->node = first + merge->places[piece->node];
+    ((HlFunctionId *)self->tree.function)[piece->node] = piece->function;
     if (piece->is_intact) {
         copy_piece(self, piece);
         return;
@@ -209,7 +182,7 @@ static void place_piece(const Writing *self, const Trie *trie, HlPiece *piece, H
         for (uint32_t slot = hl_slots_count_before(&slots, self->members[at].first),
                       end = hl_slots_count_before(&slots, self->members[at].end);
              slot < end; slot++)
-            nodes[slot] = first + trie->places[nodes[slot]];
+            nodes[slot] = first + merge->places[nodes[slot]];
     }
 }
 
@@ -239,24 +212,25 @@ static HlNodeId take_ids(Writing *self, HlSlice pieces, uint32_t count)
 static void write_some_pieces(void *data, HlSlice unused)
 {
     Writing *self = data;
-    g_autofree Trie *trie = g_try_new(Trie, 1);
-    for (uint32_t size = 0; trie;) {
+    g_autofree Merge *merge = g_try_new0(Merge, 1);
+    for (uint32_t size = 0; merge && hl_trie_restart(&merge->paths, MOST_ROWS);) {
         HlSlice taken = take_pieces(self, &size);
         if (size == 0)
-            return;
-        trie->count = 1;
-        trie->n_copied = 0;
-        trie->branch_bits = (int)g_bit_storage(size) + 1;
-        memset(trie->branches, 0, sizeof(Row) << trie->branch_bits);
-        memset(trie->sizes, 0, sizeof(Row) * (size + 1));
+            break;
+        hl_trie_step(&merge->paths, HL_NONE, HL_NONE);
+        merge->n_copied = 0;
+        memset(merge->flags, UINT8_MAX, size + 1);
+        memset(merge->sizes, 0, sizeof(Row) * (size + 1));
         for (uint32_t i = taken.first; i < taken.end; i++)
-            merge_piece(self, trie, &self->pieces[i]);
-        HlNodeId first = take_ids(self, taken, trie->count - 1 + trie->n_copied);
-        number_rows(trie);
-        write_rows(trie, self->tree, first);
+            merge_piece(self, merge, &self->pieces[i]);
+        HlNodeId first = take_ids(self, taken, merge->paths.rows.count - 1 + merge->n_copied);
+        number_rows(merge);
+        write_rows(merge, self->tree, first);
         for (uint32_t i = taken.first; i < taken.end; i++)
-            place_piece(self, trie, &self->pieces[i], first);
+            place_piece(self, merge, &self->pieces[i], first);
     }
+    if (merge)
+        hl_trie_clear(&merge->paths);
 }
 
 uint32_t hl_write_pieces(const HlRewrite *old, const HlVector *pieces, const HlMember *members,

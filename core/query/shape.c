@@ -320,8 +320,7 @@ HlShape *hl_shape_new(const HlQuery *query, GCancellable *cancellable)
     HlTree *tree = nodes ? make_tree(&paths, nodes) : NULL;
     HlShape *shape = tree ? hl_shape_new_empty(tree, n_metrics) : NULL;
     bool is_placed = shape && place_samples(shape, inputs, &paths, nodes);
-    hl_trie_seal(&paths.trie);
-    hl_vector_clear(&paths.trie.rows);
+    hl_trie_clear(&paths.trie);
     g_free(paths.called);
     /* Matching the other files' functions has added to them. */
     g_autoptr(HlSymbols) latest = hl_symbols_dup_latest(query->symbols);

@@ -22,36 +22,93 @@ double hl_flames_locate(HlView *view, double x)
     return CLAMP((x - SIDE_MARGIN) / hl_flames_get_width(view), 0, 1);
 }
 
-HlRect hl_flames_get_rect(HlView *view, double left, double right, uint32_t row)
+bool hl_flames_place(HlFlameBox *box, int64_t total, HlFlameSpan window, double *left)
 {
-    double room = hl_flames_get_width(view);
-    double width = (fmin(right, 1) - fmax(left, 0)) * room;
-    return (HlRect){SIDE_MARGIN + fmax(left, 0) * room,
-                    TOP_MARGIN + (double)row * PITCH - hl_view_get_viewport(view)->scroll_y,
+    box->span = (HlFlameSpan){*left, *left + (double)box->weight / (double)MAX(total, 1)};
+    *left = box->span.right;
+    return box->span.right > window.left && box->span.left < window.right;
+}
+
+void hl_flames_fit_height(HlFlames flames)
+{
+    guint last = 0;
+    for (guint i = 0; i < flames.boxes->len; i++)
+        last = MAX(last, hl_flames_get_box(flames.boxes, i)->row);
+    hl_view_set_content_height(flames.view, 2 * TOP_MARGIN + (last + 1.0) * PITCH, 0);
+}
+
+void hl_flames_reveal(HlFlames flames, guint index)
+{
+    hl_view_reveal(flames.view, (double)hl_flames_get_box(flames.boxes, index)->row * PITCH,
+                   PITCH + 2 * TOP_MARGIN);
+}
+
+HlRect hl_flames_get_rect(HlFlames flames, HlFlameSpan span, guint row)
+{
+    double room = hl_flames_get_width(flames.view);
+    double shown = flames.window.right - flames.window.left;
+    double left = fmax((span.left - flames.window.left) / shown, 0);
+    double width = (fmin((span.right - flames.window.left) / shown, 1) - left) * room;
+    return (HlRect){SIDE_MARGIN + left * room,
+                    TOP_MARGIN + (double)row * PITCH - hl_view_get_viewport(flames.view)->scroll_y,
                     width >= LEAST_WITH_GAP ? width - 1 : width, PITCH - 1};
 }
 
-uint32_t hl_flames_find_row(HlView *view, double y)
+/* The first box from `*index` on that lies in a row between two heights of the viewport. */
+static bool find_between(HlFlames flames, double top, double bottom, guint *index, HlRect *rect)
 {
-    double row = floor((y + hl_view_get_viewport(view)->scroll_y - TOP_MARGIN) / PITCH);
-    return row >= 0 && row < HL_NONE ? (uint32_t)row : HL_NONE;
+    double offset = hl_view_get_viewport(flames.view)->scroll_y - TOP_MARGIN;
+    double first = floor((top + offset) / PITCH);
+    double last = floor((bottom + offset) / PITCH);
+    for (; *index < flames.boxes->len; ++*index) {
+        const HlFlameBox *box = hl_flames_get_box(flames.boxes, *index);
+        if (box->row < first || box->row > last ||
+            (*index > 0 && box->row == hl_flames_get_box(flames.boxes, box->parent)->row))
+            continue;
+        *rect = hl_flames_get_rect(flames, box->span, box->row);
+        if (rect->width > 0)
+            return true;
+    }
+    return false;
 }
 
-void hl_flames_get_visible_rows(HlView *view, uint32_t *first, uint32_t *end)
+guint hl_flames_find_box(HlFlames flames, double x, double y)
 {
-    const HlViewport *viewport = hl_view_get_viewport(view);
-    *first = (uint32_t)(fmax(viewport->scroll_y - TOP_MARGIN, 0) / PITCH);
-    *end = (uint32_t)((viewport->scroll_y + viewport->height) / PITCH) + 1;
+    HlRect rect;
+    for (guint i = 0; find_between(flames, y, y, &i, &rect); i++) {
+        if (x >= rect.x && x < rect.x + rect.width + 1)
+            return i;
+    }
+    return HL_NONE;
 }
 
-void hl_flames_set_rows(HlView *view, uint32_t count)
+guint hl_flames_find_neighbor(HlFlames flames, guint index, uint32_t key)
 {
-    hl_view_set_content_height(view, 2 * TOP_MARGIN + (double)count * PITCH, 0);
+    guint parent = key == HL_KEY_DOWN ? index : hl_flames_get_box(flames.boxes, index)->parent;
+    if (index == 0 && key != HL_KEY_DOWN)
+        return HL_NONE;
+    if (key == HL_KEY_UP)
+        return parent;
+    while ((index += key == HL_KEY_LEFT ? -1 : 1) > parent && index < flames.boxes->len) {
+        const HlFlameBox *box = hl_flames_get_box(flames.boxes, index);
+        if (box->parent == parent && !box->is_slivers)
+            return index;
+    }
+    return HL_NONE;
 }
 
-void hl_flames_reveal_row(HlView *view, uint32_t row)
+void hl_flames_draw(HlFlames flames, HlCanvas *canvas,
+                    void (*draw)(const void *data, HlCanvas *canvas, guint index, HlRect rect),
+                    const void *data)
 {
-    hl_view_reveal(view, (double)row * PITCH, PITCH + 2 * TOP_MARGIN);
+    double height = hl_view_get_viewport(flames.view)->height;
+    HlRect rect;
+    for (guint i = 0; find_between(flames, 0, height, &i, &rect); i++) {
+        if (hl_flames_get_box(flames.boxes, i)->is_slivers)
+            hl_canvas_fill(canvas, rect, 0, hl_canvas_get_color(canvas, HL_COLOR_GRID));
+        else
+            draw(data, canvas, i, rect);
+    }
 }
 
 HlBoxStyle hl_flames_style_function(HlView *view, const HlSnapshot *snapshot, HlFunctionId function,

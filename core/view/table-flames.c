@@ -13,12 +13,8 @@ enum {
 #define LEAST_BOX_WIDTH 0.5
 
 typedef struct {
-    uint32_t row; /* HL_NONE for the box above all */
-    uint32_t depth;
-    guint parent;
-    int64_t weight;
-    double start; /* as parts of the width */
-    double width;
+    HlFlameBox base;
+    uint32_t row; /* of the table; HL_NONE for the box above all */
 } Box;
 
 static const Box *get_box(const HlTableView *self, guint index)
@@ -31,33 +27,35 @@ static const Box *get_box(const HlTableView *self, guint index)
 typedef struct {
     guint box;   /* HL_NONE if it is out of sight */
     double next; /* where its next child starts */
-    double end;
 } Parent;
 
-GArray *hl_flames_lay_out(const HlTable *table, const HlFlameRules *rules)
+GArray *hl_table_flames_lay_out(const HlTable *table, const HlFlameRules *rules,
+                                HlFlameSpan *window)
 {
     uint32_t column = hl_table_find_column(table, table->flame_column);
     GArray *boxes = g_array_new(FALSE, FALSE, sizeof(Box));
-    Box all = {HL_NONE, 0, HL_NONE, hl_table_sum_top_rows(table, column), 0, 1};
+    Box all = {{ *window = (HlFlameSpan){0, 1}, hl_table_sum_top_rows(table, column)}, HL_NONE};
     g_array_append_val(boxes, all);
-    g_autoptr(GArray) parents = g_array_new(FALSE, FALSE, sizeof(Parent));
-    g_array_append_vals(parents, &(Parent){0, 0, 1}, 1);
-    int64_t whole = all.weight;
+    g_autoptr(GArray) parents = g_array_new(FALSE, TRUE, sizeof(Parent));
     for (uint32_t row = 0; row < table->n_rows; row++) {
         HlOutlineRow place = hl_table_get_outline_row(table, row);
         Parent *parent =
             &g_array_index(g_array_set_size(parents, place.depth + 2), Parent, place.depth);
-        Box box = {row, place.depth + 1, parent->box, hl_table_get_cell(table, row, column).number,
-                   parent->next};
-        if (place.depth >= rules->zoom->len) {
-            box.width = fmin((double)box.weight / (double)MAX(whole, 1), parent->end - box.start);
-            parent->next += box.width;
-        } else if (place.path == g_array_index(rules->zoom, uint64_t, place.depth)) {
-            box.width = 1;
-            whole = box.weight;
-        }
-        bool is_shown = parent->box != HL_NONE && box.width * rules->width >= LEAST_BOX_WIDTH;
-        parent[1] = (Parent){is_shown ? boxes->len : HL_NONE, box.start, box.start + box.width};
+        Box box = {
+            {.weight = hl_table_get_cell(table, row, column).number, parent->box, place.depth + 1},
+            row};
+        HlFlameSpan *span = &box.base.span;
+        bool is_shown = parent->box != HL_NONE &&
+                        hl_flames_place(&box.base, all.base.weight, *window, &parent->next);
+        if (is_shown) /* rows may overlap, as a sample's markers do */
+            span->right = fmin(span->right, hl_flames_get_box(boxes, parent->box)->span.right);
+        if (place.depth >= rules->zoom->len)
+            is_shown &= (span->right - span->left) * rules->width >=
+                        LEAST_BOX_WIDTH * (window->right - window->left);
+        else if ((is_shown &= span->right > span->left &&
+                              place.path == g_array_index(rules->zoom, uint64_t, place.depth)))
+            *window = *span;
+        parent[1] = (Parent){is_shown ? boxes->len : HL_NONE, span->left};
         if (is_shown)
             g_array_append_val(boxes, box);
     }
@@ -65,6 +63,11 @@ GArray *hl_flames_lay_out(const HlTable *table, const HlFlameRules *rules)
 }
 
 /* --- Following the table --- */
+
+static HlFlames get_flames(const HlTableView *self)
+{
+    return (HlFlames){self->view, self->boxes, self->window};
+}
 
 static guint find_cursor(const HlTableView *self)
 {
@@ -74,24 +77,17 @@ static guint find_cursor(const HlTableView *self)
     return index;
 }
 
-static HlRect get_rect(const HlTableView *self, const Box *box)
+void hl_table_flames_reveal_cursor(HlTableView *self)
 {
-    return hl_flames_get_rect(self->view, box->start, box->start + box->width, box->depth);
+    hl_flames_reveal(get_flames(self), find_cursor(self));
 }
 
-void hl_flames_reveal_cursor(HlTableView *self)
+void hl_table_flames_take_layout(HlTableView *self, guint zoom_depth)
 {
-    hl_flames_reveal_row(self->view, get_box(self, find_cursor(self))->depth);
-}
-
-void hl_flames_take_layout(HlTableView *self, guint zoom_depth)
-{
-    uint32_t depth = 0;
-    for (guint i = 0; i < self->boxes->len; i++)
-        depth = MAX(depth, get_box(self, i)->depth);
-    hl_flames_set_rows(self->view, depth + 1);
+    hl_flames_fit_height(get_flames(self));
     /* The filter or the keys have taken away the row that was zoomed to. */
-    if (depth < zoom_depth && depth < self->zoom->len) {
+    guint depth = get_box(self, self->boxes->len - 1)->base.row;
+    if (self->boxes->len <= zoom_depth && depth < self->zoom->len) {
         g_array_set_size(self->zoom, depth);
         hl_table_view_request(self, false);
     }
@@ -135,8 +131,10 @@ static char *dup_name(const HlTable *table, uint32_t row)
     return g_string_free(name, FALSE);
 }
 
-static void draw_box(const HlTableView *self, HlCanvas *canvas, const Box *box, HlRect rect)
+static void draw_box(const void *data, HlCanvas *canvas, guint index, HlRect rect)
 {
+    const HlTableView *self = data;
+    const Box *box = get_box(self, index);
     const HlSnapshot *snapshot = self->table->snapshot;
     HlSubject subject =
         box->row == HL_NONE ? (HlSubject){0} : hl_table_get_subject(self->table, box->row);
@@ -154,30 +152,16 @@ static void draw_box(const HlTableView *self, HlCanvas *canvas, const Box *box, 
     }
     g_autofree char *name = rect.width > LEAST_WITH_NAME ? dup_name(self->table, box->row) : NULL;
     hl_canvas_draw_box(canvas, rect, category, style, name,
-                       name ? hl_format_share(box->weight, get_box(self, 0)->weight).text : NULL);
+                       name ? hl_format_share(box->base.weight, get_box(self, 0)->base.weight).text
+                            : NULL);
 }
 
-void hl_flames_draw(const HlTableView *self, HlCanvas *canvas)
+void hl_table_flames_draw(const HlTableView *self, HlCanvas *canvas)
 {
-    for (guint i = 0; i < self->boxes->len; i++) {
-        HlRect rect = get_rect(self, get_box(self, i));
-        if (rect.y + rect.height > 0 && rect.y < self->view->viewport.height)
-            draw_box(self, canvas, get_box(self, i), rect);
-    }
+    hl_flames_draw(get_flames(self), canvas, draw_box, self);
 }
 
 /* --- Input --- */
-
-static guint find_box(const HlTableView *self, double x, double y)
-{
-    for (guint i = 0; i < self->boxes->len; i++) {
-        HlRect rect = get_rect(self, get_box(self, i));
-        if (get_box(self, i)->depth == hl_flames_find_row(self->view, y) && x >= rect.x &&
-            x < rect.x + rect.width + 1)
-            return i;
-    }
-    return HL_NONE;
-}
 
 static void describe_box(HlTableView *self, guint index, HlHit *hit)
 {
@@ -185,7 +169,7 @@ static void describe_box(HlTableView *self, guint index, HlHit *hit)
         return;
     const Box *box = get_box(self, index);
     hl_table_view_describe_row(self, box->row, hit);
-    hit->area = get_rect(self, box);
+    hit->area = hl_flames_get_rect(get_flames(self), box->base.span, box->base.row);
     hit->outlined = true;
     g_autofree char *name =
         hit->subject.kind == HL_SUBJECT_NONE || hit->subject.kind == HL_SUBJECT_MARKER
@@ -194,21 +178,21 @@ static void describe_box(HlTableView *self, guint index, HlHit *hit)
     uint32_t column = hl_table_find_column(self->table, self->table->flame_column);
     HlLabel weight =
         hl_table_get_column(self->table, column)->type == HL_COLUMN_WEIGHT
-            ? hl_format_weight(hl_snapshot_get_unit(self->table->snapshot), box->weight)
-            : hl_table_format_number(self->table, column, (HlCell){.number = box->weight},
-                                     box->weight);
+            ? hl_format_weight(hl_snapshot_get_unit(self->table->snapshot), box->base.weight)
+            : hl_table_format_number(self->table, column, (HlCell){.number = box->base.weight},
+                                     box->base.weight);
     g_free(self->detail);
     hit->detail = self->detail =
         g_strdup_printf("%s: %s · %s", name, weight.text,
-                        hl_format_share(box->weight, get_box(self, 0)->weight).text);
+                        hl_format_share(box->base.weight, get_box(self, 0)->base.weight).text);
 }
 
-void hl_flames_hit_test(HlTableView *self, double x, double y, HlHit *hit)
+void hl_table_flames_hit_test(HlTableView *self, double x, double y, HlHit *hit)
 {
-    describe_box(self, find_box(self, x, y), hit);
+    describe_box(self, hl_flames_find_box(get_flames(self), x, y), hit);
 }
 
-void hl_flames_get_focus(HlTableView *self, HlHit *hit)
+void hl_table_flames_get_focus(HlTableView *self, HlHit *hit)
 {
     describe_box(self, find_cursor(self), hit);
 }
@@ -223,31 +207,18 @@ static void select_box(HlTableView *self, guint index)
 
 static void zoom_to(HlTableView *self, guint index)
 {
-    g_array_set_size(self->zoom, get_box(self, index)->depth);
-    for (const Box *box = get_box(self, index); box->depth > 0; box = get_box(self, box->parent))
-        g_array_index(self->zoom, uint64_t, box->depth - 1) =
+    g_array_set_size(self->zoom, get_box(self, index)->base.row);
+    for (const Box *box = get_box(self, index); box->base.row > 0;
+         box = get_box(self, box->base.parent))
+        g_array_index(self->zoom, uint64_t, box->base.row - 1) =
             hl_table_get_outline_row(self->table, box->row).path;
     hl_table_view_request(self, false);
 }
 
-static guint find_neighbor(const HlTableView *self, guint index, uint32_t key)
-{
-    const Box *box = get_box(self, index);
-    if (key == HL_KEY_UP)
-        return box->parent;
-    if (key == HL_KEY_DOWN)
-        return index + 1 < self->boxes->len && get_box(self, index + 1)->parent == index ? index + 1
-                                                                                         : HL_NONE;
-    do
-        index = key == HL_KEY_LEFT ? index - 1 : index + 1;
-    while (index < self->boxes->len && get_box(self, index)->depth != box->depth);
-    return index;
-}
-
-bool hl_flames_handle_event(HlTableView *self, const HlEvent *event)
+bool hl_table_flames_handle_event(HlTableView *self, const HlEvent *event)
 {
     if (event->type == HL_EVENT_CLICK) {
-        guint index = find_box(self, event->x, event->y);
+        guint index = hl_flames_find_box(get_flames(self), event->x, event->y);
         select_box(self, index);
         if (index != HL_NONE && event->clicks == 2)
             zoom_to(self, index);
@@ -256,7 +227,7 @@ bool hl_flames_handle_event(HlTableView *self, const HlEvent *event)
     if (event->type != HL_EVENT_KEY || (event->modifiers & HL_MODIFIER_CONTROL))
         return false;
     if (event->key >= HL_KEY_LEFT && event->key <= HL_KEY_DOWN)
-        select_box(self, find_neighbor(self, find_cursor(self), event->key));
+        select_box(self, hl_flames_find_neighbor(get_flames(self), find_cursor(self), event->key));
     else if (event->key == HL_KEY_RETURN)
         zoom_to(self, find_cursor(self));
     else if (event->key == '0' || (event->key == HL_KEY_ESCAPE && self->zoom->len > 0))

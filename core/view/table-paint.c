@@ -373,7 +373,7 @@ static void draw_cell(const Pen *pen, HlCell cell)
         draw_marker(pen, hl_table_get_marker(pen->self->table, cell));
         break;
     case HL_COLUMN_FUNCTION:
-        if (cell.number != HL_NONE)
+        if (cell.number != HL_NONE && *cell.text)
             draw_function(pen, (HlFunctionId)cell.number);
         else if (cell.text)
             hl_canvas_draw_text(pen->canvas, pen->rect, cell.text, HL_TEXT_NORMAL,
@@ -519,7 +519,7 @@ void hl_table_view_draw(void *state, HlCanvas *canvas)
     if (!self->table)
         return;
     if (self->boxes) {
-        hl_flames_draw(self, canvas);
+        hl_table_flames_draw(self, canvas);
         return;
     }
     Pen pen = {.self = self, .canvas = canvas};

@@ -174,7 +174,7 @@ static bool is_selected(const HlTableView *self, uint32_t row)
 static void reveal_cursor(HlTableView *self)
 {
     if (self->cursor != HL_NONE && self->boxes)
-        hl_flames_reveal_cursor(self);
+        hl_table_flames_reveal_cursor(self);
     else if (self->cursor != HL_NONE)
         hl_view_reveal(self->view, (self->cursor + 1.0) * HL_ROW_HEIGHT, HL_ROW_HEIGHT);
 }
@@ -264,11 +264,12 @@ static void table_done(void *state, void *data)
     self->largest = g_steal_pointer(&work->largest);
     g_clear_pointer(&self->boxes, g_array_unref);
     self->boxes = g_steal_pointer(&work->boxes);
+    self->window = work->window;
 
     HlView *view = self->view;
     hl_view_set_status(view, self->table->remark ? self->table->remark : self->table->status);
     if (self->boxes)
-        hl_flames_take_layout(self, work->flames.zoom->len);
+        hl_table_flames_take_layout(self, work->flames.zoom->len);
     else
         hl_view_set_content_height(view, (self->table->n_rows + 1.0) * HL_ROW_HEIGHT,
                                    HL_ROW_HEIGHT);
@@ -532,7 +533,7 @@ static bool handle_event(void *state, const HlEvent *event)
     if (event->type == HL_EVENT_KEY && event->key == 'o' && !event->modifiers)
         return filter_to_cursor(self);
     if (self->boxes)
-        return hl_flames_handle_event(self, event);
+        return hl_table_flames_handle_event(self, event);
     switch (event->type) {
     case HL_EVENT_CLICK:
         if (event->y < HL_ROW_HEIGHT)
@@ -582,7 +583,7 @@ static void hit_test(void *state, double x, double y, HlHit *hit)
 {
     HlTableView *self = state;
     if (self->boxes)
-        hl_flames_hit_test(self, x, y, hit);
+        hl_table_flames_hit_test(self, x, y, hit);
     else if (y < HL_ROW_HEIGHT && find_column(self, x, true) != HL_NONE)
         hit->cursor = "col-resize";
     else if (self->table)
@@ -600,7 +601,7 @@ static void get_focus(void *state, HlHit *hit)
 {
     HlTableView *self = state;
     if (self->boxes)
-        hl_flames_get_focus(self, hit);
+        hl_table_flames_get_focus(self, hit);
     else
         hl_table_view_describe_row(self, self->cursor, hit);
 }

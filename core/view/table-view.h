@@ -36,7 +36,8 @@ typedef struct {
     guint activity_epoch;   /* rises when the samples change */
 
     GArray *boxes; /* NULL unless it is a flame graph */
-    GArray *zoom;  /* see HlFlameRules */
+    HlFlameSpan window;
+    GArray *zoom; /* see HlFlameRules */
     double requested_width;
     char *detail; /* of the last hit */
 } HlTableView;
@@ -64,9 +65,9 @@ void hl_table_view_describe_row(const HlTableView *self, uint32_t row, HlHit *hi
 /* --- table-flames.c. These need `boxes`. --- */
 
 /* After new boxes arrive, which were laid out for a zoom this deep. */
-void hl_flames_take_layout(HlTableView *self, guint zoom_depth);
-void hl_flames_reveal_cursor(HlTableView *self);
-void hl_flames_draw(const HlTableView *self, HlCanvas *canvas);
-bool hl_flames_handle_event(HlTableView *self, const HlEvent *event);
-void hl_flames_hit_test(HlTableView *self, double x, double y, HlHit *hit);
-void hl_flames_get_focus(HlTableView *self, HlHit *hit);
+void hl_table_flames_take_layout(HlTableView *self, guint zoom_depth);
+void hl_table_flames_reveal_cursor(HlTableView *self);
+void hl_table_flames_draw(const HlTableView *self, HlCanvas *canvas);
+bool hl_table_flames_handle_event(HlTableView *self, const HlEvent *event);
+void hl_table_flames_hit_test(HlTableView *self, double x, double y, HlHit *hit);
+void hl_table_flames_get_focus(HlTableView *self, HlHit *hit);

@@ -36,7 +36,7 @@ void hl_table_work_run(void *data, GCancellable *cancellable)
                                         : hl_outline_rearrange(work->previous, &rules, cancellable);
     work->largest = g_new0(int64_t, table->columns->len + 1);
     if (table->flame_column && work->flames.zoom)
-        work->boxes = hl_flames_lay_out(table, &work->flames);
+        work->boxes = hl_table_flames_lay_out(table, &work->flames, &work->window);
     for (uint32_t i = 0; i < table->columns->len && !work->boxes; i++) {
         if (!hl_column_is_text(hl_table_get_column(table, i)))
             work->largest[i] = hl_table_find_largest(table, i);

@@ -6,6 +6,8 @@
 #include "plugin/options.h"
 #include "table/table-private.h"
 
+#include <hotloupe/flames.h>
+
 /* Makes the analysis's selection the subject of a view that follows it. */
 void hl_view_take_selection(HlView *view);
 
@@ -104,12 +106,14 @@ typedef struct {
     int64_t *largest;  /* for each of its columns of numbers */
     HlFlameRules flames;
     GArray *boxes; /* if the table is shown as flames; else NULL */
+    HlFlameSpan window;
 } HlTableWork;
 
 HlTableWork *hl_table_work_new(HlView *view);
 void hl_table_work_run(void *data, GCancellable *cancellable);
 void hl_table_work_free(void *data);
-GArray *hl_flames_lay_out(const HlTable *table, const HlFlameRules *rules);
+GArray *hl_table_flames_lay_out(const HlTable *table, const HlFlameRules *rules,
+                                HlFlameSpan *window);
 
 /* Stands in for the callbacks of a view that has a table and no picture. */
 extern const HlViewType hl_table_view_type;

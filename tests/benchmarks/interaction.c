@@ -133,8 +133,9 @@ static bool time_steps(const Bench *bench)
     for (const HlStep *step = stack_steps; step->size; step++) {
         g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(double));
         for (int repeat = 0; repeat < REPEATS; repeat++) {
+            HlStep fresh = vary_step(step, repeat);
             double started_ms = now_ms();
-            hl_analysis_add_step(bench->analysis, step);
+            hl_analysis_add_step(bench->analysis, &fresh);
             settle(bench);
             draw(bench, bench->flame_graph);
             time_until_drawn(bench, bench->functions, started_ms, times);

@@ -89,8 +89,10 @@ static bool time_filters(const Bench *bench)
     bool met = judge("New time range", times, RANGE_TARGET_MS);
     for (const HlStep *step = stack_steps; step->size; step++) {
         g_array_set_size(times, 0);
-        for (int i = 0; i < REPEATS; i++)
-            time_step(bench, step, times);
+        for (int i = 0; i < REPEATS; i++) {
+            HlStep fresh = vary_step(step, i);
+            time_step(bench, &fresh, times);
+        }
         g_autofree char *name = hl_step_describe(step, NULL);
         met &= judge(name, times, STEP_TARGET_MS);
     }

@@ -57,6 +57,13 @@ const HlStep stack_steps[] = {
     {0},
 };
 
+HlStep vary_step(const HlStep *step, int repeat)
+{
+    HlStep other = *step;
+    other.range.end_ns = repeat;
+    return other;
+}
+
 HlStep pick_time_range(HlAnalysis *analysis, GRand *random)
 {
     const HlProfile *profile = hl_snapshot_get_profile(hl_analysis_get_snapshot(analysis));

@@ -22,6 +22,9 @@ bool judge_worst(const char *name, GArray *times, int target_ms);
 /* One step of each kind that works on stacks, for workload.py's program; then one of size 0. */
 extern const HlStep stack_steps[];
 
+/* One that does the same, but that the cache of shapes does not know. */
+HlStep vary_step(const HlStep *step, int repeat);
+
 HlStep pick_time_range(HlAnalysis *analysis, GRand *random);
 
 /* With its symbols. */

@@ -3,6 +3,7 @@
 subdir('probe')
 subdir('sampler')
 window_needs = [plugins, compiled_schema, window_probe]
+window_options = {'suite': 'gui', 'env': test_env, 'depends': window_needs, 'timeout': 240, 'priority': 1}
 
 phases = executable(
   'phases',
@@ -21,11 +22,7 @@ foreach name : ['filters', 'opening', 'recording', 'steps'] + (have_elf ? ['code
     'window-' + name,
     find_program('test-window.py'),
     args: [hotloupe_gui, hotloupe_cli, phases, drag_source, name],
-    suite: 'gui',
-    env: test_env,
-    depends: window_needs,
-    timeout: 240,
-    priority: 1,
+    kwargs: window_options,
   )
 endforeach
 
@@ -77,11 +74,7 @@ foreach name, script : {
     'window-' + name,
     find_program('test-' + script + '.py'),
     args: [hotloupe_gui, hotloupe_cli, probe_view, name],
-    suite: 'gui',
-    env: test_env,
-    depends: window_needs,
-    timeout: 240,
-    priority: 1,
+    kwargs: window_options,
   )
 endforeach
 
@@ -95,11 +88,7 @@ foreach script, names : {
       'window-' + name,
       find_program('test-' + script + '.py'),
       args: [hotloupe_gui, hotloupe_cli, name],
-      suite: 'gui',
-      env: test_env,
-      depends: window_needs,
-      timeout: 240,
-      priority: 1,
+      kwargs: window_options,
     )
   endforeach
 endforeach
@@ -109,11 +98,7 @@ foreach name : ['pointer', 'state', 'numbers', 'exporter', 'importer', 'tooltips
     'window-' + name,
     find_program('test-sampler.py'),
     args: [hotloupe_gui, sampler_plugin, name],
-    suite: 'gui',
-    env: test_env,
-    depends: window_needs,
-    timeout: 240,
-    priority: 1,
+    kwargs: window_options,
   )
 endforeach
 
@@ -121,33 +106,21 @@ test(
   'window-frozen',
   find_program('test-frozen.py'),
   args: [hotloupe_gui, hotloupe_cli],
-  suite: 'gui',
-  env: test_env,
-  depends: window_needs,
-  timeout: 240,
-  priority: 1,
+  kwargs: window_options,
 )
 
 test(
   'window-saving',
   find_program('test-saving.py'),
   args: [hotloupe_gui, hotloupe_cli],
-  suite: 'gui',
-  env: test_env,
-  depends: window_needs,
-  timeout: 240,
-  priority: 1,
+  kwargs: window_options,
 )
 
 test(
   'window-plugins',
   find_program('test-plugins.py'),
   args: [hotloupe_gui, hotloupe_cli, plugin_fixtures[1]],
-  suite: 'gui',
-  env: test_env,
-  depends: window_needs,
-  timeout: 240,
-  priority: 1,
+  kwargs: window_options,
 )
 
 test(
@@ -166,11 +139,7 @@ foreach name : ['help', 'reader', 'reader-sampler'] + (have_elf ? ['reader-code'
     'window-' + name,
     find_program('test-access.py'),
     args: [hotloupe_gui, hotloupe_cli, phases, name, sampler_plugin],
-    suite: 'gui',
-    env: test_env,
-    depends: window_needs,
-    timeout: 240,
-    priority: 1,
+    kwargs: window_options,
   )
 endforeach
 
@@ -179,22 +148,14 @@ if have_elf
     'window-record',
     find_program('test-record.py'),
     args: [hotloupe_gui, record_subject, pretend_recorder],
-    suite: 'gui',
-    env: test_env,
-    depends: window_needs,
-    timeout: 240,
-    priority: 1,
+    kwargs: window_options,
   )
   foreach name : ['updates', 'places', 'keeping', 'closing']
     test(
       'window-live-' + name,
       find_program('test-live.py'),
       args: [hotloupe_gui, hotloupe_cli, record_subject, name],
-      suite: 'gui',
-      env: test_env,
-      depends: window_needs,
-      timeout: 240,
-      priority: 1,
+      kwargs: window_options,
     )
   endforeach
 endif

@@ -51,7 +51,7 @@ typedef struct {
     int64_t number;
     double real;
     bool is_blank;     /* it has no value, whatever its column: null in JSON */
-    const char *label; /* what people read in place of `text`, such as its translation; or NULL */
+    const char *label; /* what people read in place of `text`, such as its translation, or ""; or NULL */
 } HlCell;
 
 typedef enum {

@@ -1,6 +1,6 @@
-/* See buffers.h. A few pieces of the file circle between the threads, which bounds the memory:
- *
- *     reader (one: a buffer's place is known only from the last) -> expanders -> caller
+/* See buffers.h. A few pieces of the file circle between the threads, which bounds the memory. They
+ * are read one at a time, as a buffer's place is known only from the last, and expanded side by
+ * side.
  *
  * Where the chain of buffers breaks, the reader searches byte by byte for the next header. */
 #include "buffers.h"
@@ -9,12 +9,12 @@
 #include "xpress.h"
 
 #include <glib/gi18n-lib.h>
+#include <hotloupe/parallel.h>
 
 enum {
     PIECE_BYTES = 512 << 10,
     MAX_EXPANDED_PIECE_BYTES = 4 << 20, /* but for its last buffer */
-    MAX_EXPANDERS = 8,
-    MAX_PIECES = MAX_EXPANDERS + 2,
+    SPARE_PIECES = 2,                   /* besides one for each thread */
     MAX_EXPANSION = 256,
     EXPANSION_ALLOWANCE = 64 << 20,
 };
@@ -33,15 +33,13 @@ typedef struct {
     EtlDamage damage;
     GError *error;
     bool is_last;
-    GAsyncQueue *ready; /* holds the piece itself once the caller may have it */
 } Piece;
 
 struct EtlBuffers {
     const EtlFile *file;
     size_t piece_size;
-    GThreadPool *reader;
-    GThreadPool *expanders;
-    Piece pieces[MAX_PIECES];
+    HlRing *ring;
+    Piece pieces[HL_MAX_SLICES + SPARE_PIECES];
     guint n_pieces;
 
     /* The reader's own. */
@@ -55,7 +53,6 @@ struct EtlBuffers {
     /* The caller's own. */
     EtlDamage *damage;
     Piece *current;
-    guint n_taken;
     guint next_entry;
 };
 
@@ -149,10 +146,10 @@ static void fill_piece(EtlBuffers *buffers, Piece *piece)
                     MAX_EXPANSION);
 }
 
-static void read_piece(void *item, void *data)
+static void read_piece(void *data, guint index)
 {
     EtlBuffers *buffers = data;
-    Piece *piece = item;
+    Piece *piece = &buffers->pieces[index];
     g_array_set_size(piece->entries, 0);
     piece->expanded_size = 0;
     piece->damage = (EtlDamage){0};
@@ -160,15 +157,11 @@ static void read_piece(void *item, void *data)
         fill_piece(buffers, piece);
     buffers->has_ended |= piece->error != NULL;
     piece->is_last = buffers->has_ended;
-    if (piece->expanded_size > 0)
-        g_thread_pool_push(buffers->expanders, piece, NULL);
-    else
-        g_async_queue_push(piece->ready, piece);
 }
 
-static void expand_piece(void *item, void *data)
+static void expand_piece(void *data, guint index, guint thread)
 {
-    Piece *piece = item;
+    Piece *piece = &((EtlBuffers *)data)->pieces[index];
     if (piece->expanded_size > piece->expanded_capacity) {
         piece->expanded_capacity = piece->expanded_size;
         piece->expanded = g_realloc(piece->expanded, piece->expanded_capacity);
@@ -186,39 +179,35 @@ static void expand_piece(void *item, void *data)
         buffer->records = output;
         output += buffer->size;
     }
-    g_async_queue_push(piece->ready, piece);
 }
 
 EtlBuffers *etl_buffers_new(const EtlFile *file, EtlDamage *damage)
 {
-    guint n_expanders = MIN(g_get_num_processors(), MAX_EXPANDERS);
     EtlBuffers *buffers = g_new0(EtlBuffers, 1);
     buffers->file = file;
     buffers->damage = damage;
     buffers->skipped_only_zeros = true;
     buffers->piece_size = (size_t)MIN(MAX(PIECE_BYTES, 2 * file->buffer_size), file->size);
-    buffers->reader = g_thread_pool_new(read_piece, buffers, 1, FALSE, NULL);
-    buffers->expanders = g_thread_pool_new(expand_piece, NULL, (int)n_expanders, FALSE, NULL);
-    buffers->n_pieces = n_expanders + 2;
-    for (guint i = 0; i < buffers->n_pieces; i++) {
+    buffers->n_pieces = hl_count_threads() + SPARE_PIECES;
+    for (guint i = 0; i < buffers->n_pieces; i++)
         buffers->pieces[i].entries = g_array_new(FALSE, FALSE, sizeof(Entry));
-        buffers->pieces[i].ready = g_async_queue_new();
-        g_thread_pool_push(buffers->reader, &buffers->pieces[i], NULL);
-    }
+    buffers->ring =
+        hl_ring_new(&(HlRingPlan){sizeof(HlRingPlan), buffers->n_pieces, hl_count_threads(),
+                                  expand_piece, read_piece, buffers});
+    for (guint i = 1; i < buffers->n_pieces; i++)
+        hl_ring_turn(buffers->ring);
     return buffers;
 }
 
 void etl_buffers_free(EtlBuffers *buffers)
 {
-    g_thread_pool_free(buffers->reader, TRUE, TRUE);
-    g_thread_pool_free(buffers->expanders, TRUE, TRUE);
+    hl_ring_free(buffers->ring);
     for (guint i = 0; i < buffers->n_pieces; i++) {
         Piece *piece = &buffers->pieces[i];
         g_free(piece->bytes);
         g_free(piece->expanded);
         g_array_unref(piece->entries);
         g_clear_error(&piece->error);
-        g_async_queue_unref(piece->ready);
     }
     g_free(buffers);
 }
@@ -229,9 +218,7 @@ const EtlBuffer *etl_buffers_next(EtlBuffers *buffers, GError **error)
     while (!piece || buffers->next_entry == piece->entries->len) {
         if (piece && piece->is_last)
             return NULL;
-        if (piece)
-            g_thread_pool_push(buffers->reader, piece, NULL);
-        piece = g_async_queue_pop(buffers->pieces[buffers->n_taken++ % buffers->n_pieces].ready);
+        piece = &buffers->pieces[hl_ring_turn(buffers->ring)];
         buffers->current = piece;
         buffers->next_entry = 0;
         buffers->damage->n_damaged_bytes += piece->damage.n_damaged_bytes;

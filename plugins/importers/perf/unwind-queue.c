@@ -2,8 +2,9 @@
  * and delivered. */
 #include "unwind-queue.h"
 
+#include <hotloupe/parallel.h>
+
 enum {
-    MAX_THREADS = 8, /* more would only wait for the one that reads */
     BATCHES_PER_THREAD = 3,
     BATCH_BYTES = 512 << 10,
 };
@@ -21,9 +22,13 @@ typedef struct {
     size_t n_bytes;
     GArray *items;
     GArray *words;
-    GAsyncQueue *done; /* gets the batch when a thread is through with it */
-    bool is_out;
 } Batch;
+
+/* A thread's own. */
+typedef struct {
+    PerfRuleCache *cache;
+    uint64_t *words;
+} Unwinder;
 
 struct PerfUnwindQueue {
     const PerfRecording *recording;
@@ -32,32 +37,27 @@ struct PerfUnwindQueue {
     void *data;
 
     PerfRules *rules;
-    GAsyncQueue *waiting; /* batches; the queue itself tells a thread to end */
-    GThread *threads[MAX_THREADS];
+    HlRing *ring;
+    Unwinder unwinders[HL_MAX_SLICES];
     unsigned n_threads;
-    Batch batches[MAX_THREADS * BATCHES_PER_THREAD];
+    Batch batches[HL_MAX_SLICES * BATCHES_PER_THREAD];
     unsigned n_batches;
     unsigned current;
 };
 
-static void *unwind_batches(void *data)
+static void unwind_batch(void *data, guint index, guint thread)
 {
-    PerfUnwindQueue *queue = data;
-    g_autoptr(PerfRuleCache) cache = perf_rule_cache_new(queue->rules);
-    g_autofree uint64_t *words = g_new(uint64_t, PERF_MAX_UNWOUND_WORDS);
-    for (void *next; (next = g_async_queue_pop(queue->waiting)) != queue;) {
-        Batch *batch = next;
-        for (guint i = 0; i < batch->items->len; i++) {
-            Item *item = &g_array_index(batch->items, Item, i);
-            item->unwound.words = words;
-            item->has_copy = perf_unwind(&item->sample, queue->recording->architecture,
-                                         item->task.process, cache, &item->unwound);
-            item->first_word = batch->words->len;
-            g_array_append_vals(batch->words, words, (guint)item->unwound.n_words);
-        }
-        g_async_queue_push(batch->done, batch);
+    const PerfUnwindQueue *queue = data;
+    const Unwinder *own = &queue->unwinders[thread];
+    const Batch *batch = &queue->batches[index];
+    for (guint i = 0; i < batch->items->len; i++) {
+        Item *item = &g_array_index(batch->items, Item, i);
+        item->unwound.words = own->words;
+        item->has_copy = perf_unwind(&item->sample, queue->recording->architecture,
+                                     item->task.process, own->cache, &item->unwound);
+        item->first_word = batch->words->len;
+        g_array_append_vals(batch->words, own->words, (guint)item->unwound.n_words);
     }
-    return NULL;
 }
 
 PerfUnwindQueue *perf_unwind_queue_new(const PerfRecording *recording, HlBuilder *builder,
@@ -66,24 +66,24 @@ PerfUnwindQueue *perf_unwind_queue_new(const PerfRecording *recording, HlBuilder
     PerfUnwindQueue *queue = g_new(PerfUnwindQueue, 1);
     *queue = (PerfUnwindQueue){recording, builder_lock, deliver, data};
     queue->rules = perf_rules_new(builder, builder_lock);
-    queue->waiting = g_async_queue_new();
-    queue->n_threads = MIN(g_get_num_processors(), MAX_THREADS);
+    queue->n_threads = hl_count_threads();
     queue->n_batches = queue->n_threads * BATCHES_PER_THREAD;
     for (unsigned i = 0; i < queue->n_batches; i++)
         queue->batches[i] = (Batch){
             .bytes = g_malloc(BATCH_BYTES),
             .items = g_array_new(FALSE, FALSE, sizeof(Item)),
             .words = g_array_sized_new(FALSE, FALSE, sizeof(uint64_t), PERF_MAX_UNWOUND_WORDS),
-            .done = g_async_queue_new(),
         };
     for (unsigned i = 0; i < queue->n_threads; i++)
-        queue->threads[i] = g_thread_new("hl-unwind", unwind_batches, queue);
+        queue->unwinders[i] =
+            (Unwinder){perf_rule_cache_new(queue->rules), g_new(uint64_t, PERF_MAX_UNWOUND_WORDS)};
+    queue->ring = hl_ring_new(&(HlRingPlan){sizeof(HlRingPlan), queue->n_batches, queue->n_threads,
+                                            unwind_batch, .data = queue});
     return queue;
 }
 
 static void deliver_batch(PerfUnwindQueue *queue, Batch *batch)
 {
-    g_async_queue_pop(batch->done);
     g_mutex_lock(queue->builder_lock);
     for (guint i = 0; i < batch->items->len; i++) {
         Item *item = &g_array_index(batch->items, Item, i);
@@ -95,19 +95,13 @@ static void deliver_batch(PerfUnwindQueue *queue, Batch *batch)
     g_array_set_size(batch->items, 0);
     g_array_set_size(batch->words, 0);
     batch->n_bytes = 0;
-    batch->is_out = false;
 }
 
 /* Sends off the current batch, and empties the next. */
 static void turn_ring(PerfUnwindQueue *queue)
 {
-    Batch *batch = &queue->batches[queue->current];
-    batch->is_out = batch->items->len > 0;
-    if (batch->is_out)
-        g_async_queue_push(queue->waiting, batch);
-    queue->current = (queue->current + 1) % queue->n_batches;
-    if (queue->batches[queue->current].is_out)
-        deliver_batch(queue, &queue->batches[queue->current]);
+    queue->current = hl_ring_turn(queue->ring);
+    deliver_batch(queue, &queue->batches[queue->current]);
 }
 
 static void move_cursor(HlCursor *cursor, const uint8_t *from, const uint8_t *to)
@@ -136,8 +130,11 @@ void perf_unwind_queue_add(PerfUnwindQueue *queue, const PerfRecord *record,
 
 void perf_unwind_queue_flush(PerfUnwindQueue *queue)
 {
-    for (unsigned i = 0; i < queue->n_batches; i++)
+    if (queue->batches[queue->current].items->len > 0)
         turn_ring(queue);
+    hl_ring_wait(queue->ring);
+    for (unsigned i = 1; i < queue->n_batches; i++)
+        deliver_batch(queue, &queue->batches[(queue->current + i) % queue->n_batches]);
 }
 
 void perf_unwind_queue_outdate_mappings(PerfUnwindQueue *queue)
@@ -148,17 +145,16 @@ void perf_unwind_queue_outdate_mappings(PerfUnwindQueue *queue)
 void perf_unwind_queue_finish(PerfUnwindQueue *queue)
 {
     perf_unwind_queue_flush(queue);
-    for (unsigned i = 0; i < queue->n_threads; i++)
-        g_async_queue_push(queue->waiting, queue);
-    for (unsigned i = 0; i < queue->n_threads; i++)
-        g_thread_join(queue->threads[i]);
+    hl_ring_free(queue->ring);
+    for (unsigned i = 0; i < queue->n_threads; i++) {
+        perf_rule_cache_free(queue->unwinders[i].cache);
+        g_free(queue->unwinders[i].words);
+    }
     for (unsigned i = 0; i < queue->n_batches; i++) {
         g_free(queue->batches[i].bytes);
         g_array_unref(queue->batches[i].items);
         g_array_unref(queue->batches[i].words);
-        g_async_queue_unref(queue->batches[i].done);
     }
-    g_async_queue_unref(queue->waiting);
     perf_rules_free(queue->rules);
     g_free(queue);
 }

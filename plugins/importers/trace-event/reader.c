@@ -2,6 +2,7 @@
  * them in their order while the next are read. */
 #include "trace.h"
 
+#include <hotloupe/parallel.h>
 #include <math.h>
 
 enum {
@@ -25,9 +26,9 @@ typedef struct {
 typedef struct {
     Trace *trace;
     HlJson *json;
-    Batch *batch;
-    GAsyncQueue *full; /* the reader itself tells the thread to end */
-    GAsyncQueue *empty;
+    Batch *batches;
+    Batch *batch; /* at hand */
+    HlRing *ring;
 } Reader;
 
 /* --- Values --- */
@@ -83,31 +84,17 @@ const char *trace_next_key(HlJson *json)
 
 /* --- Batches --- */
 
-static void *take_batches(void *data)
+static void take_batch(void *data, guint index, guint thread)
 {
-    Reader *self = data;
-    for (void *next; (next = g_async_queue_pop(self->full)) != self;) {
-        Batch *batch = next;
-        for (Event *event = batch->events; event < batch->events + batch->n_events; event++) {
-            trace_take_event(self->trace, event);
-            g_clear_pointer(&event->chunk, v8_profile_free);
-        }
-        g_slist_free_full(g_steal_pointer(&batch->spilled), g_free);
-        batch->n_events = batch->n_fields = 0;
-        batch->n_bytes = 0;
-        g_async_queue_push(self->empty, batch);
+    const Reader *self = data;
+    Batch *batch = &self->batches[index];
+    for (Event *event = batch->events; event < batch->events + batch->n_events; event++) {
+        trace_take_event(self->trace, event);
+        g_clear_pointer(&event->chunk, v8_profile_free);
     }
-    return NULL;
-}
-
-/* Until the next batch is sent, this thread may use the builder. */
-static void wait_for_batches(Reader *self)
-{
-    Batch *others[N_BATCHES - 1];
-    for (int i = 0; i < N_BATCHES - 1; i++)
-        others[i] = g_async_queue_pop(self->empty);
-    for (int i = 0; i < N_BATCHES - 1; i++)
-        g_async_queue_push(self->empty, others[i]);
+    g_slist_free_full(g_steal_pointer(&batch->spilled), g_free);
+    batch->n_events = batch->n_fields = 0;
+    batch->n_bytes = 0;
 }
 
 static const char *hold(Reader *self, const char *text, size_t length)
@@ -147,7 +134,7 @@ static void read_field(Reader *self, Event *event, const char *key)
 static V8Profile *get_chunk(Reader *self, Event *event)
 {
     if (!event->chunk) {
-        wait_for_batches(self);
+        hl_ring_wait(self->ring); /* until the next turn, this thread may use the builder */
         event->chunk = v8_profile_new(self->trace->functions);
     }
     return event->chunk;
@@ -269,10 +256,8 @@ static bool read_event(Reader *self)
     }
     batch->n_fields += event->n_fields;
     if (++batch->n_events == BATCH_EVENTS || batch->n_fields >= BATCH_FIELDS || batch->spilled ||
-        event->chunk) {
-        g_async_queue_push(self->full, batch);
-        self->batch = g_async_queue_pop(self->empty);
-    }
+        event->chunk)
+        self->batch = &self->batches[hl_ring_turn(self->ring)];
     return true;
 }
 
@@ -281,19 +266,15 @@ uint64_t trace_read_events(Trace *trace)
     if (!hl_json_enter_array(trace->json))
         return 0;
     g_autofree Batch *batches = g_new0(Batch, N_BATCHES);
-    Reader self = {trace, trace->json, batches, g_async_queue_new(), g_async_queue_new()};
-    for (int i = 1; i < N_BATCHES; i++)
-        g_async_queue_push(self.empty, &batches[i]);
-    GThread *thread = g_thread_new("hl-events", take_batches, &self);
+    Reader self = {trace, trace->json, batches, batches};
+    self.ring =
+        hl_ring_new(&(HlRingPlan){sizeof(HlRingPlan), N_BATCHES, 1, take_batch, .data = &self});
     uint64_t end = 0;
     while (hl_json_next_item(self.json)) {
         if (hl_json_enter_object(self.json) && read_event(&self))
             end = hl_json_get_offset(self.json);
     }
-    g_async_queue_push(self.full, self.batch);
-    g_async_queue_push(self.full, &self);
-    g_thread_join(thread);
-    g_async_queue_unref(self.full);
-    g_async_queue_unref(self.empty);
+    hl_ring_turn(self.ring);
+    hl_ring_free(self.ring);
     return end;
 }

@@ -42,7 +42,7 @@ void flame_update_legend(Flame *self)
     }
     for (guint i = 1; i < self->layout->boxes->len; i++) {
         const Box *box = &g_array_index(self->layout->boxes, Box, i);
-        if (box->is_slivers || box->is_in_chain || box->next_in_chain)
+        if (box->base.is_slivers || box->is_in_chain || box->next_in_chain)
             continue;
         HlFunctionId id = box->function;
         HlCategoryId key = get_color_key(self, hl_snapshot_get_function(snapshot, id));
@@ -62,8 +62,10 @@ void flame_update_legend(Flame *self)
         hl_view_add_legend(self->view, _("No symbols"), HL_CATEGORY_DEFAULT, HL_BOX_UNNAMED);
 }
 
-static void draw_call(const Flame *self, HlCanvas *canvas, const Box *box, HlRect rect)
+static void draw_call(const void *data, HlCanvas *canvas, guint index, HlRect rect)
 {
+    const Flame *self = data;
+    const Box *box = layout_get_box(self->layout, index);
     const HlSnapshot *snapshot = self->layout->snapshot;
     HlFunctionId id = box->function;
     const HlDifference *difference = self->layout->compared ? &box->difference : NULL;
@@ -73,9 +75,9 @@ static void draw_call(const Flame *self, HlCanvas *canvas, const Box *box, HlRec
         (id == HL_NONE || (difference->is_significant && rect.width >= LEAST_WITH_VALUE)))
         share = hl_format_growth(difference->before, difference->after);
     else if (id == HL_NONE)
-        share = hl_format_weight(hl_snapshot_get_unit(snapshot), box->weight);
+        share = hl_format_weight(hl_snapshot_get_unit(snapshot), box->base.weight);
     else if (!difference && rect.width >= LEAST_WITH_VALUE)
-        share = hl_format_share(box->weight, hl_snapshot_get_total(snapshot));
+        share = hl_format_share(box->base.weight, hl_snapshot_get_total(snapshot));
     if (id == HL_NONE) {
         hl_canvas_draw_box(canvas, rect, HL_CATEGORY_SYSTEM, change, _("All samples"), share.text);
         return;
@@ -97,19 +99,6 @@ static void draw_call(const Flame *self, HlCanvas *canvas, const Box *box, HlRec
 void flame_draw(void *state, HlCanvas *canvas)
 {
     const Flame *self = state;
-    if (!self->layout)
-        return;
-    uint32_t first = 0;
-    uint32_t past_last = 0;
-    hl_flames_get_visible_rows(self->view, &first, &past_last);
-    for (guint row = first; row < MIN(past_last, layout_count_rows(self->layout)); row++) {
-        const Box *end = NULL;
-        for (const Box *box = layout_get_row(self->layout, row, &end); box < end; box++) {
-            HlRect rect = flame_get_rect(self, box->span, row);
-            if (rect.width > 0 && box->is_slivers)
-                hl_canvas_fill(canvas, rect, 0, hl_canvas_get_color(canvas, HL_COLOR_GRID));
-            else if (rect.width > 0 && !box->is_in_chain)
-                draw_call(self, canvas, box, rect);
-        }
-    }
+    if (self->layout)
+        hl_flames_draw(flame_get_flames(self), canvas, draw_call, self);
 }

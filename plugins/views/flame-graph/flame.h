@@ -4,31 +4,23 @@
 
 #include <hotloupe/hotloupe.h>
 
-/* Part of the graph's width. The whole graph is 0 to 1. */
-typedef struct {
-    double left;
-    double right;
-} Span;
+typedef HlFlameSpan Span;
 
 typedef struct {
-    Span span;
-    int64_t weight;
+    HlFlameBox base;
     HlFunctionId function;   /* HL_NONE for the root and for slivers */
     HlNodeId node;           /* HL_NONE in an inverted graph and for slivers */
-    guint parent;            /* the index of the box above it */
-    bool is_slivers;         /* stands for all the siblings that are too narrow to draw */
     HlDifference difference; /* in a comparison */
     guint next_in_chain;     /* the index of the box that continues its chain, or 0 */
     bool is_in_chain;        /* it continues one, so it shares that box's row and is not drawn */
 } Box;
 
-/* The boxes that one zoom shows, row after row, each row from the left. */
+/* The boxes that one zoom shows. */
 typedef struct {
     HlSnapshot *compared; /* the one that was asked about, if it has a baseline; else NULL */
     HlSnapshot *snapshot; /* that gives the widths */
     bool is_inverted;
     GArray *boxes;
-    GArray *row_starts; /* guint, for each row and one past the last */
 } Layout;
 
 static inline double get_share(const HlSnapshot *snapshot, int64_t weight)
@@ -41,10 +33,11 @@ static inline double get_share(const HlSnapshot *snapshot, int64_t weight)
 Layout *layout_new(HlSnapshot *snapshot, HlSnapshot *widths, bool is_inverted, Span window,
                    double least, const HlChains *chains);
 void layout_free(Layout *layout);
-guint layout_count_rows(const Layout *layout);
 
-/* A row's boxes, from the result up to `end`. */
-const Box *layout_get_row(const Layout *layout, guint row, const Box **end);
+static inline const Box *layout_get_box(const Layout *layout, guint index)
+{
+    return &g_array_index(layout->boxes, Box, index);
+}
 
 /* The functions of the chain that a box starts, or NULL. */
 GArray *layout_list_chain(const Layout *layout, const Box *box);
@@ -53,8 +46,8 @@ GArray *layout_list_chain(const Layout *layout, const Box *box);
 GArray *layout_list_path(const Layout *layout, const Box *box);
 bool layout_is_path(const Layout *layout, const Box *box, const GArray *path);
 
-/* Where a node lies, even if no layout holds it, and its row. */
-Span layout_locate(const HlSnapshot *snapshot, HlNodeId node, guint *row);
+/* Where a node lies, even if no layout holds it. */
+Span layout_locate(const HlSnapshot *snapshot, HlNodeId node);
 
 /* The same for a path of the inverted graph, which is slow. If there is none, the whole graph. */
 Span layout_locate_inverted(HlSnapshot *snapshot, const GArray *path);

@@ -4,24 +4,17 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
-static const Box *find_box(const Flame *self, double x, double y, guint *row)
+static const Box *find_box(const Flame *self, double x, double y)
 {
-    *row = hl_flames_find_row(self->view, y);
-    if (!flame_is_current(self) || *row >= layout_count_rows(self->layout))
-        return NULL;
-    const Box *end = NULL;
-    for (const Box *box = layout_get_row(self->layout, *row, &end); box < end; box++) {
-        HlRect rect = flame_get_rect(self, box->span, *row);
-        if (x >= rect.x && x < rect.x + rect.width + 1 && !box->is_in_chain)
-            return box;
-    }
-    return NULL;
+    guint index =
+        flame_is_current(self) ? hl_flames_find_box(flame_get_flames(self), x, y) : HL_NONE;
+    return index == HL_NONE ? NULL : layout_get_box(self->layout, index);
 }
 
-static void describe_box(Flame *self, const Box *box, guint row, HlHit *hit)
+static void describe_box(Flame *self, const Box *box, HlHit *hit)
 {
     const HlSnapshot *snapshot = self->layout->snapshot;
-    hit->area = flame_get_rect(self, box->span, row);
+    hit->area = flame_get_rect(self, box);
     g_autoptr(GArray) chain = layout_list_chain(self->layout, box);
     g_clear_pointer(&self->detail, g_free);
     if (chain) {
@@ -29,7 +22,7 @@ static void describe_box(Flame *self, const Box *box, guint row, HlHit *hit)
             box->node == HL_NONE ? (HlSubject){0} : (HlSubject){HL_SUBJECT_NODE, box->node};
         hit->detail = self->detail = hl_chain_dup_detail(snapshot, chain);
         hit->cursor = "pointer";
-    } else if (box->is_slivers) {
+    } else if (box->base.is_slivers) {
         hit->detail = _("Calls too narrow to draw. Zoom in to see them.");
     } else if (box->node != HL_NONE || box->function == HL_NONE) {
         hit->subject = (HlSubject){HL_SUBJECT_NODE, box->function == HL_NONE ? HL_ROOT : box->node};
@@ -37,10 +30,10 @@ static void describe_box(Flame *self, const Box *box, guint row, HlHit *hit)
         const HlDifference *difference = &box->difference;
         self->detail = g_strdup_printf(
             _("This box: %s, %s"),
-            hl_format_weight(hl_snapshot_get_unit(snapshot), box->weight).text,
+            hl_format_weight(hl_snapshot_get_unit(snapshot), box->base.weight).text,
             self->layout->compared
                 ? hl_format_growth(difference->before, difference->after).text
-                : hl_format_share(box->weight, hl_snapshot_get_total(snapshot)).text);
+                : hl_format_share(box->base.weight, hl_snapshot_get_total(snapshot)).text);
         hit->subject = (HlSubject){HL_SUBJECT_FUNCTION, box->function};
         hit->detail = self->detail;
     }
@@ -48,19 +41,17 @@ static void describe_box(Flame *self, const Box *box, guint row, HlHit *hit)
 
 void flame_hit_test(void *state, double x, double y, HlHit *hit)
 {
-    guint row = 0;
-    const Box *box = find_box(state, x, y, &row);
+    const Box *box = find_box(state, x, y);
     hit->outlined = box != NULL;
     if (box)
-        describe_box(state, box, row, hit);
+        describe_box(state, box, hit);
 }
 
 void flame_get_focus(void *state, HlHit *hit)
 {
-    guint row = 0;
-    const Box *box = flame_find_selected_box(state, &row);
+    const Box *box = flame_find_selected_box(state);
     if (box)
-        describe_box(state, box, row, hit);
+        describe_box(state, box, hit);
 }
 
 /* An inverted path is no selection that views share, so the graph keeps it itself. */
@@ -72,30 +63,19 @@ static void pick_inverted(Flame *self, const Box *box)
     flame_reveal_selection(self);
 }
 
-/* Among the boxes that are drawn. Those with one parent are neighbours in the layout. */
+/* Among the boxes that are laid out. */
 static void walk_inverted(Flame *self, uint32_t key)
 {
-    guint row = 0;
-    const Box *from = flame_find_selected_box(self, &row);
-    const Box *boxes = (const void *)self->layout->boxes->data;
-    const Box *end = boxes + self->layout->boxes->len;
-    const Box *to = NULL;
-    if (!from || key == HL_KEY_DOWN) {
-        for (to = boxes + 1; to < end && boxes + to->parent != (from ? from : boxes);)
-            to++;
-    } else {
-        to = key == HL_KEY_UP ? boxes + from->parent : from + (key == HL_KEY_LEFT ? -1 : 1);
-        to = to == end || key == HL_KEY_UP || to->parent == from->parent ? to : end;
-    }
-    if (to < end && to->function != HL_NONE)
-        pick_inverted(self, to);
+    guint from = flame_find_selected(self);
+    guint to = hl_flames_find_neighbor(flame_get_flames(self), from, from ? key : HL_KEY_DOWN);
+    if (to != HL_NONE && to != 0)
+        pick_inverted(self, layout_get_box(self->layout, to));
 }
 
 /* Where the keyboard starts from: the selection, or the root. */
 static HlNodeId get_focused_node(const Flame *self)
 {
-    guint row = 0;
-    const Box *box = flame_find_selected_box(self, &row);
+    const Box *box = flame_find_selected_box(self);
     HlNodeId node = box ? box->node : flame_get_selected_node(self);
     return node != HL_NONE && hl_snapshot_get_node_total(flame_get_widths(self), node) > 0
                ? node
@@ -128,10 +108,9 @@ static void walk(Flame *self, uint32_t key)
     hl_analysis_select_node(hl_view_get_analysis(self->view), node);
 
     /* Follow it out of the window, or into the slivers. */
-    guint row = 0;
-    Span span = layout_locate(snapshot, node, &row);
+    Span span = layout_locate(snapshot, node);
     double width = span.right - span.left;
-    if (flame_get_rect(self, span, row).width < LEAST_WIDTH && width > 0) {
+    if (hl_flames_get_rect(flame_get_flames(self), span, 0).width < LEAST_WIDTH && width > 0) {
         double wanted = fmin(flame_get_window_width(self),
                              width * hl_flames_get_width(self->view) / (4 * LEAST_WIDTH));
         flame_move_window(self, span.left - fmax(wanted - width, 0) / 2, wanted);
@@ -142,9 +121,8 @@ static void walk(Flame *self, uint32_t key)
 void flame_activate(void *state, const char *action)
 {
     Flame *self = state;
-    guint row = 0;
-    const Box *box = flame_find_selected_box(self, &row);
-    HlRect rect = box ? flame_get_rect(self, box->span, row) : (HlRect){0};
+    const Box *box = flame_find_selected_box(self);
+    HlRect rect = box ? flame_get_rect(self, box) : (HlRect){0};
     double anchor = hl_flames_locate(self->view, rect.x + rect.width / 2);
     if (g_str_equal(action, "zoom-to-selection") && box && self->is_inverted)
         flame_zoom_to_box(self, box);
@@ -183,9 +161,8 @@ static bool handle_gesture(Flame *self, const HlEvent *event)
 
 static bool handle_click(Flame *self, const HlEvent *event)
 {
-    guint row = 0;
-    const Box *box = find_box(self, event->x, event->y, &row);
-    if (!box || box->is_slivers)
+    const Box *box = find_box(self, event->x, event->y);
+    if (!box || box->base.is_slivers)
         return false;
     g_autoptr(GArray) chain = layout_list_chain(self->layout, box);
     if (chain)

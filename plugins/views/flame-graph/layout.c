@@ -6,25 +6,12 @@ void layout_free(Layout *layout)
     g_clear_pointer(&layout->compared, hl_snapshot_unref);
     hl_snapshot_unref(layout->snapshot);
     g_array_unref(layout->boxes);
-    g_array_unref(layout->row_starts);
     g_free(layout);
-}
-
-guint layout_count_rows(const Layout *layout)
-{
-    return layout->row_starts->len - 1;
-}
-
-const Box *layout_get_row(const Layout *layout, guint row, const Box **end)
-{
-    const Box *boxes = &g_array_index(layout->boxes, Box, 0);
-    *end = boxes + g_array_index(layout->row_starts, guint, row + 1);
-    return boxes + g_array_index(layout->row_starts, guint, row);
 }
 
 static const Box *get_parent(const Layout *layout, const Box *box)
 {
-    return &g_array_index(layout->boxes, Box, box->parent);
+    return layout_get_box(layout, box->base.parent);
 }
 
 GArray *layout_list_chain(const Layout *layout, const Box *box)
@@ -34,7 +21,7 @@ GArray *layout_list_chain(const Layout *layout, const Box *box)
     GArray *functions =
         g_array_append_val(g_array_new(FALSE, FALSE, sizeof(HlFunctionId)), box->function);
     while (box->next_in_chain) {
-        box = &g_array_index(layout->boxes, Box, box->next_in_chain);
+        box = layout_get_box(layout, box->next_in_chain);
         g_array_append_val(functions, box->function);
     }
     return functions;
@@ -59,13 +46,12 @@ bool layout_is_path(const Layout *layout, const Box *box, const GArray *path)
     return length == 0 && box->function == HL_NONE;
 }
 
-Span layout_locate(const HlSnapshot *snapshot, HlNodeId node, guint *row)
+Span layout_locate(const HlSnapshot *snapshot, HlNodeId node)
 {
     const HlTree *tree = hl_snapshot_get_tree(snapshot);
     g_autoptr(GArray) siblings = g_array_new(FALSE, FALSE, sizeof(HlNodeId));
     int64_t before = 0;
-    *row = 0;
-    for (HlNodeId at = node; at != HL_ROOT; at = tree->parent[at], ++*row) {
+    for (HlNodeId at = node; at != HL_ROOT; at = tree->parent[at]) {
         hl_snapshot_append_children(snapshot, tree->parent[at],
                                     hl_snapshot_get_node_total(snapshot, at),
                                     g_array_set_size(siblings, 0));

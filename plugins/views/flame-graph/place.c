@@ -1,4 +1,4 @@
-/* Places the boxes, heaviest child first, and sorts them into rows. */
+/* Places the boxes, heaviest child first. */
 #include "flame.h"
 
 /* One box, and those under it. */
@@ -45,9 +45,8 @@ static void placing_clear(Placing *placing)
 /* Puts the box at `left`, which it moves past the box. */
 static void place(Placing *placing, Box box, HlBundle *bundle, HlBundle *union_bundle, double *left)
 {
-    box.span = (Span){*left, *left + get_share(placing->layout->snapshot, box.weight)};
-    *left = box.span.right;
-    if (box.span.right > placing->window.left && box.span.left < placing->window.right) {
+    if (hl_flames_place(&box.base, hl_snapshot_get_total(placing->layout->snapshot),
+                        placing->window, left)) {
         const HlSnapshot *compared = placing->layout->compared;
         if (union_bundle)
             box.difference = hl_compare_bundle(compared, union_bundle);
@@ -57,25 +56,30 @@ static void place(Placing *placing, Box box, HlBundle *bundle, HlBundle *union_b
     }
 }
 
+static void place_slivers(Placing *placing, guint parent, int64_t weight, double left)
+{
+    Box box = {{.weight = weight, parent, .is_slivers = true}, HL_NONE, HL_NONE};
+    if (weight >= placing->least)
+        place(placing, box, NULL, NULL, &left);
+}
+
 static void add_callees(Placing *placing, guint index)
 {
     const HlSnapshot *snapshot = placing->layout->snapshot;
     Box parent = g_array_index(placing->boxes, Box, index);
-    int64_t rest = parent.weight - hl_snapshot_get_node_self(snapshot, parent.node);
-    double left = parent.span.left;
+    int64_t rest = parent.base.weight - hl_snapshot_get_node_self(snapshot, parent.node);
+    double left = parent.base.span.left;
     GArray *children = g_array_set_size(placing->children, 0);
     hl_snapshot_append_children(snapshot, parent.node, placing->least, children);
     for (guint i = 0; i < children->len; i++) {
         HlNodeId child = g_array_index(children, HlNodeId, i);
-        Box box = {.weight = hl_snapshot_get_node_total(snapshot, child),
+        Box box = {{.weight = hl_snapshot_get_node_total(snapshot, child), index},
                    hl_snapshot_get_tree(snapshot)->function[child],
-                   child,
-                   index};
+                   child};
         place(placing, box, NULL, NULL, &left);
-        rest -= box.weight;
+        rest -= box.base.weight;
     }
-    if (rest >= placing->least)
-        place(placing, (Box){.weight = rest, HL_NONE, HL_NONE, index, true}, NULL, NULL, &left);
+    place_slivers(placing, index, rest, left);
 }
 
 static HlBundle *find_in_union(const GPtrArray *union_bundles, HlFunctionId function)
@@ -94,17 +98,17 @@ static void add_callers(Placing *placing, guint index)
     g_autoptr(HlBundle) union_bundle = g_steal_pointer(&placing->union_bundles->pdata[index]);
     g_autoptr(GPtrArray) union_bundles =
         union_bundle && callers->len > 0 ? hl_bundle_split(union_bundle, HL_TO_CALLERS, 1) : NULL;
-    double left = g_array_index(placing->boxes, Box, index).span.left;
+    double left = g_array_index(placing->boxes, Box, index).base.span.left;
     int64_t rest = hl_bundle_get_total(bundle) - hl_bundle_get_at_roots(bundle);
     for (guint i = 0; i < callers->len; i++) {
         HlBundle *caller = callers->pdata[i];
-        Box box = {
-            .weight = hl_bundle_get_total(caller), hl_bundle_get_function(caller), HL_NONE, index};
+        Box box = {{.weight = hl_bundle_get_total(caller), index},
+                   hl_bundle_get_function(caller),
+                   HL_NONE};
         place(placing, box, caller, find_in_union(union_bundles, box.function), &left);
-        rest -= box.weight;
+        rest -= box.base.weight;
     }
-    if (rest >= placing->least)
-        place(placing, (Box){.weight = rest, HL_NONE, HL_NONE, index, true}, NULL, NULL, &left);
+    place_slivers(placing, index, rest, left);
 }
 
 /* Depth first, so that the call paths behind a box are still in the cache for its children. */
@@ -118,7 +122,7 @@ static void add_descendants(Placing *placing)
         guint first_child = boxes->len;
         (placing->layout->is_inverted ? add_callers : add_callees)(placing, parent);
         for (guint child = boxes->len; child-- > first_child;) {
-            if (!g_array_index(boxes, Box, child).is_slivers)
+            if (!g_array_index(boxes, Box, child).base.is_slivers)
                 g_array_append_val(waiting, child);
         }
     }
@@ -128,7 +132,7 @@ static void add_descendants(Placing *placing)
 static void place_branch(void *placings, uint32_t index)
 {
     Placing *placing = (Placing *)placings + index;
-    if (!g_array_index(placing->boxes, Box, 0).is_slivers)
+    if (!g_array_index(placing->boxes, Box, 0).base.is_slivers)
         add_descendants(placing);
 }
 
@@ -149,7 +153,7 @@ static void add_branches(Placing *root)
         guint offset = root->boxes->len - 1;
         for (guint index = 1; index < placings[i].boxes->len; index++) {
             Box box = g_array_index(placings[i].boxes, Box, index);
-            box.parent += box.parent ? offset : (guint)i + 1;
+            box.base.parent += box.base.parent ? offset : (guint)i + 1;
             g_array_append_val(root->boxes, box);
         }
         placing_clear(&placings[i]);
@@ -157,42 +161,20 @@ static void add_branches(Placing *root)
 }
 
 /* The top boxes of an inverted graph are what it is read for, so they start no chain. */
-static void find_chains(const Layout *layout, const HlChains *chains, Box *placed, guint count)
+static void find_rows(const Layout *layout, const HlChains *chains, Box *placed, guint count)
 {
     g_autofree int64_t *chain_weights = g_new0(int64_t, count);
     for (guint i = 1; i < count; i++) {
-        Box *above = &placed[placed[i].parent];
+        Box *above = &placed[placed[i].base.parent];
         placed[i].is_in_chain =
-            !above->next_in_chain && (above->parent > 0 || !layout->is_inverted) &&
+            !above->next_in_chain && (above->base.parent > 0 || !layout->is_inverted) &&
             hl_chains_continue(chains,
-                               (HlChainLink){above->function, chain_weights[placed[i].parent]},
-                               (HlChainLink){placed[i].function, placed[i].weight});
+                               (HlChainLink){above->function, chain_weights[placed[i].base.parent]},
+                               (HlChainLink){placed[i].function, placed[i].base.weight});
+        placed[i].base.row = above->base.row + !placed[i].is_in_chain;
         above->next_in_chain = placed[i].is_in_chain ? i : above->next_in_chain;
         chain_weights[i] =
-            placed[i].is_in_chain ? chain_weights[placed[i].parent] : placed[i].weight;
-    }
-}
-
-/* In `placed`, a box comes after its parent, and after those to its left. */
-static void sort_into_rows(Layout *layout, Box *placed, guint count)
-{
-    g_autofree guint *rows = g_new0(guint, count);
-    g_autofree guint *places = g_new0(guint, count); /* within its row, and then among all */
-    GArray *starts = layout->row_starts;
-    for (guint i = 0; i < count; i++) {
-        rows[i] = i > 0 ? rows[placed[i].parent] + !placed[i].is_in_chain : 0;
-        g_array_set_size(starts, MAX(starts->len, rows[i] + 2));
-        places[i] = g_array_index(starts, guint, rows[i] + 1)++;
-    }
-    for (guint row = 1; row < starts->len; row++)
-        g_array_index(starts, guint, row) += g_array_index(starts, guint, row - 1);
-    g_array_set_size(layout->boxes, count);
-    for (guint i = 0; i < count; i++)
-        places[i] += g_array_index(starts, guint, rows[i]);
-    for (guint i = 0; i < count; i++) {
-        placed[i].parent = places[placed[i].parent];
-        placed[i].next_in_chain = places[placed[i].next_in_chain];
-        g_array_index(layout->boxes, Box, places[i]) = placed[i];
+            placed[i].is_in_chain ? chain_weights[placed[i].base.parent] : placed[i].base.weight;
     }
 }
 
@@ -201,11 +183,9 @@ Layout *layout_new(HlSnapshot *snapshot, HlSnapshot *widths, bool is_inverted, S
 {
     HlSnapshot *compared = hl_snapshot_get_baseline(snapshot) ? hl_snapshot_ref(snapshot) : NULL;
     Layout *layout = g_new(Layout, 1);
-    *layout =
-        (Layout){compared, hl_snapshot_ref(widths), is_inverted,
-                 g_array_new(FALSE, FALSE, sizeof(Box)), g_array_new(FALSE, TRUE, sizeof(guint))};
+    *layout = (Layout){compared, hl_snapshot_ref(widths), is_inverted};
     int64_t total = hl_snapshot_get_total(widths);
-    Box root = {{0, 1}, total, HL_NONE, is_inverted ? HL_NONE : HL_ROOT};
+    Box root = {{{0, 1}, total}, HL_NONE, is_inverted ? HL_NONE : HL_ROOT};
     if (compared)
         root.difference = hl_compare_node(compared, HL_ROOT, false);
     g_autoptr(HlBundle) leaves = is_inverted ? hl_bundle_new_leaves(widths, false) : NULL;
@@ -215,8 +195,8 @@ Layout *layout_new(HlSnapshot *snapshot, HlSnapshot *widths, bool is_inverted, S
     Placing placing = {layout, window, (int64_t)(least * (double)total) + 1};
     placing_begin(&placing, root, leaves, union_bundle);
     (is_inverted ? add_branches : add_descendants)(&placing);
-    find_chains(layout, chains, &g_array_index(placing.boxes, Box, 0), placing.boxes->len);
-    sort_into_rows(layout, &g_array_index(placing.boxes, Box, 0), placing.boxes->len);
+    find_rows(layout, chains, &g_array_index(placing.boxes, Box, 0), placing.boxes->len);
+    layout->boxes = g_array_ref(placing.boxes);
     placing_clear(&placing);
     return layout;
 }

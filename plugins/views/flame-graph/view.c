@@ -20,11 +20,14 @@ double flame_get_window_width(const Flame *self)
     return self->window.right - self->window.left;
 }
 
-HlRect flame_get_rect(const Flame *self, Span span, guint row)
+HlFlames flame_get_flames(const Flame *self)
 {
-    double width = flame_get_window_width(self);
-    return hl_flames_get_rect(self->view, (span.left - self->window.left) / width,
-                              (span.right - self->window.left) / width, row);
+    return (HlFlames){self->view, self->layout->boxes, self->window};
+}
+
+HlRect flame_get_rect(const Flame *self, const Box *box)
+{
+    return hl_flames_get_rect(flame_get_flames(self), box->base.span, box->base.row);
 }
 
 bool flame_is_current(const Flame *self)
@@ -50,30 +53,40 @@ bool flame_is_selected_path(const Flame *self, const Box *box)
            layout_is_path(self->layout, box, picked);
 }
 
-const Box *flame_find_selected_box(const Flame *self, guint *found_row)
+/* Of equally wide ones, the highest. */
+static bool is_more_prominent(const HlFlameBox *box, const HlFlameBox *other)
+{
+    return box->weight != other->weight ? box->weight > other->weight
+           : box->row != other->row     ? box->row < other->row
+                                        : box->span.left < other->span.left;
+}
+
+guint flame_find_selected(const Flame *self)
 {
     HlFunctionId function = hl_analysis_get_selected_function(hl_view_get_analysis(self->view));
-    const Box *found = NULL;
-    for (guint row = 1;
-         function != HL_NONE && flame_is_current(self) && row < layout_count_rows(self->layout);
-         row++) {
-        const Box *end = NULL;
-        for (const Box *box = layout_get_row(self->layout, row, &end); box < end; box++) {
-            if (box->function == function && (!found || box->weight > found->weight) &&
-                flame_is_selected_path(self, box)) {
-                found = box;
-                *found_row = row;
-            }
-        }
+    guint count = function != HL_NONE && flame_is_current(self) ? self->layout->boxes->len : 0;
+    guint found = 0;
+    for (guint i = 1; i < count; i++) {
+        const Box *box = layout_get_box(self->layout, i);
+        if (box->function == function &&
+            (!found || is_more_prominent(&box->base, &layout_get_box(self->layout, found)->base)) &&
+            flame_is_selected_path(self, box))
+            found = i;
     }
     return found;
 }
 
+const Box *flame_find_selected_box(const Flame *self)
+{
+    guint index = flame_find_selected(self);
+    return index ? layout_get_box(self->layout, index) : NULL;
+}
+
 void flame_reveal_selection(Flame *self)
 {
-    guint row = 0;
-    if (flame_find_selected_box(self, &row))
-        hl_flames_reveal_row(self->view, row);
+    guint index = flame_find_selected(self);
+    if (index)
+        hl_flames_reveal(flame_get_flames(self), index);
 }
 
 /* --- Layouts --- */
@@ -117,7 +130,7 @@ static void work_done(void *state, void *data)
         self->window = work->window;
         show_zoom(self);
     }
-    hl_flames_set_rows(self->view, layout_count_rows(self->layout));
+    hl_flames_fit_height(flame_get_flames(self));
     if (hl_snapshot_get_total(self->layout->snapshot) > 0)
         hl_view_set_message(self->view, NULL, NULL);
     else
@@ -172,7 +185,7 @@ static Span locate_path(const Flame *self, const GArray *path)
     HlSnapshot *snapshot = flame_get_widths(self);
     HlNodeId node = hl_snapshot_find_path(snapshot, path);
     return node != HL_NONE && hl_snapshot_get_node_total(snapshot, node) > 0
-               ? layout_locate(snapshot, node, &(guint){0})
+               ? layout_locate(snapshot, node)
                : (Span){0, 1};
 }
 
@@ -210,7 +223,7 @@ void flame_zoom_to_node(Flame *self, HlNodeId node)
 
 void flame_zoom_to_box(Flame *self, const Box *box)
 {
-    choose_zoom(self, box->span, layout_list_path(self->layout, box));
+    choose_zoom(self, box->base.span, layout_list_path(self->layout, box));
 }
 
 void flame_zoom_by(Flame *self, double factor, double anchor)

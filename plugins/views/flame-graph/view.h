@@ -28,7 +28,10 @@ typedef struct {
 HlSnapshot *flame_get_widths(const Flame *self);
 
 double flame_get_window_width(const Flame *self);
-HlRect flame_get_rect(const Flame *self, Span span, guint row);
+
+/* These need a layout. */
+HlFlames flame_get_flames(const Flame *self);
+HlRect flame_get_rect(const Flame *self, const Box *box);
 
 /* Whether the layout's node ids are those of the analysis. */
 bool flame_is_current(const Flame *self);
@@ -39,8 +42,10 @@ HlNodeId flame_get_selected_node(const Flame *self);
  * function is. */
 bool flame_is_selected_path(const Flame *self, const Box *box);
 
-/* The selected call path's box, or the widest box of the selected function. */
-const Box *flame_find_selected_box(const Flame *self, guint *found_row);
+/* The selected call path's box, or the widest box of the selected function. If there is none,
+ * its index is 0. */
+guint flame_find_selected(const Flame *self);
+const Box *flame_find_selected_box(const Flame *self);
 
 void flame_reveal_selection(Flame *self);
 void flame_move_window(Flame *self, double left, double width);

@@ -17,6 +17,7 @@ enum {
 enum {
     MOST_FILES = 200, /* whose text is looked for, the heaviest first */
     LONGEST_TEXT = 200,
+    NOTABLE_PART = 10,
 };
 
 typedef struct {
@@ -80,13 +81,20 @@ static void get_cell(void *data, uint32_t row, uint32_t column, HlCell *cell)
     case TEXT:
         cell->text = rows->texts->pdata[row];
         break;
+    case CALLEE:
+        cell->number = line->callee;
+        cell->is_blank = line->callee == HL_NONE;
+        /* Any hot line has a few samples in an interrupt. */
+        cell->label = line->callee_weight <= line->self / NOTABLE_PART ? "" : NULL;
+        break;
     default:
-        cell->number = (int64_t[]){
-            [LINE] = line->line,       [FUNCTION] = line->function, [SELF] = line->self,
-            [LIBRARY] = line->library, [CALLEE] = line->callee,     [TOTAL] = line->total}[column];
-        cell->is_blank = column == LINE
-                             ? line->line == 0
-                             : (column == FUNCTION || column == CALLEE) && cell->number == HL_NONE;
+        cell->number = (int64_t[]){[LINE] = line->line,
+                                   [FUNCTION] = line->function,
+                                   [SELF] = line->self,
+                                   [LIBRARY] = line->library,
+                                   [TOTAL] = line->total}[column];
+        cell->is_blank =
+            column == LINE ? line->line == 0 : column == FUNCTION && cell->number == HL_NONE;
         break;
     }
 }
@@ -148,7 +156,7 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
     hl_table_add_column(table, "text", _("Text"), HL_COLUMN_TEXT);
     hl_table_add_column(table, "self", _("Self"), HL_COLUMN_WEIGHT);
     hl_table_add_column(table, "library", _("In Libraries"), HL_COLUMN_WEIGHT);
-    hl_table_add_column(table, "callee", _("Mostly In"), HL_COLUMN_FUNCTION);
+    hl_table_add_column(table, "callee", _("Heaviest Call"), HL_COLUMN_FUNCTION);
     hl_table_add_column(table, "total", _("Total"), HL_COLUMN_WEIGHT);
     hl_table_hide_column(table, "module");
     hide_blank_columns(table, rows);
