@@ -225,6 +225,7 @@ static HlSnapshot *read_and_answer(const Cli *cli, HlDocument *document, GError 
     if (work && work->filter->len > 0)
         cli_remark(cli, _("The filter that was saved with the profile applies first. "
                           "--ignore-saved-steps leaves it out."));
+    query.expects_lines = cli->view && (cli->view->view->flags & HL_VIEW_WANTS_LINES);
     HlSnapshot *snapshot = hl_document_answer(document, &query, NULL, error);
     if (!g_error_matches(*error, HL_ERROR, HL_ERROR_USAGE) && !query.comparison)
         g_prefix_error(error, _("Cannot open “%s”: "), cli->operands[0]);

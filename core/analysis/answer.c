@@ -4,8 +4,11 @@
 #include "compare/sides.h"
 #include "query/filter.h"
 #include "query/matching.h"
+#include "query/own-lines.h"
 #include "query/pattern.h"
 #include "symbols/symbols-private.h"
+
+#include <hotloupe/parallel.h>
 
 static HlSymbols *dup_marked_symbols(const HlQuery *query, GError **error)
 {
@@ -94,13 +97,50 @@ HlSnapshot *hl_snapshot_new_in(HlQueryCache *cache, const HlQuery *query,
     return g_cancellable_set_error_if_cancelled(cancellable, error) ? NULL : g_steal_pointer(&self);
 }
 
+typedef struct {
+    const HlQuery *query;
+    GCancellable *cancellable;
+    GError **error;
+    HlSnapshot *snapshot;
+    GPtrArray *lines;
+} FirstAnswer;
+
+/* The lines of all samples need no tree, so they are summed while that is built. */
+static void answer_first(void *data, HlSlice slice)
+{
+    FirstAnswer *self = data;
+    const HlQuery *query = self->query;
+    if (slice.index == 0) {
+        g_autoptr(HlQueryCache) cache = hl_query_cache_new(query, self->cancellable, self->error);
+        self->snapshot =
+            cache ? hl_snapshot_new_in(cache, query, NULL, self->cancellable, self->error) : NULL;
+        return;
+    }
+    const HlMetric *metric =
+        hl_profile_get_metric(hl_symbols_get_profile(query->symbols), query->metric);
+    self->lines = hl_own_lines_new(
+        query->symbols,
+        &(HlSamples){.count = metric->count, .weight = metric->weight, .stack = metric->stack});
+}
+
+static bool weighs_all_samples(const HlQuery *query)
+{
+    return (!query->filter || query->filter->len == 0) && !query->count && !query->comparison &&
+           query->preview.start_ns >= query->preview.end_ns;
+}
+
 HlSnapshot *hl_snapshot_new(const HlQuery *query, HlSnapshot *previous, GCancellable *cancellable,
                             GError **error)
 {
-    g_autoptr(HlQueryCache) cache = previous && hl_query_cache_serves(previous->cache, query)
-                                        ? g_atomic_rc_box_acquire(previous->cache)
-                                        : hl_query_cache_new(query, cancellable, error);
-    return cache ? hl_snapshot_new_in(cache, query, previous, cancellable, error) : NULL;
+    if (previous && hl_query_cache_serves(previous->cache, query))
+        return hl_snapshot_new_in(previous->cache, query, previous, cancellable, error);
+    FirstAnswer first = {query, cancellable, error};
+    hl_run_in_slices(0, query->expects_lines && weighs_all_samples(query) ? 2 : 1, answer_first,
+                     &first);
+    g_autoptr(GPtrArray) lines = first.lines;
+    if (first.snapshot)
+        first.snapshot->own_lines = g_steal_pointer(&lines);
+    return first.snapshot;
 }
 
 HlSnapshot *hl_snapshot_new_with_steps(HlSnapshot *snapshot, HlMetricId metric,

@@ -113,7 +113,7 @@ HlSnapshot *hl_answer_first(HlSymbolizer *symbolizer, const HlQuery *earlier,
     g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(symbolizer);
     const HlProfile *profile = hl_symbols_get_profile(symbols);
     const HlSavedWork *work = hl_profile_get_saved_work(profile);
-    HlQuery plain = {symbols, hl_profile_get_default_metric(profile)};
+    HlQuery plain = {symbols, hl_profile_get_default_metric(profile), .expects_lines = true};
     HlQuery wanted = plain;
     g_autoptr(GPtrArray) filter = NULL;
     g_autoptr(HlComparison) comparison = NULL;
@@ -131,6 +131,8 @@ HlSnapshot *hl_answer_first(HlSymbolizer *symbolizer, const HlQuery *earlier,
     } else if (work) {
         wanted = (HlQuery){symbols, work->metric, work->count, work->filter, .marks = work->marks};
     }
+
+    wanted.expects_lines = true;
 
     /* No step, baseline or mark may keep a file from opening. */
     const HlQuery tries[] = {wanted, {symbols, wanted.metric, wanted.count, .marks = wanted.marks}};

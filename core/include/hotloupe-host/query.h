@@ -53,6 +53,7 @@ typedef struct {
     GPtrArray
         *marks; /* or NULL; as a filter, of steps whose `pattern` gets the category `number` */
     HlComparison *comparison; /* or NULL */
+    bool expects_lines; /* a view will ask for hl_snapshot_list_own_lines(). It changes no result */
 } HlQuery;
 
 /* The same filter for another profile, whose processes and threads are found by name. */

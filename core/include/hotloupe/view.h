@@ -155,6 +155,9 @@ typedef enum {
 
     /* It gets HL_EVENT_MOTION and HL_EVENT_LEAVE, and is drawn again after each. */
     HL_VIEW_WANTS_MOTION = 1 << 2,
+
+    /* It calls hl_snapshot_list_own_lines(), so a host does well to start on those early. */
+    HL_VIEW_WANTS_LINES = 1 << 3,
 } HlViewFlags;
 
 typedef struct HlViewType {

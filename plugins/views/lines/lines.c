@@ -173,6 +173,7 @@ static const HlViewType view = {
     .name = N_("Lines"),
     .description = N_("The hottest lines of your own code, with the libraries that they call"),
     .make_table = make_table,
+    .flags = HL_VIEW_WANTS_LINES,
 };
 
 static const HlPlugin plugin = {

@@ -76,7 +76,7 @@ static const HlViewType view = {
     .event = summary_handle_event,
     .hit_test = summary_hit_test,
     .get_focus = summary_get_focus,
-    .flags = HL_VIEW_WANTS_MOTION,
+    .flags = HL_VIEW_WANTS_MOTION | HL_VIEW_WANTS_LINES,
 };
 
 static void summarize(HlSnapshot *snapshot, HlSummary *summary, GCancellable *cancellable)
