@@ -93,7 +93,8 @@ static void tell_result(const RecordResult *result, RecordStatus status)
     if (result->privacy)
         cli_tell(result->privacy);
     else if (result->path && g_str_has_suffix(result->path, HL_SAVED_ENDING))
-        cli_tell(hl_save_get_warning());
+        cli_tell(_("It holds command lines, the paths of binaries and sources, and the sampled "
+                   "functions’ names and machine code."));
 }
 
 /* The gravest problem becomes the error, and the others are told before it. */

@@ -492,6 +492,9 @@ static void *run(void *data)
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
     if (self->result.path && g_stat(self->result.path, &file) == 0)
         self->status.size = file.st_size;
+    int64_t keep_ns = self->live ? hl_live_trace_get_status(self->live).keep_ns : 0;
+    if (keep_ns > 0)
+        self->status.time_ns = MIN(self->status.time_ns, keep_ns);
     self->status.phase = RECORD_DONE;
     return NULL;
 }

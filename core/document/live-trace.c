@@ -22,6 +22,7 @@ struct HlLiveTrace {
     const HlRegistry *registry;
     const HlComponent *importer;
     char *path;
+    char *journal_path;
     GStrv folders;
     HlSource *source;
     HlNameCache *names;
@@ -56,17 +57,17 @@ static void append(GByteArray *array, GBytes *bytes)
 
 /* --- With the lock held --- */
 
-static int64_t find_start(const HlLiveTrace *self, int64_t length_ns)
+static int64_t find_start(const HlLiveTrace *self, int64_t last_ns, int64_t length_ns)
 {
-    return length_ns > 0 && self->last_ns > HL_TIME_MIN + length_ns
-               ? MAX(self->last_ns - length_ns + 1, self->forgotten_ns)
+    return length_ns > 0 && last_ns > HL_TIME_MIN + length_ns
+               ? MAX(last_ns - length_ns + 1, self->forgotten_ns)
                : self->forgotten_ns;
 }
 
 /* The last piece stays, since it has the notes. */
 static void forget_old_events(HlLiveTrace *self)
 {
-    self->forgotten_ns = find_start(self, self->status.keep_ns);
+    self->forgotten_ns = find_start(self, self->last_ns, self->status.keep_ns);
     while (self->events.length > 1 &&
            ((Events *)self->events.head->data)->last_ns < self->forgotten_ns) {
         Events *oldest = g_queue_pop_head(&self->events);
@@ -75,8 +76,9 @@ static void forget_old_events(HlLiveTrace *self)
     }
 }
 
-/* The header, the tables, and the pieces that may have events from `start_ns` on. */
-static GBytes *join_pieces(const HlLiveTrace *self, int64_t start_ns)
+/* The header, the tables, and the pieces that may have events from `start_ns` on and none after
+ * `last_ns`. */
+static GBytes *join_pieces(const HlLiveTrace *self, int64_t start_ns, int64_t last_ns)
 {
     GByteArray *all = g_byte_array_new();
     g_byte_array_append(all, (const uint8_t *)HL_PIECES_HEADER, HL_PIECES_HEADER_BYTES);
@@ -84,7 +86,8 @@ static GBytes *join_pieces(const HlLiveTrace *self, int64_t start_ns)
     const GList *first = self->events.tail;
     while (first && first->prev && ((Events *)first->prev->data)->last_ns >= start_ns)
         first = first->prev;
-    for (const GList *link = start_ns == HL_TIME_MAX ? NULL : first; link; link = link->next)
+    for (const GList *link = start_ns == HL_TIME_MAX ? NULL : first;
+         link && ((Events *)link->data)->last_ns <= last_ns; link = link->next)
         append(all, ((Events *)link->data)->bytes);
     return g_byte_array_free_to_bytes(all);
 }
@@ -126,7 +129,7 @@ static void take_pieces(void *data, HlBuilder *builder)
     self->status.version += builder->first_ns <= builder->last_ns;
     forget_old_events(self);
     if (self->journal && hl_journal_wants_all(self->journal, self->status.size))
-        all = join_pieces(self, HL_TIME_MIN);
+        all = join_pieces(self, HL_TIME_MIN, HL_TIME_MAX);
     g_mutex_unlock(&self->lock);
 
     compact_tables(self, builder->profile);
@@ -176,6 +179,7 @@ HlLiveTrace *hl_live_trace_new(const HlRegistry *registry, const HlLiveOptions *
         .registry = registry,
         .importer = hl_registry_find(registry, HL_COMPONENT_IMPORTER, options->format),
         .path = g_strdup(options->path),
+        .journal_path = g_strdup(options->journal),
         .folders = g_strdupv((char **)options->folders),
         .source = hl_source_new_live("-", hl_live_feed_new(options->read, options->data)),
         .names = hl_name_cache_new(registry, true),
@@ -223,6 +227,7 @@ static void live_trace_clear(void *data)
     g_clear_error(&self->error);
     g_strfreev(self->folders);
     g_free(self->path);
+    g_free(self->journal_path);
     g_mutex_clear(&self->lock);
 }
 
@@ -255,6 +260,11 @@ HlLiveStatus hl_live_trace_get_status(HlLiveTrace *self)
     return self->status;
 }
 
+const char *hl_live_trace_get_journal(const HlLiveTrace *self)
+{
+    return self->journal_path;
+}
+
 /* Takes `pieces` over. */
 static HlProfile *replay(HlLiveTrace *self, GBytes *pieces, int64_t start_ns,
                          GCancellable *cancellable, GError **error)
@@ -281,14 +291,23 @@ static HlProfile *replay(HlLiveTrace *self, GBytes *pieces, int64_t start_ns,
     return profile;
 }
 
+HlProfile *hl_live_trace_dup_profile_as_of(HlLiveTrace *self, const HlProfile *shown,
+                                           int64_t last_ns, GCancellable *cancellable,
+                                           GError **error)
+{
+    g_mutex_lock(&self->lock);
+    int64_t end_ns =
+        shown && shown->duration_ns > 0 ? shown->origin_ns + shown->duration_ns - 1 : self->last_ns;
+    int64_t start_ns = find_start(self, end_ns, last_ns);
+    GBytes *pieces = join_pieces(self, start_ns, end_ns);
+    g_mutex_unlock(&self->lock);
+    return replay(self, pieces, start_ns, cancellable, error);
+}
+
 HlProfile *hl_live_trace_dup_profile(HlLiveTrace *self, int64_t last_ns, GCancellable *cancellable,
                                      GError **error)
 {
-    g_mutex_lock(&self->lock);
-    int64_t start_ns = find_start(self, last_ns);
-    GBytes *pieces = join_pieces(self, start_ns);
-    g_mutex_unlock(&self->lock);
-    return replay(self, pieces, start_ns, cancellable, error);
+    return hl_live_trace_dup_profile_as_of(self, NULL, last_ns, cancellable, error);
 }
 
 bool hl_live_trace_made(const HlLiveTrace *self, const HlProfile *profile)
@@ -299,7 +318,7 @@ bool hl_live_trace_made(const HlLiveTrace *self, const HlProfile *profile)
 void hl_live_trace_look_up_names(HlLiveTrace *self)
 {
     g_mutex_lock(&self->lock);
-    GBytes *tables = join_pieces(self, HL_TIME_MAX);
+    GBytes *tables = join_pieces(self, HL_TIME_MAX, HL_TIME_MAX);
     g_mutex_unlock(&self->lock);
     g_autoptr(HlProfile) profile = replay(self, tables, HL_TIME_MAX, NULL, NULL);
     g_autoptr(HlSymbolizer) symbolizer =

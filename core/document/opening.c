@@ -39,6 +39,7 @@ typedef struct {
     HlSnapshot *swapped; /* if not NULL, no file is read: this comparison's sides change places */
     HlLiveTrace *live;   /* nor then, unless it has been saved at `location` */
     int64_t last_ns;
+    bool is_paused; /* it shows nothing later than the earlier trace does */
 
     /* Of the trace that is read again; else all zeroes. */
     HlQuery earlier;
@@ -61,8 +62,11 @@ static void opening_free(void *data)
 static HlSymbolizer *prepare(const Opening *opening, GCancellable *cancellable, GError **error)
 {
     g_autoptr(HlProfile) live = NULL;
-    if (opening->live &&
-        !(live = hl_live_trace_dup_profile(opening->live, opening->last_ns, cancellable, error)))
+    const HlProfile *shown = opening->is_paused && opening->earlier.symbols
+                                 ? hl_symbols_get_profile(opening->earlier.symbols)
+                                 : NULL;
+    if (opening->live && !(live = hl_live_trace_dup_profile_as_of(
+                               opening->live, shown, opening->last_ns, cancellable, error)))
         return NULL;
     if (live && !opening->location)
         return hl_prepare_symbolizer(&opening->settings, live, opening->located);
@@ -272,8 +276,10 @@ static void show_live(HlDocument *self, const char *location)
     HlFollowing *following = &self->following;
     Opening wanted = {.location = g_strdup(location),
                       .live = hl_live_trace_ref(following->live),
-                      .last_ns = following->last_ns};
-    following->version = hl_live_trace_get_status(following->live).version;
+                      .last_ns = following->last_ns,
+                      .is_paused = following->is_paused};
+    if (!following->is_paused || following->version == 0)
+        following->version = hl_live_trace_get_status(following->live).version;
     following->shown_ns = following->last_ns;
     following->started_us = g_get_monotonic_time();
     following->due_us = 0;
@@ -324,11 +330,17 @@ void hl_document_watch(HlDocument *self, int64_t last_ns)
     self->following.last_ns = self->following.live ? last_ns : 0;
 }
 
+int64_t hl_document_get_watched(HlDocument *self)
+{
+    return self->following.live ? self->following.last_ns : 0;
+}
+
 void hl_document_stop_following(HlDocument *self, const char *location)
 {
     if (!self->following.live)
         return;
     self->following.last_ns = 0;
+    self->following.is_paused = false;
     if (location || hl_live_trace_get_status(self->following.live).version > 0)
         show_live(self, location);
     hl_document_unfollow(self);

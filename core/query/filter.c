@@ -175,8 +175,14 @@ char *hl_step_describe(const HlStep *step, const HlProfile *profile)
     if (step->kind > HL_STEP_TIME)
         return g_strjoin(" ", hl_step_kind_get_name(step->kind),
                          hl_step_kind_has_pattern(step->kind) ? step->pattern : cpus, NULL);
-    if (step->kind == HL_STEP_TIME)
-        return g_strdup(hl_format_range(step->range).text);
+    /* The start of a live trace moves on, and may pass the range. */
+    if (step->kind == HL_STEP_TIME && step->range.end_ns < 0)
+        return g_strdup(_("An earlier time"));
+    if (step->kind == HL_STEP_TIME) {
+        HlTimeRange range = step->range;
+        range.start_ns = range.start_ns == HL_TIME_MIN ? HL_TIME_MIN : MAX(range.start_ns, 0);
+        return g_strdup(hl_format_range(range).text);
+    }
 
     bool threads = step->kind == HL_STEP_THREADS;
     uint32_t all =

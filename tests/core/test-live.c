@@ -295,6 +295,25 @@ static void test_the_end_is_as_if_nothing_came_before(void)
     }
 }
 
+static void test_a_pause_holds_its_end(void)
+{
+    g_autoptr(Stream) stream = stream_new(0);
+    send_events(stream, 0, 600);
+    g_autoptr(HlProfile) paused = NULL;
+    while (!paused || count_samples(paused) == 0) {
+        g_clear_pointer(&paused, hl_profile_unref);
+        paused = hl_live_trace_dup_profile(stream->live, 0, NULL, NULL);
+    }
+    send_events(stream, 600, 1200);
+    finish(stream, NULL);
+    g_autoptr(HlProfile) all = hl_live_trace_dup_profile(stream->live, 0, NULL, NULL);
+    g_autoptr(HlProfile) again =
+        hl_live_trace_dup_profile_as_of(stream->live, paused, 0, NULL, NULL);
+    g_assert_cmpuint(count_samples(all), >, count_samples(paused));
+    g_assert_cmpuint(count_samples(again), ==, count_samples(paused));
+    g_assert_cmpint(hl_profile_get_duration(again), ==, hl_profile_get_duration(paused));
+}
+
 static void test_keeping_the_end_bounds_memory(void)
 {
     g_autoptr(Stream) stream = stream_new(500 * MS);
@@ -433,6 +452,7 @@ int main(int argc, char **argv)
     g_test_add_func("/live/pieces", test_pieces_add_up_to_the_file);
     g_test_add_func("/live/last", test_the_end_is_as_if_nothing_came_before);
     g_test_add_func("/live/keep", test_keeping_the_end_bounds_memory);
+    g_test_add_func("/live/pause", test_a_pause_holds_its_end);
     g_test_add_func("/live/keep-in-the-file", test_the_file_sheds_what_is_forgotten);
     g_test_add_func("/live/cut", test_a_file_cut_anywhere_has_the_start);
     g_test_add_func("/live/failure", test_a_failure_keeps_what_came_before);

@@ -98,10 +98,19 @@ static void add_chip(GuiFilterBar *self, guint index)
     g_signal_connect(remove, "clicked", G_CALLBACK(remove_step), self);
 }
 
+/* What the steps start from. */
+static char *name_source(const GuiFilterBar *self)
+{
+    int64_t last_ns = hl_document_get_watched(self->parent.document);
+    return last_ns > 0 ? g_strdup_printf(_("Last %g s"), (double)last_ns / 1e9)
+                       : g_strdup(_("Whole trace"));
+}
+
 static char *list_captions(const GuiFilterBar *self)
 {
     const HlSnapshot *snapshot = hl_analysis_get_snapshot(self->parent.analysis);
-    GString *captions = g_string_new(NULL);
+    g_autofree char *source = name_source(self);
+    GString *captions = g_string_new(source);
     for (guint i = 0; i < self->filter->len; i++) {
         const HlStep *step = self->filter->pdata[i];
         g_autofree char *text = hl_step_describe(step, hl_snapshot_get_profile(snapshot));
@@ -123,7 +132,8 @@ static void rebuild_chips(GuiFilterBar *self, GPtrArray *filter)
     if (gtk_widget_get_focus_child(self->chips))
         gtk_widget_grab_focus(self->add_button);
     gui_empty_box(self->chips);
-    gui_add_label(self->chips, _("Whole trace"), "secondary");
+    g_autofree char *source = name_source(self);
+    gui_add_label(self->chips, source, "secondary");
     for (guint i = 0; i < filter->len; i++)
         add_chip(self, i);
 }
@@ -174,7 +184,7 @@ static void refresh(GuiTraceBox *box, HlChanges changes)
     bool is_new = filter != self->filter;
     if (changes & GUI_CHANGE_PROFILE)
         offer_processes(box);
-    if (is_new)
+    if (is_new || (changes & GUI_CHANGE_PROFILE))
         rebuild_chips(self, filter);
     if (hl_snapshot_get_query(snapshot)->filter == filter &&
         (is_new || (changes & HL_CHANGE_SAMPLES)))

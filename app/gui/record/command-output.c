@@ -68,7 +68,9 @@ char *gui_output_file_dup_tail(GuiOutputFile *self)
         self->read_to > MOST_FILE_BYTES ? g_file_open_readwrite(self->file, NULL, NULL) : NULL;
     if (full && g_seekable_truncate(G_SEEKABLE(full), 0, NULL, NULL))
         self->read_to = 0;
-    return g_strchomp(g_utf8_make_valid(self->tail->str, -1));
+    g_autofree char *text = g_utf8_make_valid(self->tail->str, -1);
+    g_autoptr(GRegex) terminal_codes = g_regex_new("\\e\\[[0-?]*[ -/]*[@-~]", 0, 0, NULL);
+    return g_strchomp(g_regex_replace_literal(terminal_codes, text, -1, 0, "", 0, NULL));
 }
 
 /* --- The widget --- */

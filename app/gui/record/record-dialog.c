@@ -50,6 +50,7 @@ struct _GuiRecordDialog {
     bool is_closing;
     bool is_interrupted; /* it was closed before the run had ended */
     GuiOutputFile *log;
+    char *unfinished;      /* the file that a live recording writes, or NULL */
     char *printed;         /* the end of the latest command's output, or NULL */
     GuiPlaceBar place_bar; /* NULL if no window is to show the recording while it runs */
     GuiLiveBar *bar;       /* while one does */
@@ -157,6 +158,8 @@ static void go_live(GuiRecordDialog *self)
     g_object_connect(self->bar, "swapped-signal::stop", stop, self, "swapped-signal::abandoned",
                      stop_and_close, self, NULL);
     gtk_widget_hide(GTK_WIDGET(self));
+    self->unfinished = g_strdup(hl_live_trace_get_journal(live));
+    gui_recent_add(self->unfinished, _("Unfinished recording")); /* for after a crash */
     gui_live_bar_follow(self->bar, self->place_bar(GTK_WIDGET(owner), GTK_WIDGET(self->bar)), live);
     gtk_window_set_transient_for(GTK_WINDOW(self),
                                  GTK_WINDOW(gtk_widget_get_root(GTK_WIDGET(self->bar))));
@@ -166,6 +169,8 @@ static void go_live(GuiRecordDialog *self)
 static void end_live(GuiRecordDialog *self, const char *path)
 {
     g_autoptr(GuiLiveBar) bar = g_steal_pointer(&self->bar);
+    g_autofree char *unfinished = g_steal_pointer(&self->unfinished);
+    gui_recent_remove(unfinished);
     g_signal_handlers_disconnect_by_data(bar, self);
     self->is_opened = gui_live_bar_finish(bar, path) || self->is_closing;
     if (path && self->is_closing)
@@ -201,7 +206,7 @@ static void open_trace(GuiRecordDialog *self)
 
 static void show_warning(GuiRecordDialog *self, const char *warning, bool has_failed)
 {
-    show_step(self, _("Recorded"), _("_Open the Trace"), false);
+    show_step(self, _("Recorded"), self->is_opened ? _("_Close") : _("_Open the Trace"), false);
     gtk_label_set_text(self->detail, warning);
     gtk_widget_set_visible(self->back_button, has_failed);
     if (has_failed && self->printed && *self->printed)

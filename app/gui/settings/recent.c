@@ -31,14 +31,17 @@ GArray *gui_recent_list(void)
     return list;
 }
 
-void gui_recent_add(const char *path, const char *summary)
+/* Without a summary, the path is only taken out. */
+static void store(const char *path, const char *summary)
 {
     g_autoptr(GVariant) stored = g_settings_get_value(gui_get_settings(), "recent-files");
     GVariantBuilder entries;
     g_variant_builder_init(&entries, G_VARIANT_TYPE("aa{sv}"));
-    g_variant_builder_add_parsed(&entries, "{'path': <%^ay>, 'summary': <%s>, 'opened': <%x>}",
-                                 path, summary, g_get_real_time() / G_USEC_PER_SEC);
-    for (gsize i = 0, count = 1; i < g_variant_n_children(stored) && count < MAX_RECENT; i++) {
+    if (summary)
+        g_variant_builder_add_parsed(&entries, "{'path': <%^ay>, 'summary': <%s>, 'opened': <%x>}",
+                                     path, summary, g_get_real_time() / G_USEC_PER_SEC);
+    for (gsize i = 0, count = summary != NULL;
+         i < g_variant_n_children(stored) && count < MAX_RECENT; i++) {
         g_autoptr(GVariant) entry = g_variant_get_child_value(stored, i);
         const char *other = NULL;
         if (g_variant_lookup(entry, "path", "^&ay", &other) && !g_str_equal(other, path)) {
@@ -47,6 +50,16 @@ void gui_recent_add(const char *path, const char *summary)
         }
     }
     g_settings_set_value(gui_get_settings(), "recent-files", g_variant_builder_end(&entries));
+}
+
+void gui_recent_add(const char *path, const char *summary)
+{
+    store(path, summary);
+}
+
+void gui_recent_remove(const char *path)
+{
+    store(path, NULL);
 }
 
 char *gui_recent_name(const char *path)

@@ -11,6 +11,7 @@ typedef struct {
 
 GArray *gui_recent_list(void); /* GuiRecent, latest first */
 void gui_recent_add(const char *path, const char *summary);
+void gui_recent_remove(const char *path);
 
 /* What a menu calls a trace. */
 char *gui_recent_name(const char *path);

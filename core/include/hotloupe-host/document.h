@@ -103,6 +103,7 @@ HL_API HlLiveTrace *hl_document_get_live(HlDocument *self); /* or NULL */
  * hl_live_trace_dup_profile(). */
 HL_API void hl_document_pause(HlDocument *self, bool is_paused);
 HL_API void hl_document_watch(HlDocument *self, int64_t last_ns);
+HL_API int64_t hl_document_get_watched(HlDocument *self);
 
 /* For a live trace that has been finished: goes over to the file in which it is saved, or with a
  * NULL `location`, shows all of it as it is. */

@@ -54,12 +54,18 @@ typedef struct {
 } HlLiveStatus;
 
 HL_API HlLiveStatus hl_live_trace_get_status(HlLiveTrace *self);
+HL_API const char *hl_live_trace_get_journal(const HlLiveTrace *self);
 
 /* A profile of the last `last_ns`, or with 0, of all that is kept. The work is in proportion to
  * that. Ids of processes, threads, modules and frames are the same in all of them, and an address
  * that one has had named is not looked up again. */
 HL_API HlProfile *hl_live_trace_dup_profile(HlLiveTrace *self, int64_t last_ns,
                                             GCancellable *cancellable, GError **error);
+
+/* The same, as things stood when `shown`, which is one of those, was made. */
+HL_API HlProfile *hl_live_trace_dup_profile_as_of(HlLiveTrace *self, const HlProfile *shown,
+                                                  int64_t last_ns, GCancellable *cancellable,
+                                                  GError **error);
 
 /* Whether a profile is one of those. */
 HL_API bool hl_live_trace_made(const HlLiveTrace *self, const HlProfile *profile);
