@@ -23,9 +23,10 @@ static bool make_room(HlTrie *trie)
     if (trie->n_branches * 3 < capacity * 2)
         return true;
     int bits = MAX(trie->branch_bits + 1, FIRST_BRANCH_BITS);
-    Branch *slots = HL_TRY_ZEROES(Branch, (size_t)1 << bits);
+    Branch *slots = HL_TRY_ARRAY(Branch, (size_t)1 << bits);
     if (!slots)
         return false;
+    memset(slots, 0, sizeof(Branch) << bits); /* a fresh page that is read first faults twice */
     for (size_t i = 0; i < capacity; i++) {
         if (trie->branches[i].row)
             *find_slot(slots, bits, trie->branches[i].path) = trie->branches[i];
