@@ -81,7 +81,8 @@ class Desktop:
         return self.do("search", "--onlyvisible", "--name", f"^{title}$").split()
 
     def find_window(self, title):
-        assert self.children[-1].poll() in (None, -signal.SIGTERM), "the program has ended"
+        assert self.children[-1].poll() in (None, -signal.SIGTERM), \
+            f"the program has ended with {self.children[-1].returncode}"
         return self.list_windows(title)[:1]
 
     def focus(self, title, is_moving=False):
