@@ -76,6 +76,8 @@ static RecordStatus follow(Recording *recording, bool is_shared, Listener listen
 
 static void tell_result(const RecordResult *result, RecordStatus status)
 {
+    if (result->remark)
+        cli_tell(result->remark);
     if (result->left_running) {
         cli_tell(result->left_running);
         cli_tell(_("To go on recording such children, add --wait-for-children."));

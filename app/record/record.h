@@ -84,6 +84,7 @@ typedef struct {
     char *left_running; /* the children that outlived the command */
     char *cut_short;    /* why the recorder ended early */
     char *failure;      /* how the command failed */
+    char *remark;       /* what the recorder changed in the program */
 } RecordResult;
 
 void record_result_clear(RecordResult *result);

@@ -8,6 +8,7 @@
 #include <hotloupe-host/processes.h>
 #include <hotloupe-host/saved.h>
 #include <hotloupe/format.h>
+#include <hotloupe/runtimes.h>
 
 enum {
     MAX_NAMED_CHILDREN = 5,
@@ -57,6 +58,7 @@ void record_result_clear(RecordResult *result)
     g_free(result->left_running);
     g_free(result->cut_short);
     g_free(result->failure);
+    g_free(result->remark);
 }
 
 char *record_spell_clock(RecordStatus status)
@@ -188,7 +190,14 @@ static bool write_profile(GOutputStream *stream, void *data, GError **error)
 static char *convert(Recording *self, const HlComponent *exporter, const char *raw, GError **error)
 {
     g_autoptr(HlDocument) document = hl_document_new(self->registry, 0);
-    hl_document_set_folders(document, (const char *const *)self->options.symbol_folders);
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autofree char *of_runtimes = g_strconcat(raw, HL_RUNTIMES_ENDING, NULL);
+    if (self->options.symbol_folders)
+        g_strv_builder_addv(builder, (const char **)self->options.symbol_folders);
+    if (g_file_test(of_runtimes, G_FILE_TEST_IS_DIR))
+        g_strv_builder_add(builder, of_runtimes);
+    g_auto(GStrv) folders = g_strv_builder_end(builder);
+    hl_document_set_folders(document, (const char *const *)folders);
     g_autoptr(HlProfile) live =
         self->live ? hl_live_trace_dup_profile(self->live, 0, self->converting, error) : NULL;
     const HlProfile *profile =
@@ -197,7 +206,9 @@ static char *convert(Recording *self, const HlComponent *exporter, const char *r
         return NULL;
     if (live)
         hl_document_take_profile(document, live);
-    HlQuery query = {.metric = hl_profile_get_default_metric(profile)};
+    g_autoptr(GPtrArray) filter = hl_filter_new_for_recording(profile);
+    HlQuery query = {.metric = hl_profile_get_default_metric(profile),
+                     .filter = g_str_equal(exporter->id, HL_SAVED_FORMAT) ? filter : NULL};
     g_autoptr(HlSnapshot) snapshot = hl_document_answer(document, &query, self->converting, error);
     if (!snapshot || g_cancellable_set_error_if_cancelled(self->converting, error))
         return NULL;
@@ -238,6 +249,7 @@ static void take_outcome(RecordResult *result, const HlRecordOutcome *outcome)
 {
     const GArray *children = outcome->left_running->processes;
     result->cut_short = outcome->cut_short;
+    result->remark = outcome->remark;
     if (outcome->has_status && outcome->status != 0)
         result->failure = describe_failure(outcome->status);
     if (children->len > 0)
@@ -452,6 +464,7 @@ static bool record_and_convert(Recording *self, GError **error)
         self->target.is_live ? trace_file_make_temporary(self->path, HL_SAVED_ENDING, error) : NULL;
     bool is_recorded = (journal || !self->target.is_live) && record(self, raw, journal, error);
     if (journal) { /* which stands in for the recorder's own file from here on */
+        trace_file_move_companions(raw, journal);
         trace_file_remove(raw);
         g_free(raw);
         raw = g_steal_pointer(&journal);

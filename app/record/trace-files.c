@@ -7,8 +7,9 @@
 #include <glib/gstdio.h>
 #include <hotloupe-host/load.h>
 #include <hotloupe-host/saved.h>
+#include <hotloupe/runtimes.h>
 
-static const char *const companion_endings[] = {".NGENPDB", ".EmbeddedPdbs"};
+static const char *const companion_endings[] = {".NGENPDB", ".EmbeddedPdbs", HL_RUNTIMES_ENDING};
 
 char *trace_file_make_temporary(const char *path, const char *ending, GError **error)
 {
@@ -62,6 +63,15 @@ static void remove_companions(const char *path)
     }
 }
 
+void trace_file_move_companions(const char *from, const char *to)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(companion_endings); i++) {
+        g_autofree char *old_name = g_strconcat(from, companion_endings[i], NULL);
+        g_autofree char *new_name = g_strconcat(to, companion_endings[i], NULL);
+        g_rename(old_name, new_name);
+    }
+}
+
 bool trace_file_move(const char *from, const char *to)
 {
     bool replaces = g_file_test(to, G_FILE_TEST_EXISTS);
@@ -69,11 +79,7 @@ bool trace_file_move(const char *from, const char *to)
         return false;
     if (replaces)
         remove_companions(to);
-    for (size_t i = 0; i < G_N_ELEMENTS(companion_endings); i++) {
-        g_autofree char *old_name = g_strconcat(from, companion_endings[i], NULL);
-        g_autofree char *new_name = g_strconcat(to, companion_endings[i], NULL);
-        g_rename(old_name, new_name);
-    }
+    trace_file_move_companions(from, to);
     return true;
 }
 

@@ -13,7 +13,10 @@ char *trace_file_make_temporary(const char *path, const char *ending, GError **e
 /* The first of STEM, STEM-2, STEM-3 and so on, each with the ending, that is not taken. */
 char *trace_file_find_free(const char *stem, const char *ending);
 
-/* Both include the folders of PDBs that wpr writes beside a trace. A failed move sets errno. */
+/* The folders beside a trace that belong to it, of PDBs or of the files of runtimes. */
+void trace_file_move_companions(const char *from, const char *to);
+
+/* Both include those. A failed move sets errno. */
 bool trace_file_move(const char *from, const char *to);
 void trace_file_remove(const char *path);
 

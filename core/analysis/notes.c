@@ -1,6 +1,7 @@
 /* Lists what could mislead a reader of a snapshot: the importer's notes, modules without names,
  * cut stacks and too few samples, each with its share, its cause and its remedy. */
 #include "compare/sides.h"
+#include "model/profile-private.h"
 #include "query/prefetch.h"
 #include "symbols/symbols-private.h"
 
@@ -111,20 +112,33 @@ static char *explain_search(const HlSymbols *symbols, HlModuleId module)
                            row->debug_path ? row->debug_path : row->path);
 }
 
-static const char *suggest_remedy(const HlModule *module)
+static const char *suggest_remedy(const HlProfile *profile, HlModuleId id)
 {
+    const HlModule *module = hl_profile_get_module(profile, id);
+    bool is_perf_map = module->kind == HL_MODULE_JIT && g_str_has_suffix(module->path, ".map");
+    HlRuntime runtime = is_perf_map ? hl_profile_find_runtime(profile, id) : HL_RUNTIME_NONE;
+    if (runtime != HL_RUNTIME_NONE)
+        return hl_runtime_advise(runtime);
     /* The kernel and the vdso have no file whose age could show that it is the recorded one. */
     if (module->path[0] == '[' && !module->build_id && module->address_kind != HL_ADDRESS_NONE &&
         module->kind != HL_MODULE_JIT)
         return _("Record with build ids: to a file that is written to its end, or with perf’s "
                  "--buildid-mmap.");
-    if (module->kind == HL_MODULE_JIT && g_str_has_suffix(module->path, ".map"))
-        return _(
-            "Have the runtime write this file: node --perf-basic-prof, DOTNET_PerfMapEnabled=1, "
-            "or java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit.");
+    if (is_perf_map)
+        return _("Have the runtime write this file, or a jitdump.");
     if (module->debug_id)
         return _("Put its PDB beside the trace or in a symbol folder, or allow a symbol server.");
     return _("Put the recorded binary or its debug file beside the trace, or record again.");
+}
+
+static const char *suggest_more_symbols(const HlProfile *profile, HlModuleId id)
+{
+    const HlModule *module = hl_profile_get_module(profile, id);
+    if (module->kind == HL_MODULE_JIT)
+        return suggest_remedy(profile, id);
+    if (g_pattern_match_simple("lib*clr*.so", module->name))
+        return _("It is a part of .NET, whose symbols the tool dotnet-symbol fetches.");
+    return _("Install its debug symbols, or build it with -g and do not strip it.");
 }
 
 static void note_module(Survey *survey, const Unnamed *unnamed, HlSymbolState state)
@@ -142,7 +156,7 @@ static void note_module(Survey *survey, const Unnamed *unnamed, HlSymbolState st
                                        : NULL;
         add_note(survey, refusal ? "mismatched-symbols" : "partial-symbols", share, title,
                  refusal ? refusal : _("Some of its code has no name, as in a stripped binary."),
-                 _("Install its debug symbols, or build it with -g and do not strip it."));
+                 suggest_more_symbols(hl_symbols_get_profile(symbols), unnamed->module));
         return;
     }
     bool differs = state == HL_SYMBOLS_MISMATCH;
@@ -150,7 +164,7 @@ static void note_module(Survey *survey, const Unnamed *unnamed, HlSymbolState st
         differs ? _("%s is not the build that was recorded") : _("No symbols for %s"), name);
     g_autofree char *cause = explain_search(symbols, unnamed->module);
     add_note(survey, differs ? "mismatched-symbols" : "missing-symbols", share, title, cause,
-             suggest_remedy(module));
+             suggest_remedy(hl_symbols_get_profile(symbols), unnamed->module));
 }
 
 static int compare_unnamed(const void *a, const void *b, void *unused)

@@ -1,6 +1,8 @@
 /* See reading.h. */
 #include "document/reading.h"
 
+#include "model/profile-private.h"
+
 #include "query/matching.h"
 
 #include <hotloupe-host/saved.h>
@@ -130,13 +132,15 @@ HlSnapshot *hl_answer_first(HlSymbolizer *symbolizer, const HlQuery *earlier,
         wanted.preview = (HlTimeRange){0, 0};
     } else if (work) {
         wanted = (HlQuery){symbols, work->metric, work->count, work->filter, .marks = work->marks};
+    } else if (profile->recording) {
+        wanted.filter = filter = hl_filter_new_for_recording(profile);
     }
 
     wanted.expects_lines = true;
 
     /* No step, baseline or mark may keep a file from opening. */
     const HlQuery tries[] = {wanted, {symbols, wanted.metric, wanted.count, .marks = wanted.marks}};
-    for (size_t i = 0; (earlier || work) && i < G_N_ELEMENTS(tries); i++) {
+    for (size_t i = 0; (filter || work) && i < G_N_ELEMENTS(tries); i++) {
         HlSnapshot *snapshot = hl_snapshot_new(&tries[i], NULL, cancellable, NULL);
         if (snapshot)
             return snapshot;

@@ -74,6 +74,11 @@ const HlModule *hl_builder_get_module(HlBuilder *builder, HlModuleId module)
     return module < table->count ? &HL_AT(table, HlModule, module) : NULL;
 }
 
+HlRuntime hl_builder_find_runtime(HlBuilder *builder, HlModuleId module)
+{
+    return hl_profile_find_runtime(builder->profile, module);
+}
+
 /* A frame's strings are interned, so their pointers stand for them. */
 static guint hash_frame(const void *data)
 {

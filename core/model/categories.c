@@ -24,6 +24,8 @@ HlCategoryId hl_module_judge_category(const HlModule *module)
         return HL_CATEGORY_KERNEL;
     if (module->kind == HL_MODULE_JIT)
         return HL_CATEGORY_MANAGED;
+    if (hl_runtime_find(module->name) != HL_RUNTIME_NONE)
+        return HL_CATEGORY_RUNTIME;
     g_autofree char *name = g_ascii_strdown(module->name, -1);
     g_autofree char *path = g_ascii_strdown(module->path, -1);
     if (fits_any(system_names, name) || strstr(path, "\\windows\\sys"))

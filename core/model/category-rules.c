@@ -12,6 +12,7 @@ typedef struct {
     HlTexts *names;       /* the functions without wildcards */
     GPtrArray *functions; /* GPatternSpec */
     GPtrArray *modules;
+    GPtrArray *in_modules; /* "module!function" */
 } Rule;
 
 typedef struct {
@@ -21,7 +22,8 @@ typedef struct {
 
 static void add_rule(Rules *all, GKeyFile *file, const char *group)
 {
-    Rule rule = {g_strdup(group), hl_texts_new(), g_ptr_array_new(), g_ptr_array_new()};
+    Rule rule = {g_strdup(group), hl_texts_new(), g_ptr_array_new(), g_ptr_array_new(),
+                 g_ptr_array_new()};
     g_auto(GStrv) keys = g_key_file_get_keys(file, group, NULL, NULL);
     for (char **key = keys; *key; key++) {
         bool of_modules = g_str_has_prefix(*key, "Modules");
@@ -30,7 +32,9 @@ static void add_rule(Rules *all, GKeyFile *file, const char *group)
                                   : NULL;
         for (char **glob = globs; glob && *glob; glob++) {
             g_autofree char *lower = g_ascii_strdown(g_strstrip(*glob), -1);
-            if (of_modules || strpbrk(*glob, "*?"))
+            if (!of_modules && strchr(*glob, '!') && !strstr(*glob, "operator!"))
+                g_ptr_array_add(rule.in_modules, g_pattern_spec_new(*glob));
+            else if (of_modules || strpbrk(*glob, "*?"))
                 g_ptr_array_add(of_modules ? rule.modules : rule.functions,
                                 g_pattern_spec_new(of_modules ? lower : *glob));
             else
@@ -108,11 +112,13 @@ HlCategoryId hl_function_judge_category(const HlProfile *profile, const char *na
     g_autofree char *function = g_strndup(name, length);
     g_autofree char *file =
         g_ascii_strdown(module == HL_NONE ? "" : hl_profile_get_module(profile, module)->name, -1);
+    g_autofree char *both = g_strjoin("!", file, function, NULL);
     for (guint i = 0; i < all->rules->len; i++) {
         const Rule *rule = &g_array_index(all->rules, Rule, i);
         if (hl_texts_find(rule->names, function, length) != HL_NONE ||
             fits_any(rule->functions, function, length) ||
-            fits_any(rule->modules, file, strlen(file)))
+            fits_any(rule->modules, file, strlen(file)) ||
+            fits_any(rule->in_modules, both, strlen(both)))
             return profile->rule_categories[i];
     }
     return fallback;

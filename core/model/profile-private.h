@@ -4,6 +4,7 @@
 #include "model/bodies.h"
 
 #include <hotloupe-host/profile.h>
+#include <hotloupe/runtimes.h>
 
 typedef struct {
     HlMetric metric; /* its columns point into the vectors once the profile is finished */
@@ -81,6 +82,9 @@ static inline const HlStoredBody *hl_profile_get_body(const HlProfile *profile,
 {
     return frame->body ? profile->bodies->pdata[frame->body - 1] : NULL;
 }
+
+/* The runtime that most likely made a module's code: the last that was loaded before it. */
+HlRuntime hl_profile_find_runtime(const HlProfile *profile, HlModuleId jit);
 
 /* The category of a module that the trace gives none. */
 HlCategoryId hl_module_judge_category(const HlModule *module);

@@ -6,6 +6,7 @@
 
 #include <glib/gi18n-lib.h>
 #include <hotloupe/format.h>
+#include <hotloupe/runtimes.h>
 #include <math.h>
 
 static void step_free(void *data)
@@ -30,6 +31,24 @@ HlStep *hl_step_copy(const HlStep *step)
 GPtrArray *hl_filter_new(void)
 {
     return g_ptr_array_new_with_free_func(step_free);
+}
+
+GPtrArray *hl_filter_new_for_recording(const HlProfile *profile)
+{
+    const HlStep fold = {sizeof fold, HL_STEP_FOLD,
+                                .pattern = "@(^|/)(lib)?python3[\\d.]*t?!",
+                                .label = _("Fold Python’s Interpreter")};
+    bool has_interpreter = false;
+    bool has_script = false;
+    for (HlModuleId id = 0; id < hl_profile_count_modules(profile); id++) {
+        const HlModule *module = hl_profile_get_module(profile, id);
+        has_interpreter |= hl_runtime_find(module->path) == HL_RUNTIME_PYTHON;
+        has_script |= module->kind == HL_MODULE_JIT && g_str_has_suffix(module->path, ".py");
+    }
+    GPtrArray *filter = hl_filter_new();
+    if (has_interpreter && has_script)
+        g_ptr_array_add(filter, hl_step_copy(&fold));
+    return filter;
 }
 
 GPtrArray *hl_filter_replace(const GPtrArray *filter, guint index, const HlStep *step)

@@ -38,12 +38,34 @@ typedef struct {
     GArray *n_frames; /* uint32_t: for each function, those that have it */
 } Making;
 
+/* For a name that is still as its runtime wrote it, as in the output of perf script. Else NULL. */
+static const HlJitName *parse_jit_name(HlSymbolizer *self, const HlFrame *frame, const char *name)
+{
+    void *parsed = NULL;
+    if (frame->module == HL_NONE || frame->body ||
+        hl_profile_get_module(self->profile, frame->module)->kind != HL_MODULE_JIT ||
+        g_hash_table_lookup_extended(self->jit_names, name, NULL, &parsed))
+        return parsed;
+    parsed = hl_jit_name_parse(name);
+    g_hash_table_insert(self->jit_names, g_strdup(name), parsed);
+    return parsed;
+}
+
 static void add_location(Making *making, const HlFrame *frame, const HlSymbol *symbol,
                          HlFunctionFlags flags)
 {
     HlSymbolizer *self = making->symbols->symbolizer;
+    HlSymbol clean = *symbol;
+    const HlJitName *jit = parse_jit_name(self, frame, symbol->name);
+    if (jit) {
+        clean.name = jit->name;
+        clean.definition_file = jit->file;
+        clean.definition_line = jit->line;
+        clean.definition_column = jit->column;
+        clean.entry = 0;
+    }
     HlFunctionId id = 0;
-    HlFunction *function = hl_function_table_add(self->functions, frame->module, symbol, &id);
+    HlFunction *function = hl_function_table_add(self->functions, frame->module, &clean, &id);
     if (function->size == 0 || (function->flags & HL_FUNCTION_OF_OTHER_RUN)) {
         function->size = sizeof *function;
         function->category = get_category(self->profile, frame, function->name);

@@ -331,7 +331,8 @@ bool hl_code_owners_is_mine(HlCodeOwners *self, const HlFunction *function, cons
 bool hl_code_owners_is_of_program(const HlCodeOwners *self, const HlFunction *function)
 {
     return !is_nobodys(function) && function->module != HL_NONE &&
-           get_module_category(self, function) == HL_CATEGORY_APPLICATION &&
+           (get_module_category(self, function) == HL_CATEGORY_APPLICATION ||
+            hl_runtime_find(function->module_name) == HL_RUNTIME_PYTHON) &&
            self->modules[function->module] >= self->rules->len - 1 &&
            find_rank(self, BY_NAMESPACE, hl_name_skip_to_own_scope(function->name)) ==
                self->rules->len;

@@ -6,7 +6,10 @@ static void add_trace_folders(GStrvBuilder *folders, const char *trace)
 {
     g_autofree char *own = g_path_get_dirname(trace);
     g_autofree char *of_wpr = g_strconcat(trace, ".NGENPDB", NULL);
+    g_autofree char *of_runtimes = g_strconcat(trace, HL_RUNTIMES_ENDING, NULL);
     g_autofree char *of_perfview = g_build_filename(own, "symbols", NULL);
+    if (g_file_test(of_runtimes, G_FILE_TEST_IS_DIR))
+        g_strv_builder_add(folders, of_runtimes);
     g_strv_builder_add(folders, own);
     if (g_file_test(of_wpr, G_FILE_TEST_IS_DIR))
         g_strv_builder_add(folders, of_wpr);

@@ -129,6 +129,7 @@ HlSymbolizer *hl_symbolizer_new(HlProfile *profile, const HlRegistry *registry,
     self->functions = hl_function_table_new(profile);
     hl_group_table_init(&self->groups);
     self->demangled = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_strfreev);
+    self->jit_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
 
     list_addresses(self);
     take_saved_names(self);
@@ -153,6 +154,7 @@ static void symbolizer_clear(void *data)
     g_clear_pointer(&self->servers, g_ptr_array_unref);
     hl_archive_clear(&self->archive);
     g_hash_table_unref(self->demangled);
+    g_hash_table_unref(self->jit_names);
     hl_group_table_clear(&self->groups);
     hl_function_table_free(self->functions);
     g_mutex_clear(&self->functions_lock);

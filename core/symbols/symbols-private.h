@@ -164,6 +164,7 @@ struct HlSymbolizer {
     HlGroupTable groups;
     uint32_t n_groups_made;
     GHashTable *demangled; /* a name in the trace -> the functions that it names, as GStrv */
+    GHashTable *jit_names; /* a name of JIT code -> its HlJitName, or NULL */
 };
 
 GStrv hl_symbolizer_list_folders(HlSymbolizer *self);

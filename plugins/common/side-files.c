@@ -42,3 +42,19 @@ bool paths_are_one_file(const char *a, const char *b)
     g_autofree char *plain_b = g_canonicalize_filename(b, NULL);
     return g_str_equal(plain_a, plain_b);
 }
+
+/* Reads a number, with or without "0x", and the blanks that must follow it. */
+static bool take_number(char **text, uint64_t *value)
+{
+    if (!g_ascii_isxdigit(**text))
+        return false;
+    *value = g_ascii_strtoull(*text, text, 16);
+    size_t blanks = strspn(*text, " \t");
+    *text += blanks;
+    return blanks > 0;
+}
+
+const char *perf_map_parse_line(char *line, uint64_t *start, uint64_t *size)
+{
+    return take_number(&line, start) && take_number(&line, size) && *line ? line : NULL;
+}

@@ -29,3 +29,6 @@ bool side_file_is_stale(const char *path, int64_t pid, int64_t recorded_at);
 
 /* Whether both paths name the same place, however they are spelled. */
 bool paths_are_one_file(const char *a, const char *b);
+
+/* Takes apart "START SIZE NAME", a line of perf-PID.map. Returns the name, or NULL. */
+const char *perf_map_parse_line(char *line, uint64_t *start, uint64_t *size);

@@ -281,6 +281,8 @@ static gboolean tick(void *data)
     g_clear_pointer(&self->log, gui_output_file_free);
     if (self->bar)
         end_live(self, result.path);
+    if (result.remark && gtk_window_get_transient_for(GTK_WINDOW(self)))
+        gui_toast(GTK_WIDGET(gtk_window_get_transient_for(GTK_WINDOW(self))), result.remark);
     if (result.path)
         take_run(self, &result, warning);
     if (!error && warning->len == 0 && !self->is_closing &&

@@ -10,6 +10,10 @@
 /* A filter is a GPtrArray of HlStep that never changes once it is made. */
 HL_API GPtrArray *hl_filter_new(void);
 
+/* The filter that a new recording starts with. Where Python has named its functions, it folds the
+ * interpreter's own into them. Otherwise it is empty. */
+HL_API GPtrArray *hl_filter_new_for_recording(const HlProfile *profile);
+
 /* A copy with the step at `index` replaced. NULL removes it; an index past the end appends. */
 HL_API GPtrArray *hl_filter_replace(const GPtrArray *filter, guint index, const HlStep *step);
 

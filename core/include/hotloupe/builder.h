@@ -9,6 +9,7 @@
 
 #include <hotloupe/binary.h>
 #include <hotloupe/options.h>
+#include <hotloupe/runtimes.h>
 
 G_BEGIN_DECLS
 
@@ -72,6 +73,9 @@ HL_API HlModuleId hl_builder_add_module(HlBuilder *builder, const HlModule *modu
 
 /* The row, valid until the next one is added; NULL for a wrong id. */
 HL_API const HlModule *hl_builder_get_module(HlBuilder *builder, HlModuleId module);
+
+/* The runtime that most likely made the code of a JIT module. */
+HL_API HlRuntime hl_builder_find_runtime(HlBuilder *builder, HlModuleId module);
 
 /* Where the code from an offset in a body on, up to the next such place, came from. */
 typedef struct {

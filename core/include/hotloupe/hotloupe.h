@@ -23,6 +23,7 @@
 #include <hotloupe/profile.h>
 #include <hotloupe/protobuf.h>
 #include <hotloupe/recorder.h>
+#include <hotloupe/runtimes.h>
 #include <hotloupe/sheet.h>
 #include <hotloupe/snapshot.h>
 #include <hotloupe/source-file.h>

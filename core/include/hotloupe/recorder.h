@@ -47,6 +47,7 @@ typedef struct {
     int64_t status;              /* its exit code, or minus a signal */
     char *cut_short;             /* sentences on why the recorder ended early, or NULL */
     HlProcessList *left_running; /* add the children that outlived the command to it */
+    char *remark; /* sentences on what it changed in the program, such as variables; or NULL */
 } HlRecordOutcome;
 
 typedef struct {

@@ -14,8 +14,16 @@ void perf_changes_init(PerfChanges *changes)
     changes->strings = g_string_chunk_new(STRING_BLOCK_BYTES);
 }
 
+void perf_change_drop_code(PerfChange *change)
+{
+    if (change->type == PERF_CHANGE_JIT_CODE)
+        g_clear_pointer(&change->code, perf_jit_code_free);
+}
+
 void perf_changes_clear(PerfChanges *changes)
 {
+    for (guint i = changes->n_applied; i < changes->list->len; i++)
+        perf_change_drop_code(&g_array_index(changes->list, PerfChange, i));
     g_array_unref(changes->list);
     g_string_chunk_free(changes->strings);
 }

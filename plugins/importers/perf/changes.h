@@ -2,6 +2,7 @@
  * these are all collected, and put in order of time, before any is applied. */
 #pragma once
 
+#include "jit-code.h"
 #include "records.h"
 
 enum {
@@ -28,6 +29,7 @@ typedef struct {
             uint64_t file_offset;
             uint64_t inode;       /* or 0 */
             const char *build_id; /* or NULL */
+            PerfJitCode *code;    /* of JIT_CODE, until it is applied; or NULL */
             bool is_simpleperf_jit;
             bool is_bpf;
             bool is_removal;
@@ -40,6 +42,8 @@ typedef struct {
     guint n_applied;
     GStringChunk *strings;
 } PerfChanges;
+
+void perf_change_drop_code(PerfChange *change);
 
 void perf_changes_init(PerfChanges *changes);
 void perf_changes_clear(PerfChanges *changes);

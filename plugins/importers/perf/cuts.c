@@ -6,6 +6,7 @@
 
 enum {
     MAX_NAMED_BINARIES = 3,
+    FEW_PART = 50, /* of the stacks, which are cut even with frame pointers */
 };
 
 void perf_cuts_init(PerfCuts *cuts)
@@ -21,6 +22,7 @@ void perf_cuts_clear(PerfCuts *cuts)
 void perf_cuts_count(PerfCuts *cuts, PerfCut cause, HlModuleId module)
 {
     cuts->by_cause[cause]++;
+    cuts->jit_module = cause == PERF_CUT_JIT ? module : cuts->jit_module;
     if (cause != PERF_CUT_BINARY)
         return;
     if (module >= cuts->by_missing_binary->len)
@@ -75,6 +77,13 @@ static char *spell_cause(const PerfCuts *cuts, PerfCut cause, HlBuilder *builder
                                            "%s stack cannot be unwound without a binary (%s).",
                                            "%s stacks cannot be unwound without a binary (%s).", n),
                                count.text, names);
+    case PERF_CUT_JIT:
+        return g_strdup_printf(
+            g_dngettext(GETTEXT_PACKAGE,
+                        "%s stack ends in code that was made at run time without a frame pointer.",
+                        "%s stacks end in code that was made at run time without a frame pointer.",
+                        n),
+            count.text);
     case PERF_CUT_RULE:
         return g_strdup_printf(
             g_dngettext(GETTEXT_PACKAGE,
@@ -104,7 +113,9 @@ static const char *const remedies[PERF_N_CUTS] = {
 #endif
     [PERF_CUT_RULE] =
         N_("A few have no rule while a program or thread starts; for more, build with "
-           "-fasynchronous-unwind-tables, and let JIT code keep frame pointers."),
+           "-fasynchronous-unwind-tables."),
+    [PERF_CUT_JIT] =
+        N_("A few are caught between two calls; for more, let the runtime keep frame pointers."),
     [PERF_CUT_PROCESSOR] = N_("Open the output of “perf script”, or build with "
                               "-fno-omit-frame-pointer and record with -g."),
 };
@@ -124,7 +135,12 @@ void perf_cuts_explain(const PerfCuts *cuts, uint64_t n_samples, HlBuilder *buil
             continue;
         g_autofree char *sentence = spell_cause(cuts, cause, builder);
         add_sentence(causes, sentence);
-        add_sentence(remedy, _(remedies[cause]));
+        bool is_java = cause == PERF_CUT_JIT &&
+                       hl_builder_find_runtime(builder, cuts->jit_module) == HL_RUNTIME_JAVA;
+        add_sentence(remedy,
+                     is_java && cuts->by_cause[cause] > n_samples / FEW_PART
+                         ? hl_runtime_advise(HL_RUNTIME_JAVA) /* the others always keep them */
+                         : _(remedies[cause]));
         n_cut += cuts->by_cause[cause];
     }
     if (n_cut > 0)

@@ -10,6 +10,7 @@ typedef enum {
     PERF_CUT_LARGEST_COPY, /* the same, where no copy can be larger */
     PERF_CUT_BINARY,       /* a module's binary was not found */
     PERF_CUT_RULE,         /* no rule or frame pointer leads to a caller */
+    PERF_CUT_JIT,          /* the same, in code that was made at run time */
     PERF_CUT_PROCESSOR,    /* not one whose stacks are unwound */
     PERF_N_CUTS,
 } PerfCut;
@@ -17,6 +18,7 @@ typedef enum {
 typedef struct {
     uint64_t by_cause[PERF_N_CUTS];
     GArray *by_missing_binary; /* uint64_t, for each module */
+    HlModuleId jit_module;     /* in which the last was cut for PERF_CUT_JIT */
 } PerfCuts;
 
 void perf_cuts_init(PerfCuts *cuts);

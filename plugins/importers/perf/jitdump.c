@@ -1,9 +1,15 @@
 /* See jitdump.h. The format is in tools/perf/Documentation/jitdump-specification.txt of the Linux
- * tree. Most of a file is machine code, which is stepped over. */
+ * tree.
+ *
+ * A process's perf-PID.map lists the same functions as text, without times, code or lines. It is
+ * read for a process that has no jitdump, or whose jitdump lacks its end. Names that tell of no
+ * script or assembly, such as Java's, are left to the symbol reader of such maps. */
 #include "jitdump.h"
 
 #include "format.h"
+#include "mappings.h"
 #include "side-files.h"
+#include "this-machine.h"
 #include <hotloupe/keyed-table.h>
 
 #include <glib/gi18n-lib.h>
@@ -16,8 +22,13 @@ enum {
 
     CODE_LOAD = 0,
     CODE_MOVE = 1,
+    CODE_DEBUG_INFO = 2,
 
-    HEAD_BYTES = 4096, /* of a record, which hold all that is read of it */
+    /* V8's lines allow for the header of the ELF file that perf would make of each function. */
+    V8_PADDING = (int)0xdeadbeef,
+    V8_LINE_SHIFT = 64,
+
+    HEAD_BYTES = 4096, /* of a record, which hold the name of its function */
     WINDOW_BYTES = 256 << 10,
     BUFFER_UNIT = 4096, /* the C library writes a full buffer in multiples of this */
 };
@@ -33,6 +44,7 @@ typedef enum {
     TROUBLE_DAMAGED,
     TROUBLE_MISSING,
     TROUBLE_STALE,
+    TROUBLE_UNFLUSHED,
     N_TROUBLES,
 } Trouble;
 
@@ -41,8 +53,11 @@ typedef struct {
     PerfChanges *changes;
     bool big_endian;
     bool is_timed; /* on the recording's clock */
+    uint32_t line_shift;
     GHashTable *functions;
-    uint64_t offset; /* of the next record; 0 before the header has been read */
+    GHashTable *starts; /* HlRowKey: of the functions that it has listed */
+    GByteArray *lines;  /* the body of the last debug record */
+    uint64_t offset;    /* of the next record; 0 before the header has been read */
     uint64_t size;
     int64_t last_ns;  /* of the records so far */
     int64_t known_ns; /* see perf_jit_dumps_get_known_time() */
@@ -56,6 +71,12 @@ typedef struct {
     size_t window_size;
 } Dump;
 
+typedef struct {
+    HlRowKey pid;
+    PerfChange mapping; /* the process's first of anonymous memory, named after the map */
+    uint64_t offset;    /* of the next line */
+} Map;
+
 struct PerfJitDumps {
     PerfSurvey *survey;
     HlBuilder *builder;
@@ -63,6 +84,8 @@ struct PerfJitDumps {
     GPtrArray *all;      /* Dump */
     GHashTable *seen;    /* their names, which are interned */
     GHashTable *writing; /* a pid -> its Dump, while that may grow */
+    GHashTable *maps;    /* Map */
+    GPtrArray *all_maps; /* the same, in order */
     uint8_t window[WINDOW_BYTES];
 };
 
@@ -102,12 +125,43 @@ static bool add_code(Dump *dump, uint32_t type, uint64_t time_ns, HlCursor body)
     Function *function =
         hl_keyed_table_ensure(dump->functions, HL_ROW_KEY(index), sizeof *function);
     if (type == CODE_LOAD) {
-        g_autofree char *name = perf_dup_text(body);
+        HlCursor head = body;
+        head.left = MIN(head.left, HEAD_BYTES);
+        g_autofree char *name = perf_dup_text(head);
         function->name = g_string_chunk_insert_const(dump->changes->strings, name);
+        hl_cursor_take(&body, strlen(name) + 1);
+        HlCursor lines = hl_cursor(dump->lines->data, dump->lines->len);
+        lines.big_endian = dump->big_endian;
+        change.code = perf_jit_code_new(change.start, change.length,
+                                        strlen(name) < HEAD_BYTES ? body : (HlCursor){0}, lines,
+                                        dump->line_shift, dump->changes->strings);
+        g_byte_array_set_size(dump->lines, 0);
     }
+    hl_keyed_table_ensure(dump->starts, HL_ROW_KEY(change.start), sizeof(HlRowKey));
     change.name = function->name;
     if (change.name)
         g_array_append_val(dump->changes->list, change);
+    return true;
+}
+
+/* A record that is too long to keep, or is cut short, still names its function. */
+static bool take_record(Dump *dump, uint32_t type, uint64_t time_ns, uint32_t size)
+{
+    HlCursor body = peek(dump, dump->offset);
+    g_autofree uint8_t *whole = NULL;
+    if (size > body.left && size <= MIN(HL_MAX_BODY_BYTES, dump->size - dump->offset)) {
+        whole = g_malloc(size);
+        int64_t got = hl_source_read(dump->source, dump->offset, whole, size, NULL);
+        body.at = whole;
+        body.left = (size_t)MAX(got, 0);
+    }
+    if (body.left < MIN(size, HEAD_BYTES))
+        return type == CODE_DEBUG_INFO;
+    body.left = MIN(body.left, size);
+    hl_cursor_take(&body, RECORD_HEADER_BYTES);
+    if (type != CODE_DEBUG_INFO)
+        return add_code(dump, type, time_ns, body);
+    g_byte_array_append(g_byte_array_set_size(dump->lines, 0), body.at, (guint)body.left);
     return true;
 }
 
@@ -118,7 +172,9 @@ static bool read_header(Dump *dump)
     dump->big_endian = header.big_endian = magic == GUINT32_SWAP_LE_BE(MAGIC);
     hl_cursor_u32(&header); /* the version */
     dump->offset = hl_cursor_u32(&header);
-    hl_cursor_take(&header, 3 * sizeof(uint32_t) + sizeof(uint64_t)); /* machine, pid and time */
+    hl_cursor_u32(&header); /* the machine */
+    dump->line_shift = hl_cursor_u32(&header) == (uint32_t)V8_PADDING ? V8_LINE_SHIFT : 0;
+    hl_cursor_take(&header, sizeof(uint32_t) + sizeof(uint64_t)); /* the pid and the time */
     dump->is_timed &= !(hl_cursor_u64(&header) & FLAG_PROCESSOR_CLOCK);
     return !header.failed && (magic == MAGIC || dump->big_endian) && dump->offset >= HEADER_BYTES;
 }
@@ -138,8 +194,7 @@ static Trouble read_records(Dump *dump, bool is_last)
         if (record.failed || size < RECORD_HEADER_BYTES ||
             dump->changes->list->len >= PERF_MAX_CHANGES)
             return TROUBLE_DAMAGED;
-        HlCursor body = hl_cursor_slice(&record, MIN(size, HEAD_BYTES) - RECORD_HEADER_BYTES);
-        if ((type == CODE_LOAD || type == CODE_MOVE) && !add_code(dump, type, time_ns, body))
+        if (type <= CODE_DEBUG_INFO && !take_record(dump, type, time_ns, size))
             return TROUBLE_DAMAGED;
         dump->offset += size;
     }
@@ -147,6 +202,11 @@ static Trouble read_records(Dump *dump, bool is_last)
 }
 
 /* A file that ends with a whole record, and not with a full buffer, has been flushed. */
+static bool is_flushed(const Dump *dump)
+{
+    return dump->offset == dump->size && dump->size % BUFFER_UNIT != 0;
+}
+
 static void read_dump(PerfJitDumps *dumps, Dump *dump, bool is_last)
 {
     bool is_stale = false;
@@ -161,9 +221,61 @@ static void read_dump(PerfJitDumps *dumps, Dump *dump, bool is_last)
         dump->trouble = is_stale ? TROUBLE_STALE : TROUBLE_MISSING;
     }
     dump->is_done = is_last || !source || dump->trouble == TROUBLE_DAMAGED;
-    bool is_flushed = dump->offset == dump->size && dump->size % BUFFER_UNIT != 0;
-    dump->known_ns = dump->is_done || (is_flushed && dump->is_timed) ? HL_TIME_MAX : dump->last_ns;
+    dump->known_ns =
+        dump->is_done || (is_flushed(dump) && dump->is_timed) ? HL_TIME_MAX : dump->last_ns;
 }
+
+/* --- perf-PID.map --- */
+
+/* `dump` is the process's jitdump, or NULL. Returns whether it has such a name. */
+static bool add_line(PerfChanges *changes, const Map *map, const Dump *dump, char *line)
+{
+    PerfChange change = {dump ? dump->last_ns : map->mapping.time_ns, PERF_CHANGE_JIT_CODE,
+                         .pid = map->mapping.pid};
+    const char *text = perf_map_parse_line(line, &change.start, &change.length);
+    g_autofree HlJitName *name = text ? hl_jit_name_parse(text) : NULL;
+    if (name && changes->list->len < PERF_MAX_CHANGES &&
+        !(dump && hl_keyed_table_find(dump->starts, HL_ROW_KEY(change.start)))) {
+        change.name = g_string_chunk_insert_const(changes->strings, text);
+        g_array_append_val(changes->list, change);
+    }
+    return name != NULL;
+}
+
+static void read_map(PerfJitDumps *dumps, Map *map)
+{
+    Dump *dump = g_hash_table_lookup(dumps->writing, GINT_TO_POINTER(map->mapping.pid));
+    if (dump && (!dump->is_done || is_flushed(dump)))
+        return;
+    g_autoptr(HlSource) source =
+        perf_side_file_open(&map->mapping, dumps->survey, dumps->builder, &(bool){false});
+    char *window = (char *)dumps->window;
+    for (char *line = window; source; line = window) {
+        int64_t got = hl_source_read(source, map->offset, window, WINDOW_BYTES, NULL);
+        for (char *end; got > 0 && (end = memchr(line, '\n', (size_t)(window + got - line)));
+             line = end + 1) {
+            *end = '\0';
+            if (add_line(&dumps->survey->changes, map, dump, line) && dump)
+                dump->trouble = TROUBLE_UNFLUSHED;
+        }
+        map->offset += (uint64_t)(line - window);
+        if (line == window)
+            break;
+    }
+}
+
+static void expect_map(PerfJitDumps *dumps, const PerfChange *mapping)
+{
+    Map *map = hl_keyed_table_ensure(dumps->maps, HL_ROW_KEY(mapping->pid), sizeof *map);
+    if (map->mapping.name)
+        return;
+    g_autofree char *path = g_strdup_printf("/tmp/perf-%d.map", mapping->pid);
+    map->mapping = *mapping;
+    map->mapping.name = g_string_chunk_insert_const(dumps->survey->changes.strings, path);
+    g_ptr_array_add(dumps->all_maps, map);
+}
+
+/* --- Both --- */
 
 static void explain(Trouble trouble, const char *path, HlBuilder *builder)
 {
@@ -172,6 +284,14 @@ static void explain(Trouble trouble, const char *path, HlBuilder *builder)
     if (trouble == TROUBLE_MISSING || trouble == TROUBLE_STALE) {
         note.title = _("A list of JIT code is missing");
         cause = perf_side_file_explain(path, trouble == TROUBLE_STALE, &note.remedy);
+    } else if (trouble == TROUBLE_UNFLUSHED) {
+        note.title = _("Some JIT code has no lines");
+        cause = g_strdup_printf(
+            _("The program was ended before it had written all of %s. The functions that it "
+              "compiled last have names, but no lines or instructions."),
+            path);
+        note.remedy =
+            _("Let the program exit by itself, or have it call process.exit() on SIGTERM.");
     } else if (trouble == TROUBLE_DAMAGED) {
         note.title = _("A list of JIT code is damaged");
         cause = g_strdup_printf(
@@ -191,8 +311,11 @@ static void explain(Trouble trouble, const char *path, HlBuilder *builder)
 
 static void dump_free(void *data)
 {
-    g_hash_table_unref(((Dump *)data)->functions);
-    g_free(data);
+    Dump *dump = data;
+    g_hash_table_unref(dump->functions);
+    g_hash_table_unref(dump->starts);
+    g_byte_array_unref(dump->lines);
+    g_free(dump);
 }
 
 PerfJitDumps *perf_jit_dumps_new(const PerfRecording *recording, PerfSurvey *survey,
@@ -205,6 +328,8 @@ PerfJitDumps *perf_jit_dumps_new(const PerfRecording *recording, PerfSurvey *sur
     dumps->all = g_ptr_array_new_with_free_func(dump_free);
     dumps->seen = g_hash_table_new(NULL, NULL);
     dumps->writing = g_hash_table_new(NULL, NULL);
+    dumps->maps = hl_keyed_table_new(NULL);
+    dumps->all_maps = g_ptr_array_new();
     return dumps;
 }
 
@@ -213,6 +338,8 @@ void perf_jit_dumps_free(PerfJitDumps *dumps)
     g_ptr_array_unref(dumps->all);
     g_hash_table_unref(dumps->seen);
     g_hash_table_unref(dumps->writing);
+    g_hash_table_unref(dumps->maps);
+    g_ptr_array_unref(dumps->all_maps);
     g_free(dumps);
 }
 
@@ -222,6 +349,9 @@ void perf_jit_dumps_read(PerfJitDumps *dumps, bool is_last)
     guint n_recorded = changes->list->len;
     for (guint i = changes->n_applied; i < n_recorded; i++) {
         const PerfChange *change = &g_array_index(changes->list, PerfChange, i);
+        if (change->type == PERF_RECORD_MMAP && perf_change_is_anonymous(change) &&
+            !(change->misc & PERF_MISC_MMAP_DATA))
+            expect_map(dumps, change);
         if (!perf_side_file_is_announced(change, "jit-[0-9]+", ".dump") ||
             !g_hash_table_add(dumps->seen, (void *)change->name))
             continue;
@@ -230,6 +360,8 @@ void perf_jit_dumps_read(PerfJitDumps *dumps, bool is_last)
                        changes,
                        .is_timed = dumps->is_timed,
                        .functions = hl_keyed_table_new(NULL),
+                       .starts = hl_keyed_table_new(NULL),
+                       .lines = g_byte_array_new(),
                        .last_ns = change->time_ns,
                        .window = dumps->window};
         g_ptr_array_add(dumps->all, dump);
@@ -240,6 +372,8 @@ void perf_jit_dumps_read(PerfJitDumps *dumps, bool is_last)
         if (!dump->is_done)
             read_dump(dumps, dump, is_last);
     }
+    for (guint i = 0; i < dumps->all_maps->len; i++)
+        read_map(dumps, dumps->all_maps->pdata[i]);
     if (changes->list->len > n_recorded)
         perf_changes_sort(changes);
 }

@@ -180,12 +180,46 @@ void perf_mappings_follow_task(const PerfMappings *mappings, const PerfChange *c
         map_embedded_jit_code(mappings, change, 0, UINT64_MAX);
 }
 
+static HlModuleId add_module_of_name(const PerfMappings *mappings, const PerfChange *change,
+                                     const HlJitName *name)
+{
+    if (!name)
+        return add_jit_module(mappings, change);
+    g_autofree char *own = g_strdup_printf("[%s]", hl_runtime_get_name(name->runtime));
+    return add_module(
+        mappings, (HlModule){.path = name->module ? name->module : own,
+                             .kind = HL_MODULE_JIT,
+                             .category = name->module ? HL_CATEGORY_DEFAULT : HL_CATEGORY_RUNTIME});
+}
+
 static void map_jit_code(const PerfMappings *mappings, const PerfChange *change)
 {
     HlProcessId process = perf_tasks_find_process(mappings->tasks, change->pid, change->time_ns);
     HlRowKey key = HL_ROW_KEY(process, change->start);
     g_tree_insert(mappings->jit_code, g_memdup2(&key, sizeof key), NULL);
-    map(mappings, process, change, add_jit_module(mappings, change), change->start);
+    g_autofree HlJitName *name = hl_jit_name_parse(change->name);
+    const PerfJitCode *code = change->code;
+    HlBody body = {sizeof body};
+    if (name)
+        body = (HlBody){sizeof body, name->tier, NULL, name->file, name->line, name->column};
+    if (code) {
+        body.code = code->bytes ? g_bytes_get_data(code->bytes, NULL) : NULL;
+        body.n_places = code->places->len;
+        body.places = (const void *)code->places->data;
+    }
+    HlMapping mapping = {
+        .size = sizeof mapping,
+        .space = process,
+        .time_ns = change->time_ns,
+        .start = change->start,
+        .length = change->length,
+        .module = add_module_of_name(mappings, change, name),
+        .offset = change->start,
+        .function = name ? name->name : change->name,
+        .category = name && !name->module ? HL_CATEGORY_RUNTIME : HL_CATEGORY_DEFAULT,
+        .body = &body,
+    };
+    hl_builder_map(mappings->builder, &mapping);
 }
 
 static bool covers_jit_code(const PerfMappings *mappings, HlProcessId process,

@@ -9,6 +9,7 @@ plugins += shared_library(
   'fields.c',
   'header.c',
   'held-samples.c',
+  'jit-code.c',
   'jitdump.c',
   'live.c',
   'mappings.c',

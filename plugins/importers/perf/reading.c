@@ -42,6 +42,7 @@ static void apply_change(PerfReading *self, PerfChange change)
     if (change.type == PERF_RECORD_MMAP || change.type == PERF_RECORD_KSYMBOL ||
         change.type == PERF_CHANGE_JIT_CODE) {
         perf_mappings_apply(&self->mappings, &change);
+        perf_change_drop_code(&change);
     } else {
         perf_tasks_apply(self->tasks, &change);
         perf_mappings_follow_task(&self->mappings, &change);

@@ -18,6 +18,8 @@ typedef struct {
 typedef struct {
     HlRowKey id;
     bool lacks_binary;
+    bool is_jit;
+    bool is_python;
     HlBinary *binary; /* also NULL for code that never had a file */
 
     GMutex lock;          /* guards the use of the binary, and the members below */
@@ -144,7 +146,10 @@ static Module *get_module(PerfRules *rules, HlModuleId id)
     module->known = hl_keyed_table_new(NULL);
     module->distinct = g_hash_table_new_full(hash_rule, equal_rules, rule_free, NULL);
     const HlModule *row = hl_builder_get_module(rules->builder, id);
-    if (row->address_kind == HL_ADDRESS_FILE_OFFSET) {
+    module->is_jit = row->kind == HL_MODULE_JIT;
+    module->is_python = hl_runtime_find(row->path) == HL_RUNTIME_PYTHON;
+    /* The precompiled code of a .NET assembly keeps frame pointers, and is no ELF file. */
+    if (row->address_kind == HL_ADDRESS_FILE_OFFSET && !g_str_has_suffix(row->path, ".dll")) {
         module->binary = hl_builder_open_binary(rules->builder, id);
         /* The vdso is often out of reach, but the kernel builds it with frame pointers. */
         module->lacks_binary = !module->binary && !g_str_equal(row->path, "[vdso]");
@@ -257,7 +262,8 @@ static Cached look_up(PerfRuleCache *cache, HlProcessId process, int64_t time_ns
     PerfCode code = {
         module && module->binary ? find_rule(module, page.module_address + (address - page.address))
                                  : NULL,
-        module ? (HlModuleId)module->id.numbers[0] : HL_NONE, module && module->lacks_binary};
+        module ? (HlModuleId)module->id.numbers[0] : HL_NONE, module && module->lacks_binary,
+        module && module->is_jit, module && module->is_python};
     return (Cached){address, process, page.generation, page.steady, code};
 }
 

@@ -12,6 +12,8 @@ typedef struct {
     const HlUnwindRule *rule; /* or NULL; it lasts as long as the PerfRules, and has no range */
     HlModuleId module;        /* HL_NONE if nothing is mapped */
     bool lacks_binary;
+    bool is_jit;
+    bool is_python; /* its interpreter */
 } PerfCode;
 
 /* The builder is used only with `builder_lock` held. */

@@ -27,6 +27,7 @@ typedef struct {
     PerfFrame frame;
     uint64_t floor;      /* the callers' frames lie above this address */
     bool is_interrupted; /* the frame's pc is no return address */
+    bool called_python;  /* the frame's callee is in the interpreter */
 } Walk;
 
 static Step judge_failure(PerfValueOutcome outcome)
@@ -109,10 +110,35 @@ static Step follow_frame_pointer(Walk *walk)
     return pc == 0 ? STEP_FAILED : STEP_TAKEN;
 }
 
+/* Each Python function has a few instructions of its own, which the interpreter calls and which
+ * call it back. On x86-64 they take one word of stack, and in some versions keep no frame pointer.
+ */
+static bool pass_trampoline(Walk *walk)
+{
+    const PerfProcessor *processor = walk->processor;
+    PerfRegisters *registers = &walk->frame.registers;
+    uint64_t sp = 0;
+    uint64_t fp = 0;
+    uint64_t pc = 0;
+    if (!processor->has_frame_record_on_top || !perf_registers_get(registers, processor->sp, &sp) ||
+        (perf_registers_get(registers, processor->fp, &fp) && fp == sp) ||
+        perf_frame_read(&walk->frame, sp + PERF_WORD_BYTES, &pc) != PERF_VALUE_FOUND ||
+        !perf_rule_cache_find(walk->rules, walk->process, walk->time_ns, pc - 1).is_python)
+        return false;
+    walk->floor = sp + (uint64_t)2 * PERF_WORD_BYTES;
+    perf_registers_set(registers, processor->sp, walk->floor);
+    perf_registers_set(registers, processor->pc, pc);
+    return true;
+}
+
 static Step take_step(Walk *walk, const PerfCode *code)
 {
     if (code->module == HL_NONE || code->lacks_binary)
         return STEP_FAILED;
+    bool may_be_trampoline = code->is_jit && walk->called_python;
+    walk->called_python = code->is_python;
+    if (may_be_trampoline && pass_trampoline(walk))
+        return STEP_TAKEN;
     Step step = code->rule ? follow_rule(walk, code->rule) : STEP_FAILED;
     uint64_t sp = 0;
     bool has_sp = perf_registers_get(&walk->frame.registers, walk->processor->sp, &sp);
@@ -147,18 +173,20 @@ static PerfCode find_code(Walk *walk, uint64_t *pc)
 static PerfCut walk_to_root(Walk *walk, bool is_copy_full, PerfUnwound *unwound)
 {
     /* All but the first two frames take a word of the copy. This ends a loop of signal frames. */
+    PerfCut no_rule = PERF_CUT_RULE;
     size_t max_frames = walk->frame.stack.left / PERF_WORD_BYTES + 2;
     while (max_frames-- > 0 && unwound->n_words + MAX_WORDS_PER_FRAME <= PERF_MAX_UNWOUND_WORDS) {
         uint64_t *pc = &walk->frame.registers.values[walk->processor->pc];
         PerfCode code = find_code(walk, pc);
         /* A return address that leads to no code is not one. */
         if (code.module == HL_NONE && unwound->n_words > 0)
-            return PERF_CUT_RULE;
+            return no_rule;
         /* A handler returns to the very start of the signal frame's code, which follows no call. */
         if (walk->is_interrupted || (code.rule && code.rule->is_signal_frame))
             unwound->words[unwound->n_words++] = PERF_CONTEXT_USER;
         unwound->words[unwound->n_words++] = *pc;
         unwound->module = code.module;
+        no_rule = code.is_jit ? PERF_CUT_JIT : PERF_CUT_RULE;
 
         Step step = take_step(walk, &code);
         if (step == STEP_AT_ROOT)
@@ -167,7 +195,7 @@ static PerfCut walk_to_root(Walk *walk, bool is_copy_full, PerfUnwound *unwound)
             return walk->frame.stack.left > LARGEST_COPY_BYTES ? PERF_CUT_LARGEST_COPY
                                                                : PERF_CUT_COPY;
         if (step != STEP_TAKEN)
-            return code.lacks_binary ? PERF_CUT_BINARY : PERF_CUT_RULE;
+            return code.lacks_binary ? PERF_CUT_BINARY : no_rule;
     }
     return PERF_CUT_RULE;
 }

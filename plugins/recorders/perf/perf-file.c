@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -36,34 +37,50 @@ bool perf_file_is_finished(const char *path)
     return read_word(path, DATA_SIZE_AT) > 0;
 }
 
-static bool has_record(const char *path, uint32_t type, uint16_t flags)
+typedef struct {
+    uint32_t type;
+    uint16_t misc;
+    uint16_t size;
+} Header;
+
+/* Up to the first record that has this type and these flags. `visit` may be NULL. */
+static bool find_record(const char *path, Header wanted, PerfVisit visit, void *data)
 {
-    struct {
-        uint32_t type;
-        uint16_t misc;
-        uint16_t size;
-    } header;
     off_t offset = (off_t)read_word(path, DATA_OFFSET_AT);
-    int fd = offset > 0 ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (fd < 0)
+    uint64_t size = read_word(path, DATA_SIZE_AT);
+    FILE *file = offset > 0 ? fopen(path, "rbe") : NULL;
+    if (!file)
         return false;
     bool is_found = false;
-    for (; !is_found && pread(fd, &header, sizeof header, offset) == sizeof header &&
-           header.size >= sizeof header;
-         offset += header.size)
-        is_found = header.type == type && (header.misc & flags) == flags;
-    close(fd);
+    Header header;
+    for (off_t end = size ? offset + (off_t)size : G_MAXINT64;
+         !is_found && offset < end && fseeko(file, offset, SEEK_SET) == 0 &&
+         fread(&header, sizeof header, 1, file) == 1 && header.size >= sizeof header;
+         offset += header.size) {
+        is_found = header.type == wanted.type && (header.misc & wanted.misc) == wanted.misc;
+        uint8_t body[PERF_VISITED_BYTES];
+        if (visit && header.type != RECORD_SAMPLE)
+            visit(data, header.type,
+                  hl_cursor(body,
+                            fread(body, 1, MIN(header.size - sizeof header, sizeof body), file)));
+    }
+    fclose(file);
     return is_found;
+}
+
+void perf_file_visit(const char *path, PerfVisit visit, void *data)
+{
+    find_record(path, (Header){UINT32_MAX}, visit, data);
 }
 
 bool perf_file_has_start(const char *path)
 {
-    return has_record(path, RECORD_COMM, MISC_COMM_EXEC);
+    return find_record(path, (Header){RECORD_COMM, MISC_COMM_EXEC}, NULL, NULL);
 }
 
 bool perf_file_has_sample(const char *path)
 {
-    return has_record(path, RECORD_SAMPLE, 0);
+    return find_record(path, (Header){RECORD_SAMPLE}, NULL, NULL);
 }
 
 int perf_file_find_write_error(const char *path)

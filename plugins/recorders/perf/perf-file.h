@@ -1,9 +1,16 @@
 /* The file that perf has written: how far it got and why, and the command's exit status in it. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include <hotloupe/cursor.h>
+
+/* Takes the start of a record that is no sample. */
+typedef void (*PerfVisit)(void *data, uint32_t type, HlCursor body);
+
+enum {
+    PERF_VISITED_BYTES = 4096 + 64, /* enough for a mapping's path */
+};
+
+void perf_file_visit(const char *path, PerfVisit visit, void *data);
 
 bool perf_file_is_finished(const char *path);
 

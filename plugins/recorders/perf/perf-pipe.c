@@ -28,13 +28,15 @@ typedef struct {
     uint32_t type;
     uint16_t misc;
     uint16_t size;
-    uint32_t words[3]; /* the first of its body */
+    uint32_t words[PERF_VISITED_BYTES / sizeof(uint32_t)]; /* the first of its body */
 } Head;
 
 struct PerfPipe {
     int ends[2];
     int lifeline;
     HostChild *standby;
+    PerfVisit visit;
+    void *data;
 
     /* The reading thread's own. */
     uint64_t to_skip;
@@ -50,11 +52,16 @@ struct PerfPipe {
     GHashTable *starts; /* for each process id, how many programs it has run */
 };
 
-PerfPipe *perf_pipe_new(GError **error)
+PerfPipe *perf_pipe_new(PerfVisit visit, void *data, GError **error)
 {
     PerfPipe *self = g_new(PerfPipe, 1);
-    *self = (PerfPipe){
-        {-1, -1}, -1, .to_skip = STREAM_HEADER_BYTES, .starts = g_hash_table_new(NULL, NULL)};
+    *self = (PerfPipe){{-1, -1},
+                       -1,
+                       NULL,
+                       visit,
+                       data,
+                       .to_skip = STREAM_HEADER_BYTES,
+                       .starts = g_hash_table_new(NULL, NULL)};
     g_mutex_init(&self->lock);
     g_cond_init(&self->ended);
     int line[2];
@@ -136,6 +143,16 @@ static void note_record(PerfPipe *self, const Head *head)
                             GUINT_TO_POINTER(count_starts(self, pid) + 1));
     if (head->type == RECORD_EXIT && head->words[1] == self->perf && head->words[2] == pid)
         self->child = pid;
+    if (self->visit && head->type != RECORD_SAMPLE)
+        self->visit(self->data, head->type,
+                    hl_cursor(head->words, self->n_head_bytes - RECORD_HEADER_BYTES));
+}
+
+static size_t count_wanted_bytes(const PerfPipe *self)
+{
+    return self->n_head_bytes < RECORD_HEADER_BYTES || self->head.type == RECORD_SAMPLE
+               ? RECORD_HEADER_BYTES
+               : CLAMP(self->head.size, RECORD_HEADER_BYTES, sizeof self->head);
 }
 
 /* Goes from the start of one record to that of the next, through bytes that may end anywhere. */
@@ -146,20 +163,17 @@ static void follow(PerfPipe *self, const uint8_t *bytes, size_t size)
         size_t skipped = (size_t)MIN(self->to_skip, (uint64_t)(end - bytes));
         self->to_skip -= skipped;
         bytes += skipped;
-        size_t wanted = self->n_head_bytes < RECORD_HEADER_BYTES
-                            ? RECORD_HEADER_BYTES
-                            : CLAMP(head->size, RECORD_HEADER_BYTES, sizeof *head);
-        size_t taken = MIN(wanted - self->n_head_bytes, (size_t)(end - bytes));
+        size_t taken = MIN(count_wanted_bytes(self) - self->n_head_bytes, (size_t)(end - bytes));
         memcpy((uint8_t *)head + self->n_head_bytes, bytes, taken);
         bytes += taken;
         self->n_head_bytes += taken;
-        if (self->n_head_bytes < CLAMP(head->size, RECORD_HEADER_BYTES, sizeof *head))
+        if (self->n_head_bytes < count_wanted_bytes(self))
             continue;
         note_record(self, head);
         self->to_skip = MAX(head->size, self->n_head_bytes) - self->n_head_bytes +
                         (head->type == RECORD_TRACING_DATA ? head->words[0] : 0);
         self->n_head_bytes = 0;
-        *head = (Head){0};
+        memset(head->words, 0, 3 * sizeof *head->words);
     }
 }
 

@@ -2,10 +2,12 @@
 #pragma once
 
 #include "host.h"
+#include "perf-file.h"
 
 typedef struct PerfPipe PerfPipe;
 
-PerfPipe *perf_pipe_new(GError **error);
+/* `visit` may be NULL. */
+PerfPipe *perf_pipe_new(PerfVisit visit, void *data, GError **error);
 void perf_pipe_free(PerfPipe *self);
 
 /* The end for perf. The caller closes it. */

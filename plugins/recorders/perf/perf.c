@@ -13,6 +13,7 @@
 #include "host.h"
 #include "perf-file.h"
 #include "perf-pipe.h"
+#include "runtimes.h"
 
 #include <glib-unix.h>
 #include <glib/gi18n-lib.h>
@@ -52,6 +53,7 @@ typedef struct {
     int answers[2];
 
     bool has_shell;
+    PerfRuntimes *runtimes; /* NULL if they are left alone */
 
     /* For a live target. */
     PerfPipe *pipe;
@@ -206,7 +208,10 @@ void *perf_create(const HlRecordTarget *target, const HlOptions *options, const 
         record_fail(error, NULL, "%s", g_strerror(errno));
         return NULL;
     }
-    if (target->is_live && !(self->pipe = perf_pipe_new(error)))
+    self->runtimes = self->settings.leaves_runtimes ? NULL : perf_runtimes_new(target, path);
+    if (target->is_live &&
+        !(self->pipe = perf_pipe_new(self->runtimes ? perf_runtimes_note_record : NULL,
+                                     self->runtimes, error)))
         return NULL;
     return g_unix_open_pipe(self->orders, FD_CLOEXEC, error) &&
                    g_unix_open_pipe(self->answers, FD_CLOEXEC, error) && try_settings(self, error)
@@ -275,7 +280,14 @@ static GStrv add_shell(Recorder *self, GPtrArray *words, int output)
     const char *const *wanted = self->target->environment;
     g_autoptr(GStrvBuilder) variables = g_strv_builder_new();
     g_autoptr(GString) script = g_string_new(NULL);
+    char **of_runtimes =
+        self->runtimes ? (char **)perf_runtimes_get_variables(self->runtimes) : NULL;
+    if (of_runtimes)
+        g_strv_builder_addv(variables, (const char **)of_runtimes);
     for (int i = 0; wanted && wanted[i]; i++) {
+        g_autofree char *name = g_strndup(wanted[i], strcspn(wanted[i], "="));
+        if (g_environ_getenv(of_runtimes, name)) /* which includes it */
+            continue;
         g_autofree char *variable = g_strdup_printf("HOTLOUPE_SET_%d=%s", i, wanted[i]);
         g_strv_builder_add(variables, variable);
         g_string_append_printf(script, "export \"$HOTLOUPE_SET_%d\"; unset HOTLOUPE_SET_%d; ", i,
@@ -353,6 +365,8 @@ bool perf_begin(void *state, GError **error)
     Recorder *self = state;
     self->is_sampling = true;
     self->next_ping_us = 1;
+    if (self->runtimes)
+        perf_runtimes_attach(self->runtimes);
     if (!self->perf)
         return start(self, true, error);
     order(self, "enable\n");
@@ -519,6 +533,12 @@ bool perf_save(void *state, HlRecordOutcome *outcome, GError **error)
         end_all(self);
         wait_for_perf(self, &status);
     }
+    if (self->runtimes && !self->pipe)
+        perf_file_visit(self->path, perf_runtimes_note_record, self->runtimes);
+    if (self->runtimes) {
+        perf_runtimes_detach(self->runtimes);
+        outcome->remark = perf_runtimes_finish(self->runtimes, host_child_get_pid(self->perf));
+    }
     g_clear_pointer(&self->perf, host_child_free);
 
     /* From here on this thread starts nothing. A limit on the size of files is to fail its writes,
@@ -550,6 +570,7 @@ void perf_destroy(void *state)
         host_child_free(self->perf);
     }
     g_clear_pointer(&self->pipe, perf_pipe_free);
+    g_clear_pointer(&self->runtimes, perf_runtimes_free);
     const int *pairs[] = {self->orders, self->answers, self->keeper};
     for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
         if (pairs[i][0] >= 0) {

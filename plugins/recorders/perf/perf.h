@@ -9,6 +9,7 @@ typedef struct {
     bool copies_stacks; /* or else it follows frame pointers */
     int stack_kb;       /* 0 leaves it open */
     bool has_waits;
+    bool leaves_runtimes;
 } PerfSettings;
 
 PerfSettings perf_read_settings(const HlOptions *options);

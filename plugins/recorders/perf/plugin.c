@@ -63,6 +63,14 @@ static const HlOption stack_size = {
         N_("Kilobytes copied with each sample. With 0 it is 64, or 16 for perf’s own file"),
 };
 
+static const HlOption no_setup = {
+    .size = sizeof no_setup,
+    .key = "no-runtime-setup",
+    .label = N_("Leave Runtimes Alone"),
+    .type = HL_OPTION_SWITCH,
+    .description = N_("Do not ask .NET, Java, Node and Python for the names of their code"),
+};
+
 PerfSettings perf_read_settings(const HlOptions *options)
 {
     return (PerfSettings){
@@ -71,6 +79,7 @@ PerfSettings perf_read_settings(const HlOptions *options)
         .copies_stacks = g_str_equal(hl_options_get_text(options, stacks.key), "dwarf"),
         .stack_kb = (int)hl_options_get_number(options, stack_size.key),
         .has_waits = hl_options_get_switch(options, waits.key),
+        .leaves_runtimes = hl_options_get_switch(options, no_setup.key),
     };
 }
 
@@ -92,7 +101,8 @@ static const HlRecorder recorder = {
     .id = "perf",
     .name = "perf",
     .ending = ".perf.data",
-    .options = (const HlOption *const[]){&waits, &event, &rate, &stacks, &stack_size, NULL},
+    .options =
+        (const HlOption *const[]){&waits, &event, &rate, &stacks, &stack_size, &no_setup, NULL},
     .uses_option = uses_option,
     .list_processes = list_processes,
     .describe_privacy = perf_describe_privacy,

@@ -27,25 +27,14 @@ static void map_free(void *state)
     g_free(map);
 }
 
-/* Reads a number, with or without "0x", and the blanks that must follow it. */
-static bool take_number(char **text, uint64_t *value)
-{
-    if (!g_ascii_isxdigit(**text))
-        return false;
-    *value = g_ascii_strtoull(*text, text, 16);
-    size_t blanks = strspn(*text, " \t");
-    *text += blanks;
-    return blanks > 0;
-}
-
 static void add_line(Map *map, char *line)
 {
     Entry entry;
     uint64_t size = 0;
-    if (!take_number(&line, &entry.start) || !take_number(&line, &size) || !*line ||
-        !g_uint64_checked_add(&entry.end, entry.start, size))
+    const char *name = perf_map_parse_line(line, &entry.start, &size);
+    if (!name || !g_uint64_checked_add(&entry.end, entry.start, size))
         return;
-    entry.name = g_string_chunk_insert(map->names, line);
+    entry.name = g_string_chunk_insert(map->names, name);
     g_array_append_val(map->entries, entry);
 }
 
