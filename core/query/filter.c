@@ -35,9 +35,8 @@ GPtrArray *hl_filter_new(void)
 
 GPtrArray *hl_filter_new_for_recording(const HlProfile *profile)
 {
-    const HlStep fold = {sizeof fold, HL_STEP_FOLD,
-                                .pattern = "@(^|/)(lib)?python3[\\d.]*t?!",
-                                .label = _("Fold Python’s Interpreter")};
+    const HlStep fold = {sizeof fold, HL_STEP_FOLD, .pattern = "@(^|/)(lib)?python3[\\d.]*t?!",
+                         .label = _("Fold Python’s Interpreter")};
     bool has_interpreter = false;
     bool has_script = false;
     for (HlModuleId id = 0; id < hl_profile_count_modules(profile); id++) {

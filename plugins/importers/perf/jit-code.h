@@ -1,4 +1,4 @@
-/* The machine code and the lines of one function from a jitdump file. */
+/* The machine code and the lines of the functions in a jitdump file. */
 #pragma once
 
 #include <hotloupe/builder.h>
@@ -9,8 +9,17 @@ typedef struct {
     GBytes *bytes;  /* or NULL */
 } PerfJitCode;
 
-/* `lines` is the body of the debug record that came before the function, or is empty. Its addresses
- * lie `shift` past their instructions. The names of files go into `strings`. */
-PerfJitCode *perf_jit_code_new(uint64_t start, uint64_t length, HlCursor code, HlCursor lines,
-                               uint32_t shift, GStringChunk *strings);
 void perf_jit_code_free(PerfJitCode *self);
+
+/* Reads that of one file. */
+typedef struct PerfJitReader PerfJitReader;
+
+/* The names of files go into `strings`. */
+PerfJitReader *perf_jit_reader_new(bool is_v8, GStringChunk *strings);
+void perf_jit_reader_free(PerfJitReader *self);
+
+/* Takes the body of a debug record, which is about the next function. */
+void perf_jit_reader_take_lines(PerfJitReader *self, HlCursor lines);
+
+PerfJitCode *perf_jit_reader_take_function(PerfJitReader *self, const char *name, uint64_t start,
+                                           uint64_t length, HlCursor code);

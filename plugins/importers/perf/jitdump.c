@@ -19,14 +19,11 @@ enum {
     HEADER_BYTES = 40,
     RECORD_HEADER_BYTES = 16,
     FLAG_PROCESSOR_CLOCK = 1,
+    V8_PADDING = (int)0xdeadbeef, /* in the header */
 
     CODE_LOAD = 0,
     CODE_MOVE = 1,
     CODE_DEBUG_INFO = 2,
-
-    /* V8's lines allow for the header of the ELF file that perf would make of each function. */
-    V8_PADDING = (int)0xdeadbeef,
-    V8_LINE_SHIFT = 64,
 
     HEAD_BYTES = 4096, /* of a record, which hold the name of its function */
     WINDOW_BYTES = 256 << 10,
@@ -52,11 +49,10 @@ typedef struct {
     PerfChange mapping; /* the one that announced it */
     PerfChanges *changes;
     bool big_endian;
-    bool is_timed; /* on the recording's clock */
-    uint32_t line_shift;
+    bool is_timed;         /* on the recording's clock */
+    PerfJitReader *reader; /* once the header has been read */
     GHashTable *functions;
     GHashTable *starts; /* HlRowKey: of the functions that it has listed */
-    GByteArray *lines;  /* the body of the last debug record */
     uint64_t offset;    /* of the next record; 0 before the header has been read */
     uint64_t size;
     int64_t last_ns;  /* of the records so far */
@@ -130,12 +126,9 @@ static bool add_code(Dump *dump, uint32_t type, uint64_t time_ns, HlCursor body)
         g_autofree char *name = perf_dup_text(head);
         function->name = g_string_chunk_insert_const(dump->changes->strings, name);
         hl_cursor_take(&body, strlen(name) + 1);
-        HlCursor lines = hl_cursor(dump->lines->data, dump->lines->len);
-        lines.big_endian = dump->big_endian;
-        change.code = perf_jit_code_new(change.start, change.length,
-                                        strlen(name) < HEAD_BYTES ? body : (HlCursor){0}, lines,
-                                        dump->line_shift, dump->changes->strings);
-        g_byte_array_set_size(dump->lines, 0);
+        change.code =
+            perf_jit_reader_take_function(dump->reader, name, change.start, change.length,
+                                          strlen(name) < HEAD_BYTES ? body : (HlCursor){0});
     }
     hl_keyed_table_ensure(dump->starts, HL_ROW_KEY(change.start), sizeof(HlRowKey));
     change.name = function->name;
@@ -161,7 +154,7 @@ static bool take_record(Dump *dump, uint32_t type, uint64_t time_ns, uint32_t si
     hl_cursor_take(&body, RECORD_HEADER_BYTES);
     if (type != CODE_DEBUG_INFO)
         return add_code(dump, type, time_ns, body);
-    g_byte_array_append(g_byte_array_set_size(dump->lines, 0), body.at, (guint)body.left);
+    perf_jit_reader_take_lines(dump->reader, body);
     return true;
 }
 
@@ -173,7 +166,8 @@ static bool read_header(Dump *dump)
     hl_cursor_u32(&header); /* the version */
     dump->offset = hl_cursor_u32(&header);
     hl_cursor_u32(&header); /* the machine */
-    dump->line_shift = hl_cursor_u32(&header) == (uint32_t)V8_PADDING ? V8_LINE_SHIFT : 0;
+    dump->reader =
+        perf_jit_reader_new(hl_cursor_u32(&header) == (uint32_t)V8_PADDING, dump->changes->strings);
     hl_cursor_take(&header, sizeof(uint32_t) + sizeof(uint64_t)); /* the pid and the time */
     dump->is_timed &= !(hl_cursor_u64(&header) & FLAG_PROCESSOR_CLOCK);
     return !header.failed && (magic == MAGIC || dump->big_endian) && dump->offset >= HEADER_BYTES;
@@ -314,7 +308,7 @@ static void dump_free(void *data)
     Dump *dump = data;
     g_hash_table_unref(dump->functions);
     g_hash_table_unref(dump->starts);
-    g_byte_array_unref(dump->lines);
+    g_clear_pointer(&dump->reader, perf_jit_reader_free);
     g_free(dump);
 }
 
@@ -361,7 +355,6 @@ void perf_jit_dumps_read(PerfJitDumps *dumps, bool is_last)
                        .is_timed = dumps->is_timed,
                        .functions = hl_keyed_table_new(NULL),
                        .starts = hl_keyed_table_new(NULL),
-                       .lines = g_byte_array_new(),
                        .last_ns = change->time_ns,
                        .window = dumps->window};
         g_ptr_array_add(dumps->all, dump);
