@@ -1,0 +1,16 @@
+plugins += shared_library(
+  'jfr',
+  'allocations.c',
+  'chunk.c',
+  'collections.c',
+  'metadata.c',
+  'notes.c',
+  'plugin.c',
+  'samples.c',
+  'stacks.c',
+  'tasks.c',
+  'values.c',
+  'waits.c',
+  dependencies: hotloupe_dep,
+  kwargs: plugin_options,
+)
