@@ -41,7 +41,7 @@ static const Preset presets[] = {
                   ABOVE(SHARE(0.55),
                         PANE(TAB("flame-graph")),
                         PANE(TAB("lines") AND TAB("functions") AND TAB("call-tree") AND
-                             TAB("callers") AND TAB("pivot") AND TAB("markers")))),
+                             TAB("callers") AND TAB("pivot") AND TAB("markers") AND TAB("gc")))),
             ABOVE(SHARE(0.55), PANE(TAB("summary")), PANE(TAB("details"))))},
     {"code", N_("Code"), {"source"}, {"source", "assembly", "flow-graph"},
      ABOVE(SHARE(0.76),
@@ -57,7 +57,8 @@ static const Preset presets[] = {
                        PANE(TAB("timeline")),
                        PANE(TAB("stack-chart") AND TAB("marker-chart"))),
                  BESIDE(SECOND_IS(343),
-                        PANE(TAB("markers") AND TAB("functions") AND TAB("flame-graph")),
+                        PANE(TAB("markers") AND TAB("functions") AND TAB("flame-graph") AND
+                             TAB("gc")),
                         PANE(TAB("details")))))},
     {"compare", N_("Compare"), {"compare"}, {"compare"},
      BESIDE(SECOND_IS(343),
@@ -109,6 +110,16 @@ static GuiLayout *load(GuiLayouts *self, const Preset *preset)
     return gui_layout_read(first);
 }
 
+static bool has_collections(const HlProfile *profile)
+{
+    for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++) {
+        const HlMarker *marker = hl_profile_get_marker(profile, id);
+        if (marker->category == HL_CATEGORY_GC && g_str_equal(marker->name, "GC"))
+            return true;
+    }
+    return false;
+}
+
 static bool has_something_to_show(const GuiTab *tab, const HlProfile *profile)
 {
     if (!is_installed(tab->view))
@@ -117,6 +128,8 @@ static bool has_something_to_show(const GuiTab *tab, const HlProfile *profile)
         return hl_profile_get_duration(profile) > 0;
     if (g_strv_contains((const char *const[]){"summary", "lines", NULL}, tab->view))
         return !hl_profile_is_program(profile);
+    if (g_str_equal(tab->view, "gc"))
+        return has_collections(profile);
     if (g_str_equal(tab->view, "frames") && !g_hash_table_contains(tab->options, "marker"))
         return hl_profile_find_frame_marker(profile) != NULL;
     return !g_strv_contains((const char *const[]){"markers", "marker-chart", "frames", NULL},

@@ -5,7 +5,13 @@
  * that the thread has filled. */
 #include "import.h"
 
-#define SLOT_NS INT64_C(100000000)
+/* The rate is a mean over slots of time. */
+#define SHORTEST_SLOT_NS 100000000
+
+enum {
+    MOST_SLOTS = 10000,
+    MOST_SLOTS_PER_EVENT = 64,
+};
 
 /* By thread. */
 typedef struct {
@@ -14,12 +20,6 @@ typedef struct {
     bool has_sample;
     int64_t first_sample_ns;
 } Allocator;
-
-/* By its number, counted from the start of the JVM's first chunk. */
-typedef struct {
-    HlRowKey key;
-    double bytes;
-} Slot;
 
 static Allocator *get_allocator(JfrImport *import, HlThreadId thread)
 {
@@ -45,64 +45,122 @@ void jfr_preview_allocation_sample(void *data, const JfrRecord *event)
     allocator->has_sample = true;
 }
 
-/* Samples are drawn from the other events, so they would count twice beside those. And a thread's
- * first sample weighs all that it has ever allocated, which may be days' worth. */
-static bool is_sample_wanted(JfrImport *import, HlThreadId thread, int64_t time_ns)
+/* A thread's first sample weighs all that it has ever allocated, which may be days' worth. */
+static bool reaches_before_recording(JfrImport *import, HlThreadId thread, int64_t time_ns)
 {
     const Allocator *allocator = get_allocator(import, thread);
-    return import->chunk.counts[JFR_ALLOCATION] == 0 &&
-           (allocator->started_in_recording || time_ns > allocator->first_sample_ns);
+    return !allocator->started_in_recording && time_ns <= allocator->first_sample_ns;
 }
 
 void jfr_take_allocation(void *data, const JfrRecord *event)
 {
     JfrImport *import = data;
-    HlThreadId thread = jfr_get_thread(import, event, JFR_THREAD);
-    int64_t time_ns = jfr_get_start(&import->chunk, event);
+    bool is_sample = event->type->event == JFR_ALLOCATION_SAMPLE;
     HlStackHandle stack = HL_NONE;
-    if ((event->type->event == JFR_ALLOCATION_SAMPLE && !is_sample_wanted(import, thread, time_ns)) ||
+    /* Samples are drawn from the other events, so they would count twice beside those. */
+    if ((is_sample && import->chunk.counts[JFR_ALLOCATION] > 0) ||
         !jfr_get_stack(import, event, &stack))
         return;
-    int64_t bytes = jfr_get_amount(event, JFR_TLAB_SIZE);
-    bytes = bytes ? bytes : jfr_get_amount(event, JFR_SIZE);
-    hl_builder_add_sample(import->builder, jfr_get_metric(import, JFR_METRIC_ALLOCATED), time_ns,
-                          thread, HL_CPU_UNKNOWN, jfr_add_new_object(import, event, stack), bytes);
-    import->has_events = true;
-
+    HlThreadId thread = jfr_get_thread(import, event, JFR_THREAD);
+    JfrAllocation allocation = {jfr_get_start(&import->chunk, event), 0, thread};
+    if (!is_sample || !reaches_before_recording(import, thread, allocation.time_ns)) {
+        int64_t buffer_size = jfr_get_amount(event, JFR_TLAB_SIZE);
+        allocation.bytes = buffer_size ? buffer_size : jfr_get_amount(event, JFR_SIZE);
+        hl_builder_add_sample(import->builder, jfr_get_metric(import, JFR_METRIC_ALLOCATED),
+                              allocation.time_ns, thread, HL_CPU_UNKNOWN,
+                              jfr_add_new_object(import, event, stack), allocation.bytes);
+        import->has_events = true;
+    }
     JfrJvm *jvm = import->jvm;
-    jvm->time.end_ns = MAX(jvm->time.end_ns, time_ns);
-    uint64_t number = (uint64_t)(MAX(time_ns - jvm->origin_ns, 0) / SLOT_NS);
-    ((Slot *)hl_keyed_table_ensure(jvm->allocated, HL_ROW_KEY(number), sizeof(Slot)))->bytes +=
-        (double)bytes;
+    jvm->time.end_ns = MAX(jvm->time.end_ns, allocation.time_ns);
+    g_array_append_val(is_sample ? jvm->sampled : jvm->allocated, allocation);
 }
 
-/* A value holds until the next. The last slot takes in what is left of the recording, since a short
- * one would make a spike. */
+/* --- The rate --- */
+
+typedef struct {
+    double bytes;
+    double change; /* in what each slot gets from here on */
+} Slot;
+
+typedef struct {
+    int64_t start_ns;
+    double slot_ns;
+    guint count;
+    Slot *slots;
+} Slots;
+
+static double locate(const Slots *slots, int64_t time_ns)
+{
+    return CLAMP((double)(time_ns - slots->start_ns) / slots->slot_ns, 0, slots->count - 1e-6);
+}
+
+static void spread(Slots *slots, int64_t start_ns, const JfrAllocation *allocation)
+{
+    double from = locate(slots, start_ns);
+    double to = locate(slots, allocation->time_ns);
+    guint first = (guint)from;
+    guint last = (guint)to;
+    if (first == last) {
+        slots->slots[last].bytes += (double)allocation->bytes;
+        return;
+    }
+    double each = (double)allocation->bytes / (to - from);
+    slots->slots[first].bytes += each * (first + 1 - from);
+    slots->slots[last].bytes += each * (to - last);
+    if (first + 1 < last) {
+        slots->slots[first + 1].change += each;
+        slots->slots[last].change -= each;
+    }
+}
+
+static int compare_allocations(const void *left, const void *right)
+{
+    const JfrAllocation *a = left;
+    const JfrAllocation *b = right;
+    if (a->thread != b->thread)
+        return a->thread < b->thread ? -1 : 1;
+    return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
+}
+
+/* The JDK samples in bursts, and the first of a burst weighs all of the gap before it. At its own
+ * time alone, that would be a spike which the program never had. */
+static void spread_samples(Slots *slots, GArray *samples)
+{
+    g_array_sort(samples, compare_allocations);
+    for (guint i = 0; i < samples->len; i++) {
+        const JfrAllocation *sample = &g_array_index(samples, JfrAllocation, i);
+        bool follows = i > 0 && sample[-1].thread == sample->thread;
+        spread(slots, follows ? sample[-1].time_ns : sample->time_ns, sample);
+    }
+}
+
 void jfr_add_allocation_rate(JfrImport *import, const JfrJvm *jvm)
 {
-    g_autoptr(GList) slots =
-        g_list_sort_with_data(g_hash_table_get_values(jvm->allocated), hl_row_keys_compare, NULL);
-    if (!slots)
+    int64_t n_events = (int64_t)jvm->allocated->len + jvm->sampled->len;
+    int64_t length_ns = jvm->time.end_ns - jvm->time.start_ns;
+    if (n_events == 0 || length_ns == 0)
         return;
-    HlBuilder *builder = import->builder;
-    HlCounterId rate =
-        hl_builder_add_counter(builder, jvm->process, "Allocation Rate", HL_UNIT_BYTES);
-    int64_t last = MAX((jvm->time.end_ns - jvm->origin_ns) / SLOT_NS - 1, 0);
-    int64_t end_ns = jvm->origin_ns;
-    for (const GList *link = slots; link;) {
-        int64_t number = MIN((int64_t)((Slot *)link->data)->key.numbers[0], last);
-        double bytes = 0;
-        do {
-            bytes += ((Slot *)link->data)->bytes;
-            link = link->next;
-        } while (link && number == last);
-
-        int64_t start_ns = jvm->origin_ns + number * SLOT_NS;
-        if (start_ns > end_ns)
-            hl_builder_add_counter_value(builder, rate, end_ns, 0);
-        end_ns = number == last ? MAX(jvm->time.end_ns, start_ns + 1) : start_ns + SLOT_NS;
-        hl_builder_add_counter_value(builder, rate, start_ns,
-                                     (int64_t)MIN(bytes * 1e9 / (double)(end_ns - start_ns), 1e18));
+    int64_t most = MIN(MOST_SLOTS, n_events * MOST_SLOTS_PER_EVENT);
+    guint count = (guint)CLAMP(length_ns / SHORTEST_SLOT_NS, 1, most);
+    g_autofree Slot *all = g_new0(Slot, count);
+    Slots slots = {jvm->time.start_ns, (double)length_ns / count, count, all};
+    spread_samples(&slots, jvm->sampled);
+    for (guint i = 0; i < jvm->allocated->len; i++) {
+        const JfrAllocation *allocation = &g_array_index(jvm->allocated, JfrAllocation, i);
+        spread(&slots, allocation->time_ns, allocation);
     }
-    hl_builder_add_counter_value(builder, rate, end_ns, 0);
+
+    HlBuilder *builder = import->builder;
+    HlCounterId counter =
+        hl_builder_add_counter(builder, jvm->process, "Allocation Rate", HL_UNIT_BYTES);
+    double level = 0;
+    for (guint i = 0; i < count; i++) {
+        level += all[i].change;
+        double rate = (level + all[i].bytes) * 1e9 / slots.slot_ns;
+        hl_builder_add_counter_value(builder, counter,
+                                     slots.start_ns + (int64_t)(i * slots.slot_ns),
+                                     (int64_t)CLAMP(rate, 0, 1e18));
+    }
+    hl_builder_add_counter_value(builder, counter, jvm->time.end_ns, 0);
 }

@@ -32,7 +32,8 @@ static void skip_field(HlCursor *cursor, const JfrField *field, int depth);
 /* Each value takes a byte at least, or fails the cursor. */
 static void skip_value(HlCursor *cursor, const JfrType *type, int depth)
 {
-    static const uint8_t sizes[] = {[JFR_FORM_BYTE] = 1, [JFR_FORM_FLOAT] = 4, [JFR_FORM_DOUBLE] = 8};
+    static const uint8_t sizes[] = {
+        [JFR_FORM_BYTE] = 1, [JFR_FORM_FLOAT] = 4, [JFR_FORM_DOUBLE] = 8};
     if (type->form == JFR_FORM_STRUCT) {
         cursor->failed |= depth > MOST_NESTING || type->fields->len == 0;
         for (guint i = 0; i < type->fields->len && !cursor->failed; i++) {

@@ -1,6 +1,7 @@
-/* One chunk of a file, held in memory. A file is a row of chunks, each complete in itself: a header,
- * and then events. One event declares the types. Others hold the *constants*, such as threads, stacks
- * and methods, which the rest name by a key. They may come after the events that use them. */
+/* One chunk of a file, held in memory. A file is a row of chunks, each complete in itself: a
+ * header, and then events. One event declares the types. Others hold the *constants*, such as
+ * threads, stacks and methods, which the rest name by a key. They may come after the events that
+ * use them. */
 #pragma once
 
 #include "metadata.h"
@@ -16,8 +17,8 @@ typedef struct {
     uint64_t key;
     uint32_t offset;
 
-    /* What the importer has made of it, so that it does so once. A constant that a damaged file uses
-     * in two ways is made again. */
+    /* What the importer has made of it, so that it does so once. A constant that a damaged file
+     * uses in two ways is made again. */
     JfrRole made_as;
     uint32_t made;
 } JfrConstant;
@@ -50,8 +51,8 @@ typedef struct {
     int64_t allowance;        /* how many more bytes of constants may be read */
 } JfrChunk;
 
-/* Replaces the chunk by the one at `offset`, which is below `file_size`. After one that leaves no way
- * to find the next, `end` is the file's size. */
+/* Replaces the chunk by the one at `offset`, which is below `file_size`. After one that leaves no
+ * way to find the next, `end` is the file's size. */
 bool jfr_chunk_load(JfrChunk *chunk, HlSource *source, uint64_t offset, uint64_t file_size,
                     GError **error);
 void jfr_chunk_clear(JfrChunk *chunk);

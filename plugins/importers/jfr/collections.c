@@ -57,7 +57,8 @@ static Collection *get_collection(JfrImport *import, const JfrRecord *record)
     Collection *found = hl_keyed_table_find(import->jvm->collections, key);
     if (!found) {
         found = hl_keyed_table_ensure(import->jvm->collections, key, sizeof *found);
-        *found = (Collection){key, .heap = {NAN, NAN}, .old_space = {NAN, NAN}, .copied_to_old = NAN};
+        *found =
+            (Collection){key, .heap = {NAN, NAN}, .old_space = {NAN, NAN}, .copied_to_old = NAN};
     }
     return found;
 }
@@ -66,7 +67,8 @@ static void add_pause(JfrImport *import, JfrJvm *jvm, Collection *collection, Hl
                       const char *reason)
 {
     const HlField fields[] = {{"reason", reason}, {"number"}};
-    const HlFieldNumber numbers[] = {{0}, {true, HL_UNIT_COUNT, (double)collection->key.numbers[0]}};
+    const HlFieldNumber numbers[] = {{0},
+                                     {true, HL_UNIT_COUNT, (double)collection->key.numbers[0]}};
     hl_builder_add_marker(import->builder,
                           &(HlMarker){sizeof(HlMarker), "GC Pause", time,
                                       jfr_get_collector(import, jvm), HL_CATEGORY_GC,
@@ -114,7 +116,8 @@ void jfr_take_collection_part(void *data, const JfrRecord *event)
     if (kind == JFR_G1_OLD_COPIES) {
         if (jfr_get_record(chunk, event, JFR_STATISTICS, &part))
             get_collection(import, &part)->copied_to_old =
-                (double)(jfr_get_amount(&part, JFR_USED) + jfr_get_amount(&part, JFR_ADDED_DIRECTLY));
+                (double)(jfr_get_amount(&part, JFR_USED) +
+                         jfr_get_amount(&part, JFR_ADDED_DIRECTLY));
         return;
     }
     Collection *collection = get_collection(import, event);
@@ -177,8 +180,8 @@ static void add_collection(JfrImport *import, JfrJvm *jvm, Collection *collectio
     /* The events of pauses may be turned off, or have a threshold. */
     int64_t start_ns = collection->time.start_ns;
     if (!collection->has_pauses && !is_concurrent && collection->paused_ns > 0)
-        add_pause(import, jvm, collection, (HlTimeRange){start_ns, start_ns + collection->paused_ns},
-                  "collection");
+        add_pause(import, jvm, collection,
+                  (HlTimeRange){start_ns, start_ns + collection->paused_ns}, "collection");
 }
 
 void jfr_add_collections(JfrImport *import, JfrJvm *jvm)

@@ -1,4 +1,5 @@
-/* What the parts of the importer share. Each `jfr_take_` function is a JfrHandler of a JfrImport. */
+/* What the parts of the importer share. Each `jfr_take_` function is a JfrHandler of a JfrImport.
+ */
 #pragma once
 
 #include "chunk.h"
@@ -25,14 +26,20 @@ typedef struct {
     int64_t wall_interval_ns;
 } JfrSampling;
 
+typedef struct {
+    int64_t time_ns;
+    int64_t bytes;
+    HlThreadId thread;
+} JfrAllocation;
+
 /* One run of a JVM. A file has several if recordings were joined. */
 typedef struct {
     HlRowKey key; /* its pid and when it started */
     HlProcessId process;
-    int64_t origin_ns; /* the start of its first chunk in the file */
     HlTimeRange time; /* of its chunks */
     JfrSampling sampling;
-    GHashTable *allocated;   /* allocations.c */
+    GArray *allocated;       /* JfrAllocation: those that are known by their buffers */
+    GArray *sampled;         /* and those that the JDK has sampled */
     GHashTable *collections; /* collections.c */
     HlThreadId collector;    /* these three are HL_NONE until they are needed */
     HlThreadId unknown_thread;
@@ -44,11 +51,11 @@ typedef struct JfrStacks JfrStacks;
 typedef struct {
     HlBuilder *builder;
     JfrChunk chunk;
-    JfrJvm *jvm;                /* of the chunk */
-    GPtrArray *jvms;            /* in order */
-    GHashTable *jvms_by_start;  /* owns them */
-    GHashTable *threads;        /* tasks.c */
-    GHashTable *allocators;  /* allocations.c */
+    JfrJvm *jvm;               /* of the chunk */
+    GPtrArray *jvms;           /* in order */
+    GHashTable *jvms_by_start; /* owns them */
+    GHashTable *threads;       /* tasks.c */
+    GHashTable *allocators;    /* allocations.c */
     JfrStacks *stacks;
     HlMetricId metrics[JFR_N_METRICS]; /* HL_NONE until they are needed */
 

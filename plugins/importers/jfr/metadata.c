@@ -1,5 +1,5 @@
-/* See metadata.h. The event holds a table of strings, and then a tree of elements, each with a name,
- * attributes and children:
+/* See metadata.h. The event holds a table of strings, and then a tree of elements, each with a
+ * name, attributes and children:
  *
  *     root > metadata > class (id, name) > field (name, class, constantPool, dimension)
  */
@@ -94,15 +94,9 @@ static const Word roles[] = {
 };
 
 static const Word forms[] = {
-    {"long", JFR_FORM_NUMBER},
-    {"int", JFR_FORM_NUMBER},
-    {"short", JFR_FORM_NUMBER},
-    {"char", JFR_FORM_NUMBER},
-    {"byte", JFR_FORM_BYTE},
-    {"boolean", JFR_FORM_BYTE},
-    {"float", JFR_FORM_FLOAT},
-    {"double", JFR_FORM_DOUBLE},
-    {"java.lang.String", JFR_FORM_STRING},
+    {"long", JFR_FORM_NUMBER}, {"int", JFR_FORM_NUMBER},    {"short", JFR_FORM_NUMBER},
+    {"char", JFR_FORM_NUMBER}, {"byte", JFR_FORM_BYTE},     {"boolean", JFR_FORM_BYTE},
+    {"float", JFR_FORM_FLOAT}, {"double", JFR_FORM_DOUBLE}, {"java.lang.String", JFR_FORM_STRING},
     {NULL, JFR_FORM_STRUCT},
 };
 
@@ -155,7 +149,8 @@ static Attributes read_attributes(Reader *reader)
 static JfrType *add_type(Reader *reader, const Attributes *attributes)
 {
     JfrMetadata *metadata = reader->metadata;
-    JfrType *type = hl_keyed_table_ensure(metadata->types, HL_ROW_KEY(attributes->id), sizeof *type);
+    JfrType *type =
+        hl_keyed_table_ensure(metadata->types, HL_ROW_KEY(attributes->id), sizeof *type);
     if (type->fields || g_hash_table_size(metadata->types) > MOST_TYPES) {
         reader->cursor.failed = true;
         return NULL;

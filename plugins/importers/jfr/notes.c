@@ -28,10 +28,11 @@ bool jfr_add_notes(JfrImport *import, GError **error)
         return false;
     }
     if (lacks_end)
-        add_note(import, "cut-short", 0,
-                 import->is_cut ? _("The file is cut short") : _("The recording was not finished"),
-                 _("Every event whose stack had been written is shown, but later ones are missing."),
-                 _("Stop the recording before you copy its file."));
+        add_note(
+            import, "cut-short", 0,
+            import->is_cut ? _("The file is cut short") : _("The recording was not finished"),
+            _("Every event whose stack had been written is shown, but later ones are missing."),
+            _("Stop the recording before you copy its file."));
     if (import->is_damaged)
         add_note(import, "damaged", 0, _("The file is damaged"),
                  _("Some of its events or names make no sense, and are left out."),
@@ -44,7 +45,8 @@ bool jfr_add_notes(JfrImport *import, GError **error)
     if (import->n_lost_samples > 0)
         add_note(import, "lost-samples",
                  import->n_lost_samples / (import->n_lost_samples + import->n_cpu_samples),
-                 _("Samples were lost"), _("The JVM’s sampler of CPU time could not keep them all."),
+                 _("Samples were lost"),
+                 _("The JVM’s sampler of CPU time could not keep them all."),
                  _("Sample less often, with the setting jdk.CPUTimeSample#throttle."));
     if (import->has_cut_stacks)
         add_note(import, "cut-stacks", 0, _("Stacks cut short"),

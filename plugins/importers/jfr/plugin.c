@@ -1,4 +1,5 @@
-/* Imports Java Flight Recorder files, as the JDK and async-profiler write them, a chunk at a time. */
+/* Imports Java Flight Recorder files, as the JDK and async-profiler write them, a chunk at a time.
+ */
 #include "import.h"
 
 #include <glib/gi18n-lib.h>
@@ -98,8 +99,11 @@ static bool read_jfr(HlSource *source, HlBuilder *builder, GError **error)
         import->is_damaged |= chunk->is_damaged && (chunk->metadata || !follows_unfinished);
     }
     for (guint i = 0; i < import->jvms->len; i++) {
-        jfr_add_collections(import, import->jvms->pdata[i]);
-        jfr_add_allocation_rate(import, import->jvms->pdata[i]);
+        JfrJvm *jvm = import->jvms->pdata[i];
+        jfr_add_collections(import, jvm);
+        jfr_add_allocation_rate(import, jvm);
+        if (!import->is_cut) /* or its last events would lie past its end */
+            hl_builder_end_process(builder, jvm->process, jvm->time.end_ns);
     }
     return jfr_add_notes(import, error);
 }

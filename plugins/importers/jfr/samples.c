@@ -83,7 +83,8 @@ void jfr_expect_samples(JfrImport *import)
 
 /* --- Samples --- */
 
-/* Where it samples both ways, async-profiler gives a thread's state only to samples of wall time. */
+/* Where it samples both ways, async-profiler gives a thread's state only to samples of wall time.
+ */
 static bool has_state(JfrImport *import, const JfrRecord *event)
 {
     JfrConstant *state = jfr_find_constant(&import->chunk, event, JFR_STATE);

@@ -5,7 +5,8 @@ enum {
     CACHE_BITS = 16,
 };
 
-/* async-profiler gives these to code that is not Java, and puts its library in place of the class. */
+/* async-profiler gives these to code that is not Java, and puts its library in place of the class.
+ */
 #define NATIVE_DESCRIPTOR "()L;"
 #define KERNEL_DESCRIPTOR "(Lk;)L;"
 
@@ -97,12 +98,12 @@ static HlModuleId find_java_module(JfrImport *import, const JfrRecord *class)
     bool is_jdk = g_str_has_prefix(name, "java.") || g_str_has_prefix(name, "jdk.");
     module->made_as = JFR_MODULE;
     return module->made =
-               *name ? add_module(import, (HlModule){.path = *place ? place : name,
-                                                     .name = g_str_has_suffix(place, ".jar") ? NULL
-                                                                                             : name,
-                                                     .kind = HL_MODULE_JIT,
-                                                     .category = is_jdk ? HL_CATEGORY_SYSTEM
-                                                                        : HL_CATEGORY_MANAGED})
+               *name ? add_module(import,
+                                  (HlModule){.path = *place ? place : name,
+                                             .name = g_str_has_suffix(place, ".jar") ? NULL : name,
+                                             .kind = HL_MODULE_JIT,
+                                             .category =
+                                                 is_jdk ? HL_CATEGORY_SYSTEM : HL_CATEGORY_MANAGED})
                      : HL_NONE;
 }
 
@@ -224,8 +225,8 @@ static HlFrame describe_method(JfrImport *import, const JfrRecord *method)
         return frame;
     }
     descriptor[strcspn(descriptor, ")")] = '\0'; /* the result is no part of a name */
-    frame.name = keep(import, g_strconcat("L", owner, ";", name, descriptor,
-                                          *descriptor ? ")V" : "", NULL));
+    frame.name =
+        keep(import, g_strconcat("L", owner, ";", name, descriptor, *descriptor ? ")V" : "", NULL));
     frame.module = class->module;
     frame.definition_file = class->file;
     return frame;
@@ -289,8 +290,8 @@ static HlFrameId find_frame(JfrImport *import, const JfrRecord *record)
         &stacks->cache[hl_row_key_hash(&HL_ROW_KEY(method, line_and_tier)) >> (32 - CACHE_BITS)];
     if (cached->chunk_number != stacks->chunk_number || cached->method != method ||
         cached->line_and_tier != line_and_tier)
-        *cached = (CachedFrame){method, line_and_tier, stacks->chunk_number,
-                                add_frame(import, record)};
+        *cached =
+            (CachedFrame){method, line_and_tier, stacks->chunk_number, add_frame(import, record)};
     return cached->frame;
 }
 
@@ -315,6 +316,7 @@ static bool add_stack(JfrImport *import, const JfrRecord *record, HlStackHandle 
     return true;
 }
 
+/* A stack that has lost a method is remembered as JFR_TRUNCATED. */
 bool jfr_get_stack(JfrImport *import, const JfrRecord *event, HlStackHandle *stack)
 {
     JfrConstant *constant = jfr_find_constant(&import->chunk, event, JFR_STACK);
@@ -323,8 +325,8 @@ bool jfr_get_stack(JfrImport *import, const JfrRecord *event, HlStackHandle *sta
         return !import->chunk.is_cut || jfr_get_number(event, JFR_STACK) == 0;
     if (constant->made_as != JFR_STACK && constant->made_as != JFR_TRUNCATED) {
         JfrRecord record;
-        bool is_whole =
-            jfr_open_constant(&import->chunk, constant, &record) && add_stack(import, &record, stack);
+        bool is_whole = jfr_open_constant(&import->chunk, constant, &record) &&
+                        add_stack(import, &record, stack);
         constant->made_as = is_whole ? JFR_STACK : JFR_TRUNCATED;
         constant->made = *stack;
     }

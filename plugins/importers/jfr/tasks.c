@@ -10,15 +10,15 @@ typedef struct {
 
 static void choose_jvm(JfrImport *import, int64_t pid, uint64_t started)
 {
-    JfrJvm *jvm = import->jvm =
-        hl_keyed_table_ensure(import->jvms_by_start, HL_ROW_KEY((uint64_t)pid, started), sizeof *jvm);
+    JfrJvm *jvm = import->jvm = hl_keyed_table_ensure(
+        import->jvms_by_start, HL_ROW_KEY((uint64_t)pid, started), sizeof *jvm);
     if (jvm->collections)
         return;
     jvm->process = hl_builder_add_process(import->builder, pid, import->chunk.time.start_ns);
     hl_builder_name_process(import->builder, jvm->process, "java");
-    jvm->origin_ns = import->chunk.time.start_ns;
-    jvm->time = (HlTimeRange){jvm->origin_ns, jvm->origin_ns};
-    jvm->allocated = hl_keyed_table_new(NULL);
+    jvm->time = (HlTimeRange){import->chunk.time.start_ns, import->chunk.time.start_ns};
+    jvm->allocated = g_array_new(FALSE, FALSE, sizeof(JfrAllocation));
+    jvm->sampled = g_array_new(FALSE, FALSE, sizeof(JfrAllocation));
     jvm->collections = hl_keyed_table_new(jfr_collection_clear);
     jvm->collector = jvm->unknown_thread = jvm->heap = HL_NONE;
     g_ptr_array_add(import->jvms, jvm);
@@ -26,7 +26,8 @@ static void choose_jvm(JfrImport *import, int64_t pid, uint64_t started)
 
 void jfr_jvm_clear(void *jvm)
 {
-    g_hash_table_unref(((JfrJvm *)jvm)->allocated);
+    g_array_unref(((JfrJvm *)jvm)->allocated);
+    g_array_unref(((JfrJvm *)jvm)->sampled);
     g_hash_table_unref(((JfrJvm *)jvm)->collections);
 }
 
@@ -86,7 +87,8 @@ static HlThreadId find_thread(JfrImport *import, const JfrRecord *record)
         g_autofree char *java_name = jfr_dup_text(&import->chunk, record, JFR_JAVA_NAME);
         g_autofree char *os_name = jfr_dup_text(&import->chunk, record, JFR_OS_NAME);
         thread = hl_keyed_table_ensure(import->threads, key, sizeof *thread);
-        thread->id = add_thread(import, import->jvm, tid ? tid : -1, *java_name ? java_name : os_name);
+        thread->id =
+            add_thread(import, import->jvm, tid ? tid : -1, *java_name ? java_name : os_name);
     }
     return thread->id;
 }

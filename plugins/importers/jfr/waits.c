@@ -26,8 +26,11 @@ static void add_contention(JfrImport *import, const JfrRecord *event, HlMarker m
 void jfr_take_wait(void *data, const JfrRecord *event)
 {
     static const char *const reasons[JFR_N_EVENTS] = {
-        [JFR_MONITOR_ENTER] = "Monitor", [JFR_MONITOR_WAIT] = "Object.wait", [JFR_PARK] = "Park",
-        [JFR_SLEEP] = "Sleep",           [JFR_ALLOCATION_STALL] = "Allocation stall",
+        [JFR_MONITOR_ENTER] = "Monitor",
+        [JFR_MONITOR_WAIT] = "Object.wait",
+        [JFR_PARK] = "Park",
+        [JFR_SLEEP] = "Sleep",
+        [JFR_ALLOCATION_STALL] = "Allocation stall",
     };
     JfrImport *import = data;
     HlBuilder *builder = import->builder;
@@ -37,8 +40,10 @@ void jfr_take_wait(void *data, const JfrRecord *event)
     JfrEvent kind = event->type->event;
     HlThreadId thread = jfr_get_thread(import, event, JFR_THREAD);
     HlTimeRange time = jfr_get_time(&import->chunk, event);
-    time.start_ns = MAX(time.start_ns, import->jvm->time.start_ns); /* it may have begun long before */
-    if (kind == JFR_MONITOR_ENTER || (kind == JFR_PARK && is_lock(jfr_get_class_name(import, event))))
+    time.start_ns =
+        MAX(time.start_ns, import->jvm->time.start_ns); /* it may have begun long before */
+    if (kind == JFR_MONITOR_ENTER ||
+        (kind == JFR_PARK && is_lock(jfr_get_class_name(import, event))))
         add_contention(import, event,
                        (HlMarker){sizeof(HlMarker), "Contention", time, thread, HL_CATEGORY_RUNTIME,
                                   .has_stack = true, .stack = stack});

@@ -1,0 +1,279 @@
+/* The view's tree: processes, their kinds of collection by generation and reason, and the
+ * collections. In each list, what paused longest comes first. */
+#include "gc.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+enum {
+    PROCESS,
+    PID,
+    GENERATION,
+    REASON,
+    NUMBER,
+    COLLECTIONS,
+    PAUSED,
+    PAUSED_PERCENT,
+    LONGEST_PAUSE,
+    HEAP_BEFORE,
+    HEAP_AFTER,
+    PROMOTED,
+    ALLOCATION_RATE,
+    START,
+    TYPE,
+};
+
+typedef enum {
+    OF_PROCESSES,
+    OF_KINDS,
+    OF_COLLECTIONS,
+} Level;
+
+typedef struct {
+    const GcProcess *process;
+    const GcCollection *collection; /* for a kind, its first; NULL for a process */
+    GcTotals totals;
+} Row;
+
+typedef struct {
+    HlSnapshot *snapshot; /* the table keeps it alive */
+    GPtrArray *processes;
+    Level level;
+    GArray *rows;
+} Rows;
+
+static const Row *get_row(void *data, uint32_t row)
+{
+    return &g_array_index(((Rows *)data)->rows, Row, row);
+}
+
+static void set_text(HlCell *cell, const char *text)
+{
+    cell->text = text;
+    cell->is_blank = !text || !*text;
+}
+
+static void set_real(HlCell *cell, double real)
+{
+    cell->real = real;
+    cell->is_blank = !isfinite(real);
+}
+
+static void set_number(HlCell *cell, int64_t number, bool is_known)
+{
+    cell->number = number;
+    cell->is_blank = !is_known;
+}
+
+static void get_cell(void *data, uint32_t index, uint32_t column, HlCell *cell)
+{
+    const Rows *rows = data;
+    const Row *row = get_row(data, index);
+    const GcTotals *totals = &row->totals;
+    const HlProcess *process =
+        hl_profile_get_process(hl_snapshot_get_profile(rows->snapshot), row->process->id);
+    const GcCollection *one = rows->level == OF_COLLECTIONS ? row->collection : NULL;
+    bool has_pauses = row->process->has_pauses && row->process->observed_ns > 0;
+    switch (column) {
+    case PROCESS:
+        set_text(cell, hl_process_get_label(process));
+        break;
+    case PID:
+        set_number(cell, process->pid, process->pid >= 0);
+        break;
+    case GENERATION:
+        set_text(cell, row->collection ? row->collection->generation : NULL);
+        break;
+    case REASON:
+        set_text(cell, row->collection ? row->collection->reason : NULL);
+        break;
+    case NUMBER:
+        set_number(cell, one ? one->number : 0, one && one->number >= 0);
+        break;
+    case COLLECTIONS:
+        set_number(cell, totals->n_collections, true);
+        break;
+    case PAUSED:
+        set_number(cell, totals->paused_ns, has_pauses);
+        break;
+    case PAUSED_PERCENT:
+        set_real(cell, has_pauses
+                           ? 100 * (double)totals->paused_ns / (double)row->process->observed_ns
+                           : NAN);
+        break;
+    case LONGEST_PAUSE:
+        set_number(cell, totals->longest_pause_ns, has_pauses);
+        break;
+    case HEAP_BEFORE:
+        set_real(cell, totals->heap_before / 1e6);
+        break;
+    case HEAP_AFTER:
+        set_real(cell, totals->heap_after / 1e6);
+        break;
+    case PROMOTED:
+        set_real(cell, totals->promoted / 1e6);
+        break;
+    case ALLOCATION_RATE:
+        set_real(cell, rows->level == OF_PROCESSES ? row->process->allocation_rate / 1e6 : NAN);
+        break;
+    case START:
+        set_number(cell, totals->time.start_ns, true);
+        break;
+    default:
+        set_text(cell, one ? one->type : NULL);
+    }
+}
+
+static HlSubject get_subject(void *data, uint32_t row)
+{
+    Level level = ((Rows *)data)->level;
+    if (level == OF_PROCESSES)
+        return (HlSubject){HL_SUBJECT_PROCESS, get_row(data, row)->process->id};
+    if (level == OF_COLLECTIONS)
+        return (HlSubject){HL_SUBJECT_MARKER, get_row(data, row)->collection->marker};
+    return (HlSubject){HL_SUBJECT_NONE, 0};
+}
+
+static HlRowFlags get_flags(void *data, uint32_t row)
+{
+    Level level = ((Rows *)data)->level;
+    return (level != OF_COLLECTIONS ? HL_ROW_HAS_CHILDREN : 0) |
+           (level == OF_PROCESSES ? HL_ROW_STARTS_OPEN : 0);
+}
+
+static uint64_t get_key(void *data, uint32_t row)
+{
+    const GcCollection *first = get_row(data, row)->collection;
+    return ((Rows *)data)->level == OF_KINDS
+               ? (uint64_t)g_str_hash(first->generation) << 32 | g_str_hash(first->reason)
+               : get_subject(data, row).id;
+}
+
+static HlTimeRange get_range(void *data, uint32_t row)
+{
+    return get_row(data, row)->totals.time;
+}
+
+static void rows_free(void *data)
+{
+    g_ptr_array_unref(((Rows *)data)->processes);
+    g_array_unref(((Rows *)data)->rows);
+    g_free(data);
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const GcTotals *a = &((const Row *)left)->totals;
+    const GcTotals *b = &((const Row *)right)->totals;
+    return (a->paused_ns < b->paused_ns) - (a->paused_ns > b->paused_ns);
+}
+
+static HlTable *make_children(void *data, uint32_t index);
+
+/* Takes over `rows.rows`. */
+static HlTable *wrap(Rows rows)
+{
+    static const HlRowSource source = {
+        sizeof source, get_cell, get_subject,   rows_free,
+        get_flags,     get_key,  make_children, .get_range = get_range};
+    static const char *const tree_columns[] = {"process", "generation", "number"};
+    g_array_sort(rows.rows, compare_rows);
+    g_ptr_array_ref(rows.processes);
+    HlTable *table =
+        hl_table_new_lazy(rows.snapshot, rows.rows->len, &source, g_memdup2(&rows, sizeof rows));
+    hl_table_set_tree_column(table, tree_columns[rows.level]);
+    return table;
+}
+
+/* Equal strings of a profile are one pointer. */
+static HlRowKey get_kind(const GcCollection *collection)
+{
+    return HL_ROW_KEY(*collection->generation ? (uintptr_t)collection->generation : 0,
+                      *collection->reason ? (uintptr_t)collection->reason : 0);
+}
+
+static void list_kinds(const GcProcess *process, GArray *rows)
+{
+    g_autoptr(HlTexts) kinds = hl_texts_new();
+    for (guint i = 0; i < process->collections->len; i++) {
+        const GcCollection *collection = &g_array_index(process->collections, GcCollection, i);
+        HlRowKey kind = get_kind(collection);
+        uint32_t row = hl_texts_add(kinds, (const char *)&kind, sizeof kind);
+        if (row == rows->len)
+            g_array_append_vals(rows, &(Row){process, collection}, 1);
+        gc_totals_add(&g_array_index(rows, Row, row).totals, &collection->totals);
+    }
+}
+
+static void list_collections(const Row *kind, GArray *rows)
+{
+    HlRowKey wanted = get_kind(kind->collection);
+    for (guint i = 0; i < kind->process->collections->len; i++) {
+        const GcCollection *collection =
+            &g_array_index(kind->process->collections, GcCollection, i);
+        HlRowKey own = get_kind(collection);
+        if (hl_row_keys_compare(&own, &wanted, NULL) == 0)
+            g_array_append_vals(rows, &(Row){kind->process, collection, collection->totals}, 1);
+    }
+}
+
+static HlTable *make_children(void *data, uint32_t index)
+{
+    const Rows *parent = data;
+    Rows children = {parent->snapshot, parent->processes, parent->level + 1,
+                     g_array_new(FALSE, FALSE, sizeof(Row))};
+    if (children.level == OF_KINDS)
+        list_kinds(get_row(data, index)->process, children.rows);
+    else
+        list_collections(get_row(data, index), children.rows);
+    return wrap(children);
+}
+
+static void add_columns(HlTable *table)
+{
+    hl_table_add_column(table, "process", _("Process"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "pid", _("PID"), HL_COLUMN_INTEGER);
+    hl_table_add_column(table, "generation", _("Generation"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "reason", _("Reason"), HL_COLUMN_TEXT);
+    /* Translators: short for the number of a garbage collection. */
+    hl_table_add_column(table, "number", _("No."), HL_COLUMN_INTEGER);
+    hl_table_add_column(table, "collections", _("Count"), HL_COLUMN_COUNT);
+    hl_table_add_column(table, "paused", _("Paused"), HL_COLUMN_DURATION);
+    hl_table_add_column(table, "paused_percent", "%", HL_COLUMN_REAL);
+    hl_table_add_column(table, "longest_pause", _("Longest"), HL_COLUMN_DURATION);
+    /* Translators: the size of the heap before a garbage collection. */
+    hl_table_add_column(table, "heap_before_mb", _("MB Before"), HL_COLUMN_REAL);
+    hl_table_add_column(table, "heap_after_mb", _("MB After"), HL_COLUMN_REAL);
+    /* Translators: moved to an older generation of the heap. */
+    hl_table_add_column(table, "promoted_mb", _("MB Promoted"), HL_COLUMN_REAL);
+    hl_table_add_column(table, "allocated_mb_per_second", _("MB/s Allocated"), HL_COLUMN_REAL);
+    hl_table_add_column(table, "start", _("Start"), HL_COLUMN_TIME);
+    hl_table_add_column(table, "type", _("Type"), HL_COLUMN_TEXT);
+    hl_table_hide_column(table, "pid");
+    hl_table_set_column_room(table, "start", HL_ROOM_SPARE);
+    hl_table_set_column_room(table, "type", HL_ROOM_SPARE);
+}
+
+HlTable *gc_make_table(HlSnapshot *snapshot, const HlOptions *options, GCancellable *cancellable)
+{
+    g_autoptr(GPtrArray) processes = gc_survey(snapshot);
+    Rows rows = {snapshot, processes, OF_PROCESSES, g_array_new(FALSE, FALSE, sizeof(Row))};
+    int64_t count = 0;
+    for (guint i = 0; i < processes->len; i++) {
+        const GcProcess *process = processes->pdata[i];
+        g_array_append_vals(rows.rows, &(Row){process, NULL, process->totals}, 1);
+        count += process->totals.n_collections;
+    }
+    HlTable *table = wrap(rows);
+    add_columns(table);
+    hl_table_set_tree_flags(table, HL_TREE_OF_GROUPS);
+    hl_table_set_sorted_by(table, "paused");
+    g_autofree char *status = g_strdup_printf(
+        g_dngettext(GETTEXT_PACKAGE, "%s collection", "%s collections", (gulong)count),
+        hl_format_count(count).text);
+    hl_table_set_status(table, status);
+    hl_table_set_empty_message(table, _("No garbage collections here"),
+                               _("The trace has none that the filter keeps. Traces of .NET and "
+                                 "Java can have them."));
+    return table;
+}
