@@ -14,11 +14,12 @@ from races import NODE_PARSE, ROUNDS, measure, race, read_json
 # The size of each trace, and the weight of a sample or a scope.
 INPUTS = {
     "folded": (150_000, 1),
+    "jfr": (500_000, 1),
     "pprof": (150_000, 1),
     "speedscope": (300_000, 10**6),
     "trace-event": (720_000, 10**6),
 }
-MAX_RATIO_TO_CHECKSUM = 1.5
+MAX_RATIOS_TO_CHECKSUM = {"folded": 1.5, "jfr": 2}
 MAX_RATIO_TO_NODE = 0.5
 
 
@@ -36,8 +37,8 @@ def main() -> int:
         seconds = statistics.median(measure(ours).wall_seconds for _ in range(ROUNDS))
         print(f"{'hotloupe-cli functions':28}{seconds:.2f} s wall, {megabytes / seconds:.0f} MB/s")
         return 0
-    if importer == "folded":
-        return 0 if race(ours, "md5sum", ["md5sum", trace], MAX_RATIO_TO_CHECKSUM) else 1
+    if importer in MAX_RATIOS_TO_CHECKSUM:
+        return 0 if race(ours, "md5sum", ["md5sum", trace], MAX_RATIOS_TO_CHECKSUM[importer]) else 1
     met = race(ours, "Node's JSON.parse", [*NODE_PARSE, trace], MAX_RATIO_TO_NODE, max_peak_mb=None)
     return 0 if met else 1
 

@@ -54,7 +54,7 @@ if have_elf
   endforeach
 endif
 
-foreach importer : ['folded', 'pprof', 'speedscope', 'trace-event']
+foreach importer : ['folded', 'jfr', 'pprof', 'speedscope', 'trace-event']
   benchmark(
     'loading-' + importer,
     find_program('loading-generated.py'),

@@ -15,6 +15,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+import flight_recording
 import workload
 from races import make_once
 
@@ -23,6 +24,7 @@ Stack = list[int]  # the numbers of functions, from the root
 THREADS = 4
 SCOPE_DEPTH = 8
 SCOPES_IN_A_FRAME = 200
+SAMPLES_IN_A_CHUNK = 50_000
 LAYERS = workload.CallGraph(functions=4000, layers=56, seed=1).layers
 NAMES = [name for layer in LAYERS for name in layer]
 
@@ -150,6 +152,21 @@ def write_gperftools(size: int) -> bytes:
     return struct.pack(f"<{len(words)}Q", *words) + maps
 
 
+def write_jfr(size: int) -> bytes:
+    """Each chunk has its own copy of the stacks and the methods that it uses."""
+    frames = [(((f"com/shop/Part{number // 10}", None), name, "(I)V"), 10 * number, 7, "Inlined")
+              for number, name in enumerate(NAMES)]
+    chunks, stacks = [], walk_stacks()
+    for first in range(0, size, SAMPLES_IN_A_CHUNK):
+        count = min(size - first, SAMPLES_IN_A_CHUNK)
+        chunk = flight_recording.Chunk(1000 * first, 1000 * count)
+        for i, stack in enumerate(itertools.islice(stacks, count)):
+            chunk.add("jdk.ExecutionSample", 1000 * i, ("wl", 7 + i % THREADS, "wl", 1),
+                      (False, tuple(frames[function] for function in reversed(stack))), "RUNNABLE")
+        chunks.append(chunk.finish())
+    return b"".join(chunks)
+
+
 @functools.lru_cache(maxsize=2 * len(NAMES))
 def spell_varint(number: int) -> bytes:
     return bytes([number]) if number < 128 else bytes([number & 127 | 128]) + spell_varint(
@@ -181,6 +198,7 @@ def write_pprof(size: int) -> bytes:
 WRITERS: dict[str, Callable[[int], bytes]] = {
     "folded": write_folded,
     "gperftools": write_gperftools,
+    "jfr": write_jfr,
     "microprofile": write_microprofile,
     "perf-script": write_perf_script,
     "pprof": write_pprof,

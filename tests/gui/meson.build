@@ -68,6 +68,7 @@ foreach name, script : {
   'panes': 'panes',
   'layouts': 'panes',
   'frames': 'panes',
+  'collections': 'panes',
   'pivot': 'pivot',
   'copy': 'export',
   'export': 'export',

@@ -6,6 +6,7 @@ Usage: test-panes.py HOTLOUPE HOTLOUPE_CLI PROBE_VIEW CASE
 import json
 import os
 import sys
+from pathlib import Path
 
 from cases import quit_cleanly, read_stored_layouts, run_case, write_script
 from desktop import wait_for
@@ -133,6 +134,17 @@ def test_layouts(desktop):
     desktop.press("ctrl+d")
     quit_cleanly(desktop, window)
     assert "[lines *lines " in spell(read_stored(desktop)["root"])
+
+
+def test_collections(desktop):
+    """The tab of garbage collections is there only if a trace has some."""
+    store(desktop, pane(tab("gc"), tab("functions")))
+    for folder, in_front in (("jfr", "gc"), ("folded", "functions")):
+        trace = Path(__file__).parents[1] / "fuzz/inputs" / folder / "seed-1"
+        title = desktop.run(CLI, in_front, trace, "--limit", 0).split()[0]
+        window = start(desktop, trace)
+        desktop.copy("ctrl+c", lambda text: text.split()[:1] == [title])
+        quit_cleanly(desktop, window)
 
 
 def test_frames(desktop):

@@ -71,3 +71,10 @@ foreach name : ['firefox-damage', 'firefox-export', 'firefox-formats']
   )
   test(name, program, kwargs: c_test_options)
 endforeach
+
+# The writer of Flight Recorder files also serves the benchmarks.
+jfr_env = test_env
+jfr_env.append('PYTHONPATH', meson.project_source_root() / 'tests/benchmarks')
+foreach name : ['jfr', 'jfr-recorded']
+  test(name, find_program('test-' + name + '.py'), args: hotloupe_cli, env: jfr_env, depends: plugins, timeout: 240)
+endforeach

@@ -119,6 +119,7 @@ class MimeTypes(DesktopTest):
         return {name: (self.folder / name).read_bytes()
                 for name in ["etl", "firefox", "folded", "pprof"]} | {
             "gperftools": (SOURCE / "tests/fuzz/inputs/gperftools/seed-1").read_bytes(),
+            "jfr": (SOURCE / "tests/fuzz/inputs/jfr/seed-1").read_bytes(),
             "perf": b"PERFILE2" + bytes(96),
             "perf-script": b"# ========\n# captured on : today\n" + harness.SCRIPT.encode(),
             "speedscope": json.dumps(SPEEDSCOPE).encode(),
@@ -141,6 +142,7 @@ class MimeTypes(DesktopTest):
             "a.perf": (traces["perf"], "application/x-perf-data"),
             "b.perf": (traces["perf-script"], "text/x-perf-script"),
             "a.prof": (traces["gperftools"], "application/x-gperftools-profile"),
+            "a.jfr": (traces["jfr"], "application/x-java-flight-recording"),
             "a.etl": (traces["etl"], "application/x-etl"),
             "a.trace.json": (traces["trace-event"], "application/x-trace-event+json"),
             "Firefox 12.00 profile.json": (traces["firefox"], "application/x-firefox-profile+json"),

@@ -169,6 +169,7 @@ static void survey_events(JfrChunk *chunk)
             chunk->counts[type->event]++;
     }
     chunk->is_damaged |= events.left > 0 && !chunk->is_cut;
+    chunk->lacks_constants = chunk->is_cut || chunk->is_damaged;
     chunk->length -= events.left;
 }
 

@@ -39,9 +39,10 @@ typedef struct {
     uint64_t start_ticks;
     double ns_per_tick;
 
-    bool is_cut;        /* it lacks its end, so events may lack their constants */
-    bool is_unfinished; /* its writer had more to add */
-    bool is_damaged;    /* some of it made no sense, and is left out */
+    bool is_cut;          /* it lacks its end */
+    bool is_unfinished;   /* its writer had more to add */
+    bool is_damaged;      /* some of it made no sense, and is left out */
+    bool lacks_constants; /* so an event whose stack is missing is not whole */
 
     JfrMetadata *metadata; /* NULL if nothing in the chunk can be read */
     uint32_t counts[JFR_N_EVENTS];

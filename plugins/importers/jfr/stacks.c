@@ -10,6 +10,8 @@ enum {
 #define NATIVE_DESCRIPTOR "()L;"
 #define KERNEL_DESCRIPTOR "(Lk;)L;"
 
+#define UNNAMED_MODULE "[java]"
+
 typedef struct {
     const char *name; /* as in "com/shop/Main$Cart", without the id of a hidden class */
     const char *file; /* or NULL */
@@ -80,6 +82,17 @@ static HlModuleId add_module(JfrImport *import, HlModule module)
     return hl_builder_add_module(import->builder, &module);
 }
 
+static HlModuleId add_java_module(JfrImport *import, const char *name, const char *place)
+{
+    bool is_jdk = g_str_has_prefix(name, "java.") || g_str_has_prefix(name, "jdk.");
+    return add_module(import, (HlModule){
+                                  .path = *place ? place : name,
+                                  .name = g_str_has_suffix(place, ".jar") ? NULL : name,
+                                  .kind = HL_MODULE_JIT,
+                                  .category = is_jdk ? HL_CATEGORY_SYSTEM : HL_CATEGORY_MANAGED,
+                              });
+}
+
 /* The file knows the place of a named module only, and not that of a jar on the class path. */
 static HlModuleId find_java_module(JfrImport *import, const JfrRecord *class)
 {
@@ -92,19 +105,11 @@ static HlModuleId find_java_module(JfrImport *import, const JfrRecord *class)
     if (module && module->made_as == JFR_MODULE)
         return module->made;
     if (!module || !jfr_open_constant(chunk, module, &record))
-        return HL_NONE;
+        return add_java_module(import, UNNAMED_MODULE, "");
     g_autofree char *name = jfr_dup_text(chunk, &record, JFR_NAME);
     g_autofree char *place = jfr_dup_text(chunk, &record, JFR_LOCATION);
-    bool is_jdk = g_str_has_prefix(name, "java.") || g_str_has_prefix(name, "jdk.");
     module->made_as = JFR_MODULE;
-    return module->made =
-               *name ? add_module(import,
-                                  (HlModule){.path = *place ? place : name,
-                                             .name = g_str_has_suffix(place, ".jar") ? NULL : name,
-                                             .kind = HL_MODULE_JIT,
-                                             .category =
-                                                 is_jdk ? HL_CATEGORY_SYSTEM : HL_CATEGORY_MANAGED})
-                     : HL_NONE;
+    return module->made = add_java_module(import, *name ? name : UNNAMED_MODULE, place);
 }
 
 /* A class that is made at run time has an id after its name, which differs from run to run:
@@ -268,7 +273,7 @@ static bool is_inlined(JfrImport *import, const JfrRecord *frame)
 static HlFrameId add_frame(JfrImport *import, const JfrRecord *record)
 {
     const HlFrame *method = find_method(import, record);
-    if (!method && import->chunk.is_cut)
+    if (!method && import->chunk.lacks_constants)
         return HL_NONE;
     HlFrame frame = method ? *method : (HlFrame){sizeof frame, HL_NONE};
     int32_t line = (int32_t)jfr_get_number(record, JFR_LINE);
@@ -322,7 +327,7 @@ bool jfr_get_stack(JfrImport *import, const JfrRecord *event, HlStackHandle *sta
     JfrConstant *constant = jfr_find_constant(&import->chunk, event, JFR_STACK);
     *stack = HL_NONE;
     if (!constant)
-        return !import->chunk.is_cut || jfr_get_number(event, JFR_STACK) == 0;
+        return !import->chunk.lacks_constants || jfr_get_number(event, JFR_STACK) == 0;
     if (constant->made_as != JFR_STACK && constant->made_as != JFR_TRUNCATED) {
         JfrRecord record;
         bool is_whole = jfr_open_constant(&import->chunk, constant, &record) &&

@@ -1,5 +1,5 @@
 /* What the garbage collectors of a trace did, as far as the filter keeps it. Importers tell of that
- * with the markers and counters that docs/gc.md describes. */
+ * with the markers and counters that docs/plugins.md describes. */
 #pragma once
 
 #include <hotloupe/hotloupe.h>

@@ -33,6 +33,7 @@ typedef struct {
     const GcProcess *process;
     const GcCollection *collection; /* for a kind, its first; NULL for a process */
     GcTotals totals;
+    char *label;
 } Row;
 
 typedef struct {
@@ -77,6 +78,7 @@ static void get_cell(void *data, uint32_t index, uint32_t column, HlCell *cell)
     switch (column) {
     case PROCESS:
         set_text(cell, hl_process_get_label(process));
+        cell->label = row->label;
         break;
     case PID:
         set_number(cell, process->pid, process->pid >= 0);
@@ -156,6 +158,8 @@ static HlTimeRange get_range(void *data, uint32_t row)
 
 static void rows_free(void *data)
 {
+    for (guint i = 0; i < ((Rows *)data)->rows->len; i++)
+        g_free(get_row(data, i)->label);
     g_ptr_array_unref(((Rows *)data)->processes);
     g_array_unref(((Rows *)data)->rows);
     g_free(data);
@@ -168,6 +172,29 @@ static int compare_rows(const void *left, const void *right)
     return (a->paused_ns < b->paused_ns) - (a->paused_ns > b->paused_ns);
 }
 
+/* People read each row's name in the first column, where programs always find the process. */
+static char *spell_label(const Rows *rows, const Row *row)
+{
+    const GcCollection *first = row->collection;
+    if (rows->level == OF_COLLECTIONS) {
+        HlLabel start = hl_format_time(first->totals.time.start_ns, 1000000);
+        /* Translators: the number of a garbage collection, and when it started. */
+        return first->number < 0
+                   ? g_strdup(start.text)
+                   : g_strdup_printf(_("No. %.0f at %s"), (double)first->number, start.text);
+    }
+    if (rows->level == OF_KINDS)
+        /* Translators: a generation of the heap, which is a number here, and a reason. */
+        return g_ascii_isdigit(*first->generation)
+                   ? g_strdup_printf(_("generation %s · %s"), first->generation, first->reason)
+                   : g_strdup_printf("%s · %s", first->generation, first->reason);
+    const HlProcess *process =
+        hl_profile_get_process(hl_snapshot_get_profile(rows->snapshot), row->process->id);
+    return process->pid < 0 ? NULL
+                            : g_strdup_printf("%s (%" G_GINT64_FORMAT ")",
+                                              hl_process_get_label(process), process->pid);
+}
+
 static HlTable *make_children(void *data, uint32_t index);
 
 /* Takes over `rows.rows`. */
@@ -176,13 +203,11 @@ static HlTable *wrap(Rows rows)
     static const HlRowSource source = {
         sizeof source, get_cell, get_subject,   rows_free,
         get_flags,     get_key,  make_children, .get_range = get_range};
-    static const char *const tree_columns[] = {"process", "generation", "number"};
     g_array_sort(rows.rows, compare_rows);
     g_ptr_array_ref(rows.processes);
-    HlTable *table =
-        hl_table_new_lazy(rows.snapshot, rows.rows->len, &source, g_memdup2(&rows, sizeof rows));
-    hl_table_set_tree_column(table, tree_columns[rows.level]);
-    return table;
+    for (guint i = 0; i < rows.rows->len; i++)
+        g_array_index(rows.rows, Row, i).label = spell_label(&rows, get_row(&rows, i));
+    return hl_table_new_lazy(rows.snapshot, rows.rows->len, &source, g_memdup2(&rows, sizeof rows));
 }
 
 /* Equal strings of a profile are one pointer. */
@@ -249,8 +274,11 @@ static void add_columns(HlTable *table)
     hl_table_add_column(table, "allocated_mb_per_second", _("MB/s Allocated"), HL_COLUMN_REAL);
     hl_table_add_column(table, "start", _("Start"), HL_COLUMN_TIME);
     hl_table_add_column(table, "type", _("Type"), HL_COLUMN_TEXT);
-    hl_table_hide_column(table, "pid");
-    hl_table_set_column_room(table, "start", HL_ROOM_SPARE);
+    static const char *const in_label[] = {"pid", "generation", "reason", "number", "start"};
+    for (size_t i = 0; i < G_N_ELEMENTS(in_label); i++)
+        hl_table_hide_column(table, in_label[i]);
+    hl_table_set_column_room(table, "process", HL_ROOM_WIDE);
+    hl_table_set_column_room(table, "heap_before_mb", HL_ROOM_SPARE);
     hl_table_set_column_room(table, "type", HL_ROOM_SPARE);
 }
 
@@ -266,7 +294,6 @@ HlTable *gc_make_table(HlSnapshot *snapshot, const HlOptions *options, GCancella
     }
     HlTable *table = wrap(rows);
     add_columns(table);
-    hl_table_set_tree_flags(table, HL_TREE_OF_GROUPS);
     hl_table_set_sorted_by(table, "paused");
     g_autofree char *status = g_strdup_printf(
         g_dngettext(GETTEXT_PACKAGE, "%s collection", "%s collections", (gulong)count),
