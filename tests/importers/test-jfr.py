@@ -91,6 +91,16 @@ class Names(ImportTest):
         self.assertEqual([row["thread"] for row in sorted(rows, key=lambda row: row["tid"])],
                          ["é😀", "é😀", "éa", "pooled", "of the system", "of the system"])
 
+    def test_frames_with_numbers_of_every_length(self):
+        dice, stacks, counts = random.Random(1), [], collections.Counter()
+        for _ in range(300):
+            names = dice.choices("abcd", k=dice.randint(1, 12))
+            stacks.append(stack(*((frame("App", name)[0], dice.getrandbits(dice.randint(1, 64)),
+                                   dice.getrandbits(dice.randint(1, 64)), "Interpreted")
+                                  for name in names)))
+            counts[";".join(f"App.{name}()" for name in names)] += 1
+        self.assertEqual(self.load(sampled(*stacks).finish()).stacks(), counts)
+
     def test_a_deep_stack_that_lost_its_root(self):
         self.load(sampled(stack("deep", is_cut=True)).finish())
         self.assertEqual(self.stacks(), {"[cut stack];App.deep()": 1})

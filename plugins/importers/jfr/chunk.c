@@ -54,17 +54,18 @@ static void skip_value(HlCursor *cursor, const JfrType *type, int depth)
 
 static void skip_field(HlCursor *cursor, const JfrField *field, int depth)
 {
-    for (uint64_t left = field->is_array ? jfr_read_number(cursor) : 1; left && !cursor->failed;
-         left--) {
-        if (field->is_key)
-            jfr_read_number(cursor);
-        else
-            skip_value(cursor, field->type, depth);
-    }
+    uint64_t count = field->is_array ? jfr_read_number(cursor) : 1;
+    uint64_t n_numbers = field->is_key ? 1 : field->type->n_numbers;
+    cursor->failed |= count > cursor->left;
+    if (n_numbers > 0)
+        jfr_skip_numbers(cursor, count * n_numbers);
+    for (; n_numbers == 0 && count > 0 && !cursor->failed; count--)
+        skip_value(cursor, field->type, depth);
 }
 
+/* Nothing needs the end of a last field, such as a stack's frames, if it `is_checked` already. */
 static bool read_record(const JfrChunk *chunk, HlCursor *cursor, const JfrType *type,
-                        JfrRecord *record)
+                        bool is_checked, JfrRecord *record)
 {
     record->type = type;
     if (type->form != JFR_FORM_STRUCT || type->fields->len == 0)
@@ -77,7 +78,8 @@ static bool read_record(const JfrChunk *chunk, HlCursor *cursor, const JfrType *
             record->values[field->role] = hl_cursor_u8(cursor);
         } else {
             record->values[field->role] = tell(chunk, cursor);
-            skip_field(cursor, field, 1);
+            if (!is_checked || i + 1 < type->fields->len)
+                skip_field(cursor, field, 1);
         }
     }
     return !cursor->failed;
@@ -187,7 +189,7 @@ void jfr_chunk_replay(JfrChunk *chunk, const JfrHandler handlers[JFR_N_EVENTS], 
         if (!type || !handlers[type->event])
             continue;
         left--;
-        if (read_record(chunk, &content, type, &record))
+        if (read_record(chunk, &content, type, false, &record))
             handlers[type->event](data, &record);
         else
             chunk->is_damaged = true;
@@ -225,8 +227,9 @@ static bool read_bytes(JfrChunk *chunk, HlSource *source, uint64_t offset, GErro
     if (chunk->length > chunk->room) {
         g_free(chunk->bytes);
         chunk->room = chunk->length + chunk->length / 4;
-        chunk->bytes = g_malloc(chunk->room);
+        chunk->bytes = g_malloc(chunk->room + JFR_ITEM_SLACK);
     }
+    memset(chunk->bytes + chunk->length, 0, JFR_ITEM_SLACK);
     return hl_source_read(source, offset, chunk->bytes, chunk->length, error) ==
            (int64_t)chunk->length;
 }
@@ -320,7 +323,7 @@ JfrConstant *jfr_find_constant(JfrChunk *chunk, const JfrRecord *record, JfrRole
 static bool open_at(JfrChunk *chunk, const JfrType *type, uint64_t offset, JfrRecord *content)
 {
     HlCursor cursor = seek(chunk, offset);
-    bool is_read = chunk->allowance >= 0 && read_record(chunk, &cursor, type, content);
+    bool is_read = chunk->allowance >= 0 && read_record(chunk, &cursor, type, true, content);
     chunk->allowance -= (int64_t)(tell(chunk, &cursor) - offset);
     return is_read;
 }
@@ -369,21 +372,28 @@ char *jfr_dup_text(JfrChunk *chunk, const JfrRecord *record, JfrRole role)
     return pooled ? dup_string(chunk, pooled->offset) : g_strdup("");
 }
 
-void jfr_items_init(JfrItems *items, const JfrChunk *chunk, const JfrRecord *record, JfrRole role)
+JfrItems jfr_get_items(const JfrChunk *chunk, const JfrRecord *record, JfrRole role)
 {
     const JfrField *field = record->type->by_role[role];
-    items->left = 0;
     if (!field || !field->is_array || field->is_key)
-        return;
-    items->cursor = seek(chunk, record->values[role]);
-    items->left = jfr_read_number(&items->cursor);
-    items->item.type = field->type;
+        return (JfrItems){0};
+    JfrItems items = {seek(chunk, record->values[role]), field->type};
+    items.count = jfr_read_number(&items.cursor);
+    return items;
 }
 
-bool jfr_items_next(JfrItems *items, const JfrChunk *chunk)
+HlCursor jfr_take_item(JfrChunk *chunk, JfrItems *items)
 {
-    if (items->left == 0)
-        return false;
-    items->left--;
-    return read_record(chunk, &items->cursor, items->item.type, &items->item);
+    const uint8_t *start = items->cursor.at;
+    if (items->type->n_numbers > 0)
+        jfr_skip_numbers(&items->cursor, items->type->n_numbers);
+    else
+        skip_value(&items->cursor, items->type, 1);
+    chunk->allowance -= items->cursor.at - start;
+    return hl_cursor(start, (size_t)(items->cursor.at - start));
+}
+
+bool jfr_open_item(JfrChunk *chunk, const JfrItems *items, HlCursor item, JfrRecord *content)
+{
+    return open_at(chunk, items->type, tell(chunk, &item), content);
 }

@@ -11,6 +11,7 @@
 
 #define JFR_MAGIC "FLR"
 #define JFR_MAX_CHUNK_BYTES 2000000000
+#define JFR_ITEM_SLACK 16
 
 typedef struct {
     const JfrType *type;
@@ -94,12 +95,16 @@ bool jfr_get_record(JfrChunk *chunk, const JfrRecord *record, JfrRole role, JfrR
 /* A string, or a struct that only wraps one, such as a symbol. Never NULL. */
 char *jfr_dup_text(JfrChunk *chunk, const JfrRecord *record, JfrRole role);
 
-/* Goes through an array of structs. */
+/* An array of structs. Its `count` is below the length of the chunk. */
 typedef struct {
     HlCursor cursor;
-    uint64_t left;
-    JfrRecord item;
+    const JfrType *type;
+    uint64_t count;
 } JfrItems;
 
-void jfr_items_init(JfrItems *items, const JfrChunk *chunk, const JfrRecord *record, JfrRole role);
-bool jfr_items_next(JfrItems *items, const JfrChunk *chunk);
+JfrItems jfr_get_items(const JfrChunk *chunk, const JfrRecord *record, JfrRole role);
+
+/* The bytes of the next item. JFR_ITEM_SLACK bytes can be read from their start, however few they
+ * are. */
+HlCursor jfr_take_item(JfrChunk *chunk, JfrItems *items);
+bool jfr_open_item(JfrChunk *chunk, const JfrItems *items, HlCursor item, JfrRecord *content);

@@ -190,7 +190,10 @@ static gboolean fail_to_link(void *key, void *row, void *metadata)
         field->is_number =
             !field->is_array && (field->is_key || field->type->form == JFR_FORM_NUMBER);
         type->by_role[field->role] = field;
+        type->n_numbers += field->is_number;
     }
+    if (type->n_numbers < type->fields->len || type->form != JFR_FORM_STRUCT)
+        type->n_numbers = 0;
     return FALSE;
 }
 

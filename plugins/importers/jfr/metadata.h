@@ -105,6 +105,7 @@ struct JfrType {
     HlRowKey key; /* its id */
     JfrForm form;
     JfrEvent event;
+    uint32_t n_numbers;                   /* of a struct that has nothing else; or 0 */
     GArray *fields;                       /* JfrField */
     const JfrField *by_role[JFR_N_ROLES]; /* or NULL */
 };

@@ -22,9 +22,9 @@ typedef struct {
     HlFrameId new_object;
 } Class;
 
+/* By the bytes that spell it, so that most frames need not be decoded. */
 typedef struct {
-    uint64_t method;
-    uint64_t line_and_tier;
+    uint64_t bytes[JFR_ITEM_SLACK / sizeof(uint64_t)];
     uint32_t chunk_number;
     HlFrameId frame;
 } CachedFrame;
@@ -285,32 +285,40 @@ static HlFrameId add_frame(JfrImport *import, const JfrRecord *record)
     return hl_builder_add_frame(import->builder, &frame);
 }
 
-static HlFrameId find_frame(JfrImport *import, const JfrRecord *record)
+static HlFrameId take_frame(JfrImport *import, JfrItems *items)
 {
     JfrStacks *stacks = import->stacks;
-    uint64_t method = jfr_get_number(record, JFR_METHOD);
-    uint64_t line_and_tier =
-        jfr_get_number(record, JFR_TYPE) << 32 | (uint32_t)jfr_get_number(record, JFR_LINE);
+    HlCursor item = jfr_take_item(&import->chunk, items);
+    HlCursor words = hl_cursor(item.at, JFR_ITEM_SLACK);
+    uint64_t low = hl_cursor_u64(&words);
+    uint64_t high = hl_cursor_u64(&words);
+    low &= item.left < 8 ? (UINT64_C(1) << 8 * item.left) - 1 : UINT64_MAX;
+    high &= item.left <= 8 ? 0 : (UINT64_C(1) << 8 * (item.left % 8)) - 1;
+    bool fits = item.left < JFR_ITEM_SLACK;
     CachedFrame *cached =
-        &stacks->cache[hl_row_key_hash(&HL_ROW_KEY(method, line_and_tier)) >> (32 - CACHE_BITS)];
-    if (cached->chunk_number != stacks->chunk_number || cached->method != method ||
-        cached->line_and_tier != line_and_tier)
-        *cached =
-            (CachedFrame){method, line_and_tier, stacks->chunk_number, add_frame(import, record)};
-    return cached->frame;
+        &stacks->cache[hl_row_key_hash(&HL_ROW_KEY(low, high)) >> (32 - CACHE_BITS)];
+    if (fits && cached->chunk_number == stacks->chunk_number && cached->bytes[0] == low &&
+        cached->bytes[1] == high)
+        return cached->frame;
+
+    JfrRecord record;
+    HlFrameId frame =
+        jfr_open_item(&import->chunk, items, item, &record) ? add_frame(import, &record) : HL_NONE;
+    if (fits)
+        *cached = (CachedFrame){{low, high}, stacks->chunk_number, frame};
+    return frame;
 }
 
 static bool add_stack(JfrImport *import, const JfrRecord *record, HlStackHandle *stack)
 {
-    JfrItems items;
-    jfr_items_init(&items, &import->chunk, record, JFR_FRAMES);
-    /* The array has been skipped once, so the chunk is long enough for its count. */
-    g_array_set_size(import->stacks->frames, (guint)MIN(items.left, HL_MAX_STACK_FRAMES + 1) + 1);
+    JfrItems items = jfr_get_items(&import->chunk, record, JFR_FRAMES);
+    size_t count =
+        (size_t)MIN(items.count, HL_MAX_STACK_FRAMES + 1); /* which the builder refuses */
+    g_array_set_size(import->stacks->frames, (guint)count + 1);
     HlFrameId *frames = &g_array_index(import->stacks->frames, HlFrameId, 0);
-    size_t count = 0;
-    while (count <= HL_MAX_STACK_FRAMES && jfr_items_next(&items, &import->chunk)) {
-        frames[count] = find_frame(import, &items.item);
-        if (frames[count++] == HL_NONE)
+    for (size_t i = 0; i < count; i++) {
+        frames[i] = take_frame(import, &items);
+        if (frames[i] == HL_NONE)
             return false;
     }
     if (count > 0 && jfr_get_number(record, JFR_TRUNCATED)) {

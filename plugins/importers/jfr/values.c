@@ -9,8 +9,8 @@ void jfr_skip_string(HlCursor *cursor)
         hl_cursor_take(cursor, number);
     else if (kind > JFR_STRING_LATIN1)
         hl_cursor_take(cursor, UINT64_MAX);
-    for (; kind == JFR_STRING_UTF16 && number > 0 && !cursor->failed; number--)
-        jfr_read_number(cursor);
+    else if (kind == JFR_STRING_UTF16)
+        jfr_skip_numbers(cursor, number);
 }
 
 /* The JVM's UTF-8 has a character past U+FFFF as two halves of three bytes each. */

@@ -23,6 +23,32 @@ static inline uint64_t jfr_read_number(HlCursor *cursor)
     return 0;
 }
 
+/* Most of a file is stacks, which are long rows of numbers. So this goes eight bytes at a time. */
+static inline void jfr_skip_numbers(HlCursor *cursor, uint64_t count)
+{
+    const uint64_t each_byte = UINT64_C(0x0101010101010101);
+    HlCursor rest = *cursor;
+    while (count > 0 && !rest.failed) {
+        uint64_t word = UINT64_MAX;
+        if (rest.left >= sizeof word)
+            memcpy(&word, rest.at, sizeof word);
+        /* Each byte gets how many numbers have ended up to it. */
+        uint64_t ended = (~GUINT64_FROM_LE(word) >> 7 & each_byte) * each_byte;
+        uint64_t taken = MIN(count, ended >> 56);
+        if (taken == 0) {
+            jfr_read_number(&rest);
+            count--;
+            continue;
+        }
+        uint64_t has_enough = (ended + (0x80 - taken) * each_byte) >> 7 & each_byte;
+        size_t length = 1 + sizeof word - (size_t)(has_enough * each_byte >> 56);
+        rest.at += length;
+        rest.left -= length;
+        count -= taken;
+    }
+    *cursor = rest;
+}
+
 /* The first byte of a string. */
 typedef enum {
     JFR_STRING_NULL,

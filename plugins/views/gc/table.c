@@ -34,6 +34,7 @@ typedef struct {
     const GcCollection *collection; /* for a kind, its first; NULL for a process */
     GcTotals totals;
     char *label;
+    GPtrArray *members; /* GcCollection, of a kind; else NULL */
 } Row;
 
 typedef struct {
@@ -158,8 +159,11 @@ static HlTimeRange get_range(void *data, uint32_t row)
 
 static void rows_free(void *data)
 {
-    for (guint i = 0; i < ((Rows *)data)->rows->len; i++)
+    for (guint i = 0; i < ((Rows *)data)->rows->len; i++) {
         g_free(get_row(data, i)->label);
+        if (get_row(data, i)->members)
+            g_ptr_array_unref(get_row(data, i)->members);
+    }
     g_ptr_array_unref(((Rows *)data)->processes);
     g_array_unref(((Rows *)data)->rows);
     g_free(data);
@@ -225,20 +229,17 @@ static void list_kinds(const GcProcess *process, GArray *rows)
         HlRowKey kind = get_kind(collection);
         uint32_t row = hl_texts_add(kinds, (const char *)&kind, sizeof kind);
         if (row == rows->len)
-            g_array_append_vals(rows, &(Row){process, collection}, 1);
+            g_array_append_vals(rows, &(Row){process, collection, .members = g_ptr_array_new()}, 1);
+        g_ptr_array_add(g_array_index(rows, Row, row).members, (void *)collection);
         gc_totals_add(&g_array_index(rows, Row, row).totals, &collection->totals);
     }
 }
 
 static void list_collections(const Row *kind, GArray *rows)
 {
-    HlRowKey wanted = get_kind(kind->collection);
-    for (guint i = 0; i < kind->process->collections->len; i++) {
-        const GcCollection *collection =
-            &g_array_index(kind->process->collections, GcCollection, i);
-        HlRowKey own = get_kind(collection);
-        if (hl_row_keys_compare(&own, &wanted, NULL) == 0)
-            g_array_append_vals(rows, &(Row){kind->process, collection, collection->totals}, 1);
+    for (guint i = 0; i < kind->members->len; i++) {
+        const GcCollection *collection = kind->members->pdata[i];
+        g_array_append_vals(rows, &(Row){kind->process, collection, collection->totals}, 1);
     }
 }
 
