@@ -109,7 +109,8 @@ class Chunk:
 
     def spell(self, kind: str, value: Any) -> bytes:
         if kind[0] == "*":
-            return b"\0" if value is None else self.keys.get((kind, value)) or self.pool(kind, value)
+            known = b"\0" if value is None else self.keys.get((kind, value))
+            return known or self.pool(kind, value)
         if kind[0] == "[":
             return spell_number(len(value)) + b"".join(self.spell_item(kind[2:], one)
                                                        for one in value)

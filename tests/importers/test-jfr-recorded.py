@@ -59,7 +59,8 @@ class Recorded(ImportTest):
                          collections.Counter(map(spell_stack, samples)))
         lines = collections.Counter(
             next((frame["lineNumber"] for frame in sample["stackTrace"]["frames"]
-                  if re.fullmatch(r"com/shop/Main(\$Mixer)?", frame["method"]["type"]["name"])), None)
+                  if re.fullmatch(r"com/shop/Main(\$Mixer)?", frame["method"]["type"]["name"])),
+                 None)
             for sample in samples)
         found = collections.Counter()
         for row in self.ask("lines", "--metric", "samples")["rows"]:
@@ -87,11 +88,10 @@ class Recorded(ImportTest):
         self.check_samples(events["ExecutionSample"])
         self.check_collections(events)
 
-        weights = [event["weight"] for event in
-                   sorted(events["ObjectAllocationSample"], key=lambda event: event["startTime"][:-1])
-                   if event["eventThread"]["javaName"] == "main"]
-        self.assertEqual(self.ask("functions", "--metric", "allocated", "--thread", "main")["total"],
-                         sum(weights[1:]))
+        in_order = sorted(events["ObjectAllocationSample"], key=lambda one: one["startTime"][:-1])
+        weights = [one["weight"] for one in in_order if one["eventThread"]["javaName"] == "main"]
+        table = self.ask("functions", "--metric", "allocated", "--thread", "main")
+        self.assertEqual(table["total"], sum(weights[1:]))
 
         waits = collections.Counter()
         for event in events["JavaMonitorEnter"]:
@@ -99,7 +99,7 @@ class Recorded(ImportTest):
         found = self.stacks("--metric", "contention")
         for stack, length in waits.items():
             self.assertAlmostEqual(found[stack], length, delta=100)
-        longest = max(events["JavaMonitorEnter"], key=lambda event: to_nanoseconds(event["duration"]))
+        longest = max(events["JavaMonitorEnter"], key=lambda one: to_nanoseconds(one["duration"]))
         line = longest["stackTrace"]["frames"][0]["lineNumber"]
         row = self.ask("lines", "--metric", "contention", "--symbols", SOURCES)["rows"][0]
         self.assertEqual((row["function"], row["line"], row["text"]),

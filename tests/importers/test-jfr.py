@@ -86,7 +86,7 @@ class Names(ImportTest):
                  b"\4\3" + b"".join(map(spell_number, halves)), b"\5\2\xe9a",
                  b"\2" + chunk.spell("*java.lang.String", "pooled"), b"\0", b"\1"]
         for tid, name in enumerate(names, 1):
-            chunk.add("jdk.ExecutionSample", 0, ("of the system", tid, name, tid), stack("run"), None)
+            chunk.add("jdk.ExecutionSample", 0, ("of the system", tid, name, tid), None, None)
         rows = self.load(chunk.finish()).ask("timeline")["rows"]
         self.assertEqual([row["thread"] for row in sorted(rows, key=lambda row: row["tid"])],
                          ["é😀", "é😀", "éa", "pooled", "of the system", "of the system"])
@@ -132,7 +132,8 @@ class Weights(ImportTest):
         self.assertEqual(self.load(chunk.finish()).metrics(), {"cpu-time": MS, "wall": 100 * MS})
 
     def test_a_first_sample_counts_only_if_its_thread_is_younger_than_the_recording(self):
-        chunk = Chunk().add("jdk.ThreadStart", 0, MAIN, None).add("jdk.ThreadStart", 0, WORKER, MAIN)
+        chunk = Chunk().add("jdk.ThreadStart", 0, MAIN, None)
+        chunk.add("jdk.ThreadStart", 0, WORKER, MAIN)
         for time, thread, name, size in [(9, MAIN, "[[I", 1), (2, MAIN, "Old", 10**9),
                                          (3, WORKER, "[Ljava/lang/String;", 2)]:
             chunk.add("jdk.ObjectAllocationSample", time, thread, stack("run"), (name, None), size)
@@ -178,12 +179,14 @@ class Collections(ImportTest):
 
     def test_the_parts_of_a_collection_may_lie_in_two_chunks(self):
         first = Chunk().add("jdk.GCHeapSummary", 999_000, 7, "Before GC", (0, 0), 900)
-        second = Chunk(10**6).add("jdk.GarbageCollection", -1000, 3000, 7, "G1New", "Full eden", 2000)
+        second = Chunk(10**6)
+        second.add("jdk.GarbageCollection", -1000, 3000, 7, "G1New", "Full eden", 2000)
         second.add("jdk.GCHeapSummary", 2000, 7, "After GC", (0, 0), 300)
         second.add("jdk.G1EvacuationOldStatistics", 1000, (7, 40, 2))
         second.add("jdk.GCPhasePause", -500, 2000, 7, "GC Pause")
         self.load(first.finish() + second.finish())
-        self.assertEqual(self.markers(), [("GC", 999_000, 1002_000), ("GC Pause", 999_500, 1001_500)])
+        self.assertEqual(self.markers(),
+                         [("GC", 999_000, 1002_000), ("GC Pause", 999_500, 1001_500)])
         self.assertEqual(self.fields(), [
             {"generation": "young", "reason": "Full eden", "type": "blocking", "number": "7",
              "heap before": "900", "heap after": "300", "promoted": "42"}])
@@ -229,7 +232,8 @@ class Chunks(ImportTest):
                 whole_at[len(file) + chunk.flush()] = dict(counts)
             file += chunk.finish()
         self.assertEqual((self.load(file).stacks(), self.notes()), (counts, []))
-        for length in [*whole_at, *(end - 1 for end in whole_at), *dice.sample(range(len(file)), 12)]:
+        anywhere = dice.sample(range(len(file)), 12)
+        for length in [*whole_at, *(end - 1 for end in whole_at), *anywhere]:
             self.load(file[:max(length, 4)])
             ends = [end for end in whole_at if end <= length]
             if ends:

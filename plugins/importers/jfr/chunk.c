@@ -30,6 +30,7 @@ static uint64_t tell(const JfrChunk *chunk, const HlCursor *cursor)
 static void skip_field(HlCursor *cursor, const JfrField *field, int depth);
 
 /* Each value takes a byte at least, or fails the cursor. */
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than MOST_NESTING
 static void skip_value(HlCursor *cursor, const JfrType *type, int depth)
 {
     static const uint8_t sizes[] = {
@@ -52,6 +53,7 @@ static void skip_value(HlCursor *cursor, const JfrType *type, int depth)
     }
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than MOST_NESTING
 static void skip_field(HlCursor *cursor, const JfrField *field, int depth)
 {
     uint64_t count = field->is_array ? jfr_read_number(cursor) : 1;

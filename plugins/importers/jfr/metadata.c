@@ -165,6 +165,7 @@ static JfrType *add_type(Reader *reader, const Attributes *attributes)
     return type;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than MOST_DEPTH
 static void read_element(Reader *reader, JfrType *owner, int depth)
 {
     const char *element = read_word(reader);
