@@ -15,7 +15,6 @@ static const struct {
 } kinds[] = {
     {MAGIC("Nettrace"), N_("It is a .NET EventPipe trace. Convert it with “dotnet-trace convert "
                            "--format speedscope”.")},
-    {MAGIC("FLR\0"), N_("It is a Java Flight Recorder file, which Hotloupe does not read.")},
     {MAGIC("# callgrind format"), N_("It is a Callgrind profile, which Hotloupe does not read.")},
     {MAGIC("heap profile:"),
      N_("It is a heap profile in text form. Convert it with “pprof -proto”.")},

@@ -82,7 +82,7 @@ HlMarkerId hl_profile_find_marker_around(const HlProfile *profile, HlThreadId th
 
 typedef struct {
     guint event;
-    const char *name; /* of all its markers so far; NULL once they differ */
+    const char *name; /* of all its markers so far; once they differ, of its collection or NULL */
 } Lane;
 
 GArray *hl_profile_join_markers(const HlProfile *profile, const HlMarkerId *markers, uint32_t count)
@@ -100,7 +100,11 @@ GArray *hl_profile_join_markers(const HlProfile *profile, const HlMarkerId *mark
         HlTimeRange *open = lane ? &g_array_index(events, HlMarkerEvent, lane->event).time : NULL;
         if (open && marker->time.start_ns < open->end_ns && marker->name != lane->name) {
             open->end_ns = MAX(open->end_ns, marker->time.end_ns);
-            lane->name = NULL;
+            /* One collection may run while others come and go. */
+            const char *collection = marker->category == HL_CATEGORY_GC ? "GC" : "";
+            lane->name = g_str_equal(marker->name, collection)    ? marker->name
+                         : g_strcmp0(lane->name, collection) == 0 ? lane->name
+                                                                  : NULL;
             continue;
         }
         if (lasts && !lane)

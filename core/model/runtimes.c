@@ -59,3 +59,16 @@ HlRuntime hl_profile_find_runtime(const HlProfile *profile, HlModuleId jit)
     }
     return found;
 }
+
+bool hl_profile_has_python_scripts(const HlProfile *profile)
+{
+    bool has_interpreter = false;
+    bool has_script = false;
+    for (HlModuleId id = 0; id < profile->modules.count; id++) {
+        const HlModule *module = hl_profile_get_module(profile, id);
+        has_interpreter |= hl_runtime_find(module->path) == HL_RUNTIME_PYTHON;
+        has_script |= module->kind == HL_MODULE_JIT && (g_str_has_suffix(module->path, ".py") ||
+                                                        g_str_has_prefix(module->path, "<frozen "));
+    }
+    return has_interpreter && has_script;
+}

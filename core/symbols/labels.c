@@ -242,9 +242,8 @@ static const char *claim(HlFunctionLabels *self, const char *label, const char *
 
 static void spell_plainly(void *members, HlSlice slice)
 {
-    for (Member *member = (Member *)members + slice.first; member < (Member *)members + slice.end;
-         member++)
-        member->found = spell(member, 0);
+    for (uint32_t i = slice.first; i < slice.end; i++)
+        ((Member *)members)[i].found = spell((Member *)members + i, 0);
 }
 
 void hl_function_labels_give(HlFunctionLabels *self, GArray *functions, const uint32_t *n_frames)

@@ -449,6 +449,8 @@ HlLabel hl_table_format_number(const HlTable *table, uint32_t column, HlCell cel
                                           number, largest);
     if (type == HL_COLUMN_AMOUNT)
         return hl_format_weight(hl_snapshot_get_unit(table->snapshot), number);
+    if (type == HL_COLUMN_BYTES)
+        return hl_format_weight(HL_UNIT_BYTES, number);
     if (type == HL_COLUMN_COUNT)
         return hl_format_count(number);
     if (type == HL_COLUMN_TIME)

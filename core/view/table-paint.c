@@ -35,10 +35,11 @@ static double get_number_width(const HlTableView *self, uint32_t column)
         self->table, column, (HlCell){.number = largest, .real = real}, self->largest);
     double title = (double)g_utf8_strlen(hl_table_get_column(self->table, column)->title, -1) + 2;
     HlColumnType type = hl_table_get_column(self->table, column)->type;
-    bool is_duration = type == HL_COLUMN_DURATION || type == HL_COLUMN_AMOUNT;
+    bool has_unit =
+        type == HL_COLUMN_DURATION || type == HL_COLUMN_AMOUNT || type == HL_COLUMN_BYTES;
     bool is_bold = hl_table_get_column(self->table, column)->part == HL_DIFFERENCE_CHANGE;
     return fmax((double)g_utf8_strlen(widest.text, -1) * (is_bold ? BOLD_DIGIT_WIDTH : DIGIT_WIDTH),
-                fmax(is_duration ? DURATION_CHARS : 0, title) * DIGIT_WIDTH);
+                fmax(has_unit ? DURATION_CHARS : 0, title) * DIGIT_WIDTH);
 }
 
 static bool has_bar(const HlColumn *column)

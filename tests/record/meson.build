@@ -37,6 +37,15 @@ elif have_elf
     timeout: 600,
     priority: 1,
   )
+  test(
+    'record-runtimes',
+    find_program('test-runtimes.py'),
+    args: hotloupe_cli,
+    suite: 'record',
+    env: test_env,
+    depends: plugins,
+    timeout: 300,
+  )
   if libsoup.found()
     test(
       'record-serve',

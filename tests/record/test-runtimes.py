@@ -1,0 +1,234 @@
+#!/usr/bin/env python3
+"""Records programs of each runtime that is installed, with no flags. Each spends its time in one
+known function and line.
+
+Usage: test-runtimes.py HOTLOUPE_CLI
+"""
+import functools
+import os
+import shutil
+import subprocess
+import sys
+import unittest
+from pathlib import Path
+
+from harness import CliTest, main
+
+SCRIPT = """\
+function crunch(rounds) {
+  let sum = 0;
+  for (let i = 0; i < rounds; i++) sum += Math.sqrt(i) % 7;
+  return sum;
+}
+for (let n = 0; n < (+process.argv[2] || 300); n++) crunch(300000);
+"""
+PYTHON = """\
+def crunch():
+    return sum([i * i for i in range(100000)])
+def work():
+    for _ in range(100):
+        crunch()
+work()
+"""
+JAVA = """\
+public class Crunch {
+    static long crunch(int rounds) {
+        long sum = 0;
+        for (int i = 1; i < rounds; i++) sum += sum % i + 1;
+        return sum;
+    }
+    public static void main(String[] arguments) {
+        System.out.println("ready");
+        long end = System.nanoTime() + Long.parseLong(arguments[0]) * 1000000;
+        long sum = 0;
+        while (System.nanoTime() < end) sum += crunch(300000);
+        System.out.println(sum);
+    }
+}
+"""
+PROJECT = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><OutputType>Exe</OutputType>
+<TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
+<UseAppHost>false</UseAppHost></PropertyGroup></Project>"""
+CSHARP = """\
+namespace Mill;
+static class Program {
+    [System.Runtime.CompilerServices.MethodImpl(8)] // not inlined
+    static long Crunch(int rounds) {
+        long sum = 0;
+        for (int i = 1; i < rounds; i++) sum += sum % i + 1;
+        return sum;
+    }
+    static void Main(string[] arguments) {
+        System.Console.WriteLine("ready");
+        long end = System.Environment.TickCount64 + long.Parse(arguments[0]);
+        while (System.Environment.TickCount64 < end) Crunch(300000);
+    }
+}
+"""
+os.environ.update(DOTNET_CLI_TELEMETRY_OPTOUT="1", DOTNET_SYSTEM_GLOBALIZATION_INVARIANT="1")
+
+
+def needs(program):
+    return unittest.skipUnless(shutil.which(program), f"{program} is not installed")
+
+
+@functools.cache
+def find_python():
+    """One that can name its functions to perf."""
+    probe = "import sys; sys.activate_stack_trampoline('perf'); sys.deactivate_stack_trampoline()"
+    for name in (sys.executable, "python3.12", "python3.13", "python3.14", "python3.15"):
+        if shutil.which(name):
+            with subprocess.Popen([name, "-c", probe], stderr=subprocess.DEVNULL) as child:
+                pass
+            Path(f"/tmp/perf-{child.pid}.map").unlink(missing_ok=True)
+            if child.returncode == 0:
+                return name
+    return None
+
+
+@unittest.skipIf(not shutil.which("perf") or subprocess.run(
+    ["perf", "record", "-B", "--no-bpf-event", "-o", "/dev/null", "true"],
+    capture_output=True).returncode, "perf may not record here")
+class RuntimeTest(CliTest):
+    trace = "t.hotloupe"
+
+    def record(self, *arguments):
+        before = set(os.listdir(self.folder))
+        said = self.run_cli("record", "-o", self.trace, *arguments).stderr.decode()
+        new = {name for name in set(os.listdir(self.folder)) - before if ".runtimes" not in name}
+        self.assertEqual(new, {self.trace})
+        for process in self.json("info", self.trace)["processes"]:
+            for name in (f"/tmp/perf-{process['pid']}.map", f"/tmp/jit-{process['pid']}.dump"):
+                self.assertFalse(os.path.exists(name), name)
+        return said
+
+    def find(self, name, *options):
+        """The only row of that name."""
+        row, = [row for row in self.json("functions", self.trace, "--limit", "0", *options)["rows"]
+                if row["function"].partition("(")[0] == name]
+        return row
+
+    def assert_hottest(self, name, module):
+        rows = self.json("functions", self.trace)["rows"]
+        self.assertEqual(rows[0]["function"], self.find(name)["function"])
+        self.assertRegex(rows[0]["module"], module)
+
+    def assert_whole_stacks(self, name, root):
+        self.assertGreater(self.find(name, "--include", root)["total"],
+                           0.95 * self.find(name)["total"])
+
+    def attach(self, *command):
+        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE) as child:
+            try:
+                child.stdout.readline()
+                return self.record("--duration", "1s", str(child.pid))
+            finally:
+                child.kill()
+
+
+@needs("node")
+class Node(RuntimeTest):
+    script = "a script whose name is long.js"
+
+    def setUp(self):
+        super().setUp()
+        self.write(self.script, SCRIPT)
+
+    def test_a_wrapped_script_has_lines_and_code(self):
+        said = self.record("--", "sh", "-c", 'node "$0"; true', self.script)
+        self.assertRegex(said, 'Node ran with NODE_OPTIONS="--perf-prof')
+        self.assertNotIn("JAVA_TOOL_OPTIONS", said)
+        self.assert_hottest("crunch", self.script)
+        self.assert_whole_stacks("crunch", "node::Start")
+        line = self.json("lines", self.trace)["rows"][0]
+        self.assertEqual((Path(line["file"]).name, line["line"]), (self.script, 3))
+        code = self.json("assembly", self.trace, "--function", "crunch", "--limit", "0")["rows"]
+        self.assertEqual({row["line"] for row in code if "sqrt" in row["instruction"]}, {3})
+        self.assertGreater(sum(row["total"] for row in code), self.find("crunch")["total"] / 2)
+
+    def test_a_script_that_is_stopped_keeps_its_names(self):
+        self.record("--duration", "2s", "--", "node", self.script, "1e9")
+        self.assertRegex(self.find("crunch")["module"], self.script)
+
+    def test_the_users_flags_stay(self):
+        self.write("title.js", "require('fs').writeFileSync('title', process.title)")
+        self.write("title", "")
+        self.record("--env", "NODE_OPTIONS=--title=mine", "--", "node", "title.js")
+        self.assertEqual((self.folder / "title").read_text(), "mine")
+
+    def test_it_can_be_left_alone(self):
+        said = self.record("--no-runtime-setup", "--", "node", self.script)
+        self.assertNotIn("NODE_OPTIONS", said)
+        self.assertIn(b"start Node with --perf-prof", self.run_cli("functions", self.trace).stderr)
+
+    def test_the_users_own_files_stay(self):
+        self.run_cli("record", "-o", self.trace, "--", "node", "--perf-prof", self.script)
+        self.assertEqual(len(list(self.folder.glob("jit-*.dump"))), 1)
+
+    def test_perfs_own_file_has_the_lists_beside_it(self):
+        self.trace = "t.data"
+        self.record("--", "node", self.script)
+        self.assert_hottest("crunch", self.script)
+
+
+@unittest.skipUnless(find_python(), "Python 3.12 or later is not installed")
+class Python(RuntimeTest):
+    def test_the_interpreter_is_folded(self):
+        self.write("mill.py", PYTHON)
+        self.record("--", find_python(), "mill.py")
+        self.assert_hottest("crunch", "mill.py")
+        self.assert_whole_stacks("crunch", "mill.py!work")
+        self.assertEqual(self.json("lines", self.trace)["rows"][0]["function"], "crunch")
+        self.assertGreater(self.find("_PyEval_EvalFrameDefault", "--ignore-saved-steps")["self"], 0)
+
+    def test_without_names_a_note_says_how_to_get_them(self):
+        self.write("mill.py", PYTHON)
+        self.record("--no-runtime-setup", "--", find_python(), "mill.py")
+        self.assertIn("-X perf", self.run_cli("functions", self.trace).stderr.decode())
+
+
+@needs("javac")
+class Java(RuntimeTest):
+    def setUp(self):
+        super().setUp()
+        self.write("Crunch.java", JAVA)
+        subprocess.run(["javac", "Crunch.java"], cwd=self.folder, check=True)
+        self.java = ["java", "-XX:CompileCommand=quiet",
+                     "-XX:CompileCommand=dontinline,Crunch::crunch", "Crunch"]
+
+    def test_methods_have_names_and_whole_stacks(self):
+        self.record("--", *self.java, "1000")
+        self.assert_hottest("Crunch.crunch", "")
+        self.assert_whole_stacks("Crunch.crunch", "JavaMain")
+
+    def test_it_is_asked_for_its_names(self):
+        self.attach(*self.java, "600000")
+        self.assert_hottest("Crunch.crunch", "")
+        said = self.run_cli("functions", self.trace).stderr.decode()
+        self.assertIn("-XX:+PreserveFramePointer", said)
+        self.assertNotIn("-fno-omit-frame-pointer", said)
+
+
+@needs("dotnet")
+class DotNet(RuntimeTest):
+    def setUp(self):
+        super().setUp()
+        self.write("mill.csproj", PROJECT)
+        self.write("Program.cs", CSHARP)
+        subprocess.run(["dotnet", "build", "-c", "Release", "-o", "out", "--disable-build-servers"],
+                       cwd=self.folder, check=True, stdout=subprocess.DEVNULL,
+                       env=os.environ | {"HOME": str(self.folder)})
+
+    def test_methods_have_names_and_code(self):
+        self.record("--", "dotnet", "out/mill.dll", "1000")
+        self.assert_hottest("Mill.Program.Crunch", "^mill.dll")
+        self.assert_whole_stacks("Mill.Program.Crunch", "coreclr_execute_assembly")
+        code = self.json("assembly", self.trace, "--function", "Mill.Program.Crunch", "--limit", "0")
+        self.assertTrue(any("div" in row["instruction"] for row in code["rows"]))
+
+    def test_it_is_asked_for_its_names(self):
+        self.attach("dotnet", "out/mill.dll", "600000")
+        self.assert_hottest("Mill.Program.Crunch", "^mill.dll")
+
+
+main()
