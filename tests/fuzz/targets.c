@@ -112,7 +112,7 @@ const GArray *fuzz_list_targets(void)
         {"layout", fuzz_layout},         {"msvc-names", fuzz_msvc_names},
         {"patterns", fuzz_patterns},     {"pdb", fuzz_pdb},
         {"perf-map", fuzz_perf_map},     {"saved-content", fuzz_saved_content},
-        {"xpress", fuzz_xpress},
+        {"saved-content-2", fuzz_saved_content}, {"pieces", fuzz_pieces}, {"xpress", fuzz_xpress},
 #ifdef FUZZ_MARKDOWN
         {"markdown", fuzz_markdown},
 #endif

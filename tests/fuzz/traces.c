@@ -4,6 +4,7 @@
 
 #include <hotloupe-host/table.h>
 #include <hotloupe-host/view.h>
+#include <hotloupe/cursor.h>
 #include <zstd.h>
 
 enum {
@@ -106,7 +107,8 @@ bool fuzz_containers(const char *name, const uint8_t *data, size_t size)
 /* The input is what a .hotloupe file unpacks to, since a checksum would stop every mutation. */
 bool fuzz_saved_content(const char *name, const uint8_t *data, size_t size)
 {
-    static const char header[] = "\x89HOTLOUPE\r\n\x1a\1\0\0";
+    char header[] = "\x89HOTLOUPE\r\n\x1a\1\0\0";
+    header[strlen("\x89HOTLOUPE\r\n\x1a")] += g_str_equal(name, "saved-content-2");
     static ZSTD_CCtx *packer;
     packer = packer ? packer : ZSTD_createCCtx();
     ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, 1);
@@ -116,6 +118,24 @@ bool fuzz_saved_content(const char *name, const uint8_t *data, size_t size)
     return load(file,
                 sizeof header + ZSTD_compress2(packer, file + sizeof header, room, data, size),
                 false);
+}
+
+/* The contents of a live recording's two kinds of piece. The first two bytes give the first's size. */
+bool fuzz_pieces(const char *name, const uint8_t *data, size_t size)
+{
+    static const char header[] = "\x89HOTLIVE\0\r\n\x1a\2\0\0";
+    static ZSTD_CCtx *packer;
+    packer = packer ? packer : ZSTD_createCCtx();
+    ZSTD_CCtx_setParameter(packer, ZSTD_c_checksumFlag, 1);
+    HlCursor rest = hl_cursor(data, size);
+    uint16_t first_size = hl_cursor_u16(&rest);
+    HlCursor first = hl_cursor_slice(&rest, MIN(first_size, rest.left));
+    size_t room = sizeof header + 2 * ZSTD_compressBound(size);
+    g_autofree uint8_t *file = memcpy(g_malloc(room), header, sizeof header);
+    size_t used = sizeof header;
+    used += ZSTD_compress2(packer, file + used, room - used, first.at, first.left);
+    used += ZSTD_compress2(packer, file + used, room - used, rest.at, rest.left);
+    return load(file, used, false);
 }
 
 static HlProfile *load_beside(Writer *writer, const char *name, const uint8_t *data, size_t size)

@@ -6,6 +6,9 @@
 
 #include <glib/gstdio.h>
 #include <hotloupe-host/live.h>
+#include <hotloupe-host/saved.h>
+#include <hotloupe-host/view.h>
+#include <hotloupe/hotloupe.h>
 #ifdef G_OS_WIN32
 #include <sys/utime.h>
 #else
@@ -60,6 +63,7 @@ static Writer *write_recording(const Layout *layout, int pid, uint64_t flags)
 {
     Writer *writer = writer_new(layout);
     writer_event(writer, (Event){1, 0, 1, USUAL_FIELDS, .flags = HAS_TRAILERS | flags});
+    writer_architecture(writer, "x86_64");
     writer_start_app(writer);
     writer_map(writer, (Mapping){pid, 1, 0x10000, 0x1000, 0, RECORDED_PATH});
     writer_map(writer, (Mapping){7, 2, 0x20000, 0x1000, 0, "//anon"});
@@ -105,6 +109,92 @@ static void test_names_follow_time(void)
             "app perf-7.map+20008 1\napp perf-7.map!first 1\napp perf-7.map!large one 1\n"
             "app perf-7.map!first 1\napp perf-7.map!second 1\n");
         assert_spelled(spell_notes(profile), "");
+    }
+}
+
+/* As Node 20 writes it: lines lie 64 bytes too far, and the start of a file's name is spoilt. */
+static GByteArray *write_dump_of_v8(void)
+{
+    static const char spoilt[] = "\1\2\3\4\5\6\0\0\1\2\3\4\5\6\7\10page.js";
+    Dump dump = {g_byte_array_new(), false};
+    put(&dump, 4, WORDS(0x4a695444, 1, 40, 62, 0xdeadbeef, 1));
+    put(&dump, 8, WORDS(0, 0));
+    put_load(&dump, 9, 0x20000, 16, 1, "JS:~draw /absent/project/page.js:3:14");
+    put(&dump, 4, WORDS(2, 32 + 2 * (16 + sizeof spoilt) + 16 + sizeof "node:util"));
+    put(&dump, 8, WORDS(20, 0x20100, 3));
+    for (uint64_t i = 0; i < 3; i++) {
+        put(&dump, 8, WORDS(0x20100 + 64 + 6 * i));
+        put(&dump, 4, WORDS(4 + i, 1));
+        g_byte_array_append(dump.bytes, (const uint8_t *)(i < 2 ? spoilt : "node:util"),
+                            i < 2 ? sizeof spoilt : sizeof "node:util");
+    }
+    put_load(&dump, 20, 0x20100, 16, 2, "JS:*draw /absent/project/page.js:3:14");
+    return dump.bytes;
+}
+
+static char *spell_code(HlSnapshot *snapshot, const char *tier)
+{
+    g_autoptr(HlAnalysis) analysis = hl_analysis_new(snapshot);
+    hl_analysis_select_function(analysis, hl_snapshot_find_function(snapshot, "draw"));
+    g_autoptr(HlView) view = hl_view_new(
+        hl_registry_find(test_registry(), HL_COMPONENT_VIEW, "assembly"), analysis, NULL, NULL);
+    g_assert_true(hl_view_set_option(view, "tier", tier, NULL));
+    g_autoptr(HlCode) code = hl_code_new(snapshot, hl_view_get_options(view), 0, NULL);
+    GString *text = g_string_new(hl_code_get_tier(code));
+    for (uint32_t i = 0; i < hl_code_count_instructions(code); i++) {
+        const HlCodeLink *link = hl_code_get_instruction(code, i)->links;
+        g_string_append_printf(text, " %s%u%s", link->file ? hl_path_get_last_part(link->file) : "",
+                               link->line, hl_code_get_instruction_cost(code, i).self ? "*" : "");
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void test_tiers_are_one_function_with_lines_and_code(void)
+{
+    g_autoptr(GByteArray) dump = write_dump_of_v8();
+    g_autoptr(HlProfile) profile = load(dump, IS_MONOTONIC);
+    for (int n_saved = 0; n_saved < 2; n_saved++) {
+        g_autoptr(HlSymbols) symbols = test_symbolize(profile, false);
+        g_autoptr(HlSnapshot) snapshot = hl_snapshot_new(&(HlQuery){symbols}, NULL, NULL, NULL);
+        HlFunctionId draw = hl_snapshot_find_function(snapshot, "draw");
+        g_assert_cmpint(hl_snapshot_get_function_self(snapshot, draw), ==, 3);
+        g_assert_cmpstr(hl_snapshot_get_module_name(snapshot, draw), ==, "page.js");
+        assert_spelled(spell_code(snapshot, "heaviest"), "interpreted 0 0 0 0 0* 0 0 0");
+        assert_spelled(spell_code(snapshot, "TurboFan"),
+                       "TurboFan page.js4 page.js4 page.js4 page.js5 page.js5* page.js5 node:util6 "
+                       "node:util6");
+
+        g_autoptr(GOutputStream) stream = g_memory_output_stream_new_resizable();
+        GMemoryOutputStream *saved = G_MEMORY_OUTPUT_STREAM(stream);
+        g_assert_true(hl_save(snapshot, &(HlSaveOptions){0}, stream, NULL, NULL));
+        hl_profile_unref(profile);
+        profile = test_load(g_memory_output_stream_get_data(saved),
+                            (gssize)g_memory_output_stream_get_data_size(saved), NULL);
+    }
+}
+
+static void test_names_of_runtimes(void)
+{
+    static const char *const cases[][2] = {
+        {"JS:^get size /my app/a.js:2:9", "get size|/my app/a.js|Sparkplug|2"},
+        {"JS:+' file:///my%20app/a.mjs:7:1", "(anonymous:7)|/my app/a.mjs|Maglev|7"},
+        {"LazyCompile:*join node:path:12", "join|node:path|TurboFan|12"},
+        {"Builtin:ArrayMap", "Builtin:ArrayMap|||0"},
+        {"py::Cart.total:/app/cart.py", "Cart.total|/app/cart.py||0"},
+        {"instance class [System.Runtime]System.String [shop] Shop.Box`1[System.__Canon]::Show("
+         "valuetype [System.Runtime]System.Guid,int32[])[OptimizedTier1]",
+         "Shop.Box`1[System.__Canon].Show(System.Guid,int32[])|shop.dll|OptimizedTier1|0"},
+        {"void [shop] Shop.Cart::.ctor()", "Shop.Cart..ctor()|shop.dll||0"},
+        {"void Slow.main(java.lang.String[])", NULL},
+        {"std::vector<int>::operator[](unsigned long)", NULL},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        g_autofree HlJitName *name = hl_jit_name_parse(cases[i][0]);
+        g_autofree char *parts =
+            name ? g_strdup_printf("%s|%s|%s|%u", name->name, name->module ? name->module : "",
+                                   name->tier ? name->tier : "", name->line)
+                 : NULL;
+        g_assert_cmpstr(parts, ==, cases[i][1]);
     }
 }
 
@@ -223,6 +313,8 @@ int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     g_test_add_func("/perf/jitdump/names-follow-time", test_names_follow_time);
+    g_test_add_func("/perf/jitdump/tiers", test_tiers_are_one_function_with_lines_and_code);
+    g_test_add_func("/perf/jitdump/names-of-runtimes", test_names_of_runtimes);
     g_test_add_func("/perf/jitdump/live", test_live_samples_wait_for_their_names);
     g_test_add_func("/perf/jitdump/other-clock", test_other_clock);
     g_test_add_func("/perf/jitdump/missing", test_missing_then_beside_the_trace);

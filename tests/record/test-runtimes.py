@@ -65,7 +65,8 @@ static class Program {
     }
 }
 """
-os.environ.update(DOTNET_CLI_TELEMETRY_OPTOUT="1", DOTNET_SYSTEM_GLOBALIZATION_INVARIANT="1")
+os.environ.update(DOTNET_CLI_TELEMETRY_OPTOUT="1", DOTNET_NOLOGO="1",
+                  DOTNET_GENERATE_ASPNET_CERTIFICATE="0", DOTNET_SYSTEM_GLOBALIZATION_INVARIANT="1")
 
 
 def needs(program):
@@ -143,7 +144,7 @@ class Node(RuntimeTest):
         line = self.json("lines", self.trace)["rows"][0]
         self.assertEqual((Path(line["file"]).name, line["line"]), (self.script, 3))
         code = self.json("assembly", self.trace, "--function", "crunch", "--limit", "0")["rows"]
-        self.assertEqual({row["line"] for row in code if "sqrt" in row["instruction"]}, {3})
+        self.assertEqual({row["line"] for row in code if "sqrt" in row["text"]}, {3})
         self.assertGreater(sum(row["total"] for row in code), self.find("crunch")["total"] / 2)
 
     def test_a_script_that_is_stopped_keeps_its_names(self):
@@ -198,12 +199,12 @@ class Java(RuntimeTest):
 
     def test_methods_have_names_and_whole_stacks(self):
         self.record("--", *self.java, "1000")
-        self.assert_hottest("Crunch.crunch", "")
+        self.assert_hottest("Crunch.crunch", r"^perf-\d+\.map")
         self.assert_whole_stacks("Crunch.crunch", "JavaMain")
 
     def test_it_is_asked_for_its_names(self):
         self.attach(*self.java, "600000")
-        self.assert_hottest("Crunch.crunch", "")
+        self.assert_hottest("Crunch.crunch", r"^perf-\d+\.map")
         said = self.run_cli("functions", self.trace).stderr.decode()
         self.assertIn("-XX:+PreserveFramePointer", said)
         self.assertNotIn("-fno-omit-frame-pointer", said)
@@ -224,7 +225,7 @@ class DotNet(RuntimeTest):
         self.assert_hottest("Mill.Program.Crunch", "^mill.dll")
         self.assert_whole_stacks("Mill.Program.Crunch", "coreclr_execute_assembly")
         code = self.json("assembly", self.trace, "--function", "Mill.Program.Crunch", "--limit", "0")
-        self.assertTrue(any("div" in row["instruction"] for row in code["rows"]))
+        self.assertTrue(any("div" in row["text"] for row in code["rows"]))
 
     def test_it_is_asked_for_its_names(self):
         self.attach("dotnet", "out/mill.dll", "600000")

@@ -254,6 +254,14 @@ static void weigh(const Making *making)
 
 /* --- What lies behind a line --- */
 
+/* Any hot line has a few samples in the kernel, which it did not call. */
+static bool is_interruption(const Listing *listing, const Line *line, const HlCallee *callee)
+{
+    const HlSnapshot *snapshot = hl_code_get_snapshot(listing->code);
+    return !callee->is_inlined && callee->total <= line->cost.total / 10 &&
+           hl_snapshot_get_function(snapshot, callee->function)->category == HL_CATEGORY_KERNEL;
+}
+
 static void add_callees(const Making *making)
 {
     const Listing *listing = making->listing;
@@ -264,7 +272,7 @@ static void add_callees(const Making *making)
         g_autoptr(GArray) callees = hl_code_list_line_callees(
             listing->code, listing_get_part(listing, line->part)->recorded, line->number);
         line->n_callees = callees->len;
-        if (callees->len > 0) {
+        if (callees->len > 0 && !is_interruption(listing, line, &g_array_index(callees, HlCallee, 0))) {
             line->heaviest = g_array_index(callees, HlCallee, 0).function;
             line->has_inlined = g_array_index(callees, HlCallee, 0).is_inlined;
         }
