@@ -108,11 +108,17 @@ static bool fuzz_layout(const char *name, const uint8_t *data, size_t size)
 const GArray *fuzz_list_targets(void)
 {
     static const FuzzTarget others[] = {
-        {"containers", fuzz_containers}, {"jitdump", fuzz_jitdump},
-        {"layout", fuzz_layout},         {"msvc-names", fuzz_msvc_names},
-        {"patterns", fuzz_patterns},     {"pdb", fuzz_pdb},
-        {"perf-map", fuzz_perf_map},     {"saved-content", fuzz_saved_content},
-        {"saved-content-2", fuzz_saved_content}, {"pieces", fuzz_pieces}, {"xpress", fuzz_xpress},
+        {"containers", fuzz_containers},
+        {"jitdump", fuzz_jitdump},
+        {"layout", fuzz_layout},
+        {"msvc-names", fuzz_msvc_names},
+        {"patterns", fuzz_patterns},
+        {"pdb", fuzz_pdb},
+        {"perf-map", fuzz_perf_map},
+        {"saved-content", fuzz_saved_content},
+        {"saved-content-2", fuzz_saved_content},
+        {"pieces", fuzz_pieces},
+        {"xpress", fuzz_xpress},
 #ifdef FUZZ_MARKDOWN
         {"markdown", fuzz_markdown},
 #endif

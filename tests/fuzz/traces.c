@@ -120,7 +120,8 @@ bool fuzz_saved_content(const char *name, const uint8_t *data, size_t size)
                 false);
 }
 
-/* The contents of a live recording's two kinds of piece. The first two bytes give the first's size. */
+/* The contents of a live recording's two kinds of piece. The first two bytes give the first's size.
+ */
 bool fuzz_pieces(const char *name, const uint8_t *data, size_t size)
 {
     static const char header[] = "\x89HOTLIVE\0\r\n\x1a\2\0\0";

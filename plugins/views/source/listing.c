@@ -272,7 +272,8 @@ static void add_callees(const Making *making)
         g_autoptr(GArray) callees = hl_code_list_line_callees(
             listing->code, listing_get_part(listing, line->part)->recorded, line->number);
         line->n_callees = callees->len;
-        if (callees->len > 0 && !is_interruption(listing, line, &g_array_index(callees, HlCallee, 0))) {
+        if (callees->len > 0 &&
+            !is_interruption(listing, line, &g_array_index(callees, HlCallee, 0))) {
             line->heaviest = g_array_index(callees, HlCallee, 0).function;
             line->has_inlined = g_array_index(callees, HlCallee, 0).is_inlined;
         }
