@@ -25,3 +25,18 @@ recording_common_dep = declare_dependency(
 )
 
 failure_comment_dep = declare_dependency(include_directories: '.')
+
+windows_values_dep = declare_dependency(
+  include_directories: '.',
+  link_with: static_library(
+    'windows-values',
+    'windows-values.c',
+    dependencies: hotloupe_dep,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  ),
+  dependencies: hotloupe_dep,
+)
+
+subdir('clr')
+subdir('nettrace')

@@ -1,6 +1,7 @@
 /* See binaries.h. */
 #include "binaries.h"
 
+#include "clr/payloads.h"
 #include "paths.h"
 #include "tasks.h"
 #include <hotloupe/keyed-table.h>
@@ -39,12 +40,6 @@ typedef struct {
     Identity identity;
 } ManagedFile;
 
-/* By process and the CLR's id. */
-typedef struct {
-    HlRowKey key;
-    const char *path;
-} ManagedModule;
-
 struct EtlBinaries {
     HlBuilder *builder;
     EtlPaths *paths;
@@ -52,20 +47,19 @@ struct EtlBinaries {
     GHashTable *binaries;
     GHashTable *sightings;
     GHashTable *managed_files;
-    GHashTable *managed_modules;
     bool has_merged_ids;
 };
 
 bool etl_parse_image(EtlRecord *record, EtlImage *image)
 {
     HlCursor *payload = &record->payload;
-    image->base = etl_read_pointer(payload, record->pointer_size);
-    image->size = etl_read_pointer(payload, record->pointer_size);
+    image->base = win_read_pointer(payload, record->pointer_size);
+    image->size = win_read_pointer(payload, record->pointer_size);
     image->pid = hl_cursor_u32(payload);
     image->checksum = hl_cursor_u32(payload);
     image->stamp = hl_cursor_u32(payload);
     hl_cursor_take(payload, IMAGE_RESERVED_BYTES + record->pointer_size);
-    image->path = etl_skip_text(payload);
+    image->path = win_skip_text(payload);
     return !payload->failed;
 }
 
@@ -100,8 +94,8 @@ static Sighting *get_sighting(EtlBinaries *binaries, int64_t ticks, uint32_t pid
 static void apply_image_id(void *data, EtlRecord *record, int64_t time_ns)
 {
     HlCursor *payload = &record->payload;
-    uint64_t base = etl_read_pointer(payload, record->pointer_size);
-    etl_read_pointer(payload, record->pointer_size); /* the size */
+    uint64_t base = win_read_pointer(payload, record->pointer_size);
+    win_read_pointer(payload, record->pointer_size); /* the size */
     uint32_t pid = hl_cursor_u32(payload);
     Identity news = {.stamp = hl_cursor_u32(payload)};
     if (!payload->failed)
@@ -112,9 +106,9 @@ static void apply_pdb_id(void *data, EtlRecord *record, int64_t time_ns)
 {
     EtlBinaries *binaries = data;
     HlCursor *payload = &record->payload;
-    uint64_t base = etl_read_pointer(payload, record->pointer_size);
+    uint64_t base = win_read_pointer(payload, record->pointer_size);
     uint32_t pid = hl_cursor_u32(payload);
-    g_autofree char *id = etl_read_debug_id(payload);
+    g_autofree char *id = win_read_debug_id(payload);
     const char *path = hl_cursor_string(payload);
     if (payload->failed)
         return;
@@ -133,16 +127,13 @@ static HlRowKey get_file_key(EtlBinaries *binaries, HlProcessId process, const c
     return HL_ROW_KEY(process, (uintptr_t)intern(binaries, key));
 }
 
-/* Reads the id and path of a PDB, which older runtimes leave out. */
 static void add_managed_file(EtlBinaries *binaries, HlProcessId process, const char *path,
-                             HlCursor *pdb)
+                             const ClrFile *pdb)
 {
-    g_autofree char *id = etl_read_debug_id(pdb);
-    g_autofree char *debug_path = etl_read_text(pdb);
     Identity news = {.is_managed = true};
-    if (id && !pdb->failed) {
-        news.debug_id = intern(binaries, id);
-        news.debug_path = intern(binaries, debug_path);
+    if (pdb->debug_id) {
+        news.debug_id = intern(binaries, pdb->debug_id);
+        news.debug_path = intern(binaries, pdb->debug_path);
     }
     ManagedFile *file = hl_keyed_table_ensure(binaries->managed_files,
                                               get_file_key(binaries, process, path), sizeof *file);
@@ -152,24 +143,15 @@ static void add_managed_file(EtlBinaries *binaries, HlProcessId process, const c
 static void apply_managed_module(void *data, EtlRecord *record, int64_t time_ns)
 {
     EtlBinaries *binaries = data;
-    HlCursor *payload = &record->payload;
-    uint64_t id = hl_cursor_u64(payload);
-    hl_cursor_u64(payload); /* the assembly */
-    hl_cursor_u64(payload); /* flags, and a reserved word */
-    g_autofree char *il_path = etl_read_text(payload);
-    g_autofree char *native_path = etl_read_text(payload);
-    if (payload->failed)
+    g_auto(ClrModule) module = {0};
+    if (!clr_parse_module(&record->payload, &module))
         return;
     HlProcessId process = etl_ensure_process(binaries->builder, record->pid, time_ns);
-    ManagedModule *module =
-        hl_keyed_table_ensure(binaries->managed_modules, HL_ROW_KEY(process, id), sizeof *module);
-    module->path = etl_paths_translate(binaries->paths, il_path);
-
-    HlCursor pdbs = *payload;
-    hl_cursor_u16(&pdbs); /* the runtime's instance */
-    add_managed_file(binaries, process, il_path, &pdbs);
+    etl_paths_translate(binaries->paths, module.il.path); /* it tells the drive */
+    add_managed_file(binaries, process, module.il.path, &module.il);
     /* ReadyToRun code lies in the IL's own file. */
-    add_managed_file(binaries, process, *native_path ? native_path : il_path, &pdbs);
+    add_managed_file(binaries, process, *module.native.path ? module.native.path : module.il.path,
+                     &module.native);
 }
 
 /* Lets a path without a volume find a drive that comes later. */
@@ -177,7 +159,7 @@ static void announce_image(void *data, EtlRecord *record, int64_t time_ns)
 {
     EtlBinaries *binaries = data;
     EtlImage image;
-    g_autofree char *path = etl_parse_image(record, &image) ? etl_decode_text(image.path) : NULL;
+    g_autofree char *path = etl_parse_image(record, &image) ? win_decode_text(image.path) : NULL;
     if (path)
         etl_paths_translate(binaries->paths, path);
 }
@@ -193,7 +175,7 @@ static void apply_image(void *data, EtlRecord *record, int64_t time_ns)
     EtlImage image;
     if (!etl_parse_image(record, &image))
         return;
-    g_autofree char *recorded_path = etl_decode_text(image.path);
+    g_autofree char *recorded_path = win_decode_text(image.path);
     const char *path = etl_paths_translate(binaries->paths, recorded_path);
     Sighting *sighting = get_sighting(binaries, record->ticks, image.pid, image.base);
     learn(&sighting->identity, &(Identity){.stamp = image.stamp});
@@ -237,7 +219,6 @@ EtlBinaries *etl_binaries_new(EtlJournal *journal, HlBuilder *builder)
         .binaries = hl_keyed_table_new(NULL),
         .sightings = hl_keyed_table_new(NULL),
         .managed_files = hl_keyed_table_new(NULL),
-        .managed_modules = hl_keyed_table_new(NULL),
     };
     etl_journal_replay(journal, identities, binaries);
     etl_journal_replay(journal, images, binaries);
@@ -251,7 +232,6 @@ void etl_binaries_free(EtlBinaries *binaries)
     g_hash_table_unref(binaries->binaries);
     g_hash_table_unref(binaries->sightings);
     g_hash_table_unref(binaries->managed_files);
-    g_hash_table_unref(binaries->managed_modules);
     g_free(binaries);
 }
 
@@ -301,16 +281,9 @@ HlModuleId etl_binaries_get_module(EtlBinaries *binaries, const EtlImage *image,
     return binary->module = hl_builder_add_module(binaries->builder, &module);
 }
 
-HlModuleId etl_binaries_get_jit_module(EtlBinaries *binaries, HlProcessId process, uint64_t id)
+const char *etl_binaries_translate_path(EtlBinaries *binaries, const char *path)
 {
-    const ManagedModule *origin =
-        hl_keyed_table_find(binaries->managed_modules, HL_ROW_KEY(process, id));
-    g_autofree char *path = origin ? g_strconcat(origin->path, " [JIT]", NULL) : g_strdup("[JIT]");
-    HlModule module = {.size = sizeof module,
-                       .path = path,
-                       .kind = HL_MODULE_JIT,
-                       .category = HL_CATEGORY_MANAGED};
-    return hl_builder_add_module(binaries->builder, &module);
+    return etl_paths_translate(binaries->paths, path);
 }
 
 bool etl_binaries_lack_ids(const EtlBinaries *binaries)

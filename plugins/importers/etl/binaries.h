@@ -35,8 +35,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(EtlBinaries, etl_binaries_free)
 HlModuleId etl_binaries_get_module(EtlBinaries *binaries, const EtlImage *image, int64_t ticks,
                                    const char **name);
 
-/* The module for the code that the JIT makes from one of the CLR's modules. */
-HlModuleId etl_binaries_get_jit_module(EtlBinaries *binaries, HlProcessId process, uint64_t id);
+/* See etl_paths_translate(). */
+const char *etl_binaries_translate_path(EtlBinaries *binaries, const char *path);
 
 /* Whether there are images, and no merge has named the PDB of any. */
 bool etl_binaries_lack_ids(const EtlBinaries *binaries);

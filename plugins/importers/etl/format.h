@@ -9,7 +9,6 @@
 /* A FILETIME counts these from 1601. */
 #define ETL_FILETIME_NS 100
 #define ETL_FILETIME_PER_SECOND INT64_C(10000000)
-#define ETL_FILETIME_OF_1970 INT64_C(116444736000000000)
 
 enum {
     ETL_GUID_BYTES = 16,
@@ -226,43 +225,6 @@ enum {
     ETL_READY_FROM_DPC = 0x01,
     ETL_MEMORY_COMMIT = 0x1000,
     ETL_MEMORY_RESERVE = 0x2000,
-};
-
-/* --- .NET --- */
-
-enum {
-    /* The runtime provider. */
-    ETL_CLR_GC_START = 1,
-    ETL_CLR_GC_END = 2,
-    ETL_CLR_RESTART_END = 3,
-    ETL_CLR_HEAP_STATISTICS = 4,
-    ETL_CLR_SUSPEND_START = 9,
-    ETL_CLR_ALLOCATION_TICK = 10,
-    ETL_CLR_STACK = 82,
-    ETL_CLR_METHOD_LOAD = 143,
-    ETL_CLR_METHOD_UNLOAD = 144,
-    ETL_CLR_JIT_START = 145,
-    ETL_CLR_MODULE_LOAD = 152,
-    ETL_CLR_MODULE_UNLOAD = 153,
-
-    /* The rundown provider. */
-    ETL_CLR_METHOD_AT_OPENING = 143,
-    ETL_CLR_METHOD_AT_CLOSING = 144,
-    ETL_CLR_MODULE_AT_OPENING = 153,
-    ETL_CLR_MODULE_AT_CLOSING = 154,
-};
-
-/* The flags of a method. */
-enum {
-    ETL_METHOD_JITTED = 0x08,
-    ETL_METHOD_STUB = 0x10,
-    ETL_METHOD_TIER_SHIFT = 7,
-    ETL_METHOD_TIER_MASK = 0x07,
-};
-
-enum {
-    ETL_SUSPEND_FOR_GC = 1,
-    ETL_SUSPEND_TO_PREPARE_GC = 6,
 };
 
 /* --- TraceLogging: a field's type byte --- */

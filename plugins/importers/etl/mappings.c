@@ -1,7 +1,8 @@
-/* See mappings.h. Code whose load was not recorded has been there since its place was last free. */
+/* See mappings.h. */
 #include "mappings.h"
 
-#include "methods.h"
+#include "clr/code.h"
+#include "runtime.h"
 #include "tasks.h"
 #include <hotloupe/keyed-table.h>
 
@@ -9,46 +10,18 @@ enum {
     PAGE_BYTES = 4096
 };
 
-/* The latest code to start at an address, by space and address. */
-typedef struct {
-    HlRowKey key;
-    bool was_used;
-    bool is_loaded;
-    uint64_t content; /* a module, or the CLR's id of a method */
-    uint64_t length;
-    int64_t loaded_ns;
-    int64_t last_seen_ns;
-} Place;
-
 typedef struct {
     HlBuilder *builder;
     EtlBinaries *binaries;
     GTree *images; /* Places, in order */
-    GHashTable *methods;
+    ClrCode *methods;
 } Mappings;
 
-/* Notes what a record says is at a place. Returns whether that is news, and so must be mapped. */
-static bool occupy(Place *place, EtlPhase phase, uint64_t content, uint64_t length, int64_t time_ns)
+static CodePlace *ensure_image_place(Mappings *mappings, HlProcessId space, uint64_t base)
 {
-    bool is_known = place->was_used && place->content == content && place->length == length;
-    bool is_news = phase == ETL_BEGINS || !is_known || (!place->is_loaded && phase == ETL_EXISTS);
-    if (is_news) {
-        int64_t free_since_ns = place->was_used ? place->last_seen_ns : HL_TIME_MIN;
-        place->loaded_ns = phase == ETL_BEGINS ? time_ns : free_since_ns;
-    }
-    place->was_used = true;
-    place->is_loaded = phase != ETL_ENDS;
-    place->content = content;
-    place->length = length;
-    place->last_seen_ns = time_ns;
-    return is_news;
-}
-
-static Place *ensure_image_place(Mappings *mappings, HlProcessId space, uint64_t base)
-{
-    Place *place = g_tree_lookup(mappings->images, &HL_ROW_KEY(space, base));
+    CodePlace *place = g_tree_lookup(mappings->images, &HL_ROW_KEY(space, base));
     if (!place) {
-        place = g_new0(Place, 1);
+        place = g_new0(CodePlace, 1);
         place->key = HL_ROW_KEY(space, base);
         g_tree_insert(mappings->images, place, place);
     }
@@ -82,8 +55,8 @@ static void apply_image(void *data, EtlRecord *record, int64_t time_ns)
     };
     offer_name(mappings->builder, mapping.space, name);
 
-    Place *place = ensure_image_place(mappings, mapping.space, image.base);
-    if (occupy(place, record->phase, mapping.module, image.size, time_ns)) {
+    CodePlace *place = ensure_image_place(mappings, mapping.space, image.base);
+    if (code_place_occupy(place, record->phase, mapping.module, image.size, time_ns)) {
         mapping.time_ns = place->loaded_ns;
         hl_builder_map(mappings->builder, &mapping);
     }
@@ -99,7 +72,7 @@ static void apply_hypercall_page(void *data, EtlRecord *record, int64_t time_ns)
 {
     static const HlModule module = {sizeof module, "[hypervisor]", .kind = HL_MODULE_KERNEL};
     Mappings *mappings = data;
-    uint64_t address = etl_read_pointer(&record->payload, record->pointer_size);
+    uint64_t address = win_read_pointer(&record->payload, record->pointer_size);
     if (address == 0)
         return;
     hl_builder_map(mappings->builder,
@@ -115,65 +88,55 @@ static void apply_hypercall_page(void *data, EtlRecord *record, int64_t time_ns)
 }
 
 /* The image that starts last at or below an address, if it holds that address. */
-static const Place *find_image(const Mappings *mappings, HlProcessId space, uint64_t address)
+static const CodePlace *find_image(const Mappings *mappings, HlProcessId space, uint64_t address)
 {
     GTreeNode *above = g_tree_upper_bound(mappings->images, &HL_ROW_KEY(space, address));
     GTreeNode *node = above ? g_tree_node_previous(above) : g_tree_node_last(mappings->images);
-    const Place *place = node ? g_tree_node_value(node) : NULL;
+    const CodePlace *place = node ? g_tree_node_value(node) : NULL;
     return place && place->key.numbers[0] == space &&
                    address - place->key.numbers[1] < place->length
                ? place
                : NULL;
 }
 
-static void apply_method(void *data, EtlRecord *record, int64_t time_ns)
+static void apply_managed_code(void *data, EtlRecord *record, int64_t time_ns)
 {
     Mappings *mappings = data;
-    EtlMethod method;
-    if (!etl_parse_method(record, &method))
-        return;
-    HlProcessId process = etl_ensure_process(mappings->builder, record->pid, time_ns);
-    Place *place = hl_keyed_table_ensure(mappings->methods, HL_ROW_KEY(process, method.address),
-                                         sizeof *place);
-    if (!occupy(place, record->phase, method.id, method.size, time_ns))
-        return;
+    ClrEvent event = etl_make_clr_event(mappings->builder, record, time_ns);
+    clr_code_add(mappings->methods, &event);
+    record->payload = event.payload;
+}
 
-    g_autofree char *name = etl_spell_method(&method);
-    HlMapping mapping = {
-        .size = sizeof mapping,
-        .space = process,
-        .time_ns = place->loaded_ns,
-        .start = method.address,
-        .length = method.size,
-        .function = name,
-        .category = method.flags & ETL_METHOD_STUB ? HL_CATEGORY_RUNTIME : HL_CATEGORY_MANAGED,
-    };
-    const Place *image = find_image(mappings, process, method.address);
-    if (image && !(method.flags & ETL_METHOD_JITTED)) {
+static const char *translate_path(void *mappings, const char *path)
+{
+    return etl_binaries_translate_path(((Mappings *)mappings)->binaries, path);
+}
+
+static void fit_to_images(void *mappings, HlMapping *mapping, bool is_jitted, int64_t seen_ns)
+{
+    const CodePlace *image = find_image(mappings, mapping->space, mapping->start);
+    if (image && !is_jitted) {
         /* Precompiled code stays a part of its image, and has a name even without the PDB. */
-        mapping.module = (HlModuleId)image->content;
-        mapping.offset = method.address - image->key.numbers[1];
-        mapping.time_ns = image->loaded_ns;
-    } else {
-        mapping.module = etl_binaries_get_jit_module(mappings->binaries, process, method.module_id);
-        mapping.offset = method.address;
-        if (image && !image->is_loaded && image->last_seen_ns <= time_ns)
-            mapping.time_ns = MAX(mapping.time_ns, image->last_seen_ns);
+        mapping->module = (HlModuleId)image->content;
+        mapping->offset = mapping->start - image->key.numbers[1];
+        mapping->time_ns = image->loaded_ns;
+        mapping->body = NULL;
+    } else if (image && !image->is_loaded && image->last_seen_ns <= seen_ns) {
+        mapping->time_ns = MAX(mapping->time_ns, image->last_seen_ns);
     }
-    hl_builder_map(mappings->builder, &mapping);
 }
 
 void etl_add_mappings(EtlJournal *journal, EtlBinaries *binaries, HlBuilder *builder)
 {
-    static const EtlApply images[ETL_N_TYPES] = {
+    static const EtlApply handlers[ETL_N_TYPES] = {
         [ETL_IMAGE] = apply_image,
         [ETL_HYPERCALL_PAGE] = apply_hypercall_page,
+        [ETL_MANAGED_MODULE] = apply_managed_code,
+        [ETL_MANAGED_CODE] = apply_managed_code,
     };
-    static const EtlApply methods[ETL_N_TYPES] = {[ETL_METHOD] = apply_method};
-
-    g_autoptr(GTree) image_places = g_tree_new_full(hl_row_keys_compare, NULL, g_free, NULL);
-    g_autoptr(GHashTable) method_places = hl_keyed_table_new(NULL);
-    Mappings mappings = {builder, binaries, image_places, method_places};
-    etl_journal_replay(journal, images, &mappings);
-    etl_journal_replay(journal, methods, &mappings);
+    g_autoptr(GTree) images = g_tree_new_full(hl_row_keys_compare, NULL, g_free, NULL);
+    g_autoptr(ClrCode) methods = clr_code_new(builder);
+    Mappings mappings = {builder, binaries, images, methods};
+    etl_journal_replay(journal, handlers, &mappings);
+    clr_code_map(methods, &(ClrCodeHooks){translate_path, fit_to_images, &mappings});
 }

@@ -2,7 +2,6 @@ plugins += shared_library(
   'etl',
   'binaries.c',
   'buffers.c',
-  'bytes.c',
   'coverage.c',
   'events.c',
   'exit-status.c',
@@ -11,7 +10,6 @@ plugins += shared_library(
   'journal.c',
   'keys.c',
   'mappings.c',
-  'methods.c',
   'notes.c',
   'paths.c',
   'plugin.c',
@@ -28,6 +26,6 @@ plugins += shared_library(
   'tracelogging.c',
   'values.c',
   'xpress.c',
-  dependencies: hotloupe_dep,
+  dependencies: clr_dep,
   kwargs: plugin_options,
 )

@@ -39,7 +39,7 @@ static bool is_in_folder(const char *path, const char *folder)
 
 static char *read_folder(HlCursor *payload)
 {
-    char *folder = etl_read_text(payload);
+    char *folder = win_read_text(payload);
     if (g_str_has_suffix(folder, "\\"))
         folder[strlen(folder) - 1] = '\0';
     return folder;
@@ -59,7 +59,7 @@ static void apply_volume(void *data, EtlRecord *record, int64_t time_ns)
 static void apply_system_folders(void *data, EtlRecord *record, int64_t time_ns)
 {
     EtlPaths *paths = data;
-    etl_skip_text(&record->payload); /* System32 */
+    win_skip_text(&record->payload); /* System32 */
     g_autofree char *folder = read_folder(&record->payload);
     if (!record->payload.failed && !paths->windows_folder && has_drive(folder))
         paths->windows_folder = g_steal_pointer(&folder);

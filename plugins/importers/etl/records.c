@@ -1,6 +1,8 @@
 /* See records.h. */
 #include "records.h"
 
+#include "clr/events.h"
+
 /* Who defines an opcode or event id. The kernel's groups are the first. */
 enum {
     PROVIDER_IMAGE_IDS = ETL_N_GROUPS,
@@ -11,7 +13,7 @@ enum {
 };
 
 static const struct {
-    EtlGuid guid;
+    WinGuid guid;
     unsigned provider;
 } guids[] = {
     {{0xe13c0d23, 0xccbc, 0x4e12, {0x93, 0x1b, 0xd9, 0xcc, 0x2e, 0xee, 0x27, 0xe4}},
@@ -83,24 +85,6 @@ static const struct {
 
     [PROVIDER_SYSTEM][ETL_OP_SYSTEM_FOLDERS] = {ETL_SYSTEM_FOLDERS},
     [PROVIDER_SYSTEM][ETL_OP_VOLUME] = {ETL_VOLUME},
-
-    [PROVIDER_RUNTIME][ETL_CLR_GC_START] = {ETL_GC, ETL_BEGINS},
-    [PROVIDER_RUNTIME][ETL_CLR_GC_END] = {ETL_GC, ETL_ENDS},
-    [PROVIDER_RUNTIME][ETL_CLR_SUSPEND_START] = {ETL_PAUSE, ETL_BEGINS},
-    [PROVIDER_RUNTIME][ETL_CLR_RESTART_END] = {ETL_PAUSE, ETL_ENDS},
-    [PROVIDER_RUNTIME][ETL_CLR_HEAP_STATISTICS] = {ETL_HEAP_STATISTICS},
-    [PROVIDER_RUNTIME][ETL_CLR_ALLOCATION_TICK] = {ETL_ALLOCATION_TICK},
-    [PROVIDER_RUNTIME][ETL_CLR_STACK] = {ETL_MANAGED_STACK},
-    [PROVIDER_RUNTIME][ETL_CLR_METHOD_LOAD] = {ETL_METHOD, ETL_BEGINS},
-    [PROVIDER_RUNTIME][ETL_CLR_METHOD_UNLOAD] = {ETL_METHOD, ETL_ENDS},
-    [PROVIDER_RUNTIME][ETL_CLR_JIT_START] = {ETL_JIT_START},
-    [PROVIDER_RUNTIME][ETL_CLR_MODULE_LOAD] = {ETL_MANAGED_MODULE, ETL_BEGINS},
-    [PROVIDER_RUNTIME][ETL_CLR_MODULE_UNLOAD] = {ETL_MANAGED_MODULE, ETL_ENDS},
-
-    [PROVIDER_RUNDOWN][ETL_CLR_METHOD_AT_OPENING] = {ETL_METHOD},
-    [PROVIDER_RUNDOWN][ETL_CLR_METHOD_AT_CLOSING] = {ETL_METHOD},
-    [PROVIDER_RUNDOWN][ETL_CLR_MODULE_AT_OPENING] = {ETL_MANAGED_MODULE},
-    [PROVIDER_RUNDOWN][ETL_CLR_MODULE_AT_CLOSING] = {ETL_MANAGED_MODULE},
 };
 
 static const struct {
@@ -133,11 +117,34 @@ static void classify(EtlRecord *record, unsigned provider, unsigned id)
     }
 }
 
+static void classify_managed(EtlRecord *record, ClrMeaning meaning)
+{
+    static const uint8_t types[] = {
+        [CLR_MODULE] = ETL_MANAGED_MODULE,
+        [CLR_METHOD] = ETL_MANAGED_CODE,
+        [CLR_IL_MAP] = ETL_MANAGED_CODE,
+        [CLR_IL_MAP_AHEAD] = ETL_MANAGED_CODE,
+        [CLR_STACK] = ETL_MANAGED_STACK,
+        [CLR_JIT_START] = ETL_ACTIVITY,
+        [CLR_COLLECTION] = ETL_ACTIVITY,
+        [CLR_PAUSE] = ETL_ACTIVITY,
+        [CLR_HEAP_STATISTICS] = ETL_ACTIVITY,
+        [CLR_HEAP_HISTORY] = ETL_ACTIVITY,
+        [CLR_ALLOCATION_TICK] = ETL_STACKED_ACTIVITY,
+        [CLR_ALLOCATION_SAMPLE] = ETL_STACKED_ACTIVITY,
+        [CLR_EXCEPTION] = ETL_STACKED_ACTIVITY,
+        [CLR_CONTENTION] = ETL_STACKED_ACTIVITY,
+    };
+    record->type = meaning.kind < G_N_ELEMENTS(types) ? types[meaning.kind] : ETL_UNREAD;
+    record->clr_kind = (uint8_t)meaning.kind;
+    record->phase = (uint8_t)meaning.phase;
+}
+
 /* N_PROVIDERS if it is unknown. */
 static unsigned find_provider(const uint8_t *header)
 {
     HlCursor bytes = hl_cursor(header + ETL_PROVIDER_GUID_AT, ETL_GUID_BYTES);
-    EtlGuid guid = etl_read_guid(&bytes);
+    WinGuid guid = win_read_guid(&bytes);
     for (size_t i = 0; i < G_N_ELEMENTS(guids); i++) {
         if (memcmp(&guid, &guids[i].guid, sizeof guid) == 0)
             return guids[i].provider;
@@ -181,7 +188,8 @@ static void parse_event_header(EtlRecord *record, const uint8_t *header)
     record->version = header[ETL_EVENT_VERSION_AT];
     record->is_from_runtime = provider == PROVIDER_RUNTIME;
     if (provider == PROVIDER_RUNTIME || provider == PROVIDER_RUNDOWN)
-        classify(record, provider, etl_u16_at(header, ETL_EVENT_ID_AT));
+        classify_managed(record, clr_get_meaning(record->is_from_runtime ? CLR_RUNTIME : CLR_RUNDOWN,
+                                                 etl_u16_at(header, ETL_EVENT_ID_AT)));
 
     record->items = record->payload;
     bool has_next = etl_u16_at(header, ETL_EVENT_FLAGS_AT) & ETL_EVENT_HAS_ITEMS;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bytes.h"
+#include "code-place.h"
 
 typedef enum {
     ETL_UNREAD,
@@ -34,12 +35,9 @@ typedef enum {
 
     ETL_MANAGED_MODULE,
     ETL_MANAGED_STACK,
-    ETL_METHOD,
-    ETL_JIT_START,
-    ETL_GC,
-    ETL_PAUSE,
-    ETL_HEAP_STATISTICS,
-    ETL_ALLOCATION_TICK,
+    ETL_MANAGED_CODE, /* methods and their IL maps */
+    ETL_ACTIVITY,
+    ETL_STACKED_ACTIVITY,
 
     ETL_TRACELOGGING,
     ETL_N_TYPES,
@@ -47,9 +45,9 @@ typedef enum {
 
 /* What a record says of something that lasts. */
 typedef enum {
-    ETL_EXISTS,
-    ETL_BEGINS,
-    ETL_ENDS,
+    ETL_EXISTS = CODE_EXISTS,
+    ETL_BEGINS = CODE_BEGINS,
+    ETL_ENDS = CODE_ENDS,
 } EtlPhase;
 
 typedef struct {
@@ -58,8 +56,9 @@ typedef struct {
     uint8_t phase; /* EtlPhase */
     uint8_t version;
     uint8_t pointer_size;
-    bool is_from_runtime;         /* the CLR's runtime provider wrote it */
-    bool is_from_opening_rundown; /* set for threads only */
+    uint8_t clr_kind; /* ClrKind */
+    bool is_from_runtime : 1;         /* the CLR's runtime provider wrote it */
+    bool is_from_opening_rundown : 1; /* set for threads only */
     uint16_t cpu;
     uint32_t pid; /* of the writer; the kernel's events name their subject in the payload */
     uint32_t tid;

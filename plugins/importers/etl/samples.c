@@ -1,6 +1,7 @@
 /* See samples.h. */
 #include "samples.h"
 
+#include "runtime.h"
 #include "switches.h"
 #include "tasks.h"
 
@@ -26,13 +27,12 @@ typedef struct {
 
 typedef struct {
     const EtlRecording *recording;
-    const EtlSurvey *survey;
+    EtlSurvey *survey;
     const EtlHalves *halves;
     HlBuilder *builder;
     GHashTable *sources;
     Source *last_source;
-    HlMetricId allocations;
-    HlFrameId *type_frames;
+    ClrActivity *activity;
     EtlTally tally;
 } Sampler;
 
@@ -60,7 +60,7 @@ static void apply_interval(void *data, EtlRecord *record, int64_t time_ns)
         source->intervals = g_array_new(FALSE, FALSE, sizeof(Interval));
     g_array_append_val(source->intervals, interval);
     if (!source->name && payload->left > sizeof(gunichar2))
-        source->name = etl_read_text(payload);
+        source->name = win_read_text(payload);
 }
 
 static void add_metric(Sampler *sampler, Source *source, uint32_t number)
@@ -113,22 +113,6 @@ static int64_t weigh(const Sampler *sampler, const Source *source, int64_t ticks
     return (interval ? interval : DEFAULT_TIMER_INTERVAL) * ETL_FILETIME_NS;
 }
 
-static void add_type_frames(Sampler *sampler)
-{
-    const GPtrArray *names = sampler->survey->type_names;
-    sampler->type_frames = g_new(HlFrameId, names->len);
-    for (guint i = 0; i < names->len; i++) {
-        const char *type = names->pdata[i];
-        g_autofree char *name = g_strdup_printf("[new %s]", *type ? type : "?");
-        HlFrame frame = {
-            .size = sizeof frame, .module = HL_NONE, .name = name, .category = HL_CATEGORY_GC};
-        sampler->type_frames[i] = hl_builder_add_frame(sampler->builder, &frame);
-    }
-    if (names->len > 0)
-        sampler->allocations =
-            hl_builder_add_metric(sampler->builder, "allocations", HL_UNIT_BYTES, false);
-}
-
 static HlStackHandle join_halves(const Sampler *sampler, const EtlEvent *event)
 {
     if (event->kernel_half == HL_NONE)
@@ -150,11 +134,10 @@ static void add_event(Sampler *sampler, const EtlLane *lane, const EtlEvent *eve
         etl_add_stacked_event(sampler->survey, event, time_ns, thread, stack, builder);
         return;
     }
-    if (event->kind == ETL_EVENT_ALLOCATION) {
-        stack = hl_builder_add_stack(builder, stack, &sampler->type_frames[event->detail], 1,
-                                     HL_LEAF_FIRST);
-        hl_builder_add_sample(builder, sampler->allocations, time_ns, thread, event->cpu, stack,
-                              (int64_t)event->value);
+    if (event->kind == ETL_EVENT_MANAGED) {
+        EtlRecord *record = &g_array_index(sampler->survey->managed.records, EtlRecord, event->detail);
+        etl_add_activity(sampler->activity, builder, record, time_ns, stack);
+        sampler->survey->journal.n_damaged += record->payload.failed;
         return;
     }
 
@@ -174,17 +157,16 @@ static void add_event(Sampler *sampler, const EtlLane *lane, const EtlEvent *eve
 }
 
 EtlTally etl_add_samples(const EtlRecording *recording, EtlSurvey *survey, const EtlHalves *halves,
-                         HlBuilder *builder)
+                         ClrActivity *activity, HlBuilder *builder)
 {
     static const EtlApply handlers[ETL_N_TYPES] = {
         [ETL_SAMPLING_INTERVAL] = apply_interval,
         [ETL_INTERVAL_CHANGE] = apply_interval,
     };
     g_autoptr(GHashTable) sources = hl_keyed_table_new(clear_source);
-    Sampler sampler = {recording, survey, halves, builder, sources};
+    Sampler sampler = {recording, survey, halves, builder, sources, .activity = activity};
     etl_journal_replay(&survey->journal, handlers, &sampler);
     get_source(&sampler, ETL_TIMER_SOURCE); /* CPU time is the first metric, even if it is empty */
-    add_type_frames(&sampler);
     etl_add_switches(recording, survey, builder);
 
     for (guint i = 0; i < survey->lanes.all->len; i++) {
@@ -199,6 +181,5 @@ EtlTally etl_add_samples(const EtlRecording *recording, EtlSurvey *survey, const
                                 etl_recording_to_ns(recording, survey->first_sample_ticks));
         hl_builder_include_time(builder, etl_recording_to_ns(recording, survey->last_sample_ticks));
     }
-    g_free(sampler.type_frames);
     return sampler.tally;
 }

@@ -1,6 +1,8 @@
-/* Turns the events of a survey into samples, with a metric for each kind and source. */
+/* Turns the events of a survey into samples, with a metric for each source. Those of the
+ * .NET runtime go to `activity`. */
 #pragma once
 
+#include "clr/activity.h"
 #include "halves.h"
 #include "survey.h"
 
@@ -11,4 +13,4 @@ typedef struct {
 } EtlTally;
 
 EtlTally etl_add_samples(const EtlRecording *recording, EtlSurvey *survey, const EtlHalves *halves,
-                         HlBuilder *builder);
+                         ClrActivity *activity, HlBuilder *builder);

@@ -146,7 +146,7 @@ static void read_kernel_stack(Joiner *joiner, EtlRecord *record)
     bool is_kernel = record->type == ETL_KERNEL_KEY;
     if (is_kernel && taker->ticks != claim.event_ticks)
         return;
-    uint64_t key = etl_read_pointer(payload, record->pointer_size);
+    uint64_t key = win_read_pointer(payload, record->pointer_size);
     joiner->join->n_key_uses++;
     joiner->join->n_broken_keys += !etl_keys_add_use(joiner->survey->keys, key, &claim, is_kernel);
 }
@@ -161,7 +161,7 @@ static void read_managed_stack(Joiner *joiner, EtlRecord *record)
     int64_t ticks = g_array_index(lane->runtime_ticks, int64_t, n_earlier - 1);
     EtlClaim claim = {lane, ticks, ticks};
     EtlEvent *taker = find_taker(&claim);
-    if (!taker || taker->kind != ETL_EVENT_ALLOCATION || taker->flags & ETL_EVENT_HOLDS_STACK)
+    if (!taker || taker->kind != ETL_EVENT_MANAGED || taker->flags & ETL_EVENT_HOLDS_STACK)
         return;
     HlCursor *payload = &record->payload;
     hl_cursor_u32(payload); /* the runtime's instance, and two reserved bytes */
@@ -194,7 +194,7 @@ static void visit_stack(EtlRecord *record, void *data)
         read_kernel_stack(data, record);
     else if (record->type == ETL_MANAGED_STACK)
         read_managed_stack(data, record);
-    else if (record->type == ETL_ALLOCATION_TICK)
+    else if (record->type == ETL_STACKED_ACTIVITY)
         read_held_stack(data, record);
 }
 
@@ -220,7 +220,7 @@ static void visit_definition(EtlRecord *record, void *data)
     if (record->type != ETL_KEY_DEFINITION)
         return;
     EtlKeys *keys = joiner->survey->keys;
-    uint64_t key = etl_read_pointer(&record->payload, record->pointer_size);
+    uint64_t key = win_read_pointer(&record->payload, record->pointer_size);
     const EtlKeyUse *use = etl_keys_take_uses(keys, key, record->ticks);
     if (use)
         load_addresses(joiner, record->payload, record->pointer_size);
@@ -278,7 +278,7 @@ bool etl_join_stacks(const EtlRecording *recording, EtlSurvey *survey, EtlHalves
 {
     *join = (EtlJoin){0};
     if (!survey->has_stacks ||
-        survey->n_samples + survey->type_names->len + survey->switches->len + survey->memory->len ==
+        survey->n_samples + survey->managed.records->len + survey->switches->len + survey->memory->len ==
             0)
         return true;
     g_autofree Joiner *joiner = g_new0(Joiner, 1);

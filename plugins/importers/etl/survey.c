@@ -3,13 +3,10 @@
 
 #include "switches.h"
 
-/* No allocation tick stands for this much, and the sum of all that do not cannot overflow. */
-#define MAX_ALLOCATION_BYTES (UINT64_C(1) << 40)
-
 static void add_sample(EtlSurvey *survey, EtlRecord *record)
 {
     HlCursor *payload = &record->payload;
-    uint64_t address = etl_strip_address(etl_read_pointer(payload, record->pointer_size));
+    uint64_t address = etl_strip_address(win_read_pointer(payload, record->pointer_size));
     uint32_t tid = hl_cursor_u32(payload);
     uint16_t source = hl_cursor_u16(payload); /* in a timer sample, a count that is always 1 */
     uint8_t flags = hl_cursor_u8(payload);
@@ -36,45 +33,21 @@ static void add_sample(EtlSurvey *survey, EtlRecord *record)
                  });
 }
 
-/* Takes the name over. */
-static uint32_t intern_type(EtlSurvey *survey, char *name)
+static void add_managed_event(EtlSurvey *survey, const EtlRecord *record)
 {
-    void *index = NULL;
-    if (g_hash_table_lookup_extended(survey->type_indices, name, NULL, &index)) {
-        g_free(name);
-        return GPOINTER_TO_UINT(index);
-    }
-    g_hash_table_insert(survey->type_indices, name, GUINT_TO_POINTER(survey->type_names->len));
-    g_ptr_array_add(survey->type_names, name);
-    return survey->type_names->len - 1;
-}
-
-static void add_allocation(EtlSurvey *survey, EtlRecord *record)
-{
-    HlCursor *payload = &record->payload;
-    uint64_t size = hl_cursor_u32(payload);
-    HlCursor type_name = {0};
-    if (record->version >= 2) {
-        hl_cursor_u32(payload); /* the kind of heap */
-        hl_cursor_u16(payload); /* the runtime's instance */
-        size = hl_cursor_u64(payload);
-        etl_read_pointer(payload, record->pointer_size); /* the type's id */
-        type_name = etl_skip_text(payload);
-    }
-    payload->failed |= size > MAX_ALLOCATION_BYTES;
-    if (payload->failed)
-        return;
     bool holds_stack = !etl_record_find_item(record, ETL_ITEM_STACK_64).failed ||
                        !etl_record_find_item(record, ETL_ITEM_STACK_32).failed;
     etl_lane_add(etl_lanes_get(&survey->lanes, record->tid, record->cpu),
                  (EtlEvent){
-                     .kind = ETL_EVENT_ALLOCATION,
+                     .kind = ETL_EVENT_MANAGED,
                      .ticks = record->ticks,
                      .cpu = record->cpu,
-                     .value = size,
-                     .detail = intern_type(survey, etl_decode_text(type_name)),
+                     .detail = survey->managed.records->len,
                      .flags = holds_stack ? ETL_EVENT_HOLDS_STACK : 0,
                  });
+    EtlRecord bare = *record;
+    bare.items.left = 0;
+    etl_journal_add(&survey->managed, &bare);
     survey->has_stacks |= holds_stack;
 }
 
@@ -94,7 +67,7 @@ static void note_stack(EtlSurvey *survey, EtlRecord *record)
 
 static void note_key_definition(EtlSurvey *survey, EtlRecord *record)
 {
-    uint64_t key = etl_read_pointer(&record->payload, record->pointer_size);
+    uint64_t key = win_read_pointer(&record->payload, record->pointer_size);
     if (!record->payload.failed)
         etl_keys_announce(survey->keys, key, record->ticks);
 }
@@ -120,8 +93,8 @@ static void visit(EtlRecord *record, void *data)
     case ETL_COUNTER_SAMPLE:
         add_sample(survey, record);
         break;
-    case ETL_ALLOCATION_TICK:
-        add_allocation(survey, record);
+    case ETL_STACKED_ACTIVITY:
+        add_managed_event(survey, record);
         break;
     case ETL_SWITCH:
         etl_survey_switch(survey, record);
@@ -158,8 +131,7 @@ EtlSurvey *etl_survey_new(const EtlRecording *recording, double progress, GError
     etl_lanes_init(&survey->lanes);
     etl_coverage_init(&survey->coverage);
     survey->keys = etl_keys_new();
-    survey->type_names = g_ptr_array_new_with_free_func(g_free);
-    survey->type_indices = g_hash_table_new(g_str_hash, g_str_equal);
+    etl_journal_init(&survey->managed, recording);
     survey->switches = g_array_new(FALSE, FALSE, sizeof(EtlSwitch));
     survey->memory = g_array_new(FALSE, FALSE, sizeof(EtlMemory));
     survey->first_sample_ticks = INT64_MAX;
@@ -181,8 +153,7 @@ void etl_survey_free(EtlSurvey *survey)
     etl_lanes_clear(&survey->lanes);
     etl_coverage_clear(&survey->coverage);
     g_clear_pointer(&survey->keys, etl_keys_free);
-    g_hash_table_unref(survey->type_indices);
-    g_ptr_array_unref(survey->type_names);
+    etl_journal_clear(&survey->managed);
     g_array_unref(survey->switches);
     g_array_unref(survey->memory);
     g_free(survey);

@@ -57,8 +57,8 @@ void etl_survey_memory(EtlSurvey *survey, EtlRecord *record)
 {
     HlCursor *payload = &record->payload;
     EtlMemory row = {.frees = record->phase == ETL_ENDS};
-    row.address = etl_read_pointer(payload, record->pointer_size);
-    row.bytes = etl_read_pointer(payload, record->pointer_size);
+    row.address = win_read_pointer(payload, record->pointer_size);
+    row.bytes = win_read_pointer(payload, record->pointer_size);
     row.pid = hl_cursor_u32(payload);
     row.flags = hl_cursor_u32(payload);
     if (payload->failed)

@@ -56,16 +56,16 @@ static void apply_process(void *data, EtlRecord *record, int64_t time_ns)
 {
     HlBuilder *builder = data;
     HlCursor *payload = &record->payload;
-    etl_read_pointer(payload, record->pointer_size); /* the kernel's object */
+    win_read_pointer(payload, record->pointer_size); /* the kernel's object */
     uint32_t pid = hl_cursor_u32(payload);
     hl_cursor_take(payload, 3 * sizeof(uint32_t)); /* the parent, the logon and the exit status */
     if (record->version >= 3)
-        etl_read_pointer(payload, record->pointer_size); /* the page directory */
+        win_read_pointer(payload, record->pointer_size); /* the page directory */
     if (record->version >= 4)
         hl_cursor_u32(payload); /* flags */
     skip_user(payload, record->pointer_size);
     const char *name = hl_cursor_string(payload);
-    g_autofree char *command_line = payload->left > 0 ? etl_read_text(payload) : NULL;
+    g_autofree char *command_line = payload->left > 0 ? win_read_text(payload) : NULL;
     if (payload->failed)
         return;
 
@@ -123,7 +123,7 @@ static void apply_thread(void *data, EtlRecord *record, int64_t time_ns)
     HlCursor rest = *payload;
     if (record->type == ETL_THREAD)
         hl_cursor_take(&rest, THREAD_POINTERS * record->pointer_size + THREAD_TAIL_BYTES);
-    g_autofree char *name = etl_read_text(&rest);
+    g_autofree char *name = win_read_text(&rest);
     if (!rest.failed && *name)
         hl_builder_name_thread(builder, thread, name);
 }

@@ -1,18 +1,10 @@
 /* See values.h. */
 #include "values.h"
 
-static uint64_t read_unsigned(HlCursor *payload, size_t size)
-{
-    uint64_t value = 0;
-    for (size_t i = 0; i < size; i++)
-        value |= (uint64_t)hl_cursor_u8(payload) << 8 * i;
-    return value;
-}
-
 static void append_integer(GString *text, HlCursor *payload, size_t size, bool is_signed,
                            uint8_t format)
 {
-    uint64_t value = read_unsigned(payload, size);
+    uint64_t value = win_read_unsigned(payload, size);
     uint64_t sign = UINT64_C(1) << (8 * size - 1);
     if (format == ETL_FORMAT_BOOLEAN)
         g_string_append(text, value ? "true" : "false");
@@ -26,62 +18,10 @@ static void append_integer(GString *text, HlCursor *payload, size_t size, bool i
         g_string_append_printf(text, "%" G_GUINT64_FORMAT, value);
 }
 
-static void append_real(GString *text, HlCursor *payload, bool is_double)
-{
-    char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    if (is_double) {
-        union {
-            uint64_t bits;
-            double value;
-        } real = {hl_cursor_u64(payload)};
-        g_string_append(text, g_ascii_formatd(digits, sizeof digits, "%.15g", real.value));
-    } else {
-        union {
-            uint32_t bits;
-            float value;
-        } real = {hl_cursor_u32(payload)};
-        g_string_append(text, g_ascii_formatd(digits, sizeof digits, "%.7g", real.value));
-    }
-}
-
 static void append_and_free(GString *text, char *more)
 {
     g_string_append(text, more);
     g_free(more);
-}
-
-static void append_filetime(GString *text, uint64_t filetime)
-{
-    int64_t seconds = (int64_t)(filetime / ETL_FILETIME_PER_SECOND) -
-                      ETL_FILETIME_OF_1970 / ETL_FILETIME_PER_SECOND;
-    g_autoptr(GDateTime) time = g_date_time_new_from_unix_utc(seconds);
-    if (!time) {
-        g_string_append_printf(text, "%" G_GUINT64_FORMAT, filetime);
-        return;
-    }
-    append_and_free(text, g_date_time_format(time, "%Y-%m-%dT%H:%M:%S"));
-    g_string_append_printf(text, ".%07uZ", (unsigned)(filetime % ETL_FILETIME_PER_SECOND));
-}
-
-static void append_systemtime(GString *text, HlCursor *payload)
-{
-    enum {
-        YEAR,
-        MONTH,
-        WEEKDAY,
-        DAY,
-        HOUR,
-        MINUTE,
-        SECOND,
-        MILLISECOND,
-        N_PARTS
-    };
-    unsigned parts[N_PARTS];
-    for (int i = 0; i < N_PARTS; i++)
-        parts[i] = hl_cursor_u16(payload);
-    g_string_append_printf(text, "%04u-%02u-%02uT%02u:%02u:%02u.%03u", parts[YEAR], parts[MONTH],
-                           parts[DAY], parts[HOUR], parts[MINUTE], parts[SECOND],
-                           parts[MILLISECOND]);
 }
 
 static void append_sid(GString *text, HlCursor *payload)
@@ -100,7 +40,7 @@ static void append_counted(GString *text, HlCursor *payload, uint8_t type)
 {
     HlCursor bytes = hl_cursor_slice(payload, hl_cursor_u16(payload));
     if (type == ETL_FIELD_COUNTED_WIDE_STRING) {
-        append_and_free(text, etl_decode_text(bytes));
+        append_and_free(text, win_decode_text(bytes));
     } else if (type == ETL_FIELD_COUNTED_STRING) {
         g_string_append_len(text, (const char *)bytes.at, (gssize)bytes.left);
     } else {
@@ -129,14 +69,14 @@ void etl_append_value(GString *text, HlCursor *payload, uint8_t type, uint8_t fo
         append_integer(text, payload, integer_sizes[type], false, format);
         break;
     case ETL_FIELD_WIDE_STRING:
-        append_and_free(text, etl_read_text(payload));
+        append_and_free(text, win_read_text(payload));
         break;
     case ETL_FIELD_STRING:
         g_string_append(text, hl_cursor_string(payload));
         break;
     case ETL_FIELD_FLOAT:
     case ETL_FIELD_DOUBLE:
-        append_real(text, payload, type == ETL_FIELD_DOUBLE);
+        win_append_real(text, payload, type == ETL_FIELD_DOUBLE);
         break;
     case ETL_FIELD_BOOL32:
         append_integer(text, payload, sizeof(uint32_t), false, ETL_FORMAT_BOOLEAN);
@@ -146,15 +86,15 @@ void etl_append_value(GString *text, HlCursor *payload, uint8_t type, uint8_t fo
         append_integer(text, payload, type == ETL_FIELD_HEX32 ? 4 : 8, false, ETL_FORMAT_HEX);
         break;
     case ETL_FIELD_GUID: {
-        EtlGuid guid = etl_read_guid(payload);
-        append_and_free(text, etl_spell_guid(&guid));
+        WinGuid guid = win_read_guid(payload);
+        append_and_free(text, win_spell_guid(&guid));
         break;
     }
     case ETL_FIELD_FILETIME:
-        append_filetime(text, hl_cursor_u64(payload));
+        win_append_filetime(text, hl_cursor_u64(payload));
         break;
     case ETL_FIELD_SYSTEMTIME:
-        append_systemtime(text, payload);
+        win_append_systemtime(text, payload);
         break;
     case ETL_FIELD_SID:
         append_sid(text, payload);

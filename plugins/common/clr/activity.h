@@ -1,0 +1,43 @@
+/* What the runtime did:
+ *  - the markers "GC", "GC Pause", "JIT", "Exception" and "Contention";
+ *  - the counters "GC Heap" and "Allocation Rate" of each process;
+ *  - a metric of allocated bytes, whose samples have the label "type".
+ *
+ * A marker that is made of two events is left out if either is missing. */
+#pragma once
+
+#include "events.h"
+
+typedef struct {
+    const char *allocation_metric; /* its name */
+
+    /* Whether two events at the ends of `time` may not be a pair, because those between them were
+     * dropped. It may be NULL. */
+    bool (*may_hide_events)(const void *data, HlTimeRange time);
+    const void *data;
+} ClrActivityOptions;
+
+typedef struct ClrActivity ClrActivity;
+
+ClrActivity *clr_activity_new(HlBuilder *builder, const ClrActivityOptions *options);
+void clr_activity_free(ClrActivity *activity);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClrActivity, clr_activity_free)
+
+/* Whether it is worth resolving such an event's stack. */
+static inline bool clr_activity_uses_stack(ClrMeaning meaning)
+{
+    return meaning.kind >= CLR_ALLOCATION_TICK || meaning.kind == CLR_JIT_START;
+}
+
+static inline bool clr_activity_uses(ClrMeaning meaning)
+{
+    return meaning.kind >= CLR_JIT_START ||
+           (meaning.kind == CLR_METHOD && meaning.phase == CODE_BEGINS);
+}
+
+/* Takes an event that it uses. Threads may come in any order, but on each, the two events of a pair
+ * must come in order of time. */
+void clr_activity_add(ClrActivity *activity, ClrEvent *event);
+
+/* Call this once, after the last event. */
+void clr_activity_finish(ClrActivity *activity);

@@ -1,0 +1,227 @@
+/* See allocations.h. A tick comes about every 100 KB, and weighs all bytes since the last one. From
+ * .NET 10 on, the runtime can pick bytes at random instead, which no pattern of allocation fools. */
+#include "allocations.h"
+
+#include "windows-values.h"
+
+#include <hotloupe/texts.h>
+#include <math.h>
+
+/* No event stands for this much, and the sum of all that do not cannot overflow. */
+#define MAX_BYTES (UINT64_C(1) << 40)
+
+#define CHANCE_OF_A_BYTE (1.0 / 102400)
+
+enum {
+    RATE_STEP_NS = 20000000,
+    MAX_RATE_STEPS = 10000,
+};
+
+typedef struct {
+    int64_t time_ns;
+    uint64_t bytes;
+    HlProcessId process;
+    HlThreadId thread;
+    HlStackHandle stack;
+    uint32_t type;
+    uint16_t cpu;
+    bool is_random;
+} Allocation;
+
+typedef struct {
+    char *name;
+    HlFrameId frame; /* HL_NONE until it is needed */
+    HlLabelsId labels;
+} Type;
+
+/* The allocations of one kind in one process. */
+typedef struct {
+    uint32_t count;
+    int64_t first_ns;
+    int64_t last_ns;
+    uint32_t n_steps;
+    double *bytes; /* in each of the equal steps between those times */
+} Series;
+
+typedef struct {
+    Series ticks;
+    Series random;
+} Process;
+
+struct ClrAllocations {
+    GArray *all;
+    HlTexts *encoded_names;
+    GArray *types;     /* by the number of their names */
+    GArray *processes; /* by id */
+};
+
+static void clear_type(void *type)
+{
+    g_free(((Type *)type)->name);
+}
+
+ClrAllocations *clr_allocations_new(void)
+{
+    ClrAllocations *self = g_new(ClrAllocations, 1);
+    *self = (ClrAllocations){g_array_new(FALSE, FALSE, sizeof(Allocation)), hl_texts_new(),
+                             g_array_new(FALSE, FALSE, sizeof(Type)),
+                             g_array_new(FALSE, TRUE, sizeof(Process))};
+    g_array_set_clear_func(self->types, clear_type);
+    return self;
+}
+
+void clr_allocations_free(ClrAllocations *allocations)
+{
+    g_array_unref(allocations->all);
+    hl_texts_free(allocations->encoded_names);
+    g_array_unref(allocations->types);
+    g_array_unref(allocations->processes);
+    g_free(allocations);
+}
+
+static uint64_t read_tick(ClrEvent *event, HlCursor *type_name)
+{
+    HlCursor *payload = &event->payload;
+    uint64_t bytes = hl_cursor_u32(payload);
+    if (event->version < 2)
+        return bytes;
+    hl_cursor_u32(payload); /* the kind of heap */
+    hl_cursor_u16(payload); /* the runtime's instance */
+    bytes = hl_cursor_u64(payload);
+    win_read_pointer(payload, event->pointer_size); /* the type's id */
+    *type_name = win_skip_text(payload);
+    return bytes;
+}
+
+/* An object stands for its size divided by the chance that one of its bytes is picked. */
+static uint64_t read_random_sample(ClrEvent *event, HlCursor *type_name)
+{
+    HlCursor *payload = &event->payload;
+    hl_cursor_u32(payload);                         /* the kind of heap */
+    hl_cursor_u16(payload);                         /* the runtime's instance */
+    win_read_pointer(payload, event->pointer_size); /* the type's id */
+    *type_name = win_skip_text(payload);
+    win_read_pointer(payload, event->pointer_size); /* the object */
+    uint64_t size = hl_cursor_u64(payload);
+    if (size == 0 || size > MAX_BYTES)
+        return size;
+    return (uint64_t)llround((double)size / -expm1((double)size * log1p(-CHANCE_OF_A_BYTE)));
+}
+
+static uint32_t number_type(ClrAllocations *self, HlCursor name)
+{
+    uint32_t number =
+        hl_texts_add(self->encoded_names, name.left ? (const char *)name.at : "", name.left);
+    if (number == self->types->len) {
+        Type type = {name.left ? win_decode_text(name) : g_strdup("?"), HL_NONE};
+        g_array_append_val(self->types, type);
+    }
+    return number;
+}
+
+void clr_allocations_add(ClrAllocations *allocations, ClrEvent *event)
+{
+    bool is_random = event->meaning.kind == CLR_ALLOCATION_SAMPLE;
+    HlCursor name = {0};
+    uint64_t bytes = is_random ? read_random_sample(event, &name) : read_tick(event, &name);
+    event->payload.failed |= bytes > MAX_BYTES;
+    if (event->payload.failed)
+        return;
+    Allocation allocation = {event->time_ns,
+                             bytes,
+                             event->process,
+                             event->thread,
+                             event->stack,
+                             number_type(allocations, name),
+                             (uint16_t)MIN(event->cpu, HL_CPU_UNKNOWN),
+                             is_random};
+    g_array_append_val(allocations->all, allocation);
+
+    if (allocations->processes->len <= event->process)
+        g_array_set_size(allocations->processes, event->process + 1);
+    Process *process = &g_array_index(allocations->processes, Process, event->process);
+    Series *series = is_random ? &process->random : &process->ticks;
+    series->first_ns = series->count ? MIN(series->first_ns, event->time_ns) : event->time_ns;
+    series->last_ns = series->count ? MAX(series->last_ns, event->time_ns) : event->time_ns;
+    series->count++;
+}
+
+/* --- The rate --- */
+
+static Series *choose_series(const ClrAllocations *self, HlProcessId id)
+{
+    Process *process = &g_array_index(self->processes, Process, id);
+    return process->random.count ? &process->random : &process->ticks;
+}
+
+static double get_step_ns(const Series *series)
+{
+    return (double)(series->last_ns - series->first_ns) / series->n_steps;
+}
+
+/* An event tells of the time before it, so the first one's bytes belong to no step. */
+static void count_in_rate(Series *series, const Allocation *allocation)
+{
+    if (allocation->time_ns == series->first_ns)
+        return;
+    if (!series->bytes) {
+        int64_t n_steps = (series->last_ns - series->first_ns) / RATE_STEP_NS;
+        series->n_steps = (uint32_t)CLAMP(n_steps, 1, MIN(series->count, MAX_RATE_STEPS));
+        series->bytes = g_new0(double, series->n_steps);
+    }
+    double step = (double)(allocation->time_ns - series->first_ns - 1) / get_step_ns(series);
+    series->bytes[MIN((uint32_t)step, series->n_steps - 1)] += (double)allocation->bytes;
+}
+
+static void add_rate(Series *series, HlProcessId process, HlBuilder *builder)
+{
+    g_autofree double *bytes = g_steal_pointer(&series->bytes);
+    if (!bytes)
+        return;
+    HlCounterId counter =
+        hl_builder_add_counter(builder, process, "Allocation Rate", HL_UNIT_BYTES);
+    double step_ns = get_step_ns(series);
+    for (uint32_t i = 0; i < series->n_steps; i++)
+        hl_builder_add_counter_value(builder, counter, series->first_ns + llround(i * step_ns),
+                                     llround(MIN(bytes[i] * 1e9 / step_ns, 1e18)));
+    hl_builder_add_counter_value(builder, counter, series->last_ns, 0);
+}
+
+/* --- The metric --- */
+
+static const Type *get_type(const ClrAllocations *self, uint32_t number, HlBuilder *builder)
+{
+    Type *type = &g_array_index(self->types, Type, number);
+    if (type->frame == HL_NONE) {
+        g_autofree char *name = g_strdup_printf("[new %s]", type->name);
+        HlFrame frame = {
+            .size = sizeof frame, .module = HL_NONE, .name = name, .category = HL_CATEGORY_GC};
+        type->frame = hl_builder_add_frame(builder, &frame);
+        type->labels = hl_builder_add_labels(builder, &(HlField){"type", type->name}, 1);
+    }
+    return type;
+}
+
+void clr_allocations_finish(ClrAllocations *allocations, HlBuilder *builder,
+                            const char *metric_name)
+{
+    if (allocations->all->len == 0)
+        return;
+    HlMetricId metric = hl_builder_add_metric(builder, metric_name, HL_UNIT_BYTES, false);
+    for (guint i = 0; i < allocations->all->len; i++) {
+        const Allocation *one = &g_array_index(allocations->all, Allocation, i);
+        const Process *process = &g_array_index(allocations->processes, Process, one->process);
+        if (process->random.count > 0 && !one->is_random)
+            continue;
+        count_in_rate(choose_series(allocations, one->process), one);
+        const Type *type = get_type(allocations, one->type, builder);
+        HlStackHandle stack =
+            hl_builder_add_stack(builder, one->stack, &type->frame, 1, HL_LEAF_FIRST);
+        hl_builder_use_labels(builder, type->labels);
+        hl_builder_add_sample(builder, metric, one->time_ns, one->thread, one->cpu, stack,
+                              (int64_t)one->bytes);
+    }
+    hl_builder_use_labels(builder, HL_NO_LABELS);
+    for (HlProcessId id = 0; id < allocations->processes->len; id++)
+        add_rate(choose_series(allocations, id), id, builder);
+}

@@ -1,0 +1,13 @@
+/* The allocations of activity.h. The runtime has two ways to sample them, and a process that used
+ * both would count twice, so they are kept until it is known which it used. */
+#pragma once
+
+#include "events.h"
+
+typedef struct ClrAllocations ClrAllocations;
+
+ClrAllocations *clr_allocations_new(void);
+void clr_allocations_free(ClrAllocations *allocations);
+void clr_allocations_add(ClrAllocations *allocations, ClrEvent *event);
+void clr_allocations_finish(ClrAllocations *allocations, HlBuilder *builder,
+                            const char *metric_name);
