@@ -11,7 +11,12 @@ ClrCode *clr_code_new(HlBuilder *builder);
 void clr_code_free(ClrCode *code);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClrCode, clr_code_free)
 
-/* Takes events in any order of time, and ignores those that are not about code. */
+static inline bool clr_code_uses(ClrMeaning meaning)
+{
+    return meaning.kind >= CLR_MODULE && meaning.kind <= CLR_IL_MAP_AHEAD;
+}
+
+/* Takes the events that it uses, in any order of time. */
 void clr_code_add(ClrCode *code, ClrEvent *event);
 
 /* What an importer may know better than the runtime. Either function may be NULL. */

@@ -15,6 +15,8 @@ enum {
     S_PUB32 = 0x110e,
     S_LPROC32 = 0x110f,
     S_GPROC32 = 0x1110,
+    S_GMANPROC = 0x112a,
+    S_LMANPROC = 0x112b,
     S_TRAMPOLINE = 0x112c,
     S_SEPCODE = 0x1132,
     S_LPROC32_ID = 0x1146,
@@ -33,6 +35,7 @@ enum {
 enum {
     PROCEDURE_SIZE = 12,
     PROCEDURE_TYPE = 24,
+    PROCEDURE_TOKEN = 24, /* of a .NET method */
     PROCEDURE_OFFSET = 28,
     PROCEDURE_SECTION = 32,
     PROCEDURE_NAME = 35,

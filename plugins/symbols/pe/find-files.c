@@ -6,18 +6,16 @@
 #include <glib/gstdio.h>
 
 enum {
-    HEAD_BYTES = 64,
     TIME_STAMP_DIGITS = 8,
 };
 
-static HlCursor read_head(HlSource *source, uint8_t buffer[HEAD_BYTES])
+HlCursor read_head(HlSource *source, uint8_t buffer[HEAD_BYTES])
 {
     int64_t got = hl_source_read(source, 0, buffer, HEAD_BYTES, NULL);
     return hl_cursor(buffer, MAX(got, 0));
 }
 
-/* Reports a file that was opened, or failed to be, and returns whether it is the one. */
-static bool judge(HlSymbolSearch *search, const char *place, const GError *error,
+bool judge_file(HlSymbolSearch *search, const char *place, const GError *error,
                   const char *mismatch)
 {
     if (error)
@@ -28,8 +26,7 @@ static bool judge(HlSymbolSearch *search, const char *place, const GError *error
     return !error && !mismatch;
 }
 
-/* Both return why the ids differ, or NULL. */
-static char *compare_debug_ids(const char *actual, const char *wanted)
+char *compare_debug_ids(const char *actual, const char *wanted)
 {
     if (!actual)
         return g_strdup_printf(_("It has no PDB id, but %s is needed."), wanted);
@@ -62,7 +59,7 @@ static bool accept_pdb(HlSource *source, const char *place, void *data)
     g_autoptr(GError) error = NULL;
     g_autoptr(PdbFile) file = pdb_file_open(source, &error);
     g_autofree char *mismatch = file ? compare_debug_ids(file->debug_id, request->debug_id) : NULL;
-    if (judge(request->search, place, error, mismatch))
+    if (judge_file(request->search, place, error, mismatch))
         request->found = g_steal_pointer(&file);
     return request->found != NULL;
 }
@@ -76,7 +73,7 @@ static const char *get_last_part(const char *path)
     return part;
 }
 
-static char *dup_path_beside(const char *neighbour, const char *path)
+char *dup_path_beside(const char *neighbour, const char *path)
 {
     g_autofree char *folder = g_strndup(neighbour, get_last_part(neighbour) - neighbour);
     return g_strconcat(folder, get_last_part(path), NULL);
@@ -122,8 +119,7 @@ typedef struct {
     PeFile *found;
 } BinaryRequest;
 
-/* Why a binary is not the recorded one, when the trace has no id; or NULL. */
-static const char *find_sign_of_change(const HlModule *module, const PeFile *file)
+const char *find_sign_of_change(const HlModule *module, const PeFile *file)
 {
     /* A trace states the machine's architecture, and Windows on ARM also runs x86 programs. */
     if (module->architecture && g_str_has_prefix(module->architecture, "x86") &&
@@ -158,7 +154,7 @@ static bool accept_binary(HlSource *source, const char *place, void *data)
     g_autoptr(PeFile) file = pe_file_open(source, &error);
     g_autofree char *mismatch =
         file ? find_mismatch(hl_symbol_search_get_module(request->search), file) : NULL;
-    if (judge(request->search, place, error, mismatch))
+    if (judge_file(request->search, place, error, mismatch))
         request->found = g_steal_pointer(&file);
     return request->found != NULL;
 }

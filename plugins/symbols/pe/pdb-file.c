@@ -103,7 +103,7 @@ static GArray *list_modules(HlCursor *rows)
 static bool read_contributions(PdbFile *self, MsfStream *dbi)
 {
     HlCursor module_rows = read_dbi_part(dbi, DBI_MODULES_SIZE);
-    g_autoptr(GArray) modules = list_modules(&module_rows);
+    GArray *modules = self->modules = list_modules(&module_rows);
     HlCursor rows = read_dbi_part(dbi, DBI_CONTRIBUTIONS_SIZE);
     bool is_version_2 = rows.left > 0 && hl_cursor_u32(&rows) == CONTRIBUTIONS_VERSION_2;
     self->contributions = g_array_new(FALSE, FALSE, sizeof(Contribution));
@@ -134,7 +134,8 @@ static const char *read_headers(PdbFile *self)
     if (msf_stream_get_size(dbi) == 0)
         return _("It holds only types. The PDB that the linker wrote is needed.");
     HlCursor header = msf_stream_read(dbi, 0, DBI_HEADER_BYTES);
-    if (u32_at(header, DBI_SIGNATURE) != SIGNATURE_DBI || !read_sections(self, dbi) ||
+    if (u32_at(header, DBI_SIGNATURE) != SIGNATURE_DBI ||
+        !(self->sections || read_sections(self, dbi)) ||
         !read_contributions(self, dbi))
         return _("Its list of sections and object files is damaged.");
 
@@ -149,9 +150,11 @@ static const char *read_headers(PdbFile *self)
     return NULL;
 }
 
-PdbFile *pdb_file_open(HlSource *source, GError **error)
+/* Takes the sections over. If they are NULL, it reads them. */
+static PdbFile *open_with_sections(HlSource *source, GArray *sections, GError **error)
 {
     g_autoptr(PdbFile) self = g_new0(PdbFile, 1);
+    self->sections = sections;
     self->msf = msf_open(source, error);
     if (!self->msf)
         return NULL;
@@ -163,8 +166,21 @@ PdbFile *pdb_file_open(HlSource *source, GError **error)
     return g_steal_pointer(&self);
 }
 
+PdbFile *pdb_file_open(HlSource *source, GError **error)
+{
+    return open_with_sections(source, NULL, error);
+}
+
+PdbFile *pdb_file_open_for_il(HlSource *source, GError **error)
+{
+    Section all = {.span = {1, UINT32_MAX - 1}, .is_code = true};
+    GArray *sections = g_array_new(FALSE, FALSE, sizeof all);
+    return open_with_sections(source, g_array_append_val(sections, all), error);
+}
+
 void pdb_file_free(PdbFile *file)
 {
+    g_clear_pointer(&file->modules, g_array_unref);
     g_clear_pointer(&file->contributions, g_array_unref);
     g_clear_pointer(&file->sections, g_array_unref);
     g_clear_pointer(&file->msf, msf_free);

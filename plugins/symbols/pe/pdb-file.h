@@ -21,6 +21,7 @@ typedef struct {
     char *debug_id;
     uint16_t machine;
     GArray *sections;      /* Section */
+    GArray *modules;       /* Contribution, without spans */
     GArray *contributions; /* Contribution, settled */
     HlCursor omap;         /* empty unless the binary was rearranged */
     MsfStream *publics;
@@ -29,6 +30,10 @@ typedef struct {
 } PdbFile;
 
 PdbFile *pdb_file_open(HlSource *source, GError **error);
+
+/* The same for the IL of a .NET assembly. It is given one section, whatever the PDB says. */
+PdbFile *pdb_file_open_for_il(HlSource *source, GError **error);
+
 void pdb_file_free(PdbFile *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PdbFile, pdb_file_free)
 

@@ -63,18 +63,27 @@ static void read_pdb_link(PeFile *self)
         pe_file_read_image(self, table.start, MIN(table.size, MAX_DEBUG_ENTRIES * DEBUG_BYTES));
     while (entries.left >= DEBUG_BYTES) {
         HlCursor entry = hl_cursor_slice(&entries, DEBUG_BYTES);
+        if (u32_at(entry, DEBUG_TYPE) == DEBUG_TYPE_EMBEDDED_PDB)
+            self->embedded_pdb = (Span){u32_at(entry, DEBUG_FILE_OFFSET), u32_at(entry, DEBUG_SIZE)};
         if (u32_at(entry, DEBUG_TYPE) != DEBUG_TYPE_CODEVIEW)
             continue;
         HlCursor link = pe_file_read(self, u32_at(entry, DEBUG_FILE_OFFSET),
                                      MIN(u32_at(entry, DEBUG_SIZE), MAX_PDB_LINK_BYTES));
         const char *path = string_at(link, PDB_LINK_PATH);
-        if (!has_magic(link, PDB_LINK_MAGIC) ||
-            (self->debug_id && !g_str_has_suffix(path, ".ni.pdb")))
+        if (!has_magic(link, PDB_LINK_MAGIC))
             continue;
-        g_free(self->debug_id);
-        self->debug_id =
+        g_autofree char *id =
             spell_debug_id(bytes_from(link, PDB_LINK_GUID), u32_at(link, PDB_LINK_AGE));
-        self->debug_path = path;
+        bool is_precompiled = g_str_has_suffix(path, ".ni.pdb");
+        if (!is_precompiled && !self->il_debug_id) {
+            self->il_debug_id = g_strdup(id);
+            self->il_debug_path = path;
+        }
+        if (is_precompiled || !self->debug_id) {
+            g_free(self->debug_id);
+            self->debug_id = g_steal_pointer(&id);
+            self->debug_path = path;
+        }
     }
 }
 
@@ -146,6 +155,7 @@ PeFile *pe_file_open(HlSource *source, GError **error)
 void pe_file_free(PeFile *file)
 {
     g_free(file->debug_id);
+    g_free(file->il_debug_id);
     g_free(file->build_id);
     g_clear_pointer(&file->sections, g_array_unref);
     g_ptr_array_unref(file->pieces);

@@ -19,6 +19,11 @@ typedef struct {
     char *build_id;
     char *debug_id;         /* or NULL */
     const char *debug_path; /* if there is a `debug_id` */
+
+    /* The same, but never for a .NET image's precompiled code. */
+    char *il_debug_id;
+    const char *il_debug_path;
+    Span embedded_pdb; /* in the file; of size 0 if there is none */
 } PeFile;
 
 /* Checks that every section lies inside the file. */

@@ -72,6 +72,7 @@ enum {
     DEBUG_BYTES = 28,
 
     DEBUG_TYPE_CODEVIEW = 2,
+    DEBUG_TYPE_EMBEDDED_PDB = 17,
 };
 
 /* What a CodeView entry of the debug table points to. */

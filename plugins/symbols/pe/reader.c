@@ -2,6 +2,7 @@
  * or failing that from its binary. */
 #include "find-files.h"
 #include "importer.h"
+#include "managed-reader.h"
 #include "pdb-symbols.h"
 #include "pe-imports.h"
 #include "pe-symbols.h"
@@ -158,7 +159,7 @@ static const HlPlugin plugin = {
     .version = HL_VERSION,
     .gettext_domain = GETTEXT_PACKAGE,
     .importers = (const HlImporter *const[]){&pe_importer, NULL},
-    .symbol_readers = (const HlSymbolReader *const[]){&reader, NULL},
+    .symbol_readers = (const HlSymbolReader *const[]){&reader, &managed_reader, NULL},
 };
 
 HL_DEFINE_PLUGIN(plugin)

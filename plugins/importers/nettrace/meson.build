@@ -1,0 +1,11 @@
+plugins += shared_library(
+  'nettrace',
+  'machine.c',
+  'notes.c',
+  'plugin.c',
+  'samples.c',
+  'stacks.c',
+  'tasks.c',
+  dependencies: [clr_dep, nettrace_dep],
+  kwargs: plugin_options,
+)

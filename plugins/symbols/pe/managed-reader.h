@@ -1,0 +1,6 @@
+/* The symbol reader that gives lines to .NET methods. */
+#pragma once
+
+#include <hotloupe/hotloupe.h>
+
+extern const HlSymbolReader managed_reader;
