@@ -9,7 +9,6 @@ BINARY = bytes(range(256))
 CAUSES = [
     (b"", "is empty"),
     (bytes(100_000), "nothing but zeros"),
-    (b"Nettrace\x14\0\0\0!FastSerialization.1" + BINARY, "dotnet-trace convert"),
     (b"FLR\0\0\2\0\1" + BINARY, "Java Flight Recorder"),
     (b"# callgrind format\nversion: 1\nevents: Ir\n\nfl=a.c\nfn=main\n16 20\n", "Callgrind"),
     (b"heap profile: 1: 64 [2: 128] @ heap/1048576\n1: 64 [2: 128] @ 0x4a 0x5b\n", "pprof -proto"),

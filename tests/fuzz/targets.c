@@ -47,6 +47,22 @@ static bool fuzz_pdb(const char *name, const uint8_t *data, size_t size)
     return fuzz_importer("pe", data, size);
 }
 
+/* The input is either kind of PDB, with the id below, or an assembly that embeds its own. */
+static bool fuzz_managed_pdb(const char *name, const uint8_t *data, size_t size)
+{
+    bool is_assembly = size >= 2 && memcmp(data, "MZ", 2) == 0;
+    HlModule module = {.path = is_assembly ? "/absent/managed" : "/absent/a.dll",
+                       .debug_path = "managed",
+                       .debug_id = is_assembly ? NULL : "414141414141414141414141414141411"};
+    uint64_t places[48];
+    for (uint64_t i = 0; i < G_N_ELEMENTS(places); i++)
+        places[i] = (0x06000001 + i / 2) << 32 | i % 2 * 20;
+    g_free(test_write_file("managed", data, (gssize)size));
+    g_autoptr(HlSymbols) symbols = look_up_il(module, test_folder(), places, G_N_ELEMENTS(places));
+    uint32_t count = 0;
+    return hl_symbols_get_chain(symbols, 0, &count)->line > 0;
+}
+
 /* The first two bytes give the size that the rest must expand to. */
 static bool fuzz_xpress(const char *name, const uint8_t *data, size_t size)
 {
@@ -112,7 +128,7 @@ const GArray *fuzz_list_targets(void)
         {"layout", fuzz_layout},         {"msvc-names", fuzz_msvc_names},
         {"patterns", fuzz_patterns},     {"pdb", fuzz_pdb},
         {"perf-map", fuzz_perf_map},     {"saved-content", fuzz_saved_content},
-        {"xpress", fuzz_xpress},
+        {"xpress", fuzz_xpress}, {"managed-pdb", fuzz_managed_pdb},
 #ifdef FUZZ_MARKDOWN
         {"markdown", fuzz_markdown},
 #endif

@@ -61,6 +61,17 @@ foreach name : ['etl-damage', 'etl-intervals', 'etl-providers', 'etl-rings', 'et
   test(name, program, kwargs: c_test_options)
 endforeach
 
+foreach name : is_windows ? ['nettrace'] : ['nettrace', 'nettrace-recorded']
+  test(
+    name,
+    find_program('test-' + name + '.py'),
+    args: hotloupe_cli,
+    env: test_env,
+    depends: plugins,
+    timeout: 300,
+  )
+endforeach
+
 firefox_support = static_library('firefox-support', 'firefox-support.c', dependencies: spell_dep)
 foreach name : ['firefox-damage', 'firefox-export', 'firefox-formats']
   program = executable(

@@ -40,11 +40,12 @@ static void test_method_names(void)
     g_autoptr(HlProfile) profile = load_written(writer);
     assert_spelled(
         spell_samples(profile, 0),
-        "main app!N.C.Precompiled(N.V,N.L`1<N.Subclass >)^;app [JIT]!App.Old()^;? 1000000\n"
-        "main app!N.C.Precompiled(N.V,N.L`1<N.Subclass >)^;app [JIT]!App.Old()^;app "
-        "[JIT]!App.New() 1000000\n");
+        "main app!N.C.Precompiled(N.V,N.L`1<N.Subclass >)^;app!App.Old()^;? 1000000\n"
+        "main app!N.C.Precompiled(N.V,N.L`1<N.Subclass >)^;app!App.Old()^;app"
+        "!App.New() 1000000\n");
     g_assert_cmpuint(find_module(profile, "app")->category, ==, HL_CATEGORY_MANAGED);
-    g_assert_cmpuint(find_module(profile, "app [JIT]")->kind, ==, HL_MODULE_JIT);
+    const HlModule *jitted = hl_profile_get_module(profile, hl_profile_count_modules(profile) - 1);
+    g_assert_cmpuint(jitted->address_kind, ==, HL_ADDRESS_BYTECODE);
 }
 
 static void test_the_runtime_names_a_pdb(void)
@@ -82,7 +83,8 @@ static void test_runtime_activity(void)
     g_autoptr(HlProfile) profile = load_written(writer);
     assert_spelled(spell_markers(profile),
                    "GC Pause 0-9 reason=collection\n"
-                   "GC 2-7 generation=2|reason=induced|type=blocking|number=5\n"
+                   "GC 2-7 generation=2|reason=induced|type=blocking|number=5"
+"|heap after=54321|promoted=495\n"
                    "JIT 20-25 method=App.Run()|il bytes=12|code bytes=64\n");
     g_assert_cmpuint(hl_profile_get_marker(profile, 1)->category, ==, HL_CATEGORY_GC);
     g_assert_cmpuint(hl_profile_get_marker(profile, 2)->category, ==, HL_CATEGORY_JIT);
@@ -114,14 +116,29 @@ static void test_allocations(void)
 
     /* This stack is of an exception. */
     write_allocation(at(writer, 30), 300, "A");
-    etl_write_event(at(writer, 31), RUNTIME_GUID, 80, 1, "");
+    etl_write_event(at(writer, 31), RUNTIME_GUID, 80, 1, "tt", "Failure", "no stock");
     write_managed_stack(at(writer, 32), 0x10005);
+
+    etl_write_event(at(writer, 40), RUNTIME_GUID, 81, 1, "bh", 0, 0);
+    write_managed_stack(at(writer, 41), 0x10006);
+    etl_write_event(at(writer, 50), RUNTIME_GUID, 91, 0, "bh", 0, 0);
 
     g_autoptr(HlProfile) profile = load_written(writer);
     assert_spelled(spell_metrics(profile), "cpu-time=0 allocations=3");
-    assert_spelled(spell_samples(profile, 1), "main app+1^;?![new A] 100\n"
-                                              "main app+3^;app+2^;?![new B[]] 200\n"
-                                              "main ?![new A] 300\n");
+    assert_spelled(spell_samples(profile, 1), "main app+1^;[GC heap]![new A] 100\n"
+                                              "main app+3^;app+2^;[GC heap]![new B[]] 200\n"
+                                              "main [GC heap]![new A] 300\n");
+    assert_spelled(spell_markers(profile), "Exception 21-21 type=Failure|message=no stock\n"
+                                           "Contention 30-40 lock=managed\n");
+    for (HlMarkerId id = 0; id < 2; id++) {
+        HlStack leaf = hl_profile_get_stacks(profile)[hl_profile_get_marker(profile, id)->stack];
+        g_assert_cmpuint(hl_profile_get_frame(profile, leaf.frame)->address, ==, 5 + id);
+    }
+
+    /* 500 bytes came in the 2 µs after the first allocation. */
+    const HlCounter *rate = hl_profile_get_counter(profile, 0);
+    g_assert_cmpstr(rate->name, ==, "Allocation Rate");
+    g_assert_cmpint(rate->value[0], ==, 250000000);
 }
 
 #define SOME_GUID "11111111-2222-3333-4444-555555555555"

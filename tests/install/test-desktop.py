@@ -19,6 +19,7 @@ from urllib.parse import urlsplit
 from xml.etree import ElementTree
 
 import harness
+import nettrace
 import windows_recording
 
 CLI, WINDOW, DESKTOP, METAINFO, MIME = (Path(argument).resolve() for argument in sys.argv[1:6])
@@ -119,6 +120,7 @@ class MimeTypes(DesktopTest):
         return {name: (self.folder / name).read_bytes()
                 for name in ["etl", "firefox", "folded", "pprof"]} | {
             "gperftools": (SOURCE / "tests/fuzz/inputs/gperftools/seed-1").read_bytes(),
+            "nettrace": nettrace.Writer().finish(),
             "perf": b"PERFILE2" + bytes(96),
             "perf-script": b"# ========\n# captured on : today\n" + harness.SCRIPT.encode(),
             "speedscope": json.dumps(SPEEDSCOPE).encode(),
@@ -142,6 +144,7 @@ class MimeTypes(DesktopTest):
             "b.perf": (traces["perf-script"], "text/x-perf-script"),
             "a.prof": (traces["gperftools"], "application/x-gperftools-profile"),
             "a.etl": (traces["etl"], "application/x-etl"),
+            "a.nettrace": (traces["nettrace"], "application/x-nettrace"),
             "a.trace.json": (traces["trace-event"], "application/x-trace-event+json"),
             "Firefox 12.00 profile.json": (traces["firefox"], "application/x-firefox-profile+json"),
             "a.jslb": (b"\xdc\xdfJSLB\1\0" + bytes(12), "application/x-firefox-profile-jslb"),

@@ -7,10 +7,26 @@ const char *test_folder(void)
     return g_get_user_cache_dir();
 }
 
-HlSymbols *look_up(HlModule module, const char *folder, const uint64_t *addresses, size_t count)
+static HlBuilder *start_profile(void)
 {
     g_autofree char *trace = g_build_filename(test_folder(), "traces", "perf.data", NULL);
-    g_autoptr(HlBuilder) builder = hl_builder_new("test", trace);
+    return hl_builder_new("test", trace);
+}
+
+static HlSymbols *find_symbols(HlBuilder *builder, const char *folder)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(HlProfile) profile = hl_builder_finish(builder, &error);
+    g_assert_no_error(error);
+    g_autoptr(HlSymbolizer) symbolizer =
+        hl_symbolizer_new(profile, test_registry(), (const char *[]){folder, NULL}, true);
+    hl_symbolizer_run(symbolizer, NULL);
+    return hl_symbolizer_dup_symbols(symbolizer);
+}
+
+HlSymbols *look_up(HlModule module, const char *folder, const uint64_t *addresses, size_t count)
+{
+    g_autoptr(HlBuilder) builder = start_profile();
     module.size = sizeof module;
     HlFrame frame = {.size = sizeof frame,
                      .module = hl_builder_add_module(builder, &module),
@@ -19,13 +35,27 @@ HlSymbols *look_up(HlModule module, const char *folder, const uint64_t *addresse
         frame.address = addresses[i];
         g_assert_cmpuint(hl_builder_add_frame(builder, &frame), ==, i);
     }
-    g_autoptr(GError) error = NULL;
-    g_autoptr(HlProfile) profile = hl_builder_finish(builder, &error);
-    g_assert_no_error(error);
-    g_autoptr(HlSymbolizer) symbolizer =
-        hl_symbolizer_new(profile, test_registry(), (const char *[]){folder, NULL}, true);
-    hl_symbolizer_run(symbolizer, NULL);
-    return hl_symbolizer_dup_symbols(symbolizer);
+    return find_symbols(builder, folder);
+}
+
+HlSymbols *look_up_il(HlModule module, const char *folder, const uint64_t *places, size_t count)
+{
+    g_autoptr(HlBuilder) builder = start_profile();
+    module.size = sizeof module;
+    module.address_kind = HL_ADDRESS_BYTECODE;
+    HlMapping mapping = {sizeof mapping, hl_builder_add_process(builder, 1, 0), .length = 1,
+                         .module = hl_builder_add_module(builder, &module), .function = "method"};
+    for (uint64_t i = 0; i < count; i++) {
+        HlBodyPlace place = {0, (uint32_t)places[i]};
+        HlBody body = {sizeof body, .method = places[i] >> 32, .n_places = 1, .places = &place};
+        mapping.start = mapping.offset = i;
+        mapping.body = &body;
+        hl_builder_map(builder, &mapping);
+        HlFrameId frame = HL_NONE;
+        hl_builder_resolve(builder, mapping.space, 0, &i, 1, true, &frame);
+        g_assert_cmpuint(frame, ==, i);
+    }
+    return find_symbols(builder, folder);
 }
 
 const HlFunction *get_function(const HlSymbols *symbols, const HlLocation *link)

@@ -11,6 +11,9 @@ const char *test_folder(void);
  * the user's, or NULL. */
 HlSymbols *look_up(HlModule module, const char *folder, const uint64_t *addresses, size_t count);
 
+/* The same for places in a .NET assembly's IL: a method's token, and below it an offset. */
+HlSymbols *look_up_il(HlModule module, const char *folder, const uint64_t *places, size_t count);
+
 /* The function of a link in a frame's chain. */
 const HlFunction *get_function(const HlSymbols *symbols, const HlLocation *link);
 

@@ -15,6 +15,7 @@
 enum {
     RATE_STEP_NS = 20000000,
     MAX_RATE_STEPS = 10000,
+    N_RECENT_STACKS = 4096,
 };
 
 typedef struct {
@@ -33,6 +34,13 @@ typedef struct {
     HlFrameId frame; /* HL_NONE until it is needed */
     HlLabelsId labels;
 } Type;
+
+/* A stack that ends in a type's frame. */
+typedef struct {
+    HlStackHandle parent;
+    const Type *type;
+    HlStackHandle stack;
+} TypedStack;
 
 /* The allocations of one kind in one process. */
 typedef struct {
@@ -191,11 +199,13 @@ static void add_rate(Series *series, HlProcessId process, HlBuilder *builder)
 
 static const Type *get_type(const ClrAllocations *self, uint32_t number, HlBuilder *builder)
 {
+    /* With a module, such a frame is not the user's code, so its bytes count for the line above. */
+    static const HlModule heap = {sizeof heap, "[GC heap]", .category = HL_CATEGORY_GC};
     Type *type = &g_array_index(self->types, Type, number);
     if (type->frame == HL_NONE) {
         g_autofree char *name = g_strdup_printf("[new %s]", type->name);
         HlFrame frame = {
-            .size = sizeof frame, .module = HL_NONE, .name = name, .category = HL_CATEGORY_GC};
+            .size = sizeof frame, .module = hl_builder_add_module(builder, &heap), .name = name, .category = HL_CATEGORY_GC};
         type->frame = hl_builder_add_frame(builder, &frame);
         type->labels = hl_builder_add_labels(builder, &(HlField){"type", type->name}, 1);
     }
@@ -208,6 +218,7 @@ void clr_allocations_finish(ClrAllocations *allocations, HlBuilder *builder,
     if (allocations->all->len == 0)
         return;
     HlMetricId metric = hl_builder_add_metric(builder, metric_name, HL_UNIT_BYTES, false);
+    g_autofree TypedStack *recent = g_new0(TypedStack, N_RECENT_STACKS);
     for (guint i = 0; i < allocations->all->len; i++) {
         const Allocation *one = &g_array_index(allocations->all, Allocation, i);
         const Process *process = &g_array_index(allocations->processes, Process, one->process);
@@ -215,10 +226,13 @@ void clr_allocations_finish(ClrAllocations *allocations, HlBuilder *builder,
             continue;
         count_in_rate(choose_series(allocations, one->process), one);
         const Type *type = get_type(allocations, one->type, builder);
-        HlStackHandle stack =
-            hl_builder_add_stack(builder, one->stack, &type->frame, 1, HL_LEAF_FIRST);
+        TypedStack *typed = &recent[(one->stack * 7 + one->type) % N_RECENT_STACKS];
+        if (typed->parent != one->stack || typed->type != type)
+            *typed = (TypedStack){
+                one->stack, type,
+                hl_builder_add_stack(builder, one->stack, &type->frame, 1, HL_LEAF_FIRST)};
         hl_builder_use_labels(builder, type->labels);
-        hl_builder_add_sample(builder, metric, one->time_ns, one->thread, one->cpu, stack,
+        hl_builder_add_sample(builder, metric, one->time_ns, one->thread, one->cpu, typed->stack,
                               (int64_t)one->bytes);
     }
     hl_builder_use_labels(builder, HL_NO_LABELS);

@@ -4,6 +4,7 @@
 enum {
     S_END = 0x6,
     S_GPROC32 = 0x1110,
+    S_GMANPROC = 0x112a,
     S_TRAMPOLINE = 0x112c,
     S_SEPCODE = 0x1132,
     S_INLINESITE = 0x114d,
@@ -233,6 +234,33 @@ static void test_endless_nesting(void)
     g_assert_cmpuint(count, ==, 256);
 }
 
+#define IL(row, offset) ((UINT64_C(0x06000000) + (row)) << 32 | (offset))
+
+/* Hidden code takes the line before it, or else the first. */
+static void test_managed(void)
+{
+    const uint32_t hidden = 0xfeefee;
+    PdbWriter pdb;
+    pdb_writer_init(&pdb);
+    put_record(pdb.symbols, S_GMANPROC, "44444444212z", 0, 0, 0, 16, 0, 0, 0x06000002, 0, 1, 0, 0, "A");
+    put_record(pdb.symbols, S_GMANPROC, "44444444212z", 0, 0, 0, 8, 0, 0, 0x06000001, 16, 1, 0, 0, "B");
+    const uint32_t lines[] = {hidden, 10, hidden, 12, 30, 31};
+    for (uint32_t i = 0; i < G_N_ELEMENTS(lines); i++)
+        add_line(&pdb, 4 * i, 4, lines[i]);
+
+    const uint64_t places[] = {IL(2, 0), IL(2, 4), IL(2, 11),         IL(2, 12), IL(2, 0xfffffffd),
+                               IL(1, 0), IL(1, 4), IL(1, 0xffffffff), IL(3, 0)};
+    const uint32_t expected[] = {10, 10, 10, 12, 12, 30, 31, 0, 0};
+    g_autoptr(HlSymbols) symbols =
+        look_up_il(pdb_writer_finish(&pdb), test_folder(), places, G_N_ELEMENTS(places));
+    for (HlFrameId id = 0; id < G_N_ELEMENTS(places); id++) {
+        uint32_t count = 0;
+        const HlLocation *link = hl_symbols_get_chain(symbols, id, &count);
+        g_assert_cmpuint(link->line, ==, expected[id]);
+        g_assert_cmpstr(link->file, ==, expected[id] ? "C:\\src\\a.cpp" : NULL);
+    }
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -242,6 +270,7 @@ int main(int argc, char **argv)
     g_test_add_func("/pdb/one-name", test_one_name);
     g_test_add_func("/pdb/reach-of-publics", test_reach_of_publics);
     g_test_add_func("/pdb/lines-without-function", test_lines_without_function);
+    g_test_add_func("/pdb/managed", test_managed);
     g_test_add_func("/pdb/ngen", test_ngen);
     g_test_add_func("/pdb/endless-nesting", test_endless_nesting);
     return g_test_run();
