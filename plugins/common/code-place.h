@@ -1,5 +1,6 @@
 /* Works out since when code has lain at an address. A trace may tell of its load, of its unload, or
- * only that it is there. If the load is missing, it has been there since the place was last free. */
+ * only that it is there. If the load is missing, it has been there since the place was last free.
+ */
 #pragma once
 
 #include <hotloupe/keyed-table.h>

@@ -11,9 +11,28 @@ enum {
     LOW_SURROGATE = 0xdc00,
 };
 
+/* Nearly all text is ASCII. NULL for any other. */
+static char *copy_ascii(const uint8_t *units, size_t count)
+{
+    char *text = g_malloc(count + 1);
+    unsigned others = 0;
+    for (size_t i = 0; i < count; i++) {
+        text[i] = (char)units[2 * i];
+        others |= (units[2 * i] & 0x80) | units[2 * i + 1];
+    }
+    text[count] = '\0';
+    if (others)
+        g_clear_pointer(&text, g_free);
+    return text;
+}
+
 char *win_decode_text(HlCursor units)
 {
     size_t count = units.left / 2;
+    char *ascii = copy_ascii(units.at, count);
+    if (ascii)
+        return ascii;
+
     g_autofree gunichar2 *text = g_new0(gunichar2, count + 1);
     for (size_t i = 0; i < count; i++)
         text[i] = hl_cursor_u16(&units);

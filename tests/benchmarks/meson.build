@@ -71,6 +71,15 @@ benchmark(
   kwargs: benchmark_options,
 )
 
+benchmark(
+  'loading-nettrace',
+  find_program('loading-nettrace.py'),
+  args: [hotloupe_cli, meson.current_build_dir()],
+  kwargs: benchmark_options + {
+    'env': benchmark_options['env'] + {'PYTHONPATH': meson.project_source_root() / 'tests/support'},
+  },
+)
+
 if have_elf and libsoup.found()
   open_views = executable('open-views', 'open-views.c', 'timing.c', dependencies: hotloupe_dep)
   command = [files('sweep.py'), hotloupe_cli, open_views, write_etl, meson.current_build_dir()]

@@ -128,7 +128,7 @@ const GArray *fuzz_list_targets(void)
         {"layout", fuzz_layout},         {"msvc-names", fuzz_msvc_names},
         {"patterns", fuzz_patterns},     {"pdb", fuzz_pdb},
         {"perf-map", fuzz_perf_map},     {"saved-content", fuzz_saved_content},
-        {"xpress", fuzz_xpress}, {"managed-pdb", fuzz_managed_pdb},
+        {"xpress", fuzz_xpress},         {"managed-pdb", fuzz_managed_pdb},
 #ifdef FUZZ_MARKDOWN
         {"markdown", fuzz_markdown},
 #endif

@@ -38,11 +38,10 @@ static void test_method_names(void)
                     0);
 
     g_autoptr(HlProfile) profile = load_written(writer);
-    assert_spelled(
-        spell_samples(profile, 0),
-        "main app!N.C.Precompiled(N.V,N.L`1<N.Subclass >)^;app!App.Old()^;? 1000000\n"
-        "main app!N.C.Precompiled(N.V,N.L`1<N.Subclass >)^;app!App.Old()^;app"
-        "!App.New() 1000000\n");
+    assert_spelled(spell_samples(profile, 0),
+                   "main app!N.C.Precompiled(N.V,N.L`1<N.Subclass >)^;app!App.Old()^;? 1000000\n"
+                   "main app!N.C.Precompiled(N.V,N.L`1<N.Subclass >)^;app!App.Old()^;app"
+                   "!App.New() 1000000\n");
     g_assert_cmpuint(find_module(profile, "app")->category, ==, HL_CATEGORY_MANAGED);
     const HlModule *jitted = hl_profile_get_module(profile, hl_profile_count_modules(profile) - 1);
     g_assert_cmpuint(jitted->address_kind, ==, HL_ADDRESS_BYTECODE);
@@ -84,7 +83,7 @@ static void test_runtime_activity(void)
     assert_spelled(spell_markers(profile),
                    "GC Pause 0-9 reason=collection\n"
                    "GC 2-7 generation=2|reason=induced|type=blocking|number=5"
-"|heap after=54321|promoted=495\n"
+                   "|heap after=54321|promoted=495\n"
                    "JIT 20-25 method=App.Run()|il bytes=12|code bytes=64\n");
     g_assert_cmpuint(hl_profile_get_marker(profile, 1)->category, ==, HL_CATEGORY_GC);
     g_assert_cmpuint(hl_profile_get_marker(profile, 2)->category, ==, HL_CATEGORY_JIT);

@@ -117,7 +117,7 @@ static void begin_contention(ClrActivity *self, HlRowKey key, ClrEvent *event)
     if (event->version >= 1)
         span->is_native = hl_cursor_u8(payload) == NATIVE_LOCK;
     if (event->version >= 2) {
-        hl_cursor_u16(payload); /* the runtime's instance */
+        hl_cursor_u16(payload);                                /* the runtime's instance */
         hl_cursor_take_array(payload, 2, event->pointer_size); /* the lock and its object */
         span->owner_tid = hl_cursor_u64(payload);
     }

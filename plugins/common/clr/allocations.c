@@ -1,5 +1,6 @@
 /* See allocations.h. A tick comes about every 100 KB, and weighs all bytes since the last one. From
- * .NET 10 on, the runtime can pick bytes at random instead, which no pattern of allocation fools. */
+ * .NET 10 on, the runtime can pick bytes at random instead, which no pattern of allocation fools.
+ */
 #include "allocations.h"
 
 #include "windows-values.h"
@@ -204,8 +205,10 @@ static const Type *get_type(const ClrAllocations *self, uint32_t number, HlBuild
     Type *type = &g_array_index(self->types, Type, number);
     if (type->frame == HL_NONE) {
         g_autofree char *name = g_strdup_printf("[new %s]", type->name);
-        HlFrame frame = {
-            .size = sizeof frame, .module = hl_builder_add_module(builder, &heap), .name = name, .category = HL_CATEGORY_GC};
+        HlFrame frame = {.size = sizeof frame,
+                         .module = hl_builder_add_module(builder, &heap),
+                         .name = name,
+                         .category = HL_CATEGORY_GC};
         type->frame = hl_builder_add_frame(builder, &frame);
         type->labels = hl_builder_add_labels(builder, &(HlField){"type", type->name}, 1);
     }

@@ -34,8 +34,8 @@ typedef struct {
 /* By process and the runtime's id. */
 typedef struct {
     HlRowKey key;
-    Entry *last;     /* its latest event, or the latest part of that one's map */
-    Entry *ahead;    /* a map that waits for its method */
+    Entry *last;  /* its latest event, or the latest part of that one's map */
+    Entry *ahead; /* a map that waits for its method */
     Entry *ahead_end;
 } Method;
 

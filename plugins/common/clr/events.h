@@ -21,9 +21,9 @@ typedef enum {
 
     CLR_MODULE,
     CLR_METHOD,
-    CLR_IL_MAP,        /* it follows its method's event */
-    CLR_IL_MAP_AHEAD,  /* it precedes it */
-    CLR_STACK,         /* in ETW, that of the thread's last event */
+    CLR_IL_MAP,       /* it follows its method's event */
+    CLR_IL_MAP_AHEAD, /* it precedes it */
+    CLR_STACK,        /* in ETW, that of the thread's last event */
 
     CLR_JIT_START,
     CLR_COLLECTION,

@@ -207,8 +207,8 @@ static void read_threads(NettraceBlocks *self, HlCursor *content)
     }
 }
 
-/* A thread numbers its events from 1, also those that it has to drop. So any that have not been seen
- * by the time that it has `reached` a number are lost. */
+/* A thread numbers its events from 1, also those that it has to drop. So any that have not been
+ * seen by the time that it has `reached` a number are lost. */
 static inline void count_losses(NettraceBlocks *self, Thread *writer, uint32_t reached)
 {
     uint32_t missing = reached - writer->sequence;

@@ -10,7 +10,7 @@
 #include <hotloupe/builder.h>
 
 typedef enum {
-    ETL_EVENT_SAMPLE,     /* `value` is the instruction's address, and `detail` the source */
+    ETL_EVENT_SAMPLE,  /* `value` is the instruction's address, and `detail` the source */
     ETL_EVENT_MANAGED, /* `detail` is its index in the survey */
     ETL_EVENT_SWITCH_IN,
     ETL_EVENT_MEMORY, /* `detail` is its index in the survey */

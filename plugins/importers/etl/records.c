@@ -188,8 +188,9 @@ static void parse_event_header(EtlRecord *record, const uint8_t *header)
     record->version = header[ETL_EVENT_VERSION_AT];
     record->is_from_runtime = provider == PROVIDER_RUNTIME;
     if (provider == PROVIDER_RUNTIME || provider == PROVIDER_RUNDOWN)
-        classify_managed(record, clr_get_meaning(record->is_from_runtime ? CLR_RUNTIME : CLR_RUNDOWN,
-                                                 etl_u16_at(header, ETL_EVENT_ID_AT)));
+        classify_managed(record,
+                         clr_get_meaning(record->is_from_runtime ? CLR_RUNTIME : CLR_RUNDOWN,
+                                         etl_u16_at(header, ETL_EVENT_ID_AT)));
 
     record->items = record->payload;
     bool has_next = etl_u16_at(header, ETL_EVENT_FLAGS_AT) & ETL_EVENT_HAS_ITEMS;

@@ -56,7 +56,7 @@ typedef struct {
     uint8_t phase; /* EtlPhase */
     uint8_t version;
     uint8_t pointer_size;
-    uint8_t clr_kind; /* ClrKind */
+    uint8_t clr_kind;                 /* ClrKind */
     bool is_from_runtime : 1;         /* the CLR's runtime provider wrote it */
     bool is_from_opening_rundown : 1; /* set for threads only */
     uint16_t cpu;

@@ -135,7 +135,8 @@ static void add_event(Sampler *sampler, const EtlLane *lane, const EtlEvent *eve
         return;
     }
     if (event->kind == ETL_EVENT_MANAGED) {
-        EtlRecord *record = &g_array_index(sampler->survey->managed.records, EtlRecord, event->detail);
+        EtlRecord *record =
+            &g_array_index(sampler->survey->managed.records, EtlRecord, event->detail);
         etl_add_activity(sampler->activity, builder, record, time_ns, stack);
         sampler->survey->journal.n_damaged += record->payload.failed;
         return;

@@ -277,9 +277,9 @@ bool etl_join_stacks(const EtlRecording *recording, EtlSurvey *survey, EtlHalves
                      HlBuilder *builder, double progress, EtlJoin *join, GError **error)
 {
     *join = (EtlJoin){0};
-    if (!survey->has_stacks ||
-        survey->n_samples + survey->managed.records->len + survey->switches->len + survey->memory->len ==
-            0)
+    if (!survey->has_stacks || survey->n_samples + survey->managed.records->len +
+                                       survey->switches->len + survey->memory->len ==
+                                   0)
         return true;
     g_autofree Joiner *joiner = g_new0(Joiner, 1);
     joiner->recording = recording;

@@ -28,7 +28,7 @@ typedef struct {
     EtlLanes lanes;
     EtlCoverage coverage;
     EtlKeys *keys;              /* until stacks are joined */
-    EtlJournal managed; /* the records of ETL_EVENT_MANAGED, unsorted */
+    EtlJournal managed;         /* the records of ETL_EVENT_MANAGED, unsorted */
     uint64_t n_samples;         /* but for idle ones */
     int64_t first_sample_ticks; /* idle or not; above the last if there is none */
     int64_t last_sample_ticks;

@@ -18,13 +18,10 @@ typedef struct {
 
 void samples_init(Samples *samples, HlBuilder *builder, Stacks *stacks)
 {
-    *samples = (Samples){builder,
-                         stacks,
-                         HL_NONE,
-                         HL_NONE,
-                         HL_NONE,
-                         .threads = g_array_new(FALSE, TRUE, sizeof(LastSample)),
-                         .round = 2};
+    *samples =
+        (Samples){builder,   stacks,  HL_NONE,
+                  HL_NONE,   HL_NONE, .threads = g_array_new(FALSE, TRUE, sizeof(LastSample)),
+                  .round = 2};
 }
 
 void samples_clear(Samples *samples)

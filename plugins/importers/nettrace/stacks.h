@@ -7,7 +7,7 @@
 typedef struct {
     HlBuilder *builder;
     const NettraceHeader *header;
-    GArray *changes;   /* their times */
+    GArray *changes;     /* their times */
     uint64_t *addresses; /* of the stack at hand */
     HlFrameId *frames;
 } Stacks;

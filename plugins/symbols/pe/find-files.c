@@ -16,7 +16,7 @@ HlCursor read_head(HlSource *source, uint8_t buffer[HEAD_BYTES])
 }
 
 bool judge_file(HlSymbolSearch *search, const char *place, const GError *error,
-                  const char *mismatch)
+                const char *mismatch)
 {
     if (error)
         hl_symbol_search_report(search, place, HL_PLACE_UNUSABLE, error->message);

@@ -51,10 +51,11 @@ static bool judge_found(Request *request, const char *place, const GError *error
 {
     const Pdb *pdb = &request->found;
     g_autofree char *mismatch =
-        !has_found(request) ? NULL
-                            : compare_debug_ids(pdb->portable ? portable_pdb_get_debug_id(pdb->portable)
-                                                              : pdb_managed_get_debug_id(pdb->windows),
-                                                request->debug_id);
+        !has_found(request)
+            ? NULL
+            : compare_debug_ids(pdb->portable ? portable_pdb_get_debug_id(pdb->portable)
+                                              : pdb_managed_get_debug_id(pdb->windows),
+                                request->debug_id);
     if (!judge_file(request->search, place, error, mismatch))
         pdb_clear(&request->found);
     return has_found(request);
@@ -73,10 +74,9 @@ static PortablePdb *open_embedded(HlCursor entry, GError **error)
     g_autoptr(GZlibDecompressor) inflater = g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_RAW);
     gsize n_read = 0;
     gsize n_written = 0;
-    if (!content ||
-        g_converter_convert(G_CONVERTER(inflater), packed.at, packed.left, content, size,
-                            G_CONVERTER_INPUT_AT_END, &n_read, &n_written,
-                            NULL) != G_CONVERTER_FINISHED) {
+    if (!content || g_converter_convert(G_CONVERTER(inflater), packed.at, packed.left, content,
+                                        size, G_CONVERTER_INPUT_AT_END, &n_read, &n_written,
+                                        NULL) != G_CONVERTER_FINISHED) {
         g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED,
                             _("The PDB that is embedded in it is damaged."));
         return NULL;
@@ -145,7 +145,8 @@ static bool accept_pdb(HlSource *source, const char *place, void *data)
     return judge_found(request, place, error);
 }
 
-/* A store has a portable PDB under its GUID and FFFFFFFF, and the other kind under its GUID and age.
+/* A store has a portable PDB under its GUID and FFFFFFFF, and the other kind under its GUID and
+ * age.
  */
 static void find_pdb_file(Request *request)
 {

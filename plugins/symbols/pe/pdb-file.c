@@ -135,8 +135,7 @@ static const char *read_headers(PdbFile *self)
         return _("It holds only types. The PDB that the linker wrote is needed.");
     HlCursor header = msf_stream_read(dbi, 0, DBI_HEADER_BYTES);
     if (u32_at(header, DBI_SIGNATURE) != SIGNATURE_DBI ||
-        !(self->sections || read_sections(self, dbi)) ||
-        !read_contributions(self, dbi))
+        !(self->sections || read_sections(self, dbi)) || !read_contributions(self, dbi))
         return _("Its list of sections and object files is damaged.");
 
     /* Tools that add to a PDB raise its own age. The DBI stream keeps the binary's. */

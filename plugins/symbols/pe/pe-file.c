@@ -64,7 +64,8 @@ static void read_pdb_link(PeFile *self)
     while (entries.left >= DEBUG_BYTES) {
         HlCursor entry = hl_cursor_slice(&entries, DEBUG_BYTES);
         if (u32_at(entry, DEBUG_TYPE) == DEBUG_TYPE_EMBEDDED_PDB)
-            self->embedded_pdb = (Span){u32_at(entry, DEBUG_FILE_OFFSET), u32_at(entry, DEBUG_SIZE)};
+            self->embedded_pdb =
+                (Span){u32_at(entry, DEBUG_FILE_OFFSET), u32_at(entry, DEBUG_SIZE)};
         if (u32_at(entry, DEBUG_TYPE) != DEBUG_TYPE_CODEVIEW)
             continue;
         HlCursor link = pe_file_read(self, u32_at(entry, DEBUG_FILE_OFFSET),

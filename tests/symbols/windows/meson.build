@@ -5,7 +5,7 @@ helpers = {
     'pdb-writer',
     'pdb-writer.c',
     link_with: lookup,
-    dependencies: support_dep,
+    dependencies: [support_dep, etl_writer_dep],
   ),
 }
 images = static_library('images', 'images.c', link_with: binaries, kwargs: fixture_options)

@@ -1,4 +1,5 @@
 /* What MSVC, NGEN and Microsoft's optimisers put in PDBs, and clang does not. */
+#include "../../importers/etl-support.h"
 #include "pdb-writer.h"
 
 enum {
@@ -242,8 +243,10 @@ static void test_managed(void)
     const uint32_t hidden = 0xfeefee;
     PdbWriter pdb;
     pdb_writer_init(&pdb);
-    put_record(pdb.symbols, S_GMANPROC, "44444444212z", 0, 0, 0, 16, 0, 0, 0x06000002, 0, 1, 0, 0, "A");
-    put_record(pdb.symbols, S_GMANPROC, "44444444212z", 0, 0, 0, 8, 0, 0, 0x06000001, 16, 1, 0, 0, "B");
+    put_record(pdb.symbols, S_GMANPROC, "44444444212z", 0, 0, 0, 16, 0, 0, 0x06000002, 0, 1, 0, 0,
+               "A");
+    put_record(pdb.symbols, S_GMANPROC, "44444444212z", 0, 0, 0, 8, 0, 0, 0x06000001, 16, 1, 0, 0,
+               "B");
     const uint32_t lines[] = {hidden, 10, hidden, 12, 30, 31};
     for (uint32_t i = 0; i < G_N_ELEMENTS(lines); i++)
         add_line(&pdb, 4 * i, 4, lines[i]);
@@ -261,6 +264,52 @@ static void test_managed(void)
     }
 }
 
+static void write_body(EtlWriter *etl, const char *provider, int id, uint64_t address)
+{
+    etl_write_event(etl, provider, id, 1, "qqqwwwttth", U64(5), U64(1), address, 0x20, 0x06000001,
+                    8, "App", "Run", "void  ()", 0);
+}
+
+static void write_map(EtlWriter *etl, const char *provider, int id, uint32_t second_statement)
+{
+    etl_write_event(etl, provider, id, 0, "qqbhwwwwwwh", U64(5), U64(0), 0, 3, -2, 0, 4, 0, 2,
+                    second_statement, 0);
+}
+
+/* One method has two bodies. The map of the second comes only with the closing rundown. */
+static void test_from_etl_to_line(void)
+{
+    PdbWriter pdb;
+    pdb_writer_init(&pdb);
+    put_record(pdb.symbols, S_GMANPROC, "44444444212z", 0, 0, 0, 8, 0, 0, 0x06000001, 0, 1, 0, 0,
+               "Run");
+    add_line(&pdb, 0, 4, 10);
+    add_line(&pdb, 4, 4, 11);
+    pdb_writer_finish(&pdb);
+
+    g_autoptr(EtlWriter) etl = etl_writer_new_usual(&(EtlLayout){0});
+    write_body(etl, RUNTIME_GUID, 143, 0x50000);
+    write_map(etl, RUNTIME_GUID, 190, 0x10);
+    write_body(etl, RUNTIME_GUID, 143, 0x60000);
+    write_stacked_sample(etl, 10, ADDRESSES(0x50010, 0x50010, 0x60008, 0x60009));
+    write_map(etl, RUNDOWN_GUID, 150, 0x8);
+    write_body(etl, RUNDOWN_GUID, 144, 0x60000);
+    g_autofree char *path = g_build_filename(test_folder(), "written.pdb", NULL);
+    etl_write_event(etl, RUNDOWN_GUID, 154, 2, "qqwwtthwhhqwt", U64(1), U64(0), 0, 0, "C:\\app.dll",
+                    "", 0, 0x01234567, 0x89ab, 0xcdef, U64(0x4847464544434241), 0x1a, path);
+
+    g_autoptr(HlProfile) profile = load_written(etl);
+    g_autoptr(HlSymbols) symbols = test_symbolize(profile, true);
+    HlStackId stack = hl_profile_get_metric(profile, 0)->stack[0];
+    const uint32_t from_leaf[] = {11, 10, 10, 11}; /* a return address follows its call */
+    for (size_t i = 0; i < G_N_ELEMENTS(from_leaf); i++) {
+        HlStack row = hl_profile_get_stacks(profile)[stack];
+        uint32_t count = 0;
+        g_assert_cmpuint(hl_symbols_get_chain(symbols, row.frame, &count)->line, ==, from_leaf[i]);
+        stack = row.parent;
+    }
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -271,6 +320,7 @@ int main(int argc, char **argv)
     g_test_add_func("/pdb/reach-of-publics", test_reach_of_publics);
     g_test_add_func("/pdb/lines-without-function", test_lines_without_function);
     g_test_add_func("/pdb/managed", test_managed);
+    g_test_add_func("/pdb/from-etl-to-line", test_from_etl_to_line);
     g_test_add_func("/pdb/ngen", test_ngen);
     g_test_add_func("/pdb/endless-nesting", test_endless_nesting);
     return g_test_run();
