@@ -3,11 +3,15 @@
 
 Usage: loading-nettrace.py HOTLOUPE_CLI CACHE_FOLDER
 """
+import importlib
 import sys
 from pathlib import Path
+from typing import Any
 
-import dotnet
+
 from races import race, read_json, skip
+
+dotnet: Any = importlib.import_module("dotnet")  # it is among the helpers of the tests
 
 MAX_RATIO = 2
 SECONDS = 15

@@ -53,7 +53,8 @@ class Recorded(ImportTest):
         self.assertEqual(self.notes(), ["wall-time"])
         self.assertEqual(self.ask("info")["processes"][0]["name"], "depot.dll")
         # Each end of the nap may be off by one round, which is long on a busy machine.
-        self.assertAlmostEqual(self.weigh_line("Thread.Sleep(500)") / self.facts["nap"], 1, delta=0.2)
+        weight = self.weigh_line("Thread.Sleep(500)")
+        self.assertAlmostEqual(weight / self.facts["nap"], 1, delta=0.2)
 
     def test_allocation_ticks(self):
         top = self.ask("lines", "--metric", "allocated", "--label", "type=System.Byte[]")["rows"][0]
@@ -150,6 +151,6 @@ class Recorded(ImportTest):
 
 if __name__ == "__main__":
     if dotnet.find_version() < dotnet.OLDEST_SDK:
-        print(f"Skipped: no dotnet with an SDK of version {dotnet.OLDEST_SDK} or later is on the PATH.")
+        print(f"Skipped: no dotnet with SDK {dotnet.OLDEST_SDK} or later is on the PATH.")
         sys.exit(SKIPPED)
     harness.main()

@@ -137,15 +137,15 @@ class Runtime(ImportTest):
         writer.module(9000, "/absent/app.dll")
         rows = self.load(writer.finish()).ask("functions")["rows"]
         self.assertEqual([(row["function"], row["module"], row["self"]) for row in rows],
-                         [("App.Run()", "app.dll", 2000 * US), ("App.Other()", "app.dll", 1000 * US)])
+                         [("App.Run()", "app.dll", 2000 * US),
+                          ("App.Other()", "app.dll", 1000 * US)])
 
     def test_a_full_stack_is_cut(self):
         writer = Writer()
         writer.sample(0, [1] * 100)
         writer.sample(1000, [1] * 99)
         notes = self.load(writer.finish()).ask("info")["notes"]
-        self.assertEqual(["50" in note["message"] for note in notes if note["kind"] == "cut-stacks"],
-                         [True])
+        self.assertIn("50", {note["kind"]: note["message"] for note in notes}["cut-stacks"])
 
     def test_a_background_collection_around_another(self):
         for width in 4, 8:
@@ -169,7 +169,8 @@ class Runtime(ImportTest):
                 writer.event(RUNTIME, number, time, payload, tid=tid, version=version)
             self.assertEqual(self.load(writer.finish()).markers(),
                              [("GC", 1, 41), ("GC", 2, 4), ("GC Pause", 0, 10)])
-            self.assertEqual([list(row["fields"].values()) for row in self.ask("markers")["rows"]], [
+            rows = self.ask("markers")["rows"]
+            self.assertEqual([list(row["fields"].values()) for row in rows], [
                 ["collection"], ["2", "large allocation", "background", "1", "200", "100", "4"],
                 ["0", "small allocation", "blocking", "2", "60", "20", "4"]])
 

@@ -102,8 +102,8 @@ class Writer:
             row = self.types[key] = len(self.types) + 1
             if self.is_old:
                 payload = pack("ItItQII", row, provider, number, name, 0, version, 5)
-                self.block("MetadataBlock",
-                           self.encode_rows([(0, 1, 0, 0, 0, 0, 0, payload + describe_old(fields))]))
+                payload += describe_old(fields)
+                self.block("MetadataBlock", self.encode_rows([(0, 1, 0, 0, 0, 0, 0, payload)]))
             else:
                 self.block("MetadataBlock", sized(b"") + sized(
                     var(row) + utf8(provider) + var(number) + utf8(name) + describe_new(fields)
