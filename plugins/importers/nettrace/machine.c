@@ -7,6 +7,9 @@
 enum {
     /* So that an unload takes a bounded time, it uncovers only this many of the latest ranges. */
     MAX_UNCOVERED = 4096,
+
+    /* The same for memory, over the whole file. What stays covered shows as unknown code. */
+    MAX_ALL_UNCOVERED = 1 << 20,
 };
 
 /* A mapping, or a function within one. */
@@ -47,6 +50,7 @@ struct Machine {
     GHashTable *metadata;
     GStringChunk *texts;
     GRegex *build_id;
+    uint32_t n_uncovered;
 };
 
 static void clear_space(void *space)
@@ -206,11 +210,11 @@ static void unload(Machine *self, HlProcessId process, int64_t time_ns,
     GArray *ranges = get_ranges(self, process);
     for (guint i = ranges->len - MIN(ranges->len, MAX_UNCOVERED); i < ranges->len;) {
         Range part = clip(g_array_index(ranges, Range, i), hole.first, hole.last);
-        if (part.owner == hole.owner && part.first <= part.last) {
-            i = cut_hole(ranges, i, hole);
-        } else {
+        bool overlaps = part.first <= part.last;
+        i = overlaps && part.owner == hole.owner ? cut_hole(ranges, i, hole) : i + 1;
+        if (overlaps && part.owner != hole.owner && self->n_uncovered < MAX_ALL_UNCOVERED) {
             map(self, process, time_ns, part);
-            i++;
+            self->n_uncovered++;
         }
     }
 }
