@@ -16,6 +16,7 @@ RANDOM_ALLOCATIONS = 0x800_0000_0000
 PROJECT = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup>
 <OutputType>Exe</OutputType><TargetFramework>net{}.0</TargetFramework>
 <UseAppHost>false</UseAppHost><NuGetAudit>false</NuGetAudit>
+<EnableSourceControlManagerQueries>false</EnableSourceControlManagerQueries>
 </PropertyGroup></Project>"""
 NO_FEEDS = "<configuration><packageSources><clear/></packageSources></configuration>"
 
