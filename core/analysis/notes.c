@@ -125,7 +125,9 @@ static const char *suggest_remedy(const HlProfile *profile, HlModuleId id)
         return _("Record with build ids: to a file that is written to its end, or with perf’s "
                  "--buildid-mmap.");
     if (is_perf_map)
-        return _("Have the runtime write this file, or a jitdump.");
+        return _(
+            "Have the runtime write this file: node --perf-basic-prof, DOTNET_PerfMapEnabled=1, "
+            "or java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit.");
     if (module->debug_id)
         return _("Put its PDB beside the trace or in a symbol folder, or allow a symbol server.");
     return _("Put the recorded binary or its debug file beside the trace, or record again.");
@@ -413,6 +415,34 @@ static void note_uncounted(Survey *survey)
              _("Compare the traces themselves, or .hotloupe files, or several runs of each."));
 }
 
+/* An interpreter's own functions say little about the program that it runs. */
+static void note_interpreters(Survey *survey)
+{
+    const HlSnapshot *snapshot = survey->snapshot;
+    bool has_scripts = hl_profile_has_python_scripts(hl_snapshot_get_profile(snapshot));
+    int64_t in_python = 0;
+    int64_t in_java = 0;
+    for (HlFunctionId id = 0; id < hl_symbols_count_functions(snapshot->symbols); id++) {
+        const HlFunction *function = hl_snapshot_get_function(snapshot, id);
+        if (!has_scripts && g_str_equal(function->name, "_PyEval_EvalFrameDefault"))
+            in_python += hl_snapshot_get_function_total(snapshot, id);
+        else if (function->category == HL_CATEGORY_RUNTIME &&
+                 g_str_equal(function->name, "Interpreter"))
+            in_java += hl_snapshot_get_function_self(snapshot, id);
+    }
+    if (get_share(survey, in_python) >= NOTABLE_SHARE)
+        add_note(survey, "interpreter", get_share(survey, in_python),
+                 _("Python’s functions have no names"),
+                 _("The stacks show the interpreter, but not the program that it runs."),
+                 hl_runtime_advise(HL_RUNTIME_PYTHON));
+    if (get_share(survey, in_java) >= NOTABLE_SHARE)
+        add_note(survey, "interpreter", get_share(survey, in_java),
+                 _("Interpreted Java methods have no names"),
+                 _("Java names a method for perf only once it has compiled it."),
+                 _("A Flight Recorder file has every method and line: start Java with "
+                   "-XX:StartFlightRecording=settings=profile,filename=app.jfr."));
+}
+
 GPtrArray *hl_snapshot_list_notes(const HlSnapshot *snapshot)
 {
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
@@ -428,6 +458,7 @@ GPtrArray *hl_snapshot_list_notes(const HlSnapshot *snapshot)
     note_modules(&survey, n_modules);
     note_samples(&survey, modules[n_modules].self);
     note_hidden_callers(&survey);
+    note_interpreters(&survey);
     const HlSides *sides = hl_snapshot_get_sides(snapshot);
     for (guint i = 1; sides && i < sides->runs->len; i++)
         note_run(&survey, &g_array_index(sides->runs, HlRun, i));

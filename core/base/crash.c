@@ -200,7 +200,7 @@ static struct sigaction earlier_actions[NSIG];
 
 static void on_signal(int number, siginfo_t *info, void *context)
 {
-    if (number == SIGABRT)
+    if (number == SIGABRT || number == SIGSEGV)
         hl_memory_explain_abort();
     sigaction(number, &earlier_actions[number], NULL);
     bool was_sent = info->si_code <= 0;

@@ -30,7 +30,8 @@ static G_NORETURN void give_up(void)
         g_usleep(G_MAXLONG);
 }
 
-/* GLib aborts at once if it has no room even for a message. It may hold a lock then. */
+/* With no room even for a message, GLib aborts at once, or tries until its stack overflows. It may
+ * hold a lock then. */
 void hl_memory_explain_abort(void)
 {
     if (watch.last_words && errno == ENOMEM)

@@ -86,6 +86,9 @@ static inline const HlStoredBody *hl_profile_get_body(const HlProfile *profile,
 /* The runtime that most likely made a module's code: the last that was loaded before it. */
 HlRuntime hl_profile_find_runtime(const HlProfile *profile, HlModuleId jit);
 
+/* Whether it has both the interpreter and the functions that it ran. */
+bool hl_profile_has_python_scripts(const HlProfile *profile);
+
 /* The category of a module that the trace gives none. */
 HlCategoryId hl_module_judge_category(const HlModule *module);
 

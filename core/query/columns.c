@@ -36,8 +36,11 @@ void hl_columns_clear(HlColumns *columns)
 
 HlColumns hl_columns_borrow(const HlColumns *all, uint32_t first, uint32_t end)
 {
-    HlColumns some = {all->samples, all->slot + first};
+    HlColumns some = {all->samples, all->slot};
     some.samples.count = end - first;
+    if (first == 0) /* the columns of no samples may be NULL */
+        return some;
+    some.slot += first;
     some.samples.time_ns += first;
     some.samples.thread += first;
     some.samples.node += first;

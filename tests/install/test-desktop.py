@@ -120,6 +120,7 @@ class MimeTypes(DesktopTest):
         return {name: (self.folder / name).read_bytes()
                 for name in ["etl", "firefox", "folded", "pprof"]} | {
             "gperftools": (SOURCE / "tests/fuzz/inputs/gperftools/seed-1").read_bytes(),
+            "jfr": (SOURCE / "tests/fuzz/inputs/jfr/seed-1").read_bytes(),
             "nettrace": nettrace.Writer().finish(),
             "perf": b"PERFILE2" + bytes(96),
             "perf-script": b"# ========\n# captured on : today\n" + harness.SCRIPT.encode(),
@@ -143,6 +144,7 @@ class MimeTypes(DesktopTest):
             "a.perf": (traces["perf"], "application/x-perf-data"),
             "b.perf": (traces["perf-script"], "text/x-perf-script"),
             "a.prof": (traces["gperftools"], "application/x-gperftools-profile"),
+            "a.jfr": (traces["jfr"], "application/x-java-flight-recording"),
             "a.etl": (traces["etl"], "application/x-etl"),
             "a.nettrace": (traces["nettrace"], "application/x-nettrace"),
             "a.trace.json": (traces["trace-event"], "application/x-trace-event+json"),

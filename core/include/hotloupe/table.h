@@ -43,6 +43,7 @@ typedef enum {
     HL_COLUMN_FIELDS,   /* `number`, an HlMarkerId; its fields, which in JSON are an object */
     HL_COLUMN_REAL,     /* `real`, or NAN for none */
     HL_COLUMN_AMOUNT,   /* `number`, in the snapshot's unit, but no part of its total: a mean */
+    HL_COLUMN_BYTES,    /* `number` */
 } HlColumnType;
 
 typedef struct {
@@ -50,8 +51,9 @@ typedef struct {
     const char *text; /* must last as long as the table */
     int64_t number;
     double real;
-    bool is_blank;     /* it has no value, whatever its column: null in JSON */
-    const char *label; /* what people read in place of `text`, such as its translation, or ""; or NULL */
+    bool is_blank; /* it has no value, whatever its column: null in JSON */
+    const char
+        *label; /* what people read in place of `text`, such as its translation, or ""; or NULL */
 } HlCell;
 
 typedef enum {
