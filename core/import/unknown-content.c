@@ -13,8 +13,6 @@ static const struct {
     size_t length;
     const char *message;
 } kinds[] = {
-    {MAGIC("Nettrace"), N_("It is a .NET EventPipe trace. Convert it with “dotnet-trace convert "
-                           "--format speedscope”.")},
     {MAGIC("# callgrind format"), N_("It is a Callgrind profile, which Hotloupe does not read.")},
     {MAGIC("heap profile:"),
      N_("It is a heap profile in text form. Convert it with “pprof -proto”.")},

@@ -34,7 +34,8 @@ HlModuleId hl_builder_add_module(HlBuilder *builder, const HlModule *module)
     row.debug_id = hl_builder_intern(builder, row.debug_id);
 
     void *known = NULL;
-    g_autofree char *key = g_strdup_printf("%p %p %p", row.path, row.build_id, row.debug_id);
+    g_autofree char *key = g_strdup_printf("%p %p %p %d", row.path, row.build_id, row.debug_id,
+                                           row.address_kind == HL_ADDRESS_BYTECODE);
     if (g_hash_table_lookup_extended(builder->module_ids, key, NULL, &known))
         return GPOINTER_TO_UINT(known);
 

@@ -145,8 +145,9 @@ static void add_charge(void *key, void *value, void *data)
 static bool add_samples(Lines *self, const HlSamples *samples)
 {
     HlLineLink *links = (void *)self->links->data;
-    for (HlLineLink *link = links; link < links + self->links->len; link++)
-        link->is_shared = link->row != HL_NONE && ((Row *)self->rows->pdata[link->row])->is_shared;
+    for (guint i = 0; i < self->links->len; i++)
+        links[i].is_shared =
+            links[i].row != HL_NONE && ((Row *)self->rows->pdata[links[i].row])->is_shared;
     g_autoptr(GArray) all =
         hl_line_sums_new(&(HlLineLinks){hl_symbols_get_profile(self->symbols), links,
                                         self->first_links, self->rows->len},

@@ -386,21 +386,26 @@ static void drop_rust_modules(GString *out)
 
 /* "Shop+<>c.<Main>b__0_0" is a lambda in Shop.Main, "Shop+<Load>d__3.MoveNext" is the body of the
  * asynchronous Shop.Load, and "Shop.<Main>g__Add|0_1" is its local function Add. Or NULL. */
-static char *dup_managed_name(const char *name)
+static char *dup_managed_name(const char *name, HlNameParts parts)
 {
     static GRegex *made_up;
     if (!strstr(name, "__") || !(strstr(name, ".<") || strstr(name, "+<")))
         return NULL;
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(get_regex(&made_up,
-                                 "^(.*?)(?:\\+<>c\\w*+)?(?:[.+]|::)<+([\\w.]++)(?:>\\$)?>"
-                                 "(?:(b)__[\\d_]++(?:>d\\S*?MoveNext)?|d__\\d++\\S*?MoveNext"
-                                 "|g__(\\w++)\\|[\\d_]++(?:>d\\S*?MoveNext)?)(.*)$"),
-                       name, 0, &match))
+    if (!g_regex_match(
+            get_regex(
+                &made_up,
+                "^(.*?)(?:\\+<>c\\w*+(?:`\\d++(?:\\[.*?\\])?)?)?(?:[.+]|::)<+([\\w.]++)(?:>\\$)?>"
+                "(?:(b)__[\\d_]++(?:>d\\S*?MoveNext)?|d__\\d++\\S*?MoveNext"
+                "|g__(\\w++)\\|[\\d_]++(?:>d\\S*?MoveNext)?)(.*)$"),
+            name, 0, &match))
         return NULL;
     g_auto(GStrv) part = g_match_info_fetch_all(match);
+    /* The method itself only starts its body, and is a second function of that name. */
+    bool is_told_apart = parts != 0 && strstr(name, "MoveNext");
     return g_strconcat(part[1], ".", part[2], *part[4] ? "." : "", part[4],
-                       *part[3] ? "::" LAMBDA "::operator()" : "", part[5], NULL);
+                       is_told_apart ? ".MoveNext" : "", *part[3] ? "::" LAMBDA "::operator()" : "",
+                       part[5], NULL);
 }
 
 /* Only a template's name has a return type, and the names in .NET's maps. */
@@ -430,7 +435,7 @@ static void find_host(HlShortName *result, GString *out)
 HlShortName hl_short_name_new(const char *name, HlNameParts parts)
 {
     HlShortName result = {0};
-    g_autofree char *managed = dup_managed_name(name);
+    g_autofree char *managed = dup_managed_name(name, parts);
     name = skip_return_type(managed ? managed : name);
     const char *place = name + hl_name_find_place(name).name_length;
     GString *out = g_string_new(NULL);

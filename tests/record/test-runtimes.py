@@ -224,7 +224,7 @@ class DotNet(RuntimeTest):
         self.record("--", "dotnet", "out/mill.dll", "1000")
         self.assert_hottest("Mill.Program.Crunch", "^mill.dll")
         self.assert_whole_stacks("Mill.Program.Crunch", "coreclr_execute_assembly")
-        code = self.json("assembly", self.trace, "--function", "Mill.Program.Crunch", "--limit", "0")
+        code = self.json("assembly", self.trace, "--function=Mill.Program.Crunch", "--limit=0")
         self.assertTrue(any("div" in row["text"] for row in code["rows"]))
 
     def test_it_is_asked_for_its_names(self):

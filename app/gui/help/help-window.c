@@ -15,6 +15,7 @@ static const char *const pages[] = {
     "window.md",
     "recording.md",
     "runtimes.md",
+    "dotnet.md",
     "views.md",
     "code.md",
     "time.md",

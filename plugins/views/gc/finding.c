@@ -21,13 +21,18 @@ static HlSnapshot *weigh_allocations(HlSnapshot *snapshot, HlProcessId process,
         g_ptr_array_add(steps, (void *)hl_snapshot_get_step(snapshot, i));
     g_ptr_array_add(steps, &own);
     g_ptr_array_add(steps, NULL);
+    /* In an ETL file, HL_METRIC_ALLOCATED is virtual memory. */
+    HlMetricId found = HL_NONE;
     for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++) {
-        if (g_str_equal(hl_profile_get_metric(profile, id)->name, HL_METRIC_ALLOCATED) &&
-            !hl_snapshot_counts_samples(snapshot))
-            return hl_snapshot_new_with_steps(snapshot, id, (const HlStep *const *)steps->pdata,
-                                              cancellable, NULL);
+        const char *name = hl_profile_get_metric(profile, id)->name;
+        if (g_str_equal(name, "allocations") ||
+            (g_str_equal(name, HL_METRIC_ALLOCATED) && found == HL_NONE))
+            found = id;
     }
-    return NULL;
+    return found == HL_NONE || hl_snapshot_counts_samples(snapshot)
+               ? NULL
+               : hl_snapshot_new_with_steps(snapshot, found, (const HlStep *const *)steps->pdata,
+                                            cancellable, NULL);
 }
 
 static void blame_line(const HlSnapshot *allocations, GString *message, HlSummaryItem *item)
