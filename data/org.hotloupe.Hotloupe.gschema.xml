@@ -53,7 +53,7 @@
     <key name="symbol-servers" type="a(ss)">
       <default>[('microsoft', 'https://msdl.microsoft.com/download/symbols')]</default>
       <summary>Symbol servers</summary>
-      <description>Each is a protocol, “microsoft” or “debuginfod”, and an address.</description>
+      <description>Each is a protocol, “microsoft”, “debuginfod” or “source”, and an address.</description>
     </key>
     <key name="server-consent" type="a{sv}">
       <default>{}</default>

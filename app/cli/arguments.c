@@ -64,11 +64,12 @@ static gboolean take_owner(const char *flag, const char *value, void *data, GErr
 
 static gboolean take_server(const char *flag, const char *value, void *data, GError **error)
 {
-    bool is_debuginfod = g_str_equal(flag, "--debuginfod");
-    const char *url =
-        !is_debuginfod && g_str_equal(value, "microsoft") ? HL_MICROSOFT_SERVER : value;
-    return hl_servers_add(((Cli *)data)->servers,
-                          is_debuginfod ? HL_STORE_DEBUGINFOD : HL_STORE_MICROSOFT, url, error);
+    HlStoreKind kind = g_str_equal(flag, "--debuginfod")    ? HL_STORE_DEBUGINFOD
+                       : g_str_equal(flag, "--source-host") ? HL_STORE_SOURCE
+                                                            : HL_STORE_MICROSOFT;
+    bool is_microsofts = kind == HL_STORE_MICROSOFT && g_str_equal(value, "microsoft");
+    return hl_servers_add(((Cli *)data)->servers, kind, is_microsofts ? HL_MICROSOFT_SERVER : value,
+                          error);
 }
 
 static gboolean take_format(const char *flag, const char *value, void *data, GError **error)
@@ -197,6 +198,8 @@ static void add_loading_flags(Cli *cli, GArray *table)
                       _("URL")),
         CALLBACK_FLAG("debuginfod", take_server, _("Download Linux symbols from this server"),
                       _("URL")),
+        CALLBACK_FLAG("source-host", take_server,
+                      _("Download source files that a PDB places at this host"), _("URL")),
         {"import-option", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cli->import_options,
          _("Set one of the importer’s options"), _("KEY=VALUE")},
         CALLBACK_FLAG("mine", take_owner,

@@ -23,10 +23,11 @@ typedef struct {
     GHashTable *tried;
     const char *checksum; /* or NULL */
     GChecksumType checksum_type;
-    int64_t built_at;      /* Unix seconds, or 0 */
-    const char *kept_copy; /* or NULL; see kept-sources.h */
-    bool is_guess;         /* the file on offer counts only if its checksum fits */
-    bool is_served;        /* it is a server's or a kept file for this very build */
+    const HlChecksum *stated; /* by the debug file, or NULL */
+    int64_t built_at;         /* Unix seconds, or 0 */
+    const char *kept_copy;    /* or NULL; see kept-sources.h */
+    bool is_guess;            /* the file on offer counts only if its checksum fits */
+    bool is_served;           /* it is a server's or a kept file for this very build */
     HlSourceFile *found;
 } Hunt;
 
@@ -86,7 +87,7 @@ static bool accept_file(HlSource *source, const char *place, void *data)
     g_autoptr(GBytes) text = !plain            ? NULL
                              : plain == source ? g_bytes_ref(bytes)
                                                : read_whole(plain, &error);
-    if (!text || !source->path) {
+    if (!text || (!source->path && !hunt->is_guess)) {
         hl_symbol_search_report(&hunt->search, place, HL_PLACE_UNUSABLE,
                                 error ? error->message : _("It is not text."));
         return false;
@@ -222,6 +223,56 @@ static bool try_debuginfod(Hunt *hunt, const GPtrArray *servers)
     return is_found;
 }
 
+static bool try_embedded(Hunt *hunt)
+{
+    if (!hunt->stated || !hunt->stated->text)
+        return false;
+    g_autoptr(HlSource) source = hl_source_new_for_bytes("-", hunt->stated->text, NULL);
+    hunt->is_guess = true;
+    hunt->is_served = false;
+    bool is_found = accept_file(source, _("The copy in the debug file"), hunt);
+    hunt->is_guess = false;
+    return is_found;
+}
+
+/* The debug file chooses the host, so it must be one that the user has allowed. Any host's file
+ * that has the checksum is the right one, so the cache needs no more than that for a key. */
+static bool try_link(Hunt *hunt, const GPtrArray *servers)
+{
+    g_autofree char *request = NULL;
+    g_autofree char *host =
+        hunt->stated && hunt->stated->url ? hl_url_dup_origin(hunt->stated->url, &request) : NULL;
+    if (!host ||
+        !g_regex_match_simple("\\A[[:xdigit:]]{32,128}\\z", hunt->checksum, G_REGEX_RAW, 0))
+        return false;
+    hunt->wanted = (HlWantedFile){sizeof hunt->wanted, HL_STORE_SOURCE,       "source",
+                                  hunt->checksum,      .accept = accept_file, .data = hunt};
+    hunt->is_guess = hunt->is_served = true;
+    g_auto(GStrv) copies = hl_cache_list_copies(&hunt->wanted, NULL);
+    if (*copies && try_path(hunt, *copies))
+        return true;
+    for (guint i = 0; servers && i < servers->len; i++) {
+        const HlServer *server = servers->pdata[i];
+        if (server->kind == HL_STORE_SOURCE && g_str_equal(server->url, host))
+            return hl_search_download_as(&hunt->search, &hunt->wanted, server, request);
+    }
+    hl_symbol_search_report(&hunt->search, hunt->stated->url, HL_PLACE_UNUSABLE,
+                            _("Its host has not been allowed."));
+    if (!hunt->found->text && hl_servers_are_supported())
+        hunt->found->unasked_host = g_steal_pointer(&host);
+    return false;
+}
+
+/* Several views ask for one file at once. The first downloads it, and the others find it cached. */
+static bool try_servers(Hunt *hunt, const GPtrArray *servers)
+{
+    static GMutex lock;
+    g_mutex_lock(&lock);
+    bool is_found = try_debuginfod(hunt, servers) || try_link(hunt, servers);
+    g_mutex_unlock(&lock);
+    return is_found;
+}
+
 static bool try_kept_copy(Hunt *hunt)
 {
     hunt->is_served = hunt->kept_copy != NULL;
@@ -239,7 +290,8 @@ static bool try_everywhere(Hunt *hunt)
     g_mutex_unlock(&symbolizer->lock);
     return try_recorded_path(hunt) ||
            try_folders(hunt, folders, hl_profile_get_path(symbolizer->profile)) ||
-           try_map(hunt, map) || try_kept_copy(hunt) || try_debuginfod(hunt, servers);
+           try_map(hunt, map) || try_kept_copy(hunt) || try_embedded(hunt) ||
+           try_servers(hunt, servers);
 }
 
 static GStrv spell_places(const GArray *places)
@@ -275,6 +327,7 @@ HlSourceFile *hl_source_file_find(const HlSymbols *symbols, HlModuleId module, c
         hunt.search.module = hl_profile_get_module(hl_symbols_get_profile(symbols), module);
         hunt.checksum = hl_symbols_get_checksum(symbols, module, recorded, &hunt.checksum_type);
         const HlFindings *findings = hl_symbols_get_findings(symbols, module);
+        hunt.stated = findings ? g_hash_table_lookup(findings->checksums, recorded) : NULL;
         hunt.built_at = findings ? findings->built_at : 0;
     }
     /* The copy tells more surely than a date whether a file is still the one that was built. */

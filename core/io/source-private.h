@@ -37,7 +37,6 @@ struct HlSource {
 
 /* Takes the feed over. */
 HlSource *hl_source_new_live(const char *name, HlLiveFeed *feed);
-HlSource *hl_source_new_for_bytes(const char *name, GBytes *bytes, GCancellable *cancellable);
 
 /* Opens what the user named, which may be a pipe or "-". */
 HlSource *hl_source_open_trace(const char *path, HlProgress *progress, GCancellable *cancellable,

@@ -254,7 +254,7 @@ int64_t hl_source_read(HlSource *source, uint64_t offset, void *buffer, size_t s
         !g_input_stream_read_all(source->input, buffer, end - offset, &got, NULL, error))
         return -1;
     if (got < end - offset) {
-        g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED,
+        g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_FAILED,
                             _("The file shrank while it was being read."));
         return -1;
     }

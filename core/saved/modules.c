@@ -76,6 +76,7 @@ static void pack_names(HlPacker *out, const HlSavedModule *module)
         hl_pack_text(out, row->file);
         hl_pack_number(out, type);
         hl_pack_text(out, row->checksum.digest);
+        hl_pack_text(out, row->checksum.url);
     }
 }
 
@@ -176,6 +177,7 @@ static void unpack_names(HlUnpacker *in, HlSavedModule *module)
         HlSavedChecksum row = {hl_unpack_name(in)};
         row.checksum.type = checksum_types[hl_unpack_below(in, G_N_ELEMENTS(checksum_types))];
         row.checksum.digest = hl_unpack_name(in);
+        row.checksum.url = hl_unpacker_get_version(in) >= 2 ? hl_unpack_text(in) : NULL;
         HL_UNPACKER_APPEND(in, &module->checksums, row);
     }
 }

@@ -16,7 +16,9 @@ char *hl_cache_dup_folder(const char *name)
 
 char *hl_store_dup_cache(HlStoreKind kind)
 {
-    return hl_cache_dup_folder(kind == HL_STORE_MICROSOFT ? "symbols" : "debuginfod");
+    return hl_cache_dup_folder(kind == HL_STORE_MICROSOFT ? "symbols"
+                               : kind == HL_STORE_SOURCE  ? "sources"
+                                                          : "debuginfod");
 }
 
 /* --- Finding --- */

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
+#include <hotloupe/source-file.h>
 
 enum {
     MISS_LIFETIME_S = 24 * 60 * 60,
@@ -22,7 +23,7 @@ typedef struct {
     HlSymbolSearch *search;
     const HlWantedFile *wanted;
     const HlServer *server;
-    const char *request; /* what debuginfod is asked for, if not the name; or NULL */
+    const char *request; /* for a source file: what is asked for in place of the name; else NULL */
     char *cache;
     char *path; /* of the file in the cache */
 } Download;
@@ -43,6 +44,8 @@ char *hl_store_dup_cabinet_name(const char *name)
 static char *dup_url(const char *base, const Download *download, bool as_cabinet)
 {
     const HlWantedFile *wanted = download->wanted;
+    if (wanted->store == HL_STORE_SOURCE)
+        return g_strconcat(base, download->request, NULL);
     g_autofree char *name = g_uri_escape_string(wanted->name, NULL, FALSE);
     if (wanted->store == HL_STORE_DEBUGINFOD)
         return g_strjoin("/", base, "buildid", wanted->key,
@@ -180,8 +183,9 @@ static bool fetch(const Download *download, bool as_cabinet, GError **error)
 {
     g_auto(Partial) partial = {0};
     g_autofree char *url = dup_url(download->server->url, download, as_cabinet);
+    uint32_t limit_mb = download->request ? HL_MAX_SOURCE_MB : HL_MAX_DOWNLOAD_GB << 10;
     if (!partial_open(&partial, download->cache, error) ||
-        !hl_http_get(url, get_timeout_s(download->server->kind), partial.stream,
+        !hl_http_get(url, get_timeout_s(download->server->kind), limit_mb, partial.stream,
                      download->search->cancellable, error))
         return false;
     if (!as_cabinet)

@@ -70,6 +70,19 @@ void hl_lookup_add_checksum(HlLookup *lookup, const char *file, GChecksumType ty
     g_hash_table_insert(findings->checksums, (void *)file, g_memdup2(&checksum, sizeof checksum));
 }
 
+void hl_lookup_add_source(HlLookup *lookup, const char *file, const char *url, GBytes *text)
+{
+    HlFindings *findings = lookup->findings;
+    HlChecksum *known =
+        g_hash_table_lookup(findings->checksums, hl_strings_add(findings->strings, file));
+    if (!known || known->url || known->text)
+        return;
+    known->url = hl_strings_add(findings->strings, url);
+    known->text = text;
+    if (text)
+        g_ptr_array_add((findings->lender ? findings->lender : findings)->texts, g_bytes_ref(text));
+}
+
 static int compare_links(const void *a, const void *b)
 {
     return HL_COMPARE(((const HlLink *)a)->address_index, ((const HlLink *)b)->address_index);
@@ -85,6 +98,7 @@ HlFindings *hl_findings_new(void)
         .links = g_array_new(FALSE, FALSE, sizeof(HlLink)),
         .frameless = g_array_new(FALSE, FALSE, sizeof(uint64_t)),
         .checksums = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+        .texts = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref),
     };
     return findings;
 }
@@ -187,6 +201,7 @@ static void findings_clear(void *data)
     g_array_unref(findings->links);
     g_array_unref(findings->frameless);
     g_hash_table_unref(findings->checksums);
+    g_ptr_array_unref(findings->texts);
 }
 
 void hl_findings_unref(HlFindings *findings)

@@ -19,11 +19,11 @@ bool hl_servers_are_supported(void)
     return true;
 }
 
-static bool copy_body(GInputStream *body, GOutputStream *output, GCancellable *cancellable,
-                      GError **error)
+static bool copy_body(GInputStream *body, uint32_t limit_mb, GOutputStream *output,
+                      GCancellable *cancellable, GError **error)
 {
     g_autofree uint8_t *piece = g_malloc(PIECE);
-    for (uint64_t size = 0; size <= (uint64_t)HL_MAX_DOWNLOAD_GB << 30;) {
+    for (uint64_t size = 0; size <= (uint64_t)limit_mb << 20;) {
         gssize got = g_input_stream_read(body, piece, PIECE, cancellable, error);
         if (got <= 0)
             return got == 0;
@@ -31,19 +31,22 @@ static bool copy_body(GInputStream *body, GOutputStream *output, GCancellable *c
             return false;
         size += (uint64_t)got;
     }
-    g_set_error(error, HL_ERROR, HL_ERROR_LIMIT, _("It is larger than %d GB, which is the limit."),
-                HL_MAX_DOWNLOAD_GB);
+    g_set_error(error, HL_ERROR, HL_ERROR_LIMIT,
+                limit_mb < 1024 ? _("It is larger than %d MB, which is the limit.")
+                                : _("It is larger than %d GB, which is the limit."),
+                (int)(limit_mb < 1024 ? limit_mb : limit_mb >> 10));
     return false;
 }
 
-static bool get(SoupSession *session, SoupMessage *message, GOutputStream *output,
-                GCancellable *cancellable, GError **error)
+static bool get(SoupSession *session, SoupMessage *message, uint32_t limit_mb,
+                GOutputStream *output, GCancellable *cancellable, GError **error)
 {
     g_autoptr(GInputStream) body = soup_session_send(session, message, cancellable, error);
     if (!body)
         return false;
     SoupStatus status = soup_message_get_status(message);
-    bool is_whole = status == SOUP_STATUS_OK && copy_body(body, output, cancellable, error);
+    bool is_whole =
+        status == SOUP_STATUS_OK && copy_body(body, limit_mb, output, cancellable, error);
     if (status != SOUP_STATUS_OK)
         g_set_error(error, G_IO_ERROR,
                     status == SOUP_STATUS_NOT_FOUND || status == SOUP_STATUS_GONE ||
@@ -59,8 +62,8 @@ static bool get(SoupSession *session, SoupMessage *message, GOutputStream *outpu
     return is_whole;
 }
 
-bool hl_http_get(const char *url, guint timeout_s, GOutputStream *output, GCancellable *cancellable,
-                 GError **error)
+bool hl_http_get(const char *url, guint timeout_s, uint32_t limit_mb, GOutputStream *output,
+                 GCancellable *cancellable, GError **error)
 {
     g_autoptr(SoupMessage) message = soup_message_new("GET", url);
     if (!message) {
@@ -73,7 +76,7 @@ bool hl_http_get(const char *url, guint timeout_s, GOutputStream *output, GCance
     g_main_context_push_thread_default(context);
     SoupSession *session =
         soup_session_new_with_options("timeout", timeout_s, "user-agent", USER_AGENT, NULL);
-    bool is_whole = get(session, message, output, cancellable, error);
+    bool is_whole = get(session, message, limit_mb, output, cancellable, error);
     soup_session_abort(session);
     g_clear_object(&message);
     g_object_unref(session);
@@ -90,8 +93,8 @@ bool hl_servers_are_supported(void)
     return false;
 }
 
-bool hl_http_get(const char *url, guint timeout_s, GOutputStream *output, GCancellable *cancellable,
-                 GError **error)
+bool hl_http_get(const char *url, guint timeout_s, uint32_t limit_mb, GOutputStream *output,
+                 GCancellable *cancellable, GError **error)
 {
     g_set_error_literal(error, HL_ERROR, HL_ERROR_UNSUPPORTED,
                         _("This build of Hotloupe cannot download: it was made without libsoup."));

@@ -17,6 +17,7 @@ static void file_clear(void *data)
     g_free((char *)file->path);
     g_clear_pointer(&file->text, g_bytes_unref);
     g_strfreev((GStrv)file->places);
+    g_free((char *)file->unasked_host);
 }
 
 void hl_source_file_unref(HlSourceFile *file)

@@ -21,13 +21,34 @@ GPtrArray *hl_servers_new(void)
     return g_ptr_array_new_with_free_func(server_free);
 }
 
+char *hl_url_dup_origin(const char *url, char **rest)
+{
+    g_autoptr(GUri) uri =
+        g_uri_parse(url, G_URI_FLAGS_ENCODED | G_URI_FLAGS_SCHEME_NORMALIZE, NULL);
+    if (!uri || !g_uri_get_host(uri) || g_uri_get_userinfo(uri) ||
+        !g_regex_match_simple("\\A[a-z0-9.:_-]+\\z", g_uri_get_host(uri), G_REGEX_CASELESS, 0) ||
+        !g_strv_contains((const char *const[]){"http", "https", NULL}, g_uri_get_scheme(uri)))
+        return NULL;
+    const char *query = g_uri_get_query(uri);
+    if (rest)
+        *rest = g_strconcat(g_uri_get_path(uri), query ? "?" : NULL, query, NULL);
+    g_autofree char *host = g_ascii_strdown(g_uri_get_host(uri), -1);
+    int usual_port = g_str_equal(g_uri_get_scheme(uri), "http") ? 80 : 443;
+    return g_uri_join(0, g_uri_get_scheme(uri), NULL, host,
+                      g_uri_get_port(uri) == usual_port ? -1 : g_uri_get_port(uri), "", NULL, NULL);
+}
+
 static bool add_server(GPtrArray *servers, HlStoreKind kind, const char *text, const char *cache)
 {
     g_autofree char *given = g_strstrip(g_strdup(text));
     /* debuginfod's own client takes "localhost:8002" too. */
     bool lacks_scheme =
         kind == HL_STORE_DEBUGINFOD && g_regex_match_simple("\\A[\\w.-]+:\\d+/?\\z", given, 0, 0);
-    g_autofree char *url = g_strconcat(lacks_scheme ? "http://" : "", given, NULL);
+    g_autofree char *url = kind == HL_STORE_SOURCE
+                               ? hl_url_dup_origin(given, NULL)
+                               : g_strconcat(lacks_scheme ? "http://" : "", given, NULL);
+    if (!url)
+        return false;
     for (size_t length = strlen(url); length > 0 && url[length - 1] == '/';)
         url[--length] = '\0';
     g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_HAS_PASSWORD | G_URI_FLAGS_ENCODED, NULL);

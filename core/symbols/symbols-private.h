@@ -17,6 +17,8 @@ typedef struct {
 typedef struct {
     GChecksumType type;
     const char *digest;
+    const char *url; /* where the file is to be had, or NULL */
+    GBytes *text;    /* the file itself, or NULL; the findings own it */
 } HlChecksum;
 
 /* What the readers found for one module. It does not change once the symbolizer has it. */
@@ -32,6 +34,7 @@ typedef struct HlFindings {
     int64_t built_at; /* when the first file that was used was written, in Unix seconds; or 0 */
     const char *download_failure; /* the first, as its address and its cause; or NULL */
     GHashTable *checksums;        /* source file -> HlChecksum */
+    GPtrArray *texts;             /* GBytes, which those point to */
 } HlFindings;
 
 struct HlSymbolSearch {
@@ -53,9 +56,15 @@ bool hl_search_offer_path(HlSymbolSearch *search, const HlWantedFile *wanted, co
 /* `wanted` has a key, and a name that is safe in a path. */
 bool hl_search_download(HlSymbolSearch *search, const HlWantedFile *wanted, const HlServer *server);
 
-/* The same, where the URL has `request`, which is escaped, in place of the name. */
+/* The same, where the URL has `request`, which is escaped, in place of the name. For a host of
+ * source files, that is all that follows the host. */
 bool hl_search_download_as(HlSymbolSearch *search, const HlWantedFile *wanted,
                            const HlServer *server, const char *request);
+
+/* "https://host:port" for a URL of HTTP or HTTPS without a user's name, or else NULL. `rest` gets
+ * what follows it. */
+char *hl_url_dup_origin(const char *url, char **rest);
+
 char *hl_store_dup_path(const char *store, const HlWantedFile *wanted);
 char *hl_cache_dup_folder(const char *name);
 char *hl_store_dup_cache(HlStoreKind kind);

@@ -8,9 +8,10 @@ fuzz_sources = [
   '../../core/symbols/msvc-parser.c',
   '../../core/symbols/msvc-types.c',
   '../../plugins/importers/etl/xpress.c',
+  '../../plugins/symbols/pe/srcsrv.c',
 ]
 fuzz_options = {
-  'include_directories': ['../importers', '../symbols', '../../app/gui', '../../core', '../../plugins/importers/etl'],
+  'include_directories': ['../importers', '../symbols', '../../app/gui', '../../core', '../../plugins/importers/etl', '../../plugins/symbols/pe'],
   'link_with': [lookup, perf_writer],
 }
 

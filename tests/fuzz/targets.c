@@ -2,6 +2,7 @@
 #include "fuzz.h"
 #include "layout/layout.h"
 #include "lookup.h"
+#include "srcsrv.h"
 #include "symbols/demangle.h"
 #include "xpress.h"
 
@@ -39,6 +40,14 @@ static bool fuzz_msvc_names(const char *name, const uint8_t *data, size_t size)
     g_autofree char *mangled = g_strndup((const char *)data, size);
     g_autofree char *readable = mangled && *mangled == '?' ? hl_demangle_msvc(mangled) : NULL;
     return readable != NULL;
+}
+
+static bool fuzz_srcsrv(const char *name, const uint8_t *data, size_t size)
+{
+    Srcsrv *srcsrv = srcsrv_new((HlCursor){.at = data, .left = size});
+    g_autofree char *target = srcsrv ? srcsrv_dup_target(srcsrv, "c:\\a.c") : NULL;
+    g_clear_pointer(&srcsrv, srcsrv_free);
+    return target != NULL;
 }
 
 /* The same importer reads programs, but mutation would hardly lead from one format to the other. */
@@ -134,6 +143,7 @@ const GArray *fuzz_list_targets(void)
         {"saved-content", fuzz_saved_content},
         {"saved-content-2", fuzz_saved_content},
         {"pieces", fuzz_pieces},
+        {"srcsrv", fuzz_srcsrv},
         {"xpress", fuzz_xpress},
         {"managed-pdb", fuzz_managed_pdb},
 #ifdef FUZZ_MARKDOWN

@@ -17,7 +17,7 @@ drag_source = executable(
   dependencies: adwaita,
   override_options: ['b_sanitize=none'],
 )
-foreach name : ['filters', 'opening', 'recording', 'steps'] + (have_elf ? ['code'] : []) + (libsoup.found() ? ['symbols'] : [])
+foreach name : ['filters', 'opening', 'recording', 'steps'] + (have_elf ? ['code'] : []) + (libsoup.found() ? ['hosts', 'symbols'] : [])
   test(
     'window-' + name,
     find_program('test-window.py'),

@@ -3,13 +3,14 @@
 
 Usage: test-window.py HOTLOUPE HOTLOUPE_CLI PHASES DRAG_SOURCE CASE
 """
+import json
 import os
 import shutil
 import sys
 
 import windows_recording
-from cases import (choose_file, expect_small, quit_cleanly, run_case, show_functions, skip,
-                   start_small, write_script)
+from cases import (choose_file, expect_small, quit_cleanly, read_setting, run_case,
+                   show_functions, skip, start_small, write_script)
 from desktop import wait_for
 
 HOTLOUPE, CLI, PHASES, DRAG_SOURCE = map(os.path.abspath, sys.argv[1:5])
@@ -263,6 +264,25 @@ def test_symbols(desktop):
     window = start()
     wait_for("a request without a question", lambda: "other.pdb" in server.requests[-1])
     quit_cleanly(desktop, window)
+
+
+def test_hosts(desktop):
+    """The host that a PDB names for its source hears nothing until the user agrees."""
+    if not windows_recording.has_tools():
+        skip("clang, lld or llvm is not installed")
+    server = windows_recording.Server(desktop.home / "build")
+    links = json.dumps({"documents": {"C:\\CI\\Game\\*": server.url + "/*"}})
+    windows_recording.record(desktop.home, {"sourcelink": links}).rename(desktop.home / "game.pdb")
+    window = desktop.start(HOTLOUPE, "game.etl")
+    desktop.focus("game.etl – Hotloupe")
+    desktop.press("Down", "Return")
+    desktop.settle()
+    assert server.requests == []
+    desktop.press("Return")
+    desktop.copy("ctrl+c", lambda text: "return 7" in text)
+    assert server.requests == ["/game.c"], server.requests
+    quit_cleanly(desktop, window)
+    assert f"('source', '{server.url}')" in read_setting(desktop, "symbol-servers")
 
 
 run_case(globals()["test_" + sys.argv[5]])

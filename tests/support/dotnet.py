@@ -35,13 +35,14 @@ def find_version() -> int:
     return max((int(line.split(".")[0]) for line in sdks), default=0)
 
 
-def build(folder: Path, debug_type: str = "portable") -> Path:
+def build(folder: Path, debug_type: str = "portable", *properties: str) -> Path:
     folder.mkdir(parents=True, exist_ok=True)
     shutil.copy(SOURCE, folder)
     (folder / "depot.csproj").write_text(PROJECT.format(find_version()))
     (folder / "nuget.config").write_text(NO_FEEDS)
     run("build", folder, "-c", "Release", "-o", folder / "out", "--disable-build-servers",
-        f"-p:DebugType={debug_type}", DOTNET_CLI_HOME=str(folder))
+        f"-p:DebugType={debug_type}", *(f"-p:{one}" for one in properties),
+        DOTNET_CLI_HOME=str(folder))
     return folder / "out/depot.dll"
 
 

@@ -9,6 +9,7 @@ import threading
 import uuid
 
 TOOLS = ["clang", "lld-link", "llvm-readobj"]
+GAME = "int play(void) { return 7; }\n"
 BASE = 0x140000000
 KERNEL_TRACE_CONTROL = uuid.UUID("b3e675d7-2554-4f18-830b-2762732560de")
 
@@ -62,14 +63,22 @@ def read_guid(program):
     return uuid.UUID(bytes_le=bytes.fromhex(digits)) if opening == "(" else uuid.UUID(digits)
 
 
-def record(folder):
-    """Leaves game.etl in `folder`, and its PDB in the symbol store `folder`/store."""
+def record(folder, streams=None):
+    """Leaves game.etl in `folder`, and its PDB in the symbol store `folder`/store.
+
+    `streams` are texts for the PDB, by name. It then has its source under C:\\CI\\Game."""
     build = folder / "build"
     build.mkdir()
-    (build / "game.c").write_text("int play(void) { return 7; }\n")
+    (build / "game.c").write_text(GAME)
     run = functools.partial(subprocess.run, cwd=build, check=True, capture_output=True, text=True)
-    run(["clang", "--target=x86_64-pc-windows-msvc", "-g", "-gcodeview", "-c", "game.c"])
-    run(["lld-link", "/debug", "/nodefaultlib", "/entry:play", "/subsystem:console", "game.o"])
+    run(["clang", "--target=x86_64-pc-windows-msvc", "-g", "-gcodeview", "-c", "game.c",
+         *(["-fdebug-compilation-dir=."] if streams else [])])
+    options = ["/pdbsourcepath:C:\\CI\\Game"] if streams else []
+    for name, text in (streams or {}).items():
+        (build / name).write_bytes(text.encode())
+        options.append(f"/pdbstream:{name}={name}")
+    run(["lld-link", "/debug", "/nodefaultlib", "/entry:play", "/subsystem:console", "game.o",
+         *options])
     guid = read_guid(build / "game.exe")
     write_trace(folder / "game.etl", guid)
     pdb = folder / "store/game.pdb" / f"{guid.hex.upper()}1/game.pdb"

@@ -16,6 +16,7 @@ struct _GuiPreferencesWindow {
     AdwBin *folders;
     AdwBin *windows_servers;
     AdwBin *debuginfod_servers;
+    AdwBin *source_hosts;
     AdwBin *source_map;
     guint idle;
     GtkWidget *editor;
@@ -107,16 +108,9 @@ static void remove_server(GtkWidget *button, void *index)
 
 static void add_server(GtkEditable *entry, void *kind)
 {
-    guint count = 0;
-    g_autoptr(GPtrArray) servers = gui_servers_list(&count);
     g_autoptr(GError) error = NULL;
-    g_ptr_array_set_size(servers, (int)count);
-    if (!hl_servers_add(servers, GPOINTER_TO_UINT(kind), gtk_editable_get_text(entry), &error)) {
+    if (!gui_servers_allow(GPOINTER_TO_UINT(kind), gtk_editable_get_text(entry), &error))
         gui_toast(GTK_WIDGET(entry), error->message);
-    } else if (servers->len > count) {
-        gui_server_set_consent(((HlServer *)servers->pdata[count])->label, true);
-        gui_servers_store(servers, servers->len);
-    }
 }
 
 static void on_switched(GtkSwitch *toggle)
@@ -126,8 +120,8 @@ static void on_switched(GtkSwitch *toggle)
 
 static void show_servers(GuiPreferencesWindow *self, HlStoreKind kind)
 {
-    GtkWidget *list =
-        list_new(kind == HL_STORE_MICROSOFT ? self->windows_servers : self->debuginfod_servers);
+    GtkWidget *list = list_new(
+        (AdwBin *[]){self->windows_servers, self->debuginfod_servers, self->source_hosts}[kind]);
     guint n_in_settings = 0;
     g_autoptr(GPtrArray) servers = gui_servers_list(&n_in_settings);
     for (guint i = 0; i < servers->len; i++) {
@@ -211,6 +205,7 @@ static gboolean show_lists(void *data)
     show_folders(self);
     show_servers(self, HL_STORE_MICROSOFT);
     show_servers(self, HL_STORE_DEBUGINFOD);
+    show_servers(self, HL_STORE_SOURCE);
     show_source_map(self);
     return G_SOURCE_REMOVE;
 }
@@ -238,6 +233,7 @@ static void gui_preferences_window_class_init(GuiPreferencesWindowClass *class)
     gtk_widget_class_bind_template_child(widget_class, GuiPreferencesWindow, folders);
     gtk_widget_class_bind_template_child(widget_class, GuiPreferencesWindow, windows_servers);
     gtk_widget_class_bind_template_child(widget_class, GuiPreferencesWindow, debuginfod_servers);
+    gtk_widget_class_bind_template_child(widget_class, GuiPreferencesWindow, source_hosts);
     gtk_widget_class_bind_template_child(widget_class, GuiPreferencesWindow, editor);
     gtk_widget_class_bind_template_child(widget_class, GuiPreferencesWindow, source_map);
     gtk_widget_class_bind_template_callback(widget_class, store_editor);

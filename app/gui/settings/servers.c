@@ -3,6 +3,18 @@
 
 #include "settings/settings.h"
 
+static const char *const protocols[] = {[HL_STORE_MICROSOFT] = "microsoft",
+                                        [HL_STORE_DEBUGINFOD] = "debuginfod",
+                                        [HL_STORE_SOURCE] = "source"};
+
+static HlStoreKind find_kind(const char *protocol)
+{
+    HlStoreKind kind = HL_STORE_SOURCE;
+    while (kind > HL_STORE_MICROSOFT && !g_str_equal(protocol, protocols[kind]))
+        kind--;
+    return kind;
+}
+
 GPtrArray *gui_servers_list(guint *n_in_settings)
 {
     GPtrArray *servers = hl_servers_new();
@@ -11,9 +23,7 @@ GPtrArray *gui_servers_list(guint *n_in_settings)
         const char *protocol = NULL;
         const char *url = NULL;
         g_variant_get_child(stored, i, "(&s&s)", &protocol, &url);
-        hl_servers_add(
-            servers, g_str_equal(protocol, "debuginfod") ? HL_STORE_DEBUGINFOD : HL_STORE_MICROSOFT,
-            url, NULL);
+        hl_servers_add(servers, find_kind(protocol), url, NULL);
     }
     if (n_in_settings)
         *n_in_settings = servers->len;
@@ -27,9 +37,7 @@ void gui_servers_store(const GPtrArray *servers, guint count)
     g_variant_builder_init(&list, G_VARIANT_TYPE("a(ss)"));
     for (guint i = 0; i < count; i++) {
         const HlServer *server = servers->pdata[i];
-        g_variant_builder_add(&list, "(ss)",
-                              server->kind == HL_STORE_DEBUGINFOD ? "debuginfod" : "microsoft",
-                              server->url);
+        g_variant_builder_add(&list, "(ss)", protocols[server->kind], server->url);
     }
     g_settings_set_value(gui_get_settings(), "symbol-servers", g_variant_builder_end(&list));
 }
@@ -60,4 +68,18 @@ GPtrArray *gui_servers_list_by_consent(GuiConsent consent)
             g_ptr_array_remove_index(servers, i);
     }
     return servers;
+}
+
+bool gui_servers_allow(HlStoreKind kind, const char *url, GError **error)
+{
+    g_autoptr(GPtrArray) alone = hl_servers_new();
+    if (!hl_servers_add(alone, kind, url, error))
+        return false;
+    guint count = 0;
+    g_autoptr(GPtrArray) servers = gui_servers_list(&count);
+    g_ptr_array_set_size(servers, (int)count);
+    hl_servers_add(servers, kind, url, NULL);
+    gui_server_set_consent(((HlServer *)alone->pdata[0])->label, true);
+    gui_servers_store(servers, servers->len);
+    return true;
 }

@@ -17,3 +17,6 @@ GPtrArray *gui_servers_list_by_consent(GuiConsent consent);
 void gui_servers_store(const GPtrArray *servers, guint count);
 GuiConsent gui_server_get_consent(const char *label);
 void gui_server_set_consent(const char *label, bool is_allowed);
+
+/* Adds a server to the settings, with consent. */
+bool gui_servers_allow(HlStoreKind kind, const char *url, GError **error);

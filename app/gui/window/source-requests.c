@@ -2,6 +2,7 @@
 #include "window/source-requests.h"
 
 #include "settings/editor-command.h"
+#include "settings/servers.h"
 #include "settings/settings.h"
 #include "widgets/chooser.h"
 #include "widgets/messages.h"
@@ -71,10 +72,12 @@ static void on_request(GtkWidget *widget, HlView *view, const HlRequest *request
 {
     if (request->kind == HL_REQUEST_LOCATE_SOURCE && request->text)
         locate(widget, request->text);
+    else if (request->kind == HL_REQUEST_ALLOW_HOST && request->text)
+        gui_servers_allow(HL_STORE_SOURCE, request->text, NULL);
     else if (request->kind == HL_REQUEST_EDIT && request->text)
         edit(widget, request->text, request->line);
     else if (request->kind == HL_REQUEST_EDIT)
-        gui_toast(widget, _("This source is a copy inside the saved profile"));
+        gui_toast(widget, _("This source is a copy inside the saved profile or a debug file"));
 }
 
 void gui_answer_source_requests(GtkWidget *widget, HlAnalysis *analysis)

@@ -18,7 +18,8 @@ HL_API bool hl_servers_are_supported(void);
 /* A GPtrArray of HlServer. It must not change once a symbolizer has it. */
 HL_API GPtrArray *hl_servers_new(void);
 
-/* Fails if the URL is not one of HTTP or HTTPS. A server that is listed already stays as it is. */
+/* Fails if the URL is not one of HTTP or HTTPS. A server that is listed already stays as it is.
+ * For HL_STORE_SOURCE, only its scheme, host and port count. */
 HL_API bool hl_servers_add(GPtrArray *servers, HlStoreKind kind, const char *url, GError **error);
 
 /* Adds those of _NT_SYMBOL_PATH and DEBUGINFOD_URLS. */

@@ -16,13 +16,17 @@ typedef enum {
 
 typedef struct {
     size_t size;
-    const char
-        *path;    /* absolute, on this machine; NULL if it was not found, or is in the profile */
-    GBytes *text; /* NULL if it was not found. Meant as UTF-8, which it may fail to be; no
-                     byte-order mark */
+    const char *path; /* absolute, on this machine; NULL if it was not found, or is in the profile
+                         or a debug file */
+    GBytes *text;     /* NULL if it was not found. Meant as UTF-8, which it may fail to be; no
+                         byte-order mark */
     HlSourceFit fit;
     const char *const *places; /* those tried in vain, each with any reason; ends in NULL */
     bool is_download;          /* so `path` is in the cache, under a name that says nothing */
+
+    /* If it was not found: the host at which its debug file says it is, as "https://example.org",
+     * which the user has not allowed. Else NULL. See HL_REQUEST_ALLOW_HOST. */
+    const char *unasked_host;
 } HlSourceFile;
 
 /* Looks for the file that `module`, which may be HL_NONE, records as `recorded`: a path of any

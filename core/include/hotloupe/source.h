@@ -14,6 +14,11 @@ typedef struct HlSource HlSource;
 /* Opens a regular file as it is, with nothing unwrapped. Devices and pipes are refused, so the
  * path may come from a trace. */
 HL_API HlSource *hl_source_open(const char *path, GCancellable *cancellable, GError **error);
+
+/* For what is in memory already. It takes a reference to the bytes. */
+HL_API HlSource *hl_source_new_for_bytes(const char *name, GBytes *bytes,
+                                         GCancellable *cancellable);
+
 HL_API HlSource *hl_source_ref(HlSource *source);
 HL_API void hl_source_unref(HlSource *source);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlSource, hl_source_unref)

@@ -55,6 +55,7 @@ HL_API void hl_symbol_search_report(HlSymbolSearch *search, const char *place,
 typedef enum {
     HL_STORE_MICROSOFT,  /* NAME/KEY/NAME, as in Windows' symbol stores and servers */
     HL_STORE_DEBUGINFOD, /* KEY is a build id; NAME is "debuginfo" or "executable" */
+    HL_STORE_SOURCE,     /* a host of source files. No reader asks it; see hl_lookup_add_source() */
 } HlStoreKind;
 
 typedef struct {
@@ -112,6 +113,11 @@ HL_API void hl_lookup_add(HlLookup *lookup, uint32_t index, const HlSymbol *symb
 /* States the checksum that a source file had when the module was built. */
 HL_API void hl_lookup_add_checksum(HlLookup *lookup, const char *file, GChecksumType type,
                                    const uint8_t *digest);
+
+/* After that, says where the file's text is to be had: at an HTTP or HTTPS address, or in the debug
+ * file itself. Either may be NULL. A host is asked only once the user has allowed it, and a text
+ * counts only if it has the checksum. */
+HL_API void hl_lookup_add_source(HlLookup *lookup, const char *file, const char *url, GBytes *text);
 
 /* A part of a binary that is loaded in one piece. */
 typedef struct {

@@ -255,6 +255,7 @@ typedef enum {
     HL_REQUEST_LOCATE_SOURCE,   /* the file that was recorded as `text` */
     HL_REQUEST_EDIT, /* the file `text` of this machine, at `line`; NULL if there is none */
     HL_REQUEST_COMPARE_FRAMES, /* the slowest of the markers named `text` with typical ones */
+    HL_REQUEST_ALLOW_HOST,     /* to download source from `text`. It is only for a button */
 } HlRequestKind;
 
 typedef struct {

@@ -5,6 +5,7 @@
 #include "find-files.h"
 #include "pdb-layout.h"
 #include "pdb-managed.h"
+#include "pdb-sources.h"
 #include "portable-pdb.h"
 
 #include <glib/gi18n-lib.h>
@@ -19,13 +20,13 @@ enum {
     EMBEDDED_SIZE = 4,
     EMBEDDED_DATA = 8,
     MAX_PORTABLE_BYTES = 512 << 20,
-    MOST_DEFLATE_RATIO = 1032,
 };
 
 /* One of the two is there. */
 typedef struct {
     PortablePdb *portable;
     PdbManaged *windows;
+    PdbSources *sources; /* NULL until they are needed */
 } Pdb;
 
 typedef struct {
@@ -37,6 +38,7 @@ typedef struct {
 
 static void pdb_clear(Pdb *pdb)
 {
+    g_clear_pointer(&pdb->sources, pdb_sources_free);
     g_clear_pointer(&pdb->portable, portable_pdb_free);
     g_clear_pointer(&pdb->windows, pdb_managed_free);
 }
@@ -65,23 +67,15 @@ static bool judge_found(Request *request, const char *place, const GError *error
 
 static PortablePdb *open_embedded(HlCursor entry, GError **error)
 {
-    size_t size = u32_at(entry, EMBEDDED_SIZE);
-    HlCursor packed = bytes_from(entry, EMBEDDED_DATA);
-    g_autofree void *content = NULL;
-    if (has_magic(entry, EMBEDDED_MAGIC) && size <= MAX_PORTABLE_BYTES &&
-        size / MOST_DEFLATE_RATIO < packed.left)
-        content = g_try_malloc(size);
-    g_autoptr(GZlibDecompressor) inflater = g_zlib_decompressor_new(G_ZLIB_COMPRESSOR_FORMAT_RAW);
-    gsize n_read = 0;
-    gsize n_written = 0;
-    if (!content || g_converter_convert(G_CONVERTER(inflater), packed.at, packed.left, content,
-                                        size, G_CONVERTER_INPUT_AT_END, &n_read, &n_written,
-                                        NULL) != G_CONVERTER_FINISHED) {
+    g_autoptr(GBytes) bytes = has_magic(entry, EMBEDDED_MAGIC)
+                                  ? inflate_bytes(bytes_from(entry, EMBEDDED_DATA),
+                                                  u32_at(entry, EMBEDDED_SIZE), MAX_PORTABLE_BYTES)
+                                  : NULL;
+    if (!bytes) {
         g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED,
                             _("The PDB that is embedded in it is damaged."));
         return NULL;
     }
-    g_autoptr(GBytes) bytes = g_bytes_new_take(g_steal_pointer(&content), n_written);
     return portable_pdb_open(bytes, error);
 }
 
@@ -198,6 +192,10 @@ static void *pdb_open(HlSymbolSearch *search)
 static void pdb_resolve(void *state, HlLookup *lookup, GCancellable *cancellable)
 {
     Pdb *pdb = state;
+    if (!pdb->sources)
+        pdb->sources = pdb->portable
+                           ? pdb_sources_new(portable_pdb_get_source_link(pdb->portable))
+                           : pdb_sources_new_for_file(pdb_managed_get_file(pdb->windows), true);
     uint32_t count = 0;
     const uint64_t *places = hl_lookup_get_addresses(lookup, &count);
     for (uint32_t i = 0; i < count && !g_cancellable_is_cancelled(cancellable); i++) {
@@ -210,8 +208,7 @@ static void pdb_resolve(void *state, HlLookup *lookup, GCancellable *cancellable
                                       : pdb_managed_find_line(pdb->windows, token, offset, &file);
         if (line == 0)
             continue;
-        if (file.digest)
-            hl_lookup_add_checksum(lookup, file.path, file.digest_type, file.digest);
+        pdb_sources_announce(pdb->sources, lookup, file);
         hl_lookup_add(lookup, i, &(HlSymbol){sizeof(HlSymbol), .file = file.path, .line = line});
     }
 }

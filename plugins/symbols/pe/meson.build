@@ -11,6 +11,7 @@ plugins += shared_library(
   'pdb-managed.c',
   'pdb-module.c',
   'pdb-publics.c',
+  'pdb-sources.c',
   'pdb-symbols.c',
   'pdb-types.c',
   'pe-file.c',
@@ -22,6 +23,7 @@ plugins += shared_library(
   'reader.c',
   'sections.c',
   'spans.c',
+  'srcsrv.c',
   dependencies: hotloupe_dep,
   kwargs: plugin_options,
 )

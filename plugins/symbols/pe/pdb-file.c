@@ -210,3 +210,9 @@ const char *pdb_file_get_path(const PdbFile *file, uint32_t offset)
     const char *path = string_at(msf_stream_read(file->strings, start, size), 0);
     return *path ? path : NULL;
 }
+
+HlCursor pdb_file_read_named_stream(const PdbFile *file, const char *name)
+{
+    HlCursor info = msf_stream_read_all(msf_get_stream(file->msf, STREAM_INFO));
+    return msf_stream_read_all(msf_get_stream(file->msf, find_named_stream(info, name)));
+}

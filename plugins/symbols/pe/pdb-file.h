@@ -46,3 +46,6 @@ uint32_t pdb_file_locate(const PdbFile *file, HlCursor record, size_t section_fi
 
 /* A source file's path from the table of strings, or NULL. */
 const char *pdb_file_get_path(const PdbFile *file, uint32_t offset);
+
+/* Empty if there is none. */
+HlCursor pdb_file_read_named_stream(const PdbFile *file, const char *name);

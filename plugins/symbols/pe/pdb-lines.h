@@ -15,6 +15,7 @@ typedef struct {
     const char *path;      /* or NULL */
     const uint8_t *digest; /* or NULL */
     GChecksumType digest_type;
+    HlCursor embedded; /* its text, as a portable PDB holds it; or empty */
 } SourceFile;
 
 PdbLines *pdb_lines_new(const PdbFile *file, HlCursor subsections);

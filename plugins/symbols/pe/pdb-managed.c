@@ -39,6 +39,11 @@ void pdb_managed_free(PdbManaged *pdb)
     g_free(pdb);
 }
 
+const PdbFile *pdb_managed_get_file(const PdbManaged *pdb)
+{
+    return pdb->file;
+}
+
 const char *pdb_managed_get_debug_id(const PdbManaged *pdb)
 {
     return pdb->file->debug_id;

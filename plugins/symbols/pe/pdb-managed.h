@@ -14,3 +14,5 @@ const char *pdb_managed_get_debug_id(const PdbManaged *pdb);
 /* As portable_pdb_find_line(). */
 uint32_t pdb_managed_find_line(PdbManaged *pdb, uint32_t token, uint32_t il_offset,
                                SourceFile *file);
+
+const PdbFile *pdb_managed_get_file(const PdbManaged *pdb);

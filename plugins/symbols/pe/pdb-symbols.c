@@ -5,6 +5,7 @@
 #include "names.h"
 #include "pdb-module.h"
 #include "pdb-publics.h"
+#include "pdb-sources.h"
 #include "pdb-types.h"
 #include "pe-layout.h"
 
@@ -18,6 +19,7 @@ struct PdbSymbols {
     GHashTable *modules;          /* PdbModule by stream, read when first needed */
     PdbTypes *types;              /* likewise */
     GHashTable *definition_lines; /* by a function's signature, name and file */
+    PdbSources *sources;
 };
 
 /* What the file has about one address. Any of the pointers may be NULL. */
@@ -45,6 +47,7 @@ PdbSymbols *pdb_symbols_new(const PdbFile *file)
 {
     PdbSymbols *self = g_new0(PdbSymbols, 1);
     self->file = file;
+    self->sources = pdb_sources_new_for_file(file, false);
     self->modules = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)pdb_module_free);
     self->definition_lines = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return self;
@@ -55,6 +58,7 @@ void pdb_symbols_free(PdbSymbols *symbols)
     g_clear_pointer(&symbols->types, pdb_types_free);
     g_hash_table_unref(symbols->definition_lines);
     g_hash_table_unref(symbols->modules);
+    pdb_sources_free(symbols->sources);
     g_free(symbols);
 }
 
@@ -109,13 +113,12 @@ static char *name_function(PdbSymbols *self, Place place, Definition *definition
 }
 
 /* Returns the path of a line's file, or NULL, and tells the lookup that file's checksum. */
-static const char *announce_file(HlLookup *lookup, Line line)
+static const char *announce_file(const PdbSymbols *self, HlLookup *lookup, Line line)
 {
     if (!line.module)
         return NULL;
     SourceFile file = pdb_lines_get_file(line.module->lines, line.position);
-    if (file.digest)
-        hl_lookup_add_checksum(lookup, file.path, file.digest_type, file.digest);
+    pdb_sources_announce(self->sources, lookup, file);
     return file.path;
 }
 
@@ -138,9 +141,9 @@ static void add_link(PdbSymbols *self, HlLookup *lookup, uint32_t index, HlSymbo
                      Definition definition)
 {
     symbol.size = sizeof symbol;
-    symbol.file = announce_file(lookup, line);
+    symbol.file = announce_file(self, lookup, line);
     symbol.line = symbol.file ? line.position.line : 0;
-    symbol.definition_file = announce_file(lookup, definition.line);
+    symbol.definition_file = announce_file(self, lookup, definition.line);
     symbol.definition_line =
         symbol.definition_file ? settle_definition_line(self, &symbol, definition) : 0;
     symbol.entry = definition.entry;

@@ -1,5 +1,5 @@
 /* See portable-pdb.h. The container is that of ECMA-335, II.24, and the tables are described in
- * "Portable PDB v1.0: Format Specification". Only the first two are needed. Rows count from 1. */
+ * "Portable PDB v1.0: Format Specification". Rows count from 1. */
 #include "portable-pdb.h"
 
 #include "names.h"
@@ -14,10 +14,23 @@ enum {
 
     TABLES_WIDE_HEAPS = 6,
     TABLES_PRESENT = 8,
+    WIDE_STRINGS = 1,
     WIDE_GUIDS = 2,
     WIDE_BLOBS = 4,
+    TABLE_DEFINITIONS = 0x06, /* of methods, in the assembly */
     TABLE_DOCUMENTS = 0x30,
-    TABLE_METHODS = 0x31,
+    TABLE_METHODS,
+    TABLE_SCOPES,
+    TABLE_VARIABLES,
+    TABLE_CONSTANTS,
+    TABLE_IMPORTS,
+    TABLE_STATE_MACHINES,
+    TABLE_EXTRAS,
+    N_TABLES = 64,
+
+    /* An extra belongs to a row of one of many tables, which its lowest bits tell. */
+    OWNER_BITS = 5,
+    OWNER_DOCUMENT = 22,
 
     METHOD_TOKEN = 0x06, /* its top byte; the rest is its row */
     MAX_PATH_BYTES = 4096,
@@ -40,6 +53,8 @@ struct PortablePdb {
     size_t guid_width; /* of an index */
     size_t blob_width;
     size_t document_width;
+    HlCursor source_link;
+    GHashTable *texts; /* a document -> the blob of its embedded source */
 
     /* Addresses come in order, so the last of each is kept. */
     uint32_t token;
@@ -74,15 +89,26 @@ static size_t measure_method(const PortablePdb *self)
     return self->document_width + self->blob_width;
 }
 
-static bool read_tables(PortablePdb *self, HlCursor tables)
+static void read_counts(HlCursor *bytes, uint64_t present, uint32_t *counts)
+{
+    for (size_t i = 0; i < N_TABLES; i++)
+        counts[i] = present >> i & 1 ? hl_cursor_u32(bytes) : counts[i];
+}
+
+static void read_extras(PortablePdb *self, HlCursor tables, const uint32_t *counts,
+                        size_t string_width);
+
+/* `id` is the stream that has the sizes of the assembly's own tables. */
+static bool read_tables(PortablePdb *self, HlCursor tables, HlCursor id)
 {
     uint8_t wide = u8_at(tables, TABLES_WIDE_HEAPS);
     tables = bytes_from(tables, TABLES_PRESENT);
     uint64_t present = hl_cursor_u64(&tables);
     hl_cursor_u64(&tables); /* which are sorted */
-    uint32_t counts[64] = {0};
-    for (size_t i = 0; i < G_N_ELEMENTS(counts); i++)
-        counts[i] = present >> i & 1 ? hl_cursor_u32(&tables) : 0;
+    uint32_t counts[N_TABLES] = {0};
+    id = bytes_from(id, ID_BYTES + sizeof(uint32_t)); /* and the entry point */
+    read_counts(&id, hl_cursor_u64(&id), counts);
+    read_counts(&tables, present, counts);
     self->guid_width = wide & WIDE_GUIDS ? 4 : 2;
     self->blob_width = wide & WIDE_BLOBS ? 4 : 2;
     self->document_width = counts[TABLE_DOCUMENTS] > UINT16_MAX ? 4 : 2;
@@ -90,6 +116,7 @@ static bool read_tables(PortablePdb *self, HlCursor tables)
         hl_cursor_slice(&tables, (uint64_t)counts[TABLE_DOCUMENTS] * measure_document(self));
     self->methods =
         hl_cursor_slice(&tables, (uint64_t)counts[TABLE_METHODS] * measure_method(self));
+    read_extras(self, tables, counts, wide & WIDE_STRINGS ? 4 : 2);
     /* The tables of an assembly would come first, but a PDB has none. */
     return !tables.failed && (present & ((UINT64_C(1) << TABLE_DOCUMENTS) - 1)) == 0;
 }
@@ -100,12 +127,13 @@ PortablePdb *portable_pdb_open(GBytes *bytes, GError **error)
     self->bytes = g_bytes_ref(bytes);
     self->points = g_array_new(FALSE, FALSE, sizeof(Point));
     self->path = g_string_new(NULL);
+    self->texts = g_hash_table_new(NULL, NULL);
     HlCursor file = hl_cursor(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     HlCursor id = find_stream(file, "#Pdb");
     self->guids = find_stream(file, "#GUID");
     self->blobs = find_stream(file, "#Blob");
     if (!has_magic(file, PORTABLE_PDB_MAGIC) || id.left < ID_BYTES || self->guids.failed ||
-        self->blobs.failed || !read_tables(self, find_stream(file, "#~"))) {
+        self->blobs.failed || !read_tables(self, find_stream(file, "#~"), id)) {
         g_set_error_literal(error, HL_ERROR, HL_ERROR_DAMAGED,
                             _("It is a portable PDB that is damaged or cut short."));
         portable_pdb_free(self);
@@ -121,6 +149,7 @@ void portable_pdb_free(PortablePdb *pdb)
     g_free(pdb->debug_id);
     g_array_unref(pdb->points);
     g_string_free(pdb->path, TRUE);
+    g_hash_table_unref(pdb->texts);
     g_free(pdb);
 }
 
@@ -170,6 +199,51 @@ static HlCursor get_blob(const PortablePdb *self, uint32_t index)
 static HlCursor get_row(HlCursor table, size_t size, uint32_t number)
 {
     return bytes_at(table, (uint64_t)(number - 1) * size, size);
+}
+
+/* --- Extras, which the specification calls custom debug information --- */
+
+/* `tables` starts after the methods. */
+static void read_extras(PortablePdb *self, HlCursor tables, const uint32_t *counts,
+                        size_t string_width)
+{
+    static const uint8_t owners[] = {0x00, 0x01, 0x02, 0x04, 0x06, 0x08, 0x09, 0x0a, 0x0e,
+                                     0x11, 0x14, 0x17, 0x1a, 0x1b, 0x20, 0x23, 0x26, 0x27,
+                                     0x28, 0x2a, 0x2b, 0x2c, 0x30, 0x32, 0x33, 0x34, 0x35};
+    const uint32_t source_link = 0xcc110556; /* how the GUID of each kind starts */
+    const uint32_t embedded_source = 0x0e8a571b;
+    size_t widths[N_TABLES];
+    size_t owner_width = 2;
+    for (size_t i = 0; i < N_TABLES; i++)
+        widths[i] = counts[i] > UINT16_MAX ? 4 : 2;
+    for (size_t i = 0; i < G_N_ELEMENTS(owners); i++)
+        owner_width = counts[owners[i]] > UINT16_MAX >> OWNER_BITS ? 4 : owner_width;
+    const size_t sizes[TABLE_EXTRAS] = {
+        [TABLE_SCOPES] = widths[TABLE_DEFINITIONS] + widths[TABLE_IMPORTS] +
+                         widths[TABLE_VARIABLES] + widths[TABLE_CONSTANTS] + 8,
+        [TABLE_VARIABLES] = 4 + string_width,
+        [TABLE_CONSTANTS] = string_width + self->blob_width,
+        [TABLE_IMPORTS] = widths[TABLE_IMPORTS] + self->blob_width,
+        [TABLE_STATE_MACHINES] = 2 * widths[TABLE_DEFINITIONS],
+    };
+    for (int table = TABLE_SCOPES; table < TABLE_EXTRAS; table++)
+        hl_cursor_take(&tables, (uint64_t)counts[table] * sizes[table]);
+    for (uint32_t i = 0; i < counts[TABLE_EXTRAS] && !tables.failed; i++) {
+        uint32_t owner = read_index(&tables, owner_width);
+        uint32_t kind =
+            u32_at(get_row(self->guids, GUID_BYTES, read_index(&tables, self->guid_width)), 0);
+        uint32_t blob = read_index(&tables, self->blob_width);
+        if (kind == source_link)
+            self->source_link = get_blob(self, blob);
+        else if (kind == embedded_source && owner % (1 << OWNER_BITS) == OWNER_DOCUMENT)
+            g_hash_table_insert(self->texts, GUINT_TO_POINTER(owner >> OWNER_BITS),
+                                GUINT_TO_POINTER(blob));
+    }
+}
+
+HlCursor portable_pdb_get_source_link(const PortablePdb *pdb)
+{
+    return pdb->source_link;
 }
 
 /* --- Lines --- */
@@ -246,6 +320,8 @@ static SourceFile get_document(PortablePdb *self, uint32_t number)
             digest.left == (size_t)g_checksum_type_get_length(hashes[i].type))
             file = (SourceFile){file.path, digest.at, hashes[i].type};
     }
+    file.embedded = get_blob(
+        self, GPOINTER_TO_UINT(g_hash_table_lookup(self->texts, GUINT_TO_POINTER(number))));
     return file;
 }
 

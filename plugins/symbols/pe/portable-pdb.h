@@ -16,3 +16,6 @@ const char *portable_pdb_get_debug_id(const PortablePdb *pdb);
  * Returns 0 if the method has no lines. `file` lasts until the next call. */
 uint32_t portable_pdb_find_line(PortablePdb *pdb, uint32_t token, uint32_t il_offset,
                                 SourceFile *file);
+
+/* Its JSON, or nothing. */
+HlCursor portable_pdb_get_source_link(const PortablePdb *pdb);

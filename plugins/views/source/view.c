@@ -206,6 +206,19 @@ static void explain_missing(const SourceView *self, const Part *part)
 {
     g_autoptr(GString) advice = g_string_new(NULL);
     g_string_printf(advice, _("This function is in “%s”."), part->recorded);
+    const char *host = part->file->unasked_host;
+    if (host) {
+        g_string_append_printf(
+            g_string_append_c(advice, ' '),
+            _("Its debug file says that it can be downloaded from %s. If you allow "
+              "that, Hotloupe asks this host for source files from now on."),
+            host);
+        hl_view_set_message(self->view, _("Download the source?"), advice->str);
+        hl_view_set_message_button(
+            self->view, _("Allow This Host"),
+            &(HlRequest){sizeof(HlRequest), HL_REQUEST_ALLOW_HOST, HL_NONE, host});
+        return;
+    }
     const char *const *places = part->file->places;
     if (places[0])
         g_string_append_printf(advice, "\n\n%s", _("Places tried:"));
