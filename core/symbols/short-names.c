@@ -393,19 +393,20 @@ static char *dup_managed_name(const char *name, HlNameParts parts)
         return NULL;
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(
-            get_regex(
-                &made_up,
-                "^(.*?)(?:\\+<>c\\w*+(?:`\\d++(?:\\[.*?\\])?)?)?(?:[.+]|::)<+([\\w.]++)(?:>\\$)?>"
-                "(?:(b)__[\\d_]++(?:>d\\S*?MoveNext)?|d__\\d++\\S*?MoveNext"
-                "|g__(\\w++)\\|[\\d_]++(?:>d\\S*?MoveNext)?)(.*)$"),
+            get_regex(&made_up,
+                      "^((?:[^\\[]|(?&list))*?)(?:\\+<>c\\w*+(?:`\\d++(?&list)?)?)?"
+                      "(?:[.+]|::)<+([\\w.]++)(?:>\\$)?>"
+                      "(?:b__(?:\\d++_)?(\\d++)|d__\\d++(?=\\S*MoveNext)|g__(\\w++)\\|[\\d_]++)"
+                      "(\\S*?MoveNext(?:\\(\\))?)?(.*)$"
+                      "(?(DEFINE)(?<list>\\[(?:[^][]++|(?&list))*+\\]))"),
             name, 0, &match))
         return NULL;
     g_auto(GStrv) part = g_match_info_fetch_all(match);
-    /* The method itself only starts its body, and is a second function of that name. */
-    bool is_told_apart = parts != 0 && strstr(name, "MoveNext");
+    /* An asynchronous method only starts its body. Having no parameters tells the body from it. */
+    bool is_numbered = *part[3] && parts != 0;
     return g_strconcat(part[1], ".", part[2], *part[4] ? "." : "", part[4],
-                       is_told_apart ? ".MoveNext" : "", *part[3] ? "::" LAMBDA "::operator()" : "",
-                       part[5], NULL);
+                       *part[3] ? "::" LAMBDA "::operator()" : "", part[6], is_numbered ? " #" : "",
+                       is_numbered ? part[3] : "", NULL);
 }
 
 /* Only a template's name has a return type, and the names in .NET's maps. */

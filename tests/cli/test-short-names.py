@@ -51,6 +51,7 @@ SHORT = {
     "Shop.Program+<>c.<Main>b__0_0(int32)": "lambda in Shop.Program.Main",
     "Shop.Cart+<PayAsync>d__3.MoveNext()": "Shop.Cart.PayAsync",
     "Shop.Cart.<Sum>g__Add|0_1(int32[])": "Shop.Cart.Sum.Add",
+    "Box`1[Shop.Cart+<PayAsync>d__3].MoveNext(int32)": "Box.MoveNext",
     "main.(*Cart).Total": "main.(*Cart).Total",
     "-[NSView drawRect:]": "-[NSView drawRect:]",
     "render (app.js:12)": "render (app.js:12)",
@@ -97,6 +98,12 @@ class Labels(CliTest):
                         "call<int>()",
                         "a::map::<(), <a::List>::entry::{closure#0}>", "a::map::<u8>"),
             ["call<{lambda}&, int>", "call<int>", "a::map<(), {closure}>", "a::map<u8>"])
+
+    def test_an_async_body_keeps_the_plain_name_and_lambdas_are_numbered(self):
+        self.assertEqual(
+            self.labels("A.B+<Pay>d__3.MoveNext()", "A.B.Pay()", "A.B+<>c.<Run>b__4_0(int32)",
+                        "A.B+<>c__DisplayClass4_0.<Run>b__1()"),
+            ["A.B.Pay", "A.B.Pay()", "lambda in A.B.Run #0", "lambda in A.B.Run #1"])
 
     def test_the_last_of_the_look_alikes_needs_no_hint(self):
         long = "Very" * 20
