@@ -63,8 +63,14 @@ static class Program
     {
         int captured = 0;
         void Local() => Fail("local function");
-        Action lambda = () => { captured++; Fail("lambda"); };
-        Func<Task> later = async () => { await Task.Yield(); Fail("async lambda"); };
+        Action lambda = () => {
+            captured++;
+            Fail("lambda");
+        };
+        Func<Task> later = async () => {
+            await Task.Yield();
+            Fail("async lambda"); // on a line that FailEverywhere() has no share in
+        };
         Local();
         lambda();
         later().Wait();
