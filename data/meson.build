@@ -42,7 +42,7 @@ compiled_schema = custom_target(
   install_dir: data_dir,
 )
 
-install_data('categories.ini', 'owners.ini', install_dir: data_dir)
+install_data('categories.ini', 'owners.ini', 'waits.ini', install_dir: data_dir)
 
 # Whatever build-aux/grammars has built by the time of installing.
 install_subdir(built_grammars, install_dir: grammar_dir, strip_directory: true, exclude_files: '.gitignore')

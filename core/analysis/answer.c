@@ -116,8 +116,7 @@ static void answer_first(void *data, HlSlice slice)
             cache ? hl_snapshot_new_in(cache, query, NULL, self->cancellable, self->error) : NULL;
         return;
     }
-    const HlMetric *metric =
-        hl_profile_get_metric(hl_symbols_get_profile(query->symbols), query->metric);
+    const HlMetric *metric = hl_query_get_metric(query);
     self->lines = hl_own_lines_new(
         query->symbols,
         &(HlSamples){.count = metric->count, .weight = metric->weight, .stack = metric->stack});
@@ -126,7 +125,8 @@ static void answer_first(void *data, HlSlice slice)
 static bool weighs_all_samples(const HlQuery *query)
 {
     return (!query->filter || query->filter->len == 0) && !query->count && !query->comparison &&
-           query->preview.start_ns >= query->preview.end_ns;
+           query->preview.start_ns >= query->preview.end_ns &&
+           !hl_query_get_metric(query)->freed_ns;
 }
 
 HlSnapshot *hl_snapshot_new(const HlQuery *query, HlSnapshot *previous, GCancellable *cancellable,

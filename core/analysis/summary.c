@@ -16,6 +16,10 @@ static void item_free(void *data)
     g_free((char *)item->kind);
     g_free((char *)item->message);
     g_free((char *)item->file);
+    g_free((char *)item->figure);
+    if (item->request)
+        g_free((char *)item->request->text);
+    g_free((HlRequest *)item->request);
     g_free(item);
 }
 
@@ -33,6 +37,13 @@ void hl_summary_add(HlSummary *summary, const HlSummaryItem *item)
     copy.kind = g_utf8_make_valid(copy.kind, -1);
     copy.message = g_utf8_make_valid(copy.message, -1);
     copy.file = g_strdup(copy.file);
+    copy.figure = copy.figure ? g_utf8_make_valid(copy.figure, -1) : NULL;
+    if (copy.request) {
+        HlRequest *request = g_new(HlRequest, 1);
+        hl_struct_copy(request, sizeof *request, copy.request);
+        request->text = g_strdup(request->text);
+        copy.request = request;
+    }
     g_ptr_array_add(summary->items, g_memdup2(&copy, sizeof copy));
 }
 

@@ -40,9 +40,10 @@ static bool sort_samples(HlMetricStore *store, GCancellable *cancellable)
         HlVector *vector;
         size_t item_size;
     } columns[] = {
-        {&store->time_ns, sizeof(int64_t)}, {&store->thread, sizeof(HlThreadId)},
-        {&store->stack, sizeof(HlStackId)}, {&store->weight, sizeof(int64_t)},
-        {&store->cpu, sizeof(uint16_t)},    {&store->labels, sizeof(HlLabelsId)},
+        {&store->time_ns, sizeof(int64_t)},  {&store->thread, sizeof(HlThreadId)},
+        {&store->stack, sizeof(HlStackId)},  {&store->weight, sizeof(int64_t)},
+        {&store->cpu, sizeof(uint16_t)},     {&store->labels, sizeof(HlLabelsId)},
+        {&store->freed_ns, sizeof(int64_t)},
     };
     g_autofree uint32_t *order = hl_sort_order(time_ns, count, cancellable);
     for (size_t i = 0; i < G_N_ELEMENTS(columns); i++) {
@@ -75,6 +76,14 @@ static bool finish_metric(const HlBuilder *builder, HlMetricStore *store)
     store->metric.weight = store->weight.data;
     store->metric.cpu = store->cpu.data;
     store->metric.labels = store->labels.data;
+    store->metric.freed_ns = store->freed_ns.data;
+    int64_t *freed_ns = store->freed_ns.data;
+    for (uint32_t i = 0; i < store->freed_ns.count; i++) {
+        if (freed_ns[i] != HL_TIME_MAX) {
+            freed_ns[i] = shift_within_trace(builder, freed_ns[i]);
+            store->metric.total_weight -= store->metric.weight[i];
+        }
+    }
     return true;
 }
 
@@ -95,8 +104,9 @@ static bool finish_counter(const HlBuilder *builder, HlCounterStore *store)
 static void finish_schedule(const HlBuilder *builder, HlScheduleStore *store)
 {
     shift_times(builder, &store->time_ns);
-    store->schedule = (HlSchedule){sizeof(HlSchedule), store->time_ns.count, store->time_ns.data,
-                                   store->state.data, store->waker.data};
+    store->schedule =
+        (HlSchedule){sizeof(HlSchedule), store->time_ns.count, store->time_ns.data,
+                     store->state.data,  store->waker.data,    store->waker_stack.data};
 }
 
 static bool finish_markers(const HlBuilder *builder)
@@ -148,6 +158,11 @@ bool hl_builder_settle_events(HlBuilder *builder)
         turn_handle_into_id(&HL_AT(&builder->switches, HlSwitchRow, i).stack, &ids);
     for (uint32_t i = 0; i < builder->memory_events.count; i++)
         turn_handle_into_id(&HL_AT(&builder->memory_events, HlMemoryEvent, i).stack, &ids);
+    for (HlThreadId id = 0; id < profile->schedules.count; id++) {
+        const HlVector *stacks = &HL_AT(&profile->schedules, HlScheduleStore, id).waker_stack;
+        for (uint32_t i = 0; i < stacks->count; i++)
+            turn_handle_into_id(&HL_AT(stacks, HlStackHandle, i), &ids);
+    }
     hl_vector_clear(&ids);
     return true;
 }
@@ -170,7 +185,11 @@ static bool finish_tables(HlBuilder *builder)
         shift_range(builder, &HL_AT(&profile->threads, HlThread, id).lifetime);
     for (HlThreadId id = 0; id < profile->schedules.count; id++)
         finish_schedule(builder, &HL_AT(&profile->schedules, HlScheduleStore, id));
-    return done && finish_markers(builder);
+    HlMetricId path =
+        done && builder->switches.count > 0 ? hl_builder_add_critical_path(builder) : HL_NONE;
+    return done && !builder->error && finish_markers(builder) &&
+           (path == HL_NONE ||
+            finish_metric(builder, &HL_AT(&profile->metrics, HlMetricStore, path)));
 }
 
 HlProfile *hl_builder_finish(HlBuilder *builder, GError **error)
@@ -183,6 +202,7 @@ HlProfile *hl_builder_finish(HlBuilder *builder, GError **error)
     bool is_derived = builder->error || builder->timeless ||
                       (hl_builder_finish_scopes(builder) && hl_builder_finish_switches(builder) &&
                        hl_builder_finish_memory(builder));
+    hl_builder_finish_blocks(builder);
     hl_builder_explain_negative_weights(builder);
     if (profile->metrics.count == 0)
         hl_builder_add_metric(builder, "samples", HL_UNIT_COUNT, false);

@@ -1,4 +1,4 @@
-/* Replays allocations and frees, to find what was allocated and what is still live at the end. */
+/* Replays allocations and frees by address, to find which block each free is of. */
 #include "model/builder-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -15,16 +15,14 @@ typedef struct {
     GTree *taken; /* each key is its Extent */
     GTree *reserved;
     GTree *committed; /* runs without gaps in `taken`, which a commit passes in one step */
-    HlCounterId counter;
-    int64_t level;
 } Heap;
 
 typedef struct {
     HlBuilder *builder;
     const HlMemoryEvent *events;
-    int64_t *live; /* for each event */
-    Heap *heaps;   /* for each process */
-    HlMetricId allocated;
+    HlBlockId *blocks; /* for each event, or HL_NONE */
+    Heap *heaps;       /* for each process */
+    int64_t time_ns;
     int64_t n_stray_frees;
 } Replay;
 
@@ -73,14 +71,11 @@ static bool cut_out(Replay *self, Heap *heap, GTree *tree, uint64_t start, uint6
         g_tree_remove(tree, found);
         insert(tree, (Extent){old.start, start, old.event});
         insert(tree, (Extent){end, old.end, old.event});
-        if (tree != heap->taken)
-            continue;
-        HlMemoryKind kind = self->events[old.event].kind;
-        int64_t freed = kind == HL_MEMORY_COMMIT
-                            ? (int64_t)(MIN(old.end, end) - MAX(old.start, start))
-                            : self->live[old.event];
-        self->live[old.event] -= freed;
-        heap->level -= freed;
+        if (tree == heap->taken && self->blocks[old.event] != HL_NONE)
+            hl_builder_free_part(self->builder, self->time_ns, self->blocks[old.event],
+                                 self->events[old.event].kind == HL_MEMORY_COMMIT
+                                     ? (int64_t)(MIN(old.end, end) - MAX(old.start, start))
+                                     : INT64_MAX);
     }
     return has_found;
 }
@@ -119,11 +114,9 @@ static Heap *get_heap(Replay *self, HlProcessId process)
 {
     Heap *heap = &self->heaps[process];
     if (!heap->taken)
-        *heap =
-            (Heap){g_tree_new_full(compare_ends, NULL, g_free, NULL),
-                   g_tree_new_full(compare_ends, NULL, g_free, NULL),
-                   g_tree_new_full(compare_ends, NULL, g_free, NULL),
-                   hl_builder_add_counter(self->builder, process, "Live memory", HL_UNIT_BYTES)};
+        *heap = (Heap){g_tree_new_full(compare_ends, NULL, g_free, NULL),
+                       g_tree_new_full(compare_ends, NULL, g_free, NULL),
+                       g_tree_new_full(compare_ends, NULL, g_free, NULL)};
     return heap;
 }
 
@@ -131,7 +124,8 @@ static void replay(Replay *self, uint32_t index)
 {
     const HlMemoryEvent *event = &self->events[index];
     Heap *heap = get_heap(self, event->process);
-    int64_t level = heap->level;
+    int64_t taken = 0;
+    self->time_ns = event->time_ns;
     Extent extent = {
         event->address,
         event->address + (event->kind == HL_MEMORY_ALLOCATE ? 1 : MAX(event->bytes, 1)), index};
@@ -148,18 +142,14 @@ static void replay(Replay *self, uint32_t index)
     } else if (event->kind == HL_MEMORY_ALLOCATE) {
         cut_out(self, heap, heap->taken, extent.start, extent.end);
         insert(heap->taken, extent);
-        self->live[index] = (int64_t)event->bytes;
+        taken = (int64_t)event->bytes;
     } else if (event->bytes > 0) {
-        self->live[index] = commit(heap, extent);
+        taken = commit(heap, extent);
     }
-    if (self->live[index] > 0)
-        hl_builder_add_sample(self->builder, self->allocated, event->time_ns, event->thread,
-                              HL_CPU_UNKNOWN, event->stack, self->live[index]);
-    if (self->builder->error) /* the sum is too large */
-        return;
-    heap->level += self->live[index];
-    if (heap->level != level)
-        hl_builder_add_counter_value(self->builder, heap->counter, event->time_ns, heap->level);
+    self->blocks[index] =
+        taken > 0 ? hl_builder_allocate_for(self->builder, event->process, event->time_ns,
+                                            event->thread, event->stack, taken)
+                  : HL_NONE;
 }
 
 static void explain(HlBuilder *builder, int64_t n_stray_frees)
@@ -180,25 +170,18 @@ bool hl_builder_finish_memory(HlBuilder *builder)
     uint32_t count = builder->memory_events.count;
     if (count == 0)
         return true;
-    g_autofree int64_t *live = HL_TRY_ARRAY(int64_t, count);
-    for (uint32_t i = 0; live && i < count; i++)
-        live[i] = events[i].time_ns;
-    g_autofree uint32_t *order = live ? hl_sort_order(live, count, builder->cancellable) : NULL;
+    g_autofree int64_t *times = HL_TRY_ARRAY(int64_t, count);
+    for (uint32_t i = 0; times && i < count; i++)
+        times[i] = events[i].time_ns;
+    g_autofree uint32_t *order = times ? hl_sort_order(times, count, builder->cancellable) : NULL;
+    g_autofree HlBlockId *blocks = HL_TRY_ARRAY(HlBlockId, count);
     g_autofree Heap *heaps = HL_TRY_ZEROES(Heap, builder->profile->processes.count);
-    if (!order || !heaps)
+    if (!order || !blocks || !heaps)
         return false;
-    memset(live, 0, count * sizeof *live);
 
-    Replay self = {builder, events, live, heaps,
-                   hl_builder_add_metric(builder, HL_METRIC_ALLOCATED, HL_UNIT_BYTES, false)};
-    HlMetricId still_live = hl_builder_add_metric(builder, HL_METRIC_LIVE, HL_UNIT_BYTES, false);
+    Replay self = {builder, events, blocks, heaps};
     for (uint32_t i = 0; i < count && !builder->error; i++)
         replay(&self, order[i]);
-    for (uint32_t i = 0; i < count; i++) {
-        if (live[i] > 0)
-            hl_builder_add_sample(builder, still_live, events[i].time_ns, events[i].thread,
-                                  HL_CPU_UNKNOWN, events[i].stack, live[i]);
-    }
     for (HlProcessId id = 0; id < builder->profile->processes.count; id++) {
         g_clear_pointer(&heaps[id].taken, g_tree_unref);
         g_clear_pointer(&heaps[id].reserved, g_tree_unref);

@@ -48,6 +48,8 @@ typedef struct {
     HlStrings *strings; /* of the markers and notes that have not been taken yet */
 } HlPublisher;
 
+typedef struct HlLedger HlLedger;
+
 struct HlBuilder {
     HlProfile *profile;
     GError *error; /* the first failure */
@@ -87,7 +89,9 @@ struct HlBuilder {
     uint32_t n_reversed;    /* of the markers; see hl_builder_reverse_scopes() */
     HlVector switches;      /* HlSwitchRow */
     HlVector memory_events; /* HlMemoryEvent */
+    HlLedger *ledger;       /* or NULL */
     HlTimeRange switches_cover;
+    bool has_all_switches;
 
     HlVector weight_fractions;  /* HlFraction */
     HlVector counter_fractions; /* the same */
@@ -134,6 +138,20 @@ void hl_builder_explain_negative_weights(HlBuilder *builder);
 bool hl_builder_finish_scopes(HlBuilder *builder);
 bool hl_builder_finish_switches(HlBuilder *builder);
 bool hl_builder_finish_memory(HlBuilder *builder);
+void hl_builder_finish_blocks(HlBuilder *builder);
+
+/* Once the profile is finished. The metric, if there is one, is not. */
+HlMetricId hl_builder_add_critical_path(HlBuilder *builder);
+
+/* As their public forms, but for memory of any process, and for a part of a block. */
+HlBlockId hl_builder_allocate_for(HlBuilder *builder, HlProcessId process, int64_t time_ns,
+                                  HlThreadId thread, HlStackHandle stack, int64_t bytes);
+void hl_builder_free_part(HlBuilder *builder, int64_t time_ns, HlBlockId block, int64_t bytes);
+void hl_ledger_free(HlLedger *self);
+
+/* Appends a state to a thread's schedule. */
+void hl_builder_add_state(HlBuilder *builder, HlScheduleStore *store, int64_t time_ns,
+                          HlThreadState state, HlThreadId waker, HlStackHandle waker_stack);
 
 /* Gives the profile a copy of a body, which gets the next number. */
 void hl_builder_add_body(HlBuilder *builder, const HlStoredBody *body);

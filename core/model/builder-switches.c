@@ -10,6 +10,15 @@
 #include <glib/gi18n-lib.h>
 #include <hotloupe/format.h>
 
+enum {
+    /* How long before a thread leaves its processor another may already wake it. */
+    EARLY_WAKE_NS = 100000,
+    /* How long after a thread ends the one that joins it may run: any, and the one that made it. */
+    JOIN_NS = 100000,
+    CREATORS_JOIN_NS = 20000000,
+    MOST_JOINED = 16, /* of the threads that ended last */
+};
+
 typedef struct {
     HlThreadState state;
     int64_t since_ns;    /* when it came onto or left its CPU */
@@ -19,8 +28,9 @@ typedef struct {
     uint32_t next_sample; /* of its own in the source of `wall`, or HL_NONE */
     HlStackHandle last_sampled;
     bool has_begun;
-    HlLabelsId reason;      /* of its last switch */
-    HlLabelsId next_reason; /* that came with the stack of its next wait */
+    HlLabelsId reason;             /* of its last switch */
+    HlLabelsId next_reason;        /* that came with the stack of its next wait */
+    const HlSwitchRow *early_wake; /* or NULL */
 } Lane;
 
 typedef struct {
@@ -37,6 +47,8 @@ typedef struct {
     uint32_t *following; /* for each of the source's samples, its thread's next, or HL_NONE */
     Processor *processors;
     int64_t n_unpaired;
+    uint32_t *by_end; /* all threads */
+    uint32_t n_ended; /* of those, so far */
 } Pairer;
 
 static HlLabelsId label_reason(HlBuilder *builder, const HlSwitch *event)
@@ -63,6 +75,8 @@ void hl_builder_add_switch(HlBuilder *builder, const HlSwitch *event)
     hl_builder_check_id(builder, copy.thread, n_threads);
     if (has_waker)
         hl_builder_check_id(builder, copy.waker, n_threads);
+    if (copy.kind == HL_SWITCH_WAKE && !(has_waker && copy.is_stack_of_waker))
+        copy.stack = HL_NONE;
     if (copy.stack != HL_NONE)
         hl_builder_check_id(builder, copy.stack, builder->n_stack_handles);
     hl_builder_include_time(builder, copy.time_ns);
@@ -79,6 +93,11 @@ void hl_builder_add_switch(HlBuilder *builder, const HlSwitch *event)
 void hl_builder_limit_switches(HlBuilder *builder, HlTimeRange covered)
 {
     builder->switches_cover = covered;
+}
+
+void hl_builder_expect_all_switches(HlBuilder *builder)
+{
+    builder->has_all_switches = true;
 }
 
 /* The part of the trace of which the switches tell. */
@@ -115,13 +134,22 @@ static HlTimeRange get_life(const Pairer *self, HlThreadId thread)
                          CLAMP(life.end_ns, cover.start_ns, cover.end_ns)};
 }
 
-static void set_state(Pairer *self, HlThreadId thread, int64_t time_ns, HlThreadState state,
-                      HlThreadId waker)
+void hl_builder_add_state(HlBuilder *builder, HlScheduleStore *store, int64_t time_ns,
+                          HlThreadState state, HlThreadId waker, HlStackHandle waker_stack)
 {
-    HlScheduleStore *store = &HL_AT(&self->builder->profile->schedules, HlScheduleStore, thread);
-    hl_builder_append(self->builder, &store->time_ns, &time_ns, sizeof time_ns);
-    hl_builder_append(self->builder, &store->state, &(uint8_t){(uint8_t)state}, sizeof(uint8_t));
-    hl_builder_append(self->builder, &store->waker, &waker, sizeof waker);
+    hl_builder_append(builder, &store->time_ns, &time_ns, sizeof time_ns);
+    hl_builder_append(builder, &store->state, &(uint8_t){(uint8_t)state}, sizeof(uint8_t));
+    hl_builder_append(builder, &store->waker, &waker, sizeof waker);
+    hl_builder_append(builder, &store->waker_stack, &waker_stack, sizeof waker_stack);
+}
+
+/* `wake` may be NULL. */
+static void set_state(Pairer *self, HlThreadId thread, int64_t time_ns, HlThreadState state,
+                      const HlSwitchRow *wake)
+{
+    hl_builder_add_state(
+        self->builder, &HL_AT(&self->builder->profile->schedules, HlScheduleStore, thread), time_ns,
+        state, wake ? wake->waker : HL_NONE, wake ? wake->stack : HL_NONE);
     self->lanes[thread].state = state;
 }
 
@@ -196,7 +224,7 @@ static void begin(Pairer *self, const HlSwitchRow *event)
     lane->since_ns = MAX(MIN(get_life(self, event->thread).start_ns, event->time_ns),
                          MIN(lane->weighed_ns, event->time_ns));
     set_state(self, event->thread, lane->since_ns,
-              was_waiting ? HL_THREAD_BLOCKED : HL_THREAD_RUNNING, HL_NONE);
+              was_waiting ? HL_THREAD_BLOCKED : HL_THREAD_RUNNING, NULL);
 }
 
 /* What the thread did since its last switch is not known after all. */
@@ -224,6 +252,56 @@ static void take_processor(Pairer *self, const HlSwitchRow *event)
     *processor = (Processor){event->cpu != HL_CPU_UNKNOWN, event->thread};
 }
 
+static const HlThread *get_thread(const Pairer *self, HlThreadId thread)
+{
+    return hl_profile_get_thread(self->builder->profile, thread);
+}
+
+static bool is_first_of_process(const Pairer *self, const HlThread *thread)
+{
+    return thread->tid == hl_profile_get_process(self->builder->profile, thread->process)->pid;
+}
+
+/* How long after a thread's end another may have been woken by it; negative if not at all. */
+static int64_t get_join_delay(const Pairer *self, HlThreadId joiner, HlThreadId ended)
+{
+    const HlVector *wakers =
+        &HL_AT(&self->builder->profile->schedules, HlScheduleStore, ended).waker;
+    HlThreadId creator = wakers->count > 1 ? HL_AT(wakers, HlThreadId, 1) : HL_NONE;
+    const HlThread *first = get_thread(self, joiner);
+    const HlThread *second = get_thread(self, ended);
+    bool are_kin = first->process == second->process;
+    if (joiner == ended || !(are_kin || is_first_of_process(self, second)))
+        return -1;
+    if (creator == joiner || (creator == HL_NONE && are_kin && is_first_of_process(self, first)))
+        return CREATORS_JOIN_NS;
+    return are_kin || first->lifetime.start_ns < second->lifetime.start_ns ? JOIN_NS : -1;
+}
+
+/* For a thread that comes in, and was not seen to be woken. Linux stops recording a thread before
+ * that wakes the one that joins it, so the waker may be a thread that has just ended. */
+static void find_missing_wake(Pairer *self, HlThreadId thread, int64_t time_ns)
+{
+    const Lane *lane = &self->lanes[thread];
+    if (lane->early_wake && lane->early_wake->time_ns >= lane->since_ns - EARLY_WAKE_NS) {
+        set_state(self, thread, lane->since_ns, HL_THREAD_READY, lane->early_wake);
+        return;
+    }
+    while (self->n_ended < self->builder->profile->threads.count &&
+           get_thread(self, self->by_end[self->n_ended])->lifetime.end_ns <= time_ns)
+        self->n_ended++;
+    for (uint32_t i = self->n_ended; i > 0 && i + MOST_JOINED > self->n_ended; i--) {
+        HlSwitchRow wake = {.waker = self->by_end[i - 1], .stack = HL_NONE};
+        int64_t end_ns = get_thread(self, wake.waker)->lifetime.end_ns;
+        if (end_ns < lane->since_ns)
+            return;
+        if (time_ns - end_ns <= get_join_delay(self, thread, wake.waker)) {
+            set_state(self, thread, time_ns, HL_THREAD_READY, &wake);
+            return;
+        }
+    }
+}
+
 static void take_event(Pairer *self, const HlSwitchRow *event)
 {
     static const HlThreadState next_states[] = {[HL_SWITCH_IN] = HL_THREAD_RUNNING,
@@ -237,7 +315,9 @@ static void take_event(Pairer *self, const HlSwitchRow *event)
     if (event->kind != HL_SWITCH_WAKE && event->stack != HL_NONE)
         lane->stack = event->stack;
     if (event->kind == HL_SWITCH_WAKE && lane->state == HL_THREAD_BLOCKED)
-        set_state(self, thread, event->time_ns, HL_THREAD_READY, event->waker);
+        set_state(self, thread, event->time_ns, HL_THREAD_READY, event);
+    else if (event->kind == HL_SWITCH_WAKE && lane->state == HL_THREAD_RUNNING)
+        lane->early_wake = event;
     if (event->kind == HL_SWITCH_STACK)
         lane->next_reason = event->reason;
     if (event->kind == HL_SWITCH_WAKE || event->kind == HL_SWITCH_STACK)
@@ -245,18 +325,21 @@ static void take_event(Pairer *self, const HlSwitchRow *event)
 
     take_processor(self, event);
     bool comes_in = event->kind == HL_SWITCH_IN;
+    if (comes_in && lane->state == HL_THREAD_BLOCKED)
+        find_missing_wake(self, thread, event->time_ns);
     if (comes_in && is_waiting(lane))
         end_wait(self, thread, event->time_ns);
     else if (!comes_in && lane->state == HL_THREAD_RUNNING)
         end_run(self, thread, event->time_ns);
     else
         forget_since_switch(self, thread, event->time_ns);
-    set_state(self, thread, event->time_ns, next_states[event->kind], HL_NONE);
+    set_state(self, thread, event->time_ns, next_states[event->kind], NULL);
     lane->since_ns = event->time_ns;
     lane->reason = event->reason == HL_NO_LABELS ? lane->next_reason : event->reason;
     lane->next_reason = HL_NO_LABELS;
     lane->cpu = event->cpu;
     lane->stack = comes_in ? HL_NONE : lane->stack;
+    lane->early_wake = comes_in ? NULL : lane->early_wake;
 }
 
 static void end_lane(Pairer *self, HlThreadId thread)
@@ -264,11 +347,17 @@ static void end_lane(Pairer *self, HlThreadId thread)
     Lane *lane = &self->lanes[thread];
     const HlVector *times =
         &HL_AT(&self->builder->profile->schedules, HlScheduleStore, thread).time_ns;
+    HlTimeRange life = get_life(self, thread);
+    if (self->builder->has_all_switches && !lane->has_begun && lane->next_sample == HL_NONE &&
+        life.start_ns < life.end_ns && get_thread(self, thread)->tid > 0) {
+        lane->since_ns = life.start_ns;
+        lane->reason = lane->next_reason;
+        set_state(self, thread, life.start_ns, HL_THREAD_BLOCKED, NULL);
+    }
     if (lane->state != HL_THREAD_UNKNOWN && times->count > 0) {
-        int64_t end_ns =
-            MAX(get_life(self, thread).end_ns, HL_AT(times, int64_t, times->count - 1));
+        int64_t end_ns = MAX(life.end_ns, HL_AT(times, int64_t, times->count - 1));
         (is_waiting(lane) ? end_wait : end_run)(self, thread, end_ns);
-        set_state(self, thread, end_ns, HL_THREAD_UNKNOWN, HL_NONE);
+        set_state(self, thread, end_ns, HL_THREAD_UNKNOWN, NULL);
     }
     pass_samples(self, thread, HL_TIME_MAX);
 }
@@ -302,6 +391,16 @@ static bool chain_samples(Pairer *self)
     return order && self->following;
 }
 
+static uint32_t *order_by_end(const HlBuilder *builder)
+{
+    const HlVector *threads = &builder->profile->threads;
+    g_autofree int64_t *ends = g_new(int64_t, threads->count + 1);
+    for (HlThreadId id = 0; id < threads->count; id++)
+        ends[id] = CLAMP(HL_AT(threads, HlThread, id).lifetime.end_ns, builder->first_ns - 1,
+                         builder->last_ns + 1);
+    return hl_sort_order(ends, threads->count, builder->cancellable);
+}
+
 static void explain(HlBuilder *builder, int64_t n_unpaired)
 {
     g_autofree char *cause = g_strdup_printf(
@@ -324,7 +423,7 @@ bool hl_builder_finish_switches(HlBuilder *builder)
     const HlSwitchRow *events = builder->switches.data;
     uint32_t count = builder->switches.count;
     g_autofree int64_t *times = HL_TRY_ARRAY(int64_t, count);
-    bool has_switch = false;
+    bool has_switch = builder->has_all_switches && count > 0;
     for (uint32_t i = 0; times && i < count; i++) {
         times[i] = events[i].time_ns;
         has_switch |= events[i].kind < HL_SWITCH_WAKE;
@@ -340,9 +439,11 @@ bool hl_builder_finish_switches(HlBuilder *builder)
                           sizeof(HlScheduleStore));
     }
     g_autofree Processor *processors = g_new0(Processor, HL_CPU_UNKNOWN + 1);
-    Pairer self = {builder, choose_source(profile), .lanes = lanes, .processors = processors};
-    bool is_ready =
-        order && lanes && !builder->error && (self.source == HL_NONE || chain_samples(&self));
+    g_autofree uint32_t *by_end = order_by_end(builder);
+    Pairer self = {builder, choose_source(profile), .lanes = lanes, .processors = processors,
+                   .by_end = by_end};
+    bool is_ready = order && lanes && by_end && !builder->error &&
+                    (self.source == HL_NONE || chain_samples(&self));
     self.wait = hl_builder_add_span_metric(builder, HL_METRIC_WAIT);
     self.wall = hl_builder_add_span_metric(builder, HL_METRIC_WALL);
     for (uint32_t i = 0; is_ready && i < count; i++)

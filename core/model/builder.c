@@ -43,6 +43,7 @@ void hl_builder_free(HlBuilder *builder)
     hl_vector_clear(&builder->scopes);
     hl_vector_clear(&builder->switches);
     hl_vector_clear(&builder->memory_events);
+    g_clear_pointer(&builder->ledger, hl_ledger_free);
     hl_vector_clear(&builder->weight_fractions);
     hl_vector_clear(&builder->counter_fractions);
     g_hash_table_unref(builder->negatives);

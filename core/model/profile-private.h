@@ -14,6 +14,7 @@ typedef struct {
     HlVector weight;
     HlVector cpu;
     HlVector labels; /* empty until a sample has some */
+    HlVector freed_ns;
 } HlMetricStore;
 
 typedef struct {
@@ -27,6 +28,7 @@ typedef struct {
     HlVector time_ns;
     HlVector state;
     HlVector waker;
+    HlVector waker_stack;
 } HlScheduleStore;
 
 struct HlProfile {

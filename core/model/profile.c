@@ -27,6 +27,7 @@ static void profile_clear(void *data)
         hl_vector_clear(&store->weight);
         hl_vector_clear(&store->cpu);
         hl_vector_clear(&store->labels);
+        hl_vector_clear(&store->freed_ns);
     }
     for (uint32_t i = 0; i < profile->counters.count; i++) {
         HlCounterStore *store = &HL_AT(&profile->counters, HlCounterStore, i);
@@ -38,6 +39,7 @@ static void profile_clear(void *data)
         hl_vector_clear(&store->time_ns);
         hl_vector_clear(&store->state);
         hl_vector_clear(&store->waker);
+        hl_vector_clear(&store->waker_stack);
     }
     HlVector *tables[] = {&profile->processes,  &profile->threads, &profile->modules,
                           &profile->frames,     &profile->stacks,  &profile->metrics,
@@ -166,6 +168,16 @@ const HlSchedule *hl_profile_get_schedule(const HlProfile *profile, HlThreadId t
     return thread < profile->schedules.count
                ? &HL_AT(&profile->schedules, HlScheduleStore, thread).schedule
                : NULL;
+}
+
+HlMetricId hl_profile_find_span_metric(const HlProfile *profile, const char *name)
+{
+    for (HlMetricId id = profile->metrics.count; id-- > 0;) {
+        const HlMetric *metric = hl_profile_get_metric(profile, id);
+        if (metric->has_spans && g_str_has_prefix(metric->name, name))
+            return id;
+    }
+    return HL_NONE;
 }
 
 HlMetricId hl_profile_get_default_metric(const HlProfile *profile)

@@ -321,7 +321,7 @@ static bool counts_scopes(const Tally *tally)
 
 static bool needs_time_sets(const Tally *tally)
 {
-    if (counts_scopes(tally))
+    if (counts_scopes(tally) || tally->metric->freed_ns)
         return true;
     for (guint i = 0; i < tally->query->filter->len; i++) {
         const HlStep *step = tally->query->filter->pdata[i];
@@ -373,6 +373,33 @@ static void cut_sample(const Tally *tally, HlTimeSet **sets, CountedScope *scope
         hl_columns_append(&tally->kept->columns, columns, row, last_ns, weight);
 }
 
+/* Of memory that is held for a time, only what is held at the last moment exists. What was
+ * allocated before the filter's time is put at its start. */
+static void pick_held(const Tally *tally, const HlColumns *all)
+{
+    HlFilteredSamples *kept = tally->kept;
+    HlTimeRange span = kept->columns.samples.span;
+    HlTimeRange preview = tally->query->preview;
+    if (preview.start_ns < preview.end_ns)
+        span.end_ns = MIN(span.end_ns, preview.end_ns);
+    int64_t last_ns = span.end_ns - 1;
+    if (span.start_ns > last_ns ||
+        (kept->times && !hl_time_set_measure(kept->times, span, &last_ns)))
+        return;
+    guint n_steps = tally->query->filter->len;
+    for (uint32_t row = 0; row < all->samples.count && all->samples.time_ns[row] <= last_ns;
+         row++) {
+        if (tally->metric->freed_ns[row] <= last_ns)
+            continue;
+        guint step = find_dropping_step(tally, row, n_steps);
+        int64_t weight = tally->query->count ? 1 : all->samples.weight[row];
+        tally_row(tally, row, weight, step);
+        if (step == n_steps)
+            hl_columns_append(&kept->columns, all, row,
+                              MAX(all->samples.time_ns[row], span.start_ns), weight);
+    }
+}
+
 /* A byte for each process: whether the filter keeps any of its threads. */
 static bool *list_kept_processes(const Tally *tally, const HlProfile *profile)
 {
@@ -401,7 +428,9 @@ static bool cut_samples(const Tally *tally, const HlProfile *profile)
     }
     uint32_t n_scopes = counts_scopes(tally) ? hl_profile_count_markers(profile) : 0;
     g_autofree CountedScope *scopes = g_new0(CountedScope, n_scopes);
-    for (uint32_t row = 0; row < all.samples.count; row++)
+    if (tally->metric->freed_ns)
+        pick_held(tally, &all);
+    for (uint32_t row = 0; !tally->metric->freed_ns && row < all.samples.count; row++)
         cut_sample(tally, sets, scopes, &all, row);
     for (HlMarkerId id = 0; id < n_scopes; id++) {
         if (scopes[id].steps_passed)

@@ -19,5 +19,10 @@ typedef struct {
     HlTimeSet *times; /* that the filter keeps, where `samples.span` does not say it all; or NULL */
 } HlFilteredSamples;
 
+static inline const HlMetric *hl_query_get_metric(const HlQuery *query)
+{
+    return hl_profile_get_metric(hl_symbols_get_profile(query->symbols), query->metric);
+}
+
 HlFilteredSamples *hl_filtered_samples_new(const HlQuery *query, const HlLeaves *leaves);
 void hl_filtered_samples_unref(HlFilteredSamples *kept);

@@ -42,6 +42,8 @@ HlChanges hl_queries_compare(const HlQuery *a, const HlQuery *b)
     if (changes || a->preview.start_ns != b->preview.start_ns ||
         a->preview.end_ns != b->preview.end_ns)
         changes |= HL_CHANGE_WEIGHTS;
+    if (changes && hl_query_get_metric(b)->freed_ns) /* the preview's end picks its samples */
+        changes |= HL_CHANGE_SAMPLES;
     if (changes || a->search != b->search)
         changes |= HL_CHANGE_MATCHES;
     return changes;
@@ -65,12 +67,13 @@ HlSnapshot *hl_snapshot_new_with_weights(const HlSnapshot *snapshot, HlWeights *
     return self;
 }
 
-HlSnapshot *hl_snapshot_new_for_metric(const HlSnapshot *snapshot, HlMetricId metric)
+static HlSnapshot *ask_again(const HlSnapshot *snapshot, HlMetricId metric, bool counts)
 {
     g_return_val_if_fail(metric < hl_profile_count_metrics(hl_snapshot_get_profile(snapshot)),
                          NULL);
     g_autoptr(HlSnapshot) self = share_shape(snapshot);
     self->query.metric = metric;
+    self->query.count = counts;
     self->filtered = hl_filtered_samples_new(&self->query, &self->shape->leaves[metric]);
     self->weights = self->filtered ? hl_weights_new(&self->query, self->shape, self->filtered,
                                                     hl_symbols_count_functions(self->symbols))
@@ -79,6 +82,24 @@ HlSnapshot *hl_snapshot_new_for_metric(const HlSnapshot *snapshot, HlMetricId me
         return NULL;
     self->match_set = hl_match_set_new(self, snapshot->match_set, NULL);
     return g_steal_pointer(&self);
+}
+
+HlSnapshot *hl_snapshot_new_for_metric(const HlSnapshot *snapshot, HlMetricId metric)
+{
+    return ask_again(snapshot, metric, snapshot->query.count);
+}
+
+HlSnapshot *hl_snapshot_new_weighing(const HlSnapshot *snapshot, HlMetricId metric)
+{
+    return ask_again(snapshot, metric, false);
+}
+
+GArray *hl_snapshot_list_times(const HlSnapshot *snapshot, HlTimeRange range)
+{
+    HlTimeRange span = snapshot->filtered->columns.samples.span;
+    return hl_time_set_list(
+        snapshot->filtered->times,
+        (HlTimeRange){MAX(range.start_ns, span.start_ns), MIN(range.end_ns, span.end_ns)});
 }
 
 static void snapshot_clear(void *data)
@@ -178,9 +199,15 @@ HlUnit hl_snapshot_get_unit(const HlSnapshot *snapshot)
 const char *hl_metric_get_label(const HlProfile *profile, const HlMetric *metric)
 {
     static const char *const labels[][2] = {
-        {HL_METRIC_WAIT, N_("Waiting time")},     {HL_METRIC_WALL, N_("Wall-clock time")},
-        {HL_METRIC_SCOPES, N_("Time in scopes")}, {HL_METRIC_ALLOCATED, N_("Allocated")},
+        {HL_METRIC_WAIT, N_("Waiting time")},
+        {HL_METRIC_WALL, N_("Wall-clock time")},
+        {HL_METRIC_SCOPES, N_("Time in scopes")},
+        {HL_METRIC_ALLOCATED, N_("Allocated")},
         {HL_METRIC_LIVE, N_("Still live")},
+        {HL_METRIC_PEAK, N_("Held at the peak")},
+        {HL_METRIC_TEMPORARY, N_("Temporary")},
+        {HL_METRIC_HELD, N_("Held at the end")},
+        {HL_METRIC_CRITICAL_PATH, N_("Critical path")},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
         if (g_str_equal(metric->name, labels[i][0]))

@@ -143,6 +143,24 @@ int64_t hl_time_set_measure(const HlTimeSet *set, HlTimeRange range, int64_t *la
     return measure_before(set, range.end_ns, last_ns) - before;
 }
 
+GArray *hl_time_set_list(const HlTimeSet *set, HlTimeRange range)
+{
+    GArray *parts = g_array_new(FALSE, FALSE, sizeof(HlTimeRange));
+    if (!set)
+        return range.start_ns < range.end_ns ? g_array_append_val(parts, range) : parts;
+    uint32_t later =
+        hl_times_bisect((const void *)set->starts->data, set->starts->len, range.start_ns);
+    for (guint i = MAX(later, 1) - 1; i < set->starts->len; i++) {
+        HlTimeRange own = get_range(set, i);
+        HlTimeRange part = {MAX(own.start_ns, range.start_ns), MIN(own.end_ns, range.end_ns)};
+        if (own.start_ns >= range.end_ns)
+            break;
+        if (part.start_ns < part.end_ns)
+            g_array_append_val(parts, part);
+    }
+    return parts;
+}
+
 double hl_time_set_count_frames(const HlTimeSet *set, HlTimeRange range)
 {
     double count = 0;

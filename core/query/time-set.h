@@ -19,5 +19,8 @@ void hl_time_set_free(HlTimeSet *set);
 /* How much of a range lies in the set. If any does, `last_ns` gets its last moment. */
 int64_t hl_time_set_measure(const HlTimeSet *set, HlTimeRange range, int64_t *last_ns);
 
+/* The HlTimeRange in which it overlaps a range. A NULL set is all time. */
+GArray *hl_time_set_list(const HlTimeSet *set, HlTimeRange range);
+
 /* How many of its frames lie in the set and in a range, counting parts of them. */
 double hl_time_set_count_frames(const HlTimeSet *set, HlTimeRange range);

@@ -191,11 +191,11 @@ static HlColumns borrow_range(const HlColumns *all, HlTimeRange range)
 
 static bool pick_weighed(HlColumns *weighed, const HlQuery *query, const HlColumns *all)
 {
-    HlTimeRange range = query ? query->preview : (HlTimeRange){0, 0};
+    bool has_preview = query && !hl_query_get_metric(query)->freed_ns;
+    HlTimeRange range = has_preview ? query->preview : (HlTimeRange){0, 0};
     *weighed = range.start_ns < range.end_ns ? borrow_range(all, range)
                                              : hl_columns_borrow(all, 0, all->samples.count);
-    if (range.start_ns >= range.end_ns || query->count ||
-        !hl_profile_get_metric(hl_symbols_get_profile(query->symbols), query->metric)->has_spans)
+    if (range.start_ns >= range.end_ns || query->count || !hl_query_get_metric(query)->has_spans)
         return true;
     HlColumns later = borrow_range(all, (HlTimeRange){range.start_ns, HL_TIME_MAX});
     if (!hl_columns_allocate(weighed, later.samples.count, later.samples.labels))

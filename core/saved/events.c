@@ -11,7 +11,8 @@ enum {
 enum {
     IS_CPU_TIME = 1 << 0,
     HAS_SPANS = 1 << 1,
-    HAS_LABELS = 1 << 2, /* from version 2 */
+    HAS_LABELS = 1 << 2, /* from version 2, as is the next */
+    HAS_FREES = 1 << 3,
 };
 
 /* --- Writing --- */
@@ -27,7 +28,7 @@ static void pack_metric(HlPacker *out, const HlMetric *metric)
     hl_pack_number(out, metric->unit);
     hl_pack_number(out, (metric->is_cpu_time ? IS_CPU_TIME : 0) |
                             (metric->has_spans ? HAS_SPANS : 0) |
-                            (metric->labels ? HAS_LABELS : 0));
+                            (metric->labels ? HAS_LABELS : 0) | (metric->freed_ns ? HAS_FREES : 0));
     hl_pack_number(out, metric->count);
     for (uint32_t first = 0; first < metric->count; first += BLOCK) {
         uint32_t end = MIN(first + BLOCK, metric->count);
@@ -44,6 +45,10 @@ static void pack_metric(HlPacker *out, const HlMetric *metric)
         for (uint32_t i = first; metric->labels && i < end; i++)
             hl_pack_number(out, metric->labels[i]);
     }
+    for (uint32_t i = 0; metric->freed_ns && i < metric->count; i++)
+        hl_pack_number(out, metric->freed_ns[i] == HL_TIME_MAX
+                                ? 0
+                                : (uint64_t)(metric->freed_ns[i] - metric->time_ns[i]) + 1);
 }
 
 static void pack_counter(HlPacker *out, const HlCounter *counter)
@@ -65,6 +70,8 @@ static void pack_schedule(HlPacker *out, const HlSchedule *schedule)
         pack_time(out, schedule->time_ns, i);
         hl_pack_number(out, schedule->state[i]);
         hl_pack_id(out, schedule->waker[i]);
+        if (schedule->waker[i] != HL_NONE)
+            hl_pack_id(out, schedule->waker_stack[i]);
     }
 }
 
@@ -191,6 +198,14 @@ static void unpack_samples(const Reading *self, HlMetricId metric, uint32_t flag
         hl_saved_check_row(in, self->builder, metric, metric);
         left -= count;
     }
+    for (uint32_t i = 0; flags & HAS_FREES && i < store->time_ns.count && hl_unpacker_is_ok(in);
+         i++) {
+        uint64_t life = hl_unpack_number(in);
+        int64_t freed_ns =
+            life ? advance(self, HL_AT(&store->time_ns, int64_t, i), life - 1, self->last_ns)
+                 : HL_TIME_MAX;
+        HL_UNPACKER_APPEND(in, &store->freed_ns, freed_ns);
+    }
 }
 
 static void unpack_metric(const Reading *self, HlMetricId id)
@@ -198,7 +213,7 @@ static void unpack_metric(const Reading *self, HlMetricId id)
     const char *name = hl_unpack_name(self->in);
     HlUnit unit = hl_unpack_below(self->in, HL_UNIT_MILLIONTHS + 1);
     uint32_t flags = hl_unpack_below(
-        self->in, hl_unpacker_get_version(self->in) >= 2 ? HAS_LABELS << 1 : HAS_LABELS);
+        self->in, hl_unpacker_get_version(self->in) >= 2 ? HAS_FREES << 1 : HAS_LABELS);
     hl_saved_check_row(self->in, self->builder, id,
                        hl_builder_add_metric(self->builder, name, unit, flags & IS_CPU_TIME));
     if (!hl_unpacker_is_ok(self->in))
@@ -234,10 +249,11 @@ static void unpack_schedule(const Reading *self, HlScheduleStore *store)
         time_ns = advance(self, time_ns, hl_unpack_number(in), self->last_ns + 1);
         state = (uint8_t)hl_unpack_below(in, HL_THREAD_BLOCKED + 1);
         HlThreadId waker = hl_unpack_id(in, builder->profile->threads.count);
-        hl_builder_append(builder, &store->time_ns, &time_ns, sizeof time_ns);
-        hl_builder_append(builder, &store->state, &state, sizeof state);
-        hl_saved_check_row(in, builder, i,
-                           hl_builder_append(builder, &store->waker, &waker, sizeof waker));
+        HlStackId stack = waker != HL_NONE && hl_unpacker_get_version(in) >= 2
+                              ? hl_unpack_id(in, builder->profile->stacks.count)
+                              : HL_NONE;
+        hl_builder_add_state(builder, store, time_ns, state, waker, stack);
+        hl_saved_check_row(in, builder, i, i);
     }
     hl_unpacker_require(in, state == HL_THREAD_UNKNOWN);
 }

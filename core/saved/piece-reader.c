@@ -176,8 +176,10 @@ static void unpack_switches(Replay *self)
     HlTimeRange cover = {MAX(start_ns, self->start_ns), hl_unpack_signed(in)};
     if (hl_unpacker_is_ok(in))
         hl_builder_limit_switches(self->builder, cover);
+    self->builder->has_all_switches = hl_unpack_below(in, 2);
     HL_UNPACK_EACH (in, i) {
-        HlSwitch event = {sizeof event, hl_unpack_below(in, HL_SWITCH_STACK + 1)};
+        HlSwitch event = {sizeof event, hl_unpack_below(in, HL_SWITCH_STACK + 1),
+                          .is_stack_of_waker = true};
         event.time_ns = unpack_time(self);
         event.thread = unpack_thread(self);
         event.cpu = hl_unpack_below(in, HL_CPU_UNKNOWN + 1);

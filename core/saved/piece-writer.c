@@ -185,6 +185,7 @@ static void pack_switches(Events *self, const HlBuilder *builder)
     HlPacker *out = self->out;
     hl_pack_signed(out, builder->switches_cover.start_ns);
     hl_pack_signed(out, builder->switches_cover.end_ns);
+    hl_pack_number(out, builder->has_all_switches);
     hl_pack_number(out, builder->switches.count);
     for (uint32_t i = 0; i < builder->switches.count; i++) {
         const HlSwitchRow *row = &HL_AT(&builder->switches, HlSwitchRow, i);

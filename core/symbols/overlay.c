@@ -352,6 +352,17 @@ const HlFunction *hl_symbols_get_function(const HlSymbols *symbols, HlFunctionId
     return &g_array_index(symbols->functions, HlFunction, id);
 }
 
+/* A label such as "lambda at logs.cpp:46" would add nothing to the line. */
+char *hl_symbols_dup_place(const HlSymbols *symbols, HlLocation place)
+{
+    const char *label = hl_symbols_get_function(symbols, place.function)->label;
+    if (!place.file || !place.line)
+        return g_strdup(label);
+    g_autofree char *file = g_strconcat(" ", hl_path_get_last_part(place.file), ":", NULL);
+    return strstr(label, file) ? g_strdup_printf("%s%u", file + 1, place.line)
+                               : g_strdup_printf("%s%u (%s)", file + 1, place.line, label);
+}
+
 const HlLocation *hl_symbols_get_chain(const HlSymbols *symbols, HlFrameId frame, uint32_t *count)
 {
     *count = symbols->chain_starts[frame + 1] - symbols->chain_starts[frame];

@@ -266,15 +266,21 @@ typedef struct {
     /* For HL_SWITCH_BLOCK or HL_SWITCH_STACK: why it waits, in the system's own word; or NULL. It
      * becomes the label HL_LABEL_WAIT_REASON, which after HL_SWITCH_PREEMPT is "Preempted". */
     const char *reason;
+
+    bool is_stack_of_waker; /* for HL_SWITCH_WAKE, whose `stack` is otherwise ignored */
 } HlSwitch;
 
-/* These make each thread's HlSchedule, HL_METRIC_WAIT and HL_METRIC_WALL. Of a thread's events at
- * one time, the first added comes first. */
+/* These make each thread's HlSchedule, HL_METRIC_WAIT, HL_METRIC_WALL and HL_METRIC_CRITICAL_PATH.
+ * Of a thread's events at one time, the first added comes first. */
 HL_API void hl_builder_add_switch(HlBuilder *builder, const HlSwitch *event);
 
 /* Says that the switches of all processors are complete only within `covered`, as in a ring that
  * wrapped. Those outside it are dropped, and no thread is taken to have run or waited there. */
 HL_API void hl_builder_limit_switches(HlBuilder *builder, HlTimeRange covered);
+
+/* Says that no thread's switches were left out. So one that has none, and no samples, was blocked
+ * throughout, in the stack of its HL_SWITCH_STACK if it has one. */
+HL_API void hl_builder_expect_all_switches(HlBuilder *builder);
 
 typedef enum {
     HL_MEMORY_ALLOCATE, /* a block, known by its address alone. It replaces an earlier one there */
@@ -294,8 +300,16 @@ typedef struct {
     uint64_t bytes;
 } HlMemoryEvent;
 
-/* These make HL_METRIC_ALLOCATED, HL_METRIC_LIVE, and a counter for each process. */
+/* These make HL_METRIC_ALLOCATED, HL_METRIC_LIVE, HL_METRIC_PEAK, HL_METRIC_TEMPORARY,
+ * HL_METRIC_HELD, and a counter for each process. */
 HL_API void hl_builder_add_memory_event(HlBuilder *builder, const HlMemoryEvent *event);
+
+/* The same in much less time and memory, for an importer that has its events in order of time, and
+ * knows which block each free is of. They are not for a live trace. */
+typedef uint32_t HlBlockId;
+HL_API HlBlockId hl_builder_allocate(HlBuilder *builder, int64_t time_ns, HlThreadId thread,
+                                     HlStackHandle stack, int64_t bytes);
+HL_API void hl_builder_free_block(HlBuilder *builder, int64_t time_ns, HlBlockId block);
 
 /* --- A trace that is still being recorded --- */
 

@@ -36,3 +36,4 @@
 #include <hotloupe/time-axis.h>
 #include <hotloupe/types.h>
 #include <hotloupe/view.h>
+#include <hotloupe/waits.h>

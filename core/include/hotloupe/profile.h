@@ -115,6 +115,10 @@ typedef struct {
     bool has_spans;
 
     const HlLabelsId *labels; /* NULL if no sample has any */
+
+    /* NULL, or when each sample ceases to count, which may be HL_TIME_MAX. A snapshot has only
+     * those that count at the end of its time, and `total_weight` those that always do. */
+    const int64_t *freed_ns;
 } HlMetric;
 
 /* The names of the metrics that the builder derives. See builder.h. */
@@ -123,6 +127,10 @@ typedef struct {
 #define HL_METRIC_SCOPES "scopes"
 #define HL_METRIC_ALLOCATED "allocated"
 #define HL_METRIC_LIVE "live"
+#define HL_METRIC_PEAK "peak"
+#define HL_METRIC_TEMPORARY "temporary"
+#define HL_METRIC_HELD "held"
+#define HL_METRIC_CRITICAL_PATH "critical-path"
 
 typedef enum {
     HL_THREAD_UNKNOWN,
@@ -136,9 +144,10 @@ typedef enum {
 typedef struct {
     size_t size;
     uint32_t count;
-    const int64_t *time_ns;  /* ascending */
-    const uint8_t *state;    /* HlThreadState */
-    const HlThreadId *waker; /* which made it ready, or HL_NONE */
+    const int64_t *time_ns;       /* ascending */
+    const uint8_t *state;         /* HlThreadState */
+    const HlThreadId *waker;      /* which made it ready, or HL_NONE */
+    const HlStackId *waker_stack; /* in which it did, or HL_NONE */
 } HlSchedule;
 
 typedef struct {
@@ -224,6 +233,9 @@ HL_API const HlStack *hl_profile_get_stacks(const HlProfile *profile);
 /* There is always at least one metric, though it may have no samples. */
 HL_API uint32_t hl_profile_count_metrics(const HlProfile *profile);
 HL_API const HlMetric *hl_profile_get_metric(const HlProfile *profile, HlMetricId id);
+
+/* The metric of that name that has spans, or HL_NONE. If the name was taken, it has a number. */
+HL_API HlMetricId hl_profile_find_span_metric(const HlProfile *profile, const char *name);
 
 /* CPU time if it has samples, else the first metric that has some. */
 HL_API HlMetricId hl_profile_get_default_metric(const HlProfile *profile);

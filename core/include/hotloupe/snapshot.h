@@ -68,6 +68,9 @@ HL_API const char *hl_snapshot_get_metric_label(const HlSnapshot *snapshot);
 HL_API bool hl_snapshot_keeps_thread(const HlSnapshot *snapshot, HlThreadId thread);
 HL_API bool hl_snapshot_keeps_marker(const HlSnapshot *snapshot, HlMarkerId marker);
 
+/* The parts of a range that the filter keeps, as HlTimeRange in order. */
+HL_API GArray *hl_snapshot_list_times(const HlSnapshot *snapshot, HlTimeRange range);
+
 /* The weight of a thread's samples that the filter keeps. */
 HL_API int64_t hl_snapshot_get_thread_total(const HlSnapshot *snapshot, HlThreadId thread);
 
@@ -114,6 +117,9 @@ HL_API GArray *hl_snapshot_list_line_paths(const HlSnapshot *snapshot, uint32_t 
 /* The same question in another of the profile's metrics, with the same tree, and without the
  * baseline. It is slow enough to belong on a worker, and is NULL if memory runs out. */
 HL_API HlSnapshot *hl_snapshot_new_for_metric(const HlSnapshot *snapshot, HlMetricId metric);
+
+/* The same, but each sample has its weight, even if the user has them count as 1. */
+HL_API HlSnapshot *hl_snapshot_new_weighing(const HlSnapshot *snapshot, HlMetricId metric);
 
 /* Everything that could mislead, as HlNote: the trace's own notes, then what the symbols and the
  * filtered samples show. */

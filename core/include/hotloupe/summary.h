@@ -2,7 +2,7 @@
  * findings to it. A finding states what was measured, and never guesses at advice. */
 #pragma once
 
-#include <hotloupe/snapshot.h>
+#include <hotloupe/view.h>
 
 G_BEGIN_DECLS
 
@@ -20,6 +20,9 @@ typedef struct {
     const char *file;      /* or NULL */
     uint32_t line;
     HlThreadId thread; /* or HL_NONE */
+
+    const char *figure;       /* shown in place of `total`, if that only ranks it; or NULL */
+    const HlRequest *request; /* what a click asks for, in place of evidence; or NULL */
 } HlSummaryItem;
 
 typedef struct HlSummary HlSummary;

@@ -61,4 +61,7 @@ typedef struct {
 HL_API const HlLocation *hl_symbols_get_chain(const HlSymbols *symbols, HlFrameId frame,
                                               uint32_t *count);
 
+/* For a sentence: "logs.cpp:47 (main)", or just the function. */
+HL_API char *hl_symbols_dup_place(const HlSymbols *symbols, HlLocation place);
+
 G_END_DECLS

@@ -256,6 +256,8 @@ typedef enum {
     HL_REQUEST_EDIT, /* the file `text` of this machine, at `line`; NULL if there is none */
     HL_REQUEST_COMPARE_FRAMES, /* the slowest of the markers named `text` with typical ones */
     HL_REQUEST_ALLOW_HOST,     /* to download source from `text`. It is only for a button */
+    HL_REQUEST_SHOW_VIEW,      /* whose id is `text` */
+    HL_REQUEST_RECORD_WAITS,   /* of the trace's command, once the user agrees */
 } HlRequestKind;
 
 typedef struct {

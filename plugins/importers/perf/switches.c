@@ -75,7 +75,7 @@ static HlThreadId find_thread(const PerfRecording *recording, const PerfSample *
 }
 
 static void add_wake_up(const PerfRecording *recording, const PerfSample *sample, HlThreadId waker,
-                        HlBuilder *builder)
+                        HlStackHandle stack, HlBuilder *builder)
 {
     HlCursor raw = perf_find_raw(sample);
     hl_cursor_take(&raw, COMMON_FLAGS_AT);
@@ -84,8 +84,9 @@ static void add_wake_up(const PerfRecording *recording, const PerfSample *sample
                       sample->origin.time_ns,
                       find_thread(recording, sample, "pid", builder),
                       sample->cpu,
-                      HL_NONE,
-                      hl_cursor_u8(&raw) & IN_INTERRUPT ? HL_NONE : waker};
+                      stack,
+                      hl_cursor_u8(&raw) & IN_INTERRUPT ? HL_NONE : waker,
+                      .is_stack_of_waker = true};
     if (event.thread != HL_NONE)
         hl_builder_add_switch(builder, &event);
 }
@@ -158,7 +159,7 @@ void perf_switches_add_sample(PerfSwitches *switches, const PerfSample *sample, 
     } else if (is_tracepoint(recording, event, "sched:sched_waking") ||
                is_tracepoint(recording, event, "sched:sched_wakeup") ||
                is_tracepoint(recording, event, "sched:sched_wakeup_new")) {
-        add_wake_up(recording, sample, thread, builder);
+        add_wake_up(recording, sample, thread, stack, builder);
     }
 }
 

@@ -42,11 +42,9 @@ static void blame_line(const HlSnapshot *allocations, GString *message, HlSummar
         const HlOwnLine *line = lines->pdata[i];
         if (line->function == HL_NONE)
             continue;
-        const char *label = hl_snapshot_get_function(allocations, line->function)->label;
         g_autofree char *place =
-            line->file ? g_strdup_printf("%s:%u (%s)", hl_path_get_last_part(line->file),
-                                         line->line, label)
-                       : g_strdup(label);
+            hl_symbols_dup_place(hl_snapshot_get_symbols(allocations),
+                                 (HlLocation){line->function, line->line, line->file});
         int64_t total = hl_snapshot_get_total(allocations);
         g_string_append_c(message, ' ');
         /* Translators: a line or a function, a share, and a number of bytes. */

@@ -75,16 +75,10 @@ static const char *get_label(const Telling *self, HlFunctionId function)
     return hl_snapshot_get_function(self->snapshot, function)->label;
 }
 
-/* "logs.cpp:47 (main)", or just the function. A label such as "lambda at logs.cpp:46" would add
- * nothing to the line. */
 static char *dup_place(const Telling *self, const HlOwnLine *line)
 {
-    const char *label = get_label(self, line->function);
-    if (!line->file)
-        return g_strdup(label);
-    g_autofree char *file = g_strconcat(" ", hl_path_get_last_part(line->file), ":", NULL);
-    return strstr(label, file) ? g_strdup_printf("%s%u", file + 1, line->line)
-                               : g_strdup_printf("%s%u (%s)", file + 1, line->line, label);
+    return hl_symbols_dup_place(hl_snapshot_get_symbols(self->snapshot),
+                                (HlLocation){line->function, line->line, line->file});
 }
 
 static void add_at(const Telling *self, const char *kind, const char *message, int64_t total,

@@ -67,7 +67,8 @@ static bool has_moment(const Paragraph *paragraph)
 
 static bool has_evidence(const Paragraph *paragraph)
 {
-    return paragraph->item->function != HL_NONE || has_moment(paragraph);
+    return paragraph->item->function != HL_NONE || has_moment(paragraph) ||
+           paragraph->item->request;
 }
 
 static void page_clear(Page *page)
@@ -214,7 +215,10 @@ static void draw_weight(const SummaryView *self, HlCanvas *canvas, const HlSumma
     HlLabel weight = hl_format_weight(hl_snapshot_get_unit(snapshot), item->total);
     hl_canvas_draw_text(
         canvas, (HlRect){PADDING, y, WEIGHT_WIDTH, LINE_HEIGHT},
-        is_doubt ? _("Caution") : weight.text, HL_TEXT_BOLD | HL_TEXT_SQUEEZED,
+        is_doubt       ? _("Caution")
+        : item->figure ? item->figure
+                       : weight.text,
+        HL_TEXT_BOLD | HL_TEXT_SQUEEZED,
         hl_canvas_get_color(canvas, is_doubt ? HL_COLOR_SECONDARY_TEXT : HL_COLOR_TEXT));
     double share = (double)item->total / fmax((double)hl_snapshot_get_total(snapshot), 1);
     HlRect bar = {PADDING, y + LINE_HEIGHT + 3, WEIGHT_WIDTH, BAR_HEIGHT};
@@ -342,7 +346,9 @@ static void open_paragraph(SummaryView *self, uint32_t index, HlModifiers modifi
     select_paragraph(self, index);
     const Paragraph *paragraph = &self->page.paragraphs[index];
     HlRequest request = {sizeof request, .module = HL_NONE};
-    if (paragraph->moment.frame != HL_NONE) {
+    if (paragraph->item->request) {
+        request = *paragraph->item->request;
+    } else if (paragraph->moment.frame != HL_NONE) {
         const HlProfile *profile = hl_snapshot_get_profile(self->page.snapshot);
         request.kind = HL_REQUEST_COMPARE_FRAMES;
         request.text = hl_profile_get_marker(profile, paragraph->moment.frame)->name;
@@ -384,7 +390,8 @@ bool summary_handle_event(void *state, const HlEvent *event)
         self->hovered = event->type == HL_EVENT_MOTION ? index : HL_NONE;
         return true;
     case HL_EVENT_CLICK:
-        if (index != HL_NONE && event->clicks == 2)
+        if (index != HL_NONE &&
+            event->clicks == (self->page.paragraphs[index].item->request ? 1 : 2))
             open_paragraph(self, index, event->modifiers);
         else if (index != HL_NONE)
             select_paragraph(self, index);

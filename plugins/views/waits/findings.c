@@ -1,0 +1,120 @@
+/* Tells the summary of a program that mostly waits, and of the lock that costs most. Waiting has no
+ * weight in most metrics, so each ranks as its share of the time. */
+#include "waits.h"
+
+#include <glib/gi18n-lib.h>
+
+enum {
+    SHORTEST_RUN_NS = 200000000, /* starting any program takes a few waits */
+    MOST_FIRST_PROCESSES = 2,    /* a command and its shell; more are the whole system */
+};
+
+#define MOSTLY 0.6
+#define COSTLY_LOCK 0.05
+
+static int64_t measure_time(const HlSnapshot *snapshot)
+{
+    g_autoptr(GArray) times =
+        hl_snapshot_list_times(snapshot, hl_snapshot_get_weighed_samples(snapshot)->span);
+    int64_t length_ns = 0;
+    for (guint i = 0; i < times->len; i++)
+        length_ns += g_array_index(times, HlTimeRange, i).end_ns -
+                     g_array_index(times, HlTimeRange, i).start_ns;
+    return length_ns;
+}
+
+static int64_t rank(const HlSnapshot *snapshot, double share)
+{
+    return (int64_t)MIN((double)hl_snapshot_get_total(snapshot) * MIN(share, 1), 9e18);
+}
+
+/* Whether the total is all the CPU time of one program. */
+static bool weighs_one_program(const HlSnapshot *snapshot)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    for (uint32_t i = 0; i < hl_snapshot_count_steps(snapshot); i++) {
+        const HlStep *step = hl_snapshot_get_step(snapshot, i);
+        if (!step->disabled && step->kind > HL_STEP_TIME && step->kind != HL_STEP_FOLD &&
+            step->kind != HL_STEP_GROUP && step->kind != HL_STEP_DURING)
+            return false;
+    }
+    g_autoptr(GHashTable) first = g_hash_table_new(NULL, NULL);
+    for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++) {
+        const HlProcess *process =
+            hl_profile_get_process(profile, hl_profile_get_thread(profile, id)->process);
+        if (hl_snapshot_keeps_thread(snapshot, id) && process->lifetime.start_ns == 0)
+            g_hash_table_add(first, (void *)process);
+    }
+    return g_hash_table_size(first) <= MOST_FIRST_PROCESSES &&
+           hl_snapshot_get_metric(snapshot)->is_cpu_time &&
+           hl_snapshot_get_unit(snapshot) == HL_UNIT_NANOSECONDS;
+}
+
+static void add_mostly_waiting(const HlSnapshot *snapshot, const Survey *survey, int64_t length_ns,
+                               HlSummary *summary)
+{
+    int64_t idle_ns = length_ns - hl_snapshot_get_total(snapshot);
+    double share = (double)idle_ns / (double)MAX(length_ns, 1);
+    if (length_ns < SHORTEST_RUN_NS || share < MOSTLY || !weighs_one_program(snapshot))
+        return;
+    HlLabel figure = hl_format_weight(HL_UNIT_NANOSECONDS, idle_ns);
+    /* Translators: %s is a share. */
+    g_autofree char *fact =
+        g_strdup_printf(_("The program mostly waits: no thread runs for %s of the time, or more."),
+                        hl_format_share(idle_ns, length_ns).text);
+    g_autofree char *message =
+        g_strjoin(" ", fact,
+                  survey->waits ? _("The view Waits says for what.")
+                                : _("To see for what, record again with waits (--waits)."),
+                  NULL);
+    HlRequest request = {sizeof request,
+                         survey->waits ? HL_REQUEST_SHOW_VIEW : HL_REQUEST_RECORD_WAITS, HL_NONE,
+                         "waits"};
+    hl_summary_add(summary, &(HlSummaryItem){sizeof(HlSummaryItem), "mostly-waiting", message,
+                                             rank(snapshot, 1), HL_NONE, .thread = HL_NONE,
+                                             .figure = figure.text, .request = &request});
+}
+
+static void add_lock(const HlSnapshot *snapshot, const Sum *lock, int64_t length_ns,
+                     HlSummary *summary)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    const HlSymbols *symbols = hl_snapshot_get_symbols(snapshot);
+    HlLabel figure = hl_format_weight(HL_UNIT_NANOSECONDS, lock->total_ns);
+    g_autofree char *place = hl_symbols_dup_place(symbols, lock->place);
+    g_autoptr(GString) message = g_string_new(NULL);
+    /* Translators: a thread, a length of time, and a line of code. */
+    g_string_printf(message, _("“%s” waits %s for a lock at %s."),
+                    hl_profile_get_thread_title(profile, lock->thread), figure.text, place);
+    const Sum *holder = sum_get_waker(lock);
+    if (holder && holder->place.function != HL_NONE) {
+        g_autofree char *release = hl_symbols_dup_place(symbols, holder->place);
+        /* Translators: a share, a thread, and a line of code. */
+        g_string_append_printf(g_string_append_c(message, ' '),
+                               _("For %s of that, “%s” lets it go, at %s."),
+                               hl_format_share(holder->total_ns, lock->total_ns).text,
+                               hl_profile_get_thread_title(profile, holder->thread), release);
+    }
+    hl_summary_add(summary,
+                   &(HlSummaryItem){sizeof(HlSummaryItem), "contended-lock", message->str,
+                                    rank(snapshot, (double)lock->total_ns / (double)length_ns),
+                                    lock->place.function, lock->place.file, lock->place.line,
+                                    HL_NONE, figure.text});
+}
+
+void waits_summarize(HlSnapshot *snapshot, HlSummary *summary, GCancellable *cancellable)
+{
+    int64_t length_ns = measure_time(snapshot);
+    if (length_ns == 0 || hl_snapshot_get_unit(snapshot) == HL_UNIT_BYTES)
+        return;
+    g_autoptr(Survey) survey = survey_new(snapshot);
+    add_mostly_waiting(snapshot, survey, length_ns, summary);
+    for (guint i = 0; i < survey->sums->len; i++) {
+        const Sum *sum = survey->sums->pdata[i];
+        if (sum->reason == HL_WAIT_LOCK && sum->place.function != HL_NONE &&
+            (double)sum->total_ns >= COSTLY_LOCK * (double)length_ns) {
+            add_lock(snapshot, sum, length_ns, summary);
+            return;
+        }
+    }
+}

@@ -1,0 +1,10 @@
+plugins += shared_library(
+  'waits',
+  'findings.c',
+  'path.c',
+  'plugin.c',
+  'survey.c',
+  'table.c',
+  dependencies: hotloupe_dep,
+  kwargs: plugin_options,
+)
