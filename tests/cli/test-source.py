@@ -16,7 +16,7 @@ import windows_recording
 
 needs_grammars = unittest.skipUnless(
     os.environ.get("HOTLOUPE_TESTS_NEED_GRAMMARS")
-    or (target.GRAMMARS / "c-sharp/version").exists(),
+    or (target.GRAMMARS / "go/version").exists(),
     "needs build-aux/grammars to have run")
 
 # A comment names the construct that starts on its line, and how many lines that has.
@@ -122,6 +122,113 @@ class Grid {
     } // last
 }
 """
+PYTHON = """\
+class Grid:
+    def work(self, cells):  # // first
+        for cell in cells:  # // loop 10
+            if cell < 0:  # // branch 2
+                self.low += 1
+            elif cell < 9:  # // branch 3
+                while cell:  # // loop 2
+                    cell -= 1
+            elif cell < 99:  # // branch 2
+                pass
+            else:  # // branch 2
+                self.high += 1
+        squares = [  # // loop 3
+            cell * cell for cell in cells
+        ]
+        if squares:  # // branch 2
+            cells.sort(key=lambda cell: -cell)
+        else:  # // branch 3
+            if cells:  # // branch 2
+                return 0
+        match cells:  # // branch 5
+            case [one]:  # // case 2
+                return one
+            case _:  # // case 2
+                pass
+        return 1  # // last
+"""
+JAVASCRIPT = """\
+class Grid {
+  async work(cells) { // first
+    for (const cell of cells) { // loop 9
+      if (cell < 0) { // branch 2
+        this.low++;
+      } else if (cell < 9) { // branch 2
+        cells.map(each => each + 1);
+      } else { // branch 3
+        for await (const part of cell) this.high++; // loop 1
+      }
+    }
+    switch (cells.length) { // branch 7
+      case 1: // case 3
+        this.low = `${cells}`;
+        break;
+      default: // case 2
+        do this.low--; while (this.low > 0); // loop 1
+    }
+  } // last
+}
+"""
+TYPESCRIPT = JAVASCRIPT.replace("async work(cells)", "private async work<T>(cells: T[]): Job<T>")
+JAVA = """\
+class Grid {
+    <T> int work(List<T> cells) { // first
+        for (T cell : cells) { // loop 10
+            if (cell == null) { // branch 2
+                low++;
+            } else if (low > 9) { // branch 2
+                cells.forEach(each -> high++);
+            } else { // branch 4
+                while (low > 0) // loop 2
+                    low--;
+            }
+        }
+        switch (low) { // branch 5
+            case 1: // case 3
+                high++;
+                break;
+        }
+        return switch (high) { // branch 6
+            case 0 -> 1; // case 1
+            default -> { // case 3
+                yield 2;
+            }
+        };
+    } // last
+}
+"""
+GO = """\
+package grid
+
+func (g *Grid[T]) work(cells []T, done chan int) { // first
+    for i := range cells { // loop 9
+        if n := i * 2; n > 9 { // branch 2
+            g.low++
+        } else if i > 2 { // branch 2
+            g.high++
+        } else { // branch 3
+            go func() { g.low-- }()
+        }
+    }
+    switch g.low { // branch 6
+    case 1, 2: // case 2
+        g.high++
+    default: // case 2
+        g.high--
+    }
+    switch any(cells).(type) { // branch 4
+    case []int: // case 2
+        return
+    }
+    select { // branch 4
+    case <-done: // case 2
+        return
+    }
+} // last
+"""
 
 
 def spell_perf_script(places, weights):
@@ -206,6 +313,21 @@ class Constructs(SourceTest):
 
     def test_c_sharp(self):
         self.check("Work.cs", C_SHARP, "\r\n")
+
+    def test_python(self):
+        self.check("work.py", PYTHON)
+
+    def test_javascript(self):
+        self.check("work.mjs", JAVASCRIPT)
+
+    def test_typescript(self):
+        self.check("work.ts", TYPESCRIPT)
+
+    def test_java(self):
+        self.check("Grid.java", JAVA)
+
+    def test_go(self):
+        self.check("work.go", GO)
 
     def test_more_than_65535_siblings_are_right_or_plain(self):
         # The old libraries that lose count of them also leak them.

@@ -21,20 +21,34 @@ static Language languages[] = {
     {"C", "c", "tree_sitter_c", " c "},
     {"Rust", "rust", "tree_sitter_rust", " rs "},
     {"C#", "c-sharp", "tree_sitter_c_sharp", " cs "},
+    {"Python", "python", "tree_sitter_python", " py pyw "},
+    {"JavaScript", "javascript", "tree_sitter_javascript", " js mjs cjs jsx "},
+    {"TypeScript", "typescript", "tree_sitter_typescript", " ts mts cts ", "javascript"},
+    {"Java", "java", "tree_sitter_java", " java "},
+    {"Go", "go", "tree_sitter_go", " go "},
 };
 
-/* The four grammars never use one name for different things. */
+/* The grammars never use one name for different things. */
 static const char *const node_names[] = {
     [NODE_FUNCTION] = " function_definition lambda_expression function_item closure_expression "
                       "method_declaration constructor_declaration destructor_declaration "
                       "operator_declaration conversion_operator_declaration accessor_declaration "
-                      "local_function_statement anonymous_method_expression ",
+                      "local_function_statement anonymous_method_expression lambda "
+                      "function_declaration function_expression arrow_function method_definition "
+                      "generator_function generator_function_declaration class_static_block "
+                      "compact_constructor_declaration static_initializer func_literal ",
     [NODE_LOOP] = " for_statement while_statement do_statement for_range_loop foreach_statement "
-                  "for_expression while_expression loop_expression ",
+                  "for_expression while_expression loop_expression for_in_statement "
+                  "enhanced_for_statement list_comprehension set_comprehension "
+                  "dictionary_comprehension generator_expression ",
     [NODE_IF] = " if_statement if_expression ",
+    [NODE_ELIF] = " elif_clause ",
     [NODE_ELSE] = " else_clause ",
-    [NODE_SWITCH] = " switch_statement switch_expression match_expression ",
-    [NODE_CASE] = " case_statement switch_section switch_expression_arm match_arm ",
+    [NODE_SWITCH] = " switch_statement switch_expression match_expression match_statement "
+                    "expression_switch_statement type_switch_statement select_statement ",
+    [NODE_CASE] = " case_statement switch_section switch_expression_arm match_arm case_clause "
+                  "switch_case switch_default switch_block_statement_group switch_rule "
+                  "expression_case type_case communication_case default_case ",
 };
 
 static bool has_word(const char *words, const char *word)
@@ -92,6 +106,8 @@ static Grammar *load_grammar(const Language *language)
     grammar->n_symbols = ts_language_symbol_count(grammar->parser);
     grammar->roles = g_new0(uint8_t, grammar->n_symbols);
     for (uint32_t symbol = 0; symbol < grammar->n_symbols; symbol++) {
+        if (ts_language_symbol_type(grammar->parser, (TSSymbol)symbol) != TSSymbolTypeRegular)
+            continue; /* such as Python's keyword `lambda`, which is named like its node */
         const char *name = ts_language_symbol_name(grammar->parser, (TSSymbol)symbol);
         for (size_t role = NODE_FUNCTION; role < G_N_ELEMENTS(node_names); role++) {
             if (has_word(node_names[role], name))

@@ -10,6 +10,7 @@ typedef enum {
     NODE_FUNCTION,
     NODE_LOOP,
     NODE_IF,
+    NODE_ELIF,
     NODE_ELSE,
     NODE_SWITCH,
     NODE_CASE,

@@ -88,8 +88,14 @@ static void add_if(Parse *parse, TSNode node)
     Span span = get_span(node);
     TSNode then = get_field(node, "consequence");
     TSNode otherwise = get_field(node, "alternative");
-    if (!ts_node_is_null(then) && !ts_node_is_null(otherwise)) {
-        /* C# has no node for the clause: its keyword is a child of the `if`. */
+    if (!ts_node_is_null(otherwise) && get_role(parse, otherwise) == NODE_ELIF) {
+        /* Python's `elif` clauses do not nest, and an `else` is the last of them. */
+        span.last = MAX(span.first, get_span(otherwise).first - 1);
+        otherwise = ts_node_child(node, ts_node_child_count(node) - 1);
+        if (get_role(parse, otherwise) == NODE_ELSE)
+            add_construct(parse, get_span(otherwise), CONSTRUCT_BRANCH, "else");
+    } else if (!ts_node_is_null(then) && !ts_node_is_null(otherwise)) {
+        /* C#, Java and Go have no node for the clause: its keyword is a child of the `if`. */
         bool is_clause = get_role(parse, otherwise) == NODE_ELSE;
         Span rest = get_span(otherwise);
         for (uint32_t i = 0; !is_clause && i < ts_node_child_count(node); i++) {
@@ -114,9 +120,11 @@ static void visit(Parse *parse, TSNode node)
         Span span = get_span(node);
         g_array_append_val(parse->text->functions, span);
     } else if (role == NODE_LOOP) {
-        add_construct(parse, get_span(node), CONSTRUCT_LOOP, get_keyword(node, "loop"));
+        add_construct(parse, get_span(node), CONSTRUCT_LOOP, get_keyword(node, "for"));
     } else if (role == NODE_IF) {
         add_if(parse, node);
+    } else if (role == NODE_ELIF) {
+        add_construct(parse, get_span(node), CONSTRUCT_BRANCH, "elif");
     } else if (role == NODE_SWITCH) {
         add_construct(parse, get_span(node), CONSTRUCT_BRANCH, get_keyword(node, "switch"));
     } else if (role == NODE_CASE) {
