@@ -17,6 +17,7 @@ recording_common_dep = declare_dependency(
   link_with: static_library(
     'recording-common',
     'recording-common.c',
+    is_windows ? [] : ['host-command.c', 'host-processes.c', 'host.c'],
     dependencies: hotloupe_dep,
     gnu_symbol_visibility: 'hidden',
     pic: true,
@@ -25,3 +26,4 @@ recording_common_dep = declare_dependency(
 )
 
 failure_comment_dep = declare_dependency(include_directories: '.')
+py_spy_file_dep = declare_dependency(include_directories: '.')

@@ -104,7 +104,8 @@ class Sandbox(unittest.TestCase):
         folders = [path.parent for path in SOURCE.glob("plugins/*/*/meson.build")]
         self.assertCountEqual([row["id"] for row in rows if row["origin"] == "bundled"],
                               [folder.name for folder in folders
-                               if folder.parent.name != "recorders"] + ["perf-recorder"])
+                               if folder.parent.name != "recorders"]
+                              + ["perf-recorder", "py-spy-recorder"])
         self.assertEqual([(row["id"], row["origin"]) for row in rows if row["origin"] != "bundled"],
                          [("treemap", "extension")])
 

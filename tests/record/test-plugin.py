@@ -72,6 +72,8 @@ class Recorders(CliTest):
 
     def test_without_the_bundled_one_another_serves_and_without_any_it_says_so(self):
         self.run_cli("plugins", "disable", f"{BUNDLED}-recorder")
+        if not target.IS_WINDOWS:
+            self.run_cli("plugins", "disable", "py-spy-recorder")
         self.run_cli("record", "-o", "a.hotloupe", "--loud", "--", "app")
         self.assertEqual(self.read_function("a.hotloupe"), "plain_calm_loud")
         self.run_cli("plugins", "disable", "pretend")

@@ -66,10 +66,13 @@ void add_frames(Reader *reader, const char *exporter)
 {
     HlFrameId n_ids = 0;
     bool has_roles = is_from_perfview(reader, exporter);
+    reader->is_from_py_spy = g_str_has_prefix(exporter, "py-spy@");
     for (guint i = 0; i < reader->frames->len; i++) {
         Frame *frame = &g_array_index(reader->frames, Frame, i);
         frame->role =
             has_roles && !frame->file ? perfview_get_role(frame->name) : PERFVIEW_FUNCTION;
+        if (reader->is_from_py_spy && py_spy_is_process(frame))
+            frame->role = PERFVIEW_PROCESS;
         frame->id = frame->role == PERFVIEW_FUNCTION
                         ? add_function(reader->builder, frame, exporter)
                         : HL_NONE;

@@ -2,7 +2,8 @@ plugins += shared_library(
   'speedscope',
   'events.c',
   'frames.c',
+  'py-spy.c',
   'speedscope.c',
-  dependencies: perfview_dep,
+  dependencies: [perfview_dep, py_spy_file_dep],
   kwargs: plugin_options,
 )

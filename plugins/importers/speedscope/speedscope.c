@@ -1,6 +1,8 @@
 /* The importer of speedscope's own format. Each profile becomes a thread. */
 #include "speedscope.h"
 
+#include "py-spy-file.h"
+
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
@@ -121,7 +123,11 @@ static void add_samples(Reader *reader, const Profile *profile)
     bool is_time = profile->unit == HL_UNIT_NANOSECONDS;
     const char *name = is_time ? "time" : profile->unit == HL_UNIT_BYTES ? "bytes" : "samples";
     HlMetricId metric = get_metric(reader, name, profile->unit);
-    HlThreadId thread = add_thread(reader, profile);
+    HlThreadId thread = reader->is_from_py_spy
+                            ? py_spy_add_thread(reader, profile->setting.process, profile->name)
+                            : add_thread(reader, profile);
+    if (thread == HL_NONE)
+        return;
     reader->has_times |= is_time;
     for (guint i = 0; i < profile->samples->len && !reader->fault; i++) {
         const Sample *sample = &g_array_index(profile->samples, Sample, i);
@@ -209,6 +215,8 @@ static bool find_parts(Reader *reader, HlSource *source, uint64_t *profiles_offs
             has_frames = read_shared(reader, json);
         else if (g_str_equal(key, "exporter") && hl_json_peek(json) == HL_JSON_STRING)
             exporter = g_string_chunk_insert_const(reader->strings, hl_json_read_text(json));
+        else if (g_str_equal(key, PY_SPY_STATUS_KEY))
+            hl_builder_set_exit_status(reader->builder, hl_json_read_integer(json, 0));
     }
     if (!hl_json_finish(json, error))
         return false;

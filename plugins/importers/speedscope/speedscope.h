@@ -23,6 +23,7 @@ typedef struct {
     GHashTable *processes; /* the name of its frame, or NULL -> HlProcessId */
     GHashTable *metrics;   /* "unit name" -> HlMetricId */
     guint *depths;         /* for events.c, by HlFrameId; all 0 between profiles */
+    bool is_from_py_spy;
     bool has_times;
     uint64_t n_stray_closes;
     const char *fault; /* the first, or NULL */
@@ -65,6 +66,14 @@ static inline const Frame *get_frame(Reader *reader, double index)
 }
 
 void update_setting(Setting *setting, const Frame *frame);
+
+/* --- py-spy.c --- */
+
+bool py_spy_is_process(const Frame *frame);
+
+/* `process` is the name of the innermost such frame, or NULL. Returns HL_NONE for a thread that is
+ * to be left out. */
+HlThreadId py_spy_add_thread(Reader *reader, const char *process, const char *profile);
 
 /* --- events.c --- */
 

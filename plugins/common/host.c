@@ -57,9 +57,10 @@ static bool ask_for_permission(GError **error)
 {
     g_autofree char *remedy = g_strconcat("flatpak override --user --talk-name=" HELPER " ",
                                           g_getenv("FLATPAK_ID"), NULL);
-    return record_fail(error, remedy,
-                       _("perf runs outside the sandbox, where Hotloupe may not start programs. To "
-                         "allow that, run this and start Hotloupe again:"));
+    return record_fail(
+        error, remedy,
+        _("The recorder runs outside the sandbox, where Hotloupe may not start programs. To "
+          "allow that, run this and start Hotloupe again:"));
 }
 
 static bool spawn_outside(HostChild *child, const char *const *words, const char *folder,
@@ -67,9 +68,10 @@ static bool spawn_outside(HostChild *child, const char *const *words, const char
 {
     child->bus = g_bus_get_sync(G_BUS_TYPE_SESSION, NULL, NULL);
     if (!child->bus)
-        return record_fail(error, "dbus-run-session flatpak run …",
-                           _("The sandbox reaches perf through the session bus, and there is none. "
-                             "Start one:"));
+        return record_fail(
+            error, "dbus-run-session flatpak run …",
+            _("The sandbox reaches the recorder through the session bus, and there is none. "
+              "Start one:"));
     child->context = g_main_context_new();
     g_main_context_push_thread_default(child->context);
     child->subscription = g_dbus_connection_signal_subscribe(child->bus, HELPER, HELPER_INTERFACE,

@@ -104,6 +104,14 @@ void host_report_processes(const GArray *processes, HlProcessList *list)
     }
 }
 
+bool host_offer_processes(HlProcessList *list, GError **error)
+{
+    g_autoptr(GArray) processes = host_list_processes(error);
+    if (processes)
+        host_report_processes(processes, list);
+    return processes != NULL;
+}
+
 static void send_signal(int pid, int number)
 {
     if (!host_is_outside()) {
@@ -166,4 +174,15 @@ bool host_signal_descendants(const HostChild *child, bool with_orphans, int numb
     for (guint i = 0; number && i < descendants->len; i++)
         send_signal(g_array_index(descendants, HostProcess, i).pid, number);
     return descendants->len > 0;
+}
+
+/* One that runs as another user cannot be ended, so this gives up in time. */
+void host_end_descendants(const HostChild *child, bool with_orphans)
+{
+    int64_t start_us = g_get_monotonic_time();
+    for (int number = SIGTERM; g_get_monotonic_time() - start_us < 2 * RECORD_GRACE_US &&
+                               host_signal_descendants(child, with_orphans, number);) {
+        g_usleep(RECORD_POLL_US);
+        number = g_get_monotonic_time() - start_us > RECORD_GRACE_US ? SIGKILL : 0;
+    }
 }

@@ -23,6 +23,14 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HostChild, host_child_free)
 /* Runs a program to its end, and returns what it wrote to both streams. */
 char *host_run(const char *const *words, int *status, GError **error);
 
+/* Fails if the target's command cannot be started, as far as that can be told beforehand. */
+bool host_check_command(const HlRecordTarget *target, GError **error);
+
+/* Starts a program with the folder, variables and streams that are meant for the target's command.
+ * The first three of `fds` are filled in here. */
+HostChild *host_spawn_for(const HlRecordTarget *target, const char *const *words, int *fds,
+                          int n_fds, GError **error);
+
 typedef struct {
     int pid;
     int parent;
@@ -34,6 +42,7 @@ typedef struct {
 
 GArray *host_list_processes(GError **error); /* those that live on the machine */
 void host_report_processes(const GArray *processes, HlProcessList *list);
+bool host_offer_processes(HlProcessList *list, GError **error); /* HlRecorder's list_processes */
 
 /* The value of this variable in the child's environment, which its descendants inherit. */
 #define HOST_FAMILY_VARIABLE "HOTLOUPE_RECORDING"
@@ -49,3 +58,6 @@ GArray *host_list_descendants(const HostChild *child, bool with_orphans);
 
 /* Sends them a signal, which may be 0. Returns whether there are any. */
 bool host_signal_descendants(const HostChild *child, bool with_orphans, int number);
+
+/* Asks them to end, and after a while forces them. */
+void host_end_descendants(const HostChild *child, bool with_orphans);
