@@ -148,6 +148,7 @@ char *hl_snapshot_describe_change(const HlSnapshot *snapshot)
                           : total.after > total.before ? (is_time ? _("slower") : _("more"))
                           : is_time                    ? _("faster")
                                                        : _("less");
-    return g_strdup_printf("%s (%s) %s", hl_format_change(unit, total.after - total.before, 0).text,
+    return g_strdup_printf("%s (%s), %s",
+                           hl_format_change(unit, total.after - total.before, 0).text,
                            hl_format_growth(total.before, total.after).text, verdict);
 }

@@ -68,7 +68,7 @@ HL_API void hl_builder_end_thread(HlBuilder *builder, HlThreadId thread, int64_t
 #define HL_KERNEL_SPACE (HL_NONE - 1)
 
 /* Modules with the same path, build id and debug id are one row, which keeps the first call's
- * other members. */
+ * other members. A file's bytecode is a row apart from its machine code. */
 HL_API HlModuleId hl_builder_add_module(HlBuilder *builder, const HlModule *module);
 
 /* The row, valid until the next one is added; NULL for a wrong id. */
