@@ -28,6 +28,17 @@ recording_common_dep = declare_dependency(
 failure_comment_dep = declare_dependency(include_directories: '.')
 py_spy_file_dep = declare_dependency(include_directories: '.')
 
+go_paths_dep = declare_dependency(
+  include_directories: '.',
+  link_with: static_library(
+    'go-paths',
+    'go-paths.c',
+    dependencies: hotloupe_dep,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  ),
+)
+
 windows_values_dep = declare_dependency(
   include_directories: '.',
   link_with: static_library(

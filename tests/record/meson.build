@@ -46,6 +46,17 @@ elif have_elf
     depends: plugins,
     timeout: 300,
   )
+  foreach name : ['go', 'py-spy']
+    test(
+      'record-' + name,
+      find_program('test-@0@.py'.format(name)),
+      args: hotloupe_cli,
+      suite: 'record',
+      env: test_env,
+      depends: plugins,
+      timeout: 300,
+    )
+  endforeach
   if libsoup.found()
     test(
       'record-serve',

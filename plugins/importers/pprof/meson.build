@@ -5,6 +5,6 @@ plugins += shared_library(
   'prune.c',
   'read.c',
   'write.c',
-  dependencies: [failure_comment_dep, hotloupe_dep],
+  dependencies: [failure_comment_dep, go_paths_dep, hotloupe_dep],
   kwargs: plugin_options,
 )

@@ -1,6 +1,7 @@
 /* Reads a pprof profile. Its tables may come in any order and refer to each other by id, so the
  * file is read whole and passed over once for each table. */
 #include "failure-comment.h"
+#include "go-paths.h"
 #include "pprof.h"
 
 #include <glib/gi18n-lib.h>
@@ -47,6 +48,7 @@ typedef struct {
     GArray *ids;
     GArray *values;
     GArray *locations;
+    GoPaths *go_paths; /* of the first mapping, which is the program's */
     Pruner pruner;
     const char *fault;
 } Reader;
@@ -127,6 +129,8 @@ static void read_mapping(Reader *reader, HlCursor message)
     uint64_t *mapping = g_new(uint64_t, HL_PROTO_RECORD_FIELDS);
     require(reader, hl_proto_read_record(message, mapping));
     g_hash_table_replace(reader->mappings, &mapping[ANY_ID], mapping);
+    if (!reader->go_paths && mapping[MAPPING_PATH] < reader->strings->len)
+        reader->go_paths = go_paths_new(reader->strings->pdata[mapping[MAPPING_PATH]]);
 }
 
 static const char *get_name(Reader *reader, const uint64_t *function)
@@ -176,6 +180,8 @@ static void add_line(Reader *reader, Location *location, HlFrame frame, HlCursor
         const uint64_t *record = function->record;
         frame.name = get_name(reader, record);
         frame.file = record[FUNCTION_FILE] ? get_string(reader, record[FUNCTION_FILE]) : NULL;
+        if (reader->go_paths)
+            frame.file = go_paths_restore(reader->go_paths, frame.file);
         frame.definition_file = frame.file;
         frame.definition_line = as_line(record[FUNCTION_START_LINE]);
     }
@@ -423,6 +429,7 @@ static const char *read_tables(HlBuilder *builder, HlCursor file)
     for_each(&reader, PROFILE_FUNCTION, read_function);
     pruner_clear(&reader.pruner);
     for_each(&reader, PROFILE_LOCATION, read_location);
+    g_clear_pointer(&reader.go_paths, go_paths_free);
     read_types(&reader);
     for_each(&reader, PROFILE_SAMPLE, read_sample);
     if (reader.pruner.has_failed)

@@ -27,6 +27,13 @@ bool py_spy_is_process(const Frame *frame)
     return command_line != NULL;
 }
 
+HlStackHandle py_spy_add_bare_stack(Reader *reader)
+{
+    HlFrame row = {.size = sizeof row, .module = HL_NONE, .name = "[interpreter]"};
+    HlFrameId frame = hl_builder_add_frame(reader->builder, &row);
+    return hl_builder_add_stack(reader->builder, HL_NONE, &frame, 1, HL_ROOT_FIRST);
+}
+
 static HlProcessId get_process(Reader *reader, const char *frame)
 {
     void *known = NULL;

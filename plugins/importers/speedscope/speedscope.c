@@ -60,8 +60,10 @@ static void read_samples(Reader *reader, HlJson *json, Profile *profile)
     while (hl_json_next_item(json)) {
         profile->setting.state = NULL;
         size_t count = read_stack(reader, json, frames, &profile->setting);
-        Sample sample = {hl_builder_add_stack(reader->builder, HL_NONE, (void *)frames->data, count,
-                                              HL_ROOT_FIRST),
+        Sample sample = {count == 0 && reader->is_from_py_spy
+                             ? py_spy_add_bare_stack(reader)
+                             : hl_builder_add_stack(reader->builder, HL_NONE, (void *)frames->data,
+                                                    count, HL_ROOT_FIRST),
                          profile->setting.state};
         g_array_append_val(profile->samples, sample);
     }

@@ -71,6 +71,9 @@ void update_setting(Setting *setting, const Frame *frame);
 
 bool py_spy_is_process(const Frame *frame);
 
+/* For a thread that runs no Python function, as when the interpreter starts or ends. */
+HlStackHandle py_spy_add_bare_stack(Reader *reader);
+
 /* `process` is the name of the innermost such frame, or NULL. Returns HL_NONE for a thread that is
  * to be left out. */
 HlThreadId py_spy_add_thread(Reader *reader, const char *process, const char *profile);

@@ -192,6 +192,8 @@ static void note_copy(DebugInfo *info, Dwarf_Die *die)
         return;
     Origins origins;
     origins_follow(&origins, die);
+    if (origins_are_in_go(&origins)) /* whose names are whole in DWARF, and all have dots */
+        return;
     void *key = origins.dies[origins.count - 1].addr;
     if (!symbol->name[measure_stem(symbol->name)] || !g_hash_table_contains(info->copies, key))
         g_hash_table_insert(info->copies, key, (void *)symbol);

@@ -114,11 +114,20 @@ bool qualifier_find_closure(Qualifier *qualifier, Origins *function, Dwarf_Die *
     return count > 0;
 }
 
-bool origins_are_in_c(Origins *origins)
+static int get_language(Origins *origins)
 {
     Dwarf_Die unit;
-    int language =
-        dwarf_srclang(dwarf_diecu(&origins->dies[origins->count - 1], &unit, NULL, NULL));
+    return dwarf_srclang(dwarf_diecu(&origins->dies[origins->count - 1], &unit, NULL, NULL));
+}
+
+bool origins_are_in_go(Origins *origins)
+{
+    return get_language(origins) == DW_LANG_Go;
+}
+
+bool origins_are_in_c(Origins *origins)
+{
+    int language = get_language(origins);
     return language == DW_LANG_C89 || language == DW_LANG_C || language == DW_LANG_C99 ||
            language == DW_LANG_C11;
 }

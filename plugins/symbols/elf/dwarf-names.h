@@ -20,6 +20,7 @@ void origins_follow(Origins *origins, const Dwarf_Die *die);
 const char *origins_get_linkage_name(Origins *origins);
 
 bool origins_are_in_c(Origins *origins);
+bool origins_are_in_go(Origins *origins);
 
 /* Whether it is a member that the compiler wrote: one that is implicit, or `= default`. */
 bool origins_are_generated(Origins *origins);

@@ -6,7 +6,7 @@ elf_deps = [
 have_elf = elf_deps[0].found() and elf_deps[1].found() and elf_deps[2].found()
 
 if have_elf
-  elf_deps += [hotloupe_dep, this_machine_dep, dependency('libarchive'), dependency('zlib')]
+  elf_deps += [go_paths_dep, hotloupe_dep, this_machine_dep, dependency('libarchive'), dependency('zlib')]
   elf_plugin = shared_library(
     'elf',
     'build-id.c',
@@ -21,6 +21,7 @@ if have_elf
     'frame-expression.c',
     'frame-rule.c',
     'frame-table.c',
+    'go.c',
     'identity.c',
     'importer.c',
     'kernel.c',

@@ -6,6 +6,8 @@
 #include "debug-info.h"
 #include "elf-symbols.h"
 #include "frame-table.h"
+#include "go-paths.h"
+#include "go.h"
 #include "importer.h"
 #include "kernel.h"
 
@@ -18,7 +20,8 @@ typedef struct {
     FrameTable *bounds; /* read when first needed */
     DebugInfo *debug_info;
     CallFrames *call_frames;
-    GArray *segments; /* HlSegment; this and the next are made when first needed */
+    GoPaths *go_paths; /* for a Go program */
+    GArray *segments;  /* HlSegment; this and the next are made when first needed */
     GHashTable *imports;
     bool uses_file_offsets;
     uint64_t base; /* or else, the address that the module's count from */
@@ -29,6 +32,7 @@ static void module_free(void *state)
     Module *self = state;
     g_clear_pointer(&self->segments, g_array_unref);
     g_clear_pointer(&self->imports, g_hash_table_unref);
+    g_clear_pointer(&self->go_paths, go_paths_free);
     g_clear_pointer(&self->call_frames, call_frames_free);
     g_clear_pointer(&self->debug_info, debug_info_free);
     g_clear_pointer(&self->bounds, frame_table_free);
@@ -80,8 +84,11 @@ static void open_program(Module *self, HlSymbolSearch *search)
     module_files_find(&self->files, search);
     const ElfFile *debug_file = files->symbols ? files->symbols : files->dwarf;
     if (files->binary || (debug_file && !self->uses_file_offsets)) {
-        self->base = elf_file_get_base(files->binary ? files->binary : debug_file);
+        const ElfFile *program = files->binary ? files->binary : debug_file;
+        self->base = elf_file_get_base(program);
         read_files(self);
+        if (go_has_built(program))
+            self->go_paths = go_paths_new(program->path ? program->path : "");
         if (files->binary && (hl_symbol_search_get_needs(search) & HL_NEEDS_UNWIND_RULES))
             self->call_frames = call_frames_new(files);
     } else if (debug_file) {
@@ -198,6 +205,14 @@ static void add_chain(Module *self, HlLookup *lookup, const Wanted *wanted, HlSy
         if (!find_frame_entry(self, wanted->address, &entry))
             return;
         chain->start = wanted->recorded - (wanted->address - entry.start);
+    }
+    g_autofree char *plain = NULL;
+    if (self->go_paths && chain->name && g_str_has_suffix(chain->name, GO_ASSEMBLY_SUFFIX))
+        chain->name = plain =
+            g_strndup(chain->name, strlen(chain->name) - strlen(GO_ASSEMBLY_SUFFIX));
+    for (uint32_t i = 0; i < length && self->go_paths; i++) {
+        chain[i].file = go_paths_restore(self->go_paths, chain[i].file);
+        chain[i].definition_file = go_paths_restore(self->go_paths, chain[i].definition_file);
     }
     for (uint32_t i = 0; i < length; i++)
         hl_lookup_add(lookup, wanted->index, &chain[i]);
