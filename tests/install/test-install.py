@@ -126,7 +126,8 @@ class MovedTree(unittest.TestCase):
         if not built and not os.environ.get("HOTLOUPE_TESTS_NEED_GRAMMARS"):
             self.skipTest("no grammar is built")
         self.assertCountEqual([path.parent.name for path in self.tree.grammars.glob("*/LICENSE")],
-                              ["c", "c-sharp", "cpp", "rust"])
+                              ["c", "c-sharp", "cpp", "go", "java", "javascript", "python", "rust",
+                               "typescript"])
 
     def test_the_sample_opens_and_shows_its_hot_function(self):
         words = ["functions", self.sample, "--count", "--limit", "0", "--format", "json"]

@@ -196,6 +196,15 @@ class Refusals(CliTest):
 
 
 class Files(CliTest):
+    def test_a_library_without_lines_is_charged_to_the_line_that_calls_it(self):
+        frames = [{"name": "solve", "file": "/home/me/a.py", "line": 4},
+                  {"name": "gemm", "file": "/home/me/env/lib/libopenblas.so.0", "line": 0}]
+        trace = self.write("t.speedscope", json.dumps({
+            "exporter": "py-spy@0.4.2", "shared": {"frames": frames},
+            "profiles": [{"unit": "seconds", "samples": [[0, 1]], "weights": [1]}]}))
+        self.assertEqual([(row["line"], row["self"]) for row in self.json("lines", trace)["rows"]],
+                         [(4, 10**9)])
+
     def test_each_sample_is_in_its_own_process_and_thread(self):
         dice = random.Random(1)
         commands = ['/bin/python3 "a b".py', "python -E -S - hotloupe:helper", "uwsgi"]

@@ -56,6 +56,10 @@ static HlFrameId add_function(HlBuilder *builder, const Frame *frame, const char
                    .definition_file = frame->file,
                    .definition_line = is_definition ? frame->line : 0,
                    .definition_column = frame->column};
+    /* For native code without debug information, py-spy's file is the library. */
+    if (g_str_has_prefix(exporter, "py-spy@") && frame->line == 0 && frame->file &&
+        (g_str_has_suffix(frame->file, ".so") || strstr(frame->file, ".so.")))
+        row.file = row.definition_file = NULL;
     if (frame->file)
         row.module = hl_builder_add_module(
             builder, &(HlModule){.size = sizeof(HlModule), .path = frame->file});
