@@ -207,9 +207,10 @@ static void add_chain(Module *self, HlLookup *lookup, const Wanted *wanted, HlSy
         chain->start = wanted->recorded - (wanted->address - entry.start);
     }
     g_autofree char *plain = NULL;
-    if (self->go_paths && chain->name && g_str_has_suffix(chain->name, GO_ASSEMBLY_SUFFIX))
-        chain->name = plain =
-            g_strndup(chain->name, strlen(chain->name) - strlen(GO_ASSEMBLY_SUFFIX));
+    if (self->go_paths && chain->name && g_str_has_suffix(chain->name, GO_ASSEMBLY_SUFFIX)) {
+        plain = g_strndup(chain->name, strlen(chain->name) - strlen(GO_ASSEMBLY_SUFFIX));
+        chain->name = plain;
+    }
     for (uint32_t i = 0; i < length && self->go_paths; i++) {
         chain[i].file = go_paths_restore(self->go_paths, chain[i].file);
         chain[i].definition_file = go_paths_restore(self->go_paths, chain[i].definition_file);
