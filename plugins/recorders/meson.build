@@ -13,4 +13,11 @@ plugins += shared_library(
 if not is_windows
   subdir('py-spy')
   plugins += shared_library('py-spy-recorder', py_spy_sources, dependencies: recording_common_dep, kwargs: plugin_options)
+  subdir('heaptrack')
+  plugins += shared_library(
+    'with-heaptrack-recorder', # which comes after perf's
+    heaptrack_sources,
+    dependencies: recording_common_dep,
+    kwargs: plugin_options,
+  )
 endif

@@ -57,7 +57,7 @@ static bool read_header(const uint8_t *bytes, size_t length, Words *words)
 
 HlProbeScore gperftools_probe(const uint8_t *head, size_t length)
 {
-    return read_header(head, length, &(Words){0}) ? HL_PROBE_CERTAIN : HL_PROBE_NO;
+    return read_header(head, length, &(Words){0}) || gperftools_is_heap(head, length) ? HL_PROBE_CERTAIN : HL_PROBE_NO;
 }
 
 /* `addresses` has room for all words. Returns whether the stacks end as they should. */
@@ -109,17 +109,29 @@ static void add_mapping(HlBuilder *builder, HlProcessId process, const GMatchInf
                                          .offset = fetch_number(match, 3, 16)});
 }
 
-/* A line "build=PATH" says what "$build" stands for in later paths. */
-static void add_mappings(HlBuilder *builder, HlProcessId process, HlCursor text)
+char *gperftools_take_line(HlCursor *text)
 {
+    const uint8_t *end = memchr(text->at, '\n', text->left);
+    size_t length = end ? (size_t)(end - text->at) + 1 : text->left;
+    return g_strstrip(g_strndup((const char *)hl_cursor_take(text, length), length));
+}
+
+/* A line "build=PATH" says what "$build" stands for in later paths. */
+void gperftools_add_mappings(HlBuilder *builder, HlProcessId process, HlCursor *text)
+{
+    if (!text) {
+        hl_builder_add_note(
+            builder, &(HlNote){sizeof(HlNote), "cut-short", _("The file is cut short"),
+                               _("It ends before its list of modules, so no function has a name."),
+                               _("Copy the file again, or record again.")});
+        return;
+    }
     g_autoptr(GRegex) pattern = g_regex_new(MAPPING_PATTERN, G_REGEX_RAW, 0, NULL);
     g_autoptr(GString) build = g_string_new("$build");
-    while (text.left > 0) {
-        const uint8_t *end = memchr(text.at, '\n', text.left);
-        size_t length = end ? (size_t)(end - text.at) + 1 : text.left;
-        g_autofree char *line = g_strndup((const char *)hl_cursor_take(&text, length), length);
+    while (text->left > 0) {
+        g_autofree char *line = gperftools_take_line(text);
         g_autoptr(GMatchInfo) match = NULL;
-        if (g_str_has_prefix(g_strstrip(line), "build=") && length < MAX_BUILD_PATH_BYTES)
+        if (g_str_has_prefix(line, "build=") && strlen(line) < MAX_BUILD_PATH_BYTES)
             g_string_assign(build, line + strlen("build="));
         else if (g_regex_match(pattern, line, 0, &match))
             add_mapping(builder, process, match, build->str);
@@ -215,8 +227,11 @@ bool gperftools_read(HlSource *source, HlBuilder *builder, GError **error)
     g_autoptr(GBytes) bytes = pprof_read_whole(source, error);
     if (!bytes)
         return false;
+    HlCursor all = hl_cursor(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
+    if (gperftools_is_heap(all.at, all.left))
+        return gperftools_read_heap(all, builder, error);
     Words words;
-    bool has_header = read_header(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &words);
+    bool has_header = read_header(all.at, all.left, &words);
     g_autofree uint64_t *addresses = g_try_new(uint64_t, words.cursor.left / words.word_bytes + 1);
     if (!addresses) {
         g_set_error_literal(error, HL_ERROR, HL_ERROR_LIMIT,
@@ -233,13 +248,7 @@ bool gperftools_read(HlSource *source, HlBuilder *builder, GError **error)
 
     HlProcessId process = hl_builder_add_process(builder, -1, HL_TIME_MIN);
     hl_builder_set_timeless(builder);
-    if (is_whole)
-        add_mappings(builder, process, words.cursor);
-    else
-        hl_builder_add_note(
-            builder, &(HlNote){sizeof(HlNote), "cut-short", _("The file is cut short"),
-                               _("It ends before its list of modules, so no function has a name."),
-                               _("Copy the file again, or record again.")});
+    gperftools_add_mappings(builder, process, is_whole ? &words.cursor : NULL);
     drop_handler_frames(builder, process, stacks);
     add_samples(builder, process, stacks, words.period_us);
     return true;

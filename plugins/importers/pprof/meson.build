@@ -1,5 +1,6 @@
 plugins += shared_library(
   'pprof',
+  'gperftools-heap.c',
   'gperftools.c',
   'plugin.c',
   'prune.c',

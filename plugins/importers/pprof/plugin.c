@@ -16,7 +16,7 @@ static const HlImporter gperftools_importer = {
     .size = sizeof gperftools_importer,
     .id = "gperftools",
     .name = "gperftools",
-    .patterns = (const char *const[]){"*.prof", NULL},
+    .patterns = (const char *const[]){"*.prof", "*.heap", NULL},
     .probe = gperftools_probe,
     .read = gperftools_read,
 };

@@ -77,6 +77,17 @@ bool pruner_drops(Pruner *pruner, const char *function);
 HlProbeScore gperftools_probe(const uint8_t *head, size_t length);
 bool gperftools_read(HlSource *source, HlBuilder *builder, GError **error);
 
+/* The next line, without the space around it. */
+char *gperftools_take_line(HlCursor *text);
+
+/* Reads the mappings that end a file. For NULL, it notes that the file is cut short. */
+void gperftools_add_mappings(HlBuilder *builder, HlProcessId process, HlCursor *text);
+
+/* --- gperftools-heap.c --- */
+
+bool gperftools_is_heap(const uint8_t *head, size_t length);
+bool gperftools_read_heap(HlCursor text, HlBuilder *builder, GError **error);
+
 /* --- read.c and write.c --- */
 
 /* All of the source, within a limit; or NULL. */

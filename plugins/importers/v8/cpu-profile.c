@@ -136,6 +136,9 @@ static void read_member(V8Profile *profile, HlJson *json, const char *key, Draft
         draft->parent = hl_json_read_integer(json, -1);
     } else if (g_str_equal(key, "hitCount")) {
         draft->node.n_hits = read_count(json);
+    } else if (g_str_equal(key, "selfSize")) {
+        draft->node.bytes = hl_json_read_number(json);
+        profile->is_heap = true;
     } else if (g_str_equal(key, "children")) {
         draft->is_in_children = hl_json_enter_array(json);
     } else if (g_str_equal(key, "positionTicks") || g_str_equal(key, "lineTicks")) {

@@ -14,6 +14,7 @@ typedef struct {
     HlFrameId frame; /* HL_NONE for "(root)" */
     uint32_t n_hits;
     GArray *ticks; /* V8Ticks, or NULL */
+    double bytes; /* in a heap profile, which is the same tree without times */
 
     /* For cpu-samples.c. */
     enum {
@@ -51,6 +52,7 @@ typedef struct {
     double start_us;
     double end_us;
     bool has_call_frames;
+    bool is_heap;
     bool is_sorted;
     bool may_lack_nodes; /* a stack is then cut where one is missing */
 } V8Profile;
@@ -71,7 +73,8 @@ void v8_profile_add_node(V8Profile *profile, int64_t id, int64_t parent, HlFrame
 /* Whether it says how long its samples took. If not, each weighs 1. */
 bool v8_profile_has_durations(const V8Profile *profile);
 
-/* Call these two after the last node is in. */
+/* Call these after the last node is in. */
 bool v8_profile_make_stack(V8Profile *profile, int64_t id, HlStackHandle *stack, GError **error);
+bool v8_profile_add_sizes(V8Profile *profile, HlMetricId metric, HlThreadId thread, GError **error);
 bool v8_profile_add_samples(V8Profile *profile, HlMetricId metric, HlThreadId thread,
                             GError **error);

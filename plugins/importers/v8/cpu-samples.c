@@ -218,6 +218,30 @@ static void add_listed(const V8Profile *profile, HlMetricId metric, HlThreadId t
     }
 }
 
+static bool make_own_stack(V8Profile *profile, const V8Node *node, GError **error)
+{
+    return v8_profile_make_stack(profile, node->id, &(HlStackHandle){0}, error) &&
+           (node->state == V8_STACKED || fail(error, _("Two of its nodes have the same id.")));
+}
+
+/* V8 has already scaled each node's samples up to the bytes that they stand for. */
+bool v8_profile_add_sizes(V8Profile *profile, HlMetricId metric, HlThreadId thread, GError **error)
+{
+    sort_tree(profile);
+    for (guint i = 0; i < profile->nodes->len; i++) {
+        const V8Node *node = &g_array_index(profile->nodes, V8Node, i);
+        if (node->bytes == 0)
+            continue;
+        if (isnan(node->bytes))
+            return fail(error, _("One of its sizes is not a number."));
+        if (!make_own_stack(profile, node, error))
+            return false;
+        hl_builder_add_real_sample(profile->frames->builder, metric, 0, thread, HL_CPU_UNKNOWN,
+                                   node->stack, node->bytes);
+    }
+    return true;
+}
+
 /* All hits weigh the same, and lie at the profile's end. */
 static bool add_hits(V8Profile *profile, HlMetricId metric, HlThreadId thread, GError **error)
 {
@@ -232,11 +256,8 @@ static bool add_hits(V8Profile *profile, HlMetricId metric, HlThreadId thread, G
         fabs(profile->end_us) < V8_MAX_MICROSECONDS ? (int64_t)profile->end_us * 1000 : 0;
     for (guint i = 0; i < profile->nodes->len; i++) {
         V8Node *node = &g_array_index(profile->nodes, V8Node, i);
-        HlStackHandle stack = HL_NONE;
-        if (node->n_hits > 0 && !v8_profile_make_stack(profile, node->id, &stack, error))
+        if (node->n_hits > 0 && !make_own_stack(profile, node, error))
             return false;
-        if (node->n_hits > 0 && node->state != V8_STACKED)
-            return fail(error, _("Two of its nodes have the same id."));
         node->n_samples = (uint32_t)ceil(node->n_hits * fmin(1, MAX_SAMPLES_FROM_HITS / n_hits));
         for (uint32_t j = 0; j < node->n_samples; j++) {
             uint32_t share = node->n_hits / node->n_samples + (j < node->n_hits % node->n_samples);

@@ -1,4 +1,4 @@
-/* Reads the .cpuprofile files of V8, as Node, Deno and Chrome write them. */
+/* Reads the .cpuprofile and .heapprofile files of V8, as Node, Deno and Chrome write them. */
 #include "cpu-profile.h"
 
 #include <glib/gi18n-lib.h>
@@ -28,11 +28,16 @@ static bool read_profile(HlSource *source, HlBuilder *builder, GError **error)
     }
     HlProcessId process = hl_builder_add_process(builder, -1, HL_TIME_MIN);
     HlThreadId thread = hl_builder_add_thread(builder, process, -1, HL_TIME_MIN);
+    hl_builder_name_thread(builder, thread, "JavaScript");
+    if (profile->is_heap) {
+        hl_builder_set_timeless(builder);
+        HlMetricId live = hl_builder_add_metric(builder, HL_METRIC_LIVE, HL_UNIT_BYTES, false);
+        return v8_profile_add_sizes(profile, live, thread, error);
+    }
     bool has_durations = v8_profile_has_durations(profile);
     HlMetricId metric =
         has_durations ? hl_builder_add_metric(builder, HL_METRIC_WALL, HL_UNIT_NANOSECONDS, false)
                       : hl_builder_add_metric(builder, "samples", HL_UNIT_COUNT, false);
-    hl_builder_name_thread(builder, thread, "JavaScript");
     if (!has_durations || profile->samples->len == 0)
         hl_builder_set_timeless(builder);
     profile->end_us -= profile->start_us;
@@ -43,8 +48,8 @@ static bool read_profile(HlSource *source, HlBuilder *builder, GError **error)
 static const HlImporter importer = {
     .size = sizeof importer,
     .id = "v8",
-    .name = N_("V8 CPU profile"),
-    .patterns = (const char *const[]){"*.cpuprofile", NULL},
+    .name = N_("V8 profile"),
+    .patterns = (const char *const[]){"*.cpuprofile", "*.heapprofile", NULL},
     .probe = probe,
     .read = read_profile,
 };
@@ -53,7 +58,7 @@ static const HlPlugin plugin = {
     .size = sizeof plugin,
     .abi_version = HL_ABI_VERSION,
     .id = "v8",
-    .name = N_("V8 CPU profile"),
+    .name = N_("V8 profile"),
     .version = HL_VERSION,
     .gettext_domain = GETTEXT_PACKAGE,
     .importers = (const HlImporter *const[]){&importer, NULL},

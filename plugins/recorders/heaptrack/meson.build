@@ -1,0 +1,1 @@
+heaptrack_sources = files('heaptrack.c')
