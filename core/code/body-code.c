@@ -58,6 +58,7 @@ bool hl_body_list(const HlSymbols *symbols, HlFrameId id, HlCodeFlags flags, HlL
     HlFunctionId host = hl_symbols_get_chain(symbols, id, &(uint32_t){0})->function;
     Body body = {hl_profile_get_body(profile, frame), hl_symbols_get_function(symbols, host),
                  hl_symbols_get_findings(symbols, frame->module)};
+    g_assert(body.stored);
     HlSegment segment = {body.stored->address, body.stored->start, body.stored->length};
     HlModuleCode module = {
         .reader = &reader,

@@ -16,7 +16,8 @@ enum {
     /* How long after a thread ends the one that joins it may run: any, and the one that made it. */
     JOIN_NS = 100000,
     CREATORS_JOIN_NS = 20000000,
-    MOST_JOINED = 16, /* of the threads that ended last */
+    SWITCHES_PER_STRAY = 1000, /* with more that do not pair up, a thread may seem to have none */
+    MOST_JOINED = 16,          /* of the threads that ended last */
 };
 
 typedef struct {
@@ -348,8 +349,10 @@ static void end_lane(Pairer *self, HlThreadId thread)
     const HlVector *times =
         &HL_AT(&self->builder->profile->schedules, HlScheduleStore, thread).time_ns;
     HlTimeRange life = get_life(self, thread);
-    if (self->builder->has_all_switches && !lane->has_begun && lane->next_sample == HL_NONE &&
-        life.start_ns < life.end_ns && get_thread(self, thread)->tid > 0) {
+    if (self->builder->has_all_switches && !lane->has_begun &&
+        self->n_unpaired <= self->builder->switches.count / SWITCHES_PER_STRAY &&
+        lane->next_sample == HL_NONE && life.start_ns < life.end_ns &&
+        get_thread(self, thread)->tid > 0) {
         lane->since_ns = life.start_ns;
         lane->reason = lane->next_reason;
         set_state(self, thread, life.start_ns, HL_THREAD_BLOCKED, NULL);
@@ -423,10 +426,11 @@ bool hl_builder_finish_switches(HlBuilder *builder)
     const HlSwitchRow *events = builder->switches.data;
     uint32_t count = builder->switches.count;
     g_autofree int64_t *times = HL_TRY_ARRAY(int64_t, count);
-    bool has_switch = builder->has_all_switches && count > 0;
+    bool has_switch = false;
     for (uint32_t i = 0; times && i < count; i++) {
         times[i] = events[i].time_ns;
-        has_switch |= events[i].kind < HL_SWITCH_WAKE;
+        has_switch |= events[i].kind < HL_SWITCH_WAKE ||
+                      (events[i].kind == HL_SWITCH_STACK && builder->has_all_switches);
     }
     if (!has_switch)
         return times != NULL;

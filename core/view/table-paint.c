@@ -374,7 +374,7 @@ static void draw_cell(const Pen *pen, HlCell cell)
         draw_marker(pen, hl_table_get_marker(pen->self->table, cell));
         break;
     case HL_COLUMN_FUNCTION:
-        if (cell.number != HL_NONE && *cell.text)
+        if (cell.number != HL_NONE && (!cell.text || *cell.text))
             draw_function(pen, (HlFunctionId)cell.number);
         else if (cell.text)
             hl_canvas_draw_text(pen->canvas, pen->rect, cell.text, HL_TEXT_NORMAL,

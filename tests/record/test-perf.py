@@ -118,7 +118,7 @@ class Recording(RealTest):
         words = ["exit", "0", "a b", "", "$HOME;*", "'\"", "--", "-o", "größe"]
         done = self.run_cli("record", "--", SUBJECT, *words)
         self.assertEqual(done.stdout.decode(), "".join(f"[{word}]" for word in words))
-        name, = self.list_traces()
+        name, = (name for name in self.list_traces() if not name.endswith(".runtimes"))
         self.assertRegex(name, r"\Asubject-\d{4}-\d\d-\d\d-\d{6}\.hotloupe\Z")
         self.assertIn(f"{name}” (", done.stderr.decode())
         self.assertEqual(self.get_status(name), 0)
@@ -380,7 +380,7 @@ class Privacy(RealTest):
     def test_the_file_is_private_meanwhile_and_kept_if_the_disk_is_full(self):
         cli = self.start(CLI, "record", "-o", "a.hotloupe", "--", SUBJECT)
         self.let_run("early")
-        name, = self.list_traces()
+        name, = (name for name in self.list_traces() if not name.endswith(".runtimes"))
         wait_for((self.folder / name).read_bytes)
         self.assertEqual((self.folder / name).stat().st_mode & 0o777, 0o600)
         self.let_run("early", 100)
@@ -429,7 +429,7 @@ class Live(RealTest):
     def test_a_crash_leaves_a_trace_and_no_process(self):
         cli = self.start(CLI, "record", "-o", "a.hotloupe", "--", SUBJECT)
         self.let_run("early")
-        name, = self.list_traces()
+        name, = (name for name in self.list_traces() if not name.endswith(".runtimes"))
         self.write("go", "")
         wait_for(lambda: b"late" in subprocess.run([CLI, "functions", name], cwd=self.folder,
                                                    capture_output=True).stdout)

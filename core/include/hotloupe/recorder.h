@@ -99,6 +99,7 @@ typedef struct {
     int64_t (*read)(void *state, void *buffer, size_t size);
 
     bool takes_environment; /* it obeys the target's `environment` */
+    bool records_memory;    /* and no time; the hosts pick it when the user asks for memory */
 } HlRecorder;
 
 G_END_DECLS

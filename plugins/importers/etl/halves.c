@@ -64,3 +64,12 @@ const HlFrameId *etl_halves_get(const EtlHalves *halves, uint32_t id, size_t *co
     *count = half->count;
     return half->frames;
 }
+
+HlStackHandle etl_halves_join(const EtlHalves *halves, const EtlEvent *event, HlBuilder *builder)
+{
+    if (event->kernel_half == HL_NONE)
+        return event->user_half;
+    size_t count = 0;
+    const HlFrameId *frames = etl_halves_get(halves, event->kernel_half, &count);
+    return hl_builder_add_stack(builder, event->user_half, frames, count, HL_LEAF_FIRST);
+}

@@ -2,6 +2,8 @@
  * which is written later, so they wait here. Few are distinct, and each of those is kept once. */
 #pragma once
 
+#include "events.h"
+
 #include <hotloupe/types.h>
 
 typedef struct EtlHalves EtlHalves;
@@ -14,3 +16,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(EtlHalves, etl_halves_free)
 uint32_t etl_halves_add(EtlHalves *halves, const HlFrameId *frames, size_t count);
 
 const HlFrameId *etl_halves_get(const EtlHalves *halves, uint32_t id, size_t *count);
+
+/* The whole stack of an event. */
+HlStackHandle etl_halves_join(const EtlHalves *halves, const EtlEvent *event, HlBuilder *builder);

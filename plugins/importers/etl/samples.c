@@ -113,21 +113,14 @@ static int64_t weigh(const Sampler *sampler, const Source *source, int64_t ticks
     return (interval ? interval : DEFAULT_TIMER_INTERVAL) * ETL_FILETIME_NS;
 }
 
-static HlStackHandle join_halves(const Sampler *sampler, const EtlEvent *event)
-{
-    if (event->kernel_half == HL_NONE)
-        return event->user_half;
-    size_t count = 0;
-    const HlFrameId *frames = etl_halves_get(sampler->halves, event->kernel_half, &count);
-    return hl_builder_add_stack(sampler->builder, event->user_half, frames, count, HL_LEAF_FIRST);
-}
-
 static void add_event(Sampler *sampler, const EtlLane *lane, const EtlEvent *event)
 {
     HlBuilder *builder = sampler->builder;
+    if (event->kind == ETL_EVENT_WAKE)
+        return;
     int64_t time_ns = etl_recording_to_ns(sampler->recording, event->ticks);
     HlThreadId thread = etl_ensure_thread(builder, lane->pid, lane->tid, time_ns);
-    HlStackHandle stack = join_halves(sampler, event);
+    HlStackHandle stack = etl_halves_join(sampler->halves, event, builder);
     if (thread == HL_NONE)
         return;
     if (event->kind >= ETL_EVENT_SWITCH_IN) {
@@ -168,7 +161,7 @@ EtlTally etl_add_samples(const EtlRecording *recording, EtlSurvey *survey, const
     Sampler sampler = {recording, survey, halves, builder, sources, .activity = activity};
     etl_journal_replay(&survey->journal, handlers, &sampler);
     get_source(&sampler, ETL_TIMER_SOURCE); /* CPU time is the first metric, even if it is empty */
-    etl_add_switches(recording, survey, builder);
+    etl_add_switches(recording, survey, halves, builder);
 
     for (guint i = 0; i < survey->lanes.all->len; i++) {
         EtlLane *lane = survey->lanes.all->pdata[i];

@@ -142,6 +142,7 @@ EtlSurvey *etl_survey_new(const EtlRecording *recording, double progress, GError
         return NULL;
     survey->damage = pass.damage;
     etl_journal_sort(&survey->journal);
+    etl_find_wakers(survey);
     etl_lanes_sort(&survey->lanes);
     etl_coverage_settle(&survey->coverage, recording);
     return g_steal_pointer(&survey);

@@ -8,7 +8,7 @@
 typedef struct {
     int64_t ticks;    /* first, for ticks.h */
     uint32_t new_tid; /* that comes in, or is woken */
-    uint32_t old_tid;
+    uint32_t old_tid; /* that leaves, or wakes */
     uint16_t cpu;
     uint8_t kind;   /* HlSwitchKind, for the old thread; or HL_SWITCH_WAKE */
     uint8_t reason; /* of a wait */

@@ -83,11 +83,30 @@ static HlThreadId find_thread(EtlSurvey *survey, uint32_t tid, int64_t time_ns, 
 }
 
 /* A wake-up names no waker: that is the thread which runs on its CPU. */
-void etl_add_switches(const EtlRecording *recording, EtlSurvey *survey, HlBuilder *builder)
+void etl_find_wakers(EtlSurvey *survey)
 {
     g_autofree uint32_t *running = g_new0(uint32_t, UINT16_MAX + 1);
     etl_sort_by_ticks(survey->switches);
+    for (guint i = 0; i < survey->switches->len; i++) {
+        EtlSwitch *row = &g_array_index(survey->switches, EtlSwitch, i);
+        if (row->kind != HL_SWITCH_WAKE) {
+            running[row->cpu] = row->new_tid;
+        } else if (!row->is_from_interrupt && running[row->cpu] != ETL_IDLE_THREAD) {
+            row->old_tid = running[row->cpu];
+            etl_lane_add(etl_lanes_get(&survey->lanes, row->old_tid, row->cpu),
+                         (EtlEvent){.kind = ETL_EVENT_WAKE,
+                                    .ticks = row->ticks,
+                                    .cpu = row->cpu,
+                                    .flags = ETL_EVENT_IN_KERNEL});
+        }
+    }
+}
+
+void etl_add_switches(const EtlRecording *recording, EtlSurvey *survey, const EtlHalves *halves,
+                      HlBuilder *builder)
+{
     hl_builder_limit_switches(builder, survey->coverage.kernel);
+    hl_builder_expect_all_switches(builder);
     for (guint i = 0; i < survey->switches->len; i++) {
         EtlSwitch row = g_array_index(survey->switches, EtlSwitch, i);
         int64_t time_ns = etl_recording_to_ns(recording, row.ticks);
@@ -98,10 +117,13 @@ void etl_add_switches(const EtlRecording *recording, EtlSurvey *survey, HlBuilde
             row.cpu,      HL_NONE,
             HL_NONE};
         event.reason = row.reason < G_N_ELEMENTS(wait_reasons) ? wait_reasons[row.reason] : NULL;
-        if (!wakes)
-            running[row.cpu] = row.new_tid;
-        else if (!row.is_from_interrupt)
-            event.waker = find_thread(survey, running[row.cpu], time_ns, builder);
+        if (wakes && row.old_tid != ETL_IDLE_THREAD) {
+            const EtlEvent *own =
+                etl_lane_find(etl_lanes_get(&survey->lanes, row.old_tid, row.cpu), row.ticks);
+            event.waker = find_thread(survey, row.old_tid, time_ns, builder);
+            event.stack = etl_halves_join(halves, own, builder);
+            event.is_stack_of_waker = true;
+        }
         if (event.thread != HL_NONE)
             hl_builder_add_switch(builder, &event);
     }

@@ -94,7 +94,10 @@ static void add_sample(PerfSample *sample, PerfTask task, const PerfUnwound *unw
     int64_t first_ns = pass->survey->first_sample_ns;
     int64_t time_ns = first_ns == HL_TIME_MAX ? 0 : MAX(origin->time_ns, first_ns);
 
-    if (sample->event->type == PERF_TYPE_TRACEPOINT && origin->has_time)
+    /* Our recorder's wake-ups are in the schedules, and would bury all other markers. */
+    if (sample->event->type == PERF_TYPE_TRACEPOINT && origin->has_time &&
+        g_strcmp0(sample->event->name, "wake-ups") != 0 &&
+        g_strcmp0(sample->event->name, "thread-starts") != 0)
         add_marker(pass, sample, task.thread);
     perf_switches_add_sample(&pass->switches, sample, task.thread, stack);
     Place place = {time_ns, task.thread, sample->cpu, stack};
@@ -102,7 +105,7 @@ static void add_sample(PerfSample *sample, PerfTask task, const PerfUnwound *unw
         hl_builder_add_span(pass->builder, sample->event->metric,
                             (HlTimeRange){time_ns - (int64_t)sample->period, time_ns}, task.thread,
                             sample->cpu, stack);
-    else if (sample->counts.left == 0)
+    else if (sample->counts.left == 0 && !perf_sample_is_only_for_waits(pass->recording, sample))
         add_weight(pass, sample->event, &place, sample->period);
     for (uint64_t id = 0, value = 0;
          sample->counts.left > 0 && perf_take_count(sample, &id, &value);)

@@ -91,6 +91,37 @@ static void add_wake_up(const PerfRecording *recording, const PerfSample *sample
         hl_builder_add_switch(builder, &event);
 }
 
+static bool has_flags(const PerfRecording *recording, uint64_t flags)
+{
+    for (uint32_t i = 0; i < perf_events_count(recording->events); i++) {
+        if ((perf_events_get(recording->events, i)->flags & flags) == flags)
+            return true;
+    }
+    return false;
+}
+
+/* Not so if perf was told to watch only some threads, processors or groups. */
+static bool watches_all_threads(const PerfRecording *recording, const PerfSurvey *survey)
+{
+    for (guint i = 0; recording->arguments && i < recording->arguments->len; i++) {
+        const char *word = recording->arguments->pdata[i];
+        if (g_str_equal(word, "--"))
+            break;
+        if (g_regex_match_simple("^(-[a-zA-Z]*[CGtu]|--(cpu|cgroup|tid|uid|exclude-perf))", word,
+                                 G_REGEX_RAW, 0) &&
+            !g_str_has_prefix(word, "-e"))
+            return false;
+    }
+    return survey->n_lost == 0 &&
+           has_flags(recording, PERF_FLAG_RECORDS_SWITCHES | PERF_FLAG_INHERIT);
+}
+
+bool perf_sample_is_only_for_waits(const PerfRecording *recording, const PerfSample *sample)
+{
+    return sample->mode == PERF_MODE_USER && gives_stacks(recording, sample->event) &&
+           (sample->event->flags & PERF_FLAG_EXCLUDES_USER);
+}
+
 void perf_switches_init(PerfSwitches *switches, const PerfRecording *recording,
                         const PerfSurvey *survey, HlBuilder *builder)
 {
@@ -98,6 +129,8 @@ void perf_switches_init(PerfSwitches *switches, const PerfRecording *recording,
     *switches = (PerfSwitches){recording, survey, builder,
                                lacks_times ? g_hash_table_new(NULL, NULL) : NULL};
     hl_builder_limit_switches(builder, (HlTimeRange){survey->rings.complete_from_ns, HL_TIME_MAX});
+    if (watches_all_threads(recording, survey))
+        hl_builder_expect_all_switches(builder);
 }
 
 void perf_switches_clear(PerfSwitches *switches)
@@ -166,7 +199,8 @@ void perf_switches_add_sample(PerfSwitches *switches, const PerfSample *sample, 
 void perf_switches_explain(const PerfRecording *recording, const PerfSurvey *survey,
                            HlBuilder *builder)
 {
-    bool has_times = survey->has_switches || recording->traces_off_cpu;
+    bool has_times = survey->has_switches || recording->traces_off_cpu ||
+                     has_flags(recording, PERF_FLAG_RECORDS_SWITCHES);
     bool has_stacks = false;
     for (uint32_t i = 0; i < perf_events_count(recording->events); i++) {
         const PerfEvent *event = perf_events_get(recording->events, i);

@@ -25,6 +25,9 @@ void perf_switches_add_record(const PerfRecord *record, PerfOrigin origin, PerfT
                               HlBuilder *builder);
 
 /* Takes any sample. */
+/* Whether our recorder made it up, to give the stack of a thread that was blocked already. */
+bool perf_sample_is_only_for_waits(const PerfRecording *recording, const PerfSample *sample);
+
 void perf_switches_add_sample(PerfSwitches *switches, const PerfSample *sample, HlThreadId thread,
                               HlStackHandle stack);
 

@@ -37,11 +37,14 @@ struct PerfPipe {
     HostChild *standby;
     PerfVisit visit;
     void *data;
+    PerfSleepers *sleepers;
 
     /* The reading thread's own. */
     uint64_t to_skip;
     Head head;
     size_t n_head_bytes;
+    GByteArray *extra; /* records that are to go out before perf's next */
+    guint n_extra_sent;
 
     GMutex lock; /* guards the members below */
     GCond ended;
@@ -52,7 +55,7 @@ struct PerfPipe {
     GHashTable *starts; /* for each process id, how many programs it has run */
 };
 
-PerfPipe *perf_pipe_new(PerfVisit visit, void *data, GError **error)
+PerfPipe *perf_pipe_new(PerfVisit visit, void *data, PerfSleepers *sleepers, GError **error)
 {
     PerfPipe *self = g_new(PerfPipe, 1);
     *self = (PerfPipe){{-1, -1},
@@ -60,7 +63,9 @@ PerfPipe *perf_pipe_new(PerfVisit visit, void *data, GError **error)
                        NULL,
                        visit,
                        data,
+                       sleepers,
                        .to_skip = STREAM_HEADER_BYTES,
+                       .extra = g_byte_array_new(),
                        .starts = g_hash_table_new(NULL, NULL)};
     g_mutex_init(&self->lock);
     g_cond_init(&self->ended);
@@ -108,6 +113,7 @@ void perf_pipe_free(PerfPipe *self)
             g_usleep(1000);
         host_child_free(self->standby);
     }
+    g_byte_array_unref(self->extra);
     g_hash_table_unref(self->starts);
     g_cond_clear(&self->ended);
     g_mutex_clear(&self->lock);
@@ -143,9 +149,11 @@ static void note_record(PerfPipe *self, const Head *head)
                             GUINT_TO_POINTER(count_starts(self, pid) + 1));
     if (head->type == RECORD_EXIT && head->words[1] == self->perf && head->words[2] == pid)
         self->child = pid;
+    HlCursor body = hl_cursor(head->words, self->n_head_bytes - RECORD_HEADER_BYTES);
     if (self->visit && head->type != RECORD_SAMPLE)
-        self->visit(self->data, head->type,
-                    hl_cursor(head->words, self->n_head_bytes - RECORD_HEADER_BYTES));
+        self->visit(self->data, head->type, body);
+    if (self->sleepers)
+        perf_sleepers_note_record(self->sleepers, head->type, body);
 }
 
 static size_t count_wanted_bytes(const PerfPipe *self)
@@ -177,8 +185,27 @@ static void follow(PerfPipe *self, const uint8_t *bytes, size_t size)
     }
 }
 
+/* Once the pipe is empty, the mappings that they need have been read. */
+static size_t read_extra(PerfPipe *self, void *buffer, size_t size)
+{
+    struct pollfd state = {self->ends[0], POLLIN};
+    if (self->sleepers && self->to_skip == 0 && self->n_head_bytes == 0 && self->extra->len == 0 &&
+        poll(&state, 1, 0) >= 0 && !(state.revents & POLLIN))
+        perf_sleepers_write(self->sleepers, self->extra);
+    size = MIN(size, self->extra->len - self->n_extra_sent);
+    if (size > 0)
+        memcpy(buffer, self->extra->data + self->n_extra_sent, size);
+    self->n_extra_sent += (guint)size;
+    if (self->n_extra_sent == self->extra->len)
+        self->n_extra_sent = g_byte_array_set_size(self->extra, 0)->len;
+    return size;
+}
+
 int64_t perf_pipe_read(PerfPipe *self, void *buffer, size_t size)
 {
+    size_t n_extra = read_extra(self, buffer, size);
+    if (n_extra > 0)
+        return (int64_t)n_extra;
     if (poll(&(struct pollfd){self->ends[0], POLLIN}, 1, WAIT_MS) <= 0)
         return 0;
     ssize_t got = read(self->ends[0], buffer, size);
@@ -189,6 +216,8 @@ int64_t perf_pipe_read(PerfPipe *self, void *buffer, size_t size)
         follow(self, buffer, (size_t)got);
         return got;
     }
+    if ((n_extra = read_extra(self, buffer, size)) > 0)
+        return (int64_t)n_extra;
     self->has_ended = true;
     g_cond_signal(&self->ended);
     return -1;

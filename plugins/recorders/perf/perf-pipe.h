@@ -3,11 +3,12 @@
 
 #include "host.h"
 #include "perf-file.h"
+#include "sleepers.h"
 
 typedef struct PerfPipe PerfPipe;
 
-/* `visit` may be NULL. */
-PerfPipe *perf_pipe_new(PerfVisit visit, void *data, GError **error);
+/* `visit` may be NULL. So may `sleepers`, whose records are put between perf's. */
+PerfPipe *perf_pipe_new(PerfVisit visit, void *data, PerfSleepers *sleepers, GError **error);
 void perf_pipe_free(PerfPipe *self);
 
 /* The end for perf. The caller closes it. */

@@ -46,7 +46,8 @@ typedef struct {
     PerfSettings settings;
     bool lacks_kernel;
     bool lacks_build_ids;
-    size_t buffer; /* in buffer_flags */
+    GPtrArray *wake_ups; /* the flags that record them; empty if that is not allowed */
+    size_t buffer;       /* in buffer_flags */
 
     HostChild *perf;
     int orders[2];
@@ -57,7 +58,8 @@ typedef struct {
 
     /* For a live target. */
     PerfPipe *pipe;
-    PerfProgress progress; /* once perf has ended */
+    PerfSleepers *sleepers; /* or NULL */
+    PerfProgress progress;  /* once perf has ended */
     bool is_sampling;
     int64_t next_ping_us; /* 0 while one is not answered */
 
@@ -114,6 +116,7 @@ static GPtrArray *list_words(const Recorder *self, const char *output)
         add(words, "--event=context-switches/name=context-switches,period=1/k");
         add(words, "--switch-events");
     }
+    g_ptr_array_extend(words, self->wake_ups, (GCopyFunc)(void (*)(void))g_strdup, NULL);
     if (self->lacks_kernel) {
         add(words, "--all-user");
         add(words, "--user-callchains");
@@ -127,6 +130,23 @@ static GPtrArray *list_words(const Recorder *self, const char *output)
     else if (target->pid)
         add(words, "--pid=%d", target->pid);
     return words;
+}
+
+/* A tracepoint that is given by its name would be sampled at the timer's rate. */
+static void add_wake_ups(GPtrArray *flags)
+{
+    static const char *const events[][2] = {{"sched_waking", "wake-ups"},
+                                            {"sched_wakeup_new", "thread-starts"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(events); i++) {
+        g_autofree char *path =
+            g_strdup_printf("/sys/kernel/tracing/events/sched/%s/id", events[i][0]);
+        g_autofree char *text = host_run((const char *const[]){"cat", path, NULL}, &(int){0}, NULL);
+        guint64 id = 0;
+        if (text && g_ascii_string_to_unsigned(g_strchomp(text), 10, 0, G_MAXINT, &id, NULL))
+            add(flags, "--event=tracepoint/config=%d,period=1,name=%s/", (int)id, events[i][1]);
+    }
+    if (flags->len > 0)
+        add(flags, "--raw-samples");
 }
 
 /* perf would keep a file that is not empty as PATH.old. */
@@ -166,6 +186,8 @@ static bool try_settings(Recorder *self, GError **error)
             self->lacks_build_ids = true;
         else if (said && strstr(said, "mmap") && buffer_flags[self->buffer])
             self->buffer++;
+        else if (said && self->wake_ups->len > 0)
+            g_ptr_array_set_size(self->wake_ups, 0);
         else if (said && strstr(said, "perf_event_paranoid") && !self->lacks_kernel &&
                  !self->settings.has_waits)
             self->lacks_kernel = true;
@@ -174,32 +196,16 @@ static bool try_settings(Recorder *self, GError **error)
     }
 }
 
-static bool check_command(const HlRecordTarget *target, GError **error)
-{
-    const char *name = target->command[0];
-    /* There the files or the PATH are others. */
-    if (host_is_outside() || g_environ_getenv((char **)target->environment, "PATH"))
-        return true;
-    g_autofree char *path = strchr(name, '/')
-                                ? g_canonicalize_filename(name, target->working_folder)
-                                : g_find_program_in_path(name);
-    if (!path || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return record_fail_without_command(error, target);
-    g_autofree char *quoted = g_shell_quote(path);
-    g_autofree char *remedy = g_strconcat("chmod +x ", quoted, NULL);
-    return g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) ||
-           record_fail(error, remedy, _("“%s” is not marked as a program. Mark it:"), name);
-}
-
 void *perf_create(const HlRecordTarget *target, const HlOptions *options, const char *path,
                   GError **error)
 {
-    if (target->command && !check_command(target, error))
+    if (target->command && !host_check_command(target, error))
         return NULL;
     g_autoptr(Recorder) self = g_new(Recorder, 1);
     *self = (Recorder){target,
                        path,
                        perf_read_settings(options),
+                       .wake_ups = g_ptr_array_new_with_free_func(g_free),
                        .orders = {-1, -1},
                        .answers = {-1, -1},
                        .keeper = {-1, -1}};
@@ -209,9 +215,13 @@ void *perf_create(const HlRecordTarget *target, const HlOptions *options, const 
         return NULL;
     }
     self->runtimes = self->settings.leaves_runtimes ? NULL : perf_runtimes_new(target, path);
+    if (self->settings.has_waits)
+        add_wake_ups(self->wake_ups);
+    if (self->settings.has_waits && target->pid && target->is_live && !host_is_outside())
+        self->sleepers = perf_sleepers_new(target->pid, MAX_STACK_BYTES);
     if (target->is_live &&
         !(self->pipe = perf_pipe_new(self->runtimes ? perf_runtimes_note_record : NULL,
-                                     self->runtimes, error)))
+                                     self->runtimes, self->sleepers, error)))
         return NULL;
     return g_unix_open_pipe(self->orders, FD_CLOEXEC, error) &&
                    g_unix_open_pipe(self->answers, FD_CLOEXEC, error) && try_settings(self, error)
@@ -367,9 +377,12 @@ bool perf_begin(void *state, GError **error)
     self->next_ping_us = 1;
     if (self->runtimes)
         perf_runtimes_attach(self->runtimes);
-    if (!self->perf)
-        return start(self, true, error);
-    order(self, "enable\n");
+    if (self->perf)
+        order(self, "enable\n");
+    else if (!start(self, true, error))
+        return false;
+    if (self->sleepers)
+        perf_sleepers_look(self->sleepers);
     return true;
 }
 
@@ -438,14 +451,8 @@ static void end_all(Recorder *self)
             limit_us += RECORD_GRACE_US;
         }
     }
-    /* One that runs as another user cannot be ended, so this gives up in time. */
-    int64_t start_us = g_get_monotonic_time();
-    for (int number = SIGTERM; self->target->command &&
-                               g_get_monotonic_time() - start_us < 2 * RECORD_GRACE_US &&
-                               host_signal_descendants(self->perf, with_orphans, number);) {
-        g_usleep(RECORD_POLL_US);
-        number = g_get_monotonic_time() - start_us > RECORD_GRACE_US ? SIGKILL : 0;
-    }
+    if (self->target->command)
+        host_end_descendants(self->perf, with_orphans);
 }
 
 static void wait_for_perf(Recorder *self, int *status)
@@ -514,6 +521,8 @@ bool perf_save(void *state, HlRecordOutcome *outcome, GError **error)
     Recorder *self = state;
     const HlRecordTarget *target = self->target;
     int status = 0;
+    if (self->sleepers)
+        perf_sleepers_look(self->sleepers);
     /* perf takes a while to finish, and a stop in that time must not hide how the command ended. */
     bool has_returned =
         target->command && !has_keeper(self) &&
@@ -538,6 +547,14 @@ bool perf_save(void *state, HlRecordOutcome *outcome, GError **error)
     if (self->runtimes) {
         perf_runtimes_detach(self->runtimes);
         outcome->remark = perf_runtimes_finish(self->runtimes, host_child_get_pid(self->perf));
+    }
+    if (self->settings.has_waits && self->wake_ups->len == 0) {
+        g_autofree char *other = outcome->remark;
+        outcome->remark = g_strjoin(
+            " ",
+            _("Waits were recorded, but not who ended them. That needs the kernel’s tracepoints, "
+              "in /sys/kernel/tracing, which usually only root may use."),
+            other, NULL);
     }
     g_clear_pointer(&self->perf, host_child_free);
 
@@ -571,6 +588,8 @@ void perf_destroy(void *state)
     }
     g_clear_pointer(&self->pipe, perf_pipe_free);
     g_clear_pointer(&self->runtimes, perf_runtimes_free);
+    g_clear_pointer(&self->sleepers, perf_sleepers_free);
+    g_ptr_array_unref(self->wake_ups);
     const int *pairs[] = {self->orders, self->answers, self->keeper};
     for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++) {
         if (pairs[i][0] >= 0) {

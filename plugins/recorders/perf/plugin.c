@@ -88,14 +88,6 @@ static bool uses_option(const HlOptions *options, const char *key)
     return !g_str_equal(key, stack_size.key) || perf_read_settings(options).copies_stacks;
 }
 
-static bool list_processes(HlProcessList *list, GError **error)
-{
-    g_autoptr(GArray) processes = host_list_processes(error);
-    if (processes)
-        host_report_processes(processes, list);
-    return processes != NULL;
-}
-
 static const HlRecorder recorder = {
     .size = sizeof recorder,
     .id = "perf",
@@ -104,7 +96,7 @@ static const HlRecorder recorder = {
     .options =
         (const HlOption *const[]){&waits, &event, &rate, &stacks, &stack_size, &no_setup, NULL},
     .uses_option = uses_option,
-    .list_processes = list_processes,
+    .list_processes = host_offer_processes,
     .describe_privacy = perf_describe_privacy,
     .create = perf_create,
     .launch = perf_launch,
