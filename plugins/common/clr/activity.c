@@ -19,6 +19,8 @@ typedef struct {
     bool is_open;
     int64_t start_ns;
     HlStackHandle stack;
+    HlFrameId *frames; /* see ClrEvent */
+    size_t n_frames;
     uint32_t il_size;
     bool is_native;
     uint64_t owner_tid; /* of the lock, or 0 */
@@ -32,18 +34,26 @@ struct ClrActivity {
     ClrAllocations *allocations;
     HlTexts *encoded_texts; /* most exceptions are like an earlier one */
     GPtrArray *texts;
+    HlMetricId metric;
 };
+
+static void clear_span(void *span)
+{
+    g_free(((Span *)span)->frames);
+}
 
 ClrActivity *clr_activity_new(HlBuilder *builder, const ClrActivityOptions *options)
 {
     ClrActivity *self = g_new(ClrActivity, 1);
     *self = (ClrActivity){builder,
                           *options,
-                          hl_keyed_table_new(NULL),
+                          hl_keyed_table_new(clear_span),
                           clr_collections_new(),
                           clr_allocations_new(),
                           hl_texts_new(),
-                          g_ptr_array_new_with_free_func(g_free)};
+                          g_ptr_array_new_with_free_func(g_free), HL_NONE};
+    if (!options->shared_metric)
+        self->options.shared_metric = &self->metric;
     return self;
 }
 
@@ -60,7 +70,9 @@ void clr_activity_free(ClrActivity *activity)
 static Span *open_span(ClrActivity *self, HlRowKey key, const ClrEvent *event)
 {
     Span *span = hl_keyed_table_ensure(self->spans, key, sizeof *span);
-    *span = (Span){key, true, event->time_ns, event->stack};
+    clear_span(span);
+    *span = (Span){key, true, event->time_ns, event->stack,
+                   g_memdup2(event->frames, event->n_frames * sizeof *event->frames), event->n_frames};
     return span;
 }
 
@@ -71,6 +83,9 @@ static const Span *close_span(ClrActivity *self, HlRowKey key, const ClrEvent *e
     if (!span || !span->is_open)
         return NULL;
     span->is_open = false;
+    if (span->frames)
+        span->stack = hl_builder_add_stack(self->builder, HL_NONE, span->frames, span->n_frames, HL_LEAF_FIRST);
+    g_clear_pointer(&span->frames, g_free);
     const ClrActivityOptions *options = &self->options;
     HlTimeRange time = {span->start_ns, event->time_ns};
     return options->may_hide_events && options->may_hide_events(options->data, time) ? NULL : span;
@@ -192,9 +207,13 @@ void clr_activity_add(ClrActivity *activity, ClrEvent *event)
     }
 }
 
-void clr_activity_finish(ClrActivity *activity)
+void clr_activity_flush_collections(ClrActivity *activity, int64_t until_ns)
 {
-    clr_collections_finish(activity->collections, activity->builder, &activity->options);
-    clr_allocations_finish(activity->allocations, activity->builder,
-                           activity->options.allocation_metric);
+    clr_collections_flush(activity->collections, activity->builder, &activity->options, until_ns);
+}
+
+void clr_activity_flush(ClrActivity *activity, int64_t until_ns)
+{
+    clr_activity_flush_collections(activity, until_ns);
+    clr_allocations_flush(activity->allocations, activity->builder, &activity->options, until_ns);
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "events.h"
+#include "pauses.h"
 
 typedef struct {
     const char *allocation_metric; /* its name */
@@ -15,6 +16,11 @@ typedef struct {
      * dropped. It may be NULL. */
     bool (*may_hide_events)(const void *data, HlTimeRange time);
     const void *data;
+
+    ClrPauses *pauses; /* to be told of each; or NULL */
+
+    /* Where activities that share the metric keep its id, which starts as HL_NONE; or NULL. */
+    HlMetricId *shared_metric;
 } ClrActivityOptions;
 
 typedef struct ClrActivity ClrActivity;
@@ -39,5 +45,9 @@ static inline bool clr_activity_uses(ClrMeaning meaning)
  * must come in order of time. */
 void clr_activity_add(ClrActivity *activity, ClrEvent *event);
 
-/* Call this once, after the last event. */
-void clr_activity_finish(ClrActivity *activity);
+/* Adds the collections up to a time by which all their events have come, and all allocations.
+ * Call it before the builder publishes, and with HL_TIME_MAX after the last event. */
+void clr_activity_flush(ClrActivity *activity, int64_t until_ns);
+
+/* Adds only the collections, so that their pauses are known. */
+void clr_activity_flush_collections(ClrActivity *activity, int64_t until_ns);

@@ -16,6 +16,7 @@
 enum {
     RATE_STEP_NS = 20000000,
     MAX_RATE_STEPS = 10000,
+    IDLE_NS = 500000000, /* without an allocation, after which the rate has fallen to 0 */
     N_RECENT_STACKS = 4096,
 };
 
@@ -43,8 +44,9 @@ typedef struct {
     HlStackHandle stack;
 } TypedStack;
 
-/* The allocations of one kind in one process. */
+/* The allocations of one kind in one process, since the last flush. */
 typedef struct {
+    bool has_begun;
     uint32_t count;
     int64_t first_ns;
     int64_t last_ns;
@@ -55,6 +57,9 @@ typedef struct {
 typedef struct {
     Series ticks;
     Series random;
+    bool has_rate;
+    bool is_rate_open; /* its last value is not 0 */
+    HlCounterId rate;
 } Process;
 
 struct ClrAllocations {
@@ -150,8 +155,11 @@ void clr_allocations_add(ClrAllocations *allocations, ClrEvent *event)
         g_array_set_size(allocations->processes, event->process + 1);
     Process *process = &g_array_index(allocations->processes, Process, event->process);
     Series *series = is_random ? &process->random : &process->ticks;
-    series->first_ns = series->count ? MIN(series->first_ns, event->time_ns) : event->time_ns;
-    series->last_ns = series->count ? MAX(series->last_ns, event->time_ns) : event->time_ns;
+    if (!series->has_begun)
+        *series = (Series){true, .first_ns = event->time_ns, .last_ns = event->time_ns};
+    if (!process->has_rate)
+        series->first_ns = MIN(series->first_ns, event->time_ns);
+    series->last_ns = MAX(series->last_ns, event->time_ns);
     series->count++;
 }
 
@@ -160,7 +168,7 @@ void clr_allocations_add(ClrAllocations *allocations, ClrEvent *event)
 static Series *choose_series(const ClrAllocations *self, HlProcessId id)
 {
     Process *process = &g_array_index(self->processes, Process, id);
-    return process->random.count ? &process->random : &process->ticks;
+    return process->random.has_begun ? &process->random : &process->ticks;
 }
 
 static double get_step_ns(const Series *series)
@@ -171,29 +179,37 @@ static double get_step_ns(const Series *series)
 /* An event tells of the time before it, so the first one's bytes belong to no step. */
 static void count_in_rate(Series *series, const Allocation *allocation)
 {
-    if (allocation->time_ns == series->first_ns)
+    if (allocation->time_ns == series->first_ns || series->first_ns == series->last_ns)
         return;
     if (!series->bytes) {
         int64_t n_steps = (series->last_ns - series->first_ns) / RATE_STEP_NS;
         series->n_steps = (uint32_t)CLAMP(n_steps, 1, MIN(series->count, MAX_RATE_STEPS));
         series->bytes = g_new0(double, series->n_steps);
     }
-    double step = (double)(allocation->time_ns - series->first_ns - 1) / get_step_ns(series);
+    double step = (double)MAX(allocation->time_ns - series->first_ns - 1, 0) / get_step_ns(series);
     series->bytes[MIN((uint32_t)step, series->n_steps - 1)] += (double)allocation->bytes;
 }
 
-static void add_rate(Series *series, HlProcessId process, HlBuilder *builder)
+static void add_rate(const ClrAllocations *self, HlProcessId id, HlBuilder *builder, int64_t until_ns)
 {
+    Process *process = &g_array_index(self->processes, Process, id);
+    Series *series = choose_series(self, id);
     g_autofree double *bytes = g_steal_pointer(&series->bytes);
-    if (!bytes)
-        return;
-    HlCounterId counter =
-        hl_builder_add_counter(builder, process, "Allocation Rate", HL_UNIT_BYTES);
-    double step_ns = get_step_ns(series);
-    for (uint32_t i = 0; i < series->n_steps; i++)
-        hl_builder_add_counter_value(builder, counter, series->first_ns + llround(i * step_ns),
+    if (bytes && !process->has_rate)
+        process->rate = hl_builder_add_counter(builder, id, "Allocation Rate", HL_UNIT_BYTES);
+    process->has_rate |= bytes != NULL;
+    process->is_rate_open |= bytes != NULL;
+    for (uint32_t i = 0; bytes && i < series->n_steps; i++) {
+        double step_ns = get_step_ns(series);
+        hl_builder_add_counter_value(builder, process->rate, series->first_ns + llround(i * step_ns),
                                      llround(MIN(bytes[i] * 1e9 / step_ns, 1e18)));
-    hl_builder_add_counter_value(builder, counter, series->last_ns, 0);
+    }
+    if (process->is_rate_open && until_ns > series->last_ns + IDLE_NS) {
+        hl_builder_add_counter_value(builder, process->rate, series->last_ns, 0);
+        process->is_rate_open = false;
+    }
+    series->first_ns = series->last_ns;
+    series->count = 0;
 }
 
 /* --- The metric --- */
@@ -215,17 +231,13 @@ static const Type *get_type(const ClrAllocations *self, uint32_t number, HlBuild
     return type;
 }
 
-void clr_allocations_finish(ClrAllocations *allocations, HlBuilder *builder,
-                            const char *metric_name)
+static void add_samples(ClrAllocations *allocations, HlBuilder *builder, HlMetricId metric)
 {
-    if (allocations->all->len == 0)
-        return;
-    HlMetricId metric = hl_builder_add_metric(builder, metric_name, HL_UNIT_BYTES, false);
     g_autofree TypedStack *recent = g_new0(TypedStack, N_RECENT_STACKS);
     for (guint i = 0; i < allocations->all->len; i++) {
         const Allocation *one = &g_array_index(allocations->all, Allocation, i);
         const Process *process = &g_array_index(allocations->processes, Process, one->process);
-        if (process->random.count > 0 && !one->is_random)
+        if (process->random.has_begun && !one->is_random)
             continue;
         count_in_rate(choose_series(allocations, one->process), one);
         const Type *type = get_type(allocations, one->type, builder);
@@ -239,6 +251,17 @@ void clr_allocations_finish(ClrAllocations *allocations, HlBuilder *builder,
                               (int64_t)one->bytes);
     }
     hl_builder_use_labels(builder, HL_NO_LABELS);
+    g_array_set_size(allocations->all, 0);
+}
+
+void clr_allocations_flush(ClrAllocations *allocations, HlBuilder *builder,
+                           const ClrActivityOptions *options, int64_t until_ns)
+{
+    HlMetricId *metric = options->shared_metric;
+    if (allocations->all->len > 0 && *metric == HL_NONE)
+        *metric = hl_builder_add_metric(builder, options->allocation_metric, HL_UNIT_BYTES, false);
+    if (allocations->all->len > 0)
+        add_samples(allocations, builder, *metric);
     for (HlProcessId id = 0; id < allocations->processes->len; id++)
-        add_rate(choose_series(allocations, id), id, builder);
+        add_rate(allocations, id, builder, until_ns);
 }

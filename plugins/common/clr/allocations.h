@@ -2,12 +2,12 @@
  * both would count twice, so they are kept until it is known which it used. */
 #pragma once
 
-#include "events.h"
+#include "activity.h"
 
 typedef struct ClrAllocations ClrAllocations;
 
 ClrAllocations *clr_allocations_new(void);
 void clr_allocations_free(ClrAllocations *allocations);
 void clr_allocations_add(ClrAllocations *allocations, ClrEvent *event);
-void clr_allocations_finish(ClrAllocations *allocations, HlBuilder *builder,
-                            const char *metric_name);
+void clr_allocations_flush(ClrAllocations *allocations, HlBuilder *builder,
+                            const ClrActivityOptions *options, int64_t until_ns);

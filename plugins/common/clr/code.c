@@ -4,13 +4,8 @@
 
 #include "payloads.h"
 
-/* What an IL map has in place of an offset. One more than these means that there is none. */
-#define IL_PROLOGUE UINT32_C(0xfffffffe)
-#define IL_EPILOGUE UINT32_C(0xfffffffd)
-
 enum {
     CHUNK_BYTES = 256 << 10,
-    METHOD_TABLE = 0x06, /* the top byte of a method's token */
 
     /* A map that does not fit into one event goes on in the next. One of this size may be full. */
     LONG_MAP_BYTES = 1000 * sizeof(uint32_t),
@@ -153,21 +148,12 @@ static void join_map(GHashTable *methods, Entry *entry)
     }
 }
 
-/* Of several places at one offset only the last has code, so those that are no statement's go
- * first. A reader gives the largest offset no line, and the epilogue's the method's last. */
 static void list_places(const Entry *first, uint32_t size, GArray *places)
 {
     g_array_set_size(places, 0);
     for (int wants_statements = 0; wants_statements < 2; wants_statements++) {
-        for (const Entry *entry = first; entry; entry = entry->map) {
-            for (ClrIlMap map = get_map(entry); map.il_offsets.left > 0;) {
-                uint32_t il_offset = hl_cursor_u32(&map.il_offsets);
-                HlBodyPlace place = {hl_cursor_u32(&map.native_offsets),
-                                     il_offset == IL_PROLOGUE ? 0 : il_offset};
-                if ((il_offset < IL_EPILOGUE) == wants_statements && place.offset < size)
-                    g_array_append_val(places, place);
-            }
-        }
+        for (const Entry *entry = first; entry; entry = entry->map)
+            clr_append_places(get_map(entry), size, wants_statements, places);
     }
 }
 
@@ -179,15 +165,9 @@ static HlModuleId add_assembly(const ClrCode *self, const Entry *entry)
     g_auto(ClrModule) parsed = {0};
     clr_parse_module(&payload, &parsed);
     const ClrCodeHooks *hooks = self->hooks;
-    HlModule module = {
-        .size = sizeof module,
-        .path = hooks->translate_path ? hooks->translate_path(hooks->data, parsed.il.path)
-                                      : parsed.il.path,
-        .address_kind = HL_ADDRESS_BYTECODE,
-        .category = HL_CATEGORY_MANAGED,
-        .debug_path = parsed.il.debug_path,
-        .debug_id = parsed.il.debug_id,
-    };
+    HlModule module = clr_describe_assembly(&parsed);
+    if (hooks->translate_path)
+        module.path = hooks->translate_path(hooks->data, module.path);
     return hl_builder_add_module(self->builder, &module);
 }
 
@@ -243,13 +223,12 @@ static GArray *list_bodies(const ClrCode *self)
 static void map_body(const ClrCode *self, const Body *body, GArray *places)
 {
     ClrMethod method = get_method(body->entry);
-    bool has_il = method.token >> 24 == METHOD_TABLE &&
-                  !(method.flags & (CLR_METHOD_DYNAMIC | CLR_METHOD_STUB));
-    list_places(has_il ? body->entry->map : NULL, method.size, places);
+    uint32_t token = clr_get_il_token(&method);
+    list_places(token ? body->entry->map : NULL, method.size, places);
     HlBody details = {
         .size = sizeof details,
         .tier = clr_get_tier(&method),
-        .method = has_il ? method.token : 0,
+        .method = token,
         .n_places = places->len,
         .places = (const void *)places->data,
     };

@@ -41,7 +41,8 @@ typedef struct {
 /* A collection, by process and number, or a pause, by thread. */
 typedef struct {
     HlRowKey key;
-    const Step *start; /* NULL unless it is under way */
+    bool is_open;
+    Step start;
 } Span;
 
 /* By process. */
@@ -52,9 +53,10 @@ typedef struct {
     Span *last_pause;
     uint64_t history_bytes; /* of the collection that is about to end, or 0 */
 
-    /* A collection that waits for its statistics, or NULLs. */
-    const Step *start;
-    const Step *end;
+    /* A collection that waits for its statistics. */
+    bool is_due;
+    Step start;
+    Step end;
     uint64_t size_before;
 } Runtime;
 
@@ -65,13 +67,14 @@ struct ClrCollections {
     HlBuilder *builder;
     const ClrActivityOptions *options;
     GHashTable *spans;
+    GHashTable *runtimes;
 };
 
 ClrCollections *clr_collections_new(void)
 {
     ClrCollections *self = g_new(ClrCollections, 1);
     *self = (ClrCollections){g_array_new(FALSE, FALSE, sizeof(Step)), g_byte_array_new(),
-                             .spans = hl_keyed_table_new(NULL)};
+                             .spans = hl_keyed_table_new(NULL), .runtimes = hl_keyed_table_new(NULL)};
     return self;
 }
 
@@ -80,6 +83,7 @@ void clr_collections_free(ClrCollections *collections)
     g_array_unref(collections->steps);
     g_byte_array_unref(collections->is_other_pause);
     g_hash_table_unref(collections->spans);
+    g_hash_table_unref(collections->runtimes);
     g_free(collections);
 }
 
@@ -194,11 +198,12 @@ static void settle(const ClrCollections *self, Runtime *runtime, const Step *sta
         "induced, compacting",
     };
     static const char *const types[] = {"blocking", "background", "foreground"};
-    const Step *start = g_steal_pointer(&runtime->start);
-    if (!start)
+    const Step *start = &runtime->start;
+    if (!runtime->is_due)
         return;
+    runtime->is_due = false;
     ClrFields fields = {0};
-    clr_add_number(&fields, "generation", HL_UNIT_COUNT, runtime->end->generation);
+    clr_add_number(&fields, "generation", HL_UNIT_COUNT, runtime->end.generation);
     clr_add_text(&fields, "reason", PICK(reasons, start->reason));
     clr_add_text(&fields, "type", PICK(types, start->type));
     clr_add_number(&fields, "number", HL_UNIT_COUNT, start->number);
@@ -208,7 +213,7 @@ static void settle(const ClrCollections *self, Runtime *runtime, const Step *sta
         clr_add_number(&fields, "heap after", HL_UNIT_BYTES, statistics->size);
         clr_add_number(&fields, "promoted", HL_UNIT_BYTES, statistics->promoted);
     }
-    clr_add_marker(self->builder, describe("GC", start, runtime->end), &fields);
+    clr_add_marker(self->builder, describe("GC", start, &runtime->end), &fields);
 }
 
 static void apply_collection(const ClrCollections *self, Runtime *runtime, const Step *step)
@@ -217,11 +222,13 @@ static void apply_collection(const ClrCollections *self, Runtime *runtime, const
     Span *span = hl_keyed_table_ensure(
         self->spans, HL_ROW_KEY(CLR_COLLECTION, step->process, step->number), sizeof *span);
     if (step->meaning.phase == CODE_ENDS) {
-        runtime->start = g_steal_pointer(&span->start);
-        runtime->end = step;
+        runtime->is_due = span->is_open;
+        runtime->start = span->start;
+        runtime->end = *step;
         runtime->size_before = runtime->history_bytes;
-    } else if (!span->start || span->start->thread != step->thread) {
-        span->start = step; /* .NET Framework 4.5.2 writes each start twice */
+        g_hash_table_remove(self->spans, &span->key);
+    } else if (!span->is_open || span->start.thread != step->thread) {
+        *span = (Span){span->key, true, *step}; /* .NET Framework 4.5.2 writes each start twice */
     }
     runtime->history_bytes = 0;
 }
@@ -231,20 +238,23 @@ static void apply_pause(const ClrCollections *self, Runtime *runtime, const Step
     Span *span =
         hl_keyed_table_ensure(self->spans, HL_ROW_KEY(CLR_PAUSE, step->thread), sizeof *span);
     if (step->meaning.phase == CODE_BEGINS) {
-        span->start = step;
+        *span = (Span){span->key, true, *step};
         runtime->last_pause = span;
         return;
     }
 
     /* The server GC can end a pause on another of its threads. */
-    span = span->start ? span : runtime->last_pause;
-    const Step *start = span ? g_steal_pointer(&span->start) : NULL;
-    if (!start)
+    span = span->is_open ? span : runtime->last_pause;
+    if (!span || !span->is_open)
         return;
+    span->is_open = false;
+    const Step *start = &span->start;
     HlMarker marker = describe("GC Pause", start, step);
     const ClrActivityOptions *options = self->options;
     if (options->may_hide_events && options->may_hide_events(options->data, marker.time))
         return;
+    if (options->pauses)
+        clr_pauses_add(options->pauses, step->process, marker.time);
     ClrFields fields = {0};
     clr_add_text(&fields, "reason", start->reason == SUSPEND_FOR_GC ? "collection" : "preparation");
     clr_add_marker(self->builder, marker, &fields);
@@ -267,18 +277,28 @@ static int compare_times(const void *left, const void *right)
     return (a->time_ns > b->time_ns) - (a->time_ns < b->time_ns);
 }
 
-void clr_collections_finish(ClrCollections *collections, HlBuilder *builder,
-                            const ClrActivityOptions *options)
+/* Says whether a pause is under way. After the last event, one that has no end does not count. */
+static void note_open_pause(const ClrCollections *self, const Runtime *runtime, bool is_last)
+{
+    const Span *span = runtime->last_pause;
+    if (self->options->pauses && span)
+        clr_pauses_add(self->options->pauses, span->start.process,
+                       span->is_open && !is_last ? (HlTimeRange){span->start.time_ns, HL_TIME_MAX}
+                                                 : (HlTimeRange){0});
+}
+
+void clr_collections_flush(ClrCollections *collections, HlBuilder *builder,
+                           const ClrActivityOptions *options, int64_t until_ns)
 {
     collections->builder = builder;
     collections->options = options;
     g_array_sort(collections->steps, compare_times);
     const Step *steps = (const void *)collections->steps->data;
-    g_autoptr(GHashTable) runtimes = hl_keyed_table_new(NULL);
-    for (guint i = 0; i < collections->steps->len; i++) {
-        const Step *step = &steps[i];
+    guint count = 0;
+    for (; count < collections->steps->len && steps[count].time_ns <= until_ns; count++) {
+        const Step *step = &steps[count];
         Runtime *runtime =
-            hl_keyed_table_ensure(runtimes, HL_ROW_KEY(step->process), sizeof *runtime);
+            hl_keyed_table_ensure(collections->runtimes, HL_ROW_KEY(step->process), sizeof *runtime);
         if (step->meaning.kind == CLR_COLLECTION)
             apply_collection(collections, runtime, step);
         else if (step->meaning.kind == CLR_PAUSE)
@@ -288,6 +308,14 @@ void clr_collections_finish(ClrCollections *collections, HlBuilder *builder,
         else
             runtime->history_bytes = MIN(runtime->history_bytes + step->size, MAX_HEAP_BYTES);
     }
-    for (guint i = 0; i < collections->steps->len; i++)
-        settle(collections, hl_keyed_table_find(runtimes, HL_ROW_KEY(steps[i].process)), NULL);
+    if (count > 0)
+        g_array_remove_range(collections->steps, 0, count);
+
+    GHashTableIter runtimes;
+    g_hash_table_iter_init(&runtimes, collections->runtimes);
+    for (void *runtime; g_hash_table_iter_next(&runtimes, NULL, &runtime);) {
+        note_open_pause(collections, runtime, until_ns == HL_TIME_MAX);
+        if (until_ns == HL_TIME_MAX)
+            settle(collections, runtime, NULL);
+    }
 }

@@ -59,4 +59,9 @@ typedef struct {
     HlThreadId thread;
     uint32_t cpu;        /* or HL_CPU_UNKNOWN */
     HlStackHandle stack; /* or HL_NONE */
+
+    /* In a live recording, where a handle lasts only until the next flush: the same stack, leaf
+     * first. Else NULL. */
+    const HlFrameId *frames;
+    size_t n_frames;
 } ClrEvent;

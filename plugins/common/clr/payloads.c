@@ -3,7 +3,12 @@
 
 #include "windows-values.h"
 
+/* What an IL map has in place of an offset. One more than these means that there is none. */
+#define IL_PROLOGUE UINT32_C(0xfffffffe)
+#define IL_EPILOGUE UINT32_C(0xfffffffd)
+
 enum {
+    METHOD_TABLE = 0x06, /* the top byte of a method's token */
     TIER_SHIFT = 7,
     TIER_MASK = 0x07,
 };
@@ -72,6 +77,13 @@ const char *clr_get_tier(const ClrMethod *method)
     return tiers[method->flags >> TIER_SHIFT & TIER_MASK];
 }
 
+uint32_t clr_get_il_token(const ClrMethod *method)
+{
+    bool has_il = method->token >> 24 == METHOD_TABLE &&
+                  !(method->flags & (CLR_METHOD_DYNAMIC | CLR_METHOD_STUB));
+    return has_il ? method->token : 0;
+}
+
 static void read_pdb(HlCursor *rest, ClrFile *file)
 {
     file->debug_id = win_read_debug_id(rest);
@@ -110,6 +122,18 @@ void clr_module_clear(ClrModule *module)
     clear_file(&module->native);
 }
 
+HlModule clr_describe_assembly(const ClrModule *module)
+{
+    return (HlModule){
+        .size = sizeof(HlModule),
+        .path = module->il.path,
+        .address_kind = HL_ADDRESS_BYTECODE,
+        .category = HL_CATEGORY_MANAGED,
+        .debug_path = module->il.debug_path,
+        .debug_id = module->il.debug_id,
+    };
+}
+
 bool clr_parse_il_map(HlCursor *payload, ClrIlMap *map)
 {
     map->method_id = hl_cursor_u64(payload);
@@ -120,4 +144,16 @@ bool clr_parse_il_map(HlCursor *payload, ClrIlMap *map)
     map->il_offsets = hl_cursor_slice(payload, size);
     map->native_offsets = hl_cursor_slice(payload, size);
     return !payload->failed;
+}
+
+/* A reader gives the largest offset no line, and the epilogue's the method's last. */
+void clr_append_places(ClrIlMap map, uint32_t size, bool wants_statements, GArray *places)
+{
+    while (map.il_offsets.left > 0) {
+        uint32_t il_offset = hl_cursor_u32(&map.il_offsets);
+        HlBodyPlace place = {hl_cursor_u32(&map.native_offsets),
+                             il_offset == IL_PROLOGUE ? 0 : il_offset};
+        if ((il_offset < IL_EPILOGUE) == wants_statements && place.offset < size)
+            g_array_append_val(places, place);
+    }
 }

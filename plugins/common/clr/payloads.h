@@ -31,6 +31,9 @@ char *clr_spell_method(const ClrMethod *method);
 /* NULL if the runtime does not say. */
 const char *clr_get_tier(const ClrMethod *method);
 
+/* Its token, or 0 if no assembly has its IL. */
+uint32_t clr_get_il_token(const ClrMethod *method);
+
 typedef struct {
     char *path;
     char *debug_id; /* NULL if it names no PDB, as with older runtimes */
@@ -48,6 +51,9 @@ bool clr_parse_module(HlCursor *payload, ClrModule *module);
 void clr_module_clear(ClrModule *module);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ClrModule, clr_module_clear)
 
+/* The assembly as the builder takes it. The texts stay the module's. */
+HlModule clr_describe_assembly(const ClrModule *module);
+
 /* Pairs of offsets, as two columns of 32-bit numbers. */
 typedef struct {
     uint64_t method_id;
@@ -56,3 +62,7 @@ typedef struct {
 } ClrIlMap;
 
 bool clr_parse_il_map(HlCursor *payload, ClrIlMap *map);
+
+/* Appends the HlBodyPlaces of either the statements or the rest, in a body of `size` bytes. Of
+ * several places at one offset only the last has code, so the rest must go first. */
+void clr_append_places(ClrIlMap map, uint32_t size, bool wants_statements, GArray *places);

@@ -3,6 +3,7 @@ nettrace_dep = declare_dependency(
   link_with: static_library(
     'nettrace-reader',
     'blocks.c',
+    'frames.c',
     'reader.c',
     'types.c',
     'values.c',

@@ -18,6 +18,7 @@ enum {
     MAX_FRAME_BYTES = 128, /* of all that precedes a block's content */
     DATE_BYTES = 16,
     OLD_TRACE_BYTES = 48,
+    LAST_TICKS_AT = 12, /* in a block of events */
 
     TAG_END_OF_FILE = 1,
     TAG_OBJECT = 5,
@@ -234,4 +235,56 @@ bool nettrace_read(HlSource *source, NettracePass *pass, GError **error)
         return true;
     g_propagate_error(error, file.error);
     return false;
+}
+
+/* --- A file that grows --- */
+
+static bool lasts_beyond(const Block *block, const NettraceHeader *header, int64_t time_ns)
+{
+    HlCursor head = block->content;
+    hl_cursor_take(&head, LAST_TICKS_AT);
+    double ticks = (double)(int64_t)(hl_cursor_u64(&head) - header->start_ticks);
+    return block->kind == NETTRACE_BLOCK_EVENTS && time_ns != HL_TIME_MAX &&
+           (double)header->start_ns + ticks * header->ns_per_tick > (double)time_ns;
+}
+
+static bool follow_blocks(NettraceFollower *self, File *file, int64_t until_ns)
+{
+    NettracePass *pass = &self->pass;
+    while (!self->has_ended) {
+        self->offset = file->offset;
+        Block block;
+        if (!read_block(file, &block)) {
+            uint64_t length = (uint64_t)MAX(hl_source_measure(file->source, NULL), 0);
+            pass->n_damaged_bytes += length - MIN(self->offset, length);
+            self->has_ended = true;
+        } else if (block.is_cut || lasts_beyond(&block, &pass->header, until_ns)) {
+            return block.is_cut;
+        } else {
+            pass->n_damaged_bytes += nettrace_blocks_read(self->blocks, block.kind, block.content);
+            self->has_ended = block.kind == NETTRACE_BLOCK_END;
+        }
+    }
+    return true;
+}
+
+bool nettrace_follow(NettraceFollower *follower, HlSource *source, int64_t until_ns)
+{
+    g_autoptr(GByteArray) window = g_byte_array_sized_new(PIECE_BYTES);
+    NettraceHeader *header = &follower->pass.header;
+    File file = {source, NULL, follower->offset, header->version < NEWEST_VERSION, window,
+                 follower->offset};
+    if (!follower->blocks)
+        read_header(&file, header);
+    if (!follower->blocks && !file.error)
+        follower->blocks = nettrace_blocks_new(&follower->pass);
+    bool has_read_all = !follower->blocks || follow_blocks(follower, &file, until_ns);
+    g_clear_error(&file.error);
+    return has_read_all;
+}
+
+void nettrace_follower_clear(NettraceFollower *follower)
+{
+    g_clear_pointer(&follower->blocks, nettrace_blocks_free);
+    follower->has_ended = true;
 }

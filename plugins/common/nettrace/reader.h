@@ -72,3 +72,17 @@ bool nettrace_detect(const uint8_t *head, size_t length);
 
 /* Fails only if the header is unusable or the source cannot be read. */
 bool nettrace_read(HlSource *source, NettracePass *pass, GError **error);
+
+/* The reading of a file that may still grow. Each step goes on where the last one stopped. */
+typedef struct {
+    NettracePass pass;
+    uint64_t offset; /* of the next block; all before it has been read */
+    bool has_ended;  /* at the file's last block, or at damage */
+    struct NettraceBlocks *blocks;
+} NettraceFollower;
+
+/* Reads whole blocks, up to the first that has an event after `until_ns`. Returns whether it has
+ * read all that there is so far. */
+bool nettrace_follow(NettraceFollower *follower, HlSource *source, int64_t until_ns);
+
+void nettrace_follower_clear(NettraceFollower *follower);

@@ -32,15 +32,16 @@ static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
     etl_add_tasks(journal, &survey->coverage, builder);
     g_autoptr(EtlBinaries) binaries = etl_binaries_new(journal, builder);
     etl_add_mappings(journal, binaries, builder);
-    g_autoptr(ClrActivity) activity = etl_start_activity(journal, &survey->coverage, builder);
+    g_autoptr(ClrPauses) pauses = clr_pauses_new(builder);
+    g_autoptr(ClrActivity) activity = etl_start_activity(journal, &survey->coverage, pauses, builder);
     etl_add_tracelogging_markers(journal, builder);
 
     EtlJoin join;
     g_autoptr(EtlHalves) halves = etl_halves_new();
     if (!etl_join_stacks(recording, survey, halves, builder, SURVEY_PROGRESS, &join, error))
         return false;
-    EtlTally tally = etl_add_samples(recording, survey, halves, activity, builder);
-    clr_activity_finish(activity);
+    EtlTally tally = etl_add_samples(recording, survey, halves, activity, pauses, builder);
+    clr_activity_flush(activity, HL_TIME_MAX);
     etl_read_exit_status(source, builder);
     etl_add_notes(recording, survey, binaries, &join, &tally, builder);
     return true;

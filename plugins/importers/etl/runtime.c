@@ -46,7 +46,7 @@ static bool may_hide_events(const void *coverage, HlTimeRange time)
     return etl_coverage_may_hide_events(coverage, time);
 }
 
-ClrActivity *etl_start_activity(EtlJournal *journal, const EtlCoverage *coverage,
+ClrActivity *etl_start_activity(EtlJournal *journal, const EtlCoverage *coverage, ClrPauses *pauses,
                                 HlBuilder *builder)
 {
     static const EtlApply handlers[ETL_N_TYPES] = {
@@ -54,8 +54,9 @@ ClrActivity *etl_start_activity(EtlJournal *journal, const EtlCoverage *coverage
         [ETL_ACTIVITY] = apply_activity,
     };
     /* In these traces, HL_METRIC_ALLOCATED is what VirtualAlloc committed. */
-    ClrActivityOptions options = {"allocations", may_hide_events, coverage};
+    ClrActivityOptions options = {"allocations", may_hide_events, coverage, pauses};
     Replay replay = {clr_activity_new(builder, &options), builder};
     etl_journal_replay(journal, handlers, &replay);
+    clr_activity_flush_collections(replay.activity, HL_TIME_MAX);
     return replay.activity;
 }

@@ -33,6 +33,7 @@ typedef struct {
     GHashTable *sources;
     Source *last_source;
     ClrActivity *activity;
+    ClrPauses *pauses;
     EtlTally tally;
 } Sampler;
 
@@ -144,28 +145,29 @@ static void add_event(Sampler *sampler, const EtlLane *lane, const EtlEvent *eve
 
     sampler->tally.n_with_stack += stack != HL_NONE;
     sampler->tally.n_cut += (event->flags & ETL_EVENT_CUT) != 0;
+    HlProcessId space = event->flags & ETL_EVENT_IN_KERNEL
+                            ? HL_KERNEL_SPACE
+                            : hl_builder_get_thread(builder, thread)->process;
     if (!(event->flags & ETL_EVENT_STARTS_AT_LEAF)) {
-        HlProcessId space = event->flags & ETL_EVENT_IN_KERNEL
-                                ? HL_KERNEL_SPACE
-                                : hl_builder_get_thread(builder, thread)->process;
         HlFrameId leaf;
         hl_builder_resolve(builder, space, time_ns, &event->value, 1, true, &leaf);
         stack = hl_builder_add_stack(builder, stack, &leaf, 1, HL_LEAF_FIRST);
     }
+    stack = clr_pauses_mark(sampler->pauses, space, time_ns, event->value, stack);
     const Source *source = get_source(sampler, event->detail);
     hl_builder_add_sample(builder, source->metric, time_ns, thread, event->cpu, stack,
                           weigh(sampler, source, event->ticks));
 }
 
 EtlTally etl_add_samples(const EtlRecording *recording, EtlSurvey *survey, const EtlHalves *halves,
-                         ClrActivity *activity, HlBuilder *builder)
+                         ClrActivity *activity, ClrPauses *pauses, HlBuilder *builder)
 {
     static const EtlApply handlers[ETL_N_TYPES] = {
         [ETL_SAMPLING_INTERVAL] = apply_interval,
         [ETL_INTERVAL_CHANGE] = apply_interval,
     };
     g_autoptr(GHashTable) sources = hl_keyed_table_new(clear_source);
-    Sampler sampler = {recording, survey, halves, builder, sources, .activity = activity};
+    Sampler sampler = {recording, survey, halves, builder, sources, .activity = activity, .pauses = pauses};
     etl_journal_replay(&survey->journal, handlers, &sampler);
     get_source(&sampler, ETL_TIMER_SOURCE); /* CPU time is the first metric, even if it is empty */
     etl_add_switches(recording, survey, builder);

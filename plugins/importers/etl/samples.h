@@ -13,4 +13,4 @@ typedef struct {
 } EtlTally;
 
 EtlTally etl_add_samples(const EtlRecording *recording, EtlSurvey *survey, const EtlHalves *halves,
-                         ClrActivity *activity, HlBuilder *builder);
+                         ClrActivity *activity, ClrPauses *pauses, HlBuilder *builder);

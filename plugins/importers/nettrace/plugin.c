@@ -180,7 +180,7 @@ static bool read_twice(Import *self, HlSource *source, GError **error)
     NettracePass pass = {wants, add_event, self, true, SURVEY_PROGRESS, 1};
     if (!nettrace_read(source, &pass, error))
         return false;
-    clr_activity_finish(self->activity);
+    clr_activity_flush(self->activity, HL_TIME_MAX);
     pass.n_damaged_events += self->survey.n_damaged_events;
     notes_add(&pass, &self->samples, self->has_rundown, self->builder);
     return true;

@@ -61,7 +61,7 @@ void samples_add_managed(Samples *samples, NettraceEvent *event, Task task)
         samples->labels[1] = hl_builder_add_labels(builder, &(HlField){"code", "managed"}, 1);
     }
     samples->n_wall_samples++;
-    samples->n_cut += stacks_is_cut(samples->stacks, event);
+    samples->n_cut += nettrace_stack_is_cut(samples->stacks->header, event);
     HlStackHandle stack = stacks_resolve(samples->stacks, event, task.process, is_managed);
     hl_builder_use_labels(builder, samples->labels[is_managed]);
     /* The event's processor is the sampler's. */

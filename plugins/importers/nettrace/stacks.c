@@ -1,26 +1,18 @@
 /* See stacks.h. */
 #include "stacks.h"
 
-#include "windows-values.h"
-
 #include <hotloupe/profile.h>
-
-enum {
-    RUNTIME_MAX_DEPTH = 100,
-    MAX_DEPTH = 4096, /* more than any recorder writes */
-};
 
 void stacks_init(Stacks *stacks, HlBuilder *builder, const NettraceHeader *header)
 {
     *stacks = (Stacks){builder, header, g_array_new(FALSE, FALSE, sizeof(int64_t)),
-                       g_new(uint64_t, MAX_DEPTH), g_new(HlFrameId, MAX_DEPTH + 1)};
+                       g_new(NettraceFrames, 1)};
 }
 
 void stacks_clear(Stacks *stacks)
 {
     g_array_unref(stacks->changes);
-    g_free(stacks->addresses);
-    g_free(stacks->frames);
+    g_free(stacks->room);
 }
 
 void stacks_note_change(Stacks *stacks, int64_t time_ns)
@@ -40,35 +32,12 @@ void stacks_settle(Stacks *stacks)
     g_array_sort(stacks->changes, compare_times);
 }
 
-bool stacks_is_cut(const Stacks *stacks, const NettraceEvent *event)
-{
-    size_t size = event->stack ? event->stack->addresses.left : 0;
-    size_t width = stacks->header->pointer_size;
-    return size > MAX_DEPTH * width ||
-           (size == RUNTIME_MAX_DEPTH * width && stacks->header->pid >= 0);
-}
-
 static HlTimeRange find_steady_time(const Stacks *stacks, int64_t time_ns)
 {
     const int64_t *changes = (const void *)stacks->changes->data;
     uint32_t next = hl_times_bisect(changes, stacks->changes->len, time_ns + 1);
     return (HlTimeRange){next > 0 ? changes[next - 1] : HL_TIME_MIN,
                          next < stacks->changes->len ? changes[next] : HL_TIME_MAX};
-}
-
-static HlStackHandle resolve(Stacks *stacks, const NettraceEvent *event, HlProcessId process,
-                             bool starts_at_leaf)
-{
-    HlCursor bytes = event->stack->addresses;
-    size_t width = stacks->header->pointer_size;
-    size_t count = MIN(bytes.left / width, MAX_DEPTH);
-    for (size_t i = 0; i < count; i++)
-        stacks->addresses[i] = win_read_pointer(&bytes, width);
-    hl_builder_resolve(stacks->builder, process, event->time_ns, stacks->addresses, count,
-                       starts_at_leaf, stacks->frames);
-    if (stacks_is_cut(stacks, event))
-        stacks->frames[count++] = hl_builder_add_cut_frame(stacks->builder);
-    return hl_builder_add_stack(stacks->builder, HL_NONE, stacks->frames, count, HL_LEAF_FIRST);
 }
 
 HlStackHandle stacks_resolve(Stacks *stacks, const NettraceEvent *event, HlProcessId process,
@@ -80,7 +49,8 @@ HlStackHandle stacks_resolve(Stacks *stacks, const NettraceEvent *event, HlProce
     if (event->time_ns < stack->resolved_for.start_ns ||
         event->time_ns >= stack->resolved_for.end_ns || stack->resolved_in != process ||
         stack->was_resolved_from_leaf != starts_at_leaf) {
-        stack->handle = resolve(stacks, event, process, starts_at_leaf);
+        size_t count = nettrace_frames_resolve(stacks->room, stacks->builder, stacks->header, event, process, starts_at_leaf);
+        stack->handle = hl_builder_add_stack(stacks->builder, HL_NONE, stacks->room->frames, count, HL_LEAF_FIRST);
         stack->resolved_for = find_steady_time(stacks, event->time_ns);
         stack->resolved_in = process;
         stack->was_resolved_from_leaf = starts_at_leaf;

@@ -2,14 +2,13 @@
  * between the same two changes to the mappings. */
 #pragma once
 
-#include "nettrace/reader.h"
+#include "nettrace/frames.h"
 
 typedef struct {
     HlBuilder *builder;
     const NettraceHeader *header;
-    GArray *changes;     /* their times */
-    uint64_t *addresses; /* of the stack at hand */
-    HlFrameId *frames;
+    GArray *changes; /* their times */
+    NettraceFrames *room;
 } Stacks;
 
 void stacks_init(Stacks *stacks, HlBuilder *builder, const NettraceHeader *header);
@@ -19,9 +18,6 @@ void stacks_note_change(Stacks *stacks, int64_t time_ns);
 
 /* Call this after the last change. */
 void stacks_settle(Stacks *stacks);
-
-/* Whether the runtime stopped before it reached the root. */
-bool stacks_is_cut(const Stacks *stacks, const NettraceEvent *event);
 
 /* HL_NONE if the event has none. */
 HlStackHandle stacks_resolve(Stacks *stacks, const NettraceEvent *event, HlProcessId process,

@@ -16,7 +16,7 @@ typedef struct {
 
 static bool must_wait(const PerfJitDumps *dumps, const PerfSample *sample)
 {
-    return sample->origin.time_ns > perf_jit_dumps_get_known_time(dumps, sample->origin.pid);
+    return sample->origin.time_ns > perf_jit_dumps_get_ready_time(dumps, sample->origin.pid);
 }
 
 bool perf_held_samples_add(PerfHeldSamples *self, const PerfJitDumps *dumps,

@@ -133,7 +133,7 @@ PerfJitCode *perf_jit_reader_take_function(PerfJitReader *self, const char *name
     PerfJitCode *function = g_new(PerfJitCode, 1);
     *function =
         (PerfJitCode){g_array_new(FALSE, FALSE, sizeof(HlBodyPlace)),
-                      length > 0 && code.left >= length ? g_bytes_new(code.at, length) : NULL};
+                      length > 0 && code.left >= length ? g_bytes_new(code.at, length) : NULL, HL_NONE};
     if (self->is_v8)
         learn_script(self, name);
     g_autoptr(GBytes) record = g_steal_pointer(&self->lines);

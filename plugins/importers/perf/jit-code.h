@@ -7,6 +7,10 @@
 typedef struct {
     GArray *places; /* HlBodyPlace */
     GBytes *bytes;  /* or NULL */
+
+    /* What .NET's events add. */
+    HlModuleId assembly; /* or HL_NONE */
+    uint32_t method;     /* as in HlBody */
 } PerfJitCode;
 
 void perf_jit_code_free(PerfJitCode *self);

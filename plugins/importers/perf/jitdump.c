@@ -14,6 +14,9 @@
 
 #include <glib/gi18n-lib.h>
 
+/* By this time after a process has ended, all that it wrote has been read. */
+#define LINGER_NS INT64_C(3000000000)
+
 enum {
     MAGIC = 0x4a695444,
     HEADER_BYTES = 40,
@@ -59,6 +62,8 @@ typedef struct {
     int64_t known_ns; /* see perf_jit_dumps_get_known_time() */
     Trouble trouble;
     bool is_done;
+    PerfDotnetEvents *events; /* or NULL */
+    bool awaits_events;       /* for its next record */
 
     /* While it is being read. */
     HlSource *source;
@@ -75,6 +80,7 @@ typedef struct {
 
 struct PerfJitDumps {
     PerfSurvey *survey;
+    PerfDotnet *dotnet;
     HlBuilder *builder;
     bool is_timed;
     GPtrArray *all;      /* Dump */
@@ -107,7 +113,7 @@ static bool add_code(Dump *dump, uint32_t type, uint64_t time_ns, HlCursor body)
         .type = PERF_CHANGE_JIT_CODE, .pid = dump->mapping.pid, .time_ns = dump->mapping.time_ns};
     if (dump->is_timed)
         change.time_ns = MAX(change.time_ns, (int64_t)MIN(time_ns, INT64_MAX));
-    dump->last_ns = MAX(dump->last_ns, change.time_ns);
+    dump->last_ns = MAX(dump->last_ns, change.time_ns - 1);
     hl_cursor_u64(&body); /* the pid and tid */
     hl_cursor_u64(&body); /* an address that repeats the code's */
     if (type == CODE_MOVE)
@@ -129,7 +135,14 @@ static bool add_code(Dump *dump, uint32_t type, uint64_t time_ns, HlCursor body)
         change.code =
             perf_jit_reader_take_function(dump->reader, name, change.start, change.length,
                                           strlen(name) < HEAD_BYTES ? body : (HlCursor){0});
+        change.name = function->name;
+        dump->awaits_events = dump->events && !perf_dotnet_events_describe(dump->events, &change);
     }
+    if (dump->awaits_events) {
+        perf_change_drop_code(&change);
+        return true;
+    }
+    dump->last_ns = MAX(dump->last_ns, change.time_ns);
     hl_keyed_table_ensure(dump->starts, HL_ROW_KEY(change.start), sizeof(HlRowKey));
     change.name = function->name;
     if (change.name)
@@ -190,15 +203,18 @@ static Trouble read_records(Dump *dump, bool is_last)
             return TROUBLE_DAMAGED;
         if (type <= CODE_DEBUG_INFO && !take_record(dump, type, time_ns, size))
             return TROUBLE_DAMAGED;
+        if (dump->awaits_events)
+            break;
         dump->offset += size;
     }
     return dump->is_timed ? TROUBLE_NONE : TROUBLE_CLOCK;
 }
 
-/* A file that ends with a whole record, and not with a full buffer, has been flushed. */
+/* A file that ends with a whole record, and not with a full buffer, has been flushed. .NET has
+ * no buffer. */
 static bool is_flushed(const Dump *dump)
 {
-    return dump->offset == dump->size && dump->size % BUFFER_UNIT != 0;
+    return dump->offset == dump->size && (dump->events || dump->size % BUFFER_UNIT != 0);
 }
 
 static void read_dump(PerfJitDumps *dumps, Dump *dump, bool is_last)
@@ -210,6 +226,9 @@ static void read_dump(PerfJitDumps *dumps, Dump *dump, bool is_last)
         dump->source = source;
         dump->size = (uint64_t)MAX(hl_source_measure(source, NULL), 0);
         dump->window_size = 0;
+        dump->awaits_events = false;
+        if (dump->events)
+            perf_dotnet_events_read_code(dump->events, is_last);
         dump->trouble = read_records(dump, is_last);
     } else if (dump->offset == 0) {
         dump->trouble = is_stale ? TROUBLE_STALE : TROUBLE_MISSING;
@@ -309,14 +328,15 @@ static void dump_free(void *data)
     g_hash_table_unref(dump->functions);
     g_hash_table_unref(dump->starts);
     g_clear_pointer(&dump->reader, perf_jit_reader_free);
+    g_clear_pointer(&dump->events, perf_dotnet_events_free);
     g_free(dump);
 }
 
-PerfJitDumps *perf_jit_dumps_new(const PerfRecording *recording, PerfSurvey *survey,
-                                 HlBuilder *builder)
+PerfJitDumps *perf_jit_dumps_new(const PerfRecording *recording, PerfSurvey *survey, PerfDotnet *dotnet, HlBuilder *builder)
 {
     PerfJitDumps *dumps = g_new(PerfJitDumps, 1);
     dumps->survey = survey;
+    dumps->dotnet = dotnet;
     dumps->builder = builder;
     dumps->is_timed = perf_events_get(recording->events, 0)->has_monotonic_times;
     dumps->all = g_ptr_array_new_with_free_func(dump_free);
@@ -356,7 +376,7 @@ void perf_jit_dumps_read(PerfJitDumps *dumps, bool is_last)
                        .functions = hl_keyed_table_new(NULL),
                        .starts = hl_keyed_table_new(NULL),
                        .last_ns = change->time_ns,
-                       .window = dumps->window};
+.events = dumps->is_timed ? perf_dotnet_events_new(dumps->dotnet, change) : NULL, .window = dumps->window};
         g_ptr_array_add(dumps->all, dump);
         g_hash_table_insert(dumps->writing, GINT_TO_POINTER(change->pid), dump);
     }
@@ -375,6 +395,38 @@ int64_t perf_jit_dumps_get_known_time(const PerfJitDumps *dumps, int32_t pid)
 {
     const Dump *dump = g_hash_table_lookup(dumps->writing, GINT_TO_POINTER(pid));
     return dump ? dump->known_ns : HL_TIME_MAX;
+}
+
+int64_t perf_jit_dumps_get_ready_time(const PerfJitDumps *dumps, int32_t pid)
+{
+    const Dump *dump = g_hash_table_lookup(dumps->writing, GINT_TO_POINTER(pid));
+    if (!dump)
+        return HL_TIME_MAX;
+    return MIN(dump->known_ns,
+               dump->events ? perf_dotnet_events_get_known_time(dump->events) : HL_TIME_MAX);
+}
+
+static bool has_long_ended(const PerfJitDumps *dumps, const Dump *dump, int64_t time_ns)
+{
+    const HlProcess *process = hl_builder_get_process(
+        dumps->builder,
+        hl_builder_find_process(dumps->builder, dump->mapping.pid, dump->mapping.time_ns));
+    return process && time_ns > LINGER_NS && process->lifetime.end_ns < time_ns - LINGER_NS;
+}
+
+void perf_jit_dumps_read_activity(PerfJitDumps *dumps, int64_t until_ns)
+{
+    for (guint i = 0; i < dumps->all->len; i++) {
+        Dump *dump = dumps->all->pdata[i];
+        if (!dump->events)
+            continue;
+        /* A build starts hundreds of processes, and each is let go when it has ended. */
+        bool is_last = until_ns == HL_TIME_MAX || has_long_ended(dumps, dump, until_ns);
+        perf_dotnet_events_read_activity(dump->events,
+                                         is_last ? HL_TIME_MAX : MIN(until_ns, dump->known_ns));
+        if (is_last)
+            g_clear_pointer(&dump->events, perf_dotnet_events_free);
+    }
 }
 
 void perf_jit_dumps_end(PerfJitDumps *dumps, int32_t pid, int64_t time_ns)

@@ -183,6 +183,8 @@ void perf_mappings_follow_task(const PerfMappings *mappings, const PerfChange *c
 static HlModuleId add_module_of_name(const PerfMappings *mappings, const PerfChange *change,
                                      const HlJitName *name)
 {
+    if (change->code && change->code->assembly != HL_NONE)
+        return change->code->assembly;
     if (!name)
         return add_jit_module(mappings, change);
     g_autofree char *own = g_strdup_printf("[%s]", hl_runtime_get_name(name->runtime));
@@ -204,6 +206,7 @@ static void map_jit_code(const PerfMappings *mappings, const PerfChange *change)
         body = (HlBody){sizeof body, name->tier, NULL, name->file, name->line, name->column};
     if (code) {
         body.code = code->bytes ? g_bytes_get_data(code->bytes, NULL) : NULL;
+        body.method = code->method;
         body.n_places = code->places->len;
         body.places = (const void *)code->places->data;
     }

@@ -2,6 +2,7 @@ plugins += shared_library(
   'perf',
   'changes.c',
   'cuts.c',
+  'dotnet.c',
   'events.c',
   'exit-status.c',
   'expression.c',
@@ -33,6 +34,6 @@ plugins += shared_library(
   'tracepoints.c',
   'unwind-queue.c',
   'unwind.c',
-  dependencies: [hotloupe_dep, this_machine_dep, dependency('libzstd')],
+  dependencies: [hotloupe_dep, clr_dep, nettrace_dep, this_machine_dep, dependency('libzstd')],
   kwargs: plugin_options,
 )

@@ -9,15 +9,12 @@
 PerfReading *perf_reading_new(PerfRecording *recording, PerfSurvey *survey, HlBuilder *builder)
 {
     PerfReading *self = g_new(PerfReading, 1);
-    *self = (PerfReading){recording,
-                          survey,
-                          builder,
-                          perf_tasks_new(recording, builder),
-                          perf_stacks_new(builder),
-                          perf_jit_dumps_new(recording, survey, builder)};
+    *self = (PerfReading){recording, survey, builder, perf_tasks_new(recording, builder), perf_stacks_new(builder)};
+    self->dotnet = (PerfDotnet){recording, survey, self->tasks, builder, clr_pauses_new(builder), HL_NONE};
+    self->dumps = perf_jit_dumps_new(recording, survey, &self->dotnet, builder);
     perf_mappings_init(&self->mappings, recording, survey, self->tasks, builder);
     self->samples =
-        perf_samples_new(recording, survey, self->tasks, self->dumps, self->stacks, builder);
+        perf_samples_new(recording, survey, self->tasks, self->dumps, self->dotnet.pauses, self->stacks, builder);
     return self;
 }
 
@@ -26,6 +23,7 @@ void perf_reading_free(PerfReading *self)
     perf_samples_free(self->samples);
     perf_mappings_clear(&self->mappings);
     perf_jit_dumps_free(self->dumps);
+    clr_pauses_free(self->dotnet.pauses);
     perf_stacks_free(self->stacks);
     perf_tasks_free(self->tasks);
     g_free(self);
@@ -60,10 +58,12 @@ void perf_reading_apply_changes(PerfReading *self, int64_t last_ns)
         apply_change(self, g_array_index(changes->list, PerfChange, changes->n_applied++));
     if (changes->n_applied > first)
         perf_samples_outdate_mappings(self->samples);
+    perf_jit_dumps_read_activity(self->dumps, last_ns);
 }
 
 static void explain_data(const PerfReading *self)
 {
+    perf_dotnet_explain(&self->dotnet);
     perf_add_notes(self->recording, self->survey, self->builder);
     perf_switches_explain(self->recording, self->survey, self->builder);
     perf_cuts_explain(perf_stacks_get_cuts(self->stacks), self->survey->n_samples, self->builder);

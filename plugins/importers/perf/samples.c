@@ -34,6 +34,7 @@ typedef struct PerfSamples {
     GHashTable *totals; /* the last value of each counter that samples carry */
 
     const PerfJitDumps *dumps;
+    ClrPauses *pauses;
     PerfHeldSamples held;
     PerfClock clock;
     PerfSwitches switches;
@@ -89,6 +90,7 @@ static void add_sample(PerfSample *sample, PerfTask task, const PerfUnwound *unw
     Pass *pass = data;
     const PerfOrigin *origin = &sample->origin;
     HlStackHandle stack = perf_stacks_add(pass->stacks, sample, task.process, unwound);
+    stack = clr_pauses_mark(pass->pauses, task.process, origin->time_ns, sample->ip, stack);
 
     /* A sample with no time of its own must not stretch the time axis of those that have one. */
     int64_t first_ns = pass->survey->first_sample_ns;
@@ -224,11 +226,11 @@ bool perf_samples_read(PerfSamples *pass, double progress_from, GError **error)
 }
 
 PerfSamples *perf_samples_new(const PerfRecording *recording, const PerfSurvey *survey,
-                              PerfTasks *tasks, const PerfJitDumps *dumps, PerfStacks *stacks,
+                              PerfTasks *tasks, const PerfJitDumps *dumps, ClrPauses *pauses, PerfStacks *stacks,
                               HlBuilder *builder)
 {
     Pass *pass = g_new(Pass, 1);
-    *pass = (Pass){recording, survey, tasks, stacks, builder, hl_keyed_table_new(NULL), dumps};
+    *pass = (Pass){recording, survey, tasks, stacks, builder, hl_keyed_table_new(NULL), dumps, pauses};
     perf_add_metrics(recording, survey, builder);
     perf_switches_init(&pass->switches, recording, survey, builder);
     g_mutex_init(&pass->builder_lock);

@@ -1,4 +1,5 @@
 /* See side-files.h. */
+#define _GNU_SOURCE
 #include "side-files.h"
 
 #include "format.h"
@@ -6,6 +7,15 @@
 
 #include <glib/gi18n-lib.h>
 #include <hotloupe/symbol-reader.h>
+
+#ifdef __linux__
+#include <fcntl.h>
+#include <unistd.h>
+#endif
+
+enum {
+    RELEASE_STEP_BYTES = 1 << 20
+};
 
 /* The pattern also keeps out paths that Windows would look for on the network. */
 bool perf_side_file_is_announced(const PerfChange *change, const char *stem, const char *ending)
@@ -50,4 +60,22 @@ char *perf_side_file_explain(const char *path, bool is_stale, const char **remed
         is_stale ? _("%s was written long after the recording, perhaps by another process.")
                  : _("%s was not found, nor a copy of it."),
         path);
+}
+
+/* The program goes on writing at its own position, so the file keeps its length and gets a hole. */
+void perf_side_file_release(HlSource *source, uint64_t *n_released, uint64_t offset)
+{
+    const char *path = hl_source_get_path(source);
+    g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
+    offset -= offset % RELEASE_STEP_BYTES;
+    if (offset <= *n_released || !folder || !g_str_has_suffix(folder, HL_RUNTIMES_ENDING))
+        return;
+#ifdef __linux__
+    int fd = open(path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    if (fd >= 0) {
+        fallocate(fd, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, 0, (off_t)offset);
+        close(fd);
+    }
+#endif
+    *n_released = offset;
 }

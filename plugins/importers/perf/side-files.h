@@ -16,3 +16,7 @@ HlSource *perf_side_file_open(const PerfChange *change, const PerfSurvey *survey
 
 /* Makes the cause and the remedy of a note about a file that was not opened. */
 char *perf_side_file_explain(const char *path, bool is_stale, const char **remedy);
+
+/* For a file that the recorder had written for a live recording alone: gives the disk back what
+ * lies before `offset`, in large steps. `n_released` keeps count, and starts as 0. */
+void perf_side_file_release(HlSource *source, uint64_t *n_released, uint64_t offset);

@@ -20,25 +20,39 @@ enum {
     MOST_MOVED = 200, /* by one command */
 };
 
+typedef enum {
+    SETTING_PLAIN,
+    SETTING_LIST,      /* of flags, in which the user's own come last, and so win */
+    SETTING_IN_FOLDER, /* the value follows the folder's path */
+} SettingKind;
+
 typedef struct {
     HlRuntime runtime;
     const char *name;
-    const char *value; /* NULL for the folder */
-    bool is_list;      /* of flags, in which the user's own come last, and so win */
+    const char *value;
+    SettingKind kind;
 } Setting;
 
 static const Setting settings[] = {
     {HL_RUNTIME_DOTNET, "DOTNET_PerfMapEnabled", "2"},
-    {HL_RUNTIME_DOTNET, "DOTNET_PerfMapJitDumpPath"},
+    {HL_RUNTIME_DOTNET, "DOTNET_PerfMapJitDumpPath", "", SETTING_IN_FOLDER},
     /* Or .NET 10 tries to copy a whole block of stubs, fails, and writes nothing more. */
     {HL_RUNTIME_DOTNET, "DOTNET_PerfMapStubGranularity", "2"},
+    {HL_RUNTIME_DOTNET, "DOTNET_EnableEventPipe", "1"},
+    /* The collector, modules, methods, contention, exceptions and IL maps. Allocations and IL maps
+     * need the highest level. */
+    {HL_RUNTIME_DOTNET, "DOTNET_EventPipeConfig", "Microsoft-Windows-DotNETRuntime:0x2C019:5"},
+    {HL_RUNTIME_DOTNET, "DOTNET_EventPipeOutputPath", "/events-{pid}.nettrace", SETTING_IN_FOLDER},
+    {HL_RUNTIME_DOTNET, "DOTNET_EventPipeOutputStreaming", "1"},
+    {HL_RUNTIME_DOTNET, "DOTNET_EventPipeRundown", "0"},
+    {HL_RUNTIME_DOTNET, "DOTNET_EventPipeCircularMB", "40"}, /* in hex */
     /* Before Java 16, the last flag is unknown. */
     {HL_RUNTIME_JAVA, "JAVA_TOOL_OPTIONS",
      "-XX:+IgnoreUnrecognizedVMOptions -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions "
      "-XX:+DumpPerfMapAtExit",
-     true},
+     SETTING_LIST},
     {HL_RUNTIME_NODE, "NODE_OPTIONS",
-     "--perf-prof --perf-basic-prof --interpreted-frames-native-stack", true},
+     "--perf-prof --perf-basic-prof --interpreted-frames-native-stack", SETTING_LIST},
     {HL_RUNTIME_PYTHON, "PYTHONPERFSUPPORT", "1"},
 };
 
@@ -88,12 +102,17 @@ static void choose_variables(PerfRuntimes *self)
         self->is_set_up[runtime] =
             !g_regex_match_simple(own_signs[runtime], all, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
     self->is_set_up[HL_RUNTIME_DOTNET] &= g_mkdir(self->folder, 0700) == 0;
+    bool has_own_events = g_regex_match_simple("\\b(DOTNET|COMPlus)_(EnableEventPipe|EventPipe(Config|OutputPath))=", all, G_REGEX_RAW, 0);
 
     for (const Setting *at = settings; at < settings + G_N_ELEMENTS(settings); at++) {
         const char *own = g_environ_getenv(environment, at->name);
-        g_autofree char *value = g_strjoin(" ", at->value ? at->value : self->folder, own, NULL);
-        if (self->is_set_up[at->runtime] && (!own || at->is_list))
-            self->variables = g_environ_setenv(self->variables, at->name, value, TRUE);
+        if (!self->is_set_up[at->runtime] || (own && at->kind != SETTING_LIST) ||
+            (has_own_events && strstr(at->name, "EventPipe")))
+            continue;
+        g_autofree char *value = at->kind == SETTING_IN_FOLDER
+                                     ? g_strconcat(self->folder, at->value, NULL)
+                                     : g_strjoin(" ", at->value, own, NULL);
+        self->variables = g_environ_setenv(self->variables, at->name, value, TRUE);
     }
 }
 
@@ -192,9 +211,9 @@ static char *describe(const PerfRuntimes *self, uint32_t runtimes)
         for (const Setting *at = settings; at < settings + G_N_ELEMENTS(settings); at++) {
             if (at->runtime == runtime && (runtimes & 1U << runtime) &&
                 g_environ_getenv(self->variables, at->name))
-                g_string_append_printf(list, at->is_list ? "%s%s=\"%s\"" : "%s%s=%s",
+                g_string_append_printf(list, at->kind == SETTING_LIST ? "%s%s=\"%s\"" : "%s%s=%s",
                                        list->len ? ", " : "", at->name,
-                                       at->value ? at->value : "…");
+                                       at->kind == SETTING_IN_FOLDER ? "…" : at->value);
         }
         if (list->len > 0)
             /* Translators: a runtime, such as Java, and environment variables */
