@@ -91,6 +91,104 @@ static void test_runtime_activity(void)
     g_assert_cmpint(hl_profile_get_counter(profile, 0)->value[0], ==, 54321);
 }
 
+static void test_samples_in_a_pause(void)
+{
+    g_autoptr(EtlWriter) writer = etl_writer_new_usual(&(EtlLayout){0});
+    etl_write_image(writer, AT_OPENING, 4000, 0x70000, 0x1000, "CoreCLR.dll");
+    write_stacked_sample(writer, 5, ADDRESSES(0x70010));
+    etl_write_event(at(writer, 10), RUNTIME_GUID, 9, 1, "wwh", 1, 0, 0);
+    write_stacked_sample(writer, 12, ADDRESSES(0x70010));
+    write_stacked_sample(writer, 14, ADDRESSES(0x10010, 0x70010));
+    etl_write_event(at(writer, 20), RUNTIME_GUID, 3, 1, "h", 0);
+    write_stacked_sample(writer, 25, ADDRESSES(0x70010));
+    /* A pause for the debugger. */
+    etl_write_event(at(writer, 30), RUNTIME_GUID, 9, 1, "wwh", 5, 0, 0);
+    write_stacked_sample(writer, 35, ADDRESSES(0x70010));
+    etl_write_event(at(writer, 40), RUNTIME_GUID, 3, 1, "h", 0);
+
+    g_autoptr(HlProfile) profile = load_written(writer);
+    assert_spelled(spell_samples(profile, 0), "main CoreCLR.dll+10 1000000\n"
+                                              "main CoreCLR.dll+10;CoreCLR.dll![GC] 1000000\n"
+                                              "main CoreCLR.dll+10^;app+10 1000000\n"
+                                              "main CoreCLR.dll+10 1000000\n"
+                                              "main CoreCLR.dll+10 1000000\n");
+}
+
+#define JAVASCRIPT_GUID "57277741-3638-4a4b-bdba-0ac6e45da56c"
+
+static void write_script(EtlWriter *writer, int id, int context, int script, const char *url)
+{
+    etl_write_event(writer, JAVASCRIPT_GUID, id, 0, "qpwt", U64(script), U64(context), 0, url);
+}
+
+/* Its column is 9, and a function of Chakra's has the number 3. */
+static void write_script_code(EtlWriter *writer, int id, int context, uint64_t address, int kind,
+                              int script, int line, const char *name)
+{
+    etl_write_event(writer, JAVASCRIPT_GUID, id, 0, "ppqwhhqwwt", U64(context), address, U64(0x100),
+                    kind ? 3 : 0, 0, kind, U64(script), line, line ? 9 : 0, name);
+}
+
+/* A line for the leaf of each sample: "MODULE NAME FILE:LINE:COLUMN". */
+static char *spell_definitions(const HlProfile *profile)
+{
+    GString *text = g_string_new(NULL);
+    const HlMetric *metric = hl_profile_get_metric(profile, 0);
+    for (uint32_t i = 0; i < metric->count; i++) {
+        const HlFrame *frame = hl_profile_get_frame(profile, hl_profile_get_stacks(profile)[metric->stack[i]].frame);
+        g_string_append_printf(text, "%s %s %s:%u:%u\n", hl_profile_get_module(profile, frame->module)->name,
+                               frame->name, frame->definition_file ? frame->definition_file : "",
+                               frame->definition_line, frame->definition_column);
+    }
+    return g_string_free(text, FALSE);
+}
+
+static void test_v8_names(void)
+{
+    for (int pointer_size = 4; pointer_size <= 8; pointer_size += 4) {
+        g_autoptr(EtlWriter) writer = etl_writer_new_usual(&(EtlLayout){pointer_size});
+        write_script(at(writer, 1), 41, 1, 70, "file:///C:/my%20site/app.mjs");
+        write_script(writer, 39, 2, 70, "https://example.org/worker.js");
+        write_script(writer, 41, 1, 71, "");
+        etl_add_item(writer, 11, "hbs", 0, 0, "MethodLoad");
+        write_script_code(at(writer, 2), 9, 1, 0x50000, 0, 70, 12, "render");
+        write_script_code(writer, 5, 2, 0x50100, 0, 70, 4, "");
+        write_script_code(writer, 9, 1, 0x50200, 0, 71, 1, "once");
+        write_script_code(writer, 9, 1, 0x50300, 0, 0, -1, "Builtin:ArrayMap");
+        write_script_code(writer, 9, 1, 0x50400, 0, 70, 12, "LazyCompile:*render file:///C:/my%20site/app.mjs:12:9");
+        for (int i = 0; i < 5; i++)
+            write_stacked_sample(writer, 10 + i, ADDRESSES(0x50001 + 0x100 * i));
+        write_script_code(at(writer, 20), 9, 1, 0x50000, 0, 70, 30, "later");
+        write_stacked_sample(writer, 21, ADDRESSES(0x50001));
+
+        g_autoptr(HlProfile) profile = load_written(writer);
+        assert_spelled(spell_definitions(profile), "app.mjs render C:\\my site\\app.mjs:12:9\n"
+                       "worker.js (anonymous:4) https://example.org/worker.js:4:9\n"
+                       "[eval] once :1:9\n"
+                       "[V8] Builtin:ArrayMap :0:0\n"
+                       "app.mjs render C:\\my site\\app.mjs:12:9\n"
+                       "app.mjs later C:\\my site\\app.mjs:30:9\n");
+        g_assert_cmpuint(hl_profile_count_markers(profile), ==, 0);
+    }
+}
+
+static void test_chakra_names(void)
+{
+    g_autoptr(EtlWriter) writer = etl_writer_new_usual(&(EtlLayout){0});
+    for (int i = 0; i < 3; i++)
+        write_stacked_sample(writer, 10 + i, ADDRESSES(0x50001 + 0x100 * i));
+    write_script_code(at(writer, 20), 6, 1, 0x50000, 5, 0, 0, "drawLoop3");
+    write_script_code(writer, 6, 1, 0x50100, 2, 0, 7, "drawSimple");
+    write_script_code(writer, 6, 1, 0x50200, 1, 0, 7, "draw");
+    write_script(at(writer, 21), 40, 1, 0, "C:\\page.js");
+    etl_write_event(writer, JAVASCRIPT_GUID, 9, 0, "pp", U64(1), U64(0x50000));
+
+    g_autoptr(HlProfile) profile = load_written(writer);
+    assert_spelled(spell_definitions(profile), "page.js draw C:\\page.js:7:9\n"
+                                               "page.js draw C:\\page.js:7:9\n"
+                                               "page.js draw C:\\page.js:7:9\n");
+}
+
 static void write_allocation(EtlWriter *writer, uint64_t size, const char *type)
 {
     etl_write_event(writer, RUNTIME_GUID, 10, 2, "wwhqptw", 0, 0, 0, size, U64(0), type, 0);
@@ -235,6 +333,9 @@ int main(int argc, char **argv)
     g_test_add_func("/etl/dotnet/methods", test_method_names);
     g_test_add_func("/etl/dotnet/pdb", test_the_runtime_names_a_pdb);
     g_test_add_func("/etl/dotnet/activity", test_runtime_activity);
+    g_test_add_func("/etl/dotnet/pauses", test_samples_in_a_pause);
+    g_test_add_func("/etl/javascript/v8", test_v8_names);
+    g_test_add_func("/etl/javascript/chakra", test_chakra_names);
     g_test_add_func("/etl/dotnet/allocations", test_allocations);
     g_test_add_func("/etl/tracelogging/values", test_tracelogging_values);
     g_test_add_func("/etl/tracelogging/shapes", test_tracelogging_arrays_and_structs);

@@ -5,10 +5,13 @@ known function and line.
 Usage: test-runtimes.py HOTLOUPE_CLI
 """
 import functools
+import json
 import os
+import random
 import shutil
 import subprocess
 import sys
+import tempfile
 import unittest
 from pathlib import Path
 
@@ -58,13 +61,38 @@ static class Program {
         for (int i = 1; i < rounds; i++) sum += sum % i + 1;
         return sum;
     }
+    static object kept = "";
+    [System.Runtime.CompilerServices.MethodImpl(8 | 512)] // and optimized at once
+    static void Churn() {
+        for (int i = 0; i < 20000; i++) kept = new byte[1000];
+    }
+    static void Fail() {
+        try { throw new System.FormatException("no grain"); } catch (System.FormatException) {}
+    }
+    static void Wait() {
+        var rival = new System.Threading.Thread(() => { lock ("gate") kept = ""; });
+        lock ("gate") { rival.Start(); System.Threading.Thread.Sleep(700); }
+        rival.Join();
+    }
     static void Main(string[] arguments) {
         System.Console.WriteLine("ready");
         long end = System.Environment.TickCount64 + long.Parse(arguments[0]);
-        while (System.Environment.TickCount64 < end) Crunch(300000);
+        bool churns = arguments.Length > 1;
+        long rounds = 0;
+        for (; System.Environment.TickCount64 < end; rounds++) {
+            if (!churns) { Crunch(300000); continue; }
+            Churn();
+            Fail();
+            if (rounds % 5 == 0) for (int i = 0; i < 10; i++) System.GC.Collect();
+        }
+        if (!churns) return;
+        Wait();
+        System.Console.WriteLine($"[{rounds}, {System.GC.CollectionCount(0)}]");
     }
 }
 """
+CRUNCH_LINE = 6
+CHURN_LINE = 12
 os.environ.update(DOTNET_CLI_TELEMETRY_OPTOUT="1", DOTNET_NOLOGO="1",
                   DOTNET_GENERATE_ASPNET_CERTIFICATE="0", DOTNET_SYSTEM_GLOBALIZATION_INVARIANT="1")
 
@@ -212,24 +240,103 @@ class Java(RuntimeTest):
 
 @needs("dotnet")
 class DotNet(RuntimeTest):
-    def setUp(self):
-        super().setUp()
-        self.write("mill.csproj", PROJECT)
-        self.write("Program.cs", CSHARP)
+    @classmethod
+    def setUpClass(cls):
+        super().setUpClass()
+        cls.project = Path(tempfile.mkdtemp())
+        cls.addClassCleanup(shutil.rmtree, cls.project)
+        (cls.project / "mill.csproj").write_text(PROJECT)
+        (cls.project / "Program.cs").write_text(CSHARP)
         subprocess.run(["dotnet", "build", "-c", "Release", "-o", "out", "--disable-build-servers"],
-                       cwd=self.folder, check=True, stdout=subprocess.DEVNULL,
-                       env=os.environ | {"HOME": str(self.folder)})
+                       cwd=cls.project, check=True, stdout=subprocess.DEVNULL,
+                       env=os.environ | {"HOME": str(cls.project)})
+        cls.mill = ["dotnet", str(cls.project / "out/mill.dll")]
 
-    def test_methods_have_names_and_code(self):
-        self.record("--", "dotnet", "out/mill.dll", "1000")
+    def assert_line(self, function, number, *options):
+        row = self.json("lines", self.trace, *options)["rows"][0]
+        self.assertEqual((row["function"].partition("(")[0], Path(row["file"]).name, row["line"]),
+                         (function, "Program.cs", number))
+        return row
+
+    def assert_crunches(self, *options):
         self.assert_hottest("Mill.Program.Crunch", "^mill.dll")
+        self.assert_line("Mill.Program.Crunch", CRUNCH_LINE, *options)
+
+    def list_markers(self, name, *options):
+        rows = self.json("markers", self.trace, "--limit=0", *options)["rows"]
+        return [row for row in rows if row["marker"] == name]
+
+    def test_methods_have_names_lines_and_code(self):
+        self.record("--", *self.mill, "1000")
+        self.assert_crunches()
         self.assert_whole_stacks("Mill.Program.Crunch", "coreclr_execute_assembly")
         code = self.json("assembly", self.trace, "--function=Mill.Program.Crunch", "--limit=0")
-        self.assertTrue(any("div" in row["text"] for row in code["rows"]))
+        self.assertEqual({row["line"] for row in code["rows"] if "div" in row["text"]},
+                         {CRUNCH_LINE})
+        rows = self.json("functions", self.trace, "--limit=0")["rows"]
+        self.assertIn("System.Console.dll", [row["module"] for row in rows
+                                             if row["function"].startswith("System.Console.")])
 
-    def test_it_is_asked_for_its_names(self):
-        self.attach("dotnet", "out/mill.dll", "600000")
+    def check_events(self):
+        said = self.run_cli("record", "-o", self.trace, "--", *self.mill, "1500", "churn").stdout
+        rounds, collections = json.loads(said.splitlines()[-1])
+        self.assertEqual(len(self.list_markers("GC")), collections)
+        self.assertEqual(len(self.list_markers("Exception", "--include=Mill.Program.Fail")), rounds)
+        self.assertEqual(len(self.list_markers("Contention", "--include=Mill.Program.Wait")), 1)
+        self.assertTrue(any("Churn" in row["details"] for row in self.list_markers("JIT")))
+        row = self.assert_line("Mill.Program.Churn", CHURN_LINE, "--metric=allocated")
+        self.assertAlmostEqual(row["total"] / (rounds * 20000 * 1024), 1, delta=0.02)
+        process = self.json("gc", self.trace)["rows"][0]
+        self.assertEqual(process["collections"], collections)
+        self.assertEqual(self.find("[GC]", "--include=category:GC")["module"], "libcoreclr.so")
+
+    def test_events_agree_with_the_programs_own_counts(self):
+        self.check_events()
+
+    def test_perfs_own_file_has_the_events_beside_it(self):
+        self.trace = "t.data"
+        self.check_events()
+
+    def test_damaged_events_leave_the_names(self):
+        self.trace = "t.data"
+        self.record("--", *self.mill, "300")
+        events, = self.folder.glob("t.data.runtimes/*.nettrace")
+        whole = events.read_bytes()
+        chance = random.Random(1)
+        for _ in range(8):
+            damaged = bytearray(whole[:chance.randrange(1, len(whole))])
+            for _ in range(chance.randrange(20)):
+                damaged[chance.randrange(len(damaged))] = chance.randrange(256)
+            events.write_bytes(damaged)
+            rows = self.json("functions", self.trace, "--limit=0")["rows"]
+            self.assertTrue(any("Mill.Program.Crunch" in row["function"] for row in rows))
+        events.write_bytes(bytes(len(whole)))
+        self.assertIn(b"events is damaged", self.run_cli("functions", self.trace).stderr)
+
+    def test_programs_that_are_stopped_keep_their_lines(self):
+        self.record("--duration=3s", "--", "sh", "-c", '"$@" & "$@"; true', "sh", *self.mill,
+                    "600000")
+        pids = [row["pid"] for row in self.json("info", self.trace)["processes"]
+                if row["name"] == "dotnet"]
+        self.assertEqual(len(pids), 2)
+        for pid in pids:
+            self.assert_crunches(f"--pid={pid}")
+
+    def test_the_users_own_events_stay(self):
+        said = self.run_cli("record", "-o", self.trace, "--env=DOTNET_EnableEventPipe=1",
+                            "--env=DOTNET_EventPipeOutputPath=own.nettrace", "--", *self.mill, "500")
+        self.assertNotIn(b"EventPipe", said.stderr)
         self.assert_hottest("Mill.Program.Crunch", "^mill.dll")
+        self.assertIn(b"Crunch", self.run_cli("functions", "own.nettrace").stdout)
+
+    def test_it_is_asked_for_its_names_and_lines(self):
+        self.attach(*self.mill, "600000")
+        self.assert_crunches()
+
+    def test_it_is_asked_for_its_events(self):
+        self.attach(*self.mill, "600000", "churn")
+        self.assert_line("Mill.Program.Churn", CHURN_LINE, "--metric=allocated")
+        self.assertTrue(self.list_markers("GC"))
 
 
 main()

@@ -30,6 +30,7 @@ typedef struct {
     HlRowKey key;
     Assembly *assembly;
     Body *body;
+    GByteArray *ahead; /* the maps of the body that a rundown lists next, or NULL */
 } Known;
 
 struct ClrCatalog {
@@ -54,6 +55,11 @@ static void body_free(void *data)
     g_free(body);
 }
 
+static void known_clear(void *known)
+{
+    g_clear_pointer(&((Known *)known)->ahead, g_byte_array_unref);
+}
+
 static void place_clear(void *place)
 {
     g_queue_clear_full(&((Place *)place)->bodies, body_free);
@@ -66,7 +72,7 @@ ClrCatalog *clr_catalog_new(HlBuilder *builder, const HlModule *like)
                          *like,
                          g_ptr_array_new_with_free_func(assembly_free),
                          g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                         hl_keyed_table_new(NULL),
+                         hl_keyed_table_new(known_clear),
                          hl_keyed_table_new(place_clear)};
     return self;
 }
@@ -125,21 +131,23 @@ static void add_body(ClrCatalog *self, ClrEvent *event)
     Place *place =
         hl_keyed_table_ensure(self->places, HL_ROW_KEY(method.address, method.size), sizeof *place);
     g_queue_push_tail(&place->bodies, body);
-    get_known(self, CLR_METHOD, method.id)->body = body;
+    Known *known = get_known(self, CLR_METHOD, method.id);
+    known->body = body;
+    body->maps = g_steal_pointer(&known->ahead);
 }
 
-static void add_map(ClrCatalog *self, HlCursor *payload)
+static void add_map(ClrCatalog *self, HlCursor *payload, bool is_ahead)
 {
     HlCursor whole = *payload;
     ClrIlMap map;
-    const Known *known = clr_parse_il_map(payload, &map)
-                             ? hl_keyed_table_find(self->known, HL_ROW_KEY(CLR_METHOD, map.method_id))
-                             : NULL;
-    Body *body = known ? known->body : NULL;
-    if (!body || (body->maps && body->maps->len > HL_MAX_BODY_BYTES))
+    if (!clr_parse_il_map(payload, &map))
         return;
-    body->maps = body->maps ? body->maps : g_byte_array_new();
-    g_byte_array_append(body->maps, whole.at, (guint)(whole.left - payload->left));
+    Known *known = get_known(self, CLR_METHOD, map.method_id);
+    GByteArray **maps = is_ahead ? &known->ahead : known->body ? &known->body->maps : NULL;
+    if (maps && !*maps)
+        *maps = g_byte_array_new();
+    if (maps && (*maps)->len < HL_MAX_BODY_BYTES)
+        g_byte_array_append(*maps, whole.at, (guint)(whole.left - payload->left));
 }
 
 void clr_catalog_add(ClrCatalog *catalog, ClrEvent *event)
@@ -150,8 +158,8 @@ void clr_catalog_add(ClrCatalog *catalog, ClrEvent *event)
         add_assembly(catalog, &event->payload);
     else if (event->meaning.kind == CLR_METHOD)
         add_body(catalog, event);
-    else if (event->meaning.kind == CLR_IL_MAP)
-        add_map(catalog, &event->payload);
+    else
+        add_map(catalog, &event->payload, event->meaning.kind == CLR_IL_MAP_AHEAD);
 }
 
 /* --- Questions --- */

@@ -2,6 +2,7 @@
 #include "mappings.h"
 
 #include "clr/code.h"
+#include "javascript.h"
 #include "runtime.h"
 #include "tasks.h"
 #include <hotloupe/keyed-table.h>
@@ -139,4 +140,5 @@ void etl_add_mappings(EtlJournal *journal, EtlBinaries *binaries, HlBuilder *bui
     Mappings mappings = {builder, binaries, images, methods};
     etl_journal_replay(journal, handlers, &mappings);
     clr_code_map(methods, &(ClrCodeHooks){translate_path, fit_to_images, &mappings});
+    etl_map_javascript(journal, builder, fit_to_images, &mappings);
 }

@@ -7,6 +7,7 @@ plugins += shared_library(
   'exit-status.c',
   'file.c',
   'halves.c',
+  'javascript.c',
   'journal.c',
   'keys.c',
   'mappings.c',

@@ -9,6 +9,7 @@ enum {
     PROVIDER_SYSTEM,
     PROVIDER_RUNTIME,
     PROVIDER_RUNDOWN,
+    PROVIDER_JAVASCRIPT,
     N_PROVIDERS,
 };
 
@@ -36,6 +37,8 @@ static const struct {
      ETL_GROUP_IMAGE},
     {{0xdef2fe46, 0x7bd6, 0x4b80, {0xbd, 0x94, 0xf5, 0x7f, 0xe2, 0x0d, 0x0c, 0xe3}},
      ETL_GROUP_STACK},
+    {{0x57277741, 0x3638, 0x4a4b, {0xbd, 0xba, 0x0a, 0xc6, 0xe4, 0x5d, 0xa5, 0x6c}},
+     PROVIDER_JAVASCRIPT},
 };
 
 static const struct {
@@ -85,6 +88,15 @@ static const struct {
 
     [PROVIDER_SYSTEM][ETL_OP_SYSTEM_FOLDERS] = {ETL_SYSTEM_FOLDERS},
     [PROVIDER_SYSTEM][ETL_OP_VOLUME] = {ETL_VOLUME},
+
+    [PROVIDER_JAVASCRIPT][5] = {ETL_SCRIPT_CODE},             /* MethodDCStart */
+    [PROVIDER_JAVASCRIPT][6] = {ETL_SCRIPT_CODE},             /* MethodDCEnd */
+    [PROVIDER_JAVASCRIPT][9] = {ETL_SCRIPT_CODE, ETL_BEGINS}, /* MethodLoad */
+    [PROVIDER_JAVASCRIPT][10] = {ETL_SCRIPT_CODE, ETL_ENDS},  /* MethodUnload */
+    [PROVIDER_JAVASCRIPT][39] = {ETL_SCRIPT},                 /* SourceDCStart */
+    [PROVIDER_JAVASCRIPT][40] = {ETL_SCRIPT},                 /* SourceDCEnd */
+    [PROVIDER_JAVASCRIPT][41] = {ETL_SCRIPT, ETL_BEGINS},     /* SourceLoad */
+    [PROVIDER_JAVASCRIPT][42] = {ETL_SCRIPT, ETL_ENDS},       /* SourceUnload */
 };
 
 static const struct {
@@ -200,6 +212,11 @@ static void parse_event_header(EtlRecord *record, const uint8_t *header)
             record->type = ETL_TRACELOGGING;
     }
     record->items.left -= record->payload.left;
+
+    /* V8 describes its events as TraceLogging does, but they have Chakra's ids and layouts. */
+    uint16_t id = etl_u16_at(header, ETL_EVENT_ID_AT);
+    if (provider == PROVIDER_JAVASCRIPT && id <= UINT8_MAX && meanings[provider][id].type != ETL_UNREAD)
+        classify(record, provider, id);
 }
 
 static void parse_header(EtlRecord *record, const uint8_t *header, size_t header_size)

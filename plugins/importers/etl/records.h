@@ -39,6 +39,9 @@ typedef enum {
     ETL_ACTIVITY,
     ETL_STACKED_ACTIVITY,
 
+    ETL_SCRIPT,
+    ETL_SCRIPT_CODE,
+
     ETL_TRACELOGGING,
     ETL_N_TYPES,
 } EtlType;

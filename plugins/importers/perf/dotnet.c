@@ -8,6 +8,7 @@
 
 #include "clr/activity.h"
 #include "clr/catalog.h"
+#include "clr/code.h"
 #include "nettrace/frames.h"
 #include "side-files.h"
 
@@ -74,8 +75,7 @@ static HlSource *open_file(const PerfDotnet *dotnet, const PerfChange *announcem
 
 static bool wants_code(void *data, const NettraceType *type)
 {
-    ClrKind kind = learn_meaning(&((PerfDotnetEvents *)data)->code, type).kind;
-    return kind >= CLR_MODULE && kind <= CLR_IL_MAP;
+    return clr_code_uses(learn_meaning(&((PerfDotnetEvents *)data)->code, type));
 }
 
 static void add_code(void *data, NettraceEvent *event)
@@ -211,20 +211,30 @@ int64_t perf_dotnet_events_get_known_time(const PerfDotnetEvents *events)
 
 /* --- The whole --- */
 
-/* From "/folder/jit-12.dump" to "/folder/events-12.nettrace". */
-static char *name_file(const char *dump)
+/* From "/folder/jit-12.dump" to "/folder/STEM-12.nettrace". */
+static PerfChange announce(const PerfDotnet *dotnet, PerfChange dump, const char *stem)
 {
-    const char *name = hl_path_get_last_part(dump);
+    const char *name = hl_path_get_last_part(dump.name);
     const char *number = name + strlen("jit-");
-    return g_strdup_printf("%.*sevents-%.*s.nettrace", (int)(name - dump), dump,
+    g_autofree char *path = g_strdup_printf("%.*s%s-%.*s.nettrace", (int)(name - dump.name), dump.name, stem,
                            (int)strcspn(number, "."), number);
+    dump.name = g_string_chunk_insert_const(dotnet->survey->changes.strings, path);
+    return dump;
+}
+
+/* Of a process that was running already, another file lists what it had by then. */
+static void read_rundown(PerfDotnetEvents *self, const PerfChange *dump)
+{
+    PerfChange announcement = announce(self->dotnet, *dump, "rundown");
+    g_autoptr(HlSource) source = open_file(self->dotnet, &announcement);
+    NettracePass *pass = &self->code.file.pass;
+    if (source && (!nettrace_read(source, pass, NULL) || pass->is_cut || pass->n_damaged_bytes > 0))
+        self->dotnet->damaged_file = announcement.name;
 }
 
 PerfDotnetEvents *perf_dotnet_events_new(PerfDotnet *dotnet, const PerfChange *dump)
 {
-    g_autofree char *path = name_file(dump->name);
-    PerfChange announcement = *dump;
-    announcement.name = g_string_chunk_insert_const(dotnet->survey->changes.strings, path);
+    PerfChange announcement = announce(dotnet, *dump, "events");
     g_autoptr(HlSource) source = open_file(dotnet, &announcement);
     if (!source)
         return NULL;
@@ -243,6 +253,7 @@ PerfDotnetEvents *perf_dotnet_events_new(PerfDotnet *dotnet, const PerfChange *d
         clr_activity_new(dotnet->builder, &options),
         .grown_ns = get_now(),
     };
+    read_rundown(self, dump);
     return self;
 }
 
@@ -279,8 +290,7 @@ void perf_dotnet_explain(const PerfDotnet *dotnet)
     double seconds = ((double)dotnet->survey->last_ns - (double)dotnet->survey->first_sample_ns) / 1e9;
     if ((double)dotnet->n_exceptions > MANY_EXCEPTIONS_A_SECOND * MAX(seconds, 1))
         add_note(dotnet, "dotnet-exceptions", _("Exceptions look dearer than they are"),
-                 g_strdup_printf(_("Recording an exception takes several times as long as throwing "
-                                   "it, and the program threw many (%s)."),
+                 g_strdup_printf(_("Recording an exception takes longer than throwing it, and the program threw many (%s)."),
                                  hl_format_count((int64_t)dotnet->n_exceptions).text),
                  _("For their true cost, record again with DOTNET_EnableEventPipe=0."));
 }

@@ -6,8 +6,9 @@
 
 typedef struct PerfAttachment PerfAttachment;
 
-/* NULL if its runtime cannot be asked, or lists its code already. */
-PerfAttachment *perf_attach(int pid);
+/* NULL if its runtime cannot be asked, or lists its code already. .NET's events go into `folder`,
+ * which is made if need be. */
+PerfAttachment *perf_attach(int pid, const char *folder);
 
 /* Frees it, and adds the paths of the lists to `files`. */
 void perf_detach(PerfAttachment *self, GPtrArray *files);

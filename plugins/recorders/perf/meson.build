@@ -1,1 +1,1 @@
-recorder_sources = files('attaching.c', 'host-processes.c', 'host.c', 'perf-file.c', 'perf-pipe.c', 'perf-remedies.c', 'perf.c', 'plugin.c', 'runtimes.c')
+recorder_sources = files('attaching.c', 'dotnet-socket.c', 'host-processes.c', 'host.c', 'perf-file.c', 'perf-pipe.c', 'perf-remedies.c', 'perf.c', 'plugin.c', 'runtimes.c')

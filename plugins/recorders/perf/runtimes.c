@@ -3,6 +3,7 @@
 #define _GNU_SOURCE
 #include "runtimes.h"
 #include "attaching.h"
+#include "dotnet-socket.h"
 
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
@@ -39,9 +40,7 @@ static const Setting settings[] = {
     /* Or .NET 10 tries to copy a whole block of stubs, fails, and writes nothing more. */
     {HL_RUNTIME_DOTNET, "DOTNET_PerfMapStubGranularity", "2"},
     {HL_RUNTIME_DOTNET, "DOTNET_EnableEventPipe", "1"},
-    /* The collector, modules, methods, contention, exceptions and IL maps. Allocations and IL maps
-     * need the highest level. */
-    {HL_RUNTIME_DOTNET, "DOTNET_EventPipeConfig", "Microsoft-Windows-DotNETRuntime:0x2C019:5"},
+    {HL_RUNTIME_DOTNET, "DOTNET_EventPipeConfig", DOTNET_PROVIDER ":" G_STRINGIFY(DOTNET_KEYWORDS) ":" G_STRINGIFY(DOTNET_LEVEL)},
     {HL_RUNTIME_DOTNET, "DOTNET_EventPipeOutputPath", "/events-{pid}.nettrace", SETTING_IN_FOLDER},
     {HL_RUNTIME_DOTNET, "DOTNET_EventPipeOutputStreaming", "1"},
     {HL_RUNTIME_DOTNET, "DOTNET_EventPipeRundown", "0"},
@@ -135,7 +134,7 @@ const char *const *perf_runtimes_get_variables(const PerfRuntimes *self)
 void perf_runtimes_attach(PerfRuntimes *self)
 {
     if (self->target->pid)
-        self->attachment = perf_attach(self->target->pid);
+        self->attachment = perf_attach(self->target->pid, self->folder);
 }
 
 void perf_runtimes_detach(PerfRuntimes *self)
