@@ -135,9 +135,11 @@ static char *spell_definitions(const HlProfile *profile)
     GString *text = g_string_new(NULL);
     const HlMetric *metric = hl_profile_get_metric(profile, 0);
     for (uint32_t i = 0; i < metric->count; i++) {
-        const HlFrame *frame = hl_profile_get_frame(profile, hl_profile_get_stacks(profile)[metric->stack[i]].frame);
-        g_string_append_printf(text, "%s %s %s:%u:%u\n", hl_profile_get_module(profile, frame->module)->name,
-                               frame->name, frame->definition_file ? frame->definition_file : "",
+        const HlFrame *frame =
+            hl_profile_get_frame(profile, hl_profile_get_stacks(profile)[metric->stack[i]].frame);
+        g_string_append_printf(text, "%s %s %s:%u:%u\n",
+                               hl_profile_get_module(profile, frame->module)->name, frame->name,
+                               frame->definition_file ? frame->definition_file : "",
                                frame->definition_line, frame->definition_column);
     }
     return g_string_free(text, FALSE);
@@ -155,14 +157,16 @@ static void test_v8_names(void)
         write_script_code(writer, 5, 2, 0x50100, 0, 70, 4, "");
         write_script_code(writer, 9, 1, 0x50200, 0, 71, 1, "once");
         write_script_code(writer, 9, 1, 0x50300, 0, 0, -1, "Builtin:ArrayMap");
-        write_script_code(writer, 9, 1, 0x50400, 0, 70, 12, "LazyCompile:*render file:///C:/my%20site/app.mjs:12:9");
+        write_script_code(writer, 9, 1, 0x50400, 0, 70, 12,
+                          "LazyCompile:*render file:///C:/my%20site/app.mjs:12:9");
         for (int i = 0; i < 5; i++)
             write_stacked_sample(writer, 10 + i, ADDRESSES(0x50001 + 0x100 * i));
         write_script_code(at(writer, 20), 9, 1, 0x50000, 0, 70, 30, "later");
         write_stacked_sample(writer, 21, ADDRESSES(0x50001));
 
         g_autoptr(HlProfile) profile = load_written(writer);
-        assert_spelled(spell_definitions(profile), "app.mjs render C:\\my site\\app.mjs:12:9\n"
+        assert_spelled(spell_definitions(profile),
+                       "app.mjs render C:\\my site\\app.mjs:12:9\n"
                        "worker.js (anonymous:4) https://example.org/worker.js:4:9\n"
                        "[eval] once :1:9\n"
                        "[V8] Builtin:ArrayMap :0:0\n"

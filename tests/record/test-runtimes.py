@@ -127,8 +127,9 @@ class RuntimeTest(CliTest):
         new = {name for name in set(os.listdir(self.folder)) - before if ".runtimes" not in name}
         self.assertEqual(new, {self.trace})
         for process in self.json("info", self.trace)["processes"]:
-            for name in (f"/tmp/perf-{process['pid']}.map", f"/tmp/jit-{process['pid']}.dump"):
-                self.assertFalse(os.path.exists(name), name)
+            for name in ("perf-%d.map", "jit-%d.dump", "hotloupe-events-%d.nettrace",
+                         "hotloupe-rundown-%d.nettrace"):
+                self.assertFalse(Path("/tmp", name % process["pid"]).exists(), name)
         return said
 
     def find(self, name, *options):
@@ -264,7 +265,7 @@ class DotNet(RuntimeTest):
 
     def list_markers(self, name, *options):
         rows = self.json("markers", self.trace, "--limit=0", *options)["rows"]
-        return [row for row in rows if row["marker"] == name]
+        return [row for row in rows if row["name"] == name]
 
     def test_methods_have_names_lines_and_code(self):
         self.record("--", *self.mill, "1000")
@@ -283,7 +284,7 @@ class DotNet(RuntimeTest):
         self.assertEqual(len(self.list_markers("GC")), collections)
         self.assertEqual(len(self.list_markers("Exception", "--include=Mill.Program.Fail")), rounds)
         self.assertEqual(len(self.list_markers("Contention", "--include=Mill.Program.Wait")), 1)
-        self.assertTrue(any("Churn" in row["details"] for row in self.list_markers("JIT")))
+        self.assertTrue(any("Churn" in row["fields"]["method"] for row in self.list_markers("JIT")))
         row = self.assert_line("Mill.Program.Churn", CHURN_LINE, "--metric=allocated")
         self.assertAlmostEqual(row["total"] / (rounds * 20000 * 1024), 1, delta=0.02)
         process = self.json("gc", self.trace)["rows"][0]
@@ -330,6 +331,9 @@ class DotNet(RuntimeTest):
         self.assertIn(b"Crunch", self.run_cli("functions", "own.nettrace").stdout)
 
     def test_it_is_asked_for_its_names_and_lines(self):
+        self.attach(*self.mill, "600000")
+        self.assert_crunches()
+        self.trace = "t.data"
         self.attach(*self.mill, "600000")
         self.assert_crunches()
 

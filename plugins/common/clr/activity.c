@@ -51,7 +51,8 @@ ClrActivity *clr_activity_new(HlBuilder *builder, const ClrActivityOptions *opti
                           clr_collections_new(),
                           clr_allocations_new(),
                           hl_texts_new(),
-                          g_ptr_array_new_with_free_func(g_free), HL_NONE};
+                          g_ptr_array_new_with_free_func(g_free),
+                          HL_NONE};
     if (!options->shared_metric)
         self->options.shared_metric = &self->metric;
     return self;
@@ -71,8 +72,12 @@ static Span *open_span(ClrActivity *self, HlRowKey key, const ClrEvent *event)
 {
     Span *span = hl_keyed_table_ensure(self->spans, key, sizeof *span);
     clear_span(span);
-    *span = (Span){key, true, event->time_ns, event->stack,
-                   g_memdup2(event->frames, event->n_frames * sizeof *event->frames), event->n_frames};
+    *span = (Span){key,
+                   true,
+                   event->time_ns,
+                   event->stack,
+                   g_memdup2(event->frames, event->n_frames * sizeof *event->frames),
+                   event->n_frames};
     return span;
 }
 
@@ -84,7 +89,8 @@ static const Span *close_span(ClrActivity *self, HlRowKey key, const ClrEvent *e
         return NULL;
     span->is_open = false;
     if (span->frames)
-        span->stack = hl_builder_add_stack(self->builder, HL_NONE, span->frames, span->n_frames, HL_LEAF_FIRST);
+        span->stack = hl_builder_add_stack(self->builder, HL_NONE, span->frames, span->n_frames,
+                                           HL_LEAF_FIRST);
     g_clear_pointer(&span->frames, g_free);
     const ClrActivityOptions *options = &self->options;
     HlTimeRange time = {span->start_ns, event->time_ns};

@@ -190,7 +190,8 @@ static void count_in_rate(Series *series, const Allocation *allocation)
     series->bytes[MIN((uint32_t)step, series->n_steps - 1)] += (double)allocation->bytes;
 }
 
-static void add_rate(const ClrAllocations *self, HlProcessId id, HlBuilder *builder, int64_t until_ns)
+static void add_rate(const ClrAllocations *self, HlProcessId id, HlBuilder *builder,
+                     int64_t until_ns)
 {
     Process *process = &g_array_index(self->processes, Process, id);
     Series *series = choose_series(self, id);
@@ -201,7 +202,8 @@ static void add_rate(const ClrAllocations *self, HlProcessId id, HlBuilder *buil
     process->is_rate_open |= bytes != NULL;
     for (uint32_t i = 0; bytes && i < series->n_steps; i++) {
         double step_ns = get_step_ns(series);
-        hl_builder_add_counter_value(builder, process->rate, series->first_ns + llround(i * step_ns),
+        hl_builder_add_counter_value(builder, process->rate,
+                                     series->first_ns + llround(i * step_ns),
                                      llround(MIN(bytes[i] * 1e9 / step_ns, 1e18)));
     }
     if (process->is_rate_open && until_ns > series->last_ns + IDLE_NS) {

@@ -73,8 +73,9 @@ struct ClrCollections {
 ClrCollections *clr_collections_new(void)
 {
     ClrCollections *self = g_new(ClrCollections, 1);
-    *self = (ClrCollections){g_array_new(FALSE, FALSE, sizeof(Step)), g_byte_array_new(),
-                             .spans = hl_keyed_table_new(NULL), .runtimes = hl_keyed_table_new(NULL)};
+    *self =
+        (ClrCollections){g_array_new(FALSE, FALSE, sizeof(Step)), g_byte_array_new(),
+                         .spans = hl_keyed_table_new(NULL), .runtimes = hl_keyed_table_new(NULL)};
     return self;
 }
 
@@ -297,8 +298,8 @@ void clr_collections_flush(ClrCollections *collections, HlBuilder *builder,
     guint count = 0;
     for (; count < collections->steps->len && steps[count].time_ns <= until_ns; count++) {
         const Step *step = &steps[count];
-        Runtime *runtime =
-            hl_keyed_table_ensure(collections->runtimes, HL_ROW_KEY(step->process), sizeof *runtime);
+        Runtime *runtime = hl_keyed_table_ensure(collections->runtimes, HL_ROW_KEY(step->process),
+                                                 sizeof *runtime);
         if (step->meaning.kind == CLR_COLLECTION)
             apply_collection(collections, runtime, step);
         else if (step->meaning.kind == CLR_PAUSE)

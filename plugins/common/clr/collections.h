@@ -10,4 +10,4 @@ ClrCollections *clr_collections_new(void);
 void clr_collections_free(ClrCollections *collections);
 void clr_collections_add(ClrCollections *collections, ClrEvent *event);
 void clr_collections_flush(ClrCollections *collections, HlBuilder *builder,
-                            const ClrActivityOptions *options, int64_t until_ns);
+                           const ClrActivityOptions *options, int64_t until_ns);

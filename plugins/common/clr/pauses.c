@@ -6,7 +6,8 @@
 
 struct ClrPauses {
     HlBuilder *builder;
-    GPtrArray *edges; /* by process, or NULL: the times at which its pauses start and end, in turn */
+    GPtrArray
+        *edges; /* by process, or NULL: the times at which its pauses start and end, in turn */
     HlModuleId library; /* the last that was seen to be the runtime's, or HL_NONE */
     HlFrameId frame;
 };

@@ -272,7 +272,7 @@ bool nettrace_follow(NettraceFollower *follower, HlSource *source, int64_t until
 {
     g_autoptr(GByteArray) window = g_byte_array_sized_new(PIECE_BYTES);
     NettraceHeader *header = &follower->pass.header;
-    File file = {source, NULL, follower->offset, header->version < NEWEST_VERSION, window,
+    File file = {source,          NULL, follower->offset, header->version < NEWEST_VERSION, window,
                  follower->offset};
     if (!follower->blocks)
         read_header(&file, header);

@@ -86,7 +86,8 @@ static bool parse_code(EtlRecord *record, Code *code)
 static bool is_part_of(const Code *code, const Code *function)
 {
     return code->script == function->script && function->line > 0 &&
-           (code->line == 0 || (code->line == function->line && code->column == function->column)) &&
+           (code->line == 0 ||
+            (code->line == function->line && code->column == function->column)) &&
            code->name.left >= function->name.left &&
            memcmp(code->name.at, function->name.at, function->name.left) == 0;
 }
@@ -143,7 +144,10 @@ static void map_code(const Reader *self, HlMapping mapping, const Code *code, co
                        .category = is_engines ? HL_CATEGORY_RUNTIME : HL_CATEGORY_DEFAULT};
     if (!module.path)
         module.path = script ? "[eval]" : is_engines ? "[V8]" : "[JavaScript]";
-    HlBody body = {sizeof body, name.tier, NULL, path ? path : name.file,
+    HlBody body = {sizeof body,
+                   name.tier,
+                   NULL,
+                   path ? path : name.file,
                    plainest->line ? plainest->line : name.line,
                    plainest->line ? plainest->column : name.column};
     mapping.module = hl_builder_add_module(self->builder, &module);
@@ -166,7 +170,8 @@ static void apply_code(void *data, EtlRecord *record, int64_t time_ns)
         return;
     CodePlace *place =
         hl_keyed_table_ensure(self->places, HL_ROW_KEY(process, code.address), sizeof *place);
-    guint content = hl_row_key_hash(&HL_ROW_KEY(code.script, code.number, (uint64_t)code.line << 32 | code.column));
+    guint content = hl_row_key_hash(
+        &HL_ROW_KEY(code.script, code.number, (uint64_t)code.line << 32 | code.column));
     if (code_place_occupy(place, record->phase, content, code.size, time_ns))
         map_code(self,
                  (HlMapping){sizeof(HlMapping), process, place->loaded_ns, code.address, code.size,
@@ -174,7 +179,8 @@ static void apply_code(void *data, EtlRecord *record, int64_t time_ns)
                  &code, plainest, time_ns);
 }
 
-void etl_map_javascript(EtlJournal *journal, HlBuilder *builder, EtlAdjustMapping adjust, void *data)
+void etl_map_javascript(EtlJournal *journal, HlBuilder *builder, EtlAdjustMapping adjust,
+                        void *data)
 {
     static const EtlApply handlers[ETL_N_TYPES] = {
         [ETL_SCRIPT] = apply_script,

@@ -9,4 +9,5 @@
 /* Sees each mapping before it is made, and may change it. `seen_ns` is its event's time. */
 typedef void (*EtlAdjustMapping)(void *data, HlMapping *mapping, bool is_jitted, int64_t seen_ns);
 
-void etl_map_javascript(EtlJournal *journal, HlBuilder *builder, EtlAdjustMapping adjust, void *data);
+void etl_map_javascript(EtlJournal *journal, HlBuilder *builder, EtlAdjustMapping adjust,
+                        void *data);

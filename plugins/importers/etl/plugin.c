@@ -33,7 +33,8 @@ static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
     g_autoptr(EtlBinaries) binaries = etl_binaries_new(journal, builder);
     etl_add_mappings(journal, binaries, builder);
     g_autoptr(ClrPauses) pauses = clr_pauses_new(builder);
-    g_autoptr(ClrActivity) activity = etl_start_activity(journal, &survey->coverage, pauses, builder);
+    g_autoptr(ClrActivity) activity =
+        etl_start_activity(journal, &survey->coverage, pauses, builder);
     etl_add_tracelogging_markers(journal, builder);
 
     EtlJoin join;

@@ -215,7 +215,8 @@ static void parse_event_header(EtlRecord *record, const uint8_t *header)
 
     /* V8 describes its events as TraceLogging does, but they have Chakra's ids and layouts. */
     uint16_t id = etl_u16_at(header, ETL_EVENT_ID_AT);
-    if (provider == PROVIDER_JAVASCRIPT && id <= UINT8_MAX && meanings[provider][id].type != ETL_UNREAD)
+    if (provider == PROVIDER_JAVASCRIPT && id <= UINT8_MAX &&
+        meanings[provider][id].type != ETL_UNREAD)
         classify(record, provider, id);
 }
 

@@ -8,7 +8,8 @@
 /* With no thread and no stack. */
 ClrEvent etl_make_clr_event(HlBuilder *builder, const EtlRecord *record, int64_t time_ns);
 
-/* Starts with the records of the journal, which give all pauses. Those that have stacks are still to be added. */
+/* Starts with the records of the journal, which give all pauses. Those that have stacks are still
+ * to be added. */
 ClrActivity *etl_start_activity(EtlJournal *journal, const EtlCoverage *coverage, ClrPauses *pauses,
                                 HlBuilder *builder);
 

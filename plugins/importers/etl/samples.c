@@ -167,7 +167,8 @@ EtlTally etl_add_samples(const EtlRecording *recording, EtlSurvey *survey, const
         [ETL_INTERVAL_CHANGE] = apply_interval,
     };
     g_autoptr(GHashTable) sources = hl_keyed_table_new(clear_source);
-    Sampler sampler = {recording, survey, halves, builder, sources, .activity = activity, .pauses = pauses};
+    Sampler sampler = {recording,       survey, halves, builder, sources, .activity = activity,
+                       .pauses = pauses};
     etl_journal_replay(&survey->journal, handlers, &sampler);
     get_source(&sampler, ETL_TIMER_SOURCE); /* CPU time is the first metric, even if it is empty */
     etl_add_switches(recording, survey, builder);

@@ -49,8 +49,10 @@ HlStackHandle stacks_resolve(Stacks *stacks, const NettraceEvent *event, HlProce
     if (event->time_ns < stack->resolved_for.start_ns ||
         event->time_ns >= stack->resolved_for.end_ns || stack->resolved_in != process ||
         stack->was_resolved_from_leaf != starts_at_leaf) {
-        size_t count = nettrace_frames_resolve(stacks->room, stacks->builder, stacks->header, event, process, starts_at_leaf);
-        stack->handle = hl_builder_add_stack(stacks->builder, HL_NONE, stacks->room->frames, count, HL_LEAF_FIRST);
+        size_t count = nettrace_frames_resolve(stacks->room, stacks->builder, stacks->header, event,
+                                               process, starts_at_leaf);
+        stack->handle = hl_builder_add_stack(stacks->builder, HL_NONE, stacks->room->frames, count,
+                                             HL_LEAF_FIRST);
         stack->resolved_for = find_steady_time(stacks, event->time_ns);
         stack->resolved_in = process;
         stack->was_resolved_from_leaf = starts_at_leaf;

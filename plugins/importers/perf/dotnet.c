@@ -104,18 +104,18 @@ static bool may_still_come(const PerfDotnetEvents *self, int64_t time_ns)
            get_now() - PATIENCE_NS < time_ns;
 }
 
-bool perf_dotnet_events_describe(PerfDotnetEvents *events, PerfChange *change)
+bool perf_dotnet_events_describe(PerfDotnetEvents *events, PerfChange *change, int64_t made_ns)
 {
     g_autofree HlJitName *name = hl_jit_name_parse(change->name);
     if (!name || !name->module || name->runtime != HL_RUNTIME_DOTNET)
         return true;
     ClrListedBody body = {name->module,
                           {change->start, change->length},
-                          change->time_ns,
+                          made_ns,
                           g_strcmp0(name->tier, "PreJIT") == 0};
-    if (!clr_catalog_knows(events->catalog, &body) && may_still_come(events, change->time_ns))
+    if (!clr_catalog_knows(events->catalog, &body) && may_still_come(events, made_ns))
         return false;
-    PerfJitCode *code = change->code;
+    PerfJitCode *code = change->code ? change->code : (change->code = perf_jit_code_new());
     g_array_set_size(code->places, 0);
     ClrOrigin origin = clr_catalog_take(events->catalog, &body, code->places);
     code->assembly = origin.module;
@@ -136,7 +136,8 @@ static void add_rest(void *data, NettraceEvent *event)
     PerfDotnetEvents *self = data;
     PerfDotnet *dotnet = self->dotnet;
     ClrEvent managed = make_event(&self->rest, event);
-    if (event->time_ns < dotnet->survey->first_sample_ns || event->time_ns > dotnet->survey->last_ns)
+    if (event->time_ns < dotnet->survey->first_sample_ns ||
+        event->time_ns > dotnet->survey->last_ns)
         return;
     PerfTask task = perf_tasks_find(dotnet->tasks, self->announcement.pid,
                                     (int32_t)event->thread->tid, event->time_ns);
@@ -171,7 +172,8 @@ static bool follow_rest(PerfDotnetEvents *self, int64_t until_ns)
     pass->n_lost_events = 0;
     /* A program that is killed at once leaves a file that is empty, or nearly. */
     bool lacks_header = !self->rest.file.blocks && hl_source_measure(source, NULL) > 1024;
-    if (pass->n_damaged_bytes + pass->n_damaged_events + self->code.file.pass.n_damaged_events > 0 ||
+    if (pass->n_damaged_bytes + pass->n_damaged_events + self->code.file.pass.n_damaged_events >
+            0 ||
         (lacks_header && until_ns == HL_TIME_MAX))
         dotnet->damaged_file = self->announcement.name;
     if (dotnet->recording->is_live)
@@ -211,13 +213,14 @@ int64_t perf_dotnet_events_get_known_time(const PerfDotnetEvents *events)
 
 /* --- The whole --- */
 
-/* From "/folder/jit-12.dump" to "/folder/STEM-12.nettrace". */
+/* From "/folder/jit-12.dump" to "/folder/hotloupe-STEM-12.nettrace". */
 static PerfChange announce(const PerfDotnet *dotnet, PerfChange dump, const char *stem)
 {
     const char *name = hl_path_get_last_part(dump.name);
     const char *number = name + strlen("jit-");
-    g_autofree char *path = g_strdup_printf("%.*s%s-%.*s.nettrace", (int)(name - dump.name), dump.name, stem,
-                           (int)strcspn(number, "."), number);
+    g_autofree char *path =
+        g_strdup_printf("%.*shotloupe-%s-%.*s.nettrace", (int)(name - dump.name), dump.name, stem,
+                        (int)strcspn(number, "."), number);
     dump.name = g_string_chunk_insert_const(dotnet->survey->changes.strings, path);
     return dump;
 }
@@ -287,10 +290,12 @@ void perf_dotnet_explain(const PerfDotnet *dotnet)
                                    "lines, collections or allocations may be missing."),
                                  hl_format_count((int64_t)dotnet->n_lost_events).text),
                  NULL);
-    double seconds = ((double)dotnet->survey->last_ns - (double)dotnet->survey->first_sample_ns) / 1e9;
+    double seconds =
+        ((double)dotnet->survey->last_ns - (double)dotnet->survey->first_sample_ns) / 1e9;
     if ((double)dotnet->n_exceptions > MANY_EXCEPTIONS_A_SECOND * MAX(seconds, 1))
         add_note(dotnet, "dotnet-exceptions", _("Exceptions look dearer than they are"),
-                 g_strdup_printf(_("Recording an exception takes longer than throwing it, and the program threw many (%s)."),
+                 g_strdup_printf(_("Recording an exception takes longer than throwing it, and the "
+                                   "program threw many (%s)."),
                                  hl_format_count((int64_t)dotnet->n_exceptions).text),
                  _("For their true cost, record again with DOTNET_EnableEventPipe=0."));
 }

@@ -32,8 +32,9 @@ void perf_dotnet_events_free(PerfDotnetEvents *events);
 /* Reads what is new about code. Unless it `is_last`, the file may still grow. */
 void perf_dotnet_events_read_code(PerfDotnetEvents *events, bool is_last);
 
-/* Completes the `code` of a PERF_CHANGE_JIT_CODE. Returns false if its events are still to come. */
-bool perf_dotnet_events_describe(PerfDotnetEvents *events, PerfChange *change);
+/* Completes the `code` of a PERF_CHANGE_JIT_CODE that was made at about that time. Returns false if
+ * its events are still to come. */
+bool perf_dotnet_events_describe(PerfDotnetEvents *events, PerfChange *change, int64_t made_ns);
 
 /* Adds what the runtime did up to a time, for which all tasks and mappings are in the builder.
  * HL_TIME_MAX ends the reading. */

@@ -34,6 +34,13 @@ void perf_jit_reader_free(PerfJitReader *self)
     g_free(self);
 }
 
+PerfJitCode *perf_jit_code_new(void)
+{
+    PerfJitCode *self = g_new(PerfJitCode, 1);
+    *self = (PerfJitCode){g_array_new(FALSE, FALSE, sizeof(HlBodyPlace)), NULL, HL_NONE};
+    return self;
+}
+
 void perf_jit_code_free(PerfJitCode *self)
 {
     g_array_unref(self->places);
@@ -130,10 +137,8 @@ static void add_places(const PerfJitReader *self, GArray *places, HlExtent code,
 PerfJitCode *perf_jit_reader_take_function(PerfJitReader *self, const char *name, uint64_t start,
                                            uint64_t length, HlCursor code)
 {
-    PerfJitCode *function = g_new(PerfJitCode, 1);
-    *function =
-        (PerfJitCode){g_array_new(FALSE, FALSE, sizeof(HlBodyPlace)),
-                      length > 0 && code.left >= length ? g_bytes_new(code.at, length) : NULL, HL_NONE};
+    PerfJitCode *function = perf_jit_code_new();
+    function->bytes = length > 0 && code.left >= length ? g_bytes_new(code.at, length) : NULL;
     if (self->is_v8)
         learn_script(self, name);
     g_autoptr(GBytes) record = g_steal_pointer(&self->lines);

@@ -13,6 +13,7 @@ typedef struct {
     uint32_t method;     /* as in HlBody */
 } PerfJitCode;
 
+PerfJitCode *perf_jit_code_new(void);
 void perf_jit_code_free(PerfJitCode *self);
 
 /* Reads that of one file. */

@@ -3,7 +3,10 @@
  *
  * A process's perf-PID.map lists the same functions as text, without times, code or lines. It is
  * read for a process that has no jitdump, or whose jitdump lacks its end. Names that tell of no
- * script or assembly, such as Java's, are left to the symbol reader of such maps. */
+ * script or assembly, such as Java's, are left to the symbol reader of such maps.
+ *
+ * .NET 10 gives up a jitdump that was started on request, often before perf has seen it mapped. So
+ * when our recorder has attached, the jitdump is looked for anyway, and the map continues it. */
 #include "jitdump.h"
 
 #include "format.h"
@@ -64,6 +67,7 @@ typedef struct {
     bool is_done;
     PerfDotnetEvents *events; /* or NULL */
     bool awaits_events;       /* for its next record */
+    bool is_attached;
 
     /* While it is being read. */
     HlSource *source;
@@ -76,6 +80,11 @@ typedef struct {
     HlRowKey pid;
     PerfChange mapping; /* the process's first of anonymous memory, named after the map */
     uint64_t offset;    /* of the next line */
+
+    /* Lines have no times. While they wait for .NET's events, these tell how old they can be. */
+    int64_t read_ns; /* all that was written by then has been read */
+    int64_t seen_ns; /* when the file had `seen_size` */
+    uint64_t seen_size;
 } Map;
 
 struct PerfJitDumps {
@@ -136,7 +145,8 @@ static bool add_code(Dump *dump, uint32_t type, uint64_t time_ns, HlCursor body)
             perf_jit_reader_take_function(dump->reader, name, change.start, change.length,
                                           strlen(name) < HEAD_BYTES ? body : (HlCursor){0});
         change.name = function->name;
-        dump->awaits_events = dump->events && !perf_dotnet_events_describe(dump->events, &change);
+        dump->awaits_events =
+            dump->events && !perf_dotnet_events_describe(dump->events, &change, change.time_ns);
     }
     if (dump->awaits_events) {
         perf_change_drop_code(&change);
@@ -214,7 +224,8 @@ static Trouble read_records(Dump *dump, bool is_last)
  * no buffer. */
 static bool is_flushed(const Dump *dump)
 {
-    return dump->offset == dump->size && (dump->events || dump->size % BUFFER_UNIT != 0);
+    return dump->events ? !dump->awaits_events
+                        : dump->offset == dump->size && dump->size % BUFFER_UNIT != 0;
 }
 
 static void read_dump(PerfJitDumps *dumps, Dump *dump, bool is_last)
@@ -240,41 +251,59 @@ static void read_dump(PerfJitDumps *dumps, Dump *dump, bool is_last)
 
 /* --- perf-PID.map --- */
 
-/* `dump` is the process's jitdump, or NULL. Returns whether it has such a name. */
-static bool add_line(PerfChanges *changes, const Map *map, const Dump *dump, char *line)
+/* `dump` is the process's jitdump, or NULL. Returns false if the line must wait. */
+static bool add_line(PerfChanges *changes, const Map *map, Dump *dump, char *line)
 {
     PerfChange change = {dump ? dump->last_ns : map->mapping.time_ns, PERF_CHANGE_JIT_CODE,
                          .pid = map->mapping.pid};
     const char *text = perf_map_parse_line(line, &change.start, &change.length);
     g_autofree HlJitName *name = text ? hl_jit_name_parse(text) : NULL;
-    if (name && changes->list->len < PERF_MAX_CHANGES &&
-        !(dump && hl_keyed_table_find(dump->starts, HL_ROW_KEY(change.start)))) {
-        change.name = g_string_chunk_insert_const(changes->strings, text);
-        g_array_append_val(changes->list, change);
+    if (name && dump && !dump->is_attached)
+        dump->trouble = TROUBLE_UNFLUSHED;
+    if (!name || changes->list->len >= PERF_MAX_CHANGES ||
+        (dump && hl_keyed_table_find(dump->starts, HL_ROW_KEY(change.start))))
+        return true;
+    change.name = g_string_chunk_insert_const(changes->strings, text);
+    if (dump && dump->events && !perf_dotnet_events_describe(dump->events, &change, map->read_ns)) {
+        dump->known_ns = MIN(dump->known_ns, map->read_ns);
+        return false;
     }
-    return name != NULL;
+    g_array_append_val(changes->list, change);
+    return true;
+}
+
+static void add_lines(PerfJitDumps *dumps, Map *map, Dump *dump, HlSource *source)
+{
+    char *window = (char *)dumps->window;
+    for (char *line = NULL; line != window;) {
+        int64_t got = hl_source_read(source, map->offset, window, WINDOW_BYTES, NULL);
+        line = window;
+        for (char *end; got > 0 && (end = memchr(line, '\n', (size_t)(window + got - line)));
+             line = end + 1) {
+            *end = '\0';
+            if (!add_line(&dumps->survey->changes, map, dump, line))
+                return;
+            map->offset += (uint64_t)(end + 1 - line);
+        }
+    }
 }
 
 static void read_map(PerfJitDumps *dumps, Map *map)
 {
     Dump *dump = g_hash_table_lookup(dumps->writing, GINT_TO_POINTER(map->mapping.pid));
-    if (dump && (!dump->is_done || is_flushed(dump)))
+    if (dump && (dump->is_attached ? dump->awaits_events : !dump->is_done || is_flushed(dump)))
         return;
     g_autoptr(HlSource) source =
         perf_side_file_open(&map->mapping, dumps->survey, dumps->builder, &(bool){false});
-    char *window = (char *)dumps->window;
-    for (char *line = window; source; line = window) {
-        int64_t got = hl_source_read(source, map->offset, window, WINDOW_BYTES, NULL);
-        for (char *end; got > 0 && (end = memchr(line, '\n', (size_t)(window + got - line)));
-             line = end + 1) {
-            *end = '\0';
-            if (add_line(&dumps->survey->changes, map, dump, line) && dump)
-                dump->trouble = TROUBLE_UNFLUSHED;
-        }
-        map->offset += (uint64_t)(line - window);
-        if (line == window)
-            break;
+    if (!source)
+        return;
+    if (dump && dump->is_attached && map->offset >= map->seen_size) {
+        int64_t now_ns = g_get_monotonic_time() * 1000;
+        map->read_ns = map->seen_ns ? map->seen_ns : now_ns;
+        map->seen_ns = now_ns;
+        map->seen_size = (uint64_t)MAX(hl_source_measure(source, NULL), 0);
     }
+    add_lines(dumps, map, dump, source);
 }
 
 static void expect_map(PerfJitDumps *dumps, const PerfChange *mapping)
@@ -332,7 +361,8 @@ static void dump_free(void *data)
     g_free(dump);
 }
 
-PerfJitDumps *perf_jit_dumps_new(const PerfRecording *recording, PerfSurvey *survey, PerfDotnet *dotnet, HlBuilder *builder)
+PerfJitDumps *perf_jit_dumps_new(const PerfRecording *recording, PerfSurvey *survey,
+                                 PerfDotnet *dotnet, HlBuilder *builder)
 {
     PerfJitDumps *dumps = g_new(PerfJitDumps, 1);
     dumps->survey = survey;
@@ -357,6 +387,38 @@ void perf_jit_dumps_free(PerfJitDumps *dumps)
     g_free(dumps);
 }
 
+/* Unless the mapping is a guess, the dump is expected even without events. */
+static void expect_dump(PerfJitDumps *dumps, PerfChange mapping, bool is_guess)
+{
+    if (g_hash_table_contains(dumps->seen, mapping.name))
+        return;
+    PerfDotnetEvents *events =
+        dumps->is_timed ? perf_dotnet_events_new(dumps->dotnet, &mapping) : NULL;
+    if (is_guess && !events)
+        return;
+    Dump *dump = g_new(Dump, 1);
+    *dump = (Dump){mapping,
+                   &dumps->survey->changes,
+                   .is_timed = dumps->is_timed,
+                   .functions = hl_keyed_table_new(NULL),
+                   .starts = hl_keyed_table_new(NULL),
+                   .last_ns = mapping.time_ns,
+                   .events = events,
+                   .is_attached = events && mapping.time_ns <= 0,
+                   .window = dumps->window};
+    g_ptr_array_add(dumps->all, dump);
+    g_hash_table_add(dumps->seen, (void *)mapping.name);
+    g_hash_table_insert(dumps->writing, GINT_TO_POINTER(mapping.pid), dump);
+}
+
+/* perf gives no time to what a process had mapped before the recording. */
+static void expect_dump_of_attached(PerfJitDumps *dumps, PerfChange library)
+{
+    g_autofree char *path = g_strdup_printf("/tmp/jit-%d.dump", library.pid);
+    library.name = g_string_chunk_insert_const(dumps->survey->changes.strings, path);
+    expect_dump(dumps, library, true);
+}
+
 void perf_jit_dumps_read(PerfJitDumps *dumps, bool is_last)
 {
     PerfChanges *changes = &dumps->survey->changes;
@@ -366,19 +428,11 @@ void perf_jit_dumps_read(PerfJitDumps *dumps, bool is_last)
         if (change->type == PERF_RECORD_MMAP && perf_change_is_anonymous(change) &&
             !(change->misc & PERF_MISC_MMAP_DATA))
             expect_map(dumps, change);
-        if (!perf_side_file_is_announced(change, "jit-[0-9]+", ".dump") ||
-            !g_hash_table_add(dumps->seen, (void *)change->name))
-            continue;
-        Dump *dump = g_new(Dump, 1);
-        *dump = (Dump){*change,
-                       changes,
-                       .is_timed = dumps->is_timed,
-                       .functions = hl_keyed_table_new(NULL),
-                       .starts = hl_keyed_table_new(NULL),
-                       .last_ns = change->time_ns,
-.events = dumps->is_timed ? perf_dotnet_events_new(dumps->dotnet, change) : NULL, .window = dumps->window};
-        g_ptr_array_add(dumps->all, dump);
-        g_hash_table_insert(dumps->writing, GINT_TO_POINTER(change->pid), dump);
+        if (perf_side_file_is_announced(change, "jit-[0-9]+", ".dump"))
+            expect_dump(dumps, *change, false);
+        else if (change->type == PERF_RECORD_MMAP && change->time_ns <= 0 &&
+                 hl_runtime_find(change->name) == HL_RUNTIME_DOTNET)
+            expect_dump_of_attached(dumps, *change);
     }
     for (guint i = 0; i < dumps->all->len; i++) {
         Dump *dump = dumps->all->pdata[i];

@@ -8,8 +8,8 @@
 
 typedef struct PerfJitDumps PerfJitDumps;
 
-PerfJitDumps *perf_jit_dumps_new(const PerfRecording *recording, PerfSurvey *survey, PerfDotnet *dotnet,
-                                 HlBuilder *builder);
+PerfJitDumps *perf_jit_dumps_new(const PerfRecording *recording, PerfSurvey *survey,
+                                 PerfDotnet *dotnet, HlBuilder *builder);
 void perf_jit_dumps_free(PerfJitDumps *dumps);
 
 /* Adds a PERF_CHANGE_JIT_CODE for each function that was loaded or moved since the last call,

@@ -225,7 +225,8 @@ static void map_jit_code(const PerfMappings *mappings, const PerfChange *change)
     hl_builder_map(mappings->builder, &mapping);
 }
 
-static bool has_jit_code(const PerfMappings *mappings, HlProcessId process, uint64_t start, uint64_t length)
+static bool has_jit_code(const PerfMappings *mappings, HlProcessId process, uint64_t start,
+                         uint64_t length)
 {
     GTreeNode *next = g_tree_lower_bound(mappings->jit_code, &HL_ROW_KEY(process, start));
     const HlRowKey *key = next ? g_tree_node_key(next) : NULL;
@@ -236,7 +237,8 @@ static void map_user(const PerfMappings *mappings, const PerfChange *change)
 {
     HlProcessId process = perf_tasks_find_process(mappings->tasks, change->pid, change->time_ns);
     /* Each time a runtime changes the protection of its code, that is recorded as a new mapping. */
-    if (perf_change_is_anonymous(change) && has_jit_code(mappings, process, change->start, change->length))
+    if (perf_change_is_anonymous(change) &&
+        has_jit_code(mappings, process, change->start, change->length))
         return;
     if (change->misc & PERF_MISC_MMAP_DATA) {
         map(mappings, process, change, HL_NONE, 0);
@@ -253,7 +255,8 @@ static void map_user(const PerfMappings *mappings, const PerfChange *change)
     if (g_str_equal(change->name, "[vdso]")) {
         module.address_kind = HL_ADDRESS_FILE_OFFSET;
         module.build_id = find_build_id(mappings, change, get_vdso_listing(mappings, change));
-    } else if (g_str_has_suffix(change->name, ".dll") && has_jit_code(mappings, process, 0, UINT64_MAX)) {
+    } else if (g_str_has_suffix(change->name, ".dll") &&
+               has_jit_code(mappings, process, 0, UINT64_MAX)) {
         /* .NET lists its precompiled methods, and no file has names for the thunks between them. */
         module.category = HL_CATEGORY_MANAGED;
     } else if (change->name[0] != '[') {

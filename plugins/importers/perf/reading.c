@@ -9,12 +9,14 @@
 PerfReading *perf_reading_new(PerfRecording *recording, PerfSurvey *survey, HlBuilder *builder)
 {
     PerfReading *self = g_new(PerfReading, 1);
-    *self = (PerfReading){recording, survey, builder, perf_tasks_new(recording, builder), perf_stacks_new(builder)};
-    self->dotnet = (PerfDotnet){recording, survey, self->tasks, builder, clr_pauses_new(builder), HL_NONE};
+    *self = (PerfReading){recording, survey, builder, perf_tasks_new(recording, builder),
+                          perf_stacks_new(builder)};
+    self->dotnet =
+        (PerfDotnet){recording, survey, self->tasks, builder, clr_pauses_new(builder), HL_NONE};
     self->dumps = perf_jit_dumps_new(recording, survey, &self->dotnet, builder);
     perf_mappings_init(&self->mappings, recording, survey, self->tasks, builder);
-    self->samples =
-        perf_samples_new(recording, survey, self->tasks, self->dumps, self->dotnet.pauses, self->stacks, builder);
+    self->samples = perf_samples_new(recording, survey, self->tasks, self->dumps,
+                                     self->dotnet.pauses, self->stacks, builder);
     return self;
 }
 

@@ -22,7 +22,8 @@ PerfReading *perf_reading_new(PerfRecording *recording, PerfSurvey *survey, HlBu
 void perf_reading_free(PerfReading *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfReading, perf_reading_free)
 
-/* Gives the builder the tasks, mappings and .NET's events up to a time. HL_TIME_MAX says that no more come. */
+/* Gives the builder the tasks, mappings and .NET's events up to a time. HL_TIME_MAX says that no
+ * more come. */
 void perf_reading_apply_changes(PerfReading *self, int64_t last_ns);
 
 /* Adds the notes that hold so far. */

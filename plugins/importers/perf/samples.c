@@ -226,11 +226,12 @@ bool perf_samples_read(PerfSamples *pass, double progress_from, GError **error)
 }
 
 PerfSamples *perf_samples_new(const PerfRecording *recording, const PerfSurvey *survey,
-                              PerfTasks *tasks, const PerfJitDumps *dumps, ClrPauses *pauses, PerfStacks *stacks,
-                              HlBuilder *builder)
+                              PerfTasks *tasks, const PerfJitDumps *dumps, ClrPauses *pauses,
+                              PerfStacks *stacks, HlBuilder *builder)
 {
     Pass *pass = g_new(Pass, 1);
-    *pass = (Pass){recording, survey, tasks, stacks, builder, hl_keyed_table_new(NULL), dumps, pauses};
+    *pass =
+        (Pass){recording, survey, tasks, stacks, builder, hl_keyed_table_new(NULL), dumps, pauses};
     perf_add_metrics(recording, survey, builder);
     perf_switches_init(&pass->switches, recording, survey, builder);
     g_mutex_init(&pass->builder_lock);

@@ -66,9 +66,8 @@ char *perf_side_file_explain(const char *path, bool is_stale, const char **remed
 void perf_side_file_release(HlSource *source, uint64_t *n_released, uint64_t offset)
 {
     const char *path = hl_source_get_path(source);
-    g_autofree char *folder = path ? g_path_get_dirname(path) : NULL;
     offset -= offset % RELEASE_STEP_BYTES;
-    if (offset <= *n_released || !folder || !g_str_has_suffix(folder, HL_RUNTIMES_ENDING))
+    if (offset <= *n_released || !path)
         return;
 #ifdef __linux__
     int fd = open(path, O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);

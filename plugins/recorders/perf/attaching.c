@@ -11,7 +11,7 @@ struct PerfAttachment {
     HlRuntime runtime;
     char *map;
     bool had_map;
-    char *contact; /* .NET's socket, or the JDK's jcmd */
+    char *contact;         /* .NET's socket, or the JDK's jcmd */
     DotnetSession *events; /* or NULL */
 };
 
@@ -33,21 +33,27 @@ static HlRuntime find_runtime(int pid, bool *has_dump)
     return found;
 }
 
-/* The events start first, so that each method is in at least one of the two files. */
-static bool attach_to_dotnet(PerfAttachment *self, const char *folder)
+/* The importer looks for these beside the jitdump. */
+static char *name_events(int pid, const char *kind)
 {
-    g_autofree char *events = g_strdup_printf("%s/events-%d.nettrace", folder, self->pid);
-    g_autofree char *rundown = g_strdup_printf("%s/rundown-%d.nettrace", folder, self->pid);
+    return g_strdup_printf("/tmp/hotloupe-%s-%d.nettrace", kind, pid);
+}
+
+/* The events start before the rundown, so that each method is in at least one of them. */
+static bool attach_to_dotnet(PerfAttachment *self)
+{
+    g_autofree char *events = name_events(self->pid, "events");
+    g_autofree char *rundown = name_events(self->pid, "rundown");
     if (!dotnet_list_code(self->contact, true))
         return false;
-    if (g_mkdir_with_parents(folder, 0700) == 0)
-        self->events = dotnet_session_start(self->contact, events, false);
-    DotnetSession *listing = self->events ? dotnet_session_start(self->contact, rundown, true) : NULL;
+    self->events = dotnet_session_start(self->contact, events, false);
+    DotnetSession *listing =
+        self->events ? dotnet_session_start(self->contact, rundown, true) : NULL;
     g_clear_pointer(&listing, dotnet_session_stop);
     return true;
 }
 
-PerfAttachment *perf_attach(int pid, const char *folder)
+PerfAttachment *perf_attach(int pid)
 {
     bool has_dump = false;
     PerfAttachment self = {pid, host_is_outside() ? HL_RUNTIME_NONE : find_runtime(pid, &has_dump),
@@ -57,8 +63,7 @@ PerfAttachment *perf_attach(int pid, const char *folder)
         self.contact = g_find_program_in_path("jcmd");
     else if (self.runtime == HL_RUNTIME_DOTNET && !has_dump && !self.had_map)
         self.contact = dotnet_find_socket(pid);
-    if (self.contact &&
-        (self.runtime == HL_RUNTIME_JAVA || attach_to_dotnet(&self, folder)))
+    if (self.contact && (self.runtime == HL_RUNTIME_JAVA || attach_to_dotnet(&self)))
         return g_memdup2(&self, sizeof self);
     g_free(self.contact);
     g_free(self.map);
@@ -69,6 +74,10 @@ void perf_detach(PerfAttachment *self, GPtrArray *files)
 {
     g_autofree char *pid = g_strdup_printf("%d", self->pid);
     if (self->runtime == HL_RUNTIME_DOTNET) {
+        if (self->events) {
+            g_ptr_array_add(files, name_events(self->pid, "events"));
+            g_ptr_array_add(files, name_events(self->pid, "rundown"));
+        }
         g_clear_pointer(&self->events, dotnet_session_stop);
         dotnet_list_code(self->contact, false);
         g_ptr_array_add(files, g_strdup_printf("/tmp/jit-%d.dump", self->pid));

@@ -40,8 +40,10 @@ static const Setting settings[] = {
     /* Or .NET 10 tries to copy a whole block of stubs, fails, and writes nothing more. */
     {HL_RUNTIME_DOTNET, "DOTNET_PerfMapStubGranularity", "2"},
     {HL_RUNTIME_DOTNET, "DOTNET_EnableEventPipe", "1"},
-    {HL_RUNTIME_DOTNET, "DOTNET_EventPipeConfig", DOTNET_PROVIDER ":" G_STRINGIFY(DOTNET_KEYWORDS) ":" G_STRINGIFY(DOTNET_LEVEL)},
-    {HL_RUNTIME_DOTNET, "DOTNET_EventPipeOutputPath", "/events-{pid}.nettrace", SETTING_IN_FOLDER},
+    {HL_RUNTIME_DOTNET, "DOTNET_EventPipeConfig",
+     DOTNET_PROVIDER ":" G_STRINGIFY(DOTNET_KEYWORDS) ":" G_STRINGIFY(DOTNET_LEVEL)},
+    {HL_RUNTIME_DOTNET, "DOTNET_EventPipeOutputPath", "/hotloupe-events-{pid}.nettrace",
+     SETTING_IN_FOLDER},
     {HL_RUNTIME_DOTNET, "DOTNET_EventPipeOutputStreaming", "1"},
     {HL_RUNTIME_DOTNET, "DOTNET_EventPipeRundown", "0"},
     {HL_RUNTIME_DOTNET, "DOTNET_EventPipeCircularMB", "40"}, /* in hex */
@@ -101,7 +103,8 @@ static void choose_variables(PerfRuntimes *self)
         self->is_set_up[runtime] =
             !g_regex_match_simple(own_signs[runtime], all, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
     self->is_set_up[HL_RUNTIME_DOTNET] &= g_mkdir(self->folder, 0700) == 0;
-    bool has_own_events = g_regex_match_simple("\\b(DOTNET|COMPlus)_(EnableEventPipe|EventPipe(Config|OutputPath))=", all, G_REGEX_RAW, 0);
+    bool has_own_events = g_regex_match_simple(
+        "\\b(DOTNET|COMPlus)_(EnableEventPipe|EventPipe(Config|OutputPath))=", all, G_REGEX_RAW, 0);
 
     for (const Setting *at = settings; at < settings + G_N_ELEMENTS(settings); at++) {
         const char *own = g_environ_getenv(environment, at->name);
@@ -134,7 +137,7 @@ const char *const *perf_runtimes_get_variables(const PerfRuntimes *self)
 void perf_runtimes_attach(PerfRuntimes *self)
 {
     if (self->target->pid)
-        self->attachment = perf_attach(self->target->pid, self->folder);
+        self->attachment = perf_attach(self->target->pid);
 }
 
 void perf_runtimes_detach(PerfRuntimes *self)
