@@ -8,6 +8,7 @@ import functools
 import json
 import os
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -77,6 +78,7 @@ static class Program {
     static void Main(string[] arguments) {
         System.Console.WriteLine("ready");
         long end = System.Environment.TickCount64 + long.Parse(arguments[0]);
+        if (arguments[^1] == "flood") for (int i = 0; i < 200000; i++) Fail();
         bool churns = arguments.Length > 1;
         long rounds = 0;
         for (; System.Environment.TickCount64 < end; rounds++) {
@@ -297,6 +299,16 @@ class DotNet(RuntimeTest):
     def test_perfs_own_file_has_the_events_beside_it(self):
         self.trace = "t.data"
         self.check_events()
+
+    def test_a_flood_of_exceptions_is_counted(self):
+        self.record("--", *self.mill, "0", "flood")
+        notes = {note["kind"]: note for note in self.json("info", self.trace)["notes"]}
+        if "dotnet-lost-events" in notes:
+            self.skipTest("the runtime could not write its events fast enough")
+        left_out = re.search(r"left out: ([\d,]+)", json.dumps(notes))
+        marked = len(self.list_markers("Exception"))
+        self.assertGreaterEqual(marked, 100000)
+        self.assertEqual(marked + (int(left_out[1].replace(",", "")) if left_out else 0), 200000)
 
     def test_damaged_events_leave_the_names(self):
         self.trace = "t.data"

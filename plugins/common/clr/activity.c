@@ -206,7 +206,7 @@ void clr_activity_add(ClrActivity *activity, ClrEvent *event)
         break;
     case CLR_ALLOCATION_TICK:
     case CLR_ALLOCATION_SAMPLE:
-        clr_allocations_add(activity->allocations, event);
+        clr_allocations_add(activity->allocations, event, activity->options.thins_allocations);
         break;
     default:
         clr_collections_add(activity->collections, event);

@@ -17,6 +17,9 @@ typedef struct {
     bool (*may_hide_events)(const void *data, HlTimeRange time);
     const void *data;
 
+    /* Whether to merge allocations, so that a process has some 2,000 samples a second at most. */
+    bool thins_allocations;
+
     ClrPauses *pauses; /* to be told of each; or NULL */
 
     /* Where activities that share the metric keep its id, which starts as HL_NONE; or NULL. */

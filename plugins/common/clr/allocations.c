@@ -17,6 +17,8 @@ enum {
     RATE_STEP_NS = 20000000,
     MAX_RATE_STEPS = 10000,
     IDLE_NS = 500000000, /* without an allocation, after which the rate has fallen to 0 */
+    WINDOW_NS = 100000000,
+    SAMPLES_IN_A_WINDOW = 200,
     N_RECENT_STACKS = 4096,
 };
 
@@ -54,7 +56,17 @@ typedef struct {
     double *bytes; /* in each of the equal steps between those times */
 } Series;
 
+/* Samples the samples again, as the runtime does: one for each `step` of bytes. */
 typedef struct {
+    int64_t window_ns; /* when the current window began */
+    uint64_t n_in_window;
+    double bytes_in_window;
+    uint64_t step; /* by the last window; 0 keeps all */
+    uint64_t carried;
+} Thinning;
+
+typedef struct {
+    Thinning thinning;
     Series ticks;
     Series random;
     bool has_rate;
@@ -133,13 +145,35 @@ static uint32_t number_type(ClrAllocations *self, HlCursor name)
     return number;
 }
 
-void clr_allocations_add(ClrAllocations *allocations, ClrEvent *event)
+/* The weight of an allocation, or 0 if its bytes go to a later one. */
+static uint64_t thin(Thinning *self, int64_t time_ns, uint64_t bytes)
+{
+    if (time_ns - WINDOW_NS >= self->window_ns) {
+        bool is_dense = self->n_in_window > SAMPLES_IN_A_WINDOW;
+        double step = is_dense ? self->bytes_in_window / SAMPLES_IN_A_WINDOW : 0;
+        *self = (Thinning){time_ns, .step = (uint64_t)MIN(step, (double)MAX_BYTES),
+                           .carried = self->carried};
+    }
+    self->n_in_window++;
+    self->bytes_in_window += (double)bytes;
+    uint64_t sum = self->carried + bytes;
+    self->carried = self->step ? sum % self->step : 0;
+    return sum - self->carried;
+}
+
+void clr_allocations_add(ClrAllocations *allocations, ClrEvent *event, bool thins)
 {
     bool is_random = event->meaning.kind == CLR_ALLOCATION_SAMPLE;
     HlCursor name = {0};
     uint64_t bytes = is_random ? read_random_sample(event, &name) : read_tick(event, &name);
     event->payload.failed |= bytes > MAX_BYTES;
     if (event->payload.failed)
+        return;
+    if (allocations->processes->len <= event->process)
+        g_array_set_size(allocations->processes, event->process + 1);
+    Process *process = &g_array_index(allocations->processes, Process, event->process);
+    bytes = thins ? thin(&process->thinning, event->time_ns, bytes) : bytes;
+    if (thins && bytes == 0)
         return;
     Allocation allocation = {event->time_ns,
                              bytes,
@@ -151,9 +185,6 @@ void clr_allocations_add(ClrAllocations *allocations, ClrEvent *event)
                              is_random};
     g_array_append_val(allocations->all, allocation);
 
-    if (allocations->processes->len <= event->process)
-        g_array_set_size(allocations->processes, event->process + 1);
-    Process *process = &g_array_index(allocations->processes, Process, event->process);
     Series *series = is_random ? &process->random : &process->ticks;
     if (!series->has_begun)
         *series = (Series){true, .first_ns = event->time_ns, .last_ns = event->time_ns};

@@ -8,6 +8,6 @@ typedef struct ClrAllocations ClrAllocations;
 
 ClrAllocations *clr_allocations_new(void);
 void clr_allocations_free(ClrAllocations *allocations);
-void clr_allocations_add(ClrAllocations *allocations, ClrEvent *event);
+void clr_allocations_add(ClrAllocations *allocations, ClrEvent *event, bool thins);
 void clr_allocations_flush(ClrAllocations *allocations, HlBuilder *builder,
                            const ClrActivityOptions *options, int64_t until_ns);

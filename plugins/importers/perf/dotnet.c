@@ -20,6 +20,10 @@ enum {
     SILENCE_NS = 500000000,   /* after which the runtime has most likely written all that it had */
     PATIENCE_NS = 2000000000, /* for the events of a method, without which it has no lines */
     MANY_EXCEPTIONS_A_SECOND = 5000,
+
+    /* A loop that only throws would fill the memory with markers. */
+    EXCEPTIONS_AT_ONCE = 100000,
+    NS_FOR_ANOTHER_EXCEPTION = 1000000,
 };
 
 typedef struct {
@@ -130,6 +134,16 @@ static bool wants_rest(void *data, const NettraceType *type)
     return clr_activity_uses(learn_meaning(&((PerfDotnetEvents *)data)->rest, type));
 }
 
+/* Returns whether it gets a marker. */
+static bool count_exception(PerfDotnet *dotnet, int64_t time_ns)
+{
+    uint64_t elapsed_ns = (uint64_t)time_ns - (uint64_t)dotnet->survey->first_sample_ns;
+    bool is_marked = dotnet->n_exceptions++ - dotnet->n_unmarked_exceptions <
+                     EXCEPTIONS_AT_ONCE + elapsed_ns / NS_FOR_ANOTHER_EXCEPTION;
+    dotnet->n_unmarked_exceptions += !is_marked;
+    return is_marked;
+}
+
 /* The runtime records from its start to its end, even where perf does not. */
 static void add_rest(void *data, NettraceEvent *event)
 {
@@ -138,6 +152,8 @@ static void add_rest(void *data, NettraceEvent *event)
     ClrEvent managed = make_event(&self->rest, event);
     if (event->time_ns < dotnet->survey->first_sample_ns ||
         event->time_ns > dotnet->survey->last_ns)
+        return;
+    if (managed.meaning.kind == CLR_EXCEPTION && !count_exception(dotnet, event->time_ns))
         return;
     PerfTask task = perf_tasks_find(dotnet->tasks, self->announcement.pid,
                                     (int32_t)event->thread->tid, event->time_ns);
@@ -150,7 +166,6 @@ static void add_rest(void *data, NettraceEvent *event)
         managed.stack = hl_builder_add_stack(dotnet->builder, HL_NONE, managed.frames,
                                              managed.n_frames, HL_LEAF_FIRST);
     }
-    dotnet->n_exceptions += managed.meaning.kind == CLR_EXCEPTION;
     clr_activity_add(self->activity, &managed);
     event->payload = managed.payload;
 }
@@ -244,8 +259,8 @@ PerfDotnetEvents *perf_dotnet_events_new(PerfDotnet *dotnet, const PerfChange *d
     const PerfRecording *recording = dotnet->recording;
     HlModule like = {.architecture = recording->architecture,
                      .recorded_at = recording->is_live ? 0 : dotnet->survey->ended_at};
-    ClrActivityOptions options = {HL_METRIC_ALLOCATED, .pauses = dotnet->pauses,
-                                  .shared_metric = &dotnet->allocations};
+    ClrActivityOptions options = {HL_METRIC_ALLOCATED, .thins_allocations = true,
+                                  .pauses = dotnet->pauses, .shared_metric = &dotnet->allocations};
     PerfDotnetEvents *self = g_new(PerfDotnetEvents, 1);
     *self = (PerfDotnetEvents){
         dotnet,
@@ -289,6 +304,12 @@ void perf_dotnet_explain(const PerfDotnet *dotnet)
                  g_strdup_printf(_(".NET could not write its events fast enough (dropped: %s), so "
                                    "lines, collections or allocations may be missing."),
                                  hl_format_count((int64_t)dotnet->n_lost_events).text),
+                 NULL);
+    if (dotnet->n_unmarked_exceptions > 0)
+        add_note(dotnet, "dotnet-unmarked", _("Not every exception has a marker"),
+                 g_strdup_printf(
+                     _("After the first 100,000, a thousand a second are kept (left out: %s)."),
+                     hl_format_count((int64_t)dotnet->n_unmarked_exceptions).text),
                  NULL);
     double seconds =
         ((double)dotnet->survey->last_ns - (double)dotnet->survey->first_sample_ns) / 1e9;

@@ -16,6 +16,7 @@ typedef struct {
     ClrPauses *pauses;
     HlMetricId allocations; /* or HL_NONE */
     uint64_t n_exceptions;
+    uint64_t n_unmarked_exceptions;
     uint64_t n_lost_events;
     const char *damaged_file; /* or NULL */
 } PerfDotnet;

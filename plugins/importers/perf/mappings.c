@@ -233,6 +233,17 @@ static bool has_jit_code(const PerfMappings *mappings, HlProcessId process, uint
     return key && key->numbers[0] == process && key->numbers[1] - start < length;
 }
 
+/* .NET lists its precompiled methods. No file has names for what lies between, such as thunks. */
+static void map_assembly(const PerfMappings *mappings, HlProcessId process,
+                         const PerfChange *change)
+{
+    HlModule module = {.path = change->name, .category = HL_CATEGORY_MANAGED};
+    hl_builder_map(mappings->builder,
+                   &(HlMapping){sizeof(HlMapping), process, change->time_ns, change->start,
+                                change->length, add_module(mappings, module), change->file_offset,
+                                "[precompiled code]"});
+}
+
 static void map_user(const PerfMappings *mappings, const PerfChange *change)
 {
     HlProcessId process = perf_tasks_find_process(mappings->tasks, change->pid, change->time_ns);
@@ -249,16 +260,17 @@ static void map_user(const PerfMappings *mappings, const PerfChange *change)
         return;
     }
 
+    if (g_str_has_suffix(change->name, ".dll") && has_jit_code(mappings, process, 0, UINT64_MAX)) {
+        map_assembly(mappings, process, change);
+        return;
+    }
+
     g_autofree char *path = NULL;
     HlModule module = {.path = change->name};
     uint64_t offset = 0;
     if (g_str_equal(change->name, "[vdso]")) {
         module.address_kind = HL_ADDRESS_FILE_OFFSET;
         module.build_id = find_build_id(mappings, change, get_vdso_listing(mappings, change));
-    } else if (g_str_has_suffix(change->name, ".dll") &&
-               has_jit_code(mappings, process, 0, UINT64_MAX)) {
-        /* .NET lists its precompiled methods, and no file has names for the thunks between them. */
-        module.category = HL_CATEGORY_MANAGED;
     } else if (change->name[0] != '[') {
         path = g_strdup(change->name);
         module.path = path;
