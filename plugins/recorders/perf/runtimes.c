@@ -32,21 +32,23 @@ typedef struct {
     const char *name;
     const char *value;
     SettingKind kind;
+    bool is_detail; /* which the user is not told */
 } Setting;
 
 static const Setting settings[] = {
     {HL_RUNTIME_DOTNET, "DOTNET_PerfMapEnabled", "2"},
-    {HL_RUNTIME_DOTNET, "DOTNET_PerfMapJitDumpPath", "", SETTING_IN_FOLDER},
+    {HL_RUNTIME_DOTNET, "DOTNET_PerfMapJitDumpPath", "", SETTING_IN_FOLDER, true},
     /* Or .NET 10 tries to copy a whole block of stubs, fails, and writes nothing more. */
-    {HL_RUNTIME_DOTNET, "DOTNET_PerfMapStubGranularity", "2"},
+    {HL_RUNTIME_DOTNET, "DOTNET_PerfMapStubGranularity", "2", .is_detail = true},
     {HL_RUNTIME_DOTNET, "DOTNET_EnableEventPipe", "1"},
     {HL_RUNTIME_DOTNET, "DOTNET_EventPipeConfig",
-     DOTNET_PROVIDER ":" G_STRINGIFY(DOTNET_KEYWORDS) ":" G_STRINGIFY(DOTNET_LEVEL)},
+     DOTNET_PROVIDER ":" G_STRINGIFY(DOTNET_KEYWORDS) ":" G_STRINGIFY(DOTNET_LEVEL),
+     .is_detail = true},
     {HL_RUNTIME_DOTNET, "DOTNET_EventPipeOutputPath", "/hotloupe-events-{pid}.nettrace",
-     SETTING_IN_FOLDER},
-    {HL_RUNTIME_DOTNET, "DOTNET_EventPipeOutputStreaming", "1"},
-    {HL_RUNTIME_DOTNET, "DOTNET_EventPipeRundown", "0"},
-    {HL_RUNTIME_DOTNET, "DOTNET_EventPipeCircularMB", "40"}, /* in hex */
+     SETTING_IN_FOLDER, true},
+    {HL_RUNTIME_DOTNET, "DOTNET_EventPipeOutputStreaming", "1", .is_detail = true},
+    {HL_RUNTIME_DOTNET, "DOTNET_EventPipeRundown", "0", .is_detail = true},
+    {HL_RUNTIME_DOTNET, "DOTNET_EventPipeCircularMB", "40", .is_detail = true}, /* in hex */
     /* Before Java 16, the last flag is unknown. */
     {HL_RUNTIME_JAVA, "JAVA_TOOL_OPTIONS",
      "-XX:+IgnoreUnrecognizedVMOptions -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions "
@@ -211,11 +213,10 @@ static char *describe(const PerfRuntimes *self, uint32_t runtimes)
     for (HlRuntime runtime = HL_RUNTIME_NONE + 1; runtime < (HlRuntime)N_RUNTIMES; runtime++) {
         g_autoptr(GString) list = g_string_new(NULL);
         for (const Setting *at = settings; at < settings + G_N_ELEMENTS(settings); at++) {
-            if (at->runtime == runtime && (runtimes & 1U << runtime) &&
+            if (at->runtime == runtime && (runtimes & 1U << runtime) && !at->is_detail &&
                 g_environ_getenv(self->variables, at->name))
                 g_string_append_printf(list, at->kind == SETTING_LIST ? "%s%s=\"%s\"" : "%s%s=%s",
-                                       list->len ? ", " : "", at->name,
-                                       at->kind == SETTING_IN_FOLDER ? "…" : at->value);
+                                       list->len ? ", " : "", at->name, at->value);
         }
         if (list->len > 0)
             /* Translators: a runtime, such as Java, and environment variables */
