@@ -280,6 +280,10 @@ class DotNet(RuntimeTest):
         self.assertIn("System.Console.dll", [row["module"] for row in rows
                                              if row["function"].startswith("System.Console.")])
 
+    def test_a_loop_that_is_optimized_as_it_runs_keeps_its_caller(self):
+        self.record("--env=DOTNET_TC_CallCountThreshold=0xffff", "--", *self.mill, "1000")
+        self.assert_whole_stacks("Mill.Program.Crunch", "Mill.Program.Main")
+
     def check_events(self):
         said = self.run_cli("record", "-o", self.trace, "--", *self.mill, "1500", "churn").stdout
         rounds, collections = json.loads(said.splitlines()[-1])

@@ -8,6 +8,7 @@
 #include "mappings.h"
 
 #include "format.h"
+#include "replacements.h"
 #include "same-boot.h"
 #include <hotloupe/keyed-table.h>
 
@@ -200,6 +201,9 @@ static void map_jit_code(const PerfMappings *mappings, const PerfChange *change)
     HlRowKey key = HL_ROW_KEY(process, change->start);
     g_tree_insert(mappings->jit_code, g_memdup2(&key, sizeof key), NULL);
     g_autofree HlJitName *name = hl_jit_name_parse(change->name);
+    if (name && name->tier)
+        perf_replacements_add(mappings->replacements, process,
+                              (HlExtent){change->start, change->length}, name->tier, change->code);
     const PerfJitCode *code = change->code;
     HlBody body = {sizeof body};
     if (name)
@@ -317,6 +321,7 @@ void perf_mappings_init(PerfMappings *mappings, const PerfRecording *recording,
                                recording->is_live ? 0 : survey->ended_at,
                                kernel != NULL,
                                g_tree_new_full(hl_row_keys_compare, NULL, g_free, NULL),
+                               perf_replacements_new(),
                                perf_list_running_ids(recording, survey, kernel)};
 }
 
@@ -334,5 +339,6 @@ void perf_mappings_cover_kernel(PerfMappings *mappings, const PerfSurvey *survey
 void perf_mappings_clear(PerfMappings *mappings)
 {
     g_tree_unref(mappings->jit_code);
+    g_tree_unref(mappings->replacements);
     g_hash_table_unref(mappings->running_ids);
 }

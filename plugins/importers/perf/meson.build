@@ -21,6 +21,7 @@ plugins += shared_library(
   'processors.c',
   'reading.c',
   'records.c',
+  'replacements.c',
   'rings.c',
   'rules.c',
   'same-boot.c',

@@ -15,8 +15,9 @@ PerfReading *perf_reading_new(PerfRecording *recording, PerfSurvey *survey, HlBu
         (PerfDotnet){recording, survey, self->tasks, builder, clr_pauses_new(builder), HL_NONE};
     self->dumps = perf_jit_dumps_new(recording, survey, &self->dotnet, builder);
     perf_mappings_init(&self->mappings, recording, survey, self->tasks, builder);
-    self->samples = perf_samples_new(recording, survey, self->tasks, self->dumps,
-                                     self->dotnet.pauses, self->stacks, builder);
+    self->samples =
+        perf_samples_new(recording, survey, self->tasks, self->dumps, self->dotnet.pauses,
+                         self->mappings.replacements, self->stacks, builder);
     return self;
 }
 

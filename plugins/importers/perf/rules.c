@@ -30,6 +30,7 @@ typedef struct {
 struct PerfRules {
     HlBuilder *builder;
     GMutex *builder_lock; /* also guards `modules` */
+    GTree *replacements;
     GHashTable *modules;
     uint32_t generation; /* of the mappings */
 };
@@ -146,7 +147,7 @@ static Module *get_module(PerfRules *rules, HlModuleId id)
     module->known = hl_keyed_table_new(NULL);
     module->distinct = g_hash_table_new_full(hash_rule, equal_rules, rule_free, NULL);
     const HlModule *row = hl_builder_get_module(rules->builder, id);
-    module->is_jit = row->kind == HL_MODULE_JIT;
+    module->is_jit = row->kind == HL_MODULE_JIT || row->address_kind == HL_ADDRESS_BYTECODE;
     module->is_python = hl_runtime_find(row->path) == HL_RUNTIME_PYTHON;
     /* The precompiled code of a .NET assembly keeps frame pointers, and is no ELF file. */
     if (row->address_kind == HL_ADDRESS_FILE_OFFSET && !g_str_has_suffix(row->path, ".dll")) {
@@ -182,10 +183,10 @@ static const HlUnwindRule *find_rule(Module *module, uint64_t address)
     return known->rule;
 }
 
-PerfRules *perf_rules_new(HlBuilder *builder, GMutex *builder_lock)
+PerfRules *perf_rules_new(HlBuilder *builder, GMutex *builder_lock, GTree *replacements)
 {
     PerfRules *rules = g_new(PerfRules, 1);
-    *rules = (PerfRules){builder, builder_lock, hl_keyed_table_new(module_clear)};
+    *rules = (PerfRules){builder, builder_lock, replacements, hl_keyed_table_new(module_clear)};
     return rules;
 }
 
@@ -264,6 +265,8 @@ static Cached look_up(PerfRuleCache *cache, HlProcessId process, int64_t time_ns
                                  : NULL,
         module ? (HlModuleId)module->id.numbers[0] : HL_NONE, module && module->lacks_binary,
         module && module->is_jit, module && module->is_python};
+    if (code.is_jit)
+        code.tier = perf_replacements_find(cache->rules->replacements, process, address);
     return (Cached){address, process, page.generation, page.steady, code};
 }
 

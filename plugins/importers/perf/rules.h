@@ -2,7 +2,7 @@
  * the rules read from them, and each has a cache of its own that needs no lock. */
 #pragma once
 
-#include <hotloupe/builder.h>
+#include "replacements.h"
 
 typedef struct PerfRules PerfRules;
 typedef struct PerfRuleCache PerfRuleCache;
@@ -14,10 +14,11 @@ typedef struct {
     bool lacks_binary;
     bool is_jit;
     bool is_python; /* its interpreter */
+    PerfTierFrame tier;
 } PerfCode;
 
-/* The builder is used only with `builder_lock` held. */
-PerfRules *perf_rules_new(HlBuilder *builder, GMutex *builder_lock);
+/* The builder is used only with `builder_lock` held. `replacements` are those of PerfMappings. */
+PerfRules *perf_rules_new(HlBuilder *builder, GMutex *builder_lock, GTree *replacements);
 void perf_rules_free(PerfRules *rules);
 
 /* Says that mappings have changed. No thread may be unwinding meanwhile. */

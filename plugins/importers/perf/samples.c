@@ -35,6 +35,7 @@ typedef struct PerfSamples {
 
     const PerfJitDumps *dumps;
     ClrPauses *pauses;
+    GTree *replacements;
     PerfHeldSamples held;
     PerfClock clock;
     PerfSwitches switches;
@@ -131,7 +132,7 @@ static void take_sample(Pass *pass, const PerfRecord *record, PerfSample *sample
     }
     if (!pass->queue)
         pass->queue = perf_unwind_queue_new(pass->recording, pass->builder, &pass->builder_lock,
-                                            add_or_hold, pass);
+                                            pass->replacements, add_or_hold, pass);
     g_mutex_lock(&pass->builder_lock);
     PerfTask task = perf_tasks_find(pass->tasks, origin->pid, origin->tid, origin->time_ns);
     g_mutex_unlock(&pass->builder_lock);
@@ -227,11 +228,11 @@ bool perf_samples_read(PerfSamples *pass, double progress_from, GError **error)
 
 PerfSamples *perf_samples_new(const PerfRecording *recording, const PerfSurvey *survey,
                               PerfTasks *tasks, const PerfJitDumps *dumps, ClrPauses *pauses,
-                              PerfStacks *stacks, HlBuilder *builder)
+                              GTree *replacements, PerfStacks *stacks, HlBuilder *builder)
 {
     Pass *pass = g_new(Pass, 1);
-    *pass =
-        (Pass){recording, survey, tasks, stacks, builder, hl_keyed_table_new(NULL), dumps, pauses};
+    *pass = (Pass){recording, survey, tasks,       stacks, builder, hl_keyed_table_new(NULL),
+                   dumps,     pauses, replacements};
     perf_add_metrics(recording, survey, builder);
     perf_switches_init(&pass->switches, recording, survey, builder);
     g_mutex_init(&pass->builder_lock);

@@ -10,7 +10,7 @@ typedef struct PerfSamples PerfSamples;
 
 PerfSamples *perf_samples_new(const PerfRecording *recording, const PerfSurvey *survey,
                               PerfTasks *tasks, const PerfJitDumps *dumps, ClrPauses *pauses,
-                              PerfStacks *stacks, HlBuilder *builder);
+                              GTree *replacements, PerfStacks *stacks, HlBuilder *builder);
 void perf_samples_free(PerfSamples *pass);
 
 /* Adds all of a file. */

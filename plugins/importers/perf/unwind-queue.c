@@ -61,11 +61,12 @@ static void unwind_batch(void *data, guint index, guint thread)
 }
 
 PerfUnwindQueue *perf_unwind_queue_new(const PerfRecording *recording, HlBuilder *builder,
-                                       GMutex *builder_lock, PerfDeliver deliver, void *data)
+                                       GMutex *builder_lock, GTree *replacements,
+                                       PerfDeliver deliver, void *data)
 {
     PerfUnwindQueue *queue = g_new(PerfUnwindQueue, 1);
     *queue = (PerfUnwindQueue){recording, builder_lock, deliver, data};
-    queue->rules = perf_rules_new(builder, builder_lock);
+    queue->rules = perf_rules_new(builder, builder_lock, replacements);
     queue->n_threads = hl_count_threads();
     queue->n_batches = queue->n_threads * BATCHES_PER_THREAD;
     for (unsigned i = 0; i < queue->n_batches; i++)

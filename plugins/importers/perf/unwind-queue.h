@@ -14,7 +14,8 @@ typedef void (*PerfDeliver)(PerfSample *sample, PerfTask task, const PerfUnwound
 
 /* Until the queue is finished, the builder may be used only with `builder_lock` held. */
 PerfUnwindQueue *perf_unwind_queue_new(const PerfRecording *recording, HlBuilder *builder,
-                                       GMutex *builder_lock, PerfDeliver deliver, void *data);
+                                       GMutex *builder_lock, GTree *replacements,
+                                       PerfDeliver deliver, void *data);
 
 /* Takes a copy of a sample and its record. It may deliver earlier ones. */
 void perf_unwind_queue_add(PerfUnwindQueue *queue, const PerfRecord *record,

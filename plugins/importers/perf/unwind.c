@@ -131,6 +131,25 @@ static bool pass_trampoline(Walk *walk)
     return true;
 }
 
+/* See replacements.h. Points to the old frame's record, if that has the same caller. */
+static void skip_replaced_frame(Walk *walk)
+{
+    const PerfFrame *frame = &walk->frame;
+    uint64_t own = 0;
+    uint64_t caller = 0;
+    uint64_t old_pc = 0;
+    if (!perf_registers_get(&frame->registers, walk->processor->fp, &own) ||
+        perf_frame_read(frame, own, &caller) != PERF_VALUE_FOUND ||
+        perf_frame_read(frame, own + PERF_WORD_BYTES, &old_pc) != PERF_VALUE_FOUND)
+        return;
+    PerfCode old = perf_rule_cache_find(walk->rules, walk->process, walk->time_ns, old_pc - 1);
+    uint64_t record = own + (uint64_t)2 * PERF_WORD_BYTES + old.tier.frame_bytes;
+    uint64_t old_caller = 0;
+    if (old.tier.frame_bytes > 0 &&
+        perf_frame_read(frame, record, &old_caller) == PERF_VALUE_FOUND && old_caller == caller)
+        perf_registers_set(&walk->frame.registers, walk->processor->fp, record);
+}
+
 static Step take_step(Walk *walk, const PerfCode *code)
 {
     if (code->module == HL_NONE || code->lacks_binary)
@@ -139,6 +158,8 @@ static Step take_step(Walk *walk, const PerfCode *code)
     walk->called_python = code->is_python;
     if (may_be_trampoline && pass_trampoline(walk))
         return STEP_TAKEN;
+    if (code->tier.is_replacement)
+        skip_replaced_frame(walk);
     Step step = code->rule ? follow_rule(walk, code->rule) : STEP_FAILED;
     uint64_t sp = 0;
     bool has_sp = perf_registers_get(&walk->frame.registers, walk->processor->sp, &sp);
