@@ -341,7 +341,8 @@ class DotNet(RuntimeTest):
 
     def test_the_users_own_events_stay(self):
         said = self.run_cli("record", "-o", self.trace, "--env=DOTNET_EnableEventPipe=1",
-                            "--env=DOTNET_EventPipeOutputPath=own.nettrace", "--", *self.mill, "500")
+                            "--env=DOTNET_EventPipeOutputPath=own.nettrace",
+                            "--", *self.mill, "500")
         self.assertNotIn(b"EventPipe", said.stderr)
         self.assert_hottest("Mill.Program.Crunch", "^mill.dll")
         self.assertIn(b"Crunch", self.run_cli("functions", "own.nettrace").stdout)

@@ -54,7 +54,7 @@ ClrActivity *etl_start_activity(EtlJournal *journal, const EtlCoverage *coverage
         [ETL_ACTIVITY] = apply_activity,
     };
     /* In these traces, HL_METRIC_ALLOCATED is what VirtualAlloc committed. */
-    ClrActivityOptions options = {"allocations", may_hide_events, coverage, pauses};
+    ClrActivityOptions options = {"allocations", may_hide_events, coverage, .pauses = pauses};
     Replay replay = {clr_activity_new(builder, &options), builder};
     etl_journal_replay(journal, handlers, &replay);
     clr_activity_flush_collections(replay.activity, HL_TIME_MAX);

@@ -149,7 +149,7 @@ void dotnet_session_stop(DotnetSession *self)
 {
     g_autoptr(GByteArray) arguments = g_byte_array_new();
     put(arguments, self->id, sizeof self->id);
-    g_autoptr(GSocketConnection) answered =
+    G_GNUC_UNUSED g_autoptr(GSocketConnection) answered =
         order(self->socket, STOP_TRACING, arguments, &(uint64_t){0});
     g_socket_shutdown(g_socket_connection_get_socket(self->connection), TRUE, FALSE, NULL);
     g_thread_join(self->copier);

@@ -22,7 +22,7 @@ void perf_runtimes_attach(PerfRuntimes *self);
 void perf_runtimes_detach(PerfRuntimes *self);
 
 /* Takes each record that perf wrote, on one thread. */
-void perf_runtimes_note_record(void *self, uint32_t type, HlCursor body);
+void perf_runtimes_note_record(void *data, uint32_t type, HlCursor body);
 
 /* After the last record: sentences on what was done for the runtimes that ran, or NULL. `perf` is
  * its process id. */
