@@ -7,8 +7,13 @@
 typedef struct {
     GArray *places; /* HlBodyPlace */
     GBytes *bytes;  /* or NULL */
+
+    /* What .NET's events add. */
+    HlModuleId assembly; /* or HL_NONE */
+    uint32_t method;     /* as in HlBody */
 } PerfJitCode;
 
+PerfJitCode *perf_jit_code_new(void);
 void perf_jit_code_free(PerfJitCode *self);
 
 /* Reads that of one file. */

@@ -34,6 +34,8 @@ typedef struct PerfSamples {
     GHashTable *totals; /* the last value of each counter that samples carry */
 
     const PerfJitDumps *dumps;
+    ClrPauses *pauses;
+    GTree *replacements;
     PerfHeldSamples held;
     PerfClock clock;
     PerfSwitches switches;
@@ -89,6 +91,7 @@ static void add_sample(PerfSample *sample, PerfTask task, const PerfUnwound *unw
     Pass *pass = data;
     const PerfOrigin *origin = &sample->origin;
     HlStackHandle stack = perf_stacks_add(pass->stacks, sample, task.process, unwound);
+    stack = clr_pauses_mark(pass->pauses, task.process, origin->time_ns, sample->ip, stack);
 
     /* A sample with no time of its own must not stretch the time axis of those that have one. */
     int64_t first_ns = pass->survey->first_sample_ns;
@@ -132,7 +135,7 @@ static void take_sample(Pass *pass, const PerfRecord *record, PerfSample *sample
     }
     if (!pass->queue)
         pass->queue = perf_unwind_queue_new(pass->recording, pass->builder, &pass->builder_lock,
-                                            add_or_hold, pass);
+                                            pass->replacements, add_or_hold, pass);
     g_mutex_lock(&pass->builder_lock);
     PerfTask task = perf_tasks_find(pass->tasks, origin->pid, origin->tid, origin->time_ns);
     g_mutex_unlock(&pass->builder_lock);
@@ -227,11 +230,12 @@ bool perf_samples_read(PerfSamples *pass, double progress_from, GError **error)
 }
 
 PerfSamples *perf_samples_new(const PerfRecording *recording, const PerfSurvey *survey,
-                              PerfTasks *tasks, const PerfJitDumps *dumps, PerfStacks *stacks,
-                              HlBuilder *builder)
+                              PerfTasks *tasks, const PerfJitDumps *dumps, ClrPauses *pauses,
+                              GTree *replacements, PerfStacks *stacks, HlBuilder *builder)
 {
     Pass *pass = g_new(Pass, 1);
-    *pass = (Pass){recording, survey, tasks, stacks, builder, hl_keyed_table_new(NULL), dumps};
+    *pass = (Pass){recording, survey, tasks,       stacks, builder, hl_keyed_table_new(NULL),
+                   dumps,     pauses, replacements};
     perf_add_metrics(recording, survey, builder);
     perf_switches_init(&pass->switches, recording, survey, builder);
     g_mutex_init(&pass->builder_lock);
