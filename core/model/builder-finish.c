@@ -139,6 +139,21 @@ static void turn_handle_into_id(HlStackHandle *stack, const HlVector *stack_ids)
     *stack = *stack < stack_ids->count ? HL_AT(stack_ids, HlStackId, *stack) : HL_NONE;
 }
 
+static void merge_pause_leaves(HlBuilder *builder)
+{
+    const HlProfile *profile = builder->profile;
+    HlStack *stacks = profile->stacks.data;
+    for (HlStack *row = stacks; row < stacks + profile->stacks.count; row++) {
+        if (row->parent == HL_NONE ||
+            hl_profile_get_frame(profile, row->frame)->flags != HL_FRAME_IN_PAUSE)
+            continue;
+        HlFrame frame = *hl_profile_get_frame(profile, stacks[row->parent].frame);
+        frame.flags |= HL_FRAME_IN_PAUSE;
+        HlFrameId id = hl_builder_add_frame(builder, &frame);
+        *row = id == HL_NONE ? *row : (HlStack){stacks[row->parent].parent, id};
+    }
+}
+
 bool hl_builder_settle_events(HlBuilder *builder)
 {
     HlProfile *profile = builder->profile;
@@ -148,6 +163,8 @@ bool hl_builder_settle_events(HlBuilder *builder)
         return true;
     if (!hl_stack_queue_finish(builder->stack_queue, &profile->stacks, &ids))
         return false;
+    if (builder->has_pause_leaves)
+        merge_pause_leaves(builder);
     for (HlMetricId id = 0; id < profile->metrics.count; id++)
         turn_handles_into_ids(&HL_AT(&profile->metrics, HlMetricStore, id), &ids);
     for (HlMarkerId id = 0; id < profile->markers.count; id++) {

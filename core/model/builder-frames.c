@@ -151,6 +151,7 @@ HlFrameId hl_builder_add_frame(HlBuilder *builder, const HlFrame *frame)
         return HL_NONE;
     if (!row.name || !*row.name || row.module == HL_NONE || !(row.flags & HL_FRAME_HAS_ADDRESS))
         row.body = 0;
+    builder->has_pause_leaves |= row.flags == HL_FRAME_IN_PAUSE;
     row.name = row.name && *row.name ? hl_builder_intern(builder, row.name) : NULL;
     row.file = hl_builder_intern(builder, row.file);
     row.definition_file = hl_builder_intern(builder, row.definition_file);

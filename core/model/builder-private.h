@@ -83,6 +83,7 @@ struct HlBuilder {
     HlStackQueue *stack_queue;
     uint32_t n_stack_handles;
     bool has_merged_stacks; /* the profile has them already, and a handle is an id */
+    bool has_pause_leaves;  /* see HL_FRAME_IN_PAUSE */
     HlStackHandle no_stack; /* HL_NONE until a sample needs it */
 
     HlVector scopes;        /* HlScopeRow */

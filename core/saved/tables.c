@@ -253,7 +253,7 @@ void hl_unpack_frames(HlUnpacker *in, HlBuilder *builder, const HlVector *catego
     HlFrameId first = builder->profile->frames.count;
     HL_UNPACK_EACH (in, id) {
         HlFrame frame = {sizeof frame, hl_unpack_id(in, builder->profile->modules.count)};
-        frame.flags = hl_unpack_below(in, HL_FRAME_WHOLE_FUNCTION << 1);
+        frame.flags = hl_unpack_below(in, HL_FRAME_IN_PAUSE << 1);
         frame.address = hl_unpack_number(in);
         frame.name = hl_unpack_text(in);
         frame.file = hl_unpack_text(in);

@@ -129,6 +129,11 @@ static void add_unnamed_frame(Making *making, const HlFrame *frame, const HlSymb
     } else if (frame->flags & HL_FRAME_NO_STACK) {
         symbol.name = "[no stack]";
         flags = HL_FUNCTION_NO_STACK;
+    } else if (frame->flags & HL_FRAME_IN_PAUSE) {
+        HlFrame of_collector = *frame;
+        of_collector.category = HL_CATEGORY_GC;
+        add_location(making, &of_collector, &(HlSymbol){.name = "[GC]"}, 0);
+        return;
     } else if (frame->module == HL_NONE) {
         symbol.name = "[unknown]";
     } else {

@@ -108,10 +108,16 @@ static void test_samples_in_a_pause(void)
 
     g_autoptr(HlProfile) profile = load_written(writer);
     assert_spelled(spell_samples(profile, 0), "main CoreCLR.dll+10 1000000\n"
-                                              "main CoreCLR.dll+10;CoreCLR.dll![GC] 1000000\n"
+                                              "main CoreCLR.dll+10 1000000\n"
                                               "main CoreCLR.dll+10^;app+10 1000000\n"
                                               "main CoreCLR.dll+10 1000000\n"
                                               "main CoreCLR.dll+10 1000000\n");
+    const HlMetric *samples = hl_profile_get_metric(profile, 0);
+    for (uint32_t i = 0; i < samples->count; i++) {
+        HlFrameId leaf = hl_profile_get_stacks(profile)[samples->stack[i]].frame;
+        g_assert_cmpint(hl_profile_get_frame(profile, leaf)->flags & HL_FRAME_IN_PAUSE, ==,
+                        i == 1 ? HL_FRAME_IN_PAUSE : 0);
+    }
 }
 
 #define JAVASCRIPT_GUID "57277741-3638-4a4b-bdba-0ac6e45da56c"

@@ -69,6 +69,11 @@ typedef enum {
     HL_FRAME_CUT = 1 << 3,            /* stands for the lost root of a stack */
     HL_FRAME_NO_STACK = 1 << 4,       /* stands for the stack of a sample that has none */
     HL_FRAME_WHOLE_FUNCTION = 1 << 5, /* stands for the function there, and no place in it */
+
+    /* It ran while a collector paused the program, so without a symbol it is the function "[GC]".
+     * To the builder, a leaf that has only this flag gives the flag to its caller, and is dropped.
+     */
+    HL_FRAME_IN_PAUSE = 1 << 6,
 } HlFrameFlags;
 
 typedef struct {

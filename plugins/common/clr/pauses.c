@@ -73,10 +73,9 @@ HlStackHandle clr_pauses_mark(ClrPauses *pauses, HlProcessId process, int64_t ti
     if (module == HL_NONE ||
         (module != pauses->library && !is_runtime(hl_builder_get_module(builder, module))))
         return stack;
-    if (module != pauses->library) {
-        HlFrame frame = {sizeof frame, module, .name = "[GC]", .category = HL_CATEGORY_GC};
-        pauses->library = module;
-        pauses->frame = hl_builder_add_frame(builder, &frame);
-    }
+    if (pauses->library == HL_NONE)
+        pauses->frame =
+            hl_builder_add_frame(builder, &(HlFrame){sizeof(HlFrame), HL_NONE, HL_FRAME_IN_PAUSE});
+    pauses->library = module;
     return hl_builder_add_stack(builder, stack, &pauses->frame, 1, HL_LEAF_FIRST);
 }

@@ -14,7 +14,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClrPauses, clr_pauses_free)
  * and is replaced by the next that is added. An empty one only removes it. */
 void clr_pauses_add(ClrPauses *pauses, HlProcessId process, HlTimeRange time);
 
-/* For a sample that ran at `address` in user code: `stack` with a leaf of the category GC, if that
+/* For a sample that ran at `address` in user code: `stack` with HL_FRAME_IN_PAUSE, if that
  * is the runtime's code within a pause, and else `stack` itself. */
 HlStackHandle clr_pauses_mark(ClrPauses *pauses, HlProcessId process, int64_t time_ns,
                               uint64_t address, HlStackHandle stack);

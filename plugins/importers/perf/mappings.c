@@ -195,12 +195,24 @@ static HlModuleId add_module_of_name(const PerfMappings *mappings, const PerfCha
                              .category = name->module ? HL_CATEGORY_DEFAULT : HL_CATEGORY_RUNTIME});
 }
 
+static bool is_in_binary(const PerfMappings *mappings, HlProcessId process, uint64_t address)
+{
+    GTreeNode *next =
+        g_tree_upper_bound(mappings->files, &HL_ROW_KEY(process, address, UINT64_MAX));
+    const HlRowKey *key = next ? g_tree_node_key(next) : NULL;
+    return key && key->numbers[0] == process && key->numbers[2] <= address;
+}
+
 static void map_jit_code(const PerfMappings *mappings, const PerfChange *change)
 {
     HlProcessId process = perf_tasks_find_process(mappings->tasks, change->pid, change->time_ns);
+    g_autofree HlJitName *name = hl_jit_name_parse(change->name);
+    /* V8 also lists the built-in functions of its own binary. */
+    if (name && name->runtime == HL_RUNTIME_NODE && !name->module &&
+        is_in_binary(mappings, process, change->start))
+        return;
     HlRowKey key = HL_ROW_KEY(process, change->start);
     g_tree_insert(mappings->jit_code, g_memdup2(&key, sizeof key), NULL);
-    g_autofree HlJitName *name = hl_jit_name_parse(change->name);
     if (name && name->tier)
         perf_replacements_add(mappings->replacements, process,
                               (HlExtent){change->start, change->length}, name->tier, change->code);
@@ -284,6 +296,8 @@ static void map_user(const PerfMappings *mappings, const PerfChange *change)
         module.build_id = find_build_id(mappings, change, change->name);
         module.inode = change->inode;
         offset = change->file_offset;
+        HlRowKey key = HL_ROW_KEY(process, change->start + change->length, change->start);
+        g_tree_insert(mappings->files, g_memdup2(&key, sizeof key), NULL);
     }
     map(mappings, process, change, add_module(mappings, module), offset);
 }
@@ -321,6 +335,7 @@ void perf_mappings_init(PerfMappings *mappings, const PerfRecording *recording,
                                recording->is_live ? 0 : survey->ended_at,
                                kernel != NULL,
                                g_tree_new_full(hl_row_keys_compare, NULL, g_free, NULL),
+                               g_tree_new_full(hl_row_keys_compare, NULL, g_free, NULL),
                                perf_replacements_new(),
                                perf_list_running_ids(recording, survey, kernel)};
 }
@@ -339,6 +354,7 @@ void perf_mappings_cover_kernel(PerfMappings *mappings, const PerfSurvey *survey
 void perf_mappings_clear(PerfMappings *mappings)
 {
     g_tree_unref(mappings->jit_code);
+    g_tree_unref(mappings->files);
     g_tree_unref(mappings->replacements);
     g_hash_table_unref(mappings->running_ids);
 }

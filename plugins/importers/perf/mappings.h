@@ -11,6 +11,7 @@ typedef struct {
     int64_t recorded_at;
     bool has_kernel;
     GTree *jit_code; /* HlRowKey: the process and start of each function that a jitdump has named */
+    GTree *files;    /* HlRowKey: the process, end and start of the code of each binary */
     GTree *replacements;     /* see replacements.h */
     GHashTable *running_ids; /* by path: the build ids that this machine supplies */
 } PerfMappings;

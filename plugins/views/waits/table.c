@@ -167,7 +167,7 @@ void explain_trace(HlTable *table, const HlProfile *profile)
         hl_table_set_empty_message(table, _("The trace has no waits"),
                                    _("Record with Waiting chosen, or with “record --waits”."));
     else if (!hl_profile_has_wakers(profile))
-        hl_table_set_remark(table, _("The trace does not say which thread woke which."));
+        hl_table_set_remark(table, _("In this trace, no thread is known to have woken another."));
 }
 
 HlTable *waits_make_table(HlSnapshot *snapshot, const HlOptions *options, GCancellable *cancellable)
