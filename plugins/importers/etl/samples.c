@@ -33,6 +33,7 @@ typedef struct {
     GHashTable *sources;
     Source *last_source;
     ClrActivity *activity;
+    ClrPauses *pauses;
     EtlTally tally;
 } Sampler;
 
@@ -113,21 +114,14 @@ static int64_t weigh(const Sampler *sampler, const Source *source, int64_t ticks
     return (interval ? interval : DEFAULT_TIMER_INTERVAL) * ETL_FILETIME_NS;
 }
 
-static HlStackHandle join_halves(const Sampler *sampler, const EtlEvent *event)
-{
-    if (event->kernel_half == HL_NONE)
-        return event->user_half;
-    size_t count = 0;
-    const HlFrameId *frames = etl_halves_get(sampler->halves, event->kernel_half, &count);
-    return hl_builder_add_stack(sampler->builder, event->user_half, frames, count, HL_LEAF_FIRST);
-}
-
 static void add_event(Sampler *sampler, const EtlLane *lane, const EtlEvent *event)
 {
     HlBuilder *builder = sampler->builder;
+    if (event->kind == ETL_EVENT_WAKE)
+        return;
     int64_t time_ns = etl_recording_to_ns(sampler->recording, event->ticks);
     HlThreadId thread = etl_ensure_thread(builder, lane->pid, lane->tid, time_ns);
-    HlStackHandle stack = join_halves(sampler, event);
+    HlStackHandle stack = etl_halves_join(sampler->halves, event, builder);
     if (thread == HL_NONE)
         return;
     if (event->kind >= ETL_EVENT_SWITCH_IN) {
@@ -144,31 +138,33 @@ static void add_event(Sampler *sampler, const EtlLane *lane, const EtlEvent *eve
 
     sampler->tally.n_with_stack += stack != HL_NONE;
     sampler->tally.n_cut += (event->flags & ETL_EVENT_CUT) != 0;
+    HlProcessId space = event->flags & ETL_EVENT_IN_KERNEL
+                            ? HL_KERNEL_SPACE
+                            : hl_builder_get_thread(builder, thread)->process;
     if (!(event->flags & ETL_EVENT_STARTS_AT_LEAF)) {
-        HlProcessId space = event->flags & ETL_EVENT_IN_KERNEL
-                                ? HL_KERNEL_SPACE
-                                : hl_builder_get_thread(builder, thread)->process;
         HlFrameId leaf;
         hl_builder_resolve(builder, space, time_ns, &event->value, 1, true, &leaf);
         stack = hl_builder_add_stack(builder, stack, &leaf, 1, HL_LEAF_FIRST);
     }
+    stack = clr_pauses_mark(sampler->pauses, space, time_ns, event->value, stack);
     const Source *source = get_source(sampler, event->detail);
     hl_builder_add_sample(builder, source->metric, time_ns, thread, event->cpu, stack,
                           weigh(sampler, source, event->ticks));
 }
 
 EtlTally etl_add_samples(const EtlRecording *recording, EtlSurvey *survey, const EtlHalves *halves,
-                         ClrActivity *activity, HlBuilder *builder)
+                         ClrActivity *activity, ClrPauses *pauses, HlBuilder *builder)
 {
     static const EtlApply handlers[ETL_N_TYPES] = {
         [ETL_SAMPLING_INTERVAL] = apply_interval,
         [ETL_INTERVAL_CHANGE] = apply_interval,
     };
     g_autoptr(GHashTable) sources = hl_keyed_table_new(clear_source);
-    Sampler sampler = {recording, survey, halves, builder, sources, .activity = activity};
+    Sampler sampler = {recording,       survey, halves, builder, sources, .activity = activity,
+                       .pauses = pauses};
     etl_journal_replay(&survey->journal, handlers, &sampler);
     get_source(&sampler, ETL_TIMER_SOURCE); /* CPU time is the first metric, even if it is empty */
-    etl_add_switches(recording, survey, builder);
+    etl_add_switches(recording, survey, halves, builder);
 
     for (guint i = 0; i < survey->lanes.all->len; i++) {
         EtlLane *lane = survey->lanes.all->pdata[i];

@@ -8,6 +8,7 @@
 #include "mappings.h"
 
 #include "format.h"
+#include "replacements.h"
 #include "same-boot.h"
 #include <hotloupe/keyed-table.h>
 
@@ -183,6 +184,8 @@ void perf_mappings_follow_task(const PerfMappings *mappings, const PerfChange *c
 static HlModuleId add_module_of_name(const PerfMappings *mappings, const PerfChange *change,
                                      const HlJitName *name)
 {
+    if (change->code && change->code->assembly != HL_NONE)
+        return change->code->assembly;
     if (!name)
         return add_jit_module(mappings, change);
     g_autofree char *own = g_strdup_printf("[%s]", hl_runtime_get_name(name->runtime));
@@ -192,18 +195,34 @@ static HlModuleId add_module_of_name(const PerfMappings *mappings, const PerfCha
                              .category = name->module ? HL_CATEGORY_DEFAULT : HL_CATEGORY_RUNTIME});
 }
 
+static bool is_in_binary(const PerfMappings *mappings, HlProcessId process, uint64_t address)
+{
+    GTreeNode *next =
+        g_tree_upper_bound(mappings->files, &HL_ROW_KEY(process, address, UINT64_MAX));
+    const HlRowKey *key = next ? g_tree_node_key(next) : NULL;
+    return key && key->numbers[0] == process && key->numbers[2] <= address;
+}
+
 static void map_jit_code(const PerfMappings *mappings, const PerfChange *change)
 {
     HlProcessId process = perf_tasks_find_process(mappings->tasks, change->pid, change->time_ns);
+    g_autofree HlJitName *name = hl_jit_name_parse(change->name);
+    /* V8 also lists the built-in functions of its own binary. */
+    if (name && name->runtime == HL_RUNTIME_NODE && !name->module &&
+        is_in_binary(mappings, process, change->start))
+        return;
     HlRowKey key = HL_ROW_KEY(process, change->start);
     g_tree_insert(mappings->jit_code, g_memdup2(&key, sizeof key), NULL);
-    g_autofree HlJitName *name = hl_jit_name_parse(change->name);
+    if (name && name->tier)
+        perf_replacements_add(mappings->replacements, process,
+                              (HlExtent){change->start, change->length}, name->tier, change->code);
     const PerfJitCode *code = change->code;
     HlBody body = {sizeof body};
     if (name)
         body = (HlBody){sizeof body, name->tier, NULL, name->file, name->line, name->column};
     if (code) {
         body.code = code->bytes ? g_bytes_get_data(code->bytes, NULL) : NULL;
+        body.method = code->method;
         body.n_places = code->places->len;
         body.places = (const void *)code->places->data;
     }
@@ -222,19 +241,31 @@ static void map_jit_code(const PerfMappings *mappings, const PerfChange *change)
     hl_builder_map(mappings->builder, &mapping);
 }
 
-static bool covers_jit_code(const PerfMappings *mappings, HlProcessId process,
-                            const PerfChange *change)
+static bool has_jit_code(const PerfMappings *mappings, HlProcessId process, uint64_t start,
+                         uint64_t length)
 {
-    GTreeNode *next = g_tree_lower_bound(mappings->jit_code, &HL_ROW_KEY(process, change->start));
+    GTreeNode *next = g_tree_lower_bound(mappings->jit_code, &HL_ROW_KEY(process, start));
     const HlRowKey *key = next ? g_tree_node_key(next) : NULL;
-    return key && key->numbers[0] == process && key->numbers[1] - change->start < change->length;
+    return key && key->numbers[0] == process && key->numbers[1] - start < length;
+}
+
+/* .NET lists its precompiled methods. No file has names for what lies between, such as thunks. */
+static void map_assembly(const PerfMappings *mappings, HlProcessId process,
+                         const PerfChange *change)
+{
+    HlModule module = {.path = change->name, .category = HL_CATEGORY_MANAGED};
+    hl_builder_map(mappings->builder,
+                   &(HlMapping){sizeof(HlMapping), process, change->time_ns, change->start,
+                                change->length, add_module(mappings, module), change->file_offset,
+                                "[precompiled code]"});
 }
 
 static void map_user(const PerfMappings *mappings, const PerfChange *change)
 {
     HlProcessId process = perf_tasks_find_process(mappings->tasks, change->pid, change->time_ns);
     /* Each time a runtime changes the protection of its code, that is recorded as a new mapping. */
-    if (perf_change_is_anonymous(change) && covers_jit_code(mappings, process, change))
+    if (perf_change_is_anonymous(change) &&
+        has_jit_code(mappings, process, change->start, change->length))
         return;
     if (change->misc & PERF_MISC_MMAP_DATA) {
         map(mappings, process, change, HL_NONE, 0);
@@ -242,6 +273,11 @@ static void map_user(const PerfMappings *mappings, const PerfChange *change)
     }
     if (perf_change_is_anonymous(change) || change->is_simpleperf_jit) {
         map(mappings, process, change, add_jit_module(mappings, change), change->start);
+        return;
+    }
+
+    if (g_str_has_suffix(change->name, ".dll") && has_jit_code(mappings, process, 0, UINT64_MAX)) {
+        map_assembly(mappings, process, change);
         return;
     }
 
@@ -260,6 +296,8 @@ static void map_user(const PerfMappings *mappings, const PerfChange *change)
         module.build_id = find_build_id(mappings, change, change->name);
         module.inode = change->inode;
         offset = change->file_offset;
+        HlRowKey key = HL_ROW_KEY(process, change->start + change->length, change->start);
+        g_tree_insert(mappings->files, g_memdup2(&key, sizeof key), NULL);
     }
     map(mappings, process, change, add_module(mappings, module), offset);
 }
@@ -297,6 +335,8 @@ void perf_mappings_init(PerfMappings *mappings, const PerfRecording *recording,
                                recording->is_live ? 0 : survey->ended_at,
                                kernel != NULL,
                                g_tree_new_full(hl_row_keys_compare, NULL, g_free, NULL),
+                               g_tree_new_full(hl_row_keys_compare, NULL, g_free, NULL),
+                               perf_replacements_new(),
                                perf_list_running_ids(recording, survey, kernel)};
 }
 
@@ -314,5 +354,7 @@ void perf_mappings_cover_kernel(PerfMappings *mappings, const PerfSurvey *survey
 void perf_mappings_clear(PerfMappings *mappings)
 {
     g_tree_unref(mappings->jit_code);
+    g_tree_unref(mappings->files);
+    g_tree_unref(mappings->replacements);
     g_hash_table_unref(mappings->running_ids);
 }

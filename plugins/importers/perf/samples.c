@@ -34,6 +34,8 @@ typedef struct PerfSamples {
     GHashTable *totals; /* the last value of each counter that samples carry */
 
     const PerfJitDumps *dumps;
+    ClrPauses *pauses;
+    GTree *replacements;
     PerfHeldSamples held;
     PerfClock clock;
     PerfSwitches switches;
@@ -89,12 +91,16 @@ static void add_sample(PerfSample *sample, PerfTask task, const PerfUnwound *unw
     Pass *pass = data;
     const PerfOrigin *origin = &sample->origin;
     HlStackHandle stack = perf_stacks_add(pass->stacks, sample, task.process, unwound);
+    stack = clr_pauses_mark(pass->pauses, task.process, origin->time_ns, sample->ip, stack);
 
     /* A sample with no time of its own must not stretch the time axis of those that have one. */
     int64_t first_ns = pass->survey->first_sample_ns;
     int64_t time_ns = first_ns == HL_TIME_MAX ? 0 : MAX(origin->time_ns, first_ns);
 
-    if (sample->event->type == PERF_TYPE_TRACEPOINT && origin->has_time)
+    /* Our recorder's wake-ups are in the schedules, and would bury all other markers. */
+    if (sample->event->type == PERF_TYPE_TRACEPOINT && origin->has_time &&
+        g_strcmp0(sample->event->name, "wake-ups") != 0 &&
+        g_strcmp0(sample->event->name, "thread-starts") != 0)
         add_marker(pass, sample, task.thread);
     perf_switches_add_sample(&pass->switches, sample, task.thread, stack);
     Place place = {time_ns, task.thread, sample->cpu, stack};
@@ -102,7 +108,7 @@ static void add_sample(PerfSample *sample, PerfTask task, const PerfUnwound *unw
         hl_builder_add_span(pass->builder, sample->event->metric,
                             (HlTimeRange){time_ns - (int64_t)sample->period, time_ns}, task.thread,
                             sample->cpu, stack);
-    else if (sample->counts.left == 0)
+    else if (sample->counts.left == 0 && !perf_sample_is_only_for_waits(pass->recording, sample))
         add_weight(pass, sample->event, &place, sample->period);
     for (uint64_t id = 0, value = 0;
          sample->counts.left > 0 && perf_take_count(sample, &id, &value);)
@@ -129,7 +135,7 @@ static void take_sample(Pass *pass, const PerfRecord *record, PerfSample *sample
     }
     if (!pass->queue)
         pass->queue = perf_unwind_queue_new(pass->recording, pass->builder, &pass->builder_lock,
-                                            add_or_hold, pass);
+                                            pass->replacements, add_or_hold, pass);
     g_mutex_lock(&pass->builder_lock);
     PerfTask task = perf_tasks_find(pass->tasks, origin->pid, origin->tid, origin->time_ns);
     g_mutex_unlock(&pass->builder_lock);
@@ -224,11 +230,12 @@ bool perf_samples_read(PerfSamples *pass, double progress_from, GError **error)
 }
 
 PerfSamples *perf_samples_new(const PerfRecording *recording, const PerfSurvey *survey,
-                              PerfTasks *tasks, const PerfJitDumps *dumps, PerfStacks *stacks,
-                              HlBuilder *builder)
+                              PerfTasks *tasks, const PerfJitDumps *dumps, ClrPauses *pauses,
+                              GTree *replacements, PerfStacks *stacks, HlBuilder *builder)
 {
     Pass *pass = g_new(Pass, 1);
-    *pass = (Pass){recording, survey, tasks, stacks, builder, hl_keyed_table_new(NULL), dumps};
+    *pass = (Pass){recording, survey, tasks,       stacks, builder, hl_keyed_table_new(NULL),
+                   dumps,     pauses, replacements};
     perf_add_metrics(recording, survey, builder);
     perf_switches_init(&pass->switches, recording, survey, builder);
     g_mutex_init(&pass->builder_lock);

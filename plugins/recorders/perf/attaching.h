@@ -1,5 +1,6 @@
 /* Asks the runtime of a running process for the names of its code. .NET from version 8 on lists
- * them while it is asked to, and Java from version 16 on writes a list when it is. */
+ * them, and sends its events, while it is asked to, and Java from version 16 on writes a list when
+ * it is. */
 #pragma once
 
 #include <glib.h>
