@@ -72,6 +72,13 @@ benchmark(
 )
 
 benchmark(
+  'loading-heaptrack',
+  find_program('loading-heaptrack.py'),
+  args: [hotloupe_cli, meson.current_build_dir()],
+  kwargs: benchmark_options,
+)
+
+benchmark(
   'loading-nettrace',
   find_program('loading-nettrace.py'),
   args: [hotloupe_cli, meson.current_build_dir()],

@@ -152,6 +152,22 @@ def write_gperftools(size: int) -> bytes:
     return struct.pack(f"<{len(words)}Q", *words) + maps
 
 
+def write_heaptrack(size: int) -> bytes:
+    lines = ["v 10400 3", "X wl", "s a /absent/wl"]
+    for number, name in enumerate(NAMES):
+        lines += [f"s {len(name):x} {name}", f"i {0x401000 + 64 * number:x} 1 {number + 2:x}"]
+    paths: dict[tuple[int, int], int] = {}
+    for kind, stack in enumerate(list_distinct(size)):
+        caller = 0
+        for function in stack:
+            if (function, caller) not in paths:
+                paths[function, caller] = len(paths) + 1
+                lines.append(f"t {function + 1:x} {caller:x}")
+            caller = paths[function, caller]
+        lines += [f"a 40 {caller:x}", f"c {kind // 100:x}", f"+ {kind:x}"]
+    return "\n".join([*lines, "# strings: 0", ""]).encode()
+
+
 def write_jfr(size: int) -> bytes:
     """Each chunk has its own copy of the stacks and the methods that it uses."""
     frames = [(((f"com/shop/Part{number // 10}", None), name, "(I)V"), 10 * number, 7, "Inlined")
@@ -198,6 +214,7 @@ def write_pprof(size: int) -> bytes:
 WRITERS: dict[str, Callable[[int], bytes]] = {
     "folded": write_folded,
     "gperftools": write_gperftools,
+    "heaptrack": write_heaptrack,
     "jfr": write_jfr,
     "microprofile": write_microprofile,
     "perf-script": write_perf_script,

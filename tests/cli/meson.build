@@ -5,6 +5,7 @@ names = [
   'commands',
   'compare',
   'compare-lines',
+  'counters',
   'counting',
   'exports',
   'folded',

@@ -10,7 +10,6 @@ CAUSES = [
     (b"", "is empty"),
     (bytes(100_000), "nothing but zeros"),
     (b"# callgrind format\nversion: 1\nevents: Ir\n\nfl=a.c\nfn=main\n16 20\n", "Callgrind"),
-    (b"heap profile: 1: 64 [2: 128] @ heap/1048576\n1: 64 [2: 128] @ 0x4a 0x5b\n", "pprof -proto"),
     (b"version https://git-lfs.github.com/spec/v1\noid sha256:" + b"ab" * 32 + b"\nsize 4096\n",
      "git lfs pull"),
     (b"7z\xbc\xaf\x27\x1c\0\4" + BINARY, "7z archive"),

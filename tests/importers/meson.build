@@ -61,7 +61,7 @@ foreach name : ['etl-damage', 'etl-intervals', 'etl-providers', 'etl-rings', 'et
   test(name, program, kwargs: c_test_options)
 endforeach
 
-foreach name : is_windows ? ['nettrace'] : ['nettrace', 'nettrace-recorded']
+foreach name : ['heaptrack', 'nettrace'] + (is_windows ? [] : ['nettrace-recorded'])
   test(
     name,
     find_program('test-' + name + '.py'),

@@ -120,6 +120,7 @@ class MimeTypes(DesktopTest):
         return {name: (self.folder / name).read_bytes()
                 for name in ["etl", "firefox", "folded", "pprof"]} | {
             "gperftools": (SOURCE / "tests/fuzz/inputs/gperftools/seed-1").read_bytes(),
+            "heaptrack": (SOURCE / "tests/fuzz/inputs/heaptrack/seed-1").read_bytes(),
             "jfr": (SOURCE / "tests/fuzz/inputs/jfr/seed-1").read_bytes(),
             "nettrace": nettrace.Writer().finish(),
             "perf": b"PERFILE2" + bytes(96),
@@ -144,6 +145,10 @@ class MimeTypes(DesktopTest):
             "a.perf": (traces["perf"], "application/x-perf-data"),
             "b.perf": (traces["perf-script"], "text/x-perf-script"),
             "a.prof": (traces["gperftools"], "application/x-gperftools-profile"),
+            "a.0001.heap": ((SOURCE / "tests/fuzz/inputs/gperftools/seed-2").read_bytes(),
+                            "application/x-gperftools-heap"),
+            "a.heapprofile": ((SOURCE / "tests/fuzz/inputs/v8/seed-3").read_bytes(),
+                              "application/x-v8-heapprofile+json"),
             "a.jfr": (traces["jfr"], "application/x-java-flight-recording"),
             "a.etl": (traces["etl"], "application/x-etl"),
             "a.nettrace": (traces["nettrace"], "application/x-nettrace"),
@@ -158,6 +163,8 @@ class MimeTypes(DesktopTest):
             "a.etl.zip": ((self.folder / "zipped").read_bytes(), "application/x-etl+zip"),
             "a.pprof": (gzip.compress(traces["pprof"]), "application/x-pprof"),
             "a.pb.gz": (gzip.compress(traces["pprof"]), "application/x-cpu-profile+gzip"),
+            "a.heaptrack.gz": (gzip.compress(traces["heaptrack"]), "application/x-heaptrack"),
+            "heaptrack.a.12.gz": (gzip.compress(traces["heaptrack"]), "application/x-heaptrack"),
             "a.folded": (traces["folded"], "text/x-folded-stacks"),
             "profile.json.gz": (gzip.compress(traces["firefox"]), "application/x-cpu-profile+gzip")}
         self.assertEqual(self.detect({name: content for name, (content, _) in cases.items()}),

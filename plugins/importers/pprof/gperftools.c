@@ -57,7 +57,9 @@ static bool read_header(const uint8_t *bytes, size_t length, Words *words)
 
 HlProbeScore gperftools_probe(const uint8_t *head, size_t length)
 {
-    return read_header(head, length, &(Words){0}) || gperftools_is_heap(head, length) ? HL_PROBE_CERTAIN : HL_PROBE_NO;
+    return read_header(head, length, &(Words){0}) || gperftools_is_heap(head, length)
+               ? HL_PROBE_CERTAIN
+               : HL_PROBE_NO;
 }
 
 /* `addresses` has room for all words. Returns whether the stacks end as they should. */

@@ -14,7 +14,7 @@ typedef struct {
     HlFrameId frame; /* HL_NONE for "(root)" */
     uint32_t n_hits;
     GArray *ticks; /* V8Ticks, or NULL */
-    double bytes; /* in a heap profile, which is the same tree without times */
+    double bytes;  /* in a heap profile, which is the same tree without times */
 
     /* For cpu-samples.c. */
     enum {
