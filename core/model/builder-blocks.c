@@ -1,5 +1,7 @@
-/* Keeps account of blocks of memory, whose events come in order of time. A block's id is its row in
- * HL_METRIC_ALLOCATED, and the other metrics get copies of such rows. */
+/* Keeps account of blocks of memory, whose events come in order of time.
+ *
+ * Only blocks that are not freed yet have a row, so a free finds all that it needs in one place,
+ * which is usually in the cache. A block's id is its row, which a later block takes over. */
 #include "model/builder-private.h"
 
 enum {
@@ -7,18 +9,22 @@ enum {
 };
 
 typedef struct {
-    HlBlockId block;
-    int64_t bytes;
-} Release;
+    int64_t time_ns;
+    int64_t bytes; /* that are left, or FREED */
+    HlThreadId thread;
+    HlProcessId process;
+    HlStackHandle stack;
+    uint32_t number; /* of allocations before it; once it is freed, the next spare row */
+} Block;
 
 typedef struct {
     HlCounterId counter;
     int64_t level;
     int64_t peak;
-    HlBlockId peak_end; /* the blocks before this one had been allocated by then */
-    HlVector releases;  /* Release, of those blocks since then */
-    int64_t time_ns;    /* of the last event, which the counter does not have yet */
-    int64_t highest;    /* the level at that time */
+    uint32_t peak_end; /* so many allocations had been made by then */
+    HlVector releases; /* Block: the bytes of those that have been freed since */
+    int64_t time_ns;   /* of the last event, which the counter does not have yet */
+    int64_t highest;   /* the level at that time */
 } Heap;
 
 struct HlLedger {
@@ -28,15 +34,11 @@ struct HlLedger {
     HlMetricId temporary;
     HlMetricId held;
     HlVector heaps;       /* Heap, for each process */
-    HlVector left;        /* int64_t, for each block: its bytes, or FREED */
+    HlVector blocks;      /* Block */
     HlVector last_blocks; /* HlBlockId, for each thread: of its last event, if that allocated */
-    HlVector lent; /* Loan, for the blocks that belong to another process than their thread */
+    HlBlockId spare;      /* or HL_NONE */
+    uint32_t n_allocations;
 };
-
-typedef struct {
-    HlBlockId block;
-    HlProcessId process;
-} Loan;
 
 static HlLedger *get_ledger(HlBuilder *builder)
 {
@@ -48,6 +50,7 @@ static HlLedger *get_ledger(HlBuilder *builder)
     self->peak = hl_builder_add_metric(builder, HL_METRIC_PEAK, HL_UNIT_BYTES, false);
     self->temporary = hl_builder_add_metric(builder, HL_METRIC_TEMPORARY, HL_UNIT_BYTES, false);
     self->held = hl_builder_add_metric(builder, HL_METRIC_HELD, HL_UNIT_BYTES, false);
+    self->spare = HL_NONE;
     builder->ledger = self;
     return self;
 }
@@ -57,30 +60,23 @@ void hl_ledger_free(HlLedger *self)
     for (HlProcessId id = 0; id < self->heaps.count; id++)
         hl_vector_clear(&HL_AT(&self->heaps, Heap, id).releases);
     hl_vector_clear(&self->heaps);
-    hl_vector_clear(&self->left);
+    hl_vector_clear(&self->blocks);
     hl_vector_clear(&self->last_blocks);
-    hl_vector_clear(&self->lent);
     g_free(self);
 }
 
-static HlMetricStore *get_store(const HlBuilder *builder, HlMetricId metric)
+static void add_block(HlBuilder *builder, HlMetricId metric, const Block *block)
 {
-    return &HL_AT(&builder->profile->metrics, HlMetricStore, metric);
+    hl_builder_add_sample(builder, metric, block->time_ns, block->thread, HL_CPU_UNKNOWN,
+                          block->stack, block->bytes);
 }
 
-static void copy_block(HlBuilder *builder, HlMetricId metric, HlBlockId block, int64_t bytes)
+static void hold(HlBuilder *builder, const Block *block, int64_t freed_ns)
 {
-    const HlMetricStore *all = get_store(builder, builder->ledger->allocated);
-    hl_builder_add_sample(builder, metric, HL_AT(&all->time_ns, int64_t, block),
-                          HL_AT(&all->thread, HlThreadId, block), HL_CPU_UNKNOWN,
-                          HL_AT(&all->stack, HlStackHandle, block), bytes);
-}
-
-static void hold(HlBuilder *builder, HlBlockId block, int64_t bytes, int64_t freed_ns)
-{
-    copy_block(builder, builder->ledger->held, block, bytes);
-    hl_builder_append(builder, &get_store(builder, builder->ledger->held)->freed_ns, &freed_ns,
-                      sizeof freed_ns);
+    HlMetricId held = builder->ledger->held;
+    add_block(builder, held, block);
+    hl_builder_append(builder, &HL_AT(&builder->profile->metrics, HlMetricStore, held).freed_ns,
+                      &freed_ns, sizeof freed_ns);
 }
 
 /* Of the events at one time, the counter gets the highest level and the last. */
@@ -93,19 +89,19 @@ static void flush_counter(HlBuilder *builder, Heap *heap)
     heap->highest = -1;
 }
 
-static void change_level(HlBuilder *builder, Heap *heap, int64_t time_ns, int64_t change)
+static inline void change_level(HlBuilder *builder, Heap *heap, int64_t time_ns, int64_t change)
 {
-    if (time_ns != heap->time_ns)
+    if (time_ns != heap->time_ns) {
         flush_counter(builder, heap);
-    heap->time_ns = time_ns;
+        heap->time_ns = time_ns;
+    }
     heap->level += change;
     heap->highest = MAX(heap->highest, heap->level);
 }
 
-/* False if the builder has failed. */
-static bool make_room(HlBuilder *builder, HlProcessId process, HlThreadId thread)
+static void make_room(HlBuilder *builder, HlProcessId process, HlThreadId thread)
 {
-    HlLedger *self = get_ledger(builder);
+    HlLedger *self = builder->ledger;
     hl_builder_check_id(builder, process, builder->profile->processes.count);
     hl_builder_check_id(builder, thread, builder->profile->threads.count);
     while (!builder->error && self->heaps.count <= process)
@@ -115,79 +111,73 @@ static bool make_room(HlBuilder *builder, HlProcessId process, HlThreadId thread
     if (!builder->error && HL_AT(&self->heaps, Heap, process).counter == HL_NONE)
         HL_AT(&self->heaps, Heap, process).counter =
             hl_builder_add_counter(builder, process, "Live memory", HL_UNIT_BYTES);
-    return !builder->error;
+    if (self->spare == HL_NONE)
+        self->spare = hl_builder_append(builder, &self->blocks,
+                                        &(Block){.bytes = FREED, .number = HL_NONE}, sizeof(Block));
 }
 
 HlBlockId hl_builder_allocate_for(HlBuilder *builder, HlProcessId process, int64_t time_ns,
                                   HlThreadId thread, HlStackHandle stack, int64_t bytes)
 {
-    if (!make_room(builder, process, thread))
-        return HL_NONE;
-    HlLedger *self = builder->ledger;
+    HlLedger *self = get_ledger(builder);
+    if (self->spare == HL_NONE || thread >= self->last_blocks.count ||
+        process >= self->heaps.count || HL_AT(&self->heaps, Heap, process).counter == HL_NONE)
+        make_room(builder, process, thread);
     hl_builder_add_sample(builder, self->allocated, time_ns, thread, HL_CPU_UNKNOWN, stack, bytes);
-    HlBlockId block = hl_builder_append(builder, &self->left, &bytes, sizeof bytes);
     if (builder->error)
         return HL_NONE;
-    if (process != HL_AT(&builder->profile->threads, HlThread, thread).process)
-        hl_builder_append(builder, &self->lent, &(Loan){block, process}, sizeof(Loan));
-    HL_AT(&self->last_blocks, HlBlockId, thread) = block;
+    HlBlockId id = self->spare;
+    Block *block = &HL_AT(&self->blocks, Block, id);
+    self->spare = block->number;
+    *block = (Block){time_ns, bytes, thread, process, stack, self->n_allocations++};
+    HL_AT(&self->last_blocks, HlBlockId, thread) = id;
     Heap *heap = &HL_AT(&self->heaps, Heap, process);
     change_level(builder, heap, time_ns, bytes);
     if (heap->level > heap->peak) {
         heap->peak = heap->level;
-        heap->peak_end = block + 1;
+        heap->peak_end = self->n_allocations;
         heap->releases.count = 0;
     }
-    return block;
+    return id;
 }
 
 HlBlockId hl_builder_allocate(HlBuilder *builder, int64_t time_ns, HlThreadId thread,
                               HlStackHandle stack, int64_t bytes)
 {
-    const HlThread *row = hl_builder_get_thread(builder, thread);
-    return hl_builder_allocate_for(builder, row ? row->process : HL_NONE, time_ns, thread, stack,
-                                   bytes);
+    const HlVector *threads = &builder->profile->threads;
+    HlProcessId process =
+        thread < threads->count ? HL_AT(threads, HlThread, thread).process : HL_NONE;
+    return hl_builder_allocate_for(builder, process, time_ns, thread, stack, bytes);
 }
 
-static int compare_loans(const void *block, const void *loan)
-{
-    return HL_COMPARE(*(const HlBlockId *)block, ((const Loan *)loan)->block);
-}
-
-static Heap *find_heap(const HlBuilder *builder, HlBlockId block)
-{
-    const HlLedger *self = builder->ledger;
-    const Loan *loan = self->lent.count > 0 ? bsearch(&block, self->lent.data, self->lent.count,
-                                                      sizeof(Loan), compare_loans)
-                                            : NULL;
-    HlThreadId thread = HL_AT(&get_store(builder, self->allocated)->thread, HlThreadId, block);
-    return &HL_AT(&self->heaps, Heap,
-                  loan ? loan->process
-                       : HL_AT(&builder->profile->threads, HlThread, thread).process);
-}
-
-void hl_builder_free_part(HlBuilder *builder, int64_t time_ns, HlBlockId block, int64_t bytes)
+void hl_builder_free_part(HlBuilder *builder, int64_t time_ns, HlBlockId id, int64_t bytes)
 {
     HlLedger *self = get_ledger(builder);
-    if (builder->error || !hl_builder_check_id(builder, block, self->left.count) ||
-        HL_AT(&self->left, int64_t, block) == FREED)
+    if (builder->error || !hl_builder_check_id(builder, id, self->blocks.count) ||
+        HL_AT(&self->blocks, Block, id).bytes == FREED)
         return;
-    const HlMetricStore *all = get_store(builder, self->allocated);
-    int64_t *left = &HL_AT(&self->left, int64_t, block);
-    bytes = MIN(bytes, *left);
-    *left = bytes == *left ? FREED : *left - bytes;
-    hl_builder_include_time(builder, time_ns);
+    Block *block = &HL_AT(&self->blocks, Block, id);
+    Block part = *block;
+    part.bytes = MIN(bytes, block->bytes);
+    block->bytes -= part.bytes;
+    if (block->bytes == 0) {
+        block->bytes = FREED;
+        block->number = self->spare;
+        self->spare = id;
+    }
 
-    HlBlockId *last = &HL_AT(&self->last_blocks, HlBlockId, HL_AT(&all->thread, HlThreadId, block));
-    if (*last == block && *left == FREED)
-        copy_block(builder, self->temporary, block, bytes);
+    HlBlockId *last = &HL_AT(&self->last_blocks, HlBlockId, part.thread);
+    if (*last == id && block->bytes == FREED)
+        add_block(builder, self->temporary, &part);
     *last = HL_NONE;
-    if (time_ns > HL_AT(&all->time_ns, int64_t, block))
-        hold(builder, block, bytes, time_ns);
-    Heap *heap = find_heap(builder, block);
-    change_level(builder, heap, time_ns, -bytes);
-    if (block < heap->peak_end)
-        hl_builder_append(builder, &heap->releases, &(Release){block, bytes}, sizeof(Release));
+    if (time_ns > part.time_ns) {
+        hl_builder_include_time(builder, time_ns);
+        hold(builder, &part, time_ns);
+    }
+    Heap *heap = &HL_AT(&self->heaps, Heap, part.process);
+    change_level(builder, heap, time_ns, -part.bytes);
+    if (part.number < heap->peak_end)
+        hl_builder_append(builder, &heap->releases, &part, sizeof part);
 }
 
 void hl_builder_free_block(HlBuilder *builder, int64_t time_ns, HlBlockId block)
@@ -195,30 +185,44 @@ void hl_builder_free_block(HlBuilder *builder, int64_t time_ns, HlBlockId block)
     hl_builder_free_part(builder, time_ns, block, INT64_MAX);
 }
 
+static int compare_numbers(const void *a, const void *b)
+{
+    return HL_COMPARE(((const Block *)a)->number, ((const Block *)b)->number);
+}
+
+/* The parts of one block make one sample. */
+static void add_peak(HlBuilder *builder, HlVector *parts)
+{
+    Block *rows = parts->data;
+    if (parts->count > 1)
+        qsort(rows, parts->count, sizeof *rows, compare_numbers);
+    for (uint32_t i = 0; i < parts->count; i++) {
+        if (i + 1 < parts->count && rows[i + 1].number == rows[i].number)
+            rows[i + 1].bytes += rows[i].bytes;
+        else
+            add_block(builder, builder->ledger->peak, &rows[i]);
+    }
+}
+
 void hl_builder_finish_blocks(HlBuilder *builder)
 {
     HlLedger *self = builder->ledger;
     if (!self || builder->error)
         return;
-    int64_t *left = self->left.data;
-    for (HlBlockId block = 0; block < self->left.count; block++) {
-        if (left[block] != FREED) {
-            copy_block(builder, self->live, block, left[block]);
-            hold(builder, block, left[block], HL_TIME_MAX);
-        }
-    }
     /* What was left at the peak is what is left now, and what was freed since. */
-    for (HlProcessId id = 0; id < self->heaps.count; id++) {
-        Heap *heap = &HL_AT(&self->heaps, Heap, id);
-        flush_counter(builder, heap);
-        for (uint32_t i = 0; i < heap->releases.count; i++) {
-            Release release = HL_AT(&heap->releases, Release, i);
-            left[release.block] = MAX(left[release.block], 0) + release.bytes;
-        }
+    for (HlBlockId id = 0; id < self->blocks.count; id++) {
+        const Block *block = &HL_AT(&self->blocks, Block, id);
+        if (block->bytes == FREED)
+            continue;
+        add_block(builder, self->live, block);
+        hold(builder, block, HL_TIME_MAX);
+        Heap *heap = &HL_AT(&self->heaps, Heap, block->process);
+        if (block->number < heap->peak_end)
+            hl_builder_append(builder, &heap->releases, block, sizeof *block);
     }
-    for (HlBlockId block = 0; block < self->left.count; block++) {
-        if (left[block] != FREED && block < find_heap(builder, block)->peak_end)
-            copy_block(builder, self->peak, block, left[block]);
+    for (HlProcessId id = 0; id < self->heaps.count; id++) {
+        flush_counter(builder, &HL_AT(&self->heaps, Heap, id));
+        add_peak(builder, &HL_AT(&self->heaps, Heap, id).releases);
     }
     g_clear_pointer(&builder->ledger, hl_ledger_free);
 }

@@ -37,7 +37,7 @@ class Counters(ImportTest):
 
     def test_the_filter_chooses_processes_and_time(self):
         self.load(write_events({1: [(0, 5)], 2: [(1000, 7)]}))
-        for words, pids in [([], [1, 2]), (["--process", "2"], [2]), (["--to", "500us"], [1])]:
+        for words, pids in [([], [1, 2]), (["--pid", "2"], [2]), (["--to", "500us"], [1])]:
             self.assertEqual([row["pid"] for row in self.ask("counters", *words)["rows"]], pids)
 
     def test_a_trace_without_any(self):

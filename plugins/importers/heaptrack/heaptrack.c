@@ -9,7 +9,10 @@
  *     c milliseconds        R resident pages    I page size, pages of the machine
  *
  * Rows are numbered as they come: kinds from 0, and the others from 1, so that 0 means none. A row
- * comes before its first use. There are no threads, and no block has an identity. */
+ * comes before its first use. There are no threads, and no block has an identity.
+ *
+ * One thread unpacks the file and cuts it into batches of lines, while another feeds the builder.
+ */
 #include "failure-comment.h"
 
 #include <glib/gi18n-lib.h>
@@ -26,8 +29,19 @@ enum {
     FORMAT_1_RELEASE = 0x010200, /* which a file of format 1 may give in place of both numbers */
     MAX_DIGITS = 16,
     MAX_INLINED = 1024,
-    LINES_BETWEEN_CHECKS = 4096,
+    N_BATCHES = 4,
+    BATCH_LINES = 1 << 16,
+    BATCH_TEXT_BYTES = 1 << 20,
 };
+
+/* Nearly all lines allocate or free. Those are a number: twice their kind, plus 1 for a free. */
+#define OTHER_LINE UINT32_MAX
+
+typedef struct {
+    uint32_t *lines;
+    uint32_t count;
+    GString *text; /* of the other lines, each ending in a NUL */
+} Batch;
 
 typedef struct {
     guint first; /* in `frames` */
@@ -61,6 +75,11 @@ typedef struct {
     GArray *kinds;
     GArray *blocks; /* those that are not freed yet */
     uint32_t spare;
+
+    Batch batches[N_BATCHES];
+    uint64_t n_lines; /* that have reached the builder */
+    bool is_damaged;  /* in the last of those */
+    int should_stop;  /* atomic */
 
     uint64_t n_stray_frees;
     bool is_raw;
@@ -165,19 +184,8 @@ static bool read_kind(Reader *self, const char *text)
 
 /* --- Events --- */
 
-static inline Kind *find_kind(const Reader *self, const char *text)
+static void allocate(Reader *self, Kind *kind)
 {
-    uint64_t index = 0;
-    return take_below(&text, self->kinds->len, &index) && !*text
-               ? &g_array_index(self->kinds, Kind, index)
-               : NULL;
-}
-
-static bool read_allocation(Reader *self, const char *text)
-{
-    Kind *kind = find_kind(self, text);
-    if (!kind)
-        return false;
     if (self->spare == HL_NONE) {
         self->spare = self->blocks->len;
         g_array_append_vals(self->blocks, &(Block){HL_NONE, HL_NONE}, 1);
@@ -189,25 +197,32 @@ static bool read_allocation(Reader *self, const char *text)
         hl_builder_allocate(self->builder, self->time_ns, self->thread, kind->stack, kind->bytes);
     block->next = kind->newest;
     kind->newest = row;
-    return true;
 }
 
 /* Of equal blocks the newest is freed, which makes the same ones temporary as heaptrack does. */
-static bool read_free(Reader *self, const char *text)
+static void release(Reader *self, Kind *kind)
 {
-    Kind *kind = find_kind(self, text);
-    if (!kind)
-        return false;
     uint32_t row = kind->newest;
     if (row == HL_NONE) {
         self->n_stray_frees++;
-        return true;
+        return;
     }
     Block *block = &g_array_index(self->blocks, Block, row);
     hl_builder_free_block(self->builder, self->time_ns, block->id);
     kind->newest = block->next;
     block->next = self->spare;
     self->spare = row;
+}
+
+static inline bool add_event(Reader *self, uint32_t event)
+{
+    if (event / 2 >= self->kinds->len)
+        return false;
+    Kind *kind = &g_array_index(self->kinds, Kind, event / 2);
+    if (event % 2)
+        release(self, kind);
+    else
+        allocate(self, kind);
     return true;
 }
 
@@ -254,14 +269,13 @@ static void read_comment(Reader *self, const char *text)
 }
 
 /* False if it makes no sense. */
-static inline bool read_line(Reader *self, const char *line)
+static bool read_line(Reader *self, const char *line)
 {
     const char *text = line + 1;
     switch (*line) {
-    case '+':
-        return read_allocation(self, text);
+    case '+': /* with no valid kind */
     case '-':
-        return read_free(self, text);
+        return false;
     case 's':
         return read_string(self, text);
     case 'i':
@@ -314,13 +328,13 @@ static HlProbeScore probe(const uint8_t *head, size_t length)
     return goes_on && read_version(first, &(uint64_t){0}) ? HL_PROBE_CERTAIN : HL_PROBE_NO;
 }
 
-static void add_notes(const Reader *self, uint64_t bad_line)
+static void add_notes(const Reader *self)
 {
-    if (bad_line > 0) {
+    if (self->is_damaged) {
         g_autofree char *cause = g_strdup_printf(
             _("Line %s is damaged, so the rest was left out. Memory that was freed later counts as "
               "live."),
-            hl_format_count((int64_t)bad_line).text);
+            hl_format_count((int64_t)self->n_lines).text);
         hl_builder_add_note(self->builder,
                             &(HlNote){sizeof(HlNote), "damaged", _("The file is damaged"), cause,
                                       _("Copy the file again, or record again.")});
@@ -343,18 +357,72 @@ static void add_notes(const Reader *self, uint64_t bad_line)
     }
 }
 
+static void run_batch(void *data, guint index, guint thread)
+{
+    Reader *self = data;
+    const Batch *batch = &self->batches[index];
+    const char *text = batch->text->str;
+    bool is_sound = !self->is_damaged;
+    uint32_t i = 0;
+    for (; i < batch->count && is_sound; i++) {
+        if (batch->lines[i] == OTHER_LINE) {
+            is_sound = read_line(self, text);
+            text += strlen(text) + 1;
+        } else {
+            is_sound = add_event(self, batch->lines[i]);
+        }
+    }
+    self->n_lines += i;
+    self->is_damaged = !is_sound;
+    if (!is_sound || !hl_builder_check(self->builder, NULL))
+        g_atomic_int_set(&self->should_stop, true);
+}
+
+/* Returns whether there are more lines. */
+static bool fill_batch(Batch *batch, HlLineReader *reader, GError **error)
+{
+    uint32_t *lines = batch->lines;
+    GString *others = g_string_truncate(batch->text, 0);
+    uint32_t count = 0;
+    bool has_more = true;
+    while (count < BATCH_LINES && others->len < BATCH_TEXT_BYTES) {
+        const char *line = hl_line_reader_next(reader, NULL, error);
+        has_more = line && !hl_line_reader_is_unterminated(reader);
+        if (!has_more)
+            break;
+        const char *text = line + 1;
+        uint64_t kind = 0;
+        if ((*line == '+' || *line == '-') && take_below(&text, OTHER_LINE / 2, &kind) && !*text) {
+            lines[count++] = 2 * (uint32_t)kind + (*line == '-');
+        } else {
+            lines[count++] = OTHER_LINE;
+            g_string_append_len(others, line, (gssize)strlen(line) + 1);
+        }
+    }
+    batch->count = count;
+    return has_more;
+}
+
+static void run_batches(Reader *self, HlLineReader *lines, GError **error)
+{
+    for (int i = 0; i < N_BATCHES; i++)
+        self->batches[i] = (Batch){g_new(uint32_t, BATCH_LINES), 0, g_string_new(NULL)};
+    HlRing *ring =
+        hl_ring_new(&(HlRingPlan){sizeof(HlRingPlan), N_BATCHES, 1, run_batch, NULL, self});
+    bool has_more = true;
+    for (guint i = 0; has_more && !g_atomic_int_get(&self->should_stop); i = hl_ring_turn(ring))
+        has_more = fill_batch(&self->batches[i], lines, error);
+    hl_ring_free(ring);
+    for (int i = 0; i < N_BATCHES; i++) {
+        g_free(self->batches[i].lines);
+        g_string_free(self->batches[i].text, TRUE);
+    }
+}
+
 static bool read_body(Reader *self, HlLineReader *lines, GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    uint64_t bad_line = 0;
-    uint64_t count = 0;
-    for (const char *line; !bad_line && (line = hl_line_reader_next(lines, NULL, &cause)) &&
-                           !hl_line_reader_is_unterminated(lines);) {
-        if (!read_line(self, line))
-            bad_line = hl_line_reader_get_number(lines);
-        if (++count % LINES_BETWEEN_CHECKS == 0 && !hl_builder_check(self->builder, &cause))
-            break;
-    }
+    run_batches(self, lines, &cause);
     if (cause) {
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
@@ -365,12 +433,12 @@ static bool read_body(Reader *self, HlLineReader *lines, GError **error)
                               "pass it through heaptrack_interpret, or record without --raw."));
         return false;
     }
-    if (bad_line > 0 && self->blocks->len == 0) {
+    if (self->is_damaged && self->blocks->len == 0) {
         g_set_error(error, HL_ERROR, HL_ERROR_DAMAGED, _("Its line %s is damaged."),
-                    hl_format_count((int64_t)bad_line).text);
+                    hl_format_count((int64_t)self->n_lines).text);
         return false;
     }
-    add_notes(self, bad_line);
+    add_notes(self);
     return true;
 }
 
@@ -415,7 +483,8 @@ static bool read_trace(HlSource *source, HlBuilder *builder, GError **error)
                    .stacks = stacks,
                    .kinds = kinds,
                    .blocks = blocks,
-                   .spare = HL_NONE};
+                   .spare = HL_NONE,
+                   .n_lines = 1};
     hl_builder_include_time(builder, 0);
     return read_body(&self, lines, error);
 }
