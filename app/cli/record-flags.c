@@ -141,8 +141,14 @@ static bool choose_recorder(const HlRegistry *registry, RecordOptions *options, 
                             GError **error)
 {
     const char *id = cli_peek_flag(words, "--recorder");
-    options->recorder = id ? hl_registry_find(registry, HL_COMPONENT_RECORDER, id)
-                           : record_find_default_recorder(registry, NULL);
+    bool is_for_memory = g_strv_contains((const char *const *)words, "--memory");
+    if (is_for_memory && id)
+        return cli_fail_usage(error, _("--memory picks a recorder, so leave out --recorder."));
+    options->recorder = id              ? hl_registry_find(registry, HL_COMPONENT_RECORDER, id)
+                        : is_for_memory ? record_find_memory_recorder(registry, error)
+                                        : record_find_default_recorder(registry, NULL);
+    if (is_for_memory && !options->recorder)
+        return false;
     if (options->recorder)
         options->values = hl_options_new(options->recorder);
     return options->recorder || !id ||
@@ -170,6 +176,8 @@ static bool parse_flags(const HlRegistry *registry, RecordOptions *options, Reco
          NULL},
         {"system", 0, G_OPTION_FLAG_NO_ARG, callback, take_switch, _("Record the whole system"),
          NULL},
+        {"memory", 0, 0, G_OPTION_ARG_NONE, &(gboolean){FALSE},
+         _("Record allocations, and not time"), NULL},
         {"wait-for-children", 0, G_OPTION_FLAG_NO_ARG, callback, take_switch,
          _("Go on until all that the command started has ended"), NULL},
         {"hide-output", 0, G_OPTION_FLAG_NO_ARG, callback, take_switch,

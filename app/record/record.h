@@ -9,6 +9,10 @@
 
 /* The bundled recorder, or else any other. */
 const HlComponent *record_find_default_recorder(const HlRegistry *registry, GError **error);
+const HlComponent *record_find_memory_recorder(const HlRegistry *registry, GError **error);
+
+/* The key of a recorder's switch that has it record waits too. */
+#define RECORD_WAITS_KEY "waits"
 
 /* It needs a recorder with its values, and a command, a process or the whole system. Other members
  * may be zero. HlRecordTarget explains those that it has too. */

@@ -95,15 +95,37 @@ static bool is_bundled(const HlRegistry *registry, const HlComponent *recorder)
     return false;
 }
 
-const HlComponent *record_find_default_recorder(const HlRegistry *registry, GError **error)
+/* Bundled ones come first, and of those the system's own tool. */
+static const HlComponent *find_recorder(const HlRegistry *registry, bool of_memory)
 {
     const GPtrArray *recorders = hl_registry_get_components(registry, HL_COMPONENT_RECORDER);
+    const HlComponent *best = NULL;
+    int best_rank = 0;
     for (guint i = 0; i < recorders->len; i++) {
-        if (is_bundled(registry, recorders->pdata[i]))
-            return recorders->pdata[i];
+        const HlComponent *each = recorders->pdata[i];
+        int rank = 1 + is_bundled(registry, each) +
+                   g_strv_contains((const char *const[]){"perf", "wpr", NULL}, each->id);
+        if (each->recorder->records_memory == of_memory && rank > best_rank) {
+            best = each;
+            best_rank = rank;
+        }
     }
-    if (recorders->len > 0)
-        return recorders->pdata[0];
+    return best;
+}
+
+const HlComponent *record_find_memory_recorder(const HlRegistry *registry, GError **error)
+{
+    const HlComponent *found = find_recorder(registry, true);
+    if (!found)
+        record_fail(error, NULL, _("There is no recorder of memory on this system."));
+    return found;
+}
+
+const HlComponent *record_find_default_recorder(const HlRegistry *registry, GError **error)
+{
+    const HlComponent *found = find_recorder(registry, false);
+    if (found)
+        return found;
     record_fail(error, NULL,
                 _("There is no recorder. The bundled one is a plugin, which is switched off or "
                   "not installed."));

@@ -23,6 +23,9 @@ static const uint32_t roles[][2] = {
     [HL_COLOR_STRING] = {0x26702f, 0x9ddc8f},
     [HL_COLOR_COMMENT] = {0x66646c, 0xa3a2a8},
     [HL_COLOR_HOT] = {0xc65a11, 0xf5a345},
+    [HL_COLOR_RUNNING] = {0x23285a, 0xe4e7ff},
+    [HL_COLOR_READY] = {0x8fd400, 0xb6f000},
+    [HL_COLOR_BLOCKED] = {0x8c1c13, 0xb8402f},
 };
 
 typedef struct {

@@ -174,7 +174,10 @@ void hl_view_draw_legend(HlView *view, cairo_t *cr, double width, double height)
         if (entry->style)
             hl_canvas_draw_box(canvas, swatch, entry->category, entry->style, NULL, NULL);
         else
-            hl_canvas_fill(canvas, swatch, 2, hl_canvas_get_solid(canvas, entry->category));
+            hl_canvas_fill(canvas, swatch, 2,
+                           entry->category == HL_NONE
+                               ? hl_canvas_get_color(canvas, entry->color)
+                               : hl_canvas_get_solid(canvas, entry->category));
         hl_canvas_draw_text(canvas, (HlRect){x + SAMPLE_WIDTH + LEGEND_LABEL_GAP, 0, width, height},
                             entry->label, HL_TEXT_SMALL,
                             hl_canvas_get_color(canvas, HL_COLOR_SECONDARY_TEXT));

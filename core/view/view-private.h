@@ -22,6 +22,7 @@ typedef struct {
     char *label;
     HlCategoryId category;
     HlBoxStyle style;
+    HlColorRole color; /* if the category is HL_NONE */
 } HlLegendEntry;
 
 typedef struct HlPreparation HlPreparation;

@@ -441,6 +441,12 @@ void hl_view_add_legend(HlView *view, const char *label, HlCategoryId category, 
     g_array_append_val(view->legend, entry);
 }
 
+void hl_view_add_color_legend(HlView *view, const char *label, HlColorRole color)
+{
+    HlLegendEntry entry = {g_utf8_make_valid(label, -1), HL_NONE, .color = color};
+    g_array_append_val(view->legend, entry);
+}
+
 /* --- Input --- */
 
 static bool takes_input(HlView *view)

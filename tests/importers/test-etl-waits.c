@@ -64,6 +64,7 @@ static void test_waits(const void *layout)
     write_switch(writer, 1000, 1, 0, READY, 8, 0);
     write_switch(writer, 1100, 0, 7, WAITING, 0, 0);
     write_wake_up(writer, 1380, 1, 7, 0);
+    etl_write_stack(writer, 1380, 8, ADDRESSES(etl_get_kernel_base(writer) + 0x20, 0x10400));
     write_switch(writer, 1400, 1, 8, READY, 7, 0x100);
     write_switch(writer, 1450, 1, 7, WAITING, 8, 0x200);
     write_wake_up(writer, 1900, 1, 7, 1);
@@ -71,7 +72,7 @@ static void test_waits(const void *layout)
     write_switch(writer, 1960, 1, 8, TERMINATED, 0, 0);
     write_switch(writer, 2000, 0, 7, TERMINATED, 0, 0);
     g_autoptr(HlProfile) profile = load_written(writer);
-    assert_spelled(spell_metrics(profile), "cpu-time=0 wait=3 wall=8");
+    assert_spelled(spell_metrics(profile), "cpu-time=0 wait=3 wall=8 critical-path=7");
     assert_spelled(spell_samples(profile, 1), "main app+100;nt+10 30000\n"
                                               "worker app+200;nt+10 5000\n"
                                               "main app+300;nt+10 50000\n");
@@ -80,6 +81,19 @@ static void test_waits(const void *layout)
                    "900 ready; 950 runs; 1000 ?; ");
     assert_spelled(spell_states(profile, 1), "0 blocked; 0 runs; 400 ready; 450 runs; 960 ?; ");
     g_assert_null(test_find_note(profile, "unpaired-switches"));
+    const HlStack *stacks = hl_profile_get_stacks(profile);
+    HlStackId waking = hl_profile_get_schedule(profile, 0)->waker_stack[3];
+    g_assert_cmphex(hl_profile_get_frame(profile, stacks[stacks[waking].parent].frame)->address, ==,
+                    0x400);
+}
+
+static void test_thread_that_never_runs(void)
+{
+    g_autoptr(EtlWriter) writer = writer_new(&(EtlLayout){0});
+    write_switch(writer, 1000, 0, 0, READY, 7, 0);
+    write_switch(writer, 2000, 0, 7, WAITING, 0, 0);
+    g_autoptr(HlProfile) profile = load_written(writer);
+    assert_spelled(spell_states(profile, 1), "0 blocked; 1000 ?; ");
 }
 
 /* As in a trace that was filtered: a thread cannot have run while another had its processor. */
@@ -138,5 +152,6 @@ int main(int argc, char **argv)
     g_test_add_func("/etl/waits/missing", test_missing_switches);
     g_test_add_data_func("/etl/leak/64-bit", &wide, test_leak);
     g_test_add_data_func("/etl/leak/32-bit", &narrow, test_leak);
+    g_test_add_func("/etl-waits/thread-that-never-runs", test_thread_that_never_runs);
     return g_test_run();
 }

@@ -84,7 +84,7 @@ static void test_allocations(void)
     g_autoptr(HlProfile) paired = load_thread(
         "'interval':1", "'nativeAllocations':{'time':[1,2,3],'stack':[0,0,0],'weight':[32,64,-32],"
                         "'memoryAddress':[4096,4112,4096]}");
-    assert_spelled(spell_metrics(paired), "allocated=2 live=1");
+    assert_spelled(spell_metrics(paired), "allocated=2 live=1 peak=2 temporary=0 held=2");
     assert_spelled(spell_samples(paired, 1), "t app!main 64\n");
     assert_spelled(spell_counters(paired), "Live memory of -1 in bytes: 0=32 1000=96 2000=64\n");
 }

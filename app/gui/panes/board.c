@@ -123,7 +123,8 @@ static int count_tracks(const HlSnapshot *snapshot)
     int count = hl_profile_count_processes(profile) > 1;
     for (HlThreadId id = 0; id < hl_profile_count_threads(profile) && count < TIMELINE_MOST_TRACKS;
          id++)
-        count += hl_snapshot_get_thread_total(snapshot, id) > 0;
+        count += hl_snapshot_get_thread_total(snapshot, id) > 0 ||
+                 hl_profile_get_schedule(profile, id) != NULL;
     return count;
 }
 
@@ -267,6 +268,25 @@ static void commit(GuiBoard *board, const GuiTab *focus)
                                                     : heir->widget;
     gui_pane_focus(board->last_pane);
     save_soon(board);
+}
+
+void gui_board_show_view(GuiBoard *board, const char *view)
+{
+    g_autoptr(GPtrArray) tabs = gui_layout_list_tabs(board->layout);
+    GuiNode *fullest = NULL;
+    GuiTab *found = NULL;
+    for (guint i = 0; i < tabs->len; i++) {
+        GuiTab *tab = tabs->pdata[i];
+        found = g_str_equal(tab->view, view) ? tab : found;
+        fullest = fullest && fullest->tabs->len >= tab->pane->tabs->len ? fullest : tab->pane;
+    }
+    if (!found && fullest && gui_layout_can_put(board->layout, NULL, fullest, GUI_SIDE_INSIDE))
+        gui_layout_put(board->layout, found = gui_tab_new(view), fullest, GUI_SIDE_INSIDE, NULL);
+    if (!found)
+        return;
+    found->is_shown = true;
+    gui_tab_raise(found);
+    commit(board, found);
 }
 
 void gui_board_refresh(GuiBoard *board)

@@ -34,6 +34,9 @@ GVariant *gui_board_write_layout(GuiBoard *board);
 /* Shows a change in which tabs are shown, and leaves the focus and the stored layout alone. */
 void gui_board_refresh(GuiBoard *board);
 
+/* Brings a view's tab to the front. A new one goes into the pane that has the most tabs. */
+void gui_board_show_view(GuiBoard *board, const char *view);
+
 /* Moves the focus that way; from outside the board, back to where it was. */
 void gui_board_move_focus(GuiBoard *board, int direction);
 

@@ -41,7 +41,8 @@ static const Preset presets[] = {
                   ABOVE(SHARE(0.55),
                         PANE(TAB("flame-graph")),
                         PANE(TAB("lines") AND TAB("functions") AND TAB("call-tree") AND
-                             TAB("callers") AND TAB("pivot") AND TAB("markers") AND TAB("gc")))),
+                             TAB("callers") AND TAB("pivot") AND TAB("markers") AND TAB("gc") AND
+                             TAB("waits") AND TAB("critical-path")))),
             ABOVE(SHARE(0.55), PANE(TAB("summary")), PANE(TAB("details"))))},
     {"code", N_("Code"), {"source"}, {"source", "assembly", "flow-graph"},
      ABOVE(SHARE(0.76),
@@ -58,7 +59,8 @@ static const Preset presets[] = {
                        PANE(TAB("stack-chart") AND TAB("marker-chart"))),
                  BESIDE(SECOND_IS(343),
                         PANE(TAB("markers") AND TAB("functions") AND TAB("flame-graph") AND
-                             TAB("gc")),
+                             TAB("gc") AND TAB("waits") AND TAB("critical-path") AND
+                             TAB("counters")),
                         PANE(TAB("details")))))},
     {"compare", N_("Compare"), {"compare"}, {"compare"},
      BESIDE(SECOND_IS(343),
@@ -128,6 +130,12 @@ static bool has_something_to_show(const GuiTab *tab, const HlProfile *profile)
         return hl_profile_get_duration(profile) > 0;
     if (g_strv_contains((const char *const[]){"summary", "lines", NULL}, tab->view))
         return !hl_profile_is_program(profile);
+    if (g_strv_contains((const char *const[]){"waits", "critical-path", NULL}, tab->view))
+        return hl_profile_get_schedule(profile, 0) ||
+               (g_str_equal(tab->view, "waits") &&
+                hl_profile_find_span_metric(profile, HL_METRIC_WAIT) != HL_NONE);
+    if (g_str_equal(tab->view, "counters"))
+        return hl_profile_count_counters(profile) > 0;
     if (g_str_equal(tab->view, "gc"))
         return has_collections(profile);
     if (g_str_equal(tab->view, "frames") && !g_hash_table_contains(tab->options, "marker"))
@@ -330,9 +338,19 @@ static void gui_layouts_finalize(GObject *object)
     G_OBJECT_CLASS(gui_layouts_parent_class)->finalize(object);
 }
 
+static void on_request(GuiLayouts *self, HlView *view, const HlRequest *request)
+{
+    if (request->kind == HL_REQUEST_SHOW_VIEW && request->text && is_installed(request->text))
+        gui_board_show_view(get_board(self), request->text);
+    else if (request->kind == HL_REQUEST_RECORD_WAITS)
+        gtk_widget_activate_action(GTK_WIDGET(self), "win.record-waits", NULL);
+}
+
 static void set_up(GuiTraceBox *box)
 {
     GuiLayouts *self = GUI_LAYOUTS(box);
+    g_signal_connect_object(box->analysis, "request", G_CALLBACK(on_request), self,
+                            G_CONNECT_SWAPPED);
     fill_switcher(self);
     gui_plugins_watch(GTK_WIDGET(self), on_plugins_changed);
     show(self, self->current);

@@ -1,8 +1,8 @@
 /* See record-again.h. */
 #include "record-again.h"
 
-#include "record-dialog.h"
 #include "record.h"
+#include "settings/plugins.h"
 #include "settings/recordings.h"
 
 #include <glib/gi18n.h>
@@ -53,7 +53,8 @@ static char *dup_own_folder(const HlProfile *profile)
                                                  : NULL;
 }
 
-static void ask_about_trace(GtkWidget *window, const HlSnapshot *snapshot)
+/* The choices that the trace suggests, and what the user must be told of them. */
+static GVariant *guess_choices(const HlSnapshot *snapshot, GString *notice)
 {
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
     const char *command = find_command(snapshot);
@@ -67,24 +68,42 @@ static void ask_about_trace(GtkWidget *window, const HlSnapshot *snapshot)
         if (texts[i][1])
             g_variant_dict_insert(known, texts[i][0], "s", texts[i][1]);
     }
-    g_autoptr(GString) notice = g_string_new(
+    g_string_assign(
+        notice,
         command ? _("This command comes from the trace. Record only if you trust it, and check the "
                     "folder and the options, which the trace does not hold.")
-                : _("The trace does not hold its command. Type the command to compare it with."));
+                : _("The trace does not hold its command. Type it here."));
     if (command)
         hl_append_escaped(g_string_append(notice, "\n\n"), HL_FORMAT_TEXT, command);
-    g_autoptr(GVariant) choices = g_variant_ref_sink(g_variant_dict_end(known));
-    gui_record_repeat(window, choices, notice->str, false);
+    return g_variant_ref_sink(g_variant_dict_end(known));
+}
+
+static GVariant *find_choices(const HlSnapshot *snapshot, GString *notice, bool *is_of_this_process)
+{
+    const char *path = hl_profile_get_path(hl_snapshot_get_profile(snapshot));
+    GVariant *choices = path ? gui_recordings_dup_choices(path, is_of_this_process) : NULL;
+    *is_of_this_process &= choices != NULL;
+    return choices ? choices : guess_choices(snapshot, notice);
 }
 
 void gui_record_again(GtkWidget *window, const HlSnapshot *snapshot, bool asks)
 {
-    const char *path = hl_profile_get_path(hl_snapshot_get_profile(snapshot));
+    g_autoptr(GString) notice = g_string_new(NULL);
     bool is_of_this_process = false;
-    g_autoptr(GVariant) choices =
-        path ? gui_recordings_dup_choices(path, &is_of_this_process) : NULL;
-    if (choices)
-        gui_record_repeat(window, choices, NULL, is_of_this_process && !asks);
-    else
-        ask_about_trace(window, snapshot);
+    g_autoptr(GVariant) choices = find_choices(snapshot, notice, &is_of_this_process);
+    gui_record_repeat(window, choices, notice->len ? notice->str : NULL,
+                      is_of_this_process && !asks);
+}
+
+void gui_record_with_waits(GtkWidget *window, const HlSnapshot *snapshot, GuiPlaceBar place_bar)
+{
+    g_autoptr(GString) notice = g_string_new(NULL);
+    g_autoptr(GVariant) before = find_choices(snapshot, notice, &(bool){false});
+    g_autoptr(GVariantDict) changed = g_variant_dict_new(before);
+    const HlComponent *recorder = record_find_default_recorder(gui_get_registry(), NULL);
+    g_autofree char *key = g_strconcat(recorder ? recorder->id : "", "." RECORD_WAITS_KEY, NULL);
+    g_variant_dict_remove(changed, "recorder");
+    g_variant_dict_insert(changed, key, "s", "true");
+    g_autoptr(GVariant) choices = g_variant_ref_sink(g_variant_dict_end(changed));
+    gui_record_show(window, place_bar, choices, notice->len ? notice->str : NULL);
 }

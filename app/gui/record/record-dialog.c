@@ -438,7 +438,8 @@ static void gui_record_dialog_init(GuiRecordDialog *self)
 }
 
 /* NULL if there is no recorder. */
-static GuiRecordDialog *show(GtkWidget *window, GVariant *choices, bool is_repeat)
+static GuiRecordDialog *show(GtkWidget *window, GVariant *choices, const char *notice,
+                             bool is_repeat)
 {
     g_autoptr(GError) error = NULL;
     if (!record_find_default_recorder(gui_get_registry(), &error)) {
@@ -451,15 +452,17 @@ static GuiRecordDialog *show(GtkWidget *window, GVariant *choices, bool is_repea
                      "default-height", CLAMP(gtk_widget_get_height(window) - 40, 440, 780), NULL);
     self->is_repeat = is_repeat;
     gui_record_form_load(self->form, choices, is_repeat);
+    g_object_set(self->notice, "label", notice ? notice : "", "visible", notice != NULL, NULL);
     set_shows_form(self, true);
     gtk_window_present(GTK_WINDOW(self));
     return self;
 }
 
-void gui_record_show(GtkWidget *window, GuiPlaceBar place_bar)
+void gui_record_show(GtkWidget *window, GuiPlaceBar place_bar, GVariant *choices,
+                     const char *notice)
 {
-    g_autoptr(GVariant) choices = g_settings_get_value(gui_get_settings(), "record");
-    GuiRecordDialog *self = show(window, choices, false);
+    g_autoptr(GVariant) last = g_settings_get_value(gui_get_settings(), "record");
+    GuiRecordDialog *self = show(window, choices ? choices : last, notice, false);
     if (self)
         self->place_bar = place_bar;
 }
@@ -467,11 +470,10 @@ void gui_record_show(GtkWidget *window, GuiPlaceBar place_bar)
 void gui_record_repeat(GtkWidget *window, GVariant *choices, const char *notice,
                        bool starts_at_once)
 {
-    GuiRecordDialog *self = show(window, choices, true);
+    GuiRecordDialog *self = show(window, choices, notice, true);
     if (!self)
         return;
     adw_window_title_set_title(self->heading, _("Record Again and Compare"));
-    g_object_set(self->notice, "label", notice ? notice : "", "visible", notice != NULL, NULL);
     if (starts_at_once && gui_record_form_is_complete(self->form))
         start(GTK_WIDGET(self), NULL, NULL);
 }

@@ -9,10 +9,12 @@
  * window's document. */
 typedef HlDocument *(*GuiPlaceBar)(GtkWidget *window, GtkWidget *bar);
 
-/* A recording that cannot be shown while it runs is opened with the action "win.open-path". */
-void gui_record_show(GtkWidget *window, GuiPlaceBar place_bar);
+/* A recording that cannot be shown while it runs is opened with the action "win.open-path".
+ * The form starts from `choices`, or with NULL from the last ones. `notice` stands above it, or is
+ * NULL. */
+void gui_record_show(GtkWidget *window, GuiPlaceBar place_bar, GVariant *choices,
+                     const char *notice);
 
-/* The same, starting from these choices, for one or more runs, which go to "win.open-runs".
- * `notice` stands above the form, or is NULL. */
+/* The same for one or more runs, which go to "win.open-runs". */
 void gui_record_repeat(GtkWidget *window, GVariant *choices, const char *notice,
                        bool starts_at_once);

@@ -17,9 +17,16 @@ enum {
     PROCESS_CHARS = 200,
 };
 
+enum {
+    GOAL_CPU,
+    GOAL_WAITS,
+    GOAL_MEMORY,
+};
+
 struct _GuiRecordForm {
     GtkBox parent_instance;
 
+    AdwComboRow *goal; /* it only mirrors the recorder and its switch for waits */
     AdwComboRow *target;
     GtkEditable *command;
     GtkEditable *environment;
@@ -42,6 +49,7 @@ struct _GuiRecordForm {
 
     const GPtrArray *recorders; /* HlComponent, in the chooser's order */
     const HlComponent *recorder;
+    bool is_switching;   /* the goal or the recorder, to match the other */
     bool lacks_recorder; /* that the choices name */
     GVariantDict *settings;
     GError *listing_error;
@@ -224,6 +232,50 @@ static void bind_process(GtkListItemFactory *factory, GtkListItem *item)
 
 /* --- Recorders --- */
 
+static void show_goal(GuiRecordForm *self, guint goal)
+{
+    const char *const subtitles[] = {[GOAL_CPU] = _("Which code keeps the processor busy"),
+                                     [GOAL_WAITS] = _("Also where threads wait, and for whom"),
+                                     [GOAL_MEMORY] = _("Which code allocates, and what stays")};
+    g_object_set(self->goal, "selected", goal, "subtitle", subtitles[goal], NULL);
+}
+
+static void choose_recorder(GuiRecordForm *self, const HlComponent *recorder)
+{
+    guint index = 0;
+    if (g_ptr_array_find((GPtrArray *)self->recorders, recorder, &index))
+        adw_combo_row_set_selected(self->chooser, index);
+}
+
+static void on_goal_chosen(GuiRecordForm *self)
+{
+    guint goal = adw_combo_row_get_selected(self->goal);
+    if (!self->recorder || self->is_switching || goal > GOAL_MEMORY)
+        return;
+    self->is_switching = true;
+    if (goal == GOAL_MEMORY && !self->recorder->recorder->records_memory)
+        choose_recorder(self, record_find_memory_recorder(gui_get_registry(), NULL));
+    else if (goal != GOAL_MEMORY &&
+             (self->recorder->recorder->records_memory ||
+              (goal == GOAL_WAITS && !gui_record_sampling_get_waits(self->sampling))))
+        choose_recorder(self, record_find_default_recorder(gui_get_registry(), NULL));
+    GtkSwitch *waits = gui_record_sampling_get_waits(self->sampling);
+    if (waits)
+        gtk_switch_set_active(waits, goal == GOAL_WAITS);
+    show_goal(self, goal);
+    self->is_switching = false;
+}
+
+static void mirror_goal(GuiRecordForm *self)
+{
+    GtkSwitch *waits = gui_record_sampling_get_waits(self->sampling);
+    self->is_switching = true;
+    show_goal(self, self->recorder->recorder->records_memory ? GOAL_MEMORY
+                    : waits && gtk_switch_get_active(waits)  ? GOAL_WAITS
+                                                             : GOAL_CPU);
+    self->is_switching = false;
+}
+
 static void on_recorder_chosen(GuiRecordForm *self)
 {
     guint index = adw_combo_row_get_selected(self->chooser);
@@ -233,6 +285,8 @@ static void on_recorder_chosen(GuiRecordForm *self)
         gui_record_sampling_store(self->sampling, self->settings);
     self->recorder = self->recorders->pdata[index];
     gui_record_sampling_load(self->sampling, self->recorder, self->settings);
+    if (!self->is_switching)
+        mirror_goal(self);
     list_processes(self);
 }
 
@@ -245,6 +299,10 @@ static void offer_recorders(GuiRecordForm *self)
     self->lacks_recorder = !wanted;
     wanted = wanted ? wanted : record_find_default_recorder(registry, NULL);
 
+    g_autoptr(GtkStringList) goals = gtk_string_list_new((const char *const[]){
+        _("CPU"), _("Waiting"), record_find_memory_recorder(registry, NULL) ? _("Memory") : NULL,
+        NULL});
+    adw_combo_row_set_model(self->goal, G_LIST_MODEL(goals));
     self->recorders = hl_registry_get_components(registry, HL_COMPONENT_RECORDER);
     g_autoptr(GtkStringList) names = gtk_string_list_new(NULL);
     guint selected = 0;
@@ -378,6 +436,8 @@ static void gui_record_form_class_init(GuiRecordFormClass *class)
     gtk_widget_class_set_template_from_resource(widget_class,
                                                 "/org/hotloupe/Hotloupe/record/record-form.ui");
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, target);
+    gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, goal);
+    gtk_widget_class_bind_template_callback(widget_class, on_goal_chosen);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, command);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, environment);
     gtk_widget_class_bind_template_child(widget_class, GuiRecordForm, working_folder);

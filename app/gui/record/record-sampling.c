@@ -1,5 +1,6 @@
 /* See record-sampling.h. */
 #include "record-sampling.h"
+#include "record.h"
 #include "widgets/menus.h"
 #include "widgets/widgets.h"
 
@@ -95,6 +96,21 @@ static bool offers_other_processes(const GuiRecordSampling *self)
 bool gui_record_sampling_has_other_processes(GuiRecordSampling *self)
 {
     return offers_other_processes(self) && gtk_switch_get_active(self->others);
+}
+
+static bool is_for_waits(const Field *field)
+{
+    return field->option.type == HL_OPTION_SWITCH &&
+           g_str_equal(field->option.key, RECORD_WAITS_KEY);
+}
+
+GtkSwitch *gui_record_sampling_get_waits(GuiRecordSampling *self)
+{
+    for (guint i = 0; i < self->fields->len; i++) {
+        if (is_for_waits(get_field(self, i)))
+            return get_field(self, i)->control;
+    }
+    return NULL;
 }
 
 /* --- Remembering --- */
@@ -254,6 +270,7 @@ static void add_field(GuiRecordSampling *self, const HlOption *option, GVariantD
     adw_preferences_row_set_use_markup(ADW_PREFERENCES_ROW(field.row), FALSE);
     g_object_set(field.row, "title", hl_plugin_translate(plugin, option->label), "subtitle",
                  option->description ? hl_plugin_translate(plugin, option->description) : "", NULL);
+    gtk_widget_set_visible(field.row, !is_for_waits(&field));
     adw_expander_row_add_row(ADW_EXPANDER_ROW(self), field.row);
     g_array_append_val(self->fields, field);
 }

@@ -16,3 +16,6 @@ void gui_record_sampling_store(GuiRecordSampling *self, GVariantDict *settings);
 
 HlOptions *gui_record_sampling_read(GuiRecordSampling *self, GError **error);
 bool gui_record_sampling_has_other_processes(GuiRecordSampling *self);
+
+/* The recorder's switch for waits, which has no row here. NULL if it has none. */
+GtkSwitch *gui_record_sampling_get_waits(GuiRecordSampling *self);

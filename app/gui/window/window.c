@@ -306,7 +306,13 @@ static HlDocument *place_live_bar(GtkWidget *window, GtkWidget *bar)
 
 static void record(GtkWidget *widget, const char *action, GVariant *parameter)
 {
-    gui_record_show(widget, place_live_bar);
+    gui_record_show(widget, place_live_bar, NULL, NULL);
+}
+
+static void record_waits(GtkWidget *widget, const char *action, GVariant *parameter)
+{
+    HlAnalysis *analysis = hl_document_get_analysis(GUI_WINDOW(widget)->document);
+    gui_record_with_waits(widget, hl_analysis_get_snapshot(analysis), place_live_bar);
 }
 
 void gui_window_open(GuiWindow *self, GFile *file)
@@ -456,6 +462,7 @@ static void gui_window_class_init(GuiWindowClass *class)
                                         "win.record-again", "b", FALSE);
     gtk_widget_class_install_action(widget_class, "win.open-path", "ay", open_path);
     gtk_widget_class_install_action(widget_class, "win.record", NULL, record);
+    gtk_widget_class_install_action(widget_class, "win.record-waits", NULL, record_waits);
     gtk_widget_class_install_action(widget_class, "win.close-trace", NULL, close_trace);
     gtk_widget_class_install_action(widget_class, "win.reload", NULL, reload);
     gtk_widget_class_install_action(widget_class, "win.swap-sides", NULL, swap_sides);

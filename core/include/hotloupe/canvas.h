@@ -45,7 +45,10 @@ typedef enum {
     HL_COLOR_NUMBER,
     HL_COLOR_STRING,
     HL_COLOR_COMMENT,
-    HL_COLOR_HOT, /* a line or a tick that warns of cost */
+    HL_COLOR_HOT,     /* a line or a tick that warns of cost */
+    HL_COLOR_RUNNING, /* the states of a thread, unlike any category */
+    HL_COLOR_READY,
+    HL_COLOR_BLOCKED,
 } HlColorRole;
 
 HL_API HlColor hl_canvas_get_color(const HlCanvas *canvas, HlColorRole role);

@@ -281,6 +281,7 @@ HL_API void hl_view_explain_emptiness(HlView *view);
 HL_API void hl_view_clear_legend(HlView *view);
 HL_API void hl_view_add_legend(HlView *view, const char *label, HlCategoryId category,
                                HlBoxStyle style);
+HL_API void hl_view_add_color_legend(HlView *view, const char *label, HlColorRole color);
 
 /* Work that is too slow for a callback. */
 typedef struct {

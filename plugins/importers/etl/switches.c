@@ -106,7 +106,8 @@ void etl_add_switches(const EtlRecording *recording, EtlSurvey *survey, const Et
                       HlBuilder *builder)
 {
     hl_builder_limit_switches(builder, survey->coverage.kernel);
-    hl_builder_expect_all_switches(builder);
+    if (!survey->coverage.may_have_wrapped) /* or a thread may have ended unseen */
+        hl_builder_expect_all_switches(builder);
     for (guint i = 0; i < survey->switches->len; i++) {
         EtlSwitch row = g_array_index(survey->switches, EtlSwitch, i);
         int64_t time_ns = etl_recording_to_ns(recording, row.ticks);

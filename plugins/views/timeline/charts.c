@@ -204,7 +204,8 @@ static void finish_track(Charts *charts, guint index)
         charts->thread_peak = MAX(charts->thread_peak, peak);
 }
 
-Charts *charts_new(Survey *survey, HlTimeRange time, int n_columns, double top, double bottom)
+Charts *charts_new(Survey *survey, HlTimeRange time, int n_columns, double top, double bottom,
+                   bool fits_counters)
 {
     survey_complete(survey);
     guint first_track = tracks_find(survey->tracks, top);
@@ -218,7 +219,8 @@ Charts *charts_new(Survey *survey, HlTimeRange time, int n_columns, double top, 
                  n_tracks,
                  g_new0(double, (MAX_CATEGORIES + 2 * (size_t)n_tracks) * ((size_t)n_columns + 2)),
                  g_ptr_array_new_with_free_func(g_free),
-                 g_ptr_array_new_with_free_func(g_free)};
+                 g_ptr_array_new_with_free_func(g_free),
+                 .fits_counters = fits_counters};
     bool is_time = hl_snapshot_get_unit(survey->snapshot) == HL_UNIT_NANOSECONDS;
     add_samples(charts, is_time);
 

@@ -193,9 +193,6 @@ static void draw_state(const Pen *pen, HlRect row, StateShares *shares, HlThread
 {
     static const double heights[] = {
         [HL_THREAD_RUNNING] = 12, [HL_THREAD_READY] = 8, [HL_THREAD_BLOCKED] = 2};
-    static const HlCategoryId colors[] = {[HL_THREAD_RUNNING] = RUNNING_CATEGORY,
-                                          [HL_THREAD_READY] = READY_CATEGORY,
-                                          [HL_THREAD_BLOCKED] = HL_CATEGORY_DEFAULT};
     const Charts *charts = pen->self->charts;
     g_autofree double *levels = g_new0(double, charts->n_columns + 1);
     for (int i = 0; i < charts->n_columns; i++) {
@@ -206,8 +203,8 @@ static void draw_state(const Pen *pen, HlRect row, StateShares *shares, HlThread
                         ? 2 * fmax(round(height / 2), 1)
                         : 0;
     }
-    draw_columns(pen, row, levels, row.height - 1 - CHART_GAP,
-                 hl_canvas_get_solid(pen->canvas, colors[state]), true);
+    draw_columns(pen, row, levels, row.height - 1 - CHART_GAP, color(pen, states_get_color(state)),
+                 true);
 }
 
 /* In the middle of a wait, if the whole text fits. */
@@ -231,7 +228,7 @@ static void label_waits(const Pen *pen, HlRect row, HlThreadId thread)
     const HlTimeAxis *axis = pen->self->axis;
     double limit = HL_AXIS_LEFT + hl_time_axis_get_width(axis);
     for (int x = HL_AXIS_LEFT; x < limit;) {
-        uint32_t index = states_find(schedule, hl_time_axis_get_time(axis, x));
+        uint32_t index = hl_schedule_find(schedule, hl_time_axis_get_time(axis, x));
         x += LEAST_LABEL_GAP;
         if (index == HL_NONE || schedule->state[index] != HL_THREAD_BLOCKED)
             continue;
@@ -285,7 +282,10 @@ static void draw_track(const Pen *pen, guint index)
     double x = PADDING + (track->is_nested ? INDENT : 0);
     HlLabel figure =
         track->markers ? hl_format_count(track->n_events) : format_total(pen, track->total);
-    draw_label(pen, (HlRect){x, row.y, 0, TRACK_HEIGHT}, name, os_id, figure.text,
+    /* Translators: of a thread that only waits for work. */
+    const char *idle = _("idle");
+    draw_label(pen, (HlRect){x, row.y, 0, TRACK_HEIGHT}, name, os_id,
+               track->is_idle ? idle : figure.text,
                track->kind == TRACK_PROCESS ? HL_TEXT_BOLD : HL_TEXT_NORMAL);
 
     if (track->markers)
@@ -329,11 +329,16 @@ void timeline_draw(void *state, HlCanvas *canvas)
         return;
     Pen pen = {self, canvas, self->charts->survey->snapshot, hl_view_get_viewport(self->view)};
     hl_time_axis_draw_backdrop(self->axis, canvas, HEADER_HEIGHT, pen.viewport->height);
-    for (guint i = tracks_find(self->charts->survey->tracks, pen.viewport->scroll_y);
-         i < timeline_count_tracks(self) &&
-         timeline_get_track_rect(self, i).y < pen.viewport->height;
-         i++)
-        draw_track(&pen, i);
+    guint first = tracks_find(self->charts->survey->tracks, pen.viewport->scroll_y);
+    guint end = first;
+    while (end < timeline_count_tracks(self) &&
+           timeline_get_track_rect(self, end).y < pen.viewport->height)
+        draw_track(&pen, end++);
+    for (guint i = first; i < end; i++) {
+        if (timeline_get_track(self, i)->kind == TRACK_THREAD)
+            wakes_draw_arrows(self, canvas, timeline_get_track(self, i)->id);
+    }
+    wakes_draw_visit(self, canvas);
     hl_time_axis_draw_backdrop(self->axis, canvas, HL_AXIS_RULER_HEIGHT, ACTIVITY_HEIGHT);
     draw_activity(&pen);
     hl_time_axis_draw_ruler(self->axis, canvas, _("Track"),

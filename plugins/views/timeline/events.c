@@ -57,7 +57,10 @@ void events_chart_counter(const Charts *charts, const Track *track, double *high
 {
     const HlProfile *profile = hl_snapshot_get_profile(charts->survey->snapshot);
     const HlCounter *counter = hl_profile_get_counter(profile, track->id);
-    double base = (double)MIN(track->lowest, 0);
+    /* A fitted one keeps a tenth of the height below its lowest value. */
+    double spread = (double)track->highest - (double)track->lowest;
+    double base = charts->fits_counters && spread > 0 ? (double)track->lowest - spread / 9
+                                                      : (double)MIN(track->lowest, 0);
     double range = MAX((double)track->highest - base, 1);
     int last = charts->n_columns - 1;
     if (counter->process != HL_NONE) {

@@ -6,7 +6,6 @@
 
 enum {
     HOVER_REACH = 3, /* how far either side of the pointer samples count */
-    HOVER_FRAMES = 8,
 };
 
 static const HlProfile *get_profile(const Timeline *self)
@@ -133,9 +132,11 @@ void timeline_hit_test(void *state, double x, double y, HlHit *hit)
     g_string_truncate(self->detail, 0);
     if (track && track->kind == TRACK_COUNTER && x >= HL_AXIS_LEFT)
         describe_counter(self, track->id, time_ns);
-    if (track && track->kind == TRACK_THREAD && x >= HL_AXIS_LEFT)
+    bool is_in_thread = track && track->kind == TRACK_THREAD && x >= HL_AXIS_LEFT;
+    if (is_in_thread)
         states_describe(get_profile(self), track->id, time_ns, self->detail);
-    HlNodeId node = find_stack_at(self, x, y);
+    bool is_in_wait = is_in_thread && wakes_describe_wait(self, track->id, time_ns);
+    HlNodeId node = is_in_wait ? HL_NONE : find_stack_at(self, x, y);
     if (node != HL_NONE)
         describe_stack(self, node, time_ns);
     hit->detail = self->detail->len ? self->detail->str : NULL;
@@ -153,7 +154,7 @@ void timeline_get_focus(void *state, HlHit *hit)
         g_string_assign(self->detail, hl_format_range(range).text);
         if (self->focus.kind == HL_SUBJECT_THREAD)
             states_describe(get_profile(self), self->focus.id, range.start_ns, self->detail);
-        hit->detail = has_range(self) ? self->detail->str : NULL;
+        hit->detail = wakes_describe_visit(self) || has_range(self) ? self->detail->str : NULL;
     } else if (has_range(self)) {
         hit->subject.kind = HL_SUBJECT_RANGE;
     }
@@ -182,6 +183,7 @@ static void step_between_tracks(Timeline *self, int direction)
         track = timeline_get_track(self, index += focused == G_MAXUINT ? 1 : (guint)direction);
     if (track) {
         self->focus = track_get_subject(track);
+        self->visit.waker = HL_NONE;
         hl_view_reveal(self->view, HEADER_HEIGHT + track->top, TRACK_HEIGHT);
     } else if (direction < 0) {
         hl_view_scroll_to(self->view, 0);
@@ -192,6 +194,9 @@ static void handle_click(Timeline *self, const HlEvent *event)
 {
     const Track *track = timeline_get_track(self, find_track(self, event->y));
     self->focus = track ? track_get_subject(track) : (HlSubject){HL_SUBJECT_NONE, 0};
+    self->cursor_ns = event->x < HL_AXIS_LEFT ? -1 : hl_time_axis_get_time(self->axis, event->x);
+    self->visit.waker = HL_NONE;
+    hl_view_set_status(self->view, NULL);
     if (event->x < HL_AXIS_LEFT) {
         if (event->clicks == 2)
             filter_focused_track(self, false);
@@ -206,7 +211,21 @@ static void handle_click(Timeline *self, const HlEvent *event)
 
 void timeline_activate(void *state, const char *action)
 {
-    hl_time_axis_activate(((Timeline *)state)->axis, action);
+    Timeline *self = state;
+    if (!g_str_equal(action, "go-to-waker")) {
+        hl_time_axis_activate(self->axis, action);
+        return;
+    }
+    /* Without a click, the moment is the middle of what is selected, or in sight. */
+    HlTimeRange range = has_range(self) ? hl_analysis_get_selected_range(self->analysis)
+                                        : hl_analysis_get_visible_time(self->analysis);
+    bool has_cursor = self->cursor_ns >= 0 && (!has_range(self) || self->visit.waker != HL_NONE);
+    if (find_focused_track(self) == G_MAXUINT || self->focus.kind != HL_SUBJECT_THREAD)
+        hl_view_set_status(self->view, _("Click a thread’s wait first"));
+    else
+        wakes_go_to_waker(self, self->focus.id,
+                          has_cursor ? self->cursor_ns
+                                     : range.start_ns + (range.end_ns - range.start_ns) / 2);
 }
 
 bool timeline_handle_event(void *state, const HlEvent *event)

@@ -10,6 +10,7 @@ plugins += shared_library(
   'input.c',
   'plugin.c',
   'view.c',
+  'wakes.c',
   dependencies: [hotloupe_dep, timeline_charts_dep],
   kwargs: plugin_options,
 )

@@ -44,12 +44,30 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
     return table;
 }
 
+static bool has_counters(HlSnapshot *snapshot)
+{
+    return hl_profile_count_counters(hl_snapshot_get_profile(snapshot)) > 0;
+}
+
+static const HlOption fit_counters = {
+    .size = sizeof fit_counters,
+    .key = FIT_COUNTERS_KEY,
+    .label = N_("Fit Counters"),
+    .type = HL_OPTION_SWITCH,
+    .applies = has_counters,
+    .description = N_("Scales each counter to its own range, and not from zero"),
+};
+
+static const HlAction go_to_waker = {sizeof go_to_waker, "go-to-waker", N_("Go to the Waker"), NULL,
+                                     'g'};
+
 static const HlViewType view = {
     .size = sizeof view,
     .id = "timeline",
     .name = N_("Timeline"),
     .description = N_("When each thread ran"),
-    .actions = (const HlAction *const[]){HL_ZOOM_ACTIONS, NULL},
+    .options = (const HlOption *const[]){&fit_counters, NULL},
+    .actions = (const HlAction *const[]){&go_to_waker, HL_ZOOM_ACTIONS, NULL},
     .make_table = make_table,
     .create = timeline_create,
     .destroy = timeline_destroy,

@@ -10,15 +10,10 @@ static double get_column(const Charts *charts, int64_t time_ns)
     return CLAMP(along, 0, 1) * charts->n_columns;
 }
 
-uint32_t states_find(const HlSchedule *schedule, int64_t time_ns)
-{
-    return hl_times_bisect(schedule->time_ns, schedule->count, time_ns + 1) - 1;
-}
-
 StateShares *states_chart(const Charts *charts, const HlSchedule *schedule)
 {
     StateShares *shares = g_new0(StateShares, charts->n_columns + 1);
-    uint32_t first = states_find(schedule, charts->time.start_ns);
+    uint32_t first = hl_schedule_find(schedule, charts->time.start_ns);
     for (uint32_t i = first == HL_NONE ? 0 : first;
          i + 1 < schedule->count && schedule->time_ns[i] < charts->time.end_ns; i++) {
         double from = get_column(charts, schedule->time_ns[i]);
@@ -44,6 +39,13 @@ const char *states_get_name(HlThreadState state)
                                       : _("Blocked");
 }
 
+HlColorRole states_get_color(HlThreadState state)
+{
+    return state == HL_THREAD_RUNNING ? HL_COLOR_RUNNING
+           : state == HL_THREAD_READY ? HL_COLOR_READY
+                                      : HL_COLOR_BLOCKED;
+}
+
 char *states_name_waker(const HlProfile *profile, const HlSchedule *schedule, uint32_t index)
 {
     HlThreadId waker = schedule->waker[index + (schedule->state[index] == HL_THREAD_BLOCKED)];
@@ -57,7 +59,7 @@ char *states_name_waker(const HlProfile *profile, const HlSchedule *schedule, ui
 void states_describe(const HlProfile *profile, HlThreadId thread, int64_t time_ns, GString *text)
 {
     const HlSchedule *schedule = hl_profile_get_schedule(profile, thread);
-    uint32_t index = schedule ? states_find(schedule, time_ns) : HL_NONE;
+    uint32_t index = schedule ? hl_schedule_find(schedule, time_ns) : HL_NONE;
     if (!schedule || index == HL_NONE || schedule->state[index] == HL_THREAD_UNKNOWN)
         return;
     int64_t length_ns = schedule->time_ns[index + 1] - schedule->time_ns[index];

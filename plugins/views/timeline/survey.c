@@ -17,6 +17,9 @@ static void survey_clear(void *data)
     Survey *survey = data;
     g_clear_pointer(&survey->tracks, g_array_unref);
     g_free(survey->tags);
+    g_free(survey->thread_tracks);
+    g_clear_pointer(&survey->stretches, hl_stretches_free);
+    g_clear_pointer(&survey->judge, hl_wait_judge_free);
     hl_snapshot_unref(survey->snapshot);
 }
 
@@ -36,6 +39,22 @@ static void tag_selected(const Survey *survey)
     for (uint32_t i = 0; i < samples.count; i++)
         tags[i] |=
             TAG_SELECTED * (marks ? marks[samples.node[i]] : samples.node[i] - first < length);
+}
+
+static void index_threads(Survey *survey)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(survey->snapshot);
+    size_t size = (hl_profile_count_threads(profile) + 1) * sizeof(guint);
+    survey->thread_tracks = memset(g_malloc(size), 0xff, size);
+    for (guint i = 0; i < survey->tracks->len; i++) {
+        const Track *track = &g_array_index(survey->tracks, Track, i);
+        if (track->kind == TRACK_THREAD)
+            survey->thread_tracks[track->id] = i;
+    }
+    if (hl_profile_get_schedule(profile, 0)) {
+        survey->stretches = hl_stretches_new(profile);
+        survey->judge = hl_wait_judge_new(hl_snapshot_get_symbols(survey->snapshot));
+    }
 }
 
 static void *fill_survey(void *data)
@@ -63,6 +82,7 @@ static void *fill_survey(void *data)
     survey->used_categories = used;
     survey->heaviest = heaviest;
     survey->tracks = tracks_list(snapshot);
+    index_threads(survey);
     return NULL;
 }
 

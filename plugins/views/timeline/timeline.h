@@ -3,7 +3,7 @@
  *
  * tracks.c lists the rows and survey.c tags the samples. charts.c, events.c and states.c reduce
  * them to pixel columns on a worker, view.c keeps all that up to date, draw.c paints and input.c
- * listens. */
+ * listens. wakes.c adds who woke whom to both. */
 #pragma once
 
 #include <hotloupe/hotloupe.h>
@@ -14,8 +14,7 @@ enum {
     TRACK_HEIGHT = 24,
     COUNTER_HEIGHT = 48,
     COLUMN_WIDTH = 2,
-    RUNNING_CATEGORY = HL_CATEGORY_LIBRARY, /* whose colours the states borrow */
-    READY_CATEGORY = HL_CATEGORY_KERNEL,
+    HOVER_FRAMES = 8,
     MAX_CATEGORIES = 64, /* later ones are charted as HL_CATEGORY_DEFAULT */
 };
 
@@ -42,6 +41,7 @@ typedef struct {
     int64_t highest;
     double top;     /* below the header */
     bool is_alone;  /* the only thread of its process, whose name it may borrow */
+    bool is_idle;   /* a thread that only waits for work */
     bool is_nested; /* under its process's own track */
 } Track;
 
@@ -72,6 +72,11 @@ typedef struct {
     uint8_t *tags; /* for each sample: its category, and TAG_SELECTED */
     int64_t heaviest;
     uint64_t used_categories; /* a bit for each */
+    guint *thread_tracks;     /* for each thread, or G_MAXUINT */
+
+    /* These are NULL without context switches. The judge is for the view's own thread. */
+    HlStretches *stretches;
+    HlWaitJudge *judge;
 } Survey;
 
 /* Cheap: the first survey_complete() does the work, on any thread. */
@@ -101,10 +106,12 @@ typedef struct {
     GPtrArray *states;  /* likewise StateShares */
     double activity_peak;
     double thread_peak;
+    bool fits_counters; /* to their range, and not from zero */
 } Charts;
 
 /* Charts the tracks from `top` to `bottom`. */
-Charts *charts_new(Survey *survey, HlTimeRange time, int n_columns, double top, double bottom);
+Charts *charts_new(Survey *survey, HlTimeRange time, int n_columns, double top, double bottom,
+                   bool fits_counters);
 void charts_free(Charts *charts);
 
 /* Categories are stacked: each one's levels include those of the ones before. */
@@ -127,13 +134,11 @@ typedef float StateShares[HL_THREAD_BLOCKED + 1];
 
 StateShares *states_chart(const Charts *charts, const HlSchedule *schedule);
 
-/* The state at a time, or HL_NONE before the first. */
-uint32_t states_find(const HlSchedule *schedule, int64_t time_ns);
-
 /* Adds the time in each state to `sums`. */
 void states_sum(const HlSchedule *schedule, HlTimeRange range, int64_t *sums);
 
 const char *states_get_name(HlThreadState state);
+HlColorRole states_get_color(HlThreadState state);
 
 /* Words on the thread that ended a wait, or NULL. The state must not be the last. */
 char *states_name_waker(const HlProfile *profile, const HlSchedule *schedule, uint32_t index);
@@ -142,6 +147,15 @@ char *states_name_waker(const HlProfile *profile, const HlSchedule *schedule, ui
 void states_describe(const HlProfile *profile, HlThreadId thread, int64_t time_ns, GString *text);
 
 /* --- view.c --- */
+
+#define FIT_COUNTERS_KEY "fit-counters"
+
+typedef struct {
+    HlThreadId thread;
+    HlThreadId waker; /* HL_NONE if there is no such wake-up */
+    int64_t time_ns;
+    HlStackId stack; /* of the waker */
+} Wake;
 
 typedef struct {
     HlView *view;
@@ -152,6 +166,8 @@ typedef struct {
     HlSubject focus;
     HlMarkerId marker; /* the selected one, once it has been brought into sight */
     GString *detail;
+    int64_t cursor_ns; /* where the focused track was clicked, or -1 */
+    Wake visit;        /* that the user last went to */
 } Timeline;
 
 void *timeline_create(HlView *view);
@@ -169,3 +185,13 @@ bool timeline_handle_event(void *state, const HlEvent *event);
 void timeline_hit_test(void *state, double x, double y, HlHit *hit);
 void timeline_get_focus(void *state, HlHit *hit);
 void timeline_activate(void *state, const char *action);
+
+/* --- wakes.c. These need charts. --- */
+
+/* Each adds to `detail`, and returns false if it has nothing to say. */
+bool wakes_describe_wait(Timeline *self, HlThreadId thread, int64_t time_ns);
+bool wakes_describe_visit(Timeline *self);
+
+void wakes_go_to_waker(Timeline *self, HlThreadId thread, int64_t time_ns);
+void wakes_draw_arrows(const Timeline *self, HlCanvas *canvas, HlThreadId thread);
+void wakes_draw_visit(const Timeline *self, HlCanvas *canvas);

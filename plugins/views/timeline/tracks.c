@@ -5,6 +5,7 @@
 
 typedef struct {
     int64_t total;
+    int64_t busy_total; /* without its idle threads */
     guint n_markers;
     guint n_tracks;
     guint n_threads;
@@ -31,16 +32,26 @@ static void add_track(Listing *listing, Track track)
         listing->sums[track.process].n_tracks++;
 }
 
+/* Of the program itself, also those that the switches know, and that have no weight. */
 static void add_threads(Listing *listing)
 {
-    for (HlThreadId id = 0; id < hl_profile_count_threads(listing->profile); id++) {
-        HlProcessId process = hl_profile_get_thread(listing->profile, id)->process;
+    const HlProfile *profile = listing->profile;
+    HlThreadId main_thread = hl_snapshot_find_main_thread(listing->snapshot);
+    g_autofree bool *idle = hl_snapshot_list_idle_threads(listing->snapshot);
+    for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++) {
+        HlProcessId process = hl_profile_get_thread(profile, id)->process;
         int64_t total = hl_snapshot_get_thread_total(listing->snapshot, id);
-        listing->sums[process].is_kept |= hl_snapshot_keeps_thread(listing->snapshot, id);
+        bool is_kept = hl_snapshot_keeps_thread(listing->snapshot, id);
+        bool is_shown =
+            total > 0 || (is_kept && main_thread != HL_NONE &&
+                          hl_profile_get_thread(profile, main_thread)->process == process &&
+                          hl_profile_get_schedule(profile, id)->count > 0);
+        listing->sums[process].is_kept |= is_kept;
         listing->sums[process].total += total;
-        listing->sums[process].n_threads += total > 0;
-        if (total > 0)
-            add_track(listing, (Track){TRACK_THREAD, id, process, total});
+        listing->sums[process].busy_total += idle[id] ? 0 : total;
+        listing->sums[process].n_threads += is_shown;
+        if (is_shown)
+            add_track(listing, (Track){TRACK_THREAD, id, process, total, .is_idle = idle[id]});
     }
 }
 
@@ -136,11 +147,13 @@ static int compare_tracks(const void *left, const void *right, void *data)
         return a->process == HL_NONE ? -1 : 1;
     int64_t lead = 0;
     if (a->process != b->process) {
-        lead = sums[a->process].total - sums[b->process].total;
+        lead = sums[a->process].busy_total - sums[b->process].busy_total;
+        lead = lead ? lead : sums[a->process].total - sums[b->process].total;
         lead = lead ? lead : (int64_t)sums[a->process].n_markers - sums[b->process].n_markers;
         lead = lead ? lead : (int64_t)b->process - a->process;
     }
     lead = lead ? lead : (int64_t)b->kind - a->kind;
+    lead = lead ? lead : b->is_idle - a->is_idle;
     lead = lead ? lead : a->total - b->total;
     lead = lead ? lead : (int64_t)b->id - a->id;
     return lead > 0 ? -1 : lead < 0;

@@ -16,7 +16,9 @@ void *timeline_create(HlView *view)
                        .analysis = hl_view_get_analysis(view),
                        .axis = hl_time_axis_new(view, 0),
                        .marker = HL_NONE,
-                       .detail = g_string_new(NULL)};
+                       .detail = g_string_new(NULL),
+                       .cursor_ns = -1,
+                       .visit.waker = HL_NONE};
     g_autoptr(GVariant) focus =
         g_variant_parse(G_VARIANT_TYPE("(uu)"), hl_view_get_saved_state(view), NULL, NULL, NULL);
     if (focus)
@@ -61,11 +63,9 @@ static void update_legend(Timeline *self)
 {
     const Survey *survey = self->charts->survey;
     hl_view_clear_legend(self->view);
-    if (hl_profile_get_schedule(hl_snapshot_get_profile(survey->snapshot), 0)) {
-        hl_view_add_legend(self->view, states_get_name(HL_THREAD_RUNNING), RUNNING_CATEGORY, 0);
-        hl_view_add_legend(self->view, states_get_name(HL_THREAD_READY), READY_CATEGORY, 0);
-        hl_view_add_legend(self->view, states_get_name(HL_THREAD_BLOCKED), HL_CATEGORY_DEFAULT, 0);
-    }
+    for (HlThreadState state = HL_THREAD_RUNNING; survey->stretches && state <= HL_THREAD_BLOCKED;
+         state++)
+        hl_view_add_color_legend(self->view, states_get_name(state), states_get_color(state));
     for (HlCategoryId i = 1; i <= MAX_CATEGORIES; i++) {
         HlCategoryId category = i % MAX_CATEGORIES; /* "Other" goes last */
         if (survey->used_categories & (UINT64_C(1) << category))
@@ -84,13 +84,15 @@ typedef struct {
     int n_columns;
     double top;
     double bottom;
+    bool fits_counters;
     Charts *charts;
 } Work;
 
 static void work_run(void *data, GCancellable *cancellable)
 {
     Work *work = data;
-    work->charts = charts_new(work->survey, work->time, work->n_columns, work->top, work->bottom);
+    work->charts = charts_new(work->survey, work->time, work->n_columns, work->top, work->bottom,
+                              work->fits_counters);
 }
 
 static void work_done(void *state, void *data)
@@ -127,6 +129,7 @@ static void request_charts(Timeline *self)
         .n_columns = (int)(hl_time_axis_get_width(self->axis) / COLUMN_WIDTH),
         .top = viewport->scroll_y - SPARE_HEIGHT,
         .bottom = viewport->scroll_y + viewport->height + SPARE_HEIGHT,
+        .fits_counters = hl_options_get_switch(hl_view_get_options(self->view), FIT_COUNTERS_KEY),
     };
     hl_view_start_job(self->view, &job, g_memdup2(&work, sizeof work));
 }
@@ -163,7 +166,7 @@ void timeline_update(void *state, HlChanges changes)
         self->survey = survey_new(snapshot, function, node);
     }
     follow_marker(self);
-    if (changes &
-        (HL_CHANGE_SAMPLES | HL_CHANGE_SELECTION | HL_CHANGE_VISIBLE_TIME | HL_CHANGE_VIEWPORT))
+    if (changes & (HL_CHANGE_SAMPLES | HL_CHANGE_SELECTION | HL_CHANGE_VISIBLE_TIME |
+                   HL_CHANGE_VIEWPORT | HL_CHANGE_OPTIONS))
         request_charts(self);
 }

@@ -196,6 +196,7 @@ HlTable *waits_make_table(HlSnapshot *snapshot, const HlOptions *options, GCance
     static const char *const for_programs[] = {"waker_file", "waker_line", "idle"};
     for (size_t i = 0; i < G_N_ELEMENTS(for_programs); i++)
         hl_table_hide_column(table, for_programs[i]);
+    hl_table_set_column_room(table, "file", HL_ROOM_SPARE);
     hl_table_set_column_room(table, "max", HL_ROOM_SPARE);
     if (has_idle) {
         hl_table_add_section(table, _("Threads at work"), wrap(rows, n_busy));
