@@ -19,6 +19,7 @@ static const char *const pages[] = {
     "views.md",
     "code.md",
     "time.md",
+    "memory.md",
     "own-code.md",
     "filters.md",
     "comparing.md",
