@@ -150,24 +150,24 @@ HlBlockId hl_builder_allocate(HlBuilder *builder, int64_t time_ns, HlThreadId th
     return hl_builder_allocate_for(builder, process, time_ns, thread, stack, bytes);
 }
 
-void hl_builder_free_part(HlBuilder *builder, int64_t time_ns, HlBlockId id, int64_t bytes)
+void hl_builder_free_part(HlBuilder *builder, int64_t time_ns, HlBlockId block, int64_t bytes)
 {
     HlLedger *self = get_ledger(builder);
-    if (builder->error || !hl_builder_check_id(builder, id, self->blocks.count) ||
-        HL_AT(&self->blocks, Block, id).bytes == FREED)
+    if (builder->error || !hl_builder_check_id(builder, block, self->blocks.count) ||
+        HL_AT(&self->blocks, Block, block).bytes == FREED)
         return;
-    Block *block = &HL_AT(&self->blocks, Block, id);
-    Block part = *block;
-    part.bytes = MIN(bytes, block->bytes);
-    block->bytes -= part.bytes;
-    if (block->bytes == 0) {
-        block->bytes = FREED;
-        block->number = self->spare;
-        self->spare = id;
+    Block *row = &HL_AT(&self->blocks, Block, block);
+    Block part = *row;
+    part.bytes = MIN(bytes, row->bytes);
+    row->bytes -= part.bytes;
+    if (row->bytes == 0) {
+        row->bytes = FREED;
+        row->number = self->spare;
+        self->spare = block;
     }
 
     HlBlockId *last = &HL_AT(&self->last_blocks, HlBlockId, part.thread);
-    if (*last == id && block->bytes == FREED)
+    if (*last == block && row->bytes == FREED)
         add_block(builder, self->temporary, &part);
     *last = HL_NONE;
     if (time_ns > part.time_ns) {

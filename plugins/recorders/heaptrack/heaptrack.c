@@ -155,8 +155,11 @@ static int finish_writer(Recorder *self, const char *comment)
 {
     g_autofree char *text = g_strconcat("\n", comment, "\n", last_lines, NULL);
     int status = 0;
-    for (bool is_told = false; !host_child_has_ended(self->writer, &status);) {
-        is_told = is_told || write(self->pipe[1], text, strlen(text)) > 0;
+    while (!host_child_has_ended(self->writer, &status)) {
+        if (self->pipe[1] >= 0 && write(self->pipe[1], text, strlen(text)) > 0) {
+            close(self->pipe[1]);
+            self->pipe[1] = -1;
+        }
         g_usleep(RECORD_POLL_US);
     }
     return status;

@@ -29,9 +29,10 @@ static const Series *get_series(const Rows *rows, uint32_t row)
 
 static void set_number(Rows *rows, HlCell *cell, int64_t number, HlLabel label)
 {
-    g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&rows->lock);
     cell->number = number;
+    g_mutex_lock(&rows->lock);
     cell->label = g_string_chunk_insert_const(rows->labels, label.text);
+    g_mutex_unlock(&rows->lock);
 }
 
 static void set_unit(HlCell *cell, HlUnit unit)
