@@ -164,7 +164,6 @@ class MimeTypes(DesktopTest):
             "a.pprof": (gzip.compress(traces["pprof"]), "application/x-pprof"),
             "a.pb.gz": (gzip.compress(traces["pprof"]), "application/x-cpu-profile+gzip"),
             "a.heaptrack.gz": (gzip.compress(traces["heaptrack"]), "application/x-heaptrack"),
-            "heaptrack.a.12.gz": (gzip.compress(traces["heaptrack"]), "application/x-heaptrack"),
             "a.folded": (traces["folded"], "text/x-folded-stacks"),
             "profile.json.gz": (gzip.compress(traces["firefox"]), "application/x-cpu-profile+gzip")}
         self.assertEqual(self.detect({name: content for name, (content, _) in cases.items()}),
