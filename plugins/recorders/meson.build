@@ -1,6 +1,5 @@
-# Each system has its own recorder, which is the default as long as its file's name comes first. All
-# plugins are installed in one folder, where an importer has the name perf. So these are named unlike
-# their folders, and are built here, where they are found.
+# All plugins are installed in one folder, where importers have the names perf and heaptrack. So the
+# recorders are named unlike their folders, and are built here, where they are found.
 system_recorder = is_windows ? 'wpr' : 'perf'
 subdir(system_recorder)
 plugins += shared_library(
@@ -15,7 +14,7 @@ if not is_windows
   plugins += shared_library('py-spy-recorder', py_spy_sources, dependencies: recording_common_dep, kwargs: plugin_options)
   subdir('heaptrack')
   plugins += shared_library(
-    'with-heaptrack-recorder', # which comes after perf's
+    'heaptrack-recorder',
     heaptrack_sources,
     dependencies: recording_common_dep,
     kwargs: plugin_options,

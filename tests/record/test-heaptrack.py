@@ -14,7 +14,7 @@ from pathlib import Path
 
 import harness
 
-RECORD = ["record", "--recorder", "heaptrack"]
+RECORD = ["record", "--memory"]
 PROGRAM = """\
 #include <cstdlib>
 #include <string>

@@ -243,6 +243,7 @@ static const HlRecorder recorder = {
     .save = save,
     .destroy = destroy,
     .takes_environment = true,
+    .records_memory = true,
 };
 
 static const HlPlugin plugin = {
