@@ -237,6 +237,8 @@ static void add_step_flags(GArray *table)
         CALLBACK_FLAG("to", take_step, _("Keep samples before this time"), _("TIME")),
         CALLBACK_FLAG("during", take_step, _("Keep the time of the markers with this name"),
                       _("MARKER")),
+        CALLBACK_FLAG("path-of", take_step, _("Keep what lies on this thread’s critical path"),
+                      _("THREAD")),
         CALLBACK_FLAG("slowest", take_step, _("Keep the slowest twentieth of these frames"),
                       _("MARKER")),
         CALLBACK_FLAG("include", take_step, _("Keep stacks with a matching frame"), _("PATTERN")),

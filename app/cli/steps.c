@@ -4,6 +4,7 @@
 #include "cli.h"
 
 #include <glib/gi18n.h>
+#include <hotloupe/waits.h>
 
 typedef struct {
     HlStep step;
@@ -210,6 +211,11 @@ static bool fill_draft(const Cli *cli, const CliStep *typed, const HlProfile *pr
         return add_label(typed, profile, draft, error);
     case HL_STEP_SLOWEST:
         return add_frame_name(typed, profile, draft, error);
+    case HL_STEP_PATH_OF:
+        draft->step.pattern = typed->value;
+        return hl_profile_find_scheduled_thread(profile, typed->value) != HL_NONE ||
+               cli_fail_usage(error, _("No thread “%s” has context switches. Record with --waits."),
+                              typed->value);
     case HL_STEP_DURING:
         return add_marker_name(typed, profile, draft, error);
     default:

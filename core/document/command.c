@@ -149,7 +149,8 @@ static void append_step(GString *line, const HlSnapshot *snapshot, guint index)
         append_number(line, hl_step_kind_get_flag(step->kind), step->number, "");
     } else if (step->kind == HL_STEP_LABEL) {
         append_flag(line, step->hides ? "hide-label" : "label", step->pattern);
-    } else if (step->kind == HL_STEP_DURING || step->kind == HL_STEP_SLOWEST) {
+    } else if (step->kind == HL_STEP_DURING || step->kind == HL_STEP_SLOWEST ||
+               step->kind == HL_STEP_PATH_OF) {
         const HlComparison *comparison = snapshot->query.comparison;
         bool is_compared =
             step->kind == HL_STEP_SLOWEST && comparison && comparison->kind == HL_BASELINE_TYPICAL;

@@ -25,7 +25,7 @@ static const uint32_t roles[][2] = {
     [HL_COLOR_HOT] = {0xc65a11, 0xf5a345},
     [HL_COLOR_RUNNING] = {0x23285a, 0xe4e7ff},
     [HL_COLOR_READY] = {0x8fd400, 0xb6f000},
-    [HL_COLOR_BLOCKED] = {0x8c1c13, 0xb8402f},
+    [HL_COLOR_BLOCKED] = {0xdfa3ad, 0x7d4450},
 };
 
 typedef struct {

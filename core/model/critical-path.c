@@ -106,6 +106,19 @@ HlThreadId hl_profile_find_main_thread(const HlProfile *profile, const bool *thr
     return is_alone ? earliest->first : busiest ? busiest->first : HL_NONE;
 }
 
+HlThreadId hl_profile_find_scheduled_thread(const HlProfile *profile, const char *text)
+{
+    gint64 tid = 0;
+    bool is_number = g_ascii_string_to_signed(text, 10, 0, G_MAXINT64, &tid, NULL);
+    for (HlThreadId id = 0; *text && id < profile->schedules.count; id++) {
+        const HlThread *thread = hl_profile_get_thread(profile, id);
+        if (hl_profile_get_schedule(profile, id)->count > 0 &&
+            (is_number ? thread->tid == tid : g_str_equal(thread->name, text)))
+            return id;
+    }
+    return HL_NONE;
+}
+
 /* --- One thread's time --- */
 
 HlStretches *hl_stretches_new(const HlProfile *profile)

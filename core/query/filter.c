@@ -101,6 +101,7 @@ static const struct {
     [HL_STEP_SLOWEST] = {"slowest", N_("Slowest")},
     [HL_STEP_LABEL] = {"label", N_("Label")},
     [HL_STEP_MERGE_TEMPLATES] = {"merge-templates", N_("Merge Templates")},
+    [HL_STEP_PATH_OF] = {"path-of", N_("Critical Path")},
 };
 
 const char *hl_step_kind_get_flag(HlStepKind kind)
@@ -121,7 +122,7 @@ bool hl_step_kind_has_pattern(HlStepKind kind)
 bool hl_step_works_on_stacks(const HlStep *step)
 {
     return ((step->kind >= HL_STEP_INCLUDE && step->kind <= HL_STEP_CPUS) ||
-            step->kind >= HL_STEP_LABEL) &&
+            step->kind == HL_STEP_LABEL || step->kind == HL_STEP_MERGE_TEMPLATES) &&
            !step->disabled;
 }
 
@@ -178,6 +179,9 @@ char *hl_step_describe(const HlStep *step, const HlProfile *profile)
         return g_strdup_printf(_("Fold Under %g%%"), step->number);
     if (step->kind == HL_STEP_LABEL)
         return g_strdup_printf(step->hides ? _("Without Label %s") : _("Label %s"), step->pattern);
+    if (step->kind == HL_STEP_PATH_OF)
+        /* Translators: a thread. */
+        return g_strdup_printf(_("Critical Path of %s"), step->pattern);
     if (step->kind == HL_STEP_DURING)
         return g_strdup_printf(_("During %s"), step->pattern);
     if (step->kind == HL_STEP_SLOWEST)

@@ -26,6 +26,8 @@ typedef struct {
     int64_t *lost;      /* to each step; past the last, what is kept */
     int64_t *moved;     /* by each step */
     HlThreadWeights *threads;
+    GPtrArray *paths; /* for each thread, what all steps on time and on paths keep; or NULL */
+    guint path_step;  /* the last of the latter, which is charged for them all */
 } Tally;
 
 static void drop_threads(const HlProfile *profile, const HlStep *step, guint index,
@@ -314,6 +316,11 @@ static bool narrows_time(const HlStep *step)
                                step->kind == HL_STEP_SLOWEST);
 }
 
+static bool follows_path(const HlStep *step)
+{
+    return !step->disabled && step->kind == HL_STEP_PATH_OF;
+}
+
 static bool counts_scopes(const Tally *tally)
 {
     return tally->query->count && hl_metric_is_of_scopes(tally->metric);
@@ -325,7 +332,8 @@ static bool needs_time_sets(const Tally *tally)
         return true;
     for (guint i = 0; i < tally->query->filter->len; i++) {
         const HlStep *step = tally->query->filter->pdata[i];
-        if (narrows_time(step) && (step->kind != HL_STEP_TIME || tally->metric->has_spans))
+        if (follows_path(step) ||
+            (narrows_time(step) && (step->kind != HL_STEP_TIME || tally->metric->has_spans)))
             return true;
     }
     return false;
@@ -350,10 +358,15 @@ static void cut_sample(const Tally *tally, HlTimeSet **sets, CountedScope *scope
     HlTimeRange time = {last_ns + 1 - (tally->metric->has_spans ? MAX(all->weight[row], 1) : 1),
                         last_ns + 1};
     bool is_cut = tally->metric->has_spans && !tally->query->count && weight > 0;
-    for (guint step = 0; step < last_step; step++) {
-        if (!sets[step])
+    for (guint turn = 0; turn <= last_step; turn++) { /* the paths come last */
+        bool is_path = turn == last_step && tally->paths && tally->path_step < last_step;
+        guint step = is_path ? tally->path_step : turn;
+        const HlTimeSet *set = is_path            ? tally->paths->pdata[all->thread[row]]
+                               : turn < last_step ? sets[step]
+                                                  : NULL;
+        if (!set)
             continue;
-        int64_t part = hl_time_set_measure(sets[step], time, &last_ns);
+        int64_t part = hl_time_set_measure(set, time, &last_ns);
         if (part == 0) {
             last_step = step;
         } else if (is_cut) {
@@ -410,7 +423,7 @@ static bool *list_kept_processes(const Tally *tally, const HlProfile *profile)
     return processes;
 }
 
-static bool cut_samples(const Tally *tally, const HlProfile *profile)
+static bool cut_samples(Tally *tally, const HlProfile *profile)
 {
     const GPtrArray *filter = tally->query->filter;
     HlFilteredSamples *kept = tally->kept;
@@ -426,6 +439,13 @@ static bool cut_samples(const Tally *tally, const HlProfile *profile)
         if (narrows_time(step) && step->kind == HL_STEP_TIME)
             narrow_time(tally->metric, step->range, &kept->columns.samples.span);
     }
+    for (guint i = 0; i < filter->len; i++) {
+        if (!follows_path(filter->pdata[i]))
+            continue;
+        g_autoptr(GPtrArray) earlier = tally->paths;
+        tally->paths = hl_time_sets_new_for_path(profile, filter->pdata[i], kept->times, earlier);
+        tally->path_step = i;
+    }
     uint32_t n_scopes = counts_scopes(tally) ? hl_profile_count_markers(profile) : 0;
     g_autofree CountedScope *scopes = g_new0(CountedScope, n_scopes);
     if (tally->metric->freed_ns)
@@ -440,13 +460,14 @@ static bool cut_samples(const Tally *tally, const HlProfile *profile)
         if (sets[i] && sets[i] != kept->times)
             hl_time_set_free(sets[i]);
     }
+    g_clear_pointer(&tally->paths, g_ptr_array_unref);
     sum_losses(tally);
     return true;
 }
 
 /* --- Life --- */
 
-static bool pick_samples(const Tally *tally, const HlProfile *profile)
+static bool pick_samples(Tally *tally, const HlProfile *profile)
 {
     list_steps(tally, profile);
     if (needs_time_sets(tally))

@@ -1,6 +1,7 @@
 /* The stretches of time that steps keep, and the parts of samples that lie in them. */
 #include "query/time-set.h"
 
+#include "model/critical-path.h"
 #include "model/profile-private.h"
 
 enum {
@@ -105,10 +106,9 @@ static HlTimeSet *list_step_times(const HlProfile *profile, const HlStep *step,
     return set;
 }
 
-HlTimeSet *hl_time_set_new(const HlProfile *profile, const HlStep *step, const HlTimeSet *within,
-                           const bool *processes)
+/* Takes over `own`. */
+static HlTimeSet *intersect(HlTimeSet *own, const HlTimeSet *within)
 {
-    HlTimeSet *own = list_step_times(profile, step, within, processes);
     if (!within)
         return own;
     HlTimeSet *both = time_set_new();
@@ -123,6 +123,34 @@ HlTimeSet *hl_time_set_new(const HlProfile *profile, const HlStep *step, const H
     both->frames = frames ? g_array_ref(frames) : NULL;
     hl_time_set_free(own);
     return both;
+}
+
+HlTimeSet *hl_time_set_new(const HlProfile *profile, const HlStep *step, const HlTimeSet *within,
+                           const bool *processes)
+{
+    return intersect(list_step_times(profile, step, within, processes), within);
+}
+
+static void add_stretch(void *sets, HlStretch stretch)
+{
+    add_range(((GPtrArray *)sets)->pdata[stretch.thread], stretch.time);
+}
+
+GPtrArray *hl_time_sets_new_for_path(const HlProfile *profile, const HlStep *step,
+                                     const HlTimeSet *within, const GPtrArray *earlier)
+{
+    GPtrArray *sets = g_ptr_array_new_with_free_func((GDestroyNotify)hl_time_set_free);
+    while (sets->len < hl_profile_count_threads(profile))
+        g_ptr_array_add(sets, time_set_new());
+    HlThreadId thread = hl_profile_find_scheduled_thread(profile, step->pattern);
+    g_autoptr(GArray) times =
+        hl_time_set_list(within, (HlTimeRange){0, hl_profile_get_duration(profile)});
+    for (guint i = 0; thread != HL_NONE && i < times->len; i++)
+        hl_profile_walk_path(profile, thread, g_array_index(times, HlTimeRange, i), add_stretch,
+                             sets);
+    for (guint i = 0; earlier && i < sets->len; i++)
+        sets->pdata[i] = intersect(sets->pdata[i], earlier->pdata[i]);
+    return sets;
 }
 
 /* How much of the set lies before a time. `last_ns` gets the last moment of that, if there is any.

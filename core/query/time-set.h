@@ -14,6 +14,11 @@ typedef struct {
  * that have their byte set in `processes`. */
 HlTimeSet *hl_time_set_new(const HlProfile *profile, const HlStep *step, const HlTimeSet *within,
                            const bool *processes);
+
+/* For each thread, its time on the path of a HL_STEP_PATH_OF. That is within its set in `earlier`,
+ * or if that is NULL, within `within`, which may be NULL too. */
+GPtrArray *hl_time_sets_new_for_path(const HlProfile *profile, const HlStep *step,
+                                     const HlTimeSet *within, const GPtrArray *earlier);
 void hl_time_set_free(HlTimeSet *set);
 
 /* How much of a range lies in the set. If any does, `last_ns` gets its last moment. */

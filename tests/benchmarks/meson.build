@@ -132,3 +132,4 @@ benchmark(
 )
 
 benchmark('time', executable('time', 'time.c', 'timing.c', dependencies: hotloupe_dep), kwargs: benchmark_options)
+benchmark('waits', executable('waits', 'waits.c', 'timing.c', dependencies: hotloupe_dep), kwargs: benchmark_options)

@@ -98,7 +98,7 @@ static void test_levels(void)
         double top = TRACK_HEIGHT * g_rand_int_range(rand, 0, 4);
         Charts *charts =
             charts_new(survey, (HlTimeRange){start_ns, start_ns + n_columns * width_ns}, n_columns,
-                       top, top + TRACK_HEIGHT * g_rand_int_range(rand, 1, 10));
+                       top, top + TRACK_HEIGHT * g_rand_int_range(rand, 1, 10), false);
         g_assert_cmpuint(charts->n_tracks, >, 0);
         for (int column = 0; column < n_columns; column++)
             check_column(charts, column);

@@ -19,6 +19,7 @@ static const char *const pages[] = {
     "views.md",
     "code.md",
     "time.md",
+    "waits.md",
     "own-code.md",
     "filters.md",
     "comparing.md",
@@ -182,7 +183,8 @@ static void list_pages(GuiHelpWindow *self)
 /* A bundled view has the heading in the manual whose anchor is its id. */
 static char *find_place(const HlComponent *view)
 {
-    static const char *const of_views[] = {"views.md", "code.md", "time.md", "comparing.md"};
+    static const char *const of_views[] = {"views.md", "code.md", "time.md", "waits.md",
+                                           "comparing.md"};
     for (size_t i = 0; !view->suspect && i < G_N_ELEMENTS(of_views); i++) {
         g_autofree char *text = read_page(of_views[i], NULL);
         g_autofree char *heading = g_strdelimit(g_strdup_printf("\n## %s", view->id), "-", ' ');

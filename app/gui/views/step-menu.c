@@ -99,6 +99,12 @@ static void filter_during(GSimpleAction *action, GVariant *name, void *analysis)
                                              .pattern = g_variant_get_string(name, NULL)});
 }
 
+static void filter_to_path(GSimpleAction *action, GVariant *tid, void *analysis)
+{
+    hl_analysis_add_step(analysis, &(HlStep){sizeof(HlStep), HL_STEP_PATH_OF,
+                                             .pattern = g_variant_get_string(tid, NULL)});
+}
+
 /* The parameter is the step's kind, whether it hides, and its ids. */
 static void filter_tasks(GSimpleAction *action, GVariant *parameter, void *analysis)
 {
@@ -155,6 +161,7 @@ void gui_add_step_actions(GActionMap *actions, HlAnalysis *analysis)
         {"filter-selection", filter_selection, "(ub)"},
         {"filter-to-range", filter_to_range},
         {"filter-during", filter_during, "s"},
+        {"filter-to-path", filter_to_path, "s"},
         {"filter-tasks", filter_tasks, "(ubau)"},
         {"mark", mark, "(su)"},
         {"toggle-mark", toggle_mark},
@@ -288,6 +295,11 @@ static void append_thread_steps(GMenu *menu, const HlProfile *profile, HlThreadI
 {
     const HlThread *thread = hl_profile_get_thread(profile, id);
     append_steps(menu, HL_STEP_THREADS, &id, 1, _("Show Only This Thread"), _("Hide This Thread"));
+    const HlSchedule *schedule = hl_profile_get_schedule(profile, id);
+    if (schedule && schedule->count > 0)
+        gui_menu_append(gui_menu_add_section(menu), _("Show Only Its Critical Path"),
+                        "trace.filter-to-path",
+                        g_variant_new_printf("%" G_GINT64_FORMAT, thread->tid));
     g_autoptr(GArray) namesakes = g_array_new(FALSE, FALSE, sizeof(HlThreadId));
     for (HlThreadId other = 0; *thread->name && other < hl_profile_count_threads(profile);
          other++) {

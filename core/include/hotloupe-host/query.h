@@ -5,7 +5,7 @@
 #include <hotloupe/analysis.h>
 #include <hotloupe/plugin.h>
 
-#define HL_LAST_STEP_KIND HL_STEP_MERGE_TEMPLATES
+#define HL_LAST_STEP_KIND HL_STEP_PATH_OF
 
 /* A filter is a GPtrArray of HlStep that never changes once it is made. */
 HL_API GPtrArray *hl_filter_new(void);

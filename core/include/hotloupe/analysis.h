@@ -106,6 +106,9 @@ typedef enum {
 
     /* Makes one function of all the instances of each template. */
     HL_STEP_MERGE_TEMPLATES,
+
+    /* Keeps each thread's time on the critical path of the thread whose id or name is `pattern`. */
+    HL_STEP_PATH_OF,
 } HlStepKind;
 
 typedef struct {

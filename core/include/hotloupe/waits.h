@@ -60,6 +60,9 @@ HL_API bool *hl_snapshot_list_idle_threads(const HlSnapshot *snapshot);
  * most. Only threads that the filter keeps count. HL_NONE if there is none. */
 HL_API HlThreadId hl_snapshot_find_main_thread(const HlSnapshot *snapshot);
 
+/* The first thread with context switches whose id, in digits, or whose name is this; or HL_NONE. */
+HL_API HlThreadId hl_profile_find_scheduled_thread(const HlProfile *profile, const char *text);
+
 /* A stretch of one thread's time, with one state and one stack. */
 typedef struct {
     HlTimeRange time;

@@ -207,3 +207,16 @@ void perf_recording_free(PerfRecording *recording)
     g_free(recording->release);
     g_free(recording);
 }
+
+bool perf_recording_has_flag(const PerfRecording *recording, const char *start)
+{
+    g_autofree char *pattern = g_strdup_printf("^-(?:%s)", start);
+    for (guint i = 0; recording->arguments && i < recording->arguments->len; i++) {
+        const char *word = recording->arguments->pdata[i];
+        if (g_str_equal(word, "--"))
+            break;
+        if (g_regex_match_simple(pattern, word, G_REGEX_RAW, 0))
+            return true;
+    }
+    return false;
+}

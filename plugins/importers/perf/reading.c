@@ -38,8 +38,12 @@ static void apply_change(PerfReading *self, PerfChange change)
     if (change.type == PERF_RECORD_MMAP && perf_change_is_anonymous(&change))
         change.time_ns =
             MIN(change.time_ns, perf_jit_dumps_get_known_time(self->dumps, change.pid));
-    if (change.type == PERF_RECORD_COMM && (change.misc & PERF_MISC_COMM_EXEC))
+    if (change.type == PERF_RECORD_COMM && (change.misc & PERF_MISC_COMM_EXEC)) {
         perf_jit_dumps_end(self->dumps, change.pid, change.time_ns);
+        self->life.start_ns = self->life.start_ns ? self->life.start_ns : change.time_ns;
+    }
+    if (change.type == PERF_RECORD_EXIT)
+        self->life.end_ns = MAX(self->life.end_ns, change.time_ns);
     if (change.type == PERF_RECORD_MMAP || change.type == PERF_RECORD_KSYMBOL ||
         change.type == PERF_CHANGE_JIT_CODE) {
         perf_mappings_apply(&self->mappings, &change);
@@ -48,6 +52,22 @@ static void apply_change(PerfReading *self, PerfChange change)
         perf_tasks_apply(self->tasks, &change);
         perf_mappings_follow_task(&self->mappings, &change);
     }
+}
+
+/* A trace spans its samples. Those of a program that mostly waits would hide most of its life. */
+static void include_idle_life(const PerfReading *self)
+{
+    const int64_t least_ns = 100000000;
+    const PerfSurvey *survey = self->survey;
+    HlTimeRange life = self->life;
+    if (life.start_ns <= 0 || life.end_ns - least_ns < life.start_ns ||
+        survey->first_sample_ns < life.start_ns ||
+        (survey->first_sample_ns == HL_TIME_MAX && !self->recording->is_live) ||
+        survey->last_sample_ns - survey->first_sample_ns > (life.end_ns - life.start_ns) / 2 ||
+        perf_recording_has_flag(self->recording, "D|-delay|-overwrite|-switch-output"))
+        return;
+    hl_builder_include_time(self->builder, life.start_ns);
+    hl_builder_include_time(self->builder, life.end_ns);
 }
 
 void perf_reading_apply_changes(PerfReading *self, int64_t last_ns)
@@ -62,6 +82,7 @@ void perf_reading_apply_changes(PerfReading *self, int64_t last_ns)
     if (changes->n_applied > first)
         perf_samples_outdate_mappings(self->samples);
     perf_jit_dumps_read_activity(self->dumps, last_ns);
+    include_idle_life(self);
 }
 
 static void explain_data(const PerfReading *self)

@@ -15,6 +15,7 @@ typedef struct {
     PerfJitDumps *dumps;
     PerfMappings mappings;
     PerfSamples *samples;
+    HlTimeRange life; /* from the first exec to the last exit; each 0 until then */
 } PerfReading;
 
 /* The survey must know the events, and be settled. */

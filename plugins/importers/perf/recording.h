@@ -58,3 +58,6 @@ char *perf_spell_build_id(const uint8_t *bytes, size_t length);
 
 /* The rest of the cursor, up to a NUL if there is one. */
 char *perf_dup_text(HlCursor cursor);
+
+/* Whether one of perf's own flags starts, after its first dash, as a regular expression does. */
+bool perf_recording_has_flag(const PerfRecording *recording, const char *start);

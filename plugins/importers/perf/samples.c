@@ -97,10 +97,8 @@ static void add_sample(PerfSample *sample, PerfTask task, const PerfUnwound *unw
     int64_t first_ns = pass->survey->first_sample_ns;
     int64_t time_ns = first_ns == HL_TIME_MAX ? 0 : MAX(origin->time_ns, first_ns);
 
-    /* Our recorder's wake-ups are in the schedules, and would bury all other markers. */
     if (sample->event->type == PERF_TYPE_TRACEPOINT && origin->has_time &&
-        g_strcmp0(sample->event->name, "wake-ups") != 0 &&
-        g_strcmp0(sample->event->name, "thread-starts") != 0)
+        !perf_switches_hide_marker(&pass->switches, sample->event))
         add_marker(pass, sample, task.thread);
     perf_switches_add_sample(&pass->switches, sample, task.thread, stack);
     Place place = {time_ns, task.thread, sample->cpu, stack};

@@ -59,6 +59,7 @@ static bool survey_sample(Pass *pass, const PerfRecord *record)
         perf_rings_add(&survey->rings, record, sample.origin);
     if (sample.origin.has_time) {
         survey->first_sample_ns = MIN(survey->first_sample_ns, sample.origin.time_ns);
+        survey->last_sample_ns = MAX(survey->last_sample_ns, sample.origin.time_ns);
         survey->last_ns = MAX(survey->last_ns, sample.origin.time_ns);
     }
     survey->is_system_wide |= sample.origin.tid == 0;

@@ -14,6 +14,7 @@ typedef struct {
     uint64_t n_samples;
     uint64_t n_unreadable;   /* records */
     int64_t first_sample_ns; /* HL_TIME_MAX if no sample has a time */
+    int64_t last_sample_ns;  /* 0 then */
     int64_t last_ns;         /* of any sample or change */
     int64_t ended_at;        /* the Unix second by which the last record was written, or 0 */
     bool has_kernel_samples;

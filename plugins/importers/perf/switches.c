@@ -51,6 +51,18 @@ static bool gives_stacks(const PerfRecording *recording, const PerfEvent *event)
            is_tracepoint(recording, event, "sched:sched_switch");
 }
 
+static bool is_wake_up(const PerfRecording *recording, const PerfEvent *event)
+{
+    return is_tracepoint(recording, event, "sched:sched_waking") ||
+           is_tracepoint(recording, event, "sched:sched_wakeup") ||
+           is_tracepoint(recording, event, "sched:sched_wakeup_new");
+}
+
+bool perf_switches_hide_marker(const PerfSwitches *switches, const PerfEvent *event)
+{
+    return switches->is_own_recording && is_wake_up(switches->recording, event);
+}
+
 static bool gives_times(const PerfRecording *recording, const PerfSurvey *survey,
                         const PerfEvent *event)
 {
@@ -103,16 +115,8 @@ static bool has_flags(const PerfRecording *recording, uint64_t flags)
 /* Not so if perf was told to watch only some threads, processors or groups. */
 static bool watches_all_threads(const PerfRecording *recording, const PerfSurvey *survey)
 {
-    for (guint i = 0; recording->arguments && i < recording->arguments->len; i++) {
-        const char *word = recording->arguments->pdata[i];
-        if (g_str_equal(word, "--"))
-            break;
-        if (g_regex_match_simple("^(-[a-zA-Z]*[CGtu]|--(cpu|cgroup|tid|uid|exclude-perf))", word,
-                                 G_REGEX_RAW, 0) &&
-            !g_str_has_prefix(word, "-e"))
-            return false;
-    }
-    return survey->n_lost == 0 &&
+    return !perf_recording_has_flag(recording, "[agq]*[CGtu]|-cpu|-cgroup|-tid|-uid") &&
+           survey->n_lost == 0 &&
            has_flags(recording, PERF_FLAG_RECORDS_SWITCHES | PERF_FLAG_INHERIT);
 }
 
@@ -127,7 +131,8 @@ void perf_switches_init(PerfSwitches *switches, const PerfRecording *recording,
 {
     bool lacks_times = recording->traces_off_cpu && !survey->has_switches;
     *switches = (PerfSwitches){recording, survey, builder,
-                               lacks_times ? g_hash_table_new(NULL, NULL) : NULL};
+                               lacks_times ? g_hash_table_new(NULL, NULL) : NULL,
+                               perf_recording_has_flag(recording, "-event=tracepoint/config")};
     hl_builder_limit_switches(builder, (HlTimeRange){survey->rings.complete_from_ns, HL_TIME_MAX});
     if (watches_all_threads(recording, survey))
         hl_builder_expect_all_switches(builder);
@@ -189,9 +194,7 @@ void perf_switches_add_sample(PerfSwitches *switches, const PerfSample *sample, 
                        is_tracepoint(recording, event, "sched:sched_switch")
                            ? read_field(recording, sample, "prev_state")
                            : 0);
-    } else if (is_tracepoint(recording, event, "sched:sched_waking") ||
-               is_tracepoint(recording, event, "sched:sched_wakeup") ||
-               is_tracepoint(recording, event, "sched:sched_wakeup_new")) {
+    } else if (is_wake_up(recording, event)) {
         add_wake_up(recording, sample, thread, stack, builder);
     }
 }

@@ -14,6 +14,7 @@ typedef struct {
     const PerfSurvey *survey;
     HlBuilder *builder;
     GHashTable *waiting; /* the threads that wait for their next sample; NULL if times are known */
+    bool is_own_recording;
 } PerfSwitches;
 
 void perf_switches_init(PerfSwitches *switches, const PerfRecording *recording,
@@ -25,6 +26,10 @@ void perf_switches_add_record(const PerfRecord *record, PerfOrigin origin, PerfT
                               HlBuilder *builder);
 
 /* Takes any sample. */
+/* The wake-ups that our recorder asks for are in the schedules, and would bury all other markers.
+ */
+bool perf_switches_hide_marker(const PerfSwitches *switches, const PerfEvent *event);
+
 /* Whether our recorder made it up, to give the stack of a thread that was blocked already. */
 bool perf_sample_is_only_for_waits(const PerfRecording *recording, const PerfSample *sample);
 

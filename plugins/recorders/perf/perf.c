@@ -132,18 +132,19 @@ static GPtrArray *list_words(const Recorder *self, const char *output)
     return words;
 }
 
-/* A tracepoint that is given by its name would be sampled at the timer's rate. */
+/* A tracepoint that is given only by its name would be sampled at the timer's rate. Without that
+ * name, perf 6.1 may write a damaged description of it. */
 static void add_wake_ups(GPtrArray *flags)
 {
-    static const char *const events[][2] = {{"sched_waking", "wake-ups"},
-                                            {"sched_wakeup_new", "thread-starts"}};
+    static const char *const events[] = {"sched_waking", "sched_wakeup_new"};
     for (size_t i = 0; i < G_N_ELEMENTS(events); i++) {
         g_autofree char *path =
-            g_strdup_printf("/sys/kernel/tracing/events/sched/%s/id", events[i][0]);
+            g_strdup_printf("/sys/kernel/tracing/events/sched/%s/id", events[i]);
         g_autofree char *text = host_run((const char *const[]){"cat", path, NULL}, &(int){0}, NULL);
         guint64 id = 0;
         if (text && g_ascii_string_to_unsigned(g_strchomp(text), 10, 0, G_MAXINT, &id, NULL))
-            add(flags, "--event=tracepoint/config=%d,period=1,name=%s/", (int)id, events[i][1]);
+            add(flags, "--event=tracepoint/config=%d,period=1,name='sched:%s'/", (int)id,
+                events[i]);
     }
     if (flags->len > 0)
         add(flags, "--raw-samples");

@@ -200,7 +200,7 @@ static void draw_state(const Pen *pen, HlRect row, StateShares *shares, HlThread
         if (state == HL_THREAD_READY) /* so that it shows from behind */
             height += shares[i][HL_THREAD_RUNNING] * heights[HL_THREAD_RUNNING];
         levels[i] = shares[i][state] > (state == HL_THREAD_READY ? LEAST_READY_SHARE : 0)
-                        ? 2 * fmax(round(height / 2), 1)
+                        ? 2 * fmax(round(height / 2), state == HL_THREAD_BLOCKED ? 1 : 2)
                         : 0;
     }
     draw_columns(pen, row, levels, row.height - 1 - CHART_GAP, color(pen, states_get_color(state)),

@@ -21,31 +21,47 @@ static guint find_thread_track(const Timeline *self, HlThreadId thread)
 
 /* --- Words --- */
 
+/* The HlFunctionId of a stack, from its root down to its place. */
+static GArray *list_path(const Timeline *self, HlStackId stack, HlLocation place)
+{
+    const HlSymbols *symbols = hl_snapshot_get_symbols(self->charts->survey->snapshot);
+    const HlStack *stacks = hl_profile_get_stacks(get_profile(self));
+    GArray *path = g_array_new(FALSE, FALSE, sizeof(HlFunctionId));
+    for (; stack != HL_NONE && place.function != HL_NONE; stack = stacks[stack].parent) {
+        uint32_t count = 0;
+        const HlLocation *chain = hl_symbols_get_chain(symbols, stacks[stack].frame, &count);
+        while (count-- > 0) {
+            HlFunctionId id = chain[count].function;
+            if (path->len == 0 && id != place.function &&
+                hl_symbols_get_function(symbols, id)->flags & HL_FUNCTION_MINE)
+                g_array_append_val(path, place.function); /* which a tail call took off it */
+            if (path->len > 0 || id == place.function)
+                g_array_append_val(path, id);
+        }
+    }
+    HlFunctionId *ids = (void *)path->data;
+    for (guint i = 0; i < path->len / 2; i++) {
+        HlFunctionId outer = ids[path->len - 1 - i];
+        ids[path->len - 1 - i] = ids[i];
+        ids[i] = outer;
+    }
+    return path;
+}
+
 /* From the user's own frame outwards. */
 static void append_stack(Timeline *self, HlStackId stack)
 {
     const HlSymbols *symbols = hl_snapshot_get_symbols(self->charts->survey->snapshot);
-    const HlStack *stacks = hl_profile_get_stacks(get_profile(self));
     HlLocation place = hl_wait_judge_find_place(self->charts->survey->judge, stack);
-    if (place.function == HL_NONE)
-        return;
-    g_autofree char *first = hl_symbols_dup_place(symbols, place);
-    g_string_append_printf(self->detail, "\n%s", first);
-    bool has_begun = false;
-    for (int n_shown = 1; stack != HL_NONE && n_shown < HOVER_FRAMES;
-         stack = stacks[stack].parent) {
-        uint32_t count = 0;
-        const HlLocation *chain = hl_symbols_get_chain(symbols, stacks[stack].frame, &count);
-        while (count-- > 0 && n_shown < HOVER_FRAMES) {
-            const HlFunction *function = hl_symbols_get_function(symbols, chain[count].function);
-            bool is_first = !has_begun && chain[count].function == place.function;
-            has_begun |= is_first || function->flags & HL_FUNCTION_MINE;
-            if (has_begun && !is_first) {
-                g_string_append_printf(self->detail, "\n← %s", function->label);
-                n_shown++;
-            }
-        }
-    }
+    g_autoptr(GArray) path = list_path(self, stack, place);
+    g_autofree char *first = path->len ? hl_symbols_dup_place(symbols, place) : NULL;
+    if (first)
+        g_string_append_printf(self->detail, "\n%s", first);
+    for (guint i = 2; i <= MIN(path->len, HOVER_FRAMES); i++)
+        g_string_append_printf(
+            self->detail, "\n← %s",
+            hl_symbols_get_function(symbols, g_array_index(path, HlFunctionId, path->len - i))
+                ->label);
 }
 
 bool wakes_describe_wait(Timeline *self, HlThreadId thread, int64_t time_ns)
@@ -111,7 +127,13 @@ void wakes_go_to_waker(Timeline *self, HlThreadId thread, int64_t time_ns)
     hl_view_reveal(self->view, HEADER_HEIGHT + timeline_get_track(self, track)->top, TRACK_HEIGHT);
     hl_time_axis_reveal(self->axis, (HlTimeRange){wake.time_ns, wake.time_ns});
     HlLocation place = hl_wait_judge_find_place(self->charts->survey->judge, wake.stack);
-    hl_analysis_select_function(self->analysis, place.function);
+    g_autoptr(GArray) path = list_path(self, wake.stack, place);
+    HlNodeId node =
+        path->len ? hl_snapshot_find_path(hl_view_get_snapshot(self->view), path) : HL_NONE;
+    if (node == HL_NONE) /* the filter has reshaped it */
+        hl_analysis_select_function(self->analysis, place.function);
+    else
+        hl_analysis_select_node(self->analysis, node);
     if (place.file)
         hl_analysis_select_spot(self->analysis, &(HlSpot){place.file, place.line, HL_NONE});
 }

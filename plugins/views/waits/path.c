@@ -34,17 +34,13 @@ static bool has_schedule(const HlProfile *profile, HlThreadId thread)
     return schedule && schedule->count > 0;
 }
 
-static char *dup_tid(const HlProfile *profile, HlThreadId thread)
-{
-    return g_strdup_printf("%" G_GINT64_FORMAT, hl_profile_get_thread(profile, thread)->tid);
-}
-
 static void list_threads(HlSnapshot *snapshot, HlChoices *choices)
 {
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
     hl_choices_add(choices, "", _("Main Thread"));
     for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++) {
-        g_autofree char *tid = dup_tid(profile, id);
+        g_autofree char *tid =
+            g_strdup_printf("%" G_GINT64_FORMAT, hl_profile_get_thread(profile, id)->tid);
         g_autofree char *label =
             g_strjoin(" ", hl_profile_get_thread_title(profile, id), tid, NULL);
         if (has_schedule(profile, id) && hl_snapshot_keeps_thread(snapshot, id))
@@ -66,11 +62,8 @@ static HlThreadId choose_thread(const HlSnapshot *snapshot, const char *wanted,
                                 const HlMarker *marker)
 {
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
-    for (HlThreadId id = 0; *wanted && id < hl_profile_count_threads(profile); id++) {
-        g_autofree char *tid = dup_tid(profile, id);
-        if (g_str_equal(tid, wanted) && has_schedule(profile, id))
-            return id;
-    }
+    if (*wanted)
+        return hl_profile_find_scheduled_thread(profile, wanted);
     return marker && has_schedule(profile, marker->thread) ? marker->thread
                                                            : hl_snapshot_find_main_thread(snapshot);
 }
