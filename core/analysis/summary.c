@@ -47,10 +47,12 @@ void hl_summary_add(HlSummary *summary, const HlSummaryItem *item)
     g_ptr_array_add(summary->items, g_memdup2(&copy, sizeof copy));
 }
 
-static int compare_items(const void *a, const void *b)
+/* Of equals, one that offers a next step comes first. */
+static int compare_items(const void *left, const void *right)
 {
-    return HL_COMPARE((*(const HlSummaryItem *const *)b)->total,
-                      (*(const HlSummaryItem *const *)a)->total);
+    const HlSummaryItem *a = *(const HlSummaryItem *const *)left;
+    const HlSummaryItem *b = *(const HlSummaryItem *const *)right;
+    return a->total != b->total ? HL_COMPARE(b->total, a->total) : !!b->request - !!a->request;
 }
 
 GPtrArray *hl_snapshot_summarize(HlSnapshot *snapshot, GCancellable *cancellable)

@@ -9,7 +9,7 @@ import signal
 import sys
 from pathlib import Path
 
-from cases import choose_file, list_traces, quit_cleanly, require_perf, run_case
+from cases import choose_file, list_traces, quit_cleanly, require_perf, run_case, store_tabs
 from desktop import wait_for
 
 HOTLOUPE, SUBJECT, PLUGIN = map(os.path.abspath, sys.argv[1:4])
@@ -236,6 +236,24 @@ def test_settings_of_first_release(desktop):
     assert {"--switch-events", "--freq=2500", "--call-graph=dwarf,8192", "--all-cpus"} <= set(words)
 
 
+def test_offer_to_record_waits(desktop):
+    """Summary leads to the form, which then looks at waiting."""
+    noted = stand_in_for_perf(desktop)
+    (desktop.home / "idle.txt").write_text("".join(
+        f"app 7/7 {second}.000000: 1000000 cpu-clock:\n\t20 main (/bin/app)\n\n"
+        for second in range(1, 4)))
+    store_tabs(desktop, "summary")
+    desktop.start(HOTLOUPE, "idle.txt")
+    desktop.focus("idle.txt – Hotloupe")
+    desktop.press("Return")
+    desktop.focus("Record")
+    desktop.expect_text("Also where threads wait, and for whom")
+    desktop.type("true")
+    desktop.press("alt+r")
+    wait_for("perf to run", lambda: noted.exists() and "--switch-events" in noted.read_text())
+
+
+run_case(test_offer_to_record_waits)
 run_case(test_other_recorder)
 run_case(test_settings_of_first_release)
 run_case(test_choosers)
