@@ -128,6 +128,8 @@ static const char *suggest_remedy(const HlProfile *profile, HlModuleId id)
         return _(
             "Have the runtime write this file: node --perf-basic-prof, DOTNET_PerfMapEnabled=1, "
             "or java -XX:+UnlockDiagnosticVMOptions -XX:+DumpPerfMapAtExit.");
+    if (module->address_kind == HL_ADDRESS_NONE && module->kind != HL_MODULE_JIT)
+        return _("Record again where it has its symbols. This trace has no addresses to look up.");
     if (module->debug_id)
         return _("Put its PDB beside the trace or in a symbol folder, or allow a symbol server.");
     return _("Put the recorded binary or its debug file beside the trace, or record again.");

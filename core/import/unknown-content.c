@@ -14,8 +14,6 @@ static const struct {
     const char *message;
 } kinds[] = {
     {MAGIC("# callgrind format"), N_("It is a Callgrind profile, which Hotloupe does not read.")},
-    {MAGIC("heap profile:"),
-     N_("It is a heap profile in text form. Convert it with “pprof -proto”.")},
     {MAGIC("version https://git-lfs"),
      N_("It is only a Git LFS pointer. Fetch the file with “git lfs pull”.")},
     {MAGIC("7z\xbc\xaf\x27\x1c"), N_("It is a 7z archive. Unpack it first.")},

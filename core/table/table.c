@@ -442,6 +442,11 @@ HlLabel hl_table_format_number(const HlTable *table, uint32_t column, HlCell cel
 {
     int64_t number = cell.number;
     HlColumnType type = hl_table_get_column(table, column)->type;
+    HlLabel label = {""};
+    if (cell.label && strlen(cell.label) < sizeof label.text) {
+        g_strlcpy(label.text, cell.label, sizeof label.text);
+        return label;
+    }
     if (hl_table_get_column(table, column)->part)
         return hl_table_format_difference(table, hl_table_get_column(table, column)->part, cell);
     if (type == HL_COLUMN_WEIGHT)
@@ -459,7 +464,6 @@ HlLabel hl_table_format_number(const HlTable *table, uint32_t column, HlCell cel
         return hl_format_weight(HL_UNIT_NANOSECONDS, number);
     if (type == HL_COLUMN_REAL && fabs(cell.real) >= 1000 && fabs(cell.real) < 1e15)
         return hl_format_count(llround(cell.real));
-    HlLabel label = {""};
     if (type != HL_COLUMN_REAL)
         g_snprintf(label.text, sizeof label.text, "%" G_GINT64_FORMAT, number);
     else if (isfinite(cell.real))

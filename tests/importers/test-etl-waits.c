@@ -132,7 +132,8 @@ static void test_leak(const void *layout)
     write_memory(writer, RELEASE, 0x200000, 0, 0x100);
     write_memory(writer, RELEASE, 0x900000, PAGE, 0x100);
     g_autoptr(HlProfile) profile = load_written(writer);
-    assert_spelled(spell_metrics(profile), "cpu-time=0 allocated=3 live=2");
+    assert_spelled(spell_metrics(profile),
+                   "cpu-time=0 allocated=3 live=2 peak=3 temporary=1 held=4");
     assert_spelled(spell_samples(profile, 1),
                    "main app+200 16384\nmain app+300 4096\nmain app+400 8192\n");
     assert_spelled(spell_samples(profile, 2), "main app+200 12288\nmain app+300 4096\n");

@@ -305,7 +305,8 @@ typedef struct {
 HL_API void hl_builder_add_memory_event(HlBuilder *builder, const HlMemoryEvent *event);
 
 /* The same in much less time and memory, for an importer that has its events in order of time, and
- * knows which block each free is of. They are not for a live trace. */
+ * knows which block each free is of. They are not for a live trace. Once a block is freed, a later
+ * one may get its id. */
 typedef uint32_t HlBlockId;
 HL_API HlBlockId hl_builder_allocate(HlBuilder *builder, int64_t time_ns, HlThreadId thread,
                                      HlStackHandle stack, int64_t bytes);

@@ -52,8 +52,8 @@ typedef struct {
     int64_t number;
     double real;
     bool is_blank; /* it has no value, whatever its column: null in JSON */
-    const char
-        *label; /* what people read in place of `text`, such as its translation, or ""; or NULL */
+    const char *
+        label; /* what people read in place of the value, such as its translation, or ""; or NULL */
 } HlCell;
 
 typedef enum {
