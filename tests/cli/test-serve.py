@@ -173,7 +173,7 @@ class Guards(serving.ServingTest):
             pid process tid thread hide-pid hide-process hide-tid hide-thread cpu from to during
             include exclude self focus focus-path fold collapse collapse-recursion group fold-under
             preset mark with module baseline-from baseline-to slow-frames slowest scale
-            label hide-label merge-templates""".split())
+            label hide-label merge-templates path-of""".split())
         flags = {"safe-mode", "", "o", "-output"}
         for command in ["functions", "render", "convert", "serve"]:
             flags |= set(re.findall(r"--([a-z-]+)", self.text(command, "--help")))

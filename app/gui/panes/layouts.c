@@ -56,11 +56,10 @@ static const Preset presets[] = {
            ABOVE(SHARE(0.76),
                  ABOVE(SHARE(0.44),
                        PANE(TAB("timeline")),
-                       PANE(TAB("stack-chart") AND TAB("marker-chart"))),
+                       PANE(TAB("stack-chart") AND TAB("marker-chart") AND TAB("counters"))),
                  BESIDE(SECOND_IS(343),
                         PANE(TAB("markers") AND TAB("functions") AND TAB("flame-graph") AND
-                             TAB("gc") AND TAB("waits") AND TAB("critical-path") AND
-                             TAB("counters")),
+                             TAB("gc") AND TAB("waits") AND TAB("critical-path")),
                         PANE(TAB("details")))))},
     {"compare", N_("Compare"), {"compare"}, {"compare"},
      BESIDE(SECOND_IS(343),
