@@ -126,7 +126,7 @@ static bool weighs_all_samples(const HlQuery *query)
 {
     return (!query->filter || query->filter->len == 0) && !query->count && !query->comparison &&
            query->preview.start_ns >= query->preview.end_ns &&
-           !hl_query_get_metric(query)->freed_ns;
+           !hl_query_get_metric(query)->freed_ns && !hl_query_get_metric(query)->is_path;
 }
 
 HlSnapshot *hl_snapshot_new(const HlQuery *query, HlSnapshot *previous, GCancellable *cancellable,

@@ -237,7 +237,8 @@ const char *hl_profile_advise_on_no_samples(const HlProfile *profile)
         return _("It has markers, which the view Markers lists.");
     if (hl_profile_count_counters(profile) > 0)
         return _("It has counters, which the timeline shows.");
-    return _("Record a program that is busy for at least a second, with sampling on.");
+    return _("Record a program that is busy for at least a second. If it waits or hangs, record "
+             "its waits (--waits).");
 }
 
 /* How many random picks the kept samples are. It is 0 where each event was recorded, as with

@@ -202,11 +202,9 @@ static bool finish_tables(HlBuilder *builder)
         shift_range(builder, &HL_AT(&profile->threads, HlThread, id).lifetime);
     for (HlThreadId id = 0; id < profile->schedules.count; id++)
         finish_schedule(builder, &HL_AT(&profile->schedules, HlScheduleStore, id));
-    HlMetricId path =
-        done && builder->switches.count > 0 ? hl_builder_add_critical_path(builder) : HL_NONE;
-    return done && !builder->error && finish_markers(builder) &&
-           (path == HL_NONE ||
-            finish_metric(builder, &HL_AT(&profile->metrics, HlMetricStore, path)));
+    if (done)
+        hl_builder_finish_critical_path(builder);
+    return done && finish_markers(builder);
 }
 
 HlProfile *hl_builder_finish(HlBuilder *builder, GError **error)

@@ -93,6 +93,7 @@ struct HlBuilder {
     HlLedger *ledger;       /* or NULL */
     HlTimeRange switches_cover;
     bool has_all_switches;
+    HlMetricId path; /* the empty metric that is to be the critical path, or HL_NONE */
 
     HlVector weight_fractions;  /* HlFraction */
     HlVector counter_fractions; /* the same */
@@ -141,8 +142,8 @@ bool hl_builder_finish_switches(HlBuilder *builder);
 bool hl_builder_finish_memory(HlBuilder *builder);
 void hl_builder_finish_blocks(HlBuilder *builder);
 
-/* Once the profile is finished. The metric, if there is one, is not. */
-HlMetricId hl_builder_add_critical_path(HlBuilder *builder);
+/* Once the profile is finished. */
+void hl_builder_finish_critical_path(HlBuilder *builder);
 
 /* As their public forms, but for memory of any process, and for a part of a block. */
 HlBlockId hl_builder_allocate_for(HlBuilder *builder, HlProcessId process, int64_t time_ns,

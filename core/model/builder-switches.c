@@ -13,11 +13,7 @@
 enum {
     /* How long before a thread leaves its processor another may already wake it. */
     EARLY_WAKE_NS = 100000,
-    /* How long after a thread ends the one that joins it may run: any, and the one that made it. */
-    JOIN_NS = 100000,
-    CREATORS_JOIN_NS = 20000000,
     SWITCHES_PER_STRAY = 1000, /* with more that do not pair up, a thread may seem to have none */
-    MOST_JOINED = 16,          /* of the threads that ended last */
 };
 
 typedef struct {
@@ -48,8 +44,6 @@ typedef struct {
     uint32_t *following; /* for each of the source's samples, its thread's next, or HL_NONE */
     Processor *processors;
     int64_t n_unpaired;
-    uint32_t *by_end; /* all threads */
-    uint32_t n_ended; /* of those, so far */
 } Pairer;
 
 static HlLabelsId label_reason(HlBuilder *builder, const HlSwitch *event)
@@ -253,56 +247,6 @@ static void take_processor(Pairer *self, const HlSwitchRow *event)
     *processor = (Processor){event->cpu != HL_CPU_UNKNOWN, event->thread};
 }
 
-static const HlThread *get_thread(const Pairer *self, HlThreadId thread)
-{
-    return hl_profile_get_thread(self->builder->profile, thread);
-}
-
-static bool is_first_of_process(const Pairer *self, const HlThread *thread)
-{
-    return thread->tid == hl_profile_get_process(self->builder->profile, thread->process)->pid;
-}
-
-/* How long after a thread's end another may have been woken by it; negative if not at all. */
-static int64_t get_join_delay(const Pairer *self, HlThreadId joiner, HlThreadId ended)
-{
-    const HlVector *wakers =
-        &HL_AT(&self->builder->profile->schedules, HlScheduleStore, ended).waker;
-    HlThreadId creator = wakers->count > 1 ? HL_AT(wakers, HlThreadId, 1) : HL_NONE;
-    const HlThread *first = get_thread(self, joiner);
-    const HlThread *second = get_thread(self, ended);
-    bool are_kin = first->process == second->process;
-    if (joiner == ended || !(are_kin || is_first_of_process(self, second)))
-        return -1;
-    if (creator == joiner || (creator == HL_NONE && are_kin && is_first_of_process(self, first)))
-        return CREATORS_JOIN_NS;
-    return are_kin || first->lifetime.start_ns < second->lifetime.start_ns ? JOIN_NS : -1;
-}
-
-/* For a thread that comes in, and was not seen to be woken. Linux stops recording a thread before
- * that wakes the one that joins it, so the waker may be a thread that has just ended. */
-static void find_missing_wake(Pairer *self, HlThreadId thread, int64_t time_ns)
-{
-    const Lane *lane = &self->lanes[thread];
-    if (lane->early_wake && lane->early_wake->time_ns >= lane->since_ns - EARLY_WAKE_NS) {
-        set_state(self, thread, lane->since_ns, HL_THREAD_READY, lane->early_wake);
-        return;
-    }
-    while (self->n_ended < self->builder->profile->threads.count &&
-           get_thread(self, self->by_end[self->n_ended])->lifetime.end_ns <= time_ns)
-        self->n_ended++;
-    for (uint32_t i = self->n_ended; i > 0 && i + MOST_JOINED > self->n_ended; i--) {
-        HlSwitchRow wake = {.waker = self->by_end[i - 1], .stack = HL_NONE};
-        int64_t end_ns = get_thread(self, wake.waker)->lifetime.end_ns;
-        if (end_ns < lane->since_ns)
-            return;
-        if (time_ns - end_ns <= get_join_delay(self, thread, wake.waker)) {
-            set_state(self, thread, time_ns, HL_THREAD_READY, &wake);
-            return;
-        }
-    }
-}
-
 static void take_event(Pairer *self, const HlSwitchRow *event)
 {
     static const HlThreadState next_states[] = {[HL_SWITCH_IN] = HL_THREAD_RUNNING,
@@ -326,8 +270,9 @@ static void take_event(Pairer *self, const HlSwitchRow *event)
 
     take_processor(self, event);
     bool comes_in = event->kind == HL_SWITCH_IN;
-    if (comes_in && lane->state == HL_THREAD_BLOCKED)
-        find_missing_wake(self, thread, event->time_ns);
+    if (comes_in && lane->state == HL_THREAD_BLOCKED && lane->early_wake &&
+        lane->early_wake->time_ns >= lane->since_ns - EARLY_WAKE_NS)
+        set_state(self, thread, lane->since_ns, HL_THREAD_READY, lane->early_wake);
     if (comes_in && is_waiting(lane))
         end_wait(self, thread, event->time_ns);
     else if (!comes_in && lane->state == HL_THREAD_RUNNING)
@@ -352,7 +297,7 @@ static void end_lane(Pairer *self, HlThreadId thread)
     if (self->builder->has_all_switches && !lane->has_begun &&
         self->n_unpaired <= self->builder->switches.count / SWITCHES_PER_STRAY &&
         lane->next_sample == HL_NONE && life.start_ns < life.end_ns &&
-        get_thread(self, thread)->tid > 0) {
+        hl_builder_get_thread(self->builder, thread)->tid > 0) {
         lane->since_ns = life.start_ns;
         lane->reason = lane->next_reason;
         set_state(self, thread, life.start_ns, HL_THREAD_BLOCKED, NULL);
@@ -394,16 +339,6 @@ static bool chain_samples(Pairer *self)
     return order && self->following;
 }
 
-static uint32_t *order_by_end(const HlBuilder *builder)
-{
-    const HlVector *threads = &builder->profile->threads;
-    g_autofree int64_t *ends = g_new(int64_t, threads->count + 1);
-    for (HlThreadId id = 0; id < threads->count; id++)
-        ends[id] = CLAMP(HL_AT(threads, HlThread, id).lifetime.end_ns, builder->first_ns - 1,
-                         builder->last_ns + 1);
-    return hl_sort_order(ends, threads->count, builder->cancellable);
-}
-
 static void explain(HlBuilder *builder, int64_t n_unpaired)
 {
     g_autofree char *cause = g_strdup_printf(
@@ -443,11 +378,9 @@ bool hl_builder_finish_switches(HlBuilder *builder)
                           sizeof(HlScheduleStore));
     }
     g_autofree Processor *processors = g_new0(Processor, HL_CPU_UNKNOWN + 1);
-    g_autofree uint32_t *by_end = order_by_end(builder);
-    Pairer self = {builder, choose_source(profile), .lanes = lanes, .processors = processors,
-                   .by_end = by_end};
-    bool is_ready = order && lanes && by_end && !builder->error &&
-                    (self.source == HL_NONE || chain_samples(&self));
+    Pairer self = {builder, choose_source(profile), .lanes = lanes, .processors = processors};
+    bool is_ready =
+        order && lanes && !builder->error && (self.source == HL_NONE || chain_samples(&self));
     self.wait = hl_builder_add_span_metric(builder, HL_METRIC_WAIT);
     self.wall = hl_builder_add_span_metric(builder, HL_METRIC_WALL);
     for (uint32_t i = 0; is_ready && i < count; i++)

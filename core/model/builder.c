@@ -21,6 +21,7 @@ HlBuilder *hl_builder_new(const char *format, const char *path)
     builder->metric_names = g_hash_table_new(NULL, NULL);
     builder->stack_queue = hl_stack_queue_new();
     builder->no_stack = HL_NONE;
+    builder->path = HL_NONE;
     builder->switches_cover = (HlTimeRange){HL_TIME_MIN, HL_TIME_MAX};
     builder->negatives = g_hash_table_new(NULL, NULL);
     hl_builder_add_rule_categories(builder);

@@ -3,6 +3,7 @@
 
 #include "model/profile-private.h"
 #include "query/filter.h"
+#include "query/path-leaves.h"
 #include "query/scopes.h"
 
 #include <hotloupe/parallel.h>
@@ -328,7 +329,7 @@ static bool counts_scopes(const Tally *tally)
 
 static bool needs_time_sets(const Tally *tally)
 {
-    if (counts_scopes(tally) || tally->metric->freed_ns)
+    if (counts_scopes(tally) || tally->metric->freed_ns || tally->metric->is_path)
         return true;
     for (guint i = 0; i < tally->query->filter->len; i++) {
         const HlStep *step = tally->query->filter->pdata[i];
@@ -443,7 +444,8 @@ static bool cut_samples(Tally *tally, const HlProfile *profile)
         if (!follows_path(filter->pdata[i]))
             continue;
         g_autoptr(GPtrArray) earlier = tally->paths;
-        tally->paths = hl_time_sets_new_for_path(profile, filter->pdata[i], kept->times, earlier);
+        tally->paths = hl_time_sets_new_for_path(tally->query->symbols, filter->pdata[i],
+                                                 kept->times, earlier);
         tally->path_step = i;
     }
     uint32_t n_scopes = counts_scopes(tally) ? hl_profile_count_markers(profile) : 0;
@@ -488,6 +490,9 @@ int64_t hl_find_uniform_weight(const int64_t *weights, uint32_t count)
 
 HlFilteredSamples *hl_filtered_samples_new(const HlQuery *query, const HlLeaves *leaves)
 {
+    g_autoptr(HlPathLeaves) path =
+        leaves->metric->is_path ? hl_path_leaves_new(query, leaves) : NULL;
+    leaves = path ? &path->leaves : leaves;
     const HlProfile *profile = hl_symbols_get_profile(query->symbols);
     uint32_t n_threads = hl_profile_count_threads(profile);
     guint n_steps = query->filter->len;

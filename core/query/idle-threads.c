@@ -1,5 +1,5 @@
 /* Which thread is the main one, and which only wait for work. See hotloupe/waits.h. */
-#include "model/critical-path.h"
+#include "model/schedules.h"
 
 enum {
     LEAST_WAITING = 200, /* times as long as it ran */

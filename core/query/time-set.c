@@ -1,8 +1,9 @@
 /* The stretches of time that steps keep, and the parts of samples that lie in them. */
 #include "query/time-set.h"
 
-#include "model/critical-path.h"
 #include "model/profile-private.h"
+
+#include <hotloupe/waits.h>
 
 enum {
     SLOW_ONE_IN = 20
@@ -131,23 +132,24 @@ HlTimeSet *hl_time_set_new(const HlProfile *profile, const HlStep *step, const H
     return intersect(list_step_times(profile, step, within, processes), within);
 }
 
-static void add_stretch(void *sets, HlStretch stretch)
-{
-    add_range(((GPtrArray *)sets)->pdata[stretch.thread], stretch.time);
-}
-
-GPtrArray *hl_time_sets_new_for_path(const HlProfile *profile, const HlStep *step,
+GPtrArray *hl_time_sets_new_for_path(const HlSymbols *symbols, const HlStep *step,
                                      const HlTimeSet *within, const GPtrArray *earlier)
 {
+    const HlProfile *profile = hl_symbols_get_profile(symbols);
     GPtrArray *sets = g_ptr_array_new_with_free_func((GDestroyNotify)hl_time_set_free);
     while (sets->len < hl_profile_count_threads(profile))
         g_ptr_array_add(sets, time_set_new());
     HlThreadId thread = hl_profile_find_scheduled_thread(profile, step->pattern);
     g_autoptr(GArray) times =
         hl_time_set_list(within, (HlTimeRange){0, hl_profile_get_duration(profile)});
+    g_autoptr(HlStretches) stretches = hl_stretches_new(symbols);
+    g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(HlStretch));
     for (guint i = 0; thread != HL_NONE && i < times->len; i++)
-        hl_profile_walk_path(profile, thread, g_array_index(times, HlTimeRange, i), add_stretch,
-                             sets);
+        hl_stretches_list_path(stretches, thread, g_array_index(times, HlTimeRange, i), path);
+    for (guint i = 0; i < path->len; i++) {
+        const HlStretch *stretch = &g_array_index(path, HlStretch, i);
+        add_range(sets->pdata[stretch->thread], stretch->time);
+    }
     for (guint i = 0; earlier && i < sets->len; i++)
         sets->pdata[i] = intersect(sets->pdata[i], earlier->pdata[i]);
     return sets;

@@ -17,7 +17,7 @@ HlTimeSet *hl_time_set_new(const HlProfile *profile, const HlStep *step, const H
 
 /* For each thread, its time on the path of a HL_STEP_PATH_OF. That is within its set in `earlier`,
  * or if that is NULL, within `within`, which may be NULL too. */
-GPtrArray *hl_time_sets_new_for_path(const HlProfile *profile, const HlStep *step,
+GPtrArray *hl_time_sets_new_for_path(const HlSymbols *symbols, const HlStep *step,
                                      const HlTimeSet *within, const GPtrArray *earlier);
 void hl_time_set_free(HlTimeSet *set);
 

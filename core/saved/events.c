@@ -11,8 +11,9 @@ enum {
 enum {
     IS_CPU_TIME = 1 << 0,
     HAS_SPANS = 1 << 1,
-    HAS_LABELS = 1 << 2, /* from version 2, as is the next */
+    HAS_LABELS = 1 << 2, /* from version 2, as are the next */
     HAS_FREES = 1 << 3,
+    IS_PATH = 1 << 4, /* which has no samples of its own */
 };
 
 /* --- Writing --- */
@@ -26,6 +27,10 @@ static void pack_metric(HlPacker *out, const HlMetric *metric)
 {
     hl_pack_text(out, metric->name);
     hl_pack_number(out, metric->unit);
+    if (metric->is_path) {
+        hl_pack_number(out, IS_PATH);
+        return;
+    }
     hl_pack_number(out, (metric->is_cpu_time ? IS_CPU_TIME : 0) |
                             (metric->has_spans ? HAS_SPANS : 0) |
                             (metric->labels ? HAS_LABELS : 0) | (metric->freed_ns ? HAS_FREES : 0));
@@ -212,14 +217,17 @@ static void unpack_metric(const Reading *self, HlMetricId id)
 {
     const char *name = hl_unpack_name(self->in);
     HlUnit unit = hl_unpack_below(self->in, HL_UNIT_MILLIONTHS + 1);
-    uint32_t flags = hl_unpack_below(
-        self->in, hl_unpacker_get_version(self->in) >= 2 ? HAS_FREES << 1 : HAS_LABELS);
+    uint32_t flags = hl_unpack_below(self->in, hl_unpacker_get_version(self->in) >= 2 ? IS_PATH + 1
+                                                                                      : HAS_LABELS);
     hl_saved_check_row(self->in, self->builder, id,
                        hl_builder_add_metric(self->builder, name, unit, flags & IS_CPU_TIME));
     if (!hl_unpacker_is_ok(self->in))
         return;
     HL_AT(&self->builder->profile->metrics, HlMetricStore, id).metric.has_spans = flags & HAS_SPANS;
-    unpack_samples(self, id, flags);
+    if (flags == IS_PATH)
+        self->builder->path = id;
+    else
+        unpack_samples(self, id, flags);
 }
 
 static void unpack_counter(const Reading *self, HlCounterId id)

@@ -1,6 +1,7 @@
 /* Finds the reason and the line of a wait, by the rules of waits.ini. See hotloupe/waits.h. */
-#include "model/critical-path.h"
+#include "base/base.h"
 #include "model/name-rules.h"
+#include "model/schedules.h"
 #include "symbols/short-names.h"
 
 #include <glib/gi18n-lib.h>
@@ -23,6 +24,12 @@ enum {
     RULE_OFFSET = 2
 };
 
+/* How long after a thread's end the one that joins it may begin to run. */
+enum {
+    JOIN_NS = 50000000,
+    UNNAMED_JOIN_NS = 1000000, /* without glibc's debug file, pthread_join() has no name */
+};
+
 typedef struct {
     HlLocation place;
     uint32_t rule; /* the first that fits any function within `place` */
@@ -37,6 +44,7 @@ struct HlWaitJudge {
     uint32_t *of_labels;
     uint32_t *of_stacks; /* a place in `sites`, plus 1 */
     GArray *sites;
+    GHashTable *schedules; /* HlThreadId -> HlSchedule, where it has more wakers; NULL until used */
     HlFunctionId *callees; /* see find_lost_callee(); NULL until then */
 };
 
@@ -85,6 +93,7 @@ void hl_wait_judge_free(HlWaitJudge *judge)
     g_free(judge->of_functions);
     g_free(judge->of_labels);
     g_free(judge->of_stacks);
+    g_clear_pointer(&judge->schedules, g_hash_table_unref);
     g_free(judge->callees);
     g_array_unref(judge->sites);
     g_free(judge);
@@ -190,17 +199,98 @@ HlLocation hl_wait_judge_find_place(HlWaitJudge *judge, HlStackId stack)
     return find_site(judge, stack).place;
 }
 
+/* HL_NONE if no rule fits. */
+static uint32_t find_rule(HlWaitJudge *self, HlStackId stack, HlLabelsId labels)
+{
+    uint32_t of_stack = find_site(self, stack).rule;
+    uint32_t of_labels = find_label_rule(self, labels);
+    return MIN(of_stack, of_labels);
+}
+
+/* --- Joins --- */
+
+static void schedule_free(void *schedule)
+{
+    g_free((void *)((HlSchedule *)schedule)->waker);
+    g_free(schedule);
+}
+
+static int64_t get_end(const HlProfile *profile, HlThreadId thread)
+{
+    return hl_profile_get_thread(profile, thread)->lifetime.end_ns;
+}
+
+/* `index` is that of the state that follows the wait. */
+static void add_waker(HlWaitJudge *self, HlThreadId thread, uint32_t index, HlThreadId waker)
+{
+    HlSchedule *schedule = g_hash_table_lookup(self->schedules, GUINT_TO_POINTER(thread));
+    if (!schedule) {
+        schedule = g_memdup2(hl_profile_get_schedule(self->profile, thread), sizeof *schedule);
+        schedule->waker = g_memdup2(schedule->waker, schedule->count * sizeof waker);
+        g_hash_table_insert(self->schedules, GUINT_TO_POINTER(thread), schedule);
+    }
+    ((HlThreadId *)schedule->waker)[index] = waker;
+}
+
+/* `ended` is the last thread to end during that wait. */
+static void judge_join(HlWaitJudge *self, const HlMetric *waits, uint32_t row, HlThreadId ended)
+{
+    const HlSchedule *schedule = hl_profile_get_schedule(self->profile, waits->thread[row]);
+    uint32_t index = hl_schedule_find(schedule, waits->time_ns[row]);
+    if (index == HL_NONE || schedule->state[index] != HL_THREAD_BLOCKED ||
+        schedule->state[index + 1] != HL_THREAD_RUNNING)
+        return;
+    uint32_t rule =
+        find_rule(self, waits->stack[row], waits->labels ? waits->labels[row] : HL_NO_LABELS);
+    bool are_kin = hl_profile_get_thread(self->profile, ended)->process ==
+                   hl_profile_get_thread(self->profile, waits->thread[row])->process;
+    if (rule == HL_NONE
+            ? are_kin && waits->time_ns[row] - get_end(self->profile, ended) < UNNAMED_JOIN_NS
+            : self->rule_reasons[rule] == HL_WAIT_JOIN)
+        add_waker(self, waits->thread[row], index + 1, ended);
+}
+
+static void find_joins(HlWaitJudge *self)
+{
+    const HlProfile *profile = self->profile;
+    uint32_t n_threads = hl_profile_count_threads(profile);
+    HlMetricId id = hl_profile_find_span_metric(profile, HL_METRIC_WAIT);
+    self->schedules = g_hash_table_new_full(NULL, NULL, NULL, schedule_free);
+    if (id == HL_NONE || !hl_profile_get_schedule(profile, 0))
+        return;
+    g_autofree int64_t *ends = g_new(int64_t, n_threads);
+    for (HlThreadId thread = 0; thread < n_threads; thread++)
+        ends[thread] = get_end(profile, thread);
+    g_autofree uint32_t *order = hl_sort_order(ends, n_threads, NULL);
+    const HlMetric *waits = hl_profile_get_metric(profile, id);
+    for (uint32_t row = 0, n_ended = 0; order && row < waits->count; row++) {
+        int64_t end_ns = waits->time_ns[row] + 1;
+        while (n_ended < n_threads && ends[order[n_ended]] <= end_ns)
+            n_ended++;
+        if (n_ended > 0 && end_ns - ends[order[n_ended - 1]] <= MIN(waits->weight[row], JOIN_NS))
+            judge_join(self, waits, row, order[n_ended - 1]);
+    }
+}
+
+const HlSchedule *hl_wait_judge_get_schedule(HlWaitJudge *judge, HlThreadId thread)
+{
+    if (!judge->schedules)
+        find_joins(judge);
+    const HlSchedule *own = g_hash_table_lookup(judge->schedules, GUINT_TO_POINTER(thread));
+    return own ? own : hl_profile_get_schedule(judge->profile, thread);
+}
+
 HlWaitReason hl_wait_judge_find_reason(HlWaitJudge *judge, HlThreadId thread, int64_t time_ns,
                                        HlStackId stack, HlLabelsId labels)
 {
-    uint32_t of_stack = find_site(judge, stack).rule;
-    uint32_t of_labels = find_label_rule(judge, labels);
-    if (of_stack != HL_NONE || of_labels != HL_NONE)
-        return judge->rule_reasons[MIN(of_stack, of_labels)];
-    /* Without glibc's debug file, pthread_join() has no name. */
-    const HlSchedule *schedule = hl_profile_get_schedule(judge->profile, thread);
+    uint32_t rule = find_rule(judge, stack, labels);
+    if (rule != HL_NONE)
+        return judge->rule_reasons[rule];
+    const HlSchedule *schedule = hl_wait_judge_get_schedule(judge, thread);
     uint32_t wake =
         schedule ? hl_schedule_find_wake(schedule, hl_schedule_find(schedule, time_ns)) : HL_NONE;
-    return wake != HL_NONE && hl_wake_is_by_exit(judge->profile, schedule, wake) ? HL_WAIT_JOIN
-                                                                                 : HL_WAIT_OTHER;
+    return wake != HL_NONE &&
+                   get_end(judge->profile, schedule->waker[wake]) <= schedule->time_ns[wake]
+               ? HL_WAIT_JOIN
+               : HL_WAIT_OTHER;
 }

@@ -100,9 +100,10 @@ static HlStretch walk(const HlProfile *profile, HlThreadId thread, int64_t time_
     return found;
 }
 
-static void check_path(const HlProfile *profile, HlThreadId thread, HlTimeRange range)
+static void check_path(const HlSymbols *symbols, HlThreadId thread, HlTimeRange range)
 {
-    g_autoptr(HlStretches) stretches = hl_stretches_new(profile);
+    const HlProfile *profile = hl_symbols_get_profile(symbols);
+    g_autoptr(HlStretches) stretches = hl_stretches_new(symbols);
     g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(HlStretch));
     hl_stretches_list_path(stretches, thread, range, path);
     int64_t time_ns = range.start_ns;
@@ -150,24 +151,24 @@ static void test_paths(void)
         g_autoptr(HlProfile) profile = plant(rand);
         HlThreadId thread = (HlThreadId)g_rand_int_range(rand, 0, N_THREADS);
         HlTimeRange range = {g_rand_int_range(rand, 0, 50), g_rand_int_range(rand, 51, LENGTH + 2)};
-        check_path(profile, thread, range);
-
         g_autoptr(HlSymbols) symbols = test_symbolize(profile, false);
+        check_path(symbols, thread, range);
+
         g_autoptr(HlSnapshot) whole = hl_snapshot_new(&(HlQuery){symbols}, NULL, NULL, NULL);
         g_autofree char *tid = g_strdup_printf("%u", 10 + thread);
         const HlStep time = {sizeof time, HL_STEP_TIME, .range = range};
         const HlStep path = {sizeof path, HL_STEP_PATH_OF, .pattern = tid};
         check_weights(whole, HL_METRIC_CRITICAL_PATH, (const HlStep *[]){&time, NULL}, 0, range);
-        check_weights(whole, HL_METRIC_WALL,
+        check_weights(whole, seed % 3 ? HL_METRIC_WALL : HL_METRIC_CRITICAL_PATH,
                       seed % 2 ? (const HlStep *[]){&time, &path, NULL}
                                : (const HlStep *[]){&path, &time, &path, NULL},
                       thread, range);
     }
 }
 
-static HlThreadId find_waker(const HlProfile *profile, HlThreadId thread, int64_t time_ns)
+static HlThreadId find_waker(HlWaitJudge *judge, HlThreadId thread, int64_t time_ns)
 {
-    const HlSchedule *schedule = hl_profile_get_schedule(profile, thread);
+    const HlSchedule *schedule = hl_wait_judge_get_schedule(judge, thread);
     uint32_t wake = hl_schedule_find_wake(schedule, hl_schedule_find(schedule, time_ns));
     return wake == HL_NONE ? HL_NONE : schedule->waker[wake];
 }
@@ -176,20 +177,29 @@ static void test_wakes_that_are_not_where_they_belong(void)
 {
     const int64_t ms = 1000000;
     g_autoptr(HlBuilder) builder = begin_trace();
-    for (HlThreadId thread = 0; thread < 3; thread++)
+    for (HlThreadId thread = 0; thread < N_THREADS; thread++)
         add(builder, HL_SWITCH_IN, 0, thread, HL_NONE, HL_NONE);
     add(builder, HL_SWITCH_WAKE, ms - 10, 1, HL_NONE, 2); /* just before it blocks */
     add(builder, HL_SWITCH_BLOCK, ms, 1, HL_NONE, HL_NONE);
     add(builder, HL_SWITCH_IN, 2 * ms, 1, HL_NONE, HL_NONE);
     hl_builder_end_thread(builder, 2, 10 * ms);
-    for (HlThreadId thread = 0; thread < 2; thread++) {
-        add(builder, HL_SWITCH_BLOCK, 5 * ms, thread, HL_NONE, HL_NONE);
-        add(builder, HL_SWITCH_IN, 11 * ms, thread, HL_NONE, HL_NONE);
+    static const char *const calls[] = {"own;pthread_join", "own;usleep", NULL, "own;unnamed",
+                                        "own;unnamed"};
+    const int64_t ends[] = {25 * ms, 10 * ms + 1000, 0, 10 * ms + 1000, 25 * ms};
+    for (HlThreadId thread = 0; thread < N_THREADS; thread++) {
+        if (!calls[thread])
+            continue;
+        add(builder, HL_SWITCH_BLOCK, 5 * ms, thread, add_stack(builder, calls[thread]), HL_NONE);
+        add(builder, HL_SWITCH_IN, ends[thread], thread, HL_NONE, HL_NONE);
     }
     g_autoptr(HlProfile) profile = hl_builder_finish(builder, NULL);
-    g_assert_cmpuint(find_waker(profile, 1, ms + 1), ==, 2);
-    g_assert_cmpuint(find_waker(profile, 0, 6 * ms), ==, 2);
-    g_assert_cmpuint(find_waker(profile, 1, 6 * ms), ==, HL_NONE); /* which only slept */
+    g_autoptr(HlSymbols) symbols = test_symbolize(profile, false);
+    g_autoptr(HlWaitJudge) judge = hl_wait_judge_new(symbols);
+    g_assert_cmpuint(find_waker(judge, 1, ms + 1), ==, 2);
+    g_assert_cmpuint(find_waker(judge, 0, 6 * ms), ==, 2);
+    g_assert_cmpuint(find_waker(judge, 1, 6 * ms), ==, HL_NONE); /* which only slept */
+    g_assert_cmpuint(find_waker(judge, 3, 6 * ms), ==, 2);
+    g_assert_cmpuint(find_waker(judge, 4, 6 * ms), ==, HL_NONE);
 }
 
 static void test_reasons(void)

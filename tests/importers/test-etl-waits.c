@@ -72,7 +72,7 @@ static void test_waits(const void *layout)
     write_switch(writer, 1960, 1, 8, TERMINATED, 0, 0);
     write_switch(writer, 2000, 0, 7, TERMINATED, 0, 0);
     g_autoptr(HlProfile) profile = load_written(writer);
-    assert_spelled(spell_metrics(profile), "cpu-time=0 wait=3 wall=8 critical-path=7");
+    assert_spelled(spell_metrics(profile), "cpu-time=0 wait=3 wall=8 critical-path=8");
     assert_spelled(spell_samples(profile, 1), "main app+100;nt+10 30000\n"
                                               "worker app+200;nt+10 5000\n"
                                               "main app+300;nt+10 50000\n");

@@ -140,7 +140,8 @@ class Waits(CliTest):
         self.assertEqual([MS, *ends], [*(row["start"] for row in rows), 350 * MS])
         longest = max(rows, key=lambda row: row["duration"])
         self.assertEqual((longest["thread"], longest["state"]), ("stocker", "sleep"))
-        for words in ["critical-path"], ["wall", "--path-of", "picker"]:
+        for words in (["critical-path"], ["wall", "--path-of", "picker"],
+                      ["critical-path", "--path-of=picker"]):
             self.assertEqual(self.rows("lines", "--metric", *words)[0]["line"], line_of("RESTOCK"))
         spare = self.find(self.rows("timeline"), thread="spare")["tid"]
         rows = self.rows("critical-path", f"--of={spare}")

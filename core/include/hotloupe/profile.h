@@ -124,6 +124,10 @@ typedef struct {
     /* NULL, or when each sample ceases to count, which may be HL_TIME_MAX. A snapshot has only
      * those that count at the end of its time, and `total_weight` those that always do. */
     const int64_t *freed_ns;
+
+    /* Its columns are those of HL_METRIC_WALL. A snapshot has only their parts on the critical
+     * path, which `total_weight` estimates. */
+    bool is_path;
 } HlMetric;
 
 /* The names of the metrics that the builder derives. See builder.h. */

@@ -52,8 +52,9 @@ typedef struct {
     int64_t number;
     double real;
     bool is_blank; /* it has no value, whatever its column: null in JSON */
-    const char *
-        label; /* what people read in place of the value, such as its translation, or ""; or NULL */
+
+    /* What people read in place of the value, such as its translation, or ""; or NULL. */
+    const char *label;
 } HlCell;
 
 typedef enum {

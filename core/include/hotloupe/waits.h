@@ -29,7 +29,7 @@ HL_API uint32_t hl_schedule_find(const HlSchedule *schedule, int64_t time_ns);
  * HL_NONE if there is no such thread. */
 HL_API uint32_t hl_schedule_find_wake(const HlSchedule *schedule, uint32_t index);
 
-/* Whether the trace names any thread that woke another, apart from those that did so by ending. */
+/* Whether the trace names any thread that woke another. */
 HL_API bool hl_profile_has_wakers(const HlProfile *profile);
 
 /* --- Reasons and lines --- */
@@ -40,6 +40,10 @@ typedef struct HlWaitJudge HlWaitJudge;
 HL_API HlWaitJudge *hl_wait_judge_new(const HlSymbols *symbols);
 HL_API void hl_wait_judge_free(HlWaitJudge *judge);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlWaitJudge, hl_wait_judge_free)
+
+/* The profile's schedule, with more wakers. Linux stops recording a thread before that wakes the
+ * one that joins it, so a wait in a join is put down to the thread that has just ended. */
+HL_API const HlSchedule *hl_wait_judge_get_schedule(HlWaitJudge *judge, HlThreadId thread);
 
 /* The innermost line of a stack that is the user's. Failing that, the innermost one that is neither
  * the kernel's nor part of waiting. The function is HL_NONE if there is none, or no stack. */
@@ -70,12 +74,13 @@ typedef struct {
     HlThreadState state;
     HlStackId stack; /* HL_NONE if the trace does not tell */
     HlLabelsId labels;
+    uint32_t sample; /* of HL_METRIC_WALL, if it has a stack */
 } HlStretch;
 
 /* Knows what each thread did when. It never changes, and any thread may read it. */
 typedef struct HlStretches HlStretches;
 
-HL_API HlStretches *hl_stretches_new(const HlProfile *profile);
+HL_API HlStretches *hl_stretches_new(const HlSymbols *symbols);
 HL_API void hl_stretches_free(HlStretches *stretches);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlStretches, hl_stretches_free)
 

@@ -88,6 +88,14 @@ G_GNUC_PRINTF(2, 3) static void add(GPtrArray *words, const char *format, ...)
     va_end(arguments);
 }
 
+/* Terms for an event that can come far more often than the timer does. */
+static const char *limit_stack(const Recorder *self)
+{
+    return self->settings.copies_stacks && !self->settings.stack_kb
+               ? ",call-graph=dwarf,stack-size=16384"
+               : "";
+}
+
 static GPtrArray *list_words(const Recorder *self, const char *output)
 {
     const HlRecordTarget *target = self->target;
@@ -113,7 +121,8 @@ static GPtrArray *list_words(const Recorder *self, const char *output)
         add(words, "--call-graph=fp");
     if (self->settings.has_waits) {
         /* Without "k", perf would fall back to user code, where no switch ever happens. */
-        add(words, "--event=context-switches/name=context-switches,period=1/k");
+        add(words, "--event=context-switches/name=context-switches,period=1%s/k",
+            limit_stack(self));
         add(words, "--switch-events");
     }
     g_ptr_array_extend(words, self->wake_ups, (GCopyFunc)(void (*)(void))g_strdup, NULL);
@@ -134,8 +143,9 @@ static GPtrArray *list_words(const Recorder *self, const char *output)
 
 /* A tracepoint that is given only by its name would be sampled at the timer's rate. Without that
  * name, perf 6.1 may write a damaged description of it. */
-static void add_wake_ups(GPtrArray *flags)
+static void add_wake_ups(const Recorder *self)
 {
+    GPtrArray *flags = self->wake_ups;
     static const char *const events[] = {"sched_waking", "sched_wakeup_new"};
     for (size_t i = 0; i < G_N_ELEMENTS(events); i++) {
         g_autofree char *path =
@@ -143,8 +153,8 @@ static void add_wake_ups(GPtrArray *flags)
         g_autofree char *text = host_run((const char *const[]){"cat", path, NULL}, &(int){0}, NULL);
         guint64 id = 0;
         if (text && g_ascii_string_to_unsigned(g_strchomp(text), 10, 0, G_MAXINT, &id, NULL))
-            add(flags, "--event=tracepoint/config=%d,period=1,name='sched:%s'/", (int)id,
-                events[i]);
+            add(flags, "--event=tracepoint/config=%d,period=1,name='sched:%s'%s/", (int)id,
+                events[i], limit_stack(self));
     }
     if (flags->len > 0)
         add(flags, "--raw-samples");
@@ -217,7 +227,7 @@ void *perf_create(const HlRecordTarget *target, const HlOptions *options, const 
     }
     self->runtimes = self->settings.leaves_runtimes ? NULL : perf_runtimes_new(target, path);
     if (self->settings.has_waits)
-        add_wake_ups(self->wake_ups);
+        add_wake_ups(self);
     if (self->settings.has_waits && target->pid && target->is_live && !host_is_outside())
         self->sleepers = perf_sleepers_new(target->pid, MAX_STACK_BYTES);
     if (target->is_live &&

@@ -29,6 +29,7 @@ static void get_cell(void *items, uint32_t row, uint32_t column, HlCell *cell)
                    : column == FUNCTION ? item->function
                    : column == LINE     ? item->line
                                         : 0;
+    cell->label = column == TOTAL ? item->figure : NULL;
     cell->is_blank =
         (column == FUNCTION && item->function == HL_NONE) || (column == LINE && !item->line);
 }

@@ -224,7 +224,7 @@ static bool label_wait(const Pen *pen, HlRect wait, const char *text)
 static void label_waits(const Pen *pen, HlRect row, HlThreadId thread)
 {
     const HlProfile *profile = hl_snapshot_get_profile(pen->snapshot);
-    const HlSchedule *schedule = hl_profile_get_schedule(profile, thread);
+    const HlSchedule *schedule = survey_get_schedule(pen->self->charts->survey, thread);
     const HlTimeAxis *axis = pen->self->axis;
     double limit = HL_AXIS_LEFT + hl_time_axis_get_width(axis);
     for (int x = HL_AXIS_LEFT; x < limit;) {

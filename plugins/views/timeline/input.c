@@ -134,7 +134,7 @@ void timeline_hit_test(void *state, double x, double y, HlHit *hit)
         describe_counter(self, track->id, time_ns);
     bool is_in_thread = track && track->kind == TRACK_THREAD && x >= HL_AXIS_LEFT;
     if (is_in_thread)
-        states_describe(get_profile(self), track->id, time_ns, self->detail);
+        states_describe(self->charts->survey, track->id, time_ns, self->detail);
     bool is_in_wait = is_in_thread && wakes_describe_wait(self, track->id, time_ns);
     HlNodeId node = is_in_wait ? HL_NONE : find_stack_at(self, x, y);
     if (node != HL_NONE)
@@ -153,7 +153,7 @@ void timeline_get_focus(void *state, HlHit *hit)
         HlTimeRange range = hl_analysis_get_selected_range(self->analysis);
         g_string_assign(self->detail, hl_format_range(range).text);
         if (self->focus.kind == HL_SUBJECT_THREAD)
-            states_describe(get_profile(self), self->focus.id, range.start_ns, self->detail);
+            states_describe(self->charts->survey, self->focus.id, range.start_ns, self->detail);
         hit->detail = wakes_describe_visit(self) || has_range(self) ? self->detail->str : NULL;
     } else if (has_range(self)) {
         hit->subject.kind = HL_SUBJECT_RANGE;

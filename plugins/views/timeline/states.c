@@ -50,15 +50,16 @@ char *states_name_waker(const HlProfile *profile, const HlSchedule *schedule, ui
 {
     HlThreadId waker = schedule->waker[index + (schedule->state[index] == HL_THREAD_BLOCKED)];
     /* Translators: a thread's name and its id. */
-    return waker == HL_NONE
+    return waker == HL_NONE || schedule->state[index] == HL_THREAD_RUNNING
                ? NULL
                : g_strdup_printf(_("Woken by %s %.0f"), hl_profile_get_thread_title(profile, waker),
                                  (double)hl_profile_get_thread(profile, waker)->tid);
 }
 
-void states_describe(const HlProfile *profile, HlThreadId thread, int64_t time_ns, GString *text)
+void states_describe(const Survey *survey, HlThreadId thread, int64_t time_ns, GString *text)
 {
-    const HlSchedule *schedule = hl_profile_get_schedule(profile, thread);
+    const HlProfile *profile = hl_snapshot_get_profile(survey->snapshot);
+    const HlSchedule *schedule = survey_get_schedule(survey, thread);
     uint32_t index = schedule ? hl_schedule_find(schedule, time_ns) : HL_NONE;
     if (!schedule || index == HL_NONE || schedule->state[index] == HL_THREAD_UNKNOWN)
         return;

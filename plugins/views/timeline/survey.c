@@ -52,9 +52,15 @@ static void index_threads(Survey *survey)
             survey->thread_tracks[track->id] = i;
     }
     if (hl_profile_get_schedule(profile, 0)) {
-        survey->stretches = hl_stretches_new(profile);
+        survey->stretches = hl_stretches_new(hl_snapshot_get_symbols(survey->snapshot));
         survey->judge = hl_wait_judge_new(hl_snapshot_get_symbols(survey->snapshot));
+        survey_get_schedule(survey, 0); /* which takes a while at first */
     }
+}
+
+const HlSchedule *survey_get_schedule(const Survey *survey, HlThreadId thread)
+{
+    return survey->judge ? hl_wait_judge_get_schedule(survey->judge, thread) : NULL;
 }
 
 static void *fill_survey(void *data)

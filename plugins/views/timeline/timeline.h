@@ -84,6 +84,9 @@ Survey *survey_new(HlSnapshot *snapshot, HlFunctionId function, HlNodeId node);
 void survey_complete(Survey *survey);
 void survey_unref(Survey *survey);
 
+/* With all the wakers that are known; or NULL. */
+const HlSchedule *survey_get_schedule(const Survey *survey, HlThreadId thread);
+
 /* The leaf of the thread's sample of time that covers a moment, or HL_NONE. */
 HlNodeId find_covering_stack(const Survey *survey, HlThreadId thread, int64_t time_ns);
 
@@ -144,7 +147,7 @@ HlColorRole states_get_color(HlThreadState state);
 char *states_name_waker(const HlProfile *profile, const HlSchedule *schedule, uint32_t index);
 
 /* Appends a line on a thread's state at a time, if that is known. */
-void states_describe(const HlProfile *profile, HlThreadId thread, int64_t time_ns, GString *text);
+void states_describe(const Survey *survey, HlThreadId thread, int64_t time_ns, GString *text);
 
 /* --- view.c --- */
 

@@ -110,7 +110,7 @@ static Wake get_wake(const HlSchedule *schedule, HlThreadId thread, uint32_t ind
 /* A thread that runs at that time got there through the wait before. */
 void wakes_go_to_waker(Timeline *self, HlThreadId thread, int64_t time_ns)
 {
-    const HlSchedule *schedule = hl_profile_get_schedule(get_profile(self), thread);
+    const HlSchedule *schedule = survey_get_schedule(self->charts->survey, thread);
     uint32_t index = schedule ? hl_schedule_find(schedule, time_ns) : HL_NONE;
     while (index != HL_NONE && schedule->state[index] != HL_THREAD_BLOCKED)
         index--;
@@ -173,7 +173,7 @@ static void draw_arrow(const Timeline *self, HlCanvas *canvas, Wake wake, HlColo
 /* Only waits that are wide enough get one, or the arrows would hide all else. */
 void wakes_draw_arrows(const Timeline *self, HlCanvas *canvas, HlThreadId thread)
 {
-    const HlSchedule *schedule = hl_profile_get_schedule(get_profile(self), thread);
+    const HlSchedule *schedule = survey_get_schedule(self->charts->survey, thread);
     HlColor ink = hl_canvas_get_color(canvas, HL_COLOR_SECONDARY_TEXT);
     double limit = HL_AXIS_LEFT + hl_time_axis_get_width(self->axis);
     for (int x = HL_AXIS_LEFT; schedule && x < limit; x += LEAST_ARROW_GAP) {

@@ -58,10 +58,17 @@ static void add_mostly_waiting(const HlSnapshot *snapshot, const Survey *survey,
     if (length_ns < SHORTEST_RUN_NS || share < MOSTLY || !weighs_one_program(snapshot))
         return;
     HlLabel figure = hl_format_weight(HL_UNIT_NANOSECONDS, idle_ns);
-    /* Translators: %s is a share. */
-    g_autofree char *fact =
-        g_strdup_printf(_("The program mostly waits: no thread runs for %s of the time, or more."),
-                        hl_format_share(idle_ns, length_ns).text);
+    int64_t preempted_ns = 0;
+    for (guint i = 0; i < survey->sums->len; i++) {
+        const Sum *sum = survey->sums->pdata[i];
+        preempted_ns += sum->reason == HL_WAIT_PREEMPTED ? sum->total_ns : 0;
+    }
+    g_autofree char *fact = g_strdup_printf(
+        /* Translators: %s is a share. */
+        preempted_ns > idle_ns / 2
+            ? _("Other programs take the processor: no thread runs for %s of the time, or more.")
+            : _("The program mostly waits: no thread runs for %s of the time, or more."),
+        hl_format_share(idle_ns, length_ns).text);
     g_autofree char *message =
         g_strjoin(" ", fact,
                   survey->waits ? _("The view Waits says for what.")
@@ -89,10 +96,10 @@ static void add_lock(const HlSnapshot *snapshot, const Sum *lock, int64_t length
     const Sum *holder = sum_get_waker(lock);
     if (holder && holder->place.function != HL_NONE) {
         g_autofree char *release = hl_symbols_dup_place(symbols, holder->place);
-        /* Translators: a share, a thread, and a line of code. */
+        /* Translators: a length of time, a thread, and a line of code. */
         g_string_append_printf(g_string_append_c(message, ' '),
-                               _("For %s of that, “%s” lets it go, at %s."),
-                               hl_format_share(holder->total_ns, lock->total_ns).text,
+                               _("%s of that ends when “%s” unlocks it at %s."),
+                               hl_format_weight(HL_UNIT_NANOSECONDS, holder->total_ns).text,
                                hl_profile_get_thread_title(profile, holder->thread), release);
     }
     hl_summary_add(summary,

@@ -86,6 +86,11 @@ static void add_row(GArray *rows, HlWaitJudge *judge, const HlStretch *stretch)
     Sum sum = sum_of_stretch(judge, stretch);
     Row row = {stretch->time, sum.thread, sum.state, sum.reason, sum.place};
     Row *last = rows->len ? &g_array_index(rows, Row, rows->len - 1) : NULL;
+    /* A trace includes the nanosecond of its last event, after which no state is known. */
+    if (last && row.state == HL_THREAD_UNKNOWN && row.time.end_ns - last->time.end_ns == 1) {
+        last->time.end_ns++;
+        return;
+    }
     if (!last || last->time.end_ns != row.time.start_ns || last->thread != row.thread ||
         last->state != row.state || last->reason != row.reason ||
         last->place.function != row.place.function) {
@@ -99,7 +104,7 @@ static void add_row(GArray *rows, HlWaitJudge *judge, const HlStretch *stretch)
 static void add_rows(GArray *rows, const HlSnapshot *snapshot, HlThreadId thread, HlTimeRange time)
 {
     g_autoptr(HlWaitJudge) judge = hl_wait_judge_new(hl_snapshot_get_symbols(snapshot));
-    g_autoptr(HlStretches) all = hl_stretches_new(hl_snapshot_get_profile(snapshot));
+    g_autoptr(HlStretches) all = hl_stretches_new(hl_snapshot_get_symbols(snapshot));
     g_autoptr(GArray) times = hl_snapshot_list_times(snapshot, time);
     g_autoptr(GArray) path = g_array_new(FALSE, FALSE, sizeof(HlStretch));
     for (guint i = 0; i < times->len; i++)

@@ -86,7 +86,7 @@ static void add_waits(Survey *self)
         Sum *sum = add(index, self->sums, NULL, wait, samples->weight[i]);
         sum->wakers = sum->wakers ? sum->wakers : g_ptr_array_new_with_free_func(sum_free);
 
-        const HlSchedule *schedule = hl_profile_get_schedule(profile, thread);
+        const HlSchedule *schedule = hl_wait_judge_get_schedule(judge, thread);
         uint32_t wake = find_wake(schedule, samples->time_ns[i]);
         wait.thread = wake == HL_NONE ? HL_NONE : namesakes[schedule->waker[wake]];
         wait.place = hl_wait_judge_find_place(judge, wake == HL_NONE ? HL_NONE
@@ -150,16 +150,15 @@ Sum sum_of_stretch(HlWaitJudge *judge, const HlStretch *stretch)
 
 GPtrArray *survey_list_doings(const Survey *survey, const Sum *waker)
 {
-    const HlProfile *profile = hl_snapshot_get_profile(survey->waits);
     const HlSamples *samples = hl_snapshot_get_weighed_samples(survey->waits);
     g_autoptr(HlWaitJudge) judge = hl_wait_judge_new(hl_snapshot_get_symbols(survey->waits));
-    g_autoptr(HlStretches) all = hl_stretches_new(profile);
+    g_autoptr(HlStretches) all = hl_stretches_new(hl_snapshot_get_symbols(survey->waits));
     g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(HlStretch));
     GHashTable *index = hl_keyed_table_new(NULL);
     GPtrArray *sums = g_ptr_array_new_with_free_func(sum_free);
     for (guint i = 0; i < waker->samples->len; i++) {
         uint32_t sample = g_array_index(waker->samples, uint32_t, i);
-        const HlSchedule *schedule = hl_profile_get_schedule(profile, samples->thread[sample]);
+        const HlSchedule *schedule = hl_wait_judge_get_schedule(judge, samples->thread[sample]);
         uint32_t wake = find_wake(schedule, samples->time_ns[sample]);
         HlTimeRange blocked = {MAX(schedule->time_ns[MAX(wake, 1) - 1], samples->span.start_ns),
                                MIN(schedule->time_ns[wake], samples->span.end_ns)};

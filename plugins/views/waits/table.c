@@ -17,6 +17,7 @@ enum {
     WAKER_FILE,
     WAKER_LINE,
     IDLE,
+    PROCESS,
 };
 
 typedef enum {
@@ -97,6 +98,13 @@ static void get_cell(void *data, uint32_t row, uint32_t column, HlCell *cell)
         if (thread != HL_NONE)
             cell->text =
                 hl_profile_get_thread_title(hl_snapshot_get_profile(rows->snapshot), thread);
+        break;
+    case PROCESS:
+        if (sum->thread != HL_NONE) {
+            const HlProfile *profile = hl_snapshot_get_profile(rows->snapshot);
+            cell->text = hl_process_get_label(hl_profile_get_process(
+                profile, hl_profile_get_thread(profile, sum->thread)->process));
+        }
         break;
     default:
         cell->number = (int64_t[]){[TOTAL] = sum->total_ns,
@@ -193,6 +201,9 @@ HlTable *waits_make_table(HlSnapshot *snapshot, const HlOptions *options, GCance
     hl_table_add_column(table, "waker_file", _("File"), HL_COLUMN_TEXT);
     hl_table_add_column(table, "waker_line", _("Line"), HL_COLUMN_INTEGER);
     hl_table_add_column(table, "idle", _("Idle"), HL_COLUMN_INTEGER);
+    hl_table_add_column(table, "process", _("Process"), HL_COLUMN_TEXT);
+    if (hl_profile_count_processes(hl_snapshot_get_profile(snapshot)) < 2)
+        hl_table_hide_column(table, "process");
     static const char *const for_programs[] = {"waker_file", "waker_line", "idle"};
     for (size_t i = 0; i < G_N_ELEMENTS(for_programs); i++)
         hl_table_hide_column(table, for_programs[i]);
