@@ -439,8 +439,8 @@ static void note_interpreters(Survey *survey)
         add_note(survey, "interpreter", get_share(survey, in_java),
                  _("Interpreted Java methods have no names"),
                  _("Java names a method for perf only once it has compiled it."),
-                 _("A Flight Recorder file has every method and line: start Java with "
-                   "-XX:StartFlightRecording=settings=profile,filename=app.jfr."));
+                 _("For every method and its lines, record with Java Flight Recorder: "
+                   "hotloupe-cli record --recorder jfr."));
 }
 
 GPtrArray *hl_snapshot_list_notes(const HlSnapshot *snapshot)

@@ -112,6 +112,25 @@ bool host_offer_processes(HlProcessList *list, GError **error)
     return processes != NULL;
 }
 
+HlRuntime host_find_runtime(int pid, bool *has_dump)
+{
+    if (host_is_outside())
+        return HL_RUNTIME_NONE;
+    g_autofree char *path = g_strdup_printf("/proc/%d/maps", pid);
+    g_autofree char *text = NULL;
+    g_auto(GStrv) lines =
+        g_strsplit(g_file_get_contents(path, &text, NULL, NULL) ? text : "", "\n", -1);
+    HlRuntime found = HL_RUNTIME_NONE;
+    for (char **line = lines; *line; line++) {
+        const char *file = strchr(*line, '/');
+        HlRuntime runtime = file ? hl_runtime_find(file) : HL_RUNTIME_NONE;
+        *has_dump |= file && g_pattern_match_simple("*/jit-*.dump*", file);
+        if (runtime == HL_RUNTIME_DOTNET || runtime == HL_RUNTIME_JAVA)
+            found = runtime;
+    }
+    return found;
+}
+
 static void send_signal(int pid, int number)
 {
     if (!host_is_outside()) {

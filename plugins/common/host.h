@@ -3,6 +3,8 @@
 
 #include "recording-common.h"
 
+#include <hotloupe/runtimes.h>
+
 typedef struct HostChild HostChild;
 
 bool host_is_outside(void); /* of this process's sandbox */
@@ -43,6 +45,10 @@ typedef struct {
 GArray *host_list_processes(GError **error); /* those that live on the machine */
 void host_report_processes(const GArray *processes, HlProcessList *list);
 bool host_offer_processes(HlProcessList *list, GError **error); /* HlRecorder's list_processes */
+
+/* The runtime that the process has loaded, if it is one that can be asked: .NET or Java. A sandbox
+ * cannot tell. Sets `has_dump` if the process writes a jitdump. */
+HlRuntime host_find_runtime(int pid, bool *has_dump);
 
 /* The value of this variable in the child's environment, which its descendants inherit. */
 #define HOST_FAMILY_VARIABLE "HOTLOUPE_RECORDING"

@@ -13,4 +13,6 @@ plugins += shared_library(
 if not is_windows
   subdir('py-spy')
   plugins += shared_library('py-spy-recorder', py_spy_sources, dependencies: recording_common_dep, kwargs: plugin_options)
+  subdir('jfr')
+  plugins += shared_library('recorder-for-java', jfr_recorder_sources, dependencies: recording_common_dep, kwargs: plugin_options)
 endif

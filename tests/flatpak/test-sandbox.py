@@ -105,7 +105,7 @@ class Sandbox(unittest.TestCase):
         self.assertCountEqual([row["id"] for row in rows if row["origin"] == "bundled"],
                               [folder.name for folder in folders
                                if folder.parent.name != "recorders"]
-                              + ["perf-recorder", "py-spy-recorder"])
+                              + ["perf-recorder", "py-spy-recorder", "recorder-for-java"])
         self.assertEqual([(row["id"], row["origin"]) for row in rows if row["origin"] != "bundled"],
                          [("treemap", "extension")])
 

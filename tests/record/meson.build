@@ -46,7 +46,7 @@ elif have_elf
     depends: plugins,
     timeout: 300,
   )
-  foreach name : ['go', 'py-spy']
+  foreach name : ['go', 'jfr', 'py-spy']
     test(
       'record-' + name,
       find_program('test-@0@.py'.format(name)),

@@ -74,6 +74,7 @@ class Recorders(CliTest):
         self.run_cli("plugins", "disable", f"{BUNDLED}-recorder")
         if not target.IS_WINDOWS:
             self.run_cli("plugins", "disable", "py-spy-recorder")
+            self.run_cli("plugins", "disable", "recorder-for-java")
         self.run_cli("record", "-o", "a.hotloupe", "--loud", "--", "app")
         self.assertEqual(self.read_function("a.hotloupe"), "plain_calm_loud")
         self.run_cli("plugins", "disable", "pretend")

@@ -50,6 +50,15 @@ public class Crunch {
     }
 }
 """
+LOOP = """\
+public class Loop {
+    public static void main(String[] arguments) {
+        long[] sums = new long[1000];
+        for (long end = System.nanoTime() + 1000000000; System.nanoTime() < end;)
+            sums[0] = Crunch.crunch(1000) + java.util.Arrays.hashCode(sums);
+    }
+}
+"""
 PROJECT = """<Project Sdk="Microsoft.NET.Sdk"><PropertyGroup><OutputType>Exe</OutputType>
 <TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
 <UseAppHost>false</UseAppHost></PropertyGroup></Project>"""
@@ -130,7 +139,7 @@ class RuntimeTest(CliTest):
         self.assertEqual(new, {self.trace})
         for process in self.json("info", self.trace)["processes"]:
             for name in ("perf-%d.map", "jit-%d.dump", "hotloupe-events-%d.nettrace",
-                         "hotloupe-rundown-%d.nettrace"):
+                         "hotloupe-rundown-%d.nettrace", "perf-%d.map.classes"):
                 self.assertFalse(Path("/tmp", name % process["pid"]).exists(), name)
         return said
 
@@ -211,6 +220,8 @@ class Python(RuntimeTest):
         self.assert_hottest("crunch", "mill.py")
         self.assert_whole_stacks("crunch", "mill.py!work")
         self.assertEqual(self.json("lines", self.trace)["rows"][0]["function"], "crunch")
+        self.assertIn("--recorder py-spy",
+                      self.run_cli("source", self.trace, "--function=crunch").stderr.decode())
         self.assertGreater(self.find("_PyEval_EvalFrameDefault", "--ignore-saved-steps")["self"], 0)
 
     def test_without_names_a_note_says_how_to_get_them(self):
@@ -226,12 +237,27 @@ class Java(RuntimeTest):
         self.write("Crunch.java", JAVA)
         subprocess.run(["javac", "Crunch.java"], cwd=self.folder, check=True)
         self.java = ["java", "-XX:CompileCommand=quiet",
-                     "-XX:CompileCommand=dontinline,Crunch::crunch", "Crunch"]
+                     "-XX:CompileCommand=dontinline,Crunch::crunch",
+                     "-XX:CompileCommand=dontinline,java.util.Arrays::hashCode", "Crunch"]
 
     def test_methods_have_names_and_whole_stacks(self):
         self.record("--", *self.java, "1000")
-        self.assert_hottest("Crunch.crunch", r"^perf-\d+\.map")
+        self.assert_hottest("Crunch.crunch", f"^{self.folder.name}$")
         self.assert_whole_stacks("Crunch.crunch", "JavaMain")
+        self.assertIn("--recorder jfr", self.run_cli(
+            "source", self.trace, "--function=Crunch.crunch").stderr.decode())
+
+    def test_methods_are_in_their_jars(self):
+        self.write("Loop.java", LOOP)
+        subprocess.run("javac Loop.java && jar cf 'the mill.jar' Crunch.class && "
+                       "jar cf loop.jar Loop.class", shell=True, cwd=self.folder, check=True)
+        for self.trace in "t.hotloupe", "t.data":
+            self.record("--", *self.java[:-1], "-cp", "loop.jar:the mill.jar", "Loop")
+            homes = {"Crunch.crunch": "the mill.jar", "Loop.main": "loop.jar",
+                     "java.util.Arrays.hashCode": "java.base", "Interpreter": "[Java]"}
+            self.assertEqual({name: self.find(name)["module"] for name in homes}, homes)
+            self.assertEqual({row["module"] for row in self.json("lines", self.trace)["rows"]},
+                             {"the mill.jar", "loop.jar", None})
 
     def test_it_is_asked_for_its_names(self):
         self.attach(*self.java, "600000")
@@ -273,6 +299,7 @@ class DotNet(RuntimeTest):
         self.record("--", *self.mill, "1000")
         self.assert_crunches()
         self.assert_whole_stacks("Mill.Program.Crunch", "coreclr_execute_assembly")
+        self.assertNotRegex(self.text("info", self.trace), r"perf-\d+\.map")
         code = self.json("assembly", self.trace, "--function=Mill.Program.Crunch", "--limit=0")
         self.assertEqual({row["line"] for row in code["rows"] if "div" in row["text"]},
                          {CRUNCH_LINE})

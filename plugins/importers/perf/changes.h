@@ -30,6 +30,7 @@ typedef struct {
             uint64_t inode;       /* or 0 */
             const char *build_id; /* or NULL */
             PerfJitCode *code;    /* of JIT_CODE, until it is applied; or NULL */
+            const char *rest;     /* of MMAP: see perf_jit_dumps_name_rest() */
             bool is_simpleperf_jit;
             bool is_bpf;
             bool is_removal;

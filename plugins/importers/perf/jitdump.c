@@ -10,6 +10,7 @@
 #include "jitdump.h"
 
 #include "format.h"
+#include "java-classes.h"
 #include "mappings.h"
 #include "side-files.h"
 #include "this-machine.h"
@@ -92,11 +93,12 @@ struct PerfJitDumps {
     PerfDotnet *dotnet;
     HlBuilder *builder;
     bool is_timed;
-    GPtrArray *all;      /* Dump */
-    GHashTable *seen;    /* their names, which are interned */
-    GHashTable *writing; /* a pid -> its Dump, while that may grow */
-    GHashTable *maps;    /* Map */
-    GPtrArray *all_maps; /* the same, in order */
+    GPtrArray *all;        /* Dump */
+    GHashTable *seen;      /* their names, which are interned */
+    GHashTable *writing;   /* a pid -> its Dump, while that may grow */
+    GHashTable *maps;      /* Map */
+    GPtrArray *all_maps;   /* the same, in order */
+    GHashTable *of_dotnet; /* the pids that have loaded .NET */
     uint8_t window[WINDOW_BYTES];
 };
 
@@ -317,6 +319,27 @@ static void expect_map(PerfJitDumps *dumps, const PerfChange *mapping)
     g_ptr_array_add(dumps->all_maps, map);
 }
 
+void perf_jit_dumps_add_jars(const PerfJitDumps *dumps)
+{
+    for (guint i = 0; i < dumps->all_maps->len; i++) {
+        PerfChange file = ((const Map *)dumps->all_maps->pdata[i])->mapping;
+        g_autofree char *path = g_strconcat(file.name, JAVA_CLASSES_ENDING, NULL);
+        file.name = path;
+        g_autoptr(HlSource) log =
+            perf_side_file_open(&file, dumps->survey, dumps->builder, &(bool){false});
+        g_autoptr(JavaClasses) classes = log ? java_classes_read(log) : NULL;
+        const GPtrArray *homes = classes ? java_classes_get_homes(classes) : NULL;
+        for (guint k = 0; homes && k < homes->len; k++) {
+            HlModule module = {
+                .size = sizeof module, .path = homes->pdata[k], .kind = HL_MODULE_JIT};
+            module.category = g_str_equal(module.path, JAVA_OWN_HOME) ? HL_CATEGORY_RUNTIME
+                              : g_str_has_prefix(module.path, "jrt:") ? HL_CATEGORY_SYSTEM
+                                                                      : HL_CATEGORY_MANAGED;
+            hl_builder_add_module(dumps->builder, &module);
+        }
+    }
+}
+
 /* --- Both --- */
 
 static void explain(Trouble trouble, const char *path, HlBuilder *builder)
@@ -374,6 +397,7 @@ PerfJitDumps *perf_jit_dumps_new(const PerfRecording *recording, PerfSurvey *sur
     dumps->writing = g_hash_table_new(NULL, NULL);
     dumps->maps = hl_keyed_table_new(NULL);
     dumps->all_maps = g_ptr_array_new();
+    dumps->of_dotnet = g_hash_table_new(NULL, NULL);
     return dumps;
 }
 
@@ -384,6 +408,7 @@ void perf_jit_dumps_free(PerfJitDumps *dumps)
     g_hash_table_unref(dumps->writing);
     g_hash_table_unref(dumps->maps);
     g_ptr_array_unref(dumps->all_maps);
+    g_hash_table_unref(dumps->of_dotnet);
     g_free(dumps);
 }
 
@@ -428,10 +453,13 @@ void perf_jit_dumps_read(PerfJitDumps *dumps, bool is_last)
         if (change->type == PERF_RECORD_MMAP && perf_change_is_anonymous(change) &&
             !(change->misc & PERF_MISC_MMAP_DATA))
             expect_map(dumps, change);
+        bool is_dotnet =
+            change->type == PERF_RECORD_MMAP && hl_runtime_find(change->name) == HL_RUNTIME_DOTNET;
+        if (is_dotnet)
+            g_hash_table_add(dumps->of_dotnet, GINT_TO_POINTER(change->pid));
         if (perf_side_file_is_announced(change, "jit-[0-9]+", ".dump"))
             expect_dump(dumps, *change, false);
-        else if (change->type == PERF_RECORD_MMAP && change->time_ns <= 0 &&
-                 hl_runtime_find(change->name) == HL_RUNTIME_DOTNET)
+        else if (is_dotnet && change->time_ns <= 0)
             expect_dump_of_attached(dumps, *change);
     }
     for (guint i = 0; i < dumps->all->len; i++) {
@@ -443,6 +471,16 @@ void perf_jit_dumps_read(PerfJitDumps *dumps, bool is_last)
         read_map(dumps, dumps->all_maps->pdata[i]);
     if (changes->list->len > n_recorded)
         perf_changes_sort(changes);
+}
+
+const char *perf_jit_dumps_name_rest(const PerfJitDumps *dumps, const PerfChange *mapping)
+{
+    if (!g_hash_table_contains(dumps->of_dotnet, GINT_TO_POINTER(mapping->pid)))
+        return NULL;
+    const Dump *dump = g_hash_table_lookup(dumps->writing, GINT_TO_POINTER(mapping->pid));
+    if (perf_change_is_anonymous(mapping))
+        return dump && dump->events && !dump->is_attached ? "[unlisted code]" : NULL;
+    return g_str_has_suffix(mapping->name, ".dll") ? PERF_PRECOMPILED_CODE : NULL;
 }
 
 int64_t perf_jit_dumps_get_known_time(const PerfJitDumps *dumps, int32_t pid)

@@ -16,6 +16,10 @@ void perf_jit_dumps_free(PerfJitDumps *dumps);
  * keeping the changes in order of time. Unless it `is_last`, the files may still grow. */
 void perf_jit_dumps_read(PerfJitDumps *dumps, bool is_last);
 
+/* .NET does not list all its stubs and thunks, and no file has names for them. This is the name for
+ * the rest of one of its mappings, or NULL if a symbol reader is to be asked. */
+const char *perf_jit_dumps_name_rest(const PerfJitDumps *dumps, const PerfChange *mapping);
+
 /* A runtime may keep its latest records in a buffer. This is the time up to which the code of a
  * process is known, or HL_TIME_MAX if all of it is. */
 int64_t perf_jit_dumps_get_known_time(const PerfJitDumps *dumps, int32_t pid);
@@ -28,6 +32,10 @@ int64_t perf_jit_dumps_get_ready_time(const PerfJitDumps *dumps, int32_t pid);
 
 /* Says that the process has started another program, which has no list yet. */
 void perf_jit_dumps_end(PerfJitDumps *dumps, int32_t pid, int64_t time_ns);
+
+/* Adds a module for each jar or folder from which a JVM has loaded classes. No frame is in those,
+ * since Java names its code last. The symbol reader of its map puts the functions there. */
+void perf_jit_dumps_add_jars(const PerfJitDumps *dumps);
 
 /* Adds a note for what stood in the way. */
 void perf_jit_dumps_explain(const PerfJitDumps *dumps);

@@ -249,15 +249,18 @@ static bool has_jit_code(const PerfMappings *mappings, HlProcessId process, uint
     return key && key->numbers[0] == process && key->numbers[1] - start < length;
 }
 
-/* .NET lists its precompiled methods. No file has names for what lies between, such as thunks. */
-static void map_assembly(const PerfMappings *mappings, HlProcessId process,
-                         const PerfChange *change)
+static void map_rest_of_dotnet(const PerfMappings *mappings, HlProcessId process,
+                               const PerfChange *change, const char *name)
 {
-    HlModule module = {.path = change->name, .category = HL_CATEGORY_MANAGED};
+    bool is_anonymous = perf_change_is_anonymous(change);
+    HlModuleId module = is_anonymous
+                            ? add_module_of_name(mappings, change, &(HlJitName){HL_RUNTIME_DOTNET})
+                            : add_module(mappings, (HlModule){.path = change->name,
+                                                              .category = HL_CATEGORY_MANAGED});
     hl_builder_map(mappings->builder,
                    &(HlMapping){sizeof(HlMapping), process, change->time_ns, change->start,
-                                change->length, add_module(mappings, module), change->file_offset,
-                                "[precompiled code]"});
+                                change->length, module,
+                                is_anonymous ? change->start : change->file_offset, name});
 }
 
 static void map_user(const PerfMappings *mappings, const PerfChange *change)
@@ -271,13 +274,15 @@ static void map_user(const PerfMappings *mappings, const PerfChange *change)
         map(mappings, process, change, HL_NONE, 0);
         return;
     }
-    if (perf_change_is_anonymous(change) || change->is_simpleperf_jit) {
-        map(mappings, process, change, add_jit_module(mappings, change), change->start);
+    /* A program that has .NET built in shows that only by its code. */
+    if (change->rest || (g_str_has_suffix(change->name, ".dll") &&
+                         has_jit_code(mappings, process, 0, UINT64_MAX))) {
+        map_rest_of_dotnet(mappings, process, change,
+                           change->rest ? change->rest : PERF_PRECOMPILED_CODE);
         return;
     }
-
-    if (g_str_has_suffix(change->name, ".dll") && has_jit_code(mappings, process, 0, UINT64_MAX)) {
-        map_assembly(mappings, process, change);
+    if (perf_change_is_anonymous(change) || change->is_simpleperf_jit) {
+        map(mappings, process, change, add_jit_module(mappings, change), change->start);
         return;
     }
 

@@ -4,6 +4,8 @@
 #include "survey.h"
 #include "tasks.h"
 
+#define PERF_PRECOMPILED_CODE "[precompiled code]"
+
 typedef struct {
     const PerfRecording *recording;
     HlBuilder *builder;

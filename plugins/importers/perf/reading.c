@@ -38,6 +38,8 @@ static void apply_change(PerfReading *self, PerfChange change)
     if (change.type == PERF_RECORD_MMAP && perf_change_is_anonymous(&change))
         change.time_ns =
             MIN(change.time_ns, perf_jit_dumps_get_known_time(self->dumps, change.pid));
+    if (change.type == PERF_RECORD_MMAP)
+        change.rest = perf_jit_dumps_name_rest(self->dumps, &change);
     if (change.type == PERF_RECORD_COMM && (change.misc & PERF_MISC_COMM_EXEC))
         perf_jit_dumps_end(self->dumps, change.pid, change.time_ns);
     if (change.type == PERF_RECORD_MMAP || change.type == PERF_RECORD_KSYMBOL ||
@@ -81,6 +83,7 @@ void perf_reading_explain(const PerfReading *self)
 void perf_reading_finish(const PerfReading *self)
 {
     perf_jit_dumps_explain(self->dumps);
+    perf_jit_dumps_add_jars(self->dumps);
     perf_marker_files_read(self->recording, self->survey, self->tasks, self->builder);
     perf_read_exit_status(self->recording, self->builder);
     explain_data(self);

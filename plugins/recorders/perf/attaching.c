@@ -4,8 +4,6 @@
 #include "dotnet-socket.h"
 #include "host.h"
 
-#include <hotloupe/runtimes.h>
-
 struct PerfAttachment {
     int pid;
     HlRuntime runtime;
@@ -14,24 +12,6 @@ struct PerfAttachment {
     char *contact;         /* .NET's socket, or the JDK's jcmd */
     DotnetSession *events; /* or NULL */
 };
-
-/* The runtime that the process has loaded, if it is one that can be asked. */
-static HlRuntime find_runtime(int pid, bool *has_dump)
-{
-    g_autofree char *path = g_strdup_printf("/proc/%d/maps", pid);
-    g_autofree char *text = NULL;
-    g_auto(GStrv) lines =
-        g_strsplit(g_file_get_contents(path, &text, NULL, NULL) ? text : "", "\n", -1);
-    HlRuntime found = HL_RUNTIME_NONE;
-    for (char **line = lines; *line; line++) {
-        const char *file = strchr(*line, '/');
-        HlRuntime runtime = file ? hl_runtime_find(file) : HL_RUNTIME_NONE;
-        *has_dump |= file && g_pattern_match_simple("*/jit-*.dump*", file);
-        if (runtime == HL_RUNTIME_DOTNET || runtime == HL_RUNTIME_JAVA)
-            found = runtime;
-    }
-    return found;
-}
 
 /* The importer looks for these beside the jitdump. */
 static char *name_events(int pid, const char *kind)
@@ -56,7 +36,7 @@ static bool attach_to_dotnet(PerfAttachment *self)
 PerfAttachment *perf_attach(int pid)
 {
     bool has_dump = false;
-    PerfAttachment self = {pid, host_is_outside() ? HL_RUNTIME_NONE : find_runtime(pid, &has_dump),
+    PerfAttachment self = {pid, host_find_runtime(pid, &has_dump),
                            g_strdup_printf("/tmp/perf-%d.map", pid)};
     self.had_map = g_file_test(self.map, G_FILE_TEST_EXISTS);
     if (self.runtime == HL_RUNTIME_JAVA && !has_dump)
@@ -81,7 +61,7 @@ void perf_detach(PerfAttachment *self, GPtrArray *files)
         g_clear_pointer(&self->events, dotnet_session_stop);
         dotnet_list_code(self->contact, false);
         g_ptr_array_add(files, g_strdup_printf("/tmp/jit-%d.dump", self->pid));
-    } else if (find_runtime(self->pid, &(bool){false}) == HL_RUNTIME_JAVA) {
+    } else if (host_find_runtime(self->pid, &(bool){false}) == HL_RUNTIME_JAVA) {
         /* jcmd sends a signal that would end any other program. */
         g_free(host_run((const char *const[]){self->contact, pid, "Compiler.perfmap", NULL},
                         &(int){0}, NULL));

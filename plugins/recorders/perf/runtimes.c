@@ -4,6 +4,7 @@
 #include "runtimes.h"
 #include "attaching.h"
 #include "dotnet-socket.h"
+#include "java-classes.h"
 
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
@@ -49,10 +50,12 @@ static const Setting settings[] = {
     {HL_RUNTIME_DOTNET, "DOTNET_EventPipeOutputStreaming", "1", .is_detail = true},
     {HL_RUNTIME_DOTNET, "DOTNET_EventPipeRundown", "0", .is_detail = true},
     {HL_RUNTIME_DOTNET, "DOTNET_EventPipeCircularMB", "40", .is_detail = true}, /* in hex */
-    /* Before Java 16, the last flag is unknown. */
+    /* Older versions know neither of the last two. A JVM does not start if it cannot write its log,
+     * so that is in /tmp, which serves any user and outlasts the recording. */
     {HL_RUNTIME_JAVA, "JAVA_TOOL_OPTIONS",
      "-XX:+IgnoreUnrecognizedVMOptions -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions "
-     "-XX:+DumpPerfMapAtExit",
+     "-XX:+DumpPerfMapAtExit -Xlog:class+load:/tmp/perf-%p.map" JAVA_CLASSES_ENDING
+     ":none:filecount=0",
      SETTING_LIST},
     {HL_RUNTIME_NODE, "NODE_OPTIONS",
      "--perf-prof --perf-basic-prof --interpreted-frames-native-stack", SETTING_LIST},
@@ -242,9 +245,12 @@ char *perf_runtimes_finish(PerfRuntimes *self, int perf)
             add_files_of_v8(self, process))
             runtimes |= 1U << HL_RUNTIME_NODE;
         all |= runtimes & set_up;
+        g_autofree char *map =
+            g_strdup_printf("/tmp/perf-%u.map", (unsigned)process->pid.numbers[0]);
+        if (runtimes & set_up & 1U << HL_RUNTIME_JAVA)
+            g_ptr_array_add(self->files, g_strconcat(map, JAVA_CLASSES_ENDING, NULL));
         if (runtimes && !(runtimes & ~set_up))
-            g_ptr_array_add(self->files,
-                            g_strdup_printf("/tmp/perf-%u.map", (unsigned)process->pid.numbers[0]));
+            g_ptr_array_add(self->files, g_steal_pointer(&map));
     }
     return describe(self, all);
 }

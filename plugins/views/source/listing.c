@@ -4,6 +4,7 @@
 #include "heat.h"
 
 #include <glib/gi18n-lib.h>
+#include <hotloupe/runtimes.h>
 
 enum {
     CONTEXT_LINES = 3, /* around the function's lines in a file other than its own */
@@ -373,12 +374,42 @@ void listing_unref(Listing *listing)
 
 /* --- Words --- */
 
+bool listing_has_place(const Listing *listing)
+{
+    return listing->parts->len > 0 && listing_get_part(listing, 0)->function.first > 0;
+}
+
+static bool has_java(const HlProfile *profile)
+{
+    for (HlModuleId id = 0; id < hl_profile_count_modules(profile); id++) {
+        if (hl_runtime_find(hl_profile_get_module(profile, id)->path) == HL_RUNTIME_JAVA)
+            return true;
+    }
+    return false;
+}
+
+static const char *advise_on_lines(const HlCode *code)
+{
+    const HlSnapshot *snapshot = hl_code_get_snapshot(code);
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    HlModuleId id = hl_snapshot_get_function(snapshot, hl_code_get_function(code))->module;
+    const HlModule *module = id == HL_NONE ? NULL : hl_profile_get_module(profile, id);
+    bool is_jit = module && module->kind == HL_MODULE_JIT;
+    if (is_jit && g_str_has_suffix(module->path, ".py"))
+        return _("Python tells perf no lines. For those, record with py-spy: hotloupe-cli record "
+                 "--recorder py-spy.");
+    if (is_jit && has_java(profile))
+        return _("Java tells perf no lines. For those, record with Java Flight Recorder: "
+                 "hotloupe-cli record --recorder jfr.");
+    return _("Neither the trace nor the symbols say where this function’s source is. Native code "
+             "needs debug information, as from -g or /Zi.");
+}
+
 void listing_explain(const Listing *listing, const char **title, const char **advice)
 {
     bool has_function = hl_code_get_function(listing->code) != HL_NONE;
     *title = has_function ? _("No line information") : _("No function is selected");
-    *advice = has_function ? _("Neither the trace nor the symbols say where this function’s source "
-                               "is. Native code needs debug information, as from -g or /Zi.")
+    *advice = has_function ? advise_on_lines(listing->code)
                            : _("Select one in any view to see its code.");
 }
 

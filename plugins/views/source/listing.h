@@ -81,6 +81,9 @@ static inline Bracket *listing_get_bracket(const Listing *listing, uint32_t inde
 /* The index of a line, or HL_NONE. */
 uint32_t listing_find_line(const Listing *listing, uint32_t part, uint32_t number);
 
+/* Whether it is known where in its file the function is. */
+bool listing_has_place(const Listing *listing);
+
 /* Why a listing has no parts. */
 void listing_explain(const Listing *listing, const char **title, const char **advice);
 

@@ -52,7 +52,7 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
     hl_table_add_column(table, "warning", _("Warning"), HL_COLUMN_TEXT);
     for (uint32_t i = 0; i < listing->lines->len; i++)
         add_row(table, listing, i);
-    if (listing->parts->len == 0) {
+    if (!listing_has_place(listing)) {
         const char *title = NULL;
         const char *advice = NULL;
         listing_explain(listing, &title, &advice);

@@ -236,10 +236,11 @@ static void show_state(const SourceView *self)
     for (guint i = 0; i < listing->parts->len; i++)
         has_text |= listing_get_part(listing, i)->text != NULL;
     hl_view_set_status(self->view, NULL);
-    if (listing->parts->len == 0) {
-        const char *title = NULL;
-        const char *advice = NULL;
+    const char *title = NULL;
+    const char *advice = NULL;
+    if (!listing_has_place(listing))
         listing_explain(listing, &title, &advice);
+    if (listing->parts->len == 0) {
         hl_view_set_message(self->view, title, advice);
         return;
     }
@@ -253,6 +254,8 @@ static void show_state(const SourceView *self)
     g_autofree char *marked = warning ? g_strconcat("⚠ ", warning, NULL) : NULL;
     if (marked || own->file->fit == HL_SOURCE_MATCHES)
         hl_view_set_status(self->view, marked ? marked : _("Matches the binary"));
+    if (advice && !marked)
+        hl_view_set_status(self->view, advice);
 }
 
 /* --- Loading --- */

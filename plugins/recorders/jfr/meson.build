@@ -1,0 +1,1 @@
+jfr_recorder_sources = files('chunks.c', 'jfr.c', 'plugin.c')
