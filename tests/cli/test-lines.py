@@ -40,6 +40,9 @@ FUNCTIONS = [
     ("core::ptr::drop_in_place<shop::Item>", APP, None, False),
     ("Shop.Cart.Add(System.String)", APP, None, True),
     ("System.String.Concat(Shop.Item)", APP, None, False),
+    ("com.shop.Cart.add(int)", "/absent/all.jar", None, True),
+    ("org.springframework.Bean.get(int)", "/absent/all.jar", None, False),
+    ("io.tiny.Pool.take(int)", "/home/me/.m2/repository/tiny.jar", None, False),
     ("memcpy", APP, None, False),
     ("_start", APP, None, False),
 ]

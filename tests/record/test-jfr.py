@@ -16,8 +16,8 @@ RECORD = ["record", "--recorder", "jfr"]
 PROGRAM = """\
 public class Mill {
     static long grind(long sum) {
-        for (int i = 1; i < 300000; i++)
-            sum += sum % i + 1;
+        for (int i = 1; i < 100000; i++)
+            sum += sum % i + sum % (i + 1) + sum % (i + 2) + sum % (i + 3) + 1;
         return sum;
     }
     public static void main(String[] arguments) {
@@ -28,6 +28,8 @@ public class Mill {
 }
 """
 HOT_LINE = 4
+# The first compiler counts the rounds of a loop, which makes the line above it hot.
+os.environ["JDK_JAVA_OPTIONS"] = "-XX:-TieredCompilation -Xbatch"
 
 
 @unittest.skipUnless(shutil.which("javac"), "no JDK is installed")
@@ -83,8 +85,8 @@ class Recording(CliTest):
         return int(self.read("pid").split()[0])
 
     def test_attaching(self):
-        with subprocess.Popen(["java", "Mill", "600000"], cwd=self.folder,
-                              stdout=subprocess.PIPE) as child:
+        with subprocess.Popen(["java", "-XX:+UnlockDiagnosticVMOptions", "-XX:+DebugNonSafepoints",
+                               "Mill", "600000"], cwd=self.folder, stdout=subprocess.PIPE) as child:
             try:
                 child.stdout.readline()
                 self.record("--duration=1s", str(child.pid))
