@@ -20,6 +20,7 @@ static const char *const pages[] = {
     "code.md",
     "time.md",
     "waits.md",
+    "memory.md",
     "own-code.md",
     "filters.md",
     "comparing.md",
