@@ -12,7 +12,7 @@ plugins += shared_library(
 if not is_windows
   subdir('py-spy')
   plugins += shared_library('py-spy-recorder', py_spy_sources, dependencies: recording_common_dep, kwargs: plugin_options)
-  subdir('jfr')
+  subdir('jfr') # its name comes after perf's, which keeps that the default
   plugins += shared_library('recorder-for-java', jfr_recorder_sources, dependencies: recording_common_dep, kwargs: plugin_options)
   subdir('heaptrack')
   plugins += shared_library(

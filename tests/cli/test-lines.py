@@ -40,9 +40,6 @@ FUNCTIONS = [
     ("core::ptr::drop_in_place<shop::Item>", APP, None, False),
     ("Shop.Cart.Add(System.String)", APP, None, True),
     ("System.String.Concat(Shop.Item)", APP, None, False),
-    ("com.shop.Cart.add(int)", "/absent/all.jar", None, True),
-    ("org.springframework.Bean.get(int)", "/absent/all.jar", None, False),
-    ("io.tiny.Pool.take(int)", "/home/me/.m2/repository/tiny.jar", None, False),
     ("memcpy", APP, None, False),
     ("_start", APP, None, False),
 ]
@@ -104,6 +101,12 @@ class Owners(CliTest):
                    "[Mine]\nNamespaces=serde::*\n[Others]\nModules=*/libengine.so\n")
         self.assertEqual(self.mine(env=dict(os.environ, XDG_CONFIG_HOME=str(self.folder)))
                          ^ self.mine(), {"serde::parse", "engine::step"})
+
+    def test_the_frameworks_of_java_are_not_the_users(self):
+        functions = [("com.shop.Cart.add(int)", "/absent/all.jar", None, True),
+                     ("org.springframework.Bean.get(int)", "/absent/all.jar", None, False),
+                     ("io.tiny.Pool.take(int)", "/home/me/.m2/repository/tiny.jar", None, False)]
+        self.assertEqual(self.mine(functions=functions), {"com.shop.Cart.add(int)"})
 
     def test_if_nothing_is_the_users_the_program_is(self):
         functions = [("sort_lines", "/usr/bin/sort", None, True), ("strcoll", LIBC, None, False)]
