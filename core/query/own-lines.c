@@ -96,6 +96,20 @@ static uint32_t find_row(Lines *self, HlLocation place)
     return (uint32_t)id->number;
 }
 
+/* An interpreter's loop is the time of the function that it runs, and a trampoline is no callee. */
+static bool is_passage(const HlFunction *function)
+{
+    static const char *const starts[] = {
+        "_PyEval_",          "py_trampoline_",  "_PyFunction_Vectorcall", "PyObject_Vectorcall",
+        "_PyObject_Vectorc", "Builtins_CEntry", "Builtins_Call",          "Builtin:CEntry",
+    };
+    for (size_t i = 0; !(function->flags & HL_FUNCTION_MINE) && i < G_N_ELEMENTS(starts); i++) {
+        if (*function->name == *starts[i] && g_str_has_prefix(function->name, starts[i]))
+            return true;
+    }
+    return false;
+}
+
 static void read_frame(Lines *self, HlFrameId id)
 {
     uint32_t count = 0;
@@ -105,7 +119,8 @@ static void read_frame(Lines *self, HlFrameId id)
         HlLineLink link = {place->function,
                            function->flags & HL_FUNCTION_MINE ? find_row(self, *place) : HL_NONE,
                            self->category_costs[function->category]};
-        g_array_append_val(self->links, link);
+        if (!is_passage(function))
+            g_array_append_val(self->links, link);
     }
     self->first_links[id + 1] = self->links->len;
 }

@@ -14,7 +14,7 @@ from desktop import wait_for
 
 HOTLOUPE, SUBJECT, PLUGIN = map(os.path.abspath, sys.argv[1:4])
 LIVE = "Recording – Hotloupe"
-EVENT_TABS = 6  # from the section Sampling to the menu of events
+EVENT_TABS = 5  # from the section Sampling to the menu of events
 
 
 def let_run(desktop, function):

@@ -219,7 +219,9 @@ class Python(RuntimeTest):
         self.record("--", find_python(), "mill.py")
         self.assert_hottest("crunch", "mill.py")
         self.assert_whole_stacks("crunch", "mill.py!work")
-        self.assertEqual(self.json("lines", self.trace)["rows"][0]["function"], "crunch")
+        top = self.json("lines", self.trace)["rows"][0]
+        self.assertEqual((top["function"], Path(top["file"]).name), ("crunch", "mill.py"))
+        self.assertNotIn("_PyEval", top["callee"] or "")
         self.assertIn("--recorder py-spy",
                       self.run_cli("source", self.trace, "--function=crunch").stderr.decode())
         self.assertGreater(self.find("_PyEval_EvalFrameDefault", "--ignore-saved-steps")["self"], 0)

@@ -3,6 +3,7 @@
 #include "perf-pipe.h"
 
 #include <glib-unix.h>
+#include <hotloupe/runtimes.h>
 #include <poll.h>
 
 enum {
@@ -20,9 +21,9 @@ enum {
 
 /* If Hotloupe dies, perf is told to end, and passes that on to the command. A broken pipe would
  * kill it before it could. So this stands by, and reads the pipe once descriptor 3 has lost its
- * writer.
+ * writer. Then it removes the runtimes' folder if that is empty.
  */
-#define STANDBY_SCRIPT "trap '' INT TERM; read -r _ <&3 || exec cat"
+#define STANDBY_SCRIPT "trap '' INT TERM; read -r _ <&3 || { cat; rmdir -- \"$1\"; }"
 
 typedef struct {
     uint32_t type;
@@ -55,7 +56,8 @@ struct PerfPipe {
     GHashTable *starts; /* for each process id, how many programs it has run */
 };
 
-PerfPipe *perf_pipe_new(PerfVisit visit, void *data, PerfSleepers *sleepers, GError **error)
+PerfPipe *perf_pipe_new(const char *path, PerfVisit visit, void *data, PerfSleepers *sleepers,
+                        GError **error)
 {
     PerfPipe *self = g_new(PerfPipe, 1);
     *self = (PerfPipe){{-1, -1},
@@ -72,10 +74,11 @@ PerfPipe *perf_pipe_new(PerfVisit visit, void *data, PerfSleepers *sleepers, GEr
     int line[2];
     if (g_unix_open_pipe(self->ends, FD_CLOEXEC, error) &&
         g_unix_open_pipe(line, FD_CLOEXEC, error)) {
+        g_autofree char *folder = g_strconcat(path, HL_RUNTIMES_ENDING, NULL);
         int nothing = open("/dev/null", O_WRONLY | O_CLOEXEC);
         self->standby =
-            host_spawn((const char *const[]){"/bin/sh", "-c", STANDBY_SCRIPT, NULL}, "/", NULL,
-                       (int[]){self->ends[0], nothing, nothing, line[0]}, 4, error);
+            host_spawn((const char *const[]){"/bin/sh", "-c", STANDBY_SCRIPT, "sh", folder, NULL},
+                       "/", NULL, (int[]){self->ends[0], nothing, nothing, line[0]}, 4, error);
         self->lifeline = line[1];
         close(line[0]);
         close(nothing);

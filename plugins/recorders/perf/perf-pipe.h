@@ -7,8 +7,10 @@
 
 typedef struct PerfPipe PerfPipe;
 
-/* `visit` may be NULL. So may `sleepers`, whose records are put between perf's. */
-PerfPipe *perf_pipe_new(PerfVisit visit, void *data, PerfSleepers *sleepers, GError **error);
+/* `path` is the recorder's. `visit` may be NULL. So may `sleepers`, whose records are put between
+ * perf's. */
+PerfPipe *perf_pipe_new(const char *path, PerfVisit visit, void *data, PerfSleepers *sleepers,
+                        GError **error);
 void perf_pipe_free(PerfPipe *self);
 
 /* The end for perf. The caller closes it. */

@@ -231,7 +231,7 @@ void *perf_create(const HlRecordTarget *target, const HlOptions *options, const 
     if (self->settings.has_waits && target->pid && target->is_live && !host_is_outside())
         self->sleepers = perf_sleepers_new(target->pid, MAX_STACK_BYTES);
     if (target->is_live &&
-        !(self->pipe = perf_pipe_new(self->runtimes ? perf_runtimes_note_record : NULL,
+        !(self->pipe = perf_pipe_new(path, self->runtimes ? perf_runtimes_note_record : NULL,
                                      self->runtimes, self->sleepers, error)))
         return NULL;
     return g_unix_open_pipe(self->orders, FD_CLOEXEC, error) &&

@@ -68,8 +68,10 @@ static void get_cell(void *data, uint32_t row, uint32_t column, HlCell *cell)
     const HlOwnLine *line = rows->lines->pdata[row];
     switch (column) {
     case FILE_NAME:
-        cell->text = line->file;
-        cell->label = line->file                  ? hl_path_get_last_part(line->file)
+        cell->text = line->file || line->function == HL_NONE
+                         ? line->file
+                         : hl_snapshot_get_function(rows->snapshot, line->function)->file;
+        cell->label = cell->text                  ? hl_path_get_last_part(cell->text)
                       : line->function == HL_NONE ? _("Outside your code")
                                                   : NULL;
         break;
