@@ -56,7 +56,7 @@ static bool is_before(const HlProfile *profile, HlThreadId a, HlThreadId b)
 
 HlThreadId hl_profile_find_main_thread(const HlProfile *profile, const bool *threads)
 {
-    g_autofree Candidate *all = g_new(Candidate, profile->processes.count + 1);
+    g_autofree Candidate *all = g_new0(Candidate, profile->processes.count + 1);
     for (HlProcessId id = 0; id < profile->processes.count; id++)
         all[id] = (Candidate){HL_NONE, hl_profile_get_process(profile, id)->lifetime.start_ns};
     /* Samples are surer than switches, of which a filtered trace lacks some. */

@@ -156,6 +156,14 @@ static HlLocation restore_callee(HlWaitJudge *self, HlFrameId frame, HlLocation 
                : place;
 }
 
+/* And not in the kernel, or a stand-in for what is unknown. */
+static bool is_in_program(const HlWaitJudge *self, const HlFunction *function)
+{
+    return function->module == HL_NONE
+               ? !(function->flags & (HL_FUNCTION_UNNAMED | HL_FUNCTION_CUT | HL_FUNCTION_NO_STACK))
+               : hl_profile_get_module(self->profile, function->module)->kind != HL_MODULE_KERNEL;
+}
+
 static Site read_stack(HlWaitJudge *self, HlStackId stack)
 {
     const HlStack *stacks = hl_profile_get_stacks(self->profile);
@@ -173,9 +181,7 @@ static Site read_stack(HlWaitJudge *self, HlStackId stack)
                 return (Site){restore_callee(self, stacks[stack].frame, chain[count]), site.rule};
             if (rule != HL_NONE)
                 site.place.function = HL_NONE;
-            else if (site.place.function == HL_NONE && function->module != HL_NONE &&
-                     hl_profile_get_module(self->profile, function->module)->kind !=
-                         HL_MODULE_KERNEL)
+            else if (site.place.function == HL_NONE && is_in_program(self, function))
                 site.place = chain[count];
         }
     }

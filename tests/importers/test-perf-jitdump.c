@@ -176,6 +176,7 @@ static void test_tiers_are_one_function_with_lines_and_code(void)
 
 static void test_names_of_runtimes(void)
 {
+    g_assert_nonnull(test_registry());
     static const char *const cases[][2] = {
         {"JS:^get size /my app/a.js:2:9", "get size|/my app/a.js|Sparkplug|2"},
         {"JS:+' file:///my%20app/a.mjs:7:1", "(anonymous:7)|/my app/a.mjs|Maglev|7"},

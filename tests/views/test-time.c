@@ -226,7 +226,7 @@ static void test_states(void)
         double at_ms;
         const char *start;
     } places[] = {{10, "Running · 20.0 ms"},
-                  {30, "Blocked · 40.0 ms · Woken by worker 8\nHeaviest stack at 0.0300 s\nlock"},
+                  {30, "Blocked · 40.0 ms · Woken by worker 8\nReason: Other\nlock"},
                   {65, "Ready · 10.0 ms · Woken by worker 8\n"}};
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         const char *detail = hl_view_hit_test(view, get_x(view, places[i].at_ms * MS), 90).detail;
