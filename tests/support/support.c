@@ -82,7 +82,6 @@ HlProfile *test_load(const void *data, gssize length, GError **error)
 
 HlSymbols *test_symbolize(HlProfile *profile, bool use_readers)
 {
-    hold_folder_names();
     g_autoptr(HlSymbolizer) symbolizer = hl_symbolizer_new(profile, test_registry(), NULL, true);
     if (use_readers)
         hl_symbolizer_run(symbolizer, NULL);
