@@ -139,6 +139,7 @@ void hl_stretches_list_path(const HlStretches *stretches, HlThreadId thread, HlT
 {
     HlStretch chain[LONGEST_CHAIN];
     HlThreadId wakers[LONGEST_CHAIN];
+    g_return_if_fail(thread != HL_NONE);
     for (guint length = 0; range.start_ns < range.end_ns;) {
         while (length > 0 && chain[length - 1].time.end_ns <= range.start_ns)
             length--;
@@ -149,6 +150,7 @@ void hl_stretches_list_path(const HlStretches *stretches, HlThreadId thread, HlT
                                 length ? chain[length - 1].time.end_ns : range.end_ns};
             chain[length] = find_state(stretches, next, left, &wakers[length]);
         }
+        g_assert(length > 0);
         guint known = length - 1;
         while (known > 0 && chain[known].state == HL_THREAD_UNKNOWN)
             known--;
