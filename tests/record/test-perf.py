@@ -525,6 +525,8 @@ class WriteErrors(RealTest):
     def record_within(self, size, name, prepare=":"):
         def limit():
             resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
+            # Or the file could end before the buffer of the processor that saw the mappings.
+            os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
         done = subprocess.run(["sh", "-c", prepare + '; exec "$@"', "sh", CLI, "record", "-o", name,
                                "--", SUBJECT], cwd=self.folder, preexec_fn=limit,
                               capture_output=True, text=True, timeout=60)

@@ -210,6 +210,15 @@ static bool add_files_of_v8(PerfRuntimes *self, const Process *process)
     return self->files->len > known;
 }
 
+/* NULL unless it lies in the command's working folder. */
+static char *guess_dump(const PerfRuntimes *self, const Process *process)
+{
+    g_autofree char *name = g_strdup_printf("jit-%u.dump", (unsigned)process->pid.numbers[0]);
+    g_autofree char *path = g_build_filename(
+        self->target->working_folder ? self->target->working_folder : ".", name, NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ? g_canonicalize_filename(path, NULL) : NULL;
+}
+
 static char *describe(const PerfRuntimes *self, uint32_t runtimes)
 {
     g_autoptr(GString) text = g_string_new(NULL);
@@ -238,8 +247,11 @@ char *perf_runtimes_finish(PerfRuntimes *self, int perf)
     GHashTableIter processes;
     g_hash_table_iter_init(&processes, self->processes);
     for (void *data; g_hash_table_iter_next(&processes, NULL, &data);) {
-        const Process *process = data;
+        Process *process = data;
         uint32_t runtimes = list_runtimes(self, process, perf);
+        if (!process->dump &&
+            (runtimes || !self->target->is_system_wide)) /* perf can lose its mapping */
+            process->dump = guess_dump(self, process);
         bool may_be_ours = runtimes || !self->target->is_system_wide;
         if (may_be_ours && self->is_set_up[HL_RUNTIME_NODE] && process->dump &&
             add_files_of_v8(self, process))
