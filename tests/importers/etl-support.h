@@ -14,6 +14,17 @@ static inline HlProfile *load_written(EtlWriter *writer)
     return profile;
 }
 
+/* The metric with that name, which must exist. */
+static inline HlMetricId find_metric(const HlProfile *profile, const char *name)
+{
+    HlMetricId id = 0;
+    while (id < hl_profile_count_metrics(profile) &&
+           !g_str_equal(hl_profile_get_metric(profile, id)->name, name))
+        id++;
+    g_assert_cmpuint(id, <, hl_profile_count_metrics(profile));
+    return id;
+}
+
 /* A sample of thread 7 at that time, and its stack in one record. */
 static inline void write_stacked_sample(EtlWriter *writer, int64_t ticks, Addresses stack)
 {

@@ -152,13 +152,17 @@ void etl_write_kernel(EtlWriter *writer, int group, int opcode, int version, con
                       ...)
 {
     g_autoptr(GByteArray) record = g_byte_array_sized_new(512);
-    if (group == PERFINFO_GROUP || group == STACK_GROUP)
-        put(writer, record, "bbbbhbbqz", version, writer->n_counters, is_wide(writer) ? 0x11 : 0x10,
-            0xc0, 0, opcode, group, U64(writer->ticks), 8 * writer->n_counters);
-    else
+    bool names_caller = group == MEMORY_GROUP || group == HEAP_GROUP;
+    bool is_switch = group == THREAD_GROUP && opcode == 36;
+    if (group == PERFINFO_GROUP || group == STACK_GROUP || (is_switch && writer->n_counters > 0)) {
+        put(writer, record, "bbbbhbbq", version, writer->n_counters, is_wide(writer) ? 0x11 : 0x10,
+            0xc0, 0, opcode, group, U64(writer->ticks));
+        for (int i = 0; i < writer->n_counters; i++)
+            put_number(record, writer->counters[i], 8);
+    } else {
         put(writer, record, "hbbhbbwwqz", version, is_wide(writer) ? 2 : 1, 0xc0, 0, opcode, group,
-            group == MEMORY_GROUP ? writer->tid : 1, group == MEMORY_GROUP ? writer->pid : 1,
-            U64(writer->ticks), 8);
+            names_caller ? writer->tid : 1, names_caller ? writer->pid : 1, U64(writer->ticks), 8);
+    }
     PUT_ARGUMENTS(writer, record, letters);
     write_record(writer, record, 4);
 }
@@ -225,7 +229,8 @@ EtlWriter *etl_writer_new(const EtlLayout *layout)
                      "ppz"
                      "qqqww"
                      "tt",
-                     writer->layout.buffer_size, 0x0501000a, 19041, 8,
+                     writer->layout.buffer_size, 0x0501000a,
+                     layout->windows_build ? layout->windows_build : 19041, 8,
                      layout->is_unfinished ? 0 : start + 60 * SECOND, 156250, 0, mode, 0, 1,
                      writer->layout.pointer_size, layout->n_lost_events, 2000, U64(0), U64(0), 176,
                      boot, U64(layout->clock ? 1 : SECOND), start, MAX(layout->clock, 1), 0, "Test",

@@ -17,7 +17,8 @@ typedef struct {
     bool is_compressed;
     bool is_merged;
     bool is_unfinished;
-    uint32_t clock; /* 0 means the performance counter, at 10 MHz; cycles run at 2 GHz */
+    uint32_t clock;         /* 0 means the performance counter, at 10 MHz; cycles run at 2 GHz */
+    uint32_t windows_build; /* 0 means 19041 */
     uint32_t n_lost_events;
     int64_t start_seconds; /* since boot; a file spans a minute */
     int64_t boot_seconds;
@@ -30,6 +31,7 @@ typedef struct {
     uint32_t pid; /* of a provider's event */
     uint32_t tid;
     int n_counters; /* values between a kernel header and its payload */
+    uint64_t counters[7];
 
     EtlLayout layout;
     GByteArray *file;
@@ -52,6 +54,7 @@ enum {
     PROCESS_GROUP = 0x03,
     THREAD_GROUP = 0x05,
     PERFINFO_GROUP = 0x0f,
+    HEAP_GROUP = 0x10,
     IMAGE_GROUP = 0x14,
     STACK_GROUP = 0x18
 };

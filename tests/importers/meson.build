@@ -52,7 +52,17 @@ etl_writer_dep = declare_dependency(
   link_with: static_library('etl-writer', 'etl-writer.c', 'xpress-writer.c', dependencies: hotloupe_dep),
   dependencies: hotloupe_dep,
 )
-foreach name : ['etl-damage', 'etl-intervals', 'etl-providers', 'etl-rings', 'etl-stacks', 'etl-tasks', 'etl-waits']
+foreach name : [
+  'etl-damage',
+  'etl-heaps',
+  'etl-intervals',
+  'etl-providers',
+  'etl-rings',
+  'etl-stacks',
+  'etl-switches',
+  'etl-tasks',
+  'etl-waits',
+]
   program = executable(
     'test-' + name,
     'test-' + name + '.c',

@@ -103,12 +103,10 @@ static void test_missing_switches(void)
     write_switch(writer, 1000, 0, 0, READY, 7, 0);
     write_switch(writer, 1500, 0, 8, WAITING, 0, 0);
     write_switch(writer, 2000, 1, 0, READY, 8, 0x100);
-    etl_write_kernel(writer, THREAD_GROUP, 37, 2, "z", 96);
     g_autoptr(HlProfile) profile = load_written(writer);
     assert_spelled(spell_states(profile, 0), "0 blocked; 0 ?; ");
     assert_spelled(spell_states(profile, 1), "500 blocked; 1000 runs; 1000 ?; ");
     g_assert_true(g_str_has_prefix(test_find_note(profile, "unpaired-switches")->cause, "2 "));
-    g_assert_nonnull(test_find_note(profile, "compact-switches"));
 }
 
 static void write_memory(EtlWriter *writer, int flags, uint64_t address, uint64_t bytes,

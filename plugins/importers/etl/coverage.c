@@ -47,31 +47,36 @@ static Processor *get_processor(const EtlCoverage *coverage, guint cpu)
     return &g_array_index(coverage->processors, Processor, cpu);
 }
 
-static void add_kernel_event(EtlCoverage *coverage, const EtlRecord *record)
+static Processor *add_kernel_event(EtlCoverage *coverage, const EtlRecord *record, int64_t ticks)
 {
     Processor *processor = get_processor(coverage, record->cpu);
-    coverage->last_kernel_ticks = MAX(coverage->last_kernel_ticks, record->ticks);
+    coverage->last_kernel_ticks = MAX(coverage->last_kernel_ticks, ticks);
     if (record->buffer != processor->first_buffer)
         processor->second_buffer_ticks =
-            MIN(processor->second_buffer_ticks, MAX(record->ticks, processor->kernel_ticks));
-    if (record->ticks < processor->kernel_ticks) {
-        processor->kernel_ticks = record->ticks;
+            MIN(processor->second_buffer_ticks, MAX(ticks, processor->kernel_ticks));
+    if (ticks < processor->kernel_ticks) {
+        processor->kernel_ticks = ticks;
         processor->first_buffer = record->buffer;
     }
-    if (record->type == ETL_SWITCH && record->ticks < processor->switch_ticks) {
-        HlCursor payload = record->payload;
-        hl_cursor_u32(&payload); /* the thread that comes in */
-        processor->starts_busy = hl_cursor_u32(&payload) != ETL_IDLE_THREAD;
-        processor->switch_ticks = record->ticks;
+    return processor;
+}
+
+void etl_coverage_add_switch(EtlCoverage *coverage, const EtlRecord *record, int64_t ticks,
+                             uint32_t old_tid)
+{
+    Processor *processor = add_kernel_event(coverage, record, ticks);
+    if (ticks < processor->switch_ticks) {
+        processor->starts_busy = old_tid != ETL_IDLE_THREAD;
+        processor->switch_ticks = ticks;
     }
 }
 
 void etl_coverage_add(EtlCoverage *coverage, const EtlRecord *record)
 {
     EtlType type = record->type;
-    if (type == ETL_TIMER_SAMPLE || type == ETL_COUNTER_SAMPLE || type == ETL_SWITCH ||
-        type == ETL_WAKE_UP || type == ETL_VIRTUAL_MEMORY) {
-        add_kernel_event(coverage, record);
+    if (type == ETL_TIMER_SAMPLE || type == ETL_COUNTER_SAMPLE || type == ETL_WAKE_UP ||
+        type == ETL_VIRTUAL_MEMORY) {
+        add_kernel_event(coverage, record, record->ticks);
     } else if (record->is_from_runtime || type == ETL_TRACELOGGING) {
         Processor *processor = get_processor(coverage, record->cpu);
         processor->provider_ticks = MIN(processor->provider_ticks, record->ticks);

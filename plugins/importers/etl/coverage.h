@@ -32,6 +32,10 @@ void etl_coverage_clear(EtlCoverage *coverage);
 /* Takes every record, before its payload is used up. */
 void etl_coverage_add(EtlCoverage *coverage, const EtlRecord *record);
 
+/* Also takes each context switch, with the record that holds it. */
+void etl_coverage_add_switch(EtlCoverage *coverage, const EtlRecord *record, int64_t ticks,
+                             uint32_t old_tid);
+
 /* Call this after the last record is added. */
 void etl_coverage_settle(EtlCoverage *coverage, const EtlRecording *recording);
 

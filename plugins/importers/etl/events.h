@@ -14,6 +14,7 @@ typedef enum {
     ETL_EVENT_MANAGED, /* `detail` is its index in the survey */
     ETL_EVENT_SWITCH_IN,
     ETL_EVENT_MEMORY, /* `detail` is its index in the survey */
+    ETL_EVENT_HEAP,   /* likewise */
     ETL_EVENT_WAKE,   /* of another thread; it only takes the stack */
 } EtlEventKind;
 

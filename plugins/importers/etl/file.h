@@ -7,6 +7,7 @@ typedef struct {
     HlSource *source;
     uint64_t size;
     uint32_t buffer_size;
+    uint32_t windows_build;
     uint32_t mode;
     uint32_t n_buffers;
     uint32_t n_lost_events;

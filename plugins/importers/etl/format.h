@@ -10,6 +10,9 @@
 #define ETL_FILETIME_NS 100
 #define ETL_FILETIME_PER_SECOND INT64_C(10000000)
 
+/* No process has more addresses than this. */
+#define ETL_MAX_MEMORY_BYTES (UINT64_C(1) << 47)
+
 enum {
     ETL_GUID_BYTES = 16,
     ETL_SID_AUTHORITY_BYTES = 6,
@@ -126,6 +129,7 @@ enum {
     ETL_LOGFILE_AT = ETL_BUFFER_HEADER_BYTES + ETL_SYSTEM_HEADER_BYTES,
 
     ETL_LOGFILE_BUFFER_SIZE_AT = 0,   /* u32: the most that a buffer expands to */
+    ETL_LOGFILE_BUILD_AT = 8,         /* u32: of Windows */
     ETL_LOGFILE_END_AT = 16,          /* FILETIME; 0 if the file was never closed */
     ETL_LOGFILE_MODE_AT = 32,         /* u32 */
     ETL_LOGFILE_N_BUFFERS_AT = 36,    /* u32 */
@@ -157,6 +161,7 @@ enum {
     ETL_GROUP_PROCESS = 0x03,
     ETL_GROUP_THREAD = 0x05,
     ETL_GROUP_PERFINFO = 0x0f,
+    ETL_GROUP_HEAP = 0x10,
     ETL_GROUP_IMAGE = 0x14,
     ETL_GROUP_STACK = 0x18,
     ETL_N_GROUPS,
@@ -182,9 +187,16 @@ enum {
     ETL_OP_VIRTUAL_ALLOC = 98,
     ETL_OP_VIRTUAL_FREE = 99,
 
+    /* Heaps. */
+    ETL_OP_HEAP_ALLOCATE = 33,
+    ETL_OP_HEAP_REALLOCATE = 34,
+    ETL_OP_HEAP_DESTROY = 35,
+    ETL_OP_HEAP_FREE = 36,
+
     /* Perfinfo. */
     ETL_OP_TIMER_SAMPLE = 46,
     ETL_OP_COUNTER_SAMPLE = 47,
+    ETL_OP_COUNTER_NAMES = 48, /* of those in a perfinfo header */
     ETL_OP_INTERVAL_CHANGE = 72,
     ETL_OP_SAMPLING_START = 73,
     ETL_OP_SAMPLING_END = 74,

@@ -146,10 +146,6 @@ void etl_add_notes(const EtlRecording *recording, const EtlSurvey *survey,
     explain_coverage(&survey->coverage, builder);
     explain_keys(join, builder);
     explain_samples(survey, join, tally, builder);
-    if (survey->has_compact_switches)
-        add_note(builder, "compact-switches", 0, _("Compact context switches are not read"),
-                 _("The waits that they hold are missing."),
-                 _("Record with CSWITCH in place of COMPACT_CSWITCH."));
     if (survey->n_samples > 0 && etl_binaries_lack_ids(binaries))
         add_note(builder, "not-merged", 0, _("The trace does not name its PDBs"),
                  _("It was not merged, so symbols are found only through the binaries themselves."),

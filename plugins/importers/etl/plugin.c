@@ -7,6 +7,7 @@
 #include "runtime.h"
 #include "tasks.h"
 #include "tracelogging.h"
+#include "virtual-memory.h"
 
 #include <glib/gi18n-lib.h>
 #include <hotloupe/plugin.h>
@@ -55,6 +56,7 @@ static const HlImporter importer = {
     .patterns = (const char *const[]){"*.etl", "*.etl.zip", NULL},
     .probe = probe,
     .read = read_recording,
+    .options = (const HlOption *const[]){&etl_memory_option, NULL},
 };
 
 static const HlPlugin plugin = {

@@ -4,9 +4,6 @@
 #include "buffers.h"
 #include "siblings.h"
 
-/* A record further than this from the start is damaged. */
-#define MAX_SECONDS (INT64_C(366) * 24 * 60 * 60)
-
 EtlRecording *etl_recording_open(HlSource *source, GError **error)
 {
     EtlFile *opened = etl_file_open(source, error);
@@ -30,7 +27,6 @@ void etl_recording_free(EtlRecording *recording)
 
 static void read_buffer(const EtlRecording *recording, const EtlBuffer *buffer, EtlPass *pass)
 {
-    int64_t max_ticks = MAX_SECONDS * recording->ticks_per_second;
     HlCursor bytes = hl_cursor(buffer->records, buffer->size);
     for (EtlRecord record; etl_record_next(&bytes, &record);) {
         if (record.type == ETL_ABOUT_TRACE ||
@@ -39,7 +35,7 @@ static void read_buffer(const EtlRecording *recording, const EtlBuffer *buffer, 
         record.cpu = buffer->cpu;
         record.buffer = buffer->offset;
         record.ticks = etl_recording_to_ticks(recording, record.raw_ticks);
-        record.payload.failed |= record.ticks < -max_ticks || record.ticks > max_ticks;
+        record.payload.failed |= !etl_recording_allows(recording, record.ticks);
         if (!record.payload.failed)
             pass->visit(&record, pass->data);
         pass->damage.n_damaged_records += record.payload.failed;

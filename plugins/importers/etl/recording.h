@@ -34,7 +34,14 @@ static inline int64_t etl_recording_to_ticks(const EtlRecording *recording, uint
     return (int64_t)(raw_ticks - recording->start_ticks);
 }
 
-/* `ticks` must be those of a record. */
+/* A time that is more than a year from the start is damaged. */
+static inline bool etl_recording_allows(const EtlRecording *recording, int64_t ticks)
+{
+    int64_t max_ticks = INT64_C(366) * 24 * 60 * 60 * recording->ticks_per_second;
+    return ticks >= -max_ticks && ticks <= max_ticks;
+}
+
+/* `ticks` must be allowed, as those of a record are. */
 static inline int64_t etl_recording_to_ns(const EtlRecording *recording, int64_t ticks)
 {
     const int64_t second_ns = 1000000000;

@@ -37,6 +37,8 @@ static const struct {
      ETL_GROUP_IMAGE},
     {{0xdef2fe46, 0x7bd6, 0x4b80, {0xbd, 0x94, 0xf5, 0x7f, 0xe2, 0x0d, 0x0c, 0xe3}},
      ETL_GROUP_STACK},
+    {{0x222962ab, 0x6180, 0x4b88, {0xa8, 0x25, 0x34, 0x6b, 0x75, 0xf2, 0xa2, 0x4a}},
+     ETL_GROUP_HEAP},
     {{0x57277741, 0x3638, 0x4a4b, {0xbd, 0xba, 0x0a, 0xc6, 0xe4, 0x5d, 0xa5, 0x6c}},
      PROVIDER_JAVASCRIPT},
 };
@@ -64,6 +66,11 @@ static const struct {
     [ETL_GROUP_MEMORY][ETL_OP_VIRTUAL_ALLOC] = {ETL_VIRTUAL_MEMORY, ETL_BEGINS},
     [ETL_GROUP_MEMORY][ETL_OP_VIRTUAL_FREE] = {ETL_VIRTUAL_MEMORY, ETL_ENDS},
 
+    [ETL_GROUP_HEAP][ETL_OP_HEAP_ALLOCATE] = {ETL_HEAP_ALLOCATION},
+    [ETL_GROUP_HEAP][ETL_OP_HEAP_REALLOCATE] = {ETL_HEAP_REALLOCATION},
+    [ETL_GROUP_HEAP][ETL_OP_HEAP_FREE] = {ETL_HEAP_FREE},
+    [ETL_GROUP_HEAP][ETL_OP_HEAP_DESTROY] = {ETL_HEAP_DESTRUCTION},
+
     [ETL_GROUP_IMAGE][ETL_OP_IMAGE_LOAD] = {ETL_IMAGE, ETL_BEGINS},
     [ETL_GROUP_IMAGE][ETL_OP_END] = {ETL_IMAGE, ETL_ENDS},
     [ETL_GROUP_IMAGE][ETL_OP_OPENING_RUNDOWN] = {ETL_IMAGE},
@@ -72,6 +79,7 @@ static const struct {
 
     [ETL_GROUP_PERFINFO][ETL_OP_TIMER_SAMPLE] = {ETL_TIMER_SAMPLE},
     [ETL_GROUP_PERFINFO][ETL_OP_COUNTER_SAMPLE] = {ETL_COUNTER_SAMPLE},
+    [ETL_GROUP_PERFINFO][ETL_OP_COUNTER_NAMES] = {ETL_COUNTER_NAMES},
     [ETL_GROUP_PERFINFO][ETL_OP_INTERVAL_CHANGE] = {ETL_INTERVAL_CHANGE},
     [ETL_GROUP_PERFINFO][ETL_OP_SAMPLING_START] = {ETL_SAMPLING_INTERVAL, ETL_BEGINS},
     [ETL_GROUP_PERFINFO][ETL_OP_SAMPLING_END] = {ETL_SAMPLING_INTERVAL, ETL_ENDS},
@@ -177,6 +185,7 @@ static void parse_perfinfo_header(EtlRecord *record, const uint8_t *header)
     uint8_t extras = header[ETL_PERFINFO_EXTRAS_AT];
     size_t n_extras = (extras & ETL_EXTRAS_COUNTERS) + ((extras & ETL_EXTRAS_PEBS) != 0);
     hl_cursor_take(&record->payload, n_extras * sizeof(uint64_t));
+    record->n_counters = extras & ETL_EXTRAS_COUNTERS;
     record->raw_ticks = etl_u64_at(header, ETL_PERFINFO_TICKS_AT);
     parse_kernel_header(record, header);
 }

@@ -19,8 +19,13 @@ typedef enum {
 
     ETL_SWITCH,
     ETL_COMPACT_SWITCHES,
+    ETL_COUNTER_NAMES,
     ETL_WAKE_UP,
     ETL_VIRTUAL_MEMORY,
+    ETL_HEAP_ALLOCATION,
+    ETL_HEAP_REALLOCATION,
+    ETL_HEAP_FREE,
+    ETL_HEAP_DESTRUCTION,
 
     ETL_PROCESS,
     ETL_THREAD,
@@ -62,6 +67,7 @@ typedef struct {
     uint8_t clr_kind;                 /* ClrKind */
     bool is_from_runtime : 1;         /* the CLR's runtime provider wrote it */
     bool is_from_opening_rundown : 1; /* set for threads only */
+    uint8_t n_counters;               /* hardware counters' totals: u64s just before the payload */
     uint16_t cpu;
     uint32_t pid; /* of the writer; the kernel's events name their subject in the payload */
     uint32_t tid;

@@ -53,7 +53,7 @@ ClrActivity *etl_start_activity(EtlJournal *journal, const EtlCoverage *coverage
         [ETL_MANAGED_CODE] = apply_activity,
         [ETL_ACTIVITY] = apply_activity,
     };
-    /* In these traces, HL_METRIC_ALLOCATED is what VirtualAlloc committed. */
+    /* In these traces, HL_METRIC_ALLOCATED is native memory. */
     ClrActivityOptions options = {"allocations", may_hide_events, coverage, .pauses = pauses};
     Replay replay = {clr_activity_new(builder, &options), builder};
     etl_journal_replay(journal, handlers, &replay);

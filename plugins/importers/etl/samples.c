@@ -1,9 +1,12 @@
 /* See samples.h. */
 #include "samples.h"
 
+#include "heaps.h"
 #include "runtime.h"
+#include "switch-counters.h"
 #include "switches.h"
 #include "tasks.h"
+#include "virtual-memory.h"
 
 enum {
     DEFAULT_TIMER_INTERVAL = 10000, /* a millisecond */
@@ -124,8 +127,17 @@ static void add_event(Sampler *sampler, const EtlLane *lane, const EtlEvent *eve
     HlStackHandle stack = etl_halves_join(sampler->halves, event, builder);
     if (thread == HL_NONE)
         return;
-    if (event->kind >= ETL_EVENT_SWITCH_IN) {
-        etl_add_stacked_event(sampler->survey, event, time_ns, thread, stack, builder);
+    if (event->kind == ETL_EVENT_SWITCH_IN) {
+        hl_builder_add_switch(builder, &(HlSwitch){sizeof(HlSwitch), HL_SWITCH_IN, time_ns, thread,
+                                                   event->cpu, stack, HL_NONE});
+        return;
+    }
+    if (event->kind == ETL_EVENT_MEMORY) {
+        etl_add_memory_event(sampler->survey, event, time_ns, thread, stack, builder);
+        return;
+    }
+    if (event->kind == ETL_EVENT_HEAP) {
+        etl_set_heap_stack(sampler->survey, event, stack);
         return;
     }
     if (event->kind == ETL_EVENT_MANAGED) {
@@ -165,6 +177,7 @@ EtlTally etl_add_samples(const EtlRecording *recording, EtlSurvey *survey, const
     etl_journal_replay(&survey->journal, handlers, &sampler);
     get_source(&sampler, ETL_TIMER_SOURCE); /* CPU time is the first metric, even if it is empty */
     etl_add_switches(recording, survey, halves, builder);
+    etl_choose_memory(survey, builder);
 
     for (guint i = 0; i < survey->lanes.all->len; i++) {
         EtlLane *lane = survey->lanes.all->pdata[i];
@@ -172,6 +185,9 @@ EtlTally etl_add_samples(const EtlRecording *recording, EtlSurvey *survey, const
             add_event(&sampler, lane, &g_array_index(lane->events, EtlEvent, j));
         g_free(g_array_steal(lane->events, NULL));
     }
+    etl_add_heap_calls(survey, builder);
+    etl_add_commits(survey, builder);
+    etl_add_switch_counters(survey, builder);
     /* Time in which every CPU was idle is a part of the recording too. */
     if (survey->first_sample_ticks <= survey->last_sample_ticks) {
         hl_builder_include_time(builder,

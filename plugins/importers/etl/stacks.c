@@ -278,7 +278,8 @@ bool etl_join_stacks(const EtlRecording *recording, EtlSurvey *survey, EtlHalves
 {
     *join = (EtlJoin){0};
     if (!survey->has_stacks || survey->n_samples + survey->managed.records->len +
-                                       survey->switches->len + survey->memory->len ==
+                                       survey->switches->len + survey->memory->len +
+                                       survey->heap_calls->len ==
                                    0)
         return true;
     g_autofree Joiner *joiner = g_new0(Joiner, 1);

@@ -1,7 +1,11 @@
 /* See survey.h. */
 #include "survey.h"
 
+#include "compact-switches.h"
+#include "heaps.h"
+#include "switch-counters.h"
 #include "switches.h"
+#include "virtual-memory.h"
 
 static void add_sample(EtlSurvey *survey, EtlRecord *record)
 {
@@ -100,13 +104,19 @@ static void visit(EtlRecord *record, void *data)
         etl_survey_switch(survey, record);
         break;
     case ETL_COMPACT_SWITCHES:
-        survey->has_compact_switches = true;
+        etl_survey_compact_switches(survey, record);
         break;
     case ETL_WAKE_UP:
         etl_survey_wake_up(survey, record);
         break;
     case ETL_VIRTUAL_MEMORY:
         etl_survey_memory(survey, record);
+        break;
+    case ETL_HEAP_ALLOCATION:
+    case ETL_HEAP_REALLOCATION:
+    case ETL_HEAP_FREE:
+    case ETL_HEAP_DESTRUCTION:
+        etl_survey_heap(survey, record);
         break;
     case ETL_STACK:
     case ETL_KERNEL_KEY:
@@ -134,6 +144,9 @@ EtlSurvey *etl_survey_new(const EtlRecording *recording, double progress, GError
     etl_journal_init(&survey->managed, recording);
     survey->switches = g_array_new(FALSE, FALSE, sizeof(EtlSwitch));
     survey->memory = g_array_new(FALSE, FALSE, sizeof(EtlMemory));
+    survey->compact_switches = etl_compact_switches_new();
+    survey->readings = etl_readings_new();
+    survey->heap_calls = etl_heap_calls_new();
     survey->first_sample_ticks = INT64_MAX;
     survey->last_sample_ticks = INT64_MIN;
 
@@ -142,6 +155,7 @@ EtlSurvey *etl_survey_new(const EtlRecording *recording, double progress, GError
         return NULL;
     survey->damage = pass.damage;
     etl_journal_sort(&survey->journal);
+    etl_expand_compact_switches(survey);
     etl_find_wakers(survey);
     etl_lanes_sort(&survey->lanes);
     etl_coverage_settle(&survey->coverage, recording);
@@ -157,5 +171,9 @@ void etl_survey_free(EtlSurvey *survey)
     etl_journal_clear(&survey->managed);
     g_array_unref(survey->switches);
     g_array_unref(survey->memory);
+    g_array_unref(survey->compact_switches);
+    etl_readings_free(survey->readings);
+    g_array_unref(survey->heap_calls);
+    g_clear_pointer(&survey->commits, g_array_unref);
     g_free(survey);
 }

@@ -23,6 +23,8 @@ typedef struct {
     bool frees;
 } EtlMemory;
 
+typedef struct EtlReadings EtlReadings;
+
 typedef struct {
     EtlJournal journal;
     EtlLanes lanes;
@@ -32,9 +34,13 @@ typedef struct {
     uint64_t n_samples;         /* but for idle ones */
     int64_t first_sample_ticks; /* idle or not; above the last if there is none */
     int64_t last_sample_ticks;
-    GArray *switches; /* EtlSwitch */
-    GArray *memory;   /* EtlMemory */
-    bool has_compact_switches;
+    GArray *switches;         /* EtlSwitch */
+    GArray *memory;           /* EtlMemory */
+    GArray *compact_switches; /* see compact-switches.h */
+    EtlReadings *readings;    /* see switch-counters.h */
+    GArray *heap_calls;       /* see heaps.h */
+    GArray *commits;          /* HlMemoryEvent, if heaps get the metrics of memory; or NULL */
+    bool ignores_heaps;
     bool has_stacks;
     EtlDamage damage;
 } EtlSurvey;

@@ -1,24 +1,70 @@
 /* See switches.h. */
 #include "switches.h"
 
+#include "switch-counters.h"
 #include "tasks.h"
 
 /* The kernel's KWAIT_REASON. */
-static const char *const wait_reasons[] = {
-    "Executive",        "FreePage",          "PageIn",           "PoolAllocation",
-    "DelayExecution",   "Suspended",         "UserRequest",      "WrExecutive",
-    "WrFreePage",       "WrPageIn",          "WrPoolAllocation", "WrDelayExecution",
-    "WrSuspended",      "WrUserRequest",     "WrEventPair",      "WrQueue",
-    "WrLpcReceive",     "WrLpcReply",        "WrVirtualMemory",  "WrPageOut",
-    "WrRendezvous",     "WrKeyedEvent",      "WrTerminated",     "WrProcessInSwap",
-    "WrCpuRateControl", "WrCalloutStack",    "WrKernel",         "WrResource",
-    "WrPushLock",       "WrMutex",           "WrQuantumEnd",     "WrDispatchInt",
-    "WrPreempted",      "WrYieldExecution",  "WrFastMutex",      "WrGuardedMutex",
-    "WrRundown",        "WrAlertByThreadId", "WrDeferredPreempt"};
+static const char *const wait_reasons[] = {"Executive",
+                                           "FreePage",
+                                           "PageIn",
+                                           "PoolAllocation",
+                                           "DelayExecution",
+                                           "Suspended",
+                                           "UserRequest",
+                                           "WrExecutive",
+                                           "WrFreePage",
+                                           "WrPageIn",
+                                           "WrPoolAllocation",
+                                           "WrDelayExecution",
+                                           "WrSuspended",
+                                           "WrUserRequest",
+                                           "WrEventPair",
+                                           "WrQueue",
+                                           "WrLpcReceive",
+                                           "WrLpcReply",
+                                           "WrVirtualMemory",
+                                           "WrPageOut",
+                                           "WrRendezvous",
+                                           "WrKeyedEvent",
+                                           "WrTerminated",
+                                           "WrProcessInSwap",
+                                           "WrCpuRateControl",
+                                           "WrCalloutStack",
+                                           "WrKernel",
+                                           "WrResource",
+                                           "WrPushLock",
+                                           "WrMutex",
+                                           "WrQuantumEnd",
+                                           "WrDispatchInt",
+                                           "WrPreempted",
+                                           "WrYieldExecution",
+                                           "WrFastMutex",
+                                           "WrGuardedMutex",
+                                           "WrRundown",
+                                           "WrAlertByThreadId",
+                                           "WrDeferredPreempt",
+                                           "WrPhysicalFault",
+                                           "WrIoRing",
+                                           "WrMdlCache",
+                                           "WrRcu"};
+
+void etl_survey_add_switch(EtlSurvey *survey, EtlSwitch row)
+{
+    g_array_append_val(survey->switches, row);
+    if (row.new_tid != ETL_IDLE_THREAD)
+        etl_lane_add(etl_lanes_get(&survey->lanes, row.new_tid, row.cpu),
+                     (EtlEvent){.kind = ETL_EVENT_SWITCH_IN,
+                                .ticks = row.ticks,
+                                .cpu = row.cpu,
+                                .flags = ETL_EVENT_IN_KERNEL});
+}
 
 void etl_survey_switch(EtlSurvey *survey, EtlRecord *record)
 {
     HlCursor *payload = &record->payload;
+    size_t counter_bytes = record->n_counters * sizeof(uint64_t);
+    HlCursor counters = hl_cursor(payload->at - counter_bytes, counter_bytes);
     EtlSwitch row = {.ticks = record->ticks, .cpu = record->cpu};
     row.new_tid = hl_cursor_u32(payload);
     row.old_tid = hl_cursor_u32(payload);
@@ -33,13 +79,9 @@ void etl_survey_switch(EtlSurvey *survey, EtlRecord *record)
                        state == ETL_STATE_STANDBY || state == ETL_STATE_DEFERRED_READY
                    ? HL_SWITCH_PREEMPT
                    : HL_SWITCH_BLOCK;
-    g_array_append_val(survey->switches, row);
-    if (row.new_tid != ETL_IDLE_THREAD)
-        etl_lane_add(etl_lanes_get(&survey->lanes, row.new_tid, record->cpu),
-                     (EtlEvent){.kind = ETL_EVENT_SWITCH_IN,
-                                .ticks = record->ticks,
-                                .cpu = record->cpu,
-                                .flags = ETL_EVENT_IN_KERNEL});
+    etl_coverage_add_switch(&survey->coverage, record, row.ticks, row.old_tid);
+    etl_readings_add(survey->readings, &row, counters);
+    etl_survey_add_switch(survey, row);
 }
 
 void etl_survey_wake_up(EtlSurvey *survey, EtlRecord *record)
@@ -53,28 +95,8 @@ void etl_survey_wake_up(EtlSurvey *survey, EtlRecord *record)
         g_array_append_val(survey->switches, row);
 }
 
-void etl_survey_memory(EtlSurvey *survey, EtlRecord *record)
-{
-    HlCursor *payload = &record->payload;
-    EtlMemory row = {.frees = record->phase == ETL_ENDS};
-    row.address = win_read_pointer(payload, record->pointer_size);
-    row.bytes = win_read_pointer(payload, record->pointer_size);
-    row.pid = hl_cursor_u32(payload);
-    row.flags = hl_cursor_u32(payload);
-    if (payload->failed)
-        return;
-    EtlLane *lane = etl_lanes_get(&survey->lanes, record->tid, record->cpu);
-    if (lane->pid < 0 && record->pid != UINT32_MAX)
-        lane->pid = record->pid;
-    etl_lane_add(lane, (EtlEvent){.kind = ETL_EVENT_MEMORY,
-                                  .ticks = record->ticks,
-                                  .cpu = record->cpu,
-                                  .detail = survey->memory->len,
-                                  .flags = ETL_EVENT_IN_KERNEL});
-    g_array_append_val(survey->memory, row);
-}
-
-static HlThreadId find_thread(EtlSurvey *survey, uint32_t tid, int64_t time_ns, HlBuilder *builder)
+HlThreadId etl_find_switched_thread(EtlSurvey *survey, uint32_t tid, int64_t time_ns,
+                                    HlBuilder *builder)
 {
     return tid == ETL_IDLE_THREAD
                ? HL_NONE
@@ -113,15 +135,18 @@ void etl_add_switches(const EtlRecording *recording, EtlSurvey *survey, const Et
         int64_t time_ns = etl_recording_to_ns(recording, row.ticks);
         bool wakes = row.kind == HL_SWITCH_WAKE;
         HlSwitch event = {
-            sizeof event, row.kind,
-            time_ns,      find_thread(survey, wakes ? row.new_tid : row.old_tid, time_ns, builder),
-            row.cpu,      HL_NONE,
+            sizeof event,
+            row.kind,
+            time_ns,
+            etl_find_switched_thread(survey, wakes ? row.new_tid : row.old_tid, time_ns, builder),
+            row.cpu,
+            HL_NONE,
             HL_NONE};
         event.reason = row.reason < G_N_ELEMENTS(wait_reasons) ? wait_reasons[row.reason] : NULL;
         if (wakes && row.old_tid != ETL_IDLE_THREAD) {
             const EtlEvent *own =
                 etl_lane_find(etl_lanes_get(&survey->lanes, row.old_tid, row.cpu), row.ticks);
-            event.waker = find_thread(survey, row.old_tid, time_ns, builder);
+            event.waker = etl_find_switched_thread(survey, row.old_tid, time_ns, builder);
             event.stack = etl_halves_join(halves, own, builder);
             event.is_stack_of_waker = true;
         }
@@ -129,28 +154,4 @@ void etl_add_switches(const EtlRecording *recording, EtlSurvey *survey, const Et
             hl_builder_add_switch(builder, &event);
     }
     g_free(g_array_steal(survey->switches, NULL));
-}
-
-void etl_add_stacked_event(const EtlSurvey *survey, const EtlEvent *event, int64_t time_ns,
-                           HlThreadId thread, HlStackHandle stack, HlBuilder *builder)
-{
-    if (event->kind == ETL_EVENT_SWITCH_IN) {
-        hl_builder_add_switch(builder, &(HlSwitch){sizeof(HlSwitch), HL_SWITCH_IN, time_ns, thread,
-                                                   event->cpu, stack, HL_NONE});
-        return;
-    }
-    /* What was committed any earlier would count as live if its release was dropped. */
-    if (time_ns < survey->coverage.kernel.start_ns)
-        return;
-    EtlMemory row = g_array_index(survey->memory, EtlMemory, event->detail);
-    const bool applies[] = {[HL_MEMORY_COMMIT] = !row.frees && row.flags & ETL_MEMORY_COMMIT,
-                            [HL_MEMORY_RESERVE] = !row.frees && row.flags & ETL_MEMORY_RESERVE,
-                            [HL_MEMORY_FREE] = row.frees};
-    for (HlMemoryKind kind = HL_MEMORY_COMMIT; kind <= HL_MEMORY_FREE; kind++) {
-        if (applies[kind])
-            hl_builder_add_memory_event(
-                builder, &(HlMemoryEvent){sizeof(HlMemoryEvent), kind, time_ns, thread,
-                                          etl_ensure_process(builder, row.pid, time_ns), stack,
-                                          row.address, row.bytes});
-    }
 }

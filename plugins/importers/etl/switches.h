@@ -1,4 +1,4 @@
-/* Context switches, wake-ups and virtual memory. The survey collects them. Those that can have a
+/* Context switches and wake-ups. The survey collects them. Those that can have a
  * stack also become events of a lane, and go to the builder with the samples. */
 #pragma once
 
@@ -8,7 +8,12 @@
 /* Each takes a record of its kind. */
 void etl_survey_switch(EtlSurvey *survey, EtlRecord *record);
 void etl_survey_wake_up(EtlSurvey *survey, EtlRecord *record);
-void etl_survey_memory(EtlSurvey *survey, EtlRecord *record);
+
+void etl_survey_add_switch(EtlSurvey *survey, EtlSwitch row);
+
+/* HL_NONE for the idle thread. */
+HlThreadId etl_find_switched_thread(EtlSurvey *survey, uint32_t tid, int64_t time_ns,
+                                    HlBuilder *builder);
 
 /* Call this after the last record, and before the lanes are sorted. */
 void etl_find_wakers(EtlSurvey *survey);
@@ -16,7 +21,3 @@ void etl_find_wakers(EtlSurvey *survey);
 /* Adds the switches out and the wake-ups. */
 void etl_add_switches(const EtlRecording *recording, EtlSurvey *survey, const EtlHalves *halves,
                       HlBuilder *builder);
-
-/* Adds an ETL_EVENT_SWITCH_IN or an ETL_EVENT_MEMORY. */
-void etl_add_stacked_event(const EtlSurvey *survey, const EtlEvent *event, int64_t time_ns,
-                           HlThreadId thread, HlStackHandle stack, HlBuilder *builder);
