@@ -72,9 +72,17 @@ void etl_survey_heap(EtlSurvey *survey, EtlRecord *record)
     g_array_append_val(survey->heap_calls, call);
 }
 
-void etl_set_heap_stack(EtlSurvey *survey, const EtlEvent *event, HlStackHandle stack)
+static void take_stacks(EtlSurvey *survey, const EtlHalves *halves, HlBuilder *builder)
 {
-    g_array_index(survey->heap_calls, Call, event->detail).stack = stack;
+    for (guint i = 0; i < survey->lanes.all->len; i++) {
+        const GArray *events = ((const EtlLane *)survey->lanes.all->pdata[i])->events;
+        for (guint j = 0; j < events->len; j++) {
+            const EtlEvent *event = &g_array_index(events, EtlEvent, j);
+            if (event->kind == ETL_EVENT_HEAP)
+                g_array_index(survey->heap_calls, Call, event->detail).stack =
+                    etl_halves_join(halves, event, builder);
+        }
+    }
 }
 
 /* The first call from which on a ring has dropped none. An earlier block would count as live if its
@@ -150,11 +158,10 @@ static void replay(GHashTable *heaps, const Call *call, int64_t time_ns, HlBuild
     }
 }
 
-void etl_add_heap_calls(EtlSurvey *survey, HlBuilder *builder)
+void etl_add_heap_calls(EtlSurvey *survey, const EtlHalves *halves, HlBuilder *builder)
 {
     GArray *calls = survey->heap_calls;
-    if (calls->len == 0 || survey->ignores_heaps)
-        return;
+    take_stacks(survey, halves, builder);
     etl_sort_by_ticks(calls);
     g_autoptr(GHashTable) heaps = hl_keyed_table_new(clear_heap);
     guint first = survey->coverage.may_have_wrapped ? find_complete_start(calls) : 0;

@@ -1,7 +1,6 @@
 /* See samples.h. */
 #include "samples.h"
 
-#include "heaps.h"
 #include "runtime.h"
 #include "switch-counters.h"
 #include "switches.h"
@@ -120,7 +119,7 @@ static int64_t weigh(const Sampler *sampler, const Source *source, int64_t ticks
 static void add_event(Sampler *sampler, const EtlLane *lane, const EtlEvent *event)
 {
     HlBuilder *builder = sampler->builder;
-    if (event->kind == ETL_EVENT_WAKE)
+    if (event->kind == ETL_EVENT_WAKE || event->kind == ETL_EVENT_HEAP)
         return;
     int64_t time_ns = etl_recording_to_ns(sampler->recording, event->ticks);
     HlThreadId thread = etl_ensure_thread(builder, lane->pid, lane->tid, time_ns);
@@ -134,10 +133,6 @@ static void add_event(Sampler *sampler, const EtlLane *lane, const EtlEvent *eve
     }
     if (event->kind == ETL_EVENT_MEMORY) {
         etl_add_memory_event(sampler->survey, event, time_ns, thread, stack, builder);
-        return;
-    }
-    if (event->kind == ETL_EVENT_HEAP) {
-        etl_set_heap_stack(sampler->survey, event, stack);
         return;
     }
     if (event->kind == ETL_EVENT_MANAGED) {
@@ -177,7 +172,7 @@ EtlTally etl_add_samples(const EtlRecording *recording, EtlSurvey *survey, const
     etl_journal_replay(&survey->journal, handlers, &sampler);
     get_source(&sampler, ETL_TIMER_SOURCE); /* CPU time is the first metric, even if it is empty */
     etl_add_switches(recording, survey, halves, builder);
-    etl_choose_memory(survey, builder);
+    etl_start_memory(survey, halves, builder);
 
     for (guint i = 0; i < survey->lanes.all->len; i++) {
         EtlLane *lane = survey->lanes.all->pdata[i];
@@ -185,8 +180,6 @@ EtlTally etl_add_samples(const EtlRecording *recording, EtlSurvey *survey, const
             add_event(&sampler, lane, &g_array_index(lane->events, EtlEvent, j));
         g_free(g_array_steal(lane->events, NULL));
     }
-    etl_add_heap_calls(survey, builder);
-    etl_add_commits(survey, builder);
     etl_add_switch_counters(survey, builder);
     /* Time in which every CPU was idle is a part of the recording too. */
     if (survey->first_sample_ticks <= survey->last_sample_ticks) {

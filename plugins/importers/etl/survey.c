@@ -147,6 +147,7 @@ EtlSurvey *etl_survey_new(const EtlRecording *recording, double progress, GError
     survey->compact_switches = etl_compact_switches_new();
     survey->readings = etl_readings_new();
     survey->heap_calls = etl_heap_calls_new();
+    survey->commits_metric = HL_NONE;
     survey->first_sample_ticks = INT64_MAX;
     survey->last_sample_ticks = INT64_MIN;
 
@@ -174,6 +175,5 @@ void etl_survey_free(EtlSurvey *survey)
     g_array_unref(survey->compact_switches);
     etl_readings_free(survey->readings);
     g_array_unref(survey->heap_calls);
-    g_clear_pointer(&survey->commits, g_array_unref);
     g_free(survey);
 }

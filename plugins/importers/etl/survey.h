@@ -34,13 +34,12 @@ typedef struct {
     uint64_t n_samples;         /* but for idle ones */
     int64_t first_sample_ticks; /* idle or not; above the last if there is none */
     int64_t last_sample_ticks;
-    GArray *switches;         /* EtlSwitch */
-    GArray *memory;           /* EtlMemory */
-    GArray *compact_switches; /* see compact-switches.h */
-    EtlReadings *readings;    /* see switch-counters.h */
-    GArray *heap_calls;       /* see heaps.h */
-    GArray *commits;          /* HlMemoryEvent, if heaps get the metrics of memory; or NULL */
-    bool ignores_heaps;
+    GArray *switches;          /* EtlSwitch */
+    GArray *memory;            /* EtlMemory */
+    GArray *compact_switches;  /* see compact-switches.h */
+    EtlReadings *readings;     /* see switch-counters.h */
+    GArray *heap_calls;        /* see heaps.h */
+    HlMetricId commits_metric; /* for virtual memory beside heaps; or HL_NONE */
     bool has_stacks;
     EtlDamage damage;
 } EtlSurvey;

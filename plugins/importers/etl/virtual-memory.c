@@ -1,6 +1,7 @@
 /* See virtual-memory.h. */
 #include "virtual-memory.h"
 
+#include "heaps.h"
 #include "tasks.h"
 
 #include <glib/gi18n-lib.h>
@@ -42,14 +43,16 @@ void etl_survey_memory(EtlSurvey *survey, EtlRecord *record)
     g_array_append_val(survey->memory, row);
 }
 
-void etl_choose_memory(EtlSurvey *survey, HlBuilder *builder)
+void etl_start_memory(EtlSurvey *survey, const EtlHalves *halves, HlBuilder *builder)
 {
-    if (survey->memory->len == 0 || survey->heap_calls->len == 0)
-        return;
     const char *choice = hl_options_get_text(hl_builder_get_options(builder), "memory");
-    survey->ignores_heaps = g_str_equal(choice, "virtual");
-    if (!survey->ignores_heaps)
-        survey->commits = g_array_new(FALSE, FALSE, sizeof(HlMemoryEvent));
+    bool has_pages = survey->memory->len > 0;
+    if (survey->heap_calls->len == 0 || (has_pages && g_str_equal(choice, "virtual")))
+        return;
+    etl_add_heap_calls(survey, halves, builder);
+    if (has_pages)
+        survey->commits_metric =
+            hl_builder_add_metric(builder, "virtual-commits", HL_UNIT_BYTES, false);
 }
 
 void etl_add_memory_event(const EtlSurvey *survey, const EtlEvent *event, int64_t time_ns,
@@ -62,32 +65,17 @@ void etl_add_memory_event(const EtlSurvey *survey, const EtlEvent *event, int64_
     const bool applies[] = {[HL_MEMORY_COMMIT] = !row.frees && row.flags & ETL_MEMORY_COMMIT,
                             [HL_MEMORY_RESERVE] = !row.frees && row.flags & ETL_MEMORY_RESERVE,
                             [HL_MEMORY_FREE] = row.frees};
-    for (HlMemoryKind kind = HL_MEMORY_COMMIT; kind <= HL_MEMORY_FREE; kind++) {
-        if (!applies[kind])
-            continue;
-        HlMemoryEvent call = {sizeof call,
-                              kind,
-                              time_ns,
-                              thread,
-                              etl_ensure_process(builder, row.pid, time_ns),
-                              stack,
-                              row.address,
-                              row.bytes};
-        if (!survey->commits)
-            hl_builder_add_memory_event(builder, &call);
-        else if (kind == HL_MEMORY_COMMIT && row.bytes <= ETL_MAX_MEMORY_BYTES)
-            g_array_append_val(survey->commits, call);
-    }
-}
-
-void etl_add_commits(const EtlSurvey *survey, HlBuilder *builder)
-{
-    if (!survey->commits)
+    if (survey->commits_metric != HL_NONE) {
+        if (applies[HL_MEMORY_COMMIT] && row.bytes <= ETL_MAX_MEMORY_BYTES)
+            hl_builder_add_sample(builder, survey->commits_metric, time_ns, thread, event->cpu,
+                                  stack, (int64_t)row.bytes);
         return;
-    HlMetricId metric = hl_builder_add_metric(builder, "virtual-commits", HL_UNIT_BYTES, false);
-    for (guint i = 0; i < survey->commits->len; i++) {
-        const HlMemoryEvent *call = &g_array_index(survey->commits, HlMemoryEvent, i);
-        hl_builder_add_sample(builder, metric, call->time_ns, call->thread, HL_CPU_UNKNOWN,
-                              call->stack, (int64_t)call->bytes);
+    }
+    for (HlMemoryKind kind = HL_MEMORY_COMMIT; kind <= HL_MEMORY_FREE; kind++) {
+        if (applies[kind])
+            hl_builder_add_memory_event(
+                builder, &(HlMemoryEvent){sizeof(HlMemoryEvent), kind, time_ns, thread,
+                                          etl_ensure_process(builder, row.pid, time_ns), stack,
+                                          row.address, row.bytes});
     }
 }

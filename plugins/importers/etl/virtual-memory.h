@@ -4,19 +4,18 @@
  * that has both, the metrics of memory are those of the heaps unless the user asks otherwise. */
 #pragma once
 
+#include "halves.h"
 #include "survey.h"
 
 extern const HlOption etl_memory_option;
 
 void etl_survey_memory(EtlSurvey *survey, EtlRecord *record);
 
-/* Settles which of the two gets the metrics of memory. Call it before the events are added. */
-void etl_choose_memory(EtlSurvey *survey, HlBuilder *builder);
+/* Settles which of the two gets the metrics of memory, and adds the heaps if they do. Call it
+ * before the lanes' events are added: without CPU samples, the first metric is the one that opens.
+ */
+void etl_start_memory(EtlSurvey *survey, const EtlHalves *halves, HlBuilder *builder);
 
 /* Adds an ETL_EVENT_MEMORY. */
 void etl_add_memory_event(const EtlSurvey *survey, const EtlEvent *event, int64_t time_ns,
                           HlThreadId thread, HlStackHandle stack, HlBuilder *builder);
-
-/* Adds the metric that virtual memory has beside heaps. Call it after theirs are added, since the
- * first metric with samples is the one that opens. */
-void etl_add_commits(const EtlSurvey *survey, HlBuilder *builder);
