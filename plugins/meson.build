@@ -12,6 +12,7 @@ plugins = []
 
 subdir('common')
 subdir('importers')
+subdir('decoders')
 subdir('recorders')
 subdir('symbols')
 subdir('views')

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     HlSnapshot *first; /* under the server's own options, to which a request adds its own */
     HlDocument *document;
+    struct CliServedEvents *events; /* or NULL if it cannot be read again */
 } CliServedTrace;
 
 typedef struct {
@@ -45,6 +46,7 @@ typedef struct {
     GPtrArray *owners; /* as for hl_document_set_owners(), ending in NULL */
 
     gboolean ignores_saved_steps;
+    bool wants_events; /* whatever its view and its metric */
 
     GStrv baselines;
     char *baseline_from;
@@ -111,6 +113,10 @@ HlSnapshot *cli_open_trace(const Cli *cli, GError **error);
 
 /* The same for `serve`, which keeps the document. That may be set even after an error. */
 HlSnapshot *cli_open_document(const Cli *cli, HlDocument **document, GError **error);
+
+/* Requests that need the events get them from a second reading, under the server's options. */
+struct CliServedEvents *cli_served_events_new(const Cli *server);
+void cli_served_events_free(struct CliServedEvents *self);
 
 void cli_print_notes(const Cli *cli, const HlSnapshot *snapshot);
 char *cli_spell_note(const HlNote *note);

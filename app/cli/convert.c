@@ -85,7 +85,9 @@ bool cli_run_convert(const Cli *cli, GError **error)
         (cli->with_source || cli->no_source || cli->no_code || cli->notes))
         return cli_fail_usage(
             error, _("--with-source, --no-source, --no-code and --notes are for .hotloupe files."));
-    g_autoptr(HlSnapshot) snapshot = exporter ? cli_open_trace(cli, error) : NULL;
+    Cli reading = *cli;
+    reading.wants_events = exporter && is_saving(exporter);
+    g_autoptr(HlSnapshot) snapshot = exporter ? cli_open_trace(&reading, error) : NULL;
     g_autoptr(HlOptions) own_options =
         snapshot ? hl_options_parse(exporter, snapshot, (const char *const *)cli->options, error)
                  : NULL;

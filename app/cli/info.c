@@ -94,6 +94,41 @@ static HlTable *list_notes(HlSnapshot *snapshot)
     return table;
 }
 
+static void print_json_machine(const HlMachine *machine, GString *out)
+{
+    g_autofree char *start = hl_machine_dup_start(machine);
+    const HlField texts[] = {{"started", start},
+                             {"machine", machine->name},
+                             {"system", machine->system},
+                             {"processor", machine->processor},
+                             {"time_zero_in", machine->origin_of}};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        g_string_append_printf(out, ", \"%s\": %s", texts[i].key, texts[i].value ? "" : "null");
+        if (texts[i].value)
+            hl_append_escaped(out, HL_FORMAT_JSON, texts[i].value);
+    }
+    g_string_append_printf(out, machine->origin_of ? ", \"time_zero\": %" G_GINT64_FORMAT
+                                                   : ", \"time_zero\": null", -machine->origin_ns);
+    g_string_append_printf(out, machine->n_processors ? ", \"processors\": %u" : ", \"processors\": null",
+                           machine->n_processors);
+}
+
+static void print_machine(const HlMachine *machine, HlTableFormat format, GString *out)
+{
+    g_auto(GStrv) facts = hl_machine_list_facts(machine);
+    if (!*facts)
+        return;
+    g_autoptr(HlTable) table = hl_table_new(NULL);
+    hl_table_add_column(table, "fact", _("Recording"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "value", _("Value"), HL_COLUMN_TEXT);
+    for (char **fact = facts; *fact; fact += 2) {
+        hl_table_add_row(table, no_subject);
+        hl_table_add_text(table, fact[0]);
+        hl_table_add_text(table, fact[1]);
+    }
+    hl_table_print(table, format, UINT32_MAX, g_string_append_c(out, '\n'));
+}
+
 static void print_summary(const HlProfile *profile, HlTableFormat format, GString *out)
 {
     const struct {
@@ -117,6 +152,7 @@ static void print_summary(const HlProfile *profile, HlTableFormat format, GStrin
             g_string_append_printf(out, ", \"exit_status\": %" G_GINT64_FORMAT, status);
         else
             g_string_append(out, ", \"exit_status\": null");
+        print_json_machine(hl_profile_get_machine(profile), out);
         return;
     }
     g_autoptr(HlTable) table = hl_table_new(NULL);
@@ -133,6 +169,7 @@ static void print_summary(const HlProfile *profile, HlTableFormat format, GStrin
     else
         hl_table_add_blank(table);
     hl_table_print(table, format, 1, out);
+    print_machine(hl_profile_get_machine(profile), format, out);
 }
 
 static void print_user_notes(const HlProfile *profile, HlTableFormat format, GString *out)

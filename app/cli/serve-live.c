@@ -97,6 +97,7 @@ void serve_live_follow(ServeLive *self, Recording *recording)
 bool serve_live_take_saved(ServeLive *self, const char *path, GError **error)
 {
     g_autoptr(HlDocument) document = hl_document_new(self->registry, 0);
+    hl_document_set_depth(document, HL_READ_EVENTS, NULL);
     Update *saved =
         update_new(document, hl_document_read(document, path, NULL, error), NULL, error);
     if (!saved)

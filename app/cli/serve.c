@@ -328,6 +328,7 @@ static void server_free(Server *server)
 {
     g_clear_pointer(&server->trace.first, hl_snapshot_unref);
     g_clear_object(&server->trace.document);
+    g_clear_pointer(&server->trace.events, cli_served_events_free);
     g_object_unref(server->service);
     g_free(server->token);
     g_clear_pointer(&server->page, g_bytes_unref);
@@ -389,7 +390,12 @@ bool cli_run_serve(const Cli *cli, GError **error)
 {
     /* A port that is taken is told before the trace is read. */
     g_autoptr(Server) server = server_new(cli->port, error);
-    if (!server || !(server->trace.first = cli_open_document(cli, &server->trace.document, error)))
+    g_autofree char *file = hl_location_dup_file(cli->operands[0]);
+    Cli reading = *cli;
+    reading.wants_events = !g_file_test(file, G_FILE_TEST_IS_REGULAR); /* it is now or never */
+    if (server && !reading.wants_events)
+        server->trace.events = cli_served_events_new(cli);
+    if (!server || !(server->trace.first = cli_open_document(&reading, &server->trace.document, error)))
         return false;
     cli_print_notes(cli, server->trace.first);
     server->cli = cli;

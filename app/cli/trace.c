@@ -72,17 +72,38 @@ static void watch_memory(const char *path)
     hl_watch_memory(line->str, NULL, NULL);
 }
 
+static bool is_of_events(const char *metric)
+{
+    return metric && g_str_has_prefix(metric, HL_EVENT_METRIC_PREFIX);
+}
+
 static HlMetricId find_metric(const HlProfile *profile, const char *name, GError **error)
 {
+    HlMetricId found = hl_profile_find_metric(profile, name);
     g_autoptr(GString) names = g_string_new(NULL);
-    for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++) {
-        const char *candidate = hl_profile_get_metric(profile, id)->name;
-        if (g_str_equal(candidate, name))
-            return id;
-        g_string_append_printf(names, "%s%s", id ? ", " : "", candidate);
+    for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++)
+        g_string_append_printf(names, "%s%s", id ? ", " : "", hl_profile_get_metric(profile, id)->name);
+    if (found == HL_NONE && is_of_events(name))
+        cli_fail_usage(error,
+                       _("For “%s”, the trace has no such kind of event, or that has no such "
+                         "number. “events --summary” lists the kinds."),
+                       name);
+    else if (found == HL_NONE)
+        cli_fail_usage(error, _("The trace has no metric “%s”. It has: %s."), name, names->str);
+    return found;
+}
+
+static HlReadDepth choose_depth(const Cli *cli)
+{
+    HlViewFlags flags = cli->view ? cli->view->view->flags : 0;
+    if (cli->wants_events || is_of_events(cli->metric) || (flags & HL_VIEW_WANTS_EVENTS))
+        return HL_READ_EVENTS;
+    for (guint i = 0; i < cli->steps->len; i++) {
+        const char *flag = ((const CliStep *)cli->steps->pdata[i])->flag;
+        if (g_str_equal(flag, "during") || g_str_equal(flag, "slowest"))
+            return HL_READ_USUAL;
     }
-    cli_fail_usage(error, _("The trace has no metric “%s”. It has: %s."), name, names->str);
-    return HL_NONE;
+    return flags & HL_VIEW_NEEDS_ONLY_SAMPLES ? HL_READ_SAMPLES : HL_READ_USUAL;
 }
 
 static bool add_folder(GStrvBuilder *folders, const char *flag, const char *folder, GError **error)
@@ -180,9 +201,8 @@ char *cli_describe_server_steps(const CliServedTrace *trace)
                       : NULL;
 }
 
-static HlSnapshot *ask_served_trace(const Cli *cli, GError **error)
+static HlSnapshot *ask_served_trace(const Cli *cli, const CliServedTrace *trace, GError **error)
 {
-    const CliServedTrace *trace = cli->served;
     g_auto(Question) query = {0};
     if (!make_question(cli, trace->document, hl_snapshot_get_profile(trace->first),
                        hl_snapshot_get_query(trace->first), &query, error))
@@ -193,7 +213,8 @@ static HlSnapshot *ask_served_trace(const Cli *cli, GError **error)
     return hl_document_answer(trace->document, &query, cli->cancellable, error);
 }
 
-static HlDocument *make_document(const Cli *cli, GError **error)
+/* `metric` is one more of events to make, or NULL. */
+static HlDocument *make_document(const Cli *cli, const char *metric, GError **error)
 {
     g_auto(GStrv) folders = list_folders(cli, error);
     g_autoptr(GVariant) source_map = folders ? make_source_map(cli, error) : NULL;
@@ -207,6 +228,9 @@ static HlDocument *make_document(const Cli *cli, GError **error)
     hl_document_set_import_options(document, (const char *const *)cli->import_options);
     hl_document_set_owners(document, (const char *const *)cli->owners->pdata);
     hl_document_set_servers(document, cli->servers);
+    hl_document_set_depth(document, choose_depth(cli), is_of_events(cli->metric) ? cli->metric : NULL);
+    if (metric)
+        hl_document_set_depth(document, HL_READ_EVENTS, metric);
     return document;
 }
 
@@ -235,7 +259,7 @@ static HlSnapshot *read_and_answer(const Cli *cli, HlDocument *document, GError 
 HlSnapshot *cli_open_document(const Cli *cli, HlDocument **document, GError **error)
 {
     watch_memory(cli->operands[0]);
-    Meter meter = { *document = make_document(cli, error)};
+    Meter meter = { *document = make_document(cli, NULL, error)};
     if (!*document)
         return NULL;
     meter_start(&meter);
@@ -244,10 +268,76 @@ HlSnapshot *cli_open_document(const Cli *cli, HlDocument **document, GError **er
     return snapshot;
 }
 
+/* --- A served trace, read again for its events --- */
+
+struct CliServedEvents {
+    const Cli *server;
+    GMutex lock;
+    CliServedTrace trace; /* all zeroes until a request needs it */
+};
+
+struct CliServedEvents *cli_served_events_new(const Cli *server)
+{
+    struct CliServedEvents *self = g_new0(struct CliServedEvents, 1);
+    self->server = server;
+    g_mutex_init(&self->lock);
+    return self;
+}
+
+static void served_trace_clear(CliServedTrace *trace)
+{
+    g_clear_pointer(&trace->first, hl_snapshot_unref);
+    g_clear_object(&trace->document);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CliServedTrace, served_trace_clear)
+
+void cli_served_events_free(struct CliServedEvents *self)
+{
+    served_trace_clear(&self->trace);
+    g_mutex_clear(&self->lock);
+    g_free(self);
+}
+
+static bool can_answer(const CliServedTrace *trace, const Cli *cli)
+{
+    const HlProfile *profile = trace->first ? hl_snapshot_get_profile(trace->first) : NULL;
+    return profile && (!is_of_events(cli->metric) || hl_profile_find_metric(profile, cli->metric) != HL_NONE) &&
+           !(cli->view && (cli->view->view->flags & HL_VIEW_WANTS_EVENTS) &&
+             hl_profile_has_unread_events(profile));
+}
+
+/* Only the latest reading is kept. `trace` gets references of its own. */
+static bool read_served_events(struct CliServedEvents *self, const Cli *cli, CliServedTrace *trace,
+                               GError **error)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    if (!can_answer(&self->trace, cli)) {
+        g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
+        Cli server = *self->server;
+        server.wants_events = true;
+        server.remarks = remarks;
+        served_trace_clear(&self->trace);
+        self->trace.document =
+            make_document(&server, is_of_events(cli->metric) ? cli->metric : NULL, error);
+        if (!self->trace.document ||
+            !(self->trace.first = read_and_answer(&server, self->trace.document, error)))
+            return false;
+    }
+    *trace = (CliServedTrace){hl_snapshot_ref(self->trace.first), g_object_ref(self->trace.document)};
+    return true;
+}
+
 HlSnapshot *cli_open_trace(const Cli *cli, GError **error)
 {
-    g_autoptr(HlDocument) document = NULL;
-    return cli->served ? ask_served_trace(cli, error) : cli_open_document(cli, &document, error);
+    g_auto(CliServedTrace) trace = {0};
+    if (!cli->served)
+        return cli_open_document(cli, &trace.document, error);
+    if (!cli->served->events || can_answer(cli->served, cli))
+        return ask_served_trace(cli, cli->served, error);
+    return read_served_events(cli->served->events, cli, &trace, error)
+               ? ask_served_trace(cli, &trace, error)
+               : NULL;
 }
 
 char *cli_spell_note(const HlNote *note)

@@ -62,6 +62,7 @@ hotloupe_gui = executable(
   'settings/servers.c',
   'settings/settings.c',
   'settings/stored-layouts.c',
+  'views/event-menu.c',
   'views/list-option.c',
   'views/owner-menu.c',
   'views/speech.c',

@@ -220,6 +220,7 @@ static char *convert(Recording *self, const HlComponent *exporter, const char *r
         g_strv_builder_add(builder, of_runtimes);
     g_auto(GStrv) folders = g_strv_builder_end(builder);
     hl_document_set_folders(document, (const char *const *)folders);
+    hl_document_set_depth(document, HL_READ_EVENTS, NULL);
     g_autoptr(HlProfile) live =
         self->live ? hl_live_trace_dup_profile(self->live, 0, self->converting, error) : NULL;
     const HlProfile *profile =

@@ -26,6 +26,7 @@ typedef struct {
     GArray *path; /* or NULL */
     HlTimeRange range;
     HlMarkerId marker;
+    HlEventId event;
     /* Or NULL. It changes in place, so that Back leads to where a function was left. */
     HlSpot *spot;
     HlGroups *groups; /* keeps their ids from passing to other groups; or NULL */
@@ -83,7 +84,7 @@ void hl_analysis_set_filter_history(HlAnalysis *self, GPtrArray *filters, guint 
 
 /* Takes over all that the user has chosen in an analysis of an earlier read of the same trace, but
  * for the metric and the marks. */
-void hl_analysis_carry_over(HlAnalysis *self, HlAnalysis *earlier);
+void hl_analysis_carry_over(HlAnalysis *self, HlAnalysis *earlier, bool keeps_own_baseline);
 
 /* Goes over to a later profile of a live recording, and carries all over in place. Views start
  * anew.

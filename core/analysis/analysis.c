@@ -382,7 +382,7 @@ void hl_analysis_advance(HlAnalysis *self, HlSnapshot *snapshot)
     memset(&self->query, 0, offsetof(HlAnalysis, n_holds) - offsetof(HlAnalysis, query));
     self->is_advancing = true;
     start(self, snapshot);
-    hl_analysis_carry_over(self, &earlier);
+    hl_analysis_carry_over(self, &earlier, false);
     self->n_lasting_functions =
         count_lasting_functions(earlier.snapshot->symbols, snapshot->symbols);
     self->is_advancing = false;

@@ -142,6 +142,15 @@ static HlMarkerId carry_marker(const HlAnalysis *self, const HlAnalysis *earlier
     return HL_NONE;
 }
 
+static HlEventId carry_event(const HlAnalysis *self, const HlAnalysis *earlier, HlEventId old)
+{
+    if (old == HL_NONE)
+        return HL_NONE;
+    const HlEventLog *log = hl_profile_get_events(get_profile(self));
+    const HlEventLog *before = hl_profile_get_events(get_profile(earlier));
+    return old < log->count && log->time_ns[old] == before->time_ns[old] ? old : HL_NONE;
+}
+
 static HlThreadId carry_thread(const HlAnalysis *self, const HlAnalysis *earlier, HlThreadId old)
 {
     g_autoptr(GPtrArray) none = hl_filter_new();
@@ -166,6 +175,7 @@ static void carry_selections(HlAnalysis *self, const HlAnalysis *earlier)
         Selection selection = {
             .function = HL_NONE,
             .marker = carry_marker(self, earlier, before->marker),
+            .event = carry_event(self, earlier, before->event),
             .spot = before->spot ? carry_spot(self, earlier, before->spot) : NULL,
             .names = before->function == HL_NONE
                          ? g_strdupv(before->names)
@@ -181,7 +191,7 @@ static void carry_selections(HlAnalysis *self, const HlAnalysis *earlier)
     hl_analysis_restore_selection(self);
 }
 
-void hl_analysis_carry_over(HlAnalysis *self, HlAnalysis *earlier)
+void hl_analysis_carry_over(HlAnalysis *self, HlAnalysis *earlier, bool keeps_own_baseline)
 {
     const History *old = &earlier->histories[HL_HISTORY_FILTER];
     GPtrArray *filters = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
@@ -192,7 +202,8 @@ void hl_analysis_carry_over(HlAnalysis *self, HlAnalysis *earlier)
     hl_analysis_set_search(self, earlier->query.search);
     g_autoptr(HlComparison) comparison =
         hl_query_match_comparison(&earlier->query, get_profile(self));
-    hl_analysis_set_comparison(self, comparison);
+    if (!keeps_own_baseline)
+        hl_analysis_set_comparison(self, comparison);
     self->flame_zoom = earlier->flame_zoom;
     self->flame_zoom.path = NULL;
     self->zoom_names = earlier->flame_zoom.path

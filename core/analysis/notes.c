@@ -233,6 +233,8 @@ const char *hl_profile_advise_on_no_samples(const HlProfile *profile)
         return own->remedy;
     if (hl_profile_get_metric(profile, hl_profile_get_default_metric(profile))->count > 0)
         return _("Pick another metric.");
+    if (hl_profile_has_event_log(profile))
+        return _("It has events, which the view Events lists.");
     if (hl_profile_count_markers(profile) > 0)
         return _("It has markers, which the view Markers lists.");
     if (hl_profile_count_counters(profile) > 0)

@@ -27,7 +27,7 @@ static void set_preview(HlAnalysis *self, HlTimeRange range)
 
 static void remember_selection(HlAnalysis *self, HlFunctionId function, GArray *path)
 {
-    Selection selection = {function, path ? g_array_ref(path) : NULL, self->selected_range, HL_NONE,
+    Selection selection = {function, path ? g_array_ref(path) : NULL, self->selected_range, HL_NONE, HL_NONE,
                            .groups = hl_groups_ref(self->snapshot->shape->groups)};
     const Selection *before =
         self->histories[HL_HISTORY_SELECTION].entries->len > 0 ? get_selection(self) : NULL;
@@ -45,7 +45,7 @@ void hl_analysis_select_function(HlAnalysis *analysis, HlFunctionId function)
     const Selection *selection = get_selection(analysis);
     g_return_if_fail(function == HL_NONE ||
                      function < hl_symbols_count_functions(analysis->snapshot->symbols));
-    if (selection->function == function && !selection->path && selection->marker == HL_NONE)
+    if (selection->function == function && !selection->path && selection->marker == HL_NONE && selection->event == HL_NONE)
         return;
     remember_selection(analysis, function, NULL);
     analysis->selected_node = HL_NONE;
@@ -65,20 +65,43 @@ void hl_analysis_select_node(HlAnalysis *analysis, HlNodeId node)
     }
 }
 
+static void select_moment(HlAnalysis *self, HlMarkerId marker, HlEventId event, HlTimeRange time)
+{
+    if (marker == get_selection(self)->marker && event == get_selection(self)->event)
+        return;
+    time.start_ns = MAX(time.start_ns, 0);
+    time.end_ns = MIN(time.end_ns, hl_profile_get_duration(hl_snapshot_get_profile(self->snapshot)));
+    self->selected_range = time.start_ns < time.end_ns ? time : (HlTimeRange){0, 0};
+    self->selected_node = HL_NONE;
+    remember_selection(self, HL_NONE, NULL);
+    get_selection(self)->marker = marker;
+    get_selection(self)->event = event;
+    set_preview(self, (HlTimeRange){0, 0});
+    hl_analysis_announce(self, HL_CHANGE_SELECTION | HL_CHANGE_RANGE);
+}
+
 void hl_analysis_select_marker(HlAnalysis *analysis, HlMarkerId marker)
 {
     const HlProfile *profile = hl_snapshot_get_profile(analysis->snapshot);
     g_return_if_fail(marker == HL_NONE || marker < hl_profile_count_markers(profile));
-    if (marker == hl_analysis_get_selected_marker(analysis))
-        return;
-    HlTimeRange time =
-        marker == HL_NONE ? (HlTimeRange){0, 0} : hl_profile_get_marker(profile, marker)->time;
-    analysis->selected_range = time.start_ns < time.end_ns ? time : (HlTimeRange){0, 0};
-    analysis->selected_node = HL_NONE;
-    remember_selection(analysis, HL_NONE, NULL);
-    get_selection(analysis)->marker = marker;
-    set_preview(analysis, (HlTimeRange){0, 0});
-    hl_analysis_announce(analysis, HL_CHANGE_SELECTION | HL_CHANGE_RANGE);
+    select_moment(analysis, marker, HL_NONE,
+                  marker == HL_NONE ? (HlTimeRange){0, 0}
+                                    : hl_profile_get_marker(profile, marker)->time);
+}
+
+void hl_analysis_select_event(HlAnalysis *analysis, HlEventId event)
+{
+    const HlEventLog *log = hl_profile_get_events(hl_snapshot_get_profile(analysis->snapshot));
+    g_return_if_fail(event == HL_NONE || event < log->count);
+    select_moment(analysis, HL_NONE, event,
+                  event == HL_NONE ? (HlTimeRange){0, 0}
+                                   : (HlTimeRange){log->time_ns[event],
+                                                   log->time_ns[event] + log->duration_ns[event]});
+}
+
+HlEventId hl_analysis_get_selected_event(HlAnalysis *analysis)
+{
+    return get_selection(analysis)->event;
 }
 
 HlMarkerId hl_analysis_get_selected_marker(HlAnalysis *analysis)
@@ -167,6 +190,7 @@ void hl_analysis_select_range(HlAnalysis *analysis, HlTimeRange range, bool prev
 {
     const Selection *selection = get_selection(analysis);
     HlMarkerId marker = selection->marker;
+    HlEventId event = selection->event;
     if (range.start_ns >= range.end_ns)
         range = (HlTimeRange){0, 0};
     analysis->selected_range = range;
@@ -177,7 +201,7 @@ void hl_analysis_select_range(HlAnalysis *analysis, HlTimeRange range, bool prev
     hl_analysis_announce(
         analysis,
         HL_CHANGE_RANGE |
-            (marker != hl_analysis_get_selected_marker(analysis) ? HL_CHANGE_SELECTION : 0));
+            (marker != get_selection(analysis)->marker || event != get_selection(analysis)->event ? HL_CHANGE_SELECTION : 0));
 }
 
 HlTimeRange hl_analysis_get_selected_range(HlAnalysis *analysis)

@@ -74,6 +74,20 @@ void hl_document_set_owners(HlDocument *self, const char *const *choices)
     self->settings.owners = g_strdupv((char **)choices);
 }
 
+void hl_document_set_depth(HlDocument *self, HlReadDepth depth, const char *metric)
+{
+    GStrv *metrics = &self->settings.event_metrics;
+    self->settings.depth = depth;
+    if (depth != HL_READ_EVENTS)
+        g_clear_pointer(metrics, g_strfreev);
+    if (!metric || (*metrics && g_strv_contains((const char *const *)*metrics, metric)))
+        return;
+    guint count = *metrics ? g_strv_length(*metrics) : 0;
+    *metrics = g_renew(char *, *metrics, count + 2);
+    (*metrics)[count] = g_strdup(metric);
+    (*metrics)[count + 1] = NULL;
+}
+
 /* --- How frames are named --- */
 
 static void apply_naming(HlDocument *self, HlSymbolizer *symbolizer)

@@ -44,6 +44,7 @@ typedef struct {
     /* Of the trace that is read again; else all zeroes. */
     HlQuery earlier;
     GArray *located;
+    char *metric; /* of events, which it is read again for; or NULL */
 } Opening;
 
 static void opening_free(void *data)
@@ -52,6 +53,7 @@ static void opening_free(void *data)
     hl_read_settings_clear(&opening->settings);
     g_atomic_rc_box_release(opening->progress);
     g_free(opening->location);
+    g_free(opening->metric);
     g_clear_pointer(&opening->swapped, hl_snapshot_unref);
     g_clear_pointer(&opening->live, hl_live_trace_unref);
     hl_query_clear(&opening->earlier);
@@ -82,7 +84,47 @@ static HlSymbolizer *prepare(const Opening *opening, GCancellable *cancellable, 
     return symbolizer;
 }
 
-static HlSnapshot *open_trace(const Opening *opening, GCancellable *cancellable, GError **error)
+/* `locations` end in NULL. */
+static GPtrArray *read_runs(const HlReadSettings *settings, GStrv locations,
+                            GCancellable *cancellable, GError **error)
+{
+    g_autoptr(GPtrArray) named = hl_runs_new();
+    for (; *locations; locations++) {
+        g_autoptr(HlSymbolizer) symbolizer =
+            hl_read_trace(settings, *locations, NULL, NULL, cancellable, error);
+        if (!symbolizer)
+            return NULL;
+        g_ptr_array_add(named, hl_name_run(settings, symbolizer, cancellable));
+    }
+    return g_steal_pointer(&named);
+}
+
+static bool has_runs_without_metric(const Opening *opening)
+{
+    return opening->metric && opening->earlier.comparison &&
+           opening->earlier.comparison->kind == HL_BASELINE_FILES;
+}
+
+static bool read_runs_again(Opening *opening, GCancellable *cancellable, GError **error)
+{
+    g_autoptr(HlComparison) old = g_steal_pointer(&opening->earlier.comparison);
+    g_autoptr(GPtrArray) sides = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    while (sides->len < 2) {
+        const GPtrArray *runs = sides->len == 0 ? old->before : old->after;
+        g_auto(GStrv) locations = g_new0(char *, runs->len + 1);
+        for (guint i = 0; i < runs->len; i++)
+            locations[i] = hl_profile_dup_location(hl_symbols_get_profile(runs->pdata[i]));
+        GPtrArray *named = read_runs(&opening->settings, locations, cancellable, error);
+        if (!named)
+            return false;
+        g_ptr_array_add(sides, named);
+    }
+    opening->earlier.comparison = hl_comparison_new(&(HlComparison){
+        HL_BASELINE_FILES, old->scale, .before = sides->pdata[0], .after = sides->pdata[1]});
+    return true;
+}
+
+static HlSnapshot *open_trace(Opening *opening, GCancellable *cancellable, GError **error)
 {
     int64_t start_us = g_get_monotonic_time();
     g_autoptr(HlSymbolizer) symbolizer = prepare(opening, cancellable, error);
@@ -93,13 +135,15 @@ static HlSnapshot *open_trace(const Opening *opening, GCancellable *cancellable,
         hl_symbolizer_run(symbolizer, cancellable);
     else
         hl_symbolizer_run_for(symbolizer, MAX(reading_us, LEAST_PATIENCE_US), cancellable);
-    return hl_answer_first(symbolizer, opening->earlier.symbols ? &opening->earlier : NULL,
+    if (has_runs_without_metric(opening) && !read_runs_again(opening, cancellable, error))
+        return NULL;
+    return hl_answer_first(symbolizer, opening->earlier.symbols ? &opening->earlier : NULL, opening->metric,
                            cancellable, error);
 }
 
 static void open_in_thread(GTask *task, void *source, void *data, GCancellable *cancellable)
 {
-    const Opening *opening = data;
+    Opening *opening = data;
     GError *error = NULL;
     HlSnapshot *snapshot = opening->swapped
                                ? hl_snapshot_new_swapped(opening->swapped, cancellable, &error)
@@ -123,7 +167,7 @@ static HlAnalysis *make_analysis(const HlDocument *self, const Opening *opening,
     HlAnalysis *analysis = hl_analysis_new(snapshot);
     const HlSavedWork *work = hl_profile_get_saved_work(hl_snapshot_get_profile(snapshot));
     if (opening->earlier.symbols) {
-        hl_analysis_carry_over(analysis, self->analysis);
+        hl_analysis_carry_over(analysis, self->analysis, has_runs_without_metric(opening));
         return analysis;
     }
     if (work && !opening->swapped)
@@ -228,6 +272,11 @@ static void start_opening(HlDocument *self, Opening wanted)
 
 void hl_document_open(HlDocument *self, const char *location)
 {
+    /* A pipe cannot be read again once its events are wanted. */
+    g_autofree char *file = hl_location_dup_file(location);
+    hl_document_set_depth(self, HL_READ_USUAL, NULL);
+    if (!g_file_test(file, G_FILE_TEST_IS_REGULAR))
+        hl_document_set_depth(self, HL_READ_EVENTS, NULL);
     start_opening(self, (Opening){.location = g_strdup(location)});
 }
 
@@ -240,14 +289,33 @@ static void open_again(HlDocument *self, Opening wanted)
     start_opening(self, wanted);
 }
 
-bool hl_document_reload(HlDocument *self)
+static bool reload(HlDocument *self, const char *metric)
 {
     const HlProfile *profile = self->analysis ? hl_symbolizer_get_profile(self->symbolizer) : NULL;
     const char *path = profile ? hl_profile_get_path(profile) : NULL;
     if (!path || self->following.live || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return false;
-    open_again(self, (Opening){.location = hl_profile_dup_location(profile)});
+    open_again(self,
+               (Opening){.location = hl_profile_dup_location(profile), .metric = g_strdup(metric)});
     return true;
+}
+
+bool hl_document_reload(HlDocument *self)
+{
+    return reload(self, NULL);
+}
+
+bool hl_document_read_events(HlDocument *self, const char *metric)
+{
+    g_return_val_if_fail(self->analysis, false);
+    bool is_under_way = self->opening && self->settings.depth == HL_READ_EVENTS;
+    if (!metric &&
+        (is_under_way || !hl_profile_has_unread_events(hl_symbolizer_get_profile(self->symbolizer))))
+        return true;
+    if (self->opening && !g_str_equal(self->opening, self->location))
+        return false; /* the user has asked for another trace */
+    hl_document_set_depth(self, HL_READ_EVENTS, metric);
+    return reload(self, metric);
 }
 
 void hl_document_swap_sides(HlDocument *self)
@@ -366,16 +434,9 @@ static void runs_free(void *data)
 static void read_runs_in_thread(GTask *task, void *source, void *data, GCancellable *cancellable)
 {
     const Runs *runs = data;
-    g_autoptr(GPtrArray) named = hl_runs_new();
     GError *error = NULL;
-    for (char **location = runs->locations; *location && !error; location++) {
-        g_autoptr(HlSymbolizer) symbolizer =
-            hl_read_trace(&runs->settings, *location, NULL, NULL, cancellable, &error);
-        if (symbolizer)
-            g_ptr_array_add(named, hl_name_run(&runs->settings, symbolizer, cancellable));
-    }
-    return_result(task, error ? NULL : g_steal_pointer(&named), (GDestroyNotify)g_ptr_array_unref,
-                  error);
+    GPtrArray *named = read_runs(&runs->settings, runs->locations, cancellable, &error);
+    return_result(task, named, (GDestroyNotify)g_ptr_array_unref, error);
 }
 
 static void on_runs_read(GObject *source, GAsyncResult *result, void *data)
@@ -401,6 +462,8 @@ void hl_document_compare_files(HlDocument *self, const char *const *locations, b
     g_return_if_fail(self->analysis != NULL);
     Runs runs = {hl_read_settings_copy(&self->settings), g_strdupv((char **)locations),
                  is_baseline};
+    if (!runs.settings.event_metrics)
+        runs.settings.depth = HL_READ_USUAL;
     hl_cancel_and_clear(&self->opening_runs);
     self->opening_runs = g_cancellable_new();
     g_autoptr(GTask) task = g_task_new(NULL, self->opening_runs, on_runs_read, self);

@@ -17,11 +17,12 @@ HlReadSettings hl_read_settings_copy(const HlReadSettings *settings)
                             g_ptr_array_ref(settings->servers),
                             g_strdupv(settings->import_options),
                             g_strdup(settings->format),
-                            g_strdupv(settings->owners)};
+                            g_strdupv(settings->owners), settings->depth, g_strdupv(settings->event_metrics)};
 }
 
 void hl_read_settings_clear(HlReadSettings *settings)
 {
+    g_strfreev(settings->event_metrics);
     g_strfreev(settings->owners);
     g_free(settings->format);
     g_strfreev(settings->folders);
@@ -53,7 +54,7 @@ HlSymbolizer *hl_read_trace(const HlReadSettings *settings, const char *location
                              settings->flags & HL_DOCUMENT_NO_SYMBOLS,
                              (const char *const *)settings->import_options,
                              settings->format,
-                             true};
+                             true, settings->depth, (const char *const *)settings->event_metrics};
     g_autoptr(HlProfile) profile =
         hl_load_profile_with(settings->registry, location, &options, progress, cancellable, error);
     return profile ? hl_prepare_symbolizer(settings, profile, located) : NULL;
@@ -109,7 +110,7 @@ HlSymbols *hl_name_run(const HlReadSettings *settings, HlSymbolizer *symbolizer,
                : g_steal_pointer(&symbols);
 }
 
-HlSnapshot *hl_answer_first(HlSymbolizer *symbolizer, const HlQuery *earlier,
+HlSnapshot *hl_answer_first(HlSymbolizer *symbolizer, const HlQuery *earlier, const char *metric,
                             GCancellable *cancellable, GError **error)
 {
     g_autoptr(HlSymbols) symbols = hl_symbolizer_dup_symbols(symbolizer);
@@ -124,6 +125,10 @@ HlSnapshot *hl_answer_first(HlSymbolizer *symbolizer, const HlQuery *earlier,
         wanted.symbols = symbols;
         wanted.metric = hl_query_find_metric(earlier, profile);
         wanted.metric = wanted.metric == HL_NONE ? plain.metric : wanted.metric;
+        if (metric && hl_profile_find_metric(profile, metric) != HL_NONE) {
+            wanted.metric = hl_profile_find_metric(profile, metric);
+            wanted.count = false;
+        }
         filter = hl_filter_match_tasks(earlier->filter, hl_symbols_get_profile(earlier->symbols),
                                        profile);
         wanted.filter = filter;

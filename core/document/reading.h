@@ -13,6 +13,8 @@ typedef struct {
     GStrv import_options; /* or NULL */
     char *format;         /* of the open trace, whose importer those are for; or NULL */
     GStrv owners;         /* or NULL */
+    HlReadDepth depth;
+    GStrv event_metrics; /* or NULL */
 } HlReadSettings;
 
 HlReadSettings hl_read_settings_copy(const HlReadSettings *settings);
@@ -36,6 +38,7 @@ HlSymbols *hl_name_run(const HlReadSettings *settings, HlSymbolizer *symbolizer,
                        GCancellable *cancellable);
 
 /* The snapshot that a window opens with, under the names that are known by now. It answers the
- * query of `earlier`, which may be NULL, or else the saved one, as far as that can be answered. */
-HlSnapshot *hl_answer_first(HlSymbolizer *symbolizer, const HlQuery *earlier,
+ * query of `earlier`, which may be NULL, or else the saved one, as far as that can be answered.
+ * `metric` takes the place of the earlier one, unless it is NULL. */
+HlSnapshot *hl_answer_first(HlSymbolizer *symbolizer, const HlQuery *earlier, const char *metric,
                             GCancellable *cancellable, GError **error);

@@ -182,6 +182,17 @@ static HlBinary *open_binary(void *finder, const HlModule *module)
     return hl_binary_finder_open(finder, module);
 }
 
+void hl_builder_set_load(HlBuilder *builder, const HlRegistry *registry,
+                         const HlLoadOptions *options)
+{
+    const GPtrArray *components = hl_registry_get_components(registry, HL_COMPONENT_DECODER);
+    builder->depth = options->depth;
+    builder->event_metrics = options->event_metrics;
+    builder->decoders = g_ptr_array_new();
+    for (guint i = 0; i < components->len; i++)
+        g_ptr_array_add(builder->decoders, ((const HlComponent *)components->pdata[i])->any);
+}
+
 bool hl_run_importer(const HlComponent *importer, HlSource *source, HlBuilder *builder,
                      HlBinaryFinder *binaries, const HlOptions *options, GError **error)
 {
@@ -214,6 +225,7 @@ static HlProfile *import(const Load *load, const Candidate *choice, bool is_chos
         hl_builder_new(choice->component->importer->id, load->file->path);
     builder->file_modified_at = load->file->modified_at;
     builder->cancellable = load->cancellable;
+    hl_builder_set_load(builder, load->registry, load->options);
     builder->profile->member = hl_builder_intern(builder, choice->member);
     builder->profile->is_member_chosen = is_chosen;
     if (!hl_run_importer(choice->component, choice->source, builder, load->binaries, options,

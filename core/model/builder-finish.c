@@ -1,11 +1,9 @@
 /* Freezes what a builder collected: sorts by time, moves the start of the trace to zero, and points
  * the public rows at their columns. */
 #include "model/builder-private.h"
+#include "model/event-log.h"
 
-#include <glib/gi18n-lib.h>
-
-/* Any two times within this bound can be subtracted. */
-#define MAX_TIME ((INT64_C(1) << 62) - 1)
+#include <hotloupe/transfers.h>
 
 static void shift_times(const HlBuilder *builder, HlVector *times)
 {
@@ -180,15 +178,32 @@ bool hl_builder_settle_events(HlBuilder *builder)
         for (uint32_t i = 0; i < stacks->count; i++)
             turn_handle_into_id(&HL_AT(stacks, HlStackHandle, i), &ids);
     }
+    for (uint32_t i = 0; profile->events && i < profile->events->stack.count; i++)
+        turn_handle_into_id(&HL_AT(&profile->events->stack, HlStackHandle, i), &ids);
     hl_vector_clear(&ids);
     return true;
+}
+
+/* What may lie outside the trace's time. */
+static void shift_outliers(const HlBuilder *builder)
+{
+    HlProfile *profile = builder->profile;
+    if (builder->timeless)
+        return;
+    if (profile->events)
+        shift_times(builder, &profile->events->time_ns);
+    for (uint32_t i = 0; i < profile->transfers.count; i++) {
+        HlTimeRange *time = &HL_AT(&profile->transfers, HlTransfer, i).time;
+        *time = (HlTimeRange){time->start_ns - builder->first_ns, time->end_ns - builder->first_ns};
+    }
+    if (profile->machine.unix_ns || profile->machine.origin_of)
+        profile->machine.origin_ns -= builder->first_ns;
 }
 
 static bool finish_tables(HlBuilder *builder)
 {
     HlProfile *profile = builder->profile;
-    bool done = hl_builder_settle_events(builder);
-    done = done && hl_builder_round_weights(builder);
+    bool done = hl_builder_round_weights(builder);
     for (HlMetricId id = 0; done && id < profile->metrics.count; id++)
         done = finish_metric(builder, &HL_AT(&profile->metrics, HlMetricStore, id));
 
@@ -202,6 +217,7 @@ static bool finish_tables(HlBuilder *builder)
         shift_range(builder, &HL_AT(&profile->threads, HlThread, id).lifetime);
     for (HlThreadId id = 0; id < profile->schedules.count; id++)
         finish_schedule(builder, &HL_AT(&profile->schedules, HlScheduleStore, id));
+    shift_outliers(builder);
     if (done)
         hl_builder_finish_critical_path(builder);
     return done && finish_markers(builder);
@@ -211,13 +227,20 @@ HlProfile *hl_builder_finish(HlBuilder *builder, GError **error)
 {
     HlProfile *profile = builder->profile;
 
-    if (!builder->timeless && (builder->first_ns < -MAX_TIME || builder->last_ns > MAX_TIME))
-        hl_builder_fail(builder, HL_ERROR_DAMAGED, _("It holds an impossible time stamp."));
+    if (!builder->timeless && builder->first_ns <= builder->last_ns &&
+        hl_builder_check_times(builder, builder->first_ns, 0))
+        hl_builder_check_times(builder, builder->last_ns, 0);
     builder->labels = HL_NO_LABELS;
     bool is_derived = builder->error || builder->timeless ||
                       (hl_builder_finish_scopes(builder) && hl_builder_finish_switches(builder) &&
                        hl_builder_finish_memory(builder));
     hl_builder_finish_blocks(builder);
+    is_derived = is_derived && (builder->error ||
+                                (hl_builder_finish_transfers(builder) &&
+                                 hl_builder_finish_events(builder) &&
+                                 (builder->error || hl_builder_settle_events(builder))));
+    if (is_derived)
+        hl_builder_add_event_metrics(builder);
     hl_builder_explain_negative_weights(builder);
     if (profile->metrics.count == 0)
         hl_builder_add_metric(builder, "samples", HL_UNIT_COUNT, false);

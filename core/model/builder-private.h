@@ -49,6 +49,10 @@ typedef struct {
 } HlPublisher;
 
 typedef struct HlLedger HlLedger;
+typedef struct HlLogging HlLogging;
+
+/* Any two times within this bound can be subtracted. */
+#define HL_MAX_TIME ((INT64_C(1) << 62) - 1)
 
 struct HlBuilder {
     HlProfile *profile;
@@ -95,6 +99,11 @@ struct HlBuilder {
     bool has_all_switches;
     HlMetricId path; /* the empty metric that is to be the critical path, or HL_NONE */
 
+    HlReadDepth depth;
+    const char *const *event_metrics; /* or NULL */
+    GPtrArray *decoders;              /* HlEventDecoder; or NULL */
+    HlLogging *logging;               /* or NULL */
+
     HlVector weight_fractions;  /* HlFraction */
     HlVector counter_fractions; /* the same */
     GHashTable *negatives;      /* HlMetricId -> the metric of its negative weights */
@@ -104,6 +113,12 @@ void hl_builder_fail(HlBuilder *builder, HlError code, const char *message);
 
 /* Whether `id` is below `count`. If not, the builder fails. */
 bool hl_builder_check_id(HlBuilder *builder, uint32_t id, uint32_t count);
+
+/* The same for a process and a thread that may be HL_NONE. `process` becomes the thread's. */
+bool hl_builder_check_task(HlBuilder *builder, HlProcessId *process, HlThreadId thread);
+
+/* The same for a stretch of time that is not a part of the trace's own. */
+bool hl_builder_check_times(HlBuilder *builder, int64_t start_ns, int64_t duration_ns);
 
 /* Appends a copy of `row` and returns its id. HL_NONE means that the builder failed. */
 uint32_t hl_builder_append(HlBuilder *builder, HlVector *table, const void *row, size_t size);
@@ -141,6 +156,14 @@ bool hl_builder_finish_scopes(HlBuilder *builder);
 bool hl_builder_finish_switches(HlBuilder *builder);
 bool hl_builder_finish_memory(HlBuilder *builder);
 void hl_builder_finish_blocks(HlBuilder *builder);
+
+/* These come once the trace's time is settled. False for lack of memory. */
+bool hl_builder_finish_events(HlBuilder *builder);
+bool hl_builder_finish_transfers(HlBuilder *builder);
+void hl_logging_free(HlLogging *self);
+
+/* After hl_builder_settle_events(). */
+void hl_builder_add_event_metrics(HlBuilder *builder);
 
 /* Once the profile is finished. */
 void hl_builder_finish_critical_path(HlBuilder *builder);

@@ -59,7 +59,7 @@ HlProcessId hl_builder_add_process(HlBuilder *builder, int64_t pid, int64_t star
 {
     HlAddressSpace space = {0};
     HlProcess row = {
-        .size = sizeof row, .pid = pid, .name = "", .lifetime = {start_ns, HL_TIME_MAX}};
+        .size = sizeof row, .pid = pid, .name = "", .lifetime = {start_ns, HL_TIME_MAX}, .parent_pid = -1};
     if (hl_builder_append(builder, &builder->spaces, &space, sizeof space) == HL_NONE)
         return HL_NONE;
     HlProcessId id = hl_builder_append(builder, &builder->profile->processes, &row, sizeof row);
@@ -128,6 +128,13 @@ void hl_builder_set_command_line(HlBuilder *builder, HlProcessId process, const 
     HlProcess *row = edit_process(builder, process);
     if (row)
         row->command_line = hl_builder_intern(builder, line);
+}
+
+void hl_builder_set_parent(HlBuilder *builder, HlProcessId process, int64_t parent_pid)
+{
+    HlProcess *row = edit_process(builder, process);
+    if (row)
+        row->parent_pid = MAX(parent_pid, -1);
 }
 
 void hl_builder_end_process(HlBuilder *builder, HlProcessId process, int64_t end_ns)

@@ -45,6 +45,8 @@ void hl_builder_free(HlBuilder *builder)
     hl_vector_clear(&builder->switches);
     hl_vector_clear(&builder->memory_events);
     g_clear_pointer(&builder->ledger, hl_ledger_free);
+    g_clear_pointer(&builder->logging, hl_logging_free);
+    g_clear_pointer(&builder->decoders, g_ptr_array_unref);
     hl_vector_clear(&builder->weight_fractions);
     hl_vector_clear(&builder->counter_fractions);
     g_hash_table_unref(builder->negatives);
@@ -79,6 +81,15 @@ bool hl_builder_check_id(HlBuilder *builder, uint32_t id, uint32_t count)
         hl_builder_fail(builder, HL_ERROR_DAMAGED,
                         _("It refers to a thread, frame or other entry that it does not hold."));
     return id < count;
+}
+
+bool hl_builder_check_times(HlBuilder *builder, int64_t start_ns, int64_t duration_ns)
+{
+    bool fits = start_ns >= -HL_MAX_TIME && start_ns <= HL_MAX_TIME &&
+                duration_ns <= HL_MAX_TIME - start_ns;
+    if (G_UNLIKELY(!fits))
+        hl_builder_fail(builder, HL_ERROR_DAMAGED, _("It holds an impossible time stamp."));
+    return fits;
 }
 
 /* Inline, so that the size of each column of a sample is a constant. */

@@ -55,6 +55,10 @@ struct HlProfile {
     HlVector counters;   /* HlCounterStore */
     HlVector categories; /* const char *, after the built-in ones */
     HlVector notes;      /* HlNote */
+    HlVector transfers;  /* HlTransfer */
+    HlMachine machine;
+    struct HlEventStore *events;        /* or NULL */
+    struct HlEventStore *marker_events; /* made when first needed */
 
     GPtrArray *bodies;     /* HlStoredBody, by their number less 1 */
     GPtrArray *label_sets; /* GBytes of HlField, by HlLabelsId less 1 */

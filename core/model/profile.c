@@ -1,5 +1,6 @@
 /* The life of a profile, and reading its tables. */
 #include "base/spares.h"
+#include "model/event-log.h"
 #include "model/profile-private.h"
 
 #include <glib/gi18n-lib.h>
@@ -10,6 +11,7 @@ HlProfile *hl_profile_new(const char *format, const char *path)
     profile->strings = hl_texts_new();
     profile->format = hl_strings_add(profile->strings, format);
     profile->path = g_strdup(path);
+    profile->machine.size = sizeof profile->machine;
     profile->label_sets = g_ptr_array_new_with_free_func((GDestroyNotify)g_bytes_unref);
     profile->bodies = g_ptr_array_new_with_free_func(g_free);
     profile->other_members = g_ptr_array_new_with_free_func(g_free);
@@ -45,9 +47,11 @@ static void profile_clear(void *data)
                           &profile->frames,     &profile->stacks,  &profile->metrics,
                           &profile->markers,    &profile->fields,  &profile->counters,
                           &profile->categories, &profile->notes,   &profile->missed_binaries,
-                          &profile->schedules,  &profile->numbers};
+                          &profile->schedules,  &profile->numbers, &profile->transfers};
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         hl_vector_clear(tables[i]);
+    g_clear_pointer(&profile->events, hl_event_store_free);
+    g_clear_pointer(&profile->marker_events, hl_event_store_free);
     hl_attachment_clear(&profile->name_cache);
     hl_attachment_clear(&profile->saved_symbols);
     hl_attachment_clear(&profile->saved_sources);
@@ -168,6 +172,15 @@ const HlSchedule *hl_profile_get_schedule(const HlProfile *profile, HlThreadId t
     return thread < profile->schedules.count
                ? &HL_AT(&profile->schedules, HlScheduleStore, thread).schedule
                : NULL;
+}
+
+HlMetricId hl_profile_find_metric(const HlProfile *profile, const char *name)
+{
+    for (HlMetricId id = 0; id < profile->metrics.count; id++) {
+        if (g_str_equal(hl_profile_get_metric(profile, id)->name, name))
+            return id;
+    }
+    return HL_NONE;
 }
 
 HlMetricId hl_profile_find_span_metric(const HlProfile *profile, const char *name)

@@ -41,6 +41,8 @@ static bool is_complete(const HlComponent *component, HlComponentKind kind)
                component->recorder->save && component->recorder->destroy;
     case HL_COMPONENT_SUMMARIZER:
         return component->summarizer->summarize != NULL;
+    case HL_COMPONENT_DECODER:
+        return is_text(component->decoder->provider) && component->decoder->events;
     case HL_COMPONENT_SYMBOL_READER:
         return component->symbol_reader->open && component->symbol_reader->resolve &&
                component->symbol_reader->close;
@@ -117,6 +119,7 @@ static char *take_descriptor(HlPluginModule *module, const HlPlugin *original,
         {plugin->views, sizeof(HlViewType)},
         {plugin->recorders, sizeof(HlRecorder)},
         {plugin->summarizers, sizeof(HlSummarizer)},
+        {plugin->decoders, sizeof(HlEventDecoder)},
     };
     char *failure = NULL;
     for (int kind = 0; kind < HL_N_COMPONENT_KINDS; kind++) {

@@ -65,7 +65,7 @@ HlOptions *hl_options_new(const HlComponent *component)
 {
     HlOptions *options = g_atomic_rc_box_new0(HlOptions);
     options->component = component;
-    options->function = options->revealed = options->marker = options->scope.thread = HL_NONE;
+    options->function = options->revealed = options->marker = options->event = options->scope.thread = HL_NONE;
     options->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GArray) declared = hl_component_list_options(component);
     for (guint i = 0; i < declared->len; i++) {
@@ -124,7 +124,7 @@ static char *check_value(const HlOption *option, HlSnapshot *snapshot, const cha
     enum {
         MAX_LISTED = 12
     };
-    if (option->type == HL_OPTION_TEXT)
+    if (option->type == HL_OPTION_TEXT || (option->type == HL_OPTION_CHOICE && option->is_open))
         return NULL;
     if (option->type == HL_OPTION_SWITCH)
         return g_str_equal(value, "true") || g_str_equal(value, "false") ? NULL
@@ -224,6 +224,11 @@ HlFunctionId hl_options_get_function(const HlOptions *options)
 uint32_t hl_options_get_row_limit(const HlOptions *options)
 {
     return options->row_limit ? options->row_limit : UINT32_MAX;
+}
+
+HlEventId hl_options_get_event(const HlOptions *options)
+{
+    return options->event;
 }
 
 HlMarkerId hl_options_get_marker(const HlOptions *options)

@@ -10,6 +10,7 @@ struct HlOptions {
     GArray *path;          /* or NULL */
     HlCodeScope scope;
     HlMarkerId marker;
+    HlEventId event;
     uint32_t row_limit; /* or 0 */
 
     /* What chains may not hold. */

@@ -163,10 +163,8 @@ HlMetricId hl_query_find_metric(const HlQuery *query, const HlProfile *other)
     const HlProfile *profile = hl_symbols_get_profile(query->symbols);
     const HlMetric *wanted = hl_profile_get_metric(profile, query->metric);
     HlMetricId first = hl_profile_get_default_metric(other);
-    for (HlMetricId id = 0; id < hl_profile_count_metrics(other); id++) {
-        if (g_str_equal(hl_profile_get_metric(other, id)->name, wanted->name))
-            return id;
-    }
+    if (hl_profile_find_metric(other, wanted->name) != HL_NONE)
+        return hl_profile_find_metric(other, wanted->name);
     return (wanted->is_cpu_time && hl_profile_get_metric(other, first)->is_cpu_time) ||
                    query->metric == hl_profile_get_default_metric(profile)
                ? first

@@ -301,16 +301,44 @@ bool hl_snapshot_keeps_thread(const HlSnapshot *snapshot, HlThreadId thread)
     return snapshot->filtered->thread_steps[thread] == snapshot->query.filter->len;
 }
 
+static bool keeps_time(const HlSnapshot *snapshot, HlTimeRange time)
+{
+    HlTimeRange span = snapshot->filtered->columns.samples.span;
+    const HlTimeSet *times = snapshot->filtered->times;
+    time.end_ns = MAX(time.end_ns, time.start_ns + 1);
+    return MAX(time.start_ns, span.start_ns) < MIN(time.end_ns, span.end_ns) &&
+           (!times || hl_time_set_measure(times, time, &(int64_t){0}));
+}
+
 bool hl_snapshot_keeps_marker(const HlSnapshot *snapshot, HlMarkerId marker)
 {
     const HlMarker *row = hl_profile_get_marker(hl_snapshot_get_profile(snapshot), marker);
-    HlTimeRange span = snapshot->filtered->columns.samples.span;
-    int64_t end_ns = MAX(row->time.end_ns, row->time.start_ns + 1);
-    const HlTimeSet *times = snapshot->filtered->times;
-    return hl_snapshot_keeps_thread(snapshot, row->thread) &&
-           MAX(row->time.start_ns, span.start_ns) < MIN(end_ns, span.end_ns) &&
-           (!times ||
-            hl_time_set_measure(times, (HlTimeRange){row->time.start_ns, end_ns}, &(int64_t){0}));
+    return hl_snapshot_keeps_thread(snapshot, row->thread) && keeps_time(snapshot, row->time);
+}
+
+/* What happened in a process, but on no known thread. */
+static bool keeps_process(const HlSnapshot *snapshot, HlProcessId process)
+{
+    for (guint i = 0; i < snapshot->query.filter->len; i++) {
+        const HlStep *step = snapshot->query.filter->pdata[i];
+        bool is_listed = false;
+        for (uint32_t j = 0; step->kind == HL_STEP_PROCESSES && j < step->n_ids; j++)
+            is_listed |= step->ids[j] == process;
+        if ((step->kind == HL_STEP_PROCESSES || step->kind == HL_STEP_THREADS) && !step->disabled &&
+            is_listed == step->hides)
+            return false;
+    }
+    return true;
+}
+
+bool hl_snapshot_keeps(const HlSnapshot *snapshot, HlProcessId process, HlThreadId thread,
+                       HlTimeRange time)
+{
+    int64_t last_ns = hl_profile_get_duration(hl_snapshot_get_profile(snapshot)) - 1;
+    time.start_ns = MAX(MIN(time.start_ns, last_ns), 0);
+    return (thread == HL_NONE ? keeps_process(snapshot, process)
+                              : hl_snapshot_keeps_thread(snapshot, thread)) &&
+           (last_ns < 0 || keeps_time(snapshot, time));
 }
 
 int64_t hl_snapshot_get_thread_total(const HlSnapshot *snapshot, HlThreadId thread)

@@ -83,6 +83,16 @@ bool hl_save(HlSnapshot *snapshot, const HlSaveOptions *options, GOutputStream *
     hl_pack_work(out,
                  &(HlSavedWork){query->metric, query->count, query->filter, query->marks,
                                 (GPtrArray *)options->spots, options->notes ? options->notes : ""});
+    hl_pack_machine(out, &profile->machine);
+    hl_pack_transfers(out, profile);
+    bool has_log = profile->events && !hl_profile_has_unread_events(profile);
+    hl_pack_number(out, has_log);
+    if (has_log) {
+        if (!hl_packer_finish(out, error))
+            return false;
+        out = hl_packer_new(stream, cancellable);
+        hl_pack_event_log(out, profile->events);
+    }
     return hl_packer_finish(out, error) && (has_room || hl_fail_memory(error));
 }
 
@@ -90,7 +100,8 @@ const char *hl_save_get_warning(void)
 {
     return _("A saved profile holds the whole trace, whatever the filter keeps: the names and "
              "command lines of its processes, the paths of binaries and sources, the names of "
-             "functions, and the text of markers.");
+             "functions, the name of the machine, the files and addresses that it used, and the "
+             "text of markers and events.");
 }
 
 static bool export(HlSnapshot *snapshot, GOutputStream *stream, GCancellable *cancellable,
@@ -146,6 +157,18 @@ static void work_free(void *data)
     g_free(work);
 }
 
+static void unpack_later_parts(HlUnpacker *in, HlBuilder *builder)
+{
+    hl_unpack_machine(in, builder);
+    hl_unpack_transfers(in, builder);
+    if (!hl_unpack_below(in, 2) || !hl_unpacker_require(in, hl_unpacker_enter_next_frame(in)))
+        return;
+    if (hl_builder_offer_events(builder))
+        hl_unpack_event_log(in, builder);
+    else
+        hl_unpacker_skip_rest(in);
+}
+
 static bool import(HlSource *source, HlBuilder *builder, GError **error)
 {
     uint32_t version = read_header(source, error);
@@ -166,6 +189,8 @@ static bool import(HlSource *source, HlBuilder *builder, GError **error)
     hl_unpack_sources(in, profile);
     profile->saved_work = (HlAttachment){g_new0(HlSavedWork, 1), work_free};
     hl_unpack_work(in, profile, profile->saved_work.data);
+    if (version >= 2)
+        unpack_later_parts(in, builder);
     return hl_unpacker_finish(in, error);
 }
 

@@ -233,6 +233,7 @@ static void unpack_events(Replay *self)
     if (hl_unpacker_is_ok(in))
         profile->notes.count = self->n_own_notes;
     hl_unpack_notes(in, builder);
+    hl_unpack_machine(in, builder);
 }
 
 bool hl_pieces_replay(HlSource *source, uint64_t offset, int64_t start_ns, HlBuilder *builder,

@@ -237,5 +237,6 @@ GBytes *hl_piece_pack_events(const HlBuilder *builder)
     pack_switches(&events, builder);
     pack_memory_events(&events, &builder->memory_events);
     hl_pack_notes(piece.out, profile);
+    hl_pack_machine(piece.out, &profile->machine);
     return finish_piece(piece);
 }

@@ -60,6 +60,15 @@ static inline HlCategoryId hl_unpack_category(HlUnpacker *in, const HlVector *ca
     return hl_unpacker_is_ok(in) ? HL_AT(categories, HlCategoryId, index) : HL_CATEGORY_DEFAULT;
 }
 
+/* --- event-log.c, from version 2 --- */
+
+void hl_pack_machine(HlPacker *out, const HlMachine *machine);
+void hl_unpack_machine(HlUnpacker *in, HlBuilder *builder);
+void hl_pack_transfers(HlPacker *out, const HlProfile *profile);
+void hl_unpack_transfers(HlUnpacker *in, HlBuilder *builder);
+void hl_pack_event_log(HlPacker *out, const struct HlEventStore *store);
+void hl_unpack_event_log(HlUnpacker *in, HlBuilder *builder);
+
 /* --- sources.c --- */
 
 void hl_pack_sources(HlPacker *out, const GPtrArray *sources);

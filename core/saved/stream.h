@@ -30,6 +30,9 @@ uint32_t hl_unpacker_get_version(const HlUnpacker *self);
 /* Checks that the frame ends here, and goes on to the next. False if there is none. */
 bool hl_unpacker_enter_next_frame(HlUnpacker *self);
 
+/* At the start of a frame: nothing more is read or checked. */
+void hl_unpacker_skip_rest(HlUnpacker *self);
+
 /* Checks that the frame and the file end here, and frees the unpacker. */
 bool hl_unpacker_finish(HlUnpacker *self, GError **error);
 

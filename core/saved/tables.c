@@ -23,6 +23,7 @@ void hl_pack_process(HlPacker *out, const HlProcess *process)
     hl_pack_signed(out, process->lifetime.end_ns);
     hl_pack_text(out, process->name);
     hl_pack_text(out, process->command_line);
+    hl_pack_signed(out, process->parent_pid);
 }
 
 void hl_pack_thread(HlPacker *out, const HlThread *thread)
@@ -177,6 +178,7 @@ void hl_unpack_process(HlUnpacker *in, HlBuilder *builder, HlProcessId id)
     int64_t end_ns = hl_unpack_signed(in);
     const char *name = hl_unpack_name(in);
     const char *command_line = hl_unpack_text(in);
+    int64_t parent_pid = hl_unpacker_get_version(in) >= 2 ? hl_unpack_signed(in) : -1;
     if (!hl_unpacker_is_ok(in))
         return;
     if (id == builder->profile->processes.count)
@@ -184,6 +186,7 @@ void hl_unpack_process(HlUnpacker *in, HlBuilder *builder, HlProcessId id)
     hl_builder_end_process(builder, id, end_ns);
     hl_builder_name_process(builder, id, name);
     hl_builder_set_command_line(builder, id, command_line);
+    hl_builder_set_parent(builder, id, parent_pid);
 }
 
 void hl_unpack_thread(HlUnpacker *in, HlBuilder *builder, HlThreadId id)

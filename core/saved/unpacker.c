@@ -134,6 +134,13 @@ bool hl_unpacker_enter_next_frame(HlUnpacker *self)
     return true;
 }
 
+void hl_unpacker_skip_rest(HlUnpacker *self)
+{
+    self->has_ended = true;
+    self->in.pos = self->in.size;
+    self->offset = INT64_MAX / HL_MAX_EXPANSION;
+}
+
 bool hl_unpacker_finish(HlUnpacker *self, GError **error)
 {
     refill(self);

@@ -57,3 +57,16 @@ void hl_archive_clear(HlArchive *archive)
     g_clear_pointer(&archive->source, hl_source_unref);
     g_strfreev(archive->members);
 }
+
+GArray *hl_symbols_list_stack(const HlSymbols *symbols, HlStackId stack)
+{
+    const HlStack *stacks = hl_profile_get_stacks(hl_symbols_get_profile(symbols));
+    GArray *places = g_array_new(FALSE, FALSE, sizeof(HlLocation));
+    for (; stack != HL_NONE; stack = stacks[stack].parent) {
+        uint32_t count = 0;
+        const HlLocation *chain = hl_symbols_get_chain(symbols, stacks[stack].frame, &count);
+        while (count-- > 0)
+            g_array_append_val(places, chain[count]);
+    }
+    return places;
+}

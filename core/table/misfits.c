@@ -26,6 +26,9 @@ static bool fits(const HlTable *table, HlColumnType type, HlCell cell)
     case HL_COLUMN_FIELDS:
         return snapshot && !has_real && cell.number >= 0 &&
                cell.number < hl_profile_count_markers(hl_snapshot_get_profile(snapshot));
+    case HL_COLUMN_EVENT_FIELDS:
+        return snapshot && !has_real && cell.number >= 0 &&
+               cell.number < hl_profile_get_events(hl_snapshot_get_profile(snapshot))->count;
     default:
         return cell.number != 0 || (!cell.text && !has_real);
     }

@@ -50,18 +50,6 @@ static int get_indent(uint32_t depth)
 
 /* --- For programs --- */
 
-static void print_json_fields(const HlMarker *marker, GString *out)
-{
-    g_string_append_c(out, '{');
-    for (uint32_t i = 0; i < marker->n_fields; i++) {
-        g_string_append(out, i ? ", " : "");
-        hl_append_escaped(out, HL_FORMAT_JSON, marker->fields[i].key);
-        g_string_append(out, ": ");
-        hl_append_escaped(out, HL_FORMAT_JSON, marker->fields[i].value);
-    }
-    g_string_append_c(out, '}');
-}
-
 static void print_text_value(const HlTable *table, HlTableFormat format, uint32_t column,
                              HlCell cell, GString *out)
 {
@@ -113,17 +101,19 @@ static void print_record(const HlTable *table, HlTableFormat format, uint32_t ro
         char digits[G_ASCII_DTOSTR_BUF_SIZE];
         if (cell.is_blank)
             g_string_append(out, format == HL_FORMAT_JSON ? "null" : "");
-        else if (column->part == HL_DIFFERENCE_SIGNIFICANT)
+        else if (column->part == HL_DIFFERENCE_SIGNIFICANT || column->type == HL_COLUMN_BOOLEAN)
             g_string_append(out, cell.number ? "true" : "false");
         else if (column->type == HL_COLUMN_REAL)
             g_string_append(out, isfinite(cell.real)
                                      ? g_ascii_formatd(digits, sizeof digits, "%.12g", cell.real)
                                  : format == HL_FORMAT_JSON ? "null"
                                                             : "");
+        else if (column->type == HL_COLUMN_UNSIGNED)
+            g_string_append_printf(out, "%" G_GUINT64_FORMAT, (uint64_t)cell.number);
         else if (!hl_column_is_text(column))
             g_string_append_printf(out, "%" G_GINT64_FORMAT, cell.number);
-        else if (format == HL_FORMAT_JSON && column->type == HL_COLUMN_FIELDS)
-            print_json_fields(hl_table_get_marker(table, cell), out);
+        else if (format == HL_FORMAT_JSON && hl_column_has_fields(column))
+            hl_table_print_json_fields(table, i, cell, out);
         else if (format == HL_FORMAT_JSON && column->type == HL_COLUMN_FUNCTION &&
                  cell.number != HL_NONE)
             print_json_function(table, i, cell, out);
@@ -307,7 +297,7 @@ static void print_for_people(const HlTable *table, HlTableFormat format, const G
             largest[i] = hl_table_find_largest(table, i);
     }
     for (uint32_t i = 0; i < table->columns->len; i++) {
-        if (is_printed(table, i))
+        if (is_printed(table, i) && !hl_table_get_column(table, i)->is_omitted)
             add_strips(strips, table, i, format, rows, largest);
     }
     g_string_append(out, format == HL_FORMAT_HTML ? "<table>\n" : "");

@@ -27,6 +27,7 @@ typedef struct {
     HlSnapshot *other; /* if it repeats the column `original` in another metric; else NULL */
     uint32_t original;
     HlDifferencePart part;
+    bool is_omitted;
 } HlColumn;
 
 struct HlTable {
@@ -170,7 +171,7 @@ bool hl_column_sorts_ascending(const HlColumn *column);
 /* The column with this key, or HL_NONE. */
 uint32_t hl_table_find_column(const HlTable *table, const char *key);
 
-/* The largest number in a column. */
+/* The largest number in a column. In a very long table only weights are all looked at. */
 int64_t hl_table_find_largest(const HlTable *table, uint32_t column);
 
 /* Orders a column its own way, or the other. Only for a table's maker. */
@@ -183,6 +184,16 @@ HlLabel hl_table_format_number(const HlTable *table, uint32_t column, HlCell cel
  * reads "81,000 µs" beside "120.0 ms", unless that would cost a column more than a digit. */
 HlLabel hl_table_format_in_column(const HlTable *table, uint32_t column, HlCell cell,
                                   const int64_t *largest);
+
+/* --- fields.c --- */
+
+static inline bool hl_column_has_fields(const HlColumn *column)
+{
+    return column->type == HL_COLUMN_FIELDS || column->type == HL_COLUMN_EVENT_FIELDS;
+}
+
+char *hl_table_dup_fields(const HlTable *table, uint32_t column, HlCell cell);
+void hl_table_print_json_fields(const HlTable *table, uint32_t column, HlCell cell, GString *out);
 
 /* --- differences.c --- */
 

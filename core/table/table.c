@@ -3,6 +3,10 @@
 
 #include <math.h>
 
+enum {
+    MOST_MEASURED_ROWS = 50000
+};
+
 typedef struct {
     HlSubject subject;
     guint first_cell;
@@ -242,6 +246,14 @@ void hl_table_hide_column(HlTable *table, const char *key)
     g_array_index(table->columns, HlColumn, column).is_hidden = true;
 }
 
+void hl_table_omit_column(HlTable *table, const char *key)
+{
+    uint32_t column = hl_table_find_column(table, key);
+    g_return_if_fail(column != HL_NONE);
+    hl_table_hide_column(table, key);
+    g_array_index(table->columns, HlColumn, column).is_omitted = true;
+}
+
 void hl_table_set_tree_column(HlTable *table, const char *key)
 {
     table->tree_column = hl_strings_add(table->strings, key);
@@ -340,8 +352,8 @@ const HlMarker *hl_table_get_marker(const HlTable *table, HlCell cell)
 
 char *hl_table_dup_text(const HlTable *table, uint32_t column, HlCell cell)
 {
-    if (!cell.is_blank && hl_table_get_column(table, column)->type == HL_COLUMN_FIELDS)
-        return hl_marker_describe_fields(hl_table_get_marker(table, cell), " · ");
+    if (!cell.is_blank && hl_column_has_fields(hl_table_get_column(table, column)))
+        return hl_table_dup_fields(table, column, cell);
     return g_strdup(cell.text);
 }
 
@@ -376,7 +388,7 @@ bool hl_table_get_spot(const HlTable *table, uint32_t row, HlSpot *spot)
 bool hl_column_is_text(const HlColumn *column)
 {
     return column->type == HL_COLUMN_TEXT || column->type == HL_COLUMN_FUNCTION ||
-           column->type == HL_COLUMN_MARKER || column->type == HL_COLUMN_FIELDS;
+           column->type == HL_COLUMN_MARKER || hl_column_has_fields(column);
 }
 
 bool hl_column_sorts_ascending(const HlColumn *column)
@@ -387,55 +399,15 @@ bool hl_column_sorts_ascending(const HlColumn *column)
 int64_t hl_table_find_largest(const HlTable *table, uint32_t column)
 {
     int64_t largest = 0;
-    for (uint32_t row = 0; row < table->n_rows; row++) {
-        int64_t number = hl_table_get_cell(table, row, column).number;
+    HlColumnType type = hl_table_get_column(table, column)->type;
+    uint32_t step = type == HL_COLUMN_WEIGHT ? 1 : table->n_rows / MOST_MEASURED_ROWS + 1;
+    for (uint64_t row = 0; row + 1 < (uint64_t)table->n_rows + step && table->n_rows; row += step) {
+        int64_t number =
+            hl_table_get_cell(table, (uint32_t)MIN(row, table->n_rows - 1), column).number;
+        number = type == HL_COLUMN_UNSIGNED && number < 0 ? INT64_MAX : number;
         largest = MAX(largest, hl_table_get_column(table, column)->part ? ABS(number) : number);
     }
     return largest;
-}
-
-typedef struct {
-    const HlCell *cells;
-    bool by_text;
-    bool descending;
-} Sorting;
-
-/* None comes below any number. */
-static int compare_numbers(const HlCell *a, const HlCell *b)
-{
-    return a->number != b->number ? HL_COMPARE(a->number, b->number)
-                                  : HL_COMPARE(fmax(a->real, -INFINITY), fmax(b->real, -INFINITY));
-}
-
-static int compare_rows(const void *left, const void *right, void *data)
-{
-    const Sorting *sorting = data;
-    const HlCell *a = &sorting->cells[*(const uint32_t *)left];
-    const HlCell *b = &sorting->cells[*(const uint32_t *)right];
-    int order = sorting->by_text
-                    ? g_ascii_strcasecmp(a->text ? a->text : "", b->text ? b->text : "")
-                    : compare_numbers(a, b);
-    return sorting->descending ? -order : order;
-}
-
-void hl_table_sort(HlTable *table, uint32_t column, bool reversed)
-{
-    if (column == table->sort_column && reversed == table->sort_reversed)
-        return;
-    g_clear_pointer(&table->order, g_free);
-    g_autofree HlCell *cells = g_new(HlCell, table->n_rows + 1);
-    uint32_t *order = g_new(uint32_t, table->n_rows + 1);
-    for (uint32_t row = 0; row < table->n_rows; row++) {
-        cells[row] = hl_table_get_cell(table, row, column);
-        cells[row].text = cells[row].label ? cells[row].label : cells[row].text;
-        order[row] = row;
-    }
-    const HlColumn *by = hl_table_get_column(table, column);
-    Sorting sorting = {cells, hl_column_is_text(by), hl_column_sorts_ascending(by) == reversed};
-    g_qsort_with_data(order, (int)table->n_rows, sizeof *order, compare_rows, &sorting);
-    table->order = order;
-    table->sort_column = column;
-    table->sort_reversed = reversed;
 }
 
 HlLabel hl_table_format_number(const HlTable *table, uint32_t column, HlCell cell, int64_t largest)
@@ -464,8 +436,11 @@ HlLabel hl_table_format_number(const HlTable *table, uint32_t column, HlCell cel
         return hl_format_weight(HL_UNIT_NANOSECONDS, number);
     if (type == HL_COLUMN_REAL && fabs(cell.real) >= 1000 && fabs(cell.real) < 1e15)
         return hl_format_count(llround(cell.real));
-    if (type != HL_COLUMN_REAL)
-        g_snprintf(label.text, sizeof label.text, "%" G_GINT64_FORMAT, number);
+    if (type == HL_COLUMN_BOOLEAN)
+        g_strlcpy(label.text, number ? "true" : "false", sizeof label.text);
+    else if (type != HL_COLUMN_REAL)
+        g_snprintf(label.text, sizeof label.text,
+                   type == HL_COLUMN_UNSIGNED ? "%" G_GUINT64_FORMAT : "%" G_GINT64_FORMAT, number);
     else if (isfinite(cell.real))
         g_snprintf(label.text, sizeof label.text,
                    fabs(cell.real) < 0.1 && cell.real != 0 ? "%.2g" : "%.2f", cell.real);

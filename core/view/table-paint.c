@@ -81,6 +81,7 @@ static Need get_need(const HlTableView *self, uint32_t index)
     case HL_COLUMN_FUNCTION:
         return (Need){200, G_MAXDOUBLE, 2};
     case HL_COLUMN_FIELDS:
+    case HL_COLUMN_EVENT_FIELDS:
         return (Need){160, G_MAXDOUBLE, 4};
     case HL_COLUMN_MARKER:
         return (Need){150, 340, 1};
@@ -364,7 +365,8 @@ static void draw_cell(const Pen *pen, HlCell cell)
     switch (cell.is_blank ? HL_COLUMN_TEXT
                           : hl_table_get_column(pen->self->table, pen->column)->type) {
     case HL_COLUMN_TEXT:
-    case HL_COLUMN_FIELDS: {
+    case HL_COLUMN_FIELDS:
+    case HL_COLUMN_EVENT_FIELDS: {
         g_autofree char *text = hl_table_dup_text(pen->self->table, pen->column, cell);
         hl_canvas_draw_text(pen->canvas, pen->rect, text ? text : "", HL_TEXT_NORMAL,
                             color(pen, pen->is_main ? HL_COLOR_TEXT : HL_COLOR_SECONDARY_TEXT));

@@ -65,6 +65,7 @@ static void destroy(void *state)
     HlTableView *self = state;
     if (self->view->is_outdated)
         save_place(self);
+    hl_table_view_end_progress(self);
     g_clear_pointer(&self->table, hl_table_unref);
     g_free(self->largest);
     g_clear_pointer(&self->boxes, g_array_unref);
@@ -157,7 +158,7 @@ static HlSubject get_subject(const HlTableView *self, uint32_t row)
 static bool is_shared(HlSubject subject)
 {
     return subject.kind == HL_SUBJECT_FUNCTION || subject.kind == HL_SUBJECT_NODE ||
-           subject.kind == HL_SUBJECT_MARKER;
+           subject.kind == HL_SUBJECT_MARKER || subject.kind == HL_SUBJECT_EVENT;
 }
 
 static bool is_selected(const HlTableView *self, uint32_t row)
@@ -166,6 +167,8 @@ static bool is_selected(const HlTableView *self, uint32_t row)
     HlSubject subject = get_subject(self, row);
     if (subject.kind == HL_SUBJECT_MARKER)
         return subject.id == hl_analysis_get_selected_marker(analysis);
+    if (subject.kind == HL_SUBJECT_EVENT)
+        return subject.id == hl_analysis_get_selected_event(analysis);
     return is_shared(subject) && subject.id == (subject.kind == HL_SUBJECT_NODE
                                                     ? hl_analysis_get_selected_node(analysis)
                                                     : hl_analysis_get_selected_function(analysis));
@@ -205,8 +208,10 @@ static void follow_selection(HlTableView *self)
         (is_selected(self, self->cursor) || !is_shared(get_subject(self, self->cursor))))
         return;
     self->cursor = HL_NONE;
-    if (hl_analysis_get_selected_function(self->view->analysis) == HL_NONE &&
-        hl_analysis_get_selected_marker(self->view->analysis) == HL_NONE)
+    bool lists_events = n_rows > 0 && get_subject(self, 0).kind == HL_SUBJECT_EVENT;
+    if (lists_events ? hl_analysis_get_selected_event(self->view->analysis) == HL_NONE
+                     : hl_analysis_get_selected_function(self->view->analysis) == HL_NONE &&
+                           hl_analysis_get_selected_marker(self->view->analysis) == HL_NONE)
         return;
     for (uint32_t row = 0; row < n_rows && self->cursor == HL_NONE; row++)
         self->cursor = is_selected(self, row) ? row : HL_NONE;
@@ -246,6 +251,8 @@ static void table_done(void *state, void *data)
 {
     HlTableView *self = state;
     HlTableWork *work = data;
+    if (work->progress == self->progress)
+        hl_table_view_end_progress(self);
     if (!work->table)
         return;
     if (!self->table || !self->table->snapshot ||
@@ -299,6 +306,7 @@ void hl_table_view_request(HlTableView *self, bool is_new)
     self->is_stale |= is_new;
     if (!self->is_stale && self->table->outline)
         work->previous = hl_table_ref(self->table);
+    work->progress = hl_table_view_begin_progress(self);
     hl_view_start_job(self->view, &job, work);
 }
 
@@ -406,6 +414,8 @@ static void activate_cursor(HlTableView *self)
         is_selected(self, self->cursor)) {
         hl_view_take_selection(view);
         hl_table_view_request(self, true);
+    } else if (get_subject(self, self->cursor).kind == HL_SUBJECT_EVENT_KIND) {
+        hl_view_choose_event_kind(view, get_subject(self, self->cursor).id);
     } else if (!is_selected(self, self->cursor) || !hl_view_show_code(view, 0)) {
         toggle(self, self->cursor, false);
     }
@@ -452,7 +462,7 @@ static bool is_sortable(const HlTableView *self, uint32_t column)
 {
     return column < self->spans->len &&
            hl_table_get_column(self->table, column)->type != HL_COLUMN_ACTIVITY &&
-           hl_table_get_column(self->table, column)->type != HL_COLUMN_FIELDS;
+           !hl_column_has_fields(hl_table_get_column(self->table, column));
 }
 
 static void sort_by(HlTableView *self, uint32_t column)
@@ -482,7 +492,8 @@ static bool handle_key(HlTableView *self, uint32_t key)
     else if (key >= '1' && key <= '9')
         sort_by(self, key - '1');
     else if (key == HL_KEY_ESCAPE &&
-             hl_analysis_get_selected_marker(self->view->analysis) != HL_NONE)
+             (hl_analysis_get_selected_marker(self->view->analysis) != HL_NONE ||
+              hl_analysis_get_selected_event(self->view->analysis) != HL_NONE))
         hl_analysis_select_marker(self->view->analysis, HL_NONE);
     else if (key == HL_KEY_ESCAPE &&
              hl_analysis_get_selected_function(self->view->analysis) != HL_NONE)

@@ -40,6 +40,9 @@ typedef struct {
     GArray *zoom; /* see HlFlameRules */
     double requested_width;
     char *detail; /* of the last hit */
+
+    HlTableProgress *progress; /* of the table that was last asked for, until it arrives; or NULL */
+    GSource *ticks;
 } HlTableView;
 
 typedef struct {
@@ -61,6 +64,12 @@ HlRect hl_table_view_get_expander_rect(const HlTableView *self, uint32_t row);
 void hl_table_view_request(HlTableView *self, bool is_new);
 void hl_table_view_move_cursor(HlTableView *self, int64_t row);
 void hl_table_view_describe_row(const HlTableView *self, uint32_t row, HlHit *hit);
+
+/* --- table-progress.c --- */
+
+/* Returns a reference, for the work. Any earlier table is then no longer wanted. */
+HlTableProgress *hl_table_view_begin_progress(HlTableView *self);
+void hl_table_view_end_progress(HlTableView *self);
 
 /* --- table-flames.c. These need `boxes`. --- */
 

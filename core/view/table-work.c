@@ -20,6 +20,8 @@ void hl_table_work_run(void *data, GCancellable *cancellable)
 {
     HlTableWork *work = data;
     HL_INSIDE(work->suspect);
+    if (work->progress)
+        hl_table_progress_attach(work->progress, cancellable);
     g_autoptr(HlTable) made =
         work->type->make_table && !work->previous
             ? work->type->make_table(work->snapshot, work->options, cancellable)
@@ -53,6 +55,7 @@ void hl_table_work_free(void *data)
     g_hash_table_unref(work->openings);
     hl_options_unref(work->options);
     hl_snapshot_unref(work->snapshot);
+    g_clear_pointer(&work->progress, g_atomic_rc_box_release);
     g_free(work->largest);
     g_free(work->sort_key);
     g_free(work);

@@ -19,6 +19,7 @@ static HlOptions *copy_selection(HlView *view)
         node == HL_NONE ? NULL : hl_snapshot_list_path(hl_view_get_snapshot(view), node);
     options->scope = hl_analysis_get_code_scope(view->analysis);
     options->marker = hl_analysis_get_selected_marker(view->analysis);
+    options->event = hl_analysis_get_selected_event(view->analysis);
     return options;
 }
 
@@ -41,6 +42,16 @@ void hl_view_take_selection(HlView *view)
     g_hash_table_remove_all(view->openings);
     if (!view->component->view->draw)
         hl_view_scroll_to(view, 0);
+}
+
+void hl_view_choose_event_kind(HlView *view, HlEventKindId kind)
+{
+    const HlEventLog *log =
+        hl_profile_get_events(hl_snapshot_get_profile(hl_view_get_snapshot(view)));
+    g_autofree char *name = hl_event_log_dup_kind_name(log, kind);
+    if (hl_view_set_option(view, HL_EVENT_KIND_OPTION, name, NULL))
+        hl_view_set_option(view, "summary", "false", NULL);
+    hl_view_scroll_to(view, 0);
 }
 
 /* --- Chains --- */

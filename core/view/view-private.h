@@ -14,6 +14,9 @@ void hl_view_take_selection(HlView *view);
 /* The same for any view, in a later profile of a live recording. What was open stays so. */
 void hl_view_take_later_profile(HlView *view);
 
+/* See HL_EVENT_KIND_OPTION. */
+void hl_view_choose_event_kind(HlView *view, HlEventKindId kind);
+
 /* Returns whether the view's chains have changed with the analysis. */
 bool hl_view_update_chains(HlView *view, HlChanges changes);
 void hl_view_close_chains(HlView *view);
@@ -91,6 +94,11 @@ bool hl_view_show_code(HlView *view, HlModifiers modifiers);
 void hl_view_enter(HlView *view);
 void hl_view_leave(HlView *view);
 
+typedef struct HlTableProgress HlTableProgress;
+
+/* Makes it what hl_report_progress() finds with this cancellable. */
+void hl_table_progress_attach(HlTableProgress *progress, GCancellable *cancellable);
+
 /* The view's table, made and sorted on a worker. */
 typedef struct {
     const HlViewType *type;
@@ -108,6 +116,7 @@ typedef struct {
     HlFlameRules flames;
     GArray *boxes; /* if the table is shown as flames; else NULL */
     HlFlameSpan window;
+    HlTableProgress *progress; /* or NULL */
 } HlTableWork;
 
 HlTableWork *hl_table_work_new(HlView *view);

@@ -254,6 +254,9 @@ static void create(HlView *view)
         g_free(view->saved_state);
         view->saved_state = lasting;
     }
+    if ((view->component->view->flags & HL_VIEW_WANTS_EVENTS) &&
+        hl_profile_has_unread_events(hl_snapshot_get_profile(hl_view_get_snapshot(view))))
+        hl_view_request(view, &(HlRequest){sizeof(HlRequest), HL_REQUEST_READ_EVENTS});
 }
 
 static void update_viewport(HlView *view)
@@ -509,6 +512,8 @@ void hl_analysis_select_subject(HlAnalysis *analysis, HlSubject subject)
         hl_analysis_select_node(analysis, subject.id);
     else if (subject.kind == HL_SUBJECT_MARKER)
         hl_analysis_select_marker(analysis, subject.id);
+    else if (subject.kind == HL_SUBJECT_EVENT)
+        hl_analysis_select_event(analysis, subject.id);
 }
 
 void hl_view_activate(HlView *view, const char *action)

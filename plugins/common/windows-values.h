@@ -9,13 +9,7 @@ static inline uint64_t win_read_pointer(HlCursor *cursor, size_t pointer_size)
     return pointer_size == 8 ? hl_cursor_u64(cursor) : hl_cursor_u32(cursor);
 }
 
-/* UTF-16 text as UTF-8. Half a surrogate pair becomes U+FFFD. */
-char *win_decode_text(HlCursor units);
-
-/* Steps over UTF-16 text and its zero, and returns the text. Without a zero the cursor fails. */
-HlCursor win_skip_text(HlCursor *cursor);
-
-/* The two above in one. Never NULL. */
+/* Steps over UTF-16 text and its zero, and returns it as UTF-8. Never NULL. */
 char *win_read_text(HlCursor *cursor);
 
 typedef struct {
@@ -37,16 +31,5 @@ static inline WinGuid win_read_guid(HlCursor *cursor)
     return guid;
 }
 
-/* The usual text form: lower case, with dashes. */
-char *win_spell_guid(const WinGuid *guid);
-
 /* Reads a PDB's GUID and age, and spells them as symbol servers do. NULL if the GUID is zero. */
 char *win_read_debug_id(HlCursor *cursor);
-
-/* A little-endian number of up to eight bytes. */
-uint64_t win_read_unsigned(HlCursor *payload, size_t size);
-
-/* These append a value as text, which is the same in every language. */
-void win_append_real(GString *text, HlCursor *payload, bool is_double);
-void win_append_filetime(GString *text, uint64_t filetime);
-void win_append_systemtime(GString *text, HlCursor *payload);

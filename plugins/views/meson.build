@@ -1,5 +1,6 @@
 # One folder for each plugin.
 subdir('functions')
+subdir('events')
 subdir('flame-graph')
 subdir('timeline')
 subdir('markers')

@@ -26,6 +26,16 @@ char *gui_option_control_dup_value(GtkWidget *control)
     return index < choices->values->len ? g_strdup(choices->values->pdata[index]) : NULL;
 }
 
+void gui_option_control_show(GtkWidget *control, const char *value)
+{
+    const HlChoices *choices = g_object_get_data(G_OBJECT(control), "choices");
+    guint index = 0;
+    if (GTK_IS_CHECK_BUTTON(control))
+        gtk_check_button_set_active(GTK_CHECK_BUTTON(control), g_str_equal(value, "true"));
+    else if (choices && g_ptr_array_find_with_equal_func(choices->values, value, g_str_equal, &index))
+        gtk_drop_down_set_selected(GTK_DROP_DOWN(control), index);
+}
+
 void gui_option_control_watch(GtkWidget *control, GCallback changed, void *object)
 {
     const char *signal = GTK_IS_CHECK_BUTTON(control)  ? "notify::active"

@@ -11,6 +11,7 @@
 #include "widgets/widgets.h"
 
 #include <glib/gi18n.h>
+#include <hotloupe/transfers.h>
 
 /* For writing presets. The format is described in layout-format.c. */
 #define TAB(view) "{'view': <'" view "'>}"
@@ -42,7 +43,8 @@ static const Preset presets[] = {
                         PANE(TAB("flame-graph")),
                         PANE(TAB("lines") AND TAB("functions") AND TAB("call-tree") AND
                              TAB("callers") AND TAB("pivot") AND TAB("markers") AND TAB("gc") AND
-                             TAB("waits") AND TAB("critical-path")))),
+                             TAB("waits") AND TAB("critical-path") AND TAB("io") AND
+                             TAB("events")))),
             ABOVE(SHARE(0.55), PANE(TAB("summary")), PANE(TAB("details"))))},
     {"code", N_("Code"), {"source"}, {"source", "assembly", "flow-graph"},
      ABOVE(SHARE(0.76),
@@ -59,13 +61,21 @@ static const Preset presets[] = {
                        PANE(TAB("stack-chart") AND TAB("marker-chart") AND TAB("counters"))),
                  BESIDE(SECOND_IS(343),
                         PANE(TAB("markers") AND TAB("functions") AND TAB("flame-graph") AND
-                             TAB("gc") AND TAB("waits") AND TAB("critical-path")),
+                             TAB("gc") AND TAB("waits") AND TAB("critical-path") AND
+                             TAB("io") AND TAB("events")),
                         PANE(TAB("details")))))},
     {"compare", N_("Compare"), {"compare"}, {"compare"},
      BESIDE(SECOND_IS(343),
             ABOVE(SHARE(0.42),
                   PANE(TAB("flame-graph") AND TAB("call-tree") AND TAB("timeline")),
                   PANE(TAB_WITH("compare", "significant-first") AND TAB("compare-source"))),
+            PANE(TAB("details")))},
+    {"events", N_("Events"), {"events"}, {"events"},
+     BESIDE(SECOND_IS(343),
+            ABOVE(FIT_TO_TRACKS,
+                  PANE(TAB("timeline")),
+                  PANE(TAB_WITH("events", "summary") AND TAB("io") AND TAB("markers") AND
+                       TAB("processes") AND TAB("flame-graph") AND TAB("pivot"))),
             PANE(TAB("details")))},
 };
 // clang-format on
@@ -87,8 +97,15 @@ static bool is_installed(const char *view)
     return hl_registry_find(gui_get_registry(), HL_COMPONENT_VIEW, view) != NULL;
 }
 
-static bool is_offered(const Preset *preset)
+static const HlProfile *get_profile(const GuiLayouts *self)
 {
+    return hl_snapshot_get_profile(hl_analysis_get_snapshot(self->parent.analysis));
+}
+
+static bool is_offered(const GuiLayouts *self, const Preset *preset)
+{
+    if (g_str_equal(preset->id, "events") && !hl_profile_has_event_log(get_profile(self)))
+        return false;
     bool is_met = !preset->needs[0];
     for (size_t i = 0; i < G_N_ELEMENTS(preset->needs) && preset->needs[i]; i++)
         is_met = is_met || is_installed(preset->needs[i]);
@@ -135,6 +152,12 @@ static bool has_something_to_show(const GuiTab *tab, const HlProfile *profile)
                 hl_profile_find_span_metric(profile, HL_METRIC_WAIT) != HL_NONE);
     if (g_str_equal(tab->view, "counters"))
         return hl_profile_count_counters(profile) > 0;
+    uint32_t n_transfers = 0;
+    hl_profile_get_transfers(profile, &n_transfers);
+    if (g_str_equal(tab->view, "io"))
+        return n_transfers > 0;
+    if (g_str_equal(tab->view, "events"))
+        return hl_profile_has_event_log(profile) || hl_profile_count_markers(profile) > 0;
     if (g_str_equal(tab->view, "gc"))
         return has_collections(profile);
     if (g_str_equal(tab->view, "frames") && !g_hash_table_contains(tab->options, "marker"))
@@ -171,7 +194,8 @@ static void fit_to_trace(GuiLayout *layout, HlAnalysis *analysis)
         GuiTab *tab = tabs->pdata[i];
         tab->is_shown = has_something_to_show(tab, profile);
         if (g_str_equal(tab->view, "markers"))
-            tab->is_urgent = hl_snapshot_get_metric(snapshot)->count == 0;
+            tab->is_urgent =
+                hl_snapshot_get_metric(snapshot)->count == 0 && !hl_profile_has_event_log(profile);
         if (g_str_equal(tab->view, "compare") &&
             compares_files_with_lines(hl_analysis_get_query(analysis)))
             tab->suggestion = by_line;
@@ -250,7 +274,7 @@ static void switch_layout(GSimpleAction *action, GVariant *id, void *data)
 {
     GuiLayouts *self = data;
     for (const Preset *preset = presets; preset < presets + G_N_ELEMENTS(presets); preset++) {
-        if (g_str_equal(preset->id, g_variant_get_string(id, NULL)) && is_offered(preset) &&
+        if (g_str_equal(preset->id, g_variant_get_string(id, NULL)) && is_offered(self, preset) &&
             preset != self->current)
             show(self, preset);
     }
@@ -286,7 +310,7 @@ static void fill_switcher(GuiLayouts *self)
     gtk_event_controller_set_propagation_phase(keys, GTK_PHASE_CAPTURE);
     int count = 0;
     for (const Preset *preset = presets; preset < presets + G_N_ELEMENTS(presets); preset++) {
-        if (!is_offered(preset))
+        if (!is_offered(self, preset))
             continue;
         g_autofree char *key = g_strdup_printf("<Control>%d", ++count);
         gui_add_shortcut(keys, key, "trace.layout", g_variant_new_string(preset->id));
@@ -307,7 +331,7 @@ static void on_plugins_changed(GtkWidget *widget)
          board = gtk_widget_get_next_sibling(board))
         fit_to_plugins(GUI_BOARD(board));
     fill_switcher(self);
-    if (!is_offered(self->current))
+    if (!is_offered(self, self->current))
         show(self, &presets[0]);
 }
 
@@ -352,6 +376,10 @@ static void set_up(GuiTraceBox *box)
                             G_CONNECT_SWAPPED);
     fill_switcher(self);
     gui_plugins_watch(GTK_WIDGET(self), on_plugins_changed);
+    const Preset *events = &presets[G_N_ELEMENTS(presets) - 1];
+    bool has_samples = hl_snapshot_get_metric(hl_analysis_get_snapshot(box->analysis))->count > 0;
+    if (!self->current || !is_offered(self, self->current))
+        self->current = !has_samples && is_offered(self, events) ? events : &presets[0];
     show(self, self->current);
 }
 
@@ -369,7 +397,6 @@ static void gui_layouts_class_init(GuiLayoutsClass *class)
 static void gui_layouts_init(GuiLayouts *self)
 {
     gtk_widget_init_template(GTK_WIDGET(self));
-    self->current = &presets[0];
     self->inherited = g_variant_dict_new(NULL);
 }
 

@@ -1,6 +1,7 @@
 /* See step-menu.h. */
 #include "views/step-menu.h"
 
+#include "views/event-menu.h"
 #include "views/owner-menu.h"
 #include "views/subject.h"
 #include "widgets/menus.h"
@@ -340,6 +341,10 @@ void gui_subject_append_menu(HlAnalysis *analysis, HlSubject subject, GMenu *men
         append_function(menu, analysis, function, subject.kind == HL_SUBJECT_NODE);
     if (subject.kind == HL_SUBJECT_MODULE || subject.kind == HL_SUBJECT_CATEGORY)
         append_several(gui_menu_add_section(menu), analysis, subject, false);
+    if (subject.kind == HL_SUBJECT_MARKER || subject.kind == HL_SUBJECT_EVENT || subject.kind == HL_SUBJECT_EVENT_KIND)
+        gui_append_event_menu(menu, profile, subject);
+    if (subject.kind == HL_SUBJECT_EVENT)
+        subject = gui_event_get_task(profile, subject.id);
     if (subject.kind == HL_SUBJECT_MARKER) {
         append_during(menu, hl_profile_get_marker(profile, subject.id));
         subject =

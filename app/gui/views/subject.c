@@ -53,6 +53,20 @@ bool gui_subject_compare(const HlSnapshot *snapshot, HlSubject subject, bool sel
     return true;
 }
 
+HlSubject gui_event_get_task(const HlProfile *profile, HlEventId event)
+{
+    const HlEventLog *log = hl_profile_get_events(profile);
+    return log->thread[event] != HL_NONE    ? (HlSubject){HL_SUBJECT_THREAD, log->thread[event]}
+           : log->process[event] != HL_NONE ? (HlSubject){HL_SUBJECT_PROCESS, log->process[event]}
+                                            : (HlSubject){HL_SUBJECT_NONE};
+}
+
+static const HlEventKind *get_event_kind(const HlProfile *profile, HlSubject subject)
+{
+    const HlEventLog *log = hl_profile_get_events(profile);
+    return log->kinds[subject.kind == HL_SUBJECT_EVENT ? log->kind[subject.id] : subject.id];
+}
+
 char *gui_subject_dup_name(HlAnalysis *analysis, HlSubject subject)
 {
     const HlSnapshot *snapshot = hl_analysis_get_snapshot(analysis);
@@ -73,6 +87,9 @@ char *gui_subject_dup_name(HlAnalysis *analysis, HlSubject subject)
                              MOST_NAME_CHARS);
     case HL_SUBJECT_MARKER:
         return gui_clip_text(hl_profile_get_marker(profile, subject.id)->name, MOST_NAME_CHARS);
+    case HL_SUBJECT_EVENT:
+    case HL_SUBJECT_EVENT_KIND:
+        return gui_clip_text(get_event_kind(profile, subject)->name, MOST_NAME_CHARS);
     case HL_SUBJECT_MODULE:
         return gui_clip_text(hl_profile_get_module(profile, subject.id)->name, MOST_NAME_CHARS);
     case HL_SUBJECT_CATEGORY:
@@ -153,6 +170,10 @@ char *gui_subject_list_facts(const HlSnapshot *snapshot, HlSubject subject)
         add_fact(facts, "%s", hl_profile_get_module(profile, subject.id)->path);
     if (subject.kind == HL_SUBJECT_COUNTER)
         add_counter_facts(facts, profile, hl_profile_get_counter(profile, subject.id));
+    if (subject.kind == HL_SUBJECT_EVENT || subject.kind == HL_SUBJECT_EVENT_KIND)
+        add_fact(facts, "%s", get_event_kind(profile, subject)->provider);
+    if (subject.kind == HL_SUBJECT_EVENT)
+        subject = gui_event_get_task(profile, subject.id);
     if (subject.kind == HL_SUBJECT_MARKER) {
         const HlMarker *marker = hl_profile_get_marker(profile, subject.id);
         if (marker->time.end_ns > marker->time.start_ns)
@@ -267,6 +288,10 @@ GtkWidget *gui_subject_tooltip_new(HlAnalysis *analysis, const HlHit *hit)
         gui_add_label(box, range, "numeric");
     if (hit->subject.kind == HL_SUBJECT_MARKER) {
         add_fields(box, hl_profile_get_marker(hl_snapshot_get_profile(snapshot), hit->subject.id));
+    } else if (hit->subject.kind == HL_SUBJECT_EVENT) {
+        g_autofree HlMarker *event = hl_event_log_dup_marker(
+            hl_profile_get_events(hl_snapshot_get_profile(snapshot)), hit->subject.id);
+        add_fields(box, event);
     } else if (name && hit->subject.kind <= HL_SUBJECT_THREAD) {
         int64_t total = 0;
         int64_t self = 0;

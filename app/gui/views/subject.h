@@ -22,3 +22,6 @@ bool gui_subject_compare(const HlSnapshot *snapshot, HlSubject subject, bool sel
 
 /* The time that a table's row stands for, in words; NULL if it stands for none. */
 char *gui_hit_dup_range(const HlHit *hit);
+
+/* Its thread, or else its process, or else nothing. */
+HlSubject gui_event_get_task(const HlProfile *profile, HlEventId event);

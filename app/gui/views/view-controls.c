@@ -53,6 +53,9 @@ static void refresh(GuiTraceBox *box, HlChanges changes)
         bool (*applies)(HlSnapshot *) = g_object_get_data(G_OBJECT(control), "applies");
         if (applies)
             gtk_widget_set_visible(control, applies(hl_view_get_snapshot(get_view(self))));
+        if (GTK_IS_CHECK_BUTTON(control) || GTK_IS_DROP_DOWN(control))
+            gui_option_control_show(control, hl_options_get_text(hl_view_get_options(get_view(self)),
+                                                                 gtk_widget_get_name(control)));
     }
     if (!hl_view_is_busy(get_view(self))) {
         g_clear_handle_id(&self->busy_timer, g_source_remove);
@@ -68,7 +71,7 @@ static void on_option_changed(GtkWidget *control, GParamSpec *property, void *da
 {
     g_autofree char *value = gui_option_control_dup_value(control);
     g_autoptr(GError) error = NULL;
-    if (value && !hl_view_set_option(get_view(data), gtk_widget_get_name(control), value, &error))
+    if (value && !g_str_equal(value, hl_options_get_text(hl_view_get_options(get_view(data)), gtk_widget_get_name(control))) && !hl_view_set_option(get_view(data), gtk_widget_get_name(control), value, &error))
         gui_toast(control, error->message);
 }
 

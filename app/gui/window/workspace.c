@@ -14,6 +14,7 @@
 #include "saving/export.h"
 #include "saving/save-dialog.h"
 #include "settings/settings.h"
+#include "views/event-menu.h"
 #include "views/owner-menu.h"
 #include "views/step-menu.h"
 #include "views/view-widget.h"
@@ -35,6 +36,7 @@ struct _GuiWorkspace {
     GuiCompareBar *compare_bar;
     GuiLayouts *layouts;
     GuiNotes *notes;
+    bool saves_with_events; /* once they are read */
 };
 
 G_DEFINE_FINAL_TYPE(GuiWorkspace, gui_workspace, GUI_TYPE_TRACE_BOX)
@@ -89,7 +91,20 @@ static void export_profile(GSimpleAction *action, GVariant *id, void *data)
 static void save(GSimpleAction *action, GVariant *parameter, void *data)
 {
     GuiWorkspace *self = data;
-    gui_save_dialog_show(self->parent.analysis, self->notes);
+    /* The file is to hold the events too. The workspace that has them goes on from here. */
+    self->saves_with_events =
+        hl_profile_has_unread_events(
+            hl_snapshot_get_profile(hl_analysis_get_snapshot(self->parent.analysis))) &&
+        !self->saves_with_events && hl_document_read_events(self->parent.document, NULL);
+    if (!self->saves_with_events)
+        gui_save_dialog_show(self->parent.analysis, self->notes);
+}
+
+static gboolean resume_saving(void *self)
+{
+    if (gtk_widget_get_root(self))
+        save(NULL, NULL, self);
+    return G_SOURCE_REMOVE;
 }
 
 /* For the view that has the keyboard, or else for the function list. */
@@ -161,6 +176,7 @@ static void set_up(GuiTraceBox *box)
     GuiWorkspace *self = GUI_WORKSPACE(box);
     gui_add_step_actions(G_ACTION_MAP(self->actions), box->analysis);
     gui_add_owner_actions(G_ACTION_MAP(self->actions), box);
+    gui_add_event_actions(G_ACTION_MAP(self->actions), box);
     gui_answer_source_requests(GTK_WIDGET(self), box->analysis);
 }
 
@@ -208,6 +224,8 @@ GuiWorkspace *gui_workspace_new(HlDocument *document, GuiWorkspace *earlier)
     g_object_set(self, "document", document, NULL);
     if (earlier)
         gui_notes_inherit(self->notes, earlier->notes);
+    if (earlier && earlier->saves_with_events)
+        g_idle_add_full(G_PRIORITY_DEFAULT_IDLE, resume_saving, g_object_ref(self), g_object_unref);
     return self;
 }
 

@@ -22,6 +22,7 @@
 
 #include <hotloupe-host/analysis.h>
 #include <hotloupe-host/live.h>
+#include <hotloupe-host/load.h>
 
 #define HL_TYPE_DOCUMENT (hl_document_get_type())
 HL_API G_DECLARE_FINAL_TYPE(HlDocument, hl_document, HL, DOCUMENT, GObject)
@@ -47,6 +48,10 @@ HL_API void hl_document_locate(HlDocument *self, HlModuleId module, const char *
  * other formats are read without them. */
 HL_API void hl_document_set_import_options(HlDocument *self, const char *const *settings);
 
+/* How much is read from now on. With HL_READ_EVENTS, `metric` is one more metric of events to make, or
+ * NULL. hl_document_open() sets this itself. */
+HL_API void hl_document_set_depth(HlDocument *self, HlReadDepth depth, const char *metric);
+
 /* For the files that are read from now on, as for hl_symbolizer_set_owners(). */
 HL_API void hl_document_set_owners(HlDocument *self, const char *const *choices);
 
@@ -67,12 +72,16 @@ HL_API void hl_document_set_inlines(HlDocument *self, bool inlines);
 HL_API double hl_document_get_progress(HlDocument *self);
 HL_API HlSymbolProgress hl_document_get_symbol_progress(HlDocument *self);
 
-/* --- With a main loop. Each of these three cancels whichever of them is under way. --- */
+/* --- With a main loop. Each of these cancels whichever of them is under way. --- */
 
 HL_API void hl_document_open(HlDocument *self, const char *location);
 
 /* False if the trace did not come from a file that can be read again. */
 HL_API bool hl_document_reload(HlDocument *self);
+
+/* Reads it again with its events, unless it has them. With `metric`, it goes over to that metric of
+ * events, and reads the files that it is compared with again too. False as above. */
+HL_API bool hl_document_read_events(HlDocument *self, const char *metric);
 
 /* Makes the first file of the baseline the open trace, and the open trace the baseline. */
 HL_API void hl_document_swap_sides(HlDocument *self);

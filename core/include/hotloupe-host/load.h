@@ -25,6 +25,13 @@ typedef struct {
     const char *file;        /* that the user picked for it; its folder serves all modules */
 } HlLocatedFile;
 
+/* How much of a trace is read. */
+typedef enum {
+    HL_READ_USUAL,
+    HL_READ_SAMPLES, /* see hl_builder_wants_only_samples() */
+    HL_READ_EVENTS,
+} HlReadDepth;
+
 /* Where an importer finds the files that a trace refers to. All zeroes means the usual places. */
 typedef struct {
     const char *const *folders; /* the user's symbol folders, a sysroot first; or NULL */
@@ -34,6 +41,8 @@ typedef struct {
     const char *const *settings; /* of the importer's options, as for hl_options_parse() */
     const char *settings_format; /* the id of the one importer that gets them; NULL for any */
     bool expects_names; /* will be looked up in the same folders, so that may begin early */
+    HlReadDepth depth;
+    const char *const *event_metrics; /* to make, if the trace has their events; or NULL */
 } HlLoadOptions;
 
 HL_API HlProfile *hl_load_profile_with(const HlRegistry *registry, const char *path,
@@ -51,6 +60,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlBuilder, hl_builder_free)
 
 /* The options must outlive the import. */
 HL_API void hl_builder_set_options(HlBuilder *builder, const HlOptions *options);
+
+/* Those of the load's options that the builder heeds, and the registry's decoders. Both must outlive
+ * the import. */
+HL_API void hl_builder_set_load(HlBuilder *builder, const HlRegistry *registry,
+                                const HlLoadOptions *options);
 
 /* Call it once; the builder must still be freed. */
 HL_API HlProfile *hl_builder_finish(HlBuilder *builder, GError **error);

@@ -1,6 +1,7 @@
 /* What hosts, and core itself, read from a profile and its names beyond what plugins do. */
 #pragma once
 
+#include <hotloupe/events.h>
 #include <hotloupe/snapshot.h>
 
 HL_API HlProfile *hl_profile_ref(HlProfile *profile);
@@ -29,6 +30,16 @@ HL_API const GPtrArray *hl_profile_get_other_members(const HlProfile *profile);
 /* Modules of one name, kind and category are copies of each other, such as the 32-bit and 64-bit
  * ntdll.dll, and share their functions. This is the lowest id among a module and its copies. */
 HL_API HlModuleId hl_profile_get_first_copy(const HlProfile *profile, HlModuleId module);
+
+/* HL_NONE if it has none of this name. */
+HL_API HlMetricId hl_profile_find_metric(const HlProfile *profile, const char *name);
+
+/* Whether it has events other than its markers, and whether those are still to be read. */
+HL_API bool hl_profile_has_event_log(const HlProfile *profile);
+HL_API bool hl_profile_has_unread_events(const HlProfile *profile);
+
+/* Its markers as events, with the same ids, even if it has a log of its own. */
+HL_API const HlEventLog *hl_profile_get_marker_events(const HlProfile *profile);
 
 HL_API uint32_t hl_profile_count_notes(const HlProfile *profile);
 HL_API const HlNote *hl_profile_get_note(const HlProfile *profile, uint32_t index);

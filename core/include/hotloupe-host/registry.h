@@ -45,11 +45,11 @@ typedef enum {
     HL_COMPONENT_VIEW,
     HL_COMPONENT_RECORDER,
     HL_COMPONENT_SUMMARIZER,
+    HL_COMPONENT_DECODER,
     HL_N_COMPONENT_KINDS,
 } HlComponentKind;
 
-/* An importer, exporter, symbol reader, view or recorder, with every member that this release
- * knows. */
+/* One part of a plugin, with every member that this release knows. */
 typedef struct {
     const char *id;
     const HlPlugin *plugin;
@@ -61,6 +61,7 @@ typedef struct {
         const HlViewType *view;
         const HlRecorder *recorder;
         const HlSummarizer *summarizer;
+        const HlEventDecoder *decoder;
     };
     const struct HlSuspect *suspect; /* to blame for a crash in it; NULL if it is bundled */
     HlComponentKind kind;
@@ -97,7 +98,7 @@ HL_API const GPtrArray *hl_registry_get_components(const HlRegistry *registry,
 HL_API const HlComponent *hl_registry_find(const HlRegistry *registry, HlComponentKind kind,
                                            const char *id);
 
-/* "importer", "exporter", "symbols", "view", "recorder" or "summarizer" */
+/* "importer", "exporter", "symbols", "view", "recorder", "summarizer" or "decoder" */
 HL_API const char *hl_component_kind_get_key(HlComponentKind kind);
 
 /* What a loaded plugin provides, as "importer:folded exporter:folded". */

@@ -6,6 +6,7 @@
  * filter shows in the snapshot a little later. */
 #pragma once
 
+#include <hotloupe/events.h>
 #include <hotloupe/snapshot.h>
 
 G_BEGIN_DECLS
@@ -18,7 +19,7 @@ typedef enum {
         1 << 1, /* the filter, metric, baseline or a mark changed; implies the next */
     HL_CHANGE_WEIGHTS = 1 << 2, /* also each move of a previewed range */
     HL_CHANGE_MATCHES = 1 << 3,
-    HL_CHANGE_SELECTION = 1 << 4, /* the selected function, call path or marker */
+    HL_CHANGE_SELECTION = 1 << 4, /* the selected function, call path, marker or event */
     HL_CHANGE_RANGE = 1 << 5,     /* the selected time range */
     HL_CHANGE_VISIBLE_TIME = 1 << 6,
     HL_CHANGE_OPTIONS = 1 << 7,  /* of this view */
@@ -37,7 +38,11 @@ HL_API void hl_analysis_select_node(HlAnalysis *analysis, HlNodeId node);
 /* Selects a marker in place of a function, and its time as the range. HL_NONE selects neither. */
 HL_API void hl_analysis_select_marker(HlAnalysis *analysis, HlMarkerId marker);
 
+/* The same for an event of hl_profile_get_events(). */
+HL_API void hl_analysis_select_event(HlAnalysis *analysis, HlEventId event);
+
 /* Each is HL_NONE if there is none. */
+HL_API HlEventId hl_analysis_get_selected_event(HlAnalysis *analysis);
 HL_API HlMarkerId hl_analysis_get_selected_marker(HlAnalysis *analysis);
 HL_API HlFunctionId hl_analysis_get_selected_function(HlAnalysis *analysis);
 HL_API HlNodeId hl_analysis_get_selected_node(HlAnalysis *analysis);

@@ -33,6 +33,8 @@ HL_API void hl_builder_add_note(HlBuilder *builder, const HlNote *note);
  * adds a note. */
 HL_API void hl_builder_set_exit_status(HlBuilder *builder, int64_t status);
 
+HL_API void hl_builder_set_machine(HlBuilder *builder, const HlMachine *machine);
+
 /* One of the trace's own categories. Equal names give the same id. */
 HL_API HlCategoryId hl_builder_add_category(HlBuilder *builder, const char *name);
 
@@ -54,6 +56,7 @@ HL_API const HlThread *hl_builder_get_thread(HlBuilder *builder, HlThreadId thre
 
 HL_API void hl_builder_name_process(HlBuilder *builder, HlProcessId process, const char *name);
 HL_API void hl_builder_set_command_line(HlBuilder *builder, HlProcessId process, const char *line);
+HL_API void hl_builder_set_parent(HlBuilder *builder, HlProcessId process, int64_t parent_pid);
 HL_API void hl_builder_end_process(HlBuilder *builder, HlProcessId process, int64_t end_ns);
 HL_API void hl_builder_name_thread(HlBuilder *builder, HlThreadId thread, const char *name);
 HL_API void hl_builder_end_thread(HlBuilder *builder, HlThreadId thread, int64_t end_ns);

@@ -121,4 +121,25 @@ static inline const char *hl_cursor_string(HlCursor *cursor)
     return text ? (const char *)text : "";
 }
 
+/* Steps over UTF-16 text and its zero, and returns the text. Without a zero the cursor fails. */
+static inline HlCursor hl_cursor_utf16(HlCursor *cursor)
+{
+    size_t length = 0;
+    while (length + 2 <= cursor->left && (cursor->at[length] || cursor->at[length + 1]))
+        length += 2;
+    HlCursor text = hl_cursor_slice(cursor, length);
+    hl_cursor_take(cursor, 2);
+    return text;
+}
+
+/* Little-endian UTF-16 as UTF-8. Half a surrogate pair becomes U+FFFD. */
+HL_API char *hl_utf16_decode(HlCursor units);
+
+typedef struct {
+    char text[37]; /* in lower case, with dashes and without braces */
+} HlGuid;
+
+/* Reads a GUID as Windows stores it. */
+HL_API HlGuid hl_cursor_guid(HlCursor *cursor);
+
 G_END_DECLS

@@ -10,6 +10,7 @@
 #include <hotloupe/code.h>
 #include <hotloupe/compare.h>
 #include <hotloupe/cursor.h>
+#include <hotloupe/events.h>
 #include <hotloupe/flames.h>
 #include <hotloupe/format.h>
 #include <hotloupe/json.h>
@@ -34,6 +35,7 @@
 #include <hotloupe/table.h>
 #include <hotloupe/texts.h>
 #include <hotloupe/time-axis.h>
+#include <hotloupe/transfers.h>
 #include <hotloupe/types.h>
 #include <hotloupe/view.h>
 #include <hotloupe/waits.h>

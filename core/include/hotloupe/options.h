@@ -46,6 +46,8 @@ typedef struct {
     bool is_whole;
 
     const char *description; /* one short sentence, or NULL */
+
+    bool is_open; /* for a choice: the plugin also gets any other value, and judges it itself */
 } HlOption;
 
 /* The values of a plugin's options at one moment. */

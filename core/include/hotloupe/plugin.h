@@ -1,5 +1,5 @@
 /* What a plugin exports: one descriptor, which lists its importers, exporters, symbol readers,
- * views and recorders. Everything that it points to must be static; a loaded plugin is never
+ * views and other parts. Everything that it points to must be static; a loaded plugin is never
  * unloaded.
  *
  *     static const HlPlugin plugin = {
@@ -14,6 +14,7 @@
 #pragma once
 
 #include <hotloupe/builder.h>
+#include <hotloupe/events.h>
 #include <hotloupe/recorder.h>
 #include <hotloupe/source.h>
 #include <hotloupe/summary.h>
@@ -98,6 +99,7 @@ typedef struct {
     const HlViewType *const *views;
     const HlRecorder *const *recorders;
     const HlSummarizer *const *summarizers;
+    const HlEventDecoder *const *decoders;
 } HlPlugin;
 
 /* The one function that a plugin exports. */

@@ -18,6 +18,7 @@ typedef struct {
     const char *name;         /* the last that it had; "" if unknown */
     const char *command_line; /* or NULL */
     HlTimeRange lifetime;
+    int64_t parent_pid; /* or -1 */
 } HlProcess;
 
 typedef struct {
@@ -209,6 +210,27 @@ typedef struct {
 
 /* The same in every language, for a file that programs read: "lost-samples (12%)". */
 HL_API char *hl_note_dup_code(const HlNote *note);
+
+/* Where and when the trace was recorded. What is not known is NULL or 0. */
+typedef struct {
+    size_t size;
+    const char *name;
+    const char *system;
+    const char *processor;
+    uint32_t n_processors;
+    int64_t origin_ns;     /* some moment of the trace, */
+    int64_t unix_ns;       /* the wall clock then, */
+    const char *origin_of; /* and a program that counts time from it, such as "PerfView" */
+} HlMachine;
+
+HL_API const HlMachine *hl_profile_get_machine(const HlProfile *profile);
+
+/* The wall clock at a profile's time 0, in ISO 8601 and UTC; or NULL. */
+HL_API char *hl_machine_dup_start(const HlMachine *machine);
+
+/* What is known of a profile's machine, for people: a title, its text, the next title, and so on.
+ */
+HL_API GStrv hl_machine_list_facts(const HlMachine *machine);
 
 /* Every time in the profile is below this. It is 0 if the profile has no time axis. */
 HL_API int64_t hl_profile_get_duration(const HlProfile *profile);

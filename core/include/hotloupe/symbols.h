@@ -61,6 +61,9 @@ typedef struct {
 HL_API const HlLocation *hl_symbols_get_chain(const HlSymbols *symbols, HlFrameId frame,
                                               uint32_t *count);
 
+/* The HlLocation of each function on a recorded stack, innermost first. HL_NONE has none. */
+HL_API GArray *hl_symbols_list_stack(const HlSymbols *symbols, HlStackId stack);
+
 /* For a sentence: "logs.cpp:47 (main)", or just the function. */
 HL_API char *hl_symbols_dup_place(const HlSymbols *symbols, HlLocation place);
 

@@ -22,6 +22,8 @@ typedef enum {
     HL_SUBJECT_MODULE,
     HL_SUBJECT_CATEGORY,
     HL_SUBJECT_COUNTER,
+    HL_SUBJECT_EVENT, /* of hl_profile_get_events(), as is the next */
+    HL_SUBJECT_EVENT_KIND,
 } HlSubjectKind;
 
 /* What a row or a spot in a picture stands for. The host makes tooltips and menus from it. */
@@ -44,6 +46,11 @@ typedef enum {
     HL_COLUMN_REAL,     /* `real`, or NAN for none */
     HL_COLUMN_AMOUNT,   /* `number`, in the snapshot's unit, but no part of its total: a mean */
     HL_COLUMN_BYTES,    /* `number` */
+    HL_COLUMN_UNSIGNED, /* as HL_COLUMN_INTEGER, but `number` holds the bits of a uint64_t */
+    HL_COLUMN_BOOLEAN,  /* `number` */
+
+    /* `number`, an HlEventId; its fields, which in JSON are an object of typed values */
+    HL_COLUMN_EVENT_FIELDS,
 } HlColumnType;
 
 typedef struct {
@@ -145,6 +152,9 @@ HL_API void hl_table_add_section(HlTable *table, const char *title, HlTable *row
 
 /* Leaves a column out of the window, where a heading or the like says the same. */
 HL_API void hl_table_hide_column(HlTable *table, const char *key);
+
+/* Leaves it out of printed text too, so that only programs get it. */
+HL_API void hl_table_omit_column(HlTable *table, const char *key);
 
 typedef enum {
     HL_ROOM_USUAL,

@@ -31,10 +31,19 @@ HL_API void hl_list_other_metrics(HlSnapshot *snapshot, HlChoices *choices);
             hl_list_other_metrics                                                                  \
     }
 
+/* If a view has an option with this key, Return on a row of HL_SUBJECT_EVENT_KIND sets it to that
+ * kind's name, and turns off its switch "summary". */
+#define HL_EVENT_KIND_OPTION "kind"
+
 /* What a view with HL_VIEW_FOLLOWS_SELECTION is to show. Each is HL_NONE if there is none. */
 HL_API HlFunctionId hl_options_get_function(const HlOptions *options);
 HL_API HlNodeId hl_options_find_node(const HlOptions *options, const HlSnapshot *snapshot);
 HL_API HlMarkerId hl_options_get_marker(const HlOptions *options);
+HL_API HlEventId hl_options_get_event(const HlOptions *options);
+
+/* For a `make_table` that takes long: how far it has come, from 0 to 1. Any thread. It returns false
+ * once the table is no longer wanted, and `make_table` may then return NULL. */
+HL_API bool hl_report_progress(GCancellable *cancellable, double fraction);
 
 /* How many rows of a table are wanted, or UINT32_MAX for all. A view whose rows are costly may make
  * just so many, and call hl_table_set_partial() if it has more. */
@@ -158,6 +167,14 @@ typedef enum {
 
     /* It calls hl_snapshot_list_own_lines(), so a host does well to start on those early. */
     HL_VIEW_WANTS_LINES = 1 << 3,
+
+    /* It reads hl_profile_get_events(), so the host has the importer keep them. A window does that
+     * when the view is first shown: it reads the trace again, and until then the log `is_unread`. */
+    HL_VIEW_WANTS_EVENTS = 1 << 4,
+
+    /* It shows no marker, counter or transfer, so a host that shows nothing else may not read them.
+     */
+    HL_VIEW_NEEDS_ONLY_SAMPLES = 1 << 5,
 } HlViewFlags;
 
 typedef struct HlViewType {
@@ -258,6 +275,7 @@ typedef enum {
     HL_REQUEST_ALLOW_HOST,     /* to download source from `text`. It is only for a button */
     HL_REQUEST_SHOW_VIEW,      /* whose id is `text` */
     HL_REQUEST_RECORD_WAITS,   /* of the trace's command, once the user agrees */
+    HL_REQUEST_READ_EVENTS,    /* and go over to the metric of events `text`, unless it is NULL */
 } HlRequestKind;
 
 typedef struct {

@@ -167,12 +167,12 @@ static void add_contention(ClrActivity *self, ClrEvent *event)
 
 static const char *read_text(ClrActivity *self, HlCursor *payload)
 {
-    HlCursor units = win_skip_text(payload);
+    HlCursor units = hl_cursor_utf16(payload);
     if (units.left == 0)
         return "";
     uint32_t number = hl_texts_add(self->encoded_texts, (const char *)units.at, units.left);
     if (number == self->texts->len)
-        g_ptr_array_add(self->texts, win_decode_text(units));
+        g_ptr_array_add(self->texts, hl_utf16_decode(units));
     return self->texts->pdata[number];
 }
 

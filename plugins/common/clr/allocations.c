@@ -115,7 +115,7 @@ static uint64_t read_tick(ClrEvent *event, HlCursor *type_name)
     hl_cursor_u16(payload); /* the runtime's instance */
     bytes = hl_cursor_u64(payload);
     win_read_pointer(payload, event->pointer_size); /* the type's id */
-    *type_name = win_skip_text(payload);
+    *type_name = hl_cursor_utf16(payload);
     return bytes;
 }
 
@@ -126,7 +126,7 @@ static uint64_t read_random_sample(ClrEvent *event, HlCursor *type_name)
     hl_cursor_u32(payload);                         /* the kind of heap */
     hl_cursor_u16(payload);                         /* the runtime's instance */
     win_read_pointer(payload, event->pointer_size); /* the type's id */
-    *type_name = win_skip_text(payload);
+    *type_name = hl_cursor_utf16(payload);
     win_read_pointer(payload, event->pointer_size); /* the object */
     uint64_t size = hl_cursor_u64(payload);
     if (size == 0 || size > MAX_BYTES)
@@ -139,7 +139,7 @@ static uint32_t number_type(ClrAllocations *self, HlCursor name)
     uint32_t number =
         hl_texts_add(self->encoded_names, name.left ? (const char *)name.at : "", name.left);
     if (number == self->types->len) {
-        Type type = {name.left ? win_decode_text(name) : g_strdup("?"), HL_NONE};
+        Type type = {name.left ? hl_utf16_decode(name) : g_strdup("?"), HL_NONE};
         g_array_append_val(self->types, type);
     }
     return number;

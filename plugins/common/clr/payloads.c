@@ -27,9 +27,9 @@ bool clr_parse_method(ClrKind kind, HlCursor *payload, ClrMethod *method)
         method->token = hl_cursor_u32(payload);
         method->size = hl_cursor_u32(payload);
     }
-    method->class_name = win_skip_text(payload);
-    method->name = win_skip_text(payload);
-    method->signature = win_skip_text(payload);
+    method->class_name = hl_cursor_utf16(payload);
+    method->name = hl_cursor_utf16(payload);
+    method->signature = hl_cursor_utf16(payload);
     return !payload->failed;
 }
 
@@ -50,9 +50,9 @@ static void append_parameters(GString *text, const char *signature)
 
 char *clr_spell_method(const ClrMethod *method)
 {
-    g_autofree char *class_name = win_decode_text(method->class_name);
-    g_autofree char *name = win_decode_text(method->name);
-    g_autofree char *signature = win_decode_text(method->signature);
+    g_autofree char *class_name = hl_utf16_decode(method->class_name);
+    g_autofree char *name = hl_utf16_decode(method->name);
+    g_autofree char *signature = hl_utf16_decode(method->signature);
     GString *text = g_string_new(NULL);
     /* The runtime's stubs have the class "NULL". */
     if (*class_name && !(method->flags & CLR_METHOD_STUB))

@@ -1,6 +1,8 @@
 /* See blocks.h. Stacks and lists of labels last until the next sequence point. */
 #include "blocks.h"
 
+#include "event-names.h"
+
 #include <hotloupe/keyed-table.h>
 
 /* An event further than this from the start is damaged. */
@@ -33,6 +35,7 @@ enum {
     THREAD_TID = 3,
     THREAD_PAIR = 4,
 
+    LABEL_ACTIVITY = 1,
     LABEL_PAIR = 5,
     LABEL_NUMBER = 6,
     LABEL_VERSION = 10,
@@ -49,6 +52,7 @@ typedef struct {
     uint32_t labels;
     uint32_t size;
     uint64_t ticks;
+    uint64_t activity;
 } Row;
 
 typedef struct {
@@ -80,7 +84,8 @@ typedef struct {
 
 typedef struct {
     uint32_t id;
-    uint8_t version;
+    int version; /* or -1 */
+    uint64_t activity;
 } Labels;
 
 struct NettraceBlocks {
@@ -93,7 +98,7 @@ struct NettraceBlocks {
     bool has_forgotten_threads;
     GArray *stacks;
     GStringChunk *stack_bytes;
-    GArray *labels; /* only those that state a version */
+    GArray *labels; /* only those that state a version or an activity */
 };
 
 static void clear_type(void *row)
@@ -287,12 +292,13 @@ static void read_labels(NettraceBlocks *self, HlCursor *content)
     uint32_t id = hl_cursor_u32(content);
     hl_cursor_u32(content); /* their count */
     g_array_set_size(self->labels, find_id(self->labels, sizeof(Labels), id));
-    while (content->left > 0) {
+    for (Labels row = {id, -1}; content->left > 0;) {
         uint8_t first = hl_cursor_u8(content);
         uint8_t kind = first & ~LABEL_IS_LAST;
         if (kind == LABEL_VERSION) {
-            Labels row = {id, hl_cursor_u8(content)};
-            g_array_append_val(self->labels, row);
+            row.version = hl_cursor_u8(content);
+        } else if (kind == LABEL_ACTIVITY) {
+            row.activity = event_read_activity(content);
         } else if (kind == LABEL_PAIR || kind == LABEL_NUMBER) {
             hl_cursor_take(content, hl_cursor_varint(content));
             uint64_t number = hl_cursor_varint(content);
@@ -300,7 +306,10 @@ static void read_labels(NettraceBlocks *self, HlCursor *content)
         } else {
             hl_cursor_take(content, kind < G_N_ELEMENTS(sizes) ? sizes[kind] : content->left);
         }
-        id += (first & LABEL_IS_LAST) != 0;
+        if (first & LABEL_IS_LAST) {
+            g_array_append_vals(self->labels, &row, row.version >= 0 || row.activity);
+            row = (Labels){row.id + 1, -1};
+        }
     }
 }
 
@@ -345,7 +354,7 @@ static inline HlCursor read_packed_row(bool is_old, HlCursor *rows, Row *row)
     if (flags & HAS_LABELS && !is_old)
         row->labels = (uint32_t)read_number(rows);
     if (flags & HAS_LABELS && is_old)
-        hl_cursor_take(rows, GUID_BYTES);
+        row->activity = event_read_activity(rows);
     if (flags & HAS_RELATED_ACTIVITY && is_old)
         hl_cursor_take(rows, GUID_BYTES);
     if (flags & HAS_SIZE)
@@ -366,10 +375,12 @@ static inline HlCursor read_plain_row(bool is_old, HlCursor *rows, Row *row)
     row->cpu = hl_cursor_u32(&own);
     row->stack = hl_cursor_u32(&own);
     row->ticks = hl_cursor_u64(&own);
-    if (is_old)
-        hl_cursor_take_array(&own, 2, GUID_BYTES);
-    else
+    if (is_old) {
+        row->activity = event_read_activity(&own);
+        hl_cursor_take(&own, GUID_BYTES);
+    } else {
         row->labels = hl_cursor_u32(&own);
+    }
     return hl_cursor_slice(&own, hl_cursor_u32(&own));
 }
 
@@ -404,7 +415,8 @@ static inline bool visit(NettraceBlocks *self, const Row *row, NettraceEvent *ev
     Stack *stack = row->stack ? find_row(self->stacks, sizeof *stack, row->stack) : NULL;
     event->stack = stack ? &stack->stack : NULL;
     const Labels *labels = row->labels ? find_row(self->labels, sizeof *labels, row->labels) : NULL;
-    event->version = labels ? labels->version : event->type->version;
+    event->version = labels && labels->version >= 0 ? (uint8_t)labels->version : event->type->version;
+    event->activity = labels ? labels->activity : row->activity;
     pass->visit(pass->data, event);
     return !event->payload.failed;
 }

@@ -16,7 +16,6 @@ enum {
     PIECE_BYTES = 512 << 10,
     MAX_BLOCK_BYTES = 256 << 20,
     MAX_FRAME_BYTES = 128, /* of all that precedes a block's content */
-    DATE_BYTES = 16,
     OLD_TRACE_BYTES = 48,
     LAST_TICKS_AT = 12, /* in a block of events */
 
@@ -139,20 +138,35 @@ static void read_settings(HlCursor *content, NettraceHeader *header)
             header->pid = number;
         else if (g_str_equal(key, "ExpectedCPUSamplingRate"))
             header->interval_ns = number;
+        else if (g_str_equal(key, "HardwareThreadCount"))
+            header->n_processors = (uint32_t)number;
     }
+}
+
+/* Nanoseconds since 1970, or 0. */
+static int64_t read_date(HlCursor *content)
+{
+    int parts[8]; /* year, month, weekday, day, hour, minute, second, millisecond */
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        parts[i] = hl_cursor_u16(content);
+    g_autoptr(GDateTime) date =
+        parts[0] > 1970 && parts[0] < 2100
+            ? g_date_time_new_utc(parts[0], parts[1], parts[3], parts[4], parts[5], parts[6])
+            : NULL;
+    return date ? (g_date_time_to_unix(date) * 1000 + parts[7]) * 1000000 : 0;
 }
 
 static bool read_trace(HlCursor content, NettraceHeader *header)
 {
     const double latest_start_ns = 2e18;
-    hl_cursor_take(&content, DATE_BYTES);
+    header->start_unix_ns = read_date(&content);
     header->start_ticks = hl_cursor_u64(&content);
     uint64_t ticks_per_second = hl_cursor_u64(&content);
     uint32_t pointer_size = hl_cursor_u32(&content);
     header->pid = -1;
     if (header->version < NEWEST_VERSION) {
         header->pid = hl_cursor_u32(&content);
-        hl_cursor_u32(&content); /* the number of processors */
+        header->n_processors = hl_cursor_u32(&content);
         header->interval_ns = hl_cursor_u32(&content);
     } else {
         read_settings(&content, header);

@@ -17,6 +17,8 @@ typedef struct {
     uint64_t start_ticks;
     int64_t start_ns;
     double ns_per_tick;
+    int64_t start_unix_ns; /* or 0 */
+    uint32_t n_processors; /* or 0 */
 } NettraceHeader;
 
 typedef struct {
@@ -45,6 +47,7 @@ typedef struct {
     int64_t time_ns;              /* on the recording machine's own clock */
     uint32_t cpu;                 /* or HL_CPU_UNKNOWN */
     uint8_t version;
+    uint64_t activity; /* or 0 */
     uint32_t n_losses; /* how often its writer has had to drop events so far */
     HlCursor payload;
 } NettraceEvent;

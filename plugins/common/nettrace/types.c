@@ -8,7 +8,8 @@ enum {
     MAX_DEPTH = 16,
     MAX_NAME_BYTES = 256,
 
-    TAG_FIELDS = 2, /* in version 5 */
+    TAG_OPCODE = 1, /* in version 5 */
+    TAG_FIELDS = 2,
 
     OPTION_OPCODE = 1,
     OPTION_KEYWORDS = 3,
@@ -136,6 +137,8 @@ static bool parse_4(NettraceType *type, HlCursor row, uint32_t *key)
         uint32_t size = hl_cursor_u32(&row);
         uint8_t tag = hl_cursor_u8(&row);
         HlCursor data = hl_cursor_slice(&row, size);
+        if (tag == TAG_OPCODE)
+            type->opcode = hl_cursor_u8(&data);
         if (tag == TAG_FIELDS && type->fields->len == 0)
             read_fields_5(type->fields, &data, 0);
     }
@@ -145,11 +148,13 @@ static bool parse_4(NettraceType *type, HlCursor row, uint32_t *key)
 static void read_options(NettraceType *type, HlCursor options)
 {
     static const uint8_t sizes[] = {
-        [OPTION_OPCODE] = 1, [OPTION_KEYWORDS] = 8, [OPTION_GUID] = 16, [OPTION_LEVEL] = 1};
+        [OPTION_KEYWORDS] = 8, [OPTION_GUID] = 16, [OPTION_LEVEL] = 1};
     while (options.left > 0) {
         uint8_t kind = hl_cursor_u8(&options);
         if (kind == OPTION_VERSION) {
             type->version = hl_cursor_u8(&options);
+        } else if (kind == OPTION_OPCODE) {
+            type->opcode = hl_cursor_u8(&options);
         } else if (kind == OPTION_MESSAGE || kind == OPTION_DESCRIPTION || kind == OPTION_PAIR) {
             for (int i = 0; i < (kind == OPTION_PAIR ? 2 : 1); i++)
                 hl_cursor_take(&options, hl_cursor_varint(&options));

@@ -39,6 +39,7 @@ typedef struct {
     char *name; /* "" for the runtime's own events, which have no fields either */
     uint32_t id;
     uint8_t version;
+    uint8_t opcode;
     bool has_short_dates; /* they are FILETIMEs before version 6 of the format */
     GArray *fields;       /* NettraceField; up to the first whose description cannot be read */
 } NettraceType;

@@ -59,7 +59,7 @@ bool etl_parse_image(EtlRecord *record, EtlImage *image)
     image->checksum = hl_cursor_u32(payload);
     image->stamp = hl_cursor_u32(payload);
     hl_cursor_take(payload, IMAGE_RESERVED_BYTES + record->pointer_size);
-    image->path = win_skip_text(payload);
+    image->path = hl_cursor_utf16(payload);
     return !payload->failed;
 }
 
@@ -159,7 +159,7 @@ static void announce_image(void *data, EtlRecord *record, int64_t time_ns)
 {
     EtlBinaries *binaries = data;
     EtlImage image;
-    g_autofree char *path = etl_parse_image(record, &image) ? win_decode_text(image.path) : NULL;
+    g_autofree char *path = etl_parse_image(record, &image) ? hl_utf16_decode(image.path) : NULL;
     if (path)
         etl_paths_translate(binaries->paths, path);
 }
@@ -175,7 +175,7 @@ static void apply_image(void *data, EtlRecord *record, int64_t time_ns)
     EtlImage image;
     if (!etl_parse_image(record, &image))
         return;
-    g_autofree char *recorded_path = win_decode_text(image.path);
+    g_autofree char *recorded_path = hl_utf16_decode(image.path);
     const char *path = etl_paths_translate(binaries->paths, recorded_path);
     Sighting *sighting = get_sighting(binaries, record->ticks, image.pid, image.base);
     learn(&sighting->identity, &(Identity){.stamp = image.stamp});

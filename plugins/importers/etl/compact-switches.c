@@ -50,7 +50,9 @@ static void read_entry(HlCursor *payload, const uint8_t *tids, Entry *entry)
     static const uint8_t sizes[] = {
         [FORM_SHORT_IDLE] = 2, [FORM_IDLE] = 4, [FORM_LITE] = 4, [FORM_FULL] = 8};
     Form form = get_bits(payload->at[0], 0, 2);
-    uint64_t word = win_read_unsigned(payload, sizes[form]);
+    uint64_t word = sizes[form] == 2   ? hl_cursor_u16(payload)
+                    : sizes[form] == 4 ? hl_cursor_u32(payload)
+                                       : hl_cursor_u64(payload);
     entry->ticks += form == FORM_LITE ? get_bits(word, 15, 17) : get_bits(word, 2, 30);
     entry->old_tid = ETL_IDLE_THREAD;
     if (form == FORM_LITE || form == FORM_FULL) {

@@ -9,6 +9,7 @@ static void clear_lane(void *data)
     g_array_unref(lane->events);
     g_array_unref(lane->runtime_ticks);
     g_array_unref(lane->late_halves);
+    g_array_unref(lane->logged_ticks);
 }
 
 void etl_lanes_init(EtlLanes *lanes)
@@ -35,9 +36,30 @@ EtlLane *etl_lanes_get(EtlLanes *lanes, uint32_t tid, uint16_t cpu)
         lane->events = g_array_new(FALSE, FALSE, sizeof(EtlEvent));
         lane->runtime_ticks = g_array_new(FALSE, FALSE, sizeof(int64_t));
         lane->late_halves = g_array_new(FALSE, FALSE, sizeof(EtlLateHalf));
+        lane->logged_ticks = g_array_new(FALSE, FALSE, sizeof(int64_t));
         g_ptr_array_add(lanes->all, lane);
     }
     return lanes->last = lane;
+}
+
+/* Only where no event is, from which it would take the stack. */
+static void add_logged_events(EtlLane *lane)
+{
+    guint n_known = lane->events->len;
+    guint next = 0;
+    etl_sort_by_ticks(lane->logged_ticks);
+    const int64_t *ticks = (const void *)lane->logged_ticks->data;
+    for (guint i = 0; i < lane->logged_ticks->len; i++) {
+        while (next < n_known && g_array_index(lane->events, EtlEvent, next).ticks < ticks[i])
+            next++;
+        if ((i == 0 || ticks[i - 1] != ticks[i]) &&
+            (next == n_known || g_array_index(lane->events, EtlEvent, next).ticks != ticks[i]))
+            etl_lane_add(
+                lane, (EtlEvent){ticks[i], .kind = ETL_EVENT_LOGGED, .flags = ETL_EVENT_IN_KERNEL});
+    }
+    g_free(g_array_steal(lane->logged_ticks, NULL));
+    if (lane->events->len > n_known)
+        etl_sort_by_ticks(lane->events);
 }
 
 void etl_lanes_sort(EtlLanes *lanes)
@@ -45,6 +67,7 @@ void etl_lanes_sort(EtlLanes *lanes)
     for (guint i = 0; i < lanes->all->len; i++) {
         EtlLane *lane = lanes->all->pdata[i];
         etl_sort_by_ticks(lane->events);
+        add_logged_events(lane);
         etl_sort_by_ticks(lane->runtime_ticks);
     }
 }

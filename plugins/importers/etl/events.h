@@ -16,6 +16,7 @@ typedef enum {
     ETL_EVENT_MEMORY, /* `detail` is its index in the survey */
     ETL_EVENT_HEAP,   /* likewise */
     ETL_EVENT_WAKE,   /* of another thread; it only takes the stack */
+    ETL_EVENT_LOGGED, /* any other that has a stack, for the log; it too only takes that */
 } EtlEventKind;
 
 typedef enum {
@@ -56,7 +57,8 @@ typedef struct {
     GArray *events;
     GArray *runtime_ticks; /* of all that the CLR's runtime provider wrote, but for stacks */
     GArray *late_halves;
-    guint next_guess; /* where in `events` the next search will probably end */
+    GArray *logged_ticks; /* of what may become an ETL_EVENT_LOGGED, until the lane is sorted */
+    guint next_guess;     /* where in `events` the next search will probably end */
 } EtlLane;
 
 typedef struct {

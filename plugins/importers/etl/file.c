@@ -27,6 +27,9 @@ static void parse_header(EtlFile *file, const uint8_t *head)
     const uint8_t *header = head + ETL_LOGFILE_AT;
     const uint8_t *tail = record[ETL_RECORD_KIND_AT] == ETL_KIND_SYSTEM_32 ? header - 8 : header;
     file->buffer_size = etl_u32_at(header, ETL_LOGFILE_BUFFER_SIZE_AT);
+    file->major_version = header[ETL_LOGFILE_VERSION_AT];
+    file->minor_version = header[ETL_LOGFILE_VERSION_AT + 1];
+    file->n_processors = etl_u32_at(header, ETL_LOGFILE_N_PROCESSORS_AT);
     file->windows_build = etl_u32_at(header, ETL_LOGFILE_BUILD_AT);
     file->mode = etl_u32_at(header, ETL_LOGFILE_MODE_AT);
     file->n_buffers = etl_u32_at(header, ETL_LOGFILE_N_BUFFERS_AT);

@@ -7,7 +7,10 @@ typedef struct {
     HlSource *source;
     uint64_t size;
     uint32_t buffer_size;
+    uint8_t major_version; /* of Windows, as are the next two */
+    uint8_t minor_version;
     uint32_t windows_build;
+    uint32_t n_processors;
     uint32_t mode;
     uint32_t n_buffers;
     uint32_t n_lost_events;

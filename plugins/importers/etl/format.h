@@ -105,8 +105,31 @@ enum {
     ETL_EVENT_FLAGS_AT = 4,    /* u16 */
     ETL_EVENT_ID_AT = 40,      /* u16 */
     ETL_EVENT_VERSION_AT = 42, /* u8 */
+    ETL_EVENT_OPCODE_AT = 45,  /* u8 */
+    ETL_EVENT_TASK_AT = 46,    /* u16 */
+    ETL_EVENT_ACTIVITY_AT = 64,
     ETL_EVENT_HAS_ITEMS = 0x01,
+    ETL_ID_MANIFEST = 65534,
 };
+
+/* A WPP message's flags say which parts follow its header, in this order. */
+enum {
+    ETL_MESSAGE_NUMBER_AT = 4, /* u16 */
+    ETL_MESSAGE_FLAGS_AT = 6,  /* u16 */
+    ETL_MESSAGE_HEADER_BYTES = 8,
+    ETL_MESSAGE_HAS_SEQUENCE = 0x01,  /* u32 */
+    ETL_MESSAGE_HAS_COMPONENT = 0x04, /* u32, in place of a GUID */
+    ETL_MESSAGE_HAS_GUID = 0x02,
+    ETL_MESSAGE_HAS_TICKS = 0x08 | 0x10, /* i64 */
+    ETL_MESSAGE_HAS_WRITER = 0x20,       /* u32 thread, u32 process */
+};
+
+static inline size_t etl_measure_message_source(uint16_t flags)
+{
+    return flags & ETL_MESSAGE_HAS_COMPONENT ? sizeof(uint32_t)
+           : flags & ETL_MESSAGE_HAS_GUID    ? ETL_GUID_BYTES
+                                             : 0;
+}
 
 /* Extended items lie between an event header and its payload. */
 enum {
@@ -129,7 +152,9 @@ enum {
     ETL_LOGFILE_AT = ETL_BUFFER_HEADER_BYTES + ETL_SYSTEM_HEADER_BYTES,
 
     ETL_LOGFILE_BUFFER_SIZE_AT = 0,   /* u32: the most that a buffer expands to */
+    ETL_LOGFILE_VERSION_AT = 4,       /* u8, u8: of Windows */
     ETL_LOGFILE_BUILD_AT = 8,         /* u32: of Windows */
+    ETL_LOGFILE_N_PROCESSORS_AT = 12, /* u32 */
     ETL_LOGFILE_END_AT = 16,          /* FILETIME; 0 if the file was never closed */
     ETL_LOGFILE_MODE_AT = 32,         /* u32 */
     ETL_LOGFILE_N_BUFFERS_AT = 36,    /* u32 */
@@ -157,14 +182,20 @@ enum {
 
 enum {
     ETL_GROUP_TRACE = 0x00,
+    ETL_GROUP_DISK = 0x01,
     ETL_GROUP_MEMORY = 0x02,
     ETL_GROUP_PROCESS = 0x03,
+    ETL_GROUP_FILE = 0x04,
     ETL_GROUP_THREAD = 0x05,
+    ETL_GROUP_TCP = 0x06,
+    ETL_GROUP_UDP = 0x08,
+    ETL_GROUP_HARDWARE = 0x0b,
     ETL_GROUP_PERFINFO = 0x0f,
     ETL_GROUP_HEAP = 0x10,
     ETL_GROUP_IMAGE = 0x14,
     ETL_GROUP_STACK = 0x18,
     ETL_N_GROUPS,
+    ETL_NO_GROUP = 0xff,
 };
 
 enum {
@@ -174,6 +205,8 @@ enum {
     ETL_OP_OPENING_RUNDOWN = 3,
     ETL_OP_CLOSING_RUNDOWN = 4,
     ETL_OP_IMAGE_LOAD = 10, /* usually in the process group */
+    ETL_OP_TERMINATE = 11,
+    ETL_OP_COUNTERS_RUNDOWN = 33,
     ETL_OP_HYPERCALL_PAGE = 34,
     ETL_OP_DEFUNCT_PROCESS = 39,
     ETL_OP_THREAD_NAME = 72,
@@ -214,8 +247,18 @@ enum {
     ETL_OP_IL_PDB_ID = 37,
 
     /* What a merge adds about the system. */
+    ETL_OP_BUILD = 32,
     ETL_OP_SYSTEM_FOLDERS = 33,
     ETL_OP_VOLUME = 35,
+
+    /* What a merge adds about events. */
+    ETL_OP_EVENT_INFO = 32,
+    ETL_OP_VALUE_MAP = 33,
+
+    /* The list of hardware. */
+    ETL_OP_COMPUTER = 10,
+    ETL_OP_PROCESSOR = 20,
+    ETL_OP_DEVICE = 22,
 };
 
 /* The flags of a timer sample. */
@@ -248,10 +291,6 @@ enum {
     ETL_FIELD_COUNTED_ARRAY = 0x40,
     ETL_FIELD_CUSTOM = 0x60,
     ETL_FIELD_CONTINUES = 0x80, /* a format byte follows; after that, a tag byte */
-
-    ETL_FORMAT_CHARACTER = 2,
-    ETL_FORMAT_BOOLEAN = 3,
-    ETL_FORMAT_HEX = 4,
 };
 
 enum {
@@ -270,7 +309,8 @@ enum {
     ETL_FIELD_BOOL32,
     ETL_FIELD_BINARY,
     ETL_FIELD_GUID,
-    ETL_FIELD_FILETIME = 17,
+    ETL_FIELD_POINTER,
+    ETL_FIELD_FILETIME,
     ETL_FIELD_SYSTEMTIME,
     ETL_FIELD_SID,
     ETL_FIELD_HEX32,

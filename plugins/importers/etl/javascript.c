@@ -54,7 +54,7 @@ static void apply_script(void *data, EtlRecord *record, int64_t time_ns)
     uint64_t id = hl_cursor_u64(payload);
     uint64_t context = win_read_pointer(payload, record->pointer_size);
     hl_cursor_u32(payload); /* flags */
-    HlCursor url = win_skip_text(payload);
+    HlCursor url = hl_cursor_utf16(payload);
     if (payload->failed)
         return;
     HlProcessId process = etl_ensure_process(self->builder, record->pid, time_ns);
@@ -77,7 +77,7 @@ static bool parse_code(EtlRecord *record, Code *code)
     code->script = hl_cursor_u64(payload);
     code->line = hl_cursor_u32(payload);
     code->column = hl_cursor_u32(payload);
-    code->name = win_skip_text(payload);
+    code->name = hl_cursor_utf16(payload);
     if (code->line == UINT32_MAX)
         code->line = code->column = 0;
     return !payload->failed;
@@ -111,7 +111,7 @@ static char *dup_path(const Script *script)
 {
     if (!script || script->url.left == 0)
         return NULL;
-    g_autofree char *url = win_decode_text(script->url);
+    g_autofree char *url = hl_utf16_decode(script->url);
     char *path = g_pattern_match_simple("file:///?:/*", url)
                      ? g_uri_unescape_string(url + strlen("file:///"), NULL)
                      : NULL;
@@ -132,7 +132,7 @@ static void map_code(const Reader *self, HlMapping mapping, const Code *code, co
     const Script *script =
         hl_keyed_table_find(self->scripts, HL_ROW_KEY(mapping.space, code->context, code->script));
     g_autofree char *path = dup_path(script);
-    g_autofree char *text = win_decode_text(plainest->name);
+    g_autofree char *text = hl_utf16_decode(plainest->name);
     g_autofree char *anonymous = g_strdup_printf("(anonymous:%u)", plainest->line);
     g_autofree HlJitName *parsed = hl_jit_name_parse(text);
     HlJitName name = {.name = *text ? text : anonymous, .tier = name_chakra_tier(code->kind)};

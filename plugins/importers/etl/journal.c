@@ -31,6 +31,7 @@ static HlCursor keep(EtlJournal *journal, HlCursor bytes)
 void etl_journal_add(EtlJournal *journal, const EtlRecord *record)
 {
     EtlRecord copy = *record;
+    copy.header = keep(journal, hl_cursor(record->header, record->header_size)).at;
     copy.items = keep(journal, record->items);
     copy.payload = keep(journal, record->payload);
     g_array_append_val(journal->records, copy);

@@ -114,7 +114,9 @@ static void explain_samples(const EtlSurvey *survey, const EtlJoin *join, const 
                  _("Copy the file again, or record again."));
     else if (survey->n_samples == 0)
         add_note(builder, "no-samples", 0, _("The trace has no CPU samples"),
-                 _("It holds other events, but CPU sampling was not on."), how_to_record);
+                 _("CPU sampling was not on."),
+                 _("The view Events lists what it holds. For samples, run “wpr -start CPU” as an "
+                   "administrator, use the program, and run “wpr -stop trace.etl”."));
     else if (tally->n_with_stack == 0 && join->n_key_uses == 0)
         add_note(builder, "no-stacks", 1, _("The recording has no stacks"),
                  _("Samples show where the time went, but not who called that code."),

@@ -59,7 +59,7 @@ static void apply_volume(void *data, EtlRecord *record, int64_t time_ns)
 static void apply_system_folders(void *data, EtlRecord *record, int64_t time_ns)
 {
     EtlPaths *paths = data;
-    win_skip_text(&record->payload); /* System32 */
+    hl_cursor_utf16(&record->payload); /* System32 */
     g_autofree char *folder = read_folder(&record->payload);
     if (!record->payload.failed && !paths->windows_folder && has_drive(folder))
         paths->windows_folder = g_steal_pointer(&folder);

@@ -2,18 +2,20 @@
  * records are read more than once, in pieces: a survey collects events, tasks and mappings, and
  * then stacks are joined to the events that own them. */
 #include "exit-status.h"
+#include "log.h"
+#include "machine.h"
 #include "mappings.h"
 #include "notes.h"
 #include "runtime.h"
 #include "tasks.h"
-#include "tracelogging.h"
 #include "virtual-memory.h"
 
 #include <glib/gi18n-lib.h>
 #include <hotloupe/plugin.h>
 
-/* The survey's share of the time. */
+/* The survey's share of the time, and where the log's begins if all events are wanted. */
 #define SURVEY_PROGRESS 0.25
+#define LOG_PROGRESS 0.6
 
 static HlProbeScore probe(const uint8_t *head, size_t length)
 {
@@ -25,7 +27,7 @@ static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
     hl_source_set_progress(source, 0);
     g_autoptr(EtlRecording) recording = etl_recording_open(source, error);
     g_autoptr(EtlSurvey) survey =
-        recording ? etl_survey_new(recording, SURVEY_PROGRESS, error) : NULL;
+        recording ? etl_survey_new(recording, builder, SURVEY_PROGRESS, error) : NULL;
     if (!survey)
         return false;
 
@@ -36,14 +38,18 @@ static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
     g_autoptr(ClrPauses) pauses = clr_pauses_new(builder);
     g_autoptr(ClrActivity) activity =
         etl_start_activity(journal, &survey->coverage, pauses, builder);
-    etl_add_tracelogging_markers(journal, builder);
+    etl_add_machine(journal, builder);
 
     EtlJoin join;
     g_autoptr(EtlHalves) halves = etl_halves_new();
-    if (!etl_join_stacks(recording, survey, halves, builder, SURVEY_PROGRESS, &join, error))
+    if (!etl_join_stacks(recording, survey, halves, builder, SURVEY_PROGRESS,
+                         survey->logs_all ? LOG_PROGRESS : 1, &join, error))
         return false;
     EtlTally tally = etl_add_samples(recording, survey, halves, activity, pauses, builder);
     clr_activity_flush(activity, HL_TIME_MAX);
+    etl_transfers_add(survey->transfers, journal, builder);
+    if (!etl_add_events(recording, survey, halves, builder, LOG_PROGRESS, error))
+        return false;
     etl_read_exit_status(source, builder);
     etl_add_notes(recording, survey, binaries, &join, &tally, builder);
     return true;

@@ -29,13 +29,18 @@ static void read_buffer(const EtlRecording *recording, const EtlBuffer *buffer, 
 {
     HlCursor bytes = hl_cursor(buffer->records, buffer->size);
     for (EtlRecord record; etl_record_next(&bytes, &record);) {
-        if (record.type == ETL_ABOUT_TRACE ||
-            (record.type == ETL_UNREAD && !record.is_from_runtime))
+        record.ticks = etl_recording_to_ticks(recording, record.raw_ticks);
+        bool is_timely = etl_recording_allows(recording, record.ticks);
+        if (is_timely && (record.is_foreign || record.type == ETL_TRANSFER)) {
+            pass->first_ticks = MIN(pass->first_ticks, record.ticks);
+            pass->last_ticks = MAX(pass->last_ticks, record.ticks);
+        }
+        bool is_used = record.type > ETL_ABOUT_TRACE || record.is_from_runtime;
+        if (!is_used && !(pass->wants_all && is_timely && !record.payload.failed))
             continue;
         record.cpu = buffer->cpu;
         record.buffer = buffer->offset;
-        record.ticks = etl_recording_to_ticks(recording, record.raw_ticks);
-        record.payload.failed |= !etl_recording_allows(recording, record.ticks);
+        record.payload.failed |= !is_timely;
         if (!record.payload.failed)
             pass->visit(&record, pass->data);
         pass->damage.n_damaged_records += record.payload.failed;
@@ -50,6 +55,8 @@ bool etl_recording_read(const EtlRecording *recording, EtlPass *pass, GError **e
         total += (double)((const EtlFile *)recording->files->pdata[i])->size;
     double progress_per_byte = (pass->progress_to - pass->progress_from) / total;
 
+    pass->first_ticks = INT64_MAX;
+    pass->last_ticks = INT64_MIN;
     uint64_t done = 0;
     GError *cause = NULL;
     for (guint i = 0; i < recording->files->len && !cause; i++) {

@@ -23,7 +23,12 @@ typedef struct {
     void *data;
     double progress_from;
     double progress_to;
-    EtlDamage damage; /* the result */
+    bool wants_all; /* also those that the importer has no use for */
+
+    /* The results. The times are those of foreign events and of I/O, and cross if there is none. */
+    EtlDamage damage;
+    int64_t first_ticks;
+    int64_t last_ticks;
 } EtlPass;
 
 bool etl_recording_read(const EtlRecording *recording, EtlPass *pass, GError **error);

@@ -2,11 +2,14 @@
 #include "records.h"
 
 #include "clr/events.h"
+#include "event-names.h"
+#include "transfer-rows.h"
 
 /* Who defines an opcode or event id. The kernel's groups are the first. */
 enum {
     PROVIDER_IMAGE_IDS = ETL_N_GROUPS,
     PROVIDER_SYSTEM,
+    PROVIDER_DESCRIPTIONS,
     PROVIDER_RUNTIME,
     PROVIDER_RUNDOWN,
     PROVIDER_JAVASCRIPT,
@@ -41,6 +44,8 @@ static const struct {
      ETL_GROUP_HEAP},
     {{0x57277741, 0x3638, 0x4a4b, {0xbd, 0xba, 0x0a, 0xc6, 0xe4, 0x5d, 0xa5, 0x6c}},
      PROVIDER_JAVASCRIPT},
+    {{0xbbccf6c1, 0x6cd1, 0x48c4, {0x80, 0xff, 0x83, 0x94, 0x82, 0xe3, 0x76, 0x71}},
+     PROVIDER_DESCRIPTIONS},
 };
 
 static const struct {
@@ -94,6 +99,14 @@ static const struct {
     [PROVIDER_IMAGE_IDS][ETL_OP_PDB_ID] = {ETL_PDB_ID},
     [PROVIDER_IMAGE_IDS][ETL_OP_IL_PDB_ID] = {ETL_IL_PDB_ID},
 
+    [ETL_GROUP_HARDWARE][ETL_OP_COMPUTER] = {ETL_COMPUTER},
+    [ETL_GROUP_HARDWARE][ETL_OP_PROCESSOR] = {ETL_PROCESSOR},
+    [ETL_GROUP_HARDWARE][ETL_OP_DEVICE] = {ETL_DEVICE},
+
+    [PROVIDER_DESCRIPTIONS][ETL_OP_EVENT_INFO] = {ETL_EVENT_INFO},
+    [PROVIDER_DESCRIPTIONS][ETL_OP_VALUE_MAP] = {ETL_VALUE_MAP},
+
+    [PROVIDER_SYSTEM][ETL_OP_BUILD] = {ETL_BUILD},
     [PROVIDER_SYSTEM][ETL_OP_SYSTEM_FOLDERS] = {ETL_SYSTEM_FOLDERS},
     [PROVIDER_SYSTEM][ETL_OP_VOLUME] = {ETL_VOLUME},
 
@@ -127,8 +140,12 @@ static const struct {
 
 static void classify(EtlRecord *record, unsigned provider, unsigned id)
 {
+    if (provider < ETL_N_GROUPS)
+        record->group = (uint8_t)provider;
     if (provider == ETL_GROUP_TRACE) {
-        record->type = ETL_ABOUT_TRACE;
+        record->type = id == 0 ? ETL_FILE_HEADER : ETL_ABOUT_TRACE;
+    } else if (etl_is_transfer(provider, id)) {
+        record->type = ETL_TRANSFER;
     } else if (provider < N_PROVIDERS && id <= UINT8_MAX) {
         record->type = meanings[provider][id].type;
         record->phase = meanings[provider][id].phase;
@@ -176,6 +193,7 @@ static void parse_kernel_header(EtlRecord *record, const uint8_t *header)
 {
     uint8_t group = header[ETL_KERNEL_GROUP_AT];
     record->version = header[ETL_KERNEL_VERSION_AT];
+    record->group = MIN(group, ETL_NO_GROUP - 1);
     if (group < ETL_N_GROUPS)
         classify(record, group, header[ETL_KERNEL_OPCODE_AT]);
 }
@@ -203,6 +221,13 @@ static const uint8_t *take_item(HlCursor *items)
     return items->failed ? NULL : item;
 }
 
+static void classify_foreign(EtlRecord *record, uint8_t opcode)
+{
+    record->is_foreign = true;
+    if (opcode == EVENT_OPCODE_START || opcode == EVENT_OPCODE_STOP)
+        record->type = ETL_SPAN_EDGE;
+}
+
 static void parse_event_header(EtlRecord *record, const uint8_t *header)
 {
     unsigned provider = find_provider(header);
@@ -227,6 +252,27 @@ static void parse_event_header(EtlRecord *record, const uint8_t *header)
     if (provider == PROVIDER_JAVASCRIPT && id <= UINT8_MAX &&
         meanings[provider][id].type != ETL_UNREAD)
         classify(record, provider, id);
+    else if (id == ETL_ID_MANIFEST && record->type == ETL_UNREAD)
+        record->type = ETL_MANIFEST;
+    else if (provider == N_PROVIDERS && record->type == ETL_UNREAD)
+        classify_foreign(record, header[ETL_EVENT_OPCODE_AT]);
+}
+
+/* False if it has no time, and so no place among the others. */
+static bool parse_message(EtlRecord *record, const uint8_t *header)
+{
+    uint16_t flags = etl_u16_at(header, ETL_MESSAGE_FLAGS_AT);
+    HlCursor *payload = &record->payload;
+    hl_cursor_take(payload, (flags & ETL_MESSAGE_HAS_SEQUENCE ? sizeof(uint32_t) : 0) +
+                                etl_measure_message_source(flags));
+    record->is_foreign = true;
+    record->raw_ticks = hl_cursor_u64(payload);
+    record->has_writer = flags & ETL_MESSAGE_HAS_WRITER;
+    if (record->has_writer) {
+        record->tid = hl_cursor_u32(payload);
+        record->pid = hl_cursor_u32(payload);
+    }
+    return flags & ETL_MESSAGE_HAS_TICKS && !payload->failed;
 }
 
 static void parse_header(EtlRecord *record, const uint8_t *header, size_t header_size)
@@ -235,6 +281,7 @@ static void parse_header(EtlRecord *record, const uint8_t *header, size_t header
         parse_perfinfo_header(record, header);
         return;
     }
+    record->has_writer = true;
     record->tid = etl_u32_at(header, ETL_THREAD_AT);
     record->pid = etl_u32_at(header, ETL_PROCESS_AT);
     record->raw_ticks = etl_u64_at(header, ETL_TICKS_AT);
@@ -244,7 +291,10 @@ static void parse_header(EtlRecord *record, const uint8_t *header, size_t header
         parse_event_header(record, header);
     } else {
         record->version = header[ETL_CLASSIC_VERSION_AT];
-        classify(record, find_provider(header), header[ETL_CLASSIC_OPCODE_AT]);
+        unsigned provider = find_provider(header);
+        classify(record, provider, header[ETL_CLASSIC_OPCODE_AT]);
+        if (provider == N_PROVIDERS)
+            classify_foreign(record, header[ETL_CLASSIC_OPCODE_AT]);
     }
 }
 
@@ -266,15 +316,18 @@ bool etl_record_next(HlCursor *buffer, EtlRecord *record)
             return false;
         size_t padding = -size % ETL_RECORD_ALIGNMENT;
         hl_cursor_take(buffer, MIN(size + padding, buffer->left));
-        if (is_message)
-            continue;
 
         *record = (EtlRecord){
             .pointer_size = kinds[kind].pointer_size,
+            .group = ETL_NO_GROUP,
+            .header_size = (uint8_t)header_size,
+            .header = header,
             .payload = hl_cursor(header + header_size, size - header_size),
         };
-        parse_header(record, header, header_size);
-        return true;
+        if (!is_message)
+            parse_header(record, header, header_size);
+        if (!is_message || parse_message(record, header))
+            return true;
     }
     buffer->left = 0;
     return false;
@@ -288,4 +341,10 @@ HlCursor etl_record_find_item(const EtlRecord *record, uint16_t type)
             return hl_cursor(item + ETL_ITEM_HEADER_BYTES, etl_u16_at(item, ETL_ITEM_DATA_SIZE_AT));
     }
     return (HlCursor){.failed = true};
+}
+
+bool etl_record_holds_stack(const EtlRecord *record)
+{
+    return record->items.left > 0 && (!etl_record_find_item(record, ETL_ITEM_STACK_64).failed ||
+                                      !etl_record_find_item(record, ETL_ITEM_STACK_32).failed);
 }

@@ -6,7 +6,8 @@
 
 typedef enum {
     ETL_UNREAD,
-    ETL_ABOUT_TRACE, /* the logfile header and its like */
+    ETL_FILE_HEADER,
+    ETL_ABOUT_TRACE, /* what else a recorder says of itself */
 
     ETL_TIMER_SAMPLE,
     ETL_COUNTER_SAMPLE,
@@ -37,6 +38,11 @@ typedef enum {
     ETL_IL_PDB_ID,
     ETL_SYSTEM_FOLDERS,
     ETL_VOLUME,
+    ETL_BUILD,
+    ETL_COMPUTER,
+    ETL_PROCESSOR,
+    ETL_DEVICE,
+    ETL_TRANSFER,
 
     ETL_MANAGED_MODULE,
     ETL_MANAGED_STACK,
@@ -48,6 +54,10 @@ typedef enum {
     ETL_SCRIPT_CODE,
 
     ETL_TRACELOGGING,
+    ETL_SPAN_EDGE, /* any other provider's Start or Stop */
+    ETL_EVENT_INFO,
+    ETL_VALUE_MAP,
+    ETL_MANIFEST,
     ETL_N_TYPES,
 } EtlType;
 
@@ -67,13 +77,18 @@ typedef struct {
     uint8_t clr_kind;                 /* ClrKind */
     bool is_from_runtime : 1;         /* the CLR's runtime provider wrote it */
     bool is_from_opening_rundown : 1; /* set for threads only */
-    uint8_t n_counters;               /* hardware counters' totals: u64s just before the payload */
+    bool is_foreign : 1;              /* of a provider that the importer does not know */
+    bool has_writer : 1;              /* or else `pid` and `tid` are 0 */
+    uint8_t group;                    /* the kernel's, or ETL_NO_GROUP */
+    uint8_t header_size;
+    uint8_t n_counters; /* hardware counters' totals: u64s just before the payload */
     uint16_t cpu;
     uint32_t pid; /* of the writer; the kernel's events name their subject in the payload */
     uint32_t tid;
     uint64_t raw_ticks;
     uint64_t buffer; /* the offset of the one that holds it */
-    HlCursor items;  /* extended ones */
+    const uint8_t *header;
+    HlCursor items; /* extended ones */
     HlCursor payload;
 } EtlRecord;
 
@@ -81,6 +96,16 @@ typedef struct {
  * Returns false at their end, and also where they make no sense, which leaves some in the cursor.
  */
 bool etl_record_next(HlCursor *buffer, EtlRecord *record);
+
+/* Whether it is an event of its own, and not the stack of another or the file's header. */
+static inline bool etl_record_is_listed(const EtlRecord *record)
+{
+    return record->group != ETL_GROUP_STACK && record->type != ETL_MANAGED_STACK &&
+           record->type != ETL_FILE_HEADER;
+}
+
+/* Whether it has a stack in an extended item. */
+bool etl_record_holds_stack(const EtlRecord *record);
 
 /* The data of a record's extended item of that type. The cursor has failed if there is none. */
 HlCursor etl_record_find_item(const EtlRecord *record, uint16_t type);

@@ -119,7 +119,7 @@ static int64_t weigh(const Sampler *sampler, const Source *source, int64_t ticks
 static void add_event(Sampler *sampler, const EtlLane *lane, const EtlEvent *event)
 {
     HlBuilder *builder = sampler->builder;
-    if (event->kind == ETL_EVENT_WAKE || event->kind == ETL_EVENT_HEAP)
+    if (event->kind >= ETL_EVENT_HEAP)
         return;
     int64_t time_ns = etl_recording_to_ns(sampler->recording, event->ticks);
     HlThreadId thread = etl_ensure_thread(builder, lane->pid, lane->tid, time_ns);
@@ -178,7 +178,8 @@ EtlTally etl_add_samples(const EtlRecording *recording, EtlSurvey *survey, const
         EtlLane *lane = survey->lanes.all->pdata[i];
         for (guint j = 0; j < lane->events->len; j++)
             add_event(&sampler, lane, &g_array_index(lane->events, EtlEvent, j));
-        g_free(g_array_steal(lane->events, NULL));
+        if (!survey->logs_all)
+            g_free(g_array_steal(lane->events, NULL));
     }
     etl_add_switch_counters(survey, builder);
     /* Time in which every CPU was idle is a part of the recording too. */

@@ -106,9 +106,9 @@ static bool find_event(const EtlFile *file, bool matches_any, Fingerprint *print
     for (const EtlBuffer *buffer; (buffer = etl_buffers_next(buffers, error));) {
         HlCursor bytes = hl_cursor(buffer->records, buffer->size);
         for (EtlRecord record; etl_record_next(&bytes, &record);) {
-            if (matches_any && record.type != ETL_ABOUT_TRACE)
+            if (matches_any && record.group != ETL_GROUP_TRACE)
                 *print = (Fingerprint){record.raw_ticks, record.payload.left, record.type};
-            if (record.type != ETL_ABOUT_TRACE && record.raw_ticks == print->raw_ticks &&
+            if (record.group != ETL_GROUP_TRACE && record.raw_ticks == print->raw_ticks &&
                 record.payload.left == print->size && record.type == print->type)
                 return true;
         }

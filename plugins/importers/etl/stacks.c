@@ -23,6 +23,7 @@ typedef struct {
     HlBuilder *builder;
     EtlJoin *join;
     uint64_t n_wrong_keys;
+    bool has_defined_keys; /* that are used */
 
     /* The stack at hand, leaf first. */
     uint64_t addresses[MAX_ADDRESSES];
@@ -55,6 +56,16 @@ static EtlEvent *find_taker(const EtlClaim *claim)
 {
     EtlEvent *event = etl_lane_find(claim->lane, claim->event_ticks);
     return event && event->ticks <= MAX(claim->event_ticks, claim->written_ticks) ? event : NULL;
+}
+
+/* Whether it would have one if no event were logged, on which the trust in keys must not depend. */
+static bool has_own_taker(const EtlClaim *claim, const EtlEvent *taker)
+{
+    const EtlEvent *end = &g_array_index(claim->lane->events, EtlEvent, claim->lane->events->len);
+    for (int left = ETL_MOST_ON_ONE_TICK;
+         left > 0 && taker < end && taker->kind == ETL_EVENT_LOGGED; left--)
+        taker++;
+    return taker < end && taker->ticks <= MAX(claim->event_ticks, claim->written_ticks);
 }
 
 static bool is_leaf(const EtlEvent *event, uint64_t address)
@@ -147,8 +158,11 @@ static void read_kernel_stack(Joiner *joiner, EtlRecord *record)
     if (is_kernel && taker->ticks != claim.event_ticks)
         return;
     uint64_t key = win_read_pointer(payload, record->pointer_size);
-    joiner->join->n_key_uses++;
-    joiner->join->n_broken_keys += !etl_keys_add_use(joiner->survey->keys, key, &claim, is_kernel);
+    bool counts = is_kernel ? taker->kind != ETL_EVENT_LOGGED : has_own_taker(&claim, taker);
+    bool is_defined = etl_keys_add_use(joiner->survey->keys, key, &claim, is_kernel);
+    joiner->has_defined_keys |= is_defined;
+    joiner->join->n_key_uses += counts;
+    joiner->join->n_broken_keys += counts && !is_defined;
 }
 
 /* The CLR's own walk belongs to the last event that the runtime wrote on that thread. */
@@ -161,7 +175,8 @@ static void read_managed_stack(Joiner *joiner, EtlRecord *record)
     int64_t ticks = g_array_index(lane->runtime_ticks, int64_t, n_earlier - 1);
     EtlClaim claim = {lane, ticks, ticks};
     EtlEvent *taker = find_taker(&claim);
-    if (!taker || taker->kind != ETL_EVENT_MANAGED || taker->flags & ETL_EVENT_HOLDS_STACK)
+    if (!taker || (taker->kind != ETL_EVENT_MANAGED && taker->kind != ETL_EVENT_LOGGED) ||
+        taker->flags & ETL_EVENT_HOLDS_STACK)
         return;
     HlCursor *payload = &record->payload;
     hl_cursor_u32(payload); /* the runtime's instance, and two reserved bytes */
@@ -182,7 +197,7 @@ static void read_held_stack(Joiner *joiner, const EtlRecord *record)
     EtlClaim claim = {etl_lanes_get(&joiner->survey->lanes, record->tid, record->cpu),
                       record->ticks, record->ticks};
     EtlEvent *taker = stack.failed ? NULL : find_taker(&claim);
-    if (!taker)
+    if (!taker || (record->type != ETL_STACKED_ACTIVITY && taker->kind != ETL_EVENT_LOGGED))
         return;
     load_addresses(joiner, stack, pointer_size);
     attach(joiner, &claim, taker, FROM_PROVIDER);
@@ -194,7 +209,8 @@ static void visit_stack(EtlRecord *record, void *data)
         read_kernel_stack(data, record);
     else if (record->type == ETL_MANAGED_STACK)
         read_managed_stack(data, record);
-    else if (record->type == ETL_STACKED_ACTIVITY)
+    else if (record->type == ETL_STACKED_ACTIVITY ||
+             (((Joiner *)data)->survey->logs_all && record->items.left > 0))
         read_held_stack(data, record);
 }
 
@@ -203,8 +219,10 @@ static void use_key(Joiner *joiner, const EtlKeyUse *use)
 {
     EtlEvent *taker = find_taker(&use->claim);
     if (joiner->count == 0 || use->is_kernel != (joiner->n_in_kernel > 0)) {
-        joiner->n_wrong_keys++;
-        joiner->join->n_broken_keys++;
+        bool counts =
+            use->is_kernel ? taker->kind != ETL_EVENT_LOGGED : has_own_taker(&use->claim, taker);
+        joiner->n_wrong_keys += counts;
+        joiner->join->n_broken_keys += counts;
         return;
     }
     /* A few intact stacks miss the sampled instruction too, so one of these is only a sign. */
@@ -274,12 +292,12 @@ static void complete_lane(const EtlLane *lane, bool distrusts_keys)
 }
 
 bool etl_join_stacks(const EtlRecording *recording, EtlSurvey *survey, EtlHalves *halves,
-                     HlBuilder *builder, double progress, EtlJoin *join, GError **error)
+                     HlBuilder *builder, double progress, double end, EtlJoin *join, GError **error)
 {
     *join = (EtlJoin){0};
     if (!survey->has_stacks || survey->n_samples + survey->managed.records->len +
                                        survey->switches->len + survey->memory->len +
-                                       survey->heap_calls->len ==
+                                       survey->heap_calls->len + survey->logs_all ==
                                    0)
         return true;
     g_autofree Joiner *joiner = g_new0(Joiner, 1);
@@ -289,11 +307,12 @@ bool etl_join_stacks(const EtlRecording *recording, EtlSurvey *survey, EtlHalves
     joiner->builder = builder;
     joiner->join = join;
 
-    double midway = etl_keys_are_defined(survey->keys) ? (progress + 1) / 2 : 1;
-    if (!etl_recording_read(recording, &(EtlPass){visit_stack, joiner, progress, midway}, error))
+    double midway = etl_keys_are_defined(survey->keys) ? (progress + end) / 2 : end;
+    if (!etl_recording_read(
+            recording, &(EtlPass){visit_stack, joiner, progress, midway, survey->logs_all}, error))
         return false;
-    if (join->n_key_uses > join->n_broken_keys &&
-        !etl_recording_read(recording, &(EtlPass){visit_definition, joiner, midway, 1}, error))
+    if (joiner->has_defined_keys &&
+        !etl_recording_read(recording, &(EtlPass){visit_definition, joiner, midway, end}, error))
         return false;
 
     g_clear_pointer(&survey->keys, etl_keys_free);

@@ -18,6 +18,7 @@ typedef struct {
 } EtlJoin;
 
 /* Gives each event its halves, in one more pass, or in two if there are stack keys. All mappings
- * must have been made. Takes the progress from `progress` to 1. */
+ * must have been made. Takes the progress from `progress` to `end`. */
 bool etl_join_stacks(const EtlRecording *recording, EtlSurvey *survey, EtlHalves *halves,
-                     HlBuilder *builder, double progress, EtlJoin *join, GError **error);
+                     HlBuilder *builder, double progress, double end, EtlJoin *join,
+                     GError **error);

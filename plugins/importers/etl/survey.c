@@ -39,8 +39,7 @@ static void add_sample(EtlSurvey *survey, EtlRecord *record)
 
 static void add_managed_event(EtlSurvey *survey, const EtlRecord *record)
 {
-    bool holds_stack = !etl_record_find_item(record, ETL_ITEM_STACK_64).failed ||
-                       !etl_record_find_item(record, ETL_ITEM_STACK_32).failed;
+    bool holds_stack = etl_record_holds_stack(record);
     etl_lane_add(etl_lanes_get(&survey->lanes, record->tid, record->cpu),
                  (EtlEvent){
                      .kind = ETL_EVENT_MANAGED,
@@ -58,7 +57,7 @@ static void add_managed_event(EtlSurvey *survey, const EtlRecord *record)
 static void note_stack(EtlSurvey *survey, EtlRecord *record)
 {
     HlCursor *payload = &record->payload;
-    hl_cursor_u64(payload); /* the event's time */
+    int64_t ticks = etl_recording_to_ticks(survey->journal.recording, hl_cursor_u64(payload));
     uint32_t pid = hl_cursor_u32(payload);
     uint32_t tid = hl_cursor_u32(payload);
     if (payload->failed)
@@ -66,6 +65,8 @@ static void note_stack(EtlSurvey *survey, EtlRecord *record)
     EtlLane *lane = etl_lanes_get(&survey->lanes, tid, record->cpu);
     if (lane->pid < 0 && pid != UINT32_MAX)
         lane->pid = pid;
+    if (survey->logs_all && etl_recording_allows(survey->journal.recording, ticks))
+        g_array_append_val(lane->logged_ticks, ticks);
     survey->has_stacks = true;
 }
 
@@ -84,14 +85,39 @@ static void note_runtime_event(EtlSurvey *survey, const EtlRecord *record)
         g_array_append_val(lane->runtime_ticks, record->ticks);
 }
 
+/* The runtime writes a stack in a record of its own, and any provider may hold one in an item. */
+static void expect_stack(EtlSurvey *survey, const EtlRecord *record)
+{
+    bool holds_stack = etl_record_holds_stack(record);
+    if (!holds_stack && (!record->is_from_runtime || record->type == ETL_MANAGED_STACK))
+        return;
+    EtlLane *lane = etl_lanes_get(&survey->lanes, record->tid, record->cpu);
+    lane->pid = lane->pid < 0 && record->pid != ETL_NOBODY ? record->pid : lane->pid;
+    g_array_append_val(lane->logged_ticks, record->ticks);
+    survey->has_stacks |= holds_stack;
+}
+
 static void visit(EtlRecord *record, void *data)
 {
     EtlSurvey *survey = data;
     etl_coverage_add(&survey->coverage, record);
     if (record->is_from_runtime)
         note_runtime_event(survey, record);
+    if (survey->logs_all)
+        expect_stack(survey, record);
     switch (record->type) {
     case ETL_UNREAD:
+    case ETL_FILE_HEADER:
+    case ETL_ABOUT_TRACE:
+        break;
+    case ETL_TRANSFER:
+        if (!survey->wants_only_samples)
+            etl_transfers_survey(survey->transfers, record);
+        break;
+    case ETL_TRACELOGGING:
+    case ETL_SPAN_EDGE: /* if all are logged, they are read again */
+        if (!survey->logs_all && (record->type == ETL_TRACELOGGING || !survey->wants_only_samples))
+            etl_journal_add(&survey->journal, record);
         break;
     case ETL_TIMER_SAMPLE:
     case ETL_COUNTER_SAMPLE:
@@ -134,7 +160,8 @@ static void visit(EtlRecord *record, void *data)
     }
 }
 
-EtlSurvey *etl_survey_new(const EtlRecording *recording, double progress, GError **error)
+EtlSurvey *etl_survey_new(const EtlRecording *recording, HlBuilder *builder, double progress,
+                          GError **error)
 {
     g_autoptr(EtlSurvey) survey = g_new0(EtlSurvey, 1);
     etl_journal_init(&survey->journal, recording);
@@ -151,10 +178,17 @@ EtlSurvey *etl_survey_new(const EtlRecording *recording, double progress, GError
     survey->first_sample_ticks = INT64_MAX;
     survey->last_sample_ticks = INT64_MIN;
 
-    EtlPass pass = {visit, survey, 0, progress};
+    survey->wake_ups = g_array_new(FALSE, FALSE, sizeof(EtlSwitch));
+    survey->transfers = etl_transfers_new(recording);
+    survey->logs_all = hl_builder_offer_events(builder);
+    survey->wants_only_samples = hl_builder_wants_only_samples(builder);
+
+    EtlPass pass = {visit, survey, 0, progress, survey->logs_all};
     if (!etl_recording_read(recording, &pass, error))
         return NULL;
     survey->damage = pass.damage;
+    survey->first_ticks = pass.first_ticks;
+    survey->last_ticks = pass.last_ticks;
     etl_journal_sort(&survey->journal);
     etl_expand_compact_switches(survey);
     etl_find_wakers(survey);
@@ -175,5 +209,7 @@ void etl_survey_free(EtlSurvey *survey)
     g_array_unref(survey->compact_switches);
     etl_readings_free(survey->readings);
     g_array_unref(survey->heap_calls);
+    g_array_unref(survey->wake_ups);
+    etl_transfers_free(survey->transfers);
     g_free(survey);
 }

@@ -4,6 +4,7 @@
 #include "coverage.h"
 #include "journal.h"
 #include "keys.h"
+#include "transfers.h"
 
 typedef struct {
     int64_t ticks;    /* first, for ticks.h */
@@ -40,11 +41,18 @@ typedef struct {
     EtlReadings *readings;     /* see switch-counters.h */
     GArray *heap_calls;        /* see heaps.h */
     HlMetricId commits_metric; /* for virtual memory beside heaps; or HL_NONE */
+    GArray *wake_ups;          /* EtlSwitch, if all events are logged */
+    EtlTransfers *transfers;
+    bool logs_all;
+    bool wants_only_samples;
+    int64_t first_ticks; /* see EtlPass */
+    int64_t last_ticks;
     bool has_stacks;
     EtlDamage damage;
 } EtlSurvey;
 
 /* Takes the progress from 0 to `progress`. */
-EtlSurvey *etl_survey_new(const EtlRecording *recording, double progress, GError **error);
+EtlSurvey *etl_survey_new(const EtlRecording *recording, HlBuilder *builder, double progress,
+                          GError **error);
 void etl_survey_free(EtlSurvey *survey);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EtlSurvey, etl_survey_free)

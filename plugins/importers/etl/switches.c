@@ -115,6 +115,7 @@ void etl_find_wakers(EtlSurvey *survey)
             running[row->cpu] = row->new_tid;
         } else if (!row->is_from_interrupt && running[row->cpu] != ETL_IDLE_THREAD) {
             row->old_tid = running[row->cpu];
+            g_array_append_vals(survey->wake_ups, row, survey->logs_all);
             etl_lane_add(etl_lanes_get(&survey->lanes, row->old_tid, row->cpu),
                          (EtlEvent){.kind = ETL_EVENT_WAKE,
                                     .ticks = row->ticks,
@@ -122,6 +123,17 @@ void etl_find_wakers(EtlSurvey *survey)
                                     .flags = ETL_EVENT_IN_KERNEL});
         }
     }
+}
+
+uint32_t etl_get_waker(const EtlSurvey *survey, const EtlRecord *record)
+{
+    const EtlSwitch *rows = (const void *)survey->wake_ups->data;
+    guint first = etl_bisect(survey->wake_ups, record->ticks);
+    for (guint i = first; i < MIN(survey->wake_ups->len, first + ETL_MOST_ON_ONE_TICK); i++) {
+        if (rows[i].ticks == record->ticks && rows[i].cpu == record->cpu)
+            return rows[i].old_tid;
+    }
+    return ETL_NOBODY;
 }
 
 void etl_add_switches(const EtlRecording *recording, EtlSurvey *survey, const EtlHalves *halves,

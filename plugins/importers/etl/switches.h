@@ -18,6 +18,9 @@ HlThreadId etl_find_switched_thread(EtlSurvey *survey, uint32_t tid, int64_t tim
 /* Call this after the last record, and before the lanes are sorted. */
 void etl_find_wakers(EtlSurvey *survey);
 
+/* After that, if all events are logged: the thread that wrote a wake-up, or ETL_NOBODY. */
+uint32_t etl_get_waker(const EtlSurvey *survey, const EtlRecord *record);
+
 /* Adds the switches out and the wake-ups. */
 void etl_add_switches(const EtlRecording *recording, EtlSurvey *survey, const EtlHalves *halves,
                       HlBuilder *builder);

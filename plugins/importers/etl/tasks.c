@@ -37,6 +37,19 @@ HlThreadId etl_ensure_writer(HlBuilder *builder, const EtlRecord *record, int64_
                                  record->tid, time_ns);
 }
 
+void etl_find_task(HlBuilder *builder, EtlSubject subject, int64_t time_ns, HlProcessId *process,
+                   HlThreadId *thread)
+{
+    int64_t pid = subject.pid == ETL_NOBODY ? -1 : (int64_t)subject.pid;
+    *thread =
+        subject.tid == ETL_NOBODY ? HL_NONE : etl_ensure_thread(builder, pid, subject.tid, time_ns);
+    const HlThread *row = hl_builder_get_thread(builder, *thread);
+    /* What is about one process may have been written by a thread of another. */
+    if (row && pid >= 0 && hl_builder_get_process(builder, row->process)->pid != pid)
+        *thread = HL_NONE;
+    *process = *thread == HL_NONE && pid >= 0 ? etl_ensure_process(builder, pid, time_ns) : HL_NONE;
+}
+
 /* Two pointers and a SID, or else four zeros. The pointers can be zero as well. */
 static void skip_user(HlCursor *payload, size_t pointer_size)
 {
@@ -58,7 +71,8 @@ static void apply_process(void *data, EtlRecord *record, int64_t time_ns)
     HlCursor *payload = &record->payload;
     win_read_pointer(payload, record->pointer_size); /* the kernel's object */
     uint32_t pid = hl_cursor_u32(payload);
-    hl_cursor_take(payload, 3 * sizeof(uint32_t)); /* the parent, the logon and the exit status */
+    uint32_t parent_pid = hl_cursor_u32(payload);
+    hl_cursor_take(payload, 2 * sizeof(uint32_t)); /* the logon and the exit status */
     if (record->version >= 3)
         win_read_pointer(payload, record->pointer_size); /* the page directory */
     if (record->version >= 4)
@@ -73,6 +87,8 @@ static void apply_process(void *data, EtlRecord *record, int64_t time_ns)
                               ? hl_builder_add_process(builder, pid, time_ns)
                               : etl_ensure_process(builder, pid, time_ns);
     const HlProcess *row = hl_builder_get_process(builder, process);
+    if (row && row->parent_pid < 0 && parent_pid != pid)
+        hl_builder_set_parent(builder, process, parent_pid);
     if (row && !*row->name)
         hl_builder_name_process(builder, process, name);
     if (row && !row->command_line && command_line && *command_line)

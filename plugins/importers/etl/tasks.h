@@ -2,6 +2,7 @@
 #pragma once
 
 #include "coverage.h"
+#include "identity.h"
 #include "journal.h"
 
 #include <hotloupe/builder.h>
@@ -18,3 +19,7 @@ HlThreadId etl_ensure_thread(HlBuilder *builder, int64_t pid, uint32_t tid, int6
 /* The thread that wrote a record with an event header. Without the kernel's records, a change of
  * process is the only sign that its id was reused. */
 HlThreadId etl_ensure_writer(HlBuilder *builder, const EtlRecord *record, int64_t time_ns);
+
+/* The rows of a subject, each of which may be HL_NONE. */
+void etl_find_task(HlBuilder *builder, EtlSubject subject, int64_t time_ns, HlProcessId *process,
+                   HlThreadId *thread);

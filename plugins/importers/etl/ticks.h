@@ -3,6 +3,9 @@
 
 #include <hotloupe/types.h>
 
+/* How many a search for one of them looks at. */
+#define ETL_MOST_ON_ONE_TICK 64
+
 /* Elements of one time keep their order. */
 void etl_sort_by_ticks(GArray *array);
 

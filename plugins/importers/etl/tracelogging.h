@@ -1,8 +1,10 @@
-/* TraceLogging events, which describe themselves, as instant markers with their fields as text. */
+/* TraceLogging events, each of which carries its own schema. */
 #pragma once
 
-#include "journal.h"
+#include "field-types.h"
 
-#include <hotloupe/builder.h>
+/* The event's name, which lies in the schema; or NULL if that is damaged. */
+const char *etl_tracelogging_read_name(HlCursor *schema);
 
-void etl_add_tracelogging_markers(EtlJournal *journal, HlBuilder *builder);
+/* Of the rest of the schema. */
+char *etl_tracelogging_dup_layout(HlCursor schema);

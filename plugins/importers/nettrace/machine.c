@@ -116,23 +116,23 @@ static void map(const Machine *self, HlProcessId process, int64_t time_ns, Range
                                   });
 }
 
-static void add_metadata(Machine *self, const NettraceValues *values)
+static void add_metadata(Machine *self, const HlEventReader *values)
 {
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(self->build_id, nettrace_values_get_text(values, "SymbolMetadata"), 0,
+    if (!g_regex_match(self->build_id, nettrace_get_text(values, "SymbolMetadata"), 0,
                        &match))
         return;
     g_autofree char *id = g_match_info_fetch(match, 1);
     Metadata *row = hl_keyed_table_ensure(
-        self->metadata, HL_ROW_KEY(nettrace_values_get_number(values, "Id")), sizeof *row);
+        self->metadata, HL_ROW_KEY(nettrace_get_number(values, "Id")), sizeof *row);
     row->build_id = g_string_chunk_insert_const(self->texts, id);
 }
 
-static HlModuleId add_module(const Machine *self, const NettraceValues *values, uint64_t start)
+static HlModuleId add_module(const Machine *self, const HlEventReader *values, uint64_t start)
 {
-    const char *path = nettrace_values_get_text(values, "FileName");
+    const char *path = nettrace_get_text(values, "FileName");
     const Metadata *metadata = hl_keyed_table_find(
-        self->metadata, HL_ROW_KEY(nettrace_values_get_number(values, "MetadataId")));
+        self->metadata, HL_ROW_KEY(nettrace_get_number(values, "MetadataId")));
     bool is_anonymous = !*path || strstr(path, "memfd:") || g_str_has_prefix(path, "//anon");
     HlModule module = {
         .size = sizeof module,
@@ -149,12 +149,12 @@ static HlModuleId add_module(const Machine *self, const NettraceValues *values, 
 }
 
 static void add_mapping(Machine *self, HlProcessId process, int64_t time_ns,
-                        const NettraceValues *values)
+                        const HlEventReader *values)
 {
-    Range range = {nettrace_values_get_number(values, "Id"),
-                   nettrace_values_get_number(values, "StartAddress"),
-                   nettrace_values_get_number(values, "EndAddress"),
-                   .offset = nettrace_values_get_number(values, "FileOffset")};
+    Range range = {nettrace_get_number(values, "Id"),
+                   nettrace_get_number(values, "StartAddress"),
+                   nettrace_get_number(values, "EndAddress"),
+                   .offset = nettrace_get_number(values, "FileOffset")};
     range.module = add_module(self, values, range.first);
     Mapping *row =
         hl_keyed_table_ensure(self->mappings, HL_ROW_KEY(process, range.owner), sizeof *row);
@@ -164,16 +164,16 @@ static void add_mapping(Machine *self, HlProcessId process, int64_t time_ns,
     stacks_note_change(self->stacks, time_ns);
 }
 
-static void add_function(Machine *self, HlProcessId process, const NettraceValues *values)
+static void add_function(Machine *self, HlProcessId process, const HlEventReader *values)
 {
     const Mapping *mapping = hl_keyed_table_find(
-        self->mappings, HL_ROW_KEY(process, nettrace_values_get_number(values, "MappingId")));
+        self->mappings, HL_ROW_KEY(process, nettrace_get_number(values, "MappingId")));
     if (!mapping)
         return;
-    Range range = clip(mapping->range, nettrace_values_get_number(values, "StartAddress"),
-                       nettrace_values_get_number(values, "EndAddress"));
+    Range range = clip(mapping->range, nettrace_get_number(values, "StartAddress"),
+                       nettrace_get_number(values, "EndAddress"));
     range.function =
-        g_string_chunk_insert_const(self->texts, nettrace_values_get_text(values, "Name"));
+        g_string_chunk_insert_const(self->texts, nettrace_get_text(values, "Name"));
     g_array_append_val(get_ranges(self, process), range);
     map(self, process, mapping->time_ns, range);
 }
@@ -195,14 +195,14 @@ static guint cut_hole(GArray *ranges, guint index, Range hole)
 }
 
 static void unload(Machine *self, HlProcessId process, int64_t time_ns,
-                   const NettraceValues *values)
+                   const HlEventReader *values)
 {
     const Mapping *mapping = hl_keyed_table_find(
-        self->mappings, HL_ROW_KEY(process, nettrace_values_get_number(values, "Id")));
+        self->mappings, HL_ROW_KEY(process, nettrace_get_number(values, "Id")));
     if (!mapping)
         return;
-    Range hole = clip(mapping->range, nettrace_values_get_number(values, "StartAddress"),
-                      nettrace_values_get_number(values, "EndAddress"));
+    Range hole = clip(mapping->range, nettrace_get_number(values, "StartAddress"),
+                      nettrace_get_number(values, "EndAddress"));
     hole.module = HL_NONE;
     map(self, process, time_ns, hole);
     stacks_note_change(self->stacks, time_ns);
@@ -219,7 +219,7 @@ static void unload(Machine *self, HlProcessId process, int64_t time_ns,
     }
 }
 
-void machine_add(Machine *machine, const NettraceEvent *event, const NettraceValues *values)
+void machine_add(Machine *machine, const NettraceEvent *event, const HlEventReader *values)
 {
     const char *name = event->type->name;
     if (g_str_equal(name, "ProcessMappingMetadata")) {
@@ -231,7 +231,7 @@ void machine_add(Machine *machine, const NettraceEvent *event, const NettraceVal
                                  : tasks_get_process(machine->tasks, event);
     if (is_new || g_str_equal(name, "ExistingProcess"))
         hl_builder_name_process(machine->builder, process,
-                                nettrace_values_get_text(values, "Name"));
+                                nettrace_get_text(values, "Name"));
     else if (g_str_equal(name, "ProcessExit"))
         hl_builder_end_process(machine->builder, process, event->time_ns);
     else if (g_str_equal(name, "ProcessMapping"))

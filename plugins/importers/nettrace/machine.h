@@ -2,7 +2,7 @@
  * what they have mapped, and the names of the functions that were sampled. */
 #pragma once
 
-#include "nettrace/values.h"
+#include "nettrace/layouts.h"
 #include "stacks.h"
 #include "tasks.h"
 
@@ -12,4 +12,4 @@ Machine *machine_new(HlBuilder *builder, Tasks *tasks, Stacks *stacks);
 void machine_free(Machine *machine);
 
 /* Takes the events in the order of the file. */
-void machine_add(Machine *machine, const NettraceEvent *event, const NettraceValues *values);
+void machine_add(Machine *machine, const NettraceEvent *event, const HlEventReader *values);

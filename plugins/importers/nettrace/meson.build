@@ -1,5 +1,6 @@
 plugins += shared_library(
   'nettrace',
+  'log.c',
   'machine.c',
   'notes.c',
   'plugin.c',

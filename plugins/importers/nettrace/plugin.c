@@ -2,10 +2,12 @@
  * first for processes and mappings, and then for all that has a stack. */
 #include "clr/activity.h"
 #include "clr/code.h"
+#include "log.h"
 #include "machine.h"
 #include "notes.h"
 
 #include <glib/gi18n-lib.h>
+#include <hotloupe/keyed-table.h>
 #include <hotloupe/plugin.h>
 
 /* The first reading's share of the time. */
@@ -26,14 +28,23 @@ typedef enum {
 typedef struct {
     Role role;
     ClrMeaning meaning;
-    HlCategoryId category; /* of markers; HL_NONE until the first */
+    HlLayout *layout; /* in the first reading, of those whose fields it needs */
+    bool is_used;     /* in the second, for more than the log */
 } Kind;
+
+typedef struct {
+    HlRowKey key; /* a type's number, and a version */
+    bool is_added;
+    HlEventFormId id;
+} Form;
 
 typedef struct {
     HlBuilder *builder;
     NettracePass survey;
     GArray *kinds; /* by a type's number */
-    NettraceValues values;
+    GHashTable *forms;
+    bool logs_all;
+    HlEventReader *values;
     Tasks tasks;
     Stacks stacks;
     Samples samples;
@@ -41,6 +52,7 @@ typedef struct {
     ClrCode *code;
     ClrActivity *activity;
     bool has_rundown;
+    char *system; /* or NULL */
 } Import;
 
 static Role find_role(const NettraceType *type)
@@ -60,10 +72,14 @@ static Role find_role(const NettraceType *type)
     return *type->name ? ROLE_MARKER : ROLE_NONE;
 }
 
-static const Kind *learn_kind(Import *self, const NettraceType *type)
+static void kind_clear(void *data)
 {
-    Kind kind = {find_role(type), clr_get_meaning(clr_find_provider(type->provider), type->id),
-                 HL_NONE};
+    g_clear_pointer(&((Kind *)data)->layout, hl_layout_free);
+}
+
+static Kind *learn_kind(Import *self, const NettraceType *type)
+{
+    Kind kind = {find_role(type), clr_get_meaning(clr_find_provider(type->provider), type->id)};
     g_array_append_val(g_array_set_size(self->kinds, type->number), kind);
     return &g_array_index(self->kinds, Kind, type->number);
 }
@@ -81,10 +97,13 @@ static ClrEvent make_clr_event(const Import *self, const NettraceEvent *event, c
 static bool survey_wants(void *data, const NettraceType *type)
 {
     Import *self = data;
-    const Kind *kind = learn_kind(self, type);
+    Kind *kind = learn_kind(self, type);
     self->has_rundown |= clr_find_provider(type->provider) == CLR_RUNDOWN;
-    return kind->role == ROLE_PROCESS_INFO || kind->role == ROLE_MACHINE ||
-           clr_code_uses(kind->meaning);
+    if (kind->role == ROLE_PROCESS_INFO || kind->role == ROLE_MACHINE) {
+        g_autofree char *layout = nettrace_type_dup_layout(type);
+        kind->layout = hl_layout_new(layout, self->survey.header.pointer_size);
+    }
+    return kind->layout || clr_code_uses(kind->meaning);
 }
 
 static void survey_event(void *data, NettraceEvent *event)
@@ -98,12 +117,15 @@ static void survey_event(void *data, NettraceEvent *event)
         event->payload = managed.payload;
         return;
     }
-    nettrace_values_read(&self->values, event->type, event->payload);
-    if (kind->role == ROLE_MACHINE)
-        machine_add(self->machine, event, &self->values);
-    else
-        tasks_set_command_line(&self->tasks, event,
-                               nettrace_values_get_text(&self->values, "CommandLine"));
+    hl_event_reader_decode(self->values, kind->layout, event->payload, &(uint32_t){0});
+    if (kind->role == ROLE_MACHINE) {
+        machine_add(self->machine, event, self->values);
+        return;
+    }
+    tasks_set_command_line(&self->tasks, event, nettrace_get_text(self->values, "CommandLine"));
+    g_free(self->system);
+    self->system = g_strstrip(g_strjoin(" ", nettrace_get_text(self->values, "OSInformation"),
+                             nettrace_get_text(self->values, "ArchInformation"), NULL));
 }
 
 static void note_mapping(void *stacks, HlMapping *mapping, bool is_jitted, int64_t seen_ns)
@@ -116,8 +138,10 @@ static void note_mapping(void *stacks, HlMapping *mapping, bool is_jitted, int64
 
 static bool wants(void *data, const NettraceType *type)
 {
-    const Kind *kind = learn_kind(data, type);
-    return kind->role >= ROLE_MANAGED_SAMPLE || clr_activity_uses(kind->meaning);
+    Import *self = data;
+    Kind *kind = learn_kind(self, type);
+    kind->is_used = kind->role >= ROLE_MANAGED_SAMPLE || clr_activity_uses(kind->meaning);
+    return kind->is_used || self->logs_all;
 }
 
 static void add_activity(Import *self, NettraceEvent *event, const Kind *kind, Task task)
@@ -129,43 +153,46 @@ static void add_activity(Import *self, NettraceEvent *event, const Kind *kind, T
     event->payload = managed.payload;
 }
 
-static void add_marker(Import *self, const NettraceEvent *event, Kind *kind, Task task)
+static void log_event(Import *self, const NettraceEvent *event, const Kind *kind, Task task)
 {
-    if (kind->category == HL_NONE)
-        kind->category = hl_builder_add_category(self->builder, event->type->provider);
-    nettrace_values_read(&self->values, event->type, event->payload);
-    HlMarker marker = {
-        .size = sizeof marker,
-        .name = event->type->name,
-        .time = {event->time_ns, event->time_ns},
-        .thread = task.thread,
-        .category = kind->category,
-        .n_fields = self->values.fields->len,
-        .fields = (const void *)self->values.fields->data,
-        .numbers = (const void *)self->values.numbers->data,
-        .has_stack = true,
-        .stack = stacks_resolve(&self->stacks, event, task.process, false),
-    };
-    hl_builder_add_marker(self->builder, &marker);
+    Form *form = hl_keyed_table_ensure(
+        self->forms, HL_ROW_KEY(event->type->number, event->version), sizeof *form);
+    if (!form->is_added)
+        form->id = log_add_form(self->builder, event->type, event->version,
+                                self->survey.header.pointer_size, kind->role == ROLE_MARKER);
+    form->is_added = true;
+    if (kind->role == ROLE_MARKER)
+        hl_builder_include_time(self->builder, event->time_ns);
+    /* The stack of a sample is resolved once, in the way that the sample needs. */
+    HlCursor payload = event->payload;
+    bool starts_at_leaf = kind->role == ROLE_MANAGED_SAMPLE
+                              ? samples_is_in_managed_code(&payload)
+                              : kind->role == ROLE_CPU_SAMPLE || kind->role == ROLE_WAIT;
+    hl_builder_add_event(
+        self->builder,
+        &(HlLoggedEvent){sizeof(HlLoggedEvent), form->id, event->time_ns, 0, task.process,
+                         task.thread,
+                         stacks_resolve(&self->stacks, event, task.process, starts_at_leaf),
+                         event->activity, event->payload});
 }
 
 static void add_event(void *data, NettraceEvent *event)
 {
     Import *self = data;
-    Kind *kind = &g_array_index(self->kinds, Kind, event->type->number);
+    const Kind *kind = &g_array_index(self->kinds, Kind, event->type->number);
     Task task = tasks_get(&self->tasks, event);
     if (task.thread == HL_NONE)
         return; /* the builder has failed */
+    if (self->logs_all || kind->role == ROLE_MARKER)
+        log_event(self, event, kind, task);
     if (kind->role == ROLE_MANAGED_SAMPLE)
         samples_add_managed(&self->samples, event, task);
-    else if (kind->role == ROLE_RUNTIME)
+    else if (kind->role == ROLE_RUNTIME && kind->is_used)
         add_activity(self, event, kind, task);
     else if (kind->role == ROLE_CPU_SAMPLE)
         samples_add_cpu(&self->samples, event, task);
     else if (kind->role == ROLE_WAIT)
         samples_add_wait(&self->samples, event, task);
-    else
-        add_marker(self, event, kind, task);
 }
 
 /* --- The whole --- */
@@ -182,6 +209,12 @@ static bool read_twice(Import *self, HlSource *source, GError **error)
         return false;
     clr_activity_flush(self->activity, HL_TIME_MAX);
     pass.n_damaged_events += self->survey.n_damaged_events;
+    const NettraceHeader *header = &self->survey.header;
+    hl_builder_set_machine(self->builder,
+                           &(HlMachine){sizeof(HlMachine), .system = self->system,
+                                        .n_processors = header->n_processors,
+                                        .origin_ns = header->start_ns,
+                                        .unix_ns = header->start_unix_ns, .origin_of = "PerfView"});
     notes_add(&pass, &self->samples, self->has_rundown, self->builder);
     return true;
 }
@@ -189,16 +222,18 @@ static bool read_twice(Import *self, HlSource *source, GError **error)
 static bool read_trace(HlSource *source, HlBuilder *builder, GError **error)
 {
     hl_source_set_progress(source, 0);
-    g_autoptr(GArray) kinds = g_array_new(FALSE, FALSE, sizeof(Kind));
+    g_autoptr(GArray) kinds = g_array_new(FALSE, TRUE, sizeof(Kind));
+    g_array_set_clear_func(kinds, kind_clear);
+    g_autoptr(GHashTable) forms = hl_keyed_table_new(NULL);
+    g_autoptr(HlEventReader) values = hl_event_reader_new();
     g_autoptr(ClrCode) code = clr_code_new(builder);
     g_autoptr(ClrActivity) activity =
         clr_activity_new(builder, &(ClrActivityOptions){HL_METRIC_ALLOCATED});
     Import self = {builder,
                    {survey_wants, survey_event, &self, false, 0, SURVEY_PROGRESS},
-                   kinds,
+                   kinds, forms, hl_builder_offer_events(builder), values,
                    .code = code,
                    .activity = activity};
-    nettrace_values_init(&self.values);
     tasks_init(&self.tasks, builder);
     stacks_init(&self.stacks, builder, &self.survey.header);
     samples_init(&self.samples, builder, &self.stacks);
@@ -209,7 +244,7 @@ static bool read_trace(HlSource *source, HlBuilder *builder, GError **error)
     samples_clear(&self.samples);
     stacks_clear(&self.stacks);
     tasks_clear(&self.tasks);
-    nettrace_values_clear(&self.values);
+    g_free(self.system);
     return is_read;
 }
 

@@ -49,10 +49,15 @@ static int64_t weigh(Samples *self, const NettraceEvent *event, HlThreadId threa
     return weight;
 }
 
+bool samples_is_in_managed_code(HlCursor *payload)
+{
+    return hl_cursor_u32(payload) == IN_MANAGED_CODE;
+}
+
 void samples_add_managed(Samples *samples, NettraceEvent *event, Task task)
 {
     HlBuilder *builder = samples->builder;
-    bool is_managed = hl_cursor_u32(&event->payload) == IN_MANAGED_CODE;
+    bool is_managed = samples_is_in_managed_code(&event->payload);
     if (event->payload.failed)
         return;
     if (samples->wall == HL_NONE) {

@@ -25,6 +25,7 @@ void samples_init(Samples *samples, HlBuilder *builder, Stacks *stacks);
 void samples_clear(Samples *samples);
 
 /* Of the provider Microsoft-DotNETCore-SampleProfiler. */
+bool samples_is_in_managed_code(HlCursor *payload);
 void samples_add_managed(Samples *samples, NettraceEvent *event, Task task);
 
 /* "cpu" and "cswitch" of the provider Universal.Events. */

@@ -91,6 +91,18 @@ static void read_release(PerfRecording *recording, HlCursor content)
     recording->release = take_string(&content);
 }
 
+static void read_processor(PerfRecording *recording, HlCursor content)
+{
+    g_free(recording->processor);
+    recording->processor = take_string(&content);
+}
+
+static void count_processors(PerfRecording *recording, HlCursor content)
+{
+    hl_cursor_u32(&content); /* those that are there, before those that are online */
+    recording->n_processors = hl_cursor_u32(&content);
+}
+
 static void read_arguments(PerfRecording *recording, HlCursor content)
 {
     uint32_t count = hl_cursor_u32(&content);
@@ -183,6 +195,8 @@ static void (*const readers[])(PerfRecording *, HlCursor) = {
     [PERF_FEATURE_HOSTNAME] = read_host_name,
     [PERF_FEATURE_RELEASE] = read_release,
     [PERF_FEATURE_ARCH] = read_architecture,
+    [PERF_FEATURE_NRCPUS] = count_processors,
+    [PERF_FEATURE_CPUDESC] = read_processor,
     [PERF_FEATURE_CMDLINE] = read_arguments,
     [PERF_FEATURE_EVENT_DESC] = read_event_names,
     [PERF_FEATURE_CLOCK_DATA] = read_wall_clock,

@@ -204,6 +204,7 @@ void perf_recording_free(PerfRecording *recording)
     perf_tracepoints_free(recording->tracepoints);
     g_free(recording->architecture);
     g_free(recording->host_name);
+    g_free(recording->processor);
     g_free(recording->release);
     g_free(recording);
 }

@@ -87,8 +87,21 @@ void perf_reading_apply_changes(PerfReading *self, int64_t last_ns)
     include_idle_life(self);
 }
 
+static void describe_machine(const PerfRecording *recording, HlBuilder *builder)
+{
+    g_autofree char *system = recording->release ? g_strjoin(" ", "Linux", recording->release, recording->architecture, NULL) : NULL;
+    HlMachine machine = {sizeof machine, recording->host_name, system, recording->processor,
+                         recording->n_processors};
+    if (recording->has_wall_clock) {
+        machine.origin_ns = (int64_t)recording->own_clock_ns;
+        machine.unix_ns = (int64_t)recording->wall_clock_ns;
+    }
+    hl_builder_set_machine(builder, &machine);
+}
+
 static void explain_data(const PerfReading *self)
 {
+    describe_machine(self->recording, self->builder);
     perf_dotnet_explain(&self->dotnet);
     perf_add_notes(self->recording, self->survey, self->builder);
     perf_switches_explain(self->recording, self->survey, self->builder);

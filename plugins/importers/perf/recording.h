@@ -24,6 +24,8 @@ typedef struct {
     char *architecture;    /* or NULL */
     char *host_name;       /* or NULL */
     char *release;         /* of the kernel; or NULL */
+    char *processor;       /* or NULL */
+    uint32_t n_processors; /* or 0 */
     GPtrArray *arguments;  /* perf's own command line */
     bool has_wall_clock;
     uint64_t wall_clock_ns; /* since 1970, at the moment when the recording's clock read... */

@@ -77,11 +77,12 @@ static void add_growth(Pass *pass, const PerfSample *sample, const Place *place,
     total->place = *place;
 }
 
-static void add_marker(Pass *pass, const PerfSample *sample, HlThreadId thread)
+static void add_marker(Pass *pass, const PerfSample *sample, HlThreadId thread, HlStackHandle stack)
 {
     g_autofree char *name = perf_event_dup_name(sample->event);
+    g_autofree char *system = g_strndup(name, strcspn(name, ":"));
     int64_t time_ns = sample->origin.time_ns;
-    HlMarker marker = {sizeof marker, name, {time_ns, time_ns}, thread};
+    HlMarker marker = {sizeof marker, name, {time_ns, time_ns}, thread, hl_builder_add_category(pass->builder, system), .has_stack = true, .stack = stack};
     perf_tracepoints_add_marker(pass->recording->tracepoints, sample->event->config,
                                 perf_find_raw(sample), marker, pass->builder);
 }
@@ -99,7 +100,7 @@ static void add_sample(PerfSample *sample, PerfTask task, const PerfUnwound *unw
 
     if (sample->event->type == PERF_TYPE_TRACEPOINT && origin->has_time &&
         !perf_switches_hide_marker(&pass->switches, sample->event))
-        add_marker(pass, sample, task.thread);
+        add_marker(pass, sample, task.thread, stack);
     perf_switches_add_sample(&pass->switches, sample, task.thread, stack);
     Place place = {time_ns, task.thread, sample->cpu, stack};
     if (sample->event->is_off_cpu && pass->survey->n_wait_totals == 0)

@@ -117,6 +117,7 @@ static void apply_fork(PerfTasks *tasks, const PerfChange *fork)
         tasks->reuses_ids |= hl_builder_find_process(builder, fork->pid, time_ns) != HL_NONE;
         process = hl_builder_add_process(builder, fork->pid, time_ns);
         hl_builder_name_process(builder, process, name);
+        hl_builder_set_parent(builder, process, fork->parent_pid);
         if (parent != HL_NONE)
             hl_builder_inherit_space(builder, process, parent, time_ns);
     }

@@ -255,13 +255,21 @@ void perf_tracepoints_add_marker(const PerfTracepoints *tracepoints, uint64_t id
 {
     const Layout *layout = hl_keyed_table_find(tracepoints->layouts, HL_ROW_KEY(id));
     HlField fields[MAX_FIELDS];
+    HlFieldNumber numbers[MAX_FIELDS];
     uint32_t count = 0;
     for (guint i = 0; layout && i < layout->fields->len; i++) {
         const Field *field = &g_array_index(layout->fields, Field, i);
         HlCursor bytes = find_bytes(field, raw);
-        if (!bytes.failed)
-            fields[count++] = (HlField){field->name, spell_value(field, bytes)};
+        if (bytes.failed)
+            continue;
+        bool is_signed = field->spelling == AS_SIGNED;
+        uint64_t bits = read_integer(bytes, is_signed);
+        numbers[count] = (HlFieldNumber){field->spelling <= AS_SIGNED && field->count == 1,
+                                         HL_UNIT_COUNT,
+                                         is_signed ? (double)(int64_t)bits : (double)bits};
+        fields[count++] = (HlField){field->name, spell_value(field, bytes)};
     }
+    marker.numbers = numbers;
     marker.fields = fields;
     marker.n_fields = count;
     hl_builder_add_marker(builder, &marker);

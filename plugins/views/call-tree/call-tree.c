@@ -193,6 +193,7 @@ static const HlViewType view = {
     .options =
         (const HlOption *const[]){HL_WITH_OPTION, &invert_option, HL_ALL_FRAMES_OPTION, NULL},
     .make_table = make_table,
+    .flags = HL_VIEW_NEEDS_ONLY_SAMPLES,
 };
 
 static const HlPlugin plugin = {

@@ -119,7 +119,7 @@ static const HlViewType view = {
     .name = N_("Callers"),
     .description = N_("The callers and callees of one function"),
     .make_table = make_table,
-    .flags = HL_VIEW_FOLLOWS_SELECTION,
+    .flags = HL_VIEW_FOLLOWS_SELECTION | HL_VIEW_NEEDS_ONLY_SAMPLES,
 };
 
 static const HlPlugin plugin = {

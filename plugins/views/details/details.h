@@ -18,8 +18,13 @@ typedef enum {
     LINE_ENTRY,
     LINE_MORE,
     LINE_FACT,   /* of a marker: one of the facts below, or past them a field */
+    LINE_RECORDING, /* one of the facts of the recording */
     LINE_BUTTON, /* these stand side by side in the footer, and do not scroll */
 } LineKind;
+
+/* Headings besides those of the lists. */
+#define FIELDS N_LISTS
+#define RECORDING ((ListId)(N_LISTS + 1))
 
 enum {
     FACT_START,
@@ -72,7 +77,7 @@ char *details_dup_verdict(const Figures *figures);
 int64_t details_get_whole(const Figures *figures, ListId list);
 
 /* The value may lie in `room`. */
-HlField details_get_fact(const Figures *figures, guint index, HlLabel *room);
+HlField details_get_fact(const Figures *figures, const Line *line, HlLabel *room);
 
 /* For a screen reader. NULL where the line's subject says it all. */
 char *details_dup_speech(const Figures *figures, const Line *line);

@@ -66,10 +66,14 @@ static void draw_title(const Pen *pen, HlRect rect)
     HlRect above = strip(rect, 10, 24);
     HlRect below = strip(rect, 34, 18);
     HlTextStyle style = HL_TEXT_TITLE | HL_TEXT_BOLD;
-    if (figures->marker != HL_NONE) {
-        const HlMarker *marker = hl_profile_get_marker(pen->profile, figures->marker);
-        put(pen, &above, marker->name, style, HL_COLOR_TEXT);
-        put_swatch(pen, &below, marker->category);
+    if (figures->event) {
+        const HlEventLog *log = hl_profile_get_events(pen->profile);
+        put(pen, &above, figures->event->name, style, HL_COLOR_TEXT);
+        put(pen, &below, log->kinds[log->kind[figures->moment.id]]->provider, HL_TEXT_SMALL,
+            HL_COLOR_SECONDARY_TEXT);
+    } else if (figures->marker) {
+        put(pen, &above, figures->marker->name, style, HL_COLOR_TEXT);
+        put_swatch(pen, &below, figures->marker->category);
         put(pen, &below, _("Marker"), HL_TEXT_SMALL, HL_COLOR_SECONDARY_TEXT);
     } else if (figures->function != HL_NONE) {
         const HlFunction *function = hl_snapshot_get_function(figures->snapshot, figures->function);
@@ -172,7 +176,7 @@ static void draw_cards(const Pen *pen, HlRect rect)
 
 static void draw_heading(const Pen *pen, HlRect rect, ListId list)
 {
-    static const char *const hints[N_LISTS + 1] = {
+    static const char *const hints[RECORDING + 1] = {
         [CALLERS] = N_("Share of total"),
         [PATHS] = N_("Nearest caller first"),
         [STACK] = N_("Root first"),
@@ -183,8 +187,9 @@ static void draw_heading(const Pen *pen, HlRect rect, ListId list)
                    color(pen, HL_COLOR_GRID));
     rect = strip(rect, 8, rect.height - 10);
     put(pen, &rect, details_get_heading(pen->figures, list), HL_TEXT_BOLD, HL_COLOR_TEXT);
-    const char *hint = pen->figures->is_compared && list != PATHS
+    const char *hint = pen->figures->is_compared && list != PATHS && list != RECORDING
                            ? N_("Upper bar before, lower after")
+                           : pen->figures->marker && list == STACK ? N_("Innermost first")
                            : hints[list];
     if (hint)
         put(pen, &rect, _(hint), HL_TEXT_SMALL | HL_TEXT_RIGHT | HL_TEXT_WHOLE,
@@ -264,6 +269,15 @@ static void draw_entry(const Pen *pen, HlRect rect, const Line *line)
     if (is_picked)
         hl_canvas_fill(pen->canvas, (HlRect){0, rect.y, rect.width + 2 * PADDING, rect.height}, 0,
                        color(pen, HL_COLOR_SELECTED_ROW));
+    if (figures->marker) {
+        g_autofree char *place = entry.file && entry.line ? g_strdup_printf("%s:%u", hl_path_get_last_part(entry.file), entry.line) : NULL;
+        HlRect half = {rect.x + rect.width * 0.6, rect.y, rect.width * 0.4, rect.height};
+        if (place)
+            rect.width -= GAP + hl_canvas_draw_text(pen->canvas, half, place, HL_TEXT_SMALL | HL_TEXT_RIGHT,
+                                                    color(pen, HL_COLOR_SECONDARY_TEXT));
+        draw_name(pen, rect, line->list, entry.subject);
+        return;
+    }
     if (entry.is_compared) {
         draw_compared_entry(pen, rect, line->list, &entry);
         return;
@@ -294,15 +308,16 @@ static void draw_more(const Pen *pen, HlRect rect, guint hidden)
     put(pen, &rect, text, HL_TEXT_SMALL, HL_COLOR_SELECTION);
 }
 
-static void draw_fact(const Pen *pen, HlRect rect, guint index)
+static void draw_fact(const Pen *pen, HlRect rect, const Line *line)
 {
     HlLabel room;
-    HlField fact = details_get_fact(pen->figures, index, &room);
-    HlRect key = {rect.x, rect.y, rect.width * 0.45 - GAP, rect.height};
-    HlRect value = {rect.x + rect.width * 0.45, rect.y, rect.width * 0.55, rect.height};
+    HlField fact = details_get_fact(pen->figures, line, &room);
+    double split = rect.width * (line->kind == LINE_RECORDING ? 0.3 : 0.45);
+    HlRect key = {rect.x, rect.y, split - GAP, rect.height};
+    HlRect value = {rect.x + split, rect.y, rect.width - split, rect.height};
     put(pen, &key, fact.key, HL_TEXT_NORMAL, HL_COLOR_SECONDARY_TEXT);
-    if (index == FACT_THREAD)
-        draw_thread(pen, value, hl_profile_get_marker(pen->profile, pen->figures->marker)->thread);
+    if (line->kind == LINE_FACT && line->index == FACT_THREAD)
+        draw_thread(pen, value, pen->figures->marker->thread);
     else
         put(pen, &value, fact.value, HL_TEXT_NORMAL, HL_COLOR_TEXT);
 }
@@ -357,7 +372,8 @@ static void draw_line(const Pen *pen, guint index)
         draw_more(pen, rect, line->index);
         break;
     case LINE_FACT:
-        draw_fact(pen, rect, line->index);
+    case LINE_RECORDING:
+        draw_fact(pen, rect, line);
         break;
     case LINE_BUTTON:
         draw_button(pen, outer, line->index);

@@ -9,7 +9,19 @@ enum {
 Figures *figures_new(HlSnapshot *snapshot, const HlOptions *options)
 {
     Figures figures = {hl_snapshot_ref(snapshot), hl_options_get_function(options),
-                       hl_options_find_node(options, snapshot), hl_options_get_marker(options)};
+                       hl_options_find_node(options, snapshot)};
+    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
+    if (hl_options_get_marker(options) != HL_NONE) {
+        figures.moment = (HlSubject){HL_SUBJECT_MARKER, hl_options_get_marker(options)};
+        figures.marker = hl_profile_get_marker(profile, figures.moment.id);
+    } else if (hl_options_get_event(options) != HL_NONE) {
+        figures.moment = (HlSubject){HL_SUBJECT_EVENT, hl_options_get_event(options)};
+        figures.event = hl_event_log_dup_marker(hl_profile_get_events(profile), figures.moment.id);
+        figures.marker = figures.event;
+    }
+    figures.recording = figures.marker || figures.function != HL_NONE
+                            ? g_new0(char *, 1)
+                            : hl_machine_list_facts(hl_profile_get_machine(profile));
     for (ListId list = 0; list < N_LISTS; list++)
         figures.lists[list] = g_array_new(FALSE, FALSE, sizeof(Entry));
     return g_memdup2(&figures, sizeof figures);
@@ -19,6 +31,8 @@ void figures_free(Figures *figures)
 {
     for (ListId list = 0; list < N_LISTS; list++)
         g_array_unref(figures->lists[list]);
+    g_free(figures->event);
+    g_strfreev(figures->recording);
     hl_snapshot_unref(figures->snapshot);
     g_free(figures);
 }
@@ -217,10 +231,24 @@ static void add_splits(Figures *figures, const uint8_t *counts)
     add_running_code(figures, by_function, n_functions);
 }
 
+static void add_marker_stack(Figures *figures)
+{
+    g_autoptr(GArray) places =
+        hl_symbols_list_stack(hl_snapshot_get_symbols(figures->snapshot),
+                              figures->marker->has_stack ? figures->marker->stack : HL_NONE);
+    for (guint i = 0; i < places->len; i++) {
+        HlLocation place = g_array_index(places, HlLocation, i);
+        Entry entry = {{HL_SUBJECT_FUNCTION, place.function}, .file = place.file, .line = place.line};
+        g_array_append_val(figures->lists[STACK], entry);
+    }
+}
+
 void figures_compute(Figures *figures)
 {
-    if (figures->marker != HL_NONE)
+    if (figures->marker) {
+        add_marker_stack(figures);
         return;
+    }
     if (hl_snapshot_get_baseline(figures->snapshot)) {
         figures_compare(figures);
         return;

@@ -8,7 +8,7 @@ typedef enum {
     CALLEES, /* the entry without a subject is the function's own code */
     THREADS,
     PATHS,   /* the entry without a subject sums those past the limit */
-    STACK,   /* the picked call path, or else the heaviest, root first */
+    STACK,   /* the picked call path, or else the heaviest, root first; a marker's, leaf first */
     MODULES, /* the entry without a subject is the code outside any module */
     CATEGORIES,
     N_LISTS,
@@ -19,13 +19,18 @@ typedef struct {
     int64_t weight;
     bool is_compared;
     HlDifference difference;
+    const char *file; /* in the stack of a marker; or NULL */
+    uint32_t line;
 } Entry;
 
 typedef struct {
     HlSnapshot *snapshot;
     HlFunctionId function; /* or HL_NONE */
     HlNodeId node;         /* or HL_NONE */
-    HlMarkerId marker;     /* with one, there are no weights; or HL_NONE */
+    HlSubject moment;      /* a marker or an event, which has no weights; or nothing */
+    const HlMarker *marker; /* that one, or NULL */
+    HlMarker *event;        /* owns it if it is an event */
+    GStrv recording;        /* see hl_machine_list_facts(); empty if anything is selected */
 
     int64_t total;
     int64_t self;

@@ -86,8 +86,10 @@ static void add_fact(HlTable *table, const char *section, const char *name, cons
     hl_table_add_text(table, value);
 }
 
-static void add_marker(HlTable *table, const HlProfile *profile, const HlMarker *marker)
+static void add_marker(HlTable *table, const Figures *figures)
 {
+    const HlProfile *profile = hl_snapshot_get_profile(figures->snapshot);
+    const HlMarker *marker = figures->marker;
     HlTimeRange time = marker->time;
     hl_table_add_column(table, "name", _("Name"), HL_COLUMN_TEXT);
     hl_table_add_column(table, "value", _("Value"), HL_COLUMN_TEXT);
@@ -96,24 +98,23 @@ static void add_marker(HlTable *table, const HlProfile *profile, const HlMarker 
     add_fact(table, "marker", "end", hl_format_time(time.end_ns, 1).text);
     add_fact(table, "marker", "duration",
              hl_format_weight(HL_UNIT_NANOSECONDS, time.end_ns - time.start_ns).text);
+    if (marker->thread != HL_NONE)
     add_fact(table, "marker", "thread",
              hl_thread_get_label(hl_profile_get_thread(profile, marker->thread)));
     for (uint32_t i = 0; i < marker->n_fields; i++)
         add_fact(table, "field", marker->fields[i].key, marker->fields[i].value);
+    for (guint i = 0; i < figures->lists[STACK]->len; i++)
+        add_fact(table, "stack", figures_get_name(figures, figures_get_entry(figures, STACK, i).subject), NULL);
 }
 
 static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
                            GCancellable *cancellable)
 {
-    const HlProfile *profile = hl_snapshot_get_profile(snapshot);
     g_autoptr(Figures) figures = figures_new(snapshot, options);
     figures_compute(figures);
     HlTable *table = hl_table_new(snapshot);
     hl_table_add_column(table, "section", _("Section"), HL_COLUMN_TEXT);
-    if (figures->marker == HL_NONE)
-        add_weights(table, figures);
-    else
-        add_marker(table, profile, hl_profile_get_marker(profile, figures->marker));
+    (figures->marker ? add_marker : add_weights)(table, figures);
     return table;
 }
 

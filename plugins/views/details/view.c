@@ -83,9 +83,22 @@ static void add_list(Details *self, ListId list)
         add_line(self, LINE_MORE, list, count - shown, PLAIN_HEIGHT);
 }
 
-static const HlMarker *get_marker(const Figures *figures)
+static void add_marker_facts(Details *self, const HlMarker *marker)
 {
-    return hl_profile_get_marker(hl_snapshot_get_profile(figures->snapshot), figures->marker);
+    bool is_instant = marker->time.end_ns == marker->time.start_ns && self->figures->event;
+    for (guint i = 0; i < FACT_FIRST_FIELD + marker->n_fields; i++) {
+        if (i == FACT_FIRST_FIELD)
+            add_line(self, LINE_HEADING, FIELDS, 0, HEADING_HEIGHT);
+        if (i == FACT_THREAD ? marker->thread != HL_NONE
+                             : !is_instant || (i != FACT_END && i != FACT_DURATION))
+            add_line(self, LINE_FACT, 0, i, PLAIN_HEIGHT);
+    }
+}
+
+/* A trace without samples still says where it is from. */
+static bool has_only_recording(const Figures *figures)
+{
+    return *figures->recording && hl_snapshot_get_metric(figures->snapshot)->count == 0;
 }
 
 static bool wants_footer(const Details *self)
@@ -98,20 +111,22 @@ static void arrange(Details *self)
 {
     const Figures *figures = self->figures;
     g_array_set_size(self->lines, 0);
-    add_line(self, LINE_TITLE, 0, 0, TITLE_HEIGHT);
-    if (figures->marker == HL_NONE) {
+    if (!has_only_recording(figures))
+        add_line(self, LINE_TITLE, 0, 0, TITLE_HEIGHT);
+    if (figures->marker) {
+        add_marker_facts(self, figures->marker);
+    } else if (!has_only_recording(figures)) {
         add_line(self, LINE_CARDS, 0, 0, CARDS_HEIGHT);
         if (figures->is_compared)
             add_line(self, LINE_VERDICT, 0, 0, VERDICT_HEIGHT);
-    } else {
-        for (guint i = 0; i < FACT_FIRST_FIELD + get_marker(figures)->n_fields; i++) {
-            if (i == FACT_FIRST_FIELD)
-                add_line(self, LINE_HEADING, N_LISTS, 0, HEADING_HEIGHT);
-            add_line(self, LINE_FACT, 0, i, PLAIN_HEIGHT);
-        }
     }
     for (ListId list = 0; list < N_LISTS; list++)
         add_list(self, list);
+    for (guint i = 0; i < g_strv_length(figures->recording) / 2; i++) {
+        if (i == 0)
+            add_line(self, LINE_HEADING, RECORDING, 0, HEADING_HEIGHT);
+        add_line(self, LINE_RECORDING, 0, i, PLAIN_HEIGHT);
+    }
     self->has_footer = wants_footer(self);
     double notice_height = figures->node == HL_NONE ? 0 : NOTICE_HEIGHT;
     for (guint i = 0; i < self->lines->len; i++)
@@ -169,7 +184,7 @@ static void work_done(void *state, void *data)
     Details *self = state;
     g_autoptr(Figures) old = self->figures;
     const Figures *figures = self->figures = g_steal_pointer((Figures **)data);
-    if (!old || old->function != figures->function || old->marker != figures->marker) {
+    if (!old || old->function != figures->function || memcmp(&old->moment, &figures->moment, sizeof old->moment) != 0) {
         memset(self->is_open, 0, sizeof self->is_open);
         self->cursor = HL_NONE;
         hl_view_scroll_to(self->view, 0);
@@ -178,7 +193,7 @@ static void work_done(void *state, void *data)
     hl_view_set_status(self->view, figures->function != HL_NONE && figures_are_empty(figures)
                                        ? _("No samples here")
                                        : NULL);
-    if (figures->function == HL_NONE && figures->marker == HL_NONE && figures_are_empty(figures))
+    if (figures->function == HL_NONE && !figures->marker && figures_are_empty(figures) && !has_only_recording(figures))
         hl_view_explain_emptiness(self->view);
     else
         hl_view_set_message(self->view, NULL, NULL);
@@ -213,9 +228,9 @@ static HlSubject get_subject(const Details *self, const Line *line)
     if (line->kind == LINE_ENTRY)
         subject = figures_get_entry(figures, line->list, line->index).subject;
     else if (line->kind == LINE_FACT && line->index == FACT_THREAD)
-        subject = (HlSubject){HL_SUBJECT_THREAD, get_marker(figures)->thread};
-    else if (line->kind == LINE_TITLE && figures->marker != HL_NONE)
-        subject = (HlSubject){HL_SUBJECT_MARKER, figures->marker};
+        subject = (HlSubject){HL_SUBJECT_THREAD, figures->marker->thread};
+    else if (line->kind == LINE_TITLE && figures->marker)
+        subject = figures->moment;
     else if (line->kind == LINE_TITLE && figures->node != HL_NONE)
         subject = (HlSubject){HL_SUBJECT_NODE, figures->node};
     else if (line->kind == LINE_TITLE && figures->function != HL_NONE)
@@ -255,8 +270,8 @@ static char *list_callers(const Figures *figures, HlNodeId node)
 
 static char *dup_detail(const Details *self, const Line *line, HlSubject subject)
 {
-    if (line->kind == LINE_FACT && line->index >= FACT_FIRST_FIELD) {
-        HlField field = get_marker(self->figures)->fields[line->index - FACT_FIRST_FIELD];
+    if (line->kind == LINE_RECORDING || (line->kind == LINE_FACT && line->index >= FACT_FIRST_FIELD)) {
+        HlField field = details_get_fact(self->figures, line, &(HlLabel){""});
         return g_strconcat(field.key, ": ", field.value, NULL);
     }
     bool is_path =
@@ -354,7 +369,10 @@ static void activate_cursor(Details *self)
     } else if (subject.kind == HL_SUBJECT_NODE) {
         hl_analysis_select_node(analysis, subject.id);
     } else if (subject.kind == HL_SUBJECT_FUNCTION) {
+        Entry entry = line.kind == LINE_ENTRY ? figures_get_entry(self->figures, line.list, line.index) : (Entry){0};
         hl_analysis_select_function(analysis, subject.id);
+        if (entry.file && entry.line)
+            hl_analysis_select_spot(analysis, &(HlSpot){entry.file, entry.line, HL_NONE});
     }
 }
 
@@ -379,7 +397,7 @@ static bool widen_selection(const Details *self)
 {
     HlAnalysis *analysis = hl_view_get_analysis(self->view);
     HlFunctionId function = hl_analysis_get_selected_function(analysis);
-    if (hl_analysis_get_selected_marker(analysis) != HL_NONE) {
+    if (self->figures->marker) {
         hl_analysis_select_marker(analysis, HL_NONE);
         return true;
     }

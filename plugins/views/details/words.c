@@ -14,9 +14,9 @@ const char *details_get_heading(const Figures *figures, ListId list)
     static const char *const headings[] = {
         [CALLERS] = N_("Callers"),       [CALLEES] = N_("Callees"),      [THREADS] = N_("Threads"),
         [PATHS] = N_("Call Paths"),      [STACK] = N_("Heaviest Stack"), [MODULES] = N_("Modules"),
-        [CATEGORIES] = N_("Categories"), [N_LISTS] = N_("Fields"),
+        [CATEGORIES] = N_("Categories"), [FIELDS] = N_("Fields"), [RECORDING] = N_("Recording"),
     };
-    if (figures->node != HL_NONE && (list == STACK || list == PATHS))
+    if ((figures->node != HL_NONE || figures->marker) && (list == STACK || list == PATHS))
         return list == STACK ? _("Stack") : _("All Call Paths");
     return _(headings[list]);
 }
@@ -93,14 +93,17 @@ char *details_dup_verdict(const Figures *figures)
         hl_format_weight(hl_snapshot_get_unit(figures->snapshot), total->noise).text);
 }
 
-HlField details_get_fact(const Figures *figures, guint index, HlLabel *room)
+HlField details_get_fact(const Figures *figures, const Line *line, HlLabel *room)
 {
     static const char *const names[] = {N_("Start"), N_("End"), N_("Duration"), N_("Thread")};
     const HlProfile *profile = hl_snapshot_get_profile(figures->snapshot);
-    const HlMarker *marker = hl_profile_get_marker(profile, figures->marker);
-    HlTimeRange time = marker->time;
+    const HlMarker *marker = figures->marker;
+    size_t index = line->index;
+    if (line->kind == LINE_RECORDING)
+        return (HlField){figures->recording[2 * index], figures->recording[2 * index + 1]};
     if (index >= FACT_FIRST_FIELD)
         return marker->fields[index - FACT_FIRST_FIELD];
+    HlTimeRange time = marker->time;
     *room = index == FACT_DURATION
                 ? hl_format_weight(HL_UNIT_NANOSECONDS, time.end_ns - time.start_ns)
                 : hl_format_time(index == FACT_START ? time.start_ns : time.end_ns, 1000);
@@ -114,6 +117,8 @@ static char *speak_entry(const Figures *figures, const Line *line)
 {
     Entry entry = figures_get_entry(figures, line->list, line->index);
     g_autofree char *name = details_dup_entry_name(figures, line->list, entry.subject);
+    if (figures->marker)
+        return g_strconcat(details_get_heading(figures, line->list), ": ", name, NULL);
     return g_strdup_printf(
         "%s: %s\n%s, %s", details_get_heading(figures, line->list), name,
         hl_format_weight(hl_snapshot_get_unit(figures->snapshot), entry.weight).text,
@@ -136,7 +141,8 @@ char *details_dup_speech(const Figures *figures, const Line *line)
     case LINE_MORE:
         return details_dup_more(line->index);
     case LINE_FACT:
-        fact = details_get_fact(figures, line->index, &room);
+    case LINE_RECORDING:
+        fact = details_get_fact(figures, line, &room);
         return g_strconcat(fact.key, ": ", fact.value, NULL);
     case LINE_BUTTON:
         return g_strdup(_(details_actions[line->index]->label));

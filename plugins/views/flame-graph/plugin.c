@@ -208,6 +208,7 @@ static const HlViewType view = {
     .destroy = flame_destroy,
     .update = flame_update,
     .draw = flame_draw,
+    .flags = HL_VIEW_NEEDS_ONLY_SAMPLES,
     .event = flame_handle_event,
     .hit_test = flame_hit_test,
     .get_focus = flame_get_focus,

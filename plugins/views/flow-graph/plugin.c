@@ -75,7 +75,7 @@ static const HlViewType view = {
     .hit_test = flow_graph_hit_test,
     .get_focus = flow_graph_get_focus,
     .activate = flow_graph_activate,
-    .flags = HL_VIEW_FOLLOWS_SELECTION,
+    .flags = HL_VIEW_FOLLOWS_SELECTION | HL_VIEW_NEEDS_ONLY_SAMPLES,
 };
 
 static const HlPlugin plugin = {

@@ -146,6 +146,7 @@ static const HlViewType view = {
     .description = N_("Each function’s self and total weight"),
     .options = (const HlOption *const[]){HL_WITH_OPTION, &module_option, NULL},
     .make_table = make_table,
+    .flags = HL_VIEW_NEEDS_ONLY_SAMPLES,
 };
 
 static const HlPlugin plugin = {

@@ -1,0 +1,2 @@
+# One folder for each plugin.
+subdir('windows')
