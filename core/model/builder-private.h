@@ -157,6 +157,10 @@ bool hl_builder_finish_switches(HlBuilder *builder);
 bool hl_builder_finish_memory(HlBuilder *builder);
 void hl_builder_finish_blocks(HlBuilder *builder);
 
+/* Takes out of `order`, which lists the switches by time, those of the processes that a filtered
+ * trace is not about. Returns how many are left. `samples` may be HL_NONE. */
+uint32_t hl_builder_drop_bystanders(HlBuilder *builder, HlMetricId samples, uint32_t *order);
+
 /* These come once the trace's time is settled. False for lack of memory. */
 bool hl_builder_finish_events(HlBuilder *builder);
 bool hl_builder_finish_transfers(HlBuilder *builder);

@@ -381,6 +381,8 @@ bool hl_builder_finish_switches(HlBuilder *builder)
     Pairer self = {builder, choose_source(profile), .lanes = lanes, .processors = processors};
     bool is_ready =
         order && lanes && !builder->error && (self.source == HL_NONE || chain_samples(&self));
+    if (is_ready)
+        count = hl_builder_drop_bystanders(builder, self.source, order);
     self.wait = hl_builder_add_span_metric(builder, HL_METRIC_WAIT);
     self.wall = hl_builder_add_span_metric(builder, HL_METRIC_WALL);
     for (uint32_t i = 0; is_ready && i < count; i++)

@@ -4,6 +4,8 @@
 #include "model/schedules.h"
 #include "symbols/short-names.h"
 
+#include "symbols/awaited-transfers.h"
+
 #include <glib/gi18n-lib.h>
 #include <hotloupe-host/symbolizer.h>
 
@@ -46,6 +48,7 @@ struct HlWaitJudge {
     GArray *sites;
     GHashTable *schedules; /* HlThreadId -> HlSchedule, where it has more wakers; NULL until used */
     HlFunctionId *callees; /* see find_lost_callee(); NULL until then */
+    HlAwaitedTransfers *transfers; /* NULL until used */
 };
 
 const char *hl_wait_reason_get_key(HlWaitReason reason)
@@ -89,6 +92,7 @@ HlWaitJudge *hl_wait_judge_new(const HlSymbols *symbols)
 
 void hl_wait_judge_free(HlWaitJudge *judge)
 {
+    g_clear_pointer(&judge->transfers, hl_awaited_transfers_free);
     g_free(judge->rule_reasons);
     g_free(judge->of_functions);
     g_free(judge->of_labels);
@@ -286,12 +290,23 @@ const HlSchedule *hl_wait_judge_get_schedule(HlWaitJudge *judge, HlThreadId thre
     return own ? own : hl_profile_get_schedule(judge->profile, thread);
 }
 
+const HlTransfer *hl_wait_judge_find_transfer(HlWaitJudge *judge, HlThreadId thread,
+                                              int64_t time_ns)
+{
+    if (!judge->transfers)
+        judge->transfers = hl_awaited_transfers_new(judge->profile);
+    return hl_awaited_transfers_find(judge->transfers, thread, time_ns);
+}
+
 HlWaitReason hl_wait_judge_find_reason(HlWaitJudge *judge, HlThreadId thread, int64_t time_ns,
                                        HlStackId stack, HlLabelsId labels)
 {
     uint32_t rule = find_rule(judge, stack, labels);
     if (rule != HL_NONE)
         return judge->rule_reasons[rule];
+    const HlTransfer *transfer = hl_wait_judge_find_transfer(judge, thread, time_ns);
+    if (transfer)
+        return transfer->kind == HL_TRANSFER_FAULT ? HL_WAIT_PAGE_FAULT : HL_WAIT_IO;
     const HlSchedule *schedule = hl_wait_judge_get_schedule(judge, thread);
     uint32_t wake =
         schedule ? hl_schedule_find_wake(schedule, hl_schedule_find(schedule, time_ns)) : HL_NONE;

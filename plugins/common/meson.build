@@ -54,3 +54,6 @@ windows_values_dep = declare_dependency(
 
 subdir('clr')
 subdir('nettrace')
+
+# Only a header.
+findings_dep = declare_dependency(include_directories: '.')

@@ -1,6 +1,7 @@
 # One folder for each plugin.
 subdir('functions')
 subdir('events')
+subdir('io')
 subdir('flame-graph')
 subdir('timeline')
 subdir('markers')

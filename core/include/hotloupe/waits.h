@@ -3,6 +3,7 @@
 #pragma once
 
 #include <hotloupe/snapshot.h>
+#include <hotloupe/transfers.h>
 
 G_BEGIN_DECLS
 
@@ -53,6 +54,10 @@ HL_API HlLocation hl_wait_judge_find_place(HlWaitJudge *judge, HlStackId stack);
  * HL_METRIC_WAIT or HL_METRIC_WALL. */
 HL_API HlWaitReason hl_wait_judge_find_reason(HlWaitJudge *judge, HlThreadId thread,
                                               int64_t time_ns, HlStackId stack, HlLabelsId labels);
+
+/* The operation on a disk or a file that a thread was waiting for at a time, or NULL. */
+HL_API const HlTransfer *hl_wait_judge_find_transfer(HlWaitJudge *judge, HlThreadId thread,
+                                                     int64_t time_ns);
 
 /* For each thread, whether it hardly ran and only waited for work, in the whole trace. Free it with
  * g_free(). It is slow enough to belong on a worker. */

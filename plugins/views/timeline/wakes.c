@@ -79,6 +79,11 @@ bool wakes_describe_wait(Timeline *self, HlThreadId thread, int64_t time_ns)
     g_string_append_c(self->detail, '\n');
     /* Translators: why a thread waited, such as "Lock". */
     g_string_append_printf(self->detail, _("Reason: %s"), hl_wait_reason_get_name(reason));
+    const HlTransfer *transfer = reason == HL_WAIT_IO || reason == HL_WAIT_PAGE_FAULT
+                                     ? hl_wait_judge_find_transfer(survey->judge, thread, time_ns)
+                                     : NULL;
+    if (transfer && *transfer->path)
+        g_string_append_printf(self->detail, "\n%s", transfer->path);
     append_stack(self, now->stack);
     return true;
 }

@@ -1,5 +1,5 @@
-/* Tells the summary of a program that mostly waits, and of the lock that costs most. Waiting has no
- * weight in most metrics, so each ranks as its share of the time. */
+/* Tells the summary of a program that mostly waits, and of the lock that costs most. */
+#include "findings-rank.h"
 #include "waits.h"
 
 #include <glib/gi18n-lib.h>
@@ -11,22 +11,6 @@ enum {
 
 #define MOSTLY 0.6
 #define COSTLY_LOCK 0.05
-
-static int64_t measure_time(const HlSnapshot *snapshot)
-{
-    g_autoptr(GArray) times =
-        hl_snapshot_list_times(snapshot, hl_snapshot_get_weighed_samples(snapshot)->span);
-    int64_t length_ns = 0;
-    for (guint i = 0; i < times->len; i++)
-        length_ns += g_array_index(times, HlTimeRange, i).end_ns -
-                     g_array_index(times, HlTimeRange, i).start_ns;
-    return length_ns;
-}
-
-static int64_t rank(const HlSnapshot *snapshot, double share)
-{
-    return (int64_t)MIN((double)hl_snapshot_get_total(snapshot) * MIN(share, 1), 9e18);
-}
 
 /* Whether the total is all the CPU time of one program. */
 static bool weighs_one_program(const HlSnapshot *snapshot)
@@ -78,7 +62,7 @@ static void add_mostly_waiting(const HlSnapshot *snapshot, const Survey *survey,
                          survey->waits ? HL_REQUEST_SHOW_VIEW : HL_REQUEST_RECORD_WAITS, HL_NONE,
                          "waits"};
     hl_summary_add(summary, &(HlSummaryItem){sizeof(HlSummaryItem), "mostly-waiting", message,
-                                             rank(snapshot, 1), HL_NONE, .thread = HL_NONE,
+                                             findings_rank(snapshot, 1), HL_NONE, .thread = HL_NONE,
                                              .figure = figure.text, .request = &request});
 }
 
@@ -102,16 +86,16 @@ static void add_lock(const HlSnapshot *snapshot, const Sum *lock, int64_t length
                                hl_format_weight(HL_UNIT_NANOSECONDS, holder->total_ns).text,
                                hl_profile_get_thread_title(profile, holder->thread), release);
     }
-    hl_summary_add(summary,
-                   &(HlSummaryItem){sizeof(HlSummaryItem), "contended-lock", message->str,
-                                    rank(snapshot, (double)lock->total_ns / (double)length_ns),
-                                    lock->place.function, lock->place.file, lock->place.line,
-                                    HL_NONE, figure.text});
+    hl_summary_add(summary, &(HlSummaryItem){
+                                sizeof(HlSummaryItem), "contended-lock", message->str,
+                                findings_rank(snapshot, (double)lock->total_ns / (double)length_ns),
+                                lock->place.function, lock->place.file, lock->place.line, HL_NONE,
+                                figure.text});
 }
 
 void waits_summarize(HlSnapshot *snapshot, HlSummary *summary, GCancellable *cancellable)
 {
-    int64_t length_ns = measure_time(snapshot);
+    int64_t length_ns = findings_measure_all(snapshot);
     if (length_ns == 0 || hl_snapshot_get_unit(snapshot) == HL_UNIT_BYTES)
         return;
     g_autoptr(Survey) survey = survey_new(snapshot);

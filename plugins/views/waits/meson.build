@@ -5,6 +5,6 @@ plugins += shared_library(
   'plugin.c',
   'survey.c',
   'table.c',
-  dependencies: hotloupe_dep,
+  dependencies: [hotloupe_dep, findings_dep],
   kwargs: plugin_options,
 )

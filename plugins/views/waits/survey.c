@@ -38,7 +38,7 @@ static Sum *add(GHashTable *index, GPtrArray *list, const Sum *owner, Sum kind, 
     kind.key =
         HL_ROW_KEY((uint64_t)kind.place.function << 32 | kind.place.line,
                    (uint64_t)kind.thread << 32 | kind.state << 8 | kind.reason << 1 | kind.is_idle,
-                   (uintptr_t)owner);
+                   owner ? (uintptr_t)owner : (uintptr_t)kind.path);
     Sum *sum = hl_keyed_table_find(index, kind.key);
     if (!sum) {
         sum = g_memdup2(&kind, sizeof kind);
@@ -83,6 +83,11 @@ static void add_waits(Survey *self)
                     .place = hl_wait_judge_find_place(judge, samples->stack[i]),
                     .thread = namesakes[thread],
                     .is_idle = idle[thread]};
+        const HlTransfer *transfer =
+            wait.reason == HL_WAIT_IO || wait.reason == HL_WAIT_PAGE_FAULT
+                ? hl_wait_judge_find_transfer(judge, thread, samples->time_ns[i])
+                : NULL;
+        wait.path = transfer && *transfer->path ? transfer->path : NULL;
         Sum *sum = add(index, self->sums, NULL, wait, samples->weight[i]);
         sum->wakers = sum->wakers ? sum->wakers : g_ptr_array_new_with_free_func(sum_free);
 

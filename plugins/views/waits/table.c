@@ -18,6 +18,7 @@ enum {
     WAKER_LINE,
     IDLE,
     PROCESS,
+    PATH,
 };
 
 typedef enum {
@@ -106,6 +107,10 @@ static void get_cell(void *data, uint32_t row, uint32_t column, HlCell *cell)
                 profile, hl_profile_get_thread(profile, sum->thread)->process));
         }
         break;
+    case PATH:
+        cell->text = sum->path;
+        cell->label = sum->path ? hl_path_get_last_part(sum->path) : NULL;
+        break;
     default:
         cell->number = (int64_t[]){[TOTAL] = sum->total_ns,
                                    [COUNT] = sum->count,
@@ -137,7 +142,8 @@ static HlRowFlags get_flags(void *data, uint32_t row)
 static uint64_t get_key(void *data, uint32_t row)
 {
     const uint64_t *numbers = get_sum(data, row)->key.numbers;
-    return numbers[0] * UINT64_C(0x9e3779b97f4a7c15) + numbers[1];
+    return numbers[0] * UINT64_C(0x9e3779b97f4a7c15) + numbers[1] +
+           (uintptr_t)get_sum(data, row)->path;
 }
 
 static void rows_free(void *data)
@@ -202,11 +208,17 @@ HlTable *waits_make_table(HlSnapshot *snapshot, const HlOptions *options, GCance
     hl_table_add_column(table, "waker_line", _("Line"), HL_COLUMN_INTEGER);
     hl_table_add_column(table, "idle", _("Idle"), HL_COLUMN_INTEGER);
     hl_table_add_column(table, "process", _("Process"), HL_COLUMN_TEXT);
+    hl_table_add_column(table, "path", _("Awaited File"), HL_COLUMN_TEXT);
+    bool has_paths = false;
+    for (guint i = 0; i < rows.sums->len; i++)
+        has_paths |= get_sum(&rows, i)->path != NULL;
+    if (!has_paths)
+        hl_table_omit_column(table, "path");
     if (hl_profile_count_processes(hl_snapshot_get_profile(snapshot)) < 2)
         hl_table_hide_column(table, "process");
     static const char *const for_programs[] = {"waker_file", "waker_line", "idle"};
     for (size_t i = 0; i < G_N_ELEMENTS(for_programs); i++)
-        hl_table_hide_column(table, for_programs[i]);
+        hl_table_omit_column(table, for_programs[i]);
     hl_table_set_column_room(table, "file", HL_ROOM_SPARE);
     hl_table_set_column_room(table, "max", HL_ROOM_SPARE);
     if (has_idle) {

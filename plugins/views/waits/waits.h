@@ -16,6 +16,7 @@ typedef struct {
     HlLocation place;
     HlThreadId thread; /* the first; HL_NONE for the waker of waits that have none */
     bool is_idle;
+    const char *path; /* of the file that was waited for; or NULL */
     int64_t total_ns;
     int64_t count;
     int64_t longest_ns;
