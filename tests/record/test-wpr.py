@@ -22,6 +22,18 @@ START = r"-start\|CPU\|-start\|DotNET\|-filemode\|-recordtempto\|[^|]+\|-instanc
 STOP = r"-stop\|[A-Z]:[^|]+\.etl\|[^|]+\|-instancename\|Hotloupe\n"
 STOP_WITHOUT_PDBS = STOP.replace("-instancename", r"-skipPdbGen\|-instancename")
 CANCEL = r"-cancel\|-instancename\|Hotloupe\n"
+HEAP = START.replace("CPU", "Heap")
+ENABLE = r"-HeapTracingConfig\|subject\.exe\|enable\n"
+DISABLE = ENABLE.replace("enable", "disable")
+READ_RATE = r"-profint\n"
+
+
+def set_interval(interval):
+    return rf"-setprofint\|{interval}\n"
+
+
+def with_profiles(start, *names):
+    return start.replace("-filemode", "".join(rf"-start\|{name}\|" for name in names) + "-filemode")
 
 
 def wait_for(probe):
@@ -137,7 +149,7 @@ class Recording(CliTest):
         done = self.record("-o", "a.json.gz", "--hide-output", "--rate", "1000", "--duration",
                            "200ms", "--", self.subject, "word")
         self.assertEqual(done.stdout, b"")
-        self.assert_calls(r"-profint\n", START, STOP)
+        self.assert_calls(READ_RATE, START, set_interval(10000), STOP, set_interval(10000))
         self.assertEqual([path.name for path in self.folder.glob("a.*")], ["a.json.gz"])
         self.assertEqual(self.json("functions", "a.json.gz")["total"],
                          self.json("functions", "canned.etl")["total"])
@@ -171,19 +183,66 @@ class Recording(CliTest):
         self.assertEqual(cli.wait(60), 0)
         self.assert_calls(START, CANCEL, START, STOP, START, STOP)
 
+    def test_each_option_adds_its_profiles(self):
+        for words in [["--waits"], ["--io"], ["--virtual-memory"]]:
+            self.record(*words, "-o", "a.etl", "--system", "--duration", "1ms")
+        self.assert_calls(START, STOP, with_profiles(START, "DiskIO", "FileIO", "Network"), STOP,
+                          with_profiles(START, "VirtualAllocation"), STOP)
+
+    def test_the_old_rate_comes_back_whatever_happens(self):
+        self.write("interval", "5000")
+        self.write("broken.exe", "no program")
+        words = ["--rate", "8190", "-o", "a.etl"]
+        before, after = READ_RATE + START + set_interval(1221), set_interval(5000)
+        self.record(*words, "--", self.subject, "exit", "0")
+        self.record(*words, "--", "./broken.exe", status=1)
+        self.write("trouble", "always")
+        self.record(*words, "--system", "--duration", "1ms", status=1)
+        self.assertRegex(self.read("calls").decode(),
+                         rf"\A{before}{STOP}{after}{before}{CANCEL}{after}"
+                         rf"{before}{STOP}{STOP_WITHOUT_PDBS}{after}\Z")
+        self.assertEqual(self.read("interval"), b"5000")
+
+    def test_memory_traces_the_heap_only_meanwhile(self):
+        command = ["-o", "a.etl", "--", self.subject.removesuffix(".exe")]
+        self.record("--memory", "--virtual-memory", *command, "exit", "0")
+        self.record("--memory", "--delay", "1ms", "--duration", "1ms", *command)
+        self.write("refusal", "c5583014")
+        self.record("--memory", *command, status=1)
+        self.assert_calls(ENABLE, with_profiles(HEAP, "VirtualAllocation"), STOP, DISABLE,
+                          HEAP, CANCEL, ENABLE, HEAP, STOP, DISABLE, ENABLE, HEAP, DISABLE)
+        self.assertFalse(list(self.folder.glob("heap-*")))
+
+    @unittest.skipUnless(target.IS_WINE, "it changes the registry")
+    def test_a_heap_that_the_user_traces_stays_traced(self):
+        key = (r"HKLM\SOFTWARE\Microsoft\Windows NT\CurrentVersion"
+               r"\Image File Execution Options\subject.exe")
+        target.run("reg", "add", key, "/v", "TracingFlags", "/t", "REG_DWORD", "/d", "1", "/f",
+                   check=True, capture_output=True)
+        self.addCleanup(target.run, "reg", "delete", key, "/f", capture_output=True)
+        self.record("--memory", "-o", "a.etl", "--", self.subject, "exit", "0")
+        self.assert_calls(HEAP, STOP)
+
+    def test_a_setting_that_stays_comes_with_its_command(self):
+        self.write("stuck", "")
+        for words, command in [(["--rate", "2000"], b"wpr -setprofint 10000"),
+                               (["--memory"], b"wpr -HeapTracingConfig subject.exe disable")]:
+            done = self.record(*words, "-o", "a.etl", "--", self.subject, "exit", "0")
+            self.assertEqual(done.stderr.count(command), 1, done.stderr)
+
     def test_each_refusal_has_its_remedy(self):
         self.write("a.bat", "")
         for words, remedy in [(["--", "absent"], "Give the program’s path"),
                               (["--", "a.bat"], "cmd /c a.bat"), (["2147483647"], "tasklist"),
-                              (["--system", "--rate", "4000"], "wpr -setprofint 2500"),
-                              (["--system", "--rate", "9000"], "at most 8190")]:
+                              (["--memory", "--system"], "record --virtual-memory")]:
             self.assert_fails(1, ["record", *words], remedy, env=self.env)
+        self.assert_fails(2, ["record", "--system", "--rate", "8191"], "8190", env=self.env)
         for code, remedy in [("c5585011", "Run as administrator"),
                              ("c5583001", "wpr -stop rescued.etl"),
                              ("c5583014", "logman query -ets"), ("1234", "The stand-in refuses.")]:
             self.write("refusal", code)
             self.assert_fails(1, ["record", "--", self.subject], remedy, env=self.env)
-        self.assert_calls(r"-profint\n", START * 4)
+        self.assert_calls(START * 4)
         self.assertFalse((self.folder / "pid").exists())
 
     @unittest.skipUnless(target.IS_WINE, "Windows has the real one")

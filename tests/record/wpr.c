@@ -3,7 +3,9 @@
  * It keeps its state in the working folder. "calls" gets a line for each call, "running" exists
  * while it records, "-stop" delivers a copy of "canned.etl", and if there is a file "refusal",
  * "-start" fails with the code in it. With a file "trouble", "-stop" fails as that says: "pdbs"
- * unless it skips them, "always", or "fatal", which also ends the recording. */
+ * unless it skips them, "always", or "fatal", which also ends the recording. "interval" holds
+ * the sampling interval, and "heap-NAME" exists while a program's heap is traced. With a file
+ * "stuck", neither can be changed once the recording has stopped. */
 #include <glib.h>
 #include <glib/gstdio.h>
 #include <stdbool.h>
@@ -25,8 +27,12 @@ static unsigned start(GStrv words)
         return (unsigned)g_ascii_strtoull(refusal, NULL, 16);
     if (g_file_test("running", G_FILE_TEST_EXISTS))
         return ALREADY_RUNNING;
-    while (*words && !g_str_equal(*words, "-recordtempto"))
-        words++;
+    static const char *const profiles[] = {
+        "CPU", "DiskIO", "DotNET", "FileIO", "Heap", "Network", "VirtualAllocation", NULL};
+    for (; *words && !g_str_equal(*words, "-recordtempto"); words++) {
+        if (g_str_equal(*words, "-start") && !(words[1] && g_strv_contains(profiles, words[1])))
+            return BAD_SYNTAX;
+    }
     if (!*words || !g_file_test(words[1], G_FILE_TEST_IS_DIR))
         return BAD_SYNTAX;
     static const char zeroes[PART_BYTES];
@@ -66,6 +72,33 @@ static unsigned save(GStrv words)
     return stop(words[2]);
 }
 
+static bool is_stuck(void)
+{
+    return g_file_test("stuck", G_FILE_TEST_EXISTS) && !g_file_test("running", G_FILE_TEST_EXISTS);
+}
+
+static unsigned print_interval(void)
+{
+    g_autofree char *interval = NULL;
+    g_file_get_contents("interval", &interval, NULL, NULL);
+    return printf("Current Profile Interval = %s [1.0000ms]\n", interval ? interval : "10000") < 0;
+}
+
+static unsigned set_interval(const char *interval)
+{
+    if (is_stuck() || !g_ascii_string_to_unsigned(interval, 10, 1221, 10000000, NULL, NULL))
+        return BAD_SYNTAX;
+    return !g_file_set_contents("interval", interval, -1, NULL);
+}
+
+static unsigned configure_heap(const char *program, const char *verb)
+{
+    g_autofree char *path = g_strconcat("heap-", program, NULL);
+    if (g_str_equal(verb, "enable"))
+        return !g_file_set_contents(path, "", 0, NULL);
+    return g_str_equal(verb, "disable") && !is_stuck() ? g_unlink(path) != 0 : BAD_SYNTAX;
+}
+
 int main(int argc, char **argv)
 {
 #ifdef G_OS_WIN32
@@ -80,7 +113,11 @@ int main(int argc, char **argv)
 
     unsigned code = BAD_SYNTAX;
     if (g_str_equal(argv[1], "-profint"))
-        code = puts("Current Profile Interval = 10000 [1.0000ms]") < 0;
+        code = print_interval();
+    else if (g_str_equal(argv[1], "-setprofint") && argc == 3)
+        code = set_interval(argv[2]);
+    else if (g_str_equal(argv[1], "-HeapTracingConfig") && argc == 4)
+        code = configure_heap(argv[2], argv[3]);
     else if (g_str_equal(argv[1], "-start"))
         code = start(argv);
     else if (g_str_equal(argv[1], "-stop"))

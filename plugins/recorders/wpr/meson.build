@@ -1,1 +1,1 @@
-recorder_sources = files('plugin.c', 'program.c', 'wpr.c')
+recorder_sources = files('plugin.c', 'program.c', 'settings.c', 'tool.c', 'wpr.c')

@@ -1,5 +1,6 @@
-/* Describes the wpr recorder and its options to the host. */
+/* Describes the wpr recorders, of time and of the heap, and their options to the host. */
 #include "program.h"
+#include "settings.h"
 #include "wpr.h"
 
 #include <glib/gi18n-lib.h>
@@ -7,7 +8,7 @@
 
 #define NO_EFFECT N_("It changes nothing on Windows")
 
-/* wpr takes perf's options, so that one script serves both systems. The dialog offers none. */
+/* wpr takes perf's options, so that one script serves both systems. The dialog leaves out some. */
 static bool never(HlSnapshot *snapshot)
 {
     return false;
@@ -18,8 +19,7 @@ static const HlOption waits = {
     .key = "waits",
     .label = N_("Waits Too"),
     .type = HL_OPTION_SWITCH,
-    .applies = never,
-    .description = NO_EFFECT,
+    .description = N_("Windows always records them"),
 };
 
 static const HlOption rate = {
@@ -27,11 +27,26 @@ static const HlOption rate = {
     .key = "rate",
     .label = N_("Samples a Second"),
     .type = HL_OPTION_NUMBER,
-    .smallest = 1,
-    .largest = RECORD_MAX_RATE,
+    .initial = "0",
+    .largest = SETTINGS_MAX_RATE,
     .is_whole = true,
-    .applies = never,
-    .description = N_("Checks the rate that is set for the whole system"),
+    .description = N_("0 keeps the system’s rate, which is usually 1000"),
+};
+
+static const HlOption io = {
+    .size = sizeof io,
+    .key = "io",
+    .label = N_("I/O Too"),
+    .type = HL_OPTION_SWITCH,
+    .description = N_("What is read from and written to disks, files and the network"),
+};
+
+static const HlOption virtual_memory = {
+    .size = sizeof virtual_memory,
+    .key = "virtual-memory",
+    .label = N_("Virtual Memory Too"),
+    .type = HL_OPTION_SWITCH,
+    .description = N_("The pages that programs commit and free"),
 };
 
 static const HlOption stacks = {
@@ -62,22 +77,28 @@ static bool list_processes(HlProcessList *list, GError **error)
     return true;
 }
 
+#define COMMON_MEMBERS                                                                             \
+    .size = sizeof(HlRecorder), .ending = ".etl", .is_always_system_wide = true,                   \
+    .list_processes = list_processes, .describe_privacy = wpr_describe_privacy,                    \
+    .launch = wpr_launch, .begin = wpr_begin, .has_ended = wpr_has_ended, .measure = wpr_measure,  \
+    .save = wpr_save, .destroy = wpr_destroy
+
 static const HlRecorder recorder = {
-    .size = sizeof recorder,
+    COMMON_MEMBERS,
     .id = "wpr",
     .name = "Windows Performance Recorder",
-    .ending = ".etl",
-    .options = (const HlOption *const[]){&waits, &rate, &stacks, &stack_size, NULL},
-    .is_always_system_wide = true,
-    .list_processes = list_processes,
-    .describe_privacy = wpr_describe_privacy,
+    .options =
+        (const HlOption *const[]){&waits, &rate, &io, &virtual_memory, &stacks, &stack_size, NULL},
     .create = wpr_create,
-    .launch = wpr_launch,
-    .begin = wpr_begin,
-    .has_ended = wpr_has_ended,
-    .measure = wpr_measure,
-    .save = wpr_save,
-    .destroy = wpr_destroy,
+};
+
+static const HlRecorder heap_recorder = {
+    COMMON_MEMBERS,
+    .id = "wpr-heap",
+    .name = N_("Windows Heap Tracing"),
+    .options = (const HlOption *const[]){&virtual_memory, NULL},
+    .create = wpr_create_for_heap,
+    .records_memory = true,
 };
 
 static const HlPlugin plugin = {
@@ -87,7 +108,7 @@ static const HlPlugin plugin = {
     .name = N_("Recording with wpr"),
     .version = HL_VERSION,
     .gettext_domain = GETTEXT_PACKAGE,
-    .recorders = (const HlRecorder *const[]){&recorder, NULL},
+    .recorders = (const HlRecorder *const[]){&recorder, &heap_recorder, NULL},
 };
 
 HL_DEFINE_PLUGIN(plugin)

@@ -5,6 +5,7 @@
  * are read. */
 #include "wpr.h"
 #include "program.h"
+#include "settings.h"
 
 #ifdef G_OS_WIN32
 #include <errno.h>
@@ -12,22 +13,9 @@
 #include <glib/gstdio.h>
 #include <windows.h>
 
-/* Keeps ours apart from any recording of the user's own. It must be the last parameter. */
-#define INSTANCE "Hotloupe"
-#define INSTANCE_WORDS "-instancename", INSTANCE, NULL
-
-#define WPR_NOT_RUNNING 0xc5583000
-#define WPR_ALREADY_RUNNING 0xc5583001
-#define WPR_COLLECTOR_IN_USE 0xc5583014
-#define WPR_NO_PRIVILEGE 0xc5585011
-#define WPR_ACCESS_DENIED 0x80070005
-
-#define STOP_BY_HAND "wpr -stop rescued.etl -skipPdbGen -instancename " INSTANCE
 #define EXIT_STATUS_TAG UINT64_C(0x78654c48) /* "HLex" */
 
 enum {
-    INTERVALS_PER_SECOND = 10000000, /* it counts in 100 ns */
-    MIN_INTERVAL = 1221,
     CTRL_C_US = 200000, /* for the console's Ctrl+C to reach us after it has ended the command */
 
     /* In the header of an ETL buffer, counted in words of 32 bits. */
@@ -38,11 +26,15 @@ enum {
 typedef struct {
     const HlRecordTarget *target;
     const char *path;
-    char *wpr;
+    Tool tool;
+    Settings settings;
+    bool traces_heap; /* in place of time */
+    bool traces_io;
+    bool traces_pages;
+    int rate;      /* or 0 to keep the system's */
     char *command; /* its file */
     char *folder;  /* beside the trace, for what wpr writes meanwhile */
     bool is_recording;
-    uint32_t code; /* of wpr's last call */
 
     Program *program;
     int64_t exited_us; /* when the command was first seen to have ended, or 0 */
@@ -98,87 +90,48 @@ static bool find_command(Recorder *self, GError **error)
            record_fail(error, remedy, _("A batch file needs a shell. Record this command:"));
 }
 
-static bool explain_refusal(uint32_t code, const char *said, GError **error)
-{
-    if (code == WPR_NO_PRIVILEGE || code == WPR_ACCESS_DENIED)
-        return record_fail(error, NULL,
-                           _("Windows lets only administrators record. Start Hotloupe or its "
-                             "terminal with “Run as administrator”."));
-    if (code == WPR_ALREADY_RUNNING)
-        return record_fail(
-            error, STOP_BY_HAND,
-            _("Another recording of Hotloupe’s still runs. Stop it there, or save it by hand:"));
-    if (code == WPR_COLLECTOR_IN_USE)
-        return record_fail(error, "logman query -ets",
-                           _("Another tool is recording. Stop it; this lists what runs:"));
-    return record_fail(error, NULL, _("wpr failed with 0x%08x: %.400s"), code, said);
-}
-
-/* Returns what wpr printed. */
-static char *call(Recorder *self, const char *const *words, GError **error)
-{
-    g_autofree char *log = g_build_filename(self->folder, "wpr.txt", NULL);
-    ProgramOptions options = {.output = log, .hides_input = true, .is_helper = true};
-    g_autoptr(Program) wpr = program_start(self->wpr, words, &options, error);
-    uint32_t code = 0;
-    if (!wpr)
-        return NULL;
-    program_wait(wpr, -1, &code);
-    self->code = code;
-    g_autofree char *bytes = NULL;
-    g_file_get_contents(log, &bytes, NULL, NULL);
-    g_unlink(log);
-    g_autofree char *said = g_strstrip(g_utf8_make_valid(bytes ? bytes : "", -1));
-    g_strdelimit(said, "\r\t", ' ');
-    return code == 0 || explain_refusal(code, said, error) ? g_steal_pointer(&said) : NULL;
-}
-
-static bool run(Recorder *self, const char *const *words, GError **error)
-{
-    g_autofree char *said = call(self, words, error);
-    return said != NULL;
-}
-
-/* The profile "CPU" has samples and context switches, each with stacks. "DotNET" names methods. */
+/* Each profile has stacks. "CPU" has samples and context switches, and "DotNET" names methods. */
 static bool start(Recorder *self, GError **error)
 {
-    const char *const words[] = {"wpr",           "-start",     "CPU",
-                                 "-start",        "DotNET",     "-filemode",
-                                 "-recordtempto", self->folder, INSTANCE_WORDS};
-    self->is_recording = run(self, words, error);
+    const struct {
+        const char *name;
+        bool is_wanted;
+    } profiles[] = {
+        {"CPU", !self->traces_heap},
+        {"Heap", self->traces_heap},
+        {"DotNET", true},
+        {"DiskIO", self->traces_io},
+        {"FileIO", self->traces_io},
+        {"Network", self->traces_io},
+        {"VirtualAllocation", self->traces_pages},
+    };
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add(builder, "wpr");
+    for (size_t i = 0; i < G_N_ELEMENTS(profiles); i++) {
+        if (profiles[i].is_wanted)
+            g_strv_builder_add_many(builder, "-start", profiles[i].name, NULL);
+    }
+    g_strv_builder_add_many(builder, "-filemode", "-recordtempto", self->folder, INSTANCE_WORDS);
+    g_auto(GStrv) words = g_strv_builder_end(builder);
+    self->is_recording = tool_run(&self->tool, (const char *const *)words, error);
     return self->is_recording;
 }
 
 static void cancel(Recorder *self)
 {
     if (self->is_recording)
-        run(self, (const char *const[]){"wpr", "-cancel", INSTANCE_WORDS}, NULL);
+        tool_run(&self->tool, (const char *const[]){"wpr", "-cancel", INSTANCE_WORDS}, NULL);
     self->is_recording = false;
 }
 
-/* The rate is a setting of the whole system, so it is the user's to change. */
-static bool check_rate(Recorder *self, int rate, GError **error)
+/* `wishes` has the target, the path, and what to record. */
+static void *create(const Recorder *wishes, GError **error)
 {
-    int wanted = INTERVALS_PER_SECOND / rate;
-    if (wanted < MIN_INTERVAL)
-        return record_fail(error, NULL, _("Windows takes at most %d samples a second."),
-                           INTERVALS_PER_SECOND / MIN_INTERVAL);
-    /* "Current Profile Interval = 10000 [1.0000ms]" */
-    g_autofree char *said = call(self, (const char *const[]){"wpr", "-profint", NULL}, error);
-    const char *sign = said ? strrchr(said, '=') : NULL;
-    g_autofree char *remedy = g_strdup_printf("wpr -setprofint %d", wanted);
-    return said && ((sign && g_ascii_strtoll(sign + 1, NULL, 10) == wanted) ||
-                    record_fail(error, remedy,
-                                _("Windows has one sampling rate for the whole system, which “wpr "
-                                  "-resetprofint” restores. Set it first:")));
-}
-
-void *wpr_create(const HlRecordTarget *target, const HlOptions *options, const char *path,
-                 GError **error)
-{
-    g_autoptr(Recorder) self = g_new(Recorder, 1);
-    *self = (Recorder){target, path, search_path("wpr")};
-    if (!self->wpr) {
+    const HlRecordTarget *target = wishes->target;
+    const char *path = wishes->path;
+    g_autoptr(Recorder) self = g_memdup2(wishes, sizeof *wishes);
+    self->tool.path = search_path("wpr");
+    if (!self->tool.path) {
         record_fail(error, "winget install Microsoft.WindowsADK",
                     _("Recording needs wpr.exe, which is missing. It is part of the Windows "
                       "Performance Toolkit:"));
@@ -192,10 +145,8 @@ void *wpr_create(const HlRecordTarget *target, const HlOptions *options, const c
         return NULL;
     }
     self->folder = g_steal_pointer(&folder);
+    self->tool.log = g_strconcat(self->folder, ".txt", NULL);
     self->program = target->pid ? program_watch(target->pid) : NULL;
-    int rate = (int)hl_options_get_number(options, "rate"); /* 0 unless it is given */
-    if (rate && !check_rate(self, rate, error))
-        return NULL;
     /* A refusal should not have to wait for the key or the delay. */
     if (target->starts_early && !start(self, error))
         return NULL;
@@ -203,10 +154,41 @@ void *wpr_create(const HlRecordTarget *target, const HlOptions *options, const c
     return g_steal_pointer(&self);
 }
 
+void *wpr_create(const HlRecordTarget *target, const HlOptions *options, const char *path,
+                 GError **error)
+{
+    return create(&(Recorder){target, path, .traces_io = hl_options_get_switch(options, "io"),
+                              .traces_pages = hl_options_get_switch(options, "virtual-memory"),
+                              .rate = (int)hl_options_get_number(options, "rate")},
+                  error);
+}
+
+void *wpr_create_for_heap(const HlRecordTarget *target, const HlOptions *options, const char *path,
+                          GError **error)
+{
+    if (!target->command) {
+        record_fail(error, "hotloupe-cli record --virtual-memory --system",
+                    _("Windows traces the heap only of a command that Hotloupe starts. Of programs "
+                      "that run already, you can record the pages:"));
+        return NULL;
+    }
+    return create(&(Recorder){target, path, .traces_heap = true,
+                              .traces_pages = hl_options_get_switch(options, "virtual-memory")},
+                  error);
+}
+
+static bool prepare_heap(Recorder *self, GError **error)
+{
+    return !self->traces_heap ||
+           settings_trace_heap(&self->settings, &self->tool, self->command, error);
+}
+
 bool wpr_launch(void *state, GError **error)
 {
     Recorder *self = state;
     const HlRecordTarget *target = self->target;
+    if (!prepare_heap(self, error))
+        return false;
     ProgramOptions streams = {target->working_folder, target->hides_output ? "NUL" : target->log,
                               target->hides_input};
     self->program = program_start(self->command, target->command, &streams, error);
@@ -216,7 +198,12 @@ bool wpr_launch(void *state, GError **error)
 bool wpr_begin(void *state, GError **error)
 {
     Recorder *self = state;
-    return start(self, error) && (!self->command || self->program || wpr_launch(self, error));
+    if (!prepare_heap(self, error) ||
+        (self->rate && !settings_remember_rate(&self->settings, &self->tool, error)))
+        return false;
+    return start(self, error) &&
+           (!self->rate || settings_set_rate(&self->settings, &self->tool, self->rate, error)) &&
+           (!self->command || self->program || wpr_launch(self, error));
 }
 
 bool wpr_has_ended(void *state)
@@ -281,10 +268,10 @@ static bool stop(Recorder *self, GError **error)
     g_autoptr(GError) cause = NULL;
     self->is_recording = false;
     g_unlink(self->path);
-    if (run(self, words, &cause) || run(self, without_pdbs, NULL))
+    if (tool_run(&self->tool, words, &cause) || tool_run(&self->tool, without_pdbs, NULL))
         return true;
     /* The first call may have failed only after it had written the trace. */
-    bool is_over = self->code == WPR_NOT_RUNNING;
+    bool is_over = self->tool.code == WPR_NOT_RUNNING;
     if (is_over && g_file_test(self->path, G_FILE_TEST_IS_REGULAR))
         return true;
     g_autofree char *folder = g_steal_pointer(&self->folder);
@@ -310,6 +297,7 @@ bool wpr_save(void *state, HlRecordOutcome *outcome, GError **error)
     }
     if (!stop(self, error))
         return false;
+    outcome->remark = settings_restore(&self->settings, &self->tool);
     if (self->has_status)
         store_exit_status(self->path, self->status);
     return true;
@@ -320,11 +308,15 @@ void wpr_destroy(void *state)
     Recorder *self = state;
     g_clear_pointer(&self->program, program_free);
     cancel(self);
+    g_autofree char *remark = settings_restore(&self->settings, &self->tool);
+    if (remark)
+        g_printerr("%s\n", remark);
     if (self->folder)
         g_rmdir(self->folder); /* unless wpr has failed, and left its parts there */
     g_free(self->folder);
     g_free(self->command);
-    g_free(self->wpr);
+    g_free(self->tool.path);
+    g_free(self->tool.log);
     g_free(self);
 }
 #endif
