@@ -14,6 +14,7 @@ static HlBuilder *start_profile(void)
 {
     HlBuilder *builder = hl_builder_new("test", NULL);
     HlProcessId process = hl_builder_add_process(builder, 1, HL_TIME_MIN);
+    hl_builder_name_process(builder, process, "server");
     hl_builder_name_thread(builder, hl_builder_add_thread(builder, process, 10, HL_TIME_MIN),
                            "main");
     hl_builder_name_thread(builder, hl_builder_add_thread(builder, process, 11, HL_TIME_MIN),
@@ -61,7 +62,7 @@ static void test_list(void)
     g_autofree char *json = print_table(view, HL_FORMAT_JSON);
     g_assert_cmpstr(json, ==,
                     "[\n  {\"name\": \"GC\", \"start\": 100000000, \"duration\": 50000000, "
-                    "\"thread\": \"main\", \"tid\": 10, "
+                    "\"process\": \"server\", \"thread\": \"main\", \"tid\": 10, "
                     "\"fields\": {\"reason\": \"Große \\\"Zuteilung\\\"\"}}\n]");
 
     /* A marker is kept whole if any of it is in the range, which excludes its end. */
@@ -69,15 +70,53 @@ static void test_list(void)
     keep_time(view, 150 * MS, 900 * MS);
     g_autofree char *csv = print_table(view, HL_FORMAT_CSV);
     g_assert_cmpstr(csv, ==,
-                    "name,start,duration,thread,tid,fields\n"
-                    "Pause,100000000,100000000,main,10,\n"
-                    "GC,500000000,80000000,worker,11,reason: induced\n"
-                    "Tick,700000000,0,worker,11,\n");
+                    "name,start,duration,process,thread,tid,fields\n"
+                    "Pause,100000000,100000000,server,main,10,\n"
+                    "GC,500000000,80000000,server,worker,11,reason: induced\n"
+                    "Tick,700000000,0,server,worker,11,\n");
 
     hl_analysis_add_step(
         analysis, &(HlStep){sizeof(HlStep), HL_STEP_THREADS, .n_ids = 1, .ids = &(uint32_t){0}});
     hl_view_settle(view);
     g_assert_cmpstr(hl_view_get_status(view), ==, "1 marker");
+}
+
+static void test_search_finds_what_a_row_shows(void)
+{
+    static const char *const searches[][2] = {
+        {"SERV", "1 marker"},
+        {"client", "2 markers"},
+        {"main", "1 marker"},
+        {"77", "2 markers"},
+        {"7", "0 markers"},
+        {"Method: get", "1 marker"},
+        {"GET · size: 4096", "1 marker"},
+        {"size: GET", "0 markers"},
+        {": ", "2 markers"},
+    };
+    HlBuilder *builder = start_profile();
+    HlProcessId client = hl_builder_add_process(builder, 2, HL_TIME_MIN);
+    hl_builder_name_process(builder, client, "client");
+    HlThreadId unnamed = hl_builder_add_thread(builder, client, 77, HL_TIME_MIN);
+    add_marker(builder, "GC", 0, 0, MS, "induced");
+    add_marker(builder, "Tick", unnamed, MS, MS, NULL);
+    HlField fields[] = {{"method", "GET"}, {"size", NULL}};
+    HlFieldNumber numbers[] = {{false}, {true, HL_UNIT_COUNT, 4096}};
+    hl_builder_add_marker(builder, &(HlMarker){sizeof(HlMarker),
+                                               "Request",
+                                               {MS, 2 * MS},
+                                               unnamed,
+                                               HL_CATEGORY_GC,
+                                               2,
+                                               fields,
+                                               numbers});
+    g_autoptr(HlAnalysis) analysis = analyze_built(builder);
+    g_autoptr(HlView) view = open_view(analysis, "markers", WIDTH, HEIGHT);
+    for (size_t i = 0; i < G_N_ELEMENTS(searches); i++) {
+        set_option(view, "match", searches[i][0]);
+        g_test_message("%s", searches[i][0]);
+        g_assert_cmpstr(hl_view_get_status(view), ==, searches[i][1]);
+    }
 }
 
 static int compare_lengths(const void *a, const void *b)
@@ -247,6 +286,7 @@ int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
     g_test_add_func("/markers/list", test_list);
+    g_test_add_func("/markers/search", test_search_finds_what_a_row_shows);
     g_test_add_func("/markers/summary-against-naive", test_summary_against_naive);
     g_test_add_func("/markers/summary-leads-to-the-worst", test_summary_leads_to_the_worst);
     g_test_add_func("/markers/self-ignores-dropped-markers", test_self_ignores_dropped_markers);

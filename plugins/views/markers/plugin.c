@@ -7,36 +7,64 @@ enum {
     NAME,
     START,
     DURATION,
+    PROCESS,
     THREAD,
     TID,
     FIELDS,
 };
+
+static const char *get_process_name(const HlProfile *profile, const HlThread *thread)
+{
+    return hl_profile_get_process(profile, thread->process)->name;
+}
 
 /* --- Which markers --- */
 
 typedef struct {
     char *wanted;       /* case-folded */
     GHashTable *judged; /* a string of the profile -> whether it holds `wanted` */
+    int64_t tid;        /* that `wanted` spells, or -1 */
+    GString *details;   /* room for a marker's; NULL if `wanted` cannot span two of their parts */
 } Search;
+
+static bool is_in(const char *wanted, const char *text)
+{
+    g_autofree char *folded = g_utf8_casefold(text, -1);
+    return strstr(folded, wanted) != NULL;
+}
 
 static bool holds(Search *search, const char *text)
 {
     void *verdict = NULL;
     if (!g_hash_table_lookup_extended(search->judged, text, NULL, &verdict)) {
-        g_autofree char *folded = g_utf8_casefold(text, -1);
-        verdict = GINT_TO_POINTER(strstr(folded, search->wanted) != NULL);
+        verdict = GINT_TO_POINTER(is_in(search->wanted, text));
         g_hash_table_insert(search->judged, (void *)text, verdict);
     }
     return verdict != NULL;
 }
 
+/* They read as in the column: "key: value · key: value". */
+static bool details_hold(Search *search, const HlMarker *marker)
+{
+    g_string_truncate(search->details, 0);
+    for (uint32_t i = 0; i < marker->n_fields; i++) {
+        g_string_append(search->details, i ? " · " : "");
+        g_string_append(search->details, marker->fields[i].key);
+        g_string_append(search->details, ": ");
+        g_string_append(search->details, marker->fields[i].value);
+    }
+    return is_in(search->wanted, search->details->str);
+}
+
 static bool is_match(Search *search, const HlProfile *profile, const HlMarker *marker)
 {
-    bool found = !*search->wanted || holds(search, marker->name) ||
-                 holds(search, hl_profile_get_thread(profile, marker->thread)->name);
+    const HlThread *thread = hl_profile_get_thread(profile, marker->thread);
+    bool found = !*search->wanted || holds(search, marker->name) || holds(search, thread->name) ||
+                 holds(search, get_process_name(profile, thread)) ||
+                 (search->tid >= 0 && thread->tid == search->tid);
     for (uint32_t i = 0; !found && i < marker->n_fields; i++)
         found = holds(search, marker->fields[i].key) || holds(search, marker->fields[i].value);
-    return found;
+    return found || (search->details && details_hold(search, marker));
 }
 
 static GArray *list_markers(const HlSnapshot *snapshot, const char *text)
@@ -44,7 +72,10 @@ static GArray *list_markers(const HlSnapshot *snapshot, const char *text)
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
     g_autofree char *wanted = g_utf8_casefold(text, -1);
     g_autoptr(GHashTable) judged = g_hash_table_new(NULL, NULL);
-    Search search = {wanted, judged};
+    g_autoptr(GString) details =
+        strpbrk(wanted, ": ") || strstr(wanted, "·") ? g_string_new(NULL) : NULL;
+    Search search = {wanted, judged, -1, details};
+    g_ascii_string_to_signed(wanted, 10, 0, INT64_MAX, &search.tid, NULL);
     GArray *markers = g_array_new(FALSE, FALSE, sizeof(HlMarkerId));
     for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++) {
         if (hl_snapshot_keeps_marker(snapshot, id) &&
@@ -76,9 +107,10 @@ static void get_cell(void *data, uint32_t row, uint32_t column, HlCell *cell)
         cell->number = marker->time.start_ns;
     else if (column == DURATION)
         cell->number = marker->time.end_ns - marker->time.start_ns;
-    else if (column == THREAD)
-        cell->text =
-            *thread->name ? thread->name : hl_profile_get_process(profile, thread->process)->name;
+    else if (column == THREAD && *thread->name)
+        cell->text = thread->name;
+    else if (column == THREAD || column == PROCESS)
+        cell->text = get_process_name(profile, thread);
     else
         cell->number = column == TID ? thread->tid : id;
 }
@@ -98,9 +130,11 @@ static HlTable *list_new(HlSnapshot *snapshot, GArray *markers)
     hl_table_add_column(table, "name", _("Marker"), HL_COLUMN_MARKER);
     hl_table_add_column(table, "start", _("Start"), HL_COLUMN_TIME);
     hl_table_add_column(table, "duration", _("Duration"), HL_COLUMN_DURATION);
+    hl_table_add_column(table, "process", _("Process"), HL_COLUMN_TEXT);
     hl_table_add_column(table, "thread", _("Thread"), HL_COLUMN_TEXT);
     hl_table_add_column(table, "tid", _("TID"), HL_COLUMN_INTEGER);
     hl_table_add_column(table, "fields", _("Details"), HL_COLUMN_FIELDS);
+    hl_table_set_column_room(table, "process", HL_ROOM_SPARE);
     hl_table_set_sorted_by(table, "start");
     return table;
 }
