@@ -93,9 +93,6 @@ const char *hl_strings_find(const HlStrings *strings, const char *text);
 /* hl_path_get_last_part() with `count` - 1 of its folders. */
 const char *hl_path_get_last_parts(const char *path, int count);
 
-/* One spelling for the paths that name the same file, as far as their text shows. */
-char *hl_path_dup_plain(const char *path);
-
 /* Copies a struct that starts with its size into this release's version of it. */
 void hl_struct_copy(void *copy, size_t size, const void *original);
 

@@ -184,6 +184,8 @@ HlSites *hl_sites_new_running(HlFunctionId function, const GArray *frames);
 struct HlCode {
     HlSnapshot *snapshot;
     HlFunctionId function;
+    HlNodeId path;     /* that its samples are narrowed to; HL_NONE keeps none */
+    HlThreadId thread; /* likewise; HL_NONE keeps all */
     HlModuleId module;
     const char *wanted_tier; /* while it is being made; or NULL */
     uint32_t body;           /* that is listed, as in HlFrame; or 0 */

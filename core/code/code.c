@@ -9,6 +9,10 @@
 
 static void weigh_samples(HlCode *self, HlNodeId path, HlThreadId thread)
 {
+    self->path = path;
+    self->thread = thread;
+    if (path == HL_NONE)
+        return;
     const HlSamples *samples = hl_snapshot_get_weighed_samples(self->snapshot);
     const HlTree *tree = hl_snapshot_get_tree(self->snapshot);
     const uint32_t *of_stack = self->sites->of_stack;
@@ -233,6 +237,7 @@ static HlCode *code_new(HlSnapshot *snapshot, HlSites *sites)
     *self = (HlCode){
         .snapshot = hl_snapshot_ref(snapshot),
         .function = sites->function,
+        .path = HL_NONE,
         .module = sites->function == HL_NONE
                       ? HL_NONE
                       : hl_snapshot_get_function(snapshot, sites->function)->module,
@@ -283,10 +288,23 @@ HlCode *hl_code_new(HlSnapshot *snapshot, const HlOptions *options, HlCodeFlags 
     HlCode *self = code_new(snapshot, sites);
     HlNodeId path =
         options->scope.by_path && options->path ? hl_options_find_node(options, snapshot) : HL_ROOT;
-    if (path != HL_NONE)
-        weigh_samples(self, path, options->scope.thread);
+    weigh_samples(self, path, options->scope.thread);
     self->wanted_tier = g_hash_table_lookup(options->values, HL_TIER_KEY);
     complete(&self, 1, flags, cancellable);
+    return self;
+}
+
+HlCode *hl_code_new_for_metric(const HlCode *code, HlSnapshot *snapshot)
+{
+    HlCode *self = code_new(snapshot, g_atomic_rc_box_acquire(code->sites));
+    if (code->function == HL_NONE)
+        return self;
+    self->module = code->module;
+    self->body = code->body;
+    weigh_samples(self, code->path, code->thread);
+    sum_sets(self);
+    hl_code_weigh_all_lines(self);
+    set_listing(self, code->listing ? g_atomic_rc_box_acquire(code->listing) : NULL, code->fault);
     return self;
 }
 

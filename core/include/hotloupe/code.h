@@ -26,6 +26,10 @@ typedef enum {
 HL_API HlCode *hl_code_new(HlSnapshot *snapshot, const HlOptions *options, HlCodeFlags flags,
                            GCancellable *cancellable);
 
+/* The same instructions as those of a code from hl_code_new(), narrowed alike, with the weights of
+ * `snapshot`. That must be from hl_snapshot_new_for_metric() of the code's own. */
+HL_API HlCode *hl_code_new_for_metric(const HlCode *code, HlSnapshot *snapshot);
+
 /* The `limit` functions in whose instructions most samples were taken, as HlCode, heaviest first.
  * Their totals leave out what they call. */
 HL_API GPtrArray *hl_code_list_hottest(HlSnapshot *snapshot, uint32_t limit,

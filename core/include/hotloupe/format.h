@@ -49,6 +49,9 @@ HL_API const char *hl_profile_get_thread_title(const HlProfile *profile, HlThrea
 /* The name at the end of a path of any system. */
 HL_API const char *hl_path_get_last_part(const char *path);
 
+/* One spelling for the paths that name the same file, as far as their text shows. */
+HL_API char *hl_path_dup_plain(const char *path);
+
 /* A long function name without its return type, template arguments and parameters. A function of a
  * profile has a `label`, which is better: no other function has it. */
 HL_API char *hl_name_shorten(const char *name);
