@@ -52,6 +52,19 @@ windows_values_dep = declare_dependency(
   dependencies: hotloupe_dep,
 )
 
+side_metrics_dep = declare_dependency(
+  include_directories: '.',
+  link_with: static_library(
+    'side-metrics',
+    'side-columns.c',
+    'side-metrics.c',
+    dependencies: hotloupe_dep,
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  ),
+  dependencies: hotloupe_dep,
+)
+
 subdir('clr')
 subdir('nettrace')
 

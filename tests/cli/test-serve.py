@@ -35,6 +35,9 @@ class Routes(serving.ServingTest):
             ("functions", [("metric", "page-faults"), ("format", "csv")]),
             ("call-tree", [("invert", ""), ("depth", 0), ("format", "text")]),
             ("markers", [("match", "a&b")]),
+            ("lines", [("with", "page-faults"), ("from", "100ms")]),
+            ("source", [("with", "all"), ("function", "main")]),
+            ("assembly", [("with", "all"), ("function", "main")]),
         ]
         with ThreadPoolExecutor(4) as pool:
             responses = pool.map(lambda each: self.get("/api/" + each[0], *each[1]), requests)

@@ -1,6 +1,6 @@
 # Tests of disassembly, flow graphs and the weights of instructions.
 list_code = executable('list-code', 'list-code.c', dependencies: support_dep)
-foreach name : (have_elf ? ['libraries'] : []) + ['programs']
+foreach name : (have_elf ? ['libraries'] : []) + ['metrics', 'programs']
   test(
     'code-' + name,
     find_program('test-' + name + '.py'),

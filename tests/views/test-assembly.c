@@ -53,7 +53,8 @@ static void tear_down(Fixture *self, const void *unused)
     g_free(self->text);
 }
 
-/* The instructions 3, 1 and 2 weigh 9, 5 and 1, each on a thread of its own. */
+/* The instructions 3, 1 and 2 weigh 9, 5 and 1, each on a thread of its own. Each misses 18 times.
+ */
 static void set_up(Fixture *self, const void *unused)
 {
     g_autofree char *path = g_file_read_link("/proc/self/exe", NULL);
@@ -66,14 +67,16 @@ static void set_up(Fixture *self, const void *unused)
     g_autoptr(HlBuilder) builder = hl_builder_new("test", NULL);
     HlModuleId module = hl_builder_add_module(builder, hl_profile_get_module(program, 0));
     HlMetricId metric = hl_builder_add_metric(builder, "events", HL_UNIT_COUNT, false);
+    HlMetricId misses = hl_builder_add_metric(builder, "misses", HL_UNIT_COUNT, false);
     HlProcessId process = hl_builder_add_process(builder, 1, 0);
     for (uint32_t i = 1; i <= 3; i++) {
         HlFrameId frame = hl_builder_add_frame(
             builder, &(HlFrame){sizeof(HlFrame), module, HL_FRAME_HAS_ADDRESS,
                                 hl_code_get_instruction(plain.code, i)->address});
-        hl_builder_add_sample(builder, metric, i, hl_builder_add_thread(builder, process, i, 0), 0,
-                              hl_builder_add_stack(builder, HL_NONE, &frame, 1, HL_ROOT_FIRST),
-                              (const int[]){0, 5, 1, 9}[i]);
+        HlThreadId thread = hl_builder_add_thread(builder, process, i, 0);
+        HlStackHandle stack = hl_builder_add_stack(builder, HL_NONE, &frame, 1, HL_ROOT_FIRST);
+        hl_builder_add_sample(builder, metric, i, thread, 0, stack, (const int[]){0, 5, 1, 9}[i]);
+        hl_builder_add_sample(builder, misses, i, thread, 0, stack, 18);
     }
     tear_down(&plain, NULL);
     g_autoptr(HlProfile) profile = hl_builder_finish(builder, NULL);
@@ -84,6 +87,21 @@ static uint32_t get_selected(const Fixture *self)
 {
     return hl_code_find_instruction(self->code,
                                     hl_analysis_get_selected_spot(self->analysis)->start);
+}
+
+static void test_other_metrics(Fixture *self, const void *unused)
+{
+    guint plain = paint(self->view);
+    set_option(self->view, "with", "all");
+    g_assert_cmpuint(paint(self->view), !=, plain);
+    g_assert_true(
+        g_str_has_suffix(hl_view_get_focus(self->view).speech, "misses: 18 · 2.00 per events"));
+    hl_analysis_set_code_scope(self->analysis, (HlCodeScope){.thread = 0});
+    hl_view_settle(self->view);
+    g_assert_null(strstr(hl_view_get_focus(self->view).speech, "misses"));
+    hl_view_activate(self->view, "hotter");
+    g_assert_true(
+        g_str_has_suffix(hl_view_get_focus(self->view).speech, "misses: 18 · 3.60 per events"));
 }
 
 static void test_hot_spots_and_marks(Fixture *self, const void *unused)
@@ -179,5 +197,6 @@ int main(int argc, char **argv)
     g_test_add("/assembly/narrowing-to-a-thread", Fixture, NULL, set_up, test_narrowing_to_a_thread,
                tear_down);
     g_test_add_func("/assembly/narrowing-to-a-call-path", test_narrowing_to_a_call_path);
+    g_test_add("/assembly/other-metrics", Fixture, NULL, set_up, test_other_metrics, tear_down);
     return g_test_run();
 }

@@ -93,6 +93,42 @@ static void assert_speaks(HlView *view, const char *text, const char *weights)
     g_assert_true(weights ? strstr(focus.speech, weights) != NULL : !strstr(focus.speech, "Total"));
 }
 
+static void test_other_metrics_follow_the_scope(void)
+{
+    g_autofree char *path = test_write_file("both.py", "one()\ntwo()\n", -1);
+    g_autoptr(GString) script = g_string_new(NULL);
+    static const struct {
+        const char *event;
+        int tid;
+        int weight;
+        const char *function;
+        int line;
+    } samples[] = {{"cycles", 1, 10, "work", 1},       {"cycles", 2, 30, "work", 1},
+                   {"cycles", 1, 8, "other", 2},       {"instructions", 1, 5, "work", 1},
+                   {"instructions", 2, 75, "work", 1}, {"instructions", 1, 2, "other", 2}};
+    for (size_t i = 0; i < G_N_ELEMENTS(samples); i++)
+        g_string_append_printf(script, "t 1/%d 1.000001: %d %s:\n\t%x %s (/absent/t)\n  %s:%d\n\n",
+                               samples[i].tid, samples[i].weight, samples[i].event, samples[i].line,
+                               samples[i].function, path, samples[i].line);
+    g_autoptr(HlAnalysis) analysis = analyze(script->str);
+    hl_analysis_select_function(
+        analysis, hl_snapshot_find_function(hl_analysis_get_snapshot(analysis), "work"));
+    g_autoptr(HlView) view = open_view(analysis, "source", 800, 400);
+    guint plain = paint(view);
+    set_option(view, "with", "instructions");
+    g_assert_cmpuint(paint(view), !=, plain);
+    assert_speaks(view, "one()", "instructions: 80 · 2.00 per cycles");
+    g_assert_cmpstr(hl_view_hit_test(view, 150, 30).detail, ==,
+                    "instructions: 80 · 2.00 per cycles");
+    press(view, HL_KEY_DOWN);
+    assert_speaks(view, "two()", "instructions: 2 · 0.25 per cycles");
+
+    hl_analysis_set_code_scope(analysis, (HlCodeScope){.thread = 0});
+    hl_view_settle(view);
+    press(view, HL_KEY_HOME);
+    assert_speaks(view, "one()", "instructions: 5 · 0.50 per cycles");
+}
+
 static void test_the_whole_file_has_heat(void)
 {
     g_autofree char *path = test_write_file("two.py", "cool()\nwarm()\nhot()\n", -1);
@@ -309,5 +345,6 @@ int main(int argc, char **argv)
     g_test_add_func("/source/learning", test_what_an_answer_teaches);
     g_test_add_func("/source/editor", test_a_path_stays_one_argument_of_the_editor);
 #endif
+    g_test_add_func("/source/other-metrics", test_other_metrics_follow_the_scope);
     return g_test_run();
 }

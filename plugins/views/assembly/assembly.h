@@ -1,9 +1,19 @@
 /* The assembly view: a function's instructions under the headings of their blocks. */
 #pragma once
 
+#include "side-columns.h"
+
 #include <hotloupe/hotloupe.h>
 
 HlCodeFlags assembly_get_flags(const HlOptions *options);
+
+/* The costs in the metrics that the options ask for. The items are the instructions, and
+ * then the blocks. NULL if it is cancelled, or if memory runs out. */
+SideMetrics *assembly_weigh_sides(HlCode *code, const HlOptions *options,
+                                  GCancellable *cancellable);
+
+HlTable *assembly_make_table(HlSnapshot *snapshot, const HlOptions *options,
+                             GCancellable *cancellable);
 
 /* What samples show an indirect call to have reached, as HlCallee. Empty for any other instruction.
  */

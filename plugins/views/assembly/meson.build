@@ -2,7 +2,8 @@ plugins += shared_library(
   'assembly',
   'arrows.c',
   'plugin.c',
+  'table.c',
   'view.c',
-  dependencies: hotloupe_dep,
+  dependencies: side_metrics_dep,
   kwargs: plugin_options,
 )

@@ -1,5 +1,4 @@
-/* Describes the assembly view to its host, and gives it as a table: one row for each instruction.
- */
+/* Describes the assembly view to its host, and has what its picture and its table share. */
 #include "assembly.h"
 
 #include <glib/gi18n-lib.h>
@@ -7,15 +6,6 @@
 HlCodeFlags assembly_get_flags(const HlOptions *options)
 {
     return g_str_equal(hl_options_get_text(options, "syntax"), "att") ? HL_CODE_ATT_SYNTAX : 0;
-}
-
-static char *list_inlined(const HlInstruction *instruction)
-{
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (uint32_t i = 1; i < instruction->n_links; i++)
-        g_string_append_printf(names, "%s%s", i > 1 ? " > " : "",
-                               instruction->links[i].name ? instruction->links[i].name : "?");
-    return names->len > 0 ? g_strdup(names->str) : NULL;
 }
 
 GArray *assembly_list_targets(const HlCode *code, uint32_t index)
@@ -28,58 +18,24 @@ GArray *assembly_list_targets(const HlCode *code, uint32_t index)
                : g_array_new(FALSE, FALSE, sizeof(HlCallee));
 }
 
-static char *name_targets(const HlCode *code, uint32_t index)
+SideMetrics *assembly_weigh_sides(HlCode *code, const HlOptions *options, GCancellable *cancellable)
 {
-    g_autoptr(GArray) targets = assembly_list_targets(code, index);
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (guint i = 0; i < targets->len; i++)
-        g_string_append_printf(
-            names, "%s%s", i ? "; " : "",
-            hl_snapshot_get_function(hl_code_get_snapshot(code),
-                                     g_array_index(targets, HlCallee, i).function)
-                ->name);
-    return names->len > 0 ? g_strdup(names->str) : NULL;
-}
-
-static void add_row(HlTable *table, const HlCode *code, uint32_t index)
-{
-    const HlInstruction *instruction = hl_code_get_instruction(code, index);
-    HlSpot spot = hl_code_get_spot(code, index, index + 1);
-    g_autofree char *address = g_strdup_printf("0x%" G_GINT64_MODIFIER "x", instruction->address);
-    g_autofree char *text = hl_code_dup_instruction_text(code, index);
-    g_autofree char *inlined = list_inlined(instruction);
-    hl_table_add_row(table, (HlSubject){HL_SUBJECT_NONE, 0});
-    hl_table_add_text(table, address);
-    hl_table_add_text(table, text);
-    hl_table_add_number(table, hl_code_get_instruction_cost(code, index).self);
-    hl_table_add_number(table, hl_code_get_instruction_cost(code, index).total);
-    hl_table_add_number(table, instruction->block + 1);
-    hl_table_add_number(table, spot.line);
-    hl_table_add_text(table, inlined);
-    g_autofree char *targets = name_targets(code, index);
-    hl_table_add_text(table, targets);
-}
-
-static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
-                           GCancellable *cancellable)
-{
-    g_autoptr(HlCode) code =
-        hl_code_new(snapshot, options, assembly_get_flags(options), cancellable);
-    if (!code)
+    SideMetrics *sides = side_metrics_new(hl_code_get_snapshot(code), options, cancellable);
+    if (!sides)
         return NULL;
-    HlTable *table = hl_table_new(snapshot);
-    hl_table_add_column(table, "address", _("Address"), HL_COLUMN_TEXT);
-    hl_table_add_column(table, "text", _("Instruction"), HL_COLUMN_TEXT);
-    hl_table_add_column(table, "self", _("Self"), HL_COLUMN_WEIGHT);
-    hl_table_add_column(table, "total", _("Total"), HL_COLUMN_WEIGHT);
-    hl_table_add_column(table, "block", _("Block"), HL_COLUMN_INTEGER);
-    hl_table_add_column(table, "line", _("Line"), HL_COLUMN_INTEGER);
-    hl_table_add_column(table, "inlined", _("Inlined"), HL_COLUMN_TEXT);
-    hl_table_add_column(table, "targets", _("Sampled Targets"), HL_COLUMN_TEXT);
-    for (uint32_t i = 0; i < hl_code_count_instructions(code); i++)
-        add_row(table, code, i);
-    hl_table_explain_code(table, code);
-    return table;
+    uint32_t n_instructions = hl_code_count_instructions(code);
+    side_metrics_set_items(sides, n_instructions + hl_code_count_blocks(code));
+    g_autoptr(GPtrArray) codes = side_metrics_list_codes(sides, code);
+    for (uint32_t side = 0; side < sides->count; side++) {
+        SideMetric *metric = &sides->metrics[side];
+        const HlCode *weighed = codes->pdata[side];
+        metric->whole = hl_code_get_cost(weighed).total;
+        for (uint32_t i = 0; i < n_instructions; i++)
+            metric->costs[i] = hl_code_get_instruction_cost(weighed, i);
+        for (uint32_t i = 0; i < hl_code_count_blocks(code); i++)
+            metric->costs[n_instructions + i] = hl_code_get_block_cost(weighed, i);
+    }
+    return sides;
 }
 
 static void list_syntaxes(HlSnapshot *snapshot, HlChoices *choices)
@@ -104,9 +60,9 @@ static const HlViewType view = {
     .id = "assembly",
     .name = N_("Assembly"),
     .description = N_("One function’s instructions, with their weights"),
-    .options = (const HlOption *const[]){&syntax_option, &tier_option, NULL},
+    .options = (const HlOption *const[]){&syntax_option, &tier_option, HL_WITH_OPTION, NULL},
     .actions = (const HlAction *const[]){HL_HOT_SPOT_ACTIONS, NULL},
-    .make_table = make_table,
+    .make_table = assembly_make_table,
     .create = assembly_create,
     .destroy = assembly_destroy,
     .update = assembly_update,

@@ -23,6 +23,7 @@ typedef struct {
     HlSnapshot *snapshot;
     HlOptions *options;
     HlCode *code;
+    SideMetrics *sides;
     GArray *rows;
     GArray *headings; /* each block's row */
     GArray *arrows;
@@ -34,6 +35,7 @@ typedef struct {
     HlSheet *sheet;
     Page page; /* empty until the first arrives */
     GString *detail;
+    SideColumns columns;
 } Assembly;
 
 static const Row *get_row(const Assembly *self, uint32_t index)
@@ -69,6 +71,7 @@ static void page_run(void *data, GCancellable *cancellable)
     Page *page = data;
     page->code =
         hl_code_new(page->snapshot, page->options, assembly_get_flags(page->options), cancellable);
+    page->sides = page->code ? assembly_weigh_sides(page->code, page->options, cancellable) : NULL;
     page->rows = g_array_new(FALSE, FALSE, sizeof(Row));
     page->headings = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     page->arrows = g_array_new(FALSE, FALSE, sizeof(Arrow));
@@ -91,6 +94,7 @@ static void page_clear(Page *page)
     g_clear_pointer(&page->snapshot, hl_snapshot_unref);
     g_clear_pointer(&page->options, hl_options_unref);
     g_clear_pointer(&page->code, hl_code_unref);
+    g_clear_pointer(&page->sides, side_metrics_free);
     g_clear_pointer(&page->rows, g_array_unref);
     g_clear_pointer(&page->headings, g_array_unref);
     g_clear_pointer(&page->arrows, g_array_unref);
@@ -121,15 +125,8 @@ static void show_status(Assembly *self)
     hl_view_set_status(self->view, status);
 }
 
-static void page_done(void *state, void *data)
+static void show_rows(Assembly *self, bool is_new)
 {
-    Assembly *self = state;
-    Page *page = data;
-    if (!page->code)
-        return;
-    Page old = self->page;
-    self->page = *page;
-    *page = old;
     const HlCode *code = self->page.code;
     uint32_t count = hl_code_count_instructions(code);
     uint64_t length =
@@ -138,21 +135,36 @@ static void page_done(void *state, void *data)
     /* Translators: a column's title, and how far the runtime optimized the code, in its own words
      */
     g_autofree char *title = tier ? g_strdup_printf(_("Instruction (%s)"), tier) : NULL;
+    hl_sheet_set_contents(
+        self->sheet,
+        &(HlSheetContents){
+            .size = sizeof(HlSheetContents),
+            .n_rows = self->page.rows->len,
+            .whole = hl_code_get_cost(code).total,
+            .is_new = is_new,
+            .label_chars = 2 + MAX((g_bit_storage(length) + 3) / 4, 2),
+            .margin_width = side_columns_lay_out(&self->columns) + self->page.margin_width,
+            .label_title = _("Offset"),
+            .text_title = title ? title : _("Instruction"),
+            .note_title = _("Line"),
+        });
+}
+
+static void page_done(void *state, void *data)
+{
+    Assembly *self = state;
+    Page *page = data;
+    if (!page->sides)
+        return;
+    Page old = self->page;
+    self->page = *page;
+    *page = old;
+    const HlCode *code = self->page.code;
+    self->columns.metrics = self->page.sides;
     hl_view_explain_code(self->view, code);
     show_status(self);
-    hl_sheet_set_contents(
-        self->sheet, &(HlSheetContents){
-                         .size = sizeof(HlSheetContents),
-                         .n_rows = self->page.rows->len,
-                         .whole = hl_code_get_cost(code).total,
-                         .is_new = get_start(old.code) != get_start(code) || !old.code ||
-                                   hl_code_get_function(old.code) != hl_code_get_function(code),
-                         .label_chars = 2 + MAX((g_bit_storage(length) + 3) / 4, 2),
-                         .margin_width = self->page.margin_width,
-                         .label_title = _("Offset"),
-                         .text_title = title ? title : _("Instruction"),
-                         .note_title = _("Line"),
-                     });
+    show_rows(self, get_start(old.code) != get_start(code) || !old.code ||
+                        hl_code_get_function(old.code) != hl_code_get_function(code));
 }
 
 /* --- The rows, as the sheet asks for them --- */
@@ -246,9 +258,19 @@ static void write_row(void *data, uint32_t index, HlSheetText *text)
     }
 }
 
-static void draw_margin(void *data, HlCanvas *canvas, HlRect area, uint32_t first, uint32_t end)
+static uint32_t get_item(void *data, uint32_t index)
 {
     const Assembly *self = data;
+    const Row *row = get_row(self, index);
+    if (row->kind == ROW_HEADING)
+        return hl_code_count_instructions(self->page.code) + get_instruction(self, row)->block;
+    return row->kind == ROW_INSTRUCTION ? row->instruction : HL_NONE;
+}
+
+static void draw_margin(void *data, HlCanvas *canvas, HlRect area, uint32_t first, uint32_t end)
+{
+    Assembly *self = data;
+    area = side_columns_draw(&self->columns, canvas, area, first, end);
     arrows_draw(self->page.arrows, canvas, area, first, end, hl_sheet_get_cursor(self->sheet));
 }
 
@@ -281,7 +303,8 @@ void *assembly_create(HlView *view)
     static const HlSheetSource source = {sizeof source, describe_row, write_row, draw_margin,
                                          activate_row};
     Assembly *self = g_new(Assembly, 1);
-    *self = (Assembly){view, hl_sheet_new(view, &source, self), .detail = g_string_new(NULL)};
+    *self = (Assembly){view, hl_sheet_new(view, &source, self), .detail = g_string_new(NULL),
+                       .columns = {view, get_item, self}};
     return self;
 }
 
@@ -290,6 +313,7 @@ void assembly_destroy(void *state)
     Assembly *self = state;
     hl_sheet_free(self->sheet);
     page_clear(&self->page);
+    side_columns_clear(&self->columns);
     g_string_free(self->detail, TRUE);
     g_free(self);
 }
@@ -303,12 +327,15 @@ void assembly_update(void *state, HlChanges changes)
                      hl_options_ref(hl_view_get_options(self->view))};
         hl_view_start_job(self->view, &job, g_memdup2(&page, sizeof page));
     }
+    if (side_columns_are_outdated(&self->columns))
+        show_rows(self, false);
     hl_sheet_update(self->sheet, changes);
 }
 
 void assembly_draw(void *state, HlCanvas *canvas)
 {
-    hl_sheet_draw(((Assembly *)state)->sheet, canvas);
+    Assembly *self = state;
+    side_columns_draw_sheet(&self->columns, self->sheet, canvas, NULL);
 }
 
 bool assembly_handle_event(void *state, const HlEvent *event)
@@ -334,6 +361,8 @@ static void describe_instruction(const Assembly *self, const Row *row, GString *
 void assembly_hit_test(void *state, double x, double y, HlHit *hit)
 {
     Assembly *self = state;
+    if (side_columns_hit_test(&self->columns, self->sheet, x, y, hit))
+        return;
     hl_sheet_hit_test(self->sheet, x, y, hit);
     uint32_t index = hl_sheet_find_row(self->sheet, y);
     if (index == HL_NONE || get_row(self, index)->kind != ROW_INSTRUCTION)
@@ -349,7 +378,8 @@ void assembly_hit_test(void *state, double x, double y, HlHit *hit)
 
 void assembly_get_focus(void *state, HlHit *hit)
 {
-    hl_sheet_get_focus(((Assembly *)state)->sheet, hit);
+    Assembly *self = state;
+    side_columns_get_focus(&self->columns, self->sheet, hit);
 }
 
 void assembly_activate(void *state, const char *action)

@@ -1,4 +1,6 @@
 /* The hottest lines of the user's own code, each with the time of the libraries that it calls. */
+#include "side-metrics.h"
+
 #include <glib/gi18n-lib.h>
 #include <hotloupe/hotloupe.h>
 
@@ -23,8 +25,67 @@ enum {
 typedef struct {
     HlSnapshot *snapshot; /* the table keeps it alive */
     GPtrArray *lines;
-    GPtrArray *texts; /* of each, or NULL */
+    GPtrArray *texts;   /* of each, or NULL */
+    SideMetrics *sides; /* whose items are the rows, each with its `self` as its total */
+    GPtrArray *added;   /* the lines that only another metric has, without weights */
 } Rows;
+
+/* What a line is known by in any metric. Modules may spell an absolute path differently. A relative
+ * one means nothing outside its module, which has its own copy of the text. */
+static char *dup_key(const HlOwnLine *line)
+{
+    if (!line->file)
+        return g_strdup_printf("%u", line->function);
+    if (*line->file != '/' && !strchr(line->file, ':'))
+        return g_strdup_printf("%u@%p", line->line, (const void *)line->file);
+    g_autofree char *path = hl_path_dup_plain(line->file);
+    return g_strdup_printf("%u:%s", line->line, path);
+}
+
+static uint32_t ensure_row(Rows *rows, GHashTable *numbers, const HlOwnLine *line, bool is_chosen)
+{
+    g_autofree char *key = dup_key(line);
+    void *number = NULL;
+    if (g_hash_table_lookup_extended(numbers, key, NULL, &number))
+        return GPOINTER_TO_UINT(number);
+    if (!is_chosen) {
+        HlOwnLine weightless = {sizeof weightless, line->function, line->file, line->line,
+                                .callee = HL_NONE};
+        g_ptr_array_add(rows->added, g_memdup2(&weightless, sizeof weightless));
+        line = rows->added->pdata[rows->added->len - 1];
+    }
+    g_hash_table_insert(numbers, g_steal_pointer(&key), GUINT_TO_POINTER(rows->lines->len));
+    g_ptr_array_add(rows->lines, (void *)line);
+    return rows->lines->len - 1;
+}
+
+/* Lists the lines of all metrics, so that each column adds up to its whole. The snapshots keep them
+ * alive. NULL if memory runs out. */
+static GPtrArray *merge_metrics(Rows *rows)
+{
+    SideMetrics *sides = rows->sides;
+    g_autoptr(GPtrArray) lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    uint32_t most_rows = 0;
+    for (uint32_t side = 0; side < sides->count; side++) {
+        GPtrArray *lines = hl_snapshot_list_own_lines(sides->metrics[side].snapshot);
+        if (!lines)
+            return NULL;
+        g_ptr_array_add(lists, lines);
+        most_rows += lines->len;
+    }
+    side_metrics_set_items(sides, most_rows);
+    rows->lines = g_ptr_array_new();
+    g_autoptr(GHashTable) numbers = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (uint32_t side = 0; side < sides->count; side++) {
+        const GPtrArray *lines = lists->pdata[side];
+        for (guint i = 0; i < lines->len; i++) {
+            const HlOwnLine *line = lines->pdata[i];
+            sides->metrics[side].costs[ensure_row(rows, numbers, line, side == 0)].total +=
+                line->self;
+        }
+    }
+    return rows->lines;
+}
 
 /* The lines of a file, which are none if its text is missing. */
 static GPtrArray *read_source(const HlSnapshot *snapshot, const HlOwnLine *line,
@@ -114,11 +175,19 @@ static void get_spot(void *data, uint32_t row, HlSpot *spot)
     *spot = (HlSpot){line->file, line->line, HL_NONE};
 }
 
+static int64_t weigh(void *data, uint32_t row, uint32_t column, const HlSnapshot *snapshot)
+{
+    return side_metrics_weigh(((Rows *)data)->sides, row, snapshot);
+}
+
 static void rows_free(void *data)
 {
-    g_ptr_array_unref(((Rows *)data)->lines);
-    g_ptr_array_unref(((Rows *)data)->texts);
-    g_free(data);
+    Rows *rows = data;
+    g_clear_pointer(&rows->lines, g_ptr_array_unref);
+    g_clear_pointer(&rows->sides, side_metrics_free);
+    g_ptr_array_unref(rows->texts);
+    g_ptr_array_unref(rows->added);
+    g_free(rows);
 }
 
 /* A trace without lines or source leaves their room to the names. */
@@ -142,15 +211,21 @@ static void hide_blank_columns(HlTable *table, const Rows *rows)
 static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
                            GCancellable *cancellable)
 {
-    static const HlRowSource source = {sizeof source, get_cell, get_subject, rows_free,
-                                       .get_spot = get_spot};
-    GPtrArray *lines = hl_snapshot_list_own_lines(snapshot);
-    if (!lines)
-        return NULL;
+    static const HlRowSource source = {sizeof source, get_cell,       get_subject,
+                                       rows_free,     .weigh = weigh, .get_spot = get_spot};
     Rows *rows = g_new(Rows, 1);
-    *rows = (Rows){snapshot, lines, g_ptr_array_new_with_free_func(g_free)};
+    *rows = (Rows){snapshot, NULL, g_ptr_array_new_with_free_func(g_free),
+                   side_metrics_new(snapshot, options, cancellable),
+                   g_ptr_array_new_with_free_func(g_free)};
+    if (rows->sides)
+        rows->lines =
+            rows->sides->count > 0 ? merge_metrics(rows) : hl_snapshot_list_own_lines(snapshot);
+    if (!rows->lines) {
+        rows_free(rows);
+        return NULL;
+    }
     read_texts(rows, cancellable);
-    HlTable *table = hl_table_new_lazy(snapshot, lines->len, &source, rows);
+    HlTable *table = hl_table_new_lazy(snapshot, rows->lines->len, &source, rows);
     hl_table_add_column(table, "file", _("File"), HL_COLUMN_TEXT);
     hl_table_add_column(table, "line", _("Line"), HL_COLUMN_INTEGER);
     hl_table_add_column(table, "function", _("Function"), HL_COLUMN_FUNCTION);
@@ -160,11 +235,14 @@ static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
     hl_table_add_column(table, "library", _("In Libraries"), HL_COLUMN_WEIGHT);
     hl_table_add_column(table, "callee", _("Heaviest Call"), HL_COLUMN_FUNCTION);
     hl_table_add_column(table, "total", _("Total"), HL_COLUMN_WEIGHT);
+    side_metrics_add_columns(table, options, "self");
     hl_table_hide_column(table, "module");
     hide_blank_columns(table, rows);
     hl_table_set_column_room(table, "text", HL_ROOM_WIDE);
     hl_table_set_column_room(table, "library", HL_ROOM_SPARE);
     hl_table_set_column_room(table, "total", HL_ROOM_SPARE);
+    if (rows->sides->count > 0)
+        hl_table_set_column_room(table, "callee", HL_ROOM_SPARE);
     hl_table_set_sorted_by(table, "self");
     return table;
 }
@@ -174,6 +252,7 @@ static const HlViewType view = {
     .id = "lines",
     .name = N_("Lines"),
     .description = N_("The hottest lines of your own code, with the libraries that they call"),
+    .options = (const HlOption *const[]){HL_WITH_OPTION, NULL},
     .make_table = make_table,
     .flags = HL_VIEW_WANTS_LINES,
 };

@@ -1,1 +1,1 @@
-plugins += shared_library('lines', 'lines.c', dependencies: hotloupe_dep, kwargs: plugin_options)
+plugins += shared_library('lines', 'lines.c', dependencies: side_metrics_dep, kwargs: plugin_options)

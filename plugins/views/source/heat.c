@@ -234,9 +234,9 @@ static Text *get_only_text(const Listing *listing)
 }
 
 /* NULL if it is cancelled, or if memory runs out. */
-static Heat *heat_new(const Listing *listing, bool of_all, GCancellable *cancellable)
+static Heat *heat_new(const Listing *listing, const HlSnapshot *snapshot, bool of_all,
+                      GCancellable *cancellable)
 {
-    const HlSnapshot *snapshot = hl_code_get_snapshot(listing->code);
     Text *text = of_all ? get_only_text(listing) : NULL;
     Heat *heat = g_atomic_rc_box_new(Heat);
     *heat = (Heat){g_strdup(listing_get_part(listing, 0)->recorded), text ? text_ref(text) : NULL,
@@ -286,19 +286,24 @@ static const Heat *inherit(Listing *listing, const Listing *before)
     return fitting;
 }
 
+static bool is_narrowed(const HlCode *code, const Heat *heat, const Listing *listing)
+{
+    return get_meter(heat, find_function(heat, listing)->meter - 1)->total !=
+           hl_code_get_cost(code).total;
+}
+
 bool heat_weigh(Listing *listing, bool of_all, const Listing *before, GCancellable *cancellable)
 {
     listing->heats = g_ptr_array_new_with_free_func(heat_unref);
     const Heat *heat = of_all ? inherit(listing, before) : NULL;
     if (!heat) {
-        Heat *made = heat_new(listing, of_all, cancellable);
+        Heat *made = heat_new(listing, hl_code_get_snapshot(listing->code), of_all, cancellable);
         if (!made)
             return false;
         g_ptr_array_add(listing->heats, made);
         heat = made;
     }
-    if (get_meter(heat, find_function(heat, listing)->meter - 1)->total !=
-        hl_code_get_cost(listing->code).total)
+    if (is_narrowed(listing->code, heat, listing))
         return false;
     for (guint i = 0; i < listing->lines->len; i++) {
         Line *line = listing_get_line(listing, i);
@@ -309,4 +314,17 @@ bool heat_weigh(Listing *listing, bool of_all, const Listing *before, GCancellab
         listing_get_bracket(listing, i)->total =
             get_meter(heat, get_bracket_meter(listing, i))->total;
     return true;
+}
+
+bool heat_weigh_other(const Listing *listing, const HlCode *code, bool of_all, HlCost *costs,
+                      GCancellable *cancellable)
+{
+    Heat *heat = heat_new(listing, hl_code_get_snapshot(code), of_all, cancellable);
+    if (!heat)
+        return false;
+    bool fits = !is_narrowed(code, heat, listing);
+    for (guint i = 0; fits && i < listing->lines->len; i++)
+        costs[i] = (HlCost){get_meter(heat, i)->self, get_meter(heat, i)->total};
+    heat_unref(heat);
+    return fits;
 }

@@ -8,3 +8,7 @@
  * changes no weight and returns false if the listing's code is narrowed to some of the function's
  * samples, or if memory runs out. */
 bool heat_weigh(Listing *listing, bool of_all, const Listing *before, GCancellable *cancellable);
+
+/* The same for the listing's code in another metric. It puts each line's cost into `costs`. */
+bool heat_weigh_other(const Listing *listing, const HlCode *code, bool of_all, HlCost *costs,
+                      GCancellable *cancellable);

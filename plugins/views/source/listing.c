@@ -11,7 +11,7 @@ enum {
     MAX_FILES = 64,    /* that are looked for; the rest keep their weights */
 };
 
-/* A run of the code's lines that are in one file. */
+/* A run of the weighed lines that are in one file. */
 typedef struct {
     uint32_t first;
     uint32_t end;
@@ -22,6 +22,8 @@ typedef struct {
     ListingUse use;
     const Listing *before;
     GCancellable *cancellable;
+    GPtrArray *codes; /* for each side metric */
+    GArray *weighed;  /* HlCodeLine: those with weight in any of them, in the code's order */
 } Making;
 
 /* --- Files --- */
@@ -63,6 +65,40 @@ static void find_extent(Part *part, Span known, uint32_t anchor)
 
 /* --- Lines --- */
 
+static const HlCodeLine *get_weighed(const Making *making, uint32_t index)
+{
+    return &g_array_index(making->weighed, HlCodeLine, index);
+}
+
+static int compare_weighed(const void *left, const void *right)
+{
+    const HlCodeLine *a = left;
+    const HlCodeLine *b = right;
+    int order = g_strcmp0(a->file, b->file);
+    return order ? order : (a->line > b->line) - (a->line < b->line);
+}
+
+/* The costs are the chosen metric's. The sort is stable, so its lines stay. */
+static GArray *list_weighed(const GPtrArray *codes)
+{
+    GArray *all = g_array_new(FALSE, FALSE, sizeof(HlCodeLine));
+    for (guint side = 0; side < codes->len; side++) {
+        for (uint32_t i = 0; i < hl_code_count_lines(codes->pdata[side]); i++) {
+            HlCodeLine line = *hl_code_get_line(codes->pdata[side], i);
+            line.cost = side == 0 ? line.cost : (HlCost){0};
+            g_array_append_val(all, line);
+        }
+    }
+    g_array_sort(all, compare_weighed);
+    HlCodeLine *lines = (void *)all->data;
+    guint count = 0;
+    for (guint i = 0; i < all->len; i++) {
+        if (count == 0 || compare_weighed(&lines[count - 1], &lines[i]) != 0)
+            lines[count++] = lines[i];
+    }
+    return g_array_set_size(all, count);
+}
+
 static void add_line(Listing *listing, uint32_t number, const HlCodeLine *weighed)
 {
     uint32_t index = listing->parts->len - 1;
@@ -83,13 +119,14 @@ static void add_line(Listing *listing, uint32_t number, const HlCodeLine *weighe
 }
 
 /* Those of `shown` that the file has, and wherever they lie, all that have weight. */
-static void add_lines(Listing *listing, Span shown, Weighed weighed)
+static void add_lines(const Making *making, Span shown, Weighed weighed)
 {
+    Listing *listing = making->listing;
     const Text *text = listing_get_part(listing, listing->parts->len - 1)->text;
     uint32_t next = MAX(shown.first, 1);
     uint32_t last = text ? MIN(shown.last, text_count_lines(text)) : 0;
     for (uint32_t i = weighed.first; i < weighed.end; i++) {
-        const HlCodeLine *line = hl_code_get_line(listing->code, i);
+        const HlCodeLine *line = get_weighed(making, i);
         for (; next <= last && next <= line->line; next++) {
             if (next < line->line)
                 add_line(listing, next, NULL);
@@ -166,7 +203,7 @@ static void add_part(const Making *making, const char *recorded, uint32_t anchor
 
     Span known = {anchor, anchor};
     for (uint32_t i = weighed.first; i < weighed.end; i++) {
-        uint32_t number = hl_code_get_line(listing->code, i)->line;
+        uint32_t number = get_weighed(making, i)->line;
         known = (Span){known.first ? MIN(known.first, number) : number, MAX(known.last, number)};
     }
     find_extent(&part, known, anchor ? anchor : known.first);
@@ -179,15 +216,15 @@ static void add_part(const Making *making, const char *recorded, uint32_t anchor
         shown = (Span){MAX(shown.first, CONTEXT_LINES) - CONTEXT_LINES,
                        MIN(shown.last, UINT32_MAX - CONTEXT_LINES) + CONTEXT_LINES};
     g_array_append_val(listing->parts, part);
-    add_lines(listing, shown, weighed);
+    add_lines(making, shown, weighed);
     add_brackets(listing, is_whole ? shown : part.function);
 }
 
-static Weighed find_run(const HlCode *code, uint32_t first)
+static Weighed find_run(const Making *making, uint32_t first)
 {
     uint32_t end = first;
-    while (end < hl_code_count_lines(code) &&
-           g_strcmp0(hl_code_get_line(code, end)->file, hl_code_get_line(code, first)->file) == 0)
+    while (end < making->weighed->len &&
+           g_strcmp0(get_weighed(making, end)->file, get_weighed(making, first)->file) == 0)
         end++;
     return (Weighed){first, end};
 }
@@ -199,12 +236,12 @@ static void add_parts(const Making *making)
     const char *own = hl_code_get_file(code, &anchor);
     if (!own)
         return;
-    Weighed run = find_run(code, 0);
-    while (run.first < run.end && g_strcmp0(hl_code_get_line(code, run.first)->file, own) != 0)
-        run = find_run(code, run.end);
+    Weighed run = find_run(making, 0);
+    while (run.first < run.end && g_strcmp0(get_weighed(making, run.first)->file, own) != 0)
+        run = find_run(making, run.end);
     add_part(making, own, anchor, run);
-    for (run = find_run(code, 0); run.first < run.end; run = find_run(code, run.end)) {
-        const char *file = hl_code_get_line(code, run.first)->file;
+    for (run = find_run(making, 0); run.first < run.end; run = find_run(making, run.end)) {
+        const char *file = get_weighed(making, run.first)->file;
         if (file && !g_str_equal(file, own))
             add_part(making, file, 0, run);
     }
@@ -235,13 +272,42 @@ static void weigh_narrowed(const Making *making)
     }
 }
 
+/* With `is_narrowed`, the code's own weights serve, as they do for the chosen metric. */
+static void weigh_side(const Making *making, uint32_t side, bool is_narrowed)
+{
+    const Listing *listing = making->listing;
+    const HlCode *code = making->codes->pdata[side];
+    SideMetric *metric = &listing->sides->metrics[side];
+    uint32_t n_lines = listing->lines->len;
+    metric->whole = hl_snapshot_get_total(metric->snapshot);
+    for (uint32_t i = 0; i < hl_code_count_instructions(code); i++)
+        metric->costs[n_lines + i] = hl_code_get_instruction_cost(code, i);
+    if (side > 0 && !is_narrowed &&
+        heat_weigh_other(listing, code, making->use != LISTING_FOR_FUNCTION, metric->costs,
+                         making->cancellable))
+        return;
+    for (uint32_t i = 0; i < n_lines && !g_cancellable_is_cancelled(making->cancellable); i++) {
+        const Line *line = listing_get_line(listing, i);
+        if (side == 0)
+            metric->costs[i] = line->cost;
+        else if (line->is_inside)
+            metric->costs[i] = hl_code_weigh_lines(
+                code, listing_get_part(listing, line->part)->recorded, line->number, line->number);
+    }
+}
+
 static void weigh(const Making *making)
 {
     Listing *listing = making->listing;
     nest_brackets(listing);
-    if (!heat_weigh(listing, making->use != LISTING_FOR_FUNCTION, making->before,
-                    making->cancellable))
+    bool is_narrowed = !heat_weigh(listing, making->use != LISTING_FOR_FUNCTION, making->before,
+                                   making->cancellable);
+    if (is_narrowed)
         weigh_narrowed(making);
+    side_metrics_set_items(listing->sides,
+                           listing->lines->len + hl_code_count_instructions(listing->code));
+    for (uint32_t side = 0; side < listing->sides->count; side++)
+        weigh_side(making, side, is_narrowed);
     if (listing->lines->len > 0 && has_weight(listing, 0, listing->lines->len - 1))
         listing->whole = hl_snapshot_get_total(hl_code_get_snapshot(listing->code));
     for (guint i = 0; i < listing->brackets->len; i++) {
@@ -329,17 +395,25 @@ static void part_clear(void *data)
     g_clear_pointer(&part->text, text_unref);
 }
 
-Listing *listing_new(HlCode *code, ListingUse use, const Listing *before, GCancellable *cancellable)
+Listing *listing_new(HlSnapshot *snapshot, const HlOptions *options, ListingUse use,
+                     const Listing *before, GCancellable *cancellable)
 {
+    g_autoptr(HlCode) code = hl_code_new(snapshot, options, 0, cancellable);
+    SideMetrics *sides = code ? side_metrics_new(snapshot, options, cancellable) : NULL;
+    if (!sides)
+        return NULL;
     Listing *listing = g_atomic_rc_box_new0(Listing);
-    listing->code = code;
+    listing->code = hl_code_ref(code);
+    listing->sides = sides;
     listing->hottest = HL_NONE;
     listing->parts = g_array_new(FALSE, FALSE, sizeof(Part));
     g_array_set_clear_func(listing->parts, part_clear);
     listing->lines = g_array_new(FALSE, FALSE, sizeof(Line));
     listing->brackets = g_array_new(FALSE, FALSE, sizeof(Bracket));
     listing->instructions = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    Making making = {listing, use, before, cancellable};
+    g_autoptr(GPtrArray) codes = side_metrics_list_codes(sides, code);
+    g_autoptr(GArray) weighed = list_weighed(codes);
+    Making making = {listing, use, before, cancellable, codes, weighed};
     if (hl_code_get_function(code) != HL_NONE)
         add_parts(&making);
     if (use == LISTING_FOR_VIEW) {
@@ -364,6 +438,7 @@ static void listing_clear(void *data)
     g_array_unref(listing->brackets);
     g_array_unref(listing->instructions);
     g_clear_pointer(&listing->heats, g_ptr_array_unref);
+    side_metrics_free(listing->sides);
     hl_code_unref(listing->code);
 }
 

@@ -2,6 +2,7 @@
  * their weights. It is made on a worker and never changes. */
 #pragma once
 
+#include "side-metrics.h"
 #include "text.h"
 
 typedef struct {
@@ -47,6 +48,7 @@ typedef struct {
     uint32_t hottest;     /* of the function's lines, or HL_NONE */
     int64_t whole;        /* what shares are of; 0 if no line has weight */
     GPtrArray *heats;     /* those of the last few files, for heat.c; or NULL */
+    SideMetrics *sides;   /* its items are the lines, and then the code's instructions */
 } Listing;
 
 typedef enum {
@@ -55,10 +57,10 @@ typedef enum {
     LISTING_FOR_VIEW,     /* the same with colours, and the function's callees and instructions */
 } ListingUse;
 
-/* It takes over `code`. Where they still hold, it shares the files of `before`, which may be NULL.
- */
-Listing *listing_new(HlCode *code, ListingUse use, const Listing *before,
-                     GCancellable *cancellable);
+/* Of the function that the options follow. Where they still hold, it shares the files of `before`,
+ * which may be NULL. It is NULL if it is cancelled, or if memory runs out. */
+Listing *listing_new(HlSnapshot *snapshot, const HlOptions *options, ListingUse use,
+                     const Listing *before, GCancellable *cancellable);
 Listing *listing_ref(Listing *listing);
 void listing_unref(Listing *listing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Listing, listing_unref)

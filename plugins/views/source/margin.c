@@ -22,7 +22,8 @@ enum {
 
 bool source_has_room_for_labels(const SourceView *self)
 {
-    return hl_view_get_viewport(self->view)->width >= LEAST_VIEW_WITH_LABELS;
+    return hl_view_get_viewport(self->view)->width - side_columns_get_width(&self->columns) >=
+           LEAST_VIEW_WITH_LABELS;
 }
 
 double source_measure_margin(const SourceView *self)
@@ -111,7 +112,7 @@ static void draw_arrow(const SourceView *self, HlCanvas *canvas, uint32_t row)
 void source_draw_margin(void *state, HlCanvas *canvas, HlRect area, uint32_t first, uint32_t end)
 {
     SourceView *self = state;
-    self->margin = area;
+    self->margin = side_columns_draw(&self->columns, canvas, area, first, end);
     self->margin_row = first;
     for (guint i = 0; i < self->listing->brackets->len; i++) {
         const Bracket *bracket = listing_get_bracket(self->listing, i);

@@ -9,8 +9,9 @@ plugins += shared_library(
   'places.c',
   'plugin.c',
   'syntax.c',
+  'table.c',
   'text.c',
   'view.c',
-  dependencies: [hotloupe_dep, dependency('gmodule-no-export-2.0'), dependency('tree-sitter')],
+  dependencies: [side_metrics_dep, dependency('gmodule-no-export-2.0'), dependency('tree-sitter')],
   kwargs: plugin_options,
 )

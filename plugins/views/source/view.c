@@ -67,6 +67,15 @@ static void get_row(void *state, uint32_t index, HlSheetRow *out)
     }
 }
 
+static uint32_t get_item(void *state, uint32_t index)
+{
+    const SourceView *self = state;
+    const Row *row = source_get_row(self, index);
+    if (row->kind == ROW_INSTRUCTION)
+        return self->listing->lines->len + row->instruction;
+    return row->kind == ROW_LINE ? row->line : HL_NONE;
+}
+
 static void write_heading(const Part *part, HlSheetText *text)
 {
     g_autofree char *path = dup_shown_path(part);
@@ -178,6 +187,7 @@ static void show_rows(SourceView *self, bool is_new)
     char digits[16];
     g_autofree char *path =
         listing->parts->len > 0 ? dup_shown_path(listing_get_part(listing, 0)) : NULL;
+    double columns_width = side_columns_lay_out(&self->columns);
     self->has_labels = source_has_room_for_labels(self);
     HlSheetContents contents = {
         .size = sizeof contents,
@@ -185,8 +195,7 @@ static void show_rows(SourceView *self, bool is_new)
         .is_new = is_new,
         .first_row = first_row == HL_NONE ? 0 : first_row,
         .label_chars = (uint32_t)g_snprintf(digits, sizeof digits, "%u", MAX(largest, 100)),
-        .margin_width = source_measure_margin(self),
-        .margin_title = listing->depth > 0 && self->has_labels ? _("Loops, branches") : NULL,
+        .margin_width = columns_width + source_measure_margin(self),
         .text_title = path,
     };
     /* With weights, the sheet would start at the hottest row, which may be another function's. */
@@ -270,9 +279,8 @@ typedef struct {
 static void load_run(void *data, GCancellable *cancellable)
 {
     Load *load = data;
-    HlCode *code = hl_code_new(load->snapshot, load->options, 0, cancellable);
-    if (code)
-        load->listing = listing_new(code, LISTING_FOR_VIEW, load->before, cancellable);
+    load->listing =
+        listing_new(load->snapshot, load->options, LISTING_FOR_VIEW, load->before, cancellable);
 }
 
 static bool has_same_text(const Listing *a, const Listing *b)
@@ -292,6 +300,7 @@ static void load_done(void *state, void *data)
     bool is_new = !has_same_text(self->listing, load->listing);
     G_GNUC_UNUSED g_autoptr(Listing) outdated = self->listing;
     self->listing = g_steal_pointer(&load->listing);
+    self->columns.metrics = self->listing->sides;
     if (is_new)
         g_hash_table_remove_all(self->unfolded);
     show_state(self);
@@ -318,7 +327,8 @@ void source_update(void *state, HlChanges changes)
                      self->listing ? listing_ref(self->listing) : NULL};
         hl_view_start_job(self->view, &job, g_memdup2(&load, sizeof load));
     }
-    if (self->listing && self->has_labels != source_has_room_for_labels(self))
+    if (self->listing && (self->has_labels != source_has_room_for_labels(self) ||
+                          side_columns_are_outdated(&self->columns)))
         show_rows(self, false);
     hl_sheet_update(self->sheet, changes);
 }
@@ -416,18 +426,22 @@ void source_hit_test(void *state, double x, double y, HlHit *hit)
     SourceView *self = state;
     if (source_find_arrow(self, x, y) != HL_NONE)
         hit->cursor = "pointer";
-    else
+    else if (!side_columns_hit_test(&self->columns, self->sheet, x, y, hit))
         hl_sheet_hit_test(self->sheet, x, y, hit);
 }
 
 void source_get_focus(void *state, HlHit *hit)
 {
-    hl_sheet_get_focus(((SourceView *)state)->sheet, hit);
+    SourceView *self = state;
+    side_columns_get_focus(&self->columns, self->sheet, hit);
 }
 
 void source_draw(void *state, HlCanvas *canvas)
 {
-    hl_sheet_draw(((SourceView *)state)->sheet, canvas);
+    SourceView *self = state;
+    bool has_title = self->listing && self->listing->depth > 0 && self->has_labels;
+    side_columns_draw_sheet(&self->columns, self->sheet, canvas,
+                            has_title ? _("Loops, branches") : NULL);
 }
 
 /* --- Life --- */
@@ -438,6 +452,7 @@ void *source_create(HlView *view)
                                          enter_row};
     SourceView *self = g_new0(SourceView, 1);
     self->view = view;
+    self->columns = (SideColumns){view, get_item, self};
     self->rows = g_array_new(FALSE, FALSE, sizeof(Row));
     self->line_rows = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     self->unfolded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -450,6 +465,7 @@ void source_destroy(void *state)
     SourceView *self = state;
     hl_sheet_free(self->sheet);
     g_clear_pointer(&self->listing, listing_unref);
+    side_columns_clear(&self->columns);
     g_array_unref(self->rows);
     g_array_unref(self->line_rows);
     g_hash_table_unref(self->unfolded);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "listing.h"
+#include "side-columns.h"
 
 typedef enum {
     ROW_LINE,
@@ -25,6 +26,7 @@ typedef struct {
     HlRect margin;        /* where it was last drawn */
     uint32_t margin_row;  /* the row at its top */
     bool has_labels;      /* on the margin's brackets */
+    SideColumns columns;
 } SourceView;
 
 static inline Row *source_get_row(const SourceView *self, uint32_t index)
@@ -52,6 +54,10 @@ bool source_handle_event(void *state, const HlEvent *event);
 void source_hit_test(void *state, double x, double y, HlHit *hit);
 void source_get_focus(void *state, HlHit *hit);
 void source_activate(void *state, const char *action);
+
+/* table.c */
+HlTable *source_make_table(HlSnapshot *snapshot, const HlOptions *options,
+                           GCancellable *cancellable);
 
 /* margin.c */
 bool source_has_room_for_labels(const SourceView *self);
