@@ -13,6 +13,8 @@ from harness import CliTest, main
 PLUGIN = Path(sys.argv.pop(2)).resolve()
 BUNDLED = "wpr" if target.IS_WINDOWS else "perf"
 PRETEND = ["record", "--recorder", "pretend"]
+# On Windows, 0 keeps the system's rate.
+LOW_RATE, RATES = ("-1", "0 to 8190") if target.IS_WINDOWS else ("0", "1 to 100000")
 
 
 class Recorders(CliTest):
@@ -48,7 +50,8 @@ class Recorders(CliTest):
     def test_wrong_usage(self):
         for words, cause in [
                 (["record", "--recorder", "absent"], "no recorder “absent”"),
-                (["record", "--rate", "0"], "--rate takes a number from 1 to 100000, not “0”."),
+                (["record", "--rate", LOW_RATE],
+                 f"--rate takes a number from {RATES}, not “{LOW_RATE}”."),
                 (["record", "--stacks", "x"], "--stacks takes dwarf or frame-pointers, not “x”."),
                 ([*PRETEND, "--rate", "5"], "--rate"),
                 ([*PRETEND, "--status", "10"], "from 0 to 9"),
