@@ -3,7 +3,6 @@ this_machine_dep = declare_dependency(
   include_directories: '.',
   link_with: static_library(
     'this-machine',
-    'java-classes.c',
     'running-kernel.c',
     'side-files.c',
     c_args: '-D_GNU_SOURCE',

@@ -3,6 +3,11 @@
 
 #include <glib/gstdio.h>
 
+#ifdef __linux__
+#include <fcntl.h>
+#include <unistd.h>
+#endif
+
 enum {
     /* Some runtimes write their file only when they are asked to, or as they exit. */
     GRACE_SECONDS = 600,
@@ -34,6 +39,22 @@ bool side_file_is_stale(const char *path, int64_t pid, int64_t recorded_at)
     GStatBuf status;
     return recorded_at != 0 && g_stat(path, &status) == 0 &&
            status.st_mtime - GRACE_SECONDS > recorded_at && !has_run_since(pid, recorded_at);
+}
+
+GBytes *process_read_memory(int64_t pid, uint64_t address, size_t size)
+{
+#ifdef __linux__
+    g_autofree char *path = g_strdup_printf("/proc/%" G_GINT64_FORMAT "/mem", pid);
+    int memory = open(path, O_RDONLY | O_CLOEXEC);
+    if (memory < 0)
+        return NULL;
+    g_autofree void *bytes = g_malloc(size);
+    bool is_whole = size > 0 && pread(memory, bytes, size, (off_t)address) == (ssize_t)size;
+    close(memory);
+    return is_whole ? g_bytes_new_take(g_steal_pointer(&bytes), size) : NULL;
+#else
+    return NULL;
+#endif
 }
 
 bool paths_are_one_file(const char *a, const char *b)

@@ -27,6 +27,9 @@ uint64_t running_kernel_find_symbol(const char *name);
  * of a later process. `recorded_at` is the end of the recording in Unix seconds, or 0. */
 bool side_file_is_stale(const char *path, int64_t pid, int64_t recorded_at);
 
+/* NULL unless this user may debug the process, and all of the bytes are there. */
+GBytes *process_read_memory(int64_t pid, uint64_t address, size_t size);
+
 /* Whether both paths name the same place, however they are spelled. */
 bool paths_are_one_file(const char *a, const char *b);
 

@@ -6,7 +6,7 @@ spell_dep = declare_dependency(
 
 perf_writer_deps = [spell_dep, dependency('libzstd')]
 perf_writer = static_library('perf-writer', 'perf-writer.c', dependencies: perf_writer_deps)
-foreach name : ['perf-damage', 'perf-jitdump', 'perf-marker-files', 'perf-metrics', 'perf-rings', 'perf-samples', 'perf-simpleperf', 'perf-tasks', 'perf-tracepoints']
+foreach name : ['perf-damage', 'perf-java', 'perf-jitdump', 'perf-marker-files', 'perf-metrics', 'perf-rings', 'perf-samples', 'perf-simpleperf', 'perf-tasks', 'perf-tracepoints']
   program = executable(
     'test-' + name,
     'test-' + name + '.c',

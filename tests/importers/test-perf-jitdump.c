@@ -287,65 +287,6 @@ static void test_assemblies_need_no_symbols(void)
     assert_spelled(spell_samples(profile, 0), "app Shop.dll![precompiled code] 1\n");
 }
 
-static char *find_jar(const char *method, const char *log)
-{
-    g_autoptr(Writer) writer = writer_new(&plain_file);
-    writer_event(writer, (Event){1, 0, 1, USUAL_FIELDS, .flags = HAS_TRAILERS});
-    writer_start_app(writer);
-    writer_map(writer, (Mapping){7, 2, 0x20000, 0x1000, 0, "//anon"});
-    writer_sample(writer, (Sample){0, 7, .time = 5, .ip = 0x20008});
-    g_autoptr(GByteArray) file = writer_finish(writer, NULL);
-    g_autofree char *trace = test_write_file("perf.data", file->data, file->len);
-    g_autofree char *map = g_strdup_printf("0x20000 0x10 %s\n", method);
-    g_free(test_write_file("perf-7.map", map, strlen(map)));
-    g_free(test_write_file("perf-7.map.classes", log, strlen(log)));
-    g_autoptr(HlDocument) document = hl_document_new(test_registry(), 0);
-    const HlProfile *profile = hl_document_read(document, trace, NULL, NULL);
-    HlQuery query = {.metric = hl_profile_get_default_metric(profile)};
-    g_autoptr(HlSnapshot) snapshot = hl_document_answer(document, &query, NULL, NULL);
-    const HlSymbols *symbols = hl_snapshot_get_symbols(snapshot);
-    const HlLocation *place = hl_symbols_get_chain(symbols, 0, &(uint32_t){0});
-    const HlFunction *function = hl_symbols_get_function(symbols, place->function);
-    g_assert_null(function->file);
-    return g_strdup(hl_profile_get_module(profile, function->module)->path);
-}
-
-static void test_java_methods_are_in_their_jars(void)
-{
-    static const char log[] = "java.lang.Object source: shared objects file\n"
-                              "java.sql.Date source: jrt:/java.sql\n"
-                              "shop.Cart source: file:/app/my%20shop.jar\n"
-                              "shop.Cart source: file:/app/later.jar\n"
-                              "shop.Cart$$Lambda$1/0x7f00 source: shop.Cart\n"
-                              "Main source: file:/app/classes/\n"
-                              "lib.Pool source: jar:file:/all.jar!/lib/pool.jar!/\n"
-                              "lib.Agent source: /opt/agent.jar\n"
-                              "lib.Made source: __JVM_DefineClass__\n"
-                              "lib.Bad source: file:/%zz\n";
-    static const char *const cases[][2] = {
-        {"int java.lang.Object.hashCode()", "jrt:/java.base"},
-        {"java.lang.String java.sql.Date.toString()", "jrt:/java.sql"},
-        {"void shop.Cart.add(lib.Pool, int)", "/app/my shop.jar"},
-        {"void shop.Cart$$Lambda$1/0x7f00.run()", "/app/my shop.jar"},
-        {"void Main.<init>()", "/app/classes"},
-        {"void lib.Pool.take()", "/all.jar!/lib/pool.jar"},
-        {"void lib.Agent.run()", "/opt/agent.jar"},
-        {"void lib.Made.run()", "/tmp/perf-7.map"},
-        {"void lib.Bad.run()", "/tmp/perf-7.map"},
-        {"StubRoutines (2)", "[Java]"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++)
-        assert_spelled(find_jar(cases[i][0], log), cases[i][1]);
-
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (int round = 0; round < 50; round++) {
-        g_autofree char *mutant = g_strdup(log);
-        bytes_mutate(random, (uint8_t *)mutant, 0, strlen(log));
-        g_autofree char *path = find_jar(cases[2][0], mutant);
-        g_assert_true(g_utf8_validate(path, -1, NULL));
-    }
-}
-
 static void test_written_long_after(void)
 {
     g_autoptr(GByteArray) dump = write_dump(false, 8);
@@ -396,7 +337,6 @@ int main(int argc, char **argv)
     g_test_add_func("/perf/jitdump/other-clock", test_other_clock);
     g_test_add_func("/perf/jitdump/missing", test_missing_then_beside_the_trace);
     g_test_add_func("/perf/jitdump/assemblies", test_assemblies_need_no_symbols);
-    g_test_add_func("/perf/jitdump/jars", test_java_methods_are_in_their_jars);
     g_test_add_func("/perf/jitdump/damage", test_damage);
     g_test_add_func("/perf/jitdump/written-long-after", test_written_long_after);
 #ifdef G_OS_UNIX

@@ -7,6 +7,7 @@ Usage: test-runtimes.py HOTLOUPE_CLI
 import functools
 import json
 import os
+import platform
 import random
 import re
 import shutil
@@ -88,7 +89,9 @@ static class Program {
         System.Console.WriteLine("ready");
         long end = System.Environment.TickCount64 + long.Parse(arguments[0]);
         if (arguments[^1] == "flood") for (int i = 0; i < 200000; i++) Fail();
-        bool churns = arguments.Length > 1;
+        bool is_late = arguments[^1] == "late";
+        if (is_late) System.Threading.Thread.Sleep(3000);
+        bool churns = arguments.Length > 1 && !is_late;
         long rounds = 0;
         for (; System.Environment.TickCount64 < end; rounds++) {
             if (!churns) { Crunch(300000); continue; }
@@ -139,7 +142,7 @@ class RuntimeTest(CliTest):
         self.assertEqual(new, {self.trace})
         for process in self.json("info", self.trace)["processes"]:
             for name in ("perf-%d.map", "jit-%d.dump", "hotloupe-events-%d.nettrace",
-                         "hotloupe-rundown-%d.nettrace", "perf-%d.map.classes"):
+                         "hotloupe-rundown-%d.nettrace", "hotloupe-java-%d.code"):
                 self.assertFalse(Path("/tmp", name % process["pid"]).exists(), name)
         return said
 
@@ -175,21 +178,28 @@ class Node(RuntimeTest):
         super().setUp()
         self.write(self.script, SCRIPT)
 
-    def test_a_wrapped_script_has_lines_and_code(self):
-        said = self.record("--", "sh", "-c", 'node "$0"; true', self.script)
-        self.assertRegex(said, 'Node ran with NODE_OPTIONS="--perf-prof')
-        self.assertNotIn("JAVA_TOOL_OPTIONS", said)
-        self.assert_hottest("crunch", self.script)
+    def assert_crunches(self, script):
+        self.assert_hottest("crunch", script)
         self.assert_whole_stacks("crunch", "node::Start")
         line = self.json("lines", self.trace)["rows"][0]
-        self.assertEqual((Path(line["file"]).name, line["line"]), (self.script, 3))
+        self.assertEqual((Path(line["file"]).name, line["line"]), (script, 3))
         code = self.json("assembly", self.trace, "--function", "crunch", "--limit", "0")["rows"]
         self.assertEqual({row["line"] for row in code if "sqrt" in row["text"]}, {3})
         self.assertGreater(sum(row["total"] for row in code), self.find("crunch")["total"] / 2)
 
-    def test_a_script_that_is_stopped_keeps_its_names(self):
-        self.record("--duration", "2s", "--", "node", self.script, "1e9")
-        self.assertRegex(self.find("crunch")["module"], self.script)
+    def test_a_wrapped_script_has_lines_and_code(self):
+        said = self.record("--", "sh", "-c", 'node "$0"; true', self.script)
+        self.assertRegex(said, 'Node ran with NODE_OPTIONS="--perf-prof')
+        self.assertNotIn("JAVA_TOOL_OPTIONS", said)
+        self.assert_crunches(self.script)
+
+    def test_a_script_that_is_stopped_keeps_its_lines_and_code(self):
+        """It never returns to its event loop, where a handler of the signal would run."""
+        self.write("deaf.js", SCRIPT.replace("for (let n", "process.on('SIGTERM', () => {});\n"
+                                             "for (let n"))
+        for self.trace, script in ("t.hotloupe", self.script), ("t.data", "deaf.js"):
+            self.record("--duration=2s", "--", "sh", "-c", 'node "$0" 1e9; true', script)
+            self.assert_crunches(script)
 
     def test_the_users_flags_stay(self):
         self.write("title.js", "require('fs').writeFileSync('title', process.title)")
@@ -242,12 +252,72 @@ class Java(RuntimeTest):
                      "-XX:CompileCommand=dontinline,Crunch::crunch",
                      "-XX:CompileCommand=dontinline,java.util.Arrays::hashCode", "Crunch"]
 
-    def test_methods_have_names_and_whole_stacks(self):
-        self.record("--", *self.java, "1000")
+    def assert_crunches(self):
         self.assert_hottest("Crunch.crunch", f"^{self.folder.name}$")
         self.assert_whole_stacks("Crunch.crunch", "JavaMain")
-        self.assertIn("--recorder jfr", self.run_cli(
-            "source", self.trace, "--function=Crunch.crunch").stderr.decode())
+        self.assert_whole_stacks("Crunch.crunch", "Crunch.main")
+        total = self.find("Crunch.crunch")["total"]
+        for function, number in ("Crunch.crunch", 4), ("Crunch.main", 11):
+            rows = self.json("source", self.trace, "--function", function)["rows"]
+            row = max(rows, key=lambda row: row["total"])
+            self.assertEqual((Path(row["file"]).name, row["line"]), ("Crunch.java", number))
+            self.assertGreater(row["total"], 0.9 * total)
+
+    def test_compiled_methods_have_lines_and_code(self):
+        self.record("--", "sh", "-c", '"$@"; true', "sh", *self.java, "1000")
+        self.assert_crunches()
+        code = self.json("assembly", self.trace, "--function=Crunch.crunch", "--limit=0")["rows"]
+        self.assertEqual({row["line"] for row in code if "div" in row["text"]}, {4})
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "the interpreter is read only on x86-64")
+    def test_interpreted_methods_have_names_and_lines(self):
+        for self.trace in "t.hotloupe", "t.data":
+            self.record("--", "java", "-Xint", "Crunch", "1000")
+            self.assert_crunches()
+
+    def test_inlined_methods_have_frames(self):
+        self.write("Loop.java", LOOP)
+        subprocess.run(["javac", "Loop.java"], cwd=self.folder, check=True)
+        said = self.run_cli("record", "-o", self.trace, "--", "java", "-Xbatch",
+                            "-XX:CompileCommand=compileonly,Loop::main", "-XX:-TieredCompilation",
+                            "-XX:CompileCommand=inline,Crunch::crunch", "-XX:CompileThreshold=100",
+                            "-XX:CompileCommand=compileonly,Crunch::crunch",
+                            "-XX:+PrintInlining", "Loop").stdout
+        self.assertRegex(said, rb"Crunch::crunch .*inline")
+        self.assert_hottest("Crunch.crunch", f"^{self.folder.name}$")
+        self.assert_whole_stacks("Crunch.crunch", "Loop.main")
+        code = self.json("assembly", self.trace, "--function=Loop.main", "--limit=0")["rows"]
+        self.assertIn(5, [row["line"] for row in code if "div" in row["text"]])
+
+    def test_a_program_that_is_killed_keeps_its_lines(self):
+        self.record("--", "sh", "-c", '"$@" > out & until [ -s out ]; do sleep 0.1; done; sleep 2;'
+                    "kill -KILL $!; wait; rm out", "sh", *self.java, "600000")
+        self.assert_crunches()
+        for process in self.json("info", self.trace)["processes"]:
+            self.assertFalse(Path(f"/tmp/.java_pid{process['pid']}").exists())
+
+    def test_it_prints_only_which_flags_it_has_picked_up(self):
+        done = self.run_cli("record", "-o", self.trace, "--",
+                            "java", "-Xcheck:jni", "Crunch", "500")
+        self.assertRegex(done.stdout, rb"\Aready\n-?\d+\n\Z")
+        self.assertEqual([line for line in done.stderr.decode().splitlines()
+                          if not re.match("hotloupe-cli:|(NOTE: )?Picked up", line)], [])
+
+    def test_it_starts_where_it_cannot_write(self):
+        jail = ["unshare", "--map-root-user", "--mount", "sh", "-c",
+                'mount --rbind /tmp /tmp && mount -o remount,bind,ro /tmp && exec "$@"', "sh"]
+        if subprocess.run([*jail, "test", "!", "-w", "/tmp"], capture_output=True).returncode:
+            self.skipTest("/tmp cannot be made read-only here")
+        done = self.run_cli("record", "-o", self.trace, "--", *jail, *self.java, "100")
+        self.assertRegex(done.stdout,  # no flag silences Java 25's warning alone
+                         rb"\Aready\n-?\d+\n(Warning: Failed to create .* for perf map\n)?\Z")
+
+    def test_without_the_agent_compiled_methods_have_names(self):
+        for flag in "-XX:+DisableAttachMechanism", "-XX:-EnableDynamicAgentLoading":
+            self.record(f"--env=JAVA_TOOL_OPTIONS={flag}", "--", *self.java, "1000")
+            self.assert_hottest("Crunch.crunch", r"^perf-\d+\.map")
+            self.assert_whole_stacks("Crunch.crunch", "JavaMain")
+            (self.folder / self.trace).unlink()
 
     def test_methods_are_in_their_jars(self):
         self.write("Loop.java", LOOP)
@@ -256,7 +326,7 @@ class Java(RuntimeTest):
         for self.trace in "t.hotloupe", "t.data":
             self.record("--", *self.java[:-1], "-cp", "loop.jar:the mill.jar", "Loop")
             homes = {"Crunch.crunch": "the mill.jar", "Loop.main": "loop.jar",
-                     "java.util.Arrays.hashCode": "java.base", "Interpreter": "[Java]"}
+                     "java.util.Arrays.hashCode": "java.base"}
             self.assertEqual({name: self.find(name)["module"] for name in homes}, homes)
             self.assertEqual({row["module"] for row in self.json("lines", self.trace)["rows"]},
                              {"the mill.jar", "loop.jar", None})
@@ -382,6 +452,18 @@ class DotNet(RuntimeTest):
         self.trace = "t.data"
         self.attach(*self.mill, "600000")
         self.assert_crunches()
+
+    def test_what_it_compiles_after_attaching_has_code(self):
+        with subprocess.Popen([*self.mill, "600000", "late"], stdout=subprocess.PIPE) as child:
+            self.addCleanup(child.kill)
+            child.stdout.readline()
+            self.record("--duration=6s", str(child.pid))
+            child.kill()
+        if os.geteuid() != 0:
+            self.skipTest("this user may not read the memory of a process that it did not start")
+        code = self.json("assembly", self.trace, "--function=Mill.Program.Crunch", "--limit=0")
+        self.assertEqual({row["line"] for row in code["rows"] if "div" in row["text"]},
+                         {CRUNCH_LINE})
 
     def test_it_is_asked_for_its_events(self):
         self.attach(*self.mill, "600000", "churn")

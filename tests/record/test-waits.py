@@ -69,6 +69,33 @@ int main(int hangs, char **) {
     for (auto thread : {&spare, &stocker, &picker}) thread->join();
 }
 """
+RALLY = r"""
+#include <cstdio>
+#include <sys/resource.h>
+#include <thread>
+#include <unistd.h>
+int there[2], back[2];
+__attribute__((noinline)) void play(int in, int out) {
+    char ball;
+    for (int i = 0; i < 100000; i++)
+        if (write(out, "", 1) != 1 || read(in, &ball, 1) != 1) _exit(1);
+}
+__attribute__((noinline)) void rest(int times) {
+    volatile char deep[8000];
+    for (deep[0] = 0; deep[0] < times; deep[0] = deep[0] + 1) usleep(100000);
+}
+int main() {
+    if (pipe(there) || pipe(back)) return 1;
+    rest(5);
+    std::thread other(play, there[0], back[1]);
+    play(back[0], there[1]);
+    other.join();
+    rest(30);
+    rusage usage;
+    getrusage(RUSAGE_SELF, &usage);
+    printf("%ld\n", usage.ru_nvcsw + usage.ru_nivcsw);
+}
+"""
 needs_wakers = unittest.skipUnless(
     os.access("/sys/kernel/tracing/events/sched/sched_waking/id", os.R_OK),
     "this user may not use tracepoints")
@@ -147,13 +174,45 @@ class Waits(CliTest):
         rows = self.rows("critical-path", f"--of={spare}")
         self.assertLessEqual({"spare", "stocker"}, {row["thread"] for row in rows})
 
-    def test_threads_that_are_blocked_throughout(self):
+    def test_a_rally_copies_less_of_the_stack_while_it_lasts(self):
+        self.write("rally.cpp", RALLY)
+        subprocess.run("g++ -O2 -g -pthread rally.cpp -o rally".split(),
+                       cwd=self.folder, check=True)
+        done = self.run_cli("record", "--waits", "-o", "t.hotloupe", "--", "./rally")
+        if b"switched very often" not in done.stderr:
+            self.skipTest("this machine switches too slowly")
+        info = self.json("info", "t.hotloupe")
+        self.assertNotIn("brief", str(info["metrics"]))
+        counted = self.json("functions", "t.hotloupe", "--metric=context-switches")["total"]
+        self.assertLess(counted, int(done.stdout) + 100)
+        if "lost-samples" not in str(info["notes"]):
+            self.assertGreater(counted, int(done.stdout) - 100)
+        most = max(self.rows("waits"), key=lambda row: row["count"])
+        self.assertEqual(most["function"], "play(int, int)")
+        for words in ("--to=450ms",), (f"--from={info['duration'] // MS - 450}ms",):
+            rows = self.rows("functions", "--metric=wait", *words)
+            self.assertGreaterEqual(self.find(rows, function="main")["total"],
+                                    self.find(rows, function="rest(int)")["total"])
+
+    def attach_to_hung(self, *words):
+        """Returns whether its stacks may be read."""
         with subprocess.Popen([self.program, "hang"], stdout=subprocess.PIPE) as hung:
             self.addCleanup(hung.kill)
             hung.stdout.readline()
             may_debug = os.access(f"/proc/{hung.pid}/mem", os.R_OK) and os.geteuid() == 0
-            self.run_cli("record", "--waits", "--duration=500ms", "-o", "t.hotloupe", str(hung.pid))
+            self.run_cli("record", *words, "--duration=500ms", "-o", "t.hotloupe", str(hung.pid))
             hung.kill()
+        return may_debug
+
+    def test_a_plain_recording_of_a_blocked_program_says_that_it_waits(self):
+        self.attach_to_hung()
+        info = self.json("info", "t.hotloupe")
+        self.assertGreater(info["duration"], 300 * MS)
+        self.assertEqual(info["threads"], 2)
+        self.assertIn("--waits", self.find(self.rows("summary"), kind="mostly-waiting")["message"])
+
+    def test_threads_that_are_blocked_throughout(self):
+        may_debug = self.attach_to_hung("--waits")
         stuck = self.find(self.rows("waits"), thread="stuck")
         self.assertEqual((stuck["count"], stuck["idle"]), (1, 0))
         self.assertGreater(stuck["total"], 400 * MS)

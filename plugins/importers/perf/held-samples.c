@@ -14,16 +14,18 @@ typedef struct {
     uint64_t words[]; /* the unwound ones, then the chain */
 } Held;
 
-static bool must_wait(const PerfJitDumps *dumps, const PerfSample *sample)
+static bool must_wait(const PerfHeldSamples *self, const PerfSample *sample, PerfTask task)
 {
-    return sample->origin.time_ns > perf_jit_dumps_get_ready_time(dumps, sample->origin.pid);
+    return sample->origin.time_ns >
+           MIN(perf_jit_dumps_get_ready_time(self->dumps, sample->origin.pid),
+               perf_java_get_ready_time(self->java, task.process));
 }
 
-bool perf_held_samples_add(PerfHeldSamples *self, const PerfJitDumps *dumps,
-                           const PerfSample *sample, PerfTask task, const PerfUnwound *unwound)
+bool perf_held_samples_add(PerfHeldSamples *self, const PerfSample *sample, PerfTask task,
+                           const PerfUnwound *unwound)
 {
     /* A tracepoint's fields and a group's totals are needed in their turn. */
-    if (!must_wait(dumps, sample) || sample->event->type == PERF_TYPE_TRACEPOINT ||
+    if (!must_wait(self, sample, task) || sample->event->type == PERF_TYPE_TRACEPOINT ||
         sample->counts.left > 0)
         return false;
     size_t n_words = unwound ? unwound->n_words : 0;
@@ -42,13 +44,12 @@ bool perf_held_samples_add(PerfHeldSamples *self, const PerfJitDumps *dumps,
     return true;
 }
 
-void perf_held_samples_release(PerfHeldSamples *self, const PerfJitDumps *dumps,
-                               PerfDeliver deliver, void *data)
+void perf_held_samples_release(PerfHeldSamples *self, PerfDeliver deliver, void *data)
 {
     for (GList *link = self->samples.head, *next; link; link = next) {
         Held *held = link->data;
         next = link->next;
-        if (self->n_bytes <= MAX_BYTES && must_wait(dumps, &held->sample))
+        if (self->n_bytes <= MAX_BYTES && must_wait(self, &held->sample, held->task))
             continue;
         deliver(&held->sample, held->task, held->is_unwound ? &held->unwound : NULL, data);
         self->n_bytes -= held->size;

@@ -2,21 +2,23 @@
  * of its code. */
 #pragma once
 
+#include "java.h"
 #include "jitdump.h"
 #include "unwind-queue.h"
 
-/* All zeroes is an empty one. */
+/* An empty one has zeroes after its first two members. */
 typedef struct {
+    const PerfJitDumps *dumps;
+    const PerfJava *java;
     GQueue samples;
     size_t n_bytes;
 } PerfHeldSamples;
 
 /* Keeps a copy of a sample that has to wait, and returns whether it did. */
-bool perf_held_samples_add(PerfHeldSamples *self, const PerfJitDumps *dumps,
-                           const PerfSample *sample, PerfTask task, const PerfUnwound *unwound);
+bool perf_held_samples_add(PerfHeldSamples *self, const PerfSample *sample, PerfTask task,
+                           const PerfUnwound *unwound);
 
 /* Delivers those whose code is known by now, and the oldest ones if there are too many. */
-void perf_held_samples_release(PerfHeldSamples *self, const PerfJitDumps *dumps,
-                               PerfDeliver deliver, void *data);
+void perf_held_samples_release(PerfHeldSamples *self, PerfDeliver deliver, void *data);
 
 void perf_held_samples_clear(PerfHeldSamples *self);

@@ -6,11 +6,11 @@
  * script or assembly, such as Java's, are left to the symbol reader of such maps.
  *
  * .NET 10 gives up a jitdump that was started on request, often before perf has seen it mapped. So
- * when our recorder has attached, the jitdump is looked for anyway, and the map continues it. */
+ * when our recorder has attached, the jitdump is looked for anyway, and the map continues it.
+ * The machine code is then read from the process itself. */
 #include "jitdump.h"
 
 #include "format.h"
-#include "java-classes.h"
 #include "mappings.h"
 #include "side-files.h"
 #include "this-machine.h"
@@ -69,6 +69,7 @@ typedef struct {
     PerfDotnetEvents *events; /* or NULL */
     bool awaits_events;       /* for its next record */
     bool is_attached;
+    bool is_running; /* now, on this machine */
 
     /* While it is being read. */
     HlSource *source;
@@ -93,6 +94,7 @@ struct PerfJitDumps {
     PerfDotnet *dotnet;
     HlBuilder *builder;
     bool is_timed;
+    bool is_live;
     GPtrArray *all;        /* Dump */
     GHashTable *seen;      /* their names, which are interned */
     GHashTable *writing;   /* a pid -> its Dump, while that may grow */
@@ -270,6 +272,8 @@ static bool add_line(PerfChanges *changes, const Map *map, Dump *dump, char *lin
         dump->known_ns = MIN(dump->known_ns, map->read_ns);
         return false;
     }
+    if (change.code && dump && dump->is_running && change.length <= HL_MAX_BODY_BYTES)
+        change.code->bytes = process_read_memory(change.pid, change.start, change.length);
     g_array_append_val(changes->list, change);
     return true;
 }
@@ -317,27 +321,6 @@ static void expect_map(PerfJitDumps *dumps, const PerfChange *mapping)
     map->mapping = *mapping;
     map->mapping.name = g_string_chunk_insert_const(dumps->survey->changes.strings, path);
     g_ptr_array_add(dumps->all_maps, map);
-}
-
-void perf_jit_dumps_add_jars(const PerfJitDumps *dumps)
-{
-    for (guint i = 0; i < dumps->all_maps->len; i++) {
-        PerfChange file = ((const Map *)dumps->all_maps->pdata[i])->mapping;
-        g_autofree char *path = g_strconcat(file.name, JAVA_CLASSES_ENDING, NULL);
-        file.name = path;
-        g_autoptr(HlSource) log =
-            perf_side_file_open(&file, dumps->survey, dumps->builder, &(bool){false});
-        g_autoptr(JavaClasses) classes = log ? java_classes_read(log) : NULL;
-        const GPtrArray *homes = classes ? java_classes_get_homes(classes) : NULL;
-        for (guint k = 0; homes && k < homes->len; k++) {
-            HlModule module = {
-                .size = sizeof module, .path = homes->pdata[k], .kind = HL_MODULE_JIT};
-            module.category = g_str_equal(module.path, JAVA_OWN_HOME) ? HL_CATEGORY_RUNTIME
-                              : g_str_has_prefix(module.path, "jrt:") ? HL_CATEGORY_SYSTEM
-                                                                      : HL_CATEGORY_MANAGED;
-            hl_builder_add_module(dumps->builder, &module);
-        }
-    }
 }
 
 /* --- Both --- */
@@ -392,6 +375,7 @@ PerfJitDumps *perf_jit_dumps_new(const PerfRecording *recording, PerfSurvey *sur
     dumps->dotnet = dotnet;
     dumps->builder = builder;
     dumps->is_timed = perf_events_get(recording->events, 0)->has_monotonic_times;
+    dumps->is_live = recording->is_live;
     dumps->all = g_ptr_array_new_with_free_func(dump_free);
     dumps->seen = g_hash_table_new(NULL, NULL);
     dumps->writing = g_hash_table_new(NULL, NULL);
@@ -430,6 +414,7 @@ static void expect_dump(PerfJitDumps *dumps, PerfChange mapping, bool is_guess)
                    .last_ns = mapping.time_ns,
                    .events = events,
                    .is_attached = events && mapping.time_ns <= 0,
+                   .is_running = dumps->is_live,
                    .window = dumps->window};
     g_ptr_array_add(dumps->all, dump);
     g_hash_table_add(dumps->seen, (void *)mapping.name);

@@ -33,9 +33,5 @@ int64_t perf_jit_dumps_get_ready_time(const PerfJitDumps *dumps, int32_t pid);
 /* Says that the process has started another program, which has no list yet. */
 void perf_jit_dumps_end(PerfJitDumps *dumps, int32_t pid, int64_t time_ns);
 
-/* Adds a module for each jar or folder from which a JVM has loaded classes. No frame is in those,
- * since Java names its code last. The symbol reader of its map puts the functions there. */
-void perf_jit_dumps_add_jars(const PerfJitDumps *dumps);
-
 /* Adds a note for what stood in the way. */
 void perf_jit_dumps_explain(const PerfJitDumps *dumps);

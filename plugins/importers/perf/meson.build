@@ -10,6 +10,8 @@ plugins += shared_library(
   'fields.c',
   'header.c',
   'held-samples.c',
+  'java-code.c',
+  'java.c',
   'jit-code.c',
   'jitdump.c',
   'live.c',

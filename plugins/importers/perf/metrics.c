@@ -2,6 +2,7 @@
 #include "metrics.h"
 
 #include "format.h"
+#include "perf-twins.h"
 
 /* The modifiers that change what is counted, and not just how it is sampled. */
 #define SCOPE_MODIFIERS "ukhIGH"
@@ -116,6 +117,16 @@ static HlMetricId add_own_metric(const PerfEvent *event, const PerfSurvey *surve
         is_clock);
 }
 
+/* Gives a brief twin the name of the other, which follows it. See perf-twins.h. */
+static bool join_twin(PerfEvent *event, const PerfEvent *next)
+{
+    g_autofree char *brief = next->name ? g_strconcat(next->name, PERF_BRIEF_ENDING, NULL) : NULL;
+    if (!brief || g_strcmp0(event->name, brief) != 0)
+        return false;
+    event->name[strlen(next->name)] = '\0';
+    return true;
+}
+
 void perf_add_metrics(const PerfRecording *recording, const PerfSurvey *survey, HlBuilder *builder)
 {
     /* cpu_core/cycles/P, cpu_atom/cycles:ppp/, armv8_pmuv3_1/cpu_cycles,period=9/u, cycles:u */
@@ -141,11 +152,15 @@ void perf_add_metrics(const PerfRecording *recording, const PerfSurvey *survey, 
         if (!sum_of[i])
             count_one_more(n_named, name);
     }
+    const PerfEvent *brief = NULL; /* the last event, if it is a twin of this one */
     for (uint32_t i = 0; i < count; i++) {
         PerfEvent *event = perf_events_get(recording->events, i);
         if (sum_of[i] && sum_of[i]->n_parts > 1)
             event->sum = ensure_sum_metric(&grouper, sum_of[i], builder);
+        bool is_brief =
+            i + 1 < count && join_twin(event, perf_events_get(recording->events, i + 1));
         if (!perf_event_is_dummy(event))
-            event->metric = add_own_metric(event, survey, builder);
+            event->metric = brief ? brief->metric : add_own_metric(event, survey, builder);
+        brief = is_brief ? event : NULL;
     }
 }

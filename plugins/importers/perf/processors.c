@@ -21,6 +21,7 @@ static const PerfProcessor processors[] = {
         .sp = 7,
         .fp = 6,
         .has_frame_record_on_top = true,
+        .hotspot = {24, 64, 13}, /* from frame_x86.hpp of Java 9 to 25 */
     },
     {
         .architecture = "arm64",

@@ -7,6 +7,13 @@ enum {
     PERF_N_REGISTERS = 33, /* ARM64 has the most: x0 to x30, sp and pc */
 };
 
+/* A frame of HotSpot's interpreter. All is 0 where it is not read. */
+typedef struct {
+    uint32_t method_below; /* bytes below the frame pointer */
+    uint32_t bytecode_below;
+    uint32_t bytecode_register;
+} PerfInterpreter;
+
 /* Registers have their DWARF numbers. */
 typedef struct {
     const char *architecture;
@@ -18,6 +25,7 @@ typedef struct {
     uint32_t fp;
     bool signs_return_addresses;
     bool has_frame_record_on_top; /* the caller's stack starts right after it */
+    PerfInterpreter hotspot;
 } PerfProcessor;
 
 typedef struct {

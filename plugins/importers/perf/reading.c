@@ -9,15 +9,16 @@
 PerfReading *perf_reading_new(PerfRecording *recording, PerfSurvey *survey, HlBuilder *builder)
 {
     PerfReading *self = g_new(PerfReading, 1);
-    *self = (PerfReading){recording, survey, builder, perf_tasks_new(recording, builder),
-                          perf_stacks_new(builder)};
+    *self = (PerfReading){recording, survey, builder, perf_tasks_new(recording, builder)};
+    self->java = perf_java_new(recording, survey, self->tasks, builder);
+    self->stacks = perf_stacks_new(self->java, builder);
     self->dotnet =
         (PerfDotnet){recording, survey, self->tasks, builder, clr_pauses_new(builder), HL_NONE};
     self->dumps = perf_jit_dumps_new(recording, survey, &self->dotnet, builder);
     perf_mappings_init(&self->mappings, recording, survey, self->tasks, builder);
     self->samples =
-        perf_samples_new(recording, survey, self->tasks, self->dumps, self->dotnet.pauses,
-                         self->mappings.replacements, self->stacks, builder);
+        perf_samples_new(recording, survey, self->tasks, self->dumps, self->java,
+                         self->dotnet.pauses, self->mappings.replacements, self->stacks, builder);
     return self;
 }
 
@@ -28,6 +29,7 @@ void perf_reading_free(PerfReading *self)
     perf_jit_dumps_free(self->dumps);
     clr_pauses_free(self->dotnet.pauses);
     perf_stacks_free(self->stacks);
+    perf_java_free(self->java);
     perf_tasks_free(self->tasks);
     g_free(self);
 }
@@ -38,8 +40,10 @@ static void apply_change(PerfReading *self, PerfChange change)
     if (change.type == PERF_RECORD_MMAP && perf_change_is_anonymous(&change))
         change.time_ns =
             MIN(change.time_ns, perf_jit_dumps_get_known_time(self->dumps, change.pid));
-    if (change.type == PERF_RECORD_MMAP)
+    if (change.type == PERF_RECORD_MMAP) {
         change.rest = perf_jit_dumps_name_rest(self->dumps, &change);
+        perf_java_note_mapping(self->java, &change);
+    }
     if (change.type == PERF_RECORD_COMM && (change.misc & PERF_MISC_COMM_EXEC)) {
         perf_jit_dumps_end(self->dumps, change.pid, change.time_ns);
         self->life.start_ns = self->life.start_ns ? self->life.start_ns : change.time_ns;
@@ -54,6 +58,18 @@ static void apply_change(PerfReading *self, PerfChange change)
         perf_tasks_apply(self->tasks, &change);
         perf_mappings_follow_task(&self->mappings, &change);
     }
+}
+
+/* No record tells for how long perf was attached to a process that never ran. perf reads
+ * the clock as it starts, and a live recording is read as it happens. */
+static void measure_attachment(PerfReading *self)
+{
+    const PerfRecording *recording = self->recording;
+    if (!recording->is_live || !perf_events_get(recording->events, 0)->has_monotonic_times ||
+        !perf_recording_has_flag(recording, "-pid="))
+        return;
+    self->life = (HlTimeRange){(int64_t)MIN(recording->own_clock_ns, INT64_MAX),
+                               g_get_monotonic_time() * 1000};
 }
 
 /* A trace spans its samples. Those of a program that mostly waits would hide most of its life. */
@@ -83,7 +99,10 @@ void perf_reading_apply_changes(PerfReading *self, int64_t last_ns)
         apply_change(self, g_array_index(changes->list, PerfChange, changes->n_applied++));
     if (changes->n_applied > first)
         perf_samples_outdate_mappings(self->samples);
+    perf_java_read(self->java, last_ns);
     perf_jit_dumps_read_activity(self->dumps, last_ns);
+    if (last_ns == HL_TIME_MAX)
+        measure_attachment(self);
     include_idle_life(self);
 }
 
@@ -103,6 +122,7 @@ static void explain_data(const PerfReading *self)
 {
     describe_machine(self->recording, self->builder);
     perf_dotnet_explain(&self->dotnet);
+    perf_java_explain(self->java);
     perf_add_notes(self->recording, self->survey, self->builder);
     perf_switches_explain(self->recording, self->survey, self->builder);
     perf_cuts_explain(perf_stacks_get_cuts(self->stacks), self->survey->n_samples, self->builder);
@@ -117,7 +137,6 @@ void perf_reading_explain(const PerfReading *self)
 void perf_reading_finish(const PerfReading *self)
 {
     perf_jit_dumps_explain(self->dumps);
-    perf_jit_dumps_add_jars(self->dumps);
     perf_marker_files_read(self->recording, self->survey, self->tasks, self->builder);
     perf_read_exit_status(self->recording, self->builder);
     explain_data(self);

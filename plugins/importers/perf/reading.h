@@ -10,12 +10,14 @@ typedef struct {
     PerfSurvey *survey;
     HlBuilder *builder;
     PerfTasks *tasks;
+    PerfJava *java;
     PerfStacks *stacks;
     PerfDotnet dotnet;
     PerfJitDumps *dumps;
     PerfMappings mappings;
     PerfSamples *samples;
-    HlTimeRange life; /* from the first exec to the last exit; each 0 until then */
+    HlTimeRange
+        life; /* from the first exec to the last exit, or while attached; each 0 until then */
 } PerfReading;
 
 /* The survey must know the events, and be settled. */

@@ -33,11 +33,13 @@ typedef struct PerfSamples {
     HlBuilder *builder;
     GHashTable *totals; /* the last value of each counter that samples carry */
 
-    const PerfJitDumps *dumps;
+    const PerfJava *java;
     ClrPauses *pauses;
     GTree *replacements;
     PerfHeldSamples held;
     PerfClock clock;
+    const PerfEvent *last_event; /* of the last sample, unless that was a twin's echo */
+    int32_t last_tid;
     PerfSwitches switches;
     PerfUnwindQueue *queue; /* NULL until a sample has a copy of the stack */
     GMutex builder_lock;    /* which its threads share with this one */
@@ -117,9 +119,19 @@ static void add_sample(PerfSample *sample, PerfTask task, const PerfUnwound *unw
 static void add_or_hold(PerfSample *sample, PerfTask task, const PerfUnwound *unwound, void *data)
 {
     Pass *pass = data;
-    if (!pass->recording->is_live ||
-        !perf_held_samples_add(&pass->held, pass->dumps, sample, task, unwound))
+    if (!pass->recording->is_live || !perf_held_samples_add(&pass->held, sample, task, unwound))
         add_sample(sample, task, unwound, pass);
+}
+
+/* While both of two twins are on, each sample comes twice in a row. See perf-twins.h. */
+static bool is_echo(Pass *pass, const PerfSample *sample)
+{
+    const PerfEvent *last = pass->last_event;
+    bool is_second = last && last != sample->event && last->metric == sample->event->metric &&
+                     last->metric != HL_NONE && pass->last_tid == sample->origin.tid;
+    pass->last_event = is_second ? NULL : sample->event;
+    pass->last_tid = sample->origin.tid;
+    return is_second;
 }
 
 static void take_sample(Pass *pass, const PerfRecord *record, PerfSample *sample)
@@ -138,7 +150,8 @@ static void take_sample(Pass *pass, const PerfRecord *record, PerfSample *sample
     g_mutex_lock(&pass->builder_lock);
     PerfTask task = perf_tasks_find(pass->tasks, origin->pid, origin->tid, origin->time_ns);
     g_mutex_unlock(&pass->builder_lock);
-    perf_unwind_queue_add(pass->queue, record, sample, task);
+    perf_unwind_queue_add(pass->queue, record, sample, task,
+                          perf_java_get_code(pass->java, task.process) != NULL);
 }
 
 static void take_switch(Pass *pass, const PerfRecord *record, const PerfClock *clock)
@@ -170,7 +183,8 @@ void perf_samples_add(PerfSamples *pass, const PerfRecord *record)
 {
     PerfSample sample;
     if (record->type == PERF_RECORD_SAMPLE) {
-        if (perf_parse_sample(pass->recording->events, record, &pass->clock, &sample))
+        if (perf_parse_sample(pass->recording->events, record, &pass->clock, &sample) &&
+            !is_echo(pass, &sample))
             take_sample(pass, record, &sample);
     } else if (record->type == PERF_RECORD_SWITCH || record->type == PERF_RECORD_SWITCH_CPU_WIDE) {
         take_switch(pass, record, &pass->clock);
@@ -181,7 +195,7 @@ void perf_samples_flush(PerfSamples *pass)
 {
     if (pass->queue)
         perf_unwind_queue_flush(pass->queue);
-    perf_held_samples_release(&pass->held, pass->dumps, add_sample, pass);
+    perf_held_samples_release(&pass->held, add_sample, pass);
 }
 
 void perf_samples_outdate_mappings(PerfSamples *pass)
@@ -229,12 +243,13 @@ bool perf_samples_read(PerfSamples *pass, double progress_from, GError **error)
 }
 
 PerfSamples *perf_samples_new(const PerfRecording *recording, const PerfSurvey *survey,
-                              PerfTasks *tasks, const PerfJitDumps *dumps, ClrPauses *pauses,
-                              GTree *replacements, PerfStacks *stacks, HlBuilder *builder)
+                              PerfTasks *tasks, const PerfJitDumps *dumps, const PerfJava *java,
+                              ClrPauses *pauses, GTree *replacements, PerfStacks *stacks,
+                              HlBuilder *builder)
 {
     Pass *pass = g_new(Pass, 1);
-    *pass = (Pass){recording, survey, tasks,       stacks, builder, hl_keyed_table_new(NULL),
-                   dumps,     pauses, replacements};
+    *pass = (Pass){recording, survey, tasks,        stacks,       builder, hl_keyed_table_new(NULL),
+                   java,      pauses, replacements, {dumps, java}};
     perf_add_metrics(recording, survey, builder);
     perf_switches_init(&pass->switches, recording, survey, builder);
     g_mutex_init(&pass->builder_lock);

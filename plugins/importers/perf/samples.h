@@ -9,8 +9,9 @@
 typedef struct PerfSamples PerfSamples;
 
 PerfSamples *perf_samples_new(const PerfRecording *recording, const PerfSurvey *survey,
-                              PerfTasks *tasks, const PerfJitDumps *dumps, ClrPauses *pauses,
-                              GTree *replacements, PerfStacks *stacks, HlBuilder *builder);
+                              PerfTasks *tasks, const PerfJitDumps *dumps, const PerfJava *java,
+                              ClrPauses *pauses, GTree *replacements, PerfStacks *stacks,
+                              HlBuilder *builder);
 void perf_samples_free(PerfSamples *pass);
 
 /* Adds all of a file. */

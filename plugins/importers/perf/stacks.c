@@ -10,6 +10,7 @@
 
 enum {
     MAX_WORDS = PERF_MAX_RECORD_WORDS + PERF_MAX_UNWOUND_WORDS,
+    MAX_INLINED = MAX_WORDS, /* a stack gets inlined frames only until it has this many frames */
 };
 
 typedef struct {
@@ -34,6 +35,7 @@ typedef struct {
 } Deferred;
 
 struct PerfStacks {
+    const PerfJava *java;
     HlBuilder *builder;
     GHashTable *deferred;
     PerfCuts cuts;
@@ -43,13 +45,14 @@ struct PerfStacks {
     /* The chain at hand. */
     uint64_t words[PERF_MAX_RECORD_WORDS];
     Run runs[MAX_WORDS];
-    HlFrameId frames[MAX_WORDS + 2]; /* with the sample's IP and the cut frame */
+    HlFrameId frames[MAX_INLINED + MAX_WORDS + 2]; /* with the sample's IP and the cut frame */
     size_t n_frames;
 };
 
-PerfStacks *perf_stacks_new(HlBuilder *builder)
+PerfStacks *perf_stacks_new(const PerfJava *java, HlBuilder *builder)
 {
     PerfStacks *stacks = g_new0(PerfStacks, 1);
+    stacks->java = java;
     stacks->builder = builder;
     stacks->deferred = hl_keyed_table_new(NULL);
     perf_cuts_init(&stacks->cuts);
@@ -153,10 +156,38 @@ static HlFrameId get_foreign_frame(PerfStacks *stacks, PerfMode mode)
     return stacks->foreign_frames[mode];
 }
 
+static void append_run_of_jvm(PerfStacks *stacks, const Run *run, PerfJavaCode *code,
+                              HlProcessId process, int64_t time_ns, bool is_leaf)
+{
+    const uint64_t *end = run->addresses + run->count;
+    for (const uint64_t *word = run->addresses; word < end; is_leaf = false) {
+        uint64_t address = *word++;
+        PerfJavaHints hints = {0};
+        if (end - word >= 3 && (*word & ~PERF_HINT_VALUE) == PERF_HINT_TAG) {
+            hints = (PerfJavaHints){word[0] & PERF_HINT_VALUE,
+                                    {word[1] & PERF_HINT_VALUE, word[2] & PERF_HINT_VALUE}};
+            word += 3;
+        }
+        HlFrameId *frames = stacks->frames + stacks->n_frames;
+        size_t room = 1 + MAX_INLINED - MIN(stacks->n_frames, MAX_INLINED);
+        size_t count =
+            perf_java_code_resolve(code, time_ns, address, is_leaf, &hints, frames, room);
+        if (count == 0)
+            hl_builder_resolve(stacks->builder, process, time_ns, &address, 1, is_leaf, frames);
+        stacks->n_frames += MAX(count, 1);
+    }
+}
+
 static void append_run(PerfStacks *stacks, const Run *run, HlProcessId process, int64_t time_ns,
                        bool starts_at_leaf)
 {
     HlFrameId *frames = stacks->frames + stacks->n_frames;
+    PerfJavaCode *code =
+        run->mode == PERF_MODE_USER ? perf_java_get_code(stacks->java, process) : NULL;
+    if (code) {
+        append_run_of_jvm(stacks, run, code, process, time_ns, starts_at_leaf);
+        return;
+    }
     if (run->mode == PERF_MODE_KERNEL || run->mode == PERF_MODE_USER) {
         hl_builder_resolve(stacks->builder, run->mode == PERF_MODE_USER ? process : HL_KERNEL_SPACE,
                            time_ns, run->addresses, run->count, starts_at_leaf, frames);

@@ -2,13 +2,14 @@
 #pragma once
 
 #include "cuts.h"
+#include "java.h"
 #include "unwind.h"
 
 #include <hotloupe/builder.h>
 
 typedef struct PerfStacks PerfStacks;
 
-PerfStacks *perf_stacks_new(HlBuilder *builder);
+PerfStacks *perf_stacks_new(const PerfJava *java, HlBuilder *builder);
 void perf_stacks_free(PerfStacks *stacks);
 
 /* Takes the body of a record with the user half of some samples' chains. These must all come

@@ -12,6 +12,7 @@ enum {
 typedef struct {
     PerfSample sample; /* its cursors point into the batch */
     PerfTask task;
+    bool is_jvm;
     bool has_copy;
     PerfUnwound unwound;
     guint first_word; /* of `unwound`, in the batch's words */
@@ -54,7 +55,7 @@ static void unwind_batch(void *data, guint index, guint thread)
         Item *item = &g_array_index(batch->items, Item, i);
         item->unwound.words = own->words;
         item->has_copy = perf_unwind(&item->sample, queue->recording->architecture,
-                                     item->task.process, own->cache, &item->unwound);
+                                     item->task.process, item->is_jvm, own->cache, &item->unwound);
         item->first_word = batch->words->len;
         g_array_append_vals(batch->words, own->words, (guint)item->unwound.n_words);
     }
@@ -112,7 +113,7 @@ static void move_cursor(HlCursor *cursor, const uint8_t *from, const uint8_t *to
 }
 
 void perf_unwind_queue_add(PerfUnwindQueue *queue, const PerfRecord *record,
-                           const PerfSample *sample, PerfTask task)
+                           const PerfSample *sample, PerfTask task, bool is_jvm)
 {
     const HlCursor *body = &record->body;
     size_t room = MAX(body->left, sizeof(Item)); /* which also bounds the number of items */
@@ -122,7 +123,7 @@ void perf_unwind_queue_add(PerfUnwindQueue *queue, const PerfRecord *record,
     uint8_t *copy = memcpy(batch->bytes + batch->n_bytes, body->at, body->left);
     batch->n_bytes += room;
 
-    Item item = {*sample, task};
+    Item item = {*sample, task, is_jvm};
     move_cursor(&item.sample.counts, body->at, copy);
     move_cursor(&item.sample.chain, body->at, copy);
     move_cursor(&item.sample.rest, body->at, copy);

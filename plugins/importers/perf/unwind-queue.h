@@ -19,7 +19,7 @@ PerfUnwindQueue *perf_unwind_queue_new(const PerfRecording *recording, HlBuilder
 
 /* Takes a copy of a sample and its record. It may deliver earlier ones. */
 void perf_unwind_queue_add(PerfUnwindQueue *queue, const PerfRecord *record,
-                           const PerfSample *sample, PerfTask task);
+                           const PerfSample *sample, PerfTask task, bool is_jvm);
 
 /* Delivers all. Until the next sample is added, the builder may be used without its lock. */
 void perf_unwind_queue_flush(PerfUnwindQueue *queue);

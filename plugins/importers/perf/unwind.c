@@ -7,7 +7,7 @@
 
 enum {
     LARGEST_COPY_BYTES = 62 << 10, /* about: the rest of the sample takes the rest of 64 KB */
-    MAX_WORDS_PER_FRAME = 2,       /* a marker and an address */
+    MAX_WORDS_PER_FRAME = 5,       /* a marker, an address and three hints */
     MAX_FRAME_BYTES = 256 << 20,   /* a frame pointer that leads further is none */
 };
 
@@ -23,6 +23,7 @@ typedef struct {
     PerfRuleCache *rules;
     HlProcessId process;
     int64_t time_ns;
+    bool is_jvm;
 
     PerfFrame frame;
     uint64_t floor;      /* the callers' frames lie above this address */
@@ -191,6 +192,22 @@ static PerfCode find_code(Walk *walk, uint64_t *pc)
                                 *pc - !walk->is_interrupted);
 }
 
+/* It may not be known yet where HotSpot's interpreter lies, so any frame is read as one of its. */
+static void add_java_hints(const Walk *walk, PerfUnwound *unwound)
+{
+    const PerfInterpreter *layout = &walk->processor->hotspot;
+    const PerfFrame *frame = &walk->frame;
+    uint64_t fp = 0;
+    uint64_t hints[3] = {0};
+    if (!layout->method_below || !perf_registers_get(&frame->registers, walk->processor->fp, &fp) ||
+        perf_frame_read(frame, fp - layout->method_below, &hints[0]) != PERF_VALUE_FOUND)
+        return;
+    perf_registers_get(&frame->registers, layout->bytecode_register, &hints[1]);
+    perf_frame_read(frame, fp - layout->bytecode_below, &hints[2]);
+    for (size_t i = 0; i < G_N_ELEMENTS(hints); i++)
+        unwound->words[unwound->n_words++] = PERF_HINT_TAG | (hints[i] & PERF_HINT_VALUE);
+}
+
 static PerfCut walk_to_root(Walk *walk, bool is_copy_full, PerfUnwound *unwound)
 {
     /* All but the first two frames take a word of the copy. This ends a loop of signal frames. */
@@ -206,6 +223,8 @@ static PerfCut walk_to_root(Walk *walk, bool is_copy_full, PerfUnwound *unwound)
         if (walk->is_interrupted || (code.rule && code.rule->is_signal_frame))
             unwound->words[unwound->n_words++] = PERF_CONTEXT_USER;
         unwound->words[unwound->n_words++] = *pc;
+        if (walk->is_jvm && code.is_jit)
+            add_java_hints(walk, unwound);
         unwound->module = code.module;
         no_rule = code.is_jit ? PERF_CUT_JIT : PERF_CUT_RULE;
 
@@ -222,7 +241,7 @@ static PerfCut walk_to_root(Walk *walk, bool is_copy_full, PerfUnwound *unwound)
 }
 
 bool perf_unwind(const PerfSample *sample, const char *architecture, HlProcessId process,
-                 PerfRuleCache *rules, PerfUnwound *unwound)
+                 bool is_jvm, PerfRuleCache *rules, PerfUnwound *unwound)
 {
     PerfStackCopy copy;
     if (!perf_find_stack_copy(sample, &copy))
@@ -232,7 +251,7 @@ bool perf_unwind(const PerfSample *sample, const char *architecture, HlProcessId
     if (!processor || !copy.is_64_bit)
         return true;
 
-    Walk walk = {processor, rules, process, sample->origin.time_ns, .is_interrupted = true};
+    Walk walk = {processor, rules, process, sample->origin.time_ns, is_jvm, .is_interrupted = true};
     PerfFrame *frame = &walk.frame;
     perf_registers_load(&frame->registers, processor, sample->event, copy.registers);
     uint64_t pc = 0;

@@ -10,8 +10,15 @@ enum {
     PERF_MAX_UNWOUND_WORDS = PERF_MAX_RECORD_WORDS,
 };
 
+/* The top byte of a word that is no address. */
+#define PERF_HINT_TAG (UINT64_C(0x4a) << 56)
+#define PERF_HINT_VALUE (UINT64_MAX >> 8)
+
 /* The user half of a callchain, as the kernel would write it: an instruction that was interrupted,
- * then return addresses. Around a signal frame, PERF_CONTEXT_USER starts another such run. */
+ * then return addresses. Around a signal frame, PERF_CONTEXT_USER starts another such run.
+ *
+ * In a JVM, an address in code that was made at run time may be followed by the three words of
+ * PerfJavaHints, each with PERF_HINT_TAG. */
 typedef struct {
     uint64_t *words;
     size_t n_words;
@@ -21,4 +28,4 @@ typedef struct {
 
 /* `unwound->words` must have room for PERF_MAX_UNWOUND_WORDS. False if the sample has no copy. */
 bool perf_unwind(const PerfSample *sample, const char *architecture, HlProcessId process,
-                 PerfRuleCache *rules, PerfUnwound *unwound);
+                 bool is_jvm, PerfRuleCache *rules, PerfUnwound *unwound);

@@ -15,7 +15,10 @@ enum {
     RECORD_COMM = 3,
     RECORD_EXIT = 4,
     RECORD_SAMPLE = 9,
+    RECORD_SWITCH = 14,
+    RECORD_SWITCH_CPU_WIDE = 15,
     RECORD_TRACING_DATA = 66,
+    MISC_SWITCH_OUT = 1 << 13,
     MISC_COMM_EXEC = 1 << 13,
 };
 
@@ -51,6 +54,7 @@ struct PerfPipe {
     GCond ended;
     bool has_ended;
     PerfProgress progress;
+    uint64_t n_switches;
     uint32_t perf;      /* its process id */
     uint32_t child;     /* the same, once that has ended */
     GHashTable *starts; /* for each process id, how many programs it has run */
@@ -147,6 +151,8 @@ static void note_record(PerfPipe *self, const Head *head)
 {
     uint32_t pid = head->words[0];
     self->progress.has_sample |= head->type == RECORD_SAMPLE;
+    self->n_switches += (head->type == RECORD_SWITCH || head->type == RECORD_SWITCH_CPU_WIDE) &&
+                        (head->misc & MISC_SWITCH_OUT);
     if (head->type == RECORD_COMM && (head->misc & MISC_COMM_EXEC))
         g_hash_table_insert(self->starts, GUINT_TO_POINTER(pid),
                             GUINT_TO_POINTER(count_starts(self, pid) + 1));
@@ -224,6 +230,12 @@ int64_t perf_pipe_read(PerfPipe *self, void *buffer, size_t size)
     self->has_ended = true;
     g_cond_signal(&self->ended);
     return -1;
+}
+
+uint64_t perf_pipe_count_switches(PerfPipe *self)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
+    return self->n_switches;
 }
 
 PerfProgress perf_pipe_get_progress(PerfPipe *self)

@@ -22,6 +22,9 @@ void perf_pipe_set_writer(PerfPipe *self, HostChild *perf);
 /* As HlRecorder's `read`. */
 int64_t perf_pipe_read(PerfPipe *self, void *buffer, size_t size);
 
+/* How often a thread has left its processor in the records so far. Any thread. */
+uint64_t perf_pipe_count_switches(PerfPipe *self);
+
 /* For when nobody reads any more: what perf still writes is thrown away. */
 void perf_pipe_abandon(PerfPipe *self);
 

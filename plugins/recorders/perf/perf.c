@@ -11,8 +11,10 @@
 #define _GNU_SOURCE
 #include "perf.h"
 #include "host.h"
+#include "pace.h"
 #include "perf-file.h"
 #include "perf-pipe.h"
+#include "perf-twins.h"
 #include "runtimes.h"
 
 #include <glib-unix.h>
@@ -34,11 +36,16 @@ enum {
     ANSWER_US = 10000000,
     PING_US = 100000,
     KEEPER_FD = 5,
+    FEW_PROCESSORS = 8,
 };
 
-/* Copies of stacks overrun perf's usual buffer of 512 KB. A user may lock only so much memory. */
-static const char *const buffer_flags[] = {"--mmap-pages=16M", "--mmap-pages=8M", "--mmap-pages=2M",
-                                           NULL};
+#define SWITCH_EVENT "context-switches"
+#define WAKE_EVENT "sched:sched_waking"
+
+/* Copies of stacks overrun perf's usual buffer of 512 KB. A user may lock only so much memory.
+ * Each processor has a buffer, so the first size is only for waits, and on a small machine. */
+static const char *const buffer_flags[] = {"--mmap-pages=64M", "--mmap-pages=16M",
+                                           "--mmap-pages=8M", "--mmap-pages=2M", NULL};
 
 typedef struct {
     const HlRecordTarget *target;
@@ -60,6 +67,7 @@ typedef struct {
     PerfPipe *pipe;
     PerfSleepers *sleepers; /* or NULL */
     PerfProgress progress;  /* once perf has ended */
+    PerfPace pace;
     bool is_sampling;
     int64_t next_ping_us; /* 0 while one is not answered */
 
@@ -88,12 +96,28 @@ G_GNUC_PRINTF(2, 3) static void add(GPtrArray *words, const char *format, ...)
     va_end(arguments);
 }
 
-/* Terms for an event that can come far more often than the timer does. */
-static const char *limit_stack(const Recorder *self)
+static bool limits_stacks(const Recorder *self)
 {
-    return self->settings.copies_stacks && !self->settings.stack_kb
-               ? ",call-graph=dwarf,stack-size=16384"
-               : "";
+    return self->settings.copies_stacks && !self->settings.stack_kb;
+}
+
+/* See perf-twins.h. */
+static bool has_twins(const Recorder *self)
+{
+    return self->settings.has_waits && self->target->is_live && limits_stacks(self);
+}
+
+/* Adds an event that can come far more often than the timer does. Of two twins that are both on,
+ * the kernel samples the later one first, and the importer keeps that sample. */
+static void add_frequent_event(const Recorder *self, GPtrArray *words, const char *start,
+                               const char *name, const char *modifiers)
+{
+    if (has_twins(self) && (g_str_equal(name, SWITCH_EVENT) || g_str_equal(name, WAKE_EVENT)))
+        add(words,
+            "--event=%speriod=1,name='%s" PERF_BRIEF_ENDING "',call-graph=dwarf,stack-size=%d/%s",
+            start, name, PERF_BRIEF_BYTES, modifiers);
+    add(words, "--event=%speriod=1,name='%s'%s/%s", start, name,
+        limits_stacks(self) ? ",call-graph=dwarf,stack-size=16384" : "", modifiers);
 }
 
 static GPtrArray *list_words(const Recorder *self, const char *output)
@@ -121,8 +145,7 @@ static GPtrArray *list_words(const Recorder *self, const char *output)
         add(words, "--call-graph=fp");
     if (self->settings.has_waits) {
         /* Without "k", perf would fall back to user code, where no switch ever happens. */
-        add(words, "--event=context-switches/name=context-switches,period=1%s/k",
-            limit_stack(self));
+        add_frequent_event(self, words, "context-switches/", SWITCH_EVENT, "k");
         add(words, "--switch-events");
     }
     g_ptr_array_extend(words, self->wake_ups, (GCopyFunc)(void (*)(void))g_strdup, NULL);
@@ -146,15 +169,16 @@ static GPtrArray *list_words(const Recorder *self, const char *output)
 static void add_wake_ups(const Recorder *self)
 {
     GPtrArray *flags = self->wake_ups;
-    static const char *const events[] = {"sched_waking", "sched_wakeup_new"};
+    static const char *const events[] = {WAKE_EVENT, "sched:sched_wakeup_new"};
     for (size_t i = 0; i < G_N_ELEMENTS(events); i++) {
         g_autofree char *path =
-            g_strdup_printf("/sys/kernel/tracing/events/sched/%s/id", events[i]);
+            g_strdelimit(g_strdup_printf("/sys/kernel/tracing/events/%s/id", events[i]), ":", '/');
         g_autofree char *text = host_run((const char *const[]){"cat", path, NULL}, &(int){0}, NULL);
         guint64 id = 0;
-        if (text && g_ascii_string_to_unsigned(g_strchomp(text), 10, 0, G_MAXINT, &id, NULL))
-            add(flags, "--event=tracepoint/config=%d,period=1,name='sched:%s'%s/", (int)id,
-                events[i], limit_stack(self));
+        if (!text || !g_ascii_string_to_unsigned(g_strchomp(text), 10, 0, G_MAXINT, &id, NULL))
+            continue;
+        g_autofree char *start = g_strdup_printf("tracepoint/config=%d,", (int)id);
+        add_frequent_event(self, flags, start, events[i], "");
     }
     if (flags->len > 0)
         add(flags, "--raw-samples");
@@ -225,6 +249,8 @@ void *perf_create(const HlRecordTarget *target, const HlOptions *options, const 
         record_fail(error, NULL, "%s", g_strerror(errno));
         return NULL;
     }
+    self->buffer =
+        self->settings.has_waits && sysconf(_SC_NPROCESSORS_ONLN) <= FEW_PROCESSORS ? 0 : 1;
     self->runtimes = self->settings.leaves_runtimes ? NULL : perf_runtimes_new(target, path);
     if (self->settings.has_waits)
         add_wake_ups(self);
@@ -248,7 +274,7 @@ static bool has_keeper(const Recorder *self)
 static bool take_answer(const Recorder *self, int timeout_ms)
 {
     struct pollfd answer = {self->answers[0], POLLIN};
-    char text[16];
+    char text[256];
     return poll(&answer, 1, timeout_ms) > 0 && read(answer.fd, text, sizeof text) > 0;
 }
 
@@ -277,6 +303,20 @@ static void keep_flowing(Recorder *self)
         self->next_ping_us = now_us + PING_US;
     else if (self->next_ping_us > 0 && now_us >= self->next_ping_us && send_order(self, "ping\n"))
         self->next_ping_us = 0;
+}
+
+/* For a moment both twins are on, so that no wait is without a stack. perf empties its buffers
+ * between any two orders. */
+static void choose_twins(const Recorder *self)
+{
+    static const char *const events[] = {SWITCH_EVENT, WAKE_EVENT};
+    const char *wanted = self->pace.is_brief ? PERF_BRIEF_ENDING : "";
+    const char *other = self->pace.is_brief ? "" : PERF_BRIEF_ENDING;
+    for (size_t i = 0; i < (self->wake_ups->len > 0 ? 2 : 1); i++) {
+        g_autofree char *lines =
+            g_strdup_printf("enable %s%s\ndisable %s%s\n", events[i], wanted, events[i], other);
+        send_order(self, lines);
+    }
 }
 
 /* The file, or else a copy of our own stream: GLib would close the original in the child. */
@@ -365,6 +405,8 @@ static bool start(Recorder *self, bool is_sampling, GError **error)
                             (const char *const *)variables, fds, n_fds, error);
     if (self->perf && self->pipe)
         perf_pipe_set_writer(self->pipe, self->perf);
+    if (self->perf && self->runtimes)
+        perf_runtimes_serve(self->runtimes, self->perf);
     for (int i = 0; i <= STDERR_FILENO; i++)
         close(fds[i]);
     if (self->pipe)
@@ -392,6 +434,8 @@ bool perf_begin(void *state, GError **error)
         order(self, "enable\n");
     else if (!start(self, true, error))
         return false;
+    if (has_twins(self))
+        choose_twins(self);
     if (self->sleepers)
         perf_sleepers_look(self->sleepers);
     return true;
@@ -432,6 +476,9 @@ bool perf_has_ended(void *state)
     int pid = self->target->pid;
     if (self->pipe && self->is_sampling)
         keep_flowing(self);
+    if (has_twins(self) && self->is_sampling &&
+        perf_pace_update(&self->pace, g_get_monotonic_time(), perf_pipe_count_switches(self->pipe)))
+        choose_twins(self);
     if (pid && !host_is_outside() && kill(pid, 0) != 0 && errno == ESRCH)
         return true;
     return self->perf && (host_child_has_ended(self->perf, NULL) ||
@@ -527,6 +574,12 @@ static bool explain_unfinished(const Recorder *self, int perf_status, HlRecordOu
     return true;
 }
 
+static void add_remark(HlRecordOutcome *outcome, const char *sentences)
+{
+    g_autofree char *other = outcome->remark;
+    outcome->remark = g_strjoin(" ", sentences, other, NULL);
+}
+
 bool perf_save(void *state, HlRecordOutcome *outcome, GError **error)
 {
     Recorder *self = state;
@@ -534,6 +587,8 @@ bool perf_save(void *state, HlRecordOutcome *outcome, GError **error)
     int status = 0;
     if (self->sleepers)
         perf_sleepers_look(self->sleepers);
+    if (self->runtimes)
+        perf_runtimes_rescue(self->runtimes, self->perf);
     /* perf takes a while to finish, and a stop in that time must not hide how the command ended. */
     bool has_returned =
         target->command && !has_keeper(self) &&
@@ -559,14 +614,14 @@ bool perf_save(void *state, HlRecordOutcome *outcome, GError **error)
         perf_runtimes_detach(self->runtimes);
         outcome->remark = perf_runtimes_finish(self->runtimes, host_child_get_pid(self->perf));
     }
-    if (self->settings.has_waits && self->wake_ups->len == 0) {
-        g_autofree char *other = outcome->remark;
-        outcome->remark = g_strjoin(
-            " ",
+    if (self->settings.has_waits && self->wake_ups->len == 0)
+        add_remark(
+            outcome,
             _("Waits were recorded, but not who ended them. That needs the kernel’s tracepoints, "
-              "in /sys/kernel/tracing, which usually only root may use."),
-            other, NULL);
-    }
+              "in /sys/kernel/tracing, which usually only root may use."));
+    if (self->pace.was_ever_brief)
+        add_remark(outcome, _("While threads switched very often, their waits kept only the "
+                              "innermost part of each stack."));
     g_clear_pointer(&self->perf, host_child_free);
 
     /* From here on this thread starts nothing. A limit on the size of files is to fail its writes,

@@ -4,7 +4,9 @@
 #include "runtimes.h"
 #include "attaching.h"
 #include "dotnet-socket.h"
-#include "java-classes.h"
+#include "java-list.h"
+#include "java-loader.h"
+#include "node-buffer.h"
 
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
@@ -50,13 +52,14 @@ static const Setting settings[] = {
     {HL_RUNTIME_DOTNET, "DOTNET_EventPipeOutputStreaming", "1", .is_detail = true},
     {HL_RUNTIME_DOTNET, "DOTNET_EventPipeRundown", "0", .is_detail = true},
     {HL_RUNTIME_DOTNET, "DOTNET_EventPipeCircularMB", "40", .is_detail = true}, /* in hex */
-    /* Older versions know neither of the last two. A JVM does not start if it cannot write its log,
-     * so that is in /tmp, which serves any user and outlasts the recording. */
+    /* None of these can keep a JVM from starting. The map is for one that our agent does not reach,
+     * and -Xlog keeps it from printing that it could not write the map. */
     {HL_RUNTIME_JAVA, "JAVA_TOOL_OPTIONS",
      "-XX:+IgnoreUnrecognizedVMOptions -XX:+PreserveFramePointer -XX:+UnlockDiagnosticVMOptions "
-     "-XX:+DumpPerfMapAtExit -Xlog:class+load:/tmp/perf-%p.map" JAVA_CLASSES_ENDING
-     ":none:filecount=0",
+     "-XX:+DebugNonSafepoints -XX:+DumpPerfMapAtExit -Xlog:codecache=off " JAVA_LOADER_FLAG,
      SETTING_LIST},
+    /* Java 21 and later warn of our agent unless this is on the command line, as here it is. */
+    {HL_RUNTIME_JAVA, "JDK_JAVA_OPTIONS", "-XX:+EnableDynamicAgentLoading", SETTING_LIST},
     {HL_RUNTIME_NODE, "NODE_OPTIONS",
      "--perf-prof --perf-basic-prof --interpreted-frames-native-stack", SETTING_LIST},
     {HL_RUNTIME_PYTHON, "PYTHONPERFSUPPORT", "1"},
@@ -85,6 +88,7 @@ struct PerfRuntimes {
     GHashTable *processes;
     GPtrArray *files; /* to gather */
     PerfAttachment *attachment;
+    JavaLoader *java_loader; /* or NULL */
 };
 
 static void process_clear(void *data)
@@ -110,11 +114,13 @@ static void choose_variables(PerfRuntimes *self)
     self->is_set_up[HL_RUNTIME_DOTNET] &= g_mkdir(self->folder, 0700) == 0;
     bool has_own_events = g_regex_match_simple(
         "\\b(DOTNET|COMPlus)_(EnableEventPipe|EventPipe(Config|OutputPath))=", all, G_REGEX_RAW, 0);
+    bool forbids_agents = strstr(all, "-XX:-EnableDynamicAgentLoading");
 
     for (const Setting *at = settings; at < settings + G_N_ELEMENTS(settings); at++) {
         const char *own = g_environ_getenv(environment, at->name);
         if (!self->is_set_up[at->runtime] || (own && at->kind != SETTING_LIST) ||
-            (has_own_events && strstr(at->name, "EventPipe")))
+            (has_own_events && strstr(at->name, "EventPipe")) ||
+            (forbids_agents && strstr(at->value, "AgentLoading")))
             continue;
         g_autofree char *value = at->kind == SETTING_IN_FOLDER
                                      ? g_strconcat(self->folder, at->value, NULL)
@@ -131,12 +137,29 @@ PerfRuntimes *perf_runtimes_new(const HlRecordTarget *target, const char *path)
                            .files = g_ptr_array_new_with_free_func(g_free)};
     if (target->command)
         choose_variables(self);
+    if (self->is_set_up[HL_RUNTIME_JAVA])
+        self->java_loader = java_loader_new();
     return self;
 }
 
 const char *const *perf_runtimes_get_variables(const PerfRuntimes *self)
 {
     return (const char *const *)self->variables;
+}
+
+void perf_runtimes_serve(PerfRuntimes *self, const HostChild *perf)
+{
+    if (self->java_loader)
+        java_loader_start(self->java_loader, perf);
+}
+
+void perf_runtimes_rescue(const PerfRuntimes *self, const HostChild *perf)
+{
+    if (!self->target->command)
+        return;
+    g_autoptr(GArray) all = host_list_descendants(perf, self->target->adopts_orphans);
+    for (guint i = 0; i < all->len && !host_is_outside(); i++)
+        node_buffer_rescue(g_array_index(all, HostProcess, i).pid);
 }
 
 void perf_runtimes_attach(PerfRuntimes *self)
@@ -210,6 +233,15 @@ static bool add_files_of_v8(PerfRuntimes *self, const Process *process)
     return self->files->len > known;
 }
 
+/* A JVM that is killed leaves its socket behind. */
+static void add_files_of_jvm(PerfRuntimes *self, int pid)
+{
+    g_ptr_array_add(self->files, g_strdup_printf(JAVA_LIST_PATH, pid));
+    g_autofree char *socket = g_strdup_printf("/tmp/" JAVA_SOCKET_PREFIX "%d", pid);
+    if (!host_is_outside() && host_find_runtime(pid, &(bool){false}) != HL_RUNTIME_JAVA)
+        g_unlink(socket);
+}
+
 /* NULL unless it lies in the command's working folder. */
 static char *guess_dump(const PerfRuntimes *self, const Process *process)
 {
@@ -238,8 +270,21 @@ static char *describe(const PerfRuntimes *self, uint32_t runtimes)
     return text->len > 0 ? g_strdup(text->str) : NULL;
 }
 
+/* perf can lose the mapping that shows a JVM. */
+static void note_served_jvms(PerfRuntimes *self)
+{
+    const GArray *pids = java_loader_stop(self->java_loader);
+    for (guint i = 0; i < pids->len; i++) {
+        Process *process = hl_keyed_table_ensure(
+            self->processes, HL_ROW_KEY(g_array_index(pids, int, i)), sizeof *process);
+        process->runtimes |= 1U << HL_RUNTIME_JAVA;
+    }
+}
+
 char *perf_runtimes_finish(PerfRuntimes *self, int perf)
 {
+    if (self->java_loader)
+        note_served_jvms(self);
     uint32_t set_up = 0;
     for (HlRuntime runtime = HL_RUNTIME_NONE + 1; runtime < (HlRuntime)N_RUNTIMES; runtime++)
         set_up |= (uint32_t)self->is_set_up[runtime] << runtime;
@@ -260,7 +305,7 @@ char *perf_runtimes_finish(PerfRuntimes *self, int perf)
         g_autofree char *map =
             g_strdup_printf("/tmp/perf-%u.map", (unsigned)process->pid.numbers[0]);
         if (runtimes & set_up & 1U << HL_RUNTIME_JAVA)
-            g_ptr_array_add(self->files, g_strconcat(map, JAVA_CLASSES_ENDING, NULL));
+            add_files_of_jvm(self, (int)process->pid.numbers[0]);
         if (runtimes && !(runtimes & ~set_up))
             g_ptr_array_add(self->files, g_steal_pointer(&map));
     }
@@ -286,6 +331,7 @@ static void gather_files(const PerfRuntimes *self)
 
 void perf_runtimes_free(PerfRuntimes *self)
 {
+    g_clear_pointer(&self->java_loader, java_loader_free);
     perf_runtimes_detach(self);
     gather_files(self);
     g_rmdir(self->folder); /* if it is empty */

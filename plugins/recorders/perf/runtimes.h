@@ -17,6 +17,12 @@ void perf_runtimes_free(PerfRuntimes *self);
 /* For a command: NAME=VALUE, which take the place of the target's and of our own. */
 const char *const *perf_runtimes_get_variables(const PerfRuntimes *self);
 
+/* Once perf has been started: looks after the runtimes that its command starts. */
+void perf_runtimes_serve(PerfRuntimes *self, const HostChild *perf);
+
+/* Saves what the command's runtimes would lose if a signal ended them now. */
+void perf_runtimes_rescue(const PerfRuntimes *self, const HostChild *perf);
+
 /* For a process that runs already: before perf starts, and once it has ended. */
 void perf_runtimes_attach(PerfRuntimes *self);
 void perf_runtimes_detach(PerfRuntimes *self);

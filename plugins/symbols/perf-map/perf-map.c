@@ -1,9 +1,7 @@
 /* Names for JIT code from perf-PID.map: lines of "START SIZE NAME", with the numbers in hex.
  *
  * The lines are in no order and have no times. Where a runtime has reused an address, the later
- * line wins. A Java method is defined in its jar, if the JVM's classes are listed beside the map.
- */
-#include "java-classes.h"
+ * line wins. */
 #include "this-machine.h"
 
 #include <hotloupe/hotloupe.h>
@@ -19,7 +17,6 @@ typedef struct {
 typedef struct {
     GArray *entries; /* Entry, in the file's order */
     GStringChunk *names;
-    JavaClasses *classes; /* or NULL */
 } Map;
 
 static void map_free(void *state)
@@ -27,7 +24,6 @@ static void map_free(void *state)
     Map *map = state;
     g_array_unref(map->entries);
     g_string_chunk_free(map->names);
-    g_clear_pointer(&map->classes, java_classes_free);
     g_free(map);
 }
 
@@ -65,10 +61,6 @@ static Map *try_place(HlSymbolSearch *search, const char *path)
         return NULL;
     }
     hl_symbol_search_report(search, path, HL_PLACE_USED, NULL);
-    g_autofree char *log_path = g_strconcat(path, JAVA_CLASSES_ENDING, NULL);
-    g_autoptr(HlSource) log =
-        hl_source_open(log_path, hl_symbol_search_get_cancellable(search), NULL);
-    map->classes = log ? java_classes_read(log) : NULL;
     return map;
 }
 
@@ -140,10 +132,7 @@ static void map_resolve(void *state, HlLookup *lookup, GCancellable *cancellable
         const Entry *entry = &g_array_index(map->entries, Entry, line);
         uint32_t i = find_first_from(addresses, count, entry->start);
         while ((i = skip_named(skips, i)) < count && addresses[i] < entry->end) {
-            HlSymbol symbol = {sizeof symbol, entry->name};
-            if (map->classes)
-                symbol.definition_file = java_classes_find_home(map->classes, entry->name);
-            hl_lookup_add(lookup, i, &symbol);
+            hl_lookup_add(lookup, i, &(HlSymbol){sizeof(HlSymbol), entry->name});
             skips[i] = 1;
         }
     }
