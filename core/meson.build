@@ -256,7 +256,7 @@ libhotloupe = shared_library(
   dependencies: [
     public_deps,
     dependency('gmodule-no-export-2.0'),
-    is_windows ? [] : dependency('gio-unix-2.0'),
+    dependency(is_windows ? 'gio-windows-2.0' : 'gio-unix-2.0'),
     dependency('capstone', include_type: 'system'),
     dependency('libarchive'),
     dependency('libzstd'),

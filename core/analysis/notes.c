@@ -444,7 +444,7 @@ static void note_interpreters(Survey *survey)
         add_note(survey, "interpreter", get_share(survey, in_java),
                  _("Interpreted Java methods have no names"),
                  _("Java names a method for perf only once it has compiled it."),
-                 _("For every method and its lines, record with Java Flight Recorder: "
+                 _("Let Hotloupe start the program, or record with Java Flight Recorder: "
                    "hotloupe-cli record --recorder jfr."));
 }
 

@@ -35,8 +35,7 @@ static HlCategoryId get_category(const HlProfile *profile, const HlFrame *frame,
 /* An overlay in the making. */
 typedef struct {
     HlSymbols *symbols;
-    GArray *n_frames;  /* uint32_t: for each function, those that have it */
-    GHashTable *homes; /* a path -> its HL_MODULE_JIT */
+    GArray *n_frames; /* uint32_t: for each function, those that have it */
 } Making;
 
 /* For a name that is still as its runtime wrote it, as in the output of perf script. Else NULL. */
@@ -87,22 +86,6 @@ static void add_location(Making *making, const HlFrame *frame, const HlSymbol *s
         function->file = symbol->file; /* the best guess where a trace gives no definition */
     HlLocation location = {id, symbol->line, symbol->file};
     g_array_append_val(making->symbols->locations, location);
-}
-
-/* A runtime may name its code only after the frames were made, as Java does. */
-static void add_found_frame(Making *making, const HlFrame *frame, const HlSymbol *symbol)
-{
-    const HlProfile *profile = making->symbols->symbolizer->profile;
-    HlFrame placed = *frame;
-    HlSymbol plain = *symbol;
-    void *home = NULL;
-    if (symbol->definition_file && !symbol->definition_line &&
-        hl_profile_get_module(profile, frame->module)->kind == HL_MODULE_JIT &&
-        g_hash_table_lookup_extended(making->homes, symbol->definition_file, NULL, &home)) {
-        placed.module = GPOINTER_TO_UINT(home);
-        plain.definition_file = NULL;
-    }
-    add_location(making, &placed, &plain, 0);
 }
 
 /* `place` is what a reader knows of a frame in bytecode, or NULL. */
@@ -179,7 +162,7 @@ static void add_frame(Making *making, const HlFrame *frame)
         return;
     }
     if (chain && chain->symbol.name)
-        add_found_frame(making, frame, &chain->symbol);
+        add_location(making, frame, &chain->symbol, 0);
     else
         add_unnamed_frame(making, frame, chain ? &chain->symbol : NULL);
     bool has_inlines = chain && self->inlines && !(frame->flags & HL_FRAME_WHOLE_FUNCTION);
@@ -223,17 +206,6 @@ static void copy_functions(HlSymbols *symbols)
     symbols->n_groups_made = self->n_groups_made;
 }
 
-static GHashTable *list_homes(const HlProfile *profile)
-{
-    GHashTable *homes = g_hash_table_new(g_str_hash, g_str_equal);
-    for (HlModuleId id = 0; id < hl_profile_count_modules(profile); id++) {
-        const HlModule *module = hl_profile_get_module(profile, id);
-        if (module->kind == HL_MODULE_JIT)
-            g_hash_table_insert(homes, (void *)module->path, GUINT_TO_POINTER(id));
-    }
-    return homes;
-}
-
 HlSymbols *hl_symbolizer_dup_symbols(HlSymbolizer *symbolizer)
 {
     const HlProfile *profile = symbolizer->profile;
@@ -256,8 +228,7 @@ HlSymbols *hl_symbolizer_dup_symbols(HlSymbolizer *symbolizer)
     GArray *functions = hl_function_table_get_rows(symbolizer->functions);
     g_autoptr(GArray) uses =
         g_array_set_size(g_array_new(TRUE, TRUE, sizeof(uint32_t)), functions->len);
-    g_autoptr(GHashTable) homes = list_homes(profile);
-    Making making = {symbols, uses, homes};
+    Making making = {symbols, uses};
     for (HlFrameId id = 0; id < n_frames; id++) {
         add_frame(&making, hl_profile_get_frame(profile, id));
         symbols->chain_starts[id + 1] = symbols->locations->len;

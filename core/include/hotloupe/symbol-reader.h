@@ -89,8 +89,7 @@ typedef struct {
     const char *file; /* the place in this function that is running, or that makes */
     uint32_t line;    /*   the call which was inlined; NULL and 0 if unknown */
 
-    /* Where the function is defined; 0 and NULL if unknown. In an HL_MODULE_JIT, a file without a
-     * line may be the path of another such module, such as a jar. That becomes its module. */
+    /* Where the function is defined; 0 and NULL if unknown. */
     uint32_t definition_line;
     const char *definition_file;
 

@@ -474,8 +474,8 @@ static const char *advise_on_lines(const HlCode *code)
         return _("Python tells perf no lines. For those, record with py-spy: hotloupe-cli record "
                  "--recorder py-spy.");
     if (is_jit && has_java(profile))
-        return _("Java tells perf no lines. For those, record with Java Flight Recorder: "
-                 "hotloupe-cli record --recorder jfr.");
+        return _("Java tells perf no lines. For those, let Hotloupe start the program, or record "
+                 "with Java Flight Recorder: hotloupe-cli record --recorder jfr.");
     return _("Neither the trace nor the symbols say where this function’s source is. Native code "
              "needs debug information, as from -g or /Zi.");
 }
