@@ -324,7 +324,7 @@ void hl_builder_add_marker(HlBuilder *builder, const HlMarker *marker)
 HlCounterId hl_builder_add_counter(HlBuilder *builder, HlProcessId process, const char *name,
                                    HlUnit unit)
 {
-    hl_builder_check_id(builder, unit, HL_UNIT_MILLIONTHS + 1);
+    hl_builder_check_id(builder, unit, HL_UNIT_BYTES_A_SECOND + 1);
     if (process != HL_NONE)
         hl_builder_check_id(builder, process, builder->profile->processes.count);
     HlCounterStore store = {.counter = {

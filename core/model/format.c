@@ -28,11 +28,15 @@ static const Scale time_scales[N_SCALES] = {
     {1, N_("ns")}, {1e3, N_("µs")}, {1e6, N_("ms")}, {1e9, N_("s")}};
 static const Scale byte_scales[N_SCALES] = {
     {1, N_("B")}, {1e3, N_("kB")}, {1e6, N_("MB")}, {1e9, N_("GB")}};
+static const Scale rate_scales[N_SCALES] = {
+    {1, N_("B/s")}, {1e3, N_("kB/s")}, {1e6, N_("MB/s")}, {1e9, N_("GB/s")}};
 
 /* The largest scale in which `value` still comes to `least`. */
 static const Scale *pick_scale(HlUnit unit, double value, double least)
 {
-    const Scale *scales = unit == HL_UNIT_BYTES ? byte_scales : time_scales;
+    const Scale *scales = unit == HL_UNIT_BYTES            ? byte_scales
+                          : unit == HL_UNIT_BYTES_A_SECOND ? rate_scales
+                                                           : time_scales;
     int i = 0;
     while (i + 1 < N_SCALES && fabs(value) >= least * scales[i + 1].size)
         i++;

@@ -43,7 +43,7 @@ static void add_counter(HlBuilder *builder, const char *name, HlTransferKind kin
         }
     }
     HlCounterId counter =
-        has_any ? hl_builder_add_counter(builder, HL_NONE, name, HL_UNIT_BYTES) : HL_NONE;
+        has_any ? hl_builder_add_counter(builder, HL_NONE, name, HL_UNIT_BYTES_A_SECOND) : HL_NONE;
     for (int64_t i = 0; has_any && i <= length_ns / step_ns; i++) {
         if (i == 0 || sums[i] != sums[i - 1])
             hl_builder_add_counter_value(builder, counter, builder->first_ns + i * step_ns,

@@ -234,7 +234,7 @@ static void unpack_counter(const Reading *self, HlCounterId id)
 {
     HlUnpacker *in = self->in;
     const char *name = hl_unpack_name(in);
-    HlUnit unit = hl_unpack_below(in, HL_UNIT_MILLIONTHS + 1);
+    HlUnit unit = hl_unpack_below(in, HL_UNIT_BYTES_A_SECOND + 1);
     HlProcessId process = hl_unpack_id(in, self->builder->profile->processes.count);
     hl_saved_check_row(in, self->builder, id,
                        hl_builder_add_counter(self->builder, process, name, unit));

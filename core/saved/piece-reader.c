@@ -31,7 +31,7 @@ static void unpack_series(HlUnpacker *in, HlBuilder *builder)
     }
     HL_UNPACK_EACH (in, i) {
         const char *name = hl_unpack_name(in);
-        HlUnit unit = hl_unpack_below(in, HL_UNIT_MILLIONTHS + 1);
+        HlUnit unit = hl_unpack_below(in, HL_UNIT_BYTES_A_SECOND + 1);
         HlProcessId process = hl_unpack_id(in, builder->profile->processes.count);
         if (hl_unpacker_is_ok(in))
             hl_builder_add_counter(builder, process, name, unit);

@@ -57,7 +57,8 @@ static HlAnalysis *analyze_example(void)
     hl_builder_add_counter_value(builder, heap, 295, 9000000);
     hl_builder_add_counter_value(builder, heap, 500, 3000000);
     hl_builder_add_counter_value(builder, heap, 736, 5000000);
-    HlCounterId rate = hl_builder_add_counter(builder, 0, "Allocation Rate", HL_UNIT_BYTES);
+    HlCounterId rate =
+        hl_builder_add_counter(builder, 0, "Allocation Rate", HL_UNIT_BYTES_A_SECOND);
     hl_builder_add_counter_value(builder, rate, 0, 8000000);
     hl_builder_add_counter_value(builder, rate, 250, 0);
     add_collection(builder, 1, (HlTimeRange){0, 10}, "1", "9", NAN);

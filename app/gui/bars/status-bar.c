@@ -38,6 +38,13 @@ static void append_weight(GString *sums, const HlSnapshot *snapshot, const char 
                                : hl_format_share(weight, hl_snapshot_get_total(snapshot)).text);
 }
 
+static void append_time(GString *sums, int64_t start_ns, int64_t duration_ns)
+{
+    g_string_append_printf(sums, "%s    ",
+                           duration_ns > 0 ? hl_format_weight(HL_UNIT_NANOSECONDS, duration_ns).text
+                                           : hl_format_time(start_ns, 1000).text);
+}
+
 static void show_selection(GuiStatusBar *self)
 {
     HlAnalysis *analysis = self->parent.analysis;
@@ -59,11 +66,13 @@ static void show_selection(GuiStatusBar *self)
     if (id != HL_NONE && !name) {
         HlTimeRange time = hl_profile_get_marker(hl_snapshot_get_profile(snapshot), id)->time;
         name = gui_subject_dup_name(analysis, (HlSubject){HL_SUBJECT_MARKER, id});
-        g_string_append_printf(
-            sums, "%s    ",
-            time.end_ns > time.start_ns
-                ? hl_format_weight(HL_UNIT_NANOSECONDS, time.end_ns - time.start_ns).text
-                : hl_format_time(time.start_ns, 1000).text);
+        append_time(sums, time.start_ns, time.end_ns - time.start_ns);
+    }
+    HlEventId event = hl_analysis_get_selected_event(analysis);
+    if (event != HL_NONE && !name) {
+        const HlEventLog *log = hl_profile_get_events(hl_snapshot_get_profile(snapshot));
+        name = gui_subject_dup_name(analysis, (HlSubject){HL_SUBJECT_EVENT, event});
+        append_time(sums, log->time_ns[event], log->duration_ns[event]);
     }
     HlTimeRange range = hl_analysis_get_selected_range(analysis);
     if (range.start_ns < range.end_ns)

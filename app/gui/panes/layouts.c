@@ -138,10 +138,22 @@ static bool has_collections(const HlProfile *profile)
     return false;
 }
 
+static bool has_samples(const HlProfile *profile)
+{
+    for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++) {
+        if (hl_profile_get_metric(profile, id)->count > 0)
+            return true;
+    }
+    return false;
+}
+
 static bool has_something_to_show(const GuiTab *tab, const HlProfile *profile)
 {
     if (!is_installed(tab->view))
         return false;
+    if (g_str_equal(tab->view, "timeline") && hl_profile_has_event_log(profile) &&
+        !has_samples(profile) && !hl_profile_get_schedule(profile, 0))
+        return hl_profile_count_markers(profile) + hl_profile_count_counters(profile) > 0;
     if (g_strv_contains((const char *const[]){"timeline", "stack-chart", NULL}, tab->view))
         return hl_profile_get_duration(profile) > 0;
     if (g_strv_contains((const char *const[]){"summary", "lines", NULL}, tab->view))
@@ -377,9 +389,9 @@ static void set_up(GuiTraceBox *box)
     fill_switcher(self);
     gui_plugins_watch(GTK_WIDGET(self), on_plugins_changed);
     const Preset *events = &presets[G_N_ELEMENTS(presets) - 1];
-    bool has_samples = hl_snapshot_get_metric(hl_analysis_get_snapshot(box->analysis))->count > 0;
     if (!self->current || !is_offered(self, self->current))
-        self->current = !has_samples && is_offered(self, events) ? events : &presets[0];
+        self->current =
+            !has_samples(get_profile(self)) && is_offered(self, events) ? events : &presets[0];
     show(self, self->current);
 }
 

@@ -27,10 +27,20 @@ static void weigh_events(GSimpleAction *action, GVariant *metric, void *box)
     read_events(box, g_variant_get_string(metric, NULL));
 }
 
+static gboolean read_if_shown(void *box)
+{
+    if (gtk_widget_get_root(box))
+        read_events(box, NULL);
+    return G_SOURCE_REMOVE;
+}
+
+/* A view asks for the events while it is being laid out, when no widget may change. */
 static void on_request(GuiTraceBox *box, HlView *view, const HlRequest *request)
 {
-    if (request->kind == HL_REQUEST_READ_EVENTS)
+    if (request->kind == HL_REQUEST_READ_EVENTS && request->text)
         read_events(box, request->text);
+    else if (request->kind == HL_REQUEST_READ_EVENTS)
+        g_idle_add_full(G_PRIORITY_DEFAULT, read_if_shown, g_object_ref(box), g_object_unref);
 }
 
 void gui_add_event_actions(GActionMap *actions, GuiTraceBox *box)

@@ -59,7 +59,8 @@ typedef enum {
     HL_UNIT_COUNT,
     HL_UNIT_NANOSECONDS,
     HL_UNIT_BYTES,
-    HL_UNIT_MILLIONTHS, /* of a count: the builder makes it of counts that have fractions */
+    HL_UNIT_MILLIONTHS,     /* of a count: the builder makes it of counts that have fractions */
+    HL_UNIT_BYTES_A_SECOND, /* of counters only */
 } HlUnit;
 
 /* The categories that every profile has. Those of the rule files, and a trace's own, come after

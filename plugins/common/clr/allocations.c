@@ -228,7 +228,8 @@ static void add_rate(const ClrAllocations *self, HlProcessId id, HlBuilder *buil
     Series *series = choose_series(self, id);
     g_autofree double *bytes = g_steal_pointer(&series->bytes);
     if (bytes && !process->has_rate)
-        process->rate = hl_builder_add_counter(builder, id, "Allocation Rate", HL_UNIT_BYTES);
+        process->rate =
+            hl_builder_add_counter(builder, id, "Allocation Rate", HL_UNIT_BYTES_A_SECOND);
     process->has_rate |= bytes != NULL;
     process->is_rate_open |= bytes != NULL;
     for (uint32_t i = 0; bytes && i < series->n_steps; i++) {

@@ -19,6 +19,8 @@ static Style choose_style(const FfContext *context, const FfCounter *counter)
     if (is_memory || g_strcmp0(counter->graph_type, "line-accumulated") == 0) {
         if (is_memory || g_strcmp0(counter->unit, "bytes") == 0)
             return (Style){"", HL_UNIT_BYTES};
+        if (g_strcmp0(counter->unit, "bytes/s") == 0)
+            return (Style){"", HL_UNIT_BYTES_A_SECOND};
         return (Style){"", g_strcmp0(counter->unit, "ns") ? HL_UNIT_COUNT : HL_UNIT_NANOSECONDS};
     }
     FfMetric cpu = ff_choose_cpu_metric(context);

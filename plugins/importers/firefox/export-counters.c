@@ -7,7 +7,8 @@ static void write_display(FfWriter *writer, const HlCounter *counter)
     static const char *const units[] = {[HL_UNIT_COUNT] = "",
                                         [HL_UNIT_NANOSECONDS] = "ns",
                                         [HL_UNIT_BYTES] = "bytes",
-                                        [HL_UNIT_MILLIONTHS] = ""};
+                                        [HL_UNIT_MILLIONTHS] = "",
+                                        [HL_UNIT_BYTES_A_SECOND] = "bytes/s"};
     ff_write(writer, "\"display\":{");
     ff_write_member(writer, "label", counter->name);
     ff_write_member(writer, "unit", units[counter->unit]);
@@ -16,7 +17,7 @@ static void write_display(FfWriter *writer, const HlCounter *counter)
         "\"graphType\":\"line-accumulated\",\"color\":\"orange\",\"sortWeight\":20,"
         "\"markerSchemaLocation\":null,\"tooltipRows\":[{\"type\":\"value\","
         "\"source\":\"accumulated\",\"format\":{\"unit\":\"%s\"},\"label\":\"Value\"}]}",
-        counter->unit == HL_UNIT_BYTES ? "bytes" : "number");
+        g_str_has_prefix(units[counter->unit], "bytes") ? "bytes" : "number");
 }
 
 /* The values in the span, and the one that holds at its start. */

@@ -153,7 +153,7 @@ void jfr_add_allocation_rate(JfrImport *import, const JfrJvm *jvm)
 
     HlBuilder *builder = import->builder;
     HlCounterId counter =
-        hl_builder_add_counter(builder, jvm->process, "Allocation Rate", HL_UNIT_BYTES);
+        hl_builder_add_counter(builder, jvm->process, "Allocation Rate", HL_UNIT_BYTES_A_SECOND);
     double level = 0;
     for (guint i = 0; i < count; i++) {
         level += all[i].change;

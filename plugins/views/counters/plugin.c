@@ -37,10 +37,12 @@ static void set_number(Rows *rows, HlCell *cell, int64_t number, HlLabel label)
 
 static void set_unit(HlCell *cell, HlUnit unit)
 {
-    static const char *const units[][2] = {[HL_UNIT_COUNT] = {"count", N_("count")},
-                                           [HL_UNIT_NANOSECONDS] = {"ns", N_("ns")},
-                                           [HL_UNIT_BYTES] = {"bytes", N_("bytes")},
-                                           [HL_UNIT_MILLIONTHS] = {"millionths", N_("millionths")}};
+    static const char *const units[][2] = {
+        [HL_UNIT_COUNT] = {"count", N_("count")},
+        [HL_UNIT_NANOSECONDS] = {"ns", N_("ns")},
+        [HL_UNIT_BYTES] = {"bytes", N_("bytes")},
+        [HL_UNIT_MILLIONTHS] = {"millionths", N_("millionths")},
+        [HL_UNIT_BYTES_A_SECOND] = {"bytes/s", N_("bytes a second")}};
     cell->text = units[unit][0];
     cell->label = _(units[unit][1]);
 }

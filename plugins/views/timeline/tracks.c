@@ -144,7 +144,7 @@ static int compare_tracks(const void *left, const void *right, void *data)
     const Track *a = left;
     const Track *b = right;
     if (a->process != b->process && (a->process == HL_NONE || b->process == HL_NONE))
-        return a->process == HL_NONE ? -1 : 1;
+        return a->process == HL_NONE ? 1 : -1;
     int64_t lead = 0;
     if (a->process != b->process) {
         lead = sums[a->process].busy_total - sums[b->process].busy_total;
@@ -159,6 +159,26 @@ static int compare_tracks(const void *left, const void *right, void *data)
     return lead > 0 ? -1 : lead < 0;
 }
 
+/* The machine's counters, which are last, go after the first process. So a low pane starts with the
+ * busiest threads, and a hundred idle processes do not bury the disk. */
+static void lift_machine(GArray *tracks)
+{
+    const Track *all = &g_array_index(tracks, Track, 0);
+    guint place = 0;
+    while (place < tracks->len && all[place].process == all[0].process)
+        place++;
+    guint first = tracks->len;
+    while (first > place && all[first - 1].process == HL_NONE)
+        first--;
+    guint count = tracks->len - first;
+    g_autofree Track *moved = g_memdup2(all + first, count * sizeof *all);
+    if (count == 0)
+        return;
+    memmove(&g_array_index(tracks, Track, place + count), all + place,
+            (first - place) * sizeof *all);
+    memcpy(&g_array_index(tracks, Track, place), moved, count * sizeof *all);
+}
+
 GArray *tracks_list(const HlSnapshot *snapshot)
 {
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
@@ -171,6 +191,8 @@ GArray *tracks_list(const HlSnapshot *snapshot)
     add_counters(&listing);
     add_processes(&listing);
     g_array_sort_with_data(tracks, compare_tracks, sums);
+    if (tracks->len > 0)
+        lift_machine(tracks);
 
     double top = 0;
     for (guint i = 0; i < tracks->len; i++) {
