@@ -71,6 +71,14 @@ benchmark(
   kwargs: benchmark_options,
 )
 
+events = executable('events', 'events.c', 'timing.c', '../views/driver.c', dependencies: support_dep)
+benchmark(
+  'loading-events',
+  find_program('loading-events.py'),
+  args: [hotloupe_cli, write_etl, events, meson.current_build_dir() / 'events-10m.etl'],
+  kwargs: benchmark_options,
+)
+
 benchmark(
   'loading-heaptrack',
   find_program('loading-heaptrack.py'),

@@ -1,7 +1,8 @@
-/* Writes a large, lifelike ETL file: write-etl FILE [plain|compressed|keyed] [SAMPLES]
+/* Writes a large, lifelike ETL file: write-etl FILE [plain|compressed|keyed|eventful] [SAMPLES]
  *
  * Eight threads wander over four CPUs, and through a seeded call graph like workload.py's: 4,000
- * functions in 56 layers, with hot paths and a long tail. One sample in ten is in the kernel. */
+ * functions in 56 layers, with hot paths and a long tail. One sample in ten is in the kernel.
+ * In an eventful file, a hundred events follow each sample. */
 #include "../importers/etl-writer.h"
 
 #include <errno.h>
@@ -117,6 +118,40 @@ static void write_sample(EtlWriter *writer, GRand *random, uint32_t tid, bool us
     }
 }
 
+#define SHOP_GUID "00000001-0000-0000-0000-000000000000"
+
+static void write_manifest(EtlWriter *writer)
+{
+    static const char text[] =
+        "<provider name='Shop'><event value='1' task='Query' template='t'/><template tid='t'>"
+        "<data name='Rows' inType='win:UInt32'/><data name='Table' inType='win:UnicodeString'/>"
+        "</template></provider>";
+    etl_write_event(writer, SHOP_GUID, 65534, 0, "bbbbhhr", 1, 1, 0, 0x5b, 1, 0, (int)strlen(text),
+                    text);
+}
+
+/* Five reads of a file, with their ends, and ninety of a provider's own, one with a stack. */
+static void write_events(EtlWriter *writer, GRand *random, uint32_t tid)
+{
+    writer->tid = tid;
+    for (int i = 0; i < 5; i++) {
+        uint64_t key = U64(g_rand_int_range(random, 1, N_KEYS));
+        writer->ticks += 50;
+        etl_write_kernel(writer, FILE_GROUP, 67, 3, "qpppwww", U64(0), U64(tid), key, key, tid,
+                         4096, 0);
+        writer->ticks += 50;
+        etl_write_kernel(writer, FILE_GROUP, 76, 3, "ppw", U64(tid), U64(4096), 0);
+    }
+    for (int i = 0; i < 90; i++) {
+        char table[16];
+        g_snprintf(table, sizeof table, "table%d", g_rand_int_range(random, 0, 5000));
+        writer->ticks += 50;
+        etl_write_event(writer, SHOP_GUID, 1, 0, "wt", g_rand_int_range(random, 0, 1000), table);
+    }
+    uint64_t stack[MAX_DEPTH];
+    etl_write_stack(writer, writer->ticks, tid, walk(random, stack));
+}
+
 static void check(bool is_done)
 {
     if (is_done)
@@ -138,7 +173,7 @@ static void drain(EtlWriter *writer, FILE *file)
 int main(int argc, char **argv)
 {
     if (argc < 2) {
-        g_printerr("Usage: write-etl FILE [plain|compressed|keyed] [SAMPLES]\n");
+        g_printerr("Usage: write-etl FILE [plain|compressed|keyed|eventful] [SAMPLES]\n");
         return EXIT_FAILURE;
     }
     const char *form = argc > 2 ? argv[2] : "plain";
@@ -157,6 +192,9 @@ int main(int argc, char **argv)
     }
     for (uint32_t i = 0; i < N_THREADS; i++)
         etl_write_thread(writer, STARTS, PID, 100 + 4 * i, "worker");
+    bool is_eventful = g_str_equal(form, "eventful");
+    if (is_eventful)
+        write_manifest(writer);
 
     for (int64_t i = 0; i < n_samples; i++) {
         int64_t round = i / N_CPUS;
@@ -165,6 +203,8 @@ int main(int argc, char **argv)
         /* Threads change CPUs every 30 ms. */
         uint32_t thread = (uint32_t)((round / 30 * 3 + writer->cpu) % N_THREADS);
         write_sample(writer, random, 100 + 4 * thread, g_str_equal(form, "keyed"));
+        if (is_eventful)
+            write_events(writer, random, 100 + 4 * thread);
         if (writer->file->len > PIECE_BYTES)
             drain(writer, file);
     }

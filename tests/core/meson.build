@@ -5,7 +5,7 @@ random_profile = static_library('random-profile', 'random-profile.c', dependenci
 in_parts_env = test_env
 in_parts_env.set('HOTLOUPE_QUERY_THREADS', '3')
 
-foreach name : ['analysis', 'builder', 'command', 'derived', 'document', 'format', 'json', 'large-trees', 'live', 'loading', 'noise', 'queries', 'registry', 'tables', 'waits', 'writing']
+foreach name : ['analysis', 'builder', 'command', 'derived', 'document', 'events', 'format', 'json', 'large-trees', 'layouts', 'live', 'loading', 'noise', 'queries', 'registry', 'tables', 'waits', 'writing']
   program = executable(
     'test-' + name,
     'test-' + name + '.c',

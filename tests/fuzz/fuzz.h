@@ -16,6 +16,7 @@ const GArray *fuzz_list_targets(void);
 
 /* traces.c */
 bool fuzz_importer(const char *id, const uint8_t *data, size_t size);
+bool fuzz_description(const char *name, const uint8_t *data, size_t size);
 bool fuzz_containers(const char *name, const uint8_t *data, size_t size);
 bool fuzz_saved_content(const char *name, const uint8_t *data, size_t size);
 bool fuzz_pieces(const char *name, const uint8_t *data, size_t size);

@@ -24,7 +24,7 @@ test(
     'test-mutations.c',
     fuzz_sources,
     c_args: '-DINPUTS="@0@"'.format(meson.current_source_dir().replace('\\', '/') / 'inputs'),
-    dependencies: perf_writer_deps,
+    dependencies: [perf_writer_deps, etl_writer_dep],
     kwargs: fuzz_options,
   ),
   kwargs: c_test_options + {'env': mutations_env},
@@ -43,7 +43,7 @@ if adwaita.found()
     build_by_default: get_option('fuzzing'),
     c_args: '-DFUZZ_MARKDOWN',
     link_args: '-fsanitize=fuzzer',
-    dependencies: [perf_writer_deps, adwaita, dependency('md4c')],
+    dependencies: [perf_writer_deps, etl_writer_dep, adwaita, dependency('md4c')],
     kwargs: fuzz_options,
   )
 endif

@@ -114,6 +114,22 @@ static bool fuzz_patterns(const char *name, const uint8_t *data, size_t size)
     return is_used;
 }
 
+/* A layout, a zero, and an event's bytes. */
+static bool fuzz_event_layout(const char *name, const uint8_t *data, size_t size)
+{
+    g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
+    HlCursor bytes = hl_cursor(data, size);
+    hl_cursor_take(&bytes, MIN(size, strlen(text) + 1));
+    g_autoptr(HlLayout) layout = hl_layout_new(text, size % 2 ? 4 : 8);
+    g_autoptr(HlEventReader) reader = hl_event_reader_new();
+    uint32_t count = 0;
+    const HlValue *values = hl_event_reader_decode(reader, layout, bytes, &count);
+    for (uint32_t i = 0; i < count; i++)
+        g_assert_true(g_utf8_validate(values[i].key, -1, NULL) &&
+                      g_utf8_validate(values[i].text, -1, NULL));
+    return count > 0;
+}
+
 /* As GSettings spells it. */
 static bool fuzz_layout(const char *name, const uint8_t *data, size_t size)
 {
@@ -134,6 +150,9 @@ const GArray *fuzz_list_targets(void)
 {
     static const FuzzTarget others[] = {
         {"containers", fuzz_containers},
+        {"event-info", fuzz_description},
+        {"event-layout", fuzz_event_layout},
+        {"manifest", fuzz_description},
         {"jitdump", fuzz_jitdump},
         {"layout", fuzz_layout},
         {"msvc-names", fuzz_msvc_names},

@@ -1,4 +1,5 @@
 /* Loads an input as a trace, or beside one, and passes what opens to a view and an exporter. */
+#include "etl-writer.h"
 #include "fuzz.h"
 #include "perf-writer.h"
 
@@ -68,21 +69,32 @@ static void use(HlProfile *profile, bool is_program, bool is_saved, guint dice)
     }
 }
 
+static void check_events(const HlProfile *profile)
+{
+    g_autofree char *text = test_spell_events(profile, "");
+    g_assert_true(g_utf8_validate(text, -1, NULL));
+}
+
 static bool load(const uint8_t *data, size_t size, bool opens_binaries)
 {
     g_autofree char *path = test_write_file("traces/input", data, (gssize)size);
     g_autoptr(GError) error = NULL;
+    static const HlReadDepth depths[] = {HL_READ_EVENTS, HL_READ_USUAL, HL_READ_EVENTS,
+                                         HL_READ_SAMPLES};
+    g_autoptr(GBytes) bytes = g_bytes_new_static(data, size);
+    guint dice = g_bytes_hash(bytes);
+    HlLoadOptions options = {.no_binaries = !opens_binaries,
+                             .depth = depths[dice % G_N_ELEMENTS(depths)]};
     g_autoptr(HlProfile) profile =
-        hl_load_profile_with(test_registry(), path,
-                             &(HlLoadOptions){.no_binaries = !opens_binaries}, NULL, NULL, &error);
+        hl_load_profile_with(test_registry(), path, &options, NULL, NULL, &error);
     if (!profile) {
         g_assert_true(g_utf8_validate(error->message, -1, NULL));
         return false;
     }
-    g_autoptr(GBytes) bytes = g_bytes_new_static(data, size);
+    check_events(profile);
     const char *format = hl_profile_get_format(profile);
     use(profile, g_str_equal(format, "elf") || g_str_equal(format, "pe"), data[0] == 0x89,
-        g_bytes_hash(bytes));
+        dice / G_N_ELEMENTS(depths));
     return true;
 }
 
@@ -95,6 +107,27 @@ bool fuzz_importer(const char *id, const uint8_t *data, size_t size)
     memcpy(head, data, length);
     const HlComponent *part = hl_registry_find(test_registry(), HL_COMPONENT_IMPORTER, id);
     return part->importer->probe(head, length) > HL_PROBE_NO && load(data, size, false);
+}
+
+/* The input is a manifest, or the description that a merge adds. Its last bytes are the event's. */
+bool fuzz_description(const char *name, const uint8_t *data, size_t size)
+{
+    static const char guid[] = "00000001-0000-0000-0000-000000000000";
+    int length = (int)MIN(size, 30000);
+    int tail = MIN(length, 64);
+    g_autoptr(EtlWriter) writer = etl_writer_new_usual(&(EtlLayout){.buffer_size = 32 << 10});
+    if (g_str_equal(name, "manifest")) {
+        etl_write_event(writer, guid, 65534, 0, "bbbbhhr", 1, 1, 0, 0x5b, 1, 0, length, data);
+    } else {
+        etl_write_classic(writer, DESCRIPTIONS_GUID, 32, "r", length, data);
+        etl_write_classic(writer, DESCRIPTIONS_GUID, 33, "wzr", 1, 12, length - length / 2,
+                          data + length / 2);
+    }
+    etl_write_event(writer, guid, 1, 0, "r", tail, data + length - tail);
+    GByteArray *file = etl_flush(writer);
+    g_autoptr(HlProfile) profile = test_load_events(file->data, file->len, NULL);
+    check_events(profile);
+    return hl_event_log_find_kind(hl_profile_get_events(profile), "EventID(1)") == HL_NONE;
 }
 
 bool fuzz_containers(const char *name, const uint8_t *data, size_t size)

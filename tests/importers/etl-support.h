@@ -14,6 +14,18 @@ static inline HlProfile *load_written(EtlWriter *writer)
     return profile;
 }
 
+static inline HlProfile *load_with_events(EtlWriter *writer, const char *metric)
+{
+    GByteArray *file = etl_flush(writer);
+    return test_load_events(file->data, file->len, metric);
+}
+
+static inline EtlWriter *at(EtlWriter *writer, int64_t ticks)
+{
+    writer->ticks = ticks;
+    return writer;
+}
+
 /* The metric with that name, which must exist. */
 static inline HlMetricId find_metric(const HlProfile *profile, const char *name)
 {

@@ -195,7 +195,8 @@ void etl_write_event(EtlWriter *writer, const char *guid, int id, int version, c
     put(writer, record, "hbbhhwwq", 0, is_wide(writer) ? 0x13 : 0x12, 0xc0, items->len > 0, 0,
         writer->tid, writer->pid, U64(writer->ticks));
     put_guid(record, guid);
-    put(writer, record, "hbz", id, version, 37);
+    put(writer, record, "hbzbhzwz", id, version, 2, writer->opcode, writer->task, 16,
+        writer->activity, 12);
     for (guint at = 0, size; at < items->len; at += size) {
         size = items->data[at] | items->data[at + 1] << 8;
         items->data[at + 4] = at + size < items->len; /* whether another follows */

@@ -30,6 +30,9 @@ typedef struct {
     int cpu;
     uint32_t pid; /* of a provider's event */
     uint32_t tid;
+    int opcode; /* of such an event too, as are the next two */
+    int task;
+    uint32_t activity;
     int n_counters; /* values between a kernel header and its payload */
     uint64_t counters[7];
 
@@ -50,9 +53,14 @@ typedef struct {
 #define U64(value) ((uint64_t)(value))
 
 enum {
+    DISK_GROUP = 0x01,
     MEMORY_GROUP = 0x02,
     PROCESS_GROUP = 0x03,
+    FILE_GROUP = 0x04,
     THREAD_GROUP = 0x05,
+    TCP_GROUP = 0x06,
+    UDP_GROUP = 0x08,
+    HARDWARE_GROUP = 0x0b,
     PERFINFO_GROUP = 0x0f,
     HEAP_GROUP = 0x10,
     IMAGE_GROUP = 0x14,
@@ -67,6 +75,7 @@ enum {
 
 #define IMAGE_ID_GUID "b3e675d7-2554-4f18-830b-2762732560de"
 #define SYSTEM_GUID "9b79ee91-b5fd-41c0-a243-4248e266e9d0"
+#define DESCRIPTIONS_GUID "bbccf6c1-6cd1-48c4-80ff-839482e37671"
 #define RUNTIME_GUID "e13c0d23-ccbc-4e12-931b-d9cc2eee27e4"
 #define RUNDOWN_GUID "a669021c-c450-4609-a035-5af59af4df18"
 

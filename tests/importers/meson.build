@@ -54,6 +54,7 @@ etl_writer_dep = declare_dependency(
 )
 foreach name : [
   'etl-damage',
+  'etl-events',
   'etl-heaps',
   'etl-intervals',
   'etl-providers',
@@ -61,6 +62,7 @@ foreach name : [
   'etl-stacks',
   'etl-switches',
   'etl-tasks',
+  'etl-transfers',
   'etl-waits',
 ]
   program = executable(

@@ -17,12 +17,6 @@ static char *spell_markers(const HlProfile *profile)
     return g_string_free(text, FALSE);
 }
 
-static EtlWriter *at(EtlWriter *writer, int64_t ticks)
-{
-    writer->ticks = ticks;
-    return writer;
-}
-
 static void test_method_names(void)
 {
     g_autoptr(EtlWriter) writer = etl_writer_new_usual(&(EtlLayout){0});

@@ -11,7 +11,7 @@ enum {
     IDLE = 0,
 };
 
-static EtlWriter *at(EtlWriter *writer, int64_t ticks, int cpu)
+static EtlWriter *on_cpu(EtlWriter *writer, int64_t ticks, int cpu)
 {
     writer->ticks = ticks;
     writer->cpu = cpu;
@@ -56,7 +56,7 @@ static void test_waits_are_those_of_the_complete_part(void)
             cpu = comes_in ? g_rand_int_range(random, 0, N_CPUS) : cpu;
             if (i < first_kept[cpu])
                 continue;
-            write_switch(at(writer, times[i], cpu), comes_in ? IDLE : 7, comes_in ? 7 : IDLE);
+            write_switch(on_cpu(writer, times[i], cpu), comes_in ? IDLE : 7, comes_in ? 7 : IDLE);
             first_complete = has_started[cpu] ? first_complete : i;
             has_started[cpu] = true;
         }
@@ -75,18 +75,18 @@ static void test_waits_are_those_of_the_complete_part(void)
 
 static void write_pause(EtlWriter *writer, int64_t start, int64_t end, int end_cpu)
 {
-    etl_write_event(at(writer, start, 0), RUNTIME_GUID, 9, 1, "wwh", 1, 0, 0);
-    etl_write_event(at(writer, end, end_cpu), RUNTIME_GUID, 3, 1, "h", 0);
+    etl_write_event(on_cpu(writer, start, 0), RUNTIME_GUID, 9, 1, "wwh", 1, 0, 0);
+    etl_write_event(on_cpu(writer, end, end_cpu), RUNTIME_GUID, 3, 1, "h", 0);
 }
 
 static void test_markers_outside_the_switches(void)
 {
     g_autoptr(EtlWriter) writer = etl_writer_new_usual(&(EtlLayout){0});
     write_pause(writer, 5 * SECOND, 5 * SECOND + 1, 0);
-    write_switch(at(writer, 590 * SECOND, 0), IDLE, 7);
-    write_switch(at(writer, 591 * SECOND, 0), 7, IDLE);
-    write_switch(at(writer, 592 * SECOND, 0), IDLE, 7);
-    write_switch(at(writer, 600 * SECOND, 0), 7, IDLE);
+    write_switch(on_cpu(writer, 590 * SECOND, 0), IDLE, 7);
+    write_switch(on_cpu(writer, 591 * SECOND, 0), 7, IDLE);
+    write_switch(on_cpu(writer, 592 * SECOND, 0), IDLE, 7);
+    write_switch(on_cpu(writer, 600 * SECOND, 0), 7, IDLE);
     write_pause(writer, 700 * SECOND, 700 * SECOND + 1, 0);
     g_autoptr(HlProfile) profile = load_written(writer);
     g_assert_cmpint(weigh(profile, "wait"), ==, SECOND_NS + 1);
@@ -98,13 +98,13 @@ static void test_markers_outside_the_switches(void)
 static void test_an_idle_cpu_keeps_the_beginning(void)
 {
     g_autoptr(EtlWriter) writer = etl_writer_new_usual(&(EtlLayout){0});
-    write_switch(at(writer, 0, 0), 7, IDLE);
+    write_switch(on_cpu(writer, 0, 0), 7, IDLE);
     etl_write_thread(writer, STARTS, 4000, 8, "gone");
     etl_write_kernel(writer, MEMORY_GROUP, 98, 2, "ppww", U64(0x100000), U64(8192), 4000, 0x1000);
-    write_switch(at(writer, 590 * SECOND, 1), IDLE, 7);
+    write_switch(on_cpu(writer, 590 * SECOND, 1), IDLE, 7);
     etl_write_kernel(writer, MEMORY_GROUP, 98, 2, "ppww", U64(0x200000), U64(4096), 4000, 0x1000);
-    etl_write_sample(at(writer, 595 * SECOND, 1), 8, 0x10001);
-    etl_write_thread(at(writer, 600 * SECOND, 1), AT_CLOSING, 5000, 8, "heir");
+    etl_write_sample(on_cpu(writer, 595 * SECOND, 1), 8, 0x10001);
+    etl_write_thread(on_cpu(writer, 600 * SECOND, 1), AT_CLOSING, 5000, 8, "heir");
     g_autoptr(HlProfile) profile = load_written(writer);
     g_assert_cmpint(weigh(profile, "wait"), ==, 0);
     g_assert_cmpint(weigh(profile, "live"), ==, 4096);
@@ -116,10 +116,10 @@ static void test_a_parked_cpu_is_no_loss(void)
 {
     for (int64_t parked = 3 * SECOND; parked < 100 * SECOND; parked *= 20) {
         g_autoptr(EtlWriter) writer = etl_writer_new_usual(&(EtlLayout){0});
-        write_switch(at(writer, 0, 0), 7, IDLE);
+        write_switch(on_cpu(writer, 0, 0), 7, IDLE);
         for (int64_t ticks = 0; ticks < parked; ticks += SECOND / 10)
-            etl_write_sample(at(writer, ticks, 0), IDLE, 0x10001);
-        write_switch(at(writer, parked, 1), IDLE, 7);
+            etl_write_sample(on_cpu(writer, ticks, 0), IDLE, 0x10001);
+        write_switch(on_cpu(writer, parked, 1), IDLE, 7);
         g_autoptr(HlProfile) profile = load_written(writer);
         g_assert_cmpint(weigh(profile, "wait"), ==, parked * TICK_NS);
         g_assert_null(test_find_note(profile, "incomplete-start"));

@@ -141,6 +141,35 @@ static void test_leak(const void *layout)
     g_assert_true(g_str_has_prefix(test_find_note(profile, "stray-frees")->cause, "1 "));
 }
 
+/* Thread 7 takes turns with thread 9 of another process. Filtered, the file lacks the switches
+ * between 9 and others, so 9 seems to start twice in a row. */
+static void test_filtered(void)
+{
+    for (int is_filtered = 0; is_filtered < 2; is_filtered++) {
+        g_autoptr(EtlWriter) writer = writer_new(&(EtlLayout){0});
+        etl_write_process(writer, AT_OPENING, 5000, "other.exe");
+        etl_write_thread(writer, AT_OPENING, 5000, 9, "bystander");
+        for (int64_t ticks = 0; ticks < 4000; ticks += 100) {
+            write_switch(writer, ticks, 0, 0, READY, 7, 0);
+            write_stacked_sample(writer, ticks + 5, ADDRESSES(0x10001));
+            write_switch(writer, ticks + 10, 0, 7, WAITING, 9, 0);
+            if (!is_filtered)
+                write_switch(writer, ticks + 20, 0, 9, WAITING, 0, 0);
+        }
+        g_autoptr(HlProfile) profile = load_written(writer);
+        g_assert_cmpint(test_find_note(profile, "filtered-switches") != NULL, ==, is_filtered);
+        int n_scheduled = 0;
+        for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++) {
+            int64_t tid = hl_profile_get_thread(profile, id)->tid;
+            n_scheduled +=
+                (tid == 7 || tid == 9) && hl_profile_get_schedule(profile, id)->count >= 79;
+            g_assert_true(tid != 9 || !is_filtered ||
+                          hl_profile_get_schedule(profile, id)->count == 0);
+        }
+        g_assert_cmpint(n_scheduled, ==, 2 - is_filtered);
+    }
+}
+
 int main(int argc, char **argv)
 {
     static const EtlLayout wide = {0};
@@ -149,6 +178,7 @@ int main(int argc, char **argv)
     g_test_add_data_func("/etl/waits/64-bit", &wide, test_waits);
     g_test_add_data_func("/etl/waits/32-bit", &narrow, test_waits);
     g_test_add_func("/etl/waits/missing", test_missing_switches);
+    g_test_add_func("/etl/waits/filtered", test_filtered);
     g_test_add_data_func("/etl/leak/64-bit", &wide, test_leak);
     g_test_add_data_func("/etl/leak/32-bit", &narrow, test_leak);
     g_test_add_func("/etl-waits/thread-that-never-runs", test_thread_that_never_runs);

@@ -110,6 +110,24 @@ class Container(ImportTest):
             rows = self.load(writer.finish()).ask("markers")["rows"]
             self.assertEqual([(row["name"], row["fields"]) for row in rows], [("Load", expected)])
 
+    def test_events_and_their_spans(self):
+        for version in 4, 6:
+            writer = Writer(version)
+            for time, number, name, size in ((0, 1, "LoadStart", 5), (10, 3, "Read", 70),
+                                             (20, 3, "Read", 30), (50, 2, "LoadStop", 0)):
+                writer.event("Mine", number, time, pack("I", size), name=name,
+                             fields=[("size", 10)])
+            writer.event("Mine", 9, 60, b"\xab")
+            trace = self.load(writer.finish())
+            rows = trace.ask("events")["rows"]
+            self.assertEqual([(row["name"], row["fields"]) for row in rows[1:]],
+                             [("Read", {"size": 70}), ("Read", {"size": 30}),
+                              ("LoadStop", {"size": 0}), ("EventID(9)", {"bytes": "ab"})])
+            self.assertEqual(rows[0]["duration"], rows[3]["time"] - rows[0]["time"])
+            self.assertEqual(trace.ask("functions", "--metric", "event:Read:size")["total"], 100)
+            self.assertEqual(len(trace.ask("events", "--kind", "Read", "--during", "Load",
+                                           "--where", "size>50")["rows"]), 1)
+
     def test_a_label_overrides_the_version(self):
         writer = Writer(6)
         writer.block(8, pack("II", 1, 2) + b"\x85" + utf8("a") + utf8("b")

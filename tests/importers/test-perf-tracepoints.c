@@ -88,6 +88,12 @@ static void test_fields(const void *data)
     assert_spelled(spell_markers(profile),
                    "files:open in 7 at 0 result=-2 comm=full buffer=0xffff0000beef "
                    "pair=4294967295, 7 path=/etc/motd key=ab01\ntracepoint-43 in 8 at 5\n");
+    const HlEventLog *log = hl_profile_get_events(profile);
+    const HlEventKind *kind = log->kinds[log->kind[0]];
+    g_assert_cmpuint(log->count, ==, 2);
+    g_assert_cmpstr(kind->provider, ==, "files");
+    g_assert_cmpstr(kind->fields[0].key, ==, "result");
+    g_assert_true(hl_value_type_is_number(kind->fields[0].type));
 }
 
 static void write_header(GByteArray *bytes, uint32_t type, size_t body_size)

@@ -80,6 +80,39 @@ HlProfile *test_load(const void *data, gssize length, GError **error)
     return hl_load_profile(test_registry(), path, NULL, NULL, error);
 }
 
+HlProfile *test_load_events(const void *data, gssize length, const char *metric)
+{
+    g_autofree char *path = test_write_file("trace", data, length);
+    g_autoptr(GError) error = NULL;
+    HlLoadOptions options = {.depth = HL_READ_EVENTS,
+                             .event_metrics = (const char *[]){metric, NULL}};
+    HlProfile *profile = hl_load_profile_with(test_registry(), path, &options, NULL, NULL, &error);
+    g_assert_no_error(error);
+    return profile;
+}
+
+char *test_spell_events(const HlProfile *profile, const char *provider)
+{
+    const HlEventLog *log = hl_profile_get_events(profile);
+    g_autoptr(HlEventReader) reader = hl_event_reader_new();
+    GString *text = g_string_new(NULL);
+    for (HlEventId id = 0; id < log->count; id++) {
+        const HlEventKind *kind = log->kinds[log->kind[id]];
+        if (!g_str_has_prefix(kind->provider, provider))
+            continue;
+        g_string_append_printf(text, "%" G_GINT64_FORMAT, log->time_ns[id]);
+        if (log->duration_ns[id] >= 0)
+            g_string_append_printf(text, "+%" G_GINT64_FORMAT, log->duration_ns[id]);
+        g_string_append_printf(text, " %s/%s", kind->provider, kind->name);
+        uint32_t count = 0;
+        const HlValue *values = hl_event_reader_read(reader, log, id, &count);
+        for (uint32_t i = 0; i < count; i++)
+            g_string_append_printf(text, "%c%s=%s", i ? '|' : ' ', values[i].key, values[i].text);
+        g_string_append_c(text, '\n');
+    }
+    return g_string_free(text, FALSE);
+}
+
 HlSymbols *test_symbolize(HlProfile *profile, bool use_readers)
 {
     g_autoptr(HlSymbolizer) symbolizer = hl_symbolizer_new(profile, test_registry(), NULL, true);

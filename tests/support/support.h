@@ -18,6 +18,12 @@ char *test_write_file(const char *name, const void *data, gssize length);
 /* Loads bytes as a file would be loaded. */
 HlProfile *test_load(const void *data, gssize length, GError **error);
 
+/* Likewise with its events, and with the metric of that name unless it is NULL. It must load. */
+HlProfile *test_load_events(const void *data, gssize length, const char *metric);
+
+/* A line for each event whose provider starts so: "TIME[+DURATION] PROVIDER/NAME KEY=VALUE|...". */
+char *test_spell_events(const HlProfile *profile, const char *provider);
+
 /* The overlay after the symbol readers have run, or with the trace's own names only. */
 HlSymbols *test_symbolize(HlProfile *profile, bool use_readers);
 

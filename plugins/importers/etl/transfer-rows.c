@@ -128,7 +128,8 @@ static void read_file_operation(EtlTransferRow *row, HlCursor *payload, const Et
     row->irp = win_read_pointer(payload, pointer_size);
     if (row->opcode == FILE_END) {
         row->role = ETL_ROW_ENDS;
-        row->bytes = (uint32_t)MIN(win_read_pointer(payload, pointer_size), UINT32_MAX);
+        uint64_t moved = win_read_pointer(payload, pointer_size);
+        row->bytes = (uint32_t)MIN(moved, UINT32_MAX);
         return;
     }
     /* A watch ends only when something changes, and keeps nobody waiting. */
