@@ -23,7 +23,7 @@ for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         path = page.parent / name if name else page
         if not path.exists() or anchor and anchor not in list_anchors(path):
             problems.append(f"{page.name} links to {target}, which is not there")
-anchors = [anchor for name in ("views", "code", "time", "waits", "comparing")
+anchors = [anchor for name in ("views", "code", "time", "waits", "events", "comparing")
            for anchor in list_anchors(ROOT / f"docs/{name}.md")]
 problems += [f"The view {folder.name} has no heading" for folder in ROOT.glob("plugins/views/*/")
              if folder.is_dir() and anchors.count(folder.name) != 1]

@@ -355,6 +355,25 @@ static void draw_sparkline(const Pen *pen, HlFunctionId function)
     }
 }
 
+/* A path that is too long loses its first folders, so that its name shows. */
+static char *fit_path(const Pen *pen, const char *text)
+{
+    enum {
+        MOST_PARTS = 6
+    };
+    bool is_path = *text == '/' || *text == '\\' || g_pattern_match_simple("?:\\*", text);
+    char *fitted = g_strdup(text);
+    for (int count = MOST_PARTS;
+         is_path && count > 0 &&
+         hl_canvas_measure_text(pen->canvas, fitted, HL_TEXT_NORMAL) > pen->rect.width;
+         count--) {
+        const char *end = hl_path_get_last_parts(text, count);
+        g_free(fitted);
+        fitted = end > text + 1 ? g_strconcat("…", end - 1, NULL) : g_strdup(text);
+    }
+    return fitted;
+}
+
 static void draw_cell(const Pen *pen, HlCell cell)
 {
     HlDifferencePart part = hl_table_get_column(pen->self->table, pen->column)->part;
@@ -368,7 +387,8 @@ static void draw_cell(const Pen *pen, HlCell cell)
     case HL_COLUMN_FIELDS:
     case HL_COLUMN_EVENT_FIELDS: {
         g_autofree char *text = hl_table_dup_text(pen->self->table, pen->column, cell);
-        hl_canvas_draw_text(pen->canvas, pen->rect, text ? text : "", HL_TEXT_NORMAL,
+        g_autofree char *fitted = fit_path(pen, text ? text : "");
+        hl_canvas_draw_text(pen->canvas, pen->rect, fitted, HL_TEXT_NORMAL,
                             color(pen, pen->is_main ? HL_COLOR_TEXT : HL_COLOR_SECONDARY_TEXT));
         break;
     }

@@ -67,6 +67,7 @@ foreach name, script : {
   'frames': 'panes',
   'collections': 'panes',
   'pivot': 'pivot',
+  'events': 'events',
   'copy': 'export',
   'export': 'export',
   'losses': 'export',

@@ -108,6 +108,28 @@ static void test_reused_keys(void)
     }
 }
 
+static void test_very_many_file_operations(void)
+{
+    enum {
+        COUNT = 60000
+    };
+    g_autoptr(EtlWriter) writer = etl_writer_new_usual(&(EtlLayout){.buffer_size = 64 << 10});
+    name_file(writer, LISTED, 60, "C:\\a");
+    end_disk_read(writer, 1, 60, 512, 0);
+    for (int64_t i = 0; i < COUNT; i++) {
+        etl_write_kernel(at(writer, 2 * i), FILE_GROUP, 73, 3, "pppw", U64(1), U64(50), U64(60), 7);
+        etl_write_kernel(at(writer, 2 * i + 1), FILE_GROUP, 76, 3, "ppw", U64(1), U64(0), 0);
+    }
+    g_autoptr(HlProfile) usual = load_written(writer);
+    assert_spelled(spell_transfers(usual), "disk read C:\\a 0-0 512 4000/7\n");
+    g_assert_nonnull(test_find_note(usual, "unread-file-operations"));
+    g_autoptr(HlProfile) whole = load_with_events(writer, NULL);
+    uint32_t count = 0;
+    hl_profile_get_transfers(whole, &count);
+    g_assert_cmpuint(count, ==, COUNT + 1);
+    g_assert_null(test_find_note(whole, "unread-file-operations"));
+}
+
 int main(int argc, char **argv)
 {
     static const EtlLayout wide = {0};
@@ -116,5 +138,6 @@ int main(int argc, char **argv)
     g_test_add_data_func("/etl/transfers/each-kind", &wide, test_each_kind);
     g_test_add_data_func("/etl/transfers/each-kind-32", &narrow, test_each_kind);
     g_test_add_func("/etl/transfers/reused-keys", test_reused_keys);
+    g_test_add_func("/etl/transfers/very-many", test_very_many_file_operations);
     return g_test_run();
 }

@@ -15,6 +15,7 @@ import unittest
 from pathlib import Path
 
 import installed
+import nettrace
 import target
 
 BUILD, BUILT_CLI = (Path(argument).resolve() for argument in sys.argv[1:3])
@@ -88,6 +89,18 @@ class MovedTree(unittest.TestCase):
                          [("load file", 30), ("parse", 12)])
         plugin = self.tree.compile(self.folder / "export.c")
         self.tree.run(self.cli, "plugins", "check", plugin)
+
+    def test_the_decoder_in_the_manual_works(self):
+        page = (self.tree.manual / "event-plugins.md").read_text()
+        code, = re.findall(r"```c\n(.*?)```", page, re.DOTALL)
+        (self.folder / "shop.c").write_text(code)
+        writer = nettrace.Writer(4)
+        writer.event("Shop", 1, 0, nettrace.pack("tB", "tea", 1))
+        (self.folder / "shop.nettrace").write_bytes(writer.finish())
+        row, = self.read_table(self.tree.compile(self.folder / "shop.c"), "events",
+                               self.folder / "shop.nettrace")["rows"]
+        self.assertEqual((row["name"], row["fields"]),
+                         ("Order/Start", {"Item": "tea", "Size": "Large"}))
 
     def test_the_recorder_in_the_manual_works_beside_the_bundled_one(self):
         self.assertIn("wpr-recorder" if target.IS_WINDOWS else "perf-recorder",

@@ -11,38 +11,23 @@
 #define VIEW_PREFIX "view:"
 
 static const char *const pages[] = {
-    "walk-through.md",
-    "window.md",
-    "recording.md",
-    "runtimes.md",
-    "dotnet.md",
-    "views.md",
-    "code.md",
-    "time.md",
-    "waits.md",
-    "memory.md",
-    "own-code.md",
-    "filters.md",
-    "comparing.md",
-    "saving.md",
-    "cli.md",
-    "serving.md",
-    "formats.md",
-    "limits.md",
-    "perf.md",
-    "etw.md",
-    "firefox.md",
-    "jfr.md",
-    "symbols.md",
-    "elf.md",
-    "pdb.md",
-    "plugins.md",
-    "recorder-plugins.md",
-    "managing-plugins.md",
-    "install.md",
-    "windows.md",
-    "performance.md",
-    "architecture.md",
+    "walk-through.md",  "window.md",
+    "recording.md",     "runtimes.md",
+    "dotnet.md",        "views.md",
+    "code.md",          "time.md",
+    "waits.md",         "events.md",
+    "memory.md",        "own-code.md",
+    "filters.md",       "comparing.md",
+    "saving.md",        "cli.md",
+    "serving.md",       "formats.md",
+    "limits.md",        "perf.md",
+    "etw.md",           "firefox.md",
+    "jfr.md",           "symbols.md",
+    "elf.md",           "pdb.md",
+    "plugins.md",       "recorder-plugins.md",
+    "event-plugins.md", "managing-plugins.md",
+    "install.md",       "windows.md",
+    "performance.md",   "architecture.md",
     "testing.md",
 };
 
@@ -184,8 +169,8 @@ static void list_pages(GuiHelpWindow *self)
 /* A bundled view has the heading in the manual whose anchor is its id. */
 static char *find_place(const HlComponent *view)
 {
-    static const char *const of_views[] = {"views.md", "code.md", "time.md", "waits.md",
-                                           "comparing.md"};
+    static const char *const of_views[] = {"views.md", "code.md",   "time.md",
+                                           "waits.md", "events.md", "comparing.md"};
     for (size_t i = 0; !view->suspect && i < G_N_ELEMENTS(of_views); i++) {
         g_autofree char *text = read_page(of_views[i], NULL);
         g_autofree char *heading = g_strdelimit(g_strdup_printf("\n## %s", view->id), "-", ' ');

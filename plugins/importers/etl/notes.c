@@ -148,6 +148,11 @@ void etl_add_notes(const EtlRecording *recording, const EtlSurvey *survey,
     explain_coverage(&survey->coverage, builder);
     explain_keys(join, builder);
     explain_samples(survey, join, tally, builder);
+    if (etl_transfers_lack_files(survey->transfers))
+        add_note(builder, "unread-file-operations", 0, _("Operations on files are not read yet"),
+                 _("The trace has very many. Until they are read, waits and the summary know only "
+                   "of disks and the network."),
+                 _("Open the view I/O, or convert the trace to a .hotloupe file."));
     if (survey->n_samples > 0 && etl_binaries_lack_ids(binaries))
         add_note(builder, "not-merged", 0, _("The trace does not name its PDBs"),
                  _("It was not merged, so symbols are found only through the binaries themselves."),

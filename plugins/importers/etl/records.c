@@ -181,8 +181,11 @@ static void classify_managed(EtlRecord *record, ClrMeaning meaning)
 static unsigned find_provider(const uint8_t *header)
 {
     HlCursor bytes = hl_cursor(header + ETL_PROVIDER_GUID_AT, ETL_GUID_BYTES);
-    WinGuid guid = win_read_guid(&bytes);
+    uint32_t first = etl_u32_at(bytes.at, 0); /* which tells them apart, and is quick to read */
     for (size_t i = 0; i < G_N_ELEMENTS(guids); i++) {
+        if (first != guids[i].guid.first)
+            continue;
+        WinGuid guid = win_read_guid(&(HlCursor){bytes.at, bytes.left});
         if (memcmp(&guid, &guids[i].guid, sizeof guid) == 0)
             return guids[i].provider;
     }

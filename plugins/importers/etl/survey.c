@@ -179,8 +179,8 @@ EtlSurvey *etl_survey_new(const EtlRecording *recording, HlBuilder *builder, dou
     survey->last_sample_ticks = INT64_MIN;
 
     survey->wake_ups = g_array_new(FALSE, FALSE, sizeof(EtlSwitch));
-    survey->transfers = etl_transfers_new(recording);
     survey->logs_all = hl_builder_offer_events(builder);
+    survey->transfers = etl_transfers_new(recording, survey->logs_all);
     survey->wants_only_samples = hl_builder_wants_only_samples(builder);
 
     EtlPass pass = {visit, survey, 0, progress, survey->logs_all};

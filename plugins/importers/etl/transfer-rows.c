@@ -70,6 +70,11 @@ const char *const etl_transfer_operations[ETL_GROUP_UDP + 1][ETL_N_TRANSFER_OPCO
                        "receive"},
 };
 
+bool etl_is_file_operation(unsigned group, unsigned opcode)
+{
+    return group == ETL_GROUP_FILE && opcode >= FILE_OPEN;
+}
+
 const char *etl_transfer_row_get_operation(const EtlTransferRow *row)
 {
     return etl_transfer_operations[row->group][row->opcode];

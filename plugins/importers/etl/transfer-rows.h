@@ -43,6 +43,8 @@ static inline bool etl_is_transfer(unsigned group, unsigned opcode)
            etl_transfer_operations[group][opcode];
 }
 
+bool etl_is_file_operation(unsigned group, unsigned opcode);
+
 /* `texts` gets a path as its UTF-16, and an address as its size, its port and its bytes. */
 EtlTransferRow etl_read_transfer_row(EtlRecord *record, uint64_t start_ticks, HlTexts *texts);
 

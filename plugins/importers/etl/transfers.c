@@ -8,6 +8,10 @@
 
 #include <hotloupe/keyed-table.h>
 
+enum {
+    MOST_OF_FILES = 100000
+};
+
 typedef struct {
     uint32_t first; /* its rows; they are the same if it has one */
     uint32_t last;
@@ -31,6 +35,8 @@ typedef enum {
 
 struct EtlTransfers {
     const EtlRecording *recording;
+    uint64_t most_of_files; /* with more records of operations on files, none is kept */
+    uint64_t n_of_files;
     GArray *rows;
     HlTexts *texts;
     GArray *operations;
@@ -38,10 +44,14 @@ struct EtlTransfers {
     EtlPaths *paths;
 };
 
-EtlTransfers *etl_transfers_new(const EtlRecording *recording)
+EtlTransfers *etl_transfers_new(const EtlRecording *recording, bool keeps_all)
 {
-    EtlTransfers self = {recording, g_array_new(FALSE, FALSE, sizeof(EtlTransferRow)),
-                         hl_texts_new(), g_array_new(FALSE, FALSE, sizeof(Operation)),
+    EtlTransfers self = {recording,
+                         keeps_all ? UINT64_MAX : MOST_OF_FILES,
+                         0,
+                         g_array_new(FALSE, FALSE, sizeof(EtlTransferRow)),
+                         hl_texts_new(),
+                         g_array_new(FALSE, FALSE, sizeof(Operation)),
                          g_ptr_array_new_with_free_func(g_free)};
     return g_memdup2(&self, sizeof self);
 }
@@ -56,8 +66,30 @@ void etl_transfers_free(EtlTransfers *self)
     g_free(self);
 }
 
+static void forget_file_operations(GArray *rows)
+{
+    guint n_kept = 0;
+    for (guint i = 0; i < rows->len; i++) {
+        EtlTransferRow row = g_array_index(rows, EtlTransferRow, i);
+        if (!etl_is_file_operation(row.group, row.opcode))
+            g_array_index(rows, EtlTransferRow, n_kept++) = row;
+    }
+    g_array_set_size(rows, n_kept);
+}
+
+bool etl_transfers_lack_files(const EtlTransfers *self)
+{
+    return self->n_of_files > self->most_of_files;
+}
+
 void etl_transfers_survey(EtlTransfers *self, EtlRecord *record)
 {
+    if (etl_is_file_operation(record->group, etl_identify(record).opcode)) {
+        if (self->n_of_files++ == self->most_of_files)
+            forget_file_operations(self->rows);
+        if (etl_transfers_lack_files(self))
+            return;
+    }
     EtlTransferRow row = etl_read_transfer_row(record, self->recording->start_ticks, self->texts);
     /* Past a day, it is a wrong time stamp and no wait. */
     if (row.group != ETL_GROUP_FILE &&

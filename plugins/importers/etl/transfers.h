@@ -11,7 +11,10 @@
 
 typedef struct EtlTransfers EtlTransfers;
 
-EtlTransfers *etl_transfers_new(const EtlRecording *recording);
+/* Operations on files can outnumber everything else. Unless it `keeps_all`, they are left out of a
+ * trace that has very many. */
+EtlTransfers *etl_transfers_new(const EtlRecording *recording, bool keeps_all);
+bool etl_transfers_lack_files(const EtlTransfers *self);
 void etl_transfers_free(EtlTransfers *self);
 
 /* Takes a record of ETL_TRANSFER, in any order. */

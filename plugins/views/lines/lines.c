@@ -254,7 +254,7 @@ static const HlViewType view = {
     .description = N_("The hottest lines of your own code, with the libraries that they call"),
     .options = (const HlOption *const[]){HL_WITH_OPTION, NULL},
     .make_table = make_table,
-    .flags = HL_VIEW_WANTS_LINES,
+    .flags = HL_VIEW_WANTS_LINES | HL_VIEW_NEEDS_ONLY_SAMPLES,
 };
 
 static const HlPlugin plugin = {
