@@ -27,7 +27,7 @@ def test_events(desktop):
     desktop.copy("ctrl+c", lambda text: "size" in text and "Done" not in text)
 
     desktop.press("Home", "Menu")
-    for keys in ("Return",), ("End", "Return"):
+    for keys in ("Return",), ("Down", "Down", "Return"):
         desktop.settle()
         desktop.press(*keys)
     desktop.expect_text("Showing all.*111")

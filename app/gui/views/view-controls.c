@@ -10,6 +10,10 @@ enum {
     BUSY_DELAY_MS = 150, /* work that ends sooner shows no spinner */
 };
 
+enum {
+    STATUS_CHARS = 12
+};
+
 struct _GuiViewControls {
     GuiTraceBox parent;
     GuiViewWidget *widget;
@@ -51,11 +55,14 @@ static void refresh(GuiTraceBox *box, HlChanges changes)
     for (GtkWidget *control = self->status; control;
          control = gtk_widget_get_next_sibling(control)) {
         bool (*applies)(HlSnapshot *) = g_object_get_data(G_OBJECT(control), "applies");
+        if (status && GTK_IS_EDITABLE(control)) /* it is the answer to what is typed there */
+            gtk_label_set_width_chars(GTK_LABEL(self->status), STATUS_CHARS);
         if (applies)
             gtk_widget_set_visible(control, applies(hl_view_get_snapshot(get_view(self))));
         if (GTK_IS_CHECK_BUTTON(control) || GTK_IS_DROP_DOWN(control))
-            gui_option_control_show(control, hl_options_get_text(hl_view_get_options(get_view(self)),
-                                                                 gtk_widget_get_name(control)));
+            gui_option_control_show(control,
+                                    hl_options_get_text(hl_view_get_options(get_view(self)),
+                                                        gtk_widget_get_name(control)));
     }
     if (!hl_view_is_busy(get_view(self))) {
         g_clear_handle_id(&self->busy_timer, g_source_remove);
@@ -71,7 +78,10 @@ static void on_option_changed(GtkWidget *control, GParamSpec *property, void *da
 {
     g_autofree char *value = gui_option_control_dup_value(control);
     g_autoptr(GError) error = NULL;
-    if (value && !g_str_equal(value, hl_options_get_text(hl_view_get_options(get_view(data)), gtk_widget_get_name(control))) && !hl_view_set_option(get_view(data), gtk_widget_get_name(control), value, &error))
+    if (value &&
+        !g_str_equal(value, hl_options_get_text(hl_view_get_options(get_view(data)),
+                                                gtk_widget_get_name(control))) &&
+        !hl_view_set_option(get_view(data), gtk_widget_get_name(control), value, &error))
         gui_toast(control, error->message);
 }
 
