@@ -1,2 +1,3 @@
 # One folder for each plugin.
-subdir('windows')
+subdir('windows-events')
+subdir('dotnet-events')

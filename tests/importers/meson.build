@@ -16,7 +16,7 @@ foreach name : ['perf-damage', 'perf-java', 'perf-jitdump', 'perf-marker-files',
   test(name, program, kwargs: c_test_options)
 endforeach
 
-foreach name : ['perf-script', 'real-counters']
+foreach name : ['decoders', 'perf-script', 'real-counters']
   test(name, executable('test-' + name, 'test-' + name + '.c', dependencies: spell_dep), kwargs: c_test_options)
 endforeach
 

@@ -1,1 +1,0 @@
-plugins += shared_library('windows-events', 'kernel.c', dependencies: hotloupe_dep, kwargs: plugin_options)
