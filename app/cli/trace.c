@@ -93,10 +93,17 @@ static HlMetricId find_metric(const HlProfile *profile, const char *name, GError
     return found;
 }
 
+static bool shows_events(const Cli *cli)
+{
+    const char *kind =
+        cli->view ? g_hash_table_lookup(cli->view_options, HL_EVENT_KIND_OPTION) : NULL;
+    return (kind && *kind) || (cli->view && (cli->view->view->flags & HL_VIEW_WANTS_EVENTS));
+}
+
 static HlReadDepth choose_depth(const Cli *cli)
 {
     HlViewFlags flags = cli->view ? cli->view->view->flags : 0;
-    if (cli->wants_events || is_of_events(cli->metric) || (flags & HL_VIEW_WANTS_EVENTS))
+    if (cli->wants_events || is_of_events(cli->metric) || shows_events(cli))
         return HL_READ_EVENTS;
     for (guint i = 0; i < cli->steps->len; i++) {
         const char *flag = ((const CliStep *)cli->steps->pdata[i])->flag;
@@ -302,9 +309,10 @@ void cli_served_events_free(struct CliServedEvents *self)
 static bool can_answer(const CliServedTrace *trace, const Cli *cli)
 {
     const HlProfile *profile = trace->first ? hl_snapshot_get_profile(trace->first) : NULL;
-    return profile && (!is_of_events(cli->metric) || hl_profile_find_metric(profile, cli->metric) != HL_NONE) &&
-           !(cli->view && (cli->view->view->flags & HL_VIEW_WANTS_EVENTS) &&
-             hl_profile_has_unread_events(profile));
+    return profile &&
+           (!is_of_events(cli->metric) ||
+            hl_profile_find_metric(profile, cli->metric) != HL_NONE) &&
+           !(shows_events(cli) && hl_profile_has_unread_events(profile));
 }
 
 /* Only the latest reading is kept. `trace` gets references of its own. */

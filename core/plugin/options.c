@@ -33,14 +33,27 @@ GArray *hl_view_type_list_actions(const HlViewType *type)
     return copy_list((const void *const *)type->actions, sizeof(HlAction));
 }
 
-HlChoices *hl_option_list_choices(const HlOption *option, HlSnapshot *snapshot)
+HlChoices *hl_option_list_offers(const HlOption *option, HlSnapshot *snapshot,
+                                 const HlOptions *options)
 {
     HlChoices *choices = g_new(HlChoices, 1);
     choices->values = g_ptr_array_new_with_free_func(g_free);
     choices->labels = g_ptr_array_new_with_free_func(g_free);
+    choices->options = options;
     if (option->list_choices)
         option->list_choices(snapshot, choices);
+    choices->options = NULL;
     return choices;
+}
+
+HlChoices *hl_option_list_choices(const HlOption *option, HlSnapshot *snapshot)
+{
+    return hl_option_list_offers(option, snapshot, NULL);
+}
+
+const HlOptions *hl_choices_get_options(const HlChoices *choices)
+{
+    return choices->options;
 }
 
 void hl_choices_add(HlChoices *choices, const char *value, const char *label)

@@ -227,6 +227,14 @@ bool hl_view_is_busy(HlView *view)
     return hl_jobs_are_busy(view->jobs) || hl_analysis_is_busy(view->analysis);
 }
 
+static void ask_for_events(HlView *view)
+{
+    const char *kind = g_hash_table_lookup(view->options->values, HL_EVENT_KIND_OPTION);
+    if (((view->component->view->flags & HL_VIEW_WANTS_EVENTS) || (kind && *kind)) &&
+        hl_profile_has_unread_events(hl_snapshot_get_profile(hl_view_get_snapshot(view))))
+        hl_view_request(view, &(HlRequest){sizeof(HlRequest), HL_REQUEST_READ_EVENTS});
+}
+
 bool hl_view_set_option(HlView *view, const char *key, const char *value, GError **error)
 {
     HlOptions *options =
@@ -236,6 +244,8 @@ bool hl_view_set_option(HlView *view, const char *key, const char *value, GError
     hl_options_unref(view->options);
     view->options = options;
     tell(view, HL_CHANGE_OPTIONS);
+    if (g_str_equal(key, HL_EVENT_KIND_OPTION) && *value)
+        ask_for_events(view);
     return true;
 }
 
@@ -254,9 +264,7 @@ static void create(HlView *view)
         g_free(view->saved_state);
         view->saved_state = lasting;
     }
-    if ((view->component->view->flags & HL_VIEW_WANTS_EVENTS) &&
-        hl_profile_has_unread_events(hl_snapshot_get_profile(hl_view_get_snapshot(view))))
-        hl_view_request(view, &(HlRequest){sizeof(HlRequest), HL_REQUEST_READ_EVENTS});
+    ask_for_events(view);
 }
 
 static void update_viewport(HlView *view)

@@ -250,11 +250,20 @@ static void restore_focus(const GuiListOption *self)
     gtk_widget_grab_focus(best);
 }
 
+static void list_choices(GuiListOption *self)
+{
+    HlView *view = get_view(self);
+    g_clear_pointer(&self->choices, hl_choices_free);
+    self->choices =
+        hl_option_list_offers(&self->option, hl_view_get_snapshot(view), hl_view_get_options(view));
+}
+
 static void refresh(GuiTraceBox *box, HlChanges changes)
 {
     GuiListOption *self = GUI_LIST_OPTION(box);
     if (!(changes & HL_CHANGE_OPTIONS))
         return;
+    list_choices(self);
     g_autofree char *summary = describe(self, get_value(self));
     gtk_label_set_text(GTK_LABEL(self->summary), summary);
     if (!gtk_widget_get_visible(self->popover))
@@ -338,7 +347,7 @@ GtkWidget *gui_list_option_new(GuiViewWidget *widget, const HlOption *option, co
         g_object_new(GUI_TYPE_LIST_OPTION, "analysis", hl_view_get_analysis(view), NULL);
     self->widget = g_object_ref(widget);
     self->option = *option;
-    self->choices = hl_option_list_choices(option, hl_view_get_snapshot(view));
+    list_choices(self);
     gtk_label_set_text(GTK_LABEL(self->heading), label);
     gtk_accessible_update_property(GTK_ACCESSIBLE(self->chosen), GTK_ACCESSIBLE_PROPERTY_LABEL,
                                    label, -1);

@@ -6,9 +6,14 @@
 struct HlChoices {
     GPtrArray *values;
     GPtrArray *labels;
+    const HlOptions *options; /* while they are being listed; or NULL */
 };
 
 HL_API HlChoices *hl_option_list_choices(const HlOption *option, HlSnapshot *snapshot);
+
+/* Only those that go with `options`. */
+HL_API HlChoices *hl_option_list_offers(const HlOption *option, HlSnapshot *snapshot,
+                                        const HlOptions *options);
 HL_API void hl_choices_free(HlChoices *choices);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlChoices, hl_choices_free)
 

@@ -57,6 +57,10 @@ typedef struct HlOptions HlOptions;
 HL_API HlOptions *hl_options_ref(const HlOptions *options);
 HL_API void hl_options_unref(HlOptions *options);
 
+/* For the `list_choices` of a view's HL_OPTION_LIST: the options as they stand, so that it can
+ * offer only what goes with them. With NULL, it must list all that the option may ever take. */
+HL_API const HlOptions *hl_choices_get_options(const HlChoices *choices);
+
 HL_API const char *hl_options_get_text(const HlOptions *options, const char *key);
 HL_API bool hl_options_get_switch(const HlOptions *options, const char *key);
 HL_API double hl_options_get_number(const HlOptions *options, const char *key);

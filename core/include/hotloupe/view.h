@@ -32,7 +32,8 @@ HL_API void hl_list_other_metrics(HlSnapshot *snapshot, HlChoices *choices);
     }
 
 /* If a view has an option with this key, Return on a row of HL_SUBJECT_EVENT_KIND sets it to that
- * kind's name, and turns off its switch "summary". */
+ * kind's name, and turns off its switch "summary". While it is not empty, the view is treated as
+ * one with HL_VIEW_WANTS_EVENTS. */
 #define HL_EVENT_KIND_OPTION "kind"
 
 /* What a view with HL_VIEW_FOLLOWS_SELECTION is to show. Each is HL_NONE if there is none. */
