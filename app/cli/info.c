@@ -33,6 +33,9 @@ static HlTable *list_processes(HlSnapshot *snapshot)
     hl_table_add_column(table, "pid", _("PID"), HL_COLUMN_INTEGER);
     hl_table_add_column(table, "name", _("Process"), HL_COLUMN_TEXT);
     hl_table_add_column(table, "weight", hl_snapshot_get_metric_label(snapshot), HL_COLUMN_WEIGHT);
+    hl_table_add_column(table, "parent_pid", _("Parent PID"), HL_COLUMN_INTEGER);
+    hl_table_add_column(table, "start", _("Start"), HL_COLUMN_TIME);
+    hl_table_add_column(table, "end", _("End"), HL_COLUMN_TIME);
     hl_table_add_column(table, "command_line", _("Command Line"), HL_COLUMN_TEXT);
     for (guint i = 0; i < ranked->len; i++) {
         const HlRankedTask *task = &g_array_index(ranked, HlRankedTask, i);
@@ -42,6 +45,12 @@ static HlTable *list_processes(HlSnapshot *snapshot)
         hl_table_add_number(table, process->pid);
         hl_table_add_text(table, process->name);
         hl_table_add_number(table, task->total);
+        if (process->parent_pid < 0)
+            hl_table_add_blank(table);
+        else
+            hl_table_add_number(table, process->parent_pid);
+        hl_table_add_number(table, process->lifetime.start_ns);
+        hl_table_add_number(table, process->lifetime.end_ns);
         hl_table_add_text(table, process->command_line);
     }
     return table;

@@ -2,6 +2,7 @@
 subdir('functions')
 subdir('events')
 subdir('io')
+subdir('processes')
 subdir('flame-graph')
 subdir('timeline')
 subdir('markers')

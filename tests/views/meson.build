@@ -4,7 +4,7 @@ planted = []
 if have_elf
   planted = static_library('planted', 'planted.c', link_with: binaries, dependencies: support_dep)
 endif
-foreach name : ['callers', 'chains', 'details', 'event-list', 'extremes', 'flame-graph', 'gc', 'io', 'markers', 'pivot', 'storm', 'summary', 'table-view', 'time', 'timeline']
+foreach name : ['callers', 'chains', 'details', 'event-list', 'extremes', 'flame-graph', 'gc', 'io', 'markers', 'pivot', 'processes', 'storm', 'summary', 'table-view', 'time', 'timeline']
   program = executable(
     'test-' + name,
     'test-' + name + '.c',
