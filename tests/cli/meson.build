@@ -18,6 +18,7 @@ names = [
   'namesakes',
   'pairing',
   'passed-on',
+  'pivot-fields',
   'refusals',
   'scopes',
   'short-names',

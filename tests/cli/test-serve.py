@@ -35,6 +35,8 @@ class Routes(serving.ServingTest):
             ("functions", [("metric", "page-faults"), ("format", "csv")]),
             ("call-tree", [("invert", ""), ("depth", 0), ("format", "text")]),
             ("markers", [("match", "a&b")]),
+            ("processes", [("flat", "")]),
+            ("pivot", [("by", "process"), ("columns", "p90,count")]),
             ("lines", [("with", "page-faults"), ("from", "100ms")]),
             ("source", [("with", "all"), ("function", "main")]),
             ("assembly", [("with", "all"), ("function", "main")]),

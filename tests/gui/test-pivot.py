@@ -27,7 +27,7 @@ def expect_keys(desktop, keys):
 def open_keys(desktop, trace):
     window = desktop.start(HOTLOUPE, trace)
     desktop.focus(f"{trace.name} – Hotloupe")
-    desktop.press("shift+Tab", "shift+Tab", "shift+Tab")
+    desktop.press(*["shift+Tab"] * 4)
     press_slowly(desktop, "Return")
     return window
 

@@ -1,9 +1,8 @@
-/* The keys: their names, and the value that each gives to a sample or a marker. */
+/* The keys: their names, and the value that each gives to an item. */
 #include "pivot.h"
 
 #include <glib/gi18n-lib.h>
 
-#define FIELD_PREFIX "field:"
 #define LABEL_PREFIX "label:"
 
 static const struct {
@@ -40,21 +39,20 @@ const char *key_get_title(const Key *key)
     return key->field ? key->field : _(kinds[key->kind].title);
 }
 
-/* A comma would end the key, so it is escaped as in a URI. */
-static void add_choices(HlChoices *choices, GHashTable *seen, bool are_labels,
-                        const HlField *fields, uint32_t count)
+static void add_choice(HlChoices *choices, KeyKind kind, const char *field)
 {
-    for (uint32_t i = 0; i < count; i++) {
-        if (!g_hash_table_add(seen, (void *)fields[i].key))
-            continue;
-        g_autoptr(GString) id = g_string_new(fields[i].key);
-        g_string_replace(id, "%", "%25", 0);
-        g_string_replace(id, ",", "%2C", 0);
-        g_string_prepend(id, are_labels ? LABEL_PREFIX : FIELD_PREFIX);
-        g_autofree char *title =
-            g_strdup_printf(are_labels ? _("Label “%s”") : _("Field “%s”"), fields[i].key);
-        hl_choices_add(choices, id->str, title);
-    }
+    g_autofree char *id = field_dup_choice(kind == KEY_LABEL ? "label" : "field", field);
+    g_autofree char *title =
+        g_strdup_printf(kind == KEY_LABEL ? _("Label “%s”") : _("Field “%s”"), field);
+    hl_choices_add(choices, id, title);
+}
+
+static bool suits(KeyKind kind, Source source)
+{
+    if (source == SOURCE_SAMPLES || kind == KEY_FIELD)
+        return true;
+    return kind != KEY_LABEL && !kinds[kind].needs_samples &&
+           (source == SOURCE_MARKERS || kind != KEY_CATEGORY);
 }
 
 void keys_list(HlSnapshot *snapshot, HlChoices *choices)
@@ -62,16 +60,17 @@ void keys_list(HlSnapshot *snapshot, HlChoices *choices)
     const HlProfile *profile = hl_snapshot_get_profile(snapshot);
     for (KeyKind kind = 0; kind < KEY_FIELD; kind++)
         hl_choices_add(choices, kinds[kind].id, _(kinds[kind].title));
+    g_autoptr(GPtrArray) fields = fields_list(snapshot, choices, false);
+    for (guint i = 0; i < fields->len; i++)
+        add_choice(choices, KEY_FIELD, fields->pdata[i]);
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
-    for (HlMarkerId id = 0; id < hl_profile_count_markers(profile); id++) {
-        const HlMarker *marker = hl_profile_get_marker(profile, id);
-        add_choices(choices, seen, false, marker->fields, marker->n_fields);
-    }
-    g_hash_table_remove_all(seen);
     for (HlLabelsId set = 0; set < hl_profile_count_label_sets(profile); set++) {
         uint32_t count = 0;
         const HlField *labels = hl_profile_get_labels(profile, set, &count);
-        add_choices(choices, seen, true, labels, count);
+        for (uint32_t i = 0; i < count; i++) {
+            if (g_hash_table_add(seen, (void *)labels[i].key))
+                add_choice(choices, KEY_LABEL, labels[i].key);
+        }
     }
 }
 
@@ -84,7 +83,7 @@ char *keys_check(const char *list)
         KeyKind kind = find_kind(*id);
         if (groups_markers(kind))
             of_markers = *id;
-        else if (kind == KEY_LABEL || kinds[kind].needs_samples)
+        else if (!suits(kind, SOURCE_MARKERS))
             of_samples = *id;
     }
     if (!of_markers || !of_samples)
@@ -96,30 +95,25 @@ char *keys_check(const char *list)
 
 /* --- Values --- */
 
-/* Equal strings of a profile are one pointer, but a symbol reader's need not be. */
-static uint32_t number_text(Key *key, GHashTable *numbers, const char *text)
+uint32_t key_number_text(Key *key, const char *text)
 {
-    uint32_t number = text ? GPOINTER_TO_UINT(g_hash_table_lookup(numbers, text)) : 0;
+    uint32_t number = text ? GPOINTER_TO_UINT(g_hash_table_lookup(key->numbers, text)) : 0;
     if (text && number == 0) {
         number = key->texts->len;
         g_ptr_array_add(key->texts, (void *)text);
-        g_hash_table_insert(numbers, (void *)text, GUINT_TO_POINTER(number));
+        g_hash_table_insert(key->numbers, (void *)text, GUINT_TO_POINTER(number));
     }
     return number;
 }
 
 static const char *find_field(const HlMarker *marker, const char *name)
 {
-    for (uint32_t i = 0; i < marker->n_fields; i++) {
-        if (g_str_equal(marker->fields[i].key, name))
-            return marker->fields[i].value;
-    }
-    return NULL;
+    uint32_t index = marker_find_field(marker, name);
+    return index == HL_NONE ? NULL : marker->fields[index].value;
 }
 
 static void number_markers(const Pivot *pivot, Key *key)
 {
-    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     uint32_t count = hl_profile_count_markers(pivot->profile);
     key->values = g_new(uint32_t, count + 1);
     for (HlMarkerId id = 0; id < count; id++) {
@@ -127,19 +121,17 @@ static void number_markers(const Pivot *pivot, Key *key)
         key->values[id] =
             key->kind == KEY_CATEGORY
                 ? marker->category
-                : number_text(key, numbers,
-                              key->field ? find_field(marker, key->field) : marker->name);
+                : key_number_text(key, key->field ? find_field(marker, key->field) : marker->name);
     }
 }
 
 static void number_label_sets(const Pivot *pivot, Key *key)
 {
-    g_autoptr(GHashTable) numbers = g_hash_table_new(NULL, NULL);
     uint32_t count = hl_profile_count_label_sets(pivot->profile);
     key->values = g_new(uint32_t, count);
     for (HlLabelsId set = 0; set < count; set++)
         key->values[set] =
-            number_text(key, numbers, hl_profile_find_label(pivot->profile, set, key->field));
+            key_number_text(key, hl_profile_find_label(pivot->profile, set, key->field));
 }
 
 /* For each module, the first that has its name. No reader could tell their rows apart, and no
@@ -159,7 +151,6 @@ static HlModuleId *list_namesakes(const HlProfile *profile)
 
 static void number_functions(const Pivot *pivot, Key *key)
 {
-    g_autoptr(GHashTable) numbers = g_hash_table_new(g_str_hash, g_str_equal);
     g_autofree HlModuleId *namesakes = list_namesakes(pivot->profile);
     uint32_t count = hl_symbols_count_functions(hl_snapshot_get_symbols(pivot->snapshot));
     key->values = g_new(uint32_t, count + 1);
@@ -169,36 +160,77 @@ static void number_functions(const Pivot *pivot, Key *key)
         if (key->kind == KEY_FUNCTION)
             key->values[id] = id;
         else if (key->kind == KEY_FILE)
-            key->values[id] = number_text(key, numbers, function->file);
+            key->values[id] = key_number_text(key, function->file);
         else
             key->values[id] = key->kind == KEY_MODULE ? module + 1 : function->category;
     }
 }
 
-Pivot *pivot_new(HlSnapshot *snapshot, const char *list)
+static void add_key(Pivot *pivot, const char *id)
 {
-    g_auto(GStrv) ids = g_strsplit(list, ",", -1);
-    Pivot *pivot = g_atomic_rc_box_new(Pivot);
-    *pivot = (Pivot){hl_snapshot_ref(snapshot),
-                     hl_snapshot_get_profile(snapshot),
-                     false,
-                     g_str_equal(hl_snapshot_get_metric(snapshot)->name, HL_METRIC_SCOPES),
-                     g_strv_length(ids),
-                     g_new0(Key, g_strv_length(ids))};
-    for (guint i = 0; i < pivot->n_keys; i++)
-        pivot->of_markers |= groups_markers(find_kind(ids[i]));
-    for (guint i = 0; i < pivot->n_keys; i++) {
-        Key *key = &pivot->keys[i];
-        *key = (Key){find_kind(ids[i]), g_strdup(ids[i]), .texts = g_ptr_array_new()};
-        g_ptr_array_add(key->texts, NULL);
-        if (key->kind >= KEY_FIELD)
-            key->field = g_uri_unescape_string(strchr(ids[i], ':') + 1, NULL);
-        if (key->kind == KEY_LABEL)
-            number_label_sets(pivot, key);
-        else if (key->kind > KEY_CPU && key->kind != KEY_STACK)
-            (pivot->of_markers ? number_markers : number_functions)(pivot, key);
+    Key *key = &pivot->keys[pivot->n_keys++];
+    *key = (Key){find_kind(id), g_strdup(id), .texts = g_ptr_array_new()};
+    /* Equal strings of a profile are one pointer, but a symbol reader's need not be. */
+    key->numbers = key->kind == KEY_FILE ? g_hash_table_new(g_str_hash, g_str_equal)
+                                         : g_hash_table_new(NULL, NULL);
+    g_ptr_array_add(key->texts, NULL);
+    if (key->kind >= KEY_FIELD)
+        key->field = g_uri_unescape_string(strchr(id, ':') + 1, NULL);
+    if (key->kind == KEY_LABEL)
+        number_label_sets(pivot, key);
+    else if (key->kind > KEY_CPU && key->kind != KEY_STACK && pivot->source != SOURCE_EVENTS)
+        (pivot->source == SOURCE_MARKERS ? number_markers : number_functions)(pivot, key);
+}
+
+static bool names_markers(const Pivot *pivot, char **keys)
+{
+    bool is_named = false;
+    for (char **id = keys; *id; id++)
+        is_named |= groups_markers(find_kind(*id));
+    for (guint i = 0; i < pivot->n_series; i++)
+        is_named |= pivot->series[i].field != NULL;
+    return is_named;
+}
+
+/* The user sets one option at a time, so keys that do not suit the others are only left out. */
+static void add_keys(Pivot *pivot, char **ids)
+{
+    pivot->keys = g_new(Key, g_strv_length(ids));
+    for (char **id = ids; *id; id++) {
+        KeyKind kind = find_kind(*id);
+        if (suits(kind, pivot->source))
+            add_key(pivot, *id);
+        else
+            pivot->left_out = kind == KEY_LABEL ? _("Label") : _(kinds[kind].title);
     }
-    return pivot;
+    if (pivot->n_keys == 0)
+        add_key(pivot, kinds[KEY_MARKER].id);
+}
+
+Pivot *pivot_new(HlSnapshot *snapshot, const HlOptions *options, GCancellable *cancellable)
+{
+    g_auto(GStrv) ids = g_strsplit(hl_options_get_text(options, "by"), ",", -1);
+    const char *name = hl_options_get_text(options, HL_EVENT_KIND_OPTION);
+    g_autoptr(Pivot) pivot = g_atomic_rc_box_new(Pivot);
+    *pivot =
+        (Pivot){hl_snapshot_ref(snapshot), hl_snapshot_get_profile(snapshot),
+                .of_scopes = g_str_equal(hl_snapshot_get_metric(snapshot)->name, HL_METRIC_SCOPES)};
+    if (*name) {
+        pivot->log = hl_profile_get_events(pivot->profile);
+        HlEventKindId kind = hl_event_log_find_kind(pivot->log, name);
+        pivot->kind = kind == HL_NONE ? NULL : pivot->log->kinds[kind];
+        pivot->texts = g_string_chunk_new(4096);
+    }
+    figures_parse(pivot, hl_options_get_text(options, "columns"));
+    pivot->source = *name                       ? SOURCE_EVENTS
+                    : names_markers(pivot, ids) ? SOURCE_MARKERS
+                                                : SOURCE_SAMPLES;
+    add_keys(pivot, ids);
+    if (pivot->source == SOURCE_MARKERS)
+        fields_measure_markers(pivot);
+    if (pivot->source == SOURCE_EVENTS && !fields_read_events(pivot, cancellable))
+        return NULL;
+    return g_steal_pointer(&pivot);
 }
 
 Pivot *pivot_ref(Pivot *pivot)
@@ -214,7 +246,18 @@ static void pivot_clear(void *data)
         g_free(key->field);
         g_free(key->values);
         g_ptr_array_unref(key->texts);
+        g_hash_table_unref(key->numbers);
     }
+    for (guint i = 0; i < pivot->n_figures; i++)
+        g_free(pivot->figures[i].id);
+    for (guint i = 0; i < pivot->n_series; i++) {
+        g_free(pivot->series[i].field);
+        g_free(pivot->series[i].values);
+    }
+    g_free(pivot->figures);
+    g_free(pivot->series);
+    g_clear_pointer(&pivot->events, g_array_unref);
+    g_clear_pointer(&pivot->texts, g_string_chunk_free);
     g_free(pivot->keys);
     hl_snapshot_unref(pivot->snapshot);
 }
@@ -228,21 +271,22 @@ void key_apply(const Pivot *pivot, const Key *key, const Item *items, uint32_t c
 {
     const HlSamples *samples = hl_snapshot_get_weighed_samples(pivot->snapshot);
     const HlFunctionId *functions = hl_snapshot_get_tree(pivot->snapshot)->function;
+    bool of_samples = pivot->source == SOURCE_SAMPLES;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t index = (uint32_t)items[i];
         uint32_t value = 0;
         if (key->kind == KEY_LABEL)
             value = samples->labels ? key->values[samples->labels[index]] : 0;
         else if (key->values)
-            value = key->values[pivot->of_markers ? index : functions[samples->node[index]]];
+            value = key->values[of_samples ? functions[samples->node[index]] : index];
         else if (key->kind == KEY_STACK)
             value = samples->node[index];
         else if (key->kind == KEY_CPU)
             value = samples->cpu[index];
         else
-            value = pivot->of_markers ? hl_profile_get_marker(pivot->profile, index)->thread
-                                      : samples->thread[index];
-        if (key->kind == KEY_PROCESS)
+            value = of_samples ? samples->thread[index]
+                               : hl_profile_get_marker(pivot->profile, index)->thread;
+        if (key->kind == KEY_PROCESS && !key->values)
             value = hl_profile_get_thread(pivot->profile, value)->process;
         result[i] = (Item)value << 32 | index;
     }

@@ -44,8 +44,10 @@ static void sort_items(Item **items, Item **spare, uint32_t count)
     }
 }
 
-static void count_in(Row *row, uint32_t index, int64_t weight)
+static inline void count_in(const Level *level, Row *row, uint32_t index, int64_t weight)
 {
+    if (level->counted)
+        g_array_append_vals(level->counted, &(double){(double)weight}, 1);
     /* Markers' lengths, unlike samples' weights, may overflow. */
     row->total += MIN(weight, INT64_MAX - row->total);
     row->min = row->count ? MIN(row->min, weight) : weight;
@@ -56,15 +58,16 @@ static void count_in(Row *row, uint32_t index, int64_t weight)
     row->count++;
 }
 
-static void count_events(const Pivot *pivot, Row *row, const Item *items)
+static void count_markers(const Level *level, Row *row, const Item *items)
 {
+    const Pivot *pivot = level->pivot;
     g_autofree HlMarkerId *markers = g_new(HlMarkerId, row->n_items);
     for (uint32_t i = 0; i < row->n_items; i++)
         markers[i] = (uint32_t)items[i];
     g_autoptr(GArray) events = hl_profile_join_markers(pivot->profile, markers, row->n_items);
     for (guint i = 0; i < events->len; i++) {
         const HlMarkerEvent *event = &g_array_index(events, HlMarkerEvent, i);
-        count_in(row, event->first, event->time.end_ns - event->time.start_ns);
+        count_in(level, row, event->first, event->time.end_ns - event->time.start_ns);
     }
 }
 
@@ -88,8 +91,19 @@ static void count_scopes(const Level *level, Row *row, const Item *items, const 
         int64_t weight = weights[first];
         for (; i < row->n_items && scope != HL_NONE && get_value(pieces[i]) == scope; i++)
             weight += weights[(uint32_t)pieces[i]];
-        count_in(row, (uint32_t)items[first], weight);
+        count_in(level, row, (uint32_t)items[first], weight);
     }
+}
+
+static void measure(Level *level, Row *row, const Item *items)
+{
+    guint first = level->measures->len;
+    row->place = first / level->pivot->n_measured;
+    g_array_set_size(level->measures, first + level->pivot->n_measured);
+    figures_measure(level->pivot, items, row->n_items, level->counted,
+                    &g_array_index(level->measures, double, first));
+    if (level->counted)
+        g_array_set_size(level->counted, 0);
 }
 
 /* Adds the row of the items from `first` on whose values are below `bound`. Returns where they end.
@@ -105,12 +119,16 @@ static uint32_t add_row(Level *level, Row row, uint32_t first, uint32_t end, uin
         return first;
     row.first = first;
     row.has_callees = get_value(items[row.n_items - 1]) != row.value;
-    if (pivot->of_markers)
-        count_events(pivot, &row, items);
-    else if (pivot->of_scopes)
+    if (pivot->source == SOURCE_MARKERS) {
+        count_markers(level, &row, items);
+    } else if (pivot->source == SOURCE_SAMPLES && pivot->of_scopes) {
         count_scopes(level, &row, items, weights);
-    for (uint32_t i = 0; i < row.n_items && !pivot->of_markers && !pivot->of_scopes; i++)
-        count_in(&row, (uint32_t)items[i], weights[i]);
+    } else {
+        for (uint32_t i = 0; i < row.n_items; i++)
+            count_in(level, &row, (uint32_t)items[i], weights[i]);
+    }
+    if (pivot->n_measured > 0)
+        measure(level, &row, items);
     g_array_append_vals(level->rows, &row, 1);
     return first + row.n_items;
 }
@@ -126,19 +144,50 @@ static void add_callees(Level *level, HlNodeId node, uint32_t first, uint32_t en
         first = add_row(level, (Row){child}, first, end, tree->end[child]);
 }
 
-static int compare_rows(const void *left, const void *right)
+/* The larger comes first. */
+static int compare_amounts(int64_t a, int64_t b)
 {
+    return (a < b) - (a > b);
+}
+
+/* Blank ones come last. */
+static int compare_figures(const Level *level, const Figure *figure, const Row *a, const Row *b)
+{
+    HlCell first = {sizeof first};
+    HlCell second = {sizeof second};
+    figure_describe(level, figure, a, &first);
+    figure_describe(level, figure, b, &second);
+    if (first.is_blank || second.is_blank)
+        return first.is_blank - second.is_blank;
+    return figure->series ? (first.real < second.real) - (first.real > second.real)
+                          : compare_amounts(first.number, second.number);
+}
+
+static int compare_rows(const void *left, const void *right, void *data)
+{
+    const Level *level = data;
+    const Figure *figure = level->pivot->figures;
     const Row *a = left;
     const Row *b = right;
-    if (a->total != b->total)
-        return a->total < b->total ? 1 : -1;
-    return (a->count < b->count) - (a->count > b->count);
+    bool is_total = !figure->series && figure->statistic == STATISTIC_SUM;
+    int order = is_total ? 0 : compare_figures(level, figure, a, b);
+    order = order ? order : compare_amounts(a->total, b->total);
+    return order ? order : compare_amounts(a->count, b->count);
+}
+
+static void finish(Level *level)
+{
+    g_array_sort_with_data(level->rows, compare_rows, level);
+    g_clear_pointer(&level->counted, g_array_unref);
 }
 
 static Level *level_new(Pivot *pivot, guint key, const Level *parent, const Row *row)
 {
     Level level = {pivot_ref(pivot), key, g_new(Row, key + 1),
-                   .rows = g_array_new(FALSE, FALSE, sizeof(Row))};
+                   .rows = g_array_new(FALSE, FALSE, sizeof(Row)),
+                   .measures = g_array_new(FALSE, FALSE, sizeof(double))};
+    for (guint i = 0; i < pivot->n_series && !level.counted; i++)
+        level.counted = pivot->series[i].values ? NULL : g_array_new(FALSE, FALSE, sizeof(double));
     for (guint i = 0; i < key; i++)
         level.ancestors[i] = *level_get_part(parent, row, i);
     return g_memdup2(&level, sizeof level);
@@ -155,8 +204,10 @@ static void group(Level *level, const Item *ungrouped, uint32_t count)
 
     int64_t *weights = (int64_t *)spare;
     const int64_t *of_samples = hl_snapshot_get_weighed_samples(pivot->snapshot)->weight;
-    for (uint32_t i = 0; i < count && !pivot->of_markers; i++)
+    for (uint32_t i = 0; i < count && pivot->source == SOURCE_SAMPLES; i++)
         weights[i] = of_samples[(uint32_t)items[i]];
+    for (uint32_t i = 0; i < count && pivot->source == SOURCE_EVENTS; i++)
+        weights[i] = MAX(pivot->log->duration_ns[pivot_get_event(pivot, (uint32_t)items[i])], 0);
     level->items = g_bytes_new_take(items, (count + 1) * sizeof *items);
     level->weights = g_bytes_new_take(weights, (count + 1) * sizeof *weights);
 
@@ -167,17 +218,19 @@ static void group(Level *level, const Item *ungrouped, uint32_t count)
             i = add_row(level, (Row){get_value(items[i])}, i, count,
                         get_value(items[i]) + UINT64_C(1));
     }
-    g_array_sort(level->rows, compare_rows);
+    finish(level);
 }
 
 Level *level_new_top(Pivot *pivot)
 {
-    uint32_t end = pivot->of_markers ? hl_profile_count_markers(pivot->profile)
-                                     : hl_snapshot_get_weighed_samples(pivot->snapshot)->count;
+    bool of_markers = pivot->source == SOURCE_MARKERS;
+    uint32_t end = pivot->events ? pivot->events->len
+                   : of_markers  ? hl_profile_count_markers(pivot->profile)
+                                 : hl_snapshot_get_weighed_samples(pivot->snapshot)->count;
     g_autofree Item *items = g_new(Item, end + 1);
     uint32_t count = 0;
     for (uint32_t index = 0; index < end; index++) {
-        if (!pivot->of_markers || hl_snapshot_keeps_marker(pivot->snapshot, index))
+        if (!of_markers || hl_snapshot_keeps_marker(pivot->snapshot, index))
             items[count++] = index;
     }
     Level *level = level_new(pivot, 0, NULL, NULL);
@@ -197,7 +250,7 @@ Level *level_new_below(const Level *level, const Row *row)
         below->items = g_bytes_ref(level->items);
         below->weights = g_bytes_ref(level->weights);
         add_callees(below, row->value, row->first, row->first + row->n_items);
-        g_array_sort(below->rows, compare_rows);
+        finish(below);
     } else {
         group(below, (const Item *)g_bytes_get_data(level->items, NULL) + row->first, row->n_items);
     }
@@ -212,6 +265,7 @@ bool level_can_open(const Level *level, const Row *row)
 void level_free(Level *level)
 {
     g_array_unref(level->rows);
+    g_array_unref(level->measures);
     g_bytes_unref(level->items);
     g_bytes_unref(level->weights);
     g_free(level->ancestors);

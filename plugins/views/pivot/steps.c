@@ -155,12 +155,14 @@ bool level_list_steps(const Level *level, const Row *row, HlSteps *steps)
     for (guint i = 0; i <= level->key; i++) {
         const Key *key = &pivot->keys[i];
         const Row *part = level_get_part(level, row, i);
+        if (key->kind <= KEY_THREAD && part->value == HL_NONE)
+            return false;
         if (key->kind <= KEY_CPU)
             hl_steps_add(steps, &(HlStep){sizeof(HlStep), by_id[key->kind], .n_ids = 1,
                                           .ids = &part->value});
         else if (key->kind == KEY_LABEL)
             add_label_step(key, part->value, steps);
-        else if (pivot->of_markers ||
+        else if (pivot->source != SOURCE_SAMPLES ||
                  (key->kind == KEY_STACK && !add_stack_steps(pivot, part, steps)))
             return false;
         else if (key->kind != KEY_STACK)
