@@ -10,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import unquote
 
 import harness
+import nettrace
 import serving
 import target
 
@@ -21,6 +22,16 @@ def spell_flags(options):
 
 
 class Routes(serving.ServingTest):
+    def test_a_pivot_of_events_has_them_read(self):
+        writer = nettrace.Writer()
+        for time, count in enumerate([3, 40, 500]):
+            writer.sample(time, [0x1000])
+            writer.event(nettrace.RUNTIME, 13, time, nettrace.pack("IH", count, 0))
+        self.serve(self.write("trace", writer.finish()))
+        row, = self.ask("pivot", ("kind", "GC/FinalizersStop"), ("by", "process"),
+                        ("columns", "total:Count,p50:Count"))["rows"]
+        self.assertEqual((row["total:Count"], row["p50:Count"]), (543, 40))
+
     def test_tables_are_those_of_the_commands(self):
         self.serve("script.txt")
         views = [view["id"] for view in self.ask("help")["views"] if view["has_table"]]

@@ -55,7 +55,7 @@ void figures_parse(Pivot *pivot, const char *list)
     g_auto(GStrv) ids = g_strsplit(list, ",", -1);
     pivot->n_figures = g_strv_length(ids);
     pivot->figures = g_new(Figure, pivot->n_figures);
-    pivot->series = g_new(Series, pivot->n_figures);
+    pivot->series = g_new0(Series, pivot->n_figures);
     for (guint i = 0; i < pivot->n_figures; i++) {
         g_auto(GStrv) parts = g_strsplit(ids[i], ":", 2);
         Figure figure = {g_strdup(ids[i])};
