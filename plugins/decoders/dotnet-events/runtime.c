@@ -42,8 +42,8 @@
 #define VERIFICATION "VerificationFlags:x32 ErrorCode:x32 FullyQualifiedAssemblyName:wstr " INSTANCE
 #define LOAD_REQUEST                                                                               \
     INSTANCE                                                                                       \
-        "AssemblyName:wstr AssemblyPath:wstr RequestingAssembly:wstr AssemblyLoadContext:wstr "    \
-        "RequestingAssemblyLoadContext:wstr "
+    "AssemblyName:wstr AssemblyPath:wstr RequestingAssembly:wstr AssemblyLoadContext:wstr "        \
+    "RequestingAssemblyLoadContext:wstr "
 #define LOAD_RESULT "ResultAssemblyName:wstr ResultAssemblyPath:wstr "
 
 const HlEventDescription runtime_events[] = {

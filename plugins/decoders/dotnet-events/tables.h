@@ -57,19 +57,19 @@ extern const HlEventDescription runtime_events[], rundown_events[], private_even
     "ManagedThreadIndex:u32 OSThreadID:u32 " INSTANCE
 #define RUNTIME                                                                                    \
     INSTANCE                                                                                       \
-        "Sku:u16<|1=DesktopClr,2=CoreClr,4=Mono> BclMajorVersion:u16 BclMinorVersion:u16 "         \
-        "BclBuildNumber:u16 BclQfeNumber:u16 VMMajorVersion:u16 VMMinorVersion:u16 "               \
-        "VMBuildNumber:u16 "                                                                       \
-        "VMQfeNumber:u16 "                                                                         \
-        "StartupFlags:u32<|0=None,1=CONCURRENT_GC,2=LOADER_OPTIMIZATION_SINGLE_DOMAIN,"            \
-        "4=LOADER_OPTIMIZATION_MULTI_DOMAIN,0x10=LOADER_SAFEMODE,0x100=LOADER_SETPREFERENCE,"      \
-        "0x1000=SERVER_GC,0x2000=HOARD_GC_VM,0x4000=SINGLE_VERSION_HOSTING_INTERFACE,"             \
-        "0x10000=LEGACY_IMPERSONATION,0x20000=DISABLE_COMMITTHREADSTACK,"                          \
-        "0x40000=ALWAYSFLOW_IMPERSONATION,0x80000=TRIM_GC_COMMIT,0x100000=ETW,0x200000=SERVER_"    \
-        "BUILD,"                                                                                   \
-        "0x400000=ARM> "                                                                           \
-        "StartupMode:u8<|0=None,1=ManagedExe,2=HostedClr,4=IjwDll,8=ComActivated,0x10=Other> "     \
-        "CommandLine:wstr ComObjectGuid:guid RuntimeDllPath:wstr"
+    "Sku:u16<|1=DesktopClr,2=CoreClr,4=Mono> BclMajorVersion:u16 BclMinorVersion:u16 "             \
+    "BclBuildNumber:u16 BclQfeNumber:u16 VMMajorVersion:u16 VMMinorVersion:u16 "                   \
+    "VMBuildNumber:u16 "                                                                           \
+    "VMQfeNumber:u16 "                                                                             \
+    "StartupFlags:u32<|0=None,1=CONCURRENT_GC,2=LOADER_OPTIMIZATION_SINGLE_DOMAIN,"                \
+    "4=LOADER_OPTIMIZATION_MULTI_DOMAIN,0x10=LOADER_SAFEMODE,0x100=LOADER_SETPREFERENCE,"          \
+    "0x1000=SERVER_GC,0x2000=HOARD_GC_VM,0x4000=SINGLE_VERSION_HOSTING_INTERFACE,"                 \
+    "0x10000=LEGACY_IMPERSONATION,0x20000=DISABLE_COMMITTHREADSTACK,"                              \
+    "0x40000=ALWAYSFLOW_IMPERSONATION,0x80000=TRIM_GC_COMMIT,0x100000=ETW,0x200000=SERVER_"        \
+    "BUILD,"                                                                                       \
+    "0x400000=ARM> "                                                                               \
+    "StartupMode:u8<|0=None,1=ManagedExe,2=HostedClr,4=IjwDll,8=ComActivated,0x10=Other> "         \
+    "CommandLine:wstr ComObjectGuid:guid RuntimeDllPath:wstr"
 
 /* --- The collector --- */
 
@@ -84,7 +84,7 @@ extern const HlEventDescription runtime_events[], rundown_events[], private_even
 #define GLOBAL_HISTORY                                                                             \
     "FinalYoungestDesired:u64/bytes NumHeaps:i32 CondemnedGeneration:u32 "                         \
     "Gen0ReductionCount:u32 " GC_REASON "GlobalMechanisms:u32<|0=None,1=Concurrent,2=Compaction,"  \
-                                        "4=Promotion,8=Demotion,0x10=CardBundles> " INSTANCE       \
+    "4=Promotion,8=Demotion,0x10=CardBundles> " INSTANCE                                           \
     "PauseMode:u32<0=Batch,1=Interactive,2=LowLatency,3=SustainedLowLatency,4=NoGC> "              \
     "MemoryPressure:u32 CondemnReasons0:u32 CondemnReasons1:u32 Count:u32 Times:u32[$Count]"
 #define NEW_HANDLE                                                                                 \
