@@ -296,3 +296,5 @@ configure_file(
     'source': meson.project_source_root().replace('\\', '/'),
   },
 )
+
+subdir('probe')

@@ -66,6 +66,7 @@ side_metrics_dep = declare_dependency(
 
 subdir('clr')
 subdir('nettrace')
+subdir('probe')
 
 # Only a header.
 findings_dep = declare_dependency(include_directories: '.')

@@ -5,7 +5,15 @@ subdir(system_recorder)
 plugins += shared_library(
   system_recorder + '-recorder',
   recorder_sources,
-  dependencies: recording_common_dep,
+  dependencies: [recording_common_dep, probe_link_dep],
+  kwargs: plugin_options,
+)
+
+plugins += shared_library(
+  'probe-recorder',
+  'probe/plugin.c',
+  is_windows ? 'wpr/program.c' : [],
+  dependencies: [recording_common_dep, probe_link_dep],
   kwargs: plugin_options,
 )
 

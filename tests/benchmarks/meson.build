@@ -148,3 +148,10 @@ benchmark(
 
 benchmark('time', executable('time', 'time.c', 'timing.c', dependencies: hotloupe_dep), kwargs: benchmark_options)
 benchmark('waits', executable('waits', 'waits.c', 'timing.c', dependencies: hotloupe_dep), kwargs: benchmark_options)
+if not is_windows
+  benchmark(
+    'probe',
+    executable('probe', 'probe.c', 'timing.c', c_args: '-D_GNU_SOURCE', dependencies: [hotloupe_dep, probe_dep]),
+    kwargs: benchmark_options,
+  )
+endif

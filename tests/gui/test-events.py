@@ -6,6 +6,7 @@ Usage: test-events.py HOTLOUPE HOTLOUPE_CLI PROBE_VIEW CASE
 import json
 import os
 import sys
+import time
 
 from cases import choose_file, quit_cleanly, run_case
 from desktop import wait_for
@@ -16,8 +17,8 @@ HOTLOUPE, CLI = map(os.path.abspath, sys.argv[1:3])
 
 def test_events(desktop):
     writer = Writer(4)
-    for time, size in enumerate((70, 30, 11)):
-        writer.event("Shop", 3, 1000 * time, pack("I", size), name="Read", fields=[("size", 10)])
+    for i, size in enumerate((70, 30, 11)):
+        writer.event("Shop", 3, 1000 * i, pack("I", size), name="Read", fields=[("size", 10)])
     writer.event("Shop", 4, 9000, name="Done")
     (desktop.home / "shop.nettrace").write_bytes(writer.finish())
     window = desktop.start(HOTLOUPE, "shop.nettrace")
@@ -27,10 +28,11 @@ def test_events(desktop):
     desktop.copy("ctrl+c", lambda text: "size" in text and "Done" not in text)
 
     desktop.press("Home", "Menu")
-    for keys in ("Return",), ("Down", "Down", "Return"):
-        desktop.settle()
-        desktop.press(*keys)
-    desktop.expect_text("Showing all.*111")
+    desktop.expect_text("Use This Kind as the Metric")
+    for key in "Return", "Down", "Down", "Return":
+        time.sleep(1)  # the menu slides
+        desktop.press(key)
+    desktop.copy("ctrl+shift+l", lambda text: "--metric event:Read:size" in text)
 
     desktop.press("ctrl+s")
     desktop.focus("Save the Profile\\?")

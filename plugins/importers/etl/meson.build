@@ -39,6 +39,6 @@ plugins += shared_library(
   'transfers.c',
   'virtual-memory.c',
   'xpress.c',
-  dependencies: clr_dep,
+  dependencies: [clr_dep, probe_reader_dep],
   kwargs: plugin_options,
 )

@@ -6,6 +6,7 @@
 #include "machine.h"
 #include "mappings.h"
 #include "notes.h"
+#include "probe/reader.h"
 #include "runtime.h"
 #include "tasks.h"
 #include "virtual-memory.h"
@@ -20,6 +21,16 @@
 static HlProbeScore probe(const uint8_t *head, size_t length)
 {
     return etl_file_detect(head, length) ? HL_PROBE_CERTAIN : HL_PROBE_NO;
+}
+
+/* A probe's clock is the performance counter, as is that of wpr's recordings. */
+static void add_probes(const EtlRecording *recording, HlBuilder *builder)
+{
+    uint64_t start_ticks = MIN(recording->start_ticks, (uint64_t)recording->ticks_per_second << 28);
+    ProbeHost host = {-etl_recording_to_ns(recording, (int64_t)start_ticks), 0};
+    g_autoptr(ProbesBeside) probes = probes_beside_new(builder, &host);
+    probes_beside_read(probes, HL_TIME_MAX, NULL);
+    probes_beside_explain(probes);
 }
 
 static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
@@ -50,6 +61,7 @@ static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
     etl_transfers_add(survey->transfers, journal, builder);
     if (!etl_add_events(recording, survey, halves, builder, LOG_PROGRESS, error))
         return false;
+    add_probes(recording, builder);
     etl_read_exit_status(source, builder);
     etl_add_notes(recording, survey, binaries, &join, &tally, builder);
     return true;

@@ -37,6 +37,6 @@ plugins += shared_library(
   'tracepoints.c',
   'unwind-queue.c',
   'unwind.c',
-  dependencies: [hotloupe_dep, clr_dep, nettrace_dep, this_machine_dep, dependency('libzstd')],
+  dependencies: [hotloupe_dep, clr_dep, nettrace_dep, probe_reader_dep, this_machine_dep, dependency('libzstd')],
   kwargs: plugin_options,
 )

@@ -4,7 +4,13 @@
 #include "exit-status.h"
 #include "marker-files.h"
 #include "notes.h"
+#include "side-files.h"
 #include "switches.h"
+
+static HlThreadId find_thread(void *tasks, int32_t pid, int32_t tid, int64_t time_ns)
+{
+    return perf_tasks_find(tasks, pid, tid, time_ns).thread;
+}
 
 PerfReading *perf_reading_new(PerfRecording *recording, PerfSurvey *survey, HlBuilder *builder)
 {
@@ -19,11 +25,14 @@ PerfReading *perf_reading_new(PerfRecording *recording, PerfSurvey *survey, HlBu
     self->samples =
         perf_samples_new(recording, survey, self->tasks, self->dumps, self->java,
                          self->dotnet.pauses, self->mappings.replacements, self->stacks, builder);
+    self->probe_host = (ProbeHost){0, HL_TIME_MIN, find_thread, self->tasks};
+    self->probes = probes_beside_new(builder, &self->probe_host);
     return self;
 }
 
 void perf_reading_free(PerfReading *self)
 {
+    probes_beside_free(self->probes);
     perf_samples_free(self->samples);
     perf_mappings_clear(&self->mappings);
     perf_jit_dumps_free(self->dumps);
@@ -88,6 +97,17 @@ static void include_idle_life(const PerfReading *self)
     hl_builder_include_time(self->builder, life.end_ns);
 }
 
+/* A probe runs from the program's start, also if sampling does not. */
+static void read_probes(PerfReading *self, int64_t last_ns)
+{
+    if (!perf_events_get(self->recording->events, 0)->has_monotonic_times)
+        return;
+    if (perf_recording_has_flag(self->recording, "D|-delay"))
+        self->probe_host.since_ns = self->survey->first_sample_ns;
+    probes_beside_read(self->probes, last_ns,
+                       self->recording->is_live ? perf_side_file_release : NULL);
+}
+
 void perf_reading_apply_changes(PerfReading *self, int64_t last_ns)
 {
     PerfChanges *changes = &self->survey->changes;
@@ -101,6 +121,7 @@ void perf_reading_apply_changes(PerfReading *self, int64_t last_ns)
         perf_samples_outdate_mappings(self->samples);
     perf_java_read(self->java, last_ns);
     perf_jit_dumps_read_activity(self->dumps, last_ns);
+    read_probes(self, last_ns);
     if (last_ns == HL_TIME_MAX)
         measure_attachment(self);
     include_idle_life(self);
@@ -108,7 +129,9 @@ void perf_reading_apply_changes(PerfReading *self, int64_t last_ns)
 
 static void describe_machine(const PerfRecording *recording, HlBuilder *builder)
 {
-    g_autofree char *system = recording->release ? g_strjoin(" ", "Linux", recording->release, recording->architecture, NULL) : NULL;
+    g_autofree char *system = recording->release ? g_strjoin(" ", "Linux", recording->release,
+                                                             recording->architecture, NULL)
+                                                 : NULL;
     HlMachine machine = {sizeof machine, recording->host_name, system, recording->processor,
                          recording->n_processors};
     if (recording->has_wall_clock) {
@@ -123,6 +146,7 @@ static void explain_data(const PerfReading *self)
     describe_machine(self->recording, self->builder);
     perf_dotnet_explain(&self->dotnet);
     perf_java_explain(self->java);
+    probes_beside_explain(self->probes);
     perf_add_notes(self->recording, self->survey, self->builder);
     perf_switches_explain(self->recording, self->survey, self->builder);
     perf_cuts_explain(perf_stacks_get_cuts(self->stacks), self->survey->n_samples, self->builder);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "mappings.h"
+#include "probe/reader.h"
 #include "samples.h"
 
 typedef struct {
@@ -16,6 +17,8 @@ typedef struct {
     PerfJitDumps *dumps;
     PerfMappings mappings;
     PerfSamples *samples;
+    ProbeHost probe_host;
+    ProbesBeside *probes;
     HlTimeRange
         life; /* from the first exec to the last exit, or while attached; each 0 until then */
 } PerfReading;
@@ -25,8 +28,8 @@ PerfReading *perf_reading_new(PerfRecording *recording, PerfSurvey *survey, HlBu
 void perf_reading_free(PerfReading *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PerfReading, perf_reading_free)
 
-/* Gives the builder the tasks, mappings and .NET's events up to a time. HL_TIME_MAX says that no
- * more come. */
+/* Gives the builder the tasks, mappings, and the events of .NET and of probes up to a time.
+ * HL_TIME_MAX says that no more come. */
 void perf_reading_apply_changes(PerfReading *self, int64_t last_ns);
 
 /* Adds the notes that hold so far. */

@@ -7,6 +7,7 @@
 #include "java-list.h"
 #include "java-loader.h"
 #include "node-buffer.h"
+#include "probe/link.h"
 
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
@@ -89,6 +90,7 @@ struct PerfRuntimes {
     GPtrArray *files; /* to gather */
     PerfAttachment *attachment;
     JavaLoader *java_loader; /* or NULL */
+    ProbeLink *probe;        /* of a process that runs already; or NULL */
 };
 
 static void process_clear(void *data)
@@ -111,7 +113,11 @@ static void choose_variables(PerfRuntimes *self)
     for (HlRuntime runtime = HL_RUNTIME_NONE + 1; runtime < (HlRuntime)N_RUNTIMES; runtime++)
         self->is_set_up[runtime] =
             !g_regex_match_simple(own_signs[runtime], all, G_REGEX_RAW | G_REGEX_MULTILINE, 0);
-    self->is_set_up[HL_RUNTIME_DOTNET] &= g_mkdir(self->folder, 0700) == 0;
+    bool has_folder = g_mkdir(self->folder, 0700) == 0;
+    self->is_set_up[HL_RUNTIME_DOTNET] &= has_folder;
+    g_autofree char *of_probes = g_build_filename(self->folder, PROBE_FILE, NULL);
+    if (has_folder)
+        self->variables = g_environ_setenv(NULL, PROBE_RECORDER_VARIABLE, of_probes, TRUE);
     bool has_own_events = g_regex_match_simple(
         "\\b(DOTNET|COMPlus)_(EnableEventPipe|EventPipe(Config|OutputPath))=", all, G_REGEX_RAW, 0);
     bool forbids_agents = strstr(all, "-XX:-EnableDynamicAgentLoading");
@@ -164,12 +170,18 @@ void perf_runtimes_rescue(const PerfRuntimes *self, const HostChild *perf)
 
 void perf_runtimes_attach(PerfRuntimes *self)
 {
-    if (self->target->pid)
-        self->attachment = perf_attach(self->target->pid);
+    if (!self->target->pid)
+        return;
+    self->attachment = perf_attach(self->target->pid);
+    self->probe = probe_link_new_to_process(self->target->pid);
+    g_autofree char *path = g_build_filename(self->folder, PROBE_FILE, NULL);
+    if (self->probe && g_mkdir_with_parents(self->folder, 0700) == 0)
+        probe_link_copy_to(self->probe, path, NULL);
 }
 
 void perf_runtimes_detach(PerfRuntimes *self)
 {
+    g_clear_pointer(&self->probe, probe_link_free);
     if (self->attachment)
         perf_detach(g_steal_pointer(&self->attachment), self->files);
 }

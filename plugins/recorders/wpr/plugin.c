@@ -71,15 +71,9 @@ static const HlOption stack_size = {
     .description = NO_EFFECT,
 };
 
-static bool list_processes(HlProcessList *list, GError **error)
-{
-    program_list_all(list);
-    return true;
-}
-
 #define COMMON_MEMBERS                                                                             \
     .size = sizeof(HlRecorder), .ending = ".etl", .is_always_system_wide = true,                   \
-    .list_processes = list_processes, .describe_privacy = wpr_describe_privacy,                    \
+    .list_processes = program_list_all, .describe_privacy = wpr_describe_privacy,                  \
     .launch = wpr_launch, .begin = wpr_begin, .has_ended = wpr_has_ended, .measure = wpr_measure,  \
     .save = wpr_save, .destroy = wpr_destroy
 

@@ -50,6 +50,18 @@ static HANDLE open_stream(const char *path, DWORD own)
                        OPEN_ALWAYS, 0, NULL);
 }
 
+/* Each variable ends in a zero, and so does the whole. */
+static GArray *pack_environment(const char *const *variables)
+{
+    GArray *block = g_array_new(TRUE, FALSE, sizeof(wchar_t));
+    for (; variables && *variables; variables++) {
+        g_autofree wchar_t *wide = widen(*variables);
+        if (wide)
+            g_array_append_vals(block, wide, (guint)wcslen(wide) + 1);
+    }
+    return block;
+}
+
 Program *program_start(const char *path, const char *const *words, const ProgramOptions *options,
                        GError **error)
 {
@@ -67,10 +79,12 @@ Program *program_start(const char *path, const char *const *words, const Program
         .hStdError = open_stream(options->output, STD_ERROR_HANDLE),
     };
     bool needs_no_console = options->is_helper || (options->output && !GetConsoleWindow());
+    g_autoptr(GArray) environment = pack_environment(options->environment);
     PROCESS_INFORMATION started;
-    BOOL has_started = CreateProcessW(wide_path, wide_line, NULL, NULL, TRUE,
-                                      CREATE_SUSPENDED | (needs_no_console ? CREATE_NO_WINDOW : 0),
-                                      NULL, folder, &startup, &started);
+    BOOL has_started = CreateProcessW(
+        wide_path, wide_line, NULL, NULL, TRUE,
+        CREATE_SUSPENDED | CREATE_UNICODE_ENVIRONMENT | (needs_no_console ? CREATE_NO_WINDOW : 0),
+        environment->len ? environment->data : NULL, folder, &startup, &started);
     DWORD code = GetLastError();
     CloseHandle(startup.hStdInput);
     CloseHandle(startup.hStdOutput);
@@ -140,9 +154,10 @@ static guint list_processes(const Program *owner, HlProcessList *list)
     return count;
 }
 
-void program_list_all(HlProcessList *list)
+bool program_list_all(HlProcessList *list, GError **error)
 {
     list_processes(NULL, list);
+    return true;
 }
 
 guint program_list_members(Program *program, HlProcessList *list)

@@ -11,6 +11,7 @@ typedef struct {
     const char *output; /* a file or "NUL"; by default, ours */
     bool hides_input;
     bool is_helper; /* it has no window, and the console's Ctrl+C does not reach it */
+    const char *const *environment; /* all of it; or NULL for ours */
 } ProgramOptions;
 
 /* `path` is the file to run, and words[0] the name that it is given. */
@@ -21,7 +22,7 @@ Program *program_start(const char *path, const char *const *words, const Program
 Program *program_watch(int pid);
 bool program_wait(Program *program, int64_t limit_us, uint32_t *status);
 
-void program_list_all(HlProcessList *list);
+bool program_list_all(HlProcessList *list, GError **error); /* HlRecorder's list_processes */
 
 /* Of one that was started: counts the processes in its job, and adds them to `list` if there is
  * one. */

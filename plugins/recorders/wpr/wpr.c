@@ -4,6 +4,7 @@
  * `-stop` merges what was recorded into one file. Its texts are translated, so only its exit codes
  * are read. */
 #include "wpr.h"
+#include "probe/link.h"
 #include "program.h"
 #include "settings.h"
 
@@ -11,6 +12,7 @@
 #include <errno.h>
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
+#include <hotloupe/runtimes.h>
 #include <windows.h>
 
 #define EXIT_STATUS_TAG UINT64_C(0x78654c48) /* "HLex" */
@@ -35,6 +37,9 @@ typedef struct {
     char *command; /* its file */
     char *folder;  /* beside the trace, for what wpr writes meanwhile */
     bool is_recording;
+
+    char *of_probes;  /* the folder for their files */
+    ProbeLink *probe; /* of a process that runs already; or NULL */
 
     Program *program;
     int64_t exited_us; /* when the command was first seen to have ended, or 0 */
@@ -146,6 +151,7 @@ static void *create(const Recorder *wishes, GError **error)
     }
     self->folder = g_steal_pointer(&folder);
     self->tool.log = g_strconcat(self->folder, ".txt", NULL);
+    self->of_probes = g_strconcat(path, HL_RUNTIMES_ENDING, NULL);
     self->program = target->pid ? program_watch(target->pid) : NULL;
     /* A refusal should not have to wait for the key or the delay. */
     if (target->starts_early && !start(self, error))
@@ -183,14 +189,23 @@ static bool prepare_heap(Recorder *self, GError **error)
            settings_trace_heap(&self->settings, &self->tool, self->command, error);
 }
 
+static char *name_probe_file(const Recorder *self)
+{
+    g_mkdir(self->of_probes, 0700);
+    return g_build_filename(self->of_probes, PROBE_FILE, NULL);
+}
+
 bool wpr_launch(void *state, GError **error)
 {
     Recorder *self = state;
     const HlRecordTarget *target = self->target;
     if (!prepare_heap(self, error))
         return false;
+    g_autofree char *of_probe = name_probe_file(self);
+    g_auto(GStrv) variables =
+        g_environ_setenv(g_get_environ(), PROBE_RECORDER_VARIABLE, of_probe, TRUE);
     ProgramOptions streams = {target->working_folder, target->hides_output ? "NUL" : target->log,
-                              target->hides_input};
+                              target->hides_input, false, (const char *const *)variables};
     self->program = program_start(self->command, target->command, &streams, error);
     return self->program != NULL;
 }
@@ -201,6 +216,10 @@ bool wpr_begin(void *state, GError **error)
     if (!prepare_heap(self, error) ||
         (self->rate && !settings_remember_rate(&self->settings, &self->tool, error)))
         return false;
+    self->probe = self->target->pid ? probe_link_new_to_process(self->target->pid) : NULL;
+    g_autofree char *of_probe = self->probe ? name_probe_file(self) : NULL;
+    if (self->probe)
+        probe_link_copy_to(self->probe, of_probe, NULL);
     return start(self, error) &&
            (!self->rate || settings_set_rate(&self->settings, &self->tool, self->rate, error)) &&
            (!self->command || self->program || wpr_launch(self, error));
@@ -295,6 +314,7 @@ bool wpr_save(void *state, HlRecordOutcome *outcome, GError **error)
         program_list_members(self->program, outcome->left_running);
         program_let_go(self->program);
     }
+    g_clear_pointer(&self->probe, probe_link_free);
     if (!stop(self, error))
         return false;
     outcome->remark = settings_restore(&self->settings, &self->tool);
@@ -313,6 +333,10 @@ void wpr_destroy(void *state)
         g_printerr("%s\n", remark);
     if (self->folder)
         g_rmdir(self->folder); /* unless wpr has failed, and left its parts there */
+    g_clear_pointer(&self->probe, probe_link_free);
+    if (self->of_probes)
+        g_rmdir(self->of_probes); /* if it is empty */
+    g_free(self->of_probes);
     g_free(self->folder);
     g_free(self->command);
     g_free(self->tool.path);
