@@ -153,6 +153,15 @@ get_grammars() {
         say "Going on: source code whose grammar is missing will be shown as plain text."
 }
 
+# The linter and type checker of JavaScript, and the client that tests `hotloupe-cli mcp`.
+get_node_tools() {
+    if [[ ! $source_dir/node_modules/.package-lock.json -nt $source_dir/package-lock.json ]]; then
+        say "Installing the packages of package.json"
+        (cd "$source_dir" && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error >&2) ||
+            fail "npm could not install them."
+    fi
+}
+
 # unpack_debian_source CACHE PACKAGE
 # Into the working folder, from Debian 12 at the mirror that apt uses. apt's own state is left alone.
 unpack_debian_source() {

@@ -31,10 +31,20 @@ static void step_free(void *data)
     g_free(step);
 }
 
+GPtrArray *cli_parameters_new(void)
+{
+    return g_ptr_array_new_with_free_func(step_free);
+}
+
+void cli_parameters_add(GPtrArray *parameters, const char *key, const char *value)
+{
+    CliParameter parameter = {g_utf8_make_valid(key, -1), g_utf8_make_valid(value, -1)};
+    g_ptr_array_add(parameters, g_memdup2(&parameter, sizeof parameter));
+}
+
 static gboolean take_step(const char *flag, const char *value, void *data, GError **error)
 {
-    CliStep step = {g_strdup(flag + 2), g_utf8_make_valid(value ? value : "", -1)};
-    g_ptr_array_add(((Cli *)data)->steps, g_memdup2(&step, sizeof step));
+    cli_parameters_add(((Cli *)data)->steps, flag + 2, value ? value : "");
     return TRUE;
 }
 
@@ -331,6 +341,11 @@ static void add_output_flags(Cli *cli, CliFlags flags, GArray *table, char **vie
          _("The port to listen on (default: a free one)"), "N"},
         G_OPTION_ENTRY_NULL,
     };
+    const GOptionEntry keeping[] = {
+        {"memory-limit", 0, 0, G_OPTION_ARG_INT, &cli->memory_limit_mb,
+         _("Keep recent traces open in this much memory (default: 2000)"), _("MB")},
+        G_OPTION_ENTRY_NULL,
+    };
     const GOptionEntry gating[] = {
         CALLBACK_FLAG("fail-above", take_budget,
                       _("Exit with 3 if a significant regression exceeds this share of the total"),
@@ -349,6 +364,8 @@ static void add_output_flags(Cli *cli, CliFlags flags, GArray *table, char **vie
         add_entries(table, converting);
     if (flags & CLI_SERVES)
         add_entries(table, serving);
+    if (flags & (CLI_SERVES | CLI_ASSISTS))
+        add_entries(table, keeping);
 }
 
 /* This list never grows: a flag that is not on it yields to a view's option of the same name. */
@@ -419,14 +436,13 @@ static guint find_flag(const GArray *table, const char *name)
     return index;
 }
 
-static void add_view_flags(const Cli *cli, GArray *table)
+static void add_view_flags(const HlComponent *view, bool is_request, GArray *table)
 {
-    const HlComponent *view = cli->view;
     g_autoptr(GArray) options = hl_component_list_options(view);
     for (guint i = 0; i < options->len; i++) {
         const HlOption *option = &g_array_index(options, HlOption, i);
         guint taken = find_flag(table, option->key);
-        if ((cli->served && !hl_option_is_served(option)) ||
+        if ((is_request && !hl_option_is_served(option)) ||
             (taken < table->len && cli_is_reserved_flag(option->key)))
             continue;
         if (taken < table->len)
@@ -468,7 +484,7 @@ static bool find_rendered_view(Cli *cli, GStrv arguments, GError **error)
 
 static GArray *start_parsing(Cli *cli)
 {
-    cli->steps = g_ptr_array_new_with_free_func(step_free);
+    cli->steps = cli_parameters_new();
     cli->depth = HL_USUAL_DEPTH;
     cli->under = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     cli->servers = hl_servers_new();
@@ -498,50 +514,74 @@ static bool parse(Cli *cli, GOptionContext *context, const GArray *table, GStrv 
     return cli_check_steps(cli, error) && cli_check_baseline(cli, error);
 }
 
-/* Turns KEY=VALUE into a flag, if the table has that key. */
-static bool add_parameter(const GArray *table, char *parameter, GStrvBuilder *words, GError **error)
+static bool is_switch(const GOptionEntry *flag)
 {
-    char *sign = strchr(g_strdelimit(parameter, "+", ' '), '=');
-    g_autofree char *key = g_uri_unescape_segment(parameter, sign, NULL);
-    g_autofree char *value = g_uri_unescape_string(sign ? sign + 1 : "", NULL);
-    if (!key || !value || !g_utf8_validate(key, -1, NULL) || !g_utf8_validate(value, -1, NULL))
-        return cli_fail_usage(error, _("“%s” is not percent-encoded UTF-8 text."), parameter);
+    return flag->arg == G_OPTION_ARG_NONE || (flag->flags & G_OPTION_FLAG_NO_ARG);
+}
+
+const char *cli_flag_get_type(const GOptionEntry *flag)
+{
+    return is_switch(flag)                                       ? "boolean"
+           : g_strcmp0(flag->arg_description, "N") == 0          ? "integer"
+           : g_strcmp0(flag->arg_description, _("PERCENT")) == 0 ? "number"
+                                                                 : "string";
+}
+
+/* Turns it into a flag, if the table has its key. */
+static bool add_parameter(const Cli *cli, const GArray *table, const CliParameter *parameter,
+                          GStrvBuilder *words, GError **error)
+{
+    const char *key = parameter->flag;
+    const char *value = parameter->value;
     const GOptionEntry *entry = &g_array_index(table, GOptionEntry, find_flag(table, key));
     if (!entry->long_name)
-        return cli_fail_usage(error, _("This route takes no option “%s”."), key);
+        return cli_fail_usage(error,
+                              cli->is_tool_call ? _("This tool takes no argument “%s”.")
+                                                : _("This route takes no option “%s”."),
+                              key);
 
-    bool is_switch = entry->arg == G_OPTION_ARG_NONE || (entry->flags & G_OPTION_FLAG_NO_ARG);
-    if (is_switch && g_strv_contains((const char *const[]){"false", "0", NULL}, value))
+    if (is_switch(entry) && g_strv_contains((const char *const[]){"false", "0", NULL}, value))
         return true;
-    if (is_switch && !g_strv_contains((const char *const[]){"", "true", "1", NULL}, value))
+    if (is_switch(entry) && !g_strv_contains((const char *const[]){"", "true", "1", NULL}, value))
         return cli_fail_usage(error, _("The option “%s” cannot be “%s”. It takes: %s."), key, value,
                               "true, false");
-    g_autofree char *word = g_strconcat("--", key, is_switch ? NULL : "=", value, NULL);
+    g_autofree char *word = g_strconcat("--", key, is_switch(entry) ? NULL : "=", value, NULL);
     g_strv_builder_add(words, word);
     return true;
 }
 
-bool cli_parse_request(Cli *cli, bool is_picture, const char *query, GError **error)
+static void add_request_flags(Cli *cli, const HlComponent *view, bool is_picture, GArray *table)
 {
-    g_autoptr(GArray) table = start_parsing(cli);
-    cli->format = HL_FORMAT_JSON;
     if (is_picture)
         add_picture_flags(cli, table);
     else
         add_table_flags(table);
     add_query_flags(cli, table);
     add_step_flags(table);
-    if (cli->view)
-        add_view_flags(cli, table);
+    if (view)
+        add_view_flags(view, true, table);
+}
 
+GArray *cli_list_request_flags(const HlComponent *view, bool is_picture)
+{
+    static Cli unwritten;
+    GArray *table = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+    add_request_flags(&unwritten, view, is_picture, table);
+    return table;
+}
+
+bool cli_parse_request(Cli *cli, bool is_picture, const GPtrArray *parameters, GError **error)
+{
+    g_autoptr(GArray) table = start_parsing(cli);
+    cli->format = HL_FORMAT_JSON;
+    add_request_flags(cli, cli->view, is_picture, table);
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add(words, cli->command);
-    g_auto(GStrv) parameters = g_strsplit(query, "&", -1);
-    if (g_strv_length(parameters) > MAX_PARAMETERS)
+    if (parameters->len > MAX_PARAMETERS)
         return cli_fail_usage(error, _("The request has more than %d options, which is the limit."),
                               MAX_PARAMETERS);
-    for (char **parameter = parameters; *parameter; parameter++) {
-        if (**parameter && !add_parameter(table, *parameter, words, error))
+    for (guint i = 0; i < parameters->len; i++) {
+        if (!add_parameter(cli, table, parameters->pdata[i], words, error))
             return false;
     }
     g_auto(GStrv) arguments = g_strv_builder_end(words);
@@ -582,7 +622,7 @@ bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summa
     }
     if (cli->view) {
         add_entries(table, setting);
-        add_view_flags(cli, table);
+        add_view_flags(cli->view, false, table);
     }
     add_entries(table, rest);
 
@@ -590,6 +630,8 @@ bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summa
     g_option_context_set_summary(context, summary);
     if (!parse(cli, context, table, arguments, error))
         return false;
+    if (flags & CLI_ASSISTS) /* which takes any operands, and only the servers that flags name */
+        return true;
     hl_servers_add_from_environment(cli->servers);
     if ((flags & CLI_READS_TRACE) && (!cli->operands || (cli->operands[1] && !cli->baselines)))
         return cli_fail_usage(error, _("“%s” takes one trace file."), cli->command);
@@ -605,6 +647,7 @@ void cli_clear(Cli *cli)
     g_clear_pointer(&cli->servers, g_ptr_array_unref);
     g_clear_pointer(&cli->owners, g_ptr_array_unref);
     g_clear_pointer(&cli->under, g_array_unref);
+    g_clear_pointer(&cli->baseline_runs, g_ptr_array_unref);
     g_free(cli->search);
     g_strfreev(cli->options);
     g_strfreev(cli->import_options);

@@ -45,7 +45,7 @@ static bool has_slow_frames(const Cli *cli)
 
 static int count_kinds(const Cli *cli)
 {
-    return (cli->baselines != NULL) + (cli->baseline_from || cli->baseline_to) +
+    return (cli->baselines || cli->baseline_runs) + (cli->baseline_from || cli->baseline_to) +
            has_slow_frames(cli);
 }
 
@@ -91,7 +91,9 @@ HlComparison *cli_make_comparison(const Cli *cli, HlDocument *document, const Hl
     g_autoptr(GPtrArray) before =
         cli->baselines ? open_runs(document, cli->baselines, error) : NULL;
     g_autoptr(GPtrArray) after = before ? open_runs(document, cli->operands + 1, error) : NULL;
-    if (cli->baselines) {
+    if (cli->baseline_runs) {
+        wanted = (HlComparison){HL_BASELINE_FILES, .before = cli->baseline_runs};
+    } else if (cli->baselines) {
         wanted = (HlComparison){HL_BASELINE_FILES, .before = before, .after = after};
     } else if (has_slow_frames(cli)) {
         wanted = (HlComparison){HL_BASELINE_TYPICAL, HL_SCALE_RATE};

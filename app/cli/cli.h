@@ -11,7 +11,9 @@ typedef struct {
     char *value;
 } CliStep;
 
-/* A trace that `serve` keeps open for all its requests. */
+typedef CliStep CliParameter; /* of a request */
+
+/* A trace that `serve` or `mcp` keeps open for all its requests. */
 typedef struct {
     HlSnapshot *first; /* under the server's own options, to which a request adds its own */
     HlDocument *document;
@@ -67,8 +69,11 @@ typedef struct {
     bool is_safe_mode;
     int timeout; /* seconds, or 0 */
     int port;
+    int memory_limit_mb; /* or 0 */
 
-    /* These are NULL, except in a request to `serve`. */
+    /* These are unset, except in a request to `serve` or `mcp`. */
+    bool is_tool_call;
+    GPtrArray *baseline_runs; /* HlSymbols, in place of `baselines` */
     CliServedTrace *served;
     GCancellable *cancellable;
     GPtrArray *remarks; /* what a command would write to standard error */
@@ -82,6 +87,7 @@ typedef enum {
     CLI_CONVERTS = 1 << 3,
     CLI_TRIES_PLUGINS = 1 << 4,
     CLI_SERVES = 1 << 8,
+    CLI_ASSISTS = 1 << 9,
 } CliFlags;
 
 /* arguments.c. Any error is HL_ERROR_USAGE. */
@@ -98,8 +104,14 @@ bool cli_is_reserved_flag(const char *key);
 /* Whether it prints few rows unless told: text, and a comparison for a pull request. */
 bool cli_is_brief(const Cli *cli);
 
-/* The same for the query of a URL, which has no flag that names a file or a server. */
-bool cli_parse_request(Cli *cli, bool is_picture, const char *query, GError **error);
+/* The same for a request, which has no flag that names a file or a server. */
+bool cli_parse_request(Cli *cli, bool is_picture, const GPtrArray *parameters, GError **error);
+GPtrArray *cli_parameters_new(void);
+void cli_parameters_add(GPtrArray *parameters, const char *key, const char *value);
+
+/* Those flags as GOptionEntry, only to describe them, and the type of each in a JSON schema. */
+GArray *cli_list_request_flags(const HlComponent *view, bool is_picture);
+const char *cli_flag_get_type(const GOptionEntry *flag);
 G_GNUC_PRINTF(2, 3) bool cli_fail_usage(GError **error, const char *format, ...);
 
 /* steps.c */
@@ -117,6 +129,8 @@ HlSnapshot *cli_open_document(const Cli *cli, HlDocument **document, GError **er
 /* Requests that need the events get them from a second reading, under the server's options. */
 struct CliServedEvents *cli_served_events_new(const Cli *server);
 void cli_served_events_free(struct CliServedEvents *self);
+int64_t cli_served_events_get_size(struct CliServedEvents *self); /* in bytes, roughly */
+int64_t cli_estimate_memory(const HlProfile *profile);            /* trace-set.c */
 
 void cli_print_notes(const Cli *cli, const HlSnapshot *snapshot);
 char *cli_spell_note(const HlNote *note);
@@ -159,6 +173,7 @@ bool cli_run_plugins(const Cli *cli, GError **error);
 bool cli_run_view(const Cli *cli, GError **error);
 bool cli_run_render(const Cli *cli, GError **error);
 bool cli_run_serve(const Cli *cli, GError **error);
+bool cli_run_mcp(const Cli *cli, GError **error);
 bool cli_run_convert(const Cli *cli, GError **error);
 
 #define CLI_COMMAND_ERROR g_quark_from_static_string("cli-command-error") /* the recorded one */

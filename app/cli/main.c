@@ -25,7 +25,7 @@ typedef struct {
     bool (*run)(const Cli *cli, GError **error);
 } Command;
 
-/* No view may have one of these names: see core/plugin/module.c. */
+/* core/plugin/module.c keeps most of these names from views. The rest yield to a view of theirs. */
 static const Command commands[] = {
     {"info", N_("FILE"), N_("What a trace holds, and what could mislead"),
      CLI_READS_TRACE | CLI_PRINTS_TABLE, cli_run_info},
@@ -35,9 +35,11 @@ static const Command commands[] = {
      CLI_READS_TRACE | CLI_CONVERTS, cli_run_convert},
     {"record", NULL, N_("Records a command, a process or the whole system")},
 #ifdef HL_HAVE_HTTP
-    {"serve", N_("FILE"), N_("Answers with tables, pictures and a page over HTTP"),
+    {"serve", N_("FILE|FOLDER"), N_("Answers with tables, pictures and a page over HTTP"),
      CLI_READS_TRACE | CLI_SERVES, cli_run_serve},
 #endif
+    {"mcp", N_("[FILE|FOLDER…]"), N_("Answers an assistant through the Model Context Protocol"),
+     CLI_READS_TRACE | CLI_ASSISTS, cli_run_mcp},
     {"plugins", N_("[list | install FILE | remove ID | enable ID | disable ID | check FILE]"),
      N_("Lists, installs, removes, switches and checks plugins"),
      CLI_PRINTS_TABLE | CLI_TRIES_PLUGINS, cli_run_plugins},
@@ -76,8 +78,7 @@ static bool run_command(Cli *cli, GStrv *arguments, GError **error)
         if (g_str_equal(cli->command, commands[i].name))
             command = commands[i];
     }
-    cli->view =
-        command.run ? NULL : hl_registry_find(cli->registry, HL_COMPONENT_VIEW, cli->command);
+    cli->view = hl_registry_find(cli->registry, HL_COMPONENT_VIEW, cli->command);
     if (cli->view)
         command = (Command){cli->command, N_("FILE"), describe_view(cli->view),
                             CLI_READS_TRACE | CLI_PRINTS_TABLE, cli_run_view};

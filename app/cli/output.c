@@ -60,7 +60,20 @@ bool cli_print(const GString *text, GError **error)
 
 void cli_mention_rest(const Cli *cli, const HlTable *table, GString *out)
 {
-    if (!cli_is_brief(cli) || hl_table_count_rows(table) <= cli->limit)
+    if (hl_table_count_rows(table) <= cli->limit)
+        return;
+    if (cli->is_tool_call) {
+        g_autofree char *message = g_strdup_printf(
+            hl_table_is_partial(table)
+                ? _("These are the first %s of over %s rows. For more, raise “limit”.")
+                : _("These are the first %s of %s rows. For more, raise “limit”."),
+            hl_format_count(cli->limit).text, hl_format_count(hl_table_count_rows(table)).text);
+        if (cli_is_brief(cli) || !cli->remarks)
+            g_string_append_printf(out, "\n%s\n", message);
+        else
+            cli_remark(cli, message);
+    }
+    if (cli->is_tool_call || !cli_is_brief(cli))
         return;
     g_string_append(out, cli->format == HL_FORMAT_MARKDOWN ? "\n" : "");
     uint32_t more = hl_table_count_rows(table) - cli->limit;

@@ -226,7 +226,7 @@ ServeAnswer serve_live_answer(ServeLive *self, const char *route, const char *qu
 {
     const Cli cli = {self->registry};
     if (g_str_equal(route, "help"))
-        return serve_answer(&cli, NULL, route, query, cancellable);
+        return serve_answer((CliRequest){&cli}, route, query);
     g_autoptr(GError) error = NULL;
     Wanted wanted = {0};
     g_autofree char *rest = take_wanted(query, &wanted, &error);
@@ -248,5 +248,5 @@ ServeAnswer serve_live_answer(ServeLive *self, const char *route, const char *qu
         return describe(self, update);
     if (!update)
         return serve_refusal(SOUP_STATUS_SERVICE_UNAVAILABLE, _("There is nothing to show yet."));
-    return serve_answer(&cli, &update->trace, route, rest, cancellable);
+    return serve_answer((CliRequest){&cli, NULL, &update->trace, cancellable}, route, rest);
 }

@@ -78,57 +78,66 @@ static ServeAnswer list_views(const HlRegistry *registry)
                          g_string_free_to_bytes(g_string_append(out, "\n]}\n")), .n_rows = -1};
 }
 
-static bool draw(const Cli *cli, const char *format, ServeAnswer *answer, GError **error)
+static GPtrArray *parse_query(const char *query, GError **error)
 {
-    g_autoptr(HlPicture) picture = cli_draw(cli, error);
-    g_autoptr(GOutputStream) stream = g_memory_output_stream_new_resizable();
-    if (!picture || !hl_picture_write(picture, format, stream, error) ||
-        !g_output_stream_close(stream, NULL, error))
-        return false;
-    answer->type = find_picture_type(format);
-    answer->body = g_memory_output_stream_steal_as_bytes(G_MEMORY_OUTPUT_STREAM(stream));
-    return true;
+    g_autoptr(GPtrArray) parameters = cli_parameters_new();
+    g_auto(GStrv) pairs = g_strsplit(query, "&", -1);
+    for (char **pair = pairs; *pair; pair++) {
+        char *sign = strchr(g_strdelimit(*pair, "+", ' '), '=');
+        g_autofree char *key = g_uri_unescape_segment(*pair, sign, NULL);
+        g_autofree char *value = g_uri_unescape_string(sign ? sign + 1 : "", NULL);
+        if (!key || !value || !g_utf8_validate(key, -1, NULL) ||
+            !g_utf8_validate(value, -1, NULL)) {
+            cli_fail_usage(error, _("“%s” is not percent-encoded UTF-8 text."), *pair);
+            return NULL;
+        }
+        if (**pair)
+            cli_parameters_add(parameters, key, value);
+    }
+    return g_steal_pointer(&parameters);
 }
 
-static bool print(const Cli *cli, ServeAnswer *answer, GError **error)
+static ServeAnswer list_traces(CliTraceSet *traces)
 {
-    g_autoptr(GString) out = g_string_new(NULL);
-    uint32_t n_rows = 0;
-    if (!(cli->view ? cli_spell_table(cli, out, &n_rows, error) : cli_spell_info(cli, out, error)))
-        return false;
-    answer->type = table_types[cli->format];
-    answer->body = g_string_free_to_bytes(g_steal_pointer(&out));
-    answer->n_rows = cli->view ? (int64_t)n_rows : -1;
-    return true;
+    g_autoptr(HlTable) table = cli_trace_set_list(traces, NULL);
+    GString *out = g_string_new("{\"traces\": ");
+    hl_table_print(table, HL_FORMAT_JSON, UINT32_MAX, out);
+    return (ServeAnswer){SOUP_STATUS_OK, SERVE_JSON_TYPE,
+                         g_string_free_to_bytes(g_string_append(out, "}\n")), .n_rows = -1};
 }
 
-ServeAnswer serve_answer(const Cli *server, CliServedTrace *trace, const char *route,
-                         const char *query, GCancellable *cancellable)
+static ServeAnswer explain_failure(const GError *error)
 {
+    bool is_theirs = g_error_matches(error, HL_ERROR, HL_ERROR_USAGE) ||
+                     g_error_matches(error, HL_ERROR, HL_ERROR_LIMIT);
+    return serve_refusal(error->domain == CLI_NO_TRACE_ERROR ? SOUP_STATUS_NOT_FOUND
+                         : is_theirs                         ? SOUP_STATUS_BAD_REQUEST
+                                                             : SOUP_STATUS_INTERNAL_SERVER_ERROR,
+                         error->message);
+}
+
+ServeAnswer serve_answer(CliRequest request, const char *route, const char *query)
+{
+    const HlRegistry *registry = request.server->registry;
     if (g_str_equal(route, "help"))
-        return list_views(server->registry);
+        return list_views(registry);
+    if (g_str_equal(route, "traces") && request.traces && !cli_trace_set_is_pinned(request.traces))
+        return list_traces(request.traces);
     const char *dot = strchr(route, '.');
     g_autofree char *id = g_strndup(route, strcspn(route, "."));
-    const HlComponent *view = hl_registry_find(server->registry, HL_COMPONENT_VIEW, id);
-    if (view ? dot && !find_picture_type(dot + 1) : !g_str_equal(route, "info"))
+    request.view = hl_registry_find(registry, HL_COMPONENT_VIEW, id);
+    request.picture_format = dot ? dot + 1 : NULL;
+    if (request.view ? dot && !find_picture_type(dot + 1) : !g_str_equal(route, "info"))
         return serve_refusal(SOUP_STATUS_NOT_FOUND,
                              _("There is no such route. /api/help lists the views."));
 
-    g_autoptr(GPtrArray) remarks = g_ptr_array_new_with_free_func(g_free);
-    Cli cli = {server->registry,  id, view, .served = trace, .cancellable = cancellable,
-               .remarks = remarks};
-    ServeAnswer answer = {SOUP_STATUS_OK, .n_rows = -1};
     g_autoptr(GError) error = NULL;
-    if (cli_parse_request(&cli, dot != NULL, query, &error)) {
-        cli.function = cli.function ? cli.function : g_strdup(server->function);
-        if (dot ? draw(&cli, dot + 1, &answer, &error) : print(&cli, &answer, &error))
-            answer.remarks = g_ptr_array_ref(remarks);
-    }
-    cli_clear(&cli);
-    if (!error)
-        return answer;
-    bool is_theirs = g_error_matches(error, HL_ERROR, HL_ERROR_USAGE) ||
-                     g_error_matches(error, HL_ERROR, HL_ERROR_LIMIT);
-    return serve_refusal(is_theirs ? SOUP_STATUS_BAD_REQUEST : SOUP_STATUS_INTERNAL_SERVER_ERROR,
-                         error->message);
+    g_autoptr(GPtrArray) parameters = parse_query(query, &error);
+    g_auto(CliReply) reply = {0};
+    request.parameters = parameters;
+    if (!parameters || !cli_answer(&request, &reply, &error))
+        return explain_failure(error);
+    return (ServeAnswer){SOUP_STATUS_OK,
+                         dot ? find_picture_type(dot + 1) : table_types[reply.format],
+                         g_bytes_ref(reply.body), g_ptr_array_ref(reply.remarks), reply.n_rows};
 }

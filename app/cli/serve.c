@@ -23,7 +23,7 @@ enum {
 
 struct Server {
     const Cli *cli;
-    CliServedTrace trace;
+    CliTraceSet *traces;
     ServeLive *live; /* in place of those two */
     GThread *thread; /* for that */
     GSocketService *service;
@@ -118,8 +118,9 @@ static void work(void *data, void *unused)
         request->answer =
             serve_live_answer(server->live, route, query ? query : "", request->cancellable);
     else
-        request->answer = serve_answer(server->cli, &server->trace, route, query ? query : "",
-                                       request->cancellable);
+        request->answer = serve_answer(
+            (CliRequest){server->cli, server->traces, .cancellable = request->cancellable}, route,
+            query ? query : "");
     g_idle_add_full(G_PRIORITY_DEFAULT, finish_request, request, NULL);
 }
 
@@ -326,9 +327,7 @@ static char *make_token(void)
 
 static void server_free(Server *server)
 {
-    g_clear_pointer(&server->trace.first, hl_snapshot_unref);
-    g_clear_object(&server->trace.document);
-    g_clear_pointer(&server->trace.events, cli_served_events_free);
+    g_clear_pointer(&server->traces, cli_trace_set_free);
     g_object_unref(server->service);
     g_free(server->token);
     g_clear_pointer(&server->page, g_bytes_unref);
@@ -390,14 +389,10 @@ bool cli_run_serve(const Cli *cli, GError **error)
 {
     /* A port that is taken is told before the trace is read. */
     g_autoptr(Server) server = server_new(cli->port, error);
-    g_autofree char *file = hl_location_dup_file(cli->operands[0]);
-    Cli reading = *cli;
-    reading.wants_events = !g_file_test(file, G_FILE_TEST_IS_REGULAR); /* it is now or never */
-    if (server && !reading.wants_events)
-        server->trace.events = cli_served_events_new(cli);
-    if (!server || !(server->trace.first = cli_open_document(&reading, &server->trace.document, error)))
+    bool is_folder = g_file_test(cli->operands[0], G_FILE_TEST_IS_DIR);
+    if (!server || !(server->traces = cli_trace_set_new(cli, error)) ||
+        (!is_folder && !cli_trace_set_pin(server->traces, error)))
         return false;
-    cli_print_notes(cli, server->trace.first);
     server->cli = cli;
     server->page = serve_make_page(cli->operands[0], &server->page_policy);
 #ifndef G_OS_WIN32

@@ -1,8 +1,8 @@
 /* What the parts of `serve` share. docs/serving.md describes the routes. */
 #pragma once
 
-#include "cli.h"
 #include "record.h"
+#include "trace-set.h"
 
 #include <libsoup/soup.h>
 
@@ -16,9 +16,9 @@ typedef struct {
     int64_t n_rows;     /* of a view's table, or -1 */
 } ServeAnswer;
 
-/* serve-routes.c. `route` is what follows "/api/". Any thread. */
-ServeAnswer serve_answer(const Cli *server, CliServedTrace *trace, const char *route,
-                         const char *query, GCancellable *cancellable);
+/* serve-routes.c. `route` is what follows "/api/". It and the query complete the request. Any
+ * thread. */
+ServeAnswer serve_answer(CliRequest request, const char *route, const char *query);
 ServeAnswer serve_refusal(SoupStatus status, const char *message);
 void serve_answer_clear(ServeAnswer *answer);
 

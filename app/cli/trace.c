@@ -17,6 +17,8 @@ enum {
     PROGRESS_INTERVAL_US = 400000
 };
 
+#define LEAST_TOLD_SHARE 0.0005
+
 /* A line of progress on a terminal, while a file is read or symbols are downloaded. */
 typedef struct {
     HlDocument *document;
@@ -82,7 +84,8 @@ static HlMetricId find_metric(const HlProfile *profile, const char *name, GError
     HlMetricId found = hl_profile_find_metric(profile, name);
     g_autoptr(GString) names = g_string_new(NULL);
     for (HlMetricId id = 0; id < hl_profile_count_metrics(profile); id++)
-        g_string_append_printf(names, "%s%s", id ? ", " : "", hl_profile_get_metric(profile, id)->name);
+        g_string_append_printf(names, "%s%s", id ? ", " : "",
+                               hl_profile_get_metric(profile, id)->name);
     if (found == HL_NONE && is_of_events(name))
         cli_fail_usage(error,
                        _("For “%s”, the trace has no such kind of event, or that has no such "
@@ -235,7 +238,8 @@ static HlDocument *make_document(const Cli *cli, const char *metric, GError **er
     hl_document_set_import_options(document, (const char *const *)cli->import_options);
     hl_document_set_owners(document, (const char *const *)cli->owners->pdata);
     hl_document_set_servers(document, cli->servers);
-    hl_document_set_depth(document, choose_depth(cli), is_of_events(cli->metric) ? cli->metric : NULL);
+    hl_document_set_depth(document, choose_depth(cli),
+                          is_of_events(cli->metric) ? cli->metric : NULL);
     if (metric)
         hl_document_set_depth(document, HL_READ_EVENTS, metric);
     return document;
@@ -281,6 +285,7 @@ struct CliServedEvents {
     const Cli *server;
     GMutex lock;
     CliServedTrace trace; /* all zeroes until a request needs it */
+    int size_kb;          /* atomic, so that asking does not wait for a reading */
 };
 
 struct CliServedEvents *cli_served_events_new(const Cli *server)
@@ -304,6 +309,11 @@ void cli_served_events_free(struct CliServedEvents *self)
     served_trace_clear(&self->trace);
     g_mutex_clear(&self->lock);
     g_free(self);
+}
+
+int64_t cli_served_events_get_size(struct CliServedEvents *self)
+{
+    return (int64_t)g_atomic_int_get(&self->size_kb) * 1000;
 }
 
 static bool can_answer(const CliServedTrace *trace, const Cli *cli)
@@ -331,8 +341,11 @@ static bool read_served_events(struct CliServedEvents *self, const Cli *cli, Cli
         if (!self->trace.document ||
             !(self->trace.first = read_and_answer(&server, self->trace.document, error)))
             return false;
+        int64_t size = cli_estimate_memory(hl_snapshot_get_profile(self->trace.first));
+        g_atomic_int_set(&self->size_kb, (int)MIN(size / 1000, G_MAXINT));
     }
-    *trace = (CliServedTrace){hl_snapshot_ref(self->trace.first), g_object_ref(self->trace.document)};
+    *trace =
+        (CliServedTrace){hl_snapshot_ref(self->trace.first), g_object_ref(self->trace.document)};
     return true;
 }
 
@@ -350,16 +363,35 @@ HlSnapshot *cli_open_trace(const Cli *cli, GError **error)
 
 char *cli_spell_note(const HlNote *note)
 {
-    g_autofree char *share =
-        note->share >= 0.0005 ? g_strdup_printf(" (%.1f%%)", 100 * note->share) : g_strdup("");
+    g_autofree char *share = note->share >= LEAST_TOLD_SHARE
+                                 ? g_strdup_printf(" (%.1f%%)", 100 * note->share)
+                                 : g_strdup("");
     return g_strconcat(note->title, share, ". ", note->cause, note->remedy ? " " : NULL,
                        note->remedy, NULL);
+}
+
+/* An assistant would otherwise read all their causes and remedies again with each answer. */
+static void name_notes(const Cli *cli, const GPtrArray *notes)
+{
+    g_autoptr(GString) titles = g_string_new(NULL);
+    for (guint i = 0; i < notes->len; i++) {
+        const HlNote *note = notes->pdata[i];
+        g_string_append_printf(titles, "%s%s", i ? "; " : "", note->title);
+        if (note->share >= LEAST_TOLD_SHARE)
+            g_string_append_printf(titles, " (%.1f%%)", 100 * note->share);
+    }
+    g_autofree char *message =
+        g_strdup_printf(_("This could mislead: %s. “open_trace” tells why."), titles->str);
+    if (notes->len > 0)
+        cli_remark(cli, message);
 }
 
 void cli_print_notes(const Cli *cli, const HlSnapshot *snapshot)
 {
     g_autoptr(GPtrArray) notes = hl_snapshot_list_notes(snapshot);
-    for (guint i = 0; i < notes->len; i++) {
+    if (cli->is_tool_call)
+        name_notes(cli, notes);
+    for (guint i = 0; i < notes->len && !cli->is_tool_call; i++) {
         g_autofree char *message = cli_spell_note(notes->pdata[i]);
         cli_remark(cli, message);
     }

@@ -93,7 +93,8 @@ bool cli_spell_table(const Cli *cli, GString *out, uint32_t *n_rows, GError **er
                               cli->view->id);
     g_autoptr(HlView) view = open_view(cli, error);
     HlExcerpt excerpt = {cli->under, cli->depth, cli->min_percent / 100};
-    if (!cli->served && cli->limit < UINT32_MAX - COUNTED_ROWS) /* a response counts all rows */
+    bool counts_all_rows = cli->served && !cli->is_tool_call; /* for a header of its response */
+    if (!counts_all_rows && cli->limit < UINT32_MAX - COUNTED_ROWS)
         excerpt.row_limit = cli->limit + COUNTED_ROWS;
     g_autoptr(HlTable) table =
         view ? hl_view_make_excerpt(view, &excerpt, cli->cancellable, error) : NULL;

@@ -27,7 +27,7 @@ names = [
   'weights',
   'writing',
 ]
-names += libsoup.found() ? ['debuginfod', 'serve', 'source', 'source-links', 'symbols', 'v8'] : []
+names += libsoup.found() ? ['debuginfod', 'mcp', 'serve', 'serve-folder', 'source', 'source-links', 'symbols', 'v8'] : []
 foreach name : names + [is_windows ? 'windows' : 'locale']
   test(
     'cli-' + name,
