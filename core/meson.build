@@ -184,6 +184,7 @@ core_sources = files(
   'symbols/wait-judge.c',
   'table/differences.c',
   'table/fields.c',
+  'table/grid.c',
   'table/metrics.c',
   'table/misfits.c',
   'table/outline.c',
