@@ -1,4 +1,5 @@
 subdir('windows')
+subdir('page')
 subdir('record')
 subdir('cli')
 

@@ -85,9 +85,12 @@ static gboolean take_server(const char *flag, const char *value, void *data, GEr
 static gboolean take_format(const char *flag, const char *value, void *data, GError **error)
 {
     static const char *const names[] = {"text", "json", "csv", "markdown", "html"};
+    Cli *cli = data;
+    bool is_for_page = cli->view && cli->served && g_str_equal(value, "grid");
+    cli->grid_format = is_for_page ? CLI_GRID_FOR_PAGE : CLI_NO_GRID;
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        if (g_str_equal(value, names[i])) {
-            ((Cli *)data)->format = (HlTableFormat)i;
+        if (g_str_equal(cli->grid_format ? "json" : value, names[i])) {
+            cli->format = (HlTableFormat)i;
             return TRUE;
         }
     }
@@ -507,7 +510,8 @@ static bool parse(Cli *cli, GOptionContext *context, const GArray *table, GStrv 
     if (cli_is_brief(cli) &&
         cli_is_comparing(cli)) /* or the limit would hide all that got faster */
         take_view_option("--significant-first", NULL, cli, NULL);
-    bool is_for_programs = cli->format == HL_FORMAT_JSON || cli->format == HL_FORMAT_CSV;
+    bool is_for_programs =
+        !cli->grid_format && (cli->format == HL_FORMAT_JSON || cli->format == HL_FORMAT_CSV);
     if (is_for_programs && cli_is_comparing(cli) &&
         !g_hash_table_contains(cli->view_options, "order"))
         take_view_option("--order", "increase", cli, NULL);

@@ -20,6 +20,12 @@ typedef struct {
     struct CliServedEvents *events; /* or NULL if it cannot be read again */
 } CliServedTrace;
 
+/* The formats that only a view's table has. */
+typedef enum {
+    CLI_NO_GRID,
+    CLI_GRID_FOR_PAGE,
+} CliGridFormat;
+
 typedef struct {
     const HlRegistry *registry;
     const char *command;
@@ -27,6 +33,7 @@ typedef struct {
     GStrv operands;
 
     HlTableFormat format;
+    CliGridFormat grid_format; /* in place of that, which is then JSON */
     uint32_t limit;
     uint32_t depth;
     GArray *under; /* uint32_t */
@@ -161,6 +168,10 @@ void cli_mention_rest(const Cli *cli, const HlTable *table, GString *out);
 
 /* plugin-trial.c: the child process of hl_trial_run(). It does not return. */
 G_NORETURN void cli_run_trial(GStrv words);
+
+/* views.c. Any thread. */
+HlChoices *cli_list_choices(const HlOption *option, HlSnapshot *snapshot);
+bool cli_needs_function(const HlComponent *view);
 
 /* What the commands print and draw. Any thread. `n_rows` counts those past the limit too. */
 bool cli_spell_info(const Cli *cli, GString *out, GError **error);

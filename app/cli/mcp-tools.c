@@ -49,8 +49,7 @@ static void add_option(GString *out, const HlComponent *view, const HlOption *op
     if (option->description)
         g_string_append_printf(text, ". %s",
                                hl_plugin_translate(view->plugin, option->description));
-    g_autoptr(HlChoices) choices =
-        option->list_choices ? hl_option_list_choices(option, empty) : NULL;
+    g_autoptr(HlChoices) choices = option->list_choices ? cli_list_choices(option, empty) : NULL;
     g_autoptr(GString) values = g_string_new(NULL);
     for (guint i = 0; choices && i < MIN(choices->values->len, MOST_SUGGESTIONS); i++)
         g_string_append_printf(values, "%s%s", values->len ? ", " : "",
@@ -144,11 +143,9 @@ static void end_tool(GString *out)
 static void add_view(GString *out, const HlComponent *part, HlSnapshot *empty)
 {
     const HlViewType *view = part->view;
-    bool needs_function =
-        (view->flags & HL_VIEW_FOLLOWS_SELECTION) && !(view->flags & HL_VIEW_NEEDS_NO_SELECTION);
     g_autofree char *description = g_strjoin(
         " ", hl_plugin_translate(part->plugin, view->description ? view->description : view->name),
-        needs_function ? _("(It needs the argument “function”.)") : NULL, NULL);
+        cli_needs_function(part) ? _("(It needs the argument “function”.)") : NULL, NULL);
     start_tool(out, part->id, hl_plugin_translate(part->plugin, view->name), description);
     add_flags(out, part, !view->make_table, empty);
     end_tool(out);

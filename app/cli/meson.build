@@ -3,10 +3,8 @@ if libsoup.found()
   serving = declare_dependency(
     sources: [
       'serve-live.c',
-      'serve-page.c',
       'serve-routes.c',
       'serve.c',
-      import('gnome').compile_resources('page', 'page/resources.xml', source_dir: 'page'),
     ],
     compile_args: '-DHL_HAVE_HTTP',
     dependencies: libsoup,
@@ -38,7 +36,7 @@ hotloupe_cli = executable(
   'trial-view.c',
   'views.c',
   windows_resources,
-  dependencies: [hotloupe_dep, record_dep, serving],
+  dependencies: [hotloupe_dep, page_dep, record_dep, serving],
   install: true,
   install_rpath: program_rpath,
 )

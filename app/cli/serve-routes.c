@@ -4,6 +4,10 @@
 #include <glib/gi18n.h>
 #include <hotloupe/json.h>
 
+enum {
+    MOST_CHOICES = 500
+};
+
 static const char *const table_types[] = {
     [HL_FORMAT_TEXT] = "text/plain; charset=utf-8",
     [HL_FORMAT_JSON] = SERVE_JSON_TYPE,
@@ -44,7 +48,20 @@ void serve_answer_clear(ServeAnswer *answer)
     g_clear_pointer(&answer->remarks, g_ptr_array_unref);
 }
 
-static void list_options(const HlComponent *part, GString *out)
+static void list_choices(const HlOption *option, HlSnapshot *snapshot, GString *out)
+{
+    g_autoptr(HlChoices) choices = option->list_choices ? cli_list_choices(option, snapshot) : NULL;
+    append_json(out, ", \"initial\": ", hl_option_get_initial(option));
+    g_string_append(out, ", \"choices\": [");
+    for (guint i = 0; choices && i < MIN(choices->values->len, MOST_CHOICES); i++) {
+        append_json(out, i ? ", [" : "[", choices->values->pdata[i]);
+        append_json(out, ", ", choices->labels->pdata[i]);
+        g_string_append_c(out, ']');
+    }
+    g_string_append_c(out, ']');
+}
+
+static void list_options(const HlComponent *part, HlSnapshot *snapshot, GString *out)
 {
     static const char *const types[] = {"switch", "choice", "number", "text", "list"};
     g_autoptr(GArray) options = hl_component_list_options(part);
@@ -56,12 +73,20 @@ static void list_options(const HlComponent *part, GString *out)
         append_json(out, is_first ? "{\"key\": " : ", {\"key\": ", option->key);
         append_json(out, ", \"type\": ", types[option->type]);
         append_json(out, ", \"label\": ", hl_plugin_translate(part->plugin, option->label));
+        if (snapshot)
+            list_choices(option, snapshot, out);
         g_string_append_c(out, '}');
         is_first = false;
     }
 }
 
-static ServeAnswer list_views(const HlRegistry *registry)
+static void append_flag(GString *out, const char *key, bool value)
+{
+    g_string_append_printf(out, ", \"%s\": %s", key, value ? "true" : "false");
+}
+
+/* With a snapshot, options have their choices in it. */
+static ServeAnswer list_views(const HlRegistry *registry, HlSnapshot *snapshot)
 {
     GString *out = g_string_new("{\"views\": [");
     const GPtrArray *views = hl_registry_get_components(registry, HL_COMPONENT_VIEW);
@@ -69,9 +94,11 @@ static ServeAnswer list_views(const HlRegistry *registry)
         const HlComponent *part = views->pdata[i];
         append_json(out, i ? ",\n  {\"id\": " : "\n  {\"id\": ", part->id);
         append_json(out, ", \"name\": ", hl_plugin_translate(part->plugin, part->view->name));
-        g_string_append_printf(out, ", \"has_table\": %s, \"options\": [",
-                               part->view->make_table ? "true" : "false");
-        list_options(part, out);
+        append_flag(out, "has_table", part->view->make_table);
+        append_flag(out, "has_picture", part->view->draw);
+        append_flag(out, "follows_function", part->view->flags & HL_VIEW_FOLLOWS_SELECTION);
+        append_flag(out, "needs_function", cli_needs_function(part));
+        list_options(part, snapshot, g_string_append(out, ", \"options\": ["));
         g_string_append(out, "]}");
     }
     return (ServeAnswer){SOUP_STATUS_OK, SERVE_JSON_TYPE,
@@ -116,11 +143,40 @@ static ServeAnswer explain_failure(const GError *error)
                          error->message);
 }
 
+static const char *find_parameter(const GPtrArray *parameters, const char *key)
+{
+    for (guint i = 0; i < parameters->len; i++) {
+        if (g_str_equal(((const CliParameter *)parameters->pdata[i])->flag, key))
+            return ((const CliParameter *)parameters->pdata[i])->value;
+    }
+    return NULL;
+}
+
+static ServeAnswer help(const CliRequest *request)
+{
+    if (!request->traces || !find_parameter(request->parameters, "choices"))
+        return list_views(request->server->registry, NULL);
+    g_autoptr(GError) error = NULL;
+    CliServedTrace *trace =
+        cli_trace_set_acquire(request->traces, find_parameter(request->parameters, "trace"),
+                              request->cancellable, &error);
+    if (!trace)
+        return explain_failure(error);
+    ServeAnswer answer = list_views(request->server->registry, trace->first);
+    cli_trace_set_release(trace);
+    return answer;
+}
+
 ServeAnswer serve_answer(CliRequest request, const char *route, const char *query)
 {
     const HlRegistry *registry = request.server->registry;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) parameters = parse_query(query, &error);
+    if (!parameters)
+        return explain_failure(error);
+    request.parameters = parameters;
     if (g_str_equal(route, "help"))
-        return list_views(registry);
+        return help(&request);
     if (g_str_equal(route, "traces") && request.traces && !cli_trace_set_is_pinned(request.traces))
         return list_traces(request.traces);
     const char *dot = strchr(route, '.');
@@ -131,11 +187,8 @@ ServeAnswer serve_answer(CliRequest request, const char *route, const char *quer
         return serve_refusal(SOUP_STATUS_NOT_FOUND,
                              _("There is no such route. /api/help lists the views."));
 
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) parameters = parse_query(query, &error);
     g_auto(CliReply) reply = {0};
-    request.parameters = parameters;
-    if (!parameters || !cli_answer(&request, &reply, &error))
+    if (!cli_answer(&request, &reply, &error))
         return explain_failure(error);
     return (ServeAnswer){SOUP_STATUS_OK,
                          dot ? find_picture_type(dot + 1) : table_types[reply.format],

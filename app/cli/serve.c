@@ -3,6 +3,8 @@
 #define _CRT_RAND_S /* for rand_s() */
 #include "serve.h"
 
+#include "page.h"
+
 #include <glib/gi18n.h>
 #include <stdlib.h>
 
@@ -82,7 +84,13 @@ static void send_answer(SoupServerMessage *message, ServeAnswer *answer)
 
 static void refuse(SoupServerMessage *message, SoupStatus status, const char *reason)
 {
-    ServeAnswer answer = serve_refusal(status, reason);
+    const char *accepted =
+        soup_message_headers_get_list(soup_server_message_get_request_headers(message), "Accept");
+    bool is_for_person = accepted && g_str_has_prefix(accepted, "text/html"); /* a browser's tab */
+    ServeAnswer answer = is_for_person
+                             ? (ServeAnswer){status, "text/plain; charset=utf-8",
+                                             g_bytes_new(reason, strlen(reason)), .n_rows = -1}
+                             : serve_refusal(status, reason);
     send_answer(message, &answer);
 }
 
@@ -394,7 +402,9 @@ bool cli_run_serve(const Cli *cli, GError **error)
         (!is_folder && !cli_trace_set_pin(server->traces, error)))
         return false;
     server->cli = cli;
-    server->page = serve_make_page(cli->operands[0], &server->page_policy);
+    g_autofree char *name = g_filename_display_basename(cli->operands[0]);
+    server->page =
+        page_make(is_folder ? PAGE_OF_FOLDER : PAGE_OF_TRACE, name, NULL, &server->page_policy);
 #ifndef G_OS_WIN32
     /* A second signal ends the process at once. */
     g_unix_signal_add(SIGINT, stop, server);
@@ -412,7 +422,7 @@ Server *serve_start(ServeLive *live, int port, GError **error)
     if (!server || !announce(server, error))
         return NULL;
     server->live = live;
-    server->page = serve_make_page(NULL, &server->page_policy);
+    server->page = page_make(PAGE_OF_RECORDING, _("Recording"), NULL, &server->page_policy);
     server->thread = g_thread_new("server", run, server);
     return g_steal_pointer(&server);
 }

@@ -22,10 +22,6 @@ ServeAnswer serve_answer(CliRequest request, const char *route, const char *quer
 ServeAnswer serve_refusal(SoupStatus status, const char *message);
 void serve_answer_clear(ServeAnswer *answer);
 
-/* serve-page.c. `policy` gets the Content-Security-Policy that lets just this page run.
- * Without a path, it is the page of a recording. */
-GBytes *serve_make_page(const char *trace_path, char **policy);
-
 /* serve-live.c. Any thread. */
 typedef struct ServeLive ServeLive;
 ServeLive *serve_live_new(const HlRegistry *registry);

@@ -1,5 +1,6 @@
 /* The commands that pass a trace to a plugin: a view's table and `render`. */
 #include "cli.h"
+#include "page.h"
 
 #include <glib/gi18n.h>
 #include <hotloupe-host/files.h>
@@ -44,11 +45,21 @@ static void mention_namesakes(const Cli *cli, const HlSnapshot *snapshot, const 
     cli_remark(cli, message);
 }
 
+HlChoices *cli_list_choices(const HlOption *option, HlSnapshot *snapshot)
+{
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&view_lock);
+    return hl_option_list_choices(option, snapshot);
+}
+
+bool cli_needs_function(const HlComponent *view)
+{
+    HlViewFlags flags = view->view->flags;
+    return (flags & HL_VIEW_FOLLOWS_SELECTION) && !(flags & HL_VIEW_NEEDS_NO_SELECTION);
+}
+
 static HlAnalysis *open_analysis(const Cli *cli, GError **error)
 {
-    HlViewFlags flags = cli->view->view->flags;
-    if ((flags & HL_VIEW_FOLLOWS_SELECTION) && !(flags & HL_VIEW_NEEDS_NO_SELECTION) &&
-        !cli->function) {
+    if (cli_needs_function(cli->view) && !cli->function) {
         cli_fail_usage(error, _("“%s” is about one function: add --function NAME."), cli->view->id);
         return NULL;
     }
@@ -104,7 +115,11 @@ bool cli_spell_table(const Cli *cli, GString *out, uint32_t *n_rows, GError **er
     if (reason)
         cli_remark(cli, reason);
     *n_rows = hl_table_count_rows(table);
-    hl_table_print_view(table, hl_view_get_snapshot(view), cli->format, cli->limit, out);
+    g_autoptr(HlGrid) grid = cli->grid_format ? hl_grid_new(table, cli->limit) : NULL;
+    if (cli->grid_format == CLI_GRID_FOR_PAGE)
+        page_print_grid(grid, false, out);
+    else
+        hl_table_print_view(table, hl_view_get_snapshot(view), cli->format, cli->limit, out);
     cli_mention_rest(cli, table, out);
     cli_mention_totals(cli, hl_view_get_snapshot(view), out);
     return !cli->has_budget || cli_check_budget(cli, hl_view_get_snapshot(view), error);

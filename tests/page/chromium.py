@@ -4,17 +4,18 @@ import json
 import os
 import subprocess
 
-from serving import wait_for
+from browser import Browser
 
 # It is to reach nothing but the test's own server.
 FLAGS = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
          "--disable-background-networking", "--disable-component-update", "--no-proxy-server",
          "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--lang=en-US",
          "--remote-debugging-pipe"]
-KEY_CODES = {"Enter": 13, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
+KEY_CODES = {"Backspace": 8, "Tab": 9, "Enter": 13, "End": 35, "Home": 36, "ArrowLeft": 37,
+             "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
 
 
-class Chromium:
+class Chromium(Browser):
     def __init__(self, folder):
         flags = [*FLAGS, f"--user-data-dir={folder}", *["--no-sandbox"] * (os.geteuid() == 0)]
         # It takes the protocol's pipes as the descriptors 3 and 4.
@@ -25,7 +26,7 @@ class Chromium:
         self.unread, self.events, self.count, self.session = b"", [], 0, {}
         page = self.call("Target.createTarget", url="about:blank")
         self.session = self.call("Target.attachToTarget", **page, flatten=True)
-        for domain in "Runtime", "Log", "Network":
+        for domain in "Runtime", "Log":
             self.call(domain + ".enable")
         self.resize(1400, 900)
 
@@ -50,8 +51,12 @@ class Chromium:
                 return answer["result"]
             self.events.append(answer)
 
-    def list_events(self, method):
-        return [event["params"] for event in self.events if event.get("method") == method]
+    def take_faults(self):
+        """Errors of scripts, and what the page's policy has blocked."""
+        events, self.events = self.events, []
+        return [event for event in events if event.get("method") == "Runtime.exceptionThrown"
+                or event.get("method") == "Log.entryAdded"
+                and event["params"]["entry"]["source"] != "network"]
 
     def resize(self, width, height):
         self.call("Emulation.setDeviceMetricsOverride", width=width, height=height,
@@ -66,41 +71,22 @@ class Chromium:
         assert "exceptionDetails" not in answer, answer
         return answer["result"].get("value")
 
-    def read(self, selector, value="each.textContent"):
-        return self.run(f"[...document.querySelectorAll({json.dumps(selector)})]"
-                        f".map((each) => {value})")
-
-    def settle(self):
-        wait_for(lambda: self.read("section", "each.ariaBusy") == ["false"] * 3
-                 and not self.read("[aria-busy=true]"))
-
-    def open(self, address):
-        self.call("Page.navigate", url="about:blank")
+    def navigate(self, address):
         self.call("Page.navigate", url=address)
-        self.settle()
 
-    def click(self, selector, text=None, clicks=1):
-        """With the mouse, on the first element that has this text."""
-        index = 0 if text is None else self.read(selector).index(text)
-        area = self.read(selector, "each.getBoundingClientRect().toJSON()")[index]
+    def click_at(self, x, y, clicks):
         for count in range(1, clicks + 1):
             for kind in "mousePressed", "mouseReleased":
                 self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=count,
-                          x=area["x"] + area["width"] / 2, y=area["y"] + area["height"] / 2)
-        self.settle()
+                          x=x, y=y)
 
-    def press(self, key):
+    def send_key(self, key):
         for kind in "keyDown", "keyUp":
             self.call("Input.dispatchKeyEvent", type=kind, key=key, text="\r" * (key == "Enter"),
                       windowsVirtualKeyCode=KEY_CODES[key])
-        self.settle()
 
-    def enter(self, name, text):
-        """Replaces the text of the box with this name."""
-        self.run(f"document.getElementsByName('{name}')[0].select()")
-        self.run(f"document.getElementsByName('{name}')[0].focus()")
+    def send_text(self, text):
         self.call("Input.insertText", text=text)
-        self.press("Enter")
 
     def take_screenshot(self):
         return base64.b64decode(self.call("Page.captureScreenshot")["data"])
