@@ -1,6 +1,7 @@
 subdir('windows')
 subdir('page')
 subdir('record')
+subdir('report')
 subdir('cli')
 
 if adwaita.found()

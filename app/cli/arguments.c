@@ -87,7 +87,10 @@ static gboolean take_format(const char *flag, const char *value, void *data, GEr
     static const char *const names[] = {"text", "json", "csv", "markdown", "html"};
     Cli *cli = data;
     bool is_for_page = cli->view && cli->served && g_str_equal(value, "grid");
-    cli->grid_format = is_for_page ? CLI_GRID_FOR_PAGE : CLI_NO_GRID;
+    bool is_workbook = g_str_equal(value, "xlsx");
+    if (is_workbook && (!cli->view || cli->is_tool_call))
+        return cli_fail_usage(error, _("The format xlsx is for writing a view’s table to a file."));
+    cli->grid_format = is_for_page ? CLI_GRID_FOR_PAGE : is_workbook ? CLI_GRID_XLSX : CLI_NO_GRID;
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         if (g_str_equal(cli->grid_format ? "json" : value, names[i])) {
             cli->format = (HlTableFormat)i;
@@ -95,7 +98,7 @@ static gboolean take_format(const char *flag, const char *value, void *data, GEr
         }
     }
     return cli_fail_usage(
-        error, _("There is no format “%s”. Use text, json, csv, markdown or html."), value);
+        error, _("There is no format “%s”. Use text, json, csv, markdown, html or xlsx."), value);
 }
 
 static gboolean take_limit(const char *flag, const char *value, void *data, GError **error)
@@ -288,7 +291,8 @@ static void add_step_flags(GArray *table)
 static void add_table_flags(GArray *table)
 {
     const GOptionEntry entries[] = {
-        CALLBACK_FLAG("format", take_format, _("text, json, csv, markdown or html"), _("FORMAT")),
+        CALLBACK_FLAG("format", take_format, _("text, json, csv, markdown, html or xlsx"),
+                      _("FORMAT")),
         CALLBACK_FLAG("limit", take_limit,
                       _("Print this many rows (default: 30 as text, else all)"), "N"),
         CALLBACK_FLAG("depth", take_depth, _("Print this many levels of a tree, or 0 for all"),
@@ -308,6 +312,28 @@ static void add_picture_flags(Cli *cli, GArray *table)
         {"size", 0, 0, G_OPTION_ARG_FILENAME, &cli->size, _("In pixels (default: 1600x900)"),
          _("WxH")},
         {"dark", 0, 0, G_OPTION_ARG_NONE, &cli->dark, _("Use the dark colours"), NULL},
+        G_OPTION_ENTRY_NULL,
+    };
+    add_entries(table, entries);
+}
+
+static void add_report_flags(Cli *cli, GArray *table)
+{
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &cli->output, _("A .html, .md or .xlsx file"),
+         _("FILE")},
+        {"notes", 0, 0, G_OPTION_ARG_FILENAME, &cli->notes,
+         _("Your notes, in place of a saved profile’s"), _("TEXT")},
+        {"list", 0, 0, G_OPTION_ARG_NONE, &cli->only_lists,
+         _("Write nothing, but list the private text that it would hold"), NULL},
+        {"no-paths", 0, 0, G_OPTION_ARG_NONE, &cli->no_paths, _("Leave out the folders of paths"),
+         NULL},
+        {"no-command-lines", 0, 0, G_OPTION_ARG_NONE, &cli->no_command_lines,
+         _("Leave out command lines"), NULL},
+        {"no-source", 0, 0, G_OPTION_ARG_NONE, &cli->no_source, _("Leave out source code"), NULL},
+        {"no-code", 0, 0, G_OPTION_ARG_NONE, &cli->no_code, _("Leave out machine code"), NULL},
+        {"no-marker-text", 0, 0, G_OPTION_ARG_NONE, &cli->no_marker_text,
+         _("Leave out the text of markers"), NULL},
         G_OPTION_ENTRY_NULL,
     };
     add_entries(table, entries);
@@ -365,6 +391,8 @@ static void add_output_flags(Cli *cli, CliFlags flags, GArray *table, char **vie
     }
     if (flags & CLI_CONVERTS)
         add_entries(table, converting);
+    if (flags & CLI_REPORTS)
+        add_report_flags(cli, table);
     if (flags & CLI_SERVES)
         add_entries(table, serving);
     if (flags & (CLI_SERVES | CLI_ASSISTS))
@@ -639,7 +667,7 @@ bool cli_parse(Cli *cli, CliFlags flags, const char *operands, const char *summa
     hl_servers_add_from_environment(cli->servers);
     if ((flags & CLI_READS_TRACE) && (!cli->operands || (cli->operands[1] && !cli->baselines)))
         return cli_fail_usage(error, _("“%s” takes one trace file."), cli->command);
-    if ((flags & (CLI_RENDERS | CLI_CONVERTS)) && !cli->output)
+    if ((flags & (CLI_RENDERS | CLI_CONVERTS | CLI_REPORTS)) && !cli->output && !cli->only_lists)
         return cli_fail_usage(error, _("“%s” needs a file to write: add -o FILE."), cli->command);
     return true;
 }

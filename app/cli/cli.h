@@ -1,6 +1,8 @@
 /* What the commands of hotloupe-cli share. */
 #pragma once
 
+#include "report.h"
+
 #include <hotloupe-host/document.h>
 #include <hotloupe-host/table.h>
 #include <hotloupe-host/view.h>
@@ -24,6 +26,7 @@ typedef struct {
 typedef enum {
     CLI_NO_GRID,
     CLI_GRID_FOR_PAGE,
+    CLI_GRID_XLSX,
 } CliGridFormat;
 
 typedef struct {
@@ -68,6 +71,10 @@ typedef struct {
     gboolean with_source;
     gboolean no_source;
     gboolean no_code;
+    gboolean no_paths;
+    gboolean no_command_lines;
+    gboolean no_marker_text;
+    gboolean only_lists;
     char *notes;
     char *exporter;
     char *size;
@@ -95,6 +102,7 @@ typedef enum {
     CLI_TRIES_PLUGINS = 1 << 4,
     CLI_SERVES = 1 << 8,
     CLI_ASSISTS = 1 << 9,
+    CLI_REPORTS = 1 << 10,
 } CliFlags;
 
 /* arguments.c. Any error is HL_ERROR_USAGE. */
@@ -140,7 +148,6 @@ int64_t cli_served_events_get_size(struct CliServedEvents *self); /* in bytes, r
 int64_t cli_estimate_memory(const HlProfile *profile);            /* trace-set.c */
 
 void cli_print_notes(const Cli *cli, const HlSnapshot *snapshot);
-char *cli_spell_note(const HlNote *note);
 
 /* The steps of the server's command line and of its saved profile, as a sentence; or NULL. */
 char *cli_describe_server_steps(const CliServedTrace *trace);
@@ -185,6 +192,7 @@ bool cli_run_view(const Cli *cli, GError **error);
 bool cli_run_render(const Cli *cli, GError **error);
 bool cli_run_serve(const Cli *cli, GError **error);
 bool cli_run_mcp(const Cli *cli, GError **error);
+bool cli_run_report(const Cli *cli, GError **error);
 bool cli_run_convert(const Cli *cli, GError **error);
 
 #define CLI_COMMAND_ERROR g_quark_from_static_string("cli-command-error") /* the recorded one */

@@ -95,7 +95,7 @@ static HlTable *list_notes(HlSnapshot *snapshot)
     hl_table_add_column(table, "kind", _("Note"), HL_COLUMN_TEXT);
     hl_table_add_column(table, "message", _("Message"), HL_COLUMN_TEXT);
     for (guint i = 0; i < notes->len; i++) {
-        g_autofree char *message = cli_spell_note(notes->pdata[i]);
+        g_autofree char *message = report_spell_note(notes->pdata[i]);
         hl_table_add_row(table, no_subject);
         hl_table_add_text(table, ((const HlNote *)notes->pdata[i])->kind);
         hl_table_add_text(table, message);
@@ -116,10 +116,12 @@ static void print_json_machine(const HlMachine *machine, GString *out)
         if (texts[i].value)
             hl_append_escaped(out, HL_FORMAT_JSON, texts[i].value);
     }
-    g_string_append_printf(out, machine->origin_of ? ", \"time_zero\": %" G_GINT64_FORMAT
-                                                   : ", \"time_zero\": null", -machine->origin_ns);
-    g_string_append_printf(out, machine->n_processors ? ", \"processors\": %u" : ", \"processors\": null",
-                           machine->n_processors);
+    g_string_append_printf(
+        out, machine->origin_of ? ", \"time_zero\": %" G_GINT64_FORMAT : ", \"time_zero\": null",
+        -machine->origin_ns);
+    g_string_append_printf(
+        out, machine->n_processors ? ", \"processors\": %u" : ", \"processors\": null",
+        machine->n_processors);
 }
 
 static void print_machine(const HlMachine *machine, HlTableFormat format, GString *out)

@@ -33,6 +33,8 @@ static const Command commands[] = {
      CLI_READS_TRACE | CLI_RENDERS, cli_run_render},
     {"convert", N_("FILE -o OUT"), N_("Writes the trace in another format"),
      CLI_READS_TRACE | CLI_CONVERTS, cli_run_convert},
+    {"report", N_("FILE -o OUT"), N_("Writes a report to pass on, as HTML, Markdown or a workbook"),
+     CLI_READS_TRACE | CLI_REPORTS, cli_run_report},
     {"record", NULL, N_("Records a command, a process or the whole system")},
 #ifdef HL_HAVE_HTTP
     {"serve", N_("FILE|FOLDER"), N_("Answers with tables, pictures and a page over HTTP"),

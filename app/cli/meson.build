@@ -26,6 +26,7 @@ hotloupe_cli = executable(
   'plugins.c',
   'record-flags.c',
   'record.c',
+  'report.c',
   'request.c',
   'steps.c',
   'terminal.c',
@@ -36,7 +37,7 @@ hotloupe_cli = executable(
   'trial-view.c',
   'views.c',
   windows_resources,
-  dependencies: [hotloupe_dep, page_dep, record_dep, serving],
+  dependencies: [hotloupe_dep, page_dep, record_dep, report_dep, serving],
   install: true,
   install_rpath: program_rpath,
 )

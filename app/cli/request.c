@@ -28,6 +28,7 @@ static bool print(const Cli *cli, CliReply *reply, GError **error)
     if (!(cli->view ? cli_spell_table(cli, out, &n_rows, error) : cli_spell_info(cli, out, error)))
         return false;
     reply->format = cli->format;
+    reply->is_workbook = cli->grid_format == CLI_GRID_XLSX;
     reply->body = g_string_free_to_bytes(g_steal_pointer(&out));
     reply->n_rows = cli->view ? (int64_t)n_rows : -1;
     return true;

@@ -8,6 +8,8 @@ enum {
     MOST_CHOICES = 500
 };
 
+#define WORKBOOK_TYPE "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
 static const char *const table_types[] = {
     [HL_FORMAT_TEXT] = "text/plain; charset=utf-8",
     [HL_FORMAT_JSON] = SERVE_JSON_TYPE,
@@ -86,7 +88,7 @@ static void append_flag(GString *out, const char *key, bool value)
 }
 
 /* With a snapshot, options have their choices in it. */
-static ServeAnswer list_views(const HlRegistry *registry, HlSnapshot *snapshot)
+static ServeAnswer list_views(const HlRegistry *registry, bool has_details, HlSnapshot *snapshot)
 {
     GString *out = g_string_new("{\"views\": [");
     const GPtrArray *views = hl_registry_get_components(registry, HL_COMPONENT_VIEW);
@@ -95,9 +97,11 @@ static ServeAnswer list_views(const HlRegistry *registry, HlSnapshot *snapshot)
         append_json(out, i ? ",\n  {\"id\": " : "\n  {\"id\": ", part->id);
         append_json(out, ", \"name\": ", hl_plugin_translate(part->plugin, part->view->name));
         append_flag(out, "has_table", part->view->make_table);
-        append_flag(out, "has_picture", part->view->draw);
-        append_flag(out, "follows_function", part->view->flags & HL_VIEW_FOLLOWS_SELECTION);
-        append_flag(out, "needs_function", cli_needs_function(part));
+        if (has_details) {
+            append_flag(out, "has_picture", part->view->draw);
+            append_flag(out, "follows_function", part->view->flags & HL_VIEW_FOLLOWS_SELECTION);
+            append_flag(out, "needs_function", cli_needs_function(part));
+        }
         list_options(part, snapshot, g_string_append(out, ", \"options\": ["));
         g_string_append(out, "]}");
     }
@@ -154,15 +158,16 @@ static const char *find_parameter(const GPtrArray *parameters, const char *key)
 
 static ServeAnswer help(const CliRequest *request)
 {
-    if (!request->traces || !find_parameter(request->parameters, "choices"))
-        return list_views(request->server->registry, NULL);
+    bool has_details = find_parameter(request->parameters, "details") != NULL;
+    if (!request->traces || !has_details)
+        return list_views(request->server->registry, has_details, NULL);
     g_autoptr(GError) error = NULL;
     CliServedTrace *trace =
         cli_trace_set_acquire(request->traces, find_parameter(request->parameters, "trace"),
                               request->cancellable, &error);
     if (!trace)
         return explain_failure(error);
-    ServeAnswer answer = list_views(request->server->registry, trace->first);
+    ServeAnswer answer = list_views(request->server->registry, true, trace->first);
     cli_trace_set_release(trace);
     return answer;
 }
@@ -191,6 +196,8 @@ ServeAnswer serve_answer(CliRequest request, const char *route, const char *quer
     if (!cli_answer(&request, &reply, &error))
         return explain_failure(error);
     return (ServeAnswer){SOUP_STATUS_OK,
-                         dot ? find_picture_type(dot + 1) : table_types[reply.format],
+                         dot                 ? find_picture_type(dot + 1)
+                         : reply.is_workbook ? WORKBOOK_TYPE
+                                             : table_types[reply.format],
                          g_bytes_ref(reply.body), g_ptr_array_ref(reply.remarks), reply.n_rows};
 }

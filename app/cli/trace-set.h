@@ -62,6 +62,7 @@ typedef struct {
 typedef struct {
     GBytes *body;
     HlTableFormat format; /* unless it is a picture */
+    bool is_workbook;     /* in place of that */
     GPtrArray *remarks;
     int64_t n_rows; /* of a view's table, or -1 */
 } CliReply;

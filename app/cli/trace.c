@@ -17,8 +17,6 @@ enum {
     PROGRESS_INTERVAL_US = 400000
 };
 
-#define LEAST_TOLD_SHARE 0.0005
-
 /* A line of progress on a terminal, while a file is read or symbols are downloaded. */
 typedef struct {
     HlDocument *document;
@@ -361,24 +359,13 @@ HlSnapshot *cli_open_trace(const Cli *cli, GError **error)
                : NULL;
 }
 
-char *cli_spell_note(const HlNote *note)
-{
-    g_autofree char *share = note->share >= LEAST_TOLD_SHARE
-                                 ? g_strdup_printf(" (%.1f%%)", 100 * note->share)
-                                 : g_strdup("");
-    return g_strconcat(note->title, share, ". ", note->cause, note->remedy ? " " : NULL,
-                       note->remedy, NULL);
-}
-
 /* An assistant would otherwise read all their causes and remedies again with each answer. */
 static void name_notes(const Cli *cli, const GPtrArray *notes)
 {
     g_autoptr(GString) titles = g_string_new(NULL);
     for (guint i = 0; i < notes->len; i++) {
-        const HlNote *note = notes->pdata[i];
-        g_string_append_printf(titles, "%s%s", i ? "; " : "", note->title);
-        if (note->share >= LEAST_TOLD_SHARE)
-            g_string_append_printf(titles, " (%.1f%%)", 100 * note->share);
+        g_autofree char *name = report_name_note(notes->pdata[i]);
+        g_string_append_printf(titles, "%s%s", i ? "; " : "", name);
     }
     g_autofree char *message =
         g_strdup_printf(_("This could mislead: %s. “open_trace” tells why."), titles->str);
@@ -392,7 +379,7 @@ void cli_print_notes(const Cli *cli, const HlSnapshot *snapshot)
     if (cli->is_tool_call)
         name_notes(cli, notes);
     for (guint i = 0; i < notes->len && !cli->is_tool_call; i++) {
-        g_autofree char *message = cli_spell_note(notes->pdata[i]);
+        g_autofree char *message = report_spell_note(notes->pdata[i]);
         cli_remark(cli, message);
     }
     const HlStep *step = hl_snapshot_find_emptying_step(snapshot);

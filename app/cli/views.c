@@ -6,6 +6,7 @@
 #include <hotloupe-host/files.h>
 #include <hotloupe-host/load.h>
 #include <hotloupe/format.h>
+#include <unistd.h>
 
 enum {
     COUNTED_ROWS = 1000, /* past those that are printed */
@@ -97,6 +98,18 @@ static HlView *open_view(const Cli *cli, GError **error)
     return g_steal_pointer(&view);
 }
 
+static bool append_workbook(const Cli *cli, const HlGrid *grid, GString *out, GError **error)
+{
+    g_autoptr(GOutputStream) stream = g_memory_output_stream_new_resizable();
+    GMemoryOutputStream *memory = G_MEMORY_OUTPUT_STREAM(stream);
+    if (!report_write_sheet(grid, hl_plugin_translate(cli->view->plugin, cli->view->view->name),
+                            stream, error))
+        return false;
+    g_string_append_len(out, g_memory_output_stream_get_data(memory),
+                        (gssize)g_memory_output_stream_get_data_size(memory));
+    return true;
+}
+
 bool cli_spell_table(const Cli *cli, GString *out, uint32_t *n_rows, GError **error)
 {
     if (!cli->view->view->make_table)
@@ -118,8 +131,10 @@ bool cli_spell_table(const Cli *cli, GString *out, uint32_t *n_rows, GError **er
     g_autoptr(HlGrid) grid = cli->grid_format ? hl_grid_new(table, cli->limit) : NULL;
     if (cli->grid_format == CLI_GRID_FOR_PAGE)
         page_print_grid(grid, false, out);
-    else
+    else if (!grid)
         hl_table_print_view(table, hl_view_get_snapshot(view), cli->format, cli->limit, out);
+    else if (!append_workbook(cli, grid, out, error))
+        return false;
     cli_mention_rest(cli, table, out);
     cli_mention_totals(cli, hl_view_get_snapshot(view), out);
     return !cli->has_budget || cli_check_budget(cli, hl_view_get_snapshot(view), error);
@@ -127,6 +142,9 @@ bool cli_spell_table(const Cli *cli, GString *out, uint32_t *n_rows, GError **er
 
 bool cli_run_view(const Cli *cli, GError **error)
 {
+    if (cli->grid_format == CLI_GRID_XLSX && isatty(STDOUT_FILENO))
+        return cli_fail_usage(error,
+                              _("A workbook is no text. Send it to a file with “> FILE.xlsx”."));
     g_autoptr(GString) out = g_string_new(NULL);
     if (cli_spell_table(cli, out, &(uint32_t){0}, error))
         return cli_print(out, error);

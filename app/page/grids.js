@@ -47,15 +47,17 @@ function makeCell({ kind, whole }, [words, number]) {
   return make("td", { className: "number" }, words ?? "", ...share);
 }
 
-/** @param {Grid} grid */
+/** Weights come first, so that long text cannot push them out of sight. @param {Grid} grid */
 export function makeGrid(grid) {
+  const shown = [...grid.columns.keys()].filter((index) => grid.columns[index].title !== null)
+    .sort((a, b) => Number(grid.columns[b].kind === "weight") - Number(grid.columns[a].kind === "weight"));
   const lines = grid.rows.map((row) => {
     const [indent, indented, , ...values] = row;
     const cells = values.map((cell, index) => makeCell(grid.columns[index], cell));
     if (indent) cells[indented].style.paddingLeft = `${GRID_INDENT * (indent + 1)}px`;
-    return makeGridLine(grid, row, cells.filter((cell, index) => grid.columns[index].title !== null));
+    return makeGridLine(grid, row, shown.map((index) => cells[index]));
   });
-  const titles = grid.columns.filter(({ title }) => title !== null).map(({ title, kind }) =>
+  const titles = shown.map((index) => grid.columns[index]).map(({ title, kind }) =>
     make("th", { className: kind === "weight" || kind === "number" ? "number" : "" }, title));
   return assemble("any", titles, lines);
 }

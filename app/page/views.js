@@ -114,7 +114,7 @@ export const upperPane = new Pane("flame-graph", listUpperInputs, async (signal)
 
 /** The choices of their options depend on the trace. */
 export async function loadViews() {
-  ({ views } = await request("help", { choices: true }));
+  ({ views } = await request("help", { details: true }));
   find("#view").replaceChildren(make("option", { value: "" }, _("More Views")),
     ...views.map(({ id, name }) => make("option", { value: id }, name)));
   upperPane.element.querySelector("nav").replaceChildren();

@@ -20,6 +20,7 @@ names = [
   'passed-on',
   'pivot-fields',
   'refusals',
+  'report',
   'scopes',
   'short-names',
   'steps',

@@ -1,12 +1,15 @@
 #!/usr/bin/env python3
 """The German translation is whole and loads, and what programs read is the same in that locale."""
+import io
 import os
 import shutil
 import subprocess
 import tempfile
+import zipfile
 from pathlib import Path
 
-from harness import CliTest, main
+import target
+from harness import CLI, CliTest, main
 
 ROOT = Path(__file__).resolve().parents[2]
 SAMPLE = ROOT / "data/sample/sample.hotloupe"
@@ -71,6 +74,16 @@ class German(CliTest):
             with self.subTest(command):
                 self.assertEqual(self.run_cli(*command, env=self.german).stdout,
                                  self.run_cli(*command).stdout)
+
+    def test_workbooks_have_decimal_points(self):
+        self.need_locale()
+        result = target.run(CLI, "report", SAMPLE, "-o", "out.xlsx", cwd=self.folder,
+                            env=self.german, capture_output=True)
+        if b"libxlsxwriter" in result.stderr:
+            self.skipTest("this build has no libxlsxwriter")
+        sheet = zipfile.ZipFile(io.BytesIO(self.read("out.xlsx"))).read("xl/worksheets/sheet3.xml")
+        self.assertRegex(sheet, rb"<v>0\.\d")
+        self.assertNotRegex(sheet, rb"\d,\d")
 
     def test_pictures_have_decimal_points(self):
         self.need_locale()

@@ -28,7 +28,7 @@ class Browser:
         """With the mouse, on the first element that has this text."""
         index = 0 if text is None else self.read(selector).index(text)
         element = f"document.querySelectorAll({json.dumps(selector)})[{index}]"
-        self.run(element + ".scrollIntoView({block: 'nearest'})")
+        self.run(f"({element}.closest('tr') ?? {element}).scrollIntoView({{block: 'nearest'}})")
         area = self.run(element + ".getBoundingClientRect().toJSON()")
         self.click_at(int(area["x"] + min(area["width"] / 2, 20)),
                       int(area["y"] + area["height"] / 2), clicks)
