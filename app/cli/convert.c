@@ -29,11 +29,11 @@ static bool write_profile(GOutputStream *stream, void *data, GError **error)
 static const HlComponent *find_exporter(const Cli *cli, GError **error)
 {
     const GPtrArray *parts = hl_registry_get_components(cli->registry, HL_COMPONENT_EXPORTER);
+    const HlComponent *by_name = record_find_exporter(cli->registry, cli->output);
     g_autoptr(GString) ids = g_string_new(NULL);
     for (guint i = 0; i < parts->len; i++) {
         const HlComponent *part = parts->pdata[i];
-        if (cli->exporter ? g_str_equal(cli->exporter, part->id)
-                          : hl_patterns_match(part->exporter->patterns, cli->output))
+        if (cli->exporter ? g_str_equal(cli->exporter, part->id) : part == by_name)
             return part;
         g_string_append_printf(ids, "%s%s", i ? ", " : "", part->id);
     }

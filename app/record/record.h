@@ -102,6 +102,9 @@ bool recording_finish(Recording *recording, RecordResult *result, GError **error
 char *record_complete_name(const HlRegistry *registry, const HlRecorder *recorder,
                            const char *name);
 
+/* The exporter with the longest pattern that fits the name, or NULL. */
+const HlComponent *record_find_exporter(const HlRegistry *registry, const char *path);
+
 /* Its time, as in "1:05". */
 char *record_spell_clock(RecordStatus status);
 

@@ -177,21 +177,28 @@ static char *choose_path(const RecordOptions *options, GError **error)
 
 /* --- Converting --- */
 
-static const HlComponent *find_exporter(const HlRegistry *registry, const char *path)
+const HlComponent *record_find_exporter(const HlRegistry *registry, const char *path)
 {
     const GPtrArray *parts = hl_registry_get_components(registry, HL_COMPONENT_EXPORTER);
+    const HlComponent *best = NULL;
+    size_t best_length = 0;
     for (guint i = 0; i < parts->len; i++) {
         const HlComponent *part = parts->pdata[i];
-        if (hl_patterns_match(part->exporter->patterns, path))
-            return part;
+        for (const char *const *each = part->exporter->patterns; each && *each; each++) {
+            if (strlen(*each) > best_length &&
+                hl_patterns_match((const char *const[]){*each, NULL}, path)) {
+                best = part;
+                best_length = strlen(*each);
+            }
+        }
     }
-    return NULL;
+    return best;
 }
 
 char *record_complete_name(const HlRegistry *registry, const HlRecorder *recorder, const char *name)
 {
-    bool is_complete =
-        find_exporter(registry, name) || g_str_has_suffix(name, strrchr(recorder->ending, '.'));
+    bool is_complete = record_find_exporter(registry, name) ||
+                       g_str_has_suffix(name, strrchr(recorder->ending, '.'));
     return g_strconcat(name, is_complete ? "" : HL_SAVED_ENDING, NULL);
 }
 
@@ -474,7 +481,7 @@ static bool record_and_convert(Recording *self, GError **error)
     self->path = choose_path(&self->options, error);
     if (!self->path)
         return false;
-    const HlComponent *exporter = find_exporter(self->registry, self->path);
+    const HlComponent *exporter = record_find_exporter(self->registry, self->path);
     g_autoptr(TracePlace) place =
         trace_place_new(self->registry, self->path, exporter ? exporter->id : NULL, error);
     g_autofree char *raw =

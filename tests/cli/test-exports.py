@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """What pprof and Firefox exports hold, read by decoders of the test's own."""
 import collections
+import itertools
 import json
 import random
 
@@ -127,6 +128,27 @@ class Exports(ImportTest):
                 self.assertEqual(decode_pprof(self.export("pprof", *words))[1][OBJECTS], expected)
                 self.assertEqual(decode_firefox(self.export("firefox", *words)), expected)
 
+    def test_speedscope_has_each_threads_stacks_in_order(self):
+        dice = random.Random(1)
+        samples = [(dice.choice([1, 2]), dice.choices(["a", 'b"\\'], k=dice.randint(1, 2)),
+                    dice.randint(1, 9) * 1000) for _ in range(200)]
+        self.write("in.txt", "".join(
+            f"app 1/{tid} {1 + index / 100:.6f}: {weight} cpu-clock:\n"
+            + "".join(f"\t10 {name}+0x1 (/absent/app)\n" for name in reversed(stack)) + "\n"
+            for index, (tid, stack, weight) in enumerate(samples)))
+        self.run_cli("convert", "in.txt", "-o", "out.speedscope.json")
+        file = json.loads(self.read("out.speedscope.json"))
+        self.assertEqual(file["$schema"], "https://www.speedscope.app/file-format-schema.json")
+        names = [frame["name"] for frame in file["shared"]["frames"]]
+        for tid in 1, 2:
+            profile, = [each for each in file["profiles"] if each["name"] == f"app ({tid})"]
+            runs = itertools.groupby([each for each in samples if each[0] == tid], lambda e: e[1])
+            self.assertEqual([([names[index] for index in stack], weight) for stack, weight
+                              in zip(profile["samples"], profile["weights"], strict=True)],
+                             [(stack, sum(each[2] for each in run)) for stack, run in runs])
+            self.assertEqual((profile["unit"], profile["endValue"]),
+                             ("nanoseconds", sum(profile["weights"])))
+
     def test_it_says_what_is_left_out(self):
         self.load(harness.SCRIPT)
         for kind, lacks_metrics, lacks_notes in [
@@ -146,7 +168,7 @@ class Exports(ImportTest):
         weights = {"a": 0.25, "b": 0.000125, "c": 7.5}
         original = speedscope(weights, {"unit": "none", "samples": [[0], [1], [2]],
                                         "weights": list(weights.values())})
-        for kind in "folded", "pprof", "firefox", "hotloupe":
+        for kind in "folded", "pprof", "firefox", "hotloupe", "speedscope":
             with self.subTest(kind):
                 self.assertEqual(self.load(self.load(original).export(kind)).stacks(), weights)
 

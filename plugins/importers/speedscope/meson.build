@@ -4,6 +4,7 @@ plugins += shared_library(
   'frames.c',
   'py-spy.c',
   'speedscope.c',
+  'write.c',
   dependencies: [perfview_dep, py_spy_file_dep],
   kwargs: plugin_options,
 )

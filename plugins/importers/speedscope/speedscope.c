@@ -1,5 +1,6 @@
-/* The importer of speedscope's own format. Each profile becomes a thread. */
+/* The importer of speedscope's own format, and its plugin. Each profile becomes a thread. */
 #include "speedscope.h"
+#include "write.h"
 
 #include "py-spy-file.h"
 
@@ -277,6 +278,15 @@ static const HlImporter importer = {
     .read = read_profile,
 };
 
+static const HlExporter exporter = {
+    .size = sizeof exporter,
+    .id = "speedscope",
+    .name = N_("speedscope"),
+    .patterns =
+        (const char *const[]){"*.speedscope.json", "*.speedscope.json.gz", "*.speedscope", NULL},
+    .write = speedscope_write,
+};
+
 static const HlPlugin plugin = {
     .size = sizeof plugin,
     .abi_version = HL_ABI_VERSION,
@@ -285,6 +295,7 @@ static const HlPlugin plugin = {
     .version = HL_VERSION,
     .gettext_domain = GETTEXT_PACKAGE,
     .importers = (const HlImporter *const[]){&importer, NULL},
+    .exporters = (const HlExporter *const[]){&exporter, NULL},
 };
 
 HL_DEFINE_PLUGIN(plugin)
