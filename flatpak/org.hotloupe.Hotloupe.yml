@@ -54,6 +54,7 @@ modules:
       - type: dir
         path: ..
         skip: [.flatpak-builder, .git, .mypy_cache, build, build-asan, build-newest, build-windows,
+               node_modules,
                data/grammars/c, data/grammars/c-sharp, data/grammars/cpp, data/grammars/go,
                data/grammars/java, data/grammars/javascript, data/grammars/python,
                data/grammars/rust, data/grammars/typescript]

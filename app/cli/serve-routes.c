@@ -109,23 +109,18 @@ static ServeAnswer list_views(const HlRegistry *registry, bool has_details, HlSn
                          g_string_free_to_bytes(g_string_append(out, "\n]}\n")), .n_rows = -1};
 }
 
-static GPtrArray *parse_query(const char *query, GError **error)
+static void parse_query(const char *query, GPtrArray *parameters, GError **error)
 {
-    g_autoptr(GPtrArray) parameters = cli_parameters_new();
     g_auto(GStrv) pairs = g_strsplit(query, "&", -1);
-    for (char **pair = pairs; *pair; pair++) {
+    for (char **pair = pairs; *pair && !*error; pair++) {
         char *sign = strchr(g_strdelimit(*pair, "+", ' '), '=');
         g_autofree char *key = g_uri_unescape_segment(*pair, sign, NULL);
         g_autofree char *value = g_uri_unescape_string(sign ? sign + 1 : "", NULL);
-        if (!key || !value || !g_utf8_validate(key, -1, NULL) ||
-            !g_utf8_validate(value, -1, NULL)) {
+        if (!key || !value || !g_utf8_validate(key, -1, NULL) || !g_utf8_validate(value, -1, NULL))
             cli_fail_usage(error, _("“%s” is not percent-encoded UTF-8 text."), *pair);
-            return NULL;
-        }
-        if (**pair)
+        else if (**pair)
             cli_parameters_add(parameters, key, value);
     }
-    return g_steal_pointer(&parameters);
 }
 
 static ServeAnswer list_traces(CliTraceSet *traces)
@@ -176,8 +171,9 @@ ServeAnswer serve_answer(CliRequest request, const char *route, const char *quer
 {
     const HlRegistry *registry = request.server->registry;
     g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) parameters = parse_query(query, &error);
-    if (!parameters)
+    g_autoptr(GPtrArray) parameters = cli_parameters_new();
+    parse_query(query, parameters, &error);
+    if (error)
         return explain_failure(error);
     request.parameters = parameters;
     if (g_str_equal(route, "help"))

@@ -7,7 +7,7 @@
 enum {
     USUAL_LIMIT_MB = 2000,
 
-    /* With the tree, the names and recent answers, as measured on the benchmarks' recordings. */
+    /* Roughly, with the tree, the names and recent answers. */
     TRACE_BYTES = 2000000,
     SAMPLE_BYTES = 64,
     STACK_BYTES = 64,

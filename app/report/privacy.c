@@ -7,9 +7,9 @@
 /* The folders of an absolute path or an address, and then its last part. A folder's name may hold
  * spaces, but does not end as the start of a path does, so the words between two paths stay. A path
  * may stick to a flag, as in -I/usr/include. */
-#define PATH_PATTERN                                                                               \
-    "(?:(?<![\\w.)\\]>*%/\\\\])|(?<=\\s-[A-Za-z]))(?:[A-Za-z][\\w+-]*+:[/\\\\]++|~?/|\\\\++)"      \
-    "(?:[^\\s/\\\\\"<>|“”](?:[^\\n/\\\\\"<>|“”]*+(?<![\\s:])(?<!\\s~))[/"                  \
+#define PATH_PATTERN                                                                                 \
+    "(?:(?<![\\w.)\\]>*/\\\\])|(?<=\\s-[A-Za-z]))(?:[A-Za-z][\\w+-]*+:[/\\\\]++|~?/|\\\\++)"         \
+    "(?:[A-Za-z]:[/\\\\]++|[^\\s/\\\\\"<>|“”](?:[^\\n/\\\\\"<>|“”]*+(?<![\\s:])(?<!\\s~))[/" \
     "\\\\]++)++([^\\s\"<>|“”()]*+)"
 
 struct ReportPrivacy {

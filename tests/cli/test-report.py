@@ -121,7 +121,8 @@ class Privacy(ReportTest):
                                                  k=dice.randint(1, 3))) + slash + f"f{number}.c"
                  for number in range(5)
                  for start, slash in [("/", "/"), ("C:\\", "\\"), ("\\\\secret\\", "\\"),
-                                      ("file:///", "/"), ("~/", "/")]]
+                                      ("file:///", "/"), ("~/", "/"), ("\\??\\C:\\", "\\"),
+                                      ("file:///C:/", "/")]]
         self.write("paths.folded", "".join(f"run {path} 1\n" for path in paths) + "operator/= 1\n")
         notes = " and ".join(paths)
         data = self.read_data("paths.folded", "--no-paths", "--notes", notes)
