@@ -194,13 +194,16 @@ static void write_sheet(Workbook *self, const ReportPart *const *parts, guint n_
     finish_sheet(self, sheet, columns, last_row);
 }
 
-static void write_about(Workbook *self, const GPtrArray *lines)
+static void write_about(Workbook *self, const GPtrArray *texts)
 {
     lxw_worksheet *sheet = add_sheet(self, _("About"));
     if (sheet)
         worksheet_set_column(sheet, 0, 0, ABOUT_WIDTH, NULL);
-    for (guint i = 0; sheet && i < lines->len; i++)
-        write_text(self, sheet, i, 0, lines->pdata[i], i ? self->prose : self->heading);
+    for (guint i = 0, row = 0; sheet && i < texts->len; i++) {
+        g_auto(GStrv) lines = g_strsplit(texts->pdata[i], "\n", -1);
+        for (char **line = lines; *line; line++)
+            write_text(self, sheet, row++, 0, *line, i ? self->prose : self->heading);
+    }
 }
 
 static lxw_error write_file(const char *path, const char *folder, const GPtrArray *about,
@@ -219,6 +222,7 @@ static lxw_error write_file(const char *path, const char *folder, const GPtrArra
     format_set_font_name(self.code, "Courier New");
     self.prose = workbook_add_format(self.book);
     format_set_text_wrap(self.prose);
+    format_set_align(self.prose, LXW_ALIGN_VERTICAL_TOP);
     if (about)
         write_about(&self, about);
     const ReportPart *const *all = (const ReportPart *const *)parts->pdata;
