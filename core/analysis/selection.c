@@ -27,7 +27,11 @@ static void set_preview(HlAnalysis *self, HlTimeRange range)
 
 static void remember_selection(HlAnalysis *self, HlFunctionId function, GArray *path)
 {
-    Selection selection = {function, path ? g_array_ref(path) : NULL, self->selected_range, HL_NONE, HL_NONE,
+    Selection selection = {function,
+                           path ? g_array_ref(path) : NULL,
+                           self->selected_range,
+                           HL_NONE,
+                           HL_NONE,
                            .groups = hl_groups_ref(self->snapshot->shape->groups)};
     const Selection *before =
         self->histories[HL_HISTORY_SELECTION].entries->len > 0 ? get_selection(self) : NULL;
@@ -45,7 +49,8 @@ void hl_analysis_select_function(HlAnalysis *analysis, HlFunctionId function)
     const Selection *selection = get_selection(analysis);
     g_return_if_fail(function == HL_NONE ||
                      function < hl_symbols_count_functions(analysis->snapshot->symbols));
-    if (selection->function == function && !selection->path && selection->marker == HL_NONE && selection->event == HL_NONE)
+    if (selection->function == function && !selection->path && selection->marker == HL_NONE &&
+        selection->event == HL_NONE)
         return;
     remember_selection(analysis, function, NULL);
     analysis->selected_node = HL_NONE;
@@ -70,7 +75,8 @@ static void select_moment(HlAnalysis *self, HlMarkerId marker, HlEventId event, 
     if (marker == get_selection(self)->marker && event == get_selection(self)->event)
         return;
     time.start_ns = MAX(time.start_ns, 0);
-    time.end_ns = MIN(time.end_ns, hl_profile_get_duration(hl_snapshot_get_profile(self->snapshot)));
+    time.end_ns =
+        MIN(time.end_ns, hl_profile_get_duration(hl_snapshot_get_profile(self->snapshot)));
     self->selected_range = time.start_ns < time.end_ns ? time : (HlTimeRange){0, 0};
     self->selected_node = HL_NONE;
     remember_selection(self, HL_NONE, NULL);
@@ -198,10 +204,11 @@ void hl_analysis_select_range(HlAnalysis *analysis, HlTimeRange range, bool prev
         remember_selection(analysis, selection->function, selection->path);
 
     set_preview(analysis, preview ? range : (HlTimeRange){0, 0});
-    hl_analysis_announce(
-        analysis,
-        HL_CHANGE_RANGE |
-            (marker != get_selection(analysis)->marker || event != get_selection(analysis)->event ? HL_CHANGE_SELECTION : 0));
+    hl_analysis_announce(analysis,
+                         HL_CHANGE_RANGE | (marker != get_selection(analysis)->marker ||
+                                                    event != get_selection(analysis)->event
+                                                ? HL_CHANGE_SELECTION
+                                                : 0));
 }
 
 HlTimeRange hl_analysis_get_selected_range(HlAnalysis *analysis)

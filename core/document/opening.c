@@ -137,8 +137,8 @@ static HlSnapshot *open_trace(Opening *opening, GCancellable *cancellable, GErro
         hl_symbolizer_run_for(symbolizer, MAX(reading_us, LEAST_PATIENCE_US), cancellable);
     if (has_runs_without_metric(opening) && !read_runs_again(opening, cancellable, error))
         return NULL;
-    return hl_answer_first(symbolizer, opening->earlier.symbols ? &opening->earlier : NULL, opening->metric,
-                           cancellable, error);
+    return hl_answer_first(symbolizer, opening->earlier.symbols ? &opening->earlier : NULL,
+                           opening->metric, cancellable, error);
 }
 
 static void open_in_thread(GTask *task, void *source, void *data, GCancellable *cancellable)
@@ -309,8 +309,8 @@ bool hl_document_read_events(HlDocument *self, const char *metric)
 {
     g_return_val_if_fail(self->analysis, false);
     bool is_under_way = self->opening && self->settings.depth == HL_READ_EVENTS;
-    if (!metric &&
-        (is_under_way || !hl_profile_has_unread_events(hl_symbolizer_get_profile(self->symbolizer))))
+    if (!metric && (is_under_way ||
+                    !hl_profile_has_unread_events(hl_symbolizer_get_profile(self->symbolizer))))
         return true;
     if (self->opening && !g_str_equal(self->opening, self->location))
         return false; /* the user has asked for another trace */

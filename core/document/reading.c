@@ -17,7 +17,9 @@ HlReadSettings hl_read_settings_copy(const HlReadSettings *settings)
                             g_ptr_array_ref(settings->servers),
                             g_strdupv(settings->import_options),
                             g_strdup(settings->format),
-                            g_strdupv(settings->owners), settings->depth, g_strdupv(settings->event_metrics)};
+                            g_strdupv(settings->owners),
+                            settings->depth,
+                            g_strdupv(settings->event_metrics)};
 }
 
 void hl_read_settings_clear(HlReadSettings *settings)
@@ -54,7 +56,9 @@ HlSymbolizer *hl_read_trace(const HlReadSettings *settings, const char *location
                              settings->flags & HL_DOCUMENT_NO_SYMBOLS,
                              (const char *const *)settings->import_options,
                              settings->format,
-                             true, settings->depth, (const char *const *)settings->event_metrics};
+                             true,
+                             settings->depth,
+                             (const char *const *)settings->event_metrics};
     g_autoptr(HlProfile) profile =
         hl_load_profile_with(settings->registry, location, &options, progress, cancellable, error);
     return profile ? hl_prepare_symbolizer(settings, profile, located) : NULL;

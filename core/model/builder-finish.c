@@ -235,10 +235,10 @@ HlProfile *hl_builder_finish(HlBuilder *builder, GError **error)
                       (hl_builder_finish_scopes(builder) && hl_builder_finish_switches(builder) &&
                        hl_builder_finish_memory(builder));
     hl_builder_finish_blocks(builder);
-    is_derived = is_derived && (builder->error ||
-                                (hl_builder_finish_transfers(builder) &&
-                                 hl_builder_finish_events(builder) &&
-                                 (builder->error || hl_builder_settle_events(builder))));
+    is_derived =
+        is_derived && (builder->error ||
+                       (hl_builder_finish_transfers(builder) && hl_builder_finish_events(builder) &&
+                        (builder->error || hl_builder_settle_events(builder))));
     if (is_derived)
         hl_builder_add_event_metrics(builder);
     hl_builder_explain_negative_weights(builder);

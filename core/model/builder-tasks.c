@@ -58,8 +58,11 @@ static uint32_t find_owner(GHashTable *table, int64_t os_id, int64_t time_ns)
 HlProcessId hl_builder_add_process(HlBuilder *builder, int64_t pid, int64_t start_ns)
 {
     HlAddressSpace space = {0};
-    HlProcess row = {
-        .size = sizeof row, .pid = pid, .name = "", .lifetime = {start_ns, HL_TIME_MAX}, .parent_pid = -1};
+    HlProcess row = {.size = sizeof row,
+                     .pid = pid,
+                     .name = "",
+                     .lifetime = {start_ns, HL_TIME_MAX},
+                     .parent_pid = -1};
     if (hl_builder_append(builder, &builder->spaces, &space, sizeof space) == HL_NONE)
         return HL_NONE;
     HlProcessId id = hl_builder_append(builder, &builder->profile->processes, &row, sizeof row);

@@ -76,7 +76,8 @@ void hl_event_store_add_field(HlEventStore *store, HlEventKindId kind, HlEventFi
         added->number = g_array_append_val(fields, field)->len;
     } else if (known) {
         HlEventField *own = &g_array_index(fields, HlEventField, known->number - 1);
-        bool are_numbers = hl_value_type_is_number(own->type) && hl_value_type_is_number(field.type);
+        bool are_numbers =
+            hl_value_type_is_number(own->type) && hl_value_type_is_number(field.type);
         bool has_real = own->type == HL_VALUE_REAL || field.type == HL_VALUE_REAL;
         if (own->type != field.type)
             own->type = !are_numbers ? HL_VALUE_TEXT : has_real ? HL_VALUE_REAL : HL_VALUE_SIGNED;
@@ -86,7 +87,8 @@ void hl_event_store_add_field(HlEventStore *store, HlEventKindId kind, HlEventFi
 }
 
 #define PUSH(column, Type, value)                                                                  \
-    (hl_vector_push(column, sizeof(Type)) && (HL_AT(column, Type, (column)->count - 1) = (value), 1))
+    (hl_vector_push(column, sizeof(Type)) &&                                                       \
+     (HL_AT(column, Type, (column)->count - 1) = (value), 1))
 
 bool hl_event_store_append(HlEventStore *store, const HlLoggedEvent *event, HlEventKindId kind,
                            uint64_t place)
@@ -115,11 +117,16 @@ bool hl_event_store_sort(HlEventStore *store, GCancellable *cancellable)
 void hl_event_store_finish(HlEventStore *store)
 {
     HlEventLog *log = &store->log;
-    *log = (HlEventLog){sizeof *log,          log->is_unread,
-                        store->place.count,   store->time_ns.data,
-                        store->duration_ns.data, store->kind.data,
-                        store->process.data,  store->thread.data,
-                        store->stack.data,    store->kinds->len,
+    *log = (HlEventLog){sizeof *log,
+                        log->is_unread,
+                        store->place.count,
+                        store->time_ns.data,
+                        store->duration_ns.data,
+                        store->kind.data,
+                        store->process.data,
+                        store->thread.data,
+                        store->stack.data,
+                        store->kinds->len,
                         (const void *)store->kinds->pdata};
     g_autoptr(GHashTable) by_name = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < store->kinds->len; i++) {
@@ -177,7 +184,8 @@ HlEventStore *hl_event_store_new_for_markers(const HlProfile *profile)
         HlEventKindId kind = add_marker_kind(store, marker);
         for (uint32_t i = 0; i < marker->n_fields; i++) {
             HlValue value = read_marker_field(marker, i);
-            hl_event_store_add_field(store, kind, (HlEventField){value.key, value.type, value.unit});
+            hl_event_store_add_field(store, kind,
+                                     (HlEventField){value.key, value.type, value.unit});
         }
         HlLoggedEvent event = {.time_ns = marker->time.start_ns,
                                .duration_ns = marker->time.end_ns - marker->time.start_ns,
@@ -295,5 +303,6 @@ HlEventKindId hl_event_log_find_kind(const HlEventLog *log, const char *name)
 char *hl_event_log_dup_kind_name(const HlEventLog *log, HlEventKindId kind)
 {
     const HlEventKind *row = log->kinds[kind];
-    return ((const HlKindRow *)row)->has_namesake ? g_strjoin("/", row->provider, row->name, NULL) : g_strdup(row->name);
+    return ((const HlKindRow *)row)->has_namesake ? g_strjoin("/", row->provider, row->name, NULL)
+                                                  : g_strdup(row->name);
 }

@@ -35,8 +35,8 @@ static bool choose(const HlEventLog *log, const char *name, Choice *choice)
 static HlStackId find_no_stack(HlBuilder *builder)
 {
     HlVector *stacks = &builder->profile->stacks;
-    HlStack root = {HL_NONE, hl_builder_add_frame(builder, &(HlFrame){sizeof(HlFrame), HL_NONE,
-                                                                      HL_FRAME_NO_STACK})};
+    HlStack root = {HL_NONE, hl_builder_add_frame(
+                                 builder, &(HlFrame){sizeof(HlFrame), HL_NONE, HL_FRAME_NO_STACK})};
     HlStackId id = 0;
     while (id < stacks->count && memcmp(&HL_AT(stacks, HlStack, id), &root, sizeof root) != 0)
         id++;

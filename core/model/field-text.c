@@ -111,8 +111,8 @@ static void append_user_sid(GString *text, HlCursor *bytes, size_t pointer_size)
 {
     size_t sid_at = 2 * pointer_size;
     HlCursor start = *bytes;
-    bool has_sid = bytes->left > sid_at &&
-                   (hl_cursor_u32(&start) != 0 || bytes->at[sid_at] == SID_REVISION);
+    bool has_sid =
+        bytes->left > sid_at && (hl_cursor_u32(&start) != 0 || bytes->at[sid_at] == SID_REVISION);
     hl_cursor_take(bytes, has_sid ? sid_at : sizeof(uint32_t));
     if (has_sid)
         append_sid(text, bytes);

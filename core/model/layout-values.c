@@ -102,8 +102,8 @@ static double append_real(GString *text, uint64_t bits, uint32_t size)
     memcpy(&real, &bits, sizeof real);
     real = size == sizeof single ? single : real;
     char digits[G_ASCII_DTOSTR_BUF_SIZE];
-    g_string_append(
-        text, g_ascii_formatd(digits, sizeof digits, size == sizeof single ? "%.7g" : "%.15g", real));
+    g_string_append(text, g_ascii_formatd(digits, sizeof digits,
+                                          size == sizeof single ? "%.7g" : "%.15g", real));
     return size == sizeof single ? g_ascii_strtod(digits, NULL) : real;
 }
 

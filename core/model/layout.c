@@ -144,13 +144,12 @@ static uint32_t take_plain_type(Parser *self)
         i++;
     if (i == G_N_ELEMENTS(types))
         return HL_NONE;
-    uint32_t index = add_node(self, types[i].spelling,
-                              types[i].size == OF_POINTER ? self->pointer_size : types[i].size,
-                              HL_NONE);
+    uint32_t index =
+        add_node(self, types[i].spelling,
+                 types[i].size == OF_POINTER ? self->pointer_size : types[i].size, HL_NONE);
     if (accept_sign(self, '/')) {
         const char *unit = take_word(self);
-        get_node(self, index)->unit =
-            g_str_equal(unit, "ns") ? HL_UNIT_NANOSECONDS : HL_UNIT_BYTES;
+        get_node(self, index)->unit = g_str_equal(unit, "ns") ? HL_UNIT_NANOSECONDS : HL_UNIT_BYTES;
         if (!g_str_equal(unit, "ns") && !g_str_equal(unit, "bytes"))
             return HL_NONE;
     }

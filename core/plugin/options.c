@@ -78,7 +78,8 @@ HlOptions *hl_options_new(const HlComponent *component)
 {
     HlOptions *options = g_atomic_rc_box_new0(HlOptions);
     options->component = component;
-    options->function = options->revealed = options->marker = options->event = options->scope.thread = HL_NONE;
+    options->function = options->revealed = options->marker = options->event =
+        options->scope.thread = HL_NONE;
     options->values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GArray) declared = hl_component_list_options(component);
     for (guint i = 0; i < declared->len; i++) {

@@ -310,8 +310,8 @@ const HlComponent *hl_registry_find(const HlRegistry *registry, HlComponentKind 
 
 const char *hl_component_kind_get_key(HlComponentKind kind)
 {
-    static const char *const keys[HL_N_COMPONENT_KINDS] = {"importer", "exporter", "symbols",
-                                                           "view",     "recorder", "summarizer", "decoder"};
+    static const char *const keys[HL_N_COMPONENT_KINDS] = {
+        "importer", "exporter", "symbols", "view", "recorder", "summarizer", "decoder"};
     return keys[kind];
 }
 

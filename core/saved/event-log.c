@@ -1,5 +1,5 @@
-/* The machine, the transfers and the log of events of a saved profile. The log is a frame of its own
- * at the file's end, so that it is unpacked only when it is wanted. */
+/* The machine, the transfers and the log of events of a saved profile. The log is a frame of its
+ * own at the file's end, so that it is unpacked only when it is wanted. */
 #include "model/event-log.h"
 #include "saved/sections.h"
 

@@ -32,7 +32,8 @@ void gui_option_control_show(GtkWidget *control, const char *value)
     guint index = 0;
     if (GTK_IS_CHECK_BUTTON(control))
         gtk_check_button_set_active(GTK_CHECK_BUTTON(control), g_str_equal(value, "true"));
-    else if (choices && g_ptr_array_find_with_equal_func(choices->values, value, g_str_equal, &index))
+    else if (choices &&
+             g_ptr_array_find_with_equal_func(choices->values, value, g_str_equal, &index))
         gtk_drop_down_set_selected(GTK_DROP_DOWN(control), index);
 }
 

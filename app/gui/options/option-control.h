@@ -18,5 +18,6 @@ void gui_option_control_watch(GtkWidget *control, GCallback changed, void *objec
 /* NULL if nothing is chosen. */
 char *gui_option_control_dup_value(GtkWidget *control);
 
-/* Has a switch or a choice follow a value that was set elsewhere. Other controls stay as they are. */
+/* Has a switch or a choice follow a value that was set elsewhere. Other controls stay as they are.
+ */
 void gui_option_control_show(GtkWidget *control, const char *value);

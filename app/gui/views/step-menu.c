@@ -341,7 +341,8 @@ void gui_subject_append_menu(HlAnalysis *analysis, HlSubject subject, GMenu *men
         append_function(menu, analysis, function, subject.kind == HL_SUBJECT_NODE);
     if (subject.kind == HL_SUBJECT_MODULE || subject.kind == HL_SUBJECT_CATEGORY)
         append_several(gui_menu_add_section(menu), analysis, subject, false);
-    if (subject.kind == HL_SUBJECT_MARKER || subject.kind == HL_SUBJECT_EVENT || subject.kind == HL_SUBJECT_EVENT_KIND)
+    if (subject.kind == HL_SUBJECT_MARKER || subject.kind == HL_SUBJECT_EVENT ||
+        subject.kind == HL_SUBJECT_EVENT_KIND)
         gui_append_event_menu(menu, profile, subject);
     if (subject.kind == HL_SUBJECT_EVENT)
         subject = gui_event_get_task(profile, subject.id);

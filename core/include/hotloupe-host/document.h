@@ -48,8 +48,8 @@ HL_API void hl_document_locate(HlDocument *self, HlModuleId module, const char *
  * other formats are read without them. */
 HL_API void hl_document_set_import_options(HlDocument *self, const char *const *settings);
 
-/* How much is read from now on. With HL_READ_EVENTS, `metric` is one more metric of events to make, or
- * NULL. hl_document_open() sets this itself. */
+/* How much is read from now on. With HL_READ_EVENTS, `metric` is one more metric of events to make,
+ * or NULL. hl_document_open() sets this itself. */
 HL_API void hl_document_set_depth(HlDocument *self, HlReadDepth depth, const char *metric);
 
 /* For the files that are read from now on, as for hl_symbolizer_set_owners(). */

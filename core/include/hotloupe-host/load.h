@@ -61,8 +61,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HlBuilder, hl_builder_free)
 /* The options must outlive the import. */
 HL_API void hl_builder_set_options(HlBuilder *builder, const HlOptions *options);
 
-/* Those of the load's options that the builder heeds, and the registry's decoders. Both must outlive
- * the import. */
+/* Those of the load's options that the builder heeds, and the registry's decoders. Both must
+ * outlive the import. */
 HL_API void hl_builder_set_load(HlBuilder *builder, const HlRegistry *registry,
                                 const HlLoadOptions *options);
 

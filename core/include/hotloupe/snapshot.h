@@ -68,8 +68,8 @@ HL_API const char *hl_snapshot_get_metric_label(const HlSnapshot *snapshot);
 HL_API bool hl_snapshot_keeps_thread(const HlSnapshot *snapshot, HlThreadId thread);
 HL_API bool hl_snapshot_keeps_marker(const HlSnapshot *snapshot, HlMarkerId marker);
 
-/* The same for an event or a transfer, whose process and thread may be HL_NONE. One that lies outside
- * the profile's duration goes with its nearest end. */
+/* The same for an event or a transfer, whose process and thread may be HL_NONE. One that lies
+ * outside the profile's duration goes with its nearest end. */
 HL_API bool hl_snapshot_keeps(const HlSnapshot *snapshot, HlProcessId process, HlThreadId thread,
                               HlTimeRange time);
 

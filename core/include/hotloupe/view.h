@@ -42,8 +42,8 @@ HL_API HlNodeId hl_options_find_node(const HlOptions *options, const HlSnapshot 
 HL_API HlMarkerId hl_options_get_marker(const HlOptions *options);
 HL_API HlEventId hl_options_get_event(const HlOptions *options);
 
-/* For a `make_table` that takes long: how far it has come, from 0 to 1. Any thread. It returns false
- * once the table is no longer wanted, and `make_table` may then return NULL. */
+/* For a `make_table` that takes long: how far it has come, from 0 to 1. Any thread. It returns
+ * false once the table is no longer wanted, and `make_table` may then return NULL. */
 HL_API bool hl_report_progress(GCancellable *cancellable, double fraction);
 
 /* How many rows of a table are wanted, or UINT32_MAX for all. A view whose rows are costly may make
@@ -170,7 +170,8 @@ typedef enum {
     HL_VIEW_WANTS_LINES = 1 << 3,
 
     /* It reads hl_profile_get_events(), so the host has the importer keep them. A window does that
-     * when the view is first shown: it reads the trace again, and until then the log `is_unread`. */
+     * when the view is first shown: it reads the trace again, and until then the log `is_unread`.
+     */
     HL_VIEW_WANTS_EVENTS = 1 << 4,
 
     /* It shows no marker, counter or transfer, so a host that shows nothing else may not read them.

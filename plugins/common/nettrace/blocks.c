@@ -415,7 +415,8 @@ static inline bool visit(NettraceBlocks *self, const Row *row, NettraceEvent *ev
     Stack *stack = row->stack ? find_row(self->stacks, sizeof *stack, row->stack) : NULL;
     event->stack = stack ? &stack->stack : NULL;
     const Labels *labels = row->labels ? find_row(self->labels, sizeof *labels, row->labels) : NULL;
-    event->version = labels && labels->version >= 0 ? (uint8_t)labels->version : event->type->version;
+    event->version =
+        labels && labels->version >= 0 ? (uint8_t)labels->version : event->type->version;
     event->activity = labels ? labels->activity : row->activity;
     pass->visit(pass->data, event);
     return !event->payload.failed;

@@ -147,8 +147,7 @@ static bool parse_4(NettraceType *type, HlCursor row, uint32_t *key)
 
 static void read_options(NettraceType *type, HlCursor options)
 {
-    static const uint8_t sizes[] = {
-        [OPTION_KEYWORDS] = 8, [OPTION_GUID] = 16, [OPTION_LEVEL] = 1};
+    static const uint8_t sizes[] = {[OPTION_KEYWORDS] = 8, [OPTION_GUID] = 16, [OPTION_LEVEL] = 1};
     while (options.left > 0) {
         uint8_t kind = hl_cursor_u8(&options);
         if (kind == OPTION_VERSION) {

@@ -13,10 +13,10 @@ enum {
 };
 
 typedef struct {
-    HlRowKey key;      /* its GUID */
-    HlCursor any_info; /* for its name */
-    GHashTable *maps;  /* name -> HlCursor; or NULL */
-    GPtrArray *texts;  /* GBytes, of its whole manifests; or NULL */
+    HlRowKey key;         /* its GUID */
+    HlCursor any_info;    /* for its name */
+    GHashTable *maps;     /* name -> HlCursor; or NULL */
+    GPtrArray *texts;     /* GBytes, of its whole manifests; or NULL */
     GPtrArray *manifests; /* EtlManifest, of the first so many texts */
 } Provider;
 
@@ -73,8 +73,8 @@ static void add_info(void *data, EtlRecord *record, int64_t time_ns)
     record->payload.failed = !etl_info_read_key(record->payload, &about);
     if (record->payload.failed)
         return;
-    Info *row = hl_keyed_table_ensure(self->infos, make_info_key(about.guid, about.id, about.version),
-                                      sizeof *row);
+    Info *row = hl_keyed_table_ensure(
+        self->infos, make_info_key(about.guid, about.id, about.version), sizeof *row);
     row->info = get_provider(self, about.guid)->any_info = record->payload;
 }
 

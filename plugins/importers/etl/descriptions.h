@@ -1,5 +1,5 @@
-/* What a trace says about its own events: the descriptions that a merge adds, and the manifests that
- * EventSource logs. They are parsed only for the events that are asked about. */
+/* What a trace says about its own events: the descriptions that a merge adds, and the manifests
+ * that EventSource logs. They are parsed only for the events that are asked about. */
 #pragma once
 
 #include "identity.h"

@@ -33,10 +33,10 @@ static bool append_integer(GString *layout, uint32_t type, EtlLook look)
         g_string_append(layout, special);
     else
         g_string_append_printf(layout, "%s%u",
-                               look == ETL_LOOK_BOOLEAN           ? "bool"
-                               : look == ETL_LOOK_HEX             ? "x"
+                               look == ETL_LOOK_BOOLEAN         ? "bool"
+                               : look == ETL_LOOK_HEX           ? "x"
                                : (type - ETL_FIELD_I8) % 2 == 0 ? "i"
-                                                                  : "u",
+                                                                : "u",
                                bits);
     return !special && look != ETL_LOOK_BOOLEAN;
 }
@@ -83,9 +83,11 @@ bool etl_append_type(GString *layout, uint32_t type, EtlLook look, const char *l
     if (type == ETL_FIELD_BINARY || type == ETL_FIELD_COUNTED_BINARY)
         append_bytes(layout, look, type == ETL_FIELD_BINARY ? length : "#");
     else if (length && (type == ETL_FIELD_WIDE_STRING || type == ETL_FIELD_STRING))
-        g_string_append_printf(layout, "%s[%s]", type == ETL_FIELD_STRING ? "char" : "wchar", length);
+        g_string_append_printf(layout, "%s[%s]", type == ETL_FIELD_STRING ? "char" : "wchar",
+                               length);
     else
-        g_string_append(layout, type < G_N_ELEMENTS(names) && names[type] ? names[type] : "unknown");
+        g_string_append(layout,
+                        type < G_N_ELEMENTS(names) && names[type] ? names[type] : "unknown");
     return type == ETL_FIELD_HEX32 || type == ETL_FIELD_HEX64;
 }
 

@@ -21,8 +21,8 @@ typedef enum {
 /* Appends " NAME:". */
 void etl_begin_field(GString *layout, const char *name);
 
-/* Any ETL_FIELD type but a struct. `length` is that of a text or of bytes, as a layout spells it, or
- * NULL. Returns whether it is an integer, which names of values may follow. */
+/* Any ETL_FIELD type but a struct. `length` is that of a text or of bytes, as a layout spells it,
+ * or NULL. Returns whether it is an integer, which names of values may follow. */
 bool etl_append_type(GString *layout, uint32_t type, EtlLook look, const char *length);
 
 /* Begins the names of values if `is_first`. The caller ends them with '>'. */

@@ -1,5 +1,6 @@
 /* Gives the builder the trace's events: all of them if they are wanted, in one more pass, and else
- * those that become markers. Stacks are no events of their own, but go to those that they are of. */
+ * those that become markers. Stacks are no events of their own, but go to those that they are of.
+ */
 #pragma once
 
 #include "halves.h"

@@ -155,12 +155,32 @@ void etl_manifest_free(EtlManifest *manifest)
 static uint32_t find_type(const char *name)
 {
     /* In the order of ETL_FIELD. */
-    static const char *const names[] = {
-        "",         "UnicodeString", "AnsiString", "Int8",   "UInt8",    "Int16",
-        "UInt16",   "Int32",         "UInt32",     "Int64",  "UInt64",   "Float",
-        "Double",   "Boolean",       "Binary",     "GUID",   "Pointer",  "FILETIME",
-        "SYSTEMTIME", "SID",         "HexInt32",   "HexInt64", "CountedUnicodeString",
-        "CountedAnsiString", "",     "CountedBinary"};
+    static const char *const names[] = {"",
+                                        "UnicodeString",
+                                        "AnsiString",
+                                        "Int8",
+                                        "UInt8",
+                                        "Int16",
+                                        "UInt16",
+                                        "Int32",
+                                        "UInt32",
+                                        "Int64",
+                                        "UInt64",
+                                        "Float",
+                                        "Double",
+                                        "Boolean",
+                                        "Binary",
+                                        "GUID",
+                                        "Pointer",
+                                        "FILETIME",
+                                        "SYSTEMTIME",
+                                        "SID",
+                                        "HexInt32",
+                                        "HexInt64",
+                                        "CountedUnicodeString",
+                                        "CountedAnsiString",
+                                        "",
+                                        "CountedBinary"};
     for (uint32_t type = 0; name && g_str_has_prefix(name, "win:") && type < G_N_ELEMENTS(names);
          type++) {
         if (g_ascii_strcasecmp(name + strlen("win:"), names[type]) == 0)
@@ -205,10 +225,10 @@ static void append_named_value(const EtlManifest *self, const Element *map, cons
 {
     const char *message = get_attribute(entry, "message");
     message = message ? message : "";
-    g_autofree char *id = g_pattern_match_simple("$(string.*)", message)
-                              ? g_strndup(message + strlen("$(string."),
-                                          strlen(message) - strlen("$(string.)"))
-                              : g_strdup(message);
+    g_autofree char *id =
+        g_pattern_match_simple("$(string.*)", message)
+            ? g_strndup(message + strlen("$(string."), strlen(message) - strlen("$(string.)"))
+            : g_strdup(message);
     const char *text = get_attribute(find_element(self, ELEMENT_STRING, id), "value");
     etl_append_named_value(layout, entry == map + 1, map->kind == ELEMENT_BIT_MAP,
                            get_number(entry, "value"), text ? text : id);
@@ -223,7 +243,8 @@ static void append_data(const EtlManifest *self, const Element *data, GString *l
         !map)
         return;
     const Element *entry = map + 1;
-    for (; entry < get_element(self, 0) + map->end && layout->len < HL_MAX_LAYOUT_BYTES / 2; entry++)
+    for (; entry < get_element(self, 0) + map->end && layout->len < HL_MAX_LAYOUT_BYTES / 2;
+         entry++)
         append_named_value(self, map, entry, layout);
     g_string_append(layout, entry > map + 1 ? ">" : "");
 }
@@ -233,7 +254,8 @@ static void append_fields(const EtlManifest *self, const Element *outer, GString
 {
     const Element *first = get_element(self, 0);
     for (const Element *field = outer + 1;
-         field < first + outer->end && layout->len <= HL_MAX_LAYOUT_BYTES; field = first + field->end) {
+         field < first + outer->end && layout->len <= HL_MAX_LAYOUT_BYTES;
+         field = first + field->end) {
         const char *name = get_attribute(field, "name");
         etl_begin_field(layout, name ? name : "");
         if (field->kind == ELEMENT_STRUCT) {

@@ -1,5 +1,5 @@
-/* A provider's manifest, which is XML. It comes from the trace, so its nesting is bounded, and it can
- * define no entities. Of one that is damaged, the part before the damage is used. */
+/* A provider's manifest, which is XML. It comes from the trace, so its nesting is bounded, and it
+ * can define no entities. Of one that is damaged, the part before the damage is used. */
 #pragma once
 
 #include "descriptions.h"

@@ -119,8 +119,7 @@ static void map(const Machine *self, HlProcessId process, int64_t time_ns, Range
 static void add_metadata(Machine *self, const HlEventReader *values)
 {
     g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(self->build_id, nettrace_get_text(values, "SymbolMetadata"), 0,
-                       &match))
+    if (!g_regex_match(self->build_id, nettrace_get_text(values, "SymbolMetadata"), 0, &match))
         return;
     g_autofree char *id = g_match_info_fetch(match, 1);
     Metadata *row = hl_keyed_table_ensure(
@@ -131,8 +130,8 @@ static void add_metadata(Machine *self, const HlEventReader *values)
 static HlModuleId add_module(const Machine *self, const HlEventReader *values, uint64_t start)
 {
     const char *path = nettrace_get_text(values, "FileName");
-    const Metadata *metadata = hl_keyed_table_find(
-        self->metadata, HL_ROW_KEY(nettrace_get_number(values, "MetadataId")));
+    const Metadata *metadata =
+        hl_keyed_table_find(self->metadata, HL_ROW_KEY(nettrace_get_number(values, "MetadataId")));
     bool is_anonymous = !*path || strstr(path, "memfd:") || g_str_has_prefix(path, "//anon");
     HlModule module = {
         .size = sizeof module,
@@ -151,8 +150,7 @@ static HlModuleId add_module(const Machine *self, const HlEventReader *values, u
 static void add_mapping(Machine *self, HlProcessId process, int64_t time_ns,
                         const HlEventReader *values)
 {
-    Range range = {nettrace_get_number(values, "Id"),
-                   nettrace_get_number(values, "StartAddress"),
+    Range range = {nettrace_get_number(values, "Id"), nettrace_get_number(values, "StartAddress"),
                    nettrace_get_number(values, "EndAddress"),
                    .offset = nettrace_get_number(values, "FileOffset")};
     range.module = add_module(self, values, range.first);
@@ -172,8 +170,7 @@ static void add_function(Machine *self, HlProcessId process, const HlEventReader
         return;
     Range range = clip(mapping->range, nettrace_get_number(values, "StartAddress"),
                        nettrace_get_number(values, "EndAddress"));
-    range.function =
-        g_string_chunk_insert_const(self->texts, nettrace_get_text(values, "Name"));
+    range.function = g_string_chunk_insert_const(self->texts, nettrace_get_text(values, "Name"));
     g_array_append_val(get_ranges(self, process), range);
     map(self, process, mapping->time_ns, range);
 }
@@ -194,11 +191,10 @@ static guint cut_hole(GArray *ranges, guint index, Range hole)
     return index;
 }
 
-static void unload(Machine *self, HlProcessId process, int64_t time_ns,
-                   const HlEventReader *values)
+static void unload(Machine *self, HlProcessId process, int64_t time_ns, const HlEventReader *values)
 {
-    const Mapping *mapping = hl_keyed_table_find(
-        self->mappings, HL_ROW_KEY(process, nettrace_get_number(values, "Id")));
+    const Mapping *mapping =
+        hl_keyed_table_find(self->mappings, HL_ROW_KEY(process, nettrace_get_number(values, "Id")));
     if (!mapping)
         return;
     Range hole = clip(mapping->range, nettrace_get_number(values, "StartAddress"),
@@ -230,8 +226,7 @@ void machine_add(Machine *machine, const NettraceEvent *event, const HlEventRead
     HlProcessId process = is_new ? tasks_start_process(machine->tasks, event)
                                  : tasks_get_process(machine->tasks, event);
     if (is_new || g_str_equal(name, "ExistingProcess"))
-        hl_builder_name_process(machine->builder, process,
-                                nettrace_get_text(values, "Name"));
+        hl_builder_name_process(machine->builder, process, nettrace_get_text(values, "Name"));
     else if (g_str_equal(name, "ProcessExit"))
         hl_builder_end_process(machine->builder, process, event->time_ns);
     else if (g_str_equal(name, "ProcessMapping"))

@@ -125,7 +125,7 @@ static void survey_event(void *data, NettraceEvent *event)
     tasks_set_command_line(&self->tasks, event, nettrace_get_text(self->values, "CommandLine"));
     g_free(self->system);
     self->system = g_strstrip(g_strjoin(" ", nettrace_get_text(self->values, "OSInformation"),
-                             nettrace_get_text(self->values, "ArchInformation"), NULL));
+                                        nettrace_get_text(self->values, "ArchInformation"), NULL));
 }
 
 static void note_mapping(void *stacks, HlMapping *mapping, bool is_jitted, int64_t seen_ns)
@@ -155,8 +155,8 @@ static void add_activity(Import *self, NettraceEvent *event, const Kind *kind, T
 
 static void log_event(Import *self, const NettraceEvent *event, const Kind *kind, Task task)
 {
-    Form *form = hl_keyed_table_ensure(
-        self->forms, HL_ROW_KEY(event->type->number, event->version), sizeof *form);
+    Form *form = hl_keyed_table_ensure(self->forms, HL_ROW_KEY(event->type->number, event->version),
+                                       sizeof *form);
     if (!form->is_added)
         form->id = log_add_form(self->builder, event->type, event->version,
                                 self->survey.header.pointer_size, kind->role == ROLE_MARKER);
@@ -231,7 +231,10 @@ static bool read_trace(HlSource *source, HlBuilder *builder, GError **error)
         clr_activity_new(builder, &(ClrActivityOptions){HL_METRIC_ALLOCATED});
     Import self = {builder,
                    {survey_wants, survey_event, &self, false, 0, SURVEY_PROGRESS},
-                   kinds, forms, hl_builder_offer_events(builder), values,
+                   kinds,
+                   forms,
+                   hl_builder_offer_events(builder),
+                   values,
                    .code = code,
                    .activity = activity};
     tasks_init(&self.tasks, builder);

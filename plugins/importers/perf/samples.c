@@ -84,7 +84,13 @@ static void add_marker(Pass *pass, const PerfSample *sample, HlThreadId thread, 
     g_autofree char *name = perf_event_dup_name(sample->event);
     g_autofree char *system = g_strndup(name, strcspn(name, ":"));
     int64_t time_ns = sample->origin.time_ns;
-    HlMarker marker = {sizeof marker, name, {time_ns, time_ns}, thread, hl_builder_add_category(pass->builder, system), .has_stack = true, .stack = stack};
+    HlMarker marker = {sizeof marker,
+                       name,
+                       {time_ns, time_ns},
+                       thread,
+                       hl_builder_add_category(pass->builder, system),
+                       .has_stack = true,
+                       .stack = stack};
     perf_tracepoints_add_marker(pass->recording->tracepoints, sample->event->config,
                                 perf_find_raw(sample), marker, pass->builder);
 }

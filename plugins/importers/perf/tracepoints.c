@@ -264,9 +264,9 @@ void perf_tracepoints_add_marker(const PerfTracepoints *tracepoints, uint64_t id
             continue;
         bool is_signed = field->spelling == AS_SIGNED;
         uint64_t bits = read_integer(bytes, is_signed);
-        numbers[count] = (HlFieldNumber){field->spelling <= AS_SIGNED && field->count == 1,
-                                         HL_UNIT_COUNT,
-                                         is_signed ? (double)(int64_t)bits : (double)bits};
+        numbers[count] =
+            (HlFieldNumber){field->spelling <= AS_SIGNED && field->count == 1, HL_UNIT_COUNT,
+                            is_signed ? (double)(int64_t)bits : (double)bits};
         fields[count++] = (HlField){field->name, spell_value(field, bytes)};
     }
     marker.numbers = numbers;

@@ -17,9 +17,9 @@ typedef enum {
     LINE_HEADING,
     LINE_ENTRY,
     LINE_MORE,
-    LINE_FACT,   /* of a marker: one of the facts below, or past them a field */
+    LINE_FACT,      /* of a marker: one of the facts below, or past them a field */
     LINE_RECORDING, /* one of the facts of the recording */
-    LINE_BUTTON, /* these stand side by side in the footer, and do not scroll */
+    LINE_BUTTON,    /* these stand side by side in the footer, and do not scroll */
 } LineKind;
 
 /* Headings besides those of the lists. */

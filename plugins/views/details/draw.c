@@ -189,8 +189,8 @@ static void draw_heading(const Pen *pen, HlRect rect, ListId list)
     put(pen, &rect, details_get_heading(pen->figures, list), HL_TEXT_BOLD, HL_COLOR_TEXT);
     const char *hint = pen->figures->is_compared && list != PATHS && list != RECORDING
                            ? N_("Upper bar before, lower after")
-                           : pen->figures->marker && list == STACK ? N_("Innermost first")
-                           : hints[list];
+                       : pen->figures->marker && list == STACK ? N_("Innermost first")
+                                                               : hints[list];
     if (hint)
         put(pen, &rect, _(hint), HL_TEXT_SMALL | HL_TEXT_RIGHT | HL_TEXT_WHOLE,
             HL_COLOR_SECONDARY_TEXT);
@@ -270,11 +270,15 @@ static void draw_entry(const Pen *pen, HlRect rect, const Line *line)
         hl_canvas_fill(pen->canvas, (HlRect){0, rect.y, rect.width + 2 * PADDING, rect.height}, 0,
                        color(pen, HL_COLOR_SELECTED_ROW));
     if (figures->marker) {
-        g_autofree char *place = entry.file && entry.line ? g_strdup_printf("%s:%u", hl_path_get_last_part(entry.file), entry.line) : NULL;
+        g_autofree char *place =
+            entry.file && entry.line
+                ? g_strdup_printf("%s:%u", hl_path_get_last_part(entry.file), entry.line)
+                : NULL;
         HlRect half = {rect.x + rect.width * 0.6, rect.y, rect.width * 0.4, rect.height};
         if (place)
-            rect.width -= GAP + hl_canvas_draw_text(pen->canvas, half, place, HL_TEXT_SMALL | HL_TEXT_RIGHT,
-                                                    color(pen, HL_COLOR_SECONDARY_TEXT));
+            rect.width -=
+                GAP + hl_canvas_draw_text(pen->canvas, half, place, HL_TEXT_SMALL | HL_TEXT_RIGHT,
+                                          color(pen, HL_COLOR_SECONDARY_TEXT));
         draw_name(pen, rect, line->list, entry.subject);
         return;
     }

@@ -238,7 +238,8 @@ static void add_marker_stack(Figures *figures)
                               figures->marker->has_stack ? figures->marker->stack : HL_NONE);
     for (guint i = 0; i < places->len; i++) {
         HlLocation place = g_array_index(places, HlLocation, i);
-        Entry entry = {{HL_SUBJECT_FUNCTION, place.function}, .file = place.file, .line = place.line};
+        Entry entry = {
+            {HL_SUBJECT_FUNCTION, place.function}, .file = place.file, .line = place.line};
         g_array_append_val(figures->lists[STACK], entry);
     }
 }

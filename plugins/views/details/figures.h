@@ -25,9 +25,9 @@ typedef struct {
 
 typedef struct {
     HlSnapshot *snapshot;
-    HlFunctionId function; /* or HL_NONE */
-    HlNodeId node;         /* or HL_NONE */
-    HlSubject moment;      /* a marker or an event, which has no weights; or nothing */
+    HlFunctionId function;  /* or HL_NONE */
+    HlNodeId node;          /* or HL_NONE */
+    HlSubject moment;       /* a marker or an event, which has no weights; or nothing */
     const HlMarker *marker; /* that one, or NULL */
     HlMarker *event;        /* owns it if it is an event */
     GStrv recording;        /* see hl_machine_list_facts(); empty if anything is selected */

@@ -99,12 +99,13 @@ static void add_marker(HlTable *table, const Figures *figures)
     add_fact(table, "marker", "duration",
              hl_format_weight(HL_UNIT_NANOSECONDS, time.end_ns - time.start_ns).text);
     if (marker->thread != HL_NONE)
-    add_fact(table, "marker", "thread",
-             hl_thread_get_label(hl_profile_get_thread(profile, marker->thread)));
+        add_fact(table, "marker", "thread",
+                 hl_thread_get_label(hl_profile_get_thread(profile, marker->thread)));
     for (uint32_t i = 0; i < marker->n_fields; i++)
         add_fact(table, "field", marker->fields[i].key, marker->fields[i].value);
     for (guint i = 0; i < figures->lists[STACK]->len; i++)
-        add_fact(table, "stack", figures_get_name(figures, figures_get_entry(figures, STACK, i).subject), NULL);
+        add_fact(table, "stack",
+                 figures_get_name(figures, figures_get_entry(figures, STACK, i).subject), NULL);
 }
 
 static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,

@@ -184,7 +184,8 @@ static void work_done(void *state, void *data)
     Details *self = state;
     g_autoptr(Figures) old = self->figures;
     const Figures *figures = self->figures = g_steal_pointer((Figures **)data);
-    if (!old || old->function != figures->function || memcmp(&old->moment, &figures->moment, sizeof old->moment) != 0) {
+    if (!old || old->function != figures->function ||
+        memcmp(&old->moment, &figures->moment, sizeof old->moment) != 0) {
         memset(self->is_open, 0, sizeof self->is_open);
         self->cursor = HL_NONE;
         hl_view_scroll_to(self->view, 0);
@@ -193,7 +194,8 @@ static void work_done(void *state, void *data)
     hl_view_set_status(self->view, figures->function != HL_NONE && figures_are_empty(figures)
                                        ? _("No samples here")
                                        : NULL);
-    if (figures->function == HL_NONE && !figures->marker && figures_are_empty(figures) && !has_only_recording(figures))
+    if (figures->function == HL_NONE && !figures->marker && figures_are_empty(figures) &&
+        !has_only_recording(figures))
         hl_view_explain_emptiness(self->view);
     else
         hl_view_set_message(self->view, NULL, NULL);
@@ -270,7 +272,8 @@ static char *list_callers(const Figures *figures, HlNodeId node)
 
 static char *dup_detail(const Details *self, const Line *line, HlSubject subject)
 {
-    if (line->kind == LINE_RECORDING || (line->kind == LINE_FACT && line->index >= FACT_FIRST_FIELD)) {
+    if (line->kind == LINE_RECORDING ||
+        (line->kind == LINE_FACT && line->index >= FACT_FIRST_FIELD)) {
         HlField field = details_get_fact(self->figures, line, &(HlLabel){""});
         return g_strconcat(field.key, ": ", field.value, NULL);
     }
@@ -369,7 +372,9 @@ static void activate_cursor(Details *self)
     } else if (subject.kind == HL_SUBJECT_NODE) {
         hl_analysis_select_node(analysis, subject.id);
     } else if (subject.kind == HL_SUBJECT_FUNCTION) {
-        Entry entry = line.kind == LINE_ENTRY ? figures_get_entry(self->figures, line.list, line.index) : (Entry){0};
+        Entry entry = line.kind == LINE_ENTRY
+                          ? figures_get_entry(self->figures, line.list, line.index)
+                          : (Entry){0};
         hl_analysis_select_function(analysis, subject.id);
         if (entry.file && entry.line)
             hl_analysis_select_spot(analysis, &(HlSpot){entry.file, entry.line, HL_NONE});

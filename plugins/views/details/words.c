@@ -12,9 +12,11 @@ enum {
 const char *details_get_heading(const Figures *figures, ListId list)
 {
     static const char *const headings[] = {
-        [CALLERS] = N_("Callers"),       [CALLEES] = N_("Callees"),      [THREADS] = N_("Threads"),
-        [PATHS] = N_("Call Paths"),      [STACK] = N_("Heaviest Stack"), [MODULES] = N_("Modules"),
-        [CATEGORIES] = N_("Categories"), [FIELDS] = N_("Fields"), [RECORDING] = N_("Recording"),
+        [CALLERS] = N_("Callers"),       [CALLEES] = N_("Callees"),
+        [THREADS] = N_("Threads"),       [PATHS] = N_("Call Paths"),
+        [STACK] = N_("Heaviest Stack"),  [MODULES] = N_("Modules"),
+        [CATEGORIES] = N_("Categories"), [FIELDS] = N_("Fields"),
+        [RECORDING] = N_("Recording"),
     };
     if ((figures->node != HL_NONE || figures->marker) && (list == STACK || list == PATHS))
         return list == STACK ? _("Stack") : _("All Call Paths");

@@ -95,7 +95,8 @@ const char *condition_find_stranger(const Condition *condition, const HlEventLog
         const char *key = g_array_index(condition->terms, Term, i).key;
         bool is_known = g_str_equal(key, "duration");
         for (HlEventKindId id = 0; id < log->n_kinds && !is_known; id++) {
-            for (uint32_t j = 0; (kind == HL_NONE || id == kind) && j < log->kinds[id]->n_fields; j++)
+            for (uint32_t j = 0; (kind == HL_NONE || id == kind) && j < log->kinds[id]->n_fields;
+                 j++)
                 is_known |= g_str_equal(log->kinds[id]->fields[j].key, key);
         }
         if (!is_known)
@@ -120,7 +121,9 @@ static bool term_holds(const Term *term, const HlValue *value)
         order = strcmp(folded, term->folded);
     }
     return *term->sign == '!' ? order != 0
-                              : strchr(term->sign, order < 0 ? '<' : order > 0 ? '>' : '=') != NULL;
+                              : strchr(term->sign, order < 0   ? '<'
+                                                   : order > 0 ? '>'
+                                                               : '=') != NULL;
 }
 
 bool condition_holds(const Condition *condition, const HlEventReader *reader, int64_t duration_ns)
