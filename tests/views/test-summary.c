@@ -189,6 +189,25 @@ static void test_spans_count_only_within_slow_frames(void)
     }
 }
 
+static void test_a_log_without_samples_does_not_wait(void)
+{
+    for (int is_log = 0; is_log <= 1; is_log++) {
+        HlBuilder *builder = hl_builder_new("test", NULL);
+        hl_builder_add_metric(builder, "cpu-time", HL_UNIT_NANOSECONDS, true);
+        hl_builder_include_time(builder, 0);
+        hl_builder_include_time(builder, 5000 * MS);
+        if (is_log)
+            hl_builder_offer_events(builder);
+        g_autoptr(HlAnalysis) analysis = analyze_built(builder);
+        g_autoptr(GPtrArray) items =
+            hl_snapshot_summarize(hl_analysis_get_snapshot(analysis), NULL);
+        bool waits = false;
+        for (guint i = 0; i < items->len; i++)
+            waits |= g_str_equal(((HlSummaryItem *)items->pdata[i])->kind, "mostly-waiting");
+        g_assert_cmpint(waits, ==, !is_log);
+    }
+}
+
 int main(int argc, char **argv)
 {
     test_init(&argc, &argv);
@@ -198,5 +217,6 @@ int main(int argc, char **argv)
     g_test_add_func("/summary/slow-frames", test_slow_frames_lead_to_the_slowest);
     g_test_add_func("/summary/steady-pace", test_a_steady_pace_is_no_finding);
     g_test_add_func("/summary/spans", test_spans_count_only_within_slow_frames);
+    g_test_add_func("/summary/unsampled", test_a_log_without_samples_does_not_wait);
     return g_test_run();
 }

@@ -41,6 +41,12 @@ static void add_mostly_waiting(const HlSnapshot *snapshot, const Survey *survey,
     double share = (double)idle_ns / (double)MAX(length_ns, 1);
     if (length_ns < SHORTEST_RUN_NS || share < MOSTLY || !weighs_one_program(snapshot))
         return;
+    /* A log of events can be recorded without sampling, and then says nothing of what runs. */
+    if (hl_snapshot_get_metric(snapshot)->count == 0) {
+        const HlEventLog *log = hl_profile_get_events(hl_snapshot_get_profile(snapshot));
+        if (log->is_unread || log->count > 0)
+            return;
+    }
     HlLabel figure = hl_format_weight(HL_UNIT_NANOSECONDS, idle_ns);
     int64_t preempted_ns = 0;
     for (guint i = 0; i < survey->sums->len; i++) {
