@@ -77,6 +77,28 @@ static bool is_of_events(const char *metric)
     return metric && g_str_has_prefix(metric, HL_EVENT_METRIC_PREFIX);
 }
 
+static void explain_missing_events(const HlProfile *profile, const char *name, GError **error)
+{
+    const char *colon = strrchr(name, ':');
+    g_autofree char *of_kind = g_strndup(name, colon ? (size_t)(colon - name) : 0);
+    const HlEventLog *log = hl_profile_get_events(profile);
+    HlEventKindId id = hl_event_log_find_kind(log, of_kind);
+    if (id == HL_NONE || !colon) {
+        cli_fail_usage(
+            error, _("The trace has no kind of event “%s”. “events --summary” lists them."), name);
+        return;
+    }
+    const HlEventKind *kind = log->kinds[id];
+    g_autoptr(GString) numbers = g_string_new(kind->has_durations ? "duration" : "");
+    for (uint32_t i = 0; i < kind->n_fields; i++) {
+        if (hl_value_type_is_number(kind->fields[i].type))
+            g_string_append(g_string_append(numbers, numbers->len ? ", " : ""),
+                            kind->fields[i].key);
+    }
+    cli_fail_usage(error, _("%s has no number “%s”. It has: %s."), of_kind, colon + 1,
+                   numbers->len ? numbers->str : "–");
+}
+
 static HlMetricId find_metric(const HlProfile *profile, const char *name, GError **error)
 {
     HlMetricId found = hl_profile_find_metric(profile, name);
@@ -85,10 +107,7 @@ static HlMetricId find_metric(const HlProfile *profile, const char *name, GError
         g_string_append_printf(names, "%s%s", id ? ", " : "",
                                hl_profile_get_metric(profile, id)->name);
     if (found == HL_NONE && is_of_events(name))
-        cli_fail_usage(error,
-                       _("For “%s”, the trace has no such kind of event, or that has no such "
-                         "number. “events --summary” lists the kinds."),
-                       name);
+        explain_missing_events(profile, name + strlen(HL_EVENT_METRIC_PREFIX), error);
     else if (found == HL_NONE)
         cli_fail_usage(error, _("The trace has no metric “%s”. It has: %s."), name, names->str);
     return found;
@@ -373,9 +392,26 @@ static void name_notes(const Cli *cli, const GPtrArray *notes)
         cli_remark(cli, message);
 }
 
+/* They are of no use beside a list of events without stacks. */
+static void drop_notes_on_samples(const Cli *cli, GPtrArray *notes)
+{
+    static const char *const kinds[] = {"missing-symbols", "unknown-code", "cut-stacks",
+                                        "no-stacks",       "no-samples",   "few-samples",
+                                        "hidden-callers",  "not-merged",   NULL};
+    if (!cli->view || !(cli->view->view->flags & HL_VIEW_WANTS_EVENTS) ||
+        g_hash_table_contains(cli->view_options, "stacks") ||
+        (cli->depth > 2 && cli->depth != HL_USUAL_DEPTH))
+        return;
+    for (guint i = notes->len; i-- > 0;) {
+        if (g_strv_contains(kinds, ((const HlNote *)notes->pdata[i])->kind))
+            g_ptr_array_remove_index(notes, i);
+    }
+}
+
 void cli_print_notes(const Cli *cli, const HlSnapshot *snapshot)
 {
     g_autoptr(GPtrArray) notes = hl_snapshot_list_notes(snapshot);
+    drop_notes_on_samples(cli, notes);
     if (cli->is_tool_call)
         name_notes(cli, notes);
     for (guint i = 0; i < notes->len && !cli->is_tool_call; i++) {

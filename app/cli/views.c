@@ -124,6 +124,8 @@ bool cli_spell_table(const Cli *cli, GString *out, uint32_t *n_rows, GError **er
         view ? hl_view_make_excerpt(view, &excerpt, cli->cancellable, error) : NULL;
     if (!table)
         return false;
+    if (hl_table_get_refusal(table))
+        return cli_fail_usage(error, "%s", hl_table_get_refusal(table));
     g_autofree char *reason = hl_table_dup_remark(table);
     if (reason)
         cli_remark(cli, reason);

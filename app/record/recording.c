@@ -215,17 +215,23 @@ static bool write_profile(GOutputStream *stream, void *data, GError **error)
                                conversion->cancellable, error);
 }
 
-/* Returns a temporary file. */
-static char *convert(Recording *self, const HlComponent *exporter, const char *raw, GError **error)
+/* The user's, and the one that the recorder has made or may yet make. */
+static GStrv list_folders(const Recording *self, const char *raw, bool is_under_way)
 {
-    g_autoptr(HlDocument) document = hl_document_new(self->registry, 0);
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_autofree char *of_runtimes = g_strconcat(raw, HL_RUNTIMES_ENDING, NULL);
     if (self->options.symbol_folders)
         g_strv_builder_addv(builder, (const char **)self->options.symbol_folders);
-    if (g_file_test(of_runtimes, G_FILE_TEST_IS_DIR))
+    if (is_under_way || g_file_test(of_runtimes, G_FILE_TEST_IS_DIR))
         g_strv_builder_add(builder, of_runtimes);
-    g_auto(GStrv) folders = g_strv_builder_end(builder);
+    return g_strv_builder_end(builder);
+}
+
+/* Returns a temporary file. */
+static char *convert(Recording *self, const HlComponent *exporter, const char *raw, GError **error)
+{
+    g_autoptr(HlDocument) document = hl_document_new(self->registry, 0);
+    g_auto(GStrv) folders = list_folders(self, raw, false);
     hl_document_set_folders(document, (const char *const *)folders);
     hl_document_set_depth(document, HL_READ_EVENTS, NULL);
     g_autoptr(HlProfile) live =
@@ -414,13 +420,14 @@ static bool drive(Recording *self, void *state, GError **error)
     return is_saved;
 }
 
-static void start_live_trace(Recording *self, void *state, const char *journal)
+static void start_live_trace(Recording *self, void *state, const char *raw, const char *journal)
 {
+    g_auto(GStrv) folders = list_folders(self, raw, true);
     HlLiveOptions options = {self->recorder->live_format,
                              self->recorder->read,
                              state,
                              self->path,
-                             (const char *const *)self->options.symbol_folders,
+                             (const char *const *)folders,
                              journal,
                              self->options.keep_ns};
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&self->lock);
@@ -462,7 +469,7 @@ static bool record(Recording *self, const char *path, const char *journal, GErro
               "needs an output such as a .hotloupe file, and a recorder such as perf."));
     void *state = self->recorder->create(&self->target, self->options.values, path, error);
     if (state && self->target.is_live)
-        start_live_trace(self, state, journal);
+        start_live_trace(self, state, path, journal);
     bool is_saved = state && drive(self, state, error);
     if (self->live)
         is_saved = finish_live_trace(self, is_saved, error);

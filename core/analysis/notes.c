@@ -6,6 +6,7 @@
 #include "symbols/symbols-private.h"
 
 #include <glib/gi18n-lib.h>
+#include <hotloupe/events.h>
 #include <hotloupe/format.h>
 #include <math.h>
 
@@ -250,6 +251,7 @@ static uint32_t count_random_samples(const HlSnapshot *snapshot)
     const HlMetric *metric = hl_snapshot_get_metric(snapshot);
     uint32_t count = hl_snapshot_get_samples(snapshot)->count;
     if (metric->count == 0 || metric->has_spans ||
+        g_str_has_prefix(metric->name, HL_EVENT_METRIC_PREFIX) ||
         hl_profile_get_duration(hl_snapshot_get_profile(snapshot)) == 0)
         return 0;
     int64_t mean = metric->total_weight / metric->count;

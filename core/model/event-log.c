@@ -297,6 +297,8 @@ HlEventKindId hl_event_log_find_kind(const HlEventLog *log, const char *name)
             (found == HL_NONE || kind->count > log->kinds[found]->count))
             found = id;
     }
+    for (HlEventKindId id = 0; id < log->n_kinds && found == HL_NONE; id++)
+        found = g_ascii_strcasecmp(name, log->kinds[id]->name) == 0 ? id : HL_NONE;
     return found;
 }
 

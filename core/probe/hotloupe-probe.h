@@ -143,7 +143,7 @@ HLP_DECLARE(void hlp_count(HlpName name, double value), ;)
 HLP_DECLARE(void hlp_frame(void), ;)
 
 /* A span need not nest, and any thread may end it. */
-HLP_DECLARE(HlpSpan hlp_span_begin(HlpName name), HlpSpan none = {0}; return none;)
+HLP_DECLARE(HlpSpan hlp_span_begin(HlpName name), static HlpSpan none; return none;)
 HLP_DECLARE(void hlp_span_end(HlpSpan span), ;)
 
 /* How many scopes and values were dropped for lack of room. */
@@ -193,7 +193,7 @@ HLP_DECLARE(void hlp_gpu_free(HlpGpu *gpu), ;)
 #pragma GCC diagnostic pop
 #endif
 #define HLP_SCOPE_COLOR(group, name, color) ((void)0)
-#define HLP_GPU_SCOPE(gpu, commands, group, name) ((void)sizeof(!(gpu)), (void)sizeof(!(commands)))
+#define HLP_GPU_SCOPE(gpu, commands, group, name) ((void)(0 ? hlp_gpu_begin(gpu, commands, 0) : 0))
 #define HLP_BEGIN_COLOR(group, name, color) ((void)0)
 #define HLP_END() ((void)0)
 #define HLP_FRAME() ((void)0)

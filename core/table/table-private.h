@@ -42,6 +42,7 @@ struct HlTable {
     bool sort_reversed;
     const char *status;
     const char *remark;
+    bool is_refused;
     const char *empty_title; /* or NULL */
     const char *empty_advice;
     const char *tree_column; /* or NULL */

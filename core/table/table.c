@@ -1,6 +1,7 @@
 /* Tables: their columns, their stored or lazy rows, and sorting. */
 #include "table/table-private.h"
 
+#include <glib/gi18n-lib.h>
 #include <math.h>
 
 enum {
@@ -294,6 +295,17 @@ void hl_table_set_empty_message(HlTable *table, const char *title, const char *a
 {
     table->empty_title = hl_strings_add(table->strings, title);
     table->empty_advice = hl_strings_add(table->strings, advice);
+}
+
+void hl_table_refuse_options(HlTable *table, const char *cause)
+{
+    hl_table_set_empty_message(table, _("The options do not fit this trace"), cause);
+    table->is_refused = true;
+}
+
+const char *hl_table_get_refusal(const HlTable *table)
+{
+    return table->is_refused ? table->empty_advice : NULL;
 }
 
 char *hl_table_dup_remark(const HlTable *table)

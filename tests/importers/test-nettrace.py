@@ -125,8 +125,34 @@ class Container(ImportTest):
                               ("LoadStop", {"size": 0}), ("EventID(9)", {"bytes": "ab"})])
             self.assertEqual(rows[0]["duration"], rows[3]["time"] - rows[0]["time"])
             self.assertEqual(trace.ask("functions", "--metric", "event:Read:size")["total"], 100)
+            self.assertEqual(len(trace.ask("events", "--kind", "read")["rows"]), 2)
             self.assertEqual(len(trace.ask("events", "--kind", "Read", "--during", "Load",
                                            "--where", "size>50")["rows"]), 1)
+
+    def test_a_number_is_not_compared_as_text(self):
+        writer = Writer(6)
+        for time, size in enumerate((7, 70, 700)):
+            writer.event("Mine", 1, time, pack("I", size), name="Read", fields=[("size", 10)])
+        trace = self.load(writer.finish())
+        for where, count in ("size>64", 2), ("size>64k", 0), ("size!=1ms", 0), ("size!~k", 3):
+            self.assertEqual(len(trace.ask("events", "--where", where)["rows"]), count, where)
+
+    def test_a_named_event_without_fields_shows_its_bytes(self):
+        writer = Writer(4)
+        writer.event("Mine", 1, 0, b"\1\2", name="Order", fields=[])
+        writer.event("Mine", 2, 1, b"", name="Tick", fields=[])
+        rows = self.load(writer.finish()).ask("events")["rows"]
+        self.assertEqual([row["fields"] or {} for row in rows], [{"bytes": "0102"}, {}])
+
+    def test_wrong_kinds_and_fields_are_refused(self):
+        writer = Writer(4)
+        writer.event("Mine", 3, 0, pack("I", 5), name="Read", fields=[("size", 10)])
+        name = self.write("one.nettrace", writer.finish())
+        for words, part in ((["events", name, "--kind", "Write"], "no kind of event"),
+                            (["events", name, "--where", "bytes>1"], "bytes"),
+                            (["events", name, "--kind", "Read", "--where", "duration>1"], "duration"),
+                            (["functions", name, "--metric", "event:Read:bytes"], "It has: size.")):
+            self.assertIn(part, self.run_cli(*words, status=2).stderr.decode())
 
     def test_a_label_overrides_the_version(self):
         writer = Writer(6)

@@ -146,7 +146,8 @@ class Builds(ProbeTest):
     def test_fork(self):
         self.run_subject("fork")
         child, = self.folder.glob("out-*.hlprobe")
-        self.assertEqual((self.count(), self.count(child)), ({"parent": 1}, {"child": 1}))
+        self.assertEqual(self.count(), {"parent": 1})
+        self.assertEqual(self.count(child), {"parent": 1, "child": 1})  # both return from it
 
     def test_a_full_ring_drops_whole_scopes_and_counts_them(self):
         self.compile("-DHLP_RING_RECORDS=256", HERE / "subject.c", JOINED, "-o", "small")

@@ -25,6 +25,7 @@ HL_API char *hl_table_find_misfit(const HlTable *table, uint32_t limit);
 
 /* What its view says of its having no rows, or of what they lack. Or NULL. */
 HL_API char *hl_table_dup_remark(const HlTable *table);
+HL_API const char *hl_table_get_refusal(const HlTable *table); /* or NULL */
 
 /* Appends the first `limit` rows. In JSON they are an array of objects, with those of an open row
  * under its key "children". */

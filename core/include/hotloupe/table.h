@@ -196,6 +196,10 @@ HL_API void hl_table_set_status(HlTable *table, const char *status);
  * line prints them beside the table. */
 HL_API void hl_table_set_remark(HlTable *table, const char *remark);
 
+/* Says that the options are wrong in a way that only the trace shows. The command line fails with
+ * these sentences, and the window shows them. Add no rows. */
+HL_API void hl_table_refuse_options(HlTable *table, const char *cause);
+
 /* What the window says if there are no rows, in place of its words on having no samples. */
 HL_API void hl_table_set_empty_message(HlTable *table, const char *title, const char *advice);
 

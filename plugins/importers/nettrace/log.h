@@ -6,6 +6,6 @@
 
 #include <hotloupe/events.h>
 
-/* The form of a type's events of one version. Unless it is a marker, it makes none. */
-HlEventFormId log_add_form(HlBuilder *builder, const NettraceType *type, uint8_t version,
-                           uint8_t pointer_size, bool is_marker);
+/* The form of the events of this one's type and version. Unless it is a marker, it makes none. */
+HlEventFormId log_add_form(HlBuilder *builder, const NettraceEvent *event, uint8_t pointer_size,
+                           bool is_marker);

@@ -158,8 +158,8 @@ static void log_event(Import *self, const NettraceEvent *event, const Kind *kind
     Form *form = hl_keyed_table_ensure(self->forms, HL_ROW_KEY(event->type->number, event->version),
                                        sizeof *form);
     if (!form->is_added)
-        form->id = log_add_form(self->builder, event->type, event->version,
-                                self->survey.header.pointer_size, kind->role == ROLE_MARKER);
+        form->id = log_add_form(self->builder, event, self->survey.header.pointer_size,
+                                kind->role == ROLE_MARKER);
     form->is_added = true;
     if (kind->role == ROLE_MARKER)
         hl_builder_include_time(self->builder, event->time_ns);

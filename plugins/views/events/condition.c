@@ -88,19 +88,28 @@ bool condition_is_empty(const Condition *condition)
     return condition->terms->len == 0;
 }
 
-const char *condition_find_stranger(const Condition *condition, const HlEventLog *log,
-                                    HlEventKindId kind)
+char *condition_find_mistake(const Condition *condition, const HlEventLog *log, HlEventKindId kind)
 {
     for (guint i = 0; i < condition->terms->len; i++) {
-        const char *key = g_array_index(condition->terms, Term, i).key;
-        bool is_known = g_str_equal(key, "duration");
-        for (HlEventKindId id = 0; id < log->n_kinds && !is_known; id++) {
+        const Term *term = &g_array_index(condition->terms, Term, i);
+        bool is_known = g_str_equal(term->key, "duration") &&
+                        (kind == HL_NONE || log->kinds[kind]->has_durations);
+        bool is_text = false;
+        for (HlEventKindId id = 0; id < log->n_kinds; id++) {
+            const HlEventField *fields = log->kinds[id]->fields;
             for (uint32_t j = 0; (kind == HL_NONE || id == kind) && j < log->kinds[id]->n_fields;
-                 j++)
-                is_known |= g_str_equal(log->kinds[id]->fields[j].key, key);
+                 j++) {
+                bool is_this = g_str_equal(fields[j].key, term->key);
+                is_known |= is_this;
+                is_text |= is_this && !hl_value_type_is_number(fields[j].type);
+            }
         }
         if (!is_known)
-            return key;
+            return g_strdup_printf(_("None of these events has a field “%s”."), term->key);
+        if (!is_text && !term->is_number && !strchr(term->sign, '~'))
+            return g_strdup_printf(_("“%s” is a number, so write its value in digits alone. Times "
+                                     "are in nanoseconds, and sizes in bytes."),
+                                   term->key);
     }
     return NULL;
 }

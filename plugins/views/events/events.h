@@ -13,9 +13,9 @@ void condition_free(Condition *condition);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Condition, condition_free)
 bool condition_is_empty(const Condition *condition);
 
-/* The first key of a term that is no field of this kind, or of any if it is HL_NONE; else NULL. */
-const char *condition_find_stranger(const Condition *condition, const HlEventLog *log,
-                                    HlEventKindId kind);
+/* Translated words on the first term that does not suit the fields of this kind, or of any kind if
+ * it is HL_NONE; else NULL. */
+char *condition_find_mistake(const Condition *condition, const HlEventLog *log, HlEventKindId kind);
 
 /* Of the event that the reader has just read. */
 bool condition_holds(const Condition *condition, const HlEventReader *reader, int64_t duration_ns);

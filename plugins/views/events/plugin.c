@@ -55,8 +55,7 @@ static char *find_mistake(const HlEventLog *log, const Question *question, const
     if (*kind && question->kind == HL_NONE)
         return g_strdup_printf(_("The trace has no kind of event “%s”. The summary lists them."),
                                kind);
-    const char *key = condition_find_stranger(question->condition, log, question->kind);
-    return key ? g_strdup_printf(_("None of these events has a field “%s”."), key) : NULL;
+    return condition_find_mistake(question->condition, log, question->kind);
 }
 
 static void describe(HlTable *table, const HlEventLog *log, guint count, const char *mistake)
@@ -71,10 +70,11 @@ static void describe(HlTable *table, const HlEventLog *log, guint count, const c
         hl_table_set_empty_message(
             table, _("This trace has no events"),
             _("Windows traces and .nettrace files have them. With perf, record tracepoints."));
+    else if (mistake)
+        hl_table_refuse_options(table, mistake);
     else
         hl_table_set_empty_message(table, _("No events here"),
-                                   mistake ? mistake
-                                           : _("The filter and the search keep none of them."));
+                                   _("The filter and the search keep none of them."));
 }
 
 static HlTable *make_table(HlSnapshot *snapshot, const HlOptions *options,
