@@ -136,6 +136,19 @@ test(
   is_parallel: false, # `meson install` writes a log in the build folder, as the install test's does
 )
 
+if dependency('gl', required: false).found() and get_option('b_sanitize') == 'none'
+  test(
+    'probe-example',
+    find_program('test-swarm.py'),
+    args: meson.project_build_root(),
+    suite: 'install',
+    env: test_env,
+    depends: [libprobe, window_needs],
+    timeout: 240,
+    is_parallel: false, # as above
+  )
+endif
+
 foreach name : ['help', 'reader', 'reader-sampler'] + (have_elf ? ['reader-code'] : [])
   test(
     'window-' + name,

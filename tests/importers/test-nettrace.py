@@ -134,8 +134,10 @@ class Container(ImportTest):
         for time, size in enumerate((7, 70, 700)):
             writer.event("Mine", 1, time, pack("I", size), name="Read", fields=[("size", 10)])
         trace = self.load(writer.finish())
-        for where, count in ("size>64", 2), ("size>64k", 0), ("size!=1ms", 0), ("size!~k", 3):
+        for where, count in ("size>64", 2), ("size!~k", 3):
             self.assertEqual(len(trace.ask("events", "--where", where)["rows"]), count, where)
+        for where in "size>64k", "size!=1ms":
+            self.run_cli("events", "trace", "--where", where, status=2)
 
     def test_a_named_event_without_fields_shows_its_bytes(self):
         writer = Writer(4)

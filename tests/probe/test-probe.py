@@ -217,7 +217,9 @@ class Attaching(ProbeTest):
         self.assertEqual(peers[-2].recv(1), b"")
         words = ["record", "--recorder", "probe", "--system", "--probe-port", str(port),
                  "--duration", "1.5s", "-o", "far.hotloupe"]
-        self.assert_fails(1, words, "token", env=os.environ | {"HOTLOUPE_PROBE_TOKEN": "x" * 16})
+        refused = self.run_cli(*words, status=1,
+                               env=os.environ | {"HOTLOUPE_PROBE_TOKEN": "x" * 16})
+        self.assertIn(b"Check the token", refused.stderr)
         self.run_cli(*words, env=os.environ | {"HOTLOUPE_PROBE_TOKEN": TOKEN})
         self.assert_has_frames("far.hotloupe")
 

@@ -10,7 +10,6 @@
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
 enum {
@@ -116,8 +115,11 @@ static void draw_line(void *font, float x1, float y1, float x2, float y2, uint32
 static void draw_text(void *font, float left, float top, const char *text, uint32_t color)
 {
     set_color(color);
-    glRasterPos2f(left, top + (float)((XFontStruct *)font)->ascent);
-    glCallLists((GLsizei)strlen(text), GL_UNSIGNED_BYTE, text);
+    const XFontStruct *letters = font;
+    for (int i = 0; text[i]; i++) {
+        glRasterPos2f(left + (float)(i * letters->max_bounds.width), top + (float)letters->ascent);
+        glCallLists(1, GL_UNSIGNED_BYTE, text + i);
+    }
 }
 
 /* --- The window --- */
@@ -182,7 +184,7 @@ int main(int argc, char **argv)
         step();
         if (frame % 90 == 0) {
             int count = count_collisions(); /* a macro's arguments run only while capturing */
-            HLP_COUNTER("collisions", count);
+            HLP_COUNTER("close pairs", count);
         }
         draw_birds(gpu);
         HLP_BEGIN("render", "overlay");
