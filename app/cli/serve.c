@@ -3,7 +3,7 @@
 #define _CRT_RAND_S /* for rand_s() */
 #include "serve.h"
 
-#include "page.h"
+#include "../page/page.h"
 
 #include <glib/gi18n.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The commands that pass a trace to a plugin: a view's table and `render`. */
+#include "../page/page.h"
 #include "cli.h"
-#include "page.h"
 
 #include <glib/gi18n.h>
 #include <hotloupe-host/files.h>

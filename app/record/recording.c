@@ -105,7 +105,9 @@ static const HlComponent *find_recorder(const HlRegistry *registry, bool of_memo
         const HlComponent *each = recorders->pdata[i];
         int rank = 1 + is_bundled(registry, each) +
                    g_strv_contains((const char *const[]){"perf", "wpr", NULL}, each->id);
-        if (each->recorder->records_memory == of_memory && rank > best_rank) {
+        /* The probe's recorder cannot start a program, nor sample one. */
+        if (each->recorder->records_memory == of_memory && rank > best_rank &&
+            !g_str_equal(each->id, "probe")) {
             best = each;
             best_rank = rank;
         }

@@ -1,5 +1,5 @@
 /* A report as the page of `serve`, with the data that app/page/embedded.js describes. */
-#include "page.h"
+#include "../page/page.h"
 #include "report-private.h"
 
 #include <hotloupe-host/profile.h>

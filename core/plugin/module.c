@@ -6,8 +6,8 @@
 #include <hotloupe-host/view.h>
 
 /* A view's id is a command of hotloupe-cli, which has or keeps these for itself. */
-static const char *const commands[] = {"convert", "help",   "info",  "plugins",
-                                       "record",  "render", "serve", NULL};
+static const char *const commands[] = {"convert", "help",   "mcp",    "report", "info",
+                                       "plugins", "record", "render", "serve",  NULL};
 
 /* How every kind of part begins. */
 typedef struct {

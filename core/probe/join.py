@@ -10,7 +10,7 @@ LEFT_OUT = ("#pragma once", '#include "internal.h"')
 
 
 def main() -> None:
-    lines = ["/* Hotloupe's probe, under the MIT licence. Compile this file as C, beside its header. */",
+    lines = ["/* Hotloupe's probe, under the MIT licence. Compile it as C, beside its header. */",
              "#ifndef HLP_DISABLE", "#define HLP_PRIVATE static"]
     for source in sys.argv[2:]:
         text = Path(source).read_text(encoding="utf-8")

@@ -152,7 +152,8 @@ class Container(ImportTest):
         name = self.write("one.nettrace", writer.finish())
         for words, part in ((["events", name, "--kind", "Write"], "no kind of event"),
                             (["events", name, "--where", "bytes>1"], "bytes"),
-                            (["events", name, "--kind", "Read", "--where", "duration>1"], "duration"),
+                            (["events", name, "--kind", "Read", "--where", "duration>1"],
+                             "duration"),
                             (["functions", name, "--metric", "event:Read:bytes"], "It has: size.")):
             self.assertIn(part, self.run_cli(*words, status=2).stderr.decode())
 

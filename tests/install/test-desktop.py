@@ -125,6 +125,7 @@ class MimeTypes(DesktopTest):
             "nettrace": nettrace.Writer().finish(),
             "perf": b"PERFILE2" + bytes(96),
             "perf-script": b"# ========\n# captured on : today\n" + harness.SCRIPT.encode(),
+            "probe": (SOURCE / "tests/fuzz/inputs/probe/seed-1").read_bytes(),
             "speedscope": json.dumps(SPEEDSCOPE).encode(),
             "trace-event": b'{"traceEvents": [{"ph": "X", "name": "a", "ts": 1, "dur": 2}]}',
             "v8": json.dumps(V8).encode()}

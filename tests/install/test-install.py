@@ -36,7 +36,9 @@ class MovedTree(unittest.TestCase):
 
     @unittest.skipIf(sys.platform != "linux" or target.IS_WINDOWS, "needs ldd")
     def test_every_binary_finds_the_library_of_the_tree(self):
-        plugins = [plugin["path"] for plugin in self.list_plugins(self.cli)]
+        # A decoder is only a table, and calls nothing.
+        plugins = [plugin["path"] for plugin in self.list_plugins(self.cli)
+                   if not re.fullmatch(r"(decoder:[\w-]+\W*)+", plugin["provides"])]
         for binary in [*self.tree.programs.iterdir(), *plugins]:
             libraries = self.tree.run("ldd", binary)
             core = re.search(r"libhotloupe\S* => (.*?)( \(0x.*)?$", libraries, re.M)[1]

@@ -47,7 +47,8 @@ class ProbeTest(CliTest):
         return by_name
 
     def count(self, trace=OUTPUT):
-        return {row["name"]: row["count"] for row in self.json("markers", trace, "--summary")["rows"]}
+        rows = self.json("markers", trace, "--summary")["rows"]
+        return {row["name"]: row["count"] for row in rows}
 
     def notes(self, trace=OUTPUT):
         return {note["kind"]: note for note in self.json("info", trace)["notes"]}
@@ -137,7 +138,8 @@ class Files(ProbeTest):
         self.run_subject("play", 4)
         whole = self.read(OUTPUT)
         self.assertIn("cut-short", self.notes(self.write("cut", whole[:-9])))
-        self.assert_fails(1, ["info", self.write("later", whole[:11] + b"\2" + whole[12:])], "later")
+        self.assert_fails(1, ["info", self.write("later", whole[:11] + b"\2" + whole[12:])],
+                          "later version")
         self.assert_mutants_never_crash([whole], range(256))
 
 
@@ -163,7 +165,8 @@ class Builds(ProbeTest):
         self.assertTrue(list(self.folder.glob("slow-*")))
 
     def test_a_library_with_its_own_copy_is_unloaded(self):
-        self.write("part.c", '#include <hotloupe-probe.h>\nvoid run(void) { HLP_SCOPE("", "gone"); }')
+        self.write("part.c",
+                   '#include <hotloupe-probe.h>\nvoid run(void) { HLP_SCOPE("", "gone"); }')
         self.compile("-shared", "-fPIC", "part.c", JOINED, "-o", "part.so")
         self.run_subject("unload", self.folder / "part.so")
         own, = self.folder.glob("out-*.hlprobe")

@@ -27,7 +27,7 @@ class Scripts(unittest.TestCase):
         for name in ("bash", "cp", "dirname", "env", "rm", "sort"):
             (self.bin / name).symlink_to(shutil.which(name))
         (self.bin / "python3").symlink_to(sys.executable)
-        for name in ("cc", "meson", "msgfmt", "ninja"):
+        for name in ("cc", "javac", "meson", "msgfmt", "ninja"):
             self.fake(name)
         self.fake("pkg-config", logged=False)
         self.fake("id", "echo 0", logged=False)
