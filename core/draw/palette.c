@@ -60,6 +60,11 @@ static const Shades cycle[] = {
     {{0xd3e6ee, 0x2b4450}, {0x5f9bb5, 0x78b2cb}}, {{0xe3dfe9, 0x433d4c}, {0x9486a8, 0xab9dbf}},
 };
 
+enum {
+    PAINT = 1 << 30, /* in place of a category, with a colour in its low 24 bits */
+    RGB = 0xffffff,
+};
+
 static HlColor opaque(uint32_t rgb)
 {
     return rgb << 8 | 0xff;
@@ -76,6 +81,28 @@ HlColor hl_canvas_get_color(const HlCanvas *canvas, HlColorRole role)
     return color;
 }
 
+/* The hues are all as bright, to suit both styles, and leave out the selection's blue. */
+HlCategoryId hl_paint_for_name(const char *name)
+{
+    static const uint32_t hues[] = {0x8f5fdb, 0xcf52c0, 0xe0505f, 0xe58a2e,
+                                    0xa8a825, 0x4aad4a, 0x1fadb5};
+    uint32_t steps = 8 * (G_N_ELEMENTS(hues) - 1);
+    uint32_t step = (uint32_t)((uint64_t)(g_str_hash(name) * 0x9e3779b1U) * steps >> 32);
+    return PAINT |
+           hl_color_mix(opaque(hues[step / 8]), opaque(hues[step / 8 + 1]), step % 8 / 8.0) >> 8;
+}
+
+HlCategoryId hl_paint_for_marker(const HlMarker *marker)
+{
+    for (uint32_t i = 0; i < marker->n_fields; i++) {
+        const char *text = marker->fields[i].value;
+        if (g_str_equal(marker->fields[i].key, "color") && *text == '#' &&
+            strspn(text + 1, "0123456789abcdefABCDEF") == 6 && !text[7])
+            return PAINT | (uint32_t)g_ascii_strtoull(text + 1, NULL, 16);
+    }
+    return hl_paint_for_name(marker->name);
+}
+
 static const Shades *get_shades(HlCategoryId category)
 {
     if (category < G_N_ELEMENTS(built_in))
@@ -83,14 +110,22 @@ static const Shades *get_shades(HlCategoryId category)
     return &cycle[(category - G_N_ELEMENTS(built_in)) % G_N_ELEMENTS(cycle)];
 }
 
+static bool is_paint(HlCategoryId category)
+{
+    return (category & ~(uint32_t)RGB) == PAINT;
+}
+
 HlColor hl_canvas_get_tint(const HlCanvas *canvas, HlCategoryId category)
 {
+    if (is_paint(category))
+        return hl_color_mix(hl_canvas_get_color(canvas, HL_COLOR_VIEW), opaque(category & RGB),
+                            0.35);
     return opaque(get_shades(category)->tint[canvas->dark]);
 }
 
 HlColor hl_canvas_get_solid(const HlCanvas *canvas, HlCategoryId category)
 {
-    return opaque(get_shades(category)->solid[canvas->dark]);
+    return opaque(is_paint(category) ? category & RGB : get_shades(category)->solid[canvas->dark]);
 }
 
 HlCategoryId hl_category_for_owner(HlCategoryId category, bool is_of_others)

@@ -39,7 +39,7 @@ static Look get_look(const Pen *pen, HlSubject subject)
     if (subject.kind == HL_SUBJECT_MARKER) {
         const HlMarker *marker =
             hl_profile_get_marker(hl_snapshot_get_profile(pen->snapshot), subject.id);
-        return (Look){marker->name, marker->category,
+        return (Look){marker->name, hl_paint_for_marker(marker),
                       subject.id == pen->marker ? HL_BOX_SELECTED : 0};
     }
     const HlTree *tree = hl_snapshot_get_tree(pen->snapshot);
@@ -124,7 +124,7 @@ static void draw_bars(const Pen *pen)
         if (later.kind == HL_SUBJECT_MARKER) {
             const HlMarker *marker = hl_profile_get_marker(profile, later.id);
             __builtin_prefetch(&marker->name);
-            __builtin_prefetch(&marker->category);
+            __builtin_prefetch(&marker->n_fields);
         }
         draw_bar(pen, &g_array_index(bars, HlBar, i));
     }

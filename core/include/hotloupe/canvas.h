@@ -58,6 +58,11 @@ HL_API HlColor hl_canvas_get_color(const HlCanvas *canvas, HlColorRole role);
 HL_API HlColor hl_canvas_get_tint(const HlCanvas *canvas, HlCategoryId category);
 HL_API HlColor hl_canvas_get_solid(const HlCanvas *canvas, HlCategoryId category);
 
+/* These give a colour that the canvas takes in place of a category. It is no category of a profile.
+ * A marker's is that of its field "color", as "#rrggbb", and else the one of its name. */
+HL_API HlCategoryId hl_paint_for_name(const char *name);
+HL_API HlCategoryId hl_paint_for_marker(const HlMarker *marker);
+
 /* The colour that lies `amount` of the way, 0 to 1, from one to the other. */
 HL_API HlColor hl_color_mix(HlColor from, HlColor to, double amount);
 
