@@ -64,6 +64,18 @@ side_metrics_dep = declare_dependency(
   dependencies: hotloupe_dep,
 )
 
+curve_list_dep = declare_dependency(
+  include_directories: '.',
+  link_with: static_library(
+    'curve-list',
+    'curve-list.c',
+    dependencies: [hotloupe_dep, libm],
+    gnu_symbol_visibility: 'hidden',
+    pic: true,
+  ),
+  dependencies: [hotloupe_dep, libm],
+)
+
 subdir('clr')
 subdir('nettrace')
 subdir('probe')

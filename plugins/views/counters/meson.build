@@ -3,6 +3,6 @@ plugins += shared_library(
   'plugin.c',
   'survey.c',
   'view.c',
-  dependencies: hotloupe_dep,
+  dependencies: curve_list_dep,
   kwargs: plugin_options,
 )

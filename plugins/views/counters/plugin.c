@@ -1,5 +1,6 @@
 /* Describes the counters to their host, and gives them as a table: a row for each counter, which
  * opens to its values. */
+#include "counter-cells.h"
 #include "counters.h"
 
 #include <glib/gi18n-lib.h>
@@ -18,33 +19,12 @@ typedef struct {
     Survey *survey;
     const Series *parent; /* NULL where each row is a counter */
     GArray *indices;      /* uint32_t: which of the parent's values each row is */
-    GMutex lock;          /* for the next */
-    GStringChunk *labels;
+    CellLabels labels;
 } Rows;
 
 static const Series *get_series(const Rows *rows, uint32_t row)
 {
     return rows->parent ? rows->parent : survey_get(rows->survey, row);
-}
-
-static void set_number(Rows *rows, HlCell *cell, int64_t number, HlLabel label)
-{
-    cell->number = number;
-    g_mutex_lock(&rows->lock);
-    cell->label = g_string_chunk_insert_const(rows->labels, label.text);
-    g_mutex_unlock(&rows->lock);
-}
-
-static void set_unit(HlCell *cell, HlUnit unit)
-{
-    static const char *const units[][2] = {
-        [HL_UNIT_COUNT] = {"count", N_("count")},
-        [HL_UNIT_NANOSECONDS] = {"ns", N_("ns")},
-        [HL_UNIT_BYTES] = {"bytes", N_("bytes")},
-        [HL_UNIT_MILLIONTHS] = {"millionths", N_("millionths")},
-        [HL_UNIT_BYTES_A_SECOND] = {"bytes/s", N_("bytes a second")}};
-    cell->text = units[unit][0];
-    cell->label = _(units[unit][1]);
 }
 
 static void get_cell(void *data, uint32_t row, uint32_t column, HlCell *cell)
@@ -67,12 +47,12 @@ static void get_cell(void *data, uint32_t row, uint32_t column, HlCell *cell)
     } else if (column == TIME) {
         cell->number = counter->time_ns[index];
     } else if (column == VALUE) {
-        set_number(rows, cell, counter->value[index],
+        set_number(&rows->labels, cell, counter->value[index],
                    hl_format_weight(counter->unit, counter->value[index]));
     } else {
         Figure figure = column - FIGURES;
         int64_t numbers[] = {series->extremes.low, series->extremes.high, 0, series->last};
-        set_number(rows, cell, numbers[figure], series_format_figure(series, figure));
+        set_number(&rows->labels, cell, numbers[figure], series_format_figure(series, figure));
         cell->real = figure == FIGURE_MEAN ? series->mean : 0;
     }
 }
@@ -86,8 +66,7 @@ static void rows_free(void *data)
 {
     Rows *rows = data;
     g_array_unref(rows->indices);
-    g_mutex_clear(&rows->lock);
-    g_string_chunk_free(rows->labels);
+    cell_labels_clear(&rows->labels);
     survey_unref(rows->survey);
     g_free(rows);
 }
@@ -111,9 +90,8 @@ static HlTable *make_rows(Survey *survey, const Series *parent)
     static const HlRowSource source = {sizeof source, get_cell, get_subject,  rows_free,
                                        get_flags,     get_key,  make_children};
     Rows *rows = g_new(Rows, 1);
-    *rows = (Rows){survey, parent, g_array_new(FALSE, FALSE, sizeof(uint32_t)),
-                   .labels = g_string_chunk_new(1024)};
-    g_mutex_init(&rows->lock);
+    *rows = (Rows){survey, parent, g_array_new(FALSE, FALSE, sizeof(uint32_t))};
+    cell_labels_init(&rows->labels);
     for (guint i = 0; parent && i < parent->runs->len; i++) {
         Run run = g_array_index(parent->runs, Run, i);
         for (uint32_t index = run.first; index < run.end; index++)

@@ -1,4 +1,5 @@
 /* Sums up each counter over the filter's time. */
+#include "counter-cells.h"
 #include "counters.h"
 
 #include <glib/gi18n-lib.h>
@@ -107,10 +108,7 @@ Survey *survey_new(HlSnapshot *snapshot)
     Survey *survey = g_atomic_rc_box_new(Survey);
     *survey = (Survey){hl_snapshot_ref(snapshot), g_array_new(FALSE, FALSE, sizeof(Series))};
     g_array_set_clear_func(survey->series, clear_series);
-    g_autofree bool *is_kept = g_new0(bool, hl_profile_count_processes(profile) + 1);
-    for (HlThreadId id = 0; id < hl_profile_count_threads(profile); id++)
-        is_kept[hl_profile_get_thread(profile, id)->process] |=
-            hl_snapshot_keeps_thread(snapshot, id);
+    g_autofree bool *is_kept = list_kept_processes(snapshot);
     for (HlCounterId id = 0; id < hl_profile_count_counters(profile); id++) {
         const HlCounter *counter = hl_profile_get_counter(profile, id);
         if (counter->count > 0 && (counter->process == HL_NONE || is_kept[counter->process]))
