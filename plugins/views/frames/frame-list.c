@@ -119,7 +119,7 @@ Frames *frames_new(const HlSnapshot *snapshot, const char *marker, double fps)
     Frames *self = g_new(Frames, 1);
     *self = (Frames){
         find_name(hl_snapshot_get_profile(snapshot), marker),
-        (int64_t)(1e9 / MAX(fps, 0.001) + 0.5),
+        frames_get_budget(fps),
         g_array_new(FALSE, FALSE, sizeof(int64_t)),
         g_array_new(FALSE, FALSE, sizeof(int64_t)),
         g_array_new(FALSE, FALSE, sizeof(HlMarkerId)),
@@ -145,4 +145,53 @@ void frames_explain_emptiness(const Frames *frames, const char **title, const ch
     *title = _("No frames");
     *advice = frames->name ? _("The filter keeps none of them.")
                            : _("Choose a marker that repeats once in each frame.");
+}
+
+uint32_t frames_find(const Frames *frames, int64_t time_ns)
+{
+    uint32_t end =
+        hl_times_bisect((const void *)frames->starts->data, frames->starts->len, time_ns + 1);
+    return MAX(end, 1) - 1;
+}
+
+uint32_t frames_find_selected(const Frames *frames, HlAnalysis *analysis)
+{
+    HlTimeRange range = hl_analysis_get_selected_range(analysis);
+    uint32_t index = frames_find(frames, range.start_ns);
+    HlTimeRange time = frames_get_time(frames, index);
+    return time.start_ns == range.start_ns && time.end_ns == range.end_ns ? index : HL_NONE;
+}
+
+uint32_t frames_find_next(const Frames *frames, HlAnalysis *analysis, int direction)
+{
+    int64_t from = frames_find_selected(frames, analysis);
+    if (from == HL_NONE)
+        return frames_find(frames, hl_analysis_get_visible_time(analysis).start_ns);
+    return (uint32_t)CLAMP(from + direction, 0, (int64_t)frames->starts->len - 1);
+}
+
+void frames_select(const Frames *frames, HlAnalysis *analysis, uint32_t index)
+{
+    hl_analysis_select_marker(analysis, g_array_index(frames->markers, HlMarkerId, index));
+    hl_analysis_select_range(analysis, frames_get_time(frames, index), false);
+}
+
+void frames_go_to(const Frames *frames, HlAnalysis *analysis, uint32_t index)
+{
+    HlTimeRange time = frames_get_time(frames, index);
+    int64_t margin = MAX((time.end_ns - time.start_ns) / 2, frames->median_ns);
+    frames_select(frames, analysis, index);
+    hl_analysis_set_visible_time(analysis,
+                                 (HlTimeRange){time.start_ns - margin, time.end_ns + margin});
+}
+
+char *frames_dup_title(const Frames *frames, uint32_t index, bool with_budget)
+{
+    int64_t length_ns = g_array_index(frames->lengths, int64_t, index);
+    return g_strdup_printf(
+        /* Translators: a frame's number and its duration. */
+        with_budget && length_ns > frames->budget_ns ? _("Frame %s · %s, over budget")
+                                                     : _("Frame %s · %s"),
+        hl_format_count(g_array_index(frames->numbers, uint32_t, index)).text,
+        hl_format_weight(HL_UNIT_NANOSECONDS, length_ns).text);
 }

@@ -1,4 +1,4 @@
-/* Finds frames: the repeats of one marker, each against a budget. The summary uses it too. */
+/* Finds frames: the repeats of one marker, each against a budget. Other views use it too. */
 #pragma once
 
 #include <hotloupe/hotloupe.h>
@@ -26,6 +26,32 @@ void frames_free(void *frames);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Frames, frames_free)
 
 void frames_explain_emptiness(const Frames *frames, const char **title, const char **advice);
+
+/* For an option "fps". */
+static inline int64_t frames_get_budget(double fps)
+{
+    return (int64_t)(1e9 / MAX(fps, 0.001) + 0.5);
+}
+
+/* --- These need at least one frame. --- */
+
+/* The last frame that starts by then, or the first. */
+uint32_t frames_find(const Frames *frames, int64_t time_ns);
+
+/* The frame whose time is the selected range, or HL_NONE. */
+uint32_t frames_find_selected(const Frames *frames, HlAnalysis *analysis);
+
+/* The one before or after that, for a `direction` of -1 or 1. With none selected, the first in
+ * sight. */
+uint32_t frames_find_next(const Frames *frames, HlAnalysis *analysis, int direction);
+
+void frames_select(const Frames *frames, HlAnalysis *analysis, uint32_t index);
+
+/* Selects it, and shows it in the time views with a frame or two either side. */
+void frames_go_to(const Frames *frames, HlAnalysis *analysis, uint32_t index);
+
+/* Its number and its duration, in words. */
+char *frames_dup_title(const Frames *frames, uint32_t index, bool with_budget);
 
 static inline HlTimeRange frames_get_time(const Frames *frames, uint32_t index)
 {

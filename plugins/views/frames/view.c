@@ -49,24 +49,6 @@ static const Frames *get_frames(const FramesView *self)
     return self->frames && self->frames->starts->len > 0 ? self->frames : NULL;
 }
 
-/* The last frame that starts by then, or the first. */
-static uint32_t find_frame(const Frames *frames, int64_t time_ns)
-{
-    return MAX(hl_times_bisect((const void *)frames->starts->data, frames->starts->len,
-                               time_ns + 1),
-               1) -
-           1;
-}
-
-/* The frame whose time is the selected range, or HL_NONE. */
-static uint32_t find_selected(const FramesView *self, const Frames *frames)
-{
-    HlTimeRange range = hl_analysis_get_selected_range(self->analysis);
-    uint32_t index = find_frame(frames, range.start_ns);
-    HlTimeRange time = frames_get_time(frames, index);
-    return time.start_ns == range.start_ns && time.end_ns == range.end_ns ? index : HL_NONE;
-}
-
 static uint32_t count_bars(const FramesView *self)
 {
     return MIN(self->count, (uint32_t)MAX(hl_time_axis_get_width(self->axis) / LEAST_PITCH, 1));
@@ -104,8 +86,8 @@ static uint32_t find_frame_at(const FramesView *self, const Frames *frames, doub
 static void choose_shown(FramesView *self, const Frames *frames, bool is_new)
 {
     HlTimeRange visible = hl_analysis_get_visible_time(self->analysis);
-    uint32_t first = find_frame(frames, visible.start_ns);
-    uint32_t end = find_frame(frames, visible.end_ns - 1) + 1;
+    uint32_t first = frames_find(frames, visible.start_ns);
+    uint32_t end = frames_find(frames, visible.end_ns - 1) + 1;
     uint64_t wanted = MAX((uint64_t)(hl_time_axis_get_width(self->axis) / LEAST_PITCH), 1);
     while (wanted < (uint64_t)CONTEXT * (end - first))
         wanted *= 2;
@@ -186,8 +168,8 @@ static void draw_figures(const Frames *frames, HlCanvas *canvas)
 static void draw_visible_time(const FramesView *self, const Frames *frames, HlCanvas *canvas)
 {
     HlTimeRange visible = hl_analysis_get_visible_time(self->analysis);
-    uint32_t first = find_frame(frames, visible.start_ns);
-    uint32_t end = find_frame(frames, visible.end_ns - 1) + 1;
+    uint32_t first = frames_find(frames, visible.start_ns);
+    uint32_t end = frames_find(frames, visible.end_ns - 1) + 1;
     HlRect rect = {get_x(self, first), -1, fmax(get_x(self, end) - get_x(self, first), 3),
                    hl_view_get_viewport(self->view)->height + 2};
     if (end - first == frames->starts->len)
@@ -237,14 +219,8 @@ static void draw_budget(const FramesView *self, const Frames *frames, HlCanvas *
 
 static const char *describe(FramesView *self, const Frames *frames, uint32_t index)
 {
-    /* Translators: a frame's number and its duration. */
-    g_snprintf(
-        self->detail, sizeof self->detail,
-        g_array_index(frames->lengths, int64_t, index) > frames->budget_ns
-            ? _("Frame %s · %s, over budget")
-            : _("Frame %s · %s"),
-        hl_format_count(g_array_index(frames->numbers, uint32_t, index)).text,
-        hl_format_weight(HL_UNIT_NANOSECONDS, g_array_index(frames->lengths, int64_t, index)).text);
+    g_autofree char *title = frames_dup_title(frames, index, true);
+    g_strlcpy(self->detail, title, sizeof self->detail);
     return self->detail;
 }
 
@@ -277,8 +253,8 @@ void frames_view_draw(void *state, HlCanvas *canvas)
                        hl_canvas_get_color(canvas, is_slow ? HL_COLOR_HOT : HL_COLOR_BAR));
     }
     draw_budget(self, frames, canvas);
-    if (is_shown(self, find_selected(self, frames)))
-        draw_selected(self, frames, canvas, find_selected(self, frames));
+    if (is_shown(self, frames_find_selected(frames, self->analysis)))
+        draw_selected(self, frames, canvas, frames_find_selected(frames, self->analysis));
     hl_canvas_fill(canvas,
                    (HlRect){HL_AXIS_LEFT - 1, 0, 1, hl_view_get_viewport(self->view)->height}, 0,
                    hl_canvas_get_color(canvas, HL_COLOR_DIVIDER));
@@ -312,29 +288,20 @@ void frames_view_hit_test(void *state, double x, double y, HlHit *hit)
 void frames_view_get_focus(void *state, HlHit *hit)
 {
     const Frames *frames = get_frames(state);
-    if (frames && find_selected(state, frames) != HL_NONE)
-        describe_frame(state, frames, find_selected(state, frames), hit);
-}
-
-/* Selects it, and shows it in the other time views with a frame or two either side. */
-static void go_to(FramesView *self, const Frames *frames, uint32_t index)
-{
-    HlTimeRange time = frames_get_time(frames, index);
-    int64_t margin = MAX((time.end_ns - time.start_ns) / 2, frames->median_ns);
-    hl_analysis_select_marker(self->analysis, g_array_index(frames->markers, HlMarkerId, index));
-    hl_analysis_select_range(self->analysis, time, false);
-    hl_analysis_set_visible_time(self->analysis,
-                                 (HlTimeRange){time.start_ns - margin, time.end_ns + margin});
+    uint32_t index =
+        frames ? frames_find_selected(frames, ((FramesView *)state)->analysis) : HL_NONE;
+    if (index != HL_NONE)
+        describe_frame(state, frames, index, hit);
 }
 
 static void go_to_slow(FramesView *self, const Frames *frames, int direction)
 {
-    uint32_t from = find_selected(self, frames);
+    uint32_t from = frames_find_selected(frames, self->analysis);
     guint count = frames->slow->len;
     for (guint i = 0; i < count; i++) {
         uint32_t index = g_array_index(frames->slow, uint32_t, direction > 0 ? i : count - 1 - i);
         if (from == HL_NONE || (direction > 0 ? index > from : index < from)) {
-            go_to(self, frames, index);
+            frames_go_to(frames, self->analysis, index);
             return;
         }
     }
@@ -372,16 +339,13 @@ static void drag(FramesView *self, const Frames *frames, const HlEvent *event)
 
 static bool step(FramesView *self, const Frames *frames, uint32_t key)
 {
-    int64_t last = (int64_t)frames->starts->len - 1;
-    int64_t from = find_selected(self, frames);
-    int64_t to = key == HL_KEY_HOME  ? 0
-                 : key == HL_KEY_END ? last
-                 : from == HL_NONE
-                     ? find_frame(frames, hl_analysis_get_visible_time(self->analysis).start_ns)
-                     : from + (key == HL_KEY_LEFT ? -1 : 1);
-    if (key != HL_KEY_LEFT && key != HL_KEY_RIGHT && key != HL_KEY_HOME && key != HL_KEY_END)
+    if (key == HL_KEY_LEFT || key == HL_KEY_RIGHT)
+        frames_go_to(frames, self->analysis,
+                     frames_find_next(frames, self->analysis, key == HL_KEY_LEFT ? -1 : 1));
+    else if (key == HL_KEY_HOME || key == HL_KEY_END)
+        frames_go_to(frames, self->analysis, key == HL_KEY_HOME ? 0 : frames->starts->len - 1);
+    else
         return key == HL_KEY_UP || key == HL_KEY_DOWN; /* or the focus would leave the view */
-    go_to(self, frames, (uint32_t)CLAMP(to, 0, last));
     return true;
 }
 
@@ -397,13 +361,13 @@ bool frames_view_handle_event(void *state, const HlEvent *event)
     switch (event->type) {
     case HL_EVENT_CLICK:
         if (is_over_bars(self, event->x))
-            go_to(self, frames, find_frame_at(self, frames, event->x));
+            frames_go_to(frames, self->analysis, find_frame_at(self, frames, event->x));
         return true;
     case HL_EVENT_DRAG_BEGIN:
         self->drag_x = event->x;
         self->is_panning = !(event->modifiers & HL_MODIFIER_SHIFT) &&
-                           (find_frame(frames, visible.start_ns) > 0 ||
-                            find_frame(frames, visible.end_ns - 1) + 1 < frames->starts->len);
+                           (frames_find(frames, visible.start_ns) > 0 ||
+                            frames_find(frames, visible.end_ns - 1) + 1 < frames->starts->len);
         return true;
     case HL_EVENT_DRAG:
     case HL_EVENT_DRAG_END:
