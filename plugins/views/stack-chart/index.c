@@ -2,7 +2,7 @@
  *
  * A sample of time covers the interval that ends at it. Any other covers the time since its
  * thread's last, unless that is unusually long. A box is a run of touching samples that share a
- * call path. */
+ * call path. Scopes say where each call ends, so there a box is one call. */
 #include "index.h"
 
 #include <glib/gi18n-lib.h>
@@ -10,6 +10,7 @@
 enum {
     MAX_DEPTH = 256,
     PROBED_GAPS = 101,
+    LEAST_CALL_STEPS = 2, /* a run of shorter calls is one box, which has room for a name */
 };
 
 typedef struct {
@@ -29,6 +30,8 @@ typedef struct {
     int64_t *starts;  /* these three are by lane, then by time */
     int64_t *ends;
     HlNodeId *nodes; /* each has a box */
+    const HlSnapshot *snapshot;
+    uint32_t *samples; /* the index of each in the snapshot; NULL unless they are of scopes */
 } Index;
 
 static void free_index(void *data)
@@ -40,6 +43,7 @@ static void free_index(void *data)
     g_free(self->starts);
     g_free(self->ends);
     g_free(self->nodes);
+    g_free(self->samples);
     g_free(self);
 }
 
@@ -128,7 +132,14 @@ static void *make_index(HlSnapshot *snapshot, const HlOptions *options, HlLaneLi
                     NULL,
                     g_new0(int64_t, samples->count + 1),
                     g_new0(int64_t, samples->count + 1),
-                    g_new0(HlNodeId, samples->count + 1)};
+                    g_new0(HlNodeId, samples->count + 1),
+                    snapshot};
+    if (samples->count > 0 &&
+        g_str_equal(hl_snapshot_get_metric(snapshot)->name, HL_METRIC_SCOPES)) {
+        self->samples = g_new(uint32_t, samples->count);
+        /* The first search for a scope builds an index, which drawing must not wait for. */
+        hl_snapshot_find_scope(snapshot, samples, 0, samples->node[0]);
+    }
     place_nodes(self, snapshot, options);
     g_autofree Lane *by_thread = g_new0(Lane, n_threads + 1);
     for (uint32_t i = 0; i < samples->count; i++)
@@ -146,6 +157,8 @@ static void *make_index(HlSnapshot *snapshot, const HlOptions *options, HlLaneLi
         self->starts[at] = samples->weight[i];
         self->ends[at] = samples->time_ns[i] + 1;
         self->nodes[at] = node;
+        if (self->samples)
+            self->samples[at] = i;
         lane->depth = MAX(lane->depth, self->depths[node]);
     }
     bool is_cut = false;
@@ -168,6 +181,7 @@ typedef struct {
     HlBarList *bars;
     HlNodeId open[MAX_DEPTH]; /* the box that each row is in */
     int64_t since_ns[MAX_DEPTH];
+    HlTimeRange calls[MAX_DEPTH]; /* for scopes: the latest call in each box */
     uint32_t depth;
     int64_t until_ns;
 } Boxes;
@@ -182,8 +196,43 @@ static void close_boxes(Boxes *boxes, uint32_t depth)
     }
 }
 
-static void add_stack(const Index *self, Boxes *boxes, HlNodeId leaf, HlTimeRange time)
+/* The time of the scope that a box stands for in one sample. Without one, all time. */
+static HlTimeRange find_call(const Index *self, uint32_t at, HlNodeId box)
 {
+    HlMarkerId scope =
+        self->samples
+            ? hl_snapshot_find_scope(self->snapshot, hl_snapshot_get_samples(self->snapshot),
+                                     self->samples[at], box)
+            : HL_NONE;
+    return scope == HL_NONE
+               ? (HlTimeRange){0, HL_TIME_MAX}
+               : hl_profile_get_marker(hl_snapshot_get_profile(self->snapshot), scope)->time;
+}
+
+static bool is_wide(const Boxes *boxes, HlTimeRange call)
+{
+    return (call.end_ns - call.start_ns) / LEAST_CALL_STEPS >= boxes->window->step_ns;
+}
+
+/* How many of the `shared` outermost boxes go on. The calls inside a narrow one are narrow too. */
+static uint32_t follow_calls(const Index *self, Boxes *boxes, uint32_t at, uint32_t shared)
+{
+    for (uint32_t row = 0; row < shared; row++) {
+        bool was_wide = is_wide(boxes, boxes->calls[row]);
+        if (self->ends[at] > boxes->calls[row].end_ns) {
+            boxes->calls[row] = find_call(self, at, boxes->open[row]);
+            if (was_wide || is_wide(boxes, boxes->calls[row]))
+                return row;
+        }
+        if (!was_wide)
+            break;
+    }
+    return shared;
+}
+
+static void add_stack(const Index *self, Boxes *boxes, uint32_t at, HlTimeRange time)
+{
+    HlNodeId leaf = self->nodes[at];
     /* A gap too narrow to see would only keep the names from being drawn. */
     uint32_t shared = boxes->depth > 0 && time.start_ns - boxes->until_ns < boxes->window->step_ns
                           ? boxes->depth
@@ -191,6 +240,7 @@ static void add_stack(const Index *self, Boxes *boxes, HlNodeId leaf, HlTimeRang
     while (shared > 0 &&
            (leaf < boxes->open[shared - 1] || leaf >= self->tree->end[boxes->open[shared - 1]]))
         shared--;
+    shared = self->samples ? follow_calls(self, boxes, at, shared) : shared;
     close_boxes(boxes, shared);
     boxes->depth = self->depths[leaf];
     for (uint32_t depth = boxes->depth; depth > shared;
@@ -198,6 +248,10 @@ static void add_stack(const Index *self, Boxes *boxes, HlNodeId leaf, HlTimeRang
         boxes->open[depth - 1] = leaf;
         boxes->since_ns[depth - 1] = time.start_ns;
     }
+    for (uint32_t row = shared; self->samples && row < boxes->depth; row++)
+        boxes->calls[row] = row == 0 || is_wide(boxes, boxes->calls[row - 1])
+                                ? find_call(self, at, boxes->open[row])
+                                : boxes->calls[row - 1];
     boxes->until_ns = time.end_ns;
 }
 
@@ -214,8 +268,7 @@ static void list_bars(void *index, const HlLaneWindow *window, HlBarList *bars)
     while (at < end && self->starts[at] < window->time.end_ns) {
         int64_t step_end_ns = (self->starts[at] / window->step_ns + 1) * window->step_ns;
         uint32_t next = at + MAX(hl_times_bisect(self->ends + at, end - at, step_end_ns + 1), 1);
-        add_stack(self, &boxes, self->nodes[at],
-                  (HlTimeRange){self->starts[at], self->ends[next - 1]});
+        add_stack(self, &boxes, at, (HlTimeRange){self->starts[at], self->ends[next - 1]});
         at = next;
     }
     close_boxes(&boxes, 0);
@@ -239,11 +292,12 @@ static void measure_bar(void *index, uint32_t lane_index, HlSubject subject, int
     while (first > lane->first && !is_within(self, first, subject.id))
         first--;
     uint32_t last = first;
+    HlTimeRange call = find_call(self, first, subject.id);
     while (first > lane->first && self->ends[first - 1] == self->starts[first] &&
-           is_within(self, first - 1, subject.id))
+           self->starts[first] > call.start_ns && is_within(self, first - 1, subject.id))
         first--;
     while (last + 1 < end && self->ends[last] == self->starts[last + 1] &&
-           is_within(self, last + 1, subject.id))
+           self->ends[last + 1] <= call.end_ns && is_within(self, last + 1, subject.id))
         last++;
     *time = (HlTimeRange){self->starts[first], self->ends[last]};
 }
