@@ -94,7 +94,8 @@ static bool measure(HlView *view, cairo_t *cr)
 
 int main(void)
 {
-    static const char *const ids[] = {"timeline", "stack-chart", "marker-chart", "frames"};
+    static const char *const ids[] = {"timeline", "stack-chart", "marker-chart", "frames",
+                                      "graphs"};
     g_autoptr(HlRegistry) registry = hl_registry_new();
     hl_registry_load_all(registry);
     g_autoptr(HlAnalysis) analysis = analyze();

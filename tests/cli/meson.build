@@ -6,6 +6,7 @@ names = [
   'compare',
   'compare-lines',
   'counters',
+  'graphs',
   'counting',
   'exports',
   'folded',

@@ -60,7 +60,7 @@ class German(CliTest):
         self.write("scopes.json", SCOPES)
         tables = [["functions"], ["flame-graph"], ["call-tree", "--invert"],
                   ["timeline"], ["details"], ["markers"], ["markers", "--summary"], ["frames"],
-                  ["stack-chart"], ["marker-chart"], ["gc"], ["counters"],
+                  ["stack-chart"], ["marker-chart"], ["gc"], ["counters"], ["graphs"],
                   ["pivot", "--by", "process,thread,cpu,category,module,file,stack"]]
         commands = [[view, trace, *options, "--format", form]
                     for view, *options in tables

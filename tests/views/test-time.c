@@ -1,4 +1,4 @@
-/* The stack chart, the marker chart, frames and the states of threads, as a user sees them. */
+/* The stack chart, the marker chart, frames, graphs and the states of threads. */
 #include "driver.h"
 
 enum {
@@ -96,6 +96,57 @@ static void test_scopes_are_where_they_were(void)
             compare_with_plan(stacks, markers, plan);
         }
     }
+}
+
+/* Each box is as long as the marker in its place, also where a call follows one of its name. */
+static void test_each_call_is_a_box(void)
+{
+    for (guint32 seed = 0; seed < 20; seed++) {
+        g_autoptr(GRand) rand = g_rand_new_with_seed(seed);
+        Plan plan = {0};
+        HlBuilder *builder = begin_trace(N_SLOTS * MS);
+        plant_scopes(builder, rand, plan);
+        g_autoptr(HlAnalysis) analysis = analyze_built(builder);
+        g_autoptr(HlView) stacks = open_view(analysis, "stack-chart", WIDTH, HEIGHT);
+        g_autoptr(HlView) markers = open_view(analysis, "marker-chart", WIDTH, HEIGHT);
+        for (int i = 0; i < MAX_DEPTH * N_SLOTS; i++) {
+            int row = i / N_SLOTS;
+            double x = get_x(stacks, (i % N_SLOTS + 0.5) * MS);
+            double y = FIRST_ROW_Y + row * ROW;
+            if (!plan[row][i % N_SLOTS])
+                continue;
+            HlRect call = hl_view_hit_test(markers, x, y + HEADING_HEIGHT).area;
+            HlRect box = hl_view_hit_test(stacks, x, y).area;
+            g_assert_cmpfloat_with_epsilon(box.x, call.x, 0.5);
+            g_assert_cmpfloat_with_epsilon(box.width, call.width, 0.5);
+        }
+    }
+}
+
+static uint32_t get_pixel(HlView *view, double x, double y)
+{
+    cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_RGB24, 1, 1);
+    cairo_t *cr = cairo_create(surface);
+    cairo_translate(cr, -(int)x, -(int)y);
+    hl_view_draw(view, cr);
+    cairo_surface_flush(surface);
+    uint32_t pixel = 0;
+    memcpy(&pixel, cairo_image_surface_get_data(surface), sizeof pixel);
+    cairo_destroy(cr);
+    cairo_surface_destroy(surface);
+    return pixel & 0xffffff;
+}
+
+static void test_two_calls_have_a_gap(void)
+{
+    HlBuilder *builder = begin_trace(100 * MS);
+    for (int64_t at = 0; at < 100 * MS; at += 50 * MS)
+        hl_builder_add_scope(builder, &(HlMarker){sizeof(HlMarker), "a", {at, at + 50 * MS}});
+    g_autoptr(HlAnalysis) analysis = analyze_built(builder);
+    g_autoptr(HlView) view = open_view(analysis, "stack-chart", WIDTH, HEIGHT);
+    uint32_t inside = get_pixel(view, get_x(view, 40 * MS), FIRST_ROW_Y);
+    g_assert_cmphex(get_pixel(view, get_x(view, 90 * MS), FIRST_ROW_Y), ==, inside);
+    g_assert_cmphex(get_pixel(view, get_x(view, 50 * MS) - 0.5, FIRST_ROW_Y), !=, inside);
 }
 
 static void test_stack_chart_keys(void)
@@ -209,6 +260,93 @@ static void test_slow_frame_among_many(void)
     g_assert_cmpstr(hl_view_hit_test(view, HL_AXIS_LEFT + 1, 90).detail, ==, "Frame 1 · 10.0 ms");
 }
 
+/* The frame that starts at 32 ms is slow, and the one before it is not. */
+static void test_timeline_colors_frames_by_the_budget(const void *as_instants)
+{
+    uint32_t colors[2][2];
+    for (int is_wide = 0; is_wide <= 1; is_wide++) {
+        HlBuilder *builder = begin_trace(is_wide ? 100 * MS : 2000 * MS);
+        int64_t late = is_wide ? MS / 20 : MS; /* half a pixel */
+        const int64_t edges[] = {10 * MS + late, 20 * MS + late, 32 * MS + late, 50 * MS + late,
+                                 60 * MS + late};
+        for (int i = 0; i < 4; i++)
+            hl_builder_add_marker(
+                builder,
+                &(HlMarker){sizeof(HlMarker), "Frame", {edges[i], edges[i + !as_instants]}});
+        g_autoptr(HlAnalysis) analysis = analyze_built(builder);
+        g_autoptr(HlView) view = open_view(analysis, "timeline", WIDTH, HEIGHT);
+        double offset = as_instants ? 0.1 : 2;
+        double x[] = {get_x(view, 20 * MS) + offset, get_x(view, 32 * MS) + offset};
+        int y = HL_AXIS_RULER_HEIGHT;
+        while (y < HEIGHT && !get_marker(view, hl_view_hit_test(view, x[0], y).subject))
+            y++;
+        for (int i = 0; i < 2; i++)
+            colors[is_wide][i] = get_pixel(view, x[i], y + 10);
+        set_option(view, "fps", "30");
+        g_assert_cmphex(get_pixel(view, x[1], y + 10), ==, colors[is_wide][0]);
+    }
+    g_assert_cmphex(colors[0][0], !=, colors[0][1]);
+    g_assert_cmpmem(colors[0], sizeof colors[0], colors[1], sizeof colors[1]);
+}
+
+/* In frames of 10 ms, "draw" takes 4 ms, and "load" 1 ms but for 9 ms in the frame `spike`. */
+static HlAnalysis *analyze_spike(int64_t count, int64_t spike)
+{
+    HlBuilder *builder = begin_trace(1);
+    static const HlField red = {"color", "#Ff0000"};
+    for (int64_t i = 1, at = 0; i <= count; i++, at += 10 * MS) {
+        hl_builder_add_marker(builder, &(HlMarker){sizeof(HlMarker), "Frame", {at, at + 10 * MS}});
+        hl_builder_add_scope(
+            builder,
+            &(HlMarker){
+                sizeof(HlMarker), "draw", {at, at + 4 * MS}, .n_fields = 1, .fields = &red});
+        hl_builder_add_scope(
+            builder,
+            &(HlMarker){sizeof(HlMarker), "load", {at, at + (i == spike ? 9 : 1) * MS}, 1});
+    }
+    return analyze_built(builder);
+}
+
+static void test_graphs(void)
+{
+    g_autoptr(HlAnalysis) analysis = analyze_spike(20000, 12345);
+    g_autoptr(HlView) view = open_view(analysis, "graphs", WIDTH, HEIGHT);
+    double x = get_x(view, 123445 * MS) + 2;
+    g_assert_cmpstr(hl_view_hit_test(view, x, 40).detail, ==,
+                    "Frame 12345 · 10.0 ms\ndraw: 4.00 ms · 1 call\nload: 9.00 ms · 1 call");
+    int n_red = 0;
+    for (int y = 190; y < 196; y++) /* 4 of 9 ms up */
+        n_red += get_pixel(view, 500, y) == 0xff0000;
+    g_assert_cmpint(n_red, ==, 2);
+    click(view, x, 40, 1);
+    g_assert_cmpint(hl_analysis_get_selected_range(analysis).start_ns, ==, 123440 * MS);
+    press(view, HL_KEY_LEFT);
+    g_assert_cmpint(hl_analysis_get_selected_range(analysis).start_ns, ==, 123430 * MS);
+    press(view, ' ');
+    g_assert_null(strstr(hl_view_hit_test(view, x, 40).detail, "draw"));
+    g_assert_true(g_str_has_suffix(hl_view_get_saved_state(view), "\tload\n"));
+    press(view, HL_KEY_DOWN);
+    press(view, 'h');
+    g_assert_true(g_str_has_suffix(hl_view_get_focus(view).speech,
+                                   "Frame 12345 · 10.0 ms\nload: 9.00 ms · 1 call"));
+
+    /* A search leaves the choice as it was. */
+    set_option(view, "match", "DRAW");
+    g_assert_nonnull(strstr(hl_view_hit_test(view, x, 40).detail, "draw"));
+    set_option(view, "match", "");
+    g_assert_null(strstr(hl_view_hit_test(view, x, 40).detail, "draw"));
+}
+
+static void test_a_marker_has_its_color(void)
+{
+    g_autoptr(HlAnalysis) analysis = analyze_spike(2, 0);
+    g_autoptr(HlView) view = open_view(analysis, "marker-chart", WIDTH, HEIGHT);
+    uint32_t pixel = get_pixel(view, get_x(view, 2 * MS), FIRST_ROW_Y + HEADING_HEIGHT + ROW);
+    g_assert_cmphex(pixel >> 16, ==, 0xff); /* a pale red */
+    g_assert_cmphex(pixel >> 8 & 0xff, ==, pixel & 0xff);
+    g_assert_cmphex(pixel & 0xff, <, 0xc0);
+}
+
 static void test_states(void)
 {
     HlBuilder *builder = begin_trace(100 * MS);
@@ -246,6 +384,12 @@ int main(int argc, char **argv)
     g_test_add_data_func("/time/frames/lasting", NULL, test_frames);
     g_test_add_data_func("/time/frames/instants", "", test_frames);
     g_test_add_func("/time/frames/many", test_slow_frame_among_many);
+    g_test_add_func("/time/calls/boxes", test_each_call_is_a_box);
+    g_test_add_func("/time/calls/gap", test_two_calls_have_a_gap);
+    g_test_add_data_func("/time/budget/lasting", NULL, test_timeline_colors_frames_by_the_budget);
+    g_test_add_data_func("/time/budget/instants", "", test_timeline_colors_frames_by_the_budget);
+    g_test_add_func("/time/graphs", test_graphs);
+    g_test_add_func("/time/marker-color", test_a_marker_has_its_color);
     g_test_add_func("/time/states", test_states);
     return g_test_run();
 }

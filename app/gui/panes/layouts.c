@@ -58,7 +58,8 @@ static const Preset presets[] = {
            ABOVE(SHARE(0.76),
                  ABOVE(SHARE(0.44),
                        PANE(TAB("timeline")),
-                       PANE(TAB("stack-chart") AND TAB("marker-chart") AND TAB("counters"))),
+                       PANE(TAB("stack-chart") AND TAB("marker-chart") AND TAB("graphs") AND
+                            TAB("counters"))),
                  BESIDE(SECOND_IS(343),
                         PANE(TAB("markers") AND TAB("functions") AND TAB("flame-graph") AND
                              TAB("gc") AND TAB("waits") AND TAB("critical-path") AND
@@ -172,10 +173,12 @@ static bool has_something_to_show(const GuiTab *tab, const HlProfile *profile)
         return hl_profile_has_event_log(profile) || hl_profile_count_markers(profile) > 0;
     if (g_str_equal(tab->view, "gc"))
         return has_collections(profile);
-    if (g_str_equal(tab->view, "frames") && !g_hash_table_contains(tab->options, "marker"))
+    if (g_strv_contains((const char *const[]){"frames", "graphs", NULL}, tab->view) &&
+        !g_hash_table_contains(tab->options, "marker"))
         return hl_profile_find_frame_marker(profile) != NULL;
-    return !g_strv_contains((const char *const[]){"markers", "marker-chart", "frames", NULL},
-                            tab->view) ||
+    return !g_strv_contains(
+               (const char *const[]){"markers", "marker-chart", "frames", "graphs", NULL},
+               tab->view) ||
            hl_profile_count_markers(profile) > 0;
 }
 

@@ -1,10 +1,12 @@
 /* Paints the timeline. Charts made for another zoom are stretched until theirs arrive. */
+#include "frame-list.h"
 #include "timeline.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
 enum {
+    MOST_FRAME_THREADS = 64, /* whose frames lie between two of one thread */
     PADDING = 12,
     INDENT = 12,
     LEAST_BOX_WIDTH = 29, /* a narrower marker is solid, with its label beside it */
@@ -116,6 +118,32 @@ static void label_box(const Pen *pen, HlRect rect, const char *name, int64_t len
         color(pen, is_selected ? HL_COLOR_SELECTION_TEXT : HL_COLOR_SECONDARY_TEXT));
 }
 
+/* A frame that is an instant lasts until the next. */
+static int64_t measure_frame(const Pen *pen, const Track *track, HlMarkerId id)
+{
+    const HlProfile *profile = hl_snapshot_get_profile(pen->snapshot);
+    const HlMarker *frame = hl_profile_get_marker(profile, id);
+    guint index = 0;
+    if (frame->time.end_ns == frame->time.start_ns && track_holds_marker(track, id, &index)) {
+        for (guint i = index + 1; i < MIN(track->markers->len, index + MOST_FRAME_THREADS); i++) {
+            const HlMarker *next =
+                hl_profile_get_marker(profile, g_array_index(track->markers, HlMarkerId, i));
+            if (next->thread == frame->thread)
+                return next->time.start_ns - frame->time.start_ns;
+        }
+    }
+    return frame->time.end_ns - frame->time.start_ns;
+}
+
+/* It is the same at any width, and pale enough to carry text. */
+static HlColor get_frame_color(const Pen *pen, const Track *track, HlMarkerId id)
+{
+    double fps = hl_options_get_number(hl_view_get_options(pen->self->view), "fps");
+    bool is_slow = measure_frame(pen, track, id) > frames_get_budget(fps);
+    return hl_color_mix(color(pen, HL_COLOR_VIEW),
+                        color(pen, is_slow ? HL_COLOR_HOT : HL_COLOR_BAR), 0.55);
+}
+
 /* `rect` is its columns, and `gap` the free room after them. */
 static void draw_marker(const Pen *pen, const Track *track, HlMarkerId id, HlRect rect, double gap)
 {
@@ -124,9 +152,16 @@ static void draw_marker(const Pen *pen, const Track *track, HlMarkerId id, HlRec
     g_autofree char *label = NULL;
     if (rect.width >= LEAST_BOX_WIDTH || gap >= LEAST_LABEL_GAP)
         label = name_marker(track, id, marker);
+    HlColor ink = is_selected ? color(pen, HL_COLOR_SELECTION)
+                  : track->kind == TRACK_FRAMES
+                      ? get_frame_color(pen, track, id)
+                      : hl_canvas_get_solid(pen->canvas, marker->category);
     if (rect.width >= LEAST_BOX_WIDTH) {
-        hl_canvas_draw_box(pen->canvas, rect, marker->category, is_selected ? HL_BOX_SELECTED : 0,
-                           NULL, NULL);
+        if (track->kind == TRACK_FRAMES)
+            hl_canvas_fill(pen->canvas, rect, 2, ink);
+        else
+            hl_canvas_draw_box(pen->canvas, rect, marker->category,
+                               is_selected ? HL_BOX_SELECTED : 0, NULL, NULL);
         label_box(pen, rect, label, marker->time.end_ns - marker->time.start_ns, is_selected);
         return;
     }
@@ -135,9 +170,7 @@ static void draw_marker(const Pen *pen, const Track *track, HlMarkerId id, HlRec
                     hl_time_axis_get_x(pen->self->axis, marker->time.start_ns);
     if (length < 1 && !is_selected)
         rect.width = 1;
-    hl_canvas_fill(pen->canvas, rect, 2,
-                   is_selected ? color(pen, HL_COLOR_SELECTION)
-                               : hl_canvas_get_solid(pen->canvas, marker->category));
+    hl_canvas_fill(pen->canvas, rect, 2, ink);
     if (label)
         hl_canvas_draw_text(pen->canvas,
                             (HlRect){rect.x + rect.width + 5, rect.y, gap - 10, rect.height}, label,

@@ -11,6 +11,6 @@ plugins += shared_library(
   'plugin.c',
   'view.c',
   'wakes.c',
-  dependencies: [hotloupe_dep, timeline_charts_dep],
+  dependencies: [hotloupe_dep, timeline_charts_dep, frame_list_dep.partial_dependency(includes: true)],
   kwargs: plugin_options,
 )

@@ -1,4 +1,5 @@
 /* Describes the timeline to its host, and gives it as a table: one row for each thread. */
+#include "frame-list.h"
 #include "timeline.h"
 
 #include <glib/gi18n-lib.h>
@@ -58,6 +59,22 @@ static const HlOption fit_counters = {
     .description = N_("Scales each counter to its own range, and not from zero"),
 };
 
+static bool has_frames(HlSnapshot *snapshot)
+{
+    return hl_profile_find_frame_marker(hl_snapshot_get_profile(snapshot)) != NULL;
+}
+
+static const HlOption fps = {
+    .size = sizeof fps,
+    .key = "fps",
+    .label = N_("Frames a second"),
+    .type = HL_OPTION_NUMBER,
+    .initial = G_STRINGIFY(FRAMES_USUAL_FPS),
+    .largest = 10000,
+    .applies = has_frames,
+    .description = N_("Frames that are too slow for this rate are colored"),
+};
+
 static const HlAction go_to_waker = {sizeof go_to_waker, "go-to-waker", N_("Go to the Waker"), NULL,
                                      'g'};
 
@@ -66,7 +83,7 @@ static const HlViewType view = {
     .id = "timeline",
     .name = N_("Timeline"),
     .description = N_("When each thread ran"),
-    .options = (const HlOption *const[]){&fit_counters, NULL},
+    .options = (const HlOption *const[]){&fit_counters, &fps, NULL},
     .actions = (const HlAction *const[]){&go_to_waker, HL_ZOOM_ACTIONS, NULL},
     .make_table = make_table,
     .create = timeline_create,
