@@ -214,7 +214,9 @@ char *hl_snapshot_spell_command(const HlSnapshot *snapshot, const char *view,
         append_comparison(line, query->comparison);
     if (hl_profile_get_saved_work(profile))
         append_flag(line, "ignore-saved-steps", NULL);
-    if (query->metric != hl_profile_get_default_metric(profile))
+    /* A trace has a metric of events only if it is asked for. */
+    if (query->metric != hl_profile_get_default_metric(profile) ||
+        g_str_has_prefix(hl_snapshot_get_metric(snapshot)->name, HL_EVENT_METRIC_PREFIX))
         append_flag(line, "metric", hl_snapshot_get_metric(snapshot)->name);
     if (query->count)
         append_flag(line, "count", NULL);

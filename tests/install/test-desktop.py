@@ -152,6 +152,7 @@ class MimeTypes(DesktopTest):
                               "application/x-v8-heapprofile+json"),
             "a.jfr": (traces["jfr"], "application/x-java-flight-recording"),
             "a.etl": (traces["etl"], "application/x-etl"),
+            "a.hlprobe": (traces["probe"], "application/x-hotloupe-probe"),
             "a.nettrace": (traces["nettrace"], "application/x-nettrace"),
             "a.trace.json": (traces["trace-event"], "application/x-trace-event+json"),
             "Firefox 12.00 profile.json": (traces["firefox"], "application/x-firefox-profile+json"),
