@@ -25,6 +25,7 @@
     <file>preferences/plugins-page.ui</file>
     <file>preferences/preferences-window.ui</file>
     <file>saving/notes.ui</file>
+    <file>saving/report-dialog.ui</file>
     <file>saving/save-dialog.ui</file>
     <file>views/list-option.ui</file>
     <file>views/view-controls.ui</file>

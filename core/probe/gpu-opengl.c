@@ -79,6 +79,6 @@ HlpGpu *hlp_gpu_new_opengl(const char *name, HlpFunction (*find)(const char *nam
         opengl_now(self, &ns))
         return hlp_gpu_new(
             name, &(HlpGpuBackend){self, opengl_stamp, opengl_read, opengl_now, opengl_destroy});
-    opengl_destroy(self);
+    hlp_release(self, sizeof *self);
     return NULL;
 }

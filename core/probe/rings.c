@@ -214,6 +214,7 @@ void hlp_label(const char *format, ...)
     char whole[HLP_LABEL_BYTES + 1];
     va_list arguments;
     va_start(arguments, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it overlooks va_start(). */
     int length = vsnprintf(whole, sizeof whole, format, arguments);
     va_end(arguments);
     char text[HLP_LABEL_BYTES] = "";

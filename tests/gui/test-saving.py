@@ -30,6 +30,16 @@ def test_saving(desktop):
 
     desktop.press("ctrl+n")
     desktop.type("parse doubled")
+    desktop.press("ctrl+shift+s")
+    desktop.focus("Export a Report\\?")
+    desktop.expect_text("It holds what the filter keeps.*")
+    desktop.press("alt+e")
+    report = desktop.home / "told.html"
+    choose_file(desktop, "Export Report", report)
+    wait_for("the report", report.exists)
+    assert "parse doubled" in report.read_text() and "gone" in report.read_text()
+    desktop.focus(f"{NEW} – Hotloupe")
+
     desktop.press("ctrl+q")
     desktop.focus("Save Your Notes\\?")
     desktop.press("Escape")

@@ -1,4 +1,5 @@
 /* As vulkan.c, for Direct3D 11, or with an argument 12. */
+#ifdef _WIN32
 #define COBJMACROS
 #define INITGUID
 #include <hotloupe-probe.h>
@@ -98,3 +99,4 @@ int main(int argc, char **argv)
     (argc > 1 ? use_12 : use_11)();
     return 0;
 }
+#endif

@@ -12,6 +12,7 @@
 #include "filter/filter-bar.h"
 #include "panes/layouts.h"
 #include "saving/export.h"
+#include "saving/report-dialog.h"
 #include "saving/save-dialog.h"
 #include "settings/settings.h"
 #include "views/event-menu.h"
@@ -100,6 +101,13 @@ static void save(GSimpleAction *action, GVariant *parameter, void *data)
         gui_save_dialog_show(self->parent.analysis, self->notes);
 }
 
+static void export_report(GSimpleAction *action, GVariant *parameter, void *data)
+{
+    GuiWorkspace *self = data;
+    g_autofree char *notes = gui_notes_dup_text(self->notes);
+    gui_report_dialog_show(data, self->parent.analysis, notes);
+}
+
 static gboolean resume_saving(void *self)
 {
     if (gtk_widget_get_root(self))
@@ -149,6 +157,7 @@ static void add_actions(GuiWorkspace *self)
         {"forward", travel},
         {"modules", show_modules},
         {"save", save},
+        {"report", export_report},
         {"export", export_profile, "s"},
         {"copy-command", copy_command},
         {"copy-name", copy_name},

@@ -150,7 +150,7 @@ static HlStackHandle find_stack(const Logger *self, uint32_t tid, uint16_t cpu, 
 static HlCursor add_gains(Logger *self, Gains gains, const EtlTransferFacts *facts,
                           HlCursor payload)
 {
-    if (!gains)
+    if (!gains || !facts->path)
         return payload;
     uint64_t elapsed = GUINT64_TO_LE((uint64_t)facts->duration_ns);
     g_byte_array_set_size(self->bytes, 0);
