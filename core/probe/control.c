@@ -219,6 +219,7 @@ void hlp_stop(void)
     HLP_STORE(&is_locked, 0);
 }
 
+#ifndef _WIN32
 void hlp_reset_in_child(void)
 {
     hlp_set_capturing(false, false);
@@ -228,6 +229,7 @@ void hlp_reset_in_child(void)
     is_running = false;
     is_locked = 0;
 }
+#endif
 
 static void complain(const char *variable, const char *value)
 {

@@ -164,8 +164,10 @@ enum {
 HLP_PRIVATE HlpRing *hlp_get_ring(uint32_t index);
 HLP_PRIVATE void hlp_put(HlpKind kind, HlpName name, uint64_t value, uint64_t end, uint32_t extra);
 HLP_PRIVATE void hlp_drop(void);
+#ifndef _WIN32
 HLP_PRIVATE void hlp_leave_ring(void *ring);
 HLP_PRIVATE void hlp_reset_rings_in_child(void);
+#endif
 
 /* The first frame starts now if `starts_frame`, and else with the next hlp_frame(). */
 HLP_PRIVATE void hlp_set_capturing(bool is_on, bool starts_frame);
@@ -207,7 +209,9 @@ HLP_PRIVATE void hlp_run_collector(void);
 HLP_PRIVATE void hlp_take_record(const HlpRecord *record);
 HLP_PRIVATE void hlp_take_block(const HlpBlock *block);
 HLP_PRIVATE void hlp_want_timers(void);
+#ifndef _WIN32
 HLP_PRIVATE void hlp_reset_in_child(void);
+#endif
 HLP_PRIVATE void hlp_obey_environment(void);
 
 /* --- history.c --- */

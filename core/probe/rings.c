@@ -67,6 +67,7 @@ static HlpRing *claim_ring(void)
     return NULL;
 }
 
+#ifndef _WIN32
 void hlp_leave_ring(void *ring)
 {
     own_ring = NULL;
@@ -82,6 +83,7 @@ void hlp_reset_rings_in_child(void)
         ring->state = ring->records ? HLP_RING_LEFT : HLP_RING_UNUSED;
     }
 }
+#endif
 
 /* --- Writing --- */
 
