@@ -11,6 +11,7 @@
 enum {
     WAIT_US = 100000,
     PATIENCE_US = 1000000, /* for a connection, and after a stop for the rest of a block */
+    ANSWER_US = 10000000,
 };
 
 struct ProbeLink {
@@ -22,10 +23,11 @@ struct ProbeLink {
     uint8_t length[sizeof(uint32_t)];
     size_t n_of_length;
     int64_t limit_us;
+    uint8_t answer; /* the first byte */
+    bool holds_answer;
 
-    int is_stopped; /* atomic, as are the next two */
+    int is_stopped; /* atomic, as is the next */
     int has_ended;
-    int has_answered;
 
     GThread *thread;
     GOutputStream *copy;
@@ -114,7 +116,6 @@ static int64_t read_part(ProbeLink *self, uint8_t *buffer, size_t size)
     int64_t count = receive(self, buffer, MIN(size, wanted));
     if (count <= 0)
         return count;
-    g_atomic_int_set(&self->has_answered, true);
     if (self->n_left > 0) {
         self->n_left -= (size_t)count;
         return count;
@@ -126,11 +127,26 @@ static int64_t read_part(ProbeLink *self, uint8_t *buffer, size_t size)
     return count;
 }
 
+bool probe_link_await_answer(ProbeLink *link)
+{
+    int64_t limit_us = g_get_monotonic_time() + ANSWER_US;
+    int64_t count = 0;
+    while (count == 0 && g_get_monotonic_time() < limit_us)
+        count = read_part(link, &link->answer, 1);
+    link->holds_answer = count > 0;
+    return link->holds_answer;
+}
+
 int64_t probe_link_read(ProbeLink *link, void *buffer, size_t size)
 {
     static const uint8_t end[] = {2, 0, 0, 0, PROBE_END, 0};
     if (probe_link_has_ended(link))
         return -1;
+    if (link->holds_answer) {
+        link->holds_answer = false;
+        *(uint8_t *)buffer = link->answer;
+        return 1;
+    }
     if (!link->limit_us && g_atomic_int_get(&link->is_stopped))
         link->limit_us = g_get_monotonic_time() + PATIENCE_US;
     if (link->limit_us && link->n_left == 0 && link->n_of_length == 0 && size >= sizeof end) {
@@ -173,11 +189,6 @@ void probe_link_stop(ProbeLink *link)
 bool probe_link_has_ended(ProbeLink *link)
 {
     return g_atomic_int_get(&link->has_ended);
-}
-
-bool probe_link_has_answered(ProbeLink *link)
-{
-    return g_atomic_int_get(&link->has_answered);
 }
 
 bool probe_link_finish(ProbeLink *link, GError **error)

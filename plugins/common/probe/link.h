@@ -11,6 +11,9 @@ typedef struct ProbeLink ProbeLink;
 ProbeLink *probe_link_new_to_process(int pid);
 ProbeLink *probe_link_new_to_port(int port, const char *token);
 
+/* Before reading, if at all. False if the probe hangs up, or is silent for some seconds. */
+bool probe_link_await_answer(ProbeLink *link);
+
 /* As HlRecorder's `read`. */
 int64_t probe_link_read(ProbeLink *link, void *buffer, size_t size);
 
@@ -22,7 +25,6 @@ void probe_link_stop(ProbeLink *link);
 
 /* Any thread. */
 bool probe_link_has_ended(ProbeLink *link);
-bool probe_link_has_answered(ProbeLink *link);
 
 /* Stops it, and waits for the copy. Returns false with an error if that could not be written. */
 bool probe_link_finish(ProbeLink *link, GError **error);

@@ -15,11 +15,6 @@
 
 #define TOKEN_VARIABLE "HOTLOUPE_PROBE_TOKEN"
 
-typedef struct {
-    ProbeLink *link;
-    bool has_token;
-} Recorder;
-
 static const HlOption port = {
     .size = sizeof port,
     .key = "probe-port",
@@ -45,7 +40,7 @@ static ProbeLink *attach(const HlRecordTarget *target, int number, GError **erro
         record_fail(error, NULL, _("Set %s to the program’s token."), TOKEN_VARIABLE);
         return NULL;
     }
-    ProbeLink *link =
+    g_autoptr(ProbeLink) link =
         number ? probe_link_new_to_port(number, token) : probe_link_new_to_process(target->pid);
     if (!link && number)
         record_fail(error, NULL, _("Nothing listens at port %d."), number);
@@ -54,7 +49,15 @@ static ProbeLink *attach(const HlRecordTarget *target, int number, GError **erro
             error, NULL,
             _("No probe listens in process %d. Start the program with HOTLOUPE_PROBE_LISTEN=1."),
             target->pid);
-    return link;
+    else if (!probe_link_await_answer(link))
+        record_fail(error, NULL, "%s",
+                    number ? _("The probe did not answer. Check the token, and that "
+                               "fewer than four others are attached.")
+                           : _("The probe did not answer. It serves only its own user, "
+                               "and at most four at once."));
+    else
+        return g_steal_pointer(&link);
+    return NULL;
 }
 
 static void *create(const HlRecordTarget *target, const HlOptions *options, const char *path,
@@ -64,7 +67,7 @@ static void *create(const HlRecordTarget *target, const HlOptions *options, cons
     g_autoptr(ProbeLink) link = attach(target, number, error);
     if (!link || (!target->is_live && !probe_link_copy_to(link, path, error)))
         return NULL;
-    return g_memdup2(&(Recorder){g_steal_pointer(&link), number != 0}, sizeof(Recorder));
+    return g_steal_pointer(&link);
 }
 
 static bool begin(void *state, GError **error)
@@ -74,31 +77,22 @@ static bool begin(void *state, GError **error)
 
 static bool has_ended(void *state)
 {
-    return probe_link_has_ended(((Recorder *)state)->link);
+    return probe_link_has_ended(state);
 }
 
 static int64_t read_stream(void *state, void *buffer, size_t size)
 {
-    return probe_link_read(((Recorder *)state)->link, buffer, size);
+    return probe_link_read(state, buffer, size);
 }
 
 static bool save(void *state, HlRecordOutcome *outcome, GError **error)
 {
-    const Recorder *self = state;
-    if (!probe_link_finish(self->link, error))
-        return false;
-    return probe_link_has_answered(self->link) ||
-           record_fail(error, NULL, "%s",
-                       self->has_token ? _("The probe did not answer. Check the token, and that "
-                                           "fewer than four others are attached.")
-                                       : _("The probe did not answer. It serves only its own user, "
-                                           "and at most four at once."));
+    return probe_link_finish(state, error);
 }
 
 static void destroy(void *state)
 {
-    probe_link_free(((Recorder *)state)->link);
-    g_free(state);
+    probe_link_free(state);
 }
 
 static const HlRecorder recorder = {
