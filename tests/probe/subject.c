@@ -12,6 +12,7 @@
 typedef HANDLE Thread;
 #define THREAD_FUNCTION(name) static DWORD WINAPI name(void *data)
 #define START(thread, function, data) ((thread) = CreateThread(NULL, 0, function, data, 0, NULL))
+#define OWN_ID ((int)GetCurrentProcessId())
 #define JOIN(thread) (WaitForSingleObject(thread, INFINITE), CloseHandle(thread))
 #else
 #include <dlfcn.h>
@@ -21,6 +22,7 @@ typedef HANDLE Thread;
 typedef pthread_t Thread;
 #define THREAD_FUNCTION(name) static void *name(void *data)
 #define START(thread, function, data) pthread_create(&(thread), NULL, function, data)
+#define OWN_ID getpid()
 #define JOIN(thread) pthread_join(thread, NULL)
 #endif
 
@@ -274,7 +276,7 @@ int main(int argc, char **argv)
     if (strcmp(name, "keep") == 0)
         hlp_keep_frames(5, 250, "slow");
     if (strcmp(name, "serve") == 0) {
-        printf("%d\n", argc > 2 ? hlp_listen_on_port(0, argv[2]) : hlp_listen());
+        printf("%d\n", argc > 2 ? hlp_listen_on_port(0, argv[2]) : hlp_listen() * OWN_ID);
         (void)fflush(stdout);
         play(0);
     }

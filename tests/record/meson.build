@@ -20,7 +20,7 @@ if is_windows
   test(
     'record-wpr',
     find_program('test-wpr.py'),
-    args: [hotloupe_cli, record_subject, executable('wpr', 'wpr.c', dependencies: public_deps)],
+    args: [hotloupe_cli, record_subject, executable('wpr', 'wpr.c', dependencies: public_deps), probe_subject],
     suite: 'cli',
     env: test_env,
     depends: plugins,

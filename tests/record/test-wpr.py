@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Has `hotloupe-cli record` drive a stand-in for wpr.exe.
 
-Usage: test-wpr.py HOTLOUPE_CLI SUBJECT WPR
+Usage: test-wpr.py HOTLOUPE_CLI SUBJECT WPR PROBED
 """
 import os
 import re
@@ -16,7 +16,7 @@ import target
 import windows_recording
 from harness import CLI, SCRIPT, CliTest, main
 
-SUBJECT, WPR = (Path(sys.argv.pop(2)).resolve() for _ in range(2))
+SUBJECT, WPR, PROBED = (Path(sys.argv.pop(2)).resolve() for _ in range(3))
 PATH = "WINEPATH" if target.IS_WINE else "PATH"
 START = r"-start\|CPU\|-start\|DotNET\|-filemode\|-recordtempto\|[^|]+\|-instancename\|Hotloupe\n"
 STOP = r"-stop\|[A-Z]:[^|]+\.etl\|[^|]+\|-instancename\|Hotloupe\n"
@@ -54,9 +54,9 @@ class Recording(CliTest):
     def record(self, *words, **options):
         return self.run_cli("record", *words, env=self.env, **options)
 
-    def start(self, *words):
+    def start(self, *words, **options):
         child = subprocess.Popen(target.command(*words), cwd=self.folder, env=self.env,
-                                 stdin=subprocess.PIPE, stderr=subprocess.PIPE)
+                                 stdin=subprocess.PIPE, stderr=subprocess.PIPE, **options)
         self.enterContext(child)
         self.addCleanup(child.kill)
         return child
@@ -182,6 +182,21 @@ class Recording(CliTest):
         subject.kill()
         self.assertEqual(cli.wait(60), 0)
         self.assert_calls(START, CANCEL, START, STOP, START, STOP)
+
+    def count_frames(self, trace):
+        rows = self.json("markers", trace, "--summary")["rows"]
+        return sum(row["count"] for row in rows if row["name"] == "Frame")
+
+    def test_the_probe_of_a_command_joins_the_trace(self):
+        for output in "a.etl", "b.hotloupe":
+            self.record("-o", output, "--", target.spell(PROBED), "play", "5")
+            self.assertEqual(self.count_frames(output), 5)
+        self.assertEqual([path.name for path in self.folder.glob("b.*")], ["b.hotloupe"])
+
+    def test_the_probe_of_a_process_joins_the_trace(self):
+        pid = int(self.start(PROBED, "serve", stdout=subprocess.PIPE).stdout.readline())
+        self.record("-o", "a.hotloupe", "--duration", "1.5s", str(pid))
+        self.assertGreater(self.count_frames("a.hotloupe"), 3)
 
     def test_each_option_adds_its_profiles(self):
         for words in [["--waits"], ["--io"], ["--virtual-memory"]]:
