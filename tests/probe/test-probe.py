@@ -15,6 +15,7 @@ from pathlib import Path
 
 import harness
 import target
+import windows_recording
 from harness import MS, CliTest
 
 SUBJECT, JOINED = (Path(sys.argv.pop(2)).resolve() for _ in range(2))
@@ -200,14 +201,17 @@ class Attaching(ProbeTest):
         self.assertLessEqual(abs(counts["step"] - counts["Frame"]), 2)
         self.assertNotIn("cut-short", self.notes(trace))
 
-    @needs_linux  # Wine has process ids of its own
     def test_a_process(self):
-        process, _ = self.start_subject()
-        self.assertNotIn("hotloupe", Path(f"/proc/{process.pid}/comm").read_text())
+        process, pid = self.start_subject()  # Wine has process ids of its own
+        if not target.IS_WINDOWS:
+            self.assertNotIn("hotloupe", Path(f"/proc/{process.pid}/comm").read_text())
         for output in "live.hotloupe", "raw.hlprobe":
-            self.run_cli("record", "--recorder", "probe", str(process.pid), "--duration", "1.5s",
+            self.run_cli("record", "--recorder", "probe", str(pid), "--duration", "1.5s",
                          "-o", output)
             self.assert_has_frames(output)
+
+    @needs_linux
+    def test_a_process_that_does_not_listen(self):
         self.assert_fails(1, ["record", "--recorder", "probe", str(os.getpid())], "PROBE_LISTEN")
 
     def test_a_port_among_silent_and_wrong_peers(self):
@@ -228,6 +232,44 @@ class Attaching(ProbeTest):
 
     def test_a_short_token_opens_no_port(self):
         self.assertEqual(self.start_subject("short")[1], 0)
+
+
+def number(value):
+    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + number(value >> 7)
+
+
+def write_block(*items):
+    """Numbers and texts, as the manual describes them."""
+    body = b"".join(number(len(item)) + item if isinstance(item, bytes) else number(item)
+                    for item in items)
+    return len(body).to_bytes(4, "little") + body
+
+
+class WithEtw(ProbeTest):
+    """Thread 101 has a sample after 1, 2, … 200 ms. Times are shown from the first of them."""
+
+    def record(self, start_s, *scopes):
+        """A scope is its start and end, in milliseconds of the trace. The probe has 3 ticks in a
+        nanosecond, and its tick 0 is a second before the trace."""
+        windows_recording.write_trace(self.folder / "a.etl", windows_recording.KERNEL_TRACE_CONTROL,
+                                      start_ticks=start_s * 10_000_000)
+        blocks = [write_block(11, 100, b"game.exe", 10, 0, (start_s - 1) * 1000 * MS,
+                              10, 9000 * MS, (start_s + 2) * 1000 * MS, 9 + 16, b"", b"step", 0)]
+        blocks += [write_block(7, 101, b"", 16, 2 * round(3 * (1000 + end) * MS),
+                               round(3 * (end - start) * MS)) for start, end in scopes]
+        (self.folder / "a.etl.runtimes").mkdir(exist_ok=True)
+        self.write("a.etl.runtimes/probe-100.hlprobe",
+                   b"\x89HLPROBE\r\n\x1a\1" + b"".join(blocks) + write_block(14, 0))
+
+    def test_scopes_lie_at_their_samples(self):
+        for start_s in 5, 400 * 24 * 3600:
+            self.record(start_s, (10.5, 17.5), (190.5, 230.5))
+            self.assertEqual([(row["tid"], row["start"], row["duration"])
+                              for row in self.markers("a.etl")["step"]],
+                             [(101, 9.5 * MS, 7 * MS), (101, 189.5 * MS, 40 * MS)])
+            rows = self.json("functions", "a.etl", "--during", "step", "--tid", "101", "--count",
+                             "--no-symbols")["rows"]
+            self.assertEqual(sum(row["self"] for row in rows), 7 + 10)
 
 
 @needs_linux
@@ -257,6 +299,10 @@ class WithSamples(ProbeTest):
         time.sleep(0.5)
         self.run_cli("record", "-o", "run.hotloupe", "--duration", "1.5s", str(process.pid))
         self.assertEqual(list(self.weigh("run.hotloupe", "solve")), ["usual_work"])
+        # No frame is from the time that perf took to start, in which it would seem to be idle.
+        first = self.markers("run.hotloupe")["Frame"][0]
+        self.assertTrue(self.json("functions", "run.hotloupe", "--to",
+                                  f"{first['start'] + 1}ns")["rows"])
 
 
 harness.main()

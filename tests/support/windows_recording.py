@@ -33,27 +33,28 @@ def buffer(kind, records):
     return (header + body).ljust(65536, b"\xff")
 
 
-def write_trace(path, guid, addresses=(BASE + 0x1000,) * 200):
+def write_trace(path, guid, addresses=(BASE + 0x1000,) * 200, start_ticks=0):
     """game.exe (pid 100) has a sample at each address; other.exe (pid 200) has 100."""
     records = []
+    early = start_ticks + 1
     for pid, name in [(100, "game"), (200, "other")]:
         records += [
-            system_record(3, 3, 4, 1, struct.pack("<QIIIiQII", 0, pid, 4, 0, 259, 0, 0, 0)
+            system_record(3, 3, 4, early, struct.pack("<QIIIiQII", 0, pid, 4, 0, 259, 0, 0, 0)
                           + f"{name}.exe\0".encode() + wide(f"{name}.exe --fast") + 2 * wide("")),
-            system_record(5, 3, 3, 1, struct.pack("<II64x", pid, pid + 1)),
-            struct.pack("<HBBBBHIIq16sQ", 48 + 32 + len(name) + 5, 0x14, 0xC0, 36, 0, 2, 0, pid, 1,
-                        KERNEL_TRACE_CONTROL.bytes_le, 0)
+            system_record(5, 3, 3, early, struct.pack("<II64x", pid, pid + 1)),
+            struct.pack("<HBBBBHIIq16sQ", 48 + 32 + len(name) + 5, 0x14, 0xC0, 36, 0, 2, 0, pid,
+                        early, KERNEL_TRACE_CONTROL.bytes_le, 0)
             + struct.pack("<QI16sI", BASE, pid, guid.bytes_le, 1) + f"{name}.pdb\0".encode(),
-            system_record(0x14, 3, 3, 1, struct.pack("<QQI36x", BASE, 0x4000, pid)
+            system_record(0x14, 3, 3, early, struct.pack("<QQI36x", BASE, 0x4000, pid)
                           + wide(f"C:\\Games\\{name}.exe")),
         ]
     for i, address in enumerate([*addresses, *[BASE + 0x1000] * 100]):
         sample = struct.pack("<QIHH", address, 101 if i < len(addresses) else 201, 1, 0)
-        records.append(system_record(0x0F, 46, 2, 10000 * (i + 1), sample))
+        records.append(system_record(0x0F, 46, 2, start_ticks + 10000 * (i + 1), sample))
     header = struct.pack("<I4BII16xIIII8x16x176xqqqII", 65536, 10, 0, 1, 5, 22000, 1, 1, 2, 1, 8,
                          0, 10_000_000, 133 * 10**15, 1, 0)
     header += wide("Relogger") + wide("[multiple files]")
-    path.write_bytes(buffer(4, [system_record(0, 0, 2, 0, header)]) + buffer(0, records))
+    path.write_bytes(buffer(4, [system_record(0, 0, 2, start_ticks, header)]) + buffer(0, records))
 
 
 def read_guid(program):

@@ -97,12 +97,12 @@ static void include_idle_life(const PerfReading *self)
     hl_builder_include_time(self->builder, life.end_ns);
 }
 
-/* A probe runs from the program's start, also if sampling does not. */
+/* A probe runs from the program's start, or from before perf has attached. */
 static void read_probes(PerfReading *self, int64_t last_ns)
 {
     if (!perf_events_get(self->recording->events, 0)->has_monotonic_times)
         return;
-    if (perf_recording_has_flag(self->recording, "D|-delay"))
+    if (perf_recording_has_flag(self->recording, "D|-delay|p|-pid"))
         self->probe_host.since_ns = self->survey->first_sample_ns;
     probes_beside_read(self->probes, last_ns,
                        self->recording->is_live ? perf_side_file_release : NULL);
