@@ -231,9 +231,9 @@ void hlp_reset_in_child(void)
 }
 #endif
 
-static void complain(const char *variable, const char *value)
+static void complain(const char *cause, const char *value)
 {
-    (void)fprintf(stderr, "hotloupe-probe: %s=%s failed\n", variable, value);
+    (void)fprintf(stderr, "hotloupe-probe: %s%s\n", cause, value);
 }
 
 void hlp_obey_environment(void)
@@ -241,16 +241,17 @@ void hlp_obey_environment(void)
     char value[HLP_PATH_BYTES];
     char token[HLP_PATH_BYTES];
     if (hlp_get_variable("HOTLOUPE_PROBE_OUTPUT", value) && !hlp_start(value))
-        complain("HOTLOUPE_PROBE_OUTPUT", value);
+        complain("this file cannot be created: ", value);
     if (hlp_get_variable("HOTLOUPE_PROBE_RECORDER", value))
         start_output(&outputs[1], value, true);
     if (hlp_get_variable("HOTLOUPE_PROBE_LISTEN", value) && *value != '0' && !hlp_listen())
-        complain("HOTLOUPE_PROBE_LISTEN", value);
+        complain("cannot listen; another copy of the probe in this program may", "");
     if (!hlp_get_variable("HOTLOUPE_PROBE_PORT", value))
         return;
     char *end = NULL;
     long port = strtol(value, &end, 10);
     if (*end || port <= 0 || port > UINT16_MAX ||
         !hlp_get_variable("HOTLOUPE_PROBE_TOKEN", token) || !hlp_listen_on_port((int)port, token))
-        complain("HOTLOUPE_PROBE_PORT", value);
+        complain("HOTLOUPE_PROBE_TOKEN must have 16 to 127 bytes, and this port must be free: ",
+                 value);
 }

@@ -161,7 +161,10 @@ static void accept_stranger(HlpChannel channel)
 bool hlp_peers_serve(void)
 {
     HlpChannel channel = {0, HLP_CLOSED};
-    if (local_listener.kind && (channel = hlp_accept(&local_listener)).kind)
+    static unsigned n_calls;
+    bool accepts =
+        n_calls++ % 4 == 0 || !HLP_IS_CAPTURING(); /* which costs more than all the rest */
+    if (accepts && local_listener.kind && (channel = hlp_accept(&local_listener)).kind)
         admit(channel);
     for (int i = 0; i < MOST_STRANGERS / 4 && port_listener.kind &&
                     (channel = hlp_accept(&port_listener)).kind;

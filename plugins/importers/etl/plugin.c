@@ -24,10 +24,12 @@ static HlProbeScore probe(const uint8_t *head, size_t length)
 }
 
 /* A probe's clock is the performance counter, as is that of wpr's recordings. */
-static void add_probes(const EtlRecording *recording, HlBuilder *builder)
+static void add_probes(const EtlRecording *recording, const EtlCoverage *coverage,
+                       HlBuilder *builder)
 {
     uint64_t start_ticks = MIN(recording->start_ticks, (uint64_t)recording->ticks_per_second << 28);
-    ProbeHost host = {-etl_recording_to_ns(recording, (int64_t)start_ticks), 0};
+    ProbeHost host = {-etl_recording_to_ns(recording, (int64_t)start_ticks),
+                      coverage->may_have_wrapped ? MAX(coverage->kernel.start_ns, 0) : 0};
     g_autoptr(ProbesBeside) probes = probes_beside_new(builder, &host);
     probes_beside_read(probes, HL_TIME_MAX, NULL);
     probes_beside_explain(probes);
@@ -61,7 +63,7 @@ static bool read_recording(HlSource *source, HlBuilder *builder, GError **error)
     etl_transfers_add(survey->transfers, journal, builder);
     if (!etl_add_events(recording, survey, halves, builder, LOG_PROGRESS, error))
         return false;
-    add_probes(recording, builder);
+    add_probes(recording, &survey->coverage, builder);
     etl_read_exit_status(source, builder);
     etl_add_notes(recording, survey, binaries, &join, &tally, builder);
     return true;
