@@ -8,7 +8,7 @@ import os
 import sys
 import time
 
-from cases import choose_file, quit_cleanly, run_case
+from cases import choose_file, quit_cleanly, read_setting, run_case
 from desktop import wait_for
 from nettrace import Writer, pack
 
@@ -42,6 +42,7 @@ def test_events(desktop):
     wait_for("the file", saved.exists)
     rows = json.loads(desktop.run(CLI, "events", saved, "--format", "json"))["rows"]
     assert [row["fields"].get("size") for row in rows] == [70, 30, 11, None]
+    wait_for("a recent file", lambda: saved.name in read_setting(desktop, "recent-files"))
     desktop.focus(".* – Hotloupe")
     quit_cleanly(desktop, window)
 

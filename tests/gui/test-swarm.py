@@ -31,6 +31,8 @@ def test_swarm(desktop):
     assert {row["thread"] for row in rows} == {"main", "worker", "GPU"}
     cpu, gpu = ([row["start"] for row in rows if (row["name"], row["thread"]) == ("birds", thread)]
                 for thread in ("main", "GPU"))
+    # The GPU's times come late, so the first may be of a frame from before the recording.
+    gpu = [start for start in gpu if start > cpu[0] - MS]
     assert len(gpu) > 3 and 0 <= len(cpu) - len(gpu) <= 3, (cpu, gpu)
     assert all(drawn > given - MS for given, drawn in zip(cpu, gpu)), (cpu, gpu)
     assert gpu[-1] < cpu[-1] + 1000 * MS

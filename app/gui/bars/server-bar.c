@@ -13,6 +13,7 @@ struct _GuiServerBar {
     GtkWidget *question;
     GPtrArray *asked; /* the servers that the question names */
     GtkWidget *revealer;
+    bool is_refused; /* which the settings may be unable to remember */
 };
 
 G_DEFINE_FINAL_TYPE(GuiServerBar, gui_server_bar, GUI_TYPE_TRACE_BOX)
@@ -48,7 +49,8 @@ static void refresh(GuiTraceBox *box, HlChanges changes)
                                             hosts->str);
     if (self->asked->len > 0)
         gtk_label_set_text(GTK_LABEL(self->question), text);
-    gtk_revealer_set_reveal_child(GTK_REVEALER(self->revealer), self->asked->len > 0);
+    gtk_revealer_set_reveal_child(GTK_REVEALER(self->revealer),
+                                  self->asked->len > 0 && !self->is_refused);
 }
 
 static void follow_settings(GtkWidget *bar)
@@ -69,6 +71,8 @@ static void allow(GuiServerBar *self)
 
 static void refuse(GuiServerBar *self)
 {
+    self->is_refused = true;
+    follow_settings(GTK_WIDGET(self));
     answer(self, false);
     gui_toast(GTK_WIDGET(self), _("Downloads can be switched on in Preferences"));
 }

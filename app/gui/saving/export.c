@@ -3,6 +3,7 @@
 
 #include "options/options-dialog.h"
 #include "settings/plugins.h"
+#include "settings/recent.h"
 #include "widgets/chooser.h"
 #include "widgets/menus.h"
 #include "widgets/messages.h"
@@ -70,6 +71,8 @@ static void on_written(GObject *window, GAsyncResult *result, void *application)
                   saving->export.is_save ? _("The Profile Was Not Saved") : _("The Export Failed"),
                   error->message);
     }
+    if (!error && saving->export.is_save)
+        gui_recent_add(saving->path, _("Hotloupe profile"));
     finish(saving, !error);
     g_application_release(application);
 }
