@@ -105,7 +105,7 @@ static void test_limits(void)
 
 int main(int argc, char **argv)
 {
-    test_init(&argc, &argv);
+    g_test_init(&argc, &argv, NULL);
     g_test_add_func("/layouts/examples", test_examples);
     g_test_add_func("/layouts/random-records", test_random_records);
     g_test_add_func("/layouts/limits", test_limits);
