@@ -343,8 +343,8 @@ int main(int argc, char **argv)
 #ifndef G_OS_WIN32
     g_test_add_func("/source/unfolding", test_a_line_unfolds_to_its_instructions);
     g_test_add_func("/source/learning", test_what_an_answer_teaches);
+    g_test_add_func("/source/other-metrics", test_other_metrics_follow_the_scope);
     g_test_add_func("/source/editor", test_a_path_stays_one_argument_of_the_editor);
 #endif
-    g_test_add_func("/source/other-metrics", test_other_metrics_follow_the_scope);
     return g_test_run();
 }
