@@ -340,10 +340,10 @@ int main(int argc, char **argv)
     g_test_add_func("/source/locating", test_locating_one_file_finds_its_neighbor);
     g_test_add_func("/source/whole-file", test_the_whole_file_has_heat);
     g_test_add_func("/source/kept-heat", test_heat_is_like_a_fresh_views);
+    g_test_add_func("/source/other-metrics", test_other_metrics_follow_the_scope);
 #ifndef G_OS_WIN32
     g_test_add_func("/source/unfolding", test_a_line_unfolds_to_its_instructions);
     g_test_add_func("/source/learning", test_what_an_answer_teaches);
-    g_test_add_func("/source/other-metrics", test_other_metrics_follow_the_scope);
     g_test_add_func("/source/editor", test_a_path_stays_one_argument_of_the_editor);
 #endif
     return g_test_run();
