@@ -41,12 +41,12 @@ void hlp_take_block(const HlpBlock *block)
     hlp_peers_take_block(block);
 }
 
-void hlp_take_record(const HlpRecord *record)
+void hlp_take_record(const HlpRecord *record, uint64_t tid)
 {
     if (record->tag == HLP_KIND_FRAME)
         hlp_history_take_frame(record);
     if (HLP_LOAD(&has_timers))
-        hlp_timers_take(record);
+        hlp_timers_take(record, tid);
 }
 
 static bool is_wanted_here(void)

@@ -206,7 +206,7 @@ HLP_PRIVATE bool hlp_write_fact(HlpWrite write, void *data, HlpKind kind, uint64
 /* --- control.c --- */
 
 HLP_PRIVATE void hlp_run_collector(void);
-HLP_PRIVATE void hlp_take_record(const HlpRecord *record);
+HLP_PRIVATE void hlp_take_record(const HlpRecord *record, uint64_t tid);
 HLP_PRIVATE void hlp_take_block(const HlpBlock *block);
 HLP_PRIVATE void hlp_want_timers(void);
 #ifndef _WIN32
@@ -253,7 +253,7 @@ typedef struct {
 HLP_PRIVATE void hlp_timers_lock(void);
 HLP_PRIVATE void hlp_timers_unlock(void);
 HLP_PRIVATE void hlp_timers_reset(void);
-HLP_PRIVATE void hlp_timers_take(const HlpRecord *record);
+HLP_PRIVATE void hlp_timers_take(const HlpRecord *record, uint64_t tid);
 
 /* Leaves `copy` as it is if the collector is at work. */
 HLP_PRIVATE void hlp_timers_copy(HlpTimers *copy);

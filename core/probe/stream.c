@@ -215,7 +215,7 @@ static uint32_t pack_record(HlpRing *ring, uint32_t place)
     if (kind == HLP_KIND_GPU_SCOPE)
         pack(&events, record->extra);
     events.n_records++;
-    hlp_take_record(record);
+    hlp_take_record(record, ring->tid);
     return 1;
 }
 

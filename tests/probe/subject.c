@@ -173,6 +173,13 @@ static void show_overlay(void)
             HLP_SCOPE("physics", "thrice");
             usual_work(1);
         }
+        HLP_BEGIN("physics", "tree");
+        for (int i = 0; i < 4; i++) {
+            HLP_SCOPE("physics", "tree");
+            HLP_SCOPE("physics", "tree");
+            usual_work(1);
+        }
+        HLP_END();
         HLP_COUNTER("seven", 7);
         HLP_FRAME();
     }

@@ -121,7 +121,10 @@ class Files(ProbeTest):
         self.assertEqual(rows["seven"], ["7.0", "7.0"])
         self.assertEqual(rows["thrice"][2], "3.0")
         self.assertLessEqual(3, float(rows["thrice"][0]))
-        self.assertLessEqual(float(rows["thrice"][0]), float(rows["Frame"][0]))
+        self.assertEqual(rows["tree"][2], "1.0")  # which holds itself eight times
+        self.assertLessEqual(4, float(rows["tree"][0]))
+        self.assertLessEqual(float(rows["thrice"][0]) + float(rows["tree"][0]),
+                             float(rows["Frame"][0]) + 0.02)  # each is rounded
 
     def test_a_gpu_is_put_on_the_clock_of_the_cpu(self):
         for tells_time in 1, 0:
